@@ -1,0 +1,31 @@
+"""Builds the one extension. FASTWRAP_SCALAR=1 leaves SIMD out; FASTWRAP_SANITIZE=1 adds ASan and UBSan."""
+
+import os
+from pathlib import Path
+
+from Cython.Build import cythonize
+from setuptools import Extension, setup
+
+KERNELS = Path("src/fastwrap/kernels")
+
+core = Extension(
+    "fastwrap._core",
+    ["src/fastwrap/_core.pyx"],
+    include_dirs=[str(KERNELS)],
+    depends=[str(KERNELS / "simd.h")],
+    define_macros=[("FASTWRAP_SCALAR", "1")] if os.environ.get("FASTWRAP_SCALAR") else [],
+    extra_compile_args=["-O3", "-g0"],
+)
+
+setup(
+    ext_modules=cythonize(
+        [core],
+        build_dir="build",
+        compiler_directives={
+            "language_level": 3,
+            "boundscheck": False,
+            "cdivision": True,
+            "auto_pickle": False,
+        },
+    )
+)

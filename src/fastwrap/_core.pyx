@@ -1,0 +1,69 @@
+"""The kernels. They are one extension so that the compiler can inline across them.
+
+A page passes through the parts in the order in which they are included.
+"""
+
+cimport cython
+from cpython.buffer cimport PyBUF_READ, PyBuffer_FillInfo
+from cpython.bytes cimport PyBytes_FromStringAndSize
+from cpython.list cimport PyList_New, PyList_SET_ITEM
+from cpython.memoryview cimport PyMemoryView_FromMemory
+from cpython.ref cimport Py_INCREF, PyObject
+from cpython.unicode cimport PyUnicode_DecodeUTF8
+from libc.stdint cimport INT32_MAX, int8_t, int32_t, int64_t, uint8_t, uint32_t, uint64_t
+from libc.stdio cimport snprintf
+from libc.stdlib cimport free, realloc
+from libc.string cimport memchr, memcmp, memcpy, memmove, memset, strlen
+
+from fastwrap.errors import PageError
+from fastwrap.limits import over_limit
+
+include "kernels/simd.pyx"
+include "kernels/memory.pyx"
+include "kernels/limits.pyx"
+include "kernels/names.pyx"
+
+# Bytes to a tree.
+include "kernels/html/tags.pyx"
+include "kernels/html/characters.pyx"
+include "kernels/html/attributes.pyx"
+include "kernels/html/tree.pyx"
+include "kernels/html/reorder.pyx"
+include "kernels/html/stack.pyx"
+include "kernels/html/tokenizer.pyx"
+include "kernels/html/raw_text.pyx"
+include "kernels/html/doctype.pyx"
+include "kernels/html/formatting.pyx"
+include "kernels/html/in_table.pyx"
+include "kernels/html/in_body.pyx"
+include "kernels/html/around_body.pyx"
+include "kernels/html/foreign.pyx"
+include "kernels/html/dispatch.pyx"
+include "kernels/html/scanner.pyx"
+include "kernels/html/repair.pyx"
+include "kernels/text.pyx"
+
+# A tree to instances.
+include "kernels/eval/plan.pyx"
+include "kernels/eval/spans.pyx"
+include "kernels/eval/run.pyx"
+include "kernels/eval/values.pyx"
+include "kernels/eval/regexes.pyx"
+include "kernels/eval/node_tests.pyx"
+include "kernels/eval/paths.pyx"
+include "kernels/eval/context.pyx"
+include "kernels/eval/goals.pyx"
+include "kernels/eval/rules.pyx"
+include "kernels/eval/patterns.pyx"
+
+# Instances to rows.
+include "kernels/output/tape.pyx"
+include "kernels/output/objects.pyx"
+include "kernels/output/json.pyx"
+
+# What Python sees.
+include "kernels/workspace.pyx"
+include "kernels/flat_page.pyx"
+include "kernels/engine.pyx"
+
+SIMD = SIMD_NAME.decode()

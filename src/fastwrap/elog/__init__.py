@@ -1,0 +1,1 @@
+"""The wrapper language: text to a checked program, and back."""

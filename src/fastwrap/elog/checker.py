@@ -1,0 +1,138 @@
+"""Refuses what can never work."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from fastwrap.elog.patterns import Patterns, references
+from fastwrap.elog.program import (
+    DOCUMENT,
+    Contains,
+    Context,
+    Epd,
+    Path,
+    Program,
+    Regex,
+    Rule,
+    Specialise,
+    SubAtt,
+    SubElem,
+    SubSplit,
+    SubSq,
+    positive,
+)
+from fastwrap.elog.source import Mistake, Word
+from fastwrap.errors import did_you_mean
+
+# What a browser puts between two elements that authors write directly inside each other.
+_IMPLIED = {("table", "tr"): "tbody", ("table", "col"): "colgroup"} | {
+    (outer, cell): "tbody.tr" if outer == "table" else "tr"
+    for outer in ("table", "tbody", "thead", "tfoot")
+    for cell in ("td", "th")
+}
+
+
+def _check_steps(steps: tuple[str, ...]) -> None:
+    for outer, inner in pairwise(steps):
+        if between := _IMPLIED.get((outer, inner)):
+            message = f"browsers put {between} between {outer} and {inner}; write {outer}.*.{inner}"
+            raise Mistake(message, inner)
+        if outer in ("script", "style") and inner == "content":
+            raise Mistake(f"a {outer} has no leaves; its content is its own elementtext", inner)
+        if outer == "html" and inner not in ("*", "head", "body", "frameset", "noframes", "html"):
+            raise Mistake(f"the children of the document are head and body; write *.{inner} for any depth", inner)
+    if "html" in steps[1:3] and steps[0] == "html" and set(steps[1 : steps.index("html", 1)]) <= {"*"}:
+        inner = steps[steps.index("html", 1)]
+        raise Mistake("the document is the html element itself; start from .body or *, or write . for it", inner)
+
+
+def _element_name(pattern: str, patterns: Patterns) -> str:
+    """The name that all instances of a pattern have, or * if the rules do not say."""
+    if pattern == DOCUMENT:
+        return "html"
+    names = {
+        rule.extraction.path.steps[-1]
+        if isinstance(rule.extraction, SubElem) and isinstance(rule.extraction.path, Path) and rule.extraction.path.steps
+        else "*"
+        for rule in patterns.rules[pattern]
+    }
+    return names.pop() if len(names) == 1 else "*"
+
+
+def _landmark_paths(rule: Rule) -> Iterator[tuple[str, Epd]]:
+    """Each with the variable that it is looked for in."""
+    for atom in map(positive, rule.conditions):
+        if isinstance(atom, Context | Contains) and not isinstance(atom.landmark, Regex):
+            yield atom.subject if isinstance(atom, Contains) else rule.source, atom.landmark
+
+
+def _check_paths(rule: Rule, patterns: Patterns) -> None:
+    extraction = rule.extraction
+    if isinstance(extraction, SubElem | SubSq | SubSplit) and isinstance(extraction.path, Path):
+        steps = (_element_name(rule.parent, patterns), *extraction.path.steps)
+        _check_steps(steps)
+        for bound in extraction[1:]:
+            if isinstance(bound, Path):
+                if len(bound.steps) != 1:
+                    where = bound.steps[0] if bound.steps else rule.pattern
+                    raise Mistake("the bound of a run is a single child, such as .dt, or * for any", where)
+                _check_steps((steps[-1], *bound.steps))
+    for _, path in _landmark_paths(rule):
+        if isinstance(path, Path):
+            _check_steps(path.steps)
+
+
+def _check_kinds(rule: Rule, patterns: Patterns) -> None:
+    extraction = rule.extraction
+    for parent in patterns.parents_of(rule):
+        kind = patterns.kinds[parent]
+        if kind == "string" and (
+            isinstance(extraction, SubSq | SubSplit)
+            or (isinstance(extraction, SubElem) and patterns.kinds[rule.pattern] == "tree")
+            or any(holder == rule.source for holder, _ in _landmark_paths(rule))
+        ):
+            message = f"{parent} is a string outside the page's text, so it has no elements; use subtext or a regex"
+            raise Mistake(message, rule.parent)
+        if isinstance(extraction, SubAtt) and extraction.name != "elementtext" and kind != "tree":
+            raise Mistake(f"{parent} is a string, so it has no attribute {extraction.name}", extraction.name)
+        for atom in references(rule):
+            if atom.same_parent and parent not in patterns.parents[atom.pattern]:
+                message = f"{atom.pattern} is not a child of {parent}; write {atom.pattern}(_, {atom.subject})"
+                raise Mistake(message, atom.pattern)
+    if isinstance(extraction, SubAtt) and extraction.name != "elementtext":
+        for atom in map(positive, rule.conditions):
+            if isinstance(atom, Context) and atom.subject == rule.target:
+                message = f"an attribute has no place in the text; put {atom.side} in the rule of {rule.parent}"
+                raise Mistake(message, atom.subject)
+
+
+def _check_directives(program: Program, patterns: Patterns) -> None:
+    auxiliary = program.marked("aux")
+    for directive in program.directives:
+        for name in directive.patterns:
+            if name == DOCUMENT or name not in patterns.rules:
+                hint = did_you_mean(name, [known for known in patterns.rules if known != DOCUMENT])
+                raise Mistake(f"@{directive.name} names {name}, but no rule defines it{hint}", name)
+            if name in auxiliary and directive.name not in ("aux", "nested", "first"):
+                message = f"{name} is @aux and so is not written; put @{directive.name} on a pattern that is"
+                raise Mistake(message, name)
+            if directive.name == "attr" and patterns.kinds[name] != "tree":
+                raise Mistake(f"{name} is a string, so it has no attributes", name)
+    for name, keys in program.marked("rename").items():
+        if len(keys) > 1:
+            raise Mistake(f"{name} is renamed twice", keys[1])
+
+
+def check(program: Program) -> Patterns:
+    if not program.rules:
+        raise Mistake("the wrapper has no rules", Word("", 0))
+    for rule in program.rules:
+        if rule.pattern == DOCUMENT:
+            raise Mistake("document is the page itself; give the pattern another name", rule.pattern)
+        if rule.parent == DOCUMENT and isinstance(rule.extraction, Specialise):
+            raise Mistake(f"document has no parent; write document(_, {rule.source}) and extract from it", rule.parent)
+    patterns = Patterns(program)
+    for rule in program.rules:
+        _check_kinds(rule, patterns)
+        _check_paths(rule, patterns)
+    _check_directives(program, patterns)
+    return patterns

@@ -1,0 +1,181 @@
+"""Reads a wrapper's text as a program."""
+
+from collections.abc import Collection
+
+from fastwrap.elog import terms
+from fastwrap.elog.directives import read_directive
+from fastwrap.elog.program import (
+    ANONYMOUS,
+    DOCUMENT,
+    Child,
+    Condition,
+    Contains,
+    Context,
+    Distance,
+    Extraction,
+    Not,
+    Program,
+    Reference,
+    Rule,
+    Specialise,
+    SubAtt,
+    SubElem,
+    SubSplit,
+    SubSq,
+    SubText,
+    positive,
+)
+from fastwrap.elog.source import Mistake, Word
+from fastwrap.elog.syntax import Clause, DirectiveLine, Group, Literal, Quoted, Term, read_statements
+from fastwrap.errors import did_you_mean
+
+# Arguments after a bar are optional.
+EXTRACTIONS = {
+    "subelem": "S, path, X",
+    "subsq": "S, path, first, last, X",
+    "subsplit": "S, path, start, X",
+    "subtext": "S, regex, X",
+    "subatt": "S, name, X",
+}
+CONDITIONS = {
+    "before": "S, X, landmark, from, to|, Y, P",
+    "after": "S, X, landmark, from, to|, Y, P",
+    "notbefore": "S, X, landmark, distance",
+    "notafter": "S, X, landmark, distance",
+    "contains": "X, landmark|, Y",
+    "notcontains": "X, landmark",
+    "firstsubtree": "X, Y",
+    "lastsubtree": "X, Y",
+}
+BUILT_IN = EXTRACTIONS | CONDITIONS
+
+
+def _arguments(atom: Group, signature: str) -> tuple[Term, ...]:
+    """The atom's arguments, with _ for the optional ones that it leaves out."""
+    required, _, optional = signature.partition("|")
+    most = signature.count(",") + 1
+    if not required.count(",") < len(atom.items) <= most:
+        usage = required + (f" [{optional}]" if optional else "")
+        raise Mistake(f"{atom.name} is written {atom.name}({usage})", atom.name)
+    return atom.items + (Word(ANONYMOUS),) * (most - len(atom.items))
+
+
+def _require(term: Term, name: str, role: str) -> None:
+    if terms.variable(term) != name:
+        raise Mistake(f"expected {name} here, the {role} that the head of the rule names", terms.spelling(term))
+
+
+def _extraction(atom: Group, source: str, target: str) -> Extraction:
+    first, *middle, last = _arguments(atom, EXTRACTIONS[atom.name])
+    _require(first, source, "parent")
+    _require(last, target, "target")
+    match atom.name:
+        case "subelem":
+            return SubElem(terms.epd(middle[0]))
+        case "subsq":
+            return SubSq(*map(terms.epd, middle))
+        case "subsplit":
+            return SubSplit(*map(terms.epd, middle))
+        case "subtext":
+            return SubText(terms.regex(middle[0]))
+    return SubAtt(terms.attribute_name(middle[0]))
+
+
+def _context(atom: Group, source: str) -> Condition:
+    scope, subject, landmark, *rest = _arguments(atom, CONDITIONS[atom.name])
+    _require(scope, source, "parent")
+    negated = atom.name.startswith("not")
+    low, high = (Distance(0), terms.distance(rest[0])) if negated else map(terms.distance, rest[:2])
+    if low.in_characters == high.in_characters and low.millionths > high.millionths:
+        raise Mistake("the smaller distance comes first", terms.spelling(rest[0]))
+    context = Context(
+        "before" if atom.name.endswith("before") else "after",
+        terms.variable(subject),
+        terms.landmark(landmark),
+        low,
+        high,
+        *map(terms.variable, rest[2:]),
+    )
+    return Not(context) if negated else context
+
+
+def _reference(atom: Group, source: str) -> Reference:
+    scope, subject = _arguments(atom, "_, Y")
+    if atom.name != DOCUMENT or not isinstance(scope, Quoted):
+        if terms.variable(scope) not in (ANONYMOUS, source):
+            raise Mistake(f"expected _ for any parent, or {source} for this rule's", terms.spelling(scope))
+        return Reference(atom.name, terms.variable(subject), same_parent=scope == source)
+    return Reference(atom.name, terms.variable(subject))
+
+
+def _condition(atom: Group, source: str, patterns: Collection[str]) -> Condition:
+    if atom.name in patterns:
+        return _reference(atom, source)
+    if atom.name not in CONDITIONS:
+        hint = did_you_mean(atom.name, [*patterns, *BUILT_IN])
+        raise Mistake(f"there is no pattern or predicate named {atom.name}{hint}", atom.name)
+    if atom.name.endswith(("before", "after")):
+        return _context(atom, source)
+    subject, second, *found = _arguments(atom, CONDITIONS[atom.name])
+    if atom.name.endswith("subtree"):
+        first = atom.name == "firstsubtree"
+        return Child("firstsubtree" if first else "lastsubtree", terms.variable(subject), terms.variable(second))
+    contains = Contains(terms.variable(subject), terms.landmark(second), *map(terms.variable, found))
+    return Not(contains) if atom.name == "notcontains" else contains
+
+
+def _literal(literal: Literal, source: str, patterns: Collection[str]) -> Condition:
+    if literal.atom.name in EXTRACTIONS:
+        raise Mistake("an extraction atom cannot be negated", literal.atom.name)
+    condition = _condition(literal.atom, source, patterns)
+    if literal.negated and isinstance(condition, Not):
+        raise Mistake(f"two negations cancel; write {literal.atom.name.removeprefix('not')}", literal.atom.name)
+    return Not(positive(condition)) if literal.negated else condition
+
+
+def _head(head: Group) -> tuple[str, str]:
+    if head.name in BUILT_IN or head.name == "not":
+        raise Mistake(f"{head.name} is built in; give the pattern another name", head.name)
+    if not head.name.replace("-", "_").isidentifier():
+        raise Mistake("a pattern's name is made of letters, digits, _ and -; @rename gives it any key", head.name)
+    source, target = map(terms.variable, _arguments(head, "S, X"))
+    if ANONYMOUS in (source, target) or source == target:
+        raise Mistake(f"the head names two variables, as in {head.name}(S, X)", head.name)
+    return source, target
+
+
+def _range(group: Group) -> tuple[int, int]:
+    if len(group.items) != 2:
+        raise Mistake("a range is written [first, last], as in [1, 1] or [2, -1]", group.name)
+    low, high = map(terms.position, group.items)
+    if low > high and (low > 0) == (high > 0):
+        raise Mistake("this range is empty; the earlier position comes first", group.name)
+    return low, high
+
+
+def _rule(clause: Clause, patterns: Collection[str]) -> Rule:
+    name = clause.head.name
+    source, target = _head(clause.head)
+    atoms = [literal.atom for literal in clause.body if literal.atom.name in EXTRACTIONS and not literal.negated]
+    conditions = [
+        _literal(literal, source, patterns) for literal in clause.body if literal.negated or literal.atom not in atoms
+    ]
+    if len(atoms) > 1:
+        raise Mistake("a rule has one extraction atom; make this one a pattern of its own", atoms[1].name)
+    extraction = _extraction(atoms[0], source, target) if atoms else Specialise()
+    wanted = (source, False) if atoms else (target, True)
+    parent = next((c for c in conditions if isinstance(c, Reference) and (c.subject, c.same_parent) == wanted), None)
+    if parent is None and atoms:
+        raise Mistake(f"this rule names no parent; begin it with document(_, {source}) or another pattern", name)
+    if parent is None:
+        raise Mistake(f"this rule extracts nothing; it needs an atom such as subelem({source}, *.td, {target})", name)
+    others = tuple(condition for condition in conditions if condition is not parent)
+    return Rule(name, parent.pattern, extraction, others, clause.range and _range(clause.range), source, target)
+
+
+def parse(text: str) -> Program:
+    statements = list(read_statements(text))
+    clauses = [statement for statement in statements if isinstance(statement, Clause)]
+    patterns = {DOCUMENT} | {clause.head.name for clause in clauses}
+    rules = tuple(_rule(clause, patterns) for clause in clauses)
+    return Program(rules, tuple(read_directive(line) for line in statements if isinstance(line, DirectiveLine)))

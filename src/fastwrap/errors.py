@@ -1,0 +1,30 @@
+"""The errors that a user's wrapper, page or input can cause."""
+
+from collections.abc import Iterable
+
+
+class FastwrapError(Exception):
+    """Something the user can mend. Its text is complete without a traceback."""
+
+
+class WrapperError(FastwrapError):
+    """A wrapper that cannot be compiled. `line` and `column` count from 1, and are None if no place is at fault."""
+
+    def __init__(self, message: str, file: str | None = None, line: int | None = None, column: int | None = None):
+        super().__init__(message)
+        self.file = file
+        self.line = line
+        self.column = column
+
+
+class PageError(FastwrapError):
+    """A page that is refused. The wrapper stays usable."""
+
+
+def did_you_mean(wrong: str, choices: Iterable[str]) -> str:
+    """A sentence to append to a message, or nothing if no choice is close."""
+    from difflib import get_close_matches
+
+    by_folded = {choice.lower(): choice for choice in choices}
+    close = get_close_matches(wrong.lower(), by_folded, n=1)
+    return f"; did you mean {by_folded[close[0]]}?" if close else ""

@@ -1,0 +1,132 @@
+# `before` and `after`. The landmarks of a parent are listed once, in order; each candidate then seeks in that list.
+#
+# The goal's slot holds a Landmark per entry in `ints`, the regex's matches in `more`, the parent they are for in
+# `state[0]`, and the least and greatest gap that the distances allow there in `state[1:]`.
+
+cdef struct Landmark:
+    # The keys describe the edge that faces the target, and all three rise along the list.
+    int32_t tree_key
+    int32_t offset_key
+    int32_t distance_key  # in characters, with the whitespace beside the edge skipped
+    int32_t which  # a node, or an index into the matches
+
+
+cdef enum:
+    LANDMARK_WIDTH = 4
+    DISTANCE_SCALE = 1_000_000  # a percentage is held in millionths, so that bounds compare exactly
+
+
+cdef int32_t ink_beside(Run* run, Span text, int32_t offset, bint forward) except -1 nogil:
+    """The character offset of the first ink after `offset`, or of the end of the last ink before it."""
+    cdef const uint8_t* utf8 = run.text.utf8.data
+    cdef int32_t moved
+    if forward:
+        moved = skip_blank(utf8, offset, text.end if text.kind == STRING else run.page_text_end)
+    else:
+        moved = skip_blank_back(utf8, offset, text.start if text.kind == STRING else 0)
+    spend(run.allowance, max(moved - offset, offset - moved))
+    return character_offset(&run.text, moved)
+
+
+cdef inline bint bind_landmark(Run* run, const Goal* goal, Span text, int32_t which) noexcept nogil:
+    cdef const int32_t* offsets
+    if goal.regex < 0:
+        run.variables.data[goal.found] = node_span(run, which)
+        return True
+    offsets = run.slots[goal.slot].more.data + which
+    run.variables.data[goal.found] = part_of(text, offsets[0], offsets[1])
+    return bind_groups(run, goal.regex, text, offsets)
+
+
+cdef int add_landmark(Run* run, const Goal* goal, Span text, int32_t which) except -1 nogil:
+    cdef Ints* landmarks = &run.slots[goal.slot].ints
+    cdef Span span
+    cdef int32_t edge
+    if not bind_landmark(run, goal, text, which) or not solve(run, goal.sieve):
+        return 0
+    span = run.variables.data[goal.found]
+    if run.program.whole_text:
+        place(run, span, &span)
+    edge = span.end if goal.kind == BEFORE else span.start
+    append_int(landmarks, span.last if goal.kind == BEFORE else span.first)
+    append_int(landmarks, edge)
+    append_int(landmarks, ink_beside(run, text, edge, goal.kind == BEFORE) if goal.measured else 0)
+    return append_int(landmarks, which)
+
+
+cdef int add_node_landmarks(Run* run, const Goal* goal, Span text) except -1 nogil:
+    """Landmarks before a target go in the order of their ends, so each waits on the stack for its descendants."""
+    cdef const Ints* nodes = select(run, goal.path, run.variables.data[<int>SOURCE], INT32_MAX)
+    cdef Span source = run.variables.data[<int>SOURCE]
+    cdef Py_ssize_t base = run.stack.size, at
+    cdef int32_t node
+    for at in range(nodes.size + 1):
+        node = nodes.data[at] if at < nodes.size else INT32_MAX
+        while run.stack.size > base and (goal.kind == AFTER or run.nodes.last[run.stack.data[run.stack.size - 1]] < node):
+            run.stack.size -= 1
+            add_landmark(run, goal, text, run.stack.data[run.stack.size])
+        if source.first <= node <= source.last:
+            append_int(&run.stack, node)
+    return 0
+
+
+cdef int list_landmarks(Run* run, const Goal* goal, Span text) except -1 nogil:
+    cdef Slot* slot = &run.slots[goal.slot]
+    cdef int64_t length = 0, whole = 100 * <int64_t>DISTANCE_SCALE
+    cdef Py_ssize_t at = 0
+    slot.state[0], slot.ints.size = run.parent_serial, 0
+    if goal.regex < 0:
+        add_node_landmarks(run, goal, text)
+    else:
+        find_matches(run, goal.regex, text, &slot.more, INT32_MAX)
+        while at < slot.more.size:
+            add_landmark(run, goal, text, at)
+            at += match_width(run, goal.regex)
+    if goal.measured:
+        length = character_offset(&run.text, text.end) - character_offset(&run.text, text.start)
+    # A parent with no text has only distances of 0, which no positive bound admits.
+    slot.state[1] = goal.low if goal.low_in_characters else (goal.low * max(length, 1) + whole - 1) // whole
+    slot.state[2] = goal.high if goal.high_in_characters else goal.high * length // whole
+    return 0
+
+
+cdef int context_holds(Run* run, const Goal* goal) except -1 nogil:
+    cdef Slot* slot = &run.slots[goal.slot]
+    cdef Span text = run.variables.data[<int>SOURCE], target = run.variables.data[goal.subject]
+    cdef bint by_tree = goal.regex < 0 and target.kind <= RUN, before = goal.kind == BEFORE
+    cdef Py_ssize_t count, low, high
+    cdef int64_t edge = 0, least, most
+    cdef const int32_t* keys
+    cdef const Landmark* landmark
+    if run.program.whole_text:
+        text_of(run, text, &text)
+        place(run, target, &target)
+    if target.kind > RUN and not text.start <= target.start <= target.end <= text.end:
+        return False
+    if slot.state[0] != run.parent_serial:
+        list_landmarks(run, goal, text)
+    keys, count = slot.ints.data, slot.ints.size // LANDMARK_WIDTH
+    if not count:
+        return False
+    if before:
+        low, high = 0, seek(keys + (not by_tree), LANDMARK_WIDTH, count,
+                            target.first if by_tree else target.start + 1, &slot.hints[0])
+    else:
+        low, high = seek(keys + (not by_tree), LANDMARK_WIDTH, count,
+                         target.last + 1 if by_tree else target.end, &slot.hints[0]), count
+    if goal.measured and low < high:
+        edge = ink_beside(run, text, target.start if before else target.end, not before)
+        # Whitespace alone between the two makes the keys cross, which is a gap of 0 as well.
+        least, most = slot.state[1] if slot.state[1] else -<int64_t>INT32_MAX, slot.state[2]
+        low = max(low, seek(keys + 2, LANDMARK_WIDTH, count, edge - most if before else edge + least, &slot.hints[1]))
+        high = min(high, seek(keys + 2, LANDMARK_WIDTH, count, (edge - least if before else edge + most) + 1,
+                              &slot.hints[2]))
+    if goal.inner < 0:
+        return low < high
+    while low < high:
+        landmark = <const Landmark*>keys + (high - 1 if before else low)
+        low, high = low + (not before), high - before
+        bind_landmark(run, goal, text, landmark.which)
+        if solve(run, goal.inner):
+            return True
+    return False

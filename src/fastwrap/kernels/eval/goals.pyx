@@ -1,0 +1,116 @@
+# The conditions of a rule. A goal holds if it has a binding for which its `inner` goals hold.
+
+cdef int try_matches(Run* run, const Goal* goal, Span text) except -1 nogil:
+    cdef Ints* found = &run.slots[goal.slot].more
+    cdef Py_ssize_t at = 0
+    cdef bint any_will_do = goal.inner < 0 and not run.program.regexes[goal.regex].variable_count
+    find_matches(run, goal.regex, text, found, 1 if any_will_do else INT32_MAX)
+    while at < found.size:
+        if bind_landmark(run, goal, text, at) and solve(run, goal.inner):
+            return True
+        at += match_width(run, goal.regex)
+    return False
+
+
+cdef inline int try_span(Run* run, const Goal* goal, Span span) except -1 nogil:
+    run.variables.data[goal.found] = span
+    return solve(run, goal.inner)
+
+
+cdef int contains_holds(Run* run, const Goal* goal, Span subject) except -1 nogil:
+    cdef const Ints* nodes
+    cdef Span text
+    cdef Py_ssize_t at
+    if goal.regex >= 0:
+        text_of(run, subject, &text)
+        return try_matches(run, goal, text)
+    if is_self_path(run, goal.path):
+        return self_passes(run, goal.path, subject) and try_span(run, goal, subject)
+    nodes = select(run, goal.path, subject, 1 if goal.inner < 0 else INT32_MAX)
+    for at in range(nodes.size):
+        if try_span(run, goal, node_span(run, nodes.data[at])):
+            return True
+    return False
+
+
+cdef int child_holds(Run* run, const Goal* goal, Span subject) except -1 nogil:
+    cdef Ints* children = &run.slots[goal.slot].ints
+    cdef int32_t child = subject.first + (subject.kind == NODE)
+    if subject.kind == RUN and goal.kind == LAST_CHILD:
+        child = subject.end
+    elif subject.kind > RUN or goal.kind == LAST_CHILD:
+        children.size = 0
+        append_children(run, subject, children)
+        if not children.size:
+            return False
+        child = children.data[0 if goal.kind == FIRST_CHILD else children.size - 1]
+    return child <= subject.last and try_span(run, goal, node_span(run, child))
+
+
+cdef inline Spans referenced(Run* run, const Goal* goal) noexcept nogil:
+    """A view of the pattern's instances: all of them, or those under the present parent."""
+    cdef Spans view = instances_of(run, goal.pattern)[0]
+    cdef const int32_t* bounds
+    if goal.edge >= 0:
+        bounds = bounds_under(run, goal.edge, run.parent_index)
+        view.data, view.size = view.data + bounds[0], bounds[1] - bounds[0]
+    return view
+
+
+cdef int is_instance(Run* run, const Goal* goal, Span span) except -1 nogil:
+    """The slot holds the instances in sorted order, and in `state[0]` the parent that they were listed for."""
+    cdef Slot* slot = &run.slots[goal.slot]
+    cdef Spans instances = referenced(run, goal)
+    cdef Spans* index = &slot.spans
+    cdef Py_ssize_t at
+    if not instances.size or (span.kind <= RUN) != (instances.data[0].kind <= RUN):
+        return False
+    if not index.size or goal.edge >= 0 and slot.state[0] != run.parent_serial:
+        slot.state[0], index.size = run.parent_serial, 0
+        for at in range(instances.size):
+            append_span(index, instances.data[at])
+        sort_once_each(index, 0, &run.spare)
+    at = seek(&index.data[0].first if span.kind <= RUN else &index.data[0].start, sizeof(Span) // sizeof(int32_t),
+              index.size, span.first if span.kind <= RUN else span.start, &slot.hints[0])
+    while at < index.size and order_key(&index.data[at]) < order_key(&span):
+        spend(run.allowance, 1)
+        at += 1
+    return at < index.size and same_span(&index.data[at], &span)
+
+
+cdef int try_instances(Run* run, const Goal* goal) except -1 nogil:
+    cdef Spans instances = referenced(run, goal)
+    cdef Py_ssize_t at
+    for at in range(instances.size):
+        if try_span(run, goal, instances.data[at]):
+            return True
+    return False
+
+
+cdef int holds(Run* run, const Goal* goal) except -1 nogil:
+    cdef Span subject = run.variables.data[goal.subject], value
+    spend(run.allowance, 2)
+    if goal.kind == BEFORE or goal.kind == AFTER:
+        return context_holds(run, goal)
+    if goal.kind == CONTAINS:
+        return contains_holds(run, goal, subject)
+    if goal.kind == NOT:
+        return not solve(run, goal.inner)
+    if goal.kind == FIRST_CHILD or goal.kind == LAST_CHILD:
+        return child_holds(run, goal, subject)
+    if goal.kind == CAPTURE:
+        return attribute_of(run, goal.attribute, subject, &value) and try_matches(run, goal, value)
+    if goal.kind == IS_INSTANCE:
+        return is_instance(run, goal, subject)
+    if goal.kind == EACH_INSTANCE:
+        return try_instances(run, goal)
+    return same_span(&subject, &run.variables.data[goal.other])
+
+
+cdef int solve(Run* run, int32_t goal) except -1 nogil:
+    """Whether all goals of a list hold. They share no unbound variable, so none is tried twice."""
+    while goal >= 0:
+        if not holds(run, &run.program.goals[goal]):
+            return False
+        goal = run.program.goals[goal].next
+    return True

@@ -1,0 +1,143 @@
+# Tree paths, a step at a time. Every step maps a sorted list of nodes to another in one pass.
+#
+# A step's slot holds its result in `ints`. Nested sources would have it scan the same nodes again and again, so once it
+# has scanned the page twice over (`state[0]`), it lists all its matches in `more` and answers from there.
+
+cdef enum:  # in place of a step's tag
+    ANY_ELEMENT = -1
+    NO_ELEMENT = -2
+
+
+cdef inline int accepts(Run* run, const Step* step, int32_t node) except -1 nogil:
+    cdef int32_t tag = run.nodes.tag[node]
+    if not (step.leaves != 0 if tag == T_LEAF else run.tags.data[step.tag] == tag if step.tag >= 0
+            else step.tag == ANY_ELEMENT):
+        return False
+    return step.test < 0 or passes(run, step.test, node_span(run, node))
+
+
+cdef int scan_nodes(
+    Run* run, const Step* step, int32_t node, int32_t stop, Ints* out, Py_ssize_t most
+) except -1 nogil:
+    cdef int32_t first = node
+    cdef bint by_tag = step.tag >= 0 and not step.leaves
+    if by_tag and run.tags.data[step.tag] < 0:
+        return 0
+    while out.size < most:
+        if by_tag:
+            node = find_int(run.nodes.tag, node, stop, run.tags.data[step.tag])
+        if node >= stop:
+            break
+        if accepts(run, step, node):
+            append_int(out, node)
+        node += 1
+    run.slots[step.slot].state[0] += node - first
+    return spend(run.allowance, (node - first) >> 2)
+
+
+cdef int select_between(Run* run, const Step* step, int32_t first, int32_t last, Py_ssize_t most) except -1 nogil:
+    cdef Slot* slot = &run.slots[step.slot]
+    cdef Py_ssize_t at
+    if slot.state[0] <= 2 * run.nodes.count:
+        return scan_nodes(run, step, first, last + 1, &slot.ints, most)
+    if not slot.more.size:
+        scan_nodes(run, step, 0, run.nodes.count, &slot.more, INT32_MAX)
+        append_int(&slot.more, INT32_MAX)
+    at = seek(slot.more.data, 1, slot.more.size, first, &slot.hints[0])
+    while slot.more.data[at] <= last and slot.ints.size < most:
+        append_int(&slot.ints, slot.more.data[at])
+        at += 1
+    return 0
+
+
+cdef int select_descendants(Run* run, const Step* step, const Ints* context, Py_ssize_t most) except -1 nogil:
+    cdef int32_t covered = -1, node
+    cdef Py_ssize_t at
+    for at in range(context.size):
+        node = context.data[at]
+        if node > covered:
+            covered = run.nodes.last[node]
+            select_between(run, step, node + 1, covered, most)
+    return 0
+
+
+cdef int select_children(Run* run, const Step* step, const Ints* context) except -1 nogil:
+    """The stack holds, for each unfinished context node, its last descendant and its next child."""
+    cdef Ints* stack = &run.stack
+    cdef Py_ssize_t base = stack.size, at
+    cdef int32_t upcoming, child
+    for at in range(context.size + 1):
+        upcoming = context.data[at] if at < context.size else INT32_MAX
+        while stack.size > base:
+            child = stack.data[stack.size - 1]
+            if child > stack.data[stack.size - 2]:
+                stack.size -= 2
+                continue
+            if child > upcoming:
+                break
+            spend(run.allowance, 1)
+            stack.data[stack.size - 1] = run.nodes.last[child] + 1
+            if accepts(run, step, child):
+                append_int(&run.slots[step.slot].ints, child)
+        if at < context.size:
+            append_int(stack, run.nodes.last[upcoming])
+            append_int(stack, upcoming + 1)
+    return 0
+
+
+cdef int take_step(Run* run, const Step* step, const Ints* context, Py_ssize_t most) except -1 nogil:
+    cdef Py_ssize_t at
+    if step.axis == DESCENDANT_AXIS:
+        return select_descendants(run, step, context, most)
+    if step.axis == CHILD_AXIS:
+        return select_children(run, step, context)
+    for at in range(context.size):
+        if accepts(run, step, context.data[at]):
+            append_int(&run.slots[step.slot].ints, context.data[at])
+    return 0
+
+
+cdef int step_from_region(Run* run, const Step* step, Span region, Py_ssize_t most) except -1 nogil:
+    cdef Py_ssize_t base = run.stack.size, at
+    cdef int32_t child
+    if step.axis == DESCENDANT_AXIS and region.kind == RUN:
+        return select_between(run, step, region.first, region.last, most)
+    append_children(run, region, &run.stack)
+    for at in range(base, run.stack.size):
+        child = run.stack.data[at]
+        if step.axis == DESCENDANT_AXIS:
+            select_between(run, step, child, run.nodes.last[child], most)
+        elif step.axis == CHILD_AXIS and accepts(run, step, child):
+            append_int(&run.slots[step.slot].ints, child)
+    run.stack.size = base
+    return 0
+
+
+cdef Ints* select(Run* run, int32_t path, Span source, Py_ssize_t most) except NULL nogil:
+    """The nodes that a path reaches, in document order. It may stop once it has `most`."""
+    cdef const Step* step = &run.program.steps[path]
+    cdef Ints alone
+    cdef Ints* context = &alone
+    cdef Ints* reached
+    alone.data, alone.size = &source.first, 1
+    while True:
+        reached = &run.slots[step.slot].ints
+        reached.size = 0
+        if context == &alone and source.kind != NODE:
+            step_from_region(run, step, source, most if step.is_last else INT32_MAX)
+        else:
+            take_step(run, step, context, most if step.is_last else INT32_MAX)
+        spend(run.allowance, 1 + reached.size)
+        if step.is_last:
+            return reached
+        context = reached
+        step += 1
+
+
+cdef inline bint is_self_path(const Run* run, int32_t path) noexcept nogil:
+    """Whether the path is `.`, which also reaches a source that is no node."""
+    return run.program.steps[path].axis == SELF_AXIS and run.program.steps[path].is_last
+
+
+cdef inline int self_passes(Run* run, int32_t path, Span source) except -1 nogil:
+    return run.program.steps[path].test < 0 or passes(run, run.program.steps[path].test, source)

@@ -1,0 +1,81 @@
+# The pattern instance base. An edge is all the rules that give one pattern its instances under one parent pattern.
+
+cdef int drop_repeated_values(Run* run, Spans* kept, Py_ssize_t base, Spans* sorted_copy) except -1 nogil:
+    """Like sort_once_each, but the order stays."""
+    cdef Py_ssize_t size = base, at
+    sorted_copy.size = 0
+    for at in range(base, kept.size):
+        append_span(sorted_copy, span_of(STRING, at, at, kept.data[at].start, kept.data[at].end))
+    sort_spans(sorted_copy.data, sorted_copy.size, &run.spare)
+    for at in range(1, sorted_copy.size):
+        if same_span(&sorted_copy.data[at - 1], &sorted_copy.data[at]):
+            kept.data[sorted_copy.data[at].first].kind = -1
+    for at in range(base, kept.size):
+        if kept.data[at].kind >= 0:
+            kept.data[size] = kept.data[at]
+            size += 1
+    kept.size = size
+    return 0
+
+
+cdef inline int apply_edge(Run* run, const Edge* edge, Span source, Spans* kept) except -1 nogil:
+    cdef Py_ssize_t base = kept.size
+    cdef int32_t at
+    run.parent_serial += 1
+    for at in range(edge.first_rule, edge.first_rule + edge.rule_count):
+        apply_rule(run, &run.program.rules[at], source, edge.recursive, kept)
+        if edge.fallbacks and kept.size > base:
+            break
+    if kept.size - base > 1:
+        if edge.rule_count > 1 and not edge.fallbacks:
+            if edge.in_rule_order:
+                drop_repeated_values(run, kept, base, &run.slots[edge.slot].spans)
+            else:
+                sort_once_each(kept, base, &run.spare)
+        if edge.minimal:
+            keep_minimal(kept, base)
+    run.instance_count += kept.size - base
+    if unlikely(run.instance_count > run.allowance.instances):
+        exceed("instances", run.allowance.instances)
+    append_int(&run.slots[edge.slot].ints, base)
+    append_int(&run.slots[edge.slot].ints, kept.size)
+    return spend(run.allowance, edge.rule_count)
+
+
+cdef int catch_up(Run* run, const Edge* edge, Py_ssize_t parent_count) except -1 nogil:
+    """Apply an edge to the parents that it has not seen, and say whether there were any."""
+    cdef Py_ssize_t seen = run.slots[edge.slot].ints.size // 2, parent
+    for parent in range(seen, parent_count):
+        run.parent_index = parent
+        apply_edge(run, edge, instances_of(run, edge.parent).data[parent], instances_of(run, edge.pattern))
+    return seen < parent_count
+
+
+cdef int evaluate_stratum(Run* run, const Edge* first, const Edge* last) except -1 nogil:
+    """Edges that feed each other go round until none has a new parent.
+
+    In a round, all edges see the same parents, so that a specialisation never runs ahead of its base.
+    """
+    cdef bint progress = True
+    cdef const Edge* edge
+    cdef Py_ssize_t at
+    while progress:
+        progress = False
+        spend(run.allowance, 1)
+        for at in range(last + 1 - first):
+            run.slots[first[at].slot].state[0] = instances_of(run, first[at].parent).size
+        for at in range(last + 1 - first):
+            edge = first + at
+            progress |= catch_up(run, edge, run.slots[edge.slot].state[0])
+    return 0
+
+
+cdef int evaluate(Run* run) except -1 nogil:
+    cdef const Edge* first = run.program.edges
+    cdef Py_ssize_t at
+    append_span(instances_of(run, 0), node_span(run, 0))
+    for at in range(run.program.edge_count):
+        if run.program.edges[at].ends_stratum:
+            evaluate_stratum(run, first, run.program.edges + at)
+            first = run.program.edges + at + 1
+    return 0

@@ -1,0 +1,164 @@
+# One rule on one parent: its extraction atom proposes targets, and its conditions keep some.
+
+cdef struct Search:
+    const Rule* rule
+    Span source
+    bint recursive
+    Spans* kept
+    Py_ssize_t stop  # the size of `kept` at which the rule's range is full
+
+
+cdef inline int satisfies(Run* run, const Rule* rule, Span target, int side) except -1 nogil:
+    cdef const Condition* condition = run.program.conditions + rule.first_condition
+    cdef int32_t at
+    run.variables.data[<int>TARGET] = target
+    for at in range(rule.condition_count):
+        if condition[at].side == side and not solve(run, condition[at].goal):
+            return False
+    return True
+
+
+cdef inline int propose(Run* run, Search* search, Span target) except -1 nogil:
+    """Keep the target if it qualifies, and say whether it did."""
+    if search.recursive and not is_smaller(target, search.source) or not satisfies(run, search.rule, target, WHOLE_RUN):
+        return False
+    append_span(search.kept, target)
+    return True
+
+
+cdef inline Py_ssize_t enough(const Search* search) noexcept nogil:
+    """How many candidates are sure to fill the range."""
+    return INT32_MAX if search.rule.condition_count or search.recursive else search.stop - search.kept.size
+
+
+cdef int propose_nodes(Run* run, Search* search) except -1 nogil:
+    cdef const Ints* nodes
+    cdef Py_ssize_t at
+    if is_self_path(run, search.rule.path):
+        return self_passes(run, search.rule.path, search.source) and propose(run, search, search.source)
+    nodes = select(run, search.rule.path, search.source, enough(search))
+    for at in range(nodes.size):
+        if search.kept.size == search.stop:
+            break
+        propose(run, search, node_span(run, nodes.data[at]))
+    return 0
+
+
+cdef inline int may_bound_run(Run* run, const Rule* rule, int32_t child, int side) except -1 nogil:
+    return (accepts(run, &run.program.steps[rule.first if side == RUN_START else rule.last], child)
+            and satisfies(run, rule, run_span(run, child, child), side))
+
+
+cdef int propose_sequences(Run* run, Search* search, const int32_t* children, Py_ssize_t count) except -1 nogil:
+    """Each possible start takes the nearest end that qualifies, if no later start has taken that or a nearer one."""
+    cdef Ints* ends = &run.slots[search.rule.slot].more
+    cdef Py_ssize_t base = search.kept.size, at, end
+    ends.size = 0
+    for at in range(count - 1, -1, -1):
+        if may_bound_run(run, search.rule, children[at], RUN_END):
+            append_int(ends, children[at])
+        if ends.size and may_bound_run(run, search.rule, children[at], RUN_START):
+            for end in range(ends.size - 1, -1, -1):
+                if propose(run, search, run_span(run, children[at], ends.data[end])):
+                    ends.size -= end + 1
+                    memmove(ends.data, ends.data + end + 1, ends.size * sizeof(int32_t))
+                    break
+    for at in range((search.kept.size - base) // 2):
+        end = search.kept.size - 1 - at
+        search.kept.data[base + at], search.kept.data[end] = search.kept.data[end], search.kept.data[base + at]
+    return 0
+
+
+cdef int propose_splits(Run* run, Search* search, const int32_t* children, Py_ssize_t count) except -1 nogil:
+    cdef Py_ssize_t start = -1, at
+    for at in range(count + 1):
+        if at == count or accepts(run, &run.program.steps[search.rule.first], children[at]):
+            if start >= 0:
+                propose(run, search, run_span(run, children[start], children[at - 1]))
+            start = at
+    return 0
+
+
+cdef int propose_runs_in(Run* run, Search* search, Span holder) except -1 nogil:
+    cdef Ints* children = &run.slots[search.rule.slot].ints
+    cdef Py_ssize_t start = 0, stop
+    children.size = 0
+    append_children(run, holder, children)
+    # The children of a piece of text need not be siblings, and a run must be.
+    for stop in range(1, children.size + 1):
+        if stop == children.size or run.nodes.parent[children.data[stop]] != run.nodes.parent[children.data[start]]:
+            if search.rule.extraction == SUBSQ:
+                propose_sequences(run, search, children.data + start, stop - start)
+            else:
+                propose_splits(run, search, children.data + start, stop - start)
+            start = stop
+    return 0
+
+
+cdef int propose_runs(Run* run, Search* search) except -1 nogil:
+    cdef Py_ssize_t base = search.kept.size, at
+    cdef const Ints* holders
+    if not is_self_path(run, search.rule.path):
+        holders = select(run, search.rule.path, search.source, INT32_MAX)
+        for at in range(holders.size):
+            propose_runs_in(run, search, node_span(run, holders.data[at]))
+    elif self_passes(run, search.rule.path, search.source):
+        propose_runs_in(run, search, search.source)
+    sort_once_each(search.kept, base, &run.spare)
+    if search.rule.extraction == SUBSQ:
+        keep_minimal(search.kept, base)
+    return 0
+
+
+cdef int propose_matches(Run* run, Search* search) except -1 nogil:
+    cdef const Rule* rule = search.rule
+    cdef Ints* found = &run.slots[rule.slot].ints
+    cdef Py_ssize_t at = 0, base = search.kept.size
+    cdef Span text, target
+    text_of(run, search.source, &text)
+    find_matches(run, rule.regex, text, found, enough(search))
+    while at < found.size and search.kept.size < search.stop:
+        target = part_of(text, found.data[at], found.data[at + 1])
+        # Empty groups of two neighbouring matches can be one substring.
+        if not (search.kept.size > base and same_span(&search.kept.data[search.kept.size - 1], &target)):
+            if bind_groups(run, rule.regex, text, found.data + at):
+                propose(run, search, target)
+        at += match_width(run, rule.regex)
+    return 0
+
+
+cdef int propose_instances(Run* run, Search* search) except -1 nogil:
+    cdef const int32_t* bounds = bounds_under(run, search.rule.base, run.parent_index)
+    cdef Py_ssize_t at
+    for at in range(bounds[0], bounds[1]):
+        propose(run, search, instances_of(run, run.program.edges[search.rule.base].pattern).data[at])
+    return 0
+
+
+cdef inline void keep_range(const Rule* rule, Spans* kept, Py_ssize_t base) noexcept nogil:
+    cdef Py_ssize_t start = base + rule.low - 1 if rule.low > 0 else kept.size + rule.low
+    cdef Py_ssize_t stop = base + rule.high if rule.high > 0 else kept.size + rule.high + 1
+    keep_slice(kept, base, max(start, base), min(stop, kept.size))
+
+
+cdef int apply_rule(Run* run, const Rule* rule, Span source, bint recursive, Spans* kept) except -1 nogil:
+    """Append the rule's targets, in document order."""
+    cdef Py_ssize_t base = kept.size
+    cdef Search search
+    cdef Span value
+    search.rule, search.source, search.recursive, search.kept = rule, source, recursive, kept
+    search.stop = base + rule.high if rule.low > 0 and rule.high > 0 else base + INT32_MAX
+    run.variables.data[<int>SOURCE] = source
+    if rule.extraction == SUBELEM:
+        propose_nodes(run, &search)
+    elif rule.extraction == SUBATT:
+        if attribute_of(run, rule.attribute, source, &value):
+            propose(run, &search, value)
+    elif rule.extraction == SUBTEXT:
+        propose_matches(run, &search)
+    elif rule.extraction == SPECIALISE:
+        propose_instances(run, &search)
+    else:
+        propose_runs(run, &search)
+    keep_range(rule, kept, base)
+    return 0

@@ -1,0 +1,180 @@
+# The state of one evaluation of a program on a page.
+
+cdef enum:  # the first two variables of every rule
+    SOURCE = 0
+    TARGET = 1
+
+
+cdef struct Slot:
+    # Working storage for one row of a program's tables. Each kind of row says how it uses it.
+    Ints ints
+    Ints more
+    Spans spans
+    int64_t state[3]
+    Py_ssize_t hints[3]
+
+
+cdef struct Run:
+    const Program* program
+    const Tree* tree
+    const Nodes* nodes
+    Allowance* allowance
+    Text text
+    int32_t page_text_end  # if the program lays out the whole text
+    Ints tags  # the program's tags as this page numbers them
+    Slot* slots
+    Py_ssize_t slot_capacity
+    Spans variables
+    int64_t parent_serial  # counts the rules and parents tried, so that landmarks know when they are stale
+    Py_ssize_t parent_index  # of the present parent, among the instances of its pattern
+    int64_t instance_count
+    Ints raw_start  # by node: where a script's content has been put, plus one
+    Ints raw_end
+    Ints stack
+    Spans spare
+
+
+cdef int begin_run(Run* run, const Program* program, const Tree* tree, Allowance* allowance) except -1 nogil:
+    cdef Py_ssize_t at = run.slot_capacity
+    cdef Slot* slot
+    run.program, run.tree, run.nodes, run.allowance = program, tree, &tree.nodes, allowance
+    run.parent_serial = run.instance_count = run.raw_start.size = run.stack.size = run.tags.size = 0
+    if program.slot_count > at:
+        run.slots = <Slot*>grown(run.slots, &run.slot_capacity, program.slot_count, sizeof(Slot))
+        memset(run.slots + at, 0, (run.slot_capacity - at) * sizeof(Slot))
+    for at in range(program.slot_count):
+        slot = &run.slots[at]
+        slot.ints.size = slot.more.size = slot.spans.size = 0
+        memset(slot.state, 0, sizeof(slot.state))
+        memset(slot.hints, 0, sizeof(slot.hints))
+    for at in range(program.tag_count):
+        append_int(&run.tags, find_tag(tree, program.strings[program.tags[at]]))
+    reserve_spans(&run.variables, program.variable_count)
+    reset_text(&run.text, tree.nodes.count)
+    if program.whole_text:
+        lay_out(tree, &run.text, 0)
+    run.page_text_end = run.text.utf8.size
+    return 0
+
+
+cdef inline Span node_span(const Run* run, int32_t node) noexcept nogil:
+    return span_of(NODE, node, run.nodes.last[node], 0, 0)
+
+
+cdef inline Span run_span(const Run* run, int32_t first_child, int32_t last_child) noexcept nogil:
+    # Until it is placed, a run keeps its last child in `end`.
+    return span_of(RUN, first_child, run.nodes.last[last_child], 0, last_child)
+
+
+cdef inline Spans* instances_of(const Run* run, int32_t pattern) noexcept nogil:
+    return &run.slots[run.program.patterns[pattern].slot].spans
+
+
+cdef inline const int32_t* bounds_under(const Run* run, int32_t edge, Py_ssize_t parent) noexcept nogil:
+    """Where the instances that an edge gave one parent start and stop, among those of their pattern."""
+    return run.slots[run.program.edges[edge].slot].ints.data + 2 * parent
+
+
+cdef inline Slice text_slice(const Run* run, Span text) noexcept nogil:
+    return slice_of(run.text.utf8.data + text.start, run.text.utf8.data + text.end)
+
+
+cdef inline int need_text(Run* run, int32_t node) except -1 nogil:
+    """Lay out a subtree's text when it is first asked for, or the page's once that has cost as much."""
+    if run.text.start.data[node] < 0:
+        lay_out(run.tree, &run.text, node if run.text.utf8.size < run.tree.source.end - run.tree.source.start else 0)
+    return 0
+
+
+cdef inline int place(Run* run, Span span, Span* placed) except -1 nogil:
+    """Give the span its offsets. A run starts where its first child does and ends where its last does."""
+    placed[0] = span
+    if span.kind <= RUN:
+        need_text(run, span.first if span.kind == NODE else run.nodes.parent[span.first])
+        placed.start = run.text.start.data[span.first]
+        placed.end = run.text.end.data[span.first if span.kind == NODE else span.end]
+    return 0
+
+
+cdef inline bint is_raw(const Run* run, Span span) noexcept nogil:
+    return span.kind == NODE and run.nodes.tag[span.first] in (T_SCRIPT, T_STYLE)
+
+
+cdef inline Span trimmed(const Run* run, Span text) noexcept nogil:
+    text.start = skip_blank(run.text.utf8.data, text.start, text.end)
+    text.end = skip_blank_back(run.text.utf8.data, text.end, text.start)
+    return text
+
+
+cdef int raw_content(Run* run, int32_t node, Span* text) except -1 nogil:
+    cdef int32_t start = run.text.utf8.size
+    if not run.raw_start.size:
+        fill_ints(&run.raw_start, run.nodes.count, 0)
+        reserve_ints(&run.raw_end, run.nodes.count)
+    if not run.raw_start.data[node]:
+        append_raw_content(&run.text.utf8, run.tree, node, &run.text.piece_hint)
+        spend(run.allowance, run.text.utf8.size - start)
+        text[0] = trimmed(run, span_of(STRING, node, node, start, run.text.utf8.size))
+        run.raw_start.data[node], run.raw_end.data[node] = text.start + 1, text.end
+        append_byte(&run.text.utf8, 0)
+    text[0] = span_of(STRING, node, node, run.raw_start.data[node] - 1, run.raw_end.data[node])
+    return 0
+
+
+cdef inline int text_of(Run* run, Span span, Span* text) except -1 nogil:
+    """The `elementtext` of any span, as a TEXT or a STRING."""
+    if is_raw(run, span):
+        return raw_content(run, span.first, text)
+    place(run, span, text)
+    if span.kind == RUN:
+        text[0] = trimmed(run, text[0])
+    if span.kind <= RUN:
+        text.kind = TEXT
+        text.first += span.kind == NODE
+    return 0
+
+
+cdef int append_children(Run* run, Span span, Ints* children) except -1 nogil:
+    """The children of a TEXT are the outermost nodes with text that lie wholly inside it."""
+    cdef int32_t node = span.first + (span.kind == NODE)
+    cdef const int32_t* start = run.text.start.data
+    cdef const int32_t* end = run.text.end.data
+    cdef Py_ssize_t hint = 0, before = children.size
+    if span.kind == TEXT:
+        node += seek(start + node, 1, span.last + 1 - node, span.start, &hint)
+        while node <= span.last and start[node] < span.end:
+            spend(run.allowance, 1)
+            if end[node] <= span.end:
+                if start[node] < end[node]:
+                    append_int(children, node)
+                node = run.nodes.last[node]
+            node += 1
+    elif span.kind != STRING:
+        while node <= span.last:
+            append_int(children, node)
+            node = run.nodes.last[node] + 1
+    return spend(run.allowance, children.size - before)
+
+
+cdef Py_ssize_t run_footprint(const Run* run) noexcept nogil:
+    cdef Py_ssize_t total = run.text.utf8.capacity + sizeof(Span) * run.spare.capacity, at
+    for at in range(run.slot_capacity):
+        total += 4 * (run.slots[at].ints.capacity + run.slots[at].more.capacity)
+        total += sizeof(Span) * run.slots[at].spans.capacity
+    return total
+
+
+cdef void free_run(Run* run) noexcept nogil:
+    cdef Py_ssize_t at
+    for at in range(run.slot_capacity):
+        free(run.slots[at].ints.data)
+        free(run.slots[at].more.data)
+        free(run.slots[at].spans.data)
+    free(run.slots)
+    free_text(&run.text)
+    free(run.tags.data)
+    free(run.variables.data)
+    free(run.raw_start.data)
+    free(run.raw_end.data)
+    free(run.stack.data)
+    free(run.spare.data)

@@ -1,0 +1,130 @@
+# What an instance or a variable stands for, and the order and containment of such things.
+
+cpdef enum SpanKind:
+    NODE
+    RUN  # neighbouring children of one node
+    TEXT  # part of the page's text
+    STRING  # other text: an attribute's value, or a script's
+
+
+cdef struct Span:
+    int32_t kind
+    int32_t first  # the nodes it covers; for TEXT, those it may cover; for STRING, the node it came from
+    int32_t last
+    int32_t start  # bytes in the text buffer; a NODE or RUN gets them only from `place`
+    int32_t end
+
+
+cdef struct Spans:
+    Span* data
+    Py_ssize_t size
+    Py_ssize_t capacity
+
+
+cdef inline Span span_of(int32_t kind, int32_t first, int32_t last, int32_t start, int32_t end) noexcept nogil:
+    cdef Span span
+    span.kind, span.first, span.last, span.start, span.end = kind, first, last, start, end
+    return span
+
+
+cdef inline Span part_of(Span text, int32_t start, int32_t end) noexcept nogil:
+    return span_of(text.kind, text.first, text.last, start, end)
+
+
+cdef inline int reserve_spans(Spans* spans, Py_ssize_t size) except -1 nogil:
+    if unlikely(size > spans.capacity):
+        spans.data = <Span*>grown(spans.data, &spans.capacity, size, sizeof(Span))
+    return 0
+
+
+cdef inline int append_span(Spans* spans, Span span) except -1 nogil:
+    reserve_spans(spans, spans.size + 1)
+    spans.data[spans.size] = span
+    spans.size += 1
+    return 0
+
+
+cdef inline int32_t right_edge(const Span* span) noexcept nogil:
+    return span.last if span.kind <= RUN else span.end
+
+
+cdef inline int64_t order_key(const Span* span) noexcept nogil:
+    """Document order, the outer before the inner. Equal keys mean the same nodes, or the same substring."""
+    return <int64_t>(span.first if span.kind <= RUN else span.start) << 32 | (INT32_MAX - right_edge(span))
+
+
+cdef inline bint same_span(const Span* a, const Span* b) noexcept nogil:
+    return (a.kind <= RUN) == (b.kind <= RUN) and order_key(a) == order_key(b)
+
+
+cdef inline Py_ssize_t end_of_rise(const Span* spans, Py_ssize_t at, Py_ssize_t count) noexcept nogil:
+    at += 1
+    while at < count and order_key(&spans[at - 1]) <= order_key(&spans[at]):
+        at += 1
+    return min(at, count)
+
+
+cdef int sort_spans(Span* spans, Py_ssize_t count, Spans* spare) except -1 nogil:
+    """A stable merge of the stretches that are already sorted, so a few sorted lists merge in linear time."""
+    cdef Py_ssize_t left, middle, right, stop, out
+    while end_of_rise(spans, 0, count) < count:
+        reserve_spans(spare, count)
+        out = 0
+        while out < count:
+            left = out
+            right = middle = end_of_rise(spans, left, count)
+            stop = end_of_rise(spans, middle, count)
+            while out < stop:
+                if right == stop or left < middle and order_key(&spans[left]) <= order_key(&spans[right]):
+                    spare.data[out] = spans[left]
+                    left += 1
+                else:
+                    spare.data[out] = spans[right]
+                    right += 1
+                out += 1
+        memcpy(spans, spare.data, count * sizeof(Span))
+    return 0
+
+
+cdef int sort_once_each(Spans* spans, Py_ssize_t base, Spans* spare) except -1 nogil:
+    """Sort spans[base:] and drop repeats."""
+    cdef Py_ssize_t kept = base, at
+    if spans.size - base < 2:
+        return 0
+    sort_spans(spans.data + base, spans.size - base, spare)
+    for at in range(base + 1, spans.size):
+        if order_key(&spans.data[at]) != order_key(&spans.data[kept]):
+            kept += 1
+            spans.data[kept] = spans.data[at]
+    spans.size = kept + 1
+    return 0
+
+
+cdef inline void keep_slice(Spans* spans, Py_ssize_t base, Py_ssize_t start, Py_ssize_t stop) noexcept nogil:
+    """Replace spans[base:] by spans[start:stop]."""
+    if start != base and stop > start:
+        memmove(spans.data + base, spans.data + start, (stop - start) * sizeof(Span))
+    spans.size = base + max(0, stop - start)
+
+
+cdef void keep_minimal(Spans* spans, Py_ssize_t base) noexcept nogil:
+    """Drop from the sorted spans[base:] each one that contains another."""
+    cdef Py_ssize_t kept = spans.size - 1, at
+    if kept <= base:
+        return
+    for at in range(spans.size - 2, base - 1, -1):
+        if right_edge(&spans.data[at]) < right_edge(&spans.data[kept]):
+            kept -= 1
+            spans.data[kept] = spans.data[at]
+    keep_slice(spans, base, kept, spans.size)
+
+
+cdef inline bint is_smaller(Span target, Span parent) noexcept nogil:
+    """The order that recursion must descend in, so that it ends."""
+    if parent.kind == STRING or parent.kind == TEXT and target.kind == TEXT:
+        return target.end - target.start < parent.end - parent.start
+    if target.kind == STRING:
+        return True
+    if target.first == parent.first and target.last == parent.last:
+        return target.kind == NODE and parent.kind != NODE or target.kind == TEXT
+    return parent.first <= target.first and target.last <= parent.last

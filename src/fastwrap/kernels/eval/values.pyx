@@ -1,0 +1,102 @@
+# The value of an attribute, real or computed. Each is put in the text buffer once, when first asked for.
+
+cdef enum:
+    NOT_LOOKED_UP = 0
+    ABSENT = -1
+
+
+cdef int append_own_text(Run* run, Span span) except -1 nogil:
+    """Append the texts of the leaves among the children, and return where they begin."""
+    cdef Py_ssize_t base = run.stack.size, start, at
+    cdef Span placed, leaf
+    place(run, span, &placed)
+    append_children(run, span, &run.stack)
+    start = run.text.utf8.size
+    reserve_bytes(&run.text.utf8, placed.end - placed.start + run.stack.size - base)  # the source must not move
+    for at in range(base, run.stack.size):
+        if run.nodes.tag[run.stack.data[at]] == T_LEAF:
+            if run.text.utf8.size != start:
+                append_byte(&run.text.utf8, c' ')
+            place(run, node_span(run, run.stack.data[at]), &leaf)
+            append_slice(&run.text.utf8, text_slice(run, leaf))
+    run.stack.size = base
+    return start
+
+
+cdef int append_computed(Run* run, const AttributeKey* key, Span span) except -1 nogil:
+    """Append the value, and return where it begins."""
+    cdef int32_t start = run.text.utf8.size
+    if key.kind == OWN_TEXT:
+        return append_own_text(run, span)
+    append_slice(&run.text.utf8, tag_name(run.tree, run.nodes.tag[span.first]))
+    return start
+
+
+cdef int look_up(Run* run, const AttributeKey* key, int32_t node) except -1 nogil:
+    """Note a node's value in the key's slot: `ints` holds its start plus one, `more` its end."""
+    cdef Slot* slot = &run.slots[key.slot]
+    cdef AttributeCursor cursor = attributes_at(run.tree, run.nodes.attributes[node])
+    cdef const uint8_t* first = cursor.at
+    cdef int32_t start = run.text.utf8.size
+    cdef Slice source
+    cdef bint present = key.kind != WRITTEN or find_attribute(&cursor, run.program.strings[key.name], &source)
+    if not present:
+        slot.ints.data[node] = ABSENT
+        return spend(run.allowance, (cursor.at - first) >> 3)
+    if key.kind == WRITTEN:
+        append_value(&run.text.utf8, source, cursor.limit)
+    else:
+        start = append_computed(run, key, node_span(run, node))
+    slot.ints.data[node], slot.more.data[node] = start + 1, run.text.utf8.size
+    append_byte(&run.text.utf8, 0)  # so that two empty values are not one substring
+    return spend(run.allowance, ((cursor.at - first) >> 3) + run.text.utf8.size - start)
+
+
+cdef inline int own_attribute(Run* run, const AttributeKey* key, int32_t node, Span* value) except -1 nogil:
+    cdef Slot* slot = &run.slots[key.slot]
+    if key.kind == WRITTEN and not run.nodes.attributes[node]:
+        return False
+    if unlikely(not slot.ints.size):
+        fill_ints(&slot.ints, run.nodes.count, NOT_LOOKED_UP)
+        reserve_ints(&slot.more, run.nodes.count)
+    if slot.ints.data[node] == NOT_LOOKED_UP:
+        look_up(run, key, node)
+    if slot.ints.data[node] == ABSENT:
+        return False
+    value[0] = span_of(STRING, node, node, slot.ints.data[node] - 1, slot.more.data[node])
+    return True
+
+
+cdef int inherited_attribute(Run* run, const AttributeKey* key, int32_t leaf, Span* value) except -1 nogil:
+    """A leaf takes on the names and attributes of the inline elements around it."""
+    cdef int32_t node = run.nodes.parent[leaf]
+    while not traits_of(run.nodes.tag[node]) & BLOCK:
+        spend(run.allowance, 2)
+        if own_attribute(run, key, node, value):
+            return True
+        if slices_equal(tag_name(run.tree, run.nodes.tag[node]), run.program.strings[key.name]):
+            value[0] = span_of(STRING, node, node, 0, 0)
+            return True
+        node = run.nodes.parent[node]
+    return False
+
+
+cdef inline int attribute_of(Run* run, int32_t attribute, Span span, Span* value) except -1 nogil:
+    """Whether the span has the attribute; if so, `value` is its STRING."""
+    cdef const AttributeKey* key = &run.program.attributes[attribute]
+    cdef bint is_leaf = span.kind == NODE and run.nodes.tag[span.first] == T_LEAF
+    cdef int32_t start
+    if key.kind == ELEMENT_TEXT or key.kind == OWN_TEXT and (is_leaf or is_raw(run, span)):
+        text_of(run, span, value)
+        value.kind, value.first, value.last = STRING, span.first, span.first
+        return True
+    if span.kind == NODE:
+        if is_leaf and key.kind == WRITTEN:
+            return inherited_attribute(run, key, span.first, value)
+        return own_attribute(run, key, span.first, value)
+    if span.kind == STRING or key.kind == WRITTEN or key.kind == TAG_NAME:
+        return False
+    start = append_computed(run, key, span)
+    value[0] = span_of(STRING, span.first, span.first, start, run.text.utf8.size)
+    spend(run.allowance, value.end - start)
+    return True

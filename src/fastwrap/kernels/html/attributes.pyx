@@ -1,0 +1,126 @@
+# The attributes of a tag. They stay unparsed in the source until something asks for one.
+
+cdef struct Attribute:
+    Slice name
+    Slice value  # not yet decoded
+
+
+cdef struct AttributeCursor:
+    const uint8_t* at
+    const uint8_t* limit  # the end of the buffer; the tag itself ends at its `>`
+
+
+cdef inline const uint8_t* find_word_end(const uint8_t* p, const uint8_t* limit, uint8_t a, uint8_t b) noexcept nogil:
+    """The first whitespace, `>`, `a` or `b`; or `limit`."""
+    cdef Chunk chunk
+    cdef uint32_t hits
+    while p < limit:
+        chunk = load(p, limit)
+        hits = mask_of(either(either(spaces(chunk), equal(chunk, c'>')), either(equal(chunk, a), equal(chunk, b))))
+        if hits:
+            return p + lowest_bit(hits)
+        p += 16
+    return limit
+
+
+cdef inline bint next_attribute(AttributeCursor* cursor, Attribute* attribute) noexcept nogil:
+    """Read one attribute. After the last, the cursor rests on the tag's `>`, or on the limit if the tag is cut."""
+    cdef const uint8_t* p = cursor.at
+    cdef const uint8_t* limit = cursor.limit
+    while p < limit and (is_space(p[0]) or p[0] == c'/'):
+        p += 1
+    if p == limit or p[0] == c'>':
+        cursor.at = p
+        return False
+    attribute.name = slice_of(p, find_word_end(p + 1, limit, c'/', c'='))
+    p = attribute.name.end
+    while p < limit and is_space(p[0]):
+        p += 1
+    attribute.value = slice_of(p, p)
+    if p < limit and p[0] == c'=':
+        p += 1
+        while p < limit and is_space(p[0]):
+            p += 1
+        if p < limit and (p[0] == c'"' or p[0] == c"'"):
+            attribute.value = slice_of(p + 1, find_byte(p + 1, limit, p[0]))
+            p = min(attribute.value.end + 1, limit)
+        else:
+            attribute.value = slice_of(p, find_word_end(p, limit, c'>', c'>'))
+            p = attribute.value.end
+    cursor.at = p
+    return True
+
+
+cdef inline bint same_name(Slice a, Slice b) noexcept nogil:
+    cdef Py_ssize_t at
+    if a.end - a.start != b.end - b.start:
+        return False
+    for at in range(a.end - a.start):
+        if lowered(a.start[at]) != lowered(b.start[at]):
+            return False
+    return True
+
+
+cdef inline bint find_attribute(AttributeCursor* cursor, Slice name, Slice* value) noexcept nogil:
+    cdef Attribute attribute
+    while next_attribute(cursor, &attribute):
+        if same_name(attribute.name, name):
+            value[0] = attribute.value
+            return True
+    return False
+
+
+cdef inline int append_value(Bytes* out, Slice value, const uint8_t* limit) except -1 nogil:
+    return append_decoded(out, value, limit, REFERENCES | IN_ATTRIBUTE)
+
+
+cdef int append_attribute_source(Bytes* out, Slice name, Slice decoded) except -1 nogil:
+    """Spell an attribute so that next_attribute reads it back."""
+    append_byte(out, c' ')
+    append_slice(out, name)
+    append_text(out, '="')
+    append_source(out, decoded)
+    return append_byte(out, c'"')
+
+
+cdef int append_source(Bytes* out, Slice decoded) except -1 nogil:
+    """Spell characters so that append_decoded reads them back."""
+    cdef Py_ssize_t at
+    for at in range(decoded.end - decoded.start):
+        if decoded.start[at] == c'&':
+            append_text(out, "&amp;")
+        elif decoded.start[at] == c'"':
+            append_text(out, "&quot;")
+        elif decoded.start[at] == c'\r':
+            append_text(out, "&#13;")
+        else:
+            append_byte(out, decoded.start[at])
+    return 0
+
+
+cdef inline const uint8_t* find_plain_tag_end(const uint8_t* p, const uint8_t* end) noexcept nogil:
+    """The `>` of a tag whose values are all written name="value", from bit masks alone; NULL for any other tag."""
+    cdef TagMasks masks
+    cdef uint64_t quoted, equals, closers, odd
+    cdef uint64_t was_quoted = 0, after_equals = 0, after_low = 0
+    while end - p >= 64:
+        classify_tag(p, &masks)
+        quoted = masks.quotes ^ masks.quotes << 1  # a prefix parity: set from each opening quote to its partner
+        quoted ^= quoted << 2
+        quoted ^= quoted << 4
+        quoted ^= quoted << 8
+        quoted ^= quoted << 16
+        quoted ^= (quoted << 32) ^ was_quoted
+        equals = masks.equals & ~quoted
+        closers = masks.closers & ~quoted
+        # Plain means that opening quotes and equals signs come in pairs, directly after a name.
+        odd = ((equals << 1 | after_equals) ^ (masks.quotes & quoted)) | (equals & (masks.low << 1 | after_low))
+        if odd & (closers ^ (closers - 1)):
+            return NULL
+        if closers:
+            return p + lowest_bit(closers)
+        was_quoted = 0 - (quoted >> 63)
+        after_equals = equals >> 63
+        after_low = masks.low >> 63
+        p += 64
+    return NULL

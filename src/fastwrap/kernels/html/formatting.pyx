@@ -1,0 +1,238 @@
+# The list of active formatting elements, and the adoption agency algorithm.
+
+cdef enum:
+    SPARE_NODES = 100_000  # how many more nodes than bytes a page may make
+
+
+cdef inline int append_formatting(Scanner* s, Token token, int32_t node, Py_ssize_t level) except -1 nogil:
+    if unlikely(s.formatting_count == s.formatting_capacity):
+        s.formatting = <Formatting*>grown(
+            s.formatting, &s.formatting_capacity, s.formatting_count + 1, sizeof(Formatting))
+    s.formatting[s.formatting_count].token = token
+    s.formatting[s.formatting_count].node = node
+    s.formatting[s.formatting_count].level = level
+    s.formatting_count += 1
+    return 0
+
+
+cdef inline int push_marker(Scanner* s) except -1 nogil:
+    """A marker points at the root, so it always counts as open."""
+    return append_formatting(s, implied(T_LEAF), 0, 0)
+
+
+cdef inline void clear_to_marker(Scanner* s) noexcept nogil:
+    while s.formatting_count > 1:
+        s.formatting_count -= 1
+        if s.formatting[s.formatting_count].token.tag == T_LEAF:
+            break
+
+
+cdef inline void remove_formatting(Scanner* s, Py_ssize_t at) noexcept nogil:
+    s.formatting_count -= 1
+    memmove(&s.formatting[at], &s.formatting[at + 1], (s.formatting_count - at) * sizeof(Formatting))
+
+
+cdef inline bint is_open(Scanner* s, const Formatting* entry) noexcept nogil:
+    return s.stack + entry.level <= s.current and s.stack[entry.level].node == entry.node
+
+
+cdef inline Py_ssize_t last_formatting(Scanner* s, int32_t tag) except -1 nogil:
+    """The last entry for `tag` since the last marker, or 0."""
+    cdef Py_ssize_t at = s.formatting_count - 1
+    while s.formatting[at].token.tag != tag and s.formatting[at].token.tag != T_LEAF:
+        at -= 1
+    spend(s.allowance, s.formatting_count - at)
+    return at if s.formatting[at].token.tag == tag else 0
+
+
+cdef Py_ssize_t entry_for(Scanner* s, int32_t node) except -1 nogil:
+    cdef Py_ssize_t at = s.formatting_count - 1
+    while at and s.formatting[at].node != node:
+        at -= 1
+    spend(s.allowance, s.formatting_count - at)
+    return at
+
+
+cdef inline int count_clone(Scanner* s, Token token) except -1 nogil:
+    s.cost.cloned_bytes += token.attributes_size
+    if s.nodes.count > s.tree.source.end - s.tree.source.start + SPARE_NODES:
+        refuse("the page reopens so many unclosed formatting tags that it would have more nodes than bytes")
+    return spend(s.allowance, 4)
+
+
+cdef int reopen_formatting(Scanner* s) except -1 nogil:
+    cdef Py_ssize_t first = s.formatting_count - 1, at
+    while not is_open(s, &s.formatting[first - 1]):
+        first -= 1
+    for at in range(first, s.formatting_count):
+        count_clone(s, s.formatting[at].token)
+        s.formatting[at].node = insert(s, s.formatting[at].token)
+        s.formatting[at].level = s.current - s.stack
+    return 0
+
+
+cdef inline int reconstruct(Scanner* s) except -1 nogil:
+    if unlikely(not is_open(s, &s.formatting[s.formatting_count - 1])):
+        reopen_formatting(s)
+    return 0
+
+
+cdef int attributes_within(Scanner* s, Token some, Token others) except -1 nogil:
+    """Whether `others` has every attribute of `some`, with the same value."""
+    cdef AttributeCursor each = attributes_at(s.tree, some.attributes), search
+    cdef Attribute attribute
+    cdef Slice ours, theirs
+    cdef Py_ssize_t size
+    while next_attribute(&each, &attribute):
+        spend(s.allowance, 8 + (some.attributes_size + others.attributes_size) // 2)
+        search = attributes_at(s.tree, others.attributes)
+        if not find_attribute(&search, attribute.name, &theirs):
+            return False
+        search = attributes_at(s.tree, some.attributes)
+        find_attribute(&search, attribute.name, &ours)  # the first of that name is the one that counts
+        s.scratch.size = 0
+        append_value(&s.scratch, ours, search.limit)
+        size = s.scratch.size
+        append_value(&s.scratch, theirs, search.limit)
+        if s.scratch.size != 2 * size or size and memcmp(s.scratch.data, s.scratch.data + size, size) != 0:
+            return False
+    return True
+
+
+cdef int same_attributes(Scanner* s, Token a, Token b) except -1 nogil:
+    cdef const uint8_t* source = s.tree.source.start
+    if a.attributes_size == b.attributes_size:
+        spend(s.allowance, a.attributes_size // 16)
+        if memcmp(source + a.attributes, source + b.attributes, a.attributes_size) == 0:
+            return True
+    return attributes_within(s, a, b) and attributes_within(s, b, a)
+
+
+cdef int forget_fourth_twin(Scanner* s, Token token) except -1 nogil:
+    """The standard's Noah's Ark clause: the list holds at most three equal elements."""
+    cdef Py_ssize_t at = s.formatting_count - 1, twins = 0
+    while s.formatting[at].token.tag != T_LEAF:
+        spend(s.allowance, 1)
+        if s.formatting[at].token.tag == token.tag and same_attributes(s, s.formatting[at].token, token):
+            twins += 1
+            if twins == 3:
+                remove_formatting(s, at)
+                break
+        at -= 1
+    return 0
+
+
+cdef inline int insert_formatting(Scanner* s, Token token) except -1 nogil:
+    cdef int32_t node = insert(s, token)
+    if unlikely(s.formatting_count > 3):
+        forget_fourth_twin(s, token)
+    return append_formatting(s, token, node, s.current - s.stack)
+
+
+cdef int adopt(Scanner* s, Py_ssize_t entry, Open* block) except -1 nogil:
+    """One round of the adoption agency: move `block` out of the formatting element, and a copy of that into it."""
+    cdef Formatting subject = s.formatting[entry]
+    cdef Open* element = s.stack + subject.level
+    cdef Open* between = block - 1
+    cdef Py_ssize_t bookmark = entry, at
+    cdef int32_t old_block = block.node, parent
+    cdef int rounds = 0
+    cdef uint32_t inherited
+    while between != element:
+        rounds += 1
+        at = entry_for(s, between.node)
+        if at and rounds > 3:
+            remove_formatting(s, at)
+            entry -= at < entry
+            bookmark -= at < bookmark
+        if not at or rounds > 3:
+            remove_open(s, between)
+            block -= 1
+        elif between == block - 1:
+            bookmark = at + 1
+        between -= 1
+    parent = insertion_parent(s, element - 1)
+    between = element + 1
+    while between != block:
+        at = entry_for(s, between.node)
+        count_clone(s, s.formatting[at].token)
+        parent = add_node(&s.nodes, between.tag, parent, s.formatting[at].token.attributes)
+        between.node = s.formatting[at].node = parent
+        between += 1
+    # The block's old node keeps its children and becomes the copy, so that none of them has to move.
+    block.node = add_node(&s.nodes, block.tag, parent, s.nodes.attributes[old_block])
+    if s.form == old_block:
+        s.form = block.node
+    count_clone(s, subject.token)
+    s.nodes.tag[old_block] = subject.token.tag
+    s.nodes.attributes[old_block] = subject.token.attributes
+    s.nodes.parent[old_block] = block.node
+    s.moved = True
+
+    spend(s.allowance, s.formatting_count)
+    inherited = block.traits & INHERITED[subject.token.tag]
+    memmove(element, element + 1, (block - element) * sizeof(Open))
+    block.node, block.tag, block.traits = old_block, subject.token.tag, TRAITS[subject.token.tag] | inherited
+    for at in range(s.formatting_count):
+        s.formatting[at].level -= element < s.stack + s.formatting[at].level <= block
+    remove_formatting(s, entry)
+    bookmark -= entry < bookmark
+    memmove(&s.formatting[bookmark + 1], &s.formatting[bookmark], (s.formatting_count - bookmark) * sizeof(Formatting))
+    s.formatting_count += 1
+    subject.node, subject.level = old_block, block - s.stack
+    s.formatting[bookmark] = subject
+    return 0
+
+
+cdef int adoption_agency(Scanner* s, int32_t tag) except -1 nogil:
+    cdef Py_ssize_t entry
+    cdef Open* element
+    cdef Open* above
+    cdef Open* block
+    cdef int _round
+    if s.current.tag == tag and not entry_for(s, s.current.node):
+        pop(s)
+        return 0
+    for _round in range(8):
+        entry = last_formatting(s, tag)
+        if not entry:
+            close_in_scope(s, tag, SPECIAL)
+            break
+        if not is_open(s, &s.formatting[entry]):
+            remove_formatting(s, entry)
+            break
+        element = s.stack + s.formatting[entry].level
+        spend(s.allowance, s.current - element)
+        block, above = NULL, s.current
+        while above != element:
+            if above.traits & SCOPE:
+                return 0
+            if above.traits & SPECIAL:
+                block = above
+            above -= 1
+        if block == NULL:
+            pop_through(s, element)
+            remove_formatting(s, entry)
+            break
+        adopt(s, entry, block)
+    return 0
+
+
+cdef inline int close_formatting(Scanner* s, int32_t tag) except -1 nogil:
+    if likely(s.current.tag == tag and s.formatting[s.formatting_count - 1].node == s.current.node):
+        s.formatting_count -= 1
+        pop(s)
+        return 0
+    return adoption_agency(s, tag)
+
+
+cdef int close_open_link(Scanner* s, Py_ssize_t entry) except -1 nogil:
+    """A link ends where another begins, even if it is out of scope."""
+    cdef int32_t node = s.formatting[entry].node
+    adoption_agency(s, T_A)
+    entry = entry_for(s, node)
+    if entry:
+        if is_open(s, &s.formatting[entry]):
+            remove_open(s, s.stack + s.formatting[entry].level)
+        remove_formatting(s, entry)
+    return 0

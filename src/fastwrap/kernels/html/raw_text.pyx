@@ -1,0 +1,76 @@
+# Elements whose content is not markup: script, style, title, textarea and their kin.
+
+cdef inline bint names_tag(const uint8_t* p, const uint8_t* end, Slice name) noexcept nogil:
+    """Whether a tag's name at `p` is `name`, and ends there."""
+    cdef const uint8_t* after = p + (name.end - name.start)
+    return (after < end and same_name(slice_of(p, after), name)
+            and (after[0] == c'>' or after[0] == c'/' or is_space(after[0])))
+
+
+cdef const uint8_t* find_end_tag(const uint8_t* p, const uint8_t* end, Slice name) noexcept nogil:
+    while True:
+        p = find_byte(p, end, c'<')
+        if end - p < 2:
+            return end
+        if p[1] == c'/' and names_tag(p + 2, end, name):
+            return p
+        p += 1
+
+
+cdef const uint8_t* find_script_end(const uint8_t* p, const uint8_t* end) noexcept nogil:
+    """Between `<!--` and `-->`, a `<script>` hides the next `</script>`."""
+    cdef Slice name = name_at(&known_names, T_SCRIPT)
+    cdef const uint8_t* escape_start = NULL  # where the search for `-->` goes on, inside an escape
+    cdef bint hiding = False, closes
+    while True:
+        p = find_byte(p, end, c'<')
+        if end - p < 9:
+            return end
+        if p[1] == c'!' or p[1] | 32 == c's' or p[2] | 32 == c's':
+            if escape_start != NULL:
+                escape_start = p if memmem(escape_start, p - escape_start, b"-->", 3) == NULL else NULL
+                hiding = hiding and escape_start != NULL
+            closes = p[1] == c'/' and names_tag(p + 2, end, name)
+            if closes and not hiding:
+                return p
+            if closes:
+                hiding = False
+            elif escape_start != NULL:
+                hiding = hiding or names_tag(p + 1, end, name)
+            elif memcmp(p, b"<!--", 4) == 0:
+                escape_start = p + 2
+        p += 1
+
+
+cdef const uint8_t* skip_line_feed(const uint8_t* p, const uint8_t* end) noexcept nogil:
+    cdef Character character
+    cdef const uint8_t* after
+    if p == end:
+        return p
+    after = read_character(p, end, REFERENCES, &character)
+    return after if character.utf8[0] == c'\n' else p
+
+
+cdef int insert_raw(Scanner* s, Token token) except -1 nogil:
+    """Insert the element with its text, and step over its end tag."""
+    cdef const uint8_t* end = s.tree.source.end
+    cdef const uint8_t* start = skip_line_feed(s.at, end) if token.tag == T_TEXTAREA else s.at
+    cdef Slice name = name_at(&known_names, token.tag)
+    cdef const uint8_t* stop = find_script_end(start, end) if token.tag == T_SCRIPT else find_end_tag(start, end, name)
+    cdef int reading = REFERENCES if token.tag == T_TITLE or token.tag == T_TEXTAREA else 0
+    insert(s, token)
+    insert_text(s, start, stop, reading, SOLID if s.current.traits & HIDDEN else ink_of(start, stop, reading))
+    pop(s)
+    s.at = end
+    if stop != end:
+        finish_tag(s, stop + 2 + (name.end - name.start), &token)
+    return 0
+
+
+cdef int insert_plaintext(Scanner* s, Token token) except -1 nogil:
+    insert(s, token)
+    if s.at != s.tree.source.end:
+        reconstruct(s)
+        insert_text(s, s.at, s.tree.source.end, 0, ink_of(s.at, s.tree.source.end, 0))
+    s.at = s.tree.source.end
+    return 0

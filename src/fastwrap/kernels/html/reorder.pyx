@@ -1,0 +1,79 @@
+# Puts a page back in preorder after the standard has moved nodes that were already built.
+#
+# The tree builder notes a move by rewriting one parent. Siblings stay in the order of their creation, except that
+# what is fostered out of a table comes directly before it.
+
+cdef inline int32_t before_table(int32_t table) noexcept nogil:
+    """The parent that stands for "fostered out of this table". It is its own inverse."""
+    return -2 - table
+
+
+cdef struct Links:
+    # Items are the nodes and then the pieces. A list ends with -1.
+    Ints first_child
+    Ints first_fostered
+    Ints next_item
+    Ints pending  # pairs of an item and its new parent
+
+
+cdef inline void link_item(Links* links, int32_t item, int32_t parent) noexcept nogil:
+    cdef int32_t* head = (&links.first_child.data[parent] if parent >= 0
+                          else &links.first_fostered.data[before_table(parent)])
+    links.next_item.data[item] = head[0]
+    head[0] = item
+
+
+cdef int link_items(Links* links, const Nodes* nodes) except -1 nogil:
+    cdef Py_ssize_t node, piece = nodes.piece_count - 1
+    fill_ints(&links.first_child, nodes.count, -1)
+    fill_ints(&links.first_fostered, nodes.count, -1)
+    fill_ints(&links.next_item, nodes.count + nodes.piece_count, -1)
+    for node in range(nodes.count - 1, -1, -1):
+        while piece >= 0 and nodes.pieces[piece].position > node:
+            link_item(links, nodes.count + piece, nodes.pieces[piece].owner)
+            piece -= 1
+        if node:
+            link_item(links, node, nodes.parent[node])
+    return 0
+
+
+cdef inline int postpone(Links* links, int32_t item, int32_t parent) except -1 nogil:
+    if item >= 0:
+        append_int(&links.pending, item)
+        append_int(&links.pending, parent)
+    return 0
+
+
+cdef int copy_in_preorder(const Nodes* old, Nodes* new, Links* links, const int32_t* left_out) except -1 nogil:
+    """Copy all nodes but the subtrees that are marked in `left_out`. Text that meets joins into one leaf."""
+    cdef int32_t item = 0, parent = -1
+    cdef const Piece* piece
+    link_items(links, old)
+    new.count = new.piece_count = links.pending.size = 0
+    while item >= 0 or links.pending.size:
+        if item < 0:
+            links.pending.size -= 2
+            item, parent = links.pending.data[links.pending.size], links.pending.data[links.pending.size + 1]
+        elif item >= old.count:
+            piece = &old.pieces[item - old.count]
+            add_text(new, parent, piece.start, piece.end, piece.kind)
+            item = links.next_item.data[item]
+        elif links.first_fostered.data[item] >= 0:
+            postpone(links, item, parent)
+            links.first_fostered.data[item], item = -1, links.first_fostered.data[item]
+        elif left_out != NULL and left_out[item]:
+            item = links.next_item.data[item]
+        else:
+            postpone(links, links.next_item.data[item], parent)
+            if old.tag[item] != T_LEAF:
+                parent = add_node(new, old.tag[item], parent, old.attributes[item])
+            item = links.first_child.data[item]
+    settle_last(new)
+    return 0
+
+
+cdef void free_links(Links* links) noexcept nogil:
+    free(links.first_child.data)
+    free(links.first_fostered.data)
+    free(links.next_item.data)
+    free(links.pending.data)

@@ -1,0 +1,198 @@
+# The scanner's state, and the standard's stack of open elements.
+
+cdef enum Mode:
+    # Comments are not nodes, so the modes after the body are the same as IN_BODY.
+    IN_BODY, IN_CELL, IN_CAPTION, IN_TABLE, IN_TABLE_BODY, IN_ROW, IN_COLUMN_GROUP, IN_TEMPLATE
+    INITIAL, BEFORE_HEAD, IN_HEAD, IN_HEAD_NOSCRIPT, AFTER_HEAD, IN_FRAMESET, AFTER_FRAMESET
+
+
+cdef struct Token:
+    int32_t tag
+    int32_t attributes  # as in Nodes
+    int32_t attributes_size
+    bint self_closing
+
+
+cdef struct Open:
+    int32_t node
+    int32_t tag  # inverted for SVG and MathML, so that it equals no HTML tag
+    uint32_t traits  # its own and those it inherits
+
+
+cdef struct Formatting:
+    Token token  # the tag is T_LEAF in a marker
+    int32_t node
+    int32_t level  # it is open if the stack holds `node` at this level
+
+
+cdef struct RepairCost:
+    int64_t tags
+    int64_t deepest
+    int64_t cloned_bytes
+    int64_t fostered
+
+
+cdef struct Scanner:
+    Tree* tree
+    Nodes nodes  # the tree's, held here while they grow
+    Allowance* allowance
+    const uint8_t* at  # just after the token in hand
+    Mode mode
+    Open* stack
+    Open* current
+    Open* stack_end
+    Py_ssize_t stack_capacity
+    Formatting* formatting  # the list of active formatting elements; it starts with a marker
+    Py_ssize_t formatting_count
+    Py_ssize_t formatting_capacity
+    Ints template_modes
+    Ints late_attributes  # pairs of a node and the attributes of one more start tag for it
+    int32_t head, body, form  # nodes, or 0
+    bint quirks
+    bint frameset_ok
+    bint fostering
+    bint moved  # the nodes are no longer in preorder
+    bint unsettled  # an element left the stack before its descendants
+    bint declined
+    bint auditing  # a second pass, to learn what a repair would cost
+    RepairCost cost
+    Bytes scratch
+    Nodes spare
+    Links links
+
+
+cdef inline Token implied(int32_t tag) noexcept nogil:
+    cdef Token token
+    token.tag = tag
+    token.attributes = token.attributes_size = token.self_closing = 0
+    return token
+
+
+cdef int grow_stack(Scanner* s) except -1 nogil:
+    cdef Py_ssize_t depth = s.stack_end - s.stack
+    if depth >= s.allowance.depth:
+        exceed("depth", s.allowance.depth)
+    if depth == s.stack_capacity:
+        s.stack = <Open*>grown(s.stack, &s.stack_capacity, depth + 1, sizeof(Open))
+    # Growing in small steps keeps a bound on the depth with no work per element.
+    s.cost.deepest = min(depth + 32, s.stack_capacity, s.allowance.depth)
+    s.stack_end = s.stack + s.cost.deepest
+    s.current = s.stack + depth - 1
+    return 0
+
+
+cdef inline int push(Scanner* s, int32_t node, int32_t tag, uint32_t traits) except -1 nogil:
+    if unlikely(s.current + 1 == s.stack_end):
+        grow_stack(s)
+    s.current += 1
+    s.current.node = node
+    s.current.tag = tag
+    s.current.traits = traits
+    return 0
+
+
+cdef inline void pop(Scanner* s) noexcept nogil:
+    s.nodes.last[s.current.node] = s.nodes.count - 1
+    s.current -= 1
+
+
+cdef inline void pop_through(Scanner* s, Open* element) noexcept nogil:
+    while s.current >= element:
+        pop(s)
+
+
+cdef int remove_open(Scanner* s, Open* element) except -1 nogil:
+    cdef Py_ssize_t at
+    if element == s.current:
+        pop(s)
+        return 0
+    spend(s.allowance, s.current - element + s.formatting_count)
+    memmove(element, element + 1, (s.current - element) * sizeof(Open))
+    s.current -= 1
+    s.unsettled = True
+    for at in range(s.formatting_count):
+        s.formatting[at].level -= s.formatting[at].level > element - s.stack
+    return 0
+
+
+cdef inline Open* find_open(Scanner* s, int32_t tag, uint32_t barrier) except NULL nogil:
+    """The nearest open element that is `tag` or has a `barrier` trait. The root is a barrier to every search."""
+    cdef Open* element = s.current
+    while element.tag != tag and not element.traits & barrier:
+        element -= 1
+    spend(s.allowance, s.current - element)
+    return element
+
+
+cdef inline int in_scope(Scanner* s, int32_t tag, uint32_t barrier) except -1 nogil:
+    return find_open(s, tag, barrier).tag == tag
+
+
+cdef inline int close_in_scope(Scanner* s, int32_t tag, uint32_t barrier) except -1 nogil:
+    """Close the element if it is in scope, and say whether it was."""
+    cdef Open* element = find_open(s, tag, barrier)
+    if element.tag != tag:
+        return False
+    pop_through(s, element)
+    return True
+
+
+cdef inline int close_paragraph(Scanner* s) except -1 nogil:
+    if s.current.traits & P_IN_SCOPE:
+        close_in_scope(s, T_P, SCOPE)
+    return 0
+
+
+cdef inline void close_implied(Scanner* s, int32_t spared) noexcept nogil:
+    while s.current.traits & IMPLIED_END and s.current.tag != spared:
+        pop(s)
+
+
+cdef int32_t foster_parent(Scanner* s) except -1 nogil:
+    cdef Open* holder = find_open(s, T_TABLE, TABLE_SCOPE)
+    s.moved = True
+    s.cost.fostered += 1
+    return before_table(holder.node) if holder.tag == T_TABLE else holder.node
+
+
+cdef inline int32_t insertion_parent(Scanner* s, Open* target) except -1 nogil:
+    return foster_parent(s) if unlikely(s.fostering) and target.traits & FOSTERS else target.node
+
+
+cdef inline int32_t insert_void(Scanner* s, Token token) except -1 nogil:
+    return add_node(&s.nodes, token.tag, insertion_parent(s, s.current), token.attributes)
+
+
+cdef inline int32_t insert(Scanner* s, Token token) except -1 nogil:
+    cdef int32_t node = insert_void(s, token), known = min(token.tag, <int32_t>KNOWN_TAGS)
+    push(s, node, token.tag, TRAITS[known] | (s.current.traits & INHERITED[known]))
+    return node
+
+
+cdef inline int insert_text(Scanner* s, const uint8_t* start, const uint8_t* end, int reading, Ink ink) except -1 nogil:
+    if start == end or s.current == s.stack:  # only whitespace around the head and body lands in the root
+        return 0
+    return add_text(
+        &s.nodes, insertion_parent(s, s.current), start - s.tree.source.start, end - s.tree.source.start,
+        reading | (s.current.traits & (VERBATIM | HIDDEN)) | (HAS_INK if ink == SOLID else 0))
+
+
+cdef int token_attribute(Scanner* s, Token token, const char* name) except -1 nogil:
+    """Whether the token has that attribute. Its value is left in the scratch buffer."""
+    cdef AttributeCursor cursor = attributes_at(s.tree, token.attributes)
+    cdef Slice value
+    s.scratch.size = 0
+    if not find_attribute(&cursor, slice_of(<const uint8_t*>name, <const uint8_t*>name + strlen(name)), &value):
+        return False
+    append_value(&s.scratch, value, cursor.limit)
+    return True
+
+
+cdef void free_scanner(Scanner* s) noexcept nogil:
+    free(s.stack)
+    free(s.formatting)
+    free(s.template_modes.data)
+    free(s.late_attributes.data)
+    free(s.scratch.data)
+    free_nodes(&s.spare)
+    free_links(&s.links)

@@ -1,0 +1,143 @@
+# The flat page: nodes in preorder, and the pieces of source that hold their text.
+
+cdef enum:
+    HAS_INK = 1 << 3  # of a piece, beside VERBATIM, HIDDEN and how it is read
+
+
+cdef struct Piece:
+    int32_t position  # how many nodes precede it
+    int32_t owner  # its leaf; for hidden text and for whitespace outside a leaf, its element
+    int32_t start  # in the source
+    int32_t end
+    int32_t kind
+
+
+cdef struct Nodes:
+    int32_t* tag
+    int32_t* parent  # -1 for the root
+    int32_t* last  # the last descendant, or the node itself
+    int32_t* attributes  # where they start in the source; 0 for none; ~offset in Tree.merged
+    Py_ssize_t count
+    Py_ssize_t capacity
+    Piece* pieces
+    Py_ssize_t piece_count
+    Py_ssize_t piece_capacity
+
+
+cdef struct Tree:
+    Nodes nodes
+    Slice source  # UTF-8, perhaps broken; the tree's holder keeps it alive
+    Bytes merged  # the attributes of an `html` or `body` that had several start tags
+    Names names  # of the tags from KNOWN_TAGS on
+    bint repaired
+
+
+cdef int grow_nodes(Nodes* nodes) except -1 nogil:
+    cdef Py_ssize_t capacity = nodes.capacity + nodes.capacity // 2 + 1024
+    nodes.tag = <int32_t*>resized(nodes.tag, capacity, sizeof(int32_t))
+    nodes.parent = <int32_t*>resized(nodes.parent, capacity, sizeof(int32_t))
+    nodes.last = <int32_t*>resized(nodes.last, capacity, sizeof(int32_t))
+    nodes.attributes = <int32_t*>resized(nodes.attributes, capacity, sizeof(int32_t))
+    nodes.capacity = capacity
+    return 0
+
+
+cdef inline int32_t add_node(Nodes* nodes, int32_t tag, int32_t parent, int32_t attributes) except -1 nogil:
+    cdef Py_ssize_t node = nodes.count
+    if unlikely(node == nodes.capacity):
+        grow_nodes(nodes)
+    nodes.tag[node] = tag
+    nodes.parent[node] = parent
+    nodes.last[node] = node
+    nodes.attributes[node] = attributes
+    nodes.count = node + 1
+    return node
+
+
+cdef inline int add_text(Nodes* nodes, int32_t parent, int32_t start, int32_t end, int32_t kind) except -1 nogil:
+    """Append text to an element. It joins the leaf that the element ends with, or starts one if it has ink."""
+    cdef int32_t owner = nodes.count - 1
+    cdef Piece* piece
+    if nodes.tag[owner] != T_LEAF or nodes.parent[owner] != parent:
+        owner = add_node(nodes, T_LEAF, parent, 0) if kind & (HAS_INK | HIDDEN) == HAS_INK else parent
+    if unlikely(nodes.piece_count == nodes.piece_capacity):
+        nodes.pieces = <Piece*>grown(nodes.pieces, &nodes.piece_capacity, nodes.piece_count + 1, sizeof(Piece))
+    piece = &nodes.pieces[nodes.piece_count]
+    piece.position = nodes.count
+    piece.owner = owner
+    piece.start = start
+    piece.end = end
+    piece.kind = kind
+    nodes.piece_count += 1
+    return 0
+
+
+cdef void settle_last(Nodes* nodes) noexcept nogil:
+    """Derive every last descendant from the parents."""
+    cdef Py_ssize_t node
+    for node in range(nodes.count):
+        nodes.last[node] = node
+    for node in range(nodes.count - 1, 0, -1):
+        nodes.last[nodes.parent[node]] = max(nodes.last[nodes.parent[node]], nodes.last[node])
+
+
+cdef void reset_tree(Tree* tree, Slice source) noexcept nogil:
+    tree.source = source
+    tree.nodes.count = tree.nodes.piece_count = tree.merged.size = 0
+    tree.repaired = False
+    clear_names(&tree.names)
+
+
+cdef inline Py_ssize_t first_piece_from(const Nodes* nodes, int32_t node, Py_ssize_t* hint) noexcept nogil:
+    """The first piece that comes after the start of `node`."""
+    return seek(<const int32_t*>nodes.pieces, sizeof(Piece) // sizeof(int32_t), nodes.piece_count, node + 1, hint)
+
+
+cdef inline Slice piece_source(const Tree* tree, const Piece* piece) noexcept nogil:
+    return slice_of(tree.source.start + piece.start, tree.source.start + piece.end)
+
+
+cdef inline AttributeCursor attributes_at(const Tree* tree, int32_t offset) noexcept nogil:
+    cdef AttributeCursor cursor
+    if unlikely(offset < 0):
+        cursor.at = tree.merged.data + ~offset
+        cursor.limit = tree.merged.data + tree.merged.size
+    else:
+        cursor.at = tree.source.start + offset if offset else tree.source.end
+        cursor.limit = tree.source.end
+    return cursor
+
+
+cdef int32_t intern_tag(Tree* tree, Slice lower_case_name) except -1 nogil:
+    cdef int32_t tag = find_name(&known_names, lower_case_name)
+    return tag if tag >= 0 else KNOWN_TAGS + intern_name(&tree.names, lower_case_name)
+
+
+cdef int32_t find_tag(const Tree* tree, Slice lower_case_name) noexcept nogil:
+    """The tag of that name on this page, or -1."""
+    cdef int32_t tag = find_name(&known_names, lower_case_name)
+    if tag >= 0:
+        return tag
+    tag = find_name(&tree.names, lower_case_name)
+    return KNOWN_TAGS + tag if tag >= 0 else -1
+
+
+cdef inline Slice tag_name(const Tree* tree, int32_t tag) noexcept nogil:
+    cdef const uint8_t* leaf = <const uint8_t*>b"content"
+    if tag == T_LEAF:
+        return slice_of(leaf, leaf + 7)
+    return name_at(&known_names, tag) if tag < KNOWN_TAGS else name_at(&tree.names, tag - KNOWN_TAGS)
+
+
+cdef void free_nodes(Nodes* nodes) noexcept nogil:
+    free(nodes.tag)
+    free(nodes.parent)
+    free(nodes.last)
+    free(nodes.attributes)
+    free(nodes.pieces)
+
+
+cdef void free_tree(Tree* tree) noexcept nogil:
+    free_nodes(&tree.nodes)
+    free(tree.merged.data)
+    free_names(&tree.names)

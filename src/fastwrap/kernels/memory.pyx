@@ -1,0 +1,113 @@
+# Growable arrays that keep their storage from page to page.
+
+cdef struct Bytes:
+    uint8_t* data
+    Py_ssize_t size
+    Py_ssize_t capacity
+
+
+cdef struct Ints:
+    int32_t* data
+    Py_ssize_t size
+    Py_ssize_t capacity
+
+
+cdef int out_of_memory() except -1 with gil:
+    raise MemoryError
+
+
+cdef void* resized(void* data, Py_ssize_t count, size_t item_size) except NULL nogil:
+    # Every index and offset is 32 bits wide.
+    cdef void* moved = realloc(data, max(count, 1) * item_size) if count < INT32_MAX else NULL
+    if moved == NULL:
+        out_of_memory()
+    return moved
+
+
+cdef void* grown(void* data, Py_ssize_t* capacity, Py_ssize_t needed, size_t item_size) except NULL nogil:
+    cdef Py_ssize_t roomy = min(capacity[0] + capacity[0] // 2 + 16, INT32_MAX - 1)
+    data = resized(data, max(needed, roomy), item_size)
+    capacity[0] = max(needed, roomy)
+    return data
+
+
+cdef inline int reserve_bytes(Bytes* buffer, Py_ssize_t more) except -1 nogil:
+    """Make room for `more` bytes and for a chunk that is stored across their end."""
+    if unlikely(buffer.size + more + 16 > buffer.capacity):
+        buffer.data = <uint8_t*>grown(buffer.data, &buffer.capacity, buffer.size + more + 16, 1)
+    return 0
+
+
+cdef inline int append_bytes(Bytes* buffer, const void* data, Py_ssize_t size) except -1 nogil:
+    reserve_bytes(buffer, size)
+    if size:
+        memcpy(buffer.data + buffer.size, data, size)
+    buffer.size += size
+    return 0
+
+
+cdef inline int append_slice(Bytes* buffer, Slice text) except -1 nogil:
+    return append_bytes(buffer, text.start, text.end - text.start)
+
+
+cdef inline int append_text(Bytes* buffer, const char* text) except -1 nogil:
+    return append_bytes(buffer, text, strlen(text))
+
+
+cdef inline int append_byte(Bytes* buffer, uint8_t byte) except -1 nogil:
+    return append_bytes(buffer, &byte, 1)
+
+
+cdef inline Slice contents(const Bytes* buffer) noexcept nogil:
+    return slice_of(buffer.data, buffer.data + buffer.size)
+
+
+cdef inline bytes to_bytes(const Bytes* buffer):
+    return PyBytes_FromStringAndSize(<const char*>buffer.data, buffer.size)
+
+
+cdef inline int reserve_ints(Ints* array, Py_ssize_t size) except -1 nogil:
+    if unlikely(size > array.capacity):
+        array.data = <int32_t*>grown(array.data, &array.capacity, size, sizeof(int32_t))
+    return 0
+
+
+cdef inline int append_int(Ints* array, int32_t value) except -1 nogil:
+    reserve_ints(array, array.size + 1)
+    array.data[array.size] = value
+    array.size += 1
+    return 0
+
+
+cdef int fill_ints(Ints* array, Py_ssize_t size, int byte) except -1 nogil:
+    """Resize to `size` items that are all 0 or all -1."""
+    reserve_ints(array, size + 1)
+    memset(array.data, byte, size * sizeof(int32_t))
+    array.size = size
+    return 0
+
+
+cdef inline Py_ssize_t seek(
+    const int32_t* keys, Py_ssize_t stride, Py_ssize_t count, int64_t wanted, Py_ssize_t* hint
+) noexcept nogil:
+    """The first index whose key is at least `wanted`, among sorted keys that lie `stride` integers apart.
+
+    It gallops from the last answer, so a series of rising questions costs one merge.
+    """
+    cdef Py_ssize_t low = min(hint[0], count), high = low, step = 1, middle
+    while low > 0 and keys[(low - 1) * stride] >= wanted:
+        high = low - 1
+        low = max(0, low - step)
+        step *= 2
+    while high < count and keys[high * stride] < wanted:
+        low = high + 1
+        high = min(count, high + step)
+        step *= 2
+    while low < high:
+        middle = (low + high) >> 1
+        if keys[middle * stride] < wanted:
+            low = middle + 1
+        else:
+            high = middle
+    hint[0] = low
+    return low

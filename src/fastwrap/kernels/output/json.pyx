@@ -1,0 +1,65 @@
+# The tape as JSON.
+
+cdef int append_json_string(Bytes* out, Slice text) except -1 nogil:
+    """Memory must be readable for a chunk past the end of `text`, as it is in every Bytes."""
+    cdef const uint8_t* p = text.start
+    cdef Py_ssize_t plain
+    cdef Chunk chunk
+    cdef char escape[8]
+    append_byte(out, c'"')
+    while p < text.end:
+        reserve_bytes(out, 16)
+        chunk = load(p, p + 16)
+        store(out.data + out.size, chunk)
+        plain = lowest_bit(0x10000 | mask_of(either(equal(chunk, c'"'), equal(chunk, c'\\')))
+                           | mask_of(signed_below(chunk, c' ')) & ~mask_of(signed_below(chunk, 0)))
+        plain = min(plain, text.end - p)
+        out.size += plain
+        p += plain
+        if plain < 16 and p < text.end:
+            if p[0] == c'\n' or p[0] >= c' ':
+                append_byte(out, c'\\')
+                append_byte(out, c'n' if p[0] == c'\n' else p[0])
+            else:
+                append_bytes(out, escape, snprintf(escape, sizeof(escape), "\\u%04x", p[0]))
+            p += 1
+    return append_byte(out, c'"')
+
+
+cdef const Cell* append_json_members(Bytes* out, const Run* run, const Cell* cell) except NULL nogil:
+    cdef const Cell* member = cell + 1
+    cdef int32_t at
+    for at in range(cell.size):
+        if at:
+            append_text(out, ", ")
+        if cell.kind == OBJECT_CELL:
+            append_slice(out, run.program.json_keys[member.key])
+        member = append_json(out, run, member)
+    return member
+
+
+cdef const Cell* append_json(Bytes* out, const Run* run, const Cell* cell) except NULL nogil:
+    """Append one value and return the cell after it."""
+    cdef const Cell* after = cell + 1
+    if cell.kind == TEXT_CELL:
+        append_json_string(out, cell_text(run, cell))
+    elif cell.kind == NULL_CELL:
+        append_text(out, "null")
+    else:
+        append_byte(out, c'[' if cell.kind == LIST_CELL else c'{')
+        after = append_json_members(out, run, cell)
+        append_byte(out, c']' if cell.kind == LIST_CELL else c'}')
+    return after
+
+
+cdef int append_json_lines(Bytes* out, const Run* run, const Tape* tape, Slice opening) except -1 nogil:
+    """Append a line per row. `opening` is the brace and the members that come before the wrapper's."""
+    cdef const Cell* row = tape.cells
+    cdef Py_ssize_t _row
+    for _row in range(tape.row_count):
+        append_slice(out, opening)
+        if row.size and opening.end - opening.start > 1:
+            append_text(out, ", ")
+        row = append_json_members(out, run, row)
+        append_text(out, "}\n")
+    return 0

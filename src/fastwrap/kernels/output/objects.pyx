@@ -1,0 +1,29 @@
+# The tape as Python objects.
+
+cdef object read_object(const Run* run, const Cell** cursor):
+    cdef const Cell* cell = cursor[0]
+    cdef Py_ssize_t at
+    cdef dict members
+    cdef list items
+    cursor[0] += 1
+    if cell.kind == TEXT_CELL:
+        return slice_to_str(cell_text(run, cell))
+    if cell.kind == OBJECT_CELL:
+        members = {}
+        for at in range(cell.size):
+            key = (<list>run.program.keys)[cursor[0].key]
+            members[key] = read_object(run, cursor)
+        return members
+    if cell.kind == LIST_CELL:
+        items = PyList_New(cell.size)
+        for at in range(cell.size):
+            item = read_object(run, cursor)
+            Py_INCREF(item)
+            PyList_SET_ITEM(items, at, item)
+        return items
+    return None
+
+
+cdef list read_rows(const Run* run, const Tape* tape):
+    cdef const Cell* cursor = tape.cells
+    return [read_object(run, &cursor) for _ in range(tape.row_count)]

@@ -1,0 +1,104 @@
+# The primitives of simd.h, and byte searches written over them.
+
+cdef extern from "simd.h" nogil:
+    const char* SIMD_NAME "FW_SIMD"
+
+    ctypedef struct Chunk "fw_chunk":
+        pass
+
+    ctypedef struct TagMasks "fw_tag_masks":
+        uint64_t quotes, equals, closers, low
+
+    bint likely "fw_likely"(bint condition)
+    bint unlikely "fw_unlikely"(bint condition)
+    Chunk load "fw_load"(const uint8_t* p, const uint8_t* limit)
+    void store "fw_store"(uint8_t* p, Chunk chunk)
+    Chunk equal "fw_equal"(Chunk chunk, uint8_t byte)
+    Chunk signed_below "fw_signed_below"(Chunk chunk, int8_t byte)
+    Chunk either "fw_either"(Chunk a, Chunk b)
+    Chunk spaces "fw_spaces"(Chunk chunk)
+    uint32_t mask_of "fw_mask"(Chunk chunk)
+    uint64_t low_word "fw_low_word"(Chunk chunk)
+    void classify_tag "fw_classify_tag"(const uint8_t* p, TagMasks* masks)
+    int32_t find_int "fw_find_int"(const int32_t* items, int32_t start, int32_t stop, int32_t value)
+    int lowest_bit "__builtin_ctzll"(uint64_t bits)
+    int count_bits "__builtin_popcountll"(uint64_t bits)
+
+
+cdef extern from "<string.h>" nogil:
+    void* memmem(const void* text, size_t size, const void* wanted, size_t wanted_size)
+
+
+cdef struct Slice:
+    const uint8_t* start
+    const uint8_t* end
+
+
+cdef inline Slice slice_of(const uint8_t* start, const uint8_t* end) noexcept nogil:
+    cdef Slice made
+    made.start = start
+    made.end = end
+    return made
+
+
+cdef inline Slice slice_of_bytes(bytes data) noexcept:
+    cdef const uint8_t* start = data
+    return slice_of(start, start + len(data))
+
+
+cdef inline str slice_to_str(Slice text):
+    return PyUnicode_DecodeUTF8(<const char*>text.start, text.end - text.start, NULL)
+
+
+cdef inline bint slices_equal(Slice a, Slice b) noexcept nogil:
+    return a.end - a.start == b.end - b.start and memcmp(a.start, b.start, a.end - a.start) == 0
+
+
+cdef inline bint is_space(uint8_t byte) noexcept nogil:
+    return byte <= 32 and (0x100003600ULL >> byte) & 1
+
+
+cdef inline bint is_letter(uint8_t byte) noexcept nogil:
+    return <uint8_t>((byte | 32) - c'a') < 26
+
+
+cdef inline bint is_digit(uint8_t byte) noexcept nogil:
+    return <uint8_t>(byte - c'0') < 10
+
+
+cdef inline uint8_t lowered(uint8_t byte) noexcept nogil:
+    return byte | (32 if <uint8_t>(byte - c'A') < 26 else 0)
+
+
+cdef inline bint has_prefix(const uint8_t* p, const uint8_t* end, const char* word) noexcept nogil:
+    """Whether the bytes start with the lower-case `word`, in any ASCII case."""
+    while word[0]:
+        if p >= end or lowered(p[0]) != <uint8_t>word[0]:
+            return False
+        p += 1
+        word += 1
+    return True
+
+
+cdef inline bint is_word(Slice text, const char* word) noexcept nogil:
+    return <size_t>(text.end - text.start) == strlen(word) and has_prefix(text.start, text.end, word)
+
+
+cdef inline const uint8_t* find_byte(const uint8_t* p, const uint8_t* end, uint8_t byte) noexcept nogil:
+    """The first `byte`, or `end`. Most hits are near, where a call to memchr costs more than it saves."""
+    cdef uint32_t hits = mask_of(equal(load(p, end), byte)) | mask_of(equal(load(p + 16, end), byte)) << 16
+    if likely(hits != 0):
+        return p + lowest_bit(hits)
+    if end - p <= 32:
+        return end
+    p = <const uint8_t*>memchr(p + 32, byte, end - p - 32)
+    return p if p != NULL else end
+
+
+cdef inline const uint8_t* skip_spaces(const uint8_t* p, const uint8_t* end) noexcept nogil:
+    cdef uint32_t others
+    while True:
+        others = mask_of(spaces(load(p, end))) ^ 0xFFFF
+        if others:
+            return p + lowest_bit(others)
+        p += 16

@@ -1,0 +1,41 @@
+# The buffers that one thread needs for one page. They are lent out, so a page of ordinary size allocates nothing.
+
+cdef enum:
+    MOST_KEPT_BYTES = 16 << 20  # a workspace that grew past this is freed, not kept
+
+
+@cython.final
+@cython.internal
+cdef class Workspace:
+    cdef Scanner scanner
+    cdef Tree tree
+    cdef Run run
+    cdef Tape tape
+    cdef Allowance allowance
+    cdef bytes source  # what the tree points into
+
+    def __dealloc__(self):
+        free_scanner(&self.scanner)
+        free_tree(&self.tree)
+        free_run(&self.run)
+        free_tape(&self.tape)
+
+    cdef Py_ssize_t footprint(self) noexcept:
+        return (40 * (self.tree.nodes.capacity + self.scanner.spare.capacity) + run_footprint(&self.run)
+                + sizeof(Piece) * self.tree.nodes.piece_capacity + sizeof(Cell) * self.tape.capacity
+                + self.scanner.scratch.capacity + self.tree.merged.capacity + self.tree.names.spellings.capacity)
+
+
+cdef list idle_workspaces = []
+
+
+cdef Workspace borrow_workspace(limits):
+    cdef Workspace workspace = idle_workspaces.pop() if idle_workspaces else Workspace.__new__(Workspace)
+    allow(&workspace.allowance, limits)
+    return workspace
+
+
+cdef give_back(Workspace workspace):
+    workspace.source = None
+    if workspace.footprint() < MOST_KEPT_BYTES:
+        idle_workspaces.append(workspace)

@@ -1,0 +1,110 @@
+"""From the bytes of a page to its flat tree."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from w3lib.encoding import html_encoding, html_to_unicode
+
+from fastwrap._core import FlatPage, looks_binary
+from fastwrap.errors import PageError
+from fastwrap.limits import DEFAULT_LIMITS, Limits, over_limit
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+Html = bytes | bytearray | memoryview | str
+
+
+def to_utf8(html: Html, url: str | None, content_type: str | None, limits: Limits) -> bytes:
+    """The page in UTF-8, with no byte order mark. Broken sequences stay, for the kernels to replace."""
+    if not isinstance(html, Html):
+        raise TypeError(f"a page is bytes or str, not {type(html).__name__}")
+    if len(html) > limits.page_bytes:
+        raise over_limit("page_bytes", limits.page_bytes)
+    if not isinstance(html, str):
+        html = bytes(html)
+        if html_encoding(content_type, html, url=url) != "utf-8":
+            html = html_to_unicode(content_type, html, url=url)[1]
+    if isinstance(html, str):
+        html = html.encode("utf-8", "surrogatepass")
+    if looks_binary(html):
+        raise PageError("this is binary data, not an HTML page")
+    return html.removeprefix(b"\xef\xbb\xbf")
+
+
+class Page:
+    """A page as arrays over its nodes, which are numbered in document order from the `html` element, 0.
+
+    The subtree of node n is the nodes n to `last[n]`, and its text is `text[start[n]:end[n]]`.
+    `repair=True` has selectolax build the tree even if the scanner could; the result is the same.
+    """
+
+    def __init__(
+        self,
+        html: Html,
+        url: str | None = None,
+        content_type: str | None = None,
+        *,
+        limits: Limits = DEFAULT_LIMITS,
+        repair: bool = False,
+    ):
+        self.url = url
+        self.flat = FlatPage(to_utf8(html, url, content_type, limits.checked()), limits, repair)
+
+    def __len__(self) -> int:
+        return len(self.flat)
+
+    def _column(self, name: str) -> "NDArray[np.int32]":
+        import numpy as np
+
+        return np.frombuffer(self.flat.column(name), np.int32)
+
+    @cached_property
+    def tag(self) -> "NDArray[np.int32]":
+        """Each node's index in `tag_names`. A leaf's is 0."""
+        return self._column("tag")
+
+    @cached_property
+    def parent(self) -> "NDArray[np.int32]":
+        """Each node's parent; -1 for the root."""
+        return self._column("parent")
+
+    @cached_property
+    def last(self) -> "NDArray[np.int32]":
+        """Each node's last descendant, or the node itself."""
+        return self._column("last")
+
+    @cached_property
+    def start(self) -> "NDArray[np.int32]":
+        """Where each node starts in `text`, in characters."""
+        return self._column("start")
+
+    @cached_property
+    def end(self) -> "NDArray[np.int32]":
+        return self._column("end")
+
+    @cached_property
+    def tag_names(self) -> tuple[str, ...]:
+        return tuple(self.flat.tag_names())
+
+    @property
+    def text(self) -> str:
+        return self.flat.text()
+
+    @property
+    def repaired(self) -> bool:
+        """Whether selectolax built the tree."""
+        return self.flat.repaired
+
+    def name(self, node: int) -> str:
+        return self.tag_names[int(self.tag[node])]
+
+    def attributes(self, node: int) -> dict[str, str]:
+        """The attributes written on an element, with lower-case names."""
+        return self.flat.attributes(node)
+
+    def elementtext(self, node: int) -> str:
+        if self.name(node) in ("script", "style"):
+            return self.flat.raw_content(node).strip(" \t\n\r\f\xa0")
+        return self.text[self.start[node] : self.end[node]]

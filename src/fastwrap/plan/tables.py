@@ -1,0 +1,192 @@
+"""The tables of a plan. Rows refer to each other by index, -1 is "none", and kernels/eval/plan.pyx mirrors them.
+
+A `slot` numbers the working storage that a row has while a page is evaluated.
+"""
+
+from collections.abc import Iterable
+from typing import NamedTuple, Protocol, TypeVar
+
+NONE = -1
+ANY_ELEMENT = -1
+NO_ELEMENT = -2
+SOURCE, TARGET, UNUSED = range(3)  # the variables that every rule has
+
+
+class Step(NamedTuple):
+    """One step of a path. The steps of a path are neighbours."""
+
+    axis: int
+    tag: int  # in `tags`, or ANY_ELEMENT or NO_ELEMENT
+    leaves: bool
+    test: int
+    is_last: bool
+    slot: int
+
+
+class Test(NamedTuple):
+    """A condition on one node."""
+
+    kind: int
+    left: int = NONE
+    right: int = NONE
+    attribute: int = NONE
+    value: int = NONE  # in `strings`
+    regex: int = NONE
+    slot: int = NONE
+
+
+class AttributeKey(NamedTuple):
+    kind: int
+    name: int
+    slot: int
+
+
+class Link(NamedTuple):
+    """One item of a regular expression that is a plain chain."""
+
+    kind: int
+    members: int = NONE  # in `strings`: 256 flags, for the bytes that may start a member of the class
+    wide: int = 0  # which characters outside ASCII belong: a Wide, or the one code point
+    least: int = 0  # for a MARK, which offset of the match it notes
+    most: int = 0
+
+
+class Regex(NamedTuple):
+    whole: bool
+    literal: int  # in `strings`: bytes that every match holds
+    first_link: int
+    link_count: int  # 0 if it is no chain
+    first_variable: int  # in `numbers`
+    variable_count: int
+
+
+class Goal(NamedTuple):
+    kind: int
+    subject: int = TARGET
+    other: int = NONE  # a second variable that it reads
+    path: int = NONE
+    regex: int = NONE
+    attribute: int = NONE
+    pattern: int = NONE
+    edge: int = NONE  # for a reference to instances under the same parent
+    found: int = UNUSED  # the variable that it binds
+    distance: int = NONE
+    measured: bool = False  # whether distances matter
+    low: int = 0
+    high: int = 0
+    low_in_characters: bool = False
+    high_in_characters: bool = False
+    sieve: int = NONE  # goals about the landmark alone, solved once for each
+    inner: int = NONE  # goals that are solved for each binding
+    next: int = NONE
+    slot: int = NONE
+
+
+class Condition(NamedTuple):
+    goal: int
+    side: int  # which part of a `subsq` run it depends on
+
+
+class Rule(NamedTuple):
+    extraction: int
+    path: int = NONE
+    first: int = NONE
+    last: int = NONE
+    regex: int = NONE
+    attribute: int = NONE
+    base: int = NONE  # the edge that it specialises
+    first_condition: int = 0
+    condition_count: int = 0
+    low: int = 1
+    high: int = -1
+    slot: int = NONE
+
+
+class Edge(NamedTuple):
+    parent: int
+    pattern: int
+    first_rule: int
+    rule_count: int
+    fallbacks: bool
+    minimal: bool
+    in_rule_order: bool
+    recursive: bool
+    ends_stratum: bool
+    slot: int
+
+
+class Pattern(NamedTuple):
+    first_field: int
+    field_count: int  # 0 if an instance is written as its text
+    slot: int
+
+
+class Field(NamedTuple):
+    """A key of the output."""
+
+    kind: int
+    key: int  # in `keys` and `json_keys`
+    pattern: int
+    attribute: int
+    one: bool
+    first_route: int  # in `numbers`: the edges that lead from the object's pattern to this one
+    route_count: int
+    needs_sorting: bool
+    level: int  # for a column, whose key it is: 0 is the document's, 1 that of the row's outermost ancestor
+
+
+class Matcher(Protocol):
+    def find(self, text: memoryview, most: int) -> Iterable[Iterable[int]]: ...
+
+
+Row = TypeVar("Row")
+
+
+def add(table: list[Row], row: Row) -> int:
+    table.append(row)
+    return len(table) - 1
+
+
+class Tables:
+    def __init__(self) -> None:
+        self.strings: list[bytes] = []
+        self.numbers: list[int] = []
+        self.tags: list[int] = []  # in `strings`
+        self.steps: list[Step] = []
+        self.tests: list[Test] = []
+        self.attributes: list[AttributeKey] = []
+        self.links: list[Link] = []
+        self.regexes: list[Regex] = []
+        self.matchers: list[Matcher] = []  # one for each regex
+        self.goals: list[Goal] = []
+        self.conditions: list[Condition] = []
+        self.rules: list[Rule] = []
+        self.edges: list[Edge] = []
+        self.patterns: list[Pattern] = []  # the first is `document`
+        self.fields: list[Field] = []
+        self.keys: list[str] = []
+        self.json_keys: list[bytes] = []
+        self.levels = range(0)  # the fields that lead to the pattern that has a row for each instance
+        self.columns = range(0)  # the fields of a row
+        self.slot_count = 0
+        self.variable_count = UNUSED + 1
+        self.whole_text = False  # otherwise a node's text is laid out only when it is asked for
+        self._string_numbers: dict[bytes, int] = {}
+
+    def string(self, text: bytes) -> int:
+        if text not in self._string_numbers:
+            self._string_numbers[text] = add(self.strings, text)
+        return self._string_numbers[text]
+
+    def new_slot(self) -> int:
+        self.slot_count += 1
+        return self.slot_count - 1
+
+    def new_variable(self) -> int:
+        self.variable_count += 1
+        return self.variable_count - 1
+
+    def add_numbers(self, numbers: Iterable[int]) -> int:
+        first = len(self.numbers)
+        self.numbers += numbers
+        return first

@@ -1,0 +1,23 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+ROOT = Path(__file__).resolve().parent.parent
+EFFORT = int(os.environ.get("FASTWRAP_TEST_EFFORT", "1"))
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, max_examples=300 * EFFORT,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def corpus():
+    """Real pages and archives, which belong to their publishers and so are not in the repository."""
+    folder = Path(os.environ.get("FASTWRAP_CORPUS", ROOT.parent / "shared" / "data"))
+    if not folder.is_dir():
+        pytest.skip("no corpus of real pages; set FASTWRAP_CORPUS to its folder")
+    return folder

@@ -1,0 +1,107 @@
+"""The page as docs/language.md describes it, built plainly from selectolax's tree. It shares no code with fastwrap."""
+
+from dataclasses import dataclass, field
+
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
+
+BLANK = " \t\n\r\f\xa0"
+BLOCKS = set(
+    """address article aside blockquote body br caption center dd details dialog dir div dl dt fieldset figcaption
+    figure footer form h1 h2 h3 h4 h5 h6 head header hgroup hr html legend li listing main menu nav ol optgroup option p
+    plaintext pre section summary table tbody td textarea tfoot th thead title tr ul xmp""".split()
+)
+VERBATIM = {"pre", "listing", "xmp", "plaintext", "textarea"}
+HIDDEN = {"script", "style", "iframe", "noembed", "noframes"}
+
+
+@dataclass(eq=False)
+class Node:
+    name: str
+    parent: "Node | None"
+    number: int
+    is_leaf: bool = False
+    attributes: dict = field(default_factory=dict)
+    children: list = field(default_factory=list)
+    raw: str = ""
+    start: int | None = None
+    end: int | None = None
+    last: int = 0
+
+    def descendants(self):
+        for child in self.children:
+            yield child
+            yield from child.descendants()
+
+    def ancestors(self):
+        return [self.parent, *self.parent.ancestors()] if self.parent else []
+
+
+class Tree:
+    def __init__(self, html):
+        self.nodes, self._text, self._gap, self._ink_end = [], [], "", 0
+        self._element(LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS).root, None, set())
+        self.text = "".join(self._text)
+        for node in self.nodes:
+            if node.start is None:
+                node.start = node.end = min(max(node.end, node.parent.start), node.parent.end) if node.parent else 0
+
+    def _node(self, name, parent, **details):
+        node = Node(name, parent, len(self.nodes), last=len(self.nodes), **details)
+        self.nodes.append(node)
+        if parent:
+            parent.children.append(node)
+        return node
+
+    def _element(self, element, parent, around):
+        name = element.tag.encode().lower().decode()
+        attributes = {key.encode().lower().decode(): value or "" for key, value in element.attributes.items()}
+        node = self._node(name, parent, attributes=attributes)
+        around = around | {name}
+        self._gap = "\n" if name in BLOCKS else self._gap
+        run, child = "", element.first_child
+        while child is not None:
+            if child.is_text_node:
+                run += child.text_content or ""
+            elif child.is_element_node:
+                self._run(run, node, around)
+                run = ""
+                self._element(child, node, around)
+            child = child.next
+        self._run(run, node, around)
+        self._gap = "\n" if name in BLOCKS else self._gap
+        node.last, node.end = len(self.nodes) - 1, self._ink_end
+
+    def _run(self, run, element, around):
+        if around & HIDDEN:
+            for holder in [element, *element.ancestors()]:
+                holder.raw += run
+            return
+        leaf = self._node("content", element, is_leaf=True) if run.strip(BLANK) else None
+        for character in run:
+            if character in BLANK and not around & VERBATIM:
+                self._gap = self._gap or " "
+                continue
+            if self._gap and self._text and self._text[-1] != "\n":
+                self._text.append(self._gap)
+            self._gap = ""
+            self._text.append(character)
+            if character not in BLANK:
+                self._ink_end = leaf.end = len(self._text)
+                holder = leaf
+                while holder and holder.start is None:
+                    holder.start, holder = len(self._text) - 1, holder.parent
+
+    def elementtext(self, node):
+        return node.raw.strip(BLANK) if node.name in ("script", "style") else self.text[node.start : node.end]
+
+    def describe(self):
+        return self.text, [
+            (n.name, n.parent.number if n.parent else -1, n.last, n.start, n.end, n.attributes, self.elementtext(n))
+            for n in self.nodes
+        ]
+
+
+def describe(page):
+    """A fastwrap.Page in the form of Tree.describe."""
+    columns = zip(page.parent.tolist(), page.last.tolist(), page.start.tolist(), page.end.tolist(), strict=True)
+    return page.text, [(page.name(n), *rest, page.attributes(n), page.elementtext(n)) for n, rest in enumerate(columns)]
