@@ -60,10 +60,12 @@ include "kernels/eval/patterns.pyx"
 include "kernels/output/tape.pyx"
 include "kernels/output/objects.pyx"
 include "kernels/output/json.pyx"
+include "kernels/output/arrow.pyx"
 
 # What Python sees.
 include "kernels/workspace.pyx"
 include "kernels/flat_page.pyx"
 include "kernels/engine.pyx"
+include "kernels/batch.pyx"
 
 SIMD = SIMD_NAME.decode()

@@ -3,7 +3,7 @@
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from w3lib.encoding import html_encoding, html_to_unicode
+from w3lib.encoding import html_encoding, to_unicode
 
 from fastwrap._core import FlatPage, looks_binary
 from fastwrap.errors import PageError
@@ -24,8 +24,8 @@ def to_utf8(html: Html, url: str | None, content_type: str | None, limits: Limit
         raise over_limit("page_bytes", limits.page_bytes)
     if not isinstance(html, str):
         html = bytes(html)
-        if html_encoding(content_type, html, url=url) != "utf-8":
-            html = html_to_unicode(content_type, html, url=url)[1]
+        if (encoding := html_encoding(content_type, html, url=url)) != "utf-8":
+            html = to_unicode(html, encoding)
     if isinstance(html, str):
         html = html.encode("utf-8", "surrogatepass")
     if looks_binary(html):

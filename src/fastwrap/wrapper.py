@@ -1,11 +1,13 @@
 """A compiled wrapper."""
 
 import os
-from typing import Any
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
 
 from w3lib.encoding import html_to_unicode
 
 from fastwrap._core import Engine, FlatPage, looks_binary
+from fastwrap.batches import arrow_schema, extract_table
 from fastwrap.elog.checker import check
 from fastwrap.elog.parser import parse
 from fastwrap.elog.shape import Shape
@@ -15,6 +17,10 @@ from fastwrap.instances import InstanceBase
 from fastwrap.limits import DEFAULT_LIMITS, Limits
 from fastwrap.page import Html, Page, to_utf8
 from fastwrap.plan.planner import Plan
+from fastwrap.schema import schema_of
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 Record = dict[str, Any]
 
@@ -85,6 +91,24 @@ class Wrapper:
     def extract(self, page: Html | Page, url: str | None = None, content_type: str | None = None) -> Record:
         """The page's record. Bytes are decoded as a browser would, given the Content-Type header and the URL."""
         return self._planned[None][1].rows(self._source(page, url, content_type))[0]
+
+    def extract_rows(
+        self, page: Html | Page, rows: str, url: str | None = None, content_type: str | None = None
+    ) -> list[Record]:
+        """A record for each instance of the pattern `rows`, with the single values of its ancestors."""
+        return self.planned(rows)[1].rows(self._source(page, url, content_type))
+
+    def extract_arrow(
+        self, pages: Iterable[Any], urls: Iterable[Any] | None = None, *, rows: str | None = None
+    ) -> "pa.Table":
+        """A table for a list or a column of pages. A refused page gives a row of nulls with the reason in `_error`."""
+        plan, engine = self.planned(rows)
+        schema = schema_of(self._shape, plan.layout)
+        return extract_table(engine, schema, self._limits, pages, urls, per_page=rows is None)
+
+    def arrow_schema(self, rows: str | None = None) -> "pa.Schema":
+        """The schema of `extract_arrow`."""
+        return arrow_schema(schema_of(self._shape, self._shape.layout(rows)))
 
     def instances(self, page: Html | Page, url: str | None = None, content_type: str | None = None) -> InstanceBase:
         return InstanceBase(*self.planned(), self._source(page, url, content_type))

@@ -57,7 +57,7 @@ class Shape:
             for name in self._patterns.rules
             if name in joined
         ]
-        taken = {OWN_TEXT, *PROVENANCE}
+        taken = {OWN_TEXT, *PROVENANCE, "_page", "_error"}
         for key in keys:
             if key.name in taken:
                 raise Mistake(f"the key {key.name} is taken in {owner}; give this one another with @rename", key.name)

@@ -13,6 +13,13 @@ cdef int run_program(Workspace workspace, const Program* program, const Tree* tr
 
 
 cdef int process(Workspace workspace, const Program* program, page, Depth depth) except -1:
+    try:
+        return run_kernels(workspace, program, page, depth)
+    except MemoryError:
+        raise PageError("there is not enough memory for the page") from None
+
+
+cdef int run_kernels(Workspace workspace, const Program* program, page, Depth depth) except -1:
     """Take a page through the kernels, letting go of the GIL once for all of them."""
     cdef const Tree* tree = &workspace.tree
     cdef Slice source

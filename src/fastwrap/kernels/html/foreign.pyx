@@ -2,7 +2,7 @@
 
 cdef int insert_foreign(Scanner* s, Token token, uint32_t namespace) except -1 nogil:
     cdef int32_t tag = token.tag
-    cdef uint32_t traits = namespace | (traits_of(tag) & (VERBATIM | HIDDEN))
+    cdef uint32_t traits = namespace | (traits_of(tag) & (VERBATIM | HIDDEN | IMPLIED_END))
     cdef int32_t node = insert_void(s, token)
     if token.self_closing:
         return 0

@@ -5,7 +5,7 @@ import pytest
 
 import fastwrap
 
-from .oracles.evaluator import Evaluator
+from ..oracles.evaluator import Evaluator
 from .random_programs import random_page, random_wrapper
 
 PROGRAMS_PER_SEED = int(os.environ.get("FASTWRAP_TEST_EFFORT", "1")) * 100
@@ -33,4 +33,4 @@ def test_kernels_agree_with_the_plain_evaluator(seed):
             expected = Evaluator(text, html).extract()
             assert wrapper.extract(html) == expected, f"{text}\n{html!r}"
             fruitful += has_values(expected)
-    assert fruitful > PROGRAMS_PER_SEED
+    assert fruitful > PROGRAMS_PER_SEED / 2

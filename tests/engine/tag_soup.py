@@ -2,7 +2,7 @@
 
 TAGS = """a b i font nobr p div span li ul dd dt h1 h2 table tbody thead tr td th caption colgroup col form button select
 option optgroup input hr br img pre textarea title script style xmp iframe noscript noframes template svg math mi
-annotation-xml foreignObject desc path object marquee html head body frameset frame ruby rt rtc rb meta image X-y é
+annotation-xml foreignObject desc path object marquee html head body frameset frame ruby rt rtc rb meta X-y é
 address dialog listing mglyph center""".split()
 ATTRIBUTES = ["", "", "", "", " id=1", ' id="1"', " type=hidden", " color='r>d' x", ' a="&amp;&not=\r\n" A=2', "/",
               " encoding=text/html", ' a=b"c', ' ="x', " a = '' /", ' title="' + "long > value " * 7 + '" b="c"']

@@ -9,8 +9,8 @@ from w3lib.encoding import html_to_unicode
 
 import fastwrap
 
-from .conftest import EFFORT
-from .oracles.tree import Tree, describe
+from ..conftest import EFFORT
+from ..oracles.tree import Tree, describe
 from .tag_soup import ATTRIBUTES, OTHERS, RARE, TAGS, random_soup
 
 UTF8 = "text/html; charset=utf-8"
@@ -26,6 +26,27 @@ def assert_same_tree(html):
     return scanned
 
 
+def assert_same_soup(html):
+    """Leaves out what test_where_selectolax_departs_from_the_standard covers."""
+    html = "<!---->" + html
+    reopened_in_textarea = any(n.parent.name == "textarea" for n in Tree(html).nodes[1:] if not n.is_leaf)
+    if not reopened_in_textarea and not re.search("(?is)<col.*<!doctype", html):
+        assert_same_tree(html)
+
+
+@pytest.mark.parametrize(
+    ("html", "names"),
+    [
+        ("<table><image>", "img table"),
+        ("<p><b></p><textarea>x", "p b textarea content"),
+        ("<table><col><!doctype html><col>", "table colgroup col col"),
+    ],
+)
+def test_where_selectolax_departs_from_the_standard(html, names):
+    page = fastwrap.Page(html)
+    assert [page.name(node) for node in range(3, len(page))] == names.split()
+
+
 fragments = st.one_of(
     st.builds("<{}{}>".format, st.sampled_from(TAGS), st.sampled_from(ATTRIBUTES)),
     st.builds("</{}>".format, st.sampled_from(TAGS)),
@@ -35,14 +56,14 @@ fragments = st.one_of(
 
 @given(st.lists(fragments, max_size=40).map("".join))
 def test_tag_soup(html):
-    assert_same_tree("<!---->" + html)
+    assert_same_soup(html)
 
 
 @pytest.mark.parametrize("seed", range(5))
 def test_tag_soup_over_few_tags(seed):
     rng = random.Random(seed)
     for _ in range(1000 * EFFORT):
-        assert_same_tree("<!---->" + random_soup(rng))
+        assert_same_soup(random_soup(rng))
 
 
 @given(st.text("ab=\"' />\n&", max_size=90))

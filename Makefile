@@ -1,0 +1,34 @@
+PYTHON ?= python3
+BIN := .venv/bin
+NATIVE := setup.py src/fastwrap/_core.pyx $(shell find src/fastwrap/kernels -type f)
+
+.PHONY: demo test lint bench test-scalar test-sanitized test-package
+
+demo: .venv/installed
+	$(BIN)/fastwrap run examples/shop/products.elog examples/shop/shop.warc.gz --rows product
+
+test: .venv/developing
+	$(BIN)/python -m pytest -q
+
+lint: .venv/developing
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/cython-lint $(filter %.pyx,$(NATIVE))
+	$(BIN)/mypy
+
+bench: .venv/developing
+	$(BIN)/python -m pytest bench -q --benchmark-columns=min,median,ops
+	$(BIN)/python -m bench.compare
+
+test-scalar test-sanitized test-package: test-%: .venv/developing
+	bash .ci/$*.sh
+
+.venv/installed: pyproject.toml $(NATIVE)
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+.venv/developing: pyproject.toml $(NATIVE)
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	touch $@ .venv/installed

@@ -1,0 +1,3 @@
+from fastwrap.cli import main
+
+main()

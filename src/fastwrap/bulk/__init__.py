@@ -1,0 +1,1 @@
+"""Runs an extractor over many inputs: shards, workers, resuming and the report."""

@@ -1,0 +1,92 @@
+"""Where a run's shards go: one stream, one file, or a folder."""
+
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import IO, NamedTuple, Protocol
+
+from fastwrap.bulk.folder import ShardFolder
+from fastwrap.bulk.job import Outcome, Setup
+from fastwrap.bulk.report import Report
+from fastwrap.bulk.shards import Shard
+from fastwrap.errors import FastwrapError
+from fastwrap.sinks.files import refuse_existing, whole_file, writing
+from fastwrap.sinks.formats import Format, Writer, format_named, format_of
+from fastwrap.sources.events import Fault
+from fastwrap.sources.inputs import Input
+from fastwrap.sources.remote import is_remote
+
+
+class Destination(Protocol):
+    def earlier(self, number: int, shard: Shard) -> Outcome | None: ...
+    def write(self, number: int, shard: Shard, outcome: Outcome) -> None: ...
+    def finish(self, report: Report) -> None: ...
+
+
+class Target(NamedTuple):
+    path: Path | None  # None is standard output
+    format: Format
+    is_folder: bool = False
+
+
+def choose_target(output: str | os.PathLike[str] | None, format_name: str | None) -> Target:
+    if output is None or output == "-":
+        return Target(None, format_named(format_name or "jsonl"))
+    spelled, path = os.fspath(output), Path(output)
+    if is_remote(spelled):
+        raise FastwrapError("the output must be a local file or folder")
+    if spelled.endswith(os.sep) or path.is_dir() or not (path.suffix or path.exists()):
+        return Target(path, format_named(format_name or "parquet"), is_folder=True)
+    return Target(path, format_named(format_name) if format_name else format_of(path.name))
+
+
+class _SingleOutput:
+    def __init__(self, file: IO[bytes], name: object, setup: Setup):
+        self._file, self._name, self._setup = file, name, setup
+        self._writer: Writer | None = None
+
+    def _opened(self) -> Writer:
+        """Late, so that the workers are already at work while pyarrow loads."""
+        self._writer = self._writer or self._setup.format.writer(self._file, self._setup.extractor.schema())
+        return self._writer
+
+    def earlier(self, number: int, shard: Shard) -> None:  # noqa: ARG002
+        return None
+
+    def write(self, number: int, shard: Shard, outcome: Outcome) -> None:  # noqa: ARG002
+        with writing(self._name):
+            for chunk in outcome.chunks:
+                self._opened().write(chunk)
+
+    def finish(self, report: Report) -> None:  # noqa: ARG002
+        with writing(self._name):
+            self._opened().close()
+            self._file.flush()
+
+    def close(self) -> None:
+        if self._writer:
+            self._writer.abandon()
+
+
+@contextmanager
+def open_destination(
+    target: Target, setup: Setup, inputs: Sequence[Input | Fault], shard_bytes: int, overwrite: bool
+) -> Iterator[Destination]:
+    if target.path is None:
+        if sys.stdout.isatty() and target.format.name not in ("jsonl", "ndjson", "csv", "xml"):
+            raise FastwrapError(f"{target.format.name} is not text; name a file with -o")
+        with closing(_SingleOutput(sys.stdout.buffer, "to standard output", setup)) as output:
+            yield output
+    elif target.is_folder:
+        with closing(ShardFolder(target.path, setup, inputs, shard_bytes, overwrite)) as folder:
+            yield folder
+    else:
+        refuse_existing(target.path, overwrite)
+        if target.path.exists():
+            real = os.path.realpath(target.path)
+            if any(isinstance(each, Input) and each.is_named and os.path.realpath(each.location) == real for each in inputs):
+                raise FastwrapError(f"{target.path} is also an input")
+        with whole_file(target.path, overwrite=overwrite) as file, closing(_SingleOutput(file, target.path, setup)) as output:
+            yield output

@@ -1,0 +1,89 @@
+"""The work on one shard, wherever it runs."""
+
+import io
+import sys
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from fastwrap.batches import CHUNK_BYTES
+from fastwrap.bulk.extractor import Extractor
+from fastwrap.bulk.report import Report
+from fastwrap.errors import PageError
+from fastwrap.sinks.encoders import Encoder
+from fastwrap.sinks.formats import Format
+from fastwrap.sources.events import Capture, Event, Fault, Selection, Skipped
+from fastwrap.sources.reader import Part, PartReader
+
+
+class Setup(NamedTuple):
+    """What all jobs of a run share."""
+
+    extractor: Extractor
+    selection: Selection
+    format: Format
+    writes_files: bool = False  # a job returns its shard as a finished file
+
+
+class Job(NamedTuple):
+    items: tuple[Part | Event, ...]
+    window: range = range(sys.maxsize)  # which events to take; the others are only counted
+    sets_aside: bool = False  # report the pages of the window, and do not extract from them
+    is_whole: bool = True  # it is a whole shard, not a piece of one that has crashed
+
+
+class Outcome(NamedTuple):
+    chunks: list[Any]
+    report: Report
+    event_count: int = 0
+    first_offset: int | None = None
+    next_offset: int | None = None
+    file: bytes | None = None
+
+
+def refusal(page: Capture, error: BaseException) -> Fault:
+    too_deep = "the page's result is nested too deeply for this format; write JSON Lines"
+    return Fault(page.source, page.offset, too_deep if isinstance(error, RecursionError) else str(error))
+
+
+def take_event(event: Event, encoder: Encoder, report: Report) -> None:
+    if isinstance(event, Skipped):
+        report.skipped[event.reason] += 1
+    elif isinstance(event, Fault):
+        report.add_fault(event)
+    else:
+        try:
+            report.add_page(event, encoder.add(event))
+        except (PageError, RecursionError) as error:
+            report.add_fault(refusal(event, error))
+
+
+def as_file(setup: Setup, chunks: list[Any]) -> bytes:
+    file = io.BytesIO()
+    writer = setup.format.writer(file, setup.extractor.schema())
+    for chunk in chunks:
+        writer.write(chunk)
+    writer.close()
+    return file.getvalue()
+
+
+def run_job(setup: Setup, job: Job) -> Outcome:
+    batch = setup.extractor.batch(for_arrow=setup.format.base == "parquet")
+    encoder = setup.format.encoder(batch, setup.extractor.schema())
+    readers = [PartReader(item, setup.selection) if isinstance(item, Part) else [item] for item in job.items]
+    events: Iterator[Event] = (event for reader in readers for event in reader)
+    chunks, report, count = [], Report(), 0
+    for count, event in enumerate(events, 1):
+        if count - 1 not in job.window:
+            continue
+        if job.sets_aside and isinstance(event, Capture):
+            report.add_fault(Fault(event.source, event.offset, "the page crashed a worker, and was set aside"))
+        else:
+            take_event(event, encoder, report)
+        if encoder.size() >= CHUNK_BYTES:
+            chunks.append(setup.format.pack(encoder.take()))
+    chunks.append(setup.format.pack(encoder.take()))
+    report.add_fields(batch.tally())
+    outcome = Outcome(chunks, report, count)
+    if isinstance(reader := readers[0], PartReader):
+        outcome = outcome._replace(first_offset=reader.first_offset, next_offset=reader.next_offset)
+    return outcome._replace(chunks=[], file=as_file(setup, chunks)) if setup.writes_files and job.is_whole else outcome

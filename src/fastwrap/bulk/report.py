@@ -1,0 +1,87 @@
+"""What a run read, skipped and lost, and how well each field was filled."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from fastwrap.errors import FastwrapError, did_you_mean
+from fastwrap.sources.events import Capture, Fault
+
+MOST_LISTED_FAULTS = 10_000
+
+
+class FieldReport(NamedTuple):
+    seen: int = 0  # the objects that have this key
+    filled: int = 0
+    extras: int = 0  # instances that @one left out
+    mistyped: int = 0
+
+    @property
+    def rate(self) -> float:
+        return self.filled / self.seen if self.seen else 0.0
+
+
+@dataclass
+class Report:
+    pages: int = 0
+    page_bytes: int = 0
+    rows: int = 0
+    truncated: int = 0
+    failed: int = 0
+    skipped: Counter[str] = field(default_factory=Counter)
+    faults: list[Fault] = field(default_factory=list)  # the first MOST_LISTED_FAULTS of `failed`
+    fields: dict[str, FieldReport] = field(default_factory=dict)
+    resumed_pages: int = 0  # those of `pages` that an earlier run did
+    seconds: float = 0.0
+
+    def add_page(self, page: Capture, rows: int) -> None:
+        self.pages += 1
+        self.page_bytes += len(page.body)
+        self.rows += rows
+        self.truncated += page.truncated
+
+    def add_fault(self, fault: Fault) -> None:
+        self.failed += 1
+        if len(self.faults) < MOST_LISTED_FAULTS:
+            self.faults.append(fault)
+
+    def add_fields(self, fields: Mapping[str, Iterable[int]]) -> None:
+        for name, counts in fields.items():
+            self.fields[name] = FieldReport(*map(sum, zip(self.fields.get(name, FieldReport()), counts, strict=True)))
+
+    def add(self, other: "Report") -> None:
+        self.pages += other.pages
+        self.page_bytes += other.page_bytes
+        self.rows += other.rows
+        self.truncated += other.truncated
+        self.failed += other.failed
+        self.skipped += other.skipped
+        self.faults += other.faults[: MOST_LISTED_FAULTS - len(self.faults)]
+        self.add_fields(other.fields)
+
+    def as_json(self) -> dict[str, Any]:
+        return vars(self) | {
+            "skipped": dict(self.skipped),
+            "faults": [fault._asdict() for fault in self.faults],
+            "fields": {name: counts._asdict() | {"rate": counts.rate} for name, counts in self.fields.items()},
+        }
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Report":
+        report = cls(**stored)
+        report.skipped = Counter(stored["skipped"])
+        report.faults = [Fault(**fault) for fault in stored["faults"]]
+        report.fields = {name: FieldReport(*map(each.get, FieldReport._fields)) for name, each in stored["fields"].items()}
+        return report
+
+    def shortfalls(self, required: Mapping[str, float]) -> list[str]:
+        """A sentence for each field that is filled less often than required."""
+        for name in required:
+            if name not in self.fields:
+                raise FastwrapError(f"the output has no field {name}{did_you_mean(name, self.fields)}")
+        return [
+            f"{name} is filled in {self.fields[name].filled:,} of {self.fields[name].seen:,}, below the required {100 * rate:g}%"
+            for name, rate in required.items()
+            if self.fields[name].rate < rate
+        ]

@@ -1,0 +1,69 @@
+"""Divides the inputs into shards. The division depends on the inputs alone, so every run of them has the same."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from fastwrap.errors import FastwrapError
+from fastwrap.sources.events import Capture, Event, Fault, Selection
+from fastwrap.sources.inputs import Input, read_fault
+from fastwrap.sources.reader import Part, PartReader
+from fastwrap.sources.splitting import split
+
+_MOST_FILES = 2000
+_MOST_EVENTS = 20_000
+
+
+class Shard(NamedTuple):
+    items: tuple[Part | Event, ...]  # parts for the worker to read, or what was read for it from a stream
+    input_bytes: int  # its share of the progress bar
+
+    @property
+    def stretch(self) -> Part | None:
+        """Its part, if that is a range of bytes which must join up with the ranges beside it."""
+        first = self.items[0]
+        return first if isinstance(first, Part) and first.is_stretch else None
+
+
+def _carried(source: Input, selection: Selection, shard_bytes: int) -> Iterator[Shard]:
+    """A stream cannot be shared, so it is read here and its pages travel to the workers."""
+    reader = PartReader(Part(source), selection)
+    events: list[Event] = []
+    size = counted = 0
+    for event in reader:
+        events.append(event)
+        size += len(event.body) if isinstance(event, Capture) else 0
+        if size >= shard_bytes or len(events) >= _MOST_EVENTS:
+            position = min(reader.position, source.size or 0)
+            yield Shard(tuple(events), position - counted)
+            events, size, counted = [], 0, position
+    if events:
+        yield Shard(tuple(events), (source.size or 0) - counted)
+
+
+def _of_large_input(source: Input, selection: Selection, shard_bytes: int) -> Iterator[Shard]:
+    try:
+        parts = split(source, shard_bytes)
+    except (OSError, FastwrapError) as error:
+        yield Shard((read_fault(source.name, error),), source.size or 0)
+        return
+    if parts is None:
+        yield from _carried(source, selection, shard_bytes)
+    else:
+        yield from (Shard((part,), (source.size or 0) // len(parts)) for part in parts)
+
+
+def plan_shards(inputs: Iterable[Input | Fault], selection: Selection, shard_bytes: int) -> Iterator[Shard]:
+    small: list[Part | Event] = []
+    total = 0
+    for source in inputs:
+        size = 0 if isinstance(source, Fault) else source.size
+        if small and (size is None or total + size > shard_bytes or len(small) >= _MOST_FILES):
+            yield Shard(tuple(small), total)
+            small, total = [], 0
+        if isinstance(source, Input) and (size is None or size > shard_bytes):
+            yield from _of_large_input(source, selection, shard_bytes)
+        else:
+            small.append(source if isinstance(source, Fault) else Part(source))
+            total += size or 0
+    if small:
+        yield Shard(tuple(small), total)

@@ -1,0 +1,47 @@
+"""The command line."""
+
+import os
+import signal
+import sys
+
+import click
+
+from fastwrap import __version__
+from fastwrap.cli.run import run
+from fastwrap.errors import FastwrapError
+
+NOTHING_RUN = 2
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(__version__, message="fastwrap %(version)s")
+def commands() -> None:
+    """Turn web pages into records with Elog wrappers."""
+
+
+commands.add_command(run)
+
+
+def _terminate(_signal: int, _frame: object) -> None:
+    sys.exit(128 + signal.SIGTERM)
+
+
+def main() -> None:
+    signal.signal(signal.SIGTERM, _terminate)  # so that workers and partial files are cleared away
+    try:
+        with commands.make_context("fastwrap", sys.argv[1:]) as context:
+            commands.invoke(context)
+    except click.exceptions.Exit as done:
+        sys.exit(done.exit_code)
+    except click.ClickException as error:
+        error.show()
+        sys.exit(NOTHING_RUN)
+    except FastwrapError as error:
+        click.echo(f"fastwrap: {error}", err=True)
+        sys.exit(NOTHING_RUN)
+    except KeyboardInterrupt:
+        click.echo("\nfastwrap: interrupted", err=True)
+        sys.exit(128 + signal.SIGINT)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python would complain on its way out
+        sys.exit(128 + signal.SIGPIPE)

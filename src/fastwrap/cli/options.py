@@ -1,0 +1,65 @@
+"""Arguments and options that several commands take."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+import click
+
+from fastwrap.errors import did_you_mean
+from fastwrap.limits import Limits
+from fastwrap.wrapper import Wrapper, load
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+
+def size(text: str) -> int:
+    if not (found := re.fullmatch(r"(?i)([0-9][0-9_,]*) ?(?:([kmg])i?b?)?", text)):
+        raise click.BadParameter(f"{text!r} is not a size such as 5000, 512K or 64M")
+    return int(re.sub("[_,]", "", found[1])) << 10 * " kmg".index((found[2] or " ").lower())
+
+
+def _limits(_context: click.Context, _parameter: click.Parameter, settings: Sequence[str]) -> Limits:
+    chosen = {}
+    for name, _, value in (setting.partition("=") for setting in settings):
+        if name not in Limits._fields:
+            hint = did_you_mean(name, Limits._fields) or f"; the limits are {', '.join(Limits._fields)}"
+            raise click.BadParameter(f"there is no limit {name}{hint}")
+        chosen[name] = size(value)
+    return Limits(**chosen).checked()
+
+
+def _statuses(_context: click.Context, _parameter: click.Parameter, text: str) -> set[int]:
+    codes = [code.strip().lower() for code in text.replace("any", "xxx").split(",")]
+    if not all(re.fullmatch("[0-9x]{3}", code) for code in codes):
+        raise click.BadParameter("expected codes such as 200,404 or 2xx, or any")
+    return {status for status in range(1000) if re.fullmatch("|".join(codes).replace("x", "."), f"{status:03}")}
+
+
+def _all_of(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
+    def apply(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return apply
+
+
+wrapper_options = _all_of(
+    click.option("-e", "inline", metavar="TEXT", help="The wrapper itself, in place of a file."),
+    click.option("--limit", "limits", metavar="NAME=N", multiple=True, callback=_limits, help="Change a page limit."),
+)
+filter_options = _all_of(
+    click.option("--url", metavar="REGEX", help="Read only the pages whose URL holds a match."),
+    click.option("--status", metavar="CODES", default="200", callback=_statuses, help="HTTP statuses to read [200]."),
+    click.option("--column", metavar="NAME", help="The HTML column of Parquet or JSON Lines input [html]."),
+    click.option("--url-column", metavar="NAME", help="Its URL column [url]."),
+)
+
+
+def wrapper_and_inputs(arguments: Sequence[str], inline: str | None, limits: Limits) -> tuple[Wrapper, list[str]]:
+    if inline is not None:
+        return Wrapper(inline, "-e", limits), list(arguments)
+    if not arguments:
+        raise click.UsageError("name a wrapper file, or give one with -e")
+    return load(arguments[0], limits=limits), list(arguments[1:])

@@ -1,0 +1,119 @@
+"""fastwrap run"""
+
+import json
+import re
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from fastwrap.cli.options import filter_options, size, wrapper_and_inputs, wrapper_options
+from fastwrap.limits import Limits
+
+SOME_FAILED = 1
+
+
+def _requirements(_context: click.Context, _parameter: click.Parameter, settings: Sequence[str]) -> dict[str, float]:
+    required = {}
+    for setting in settings:
+        found = re.fullmatch(r"(.+)=([0-9]*\.?[0-9]+)(%?)", setting)
+        if not found or (rate := float(found[2]) / (100 if found[3] else 1)) > 1:
+            raise click.BadParameter(f"expected a field and a rate, such as price=0.95 or price=95%, not {setting!r}")
+        required[found[1]] = rate
+    return required
+
+
+@click.command(short_help="Extract records from pages and archives.")
+@click.argument("arguments", nargs=-1, metavar="WRAPPER INPUT...")
+@wrapper_options
+@click.option("-o", "--output", metavar="PATH", help="A .jsonl, .parquet, .csv or .xml file, or a folder of shards.")
+@click.option("--format", "format_name", metavar="NAME", help="The format, where -o does not say it.")
+@click.option("--overwrite", is_flag=True, help="Replace an existing output.")
+@click.option("--rows", metavar="PATTERN", help="Write a row for each instance of this pattern, not for each page.")
+@click.option("--inputs-from", metavar="FILE", multiple=True, help="A file that lists inputs, one per line.")
+@filter_options
+@click.option("-j", "--jobs", type=click.IntRange(1, 4096), metavar="N", help="Worker processes [one per core].")
+@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
+@click.option("--shard-size", type=size, metavar="SIZE", help="Bytes of input in a shard [16M for a folder].")
+@click.option("--report", "report_path", type=Path, metavar="FILE", help="Also write the report as JSON.")
+@click.option("--require", metavar="FIELD=RATE", multiple=True, callback=_requirements, help="Fail if filled less often.")
+@click.option("-q", "--quiet", is_flag=True, help="Show faults only: no progress and no report.")
+def run(
+    *,
+    arguments: tuple[str, ...],
+    inline: str | None,
+    limits: Limits,
+    output: str | None,
+    format_name: str | None,
+    overwrite: bool,
+    rows: str | None,
+    inputs_from: tuple[str, ...],
+    jobs: int | None,
+    scheduler: str | None,
+    shard_size: int | None,
+    report_path: Path | None,
+    require: dict[str, float],
+    quiet: bool,
+    **filters: Any,
+) -> None:
+    """Extract records from pages.
+
+    An input is a page, an archive (WARC, ARC, WACZ, zip, tar), a table (Parquet, JSON Lines), a folder, a glob, a URL,
+    or - for standard input. Without -o, JSON Lines go to standard output. A run into a folder can be resumed by giving
+    the same command again.
+
+    The exit status is 0 if all went well, 1 if some input was damaged or refused or a --require failed, and 2 if the
+    run could not be done.
+    """
+    from fastwrap.bulk.api import run_extractor, select
+    from fastwrap.bulk.extractor import WrapperExtractor
+    from fastwrap.bulk.report import Report
+    from fastwrap.cli.progress import Progress, report_lines
+    from fastwrap.sinks.files import refuse_existing, whole_file
+    from fastwrap.sources.inputs import read_listing
+
+    wrapper, inputs = wrapper_and_inputs(arguments, inline, limits)
+    if not inputs and not inputs_from:
+        raise click.UsageError("name at least one input after the wrapper, or - for standard input")
+    inputs += [location for listing in inputs_from for location in read_listing(listing)]
+    extractor = WrapperExtractor(wrapper, rows)
+    empty = Report()
+    empty.add_fields(extractor.batch().tally())
+    empty.shortfalls(require)  # refuses an unknown field before the run
+    if report_path:
+        refuse_existing(report_path, overwrite or _is_report(report_path))
+    progress = Progress(draws_bar=not quiet and sys.stderr.isatty() and (output is not None or not sys.stdout.isatty()))
+    try:
+        report = run_extractor(
+            extractor,
+            inputs,
+            output,
+            select(limits, **filters),
+            listen=progress.begin,
+            format=format_name,
+            jobs=jobs,
+            scheduler=scheduler,
+            overwrite=overwrite,
+            shard_bytes=shard_size,
+        )
+    finally:
+        progress.clear()
+    shortfalls = report.shortfalls(require)
+    for line in [*([] if quiet else report_lines(report)), *(f"fastwrap: {each}" for each in shortfalls)]:
+        click.echo(line, err=True)
+    if report_path:
+        with whole_file(report_path) as file:
+            file.write(json.dumps(report.as_json() | {"shortfalls": shortfalls}, indent=2).encode() + b"\n")
+    if report.failed or shortfalls:
+        sys.exit(SOME_FAILED)
+
+
+def _is_report(path: Path) -> bool:
+    """The same command can be given again to resume, so it may replace its own kind of file."""
+    try:
+        with path.open("rb") as file:
+            return re.match(rb'\{\n  "pages": [0-9]+,\n  "page_bytes":', file.read(100)) is not None
+    except OSError:
+        return False

@@ -1,0 +1,49 @@
+"""Files that appear under their name only when they are whole."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import IO
+
+from fastwrap.errors import FastwrapError
+
+
+class OutputError(FastwrapError):
+    """Writing failed after the run had begun."""
+
+
+@contextmanager
+def writing(name: object) -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise OutputError(f"cannot write {name}: {(error.strerror or str(error)).lower()}") from None
+
+
+def refuse_existing(path: Path, overwrite: bool) -> None:
+    if os.path.lexists(path) and not overwrite:
+        raise FastwrapError(f"{path} exists; choose another name, or replace it with --overwrite")
+    if path.exists() and not path.is_file():
+        raise FastwrapError(f"{path} is not a regular file")
+    if not path.parent.is_dir():
+        raise FastwrapError(f"cannot write {path}: there is no folder {path.parent}")
+
+
+@contextmanager
+def whole_file(path: Path, *, overwrite: bool = True) -> Iterator[IO[bytes]]:
+    partial = path.with_name(f".{path.name[:200]}.{os.getpid()}.partial")
+    try:
+        with writing(path):
+            with open(partial, "wb") as file:
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            if not overwrite and os.path.lexists(path):
+                raise OutputError(f"{path} was created by something else during the run, and is left as it is")
+            os.replace(partial, path)
+    finally:
+        with suppress(OSError):
+            partial.unlink()

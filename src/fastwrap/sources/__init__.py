@@ -1,0 +1,1 @@
+"""Pages in: files, folders, archives and tables, local or remote."""

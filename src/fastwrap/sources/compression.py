@@ -1,0 +1,204 @@
+"""A file as blocks of plain bytes, whether it is compressed whole, record by record, or not at all."""
+
+import sys
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import NamedTuple, Protocol
+
+from isal import igzip_lib
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+GZIP_MAGIC = b"\x1f\x8b\x08"
+ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
+_LZ4_MAGIC = b"\x04\x22\x4d\x18"
+_ZSTD_DICTIONARY_MAGIC = b"\x5d\x2a\x4d\x18"
+
+_READ_BYTES = 1 << 20
+_FEED_BYTES = 32 << 10
+_STEP_BYTES = 128 << 10
+# A member up to this size is passed on only after its checksum has held.
+_BLOCK_BYTES = 16 << 20
+_LARGEST_DICTIONARY = 32 << 20
+
+
+class Readable(Protocol):
+    def read(self, size: int = ..., /) -> bytes: ...
+
+
+class Decompressor(Protocol):
+    @property
+    def eof(self) -> bool: ...
+    @property
+    def needs_input(self) -> bool: ...
+    @property
+    def unused_data(self) -> bytes: ...
+    def decompress(self, data: bytes | memoryview, max_length: int, /) -> bytes: ...
+
+
+class Codec(NamedTuple):
+    name: str
+    magic: bytes
+    begin: Callable[[], Decompressor]
+    errors: tuple[type[Exception], ...]
+
+
+GZIP = Codec("gzip", GZIP_MAGIC, partial(igzip_lib.IgzipDecompressor, igzip_lib.DECOMP_GZIP), (igzip_lib.IsalError,))
+ZSTD = Codec("zstd", ZSTD_MAGIC, zstd.ZstdDecompressor, (zstd.ZstdError,))
+
+
+class Block(NamedTuple):
+    data: bytes
+    offset: int  # of its member in the file, plus the plain bytes of that member that came before
+    opens_member: bool = False
+
+
+class Damage(NamedTuple):
+    offset: int
+    message: str
+
+
+class Feed:
+    """Reads a stream forward, keeping a window that can be looked at again."""
+
+    def __init__(self, stream: Readable, offset: int = 0):
+        self._stream = stream
+        self._window = b""
+        self._window_start = offset
+        self.offset = offset
+        self.keep_from: int | None = None
+
+    def peek(self, size: int) -> memoryview:
+        """The next `size` bytes; fewer only at the end."""
+        while (missing := self.offset + size - self._window_start - len(self._window)) > 0:
+            if not (more := self._stream.read(max(missing, _READ_BYTES))):
+                break
+            if self.keep_from is not None and self.offset - self.keep_from > _BLOCK_BYTES:
+                self.keep_from = None
+            start = self.offset if self.keep_from is None else self.keep_from
+            self._window = self._window[start - self._window_start :] + more
+            self._window_start = start
+        at = self.offset - self._window_start
+        return memoryview(self._window)[at : at + size]
+
+    def read(self, size: int = _READ_BYTES) -> bytes:
+        data = bytes(self.peek(size))
+        self.offset += len(data)
+        return data
+
+    def skip_to(self, magic: bytes) -> bool:
+        while len(view := bytes(self.peek(_FEED_BYTES))) >= len(magic):
+            found = view.find(magic)
+            self.offset += found if found >= 0 else len(view) - len(magic) + 1
+            if found >= 0:
+                return True
+        self.offset += len(view)
+        return False
+
+
+def detect_codec(feed: Feed) -> Codec | None:
+    """Look at the start of a file. A zstd dictionary there is read and stepped over."""
+    opening = bytes(feed.peek(8))
+    if opening.startswith(_LZ4_MAGIC):
+        from lz4.frame import LZ4FrameDecompressor
+
+        return Codec("LZ4", _LZ4_MAGIC, LZ4FrameDecompressor, (RuntimeError,))
+    if opening.startswith(_ZSTD_DICTIONARY_MAGIC):
+        content = feed.read(8 + min(int.from_bytes(opening[4:], "little"), _LARGEST_DICTIONARY))[8:]
+        try:
+            if content.startswith(ZSTD_MAGIC):
+                content = zstd.ZstdDecompressor().decompress(content, _LARGEST_DICTIONARY)
+            return ZSTD._replace(begin=partial(zstd.ZstdDecompressor, zstd.ZstdDict(content)))
+        except (zstd.ZstdError, ValueError):
+            raise OSError("the zstd dictionary at the start of the file is damaged") from None
+    return next((codec for codec in (GZIP, ZSTD) if opening.startswith(codec.magic)), None)
+
+
+def _member_blocks(feed: Feed, codec: Codec) -> Iterator[Block | Damage]:
+    start = offset = feed.keep_from = feed.offset
+    decompressor, parts, size = codec.begin(), [], 0
+    while not decompressor.eof:
+        data: bytes | memoryview = b""
+        if decompressor.needs_input:
+            if not (data := feed.peek(_FEED_BYTES)):
+                break
+            feed.offset += len(data)
+        parts.append(decompressor.decompress(data, _STEP_BYTES))
+        size += len(parts[-1])
+        if size >= _BLOCK_BYTES or (offset != start and size >= _READ_BYTES):
+            yield Block(b"".join(parts), offset, offset == start)
+            offset, parts, size = offset + size, [], 0
+    if decompressor.eof:
+        feed.offset -= len(decompressor.unused_data or b"")
+    elif offset == start and _holds_another_member(feed, codec):
+        raise EOFError
+    yield Block(b"".join(parts), offset, offset == start)
+    if not decompressor.eof:
+        yield Damage(start, f"the file ends in the middle of a {codec.name} member")
+
+
+def _holds_another_member(feed: Feed, codec: Codec) -> bool:
+    """Whether a member that never ended was in fact cut short, and ran on into the ones after it."""
+    if feed.keep_from is None:
+        return False
+    end, feed.offset = feed.offset, feed.keep_from + 1
+    found = seek_member(feed, codec, lambda opening: opening.startswith((b"WARC/", b"http")))
+    feed.offset = end
+    return found
+
+
+def member_opening(feed: Feed, codec: Codec, size: int = 4096) -> bytes:
+    """The first plain bytes of the member at the feed's offset; nothing if there is no member."""
+    try:
+        return codec.begin().decompress(feed.peek(256 << 10), size)
+    except codec.errors:
+        return b""
+
+
+def seek_member(feed: Feed, codec: Codec, fits: Callable[[bytes], object]) -> bool:
+    while feed.skip_to(codec.magic):
+        if fits(member_opening(feed, codec)):
+            return True
+        feed.offset += 1
+    return False
+
+
+def read_blocks(feed: Feed, codec: Codec | None) -> Iterator[Block | Damage]:
+    """After a damaged member, reading goes on at the next one."""
+    while first := feed.peek(1):
+        start = feed.offset
+        if codec is None:
+            yield Block(feed.read(), start)
+        elif first[0] == 0:
+            padding = bytes(feed.peek(_FEED_BYTES))
+            feed.offset += len(padding) - len(padding.lstrip(b"\0"))
+        else:
+            try:
+                yield from _member_blocks(feed, codec)
+            except (*codec.errors, EOFError):
+                yield Damage(start, f"a {codec.name} member is damaged")
+                if feed.keep_from is not None:
+                    feed.offset, feed.keep_from = start + 1, None
+                seek_member(feed, codec, bool)
+
+
+class DamagedError(OSError):
+    pass
+
+
+class PlainStream:
+    """The blocks as a stream, for formats that cannot go on after damage."""
+
+    def __init__(self, blocks: Iterator[Block | Damage]):
+        self._blocks = blocks
+
+    def read(self, _size: int = -1) -> bytes:
+        for block in self._blocks:
+            if isinstance(block, Damage):
+                raise DamagedError(block.message)
+            if block.data:
+                return block.data
+        return b""

@@ -1,0 +1,147 @@
+"""Archived HTTP responses. Crawlers often store a body decoded and keep the headers, so the body has the last word."""
+
+import re
+import zlib
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from typing import NamedTuple
+
+from fastwrap._core import looks_binary
+from fastwrap.errors import PageError
+from fastwrap.limits import over_limit
+from fastwrap.sources.compression import GZIP_MAGIC, ZSTD, ZSTD_MAGIC
+
+_LONGEST_HEAD = 256 << 10
+_MOST_ENCODINGS = 3
+_STATUS = re.compile(rb"\s{0,8}HTTP/[0-9.]{1,3} +([0-9]{3})")
+_HEAD_END = re.compile(rb"\n\r?\n")
+_FIELD = re.compile(rb"(?i)\n(content-(?:type|encoding|length)|transfer-encoding)[ \t]*:([^\n]*(?:\n[ \t][^\n]*)*)")
+_CHUNK_SIZE = re.compile(rb"(?:\r?\n)?([0-9a-fA-F]{1,16})[ \t]*(?:;[^\n]*)?\r?\n")
+_CUT_CHUNK_SIZE = re.compile(rb"\r?\n?[0-9a-fA-F]{0,16}\r?")
+
+
+class Head(NamedTuple):
+    status: int
+    fields: dict[bytes, bytes]  # the few that matter, by lower-case name
+    end: int
+
+    @property
+    def content_type(self) -> str | None:
+        value = self.fields.get(b"content-type")
+        return None if value is None else " ".join(value.decode("latin-1").split())
+
+
+class Body(NamedTuple):
+    data: bytes
+    is_complete: bool
+
+
+def read_head(data: bytes, start: int, end: int) -> Head | None:
+    """The final response's head, after any `100 Continue`."""
+    while status := _STATUS.match(data, start, end):
+        blank = _HEAD_END.search(data, status.end(), min(end, start + _LONGEST_HEAD))
+        stop = blank.end() if blank else end
+        if not status[1].startswith(b"1") or not _STATUS.match(data, stop, end):
+            return Head(int(status[1]), {name.lower(): value for name, value in _FIELD.findall(data, start, stop)}, stop)
+        start = stop
+    return None
+
+
+def _unchunk(data: bytes) -> Body | None:
+    """None if the body is not in chunks."""
+    chunks, at = [], 0
+    while line := _CHUNK_SIZE.match(data, at):
+        size = int(line[1], 16)
+        if not size:
+            return Body(b"".join(chunks), True) if chunks or not data[line.end() :].strip() else None
+        at = line.end() + size
+        chunks.append(data[line.end() : at])
+        if at > len(data):
+            break
+    is_cut = at >= len(data) or _CUT_CHUNK_SIZE.fullmatch(data, at)
+    if len(chunks) > 1 and not is_cut:
+        raise PageError("the chunks of the page's body are damaged")
+    return Body(b"".join(chunks), False) if chunks and is_cut else None
+
+
+def _inflate(window: int, data: bytes, most: int) -> Body:
+    parts, size = [], 0
+    while True:
+        inflater = zlib.decompressobj(window)
+        parts.append(inflater.decompress(data, most - size))
+        size += len(parts[-1])
+        data = inflater.unused_data
+        if size >= most or not data.startswith(GZIP_MAGIC) or len(parts) > 1000:
+            return Body(b"".join(parts), inflater.eof and not data.startswith(GZIP_MAGIC))
+
+
+def _unzstd(data: bytes, most: int) -> Body:
+    parts, size = [], 0
+    while True:
+        decompressor = ZSTD.begin()
+        parts.append(decompressor.decompress(data, most - size))
+        size += len(parts[-1])
+        data = decompressor.unused_data
+        if size >= most or not data.startswith(ZSTD_MAGIC) or len(parts) > 1000:
+            return Body(b"".join(parts), decompressor.eof and not data.startswith(ZSTD_MAGIC))
+
+
+def _unbrotli(data: bytes, most: int) -> Body:
+    import brotli
+
+    decompressor = brotli.Decompressor()
+    try:
+        parts = [decompressor.process(data, output_buffer_limit=most)]
+        size = len(parts[0])
+        while parts[-1] and size < most and not decompressor.is_finished():
+            parts.append(decompressor.process(b"", output_buffer_limit=most))
+            size += len(parts[-1])
+    except brotli.error:
+        raise ValueError from None
+    return Body(b"".join(parts), decompressor.is_finished())
+
+
+_UNMARKED: tuple[Callable[[bytes, int], Body], ...] = (partial(_inflate, 15), _unbrotli, partial(_inflate, -15))
+
+
+def _decompress(data: bytes, declared: bool, most: int) -> Body | None:
+    """Undo one layer; None if there is none."""
+    if data.startswith((GZIP_MAGIC, ZSTD_MAGIC)):
+        try:
+            return _inflate(31, data, most) if data.startswith(GZIP_MAGIC) else _unzstd(data, most)
+        except (zlib.error, *ZSTD.errors):
+            raise PageError("the compressed body of the page is damaged") from None
+    # Brotli and deflate have no signature, and plain text can pass for the start of either.
+    is_binary = looks_binary(data)
+    if not declared and not is_binary:
+        return None
+    for decoder in _UNMARKED:
+        with suppress(zlib.error, ValueError):
+            body = decoder(data, most)
+            is_plausible = b"<" in body.data[:4096] and not looks_binary(body.data)
+            if len(body.data) >= most or (body.is_complete and not body.data and len(data) < 9):
+                return body
+            if (body.is_complete or is_binary) and is_plausible or (body.is_complete and is_binary and declared):
+                return body
+    return None
+
+
+def decode_body(head: Head, data: bytes, page_bytes: int) -> Body:
+    """The page as the server meant it."""
+    transfer = head.fields.get(b"transfer-encoding", b"").lower()
+    encoding = head.fields.get(b"content-encoding", b"").lower() + transfer
+    length = head.fields.get(b"content-length", b"").strip()
+    body = Body(data, not length.isdigit() or len(length) > 18 or int(length) <= len(data))
+    if (unchunked := _unchunk(data)) and (unchunked.is_complete or b"chunked" in transfer):
+        body = unchunked
+    elif b"gzip" in encoding or b"br" in encoding:
+        body = Body(data, True)  # the length was of a form that the crawler may have undone
+    declared = b"br" in encoding or b"deflate" in encoding
+    for _ in range(_MOST_ENCODINGS):
+        if not (inner := _decompress(body.data, declared, page_bytes + 1)):
+            break
+        if len(inner.data) > page_bytes:
+            raise over_limit("page_bytes", page_bytes)
+        body, declared = inner, False
+    return body

@@ -1,0 +1,126 @@
+"""From what the user names to the files that it stands for, in a fixed order."""
+
+import glob
+import io
+import os
+import re
+import stat
+import sys
+from collections.abc import Iterable, Iterator
+from typing import IO, Any, NamedTuple
+
+from w3lib.encoding import html_to_unicode
+
+from fastwrap.errors import FastwrapError
+from fastwrap.sources.compression import Feed, PlainStream, detect_codec, read_blocks
+from fastwrap.sources.events import Fault
+from fastwrap.sources.remote import RemoteFile, UnreachableError, file_system, is_remote, retried, without_secrets
+
+STDIN = "-"
+
+
+class Input(NamedTuple):
+    location: str
+    size: int | None  # None for a stream, which can be read only once
+    version: str = ""  # changes when the file does
+    is_named: bool = True  # otherwise it was found in a folder, and is skipped if it holds no pages
+    folder: str = ""  # where a relative path starts, if not in the working directory
+
+    @property
+    def name(self) -> str:
+        return printable(without_secrets(self.location))
+
+    def open(self) -> IO[bytes]:
+        if is_remote(self.location):
+            return io.BufferedReader(RemoteFile(self.location, self.size), 64 << 10)
+        if self.location == STDIN:
+            return open(sys.stdin.fileno(), "rb", closefd=False)
+        return open(os.path.join(self.folder, self.location), "rb")
+
+
+def printable(name: str) -> str:
+    """A file name as valid Unicode."""
+    return name if name.isascii() else os.fsencode(name).decode(errors="backslashreplace")
+
+
+def read_fault(name: str, error: Exception) -> Fault:
+    reason = error.strerror if isinstance(error, OSError) and error.strerror else str(error)
+    transient = isinstance(error, UnreachableError) or (isinstance(error, OSError) and error.errno is not None)
+    return Fault(name, None, reason[:1].lower() + reason[1:], transient)
+
+
+def _local(path: str, is_named: bool, left_out: str | None, above: tuple[object, ...] = ()) -> Iterator[Input | Fault]:
+    try:
+        status = os.stat(path)
+        if stat.S_ISREG(status.st_mode):
+            yield Input(path, status.st_size, str(status.st_mtime_ns), is_named)
+        elif not stat.S_ISDIR(status.st_mode):
+            yield from [Input(path, None)] * is_named
+        elif (identity := (status.st_dev, status.st_ino)) not in above and os.path.realpath(path) != left_out:
+            for name in sorted(os.listdir(path)):
+                if not name.startswith("."):
+                    yield from _local(os.path.join(path, name), False, left_out, (*above, identity))
+    except OSError as error:
+        yield read_fault(printable(path), error)
+
+
+def _remote_input(location: str, info: dict[str, Any], is_named: bool) -> Input:
+    version = next((info[key] for key in ("ETag", "etag", "mtime", "LastModified", "Last-Modified") if key in info), "")
+    return Input(location, info.get("size"), str(version), is_named)
+
+
+def _remote(location: str) -> Iterator[Input]:
+    system, path = file_system(location)
+    is_web = location.startswith(("http://", "https://"))
+    if is_web or not glob.has_magic(path):
+        info = retried(lambda: system.info(path))
+        if is_web or info["type"] != "directory":
+            yield _remote_input(location, info, True)
+            return
+    found = retried(lambda: system.glob(path, detail=True) if glob.has_magic(path) else system.find(path, detail=True))
+    for name, info in sorted(found.items()):
+        if info["type"] == "file" and not name.rpartition("/")[2].startswith("."):
+            yield _remote_input(system.unstrip_protocol(name), info, False)
+
+
+def _expand(location: str, left_out: str | None) -> Iterator[Input | Fault]:
+    if location == STDIN:
+        yield Input(STDIN, None)
+    elif is_remote(location):
+        yield from _remote(location)
+    elif os.path.lexists(location) or not glob.has_magic(location):
+        yield from _local(location, True, left_out)
+    else:
+        folders: tuple[str, ...] = ()
+        for path in sorted(glob.glob(location, recursive=True), key=lambda path: path.split(os.sep)):
+            # `**` names a folder and then everything in it.
+            if not path.startswith(folders):
+                folders = (os.path.join(path, ""),) if os.path.isdir(path) else ()
+                yield from _local(path, True, left_out)
+
+
+def list_inputs(locations: Iterable[str | os.PathLike[str]], output_folder: str | None = None) -> list[Input | Fault]:
+    """A fault stands in for what cannot be found."""
+    listed: list[Input | Fault] = []
+    left_out = output_folder and os.path.realpath(output_folder)
+    for location in map(os.fspath, locations):
+        name, before = printable(without_secrets(location)), len(listed)
+        try:
+            listed += _expand(location, left_out)
+        except (OSError, FastwrapError, ValueError) as error:
+            listed.append(read_fault(name, error))
+        if len(listed) == before:
+            listed.append(Fault(name, None, "there are no files here"))
+    return listed
+
+
+def read_listing(location: str) -> list[str]:
+    """The inputs that a file names, one per line. Relative paths start from the working directory."""
+    try:
+        with Input(location, None).open() as file:
+            feed = Feed(file)
+            data = b"".join(iter(PlainStream(read_blocks(feed, detect_codec(feed))).read, b""))
+    except OSError as error:
+        raise FastwrapError(f"cannot read the list of inputs {read_fault(without_secrets(location), error)}") from None
+    lines = (line.strip() for line in re.split(r"\r\n?|\n", html_to_unicode(None, data)[1]))
+    return [re.sub(r'^"(.*)"$', r"\1", line) for line in lines if line and not line.startswith("#")]

@@ -1,0 +1,218 @@
+"""Reads a file, or a part of one, as whatever its first bytes show it to be."""
+
+import re
+import shutil
+import tarfile
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Iterator
+from itertools import chain
+from typing import IO, NamedTuple
+
+from fastwrap.errors import FastwrapError
+from fastwrap.limits import over_limit
+from fastwrap.sources.archives import read_archive
+from fastwrap.sources.compression import (
+    Block,
+    Codec,
+    Damage,
+    DamagedError,
+    Feed,
+    PlainStream,
+    Readable,
+    detect_codec,
+    member_opening,
+    read_blocks,
+    seek_member,
+)
+from fastwrap.sources.events import NOT_HTML, OTHER_URL, Capture, Event, Fault, Selection
+from fastwrap.sources.inputs import Input, printable, read_fault
+from fastwrap.sources.records import ARC, WARC, Dialect, RecordReader, detect_dialect
+from fastwrap.sources.tables import read_json_lines, read_line, read_parquet
+
+ZIP_MAGIC = (b"PK\x03\x04", b"PK\x05\x06")
+PARQUET_MAGIC = b"PAR1"
+
+_COMPRESSED = r"(?:\.(?:gz|zst|lz4))?$"
+_PAGE_NAME = re.compile(r"(?i)\.[sx]?html?" + _COMPRESSED)
+_ARCHIVE_NAME = re.compile(r"(?i)\.w?arc" + _COMPRESSED)
+_JSON_LINES_NAME = re.compile(r"(?i)\.(?:jsonl|ndjson|json)" + _COMPRESSED)
+_MARKUP = re.compile(rb"(?is)(?:\xef\xbb\xbf)?\s*(?=<).*?<(?:!doctype\s+html|html|head|body)[\s>]")
+_OTHER_PACKING = {b"BZh": "bzip2", b"\xfd7zXZ\0": "xz", b"7z\xbc\xaf": "7z", b"Rar!\x1a": "RAR"}
+_HTTP_HEAD_BYTES = 256 << 10
+_DEEPEST_CONTAINER = 3
+_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, DamagedError)
+
+
+class Part(NamedTuple):
+    """An input, or a range of it: of bytes, or for zip and Parquet, of members and row groups."""
+
+    input: Input
+    start: int = 0
+    stop: int | None = None
+    is_stretch: bool = False  # it is a range of bytes
+    is_exact: bool = True  # otherwise it begins at the first record from `start` on
+
+
+def holds_json_lines(name: str, opening: bytes) -> bool:
+    starts_like_it = re.match(rb'(?:\xef\xbb\xbf)?\s*\{\s*"', opening) is not None
+    return bool(_JSON_LINES_NAME.search(name)) or (starts_like_it and not _PAGE_NAME.search(name))
+
+
+def is_listed_member(name: str) -> bool:
+    return not any(step.startswith(".") and step not in (".", "..") or step == "__MACOSX" for step in name.split("/"))
+
+
+class PartReader:
+    """Iterate over it once. For a part of an archive it then knows where it began and where the next must."""
+
+    def __init__(self, part: Part, selection: Selection):
+        self._part = part
+        self._selection = selection
+        self.first_offset: int | None = None
+        self.next_offset: int | None = None
+        self._feed: Feed | None = None
+
+    @property
+    def position(self) -> int:
+        """How far into the file a read from start to end has come."""
+        return self._feed.offset if self._feed else 0
+
+    def __iter__(self) -> Iterator[Event]:
+        source = self._part.input
+        try:
+            with source.open() as file:
+                yield from self._read_file(file, source.name)
+        except (OSError, FastwrapError) as error:
+            yield read_fault(source.name, error)
+
+    def _read_file(self, file: IO[bytes], name: str) -> Iterator[Event]:
+        part, feed = self._part, Feed(file)
+        self._feed = feed
+        if part.is_stretch:
+            return self._read_stretch(file, feed, name)
+        opening = bytes(feed.peek(4))
+        if part.input.size is None or not opening.startswith((*ZIP_MAGIC, PARQUET_MAGIC)):
+            return self._read_stream(feed, name, part.input.is_named, 0)
+        return self._read_indexed(file, opening, name, part.input.is_named, 0, slice(part.start, part.stop))
+
+    def _read_stretch(self, file: IO[bytes], feed: Feed, name: str) -> Iterator[Event]:
+        part, codec = self._part, detect_codec(feed)
+        start = max(part.start, feed.offset)
+        dialect = detect_dialect(member_opening(feed, codec) if codec else bytes(feed.peek(4096)))
+        start -= not part.is_exact and not codec  # a record that starts a line is found by the line feed before it
+        file.seek(start)
+        feed = Feed(file, start)
+        if dialect is None:
+            if not part.is_exact:
+                read_line(feed, 0)
+            self.first_offset = feed.offset
+            yield from read_json_lines(feed, name, self._selection, part.stop)
+            self.next_offset = feed.offset
+            return
+        if codec and not part.is_exact:
+            seek_member(feed, codec, dialect.opening.match)
+        records = self._records(read_blocks(feed, codec), dialect, codec, part.stop)
+        self.first_offset = feed.offset if codec or part.is_exact else records.synchronise()
+        yield from read_archive(records, dialect, name, self._selection)
+        self.next_offset = part.input.size if records.next_offset is None else records.next_offset
+
+    def _records(self, blocks: Iterator[Block | Damage], dialect: Dialect, codec: Codec | None, stop: int | None) -> RecordReader:
+        largest = self._selection.page_bytes + _HTTP_HEAD_BYTES
+        return RecordReader(blocks, dialect, is_plain=codec is None, largest=largest, stop=stop)
+
+    def _read_stream(self, feed: Feed, name: str, is_named: bool, depth: int) -> Iterator[Event]:
+        codec = detect_codec(feed)
+        blocks, first, opening = read_blocks(feed, codec), [], b""
+        for block in blocks:
+            first.append(block)
+            if isinstance(block, Block) and (opening := block.data[:4096]) or len(first) > 100:
+                break
+        blocks = chain(first, blocks)
+        if dialect := detect_dialect(opening):
+            yield from read_archive(self._records(blocks, dialect, codec, None), dialect, name, self._selection)
+            return
+        plain = Feed(PlainStream(blocks))
+        if _ARCHIVE_NAME.search(name):
+            yield from self._read_damaged_archive(blocks, codec, name)
+        elif opening.startswith((*ZIP_MAGIC, PARQUET_MAGIC)) and not depth:
+            with tempfile.TemporaryFile() as copy:
+                shutil.copyfileobj(plain, copy)
+                yield from self._read_indexed(copy, opening, name, is_named, depth, slice(None))
+        elif opening[257:262] == b"ustar" and depth < _DEEPEST_CONTAINER:
+            yield from self._read_tar(plain, name, depth)
+        elif holds_json_lines(name, opening) and (is_named or self._selection.html_column):
+            yield from read_json_lines(plain, name, self._selection, None)
+        elif packing := next((kind for magic, kind in _OTHER_PACKING.items() if opening.startswith(magic)), None):
+            yield Fault(name, None, f"{packing} files are not read; unpack it, or pipe it in with - as the input")
+        elif is_named or _PAGE_NAME.search(name) or _MARKUP.match(opening):
+            yield from self._read_page(PlainStream(blocks), name)
+        else:
+            yield NOT_HTML
+
+    def _read_damaged_archive(self, blocks: Iterator[Block | Damage], codec: Codec | None, name: str) -> Iterator[Event]:
+        """It is named like an archive but does not start like one, so look for records further on."""
+        dialect = WARC if ".warc" in name.lower() else ARC
+        return read_archive(self._records(blocks, dialect, codec, None), dialect, name, self._selection)
+
+    def _read_page(self, stream: Readable, name: str) -> Iterator[Event]:
+        parts, size, truncated = [], 0, False
+        if not self._selection.wants_url(None):
+            yield OTHER_URL
+            return
+        try:
+            while size <= self._selection.page_bytes and (data := stream.read()):
+                parts.append(data)
+                size += len(data)
+        except DamagedError as error:
+            truncated = True
+            yield Fault(name, None, str(error))
+        if size > self._selection.page_bytes:
+            yield Fault(name, None, str(over_limit("page_bytes", self._selection.page_bytes)))
+        elif size or not truncated:
+            yield Capture(b"".join(parts), name, truncated=truncated)
+
+    def _read_indexed(
+        self, file: IO[bytes], opening: bytes, name: str, is_named: bool, depth: int, members: slice
+    ) -> Iterator[Event]:
+        if opening.startswith(ZIP_MAGIC):
+            return self._read_zip(file, name, depth, members)
+        if is_named or self._selection.html_column:
+            return read_parquet(file, name, self._selection, members)
+        return iter([NOT_HTML])
+
+    def _read_zip(self, file: IO[bytes], name: str, depth: int, members: slice) -> Iterator[Event]:
+        try:
+            archive = zipfile.ZipFile(file)
+        except (zipfile.BadZipFile, ValueError, NotImplementedError):
+            raise FastwrapError("this zip file is damaged or cut short") from None
+        is_wacz = name.lower().endswith(".wacz")
+        for member in archive.infolist()[members]:
+            if member.is_dir() or not is_listed_member(member.filename):
+                continue
+            if is_wacz and not member.filename.startswith("archive/"):
+                continue
+            inner = f"{name}/{member.filename}"
+            try:
+                with archive.open(member) as stream:
+                    yield from self._read_stream(Feed(stream), inner, False, depth + 1)
+            except _ZIP_ERRORS as error:
+                why = "it is encrypted" if member.flag_bits & 1 else str(error) or "it is cut short"
+                yield Fault(inner, None, f"this member cannot be read: {why}")
+
+    def _read_tar(self, stream: Feed, name: str, depth: int) -> Iterator[Event]:
+        inner = name
+        try:
+            with tarfile.open(fileobj=stream, mode="r|") as archive:  # type: ignore[call-overload]
+                while member := archive.next():
+                    archive.members.clear()  # or it would remember every one
+                    if member.isfile() and is_listed_member(member.name):
+                        inner = f"{name}/{printable(member.name).removeprefix('./')}"
+                        yield from self._read_stream(Feed(archive.extractfile(member)), inner, False, depth + 1)
+            # tarfile takes a damaged header for the end, which only zeros may follow.
+            while rest := stream.read():
+                if rest.strip(b"\0"):
+                    raise tarfile.ReadError("a header is not valid")
+        except tarfile.TarError as error:
+            yield Fault(inner, None, f"the tar file is damaged or cut short here: {error}")

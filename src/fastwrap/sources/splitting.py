@@ -1,0 +1,58 @@
+"""Cuts a large input into parts that can be read side by side."""
+
+import zipfile
+from collections.abc import Iterator, Sequence
+
+from fastwrap.sources.compression import Block, Feed, detect_codec, read_blocks
+from fastwrap.sources.inputs import Input
+from fastwrap.sources.reader import PARQUET_MAGIC, ZIP_MAGIC, Part, holds_json_lines
+from fastwrap.sources.records import detect_dialect
+from fastwrap.sources.tables import row_group_sizes
+
+
+def _by_members(source: Input, sizes: Sequence[int], part_bytes: int) -> Iterator[Part]:
+    start = total = 0
+    for stop, size in enumerate(sizes, 1):
+        total += size
+        if total >= part_bytes or stop == len(sizes):
+            yield Part(source, start, stop)
+            start, total = stop, 0
+
+
+def _starts_records_anywhere(feed: Feed, source: Input) -> bool:
+    """Whether reading can begin in the middle: it is plain, or each record is compressed by itself."""
+    codec = detect_codec(feed)
+    blocks = read_blocks(feed, codec)
+    if not isinstance(first := next(blocks, None), Block):
+        return False
+    if not (dialect := detect_dialect(first.data[:4096])):
+        return codec is None and source.is_named and holds_json_lines(source.name, first.data[:4096])
+    second = next(blocks, None)
+    return codec is None or (isinstance(second, Block) and second.opens_member and bool(dialect.opening.match(second.data)))
+
+
+def split(source: Input, part_bytes: int) -> list[Part] | None:
+    """None if the input can only be read from its start to its end."""
+    if source.size is None:
+        return None
+    try:
+        with source.open() as file:
+            feed = Feed(file)
+            opening = bytes(feed.peek(4))
+            if opening.startswith(ZIP_MAGIC):
+                sizes = [member.compress_size for member in zipfile.ZipFile(file).infolist()]
+            elif opening == PARQUET_MAGIC:
+                sizes = row_group_sizes(file)
+            elif _starts_records_anywhere(feed, source):
+                file.seek(source.size - 1)
+                file.read(1)  # shows whether a server honours ranges
+                if not getattr(getattr(file, "raw", None), "has_ranges", True):
+                    return None
+                return [Part(source, at, at + part_bytes, True, not at) for at in range(0, source.size, part_bytes)]
+            else:
+                return None
+    except (zipfile.BadZipFile, ValueError, NotImplementedError):
+        return None  # reading it reports the damage
+    if max(sizes, default=0) > 8 * part_bytes:
+        return None
+    return list(_by_members(source, sizes, part_bytes)) or None

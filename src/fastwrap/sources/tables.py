@@ -1,0 +1,103 @@
+"""Pages in a column of a JSON Lines or Parquet file."""
+
+import json
+from collections.abc import Collection, Iterator
+from typing import IO
+
+from fastwrap.errors import FastwrapError, did_you_mean
+from fastwrap.limits import over_limit
+from fastwrap.sources.compression import Feed
+from fastwrap.sources.events import OTHER_URL, Capture, Event, Fault, Selection, Skipped
+
+_UTF8 = "text/html; charset=utf-8"
+_NO_PAGE = Skipped("no HTML in the row")
+_ROWS_AT_ONCE = 32
+_LINE_STEP = 64 << 10
+
+
+def _no_column(name: str, columns: Collection[str], option: str) -> str:
+    listed = ", ".join(list(columns)[:20])
+    return f"there is no column {name} among {listed}{did_you_mean(name, columns) or f'; name it with {option}'}"
+
+
+def _row(html: object, url: object, source: str, offset: int, selection: Selection) -> Event:
+    url = url if isinstance(url, str) else None
+    if html is None:
+        return _NO_PAGE
+    if not selection.wants_url(url):
+        return OTHER_URL
+    if isinstance(html, str):
+        return Capture(html.encode("utf-8", "surrogatepass"), source, url, offset=offset, content_type=_UTF8)
+    if isinstance(html, bytes):
+        return Capture(html, source, url, offset=offset)
+    return Fault(source, offset, f"the HTML column holds {type(html).__name__}, not text")
+
+
+def read_line(feed: Feed, longest: int) -> bytes | None:
+    """The next line with its end; None, after stepping over it, if it is too long."""
+    parts, size = [], 0
+    while view := bytes(feed.peek(_LINE_STEP if parts else 4096)):
+        part = view[: view.find(b"\n") + 1 or None]
+        feed.offset += len(part)
+        size += len(part)
+        if size <= longest:
+            parts.append(part)
+        if part.endswith(b"\n"):
+            break
+    return b"".join(parts) if size <= longest else None
+
+
+def read_json_lines(feed: Feed, source: str, selection: Selection, stop: int | None) -> Iterator[Event]:
+    column = selection.html_column or "html"
+    while (stop is None or feed.offset < stop) and feed.peek(1):
+        offset = feed.offset
+        if (line := read_line(feed, 2 * selection.page_bytes + _LINE_STEP)) is None:
+            yield Fault(source, offset, str(over_limit("page_bytes", selection.page_bytes)))
+        elif line.strip():
+            try:
+                row = json.loads(line)
+            except (ValueError, RecursionError) as error:
+                why = "it is not UTF-8" if isinstance(error, UnicodeError) else "it is not valid JSON"
+                yield Fault(source, offset, f"this line cannot be read: {why}")
+                continue
+            if not isinstance(row, dict):
+                yield Fault(source, offset, "this line is not a JSON object")
+            elif column not in row:
+                yield Fault(source, offset, _no_column(column, row, "--column"))
+            else:
+                yield _row(row[column], row.get(selection.url_column or "url"), source, offset, selection)
+
+
+def row_group_sizes(file: IO[bytes]) -> list[int]:
+    import pyarrow.parquet as pq
+
+    metadata = pq.read_metadata(file)
+    groups = map(metadata.row_group, range(metadata.num_row_groups))
+    return [sum(group.column(at).total_compressed_size for at in range(group.num_columns)) for group in groups]
+
+
+def read_parquet(file: IO[bytes], source: str, selection: Selection, groups: slice) -> Iterator[Event]:
+    """A row's offset is its number."""
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    try:
+        table = pq.ParquetFile(file, buffer_size=1 << 20, pre_buffer=False)
+    except pa.ArrowException as error:
+        raise FastwrapError(f"this Parquet file cannot be read: {error}") from None
+    names = table.schema_arrow.names
+    html, url = selection.html_column or "html", selection.url_column or "url"
+    if html not in names:
+        raise FastwrapError(_no_column(html, names, "--column"))
+    if selection.url_column and url not in names:
+        raise FastwrapError(_no_column(url, names, "--url-column"))
+    columns = [html, url] if url in names else [html]
+    for group in range(table.num_row_groups)[groups]:
+        number = sum(table.metadata.row_group(earlier).num_rows for earlier in range(group))
+        try:
+            for batch in table.iter_batches(_ROWS_AT_ONCE, [group], columns, use_threads=False):
+                for row in batch.to_pylist():
+                    yield _row(row[html], row.get(url), source, number, selection)
+                    number += 1
+        except (pa.ArrowException, OSError, UnicodeError) as error:
+            yield Fault(source, number, f"the rest of this row group cannot be read: {error}")
