@@ -8,12 +8,16 @@ from setuptools import Extension, setup
 
 KERNELS = Path("src/fastwrap/kernels")
 
+# `cdef inline` marks the hot path, and the compiler's own limits would cut it into calls.
+macros = [("CYTHON_INLINE", "inline __attribute__((always_inline))")]
+macros += [("FASTWRAP_SCALAR", "1")] if os.environ.get("FASTWRAP_SCALAR") else []
+
 core = Extension(
     "fastwrap._core",
     ["src/fastwrap/_core.pyx"],
     include_dirs=[str(KERNELS)],
     depends=[str(KERNELS / "simd.h")],
-    define_macros=[("FASTWRAP_SCALAR", "1")] if os.environ.get("FASTWRAP_SCALAR") else [],
+    define_macros=macros,
     extra_compile_args=["-O3", "-g0"],
 )
 

@@ -9,10 +9,10 @@ from cpython.bytes cimport PyBytes_FromStringAndSize
 from cpython.list cimport PyList_New, PyList_SET_ITEM
 from cpython.memoryview cimport PyMemoryView_FromMemory
 from cpython.ref cimport Py_INCREF, PyObject
-from cpython.unicode cimport PyUnicode_DecodeUTF8
+from cpython.unicode cimport PyUnicode_DATA, PyUnicode_DecodeUTF8, PyUnicode_New
 from libc.stdint cimport INT32_MAX, int8_t, int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.stdio cimport snprintf
-from libc.stdlib cimport free, realloc
+from libc.stdlib cimport free, getenv, realloc
 from libc.string cimport memchr, memcmp, memcpy, memmove, memset, strlen
 
 from fastwrap.errors import PageError
@@ -68,4 +68,4 @@ include "kernels/flat_page.pyx"
 include "kernels/engine.pyx"
 include "kernels/batch.pyx"
 
-SIMD = SIMD_NAME.decode()
+SIMD = "avx2" if WIDE else SIMD_NAME.decode()

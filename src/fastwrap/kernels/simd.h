@@ -64,10 +64,10 @@ FW_INLINE fw_chunk fw_load(const uint8_t *p, const uint8_t *limit) {
 
 FW_INLINE void fw_store(uint8_t *p, fw_chunk c) { memcpy(p, &c, 16); }
 
-/* The first eight bytes, with byte 0 lowest. */
-FW_INLINE uint64_t fw_low_word(fw_chunk c) {
+/* Eight bytes, with byte 0 lowest. */
+FW_INLINE uint64_t fw_load_word(const uint8_t *p) {
     uint64_t word;
-    memcpy(&word, &c, 8);
+    memcpy(&word, p, 8);
 #if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
     word = __builtin_bswap64(word);
 #endif
@@ -80,30 +80,73 @@ FW_INLINE fw_chunk fw_spaces(fw_chunk c) {
                      fw_either(fw_equal(c, '\r'), fw_equal(c, '\f')));
 }
 
-/* What decides where a tag ends, for 64 bytes. `low` is the bytes under '0' and outside ASCII. */
-typedef struct { uint64_t quotes, equals, closers, low; } fw_tag_masks;
+/* What decides where a tag ends, for 64 bytes. `blanks` is spaces; `rare` is ', /, controls and non-ASCII. */
+typedef struct { uint64_t quotes, equals, closers, blanks, rare; } fw_tag_masks;
 
-FW_INLINE void fw_classify_tag(const uint8_t *p, fw_tag_masks *out) {
-    fw_tag_masks masks = {0, 0, 0, 0};
+FW_INLINE void fw_classify_narrow(const uint8_t *p, fw_tag_masks *out) {
+    fw_tag_masks masks = {0, 0, 0, 0, 0};
     for (int at = 0; at < 64; at += 16) {
         fw_chunk c = fw_load_whole(p + at);
         masks.quotes |= (uint64_t)fw_mask(fw_equal(c, '"')) << at;
         masks.equals |= (uint64_t)fw_mask(fw_equal(c, '=')) << at;
         masks.closers |= (uint64_t)fw_mask(fw_equal(c, '>')) << at;
-        masks.low |= (uint64_t)fw_mask(fw_signed_below(c, '0')) << at;
+        masks.blanks |= (uint64_t)fw_mask(fw_equal(c, ' ')) << at;
+        masks.rare |= (uint64_t)fw_mask(fw_either(fw_signed_below(c, ' '), fw_either(fw_equal(c, '\''), fw_equal(c, '/')))) << at;
     }
     *out = masks;
 }
 
-/* The index of the first `value` in items[from:to], or `to`. Compilers vectorise the inner loop. */
-FW_INLINE int32_t fw_find_int(const int32_t *items, int32_t from, int32_t to, int32_t value) {
-    for (; to - from >= 8; from += 8) {
-        int32_t found = 0;
-        for (int i = 0; i < 8; i++) found |= -(items[from + i] == value);
-        if (found) break;
-    }
-    while (from < to && items[from] != value) from++;
-    return from;
+FW_INLINE uint64_t fw_parity_narrow(uint64_t bits) {
+    for (int shift = 1; shift < 64; shift *= 2) bits ^= bits << shift;
+    return bits;
+}
+
+/* On x86-64 the tokenizer's loop is compiled a second time for AVX2, and the processor is asked at import. */
+#if defined(__x86_64__) && !defined(FASTWRAP_SCALAR)
+#include <immintrin.h>
+#define FW_WIDE __attribute__((target("avx2,bmi,bmi2,pclmul")))
+#define fw_has_wide() (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("pclmul"))
+#define FW_BITS(low, high) ((uint32_t)_mm256_movemask_epi8(low) | (uint64_t)(uint32_t)_mm256_movemask_epi8(high) << 32)
+#define FW_EQUAL(c, byte) _mm256_cmpeq_epi8(c, _mm256_set1_epi8(byte))
+#define FW_RARE(c) (_mm256_cmpgt_epi8(_mm256_set1_epi8(' '), c) | FW_EQUAL(c | _mm256_set1_epi8(8), '/'))
+
+static inline FW_WIDE void fw_classify_wide(const uint8_t *p, fw_tag_masks *out) {
+    __m256i low = _mm256_loadu_si256((const __m256i *)p), high = _mm256_loadu_si256((const __m256i *)(p + 32));
+    out->quotes = FW_BITS(FW_EQUAL(low, '"'), FW_EQUAL(high, '"'));
+    out->equals = FW_BITS(FW_EQUAL(low, '='), FW_EQUAL(high, '='));
+    out->closers = FW_BITS(FW_EQUAL(low, '>'), FW_EQUAL(high, '>'));
+    out->blanks = FW_BITS(FW_EQUAL(low, ' '), FW_EQUAL(high, ' '));
+    out->rare = FW_BITS(FW_RARE(low), FW_RARE(high));
+}
+
+static inline FW_WIDE uint64_t fw_parity_wide(uint64_t bits) {
+    return (uint64_t)_mm_cvtsi128_si64(_mm_clmulepi64_si128(_mm_cvtsi64_si128((long long)bits), _mm_set1_epi8(-1), 0));
+}
+#else
+#define FW_WIDE
+#define fw_has_wide() 0
+#define fw_classify_wide fw_classify_narrow
+#define fw_parity_wide fw_parity_narrow
+#endif
+
+static FW_WIDE int fw_scan_wide_tokens(void *scanner);
+#define fw_classify_tag(p, out, wide) ((wide) ? fw_classify_wide(p, out) : fw_classify_narrow(p, out))
+#define fw_prefix_parity(bits, wide) ((wide) ? fw_parity_wide(bits) : fw_parity_narrow(bits))
+
+/* Which of 32 integers equal `value`. */
+FW_INLINE uint32_t fw_equal_ints(const int32_t *items, int32_t value) {
+    uint32_t mask = 0;
+#if defined(__SSE2__) && !defined(FASTWRAP_SCALAR)
+#define FW_FOUR(at) _mm_cmpeq_epi32(_mm_loadu_si128((const __m128i *)(items + (at))), _mm_set1_epi32(value))
+    for (int at = 0; at < 32; at += 16)
+        mask |= fw_mask(_mm_packs_epi16(_mm_packs_epi32(FW_FOUR(at), FW_FOUR(at + 4)),
+                                        _mm_packs_epi32(FW_FOUR(at + 8), FW_FOUR(at + 12)))) << at;
+#else
+    uint8_t flags[32];
+    for (int at = 0; at < 32; at++) flags[at] = (uint8_t)-(items[at] == value);
+    mask = fw_mask(fw_load_whole(flags)) | fw_mask(fw_load_whole(flags + 16)) << 16;
+#endif
+    return mask;
 }
 
 #endif

@@ -7,26 +7,32 @@ cdef extern from "simd.h" nogil:
         pass
 
     ctypedef struct TagMasks "fw_tag_masks":
-        uint64_t quotes, equals, closers, low
+        uint64_t quotes, equals, closers, blanks, rare
 
     bint likely "fw_likely"(bint condition)
     bint unlikely "fw_unlikely"(bint condition)
     Chunk load "fw_load"(const uint8_t* p, const uint8_t* limit)
+    Chunk load_whole "fw_load_whole"(const uint8_t* p)
     void store "fw_store"(uint8_t* p, Chunk chunk)
     Chunk equal "fw_equal"(Chunk chunk, uint8_t byte)
     Chunk signed_below "fw_signed_below"(Chunk chunk, int8_t byte)
     Chunk either "fw_either"(Chunk a, Chunk b)
     Chunk spaces "fw_spaces"(Chunk chunk)
     uint32_t mask_of "fw_mask"(Chunk chunk)
-    uint64_t low_word "fw_low_word"(Chunk chunk)
-    void classify_tag "fw_classify_tag"(const uint8_t* p, TagMasks* masks)
-    int32_t find_int "fw_find_int"(const int32_t* items, int32_t start, int32_t stop, int32_t value)
+    uint64_t load_word "fw_load_word"(const uint8_t* p)
+    void classify_tag "fw_classify_tag"(const uint8_t* p, TagMasks* masks, bint wide)
+    uint64_t prefix_parity "fw_prefix_parity"(uint64_t bits, bint wide)
+    bint has_wide "fw_has_wide"()
+    uint32_t equal_ints "fw_equal_ints"(const int32_t* items, int32_t value)
     int lowest_bit "__builtin_ctzll"(uint64_t bits)
     int count_bits "__builtin_popcountll"(uint64_t bits)
 
 
 cdef extern from "<string.h>" nogil:
     void* memmem(const void* text, size_t size, const void* wanted, size_t wanted_size)
+
+
+cdef bint WIDE = has_wide() and getenv("FASTWRAP_NO_AVX2") == NULL
 
 
 cdef struct Slice:
@@ -86,12 +92,15 @@ cdef inline bint is_word(Slice text, const char* word) noexcept nogil:
 
 cdef inline const uint8_t* find_byte(const uint8_t* p, const uint8_t* end, uint8_t byte) noexcept nogil:
     """The first `byte`, or `end`. Most hits are near, where a call to memchr costs more than it saves."""
-    cdef uint32_t hits = mask_of(equal(load(p, end), byte)) | mask_of(equal(load(p + 16, end), byte)) << 16
-    if likely(hits != 0):
-        return p + lowest_bit(hits)
-    if end - p <= 32:
-        return end
-    p = <const uint8_t*>memchr(p + 32, byte, end - p - 32)
+    cdef uint64_t hits = 0
+    cdef int at
+    if likely(end - p >= 64):
+        for at in range(0, 64, 16):
+            hits |= <uint64_t>mask_of(equal(load_whole(p + at), byte)) << at
+        if likely(hits != 0):
+            return p + lowest_bit(hits)
+        p += 64
+    p = <const uint8_t*>memchr(p, byte, end - p) if p < end else NULL
     return p if p != NULL else end
 
 

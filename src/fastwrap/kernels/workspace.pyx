@@ -1,7 +1,8 @@
 # The buffers that one thread needs for one page. They are lent out, so a page of ordinary size allocates nothing.
 
 cdef enum:
-    MOST_KEPT_BYTES = 16 << 20  # a workspace that grew past this is freed, not kept
+    ALWAYS_KEPT_BYTES = 8 << 20
+    MOST_KEPT_BYTES = 96 << 20  # up to this, a workspace is kept only while the pages stay large
 
 
 @cython.final
@@ -36,6 +37,7 @@ cdef Workspace borrow_workspace(limits):
 
 
 cdef give_back(Workspace workspace):
+    cdef Py_ssize_t page_bytes = workspace.tree.source.end - workspace.tree.source.start
     workspace.source = None
-    if workspace.footprint() < MOST_KEPT_BYTES:
+    if workspace.footprint() < min(ALWAYS_KEPT_BYTES + 32 * page_bytes, MOST_KEPT_BYTES):
         idle_workspaces.append(workspace)

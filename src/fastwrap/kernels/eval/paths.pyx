@@ -20,19 +20,22 @@ cdef int scan_nodes(
     Run* run, const Step* step, int32_t node, int32_t stop, Ints* out, Py_ssize_t most
 ) except -1 nogil:
     cdef int32_t first = node
-    cdef bint by_tag = step.tag >= 0 and not step.leaves
-    if by_tag and run.tags.data[step.tag] < 0:
-        return 0
-    while out.size < most:
-        if by_tag:
-            node = find_int(run.nodes.tag, node, stop, run.tags.data[step.tag])
-        if node >= stop:
-            break
-        if accepts(run, step, node):
-            append_int(out, node)
-        node += 1
+    cdef int32_t found
+    cdef uint32_t hits, leaves
+    while node < stop and out.size < most:
+        hits = equal_ints(run.nodes.tag + node, run.tags.data[step.tag]) if step.tag >= 0 else 0
+        if step.tag < 0 or step.leaves:
+            leaves = equal_ints(run.nodes.tag + node, T_LEAF)
+            hits |= (leaves if step.leaves else 0) | (~leaves if step.tag == ANY_ELEMENT else 0)
+        hits &= (1ULL << min(stop - node, 32)) - 1
+        while hits and out.size < most:
+            found = node + lowest_bit(hits)
+            hits &= hits - 1
+            if step.test < 0 or passes(run, step.test, node_span(run, found)):
+                append_int(out, found)
+        node = min(node + 32, stop)
     run.slots[step.slot].state[0] += node - first
-    return spend(run.allowance, (node - first) >> 2)
+    return spend(run.allowance, (node - first) >> 3)
 
 
 cdef int select_between(Run* run, const Step* step, int32_t first, int32_t last, Py_ssize_t most) except -1 nogil:

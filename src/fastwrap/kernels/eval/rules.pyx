@@ -141,7 +141,7 @@ cdef inline void keep_range(const Rule* rule, Spans* kept, Py_ssize_t base) noex
     keep_slice(kept, base, max(start, base), min(stop, kept.size))
 
 
-cdef int apply_rule(Run* run, const Rule* rule, Span source, bint recursive, Spans* kept) except -1 nogil:
+cdef inline int apply_rule(Run* run, const Rule* rule, Span source, bint recursive, Spans* kept) except -1 nogil:
     """Append the rule's targets, in document order."""
     cdef Py_ssize_t base = kept.size
     cdef Search search

@@ -27,6 +27,18 @@ cdef inline bint next_attribute(AttributeCursor* cursor, Attribute* attribute) n
     """Read one attribute. After the last, the cursor rests on the tag's `>`, or on the limit if the tag is cut."""
     cdef const uint8_t* p = cursor.at
     cdef const uint8_t* limit = cursor.limit
+    cdef Chunk chunk
+    cdef Py_ssize_t size
+    if likely(limit - p > 20) and p[0] == c' ':
+        # The usual spelling, name="value", with no loop over single bytes.
+        chunk = load_whole(p + 1)
+        size = lowest_bit(mask_of(either(either(signed_below(chunk, c'-'), equal(chunk, c'/')),
+                                         either(equal(chunk, c'='), equal(chunk, c'>')))) | 0x10000)
+        if likely((size != 0) & (p[size + 1] == c'=') & (p[size + 2] == c'"')):
+            attribute.name = slice_of(p + 1, p + size + 1)
+            attribute.value = slice_of(p + size + 3, find_byte(p + size + 3, limit, c'"'))
+            cursor.at = min(attribute.value.end + 1, limit)
+            return True
     while p < limit and (is_space(p[0]) or p[0] == c'/'):
         p += 1
     if p == limit or p[0] == c'>':
@@ -52,13 +64,12 @@ cdef inline bint next_attribute(AttributeCursor* cursor, Attribute* attribute) n
 
 
 cdef inline bint same_name(Slice a, Slice b) noexcept nogil:
-    cdef Py_ssize_t at
-    if a.end - a.start != b.end - b.start:
+    cdef Py_ssize_t at = 0, size = a.end - a.start
+    if size != b.end - b.start:
         return False
-    for at in range(a.end - a.start):
-        if lowered(a.start[at]) != lowered(b.start[at]):
-            return False
-    return True
+    while at < size and (a.start[at] == b.start[at] or lowered(a.start[at]) == lowered(b.start[at])):
+        at += 1
+    return at == size
 
 
 cdef inline bint find_attribute(AttributeCursor* cursor, Slice name, Slice* value) noexcept nogil:
@@ -98,29 +109,31 @@ cdef int append_source(Bytes* out, Slice decoded) except -1 nogil:
     return 0
 
 
-cdef inline const uint8_t* find_plain_tag_end(const uint8_t* p, const uint8_t* end) noexcept nogil:
-    """The `>` of a tag whose values are all written name="value", from bit masks alone; NULL for any other tag."""
+cdef inline const uint8_t* find_simple_tag_end(const uint8_t* p, const uint8_t* end, bint wide) noexcept nogil:
+    """A tag's `>` from bit masks alone, if its quotes are double and each follows `name=`; NULL for any other tag."""
     cdef TagMasks masks
-    cdef uint64_t quoted, equals, closers, odd
-    cdef uint64_t was_quoted = 0, after_equals = 0, after_low = 0
+    cdef uint64_t quoted, equals, closers, values, openers, bare, odd
+    cdef uint64_t was_quoted = 0, after_equals = 0, after_blank = 0, in_bare = 0
     while end - p >= 64:
-        classify_tag(p, &masks)
-        quoted = masks.quotes ^ masks.quotes << 1  # a prefix parity: set from each opening quote to its partner
-        quoted ^= quoted << 2
-        quoted ^= quoted << 4
-        quoted ^= quoted << 8
-        quoted ^= quoted << 16
-        quoted ^= (quoted << 32) ^ was_quoted
+        classify_tag(p, &masks, wide)
+        quoted = prefix_parity(masks.quotes, wide) ^ was_quoted  # set from each opening quote up to its partner
         equals = masks.equals & ~quoted
         closers = masks.closers & ~quoted
-        # Plain means that opening quotes and equals signs come in pairs, directly after a name.
-        odd = ((equals << 1 | after_equals) ^ (masks.quotes & quoted)) | (equals & (masks.low << 1 | after_low))
-        if odd & (closers ^ (closers - 1)):
+        openers = masks.quotes & quoted
+        values = equals << 1 | after_equals
+        # Adding a bit at its start carries through an unquoted value, and so marks it and the blank that ends it.
+        bare = (values & ~openers) | in_bare
+        bare |= (~masks.blanks + bare) ^ ~masks.blanks
+        odd = ((openers & (~values | bare))
+               | (values & (masks.blanks | masks.rare))
+               | (equals & ((masks.blanks | masks.quotes | masks.rare) << 1 | after_blank)))
+        if unlikely(odd & (closers ^ (closers - 1)) != 0):
             return NULL
         if closers:
             return p + lowest_bit(closers)
         was_quoted = 0 - (quoted >> 63)
         after_equals = equals >> 63
-        after_low = masks.low >> 63
+        after_blank = (masks.blanks | masks.quotes | masks.rare) >> 63
+        in_bare = (bare & ~masks.blanks) >> 63
         p += 64
     return NULL

@@ -104,6 +104,9 @@ cdef const uint8_t* read_reference(const uint8_t* p, const uint8_t* end, int rea
     """Read what follows an ampersand; NULL if that is no reference."""
     cdef const uint8_t* stop = p
     cdef int32_t number = -1
+    if end - p >= 5 and (memcmp(p, b"amp;", 4) == 0 or memcmp(p, b"nbsp;", 5) == 0):
+        encode_character(c'&' if p[0] == c'a' else 0xA0, out)
+        return p + (4 if p[0] == c'a' else 5)
     if p < end and p[0] == c'#':
         return read_numeric_reference(p + 1, end, out)
     while stop < end and stop - p < 32 and (is_letter(stop[0]) or is_digit(stop[0])):
@@ -180,22 +183,31 @@ cdef const uint8_t* skip_space_characters(const uint8_t* p, const uint8_t* end) 
     return p
 
 
+cdef inline uint32_t copy_chunk(uint8_t* to, Chunk chunk) noexcept nogil:
+    """Copy it, and mark the bytes that may not stand for themselves."""
+    store(to, chunk)
+    return mask_of(either(signed_below(chunk, 1), either(equal(chunk, c'&'), equal(chunk, c'\r'))))
+
+
 cdef int append_decoded(Bytes* out, Slice source, const uint8_t* limit, int reading) except -1 nogil:
     """Append the characters of `source`, whitespace as it stands. Memory is readable up to `limit`."""
     cdef const uint8_t* p = source.start
-    cdef Py_ssize_t plain
+    cdef Py_ssize_t plain, size, at
     cdef Character character
-    cdef Chunk chunk
+    cdef uint64_t special
     while p < source.end:
-        reserve_bytes(out, 32)
-        chunk = load(p, limit)
-        store(out.data + out.size, chunk)
-        plain = lowest_bit(mask_of(either(signed_below(chunk, 1), either(equal(chunk, c'&'), equal(chunk, c'\r'))))
-                           | 0x10000)
-        plain = min(plain, source.end - p)
+        reserve_bytes(out, 80)
+        if likely(limit - p >= 64):
+            special, size = 0, 64
+            for at in range(0, 64, 16):
+                special |= <uint64_t>copy_chunk(out.data + out.size + at, load_whole(p + at)) << at
+        else:
+            special, size = copy_chunk(out.data + out.size, load(p, limit)), 16
+        size = min(size, source.end - p)
+        plain = min(<Py_ssize_t>lowest_bit(special), size) if special else size
         p += plain
         out.size += plain
-        if plain < 16 and p < source.end:
+        if plain < size:
             p = read_character(p, source.end, reading, &character)
             memcpy(out.data + out.size, character.utf8, 8)
             out.size += character.size

@@ -28,6 +28,8 @@ cdef int dispatch_start(Scanner* s, Token token) except -1 nogil:
 cdef inline int take_start_tag(Scanner* s, Token token) except -1 nogil:
     if likely(s.mode <= IN_CAPTION and not (s.current.traits & FOREIGN) | (traits_of(token.tag) & TABLE_PART)):
         return start_in_body(s, token)
+    if s.mode == IN_ROW and s.current.tag == T_TR and token.tag == T_TD:
+        return start_in_row(s, token)
     return dispatch_start(s, token)
 
 
@@ -58,12 +60,14 @@ cdef int dispatch_end(Scanner* s, int32_t tag) except -1 nogil:
 
 
 cdef inline int take_end_tag(Scanner* s, int32_t tag) except -1 nogil:
-    if likely(s.current.tag == tag and s.mode <= IN_CAPTION):
-        if not s.current.traits & OWN_END_RULE:
-            pop(s)
-            return 0
-        if s.current.traits & FORMATTING:
-            return close_formatting(s, tag)
+    cdef bint is_listed = s.formatting[s.formatting_count - 1].node == s.current.node
+    cdef uint32_t obstacles = OWN_END_RULE | (0 if is_listed else FORMATTING)
+    if likely((s.current.tag == tag) & (s.mode <= IN_CAPTION) & (s.current.traits & obstacles == 0)):
+        s.formatting_count -= is_listed
+        pop(s)
+        return 0
+    if s.current.tag == tag and tag == T_TD:
+        return close_cell(s)
     return dispatch_end(s, tag)
 
 
@@ -90,6 +94,14 @@ cdef inline int take_text(Scanner* s, const uint8_t* start, const uint8_t* end, 
     if likely(s.mode <= IN_CAPTION and not s.current.traits & FOREIGN):
         return text_in_body(s, start, end, ink)
     return dispatch_text(s, start, end, ink)
+
+
+cdef inline int take_spaces(Scanner* s, const uint8_t* start, const uint8_t* end) except -1 nogil:
+    """The run may be empty. The usual case does not branch on that, since it cannot be guessed."""
+    cdef const uint8_t* source = s.tree.source.start
+    if likely((s.mode <= IN_ROW) & is_open(s, &s.formatting[s.formatting_count - 1])):
+        return add_spaces(&s.nodes, s.current.node, start - source, end - source, s.current.traits & (VERBATIM | HIDDEN))
+    return dispatch_text(s, start, end, ONLY_SPACES) if start != end else 0
 
 
 cdef int take_end_of_page(Scanner* s) except -1 nogil:

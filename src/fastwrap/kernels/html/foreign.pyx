@@ -4,7 +4,7 @@ cdef int insert_foreign(Scanner* s, Token token, uint32_t namespace) except -1 n
     cdef int32_t tag = token.tag
     cdef uint32_t traits = namespace | (traits_of(tag) & (VERBATIM | HIDDEN | IMPLIED_END))
     cdef int32_t node = insert_void(s, token)
-    if token.self_closing:
+    if is_self_closing(s):
         return 0
     if namespace == SVG and tag in (T_FOREIGNOBJECT, T_DESC, T_TITLE):
         traits |= SPECIAL | SCOPE | LIST_SCOPE | HTML_POINT

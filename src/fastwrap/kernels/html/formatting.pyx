@@ -33,7 +33,7 @@ cdef inline void remove_formatting(Scanner* s, Py_ssize_t at) noexcept nogil:
 
 
 cdef inline bint is_open(Scanner* s, const Formatting* entry) noexcept nogil:
-    return s.stack + entry.level <= s.current and s.stack[entry.level].node == entry.node
+    return (s.stack + entry.level <= s.current) & (s.stack[entry.level].node == entry.node)
 
 
 cdef inline Py_ssize_t last_formatting(Scanner* s, int32_t tag) except -1 nogil:
@@ -53,8 +53,8 @@ cdef Py_ssize_t entry_for(Scanner* s, int32_t node) except -1 nogil:
     return at
 
 
-cdef inline int count_clone(Scanner* s, Token token) except -1 nogil:
-    s.cost.cloned_bytes += token.attributes_size
+cdef inline int count_clone(Scanner* s, const Formatting* entry) except -1 nogil:
+    s.cost.cloned_bytes += entry.attributes_size
     if s.nodes.count > s.tree.source.end - s.tree.source.start + SPARE_NODES:
         refuse("the page reopens so many unclosed formatting tags that it would have more nodes than bytes")
     return spend(s.allowance, 4)
@@ -65,7 +65,7 @@ cdef int reopen_formatting(Scanner* s) except -1 nogil:
     while not is_open(s, &s.formatting[first - 1]):
         first -= 1
     for at in range(first, s.formatting_count):
-        count_clone(s, s.formatting[at].token)
+        count_clone(s, &s.formatting[at])
         s.formatting[at].node = insert(s, s.formatting[at].token)
         s.formatting[at].level = s.current - s.stack
     return 0
@@ -77,18 +77,18 @@ cdef inline int reconstruct(Scanner* s) except -1 nogil:
     return 0
 
 
-cdef int attributes_within(Scanner* s, Token some, Token others) except -1 nogil:
+cdef int attributes_within(Scanner* s, const Formatting* some, const Formatting* others) except -1 nogil:
     """Whether `others` has every attribute of `some`, with the same value."""
-    cdef AttributeCursor each = attributes_at(s.tree, some.attributes), search
+    cdef AttributeCursor each = attributes_at(s.tree, some.token.attributes), search
     cdef Attribute attribute
     cdef Slice ours, theirs
     cdef Py_ssize_t size
     while next_attribute(&each, &attribute):
         spend(s.allowance, 8 + (some.attributes_size + others.attributes_size) // 2)
-        search = attributes_at(s.tree, others.attributes)
+        search = attributes_at(s.tree, others.token.attributes)
         if not find_attribute(&search, attribute.name, &theirs):
             return False
-        search = attributes_at(s.tree, some.attributes)
+        search = attributes_at(s.tree, some.token.attributes)
         find_attribute(&search, attribute.name, &ours)  # the first of that name is the one that counts
         s.scratch.size = 0
         append_value(&s.scratch, ours, search.limit)
@@ -99,21 +99,22 @@ cdef int attributes_within(Scanner* s, Token some, Token others) except -1 nogil
     return True
 
 
-cdef int same_attributes(Scanner* s, Token a, Token b) except -1 nogil:
+cdef int same_attributes(Scanner* s, const Formatting* a, const Formatting* b) except -1 nogil:
     cdef const uint8_t* source = s.tree.source.start
     if a.attributes_size == b.attributes_size:
         spend(s.allowance, a.attributes_size // 16)
-        if memcmp(source + a.attributes, source + b.attributes, a.attributes_size) == 0:
+        if memcmp(source + a.token.attributes, source + b.token.attributes, a.attributes_size) == 0:
             return True
     return attributes_within(s, a, b) and attributes_within(s, b, a)
 
 
-cdef int forget_fourth_twin(Scanner* s, Token token) except -1 nogil:
+cdef int forget_fourth_twin(Scanner* s) except -1 nogil:
     """The standard's Noah's Ark clause: the list holds at most three equal elements."""
-    cdef Py_ssize_t at = s.formatting_count - 1, twins = 0
+    cdef const Formatting* newest = &s.formatting[s.formatting_count - 1]
+    cdef Py_ssize_t at = s.formatting_count - 2, twins = 0
     while s.formatting[at].token.tag != T_LEAF:
         spend(s.allowance, 1)
-        if s.formatting[at].token.tag == token.tag and same_attributes(s, s.formatting[at].token, token):
+        if s.formatting[at].token.tag == newest.token.tag and same_attributes(s, &s.formatting[at], newest):
             twins += 1
             if twins == 3:
                 remove_formatting(s, at)
@@ -124,9 +125,11 @@ cdef int forget_fourth_twin(Scanner* s, Token token) except -1 nogil:
 
 cdef inline int insert_formatting(Scanner* s, Token token) except -1 nogil:
     cdef int32_t node = insert(s, token)
-    if unlikely(s.formatting_count > 3):
-        forget_fourth_twin(s, token)
-    return append_formatting(s, token, node, s.current - s.stack)
+    append_formatting(s, token, node, s.current - s.stack)
+    s.formatting[s.formatting_count - 1].attributes_size = s.at - 1 - s.tree.source.start - token.attributes
+    if unlikely(s.formatting_count > 4):
+        forget_fourth_twin(s)
+    return 0
 
 
 cdef int adopt(Scanner* s, Py_ssize_t entry, Open* block) except -1 nogil:
@@ -155,7 +158,7 @@ cdef int adopt(Scanner* s, Py_ssize_t entry, Open* block) except -1 nogil:
     between = element + 1
     while between != block:
         at = entry_for(s, between.node)
-        count_clone(s, s.formatting[at].token)
+        count_clone(s, &s.formatting[at])
         parent = add_node(&s.nodes, between.tag, parent, s.formatting[at].token.attributes)
         between.node = s.formatting[at].node = parent
         between += 1
@@ -163,7 +166,7 @@ cdef int adopt(Scanner* s, Py_ssize_t entry, Open* block) except -1 nogil:
     block.node = add_node(&s.nodes, block.tag, parent, s.nodes.attributes[old_block])
     if s.form == old_block:
         s.form = block.node
-    count_clone(s, subject.token)
+    count_clone(s, &subject)
     s.nodes.tag[old_block] = subject.token.tag
     s.nodes.attributes[old_block] = subject.token.attributes
     s.nodes.parent[old_block] = block.node
@@ -216,14 +219,6 @@ cdef int adoption_agency(Scanner* s, int32_t tag) except -1 nogil:
             break
         adopt(s, entry, block)
     return 0
-
-
-cdef inline int close_formatting(Scanner* s, int32_t tag) except -1 nogil:
-    if likely(s.current.tag == tag and s.formatting[s.formatting_count - 1].node == s.current.node):
-        s.formatting_count -= 1
-        pop(s)
-        return 0
-    return adoption_agency(s, tag)
 
 
 cdef int close_open_link(Scanner* s, Py_ssize_t entry) except -1 nogil:

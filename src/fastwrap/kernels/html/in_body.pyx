@@ -19,7 +19,7 @@ cdef int close_list_item(Scanner* s, int32_t tag, int32_t kin) except -1 nogil:
 
 
 cdef int add_late_attributes(Scanner* s, int32_t node, Token token) except -1 nogil:
-    if token.attributes and not s.template_modes.size:
+    if not s.template_modes.size:
         if s.nodes.attributes[node]:
             append_int(&s.late_attributes, node)
             append_int(&s.late_attributes, token.attributes)
@@ -96,7 +96,9 @@ cdef int start_visible(Scanner* s, Token token) except -1 nogil:
 cdef int start_with_own_rule(Scanner* s, Token token) except -1 nogil:
     cdef int32_t tag = token.tag
     cdef uint32_t traits = TRAITS[tag]
-    if traits & HEAD_CONTENT:
+    if traits & VISIBLE:
+        start_visible(s, token)
+    elif traits & HEAD_CONTENT:
         start_head_content(s, token)
     elif traits & HEADING:
         close_paragraph(s)
@@ -138,27 +140,29 @@ cdef int start_with_own_rule(Scanner* s, Token token) except -1 nogil:
         if not s.template_modes.size:
             s.frameset_ok = False
             add_late_attributes(s, s.body, token)
-    elif tag == T_FRAMESET:
-        if s.frameset_ok:
-            s.declined = True  # it takes the body out of the tree, and the scanner removes no nodes
-            pop_through(s, s.stack + 1)
-            insert(s, token)
-            s.mode = IN_FRAMESET
-    else:
-        start_visible(s, token)
+    elif tag == T_FRAMESET and s.frameset_ok:
+        s.declined = True  # it takes the body out of the tree, and the scanner removes no nodes
+        pop_through(s, s.stack + 1)
+        insert(s, token)
+        s.mode = IN_FRAMESET
     return 0
 
 
 cdef inline int start_in_body(Scanner* s, Token token) except -1 nogil:
     cdef uint32_t traits = traits_of(token.tag)
     cdef Py_ssize_t entry
-    if traits & PARAGRAPH_CLOSER:
-        close_paragraph(s)
-        return insert(s, token)
     if not traits & OWN_START_RULE:
-        reconstruct(s)
+        # Blocks and inline elements come in no order that a processor can guess, so one test serves both.
+        if unlikely(((traits & PARAGRAPH_CLOSER != 0) & (s.current.traits & P_IN_SCOPE != 0))
+                | (not is_open(s, &s.formatting[s.formatting_count - 1]))):
+            if traits & PARAGRAPH_CLOSER:
+                close_paragraph(s)
+            else:
+                reconstruct(s)
         return insert(s, token)
     if not traits & FORMATTING:
+        if token.tag == T_LI and s.current.tag == T_UL and not s.frameset_ok:
+            return insert(s, token)
         return start_with_own_rule(s, token)
     if token.tag == T_A:
         entry = last_formatting(s, T_A)
@@ -191,7 +195,7 @@ cdef int end_in_body(Scanner* s, int32_t tag) except -1 nogil:
     cdef uint32_t traits = traits_of(tag)
     cdef Open* element
     if traits & FORMATTING:
-        close_formatting(s, tag)
+        adoption_agency(s, tag)
     elif traits & SCOPED_END:
         close_in_scope(s, tag, SCOPE)
     elif traits & HEADING:

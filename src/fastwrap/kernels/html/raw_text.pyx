@@ -17,28 +17,36 @@ cdef const uint8_t* find_end_tag(const uint8_t* p, const uint8_t* end, Slice nam
         p += 1
 
 
+cdef inline const uint8_t* find_script_markup(const uint8_t* p, const uint8_t* end) noexcept nogil:
+    """The next `<` that may start `<!--`, `<script` or `</script`. Scripts are full of others."""
+    while True:
+        p = find_byte(p, end, c'<')
+        if end - p < 9 or (p[1] == c'!') | (p[2] | 32 == c'c') | (p[3] | 32 == c'c'):
+            return p
+        p += 1
+
+
 cdef const uint8_t* find_script_end(const uint8_t* p, const uint8_t* end) noexcept nogil:
     """Between `<!--` and `-->`, a `<script>` hides the next `</script>`."""
     cdef Slice name = name_at(&known_names, T_SCRIPT)
     cdef const uint8_t* escape_start = NULL  # where the search for `-->` goes on, inside an escape
     cdef bint hiding = False, closes
     while True:
-        p = find_byte(p, end, c'<')
+        p = find_script_markup(p, end)
         if end - p < 9:
             return end
-        if p[1] == c'!' or p[1] | 32 == c's' or p[2] | 32 == c's':
-            if escape_start != NULL:
-                escape_start = p if memmem(escape_start, p - escape_start, b"-->", 3) == NULL else NULL
-                hiding = hiding and escape_start != NULL
-            closes = p[1] == c'/' and names_tag(p + 2, end, name)
-            if closes and not hiding:
-                return p
-            if closes:
-                hiding = False
-            elif escape_start != NULL:
-                hiding = hiding or names_tag(p + 1, end, name)
-            elif memcmp(p, b"<!--", 4) == 0:
-                escape_start = p + 2
+        if escape_start != NULL:
+            escape_start = p if memmem(escape_start, p - escape_start, b"-->", 3) == NULL else NULL
+            hiding = hiding and escape_start != NULL
+        closes = p[1] == c'/' and names_tag(p + 2, end, name)
+        if closes and not hiding:
+            return p
+        if closes:
+            hiding = False
+        elif escape_start != NULL:
+            hiding = hiding or names_tag(p + 1, end, name)
+        elif memcmp(p, b"<!--", 4) == 0:
+            escape_start = p + 2
         p += 1
 
 
@@ -61,9 +69,7 @@ cdef int insert_raw(Scanner* s, Token token) except -1 nogil:
     insert(s, token)
     insert_text(s, start, stop, reading, SOLID if s.current.traits & HIDDEN else ink_of(start, stop, reading))
     pop(s)
-    s.at = end
-    if stop != end:
-        finish_tag(s, stop + 2 + (name.end - name.start), &token)
+    s.at = end if stop == end else min(walk_attributes(s, stop + 2 + (name.end - name.start)) + 1, end)
     return 0
 
 

@@ -1,7 +1,7 @@
 # One scan of a page, from UTF-8 bytes to a finished tree.
 
 cdef int begin_scan(Scanner* s) except -1 nogil:
-    s.mode = INITIAL
+    s.mode, s.value_end = INITIAL, NULL
     s.formatting_count = s.template_modes.size = s.late_attributes.size = 0
     s.head = s.body = s.form = 0
     s.quirks = s.frameset_ok = True
@@ -37,7 +37,7 @@ cdef int merge_late_attributes(Scanner* s, int32_t node) except -1 nogil:
 
 cdef int build_tree(Scanner* s) except -1 nogil:
     begin_scan(s)
-    scan_tokens(s)
+    scan_all_tokens(s)
     if s.late_attributes.size:
         merge_late_attributes(s, 0)
         if s.body:

@@ -9,8 +9,6 @@ cdef enum Mode:
 cdef struct Token:
     int32_t tag
     int32_t attributes  # as in Nodes
-    int32_t attributes_size
-    bint self_closing
 
 
 cdef struct Open:
@@ -21,6 +19,7 @@ cdef struct Open:
 
 cdef struct Formatting:
     Token token  # the tag is T_LEAF in a marker
+    int32_t attributes_size
     int32_t node
     int32_t level  # it is open if the stack holds `node` at this level
 
@@ -37,6 +36,7 @@ cdef struct Scanner:
     Nodes nodes  # the tree's, held here while they grow
     Allowance* allowance
     const uint8_t* at  # just after the token in hand
+    const uint8_t* value_end  # of the last attribute that was walked
     Mode mode
     Open* stack
     Open* current
@@ -55,6 +55,7 @@ cdef struct Scanner:
     bint unsettled  # an element left the stack before its descendants
     bint declined
     bint auditing  # a second pass, to learn what a repair would cost
+    int64_t uncounted_bytes  # the longest tag whose attributes need not be walked
     RepairCost cost
     Bytes scratch
     Nodes spare
@@ -64,7 +65,7 @@ cdef struct Scanner:
 cdef inline Token implied(int32_t tag) noexcept nogil:
     cdef Token token
     token.tag = tag
-    token.attributes = token.attributes_size = token.self_closing = 0
+    token.attributes = 0
     return token
 
 
@@ -175,6 +176,11 @@ cdef inline int insert_text(Scanner* s, const uint8_t* start, const uint8_t* end
     return add_text(
         &s.nodes, insertion_parent(s, s.current), start - s.tree.source.start, end - s.tree.source.start,
         reading | (s.current.traits & (VERBATIM | HIDDEN)) | (HAS_INK if ink == SOLID else 0))
+
+
+cdef inline bint is_self_closing(const Scanner* s) noexcept nogil:
+    """Whether the tag in hand ends in a slash that is not part of an unquoted value."""
+    return s.at[-2] == c'/' and s.value_end != s.at - 1
 
 
 cdef int token_attribute(Scanner* s, Token token, const char* name) except -1 nogil:

@@ -46,6 +46,7 @@ cdef enum:  # traits
     MATHML = 1 << 21
     HTML_POINT = 1 << 22  # a foreign element whose content is HTML
     TEXT_POINT = 1 << 23
+    VISIBLE = 1 << 24  # a start tag that rules out a frameset
     FOREIGN = SVG | MATHML
 
 
@@ -57,6 +58,20 @@ cdef uint32_t INHERITED[KNOWN_TAGS + 1]  # which traits an open element takes fr
 cdef uint64_t short_multiplier
 cdef uint64_t SHORT_KEYS[KNOWN_TAGS]
 cdef uint8_t SHORT_SLOTS[1 << SHORT_NAME_BITS]
+
+
+cdef struct Closing:
+    # How a name and the `>` after it look as one word. For a longer or unknown name, no word fits.
+    uint64_t word, mask, case_bits
+    Py_ssize_t size
+
+
+cdef Closing CLOSINGS[KNOWN_TAGS + 1]
+
+
+cdef inline uint64_t lower_word(uint64_t word) noexcept nogil:
+    """It also changes some bytes that are not letters, but none into a letter or a digit."""
+    return word | (word & 0x4040404040404040ULL) >> 1
 
 
 cdef inline uint32_t traits_of(int32_t tag) noexcept nogil:
@@ -94,6 +109,11 @@ cdef load_tag_names():
         name = tag.name[2:].lower().replace("_", "-").encode() if tag else b"#text"
         intern_name(&known_names, slice_of_bytes(name))
         SHORT_KEYS[tag] = int.from_bytes(name, "little") if tag and len(name) <= 8 else 0
+        CLOSINGS[tag].word = 1
+        if tag and len(name) < 8:
+            key = int.from_bytes(name + b">", "little")
+            CLOSINGS[tag] = Closing(key, (1 << 8 * len(name) + 8) - 1, (key & 0x4040404040404040) >> 1, len(name))
+    CLOSINGS[<int>KNOWN_TAGS].word = 1
     short_multiplier = 1
     while not place_short_names():
         short_multiplier = short_multiplier * 6364136223846793005ULL + 1442695040888963407ULL
@@ -133,9 +153,13 @@ cdef load_traits():
     give_trait(PARAGRAPH_CLOSER, sections + b"dialog p search")
     give_trait(SCOPED_END, sections + b"button dd dialog dt listing pre search select")
     give_trait(HEAD_CONTENT, head_content)
-    give_trait(OWN_START_RULE, special + formatting + b"dialog image math optgroup option rb rp rt rtc svg")
-    give_trait(OWN_END_RULE, formatting + table_parts + b"applet body form html marquee object table template")
+    give_trait(OWN_START_RULE, special + formatting + b"image math optgroup option rb rp rt rtc svg")
+    give_trait(VISIBLE, b"applet area br button dd dt embed hr iframe image img keygen li listing marquee object pre"
+                        b" select table textarea wbr xmp")
+    give_trait(OWN_END_RULE, table_parts + b"applet body form html marquee object table template")
     for tag in range(KNOWN_TAGS + 1):
+        if TRAITS[tag] & PARAGRAPH_CLOSER:
+            TRAITS[tag] &= ~OWN_START_RULE
         INHERITED[tag] = VERBATIM | HIDDEN | (0 if TRAITS[tag] & SCOPE or tag == T_BUTTON else P_IN_SCOPE)
 
 

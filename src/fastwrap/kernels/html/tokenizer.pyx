@@ -1,64 +1,93 @@
 # The HTML standard's tokenizer. It finds where each token ends and leaves the rest for later.
 
+cdef uint8_t AFTER_OPENER[256]
+AFTER_OPENER[:] = [bytes([byte]).isalpha() or byte in b"/!?" for byte in range(256)]
+
+
+cdef inline bint ends_name(uint8_t byte) noexcept nogil:
+    """Whitespace, `/` or `>`."""
+    return (byte < 64) & (0x4000800100003600ULL >> (byte & 63))
+
+
 cdef inline bint opens_markup(const uint8_t* p, const uint8_t* end) noexcept nogil:
     """Whether the `<` at `p` is more than text."""
-    return end - p >= 2 and (is_letter(p[1]) or p[1] == c'/' and end - p >= 3 or p[1] == c'!' or p[1] == c'?')
+    if unlikely(end - p < 3):
+        return end - p == 2 and p[1] != c'/' and AFTER_OPENER[p[1]]
+    return AFTER_OPENER[p[1]]
 
 
-cdef const uint8_t* read_rare_name(Scanner* s, const uint8_t* p, int32_t* tag) except NULL nogil:
-    cdef const uint8_t* stop = find_word_end(p, s.tree.source.end, c'/', c'/')
+cdef int32_t read_rare_name(Scanner* s, const uint8_t* p) except -1 nogil:
+    s.at = find_word_end(p, s.tree.source.end, c'/', c'/')
     s.scratch.size = 0
-    append_name(&s.scratch, slice_of(p, stop))
-    tag[0] = intern_tag(s.tree, contents(&s.scratch))
-    return stop
+    append_name(&s.scratch, slice_of(p, s.at))
+    return intern_tag(s.tree, contents(&s.scratch))
 
 
 cdef inline const uint8_t* read_name(Scanner* s, const uint8_t* p, const uint8_t* end, int32_t* tag) except NULL nogil:
-    cdef Chunk chunk = load(p, end)
-    # A known name has only letters and digits. What stopped it is checked below.
-    cdef int size = lowest_bit(mask_of(either(signed_below(chunk, c'0'), equal(chunk, c'>'))) | 0x100)
-    cdef uint64_t key = low_word(chunk) & (~0ULL >> (64 - 8 * size))
-    tag[0] = short_tag(key | (key & 0x4040404040404040ULL) >> 1)
-    if likely(tag[0] and p + size < end and (p[size] == c'>' or is_space(p[size]) or p[size] == c'/')):
-        return p + size
-    return read_rare_name(s, p, tag)
+    cdef uint64_t word, stops, key
+    cdef int size
+    if likely(end - p > 8):
+        # A known name has only letters and the digits 1 to 6. What stopped it is checked below.
+        word = load_word(p)
+        stops = ~(word >> 6 | word >> 4 & ~word >> 3) & 0x0101010101010101ULL
+        key = word & (stops - 1) & ~stops
+        size = lowest_bit(stops) >> 3 if stops else 8
+        tag[0] = short_tag(lower_word(key))
+        if likely(tag[0] and ends_name(p[size])):
+            return p + size
+    tag[0] = read_rare_name(s, p)
+    return s.at
 
 
-cdef const uint8_t* walk_attributes(Scanner* s, const uint8_t* p, Token* token) except NULL nogil:
+cdef const uint8_t* walk_attributes(Scanner* s, const uint8_t* p) except NULL nogil:
+    """From the end of a tag's name to its `>`, or to the end of the page."""
     cdef AttributeCursor cursor
     cdef Attribute attribute
     cdef int64_t count = 0
     cursor.at, cursor.limit = p, s.tree.source.end
     while next_attribute(&cursor, &attribute):
-        p = cursor.at
+        s.value_end = cursor.at
         count += 1
         if unlikely(count > s.allowance.attributes):
             exceed("attributes", s.allowance.attributes)
         if unlikely(s.auditing):
             intern_name(&s.tree.names, attribute.name)
-    token.self_closing = cursor.at != p and cursor.at[-1] == c'/'
     return cursor.at
 
 
-cdef inline int finish_tag(Scanner* s, const uint8_t* p, Token* token) except -1 nogil:
-    """Step from the end of a tag's name to after its `>`. False if the page ends first."""
-    cdef const uint8_t* end = s.tree.source.end
-    cdef const uint8_t* closer = p
-    token.attributes = token.attributes_size = token.self_closing = 0
-    if p == end or p[0] != c'>':
-        closer = find_plain_tag_end(p, end)
-        # An attribute takes at least two bytes, so a short tag needs no counting.
-        if likely(closer != NULL and closer - p <= 2 * s.allowance.attributes and not s.auditing):
-            token.self_closing = closer[-1] == c'/'
-        else:
-            closer = walk_attributes(s, p, token)
-            if closer == end:
-                s.at = end
-                return False
-        token.attributes = p - s.tree.source.start
-        token.attributes_size = closer - p
+cdef inline const uint8_t* scan_start_tag(Scanner* s, const uint8_t* p, const uint8_t* end, bint wide) except NULL nogil:
+    cdef Token token
+    cdef const uint8_t* name_end = read_name(s, p + 1, end, &token.tag)
+    cdef const uint8_t* closer = NULL
+    # Searching from the `<` need not wait for the name. A known name holds no quote or equals sign to mislead it.
+    if likely(token.tag < KNOWN_TAGS):
+        closer = find_simple_tag_end(p, end, wide)
+    else:
+        closer = find_simple_tag_end(name_end, end, wide)
+    if unlikely(closer == NULL or closer - p > s.uncounted_bytes or closer[-1] == c'/' and closer[-2] != c'"'):
+        closer = walk_attributes(s, name_end)
+        if closer == end:
+            return end
+    token.attributes = name_end - s.tree.source.start
     s.at = closer + 1
-    return True
+    take_start_tag(s, token)
+    return s.at
+
+
+cdef inline const uint8_t* scan_end_tag(Scanner* s, const uint8_t* p, const uint8_t* end) except NULL nogil:
+    cdef int32_t tag = s.current.tag
+    cdef const Closing* expected = &CLOSINGS[min(<uint32_t>tag, <uint32_t>KNOWN_TAGS)]
+    # Most end tags name the current element, and one comparison settles that sooner than reading the name would.
+    if likely(end - p > 10 and (load_word(p + 2) | expected.case_bits) & expected.mask == expected.word):
+        p += 2 + expected.size
+    else:
+        p = read_name(s, p + 2, end, &tag)
+    if unlikely(p == end or p[0] != c'>'):
+        p = walk_attributes(s, p)
+        if p == end:
+            return end
+    take_end_tag(s, tag)
+    return p + 1
 
 
 cdef const uint8_t* skip_comment(const uint8_t* p, const uint8_t* end) noexcept nogil:
@@ -105,38 +134,45 @@ cdef const uint8_t* take_declaration(Scanner* s, const uint8_t* p) except NULL n
 
 
 cdef inline const uint8_t* scan_text(Scanner* s, const uint8_t* start, const uint8_t* end) except NULL nogil:
+    """Take the text up to the next markup. Often there is none, or only whitespace."""
     cdef const uint8_t* first = skip_spaces(start, end)
     cdef const uint8_t* stop = first
-    cdef Ink ink = ONLY_SPACES
-    if first != end and not (first[0] == c'<' and opens_markup(first, end)):
-        stop = find_byte(first + 1, end, c'<')
-        while unlikely(stop != end and not opens_markup(stop, end)):
-            stop = find_byte(stop + 1, end, c'<')
-        ink = SOLID
-        if first[0] == c'&' or first[0] == 0xC2 or first[0] == 0:
-            ink = max(ink_of(first, stop, REFERENCES | DROPS_NUL), ONLY_SPACES if first != start else NOTHING)
+    cdef Ink ink = SOLID
+    if first == end or first[0] == c'<' and likely(opens_markup(first, end)):
+        take_spaces(s, start, first)
+        return first
+    stop = find_byte(first + 1, end, c'<')
+    while unlikely(stop != end and not opens_markup(stop, end)):
+        stop = find_byte(stop + 1, end, c'<')
+    if unlikely((first[0] == c'&') | (first[0] == 0xC2) | (first[0] == 0)):
+        ink = max(ink_of(first, stop, REFERENCES | DROPS_NUL), ONLY_SPACES if first != start else NOTHING)
     take_text(s, start, stop, ink)
     return stop
 
 
-cdef int scan_tokens(Scanner* s) except -1 nogil:
+cdef inline int scan_tokens(Scanner* s, bint wide) except -1 nogil:
     cdef const uint8_t* p = s.tree.source.start
     cdef const uint8_t* end = s.tree.source.end
-    cdef Token token
-    while p != end:
-        if p[0] != c'<' or unlikely(not opens_markup(p, end)):
+    while True:
+        if end - p < 3 or p[0] != c'<' or unlikely(not AFTER_OPENER[p[1]]):
             p = scan_text(s, p, end)
-            if p == end:
-                break
+        if unlikely(p == end):
+            return take_end_of_page(s)
         s.cost.tags += 1
         if is_letter(p[1]):
-            if finish_tag(s, read_name(s, p + 1, end, &token.tag), &token):
-                take_start_tag(s, token)
-            p = s.at
-        elif p[1] == c'/' and is_letter(p[2]):
-            if finish_tag(s, read_name(s, p + 2, end, &token.tag), &token):
-                take_end_tag(s, token.tag)
-            p = s.at
+            p = scan_start_tag(s, p, end, wide)
+        elif likely(p[1] == c'/' and is_letter(p[2])):
+            p = scan_end_tag(s, p, end)
         else:
             p = take_declaration(s, p)
-    return take_end_of_page(s)
+
+
+cdef int scan_wide_tokens "fw_scan_wide_tokens"(void* s) except -1 nogil:
+    """The same loop again, which simd.h has compiled for AVX2."""
+    return scan_tokens(<Scanner*>s, True)
+
+
+cdef int scan_all_tokens(Scanner* s) except -1 nogil:
+    # An attribute takes at least two bytes, so a short tag needs no counting.
+    s.uncounted_bytes = 0 if s.auditing else 2 * s.allowance.attributes
+    return scan_wide_tokens(s) if WIDE else scan_tokens(s, False)

@@ -34,7 +34,7 @@ cdef struct Tree:
 
 cdef int grow_nodes(Nodes* nodes) except -1 nogil:
     cdef Py_ssize_t capacity = nodes.capacity + nodes.capacity // 2 + 1024
-    nodes.tag = <int32_t*>resized(nodes.tag, capacity, sizeof(int32_t))
+    nodes.tag = <int32_t*>resized(nodes.tag, capacity + 32, sizeof(int32_t))  # tags are compared 32 at a time
     nodes.parent = <int32_t*>resized(nodes.parent, capacity, sizeof(int32_t))
     nodes.last = <int32_t*>resized(nodes.last, capacity, sizeof(int32_t))
     nodes.attributes = <int32_t*>resized(nodes.attributes, capacity, sizeof(int32_t))
@@ -54,12 +54,9 @@ cdef inline int32_t add_node(Nodes* nodes, int32_t tag, int32_t parent, int32_t 
     return node
 
 
-cdef inline int add_text(Nodes* nodes, int32_t parent, int32_t start, int32_t end, int32_t kind) except -1 nogil:
-    """Append text to an element. It joins the leaf that the element ends with, or starts one if it has ink."""
-    cdef int32_t owner = nodes.count - 1
+cdef inline int add_piece(Nodes* nodes, int32_t owner, int32_t start, int32_t end, int32_t kind) except -1 nogil:
+    """An empty piece is written and not counted."""
     cdef Piece* piece
-    if nodes.tag[owner] != T_LEAF or nodes.parent[owner] != parent:
-        owner = add_node(nodes, T_LEAF, parent, 0) if kind & (HAS_INK | HIDDEN) == HAS_INK else parent
     if unlikely(nodes.piece_count == nodes.piece_capacity):
         nodes.pieces = <Piece*>grown(nodes.pieces, &nodes.piece_capacity, nodes.piece_count + 1, sizeof(Piece))
     piece = &nodes.pieces[nodes.piece_count]
@@ -68,8 +65,23 @@ cdef inline int add_text(Nodes* nodes, int32_t parent, int32_t start, int32_t en
     piece.start = start
     piece.end = end
     piece.kind = kind
-    nodes.piece_count += 1
+    nodes.piece_count += start != end
     return 0
+
+
+cdef inline bint ends_with_leaf(const Nodes* nodes, int32_t element) noexcept nogil:
+    return (nodes.tag[nodes.count - 1] == T_LEAF) & (nodes.parent[nodes.count - 1] == element)
+
+
+cdef inline int add_spaces(Nodes* nodes, int32_t parent, int32_t start, int32_t end, int32_t kind) except -1 nogil:
+    return add_piece(nodes, nodes.count - 1 if ends_with_leaf(nodes, parent) else parent, start, end, kind)
+
+
+cdef inline int add_text(Nodes* nodes, int32_t parent, int32_t start, int32_t end, int32_t kind) except -1 nogil:
+    """Append text to an element. It joins the leaf that the element ends with, or starts one if it has ink."""
+    if kind & (HAS_INK | HIDDEN) == HAS_INK and not ends_with_leaf(nodes, parent):
+        return add_piece(nodes, add_node(nodes, T_LEAF, parent, 0), start, end, kind)
+    return add_spaces(nodes, parent, start, end, kind)
 
 
 cdef void settle_last(Nodes* nodes) noexcept nogil:

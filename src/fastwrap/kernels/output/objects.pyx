@@ -1,5 +1,19 @@
 # The tape as Python objects.
 
+cdef inline str read_str(Slice text):
+    """Memory is readable for a chunk past the end of `text`."""
+    cdef Py_ssize_t size = text.end - text.start, at
+    cdef uint32_t wide = 0
+    cdef str made
+    for at in range(0, size, 16):
+        wide |= mask_of(signed_below(load_whole(text.start + at), 0)) & ((1U << min(size - at, 16)) - 1)
+    if wide or size < 2:
+        return slice_to_str(text)
+    made = PyUnicode_New(size, 127)
+    memcpy(PyUnicode_DATA(made), text.start, size)
+    return made
+
+
 cdef object read_object(const Run* run, const Cell** cursor):
     cdef const Cell* cell = cursor[0]
     cdef Py_ssize_t at
@@ -7,7 +21,7 @@ cdef object read_object(const Run* run, const Cell** cursor):
     cdef list items
     cursor[0] += 1
     if cell.kind == TEXT_CELL:
-        return slice_to_str(cell_text(run, cell))
+        return read_str(cell_text(run, cell))
     if cell.kind == OBJECT_CELL:
         members = {}
         for at in range(cell.size):

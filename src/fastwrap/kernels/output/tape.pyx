@@ -58,11 +58,17 @@ cdef int follow_routes(
     return 0
 
 
-cdef int gather(Run* run, Tape* tape, const Field* field, int32_t pattern, int32_t instance) except -1 nogil:
+cdef inline int gather(Run* run, Tape* tape, const Field* field, int32_t pattern, int32_t instance) except -1 nogil:
     """Push a field's instances. Those that came by several routes are put in document order."""
     cdef Py_ssize_t base = run.stack.size, at
     cdef const Span* span
     cdef int32_t position
+    cdef const int32_t* bounds
+    if field.route_count == 1:
+        bounds = bounds_under(run, run.program.numbers[field.first_route], instance)
+        for position in range(bounds[0], bounds[1]):
+            append_int(&run.stack, position)
+        return 0
     follow_routes(run, field, pattern, instance, 0)
     if field.needs_sorting:
         tape.found.size = 0
