@@ -1,9 +1,11 @@
 """Title and links from a .warc.gz to Parquet, whole process, beside pipelines built on FastWARC.
 
-Each run is held to as many cores as it has workers, so fastwrap's coordinator gets no core of its own.
+Unless its name says otherwise, a run is held to as many cores as it has workers, so
+ fastwrap's coordinator gets no core of its own.
 """
 
 import argparse
+import compileall
 import gzip
 import itertools
 import os
@@ -15,6 +17,8 @@ from pathlib import Path
 
 import pyarrow.parquet as pq
 from w3lib.encoding import html_encoding
+
+import fastwrap
 
 from .jobs import LINKS
 from .pages import generated, page_files
@@ -46,7 +50,9 @@ def write_archive(path, pages, html_bytes, with_charset):
 def timed(command, cores):
     allowed = sorted(os.sched_getaffinity(0))[:cores]
     started = time.perf_counter()
-    subprocess.run([sys.executable, *map(str, command)], check=True, preexec_fn=lambda: os.sched_setaffinity(0, allowed))
+    subprocess.run(
+        [sys.executable, *map(str, command)], check=True, preexec_fn=lambda: os.sched_setaffinity(0, allowed)
+    )
     return time.perf_counter() - started
 
 
@@ -58,13 +64,15 @@ def main():
     parser.add_argument("--rounds", type=int, default=3)
     arguments = parser.parse_args()
     pages = [path.read_bytes() for folder in arguments.folders for path in page_files(folder)] or generated(400)
+    compileall.compile_dir(Path(fastwrap.__file__).parent, quiet=1)  # as installing does, for the peers too
     with tempfile.TemporaryDirectory() as folder:
         archive, ours, theirs = (Path(folder, name) for name in ("pages.warc.gz", "ours.parquet", "theirs.parquet"))
         size = write_archive(archive, pages, arguments.gigabytes * 1e9, not arguments.no_charset)
-        fastwrap = ["-m", "fastwrap", "run", "-e", LINKS, archive, "-o", ours, "--overwrite", "--quiet", "-j"]
+        command = ["-m", "fastwrap", "run", "-e", LINKS, archive, "-o", ours, "--overwrite", "--quiet", "-j"]
         runs = {
-            "fastwrap, one worker": ([*fastwrap, 1], 1),
-            "fastwrap, two workers": ([*fastwrap, 2], 2),
+            "fastwrap, one worker": ([*command, 1], 1),
+            "fastwrap, one worker, two cores": ([*command, 1], 2),
+            "fastwrap, two workers": ([*command, 2], 2),
             "FastWARC, reading only": ([_PEERS, "read", archive], 1),
             "FastWARC + frostwork + pyarrow": ([_PEERS, "frostwork", archive, theirs], 1),
             "FastWARC + selectolax + pyarrow": ([_PEERS, "selectolax", archive, theirs], 1),
@@ -79,7 +87,9 @@ def main():
             sys.exit(f"the links agree with selectolax on only {same:.0%} of the pages")
     print(f"{size / 1e9:.2f} GB of HTML; the links agree with selectolax on {same:.1%} of the pages")
     for name, seconds in best.items():
-        print(f"{name:33}{seconds:6.2f} s {size / 1e6 / seconds:6.0f} MB/s   one worker is {seconds / best['fastwrap, one worker']:.2f}x")
+        print(
+            f"{name:33}{seconds:6.2f} s {size / 1e6 / seconds:6.0f} MB/s   one worker is {seconds / best['fastwrap, one worker']:.2f}x"
+        )
     print(f"two workers are {best['fastwrap, one worker'] / best['fastwrap, two workers']:.2f}x one")
 
 

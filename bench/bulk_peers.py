@@ -19,8 +19,13 @@ def with_selectolax():
 
     def extract(html, content_type):
         is_utf8 = html_encoding(content_type, html) == "utf-8"
-        tree = LexborHTMLParser(html.removeprefix(b"\xef\xbb\xbf") if is_utf8 else html_to_unicode(content_type, html)[1])
-        return {"title": [n.text() for n in tree.css("title")], "link": [n.attrs["href"] or "" for n in tree.css("a[href]")]}
+        tree = LexborHTMLParser(
+            html.removeprefix(b"\xef\xbb\xbf") if is_utf8 else html_to_unicode(content_type, html)[1]
+        )
+        return {
+            "title": [n.text() for n in tree.css("title")],
+            "link": [n.attrs["href"] or "" for n in tree.css("a[href]")],
+        }
 
     return extract
 

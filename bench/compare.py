@@ -70,7 +70,9 @@ def main():
                 continue
             agrees = {name: agreement(engines, name, pages) for name in engines}
             if agrees["fastwrap"] < 0.98:
-                sys.exit(f"{set_name}, {job}: fastwrap's values are right on only {agrees['fastwrap']:.0%} of the pages")
+                sys.exit(
+                    f"{set_name}, {job}: fastwrap's values are right on only {agrees['fastwrap']:.0%} of the pages"
+                )
             speed = rates(engines, pages, arguments.rounds)
             ratio = speed["fastwrap"] / max(rate for name, rate in speed.items() if name != "fastwrap")
             cells.append({"pages": set_name, "job": job, "MB/s": speed, "agrees": agrees, "ratio": ratio})

@@ -58,7 +58,10 @@ image(S, X) <- img(_, S), subatt(S, src, X).
 
 
 def links(root, select, text, attribute):
-    return {"title": [*map(text, select(root, "title"))], "link": [attribute(a, "href") for a in select(root, "a[href]")]}
+    return {
+        "title": [*map(text, select(root, "title"))],
+        "link": [attribute(a, "href") for a in select(root, "a[href]")],
+    }
 
 
 def _text(root, select, text, _attribute):

@@ -8,7 +8,11 @@ ROOT = Path(__file__).resolve().parent.parent
 EFFORT = int(os.environ.get("FASTWRAP_TEST_EFFORT", "1"))
 
 settings.register_profile(
-    "seeded", derandomize=True, database=None, deadline=None, max_examples=300 * EFFORT,
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=300 * EFFORT,
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")

@@ -84,7 +84,9 @@ class Wide(IntEnum):
 
 _Instance = tuple[int, int, int, int | None, int | None, str]
 
+def find_gzip_header(data: bytes, start: int) -> int: ...
 def looks_binary(data: bytes) -> bool: ...
+
 @final
 class FlatPage:
     def __new__(cls, source: bytes, limits: Limits, always_repair: bool) -> FlatPage: ...

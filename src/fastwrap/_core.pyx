@@ -63,6 +63,7 @@ include "kernels/output/json.pyx"
 include "kernels/output/arrow.pyx"
 
 # What Python sees.
+include "kernels/sniffing.pyx"
 include "kernels/workspace.pyx"
 include "kernels/flat_page.pyx"
 include "kernels/engine.pyx"

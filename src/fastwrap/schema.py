@@ -71,11 +71,15 @@ class Schema(NamedTuple):
             if member.object in around:
                 return Node(ColumnKind.JSON_COLUMN, member.name)
             if member.many:
-                return Node(ColumnKind.LIST_COLUMN, member.name, (node(member._replace(name="element", many=False), around),))
+                return Node(
+                    ColumnKind.LIST_COLUMN, member.name, (node(member._replace(name="element", many=False), around),)
+                )
             if member.type != "object":
                 return Node(ColumnKind.STRING_COLUMN, member.name)
             inside = (*around, member.object)
-            return Node(ColumnKind.STRUCT_COLUMN, member.name, tuple(node(m, inside) for m in self.objects[member.object]))
+            return Node(
+                ColumnKind.STRUCT_COLUMN, member.name, tuple(node(m, inside) for m in self.objects[member.object])
+            )
 
         return Node(ColumnKind.STRUCT_COLUMN, "", tuple(node(member, (self.row_object,)) for member in self.columns))
 

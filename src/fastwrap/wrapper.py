@@ -55,7 +55,9 @@ class Wrapper:
         self._program = parse(self._text)
         for number, rule in enumerate(self._program.rules):
             if number == _MOST_RULES or len(rule.conditions) > _MOST_CONDITIONS:
-                raise Mistake(f"a wrapper has at most {_MOST_RULES} rules of {_MOST_CONDITIONS} conditions", rule.pattern)
+                raise Mistake(
+                    f"a wrapper has at most {_MOST_RULES} rules of {_MOST_CONDITIONS} conditions", rule.pattern
+                )
         self._patterns = check(self._program)
         self._shape = Shape(self._program, self._patterns)
         self.planned()

@@ -31,7 +31,9 @@ def random_page(rng, depth=0):
 
 
 def _with_conditions(rng, path):
-    return f"({path}, [{', '.join(rng.sample(ATTRIBUTE_CONDITIONS, rng.randint(1, 2)))}])" if rng.random() < 0.25 else path
+    return (
+        f"({path}, [{', '.join(rng.sample(ATTRIBUTE_CONDITIONS, rng.randint(1, 2)))}])" if rng.random() < 0.25 else path
+    )
 
 
 def _name(rng):
@@ -54,8 +56,15 @@ def _conditions(rng, earlier, parent, has_nodes, is_placed):
         landmark = _path(rng) if has_nodes and rng.random() < 0.6 else f'"{rng.choice(REGEXES)}"'
         kind = rng.random()
         if kind < 0.1 and not negated and "G" not in bound:
-            atom, found = rng.choice([f'contains({subject}, "(?P<G>[a-c]+) ?.")',
-                                      f'contains({subject}, (*, [(elementtext, "a(?P<G>.*)", regvar)]))']), "G"
+            atom, found = (
+                rng.choice(
+                    [
+                        f'contains({subject}, "(?P<G>[a-c]+) ?.")',
+                        f'contains({subject}, (*, [(elementtext, "a(?P<G>.*)", regvar)]))',
+                    ]
+                ),
+                "G",
+            )
         elif kind < 0.55 and is_placed:
             atom = f"{rng.choice(['before', 'after'])}(S, {subject}, {landmark}, {rng.choice(DISTANCES)}, {found})"
         elif kind < 0.75:
@@ -92,7 +101,9 @@ def random_wrapper(rng):
         name, parent = f"p{number}", rng.choice(list(kinds))
         base = parent if parent != "document" and rng.random() < 0.15 and parents[parent] else None
         parent = parents[base] if base else parent
-        options = {"tree": ["tree"] * 4 + ["text", "text", "value"], "text": ["tree", "text"]}.get(kinds[parent], ["part"])
+        options = {"tree": ["tree"] * 4 + ["text", "text", "value"], "text": ["tree", "text"]}.get(
+            kinds[parent], ["part"]
+        )
         kind = kinds[base] if base else rng.choice(options)
         has_nodes = kinds[parent] in ("tree", "text")
         recursive = not base and kind == "tree" and rng.random() < 0.1

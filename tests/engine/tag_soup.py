@@ -4,11 +4,55 @@ TAGS = """a b i font nobr p div span li ul dd dt h1 h2 table tbody thead tr td t
 option optgroup input hr br img pre textarea title script style xmp iframe noscript noframes template svg math mi
 annotation-xml foreignObject desc path object marquee html head body frameset frame ruby rt rtc rb meta X-y é
 address dialog listing mglyph center""".split()
-ATTRIBUTES = ["", "", "", "", " id=1", ' id="1"', " type=hidden", " color='r>d' x", ' a="&amp;&not=\r\n" A=2', "/",
-              " encoding=text/html", ' a=b"c', ' ="x', " a = '' /", ' title="' + "long > value " * 7 + '" b="c"']
-OTHERS = ["x", "x", " ", " ", "\n", "\r\n", "y z", "&nbsp;", "&#32;", "&amp", "&notit;", "&#x80;", "\0", "é\xa0", "<", "< ",
-          "<!--c-->", "<!--", "-->", "<!-->", "<!--a--!>", "<![CDATA[c]]>", "<?php ?>", "</>", "</ x>", "<!doctype html>",
-          '<!DOCTYPE html PUBLIC "-//W3C//DTD HTML 4.01 Transitional//EN">', "some words  that pass sixteen bytes ", '"', ">"]
+ATTRIBUTES = [
+    "",
+    "",
+    "",
+    "",
+    " id=1",
+    ' id="1"',
+    " type=hidden",
+    " color='r>d' x",
+    ' a="&amp;&not=\r\n" A=2',
+    "/",
+    " encoding=text/html",
+    ' a=b"c',
+    ' ="x',
+    " a = '' /",
+    ' title="' + "long > value " * 7 + '" b="c"',
+]
+OTHERS = [
+    "x",
+    "x",
+    " ",
+    " ",
+    "\n",
+    "\r\n",
+    "y z",
+    "&nbsp;",
+    "&#32;",
+    "&amp",
+    "&notit;",
+    "&#x80;",
+    "\0",
+    "é\xa0",
+    "<",
+    "< ",
+    "<!--c-->",
+    "<!--",
+    "-->",
+    "<!-->",
+    "<!--a--!>",
+    "<![CDATA[c]]>",
+    "<?php ?>",
+    "</>",
+    "</ x>",
+    "<!doctype html>",
+    '<!DOCTYPE html PUBLIC "-//W3C//DTD HTML 4.01 Transitional//EN">',
+    "some words  that pass sixteen bytes ",
+    '"',
+    ">",
+]
 RARE = ["<plaintext>", "<a", "</a", "&#", "<b\0>", "<!DOCTYPE"]
 
 

@@ -71,7 +71,9 @@ def test_attribute_syntax(inside):
     assert_same_tree(f"<svg><g {inside}>x<i>" + "y" * 64)
 
 
-@given(st.lists(st.sampled_from(["<!--", "-->", "<script>", "</script>", "</scriptx", "-", "<", ">", "x"]), max_size=12))
+@given(
+    st.lists(st.sampled_from(["<!--", "-->", "<script>", "</script>", "</scriptx", "-", "<", ">", "x"]), max_size=12)
+)
 def test_script_escapes(parts):
     assert_same_tree(f"<script>{''.join(parts)}</script>y")
 

@@ -175,7 +175,9 @@ class Evaluator:
 
     def beside(self, source, atom, target, landmark):
         text = self.chars(source)
-        if isinstance(target, Chars) and not (target.home == text.home and text.start <= target.start <= target.end <= text.end):
+        if isinstance(target, Chars) and not (
+            target.home == text.home and text.start <= target.start <= target.end <= text.end
+        ):
             return False
         left, right = (landmark, target) if atom.side == "before" else (target, landmark)
         if isinstance(left, Nodes) and isinstance(right, Nodes):
@@ -186,7 +188,10 @@ class Evaluator:
         gap = len(text.whole[self.place(left)[1] : self.place(right)[0]].strip(BLANK))
         percent = Fraction(100 * gap, text.end - text.start) if text.end > text.start else 0
         low, high = (Fraction(bound.millionths, 10**6) for bound in (atom.low, atom.high))
-        return low <= (gap if atom.low.in_characters else percent) and (gap if atom.high.in_characters else percent) <= high
+        return (
+            low <= (gap if atom.low.in_characters else percent)
+            and (gap if atom.high.in_characters else percent) <= high
+        )
 
     def solutions(self, atom, parent, source, bindings):
         if isinstance(atom, elog.Not):
@@ -200,7 +205,9 @@ class Evaluator:
             return [both for node in ends if (both := unify(bindings, atom.found, Nodes((node,)))) is not None]
         if isinstance(atom, elog.Contains):
             return [each for _, each in self.landmarks(subject, atom, bindings)]
-        return [each for found, each in self.landmarks(source, atom, bindings) if self.beside(source, atom, subject, found)]
+        return [
+            each for found, each in self.landmarks(source, atom, bindings) if self.beside(source, atom, subject, found)
+        ]
 
     def holds(self, rule, parent, source, bindings):
         """The conditions must be written in an order in which they can be solved."""
@@ -254,7 +261,11 @@ class Evaluator:
     def instances(self, pattern, parent, source):
         found, values = [], self.gives_values(pattern)
         for rule in self.program.rules:
-            if rule.pattern != pattern or parent not in self.parents(rule) or (found and pattern in self.marked("first")):
+            if (
+                rule.pattern != pattern
+                or parent not in self.parents(rule)
+                or (found and pattern in self.marked("first"))
+            ):
                 continue
             targets = [
                 target
@@ -285,7 +296,12 @@ class Evaluator:
             return [self.root]
         if pattern not in self._everywhere:
             parents = {name for rule in self.program.rules if rule.pattern == pattern for name in self.parents(rule)}
-            found = [x for name in parents - {pattern} for s in self.everywhere(name) for x in self.instances(pattern, name, s)]
+            found = [
+                x
+                for name in parents - {pattern}
+                for s in self.everywhere(name)
+                for x in self.instances(pattern, name, s)
+            ]
             for source in found:
                 found += self.instances(pattern, pattern, source)
             self._everywhere[pattern] = found

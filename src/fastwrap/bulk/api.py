@@ -118,7 +118,12 @@ class RowStream:
 
 
 def stream(
-    wrapper: Wrapper, inputs: Inputs, *, rows: str | None = None, on_fault: Callable[[Fault], object] = warn, **filters: Any
+    wrapper: Wrapper,
+    inputs: Inputs,
+    *,
+    rows: str | None = None,
+    on_fault: Callable[[Fault], object] = warn,
+    **filters: Any,
 ) -> RowStream:
     """The rows that `run` would write, as dicts, made in this thread."""
     events = _events(find_inputs(inputs), select(wrapper.limits, **filters))

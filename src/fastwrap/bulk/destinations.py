@@ -86,7 +86,12 @@ def open_destination(
         refuse_existing(target.path, overwrite)
         if target.path.exists():
             real = os.path.realpath(target.path)
-            if any(isinstance(each, Input) and each.is_named and os.path.realpath(each.location) == real for each in inputs):
+            if any(
+                isinstance(each, Input) and each.is_named and os.path.realpath(each.location) == real for each in inputs
+            ):
                 raise FastwrapError(f"{target.path} is also an input")
-        with whole_file(target.path, overwrite=overwrite) as file, closing(_SingleOutput(file, target.path, setup)) as output:
+        with (
+            whole_file(target.path, overwrite=overwrite) as file,
+            closing(_SingleOutput(file, target.path, setup)) as output,
+        ):
             yield output

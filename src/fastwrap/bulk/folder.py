@@ -93,7 +93,11 @@ class ShardFolder:
                 self._check(manifest)
             # The manifest goes last, so that a crash on the way leaves a folder that is still known as ours.
             for name in sorted(os.listdir(self._path), key=lambda name: name != "_SUCCESS"):
-                if _OURS.fullmatch(name) and name != "_manifest" and (overwrite or name[0] == "." or name == "_SUCCESS"):
+                if (
+                    _OURS.fullmatch(name)
+                    and name != "_manifest"
+                    and (overwrite or name[0] == "." or name == "_SUCCESS")
+                ):
                     (self._path / name).unlink()
             with whole_file(self._path / "_manifest") as file:
                 file.write(json.dumps(manifest).encode())

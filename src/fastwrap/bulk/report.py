@@ -72,7 +72,9 @@ class Report:
         report = cls(**stored)
         report.skipped = Counter(stored["skipped"])
         report.faults = [Fault(**fault) for fault in stored["faults"]]
-        report.fields = {name: FieldReport(*map(each.get, FieldReport._fields)) for name, each in stored["fields"].items()}
+        report.fields = {
+            name: FieldReport(*map(each.get, FieldReport._fields)) for name, each in stored["fields"].items()
+        }
         return report
 
     def shortfalls(self, required: Mapping[str, float]) -> list[str]:

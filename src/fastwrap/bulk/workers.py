@@ -7,16 +7,17 @@ import queue
 import subprocess
 import sys
 import threading
-import traceback
 from contextlib import suppress
 from typing import Protocol
 
-from fastwrap.bulk.job import Job, Outcome, Setup, run_job
+from fastwrap.bulk.job import Job, Outcome, Setup
 from fastwrap.bulk.recovery import WorkerDiedError
 from fastwrap.errors import FastwrapError
 
-_BOOT = "import pickle, sys; sys.path[:] = pickle.load(sys.stdin.buffer); import fastwrap.bulk.workers as w; w.serve()"
+_BOOT = "import pickle, sys; sys.path[:] = pickle.load(sys.stdin.buffer); import fastwrap.bulk.serve as s; s.serve()"
 _PIPE_BYTES = 1 << 20
+# Otherwise glibc gives every page's buffers back to the kernel, and faults them in again for the next.
+_ALLOCATOR = {"MALLOC_MMAP_THRESHOLD_": str(16 << 20), "MALLOC_TRIM_THRESHOLD_": str(32 << 20)}
 
 
 class Workers(Protocol):
@@ -32,25 +33,6 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def serve() -> None:
-    """The life of a worker. It ends when its input closes, so it never outlives the run."""
-    jobs, results = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # whatever a library prints must not mix with the results
-    with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
-        setup = pickle.load(jobs)
-        result: object = "ready"
-        while True:
-            pickle.dump(result, results, pickle.HIGHEST_PROTOCOL)
-            results.flush()
-            job = pickle.load(jobs)
-            try:
-                result = run_job(setup, job)
-            except Exception:  # the run narrows it down to a page and goes on
-                traceback.print_exc()
-                break
-    os._exit(0)
-
-
 class _Worker:
     def __init__(self) -> None:
         # In a session of its own, it does not see the Ctrl-C that is meant for the run.
@@ -59,6 +41,7 @@ class _Worker:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             start_new_session=True,
+            env=_ALLOCATOR | dict(os.environ),
         )
         if sys.platform == "linux" and self.process.stdout:
             with suppress(OSError):  # a user's pipes have a quota

@@ -1,5 +1,6 @@
 """The command line."""
 
+import gc
 import os
 import signal
 import sys
@@ -27,6 +28,8 @@ def _terminate(_signal: int, _frame: object) -> None:
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # loading pyarrow would set off a dozen collections
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # pyarrow loads NumPy, whose idle threads would spin
     signal.signal(signal.SIGTERM, _terminate)  # so that workers and partial files are cleared away
     try:
         with commands.make_context("fastwrap", sys.argv[1:]) as context:

@@ -38,7 +38,9 @@ def _requirements(_context: click.Context, _parameter: click.Parameter, settings
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
 @click.option("--shard-size", type=size, metavar="SIZE", help="Bytes of input in a shard [16M for a folder].")
 @click.option("--report", "report_path", type=Path, metavar="FILE", help="Also write the report as JSON.")
-@click.option("--require", metavar="FIELD=RATE", multiple=True, callback=_requirements, help="Fail if filled less often.")
+@click.option(
+    "--require", metavar="FIELD=RATE", multiple=True, callback=_requirements, help="Fail if filled less often."
+)
 @click.option("-q", "--quiet", is_flag=True, help="Show faults only: no progress and no report.")
 def run(
     *,

@@ -51,7 +51,9 @@ def _element_name(pattern: str, patterns: Patterns) -> str:
         return "html"
     names = {
         rule.extraction.path.steps[-1]
-        if isinstance(rule.extraction, SubElem) and isinstance(rule.extraction.path, Path) and rule.extraction.path.steps
+        if isinstance(rule.extraction, SubElem)
+        and isinstance(rule.extraction.path, Path)
+        and rule.extraction.path.steps
         else "*"
         for rule in patterns.rules[pattern]
     }

@@ -64,7 +64,9 @@ def _complement(shorthand: str) -> str:
         if not excluded:
             first, *rest = run
             final = rest[-1] if rest else first
-            ranges.append(f"{spell_character(first)}-{spell_character(chr(sys.maxunicode) if ord(final) == last else final)}")
+            ranges.append(
+                f"{spell_character(first)}-{spell_character(chr(sys.maxunicode) if ord(final) == last else final)}"
+            )
     return "".join(ranges)
 
 

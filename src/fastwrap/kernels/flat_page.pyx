@@ -104,17 +104,3 @@ cdef class FlatPage:
             return slice_to_str(contents(&content))
         finally:
             free(content.data)
-
-
-def looks_binary(bytes data not None):
-    """Whether the opening bytes are those of a PDF, or hold many control codes and no markup before them."""
-    cdef Slice opening = slice_of_bytes(data)
-    cdef Py_ssize_t controls = 0, at
-    opening.end = min(opening.end, opening.start + 512)
-    if has_prefix(opening.start, opening.end, "%pdf-"):
-        return True
-    if has_prefix(skip_spaces(opening.start, opening.end), opening.end, "<"):
-        return False
-    for at in range(opening.end - opening.start):
-        controls += opening.start[at] < 32 and not is_space(opening.start[at]) and opening.start[at] != 27
-    return controls > 2 and controls * 50 > opening.end - opening.start

@@ -71,11 +71,15 @@ class Plan:
             case elog.SubElem(path):
                 return Rule(Extraction.SUBELEM, plan_path(tables, path))
             case elog.SubSq(path, first, last):
-                return Rule(Extraction.SUBSQ, plan_path(tables, path), plan_path(tables, first), plan_path(tables, last))
+                return Rule(
+                    Extraction.SUBSQ, plan_path(tables, path), plan_path(tables, first), plan_path(tables, last)
+                )
             case elog.SubSplit(path, first):
                 return Rule(Extraction.SUBSPLIT, plan_path(tables, path), plan_path(tables, first))
             case elog.SubText(regex):
-                return Rule(Extraction.SUBTEXT, regex=plan_regex(tables, regex.text, target=rule.target, variables=matched))
+                return Rule(
+                    Extraction.SUBTEXT, regex=plan_regex(tables, regex.text, target=rule.target, variables=matched)
+                )
             case elog.SubAtt(name):
                 return Rule(Extraction.SUBATT, attribute=plan_attribute(tables, name))
             case elog.Specialise():
@@ -135,7 +139,10 @@ class Plan:
             not goals_on_nodes
             or not strings_are_plain
             or any(kinds[edge.parent] == "text" for edge in self.edges)
-            or any(kinds[name] != "tree" for name, number in self.pattern_numbers.items()
-                   if any(goal.pattern == number for goal in tables.goals))
+            or any(
+                kinds[name] != "tree"
+                for name, number in self.pattern_numbers.items()
+                if any(goal.pattern == number for goal in tables.goals)
+            )
             or any(field.needs_sorting for field in tables.fields)
         )

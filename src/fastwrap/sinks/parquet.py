@@ -7,7 +7,7 @@ from typing import IO, TYPE_CHECKING, NamedTuple
 from fastwrap.batches import CHUNK_BYTES
 from fastwrap.schema import Buffers, Schema
 from fastwrap.sinks.encoders import RowBatch
-from fastwrap.sinks.provenance import Origin, arrow_fields, origin_of
+from fastwrap.sinks.provenance import Origin, arrow_buffers, arrow_fields, origin_of
 from fastwrap.sources.events import Capture
 
 if TYPE_CHECKING:
@@ -18,7 +18,8 @@ class ArrowChunk(NamedTuple):
     """Rows without pyarrow, which a worker then need not load."""
 
     buffers: Buffers
-    origins: list[tuple[object, ...]]  # a column for each field of an Origin, with an entry for each page
+    origins: list[list[bytes]]  # columns with an entry for each page
+    page_count: int
     pages: bytes  # for each row, its page, as 32-bit integers
 
 
@@ -40,8 +41,9 @@ class ArrowEncoder:
         return self._batch.size() + self._origin_bytes
 
     def take(self) -> ArrowChunk:
-        origins = list(zip(*self._origins, strict=True)) or [()] * len(Origin._fields)
-        chunk = ArrowChunk(self._batch.take_arrow(), origins, self._pages.tobytes())
+        chunk = ArrowChunk(
+            self._batch.take_arrow(), arrow_buffers(self._origins), len(self._origins), self._pages.tobytes()
+        )
         self._origins, self._pages, self._origin_bytes = [], array("i"), 0
         return chunk
 
@@ -53,14 +55,17 @@ class ParquetWriter:
 
         self._tree = schema.tree()
         self._schema = pa.schema([*arrow_fields(), *self._tree.arrow_type()])
-        self._writer = pq.ParquetWriter(file, self._schema)
+        self._writer = pq.ParquetWriter(file, self._schema, compression="zstd")
         self._waiting: list[pa.RecordBatch] = []
 
     def write(self, chunk: ArrowChunk) -> None:
         import pyarrow as pa
 
-        origins = [pa.array(values, field.type) for values, field in zip(chunk.origins, self._schema, strict=False)]
-        if len(chunk.pages) != 4 * len(origins[0]):
+        origins = [
+            pa.Array.from_buffers(field.type, chunk.page_count, list(map(pa.py_buffer, buffers)))
+            for buffers, field in zip(chunk.origins, self._schema, strict=False)
+        ]
+        if len(chunk.pages) != 4 * chunk.page_count:
             pages = pa.Array.from_buffers(pa.int32(), len(chunk.pages) // 4, [None, pa.py_buffer(chunk.pages)])
             origins = [column.take(pages) for column in origins]
         rows = self._tree.arrow_array(list(chunk.buffers))

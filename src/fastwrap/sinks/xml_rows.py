@@ -26,7 +26,11 @@ def xml_name(name: str) -> str:
 
 
 def _attributes(pairs: Iterable[tuple[str, object]]) -> str:
-    spelled = ((name, "true" if value is True else str(value)) for name, value in pairs if value is not None and value is not False)
+    spelled = (
+        (name, "true" if value is True else str(value))
+        for name, value in pairs
+        if value is not None and value is not False
+    )
     return "".join(f' {xml_name(name)}="{value.translate(_ATTRIBUTE)}"' for name, value in spelled)
 
 

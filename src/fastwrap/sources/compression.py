@@ -1,11 +1,15 @@
 """A file as blocks of plain bytes, whether it is compressed whole, record by record, or not at all."""
 
+import struct
 import sys
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple, Protocol
 
+import deflate
 from isal import igzip_lib
+
+from fastwrap._core import find_gzip_header
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -17,6 +21,7 @@ ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 _LZ4_MAGIC = b"\x04\x22\x4d\x18"
 _ZSTD_DICTIONARY_MAGIC = b"\x5d\x2a\x4d\x18"
 
+_SMALLEST_GZIP_MEMBER = 20
 _READ_BYTES = 1 << 20
 _FEED_BYTES = 32 << 10
 _STEP_BYTES = 128 << 10
@@ -79,7 +84,7 @@ class Feed:
             if self.keep_from is not None and self.offset - self.keep_from > _BLOCK_BYTES:
                 self.keep_from = None
             start = self.offset if self.keep_from is None else self.keep_from
-            self._window = self._window[start - self._window_start :] + more
+            self._window = b"".join([memoryview(self._window)[start - self._window_start :], more])
             self._window_start = start
         at = self.offset - self._window_start
         return memoryview(self._window)[at : at + size]
@@ -88,6 +93,12 @@ class Feed:
         data = bytes(self.peek(size))
         self.offset += len(data)
         return data
+
+    def up_to_gzip_header(self) -> memoryview | None:
+        """The bytes before the next thing that looks like a gzip member, if that is already at hand."""
+        at = self.offset - self._window_start
+        end = find_gzip_header(self._window, at + _SMALLEST_GZIP_MEMBER)
+        return memoryview(self._window)[at:end] if end >= 0 else None
 
     def skip_to(self, magic: bytes) -> bool:
         while len(view := bytes(self.peek(_FEED_BYTES))) >= len(magic):
@@ -115,6 +126,24 @@ def detect_codec(feed: Feed) -> Codec | None:
         except (zstd.ZstdError, ValueError):
             raise OSError("the zstd dictionary at the start of the file is damaged") from None
     return next((codec for codec in (GZIP, ZSTD) if opening.startswith(codec.magic)), None)
+
+
+def _whole_gzip_member(feed: Feed) -> bytes | None:
+    """libdeflate is the fastest, but must be told where a member ends. The checksum there shows whether that is so."""
+    if not (member := feed.up_to_gzip_header()):
+        feed.peek(_READ_BYTES // 2)
+        if not (member := feed.up_to_gzip_header()):
+            return None
+    checksum, size = struct.unpack("<II", member[-8:])
+    try:
+        data = deflate.gzip_decompress(member, size) if 0 < size <= _BLOCK_BYTES else None
+    except (deflate.DeflateError, ValueError):
+        return None
+    if data is None or len(data) != size or deflate.crc32(data) != checksum:
+        return None
+    feed.offset += len(member)
+    feed.keep_from = None
+    return bytes(data)
 
 
 def _member_blocks(feed: Feed, codec: Codec) -> Iterator[Block | Damage]:
@@ -175,6 +204,8 @@ def read_blocks(feed: Feed, codec: Codec | None) -> Iterator[Block | Damage]:
         elif first[0] == 0:
             padding = bytes(feed.peek(_FEED_BYTES))
             feed.offset += len(padding) - len(padding.lstrip(b"\0"))
+        elif codec is GZIP and (data := _whole_gzip_member(feed)):
+            yield Block(data, start, True)
         else:
             try:
                 yield from _member_blocks(feed, codec)

@@ -43,7 +43,9 @@ def read_head(data: bytes, start: int, end: int) -> Head | None:
         blank = _HEAD_END.search(data, status.end(), min(end, start + _LONGEST_HEAD))
         stop = blank.end() if blank else end
         if not status[1].startswith(b"1") or not _STATUS.match(data, stop, end):
-            return Head(int(status[1]), {name.lower(): value for name, value in _FIELD.findall(data, start, stop)}, stop)
+            return Head(
+                int(status[1]), {name.lower(): value for name, value in _FIELD.findall(data, start, stop)}, stop
+            )
         start = stop
     return None
 

@@ -1,12 +1,8 @@
 """Reads a file, or a part of one, as whatever its first bytes show it to be."""
 
 import re
-import shutil
-import tarfile
-import tempfile
-import zipfile
-import zlib
 from collections.abc import Iterator
+from functools import partial
 from itertools import chain
 from typing import IO, NamedTuple
 
@@ -27,7 +23,7 @@ from fastwrap.sources.compression import (
     seek_member,
 )
 from fastwrap.sources.events import NOT_HTML, OTHER_URL, Capture, Event, Fault, Selection
-from fastwrap.sources.inputs import Input, printable, read_fault
+from fastwrap.sources.inputs import Input, read_fault
 from fastwrap.sources.records import ARC, WARC, Dialect, RecordReader, detect_dialect
 from fastwrap.sources.tables import read_json_lines, read_line, read_parquet
 
@@ -42,7 +38,6 @@ _MARKUP = re.compile(rb"(?is)(?:\xef\xbb\xbf)?\s*(?=<).*?<(?:!doctype\s+html|htm
 _OTHER_PACKING = {b"BZh": "bzip2", b"\xfd7zXZ\0": "xz", b"7z\xbc\xaf": "7z", b"Rar!\x1a": "RAR"}
 _HTTP_HEAD_BYTES = 256 << 10
 _DEEPEST_CONTAINER = 3
-_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, DamagedError)
 
 
 class Part(NamedTuple):
@@ -58,10 +53,6 @@ class Part(NamedTuple):
 def holds_json_lines(name: str, opening: bytes) -> bool:
     starts_like_it = re.match(rb'(?:\xef\xbb\xbf)?\s*\{\s*"', opening) is not None
     return bool(_JSON_LINES_NAME.search(name)) or (starts_like_it and not _PAGE_NAME.search(name))
-
-
-def is_listed_member(name: str) -> bool:
-    return not any(step.startswith(".") and step not in (".", "..") or step == "__MACOSX" for step in name.split("/"))
 
 
 class PartReader:
@@ -118,7 +109,9 @@ class PartReader:
         yield from read_archive(records, dialect, name, self._selection)
         self.next_offset = part.input.size if records.next_offset is None else records.next_offset
 
-    def _records(self, blocks: Iterator[Block | Damage], dialect: Dialect, codec: Codec | None, stop: int | None) -> RecordReader:
+    def _records(
+        self, blocks: Iterator[Block | Damage], dialect: Dialect, codec: Codec | None, stop: int | None
+    ) -> RecordReader:
         largest = self._selection.page_bytes + _HTTP_HEAD_BYTES
         return RecordReader(blocks, dialect, is_plain=codec is None, largest=largest, stop=stop)
 
@@ -136,12 +129,16 @@ class PartReader:
         plain = Feed(PlainStream(blocks))
         if _ARCHIVE_NAME.search(name):
             yield from self._read_damaged_archive(blocks, codec, name)
-        elif opening.startswith((*ZIP_MAGIC, PARQUET_MAGIC)) and not depth:
-            with tempfile.TemporaryFile() as copy:
-                shutil.copyfileobj(plain, copy)
+        elif opening.startswith((*ZIP_MAGIC, PARQUET_MAGIC)) and depth < _DEEPEST_CONTAINER:
+            from tempfile import TemporaryFile
+
+            with TemporaryFile() as copy:  # these are read from their end
+                copy.writelines(iter(plain.read, b""))
                 yield from self._read_indexed(copy, opening, name, is_named, depth, slice(None))
         elif opening[257:262] == b"ustar" and depth < _DEEPEST_CONTAINER:
-            yield from self._read_tar(plain, name, depth)
+            from fastwrap.sources.containers import read_tar
+
+            yield from read_tar(plain, name, partial(self._read_stream, is_named=False, depth=depth + 1))
         elif holds_json_lines(name, opening) and (is_named or self._selection.html_column):
             yield from read_json_lines(plain, name, self._selection, None)
         elif packing := next((kind for magic, kind in _OTHER_PACKING.items() if opening.startswith(magic)), None):
@@ -151,7 +148,9 @@ class PartReader:
         else:
             yield NOT_HTML
 
-    def _read_damaged_archive(self, blocks: Iterator[Block | Damage], codec: Codec | None, name: str) -> Iterator[Event]:
+    def _read_damaged_archive(
+        self, blocks: Iterator[Block | Damage], codec: Codec | None, name: str
+    ) -> Iterator[Event]:
         """It is named like an archive but does not start like one, so look for records further on."""
         dialect = WARC if ".warc" in name.lower() else ARC
         return read_archive(self._records(blocks, dialect, codec, None), dialect, name, self._selection)
@@ -177,42 +176,9 @@ class PartReader:
         self, file: IO[bytes], opening: bytes, name: str, is_named: bool, depth: int, members: slice
     ) -> Iterator[Event]:
         if opening.startswith(ZIP_MAGIC):
-            return self._read_zip(file, name, depth, members)
+            from fastwrap.sources.containers import read_zip
+
+            return read_zip(file, name, members, partial(self._read_stream, is_named=False, depth=depth + 1))
         if is_named or self._selection.html_column:
             return read_parquet(file, name, self._selection, members)
         return iter([NOT_HTML])
-
-    def _read_zip(self, file: IO[bytes], name: str, depth: int, members: slice) -> Iterator[Event]:
-        try:
-            archive = zipfile.ZipFile(file)
-        except (zipfile.BadZipFile, ValueError, NotImplementedError):
-            raise FastwrapError("this zip file is damaged or cut short") from None
-        is_wacz = name.lower().endswith(".wacz")
-        for member in archive.infolist()[members]:
-            if member.is_dir() or not is_listed_member(member.filename):
-                continue
-            if is_wacz and not member.filename.startswith("archive/"):
-                continue
-            inner = f"{name}/{member.filename}"
-            try:
-                with archive.open(member) as stream:
-                    yield from self._read_stream(Feed(stream), inner, False, depth + 1)
-            except _ZIP_ERRORS as error:
-                why = "it is encrypted" if member.flag_bits & 1 else str(error) or "it is cut short"
-                yield Fault(inner, None, f"this member cannot be read: {why}")
-
-    def _read_tar(self, stream: Feed, name: str, depth: int) -> Iterator[Event]:
-        inner = name
-        try:
-            with tarfile.open(fileobj=stream, mode="r|") as archive:  # type: ignore[call-overload]
-                while member := archive.next():
-                    archive.members.clear()  # or it would remember every one
-                    if member.isfile() and is_listed_member(member.name):
-                        inner = f"{name}/{printable(member.name).removeprefix('./')}"
-                        yield from self._read_stream(Feed(archive.extractfile(member)), inner, False, depth + 1)
-            # tarfile takes a damaged header for the end, which only zeros may follow.
-            while rest := stream.read():
-                if rest.strip(b"\0"):
-                    raise tarfile.ReadError("a header is not valid")
-        except tarfile.TarError as error:
-            yield Fault(inner, None, f"the tar file is damaged or cut short here: {error}")

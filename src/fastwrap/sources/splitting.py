@@ -1,6 +1,5 @@
 """Cuts a large input into parts that can be read side by side."""
 
-import zipfile
 from collections.abc import Iterator, Sequence
 
 from fastwrap.sources.compression import Block, Feed, detect_codec, read_blocks
@@ -28,7 +27,9 @@ def _starts_records_anywhere(feed: Feed, source: Input) -> bool:
     if not (dialect := detect_dialect(first.data[:4096])):
         return codec is None and source.is_named and holds_json_lines(source.name, first.data[:4096])
     second = next(blocks, None)
-    return codec is None or (isinstance(second, Block) and second.opens_member and bool(dialect.opening.match(second.data)))
+    return codec is None or (
+        isinstance(second, Block) and second.opens_member and bool(dialect.opening.match(second.data))
+    )
 
 
 def split(source: Input, part_bytes: int) -> list[Part] | None:
@@ -40,7 +41,9 @@ def split(source: Input, part_bytes: int) -> list[Part] | None:
             feed = Feed(file)
             opening = bytes(feed.peek(4))
             if opening.startswith(ZIP_MAGIC):
-                sizes = [member.compress_size for member in zipfile.ZipFile(file).infolist()]
+                from fastwrap.sources.containers import zip_member_sizes
+
+                sizes = zip_member_sizes(file)
             elif opening == PARQUET_MAGIC:
                 sizes = row_group_sizes(file)
             elif _starts_records_anywhere(feed, source):
@@ -51,8 +54,8 @@ def split(source: Input, part_bytes: int) -> list[Part] | None:
                 return [Part(source, at, at + part_bytes, True, not at) for at in range(0, source.size, part_bytes)]
             else:
                 return None
-    except (zipfile.BadZipFile, ValueError, NotImplementedError):
-        return None  # reading it reports the damage
+    except ValueError:
+        return None  # a damaged Parquet file, which reading reports
     if max(sizes, default=0) > 8 * part_bytes:
         return None
     return list(_by_members(source, sizes, part_bytes)) or None

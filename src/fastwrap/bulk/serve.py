@@ -1,0 +1,24 @@
+"""The life of a worker process. It ends when its input closes, so it never outlives the run."""
+
+import gc
+import os
+import pickle
+import sys
+from contextlib import suppress
+
+from fastwrap.bulk.job import run_job
+
+
+def serve() -> None:
+    """An unexpected error ends the worker like a crash, and the run narrows it down to a page."""
+    jobs, results = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # whatever a library prints must not mix with the results
+    with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
+        setup = pickle.load(jobs)
+        gc.freeze()
+        result: object = "ready"
+        while True:
+            pickle.dump(result, results, pickle.HIGHEST_PROTOCOL)
+            results.flush()
+            result = run_job(setup, pickle.load(jobs))
+    os._exit(0)

@@ -1,0 +1,81 @@
+"""Inputs for the tests, and a way to run the command."""
+
+import gzip
+import json
+import random
+import subprocess
+import sys
+from typing import NamedTuple
+
+import lz4.frame
+
+from fastwrap.sources.compression import zstd
+
+TITLE = "@one title\ntitle(S, X) <- document(_, S), subelem(S, *.title, X)."
+PACKERS = {"": bytes, ".gz": gzip.compress, ".zst": zstd.compress, ".lz4": lz4.frame.compress}
+
+
+def page(title, filler=0):
+    noise = random.Random(title).randbytes(filler).hex()
+    return f"<title>{title}</title><p>{noise}".encode()
+
+
+def response(body, status=200, headers="Content-Type: text/html"):
+    return f"HTTP/1.1 {status} X\r\n{headers}\r\n\r\n".encode() + body
+
+
+def warc_record(url, block, kind="response", headers="Content-Type: application/http", length=None):
+    header = (
+        f"WARC/1.0\r\nWARC-Type: {kind}\r\nWARC-Target-URI: {url}\r\nWARC-Date: 2020-01-02T03:04:05Z\r\n{headers}\r\n"
+    )
+    return f"{header}Content-Length: {len(block) if length is None else length}\r\n\r\n".encode() + block + b"\r\n\r\n"
+
+
+def records(count, filler=0):
+    return [warc_record(f"http://x.example/{at}", response(page(str(at), filler))) for at in range(count)]
+
+
+def arc_records(count, filler=0):
+    about = b"1 0 Test\nURL IP-address Archive-date Content-type Archive-length\n"
+    blocks = [("filedesc://x.arc", "text/plain", about)]
+    blocks += [(f"http://x.example/{at}", "text/html", response(page(str(at), filler))) for at in range(count)]
+    return [
+        f"{url} 0.0.0.0 20200102030405 {kind} {len(block)}\n".encode() + block + b"\n" for url, kind, block in blocks
+    ]
+
+
+def write_archive(path, members):
+    path.write_bytes(b"".join(map(PACKERS.get(path.suffix, bytes), members)))
+    return path
+
+
+def numbered(count):
+    return [str(at) for at in range(count)]
+
+
+class Ran(NamedTuple):
+    status: int
+    out: bytes
+    err: str
+
+    @property
+    def rows(self):
+        return [json.loads(line) for line in self.out.splitlines()]
+
+    @property
+    def titles(self):
+        return [row["title"] for row in self.rows]
+
+
+def command(*arguments):
+    return [sys.executable, "-m", "fastwrap", *map(str, arguments)]
+
+
+def cli(*arguments, **options):
+    done = subprocess.run(command(*arguments), capture_output=True, timeout=120, **options)
+    assert b"Traceback" not in done.stderr, done.stderr.decode()
+    return Ran(done.returncode, done.stdout, done.stderr.decode())
+
+
+def run_titles(*arguments, **options):
+    return cli("run", "-e", TITLE, *arguments, **options)
