@@ -87,9 +87,8 @@ def main():
             sys.exit(f"the links agree with selectolax on only {same:.0%} of the pages")
     print(f"{size / 1e9:.2f} GB of HTML; the links agree with selectolax on {same:.1%} of the pages")
     for name, seconds in best.items():
-        print(
-            f"{name:33}{seconds:6.2f} s {size / 1e6 / seconds:6.0f} MB/s   one worker is {seconds / best['fastwrap, one worker']:.2f}x"
-        )
+        ratio = seconds / best["fastwrap, one worker"]
+        print(f"{name:33}{seconds:6.2f} s {size / 1e6 / seconds:6.0f} MB/s   one worker is {ratio:.2f}x")
     print(f"two workers are {best['fastwrap, one worker'] / best['fastwrap, two workers']:.2f}x one")
 
 

@@ -1,6 +1,7 @@
 """A wrapper for each kernel, for the pages of `rows_page`."""
 
 _ROW = "@aux row\nrow(S, X) <- document(_, S), subelem(S, *.dd, X).\n"
+_KEY = "@aux key\nkey(S, X) <- document(_, S), subelem(S, *.dt, X).\n"
 _CELL = "v(S, X) <- document(_, S), subelem(S, *.dd, X)"
 
 KERNELS = {
@@ -18,6 +19,6 @@ KERNELS = {
     "after a regex": f'{_CELL}, after(S, X, "Key", 0, 0).',
     "contains": f"{_CELL}, contains(X, .b), not contains(X, .i).",
     "firstsubtree": f"{_CELL}, firstsubtree(X, Y), contains(X, .a, Y).",
-    "reference": f"@aux key\nkey(S, X) <- document(_, S), subelem(S, *.dt, X).\n{_CELL}, before(S, X, *, 0, 100, Y), key(_, Y).",
+    "reference": f"{_KEY}{_CELL}, before(S, X, *, 0, 100, Y), key(_, Y).",
     "merge and minimality": f"{_CELL}.\nv(S, X) <- document(_, S), subelem(S, *.b, X).",
 }

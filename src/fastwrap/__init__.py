@@ -1,5 +1,6 @@
 """Turn web pages into records with Elog wrappers."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from fastwrap.errors import FastwrapError, PageError, WrapperError
@@ -9,31 +10,51 @@ from fastwrap.page import Page
 from fastwrap.wrapper import Wrapper, compile, load  # noqa: A004
 
 if TYPE_CHECKING:
+    from fastwrap.builder import Field, build, css, many, one, regex, xpath
     from fastwrap.bulk.api import read, run, stream
+    from fastwrap.bulk.report import Report
+    from fastwrap.sources.events import Capture, Fault, FaultWarning
 
 __version__ = "0.1.0"
 
 __all__ = [
+    "Capture",
     "FastwrapError",
+    "Fault",
+    "FaultWarning",
+    "Field",
     "Instance",
     "InstanceBase",
     "Limits",
     "Page",
     "PageError",
+    "Report",
     "Wrapper",
     "WrapperError",
+    "build",
     "compile",
+    "css",
     "load",
+    "many",
+    "one",
     "read",
+    "regex",
     "run",
     "stream",
+    "xpath",
 ]
+
+# These load on first use, which keeps `import fastwrap` quick.
+_LAZY = {
+    "fastwrap.builder": ("Field", "build", "css", "many", "one", "regex", "xpath"),
+    "fastwrap.bulk.api": ("read", "run", "stream"),
+    "fastwrap.bulk.report": ("Report",),
+    "fastwrap.sources.events": ("Capture", "Fault", "FaultWarning"),
+}
 
 
 def __getattr__(name: str) -> object:
-    """Readers and workers load on first use, which keeps `import fastwrap` quick."""
-    if name in ("read", "run", "stream"):
-        from fastwrap.bulk import api
-
-        return getattr(api, name)
+    for module, names in _LAZY.items():
+        if name in names:
+            return getattr(import_module(module), name)
     raise AttributeError(f"module 'fastwrap' has no attribute {name!r}")

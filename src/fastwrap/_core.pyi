@@ -5,6 +5,7 @@ from typing import Any, final
 from fastwrap.limits import Limits
 from fastwrap.plan.tables import Tables
 
+LONGEST_CONCEPT: int
 SIMD: str
 
 class AttributeKind(IntEnum):
@@ -12,17 +13,43 @@ class AttributeKind(IntEnum):
     ELEMENT_TEXT = 1
     OWN_TEXT = 2
     TAG_NAME = 3
+    INNER_HTML = 4
+    OUTER_HTML = 5
+    NORMALISED = 6
+    LOWER_CASED = 7
 
 class Axis(IntEnum):
     SELF_AXIS = 0
     CHILD_AXIS = 1
     DESCENDANT_AXIS = 2
+    SUBTREE_AXIS = 3
+    QUERY_AXIS = 4
+    ROOT_AXIS = 5
+    PARENT_AXIS = 6
+    ANCESTOR_AXIS = 7
+    LINEAGE_AXIS = 8
+    FOLLOWING_AXIS = 9
+    PRECEDING_AXIS = 10
 
 class ColumnKind(IntEnum):
     STRING_COLUMN = 0
     LIST_COLUMN = 1
     STRUCT_COLUMN = 2
     JSON_COLUMN = 3
+    INTEGER_COLUMN = 4
+    NUMBER_COLUMN = 5
+    DATE_COLUMN = 6
+
+class ConceptKind(IntEnum):
+    WORDS_CONCEPT = 0
+    REGEX_CONCEPT = 1
+    NUMBER_CONCEPT = 2
+    DATE_CONCEPT = 3
+
+class DateOrder(IntEnum):
+    DAY_FIRST = 0
+    MONTH_FIRST = 1
+    YEAR_FIRST = 2
 
 class Extraction(IntEnum):
     SUBELEM = 0
@@ -30,12 +57,19 @@ class Extraction(IntEnum):
     SUBSPLIT = 2
     SUBTEXT = 3
     SUBATT = 4
-    SPECIALISE = 5
+    SUBJSON = 5
+    SUBCELL = 6
+    SPECIALISE = 7
 
 class FieldKind(IntEnum):
     INSTANCES = 0
     OWN_VALUE = 1
     OWN_ATTRIBUTE = 2
+
+class Folding(IntEnum):
+    NEVER_FOLD = 0
+    ALWAYS_FOLD = 1
+    FOLD_IN_QUIRKS = 2
 
 class GoalKind(IntEnum):
     BEFORE = 0
@@ -48,6 +82,8 @@ class GoalKind(IntEnum):
     EACH_INSTANCE = 7
     SAME = 8
     NOT = 9
+    CONCEPT = 10
+    COMPARE = 11
 
 class LinkKind(IntEnum):
     REPEAT = 0
@@ -68,14 +104,35 @@ class SpanKind(IntEnum):
     RUN = 1
     TEXT = 2
     STRING = 3
+    VALUE = 4
 
 class TestKind(IntEnum):
-    BOTH = 0
-    HAS_ATTRIBUTE = 1
-    EQUALS = 2
-    INCLUDES = 3
-    HAS_WORD = 4
-    MATCHES = 5
+    HAS_ATTRIBUTE = 0
+    EQUALS = 1
+    INCLUDES = 2
+    HAS_WORD = 3
+    STARTS_WITH = 4
+    ENDS_WITH = 5
+    MATCHES = 6
+    BOTH = 7
+    EITHER = 8
+    NEGATED = 9
+    IS_NAMED = 10
+    NEIGHBOUR = 11
+    SOME_NEIGHBOUR = 12
+    NTH = 13
+    AT_POSITION = 14
+    REACHES = 15
+    IS_EMPTY = 16
+    IS_SCOPE = 17
+    IS_ROOT = 18
+
+class ValueType(IntEnum):
+    TEXT_VALUE = 0
+    INTEGER_VALUE = 1
+    NUMBER_VALUE = 2
+    DATE_VALUE = 3
+    URL_VALUE = 4
 
 class Wide(IntEnum):
     NO_WIDE = 0
@@ -102,15 +159,17 @@ class FlatPage:
 @final
 class Engine:
     def __new__(cls, tables: Tables, limits: Limits) -> Engine: ...
-    def rows(self, page: bytes | FlatPage) -> list[dict[str, Any]]: ...
+    def rows(self, page: bytes | FlatPage, url: str | None) -> list[dict[str, Any]]: ...
     def instances(self, page: bytes | FlatPage) -> tuple[list[list[tuple[int, int]]], list[list[_Instance]]]: ...
+    def explain(self, page: bytes | FlatPage, slots: Sequence[int]) -> tuple[list[list[int]], dict[int, str]]: ...
+    def profile(self, page: bytes, url: str | None) -> tuple[bool, list[int], list[list[int]]]: ...
 
 @final
 class Batch:
     def __new__(cls, engine: Engine, columns: Sequence[tuple[int, int]] = ()) -> Batch: ...
-    def rows(self, page: bytes | FlatPage) -> list[dict[str, Any]]: ...
-    def add_json(self, page: bytes | FlatPage, opening: bytes) -> int: ...
-    def add_arrow(self, page: bytes | FlatPage) -> int: ...
+    def rows(self, page: bytes | FlatPage, url: str | None) -> list[dict[str, Any]]: ...
+    def add_json(self, page: bytes | FlatPage, url: str | None, opening: bytes) -> int: ...
+    def add_arrow(self, page: bytes | FlatPage, url: str | None) -> int: ...
     def add_null_row(self) -> None: ...
     def size(self) -> int: ...
     def take_json(self) -> bytes: ...

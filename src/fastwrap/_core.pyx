@@ -10,10 +10,14 @@ from cpython.list cimport PyList_New, PyList_SET_ITEM
 from cpython.memoryview cimport PyMemoryView_FromMemory
 from cpython.ref cimport Py_INCREF, PyObject
 from cpython.unicode cimport PyUnicode_DATA, PyUnicode_DecodeUTF8, PyUnicode_New
-from libc.stdint cimport INT32_MAX, int8_t, int32_t, int64_t, uint8_t, uint32_t, uint64_t
+from libc.math cimport pow
+from libc.stdint cimport INT32_MAX, INT64_MAX, int8_t, int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.stdio cimport snprintf
-from libc.stdlib cimport free, getenv, realloc
+from libc.stdlib cimport free, getenv, realloc, strtod
 from libc.string cimport memchr, memcmp, memcpy, memmove, memset, strlen
+from posix.time cimport CLOCK_MONOTONIC, clock_gettime, timespec
+
+from datetime import date
 
 from fastwrap.errors import PageError
 from fastwrap.limits import over_limit
@@ -43,21 +47,32 @@ include "kernels/html/scanner.pyx"
 include "kernels/html/repair.pyx"
 include "kernels/text.pyx"
 
+# Words, numbers and dates.
+include "kernels/concepts/lexicon.pyx"
+include "kernels/concepts/numbers.pyx"
+include "kernels/concepts/dates.pyx"
+
 # A tree to instances.
 include "kernels/eval/plan.pyx"
 include "kernels/eval/spans.pyx"
 include "kernels/eval/run.pyx"
 include "kernels/eval/values.pyx"
+include "kernels/eval/markup.pyx"
 include "kernels/eval/regexes.pyx"
-include "kernels/eval/node_tests.pyx"
 include "kernels/eval/paths.pyx"
+include "kernels/eval/axes.pyx"
+include "kernels/eval/node_tests.pyx"
+include "kernels/eval/structure.pyx"
+include "kernels/eval/concepts.pyx"
 include "kernels/eval/context.pyx"
 include "kernels/eval/goals.pyx"
 include "kernels/eval/rules.pyx"
+include "kernels/eval/cells.pyx"
 include "kernels/eval/patterns.pyx"
 
 # Instances to rows.
 include "kernels/output/tape.pyx"
+include "kernels/output/typed.pyx"
 include "kernels/output/objects.pyx"
 include "kernels/output/json.pyx"
 include "kernels/output/arrow.pyx"

@@ -1,6 +1,6 @@
 """Many pages in, one Arrow table out."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import repeat
 from typing import TYPE_CHECKING, Any
 
@@ -22,7 +22,7 @@ def arrow_schema(schema: Schema) -> "pa.Schema":
     return pa.schema([("_page", pa.int64()), *schema.tree().arrow_type(), ("_error", pa.string())])
 
 
-def _values(column: Any) -> Iterator[Any]:
+def _values(column: Any) -> Iterable[Any]:
     """The items of a list, or of an Arrow, pandas or Polars column."""
     if isinstance(column, str | bytes):
         raise TypeError("expected a list or a column of pages, not one page")
@@ -30,7 +30,7 @@ def _values(column: Any) -> Iterator[Any]:
         return (scalar.as_py() for scalar in column)
     if hasattr(column, "notna"):
         return (value if present else None for value, present in zip(column, column.notna(), strict=True))
-    return iter(column)
+    return (value for value in column)
 
 
 def extract_table(
@@ -56,7 +56,7 @@ def extract_table(
         count, error = 0, None
         try:
             if page is not None:
-                count = batch.add_arrow(to_utf8(page, url, None, limits))
+                count = batch.add_arrow(to_utf8(page, url, None, limits), url)
         except PageError as refusal:
             error = str(refusal)
         if error or (per_page and not count):

@@ -1,6 +1,5 @@
 """The pattern instance base: everything that a wrapper found on a page, written or not."""
 
-from collections.abc import Iterator
 from typing import Literal
 
 from fastwrap._core import Engine, FlatPage, SpanKind
@@ -46,6 +45,3 @@ class InstanceBase(dict[str, list[Instance]]):
                 for child in self[edge.pattern][start:stop]:
                     child.parent = parent
                     parent.children.append(child)
-
-    def all(self) -> Iterator[Instance]:
-        return (instance for instances in self.values() for instance in instances)

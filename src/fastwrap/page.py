@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
+    from fastwrap.elog.program import Selector
+
 Html = bytes | bytearray | memoryview | str
 
 
@@ -50,6 +52,7 @@ class Page:
         repair: bool = False,
     ):
         self.url = url
+        self._limits = limits
         self.flat = FlatPage(to_utf8(html, url, content_type, limits.checked()), limits, repair)
 
     def __len__(self) -> int:
@@ -108,3 +111,20 @@ class Page:
         if self.name(node) in ("script", "style"):
             return self.flat.raw_content(node).strip(" \t\n\r\f\xa0")
         return self.text[self.start[node] : self.end[node]]
+
+    def css(self, selector: str) -> list[str]:
+        """The text of each match of a CSS selector, or what its ::text or ::attr(name) gives."""
+        from fastwrap.builder import css
+
+        return self._answer(css(selector))
+
+    def xpath(self, expression: str) -> list[str]:
+        from fastwrap.builder import xpath
+
+        return self._answer(xpath(expression))
+
+    def _answer(self, selector: "Selector") -> list[str]:
+        from fastwrap.questions import KEY, question
+
+        values: list[str] = question(selector, self._limits).extract(self)[KEY]
+        return values

@@ -152,7 +152,8 @@ def test_damage_is_reported_once_wherever_the_shards_divide(tmp_path):
     ("encoding", "mark"), [("utf-8", codecs.BOM_UTF8), ("utf-16-le", codecs.BOM_UTF16_LE), ("cp1252", b"")]
 )
 def test_files_as_people_save_them(tmp_path, encoding, mark):
-    wrapper = '% Le prix, écrit après l’étiquette\n@one prix\nprix(S, X) <- document(_, S), subelem(S, *.B, X),\n before(S, X, "Côté", 0, 0).\n'
+    wrapper = "% Le prix, écrit après l’étiquette\n@one prix\n"
+    wrapper += 'prix(S, X) <- document(_, S), subelem(S, *.B, X),\n before(S, X, "Côté", 0, 0).\n'
     html = "<HTML><BODY>\n<P>Crème brûlée <B>non</B> Côté\n<B>4,50 €\nà payer</B>"
     for name, text in [("été prix.ELOG", wrapper), ("Pâge un.HTM", html)]:
         (tmp_path / name).write_bytes(mark + text.replace("\n", "\r\n").encode(encoding))

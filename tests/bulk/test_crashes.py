@@ -12,8 +12,8 @@ import pyarrow.parquet as pq
 import pytest
 
 import fastwrap
-from fastwrap.bulk.api import run_extractor
 from fastwrap.bulk.extractor import WrapperExtractor
+from fastwrap.bulk.runner import Run
 from fastwrap.sources.events import Selection
 
 from ..conftest import ROOT
@@ -55,7 +55,7 @@ def titles_in(output):
 
 
 def run_deadly(extractor, inputs, output, **options):
-    return run_extractor(extractor, inputs, output, Selection(), listen=lambda _: lambda *_: None, **options)
+    return Run(extractor, inputs, output, Selection()).execute(**options)
 
 
 @pytest.fixture

@@ -1,9 +1,9 @@
 """Fragments of markup that, in any order, reach every rule of the HTML parser."""
 
-TAGS = """a b i font nobr p div span li ul dd dt h1 h2 table tbody thead tr td th caption colgroup col form button select
-option optgroup input hr br img pre textarea title script style xmp iframe noscript noframes template svg math mi
-annotation-xml foreignObject desc path object marquee html head body frameset frame ruby rt rtc rb meta X-y é
-address dialog listing mglyph center""".split()
+TAGS = """a b i font nobr p div span li ul dd dt h1 h2 table tbody thead tr td th caption colgroup col form
+    button select option optgroup input hr br img pre textarea title script style xmp iframe noscript
+    noframes template svg math mi annotation-xml foreignObject desc path object marquee html head body
+    frameset frame ruby rt rtc rb meta X-y é address dialog listing mglyph center""".split()
 ATTRIBUTES = [
     "",
     "",

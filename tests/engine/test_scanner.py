@@ -85,7 +85,8 @@ def test_broken_utf8(parts):
 
 
 def test_a_page_cut_at_any_byte():
-    html = '<!doctype html><title>t&amp;</title><p a="b" c=\'d\'>é<!-- c --><script>"</p>"</script><svg><![CDATA[x]]>'.encode()
+    html = "<!doctype html><title>t&amp;</title><p a=\"b\" c='d'>é<!-- c -->".encode()
+    html += b'<script>"</p>"</script><svg><![CDATA[x]]>'
     for size in range(len(html)):
         assert_same_tree(html[:size])
 

@@ -11,16 +11,16 @@ from fastwrap.bulk.report import Report
 from fastwrap.bulk.shards import Shard
 from fastwrap.bulk.workers import Workers
 
-# Told of each shard as it is committed, with its own report and whether an earlier run did it.
-Listener = Callable[[Shard, Report, bool], None]
+# Told of each shard as it is committed, with its bytes of input, its report, and whether an earlier run did it.
+Listener = Callable[[int, Report, bool], None]
 
 
 class Coordinator:
-    def __init__(self, workers: Workers, destination: Destination, listener: Listener):
+    def __init__(self, workers: Workers, destination: Destination, listener: Listener, report: Report):
         self._workers, self._destination, self._listener = workers, destination, listener
         self._threads = ThreadPoolExecutor(workers.slots)
         self._next_offset: int | None = None
-        self.report = Report()
+        self.report = report
 
     def _submit(self, shard: Shard) -> Future[Outcome]:
         return self._threads.submit(run_with_recovery, self._workers.attempt, shard.items)
@@ -40,7 +40,7 @@ class Coordinator:
         else:
             self._destination.write(number, shard, outcome)
         self.report.add(outcome.report)
-        self._listener(shard, outcome.report, is_earlier)
+        self._listener(shard.input_bytes, outcome.report, is_earlier)
 
     def run(self, shards: Iterable[Shard]) -> None:
         under_way: deque[tuple[int, Shard, Future[Outcome] | Outcome]] = deque()

@@ -68,7 +68,7 @@ class ShardFolder:
         self._path, self._setup = path, setup
         self._count = 0
         if any(isinstance(each, Input) and each.size is None for each in inputs):
-            raise FastwrapError("a stream cannot be read again to resume a run; write it to a single file")
+            raise FastwrapError("a stream or a live page cannot be read again to resume a run; write to a single file")
         try:
             path.mkdir(parents=True, exist_ok=True)
             self._lock = os.open(path, os.O_RDONLY)
@@ -113,7 +113,8 @@ class ShardFolder:
             difference = "its _manifest is damaged"
         if difference:
             raise FastwrapError(
-                f"cannot resume the run in {self._path}: {difference}; choose another folder, or start again with --overwrite"
+                f"cannot resume the run in {self._path}: {difference}; "
+                "choose another folder, or start again with --overwrite"
             )
 
     def _read_journal(self) -> dict[int, dict[str, Any]]:

@@ -83,7 +83,8 @@ class Report:
             if name not in self.fields:
                 raise FastwrapError(f"the output has no field {name}{did_you_mean(name, self.fields)}")
         return [
-            f"{name} is filled in {self.fields[name].filled:,} of {self.fields[name].seen:,}, below the required {100 * rate:g}%"
+            f"{name} is filled in {self.fields[name].filled:,} of {self.fields[name].seen:,}, "
+            f"below the required {100 * rate:g}%"
             for name, rate in required.items()
             if self.fields[name].rate < rate
         ]

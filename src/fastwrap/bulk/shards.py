@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from fastwrap.errors import FastwrapError
-from fastwrap.sources.events import Capture, Event, Fault, Selection
+from fastwrap.sources.events import Capture, Event, Selection
 from fastwrap.sources.inputs import Input, read_fault
 from fastwrap.sources.reader import Part, PartReader
 from fastwrap.sources.splitting import split
@@ -52,18 +52,18 @@ def _of_large_input(source: Input, selection: Selection, shard_bytes: int) -> It
         yield from (Shard((part,), (source.size or 0) // len(parts)) for part in parts)
 
 
-def plan_shards(inputs: Iterable[Input | Fault], selection: Selection, shard_bytes: int) -> Iterator[Shard]:
+def plan_shards(inputs: Iterable[Input | Event], selection: Selection, shard_bytes: int) -> Iterator[Shard]:
     small: list[Part | Event] = []
     total = 0
     for source in inputs:
-        size = 0 if isinstance(source, Fault) else source.size
+        size = source.size if isinstance(source, Input) else len(source.body) if isinstance(source, Capture) else 0
         if small and (size is None or total + size > shard_bytes or len(small) >= _MOST_FILES):
             yield Shard(tuple(small), total)
             small, total = [], 0
         if isinstance(source, Input) and (size is None or size > shard_bytes):
             yield from _of_large_input(source, selection, shard_bytes)
         else:
-            small.append(source if isinstance(source, Fault) else Part(source))
+            small.append(Part(source) if isinstance(source, Input) else source)
             total += size or 0
     if small:
         yield Shard(tuple(small), total)

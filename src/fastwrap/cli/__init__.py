@@ -8,6 +8,8 @@ import sys
 import click
 
 from fastwrap import __version__
+from fastwrap.cli.bench import bench
+from fastwrap.cli.explain import explain
 from fastwrap.cli.run import run
 from fastwrap.errors import FastwrapError
 
@@ -21,6 +23,8 @@ def commands() -> None:
 
 
 commands.add_command(run)
+commands.add_command(explain)
+commands.add_command(bench)
 
 
 def _terminate(_signal: int, _frame: object) -> None:

@@ -46,7 +46,7 @@ def _all_of(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
 
 
 wrapper_options = _all_of(
-    click.option("-e", "inline", metavar="TEXT", help="The wrapper itself, in place of a file."),
+    click.option("-e", "inline", metavar="TEXT", multiple=True, help="In place of a file: Elog, or [KEY=]SELECTOR."),
     click.option("--limit", "limits", metavar="NAME=N", multiple=True, callback=_limits, help="Change a page limit."),
 )
 filter_options = _all_of(
@@ -55,11 +55,22 @@ filter_options = _all_of(
     click.option("--column", metavar="NAME", help="The HTML column of Parquet or JSON Lines input [html]."),
     click.option("--url-column", metavar="NAME", help="Its URL column [url]."),
 )
+crawl_options = _all_of(
+    click.option("--start", metavar="URL", multiple=True, help="Begin here; the inputs serve only to resolve links."),
+    click.option("--web", is_flag=True, help="Fetch the links that are not in the inputs from the live web."),
+    click.option(
+        "--host", "hosts", metavar="NAME", multiple=True, help="Also fetch from this host; * is any public one."
+    ),
+    click.option("--max-pages", type=click.IntRange(1), default=1000, metavar="N", help="Live pages to fetch [1000]."),
+    click.option("--delay", type=float, default=0.5, metavar="SECONDS", help="Between requests to one site [0.5]."),
+)
 
 
-def wrapper_and_inputs(arguments: Sequence[str], inline: str | None, limits: Limits) -> tuple[Wrapper, list[str]]:
-    if inline is not None:
-        return Wrapper(inline, "-e", limits), list(arguments)
+def wrapper_and_inputs(arguments: Sequence[str], inline: Sequence[str], limits: Limits) -> tuple[Wrapper, list[str]]:
+    if inline:
+        from fastwrap.questions import inline_wrapper
+
+        return inline_wrapper(inline, limits), list(arguments)
     if not arguments:
         raise click.UsageError("name a wrapper file, or give one with -e")
     return load(arguments[0], limits=limits), list(arguments[1:])

@@ -6,7 +6,6 @@ import time
 from collections.abc import Iterator, Sequence
 
 from fastwrap.bulk.report import Report
-from fastwrap.bulk.shards import Shard
 from fastwrap.sources.events import Fault
 from fastwrap.sources.inputs import Input
 
@@ -20,22 +19,19 @@ def counted(number: int, noun: str) -> str:
 
 
 class Progress:
-    def __init__(self, *, draws_bar: bool):
+    def __init__(self, inputs: Sequence[Input | Fault], *, draws_bar: bool):
         self._draws_bar = draws_bar
         self._started = self._drawn = time.monotonic()
-        self._pages = self._new_pages = self._bytes = self._new_bytes = self._faults = self._total = 0
-
-    def begin(self, inputs: Sequence[Input | Fault]) -> "Progress":
+        self._pages = self._new_pages = self._bytes = self._new_bytes = self._faults = 0
         sizes = [each.size for each in inputs if isinstance(each, Input)]
         self._total = 0 if None in sizes else sum(size or 0 for size in sizes)
-        return self
 
-    def __call__(self, shard: Shard, report: Report, is_earlier: bool) -> None:
+    def __call__(self, input_bytes: int, report: Report, is_earlier: bool) -> None:
         self._pages += report.pages
-        self._bytes += shard.input_bytes
+        self._bytes += input_bytes
         if not is_earlier:
             self._new_pages += report.pages
-            self._new_bytes += shard.input_bytes
+            self._new_bytes += input_bytes
         for fault in report.faults:
             self._faults += 1
             if self._faults <= _MOST_SHOWN_FAULTS + 1:

@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from fastwrap.cli.options import filter_options, size, wrapper_and_inputs, wrapper_options
+from fastwrap.cli.options import crawl_options, filter_options, size, wrapper_and_inputs, wrapper_options
 from fastwrap.limits import Limits
 
 SOME_FAILED = 1
@@ -34,6 +34,7 @@ def _requirements(_context: click.Context, _parameter: click.Parameter, settings
 @click.option("--rows", metavar="PATTERN", help="Write a row for each instance of this pattern, not for each page.")
 @click.option("--inputs-from", metavar="FILE", multiple=True, help="A file that lists inputs, one per line.")
 @filter_options
+@crawl_options
 @click.option("-j", "--jobs", type=click.IntRange(1, 4096), metavar="N", help="Worker processes [one per core].")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
 @click.option("--shard-size", type=size, metavar="SIZE", help="Bytes of input in a shard [16M for a folder].")
@@ -45,7 +46,7 @@ def _requirements(_context: click.Context, _parameter: click.Parameter, settings
 def run(
     *,
     arguments: tuple[str, ...],
-    inline: str | None,
+    inline: tuple[str, ...],
     limits: Limits,
     output: str | None,
     format_name: str | None,
@@ -69,37 +70,25 @@ def run(
     The exit status is 0 if all went well, 1 if some input was damaged or refused or a --require failed, and 2 if the
     run could not be done.
     """
-    from fastwrap.bulk.api import run_extractor, select
+    from fastwrap.bulk.api import select
     from fastwrap.bulk.extractor import WrapperExtractor
-    from fastwrap.bulk.report import Report
+    from fastwrap.bulk.runner import Run
     from fastwrap.cli.progress import Progress, report_lines
     from fastwrap.sinks.files import refuse_existing, whole_file
     from fastwrap.sources.inputs import read_listing
 
     wrapper, inputs = wrapper_and_inputs(arguments, inline, limits)
-    if not inputs and not inputs_from:
+    if not inputs and not inputs_from and not filters["start"]:
         raise click.UsageError("name at least one input after the wrapper, or - for standard input")
     inputs += [location for listing in inputs_from for location in read_listing(listing)]
-    extractor = WrapperExtractor(wrapper, rows)
-    empty = Report()
-    empty.add_fields(extractor.batch().tally())
-    empty.shortfalls(require)  # refuses an unknown field before the run
+    prepared = Run(WrapperExtractor(wrapper, rows), inputs, output, select(limits, **filters), format_name)
+    prepared.report.shortfalls(require)  # refuses an unknown field before the run
     if report_path:
         refuse_existing(report_path, overwrite or _is_report(report_path))
-    progress = Progress(draws_bar=not quiet and sys.stderr.isatty() and (output is not None or not sys.stdout.isatty()))
+    has_screen = sys.stderr.isatty() and (output is not None or not sys.stdout.isatty())
+    progress = Progress(prepared.inputs, draws_bar=has_screen and not quiet)
     try:
-        report = run_extractor(
-            extractor,
-            inputs,
-            output,
-            select(limits, **filters),
-            listen=progress.begin,
-            format=format_name,
-            jobs=jobs,
-            scheduler=scheduler,
-            overwrite=overwrite,
-            shard_bytes=shard_size,
-        )
+        report = prepared.execute(progress, jobs=jobs, scheduler=scheduler, overwrite=overwrite, shard_bytes=shard_size)
     finally:
         progress.clear()
     shortfalls = report.shortfalls(require)

@@ -9,15 +9,19 @@ from fastwrap.elog.program import (
     Contains,
     Context,
     Epd,
+    GetDocument,
     Path,
     Program,
     Regex,
     Rule,
+    Selector,
     Specialise,
     SubAtt,
+    SubCell,
     SubElem,
     SubSplit,
     SubSq,
+    gives_values,
     positive,
 )
 from fastwrap.elog.source import Mistake, Word
@@ -47,7 +51,7 @@ def _check_steps(steps: tuple[str, ...]) -> None:
 
 def _element_name(pattern: str, patterns: Patterns) -> str:
     """The name that all instances of a pattern have, or * if the rules do not say."""
-    if pattern == DOCUMENT:
+    if pattern == DOCUMENT or pattern in patterns.linked:
         return "html"
     names = {
         rule.extraction.path.steps[-1]
@@ -89,22 +93,59 @@ def _check_kinds(rule: Rule, patterns: Patterns) -> None:
         kind = patterns.kinds[parent]
         if kind == "string" and (
             isinstance(extraction, SubSq | SubSplit)
-            or (isinstance(extraction, SubElem) and patterns.kinds[rule.pattern] == "tree")
+            or (isinstance(extraction, SubElem) and (isinstance(extraction.path, Selector) or extraction.path.steps))
             or any(holder == rule.source for holder, _ in _landmark_paths(rule))
         ):
             message = f"{parent} is a string outside the page's text, so it has no elements; use subtext or a regex"
             raise Mistake(message, rule.parent)
         if isinstance(extraction, SubAtt) and extraction.name != "elementtext" and kind != "tree":
             raise Mistake(f"{parent} is a string, so it has no attribute {extraction.name}", extraction.name)
+        if isinstance(extraction, SubCell) and (kind != "tree" or _element_name(parent, patterns) not in ("tr", "*")):
+            raise Mistake(f"subcell needs a table row as its parent, and {parent} is none", rule.parent)
         for atom in references(rule):
             if atom.same_parent and parent not in patterns.parents[atom.pattern]:
                 message = f"{atom.pattern} is not a child of {parent}; write {atom.pattern}(_, {atom.subject})"
                 raise Mistake(message, atom.pattern)
-    if isinstance(extraction, SubAtt) and extraction.name != "elementtext":
-        for atom in map(positive, rule.conditions):
-            if isinstance(atom, Context) and atom.subject == rule.target:
-                message = f"an attribute has no place in the text; put {atom.side} in the rule of {rule.parent}"
-                raise Mistake(message, atom.subject)
+    if gives_values(extraction) and not (isinstance(extraction, SubAtt) and extraction.name == "elementtext"):
+        for context in map(positive, rule.conditions):
+            if isinstance(context, Context) and context.subject == rule.target:
+                message = f"this value has no place in the text; put {context.side} in a rule that gives its element"
+                raise Mistake(message, context.subject)
+
+
+def _check_gives_nodes(path: Epd | None) -> None:
+    if isinstance(path, Selector) and path.gives_attribute():
+        raise Mistake("this selector must give elements; only in subelem can one end in an attribute", path.text)
+
+
+def _check_selectors(rule: Rule) -> None:
+    for _, path in _landmark_paths(rule):
+        _check_gives_nodes(path)
+    if isinstance(rule.extraction, SubSq | SubSplit):
+        for path in rule.extraction:
+            _check_gives_nodes(path)
+        for bound in rule.extraction[1:]:
+            if isinstance(bound, Selector):
+                moves = [branch.moves for branch in bound.branches()]
+                if any(
+                    len(each) > 1 or each[0].filters or each[0].axis not in ("query", "child", "self") for each in moves
+                ):
+                    raise Mistake("the bound of a run is a test of one child, such as dt.term", bound.text)
+
+
+def _check_links(rule: Rule, patterns: Patterns) -> None:
+    if isinstance(rule.extraction, GetDocument):
+        if rule.conditions or rule.range:
+            raise Mistake(f"getDocument takes no conditions and no range; put them on {rule.parent}", rule.pattern)
+        if _element_name(rule.parent, patterns) in ("a", "link", "html"):
+            message = f"getDocument needs a URL, and {rule.parent} is an element; take its href with subatt first"
+            raise Mistake(message, rule.parent)
+    elif rule.pattern in patterns.linked:
+        raise Mistake(f"{rule.pattern} is a page, so all its rules must use getDocument", rule.pattern)
+    elif isinstance(rule.extraction, Specialise) and rule.parent in patterns.linked:
+        raise Mistake(
+            f"{rule.parent} is a page, and cannot be specialised; put the conditions on its children", rule.parent
+        )
 
 
 def _check_directives(program: Program, patterns: Patterns) -> None:
@@ -119,16 +160,20 @@ def _check_directives(program: Program, patterns: Patterns) -> None:
                 raise Mistake(message, name)
             if directive.name == "attr" and patterns.kinds[name] != "tree":
                 raise Mistake(f"{name} is a string, so it has no attributes", name)
-    for name, keys in program.marked("rename").items():
-        if len(keys) > 1:
-            raise Mistake(f"{name} is renamed twice", keys[1])
+        _check_gives_nodes(directive.path)
+    for kind in ("rename", "type", "locale"):
+        seen: dict[str, tuple[str, ...]] = {}
+        for directive in program.each(kind):
+            for name in directive.patterns or ("the wrapper",):
+                if seen.setdefault(name, directive.values) != directive.values:
+                    raise Mistake(f"{name} has another @{kind} already", directive.values[0])
 
 
 def check(program: Program) -> Patterns:
-    if not program.rules:
+    if all(rule.pattern == DOCUMENT for rule in program.rules):
         raise Mistake("the wrapper has no rules", Word("", 0))
     for rule in program.rules:
-        if rule.pattern == DOCUMENT:
+        if rule.pattern == DOCUMENT and not isinstance(rule.extraction, GetDocument):
             raise Mistake("document is the page itself; give the pattern another name", rule.pattern)
         if rule.parent == DOCUMENT and isinstance(rule.extraction, Specialise):
             raise Mistake(f"document has no parent; write document(_, {rule.source}) and extract from it", rule.parent)
@@ -136,5 +181,7 @@ def check(program: Program) -> Patterns:
     for rule in program.rules:
         _check_kinds(rule, patterns)
         _check_paths(rule, patterns)
+        _check_selectors(rule)
+        _check_links(rule, patterns)
     _check_directives(program, patterns)
     return patterns

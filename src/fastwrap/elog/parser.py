@@ -1,6 +1,8 @@
 """Reads a wrapper's text as a program."""
 
-from collections.abc import Collection
+import re
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
 
 from fastwrap.elog import terms
 from fastwrap.elog.directives import read_directive
@@ -8,18 +10,24 @@ from fastwrap.elog.program import (
     ANONYMOUS,
     DOCUMENT,
     Child,
+    Comparison,
+    ConceptTest,
     Condition,
+    Constant,
     Contains,
     Context,
     Distance,
     Extraction,
+    GetDocument,
     Not,
     Program,
     Reference,
     Rule,
     Specialise,
     SubAtt,
+    SubCell,
     SubElem,
+    SubJson,
     SubSplit,
     SubSq,
     SubText,
@@ -36,6 +44,9 @@ EXTRACTIONS = {
     "subsplit": "S, path, start, X",
     "subtext": "S, regex, X",
     "subatt": "S, name, X",
+    "subjson": "S, expression, X",
+    "subcell": "S, column, X",
+    "getDocument": "S, X",
 }
 CONDITIONS = {
     "before": "S, X, landmark, from, to|, Y, P",
@@ -47,7 +58,17 @@ CONDITIONS = {
     "firstsubtree": "X, Y",
     "lastsubtree": "X, Y",
 }
-BUILT_IN = EXTRACTIONS | CONDITIONS
+CONCEPTS = {"isCurrency": "Y", "isCountry": "Y", "isNumber": "Y|, N", "isDate": "Y|, D"}
+BUILT_IN = EXTRACTIONS | CONDITIONS | CONCEPTS
+
+_OPERATORS = {"==": "=", "<>": "!=", "=<": "<="} | {
+    operator: operator for operator in ("<", "<=", ">", ">=", "=", "!=")
+}
+
+
+class _Vocabulary(NamedTuple):
+    patterns: Collection[str]
+    concepts: Mapping[str, str]  # with their arguments
 
 
 def _arguments(atom: Group, signature: str) -> tuple[Term, ...]:
@@ -65,6 +86,32 @@ def _require(term: Term, name: str, role: str) -> None:
         raise Mistake(f"expected {name} here, the {role} that the head of the rule names", terms.spelling(term))
 
 
+def _column(term: Term) -> str | int:
+    written = terms.text(term, "a header's text or a column's number")
+    if isinstance(term, Quoted) or not re.fullmatch("-?[0-9]+", written):
+        return written
+    if not re.fullmatch("[1-9][0-9]{0,5}", written):
+        raise Mistake("columns count from 1", written)
+    return int(written)
+
+
+def _operand(term: Term) -> str | Constant:
+    if terms.is_variable(term):
+        return terms.variable(term)
+    if not isinstance(term, Quoted) and not re.fullmatch(r"[+-]?[0-9]+(\.[0-9]+)?", terms.text(term)):
+        raise Mistake("a text or a date is written in double quotes", terms.spelling(term))
+    return Constant(terms.text(term), isinstance(term, Quoted))
+
+
+def _comparison(atom: Group) -> Comparison:
+    left, right = map(_operand, atom.items)
+    if isinstance(left, str):
+        return Comparison(left, _OPERATORS[atom.name], right)
+    if not isinstance(right, str):
+        raise Mistake("a comparison needs a variable on one side", atom.name)
+    return Comparison(right, _OPERATORS[atom.name].translate(str.maketrans("<>", "><")), left)
+
+
 def _extraction(atom: Group, source: str, target: str) -> Extraction:
     first, *middle, last = _arguments(atom, EXTRACTIONS[atom.name])
     _require(first, source, "parent")
@@ -78,6 +125,12 @@ def _extraction(atom: Group, source: str, target: str) -> Extraction:
             return SubSplit(*map(terms.epd, middle))
         case "subtext":
             return SubText(terms.regex(middle[0]))
+        case "subjson":
+            return SubJson(terms.text(middle[0], "a JMESPath expression in double quotes"))
+        case "subcell":
+            return SubCell(_column(middle[0]))
+        case "getDocument":
+            return GetDocument()
     return SubAtt(terms.attribute_name(middle[0]))
 
 
@@ -108,11 +161,15 @@ def _reference(atom: Group, source: str) -> Reference:
     return Reference(atom.name, terms.variable(subject))
 
 
-def _condition(atom: Group, source: str, patterns: Collection[str]) -> Condition:
-    if atom.name in patterns:
+def _condition(atom: Group, source: str, known: _Vocabulary) -> Condition:
+    if atom.name in _OPERATORS:
+        return _comparison(atom)
+    if atom.name in known.concepts:
+        return ConceptTest(atom.name, *map(terms.variable, _arguments(atom, known.concepts[atom.name])))
+    if atom.name in known.patterns:
         return _reference(atom, source)
     if atom.name not in CONDITIONS:
-        hint = did_you_mean(atom.name, [*patterns, *BUILT_IN])
+        hint = did_you_mean(atom.name, [*known.patterns, *known.concepts, *BUILT_IN])
         raise Mistake(f"there is no pattern or predicate named {atom.name}{hint}", atom.name)
     if atom.name.endswith(("before", "after")):
         return _context(atom, source)
@@ -124,10 +181,10 @@ def _condition(atom: Group, source: str, patterns: Collection[str]) -> Condition
     return Not(contains) if atom.name == "notcontains" else contains
 
 
-def _literal(literal: Literal, source: str, patterns: Collection[str]) -> Condition:
+def _literal(literal: Literal, source: str, known: _Vocabulary) -> Condition:
     if literal.atom.name in EXTRACTIONS:
         raise Mistake("an extraction atom cannot be negated", literal.atom.name)
-    condition = _condition(literal.atom, source, patterns)
+    condition = _condition(literal.atom, source, known)
     if literal.negated and isinstance(condition, Not):
         raise Mistake(f"two negations cancel; write {literal.atom.name.removeprefix('not')}", literal.atom.name)
     return Not(positive(condition)) if literal.negated else condition
@@ -153,12 +210,12 @@ def _range(group: Group) -> tuple[int, int]:
     return low, high
 
 
-def _rule(clause: Clause, patterns: Collection[str]) -> Rule:
+def _rule(clause: Clause, known: _Vocabulary) -> Rule:
     name = clause.head.name
     source, target = _head(clause.head)
     atoms = [literal.atom for literal in clause.body if literal.atom.name in EXTRACTIONS and not literal.negated]
     conditions = [
-        _literal(literal, source, patterns) for literal in clause.body if literal.negated or literal.atom not in atoms
+        _literal(literal, source, known) for literal in clause.body if literal.negated or literal.atom not in atoms
     ]
     if len(atoms) > 1:
         raise Mistake("a rule has one extraction atom; make this one a pattern of its own", atoms[1].name)
@@ -173,9 +230,22 @@ def _rule(clause: Clause, patterns: Collection[str]) -> Rule:
     return Rule(name, parent.pattern, extraction, others, clause.range and _range(clause.range), source, target)
 
 
+def _means_the_input(clause: Clause) -> bool:
+    """The paper opens a crawl with document(S, X) <- getDocument($1, X)."""
+    match clause:
+        case Clause(Group("document"), (Literal(Group("getDocument", ("$1", _)), False),)):
+            return True
+    return False
+
+
 def parse(text: str) -> Program:
     statements = list(read_statements(text))
-    clauses = [statement for statement in statements if isinstance(statement, Clause)]
+    clauses = [each for each in statements if isinstance(each, Clause) and not _means_the_input(each)]
+    directives = tuple(read_directive(line) for line in statements if isinstance(line, DirectiveLine))
     patterns = {DOCUMENT} | {clause.head.name for clause in clauses}
-    rules = tuple(_rule(clause, patterns) for clause in clauses)
-    return Program(rules, tuple(read_directive(line) for line in statements if isinstance(line, DirectiveLine)))
+    concepts = dict(CONCEPTS)
+    for name in (directive.values[0] for directive in directives if directive.name == "concept"):
+        if name in BUILT_IN or name in concepts or name in patterns:
+            raise Mistake(f"the name {name} is taken", name)
+        concepts[name] = "Y"
+    return Program(tuple(_rule(clause, _Vocabulary(patterns, concepts)) for clause in clauses), directives)

@@ -6,14 +6,15 @@ from typing import Literal, NamedTuple
 
 from fastwrap.elog.program import (
     DOCUMENT,
+    GetDocument,
     Path,
     Program,
     Reference,
     Rule,
     Specialise,
-    SubAtt,
     SubElem,
     SubText,
+    gives_values,
     positive,
 )
 from fastwrap.elog.source import Mistake
@@ -47,7 +48,9 @@ class Patterns:
     def __init__(self, program: Program):
         self.rules: dict[str, list[Rule]] = {DOCUMENT: []}
         for rule in program.rules:
-            self.rules.setdefault(rule.pattern, []).append(rule)
+            if rule.pattern != DOCUMENT:  # further pages of the input are the crawler's business
+                self.rules.setdefault(rule.pattern, []).append(rule)
+        self.linked = {rule.pattern for rule in program.rules if isinstance(rule.extraction, GetDocument)}
         self.parents: dict[str, list[str]] = {DOCUMENT: []}
         self._bases_first = self._order_specialisations()
         for name in self._bases_first:
@@ -85,9 +88,7 @@ class Patterns:
                 return parent
             case SubText():
                 return "string" if parent == "string" else "text"
-            case SubAtt():
-                return "string"
-        return "tree"
+        return "string" if gives_values(rule.extraction) else "tree"
 
     def _infer_kinds(self) -> dict[str, Kind]:
         kinds: dict[str, Kind] = {DOCUMENT: "tree"}

@@ -1,7 +1,10 @@
 """An Elog program as frozen data. Any string in it may be a `Word`, which lets a mistake point at the text."""
 
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+if TYPE_CHECKING:
+    from fastwrap.elog.selectors import Branch
 
 DOCUMENT = "document"
 ANONYMOUS = "_"
@@ -24,7 +27,21 @@ class Path(NamedTuple):
     conditions: tuple[AttributeCondition, ...] = ()
 
 
-Epd = Path
+class Selector(NamedTuple):
+    language: Literal["css", "xpath"]
+    text: str
+
+    def branches(self) -> "tuple[Branch, ...]":
+        from fastwrap.elog.css import read_css
+        from fastwrap.elog.xpath import read_xpath
+
+        return read_css(self.text) if self.language == "css" else read_xpath(self.text)
+
+    def gives_attribute(self) -> bool:
+        return self.branches()[0].attribute is not None
+
+
+Epd = Path | Selector
 Landmark = Epd | Regex
 
 
@@ -51,11 +68,23 @@ class SubAtt(NamedTuple):
     name: str
 
 
+class SubJson(NamedTuple):
+    expression: str
+
+
+class SubCell(NamedTuple):
+    column: str | int  # a header's text, or a number from 1
+
+
+class GetDocument(NamedTuple):
+    """The page at the URL that the parent is."""
+
+
 class Specialise(NamedTuple):
     """In place of an extraction atom: the instances of the rule's `parent`, under their own parents."""
 
 
-Extraction = SubElem | SubSq | SubSplit | SubText | SubAtt | Specialise
+Extraction = SubElem | SubSq | SubSplit | SubText | SubAtt | SubJson | SubCell | GetDocument | Specialise
 
 
 class Distance(NamedTuple):
@@ -91,7 +120,24 @@ class Reference(NamedTuple):
     same_parent: bool = False
 
 
-Positive = Context | Contains | Child | Reference
+class ConceptTest(NamedTuple):
+    concept: str
+    subject: str
+    value: str = ANONYMOUS
+
+
+class Constant(NamedTuple):
+    text: str
+    is_quoted: bool
+
+
+class Comparison(NamedTuple):
+    subject: str
+    operator: str
+    other: str | Constant
+
+
+Positive = Context | Contains | Child | Reference | ConceptTest | Comparison
 
 
 class Not(NamedTuple):
@@ -115,6 +161,7 @@ class Directive(NamedTuple):
     name: str
     patterns: tuple[str, ...] = ()
     values: tuple[str, ...] = ()
+    path: Epd | None = None
 
 
 class Program(NamedTuple):
@@ -131,6 +178,17 @@ class Program(NamedTuple):
             for pattern in directive.patterns:
                 found[pattern] = tuple(dict.fromkeys(found.get(pattern, ()) + directive.values))
         return found
+
+    def types(self) -> dict[str, tuple[str, ...]]:
+        """For each pattern with a @type: the type, and its own locale if it has one."""
+        return {pattern: directive.values for directive in self.each("type") for pattern in directive.patterns}
+
+
+def gives_values(extraction: Extraction) -> bool:
+    """Whether its targets are strings with no place in the parent's text."""
+    if isinstance(extraction, SubElem):
+        return isinstance(extraction.path, Selector) and extraction.path.gives_attribute()
+    return isinstance(extraction, SubAtt | SubJson)
 
 
 def positive(condition: Condition) -> Positive:

@@ -17,7 +17,7 @@ UNBOUNDED = 2**31 - 1
 
 
 class Token(NamedTuple):
-    kind: Literal["char", "class", "dot", "open", "close", "flags", "or", "repeat", "anchor"]
+    kind: Literal["char", "class", "dot", "open", "close", "flags", "or", "repeat", "anchor", "mention"]
     re2: str
     at: int
     name: str = ""  # of a group; for a char, the character
@@ -32,7 +32,7 @@ _ANCHORS = {"^": "^", "$": "$", r"\A": r"\A", r"\z": r"\z", r"\Z": r"\z", r"\b":
 
 _ESCAPE = r"\\(?:x\{\w*\}|x\w\w|u\w{4}|U\w{8}|0[0-7]{0,2}|[pP]\{[^}]*\}|[pP].|.)"
 _TOKEN = re.compile(
-    rf"""(?P<quoted>\\Q.*?(?:\\E|\Z)) | (?P<anchor>[$^]|\\[AzZbB]) | (?P<escape>{_ESCAPE})
+    rf"""\\var\[(?P<mention>\w*)\] | (?P<quoted>\\Q.*?(?:\\E|\Z)) | (?P<anchor>[$^]|\\[AzZbB]) | (?P<escape>{_ESCAPE})
     | (?P<set>\[\^?+\]?+(?:\[:\^?\w+:\]|\\.|[^\]\\])*+\])
     | (?P<look>\(\?<?[=!]) | \(\?P?<(?P<named>\w*)> | (?P<flags>\(\?[a-zA-Z-]+\)) | (?P<open>\((?:\?[a-zA-Z-]*:)?)
     | (?P<repeat>(?:[*+?]|\{{(?:[0-9]+,?[0-9]*|,[0-9]+)\}})\??) | (?P<other>.)""",
@@ -149,10 +149,11 @@ def _tokens(text: str) -> Iterator[Token]:
                 yield _repeat(text, at, written)
             case "look", _:
                 raise unusable(text, at, "RE2 has no lookaround; use (?P<X>...) to narrow a match, or before and after")
-            case "named", _:
-                if not found["named"][:1].isupper():
+            case "named" | "mention" as kind, _:
+                name = within(text, found.start(kind), found[kind])
+                if not name[:1].isupper():
                     raise unusable(text, at, "a group is named after a variable, which starts with a capital letter")
-                yield Token("open", "(", at, within(text, found.start("named"), found["named"]))
+                yield Token("open", "(", at, name) if kind == "named" else Token("mention", "", at, name)
             case "open", _:
                 yield Token("open", "(?:" if written == "(" else written, at)
             case "flags", _:
@@ -170,8 +171,8 @@ def _check_structure(text: str, tokens: tuple[Token, ...]) -> None:
     for index, token in enumerate(tokens):
         if token.kind == "repeat" and (not index or tokens[index - 1].kind in ("open", "or", "repeat", "flags")):
             raise unusable(text, token.at, "there is nothing here to repeat")
-        if token.kind == "open":
-            unclosed.append(token)
+        if token.kind in ("open", "mention"):
+            unclosed += [token] * (token.kind == "open")
             if token.name and token.name in names:
                 raise unusable(text, token.at, f"two groups are named {token.name}")
             names.add(token.name)
@@ -192,4 +193,4 @@ def read_regex(text: str) -> tuple[Token, ...]:
 
 
 def group_names(tokens: tuple[Token, ...]) -> list[str]:
-    return [token.name for token in tokens if token.kind == "open" and token.name]
+    return [token.name for token in tokens if token.kind in ("open", "mention") and token.name]

@@ -23,6 +23,7 @@ class Key(NamedTuple):
 class Column(NamedTuple):
     key: Key
     level: int  # 0 for a key of the document, 1 for one of the row's outermost ancestor, and so on
+    name_in_owner: str  # the key may have been renamed to be unique in the row
 
 
 class Layout(NamedTuple):
@@ -43,15 +44,19 @@ class Shape:
         self._through_auxiliary = {
             name: children if name in self._auxiliary else [] for name, children in patterns.children.items()
         }
+        self.types = {pattern: kind for pattern, (kind, *_) in program.types().items()}
         # An instance with no keys is written as its text.
         self.keys = {name: self._keys_of(name) for name in patterns.rules if name not in self._auxiliary}
+        for name in self.types:
+            if self.keys[name] and self.keys[name][0].holds != "text":
+                raise Mistake(f"{name} is written as an object, so it has no value to type; add @text {name}", name)
         if not self.keys[DOCUMENT]:
             raise Mistake("every pattern is @aux, so nothing would be written", next(iter(program.marked("aux"))))
 
     def _keys_of(self, owner: str) -> tuple[Key, ...]:
         joined = reachable(self._patterns.children[owner], self._through_auxiliary) - self._auxiliary
         keys = [Key(name, "attribute", owner, owner, attribute=name) for name in self._attributes.get(owner, ())]
-        has_text = bool(keys) or owner in self._with_text and bool(joined)
+        has_text = bool(keys) or (owner in self._with_text and bool(joined))
         keys += [
             Key(self._names.get(name, name), "instances", owner, name, name in self._single)
             for name in self._patterns.rules
@@ -93,7 +98,7 @@ class Shape:
     def layout(self, rows: str | None = None) -> Layout:
         """A row for each page or, with `rows`, for each instance of that pattern."""
         if rows is None:
-            return Layout((), tuple(Column(key, 0) for key in self.keys[DOCUMENT]))
+            return Layout((), tuple(Column(key, 0, key.name) for key in self.keys[DOCUMENT]))
         pattern = rows if rows in self.keys else next((p for p, name in self._names.items() if name == rows), rows)
         if pattern in self._auxiliary:
             raise FastwrapError(f"{rows} is @aux, so it has no rows; choose a pattern that is written")
@@ -111,5 +116,5 @@ class Shape:
                     clashes = key.holds != "instances" or key.name in taken
                     name = f"{levels[level - 1].name if level else DOCUMENT}.{key.name}" if clashes else key.name
                     taken.add(name)
-                    columns.append(Column(key._replace(name=name), level))
-        return Layout(levels, (*columns, *(Column(key, len(levels)) for key in own)))
+                    columns.append(Column(key._replace(name=name), level, key.name))
+        return Layout(levels, (*columns, *(Column(key, len(levels), key.name) for key in own)))

@@ -3,6 +3,7 @@
 from fastwrap.errors import WrapperError
 
 _EXCERPT_WIDTH = 100
+_ASCII_LOWER = {code: code + 32 for code in range(65, 91)}
 
 
 class Word(str):
@@ -23,6 +24,11 @@ def place_of(text: str) -> int:
 def within(word: str, offset: int, text: str = "") -> Word:
     """`text`, placed `offset` characters into `word`."""
     return Word(text, place_of(word) + offset if place_of(word) >= 0 else -1)
+
+
+def fold(name: str) -> Word:
+    """HTML ignores the case of ASCII letters only."""
+    return within(name, 0, name.translate(_ASCII_LOWER))
 
 
 class Mistake(Exception):  # noqa: N818

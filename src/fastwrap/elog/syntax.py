@@ -47,6 +47,9 @@ _WORD = re.compile(r'[^\s,()\[\]"%]+')
 _NAME = re.compile(r'[^\s,()\[\]"%<>=!.@←:]+')
 _ARROW = re.compile("<-|:-|←")
 _NOT = re.compile(r"not\s+(?=\S)")
+_OPERAND = re.compile(r"[+-]?[0-9]+(?:[-/][0-9]+)*(?:\.[0-9]+)?|\w+")
+_OPERATOR = re.compile("<=|>=|=<|!=|<>|==|[<>=]")
+_COMPARISON = re.compile(rf"(?:{_OPERAND.pattern}|{_STRING.pattern})\s*(?:{_OPERATOR.pattern})")
 _WRONG_QUOTES = "'`\u2018\u2019\u201c\u201d\u201e"
 _CLOSERS = {"(": ")", "[": "]"}
 _DEEPEST = 20
@@ -119,7 +122,18 @@ class _Reader:
 
     def literal(self) -> Literal:
         negated = self.take(_NOT) is not None
-        return Literal(self.atom("a condition"), negated)
+        if not (self.peek() and _COMPARISON.match(self.text, self.at)):
+            return Literal(self.atom("a condition"), negated)
+        left, operator = self.operand(), self.take(_OPERATOR)
+        assert operator
+        return Literal(Group(operator, (left, self.operand())), negated)
+
+    def operand(self) -> Term:
+        if self.peek() in ('"', *_WRONG_QUOTES):
+            return self.term()
+        if not (operand := self.take(_OPERAND)):
+            raise self.expected("a variable, a number or a string")
+        return operand
 
     def clause(self) -> Clause:
         head = self.atom("a rule, such as name(S, X) <- document(_, S), subelem(S, *.h1, X)")

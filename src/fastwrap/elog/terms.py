@@ -2,25 +2,19 @@
 
 import re
 
-from fastwrap.elog.program import ANONYMOUS, AttributeCondition, Distance, Epd, Landmark, Path, Regex
-from fastwrap.elog.source import Mistake, Word, within
+from fastwrap.elog.program import ANONYMOUS, AttributeCondition, Distance, Epd, Landmark, Path, Regex, Selector
+from fastwrap.elog.source import Mistake, Word, fold, within
 from fastwrap.elog.syntax import Group, Quoted, Term
 from fastwrap.errors import did_you_mean
 
 MODES = ("exact", "substr", "word", "regvar")
 
-_ASCII_LOWER = {code: code + 32 for code in range(65, 91)}
 _STEP = re.compile(r"\*|[a-zA-Z][^.*/>#=]*")
 _DISTANCE = re.compile(r"([0-9]{1,9})(?:(ch)|\.([0-9]{1,6}))?")
 
 
 def spelling(term: Term) -> Word:
     return term.name if isinstance(term, Group) else term
-
-
-def fold(name: str) -> Word:
-    """HTML ignores the case of ASCII letters only."""
-    return within(name, 0, name.translate(_ASCII_LOWER))
 
 
 def is_variable(term: Term) -> bool:
@@ -54,9 +48,11 @@ def regex(term: Term) -> Regex:
 
 def _steps(word: Word) -> tuple[str, ...]:
     if isinstance(word, Quoted):
-        raise Mistake("a path takes no quotes, as in *.table.*.td", word)
+        raise Mistake('a path takes no quotes, as in *.table.*.td; CSS is written css("...")', word)
     if not word.startswith((".", "*")):
-        raise Mistake(f"a path starts with . for a child or *. for any depth, as in *.{word or 'td'}", word)
+        raise Mistake(
+            f"a path starts with . for a child or *. for any depth, as in *.{word or 'td'}; CSS goes in css(...)", word
+        )
     if word == ".":
         return ()
     steps = []
@@ -84,6 +80,12 @@ def epd(term: Term) -> Epd:
     if not isinstance(term, Group):
         return Path(_steps(term))
     match term:
+        case Group("css" | "xpath" as language, (Quoted() as selector,)):
+            return Selector("css" if language == "css" else "xpath", selector.unescaped())
+        case Group("css" | "xpath" as language, _):
+            raise Mistake(f'{language} takes one string in double quotes, as in {language}("h1")', term.name)
+        case Group("(", (Group("css" | "xpath"), *_)):
+            raise Mistake("conditions on a selector go inside it, as in a[href]", term.name)
         case Group("(", (Word() as path,)):
             return Path(_steps(path))
         case Group("(", (Word() as path, Group("[", conditions))):

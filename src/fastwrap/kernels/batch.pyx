@@ -29,39 +29,39 @@ cdef class Batch:
         free(self.counts)
         free(self.json.data)
 
-    cdef int take_in(self, Workspace workspace, page) except -1:
+    cdef int take_in(self, Workspace workspace, page, url) except -1:
         cdef Py_ssize_t at
-        process(workspace, &self.engine.program, page, TO_TAPE)
+        process(workspace, &self.engine.program, page, url, TO_TAPE)
         for at in range(workspace.tape.tally.size):
             self.counts[at] += workspace.tape.tally.data[at]
         return 0
 
-    def rows(self, page):
+    def rows(self, page, url):
         cdef Workspace workspace = borrow_workspace(self.engine.limits)
         try:
-            self.take_in(workspace, page)
+            self.take_in(workspace, page, url)
             return read_rows(&workspace.run, &workspace.tape)
         finally:
             give_back(workspace)
 
-    def add_json(self, page, bytes opening not None):
+    def add_json(self, page, url, bytes opening not None):
         """Append the page's rows as JSON Lines and return how many there are."""
         cdef Workspace workspace = borrow_workspace(self.engine.limits)
         cdef Slice opening_bytes = slice_of_bytes(opening)
         try:
-            self.take_in(workspace, page)
+            self.take_in(workspace, page, url)
             with nogil:
                 append_json_lines(&self.json, &workspace.run, &workspace.tape, opening_bytes)
             return workspace.tape.row_count
         finally:
             give_back(workspace)
 
-    def add_arrow(self, page):
+    def add_arrow(self, page, url):
         cdef Workspace workspace = borrow_workspace(self.engine.limits)
         cdef const Cell* row
         cdef Py_ssize_t _row
         try:
-            self.take_in(workspace, page)
+            self.take_in(workspace, page, url)
             row = workspace.tape.cells
             with nogil:
                 for _row in range(workspace.tape.row_count):

@@ -4,24 +4,54 @@ cdef enum Depth:  # how far to take a page
     TO_INSTANCES, TO_TAPE
 
 
-cdef int run_program(Workspace workspace, const Program* program, const Tree* tree, Depth depth) except -1 nogil:
+cdef const Tree* prune(Workspace workspace, const Program* program, const Tree* tree) except NULL nogil:
+    """The tree without what @drop selects."""
+    cdef Run* run = &workspace.run
+    cdef Nodes own = workspace.pruned.nodes
+    cdef const Ints* nodes
+    cdef Py_ssize_t number, at
+    cdef bint any_dropped = False
+    begin_run(run, program, tree, &workspace.allowance)
+    fill_ints(&workspace.dropped, tree.nodes.count, 0)
+    for number in range(program.first_dropped, program.first_dropped + program.dropped_count):
+        nodes = select(run, program.numbers[number], node_span(run, 0), INT32_MAX)
+        for at in range(nodes.size):
+            workspace.dropped.data[nodes.data[at]] = any_dropped = True
+    if not any_dropped:
+        return tree
+    if workspace.dropped.data[0]:  # the root itself must stay
+        fill_ints(&workspace.dropped, tree.nodes.count, -1)
+        workspace.dropped.data[0] = False
+    workspace.pruned = tree[0]
+    workspace.pruned.nodes = own
+    copy_in_preorder(&tree.nodes, &workspace.pruned.nodes, &workspace.scanner.links, workspace.dropped.data)
+    return &workspace.pruned
+
+
+cdef inline void end_stage(Workspace workspace, const Program* program, int stage, int64_t* started) noexcept nogil:
+    cdef int64_t now = nanoseconds() if unlikely(program.timed) else 0
+    workspace.stage_nanoseconds[stage], started[0] = now - started[0], now
+
+
+cdef int run_program(Workspace workspace, const Program* program, const Tree* tree, Depth depth, int64_t started) except -1 nogil:
+    workspace.run.whole_tree = tree
+    if program.dropped_count:
+        tree = prune(workspace, program, tree)
+    end_stage(workspace, program, 0, &started)
     begin_run(&workspace.run, program, tree, &workspace.allowance)
+    end_stage(workspace, program, 1, &started)
     evaluate(&workspace.run)
+    end_stage(workspace, program, 2, &started)
     if depth == TO_TAPE:
         make_tape(&workspace.run, &workspace.tape)
+    end_stage(workspace, program, 3, &started)
     return 0
-
-
-cdef int process(Workspace workspace, const Program* program, page, Depth depth) except -1:
-    try:
-        return run_kernels(workspace, program, page, depth)
-    except MemoryError:
-        raise PageError("there is not enough memory for the page") from None
 
 
 cdef int run_kernels(Workspace workspace, const Program* program, page, Depth depth) except -1:
     """Take a page through the kernels, letting go of the GIL once for all of them."""
     cdef const Tree* tree = &workspace.tree
+    cdef int64_t started = nanoseconds() if program.timed else 0
     cdef Slice source
     if isinstance(page, FlatPage):
         tree = &(<FlatPage>page).tree
@@ -31,10 +61,26 @@ cdef int run_kernels(Workspace workspace, const Program* program, page, Depth de
         with nogil:
             scan(&workspace.scanner, &workspace.tree, source, &workspace.allowance, False)
             if not workspace.scanner.declined:
-                return run_program(workspace, program, tree, depth)
+                return run_program(workspace, program, tree, depth, started)
         workspace.source = repair(&workspace.scanner, &workspace.tree, &workspace.allowance)
     with nogil:
-        return run_program(workspace, program, tree, depth)
+        return run_program(workspace, program, tree, depth, started)
+
+
+cdef int process(Workspace workspace, const Program* program, page, url, Depth depth) except -1:
+    if url is not None:
+        workspace.page_notes["url"] = url
+    try:
+        return run_kernels(workspace, program, page, depth)
+    except MemoryError:
+        raise PageError("there is not enough memory for the page") from None
+
+
+cdef list slot_counts(Run* run):
+    """For each slot, its counts and then the time of its rule."""
+    cdef Py_ssize_t at, which
+    return [[run.slots[at].counts[which] for which in range(4)] + [run.slots[at].state[0]]
+            for at in range(run.program.slot_count)]
 
 
 cdef tuple describe_instance(Run* run, Span span):
@@ -64,10 +110,10 @@ cdef class Engine:
     def __dealloc__(self):
         free_program(&self.program)
 
-    def rows(self, page):
+    def rows(self, page, url):
         cdef Workspace workspace = borrow_workspace(self.limits)
         try:
-            process(workspace, &self.program, page, TO_TAPE)
+            process(workspace, &self.program, page, url, TO_TAPE)
             return read_rows(&workspace.run, &workspace.tape)
         finally:
             give_back(workspace)
@@ -83,7 +129,7 @@ cdef class Engine:
         program.whole_text = True
         edges, patterns = [], []
         try:
-            process(workspace, &program, page, TO_INSTANCES)
+            process(workspace, &program, page, None, TO_INSTANCES)
             for number in range(program.edge_count):
                 bounds = &run.slots[program.edges[number].slot].ints
                 edges.append([(bounds.data[at], bounds.data[at + 1]) for at in range(0, bounds.size, 2)])
@@ -91,5 +137,37 @@ cdef class Engine:
                 spans = instances_of(run, number)
                 patterns.append([describe_instance(run, spans.data[at]) for at in range(spans.size)])
             return edges, patterns
+        finally:
+            give_back(workspace)
+
+    def explain(self, page, slots):
+        """The counts of every slot, and for each of `slots` the text of the first target that it turned down."""
+        cdef Workspace workspace = borrow_workspace(self.limits)
+        cdef Program program = self.program
+        cdef Run* run = &workspace.run
+        cdef Py_ssize_t slot
+        program.whole_text = program.explaining = True
+        try:
+            process(workspace, &program, page, None, TO_INSTANCES)
+            refused = {}
+            for slot in slots:
+                if run.slots[slot].spans.size:
+                    refused[slot] = describe_instance(run, run.slots[slot].spans.data[0])[5]
+            return slot_counts(run), refused
+        finally:
+            give_back(workspace)
+
+    def profile(self, page, url):
+        """Whether the page was repaired, the nanoseconds of each stage, and the counts of every slot."""
+        cdef Workspace workspace = borrow_workspace(self.limits)
+        cdef Program program = self.program
+        cdef int64_t started
+        program.timed = True
+        try:
+            process(workspace, &program, page, url, TO_TAPE)
+            started = nanoseconds()
+            read_rows(&workspace.run, &workspace.tape)
+            workspace.stage_nanoseconds[3] += nanoseconds() - started
+            return workspace.run.tree.repaired, workspace.stage_nanoseconds, slot_counts(&workspace.run)
         finally:
             give_back(workspace)

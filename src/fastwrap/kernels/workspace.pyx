@@ -14,10 +14,20 @@ cdef class Workspace:
     cdef Tape tape
     cdef Allowance allowance
     cdef bytes source  # what the tree points into
+    cdef Tree pruned  # the tree after @drop; only its nodes are its own
+    cdef Ints dropped
+    cdef dict page_notes
+    cdef int64_t stage_nanoseconds[4]  # flattening, text, rules, tape
+
+    def __cinit__(self):
+        self.page_notes = {}
+        self.run.page_notes = <PyObject*>self.page_notes
 
     def __dealloc__(self):
         free_scanner(&self.scanner)
         free_tree(&self.tree)
+        free_nodes(&self.pruned.nodes)
+        free(self.dropped.data)
         free_run(&self.run)
         free_tape(&self.tape)
 
@@ -39,5 +49,6 @@ cdef Workspace borrow_workspace(limits):
 cdef give_back(Workspace workspace):
     cdef Py_ssize_t page_bytes = workspace.tree.source.end - workspace.tree.source.start
     workspace.source = None
+    workspace.page_notes.clear()
     if workspace.footprint() < min(ALWAYS_KEPT_BYTES + 32 * page_bytes, MOST_KEPT_BYTES):
         idle_workspaces.append(workspace)

@@ -9,6 +9,8 @@ from fastwrap.elog.program import (
     ANONYMOUS,
     AttributeCondition,
     Child,
+    Comparison,
+    ConceptTest,
     Condition,
     Contains,
     Context,
@@ -44,6 +46,7 @@ class Constraint(NamedTuple):
     atom: Positive | Capture | Negation
     reads: tuple[str, ...]
     binds: tuple[str, ...]
+    origin: int = -1  # which of the rule's conditions it comes from
 
     @property
     def variables(self) -> tuple[str, ...]:
@@ -56,16 +59,25 @@ def groups_of(landmark: Landmark) -> list[str]:
     return [name for regvar in _regvars(landmark) for name in groups_of(Regex(regvar.value))]
 
 
+def _var_names(landmark: Landmark) -> list[str]:
+    texts = [landmark.text] if isinstance(landmark, Regex) else [regvar.value for regvar in _regvars(landmark)]
+    return [token.name for text in texts for token in read_regex(text) if token.kind == "mention"]
+
+
 def _regvars(landmark: Landmark) -> list[AttributeCondition]:
     return [each for each in landmark.conditions if each.mode == "regvar"] if isinstance(landmark, Path) else []
 
 
-def _mentions(atom: Positive) -> Iterator[str]:
+def _variables(atom: Positive) -> Iterator[str]:
     yield atom.subject
     if isinstance(atom, Context | Contains | Child):
         yield atom.found
     if isinstance(atom, Context):
         yield atom.distance
+    if isinstance(atom, ConceptTest):
+        yield atom.value
+    if isinstance(atom, Comparison) and isinstance(atom.other, str):
+        yield atom.other
     if isinstance(atom, Context | Contains):
         yield from groups_of(atom.landmark)
 
@@ -78,10 +90,19 @@ class RuleConstraints:
         if isinstance(extraction, SubElem | SubSq | SubSplit | SubText):
             landmarks = extraction
         extracted = [name for landmark in landmarks for name in groups_of(landmark)]
+        atoms = [*map(positive, rule.conditions)]
+        landmarks += tuple(atom.landmark for atom in atoms if isinstance(atom, Context | Contains))
+        self.concepts: dict[str, str] = {}  # by the variable that \var names
+        conditions = self._without_var_concepts(rule, {name for each in landmarks for name in _var_names(each)})
         self._uses = Counter([rule.source, rule.target] * 2 + extracted)
-        self._uses.update(name for condition in rule.conditions for name in _mentions(positive(condition)))
+        self._uses.update(name for condition in conditions.values() for name in _variables(positive(condition)))
+        self.value_types = {atom.distance: "number" for atom in atoms if isinstance(atom, Context)}
+        self.value_types |= {a.value: a.concept[2:].lower() for a in atoms if isinstance(a, ConceptTest)}
+        self.value_types.pop(ANONYMOUS, None)
         self.matched = [name for name in extracted if self._is_used(name) and name != rule.target]
-        self.constraints = [each for condition in rule.conditions for each in self._lower(condition)]
+        self.constraints = [
+            each._replace(origin=at) for at, condition in conditions.items() for each in self._lower(condition)
+        ]
         if not isinstance(extraction, SubText):
             if rule.target in extracted:
                 message = f"{rule.target} is an element here; to take part of a value, use subatt and then subtext"
@@ -91,7 +112,20 @@ class RuleConstraints:
             elif self.matched:
                 raise Mistake("the paths of a run cannot bind variables; use contains", self.matched[0])
             self.matched = []
+        for name in (rule.source, rule.target, *extracted):
+            if name in self.value_types:
+                raise Mistake(f"{name} is a node or a text, and cannot also be a value", name)
         self._share_with_negations({rule.source, rule.target, *self.matched})
+
+    def _without_var_concepts(self, rule: Rule, var_names: set[str]) -> dict[int, Condition]:
+        r"""\var matches only what its concept accepts, so that concept need not be tested again."""
+        conditions = dict(enumerate(rule.conditions))
+        for at, atom in enumerate(rule.conditions):
+            if isinstance(atom, ConceptTest) and atom.subject in var_names and atom.subject not in self.concepts:
+                self.concepts[atom.subject] = atom.concept
+                if atom.value == ANONYMOUS:
+                    del conditions[at]
+        return conditions
 
     def _is_used(self, name: str) -> bool:
         return name != ANONYMOUS and self._uses[name] > 1
@@ -111,11 +145,22 @@ class RuleConstraints:
             if not isinstance(condition, Reference):
                 raise Mistake("expected the variable that the condition is about, such as X", condition.subject)
             condition = condition._replace(subject=next(self._fresh))
+        if condition.subject in self.value_types and not isinstance(condition, Comparison):
+            raise Mistake(
+                f"{condition.subject} is a {self.value_types[condition.subject]}, so it can only be compared",
+                condition.subject,
+            )
         if isinstance(condition, Reference):
             return [Constraint(condition, (), (condition.subject,))]
+        if isinstance(condition, Comparison):
+            return [Constraint(condition, tuple(_variables(condition)), ())]
+        if isinstance(condition, ConceptTest):
+            return [Constraint(condition, (condition.subject,), (condition.value,) * self._is_used(condition.value))]
         if condition.found == ANONYMOUS:
             condition = condition._replace(found=next(self._fresh))
         binds = [condition.found]
+        if condition.found in self.value_types:
+            raise Mistake(f"{condition.found} is a value, and cannot also be a node or a text", condition.found)
         if isinstance(condition, Child):
             return [Constraint(condition, (condition.subject,), tuple(binds))]
         if isinstance(condition.landmark, Regex):

@@ -3,12 +3,26 @@
 from collections.abc import Callable, Iterable
 
 from fastwrap._core import GoalKind, Side
-from fastwrap.elog.program import Child, Contains, Context, Distance, Reference, Regex, Rule, SubSq
+from fastwrap.elog.program import (
+    Child,
+    Comparison,
+    ConceptTest,
+    Contains,
+    Context,
+    Distance,
+    Reference,
+    Regex,
+    Rule,
+    Selector,
+    SubSq,
+)
 from fastwrap.elog.source import Mistake
-from fastwrap.plan.constraints import Capture, Constraint, Negation, components
-from fastwrap.plan.paths import plan_attribute, plan_path
+from fastwrap.plan.comparisons import plan_comparison
+from fastwrap.plan.concepts import ConceptPlanner
+from fastwrap.plan.constraints import Capture, Constraint, Negation, RuleConstraints, components
+from fastwrap.plan.paths import plan_path
 from fastwrap.plan.regexes import plan_regex
-from fastwrap.plan.tables import NONE, SOURCE, TARGET, Condition, Goal, Tables, add
+from fastwrap.plan.tables import NONE, SOURCE, TARGET, UNUSED, Condition, Goal, Tables, add
 
 Variables = dict[str, int]
 MILLION = 1_000_000
@@ -20,7 +34,9 @@ def _cost(constraint: Constraint, bound: Variables) -> int:
     match constraint.atom:
         case Reference(subject=subject):
             return 0 if subject in bound else 6
-        case Child():
+        case Comparison():
+            return 0
+        case Child() | ConceptTest():
             return 1
         case Capture():
             return 2
@@ -36,15 +52,25 @@ def _bound_of(distance: Distance) -> int:
 
 
 class GoalPlanner:
-    def __init__(self, tables: Tables, rule: Rule, resolve: Callable[[Reference], tuple[int, int]]):
-        self._tables = tables
-        self._rule = rule
+    def __init__(
+        self, tables: Tables, rule: Rule, concepts: ConceptPlanner, resolve: Callable[[Reference], tuple[int, int]]
+    ):
+        self._tables, self._rule, self._concepts = tables, rule, concepts
         self._resolve = resolve  # a reference to its pattern and edge
+        self._body = RuleConstraints(rule)
+        self.var_concepts = {name: concepts.concept(concept) for name, concept in self._body.concepts.items()}
+        self.matched = {name: tables.new_variable() for name in self._body.matched}
 
-    def conditions(self, constraints: list[Constraint], matched: Variables) -> list[Condition]:
-        bound = {self._rule.source: SOURCE, self._rule.target: TARGET} | matched
-        groups = components(constraints, set(bound))
-        return [Condition(self._chain([self._solve(group, bound)]), self._side(group)) for group in groups]
+    def conditions(self) -> list[tuple[Condition, set[int]]]:
+        """Each with the numbers of the rule's conditions that it stands for."""
+        bound = {self._rule.source: SOURCE, self._rule.target: TARGET} | self.matched
+        return [
+            (
+                Condition(self._chain([self._solve(group, bound)]), self._side(group), self._tables.new_slot()),
+                {each.origin for each in group},
+            )
+            for group in components(self._body.constraints, set(bound))
+        ]
 
     def _side(self, group: list[Constraint]) -> int:
         if not isinstance(self._rule.extraction, SubSq):
@@ -76,7 +102,8 @@ class GoalPlanner:
     def _solve(self, group: list[Constraint], bound: Variables) -> Goal:
         ready = [each for each in group if set(each.reads) <= bound.keys()]
         if not ready:
-            name = next(name for name in group[0].reads if name not in bound)
+            bindable = {name for each in group for name in each.binds}
+            name = min((name for each in group for name in each.reads if name not in bound), key=bindable.__contains__)
             raise Mistake(f"nothing in this rule gives {name} a value", name)
         head = min(ready, key=lambda each: _cost(each, bound))
         if isinstance(head.atom, Negation):
@@ -89,7 +116,7 @@ class GoalPlanner:
         # A variable that is bound again gets a second place, and the two must turn out the same.
         fresh = {name: self._tables.new_variable() for name in head.binds}
         inner = [Goal(GoalKind.SAME, fresh[name], bound[name]) for name in fresh if name in bound]
-        sieve = []
+        sieve: list[Goal] = []
         wider = fresh | bound
         of_landmark = {self._rule.source} | (fresh.keys() - bound.keys())
         for rest in components([each for each in group if each is not head], set(wider)):
@@ -103,9 +130,14 @@ class GoalPlanner:
         if isinstance(atom, Reference):
             pattern, edge = self._resolve(atom)
             return Goal(GoalKind.EACH_INSTANCE, pattern=pattern, edge=edge, found=fresh[atom.subject])
+        if isinstance(atom, Comparison):
+            return plan_comparison(tables, atom, bound, self._body.value_types)
+        if isinstance(atom, ConceptTest):
+            concept = self._concepts.concept(atom.concept)
+            return Goal(GoalKind.CONCEPT, bound[atom.subject], concept=concept, found=fresh.get(atom.value, UNUSED))
         if isinstance(atom, Capture):
-            attribute = plan_attribute(tables, atom.condition.name)
-            regex = plan_regex(tables, atom.condition.value, whole=True, variables=fresh)
+            attribute = tables.attribute(atom.condition.name)
+            regex = plan_regex(tables, atom.condition.value, self.var_concepts, whole=True, variables=fresh)
             return Goal(GoalKind.CAPTURE, bound[atom.subject], attribute=attribute, regex=regex)
         assert isinstance(atom, Child | Contains | Context)
         goal = Goal(GoalKind.CONTAINS, bound[atom.subject], found=fresh[atom.found])
@@ -114,9 +146,13 @@ class GoalPlanner:
         distance = atom.distance if isinstance(atom, Context) else ""
         if isinstance(atom.landmark, Regex):
             groups = {name: place for name, place in fresh.items() if name not in (atom.found, distance)}
-            goal = goal._replace(regex=plan_regex(tables, atom.landmark.text, target=atom.found, variables=groups))
+            goal = goal._replace(
+                regex=plan_regex(tables, atom.landmark.text, self.var_concepts, target=atom.found, variables=groups)
+            )
         else:
-            goal = goal._replace(path=plan_path(tables, atom.landmark, any_depth=True))
+            goal = goal._replace(path=plan_path(tables, atom.landmark, self.var_concepts, any_depth=True))
+            if isinstance(atom.landmark, Selector) and atom.landmark.language == "xpath":
+                goal = goal._replace(other=SOURCE)
         if isinstance(atom, Contains):
             return goal
         return goal._replace(

@@ -1,29 +1,36 @@
 """Plans a whole program."""
 
 import json
+from collections.abc import Callable
 
-from fastwrap._core import Extraction, FieldKind, GoalKind
+from fastwrap._core import AttributeKind, Extraction, FieldKind, GoalKind, TestKind
 from fastwrap.elog import program as elog
 from fastwrap.elog.patterns import Edge as PatternEdge
 from fastwrap.elog.patterns import Patterns
 from fastwrap.elog.shape import Key, Layout, Shape
-from fastwrap.plan.constraints import RuleConstraints
+from fastwrap.plan.concepts import ConceptPlanner, WordLists
 from fastwrap.plan.goals import GoalPlanner
-from fastwrap.plan.paths import plan_attribute, plan_path
+from fastwrap.plan.paths import plan_bound, plan_path
 from fastwrap.plan.regexes import plan_regex
-from fastwrap.plan.tables import NONE, Edge, Field, Pattern, Rule, Tables, add
+from fastwrap.plan.tables import NONE, Edge, Field, Pattern, Rule, Tables, Test, add
 
 _FIELD_KINDS = {"instances": FieldKind.INSTANCES, "text": FieldKind.OWN_VALUE, "attribute": FieldKind.OWN_ATTRIBUTE}
+
+
+def _uses_selector(extraction: elog.Extraction) -> bool:
+    return isinstance(extraction, elog.SubElem) and isinstance(extraction.path, elog.Selector)
 
 
 class Plan:
     """The tables for a program and one layout of its rows, with the names that their rows stand for."""
 
-    def __init__(self, program: elog.Program, patterns: Patterns, shape: Shape, layout: Layout):
+    def __init__(self, program: elog.Program, patterns: Patterns, shape: Shape, layout: Layout, word_lists: WordLists):
         self.tables = Tables()
         self.layout = layout
         self.pattern_numbers = {name: number for number, name in enumerate(patterns.rules)}
         self.field_keys: list[Key] = []
+        self.condition_origins: list[set[int]] = []
+        self._concepts = ConceptPlanner(self.tables, program, word_lists)
         self._patterns, self._shape = patterns, shape
         self._nested, self._fallbacks = program.marked("nested"), program.marked("first")
         strata = patterns.strata()
@@ -34,21 +41,27 @@ class Plan:
                 self._add_edge(edge, ends_stratum=edge is stratum[-1])
         for name in patterns.rules:
             fields = self._add_fields([(key, 0) for key in shape.keys.get(name, ()) if name != elog.DOCUMENT])
-            self.tables.patterns.append(Pattern(fields.start, len(fields), self.tables.new_slot()))
+            self.tables.patterns.append(
+                Pattern(fields.start, len(fields), *self._concepts.value_type(name), self.tables.new_slot())
+            )
         self.tables.levels = self._add_fields([(key, 0) for key in layout.levels])
-        self.tables.columns = self._add_fields(list(layout.columns))
+        self.tables.columns = self._add_fields([(key, level) for key, level, _ in layout.columns])
+        dropped = [plan_path(self.tables, line.path, {}, any_depth=True) for line in program.each("drop") if line.path]
+        self.tables.dropped = range(self.tables.add_numbers(dropped), len(self.tables.numbers))
         self.tables.whole_text = self._compares_offsets()
 
     def _add_edge(self, edge: PatternEdge, ends_stratum: bool) -> None:
         rules = [self._plan_rule(rule, edge.parent) for rule in edge.rules]
-        gives_values = self._gives_values(edge.pattern)
+        gives_values = self._any_rule(edge.pattern, elog.gives_values)
         row = Edge(
             parent=self.pattern_numbers[edge.parent],
             pattern=self.pattern_numbers[edge.pattern],
             first_rule=len(self.tables.rules),
             rule_count=len(rules),
             fallbacks=edge.pattern in self._fallbacks,
-            minimal=edge.pattern not in self._nested and not gives_values,
+            minimal=edge.pattern not in self._nested
+            and not gives_values
+            and not self._any_rule(edge.pattern, _uses_selector),
             in_rule_order=gives_values,
             recursive=self._patterns.is_recursive(edge.parent, edge.pattern),
             ends_stratum=ends_stratum,
@@ -57,47 +70,62 @@ class Plan:
         self.tables.rules += rules
         self.tables.edges.append(row)
 
-    def _gives_values(self, pattern: str) -> bool:
-        """Whether its instances have no place in their parent's text, and so no order but that of the rules."""
+    def _any_rule(self, pattern: str, has_trait: Callable[[elog.Extraction], bool]) -> bool:
+        """A specialisation has the traits of what it specialises."""
         return any(
-            isinstance(rule.extraction, elog.SubAtt)
-            or (isinstance(rule.extraction, elog.Specialise) and self._gives_values(rule.parent))
+            self._any_rule(rule.parent, has_trait)
+            if isinstance(rule.extraction, elog.Specialise)
+            else has_trait(rule.extraction)
             for rule in self._patterns.rules[pattern]
         )
 
-    def _plan_extraction(self, rule: elog.Rule, parent: str, matched: dict[str, int]) -> Rule:
+    def _plan_cell(self, column: str | int) -> Rule:
         tables = self.tables
+        row = Rule(Extraction.SUBCELL, first=tables.attribute("colspan"), last=tables.attribute("rowspan"))
+        if isinstance(column, int):
+            return row._replace(column=column - 1)
+        text = tables.derived_attribute(AttributeKind.NORMALISED, tables.attribute("elementtext"))
+        header = Test(TestKind.EQUALS, attribute=text, value=tables.string(" ".join(column.split()).encode()))
+        return row._replace(header=add(tables.tests, header))
+
+    def _plan_extraction(self, rule: elog.Rule, parent: str, goals: GoalPlanner) -> Rule:
+        tables, concepts = self.tables, goals.var_concepts
         match rule.extraction:
             case elog.SubElem(path):
-                return Rule(Extraction.SUBELEM, plan_path(tables, path))
+                return Rule(Extraction.SUBELEM, plan_path(tables, path, concepts))
             case elog.SubSq(path, first, last):
-                return Rule(
-                    Extraction.SUBSQ, plan_path(tables, path), plan_path(tables, first), plan_path(tables, last)
-                )
+                bounds = plan_bound(tables, first, concepts), plan_bound(tables, last, concepts)
+                return Rule(Extraction.SUBSQ, plan_path(tables, path, concepts), *bounds)
             case elog.SubSplit(path, first):
-                return Rule(Extraction.SUBSPLIT, plan_path(tables, path), plan_path(tables, first))
-            case elog.SubText(regex):
-                return Rule(
-                    Extraction.SUBTEXT, regex=plan_regex(tables, regex.text, target=rule.target, variables=matched)
-                )
+                return Rule(Extraction.SUBSPLIT, plan_path(tables, path, concepts), plan_bound(tables, first, concepts))
+            case elog.SubText(elog.Regex(text)):
+                regex = plan_regex(tables, text, concepts, target=rule.target, variables=goals.matched)
+                return Rule(Extraction.SUBTEXT, regex=regex)
             case elog.SubAtt(name):
-                return Rule(Extraction.SUBATT, attribute=plan_attribute(tables, name))
-            case elog.Specialise():
-                return Rule(Extraction.SPECIALISE, base=self._edge_numbers[parent, rule.parent])
+                return Rule(Extraction.SUBATT, attribute=tables.attribute(name))
+            case elog.SubJson(expression):
+                from fastwrap.plan.json_queries import JsonQuery
+
+                return Rule(Extraction.SUBJSON, query=add(tables.queries, JsonQuery(expression)))
+            case elog.SubCell(column):
+                return self._plan_cell(column)
+        assert isinstance(rule.extraction, elog.Specialise), "a crawl is split into its pages before it is planned"
+        return Rule(Extraction.SPECIALISE, base=self._edge_numbers[parent, rule.parent])
 
     def _plan_rule(self, rule: elog.Rule, parent: str) -> Rule:
         def resolve(reference: elog.Reference) -> tuple[int, int]:
             edge = self._edge_numbers[parent, reference.pattern] if reference.same_parent else NONE
             return self.pattern_numbers[reference.pattern], edge
 
-        body = RuleConstraints(rule)
-        matched = {name: self.tables.new_variable() for name in body.matched}
-        conditions = GoalPlanner(self.tables, rule, resolve).conditions(body.constraints, matched)
+        goals = GoalPlanner(self.tables, rule, self._concepts, resolve)
+        first = len(self.tables.conditions)
+        for condition, origins in goals.conditions():
+            self.tables.conditions.append(condition)
+            self.condition_origins.append(origins)
         low, high = rule.range or (1, -1)
-        self.tables.conditions += conditions
-        return self._plan_extraction(rule, parent, matched)._replace(
-            first_condition=len(self.tables.conditions) - len(conditions),
-            condition_count=len(conditions),
+        return self._plan_extraction(rule, parent, goals)._replace(
+            first_condition=first,
+            condition_count=len(self.tables.conditions) - first,
             low=low,
             high=high,
             slot=self.tables.new_slot(),
@@ -112,7 +140,7 @@ class Plan:
                 kind=_FIELD_KINDS[key.holds],
                 key=add(tables.keys, str(key.name)),
                 pattern=self.pattern_numbers[key.pattern],
-                attribute=plan_attribute(tables, key.attribute) if key.attribute else NONE,
+                attribute=tables.attribute(key.attribute) if key.attribute else NONE,
                 one=key.one,
                 first_route=tables.add_numbers(self._edge_numbers[route] for route in routes),
                 route_count=len(routes),
@@ -127,7 +155,7 @@ class Plan:
         """Texts that are laid out one by one have offsets that mean nothing to each other."""
         tables, kinds = self.tables, self._patterns.kinds
         goals_on_nodes = all(
-            not goal.measured and (goal.regex == NONE or goal.kind == GoalKind.CONTAINS and goal.inner == NONE)
+            not goal.measured and (goal.regex == NONE or (goal.kind == GoalKind.CONTAINS and goal.inner == NONE))
             for goal in tables.goals
         )
         strings_are_plain = all(

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 
 from fastwrap._core import LinkKind, Wide
-from fastwrap.elog.regex import Token, group_names, read_regex
+from fastwrap.elog.regex import Token, group_names, read_regex, unusable
 from fastwrap.plan.matchers import Re2Matcher, compile_re2
-from fastwrap.plan.tables import Link, Regex, Tables, add
+from fastwrap.plan.tables import Link, Matcher, Regex, Tables, add
 
 _LONGEST_CHAIN = 200  # the kernel recurses once per link
 _MOST_CHAIN_VARIABLES = 12
@@ -16,7 +16,7 @@ def _required_literal(tokens: Sequence[Token]) -> str:
     """The longest run of characters that stands outside every group and repetition."""
     runs, depth = [""], 0
     for index, token in enumerate(tokens):
-        if token.kind == "flags" and "i" in token.re2 or token.kind == "or" and not depth:
+        if (token.kind == "flags" and "i" in token.re2) or (token.kind == "or" and not depth):
             return ""
         depth += (token.kind == "open") - (token.kind == "close")
         repeated = index + 1 < len(tokens) and tokens[index + 1].kind == "repeat"
@@ -82,13 +82,31 @@ def _chain(tables: Tables, tokens: Sequence[Token], whole: bool, marked: Sequenc
     return links if len(links) <= _LONGEST_CHAIN and len(marked) <= _MOST_CHAIN_VARIABLES else None
 
 
+def plan_matcher(tables: Tables, matcher: Matcher) -> int:
+    """A row for a matcher that only Python runs."""
+    tables.matchers.append(matcher)
+    return add(tables.regexes, Regex(False, tables.string(b""), 0, 0, 0, 0))
+
+
 def plan_regex(
-    tables: Tables, text: str, *, whole: bool = False, target: str = "", variables: Mapping[str, int] | None = None
+    tables: Tables,
+    text: str,
+    concepts: Mapping[str, int] | None = None,
+    *,
+    whole: bool = False,
+    target: str = "",
+    variables: Mapping[str, int] | None = None,
 ) -> int:
-    """A group named `target` narrows the match, and those in `variables` bind them."""
+    r"""A group named `target` narrows the match, and those in `variables` bind them. `concepts` are for \var."""
     tokens = read_regex(text)
-    variables = variables or {}
+    variables, concepts = variables or {}, concepts or {}
     target = target if target in group_names(tokens) else ""
+    mentions = [token for token in tokens if token.kind == "mention"]
+    for token in mentions:
+        if token.name not in concepts:
+            raise unusable(
+                text, token.at, f"the rule needs a concept on {token.name}, such as isCurrency({token.name})"
+            )
     tables.matchers.append(Re2Matcher(text, tokens, whole, target, list(variables)))
     links = _chain(tables, tokens, whole, [target, *variables]) or []
     tables.links += links
@@ -99,5 +117,8 @@ def plan_regex(
         len(links),
         tables.add_numbers(variables.values()),
         len(variables),
+        tables.add_numbers(concepts[token.name] for token in mentions),
+        len(mentions),
+        is_one_concept=len(tokens) == len(mentions) == 1 and not whole,
     )
     return add(tables.regexes, regex)

@@ -3,12 +3,17 @@
 A `slot` numbers the working storage that a row has while a page is evaluated.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Protocol, TypeVar
+
+from fastwrap._core import AttributeKind
+from fastwrap.plan.urls import resolver
 
 NONE = -1
 ANY_ELEMENT = -1
 NO_ELEMENT = -2
+THE_SOURCE = -3
+UNBOUNDED = 2**31 - 1
 SOURCE, TARGET, UNUSED = range(3)  # the variables that every rule has
 
 
@@ -20,7 +25,14 @@ class Step(NamedTuple):
     leaves: bool
     test: int
     is_last: bool
-    slot: int
+    slot: int  # counts the nodes that had the name, and those that it kept
+    first_filter: int = 0  # in `numbers`: tests that may ask for a node's position along the axis
+    filter_count: int = 0
+    farthest: int = UNBOUNDED  # the last position that the filters can keep
+    raw_is_leaf: bool = False  # a script stands in for the leaf that its text would be
+    scoped: bool = False  # its test depends on the source
+    attribute: int = NONE  # on the first step: the path ends in this attribute
+    alternative: int = NONE  # on the first step: the next branch of a union
 
 
 class Test(NamedTuple):
@@ -33,11 +45,21 @@ class Test(NamedTuple):
     value: int = NONE  # in `strings`
     regex: int = NONE
     slot: int = NONE
+    folding: int = 0  # when to use the test `folded` instead, which ignores case
+    folded: int = NONE
+    tag: int = NONE
+    leaves: bool = False
+    axis: int = NONE
+    step: int = 0
+    offset: int = 0
+    from_end: bool = False
+    path: int = NONE
+    scoped: bool = False
 
 
 class AttributeKey(NamedTuple):
     kind: int
-    name: int
+    name: int  # in `strings`; for a value that is derived from another, that one's key
     slot: int
 
 
@@ -58,6 +80,28 @@ class Regex(NamedTuple):
     link_count: int  # 0 if it is no chain
     first_variable: int  # in `numbers`
     variable_count: int
+    first_concept: int = 0  # in `numbers`: one for each \var
+    concept_count: int = 0
+    is_one_concept: bool = False
+
+
+class Concept(NamedTuple):
+    kind: int
+    lexicon: int = NONE
+    locale: int = NONE
+    regex: int = NONE  # tests a whole text
+    finder: int = NONE  # the regex that finds its mentions
+
+
+class Locale(NamedTuple):
+    decimal: int
+    group: int
+    inner_group_size: int
+    date_order: int
+    currencies: int  # these four are in `lexicons`
+    magnitudes: int
+    months: int
+    date_words: int
 
 
 class Goal(NamedTuple):
@@ -80,11 +124,16 @@ class Goal(NamedTuple):
     inner: int = NONE  # goals that are solved for each binding
     next: int = NONE
     slot: int = NONE
+    concept: int = NONE
+    orders: int = 0  # for a comparison: 1 less, 2 equal, 4 greater
+    text: int = NONE  # the constant that it compares with, unless that is `number`
+    number: float = 0
 
 
 class Condition(NamedTuple):
     goal: int
     side: int  # which part of a `subsq` run it depends on
+    slot: int  # counts the targets tried, and those that passed
 
 
 class Rule(NamedTuple):
@@ -99,7 +148,10 @@ class Rule(NamedTuple):
     condition_count: int = 0
     low: int = 1
     high: int = -1
-    slot: int = NONE
+    slot: int = NONE  # counts targets: proposed, accepted, minimal, in range
+    header: int = NONE  # for `subcell`, a test; its `first` and `last` are the keys of colspan and rowspan
+    column: int = NONE
+    query: int = NONE
 
 
 class Edge(NamedTuple):
@@ -112,12 +164,14 @@ class Edge(NamedTuple):
     in_rule_order: bool
     recursive: bool
     ends_stratum: bool
-    slot: int
+    slot: int  # counts parents, merged targets, and instances
 
 
 class Pattern(NamedTuple):
     first_field: int
     field_count: int  # 0 if an instance is written as its text
+    type: int
+    reader: int  # the concept that reads a number or a date
     slot: int
 
 
@@ -136,8 +190,16 @@ class Field(NamedTuple):
 
 
 class Matcher(Protocol):
-    def find(self, text: memoryview, most: int) -> Iterable[Iterable[int]]: ...
+    def find(self, text: memoryview, most: int, mentions: Sequence[Sequence[int]], /) -> Iterable[Iterable[int]]: ...
 
+
+_COMPUTED = {
+    "elementtext": AttributeKind.ELEMENT_TEXT,
+    "owntext": AttributeKind.OWN_TEXT,
+    "tagname": AttributeKind.TAG_NAME,
+    "innerhtml": AttributeKind.INNER_HTML,
+    "outerhtml": AttributeKind.OUTER_HTML,
+}
 
 Row = TypeVar("Row")
 
@@ -158,6 +220,12 @@ class Tables:
         self.links: list[Link] = []
         self.regexes: list[Regex] = []
         self.matchers: list[Matcher] = []  # one for each regex
+        self.concepts: list[Concept] = []
+        self.locales: list[Locale] = []
+        self.lexicons: list[dict[str, int]] = []
+        self.queries: list[object] = []
+        self.url_resolver = resolver
+        self.dropped = range(0)  # in `numbers`: the paths of @drop
         self.goals: list[Goal] = []
         self.conditions: list[Condition] = []
         self.rules: list[Rule] = []
@@ -177,6 +245,19 @@ class Tables:
         if text not in self._string_numbers:
             self._string_numbers[text] = add(self.strings, text)
         return self._string_numbers[text]
+
+    def tag(self, name: str) -> int:
+        string = self.string(name.encode())
+        return self.tags.index(string) if string in self.tags else add(self.tags, string)
+
+    def attribute(self, name: str, *, may_be_computed: bool = True) -> int:
+        kind = _COMPUTED.get(name, AttributeKind.WRITTEN) if may_be_computed else AttributeKind.WRITTEN
+        return self.derived_attribute(kind, self.string(name.encode()))
+
+    def derived_attribute(self, kind: AttributeKind, base: int) -> int:
+        """All rules share one key for an attribute, and so each node's value is read once."""
+        known = next((index for index, key in enumerate(self.attributes) if key[:2] == (kind, base)), None)
+        return add(self.attributes, AttributeKey(kind, base, self.new_slot())) if known is None else known
 
     def new_slot(self) -> int:
         self.slot_count += 1

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 class ArrowChunk(NamedTuple):
     """Rows without pyarrow, which a worker then need not load."""
 
-    buffers: Buffers
+    buffers: "Buffers | pa.Array"  # a crawl gives its rows ready made
     origins: list[list[bytes]]  # columns with an entry for each page
     page_count: int
     pages: bytes  # for each row, its page, as 32-bit integers
@@ -68,7 +68,7 @@ class ParquetWriter:
         if len(chunk.pages) != 4 * chunk.page_count:
             pages = pa.Array.from_buffers(pa.int32(), len(chunk.pages) // 4, [None, pa.py_buffer(chunk.pages)])
             origins = [column.take(pages) for column in origins]
-        rows = self._tree.arrow_array(list(chunk.buffers))
+        rows = self._tree.arrow_array(list(chunk.buffers)) if isinstance(chunk.buffers, list) else chunk.buffers
         columns = [rows.field(at) for at in range(rows.type.num_fields)]
         self._waiting.append(pa.RecordBatch.from_arrays([*origins, *columns], schema=self._schema))
         if sum(batch.nbytes for batch in self._waiting) >= CHUNK_BYTES:

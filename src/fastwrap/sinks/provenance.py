@@ -56,11 +56,11 @@ def _integers(values: Sequence[int | None]) -> list[bytes]:
 
 
 def arrow_buffers(origins: Sequence[Origin]) -> list[list[bytes]]:
-    """The buffers of each of `arrow_fields`. pyarrow would make them, but only after loading pandas if that is there."""
+    """The buffers of each of `arrow_fields`. pyarrow could make them, but it would load pandas first."""
     return [
         _strings([origin.source for origin in origins]),
         _strings([origin.url for origin in origins]),
-        _integers([origin.date and (origin.date - _EPOCH) // timedelta(microseconds=1) for origin in origins]),
+        _integers([(each.date - _EPOCH) // timedelta(microseconds=1) if each.date else None for each in origins]),
         _integers([origin.offset for origin in origins]),
         [_bitmap([True] * len(origins)), _bitmap(origin.truncated for origin in origins)],
     ]

@@ -12,7 +12,7 @@ HEADER = b'<?xml version="1.0" encoding="UTF-8"?>\n<documents>\n'
 FOOTER = b"</documents>\n"
 
 # XML 1.0 has no way to write most control characters.
-_TEXT = {code: "\ufffd" for code in (*range(9), 11, 12, *range(14, 32), 0xFFFE, 0xFFFF)}
+_TEXT = dict.fromkeys((*range(9), 11, 12, *range(14, 32), 65534, 65535), "�")
 _TEXT |= {ord("&"): "&amp;", ord("<"): "&lt;", ord(">"): "&gt;", ord("\r"): "&#13;"}
 _ATTRIBUTE = _TEXT | {ord('"'): "&quot;", ord("\n"): "&#10;", ord("\t"): "&#9;"}
 _LETTERS = "A-Za-z_\xc0-\xd6\xd8-\xf6\xf8-\u0131\u0391-\u03a1\u03a3-\u03ce\u0410-\u044f\u4e00-\u9fa5"

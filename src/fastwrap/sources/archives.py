@@ -9,7 +9,7 @@ from fastwrap.errors import PageError
 from fastwrap.limits import over_limit
 from fastwrap.sources.compression import Damage
 from fastwrap.sources.events import NOT_HTML, OTHER_URL, Capture, Event, Fault, Selection, Skipped, is_html_type
-from fastwrap.sources.http import Body, decode_body, read_head
+from fastwrap.sources.http import REDIRECTS, Body, decode_body, read_head
 from fastwrap.sources.records import ARC, Dialect, Record
 
 _WARC_FIELD = re.compile(rb"(?i)\n(warc-(?:type|target-uri|date|truncated|segment-number)|content-type)[ \t]*:([^\n]*)")
@@ -55,7 +55,8 @@ def _page(record: Record, dialect: Dialect, source: str, selection: Selection) -
         return OTHER_URL
     head = read_head(record.data, record.start, record.end) if fields.kind == "response" else None
     if head and head.status not in selection.statuses:
-        return Skipped(f"status {head.status}")
+        location = head.fields.get(b"location", b"").decode(errors="replace")
+        return Skipped(f"status {head.status}", fields.url, location if head.status in REDIRECTS else None)
     content_type = head.content_type if head else fields.content_type
     if not is_html_type(content_type):
         return NOT_HTML
@@ -64,7 +65,9 @@ def _page(record: Record, dialect: Dialect, source: str, selection: Selection) -
     data = record.data[head.end if head else record.start : record.end]
     body = decode_body(head, data, selection.page_bytes) if head else Body(data, True)
     truncated = record.is_cut or fields.is_partial or not body.is_complete
-    return Capture(body.data, source, fields.url, _date(fields.date), record.offset, truncated, content_type)
+    return Capture(
+        body.data, source, fields.url, _date(fields.date), record.offset, truncated, content_type, record.is_addressable
+    )
 
 
 def read_archive(

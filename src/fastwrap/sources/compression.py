@@ -4,7 +4,7 @@ import struct
 import sys
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, cast
 
 import deflate
 from isal import igzip_lib
@@ -12,9 +12,9 @@ from isal import igzip_lib
 from fastwrap._core import find_gzip_header
 
 if sys.version_info >= (3, 14):
-    from compression import zstd
+    from compression import zstd as zstd
 else:
-    from backports import zstd
+    from backports import zstd as zstd
 
 GZIP_MAGIC = b"\x1f\x8b\x08"
 ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
@@ -51,7 +51,8 @@ class Codec(NamedTuple):
     errors: tuple[type[Exception], ...]
 
 
-GZIP = Codec("gzip", GZIP_MAGIC, partial(igzip_lib.IgzipDecompressor, igzip_lib.DECOMP_GZIP), (igzip_lib.IsalError,))
+_ISAL_ERROR = cast("type[Exception]", igzip_lib.IsalError)  # its stub has it as an instance
+GZIP = Codec("gzip", GZIP_MAGIC, partial(igzip_lib.IgzipDecompressor, igzip_lib.DECOMP_GZIP), (_ISAL_ERROR,))
 ZSTD = Codec("zstd", ZSTD_MAGIC, zstd.ZstdDecompressor, (zstd.ZstdError,))
 
 
@@ -197,6 +198,7 @@ def seek_member(feed: Feed, codec: Codec, fits: Callable[[bytes], object]) -> bo
 
 def read_blocks(feed: Feed, codec: Codec | None) -> Iterator[Block | Damage]:
     """After a damaged member, reading goes on at the next one."""
+    errors: tuple[type[Exception], ...] = (EOFError, *(codec.errors if codec else ()))
     while first := feed.peek(1):
         start = feed.offset
         if codec is None:
@@ -209,7 +211,7 @@ def read_blocks(feed: Feed, codec: Codec | None) -> Iterator[Block | Damage]:
         else:
             try:
                 yield from _member_blocks(feed, codec)
-            except (*codec.errors, EOFError):
+            except errors:
                 yield Damage(start, f"a {codec.name} member is damaged")
                 if feed.keep_from is not None:
                     feed.offset, feed.keep_from = start + 1, None

@@ -1,9 +1,12 @@
 """What reading an input gives: pages, things that are not pages, and faults."""
 
 import re
+import warnings
+from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
+from fastwrap.errors import FastwrapError
 from fastwrap.limits import DEFAULT_LIMITS
 
 
@@ -17,10 +20,13 @@ class Capture(NamedTuple):
     offset: int | None = None
     truncated: bool = False
     content_type: str | None = None
+    is_addressable: bool = True  # reading can start at its offset
 
 
 class Skipped(NamedTuple):
     reason: str
+    url: str | None = None  # of a response, so that a crawl can tell what a link to it found
+    location: str | None = None  # where it redirects
 
 
 class Fault(NamedTuple):
@@ -32,9 +38,20 @@ class Fault(NamedTuple):
     transient: bool = False
 
     def __str__(self) -> str:
-        line = f"{self.source}{'' if self.offset is None else f' at offset {self.offset}'}: {self.message}"
-        # Names and URLs come from outside and must not steer a terminal.
-        return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in line)
+        return printed(f"{self.source}{'' if self.offset is None else f' at offset {self.offset}'}: {self.message}")
+
+
+class FaultWarning(UserWarning):
+    """An input was damaged or a page refused, and reading went on."""
+
+
+def warn(fault: Fault) -> None:
+    warnings.warn(str(fault), FaultWarning, stacklevel=3)
+
+
+def printed(text: str) -> str:
+    """Names and URLs come from outside, and must not steer a terminal."""
+    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
 
 
 Event = Capture | Skipped | Fault
@@ -42,6 +59,20 @@ Event = Capture | Skipped | Fault
 HTML_TYPES = ("text/html", "application/xhtml+xml")
 NOT_HTML = Skipped("not HTML")
 OTHER_URL = Skipped("URL filter")
+
+
+class WebRules(NamedTuple):
+    max_pages: int = 1000
+    hosts: Sequence[str] = ()  # besides the starting ones; * is any public host
+    delay: float = 0.5  # seconds between two requests to one site
+
+    def checked(self) -> "WebRules":
+        hosts = (self.hosts,) if isinstance(self.hosts, str) else tuple(self.hosts)
+        if wrong := next((host for host in hosts if "/" in host), None):
+            raise FastwrapError(f"a host is a name such as shop.example, perhaps with a port, and not {wrong}")
+        if not 0 <= self.delay <= 300:
+            raise FastwrapError("the delay must be from 0 to 300 seconds")
+        return self._replace(hosts=hosts)
 
 
 class Selection(NamedTuple):
@@ -52,6 +83,9 @@ class Selection(NamedTuple):
     html_column: str | None = None
     url_column: str | None = None
     page_bytes: int = DEFAULT_LIMITS.page_bytes
+    starts: tuple[str, ...] = ()  # if given, the inputs serve only to resolve links
+    may_fetch: bool = False  # links that are not in the inputs
+    web: WebRules = WebRules()
 
     def wants_url(self, url: str | None) -> bool:
         return self.url is None or (url is not None and self.url.search(url) is not None)

@@ -10,13 +10,17 @@ from typing import NamedTuple
 from fastwrap._core import looks_binary
 from fastwrap.errors import PageError
 from fastwrap.limits import over_limit
-from fastwrap.sources.compression import GZIP_MAGIC, ZSTD, ZSTD_MAGIC
+from fastwrap.sources.compression import GZIP_MAGIC, ZSTD, ZSTD_MAGIC, zstd
+
+REDIRECTS = (301, 302, 303, 307, 308)
 
 _LONGEST_HEAD = 256 << 10
 _MOST_ENCODINGS = 3
 _STATUS = re.compile(rb"\s{0,8}HTTP/[0-9.]{1,3} +([0-9]{3})")
 _HEAD_END = re.compile(rb"\n\r?\n")
-_FIELD = re.compile(rb"(?i)\n(content-(?:type|encoding|length)|transfer-encoding)[ \t]*:([^\n]*(?:\n[ \t][^\n]*)*)")
+_FIELD = re.compile(
+    rb"(?i)\n(content-(?:type|encoding|length)|transfer-encoding|location)[ \t]*:([^\n]*(?:\n[ \t][^\n]*)*)"
+)
 _CHUNK_SIZE = re.compile(rb"(?:\r?\n)?([0-9a-fA-F]{1,16})[ \t]*(?:;[^\n]*)?\r?\n")
 _CUT_CHUNK_SIZE = re.compile(rb"\r?\n?[0-9a-fA-F]{0,16}\r?")
 
@@ -52,7 +56,7 @@ def read_head(data: bytes, start: int, end: int) -> Head | None:
 
 def _unchunk(data: bytes) -> Body | None:
     """None if the body is not in chunks."""
-    chunks, at = [], 0
+    chunks, at = list[bytes](), 0
     while line := _CHUNK_SIZE.match(data, at):
         size = int(line[1], 16)
         if not size:
@@ -112,7 +116,7 @@ def _decompress(data: bytes, declared: bool, most: int) -> Body | None:
     if data.startswith((GZIP_MAGIC, ZSTD_MAGIC)):
         try:
             return _inflate(31, data, most) if data.startswith(GZIP_MAGIC) else _unzstd(data, most)
-        except (zlib.error, *ZSTD.errors):
+        except (zlib.error, zstd.ZstdError):
             raise PageError("the compressed body of the page is damaged") from None
     # Brotli and deflate have no signature, and plain text can pass for the start of either.
     is_binary = looks_binary(data)
@@ -124,7 +128,7 @@ def _decompress(data: bytes, declared: bool, most: int) -> Body | None:
             is_plausible = b"<" in body.data[:4096] and not looks_binary(body.data)
             if len(body.data) >= most or (body.is_complete and not body.data and len(data) < 9):
                 return body
-            if (body.is_complete or is_binary) and is_plausible or (body.is_complete and is_binary and declared):
+            if ((body.is_complete or is_binary) and is_plausible) or (body.is_complete and is_binary and declared):
                 return body
     return None
 

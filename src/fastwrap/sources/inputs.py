@@ -18,6 +18,10 @@ from fastwrap.sources.remote import RemoteFile, UnreachableError, file_system, i
 
 STDIN = "-"
 
+_FILE_URL = re.compile(
+    r"(?i)https?://[^/?#]*/[^?#]*\.(?:w?arc|wacz|zip|tar|tgz|parquet|jsonl|ndjson|gz|zst|lz4)(?:[?#]|$)"
+)
+
 
 class Input(NamedTuple):
     location: str
@@ -25,6 +29,7 @@ class Input(NamedTuple):
     version: str = ""  # changes when the file does
     is_named: bool = True  # otherwise it was found in a folder, and is skipped if it holds no pages
     folder: str = ""  # where a relative path starts, if not in the working directory
+    root: str = ""  # what the user named: the file itself, or a folder or glob that holds it
 
     @property
     def name(self) -> str:
@@ -36,6 +41,11 @@ class Input(NamedTuple):
         if self.location == STDIN:
             return open(sys.stdin.fileno(), "rb", closefd=False)
         return open(os.path.join(self.folder, self.location), "rb")
+
+
+def is_web_page(location: str) -> bool:
+    """A URL is fetched as a page, unless it names an archive or a table."""
+    return re.match(r"(?i)https?://", location) is not None and not _FILE_URL.match(location)
 
 
 def printable(name: str) -> str:
@@ -84,8 +94,8 @@ def _remote(location: str) -> Iterator[Input]:
 
 
 def _expand(location: str, left_out: str | None) -> Iterator[Input | Fault]:
-    if location == STDIN:
-        yield Input(STDIN, None)
+    if location == STDIN or is_web_page(location):
+        yield Input(location, None)
     elif is_remote(location):
         yield from _remote(location)
     elif os.path.lexists(location) or not glob.has_magic(location):
@@ -103,10 +113,11 @@ def list_inputs(locations: Iterable[str | os.PathLike[str]], output_folder: str 
     """A fault stands in for what cannot be found."""
     listed: list[Input | Fault] = []
     left_out = output_folder and os.path.realpath(output_folder)
-    for location in map(os.fspath, locations):
+    for location in (os.fspath(each) for each in locations):
         name, before = printable(without_secrets(location)), len(listed)
         try:
-            listed += _expand(location, left_out)
+            for each in _expand(location, left_out):
+                listed.append(each._replace(root=location) if isinstance(each, Input) else each)
         except (OSError, FastwrapError, ValueError) as error:
             listed.append(read_fault(name, error))
         if len(listed) == before:

@@ -40,6 +40,7 @@ class Record(NamedTuple):
     end: int
     is_cut: bool = False
     is_oversized: bool = False  # then only the start of the content is there
+    is_addressable: bool = True  # its offset is a place in the file, not inside a compressed member
 
 
 class RecordReader:
@@ -117,9 +118,9 @@ class RecordReader:
             if after == len(self._data) or self._dialect.opening.match(self._data, after):
                 return declared
             # What follows a proper closing is the next record's damage, not more of this one.
-            if self._dialect is WARC and self._data.startswith(b"\r\n\r\n", self._at + declared):
-                if not self._dialect.search.search(self._data, self._at + header_size, self._at + declared):
-                    return declared
+            is_closed = self._dialect is WARC and self._data.startswith(b"\r\n\r\n", self._at + declared)
+            if is_closed and not WARC.search.search(self._data, self._at + header_size, self._at + declared):
+                return declared
         following = self._dialect.search.search(self._data, self._at + header_size)
         end = following.start() if following else len(self._data)
         return end - self._at - (4 if self._data.endswith(b"\r\n\r\n", self._at + header_size, end) else 0)
@@ -148,13 +149,17 @@ class RecordReader:
         return Record(offset, header, self._data, start, self._at, is_cut=size < header_size + length - 4)
 
     def __iter__(self) -> Iterator[Record | Damage]:
+        member_offset = None
         while True:
             if self._skip_blank_lines():
                 offset = self._base + self._at
                 if self._is_plain and self._stop is not None and offset >= self._stop:
                     self.next_offset = offset
                     return
-                yield self._read_record(offset)
+                record = self._read_record(offset)
+                if not self._is_plain and offset != member_offset and isinstance(record, Record):
+                    record = record._replace(is_addressable=False)
+                yield record
                 continue
             held, self._held = self._held, None
             if held is None:
@@ -166,3 +171,4 @@ class RecordReader:
                 return
             else:
                 self._data, self._at, self._base = held.data, 0, held.offset
+                member_offset = held.offset

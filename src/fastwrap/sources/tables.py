@@ -35,7 +35,7 @@ def _row(html: object, url: object, source: str, offset: int, selection: Selecti
 
 def read_line(feed: Feed, longest: int) -> bytes | None:
     """The next line with its end; None, after stepping over it, if it is too long."""
-    parts, size = [], 0
+    parts, size = list[bytes](), 0
     while view := bytes(feed.peek(_LINE_STEP if parts else 4096)):
         part = view[: view.find(b"\n") + 1 or None]
         feed.offset += len(part)

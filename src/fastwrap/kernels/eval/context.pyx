@@ -1,7 +1,8 @@
 # `before` and `after`. The landmarks of a parent are listed once, in order; each candidate then seeks in that list.
 #
 # The goal's slot holds a Landmark per entry in `ints`, the regex's matches in `more`, the parent they are for in
-# `state[0]`, and the least and greatest gap that the distances allow there in `state[1:]`.
+# `state[0]`, and the least and greatest gap that the distances allow there in `state[1:]`. `counts[0]` is the
+# length of the parent's text.
 
 cdef struct Landmark:
     # The keys describe the edge that faces the target, and all three rise along the list.
@@ -65,7 +66,7 @@ cdef int add_node_landmarks(Run* run, const Goal* goal, Span text) except -1 nog
         while run.stack.size > base and (goal.kind == AFTER or run.nodes.last[run.stack.data[run.stack.size - 1]] < node):
             run.stack.size -= 1
             add_landmark(run, goal, text, run.stack.data[run.stack.size])
-        if source.first <= node <= source.last:
+        if source.first + (source.kind == NODE) <= node <= source.last:
             append_int(&run.stack, node)
     return 0
 
@@ -84,6 +85,7 @@ cdef int list_landmarks(Run* run, const Goal* goal, Span text) except -1 nogil:
             at += match_width(run, goal.regex)
     if goal.measured:
         length = character_offset(&run.text, text.end) - character_offset(&run.text, text.start)
+    slot.counts[0] = length
     # A parent with no text has only distances of 0, which no positive bound admits.
     slot.state[1] = goal.low if goal.low_in_characters else (goal.low * max(length, 1) + whole - 1) // whole
     slot.state[2] = goal.high if goal.high_in_characters else goal.high * length // whole
@@ -127,6 +129,10 @@ cdef int context_holds(Run* run, const Goal* goal) except -1 nogil:
         landmark = <const Landmark*>keys + (high - 1 if before else low)
         low, high = low + (not before), high - before
         bind_landmark(run, goal, text, landmark.which)
+        if goal.distance >= 0:
+            least = max(0, edge - landmark.distance_key if before else landmark.distance_key - edge)
+            run.variables.data[goal.distance] = span_of_value(
+                least if goal.high_in_characters else 100.0 * least / slot.counts[0] if slot.counts[0] else 0)
         if solve(run, goal.inner):
             return True
     return False

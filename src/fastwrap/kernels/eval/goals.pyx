@@ -26,9 +26,10 @@ cdef int contains_holds(Run* run, const Goal* goal, Span subject) except -1 nogi
         return try_matches(run, goal, text)
     if is_self_path(run, goal.path):
         return self_passes(run, goal.path, subject) and try_span(run, goal, subject)
-    nodes = select(run, goal.path, subject, 1 if goal.inner < 0 else INT32_MAX)
+    # Only XPath can reach nodes that are not inside, and then `other` is set.
+    nodes = select(run, goal.path, subject, ANY_ONE if goal.inner < 0 and goal.other < 0 else INT32_MAX)
     for at in range(nodes.size):
-        if try_span(run, goal, node_span(run, nodes.data[at])):
+        if subject.first <= nodes.data[at] <= subject.last and try_span(run, goal, node_span(run, nodes.data[at])):
             return True
     return False
 
@@ -100,6 +101,10 @@ cdef int holds(Run* run, const Goal* goal) except -1 nogil:
         return child_holds(run, goal, subject)
     if goal.kind == CAPTURE:
         return attribute_of(run, goal.attribute, subject, &value) and try_matches(run, goal, value)
+    if goal.kind == CONCEPT:
+        return concept_holds(run, goal, subject)
+    if goal.kind == COMPARE:
+        return comparison_holds(run, goal, subject)
     if goal.kind == IS_INSTANCE:
         return is_instance(run, goal, subject)
     if goal.kind == EACH_INSTANCE:

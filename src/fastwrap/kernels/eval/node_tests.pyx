@@ -1,4 +1,4 @@
-# Attribute conditions.
+# Conditions on one node: attribute conditions, and their combinations.
 
 cdef bint has_word(Slice text, Slice word) noexcept nogil:
     cdef const uint8_t* p = text.start
@@ -31,23 +31,46 @@ cdef int includes(Run* run, const Test* test, Span text) except -1 nogil:
 
 
 cdef int value_passes(Run* run, const Test* test, Span value) except -1 nogil:
-    if test.kind == HAS_WORD:
-        spend(run.allowance, (value.end - value.start) >> 3)
-        return has_word(text_slice(run, value), run.program.strings[test.value])
-    if test.kind == EQUALS:
-        return slices_equal(text_slice(run, value), run.program.strings[test.value])
-    if test.kind == INCLUDES:
-        return includes(run, test, value)
+    cdef Slice text = text_slice(run, value), wanted
+    if test.kind == HAS_ATTRIBUTE:
+        return True
     if test.kind == MATCHES:
         find_matches(run, test.regex, value, &run.slots[test.slot].ints, 1)
         return run.slots[test.slot].ints.size != 0
-    return True
+    wanted = run.program.strings[test.value]
+    if text.end - text.start < wanted.end - wanted.start:
+        return False
+    if test.kind == HAS_WORD:
+        spend(run.allowance, (value.end - value.start) >> 3)
+        return has_word(text, wanted)
+    if test.kind == INCLUDES:
+        return includes(run, test, value)
+    if test.kind == STARTS_WITH:
+        text.end = text.start + (wanted.end - wanted.start)
+    elif test.kind == ENDS_WITH:
+        text.start = text.end - (wanted.end - wanted.start)
+    return slices_equal(text, wanted)
+
+
+cdef inline bint is_named(const Run* run, int32_t wanted, bint leaves, int32_t node) noexcept nogil:
+    cdef int32_t tag = run.nodes.tag[node]
+    return leaves if tag == T_LEAF else run.tags.data[wanted] == tag if wanted >= 0 else wanted == ANY_ELEMENT
 
 
 cdef int passes(Run* run, int32_t index, Span span) except -1 nogil:
     cdef const Test* test = &run.program.tests[index]
     cdef Span value
     spend(run.allowance, 1)
+    if test.kind <= MATCHES:
+        if test.folding == ALWAYS_FOLD or test.folding == FOLD_IN_QUIRKS and run.tree.quirks:
+            test = &run.program.tests[test.folded]
+        return attribute_of(run, test.attribute, span, &value) and value_passes(run, test, value)
     if test.kind == BOTH:
         return passes(run, test.left, span) and passes(run, test.right, span)
-    return attribute_of(run, test.attribute, span, &value) and value_passes(run, test, value)
+    if test.kind == EITHER:
+        return passes(run, test.left, span) or passes(run, test.right, span)
+    if test.kind == NEGATED:
+        return not passes(run, test.left, span)
+    if test.kind == IS_NAMED:
+        return is_named(run, test.tag, test.leaves, span.first)
+    return place_passes(run, test, span.first)

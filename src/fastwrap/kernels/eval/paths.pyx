@@ -6,14 +6,24 @@
 cdef enum:  # in place of a step's tag
     ANY_ELEMENT = -1
     NO_ELEMENT = -2
+    THE_SOURCE = -3
+
+
+cdef enum:
+    ANY_ONE = 0  # in place of how many nodes are wanted: one will do, and it need not be the first
 
 
 cdef inline int accepts(Run* run, const Step* step, int32_t node) except -1 nogil:
-    cdef int32_t tag = run.nodes.tag[node]
-    if not (step.leaves != 0 if tag == T_LEAF else run.tags.data[step.tag] == tag if step.tag >= 0
-            else step.tag == ANY_ELEMENT):
+    if not is_named(run, step.tag, step.leaves, node):
         return False
+    run.slots[step.slot].counts[0] += 1
     return step.test < 0 or passes(run, step.test, node_span(run, node))
+
+
+cdef inline int accepts_as_bound(Run* run, int32_t step, int32_t child) except -1 nogil:
+    cdef bint accepted = accepts(run, &run.program.steps[step], child)
+    run.slots[run.program.steps[step].slot].counts[1] += accepted
+    return accepted
 
 
 cdef int scan_nodes(
@@ -31,6 +41,7 @@ cdef int scan_nodes(
         while hits and out.size < most:
             found = node + lowest_bit(hits)
             hits &= hits - 1
+            run.slots[step.slot].counts[0] += 1
             if step.test < 0 or passes(run, step.test, node_span(run, found)):
                 append_int(out, found)
         node = min(node + 32, stop)
@@ -41,7 +52,7 @@ cdef int scan_nodes(
 cdef int select_between(Run* run, const Step* step, int32_t first, int32_t last, Py_ssize_t most) except -1 nogil:
     cdef Slot* slot = &run.slots[step.slot]
     cdef Py_ssize_t at
-    if slot.state[0] <= 2 * run.nodes.count:
+    if slot.state[0] <= 2 * run.nodes.count or step.scoped or run.program.explaining:
         return scan_nodes(run, step, first, last + 1, &slot.ints, most)
     if not slot.more.size:
         scan_nodes(run, step, 0, run.nodes.count, &slot.more, INT32_MAX)
@@ -55,12 +66,14 @@ cdef int select_between(Run* run, const Step* step, int32_t first, int32_t last,
 
 cdef int select_descendants(Run* run, const Step* step, const Ints* context, Py_ssize_t most) except -1 nogil:
     cdef int32_t covered = -1, node
+    cdef bint has_self
     cdef Py_ssize_t at
     for at in range(context.size):
         node = context.data[at]
         if node > covered:
             covered = run.nodes.last[node]
-            select_between(run, step, node + 1, covered, most)
+            has_self = step.axis == SUBTREE_AXIS or step.axis == QUERY_AXIS and node == 0
+            select_between(run, step, node + (not has_self), covered, most)
     return 0
 
 
@@ -82,42 +95,61 @@ cdef int select_children(Run* run, const Step* step, const Ints* context) except
             stack.data[stack.size - 1] = run.nodes.last[child] + 1
             if accepts(run, step, child):
                 append_int(&run.slots[step.slot].ints, child)
-        if at < context.size:
+        if at == context.size:
+            break
+        if step.raw_is_leaf and is_raw(run, node_span(run, upcoming)):
+            if not is_empty(run, upcoming) and (step.test < 0 or passes(run, step.test, node_span(run, upcoming))):
+                append_int(&run.slots[step.slot].ints, upcoming)
+        else:
             append_int(stack, run.nodes.last[upcoming])
             append_int(stack, upcoming + 1)
     return 0
 
 
 cdef int take_step(Run* run, const Step* step, const Ints* context, Py_ssize_t most) except -1 nogil:
+    cdef Ints* reached = &run.slots[step.slot].ints
     cdef Py_ssize_t at
-    if step.axis == DESCENDANT_AXIS:
-        return select_descendants(run, step, context, most)
     if step.axis == CHILD_AXIS:
         return select_children(run, step, context)
-    for at in range(context.size):
-        if accepts(run, step, context.data[at]):
-            append_int(&run.slots[step.slot].ints, context.data[at])
-    return 0
+    if step.axis == ROOT_AXIS:
+        return append_int(reached, 0) if accepts(run, step, 0) else 0
+    if step.axis == SELF_AXIS:
+        for at in range(context.size):
+            if accepts(run, step, context.data[at]):
+                append_int(reached, context.data[at])
+        return keep_positions(run, step, reached, 0)
+    if step.axis > ROOT_AXIS or step.filter_count:
+        return select_along(run, step, context, most)
+    return select_descendants(run, step, context, max(most, 1))
 
 
 cdef int step_from_region(Run* run, const Step* step, Span region, Py_ssize_t most) except -1 nogil:
+    """A region is like a node that has only those children. Sideways and upward, the steps start from its edge."""
+    cdef Ints* reached = &run.slots[step.slot].ints
+    cdef bint goes_down = DESCENDANT_AXIS <= step.axis <= QUERY_AXIS
     cdef Py_ssize_t base = run.stack.size, at
     cdef int32_t child
-    if step.axis == DESCENDANT_AXIS and region.kind == RUN:
-        return select_between(run, step, region.first, region.last, most)
+    cdef Ints edge
+    most = INT32_MAX if step.filter_count else max(most, 1)
+    if goes_down and region.kind == RUN:
+        select_between(run, step, region.first, region.last, most)
+        return keep_positions(run, step, reached, 0)
     append_children(run, region, &run.stack)
+    if step.axis >= ROOT_AXIS and run.stack.size > base:
+        child = run.stack.data[run.stack.size - 1 if step.axis == FOLLOWING_AXIS else base]
+        edge.data, edge.size, run.stack.size = &child, 1, base
+        return take_step(run, step, &edge, INT32_MAX)
     for at in range(base, run.stack.size):
         child = run.stack.data[at]
-        if step.axis == DESCENDANT_AXIS:
+        if goes_down:
             select_between(run, step, child, run.nodes.last[child], most)
         elif step.axis == CHILD_AXIS and accepts(run, step, child):
-            append_int(&run.slots[step.slot].ints, child)
+            append_int(reached, child)
     run.stack.size = base
-    return 0
+    return keep_positions(run, step, reached, 0)
 
 
-cdef Ints* select(Run* run, int32_t path, Span source, Py_ssize_t most) except NULL nogil:
-    """The nodes that a path reaches, in document order. It may stop once it has `most`."""
+cdef Ints* follow_branch(Run* run, int32_t path, Span source, Py_ssize_t most) except NULL nogil:
     cdef const Step* step = &run.program.steps[path]
     cdef Ints alone
     cdef Ints* context = &alone
@@ -131,16 +163,46 @@ cdef Ints* select(Run* run, int32_t path, Span source, Py_ssize_t most) except N
         else:
             take_step(run, step, context, most if step.is_last else INT32_MAX)
         spend(run.allowance, 1 + reached.size)
+        run.slots[step.slot].counts[1] += reached.size
         if step.is_last:
             return reached
         context = reached
         step += 1
 
 
+cdef Ints* follow_path(Run* run, int32_t path, Span source, Py_ssize_t most) except NULL nogil:
+    """The nodes that any branch of a path reaches, in document order. It may stop once it has `most`."""
+    cdef Ints* reached = follow_branch(run, path, source, most)
+    cdef const Ints* others
+    cdef Py_ssize_t at
+    while run.program.steps[path].alternative >= 0:
+        path = run.program.steps[path].alternative
+        others = follow_branch(run, path, source, most)
+        for at in range(others.size):
+            append_int(reached, others.data[at])
+        sort_nodes_once_each(run, reached)
+    return reached
+
+
+cdef inline void enter_scope(Run* run, Span source) noexcept nogil:
+    run.scope = source.first if source.kind == NODE else -1
+    run.scope_serial += 1
+
+
+cdef inline Ints* select(Run* run, int32_t path, Span source, Py_ssize_t most) except NULL nogil:
+    enter_scope(run, source)
+    return follow_path(run, path, source, INT32_MAX if run.program.explaining else most)
+
+
 cdef inline bint is_self_path(const Run* run, int32_t path) noexcept nogil:
-    """Whether the path is `.`, which also reaches a source that is no node."""
-    return run.program.steps[path].axis == SELF_AXIS and run.program.steps[path].is_last
+    """Whether the path is Elog's `.`, which also reaches a source that is no node."""
+    cdef const Step* step = &run.program.steps[path]
+    return step.axis == SELF_AXIS and step.tag == THE_SOURCE
 
 
 cdef inline int self_passes(Run* run, int32_t path, Span source) except -1 nogil:
-    return run.program.steps[path].test < 0 or passes(run, run.program.steps[path].test, source)
+    cdef const Step* step = &run.program.steps[path]
+    cdef bint holds = step.test < 0 or passes(run, step.test, source)
+    run.slots[step.slot].counts[0] += 1
+    run.slots[step.slot].counts[1] += holds
+    return holds

@@ -21,19 +21,22 @@ cdef int drop_repeated_values(Run* run, Spans* kept, Py_ssize_t base, Spans* sor
 cdef inline int apply_edge(Run* run, const Edge* edge, Span source, Spans* kept) except -1 nogil:
     cdef Py_ssize_t base = kept.size
     cdef int32_t at
+    cdef int64_t* counts = run.slots[edge.slot].counts
     run.parent_serial += 1
     for at in range(edge.first_rule, edge.first_rule + edge.rule_count):
         apply_rule(run, &run.program.rules[at], source, edge.recursive, kept)
         if edge.fallbacks and kept.size > base:
             break
-    if kept.size - base > 1:
-        if edge.rule_count > 1 and not edge.fallbacks:
-            if edge.in_rule_order:
-                drop_repeated_values(run, kept, base, &run.slots[edge.slot].spans)
-            else:
-                sort_once_each(kept, base, &run.spare)
-        if edge.minimal:
-            keep_minimal(kept, base)
+    if edge.rule_count > 1 and not edge.fallbacks and kept.size - base > 1:
+        if edge.in_rule_order:
+            drop_repeated_values(run, kept, base, &run.slots[edge.slot].spans)
+        else:
+            sort_once_each(kept, base, &run.spare)
+    counts[0] += 1
+    counts[1] += kept.size - base
+    if edge.minimal:
+        keep_minimal(kept, base)
+    counts[2] += kept.size - base
     run.instance_count += kept.size - base
     if unlikely(run.instance_count > run.allowance.instances):
         exceed("instances", run.allowance.instances)

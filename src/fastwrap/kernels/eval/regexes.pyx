@@ -118,13 +118,31 @@ cdef int find_by_chain(Run* run, const Regex* regex, Span text, Ints* found, Py_
 
 
 cdef int find_by_re2(Run* run, int32_t regex, Span text, Ints* found, Py_ssize_t most) except -1 with gil:
-    cdef int32_t offset
+    cdef const Regex* row = &run.program.regexes[regex]
+    cdef int32_t offset, at
     view = PyMemoryView_FromMemory(<char*>run.text.utf8.data + text.start, text.end - text.start, PyBUF_READ)
-    for offsets in (<list>run.program.matchers)[regex].find(view, most):
+    mentions = []
+    for at in range(row.first_concept, row.first_concept + row.concept_count):
+        run.mentions.size = 0
+        find_concept(run, run.program.numbers[at], text, &run.mentions, INT32_MAX)
+        mentions.append([run.mentions.data[offset] - text.start for offset in range(run.mentions.size)])
+    for offsets in (<list>run.program.matchers)[regex].find(view, most, mentions):
         spend(run.allowance, RE2_CALL_STEPS)
         for offset in offsets:
             append_int(found, text.start + offset if offset >= 0 else -1)
     return spend(run.allowance, RE2_CALL_STEPS)
+
+
+cdef int find_one_concept(Run* run, const Regex* regex, Span text, Ints* found, Py_ssize_t most) except -1 nogil:
+    """The expression is a concept and nothing else, so each mention is the match and all of its groups."""
+    cdef Py_ssize_t at, _group
+    run.mentions.size = 0
+    find_concept(run, run.program.numbers[regex.first_concept], text, &run.mentions, most)
+    for at in range(0, run.mentions.size, 2):
+        for _group in range(1 + regex.variable_count):
+            append_int(found, run.mentions.data[at])
+            append_int(found, run.mentions.data[at + 1])
+    return 0
 
 
 cdef int find_matches(Run* run, int32_t index, Span text, Ints* found, Py_ssize_t most) except -1 nogil:
@@ -136,6 +154,8 @@ cdef int find_matches(Run* run, int32_t index, Span text, Ints* found, Py_ssize_
     if literal.start != literal.end and memmem(
             run.text.utf8.data + text.start, text.end - text.start, literal.start, literal.end - literal.start) == NULL:
         return 0
+    if regex.is_one_concept:
+        return find_one_concept(run, regex, text, found, most)
     if not regex.link_count or not find_by_chain(run, regex, text, found, most):
         found.size = 0
         find_by_re2(run, index, text, found, most)

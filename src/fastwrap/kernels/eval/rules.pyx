@@ -11,17 +11,26 @@ cdef struct Search:
 cdef inline int satisfies(Run* run, const Rule* rule, Span target, int side) except -1 nogil:
     cdef const Condition* condition = run.program.conditions + rule.first_condition
     cdef int32_t at
+    cdef Slot* slot
     run.variables.data[<int>TARGET] = target
     for at in range(rule.condition_count):
-        if condition[at].side == side and not solve(run, condition[at].goal):
-            return False
+        if condition[at].side == side:
+            slot = &run.slots[condition[at].slot]
+            slot.counts[0] += 1
+            if not solve(run, condition[at].goal):
+                if run.program.explaining and not slot.spans.size:
+                    append_span(&slot.spans, target)
+                return False
+            slot.counts[1] += 1
     return True
 
 
 cdef inline int propose(Run* run, Search* search, Span target) except -1 nogil:
     """Keep the target if it qualifies, and say whether it did."""
+    run.slots[search.rule.slot].counts[0] += 1
     if search.recursive and not is_smaller(target, search.source) or not satisfies(run, search.rule, target, WHOLE_RUN):
         return False
+    run.slots[search.rule.slot].counts[1] += 1
     append_span(search.kept, target)
     return True
 
@@ -31,11 +40,51 @@ cdef inline Py_ssize_t enough(const Search* search) noexcept nogil:
     return INT32_MAX if search.rule.condition_count or search.recursive else search.stop - search.kept.size
 
 
+cdef int propose_attributes(Run* run, Search* search) except -1 nogil:
+    """A selector that ends in an attribute. Its branches may name different ones, so the values are sorted by node."""
+    cdef Spans* found = &run.slots[search.rule.slot].spans
+    cdef int32_t path = search.rule.path
+    cdef const Ints* nodes
+    cdef Py_ssize_t at
+    cdef Span value
+    found.size = 0
+    enter_scope(run, search.source)
+    while path >= 0:
+        nodes = follow_branch(run, path, search.source, INT32_MAX)
+        for at in range(nodes.size):
+            append_span(found, span_of(TEXT, 0, 0, nodes.data[at], INT32_MAX - run.program.steps[path].attribute))
+        path = run.program.steps[path].alternative
+    sort_once_each(found, 0, &run.spare)
+    for at in range(found.size):
+        if attribute_of(run, INT32_MAX - found.data[at].end, node_span(run, found.data[at].start), &value):
+            propose(run, search, value)
+    return 0
+
+
+cdef int propose_json(Run* run, Search* search) except -1 with gil:
+    cdef Span text
+    cdef int32_t start
+    text_of(run, search.source, &text)
+    documents = (<dict>run.page_notes).setdefault("json", {})
+    query = (<list>run.program.queries)[search.rule.query]
+    view = PyMemoryView_FromMemory(<char*>run.text.utf8.data + text.start, text.end - text.start, PyBUF_READ)
+    spend(run.allowance, 1000 + 2 * (text.end - text.start))
+    for value in query.select(view, (text.start, text.end), documents):
+        start = run.text.utf8.size
+        append_slice(&run.text.utf8, slice_of_bytes(value))
+        append_byte(&run.text.utf8, 0)
+        spend(run.allowance, 100 + len(value))
+        propose(run, search, span_of(STRING, search.source.first, search.source.first, start, run.text.utf8.size - 1))
+    return 0
+
+
 cdef int propose_nodes(Run* run, Search* search) except -1 nogil:
     cdef const Ints* nodes
     cdef Py_ssize_t at
     if is_self_path(run, search.rule.path):
         return self_passes(run, search.rule.path, search.source) and propose(run, search, search.source)
+    if run.program.steps[search.rule.path].attribute >= 0:
+        return propose_attributes(run, search)
     nodes = select(run, search.rule.path, search.source, enough(search))
     for at in range(nodes.size):
         if search.kept.size == search.stop:
@@ -45,7 +94,7 @@ cdef int propose_nodes(Run* run, Search* search) except -1 nogil:
 
 
 cdef inline int may_bound_run(Run* run, const Rule* rule, int32_t child, int side) except -1 nogil:
-    return (accepts(run, &run.program.steps[rule.first if side == RUN_START else rule.last], child)
+    return (accepts_as_bound(run, rule.first if side == RUN_START else rule.last, child)
             and satisfies(run, rule, run_span(run, child, child), side))
 
 
@@ -57,7 +106,7 @@ cdef int propose_sequences(Run* run, Search* search, const int32_t* children, Py
     for at in range(count - 1, -1, -1):
         if may_bound_run(run, search.rule, children[at], RUN_END):
             append_int(ends, children[at])
-        if ends.size and may_bound_run(run, search.rule, children[at], RUN_START):
+        if (ends.size or run.program.explaining) and may_bound_run(run, search.rule, children[at], RUN_START):
             for end in range(ends.size - 1, -1, -1):
                 if propose(run, search, run_span(run, children[at], ends.data[end])):
                     ends.size -= end + 1
@@ -72,7 +121,7 @@ cdef int propose_sequences(Run* run, Search* search, const int32_t* children, Py
 cdef int propose_splits(Run* run, Search* search, const int32_t* children, Py_ssize_t count) except -1 nogil:
     cdef Py_ssize_t start = -1, at
     for at in range(count + 1):
-        if at == count or accepts(run, &run.program.steps[search.rule.first], children[at]):
+        if at == count or accepts_as_bound(run, search.rule.first, children[at]):
             if start >= 0:
                 propose(run, search, run_span(run, children[start], children[at - 1]))
             start = at
@@ -146,8 +195,10 @@ cdef inline int apply_rule(Run* run, const Rule* rule, Span source, bint recursi
     cdef Py_ssize_t base = kept.size
     cdef Search search
     cdef Span value
+    cdef int64_t* counts = run.slots[rule.slot].counts
+    cdef int64_t started = clock_if_timed(run)
     search.rule, search.source, search.recursive, search.kept = rule, source, recursive, kept
-    search.stop = base + rule.high if rule.low > 0 and rule.high > 0 else base + INT32_MAX
+    search.stop = base + (rule.high if rule.low > 0 and rule.high > 0 and not run.program.explaining else INT32_MAX)
     run.variables.data[<int>SOURCE] = source
     if rule.extraction == SUBELEM:
         propose_nodes(run, &search)
@@ -156,9 +207,16 @@ cdef inline int apply_rule(Run* run, const Rule* rule, Span source, bint recursi
             propose(run, &search, value)
     elif rule.extraction == SUBTEXT:
         propose_matches(run, &search)
+    elif rule.extraction == SUBJSON:
+        propose_json(run, &search)
+    elif rule.extraction == SUBCELL:
+        propose_cells(run, &search)
     elif rule.extraction == SPECIALISE:
         propose_instances(run, &search)
     else:
         propose_runs(run, &search)
+    counts[2] += kept.size - base
     keep_range(rule, kept, base)
+    counts[3] += kept.size - base
+    run.slots[rule.slot].state[0] += clock_if_timed(run) - started
     return 0

@@ -12,11 +12,13 @@ cdef struct Slot:
     Spans spans
     int64_t state[3]
     Py_ssize_t hints[3]
+    int64_t counts[4]  # for `explain` and `bench`; plan/tables.py says what each row counts
 
 
 cdef struct Run:
     const Program* program
     const Tree* tree
+    const Tree* whole_tree  # before @drop
     const Nodes* nodes
     Allowance* allowance
     Text text
@@ -30,8 +32,19 @@ cdef struct Run:
     int64_t instance_count
     Ints raw_start  # by node: where a script's content has been put, plus one
     Ints raw_end
+    int32_t scope  # the source of the selector in hand, for :scope
+    int32_t scope_serial
+    int32_t context_position  # for XPath's position() and last()
+    int32_t context_size
+    Ints previous  # by node: its previous sibling, once anything has asked
+    PyObject* page_notes  # a dict, for what the callbacks into Python keep for the length of a page
     Ints stack
+    Ints grid
+    Ints mentions
     Spans spare
+    Spans unsorted
+    Bytes scratch
+    Names seen_names
 
 
 cdef int begin_run(Run* run, const Program* program, const Tree* tree, Allowance* allowance) except -1 nogil:
@@ -39,6 +52,7 @@ cdef int begin_run(Run* run, const Program* program, const Tree* tree, Allowance
     cdef Slot* slot
     run.program, run.tree, run.nodes, run.allowance = program, tree, &tree.nodes, allowance
     run.parent_serial = run.instance_count = run.raw_start.size = run.stack.size = run.tags.size = 0
+    run.scope_serial = run.previous.size = 0
     if program.slot_count > at:
         run.slots = <Slot*>grown(run.slots, &run.slot_capacity, program.slot_count, sizeof(Slot))
         memset(run.slots + at, 0, (run.slot_capacity - at) * sizeof(Slot))
@@ -47,6 +61,7 @@ cdef int begin_run(Run* run, const Program* program, const Tree* tree, Allowance
         slot.ints.size = slot.more.size = slot.spans.size = 0
         memset(slot.state, 0, sizeof(slot.state))
         memset(slot.hints, 0, sizeof(slot.hints))
+        memset(slot.counts, 0, sizeof(slot.counts))
     for at in range(program.tag_count):
         append_int(&run.tags, find_tag(tree, program.strings[program.tags[at]]))
     reserve_spans(&run.variables, program.variable_count)
@@ -55,6 +70,16 @@ cdef int begin_run(Run* run, const Program* program, const Tree* tree, Allowance
         lay_out(tree, &run.text, 0)
     run.page_text_end = run.text.utf8.size
     return 0
+
+
+cdef inline int64_t clock_if_timed(const Run* run) noexcept nogil:
+    return nanoseconds() if unlikely(run.program.timed) else 0
+
+
+cdef int64_t nanoseconds() noexcept nogil:
+    cdef timespec now
+    clock_gettime(CLOCK_MONOTONIC, &now)
+    return now.tv_sec * 1_000_000_000LL + now.tv_nsec
 
 
 cdef inline Span node_span(const Run* run, int32_t node) noexcept nogil:
@@ -157,7 +182,7 @@ cdef int append_children(Run* run, Span span, Ints* children) except -1 nogil:
 
 
 cdef Py_ssize_t run_footprint(const Run* run) noexcept nogil:
-    cdef Py_ssize_t total = run.text.utf8.capacity + sizeof(Span) * run.spare.capacity, at
+    cdef Py_ssize_t total = run.text.utf8.capacity + run.scratch.capacity + sizeof(Span) * run.spare.capacity, at
     for at in range(run.slot_capacity):
         total += 4 * (run.slots[at].ints.capacity + run.slots[at].more.capacity)
         total += sizeof(Span) * run.slots[at].spans.capacity
@@ -178,3 +203,9 @@ cdef void free_run(Run* run) noexcept nogil:
     free(run.raw_end.data)
     free(run.stack.data)
     free(run.spare.data)
+    free(run.previous.data)
+    free(run.grid.data)
+    free(run.mentions.data)
+    free(run.unsorted.data)
+    free(run.scratch.data)
+    free_names(&run.seen_names)

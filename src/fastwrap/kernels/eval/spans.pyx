@@ -5,6 +5,7 @@ cpdef enum SpanKind:
     RUN  # neighbouring children of one node
     TEXT  # part of the page's text
     STRING  # other text: an attribute's value, or a script's
+    VALUE  # a number, a date or a distance, which only a variable can hold
 
 
 cdef struct Span:
@@ -25,6 +26,18 @@ cdef inline Span span_of(int32_t kind, int32_t first, int32_t last, int32_t star
     cdef Span span
     span.kind, span.first, span.last, span.start, span.end = kind, first, last, start, end
     return span
+
+
+cdef inline Span span_of_value(double value) noexcept nogil:
+    cdef Span span = span_of(VALUE, 0, 0, 0, 0)
+    memcpy(&span.start, &value, sizeof(double))
+    return span
+
+
+cdef inline double value_of(Span span) noexcept nogil:
+    cdef double value
+    memcpy(&value, &span.start, sizeof(double))
+    return value
 
 
 cdef inline Span part_of(Span text, int32_t start, int32_t end) noexcept nogil:

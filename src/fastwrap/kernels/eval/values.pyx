@@ -28,7 +28,24 @@ cdef int append_computed(Run* run, const AttributeKey* key, Span span) except -1
     cdef int32_t start = run.text.utf8.size
     if key.kind == OWN_TEXT:
         return append_own_text(run, span)
-    append_slice(&run.text.utf8, tag_name(run.tree, run.nodes.tag[span.first]))
+    if key.kind == TAG_NAME:
+        append_slice(&run.text.utf8, tag_name(run.tree, run.nodes.tag[span.first]))
+    else:
+        append_markup(run, span, key.kind == INNER_HTML)
+    return start
+
+
+cdef int append_derived(Run* run, const AttributeKey* key, Span base) except -1 nogil:
+    """Append another attribute's value in lower case or as normalize-space() gives it, and return where it begins."""
+    cdef Bytes* out = &run.text.utf8
+    cdef int32_t start = out.size, at
+    cdef uint8_t byte
+    reserve_bytes(out, base.end - base.start)
+    for at in range(base.start, base.end):
+        byte = lowered(out.data[at]) if key.kind == LOWER_CASED else c' ' if is_space(out.data[at]) else out.data[at]
+        out.data[out.size] = byte
+        out.size += key.kind == LOWER_CASED or byte != c' ' or out.size != start and out.data[out.size - 1] != c' '
+    out.size -= key.kind == NORMALISED and out.size != start and out.data[out.size - 1] == c' '
     return start
 
 
@@ -39,12 +56,19 @@ cdef int look_up(Run* run, const AttributeKey* key, int32_t node) except -1 nogi
     cdef const uint8_t* first = cursor.at
     cdef int32_t start = run.text.utf8.size
     cdef Slice source
-    cdef bint present = key.kind != WRITTEN or find_attribute(&cursor, run.program.strings[key.name], &source)
+    cdef Span base
+    cdef bint present = True
+    if key.kind == WRITTEN:
+        present = find_attribute(&cursor, run.program.strings[key.name], &source)
+    elif key.kind >= NORMALISED:
+        present = any_attribute_of(run, key.name, node_span(run, node), &base)
     if not present:
         slot.ints.data[node] = ABSENT
         return spend(run.allowance, (cursor.at - first) >> 3)
     if key.kind == WRITTEN:
         append_value(&run.text.utf8, source, cursor.limit)
+    elif key.kind >= NORMALISED:
+        start = append_derived(run, key, base)
     else:
         start = append_computed(run, key, node_span(run, node))
     slot.ints.data[node], slot.more.data[node] = start + 1, run.text.utf8.size
@@ -81,6 +105,10 @@ cdef int inherited_attribute(Run* run, const AttributeKey* key, int32_t leaf, Sp
     return False
 
 
+cdef int any_attribute_of(Run* run, int32_t attribute, Span span, Span* value) except -1 nogil:
+    return attribute_of(run, attribute, span, value)
+
+
 cdef inline int attribute_of(Run* run, int32_t attribute, Span span, Span* value) except -1 nogil:
     """Whether the span has the attribute; if so, `value` is its STRING."""
     cdef const AttributeKey* key = &run.program.attributes[attribute]
@@ -94,7 +122,7 @@ cdef inline int attribute_of(Run* run, int32_t attribute, Span span, Span* value
         if is_leaf and key.kind == WRITTEN:
             return inherited_attribute(run, key, span.first, value)
         return own_attribute(run, key, span.first, value)
-    if span.kind == STRING or key.kind == WRITTEN or key.kind == TAG_NAME:
+    if not (key.kind == OWN_TEXT and span.kind != STRING or key.kind in (INNER_HTML, OUTER_HTML) and span.kind == RUN):
         return False
     start = append_computed(run, key, span)
     value[0] = span_of(STRING, span.first, span.first, start, run.text.utf8.size)

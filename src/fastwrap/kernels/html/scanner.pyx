@@ -38,6 +38,7 @@ cdef int merge_late_attributes(Scanner* s, int32_t node) except -1 nogil:
 cdef int build_tree(Scanner* s) except -1 nogil:
     begin_scan(s)
     scan_all_tokens(s)
+    s.tree.quirks = s.quirks
     if s.late_attributes.size:
         merge_late_attributes(s, 0)
         if s.body:

@@ -30,6 +30,7 @@ cdef struct Tree:
     Bytes merged  # the attributes of an `html` or `body` that had several start tags
     Names names  # of the tags from KNOWN_TAGS on
     bint repaired
+    bint quirks
 
 
 cdef int grow_nodes(Nodes* nodes) except -1 nogil:

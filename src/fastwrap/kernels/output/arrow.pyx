@@ -1,7 +1,7 @@
 # The tape as Arrow buffers. The columns form a tree in preorder, in the order in which the tape has their values.
 
 cpdef enum ColumnKind:
-    STRING_COLUMN, LIST_COLUMN, STRUCT_COLUMN, JSON_COLUMN
+    STRING_COLUMN, LIST_COLUMN, STRUCT_COLUMN, JSON_COLUMN, INTEGER_COLUMN, NUMBER_COLUMN, DATE_COLUMN
 
 
 cdef struct ArrowColumn:
@@ -23,11 +23,14 @@ cdef inline int append_validity(ArrowColumn* column, bint valid) except -1 nogil
 
 cdef int append_null(ArrowColumn* column) except -1 nogil:
     cdef ArrowColumn* child = column + 1
+    cdef int64_t zero = 0
     append_validity(column, False)
     if column.kind == STRUCT_COLUMN:
         while child != column + column.size:
             append_null(child)
             child += child.size
+    elif column.kind >= INTEGER_COLUMN:
+        append_bytes(&column.values, &zero, 4 if column.kind == DATE_COLUMN else 8)
     else:
         append_int(&column.offsets, child.length if column.kind == LIST_COLUMN else column.values.size)
     return 0
@@ -37,7 +40,7 @@ cdef const Cell* append_arrow(ArrowColumn* column, const Run* run, const Cell* c
     """Append one value and return the cell after it."""
     cdef const Cell* after = cell + 1
     cdef ArrowColumn* child = column + 1
-    cdef int32_t _member
+    cdef int32_t days, _member
     if cell.kind == NULL_CELL:
         append_null(column)
         return after
@@ -45,6 +48,11 @@ cdef const Cell* append_arrow(ArrowColumn* column, const Run* run, const Cell* c
     if column.kind == STRING_COLUMN:
         append_slice(&column.values, cell_text(run, cell))
         append_int(&column.offsets, column.values.size)
+    elif column.kind == DATE_COLUMN:
+        days = cell_integer(cell)
+        append_bytes(&column.values, &days, 4)
+    elif column.kind >= INTEGER_COLUMN:
+        append_bytes(&column.values, &cell.start, 8)
     elif column.kind == JSON_COLUMN:
         after = append_json(&column.values, run, cell)
         append_int(&column.offsets, column.values.size)

@@ -26,6 +26,26 @@ cdef int append_json_string(Bytes* out, Slice text) except -1 nogil:
     return append_byte(out, c'"')
 
 
+cdef int append_json_typed(Bytes* out, const Cell* cell) except -1 nogil:
+    cdef char spelled[48]
+    cdef int size, year, month, day, at
+    cdef bint is_whole = True
+    if cell.kind == INTEGER_CELL:
+        return append_bytes(out, spelled, snprintf(spelled, sizeof(spelled), "%lld", <long long>cell_integer(cell)))
+    if cell.kind == DATE_CELL:
+        civil_date(cell_integer(cell), &year, &month, &day)
+        return append_bytes(out, spelled, snprintf(spelled, sizeof(spelled), '"%04d-%02d-%02d"', year, month, day))
+    size = snprintf(spelled, sizeof(spelled), "%.15g", cell_number(cell))
+    if strtod(spelled, NULL) != cell_number(cell):
+        size = snprintf(spelled, sizeof(spelled), "%.17g", cell_number(cell))
+    for at in range(size):
+        is_whole &= is_digit(spelled[at]) or spelled[at] == c'-'
+        if spelled[at] == c',':  # the program may have set a C locale
+            spelled[at] = c'.'
+    append_bytes(out, spelled, size)
+    return append_text(out, ".0") if is_whole else 0
+
+
 cdef const Cell* append_json_members(Bytes* out, const Run* run, const Cell* cell) except NULL nogil:
     cdef const Cell* member = cell + 1
     cdef int32_t at
@@ -45,6 +65,8 @@ cdef const Cell* append_json(Bytes* out, const Run* run, const Cell* cell) excep
         append_json_string(out, cell_text(run, cell))
     elif cell.kind == NULL_CELL:
         append_text(out, "null")
+    elif cell.kind >= INTEGER_CELL:
+        append_json_typed(out, cell)
     else:
         append_byte(out, c'[' if cell.kind == LIST_CELL else c'{')
         after = append_json_members(out, run, cell)

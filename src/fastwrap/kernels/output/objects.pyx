@@ -1,5 +1,9 @@
 # The tape as Python objects.
 
+cdef enum:
+    ORDINAL_OF_1970 = 719163
+
+
 cdef inline str read_str(Slice text):
     """Memory is readable for a chunk past the end of `text`."""
     cdef Py_ssize_t size = text.end - text.start, at
@@ -35,7 +39,11 @@ cdef object read_object(const Run* run, const Cell** cursor):
             Py_INCREF(item)
             PyList_SET_ITEM(items, at, item)
         return items
-    return None
+    if cell.kind == DATE_CELL:
+        return date.fromordinal(cell_integer(cell) + ORDINAL_OF_1970)
+    if cell.kind == INTEGER_CELL:
+        return cell_integer(cell)
+    return <object>cell_number(cell) if cell.kind == NUMBER_CELL else None
 
 
 cdef list read_rows(const Run* run, const Tape* tape):

@@ -2,14 +2,14 @@
 # so a writer never leaves half a page behind.
 
 cdef enum CellKind:
-    NULL_CELL, TEXT_CELL, LIST_CELL, OBJECT_CELL
+    NULL_CELL, TEXT_CELL, LIST_CELL, OBJECT_CELL, INTEGER_CELL, NUMBER_CELL, DATE_CELL
 
 
 cdef struct Cell:
     int32_t kind
     int32_t key  # of the field; it counts only inside an object
     int32_t start  # in the text buffer
-    int32_t size  # bytes of text, or how many members follow
+    int32_t size  # bytes of text, or how many members follow; a typed value takes up this and `start`
 
 
 cdef enum:  # the counters of one field
@@ -93,6 +93,8 @@ cdef inline int add_text_cell(Run* run, Tape* tape, int32_t key, Span text) exce
 cdef inline int add_value(Run* run, Tape* tape, const Field* field, int32_t instance) except -1 nogil:
     cdef Span text
     text_of(run, instances_of(run, field.pattern).data[instance], &text)
+    if run.program.patterns[field.pattern].type != TEXT_VALUE:
+        return add_typed_cell(run, tape, field, text)
     return add_text_cell(run, tape, field.key, text)
 
 

@@ -1,0 +1,225 @@
+"""Builds a wrapper from Python: nested records from selectors, labels, regular expressions and types."""
+
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from fastwrap.elog import program as elog
+from fastwrap.elog.parser import BUILT_IN
+from fastwrap.elog.printer import spell_program
+from fastwrap.errors import FastwrapError
+from fastwrap.limits import DEFAULT_LIMITS, Limits
+from fastwrap.wrapper import Wrapper
+
+Landmark = str | elog.Selector | elog.Regex  # a plain string is a label: that very text
+Fields = Mapping[str, "Field | str"]
+
+_MILLION = 1_000_000
+
+
+def css(selector: str) -> elog.Selector:
+    # Elog strings stay on one line, and their \" is a bare quote.
+    escaped = re.sub(r"\\.", lambda pair: r"\22 " if pair[0] == '\\"' else pair[0], selector)
+    return elog.Selector("css", re.sub(r"[\r\n]", " ", escaped))
+
+
+def xpath(expression: str) -> elog.Selector:
+    return elog.Selector("xpath", re.sub(r"[\r\n]", " ", expression))
+
+
+def regex(pattern: str) -> elog.Regex:
+    line_ends = {"\n": r"\n", "\r": r"\r"}
+    return elog.Regex(re.sub(r"\\?([\r\n])|\\.", lambda found: line_ends.get(found[1] or "", found[0]), pattern))
+
+
+def _selector(selector: str | elog.Selector) -> elog.Selector:
+    if not isinstance(selector, str):
+        return selector
+    return xpath(selector) if re.match(r"\s*(?:[/(@]|\.\.?(?:/|\s*$))", selector) else css(selector)
+
+
+def _landmark(landmark: Landmark) -> elog.Landmark:
+    if not isinstance(landmark, str):
+        return landmark
+    return elog.Regex(r"\s+".join(re.sub(r"[\\.+*?()|\[\]{}^$]", r"\\\g<0>", word) for word in landmark.split()))
+
+
+def _narrowed(pattern: str) -> elog.Regex:
+    """As in re.findall, a single group is the part that is wanted."""
+    text = regex(pattern).text
+    groups = [found for found in re.finditer(r"\\.|\[\^?\]?(?:\\.|[^\]])*\]|\((?!\?)", text) if found[0] == "("]
+    if not groups or "<X>" in text:
+        return elog.Regex(text)
+    if len(groups) > 1:
+        raise FastwrapError(f"{pattern} has {len(groups)} groups; write (?:...) for all but the one that is the value")
+    return elog.Regex(f"{text[: groups[0].end()]}?P<X>{text[groups[0].end() :]}")
+
+
+class _Stage(NamedTuple):
+    extraction: elog.Extraction
+    conditions: tuple[elog.Condition, ...] = ()
+    range: tuple[int, int] | None = None
+
+
+class Field:
+    """Made by `one` or `many`. Each method returns a new field, and works on what the calls before it have found."""
+
+    def __init__(
+        self, is_one: bool, stages: tuple[_Stage, ...], kind: tuple[str, ...] = (), members: Fields | None = None
+    ):
+        self.is_one, self.stages, self.kind, self.members = is_one, stages, kind, dict(members or {})
+
+    def _with(self, stages: tuple[_Stage, ...]) -> "Field":
+        if self.kind or self.members:
+            raise FastwrapError("a type, or .fields(), comes last")
+        return Field(self.is_one, stages)
+
+    def _then(self, extraction: elog.Extraction) -> "Field":
+        return self._with((*self.stages, _Stage(extraction)))
+
+    def _last_stage(self) -> _Stage:
+        if not self.stages:
+            raise FastwrapError("a condition needs something to keep: give a selector, or call .matching() first")
+        return self.stages[-1]
+
+    def _where(self, condition: elog.Condition) -> "Field":
+        last = self._last_stage()
+        return self._with((*self.stages[:-1], last._replace(conditions=(*last.conditions, condition))))
+
+    def _typed(self, *kind: str) -> "Field":
+        return Field(self.is_one, self._with(self.stages).stages, kind)
+
+    def attribute(self, name: str) -> "Field":
+        """An attribute's value; also elementtext, owntext, tagname, innerhtml and outerhtml."""
+        return self._then(elog.SubAtt(name))
+
+    def matching(self, pattern: str) -> "Field":
+        """The matches of an RE2 expression in the text, or of its one group."""
+        return self._then(elog.SubText(_narrowed(pattern)))
+
+    def json(self, expression: str) -> "Field":
+        """What a JMESPath expression selects from the text read as JSON."""
+        return self._then(elog.SubJson(expression))
+
+    def cell(self, column: str | int) -> "Field":
+        """A table row's cell, by its header or its number from 1."""
+        return self._then(elog.SubCell(column))
+
+    def follow(self) -> "Field":
+        """The page that this URL leads to."""
+        return self._then(elog.GetDocument())
+
+    def after(self, landmark: Landmark, *, within: int | None = 0) -> "Field":
+        """Keep what stands at most `within` characters after a label or landmark. None is anywhere after."""
+        return self._where(elog.Context("before", "X", _landmark(landmark), elog.Distance(0), _distance(within)))
+
+    def before(self, landmark: Landmark, *, within: int | None = 0) -> "Field":
+        return self._where(elog.Context("after", "X", _landmark(landmark), elog.Distance(0), _distance(within)))
+
+    def containing(self, landmark: Landmark) -> "Field":
+        return self._where(elog.Contains("X", _landmark(landmark)))
+
+    def without(self, landmark: Landmark) -> "Field":
+        return self._where(elog.Not(elog.Contains("X", _landmark(landmark))))
+
+    def range(self, first: int, last: int) -> "Field":
+        """Keep the first-th to the last-th, from 1; negative numbers count from the end."""
+        return self._with((*self.stages[:-1], self._last_stage()._replace(range=(first, last))))
+
+    def number(self, locale: str) -> "Field":
+        return self._typed("number", locale)
+
+    def integer(self, locale: str) -> "Field":
+        return self._typed("integer", locale)
+
+    def date(self, locale: str) -> "Field":
+        return self._typed("date", locale)
+
+    def url(self) -> "Field":
+        return self._typed("url")
+
+    def fields(self, fields: Fields | None = None, /, **more: "Field | str") -> "Field":
+        """Make each instance a record. A string is short for one(string)."""
+        return Field(self.is_one, self._with(self.stages).stages, members={**(fields or {}), **more})
+
+
+def _distance(characters: int | None) -> elog.Distance:
+    return (
+        elog.Distance(100 * _MILLION) if characters is None else elog.Distance(characters * _MILLION, characters != 0)
+    )
+
+
+def _start(selector: str | elog.Selector | None) -> tuple[_Stage, ...]:
+    return () if selector is None else (_Stage(elog.SubElem(_selector(selector))),)
+
+
+def one(selector: str | elog.Selector | None = None) -> Field:
+    """The first match of a CSS selector or an XPath, or None. With no selector, the record's own element."""
+    return Field(True, _start(selector))
+
+
+def many(selector: str | elog.Selector | None = None) -> Field:
+    """All matches, as a list."""
+    return Field(False, _start(selector))
+
+
+class _Assembly:
+    def __init__(self) -> None:
+        self.rules: list[elog.Rule] = []
+        self.directives: list[elog.Directive] = []
+        self.marks: dict[str, list[str]] = {"one": [], "aux": []}
+        self._taken = {elog.DOCUMENT, "not", *BUILT_IN}
+
+    def _name(self, wanted: str) -> str:
+        stem = re.sub(r"\W+", "_", wanted).strip("_")
+        name = stem = stem if stem.isidentifier() else "field"
+        number = 1
+        while name in self._taken:
+            number += 1
+            name = f"{stem}{number}"
+        self._taken.add(name)
+        return name
+
+    def _add_stages(self, stages: tuple[_Stage, ...], key: str, parent: str) -> str:
+        """All but the last are auxiliary."""
+        for number, stage in enumerate(stages, 1 - len(stages)):
+            name = self._name(f"{key}_source" if number else key)
+            self.marks["aux"] += [name] * bool(number)
+            self.rules.append(elog.Rule(name, parent, *stage))
+            parent = name
+        return parent
+
+    def add(self, key: str, field: Field | str, parent: str) -> None:
+        field = one(field) if isinstance(field, str) else field
+        if not isinstance(field, Field):
+            raise TypeError(f"the field {key} must be one(...), many(...) or a selector, not {type(field).__name__}")
+        name = self._add_stages(field.stages or (_Stage(elog.SubElem(elog.Path(()))),), key, parent)
+        self.marks["one"] += [name] * field.is_one
+        self.directives += [elog.Directive("rename", (name,), (key,))] * (name != key)
+        self.directives += [elog.Directive("type", (name,), field.kind)] * bool(field.kind)
+        for member_key, member in field.members.items():
+            self.add(member_key, member, name)
+
+    def add_next_page(self, field: Field | str) -> None:
+        link = self._add_stages((one(field) if isinstance(field, str) else field).stages, "next_page", elog.DOCUMENT)
+        self.marks["aux"].append(link)
+        self.rules.append(elog.Rule(elog.DOCUMENT, link, elog.GetDocument()))
+
+
+def build(
+    fields: Fields, *, next_page: Field | str | None = None, drop: str | None = None, limits: Limits = DEFAULT_LIMITS
+) -> Wrapper:
+    """A wrapper for a record with these keys. Printing it shows its Elog.
+
+    `next_page` selects the URL of a further page, and `drop` the elements that are to be left out of every page.
+    """
+    assembly = _Assembly()
+    for key, field in fields.items():
+        assembly.add(key, field, elog.DOCUMENT)
+    if next_page is not None:
+        assembly.add_next_page(next_page)
+    directives = [elog.Directive(mark, tuple(names)) for mark, names in assembly.marks.items() if names]
+    directives += [elog.Directive("drop", path=_selector(drop))] if drop else []
+    return Wrapper(
+        spell_program(elog.Program(tuple(assembly.rules), (*directives, *assembly.directives))), limits=limits
+    )

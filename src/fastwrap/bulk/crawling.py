@@ -1,0 +1,129 @@
+"""A run that follows links. It is one walk in one process, since each page decides which come next."""
+
+import json
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing
+from typing import Any
+
+from fastwrap.bulk.extractor import WrapperExtractor, field_names
+from fastwrap.crawl.crawler import Crawler
+from fastwrap.crawl.library import Library, address_of
+from fastwrap.crawl.records import Record
+from fastwrap.elog.shape import Key
+from fastwrap.errors import FastwrapError
+from fastwrap.sinks.encoders import Counts, Row
+from fastwrap.sources.events import OTHER_URL, Capture, Event, Fault, Selection
+from fastwrap.sources.inputs import Input, is_web_page
+
+
+class CrawlBatch:
+    """Yields a crawl's events, and is the batch for them: it holds the record of the page that it last yielded."""
+
+    def __init__(self, extractor: WrapperExtractor, inputs: Sequence[Input | Fault], selection: Selection):
+        self._extractor, self._inputs, self._selection = extractor, inputs, selection
+        self._compiled = extractor.wrapper.compiled
+        self._layout = self._compiled.shape.layout(extractor.rows)
+        self._record: Record = {}
+        self._counts: dict[Key, list[int]] = {}
+        self._json = bytearray()
+        self._rows: list[Row] = []
+
+    def _starts(self, library: Library, fetch: Callable[..., Event] | None) -> Iterator[Event]:
+        selection = self._selection
+        for url in [
+            *selection.starts,
+            *(each.location for each in self._inputs if isinstance(each, Input) and is_web_page(each.location)),
+        ]:
+            found = library.find(address_of(url) or "")
+            if isinstance(found, str) and fetch:
+                found = fetch(url, is_input=True)
+                library.add(address_of(url), found)
+            if not isinstance(found, Capture | Fault):
+                why = "it is not in the inputs; --web allows fetching it" if isinstance(found, str) else found.reason
+                found = Fault(url, None, f"the crawl cannot start here: {why}")
+            yield found
+        if not selection.starts:
+            for event in library.input_pages():
+                yield OTHER_URL if isinstance(event, Capture) and not selection.wants_url(event.url) else event
+
+    def events(self) -> Iterator[Event]:
+        selection, web = self._selection, None
+        files = [each for each in self._inputs if isinstance(each, Fault) or not is_web_page(each.location)]
+        for url in selection.starts:
+            if not address_of(url):
+                raise FastwrapError(f"a crawl starts at an absolute URL, and {url} is none")
+        with ExitStack() as stack:
+            library = stack.enter_context(closing(Library(selection)))
+            if selection.may_fetch or not files or len(files) < len(self._inputs):
+                from fastwrap.sources.web import Web
+
+                web = stack.enter_context(closing(Web(selection)))
+                web.start_at(selection.starts, named_by_user=True)
+            for root in dict.fromkeys(each.root for each in files if isinstance(each, Input)):
+                library.add_root(root)
+            for each in files:
+                events = [each] if isinstance(each, Fault) else library.add_input(each)
+                yield from (event for event in events if isinstance(event, Fault))
+            notes: list[Event] = []
+            crawler = Crawler(self._compiled, library, web.get if web else None, notes.append)
+            self._counts = crawler.counts
+            for start in self._starts(library, web.get if web else None):
+                if not isinstance(start, Capture):
+                    yield start
+                    continue
+                if web and start.url and selection.may_fetch:
+                    web.start_at([start.url], named_by_user=False)
+                for page, self._record in crawler.results(start):
+                    yield from _drained(notes)
+                    yield page
+                yield from _drained(notes)
+
+    def _rows_below(self, values: list[Any]) -> Iterator[Row]:
+        levels, keys = self._layout.levels, self._compiled.shape.keys
+        if len(values) <= len(levels):
+            found = values[-1][levels[len(values) - 1].name]
+            for value in [found] * (found is not None) if levels[len(values) - 1].one else found:
+                yield from self._rows_below([*values, value])
+        else:
+            yield {
+                str(key.name): values[level][name] if keys[key.owner] else values[level]
+                for key, level, name in self._layout.columns
+            }
+
+    def rows(self, _page: Capture) -> list[Row]:
+        return list(self._rows_below([self._record]))
+
+    def add_json(self, page: Capture, opening: bytes) -> int:
+        rows = self.rows(page)
+        for row in rows:
+            self._json += b"%b, %b\n" % (opening, json.dumps(row, ensure_ascii=False, default=str)[1:].encode())
+        return len(rows)
+
+    def add_arrow(self, page: Capture) -> int:
+        rows = self.rows(page)
+        self._rows += rows
+        return len(rows)
+
+    def size(self) -> int:
+        return len(self._json) + 1000 * len(self._rows)
+
+    def take_json(self) -> bytes:
+        taken, self._json = self._json, bytearray()
+        return bytes(taken)
+
+    def take_arrow(self) -> Any:
+        import pyarrow as pa
+
+        tree, rows, self._rows = self._extractor.schema().tree(), self._rows, []
+        return pa.array([*map(tree.for_pyarrow, rows)], tree.arrow_type())
+
+    def tally(self) -> dict[str, Counts]:
+        keys = [key for keys in self._compiled.shape.keys.values() for key in keys]
+        return {
+            name: tuple(self._counts.get(key, (0, 0, 0, 0))) for name, key in zip(field_names(keys), keys, strict=True)
+        }
+
+
+def _drained(notes: list[Event]) -> list[Event]:
+    taken, notes[:] = notes[:], []
+    return taken

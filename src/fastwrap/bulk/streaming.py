@@ -1,0 +1,52 @@
+"""Rows one by one, made in the caller's thread."""
+
+from collections.abc import Callable, Iterator
+
+from fastwrap.bulk.job import refusal
+from fastwrap.bulk.report import Report
+from fastwrap.errors import PageError
+from fastwrap.sinks.encoders import Row, RowBatch
+from fastwrap.sinks.provenance import origin_of
+from fastwrap.sources.events import Capture, Event, Fault, Skipped
+
+
+class RowStream:
+    """An iterator over rows. Its `report` covers what has been read so far."""
+
+    def __init__(self, batch: RowBatch, events: Iterator[Event], on_fault: Callable[[Fault], object]):
+        self._batch = batch
+        self._counts = Report()
+        self._rows = self._generate(events, on_fault)
+
+    def _generate(self, events: Iterator[Event], on_fault: Callable[[Fault], object]) -> Iterator[Row]:
+        for event in events:
+            if isinstance(event, Skipped):
+                self._counts.skipped[event.reason] += 1
+                continue
+            if isinstance(event, Capture):
+                try:
+                    rows = self._batch.rows(event)
+                except PageError as error:
+                    fault = refusal(event, error)
+                else:
+                    self._counts.add_page(event, len(rows))
+                    origin = origin_of(event).as_objects()
+                    yield from (origin | row for row in rows)
+                    continue
+            else:
+                fault = event
+            self._counts.add_fault(fault)
+            on_fault(fault)
+
+    def __iter__(self) -> "RowStream":
+        return self
+
+    def __next__(self) -> Row:
+        return next(self._rows)
+
+    @property
+    def report(self) -> Report:
+        report = Report()
+        report.add(self._counts)
+        report.add_fields(self._batch.tally())
+        return report

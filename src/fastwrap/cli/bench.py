@@ -1,0 +1,51 @@
+"""fastwrap bench"""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+import click
+
+from fastwrap.cli.options import filter_options, wrapper_and_inputs, wrapper_options
+from fastwrap.limits import Limits
+
+
+def _lines(figures: dict[str, Any]) -> Iterator[str]:
+    total = sum(figures["seconds"].values())
+    yield f"{figures['pages']:,} pages, {figures['bytes'] / 1e6:,.1f} MB of HTML, on one core"
+    yield f"{figures['pages_per_second']:,.0f} pages/s, {figures['megabytes_per_second']:,.0f} MB/s"
+    yield f"{figures['repaired_share']:.1%} of the pages needed repair; {figures['refused']:,} were refused\n"
+    for stage, seconds in figures["seconds"].items():
+        yield f"{seconds / total:6.1%}  {stage}"
+        if stage == "rules":
+            yield from (f"  {rule['seconds'] / total:6.1%}  {rule['rule']}" for rule in figures["rules"])
+
+
+@click.command(short_help="Measure a wrapper's throughput, by stage and by rule.")
+@click.argument("arguments", nargs=-1, metavar="WRAPPER INPUT...")
+@wrapper_options
+@filter_options
+@click.option("--seconds", type=click.FloatRange(0), default=10.0, metavar="N", help="Stop after about this long [10].")
+@click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
+def bench(
+    *,
+    arguments: tuple[str, ...],
+    inline: tuple[str, ...],
+    limits: Limits,
+    seconds: float,
+    as_json: bool,
+    **filters: Any,
+) -> None:
+    """Measure how fast a wrapper runs on your pages, and where the time goes.
+
+    The output stage makes Python objects. No link is followed.
+    """
+    from fastwrap.bulk.api import read
+    from fastwrap.throughput import Measurement
+
+    wrapper, inputs = wrapper_and_inputs(arguments, inline, limits)
+    measurement = Measurement(wrapper.compiled)
+    pages = read(inputs, limits=limits, on_fault=lambda fault: click.echo(f"fastwrap: {fault}", err=True), **filters)
+    measurement.measure(pages, seconds)
+    figures = measurement.figures()
+    click.echo(json.dumps(figures, indent=2) if as_json else "\n".join(_lines(figures)))

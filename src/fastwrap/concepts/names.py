@@ -1,0 +1,53 @@
+"""The built-in word lists: currencies and countries, in English and in the wrapper's locale."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from functools import cache
+from typing import TYPE_CHECKING
+
+from fastwrap.concepts.locales import Lexicon, find_locale
+
+if TYPE_CHECKING:
+    import babel
+
+# What people write and CLDR's English data does not have.
+_MORE_CURRENCIES = """DM öS FF Fr. SFr. sFr Pta Ptas Lit. hfl mk Esc. US$ C$ S$ AU$ Rs Rs. RM Rp kr kr. Kr
+    zł Kč Ft lei лв руб руб. грн TL RMB 円 元 원 Euro Euros euro euros EURO Dollar Dollars dollar dollars Yen
+    yen Yuan yuan""".split()
+_MORE_COUNTRIES = """USA, U.S.A., U.S., UK, U.K., UAE, United States of America, Great Britain, Czech
+    Republic, Turkey, Ivory Coast, Burma, Myanmar, Swaziland, Macedonia, East Timor, Cabo Verde, Hong Kong,
+    Macao, Macau, Palestine, Congo, Republic of the Congo, Democratic Republic of the Congo, Russian
+    Federation, Republic of Korea, Viet Nam, Holland, England, Scotland, Wales, Northern Ireland"""
+_NOT_COUNTRIES = {"EU", "EZ", "UN", "QO", "XA", "XB", "ZZ"}
+_NOT_CURRENCIES = {"XXX", "XTS"}
+_LAST_CURRENCY_SIGN = 0xFFE6
+
+
+def _with_english(locale: "babel.Locale | None") -> list["babel.Locale"]:
+    return [each for each in (find_locale("en"), locale) if each]
+
+
+@cache
+def currencies(locale: "babel.Locale | None") -> Lexicon:
+    signs = [chr(code) for code in range(_LAST_CURRENCY_SIGN + 1) if unicodedata.category(chr(code)) == "Sc"]
+    names = [*signs, *_MORE_CURRENCIES]
+    for each in _with_english(locale):
+        names += [str(code) for code in each.currencies if code not in _NOT_CURRENCIES]
+        names += [" ".join(sign.split()) for code, sign in each.currency_symbols.items() if code not in _NOT_CURRENCIES]
+    return dict.fromkeys(names, 0)
+
+
+def _spellings(name: str) -> Iterator[str]:
+    for joined in {name, name.replace(" & ", " and ")}:
+        for full in {joined, re.sub(r"^St\. ", "Saint ", joined)}:
+            for plain in {full, full.replace("\u2019", "'")}:
+                yield from (plain, plain.upper())
+
+
+@cache
+def countries(locale: "babel.Locale | None") -> Lexicon:
+    names = re.split(r",\s+", _MORE_COUNTRIES)
+    for each in _with_english(locale):
+        names += [name for code, name in each.territories.items() if code.isalpha() and code not in _NOT_COUNTRIES]
+    return {spelling: 0 for name in names for spelling in _spellings(" ".join(name.split()))}

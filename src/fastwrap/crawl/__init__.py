@@ -1,0 +1,1 @@
+"""Follows links: finds the pages, and nests their records."""

@@ -1,0 +1,66 @@
+"""Wrapper.crawl."""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing
+from functools import partial
+from typing import Any
+
+from fastwrap.crawl.crawler import Crawler, Fetch
+from fastwrap.crawl.library import Library, address_of
+from fastwrap.crawl.records import Record
+from fastwrap.errors import FastwrapError
+from fastwrap.plan.compiled import Compiled
+from fastwrap.sources.events import Capture, Event, Fault, Selection, Skipped, WebRules, warn
+
+
+def _fetch_with(fetch: Callable[[str], Any], url: str) -> Event:
+    page = fetch(url)
+    if page is None:
+        return Skipped("no page")
+    if isinstance(page, Capture):
+        return page._replace(url=page.url or url)
+    if isinstance(page, str):
+        return Capture(page.encode("utf-8", "surrogatepass"), url, url, content_type="text/html; charset=utf-8")
+    if isinstance(page, bytes | bytearray | memoryview):
+        return Capture(bytes(page), url, url)
+    if not hasattr(page, "status_code"):
+        raise TypeError(f"fetch must return bytes, str, a response or None, not {type(page).__name__}")
+    if page.status_code == 429 or page.status_code >= 500:
+        return Fault(url, None, f"the server answered {page.status_code}")
+    if page.status_code != 200:
+        return Skipped(f"status {page.status_code}")
+    return Capture(page.content, url, str(page.url), content_type=page.headers.get("content-type"))
+
+
+def crawl(
+    compiled: Compiled,
+    start: str,
+    fetch: Callable[[str], Any] | None,
+    on_fault: Callable[[Fault], object] | None,
+    web_rules: dict[str, Any],
+) -> Iterator[Record]:
+    selection = Selection(page_bytes=compiled.limits.page_bytes, web=WebRules(**web_rules).checked())
+    if not address_of(start):
+        raise FastwrapError(f"a crawl starts at an absolute URL, and {start} is none")
+    if fetch and web_rules:
+        raise FastwrapError(f"{', '.join(web_rules)} applies to fastwrap's own fetching, not to a fetch function")
+
+    def note(event: Skipped | Fault) -> None:
+        if isinstance(event, Fault):
+            (on_fault or warn)(event)
+
+    with ExitStack() as stack:
+        library = stack.enter_context(closing(Library(selection)))
+        get: Fetch
+        if fetch:
+            get = partial(_fetch_with, fetch)
+            first = get(start)
+        else:
+            from fastwrap.sources.web import Web
+
+            web = stack.enter_context(closing(Web(selection)))
+            get, first = web.get, web.get(start, is_input=True)
+        if not isinstance(first, Capture):
+            raise FastwrapError(str(first) if isinstance(first, Fault) else f"{start}: {first.reason}")
+        library.add(address_of(start), first)
+        yield from (record for _, record in Crawler(compiled, library, get, note).results(first))

@@ -1,0 +1,115 @@
+"""Puts the records of linked pages together, in the shape that the wrapper gives its output."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from itertools import chain, islice
+from typing import Any, NamedTuple
+
+from fastwrap._core import FlatPage
+from fastwrap.elog.page_programs import BASE, link_key
+from fastwrap.elog.program import DOCUMENT
+from fastwrap.elog.shape import OWN_TEXT, Key
+from fastwrap.errors import FastwrapError, PageError
+from fastwrap.plan.compiled import Compiled
+
+_MOST_PAGES_IN_A_RECORD = 100_000
+
+Record = dict[str, Any]
+
+
+class Visit(NamedTuple):
+    """What the program for one kind of page found on one page."""
+
+    address: str | None
+    found: Any
+    base_href: str
+
+
+# Takes the page that has a link, the link as written, and the pattern that its target is an instance of.
+Follow = Callable[[Visit, str, str], Visit | None]
+
+
+def visit(compiled: Compiled, root: str, page: bytes | FlatPage, url: str | None, address: str | None) -> Visit:
+    [found] = compiled.for_page(root).planned().engine.rows(page, url)
+    return Visit(address, found if root == DOCUMENT else found[root][0], next(iter(found[BASE]), ""))
+
+
+class _Place(NamedTuple):
+    page: Visit
+    trail: frozenset[tuple[str, str | None]]  # the pages that it is nested in, and itself
+
+
+class Assembler:
+    def __init__(self, compiled: Compiled, follow: Follow):
+        self._shape, self._follow = compiled.shape, follow
+        self._linked = compiled.patterns.linked
+        self._passes: dict[Key, list[str]] = {}  # the auxiliary pages on the way to a key's instances
+        self._pages = 0
+        self.onward: list[tuple[Visit, str]] = []  # the links of `document` rules
+        self.counts: defaultdict[Key, list[int]] = defaultdict(lambda: [0, 0, 0, 0])
+
+    def _behind(self, pattern: str, found: Any, place: _Place) -> Iterator[tuple[Any, _Place]]:
+        for link in found.get(link_key(pattern), ()):
+            if (page := self._follow(place.page, link, pattern)) and (pattern, page.address) not in place.trail:
+                self._pages += 1
+                if self._pages > _MOST_PAGES_IN_A_RECORD:
+                    raise PageError(f"its record would nest more than {_MOST_PAGES_IN_A_RECORD:,} pages")
+                self._note_onward(page.found, page)
+                yield page.found, _Place(page, place.trail | {(pattern, page.address)})
+
+    def _instances(self, key: Key, found: Any, place: _Place) -> Iterator[tuple[Any, _Place]]:
+        if not isinstance(found, dict):
+            return
+        if key not in self._passes:
+            steps = dict.fromkeys(child for _, child in self._shape.routes(key))
+            self._passes[key] = [step for step in steps if step in self._linked and step != key.pattern]
+        if key.pattern in self._linked:
+            yield from self._behind(key.pattern, found, place)
+        else:
+            yield from ((each, place) for each in found.get(key.pattern, ()))
+        for pattern in self._passes[key]:
+            yield from chain.from_iterable(
+                self._instances(key, *linked) for linked in self._behind(pattern, found, place)
+            )
+
+    def _note_onward(self, found: Any, page: Visit) -> None:
+        if isinstance(found, dict):
+            self.onward += [(page, link) for link in found.get(link_key(DOCUMENT), ())]
+            found = list(found.values())
+        for member in found if isinstance(found, list) else ():
+            self._note_onward(member, page)
+
+    def _member(self, key: Key, found: Any, place: _Place) -> Any:
+        counts = self.counts[key]
+        if key.holds == "instances":
+            instances = self._instances(key, found, place)
+            values = [self._value(key.pattern, *each) for each in islice(instances, 1 if key.one else None)]
+            # What @one leaves out is not fetched just to be counted.
+            counts[2] += max(0, len(found.get(key.pattern, ())) - 1) if key.one else 0
+        else:
+            values = [found[key.name]]
+        counts[0] += 1
+        counts[1] += any(value is not None and value != "" for value in values)
+        counts[3] += values.count(None) if key.holds != "attribute" else 0
+        return next(iter(values), None) if key.one else values
+
+    def _value(self, pattern: str, found: Any, place: _Place) -> Any:
+        if not (keys := self._shape.keys[pattern]):
+            return found[OWN_TEXT] if isinstance(found, dict) else found
+        return {str(key.name): self._member(key, found, place) for key in keys}
+
+    def record(self, page: Visit) -> Record:
+        self._pages = 0
+        try:
+            self._note_onward(page.found, page)
+            record: Record = self._value(DOCUMENT, page.found, _Place(page, frozenset()))
+        except RecursionError:
+            raise PageError("its record nests too deeply; follow a chain of pages with a document rule") from None
+        return record
+
+
+def record_without_links(compiled: Compiled, page: bytes | FlatPage, url: str | None) -> Record:
+    def refuse(_page: Visit, link: str, pattern: str) -> None:
+        raise FastwrapError(f"{pattern} needs the page at {link}, and extract reads only one; use Wrapper.crawl")
+
+    return Assembler(compiled, refuse).record(visit(compiled, DOCUMENT, page, url, url))

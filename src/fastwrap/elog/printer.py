@@ -1,0 +1,122 @@
+"""Writes a program as Elog text, which reads back as the same program."""
+
+import re
+
+from fastwrap.elog import program as elog
+from fastwrap.elog.program import ANONYMOUS
+
+_WIDTH = 110
+
+
+def quoted(text: str) -> str:
+    return '"' + re.sub(r'\\.|"', lambda found: '\\"' if found[0] == '"' else found[0], text) + '"'
+
+
+def _word(text: str) -> str:
+    return text if re.fullmatch(r"\w[\w:.-]*", text) else quoted(text)
+
+
+def spell_landmark(landmark: elog.Landmark) -> str:
+    if isinstance(landmark, elog.Regex):
+        return quoted(landmark.text)
+    if isinstance(landmark, elog.Selector):
+        return f"{landmark.language}({quoted(landmark.text)})"
+    path = ("" if landmark.steps[:1] == ("*",) else ".") + ".".join(landmark.steps)
+    conditions = ", ".join(
+        f"({_word(name)}, {quoted(value) if mode == 'regvar' else _word(value)}, {mode})"
+        for name, value, mode in landmark.conditions
+    )
+    return f"({path}, [{conditions}])" if conditions else path
+
+
+def _distance(distance: elog.Distance) -> str:
+    whole, fraction = divmod(distance.millionths, 1_000_000)
+    return f"{whole}.{fraction:06}".rstrip("0").rstrip(".") + "ch" * distance.in_characters
+
+
+def _atom(name: str, *arguments: str) -> str:
+    while len(arguments) > 2 and arguments[-1] == ANONYMOUS:
+        arguments = arguments[:-1]
+    return f"{name}({', '.join(arguments)})"
+
+
+def _operand(operand: str | elog.Constant) -> str:
+    return operand if isinstance(operand, str) else quoted(operand.text) if operand.is_quoted else operand.text
+
+
+def spell_condition(condition: elog.Condition, source: str) -> str:
+    match condition:
+        case elog.Not(elog.Context(side, subject, landmark, elog.Distance(0, False), high, "_", "_")):
+            return _atom(f"not{side}", source, subject, spell_landmark(landmark), _distance(high))
+        case elog.Not(inner):
+            return f"not {spell_condition(inner, source)}"
+        case elog.Context(side, subject, landmark, low, high, found, distance):
+            return _atom(
+                side, source, subject, spell_landmark(landmark), _distance(low), _distance(high), found, distance
+            )
+        case elog.Contains(subject, landmark, found):
+            return _atom("contains", subject, spell_landmark(landmark), found)
+        case elog.Child(which, subject, found):
+            return _atom(which, subject, found)
+        case elog.Reference(pattern, subject, same_parent):
+            return _atom(pattern, source if same_parent else ANONYMOUS, subject)
+        case elog.ConceptTest(concept, subject, value):
+            return _atom(concept, subject, *[value] * (value != ANONYMOUS))
+        case elog.Comparison(subject, operator, other):
+            return f"{subject} {operator} {_operand(other)}"
+    raise AssertionError(condition)
+
+
+def spell_extraction(rule: elog.Rule) -> str:
+    extraction = rule.extraction
+    middle: list[str] = []
+    match extraction:
+        case elog.Specialise():
+            return _atom(rule.parent, rule.source, rule.target)
+        case elog.GetDocument():
+            return _atom("getDocument", rule.source, rule.target)
+        case elog.SubAtt(name):
+            middle = [_word(name)]
+        case elog.SubJson(text) | elog.SubCell(str() as text):
+            middle = [quoted(text)]
+        case elog.SubCell(column):
+            middle = [str(column)]
+        case _:
+            middle = [*map(spell_landmark, extraction)]
+    return _atom(type(extraction).__name__.lower(), rule.source, *middle, rule.target)
+
+
+def spell_head(rule: elog.Rule) -> str:
+    return f"{rule.pattern}({rule.source}, {rule.target})"
+
+
+def _rule(rule: elog.Rule, head_width: int) -> str:
+    atoms = [] if isinstance(rule.extraction, elog.Specialise) else [_atom(rule.parent, ANONYMOUS, rule.source)]
+    atoms += [spell_extraction(rule), *(spell_condition(condition, rule.source) for condition in rule.conditions)]
+    lines = [f"{spell_head(rule):{head_width}} <- {atoms[0]}"]
+    for atom in atoms[1:]:
+        lines[-1] += ","
+        if len(lines[-1]) + len(atom) > _WIDTH:
+            lines.append(" " * (head_width + 3))
+        lines[-1] += f" {atom}"
+    return "\n".join(lines) + (f" {list(rule.range)}." if rule.range else ".")
+
+
+def _directive(directive: elog.Directive) -> str:
+    name, patterns, values, path = directive
+    match name:
+        case "attr":
+            rest = [", ".join(map(_word, values))]
+        case "type":
+            rest = [values[0], *map(quoted, values[1:])]
+        case "concept":
+            rest = [*values[:2], (", " if values[1] == "words" else " ").join(map(quoted, values[2:]))]
+        case _:
+            rest = [spell_landmark(path)] if path is not None else [*map(quoted, values)]
+    return " ".join(filter(None, [f"@{name}", ", ".join(patterns), *rest]))
+
+
+def spell_program(program: elog.Program) -> str:
+    width = max((len(spell_head(rule)) for rule in program.rules), default=0)
+    blocks = [map(_directive, program.directives), (_rule(rule, width) for rule in program.rules)]
+    return "\n\n".join(filter(None, map("\n".join, blocks))) + "\n"

@@ -1,0 +1,98 @@
+"""What each step of each rule kept and dropped on one page."""
+
+from collections.abc import Iterator
+
+from fastwrap._core import Axis, Side
+from fastwrap.elog import program as elog
+from fastwrap.elog.printer import spell_condition, spell_extraction, spell_head
+from fastwrap.plan import tables as rows
+from fastwrap.plan.compiled import Compiled
+
+_SAMPLE_LENGTH = 40
+_AXES = {
+    Axis.SELF_AXIS: "itself",
+    Axis.CHILD_AXIS: "child",
+    Axis.ROOT_AXIS: "root",
+    Axis.PARENT_AXIS: "parent",
+    Axis.ANCESTOR_AXIS: "ancestor",
+    Axis.LINEAGE_AXIS: "ancestor or self",
+    Axis.FOLLOWING_AXIS: "following sibling",
+    Axis.PRECEDING_AXIS: "preceding sibling",
+}
+_SIDES = {Side.RUN_START: " (possible starts)", Side.RUN_END: " (possible ends)"}
+
+
+def _line(kept: int, label: str, tried: int | None = None, sample: str | None = None) -> str:
+    dropped = f"  -- dropped {tried - kept:,}" if tried is not None and tried > kept else ""
+    if dropped and sample is not None:
+        dropped += f", first {sample[:_SAMPLE_LENGTH] + '...' * (len(sample) > _SAMPLE_LENGTH)!r}"
+    return f"  {kept:7,}  {label}{dropped}"
+
+
+class Explanation:
+    def __init__(self, compiled: Compiled, page: bytes):
+        self._plan, engine = compiled.planned()
+        self._tables, self._program = self._plan.tables, compiled.program
+        self._counts, self._samples = engine.explain(page, [each.slot for each in self._tables.conditions])
+
+    def _step_name(self, step: rows.Step) -> str:
+        named = self._tables.strings[self._tables.tags[step.tag]].decode() if step.tag >= 0 else None
+        name = named or ("text" if step.tag == rows.NO_ELEMENT else "*")
+        return f"{_AXES.get(Axis(step.axis), 'descendant')} {name}"
+
+    def _path_lines(self, path: int) -> Iterator[str]:
+        while path != rows.NONE:
+            for step in self._tables.steps[path:]:
+                named, kept, *_ = self._counts[step.slot]
+                yield _line(named, f"  {self._step_name(step)}")
+                if step.test != rows.NONE or step.filter_count:
+                    yield _line(kept, "  its conditions", named)
+                if step.is_last:
+                    break
+            path = self._tables.steps[path].alternative
+
+    def _rule_lines(self, rule: elog.Rule, row: rows.Rule) -> Iterator[str]:
+        proposed, accepted, minimal, in_range, _ = self._counts[row.slot]
+        numbers = range(row.first_condition, row.first_condition + row.condition_count)
+        yield from self._path_lines(row.path)
+        for bound, label in ((row.first, "can start a run"), (row.last, "can end a run")):
+            if isinstance(rule.extraction, elog.SubSq | elog.SubSplit) and bound != rows.NONE:
+                yield _line(self._counts[self._tables.steps[bound].slot][1], f"  children that {label}")
+        for sides in (set(_SIDES), {Side.WHOLE_RUN}):
+            if Side.WHOLE_RUN in sides:
+                yield _line(proposed, spell_extraction(rule))
+            for number in (each for each in numbers if self._tables.conditions[each].side in sides):
+                _, side, slot = self._tables.conditions[number]
+                atoms = (
+                    spell_condition(rule.conditions[at], rule.source)
+                    for at in sorted(self._plan.condition_origins[number])
+                )
+                label = ", ".join(atoms) + _SIDES.get(Side(side), "")
+                yield _line(self._counts[slot][1], label, self._counts[slot][0], self._samples.get(slot))
+        if isinstance(rule.extraction, elog.SubSq):
+            yield _line(minimal, "runs that contain no other", accepted)
+        if rule.range:
+            yield _line(in_range, f"range {list(rule.range)}", minimal)
+
+    def lines(self) -> Iterator[str]:
+        order = {id(rule): at for at, rule in enumerate(self._program.rules)}
+        for edge, row in sorted(
+            zip(self._plan.edges, self._tables.edges, strict=True), key=lambda pair: order[id(pair[0].rules[0])]
+        ):
+            if " " in edge.pattern:  # made up for crawling
+                continue
+            parents, merged, instances, *_ = self._counts[row.slot]
+            yield f"{spell_head(edge.rules[0])}: {instances:,} under {parents:,} of {edge.parent}"
+            if not parents:
+                yield f"           no rule ran, because {edge.parent} has no instances"
+                continue
+            planned = self._tables.rules[row.first_rule : row.first_rule + row.rule_count]
+            for number, (rule, rule_row) in enumerate(zip(edge.rules, planned, strict=True), 1):
+                yield from [f"  rule {number}"] * (len(planned) > 1)
+                yield from self._rule_lines(rule, rule_row)
+            if len(planned) > 1:
+                label = "the first rule that has targets" if row.fallbacks else "all rules, each target once"
+                yield _line(merged, label, sum(self._counts[each.slot][3] for each in planned))
+            if row.minimal:
+                hint = f" that contain another; @nested {edge.pattern} keeps them" * (merged > instances)
+                yield _line(instances, "minimality", merged) + hint

@@ -1,0 +1,84 @@
+# A list of words and phrases, searched like a trie whose edges are tokens: each phrase's prefixes are entries too.
+
+cdef extern from "Python.h" nogil:  # these only read tables
+    bint is_unicode_letter "Py_UNICODE_ISALPHA"(uint32_t code)
+    int digit_value "Py_UNICODE_TODECIMAL"(uint32_t code)
+
+
+cdef enum:
+    ONLY_A_PREFIX = -1
+
+
+cdef struct Lexicon:
+    Names entries
+    Ints values
+
+
+cdef inline bint is_word_letter(uint32_t code) noexcept nogil:
+    """A letter of a script that puts spaces between words. In the others, a word may start anywhere."""
+    if code < 128:
+        return is_letter(code)
+    if 0x0E00 <= code <= 0x0EFF or 0x2E80 <= code <= 0x9FFF:
+        return False
+    return is_unicode_letter(code) or 0x300 <= code <= 0x36F or 0x900 <= code <= 0xDFF and digit_value(code) < 0
+
+
+cdef inline uint32_t code_at(const uint8_t* p, const uint8_t* end) noexcept nogil:
+    return read_code_point(&p) if p < end else 0
+
+
+cdef inline const uint8_t* step_back(const uint8_t* p) noexcept nogil:
+    p -= 1
+    while p[0] & 0xC0 == 0x80:
+        p -= 1
+    return p
+
+
+cdef inline uint32_t code_before(const uint8_t* start, const uint8_t* p) noexcept nogil:
+    return code_at(step_back(p), p) if p > start else 0
+
+
+cdef inline const uint8_t* token_end(const uint8_t* p, const uint8_t* end) noexcept nogil:
+    """Step over a run of letters, or one other character."""
+    cdef const uint8_t* after = p
+    if not is_word_letter(read_code_point(&after)):
+        return after
+    p = after
+    while p < end and is_word_letter(read_code_point(&after)):
+        p = after
+    return p
+
+
+cdef int add_phrase(Lexicon* lexicon, Slice phrase, int32_t value) except -1 nogil:
+    cdef const uint8_t* p = phrase.start
+    cdef int32_t entry = -1
+    while p < phrase.end:
+        p = token_end(p, phrase.end)
+        entry = intern_name(&lexicon.entries, slice_of(phrase.start, p))
+        if entry == lexicon.values.size:
+            append_int(&lexicon.values, ONLY_A_PREFIX)
+    if entry >= 0:
+        lexicon.values.data[entry] = value
+    return 0
+
+
+cdef const uint8_t* longest_phrase(
+    const Lexicon* lexicon, const uint8_t* start, const uint8_t* end, int32_t* value
+) noexcept nogil:
+    """The end of the longest phrase at `start`, or NULL."""
+    cdef const uint8_t* p = start
+    cdef const uint8_t* longest = NULL
+    cdef int32_t entry
+    while p < end:
+        p = token_end(p, end)
+        entry = find_name(&lexicon.entries, slice_of(start, p))
+        if entry < 0:
+            break
+        if lexicon.values.data[entry] != ONLY_A_PREFIX:
+            longest, value[0] = p, lexicon.values.data[entry]
+    return longest
+
+
+cdef void free_lexicon(Lexicon* lexicon) noexcept nogil:
+    free_names(&lexicon.entries)
+    free(lexicon.values.data)

@@ -1,0 +1,77 @@
+# Concepts and comparisons in a rule.
+
+cdef inline bint next_reading(const Program* program, const Concept* concept, Slice text, const uint8_t* p, Reading* out) noexcept nogil:
+    cdef const Locale* locale = &program.locales[concept.locale]
+    if concept.kind == DATE_CONCEPT:
+        return next_date(program.lexicons, locale, text, p, out)
+    return next_number(program.lexicons, locale, text, p, out)
+
+
+cdef int find_concept(Run* run, int32_t index, Span text, Ints* found, Py_ssize_t most) except -1 nogil:
+    """Append the start and end of each leftmost and longest mention."""
+    cdef const Concept* concept = &run.program.concepts[index]
+    cdef Slice whole = text_slice(run, text)
+    cdef const uint8_t* p = whole.start
+    cdef Reading reading
+    cdef int32_t _value
+    if concept.kind == REGEX_CONCEPT:
+        return find_by_re2(run, concept.finder, text, found, most)
+    spend(run.allowance, 2 * (text.end - text.start))
+    while p < whole.end and most:
+        if concept.kind == WORDS_CONCEPT:
+            reading.text = slice_of(p, longest_phrase(&run.program.lexicons[concept.lexicon], p, whole.end, &_value))
+            reading.is_valid = reading.text.end != NULL
+            p = reading.text.end if reading.is_valid else token_end(p, whole.end)
+        elif next_reading(run.program, concept, whole, p, &reading):
+            p = reading.text.end
+        else:
+            break
+        if reading.is_valid:
+            append_int(found, reading.text.start - run.text.utf8.data)
+            append_int(found, reading.text.end - run.text.utf8.data)
+            most -= 1
+    return 0
+
+
+cdef int concept_holds(Run* run, const Goal* goal, Span subject) except -1 nogil:
+    cdef const Concept* concept = &run.program.concepts[goal.concept]
+    cdef Span text
+    cdef Slice whole
+    cdef Reading reading
+    cdef int32_t _value
+    text_of(run, subject, &text)
+    text = trimmed(run, text)
+    whole = text_slice(run, text)
+    if concept.kind == REGEX_CONCEPT:
+        find_matches(run, concept.regex, text, &run.slots[goal.slot].more, 1)
+        return run.slots[goal.slot].more.size != 0 and solve(run, goal.inner)
+    if whole.end - whole.start > LONGEST_CONCEPT:
+        return False
+    spend(run.allowance, whole.end - whole.start)
+    if concept.kind == WORDS_CONCEPT:
+        return (longest_phrase(&run.program.lexicons[concept.lexicon], whole.start, whole.end, &_value) == whole.end
+                and solve(run, goal.inner))
+    return (next_reading(run.program, concept, whole, whole.start, &reading) and reading.is_valid
+            and reading.text.start == whole.start and reading.text.end == whole.end
+            and try_span(run, goal, span_of_value(reading.number)))
+
+
+cdef int comparison_holds(Run* run, const Goal* goal, Span left) except -1 nogil:
+    """The goal's `orders` has a bit for less, for equal and for greater."""
+    cdef Span right
+    cdef Slice ours, theirs
+    cdef double other
+    cdef Py_ssize_t order, shared
+    if left.kind == VALUE:
+        other = value_of(run.variables.data[goal.other]) if goal.other >= 0 else goal.number
+        order = (value_of(left) > other) - <Py_ssize_t>(value_of(left) < other)
+    else:
+        text_of(run, left, &left)
+        if goal.other >= 0:
+            text_of(run, run.variables.data[goal.other], &right)
+        ours = text_slice(run, left)
+        theirs = text_slice(run, right) if goal.other >= 0 else run.program.strings[goal.text]
+        shared = min(ours.end - ours.start, theirs.end - theirs.start)
+        spend(run.allowance, shared >> 5)
+        order = memcmp(ours.start, theirs.start, shared) or (ours.end - ours.start) - (theirs.end - theirs.start)
+    return goal.orders & (1 if order < 0 else 2 if order == 0 else 4) != 0

@@ -1,0 +1,72 @@
+"""A checked program with all that is planned for it."""
+
+from typing import NamedTuple
+
+from fastwrap._core import Engine
+from fastwrap.concepts.user_words import read_words
+from fastwrap.elog.checker import check
+from fastwrap.elog.page_programs import page_program
+from fastwrap.elog.program import DOCUMENT, Program
+from fastwrap.elog.shape import Shape
+from fastwrap.elog.source import Mistake
+from fastwrap.errors import FastwrapError
+from fastwrap.limits import Limits
+from fastwrap.plan.concepts import WordLists
+from fastwrap.plan.planner import Plan
+
+_MOST_RULES = 1000
+_MOST_CONDITIONS = 64
+
+
+class Planned(NamedTuple):
+    plan: Plan
+    engine: Engine
+
+
+def load_word_lists(program: Program, folder: str) -> WordLists:
+    lists = {}
+    for name, kind, *values in (directive.values for directive in program.each("concept")):
+        try:
+            if kind != "regex":
+                lists[str(name)] = read_words(kind, tuple(values), folder)
+        except FastwrapError as error:
+            raise Mistake(str(error), values[0]) from None
+    return lists
+
+
+class Compiled:
+    def __init__(self, program: Program, word_lists: WordLists, limits: Limits):
+        for number, rule in enumerate(program.rules):
+            if number == _MOST_RULES or len(rule.conditions) > _MOST_CONDITIONS:
+                raise Mistake(
+                    f"a wrapper has at most {_MOST_RULES} rules of {_MOST_CONDITIONS} conditions", rule.pattern
+                )
+        self.program, self.word_lists, self.limits = program, word_lists, limits
+        self.patterns = check(program)
+        self.shape = Shape(program, self.patterns)
+        self._planned: dict[str | None, Planned] = {}
+        self._pages: dict[str, Compiled] = {}
+        self.follows_links = bool(self.patterns.linked)
+        self.follows_onward = DOCUMENT in self.patterns.linked
+        if self.follows_links:
+            for root in (DOCUMENT, *sorted(self.patterns.linked)):
+                self.for_page(root)
+        else:
+            self.planned()
+
+    def for_page(self, root: str) -> "Compiled":
+        """The part of a crawl that runs on the pages of one pattern."""
+        if root not in self._pages:
+            program = page_program(self.program, self.patterns, self.shape, root)
+            self._pages[root] = Compiled(program, self.word_lists, self.limits)
+        return self._pages[root]
+
+    def first_page(self) -> "Compiled":
+        return self.for_page(DOCUMENT) if self.follows_links else self
+
+    def planned(self, rows: str | None = None) -> Planned:
+        """For a row per page, or per instance of the pattern `rows`."""
+        if rows not in self._planned:
+            plan = Plan(self.program, self.patterns, self.shape, self.shape.layout(rows), self.word_lists)
+            self._planned[rows] = Planned(plan, Engine(plan.tables, self.limits))
+        return self._planned[rows]

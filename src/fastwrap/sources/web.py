@@ -1,0 +1,231 @@
+"""The live web: politely, and only where the user has said."""
+
+import ipaddress
+import socket
+import ssl
+import time
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from functools import cached_property
+from typing import NamedTuple
+
+import httpx
+from ada_url import URL
+from protego import Protego
+
+from fastwrap import __version__
+from fastwrap.errors import PageError
+from fastwrap.limits import over_limit
+from fastwrap.sources.events import NOT_HTML, Capture, Event, Fault, Selection, Skipped, is_html_type
+from fastwrap.sources.http import REDIRECTS, Head, decode_body
+
+_AGENT = "fastwrap"
+_MOST_REDIRECTS = 10
+_PAUSES = (1, 2, 4)
+_LONGEST_WAIT = 300  # seconds that Retry-After or Crawl-delay may ask for
+_LONGEST_RESPONSE_SECONDS = 120
+_STALL_SECONDS = 30
+_ROBOTS_BYTES = 512 << 10
+_WORTH_RETRYING = (408, 429, 500, 502, 503, 504)
+_NAT64 = ipaddress.ip_network("64:ff9b::/96")
+
+OTHER_HOST = Skipped("link to another host (see --host)")
+
+
+class _RefusedError(Exception):
+    def __init__(self, outcome: Skipped | str):
+        self.outcome = outcome  # a text is a fault
+
+
+class _Response(NamedTuple):
+    status: int
+    headers: httpx.Headers
+    body: bytes
+
+
+def is_public(address: str) -> bool:
+    ip = ipaddress.ip_address(address)
+    if isinstance(ip, ipaddress.IPv6Address):
+        ip = ip.ipv4_mapped or ip.sixtofour or (ipaddress.IPv4Address(int(ip) & 0xFFFFFFFF) if ip in _NAT64 else ip)
+    return ip.is_global and not ip.is_multicast
+
+
+def _retry_after(header: str | None) -> float | None:
+    try:
+        if header is None or header.strip().isdigit():
+            return None if header is None else int(header)
+        return (parsedate_to_datetime(header) - datetime.now(UTC)).total_seconds()
+    except (TypeError, ValueError):
+        return None
+
+
+def _public_form(url: URL) -> str:
+    return f"{url.protocol}//{url.host}{url.pathname}{url.search}"
+
+
+class _Site:
+    """One scheme, host and port. Its name is looked up once, so the address that was judged is the one that is used."""
+
+    def __init__(self, url: URL, may_be_private: bool, delay: float, tls: ssl.SSLContext):
+        self.delay = delay
+        self.robots: Protego | None = None
+        self._free_at = 0.0
+        self._name = url.hostname.strip("[]")
+        try:
+            found = socket.getaddrinfo(self._name, None, type=socket.SOCK_STREAM)
+        except (OSError, UnicodeError):
+            raise _RefusedError(f"the host {self._name} cannot be found") from None
+        self._addresses = list(dict.fromkeys(str(each[4][0]) for each in found))
+        if not may_be_private and not all(map(is_public, self._addresses)):
+            raise _RefusedError(Skipped("link to a private address"))
+        headers = {"User-Agent": f"{_AGENT}/{__version__}", "Accept-Encoding": "gzip, br, zstd", "Host": url.host}
+        self.client = httpx.Client(headers=headers, timeout=_STALL_SECONDS, trust_env=False, verify=tls)
+
+    def slow_to(self, delay: float) -> None:
+        self._free_at += max(0.0, delay - self.delay)
+        self.delay = max(self.delay, delay)
+
+    def _exchange(self, url: URL, most_bytes: int, any_type: bool) -> _Response:
+        pinned = httpx.URL(url.href).copy_with(host=self._addresses[0])
+        deadline, body = time.monotonic() + _LONGEST_RESPONSE_SECONDS, bytearray()
+        with self.client.stream("GET", pinned, extensions={"sni_hostname": self._name}) as response:
+            if any_type or is_html_type(response.headers.get("content-type")):
+                for data in response.iter_raw():
+                    body += data
+                    if len(body) > most_bytes:
+                        break
+                    if time.monotonic() > deadline:
+                        raise httpx.ReadTimeout("the response took too long")
+            return _Response(response.status_code, response.headers, bytes(body))
+
+    def request(self, url: URL, most_bytes: int, *, any_type: bool = False) -> _Response:
+        pauses = iter(_PAUSES)
+        while True:
+            time.sleep(max(0.0, self._free_at - time.monotonic()))
+            try:
+                response = self._exchange(url, most_bytes, any_type)
+                self._free_at = time.monotonic() + self.delay
+                if response.status not in _WORTH_RETRYING:
+                    return response
+                problem, asked = (
+                    f"the server answered {response.status}",
+                    _retry_after(response.headers.get("retry-after")),
+                )
+            except httpx.InvalidURL:
+                raise _RefusedError(Skipped("link that is no URL")) from None
+            except httpx.HTTPError as error:
+                self._addresses.append(self._addresses.pop(0))
+                problem, asked = f"the request failed: {error or type(error).__name__}", None
+            if asked is not None and asked > _LONGEST_WAIT:
+                self.delay = float("inf")
+                raise _RefusedError(f"{problem}, and asks for a wait of {asked:,.0f} seconds")
+            pause = next(pauses, None)
+            self._free_at = time.monotonic() + max(self.delay, (pause or 0) if asked is None else asked)
+            if pause is None:
+                raise _RefusedError(f"{problem}, on {len(_PAUSES) + 1} tries")
+
+
+class Web:
+    def __init__(self, selection: Selection):
+        self._selection, self._rules = selection, selection.web
+        self._named = {host.lower() for host in self._rules.hosts}  # these alone may be at private addresses
+        self._allowed = set(self._named)
+        self._sites: dict[str, _Site] = {}
+        self._fetched = 0
+
+    @cached_property
+    def _tls(self) -> ssl.SSLContext:
+        return httpx.create_ssl_context()
+
+    def start_at(self, urls: Iterable[str], *, named_by_user: bool) -> None:
+        """Allow these hosts. One that only an archive names must be public."""
+        for url in filter(URL.can_parse, urls):
+            self._allowed.add(URL(url).hostname)
+            if named_by_user:
+                self._named.add(URL(url).host)
+
+    def _site(self, url: URL, *, any_host: bool = False) -> _Site:
+        if url.protocol not in ("http:", "https:"):
+            raise _RefusedError(Skipped("link that is not http"))
+        if not any_host and self._allowed.isdisjoint((url.hostname, url.host, "*")):
+            raise _RefusedError(OTHER_HOST)
+        if url.origin not in self._sites:
+            self._sites[url.origin] = _Site(url, url.host in self._named, self._rules.delay, self._tls)
+        if self._sites[url.origin].delay > _LONGEST_WAIT:
+            raise _RefusedError(f"the site asks for a wait of over {_LONGEST_WAIT} seconds between requests")
+        return self._sites[url.origin]
+
+    def _read_robots(self, url: URL) -> str:
+        """As RFC 9309 has it, a missing file allows everything, and one that cannot be reached nothing."""
+        url = URL("/robots.txt", url.href)
+        for _ in range(_MOST_REDIRECTS):
+            response = self._site(url, any_host=True).request(url, _ROBOTS_BYTES, any_type=True)
+            if response.status >= 500:
+                raise _RefusedError(f"the server answered {response.status}")
+            if response.status not in REDIRECTS or not URL.can_parse(response.headers.get("location", ""), url.href):
+                return self._decoded(response).decode("utf-8-sig", "replace") if response.status < 300 else ""
+            url = URL(response.headers.get("location", ""), url.href)
+        return ""
+
+    def _permitted_site(self, url: URL) -> _Site:
+        site = self._site(url)
+        if site.robots is None:
+            try:
+                site.robots = Protego.parse(self._read_robots(url))
+            except _RefusedError as refusal:
+                why = refusal.outcome if isinstance(refusal.outcome, str) else f"it is a {refusal.outcome.reason}"
+                raise _RefusedError(f"the site's robots.txt cannot be read: {why}") from None
+            site.slow_to(site.robots.crawl_delay(_AGENT) or 0)
+        if not site.robots.can_fetch(url.href, _AGENT):
+            raise _RefusedError(Skipped("link that robots.txt disallows"))
+        return self._site(url)
+
+    def _decoded(self, response: _Response) -> bytes:
+        head = Head(response.status, {b"content-encoding": response.headers.get("content-encoding", "").encode()}, 0)
+        return decode_body(head, response.body, self._selection.page_bytes).data
+
+    def _follow(self, url: URL) -> Capture | Skipped:
+        for _ in range(_MOST_REDIRECTS):
+            response = self._permitted_site(url).request(url, self._selection.page_bytes)
+            if response.status not in REDIRECTS or "location" not in response.headers:
+                break
+            if not URL.can_parse(response.headers["location"], url.href):
+                raise _RefusedError("it redirects to something that is no URL")
+            url = URL(response.headers["location"], url.href)
+        else:
+            raise _RefusedError(f"it redirects more than {_MOST_REDIRECTS} times")
+        if response.status not in self._selection.statuses:
+            return Skipped(f"status {response.status}")
+        if not is_html_type(response.headers.get("content-type")):
+            return NOT_HTML
+        if len(response.body) > self._selection.page_bytes:
+            raise over_limit("page_bytes", self._selection.page_bytes)
+        address, now = _public_form(url), datetime.now(UTC).replace(microsecond=0)
+        return Capture(self._decoded(response), address, address, now, content_type=response.headers["content-type"])
+
+    def get(self, link: str, *, is_input: bool = False) -> Event:
+        """The user's own URLs are always fetched, and anything but a page there is a fault."""
+        if not URL.can_parse(link):
+            return Fault(link, None, "this is not a URL")
+        url = URL(link)
+        try:
+            if is_input:
+                self.start_at([link], named_by_user=True)
+            elif self._fetched >= self._rules.max_pages and self._site(url):
+                raise _RefusedError(
+                    f"not fetched, as the crawl has its {self._rules.max_pages:,} pages; raise --max-pages"
+                )
+            outcome: Capture | Skipped | str = self._follow(url)
+            self._fetched += 1
+        except _RefusedError as refusal:
+            outcome = refusal.outcome
+        except PageError as error:
+            outcome = str(error)
+        if is_input and isinstance(outcome, Skipped):
+            outcome = f"there is no page to read: {outcome.reason}"
+        return Fault(_public_form(url), None, outcome) if isinstance(outcome, str) else outcome
+
+    def close(self) -> None:
+        for site in self._sites.values():
+            site.client.close()

@@ -1,0 +1,89 @@
+"""Where a wrapper's time goes, on one core."""
+
+import time
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from fastwrap.elog.printer import spell_extraction
+from fastwrap.errors import FastwrapError, PageError
+from fastwrap.page import to_utf8
+from fastwrap.plan.compiled import Compiled
+from fastwrap.sources.events import Capture
+
+_WINDOW_BYTES = 32 << 20
+
+
+class Measurement:
+    """Pages are taken a window at a time. Each window runs once plainly, for the rate, and once with clocks inside."""
+
+    def __init__(self, compiled: Compiled):
+        self._limits = compiled.limits
+        self._plan, self._engine = compiled.first_page().planned()
+        self._seconds: dict[str, float] = dict.fromkeys(["reading", "decoding", "extracting"], 0.0)
+        self._stage_nanoseconds = [0, 0, 0, 0]
+        self._rule_nanoseconds = [0] * len(self._plan.tables.rules)
+        self._pages = Counter[str]()
+
+    def _measure_window(self, window: list[Capture]) -> None:
+        done = []
+        for page in window:
+            try:
+                started = time.perf_counter()
+                source = to_utf8(page.body, page.url, page.content_type, self._limits)
+                decoded = time.perf_counter()
+                self._engine.rows(source, page.url)
+            except PageError:
+                self._pages["refused"] += 1
+                continue
+            self._seconds["extracting"] += time.perf_counter() - decoded
+            self._seconds["decoding"] += decoded - started
+            self._pages.update(pages=1, bytes=len(page.body))
+            done.append((source, page.url))
+        for source, url in done:
+            repaired, stages, counts = self._engine.profile(source, url)
+            self._pages["repaired"] += repaired
+            self._stage_nanoseconds = [*map(sum, zip(self._stage_nanoseconds, stages, strict=True))]
+            for number, rule in enumerate(self._plan.tables.rules):
+                self._rule_nanoseconds[number] += counts[rule.slot][4]
+
+    def measure(self, pages: Iterator[Capture], seconds: float) -> None:
+        deadline = time.perf_counter() + seconds
+        while True:
+            started, window, size = time.perf_counter(), list[Capture](), 0
+            while size < _WINDOW_BYTES and len(window) < 10_000 and (page := next(pages, None)) is not None:
+                window.append(page)
+                size += len(page.body)
+            self._seconds["reading"] += time.perf_counter() - started
+            self._measure_window(window)
+            if not window or time.perf_counter() > deadline:
+                return
+
+    def figures(self) -> dict[str, Any]:
+        pages, seconds = self._pages["pages"], self._seconds
+        if not pages:
+            raise FastwrapError("there are no pages to measure")
+        total = sum(seconds.values())
+        # The clocks inside slow the run, so they only divide the time of the plain one.
+        flattening, text, _, output = self._stage_nanoseconds
+        scale = seconds["extracting"] / max(1, flattening + text + output + sum(self._rule_nanoseconds))
+        labels = [f"{rule.pattern}: {spell_extraction(rule)}" for edge in self._plan.edges for rule in edge.rules]
+        return {
+            "pages": pages,
+            "bytes": self._pages["bytes"],
+            "refused": self._pages["refused"],
+            "repaired_share": self._pages["repaired"] / pages,
+            "pages_per_second": pages / total,
+            "megabytes_per_second": self._pages["bytes"] / 1e6 / total,
+            "seconds": {
+                "reading": seconds["reading"],
+                "decoding": seconds["decoding"],
+                "flattening": (flattening + text) * scale,
+                "rules": sum(self._rule_nanoseconds) * scale,
+                "output": output * scale,
+            },
+            "rules": [
+                {"rule": label, "seconds": spent * scale}
+                for label, spent in zip(labels, self._rule_nanoseconds, strict=True)
+            ],
+        }

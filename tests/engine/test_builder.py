@@ -1,0 +1,49 @@
+import random
+
+import pytest
+
+import fastwrap
+from fastwrap import build, css, many, one, regex
+from fastwrap.elog.parser import parse
+from fastwrap.elog.printer import spell_program
+
+from ..conftest import ROOT
+from .random_programs import random_wrapper
+
+HTML = """<h1>Lamps</h1><p>Price (net): <b>1</b> Gross: <b>2</b> "3" EUR</p>
+<li id=a><a href=/a>Arc</a> no. 17<li id=b class=ad><a href=/b>Bell</a> no. 4<li id=c><a href=/c>Cone</a> sold"""
+
+
+@pytest.mark.parametrize(
+    ("field", "expected"),
+    [
+        ("h1", "Lamps"),
+        (one("//li[2]/@id"), "b"),
+        (one("b").after("Price  (net):").integer("en"), 1),
+        (many("b").before(regex('"\\d"')), ["2"]),
+        (many("b").after("Price", within=None), ["1", "2"]),
+        (many("li").matching(r"no\. (\d+)"), ["17", "4"]),
+        (many().matching(r"\d").before(" EUR", within=1), ["3"]),
+        (many("li").containing(css("a")).without("sold").range(-1, -1).attribute("id"), ["b"]),
+        (one("li").fields({"contains": "a", "Link (URL)": one("a::attr(href)").url(), "v": one()}),
+         {"contains": "Arc", "Link (URL)": "https://x.example/a", "v": "Arc no. 17"}),
+    ],
+)  # fmt: skip
+def test_fields(field, expected):
+    wrapper = build({"v": field})
+    assert wrapper.extract(HTML, "https://x.example/") == {"v": expected}
+    assert fastwrap.compile(str(wrapper)).extract(HTML, "https://x.example/") == {"v": expected}
+
+
+def test_misuse_is_named():
+    with pytest.raises(fastwrap.FastwrapError, match="comes last"):
+        one("b").number("en").after("x")
+    with pytest.raises(fastwrap.FastwrapError, match="2 groups"):
+        one("b").matching("(a)(b)")
+
+
+def test_a_printed_program_reads_back_the_same():
+    rng = random.Random(2)
+    texts = [random_wrapper(rng) for _ in range(300)] + [path.read_text() for path in ROOT.glob("examples/**/*.elog")]
+    for program in map(parse, texts):
+        assert repr(parse(spell_program(program))) == repr(program)
