@@ -12,13 +12,21 @@ KERNELS = Path("src/fastwrap/kernels")
 macros = [("CYTHON_INLINE", "inline __attribute__((always_inline))")]
 macros += [("FASTWRAP_SCALAR", "1")] if os.environ.get("FASTWRAP_SCALAR") else []
 
+compile_flags, link_flags = ["-O3", "-g0"], []
+if os.environ.get("FASTWRAP_SANITIZE"):
+    # Buffers get no spare room, so that a write past what was asked for is seen.
+    macros = [*macros[1:], ("FASTWRAP_EXACT_BUFFERS", "1")]
+    link_flags = ["-fsanitize=address,undefined"]
+    compile_flags = ["-O1", "-g1", "-fno-omit-frame-pointer", "-fno-wrapv", "-fno-sanitize-recover=all", *link_flags]
+
 core = Extension(
     "fastwrap._core",
     ["src/fastwrap/_core.pyx"],
     include_dirs=[str(KERNELS)],
     depends=[str(KERNELS / "simd.h")],
     define_macros=macros,
-    extra_compile_args=["-O3", "-g0"],
+    extra_compile_args=compile_flags,
+    extra_link_args=link_flags,
 )
 
 setup(

@@ -1,8 +1,9 @@
 #!/usr/bin/env bash
-# The engine's tests on a build with no SIMD.
+# The engine's tests without AVX2, and on a build with no SIMD at all.
 set -euo pipefail
 source .ci/variant.sh
 
+FASTWRAP_NO_AVX2=1 .venv/bin/python -m pytest -q tests/engine/test_scanner.py
 FASTWRAP_SCALAR=1 build_variant scalar
 .venv/bin/python -c 'from fastwrap._core import SIMD; assert SIMD == "scalar", SIMD'
-.venv/bin/python -m pytest -q "${ENGINE_TESTS[@]}"
+.venv/bin/python -m pytest -q tests/engine

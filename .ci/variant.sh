@@ -4,5 +4,3 @@ build_variant() {
     .venv/bin/python setup.py --quiet build --build-base "build/$1/work" --build-lib "build/$1/lib"
     export PYTHONPATH="$PWD/build/$1/lib"
 }
-
-ENGINE_TESTS=(tests/engine)

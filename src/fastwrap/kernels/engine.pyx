@@ -33,7 +33,9 @@ cdef inline void end_stage(Workspace workspace, const Program* program, int stag
     workspace.stage_nanoseconds[stage], started[0] = now - started[0], now
 
 
-cdef int run_program(Workspace workspace, const Program* program, const Tree* tree, Depth depth, int64_t started) except -1 nogil:
+cdef int run_program(
+    Workspace workspace, const Program* program, const Tree* tree, Depth depth, int64_t started
+) except -1 nogil:
     workspace.run.whole_tree = tree
     if program.dropped_count:
         tree = prune(workspace, program, tree)

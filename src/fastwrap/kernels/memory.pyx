@@ -26,6 +26,8 @@ cdef void* resized(void* data, Py_ssize_t count, size_t item_size) except NULL n
 
 cdef void* grown(void* data, Py_ssize_t* capacity, Py_ssize_t needed, size_t item_size) except NULL nogil:
     cdef Py_ssize_t roomy = min(capacity[0] + capacity[0] // 2 + 16, INT32_MAX - 1)
+    if EXACT_BUFFERS and needed < 2000:
+        roomy = needed
     data = resized(data, max(needed, roomy), item_size)
     capacity[0] = max(needed, roomy)
     return data

@@ -9,6 +9,10 @@
 #define fw_likely(condition) __builtin_expect(!!(condition), 1)
 #define fw_unlikely(condition) __builtin_expect(!!(condition), 0)
 
+#ifndef FASTWRAP_EXACT_BUFFERS
+#define FASTWRAP_EXACT_BUFFERS 0
+#endif
+
 #if defined(__SSE2__) && !defined(FASTWRAP_SCALAR)
 #include <emmintrin.h>
 #define FW_SIMD "sse2"

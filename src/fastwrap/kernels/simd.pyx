@@ -2,6 +2,7 @@
 
 cdef extern from "simd.h" nogil:
     const char* SIMD_NAME "FW_SIMD"
+    const bint EXACT_BUFFERS "FASTWRAP_EXACT_BUFFERS"
 
     ctypedef struct Chunk "fw_chunk":
         pass

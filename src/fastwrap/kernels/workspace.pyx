@@ -50,5 +50,5 @@ cdef give_back(Workspace workspace):
     cdef Py_ssize_t page_bytes = workspace.tree.source.end - workspace.tree.source.start
     workspace.source = None
     workspace.page_notes.clear()
-    if workspace.footprint() < min(ALWAYS_KEPT_BYTES + 32 * page_bytes, MOST_KEPT_BYTES):
+    if not EXACT_BUFFERS and workspace.footprint() < min(ALWAYS_KEPT_BYTES + 32 * page_bytes, MOST_KEPT_BYTES):
         idle_workspaces.append(workspace)

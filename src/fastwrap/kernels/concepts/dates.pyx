@@ -75,7 +75,9 @@ cdef bint arrange_date(const Locale* locale, const DatePart* parts, Reading* out
     return True
 
 
-cdef bint read_date(const Lexicon* lexicons, const Locale* locale, Slice text, const uint8_t* start, Reading* out) noexcept nogil:
+cdef bint read_date(
+    const Lexicon* lexicons, const Locale* locale, Slice text, const uint8_t* start, Reading* out
+) noexcept nogil:
     cdef DatePart parts[3]
     cdef const uint8_t* p = start
     cdef const uint8_t* after
@@ -111,7 +113,9 @@ cdef bint continues_a_range(Slice text, const uint8_t* p) noexcept nogil:
     return dashes == 1 and 1 <= digits <= 2
 
 
-cdef bint next_date(const Lexicon* lexicons, const Locale* locale, Slice text, const uint8_t* p, Reading* out) noexcept nogil:
+cdef bint next_date(
+    const Lexicon* lexicons, const Locale* locale, Slice text, const uint8_t* p, Reading* out
+) noexcept nogil:
     """Find the next thing from `p` on that is or looks like a date."""
     while p < text.end:
         if read_date(lexicons, locale, text, p, out):

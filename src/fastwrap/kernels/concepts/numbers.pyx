@@ -57,7 +57,9 @@ cdef inline const uint8_t* skip_any_spaces(const uint8_t* p, const uint8_t* end)
     return p
 
 
-cdef const uint8_t* find_minus(const Lexicon* lexicons, const Locale* locale, Slice text, const uint8_t* p) noexcept nogil:
+cdef const uint8_t* find_minus(
+    const Lexicon* lexicons, const Locale* locale, Slice text, const uint8_t* p
+) noexcept nogil:
     """The minus that belongs to the number at `p`: directly before it or before its currency. Otherwise NULL."""
     cdef const uint8_t* minus = p
     cdef const uint8_t* after
@@ -97,7 +99,9 @@ cdef void evaluate_digits(char* digits, int count, int decimals, bint is_negativ
         out.number = -out.number
 
 
-cdef const uint8_t* read_digits(const Locale* locale, const uint8_t* p, Slice text, bint minus, Reading* out) noexcept nogil:
+cdef const uint8_t* read_digits(
+    const Locale* locale, const uint8_t* p, Slice text, bint minus, Reading* out
+) noexcept nogil:
     """Step over digits and the marks between them, and judge whether the locale would write them so."""
     cdef char digits[MOST_DIGITS + 16]
     cdef int count = 0, in_group = 0, groups = 0, decimals = -1, digit
@@ -135,7 +139,9 @@ cdef const uint8_t* read_digits(const Locale* locale, const uint8_t* p, Slice te
     return p
 
 
-cdef bint next_number(const Lexicon* lexicons, const Locale* locale, Slice text, const uint8_t* p, Reading* out) noexcept nogil:
+cdef bint next_number(
+    const Lexicon* lexicons, const Locale* locale, Slice text, const uint8_t* p, Reading* out
+) noexcept nogil:
     """Find the next thing from `p` on that is or looks like a number."""
     cdef const uint8_t* after = p
     cdef const uint8_t* minus

@@ -64,7 +64,8 @@ cdef int place_cells(Run* run, const Rule* rule, Grid* grid, int32_t row, bint i
             while occupants.size < 2 * (column + width):
                 append_int(occupants, -1)
             for at in range(column, column + width):
-                occupants.data[2 * at], occupants.data[2 * at + 1] = cell, grid.row + height - 1 if height else INT32_MAX
+                occupants.data[2 * at] = cell
+                occupants.data[2 * at + 1] = grid.row + height - 1 if height else INT32_MAX
             if is_header and not found and passes(run, rule.header, node_span(run, cell)):
                 found, grid.first_column, grid.last_column = True, column, column + width - 1
             column += width

@@ -1,6 +1,8 @@
 # Concepts and comparisons in a rule.
 
-cdef inline bint next_reading(const Program* program, const Concept* concept, Slice text, const uint8_t* p, Reading* out) noexcept nogil:
+cdef inline bint next_reading(
+    const Program* program, const Concept* concept, Slice text, const uint8_t* p, Reading* out
+) noexcept nogil:
     cdef const Locale* locale = &program.locales[concept.locale]
     if concept.kind == DATE_CONCEPT:
         return next_date(program.lexicons, locale, text, p, out)

@@ -63,7 +63,8 @@ cdef int add_node_landmarks(Run* run, const Goal* goal, Span text) except -1 nog
     cdef int32_t node
     for at in range(nodes.size + 1):
         node = nodes.data[at] if at < nodes.size else INT32_MAX
-        while run.stack.size > base and (goal.kind == AFTER or run.nodes.last[run.stack.data[run.stack.size - 1]] < node):
+        while run.stack.size > base and (
+                goal.kind == AFTER or run.nodes.last[run.stack.data[run.stack.size - 1]] < node):
             run.stack.size -= 1
             add_landmark(run, goal, text, run.stack.data[run.stack.size])
         if source.first + (source.kind == NODE) <= node <= source.last:

@@ -104,7 +104,8 @@ cdef int place_passes(Run* run, const Test* test, int32_t node) except -1 nogil:
     if test.kind == NTH:
         return is_nth(run, test, node)
     if test.kind == AT_POSITION:
-        return fits_position(test, run.context_size + 1 - run.context_position if test.from_end else run.context_position)
+        return fits_position(
+            test, run.context_size + 1 - run.context_position if test.from_end else run.context_position)
     if test.kind == REACHES:
         return follow_path(run, test.path, node_span(run, node), ANY_ONE).size != 0
     if test.kind == IS_EMPTY:

@@ -99,8 +99,9 @@ cdef inline int take_text(Scanner* s, const uint8_t* start, const uint8_t* end, 
 cdef inline int take_spaces(Scanner* s, const uint8_t* start, const uint8_t* end) except -1 nogil:
     """The run may be empty. The usual case does not branch on that, since it cannot be guessed."""
     cdef const uint8_t* source = s.tree.source.start
+    cdef int32_t kind = s.current.traits & (VERBATIM | HIDDEN)
     if likely((s.mode <= IN_ROW) & is_open(s, &s.formatting[s.formatting_count - 1])):
-        return add_spaces(&s.nodes, s.current.node, start - source, end - source, s.current.traits & (VERBATIM | HIDDEN))
+        return add_spaces(&s.nodes, s.current.node, start - source, end - source, kind)
     return dispatch_text(s, start, end, ONLY_SPACES) if start != end else 0
 
 

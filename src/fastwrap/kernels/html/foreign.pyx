@@ -15,7 +15,8 @@ cdef int insert_foreign(Scanner* s, Token token, uint32_t namespace) except -1 n
         if token_attribute(s, token, "encoding") and (
                 is_word(contents(&s.scratch), "text/html") or is_word(contents(&s.scratch), "application/xhtml+xml")):
             traits |= HTML_POINT
-    return push(s, node, ~tag, traits | (s.current.traits & (VERBATIM | HIDDEN | (0 if traits & SCOPE else P_IN_SCOPE))))
+    traits |= s.current.traits & (VERBATIM | HIDDEN | (0 if traits & SCOPE else P_IN_SCOPE))
+    return push(s, node, ~tag, traits)
 
 
 cdef inline bint holds_foreign_content(const Open* element) noexcept nogil:

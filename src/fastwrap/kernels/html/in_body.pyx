@@ -154,7 +154,7 @@ cdef inline int start_in_body(Scanner* s, Token token) except -1 nogil:
     if not traits & OWN_START_RULE:
         # Blocks and inline elements come in no order that a processor can guess, so one test serves both.
         if unlikely(((traits & PARAGRAPH_CLOSER != 0) & (s.current.traits & P_IN_SCOPE != 0))
-                | (not is_open(s, &s.formatting[s.formatting_count - 1]))):
+                    | (not is_open(s, &s.formatting[s.formatting_count - 1]))):
             if traits & PARAGRAPH_CLOSER:
                 close_paragraph(s)
             else:

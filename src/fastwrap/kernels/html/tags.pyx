@@ -112,7 +112,7 @@ cdef load_tag_names():
         CLOSINGS[tag].word = 1
         if tag and len(name) < 8:
             key = int.from_bytes(name + b">", "little")
-            CLOSINGS[tag] = Closing(key, (1 << 8 * len(name) + 8) - 1, (key & 0x4040404040404040) >> 1, len(name))
+            CLOSINGS[tag] = Closing(key, ~0ULL >> (56 - 8 * len(name)), (key & 0x4040404040404040) >> 1, len(name))
     CLOSINGS[<int>KNOWN_TAGS].word = 1
     short_multiplier = 1
     while not place_short_names():

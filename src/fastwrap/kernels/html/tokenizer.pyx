@@ -55,7 +55,9 @@ cdef const uint8_t* walk_attributes(Scanner* s, const uint8_t* p) except NULL no
     return cursor.at
 
 
-cdef inline const uint8_t* scan_start_tag(Scanner* s, const uint8_t* p, const uint8_t* end, bint wide) except NULL nogil:
+cdef inline const uint8_t* scan_start_tag(
+    Scanner* s, const uint8_t* p, const uint8_t* end, bint wide
+) except NULL nogil:
     cdef Token token
     cdef const uint8_t* name_end = read_name(s, p + 1, end, &token.tag)
     cdef const uint8_t* closer = NULL

@@ -34,7 +34,7 @@ cdef struct Tree:
 
 
 cdef int grow_nodes(Nodes* nodes) except -1 nogil:
-    cdef Py_ssize_t capacity = nodes.capacity + nodes.capacity // 2 + 1024
+    cdef Py_ssize_t capacity = nodes.capacity + nodes.capacity // 2 + (1 if EXACT_BUFFERS else 1024)
     nodes.tag = <int32_t*>resized(nodes.tag, capacity + 32, sizeof(int32_t))  # tags are compared 32 at a time
     nodes.parent = <int32_t*>resized(nodes.parent, capacity, sizeof(int32_t))
     nodes.last = <int32_t*>resized(nodes.last, capacity, sizeof(int32_t))

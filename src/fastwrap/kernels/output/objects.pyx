@@ -28,7 +28,7 @@ cdef object read_object(const Run* run, const Cell** cursor):
         return read_str(cell_text(run, cell))
     if cell.kind == OBJECT_CELL:
         members = {}
-        for at in range(cell.size):
+        for _ in range(cell.size):
             key = (<list>run.program.keys)[cursor[0].key]
             members[key] = read_object(run, cursor)
         return members

@@ -1,5 +1,5 @@
-# A page's rows as a flat tape of cells, in the order they are written. All that can fail happens while the tape is made,
-# so a writer never leaves half a page behind.
+# A page's rows as a flat tape of cells, in the order they are written. All that can fail happens while the tape is
+# made, so a writer never leaves half a page behind.
 
 cdef enum CellKind:
     NULL_CELL, TEXT_CELL, LIST_CELL, OBJECT_CELL, INTEGER_CELL, NUMBER_CELL, DATE_CELL

@@ -1,0 +1,10 @@
+#!/usr/bin/env bash
+# The engine's tests under AddressSanitizer and UBSan, with GCC.
+set -euo pipefail
+source .ci/variant.sh
+
+CC=gcc FASTWRAP_SANITIZE=1 build_variant sanitized
+# Python itself is not instrumented, so the runtime is preloaded, with the C++ library whose exceptions it intercepts.
+LD_PRELOAD="$(gcc -print-file-name=libasan.so) $(gcc -print-file-name=libstdc++.so.6)" \
+    ASAN_OPTIONS=detect_leaks=0 PYTHONMALLOC=malloc \
+    .venv/bin/python -m pytest -q --capture=sys tests/engine
