@@ -18,6 +18,7 @@ if os.environ.get("FASTWRAP_SANITIZE"):
     macros = [*macros[1:], ("FASTWRAP_EXACT_BUFFERS", "1")]
     link_flags = ["-fsanitize=address,undefined"]
     compile_flags = ["-O1", "-g1", "-fno-omit-frame-pointer", "-fno-wrapv", "-fno-sanitize-recover=all", *link_flags]
+    compile_flags.append("-fno-sanitize=pointer-overflow")  # an empty buffer is NULL, and its end is NULL + 0
 
 core = Extension(
     "fastwrap._core",

@@ -2,12 +2,11 @@
 
 import gzip
 import random
-import re
 import zlib
 from contextlib import suppress
 
 import brotli
-from selectolax.lexbor import LexborHTMLParser
+import turbohtml
 
 import fastwrap
 from fastwrap._core import FlatPage
@@ -54,15 +53,17 @@ def _arrays(flat):
     )
 
 
-def selectolax_departs_from_the_standard(html):
-    """The places that docs/internals.md lists."""
-    return bool(re.search(rb"(?is)<image|<col.*<!doctype", html) or LexborHTMLParser(html).css_first("textarea > *"))
+def _is_outvoted(html, scanned, repaired):
+    """selectolax departs from the standard in a few places. There the scanner must have a third parser on its side."""
+    ours, theirs = ([tag for tag in arrays[0] if tag != "content"] for arrays in (scanned, repaired))
+    elements = turbohtml.parse(html.decode(errors="replace")).select(":not(template *)")
+    return ours != theirs and [tag.lower() for tag in ours] == [element.tag.lower() for element in elements]
 
 
 def scanner(html):
     with suppress(fastwrap.PageError):
         scanned, repaired = (_arrays(FlatPage(html, LIMITS, always_repair)) for always_repair in (False, True))
-        assert scanned == repaired or selectolax_departs_from_the_standard(html)
+        assert scanned == repaired or _is_outvoted(html, scanned, repaired)
         EVERYTHING.extract(html, content_type="text/html; charset=utf-8")
 
 
@@ -99,7 +100,8 @@ def _http_seeds():
             ("identity", pack(page)),
             ("chunked", b"%x\r\n%b\r\n0\r\n\r\n" % (len(pack(page)), pack(page))),
         ]:
-            head = f"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nContent-Encoding: {coding}\r\nTransfer-Encoding: {transfer}\r\n"
+            head = "HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n"
+            head += f"Content-Encoding: {coding}\r\nTransfer-Encoding: {transfer}\r\n"
             block = f"{head}Content-Length: {len(body)}\r\n\r\n".encode() + body
             header = b"WARC/1.0\r\nWARC-Type: response\r\nWARC-Date: 2020-01-02T03:04:05Z\r\nContent-Length: %d\r\n\r\n"
             yield header % len(block) + block + b"\r\n\r\n"

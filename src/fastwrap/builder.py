@@ -1,11 +1,11 @@
 """Builds a wrapper from Python: nested records from selectors, labels, regular expressions and types."""
 
+import operator
 import re
 from collections.abc import Mapping
-from typing import NamedTuple
 
 from fastwrap.elog import program as elog
-from fastwrap.elog.parser import BUILT_IN
+from fastwrap.elog.assembly import Assembly, Stage
 from fastwrap.elog.printer import spell_program
 from fastwrap.errors import FastwrapError
 from fastwrap.limits import DEFAULT_LIMITS, Limits
@@ -33,58 +33,57 @@ def regex(pattern: str) -> elog.Regex:
 
 
 def _selector(selector: str | elog.Selector) -> elog.Selector:
-    if not isinstance(selector, str):
+    if isinstance(selector, elog.Selector):
         return selector
+    if not isinstance(selector, str):
+        raise TypeError(f"expected a selector, not {type(selector).__name__}")
     return xpath(selector) if re.match(r"\s*(?:[/(@]|\.\.?(?:/|\s*$))", selector) else css(selector)
 
 
 def _landmark(landmark: Landmark) -> elog.Landmark:
-    if not isinstance(landmark, str):
+    if isinstance(landmark, elog.Selector | elog.Regex):
         return landmark
+    if not isinstance(landmark, str):
+        raise TypeError(f"a landmark is a text, css(...), xpath(...) or regex(...), not {type(landmark).__name__}")
     return elog.Regex(r"\s+".join(re.sub(r"[\\.+*?()|\[\]{}^$]", r"\\\g<0>", word) for word in landmark.split()))
 
 
 def _narrowed(pattern: str) -> elog.Regex:
     """As in re.findall, a single group is the part that is wanted."""
-    text = regex(pattern).text
+    text = re.sub(r"\\.|\(\?P?<\w+>", lambda found: found[0] if found[0][0] == "\\" else "(", regex(pattern).text)
     groups = [found for found in re.finditer(r"\\.|\[\^?\]?(?:\\.|[^\]])*\]|\((?!\?)", text) if found[0] == "("]
-    if not groups or "<X>" in text:
+    if not groups:
         return elog.Regex(text)
     if len(groups) > 1:
         raise FastwrapError(f"{pattern} has {len(groups)} groups; write (?:...) for all but the one that is the value")
     return elog.Regex(f"{text[: groups[0].end()]}?P<X>{text[groups[0].end() :]}")
 
 
-class _Stage(NamedTuple):
-    extraction: elog.Extraction
-    conditions: tuple[elog.Condition, ...] = ()
-    range: tuple[int, int] | None = None
-
-
 class Field:
     """Made by `one` or `many`. Each method returns a new field, and works on what the calls before it have found."""
 
     def __init__(
-        self, is_one: bool, stages: tuple[_Stage, ...], kind: tuple[str, ...] = (), members: Fields | None = None
+        self, is_one: bool, stages: tuple[Stage, ...], kind: tuple[str, ...] = (), members: Fields | None = None
     ):
         self.is_one, self.stages, self.kind, self.members = is_one, stages, kind, dict(members or {})
 
-    def _with(self, stages: tuple[_Stage, ...]) -> "Field":
+    def _with(self, stages: tuple[Stage, ...]) -> "Field":
         if self.kind or self.members:
             raise FastwrapError("a type, or .fields(), comes last")
         return Field(self.is_one, stages)
 
     def _then(self, extraction: elog.Extraction) -> "Field":
-        return self._with((*self.stages, _Stage(extraction)))
+        return self._with((*self.stages, Stage(extraction)))
 
-    def _last_stage(self) -> _Stage:
+    def _open_stages(self) -> tuple[Stage, ...]:
         if not self.stages:
             raise FastwrapError("a condition needs something to keep: give a selector, or call .matching() first")
-        return self.stages[-1]
+        # A rule applies its range last, so what comes after one needs a rule of its own.
+        return (*self.stages, Stage(elog.Specialise())) if self.stages[-1].range else self.stages
 
     def _where(self, condition: elog.Condition) -> "Field":
-        last = self._last_stage()
-        return self._with((*self.stages[:-1], last._replace(conditions=(*last.conditions, condition))))
+        *earlier, last = self._open_stages()
+        return self._with((*earlier, last._replace(conditions=(*last.conditions, condition))))
 
     def _typed(self, *kind: str) -> "Field":
         return Field(self.is_one, self._with(self.stages).stages, kind)
@@ -103,7 +102,7 @@ class Field:
 
     def cell(self, column: str | int) -> "Field":
         """A table row's cell, by its header or its number from 1."""
-        return self._then(elog.SubCell(column))
+        return self._then(elog.SubCell(column if isinstance(column, str) else operator.index(column)))
 
     def follow(self) -> "Field":
         """The page that this URL leads to."""
@@ -124,7 +123,8 @@ class Field:
 
     def range(self, first: int, last: int) -> "Field":
         """Keep the first-th to the last-th, from 1; negative numbers count from the end."""
-        return self._with((*self.stages[:-1], self._last_stage()._replace(range=(first, last))))
+        *earlier, stage = self._open_stages()
+        return self._with((*earlier, stage._replace(range=(first, last))))
 
     def number(self, locale: str) -> "Field":
         return self._typed("number", locale)
@@ -149,8 +149,8 @@ def _distance(characters: int | None) -> elog.Distance:
     )
 
 
-def _start(selector: str | elog.Selector | None) -> tuple[_Stage, ...]:
-    return () if selector is None else (_Stage(elog.SubElem(_selector(selector))),)
+def _start(selector: str | elog.Selector | None) -> tuple[Stage, ...]:
+    return () if selector is None else (Stage(elog.SubElem(_selector(selector))),)
 
 
 def one(selector: str | elog.Selector | None = None) -> Field:
@@ -163,47 +163,15 @@ def many(selector: str | elog.Selector | None = None) -> Field:
     return Field(False, _start(selector))
 
 
-class _Assembly:
-    def __init__(self) -> None:
-        self.rules: list[elog.Rule] = []
-        self.directives: list[elog.Directive] = []
-        self.marks: dict[str, list[str]] = {"one": [], "aux": []}
-        self._taken = {elog.DOCUMENT, "not", *BUILT_IN}
-
-    def _name(self, wanted: str) -> str:
-        stem = re.sub(r"\W+", "_", wanted).strip("_")
-        name = stem = stem if stem.isidentifier() else "field"
-        number = 1
-        while name in self._taken:
-            number += 1
-            name = f"{stem}{number}"
-        self._taken.add(name)
-        return name
-
-    def _add_stages(self, stages: tuple[_Stage, ...], key: str, parent: str) -> str:
-        """All but the last are auxiliary."""
-        for number, stage in enumerate(stages, 1 - len(stages)):
-            name = self._name(f"{key}_source" if number else key)
-            self.marks["aux"] += [name] * bool(number)
-            self.rules.append(elog.Rule(name, parent, *stage))
-            parent = name
-        return parent
-
-    def add(self, key: str, field: Field | str, parent: str) -> None:
-        field = one(field) if isinstance(field, str) else field
-        if not isinstance(field, Field):
-            raise TypeError(f"the field {key} must be one(...), many(...) or a selector, not {type(field).__name__}")
-        name = self._add_stages(field.stages or (_Stage(elog.SubElem(elog.Path(()))),), key, parent)
-        self.marks["one"] += [name] * field.is_one
-        self.directives += [elog.Directive("rename", (name,), (key,))] * (name != key)
-        self.directives += [elog.Directive("type", (name,), field.kind)] * bool(field.kind)
-        for member_key, member in field.members.items():
-            self.add(member_key, member, name)
-
-    def add_next_page(self, field: Field | str) -> None:
-        link = self._add_stages((one(field) if isinstance(field, str) else field).stages, "next_page", elog.DOCUMENT)
-        self.marks["aux"].append(link)
-        self.rules.append(elog.Rule(elog.DOCUMENT, link, elog.GetDocument()))
+def _add(assembly: Assembly, key: str, field: Field | str, parent: str) -> None:
+    field = one(field) if isinstance(field, str) else field
+    if not isinstance(field, Field):
+        raise TypeError(f"the field {key} must be one(...), many(...) or a selector, not {type(field).__name__}")
+    name = assembly.name_for(key, is_one=field.is_one)
+    assembly.add_stages(field.stages or (Stage(elog.SubElem(elog.Path(()))),), name, parent)
+    assembly.directives += [elog.Directive("type", (name,), field.kind)] * bool(field.kind)
+    for member_key, member in field.members.items():
+        _add(assembly, member_key, member, name)
 
 
 def build(
@@ -213,13 +181,14 @@ def build(
 
     `next_page` selects the URL of a further page, and `drop` the elements that are to be left out of every page.
     """
-    assembly = _Assembly()
+    if not isinstance(fields, Mapping):
+        raise TypeError('build takes a dict of fields, as in build({"title": one("h1")})')
+    assembly = Assembly()
     for key, field in fields.items():
-        assembly.add(key, field, elog.DOCUMENT)
+        _add(assembly, key, field, elog.DOCUMENT)
     if next_page is not None:
-        assembly.add_next_page(next_page)
-    directives = [elog.Directive(mark, tuple(names)) for mark, names in assembly.marks.items() if names]
-    directives += [elog.Directive("drop", path=_selector(drop))] if drop else []
-    return Wrapper(
-        spell_program(elog.Program(tuple(assembly.rules), (*directives, *assembly.directives))), limits=limits
-    )
+        link = assembly.auxiliary("next_page")
+        assembly.add_stages((one(next_page) if isinstance(next_page, str) else next_page).stages, link, elog.DOCUMENT)
+        assembly.rules.append(elog.Rule(elog.DOCUMENT, link, elog.GetDocument()))
+    assembly.directives += [elog.Directive("drop", path=_selector(drop))] if drop else []
+    return Wrapper(spell_program(assembly.program()), limits=limits)

@@ -1,10 +1,16 @@
 """What each step of each rule kept and dropped on one page."""
 
+import json
+import re
+from collections import Counter
 from collections.abc import Iterator
 
-from fastwrap._core import Axis, Side
+from fastwrap._core import Axis, Batch, Side
 from fastwrap.elog import program as elog
 from fastwrap.elog.printer import spell_condition, spell_extraction, spell_head
+from fastwrap.errors import did_you_mean
+from fastwrap.instances import InstanceBase
+from fastwrap.page import Page
 from fastwrap.plan import tables as rows
 from fastwrap.plan.compiled import Compiled
 
@@ -31,9 +37,10 @@ def _line(kept: int, label: str, tried: int | None = None, sample: str | None = 
 
 class Explanation:
     def __init__(self, compiled: Compiled, page: bytes):
-        self._plan, engine = compiled.planned()
+        self._plan, self._engine = compiled.planned()
+        self._page = page
         self._tables, self._program = self._plan.tables, compiled.program
-        self._counts, self._samples = engine.explain(page, [each.slot for each in self._tables.conditions])
+        self._counts, self._samples = self._engine.explain(page, [each.slot for each in self._tables.conditions])
 
     def _step_name(self, step: rows.Step) -> str:
         named = self._tables.strings[self._tables.tags[step.tag]].decode() if step.tag >= 0 else None
@@ -50,6 +57,28 @@ class Explanation:
                 if step.is_last:
                     break
             path = self._tables.steps[path].alternative
+
+    def _hints(self, rule: elog.Rule) -> Iterator[str]:
+        """Causes of an empty rule that the counts do not show."""
+        if re.search(r"table\s*[>/]\s*t[rdh]\b", spell_extraction(rule)):
+            yield "browsers put tbody between a table and its rows"
+        if isinstance(rule.extraction, elog.SubJson):
+            try:
+                for parent in InstanceBase(self._plan, self._engine, self._page)[rule.parent]:
+                    json.loads(parent.text, strict=False)
+            except (ValueError, RecursionError) as error:
+                yield f"an instance of {rule.parent} is not valid JSON: {error}"
+        if isinstance(rule.extraction, elog.SubCell) and isinstance(rule.extraction.column, str):
+            cells = [" ".join(text.split()) for text in Page(self._page.decode(errors="replace")).css("th, td")]
+            yield f"no row lies under that header{did_you_mean(rule.extraction.column, cells[:2000])}"
+
+    def _mistyped(self) -> Counter[str]:
+        batch = Batch(self._engine)
+        batch.rows(self._page, None)
+        counts = Counter[str]()
+        for key, (*_, mistyped) in zip(self._plan.field_keys, batch.tally(), strict=True):
+            counts[key.pattern] += mistyped
+        return counts
 
     def _rule_lines(self, rule: elog.Rule, row: rows.Rule) -> Iterator[str]:
         proposed, accepted, minimal, in_range, _ = self._counts[row.slot]
@@ -69,12 +98,15 @@ class Explanation:
                 )
                 label = ", ".join(atoms) + _SIDES.get(Side(side), "")
                 yield _line(self._counts[slot][1], label, self._counts[slot][0], self._samples.get(slot))
+        if not proposed:
+            yield from (f"           {hint}" for hint in self._hints(rule))
         if isinstance(rule.extraction, elog.SubSq):
             yield _line(minimal, "runs that contain no other", accepted)
         if rule.range:
             yield _line(in_range, f"range {list(rule.range)}", minimal)
 
     def lines(self) -> Iterator[str]:
+        mistyped = self._mistyped()
         order = {id(rule): at for at, rule in enumerate(self._program.rules)}
         for edge, row in sorted(
             zip(self._plan.edges, self._tables.edges, strict=True), key=lambda pair: order[id(pair[0].rules[0])]
@@ -96,3 +128,5 @@ class Explanation:
             if row.minimal:
                 hint = f" that contain another; @nested {edge.pattern} keeps them" * (merged > instances)
                 yield _line(instances, "minimality", merged) + hint
+            if failed := mistyped.pop(edge.pattern, 0):
+                yield _line(instances - failed, f"read as {self._program.types()[edge.pattern][0]}", instances)

@@ -22,7 +22,7 @@ class Instance:
     def __init__(self, pattern: str, kind: int, first: int, last: int, start: int | None, end: int | None, text: str):
         self.pattern = pattern
         self.kind = _KINDS[kind]
-        self.nodes = range(0) if self.kind == "text" else range(first, last + 1)
+        self.nodes = range(0) if self.kind == "text" else range(first, max(first, last) + 1)
         self.start = start
         self.end = end
         self.text = text

@@ -25,6 +25,8 @@ HTML = """<h1>Lamps</h1><p>Price (net): <b>1</b> Gross: <b>2</b> "3" EUR</p>
         (many("li").matching(r"no\. (\d+)"), ["17", "4"]),
         (many().matching(r"\d").before(" EUR", within=1), ["3"]),
         (many("li").containing(css("a")).without("sold").range(-1, -1).attribute("id"), ["b"]),
+        (many("li").range(1, 2).without("Arc").attribute("id"), ["b"]),
+        (many("li").range(2, -1).range(2, 2).matching(r"(?P<word>\w+)$"), ["sold"]),
         (one("li").fields({"contains": "a", "Link (URL)": one("a::attr(href)").url(), "v": one()}),
          {"contains": "Arc", "Link (URL)": "https://x.example/a", "v": "Arc no. 17"}),
     ],

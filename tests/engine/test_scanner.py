@@ -37,6 +37,7 @@ def assert_same_soup(html):
 @pytest.mark.parametrize(
     ("html", "names"),
     [
+        ("<i><b><p><b><h4><x><b><y><p></i>z", "i b p b b h4 i b x b y b p i content"),
         ("<table><image>", "img table"),
         ("<p><b></p><textarea>x", "p b textarea content"),
         ("<table><col><!doctype html><col>", "table colgroup col col"),

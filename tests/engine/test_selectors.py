@@ -73,6 +73,7 @@ PAGE = fastwrap.Page(
     [
         ("div::text", ["one", "three"]),
         ("div ::text", ["one", "two", "three"]),
+        ("div *::text", ["one", "two", "three"]),
         ("script::text", ['{"k": 1}']),
         ("html::attr(lang)", ["fr"]),
         ("img::attr(src), a::attr(href)", ["/1", "i.png"]),

@@ -70,6 +70,7 @@ def test_dates_as_babel_writes_them(locale, day, form):
         ("en", "No.5", 5),
         ("en", "−EUR 5", -5),
         ("en", "$-5", -5),
+        ("en", "–5.2", -5.2),
         ("en", "SKU-5", 5),
         ("en", "2.00 m", 2),
         ("en", "12 kg.", 12),
@@ -80,9 +81,22 @@ def test_dates_as_babel_writes_them(locale, day, form):
         ("ja", "１２３円", 123),
         *[
             ("en", text, None)
-            for text in ("0,500", "12,34", "1,2345", "1.2.3", "5-7", "$5m", "3 million", "1½", "1e5", "NaN")
+            for text in (
+                "0,500",
+                "12,34",
+                "1,2345",
+                "1.2.3",
+                "5-7",
+                "$5m",
+                "3 million",
+                "1½",
+                "1e5",
+                "NaN",
+                "$5MM",
+                "2 lakh",
+            )
         ],
-        *[("de", text, None) for text in ("12.50", "1 234", "2 Mio. €", ".5")],
+        *[("de", text, None) for text in ("12.50", "1 234", "2 Mio. €", ".5", "-,99 €", "5 TEUR")],
         ("ja", "1.2万円", None),
     ],
 )
@@ -111,6 +125,11 @@ def test_integers(text, expected):
             for text in ("13/04/2021", "2021-02-29", "3/4/21", "March 2021", "3-5 March 2021", "1 2 2021")
         ],
         ("en", "1 May 2020 to 2 May 2020", None),
+        ("en", "3 March - 5 April 2021", None),
+        ("en", "March 3rd to April 5, 2021", None),
+        ("de", "3. bis 5. März 2021", None),
+        ("en", "10:30 - 5 April 2021", "2021-04-05"),
+        ("en", "open until 5 April 2021", "2021-04-05"),
         ("ja", "03/04/2021", None),
     ],
 )
@@ -145,6 +164,7 @@ def test_types_in_parquet_json_and_the_report(tmp_path):
         (r'subtext(S, "in .*?\var[X]", X), isCountry(X)', "Chad; in Nigerian or St. Lucia", ["St. Lucia"]),
         (r'subelem(S, *.p, X), not contains(X, "\var[Y]"), isCurrency(Y)', "<p>£1<p>free", ["free"]),
         (r'subtext(S, "\var[X]", X), isSize(X)', "XS, S-L, SALE, XXL", ["XS", "S-L", "XXL"]),
+        (r'subtext(S, "\var[X] €", X), isNumber(X)', "1 299 € or 2021 5 €", ["5"]),
         ('subelem(S, *.p, X), isNumber(X)', "<p>3<p>3 bids<p>", ["3"]),
         ('subelem(S, *.p, X), "b" <= X, X != "c"', "<p>a<p>b<p>c<p>é", ["b", "é"]),
         ('subelem(S, *.p, X), firstsubtree(X, A), lastsubtree(X, B), A = B', "<p><b>a</b>a<p><b>a</b>b", ["aa"]),
@@ -168,6 +188,8 @@ def test_concepts_and_comparisons(body, html, expected):
         ('subjson(S, "@type", X)', "not a JMESPath expression"),
         ('subjson(S, "lenght(a)", X)', "did you mean length?"),
         ("subcell(S, 1, X)", "table row"),
+        ('subtext(S, "$5", X)', "a dollar sign is"),
+        ('subelem(S, css("a"), X). @type v url\n%', "take its href"),
     ],
 )
 def test_mistakes(body, message):
@@ -198,6 +220,12 @@ def test_a_concept_query_cannot_write(tmp_path):
     assert not (tmp_path / "b.db").exists()
 
 
+def test_a_json_number_has_one_value_in_every_locale():
+    wrapper = build({"n": many("script").json("@").number("de"), "i": many("script").json("@").integer("de")})
+    found = wrapper.extract('<script>[1.234, "1.234", 1e3, 9007199254740993, 1e999]</script>')
+    assert found == {"n": [1.234, 1234, 1000, 2**53, None], "i": [None, 1234, 1000, 2**53 + 1, None]}
+
+
 def test_json():
     data = '{"a": [{"p": 12.50, "ok": true}, {"p": 1e3, "t": "x\n\\ud83d"}, null], "n": 1}'
     wrapper = build(
@@ -225,6 +253,8 @@ def test_json():
         ("<tr><th>A<th>B<tr><td>1<td>2<tr><th>B<th>A<tr><td>3<td>4", "A", [[], ["1"], [], ["4"]]),
         ("<tbody><tr><td rowspan=0>1<td>2<tr><td>3<tbody><tr><td>4", 1, [["1"], ["1"], ["4"]]),
         ("<tr><th>A<tr><td>B<tr><td>1", "B", [[], [], []]),
+        ("<tr><th>A<th>B<tr><th>a<td><tr><th>b<td>x", "A", [[], ["a"], ["b"]]),
+        ("<tr><td>T<td>U<tr><td>A<td>B<tr><td>B<td>1<tr><td>A<td>B<tr><td>2<td>3", "B", [[], [], ["1"], [], ["3"]]),
     ],
 )
 def test_cells(table, column, expected):

@@ -16,8 +16,10 @@ Lexicon = dict[str, int]
 _MAGNITUDES = dict.fromkeys(
     "k K M B bn mn thousand million millions billion billions trillion 千 万 萬 亿 億".split(), 0
 )
-_MAGNITUDES |= {"m": 1, "b": 1}
+_MAGNITUDES |= dict.fromkeys("mil mln bln Mio Mrd Tsd TEUR T€ lakh lakhs crore crores".split(), 0)
+_MAGNITUDES |= {"m": 1, "b": 1, "MM": 1}
 _DATE_WORDS = "st nd rd th of er º ª ° de del 年 月 日 년 월 일".split()
+_RANGE_WORDS = dict.fromkeys("- \u2013 & to until through and bis und au et al".split(), 1)
 _MORE_MONTHS = {"en": {"Sept": 9}, "de": {"Mrz": 3, "Sep": 9, "Jänner": 1}, "es": {"sep": 9, "setiembre": 9}}
 
 
@@ -28,7 +30,7 @@ class Notation(NamedTuple):
     date_order: DateOrder
     magnitudes: Lexicon
     months: Lexicon
-    date_words: Lexicon  # what may stand between the parts of a date
+    date_words: Lexicon  # what may stand between the parts of a date, or with the value 1, between two dates
 
 
 @cache
@@ -81,5 +83,5 @@ def notation(locale: "babel.Locale") -> Notation:
         ),
         magnitudes=_in_any_case({word: 0 for word in magnitudes if len(word) > 2}) | magnitudes,
         months=_months(english) | _months(locale),
-        date_words=_in_any_case(dict.fromkeys([*_DATE_WORDS, *re.findall(r"[^\W\d]+", long_date)], 0)),
+        date_words=_in_any_case(dict.fromkeys([*_DATE_WORDS, *re.findall(r"[^\W\d]+", long_date)], 0) | _RANGE_WORDS),
     )

@@ -9,6 +9,7 @@ from fastwrap.elog.program import (
     Contains,
     Context,
     Epd,
+    Extraction,
     GetDocument,
     Path,
     Program,
@@ -49,18 +50,19 @@ def _check_steps(steps: tuple[str, ...]) -> None:
         raise Mistake("the document is the html element itself; start from .body or *, or write . for it", inner)
 
 
+def _last_names(extraction: Extraction) -> list[str]:
+    if not isinstance(extraction, SubElem) or gives_values(extraction):
+        return ["*"]
+    if isinstance(extraction.path, Path):
+        return [*extraction.path.steps[-1:]] or ["*"]
+    return [branch.moves[-1].name.replace("node()", "*") for branch in extraction.path.branches()]
+
+
 def _element_name(pattern: str, patterns: Patterns) -> str:
     """The name that all instances of a pattern have, or * if the rules do not say."""
     if pattern == DOCUMENT or pattern in patterns.linked:
         return "html"
-    names = {
-        rule.extraction.path.steps[-1]
-        if isinstance(rule.extraction, SubElem)
-        and isinstance(rule.extraction.path, Path)
-        and rule.extraction.path.steps
-        else "*"
-        for rule in patterns.rules[pattern]
-    }
+    names = {name for rule in patterns.rules[pattern] for name in _last_names(rule.extraction)}
     return names.pop() if len(names) == 1 else "*"
 
 
@@ -78,10 +80,7 @@ def _check_paths(rule: Rule, patterns: Patterns) -> None:
         _check_steps(steps)
         for bound in extraction[1:]:
             if isinstance(bound, Path):
-                if len(bound.steps) != 1:
-                    where = bound.steps[0] if bound.steps else rule.pattern
-                    raise Mistake("the bound of a run is a single child, such as .dt, or * for any", where)
-                _check_steps((steps[-1], *bound.steps))
+                _check_steps((steps[-1], *bound.steps[:1]))
     for _, path in _landmark_paths(rule):
         if isinstance(path, Path):
             _check_steps(path.steps)
@@ -125,6 +124,9 @@ def _check_selectors(rule: Rule) -> None:
         for path in rule.extraction:
             _check_gives_nodes(path)
         for bound in rule.extraction[1:]:
+            if isinstance(bound, Path) and len(bound.steps) != 1:
+                where = bound.steps[0] if bound.steps else rule.pattern
+                raise Mistake("the bound of a run is a single child, such as .dt, or * for any", where)
             if isinstance(bound, Selector):
                 moves = [branch.moves for branch in bound.branches()]
                 if any(
@@ -138,7 +140,7 @@ def _check_links(rule: Rule, patterns: Patterns) -> None:
         if rule.conditions or rule.range:
             raise Mistake(f"getDocument takes no conditions and no range; put them on {rule.parent}", rule.pattern)
         if _element_name(rule.parent, patterns) in ("a", "link", "html"):
-            message = f"getDocument needs a URL, and {rule.parent} is an element; take its href with subatt first"
+            message = f"getDocument needs a URL, and {rule.parent} is an element; take its href first"
             raise Mistake(message, rule.parent)
     elif rule.pattern in patterns.linked:
         raise Mistake(f"{rule.pattern} is a page, so all its rules must use getDocument", rule.pattern)
@@ -158,6 +160,12 @@ def _check_directives(program: Program, patterns: Patterns) -> None:
             if name in auxiliary and directive.name not in ("aux", "nested", "first"):
                 message = f"{name} is @aux and so is not written; put @{directive.name} on a pattern that is"
                 raise Mistake(message, name)
+            if (
+                directive.values[:1] == ("url",)
+                and directive.name == "type"
+                and _element_name(name, patterns) in ("a", "img", "link")
+            ):
+                raise Mistake(f"{name} is an element, whose text is no URL; take its href or src first", name)
             if directive.name == "attr" and patterns.kinds[name] != "tree":
                 raise Mistake(f"{name} is a string, so it has no attributes", name)
         _check_gives_nodes(directive.path)

@@ -2,6 +2,7 @@
 
 import re
 import sys
+from functools import lru_cache
 from typing import NamedTuple
 
 from fastwrap.elog.selectors import (
@@ -206,7 +207,7 @@ class _CssReader(SelectorReader):
         if not opening and self.sees("[>+~]"):
             raise self.refuse("a selector cannot start with a combinator; put :scope before it")
         compounds = [self._compound(opening[1] if opening else " ")]
-        while combinator := self.take(r"\s*([>+~])\s*|\s+(?![\s,)]|::|\Z)"):
+        while combinator := self.take(r"\s*([>+~])\s*|\s+(?![\s,)]|\*?::|\Z)"):
             compounds.append(self._compound(combinator[1] or " "))
             if len(compounds) > MOST_STEPS:
                 raise self.refuse(f"it has more than {MOST_STEPS} steps")
@@ -224,16 +225,18 @@ class _CssReader(SelectorReader):
         return (Move("self", first.name, others),) * (not is_bare) + _downward(rest)
 
     def _branch(self) -> Branch:
-        """As in parsel, an ending with nothing directly before it applies to the element and all below."""
-        moves = () if self.sees(r"\s*::") else self._moves()
-        if not (ending := self.take(r"(\s*)::")):
+        """As in parsel, an ending with nothing, or just *, directly before it applies to the element and all below."""
+        moves = () if self.sees(r"\s*\*?::") else self._moves()
+        if not (ending := self.take(r"(\s*)\*?::")):
             return Branch(moves)
         is_deep = bool(ending[1]) or not moves
         start, name = self.at - 2, self._name("text or attr(name)").lower()
         if name == "text":
             return Branch((*moves, leaves_below(moves) if is_deep else Move("child", LEAF)))
         if name != "attr":
-            raise self.refuse(f"::{name} is not supported; the endings are ::text and ::attr(name)", start)
+            raise self.refuse(
+                f"::{name} is not supported; CSS ends in ::text or ::attr(name), and XPath goes in xpath(...)", start
+            )
         attribute = self.need(r"""\(\s*["']?([^\s"'()]+)["']?\s*\)""", "(name) after ::attr")[1]
         return Branch(moves + (Move("descendant-or-self"),) * is_deep, fold(_unescape(attribute)))
 
@@ -241,8 +244,11 @@ class _CssReader(SelectorReader):
         branches = [self._branch()]
         while self.take(r"\s*,"):
             branches.append(self._branch())
+        if self.sees(r"[/(@]"):
+            raise self.refuse("this is not CSS; XPath goes in xpath(...), or starts with ./")
         return self.finish(branches)
 
 
+@lru_cache(512)
 def read_css(text: str) -> tuple[Branch, ...]:
     return _CssReader(text).selector()

@@ -225,7 +225,11 @@ def _rule(clause: Clause, known: _Vocabulary) -> Rule:
     if parent is None and atoms:
         raise Mistake(f"this rule names no parent; begin it with document(_, {source}) or another pattern", name)
     if parent is None:
-        raise Mistake(f"this rule extracts nothing; it needs an atom such as subelem({source}, *.td, {target})", name)
+        raise Mistake(
+            f"this rule extracts nothing; it needs an atom such as subelem({source}, *.td, {target}), "
+            f"or pattern({source}, {target}) to specialise a pattern",
+            name,
+        )
     others = tuple(condition for condition in conditions if condition is not parent)
     return Rule(name, parent.pattern, extraction, others, clause.range and _range(clause.range), source, target)
 

@@ -102,7 +102,8 @@ class Patterns:
             for rule in users[parent]:
                 kind, known = self._kind_of(rule, kinds[parent]), kinds.get(rule.pattern)
                 if known and (known == "tree") != (kind == "tree"):
-                    raise Mistake(f"the rules of {rule.pattern} must all give nodes or all give strings", rule.pattern)
+                    message = f"the rules of {rule.pattern} must all give nodes or all give strings"
+                    raise Mistake(f"{message}; subatt(S, elementtext, X) gives a node as a string", rule.pattern)
                 if known is None or (known, kind) == ("text", "string"):
                     kinds[rule.pattern] = kind
                     pending.append(rule.pattern)

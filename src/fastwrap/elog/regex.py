@@ -157,6 +157,8 @@ def _tokens(text: str) -> Iterator[Token]:
             case "open", _:
                 yield Token("open", "(?:" if written == "(" else written, at)
             case "flags", _:
+                if set(written[2:-1]) - set("imsU-"):
+                    raise unusable(text, at, "RE2's flags are i, m, s and U")
                 yield Token("flags", written, at)
             case _, "[" | "\\":
                 raise unusable(text, at, f"this {written} is not finished")
@@ -178,6 +180,10 @@ def _check_structure(text: str, tokens: tuple[Token, ...]) -> None:
             names.add(token.name)
         elif token.kind == "close" and not (unclosed and unclosed.pop()):
             raise unusable(text, token.at, "this ) closes nothing")
+        elif token.re2 == "$" and not any(each.kind == "flags" or each.re2.startswith("(?m") for each in tokens):
+            following = tokens[index + 1 : index + 3]
+            if following and following[0].kind in ("char", "class", "mention") and following[-1].least:
+                raise unusable(text, token.at, r"nothing can follow the end, which $ means; a dollar sign is \$")
         elif token.re2 in (r"\b", r"\B"):
             beside = tokens[max(index - 1, 0) : index + 2]
             if any(near.kind == "char" and near.name.isalpha() and not near.name.isascii() for near in beside):

@@ -107,6 +107,8 @@ class _Reader:
         items: list[Term] = []
         while not self.skip(closer):
             if items and not self.skip(","):
+                if re.match(r"[^\n%]*[0-9]%", self.text[opening.at :]):
+                    raise Mistake("% starts a comment; a percentage is a bare number", opening)
                 if not self.peek():
                     raise Mistake(f"this {opening!r} is never closed", opening)
                 raise self.expected(f"',' or {closer!r}")
@@ -116,6 +118,10 @@ class _Reader:
     def atom(self, what: str) -> Group:
         if not (name := self.take(_NAME)):
             raise self.expected(what)
+        if name.startswith(("#", "//")):
+            raise Mistake("a comment starts with %", name)
+        if name.isdigit():
+            raise Mistake("a number is written without separators, as in 3000.5", name)
         if self.peek() != "(":
             raise self.expected(f"'(' after {name}")
         return self.group(name)

@@ -1,6 +1,7 @@
 """Reads the part of XPath 1.0 that selects nodes."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Literal, cast, get_args
 
 from fastwrap.elog.selectors import (
@@ -150,6 +151,8 @@ class _XPathReader(SelectorReader):
         if self.sees(r"\s*[<>|]"):
             raise self.refuse("<, > and | are not supported in a predicate; use `or`, or isNumber in the rule")
         operand = Operand(branch.attribute, normalised)
+        if value and branch.attribute is None and not normalised:
+            value = value.strip()  # as an elementtext always is
         present, equals = Compare(operand, "present"), Compare(operand, "=", value or "")
         differs = Both((present, Negated(equals)))
         if is_string:
@@ -253,5 +256,6 @@ class _XPathReader(SelectorReader):
         return self.finish([each._replace(moves=each.moves or (Move("self", ANY_NODE),)) for each in branches])
 
 
+@lru_cache(512)
 def read_xpath(text: str) -> tuple[Branch, ...]:
     return _XPathReader(text).expression()

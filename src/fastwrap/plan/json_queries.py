@@ -46,9 +46,12 @@ def _as_json(value: Any) -> str:
     return value.spelling if isinstance(value, _Spelled) else json.dumps(value, ensure_ascii=False)
 
 
-def _encoded(value: Any) -> bytes:
+def _encoded(value: Any) -> tuple[bytes, bool]:
     text = value if isinstance(value, str) else _as_json(value)
-    return (text if text.isascii() else re.sub("[\ud800-\udfff]", "\ufffd", text)).encode()
+    return (text if text.isascii() else re.sub("[\ud800-\udfff]", "\ufffd", text)).encode(), type(value) in (
+        int,
+        _Spelled,
+    )
 
 
 def _calls(tree: Any) -> Iterator[tuple[str, int]]:
@@ -76,8 +79,10 @@ class JsonQuery:
             if count < len(wanted) or (count > len(wanted) and not wanted[-1].get("variadic")):
                 raise Mistake(f"JMESPath's {name} takes {len(wanted)} argument(s), not {count}", expression)
 
-    def select(self, text: memoryview, place: tuple[int, int], documents: dict[tuple[int, int], Any]) -> list[bytes]:
-        """`documents` lasts for a page, so that the rules which read one large script parse it once."""
+    def select(
+        self, text: memoryview, place: tuple[int, int], documents: dict[tuple[int, int], Any]
+    ) -> list[tuple[bytes, bool]]:
+        """Each value, and whether it is a number. `documents` lasts for a page, so a large script is parsed once."""
         if place not in documents:
             if len(documents) >= _DOCUMENTS_KEPT:
                 del documents[min(documents, key=lambda kept: kept[1] - kept[0])]

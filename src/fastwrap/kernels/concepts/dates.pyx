@@ -8,6 +8,7 @@ cdef struct DatePart:
 
 cdef enum:
     WORDY = 1
+    JOINS_RANGE = 1  # the value of such a word among the locale's date words
 
 
 cdef int64_t days_since_1970(int64_t year, int month, int day) noexcept nogil:
@@ -41,7 +42,7 @@ cdef const uint8_t* skip_date_glue(
 ) noexcept nogil:
     cdef const uint8_t* after
     cdef uint32_t code
-    cdef int32_t _value
+    cdef int32_t value
     cdef int _turn
     for _turn in range(6):
         code = code_at(p, end)
@@ -50,8 +51,8 @@ cdef const uint8_t* skip_date_glue(
         if code in (c'.', c'/', c'-', c',', c'\n', 0x200E, 0x200F) or is_any_space(code):
             read_code_point(&p)
             continue
-        after = longest_phrase(&lexicons[locale.date_words], p, end, &_value)
-        if after == NULL or longest_phrase(&lexicons[locale.months], p, end, &_value) != NULL:
+        after = longest_phrase(&lexicons[locale.date_words], p, end, &value)
+        if after == NULL or value == JOINS_RANGE or longest_phrase(&lexicons[locale.months], p, end, &value) != NULL:
             break
         p, part.mark = after, WORDY
     return p
@@ -91,26 +92,35 @@ cdef bint read_date(
     if not arrange_date(locale, parts, out):
         return False
     after = longest_phrase(&lexicons[locale.date_words], p, text.end, &at)
-    out.text = slice_of(start, p if after == NULL else after)
+    out.text = slice_of(start, p if after == NULL or at == JOINS_RANGE else after)
     return True
 
 
-cdef bint continues_a_range(Slice text, const uint8_t* p) noexcept nogil:
-    """Whether a day and a dash come first, as in 3-5 March 2021."""
-    cdef int dashes = 0, digits = 0
-    cdef uint32_t code
-    while p > text.start and digits < 3:
+cdef Slice word_before(Slice text, const uint8_t* p) noexcept nogil:
+    """The run of letters, the run of digits, or the one sign that comes before `p`, spaces and dots aside."""
+    cdef Slice word
+    while is_any_space(code_before(text.start, p)) or code_before(text.start, p) == c'.':
         p = step_back(p)
-        code = code_at(p, text.end)
-        if digit_of(code) >= 0:
-            digits += 1
-        elif digits:
-            return dashes == 1 and code != c':'
-        elif code == c'-' or code == 0x2013:
-            dashes += 1
-        elif code != c'.' and not is_any_space(code):
-            return False
-    return dashes == 1 and 1 <= digits <= 2
+    word = slice_of(p, p)
+    while is_word_letter(code_before(text.start, word.start)) and p - word.start < 32:
+        word.start = step_back(word.start)
+    while word.end - word.start < 4 and digit_of(code_before(text.start, word.start)) >= 0:
+        word.start = step_back(word.start)
+    if word.start == p and p > text.start:
+        word.start = step_back(p)
+    return word
+
+
+cdef bint continues_a_range(const Lexicon* lexicons, const Locale* locale, Slice text, const uint8_t* p) noexcept nogil:
+    """Whether a day or a month and then a dash or a "to" come first, as in 3-5 March 2021."""
+    cdef Slice word = word_before(text, p)
+    cdef int32_t value = 0
+    if longest_phrase(&lexicons[locale.date_words], word.start, word.end, &value) != word.end or value != JOINS_RANGE:
+        return False
+    word = word_before(text, word.start)
+    if 1 <= count_digits(word.start, word.end) <= 2:
+        return code_before(text.start, word.start) != c':'
+    return longest_phrase(&lexicons[locale.months], word.start, word.end, &value) == word.end
 
 
 cdef bint next_date(
@@ -119,7 +129,7 @@ cdef bint next_date(
     """Find the next thing from `p` on that is or looks like a date."""
     while p < text.end:
         if read_date(lexicons, locale, text, p, out):
-            out.is_valid &= not continues_a_range(text, p)
+            out.is_valid &= not continues_a_range(lexicons, locale, text, p)
             return True
         if digit_of(code_at(p, text.end)) < 0:
             p = token_end(p, text.end)

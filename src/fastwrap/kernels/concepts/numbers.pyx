@@ -57,6 +57,13 @@ cdef inline const uint8_t* skip_any_spaces(const uint8_t* p, const uint8_t* end)
     return p
 
 
+cdef inline int count_digits(const uint8_t* p, const uint8_t* end) noexcept nogil:
+    cdef int count = 0
+    while p < end and count < 4 and digit_of(read_code_point(&p)) >= 0:
+        count += 1
+    return count
+
+
 cdef const uint8_t* find_minus(
     const Lexicon* lexicons, const Locale* locale, Slice text, const uint8_t* p
 ) noexcept nogil:
@@ -66,7 +73,7 @@ cdef const uint8_t* find_minus(
     cdef int32_t _value
     while minus > text.start and p - minus < 24:
         after, minus = minus, step_back(minus)
-        if minus[0] == c'-' or code_at(minus, p) == 0x2212:
+        if code_at(minus, p) in (c'-', 0x2011, 0x2013, 0x2212, 0xFE63, 0xFF0D):
             if after != p:
                 after = longest_phrase(&lexicons[locale.currencies], after, p, &_value)
             if after == NULL or skip_any_spaces(after, p) != p or is_alphanumeric(code_before(text.start, minus)):
@@ -130,6 +137,8 @@ cdef const uint8_t* read_digits(
             groups, in_group = groups + 1, 0
         elif code == c'.' or code == c',' or is_apostrophe(code):
             is_valid = False
+        elif is_any_space(code) and decimals < 0 and in_group <= 3 and count_digits(after, text.end) == 3:
+            is_valid, in_group = False, 0  # 1 299 may be one number or two
         else:
             break
         p = after
@@ -162,7 +171,7 @@ cdef bint next_number(
     if (code == c'.' or code == c',') and not is_alphanumeric(earlier) and earlier != code:
         p -= 1  # as in $.99, but not No.5 or ...5
     minus = find_minus(lexicons, locale, text, p)
-    if p[0] < c'0' and not is_decimal_mark(locale, p[0]):
+    if p[0] < c'0' and (not is_decimal_mark(locale, p[0]) or p[0] == c',' and minus == p - 1):  # -,99 may be 0,99
         after = read_digits(locale, p + 1, text, False, out)
         out.is_valid = False
     else:

@@ -12,6 +12,7 @@ cdef struct Grid:
     int32_t row
     int32_t first_column  # the wanted ones; -1 until the header has been seen
     int32_t last_column
+    bint keeps_columns  # a later header must stand where the first did
 
 
 cdef int32_t span_attribute(Run* run, int32_t cell, int32_t attribute, int32_t most) except -1 nogil:
@@ -33,21 +34,23 @@ cdef inline bint is_cell(const Run* run, int32_t node) noexcept nogil:
     return run.nodes.tag[node] == T_TD or run.nodes.tag[node] == T_TH
 
 
-cdef int is_header_row(Run* run, int32_t row, bint any_cells) except -1 nogil:
-    """A row of the `thead`, or one whose only cells with text are `th`. With `any_cells`, any row of several cells."""
+cdef int count_headers(Run* run, int32_t row, bint any_cells) except -1 nogil:
+    """0 unless the row is in the `thead` or its only cells with text are `th`. With `any_cells`, several cells do."""
     cdef int32_t cell = row + 1, cells = 0, headers = 0
     cdef Span text
     if run.nodes.tag[run.nodes.parent[row]] == T_THEAD:
-        return True
+        return INT32_MAX
     while cell <= run.nodes.last[row]:
         cells += is_cell(run, cell)
         headers += run.nodes.tag[cell] == T_TH
         if run.nodes.tag[cell] == T_TD and not any_cells:
             text_of(run, node_span(run, cell), &text)
             if text.start != text.end:
-                return False
+                return 0
         cell = run.nodes.last[cell] + 1
-    return cells > 1 if any_cells else headers > 0
+    if any_cells:
+        return cells if cells > 1 else 0
+    return INT32_MAX if headers and headers == cells else headers
 
 
 cdef int place_cells(Run* run, const Rule* rule, Grid* grid, int32_t row, bint is_header) except -1 nogil:
@@ -66,7 +69,8 @@ cdef int place_cells(Run* run, const Rule* rule, Grid* grid, int32_t row, bint i
             for at in range(column, column + width):
                 occupants.data[2 * at] = cell
                 occupants.data[2 * at + 1] = grid.row + height - 1 if height else INT32_MAX
-            if is_header and not found and passes(run, rule.header, node_span(run, cell)):
+            if (is_header and not found and (not grid.keeps_columns or grid.first_column in (-1, column))
+                    and passes(run, rule.header, node_span(run, cell))):
                 found, grid.first_column, grid.last_column = True, column, column + width - 1
             column += width
         cell = run.nodes.last[cell] + 1
@@ -87,20 +91,21 @@ cdef int note_row(Run* run, Slot* slot, const Grid* grid, int32_t row, bint has_
     return append_int(&slot.more, -1)
 
 
-cdef int lay_out_table(Run* run, const Rule* rule, int32_t table, bint by_first_row) except -1 nogil:
+cdef int lay_out_table(Run* run, const Rule* rule, int32_t table, bint any_cells) except -1 nogil:
     """Say whether the wanted columns were found."""
-    cdef int32_t section = table + 1, row
-    cdef bint is_header, may_be_header = rule.header >= 0
-    cdef Grid grid
-    grid.occupants, grid.first_column, grid.last_column = &run.grid, rule.column, rule.column
+    cdef int32_t section = table + 1, row, headers
+    cdef bint is_header, has_data = False
+    cdef Grid grid = Grid(&run.grid, 0, rule.column, rule.column, any_cells)
     while section <= run.nodes.last[table]:
         grid.occupants.size = grid.row = 0  # a rowspan ends with its section
         row = section + 1
         while row <= run.nodes.last[section]:
             if run.nodes.tag[row] == T_TR:
-                is_header = may_be_header and is_header_row(run, row, by_first_row)
-                may_be_header &= not (is_header and by_first_row)
-                place_cells(run, rule, &grid, row, is_header)
+                headers = count_headers(run, row, any_cells) if rule.header >= 0 else 0
+                is_header = place_cells(run, rule, &grid, row, headers > 0)
+                # One `th` beside empty cells is more likely a row's own header than the table's.
+                is_header |= headers == INT32_MAX or not any_cells and not has_data and headers > 1
+                has_data |= not is_header and grid.first_column >= 0
                 note_row(run, &run.slots[rule.slot], &grid, row, not is_header)
                 grid.row += 1
             row = run.nodes.last[row] + 1

@@ -9,6 +9,24 @@ cdef inline bint next_reading(
     return next_number(program.lexicons, locale, text, p, out)
 
 
+cdef int read_json_number(Slice text, Reading* out) except -1 with gil:
+    spelled = slice_to_str(text)
+    out.text, out.number = text, float(spelled)
+    out.is_valid = isfinite(out.number)
+    number = float(spelled)
+    whole = int(spelled) if spelled.lstrip("-").isdigit() else int(number) if number.is_integer() else None
+    out.is_integer = whole is not None and whole.bit_length() < 64
+    out.integer = whole if out.is_integer else 0
+    return True
+
+
+cdef inline int first_reading(Run* run, const Concept* concept, Span text, Reading* out) except -1 nogil:
+    cdef Slice whole = text_slice(run, text)
+    if text.kind == STRING and text.last == JSON_NUMBER and concept.kind == NUMBER_CONCEPT:
+        return read_json_number(whole, out)
+    return next_reading(run.program, concept, whole, whole.start, out)
+
+
 cdef int find_concept(Run* run, int32_t index, Span text, Ints* found, Py_ssize_t most) except -1 nogil:
     """Append the start and end of each leftmost and longest mention."""
     cdef const Concept* concept = &run.program.concepts[index]
@@ -53,7 +71,7 @@ cdef int concept_holds(Run* run, const Goal* goal, Span subject) except -1 nogil
     if concept.kind == WORDS_CONCEPT:
         return (longest_phrase(&run.program.lexicons[concept.lexicon], whole.start, whole.end, &_value) == whole.end
                 and solve(run, goal.inner))
-    return (next_reading(run.program, concept, whole, whole.start, &reading) and reading.is_valid
+    return (first_reading(run, concept, text, &reading) and reading.is_valid
             and reading.text.start == whole.start and reading.text.end == whole.end
             and try_span(run, goal, span_of_value(reading.number)))
 

@@ -8,10 +8,14 @@ cpdef enum SpanKind:
     VALUE  # a number, a date or a distance, which only a variable can hold
 
 
+cdef enum:
+    JSON_NUMBER = -1
+
+
 cdef struct Span:
     int32_t kind
     int32_t first  # the nodes it covers; for TEXT, those it may cover; for STRING, the node it came from
-    int32_t last
+    int32_t last  # for a STRING, JSON_NUMBER if it is one
     int32_t start  # bytes in the text buffer; a NODE or RUN gets them only from `place`
     int32_t end
 
@@ -41,7 +45,7 @@ cdef inline double value_of(Span span) noexcept nogil:
 
 
 cdef inline Span part_of(Span text, int32_t start, int32_t end) noexcept nogil:
-    return span_of(text.kind, text.first, text.last, start, end)
+    return span_of(text.kind, text.first, text.first if text.kind == STRING else text.last, start, end)
 
 
 cdef inline int reserve_spans(Spans* spans, Py_ssize_t size) except -1 nogil:

@@ -58,7 +58,7 @@ cdef int add_typed_cell(Run* run, Tape* tape, const Field* field, Span text) exc
         return add_text_cell(run, tape, field.key, text)
     add_cell(tape, NULL_CELL, field.key, 0, 0)
     spend(run.allowance, 16 + 2 * (text.end - text.start))
-    if (pattern.type == URL_VALUE or not next_reading(run.program, reader, whole, whole.start, &reading)
+    if (pattern.type == URL_VALUE or not first_reading(run, reader, text, &reading)
             or not reading.is_valid or pattern.type == INTEGER_VALUE and not reading.is_integer
             or next_reading(run.program, reader, whole, reading.text.end, &other)):
         tape.tally.data[TALLY_WIDTH * (field - run.program.fields) + MISTYPED] += text.start != text.end

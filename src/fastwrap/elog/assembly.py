@@ -1,0 +1,54 @@
+"""Puts a program together from rules that other code makes up, giving each pattern a name of its own."""
+
+import re
+from typing import NamedTuple
+
+from fastwrap.elog import program as elog
+from fastwrap.elog.parser import BUILT_IN
+
+
+class Stage(NamedTuple):
+    """A rule without its head and its parent."""
+
+    extraction: elog.Extraction
+    conditions: tuple[elog.Condition, ...] = ()
+    range: tuple[int, int] | None = None
+
+
+class Assembly:
+    def __init__(self) -> None:
+        self.rules: list[elog.Rule] = []
+        self.directives: list[elog.Directive] = []
+        self.marks: dict[str, list[str]] = {"one": [], "first": [], "aux": []}
+        self._taken = {elog.DOCUMENT, "not", *BUILT_IN}
+
+    def _free_name(self, wanted: str) -> str:
+        stem = re.sub(r"\W+", "_", wanted).strip("_")
+        name = stem = stem if stem.isidentifier() else "field"
+        number = 1
+        while name in self._taken:
+            number += 1
+            name = f"{stem}{number}"
+        self._taken.add(name)
+        return name
+
+    def name_for(self, key: str, *, is_one: bool) -> str:
+        """A pattern that is written under that key."""
+        name = self._free_name(key)
+        self.marks["one"] += [name] * is_one
+        self.directives += [elog.Directive("rename", (name,), (key,))] * (name != key)
+        return name
+
+    def auxiliary(self, key: str) -> str:
+        self.marks["aux"].append(self._free_name(f"{key}_source"))
+        return self.marks["aux"][-1]
+
+    def add_stages(self, stages: tuple[Stage, ...], name: str, parent: str) -> None:
+        """Each stage works on the one before it, and all but the last are auxiliary."""
+        for number, stage in enumerate(stages, 1 - len(stages)):
+            self.rules.append(elog.Rule(self.auxiliary(name) if number else name, parent, *stage))
+            parent = self.rules[-1].pattern
+
+    def program(self) -> elog.Program:
+        marks = [elog.Directive(mark, tuple(names)) for mark, names in self.marks.items() if names]
+        return elog.Program(tuple(self.rules), (*marks, *self.directives))
