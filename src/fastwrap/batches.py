@@ -1,13 +1,13 @@
 """Many pages in, one Arrow table out."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sized
 from itertools import repeat
 from typing import TYPE_CHECKING, Any
 
 from fastwrap._core import Batch, Engine
 from fastwrap.errors import PageError
 from fastwrap.limits import Limits
-from fastwrap.page import to_utf8
+from fastwrap.page import Page, to_utf8
 from fastwrap.schema import Schema
 
 if TYPE_CHECKING:
@@ -26,6 +26,8 @@ def _values(column: Any) -> Iterable[Any]:
     """The items of a list, or of an Arrow, pandas or Polars column."""
     if isinstance(column, str | bytes):
         raise TypeError("expected a list or a column of pages, not one page")
+    if hasattr(column, "columns"):
+        raise TypeError('expected one column of a table, such as table["html"]')
     if hasattr(column, "to_pylist"):
         return (scalar.as_py() for scalar in column)
     if hasattr(column, "notna"):
@@ -51,11 +53,15 @@ def extract_table(
         numbers.clear()
         errors.clear()
 
+    if isinstance(pages, Sized) and isinstance(urls, Sized) and len(pages) != len(urls):
+        raise ValueError(f"there are {len(pages)} pages and {len(urls)} URLs")
     pairs = zip(_values(pages), repeat(None) if urls is None else _values(urls), strict=urls is not None)
     for number, (page, url) in enumerate(pairs):
         count, error = 0, None
         try:
-            if page is not None:
+            if isinstance(page, Page):
+                count = batch.add_arrow(page.flat, url or page.url)
+            elif page is not None:
                 count = batch.add_arrow(to_utf8(page, url, None, limits), url)
         except PageError as refusal:
             error = str(refusal)

@@ -62,6 +62,8 @@ def test_bad_inputs_get_a_line_each_and_the_rest_is_written(tmp_path):
         (["a.html", "-o", "no/a.csv"], "there is no folder no"),
         (["a.html", "-o", "."], "holds other files"),
         (["a.html", "--limit", "deep=1"], "did you mean depth?"),
+        (["a.html", "-o", "a.jsonl", "--report", "a.jsonl"], "different names"),
+        (["a.html", "-o", "2026.12.31"], "end it with / for a folder"),
         (["a.html", "--url", "("], "not a regular expression"),
     ],
 )
@@ -70,6 +72,10 @@ def test_mistakes_run_nothing(tmp_path, arguments, message):
     ran = run_titles(*arguments, cwd=tmp_path)
     assert (ran.status, ran.out, os.listdir(tmp_path)) == (2, b"", ["a.html"])
     assert message in ran.err
+
+
+def test_a_device_as_the_output():
+    assert run_titles("-", "-o", "/dev/stdout", input=page("a")).titles == ["a"]
 
 
 def test_standard_input():

@@ -1,3 +1,4 @@
+import gzip
 import json
 import time
 from collections import Counter
@@ -211,3 +212,30 @@ def test_a_url_as_the_input_of_a_plain_wrapper():
         ran = cli("run", "-e", "h1", f"{url}/moved", f"{url}/gone", "--delay", 0)
     assert (ran.status, json.loads(ran.out)["value"], ran.rows[0]["_url"]) == (1, ["Crème"], f"{url}/c")
     assert "status 404" in ran.err
+
+
+def test_a_site_as_wget_saves_it(tmp_path):
+    (tmp_path / "mirror/shop.example/list").mkdir(parents=True)
+    (tmp_path / "mirror/shop.example/a.html").write_text("<h1>A")
+    (tmp_path / "mirror/shop.example/list/index.html").write_text("<a href=/a></a><a href=https://shop.example/a.html>")
+    [row] = fastwrap.stream(LINKS, tmp_path / "mirror", start=["https://shop.example/list/"] * 2)
+    assert row["page"] == [{"title": "A"}] * 2
+
+
+def test_a_ban_is_a_fault():
+    cut = fastwrap.Capture(b"<h1>Ha", "")
+    answers = {"/": "<a href=cut></a><a href=ban></a>", "/cut": cut, "/ban": httpx.Response(403)}
+    faults = []
+    [record] = LINKS.crawl("http://x.example/", lambda url: answers[url[16:]], on_fault=faults.append)
+    assert (record, [*map(str, faults)]) == (
+        {"page": [{"title": "Ha"}]},
+        ["http://x.example/ban: the server answered 403"],
+    )
+
+
+def test_a_cut_page_marks_its_row(tmp_path):
+    detail = warc_record("http://x/a", response(b"<h1>Ha"), headers="WARC-Truncated: length")
+    archive = write_archive(tmp_path / "a.warc", [warc_record("http://x/", response(b"<a href=a>")), detail])
+    assert next(fastwrap.stream(LINKS, archive))["_truncated"]
+    with site(lambda _: (200, HTML | {"Content-Encoding": "gzip"}, gzip.compress(b"<h1>x" * 99)[:-9]), []) as url:
+        assert cli("run", "-e", "h1", url, "--delay", 0).rows[0]["_truncated"]

@@ -242,3 +242,57 @@ def test_real_archives(corpus):
     for name, truth in json.loads((corpus / "archives/expected.json").read_text("utf-8")).items():
         urls = [unquote(row["_url"]) for row in read(corpus / "archives" / name)[2]]
         assert urls == [unquote(url) for url, _ in truth["pages"]], name
+
+
+def test_zeros_in_a_plain_archive_are_damage(tmp_path):
+    data = bytearray(b"".join(records(6, 500)))
+    at = data.index(b"<title>2") + 100
+    data[at : at + 1400] = bytes(1400)
+    (tmp_path / "a.warc").write_bytes(data)
+    titles, faults, rows = read(tmp_path / "a.warc")
+    assert (titles, [row["title"] for row in rows if row["_truncated"]]) == (list("01245"), ["2"])
+    assert faults
+
+
+def test_reading_goes_on_after_a_damaged_member_of_a_tar_or_zip(tmp_path):
+    with (
+        tarfile.open(tmp_path / "a.tar", "w") as tar,
+        zipfile.ZipFile(tmp_path / "a.zip", "w", zipfile.ZIP_LZMA) as packed,
+    ):
+        for name in "abc":
+            (tmp_path / "page").write_bytes(page(name))
+            tar.add(tmp_path / "page", f"{name}.html")
+            packed.write(tmp_path / "page", f"{name}.html")
+    for name, offset in [("a.tar", 1), ("a.zip", 16)]:
+        data = bytearray((tmp_path / name).read_bytes())
+        data[data.index(b"b.html") + offset] ^= 0x55
+        (tmp_path / name).write_bytes(data)
+        titles, faults, _ = read(tmp_path / name)
+        assert (titles, len(faults)) == (["a", "c"], 1)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.warc.gz", b"", "the file is empty"),
+        ("a.parquet", b"<html>Log in", "no parquet file"),
+        ("a.csv", b"url,html\nx,<p>", "CSV is not read"),
+        ("a.json", b'[{"html": "<p>"}]', "JSON array"),
+        ("a.jsonl", '{"html": "<p>"}'.encode("utf-16"), "UTF-16"),
+        ("list.txt", b"a.html\nb.html\n", "--inputs-from"),
+        ("a.html.xz", b"\xfd7zXZ\0", "xz files are not read"),
+    ],
+)
+def test_what_is_no_page_is_not_read_as_one(tmp_path, name, content, message):
+    (tmp_path / name).write_bytes(content)
+    titles, [fault], _ = read(tmp_path / name)
+    assert (titles, message in fault.message) == ([], True)
+
+
+def test_a_page_saved_as_mhtml(tmp_path):
+    (tmp_path / "a.mhtml").write_bytes(
+        b'From: <Saved>\r\nContent-Type: multipart/related; boundary="B"\r\n\r\n--B\r\nContent-Type: text/html\r\n'
+        b"Content-Transfer-Encoding: quoted-printable\r\nContent-Location: http://x/\r\n\r\n"
+        b"<title>Caf=C3=A9 la=\r\nmp</title>\r\n--B--\r\n"
+    )
+    assert [(row["_url"], row["title"]) for row in read(tmp_path)[2]] == [("http://x/", "Café lamp")]

@@ -37,11 +37,17 @@ def select(
         pattern = None if url is None else re.compile(url)
     except re.error as error:
         raise FastwrapError(f"the URL filter {url} is not a regular expression: {error}") from None
-    statuses = frozenset([status] if isinstance(status, int) else status)
+    statuses = frozenset(map(int, [status] if isinstance(status, int | str) else status))
     starts = (start,) if isinstance(start, str) else tuple(start)
     return Selection(
         pattern, statuses, column, url_column, limits.page_bytes, starts, web, WebRules(**web_rules).checked()
     )
+
+
+def _extractor(wrapper: Wrapper, rows: str | None) -> WrapperExtractor:
+    if not isinstance(wrapper, Wrapper):
+        raise TypeError(f"expected a Wrapper, not {type(wrapper).__name__}; fastwrap.load reads one from a file")
+    return WrapperExtractor(wrapper, rows)
 
 
 def _events(listed: list[Input | Fault], selection: Selection) -> Iterator[Event]:
@@ -65,7 +71,7 @@ def stream(
     wrapper: Wrapper, inputs: Inputs, *, rows: str | None = None, on_fault: OnFault = warn, **options: Any
 ) -> RowStream:
     """The rows that `run` would write, as dicts, made in this thread."""
-    extractor, selection = WrapperExtractor(wrapper, rows), select(wrapper.limits, **options)
+    extractor, selection = _extractor(wrapper, rows), select(wrapper.limits, **options)
     listed = find_inputs(inputs, selection)
     if crawl := crawl_of(extractor, listed, selection):
         return RowStream(crawl, crawl.events(), on_fault)
@@ -92,5 +98,5 @@ def run(
         for fault in report.faults:
             on_fault(fault)
 
-    prepared = Run(WrapperExtractor(wrapper, rows), inputs, output, select(wrapper.limits, **options), format)
+    prepared = Run(_extractor(wrapper, rows), inputs, output, select(wrapper.limits, **options), format)
     return prepared.execute(tell_faults, jobs=jobs, scheduler=scheduler, overwrite=overwrite, shard_bytes=shard_bytes)

@@ -1,8 +1,10 @@
 """A run that follows links. It is one walk in one process, since each page decides which come next."""
 
 import json
+import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing
+from pathlib import Path
 from typing import Any
 
 from fastwrap.bulk.extractor import WrapperExtractor, field_names
@@ -14,6 +16,7 @@ from fastwrap.errors import FastwrapError
 from fastwrap.sinks.encoders import Counts, Row
 from fastwrap.sources.events import OTHER_URL, Capture, Event, Fault, Selection
 from fastwrap.sources.inputs import Input, is_web_page
+from fastwrap.sources.remote import without_secrets
 
 
 class CrawlBatch:
@@ -30,17 +33,15 @@ class CrawlBatch:
 
     def _starts(self, library: Library, fetch: Callable[..., Event] | None) -> Iterator[Event]:
         selection = self._selection
-        for url in [
-            *selection.starts,
-            *(each.location for each in self._inputs if isinstance(each, Input) and is_web_page(each.location)),
-        ]:
-            found = library.find(address_of(url) or "")
-            if isinstance(found, str) and fetch:
+        live = [each.location for each in self._inputs if isinstance(each, Input) and is_web_page(each.location)]
+        for url in dict.fromkeys(map(_start_url, [*selection.starts, *live])):
+            found = library.find(url)
+            if isinstance(found, str) and fetch and not url.startswith("file:"):
                 found = fetch(url, is_input=True)
-                library.add(address_of(url), found)
+                library.add(url, found)
             if not isinstance(found, Capture | Fault):
                 why = "it is not in the inputs; --web allows fetching it" if isinstance(found, str) else found.reason
-                found = Fault(url, None, f"the crawl cannot start here: {why}")
+                found = Fault(without_secrets(url), None, f"the crawl cannot start here: {why}")
             yield found
         if not selection.starts:
             for event in library.input_pages():
@@ -49,18 +50,13 @@ class CrawlBatch:
     def events(self) -> Iterator[Event]:
         selection, web = self._selection, None
         files = [each for each in self._inputs if isinstance(each, Fault) or not is_web_page(each.location)]
-        for url in selection.starts:
-            if not address_of(url):
-                raise FastwrapError(f"a crawl starts at an absolute URL, and {url} is none")
         with ExitStack() as stack:
             library = stack.enter_context(closing(Library(selection)))
             if selection.may_fetch or not files or len(files) < len(self._inputs):
                 from fastwrap.sources.web import Web
 
-                web = stack.enter_context(closing(Web(selection)))
+                web = stack.enter_context(closing(Web(selection, library.find)))
                 web.start_at(selection.starts, named_by_user=True)
-            for root in dict.fromkeys(each.root for each in files if isinstance(each, Input)):
-                library.add_root(root)
             for each in files:
                 events = [each] if isinstance(each, Fault) else library.add_input(each)
                 yield from (event for event in events if isinstance(event, Fault))
@@ -127,3 +123,10 @@ class CrawlBatch:
 def _drained(notes: list[Event]) -> list[Event]:
     taken, notes[:] = notes[:], []
     return taken
+
+
+def _start_url(start: str) -> str:
+    address = Path(os.path.abspath(start)).as_uri() if os.path.exists(start) else address_of(start)
+    if not address:
+        raise FastwrapError(f"a crawl starts at an absolute URL or a saved page, and {start} is neither")
+    return address

@@ -29,6 +29,7 @@ class Target(NamedTuple):
     path: Path | None  # None is standard output
     format: Format
     is_folder: bool = False
+    is_device: bool = False  # or a pipe
 
 
 def choose_target(output: str | os.PathLike[str] | None, format_name: str | None) -> Target:
@@ -39,7 +40,9 @@ def choose_target(output: str | os.PathLike[str] | None, format_name: str | None
         raise FastwrapError("the output must be a local file or folder")
     if spelled.endswith(os.sep) or path.is_dir() or not (path.suffix or path.exists()):
         return Target(path, format_named(format_name or "parquet"), is_folder=True)
-    return Target(path, format_named(format_name) if format_name else format_of(path.name))
+    if path.exists() and not path.is_file():
+        return Target(path, format_of(path.name, format_name or (None if path.suffix else "jsonl")), is_device=True)
+    return Target(path, format_of(path.name, format_name))
 
 
 class _SingleOutput:
@@ -79,16 +82,24 @@ def open_destination(
             raise FastwrapError(f"{target.format.name} is not text; name a file with -o")
         with closing(_SingleOutput(sys.stdout.buffer, "to standard output", setup)) as output:
             yield output
+    elif target.is_device:
+        with (
+            writing(target.path),
+            target.path.open("wb") as device,
+            closing(_SingleOutput(device, target.path, setup)) as output,
+        ):
+            yield output
     elif target.is_folder:
         with closing(ShardFolder(target.path, setup, inputs, shard_bytes, overwrite)) as folder:
             yield folder
     else:
         refuse_existing(target.path, overwrite)
         if target.path.exists():
+            # In a folder of pages, the output of an earlier run is passed over.
+            is_passed_over = not setup.selection.html_column and target.path.name.lower().endswith(target.format.name)
             real = os.path.realpath(target.path)
-            if any(
-                isinstance(each, Input) and each.is_named and os.path.realpath(each.location) == real for each in inputs
-            ):
+            read = (each for each in inputs if isinstance(each, Input) and (each.is_named or not is_passed_over))
+            if any(os.path.realpath(each.location) == real for each in read):
                 raise FastwrapError(f"{target.path} is also an input")
         with (
             whole_file(target.path, overwrite=overwrite) as file,

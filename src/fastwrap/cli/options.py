@@ -45,9 +45,12 @@ def _all_of(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
     return apply
 
 
+limit_option = click.option(
+    "--limit", "limits", metavar="NAME=N", multiple=True, callback=_limits, help="Change a page limit."
+)
 wrapper_options = _all_of(
     click.option("-e", "inline", metavar="TEXT", multiple=True, help="In place of a file: Elog, or [KEY=]SELECTOR."),
-    click.option("--limit", "limits", metavar="NAME=N", multiple=True, callback=_limits, help="Change a page limit."),
+    limit_option,
 )
 filter_options = _all_of(
     click.option("--url", metavar="REGEX", help="Read only the pages whose URL holds a match."),
@@ -68,6 +71,8 @@ crawl_options = _all_of(
 
 def wrapper_and_inputs(arguments: Sequence[str], inline: Sequence[str], limits: Limits) -> tuple[Wrapper, list[str]]:
     if inline:
+        if file := next((each for each in arguments if each.lower().endswith(".elog")), None):
+            raise click.UsageError(f"give either {file} or -e, not both")
         from fastwrap.questions import inline_wrapper
 
         return inline_wrapper(inline, limits), list(arguments)

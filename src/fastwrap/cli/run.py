@@ -5,12 +5,15 @@ import re
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from fastwrap.cli.options import crawl_options, filter_options, size, wrapper_and_inputs, wrapper_options
 from fastwrap.limits import Limits
+
+if TYPE_CHECKING:
+    from fastwrap.bulk.runner import Run
 
 SOME_FAILED = 1
 
@@ -74,7 +77,7 @@ def run(
     from fastwrap.bulk.extractor import WrapperExtractor
     from fastwrap.bulk.runner import Run
     from fastwrap.cli.progress import Progress, report_lines
-    from fastwrap.sinks.files import refuse_existing, whole_file
+    from fastwrap.sinks.files import whole_file
     from fastwrap.sources.inputs import read_listing
 
     wrapper, inputs = wrapper_and_inputs(arguments, inline, limits)
@@ -84,7 +87,7 @@ def run(
     prepared = Run(WrapperExtractor(wrapper, rows), inputs, output, select(limits, **filters), format_name)
     prepared.report.shortfalls(require)  # refuses an unknown field before the run
     if report_path:
-        refuse_existing(report_path, overwrite or _is_report(report_path))
+        _make_way_for_report(report_path, prepared, output, overwrite)
     has_screen = sys.stderr.isatty() and (output is not None or not sys.stdout.isatty())
     progress = Progress(prepared.inputs, draws_bar=has_screen and not quiet)
     try:
@@ -99,6 +102,21 @@ def run(
             file.write(json.dumps(report.as_json() | {"shortfalls": shortfalls}, indent=2).encode() + b"\n")
     if report.failed or shortfalls:
         sys.exit(SOME_FAILED)
+
+
+def _make_way_for_report(path: Path, prepared: "Run", output: str | None, overwrite: bool) -> None:
+    from fastwrap.sinks.files import refuse_existing
+    from fastwrap.sources.inputs import Input
+
+    place, output_place = path.resolve(), output and Path(output).resolve()
+    if place == output_place:
+        raise click.UsageError("the report and the output need different names")
+    if place.parent != output_place or place.exists():
+        refuse_existing(path, overwrite or _is_report(path))
+    if _is_report(path):  # the last run's may lie in a folder of inputs
+        prepared.inputs = [
+            each for each in prepared.inputs if not (isinstance(each, Input) and Path(each.location).resolve() == place)
+        ]
 
 
 def _is_report(path: Path) -> bool:

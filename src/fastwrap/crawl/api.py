@@ -25,7 +25,7 @@ def _fetch_with(fetch: Callable[[str], Any], url: str) -> Event:
         return Capture(bytes(page), url, url)
     if not hasattr(page, "status_code"):
         raise TypeError(f"fetch must return bytes, str, a response or None, not {type(page).__name__}")
-    if page.status_code == 429 or page.status_code >= 500:
+    if page.status_code in (401, 403, 429) or page.status_code >= 500:
         return Fault(url, None, f"the server answered {page.status_code}")
     if page.status_code != 200:
         return Skipped(f"status {page.status_code}")
@@ -58,7 +58,7 @@ def crawl(
         else:
             from fastwrap.sources.web import Web
 
-            web = stack.enter_context(closing(Web(selection)))
+            web = stack.enter_context(closing(Web(selection, library.find)))
             get, first = web.get, web.get(start, is_input=True)
         if not isinstance(first, Capture):
             raise FastwrapError(str(first) if isinstance(first, Fault) else f"{start}: {first.reason}")

@@ -1,5 +1,6 @@
 """Walks from page to page. Each is fetched at most once, and a `document` rule leads to each only once."""
 
+import re
 from collections import deque
 from collections.abc import Callable, Iterator
 from functools import lru_cache
@@ -58,7 +59,7 @@ class Crawler:
 
     def _visit(self, page: Capture, root: str) -> Visit:
         source = to_utf8(page.body, page.url, page.content_type, self._compiled.limits)
-        return visit(self._compiled, root, source, page.url, page_address(page))
+        return visit(self._compiled, root, source, page.url, page_address(page))._replace(truncated=page.truncated)
 
     def _visit_address_anew(self, address: str, root: str) -> Visit | None:
         if not (page := self.page_at(address)):
@@ -72,6 +73,8 @@ class Crawler:
 
     def _address(self, page: Visit, link: str) -> str | None:
         base = (join(page.address, page.base_href) if page.base_href else None) or page.address
+        if base and base.startswith("file:") and re.match(r"\s*/(?!/)", link):
+            link = self._library.from_site_root(base, link.strip()) or link
         address = address_of(join(base, link) or "")
         # Only a saved page may lead to another file, and then only to one of the inputs.
         schemes = ("http:", "https:", "file:") if (page.address or "").startswith("file:") else ("http:", "https:")
@@ -115,7 +118,7 @@ class Crawler:
         page: Capture | None = start
         while page:
             if (record := self._record(page)) is not None:
-                yield page, record
+                yield page._replace(truncated=self._assembler.has_truncated_page), record
             links, self._assembler.onward = self._assembler.onward, []
             pending += filter(None, (self._address(*link) for link in links))
             page = self._next_page(pending)

@@ -2,10 +2,11 @@
 
 import os
 import pickle
+import re
 import sqlite3
 from collections.abc import Iterator
 from pathlib import Path
-from urllib.parse import quote, unquote
+from urllib.parse import unquote
 
 from fastwrap.plan.urls import join
 from fastwrap.sources.events import Capture, Event, Fault, Selection, Skipped
@@ -15,6 +16,7 @@ from fastwrap.sources.remote import is_remote
 from fastwrap.sources.splitting import split
 
 _MOST_REDIRECTS = 10
+_HOST_FOLDER = re.compile(r"/([\w-]+(?:\.[\w-]+)+(?::[0-9]+)?)(?=/)")
 
 
 def address_of(url: str) -> str | None:
@@ -37,7 +39,7 @@ def _key(address: str) -> str:
 class Library:
     def __init__(self, selection: Selection):
         self._selection = selection._replace(url=None)
-        self._roots: list[str] = []
+        self._site_folders: dict[str, str] = {}
         self._database = sqlite3.connect("", check_same_thread=False)
         self._database.execute("CREATE TABLE pages (address TEXT, is_input INT, is_page INT, entry BLOB)")
         self._database.execute("CREATE INDEX by_address ON pages (address)")
@@ -47,9 +49,10 @@ class Library:
         row = (address and _key(address), is_input, isinstance(entry, Capture | Part), pickle.dumps(entry))
         self._database.execute("INSERT INTO pages VALUES (?, ?, ?, ?)", row)
 
-    def add_root(self, location: str) -> None:
-        """A folder, zip or tar that may be a saved site."""
-        self._roots.append(Path(os.path.abspath(location)).as_uri())
+    def _note_sites(self, address: str | None) -> None:
+        """A tool such as wget saves a site in a folder that is named after its host."""
+        for folder in _HOST_FOLDER.finditer(address if address and address.startswith("file:") else ""):
+            self._site_folders.setdefault(folder[1].lower(), folder.string[: folder.end()])
 
     def add_input(self, source: Input) -> Iterator[Event]:
         """Yields what it reads. A page is copied only if it cannot be read again by itself."""
@@ -65,7 +68,8 @@ class Library:
                             has_stretches = _has_stretches(source)
                         part = Part(source, event.offset, event.offset + 1, is_stretch=True)
                         entry = part if has_stretches and event.is_addressable else event
-                self.add(page_address(event), entry, is_input=True)
+                self.add(address := page_address(event), entry, is_input=True)
+                self._note_sites(address)
             elif isinstance(event, Skipped) and event.url:
                 self.add(address_of(event.url), event)
             yield event
@@ -81,24 +85,21 @@ class Library:
         rows = self._database.execute("SELECT entry FROM pages WHERE is_input ORDER BY rowid")
         return (self._load(entry) for (entry,) in rows)
 
-    def _saved_as(self, address: str) -> Iterator[str]:
-        """Where a tool such as wget would have saved it."""
-        scheme, _, rest = address.partition("://")
-        for root in self._roots:
-            if scheme == "file":
-                yield root + rest
-            else:
-                host, _, path = rest.partition("/")
-                yield f"{root}/{path}" if root.endswith(f"/{quote(host)}") else f"{root}/{rest}"
-
     def _look_up(self, address: str) -> Event | None:
-        for place in (address, *self._saved_as(address)):
+        host, _, path = address.partition("://")[2].partition("/")
+        for place in [address] + [f"{self._site_folders.get(host)}/{path}"] * (host in self._site_folders):
             endings = ("", "index.html", "/index.html", ".html") if place.startswith("file:") else ("",)
             for ending in endings:
                 query = "SELECT entry FROM pages WHERE address = ? ORDER BY is_page DESC, rowid LIMIT 1"
                 if row := self._database.execute(query, [_key(place) + ending]).fetchone():
                     return self._load(row[0])
         return None
+
+    def from_site_root(self, page: str, link: str) -> str | None:
+        """Where a link that starts with / leads from a saved page: into the outermost folder above it that has it."""
+        folders = (page[: slash.start()] for slash in re.finditer("/", page) if slash.start() > len("file://"))
+        places = (address_of(folder + link) or "" for folder in folders)
+        return next((place for place in places if self._look_up(place)), None)
 
     def find(self, address: str) -> Event | str:
         """What is at an address, after recorded redirects; or the last address, if nothing is known of it."""

@@ -23,6 +23,7 @@ class Visit(NamedTuple):
     address: str | None
     found: Any
     base_href: str
+    truncated: bool = False
 
 
 # Takes the page that has a link, the link as written, and the pattern that its target is an instance of.
@@ -45,6 +46,7 @@ class Assembler:
         self._linked = compiled.patterns.linked
         self._passes: dict[Key, list[str]] = {}  # the auxiliary pages on the way to a key's instances
         self._pages = 0
+        self.has_truncated_page = False  # in the last record
         self.onward: list[tuple[Visit, str]] = []  # the links of `document` rules
         self.counts: defaultdict[Key, list[int]] = defaultdict(lambda: [0, 0, 0, 0])
 
@@ -52,6 +54,7 @@ class Assembler:
         for link in found.get(link_key(pattern), ()):
             if (page := self._follow(place.page, link, pattern)) and (pattern, page.address) not in place.trail:
                 self._pages += 1
+                self.has_truncated_page |= page.truncated
                 if self._pages > _MOST_PAGES_IN_A_RECORD:
                     raise PageError(f"its record would nest more than {_MOST_PAGES_IN_A_RECORD:,} pages")
                 self._note_onward(page.found, page)
@@ -99,7 +102,7 @@ class Assembler:
         return {str(key.name): self._member(key, found, place) for key in keys}
 
     def record(self, page: Visit) -> Record:
-        self._pages = 0
+        self._pages, self.has_truncated_page = 0, page.truncated
         try:
             self._note_onward(page.found, page)
             record: Record = self._value(DOCUMENT, page.found, _Place(page, frozenset()))

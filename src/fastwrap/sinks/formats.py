@@ -1,5 +1,6 @@
 """The output formats, by the extension that selects them."""
 
+import os
 from collections.abc import Callable
 from typing import IO, Any, NamedTuple, Protocol
 
@@ -75,6 +76,12 @@ def format_named(name: str) -> Format:
     return Format(name.lower())
 
 
-def format_of(file_name: str) -> Format:
-    *_, base, last = ["", *file_name.split(".")[1:]]
-    return format_named(f"{base}.{last}" if last.lower() in ("gz", "zst") else last)
+def format_of(file_name: str, chosen: str | None) -> Format:
+    """The name's extension decides what `chosen` does not."""
+    stem, packing = os.path.splitext(file_name.lower())
+    if packing not in (".gz", ".zst"):
+        stem, packing = file_name.lower(), ""
+    name = (chosen or os.path.splitext(stem)[1][1:]).removesuffix(packing) + packing
+    if name not in NAMES and not chosen and not did_you_mean(name, NAMES):
+        raise FastwrapError(f"the name {file_name} does not say a format; give --format, or end it with / for a folder")
+    return format_named(name)

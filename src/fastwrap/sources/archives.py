@@ -82,6 +82,8 @@ def read_archive(
         if record.is_cut:
             cut_at = record.offset
             yield Fault(source, record.offset, "the record is cut short")
+        elif record.is_overlong:
+            yield Fault(source, record.offset, "the record is longer than it declares, and was read up to the next")
         try:
             yield _page(record, dialect, source, selection)
         except PageError as error:

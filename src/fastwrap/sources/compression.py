@@ -95,6 +95,11 @@ class Feed:
         self.offset += len(data)
         return data
 
+    def read_some(self) -> bytes:
+        """What is at hand, so that an error further on does not take it along."""
+        self.peek(1)
+        return self.read(self._window_start + len(self._window) - self.offset)
+
     def up_to_gzip_header(self) -> memoryview | None:
         """The bytes before the next thing that looks like a gzip member, if that is already at hand."""
         at = self.offset - self._window_start

@@ -1,19 +1,31 @@
 """The members of zip, WACZ and tar files. Each is read as a file in a folder would be."""
 
+import lzma
 import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from typing import IO
+from typing import IO, Self
 
 from fastwrap.errors import FastwrapError
-from fastwrap.sources.compression import DamagedError, Feed
+from fastwrap.sources.compression import Feed
 from fastwrap.sources.events import Event, Fault
 from fastwrap.sources.inputs import printable
+from fastwrap.sources.remote import UnreachableError
 
 ReadMember = Callable[[Feed, str], Iterator[Event]]
 
-_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, DamagedError, FastwrapError)
+_ZIP_ERRORS = (
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    NotImplementedError,
+    RuntimeError,
+    lzma.LZMAError,
+    OSError,
+    ValueError,
+    FastwrapError,
+)
 
 
 def _is_hidden(name: str) -> bool:
@@ -40,23 +52,43 @@ def read_zip(file: IO[bytes], name: str, members: slice, read_member: ReadMember
             try:
                 with archive.open(member) as stream:
                     yield from read_member(Feed(stream), inner)
+            except UnreachableError:
+                raise
             except _ZIP_ERRORS as error:
                 why = "it is encrypted" if member.flag_bits & 1 else str(error) or "it is cut short"
                 yield Fault(inner, None, f"this member cannot be read: {why}")
 
 
 def read_tar(stream: Feed, name: str, read_member: ReadMember) -> Iterator[Event]:
+    """tarfile takes a damaged or missing header for the end, so it is told to go on, and is watched."""
+    passed_over: set[str] = set()
+
+    class Watched(tarfile.TarInfo):
+        @classmethod
+        def fromtarfile(cls, archive: tarfile.TarFile) -> Self:
+            try:
+                return super().fromtarfile(archive)
+            except tarfile.HeaderError as error:
+                passed_over.add(type(error).__name__)
+                if type(error).__name__ == "SubsequentHeaderError":  # one that tarfile would stop at
+                    raise tarfile.InvalidHeaderError from None  # type: ignore[attr-defined]
+                raise
+
     inner = name
     try:
-        with tarfile.open(fileobj=stream, mode="r|") as archive:  # type: ignore[call-overload]
-            while member := archive.next():
+        with tarfile.open(fileobj=stream, mode="r|", ignore_zeros=True, tarinfo=Watched) as archive:  # type: ignore[call-overload]
+            while True:
+                member = archive.next()
                 archive.members.clear()  # or it would remember every one
+                if "InvalidHeaderError" in passed_over:
+                    yield Fault(inner, None, "the tar file is damaged after this, and a member is lost")
+                elif not member and "EOFHeaderError" not in passed_over:
+                    raise tarfile.ReadError("its end is missing")
+                if not member:
+                    return
+                passed_over.clear()
                 if member.isfile() and not _is_hidden(member.name):
                     inner = f"{name}/{printable(member.name).removeprefix('./')}"
                     yield from read_member(Feed(archive.extractfile(member)), inner)
-            # tarfile takes a damaged or missing header for the end, which is in fact blocks of zeros.
-            rest = iter(stream.read, b"")
-            if any(block.strip(b"\0") for block in rest) or stream.offset < archive.offset + tarfile.BLOCKSIZE:
-                raise tarfile.ReadError("the header after it is not valid")
     except tarfile.TarError as error:
         yield Fault(inner, None, f"the tar file is damaged or cut short here: {error}")

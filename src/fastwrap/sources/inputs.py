@@ -1,6 +1,7 @@
 """From what the user names to the files that it stands for, in a fixed order."""
 
 import glob
+import hashlib
 import io
 import os
 import re
@@ -29,7 +30,6 @@ class Input(NamedTuple):
     version: str = ""  # changes when the file does
     is_named: bool = True  # otherwise it was found in a folder, and is skipped if it holds no pages
     folder: str = ""  # where a relative path starts, if not in the working directory
-    root: str = ""  # what the user named: the file itself, or a folder or glob that holds it
 
     @property
     def name(self) -> str:
@@ -76,7 +76,8 @@ def _local(path: str, is_named: bool, left_out: str | None, above: tuple[object,
 
 def _remote_input(location: str, info: dict[str, Any], is_named: bool) -> Input:
     version = next((info[key] for key in ("ETag", "etag", "mtime", "LastModified", "Last-Modified") if key in info), "")
-    return Input(location, info.get("size"), str(version), is_named)
+    # With nothing else to go by, the query that its name leaves out must tell one file from another.
+    return Input(location, info.get("size"), str(version or hashlib.sha256(location.encode()).hexdigest()), is_named)
 
 
 def _remote(location: str) -> Iterator[Input]:
@@ -106,7 +107,7 @@ def _expand(location: str, left_out: str | None) -> Iterator[Input | Fault]:
             # `**` names a folder and then everything in it.
             if not path.startswith(folders):
                 folders = (os.path.join(path, ""),) if os.path.isdir(path) else ()
-                yield from _local(path, True, left_out)
+                yield from _local(path, not location.endswith("*"), left_out)
 
 
 def list_inputs(locations: Iterable[str | os.PathLike[str]], output_folder: str | None = None) -> list[Input | Fault]:
@@ -116,12 +117,11 @@ def list_inputs(locations: Iterable[str | os.PathLike[str]], output_folder: str 
     for location in (os.fspath(each) for each in locations):
         name, before = printable(without_secrets(location)), len(listed)
         try:
-            for each in _expand(location, left_out):
-                listed.append(each._replace(root=location) if isinstance(each, Input) else each)
+            listed += _expand(location, left_out)
         except (OSError, FastwrapError, ValueError) as error:
             listed.append(read_fault(name, error))
         if len(listed) == before:
-            listed.append(Fault(name, None, "there are no files here"))
+            listed.append(Fault(name, None, "there are no files here", transient=True))
     return listed
 
 
@@ -134,4 +134,7 @@ def read_listing(location: str) -> list[str]:
     except OSError as error:
         raise FastwrapError(f"cannot read the list of inputs {read_fault(without_secrets(location), error)}") from None
     lines = (line.strip() for line in re.split(r"\r\n?|\n", html_to_unicode(None, data)[1]))
-    return [re.sub(r'^"(.*)"$', r"\1", line) for line in lines if line and not line.startswith("#")]
+    names = [re.sub(r'^"(.*)"$', r"\1", line) for line in lines if line and not line.startswith("#")]
+    if not names:
+        raise FastwrapError(f"{without_secrets(location)} lists no inputs")
+    return [os.fsdecode(name.encode()) for name in names]

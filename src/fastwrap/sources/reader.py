@@ -1,6 +1,5 @@
 """Reads a file, or a part of one, as whatever its first bytes show it to be."""
 
-import re
 from collections.abc import Iterator
 from functools import partial
 from itertools import chain
@@ -16,26 +15,18 @@ from fastwrap.sources.compression import (
     DamagedError,
     Feed,
     PlainStream,
-    Readable,
     detect_codec,
     member_opening,
     read_blocks,
     seek_member,
 )
-from fastwrap.sources.events import NOT_HTML, OTHER_URL, Capture, Event, Fault, Selection
+from fastwrap.sources.events import NOT_HTML, OTHER_URL, Capture, Event, Fault, Selection, Skipped
 from fastwrap.sources.inputs import Input, read_fault
+from fastwrap.sources.kinds import Kind, indexed_kind, kind_of
 from fastwrap.sources.records import ARC, WARC, Dialect, RecordReader, detect_dialect
 from fastwrap.sources.tables import read_json_lines, read_line, read_parquet
 
-ZIP_MAGIC = (b"PK\x03\x04", b"PK\x05\x06")
-PARQUET_MAGIC = b"PAR1"
-
-_COMPRESSED = r"(?:\.(?:gz|zst|lz4))?$"
-_PAGE_NAME = re.compile(r"(?i)\.[sx]?html?" + _COMPRESSED)
-_ARCHIVE_NAME = re.compile(r"(?i)\.w?arc" + _COMPRESSED)
-_JSON_LINES_NAME = re.compile(r"(?i)\.(?:jsonl|ndjson|json)" + _COMPRESSED)
-_MARKUP = re.compile(rb"(?is)(?:\xef\xbb\xbf)?\s*(?=<).*?<(?:!doctype\s+html|html|head|body)[\s>]")
-_OTHER_PACKING = {b"BZh": "bzip2", b"\xfd7zXZ\0": "xz", b"7z\xbc\xaf": "7z", b"Rar!\x1a": "RAR"}
+_TABLE = Skipped("table (see --column)")
 _HTTP_HEAD_BYTES = 256 << 10
 _DEEPEST_CONTAINER = 3
 
@@ -48,11 +39,6 @@ class Part(NamedTuple):
     stop: int | None = None
     is_stretch: bool = False  # it is a range of bytes
     is_exact: bool = True  # otherwise it begins at the first record from `start` on
-
-
-def holds_json_lines(name: str, opening: bytes) -> bool:
-    starts_like_it = re.match(rb'(?:\xef\xbb\xbf)?\s*\{\s*"', opening) is not None
-    return bool(_JSON_LINES_NAME.search(name)) or (starts_like_it and not _PAGE_NAME.search(name))
 
 
 class PartReader:
@@ -83,10 +69,9 @@ class PartReader:
         self._feed = feed
         if part.is_stretch:
             return self._read_stretch(file, feed, name)
-        opening = bytes(feed.peek(4))
-        if part.input.size is None or not opening.startswith((*ZIP_MAGIC, PARQUET_MAGIC)):
+        if part.input.size is None or not (kind := indexed_kind(bytes(feed.peek(4)))):
             return self._read_stream(feed, name, part.input.is_named, 0)
-        return self._read_indexed(file, opening, name, part.input.is_named, 0, slice(part.start, part.stop))
+        return self._read_indexed(file, kind, name, part.input.is_named, 0, slice(part.start, part.stop))
 
     def _read_stretch(self, file: IO[bytes], feed: Feed, name: str) -> Iterator[Event]:
         part, codec = self._part, detect_codec(feed)
@@ -126,42 +111,49 @@ class PartReader:
         if dialect := detect_dialect(opening):
             yield from read_archive(self._records(blocks, dialect, codec, None), dialect, name, self._selection)
             return
-        plain = Feed(PlainStream(blocks))
-        if _ARCHIVE_NAME.search(name):
-            yield from self._read_damaged_archive(blocks, codec, name)
-        elif opening.startswith((*ZIP_MAGIC, PARQUET_MAGIC)) and depth < _DEEPEST_CONTAINER:
-            from tempfile import TemporaryFile
+        try:
+            if not opening and first and isinstance(first[0], Damage):
+                raise FastwrapError(first[0].message)
+            kind = kind_of(name, opening, is_named=is_named, reads_tables=bool(self._selection.html_column))
+        except FastwrapError as error:
+            yield Fault(name, None, str(error))
+            return
+        if kind in ("warc", "arc"):
+            dialect = WARC if kind == "warc" else ARC
+            yield from read_archive(self._records(blocks, dialect, codec, None), dialect, name, self._selection)
+        else:
+            yield from self._read_kind(kind, Feed(PlainStream(blocks)), name, is_named, depth)
 
-            with TemporaryFile() as copy:  # these are read from their end
-                copy.writelines(iter(plain.read, b""))
-                yield from self._read_indexed(copy, opening, name, is_named, depth, slice(None))
-        elif opening[257:262] == b"ustar" and depth < _DEEPEST_CONTAINER:
+    def _read_kind(self, kind: Kind, plain: Feed, name: str, is_named: bool, depth: int) -> Iterator[Event]:
+        if kind == "page":
+            yield from self._read_page(plain, name) if self._selection.wants_url(None) else [OTHER_URL]
+        elif kind == "mhtml":
+            from fastwrap.sources.mhtml import read_mhtml
+
+            for event in self._read_page(plain, name):
+                yield read_mhtml(event, self._selection) if isinstance(event, Capture) else event
+        elif kind == "other":
+            yield NOT_HTML
+        elif kind == "json lines":
+            is_wanted = is_named or self._selection.html_column
+            yield from read_json_lines(plain, name, self._selection, None) if is_wanted else [_TABLE]
+        elif depth >= _DEEPEST_CONTAINER:
+            yield Fault(name, None, f"this {kind} file lies inside {depth} others, which is too deep")
+        elif kind == "tar":
             from fastwrap.sources.containers import read_tar
 
             yield from read_tar(plain, name, partial(self._read_stream, is_named=False, depth=depth + 1))
-        elif holds_json_lines(name, opening) and (is_named or self._selection.html_column):
-            yield from read_json_lines(plain, name, self._selection, None)
-        elif packing := next((kind for magic, kind in _OTHER_PACKING.items() if opening.startswith(magic)), None):
-            yield Fault(name, None, f"{packing} files are not read; unpack it, or pipe it in with - as the input")
-        elif is_named or _PAGE_NAME.search(name) or _MARKUP.match(opening):
-            yield from self._read_page(PlainStream(blocks), name)
         else:
-            yield NOT_HTML
+            from tempfile import TemporaryFile
 
-    def _read_damaged_archive(
-        self, blocks: Iterator[Block | Damage], codec: Codec | None, name: str
-    ) -> Iterator[Event]:
-        """It is named like an archive but does not start like one, so look for records further on."""
-        dialect = WARC if ".warc" in name.lower() else ARC
-        return read_archive(self._records(blocks, dialect, codec, None), dialect, name, self._selection)
+            with TemporaryFile() as copy:  # zip and Parquet are read from their end
+                copy.writelines(iter(plain.read, b""))
+                yield from self._read_indexed(copy, kind, name, is_named, depth, slice(None))
 
-    def _read_page(self, stream: Readable, name: str) -> Iterator[Event]:
+    def _read_page(self, feed: Feed, name: str) -> Iterator[Event]:
         parts, size, truncated = [], 0, False
-        if not self._selection.wants_url(None):
-            yield OTHER_URL
-            return
         try:
-            while size <= self._selection.page_bytes and (data := stream.read()):
+            while size <= self._selection.page_bytes and (data := feed.read_some()):
                 parts.append(data)
                 size += len(data)
         except DamagedError as error:
@@ -173,12 +165,12 @@ class PartReader:
             yield Capture(b"".join(parts), name, truncated=truncated)
 
     def _read_indexed(
-        self, file: IO[bytes], opening: bytes, name: str, is_named: bool, depth: int, members: slice
+        self, file: IO[bytes], kind: Kind, name: str, is_named: bool, depth: int, members: slice
     ) -> Iterator[Event]:
-        if opening.startswith(ZIP_MAGIC):
+        if kind == "zip":
             from fastwrap.sources.containers import read_zip
 
             return read_zip(file, name, members, partial(self._read_stream, is_named=False, depth=depth + 1))
         if is_named or self._selection.html_column:
             return read_parquet(file, name, self._selection, members)
-        return iter([NOT_HTML])
+        return iter([_TABLE])

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from fastwrap.sources.compression import Block, Damage
 
 _LONGEST_HEADER = 256 << 10
+_HOLE = bytes(64)
 _BLANK_LINES = re.compile(rb"[\r\n]*")
 _HEADER_END = re.compile(rb"\n\r?\n")
 _CONTENT_LENGTH = re.compile(rb"(?i)\ncontent-length[ \t]*:[ \t]*([0-9]{1,18})[ \t]*\r?\n")
@@ -39,6 +40,7 @@ class Record(NamedTuple):
     start: int
     end: int
     is_cut: bool = False
+    is_overlong: bool = False  # it ran on past its declared length
     is_oversized: bool = False  # then only the start of the content is there
     is_addressable: bool = True  # its offset is a place in the file, not inside a compressed member
 
@@ -121,9 +123,15 @@ class RecordReader:
             is_closed = self._dialect is WARC and self._data.startswith(b"\r\n\r\n", self._at + declared)
             if is_closed and not WARC.search.search(self._data, self._at + header_size, self._at + declared):
                 return declared
-        following = self._dialect.search.search(self._data, self._at + header_size)
+        start = self._at + header_size
+        following = self._dialect.search.search(self._data, start)
         end = following.start() if following else len(self._data)
-        return end - self._at - (4 if self._data.endswith(b"\r\n\r\n", self._at + header_size, end) else 0)
+        # A hole of zeros, or the body of a record that has lost its header, is no part of this one.
+        if (hole := self._data.find(_HOLE, start, end)) >= 0:
+            return hole - self._at
+        if self._data.find(b"\r\n\r\nHTTP/1", self._at + declared, end) >= 0:
+            return declared
+        return end - self._at - (4 if self._data.endswith(b"\r\n\r\n", start, end) else 0)
 
     def _skip_oversized(self, offset: int, header_size: int, length: int) -> Record:
         data = self._data[self._at : self._at + header_size + _LONGEST_HEADER]
@@ -146,7 +154,8 @@ class RecordReader:
         start, self._at = self._at + header_size, self._at + size
         header = self._data[start - header_size : start]
         # Some writers count the line ends that close a record.
-        return Record(offset, header, self._data, start, self._at, is_cut=size < header_size + length - 4)
+        excess = size - header_size - length
+        return Record(offset, header, self._data, start, self._at, is_cut=excess < -4, is_overlong=excess > 4)
 
     def __iter__(self) -> Iterator[Record | Damage]:
         member_offset = None

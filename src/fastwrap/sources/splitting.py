@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from fastwrap.sources.compression import Block, Feed, detect_codec, read_blocks
 from fastwrap.sources.inputs import Input
-from fastwrap.sources.reader import PARQUET_MAGIC, ZIP_MAGIC, Part, holds_json_lines
+from fastwrap.sources.kinds import indexed_kind, kind_of
+from fastwrap.sources.reader import Part
 from fastwrap.sources.records import detect_dialect
 from fastwrap.sources.tables import row_group_sizes
 
@@ -25,7 +26,11 @@ def _starts_records_anywhere(feed: Feed, source: Input) -> bool:
     if not isinstance(first := next(blocks, None), Block):
         return False
     if not (dialect := detect_dialect(first.data[:4096])):
-        return codec is None and source.is_named and holds_json_lines(source.name, first.data[:4096])
+        return (
+            codec is None
+            and source.is_named
+            and kind_of(source.name, first.data[:4096], is_named=True, reads_tables=True) == "json lines"
+        )
     second = next(blocks, None)
     return codec is None or (
         isinstance(second, Block) and second.opens_member and bool(dialect.opening.match(second.data))
@@ -39,12 +44,12 @@ def split(source: Input, part_bytes: int) -> list[Part] | None:
     try:
         with source.open() as file:
             feed = Feed(file)
-            opening = bytes(feed.peek(4))
-            if opening.startswith(ZIP_MAGIC):
+            kind = indexed_kind(bytes(feed.peek(4)))
+            if kind == "zip":
                 from fastwrap.sources.containers import zip_member_sizes
 
                 sizes = zip_member_sizes(file)
-            elif opening == PARQUET_MAGIC:
+            elif kind == "parquet":
                 sizes = row_group_sizes(file)
             elif _starts_records_anywhere(feed, source):
                 file.seek(source.size - 1)

@@ -57,13 +57,19 @@ def read_json_lines(feed: Feed, source: str, selection: Selection, stop: int | N
             try:
                 row = json.loads(line)
             except (ValueError, RecursionError) as error:
-                why = "it is not UTF-8" if isinstance(error, UnicodeError) else "it is not valid JSON"
+                why = (
+                    "it is not UTF-8"
+                    if isinstance(error, UnicodeError)
+                    else f"it is not valid JSON ({getattr(error, 'msg', 'too deep')})"
+                )
                 yield Fault(source, offset, f"this line cannot be read: {why}")
                 continue
             if not isinstance(row, dict):
                 yield Fault(source, offset, "this line is not a JSON object")
             elif column not in row:
                 yield Fault(source, offset, _no_column(column, row, "--column"))
+            elif selection.url_column and selection.url_column not in row:
+                yield Fault(source, offset, _no_column(selection.url_column, row, "--url-column"))
             else:
                 yield _row(row[column], row.get(selection.url_column or "url"), source, offset, selection)
 

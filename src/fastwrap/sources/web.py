@@ -4,7 +4,7 @@ import ipaddress
 import socket
 import ssl
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from functools import cached_property
@@ -18,7 +18,7 @@ from fastwrap import __version__
 from fastwrap.errors import PageError
 from fastwrap.limits import over_limit
 from fastwrap.sources.events import NOT_HTML, Capture, Event, Fault, Selection, Skipped, is_html_type
-from fastwrap.sources.http import REDIRECTS, Head, decode_body
+from fastwrap.sources.http import REDIRECTS, Body, Head, decode_body
 
 _AGENT = "fastwrap"
 _MOST_REDIRECTS = 10
@@ -127,7 +127,9 @@ class _Site:
 
 
 class Web:
-    def __init__(self, selection: Selection):
+    def __init__(self, selection: Selection, recall: Callable[[str], object] = str):
+        """`recall` gives the page at an address if it is already known."""
+        self._recall = recall
         self._selection, self._rules = selection, selection.web
         self._named = {host.lower() for host in self._rules.hosts}  # these alone may be at private addresses
         self._allowed = set(self._named)
@@ -164,7 +166,7 @@ class Web:
             if response.status >= 500:
                 raise _RefusedError(f"the server answered {response.status}")
             if response.status not in REDIRECTS or not URL.can_parse(response.headers.get("location", ""), url.href):
-                return self._decoded(response).decode("utf-8-sig", "replace") if response.status < 300 else ""
+                return self._decoded(response).data.decode("utf-8-sig", "replace") if response.status < 300 else ""
             url = URL(response.headers.get("location", ""), url.href)
         return ""
 
@@ -181,9 +183,9 @@ class Web:
             raise _RefusedError(Skipped("link that robots.txt disallows"))
         return self._site(url)
 
-    def _decoded(self, response: _Response) -> bytes:
+    def _decoded(self, response: _Response) -> Body:
         head = Head(response.status, {b"content-encoding": response.headers.get("content-encoding", "").encode()}, 0)
-        return decode_body(head, response.body, self._selection.page_bytes).data
+        return decode_body(head, response.body, self._selection.page_bytes)
 
     def _follow(self, url: URL) -> Capture | Skipped:
         for _ in range(_MOST_REDIRECTS):
@@ -193,16 +195,21 @@ class Web:
             if not URL.can_parse(response.headers["location"], url.href):
                 raise _RefusedError("it redirects to something that is no URL")
             url = URL(response.headers["location"], url.href)
+            if isinstance(known := self._recall(_public_form(url)), Capture):
+                return known
         else:
             raise _RefusedError(f"it redirects more than {_MOST_REDIRECTS} times")
         if response.status not in self._selection.statuses:
+            if response.status in (401, 403):  # a ban must not pass for the end of a crawl
+                raise _RefusedError(f"the server answered {response.status}")
             return Skipped(f"status {response.status}")
         if not is_html_type(response.headers.get("content-type")):
             return NOT_HTML
         if len(response.body) > self._selection.page_bytes:
             raise over_limit("page_bytes", self._selection.page_bytes)
         address, now = _public_form(url), datetime.now(UTC).replace(microsecond=0)
-        return Capture(self._decoded(response), address, address, now, content_type=response.headers["content-type"])
+        body, is_complete = self._decoded(response)
+        return Capture(body, address, address, now, None, not is_complete, response.headers["content-type"])
 
     def get(self, link: str, *, is_input: bool = False) -> Event:
         """The user's own URLs are always fetched, and anything but a page there is a fault."""
