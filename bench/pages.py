@@ -13,7 +13,7 @@ def _words(rng, count):
     return " ".join(rng.choices(_WORDS, k=count))
 
 
-def _product(rng, number):
+def product(rng, number):
     tags = "".join(f'<span class="tag tag-{word}">{word}</span> ' for word in rng.sample(_WORDS[:10], 2))
     return f"""
       <li class="product card col-md-4" data-sku="L{number:05}" data-position="{number}">
@@ -32,7 +32,7 @@ def _product(rng, number):
 def shop_page(rng):
     menu = "".join(f'<li class="menu-item"><a href="/c/{at}">{_words(rng, 2)}</a></li>\n' for at in range(60))
     state = ",".join(f'{{"id":{at},"label":"{_words(rng, 6)}"}}' for at in range(rng.randint(100, 600)))
-    products = "".join(_product(rng, number) for number in range(rng.randint(20, 60)))
+    products = "".join(product(rng, number) for number in range(rng.randint(20, 60)))
     return f"""<!doctype html><html lang="en"><head><meta charset="utf-8"><title>{_words(rng, 5)}</title>
     <style>{".card>a{margin:0}" * 200}</style><script>window.state=[{state}]</script></head>
     <body><nav><ul>{menu}</ul></nav><h1>{_words(rng, 3)}</h1><p>{_words(rng, 40)}</p><h2>Offers</h2>

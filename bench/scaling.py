@@ -24,8 +24,8 @@ def best_seconds(tasks, rounds):
     return best
 
 
-def memory_field(name):
-    with open("/proc/self/status") as status:
+def memory_field(name, process="self"):
+    with open(f"/proc/{process}/status") as status:
         return next(int(line.split()[1]) * 1024 for line in status if line.startswith(name))
 
 
