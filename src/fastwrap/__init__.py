@@ -13,27 +13,34 @@ if TYPE_CHECKING:
     from fastwrap.builder import Field, build, css, many, one, regex, xpath
     from fastwrap.bulk.api import read, run, stream
     from fastwrap.bulk.report import Report
+    from fastwrap.learning.api import Learned, learn
+    from fastwrap.learning.examples import Example, Node, Span
     from fastwrap.sources.events import Capture, Fault, FaultWarning
 
 __version__ = "0.1.0"
 
 __all__ = [
     "Capture",
+    "Example",
     "FastwrapError",
     "Fault",
     "FaultWarning",
     "Field",
     "Instance",
     "InstanceBase",
+    "Learned",
     "Limits",
+    "Node",
     "Page",
     "PageError",
     "Report",
+    "Span",
     "Wrapper",
     "WrapperError",
     "build",
     "compile",
     "css",
+    "learn",
     "load",
     "many",
     "one",
@@ -49,6 +56,8 @@ _LAZY = {
     "fastwrap.builder": ("Field", "build", "css", "many", "one", "regex", "xpath"),
     "fastwrap.bulk.api": ("read", "run", "stream"),
     "fastwrap.bulk.report": ("Report",),
+    "fastwrap.learning.api": ("Learned", "learn"),
+    "fastwrap.learning.examples": ("Example", "Node", "Span"),
     "fastwrap.sources.events": ("Capture", "Fault", "FaultWarning"),
 }
 

@@ -10,6 +10,7 @@ import click
 from fastwrap import __version__
 from fastwrap.cli.bench import bench
 from fastwrap.cli.explain import explain
+from fastwrap.cli.learn import learn
 from fastwrap.cli.run import run
 from fastwrap.errors import FastwrapError
 
@@ -23,6 +24,7 @@ def commands() -> None:
 
 
 commands.add_command(run)
+commands.add_command(learn)
 commands.add_command(explain)
 commands.add_command(bench)
 

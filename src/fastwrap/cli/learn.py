@@ -1,0 +1,90 @@
+"""fastwrap learn"""
+
+import json
+import sys
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import click
+
+from fastwrap.cli.options import filter_options, limit_option
+from fastwrap.errors import PageError
+from fastwrap.limits import Limits
+from fastwrap.page import Page
+
+_PAGES_SHOWN = 5
+_ITEMS_SHOWN = 3
+_LINE_WIDTH = 110
+
+
+def _preview(record: dict[str, Any]) -> Iterator[str]:
+    for key, value in record.items():
+        if isinstance(value, list) and value and isinstance(value[0], dict):
+            yield f"  {key}: {len(value):,} records"
+            shown = [*value[:_ITEMS_SHOWN], *value[_ITEMS_SHOWN:][-1:]]
+            yield from (f"    {json.dumps(each, ensure_ascii=False)}" for each in shown)
+        else:
+            yield f"  {key}: {json.dumps(value, ensure_ascii=False)}"
+
+
+@click.command(short_help="Learn a wrapper from a few examples.")
+@click.argument("examples", type=Path)
+@click.argument("inputs", nargs=-1, metavar="[UNLABELLED]...")
+@click.option("-o", "--output", type=Path, metavar="FILE", help="Where to write the wrapper [standard output].")
+@click.option("--overwrite", is_flag=True, help="Replace an existing file.")
+@click.option("-q", "--quiet", is_flag=True, help="Show problems only, and no preview.")
+@limit_option
+@filter_options
+def learn(
+    *,
+    examples: Path,
+    inputs: tuple[str, ...],
+    output: Path | None,
+    overwrite: bool,
+    quiet: bool,
+    limits: Limits,
+    **filters: Any,
+) -> None:
+    """Learn a wrapper from the values that you want from one to three pages.
+
+    EXAMPLES has a line of JSON for each page, such as {"_source": "a.html", "title": "Arc lamp"}, or is a CSV with a
+    column named page. Further pages of the site help to tell its template from its data.
+
+    The exit status is 1 if the wrapper is written but does not give every example.
+    """
+    from fastwrap.bulk.api import read
+    from fastwrap.learning import api
+    from fastwrap.sinks.files import refuse_existing, whole_file
+    from fastwrap.sources.events import printed
+
+    def tell(line: object) -> None:
+        click.echo(printed(str(line)), err=True)
+
+    if output:
+        refuse_existing(output, overwrite)
+    unlabelled = {}
+    captures = (
+        read(inputs, limits=limits, on_fault=lambda fault: tell(f"fastwrap: {fault}"), **filters) if inputs else []
+    )
+    for page in islice(captures, api.MOST_UNLABELLED):
+        try:
+            unlabelled[page.url or page.source] = Page(page.body, page.url, page.content_type, limits=limits)
+        except PageError as error:
+            tell(f"fastwrap: {page.source}: {error}")
+    learned = api.learn(examples, unlabelled, limits=limits)
+    for name, record in islice(learned.preview.items(), 0 if quiet else _PAGES_SHOWN):
+        for line in (name, *_preview(record)):
+            tell(line if len(line) <= _LINE_WIDTH or line is name else f"{line[: _LINE_WIDTH - 3]}...")
+    for problem in learned.problems:
+        tell(f"fastwrap: {problem}")
+    if learned.label_next and not quiet:
+        name, fields = learned.label_next
+        tell(f"the page that would teach it most is {name}, for {', '.join(fields)}")
+    if output:
+        with whole_file(output, overwrite=overwrite) as file:
+            file.write(learned.wrapper.text.encode())
+    else:
+        sys.stdout.buffer.write(learned.wrapper.text.encode())
+    sys.exit(bool(learned.problems))

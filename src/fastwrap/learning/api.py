@@ -1,0 +1,94 @@
+"""fastwrap.learn"""
+
+import os
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+from fastwrap.elog.printer import spell_program
+from fastwrap.errors import FastwrapError
+from fastwrap.learning.examples import Example, read_examples
+from fastwrap.learning.induction import Method, Task, generalise
+from fastwrap.learning.sheets import Sheet
+from fastwrap.learning.verification import Problem, check_values, misfits
+from fastwrap.limits import DEFAULT_LIMITS, Limits
+from fastwrap.page import Html, Page
+from fastwrap.wrapper import Record, Wrapper
+
+MOST_EXAMPLES = 100
+MOST_UNLABELLED = 30
+
+
+class Suggestion(NamedTuple):
+    page: str
+    fields: tuple[str, ...]  # those that are empty there, or on which equally good rules disagree
+
+
+class Learned(NamedTuple):
+    wrapper: Wrapper
+    problems: list[Problem]  # empty if the wrapper gives every example
+    preview: dict[str, Record]  # the wrapper's record for each page, by name
+    label_next: Suggestion | None  # the unlabelled page that would teach it most
+
+
+def _sheet(page: Page | Html, name: str, limits: Limits) -> Sheet:
+    return Sheet(page if isinstance(page, Page) else Page(page, limits=limits), name)
+
+
+def learn(
+    examples: str | os.PathLike[str] | Iterable[Example | tuple[Page | Html, Mapping[str, Any]]],
+    unlabelled: Iterable[Page | Html] | Mapping[str, Page | Html] = (),
+    *,
+    method: Method = generalise,
+    limits: Limits = DEFAULT_LIMITS,
+) -> Learned:
+    """Learn a wrapper from a file of examples, or from pairs of a page and the values that are wanted from it."""
+    given = (
+        read_examples(examples, limits)
+        if isinstance(examples, str | os.PathLike)
+        else [Example(*each) for each in examples]
+    )
+    if not 0 < len(given) <= MOST_EXAMPLES:
+        raise FastwrapError(f"learning takes from 1 to {MOST_EXAMPLES} example pages, and there are {len(given)}")
+    labelled = [
+        (_sheet(each.page, each.name or f"example {at}", limits), each.values) for at, each in enumerate(given, 1)
+    ]
+    kinds: dict[str, bool] = {}
+    for sheet, values in labelled:
+        check_values(values, sheet, kinds)
+    named = (
+        unlabelled.items()
+        if isinstance(unlabelled, Mapping)
+        else ((f"page {at}", page) for at, page in enumerate(unlabelled, 1))
+    )
+    known = {sheet.text for sheet, _ in labelled}
+    others = [_sheet(page, name, limits) for (name, page), _ in zip(named, range(MOST_UNLABELLED), strict=False)]
+    others = [sheet for sheet in others if sheet.text not in known]
+
+    program, doubts = method(Task(labelled, others))
+    if not program.rules:
+        reasons = [str(problem) for sheet, values in labelled for problem in misfits(sheet, values, {})]
+        raise FastwrapError("\n".join(["nothing could be learned", *(reasons[:10] or ["the examples hold no values"])]))
+    wrapper = Wrapper(spell_program(program), limits=limits)
+    problems = [
+        problem for sheet, values in labelled for problem in misfits(sheet, values, wrapper.extract(sheet.page))
+    ]
+    problems += [
+        Problem(key, "every example", "there is no value to learn from")
+        for key in _keys_without_values(labelled, kinds)
+    ]
+    preview = {sheet.name: wrapper.extract(sheet.page) for sheet in [*(sheet for sheet, _ in labelled), *others]}
+    unsure = max(others, key=lambda sheet: len(doubts.get(sheet, ())), default=None)
+    return Learned(
+        wrapper,
+        problems,
+        preview,
+        Suggestion(unsure.name, tuple(doubts[unsure])) if unsure and unsure in doubts else None,
+    )
+
+
+def _keys_without_values(
+    labelled: Iterable[tuple[Sheet, Mapping[str, Any]]], kinds: Mapping[str, bool]
+) -> Iterable[str]:
+    return dict.fromkeys(
+        key for _, values in labelled for key in values if key not in kinds and not key.startswith("_")
+    )

@@ -1,0 +1,148 @@
+"""CSS selectors for a node, each with a cost: low for what a thing is, high for how it looks or where it is."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from fastwrap._core import SpanKind
+from fastwrap.learning.sheets import Sheet
+from fastwrap.learning.trials import Site
+
+Described = tuple[str, float]
+
+_MEANINGFUL = {"itemprop": 0.8, "property": 1.0, "data-testid": 1.0, "data-test": 1.0, "data-qa": 1.0, "name": 1.6}
+_MEANINGFUL |= {"rel": 1.8, "role": 2.2, "itemtype": 1.2, "data-label": 1.2, "headers": 1.5, "for": 2.0, "type": 2.8}
+_PRESENTATIONAL = ("width", "align", "valign", "colspan", "size", "color", "bgcolor", "face", "target", "cellpadding")
+_TELLING_TAGS = {"h1": 1.2, "title": 2.0, "h2": 2.0, "h3": 2.1, "h4": 2.2, "time": 1.6, "address": 1.6, "article": 1.6}
+_GENERATED = re.compile(
+    r"^(?:css|sc|jsx|svelte|emotion|styled)-|^_|[0-9].*[a-zA-Z].*[0-9]|[0-9]{3}|[a-zA-Z][0-9]+[a-zA-Z]"
+)
+_RANDOM_LETTERS = re.compile(r"(?:[a-z]{0,2}[A-Z]{1,2}){2,}[a-z]{0,2}|[b-df-hj-np-tv-xz]{5,}")
+_LAYOUT = re.compile(
+    r"(?i)(?:^|[-_])(?:col|row|grid|clear|clearfix|flex|left|right|odd|even|first|last|active|selected|bold|small|large|"
+    r"[mp][trblxy]?-[0-9]|alt|wrapper|container|inner)(?:$|[-_0-9])"
+)
+_NAME = re.compile(r"[a-zA-Z][a-zA-Z0-9_-]*")
+_PLAIN_VALUE = re.compile(r"""[^'"\\\n]{1,60}""")
+GENERATED_COST = 7.0
+_FARTHEST_ANCHOR = 8
+
+
+def _name_cost(name: str, base: float, field: str) -> float:
+    if _GENERATED.search(name) or _RANDOM_LETTERS.fullmatch(name):
+        return GENERATED_COST
+    is_about_field = any(word in name.lower() for word in re.findall(r"[^\W\d_]{3,}", field.lower()))
+    return (
+        base
+        - 0.5 * is_about_field
+        + 1.5 * bool(_LAYOUT.search(name))
+        + 0.7 * name[-1].isdigit()
+        + 0.7 * (len(name) < 3)
+    )
+
+
+def tag_of(sheet: Sheet, node: int) -> str:
+    return sheet.names[node] if _NAME.fullmatch(sheet.names[node]) else "*"
+
+
+def _by_attributes(sheet: Sheet, node: int, field: str) -> Iterator[Described]:
+    tag, attributes = tag_of(sheet, node), sheet.attributes[node]
+    for attribute, mark, base in (("id", "#", 1.3), ("class", f"{tag}.", 1.5)):
+        for name in filter(_NAME.fullmatch, attributes.get(attribute, "").split()[:6]):
+            yield mark + name, _name_cost(name, base, field)
+            # A generated name often has a part that stays: Price_root__x8Fq2, or ctl00_main_price.
+            stem = re.fullmatch(
+                r"([a-zA-Z][a-zA-Z_-]{3,}?)(?:__|[-_](?=\w*[0-9]))[\w-]+|.*[0-9].*(_[a-zA-Z]{4,})", name
+            )
+            if stem and _name_cost(name, base, field) >= GENERATED_COST:
+                yield (
+                    f"{tag}[{attribute}*='{stem[1] or stem[2]}']",
+                    _name_cost((stem[1] or stem[2]).strip("_"), base + 0.8, field),
+                )
+    for name, value in attributes.items():
+        if _PLAIN_VALUE.fullmatch(value) and (name in _MEANINGFUL or name in _PRESENTATIONAL):
+            yield (
+                f"{tag}[{name}='{value}']",
+                _name_cost(value, _MEANINGFUL[name], field) if name in _MEANINGFUL else 5.0 if "color" in name else 3.4,
+            )
+    if link := re.match(r"(?:https?://[\w.-]+)?/[a-zA-Z_-]+/|mailto:|tel:", attributes.get("href", "")):
+        yield f"{tag}[href^='{link[0]}']", 2.4
+
+
+def _by_heading(sheet: Sheet, node: int) -> Iterator[Described]:
+    earlier = [each for each in sheet.children(sheet.parent[node]) if each < node and sheet.names[each]] if node else []
+    if headings := [each for each in earlier if re.fullmatch("h[1-6]", sheet.names[each])]:
+        is_next = headings[-1] == earlier[-1]
+        yield f"{sheet.names[headings[-1]]} ~ {tag_of(sheet, node)}", 3.2
+        yield from [(f"{sheet.names[headings[-1]]} + {tag_of(sheet, node)}", 3.0)] * is_next
+
+
+def own_selectors(sheet: Sheet, node: int, field: str) -> list[Described]:
+    bare = tag_of(sheet, node), _TELLING_TAGS.get(sheet.names[node], 2.6)
+    return [*sorted(_by_attributes(sheet, node, field), key=lambda each: each[1])[:3], bare]
+
+
+def _positioned(sheet: Sheet, node: int) -> Described:
+    """A column's position means something; others mostly do not."""
+    name = sheet.names[node]
+    number = sum(sheet.names[sibling] == name for sibling in sheet.children(sheet.parent[node]) if sibling <= node)
+    return f"{tag_of(sheet, node)}:nth-of-type({number})", 0.9 if name == "td" else 2.0 if number == 1 else 3.0
+
+
+def is_scope(site: Site, node: int) -> bool:
+    return site.scope.kind == SpanKind.NODE and site.scope.first == node
+
+
+def ancestors_inside(site: Site, node: int) -> list[int]:
+    return [
+        each for each in site.sheet.ancestors(node) if site.sheet.holds(site.scope, each) and not is_scope(site, each)
+    ]
+
+
+def _chains(sheet: Sheet, steps: list[int]) -> Iterator[Described]:
+    """Child steps down to a node: by name alone, with one step's position, and with every position."""
+    tags = [tag_of(sheet, step) for step in steps]
+    length = 0.3 * len(steps)
+    yield " > ".join(tags), length
+    positioned = [_positioned(sheet, step) for step in steps]
+    for at in range(max(0, len(steps) - 4), len(steps)):
+        yield " > ".join([*tags[:at], positioned[at][0], *tags[at + 1 :]]), length + positioned[at][1]
+    if len(steps) > 1:
+        yield " > ".join(text for text, _ in positioned), length + 2 + sum(cost for _, cost in positioned) / 2
+
+
+def selectors(site: Site, node: int, field: str) -> Iterator[Described]:
+    sheet = site.sheet
+    if is_scope(site, node):
+        yield ":scope", 0.5
+        return
+    own, above = own_selectors(sheet, node, field), ancestors_inside(site, node)
+    is_in_record = site.scope.first != 0
+    yield from ((text, min(cost, 1.8) if is_in_record and text.isalnum() else cost) for text, cost in own)
+    yield from _by_heading(sheet, node)
+    for depth, ancestor in enumerate(above[:3]):
+        yield from ((f"{text} {own[-1][0]}", cost + 0.3 + 0.15 * depth) for text, cost in _by_heading(sheet, ancestor))
+    anchors = 0
+    for depth, ancestor in enumerate(islice(above, _FARTHEST_ANCHOR)):
+        named = [
+            each
+            for each in own_selectors(sheet, ancestor, field)
+            if each[1] < GENERATED_COST and (depth < 2 or each[1] != 2.6)
+        ]
+        anchors += bool(named)
+        for anchor, anchor_cost in named[:2] if anchors <= 4 else ():
+            cost = anchor_cost + 0.15 * depth
+            yield from (
+                (f"{anchor} {text}", cost + 0.3 + (0.3 if text.isalnum() else max(extra / 3, extra - 2)))
+                for text, extra in own
+            )
+            if depth < 5:
+                yield from (
+                    (f"{anchor} > {chain}", cost + 0.4 + extra)
+                    for chain, extra in _chains(sheet, [*above[:depth][::-1], node])
+                )
+    base = 1.2 if is_in_record else 4.0
+    if len(above) < 40:
+        yield from ((f":scope > {chain}", base + cost) for chain, cost in _chains(sheet, [*above[::-1], node]))
+    if sheet.names[node] == "td" and not is_in_record:
+        yield _positioned(sheet, node)[0], 3.5

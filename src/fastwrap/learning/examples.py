@@ -1,0 +1,145 @@
+"""Examples: the values that a user wants from a page, in the shape that a run prints them."""
+
+import csv
+import io
+import json
+import os
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from w3lib.encoding import html_to_unicode
+
+from fastwrap.elog.shape import PROVENANCE
+from fastwrap.errors import FastwrapError
+from fastwrap.limits import DEFAULT_LIMITS, Limits
+from fastwrap.page import Html, Page
+
+COUNTER_EXAMPLES = "_not"
+MORE = "..."  # as the last item of a list: the page has more like these
+
+_PAGE_COLUMNS = ("_source", "page", "file", "path", "source")
+_LARGEST_FILE = 16 << 20
+
+
+class Node(NamedTuple):
+    """In place of a value's text: this node of the page."""
+
+    number: int
+
+
+class Span(NamedTuple):
+    """In place of a value's text: this part of the page's text."""
+
+    start: int
+    end: int
+
+
+class Example(NamedTuple):
+    page: Page | Html
+    values: Mapping[str, Any]
+    name: str = ""  # how messages refer to it
+
+
+def _json_rows(text: str, file: str) -> Iterator[tuple[int, Any]]:
+    """Objects on a line each, spread over several lines, or in an array. Numbers keep their spelling."""
+    decoder, at = json.JSONDecoder(parse_float=str, parse_int=str, strict=False), 0
+    while start := re.compile(r"[^\s,]").search(text, at):
+        try:
+            row, at = decoder.raw_decode(text, start.start())
+        except json.JSONDecodeError as error:
+            raise FastwrapError(f"{file}:{error.lineno}:{error.colno}: this is not valid JSON: {error.msg}") from None
+        except RecursionError:
+            raise FastwrapError(f"{file}: this is nested too deeply") from None
+        yield from (
+            (text.count("\n", 0, start.start()) + 1, each) for each in (row if isinstance(row, list) else [row])
+        )
+
+
+def _csv_rows(text: str, file: str) -> Iterator[tuple[int, Any]]:
+    """A line for each page. If a page has several lines, each line is one of its records."""
+    for delimiter in ",;\t":
+        reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+        try:
+            lines = [(reader.line_num, [cell.strip() for cell in row]) for row in reader if any(map(str.strip, row))]
+        except csv.Error as error:
+            raise FastwrapError(f"{file}:{reader.line_num}: {error}") from None
+        for at, (_, header) in enumerate(lines):
+            names = [name.lower() for name in header]
+            if (
+                len(header) > 1
+                and (column := next((names.index(c) for c in _PAGE_COLUMNS if c in names), None)) is not None
+            ):
+                return _pages_of_table(header, column, lines[at + 1 :], file)
+    raise FastwrapError(f"{file}: expected JSON Lines, or a CSV whose header has a column named page or _source")
+
+
+def _cell(text: str) -> Any:
+    """A run writes a list as JSON, and puts a ' before what a spreadsheet would take for a formula."""
+    if re.fullmatch(r'(?s)\[\s*(?:["{].*)?\]', text):
+        try:
+            return json.loads(text, parse_float=str, parse_int=str)
+        except ValueError:
+            return text
+    return re.sub(r"^'(?=[=+@-])", "", text) or None
+
+
+def _pages_of_table(
+    header: list[str], column: int, lines: list[tuple[int, list[str]]], file: str
+) -> Iterator[tuple[int, Any]]:
+    if repeated := next((name for name in header if name and header.count(name) > 1), None):
+        raise FastwrapError(f"{file}: two columns are named {repeated}")
+    pages: dict[tuple[str, str], tuple[int, list[dict[str, Any]]]] = {}
+    for number, cells in lines:
+        if any(cell and (at >= len(header) or not header[at]) for at, cell in enumerate(cells)):
+            raise FastwrapError(
+                f"{file}:{number}: a value here has no column; one that holds the separator needs quotes"
+            )
+        row = {name: cell for name, cell in zip(header, cells + [""] * len(header), strict=False) if name}
+        place = row.pop(header[column]), row.get("_url", "")
+        pages.setdefault(place, (number, []))[1].append({k: _cell(v) for k, v in row.items() if k not in PROVENANCE})
+    has_records = any(len(rows) > 1 for _, rows in pages.values())
+    for (source, url), (number, rows) in pages.items():
+        yield number, {"_source": source, "_url": url} | ({"record": rows} if has_records else rows[0])
+
+
+def _page_of(row: Mapping[str, Any], folder: str, limits: Limits) -> Page:
+    from fastwrap.bulk.api import read
+
+    source, url, faults = row.get("_source"), row.get("_url"), list[object]()
+    if not isinstance(source, str) or not source:
+        raise FastwrapError("_source must name the page")
+    # A line that a run printed has its path from the working directory.
+    paths = [os.path.join(folder, each) for each in (source, source.replace("\\", "/"))] + [source]
+    if not (path := next(filter(os.path.exists, paths), None)):
+        raise FastwrapError(f"there is no page {paths[0]}")
+    pages = read(path, limits=limits, on_fault=faults.append)
+    if not (page := next((each for each in pages if not url or each.url in (url, None)), None)):
+        raise FastwrapError(str(faults[0]) if faults else f"{path} has no page{f' with the URL {url}' * bool(url)}")
+    if not url and next(pages, None):
+        raise FastwrapError(f"{path} has several pages; say which with _url")
+    return Page(page.body, page.url, page.content_type, limits=limits)
+
+
+def read_examples(path: str | os.PathLike[str], limits: Limits = DEFAULT_LIMITS) -> list[Example]:
+    file = os.fspath(path)
+    try:
+        with open(file, "rb") as stream:
+            data = stream.read(_LARGEST_FILE + 1)
+    except OSError as error:
+        raise FastwrapError(f"{file}: cannot read the examples: {error.strerror}") from None
+    if len(data) > _LARGEST_FILE:
+        raise FastwrapError(f"{file}: a file of examples has at most {_LARGEST_FILE:,} bytes")
+    text = re.sub(r"\r\n?", "\n", html_to_unicode(None, data)[1])
+    examples = []
+    for line, row in (_json_rows if text.lstrip()[:1] in "{[" else _csv_rows)(text, file):
+        try:
+            if not isinstance(row, dict):
+                raise FastwrapError("expected an object with _source and the wanted values")
+            values = {key: value for key, value in row.items() if key not in PROVENANCE}
+            examples.append(
+                Example(_page_of(row, os.path.dirname(file), limits), values, row.get("_url") or row["_source"])
+            )
+        except FastwrapError as error:
+            raise FastwrapError(f"{file}:{line}: {error}") from None
+    return examples

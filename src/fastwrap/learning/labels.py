@@ -1,0 +1,100 @@
+"""Finds a value by the label before it. The two are tied as siblings, so an empty value cannot take the next row's."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from fastwrap._core import SpanKind
+from fastwrap.elog import program as elog
+from fastwrap.elog.assembly import Stage
+from fastwrap.learning.descriptions import is_scope, own_selectors, tag_of
+from fastwrap.learning.sheets import Sheet
+from fastwrap.learning.trials import Candidate, Site, selecting
+
+_LONGEST_LABEL = 40
+_LEAVES_BACK = 3
+
+
+def label_cost(label: str, sheets: Sequence[Sheet]) -> float:
+    """Template text is on most pages, and often ends in a colon. Anything else may be data."""
+    if any(value in label for sheet in sheets for value in sheet.example_texts):
+        return 4.0
+    share = sum(label in sheet.text for sheet in sheets) / len(sheets)
+    looks = 0.0 if label.rstrip().endswith(":") else 0.7 if len(sheets) > 1 else 1.2
+    return looks + 3 * (1 - share) + 1.5 * bool(re.search(r"\d{3}", label)) + 0.2 * max(0, len(label.split()) - 3)
+
+
+def _literal(text: str) -> str | None:
+    return None if "'" in text or '"' in text or "\\" in text or "\n" in text else f"'{text}'"
+
+
+def _step(sheet: Sheet, node: int) -> str:
+    return tag_of(sheet, node) if sheet.names[node] else "text()"
+
+
+def _ways_down(sheet: Sheet, top: int, node: int) -> Iterator[tuple[str, float]]:
+    if top == node:
+        yield "", 0.0
+        return
+    yield f"//{_step(sheet, node)}", 0.3
+    steps = [node, *(each for each in sheet.ancestors(node) if each > top)][::-1]
+    yield "".join(f"/{_step(sheet, step)}" for step in steps), 0.3 + 0.1 * len(steps)
+    for selector, cost in own_selectors(sheet, node, "") if sheet.names[node] else ():
+        if link := re.fullmatch(r"a\[href\^=('.*')\]", selector):
+            yield f"//a[starts-with(@href, {link[1]})]", cost / 3
+
+
+def _ways_across(sheet: Sheet, label: int, value: int, *, is_list: bool) -> Iterator[tuple[str, float]]:
+    between = [each for each in sheet.children(sheet.parent[label]) if label < each < value]
+    name = _step(sheet, value)
+    if sheet.names[value]:
+        skipped = sum(bool(sheet.names[each]) for each in between)
+        yield f"following-sibling::*[{skipped + 1}]/self::{name}", 0.6 * skipped
+    else:
+        yield f"following-sibling::node()[{len(between) + 1}]/self::{name}", 0.6 * len(between)
+    # Only within a row of its own may a label claim all that follows it.
+    alike = [each for each in sheet.children(sheet.parent[label]) if sheet.names[each] == sheet.names[label]]
+    has_own_row = sheet.start[label] == sheet.start[sheet.parent[label]] and (
+        len(alike) == 1 or sheet.names[label] == "td"
+    )
+    yield f"following-sibling::{name}", (-0.1 if is_list else 0.4) if has_own_row else 2.5
+
+
+def by_label(site: Site, node: int, sheets: Sequence[Sheet], *, is_list: bool) -> Iterator[Candidate]:
+    sheet, leaf = site.sheet, site.sheet.leaf_before(node)
+    for skipped in range(_LEAVES_BACK):
+        if leaf is None or not sheet.holds(site.scope, leaf):
+            return
+        row = sheet.common_ancestor(leaf, node)
+        label, value = (
+            next(each for each in (end, *sheet.ancestors(end)) if sheet.parent[each] == row) for end in (leaf, node)
+        )
+        text = sheet.text_of(label)
+        if len(text) <= _LONGEST_LABEL and re.search(r"[^\W\d]{2}", text) and (literal := _literal(text)):
+            is_marked = text.endswith(":") or sheet.names[label] in ("th", "dt", "td", "label")
+            cost = 1.1 + 0.5 * skipped + 0.6 * (not is_marked) + label_cost(text, sheets)
+            test = f".={literal}"
+            if is_list and (noun := re.fullmatch(r"(\w{4,}?)s?:", text)):  # Author: on one page is Authors: on another
+                test = f".='{noun[1]}:' or .='{noun[1]}s:'"
+            for across, across_cost in _ways_across(sheet, label, value, is_list=is_list):
+                for down, down_cost in _ways_down(sheet, value, node):
+                    path = f".//{_step(sheet, label)}[{test}]/{across}{down}"
+                    yield selecting(elog.Selector("xpath", path), cost + across_cost + down_cost)
+        elif not skipped and len(text := sheet.text_of(leaf)) <= _LONGEST_LABEL and re.search(r"[^\W\d]{2}", text):
+            landmark = elog.Path(("content",), (elog.AttributeCondition("elementtext", text, "exact"),))
+            target = elog.Path(("*", sheet.names[node] or "content"))
+            directly_after = elog.Context("before", "X", landmark, elog.Distance(0), elog.Distance(0))
+            if _literal(text):
+                yield selecting(target, 3.0).where(directly_after, label_cost(text, sheets))
+        leaf = sheet.leaf_before(leaf)
+
+
+def by_column(site: Site, node: int) -> Iterator[Candidate]:
+    """In a table row, a cell is known best by its header."""
+    sheet, row = site.sheet, site.scope.first
+    if site.scope.kind != SpanKind.NODE or sheet.names[node] != "td" or not is_scope(site, sheet.parent[node]):
+        return
+    table = sheet.parent[sheet.parent[row]]
+    headers = (each for each in range(table, row) if sheet.names[each] == "th")
+    for header, _ in zip(headers, range(30), strict=False):
+        if _literal(text := " ".join(sheet.text_of(header).split())) and text:
+            yield Candidate((Stage(elog.SubCell(text)),), 1.4)

@@ -1,0 +1,87 @@
+"""Regular expressions that cut a value out of a longer text, by what stands around it and by its form."""
+
+import re
+from collections.abc import Callable, Iterator
+
+_TOKEN = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d]+|\s+|.")
+_NUMBER = r"\d+(?:[.,]\d+)*"
+_MOST_CONTEXT_TOKENS = 8
+_MOST_MENTIONS = 3
+
+Priced = tuple[str, float]
+
+
+def _escaped(token: str) -> str:
+    if token.isspace():
+        return r"\n" if token == "\n" else r"\s+" if "\n" in token else " +" if len(token) > 1 else " "
+    return re.sub(r'[\\.+*?()|\[\]{}^$"]', r"\\\g<0>", token)
+
+
+def _literal(tokens: list[str]) -> str:
+    """Numbers in a context are data, so any number will do."""
+    return "".join(r"[\d.,]+" if token[0].isdigit() else _escaped(token) for token in tokens)
+
+
+def _contexts(tokens: list[str], anchor: str, label_cost: Callable[[str], float], *, is_left: bool) -> Iterator[Priced]:
+    """`tokens` run outward from the value, up to the end of its line."""
+    if not tokens:
+        yield anchor, 0.0
+    for count in range(1, min(len(tokens), _MOST_CONTEXT_TOKENS) + 1):
+        is_all = count == len(tokens)
+        if count > 1 and tokens[count - 1].isspace() and not is_all:
+            continue
+        taken = tokens[:count][::-1] if is_left else tokens[:count]
+        text = "".join(taken).strip()
+        has_words = re.search(r"[^\W\d]", text) is not None
+        cost = 0.1 * count + (label_cost(re.sub(r".*\d|\d.*", "", text) or text) if has_words else 0.8 if text else 1.2)
+        yield _literal(taken), cost
+        if is_all:
+            yield anchor + _literal(taken) if is_left else _literal(taken) + anchor, cost - 0.3
+
+
+def _forms(value: str) -> Iterator[Priced]:
+    """What the value itself looks like, where that is telling."""
+    tokens = _TOKEN.findall(value)
+    if any(token[0].isdigit() for token in tokens) and len(tokens) <= 12:
+        for keeps_words, cost in ((False, 0.9), (True, 1.0)):
+            parts = (
+                _NUMBER if t[0].isdigit() else r"\w+" if t[0].isalpha() and not keeps_words else _escaped(t)
+                for t in tokens
+            )
+            yield "".join(parts), cost
+    if value.split() == [value]:
+        yield r"\S+", 1.3 if re.search(r"[\d@/]", value) else 2.4  # a word may as well be two
+
+
+def _around(text: str, start: int, end: int, label_cost: Callable[[str], float]) -> Iterator[Priced]:
+    line_start, line_end = text.rfind("\n", 0, start) + 1, (text + "\n").index("\n", end)
+    before, after = text[max(line_start, start - 200) : start], text[end : min(line_end, end + 200)]
+    lefts = [*_contexts(_TOKEN.findall(before)[::-1], "^", label_cost, is_left=True)]
+    rights = [
+        *_contexts(_TOKEN.findall(after.rstrip()), " *$" if after[-1:] == " " else "$", label_cost, is_left=False)
+    ]
+    value = text[start:end]
+    anything = r"(?s:.+?)" if "\n" in value else ".+?"
+    for left, left_cost in lefts:
+        for right, right_cost in rights[:5]:
+            yield f"{left}(?P<X>{anything}){right}", 0.4 + left_cost + right_cost / 2
+    if before:  # the last time that this context occurs in the line
+        for left, left_cost in lefts[:3]:
+            yield from ((f"^.*{left}(?P<X>.+?){right}", 1.4 + left_cost + cost / 2) for right, cost in rights[:3])
+    for form, cost in _forms(value):
+        yield form, cost + 0.8
+        yield from ((f"{left}(?P<X>{form})", cost + left_cost / 2) for left, left_cost in lefts)
+        yield from ((f"(?P<X>{form}){right}", cost + 0.2 + right_cost / 2) for right, right_cost in rights[:5])
+    for separator in {",", ";", "|", "/"} & {before.strip()[-1:], after.strip()[:1]}:
+        yield rf"[^{separator}\s](?:[^{separator}\n]*[^{separator}\s])?", 1.2
+
+
+def string_paths(text: str, key: str, label_cost: Callable[[str], float]) -> Iterator[Priced]:
+    """`key` is the value without its whitespace. Each expression means the same to RE2 and to `re`."""
+    mentions = [found.span() for found in re.finditer(r"\s*".join(map(re.escape, key)), text)]
+    whole_words = [(a, b) for a, b in mentions if not text[max(a - 1, 0) : a + 1].isalnum() or not a]
+    whole_words = [(a, b) for a, b in whole_words if not text[b - 1 : b + 1].isalnum() or b == len(text)]
+    for start, end in (whole_words or mentions)[:_MOST_MENTIONS]:
+        for regex, cost in _around(text, start, end, label_cost):
+            has_anchor = regex.startswith("^") or (regex.endswith("$") and not regex.endswith(r"\$"))
+            yield "(?m)" * has_anchor + regex, cost

@@ -1,0 +1,119 @@
+"""Runs proposed rules with the real engine, many at a time."""
+
+from collections.abc import Collection, Sequence
+from copy import copy
+from typing import Any, NamedTuple
+
+from fastwrap.elog import program as elog
+from fastwrap.elog.assembly import Stage
+from fastwrap.elog.source import Mistake
+from fastwrap.learning.sheets import Found, Sheet
+from fastwrap.limits import Limits
+from fastwrap.plan.compiled import Compiled
+
+_AT_ONCE = 40
+_MOST_UNLABELLED_SITES = 60
+_LIMITS = Limits(work=20_000_000_000, instances=100_000_000)
+
+
+class Candidate(NamedTuple):
+    """A way to get a pattern's instances. Every stage but the last is an auxiliary pattern."""
+
+    stages: tuple[Stage, ...]
+    cost: float  # a guess at how easily a change to the page breaks it
+
+    def then(self, extraction: elog.Extraction, cost: float) -> "Candidate":
+        return Candidate((*self.stages, Stage(extraction)), self.cost + cost)
+
+    def where(self, condition: elog.Condition, cost: float) -> "Candidate":
+        last = self.stages[-1]
+        return Candidate((*self.stages[:-1], last._replace(conditions=(*last.conditions, condition))), self.cost + cost)
+
+    def limited(self, low: int, high: int, cost: float) -> "Candidate":
+        return Candidate((*self.stages[:-1], self.stages[-1]._replace(range=(low, high))), self.cost + cost)
+
+    def rules(self, names: Sequence[str], parent: str) -> list[elog.Rule]:
+        return [
+            elog.Rule(name, above, *stage)
+            for name, above, stage in zip(names, [parent, *names], self.stages, strict=False)
+        ]
+
+
+def selecting(path: elog.Epd, cost: float) -> Candidate:
+    return Candidate((Stage(elog.SubElem(path)),), cost)
+
+
+class Site(NamedTuple):
+    """An instance of the parent pattern."""
+
+    sheet: Sheet
+    scope: Found
+
+
+# For each site, what a candidate gives there.
+Results = list[list[Found]]
+
+
+class Bench:
+    """The pages, and the rules that lead to the parent pattern. `sites` are its instances on all of them."""
+
+    def __init__(self, sheets: Sequence[Sheet], rules: Sequence[elog.Rule] = ()):
+        self.sheets, self.rules = sheets, tuple(rules)
+        self.parent = rules[-1].pattern if rules else elog.DOCUMENT
+        plan, engine = self._compile([elog.Rule("probe", elog.DOCUMENT, elog.SubAtt("lang"))]).planned()
+        number = plan.pattern_numbers[self.parent]
+        self.sites = [
+            Site(sheet, Found(*each)) for sheet in sheets for each in engine.instances(sheet.page.flat)[1][number]
+        ]
+        self._numbers: Sequence[int] = range(len(self.sites))
+
+    def around(self, labelled: Collection[int]) -> "Bench":
+        """With those sites first, and only a sample of the others."""
+        others = [at for at in range(len(self.sites)) if at not in labelled]
+        focused = copy(self)
+        focused._numbers = [*labelled, *others[:: len(others) // _MOST_UNLABELLED_SITES + 1]]
+        focused.sites = [self.sites[at] for at in focused._numbers]
+        return focused
+
+    def below(self, candidate: Candidate) -> "Bench":
+        names = [f"level{len(self.rules) + at}" for at in range(len(candidate.stages))]
+        return Bench(self.sheets, [*self.rules, *candidate.rules(names, self.parent)])
+
+    def _compile(self, rules: Sequence[elog.Rule]) -> Compiled:
+        return Compiled(elog.Program((*self.rules, *rules)), {}, _LIMITS)
+
+    def _try_together(self, candidates: Sequence[Candidate]) -> list[Results]:
+        chains = [[f"c{number}_{at}" for at in range(len(each.stages))] for number, each in enumerate(candidates)]
+        try:
+            plan, engine = self._compile(
+                [r for c, n in zip(candidates, chains, strict=True) for r in c.rules(n, self.parent)]
+            ).planned()
+        except Mistake:  # a page can hold names and texts that no rule can spell
+            if len(candidates) == 1:
+                return [[[] for _ in self.sites]]
+            return self._try_together(candidates[: len(candidates) // 2]) + self._try_together(
+                candidates[len(candidates) // 2 :]
+            )
+        edge_numbers = {edge.pattern: number for number, edge in enumerate(plan.edges)}
+        results: list[list[tuple[Sequence[Any], int, int]]] = [[] for _ in candidates]
+        for sheet in self.sheets:
+            edges, patterns = engine.instances(sheet.page.flat)
+            for result, chain in zip(results, chains, strict=True):
+                bounds = edges[edge_numbers[chain[0]]]
+                for name in chain[1:]:
+                    inner = edges[edge_numbers[name]]
+                    bounds = [
+                        (inner[start][0], inner[stop - 1][1]) if start < stop else (0, 0) for start, stop in bounds
+                    ]
+                result += [(patterns[plan.pattern_numbers[chain[-1]]], *each) for each in bounds]
+        return [
+            [[*map(Found._make, found[start:stop])] for found, start, stop in map(result.__getitem__, self._numbers)]
+            for result in results
+        ]
+
+    def try_all(self, candidates: Sequence[Candidate]) -> list[Results]:
+        return [
+            each
+            for at in range(0, len(candidates), _AT_ONCE)
+            for each in self._try_together(candidates[at : at + _AT_ONCE])
+        ]

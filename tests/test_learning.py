@@ -1,0 +1,247 @@
+import json
+import random
+
+import pytest
+
+import fastwrap
+from bench.learning import is_right
+from bench.redesign import redesigned, with_generated_classes
+from fastwrap import Node, Page, Span, learn
+from fastwrap.elog.parser import parse
+from fastwrap.learning.induction import Induced
+
+from .bulk.making import cli
+
+NAMES = ["Arc lamp", "Bell", "Crème desk lamp", "Dome", "Ember & ash", "Fjord light", "Globe"]
+MATERIALS = ["Brass", "Smoked glass", "Steel", "Oak"]
+
+
+def product(number, **changes):
+    rng = random.Random(number)
+    values = {
+        "name": NAMES[number],
+        "price": f"{rng.randint(5, 999)}.{rng.randint(10, 99)}",
+        "material": rng.choice(MATERIALS),
+        "height": str(rng.randint(10, 200)),
+        "tags": rng.sample(["new", "sale", "indoor", "dimmable"], rng.randint(1, 3)),
+        "image": f"/img/{rng.getrandbits(32):x}.jpg",
+        "sku": f"L-{rng.randint(1000, 9999)}",
+    }
+    return values | changes
+
+
+def product_page(values):
+    data = json.dumps({"@graph": [{"@type": "Shop", "sku": "none"}, {"@type": "Product", "sku": values["sku"]}]})
+    tags = " ".join(f"<a href=/tags/{tag}>{tag}</a>" for tag in values["tags"])
+    return f"""<title>Shop</title><script type="application/ld+json">{data}</script>
+    <nav><a href=/>Home</a> <img src=/logo.png></nav><h1>{values["name"]}</h1><img class=photo src="{values["image"]}">
+    <p>Only $ {values["price"]} while stocks last</p>
+    <table><tr><td>Material:<td>{values["material"] or ""}<tr><td>Colour:<td>white</table>
+    <ul><li><b>Height:</b> {(values["height"] and values["height"] + " cm") or ""}
+    <li><b>Cable:</b> 150 cm<li><b>Tags:</b> {tags}</ul>"""
+
+
+@pytest.fixture(scope="module")
+def learned():
+    return learn([(with_generated_classes(product_page(product(at)), 1), product(at)) for at in range(3)])
+
+
+def test_values_of_every_kind(learned):
+    assert not learned.problems
+    assert [learned.wrapper.extract(product_page(product(at))) for at in range(7)] == [*map(product, range(7))]
+
+
+def test_a_redesign_changes_no_value(learned):
+    page = redesigned(with_generated_classes(product_page(product(5)), 2))
+    assert page.index("Colour:") < page.index("Material:")
+    assert learned.wrapper.extract(page) == product(5)
+
+
+def test_an_empty_value_does_not_take_the_next_rows(learned):
+    found = learned.wrapper.extract(product_page(product(4, material=None, height=None)))
+    assert (found["material"] or None, found["height"]) == (None, None)
+
+
+def test_the_program_is_short(learned):
+    assert sum(2 + len(rule.conditions) for rule in parse(learned.wrapper.text).rules) <= 4.4 * len(product(0))
+
+
+LISTS = {
+    "elements": ("<ul>{}</ul>", "<li><a href={link}>{name}</a> {note} <span class=cost>{price}</span>", "<em>{}</em>"),
+    "table rows": (
+        "<table><tr><th>Lamp<th>Note<th>Price{}</table>",
+        "<tr><td><a href={link}>{name}</a><td>{note}<td>{price}",
+        "{}",
+    ),
+    "runs": (
+        "<dl>{}</dl>",
+        "<dt><a href={link}>{name}</a></dt>{note}<dd class=cost>{price}</dd>",
+        "<dd class=note>{}</dd>",
+    ),
+    "lines": ("<p>Our lamps:<br>{}</p>", "<a href={link}>{name}</a> {note} for {price}<br>", "({})"),
+    "preformatted": ("<pre>Price   Lamp\n{}</pre>", "{price}   <a href={link}>{name}</a> {note}\n", "[{}]"),
+}
+
+
+def listing(form, numbers):
+    frame, row, note = LISTS[form]
+    records = [
+        {
+            "name": NAMES[at],
+            "link": f"/lamps/{at}",
+            "price": product(at)["price"],
+            "note": MATERIALS[at % 4] if at % 3 != 1 else None,
+        }
+        for at in numbers
+    ]
+    rows = "".join(row.format(**each | {"note": note.format(each["note"]) if each["note"] else ""}) for each in records)
+    return (
+        f"<ul><li><a href=/>Home</a><li><a href=/help>Help</a></ul>"
+        f"<div>{frame.format(rows)}</div><p><a href=/top>Top</a>",
+        records,
+    )
+
+
+@pytest.mark.parametrize("form", LISTS)
+def test_records_whose_optional_fields_stay_aligned(form):
+    (page, records), (other, expected) = listing(form, range(5)), listing(form, [4, 6, 5, 1])
+    result = learn([(page, {"lamp": records[:3]})])
+    assert not result.problems
+    assert [
+        {key: value or None for key, value in each.items()} for each in result.wrapper.extract(other)["lamp"]
+    ] == expected
+
+
+def test_records_inside_records():
+    def catalogue(groups):
+        sections = (
+            f"<section><h2>{title}</h2><ol>{''.join(f'<li><b>{n}</b>' for n in names)}</ol></section>"
+            for title, names in groups
+        )
+        return "".join(sections), {
+            "group": [{"title": title, "lamp": [{"name": n} for n in names]} for title, names in groups]
+        }
+
+    wrapper = learn([catalogue([("Floor", NAMES[:2]), ("Desk", NAMES[2:5])])]).wrapper
+    page, expected = catalogue([("Wall", NAMES[5:]), ("Garden", []), ("Hall", NAMES[:1])])
+    assert wrapper.extract(page) == expected
+
+
+def test_a_second_rule_where_one_cannot_cover_all():
+    pages = ["<h1>a</h1><span class=price>5</span>", "<h1>b</h1><div id=deal><del>9</del><ins>7</ins></div>"]
+    wrapper = learn(zip(pages, [{"price": "5"}, {"price": "7"}], strict=True)).wrapper
+    assert [wrapper.extract(page.replace("5", "1").replace("7", "2"))["price"] for page in pages] == ["1", "2"]
+
+
+def test_located_values_and_counter_examples():
+    page = Page("<ul class=ads><li>Arc<li>Buy now</ul><ul class=stock><li>Arc<li>Bell<li>Cone</ul><p>No. 17")
+    arcs = [node for node in range(len(page)) if page.name(node) == "li" and page.elementtext(node) == "Arc"]
+    number = page.text.index("17")
+    assert learn([(page, {"v": [Node(arcs[0]), ...], "_not": {"v": ["Cone"]}})]).wrapper.extract(page) == {
+        "v": ["Arc", "Buy now"]
+    }
+    found = learn([(page, {"v": [Node(arcs[1]), ...], "n": Span(number, number + 2), "_not": {"v": [Node(arcs[0])]}})])
+    assert found.wrapper.extract(page) == {"v": ["Arc", "Bell", "Cone"], "n": "17"}
+
+
+def test_a_counter_example_among_records():
+    page = "".join(f"<div class='item{' ad' * (name == 'Bell')}'><b>{name}</b></div>" for name in NAMES[2:] + NAMES[:2])
+    wrapper = learn([(page, {"item": [{"name": name} for name in NAMES[2:4]], "_not": {"item": ["Bell"]}})]).wrapper
+    assert [each["name"] for each in wrapper.extract(page)["item"]] == NAMES[2:] + NAMES[:1]
+
+
+def test_unlabelled_pages_tell_the_template_from_the_data():
+    pages = [f"<h1>Arc</h1><div><b>{name}</b></div>" for name in ("Arc", "Bell", "Cone", "Dome")]
+    assert learn([(pages[0], {"name": "Arc"})]).wrapper.extract(pages[1]) == {"name": "Arc"}
+    result = learn([(pages[0], {"name": "Arc"})], {"b": pages[1], "c": pages[2], "odd": "<h1>Arc</h1>", "d": pages[3]})
+    assert (result.preview["b"], result.label_next.fields) == ({"name": "Bell"}, ("name",))
+
+
+def test_the_page_that_would_teach_most_is_named():
+    unlabelled = {"usual": product_page(product(3)), "odd": product_page(product(4)).replace("Material:", "Made of:")}
+    examples = [(product_page(product(at)), {"material": product(at)["material"]}) for at in range(3)]
+    assert learn(examples, unlabelled).label_next == ("odd", ("material",))
+
+
+def test_a_typo_is_named_and_spoils_nothing():
+    examples = [(product_page(product(at)), {"name": name}) for at, name in enumerate(["Arc lmap", "Bell"])]
+    result = learn(examples)
+    assert [*map(str, result.problems)] == [
+        "name, on example 1: 'Arc lmap' is not on the page; the nearest text is 'Arc lamp'"
+    ]
+    assert result.preview["example 1"] == {"name": "Arc lamp"}
+
+
+def test_another_method_is_verified_too():
+    result = learn(
+        [("<h1>a</h1><h2>b</h2>", {"v": "a"})],
+        method=lambda _: Induced(parse("v(S, X) <- document(_, S), subelem(S, *.h2, X)")),
+    )
+    assert "the example has ['a'], and the wrapper gives ['b']" in result.problems[0].message
+
+
+@pytest.mark.parametrize(
+    ("values", "message"),
+    [
+        ({"v": "absent"}, "nothing could be learned"),
+        ({"v": 5}, "must be text"),
+        ({"v": ["a", {"w": "a"}]}, "records in one place"),
+        ({"v": Node(99)}, "not in the page"),
+    ],
+)
+def test_mistakes(values, message):
+    with pytest.raises(fastwrap.FastwrapError, match=message):
+        learn([("<p>a", values)])
+
+
+@pytest.mark.parametrize(
+    ("content", "encoding"),
+    [
+        (
+            '{"_source": "é 0.html", "name": " Arc\\u00a0 lamp", "height": HEIGHT}\n\n'
+            '{"_source": "é 2.html", "name": "Crème desk lamp"}',
+            "utf-8-sig",
+        ),
+        (
+            '[{"_source": "é 0.html",\n "name": "Arc lamp", "height": "HEIGHT"},\n'
+            '{"_source": "é 2.html", "name": "Cre\u0300me desk lamp"}]',
+            "utf-16",
+        ),
+        ('page,name,height\né 0.html, "Arc lamp",HEIGHT\n', "utf-8-sig"),
+        ("Lamps;;\nname;height;Page\nArc lamp;HEIGHT;é 0.html\n;;\n", "cp1252"),
+    ],
+)
+def test_the_command_on_examples_typed_by_hand(tmp_path, content, encoding):
+    for at in range(4):
+        (tmp_path / f"é {at}.html").write_text(product_page(product(at)))
+    (tmp_path / "examples").write_bytes(
+        content.replace("HEIGHT", product(0)["height"]).replace("\n", "\r\n").encode(encoding)
+    )
+    ran = cli("learn", tmp_path / "examples", tmp_path, "-o", tmp_path / "site.elog")
+    assert (ran.status, 'name: "Dome"' in ran.err) == (0, True), ran.err
+    assert fastwrap.load(tmp_path / "site.elog").extract(product_page(product(6))) == {
+        "name": "Globe",
+        "height": product(6)["height"],
+    }
+    assert cli("learn", tmp_path / "examples", "-o", tmp_path / "site.elog").status == 2
+
+
+def test_a_line_of_output_can_be_fed_back(tmp_path):
+    from .conftest import ROOT
+
+    line = cli("run", ROOT / "examples/shop/products.elog", ROOT / "examples/shop/shop.warc.gz").out.splitlines()[0]
+    (tmp_path / "examples.jsonl").write_bytes(line)
+    wrapper = learn(tmp_path / "examples.jsonl").wrapper
+    rows = fastwrap.stream(wrapper, ROOT / "examples/shop/shop.warc.gz", rows="product")
+    assert [row["price"] for row in rows] == ["1,249.00", "89.50", "42.00", "64.90", "27.25"]
+
+
+def test_real_sites(corpus):
+    outcomes = []
+    for site in sorted((corpus / "swde").iterdir()):
+        truth = [json.loads(line) for line in (site / "truth.jsonl").read_text("utf-8").splitlines()][:10]
+        pages = [(site / "pages" / each["page"]).read_bytes() for each in truth]
+        wrapper = learn([(pages[at], truth[at]["fields"]) for at in range(3)]).wrapper
+        for page, each in zip(pages[3:], truth[3:], strict=True):
+            outcomes += [is_right(wrapper.extract(page).get(field), wanted) for field, wanted in each["fields"].items()]
+    assert sum(outcomes) >= 0.95 * len(outcomes) > 0
