@@ -127,6 +127,12 @@ def test_records_inside_records():
     assert wrapper.extract(page) == expected
 
 
+def test_part_of_an_attribute_is_cut_by_its_context_and_not_by_its_form():
+    page = "<h1>Staff</h1><p><a href='mailto:{}'>Write</a>"
+    wrapper = learn([(page.format("desk1@example.org"), {"mail": "desk1@example.org"})]).wrapper
+    assert wrapper.extract(page.format("front.desk2@mail.example.org")) == {"mail": "front.desk2@mail.example.org"}
+
+
 def test_a_second_rule_where_one_cannot_cover_all():
     pages = ["<h1>a</h1><span class=price>5</span>", "<h1>b</h1><div id=deal><del>9</del><ins>7</ins></div>"]
     wrapper = learn(zip(pages, [{"price": "5"}, {"price": "7"}], strict=True)).wrapper

@@ -59,7 +59,6 @@ class FieldLearner:
             (at, value) for at, lesson in enumerate(lessons) for value in range(len(lesson.wanted))
         )
         self._unlabelled = sorted(set(range(len(bench.sites))) - {lesson.site for lesson in lessons})
-        self._label_cost = cache(partial(label_cost, sheets=bench.sheets))
         self._fits: list[Fit] = []
         self._tried: dict[tuple[object, ...], tuple[Candidate, Results]] = {}
 
@@ -176,13 +175,16 @@ class FieldLearner:
         yield from sorted(distinct.values(), key=rank)[:_MOST_HOLDERS]
 
     def _cut(self, holder: Candidate, results: Results) -> None:
+        # What stands around a value in an attribute is not in the page's text.
+        unseen = ["\n".join(each.text for each in found) for found in results if found and found[0].start is None]
+        context_cost = cache(partial(label_cost, sheets=self._bench.sheets, texts=unseen))
         groups = [
             [
                 holder.then(elog.SubText(elog.Regex(regex)), cost + 0.5 * bool(holder.stages))
                 for wanted in dict.fromkeys([*lesson.wanted[:2], *lesson.wanted[-1:]])
                 for found in results[lesson.site][:20]
                 if wanted.key in squeezed(found.text)
-                for regex, cost in string_paths(found.text, wanted.key, self._label_cost)
+                for regex, cost in string_paths(found.text, wanted.key, context_cost)
             ]
             for lesson in self._teaching()
         ]

@@ -14,11 +14,12 @@ _LONGEST_LABEL = 40
 _LEAVES_BACK = 3
 
 
-def label_cost(label: str, sheets: Sequence[Sheet]) -> float:
-    """Template text is on most pages, and often ends in a colon. Anything else may be data."""
+def label_cost(label: str, sheets: Sequence[Sheet], texts: Sequence[str] = ()) -> float:
+    """Template text is on most pages, or in most of `texts`, and often ends in a colon. Anything else may be data."""
     if any(value in label for sheet in sheets for value in sheet.example_texts):
         return 4.0
-    share = sum(label in sheet.text for sheet in sheets) / len(sheets)
+    texts = texts or [sheet.text for sheet in sheets]
+    share = sum(label in text for text in texts) / len(texts)
     looks = 0.0 if label.rstrip().endswith(":") else 0.7 if len(sheets) > 1 else 1.2
     return looks + 3 * (1 - share) + 1.5 * bool(re.search(r"\d{3}", label)) + 0.2 * max(0, len(label.split()) - 3)
 
