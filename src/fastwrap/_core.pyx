@@ -17,7 +17,6 @@ from libc.stdlib cimport free, getenv, realloc, strtod
 from libc.string cimport memchr, memcmp, memcpy, memmove, memset, strlen
 from posix.time cimport CLOCK_MONOTONIC, clock_gettime, timespec
 
-from datetime import date
 
 from fastwrap.errors import PageError
 from fastwrap.limits import over_limit

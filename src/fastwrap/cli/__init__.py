@@ -54,3 +54,5 @@ def main() -> None:
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python would complain on its way out
         sys.exit(128 + signal.SIGPIPE)
+    finally:
+        gc.freeze()  # the interpreter's last collections would walk every module

@@ -1,7 +1,6 @@
 """Plans comparisons. Whether one is of numbers, dates or texts is known from its variables."""
 
 from collections.abc import Mapping
-from datetime import date
 
 from fastwrap._core import GoalKind
 from fastwrap.elog.program import Comparison, Constant
@@ -12,6 +11,8 @@ _ORDERS = {"<": 1, "=": 2, ">": 4, "<=": 3, ">=": 6, "!=": 5}
 
 
 def _value(constant: Constant, kind: str) -> float:
+    from datetime import date
+
     try:
         if kind == "date":
             return (date.fromisoformat(constant.text if constant.is_quoted else "") - date(1970, 1, 1)).days

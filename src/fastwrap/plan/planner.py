@@ -1,9 +1,8 @@
 """Plans a whole program."""
 
-import json
 from collections.abc import Callable
 
-from fastwrap._core import AttributeKind, Extraction, FieldKind, GoalKind, TestKind
+from fastwrap._core import AttributeKind, Extraction, FieldKind, GoalKind, TestKind, json_string
 from fastwrap.elog import program as elog
 from fastwrap.elog.patterns import Edge as PatternEdge
 from fastwrap.elog.patterns import Patterns
@@ -135,7 +134,7 @@ class Plan:
         tables = self.tables
         for key, level in keys:
             routes = self._shape.routes(key) if key.holds == "instances" else []
-            tables.json_keys.append(json.dumps(key.name, ensure_ascii=False).encode() + b": ")
+            tables.json_keys.append(json_string(str(key.name)) + b": ")
             field = Field(
                 kind=_FIELD_KINDS[key.holds],
                 key=add(tables.keys, str(key.name)),

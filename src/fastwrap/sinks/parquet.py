@@ -4,7 +4,6 @@ from array import array
 from itertools import repeat
 from typing import IO, TYPE_CHECKING, NamedTuple
 
-from fastwrap.batches import CHUNK_BYTES
 from fastwrap.schema import Buffers, Schema
 from fastwrap.sinks.encoders import RowBatch
 from fastwrap.sinks.provenance import Origin, arrow_buffers, arrow_fields, origin_of
@@ -12,6 +11,8 @@ from fastwrap.sources.events import Capture
 
 if TYPE_CHECKING:
     import pyarrow as pa
+
+_ROW_GROUP_BYTES = 12 << 20  # the last one is written while the workers stand idle
 
 
 class ArrowChunk(NamedTuple):
@@ -71,7 +72,7 @@ class ParquetWriter:
         rows = self._tree.arrow_array(list(chunk.buffers)) if isinstance(chunk.buffers, list) else chunk.buffers
         columns = [rows.field(at) for at in range(rows.type.num_fields)]
         self._waiting.append(pa.RecordBatch.from_arrays([*origins, *columns], schema=self._schema))
-        if sum(batch.nbytes for batch in self._waiting) >= CHUNK_BYTES:
+        if sum(batch.nbytes for batch in self._waiting) >= _ROW_GROUP_BYTES:
             self._write_row_group()
 
     def _write_row_group(self) -> None:

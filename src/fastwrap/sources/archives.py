@@ -62,7 +62,7 @@ def _page(record: Record, dialect: Dialect, source: str, selection: Selection) -
         return NOT_HTML
     if record.is_oversized:
         raise over_limit("page_bytes", selection.page_bytes)
-    data = record.data[head.end if head else record.start : record.end]
+    data = bytes(memoryview(record.data)[head.end if head else record.start : record.end])
     body = decode_body(head, data, selection.page_bytes) if head else Body(data, True)
     truncated = record.is_cut or fields.is_partial or not body.is_complete
     return Capture(

@@ -16,6 +16,8 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd as zstd
 
+Bytes = bytes | bytearray  # libdeflate gives the latter, and a copy of every page is a cost
+
 GZIP_MAGIC = b"\x1f\x8b\x08"
 ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 _LZ4_MAGIC = b"\x04\x22\x4d\x18"
@@ -57,7 +59,7 @@ ZSTD = Codec("zstd", ZSTD_MAGIC, zstd.ZstdDecompressor, (zstd.ZstdError,))
 
 
 class Block(NamedTuple):
-    data: bytes
+    data: Bytes
     offset: int  # of its member in the file, plus the plain bytes of that member that came before
     opens_member: bool = False
 
@@ -134,7 +136,7 @@ def detect_codec(feed: Feed) -> Codec | None:
     return next((codec for codec in (GZIP, ZSTD) if opening.startswith(codec.magic)), None)
 
 
-def _whole_gzip_member(feed: Feed) -> bytes | None:
+def _whole_gzip_member(feed: Feed) -> bytearray | None:
     """libdeflate is the fastest, but must be told where a member ends. The checksum there shows whether that is so."""
     if not (member := feed.up_to_gzip_header()):
         feed.peek(_READ_BYTES // 2)
@@ -149,7 +151,7 @@ def _whole_gzip_member(feed: Feed) -> bytes | None:
         return None
     feed.offset += len(member)
     feed.keep_from = None
-    return bytes(data)
+    return data
 
 
 def _member_blocks(feed: Feed, codec: Codec) -> Iterator[Block | Damage]:
@@ -238,5 +240,5 @@ class PlainStream:
             if isinstance(block, Damage):
                 raise DamagedError(block.message)
             if block.data:
-                return block.data
+                return bytes(block.data)
         return b""

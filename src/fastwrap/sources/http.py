@@ -10,7 +10,7 @@ from typing import NamedTuple
 from fastwrap._core import looks_binary
 from fastwrap.errors import PageError
 from fastwrap.limits import over_limit
-from fastwrap.sources.compression import GZIP_MAGIC, ZSTD, ZSTD_MAGIC, zstd
+from fastwrap.sources.compression import GZIP_MAGIC, ZSTD, ZSTD_MAGIC, Bytes, zstd
 
 REDIRECTS = (301, 302, 303, 307, 308)
 
@@ -41,7 +41,7 @@ class Body(NamedTuple):
     is_complete: bool
 
 
-def read_head(data: bytes, start: int, end: int) -> Head | None:
+def read_head(data: Bytes, start: int, end: int) -> Head | None:
     """The final response's head, after any `100 Continue`."""
     while status := _STATUS.match(data, start, end):
         blank = _HEAD_END.search(data, status.end(), min(end, start + _LONGEST_HEAD))

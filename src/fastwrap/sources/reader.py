@@ -105,7 +105,7 @@ class PartReader:
         blocks, first, opening = read_blocks(feed, codec), [], b""
         for block in blocks:
             first.append(block)
-            if (isinstance(block, Block) and (opening := block.data[:4096])) or len(first) > 100:
+            if (isinstance(block, Block) and (opening := bytes(block.data[:4096]))) or len(first) > 100:
                 break
         blocks = chain(first, blocks)
         if dialect := detect_dialect(opening):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from fastwrap.sources.compression import Block, Damage
+from fastwrap.sources.compression import Block, Bytes, Damage
 
 _LONGEST_HEADER = 256 << 10
 _HOLE = bytes(64)
@@ -28,7 +28,7 @@ WARC = Dialect("WARC", _WARC_OPENING, _WARC_OPENING)
 ARC = Dialect("ARC", re.compile(_ARC_LINE), re.compile(rb"(?<=\n)" + _ARC_LINE))
 
 
-def detect_dialect(opening: bytes) -> Dialect | None:
+def detect_dialect(opening: Bytes) -> Dialect | None:
     opening = opening.lstrip(b"\r\n")
     return WARC if opening.startswith(b"WARC/") else ARC if ARC.opening.match(opening) else None
 
@@ -36,7 +36,7 @@ def detect_dialect(opening: bytes) -> Dialect | None:
 class Record(NamedTuple):
     offset: int
     header: bytes
-    data: bytes  # the content is data[start:end]
+    data: Bytes  # the content is data[start:end]
     start: int
     end: int
     is_cut: bool = False
@@ -56,7 +56,7 @@ class RecordReader:
         self._is_plain = is_plain
         self._largest = largest
         self._stop = stop
-        self._data = b""
+        self._data: Bytes = b""
         self._at = 0
         self._base = 0  # the offset of data[0]
         self._held: Block | Damage | None = None  # what comes next, if it does not continue the data
@@ -140,7 +140,9 @@ class RecordReader:
             step = min(left, len(self._data) - self._at)
             self._at += step
             left -= step
-        return Record(offset, data[:header_size], data, header_size, len(data), is_cut=left > 0, is_oversized=True)
+        return Record(
+            offset, bytes(data[:header_size]), data, header_size, len(data), is_cut=left > 0, is_oversized=True
+        )
 
     def _read_record(self, offset: int) -> Record | Damage:
         if not (sizes := self._read_header()):
@@ -152,7 +154,7 @@ class RecordReader:
             return self._skip_oversized(offset, header_size, length)
         size = self._true_end(header_size, length)
         start, self._at = self._at + header_size, self._at + size
-        header = self._data[start - header_size : start]
+        header = bytes(self._data[start - header_size : start])
         # Some writers count the line ends that close a record.
         excess = size - header_size - length
         return Record(offset, header, self._data, start, self._at, is_cut=excess < -4, is_overlong=excess > 4)

@@ -29,7 +29,7 @@ def _starts_records_anywhere(feed: Feed, source: Input) -> bool:
         return (
             codec is None
             and source.is_named
-            and kind_of(source.name, first.data[:4096], is_named=True, reads_tables=True) == "json lines"
+            and kind_of(source.name, bytes(first.data[:4096]), is_named=True, reads_tables=True) == "json lines"
         )
     second = next(blocks, None)
     return codec is None or (

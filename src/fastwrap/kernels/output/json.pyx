@@ -26,6 +26,17 @@ cdef int append_json_string(Bytes* out, Slice text) except -1 nogil:
     return append_byte(out, c'"')
 
 
+def json_string(str text not None):
+    cdef bytes padded = text.encode() + bytes(16)
+    cdef Slice spelled = slice_of_bytes(padded)
+    cdef Bytes out = Bytes(NULL, 0, 0)
+    try:
+        append_json_string(&out, slice_of(spelled.start, spelled.end - 16))
+        return to_bytes(&out)
+    finally:
+        free(out.data)
+
+
 cdef int append_json_typed(Bytes* out, const Cell* cell) except -1 nogil:
     cdef char spelled[48]
     cdef int size, year, month, day, at

@@ -18,6 +18,17 @@ cdef inline str read_str(Slice text):
     return made
 
 
+cdef object date_from_ordinal = None  # loaded late, since few wrappers have dates
+
+
+cdef object read_day(int64_t days):
+    global date_from_ordinal
+    if date_from_ordinal is None:
+        from datetime import date
+        date_from_ordinal = date.fromordinal
+    return date_from_ordinal(days + ORDINAL_OF_1970)
+
+
 cdef object read_object(const Run* run, const Cell** cursor):
     cdef const Cell* cell = cursor[0]
     cdef Py_ssize_t at
@@ -40,7 +51,7 @@ cdef object read_object(const Run* run, const Cell** cursor):
             PyList_SET_ITEM(items, at, item)
         return items
     if cell.kind == DATE_CELL:
-        return date.fromordinal(cell_integer(cell) + ORDINAL_OF_1970)
+        return read_day(cell_integer(cell))
     if cell.kind == INTEGER_CELL:
         return cell_integer(cell)
     return <object>cell_number(cell) if cell.kind == NUMBER_CELL else None
