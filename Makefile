@@ -13,7 +13,7 @@ test: .venv/developing
 lint: .venv/developing
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/cython-lint $(filter %.pyx,$(NATIVE))
+	@PATH="$(CURDIR)/$(BIN):$$PATH" cython-lint $(filter %.pyx,$(NATIVE))
 	$(BIN)/mypy
 
 bench: .venv/developing
