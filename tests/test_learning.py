@@ -133,6 +133,40 @@ def test_part_of_an_attribute_is_cut_by_its_context_and_not_by_its_form():
     assert wrapper.extract(page.format("front.desk2@mail.example.org")) == {"mail": "front.desk2@mail.example.org"}
 
 
+@pytest.mark.parametrize(
+    ("page", "shown", "other", "expected"),
+    [
+        ("<table>{}<tr><th>Men's size<td>{}</table>", ["", "7 cm"], ["<tr><th>Weight<td>4 kg", "9 cm"], "9 cm"),
+        ("<p>{}Value: {} units", ["", "12"], ["", "1 200"], "1 200"),
+        ("<p>By {1} on {0}", ["3 May", "Ann Lee"], ["5 June", "the online team"], "the online team"),
+        ("<p>{}<p>Tags: {}", ["Hi", ["new", "sale", "red"]], ["Free today, or collect, any time", "one"], ["one"]),
+    ],
+)
+def test_a_value_is_neither_cut_short_nor_taken_from_elsewhere(page, shown, other, expected):
+    context, value = shown
+    html = page.format(context, ", ".join(value) if isinstance(value, list) else value)
+    assert learn([(html, {"value": value})]).wrapper.extract(page.format(*other)) == {"value": expected}
+
+
+@pytest.mark.parametrize(
+    ("page", "last"),
+    [
+        ("<dl><dt>Arc<dd>12<dt>Bell<dd>30<dt>Ember</dl>", None),
+        ("<p>Arc: 12<br>Bell: 30<br>Ember: <br></p>", None),
+        ("<li><a>Arc</a> <b>$12</b><li><a>Bell</a> <b>$30</b><li><a>Ember</a> <b>$8</b> pack of 3", "8"),
+    ],
+)
+def test_a_record_that_differs_from_the_examples(page, last):
+    shown = [{"name": "Arc", "price": "12"}, {"name": "Bell", "price": "30"}]
+    records = learn([(page, {"lamp": shown})]).wrapper.extract(page)["lamp"]
+    assert records == [*shown, {"name": "Ember", "price": last}]
+
+
+def test_an_open_list_starts_with_its_examples():
+    page = "<p class=body>Sign up<ul><li><p class=body>Flour<li><p class=body>Salt<li><p class=body>Oil</ul>"
+    assert learn([(page, {"item": ["Flour", "Salt", ...]})]).wrapper.extract(page) == {"item": ["Flour", "Salt", "Oil"]}
+
+
 def test_a_second_rule_where_one_cannot_cover_all():
     pages = ["<h1>a</h1><span class=price>5</span>", "<h1>b</h1><div id=deal><del>9</del><ins>7</ins></div>"]
     wrapper = learn(zip(pages, [{"price": "5"}, {"price": "7"}], strict=True)).wrapper

@@ -34,6 +34,12 @@ def _sheet(page: Page | Html, name: str, limits: Limits) -> Sheet:
     return Sheet(page if isinstance(page, Page) else Page(page, limits=limits), name)
 
 
+def _example(given: Example | tuple[Page | Html, Mapping[str, Any]]) -> Example:
+    if not isinstance(given, tuple | list):
+        raise TypeError("the examples are a list of pairs, as in [(html, values)]")
+    return Example(*given)
+
+
 def learn(
     examples: str | os.PathLike[str] | Iterable[Example | tuple[Page | Html, Mapping[str, Any]]],
     unlabelled: Iterable[Page | Html] | Mapping[str, Page | Html] = (),
@@ -42,11 +48,7 @@ def learn(
     limits: Limits = DEFAULT_LIMITS,
 ) -> Learned:
     """Learn a wrapper from a file of examples, or from pairs of a page and the values that are wanted from it."""
-    given = (
-        read_examples(examples, limits)
-        if isinstance(examples, str | os.PathLike)
-        else [Example(*each) for each in examples]
-    )
+    given = read_examples(examples, limits) if isinstance(examples, str | os.PathLike) else [*map(_example, examples)]
     if not 0 < len(given) <= MOST_EXAMPLES:
         raise FastwrapError(f"learning takes from 1 to {MOST_EXAMPLES} example pages, and there are {len(given)}")
     labelled = [

@@ -4,15 +4,16 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, partial
+from itertools import islice
 from typing import NamedTuple, cast
 
 from fastwrap._core import SpanKind
 from fastwrap.elog import program as elog
 from fastwrap.learning.json_paths import by_json
 from fastwrap.learning.labels import label_cost
-from fastwrap.learning.proposals import proposals
+from fastwrap.learning.proposals import is_in_own_element, proposals
 from fastwrap.learning.sheets import Found, Place, Wanted, squeezed
-from fastwrap.learning.string_paths import string_paths
+from fastwrap.learning.string_paths import after_label, string_paths
 from fastwrap.learning.trials import Bench, Candidate, Results
 
 _MOST_PLACES = 8
@@ -91,6 +92,9 @@ class FieldLearner:
                 cost += (0.3 if len({each.text for each in found}) == 1 else 1.6 + min(len(found), 20) / 20) / len(
                     self._lessons
                 )
+            elif not lesson.is_complete and not self._is_one:  # the examples are the first of the list
+                hits = [at for at, each in enumerate(found) if any(w.is_met_by(each) for w in lesson.wanted)]
+                cost += 1.5 * min(2, max(0, hits[: len(lesson.wanted)][-1] + 1 - len(hits))) if hits else 0
             elif lesson.is_complete and len(results[lesson.site]) > len(lesson.wanted):
                 cost += 1.0 / len(self._lessons)
         return Fit(candidate, results, frozenset(covered), cost + self._doubt(results)) if covered else None
@@ -153,9 +157,25 @@ class FieldLearner:
                 each for wanted in lesson.wanted[:2] if not wanted.span for each in by_json(site.sheet, wanted.key)
             )
 
+    def _labelled_lines(self) -> Iterator[tuple[Candidate, Results]]:
+        """The rest of a line such as "Tags: new, sale", which holds a list."""
+        for lesson in self._teaching()[: not self._is_one]:
+            sheet = self._bench.sites[lesson.site].sheet
+            for place in islice(self._places(lesson, whole=False), 1):
+                if regex := after_label(sheet.text[max(0, place.start - 80) : place.start]):
+                    line = Candidate((), 0).then(elog.SubText(elog.Regex(regex)), 0.5)
+                    yield line, self._bench.try_all([line])[0]
+
     def _holders(self, proposed: Sequence[Candidate]) -> Iterator[tuple[Candidate, Results]]:
         """Texts to cut the values from: the parent's own, and the cheapest few nodes that hold them."""
-        yield Candidate((), 0.6), [[scope._replace(start=scope.start or 0)] for _, scope in self._bench.sites]
+        is_in_element = any(
+            is_in_own_element(self._bench.sites[lesson.site], place)
+            for lesson in self._teaching()
+            for place in [*self._places(lesson, whole=False), *self._places(lesson, whole=True)]
+        )
+        own_cost = 2.4 if is_in_element else 0.6
+        yield Candidate((), own_cost), [[scope._replace(start=scope.start or 0)] for _, scope in self._bench.sites]
+        yield from self._labelled_lines()
         options = []
         for candidate, results in (self._tried[each.stages] for each in proposed if each.stages in self._tried):
             ranges = dict.fromkeys(self._ranges(results, as_part=True)) if len(candidate.stages) == 1 else {}

@@ -10,7 +10,7 @@ from fastwrap.learning.descriptions import is_scope, own_selectors, tag_of
 from fastwrap.learning.sheets import Sheet
 from fastwrap.learning.trials import Candidate, Site, selecting
 
-_LONGEST_LABEL = 40
+_LONGEST_LABEL = 80
 _LEAVES_BACK = 3
 
 
@@ -21,11 +21,16 @@ def label_cost(label: str, sheets: Sequence[Sheet], texts: Sequence[str] = ()) -
     texts = texts or [sheet.text for sheet in sheets]
     share = sum(label in text for text in texts) / len(texts)
     looks = 0.0 if label.rstrip().endswith(":") else 0.7 if len(sheets) > 1 else 1.2
-    return looks + 3 * (1 - share) + 1.5 * bool(re.search(r"\d{3}", label)) + 0.2 * max(0, len(label.split()) - 3)
+    return (
+        looks + 3 * (1 - share) + 1.5 * bool(re.search(r"\d{3}", label)) + 0.2 * min(max(0, len(label.split()) - 3), 4)
+    )
 
 
 def _literal(text: str) -> str | None:
-    return None if "'" in text or '"' in text or "\\" in text or "\n" in text else f"'{text}'"
+    """None if XPath or Elog cannot spell it."""
+    if ("'" in text and '"' in text) or re.search(r'\n|\\"|\\$', text):
+        return None
+    return f'"{text}"' if "'" in text else f"'{text}'"
 
 
 def _step(sheet: Sheet, node: int) -> str:

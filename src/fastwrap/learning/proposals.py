@@ -25,6 +25,13 @@ def nodes_with_the_same_text(site: Site, node: int) -> list[int]:
     return nodes[: _MOST_WRAPPING_ELEMENTS + 1]
 
 
+def is_in_own_element(site: Site, place: Place) -> bool:
+    """Whether an element sets the place apart from the rest of the parent's text."""
+    sheet = site.sheet
+    element = place.node if sheet.names[place.node] else sheet.parent[place.node]
+    return sheet.holds(site.scope, element) and len(sheet.text_of(element)) < len(site.scope.text)
+
+
 def _for_leaf(site: Site, leaf: int, field: str, extra: float) -> Iterator[Candidate]:
     element = site.sheet.parent[leaf]
     if not site.sheet.holds(site.scope, element) or is_scope(site, element):

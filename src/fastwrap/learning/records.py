@@ -64,7 +64,7 @@ def _enclosing(site: Site, window: Window, others: Sequence[Window]) -> list[int
     ][:6]
 
 
-def _holder_paths(site: Site, node: int, name: str) -> list[tuple[elog.Epd, float]]:
+def holder_paths(site: Site, node: int, name: str) -> list[tuple[elog.Epd, float]]:
     if is_scope(site, node) or not site.sheet.holds(site.scope, node):
         return [(ITSELF, 0.5)]
     described = sorted(selectors(site, node, name), key=lambda each: each[1])
@@ -78,7 +78,7 @@ def _runs_and_lines(site: Site, window: Window, name: str) -> Iterator[Candidate
     holder = holder if sheet.names[holder] else sheet.parent[holder]
     children = [*sheet.children(holder)]
     opening = max((at for at, child in enumerate(children) if child <= first), default=0)
-    for path, cost in _holder_paths(site, holder, name):
+    for path, cost in holder_paths(site, holder, name):
         for back, start in enumerate(children[max(0, opening - 2) : opening + 1][::-1]):
             for text, extra in own_selectors(sheet, start, name) if sheet.names[start] else ():
                 bound = elog.Path((text,)) if text.isalnum() else css(text)
@@ -121,16 +121,29 @@ class RecordLearner:
 
     def _worth(self, results: Results, positions: list[list[int]]) -> float:
         """Each instance that is built like the examples counts for the rule, and each other counts more against it."""
-        shown = [
-            self._profile(lesson.site, results[lesson.site][at])
+        examples = [
+            (lesson.site, results[lesson.site][at])
             for lesson, each in zip(self._lessons, positions, strict=True)
             for at in each
         ]
+        shown, openings = [self._profile(*each) for each in examples], {self._opening(*each) for each in examples}
         common = frozenset.intersection(*shown) or shown[0]
         instances = [(site, each) for site, found in enumerate(results) for each in found]
         stride = len(instances) // _MOST_SAMPLED + 1
         sample = instances if stride == 1 else instances[::stride]
-        return stride * sum(1 if len(common & self._profile(*each)) >= 0.75 * len(common) else -2 for each in sample)
+        return stride * sum(self._likeness(common, openings, *each) for each in sample)
+
+    def _opening(self, site: int, found: Found) -> tuple[str, ...]:
+        sheet = self._bench.sites[site].sheet
+        return path_of(sheet, sheet.leaf_at(found.start or 0)) if found.text else ()
+
+    def _likeness(self, common: frozenset[object], openings: set[tuple[str, ...]], site: int, found: Found) -> float:
+        profile = self._profile(site, found)
+        if len(common & profile) >= 0.75 * len(common):
+            return 1
+        # It may be a record that lacks fields. Among rows and lines, it is more often a heading or a divider.
+        is_row = found.kind == SpanKind.TEXT or self._bench.sites[site].sheet.names[found.first] == "tr"
+        return 0.5 if profile <= common and not is_row and self._opening(site, found) in openings else -2
 
     def _positions(self, lesson: RecordLesson, found: list[Found]) -> list[int] | None:
         sheet, positions = self._bench.sites[lesson.site].sheet, list[int]()

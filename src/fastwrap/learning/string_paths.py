@@ -34,7 +34,8 @@ def _contexts(tokens: list[str], anchor: str, label_cost: Callable[[str], float]
         text = "".join(taken).strip()
         has_words = re.search(r"[^\W\d]", text) is not None
         cost = 0.1 * count + (label_cost(re.sub(r".*\d|\d.*", "", text) or text) if has_words else 0.8 if text else 1.2)
-        yield _literal(taken), cost
+        edge = r"\b" * bool(re.match("[A-Za-z]", taken[0][0] if is_left else taken[-1][-1]))
+        yield edge + _literal(taken) if is_left else _literal(taken) + edge, cost
         if is_all:
             yield anchor + _literal(taken) if is_left else _literal(taken) + anchor, cost - 0.3
 
@@ -49,7 +50,7 @@ def _forms(value: str) -> Iterator[Priced]:
                 for t in tokens
             )
             yield "".join(parts), cost
-    if value.split() == [value]:
+    if value.split() == [value] and not re.fullmatch(_NUMBER, value):
         yield r"\S+", 1.3 if re.search(r"[\d@/]", value) else 2.4  # a word may as well be two
 
 
@@ -69,11 +70,25 @@ def _around(text: str, start: int, end: int, label_cost: Callable[[str], float])
         for left, left_cost in lefts[:3]:
             yield from ((f"^.*{left}(?P<X>.+?){right}", 1.4 + left_cost + cost / 2) for right, cost in rights[:3])
     for form, cost in _forms(value):
-        yield form, cost + 0.8
-        yield from ((f"{left}(?P<X>{form})", cost + left_cost / 2) for left, left_cost in lefts)
-        yield from ((f"(?P<X>{form}){right}", cost + 0.2 + right_cost / 2) for right, right_cost in rights[:5])
+        # Where no context holds it, a form can match just a part of a value that looks a little different.
+        open_left, open_right = 0.6 * bool(before.strip()), 0.6 * bool(after.strip())
+        yield form, cost + 0.8 + (open_left + open_right) / 2
+        yield from ((f"{left}(?P<X>{form})", cost + open_right + extra / 2) for left, extra in lefts)
+        yield from ((f"(?P<X>{form}){right}", cost + open_left + 0.2 + extra / 2) for right, extra in rights[:5])
     for separator in {",", ";", "|", "/"} & {before.strip()[-1:], after.strip()[:1]}:
         yield rf"[^{separator}\s](?:[^{separator}\n]*[^{separator}\s])?", 1.2
+
+
+def after_label(before: str) -> str | None:
+    """For the rest of the line, if the text before a value ends in a label."""
+    label = re.search(r"(?m)^([^\d\n]+:) ?\Z", before)
+    return f"(?m)^{_literal(_TOKEN.findall(label[1]))} ?(?P<X>.+)" if label else None
+
+
+def paths_around(text: str, start: int, end: int, label_cost: Callable[[str], float]) -> Iterator[Priced]:
+    for regex, cost in _around(text, start, end, label_cost):
+        has_anchor = regex.startswith("^") or (regex.endswith("$") and not regex.endswith(r"\$"))
+        yield "(?m)" * has_anchor + regex, cost
 
 
 def string_paths(text: str, key: str, label_cost: Callable[[str], float]) -> Iterator[Priced]:
@@ -82,6 +97,4 @@ def string_paths(text: str, key: str, label_cost: Callable[[str], float]) -> Ite
     whole_words = [(a, b) for a, b in mentions if not text[max(a - 1, 0) : a + 1].isalnum() or not a]
     whole_words = [(a, b) for a, b in whole_words if not text[b - 1 : b + 1].isalnum() or b == len(text)]
     for start, end in (whole_words or mentions)[:_MOST_MENTIONS]:
-        for regex, cost in _around(text, start, end, label_cost):
-            has_anchor = regex.startswith("^") or (regex.endswith("$") and not regex.endswith(r"\$"))
-            yield "(?m)" * has_anchor + regex, cost
+        yield from paths_around(text, start, end, label_cost)

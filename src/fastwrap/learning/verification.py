@@ -38,6 +38,10 @@ def check_values(values: Any, sheet: Sheet, kinds: dict[str, bool], path: str = 
         ):
             raise FastwrapError(f"{sheet.name}: {key!r} cannot be the name of a field")
         if key == COUNTER_EXAMPLES:
+            if not isinstance(value, Mapping) or not value.keys() <= values.keys():
+                raise FastwrapError(
+                    f'{sheet.name}: {key} takes fields that stand beside it, as in {{"price": ["9.99"]}}'
+                )
             check_values(value, sheet, {}, path)
             continue
         for item in as_list(value):
