@@ -151,9 +151,7 @@ def compile(text: str, *, limits: Limits = DEFAULT_LIMITS) -> Wrapper:  # noqa: 
     return Wrapper(text, limits=limits)
 
 
-def load(path: str | os.PathLike[str], *, limits: Limits = DEFAULT_LIMITS) -> Wrapper:
-    """Compile a wrapper file."""
-    file = os.fspath(path)
+def read_wrapper(file: str) -> str:
     try:
         with open(file, "rb") as stream:
             text = html_to_unicode(None, stream.read(4 * _LONGEST_WRAPPER + 4))[1]
@@ -161,4 +159,9 @@ def load(path: str | os.PathLike[str], *, limits: Limits = DEFAULT_LIMITS) -> Wr
         raise WrapperError(f"{file}: cannot read the wrapper: {error.strerror}", file) from None
     if text.lstrip().startswith(("<", "WARC/")) or looks_binary(text.encode()):
         raise WrapperError(f"{file}: this is not an Elog wrapper; the wrapper comes first, then the pages", file)
-    return Wrapper(text, file, limits)
+    return text
+
+
+def load(path: str | os.PathLike[str], *, limits: Limits = DEFAULT_LIMITS) -> Wrapper:
+    """Compile a wrapper file."""
+    return Wrapper(read_wrapper(os.fspath(path)), os.fspath(path), limits)

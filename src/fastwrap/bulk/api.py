@@ -55,12 +55,15 @@ def _events(listed: list[Input | Fault], selection: Selection) -> Iterator[Event
         yield from PartReader(Part(each), selection) if isinstance(each, Input) else [each]
 
 
+def read_events(inputs: Inputs, selection: Selection) -> Iterator[Event]:
+    return _events(find_inputs(inputs, selection), selection)
+
+
 def read(
     inputs: Inputs, *, limits: Limits = DEFAULT_LIMITS, on_fault: OnFault = warn, **options: Any
 ) -> Iterator[Capture]:
     """The pages of the inputs, one by one."""
-    selection = select(limits, **options)
-    for event in _events(find_inputs(inputs, selection), selection):
+    for event in read_events(inputs, select(limits, **options)):
         if isinstance(event, Capture):
             yield event
         elif isinstance(event, Fault):

@@ -12,6 +12,7 @@ from fastwrap.cli.bench import bench
 from fastwrap.cli.explain import explain
 from fastwrap.cli.learn import learn
 from fastwrap.cli.run import run
+from fastwrap.cli.studio import studio
 from fastwrap.errors import FastwrapError
 
 NOTHING_RUN = 2
@@ -25,6 +26,7 @@ def commands() -> None:
 
 commands.add_command(run)
 commands.add_command(learn)
+commands.add_command(studio)
 commands.add_command(explain)
 commands.add_command(bench)
 

@@ -34,7 +34,7 @@ from fastwrap.elog.program import (
     positive,
 )
 from fastwrap.elog.source import Mistake, Word
-from fastwrap.elog.syntax import Clause, DirectiveLine, Group, Literal, Quoted, Term, read_statements
+from fastwrap.elog.syntax import Clause, DirectiveLine, Group, Literal, Quoted, Term, placed_statements
 from fastwrap.errors import did_you_mean
 
 # Arguments after a bar are optional.
@@ -234,7 +234,7 @@ def _rule(clause: Clause, known: _Vocabulary) -> Rule:
     return Rule(name, parent.pattern, extraction, others, clause.range and _range(clause.range), source, target)
 
 
-def _means_the_input(clause: Clause) -> bool:
+def means_the_input(clause: Clause) -> bool:
     """The paper opens a crawl with document(S, X) <- getDocument($1, X)."""
     match clause:
         case Clause(Group("document"), (Literal(Group("getDocument", ("$1", _)), False),)):
@@ -243,8 +243,8 @@ def _means_the_input(clause: Clause) -> bool:
 
 
 def parse(text: str) -> Program:
-    statements = list(read_statements(text))
-    clauses = [each for each in statements if isinstance(each, Clause) and not _means_the_input(each)]
+    statements = [statement for statement, _ in placed_statements(text)]
+    clauses = [each for each in statements if isinstance(each, Clause) and not means_the_input(each)]
     directives = tuple(read_directive(line) for line in statements if isinstance(line, DirectiveLine))
     patterns = {DOCUMENT} | {clause.head.name for clause in clauses}
     concepts = dict(CONCEPTS)

@@ -90,9 +90,10 @@ def spell_head(rule: elog.Rule) -> str:
     return f"{rule.pattern}({rule.source}, {rule.target})"
 
 
-def _rule(rule: elog.Rule, head_width: int) -> str:
+def spell_rule(rule: elog.Rule, head_width: int = 0) -> str:
     atoms = [] if isinstance(rule.extraction, elog.Specialise) else [_atom(rule.parent, ANONYMOUS, rule.source)]
     atoms += [spell_extraction(rule), *(spell_condition(condition, rule.source) for condition in rule.conditions)]
+    head_width = head_width or len(spell_head(rule))
     lines = [f"{spell_head(rule):{head_width}} <- {atoms[0]}"]
     for atom in atoms[1:]:
         lines[-1] += ","
@@ -102,7 +103,7 @@ def _rule(rule: elog.Rule, head_width: int) -> str:
     return "\n".join(lines) + (f" {list(rule.range)}." if rule.range else ".")
 
 
-def _directive(directive: elog.Directive) -> str:
+def spell_directive(directive: elog.Directive) -> str:
     name, patterns, values, path = directive
     match name:
         case "attr":
@@ -118,5 +119,5 @@ def _directive(directive: elog.Directive) -> str:
 
 def spell_program(program: elog.Program) -> str:
     width = max((len(spell_head(rule)) for rule in program.rules), default=0)
-    blocks = [map(_directive, program.directives), (_rule(rule, width) for rule in program.rules)]
+    blocks = [map(spell_directive, program.directives), (spell_rule(rule, width) for rule in program.rules)]
     return "\n\n".join(filter(None, map("\n".join, blocks))) + "\n"

@@ -164,7 +164,9 @@ class _Reader:
         return DirectiveLine(name, tuple(items))
 
 
-def read_statements(text: str) -> Iterator[Clause | DirectiveLine]:
+def placed_statements(text: str) -> Iterator[tuple[Clause | DirectiveLine, tuple[int, int]]]:
+    """Each with where it starts and ends. Comments after it may be included."""
     reader = _Reader(text)
     while reader.peek():
-        yield reader.directive() if reader.skip("@") else reader.clause()
+        start = reader.at
+        yield reader.directive() if reader.skip("@") else reader.clause(), (start, reader.at)

@@ -57,9 +57,18 @@ Results = list[list[Found]]
 class Bench:
     """The pages, and the rules that lead to the parent pattern. `sites` are its instances on all of them."""
 
-    def __init__(self, sheets: Sequence[Sheet], rules: Sequence[elog.Rule] = ()):
-        self.sheets, self.rules = sheets, tuple(rules)
-        self.parent = rules[-1].pattern if rules else elog.DOCUMENT
+    def __init__(
+        self,
+        sheets: Sequence[Sheet],
+        rules: Sequence[elog.Rule] = (),
+        *,
+        base: Compiled | None = None,
+        parent: str = "",
+    ):
+        """In place of `rules`, it can take a whole program as its `base`, and a pattern of that as the parent."""
+        self.sheets, self.rules = sheets, base.program.rules if base else tuple(rules)
+        self.parent = parent or (rules[-1].pattern if rules else elog.DOCUMENT)
+        self._directives, self._word_lists = (base.program.directives, base.word_lists) if base else ((), {})
         plan, engine = self._compile([elog.Rule("probe", elog.DOCUMENT, elog.SubAtt("lang"))]).planned()
         number = plan.pattern_numbers[self.parent]
         self.sites = [
@@ -80,7 +89,7 @@ class Bench:
         return Bench(self.sheets, [*self.rules, *candidate.rules(names, self.parent)])
 
     def _compile(self, rules: Sequence[elog.Rule]) -> Compiled:
-        return Compiled(elog.Program((*self.rules, *rules)), {}, _LIMITS)
+        return Compiled(elog.Program((*self.rules, *rules), self._directives), self._word_lists, _LIMITS)
 
     def _try_together(self, candidates: Sequence[Candidate]) -> list[Results]:
         chains = [[f"c{number}_{at}" for at in range(len(each.stages))] for number, each in enumerate(candidates)]

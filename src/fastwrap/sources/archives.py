@@ -8,7 +8,17 @@ from typing import NamedTuple
 from fastwrap.errors import PageError
 from fastwrap.limits import over_limit
 from fastwrap.sources.compression import Damage
-from fastwrap.sources.events import NOT_HTML, OTHER_URL, Capture, Event, Fault, Selection, Skipped, is_html_type
+from fastwrap.sources.events import (
+    NOT_HTML,
+    OTHER_URL,
+    Capture,
+    Event,
+    Fault,
+    Selection,
+    Skipped,
+    is_asset_type,
+    is_html_type,
+)
 from fastwrap.sources.http import REDIRECTS, Body, decode_body, read_head
 from fastwrap.sources.records import ARC, Dialect, Record
 
@@ -51,14 +61,15 @@ def _page(record: Record, dialect: Dialect, source: str, selection: Selection) -
     fields = _fields(record.header, dialect)
     if fields.kind not in ("response", "resource"):
         return Skipped(f"{fields.kind if fields.kind in _RECORD_TYPES else 'unknown'} record")
-    if not selection.wants_url(fields.url):
-        return OTHER_URL
     head = read_head(record.data, record.start, record.end) if fields.kind == "response" else None
+    content_type = head.content_type if head else fields.content_type
+    is_asset = selection.with_assets and is_asset_type(content_type)
+    if not is_asset and not selection.wants_url(fields.url):
+        return OTHER_URL
     if head and head.status not in selection.statuses:
         location = head.fields.get(b"location", b"").decode(errors="replace")
         return Skipped(f"status {head.status}", fields.url, location if head.status in REDIRECTS else None)
-    content_type = head.content_type if head else fields.content_type
-    if not is_html_type(content_type):
+    if not is_asset and not is_html_type(content_type):
         return NOT_HTML
     if record.is_oversized:
         raise over_limit("page_bytes", selection.page_bytes)

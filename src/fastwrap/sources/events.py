@@ -57,6 +57,7 @@ def printed(text: str) -> str:
 Event = Capture | Skipped | Fault
 
 HTML_TYPES = ("text/html", "application/xhtml+xml")
+_ASSET_TYPE = re.compile(r"""(?ai)[ "]*(?:text/css|(?:image|font)/[\w.+-]+) *(?:;|"?$)""")
 NOT_HTML = Skipped("not HTML")
 OTHER_URL = Skipped("URL filter")
 
@@ -86,9 +87,14 @@ class Selection(NamedTuple):
     starts: tuple[str, ...] = ()  # if given, the inputs serve only to resolve links
     may_fetch: bool = False  # links that are not in the inputs
     web: WebRules = WebRules()
+    with_assets: bool = False  # an archive's styles, fonts and images count too, whatever their URL
 
     def wants_url(self, url: str | None) -> bool:
         return self.url is None or (url is not None and self.url.search(url) is not None)
+
+
+def is_asset_type(content_type: str | None) -> bool:
+    return content_type is not None and _ASSET_TYPE.match(content_type) is not None
 
 
 def is_html_type(content_type: str | None) -> bool:

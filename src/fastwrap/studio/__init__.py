@@ -1,0 +1,1 @@
+"""Building a wrapper by pointing at pages in a browser."""

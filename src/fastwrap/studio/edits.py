@@ -1,0 +1,113 @@
+"""Changes to a program that need no page."""
+
+import re
+
+from fastwrap.elog import program as elog
+from fastwrap.elog.parser import BUILT_IN
+from fastwrap.elog.program import DOCUMENT, Directive, Program, Rule
+from fastwrap.errors import FastwrapError
+
+
+def free_name(program: Program, wanted: str) -> str:
+    taken = {DOCUMENT, "not", *BUILT_IN, *(rule.pattern for rule in program.rules)}
+    stem = re.sub(r"\W+", "_", wanted).strip("_")
+    stem = stem if stem.isidentifier() else "field"
+    return next(name for at in range(1, len(taken) + 2) if (name := stem + str(at) * (at > 1)) not in taken)
+
+
+def with_rule(program: Program, number: int, rule: Rule | None) -> Program:
+    return pruned(
+        program._replace(rules=(*program.rules[:number], *([rule] if rule else []), *program.rules[number + 1 :]))
+    )
+
+
+def pruned(program: Program) -> Program:
+    """Without what has lost its parent or its pattern."""
+    alive = {DOCUMENT}
+    while found := {rule.pattern for rule in program.rules if rule.parent in alive} - alive:
+        alive |= found
+    directives = (
+        each._replace(patterns=tuple(name for name in each.patterns if name in alive))
+        for each in program.directives
+        if not each.patterns or alive.intersection(each.patterns)
+    )
+    return Program(tuple(rule for rule in program.rules if rule.parent in alive), tuple(directives))
+
+
+def without_pattern(program: Program, pattern: str) -> Program:
+    return pruned(program._replace(rules=tuple(rule for rule in program.rules if rule.pattern != pattern)))
+
+
+def with_directive(program: Program, name: str, pattern: str, values: tuple[str, ...] | None) -> Program:
+    """None takes the pattern out of that kind of directive. A mark such as @one has no values."""
+    directives = [
+        each._replace(patterns=tuple(other for other in each.patterns if other != pattern))
+        if each.name == name
+        else each
+        for each in program.directives
+        if each.name != name or each.patterns != (pattern,)
+    ]
+    shared = next((at for at, each in enumerate(directives) if each.name == name and values == ()), None)
+    if shared is not None:
+        directives[shared] = Directive(name, (*directives[shared].patterns, pattern))
+    elif values is not None:
+        directives.append(Directive(name, (pattern,), values))
+    return program._replace(directives=tuple(directives))
+
+
+def with_locale(program: Program, locale: str) -> Program:
+    others = (each for each in program.directives if each.name != "locale")
+    return program._replace(directives=(*others, *[Directive("locale", values=(locale,))] * bool(locale)))
+
+
+def with_concept(program: Program, name: str, kind: str, text: str) -> Program:
+    values = [text.strip()] if kind == "regex" else [line.strip() for line in text.splitlines() if line.strip()]
+    if not name.isidentifier() or not text.strip():
+        raise FastwrapError("A concept needs a name such as isColour, and some words or a regular expression.")
+    others = (each for each in program.directives if each.name != "concept" or each.values[0] != name)
+    return program._replace(directives=(*others, Directive("concept", values=(name, kind, *values))))
+
+
+def containing_concept(rule: Rule, concept: str) -> Rule:
+    variable = next(name for at in range(len(rule.conditions) + 3) if repr(name := f"C{at + 1}") not in repr(rule))
+    mention = elog.Contains(rule.target, elog.Regex(rf"\var[{variable}]")), elog.ConceptTest(concept, variable)
+    return rule._replace(conditions=(*rule.conditions, *mention))
+
+
+def without_condition(rule: Rule, number: int) -> Rule:
+    """A mention of a concept is two conditions, which go together."""
+    dropped = elog.positive(rule.conditions[number])
+    mention = rf"\var[{dropped.subject}]" if isinstance(dropped, elog.ConceptTest) else None
+    kept = (
+        each
+        for at, each in enumerate(rule.conditions)
+        if at != number and not (isinstance(each, elog.Contains) and each.landmark == (mention,))
+    )
+    return rule._replace(conditions=tuple(kept))
+
+
+def with_distance(rule: Rule, number: int, distance: int) -> Rule:
+    conditions = [*rule.conditions]
+    if isinstance(context := elog.positive(conditions[number]), elog.Context):
+        context = context._replace(high=context.high._replace(millionths=distance * 1_000_000))
+        conditions[number] = elog.Not(context) if isinstance(conditions[number], elog.Not) else context
+    return rule._replace(conditions=tuple(conditions))
+
+
+def can_test_attributes(rule: Rule) -> bool:
+    path = rule.extraction.path if isinstance(rule.extraction, elog.SubElem) else None
+    return isinstance(path, elog.Path) or (
+        path is not None and path.language == "css" and not re.search(",|::", path.text)
+    )
+
+
+def with_attribute(rule: Rule, name: str, value: str) -> Rule:
+    """For a rule that `can_test_attributes`, and a value without quotes or backslashes."""
+    assert isinstance(rule.extraction, elog.SubElem)
+    path, is_word = rule.extraction.path, name == "class"
+    if isinstance(path, elog.Selector):
+        path = path._replace(text=f"{path.text}[{name}{'~' * is_word}='{value}']")
+    else:
+        test = elog.AttributeCondition(name, value, "word" if is_word else "exact")
+        path = path._replace(conditions=(*path.conditions, test))
+    return rule._replace(extraction=elog.SubElem(path))

@@ -1,0 +1,46 @@
+"""What the user has pointed at."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from fastwrap._core import SpanKind
+from fastwrap.errors import FastwrapError
+from fastwrap.learning.examples import Span
+from fastwrap.learning.sheets import Found, Sheet
+
+
+class Mark(NamedTuple):
+    """A node, a run of siblings from `first` to the last node inside it, or offsets in the text."""
+
+    page: int
+    kind: int
+    first: int
+    last: int
+
+    @classmethod
+    def of(cls, page: int, found: Found) -> "Mark":
+        is_text = found.kind in (SpanKind.TEXT, SpanKind.STRING)
+        return cls(page, found.kind, *((found.start or 0, found.end or 0) if is_text else found[1:3]))
+
+    def lies_in(self, scope: Found, sheet: Sheet) -> bool:
+        if self.kind == SpanKind.TEXT:
+            return scope.start is not None and scope.start <= self.first and self.last <= (scope.end or 0)
+        return sheet.holds(scope, self.first) and self.last <= scope.last
+
+
+def node_mark(page: int, sheet: Sheet, node: int) -> Mark:
+    return Mark(page, SpanKind.NODE, node, sheet.last[node])
+
+
+def read_mark(page: int, sheet: Sheet, pointed: Mapping[str, Any]) -> Mark:
+    if "start" in pointed:
+        span = sheet.wanted(Span(pointed["start"], pointed["end"])).span
+        if not span or span.start >= span.end:
+            raise FastwrapError("Select some text.")
+        return Mark(page, SpanKind.TEXT, *span)
+    first, last = sorted((pointed["node"], pointed.get("until", pointed["node"])))
+    holder = sheet.common_ancestor(first, last)
+    if holder == first:
+        return node_mark(page, sheet, first)
+    ends = [max(child for child in sheet.children(holder) if child <= node) for node in (first, last)]
+    return Mark(page, SpanKind.RUN, ends[0], sheet.last[ends[1]])

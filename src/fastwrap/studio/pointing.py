@@ -1,0 +1,115 @@
+"""Changes that come from pointing at a page: examples, landmarks and links."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from fastwrap._core import SpanKind
+from fastwrap.elog import program as elog
+from fastwrap.elog.assembly import Stage
+from fastwrap.elog.program import DOCUMENT, Rule
+from fastwrap.errors import FastwrapError
+from fastwrap.learning.trials import Bench, Candidate
+from fastwrap.studio import candidates, edits
+from fastwrap.studio.drafts import Draft
+from fastwrap.studio.marks import Mark, node_mark
+from fastwrap.studio.samples import Samples
+from fastwrap.studio.teaching import Teacher
+
+_MOST_PAGES = 4
+_DISTANCES = (0, 5, 10, 20, 35, 50, 75, 100)
+
+
+class Pointer:
+    def __init__(self, draft: Draft, samples: Samples, mark: Mark):
+        if any(draft.program.each("drop")):
+            raise FastwrapError("Pointing does not work with @drop, which changes the page. Add that line last.")
+        self._draft, self._samples, self._mark = draft, samples, mark
+        self._sheet = samples.sheet(mark.page)
+
+    def _bench(self, parent: str, pages: Sequence[int]) -> Bench:
+        compiled = self._draft.on_page(self._draft.root_of(parent))
+        return Bench([*map(self._samples.sheet, pages)], base=compiled, parent=parent)
+
+    def teach(self, name: str, parent: str, *, is_one: bool, is_exact: bool, more: Iterable[Candidate] = ()) -> Draft:
+        """The mark is a new example for that pattern, or a match that is wrong."""
+        program = self._draft.program
+        numbers = [at for at, rule in enumerate(program.rules) if (rule.pattern, rule.parent) == (name, parent)]
+        rules = [program.rules[at] for at in numbers]
+        if name in self._draft.parents and not (rules and all(map(_is_pointable, rules))):
+            raise FastwrapError(f"{name} has a kind of rule that only the Elog text can change.")
+        verdicts = self._draft.verdicts.get(name, {}) if rules else {}
+        pages = [*dict.fromkeys([self._mark.page, *(each.page for each in reversed([*verdicts]))])][:_MOST_PAGES]
+        stages = [Stage(rule.extraction, rule.conditions, rule.range) for rule in rules]
+        teacher = Teacher(self._bench(parent, pages), pages, name, stages, is_one=is_one)
+        mark = self._mark if is_exact else teacher.meant_by(self._mark)
+        taught = [each and Rule(name, parent, *each) for each in teacher.rules_after(mark, verdicts, more)]
+        changed: list[Rule | None] = [*program.rules]
+        for number, rule in zip(numbers, taught, strict=False):
+            changed[number] = rule
+        place = numbers[-1] + 1 if numbers else len(changed)
+        changed[place:place] = taught[len(numbers) :]
+        if not any(taught) and name in self._draft.parents.values():
+            raise FastwrapError(f"That is the only match of {name}. Delete the pattern, or undo.")
+        program = edits.pruned(program._replace(rules=tuple(filter(None, changed))))
+        if is_one and not rules:
+            program = edits.with_directive(program, "one", name, ())
+        return self._draft.changed(program, {name: {**verdicts, mark: not teacher.is_match(mark)}})
+
+    def _landmark(self, *, by_text: bool) -> elog.Landmark:
+        if self._mark.kind == SpanKind.TEXT:
+            words = self._sheet.text[self._mark.first : self._mark.last].split()
+            return elog.Regex(r"\s+".join(re.sub(r"[\\.+*?()|\[\]{}^$]", r"\\\g<0>", word) for word in words))
+        own_text = candidates.by_text(self._sheet, self._mark.first) if by_text else None
+        return own_text or candidates.by_kind(self._sheet, self._mark.first)
+
+    def add_condition(self, number: int, kind: str, *, by_text: bool) -> Draft:
+        """`kind` is before, after or contains, perhaps after "not"."""
+        rule, landmark = self._draft.program.rules[number], self._landmark(by_text=by_text)
+        condition: elog.Positive = elog.Contains(rule.target, landmark)
+        if not kind.endswith("contains"):
+            options = [
+                elog.Context(
+                    "before" if kind.endswith("before") else "after",
+                    rule.target,
+                    landmark,
+                    elog.Distance(0),
+                    elog.Distance(each * 1_000_000),
+                )
+                for each in _DISTANCES
+            ]
+            condition = options[-1] if kind.startswith("not") else self._nearest(rule, options)
+        added = elog.Not(condition) if kind.startswith("not") else condition
+        changed = rule._replace(conditions=(*rule.conditions, added))
+        return self._draft.changed(edits.with_rule(self._draft.program, number, changed))
+
+    def _nearest(self, rule: Rule, options: Sequence[elog.Context]) -> elog.Context:
+        """The shortest distance that leaves a match under as many parents as any does."""
+        tried = [Candidate((Stage(rule.extraction, (*rule.conditions, each)),), 0) for each in options]
+        filled = [sum(map(bool, each)) for each in self._bench(rule.parent, [self._mark.page]).try_all(tried)]
+        return options[filled.index(max(filled)) if max(filled) else -1]
+
+    def follow(self, parent: str, *, is_next: bool) -> tuple[Draft, str]:
+        """Also returns the pattern for the pages that the link leads to."""
+        sheet, program = self._sheet, self._draft.program
+        node = sheet.leaf_at(self._mark.first) if self._mark.kind == SpanKind.TEXT else self._mark.first
+        links = [each for each in (node, *sheet.ancestors(node)) if "href" in sheet.attributes[each]]
+        if not links:
+            raise FastwrapError("Click a link.")
+        link = edits.free_name(program, "next_link" if is_next else "link")
+        url, page = (
+            edits.free_name(program, f"{link}_url"),
+            DOCUMENT if is_next else edits.free_name(program, "details"),
+        )
+        more = candidates.for_link_text(sheet, links[0]) if is_next else ()
+        pointer = Pointer(self._draft, self._samples, node_mark(self._mark.page, sheet, links[0]))
+        draft = pointer.teach(link, parent, is_one=True, is_exact=True, more=more)
+        onward = Rule(url, link, elog.SubAtt("href")), Rule(page, url, elog.GetDocument())
+        program = draft.program._replace(rules=(*draft.program.rules, *onward))
+        for mark, pattern in [("aux", link), ("aux", url), *[("one", page)] * (not is_next)]:
+            program = edits.with_directive(program, mark, pattern, ())
+        return draft.changed(edits.with_directive(program, "one", link, None)), page
+
+
+def _is_pointable(rule: Rule) -> bool:
+    is_placed = not isinstance(rule.extraction, elog.GetDocument) and not elog.gives_values(rule.extraction)
+    return is_placed and (rule.source, rule.target) == ("S", "X")

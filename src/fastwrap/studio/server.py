@@ -1,0 +1,119 @@
+"""The studio's HTTP interface, for one user on loopback."""
+
+import secrets
+from collections.abc import Awaitable, Callable
+from functools import partial
+from pathlib import Path
+from urllib.parse import quote
+
+from starlette.applications import Starlette
+from starlette.middleware import Middleware
+from starlette.middleware.base import BaseHTTPMiddleware
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, JSONResponse, PlainTextResponse, Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+from w3lib.encoding import html_to_unicode
+
+from fastwrap.errors import FastwrapError
+from fastwrap.plan.urls import join
+from fastwrap.studio import rendering
+from fastwrap.studio.actions import perform
+from fastwrap.studio.drafts import History
+from fastwrap.studio.results import Results
+from fastwrap.studio.samples import Samples
+from fastwrap.studio.views import view
+
+_POLICY = "Content-Security-Policy"
+_OWN_POLICY = "default-src 'self'; img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+_HEADERS = {"Referrer-Policy": "no-referrer", "X-Content-Type-Options": "nosniff", "Cache-Control": "no-store"}
+
+
+class Studio:
+    """Its handlers never wait, so they run one at a time."""
+
+    def __init__(self, history: History, samples: Samples, port: int, *, loads_remote: bool = False):
+        self._history, self._samples, self._loads_remote = history, samples, loads_remote
+        self._hosts = (f"127.0.0.1:{port}", f"localhost:{port}")
+        # A page's CSS can read the URLs of its images, so those carry a key that opens nothing else.
+        self._token, self._asset_key = secrets.token_urlsafe(24), secrets.token_urlsafe(24)
+        self._last_results = Results(history.current, samples)
+        self.url = f"http://{self._hosts[0]}/{self._token}/"
+        own = [
+            Route("/act", self._act, methods=["POST"]),
+            Route("/page/{page:int}", self._page),
+            Route("/preview/{page:int}", self._preview),
+            Route("/fill", self._fill),
+            Mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True)),
+        ]
+        framed = [Route("/frame", self._frame), Route("/{page:int}", self._asset)]
+        self.app = Starlette(
+            routes=[Mount(f"/{self._token}", routes=own), Mount(f"/{self._asset_key}", routes=framed)],
+            middleware=[Middleware(BaseHTTPMiddleware, dispatch=self._guard)],
+            exception_handlers={FastwrapError: lambda _, error: JSONResponse({"refused": str(error)})},
+        )
+
+    async def _guard(self, request: Request, onward: Callable[[Request], Awaitable[Response]]) -> Response:
+        host, key = request.headers.get("host"), request.scope["path"][1:].partition("/")[0].encode()
+        is_ours = host in self._hosts and request.headers.get("origin", f"http://{host}") == f"http://{host}"
+        if not is_ours or not any(
+            secrets.compare_digest(key, each.encode()) for each in (self._token, self._asset_key)
+        ):
+            return PlainTextResponse("Open the address that fastwrap studio printed.", 403)
+        response = await onward(request)
+        response.headers.update(_HEADERS)
+        response.headers.setdefault(_POLICY, _OWN_POLICY)
+        return response
+
+    @property
+    def _results(self) -> Results:
+        if self._last_results.draft is not self._history.current:
+            self._last_results = Results(self._history.current, self._samples)
+        return self._last_results
+
+    def _number(self, page: int) -> int:
+        if page >= len(self._samples.captures):
+            raise FastwrapError(f"there is no page {page}")
+        return page
+
+    async def _act(self, request: Request) -> Response:
+        action = await request.json()
+        page = self._number(action["page"])
+        pattern = perform(self._history, self._samples, action)
+        return JSONResponse(view(self._history, self._samples, self._results, page, pattern))
+
+    async def _preview(self, request: Request) -> Response:
+        return JSONResponse(self._results.preview(self._number(request.path_params["page"])))
+
+    async def _fill(self, _request: Request) -> Response:
+        return JSONResponse(self._results.fill())
+
+    def _locate(self, page: int, base: str | None, url: str) -> str:
+        address = join(base, url) or ""
+        if self._loads_remote and address.startswith(("http:", "https:")) and not self._samples.asset(page, address):
+            return quote(address, safe="%/:?#&=+,;@")
+        return f"/{self._asset_key}/{page}?address={quote(address, safe='')}"
+
+    async def _page(self, request: Request) -> Response:
+        page = self._number(request.path_params["page"])
+        sheet = self._samples.sheet(page)
+        locate = partial(self._locate, page, self._samples.base(page, sheet.page.css("base::attr(href)")))
+        return JSONResponse({"frame": f"/{self._asset_key}/frame", "nodes": [*rendering.nodes(sheet, locate)]})
+
+    async def _frame(self, request: Request) -> Response:
+        sources = f"http://{request.headers['host']}/{self._asset_key}/ data:" + " http: https:" * self._loads_remote
+        policy = (
+            f"sandbox allow-same-origin; default-src 'none'; style-src 'unsafe-inline' {sources}; img-src {sources}; "
+            f"font-src {sources}; base-uri 'none'; form-action 'none'; frame-ancestors 'self'"
+        )
+        return HTMLResponse("<!doctype html>", headers={_POLICY: policy, "X-DNS-Prefetch-Control": "off"})
+
+    async def _asset(self, request: Request) -> Response:
+        page, address = self._number(request.path_params["page"]), request.query_params.get("address", "")
+        if not (found := self._samples.asset(page, address)):
+            return Response(status_code=404)
+        body, kind = found
+        media_type = kind.partition(";")[0].strip().lower()
+        if media_type == "text/css":
+            body = rendering.located_css(html_to_unicode(kind, body)[1], partial(self._locate, page, address)).encode()
+        return Response(body, media_type=media_type, headers={_POLICY: "sandbox; default-src 'none'"})

@@ -1,0 +1,129 @@
+"""The state of the work, as the browser shows it."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from fastwrap.elog import program as elog
+from fastwrap.elog.parser import CONCEPTS
+from fastwrap.elog.printer import spell_condition, spell_extraction, spell_landmark
+from fastwrap.elog.program import DOCUMENT, Rule
+from fastwrap.errors import PageError
+from fastwrap.instances import Instance
+from fastwrap.learning.sheets import Sheet
+from fastwrap.studio.drafts import Draft, History
+from fastwrap.studio.edits import can_test_attributes
+from fastwrap.studio.results import Results
+from fastwrap.studio.samples import Samples
+
+_MOST_HIGHLIGHTS = 5000
+_MOST_OFFERED = 8
+
+
+def _landmark(landmark: elog.Landmark) -> str:
+    match landmark:
+        case elog.Path(_, [elog.AttributeCondition("elementtext", text, "exact" | "substr")]):
+            return f"“{text}”"
+        case elog.Path([name], []) | elog.Selector("css", name):
+            return f"any {name}"
+    return spell_landmark(landmark)
+
+
+def _conditions(rule: Rule) -> Iterator[dict[str, Any]]:
+    """Elog says where the landmark is, and the studio says where the match is."""
+    for number, condition in enumerate(rule.conditions):
+        inner, negation = elog.positive(condition), "not " * isinstance(condition, elog.Not)
+        if isinstance(inner, elog.Context) and inner.subject == rule.target:
+            side = "after" if inner.side == "before" else "before"
+            yield {
+                "number": number,
+                "text": f"{negation}{side} {_landmark(inner.landmark)}",
+                "distance": inner.high.millionths // 1_000_000,
+                "unit": " characters" if inner.high.in_characters else "%",
+            }
+        elif isinstance(inner, elog.Contains) and inner.subject == rule.target:
+            if not re.fullmatch(r'"\\var\[\w+\]"', spell_landmark(inner.landmark)):
+                yield {"number": number, "text": f"{'lacks' if negation else 'contains'} {_landmark(inner.landmark)}"}
+        else:
+            yield {"number": number, "text": spell_condition(condition, rule.source)}
+
+
+def _rule(number: int, rule: Rule) -> dict[str, Any]:
+    return {
+        "number": number,
+        "text": spell_extraction(rule),
+        "conditions": [*_conditions(rule)],
+        "range": rule.range or (1, -1),
+        "testsAttributes": can_test_attributes(rule),
+    }
+
+
+def _place(instance: Instance) -> dict[str, int | None]:
+    if instance.kind == "text":
+        return {"start": instance.start, "end": instance.end}
+    return {"node": instance.nodes[0], "last": instance.nodes[-1]} if instance.nodes else {}
+
+
+def _attributes(sheet: Sheet, matches: Sequence[Instance]) -> dict[str, Any]:
+    """The matches' attributes, and the values that only some of them share."""
+    written = [sheet.attributes[each.nodes[0]] for each in matches if each.kind == "node"]
+    pairs = Counter(
+        (name, value)
+        for each in written
+        for name, whole in each.items()
+        for value in (dict.fromkeys(whole.split()) if name == "class" else [whole])
+        if re.fullmatch(r"[a-z][a-z-]*", name) and re.fullmatch(r"""[^'"\\\n]{1,40}""", value)
+    )
+    telling = [(*pair, count) for pair, count in pairs.most_common() if count < len(written)]
+    return {
+        "names": [name for name, _ in Counter(name for each in written for name in each).most_common(_MOST_OFFERED)],
+        "telling": [each for each in telling if each[2] > 1 or each[0] == "class"][:_MOST_OFFERED],
+    }
+
+
+def _pattern(draft: Draft, name: str, matches: Sequence[Instance] | None) -> dict[str, Any]:
+    program, can_show = draft.program, not any(draft.program.each("drop"))
+    return {
+        "name": name,
+        "parent": draft.parents.get(name),
+        "isPage": draft.root_of(name) == name,
+        "isLinked": draft.root_of(name) != DOCUMENT,
+        "count": None if matches is None else len(matches),
+        "places": [*map(_place, (matches or [])[: _MOST_HIGHLIGHTS * can_show])],
+        "rules": [_rule(number, rule) for number, rule in enumerate(program.rules) if rule.pattern == name],
+        "directives": {kind: program.marked(kind).get(name) for kind in ("one", "aux", "rename", "type", "attr")},
+    }
+
+
+def view(history: History, samples: Samples, results: Results, page: int, pattern: str) -> dict[str, Any]:
+    draft = history.current
+    pattern = pattern if pattern in draft.parents else DOCUMENT
+    root, error = draft.root_of(pattern), draft.error
+    pages = results.pages_of(root)
+    if pages and page not in pages:
+        page = pages[0]
+    found: dict[str, list[Instance]] = {}
+    try:
+        found = results.instances(page, root) if pages else {}
+    except PageError as refusal:
+        error = str(refusal)
+    can_show = not any(draft.program.each("drop"))
+    names = dict.fromkeys([DOCUMENT, *(rule.pattern for rule in draft.program.rules if rule.pattern in draft.parents)])
+    return {
+        "file": history.name,
+        "downloads": history.path is None,
+        "text": draft.text,
+        "error": error or ("" if pages else f"None of the pages that {root} leads to is among the samples."),
+        "isSaved": draft.text == history.saved,
+        "canUndo": len(history.done) > 1,
+        "canRedo": bool(history.undone),
+        "page": page,
+        "pages": [{"number": each, "name": samples.name(each)} for each in pages or [page]],
+        "pattern": pattern,
+        "isLinked": root != DOCUMENT,
+        "patterns": [_pattern(draft, name, found.get(name)) for name in names],
+        "attributes": _attributes(samples.sheet(page), found.get(pattern, []) * can_show),
+        "concepts": [*CONCEPTS, *(each.values[0] for each in draft.program.each("concept"))],
+        "locale": next((each.values[0] for each in draft.program.each("locale")), ""),
+    }
