@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 NATIVE := setup.py src/fastwrap/_core.pyx $(shell find src/fastwrap/kernels -type f)
 
-.PHONY: demo test lint bench test-scalar test-sanitized test-package
+.PHONY: demo test lint lint-js bench test-scalar test-sanitized test-package
 
 demo: .venv/installed
 	$(BIN)/fastwrap run examples/shop/products.elog examples/shop/shop.warc.gz --rows product
@@ -15,6 +15,9 @@ lint: .venv/developing
 	$(BIN)/ruff format --check .
 	@PATH="$(CURDIR)/$(BIN):$$PATH" cython-lint $(filter %.pyx,$(NATIVE))
 	$(BIN)/mypy
+
+lint-js:
+	npx --yes oxlint@1 --deny-warnings src/fastwrap/studio/static
 
 bench: .venv/developing
 	$(BIN)/python -m pytest bench -q --benchmark-columns=min,median,ops

@@ -56,7 +56,7 @@ export class Frame {
   /** The engine counts code points, and the browser counts UTF-16 units. */
   #offset(leaf, units) {
     const { start, text } = this.described[leaf];
-    return start + [...text.slice(0, units)].length;
+    return start + Array.from(text.slice(0, units)).length;
   }
 
   #position(offset) {
