@@ -15,7 +15,7 @@ from fastwrap.learning.sheets import Sheet
 from fastwrap.limits import Limits
 from fastwrap.page import Page
 from fastwrap.plan.urls import join
-from fastwrap.sources.events import Capture, Fault, Selection, Skipped, is_asset_type
+from fastwrap.sources.events import Capture, Fault, Selection, Skipped, is_asset_type, printed
 
 MOST_PAGES = 200
 _MOST_BYTES = 256 << 20
@@ -62,7 +62,7 @@ class Samples:
         return Sheet(self._page(self.captures[number]), self.name(number))
 
     def name(self, number: int) -> str:
-        return self.captures[number].url or self.captures[number].source
+        return printed(self.captures[number].url or self.captures[number].source)
 
     def base(self, number: int, declared: Sequence[str]) -> str | None:
         """What the page's links are relative to, given the href of each of its base elements."""
