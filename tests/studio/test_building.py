@@ -148,3 +148,33 @@ def test_text_and_clicks_stay_in_step(browser, tmp_path):
         user.press("Save")
         assert "changed by something else" in user.tab.get_by_role("status").inner_text()
         assert wrapper.read_text() == "% changed elsewhere"
+
+
+def test_settings_are_neither_lost_nor_taken_when_wrong(browser, tmp_path):
+    with studio(browser, wrapper := tmp_path / "a.elog", SHOP) as user:
+        user.add("link")
+        user.click("Bell pendant")
+        user.press("after")
+        user.click("Next")
+        assert "would leave no link" in user.tab.get_by_role("status").inner_text()
+        user.choose("Value", "href")
+        user.choose("Type", "url")
+        user.tab.get_by_text("New concept").click()
+        user.tab.get_by_label("Name of the concept").fill("isCode")
+        user.tab.get_by_label("Its words").fill("(")
+        user.choose("Kind of concept", "regex")
+        user.press("Define")
+        assert "cannot be used" in user.tab.get_by_role("status").inner_text()
+        user.tab.get_by_label("Name in the output").fill("Lamp")
+        user.tab.get_by_label("Only the first").click(delay=300)
+        user.wait()
+        assert json.loads(user.shown("JSON")) == {"Lamp": "https://shop.example/lamps/arc"}
+        assert user.tab.get_by_label("Its words").input_value() == "("
+        user.tab.get_by_label("Name in the output").fill("First")
+        user.tab.keyboard.press("Control+s")
+        user.wait()
+        assert '"First"' in (saved := wrapper.read_text())
+        user.shown("Elog")
+        user.tab.get_by_label("Elog text").fill("link(")
+        user.press("Save")
+        assert wrapper.read_text() == saved

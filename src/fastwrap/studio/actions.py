@@ -37,10 +37,10 @@ def _changed_program(program: Program, request: Request) -> Program:
     match request["do"]:
         case "remove pattern":
             return edits.without_pattern(program, request["pattern"])
+        case "directive" if request["name"] == "aux" and request["values"] is not None:
+            return edits.as_auxiliary(program, request["pattern"])
         case "directive":
             values = None if request["values"] is None else tuple(request["values"])
-            for written in ("one", "text", "attr", "rename", "type") if request["name"] == "aux" else ():
-                program = edits.with_directive(program, written, request["pattern"], None)
             return edits.with_directive(program, request["name"], request["pattern"], values)
         case "locale":
             return edits.with_locale(program, request["locale"].strip())
@@ -102,6 +102,9 @@ def perform(history: History, samples: Samples, request: Request) -> str:
             draft = Draft(history, request["text"], draft.verdicts)
         case "teach" | "condition" | "follow" | "next":
             draft, pattern = _pointed(draft, request, samples)
+        case "take attribute":
+            program, pattern = edits.taking_attribute(draft.program, pattern, request["name"])
+            draft = draft.changed(program)
         case "concept" if request.get("new"):
             draft, pattern = _from_concept(draft, request, samples)
         case _:

@@ -107,6 +107,8 @@ class History:
 
     def save(self) -> None:
         """Without a path, the browser has downloaded the text."""
+        if self.current.error:
+            raise FastwrapError("The Elog text has a mistake, so it was not saved. Mend it, or undo.")
         if self.path:
             if self._on_disk() not in (self.saved, ""):
                 raise FastwrapError(f"{self.path} was changed by something else. Copy your text from the Elog tab.")

@@ -5,7 +5,10 @@ import re
 from fastwrap.elog import program as elog
 from fastwrap.elog.parser import BUILT_IN
 from fastwrap.elog.program import DOCUMENT, Directive, Program, Rule
+from fastwrap.elog.source import Mistake
 from fastwrap.errors import FastwrapError
+from fastwrap.limits import DEFAULT_LIMITS
+from fastwrap.plan.compiled import Compiled
 
 
 def free_name(program: Program, wanted: str) -> str:
@@ -55,6 +58,22 @@ def with_directive(program: Program, name: str, pattern: str, values: tuple[str,
     return program._replace(directives=tuple(directives))
 
 
+def as_auxiliary(program: Program, pattern: str) -> Program:
+    for written in ("one", "text", "attr", "rename", "type", "aux"):
+        program = with_directive(program, written, pattern, None)
+    return with_directive(program, "aux", pattern, ())
+
+
+def taking_attribute(program: Program, pattern: str, attribute: str) -> tuple[Program, str]:
+    """A new pattern for that attribute is written in the place of the old."""
+    name = free_name(program, f"{pattern}_{attribute}")
+    changed = as_auxiliary(
+        program._replace(rules=(*program.rules, Rule(name, pattern, elog.SubAtt(attribute)))), pattern
+    )
+    changed = with_directive(changed, "rename", name, program.marked("rename").get(pattern, (pattern,)))
+    return with_directive(changed, "one", name, program.marked("one").get(pattern)), name
+
+
 def with_locale(program: Program, locale: str) -> Program:
     others = (each for each in program.directives if each.name != "locale")
     return program._replace(directives=(*others, *[Directive("locale", values=(locale,))] * bool(locale)))
@@ -64,6 +83,11 @@ def with_concept(program: Program, name: str, kind: str, text: str) -> Program:
     values = [text.strip()] if kind == "regex" else [line.strip() for line in text.splitlines() if line.strip()]
     if not name.isidentifier() or not text.strip():
         raise FastwrapError("A concept needs a name such as isColour, and some words or a regular expression.")
+    if kind == "regex":
+        try:
+            Compiled(Program((Rule("probe", DOCUMENT, elog.SubText(elog.Regex(values[0]))),)), {}, DEFAULT_LIMITS)
+        except Mistake as mistake:
+            raise FastwrapError(str(mistake)) from None
     others = (each for each in program.directives if each.name != "concept" or each.values[0] != name)
     return program._replace(directives=(*others, Directive("concept", values=(name, kind, *values))))
 

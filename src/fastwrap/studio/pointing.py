@@ -86,7 +86,11 @@ class Pointer:
         """The shortest distance that leaves a match under as many parents as any does."""
         tried = [Candidate((Stage(rule.extraction, (*rule.conditions, each)),), 0) for each in options]
         filled = [sum(map(bool, each)) for each in self._bench(rule.parent, [self._mark.page]).try_all(tried)]
-        return options[filled.index(max(filled)) if max(filled) else -1]
+        if not max(filled, default=0):
+            raise FastwrapError(
+                f"That would leave no {rule.pattern}. Choose a landmark beside it, inside {rule.parent}."
+            )
+        return options[filled.index(max(filled))]
 
     def follow(self, parent: str, *, is_next: bool) -> tuple[Draft, str]:
         """Also returns the pattern for the pages that the link leads to."""

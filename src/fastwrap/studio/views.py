@@ -46,7 +46,8 @@ def _conditions(rule: Rule) -> Iterator[dict[str, Any]]:
             if not re.fullmatch(r'"\\var\[\w+\]"', spell_landmark(inner.landmark)):
                 yield {"number": number, "text": f"{'lacks' if negation else 'contains'} {_landmark(inner.landmark)}"}
         else:
-            yield {"number": number, "text": spell_condition(condition, rule.source)}
+            is_needed = isinstance(inner, elog.ConceptTest) and rf"\var[{inner.subject}]" in spell_extraction(rule)
+            yield {"number": number, "text": spell_condition(condition, rule.source), "isNeeded": is_needed}
 
 
 def _rule(number: int, rule: Rule) -> dict[str, Any]:

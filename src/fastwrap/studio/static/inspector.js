@@ -12,8 +12,8 @@ const remove = (what, onclick) => button("✕", onclick, { className: "plain", a
 const field = (ariaLabel, value, placeholder, change) =>
   element("input", { ariaLabel, value, placeholder, className: "grow", onchange: (event) => change(event.target.value.trim()) });
 
-function condition({ number, text, distance, unit }, change) {
-  const own = row(element("span", { className: "grow" }, text), remove("this condition", () => change({ do: "remove condition", condition: number })));
+function condition({ number, text, distance, unit, isNeeded }, change) {
+  const own = row(element("span", { className: "grow" }, text), !isNeeded && remove("this condition", () => change({ do: "remove condition", condition: number })));
   if (distance === undefined) return [own];
   const shown = element("span", {}, `${distance}${unit}`);
   const slider = element("input", { type: "range", ariaLabel: "Distance", max: Math.max(100, distance), value: distance });
@@ -56,6 +56,7 @@ function output({ name: pattern, directives }, view, act) {
   return [
     heading("Output"),
     row(label("Name"), field("Name in the output", directives.rename?.[0] ?? "", pattern, (key) => set("rename", key ? [key] : null))),
+    view.attributes.names.length > 0 && row(label("Value"), menu("Value", ["its text", ...view.attributes.names], "", (name) => act({ do: "take attribute", name }))),
     row(label("Type"), menu("Type", ["text", "integer", "number", "date", "url"], directives.type?.[0] ?? "", (type) => set("type", type ? [type] : null))),
     chips(
       checkbox("Only the first", Boolean(directives.one), (isOn) => set("one", isOn ? [] : null)),
@@ -65,7 +66,7 @@ function output({ name: pattern, directives }, view, act) {
   ];
 }
 
-function conceptEditor(act) {
+export function conceptEditor(act) {
   const name = element("input", { className: "grow", ariaLabel: "Name of the concept", placeholder: "isColour" });
   const kind = element("select", { ariaLabel: "Kind of concept" }, ["words", "regex"].map((text) => element("option", {}, text)));
   const text = element("textarea", { rows: 3, ariaLabel: "Its words", placeholder: "A word on each line, or a regular expression" });
@@ -86,7 +87,6 @@ export function inspector(view, controls) {
       !view.isLinked && button("Next-page link", () => ask({ do: "next" })),
       pattern.parent && button("Delete pattern", () => act({ do: "remove pattern" })),
     ),
-    conceptEditor(act),
   ]
     .flat(2)
     .filter(Boolean);

@@ -2,7 +2,7 @@
 
 import { button, byId, checkbox, element, menu } from "./dom.js";
 import { Frame } from "./frame.js";
-import { inspector } from "./inspector.js";
+import { conceptEditor, inspector } from "./inspector.js";
 import { table } from "./preview.js";
 import { branch } from "./tree.js";
 
@@ -11,13 +11,13 @@ let [fill, preview, tab] = [{}, { rows: [] }, "Table"];
 let mode = null; // what the next click on the page is for, if not to widen or narrow
 let last = null; // the last pointing, which can still be moved: its action, and the nodes that it came up from
 let [shownPage, startPage, typing, resultsAreOld] = [null, 0, null, false];
-let [queue, waiting] = [Promise.resolve(), 0];
+let [queue, waiting, released] = [Promise.resolve(), 0, null];
 
 const frame = new Frame(byId("page"), (pointed, isFarEnd) => later(() => point(pointed, isFarEnd)), shortcut);
 
 async function request(path, action) {
   const response = await fetch(path, action && { method: "POST", body: JSON.stringify(action) }).catch(() => null);
-  if (!response?.ok) throw new Error(response ? `The studio failed (${response.status}); see its terminal.` : "The studio has stopped.");
+  if (!response?.ok) throw new Error(response ? `The studio failed (${response.status}); see its terminal.` : "The studio has stopped. Your wrapper is still in the Elog tab.");
   const answer = await response.json();
   if (typeof answer.refused === "string") throw new Error(answer.refused);
   return answer;
@@ -69,6 +69,7 @@ function ask(action) {
 }
 
 function point(pointed, isFarEnd) {
+  if (view.error) return guide(view.error.split("\n")[0]);
   if (isFarEnd && last?.action.do === "teach" && "node" in last.action.pointed && "node" in pointed) {
     return amend({ pointed: { node: last.action.pointed.node, until: pointed.node } });
   }
@@ -115,11 +116,16 @@ function guide(refusal) {
   byId("guide").className = refusal ? "refused" : "";
   byId("hint").textContent = refusal || hint();
   byId("tools").replaceChildren(...tools().filter(Boolean));
-  if (refusal && view.patterns && !document.querySelector("details[open]")) renderInspector();
+  if (refusal && view.patterns) renderInspector();
 }
 
 const renderTree = () => byId("tree").replaceChildren(branch(view.patterns[0], view, fill, look));
-const renderInspector = () => byId("inspector").replaceChildren(...inspector(view, { act, ask, mode }));
+
+/** Pressing a control can end the typing in another. Redrawing before the release would lose that click. */
+async function renderInspector() {
+  await released;
+  byId("inspector").replaceChildren(...inspector(view, { act, ask, mode }));
+}
 
 function renderOutput() {
   for (const each of byId("tabs").children) each.ariaSelected = each.textContent === tab;
@@ -161,6 +167,7 @@ function sendText() {
 }
 
 function save() {
+  document.activeElement.blur(); // a field that is being typed in counts
   sendText();
   later(async () => {
     await send({ do: "save" });
@@ -186,6 +193,13 @@ byId("new").onsubmit = (event) => {
   if (name) ask({ pattern: byId("inside").value, new: { name, one: byId("how-many").value === "one" } });
   byId("name").value = "";
 };
+byId("inspector").onpointerdown = ({ target }) => {
+  if (target.matches("select, option")) return;
+  released = new Promise((resolve) => {
+    for (const type of ["pointerup", "pointercancel"]) addEventListener(type, () => setTimeout(resolve), { once: true });
+  });
+};
+byId("concept").append(conceptEditor(act));
 byId("inside").onchange = suggestHowMany;
 byId("elog").oninput = () => {
   clearTimeout(typing);
