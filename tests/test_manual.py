@@ -78,5 +78,7 @@ def test_recipes(path, number):
 def test_links_between_pages():
     for path in PAGES:
         for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", path.read_text()):
-            text = (path.parent / target if target else path).read_text()
-            assert not anchor or re.search(rf"(?im)^#+ {anchor.replace('-', ' ')}$", text), (path, anchor)
+            linked = path.parent / target if target else path
+            assert linked.is_file(), (path, target)
+            heading = rf"(?im)^#+ {anchor.replace('-', ' ')}$"
+            assert not anchor or re.search(heading, linked.read_text()), (path, anchor)

@@ -176,6 +176,14 @@ def test_a_file_cut_anywhere_gives_its_whole_pages_and_says_so(tmp_path, suffix)
         assert all(row["_truncated"] or row["title"] in "01" for row in rows)
 
 
+@pytest.mark.parametrize("suffix", PACKERS)
+def test_a_damaged_signature_costs_only_the_first_record(tmp_path, suffix):
+    path = tmp_path / f"a.warc{suffix}"
+    path.write_bytes(b"?" + b"".join(map(PACKERS[suffix], records(4)))[1:])
+    titles, faults, _ = read(path)
+    assert (titles, [fault.offset for fault in faults]) == (numbered(4)[1:], [0])
+
+
 @given(st.sampled_from(list(PACKERS)), st.integers(0, 10**6))
 def test_random_damage_never_raises(tmp_path_factory, suffix, seed):
     rng, data = random.Random(seed), bytearray(b"".join(map(PACKERS[suffix], records(4, 30))))

@@ -1,5 +1,6 @@
 """A file as blocks of plain bytes, whether it is compressed whole, record by record, or not at all."""
 
+import re
 import struct
 import sys
 from collections.abc import Callable, Iterator
@@ -118,13 +119,25 @@ class Feed:
         return False
 
 
+def _lz4() -> Codec:
+    from lz4.frame import LZ4FrameDecompressor
+
+    return Codec("LZ4", _LZ4_MAGIC, LZ4FrameDecompressor, (RuntimeError,))
+
+
+def codec_by_name(feed: Feed, name: str) -> Codec | None:
+    """For an archive whose first bytes are damaged: what its name says, if a later member bears that out."""
+    if not (found := re.search(r"\.w?arc\.(gz|zst|lz4)$", name.lower())):
+        return None
+    codec = GZIP if found[1] == "gz" else ZSTD if found[1] == "zst" else _lz4()
+    return codec if codec.magic in bytes(feed.peek(_READ_BYTES)) else None
+
+
 def detect_codec(feed: Feed) -> Codec | None:
     """Look at the start of a file. A zstd dictionary there is read and stepped over."""
     opening = bytes(feed.peek(8))
     if opening.startswith(_LZ4_MAGIC):
-        from lz4.frame import LZ4FrameDecompressor
-
-        return Codec("LZ4", _LZ4_MAGIC, LZ4FrameDecompressor, (RuntimeError,))
+        return _lz4()
     if opening.startswith(_ZSTD_DICTIONARY_MAGIC):
         content = feed.read(8 + min(int.from_bytes(opening[4:], "little"), _LARGEST_DICTIONARY))[8:]
         try:

@@ -15,6 +15,7 @@ from fastwrap.sources.compression import (
     DamagedError,
     Feed,
     PlainStream,
+    codec_by_name,
     detect_codec,
     member_opening,
     read_blocks,
@@ -29,6 +30,7 @@ from fastwrap.sources.tables import read_json_lines, read_line, read_parquet
 _TABLE = Skipped("table (see --column)")
 _HTTP_HEAD_BYTES = 256 << 10
 _DEEPEST_CONTAINER = 3
+_OPENING_BYTES = 4096
 
 
 class Part(NamedTuple):
@@ -102,10 +104,12 @@ class PartReader:
 
     def _read_stream(self, feed: Feed, name: str, is_named: bool, depth: int) -> Iterator[Event]:
         codec = detect_codec(feed)
+        if not codec and not detect_dialect(bytes(feed.peek(_OPENING_BYTES))):
+            codec = codec_by_name(feed, name)
         blocks, first, opening = read_blocks(feed, codec), [], b""
         for block in blocks:
             first.append(block)
-            if (isinstance(block, Block) and (opening := bytes(block.data[:4096]))) or len(first) > 100:
+            if (isinstance(block, Block) and (opening := bytes(block.data[:_OPENING_BYTES]))) or len(first) > 100:
                 break
         blocks = chain(first, blocks)
         if dialect := detect_dialect(opening):
