@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 
 from fastwrap.elog import program as elog
-from fastwrap.elog.assembly import Assembly, Stage
+from fastwrap.elog.assembly import Assembly, Stage, words_landmark
 from fastwrap.elog.printer import spell_program
 from fastwrap.errors import FastwrapError
 from fastwrap.limits import DEFAULT_LIMITS, Limits
@@ -45,7 +45,7 @@ def _landmark(landmark: Landmark) -> elog.Landmark:
         return landmark
     if not isinstance(landmark, str):
         raise TypeError(f"a landmark is a text, css(...), xpath(...) or regex(...), not {type(landmark).__name__}")
-    return elog.Regex(r"\s+".join(re.sub(r"[\\.+*?()|\[\]{}^$]", r"\\\g<0>", word) for word in landmark.split()))
+    return words_landmark(landmark)
 
 
 def _narrowed(pattern: str) -> elog.Regex:

@@ -1,10 +1,13 @@
 """Puts a program together from rules that other code makes up, giving each pattern a name of its own."""
 
 import re
+from collections.abc import Container
 from typing import NamedTuple
 
 from fastwrap.elog import program as elog
 from fastwrap.elog.parser import BUILT_IN
+
+_RESERVED = {elog.DOCUMENT, "not", *BUILT_IN}
 
 
 class Stage(NamedTuple):
@@ -15,21 +18,30 @@ class Stage(NamedTuple):
     range: tuple[int, int] | None = None
 
 
+def unused_name(wanted: str, taken: Container[str]) -> str:
+    stem = re.sub(r"\W+", "_", wanted).strip("_")
+    name = stem = stem if stem.isidentifier() else "field"
+    number = 1
+    while name in taken or name in _RESERVED:
+        number += 1
+        name = f"{stem}{number}"
+    return name
+
+
+def words_landmark(text: str) -> elog.Regex:
+    """For those words as they are written, with any whitespace between them."""
+    return elog.Regex(r"\s+".join(re.sub(r"[\\.+*?()|\[\]{}^$]", r"\\\g<0>", word) for word in text.split()))
+
+
 class Assembly:
     def __init__(self) -> None:
         self.rules: list[elog.Rule] = []
         self.directives: list[elog.Directive] = []
         self.marks: dict[str, list[str]] = {"one": [], "first": [], "aux": []}
-        self._taken = {elog.DOCUMENT, "not", *BUILT_IN}
+        self._taken: set[str] = set()
 
     def _free_name(self, wanted: str) -> str:
-        stem = re.sub(r"\W+", "_", wanted).strip("_")
-        name = stem = stem if stem.isidentifier() else "field"
-        number = 1
-        while name in self._taken:
-            number += 1
-            name = f"{stem}{number}"
-        self._taken.add(name)
+        self._taken.add(name := unused_name(wanted, self._taken))
         return name
 
     def name_for(self, key: str, *, is_one: bool) -> str:

@@ -14,7 +14,7 @@ from fastwrap.learning.labels import label_cost
 from fastwrap.learning.proposals import is_in_own_element, proposals
 from fastwrap.learning.sheets import Found, Place, Wanted, squeezed
 from fastwrap.learning.string_paths import after_label, string_paths
-from fastwrap.learning.trials import Bench, Candidate, Results
+from fastwrap.learning.trials import Bench, Candidate, Results, range_slice
 
 _MOST_PLACES = 8
 _MOST_LESSONS_TO_PROPOSE_FROM = 4
@@ -121,7 +121,7 @@ class FieldLearner:
 
     @staticmethod
     def _limited(candidate: Candidate, results: Results, low: int, high: int, cost: float) -> tuple[Candidate, Results]:
-        part = slice(low - 1 if low > 0 else low, high if high > 0 else high + 1 or None)
+        part = range_slice(low, high)
         return candidate.limited(low, high, cost), [found[part] for found in results]
 
     def _consider(self, candidate: Candidate, results: Results) -> None:

@@ -16,6 +16,11 @@ def css(selector: str) -> elog.Selector:
     return elog.Selector("css", selector)
 
 
+def landmark_for(selector: str) -> elog.Epd:
+    """A bare name reads better as a path."""
+    return elog.Path((selector,)) if selector.isalnum() else css(selector)
+
+
 def nodes_with_the_same_text(site: Site, node: int) -> list[int]:
     sheet, nodes = site.sheet, [node]
     for ancestor in sheet.ancestors(node):

@@ -8,7 +8,7 @@ from fastwrap.elog import program as elog
 from fastwrap.elog.assembly import Stage
 from fastwrap.learning.alignment import Window, path_of
 from fastwrap.learning.descriptions import is_scope, own_selectors, selectors
-from fastwrap.learning.proposals import ITSELF, css
+from fastwrap.learning.proposals import ITSELF, css, landmark_for
 from fastwrap.learning.sheets import Found, Place, Sheet, Wanted, squeezed
 from fastwrap.learning.trials import Bench, Candidate, Results, Site, selecting
 
@@ -81,7 +81,7 @@ def _runs_and_lines(site: Site, window: Window, name: str) -> Iterator[Candidate
     for path, cost in holder_paths(site, holder, name):
         for back, start in enumerate(children[max(0, opening - 2) : opening + 1][::-1]):
             for text, extra in own_selectors(sheet, start, name) if sheet.names[start] else ():
-                bound = elog.Path((text,)) if text.isalnum() else css(text)
+                bound = landmark_for(text)
                 yield Candidate((Stage(elog.SubSplit(path, bound)),), cost + extra / 3 + 0.4 * back)
         if "\n" not in sheet.text[window.opening[0] : window.closing[0]]:
             is_preformatted = "pre" in path_of(sheet, holder)
@@ -183,9 +183,7 @@ class RecordLearner:
             node = place.node if sheet.names[place.node] else sheet.parent[place.node]
             if sheet.holds(record.scope, node) and not is_scope(record, node):
                 for text, cost in sorted(selectors(record, node, ""), key=lambda each: each[1])[:5]:
-                    yield fit.candidate.where(
-                        elog.Contains("X", elog.Path((text,)) if text.isalnum() else css(text)), 0.3 + cost / 4
-                    )
+                    yield fit.candidate.where(elog.Contains("X", landmark_for(text)), 0.3 + cost / 4)
         yield fit.candidate.where(elog.Not(elog.Contains("X", elog.Path(("th",)))), 0.8)
         for unwanted in (each for lesson in self._lessons for each in lesson.unwanted[:2]):
             landmark = elog.Path(

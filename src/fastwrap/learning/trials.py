@@ -43,6 +43,11 @@ def selecting(path: elog.Epd, cost: float) -> Candidate:
     return Candidate((Stage(elog.SubElem(path)),), cost)
 
 
+def range_slice(low: int, high: int) -> slice:
+    """What an Elog range keeps of a list."""
+    return slice(low - 1 if low > 0 else low, high if high > 0 else high + 1 or None)
+
+
 class Site(NamedTuple):
     """An instance of the parent pattern."""
 

@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from fastwrap._core import looks_binary
 from fastwrap.errors import PageError
@@ -71,26 +71,24 @@ def _unchunk(data: bytes) -> Body | None:
     return Body(b"".join(chunks), False) if chunks and is_cut else None
 
 
-def _inflate(window: int, data: bytes, most: int) -> Body:
+def _members(begin: Callable[[], Any], magic: bytes, data: bytes, most: int) -> Body:
+    """A body can be several members, one after another."""
     parts, size = [], 0
     while True:
-        inflater = zlib.decompressobj(window)
-        parts.append(inflater.decompress(data, most - size))
-        size += len(parts[-1])
-        data = inflater.unused_data
-        if size >= most or not data.startswith(GZIP_MAGIC) or len(parts) > 1000:
-            return Body(b"".join(parts), inflater.eof and not data.startswith(GZIP_MAGIC))
-
-
-def _unzstd(data: bytes, most: int) -> Body:
-    parts, size = [], 0
-    while True:
-        decompressor = ZSTD.begin()
+        decompressor = begin()
         parts.append(decompressor.decompress(data, most - size))
         size += len(parts[-1])
         data = decompressor.unused_data
-        if size >= most or not data.startswith(ZSTD_MAGIC) or len(parts) > 1000:
-            return Body(b"".join(parts), decompressor.eof and not data.startswith(ZSTD_MAGIC))
+        if size >= most or not data.startswith(magic) or len(parts) > 1000:
+            return Body(b"".join(parts), decompressor.eof and not data.startswith(magic))
+
+
+def _inflate(window: int, data: bytes, most: int) -> Body:
+    return _members(partial(zlib.decompressobj, window), GZIP_MAGIC, data, most)
+
+
+def _unzstd(data: bytes, most: int) -> Body:
+    return _members(ZSTD.begin, ZSTD_MAGIC, data, most)
 
 
 def _unbrotli(data: bytes, most: int) -> Body:

@@ -10,7 +10,7 @@ from fastwrap.elog import program as elog
 from fastwrap.elog.assembly import Stage
 from fastwrap.learning.descriptions import own_selectors
 from fastwrap.learning.labels import label_cost
-from fastwrap.learning.proposals import css, proposals
+from fastwrap.learning.proposals import css, landmark_for, proposals
 from fastwrap.learning.records import holder_paths
 from fastwrap.learning.sheets import Place, Sheet
 from fastwrap.learning.string_paths import paths_around
@@ -26,7 +26,7 @@ def by_kind(sheet: Sheet, node: int) -> elog.Epd:
     if not sheet.names[node]:
         return elog.Path(("content",))
     text, _ = min(own_selectors(sheet, node, ""), key=lambda each: each[1])
-    return elog.Path((text,)) if text.isalnum() else css(text)
+    return landmark_for(text)
 
 
 def by_text(sheet: Sheet, node: int) -> elog.Path | None:

@@ -53,6 +53,11 @@ class Draft:
                     waiting.append(str(child))
         return parents
 
+    @property
+    def keeps_node_numbers(self) -> bool:
+        """With @drop, the engine works on another tree than the one that is shown."""
+        return not any(self.program.each("drop"))
+
     def root_of(self, pattern: str) -> str:
         """The pattern whose pages this one is found on."""
         linked = self.wrapper.compiled.patterns.linked if self.wrapper else ()

@@ -3,7 +3,7 @@
 import re
 
 from fastwrap.elog import program as elog
-from fastwrap.elog.parser import BUILT_IN
+from fastwrap.elog.assembly import unused_name
 from fastwrap.elog.program import DOCUMENT, Directive, Program, Rule
 from fastwrap.elog.source import Mistake
 from fastwrap.errors import FastwrapError
@@ -12,10 +12,7 @@ from fastwrap.plan.compiled import Compiled
 
 
 def free_name(program: Program, wanted: str) -> str:
-    taken = {DOCUMENT, "not", *BUILT_IN, *(rule.pattern for rule in program.rules)}
-    stem = re.sub(r"\W+", "_", wanted).strip("_")
-    stem = stem if stem.isidentifier() else "field"
-    return next(name for at in range(1, len(taken) + 2) if (name := stem + str(at) * (at > 1)) not in taken)
+    return unused_name(wanted, {rule.pattern for rule in program.rules})
 
 
 def with_rule(program: Program, number: int, rule: Rule | None) -> Program:

@@ -1,11 +1,10 @@
 """Changes that come from pointing at a page: examples, landmarks and links."""
 
-import re
 from collections.abc import Iterable, Sequence
 
 from fastwrap._core import SpanKind
 from fastwrap.elog import program as elog
-from fastwrap.elog.assembly import Stage
+from fastwrap.elog.assembly import Stage, words_landmark
 from fastwrap.elog.program import DOCUMENT, Rule
 from fastwrap.errors import FastwrapError
 from fastwrap.learning.trials import Bench, Candidate
@@ -21,7 +20,7 @@ _DISTANCES = (0, 5, 10, 20, 35, 50, 75, 100)
 
 class Pointer:
     def __init__(self, draft: Draft, samples: Samples, mark: Mark):
-        if any(draft.program.each("drop")):
+        if not draft.keeps_node_numbers:
             raise FastwrapError("Pointing does not work with @drop, which changes the page. Add that line last.")
         self._draft, self._samples, self._mark = draft, samples, mark
         self._sheet = samples.sheet(mark.page)
@@ -57,8 +56,7 @@ class Pointer:
 
     def _landmark(self, *, by_text: bool) -> elog.Landmark:
         if self._mark.kind == SpanKind.TEXT:
-            words = self._sheet.text[self._mark.first : self._mark.last].split()
-            return elog.Regex(r"\s+".join(re.sub(r"[\\.+*?()|\[\]{}^$]", r"\\\g<0>", word) for word in words))
+            return words_landmark(self._sheet.text[self._mark.first : self._mark.last])
         own_text = candidates.by_text(self._sheet, self._mark.first) if by_text else None
         return own_text or candidates.by_kind(self._sheet, self._mark.first)
 

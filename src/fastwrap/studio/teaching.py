@@ -10,7 +10,7 @@ from fastwrap.elog.assembly import Stage
 from fastwrap.errors import FastwrapError
 from fastwrap.learning.alignment import path_of
 from fastwrap.learning.sheets import Sheet
-from fastwrap.learning.trials import Bench, Candidate, Results, Site
+from fastwrap.learning.trials import Bench, Candidate, Results, Site, range_slice
 from fastwrap.studio import candidates
 from fastwrap.studio.marks import Mark, node_mark
 
@@ -79,7 +79,7 @@ class Teacher:
                     else [(at + 2, -1)] * (at + 1 < count) + [(1, at - count - 1)] * (at > 0)
                 )
                 for low, high in ranges:
-                    part = slice(low - 1, high if high > 0 else high + 1 or None)
+                    part = range_slice(low, high)
                     limited = trial.candidate.limited(low, high, 1.9 + 0.2 * min(at, 10) * keeps)
                     yield _Trial(limited, [each[part] for each in trial.sites])
 

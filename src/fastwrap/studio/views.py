@@ -84,14 +84,14 @@ def _attributes(sheet: Sheet, matches: Sequence[Instance]) -> dict[str, Any]:
 
 
 def _pattern(draft: Draft, name: str, matches: Sequence[Instance] | None) -> dict[str, Any]:
-    program, can_show = draft.program, not any(draft.program.each("drop"))
+    program = draft.program
     return {
         "name": name,
         "parent": draft.parents.get(name),
         "isPage": draft.root_of(name) == name,
         "isLinked": draft.root_of(name) != DOCUMENT,
         "count": None if matches is None else len(matches),
-        "places": [*map(_place, (matches or [])[: _MOST_HIGHLIGHTS * can_show])],
+        "places": [*map(_place, (matches or [])[: _MOST_HIGHLIGHTS * draft.keeps_node_numbers])],
         "rules": [_rule(number, rule) for number, rule in enumerate(program.rules) if rule.pattern == name],
         "directives": {kind: program.marked(kind).get(name) for kind in ("one", "aux", "rename", "type", "attr")},
     }
@@ -109,7 +109,6 @@ def view(history: History, samples: Samples, results: Results, page: int, patter
         found = results.instances(page, root) if pages else {}
     except PageError as refusal:
         error = str(refusal)
-    can_show = not any(draft.program.each("drop"))
     names = dict.fromkeys([DOCUMENT, *(rule.pattern for rule in draft.program.rules if rule.pattern in draft.parents)])
     return {
         "file": history.name,
@@ -124,7 +123,7 @@ def view(history: History, samples: Samples, results: Results, page: int, patter
         "pattern": pattern,
         "isLinked": root != DOCUMENT,
         "patterns": [_pattern(draft, name, found.get(name)) for name in names],
-        "attributes": _attributes(samples.sheet(page), found.get(pattern, []) * can_show),
+        "attributes": _attributes(samples.sheet(page), found.get(pattern, []) * draft.keeps_node_numbers),
         "concepts": [*CONCEPTS, *(each.values[0] for each in draft.program.each("concept"))],
         "locale": next((each.values[0] for each in draft.program.each("locale")), ""),
     }
