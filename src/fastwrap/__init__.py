@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from fastwrap.errors import FastwrapError, PageError, WrapperError
+from fastwrap.errors import FastwrapError, ModelError, PageError, WrapperError
 from fastwrap.instances import Instance, InstanceBase
 from fastwrap.limits import Limits
 from fastwrap.page import Page
@@ -13,8 +13,12 @@ if TYPE_CHECKING:
     from fastwrap.builder import Field, build, css, many, one, regex, xpath
     from fastwrap.bulk.api import read, run, stream
     from fastwrap.bulk.report import Report
+    from fastwrap.infer.api import Inferrer
+    from fastwrap.infer.sites import Site
     from fastwrap.learning.api import Learned, learn
     from fastwrap.learning.examples import Example, Node, Span
+    from fastwrap.model.description import Model
+    from fastwrap.model.reading import load_model, parse_model
     from fastwrap.sources.events import Capture, Fault, FaultWarning
 
 __version__ = "0.1.0"
@@ -26,14 +30,18 @@ __all__ = [
     "Fault",
     "FaultWarning",
     "Field",
+    "Inferrer",
     "Instance",
     "InstanceBase",
     "Learned",
     "Limits",
+    "Model",
+    "ModelError",
     "Node",
     "Page",
     "PageError",
     "Report",
+    "Site",
     "Span",
     "Wrapper",
     "WrapperError",
@@ -42,8 +50,10 @@ __all__ = [
     "css",
     "learn",
     "load",
+    "load_model",
     "many",
     "one",
+    "parse_model",
     "read",
     "regex",
     "run",
@@ -56,8 +66,12 @@ _LAZY = {
     "fastwrap.builder": ("Field", "build", "css", "many", "one", "regex", "xpath"),
     "fastwrap.bulk.api": ("read", "run", "stream"),
     "fastwrap.bulk.report": ("Report",),
+    "fastwrap.infer.api": ("Inferrer",),
+    "fastwrap.infer.sites": ("Site",),
     "fastwrap.learning.api": ("Learned", "learn"),
     "fastwrap.learning.examples": ("Example", "Node", "Span"),
+    "fastwrap.model.description": ("Model",),
+    "fastwrap.model.reading": ("load_model", "parse_model"),
     "fastwrap.sources.events": ("Capture", "Fault", "FaultWarning"),
 }
 

@@ -1,4 +1,4 @@
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from enum import IntEnum
 from typing import Any, final
 
@@ -6,6 +6,7 @@ from fastwrap.limits import Limits
 from fastwrap.plan.tables import Tables
 
 LONGEST_CONCEPT: int
+LONGEST_MATCH: int
 SIMD: str
 
 class AttributeKind(IntEnum):
@@ -45,6 +46,14 @@ class ConceptKind(IntEnum):
     REGEX_CONCEPT = 1
     NUMBER_CONCEPT = 2
     DATE_CONCEPT = 3
+
+class Cut(IntEnum):
+    IN_WORD = 0
+    TOUCHING = 1
+    SPACE_CUT = 2
+    SEPARATOR_CUT = 3
+    EDGE_CUT = 4
+    LINE_CUT = 5
 
 class DateOrder(IntEnum):
     DAY_FIRST = 0
@@ -106,6 +115,19 @@ class SpanKind(IntEnum):
     STRING = 3
     VALUE = 4
 
+class StepKind(IntEnum):
+    FLAG_STEP = 0
+    NUMBER_STEP = 1
+    PHRASE_STEP = 2
+    MARK_STEP = 3
+    SEQUENCE_STEP = 4
+    CHOICE_STEP = 5
+    REPEAT_STEP = 6
+    CUT_STEP = 7
+    TOUCH_STEP = 8
+    UNLESS_STEP = 9
+    NOT_AFTER_STEP = 10
+
 class TestKind(IntEnum):
     HAS_ATTRIBUTE = 0
     EQUALS = 1
@@ -127,6 +149,21 @@ class TestKind(IntEnum):
     IS_SCOPE = 17
     IS_ROOT = 18
 
+class TokenFlag(IntEnum):
+    LOWER_WORD = 1
+    CAPITAL_WORD = 2
+    UPPER_WORD = 4
+    MIXED_WORD = 8
+    CASELESS_WORD = 16
+    ONE_CAPITAL = 32
+    ANY_WORD = 63
+    DIGITS = 64
+    SIGN = 128
+    LINE_BREAK = 256
+    SPACED = 512
+    AT_EDGE = 1024
+    SEPARATOR = 2048
+
 class ValueType(IntEnum):
     TEXT_VALUE = 0
     INTEGER_VALUE = 1
@@ -144,6 +181,7 @@ _Instance = tuple[int, int, int, int | None, int | None, str]
 def find_gzip_header(data: bytes, start: int) -> int: ...
 def json_string(text: str) -> bytes: ...
 def looks_binary(data: bytes) -> bool: ...
+def split_words(phrase: str) -> list[str]: ...
 
 @final
 class FlatPage:
@@ -176,3 +214,17 @@ class Batch:
     def take_json(self) -> bytes: ...
     def take_arrow(self) -> list[tuple[int, bytes, bytes, bytes]]: ...
     def tally(self) -> list[tuple[int, ...]]: ...
+
+@final
+class Tokens:
+    def __new__(cls, page: FlatPage, joins_wrapped_lines: bool, most: int) -> Tokens: ...
+    def __len__(self) -> int: ...
+    def columns(self) -> tuple[Sequence[int], Sequence[int], Sequence[int], Sequence[int], Sequence[int]]: ...
+    def cuts(self, least: int) -> list[int]: ...
+
+@final
+class PhraseBook:
+    def add_phrases(self, phrases: Iterable[str]) -> tuple[int, set[int]]: ...
+    def add_step(self, kind: StepKind, a: int = 0, b: int = 0, c: int = 0) -> int: ...
+    def add_pattern(self, step: int, first_flags: int, first_words: Iterable[int]) -> int: ...
+    def spot(self, tokens: Tokens, marks: list[list[tuple[int, int]]]) -> list[dict[int, int]]: ...

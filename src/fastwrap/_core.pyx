@@ -83,4 +83,8 @@ include "kernels/flat_page.pyx"
 include "kernels/engine.pyx"
 include "kernels/batch.pyx"
 
+# A page to tokens, and the patterns of a domain model in them.
+include "kernels/words/tokens.pyx"
+include "kernels/words/phrase_book.pyx"
+
 SIMD = "avx2" if WIDE else SIMD_NAME.decode()

@@ -17,6 +17,16 @@ class WrapperError(FastwrapError):
         self.column = column
 
 
+class ModelError(FastwrapError):
+    """A domain model that cannot be read. `key` is dotted, and it and `line` are None if no place is at fault."""
+
+    def __init__(self, message: str, file: str | None = None, line: int | None = None, key: str | None = None):
+        super().__init__(message)
+        self.file = file
+        self.line = line
+        self.key = key
+
+
 class PageError(FastwrapError):
     """A page that is refused. The wrapper stays usable."""
 

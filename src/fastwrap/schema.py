@@ -23,7 +23,7 @@ _FIXED_WIDTH = {
 
 class Member(NamedTuple):
     name: str
-    type: str = "text"  # or integer, number, date, url, object
+    type: str = "text"  # or integer, number, date, url, object, or span: a start and an end
     many: bool = False
     object: str = ""  # the name of its members in `Schema.objects`
     role: Literal["instances", "text", "attribute"] = "instances"
@@ -92,6 +92,8 @@ class Schema(NamedTuple):
                 return Node(
                     ColumnKind.LIST_COLUMN, member.name, (node(member._replace(name="element", many=False), around),)
                 )
+            if member.type == "span":
+                return Node(ColumnKind.LIST_COLUMN, member.name, (Node(ColumnKind.INTEGER_COLUMN, "element"),))
             if member.type != "object":
                 return Node(_FIXED_WIDTH.get(member.type, ColumnKind.STRING_COLUMN), member.name)
             inside = (*around, member.object)

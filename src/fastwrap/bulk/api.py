@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
-from fastwrap.bulk.extractor import WrapperExtractor
+from fastwrap.bulk.extractor import Described, Extractor, Student, WrapperExtractor
 from fastwrap.bulk.report import Report
 from fastwrap.bulk.runner import Inputs, Location, Run, crawl_of, find_inputs
 from fastwrap.bulk.streaming import RowStream
@@ -44,19 +44,23 @@ def select(
     )
 
 
-def _extractor(wrapper: Wrapper, rows: str | None) -> WrapperExtractor:
-    if not isinstance(wrapper, Wrapper):
+def prepare(wrapper: Wrapper | Described, rows: str | None, options: dict[str, Any]) -> tuple[Extractor, Selection]:
+    if isinstance(wrapper, Wrapper):
+        return WrapperExtractor(wrapper, rows), select(wrapper.limits, **options)
+    if not isinstance(wrapper, Described):
         raise TypeError(f"expected a Wrapper, not {type(wrapper).__name__}; fastwrap.load reads one from a file")
-    return WrapperExtractor(wrapper, rows)
+    if options.get("start") or options.get("web"):
+        raise FastwrapError("only a wrapper can follow links")
+    return wrapper.extractor(rows), select(wrapper.limits, **options)._replace(other_type=wrapper.other_type)
 
 
-def _events(listed: list[Input | Fault], selection: Selection) -> Iterator[Event]:
-    for each in with_web_pages(listed, selection):
+def _events(sources: Iterable[Input | Event], selection: Selection) -> Iterator[Event]:
+    for each in sources:
         yield from PartReader(Part(each), selection) if isinstance(each, Input) else [each]
 
 
 def read_events(inputs: Inputs, selection: Selection) -> Iterator[Event]:
-    return _events(find_inputs(inputs, selection), selection)
+    return _events(with_web_pages(find_inputs(inputs, selection), selection), selection)
 
 
 def read(
@@ -70,19 +74,34 @@ def read(
             on_fault(event)
 
 
+def studied_events(
+    extractor: Extractor, listed: list[Input | Fault], selection: Selection
+) -> tuple[Extractor, Iterator[Event]]:
+    """The inputs' events, and the extractor after it has studied their sites in this thread, if it does that."""
+    sources = with_web_pages(listed, selection)
+    if isinstance(extractor, Student):
+        from fastwrap.bulk.survey import Survey
+
+        survey = Survey(sources, selection)
+        extractor = extractor.knowing({site: extractor.study(site, pages) for site, pages in survey.samples(extractor)})
+        sources = survey.sources()
+    return extractor, _events(sources, selection)
+
+
 def stream(
-    wrapper: Wrapper, inputs: Inputs, *, rows: str | None = None, on_fault: OnFault = warn, **options: Any
+    wrapper: Wrapper | Described, inputs: Inputs, *, rows: str | None = None, on_fault: OnFault = warn, **options: Any
 ) -> RowStream:
     """The rows that `run` would write, as dicts, made in this thread."""
-    extractor, selection = _extractor(wrapper, rows), select(wrapper.limits, **options)
+    extractor, selection = prepare(wrapper, rows, options)
     listed = find_inputs(inputs, selection)
     if crawl := crawl_of(extractor, listed, selection):
         return RowStream(crawl, crawl.events(), on_fault)
-    return RowStream(extractor.batch(), _events(listed, selection), on_fault)
+    extractor, events = studied_events(extractor, listed, selection)
+    return RowStream(extractor.batch(), events, on_fault)
 
 
 def run(
-    wrapper: Wrapper,
+    wrapper: Wrapper | Described,
     inputs: Inputs,
     output: Location,
     *,
@@ -101,5 +120,6 @@ def run(
         for fault in report.faults:
             on_fault(fault)
 
-    prepared = Run(_extractor(wrapper, rows), inputs, output, select(wrapper.limits, **options), format)
+    extractor, selection = prepare(wrapper, rows, options)
+    prepared = Run(extractor, inputs, output, selection, format)
     return prepared.execute(tell_faults, jobs=jobs, scheduler=scheduler, overwrite=overwrite, shard_bytes=shard_bytes)

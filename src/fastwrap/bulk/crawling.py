@@ -1,6 +1,5 @@
 """A run that follows links. It is one walk in one process, since each page decides which come next."""
 
-import json
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing
@@ -14,22 +13,22 @@ from fastwrap.crawl.records import Record
 from fastwrap.elog.shape import Key
 from fastwrap.errors import FastwrapError
 from fastwrap.sinks.encoders import Counts, Row
+from fastwrap.sinks.python_rows import PythonBatch
 from fastwrap.sources.events import OTHER_URL, Capture, Event, Fault, Selection
 from fastwrap.sources.inputs import Input, is_web_page
 from fastwrap.sources.remote import without_secrets
 
 
-class CrawlBatch:
+class CrawlBatch(PythonBatch):
     """Yields a crawl's events, and is the batch for them: it holds the record of the page that it last yielded."""
 
     def __init__(self, extractor: WrapperExtractor, inputs: Sequence[Input | Fault], selection: Selection):
-        self._extractor, self._inputs, self._selection = extractor, inputs, selection
+        super().__init__(extractor.schema())
+        self._inputs, self._selection = inputs, selection
         self._compiled = extractor.wrapper.compiled
         self._layout = self._compiled.shape.layout(extractor.rows)
         self._record: Record = {}
         self._counts: dict[Key, list[int]] = {}
-        self._json = bytearray()
-        self._rows: list[Row] = []
 
     def _starts(self, library: Library, fetch: Callable[..., Event] | None) -> Iterator[Event]:
         selection = self._selection
@@ -88,30 +87,6 @@ class CrawlBatch:
 
     def rows(self, _page: Capture) -> list[Row]:
         return list(self._rows_below([self._record]))
-
-    def add_json(self, page: Capture, opening: bytes) -> int:
-        rows = self.rows(page)
-        for row in rows:
-            self._json += b"%b, %b\n" % (opening, json.dumps(row, ensure_ascii=False, default=str)[1:].encode())
-        return len(rows)
-
-    def add_arrow(self, page: Capture) -> int:
-        rows = self.rows(page)
-        self._rows += rows
-        return len(rows)
-
-    def size(self) -> int:
-        return len(self._json) + 1000 * len(self._rows)
-
-    def take_json(self) -> bytes:
-        taken, self._json = self._json, bytearray()
-        return bytes(taken)
-
-    def take_arrow(self) -> Any:
-        import pyarrow as pa
-
-        tree, rows, self._rows = self._extractor.schema().tree(), self._rows, []
-        return pa.array([*map(tree.for_pyarrow, rows)], tree.arrow_type())
 
     def tally(self) -> dict[str, Counts]:
         keys = [key for keys in self._compiled.shape.keys.values() for key in keys]

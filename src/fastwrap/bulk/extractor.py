@@ -3,11 +3,13 @@
 import hashlib
 import json
 from collections import Counter
-from typing import NamedTuple, Protocol
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 from fastwrap._core import Batch
 from fastwrap.elog.program import DOCUMENT
 from fastwrap.elog.shape import OWN_TEXT, Key
+from fastwrap.limits import Limits
 from fastwrap.page import to_utf8
 from fastwrap.schema import Buffers, Schema, schema_of
 from fastwrap.sinks.encoders import Counts, Row, RowBatch
@@ -24,6 +26,34 @@ class Extractor(Protocol):
         """All that decides its rows, so that a resumed run can tell whether it is the same."""
 
     def batch(self, *, for_arrow: bool = False) -> RowBatch: ...
+
+
+@runtime_checkable
+class Student(Extractor, Protocol):
+    """An extractor that does better once it has studied a few pages of each site."""
+
+    @property
+    def least_pages(self) -> int: ...
+
+    def site_of(self, page: Capture) -> str | None: ...
+
+    def study(self, site: str, pages: Sequence[Capture]) -> Any:
+        """Runs in a worker, and returns something that can be pickled."""
+
+    def knowing(self, sites: Mapping[str, Any]) -> Extractor: ...
+
+
+@runtime_checkable
+class Described(Protocol):
+    """What `run` and `stream` take in place of a wrapper."""
+
+    @property
+    def limits(self) -> Limits: ...
+
+    @property
+    def other_type(self) -> str: ...
+
+    def extractor(self, rows: str | None = None) -> Extractor: ...
 
 
 class WrapperExtractor(NamedTuple):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from fastwrap.batches import CHUNK_BYTES
-from fastwrap.bulk.extractor import Extractor
+from fastwrap.bulk.extractor import Extractor, Student
 from fastwrap.bulk.report import Report
 from fastwrap.errors import PageError
 from fastwrap.sinks.encoders import Encoder
@@ -29,6 +29,7 @@ class Job(NamedTuple):
     window: range = range(sys.maxsize)  # which events to take; the others are only counted
     sets_aside: bool = False  # report the pages of the window, and do not extract from them
     is_whole: bool = True  # it is a whole shard, not a piece of one that has crashed
+    site: str | None = None  # the items are pages of this site, to be studied and not extracted from
 
 
 class Outcome(NamedTuple):
@@ -67,6 +68,8 @@ def as_file(setup: Setup, chunks: list[Any]) -> bytes:
 
 
 def run_job(setup: Setup, job: Job) -> Outcome:
+    if job.site is not None and isinstance(setup.extractor, Student):
+        return Outcome([setup.extractor.study(job.site, [e for e in job.items if isinstance(e, Capture)])], Report())
     batch = setup.extractor.batch(for_arrow=setup.format.base == "parquet")
     encoder = setup.format.encoder(batch, setup.extractor.schema())
     readers = [PartReader(item, setup.selection) if isinstance(item, Part) else [item] for item in job.items]

@@ -2,19 +2,19 @@
 
 import os
 import time
-from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any
 
 from fastwrap.bulk.coordinator import Coordinator, Listener
 from fastwrap.bulk.destinations import Destination, choose_target, open_destination
-from fastwrap.bulk.extractor import Extractor, WrapperExtractor
+from fastwrap.bulk.extractor import Extractor, Student, WrapperExtractor
 from fastwrap.bulk.job import Outcome, Setup, take_event
 from fastwrap.bulk.report import Report
 from fastwrap.bulk.shards import Shard, plan_shards
 from fastwrap.bulk.workers import LocalWorkers, Workers, usable_cores
 from fastwrap.errors import FastwrapError
 from fastwrap.sinks.encoders import RowBatch
-from fastwrap.sources.events import Fault, Selection
+from fastwrap.sources.events import Event, Fault, Selection
 from fastwrap.sources.fetching import with_web_pages
 from fastwrap.sources.inputs import Input, list_inputs
 
@@ -26,6 +26,7 @@ Inputs = Location | Iterable[Location]
 
 _FOLDER_SHARD_BYTES = 16 << 20
 _FILE_SHARD_BYTES = 4 << 20
+_SLOW_SHARD_BYTES = 1 << 20  # so that a small job by a domain model still uses every core
 _CRAWL_FLUSH_SECONDS = 0.2
 
 
@@ -69,6 +70,9 @@ class Run:
         batch: RowBatch = self._crawl or extractor.batch(for_arrow=target.format.base in ("parquet", "csv"))
         self.report = Report()
         self.report.add_fields(batch.tally())
+        # For an extractor that studies sites first: told how many are done, and then given what it has learned.
+        self.on_study: Callable[[int], object] = lambda _: None
+        self.on_studied: Callable[[dict[str, Any]], object] = lambda _: None
 
     def _walk(self, crawl: "CrawlBatch", destination: Destination, listener: Listener) -> None:
         encoder = self._setup.format.encoder(crawl, self._setup.extractor.schema())
@@ -95,6 +99,18 @@ class Run:
 
         return DaskWorkers(self._setup, scheduler, jobs)
 
+    def _after_survey(self, jobs: int | None, scheduler: str | None) -> Iterable[Input | Event]:
+        extractor, sources = self._setup.extractor, with_web_pages(self.inputs, self._setup.selection)
+        if not isinstance(extractor, Student):
+            return sources
+        from fastwrap.bulk.survey import Survey
+
+        survey = Survey(sources, self._setup.selection)
+        sites = survey.study(extractor, self._workers(jobs, scheduler), self.on_study)
+        self.on_studied(sites)
+        self._setup = self._setup._replace(extractor=extractor.knowing(sites))
+        return survey.sources()
+
     def execute(
         self,
         listener: Listener = lambda *_: None,
@@ -109,12 +125,15 @@ class Run:
         if self._crawl and scheduler:
             raise FastwrapError("a crawl runs in one process, and not on a cluster")
         selection = self._setup.selection
-        shard_bytes = shard_bytes or (_FOLDER_SHARD_BYTES if self._target.is_folder else _FILE_SHARD_BYTES)
+        is_slow = not isinstance(self._setup.extractor, WrapperExtractor)
+        file_shard_bytes = _SLOW_SHARD_BYTES if is_slow else _FILE_SHARD_BYTES
+        shard_bytes = shard_bytes or (_FOLDER_SHARD_BYTES if self._target.is_folder else file_shard_bytes)
         with open_destination(self._target, self._setup, self.inputs, shard_bytes, overwrite) as destination:
             if self._crawl:
                 self._walk(self._crawl, destination, listener)
             else:
+                sources = self._after_survey(jobs, scheduler)
                 coordinator = Coordinator(self._workers(jobs, scheduler), destination, listener, self.report)
-                coordinator.run(plan_shards(with_web_pages(self.inputs, selection), selection, shard_bytes))
+                coordinator.run(plan_shards(sources, selection, shard_bytes))
         self.report.seconds = round(time.perf_counter() - self._started, 3)
         return self.report

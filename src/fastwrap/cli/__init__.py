@@ -10,6 +10,7 @@ import click
 from fastwrap import __version__
 from fastwrap.cli.bench import bench
 from fastwrap.cli.explain import explain
+from fastwrap.cli.infer import infer
 from fastwrap.cli.learn import learn
 from fastwrap.cli.run import run
 from fastwrap.cli.studio import studio
@@ -27,6 +28,7 @@ def commands() -> None:
 commands.add_command(run)
 commands.add_command(learn)
 commands.add_command(studio)
+commands.add_command(infer)
 commands.add_command(explain)
 commands.add_command(bench)
 

@@ -36,7 +36,7 @@ def _statuses(_context: click.Context, _parameter: click.Parameter, text: str) -
     return {status for status in range(1000) if re.fullmatch("|".join(codes).replace("x", "."), f"{status:03}")}
 
 
-def _all_of(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
+def all_of(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
     def apply(command: Command) -> Command:
         for option in reversed(options):
             command = option(command)
@@ -48,17 +48,17 @@ def _all_of(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
 limit_option = click.option(
     "--limit", "limits", metavar="NAME=N", multiple=True, callback=_limits, help="Change a page limit."
 )
-wrapper_options = _all_of(
+wrapper_options = all_of(
     click.option("-e", "inline", metavar="TEXT", multiple=True, help="In place of a file: Elog, or [KEY=]SELECTOR."),
     limit_option,
 )
-filter_options = _all_of(
+filter_options = all_of(
     click.option("--url", metavar="REGEX", help="Read only the pages whose URL holds a match."),
     click.option("--status", metavar="CODES", default="200", callback=_statuses, help="HTTP statuses to read [200]."),
     click.option("--column", metavar="NAME", help="The HTML column of Parquet or JSON Lines input [html]."),
     click.option("--url-column", metavar="NAME", help="Its URL column [url]."),
 )
-crawl_options = _all_of(
+crawl_options = all_of(
     click.option("--start", metavar="URL", multiple=True, help="Begin here; the inputs serve only to resolve links."),
     click.option("--web", is_flag=True, help="Fetch the links that are not in the inputs from the live web."),
     click.option(

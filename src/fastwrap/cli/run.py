@@ -1,68 +1,24 @@
 """fastwrap run"""
 
-import json
-import re
-import sys
-from collections.abc import Sequence
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from fastwrap.cli.options import crawl_options, filter_options, size, wrapper_and_inputs, wrapper_options
+from fastwrap.cli.bulk import Bulk, output_options, work_options
+from fastwrap.cli.options import crawl_options, filter_options, wrapper_and_inputs, wrapper_options
 from fastwrap.limits import Limits
-
-if TYPE_CHECKING:
-    from fastwrap.bulk.runner import Run
-
-SOME_FAILED = 1
-
-
-def _requirements(_context: click.Context, _parameter: click.Parameter, settings: Sequence[str]) -> dict[str, float]:
-    required = {}
-    for setting in settings:
-        found = re.fullmatch(r"(.+)=([0-9]*\.?[0-9]+)(%?)", setting)
-        if not found or (rate := float(found[2]) / (100 if found[3] else 1)) > 1:
-            raise click.BadParameter(f"expected a field and a rate, such as price=0.95 or price=95%, not {setting!r}")
-        required[found[1]] = rate
-    return required
 
 
 @click.command(short_help="Extract records from pages and archives.")
 @click.argument("arguments", nargs=-1, metavar="WRAPPER INPUT...")
 @wrapper_options
-@click.option("-o", "--output", metavar="PATH", help="A .jsonl, .parquet, .csv or .xml file, or a folder of shards.")
-@click.option("--format", "format_name", metavar="NAME", help="The format, where -o does not say it.")
-@click.option("--overwrite", is_flag=True, help="Replace an existing output.")
+@output_options
 @click.option("--rows", metavar="PATTERN", help="Write a row for each instance of this pattern, not for each page.")
-@click.option("--inputs-from", metavar="FILE", multiple=True, help="A file that lists inputs, one per line.")
 @filter_options
 @crawl_options
-@click.option("-j", "--jobs", type=click.IntRange(1, 4096), metavar="N", help="Worker processes [one per core].")
-@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
-@click.option("--shard-size", type=size, metavar="SIZE", help="Bytes of input in a shard [16M for a folder].")
-@click.option("--report", "report_path", type=Path, metavar="FILE", help="Also write the report as JSON.")
-@click.option(
-    "--require", metavar="FIELD=RATE", multiple=True, callback=_requirements, help="Fail if filled less often."
-)
-@click.option("-q", "--quiet", is_flag=True, help="Show faults only: no progress and no report.")
+@work_options
 def run(
-    *,
-    arguments: tuple[str, ...],
-    inline: tuple[str, ...],
-    limits: Limits,
-    output: str | None,
-    format_name: str | None,
-    overwrite: bool,
-    rows: str | None,
-    inputs_from: tuple[str, ...],
-    jobs: int | None,
-    scheduler: str | None,
-    shard_size: int | None,
-    report_path: Path | None,
-    require: dict[str, float],
-    quiet: bool,
-    **filters: Any,
+    *, arguments: tuple[str, ...], inline: tuple[str, ...], limits: Limits, rows: str | None, **options: Any
 ) -> None:
     """Extract records from pages.
 
@@ -73,56 +29,11 @@ def run(
     The exit status is 0 if all went well, 1 if some input was damaged or refused or a --require failed, and 2 if the
     run could not be done.
     """
-    from fastwrap.bulk.api import select
-    from fastwrap.bulk.extractor import WrapperExtractor
-    from fastwrap.bulk.runner import Run
-    from fastwrap.cli.progress import Progress, report_lines
-    from fastwrap.sinks.files import whole_file
-    from fastwrap.sources.inputs import read_listing
+    from fastwrap.bulk.api import prepare
 
+    bulk = Bulk.taken_from(options)
     wrapper, inputs = wrapper_and_inputs(arguments, inline, limits)
-    if not inputs and not inputs_from and not filters["start"]:
+    if not inputs and not bulk.inputs_from and not options["start"]:
         raise click.UsageError("name at least one input after the wrapper, or - for standard input")
-    inputs += [location for listing in inputs_from for location in read_listing(listing)]
-    prepared = Run(WrapperExtractor(wrapper, rows), inputs, output, select(limits, **filters), format_name)
-    prepared.report.shortfalls(require)  # refuses an unknown field before the run
-    if report_path:
-        _make_way_for_report(report_path, prepared, output, overwrite)
-    has_screen = sys.stderr.isatty() and (output is not None or not sys.stdout.isatty())
-    progress = Progress(prepared.inputs, draws_bar=has_screen and not quiet)
-    try:
-        report = prepared.execute(progress, jobs=jobs, scheduler=scheduler, overwrite=overwrite, shard_bytes=shard_size)
-    finally:
-        progress.clear()
-    shortfalls = report.shortfalls(require)
-    for line in [*([] if quiet else report_lines(report)), *(f"fastwrap: {each}" for each in shortfalls)]:
-        click.echo(line, err=True)
-    if report_path:
-        with whole_file(report_path) as file:
-            file.write(json.dumps(report.as_json() | {"shortfalls": shortfalls}, indent=2).encode() + b"\n")
-    if report.failed or shortfalls:
-        sys.exit(SOME_FAILED)
-
-
-def _make_way_for_report(path: Path, prepared: "Run", output: str | None, overwrite: bool) -> None:
-    from fastwrap.sinks.files import refuse_existing
-    from fastwrap.sources.inputs import Input
-
-    place, output_place = path.resolve(), output and Path(output).resolve()
-    if place == output_place:
-        raise click.UsageError("the report and the output need different names")
-    if place.parent != output_place or place.exists():
-        refuse_existing(path, overwrite or _is_report(path))
-    if _is_report(path):  # the last run's may lie in a folder of inputs
-        prepared.inputs = [
-            each for each in prepared.inputs if not (isinstance(each, Input) and Path(each.location).resolve() == place)
-        ]
-
-
-def _is_report(path: Path) -> bool:
-    """The same command can be given again to resume, so it may replace its own kind of file."""
-    try:
-        with path.open("rb") as file:
-            return re.match(rb'\{\n  "pages": [0-9]+,\n  "page_bytes":', file.read(100)) is not None
-    except OSError:
-        return False
+    extractor, selection = prepare(wrapper, rows, options)
+    bulk.execute(bulk.prepare(extractor, inputs, selection))

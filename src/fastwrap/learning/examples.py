@@ -5,7 +5,7 @@ import io
 import json
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from w3lib.encoding import html_to_unicode
@@ -14,6 +14,7 @@ from fastwrap.elog.shape import PROVENANCE
 from fastwrap.errors import FastwrapError
 from fastwrap.limits import DEFAULT_LIMITS, Limits
 from fastwrap.page import Html, Page
+from fastwrap.sources.events import Capture
 
 COUNTER_EXAMPLES = "_not"
 MORE = "..."  # as the last item of a list: the page has more like these
@@ -56,8 +57,11 @@ def _json_rows(text: str, file: str) -> Iterator[tuple[int, Any]]:
         )
 
 
-def _csv_rows(text: str, file: str) -> Iterator[tuple[int, Any]]:
-    """A line for each page. If a page has several lines, each line is one of its records."""
+def _csv_rows(text: str, file: str, keys: Collection[str]) -> Iterator[tuple[int, Any]]:
+    """A line for each page. If a page has several lines, each line is one of its records.
+
+    A table that has one of `keys` as a column needs none for the page.
+    """
     for delimiter in ",;\t":
         reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
         try:
@@ -70,8 +74,12 @@ def _csv_rows(text: str, file: str) -> Iterator[tuple[int, Any]]:
                 len(header) > 1
                 and (column := next((names.index(c) for c in _PAGE_COLUMNS if c in names), None)) is not None
             ):
-                return _pages_of_table(header, column, lines[at + 1 :], file)
-    raise FastwrapError(f"{file}: expected JSON Lines, or a CSV whose header has a column named page or _source")
+                return _pages_of_table(_named_cells(header, lines[at + 1 :], file), header[column])
+            if (len(header) > 1 or delimiter == "\t") and any(key.lower() in names for key in keys):
+                rows = _named_cells(header, lines[at + 1 :], file)
+                return ((number, {name: _cell(cell) for name, cell in row.items()}) for number, row in rows)
+    columns = " or ".join([*keys][:3] or ["page", "_source"])
+    raise FastwrapError(f"{file}: expected JSON Lines, or a CSV whose header has a column named {columns}")
 
 
 def _cell(text: str) -> Any:
@@ -84,26 +92,28 @@ def _cell(text: str) -> Any:
     return re.sub(r"^'(?=[=+@-])", "", text) or None
 
 
-def _pages_of_table(
-    header: list[str], column: int, lines: list[tuple[int, list[str]]], file: str
-) -> Iterator[tuple[int, Any]]:
+def _named_cells(header: list[str], lines: list[tuple[int, list[str]]], file: str) -> Iterator[tuple[int, Any]]:
     if repeated := next((name for name in header if name and header.count(name) > 1), None):
         raise FastwrapError(f"{file}: two columns are named {repeated}")
-    pages: dict[tuple[str, str], tuple[int, list[dict[str, Any]]]] = {}
     for number, cells in lines:
         if any(cell and (at >= len(header) or not header[at]) for at, cell in enumerate(cells)):
             raise FastwrapError(
                 f"{file}:{number}: a value here has no column; one that holds the separator needs quotes"
             )
-        row = {name: cell for name, cell in zip(header, cells + [""] * len(header), strict=False) if name}
-        place = row.pop(header[column]), row.get("_url", "")
+        yield number, {name: cell for name, cell in zip(header, cells + [""] * len(header), strict=False) if name}
+
+
+def _pages_of_table(lines: Iterator[tuple[int, Any]], column: str) -> Iterator[tuple[int, Any]]:
+    pages: dict[tuple[str, str], tuple[int, list[dict[str, Any]]]] = {}
+    for number, row in lines:
+        place = row.pop(column), row.get("_url", "")
         pages.setdefault(place, (number, []))[1].append({k: _cell(v) for k, v in row.items() if k not in PROVENANCE})
     has_records = any(len(rows) > 1 for _, rows in pages.values())
     for (source, url), (number, rows) in pages.items():
         yield number, {"_source": source, "_url": url} | ({"record": rows} if has_records else rows[0])
 
 
-def _page_of(row: Mapping[str, Any], folder: str, limits: Limits) -> Page:
+def page_of(row: Mapping[str, Any], folder: str, limits: Limits) -> Capture:
     from fastwrap.bulk.api import read
 
     source, url, faults = row.get("_source"), row.get("_url"), list[object]()
@@ -118,11 +128,11 @@ def _page_of(row: Mapping[str, Any], folder: str, limits: Limits) -> Page:
         raise FastwrapError(str(faults[0]) if faults else f"{path} has no page{f' with the URL {url}' * bool(url)}")
     if not url and next(pages, None):
         raise FastwrapError(f"{path} has several pages; say which with _url")
-    return Page(page.body, page.url, page.content_type, limits=limits)
+    return page
 
 
-def read_examples(path: str | os.PathLike[str], limits: Limits = DEFAULT_LIMITS) -> list[Example]:
-    file = os.fspath(path)
+def read_rows(file: str, keys: Collection[str] = ()) -> Iterator[tuple[int, Any]]:
+    """Each example as it is written, with its line."""
     try:
         with open(file, "rb") as stream:
             data = stream.read(_LARGEST_FILE + 1)
@@ -131,15 +141,19 @@ def read_examples(path: str | os.PathLike[str], limits: Limits = DEFAULT_LIMITS)
     if len(data) > _LARGEST_FILE:
         raise FastwrapError(f"{file}: a file of examples has at most {_LARGEST_FILE:,} bytes")
     text = re.sub(r"\r\n?", "\n", html_to_unicode(None, data)[1])
-    examples = []
-    for line, row in (_json_rows if text.lstrip()[:1] in "{[" else _csv_rows)(text, file):
+    return _json_rows(text, file) if text.lstrip()[:1] in "{[" else _csv_rows(text, file, keys)
+
+
+def read_examples(path: str | os.PathLike[str], limits: Limits = DEFAULT_LIMITS) -> list[Example]:
+    file, examples = os.fspath(path), []
+    for line, row in read_rows(file):
         try:
             if not isinstance(row, dict):
                 raise FastwrapError("expected an object with _source and the wanted values")
             values = {key: value for key, value in row.items() if key not in PROVENANCE}
-            examples.append(
-                Example(_page_of(row, os.path.dirname(file), limits), values, row.get("_url") or row["_source"])
-            )
+            found = page_of(row, os.path.dirname(file), limits)
+            page = Page(found.body, found.url, found.content_type, limits=limits)
+            examples.append(Example(page, values, row.get("_url") or row["_source"]))
         except FastwrapError as error:
             raise FastwrapError(f"{file}:{line}: {error}") from None
     return examples

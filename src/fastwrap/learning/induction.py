@@ -10,9 +10,10 @@ from fastwrap.learning.alignment import align
 from fastwrap.learning.examples import COUNTER_EXAMPLES, MORE, Node, Span
 from fastwrap.learning.fields import FieldLearner, Fit, Lesson
 from fastwrap.learning.json_paths import by_json
+from fastwrap.learning.proposals import ITSELF
 from fastwrap.learning.records import RecordLearner, RecordLesson
 from fastwrap.learning.sheets import Sheet, Wanted
-from fastwrap.learning.trials import Bench, Candidate
+from fastwrap.learning.trials import Bench, Candidate, selecting
 
 Values = Mapping[str, Any]
 
@@ -20,6 +21,10 @@ Values = Mapping[str, Any]
 class Task(NamedTuple):
     examples: Sequence[tuple[Sheet, Values]]
     unlabelled: Sequence[Sheet]
+
+
+class Itself(dict[str, Any]):
+    """In place of a record: values that are written as an object, but are found in its parent."""
 
 
 class Induced(NamedTuple):
@@ -56,7 +61,7 @@ def _gives_nodes(candidate: Candidate) -> bool:
     return not isinstance(extraction, elog.SubText) and not elog.gives_values(extraction)
 
 
-class _Induction:
+class Induction:
     def __init__(self) -> None:
         self.assembly = Assembly()
         self.doubts: dict[Sheet, list[str]] = {}
@@ -121,7 +126,15 @@ class _Induction:
             has_records = any(
                 isinstance(item, Mapping) for values in given.values() for item in as_list(values.get(key))
             )
-            (self._records if has_records else self._field)(bench, key, given, parent)
+            own = {
+                at: item for at, each in given.items() for item in as_list(each.get(key)) if isinstance(item, Itself)
+            }
+            if own:
+                name = self.assembly.name_for(key, is_one=not any(isinstance(e.get(key), list) for e in given.values()))
+                self.assembly.add_stages(selecting(ITSELF, 0).stages, name, parent)
+                self.learn_object(bench, own, name)
+            else:
+                (self._records if has_records else self._field)(bench, key, given, parent)
 
 
 def is_present(bench: Bench, site: int, wanted: Wanted) -> bool:
@@ -139,7 +152,7 @@ def _without_typos(bench: Bench, lessons: list[Lesson]) -> list[Lesson]:
 
 
 def generalise(task: Task) -> Induced:
-    induction = _Induction()
+    induction = Induction()
     for sheet, values in task.examples:
         sheet.example_texts = {text for value in texts_of(values) if len(text := sheet.wanted(value).text) > 3}
     bench = Bench([*(sheet for sheet, _ in task.examples), *task.unlabelled])

@@ -17,7 +17,6 @@ from fastwrap.sources.events import (
     Selection,
     Skipped,
     is_asset_type,
-    is_html_type,
 )
 from fastwrap.sources.http import REDIRECTS, Body, decode_body, read_head
 from fastwrap.sources.records import ARC, Dialect, Record
@@ -69,7 +68,7 @@ def _page(record: Record, dialect: Dialect, source: str, selection: Selection) -
     if head and head.status not in selection.statuses:
         location = head.fields.get(b"location", b"").decode(errors="replace")
         return Skipped(f"status {head.status}", fields.url, location if head.status in REDIRECTS else None)
-    if not is_asset and not is_html_type(content_type):
+    if not is_asset and not selection.wants_type(content_type):
         return NOT_HTML
     if record.is_oversized:
         raise over_limit("page_bytes", selection.page_bytes)

@@ -57,6 +57,7 @@ def printed(text: str) -> str:
 Event = Capture | Skipped | Fault
 
 HTML_TYPES = ("text/html", "application/xhtml+xml")
+PLAIN_TEXT, PDF = "text/plain", "application/pdf"
 _ASSET_TYPE = re.compile(r"""(?ai)[ "]*(?:text/css|(?:image|font)/[\w.+-]+) *(?:;|"?$)""")
 NOT_HTML = Skipped("not HTML")
 OTHER_URL = Skipped("URL filter")
@@ -88,6 +89,10 @@ class Selection(NamedTuple):
     may_fetch: bool = False  # links that are not in the inputs
     web: WebRules = WebRules()
     with_assets: bool = False  # an archive's styles, fonts and images count too, whatever their URL
+    other_type: str | None = None  # the media type that is read besides HTML
+
+    def wants_type(self, content_type: str | None) -> bool:
+        return is_html_type(content_type) or bare_type(content_type) == (self.other_type or "text/html")
 
     def wants_url(self, url: str | None) -> bool:
         return self.url is None or (url is not None and self.url.search(url) is not None)
@@ -95,6 +100,10 @@ class Selection(NamedTuple):
 
 def is_asset_type(content_type: str | None) -> bool:
     return content_type is not None and _ASSET_TYPE.match(content_type) is not None
+
+
+def bare_type(content_type: str | None) -> str:
+    return (content_type or "").partition(";")[0].strip(' "').lower()
 
 
 def is_html_type(content_type: str | None) -> bool:

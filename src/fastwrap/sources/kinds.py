@@ -4,13 +4,17 @@ import re
 from typing import Literal
 
 from fastwrap.errors import FastwrapError
+from fastwrap.sources.events import PDF, PLAIN_TEXT, Capture, bare_type
 
 Kind = Literal["warc", "arc", "zip", "parquet", "tar", "json lines", "mhtml", "page", "other"]
 
 _COMPRESSED = r"(?:\.(?:gz|zst|lz4))?$"
 _PAGE_NAME = re.compile(r"(?i)\.[sx]?html?" + _COMPRESSED)
+_TEXT_NAME = re.compile(r"(?i)\.(?:te?xt|md|eml)" + _COMPRESSED)
+_PDF_NAME = re.compile(r"(?i)\.pdf" + _COMPRESSED)
 _EXTENSION = re.compile(r"(?i)\.(warc|arc|zip|wacz|parquet|tar|tgz|jsonl|ndjson|json|csv|tsv)" + _COMPRESSED)
 _MARKUP = re.compile(rb"(?is)(?:\xef\xbb\xbf)?\s*(?=<).*?<(?:!doctype\s+html|html|head|body)[\s>]")
+_TAG = re.compile(rb"(?i)</[a-z][a-z0-9]*>|<(?:!doctype|html|body|br|p|li|td|h[1-6])[\s/>]")
 _JSON = re.compile(rb'(?:\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"')
 _MHTML = re.compile(rb"(?is)[a-z-]+: .*?\ncontent-type:\s*multipart/related")
 _LISTING = re.compile(rb"(?i)(?:https?://[^<\s]+|[^<\n]+\.(?:html?|w?arc|gz))\s*\n[^<]*\Z")
@@ -32,6 +36,21 @@ def _by_signature(opening: bytes) -> Kind | None:
     if packing := next((kind for magic, kind in _OTHER_PACKING.items() if opening.startswith(magic)), None):
         raise FastwrapError(f"{packing} files are not read; unpack it, or pipe it in with - as the input")
     return "mhtml" if _MHTML.match(opening) else None
+
+
+def other_type_of(name: str, opening: bytes) -> str | None:
+    """The media type of a file that only some commands read."""
+    if opening.startswith(b"%PDF-") or (_PDF_NAME.search(name) and not _MARKUP.match(opening)):
+        return PDF
+    return PLAIN_TEXT if _TEXT_NAME.search(name) else None
+
+
+def media_type(page: Capture) -> str:
+    """By its header; for a file, by its name, or failing that by whether it has any tag."""
+    if known := bare_type(page.content_type) or other_type_of(page.source, page.body[:4096]):
+        return known
+    is_markup = _PAGE_NAME.search(page.source) or _TAG.search(page.body.replace(b"\0", b""))
+    return "text/html" if is_markup else PLAIN_TEXT
 
 
 def _json_lines(opening: bytes) -> Kind:

@@ -23,7 +23,7 @@ from fastwrap.sources.compression import (
 )
 from fastwrap.sources.events import NOT_HTML, OTHER_URL, Capture, Event, Fault, Selection, Skipped
 from fastwrap.sources.inputs import Input, read_fault
-from fastwrap.sources.kinds import Kind, indexed_kind, kind_of
+from fastwrap.sources.kinds import Kind, indexed_kind, kind_of, other_type_of
 from fastwrap.sources.records import ARC, WARC, Dialect, RecordReader, detect_dialect
 from fastwrap.sources.tables import read_json_lines, read_line, read_parquet
 
@@ -118,7 +118,12 @@ class PartReader:
         try:
             if not opening and first and isinstance(first[0], Damage):
                 raise FastwrapError(first[0].message)
-            kind = kind_of(name, opening, is_named=is_named, reads_tables=bool(self._selection.html_column))
+            other_type = self._selection.other_type
+            kind: Kind = (
+                "page"
+                if other_type and other_type == other_type_of(name, opening)
+                else kind_of(name, opening, is_named=is_named, reads_tables=bool(self._selection.html_column))
+            )
         except FastwrapError as error:
             yield Fault(name, None, str(error))
             return

@@ -17,7 +17,7 @@ from protego import Protego
 from fastwrap import __version__
 from fastwrap.errors import PageError
 from fastwrap.limits import over_limit
-from fastwrap.sources.events import NOT_HTML, Capture, Event, Fault, Selection, Skipped, is_html_type
+from fastwrap.sources.events import NOT_HTML, Capture, Event, Fault, Selection, Skipped
 from fastwrap.sources.http import REDIRECTS, Body, Head, decode_body
 
 _AGENT = "fastwrap"
@@ -86,11 +86,11 @@ class _Site:
         self._free_at += max(0.0, delay - self.delay)
         self.delay = max(self.delay, delay)
 
-    def _exchange(self, url: URL, most_bytes: int, any_type: bool) -> _Response:
+    def _exchange(self, url: URL, most_bytes: int, wants: Callable[[str | None], bool]) -> _Response:
         pinned = httpx.URL(url.href).copy_with(host=self._addresses[0])
         deadline, body = time.monotonic() + _LONGEST_RESPONSE_SECONDS, bytearray()
         with self.client.stream("GET", pinned, extensions={"sni_hostname": self._name}) as response:
-            if any_type or is_html_type(response.headers.get("content-type")):
+            if wants(response.headers.get("content-type")):
                 for data in response.iter_raw():
                     body += data
                     if len(body) > most_bytes:
@@ -99,12 +99,12 @@ class _Site:
                         raise httpx.ReadTimeout("the response took too long")
             return _Response(response.status_code, response.headers, bytes(body))
 
-    def request(self, url: URL, most_bytes: int, *, any_type: bool = False) -> _Response:
+    def request(self, url: URL, most_bytes: int, wants: Callable[[str | None], bool]) -> _Response:
         pauses = iter(_PAUSES)
         while True:
             time.sleep(max(0.0, self._free_at - time.monotonic()))
             try:
-                response = self._exchange(url, most_bytes, any_type)
+                response = self._exchange(url, most_bytes, wants)
                 self._free_at = time.monotonic() + self.delay
                 if response.status not in _WORTH_RETRYING:
                     return response
@@ -162,7 +162,7 @@ class Web:
         """As RFC 9309 has it, a missing file allows everything, and one that cannot be reached nothing."""
         url = URL("/robots.txt", url.href)
         for _ in range(_MOST_REDIRECTS):
-            response = self._site(url, any_host=True).request(url, _ROBOTS_BYTES, any_type=True)
+            response = self._site(url, any_host=True).request(url, _ROBOTS_BYTES, lambda _: True)
             if response.status >= 500:
                 raise _RefusedError(f"the server answered {response.status}")
             if response.status not in REDIRECTS or not URL.can_parse(response.headers.get("location", ""), url.href):
@@ -189,7 +189,7 @@ class Web:
 
     def _follow(self, url: URL) -> Capture | Skipped:
         for _ in range(_MOST_REDIRECTS):
-            response = self._permitted_site(url).request(url, self._selection.page_bytes)
+            response = self._permitted_site(url).request(url, self._selection.page_bytes, self._selection.wants_type)
             if response.status not in REDIRECTS or "location" not in response.headers:
                 break
             if not URL.can_parse(response.headers["location"], url.href):
@@ -203,7 +203,7 @@ class Web:
             if response.status in (401, 403):  # a ban must not pass for the end of a crawl
                 raise _RefusedError(f"the server answered {response.status}")
             return Skipped(f"status {response.status}")
-        if not is_html_type(response.headers.get("content-type")):
+        if not self._selection.wants_type(response.headers.get("content-type")):
             return NOT_HTML
         if len(response.body) > self._selection.page_bytes:
             raise over_limit("page_bytes", self._selection.page_bytes)

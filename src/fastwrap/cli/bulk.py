@@ -1,0 +1,132 @@
+"""The options and the steps that the bulk commands share."""
+
+import json
+import re
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import click
+
+from fastwrap.cli.options import all_of, size
+
+if TYPE_CHECKING:
+    from fastwrap.bulk.extractor import Extractor
+    from fastwrap.bulk.runner import Run
+    from fastwrap.sources.events import Selection
+
+SOME_FAILED = 1
+
+
+def _requirements(_context: click.Context, _parameter: click.Parameter, settings: Sequence[str]) -> dict[str, float]:
+    required = {}
+    for setting in settings:
+        found = re.fullmatch(r"(.+)=([0-9]*\.?[0-9]+)(%?)", setting)
+        if not found or (rate := float(found[2]) / (100 if found[3] else 1)) > 1:
+            raise click.BadParameter(f"expected a field and a rate, such as price=0.95 or price=95%, not {setting!r}")
+        required[found[1]] = rate
+    return required
+
+
+output_options = all_of(
+    click.option(
+        "-o", "--output", metavar="PATH", help="A .jsonl, .parquet, .csv or .xml file, or a folder of shards."
+    ),
+    click.option("--format", "format_name", metavar="NAME", help="The format, where -o does not say it."),
+    click.option("--overwrite", is_flag=True, help="Replace an existing output."),
+    click.option("--inputs-from", metavar="FILE", multiple=True, help="A file that lists inputs, one per line."),
+)
+entity_rows_option = click.option("--rows", metavar="ENTITY", help="Write a row for each instance of this entity.")
+work_options = all_of(
+    click.option("-j", "--jobs", type=click.IntRange(1, 4096), metavar="N", help="Worker processes [one per core]."),
+    click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster."),
+    click.option("--shard-size", type=size, metavar="SIZE", help="Bytes of input in a shard [16M for a folder]."),
+    click.option("--report", "report_path", type=Path, metavar="FILE", help="Also write the report as JSON."),
+    click.option(
+        "--require", metavar="FIELD=RATE", multiple=True, callback=_requirements, help="Fail if filled less often."
+    ),
+    click.option("-q", "--quiet", is_flag=True, help="Show faults only: no progress and no report."),
+)
+
+
+class Bulk(NamedTuple):
+    output: str | None
+    format_name: str | None
+    overwrite: bool
+    inputs_from: tuple[str, ...]
+    jobs: int | None
+    scheduler: str | None
+    shard_size: int | None
+    report_path: Path | None
+    require: dict[str, float]
+    quiet: bool
+
+    @classmethod
+    def taken_from(cls, options: dict[str, Any]) -> "Bulk":
+        """What stays in `options` says which pages are read."""
+        return cls(*map(options.pop, cls._fields))
+
+    def with_listed(self, inputs: Sequence[str]) -> list[str]:
+        from fastwrap.sources.inputs import read_listing
+
+        return [*inputs, *(location for listing in self.inputs_from for location in read_listing(listing))]
+
+    def prepare(self, extractor: "Extractor", inputs: Sequence[str], selection: "Selection") -> "Run":
+        from fastwrap.bulk.runner import Run
+
+        prepared = Run(extractor, self.with_listed(inputs), self.output, selection, self.format_name)
+        prepared.report.shortfalls(self.require)  # refuses an unknown field before the run
+        if self.report_path:
+            _make_way_for_report(self.report_path, prepared, self.output, self.overwrite)
+        return prepared
+
+    def execute(self, prepared: "Run") -> None:
+        from fastwrap.cli.progress import Progress, report_lines
+        from fastwrap.sinks.files import whole_file
+
+        has_screen = sys.stderr.isatty() and (self.output is not None or not sys.stdout.isatty())
+        progress = Progress(prepared.inputs, draws_bar=has_screen and not self.quiet)
+        prepared.on_study = progress.studied
+        try:
+            report = prepared.execute(
+                progress,
+                jobs=self.jobs,
+                scheduler=self.scheduler,
+                overwrite=self.overwrite,
+                shard_bytes=self.shard_size,
+            )
+        finally:
+            progress.clear()
+        shortfalls = report.shortfalls(self.require)
+        for line in [*([] if self.quiet else report_lines(report)), *(f"fastwrap: {each}" for each in shortfalls)]:
+            click.echo(line, err=True)
+        if self.report_path:
+            with whole_file(self.report_path) as file:
+                file.write(json.dumps(report.as_json() | {"shortfalls": shortfalls}, indent=2).encode() + b"\n")
+        if report.failed or shortfalls:
+            sys.exit(SOME_FAILED)
+
+
+def _make_way_for_report(path: Path, prepared: "Run", output: str | None, overwrite: bool) -> None:
+    from fastwrap.sinks.files import refuse_existing
+    from fastwrap.sources.inputs import Input
+
+    place, output_place = path.resolve(), output and Path(output).resolve()
+    if place == output_place:
+        raise click.UsageError("the report and the output need different names")
+    if place.parent != output_place or place.exists():
+        refuse_existing(path, overwrite or _is_report(path))
+    if _is_report(path):  # the last run's may lie in a folder of inputs
+        prepared.inputs = [
+            each for each in prepared.inputs if not (isinstance(each, Input) and Path(each.location).resolve() == place)
+        ]
+
+
+def _is_report(path: Path) -> bool:
+    """The same command can be given again to resume, so it may replace its own kind of file."""
+    try:
+        with path.open("rb") as file:
+            return re.match(rb'\{\n  "pages": [0-9]+,\n  "page_bytes":', file.read(100)) is not None
+    except OSError:
+        return False

@@ -1,0 +1,142 @@
+"""fastwrap infer"""
+
+import os
+import sys
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from fastwrap.cli.bulk import SOME_FAILED, Bulk, entity_rows_option, output_options, work_options
+from fastwrap.cli.options import filter_options, limit_option
+from fastwrap.errors import FastwrapError, PageError
+from fastwrap.limits import Limits
+
+if TYPE_CHECKING:
+    from fastwrap.infer.api import Inferrer
+    from fastwrap.infer.sites import Site
+    from fastwrap.sources.events import Selection
+
+_MOST_NOTES = 10
+
+
+def _tell(line: object) -> None:
+    from fastwrap.sources.events import printed
+
+    click.echo(printed(str(line)), err=True)
+
+
+def _is_folder(target: str) -> bool:
+    return target.endswith(os.sep) or os.path.isdir(target) or not Path(target).suffix
+
+
+def _save_wrappers(sites: Mapping[str, "Site"], target: str, bulk: Bulk) -> None:
+    from fastwrap.infer.sites import file_name_of
+    from fastwrap.sinks.files import refuse_existing, whole_file, writing
+
+    if _is_folder(target):
+        with writing(target):
+            Path(target).mkdir(parents=True, exist_ok=True)
+    elif len(sites) > 1:
+        shown = ", ".join([*sites][:3]) + ", ..." * (len(sites) > 3)
+        raise FastwrapError(f"the pages are of {len(sites):,} sites ({shown}); give --save-wrapper a folder")
+    paths = {name: Path(target, *[file_name_of(name)] * _is_folder(target)) for name in sites}
+    for name, site in sites.items():
+        if site.wrapper:
+            refuse_existing(paths[name], bulk.overwrite)
+    for name, site in sites.items():
+        if not site.wrapper:
+            _tell(f"fastwrap: no wrapper is saved for {name}, since no instances were found in a regular place")
+            continue
+        with whole_file(paths[name], overwrite=bulk.overwrite) as file:
+            file.write(site.wrapper.text.encode())
+        if not bulk.quiet or site.reproduced < 0.95 * site.values:
+            _tell(f"{paths[name]} gives {site.reproduced:,} of the {site.values:,} values on the site's first pages")
+    if not sites:
+        _tell("fastwrap: no wrapper is saved, since there is no HTML page")
+
+
+def _explain(inferrer: "Inferrer", inputs: Sequence[str], selection: "Selection") -> None:
+    from fastwrap.bulk.api import studied_events
+    from fastwrap.bulk.runner import find_inputs
+    from fastwrap.infer.explanation import explanation_lines
+    from fastwrap.infer.extractor import PageExtractor
+    from fastwrap.sources.events import Capture, Fault, printed
+
+    extractor, events = studied_events(inferrer.extractor(), find_inputs(inputs, selection), selection)
+    assert isinstance(extractor, PageExtractor)
+    has_failed = False
+    for event in events:
+        if isinstance(event, Capture):
+            try:
+                lines = explanation_lines(inferrer.explain(event, site=extractor.site(event)))
+                click.echo("\n".join(map(printed, (event.url or event.source, *lines))))
+            except PageError as error:
+                event = Fault(event.source, event.offset, str(error))
+        if isinstance(event, Fault):
+            has_failed = True
+            _tell(f"fastwrap: {event}")
+    sys.exit(SOME_FAILED * has_failed)
+
+
+@click.command(short_help="Extract from sites never seen, by a domain model.")
+@click.argument("model")
+@click.argument("inputs", nargs=-1, metavar="INPUT...")
+@click.option("--samples", metavar="FILE", help="Known values to learn from: JSON Lines, CSV or TSV.")
+@click.option("--mentions", is_flag=True, help="Add every place where each value is mentioned.")
+@click.option("--save-wrapper", metavar="PATH", help="Keep the site's wrapper; with a folder, one for each site.")
+@click.option("--wrapper", metavar="PATH", help="Use a saved wrapper, or a folder of them, and learn no new one.")
+@click.option("--no-joint", is_flag=True, help="Parse each page by itself.")
+@click.option("--explain", is_flag=True, help="Show the evidence for each value, in place of rows.")
+@limit_option
+@output_options
+@entity_rows_option
+@filter_options
+@work_options
+def infer(
+    *,
+    model: str,
+    inputs: tuple[str, ...],
+    samples: str | None,
+    mentions: bool,
+    save_wrapper: str | None,
+    wrapper: str | None,
+    no_joint: bool,
+    explain: bool,
+    limits: Limits,
+    rows: str | None,
+    **options: Any,
+) -> None:
+    """Find the instances of a domain model on pages of any site, or in plain text.
+
+    MODEL is a TOML file that describes the entities and their attributes. The inputs, outputs and exit status are
+    those of run. Pages with one host, or files in one folder, are a site, and are parsed together.
+    """
+    from fastwrap.bulk.api import prepare
+    from fastwrap.infer.api import Inferrer
+    from fastwrap.infer.extractor import SiteExtractor
+    from fastwrap.sinks.files import refuse_existing
+
+    bulk = Bulk.taken_from(options)
+    if not inputs and not bulk.inputs_from:
+        raise click.UsageError("name at least one input after the model, or - for standard input")
+    if no_joint and (save_wrapper or wrapper):
+        raise click.UsageError("a site's wrapper is part of the joint parse, so it does not go with --no-joint")
+    if explain and (bulk.output or save_wrapper):
+        raise click.UsageError("--explain only prints, so it does not go with -o or --save-wrapper")
+    if save_wrapper and not _is_folder(save_wrapper):
+        refuse_existing(Path(save_wrapper), bulk.overwrite)
+    inferrer = Inferrer(model, samples, mentions=mentions, joint=not no_joint, wrappers=wrapper, limits=limits)
+    more = [f"and so on for {len(inferrer.notes) - _MOST_NOTES:,} more"] * (len(inferrer.notes) > _MOST_NOTES)
+    for note in inferrer.notes[:_MOST_NOTES] + more:
+        _tell(f"fastwrap: {note}")
+    extractor, selection = prepare(inferrer, rows, options)
+    if explain:
+        _explain(inferrer, bulk.with_listed(inputs), selection)
+    prepared = bulk.prepare(
+        SiteExtractor(inferrer, rows, keeps_wrappers=True) if save_wrapper else extractor, inputs, selection
+    )
+    if save_wrapper:
+        prepared.on_studied = lambda sites: _save_wrappers(sites, save_wrapper, bulk)
+    bulk.execute(prepared)

@@ -1,0 +1,107 @@
+"""fastwrap.Inferrer"""
+
+import os
+from collections.abc import Iterable
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from fastwrap.infer.built_in import with_built_in
+from fastwrap.infer.candidates import Local, ModelReader
+from fastwrap.infer.document import Document, document_of
+from fastwrap.infer.explanation import Explained, explain
+from fastwrap.infer.pages import Parse
+from fastwrap.infer.sites import Site, Studier
+from fastwrap.limits import DEFAULT_LIMITS, Limits
+from fastwrap.model.description import Model
+from fastwrap.model.reading import model_of
+from fastwrap.model.records import Record
+from fastwrap.model.tokens import plain_page
+from fastwrap.page import Html, Page
+from fastwrap.sources.events import PLAIN_TEXT, Capture, bare_type
+from fastwrap.wrapper import Wrapper
+
+if TYPE_CHECKING:
+    from fastwrap.bulk.extractor import Extractor
+    from fastwrap.infer.samples import Samples
+
+AnyPage = Html | Page | Capture
+
+
+class Inferrer:
+    """Finds a domain model's instances on pages of any site. It can be pickled, and shared by threads.
+
+    `mentions` adds `_mentions` to each instance. `joint` and `wrappers` are for `fastwrap.run` and `fastwrap.stream`:
+    whether to study each site first, and a saved wrapper, or a folder with one for each site, to use for that.
+    """
+
+    other_type = PLAIN_TEXT
+
+    def __init__(
+        self,
+        model: Model | str | os.PathLike[str],
+        samples: "Samples | None" = None,
+        *,
+        mentions: bool = False,
+        joint: bool = True,
+        wrappers: str | os.PathLike[str] | None = None,
+        limits: Limits = DEFAULT_LIMITS,
+    ):
+        self.mentions, self.joint, self.wrappers, self.limits = mentions, joint, wrappers, limits.checked()
+        model = model_of(model)
+        self.model = model._replace(roots=tuple(map(with_built_in, model.roots)))
+        self.notes: list[str] = []  # about samples that could be used only in part
+        if samples is not None:
+            from fastwrap.infer.samples import read_samples
+            from fastwrap.infer.training import train
+
+            self.model, self.notes = train(self.model, read_samples(samples, model, limits), limits)
+        _ = self._reader  # a model that cannot be compiled is refused here, and not on the first page
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_reader"}
+
+    @cached_property
+    def _reader(self) -> ModelReader:
+        return ModelReader(self.model, self.limits)
+
+    def _document(self, page: AnyPage, url: str | None = None, content_type: str | None = None) -> Document:
+        if isinstance(page, Capture):
+            return document_of(page, self.limits)
+        if isinstance(page, Page):
+            return Document(page)
+        if bare_type(content_type) != PLAIN_TEXT:
+            return Document(Page(page, url, content_type, limits=self.limits))
+        if isinstance(page, str):
+            return Document(plain_page(page, self.limits), is_plain=True)
+        return document_of(Capture(bytes(page), "", content_type=content_type), self.limits)
+
+    def _parse(self, document: Document, local: Local) -> Parse:
+        return Parse(self.model, self._reader, document, local)
+
+    def extract(
+        self, page: AnyPage, url: str | None = None, content_type: str | None = None, *, site: Site | None = None
+    ) -> Record:
+        """The page's instances. It is HTML unless `content_type` is text/plain."""
+        document = self._document(page, url, content_type)
+        return self._parse(document, (site or Site()).local(document)).record(with_mentions=self.mentions)
+
+    def explain(
+        self, page: AnyPage, url: str | None = None, content_type: str | None = None, *, site: Site | None = None
+    ) -> list[Explained]:
+        """The evidence for each value, and for the best candidates that were not taken."""
+        document = self._document(page, url, content_type)
+        return [*explain(self._parse(document, (site or Site()).local(document)), self.model.entities(), self._reader)]
+
+    def study(self, pages: Iterable[AnyPage], saved: Wrapper | None = None, *, with_wrapper: bool = True) -> Site:
+        """Parse some pages of one site together. The result improves `extract`, and has a wrapper for the site."""
+        if isinstance(pages, Html | Page | Capture):
+            raise TypeError("expected a list of pages, not one page")
+        studier, documents = Studier(self.model, self.limits, self._parse), [*map(self._document, pages)]
+        site = studier.study(documents, saved)
+        return studier.with_wrapper(site, documents) if with_wrapper else site
+
+    def extractor(self, rows: str | None = None) -> "Extractor":
+        """For fastwrap's own bulk runs."""
+        from fastwrap.infer.extractor import extractor_for
+
+        return extractor_for(self, rows)

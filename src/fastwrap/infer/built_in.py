@@ -1,0 +1,70 @@
+"""The evidence that holds in every domain, and what follows from an attribute's name, type, units and examples."""
+
+import re
+from collections.abc import Iterator
+
+from fastwrap.model.description import CONTENT, KINDS, Attribute, Entity, Evidence
+from fastwrap.model.token_patterns import Marks, Phrases, choice, sequence
+
+# Of a phrase's shape and place, whatever it says.
+WHOLE, OPENS_MID, CLOSES_MID = "fills its element or line", "starts inside a phrase", "ends inside a phrase"
+SPLITS, IS_LABEL, LINES, IN_TITLE = "splits a word", "is a label", "has several lines", "is in the page's title"
+TEMPLATE, BASE_RATE = "is on most pages of the site", "the base rate"
+_FORMS = {WHOLE: 0.04, OPENS_MID: 0.007, CLOSES_MID: 0.007, SPLITS: 0.0004, IS_LABEL: 0.001, LINES: 0.005}
+_FORMS |= {IN_TITLE: 0.008, TEMPLATE: 0.002}
+
+_ASIDE = "nav, footer, select, button, del, s, strike, [role=navigation]"
+# Steps of the mapping from a distance to a probability: the distances, and the precision there.
+_LIKENESS = {(0.0, 0.15): 0.3, (0.15, 0.3): 0.12, (0.3, 0.45): 0.04}
+_DEVIATIONS = {(0.0, 1.0): 0.06, (1.0, 2.0): 0.04, (2.0, 3.5): 0.015, (3.5, float("inf")): 0.002}
+
+
+def likeness(examples: tuple[str, ...], origin: str) -> Iterator[Evidence]:
+    for band, precision in _LIKENESS.items():
+        yield Evidence("like", examples, precision, 0, "likeness", origin=origin, band=band)
+
+
+def typicality(mean: float, deviation: float, origin: str) -> Iterator[Evidence]:
+    for band, precision in _DEVIATIONS.items():
+        yield Evidence("near", (f"{mean:.6g}", f"{deviation:.6g}"), precision, 0, "number", origin=origin, band=band)
+
+
+def _of_content(attribute: Attribute) -> Iterator[Evidence]:
+    if attribute.units:
+        units = Phrases(tuple(attribute.units))
+        pattern = choice(sequence(Marks("number"), units), sequence(units, Marks("number")))
+        yield Evidence("units", units.phrases, 0.6, 0.5, CONTENT, pattern=pattern)
+    if attribute.type != "text" or attribute.distribution:
+        concept, precision = ("date", 0.3) if attribute.type == "date" else ("number", 0.05)
+        yield Evidence("pattern", (f"<{concept}>",), precision, 0, CONTENT, pattern=Marks(concept))
+    if attribute.distribution:
+        yield from typicality(*attribute.distribution, "")
+    if examples := tuple(each for own in attribute.evidence if own.kind == "examples" for each in own.match):
+        yield from likeness(examples, "")
+
+
+def _implied(attribute: Attribute, entity: Entity) -> Iterator[Evidence]:
+    words = re.sub(r"[_ -]+", " ", attribute.name).lower()
+    labels = {each.lower() for own in attribute.evidence if own.kind == "label" for each in own.match}
+    if words not in labels:
+        forms = (words, attribute.name.lower().replace("_", "-"), *[f"{words}s", f"{words}(s)"] * attribute.is_list)
+        yield Evidence("label", (words,), 0.6, *KINDS["label"][1:], pattern=Phrases(forms))
+    if not any(own.kind == "markup" for own in attribute.evidence):
+        yield Evidence("markup", (words,), *KINDS["markup"])
+    yield from _of_content(attribute)
+    if attribute.is_required and attribute.type == "text" and not any(e.group == CONTENT for e in attribute.evidence):
+        yield Evidence("in", ("h1, h2, h3, h4, h5, h6",), 0.2, 0, KINDS["in"].group)
+        if entity.per_page > 1:
+            yield Evidence("in", ("a, b, strong, dt, th",), 0.07, 0, KINDS["in"].group)
+    yield Evidence("in", (_ASIDE,), 0.003, 0, "aside")
+    yield from (Evidence(form, (), precision, 0, form) for form, precision in _FORMS.items())
+
+
+def with_built_in(entity: Entity) -> Entity:
+    def completed(attribute: Attribute) -> Attribute:
+        implied = (each._replace(origin="built in") for each in _implied(attribute, entity))
+        return attribute._replace(evidence=(*attribute.evidence, *implied))
+
+    return entity._replace(
+        attributes=tuple(map(completed, entity.attributes)), children=tuple(map(with_built_in, entity.children))
+    )

@@ -1,0 +1,189 @@
+"""Attribute candidates: every phrase that some evidence proposes, with all the evidence that it has."""
+
+import re
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+from zlib import crc32
+
+from rapidfuzz import fuzz, process
+
+from fastwrap.infer import built_in as forms
+from fastwrap.infer.combination import Combiner, Hits
+from fastwrap.infer.document import Document
+from fastwrap.infer.findings import Finder, Finding, selector_of
+from fastwrap.infer.labels import is_colon
+from fastwrap.limits import Limits
+from fastwrap.model.description import CONTENT, Attribute, Evidence, Model
+from fastwrap.model.spotting import Spotter
+from fastwrap.model.token_patterns import Pattern, Phrases
+from fastwrap.model.tokens import EDGE, IN_WORD, LINE, SEPARATED, SIGN, SPACE, TOUCHING, Span
+from fastwrap.model.values import ValueReader
+
+WRAPPER = Evidence("is found by the site's wrapper", (), 0.6, 0.0, "wrapper", origin="site")
+NOT_WRAPPER = Evidence("is passed over by the site's wrapper", (), 0.002, 0.0, "wrapper", origin="site")
+
+MOST_COMPARED = 500  # examples
+_SELECTING = ("in", "markup", "mentioned_in")
+_ZEROED = str.maketrans("123456789", "0" * 9)
+
+
+class Candidate(NamedTuple):
+    start: int  # in tokens
+    stop: int
+    log_odds: float
+    text: str
+    value: Any
+    hits: Hits
+
+    def overlaps(self, other: "Candidate") -> bool:
+        return self.start < other.stop and other.start < self.stop
+
+
+class Local(NamedTuple):
+    """What a site's local patterns say about one page."""
+
+    template: Container[int] = frozenset()
+    wrapped: Mapping[tuple[str, str], set[Span]] = {}  # by entity and attribute
+
+
+def fingerprint(text: str) -> int:
+    return crc32(text.encode())
+
+
+def comparable(text: str) -> str:
+    """Two model numbers are alike whatever their digits."""
+    return text.casefold().translate(_ZEROED)
+
+
+def distance(text: str, examples: Sequence[str]) -> float:
+    """To the nearest, from 0 to 1: the share of characters that must be inserted or deleted."""
+    nearest = process.extractOne(comparable(text), examples, scorer=fuzz.ratio, score_cutoff=50)
+    return 1 - nearest[1] / 100 if nearest else 1
+
+
+def _pattern_of(evidence: Evidence) -> Pattern | None:
+    if evidence.kind != "like":
+        return evidence.pattern
+    words = {word for example in evidence.match[:MOST_COMPARED] for word in re.findall(r"[^\W\d_]{4,}", example)}
+    return Phrases(tuple(sorted(word for word in words if not word.islower())))
+
+
+class AttributeReader:
+    def __init__(self, attribute: Attribute, model: Model, numbers: Mapping[Pattern, int]):
+        self.attribute = attribute
+        self.evidence = (*attribute.evidence, WRAPPER, NOT_WRAPPER)
+        self.combiner = Combiner(self.evidence, model.combine)
+        self._values = ValueReader(attribute, model.locale)
+        self._forms = {each.kind: number for number, each in enumerate(self.evidence) if not each.match}
+        self._sought = [
+            (number, each, numbers[pattern] if (pattern := _pattern_of(each)) else selector_of(each))
+            for number, each in enumerate(attribute.evidence)
+            if each.match and each.kind != "near"
+        ]
+        self._bands: dict[tuple[str, tuple[str, ...]], list[int]] = {}
+        for number, each in enumerate(self.evidence):
+            if each.kind in ("like", "near"):
+                self._bands.setdefault((each.kind, each.match), []).append(number)
+        self._measures = [(self._measure(*key), bands) for key, bands in self._bands.items()]
+        self._content = {at for at, e in enumerate(self.evidence) if e.group == CONTENT and not e.is_against}
+        self._shaped = {at for at in self._content if self.evidence[at].kind in ("pattern", "regex", "units")}
+        self._labelled = {at for at, each in enumerate(self.evidence) if each.kind == "label"}
+
+    def label_numbers(self) -> Iterator[int]:
+        return (sought for _, each, sought in self._sought if each.kind == "label" and isinstance(sought, int))
+
+    def _measure(self, kind: str, match: tuple[str, ...]) -> Callable[[str], float]:
+        if kind == "like":
+            examples = [*map(comparable, match[:MOST_COMPARED])]
+            return lambda text: distance(text, examples)
+        mean, deviation = map(float, match)
+        return lambda text: -1 if (number := self._values.number(text)) is None else abs(number - mean) / deviation
+
+    def _finding(self, finder: Finder, evidence: Evidence, sought: int | str) -> Finding | None:
+        if isinstance(sought, str):
+            if evidence.kind == "mentioned_in":
+                return finder.mentions(sought)
+            return finder.element(sought, evidence, self.attribute)
+        if not finder.matches[sought]:
+            return None
+        if evidence.kind == "label":
+            return finder.label(sought, self.attribute)
+        if evidence.kind in ("left", "right"):
+            return (finder.left if evidence.kind == "left" else finder.right)(sought, evidence)
+        if evidence.kind == "like":
+            return Finding(finder.around_words(sought) if not evidence.band[0] else (), lambda *_: 0)
+        return finder.content(sought)
+
+    def _forms_of(self, finder: Finder, first: int, stop: int, hits: Hits, is_template: bool) -> dict[str, float]:
+        document, found = finder.document, dict.fromkeys(self._forms.keys() & {forms.BASE_RATE}, 1.0)
+        matched = {number for number, _ in hits}
+        opening = EDGE if is_colon(document, first - 1) else document.cut[first]
+        closing = max(document.cut[stop], SEPARATED) if stop in finder.labels else document.cut[stop]
+        is_shaped = not matched.isdisjoint(self._shaped)
+        if opening >= EDGE and closing >= EDGE:
+            found[forms.WHOLE] = 1.0
+        elif IN_WORD in (opening, closing):
+            found[forms.SPLITS] = 1
+        elif (opening == TOUCHING and document.cut[first - 1] == TOUCHING) or (
+            closing == TOUCHING and document.flags[stop] & SIGN and document.cut[stop + 1] == TOUCHING
+        ):
+            found[forms.SPLITS] = 0.3
+        if not is_shaped:
+            if opening <= SPACE:
+                found[forms.OPENS_MID] = 1
+            if closing <= SPACE:
+                found[forms.CLOSES_MID] = 1
+            if document.cut_after(first, LINE) < stop:
+                found[forms.LINES] = 1
+        if first < document.title[1]:
+            found[forms.IN_TITLE] = 1
+        elif finder.labels.get(first) == stop or (is_colon(document, stop) and document.cut[stop + 1] >= EDGE):
+            found[forms.IS_LABEL] = 1
+        if is_template:
+            # All pages of a site can be about one make, so a value with good reasons loses little.
+            found[forms.TEMPLATE] = 1 if matched.isdisjoint(self._content | self._labelled) else 0.3
+        return found
+
+    def _approximate(self, text: str) -> Iterator[tuple[int, float]]:
+        for measure, bands in self._measures:
+            gap = measure(text)
+            yield from ((at, 1) for at in bands if self.evidence[at].band[0] <= gap < self.evidence[at].band[1])
+
+    def candidates(self, finder: Finder, local: Local) -> list[Candidate]:
+        document, wrapped = finder.document, local.wrapped.get((self.attribute.owner, self.attribute.name))
+        findings = [(at, found) for at, *sought in self._sought if (found := self._finding(finder, *sought))]  # type: ignore[arg-type]
+        spans = set(wrapped or ())
+        spans.update(span for at, found in findings if not self.evidence[at].is_against for span in found.proposed)
+        tests = [(number, found.strength) for number, found in findings]
+        candidates = []
+        for first, stop in sorted(spans):
+            text = " ".join(document.text_of(first, stop).split())
+            if first == 0 or stop == len(document.flags) or (value := self._values.value(text)) is None:
+                continue
+            hits: list[tuple[int, float]] = [(at, strength) for at, test in tests if (strength := test(first, stop))]
+            own_forms = self._forms_of(finder, first, stop, hits, fingerprint(text) in local.template)
+            if wrapped:
+                own_forms[(WRAPPER if (first, stop) in wrapped else NOT_WRAPPER).kind] = 1
+            hits += [(self._forms[form], strength) for form, strength in own_forms.items()]
+            hits += self._approximate(text)
+            candidates.append(Candidate(first, stop, self.combiner.log_odds(hits), text, value, hits))
+        return candidates
+
+
+class ModelReader:
+    """A model, compiled."""
+
+    def __init__(self, model: Model, limits: Limits):
+        evidence = [each for attribute in model.attributes() for each in attribute.evidence]
+        selectors = [selector_of(each) for each in evidence if each.kind in _SELECTING]
+        self._spotter = Spotter(filter(None, map(_pattern_of, evidence)), selectors, model.locale, limits)
+        self.readers = {
+            entity.name: [AttributeReader(each, model, self._spotter.patterns) for each in entity.attributes]
+            for entity in model.entities()
+        }
+        self._label_numbers = {at for own in self.readers.values() for reader in own for at in reader.label_numbers()}
+
+    def candidates(self, document: Document, local: Local = Local()) -> dict[str, list[list[Candidate]]]:  # noqa: B008
+        """By entity, and then in the order of its attributes."""
+        finder = Finder(document, *self._spotter.spot(document), self._label_numbers)
+        return {name: [reader.candidates(finder, local) for reader in own] for name, own in self.readers.items()}

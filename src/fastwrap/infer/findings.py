@@ -1,0 +1,193 @@
+"""What one piece of evidence finds on a page: the phrases that it proposes, and how fully it matches any phrase."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import pairwise
+from typing import NamedTuple
+
+from fastwrap.infer.document import Document
+from fastwrap.infer.labels import Zone, is_whole_label, zones
+from fastwrap.model.description import Attribute, Evidence
+from fastwrap.model.spotting import Matches, longest_matches, stops
+from fastwrap.model.token_patterns import Marks
+from fastwrap.model.tokens import BREAK, EDGE, LINE, SEPARATED, SEPARATOR, Span
+
+# An element says less about a phrase that is only its beginning, and less again about one further in.
+_OPENS_ELEMENT, _IN_ELEMENT, _IN_ZONE = 0.85, 0.6, 0.55
+_LONGEST_MARKED = 60  # tokens of an element whose class still says what is in it
+_LONGEST_MENTIONING = 2000  # characters
+_LEAST_PROPOSING = 0.05  # the precision from which context proposes phrases
+_JOINERS = ("and", "&", "or", "/", "und", "et", "y")
+_NOT_WORD = re.compile(r"[\W_]+")
+
+
+class Finding(NamedTuple):
+    proposed: Iterable[Span]
+    strength: Callable[[int, int], float]
+
+
+def selector_of(evidence: Evidence) -> str:
+    if evidence.kind != "markup":
+        return ", ".join(evidence.match)
+    spellings = sorted({word.replace(" ", joint) for word in evidence.match for joint in ("", "-", "_")})
+    return ", ".join(f'[{name}*="{word}" i]' for name in ("class", "id", "itemprop") for word in spellings)
+
+
+def _bare(text: str) -> str:
+    return _NOT_WORD.sub(" ", text.casefold()).strip()
+
+
+class Finder:
+    """For one page. What several attributes need is worked out once."""
+
+    def __init__(
+        self,
+        document: Document,
+        matches: list[Matches],
+        found: dict[Marks | str, list[Span]],
+        label_numbers: Iterable[int],
+    ):
+        self.document, self.matches, self._found = document, matches, found
+        self.labels = {
+            first: stop
+            for number in label_numbers
+            for first, stop in longest_matches(matches[number])
+            if is_whole_label(document, first, stop)
+        }
+        self._elements: dict[str, list[Span]] = {}
+        self._mentioned: dict[str, Finding] = {}
+
+    def _spans(self, selector: str) -> list[Span]:
+        if selector not in self._elements:
+            spans = (self.document.trimmed(*self.document.span_of(*each)) for each in self._found[selector])
+            self._elements[selector] = [*dict.fromkeys(filter(None, spans))]
+        return self._elements[selector]
+
+    def _items(self, first: int, stop: int) -> Iterator[Span]:
+        document = self.document
+        yield from document.pieces(EDGE, first, stop)
+        for start, end in document.pieces(SEPARATED, first, stop):
+            joints = [at for at in range(start, min(end, start + 30)) if document.word(at) in _JOINERS]
+            yield from ((left + 1, right) for left, right in pairwise([start - 1, *joints, end]) if left + 1 < right)
+
+    def _phrases_in(self, first: int, stop: int, attribute: Attribute) -> Iterable[Span]:
+        if attribute.is_list:
+            return self._items(first, stop)
+        return self.document.phrases_from(first, stop)
+
+    def content(self, number: int) -> Finding:
+        matches = self.matches[number]
+        return Finding(longest_matches(matches), lambda first, stop: matches.get(first, 0) >> (stop - first) & 1)
+
+    def left(self, number: int, evidence: Evidence) -> Finding:
+        document, ends = self.document, {at for each in self.matches[number].items() for at in stops(*each)}
+        starts = ends | {at + 1 for at in ends if at < len(document.flags) and document.flags[at] & BREAK}
+        proposed = (
+            span
+            for at in (starts if evidence.precision >= _LEAST_PROPOSING else ())
+            if at < len(document.flags) and not document.flags[at] & (BREAK | SEPARATOR)
+            for span in document.phrases_from(at, document.cut_after(at, LINE))
+        )
+        return Finding(proposed, lambda first, _: first in starts)
+
+    def right(self, number: int, evidence: Evidence) -> Finding:
+        document, starts = self.document, self.matches[number]
+        ends = {*starts, *(at - 1 for at in starts if at and document.flags[at - 1] & BREAK)}
+        proposed = (
+            span
+            for at in (ends if evidence.precision >= _LEAST_PROPOSING else ())
+            for level in (SEPARATED, EDGE)
+            if at and (span := document.trimmed(document.cut_before(at - 1, level), at))
+        )
+        return Finding(proposed, lambda _, stop: stop in ends)
+
+    def label(self, number: int, attribute: Attribute) -> Finding:
+        found: list[Zone] = [
+            zone for span in longest_matches(self.matches[number]) for zone in zones(self.document, *span, self.labels)
+        ]
+        reach: dict[int, tuple[float, int]] = {}
+        for first, stop, strength in found:
+            further = strength * (1 if attribute.is_list else _IN_ZONE)
+            for at in range(first, min(stop, first + _LONGEST_MARKED)):
+                reach[at] = max(reach.get(at, (0, 0)), (strength if at == first else further, stop))
+
+        def strength_of(first: int, stop: int) -> float:
+            strength, limit = reach.get(first, (0, 0))
+            # A pattern may go on over the zone's end, as an address does over its lines.
+            return strength if stop <= limit or strength > _IN_ZONE else 0
+
+        return Finding((span for zone in found for span in self._phrases_in(*zone[:2], attribute)), strength_of)
+
+    def element(self, selector: str, evidence: Evidence, attribute: Attribute) -> Finding:
+        spans = self._spans(selector)
+        if evidence.kind == "markup" and not evidence.is_against:
+            spans = [(first, stop) for first, stop in spans if stop - first <= _LONGEST_MARKED]
+        covered, reached = bytearray(len(self.document.flags)), 0
+        for first, stop in spans:
+            if stop > reached:
+                covered[first:stop], reached = b"\1" * (stop - first), stop
+        if evidence.is_against:
+            return Finding((), lambda first, _: covered[first])
+        whole, openings = set(spans), {first for first, _ in spans}
+
+        def strength_of(first: int, stop: int) -> float:
+            if not covered[first] or not covered[stop - 1]:
+                return 0
+            if (first, stop) in whole:
+                return 1
+            return _OPENS_ELEMENT if first in openings or attribute.is_list else _IN_ELEMENT
+
+        def proposed() -> Iterator[Span]:
+            for first, stop in spans:
+                if stop - first <= 3 * max(attribute.length.most, _LONGEST_MARKED):
+                    yield from self._phrases_in(first, stop, attribute)
+                    if stop - first <= _LONGEST_MARKED:
+                        yield from self.document.pieces(EDGE, first, stop)
+
+        return Finding(proposed(), strength_of)
+
+    @cached_property
+    def _short_pieces(self) -> list[tuple[Span, str]]:
+        document = self.document
+        spans = {*document.pieces(EDGE), *document.pieces(LINE)}
+        return [(span, f" {_bare(document.text_of(*span))} ") for span in spans if span[1] - span[0] <= _LONGEST_MARKED]
+
+    def _mentions(self, selector: str) -> Finding:
+        document, spans = self.document, self._spans(selector)[:10]
+        parts = [_bare(document.text_of(*each)) for span in spans for each in document.pieces(SEPARATED, *span)]
+        text = f" {' '.join(parts)} "[:_LONGEST_MENTIONING]
+        joints, at = {0}, 0
+        for part in parts:
+            joints.add(at := at + len(part) + 1)
+
+        def strength_of(first: int, stop: int) -> float:
+            """More for a long phrase, for one between separators, and for one at the very start."""
+            bare = f" {_bare(document.text_of(first, stop))} "
+            if len(bare) < 4 or (at := text.find(bare)) < 0:
+                return 0
+            size = min(1, len(bare) / 30)
+            strength = (
+                0.35 + 0.25 * size + 0.1 * (at in joints) + 0.15 * (at + len(bare) - 1 in joints) + 0.15 * (not at)
+            )
+            return strength * (0.6 if any(start <= first < end for start, end in spans) else 1)
+
+        proposed = [span for span, bare in self._short_pieces if len(bare) > 3 and bare in text]
+        proposed += [each for span in spans for each in document.pieces(SEPARATED, *span)]
+        proposed += [each for span in spans for each in document.phrases_from(*span)]
+        return Finding(proposed, strength_of)
+
+    def mentions(self, selector: str) -> Finding:
+        if selector not in self._mentioned:
+            self._mentioned[selector] = self._mentions(selector)
+        return self._mentioned[selector]
+
+    def around_words(self, number: int) -> Sequence[Span]:
+        """The short pieces that hold a match."""
+        document = self.document
+        spans = (
+            document.trimmed(document.cut_before(at, level), document.cut_after(at, level))
+            for at in self.matches[number]
+            for level in (SEPARATED, EDGE)
+        )
+        return [span for span in spans if span and span[1] - span[0] <= _LONGEST_MARKED]

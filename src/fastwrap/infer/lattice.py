@@ -1,0 +1,136 @@
+"""A page's candidates in reading order, and the blocks that enclose them."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import pairwise
+from typing import NamedTuple
+
+from fastwrap.infer.candidates import Candidate
+from fastwrap.infer.document import Document
+from fastwrap.infer.tables import Cell
+from fastwrap.model.tokens import LINE
+
+FLOOR = -3.0  # the log odds below which a candidate is not even a last resort
+
+_MOST_ALTERNATIVES = 2
+# Blocks that are not elements. They rank between the element around them and those inside them.
+_COLUMN, _LINE, _PARAGRAPH = 0.5, 0.4, 0.2
+_BLANK_LINE = re.compile(r"\n[ \t]*\n")
+
+
+class Aggregate(NamedTuple):
+    """Overlapping candidates of one attribute. The others are used only if the best collides with another value."""
+
+    attribute: int
+    best: Candidate
+    others: list[Candidate]
+
+
+def aggregated(attribute: int, candidates: Sequence[Candidate]) -> Iterator[Aggregate]:
+    owners: dict[int, Aggregate] = {}
+    for each in sorted(candidates, key=lambda each: (-each.log_odds, each.start - each.stop, each.start)):
+        if each.log_odds <= FLOOR:
+            break
+        tokens = range(each.start, each.stop)
+        if owner := next((owners[token] for token in tokens if token in owners), None):
+            owner.others.extend([each] * (len(owner.others) < _MOST_ALTERNATIVES))
+        else:
+            yield (owner := Aggregate(attribute, each, []))
+            owners |= dict.fromkeys(tokens, owner)
+
+
+def _likeness(lines: dict[int, list[frozenset[int]]]) -> float:
+    pairs = [first == second for cells in lines.values() for first, second in pairwise(cells)]
+    return sum(pairs) / len(pairs) if pairs else 1.0
+
+
+def _transposed(items: Sequence[Aggregate], cells: Sequence[Cell | None]) -> set[int]:
+    """The tables whose instances are columns: there, neighbours in a row hold the same attributes."""
+    held: dict[int, dict[Cell, set[int]]] = defaultdict(lambda: defaultdict(set))
+    for item, cell in zip(items, cells, strict=True):
+        if cell and item.best.log_odds > 0:
+            held[cell.table][cell].add(item.attribute)
+    tables = set()
+    for table, own in held.items():
+        rows: dict[int, list[frozenset[int]]] = defaultdict(list)
+        columns: dict[int, list[frozenset[int]]] = defaultdict(list)
+        for cell, attributes in own.items():
+            rows[cell.row].append(frozenset(attributes))
+            columns[cell.column].append(frozenset(attributes))
+        if len(own) > len(rows) and _likeness(rows) > _likeness(columns):
+            tables.add(table)
+    return tables
+
+
+class Lattice:
+    def __init__(self, document: Document, candidates: Sequence[Sequence[Candidate]], *, needs_blocks: bool):
+        self._document = document
+        items = [item for attribute, own in enumerate(candidates) for item in aggregated(attribute, own)]
+        self.items = sorted(items, key=lambda item: (item.best.start, -item.best.stop))
+        self._cells: list[Cell | None] = [None] * len(items)
+        if needs_blocks and not document.is_plain:
+            self._read_columns_first()
+
+    def _read_columns_first(self) -> None:
+        document = self._document
+        cells = [document.tables.cell_around(document.leaf[item.best.start]) for item in self.items]
+        tables = _transposed(self.items, cells)
+        turned = [cell if cell and cell.table in tables else None for cell in cells]
+        order = sorted(
+            range(len(cells)),
+            key=lambda at: (
+                (cell.table, cell.column) if (cell := turned[at]) else (document.leaf[self.items[at].best.start], 0)
+            ),
+        )
+        self.items, self._cells = [self.items[at] for at in order], [turned[at] for at in order]
+
+    def _bond(self, at: int) -> float:
+        document, (first, second) = self._document, sorted(item.best.start for item in self.items[at : at + 2])
+        cell, other = self._cells[at : at + 2]
+        if cell and other and cell.table == other.table and cell != other:
+            return cell.table + _COLUMN * (cell.column == other.column)
+        node = document.common_ancestor(document.leaf[first], document.leaf[second])
+        if document.cut_after(first, LINE) > second:
+            return node + _LINE
+        is_paragraph = not document.tag[node] and not _BLANK_LINE.search(
+            document.text, *document.characters(first, second)
+        )
+        return node + _PARAGRAPH * is_paragraph
+
+    @cached_property
+    def bonds(self) -> list[float]:
+        """For each item and the next, their smallest common block. Of two nested blocks, the inner has the greater."""
+        return [*map(self._bond, range(len(self.items) - 1)), -1.0]
+
+    def distance(self, first: int, second: int) -> int:
+        """In tokens, or in a column, in items."""
+        if self._cells[first] and self._cells[second]:
+            return 3 * abs(first - second)
+        one, other = self.items[first].best, self.items[second].best
+        return max(one.start - other.stop, other.start - one.stop, 0)
+
+    def windows(self, anchor: int, low_rival: int, high_rival: int) -> Iterator[tuple[int, int, bool]]:
+        """The first and last item of each block around an anchor, inner ones first, and whether a rival shares it.
+
+        Of the first block that holds a rival, the items on either side are offered, without the rival's own block.
+        """
+        bonds, low, high = self.bonds, anchor, anchor
+        yield low, high, False
+        while (level := max(bonds[low - 1], bonds[high])) >= 0:
+            left, right = low, high
+            while left > low_rival and bonds[left - 1] >= level:
+                left -= 1
+            while right < high_rival and bonds[right] >= level:
+                right += 1
+            if left > low_rival and right < high_rival:
+                low, high = left, right
+                yield low, high, False
+                continue
+            if left == low_rival:
+                left = next(at for at in range(left + 1, low + 1) if bonds[at - 1] == level)
+            if right == high_rival:
+                right = next(at for at in range(right - 1, high - 1, -1) if bonds[at] == level)
+            yield from ((*each, True) for each in sorted({(left, high), (low, right), (left, right)} - {(low, high)}))
+            return

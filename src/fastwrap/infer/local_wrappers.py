@@ -1,0 +1,152 @@
+"""A site's wrapper: learned from the values that `infer` found there, and read back as places on a page."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from fastwrap.elog import program as elog
+from fastwrap.elog.printer import spell_program
+from fastwrap.errors import FastwrapError
+from fastwrap.infer.candidates import Candidate
+from fastwrap.infer.document import Document
+from fastwrap.infer.pages import Node, Parse
+from fastwrap.instances import Instance
+from fastwrap.learning.examples import Span as Pointed
+from fastwrap.learning.induction import Itself, Task, generalise
+from fastwrap.learning.sheets import Sheet
+from fastwrap.limits import Limits
+from fastwrap.model.description import Attribute, Model
+from fastwrap.model.records import path_of
+from fastwrap.model.tokens import EDGE, Span
+from fastwrap.wrapper import Wrapper
+
+Field = tuple[str, str]  # an attribute's owner and name
+
+_EXAMPLE_PAGES = 2  # for each attribute
+_UNLABELLED_PAGES = 3
+_EXAMPLE_RECORDS = 6
+_LEAST_SHARE = 0.4  # of an attribute's values that must stand in one slot for the site to have a place for it
+
+
+def field_of(attribute: Attribute) -> Field:
+    return attribute.owner, attribute.name
+
+
+def _slot(document: Document, value: Candidate, attribute: Attribute) -> tuple[object, ...]:
+    edges = () if attribute.is_list else (document.cut[value.start] >= EDGE, document.cut[value.stop] >= EDGE)
+    return document.slot(value.start, value.stop), *edges
+
+
+def _usual_slots(parses: Sequence[Parse]) -> dict[Field, tuple[object, ...]]:
+    counts: dict[Field, Counter[tuple[object, ...]]] = defaultdict(Counter)
+    totals: Counter[Field] = Counter()
+    for parse in parses:
+        for attribute, own in (each for node in parse.nodes() for each in node.values()):
+            counts[field_of(attribute)].update({_slot(parse.document, value, attribute): 1 for value in own})
+            totals[field_of(attribute)] += bool(own)
+    best = {field: own.most_common(1)[0] for field, own in counts.items() if own}
+    least = min(2, len(parses))
+    return {field: slot for field, (slot, count) in best.items() if count >= max(least, _LEAST_SHARE * totals[field])}
+
+
+class _Examples:
+    def __init__(self, parses: Sequence[Parse], slots: Mapping[Field, tuple[object, ...]] | None):
+        """Without `slots`, every value is an example."""
+        self._slots = slots
+        self._single = {name for name in parses[0].roots if all(len(parse.roots[name]) < 2 for parse in parses)}
+
+    def usual(self, document: Document, node: Node) -> Iterator[tuple[Attribute, list[Candidate]]]:
+        for attribute, own in node.values():
+            if self._slots is not None:
+                own = [v for v in own if _slot(document, v, attribute) == self._slots.get(field_of(attribute))]
+            if own:
+                yield attribute, own
+
+    def _of_node(self, document: Document, node: Node) -> dict[str, Any]:
+        values: dict[str, Any] = {}
+        for attribute, own in self.usual(document, node):
+            holder, pointed = values, [Pointed(*document.characters(*value[:2])) for value in own]
+            for part in path_of(node.entity, attribute)[:-1]:
+                holder = holder.setdefault(part, Itself())
+            holder[attribute.name] = pointed if attribute.is_list else pointed[0]
+        return values | self.of_nodes(document, node.children)
+
+    def of_nodes(self, document: Document, nodes: Mapping[str, Sequence[Node]]) -> dict[str, Any]:
+        found = {}
+        for name, own in nodes.items():
+            if records := [*filter(None, (self._of_node(document, node) for node in own[:_EXAMPLE_RECORDS]))]:
+                found[name] = [Itself(records[0])] if name in self._single else records
+        return found
+
+
+def _teachers(parses: Sequence[Parse], examples: _Examples) -> list[Parse]:
+    """A few pages that together show every attribute in its usual slot; long lists show more."""
+    shown = {
+        parse: Counter(
+            {field_of(a): len(own) for node in parse.nodes() for a, own in examples.usual(parse.document, node)}
+        )
+        for parse in parses
+    }
+    chosen: list[Parse] = []
+    taught: Counter[Field] = Counter()
+
+    def news(parse: Parse) -> float:
+        return sum(1 + min(count, 4) / 10 for field, count in shown[parse].items() if taught[field] < _EXAMPLE_PAGES)
+
+    while (best := max((each for each in parses if each not in chosen), key=news, default=None)) and news(best):
+        chosen.append(best)
+        taught.update(shown[best].keys())
+    return chosen
+
+
+def _with_types(program: elog.Program, model: Model, limits: Limits) -> Wrapper:
+    """A unit's factor cannot be said in Elog, so a value with one stays text."""
+    keys = Wrapper(spell_program(program), limits=limits).compiled.shape.keys
+    owners = {key.pattern: key.name for own in keys.values() for key in own}
+    attributes = {field_of(each): each for each in model.attributes() if set(each.units.values()) <= {1}}
+    types = [
+        elog.Directive("type", (key.pattern,), (attribute.type, str(model.locale)))
+        for own in keys.values()
+        for key in own
+        if (attribute := attributes.get((owners.get(key.owner, ""), key.name))) and attribute.type != "text"
+    ]
+    return Wrapper(spell_program(program._replace(directives=(*program.directives, *types))), limits=limits)
+
+
+def learn_wrapper(model: Model, parses: Sequence[Parse], limits: Limits, *, from_all: bool = False) -> Wrapper | None:
+    examples = _Examples(parses, None if from_all else _usual_slots(parses))
+    teachers = parses if from_all else _teachers(parses, examples)
+    labelled = [(parse, values) for parse in teachers if (values := examples.of_nodes(parse.document, parse.roots))]
+    if not labelled:
+        return None
+    others = [parse for parse in parses if parse not in teachers][:_UNLABELLED_PAGES]
+    task = Task(
+        [(Sheet(p.document.page, ""), values) for p, values in labelled], [Sheet(p.document.page, "") for p in others]
+    )
+    try:
+        program = generalise(task).program
+        return _with_types(program, model, limits) if program.rules else None
+    except FastwrapError:  # its rules would be too costly on these pages
+        return None
+
+
+def wrapped_spans(wrapper: Wrapper, document: Document) -> dict[Field, set[Span]]:
+    """The tokens of what the wrapper writes, by the names of its keys."""
+    shape, found = wrapper.compiled.shape, defaultdict(set)
+
+    def written(instance: Instance) -> Iterator[Instance]:
+        for child in instance.children:
+            yield from [child] if child.pattern in shape.keys else written(child)
+
+    def visit(instance: Instance, owner: str) -> None:
+        children = list(written(instance))
+        for key in (key for key in shape.keys[instance.pattern] if key.holds == "instances"):
+            for child in [each for each in children if each.pattern == key.pattern][: 1 if key.one else None]:
+                if shape.keys[key.pattern]:
+                    visit(child, key.name)
+                elif child.start is not None and child.end is not None:
+                    span = document.exact_span(child.start, child.end)
+                    found[owner, key.name].update(filter(None, [span and document.trimmed(*span)]))
+
+    visit(wrapper.instances(document.page)[elog.DOCUMENT][0], "")
+    return {field: spans for field, spans in found.items() if spans}

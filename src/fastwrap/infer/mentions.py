@@ -1,0 +1,31 @@
+"""Which phrases mention the same value."""
+
+import re
+from functools import lru_cache
+
+from fastwrap.model.description import Attribute
+
+_WORD = re.compile(r"[^\W\d_]+|\d+")
+_DOTTED = re.compile(r"(?<![^\W\d])([^\W\d])\.(?=[^\W\d](?![^\W\d]))")
+
+
+@lru_cache(4096)
+def _words(text: str) -> tuple[str, ...]:
+    return tuple(_WORD.findall(_DOTTED.sub(r"\1", text.casefold())))
+
+
+def essence(text: str, attribute: Attribute) -> tuple[str, ...]:
+    """Its words and numbers, without signs and final zeros, so that 3:00 P.M. is 3pm."""
+    words = [same for word in _words(text) for same in _words(attribute.synonyms.get(word, word))]
+    zeros = [at for at in range(1, len(words)) if words[at] == "00" and words[at - 1].isdigit()]
+    return tuple(word for at, word in enumerate(words) if at not in zeros) or (text,)
+
+
+def is_same(first: tuple[str, ...], second: tuple[str, ...], attribute: Attribute) -> bool:
+    """One may leave words out, but no number. In a list, Mexican and New Mexican are two values."""
+    if first == second:
+        return True
+    short, long = sorted((first, second), key=len)
+    if [*filter(str.isdigit, short)] != [*filter(str.isdigit, long)]:
+        return False
+    return set(short) <= set(long) and (len(short) > 1 or not attribute.is_list)

@@ -1,0 +1,126 @@
+"""The joint parse: what the pages of one site share becomes local evidence for each of them."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+from fastwrap.infer.candidates import Local, fingerprint
+from fastwrap.infer.document import Document
+from fastwrap.infer.local_wrappers import Field, field_of, learn_wrapper, wrapped_spans
+from fastwrap.infer.pages import Parse
+from fastwrap.limits import Limits
+from fastwrap.model.description import Model
+from fastwrap.model.tokens import EDGE, SEPARATED
+from fastwrap.sources.events import PLAIN_TEXT, Capture
+from fastwrap.sources.kinds import media_type
+from fastwrap.wrapper import Wrapper
+
+_LEAST_FOR_TEMPLATE = 3  # pages
+_TEMPLATE_SHARE = 0.7
+_MOST_TEMPLATE = 2000
+_LEAST_AGREEMENT = 0.5
+
+
+class Site(NamedTuple):
+    """What was learned of a site. `wrapper` gives `reproduced` of the `values` that `infer` finds on its sample."""
+
+    wrapper: Wrapper | None = None
+    reproduced: int = 0
+    values: int = 0
+    template: frozenset[int] = frozenset()
+    witness: Wrapper | None = None  # the wrapper whose matches are evidence
+    trusted: frozenset[Field] = frozenset()
+
+    def local(self, document: Document) -> Local:
+        spans = wrapped_spans(self.witness, document) if self.witness and self.trusted else {}
+        wrapped = {field: own for field, own in spans.items() if field in self.trusted}
+        # On another kind of page, such as "About us", the few matches are accidents.
+        return Local(self.template, wrapped if 2 * len(wrapped) > len(self.trusted) else {})
+
+
+def site_of(page: Capture) -> str | None:
+    """Its host, or else its folder. Plain text has no template to share."""
+    if media_type(page) == PLAIN_TEXT:
+        return None
+    try:
+        host = urlsplit(page.url or "").hostname
+    except ValueError:
+        host = None
+    return host.removeprefix("www.") if host else os.path.normpath(os.path.dirname(page.source))
+
+
+def file_name_of(site: str) -> str:
+    return (re.sub(r"[^\w.-]+", "_", site).strip("._")[-200:] or "site") + ".elog"
+
+
+def _texts(document: Document) -> set[int]:
+    spans = {*document.pieces(EDGE), *document.pieces(SEPARATED, *document.title)}
+    return {fingerprint(document.text_of(first, stop)) for first, stop in spans if first < stop}
+
+
+def _template(documents: Sequence[Document]) -> frozenset[int]:
+    if len(documents) < _LEAST_FOR_TEMPLATE:
+        return frozenset()
+    counts = Counter(text for document in documents for text in _texts(document))
+    return frozenset(
+        sorted(t for t, count in counts.items() if count >= _TEMPLATE_SHARE * len(documents))[:_MOST_TEMPLATE]
+    )
+
+
+def _compared(wrapper: Wrapper, parses: Sequence[Parse]) -> Iterator[tuple[Field, set[str], set[str]]]:
+    """For each page and attribute: the texts that `infer` found, and those that the wrapper does."""
+    for parse in parses:
+        document, found = parse.document, dict[Field, set[str]]()
+        for attribute, own in (each for node in parse.nodes() for each in node.values()):
+            found.setdefault(field_of(attribute), set()).update(value.text for value in own)
+        spans = wrapped_spans(wrapper, document)
+        for field, texts in found.items():
+            if texts:
+                yield field, texts, {" ".join(document.text_of(*span).split()) for span in spans.get(field, ())}
+
+
+def _trusted(wrapper: Wrapper, parses: Sequence[Parse]) -> frozenset[Field]:
+    agreed, sizes = Counter[Field](), Counter[Field]()
+    for field, found, wrapped in _compared(wrapper, parses):
+        agreed[field] += len(found & wrapped)
+        sizes[field] += max(len(found), len(wrapped))
+    return frozenset(field for field, size in sizes.items() if agreed[field] >= _LEAST_AGREEMENT * size)
+
+
+def _keeping(site: Site, wrapper: Wrapper, parses: Sequence[Parse]) -> Site:
+    pairs = [(len(found & wrapped), len(found)) for _, found, wrapped in _compared(wrapper, parses)]
+    return site._replace(wrapper=wrapper, reproduced=sum(p[0] for p in pairs), values=sum(p[1] for p in pairs))
+
+
+class Studier(NamedTuple):
+    model: Model
+    limits: Limits
+    parse: Callable[[Document, Local], Parse]
+
+    def study(self, pages: Sequence[Document], saved: Wrapper | None) -> Site:
+        """A wrapper that was saved is believed. One that is learned here must agree with the first pass."""
+        documents = list({document.text: document for document in pages}.values())
+        template = _template(documents)
+        if saved:
+            keys = {key.name for own in saved.compiled.shape.keys.values() for key in own}
+            fields = frozenset(field_of(each) for each in self.model.attributes() if each.name in keys)
+            return Site(template=template, witness=saved, trusted=fields)
+        parses = [self.parse(document, Local(template)) for document in documents]
+        if not parses or not (witness := learn_wrapper(self.model, parses, self.limits)):
+            return Site(template=template)
+        has_repeats = len(parses) > 1 or sum(1 for _ in parses[0].nodes()) > 2
+        return Site(
+            template=template, witness=witness, trusted=_trusted(witness, parses) if has_repeats else frozenset()
+        )
+
+    def with_wrapper(self, site: Site, pages: Sequence[Document]) -> Site:
+        """The wrapper to keep. If the first one misses values of the second pass, those teach another."""
+        parses = [self.parse(document, site.local(document)) for document in pages]
+        site = _keeping(site, site.witness, parses) if site.witness else site
+        is_short = parses and (not site.wrapper or site.reproduced < site.values)
+        if is_short and (fuller := learn_wrapper(self.model, parses, self.limits, from_all=True)):
+            return max(site, _keeping(site, fuller, parses), key=lambda each: each.reproduced)
+        return site

@@ -1,0 +1,201 @@
+"""Adds what samples show to a model: new patterns, their precision and recall from counts, and all the weights."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from datetime import date
+from typing import NamedTuple
+
+from fastwrap.infer import weights
+from fastwrap.infer.built_in import BASE_RATE
+from fastwrap.infer.candidates import MOST_COMPARED, Candidate, ModelReader, comparable, distance
+from fastwrap.infer.combination import Hits, logit, probability_of
+from fastwrap.infer.document import Document
+from fastwrap.infer.induction import SAMPLES, Mention, bare, from_mentions, from_values
+from fastwrap.infer.local_wrappers import Field
+from fastwrap.infer.samples import Sample, mentions_of
+from fastwrap.limits import Limits
+from fastwrap.model.description import PRIOR, Attribute, Entity, Evidence, Model
+from fastwrap.model.tokens import EDGE, Span
+
+_PAGES_OF_A_UNIT = 2.0  # the most that a site's pages count for, since they repeat each other
+_UNSEEN = 2.0  # matches at the base rate that a pattern is taken to have besides those that were counted
+_LEAST_PRECISION = 2 * PRIOR
+
+
+class _Seen(NamedTuple):
+    """A candidate on a sample's page."""
+
+    unit: str
+    candidate: Candidate
+    is_right: bool
+    weight: float
+    page: int
+
+
+def _with_evidence(model: Model, change: Callable[[Attribute], Sequence[Evidence]]) -> Model:
+    def changed(entity: Entity) -> Entity:
+        attributes = tuple(each._replace(evidence=tuple(change(each))) for each in entity.attributes)
+        return entity._replace(attributes=attributes, children=tuple(map(changed, entity.children)))
+
+    return model._replace(roots=tuple(map(changed, model.roots)))
+
+
+def _is_printed_as(candidate: Candidate, text: str) -> bool:
+    """A typed value comes back from the output in another spelling than the page's."""
+    value = candidate.value
+    if isinstance(value, str):
+        return False
+    return text in (str(value), *([] if isinstance(value, date) else [f"{value:.15g}"]))
+
+
+def _places(text: str, document: Document, candidates: Sequence[Candidate]) -> list[Span]:
+    """Where a value stands as the attribute: its likeliest mention, and the others that are likely too."""
+    odds = {each[:2]: each.log_odds for each in candidates}
+    spans = [*mentions_of(text, document), *(each[:2] for each in candidates if _is_printed_as(each, text))]
+
+    def merit(span: Span) -> float:
+        is_whole = all(document.cut[edge] >= EDGE for edge in span)
+        return max(odds.get(span, -9), -4) + is_whole - 3 * (span[0] < document.title[1])
+
+    best = max(spans, key=merit, default=None)
+    return [span for span in dict.fromkeys(spans) if span == best or odds.get(span, -9) > 0]
+
+
+class _Trainer:
+    def __init__(self, model: Model, samples: Sequence[Sample], limits: Limits):
+        self._model, self._samples, self._limits = model, samples, limits
+        self._pages = [(at, each, each.document) for at, each in enumerate(samples) if each.document]
+        self._sizes = Counter(sample.unit for _, sample, _ in self._pages)
+        self._places: dict[Field, dict[int, list[Span]]] = defaultdict(dict)
+        self._units_of: dict[Field, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
+        self.notes: list[str] = []
+        for sample in samples:
+            for field, texts in sample.values.items():
+                for text in texts:
+                    self._units_of[field][bare(text)].add(sample.unit)
+
+    def _candidates(self, model: Model) -> Iterator[tuple[int, Sample, Document, Field, list[Candidate]]]:
+        reader = ModelReader(model, self._limits)
+        for page, sample, document in self._pages:
+            found = reader.candidates(document)
+            for entity in model.entities():
+                for attribute, own in zip(entity.attributes, found[entity.name], strict=True):
+                    if (field := (attribute.owner, attribute.name)) in sample.values:
+                        yield page, sample, document, field, own
+
+    def _locate(self) -> None:
+        for page, sample, document, field, own in self._candidates(self._model):
+            places = [_places(text, document, own) for text in sample.values[field]]
+            lost = (text for text, spans in zip(sample.values[field], places, strict=True) if not spans)
+            self.notes += [f"{sample.place}: {field[1]} {text!r} is not on its page" for text in lost]
+            if all(places):
+                self._places[field][page] = [span for spans in places for span in spans]
+
+    def _proposed(self, attribute: Attribute) -> list[Evidence]:
+        field = attribute.owner, attribute.name
+        mentions = [
+            Mention(page, document, span)
+            for page, _, document in self._pages
+            for span in self._places[field].get(page, ())
+        ]
+        values = [text for sample in self._samples for text in sample.values.get(field, ())]
+        return [
+            *attribute.evidence,
+            *from_values(attribute, values, self._model.locale),
+            *from_mentions(attribute, mentions, len({each.page for each in mentions})),
+        ]
+
+    def _observe(self, model: Model) -> Mapping[Field, list[_Seen]]:
+        seen: dict[Field, list[_Seen]] = defaultdict(list)
+        for page, sample, _, field, own in self._candidates(model):
+            if (places := self._places[field].get(page)) is not None:
+                weight = min(1, _PAGES_OF_A_UNIT / self._sizes[sample.unit])
+                texts, spans = {bare(text) for text in sample.values[field]}, set(places)
+                # Another mention of a right value is neither right nor wrong, nor is a near miss if nothing hit.
+                missed = spans - {each[:2] for each in own}
+                seen[field] += [
+                    _Seen(sample.unit, each, each[:2] in spans, weight, page)
+                    for each in own
+                    if each[:2] in spans
+                    or (each.text not in texts and not any(each.start < b and a < each.stop for a, b in missed))
+                ]
+        return seen
+
+    def _held_out(self, attribute: Attribute, seen: Sequence[_Seen]) -> list[_Seen]:
+        """As if the values of a page's own unit were not among the examples."""
+        evidence, units_of = attribute.evidence, self._units_of[attribute.owner, attribute.name]
+        own = {
+            at: each for at, each in enumerate(evidence) if each.origin == SAMPLES and each.kind in ("examples", "like")
+        }
+        others = {
+            unit: [comparable(text) for text, units in units_of.items() if units != {unit}][:MOST_COMPARED]
+            for unit in self._sizes
+        }
+        held = []
+        for each in seen:
+            hits = [hit for hit in each.candidate.hits if hit[0] not in own]
+            if len(hits) < len(each.candidate.hits):
+                gap = distance(each.candidate.text, others[each.unit])
+                is_known = bool(units_of.get(each.candidate.text, set()) - {each.unit})
+                hits += [
+                    (at, 1) for at, e in own.items() if (e.band[0] <= gap < e.band[1] if e.kind == "like" else is_known)
+                ]
+            held.append(each._replace(candidate=each.candidate._replace(hits=hits)))
+        return held
+
+    @staticmethod
+    def _counted(evidence: Evidence, matched: Sequence[_Seen], right: float) -> Evidence:
+        # Context vouches for one end of a phrase, so the phrases that share that end count once.
+        end = {"left": slice(1), "label": slice(1), "right": slice(1, 2)}.get(evidence.kind, slice(2))
+        places = {(each.page, each.candidate[end]): each for each in sorted(matched, key=lambda each: each.is_right)}
+        hits = sum(each.weight for each in places.values() if each.is_right)
+        total = sum(each.weight for each in places.values())
+        assumed = evidence.precision if evidence.kind in ("examples", "like", "near") else PRIOR
+        units = len({each.unit for each in matched if each.is_right})
+        # One site is weak proof that others do the same, and no proof that they always do.
+        recall = hits / (right + _UNSEEN) if evidence.kind in ("label", "examples") and units > 2 else 0
+        precision = (hits + _UNSEEN * assumed) / (total + _UNSEEN)
+        return evidence._replace(precision=precision, recall=recall, weight=(units + 0.7) / (units + 2))
+
+    def _fitted(self, attribute: Attribute, seen: Sequence[_Seen]) -> list[Evidence]:
+        if not any(each.is_right for each in seen):
+            return [*attribute.evidence]
+        seen, evidence = self._held_out(attribute, seen), [*attribute.evidence]
+        matched: dict[int, list[_Seen]] = defaultdict(list)
+        for each in seen:
+            for number, _ in each.candidate.hits:
+                matched[number].append(each)
+        right = sum(each.weight for each in seen if each.is_right)
+        witnesses: dict[int, set[str]] = {}
+        for number, own in enumerate(evidence):
+            if own.origin == SAMPLES:
+                evidence[number] = own = self._counted(own, matched[number], right)
+                if own.kind not in ("examples", "like", "near"):
+                    witnesses[number] = {each.unit for each in matched[number] if each.is_right}
+        useless = {number for number in witnesses if evidence[number].precision < _LEAST_PRECISION}
+
+        def fair(each: _Seen) -> Hits:
+            """A pattern must not be weighed on the only pages that it came from."""
+            hits = (hit for hit in each.candidate.hits if hit[0] not in useless)
+            return [hit for hit in hits if hit[0] not in witnesses or len(witnesses[hit[0]] - {each.unit}) > 1]
+
+        observations = [weights.Observation(fair(each), each.is_right, each.weight) for each in seen]
+        if self._model.combine == "odds":
+            fitted, shift = weights.for_odds(evidence, observations)
+        else:
+            fitted, shift = weights.for_mean(evidence, observations, self._model.combine), 0
+        base = Evidence(BASE_RATE, (), probability_of(logit(PRIOR) + shift), 0, BASE_RATE, origin=SAMPLES)
+        kept = (each._replace(weight=round(fitted[at], 4)) for at, each in enumerate(evidence) if at not in useless)
+        return [*kept, *[base._replace(precision=round(base.precision, 6))] * bool(shift)]
+
+    def train(self) -> Model:
+        self._locate()
+        proposed = _with_evidence(self._model, self._proposed)
+        seen = self._observe(proposed)
+        return _with_evidence(proposed, lambda each: self._fitted(each, seen.get((each.owner, each.name), ())))
+
+
+def train(model: Model, samples: Sequence[Sample], limits: Limits) -> tuple[Model, list[str]]:
+    """The trained model, and a note for each value that was not found on its page."""
+    trainer = _Trainer(model, samples, limits)
+    return trainer.train(), trainer.notes

@@ -1,0 +1,1 @@
+"""The domain model that `infer` and `layout` share: its file, its patterns, and the records that it describes."""

@@ -1,0 +1,124 @@
+"""A domain model as frozen data."""
+
+import sys
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from fastwrap.model.token_patterns import Pattern
+
+MANY = sys.maxsize
+PRIOR = 0.02  # that a phrase is a given attribute, before any evidence
+
+CONTENT = "content"
+
+
+class Kind(NamedTuple):
+    """What a kind of evidence is worth unless the model says otherwise."""
+
+    precision: float
+    recall: float
+    group: str  # evidence in one group is dependent, so only its strongest counts
+
+
+KINDS = {
+    "pattern": Kind(0.6, 0.9, CONTENT),
+    "regex": Kind(0.6, 0.9, CONTENT),
+    "words": Kind(0.6, 0.5, CONTENT),
+    "examples": Kind(0.6, 0.0, CONTENT),
+    "label": Kind(0.7, 0.0, "left"),
+    "left": Kind(0.3, 0.0, "left"),
+    "right": Kind(0.3, 0.0, "right"),
+    "in": Kind(0.5, 0.0, "element"),
+    "markup": Kind(0.3, 0.0, "markup"),
+    "mentioned_in": Kind(0.3, 0.0, "mention"),
+}
+
+
+class Evidence(NamedTuple):
+    kind: str
+    match: tuple[str, ...]  # alternatives, as they were written
+    precision: float  # how often a match is the attribute
+    recall: float  # how often the attribute has a match
+    group: str
+    weight: float = 1.0
+    pattern: Pattern | None = None  # for the kinds that are spotted in tokens
+    origin: str = "model"  # or built in, samples, site
+    band: tuple[float, float] = (0, 0)  # the distances at which an approximate match counts
+
+    @property
+    def is_against(self) -> bool:
+        return self.precision < PRIOR
+
+    def __str__(self) -> str:
+        shown = ", ".join(self.match[:4]) + ", ..." * (len(self.match) > 4)
+        return f"{self.kind} {shown}".strip()
+
+
+class Bounds(NamedTuple):
+    least: float
+    most: float
+
+    def hold(self, number: float) -> bool:
+        return self.least <= number <= self.most
+
+
+class Distribution(NamedTuple):
+    mean: float
+    deviation: float
+
+
+class Attribute(NamedTuple):
+    name: str
+    owner: str  # the entity whose object it is written in
+    type: str = "text"
+    count: Bounds = Bounds(0, 1)
+    length: Bounds = Bounds(1, 60)  # in words
+    range: Bounds | None = None
+    distribution: Distribution | None = None
+    units: Mapping[str, float] = {}
+    synonyms: Mapping[str, str] = {}
+    inside: str | None = None
+    alone: float = 0.0
+    evidence: tuple[Evidence, ...] = ()
+
+    @property
+    def is_list(self) -> bool:
+        return self.count.most > 1
+
+    @property
+    def is_required(self) -> bool:
+        return self.count.least > 0
+
+
+class Axiom(NamedTuple):
+    rule: str
+    probability: float
+
+
+class Entity(NamedTuple):
+    """An entity and those that it has one of: Ex's class, and Burget's property group."""
+
+    name: str
+    attributes: tuple[Attribute, ...]
+    parts: tuple[tuple[str, str], ...] = ()  # each 1:1 relationship, as its owner and its part
+    children: tuple["Entity", ...] = ()  # those that it has many of
+    axioms: tuple[Axiom, ...] = ()
+    per_page: int = MANY
+
+    def family(self) -> Iterator["Entity"]:
+        yield self
+        for child in self.children:
+            yield from child.family()
+
+
+class Model(NamedTuple):
+    roots: tuple[Entity, ...]
+    locale: str | None = None
+    combine: str = "odds"
+    beam: int = 6
+
+    def entities(self) -> list[Entity]:
+        return [entity for root in self.roots for entity in root.family()]
+
+    def attributes(self) -> list[Attribute]:
+        return [attribute for entity in self.entities() for attribute in entity.attributes]

@@ -1,0 +1,124 @@
+"""Reads a model's concepts, and the evidence for an attribute."""
+
+import os
+import re
+from collections.abc import Iterator
+
+from fastwrap.concepts.locales import find_locale
+from fastwrap.concepts.names import countries, currencies
+from fastwrap.concepts.user_words import read_words
+from fastwrap.elog.program import Selector
+from fastwrap.elog.regex import group_names, read_regex
+from fastwrap.errors import FastwrapError, did_you_mean
+from fastwrap.model.description import KINDS, Evidence
+from fastwrap.model.entries import Entry
+from fastwrap.model.token_patterns import CLASSES, Marks, Pattern, Phrases, choice, read_pattern
+from fastwrap.plan.matchers import compile_re2
+
+_BUILT_IN = ("number", "date", "currency", "country")
+_LISTS = ("words", "examples", "label")
+_SOURCES = ("match", "file", "sqlite", "query")
+_SURE = 0.9999  # certainty would leave no room for other evidence
+
+
+def needs_locale(what: str) -> str:
+    return f'{what} needs a locale, since 1.234 and 01/02/2024 differ by country; put locale = "en" on the first line'
+
+
+def _listed(entry: Entry, members: dict[str, Entry]) -> tuple[str, ...]:
+    """The words of a table: in it, in a file, or in a database."""
+    if "match" in members:
+        return members["match"].strings()
+    if "file" not in members and not ("sqlite" in members and "query" in members):
+        raise entry.error("this table needs match; a list of words can also have file, or sqlite and query")
+    kind, keys = ("file", ["file"]) if "file" in members else ("sqlite", ["sqlite", "query"])
+    with entry.blamed():
+        return read_words(kind, tuple(members[key].string() for key in keys), os.path.dirname(entry.file))
+
+
+def _regex(text: str) -> Marks:
+    tokens = read_regex(text)
+    if set(group_names(tokens)) - {"X"} or any(token.kind == "mention" for token in tokens):
+        raise FastwrapError(r"a model's regex has no \var, and no named group but (?P<X>...), which narrows the match")
+    compile_re2("".join(token.re2 for token in tokens), text)
+    return Marks("regex", text)
+
+
+class Concepts:
+    """What a pattern can name in angle brackets."""
+
+    def __init__(self, defined: dict[str, Entry], locale: str | None):
+        self._defined, self._locale = defined, locale
+        self._known: dict[str, Pattern | None] = {}
+        for name, entry in defined.items():
+            if name in CLASSES or name in _BUILT_IN:
+                raise entry.error(f"<{name}> is built in; choose another name")
+            self.named(name)
+
+    def _built_in(self, name: str) -> Pattern:
+        if name in ("currency", "country"):
+            locale = find_locale(self._locale) if self._locale else None
+            return Phrases(tuple((currencies if name == "currency" else countries)(locale)))
+        if not self._locale:
+            raise FastwrapError(needs_locale(f"<{name}>"))
+        return Marks(name)
+
+    def _read(self, entry: Entry) -> Pattern:
+        with entry.blamed():
+            if isinstance(entry.value, list):
+                return Phrases(entry.strings())
+            if not isinstance(entry.value, dict):
+                return read_pattern(entry.string(), self.named)
+            members = entry.table(("regex", *_SOURCES))
+            return _regex(members["regex"].string()) if "regex" in members else Phrases(_listed(entry, members))
+
+    def named(self, name: str) -> Pattern:
+        if name not in self._known:
+            if name not in self._defined and name not in _BUILT_IN:
+                raise FastwrapError(f"there is no <{name}>{did_you_mean(name, [*CLASSES, *_BUILT_IN, *self._defined])}")
+            self._known[name] = None
+            self._known[name] = self._read(self._defined[name]) if name in self._defined else self._built_in(name)
+        if (pattern := self._known[name]) is None:
+            raise FastwrapError(f"<{name}> is defined by itself")
+        return pattern
+
+
+def pattern_of(kind: str, match: tuple[str, ...], concepts: Concepts) -> Pattern | None:
+    if kind in _LISTS:
+        return Phrases(match if kind == "words" else tuple(each.lower().rstrip(": ") or each for each in match))
+    if kind == "regex":
+        return choice(*map(_regex, match))
+    if kind in ("pattern", "left", "right"):
+        return choice(*(read_pattern(each, concepts.named) for each in match))
+    for each in match:
+        if kind == "markup" and not re.fullmatch(r"[\w:. -]+", each):
+            raise FastwrapError(
+                f"expected a word of a class or an id, and not {each}; a selector goes under the key in"
+            )
+        if kind != "markup" and Selector("css", each).gives_attribute():
+            raise FastwrapError("this selector must give elements, not attributes")
+    return None
+
+
+def read_evidence(kind: str, entry: Entry, concepts: Concepts) -> Iterator[Evidence]:
+    """The strings of a list are alternatives of one piece of evidence, and each table in it is a piece of its own."""
+    default = KINDS[kind]
+    plain = [each.value for each in entry.items() if not isinstance(each.value, dict)]
+    tables = [each for each in entry.items() if isinstance(each.value, dict)]
+    if plain or not tables:
+        match = entry._replace(value=plain).strings()
+        with entry.blamed():
+            yield Evidence(kind, match, *default, pattern=pattern_of(kind, match, concepts))
+    for table in tables:
+        members = table.table((*(_SOURCES if kind in _LISTS else ["match"]), "precision", "recall", "weight", "group"))
+        match = _listed(table, members)
+        with table.blamed():
+            found = Evidence(kind, match, *default, pattern=pattern_of(kind, match, concepts))
+        if "precision" in members:
+            found = found._replace(precision=min(max(members["precision"].number(0, 1), 1 - _SURE), _SURE))
+        recall = members["recall"].number(0, 1) if "recall" in members else found.recall * (not found.is_against)
+        yield found._replace(
+            recall=min(recall, _SURE),
+            weight=members["weight"].number(0, 10) if "weight" in members else 1.0,
+            group=members["group"].string() if "group" in members else found.group,
+        )

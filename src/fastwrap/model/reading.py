@@ -1,0 +1,202 @@
+"""From a model's file to its description."""
+
+import math
+import os
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from w3lib.encoding import html_to_unicode
+
+from fastwrap._core import looks_binary
+from fastwrap.concepts.locales import find_locale
+from fastwrap.errors import ModelError, did_you_mean
+from fastwrap.model.axioms import check_axiom
+from fastwrap.model.description import KINDS, MANY, Attribute, Axiom, Bounds, Distribution, Entity, Model
+from fastwrap.model.entries import Entry, parse_toml
+from fastwrap.model.evidence import Concepts, needs_locale, read_evidence
+
+COMBINATIONS = ("odds", "matched mean", "full mean")
+
+_LONGEST_MODEL = 1 << 20
+_MOST_ATTRIBUTES = 100
+_TYPES = ("text", "integer", "number", "date")
+_SETTINGS = ("locale", "combine", "beam", "concepts")
+_ENTITY_KEYS = ("has_many", "has_one", "axioms", "per_page")
+_ATTRIBUTE_KEYS = ("type", "count", "length", "range", "distribution", "units", "synonyms", "inside", "alone", *KINDS)
+
+
+def _bounds(entry: Entry, *, are_counts: bool = True) -> Bounds:
+    """1, "0..3", "1.." or [0, 3]."""
+    number = r"[0-9]+" if are_counts else r"-?[0-9]+(?:\.[0-9]+)?"
+    written = "..".join(str(each.value) for each in entry.items())
+    if found := re.fullmatch(rf" *({number}) *(?:(\.\.) *({number})?[n*]? *)?", written):
+        open_end = MANY if are_counts else math.inf
+        bounds = Bounds(float(found[1]), float(found[3]) if found[3] else open_end if found[2] else float(found[1]))
+        if bounds.least <= bounds.most and (bounds.most or not are_counts):
+            return bounds
+    raise entry.error('expected a number or a range, such as 1, "0..3" or "1..", with the smaller end first')
+
+
+def _distribution(entry: Entry) -> Distribution:
+    members = entry.table(Distribution._fields)
+    if len(members) < 2 or members["deviation"].number() <= 0:
+        raise entry.error("expected a mean and a deviation above 0, as in { mean = 75, deviation = 12 }")
+    return Distribution(members["mean"].number(), members["deviation"].number())
+
+
+def _units(entry: Entry) -> Mapping[str, float]:
+    if isinstance(entry.value, dict):
+        return {unit: factor.number() for unit, factor in entry.table().items() if unit.strip()}
+    return dict.fromkeys(entry.strings(), 1)
+
+
+def _checked_name(entry: Entry) -> str:
+    if not re.fullmatch(r"[^\W_][\w -]*", name := entry.path[-1]):
+        raise entry.error("a name starts with a letter, and has only letters, digits, spaces, _ and -")
+    return name
+
+
+class _ModelReader:
+    def __init__(self, top: Entry):
+        self._top, self._entities = top, top.table()
+        settings = {key: self._entities.pop(key) for key in _SETTINGS if key in self._entities}
+        self._locale = settings["locale"].string() if "locale" in settings else None
+        if self._locale and not find_locale(self._locale):
+            raise settings["locale"].error('there is no such locale; write one such as "de" or "en-GB"')
+        self._combine = settings["combine"].string(COMBINATIONS) if "combine" in settings else "odds"
+        self._beam = int(settings["beam"].number(1, 1000)) if "beam" in settings else Model(()).beam
+        self._concepts = Concepts(settings["concepts"].table() if "concepts" in settings else {}, self._locale)
+        self._related: dict[str, Entry] = {}  # each entity that belongs to another, and where that is said
+
+    def _attribute(self, entry: Entry, owner: str) -> Attribute:
+        members = entry.table(_ATTRIBUTE_KEYS)
+        readers: dict[str, Any] = {
+            "type": lambda each: each.string(_TYPES),
+            "count": _bounds,
+            "length": _bounds,
+            "range": lambda each: _bounds(each, are_counts=False),
+            "distribution": _distribution,
+            "units": _units,
+            "synonyms": lambda each: {
+                word.casefold(): same.value and same.string() for word, same in each.table().items()
+            },
+            "inside": Entry.string,
+            "alone": lambda each: each.number(0, 0.99),
+        }
+        settings = {key: readers[key](member) for key, member in members.items() if key in readers}
+        for key in ("type", "range", "distribution", "units"):
+            if settings.get(key, "text") != "text" and not self._locale:
+                raise members[key].error(needs_locale("this"))
+            if key != "type" and key in settings and settings.get("type") == "date":
+                raise members[key].error("this is for numbers, not for dates")
+        evidence = [
+            each
+            for key, member in members.items()
+            if key in KINDS
+            for each in read_evidence(key, member, self._concepts)
+        ]
+        return Attribute(_checked_name(entry), owner, evidence=tuple(evidence), **settings)
+
+    def _members(self, name: str) -> tuple[dict[str, Entry], dict[str, Entry]]:
+        """An entity's attributes, and its other keys."""
+        entry = self._entities[name]
+        if not isinstance(entry.value, dict):
+            hint = did_you_mean(name, _SETTINGS)
+            raise entry.error(f"there is no such key{hint or '; an attribute starts with a line such as [book.title]'}")
+        members = entry.table()
+        attributes = {k: each for k, each in members.items() if isinstance(each.value, dict) and k not in _ENTITY_KEYS}
+        for key in (key for key in members if key not in attributes and key not in _ENTITY_KEYS):
+            advice = f"; it belongs to an attribute, under a line such as [{name}.title]" * (key in _ATTRIBUTE_KEYS)
+            advice += "; it must come before the first [table]" * (key == "locale")
+            raise members[key].error(f"an entity has no such key{advice or did_you_mean(key, _ENTITY_KEYS)}")
+        if not attributes:
+            raise entry.error(f"an entity needs an attribute, under a line such as [{_checked_name(entry)}.name]")
+        return attributes, {key: each for key, each in members.items() if key not in attributes}
+
+    def _relatives(self, keys: dict[str, Entry], key: str) -> list[Entity]:
+        return [self._entity(each.string()) for each in keys[key].items()] if key in keys else []
+
+    def _axioms(self, entry: Entry, attributes: list[Attribute]) -> list[Axiom]:
+        axioms = []
+        for each in entry.items():
+            members = each.table(Axiom._fields) if isinstance(each.value, dict) else {"rule": each}
+            rule = members.get("rule", each).string()
+            with each.blamed():
+                check_axiom(rule, attributes)
+            axioms.append(Axiom(rule, members["probability"].number(0, 1) if "probability" in members else 1.0))
+        return axioms
+
+    def _entity(self, name: str) -> Entity:
+        own, keys = self._members(name)
+        _checked_name(self._entities[name])
+        parts, children = self._relatives(keys, "has_one"), self._relatives(keys, "has_many")
+        attributes = [self._attribute(entry, name) for entry in own.values()]
+        attributes += [attribute for part in parts for attribute in part.attributes]
+        names = [each.name for each in (*attributes, *parts, *children)]
+        if repeated := next((each for each in names if names.count(each) > 1), None):
+            raise self._entities[name].error(f"with its relationships, it would have two keys named {repeated}")
+        for attribute in attributes[: len(own)]:
+            if attribute.inside:
+                own[attribute.name].table()["inside"].string(
+                    [a.name for a in attributes if a is not attribute] or [" "]
+                )
+        return Entity(
+            name,
+            tuple(attributes),
+            tuple(pair for part in parts for pair in ((name, part.name), *part.parts)),
+            (*children, *(child for part in parts for child in part.children)),
+            (
+                *(self._axioms(keys["axioms"], attributes) if "axioms" in keys else ()),
+                *(axiom for part in parts for axiom in part.axioms),
+            ),
+            int(min(_bounds(keys["per_page"]).most, MANY)) if "per_page" in keys else MANY,
+        )
+
+    def _note_relationships(self) -> None:
+        for name in self._entities:
+            keys = self._members(name)[1]
+            for entry in (each for key in ("has_one", "has_many") if key in keys for each in keys[key].items()):
+                if (other := entry.string(self._entities)) in self._related:
+                    raise entry.error(f"{other} already belongs to {self._related[other].path[0]}")
+                self._related[other] = entry
+                owner = name
+                while owner != other and owner in self._related:
+                    owner = self._related[owner].path[0]
+                if owner == other:
+                    raise entry.error(f"{other} would belong to itself")
+
+    def model(self) -> Model:
+        if not 0 < sum(len(self._members(name)[0]) for name in self._entities) <= _MOST_ATTRIBUTES:
+            raise self._top.error(
+                f"a model has 1 to {_MOST_ATTRIBUTES} attributes, each under a line like [book.title]"
+            )
+        self._note_relationships()
+        roots = tuple(self._entity(name) for name in self._entities if name not in self._related)
+        return Model(roots, self._locale, self._combine, self._beam)
+
+
+def parse_model(text: str, file: str = "<model>") -> Model:
+    """Read the text of a domain model. The files that it names are looked for beside `file`."""
+    if len(text) > _LONGEST_MODEL:
+        raise ModelError(f"{file}: a model has at most {_LONGEST_MODEL:,} characters; put long lists in files", file)
+    return _ModelReader(parse_toml(re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff")), file)).model()
+
+
+def load_model(path: str | os.PathLike[str]) -> Model:
+    """Read a domain model's file."""
+    file = os.fspath(path)
+    try:
+        with open(file, "rb") as stream:
+            text = html_to_unicode(None, stream.read(4 * _LONGEST_MODEL + 4))[1]
+    except OSError as error:
+        raise ModelError(f"{file}: cannot read the model: {error.strerror}", file) from None
+    if text.lstrip().startswith(("<", "WARC/", "%PDF")) or looks_binary(text.encode()):
+        raise ModelError(f"{file}: this is not a domain model; the model comes first, then the inputs", file)
+    return parse_model(text, file)
+
+
+def model_of(given: Model | str | os.PathLike[str]) -> Model:
+    if isinstance(given, str) and "\n" in given:
+        raise TypeError("expected a model or the path of one; fastwrap.parse_model reads a model's text")
+    return given if isinstance(given, Model) else load_model(given)

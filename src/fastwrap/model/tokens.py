@@ -1,0 +1,51 @@
+"""A page as tokens."""
+
+from bisect import bisect_left, bisect_right
+
+from fastwrap._core import Cut, TokenFlag, Tokens
+from fastwrap.errors import PageError
+from fastwrap.limits import DEFAULT_LIMITS, Limits
+from fastwrap.page import Page
+
+MOST_TOKENS = 1_000_000
+
+# As plain integers, which compare several times faster than members of an enum.
+IN_WORD, TOUCHING, SPACE, SEPARATED, EDGE, LINE = map(int, Cut)
+BREAK, SEPARATOR, SIGN = int(TokenFlag.LINE_BREAK), int(TokenFlag.SEPARATOR), int(TokenFlag.SIGN)
+
+Span = tuple[int, int]  # a first token and a stop
+
+
+def plain_page(text: str, limits: Limits = DEFAULT_LIMITS) -> Page:
+    """A page whose text has each character at the offset that it has in `text`."""
+    return Page("<plaintext>" + text.replace("\r\n", " \n").replace("\r", "\n").replace("\0", " "), limits=limits)
+
+
+class TokenText:
+    def __init__(self, page: Page, *, joins_wrapped_lines: bool = False):
+        self.page, self.text = page, page.text
+        self.tokens = Tokens(page.flat, joins_wrapped_lines, MOST_TOKENS)
+        if len(self.tokens) > MOST_TOKENS:
+            raise PageError(f"the page has over {MOST_TOKENS:,} words and signs; split it, or use a wrapper")
+        self.start, self.end, self.flags, self.cut, self.leaf = self.tokens.columns()
+
+    def word(self, token: int) -> str:
+        return self.text[self.start[token] : self.end[token]]
+
+    def text_of(self, first: int, stop: int) -> str:
+        return self.text[self.start[first] : self.end[stop - 1]]
+
+    def characters(self, first: int, stop: int) -> Span:
+        return self.start[first], self.end[stop - 1]
+
+    def span_of(self, start: int, end: int) -> Span:
+        """The tokens that these characters touch."""
+        return bisect_right(self.end, start), bisect_left(self.start, end)
+
+    def exact_span(self, start: int, end: int) -> Span | None:
+        first, stop = self.span_of(start, end)
+        while first < stop and self.flags[first] & BREAK:
+            first += 1
+        while first < stop and self.flags[stop - 1] & BREAK:
+            stop -= 1
+        return (first, stop) if first < stop and start <= self.start[first] and self.end[stop - 1] <= end else None
