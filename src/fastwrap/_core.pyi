@@ -126,7 +126,6 @@ class StepKind(IntEnum):
     CUT_STEP = 7
     TOUCH_STEP = 8
     UNLESS_STEP = 9
-    NOT_AFTER_STEP = 10
 
 class TestKind(IntEnum):
     HAS_ATTRIBUTE = 0

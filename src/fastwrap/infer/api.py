@@ -92,12 +92,17 @@ class Inferrer:
         document = self._document(page, url, content_type)
         return [*explain(self._parse(document, (site or Site()).local(document)), self.model.entities(), self._reader)]
 
-    def study(self, pages: Iterable[AnyPage], saved: Wrapper | None = None, *, with_wrapper: bool = True) -> Site:
-        """Parse some pages of one site together. The result improves `extract`, and has a wrapper for the site."""
+    def study(
+        self, pages: Iterable[AnyPage], saved: Wrapper | None = None, *, with_wrapper: bool = True, are_all: bool = False
+    ) -> Site:
+        """Parse some pages of one site together. The result improves `extract`, and has a wrapper for the site.
+
+        It is quicker without the wrapper, and if these `are_all` the pages that it will be used on.
+        """
         if isinstance(pages, Html | Page | Capture):
             raise TypeError("expected a list of pages, not one page")
         studier, documents = Studier(self.model, self.limits, self._parse), [*map(self._document, pages)]
-        site = studier.study(documents, saved)
+        site = studier.study(documents, saved, are_all=are_all)
         return studier.with_wrapper(site, documents) if with_wrapper else site
 
     def extractor(self, rows: str | None = None) -> "Extractor":

@@ -9,9 +9,10 @@ from fastwrap.model.token_patterns import Marks, Phrases, choice, sequence
 # Of a phrase's shape and place, whatever it says.
 WHOLE, OPENS_MID, CLOSES_MID = "fills its element or line", "starts inside a phrase", "ends inside a phrase"
 SPLITS, IS_LABEL, LINES, IN_TITLE = "splits a word", "is a label", "has several lines", "is in the page's title"
+PART, REPEATED = "is part of a longer match", "is mentioned again"
 TEMPLATE, BASE_RATE = "is on most pages of the site", "the base rate"
 _FORMS = {WHOLE: 0.04, OPENS_MID: 0.007, CLOSES_MID: 0.007, SPLITS: 0.0004, IS_LABEL: 0.001, LINES: 0.005}
-_FORMS |= {IN_TITLE: 0.008, TEMPLATE: 0.002}
+_FORMS |= {IN_TITLE: 0.008, TEMPLATE: 0.002, PART: 0.009, REPEATED: 0.03}
 
 _ASIDE = "nav, footer, select, button, del, s, strike, [role=navigation]"
 # Steps of the mapping from a distance to a probability: the distances, and the precision there.

@@ -1,6 +1,7 @@
 """Attribute candidates: every phrase that some evidence proposes, with all the evidence that it has."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 from zlib import crc32
@@ -48,6 +49,12 @@ class Local(NamedTuple):
 
 def fingerprint(text: str) -> int:
     return crc32(text.encode())
+
+
+def _is_template(document: Document, first: int, stop: int, local: Local) -> bool:
+    level = SEPARATED if first < document.title[1] else EDGE
+    pieces = (document.trimmed(document.cut_before(at, level), document.cut_after(at, level)) for at in {first, stop - 1})
+    return bool(local.template) and all(not p or fingerprint(document.text_of(*p)) in local.template for p in pieces)
 
 
 def comparable(text: str) -> str:
@@ -144,8 +151,12 @@ class AttributeReader:
             found[forms.TEMPLATE] = 1 if matched.isdisjoint(self._content | self._labelled) else 0.3
         return found
 
-    def _approximate(self, text: str) -> Iterator[tuple[int, float]]:
+    def _approximate(self, text: str, hits: Hits) -> Iterator[tuple[int, float]]:
+        """A phrase that matches exactly gains nothing by also being similar."""
+        is_exact = any(number in self._content for number, _ in hits)
         for measure, bands in self._measures:
+            if is_exact and self.evidence[bands[0]].kind == "like":
+                continue
             gap = measure(text)
             yield from ((at, 1) for at in bands if self.evidence[at].band[0] <= gap < self.evidence[at].band[1])
 
@@ -155,17 +166,24 @@ class AttributeReader:
         spans = set(wrapped or ())
         spans.update(span for at, found in findings if not self.evidence[at].is_against for span in found.proposed)
         tests = [(number, found.strength) for number, found in findings]
+        shaped = {span for at, found in findings if at in self._shaped for span in found.proposed}
+        inside = {token for first, stop in shaped for token in range(first + 1, stop)}
+        texts = {span: " ".join(document.text_of(*span).split()) for span in sorted(spans)}
+        counts = Counter(texts[span] for span in shaped if span[0] >= document.title[1])
         candidates = []
-        for first, stop in sorted(spans):
-            text = " ".join(document.text_of(first, stop).split())
+        for (first, stop), text in texts.items():
             if first == 0 or stop == len(document.flags) or (value := self._values.value(text)) is None:
                 continue
             hits: list[tuple[int, float]] = [(at, strength) for at, test in tests if (strength := test(first, stop))]
-            own_forms = self._forms_of(finder, first, stop, hits, fingerprint(text) in local.template)
+            own_forms = self._forms_of(finder, first, stop, hits, _is_template(document, first, stop, local))
+            if first in inside or stop in inside:
+                own_forms[forms.PART] = 1
+            if counts[text] > 1:
+                own_forms[forms.REPEATED] = 1
             if wrapped:
                 own_forms[(WRAPPER if (first, stop) in wrapped else NOT_WRAPPER).kind] = 1
             hits += [(self._forms[form], strength) for form, strength in own_forms.items()]
-            hits += self._approximate(text)
+            hits += [*self._approximate(text, hits)]
             candidates.append(Candidate(first, stop, self.combiner.log_odds(hits), text, value, hits))
         return candidates
 

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from fastwrap.bulk.survey import SAMPLE_PAGES
 from fastwrap.errors import FastwrapError, PageError
 from fastwrap.infer.api import Inferrer
 from fastwrap.infer.sites import Site, file_name_of, site_of
@@ -93,7 +94,7 @@ class SiteExtractor(PageExtractor):
                 readable.append(Page(page.body, page.url, page.content_type, limits=self._inferrer.limits))
         saved = self._saved.get(file_name_of(site)) or self._saved.get(_EVERY_SITE)
         with suppress(PageError):
-            return self._inferrer.study(readable, saved, with_wrapper=self._keeps_wrappers)
+            return self._inferrer.study(readable, saved, with_wrapper=self._keeps_wrappers, are_all=len(pages) < SAMPLE_PAGES)
         return Site()
 
     def knowing(self, sites: Mapping[str, Site]) -> PageExtractor:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from fastwrap.infer.labels import Zone, is_whole_label, zones
 from fastwrap.model.description import Attribute, Evidence
 from fastwrap.model.spotting import Matches, longest_matches, stops
 from fastwrap.model.token_patterns import Marks
-from fastwrap.model.tokens import BREAK, EDGE, LINE, SEPARATED, SEPARATOR, Span
+from fastwrap.model.tokens import BREAK, EDGE, LINE, SEPARATED, SEPARATOR, SIGN, Span
 
 # An element says less about a phrase that is only its beginning, and less again about one further in.
 _OPENS_ELEMENT, _IN_ELEMENT, _IN_ZONE = 0.85, 0.6, 0.55
@@ -78,7 +78,7 @@ class Finder:
 
     def content(self, number: int) -> Finding:
         matches = self.matches[number]
-        return Finding(longest_matches(matches), lambda first, stop: matches.get(first, 0) >> (stop - first) & 1)
+        return Finding([*longest_matches(matches)], lambda first, stop: matches.get(first, 0) >> (stop - first) & 1)
 
     def left(self, number: int, evidence: Evidence) -> Finding:
         document, ends = self.document, {at for each in self.matches[number].items() for at in stops(*each)}
@@ -147,11 +147,15 @@ class Finder:
 
         return Finding(proposed(), strength_of)
 
-    @cached_property
-    def _short_pieces(self) -> list[tuple[Span, str]]:
+    def _pieces_in(self, text: str) -> Iterator[Span]:
         document = self.document
-        spans = {*document.pieces(EDGE), *document.pieces(LINE)}
-        return [(span, f" {_bare(document.text_of(*span))} ") for span in spans if span[1] - span[0] <= _LONGEST_MARKED]
+        for first in document.tokens.cuts(EDGE):
+            word = document.word(first).casefold()
+            if word and (f" {word}" in text or document.flags[first] & SIGN):
+                for level in (EDGE, LINE):
+                    span = document.trimmed(first, min(document.cut_after(first, level), first + _LONGEST_MARKED))
+                    if span and len(bare := _bare(document.text_of(*span))) > 1 and f" {bare} " in text:
+                        yield span
 
     def _mentions(self, selector: str) -> Finding:
         document, spans = self.document, self._spans(selector)[:10]
@@ -161,6 +165,7 @@ class Finder:
         for part in parts:
             joints.add(at := at + len(part) + 1)
 
+        @cache
         def strength_of(first: int, stop: int) -> float:
             """More for a long phrase, for one between separators, and for one at the very start."""
             bare = f" {_bare(document.text_of(first, stop))} "
@@ -172,7 +177,7 @@ class Finder:
             )
             return strength * (0.6 if any(start <= first < end for start, end in spans) else 1)
 
-        proposed = [span for span, bare in self._short_pieces if len(bare) > 3 and bare in text]
+        proposed = [*self._pieces_in(text)]
         proposed += [each for span in spans for each in document.pieces(SEPARATED, *span)]
         proposed += [each for span in spans for each in document.phrases_from(*span)]
         return Finding(proposed, strength_of)

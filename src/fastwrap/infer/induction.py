@@ -20,6 +20,7 @@ SAMPLES = "samples"
 _MOST_OF_A_KIND = 25
 _LONGEST_SHAPE = 12
 _LONGEST_LABEL = 5
+_LABEL_TAGS = ("th", "td", "dt", "label", "b", "strong", "h3", "h4", "h5", "h6")
 _TELLING_TAGS = ("h1", "h2", "h3", "h4", "h5", "h6", "address", "caption", "cite", "time")
 
 
@@ -51,7 +52,7 @@ def _shapes(values: Sequence[str]) -> Iterator[Evidence]:
     """A word stays if several values have it, and otherwise becomes its class."""
     split = [words for value in values if len(words := split_words(value)) <= _LONGEST_SHAPE]
     counts = Counter(word for words in split for word in {word.lower() for word in words})
-    common = {word for word, count in counts.items() if word.isalpha() and count >= max(2, len(split) / 20)}
+    common = {word for word, count in counts.items() if word.isalpha() and count >= max(min(3, len(split)), 2, len(split) / 20)}
     shapes = Counter(tuple(w.lower() if w.lower() in common else _class_of(w) for w in words) for words in split)
     for shape, count in shapes.most_common(_MOST_OF_A_KIND):
         if count > 1 or (len(values) < 5 and "<digits>" in shape):
@@ -59,7 +60,7 @@ def _shapes(values: Sequence[str]) -> Iterator[Evidence]:
             detail = sum(2 if item in common else 1 if item[0] != "<" or item == "<digits>" else 0.2 for item in shape)
             precision = 0.6 if detail >= 2.4 else 0.1 if detail > 1 else 0.03
             pattern = sequence(*map(_part, shape))
-            yield Evidence("pattern", (" ".join(shape),), precision, 0, "shape", pattern=pattern, origin=SAMPLES)
+            yield Evidence("pattern", (" ".join(shape),), precision, 0, CONTENT, pattern=pattern, origin=SAMPLES)
 
 
 def from_values(attribute: Attribute, values: Sequence[str], locale: str | None) -> Iterator[Evidence]:
@@ -89,7 +90,8 @@ def _contexts(document: Document, first: int, stop: int) -> Iterator[tuple[str, 
     if end > 1 and (is_colon(document, end - 1) or document.cut[first] >= EDGE):
         end -= is_colon(document, end - 1)
         start = document.cut_before(end - 1, EDGE)
-        if end - start <= _LONGEST_LABEL and re.search(r"[^\W\d]{2}", label := document.text_of(start, end)):
+        is_marked = is_colon(document, end) or document.name(document.holder(start, end)) in _LABEL_TAGS
+        if is_marked and end - start <= _LONGEST_LABEL and re.search(r"[^\W\d]{2}", label := document.text_of(start, end)):
             yield "label", " ".join(label.lower().split())
     node = document.holder(first, stop)
     for _ in range(2 * (not document.is_plain)):
@@ -101,13 +103,16 @@ def _contexts(document: Document, first: int, stop: int) -> Iterator[tuple[str, 
 
 def from_mentions(attribute: Attribute, mentions: Sequence[Mention], page_count: int) -> Iterator[Evidence]:
     pages: dict[tuple[str, str], set[int]] = defaultdict(set)
+    values: dict[tuple[str, str], set[str]] = defaultdict(set)
     for page, document, span in mentions:
         for context in _contexts(document, *span):
             pages[context].add(page)
+            values[context].add(document.text_of(*span))
     given = {(each.kind, match.lower()) for each in attribute.evidence for match in each.match}
     taken: Counter[str] = Counter()
     for (kind, text), own in sorted(pages.items(), key=lambda pair: (-len(pair[1]), pair[0])):
-        if len(own) >= min(2, page_count) and (kind, text) not in given and taken[kind] < _MOST_OF_A_KIND:
+        is_general = min(len(own), len(values[kind, text])) >= min(2, page_count)
+        if is_general and (kind, text) not in given and taken[kind] < _MOST_OF_A_KIND:
             taken[kind] += 1
             pattern = Phrases((text,)) if kind == "label" else sequence(*map(_part, text.split()))
             found = Evidence(kind, (text,), *KINDS[kind], origin=SAMPLES)

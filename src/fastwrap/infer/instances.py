@@ -5,7 +5,7 @@ from math import log, prod
 from typing import NamedTuple
 
 from fastwrap.infer.candidates import Candidate
-from fastwrap.infer.combination import probability_of
+from fastwrap.infer.combination import logit, probability_of
 from fastwrap.infer.lattice import Lattice
 from fastwrap.infer.mentions import essence, is_same
 from fastwrap.model.axioms import holds
@@ -54,6 +54,7 @@ class InstanceBuilder:
         self._entity, self._lattice, self._beam = entity, lattice, beam
         self._attributes = entity.attributes
         self._engagement = [log(1 - each.alone) for each in entity.attributes]
+        self._expectation = [logit(each.filled) for each in entity.attributes]
         self._order = sorted(range(len(entity.attributes)), key=lambda at: entity.attributes[at].is_list)
 
     def is_confident(self, attribute: int, candidate: Candidate) -> bool:
@@ -63,6 +64,7 @@ class InstanceBuilder:
         items, distance = self._lattice.items, self._lattice.distance(anchor, item)
         is_in_order = (item > anchor) == (items[item].attribute > items[anchor].attribute)
         gain = candidate.log_odds + self._engagement[items[item].attribute] + _IN_MODEL_ORDER * is_in_order
+        gain += self._expectation[items[item].attribute]
         return Choice(item, candidate, gain + _PER_VALUE * _HALF_DISTANCE / (distance + _HALF_DISTANCE))
 
     def _collides(self, attribute: int, candidate: Candidate, values: Values) -> bool:
@@ -88,7 +90,8 @@ class InstanceBuilder:
                 yield self._choice(anchor, choice.item, other)
 
     def _is_enough(self, attribute: int, candidate: Candidate) -> bool:
-        return self._attributes[attribute].is_required or self.is_confident(attribute, candidate)
+        log_odds = candidate.log_odds + self._engagement[attribute] + self._expectation[attribute]
+        return self._attributes[attribute].is_required or log_odds > 0
 
     def _list(self, attribute: int, usable: Iterator[Choice]) -> tuple[Choice, ...]:
         described = self._attributes[attribute]

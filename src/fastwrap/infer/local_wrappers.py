@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, Literal
 
 from fastwrap.elog import program as elog
 from fastwrap.elog.printer import spell_program
@@ -21,6 +21,9 @@ from fastwrap.model.tokens import EDGE, Span
 from fastwrap.wrapper import Wrapper
 
 Field = tuple[str, str]  # an attribute's owner and name
+Slots = dict[Field, tuple[object, ...]]
+# The values in each attribute's usual slot; those only where the pages disagree; or every value that was found.
+Teaching = Literal["usual", "unsettled", "all values"]
 
 _EXAMPLE_PAGES = 2  # for each attribute
 _UNLABELLED_PAGES = 3
@@ -37,20 +40,35 @@ def _slot(document: Document, value: Candidate, attribute: Attribute) -> tuple[o
     return document.slot(value.start, value.stop), *edges
 
 
-def _usual_slots(parses: Sequence[Parse]) -> dict[Field, tuple[object, ...]]:
-    counts: dict[Field, Counter[tuple[object, ...]]] = defaultdict(Counter)
+def _is_settled(field: Field, parses: Sequence[Parse]) -> bool:
+    """Whether every instance on every page has the attribute, in one and the same slot."""
+    slots = set()
+    for parse in parses:
+        found = [(a, own) for node in parse.nodes() for a, own in node.values() if field_of(a) == field]
+        if not found or not all(own for _, own in found):
+            return False
+        slots |= {_slot(parse.document, value, attribute) for attribute, own in found for value in own}
+    return len(slots) == 1
+
+
+def _usual_slots(parses: Sequence[Parse]) -> Slots:
+    counts: dict[Field, dict[tuple[object, ...], float]] = defaultdict(lambda: defaultdict(float))
     totals: Counter[Field] = Counter()
     for parse in parses:
         for attribute, own in (each for node in parse.nodes() for each in node.values()):
-            counts[field_of(attribute)].update({_slot(parse.document, value, attribute): 1 for value in own})
+            weakest_first = sorted(own, key=lambda value: value.log_odds)
+            # A count comes first, and the evidence decides between slots that are used as often.
+            votes = {_slot(parse.document, v, attribute): 1 + min(max(v.log_odds, 0), 10) / 50 for v in weakest_first}
+            for slot, vote in votes.items():
+                counts[field_of(attribute)][slot] += vote
             totals[field_of(attribute)] += bool(own)
-    best = {field: own.most_common(1)[0] for field, own in counts.items() if own}
+    best = {field: max(own.items(), key=lambda pair: pair[1]) for field, own in counts.items() if own}
     least = min(2, len(parses))
     return {field: slot for field, (slot, count) in best.items() if count >= max(least, _LEAST_SHARE * totals[field])}
 
 
 class _Examples:
-    def __init__(self, parses: Sequence[Parse], slots: Mapping[Field, tuple[object, ...]] | None):
+    def __init__(self, parses: Sequence[Parse], slots: Slots | None):
         """Without `slots`, every value is an example."""
         self._slots = slots
         self._single = {name for name in parses[0].roots if all(len(parse.roots[name]) < 2 for parse in parses)}
@@ -113,9 +131,12 @@ def _with_types(program: elog.Program, model: Model, limits: Limits) -> Wrapper:
     return Wrapper(spell_program(program._replace(directives=(*program.directives, *types))), limits=limits)
 
 
-def learn_wrapper(model: Model, parses: Sequence[Parse], limits: Limits, *, from_all: bool = False) -> Wrapper | None:
-    examples = _Examples(parses, None if from_all else _usual_slots(parses))
-    teachers = parses if from_all else _teachers(parses, examples)
+def learn_wrapper(model: Model, parses: Sequence[Parse], limits: Limits, examples_are: Teaching) -> Wrapper | None:
+    slots = None if examples_are == "all values" else _usual_slots(parses)
+    if slots and examples_are == "unsettled" and all(sum(1 for _ in parse.nodes()) < 2 for parse in parses):
+        slots = {field: slot for field, slot in slots.items() if not _is_settled(field, parses)}
+    examples = _Examples(parses, slots)
+    teachers = parses if slots is None else _teachers(parses, examples)
     labelled = [(parse, values) for parse in teachers if (values := examples.of_nodes(parse.document, parse.roots))]
     if not labelled:
         return None

@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import groupby
 
 from fastwrap.model.description import Attribute
 
@@ -18,14 +19,19 @@ def essence(text: str, attribute: Attribute) -> tuple[str, ...]:
     """Its words and numbers, without signs and final zeros, so that 3:00 P.M. is 3pm."""
     words = [same for word in _words(text) for same in _words(attribute.synonyms.get(word, word))]
     zeros = [at for at in range(1, len(words)) if words[at] == "00" and words[at - 1].isdigit()]
-    return tuple(word for at, word in enumerate(words) if at not in zeros) or (text,)
+    return tuple(word for word, _ in groupby(word for at, word in enumerate(words) if at not in zeros)) or (text,)
 
 
 def is_same(first: tuple[str, ...], second: tuple[str, ...], attribute: Attribute) -> bool:
-    """One may leave words out, but no number. In a list, Mexican and New Mexican are two values."""
+    """One may leave out words, or letters beside a number, but no number. In a list, Mexican is not New Mexican."""
     if first == second:
         return True
     short, long = sorted((first, second), key=len)
     if [*filter(str.isdigit, short)] != [*filter(str.isdigit, long)]:
         return False
-    return set(short) <= set(long) and (len(short) > 1 or not attribute.is_list)
+    if attribute.is_list:
+        return len(short) > 1 and set(short) <= set(long)
+    abbreviation, spelled = sorted(("".join(filter(str.isalpha, each)) for each in (first, second)), key=len)
+    letters = iter(spelled)
+    is_abbreviated = any(map(str.isdigit, short)) and all(letter in letters for letter in abbreviation)
+    return is_abbreviated or set(short) <= set(long)

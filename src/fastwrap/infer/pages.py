@@ -91,12 +91,13 @@ class Parse:
             for word in set(own):
                 by_word.setdefault(word, []).append(own)
         found = [(value[:2], [(at, value)]) for at, value in holders]
-        for each in others:
+        refused = {each[:2] for each in others if each.log_odds <= _LEAST_MENTION}
+        for _, each, _ in aggregated(0, [each for each in others if each.log_odds > _LEAST_MENTION]):
             own = essence(each.text, attribute)
             near = [own] if own in alike else [key for word in own for key in by_word.get(word, ())[:20]]
             found += [(each[:2], alike[key]) for key in near if is_same(own, key, attribute)][:1]
         if len(alike) < 100:
-            found += [(span, group) for group in alike.values() for span in self._repeats(group[0][1])]
+            found += [(span, g) for g in alike.values() for span in self._repeats(g[0][1]) if span not in refused]
         covered: set[int] = set()
         for span, group in found:
             if covered.isdisjoint(range(*span)):
@@ -111,8 +112,7 @@ class Parse:
             nodes = [node for node in self.nodes() if node.entity is entity and node.instance]
             for number, attribute in enumerate(entity.attributes):
                 holders = [(id(node), value) for node in nodes for value in [*node.values()][number][1]]
-                own = aggregated(number, self.candidates[entity.name][number])
-                others = [item.best for item in own if item.best.log_odds > _LEAST_MENTION]
+                others = self.candidates[entity.name][number]
                 for node, span in self._mentions_of(attribute, holders, others):
                     mentions.setdefault((node, attribute.name), []).append(self.document.characters(*span))
         return mentions

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 from fastwrap.infer.candidates import Local, fingerprint
 from fastwrap.infer.document import Document
-from fastwrap.infer.local_wrappers import Field, field_of, learn_wrapper, wrapped_spans
+from fastwrap.infer.local_wrappers import Field, Teaching, field_of, learn_wrapper, wrapped_spans
 from fastwrap.infer.pages import Parse
 from fastwrap.limits import Limits
 from fastwrap.model.description import Model
@@ -100,8 +100,11 @@ class Studier(NamedTuple):
     limits: Limits
     parse: Callable[[Document, Local], Parse]
 
-    def study(self, pages: Sequence[Document], saved: Wrapper | None) -> Site:
-        """A wrapper that was saved is believed. One that is learned here must agree with the first pass."""
+    def study(self, pages: Sequence[Document], saved: Wrapper | None, *, are_all: bool) -> Site:
+        """A wrapper that was saved is believed. One that is learned here must agree with the first pass.
+
+        If these `are_all` the site's pages, an attribute on which they agree has nothing to gain from a rule.
+        """
         documents = list({document.text: document for document in pages}.values())
         template = _template(documents)
         if saved:
@@ -109,7 +112,8 @@ class Studier(NamedTuple):
             fields = frozenset(field_of(each) for each in self.model.attributes() if each.name in keys)
             return Site(template=template, witness=saved, trusted=fields)
         parses = [self.parse(document, Local(template)) for document in documents]
-        if not parses or not (witness := learn_wrapper(self.model, parses, self.limits)):
+        witness = parses and learn_wrapper(self.model, parses, self.limits, "unsettled" if are_all else "usual")
+        if not witness:
             return Site(template=template)
         has_repeats = len(parses) > 1 or sum(1 for _ in parses[0].nodes()) > 2
         return Site(
@@ -117,10 +121,12 @@ class Studier(NamedTuple):
         )
 
     def with_wrapper(self, site: Site, pages: Sequence[Document]) -> Site:
-        """The wrapper to keep. If the first one misses values of the second pass, those teach another."""
+        """The wrapper to keep. While it misses values of the second pass, those teach another."""
         parses = [self.parse(document, site.local(document)) for document in pages]
         site = _keeping(site, site.witness, parses) if site.witness else site
-        is_short = parses and (not site.wrapper or site.reproduced < site.values)
-        if is_short and (fuller := learn_wrapper(self.model, parses, self.limits, from_all=True)):
-            return max(site, _keeping(site, fuller, parses), key=lambda each: each.reproduced)
+        lessons: tuple[Teaching, ...] = ("usual", "all values")
+        for examples in lessons:
+            is_short = parses and (not site.wrapper or site.reproduced < site.values)
+            if is_short and (other := learn_wrapper(self.model, parses, self.limits, examples)):
+                site = max(site, _keeping(site, other, parses), key=lambda each: each.reproduced)
         return site

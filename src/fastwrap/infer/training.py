@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import date
+from itertools import groupby
 from typing import NamedTuple
 
 from fastwrap.infer import weights
@@ -11,14 +12,17 @@ from fastwrap.infer.candidates import MOST_COMPARED, Candidate, ModelReader, com
 from fastwrap.infer.combination import Hits, logit, probability_of
 from fastwrap.infer.document import Document
 from fastwrap.infer.induction import SAMPLES, Mention, bare, from_mentions, from_values
+from fastwrap.infer.lattice import aggregated
 from fastwrap.infer.local_wrappers import Field
 from fastwrap.infer.samples import Sample, mentions_of
 from fastwrap.limits import Limits
-from fastwrap.model.description import PRIOR, Attribute, Entity, Evidence, Model
+from fastwrap.model.description import CONTENT, PRIOR, Attribute, Entity, Evidence, Model
 from fastwrap.model.tokens import EDGE, Span
 
 _PAGES_OF_A_UNIT = 2.0  # the most that a site's pages count for, since they repeat each other
 _UNSEEN = 2.0  # matches at the base rate that a pattern is taken to have besides those that were counted
+_FEW_UNITS = 8  # with more, a pattern must show itself in several
+_MOST_RIVALS = 12
 _LEAST_PRECISION = 2 * PRIOR
 
 
@@ -48,6 +52,18 @@ def _is_printed_as(candidate: Candidate, text: str) -> bool:
     return text in (str(value), *([] if isinstance(value, date) else [f"{value:.15g}"]))
 
 
+def _narrowed(text: str, document: Document, candidates: Sequence[Candidate], *, is_list: bool) -> list[str]:
+    """A sample may quote a whole line, or a whole list. If the model rejects that and takes a part, the part is meant."""
+    odds, spans = {each[:2]: each.log_odds for each in candidates}, [*mentions_of(text, document)]
+    if any(odds.get(span, -1) > 0 for span in spans):
+        return [text]
+    for first, stop in (span for span in spans if is_list or span in odds):
+        inner = [each for each in candidates if first <= each.start and each.stop <= stop and each.log_odds > 0]
+        if inner:
+            return [item.best.text for item in aggregated(0, inner)][: None if is_list else 1]
+    return [text]
+
+
 def _places(text: str, document: Document, candidates: Sequence[Candidate]) -> list[Span]:
     """Where a value stands as the attribute: its likeliest mention, and the others that are likely too."""
     odds = {each[:2]: each.log_odds for each in candidates}
@@ -61,6 +77,19 @@ def _places(text: str, document: Document, candidates: Sequence[Candidate]) -> l
     return [span for span in dict.fromkeys(spans) if span == best or odds.get(span, -9) > 0]
 
 
+def _contests(attribute: Attribute, seen: Sequence[_Seen], hits: Callable[[_Seen], Hits]) -> Iterator[weights.Contest]:
+    """A wrong candidate only has to lose to the right one that it competes with, if there is one."""
+    for _, group in groupby(seen, lambda each: each.page):
+        ranked = sorted(group, key=lambda each: -each.candidate.log_odds)
+        right = [each for each in ranked if each.is_right]
+        best = {each.candidate.text: each for each in right[::-1]}.values() if attribute.is_list else right[:1]
+        yield from (weights.Contest(hits(each), None, each.weight) for each in best)
+        for wrong in [each for each in ranked if not each.is_right][:_MOST_RIVALS]:
+            rivals = [each for each in right if each.candidate.overlaps(wrong.candidate)]
+            rivals = rivals or ([] if attribute.is_list else right)
+            yield weights.Contest(hits(rivals[0]) if rivals else None, hits(wrong), wrong.weight)
+
+
 class _Trainer:
     def __init__(self, model: Model, samples: Sequence[Sample], limits: Limits):
         self._model, self._samples, self._limits = model, samples, limits
@@ -69,10 +98,6 @@ class _Trainer:
         self._places: dict[Field, dict[int, list[Span]]] = defaultdict(dict)
         self._units_of: dict[Field, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
         self.notes: list[str] = []
-        for sample in samples:
-            for field, texts in sample.values.items():
-                for text in texts:
-                    self._units_of[field][bare(text)].add(sample.unit)
 
     def _candidates(self, model: Model) -> Iterator[tuple[int, Sample, Document, Field, list[Candidate]]]:
         reader = ModelReader(model, self._limits)
@@ -84,7 +109,10 @@ class _Trainer:
                         yield page, sample, document, field, own
 
     def _locate(self) -> None:
+        lists = {(each.owner, each.name) for each in self._model.attributes() if each.is_list}
         for page, sample, document, field, own in self._candidates(self._model):
+            narrowed = (_narrowed(text, document, own, is_list=field in lists) for text in sample.values[field])
+            sample.values[field] = [text for texts in narrowed for text in texts]
             places = [_places(text, document, own) for text in sample.values[field]]
             lost = (text for text, spans in zip(sample.values[field], places, strict=True) if not spans)
             self.notes += [f"{sample.place}: {field[1]} {text!r} is not on its page" for text in lost]
@@ -135,7 +163,8 @@ class _Trainer:
         for each in seen:
             hits = [hit for hit in each.candidate.hits if hit[0] not in own]
             if len(hits) < len(each.candidate.hits):
-                gap = distance(each.candidate.text, others[each.unit])
+                is_exact = any(evidence[at].group == CONTENT for at, _ in hits if at < len(evidence))
+                gap = 1 if is_exact else distance(each.candidate.text, others[each.unit])
                 is_known = bool(units_of.get(each.candidate.text, set()) - {each.unit})
                 hits += [
                     (at, 1) for at, e in own.items() if (e.band[0] <= gap < e.band[1] if e.kind == "like" else is_known)
@@ -155,6 +184,7 @@ class _Trainer:
         # One site is weak proof that others do the same, and no proof that they always do.
         recall = hits / (right + _UNSEEN) if evidence.kind in ("label", "examples") and units > 2 else 0
         precision = (hits + _UNSEEN * assumed) / (total + _UNSEEN)
+        precision = precision if evidence.kind == "near" else max(precision, PRIOR)
         return evidence._replace(precision=precision, recall=recall, weight=(units + 0.7) / (units + 2))
 
     def _fitted(self, attribute: Attribute, seen: Sequence[_Seen]) -> list[Evidence]:
@@ -173,23 +203,29 @@ class _Trainer:
                 if own.kind not in ("examples", "like", "near"):
                     witnesses[number] = {each.unit for each in matched[number] if each.is_right}
         useless = {number for number in witnesses if evidence[number].precision < _LEAST_PRECISION}
+        if len(self._sizes) > _FEW_UNITS:
+            useless |= {number for number, units in witnesses.items() if len(units) < 3}
 
         def fair(each: _Seen) -> Hits:
             """A pattern must not be weighed on the only pages that it came from."""
             hits = (hit for hit in each.candidate.hits if hit[0] not in useless)
             return [hit for hit in hits if hit[0] not in witnesses or len(witnesses[hit[0]] - {each.unit}) > 1]
 
-        observations = [weights.Observation(fair(each), each.is_right, each.weight) for each in seen]
+        contests = [*_contests(attribute, seen, fair)]
         if self._model.combine == "odds":
-            fitted, shift = weights.for_odds(evidence, observations)
+            fitted, shift = weights.for_odds(evidence, contests)
         else:
-            fitted, shift = weights.for_mean(evidence, observations, self._model.combine), 0
+            fitted, shift = weights.for_mean(evidence, contests, self._model.combine), 0
         base = Evidence(BASE_RATE, (), probability_of(logit(PRIOR) + shift), 0, BASE_RATE, origin=SAMPLES)
         kept = (each._replace(weight=round(fitted[at], 4)) for at, each in enumerate(evidence) if at not in useless)
         return [*kept, *[base._replace(precision=round(base.precision, 6))] * bool(shift)]
 
     def train(self) -> Model:
         self._locate()
+        for sample in self._samples:
+            for field, texts in sample.values.items():
+                for text in texts:
+                    self._units_of[field][bare(text)].add(sample.unit)
         proposed = _with_evidence(self._model, self._proposed)
         seen = self._observe(proposed)
         return _with_evidence(proposed, lambda each: self._fitted(each, seen.get((each.owner, each.name), ())))

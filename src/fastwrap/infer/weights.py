@@ -4,23 +4,26 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fastwrap.infer.combination import Combiner, Hits, logit
 from fastwrap.model.description import PRIOR, Evidence
 
 _ROUNDS = 40
-# How far the samples may move things: the deviation of a weight, in log odds, and of the base rate.
-_EFFECT_DEVIATION, _BASE_DEVIATION = 1.0, 0.7
+# How far the samples are expected to move the effect of one piece of evidence, and the base rate, in log odds.
+_EFFECT_DEVIATION, _BASE_DEVIATION = 0.6, 0.5
 _PRIOR_COUNT = 5.0
 
 
-class Observation(NamedTuple):
-    hits: Hits
-    is_right: bool
+class Contest(NamedTuple):
+    """Of two candidates, the first should win. None stands for taking no value."""
+
+    winner: Hits | None
+    loser: Hits | None
     weight: float
 
 
-def _matrix(rows: Sequence[Sequence[tuple[int, float]]], width: int) -> "np.ndarray":
+def _matrix(rows: Sequence[Sequence[tuple[int, float]]], width: int) -> NDArray[np.float64]:
     matrix = np.zeros((len(rows), width))
     for at, row in enumerate(rows):
         for column, value in row:
@@ -28,39 +31,36 @@ def _matrix(rows: Sequence[Sequence[tuple[int, float]]], width: int) -> "np.ndar
     return matrix
 
 
-def for_odds(evidence: Sequence[Evidence], observations: Sequence[Observation]) -> tuple[list[float], float]:
+def for_odds(evidence: Sequence[Evidence], contests: Sequence[Contest]) -> tuple[list[float], float]:
     """The weights, and a shift of the base rate.
 
-    Multiplying odds is a logistic model, whose EM (Polson, Scott and Windle's, with Pólya-Gamma variables) alternates
-    between a variance for each observation and a least-squares fit. The model's own weights are the prior.
+    Multiplying odds is a logistic model. Its EM has a Pólya-Gamma variable for each contest, and alternates between
+    their expectations and a least-squares fit. The weights that the evidence came with are the prior.
     """
-    combiner = Combiner(evidence, "odds")
-    effects = _matrix(
-        [[*combiner.effects(each.hits), (len(evidence), 1.0)] for each in observations], len(evidence) + 1
+    combiner, base = Combiner(evidence, "odds"), len(evidence)
+    winners, losers = (
+        _matrix([[] if each[side] is None else [*combiner.effects(each[side]), (base, 1)] for each in contests], base + 1)
+        for side in (0, 1)
     )
-    counts = np.array([each.weight for each in observations])
-    targets = np.array([each.is_right - 0.5 for each in observations]) * counts
-    prior = np.array([1.0] * len(evidence) + [0.0])
-    sizes = [max(abs(each.weight * (logit(each.precision) - logit(PRIOR))), 1.5) for each in evidence]
+    leads = winners - losers
+    offsets, counts = leads[:, base] * logit(PRIOR), np.array([each.weight for each in contests])
+    sizes = np.maximum(np.maximum(abs(winners), abs(losers)).max(0)[:base], 1)
     firmness = np.array([*((size / _EFFECT_DEVIATION) ** 2 for size in sizes), _BASE_DEVIATION**-2])
-    factors = prior
+    factors = prior = np.array([1.0] * base + [0.0])
     for _ in range(_ROUNDS):
-        odds = np.maximum(np.abs(effects @ factors + logit(PRIOR)), 1e-6)
-        precisions = counts * np.tanh(odds / 2) / (2 * odds)
-        normal = effects.T @ (effects * precisions[:, None]) + np.diag(firmness)
-        factors = np.linalg.solve(normal, effects.T @ (targets - precisions * logit(PRIOR)) + firmness * prior)
-    return [each.weight * max(float(factor), 0) for each, factor in zip(evidence, factors, strict=False)], float(
-        factors[-1]
-    )
+        odds = np.maximum(np.abs(leads @ factors + offsets), 1e-6)
+        expected = counts * np.tanh(odds / 2) / (2 * odds)
+        normal = leads.T @ (leads * expected[:, None]) + np.diag(firmness)
+        factors = np.linalg.solve(normal, leads.T @ (counts / 2 - expected * offsets) + firmness * prior)
+    return [each.weight * max(float(factors[at]), 0) for at, each in enumerate(evidence)], float(factors[base])
 
 
-def for_mean(evidence: Sequence[Evidence], observations: Sequence[Observation], method: str) -> list[float]:
+def for_mean(evidence: Sequence[Evidence], contests: Sequence[Contest], method: str) -> list[float]:
     """Each piece of evidence gains the share that it has in the probability of the right answers."""
     combiner = Combiner(evidence, method)
-    votes = _matrix([combiner.votes(each.hits) for each in observations], len(evidence))
-    is_right = np.array([[each.is_right] for each in observations])
-    counts = np.array([[each.weight] for each in observations])
-    counts = counts * np.where(is_right, 1, (counts * is_right).sum() / max((counts * ~is_right).sum(), 1))
+    sides = [(each[side], not side, each.weight) for each in contests for side in (0, 1) if each[side] is not None]
+    votes = _matrix([combiner.votes(hits) for hits, *_ in sides], len(evidence))
+    is_right, counts = np.array([[each[1]] for each in sides]), np.array([[each[2]] for each in sides])
     voters = votes > 0
     support = np.where(is_right, votes, 1 - votes) * voters
     weights = prior = np.array([each.weight for each in evidence]) + 1e-9

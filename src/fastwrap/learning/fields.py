@@ -214,9 +214,11 @@ class FieldLearner:
                 continue
             [regex] = cast("tuple[elog.Regex]", candidate.stages[-1].extraction)
             cut = partial(_matches, re.compile(regex.text))
-            labelled = {lesson.site for lesson in self._lessons}
-            if self._judge(candidate, [cut(found) if site in labelled else [] for site, found in enumerate(results)]):
-                self._consider(candidate, [*map(cut, results)])
+            # Most paths fail on an example, and for a single value, on their first match.
+            most = {lesson.site: 1 if self._is_one else None for lesson in self._lessons}
+            first = [[*islice(cut(found), most.get(site, 0))] for site, found in enumerate(results)]
+            if self._judge(candidate, first):
+                self._consider(candidate, [[*cut(found)] for found in results])
 
     def _teaching(self) -> list[Lesson]:
         return [lesson for lesson in self._lessons if lesson.wanted][:_MOST_LESSONS_TO_PROPOSE_FROM]
@@ -264,12 +266,9 @@ class FieldLearner:
         return chosen, rivals
 
 
-def _matches(regex: re.Pattern[str], holders: list[Found]) -> list[Found]:
-    cut = []
+def _matches(regex: re.Pattern[str], holders: list[Found]) -> Iterator[Found]:
     for holder in holders:
         for found in regex.finditer(holder.text):
             start, end = found.span("X" if regex.groupindex else 0)
-            part = holder._replace(kind=SpanKind.TEXT, text=holder.text[start:end])
-            offset = holder.start
-            cut.append(part if offset is None else part._replace(start=offset + start, end=offset + end))
-    return cut
+            place = (None, None) if holder.start is None else (holder.start + start, holder.start + end)
+            yield Found(SpanKind.TEXT, holder.first, holder.last, *place, holder.text[start:end])

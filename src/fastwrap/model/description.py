@@ -78,7 +78,8 @@ class Attribute(NamedTuple):
     units: Mapping[str, float] = {}
     synonyms: Mapping[str, str] = {}
     inside: str | None = None
-    alone: float = 0.0
+    alone: float = 0.0  # how often it stands outside any instance
+    filled: float = 0.5  # how often an instance has it
     evidence: tuple[Evidence, ...] = ()
 
     @property

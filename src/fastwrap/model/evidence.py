@@ -12,7 +12,7 @@ from fastwrap.elog.regex import group_names, read_regex
 from fastwrap.errors import FastwrapError, did_you_mean
 from fastwrap.model.description import KINDS, Evidence
 from fastwrap.model.entries import Entry
-from fastwrap.model.token_patterns import CLASSES, Marks, Pattern, Phrases, choice, read_pattern
+from fastwrap.model.token_patterns import CLASSES, Marks, Pattern, Phrases, choice, read_pattern, takes_a_token
 from fastwrap.plan.matchers import compile_re2
 
 _BUILT_IN = ("number", "date", "currency", "country")
@@ -89,7 +89,10 @@ def pattern_of(kind: str, match: tuple[str, ...], concepts: Concepts) -> Pattern
     if kind == "regex":
         return choice(*map(_regex, match))
     if kind in ("pattern", "left", "right"):
-        return choice(*(read_pattern(each, concepts.named) for each in match))
+        patterns = [read_pattern(each, concepts.named) for each in match]
+        if not all(map(takes_a_token, patterns)):
+            raise FastwrapError("a pattern must match at least one token; a line break is <br>")
+        return choice(*patterns)
     for each in match:
         if kind == "markup" and not re.fullmatch(r"[\w:. -]+", each):
             raise FastwrapError(

@@ -23,7 +23,7 @@ _MOST_ATTRIBUTES = 100
 _TYPES = ("text", "integer", "number", "date")
 _SETTINGS = ("locale", "combine", "beam", "concepts")
 _ENTITY_KEYS = ("has_many", "has_one", "axioms", "per_page")
-_ATTRIBUTE_KEYS = ("type", "count", "length", "range", "distribution", "units", "synonyms", "inside", "alone", *KINDS)
+_ATTRIBUTE_KEYS = ("type", "count", "length", "range", "distribution", "units", "synonyms", "inside", "alone", "filled", *KINDS)
 
 
 def _bounds(entry: Entry, *, are_counts: bool = True) -> Bounds:
@@ -82,6 +82,7 @@ class _ModelReader:
                 word.casefold(): same.value and same.string() for word, same in each.table().items()
             },
             "inside": Entry.string,
+            "filled": lambda each: each.number(0.01, 0.99),
             "alone": lambda each: each.number(0, 0.99),
         }
         settings = {key: readers[key](member) for key, member in members.items() if key in readers}

@@ -32,7 +32,7 @@ _MOST_STEPS = 5000
 _DEEPEST = 30
 _LEXEME = re.compile(
     r"""\s*(?:"(?P<quoted>[^"]+)" | \\(?P<escaped>.) | <(?P<name>[^<>]*)> | ~(?P<lemma>\w+)
-    | (?P<repeat>[?*+]|\{[0-9]{1,2}(?:,[0-9]{0,2})?\}) | (?P<sign>!<(?=[\s("\\]|<)|[()|^$!_])
+    | (?P<repeat>[?*+]|\{[0-9]{1,2}(?:,[0-9]{0,2})?\}) | (?P<sign>[()|^$!_])
     | (?P<word>[^\s"\\<>~?*+{}()|^$!_]+))""",
     re.VERBOSE,
 )
@@ -93,6 +93,12 @@ def size_of(pattern: Pattern) -> int:
     return 1 + sum(map(size_of, pattern.parts)) if isinstance(pattern, Step) else 1
 
 
+def takes_a_token(pattern: Pattern) -> bool:
+    if not isinstance(pattern, Step) or pattern.kind in (StepKind.FLAG_STEP, StepKind.NUMBER_STEP):
+        return True
+    return pattern.kind != StepKind.UNLESS_STEP and any(map(takes_a_token, pattern.parts))
+
+
 def marks_in(pattern: Pattern) -> set[Marks]:
     if isinstance(pattern, Step):
         return set().union(*map(marks_in, pattern.parts))
@@ -135,8 +141,8 @@ class _Reader:
                 if not self._takes(")"):
                     raise FastwrapError("a ( is never closed; the sign itself is written \\(")
                 return inner
-            case "sign", "!" | "!<" as sign:
-                return Step(StepKind.UNLESS_STEP if sign == "!" else StepKind.NOT_AFTER_STEP, (self._atom(depth + 1),))
+            case "sign", "!":
+                return Step(StepKind.UNLESS_STEP, (self._atom(depth + 1),))
             case "sign", "_":
                 return _TOUCH
             case "sign", "^":

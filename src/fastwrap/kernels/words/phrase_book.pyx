@@ -11,7 +11,6 @@ cpdef enum StepKind:
     CUT_STEP  # no token: the cut here is at least `a`
     TOUCH_STEP  # no token: there is no space here
     UNLESS_STEP  # no token: the step `a` does not match here
-    NOT_AFTER_STEP  # no token: the one before does not match the step `a`
 
 
 cdef enum:
@@ -101,8 +100,6 @@ cdef inline uint64_t lengths_at(Spotting* s, const TokenStep* step, Py_ssize_t a
         return at == s.count or s.cut[at] >= step.a
     if step.kind == UNLESS_STEP:
         return not advance(s, step.a, at, 1)
-    if step.kind == NOT_AFTER_STEP:
-        return not (at and advance(s, step.a, at - 1, 1) & 2)
     if at == s.count:
         return 0
     if step.kind == FLAG_STEP:
