@@ -16,6 +16,7 @@ def serve() -> None:
     with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
         setup = pickle.load(jobs)
         gc.freeze()
+        gc.set_threshold(50_000)  # a page's candidates are many, and form no cycles
         result: object = "ready"
         while True:
             pickle.dump(result, results, pickle.HIGHEST_PROTOCOL)

@@ -75,8 +75,8 @@ class Inferrer:
             return Document(plain_page(page, self.limits), is_plain=True)
         return document_of(Capture(bytes(page), "", content_type=content_type), self.limits)
 
-    def _parse(self, document: Document, local: Local) -> Parse:
-        return Parse(self.model, self._reader, document, local)
+    def _parse(self, document: Document, local: Local, *, is_explained: bool = False) -> Parse:
+        return Parse(self.model, self._reader, document, local, keeps_hopeless=is_explained or self.mentions)
 
     def extract(
         self, page: AnyPage, url: str | None = None, content_type: str | None = None, *, site: Site | None = None
@@ -90,10 +90,16 @@ class Inferrer:
     ) -> list[Explained]:
         """The evidence for each value, and for the best candidates that were not taken."""
         document = self._document(page, url, content_type)
-        return [*explain(self._parse(document, (site or Site()).local(document)), self.model.entities(), self._reader)]
+        parse = self._parse(document, (site or Site()).local(document), is_explained=True)
+        return [*explain(parse, self.model.entities(), self._reader)]
 
     def study(
-        self, pages: Iterable[AnyPage], saved: Wrapper | None = None, *, with_wrapper: bool = True, are_all: bool = False
+        self,
+        pages: Iterable[AnyPage],
+        saved: Wrapper | None = None,
+        *,
+        with_wrapper: bool = True,
+        are_all: bool = False,
     ) -> Site:
         """Parse some pages of one site together. The result improves `extract`, and has a wrapper for the site.
 

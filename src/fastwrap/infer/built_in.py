@@ -10,9 +10,10 @@ from fastwrap.model.token_patterns import Marks, Phrases, choice, sequence
 WHOLE, OPENS_MID, CLOSES_MID = "fills its element or line", "starts inside a phrase", "ends inside a phrase"
 SPLITS, IS_LABEL, LINES, IN_TITLE = "splits a word", "is a label", "has several lines", "is in the page's title"
 PART, REPEATED = "is part of a longer match", "is mentioned again"
+SEVERAL = "holds several items"
 TEMPLATE, BASE_RATE = "is on most pages of the site", "the base rate"
 _FORMS = {WHOLE: 0.04, OPENS_MID: 0.007, CLOSES_MID: 0.007, SPLITS: 0.0004, IS_LABEL: 0.001, LINES: 0.005}
-_FORMS |= {IN_TITLE: 0.008, TEMPLATE: 0.002, PART: 0.009, REPEATED: 0.03}
+_FORMS |= {IN_TITLE: 0.008, TEMPLATE: 0.002, PART: 0.009, REPEATED: 0.03, SEVERAL: 0.005}
 
 _ASIDE = "nav, footer, select, button, del, s, strike, [role=navigation]"
 # Steps of the mapping from a distance to a probability: the distances, and the precision there.
@@ -35,7 +36,8 @@ def _of_content(attribute: Attribute) -> Iterator[Evidence]:
         units = Phrases(tuple(attribute.units))
         pattern = choice(sequence(Marks("number"), units), sequence(units, Marks("number")))
         yield Evidence("units", units.phrases, 0.6, 0.5, CONTENT, pattern=pattern)
-    if attribute.type != "text" or attribute.distribution:
+    is_described = any(each.group == CONTENT and not each.is_against for each in attribute.evidence)
+    if (attribute.type != "text" or attribute.distribution) and not is_described:
         concept, precision = ("date", 0.3) if attribute.type == "date" else ("number", 0.05)
         yield Evidence("pattern", (f"<{concept}>",), precision, 0, CONTENT, pattern=Marks(concept))
     if attribute.distribution:

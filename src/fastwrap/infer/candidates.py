@@ -1,8 +1,10 @@
 """Attribute candidates: every phrase that some evidence proposes, with all the evidence that it has."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from itertools import starmap
 from typing import Any, NamedTuple
 from zlib import crc32
 
@@ -11,7 +13,7 @@ from rapidfuzz import fuzz, process
 from fastwrap.infer import built_in as forms
 from fastwrap.infer.combination import Combiner, Hits
 from fastwrap.infer.document import Document
-from fastwrap.infer.findings import Finder, Finding, selector_of
+from fastwrap.infer.findings import JOINERS, Finder, Finding, selector_of
 from fastwrap.infer.labels import is_colon
 from fastwrap.limits import Limits
 from fastwrap.model.description import CONTENT, Attribute, Evidence, Model
@@ -23,6 +25,7 @@ from fastwrap.model.values import ValueReader
 WRAPPER = Evidence("is found by the site's wrapper", (), 0.6, 0.0, "wrapper", origin="site")
 NOT_WRAPPER = Evidence("is passed over by the site's wrapper", (), 0.002, 0.0, "wrapper", origin="site")
 
+FLOOR = -3.0  # the log odds below which a candidate is not even a last resort
 MOST_COMPARED = 500  # examples
 _SELECTING = ("in", "markup", "mentioned_in")
 _ZEROED = str.maketrans("123456789", "0" * 9)
@@ -53,7 +56,9 @@ def fingerprint(text: str) -> int:
 
 def _is_template(document: Document, first: int, stop: int, local: Local) -> bool:
     level = SEPARATED if first < document.title[1] else EDGE
-    pieces = (document.trimmed(document.cut_before(at, level), document.cut_after(at, level)) for at in {first, stop - 1})
+    pieces = (
+        document.trimmed(document.cut_before(at, level), document.cut_after(at, level)) for at in {first, stop - 1}
+    )
     return bool(local.template) and all(not p or fingerprint(document.text_of(*p)) in local.template for p in pieces)
 
 
@@ -95,6 +100,9 @@ class AttributeReader:
         self._content = {at for at, e in enumerate(self.evidence) if e.group == CONTENT and not e.is_against}
         self._shaped = {at for at in self._content if self.evidence[at].kind in ("pattern", "regex", "units")}
         self._labelled = {at for at, each in enumerate(self.evidence) if each.kind == "label"}
+        later = [(at, 1.0) for at, e in enumerate(attribute.evidence) if not e.match or e.kind in ("like", "near")]
+        hope = self.combiner.log_odds([hit for hit in later if not self.evidence[hit[0]].is_against])
+        self._hopeless = FLOOR - hope + self.combiner.log_odds([]) if model.combine == "odds" else -math.inf
 
     def label_numbers(self) -> Iterator[int]:
         return (sought for _, each, sought in self._sought if each.kind == "label" and isinstance(sought, int))
@@ -126,6 +134,12 @@ class AttributeReader:
         matched = {number for number, _ in hits}
         opening = EDGE if is_colon(document, first - 1) else document.cut[first]
         closing = max(document.cut[stop], SEPARATED) if stop in finder.labels else document.cut[stop]
+        if self.attribute.is_list:
+            opening = max(opening, SEPARATED * (document.word(first - 1) in JOINERS))
+            closing = max(closing, SEPARATED * (document.word(stop) in JOINERS))
+            inner = (document.word(at) for at in range(first + 1, stop - 1))
+            if matched.isdisjoint(self._content) and any(word in (",", ";", "|", *JOINERS) for word in inner):
+                found[forms.SEVERAL] = 1
         is_shaped = not matched.isdisjoint(self._shaped)
         if opening >= EDGE and closing >= EDGE:
             found[forms.WHOLE] = 1.0
@@ -160,30 +174,44 @@ class AttributeReader:
             gap = measure(text)
             yield from ((at, 1) for at in bands if self.evidence[at].band[0] <= gap < self.evidence[at].band[1])
 
-    def candidates(self, finder: Finder, local: Local) -> list[Candidate]:
-        document, wrapped = finder.document, local.wrapped.get((self.attribute.owner, self.attribute.name))
-        findings = [(at, found) for at, *sought in self._sought if (found := self._finding(finder, *sought))]  # type: ignore[arg-type]
-        spans = set(wrapped or ())
-        spans.update(span for at, found in findings if not self.evidence[at].is_against for span in found.proposed)
-        tests = [(number, found.strength) for number, found in findings]
-        shaped = {span for at, found in findings if at in self._shaped for span in found.proposed}
+    def _proposals(self, finder: Finder, wrapped: set[Span]) -> tuple[dict[Span, list[tuple[int, float]]], set[Span]]:
+        """Each phrase with the evidence that matches it, and the longest matches of the content patterns."""
+        findings = [(at, found) for at, e, sought in self._sought if (found := self._finding(finder, e, sought))]
+        spans = wrapped.union(*(found.proposed for at, found in findings if not self.evidence[at].is_against))
+        last = len(finder.document.flags) - 1
+        hits: dict[Span, list[tuple[int, float]]] = {span: [] for span in sorted(spans) if span[0] and span[1] <= last}
+        for number, (_, strength_of) in findings:
+            for span, strength in zip(hits, starmap(strength_of, hits), strict=True):
+                if strength:
+                    hits[span].append((number, strength))
+        return hits, {span for at, found in findings if at in self._shaped for span in found.proposed}
+
+    def candidates(self, finder: Finder, local: Local, *, keeps_hopeless: bool) -> list[Candidate]:
+        document, wrapped = finder.document, local.wrapped.get((self.attribute.owner, self.attribute.name), set())
+        proposals, shaped = self._proposals(finder, wrapped)
         inside = {token for first, stop in shaped for token in range(first + 1, stop)}
-        texts = {span: " ".join(document.text_of(*span).split()) for span in sorted(spans)}
-        counts = Counter(texts[span] for span in shaped if span[0] >= document.title[1])
+        counts = Counter(document.text_of(*span) for span in shaped if span[0] >= document.title[1])
         candidates = []
-        for (first, stop), text in texts.items():
-            if first == 0 or stop == len(document.flags) or (value := self._values.value(text)) is None:
+        for (first, stop), hits in proposals.items():
+            is_wrapped = (first, stop) in wrapped
+            if not keeps_hopeless and not is_wrapped and self.combiner.log_odds(hits) < self._hopeless:
                 continue
-            hits: list[tuple[int, float]] = [(at, strength) for at, test in tests if (strength := test(first, stop))]
+            written = document.text_of(first, stop)
+            text = " ".join(written.split())
+            if self.attribute.type != "text" and document.joins_digits(first, stop):
+                continue
+            if (value := self._values.value(text if document.is_plain else written)) is None:
+                continue
             own_forms = self._forms_of(finder, first, stop, hits, _is_template(document, first, stop, local))
             if first in inside or stop in inside:
                 own_forms[forms.PART] = 1
-            if counts[text] > 1:
+            if counts.get(written, 0) > 1:
                 own_forms[forms.REPEATED] = 1
             if wrapped:
-                own_forms[(WRAPPER if (first, stop) in wrapped else NOT_WRAPPER).kind] = 1
+                own_forms[(WRAPPER if is_wrapped else NOT_WRAPPER).kind] = 1
             hits += [(self._forms[form], strength) for form, strength in own_forms.items()]
-            hits += [*self._approximate(text, hits)]
+            if self._measures:
+                hits += [*self._approximate(text, hits)]
             candidates.append(Candidate(first, stop, self.combiner.log_odds(hits), text, value, hits))
         return candidates
 
@@ -201,7 +229,10 @@ class ModelReader:
         }
         self._label_numbers = {at for own in self.readers.values() for reader in own for at in reader.label_numbers()}
 
-    def candidates(self, document: Document, local: Local = Local()) -> dict[str, list[list[Candidate]]]:  # noqa: B008
+    def candidates(self, document: Document, local: Local, *, keeps_hopeless: bool) -> dict[str, list[list[Candidate]]]:
         """By entity, and then in the order of its attributes."""
         finder = Finder(document, *self._spotter.spot(document), self._label_numbers)
-        return {name: [reader.candidates(finder, local) for reader in own] for name, own in self.readers.items()}
+        return {
+            name: [reader.candidates(finder, local, keeps_hopeless=keeps_hopeless) for reader in own]
+            for name, own in self.readers.items()
+        }

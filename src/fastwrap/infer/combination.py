@@ -1,6 +1,7 @@
 """From the evidence that a phrase has, and lacks, to the log odds that it is the attribute."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from math import exp, log
 
 from fastwrap.model.description import PRIOR, Evidence
@@ -8,7 +9,7 @@ from fastwrap.model.description import PRIOR, Evidence
 Hits = Sequence[tuple[int, float]]  # which evidence matched, and how fully, up to 1
 
 # A mean of precisions never comes near certainty, so the point that counts as even odds lies lower.
-_EVEN_MEAN = {"matched mean": 0.2, "full mean": 0.05}
+_EVEN_MEAN = {"matched mean": 0.1, "full mean": 0.04}
 
 
 def logit(probability: float) -> float:
@@ -30,6 +31,7 @@ class Combiner:
         self._pulls = [each.weight * (logit(each.precision) - logit(PRIOR)) for each in evidence]
         # What speaks against is weighed apart from what speaks for, or the stronger would hide it.
         self._groups = [(each.group, each.is_against) for each in evidence]
+        self._remembered = lru_cache(4096)(self._combined)  # many phrases have the same evidence
         self._absent: dict[tuple[str, bool], tuple[int, float]] = {}
         for number, each in sorted(enumerate(evidence), key=lambda pair: pair[1].recall):
             if each.recall and not each.is_against:
@@ -53,8 +55,11 @@ class Combiner:
         return [*votes.items()]
 
     def log_odds(self, hits: Hits) -> float:
+        return self._remembered(tuple(hits))
+
+    def _combined(self, hits: Hits) -> float:
         if self._method == "odds":
-            return logit(PRIOR) + sum([effect for _, effect in self.effects(hits)])
+            return logit(PRIOR) + sum(effect for _, effect in self.effects(hits))
         votes = self.votes(hits)
         total = sum(self._evidence[number].weight for number, _ in votes)
         mean = sum(self._evidence[number].weight * vote for number, vote in votes) / total if total else PRIOR

@@ -5,6 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import pairwise
+from weakref import proxy
 
 from w3lib.encoding import html_to_unicode
 
@@ -12,7 +13,7 @@ from fastwrap._core import looks_binary
 from fastwrap.errors import PageError
 from fastwrap.infer.tables import Tables
 from fastwrap.limits import Limits
-from fastwrap.model.tokens import BREAK, EDGE, LINE, SEPARATED, SEPARATOR, Span, TokenText, plain_page
+from fastwrap.model.tokens import BREAK, DIGITS, EDGE, LINE, SEPARATED, SEPARATOR, SPACED, Span, TokenText, plain_page
 from fastwrap.page import Page
 from fastwrap.sources.events import PLAIN_TEXT, Capture
 from fastwrap.sources.kinds import media_type
@@ -34,7 +35,7 @@ class Document(TokenText):
 
     @cached_property
     def tables(self) -> Tables:
-        return Tables(self)
+        return Tables(proxy(self))  # with no cycle, the page is freed at once
 
     @cached_property
     def title(self) -> Span:
@@ -93,6 +94,11 @@ class Document(TokenText):
             ends.update(end for end in cuts[at : at + _MOST_ENDINGS] if end < stop)
         return {span for end in ends if (span := self.trimmed(first, end))}
 
+    def joins_digits(self, first: int, stop: int) -> bool:
+        """As in 12<sup>99</sup>, whose text would read as 1299."""
+        flags = self.flags
+        return any(flags[at - 1] & flags[at] & DIGITS and not flags[at] & SPACED for at in range(first + 1, stop))
+
     def common_ancestor(self, first: int, second: int) -> int:
         first, second = sorted((first, second))
         while self.last[first] < second:
@@ -107,7 +113,7 @@ class Document(TokenText):
     def slot(self, first: int, stop: int) -> str:
         """Where some tokens stand in the template: the names and first classes of the elements around them."""
         if (node := self.holder(first, stop)) not in self._slots:
-            steps, ancestor = [], node
+            steps, ancestor = list[str](), node
             while ancestor >= 0 and len(steps) < _LONGEST_SLOT:
                 classes = self.page.attributes(ancestor).get("class", "").split() if len(steps) < 2 else []
                 steps.append(".".join([self.name(ancestor), *(re.sub("[0-9]", "", each) for each in classes[:1])]))

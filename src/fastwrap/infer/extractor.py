@@ -94,7 +94,9 @@ class SiteExtractor(PageExtractor):
                 readable.append(Page(page.body, page.url, page.content_type, limits=self._inferrer.limits))
         saved = self._saved.get(file_name_of(site)) or self._saved.get(_EVERY_SITE)
         with suppress(PageError):
-            return self._inferrer.study(readable, saved, with_wrapper=self._keeps_wrappers, are_all=len(pages) < SAMPLE_PAGES)
+            return self._inferrer.study(
+                readable, saved, with_wrapper=self._keeps_wrappers, are_all=len(pages) < SAMPLE_PAGES
+            )
         return Site()
 
     def knowing(self, sites: Mapping[str, Site]) -> PageExtractor:

@@ -6,19 +6,20 @@ from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
+from fastwrap._core import pieces_made_of
 from fastwrap.infer.document import Document
 from fastwrap.infer.labels import Zone, is_whole_label, zones
 from fastwrap.model.description import Attribute, Evidence
 from fastwrap.model.spotting import Matches, longest_matches, stops
 from fastwrap.model.token_patterns import Marks
-from fastwrap.model.tokens import BREAK, EDGE, LINE, SEPARATED, SEPARATOR, SIGN, Span
+from fastwrap.model.tokens import BREAK, EDGE, LINE, SEPARATED, SEPARATOR, Span
 
 # An element says less about a phrase that is only its beginning, and less again about one further in.
 _OPENS_ELEMENT, _IN_ELEMENT, _IN_ZONE = 0.85, 0.6, 0.55
 _LONGEST_MARKED = 60  # tokens of an element whose class still says what is in it
 _LONGEST_MENTIONING = 2000  # characters
 _LEAST_PROPOSING = 0.05  # the precision from which context proposes phrases
-_JOINERS = ("and", "&", "or", "/", "und", "et", "y")
+JOINERS = ("and", "&", "or", "/", "und", "et", "y")
 _NOT_WORD = re.compile(r"[\W_]+")
 
 
@@ -68,7 +69,7 @@ class Finder:
         document = self.document
         yield from document.pieces(EDGE, first, stop)
         for start, end in document.pieces(SEPARATED, first, stop):
-            joints = [at for at in range(start, min(end, start + 30)) if document.word(at) in _JOINERS]
+            joints = [at for at in range(start, min(end, start + 30)) if document.word(at) in JOINERS]
             yield from ((left + 1, right) for left, right in pairwise([start - 1, *joints, end]) if left + 1 < right)
 
     def _phrases_in(self, first: int, stop: int, attribute: Attribute) -> Iterable[Span]:
@@ -147,16 +148,6 @@ class Finder:
 
         return Finding(proposed(), strength_of)
 
-    def _pieces_in(self, text: str) -> Iterator[Span]:
-        document = self.document
-        for first in document.tokens.cuts(EDGE):
-            word = document.word(first).casefold()
-            if word and (f" {word}" in text or document.flags[first] & SIGN):
-                for level in (EDGE, LINE):
-                    span = document.trimmed(first, min(document.cut_after(first, level), first + _LONGEST_MARKED))
-                    if span and len(bare := _bare(document.text_of(*span))) > 1 and f" {bare} " in text:
-                        yield span
-
     def _mentions(self, selector: str) -> Finding:
         document, spans = self.document, self._spans(selector)[:10]
         parts = [_bare(document.text_of(*each)) for span in spans for each in document.pieces(SEPARATED, *span)]
@@ -177,7 +168,10 @@ class Finder:
             )
             return strength * (0.6 if any(start <= first < end for start, end in spans) else 1)
 
-        proposed = [*self._pieces_in(text)]
+        pieces = {
+            document.trimmed(*each) for cut in (EDGE, LINE) for each in pieces_made_of(document.tokens, spans, cut)
+        }
+        proposed = [span for span in pieces if span and strength_of(*span)]
         proposed += [each for span in spans for each in document.pieces(SEPARATED, *span)]
         proposed += [each for span in spans for each in document.phrases_from(*span)]
         return Finding(proposed, strength_of)

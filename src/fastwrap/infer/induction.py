@@ -52,13 +52,17 @@ def _shapes(values: Sequence[str]) -> Iterator[Evidence]:
     """A word stays if several values have it, and otherwise becomes its class."""
     split = [words for value in values if len(words := split_words(value)) <= _LONGEST_SHAPE]
     counts = Counter(word for words in split for word in {word.lower() for word in words})
-    common = {word for word, count in counts.items() if word.isalpha() and count >= max(min(3, len(split)), 2, len(split) / 20)}
+    common = {
+        word
+        for word, count in counts.items()
+        if word.isalpha() and count >= max(min(3, len(split)), 2, len(split) / 20)
+    }
     shapes = Counter(tuple(w.lower() if w.lower() in common else _class_of(w) for w in words) for words in split)
     for shape, count in shapes.most_common(_MOST_OF_A_KIND):
         if count > 1 or (len(values) < 5 and "<digits>" in shape):
             # With no pages to count on, a pattern is as precise as it is particular.
             detail = sum(2 if item in common else 1 if item[0] != "<" or item == "<digits>" else 0.2 for item in shape)
-            precision = 0.6 if detail >= 2.4 else 0.1 if detail > 1 else 0.03
+            precision = 0.6 if detail > 2.1 else 0.1 if detail > 1 else 0.03
             pattern = sequence(*map(_part, shape))
             yield Evidence("pattern", (" ".join(shape),), precision, 0, CONTENT, pattern=pattern, origin=SAMPLES)
 
@@ -91,7 +95,11 @@ def _contexts(document: Document, first: int, stop: int) -> Iterator[tuple[str, 
         end -= is_colon(document, end - 1)
         start = document.cut_before(end - 1, EDGE)
         is_marked = is_colon(document, end) or document.name(document.holder(start, end)) in _LABEL_TAGS
-        if is_marked and end - start <= _LONGEST_LABEL and re.search(r"[^\W\d]{2}", label := document.text_of(start, end)):
+        if (
+            is_marked
+            and end - start <= _LONGEST_LABEL
+            and re.search(r"[^\W\d]{2}", label := document.text_of(start, end))
+        ):
             yield "label", " ".join(label.lower().split())
     node = document.holder(first, stop)
     for _ in range(2 * (not document.is_plain)):

@@ -1,6 +1,7 @@
 """Builds the best instance around one anchor from the items of a block, with a beam."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from math import log, prod
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ _PER_VALUE = 2.0
 _HALF_DISTANCE = 60
 _IN_MODEL_ORDER = 0.05
 _LIST_MARGIN = 3.0  # how much weaker than a list's best value its others may be
+_LIST_GAP = 5  # tokens
 _MOST_COMPARED = 50
 
 
@@ -93,20 +95,28 @@ class InstanceBuilder:
         log_odds = candidate.log_odds + self._engagement[attribute] + self._expectation[attribute]
         return self._attributes[attribute].is_required or log_odds > 0
 
+    def _belongs(self, attribute: int, choice: Choice, kept: Sequence[Choice]) -> bool:
+        """A list's values stand together, or in the same slot, and none is much weaker than the best."""
+        lattice = self._lattice
+        if not self.is_confident(attribute, choice.candidate) or choice.gain < kept[0].gain - _LIST_MARGIN:
+            return False
+        is_near = any(lattice.distance(each.item, choice.item) <= _LIST_GAP for each in kept)
+        return is_near or lattice.slot(choice.item) == lattice.slot(kept[0].item)
+
     def _list(self, attribute: int, usable: Iterator[Choice]) -> tuple[Choice, ...]:
         described = self._attributes[attribute]
         kept: dict[tuple[str, ...], Choice] = {}
         for choice in usable:
-            if len(kept) >= max(described.count.least, 1) and (
-                len(kept) == described.count.most
-                or not self.is_confident(attribute, choice.candidate)
-                or choice.gain < next(iter(kept.values())).gain - _LIST_MARGIN
+            if len(kept) == described.cardinality.most:
+                break
+            if len(kept) >= max(described.cardinality.least, 1) and not self._belongs(
+                attribute, choice, [*islice(kept.values(), 9)]
             ):
                 continue
             own = essence(choice.candidate.text, described)
             if own not in kept and (len(kept) > _MOST_COMPARED or not any(is_same(own, k, described) for k in kept)):
                 kept[own] = choice
-        return tuple(sorted(kept.values())) if len(kept) >= described.count.least else ()
+        return tuple(sorted(kept.values())) if len(kept) >= described.cardinality.least else ()
 
     def _options(self, attribute: int, ranked: list[Choice], anchor: int, values: Values) -> list[tuple[Choice, ...]]:
         described = self._attributes[attribute]

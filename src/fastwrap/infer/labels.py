@@ -117,5 +117,5 @@ def zones(document: Document, first: int, stop: int, labels: Container[int]) -> 
         if not is_exact and label[0] == first and document.cut[stop] >= SPACE:
             yield Zone(stop, label[1], _INLINE)
             strength *= _PARTIAL
-    spans = _cells_named(document, label, labels) or [_zone_after(document, first, label[1], labels)]
-    yield from (Zone(*span, strength) for span in spans if span)
+    spans = _cells_named(document, label, labels) or filter(None, [_zone_after(document, first, label[1], labels)])
+    yield from (Zone(*span, strength) for span in spans)

@@ -7,12 +7,10 @@ from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
-from fastwrap.infer.candidates import Candidate
+from fastwrap.infer.candidates import FLOOR, Candidate
 from fastwrap.infer.document import Document
 from fastwrap.infer.tables import Cell
 from fastwrap.model.tokens import LINE
-
-FLOOR = -3.0  # the log odds below which a candidate is not even a last resort
 
 _MOST_ALTERNATIVES = 2
 # Blocks that are not elements. They rank between the element around them and those inside them.
@@ -95,7 +93,7 @@ class Lattice:
         if document.cut_after(first, LINE) > second:
             return node + _LINE
         is_paragraph = not document.tag[node] and not _BLANK_LINE.search(
-            document.text, *document.characters(first, second)
+            document.text, document.start[first], document.start[second]
         )
         return node + _PARAGRAPH * is_paragraph
 
@@ -103,6 +101,10 @@ class Lattice:
     def bonds(self) -> list[float]:
         """For each item and the next, their smallest common block. Of two nested blocks, the inner has the greater."""
         return [*map(self._bond, range(len(self.items) - 1)), -1.0]
+
+    def slot(self, item: int) -> tuple[int, str]:
+        attribute, best, _ = self.items[item]
+        return attribute, self._document.slot(best.start, best.stop)
 
     def distance(self, first: int, second: int) -> int:
         """In tokens, or in a column, in items."""

@@ -153,7 +153,7 @@ def learn_wrapper(model: Model, parses: Sequence[Parse], limits: Limits, example
 
 def wrapped_spans(wrapper: Wrapper, document: Document) -> dict[Field, set[Span]]:
     """The tokens of what the wrapper writes, by the names of its keys."""
-    shape, found = wrapper.compiled.shape, defaultdict(set)
+    shape, found = wrapper.compiled.shape, defaultdict[Field, set[Span]](set)
 
     def written(instance: Instance) -> Iterator[Instance]:
         for child in instance.children:

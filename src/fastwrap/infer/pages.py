@@ -39,9 +39,9 @@ class Node(NamedTuple):
 
 
 class Parse:
-    def __init__(self, model: Model, reader: ModelReader, document: Document, local: Local):
+    def __init__(self, model: Model, reader: ModelReader, document: Document, local: Local, *, keeps_hopeless: bool):
         self._model, self.document = model, document
-        self.candidates = reader.candidates(document, local)
+        self.candidates = reader.candidates(document, local, keeps_hopeless=keeps_hopeless)
         self.roots = {entity.name: self._nodes(entity) for entity in model.roots}
 
     def nodes(self) -> Iterator[Node]:

@@ -1,6 +1,7 @@
 """From an entity's candidates to the best sequence of instances that do not overlap."""
 
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
@@ -18,6 +19,8 @@ _PER_INSTANCE = 1.0  # in log odds, so that one instance beats two that share it
 _SHARED_BLOCK = 0.5
 _WEAKER = 3.0  # by how much an anchor must trail another not to be its rival
 _ANCHORS_OF_ONE = 3
+_GUESS = -1.0
+_LEAST_ALIKE = 3
 
 
 class _Option(NamedTuple):
@@ -49,7 +52,7 @@ def _nearest_rivals(odds: Sequence[float]) -> list[int]:
     stack: list[int] = []  # ever weaker
     rivals = []
     for at, own in enumerate(odds):
-        above = bisect_left(stack, True, key=lambda other: odds[other] < own - _WEAKER)  # noqa: B023
+        above = bisect_left(stack, True, key=lambda other: odds[other] < own - _WEAKER)
         rivals.append(stack[above - 1] if above else -1)
         while stack and odds[stack[-1]] <= own:
             stack.pop()
@@ -62,10 +65,6 @@ class Parser:
         self._entity, self._document = entity, document
         self._lattice = Lattice(document, candidates, needs_blocks=entity.per_page > 1)
         self._builder = InstanceBuilder(entity, self._lattice, beam)
-
-    def _slot(self, item: int) -> tuple[int, str]:
-        attribute, best, _ = self._lattice.items[item]
-        return attribute, self._document.slot(best.start, best.stop)
 
     def _anchors(self, attribute: int) -> list[int]:
         """Of several mentions of a value in a row, the best. The same value in the same slot is another instance's."""
@@ -81,7 +80,9 @@ class Parser:
             mentions = list(run)
             best = max(mentions, key=lambda at: items[at].best.log_odds)
             is_listed = len(mentions) > 1 and not self._document.is_plain
-            anchors += [at for at in mentions if self._slot(at) == self._slot(best)] if is_listed else [best]
+            anchors += (
+                [at for at in mentions if self._lattice.slot(at) == self._lattice.slot(best)] if is_listed else [best]
+            )
         return anchors
 
     def _keys(self) -> list[int]:
@@ -129,12 +130,23 @@ class Parser:
         option, bonds = chosen[at], self._lattice.bonds
         if sum(map(bool, option.instance.values)) > 1:
             return False
-        if self._slot(option.instance.choices[0].item) not in slots:
+        if self._lattice.slot(option.instance.choices[0].item) not in slots:
             return True
         near = chosen[max(at - 2, 0) : at + 3]
         between = [min(bonds[left.high : right.low]) for left, right in zip(near, near[1:], strict=False)]  # noqa: RUF007
         beside = between[max(min(at, 2) - 1, 0) : min(at, 2) + 1]
         return between.count(max(beside)) == 1 and len(between) > 1 and max(beside) > min(between)
+
+    def _without_guesses(self, chosen: list[_Option]) -> list[_Option]:
+        """An instance that needs an unlikely value is believed only if several are built like it."""
+        builds = [tuple(self._lattice.slot(own[0].item) for own in each.instance.values if own) for each in chosen]
+        counts = Counter(builds)
+        return [
+            option
+            for option, build in zip(chosen, builds, strict=True)
+            if counts[build] >= _LEAST_ALIKE
+            or all(each.candidate.log_odds > _GUESS for each in option.instance.choices)
+        ]
 
     def instances(self) -> list[Instance]:
         if self._entity.per_page == 1:
@@ -143,9 +155,10 @@ class Parser:
         chosen = _best_sequence(options)
         if 0 < 2 * sum(option.is_shared for option in chosen) < len(chosen):  # instances here have blocks of their own
             chosen = _best_sequence([option for option in options if not option.is_shared])
+        chosen = self._without_guesses(chosen) if len(chosen) > 1 else chosen
         full = [option.instance for option in chosen if sum(map(bool, option.instance.values)) > 1]
         if full and len(full) < len(chosen):
-            slots = {self._slot(choice.item) for instance in full for choice in instance.choices}
+            slots = {self._lattice.slot(choice.item) for instance in full for choice in instance.choices}
             chosen = [option for at, option in enumerate(chosen) if not self._is_stray(chosen, at, slots)]
         best = sorted((option.instance for option in chosen), key=lambda each: -each.gain)[: self._entity.per_page]
         return sorted(best, key=lambda instance: instance.start)

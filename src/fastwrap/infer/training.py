@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from fastwrap.infer import weights
 from fastwrap.infer.built_in import BASE_RATE
-from fastwrap.infer.candidates import MOST_COMPARED, Candidate, ModelReader, comparable, distance
+from fastwrap.infer.candidates import MOST_COMPARED, Candidate, Local, ModelReader, comparable, distance
 from fastwrap.infer.combination import Hits, logit, probability_of
 from fastwrap.infer.document import Document
 from fastwrap.infer.induction import SAMPLES, Mention, bare, from_mentions, from_values
@@ -53,7 +53,7 @@ def _is_printed_as(candidate: Candidate, text: str) -> bool:
 
 
 def _narrowed(text: str, document: Document, candidates: Sequence[Candidate], *, is_list: bool) -> list[str]:
-    """A sample may quote a whole line, or a whole list. If the model rejects that and takes a part, the part is meant."""
+    """A sample may quote a whole line or list. If the model rejects that and takes a part, the part is meant."""
     odds, spans = {each[:2]: each.log_odds for each in candidates}, [*mentions_of(text, document)]
     if any(odds.get(span, -1) > 0 for span in spans):
         return [text]
@@ -77,16 +77,16 @@ def _places(text: str, document: Document, candidates: Sequence[Candidate]) -> l
     return [span for span in dict.fromkeys(spans) if span == best or odds.get(span, -9) > 0]
 
 
-def _contests(attribute: Attribute, seen: Sequence[_Seen], hits: Callable[[_Seen], Hits]) -> Iterator[weights.Contest]:
+def _contests(seen: Sequence[_Seen], hits: Callable[[_Seen], Hits], *, are_many: bool) -> Iterator[weights.Contest]:
     """A wrong candidate only has to lose to the right one that it competes with, if there is one."""
     for _, group in groupby(seen, lambda each: each.page):
         ranked = sorted(group, key=lambda each: -each.candidate.log_odds)
         right = [each for each in ranked if each.is_right]
-        best = {each.candidate.text: each for each in right[::-1]}.values() if attribute.is_list else right[:1]
+        best = {each.candidate.text: each for each in right[::-1]}.values() if are_many else right[:1]
         yield from (weights.Contest(hits(each), None, each.weight) for each in best)
         for wrong in [each for each in ranked if not each.is_right][:_MOST_RIVALS]:
             rivals = [each for each in right if each.candidate.overlaps(wrong.candidate)]
-            rivals = rivals or ([] if attribute.is_list else right)
+            rivals = rivals or ([] if are_many else right)
             yield weights.Contest(hits(rivals[0]) if rivals else None, hits(wrong), wrong.weight)
 
 
@@ -97,12 +97,13 @@ class _Trainer:
         self._sizes = Counter(sample.unit for _, sample, _ in self._pages)
         self._places: dict[Field, dict[int, list[Span]]] = defaultdict(dict)
         self._units_of: dict[Field, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
+        self._single = {a.owner for each in model.entities() if each.per_page == 1 for a in each.attributes}
         self.notes: list[str] = []
 
     def _candidates(self, model: Model) -> Iterator[tuple[int, Sample, Document, Field, list[Candidate]]]:
         reader = ModelReader(model, self._limits)
         for page, sample, document in self._pages:
-            found = reader.candidates(document)
+            found = reader.candidates(document, Local(), keeps_hopeless=True)
             for entity in model.entities():
                 for attribute, own in zip(entity.attributes, found[entity.name], strict=True):
                     if (field := (attribute.owner, attribute.name)) in sample.values:
@@ -211,7 +212,8 @@ class _Trainer:
             hits = (hit for hit in each.candidate.hits if hit[0] not in useless)
             return [hit for hit in hits if hit[0] not in witnesses or len(witnesses[hit[0]] - {each.unit}) > 1]
 
-        contests = [*_contests(attribute, seen, fair)]
+        is_repeated = attribute.owner not in self._single
+        contests = [*_contests(seen, fair, are_many=attribute.is_list or is_repeated)]
         if self._model.combine == "odds":
             fitted, shift = weights.for_odds(evidence, contests)
         else:

@@ -7,11 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastwrap.infer.combination import Combiner, Hits, logit
+from fastwrap.infer.induction import SAMPLES
 from fastwrap.model.description import PRIOR, Evidence
 
 _ROUNDS = 40
-# How far the samples are expected to move the effect of one piece of evidence, and the base rate, in log odds.
-_EFFECT_DEVIATION, _BASE_DEVIATION = 0.6, 0.5
+# How far the samples are expected to move, in log odds, the model's evidence, their own, and the base rate.
+_EFFECT_DEVIATION, _INDUCED_DEVIATION, _BASE_DEVIATION = 0.6, 2.0, 0.5
 _PRIOR_COUNT = 5.0
 
 
@@ -38,14 +39,17 @@ def for_odds(evidence: Sequence[Evidence], contests: Sequence[Contest]) -> tuple
     their expectations and a least-squares fit. The weights that the evidence came with are the prior.
     """
     combiner, base = Combiner(evidence, "odds"), len(evidence)
-    winners, losers = (
-        _matrix([[] if each[side] is None else [*combiner.effects(each[side]), (base, 1)] for each in contests], base + 1)
-        for side in (0, 1)
-    )
+
+    def effects(hits: Hits | None) -> list[tuple[int, float]]:
+        return [] if hits is None else [*combiner.effects(hits), (base, 1)]
+
+    winners = _matrix([effects(each.winner) for each in contests], base + 1)
+    losers = _matrix([effects(each.loser) for each in contests], base + 1)
     leads = winners - losers
     offsets, counts = leads[:, base] * logit(PRIOR), np.array([each.weight for each in contests])
     sizes = np.maximum(np.maximum(abs(winners), abs(losers)).max(0)[:base], 1)
-    firmness = np.array([*((size / _EFFECT_DEVIATION) ** 2 for size in sizes), _BASE_DEVIATION**-2])
+    deviations = np.array([_INDUCED_DEVIATION if each.origin == SAMPLES else _EFFECT_DEVIATION for each in evidence])
+    firmness = np.array([*(sizes / deviations) ** 2, _BASE_DEVIATION**-2])
     factors = prior = np.array([1.0] * base + [0.0])
     for _ in range(_ROUNDS):
         odds = np.maximum(np.abs(leads @ factors + offsets), 1e-6)
@@ -58,7 +62,12 @@ def for_odds(evidence: Sequence[Evidence], contests: Sequence[Contest]) -> tuple
 def for_mean(evidence: Sequence[Evidence], contests: Sequence[Contest], method: str) -> list[float]:
     """Each piece of evidence gains the share that it has in the probability of the right answers."""
     combiner = Combiner(evidence, method)
-    sides = [(each[side], not side, each.weight) for each in contests for side in (0, 1) if each[side] is not None]
+    sides = [
+        (hits, hits is winner, weight)
+        for winner, loser, weight in contests
+        for hits in (winner, loser)
+        if hits is not None
+    ]
     votes = _matrix([combiner.votes(hits) for hits, *_ in sides], len(evidence))
     is_right, counts = np.array([[each[1]] for each in sides]), np.array([[each[2]] for each in sides])
     voters = votes > 0

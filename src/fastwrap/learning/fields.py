@@ -270,5 +270,6 @@ def _matches(regex: re.Pattern[str], holders: list[Found]) -> Iterator[Found]:
     for holder in holders:
         for found in regex.finditer(holder.text):
             start, end = found.span("X" if regex.groupindex else 0)
-            place = (None, None) if holder.start is None else (holder.start + start, holder.start + end)
-            yield Found(SpanKind.TEXT, holder.first, holder.last, *place, holder.text[start:end])
+            offset, text = holder.start, holder.text[start:end]
+            first, last = (None, None) if offset is None else (offset + start, offset + end)
+            yield Found(SpanKind.TEXT, holder.first, holder.last, first, last, text)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 
 _TOKEN = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d]+|\s+|.")
 _NUMBER = r"\d+(?:[.,]\d+)*"
+_SEPARATORS = ",;|/"
 _MOST_CONTEXT_TOKENS = 8
 _MOST_MENTIONS = 3
 
@@ -75,8 +76,10 @@ def _around(text: str, start: int, end: int, label_cost: Callable[[str], float])
         yield form, cost + 0.8 + (open_left + open_right) / 2
         yield from ((f"{left}(?P<X>{form})", cost + open_right + extra / 2) for left, extra in lefts)
         yield from ((f"(?P<X>{form}){right}", cost + open_left + 0.2 + extra / 2) for right, extra in rights[:5])
-    for separator in {",", ";", "|", "/"} & {before.strip()[-1:], after.strip()[:1]}:
-        yield rf"[^{separator}\s](?:[^{separator}\n]*[^{separator}\s])?", 1.2
+    beside = [each for each in _SEPARATORS if each in (before.strip()[-1:], after.strip()[:1])]
+    in_line = "".join(each for each in _SEPARATORS if each in before + after)
+    for signs in dict.fromkeys([*beside, *[in_line] * bool(beside)]):
+        yield rf"[^{signs}\s](?:[^{signs}\n]*[^{signs}\s])?", 0.8 + 0.4 * len(signs)
 
 
 def after_label(before: str) -> str | None:

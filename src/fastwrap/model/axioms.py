@@ -47,8 +47,9 @@ _FUNCTIONS = {
     "similar": _Function(2, "number", lambda _, a, b: _similarity(a[0].text, b[0].text)),
 }
 _ARITHMETIC = {ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul, ast.Div: operator.truediv}
-_ORDERS = {ast.Lt: operator.lt, ast.LtE: operator.le, ast.Gt: operator.gt, ast.GtE: operator.ge}
-_COMPARISONS: dict[type, Callable[[Any, Any], Any]] = {**_ORDERS, ast.Eq: operator.eq, ast.NotEq: operator.ne}
+_Operators = dict[type, Callable[[Any, Any], Any]]
+_ORDERS: _Operators = {ast.Lt: operator.lt, ast.LtE: operator.le, ast.Gt: operator.gt, ast.GtE: operator.ge}
+_COMPARISONS: _Operators = {**_ORDERS, ast.Eq: operator.eq, ast.NotEq: operator.ne}
 
 
 @cache

@@ -71,7 +71,7 @@ class Attribute(NamedTuple):
     name: str
     owner: str  # the entity whose object it is written in
     type: str = "text"
-    count: Bounds = Bounds(0, 1)
+    cardinality: Bounds = Bounds(0, 1)
     length: Bounds = Bounds(1, 60)  # in words
     range: Bounds | None = None
     distribution: Distribution | None = None
@@ -84,11 +84,11 @@ class Attribute(NamedTuple):
 
     @property
     def is_list(self) -> bool:
-        return self.count.most > 1
+        return self.cardinality.most > 1
 
     @property
     def is_required(self) -> bool:
-        return self.count.least > 0
+        return self.cardinality.least > 0
 
 
 class Axiom(NamedTuple):

@@ -92,6 +92,7 @@ def parse_toml(text: str, file: str) -> Entry:
         line = int(found[2]) if found and found[2] else text.rstrip().count("\n") + 1
         source = text.split("\n")[line - 1]
         hint = "; text with a backslash goes in 'single quotes'" if "\\" in source else ""
+        hint = '; a name outside ASCII goes in "quotes"' if not source.partition("=")[0].isascii() else hint
         hint = "; TOML needs straight quotes" if re.search("= *[\u2018\u201c]", source) else hint
         reason = found[1] if found else error
         raise ModelError(f"{file}:{line}: this is not valid TOML: {reason}{hint}", file, line) from None

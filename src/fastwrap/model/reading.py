@@ -23,7 +23,19 @@ _MOST_ATTRIBUTES = 100
 _TYPES = ("text", "integer", "number", "date")
 _SETTINGS = ("locale", "combine", "beam", "concepts")
 _ENTITY_KEYS = ("has_many", "has_one", "axioms", "per_page")
-_ATTRIBUTE_KEYS = ("type", "count", "length", "range", "distribution", "units", "synonyms", "inside", "alone", "filled", *KINDS)
+_ATTRIBUTE_KEYS = (
+    "type",
+    "count",
+    "length",
+    "range",
+    "distribution",
+    "units",
+    "synonyms",
+    "inside",
+    "alone",
+    "filled",
+    *KINDS,
+)
 
 
 def _bounds(entry: Entry, *, are_counts: bool = True) -> Bounds:
@@ -97,6 +109,7 @@ class _ModelReader:
             if key in KINDS
             for each in read_evidence(key, member, self._concepts)
         ]
+        settings = {"cardinality" if key == "count" else key: value for key, value in settings.items()}
         return Attribute(_checked_name(entry), owner, evidence=tuple(evidence), **settings)
 
     def _members(self, name: str) -> tuple[dict[str, Entry], dict[str, Entry]]:
@@ -134,7 +147,7 @@ class _ModelReader:
         parts, children = self._relatives(keys, "has_one"), self._relatives(keys, "has_many")
         attributes = [self._attribute(entry, name) for entry in own.values()]
         attributes += [attribute for part in parts for attribute in part.attributes]
-        names = [each.name for each in (*attributes, *parts, *children)]
+        names = [each.name for each in attributes] + [each.name for each in parts + children]
         if repeated := next((each for each in names if names.count(each) > 1), None):
             raise self._entities[name].error(f"with its relationships, it would have two keys named {repeated}")
         for attribute in attributes[: len(own)]:

@@ -54,7 +54,7 @@ class Records:
         names = [entity.name for entity in self._entities]
         if rows is not None and rows not in names:
             raise FastwrapError(f"--rows takes an entity: {', '.join(names)}{did_you_mean(rows, names)}")
-        self._levels = [entity.name for entity in self._entities if rows in (each.name for each in entity.family())]
+        self._levels = [entity.name for entity in self._entities if any(e.name == rows for e in entity.family())]
         self._columns = self._flat_columns(objects)
         columns = tuple(member._replace(name=name) for name, (_, member) in self._columns.items())
         self.schema = Schema(rows or "document", columns, objects, rows or _DOCUMENT)

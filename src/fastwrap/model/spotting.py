@@ -1,4 +1,4 @@
-"""Finds a model's patterns on a page: selectors, regexes, numbers and dates with the engine, then the token patterns."""
+"""Finds a model's patterns on a page. The engine finds selectors, regexes, numbers and dates first."""
 
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple

@@ -12,6 +12,7 @@ MOST_TOKENS = 1_000_000
 # As plain integers, which compare several times faster than members of an enum.
 IN_WORD, TOUCHING, SPACE, SEPARATED, EDGE, LINE = map(int, Cut)
 BREAK, SEPARATOR, SIGN = int(TokenFlag.LINE_BREAK), int(TokenFlag.SEPARATOR), int(TokenFlag.SIGN)
+DIGITS, SPACED = int(TokenFlag.DIGITS), int(TokenFlag.SPACED)
 
 Span = tuple[int, int]  # a first token and a stop
 

@@ -50,7 +50,7 @@ class ValueReader:
         attribute = self._attribute
         if not attribute.length.hold(len(text.split())):
             return None
-        value = text if attribute.type == "text" else self._measure(text, attribute.type, _WHOLE_TEXT)
+        value: Any = text if attribute.type == "text" else self._measure(text, attribute.type, _WHOLE_TEXT)
         if value is None or not attribute.range:
             return value
         number = self.number(text) if attribute.type == "text" else value
