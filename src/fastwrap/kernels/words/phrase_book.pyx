@@ -1,4 +1,4 @@
-# Spots token patterns. A pattern is a tree of steps. Each step maps the set of positions that have been reached from one
+# Spots token patterns. A pattern is a tree of steps. Each step maps the set of positions that were reached from one
 # start to the next such set, and a set is one machine word, so nothing backtracks.
 
 cpdef enum StepKind:
