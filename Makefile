@@ -17,7 +17,7 @@ lint: .venv/developing
 	$(BIN)/mypy
 
 lint-js:
-	npx --yes oxlint@1 --deny-warnings src/fastwrap/studio/static
+	npx --yes oxlint@1 --deny-warnings src/fastwrap/studio/static src/fastwrap/layout
 
 bench: .venv/developing
 	$(BIN)/python -m pytest bench -q --benchmark-columns=min,median,ops

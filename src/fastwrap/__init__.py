@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from fastwrap.bulk.report import Report
     from fastwrap.infer.api import Inferrer
     from fastwrap.infer.sites import Site
+    from fastwrap.layout.api import Layout, LayoutReader
     from fastwrap.learning.api import Learned, learn
     from fastwrap.learning.examples import Example, Node, Span
     from fastwrap.model.description import Model
@@ -33,6 +34,8 @@ __all__ = [
     "Inferrer",
     "Instance",
     "InstanceBase",
+    "Layout",
+    "LayoutReader",
     "Learned",
     "Limits",
     "Model",
@@ -68,6 +71,7 @@ _LAZY = {
     "fastwrap.bulk.report": ("Report",),
     "fastwrap.infer.api": ("Inferrer",),
     "fastwrap.infer.sites": ("Site",),
+    "fastwrap.layout.api": ("Layout", "LayoutReader"),
     "fastwrap.learning.api": ("Learned", "learn"),
     "fastwrap.learning.examples": ("Example", "Node", "Span"),
     "fastwrap.model.description": ("Model",),

@@ -8,6 +8,7 @@ from fastwrap.bulk.extractor import Described, Extractor, Student, WrapperExtrac
 from fastwrap.bulk.report import Report
 from fastwrap.bulk.runner import Inputs, Location, Run, crawl_of, find_inputs
 from fastwrap.bulk.streaming import RowStream
+from fastwrap.bulk.survey import Survey
 from fastwrap.errors import FastwrapError
 from fastwrap.limits import DEFAULT_LIMITS, Limits
 from fastwrap.sources.events import Capture, Event, Fault, Selection, WebRules, warn
@@ -80,8 +81,6 @@ def studied_events(
     """The inputs' events, and the extractor after it has studied their sites in this thread, if it does that."""
     sources = with_web_pages(listed, selection)
     if isinstance(extractor, Student):
-        from fastwrap.bulk.survey import Survey
-
         survey = Survey(sources, selection)
         extractor = extractor.knowing({site: extractor.study(site, pages) for site, pages in survey.samples(extractor)})
         sources = survey.sources()

@@ -2,7 +2,8 @@
 
 import os
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from fastwrap.bulk.coordinator import Coordinator, Listener
@@ -11,6 +12,7 @@ from fastwrap.bulk.extractor import Extractor, Student, WrapperExtractor
 from fastwrap.bulk.job import Outcome, Setup, take_event
 from fastwrap.bulk.report import Report
 from fastwrap.bulk.shards import Shard, plan_shards
+from fastwrap.bulk.survey import Survey
 from fastwrap.bulk.workers import LocalWorkers, Workers, usable_cores
 from fastwrap.errors import FastwrapError
 from fastwrap.sinks.encoders import RowBatch
@@ -99,17 +101,20 @@ class Run:
 
         return DaskWorkers(self._setup, scheduler, jobs)
 
-    def _after_survey(self, jobs: int | None, scheduler: str | None) -> Iterable[Input | Event]:
-        extractor, sources = self._setup.extractor, with_web_pages(self.inputs, self._setup.selection)
-        if not isinstance(extractor, Student):
-            return sources
-        from fastwrap.bulk.survey import Survey
+    @cached_property
+    def _survey(self) -> Survey:
+        return Survey(with_web_pages(self.inputs, self._setup.selection), self._setup.selection)
 
-        survey = Survey(sources, self._setup.selection)
-        sites = survey.study(extractor, self._workers(jobs, scheduler), self.on_study)
-        self.on_studied(sites)
-        self._setup = self._setup._replace(extractor=extractor.knowing(sites))
-        return survey.sources()
+    def peek(self) -> Iterator[Event]:
+        """The first events of the inputs. The run will still have them, even from a stream."""
+        return self._survey.events()
+
+    def _after_survey(self, jobs: int | None, scheduler: str | None) -> Iterable[Input | Event]:
+        if isinstance(extractor := self._setup.extractor, Student):
+            sites = self._survey.study(extractor, self._workers(jobs, scheduler), self.on_study)
+            self.on_studied(sites)
+            self._setup = self._setup._replace(extractor=extractor.knowing(sites))
+        return self._survey.sources()
 
     def execute(
         self,

@@ -32,21 +32,22 @@ class Survey:
         """For the run. What the survey took from a stream comes as its events."""
         return chain(self._read, self._unread)
 
-    def _events(self) -> Iterator[Event]:
+    def events(self) -> Iterator[Event]:
         held = 0
-        for source in self._unread:
+        while (source := next(self._unread, None)) is not None:
             if isinstance(source, Input) and source.size is not None:
                 self._read.append(source)
                 yield from PartReader(Part(source), self._selection)
                 continue
             events = iter(PartReader(Part(source), self._selection) if isinstance(source, Input) else [source])
+            rest, self._unread = self._unread, chain(events, self._unread)  # the survey may end in mid-stream
             for event in events:
                 self._read.append(event)
                 yield event
                 held += _PER_EVENT + (len(event.body) if isinstance(event, Capture) else 0)
                 if held > _MOST_HELD_BYTES:
-                    self._unread = chain(events, self._unread)
                     return
+            self._unread = rest
 
     def samples(self, student: Student) -> Iterator[tuple[str, tuple[Capture, ...]]]:
         """Each site's first pages. When memory is full, the site that was last seen longest ago makes do with fewer."""
@@ -62,7 +63,7 @@ class Survey:
                 done.add(site)
                 yield site, tuple(page._replace(body=zlib.decompress(page.body)) for page in pages)
 
-        for event in self._events():
+        for event in self.events():
             if not isinstance(event, Capture) or (site := student.site_of(event)) is None or site in done:
                 continue
             waiting[site] = [*waiting.pop(site, ()), event._replace(body=zlib.compress(event.body, 1))]

@@ -11,6 +11,7 @@ from fastwrap import __version__
 from fastwrap.cli.bench import bench
 from fastwrap.cli.explain import explain
 from fastwrap.cli.infer import infer
+from fastwrap.cli.layout import layout
 from fastwrap.cli.learn import learn
 from fastwrap.cli.run import run
 from fastwrap.cli.studio import studio
@@ -29,6 +30,7 @@ commands.add_command(run)
 commands.add_command(learn)
 commands.add_command(studio)
 commands.add_command(infer)
+commands.add_command(layout)
 commands.add_command(explain)
 commands.add_command(bench)
 

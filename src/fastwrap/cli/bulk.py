@@ -3,18 +3,20 @@
 import json
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
 
 import click
 
 from fastwrap.cli.options import all_of, size
+from fastwrap.errors import PageError
 
 if TYPE_CHECKING:
     from fastwrap.bulk.extractor import Extractor
     from fastwrap.bulk.runner import Run
-    from fastwrap.sources.events import Selection
+    from fastwrap.sources.events import Capture, Event, Selection
 
 SOME_FAILED = 1
 
@@ -50,6 +52,29 @@ work_options = all_of(
 )
 
 
+def tell(line: object) -> None:
+    from fastwrap.sources.events import printed
+
+    click.echo(printed(str(line)), err=True)
+
+
+def explain_each(events: Iterable["Event"], lines_for: Callable[["Capture"], Iterable[str]]) -> NoReturn:
+    from fastwrap.sources.events import Capture, Fault, printed
+
+    has_failed = False
+    for event in events:
+        if isinstance(event, Capture):
+            try:
+                for line in chain([event.url or event.source], lines_for(event)):
+                    click.echo(printed(line))
+            except PageError as error:
+                event = Fault(event.source, event.offset, str(error))
+        if isinstance(event, Fault):
+            has_failed = True
+            tell(f"fastwrap: {event}")
+    sys.exit(SOME_FAILED * has_failed)
+
+
 class Bulk(NamedTuple):
     output: str | None
     format_name: str | None
@@ -66,6 +91,10 @@ class Bulk(NamedTuple):
     def taken_from(cls, options: dict[str, Any]) -> "Bulk":
         """What stays in `options` says which pages are read."""
         return cls(*map(options.pop, cls._fields))
+
+    def check_inputs(self, inputs: Sequence[str], first_argument: str) -> None:
+        if not inputs and not self.inputs_from:
+            raise click.UsageError(f"name at least one input after the {first_argument}, or - for standard input")
 
     def with_listed(self, inputs: Sequence[str]) -> list[str]:
         from fastwrap.sources.inputs import read_listing

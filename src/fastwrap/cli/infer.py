@@ -1,16 +1,15 @@
 """fastwrap infer"""
 
 import os
-import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from fastwrap.cli.bulk import SOME_FAILED, Bulk, entity_rows_option, output_options, work_options
+from fastwrap.cli.bulk import Bulk, entity_rows_option, explain_each, output_options, tell, work_options
 from fastwrap.cli.options import filter_options, limit_option
-from fastwrap.errors import FastwrapError, PageError
+from fastwrap.errors import FastwrapError
 from fastwrap.limits import Limits
 
 if TYPE_CHECKING:
@@ -19,12 +18,6 @@ if TYPE_CHECKING:
     from fastwrap.sources.events import Selection
 
 _MOST_NOTES = 10
-
-
-def _tell(line: object) -> None:
-    from fastwrap.sources.events import printed
-
-    click.echo(printed(str(line)), err=True)
 
 
 def _is_folder(target: str) -> bool:
@@ -47,14 +40,14 @@ def _save_wrappers(sites: Mapping[str, "Site"], target: str, bulk: Bulk) -> None
             refuse_existing(paths[name], bulk.overwrite)
     for name, site in sites.items():
         if not site.wrapper:
-            _tell(f"fastwrap: no wrapper is saved for {name}, since no instances were found in a regular place")
+            tell(f"fastwrap: no wrapper is saved for {name}, since no instances were found in a regular place")
             continue
         with whole_file(paths[name], overwrite=bulk.overwrite) as file:
             file.write(site.wrapper.text.encode())
         if not bulk.quiet or site.reproduced < 0.95 * site.values:
-            _tell(f"{paths[name]} gives {site.reproduced:,} of the {site.values:,} values on the site's first pages")
+            tell(f"{paths[name]} gives {site.reproduced:,} of the {site.values:,} values on the site's first pages")
     if not sites:
-        _tell("fastwrap: no wrapper is saved, since there is no HTML page")
+        tell("fastwrap: no wrapper is saved, since there is no HTML page")
 
 
 def _explain(inferrer: "Inferrer", inputs: Sequence[str], selection: "Selection") -> None:
@@ -62,22 +55,10 @@ def _explain(inferrer: "Inferrer", inputs: Sequence[str], selection: "Selection"
     from fastwrap.bulk.runner import find_inputs
     from fastwrap.infer.explanation import explanation_lines
     from fastwrap.infer.extractor import PageExtractor
-    from fastwrap.sources.events import Capture, Fault, printed
 
     extractor, events = studied_events(inferrer.extractor(), find_inputs(inputs, selection), selection)
     assert isinstance(extractor, PageExtractor)
-    has_failed = False
-    for event in events:
-        if isinstance(event, Capture):
-            try:
-                lines = explanation_lines(inferrer.explain(event, site=extractor.site(event)))
-                click.echo("\n".join(map(printed, (event.url or event.source, *lines))))
-            except PageError as error:
-                event = Fault(event.source, event.offset, str(error))
-        if isinstance(event, Fault):
-            has_failed = True
-            _tell(f"fastwrap: {event}")
-    sys.exit(SOME_FAILED * has_failed)
+    explain_each(events, lambda page: explanation_lines(inferrer.explain(page, site=extractor.site(page))))
 
 
 @click.command(short_help="Extract from sites never seen, by a domain model.")
@@ -119,8 +100,7 @@ def infer(
     from fastwrap.sinks.files import refuse_existing
 
     bulk = Bulk.taken_from(options)
-    if not inputs and not bulk.inputs_from:
-        raise click.UsageError("name at least one input after the model, or - for standard input")
+    bulk.check_inputs(inputs, "model")
     if no_joint and (save_wrapper or wrapper):
         raise click.UsageError("a site's wrapper is part of the joint parse, so it does not go with --no-joint")
     if explain and (bulk.output or save_wrapper):
@@ -130,7 +110,7 @@ def infer(
     inferrer = Inferrer(model, samples, mentions=mentions, joint=not no_joint, wrappers=wrapper, limits=limits)
     more = [f"and so on for {len(inferrer.notes) - _MOST_NOTES:,} more"] * (len(inferrer.notes) > _MOST_NOTES)
     for note in inferrer.notes[:_MOST_NOTES] + more:
-        _tell(f"fastwrap: {note}")
+        tell(f"fastwrap: {note}")
     extractor, selection = prepare(inferrer, rows, options)
     if explain:
         _explain(inferrer, bulk.with_listed(inputs), selection)

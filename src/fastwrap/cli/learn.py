@@ -9,6 +9,7 @@ from typing import Any
 
 import click
 
+from fastwrap.cli.bulk import tell
 from fastwrap.cli.options import filter_options, limit_option
 from fastwrap.errors import PageError
 from fastwrap.limits import Limits
@@ -57,10 +58,6 @@ def learn(
     from fastwrap.bulk.api import read
     from fastwrap.learning import api
     from fastwrap.sinks.files import refuse_existing, whole_file
-    from fastwrap.sources.events import printed
-
-    def tell(line: object) -> None:
-        click.echo(printed(str(line)), err=True)
 
     if output:
         refuse_existing(output, overwrite)

@@ -33,7 +33,6 @@ def run(
 
     bulk = Bulk.taken_from(options)
     wrapper, inputs = wrapper_and_inputs(arguments, inline, limits)
-    if not inputs and not bulk.inputs_from and not options["start"]:
-        raise click.UsageError("name at least one input after the wrapper, or - for standard input")
+    bulk.check_inputs(inputs or options["start"], "wrapper")
     extractor, selection = prepare(wrapper, rows, options)
     bulk.execute(bulk.prepare(extractor, inputs, selection))

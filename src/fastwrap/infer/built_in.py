@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from fastwrap.model.description import CONTENT, KINDS, Attribute, Entity, Evidence
-from fastwrap.model.token_patterns import Marks, Phrases, choice, sequence
+from fastwrap.model.token_patterns import Marks, Phrases, measure
 
 # Of a phrase's shape and place, whatever it says.
 WHOLE, OPENS_MID, CLOSES_MID = "fills its element or line", "starts inside a phrase", "ends inside a phrase"
@@ -33,9 +33,7 @@ def typicality(mean: float, deviation: float, origin: str) -> Iterator[Evidence]
 
 def _of_content(attribute: Attribute) -> Iterator[Evidence]:
     if attribute.units:
-        units = Phrases(tuple(attribute.units))
-        pattern = choice(sequence(Marks("number"), units), sequence(units, Marks("number")))
-        yield Evidence("units", units.phrases, 0.6, 0.5, CONTENT, pattern=pattern)
+        yield Evidence("units", tuple(attribute.units), 0.6, 0.5, CONTENT, pattern=measure(tuple(attribute.units)))
     is_described = any(each.group == CONTENT and not each.is_against for each in attribute.evidence)
     if (attribute.type != "text" or attribute.distribution) and not is_described:
         concept, precision = ("date", 0.3) if attribute.type == "date" else ("number", 0.05)

@@ -89,6 +89,10 @@ def inflections(lemma: str) -> Phrases:
     return Phrases((lemma, f"{lemma}s", *sorted(stem + ending for stem in stems for ending in ("es", "ed", "ing"))))
 
 
+def measure(units: tuple[str, ...]) -> Pattern:
+    return choice(sequence(Marks("number"), Phrases(units)), sequence(Phrases(units), Marks("number")))
+
+
 def size_of(pattern: Pattern) -> int:
     return 1 + sum(map(size_of, pattern.parts)) if isinstance(pattern, Step) else 1
 

@@ -1,0 +1,121 @@
+"""fastwrap layout"""
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from fastwrap.cli.bulk import SOME_FAILED, Bulk, entity_rows_option, explain_each, output_options, tell, work_options
+from fastwrap.cli.options import filter_options, limit_option
+from fastwrap.errors import FastwrapError, PageError
+from fastwrap.limits import Limits
+
+if TYPE_CHECKING:
+    from fastwrap.layout.api import Layout, LayoutReader
+    from fastwrap.sources.events import Capture, Event
+
+
+def _explanation(reader: "LayoutReader", page: "Capture") -> Iterator[str]:
+    found = reader.analyse(page)
+    used = [each.links for each in found.mappings]
+    for number, mapping in enumerate(found.candidates, 1):
+        first, *rest = mapping.sentences()
+        yield from (f"mapping {number}{', used' * (mapping.links in used)}; {first}", *rest)
+    for mapping in (each for each in found.mappings if all(each.links != other.links for other in found.candidates)):
+        first, *rest = mapping.sentences()
+        yield from (f"also used; {first}" if found.candidates else f"saved mapping; {first}", *rest)
+    found.record()  # says why, if nothing is used
+
+
+def _only_document(events: Iterator["Event"]) -> "Capture":
+    from fastwrap.sources.events import Capture, Fault
+
+    found = (each for each in events if isinstance(each, Capture | Fault))
+    first, second = next(found, None), next(found, None)
+    if isinstance(first, Fault):
+        raise FastwrapError(str(first))
+    if first is None or second is not None:
+        raise FastwrapError(
+            f"--picture and --save-mapping take one document, and there are {'several' if first else 'none'}"
+        )
+    return first
+
+
+def _keep(found: "Layout", picture: Path | None, mapping: Path | None, overwrite: bool) -> None:
+    from fastwrap.sinks.files import refuse_existing, whole_file
+
+    if picture:
+        images = found.pictures()
+        for number, image in images.items():
+            path = picture.with_stem(f"{picture.stem}-{number}") if len(images) > 1 else picture
+            refuse_existing(path, overwrite)
+            with whole_file(path, overwrite=overwrite) as file:
+                image.save(file, "PNG")
+    if mapping and found.mappings:
+        with whole_file(mapping, overwrite=overwrite) as file:
+            file.write(found.saved().encode())
+
+
+@click.command(short_help="Extract from PDFs and pages by how they look.")
+@click.argument("model")
+@click.argument("inputs", nargs=-1, metavar="INPUT...")
+@click.option("--pages", metavar="LIST", help="The pages of each PDF, as in 1,3-5 [all].")
+@click.option("--picture", type=Path, metavar="FILE.png", help="Draw one document with its records outlined.")
+@click.option("--explain", is_flag=True, help="Show the best mappings and their scores, in place of rows.")
+@click.option("--mapping", metavar="N|FILE", help="Use the mapping with this number in --explain, or a saved one.")
+@click.option("--save-mapping", type=Path, metavar="FILE", help="Keep one document's mapping, for others like it.")
+@click.option("--scripts", is_flag=True, help="Let HTML pages run their scripts.")
+@click.option("--network", is_flag=True, help="Let HTML pages load what they link to, from any address.")
+@limit_option
+@output_options
+@entity_rows_option
+@filter_options
+@work_options
+def layout(
+    *,
+    model: str,
+    inputs: tuple[str, ...],
+    pages: str | None,
+    picture: Path | None,
+    explain: bool,
+    mapping: str | None,
+    save_mapping: Path | None,
+    scripts: bool,
+    network: bool,
+    limits: Limits,
+    rows: str | None,
+    **options: Any,
+) -> None:
+    """Find the records of a domain model in PDFs and rendered HTML, by their styles and positions.
+
+    MODEL is a TOML file that describes the entities and their attributes. The inputs, outputs and exit status are
+    those of run. A document with no good mapping is reported, and gives no row.
+    """
+    from fastwrap.bulk.api import prepare, read_events
+    from fastwrap.layout.api import LayoutReader
+    from fastwrap.sinks.files import refuse_existing
+
+    bulk = Bulk.taken_from(options)
+    bulk.check_inputs(inputs, "model")
+    if explain and (bulk.output or picture or save_mapping):
+        raise click.UsageError("--explain only prints, so it does not go with -o, --picture or --save-mapping")
+    if picture and picture.suffix.lower() != ".png":
+        raise click.UsageError("the picture's name must end in .png")
+    for path in filter(None, (picture, save_mapping)):
+        refuse_existing(path, bulk.overwrite)
+    choice = int(mapping) if mapping and mapping.isascii() and mapping.isdigit() else mapping
+    reader = LayoutReader(model, pages=pages, mapping=choice, scripts=scripts, network=network, limits=limits)
+    extractor, selection = prepare(reader, rows, options)
+    if explain:
+        explain_each(read_events(bulk.with_listed(inputs), selection), lambda page: _explanation(reader, page))
+    prepared = bulk.prepare(extractor, inputs, selection)
+    if picture or save_mapping:
+        document = _only_document(prepared.peek())
+        try:
+            _keep(reader.analyse(document, with_pictures=bool(picture)), picture, save_mapping, bulk.overwrite)
+        except PageError as error:
+            tell(f"fastwrap: {document.source}: {error}")
+            sys.exit(SOME_FAILED)
+    bulk.execute(prepared)

@@ -1,0 +1,202 @@
+"""fastwrap.LayoutReader"""
+
+import hashlib
+import os
+import re
+from collections.abc import Container, Iterable, Iterator, Sequence
+from functools import cached_property
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from w3lib.encoding import html_to_unicode
+
+from fastwrap.errors import FastwrapError, PageError
+from fastwrap.layout.boxes import Sheet
+from fastwrap.layout.chunks import Chunker
+from fastwrap.layout.contents import Contents
+from fastwrap.layout.mappings import Mapping, as_json, from_json, full_name
+from fastwrap.layout.records import LEAST_SCORE, Analysis, in_order
+from fastwrap.limits import DEFAULT_LIMITS, Limits, over_limit
+from fastwrap.model.batch import ModelBatch
+from fastwrap.model.description import Entity, Model
+from fastwrap.model.reading import model_of
+from fastwrap.model.records import Record, Records
+from fastwrap.page import Html
+from fastwrap.schema import Member, Schema
+from fastwrap.sinks.encoders import RowBatch
+from fastwrap.sources.events import PDF, PLAIN_TEXT, Capture
+from fastwrap.sources.kinds import media_type
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+AnyDocument = Html | Capture | os.PathLike[str]
+
+_LARGEST_MAPPING = 1 << 20
+_MOST_PICTURES = 50
+
+
+class PageRanges(NamedTuple):
+    ranges: tuple[range, ...]
+
+    def __contains__(self, number: object) -> bool:
+        return any(number in each for each in self.ranges)
+
+
+def _chosen(pages: str | int | Iterable[int]) -> PageRanges:
+    written = pages if isinstance(pages, str) else ",".join(map(str, [pages] if isinstance(pages, int) else pages))
+    parts = [re.fullmatch(r"\s*([0-9]{1,9})\s*(?:([-–])\s*([0-9]{1,9})?\s*)?", part) for part in written.split(",")]
+    ranges = [range(int(each[1]), int(each[3] or (10**9 if each[2] else each[1])) + 1) for each in parts if each]
+    if len(ranges) < len(parts) or not all(each and each.start for each in ranges):
+        raise FastwrapError(f"pages count from 1 and are written like 1,3-5,9-, not like {written}")
+    return PageRanges(tuple(ranges))
+
+
+def _saved_mappings(path: str | os.PathLike[str], model: Model) -> list[Mapping]:
+    try:
+        with open(path, "rb") as file:
+            return from_json(html_to_unicode(None, file.read(_LARGEST_MAPPING))[1], model)
+    except OSError as error:
+        raise FastwrapError(f"{os.fspath(path)}: cannot read the mapping: {error.strerror}") from None
+    except FastwrapError as error:
+        raise FastwrapError(f"{os.fspath(path)}: {error}") from None
+
+
+class Layout:
+    """What was found in one document. `mappings` gave its records, and `candidates` are the best that were tried."""
+
+    def __init__(self, analysis: Analysis, model: Model):
+        self._analysis, self._model = analysis, model
+        self.mappings, self.candidates = analysis.used, analysis.candidates
+
+    def record(self) -> Record:
+        """Raises PageError if no mapping is good."""
+        if self.mappings:
+            return self._analysis.record()
+        contents = self._analysis.contents
+        if missing := [
+            each for each in self._model.attributes() if each.is_required and not len(contents.chunks(each))
+        ]:
+            raise PageError(f"no good mapping: no text here looks like {' or '.join(map(full_name, missing))}")
+        if not self.candidates:
+            raise PageError("no good mapping: none that was tried gives a record")
+        best = max(self.candidates, key=lambda each: each.score)
+        lack = f"scores {best.score:.2f}, below {LEAST_SCORE}" if best.score < LEAST_SCORE else "gives only one record"
+        raise PageError(f"no good mapping: the best {lack}; --explain shows it, and --mapping 1 takes it anyway")
+
+    def saved(self) -> str:
+        """The mappings as JSON, for `LayoutReader(mapping=...)` to read from a file."""
+        return as_json(self.mappings)
+
+    def pictures(self) -> dict[int, "Image"]:
+        """By page number."""
+        from fastwrap.layout.picture import draw
+
+        nodes = [node for own in self._analysis.roots.values() for node in in_order(own)]
+        sheets = self._analysis.contents.sheets
+        if not all(sheet.image for sheet in sheets):
+            raise FastwrapError("pictures need analyse(document, with_pictures=True)")
+        return {sheet.number: draw(sheet, at, nodes, self._model) for at, sheet in enumerate(sheets)}
+
+
+class LayoutReader:
+    """Finds a domain model's records in PDFs and HTML pages by how they look. It can be pickled.
+
+    `pages` are those of a PDF. `mapping` is the number of a candidate, from 1, or a file of saved mappings. `scripts`
+    and `network` let an HTML page run its scripts, and load what it links to.
+    """
+
+    other_type = PDF
+
+    def __init__(
+        self,
+        model: Model | str | os.PathLike[str],
+        *,
+        pages: str | int | Iterable[int] | None = None,
+        mapping: int | str | os.PathLike[str] | None = None,
+        scripts: bool = False,
+        network: bool = False,
+        limits: Limits = DEFAULT_LIMITS,
+    ):
+        if not (find_spec("pypdfium2") and find_spec("PIL")):
+            raise FastwrapError("layout needs further packages: pip install 'fastwrap[layout]'")
+        if isinstance(mapping, int) and mapping < 1:
+            raise FastwrapError("mappings are numbered from 1")
+        self.model, self.limits, self.permissions = model_of(model), limits.checked(), (scripts, network)
+        self.pages: Container[int] | None = None if pages is None else _chosen(pages)
+        self.choice = mapping if mapping is None or isinstance(mapping, int) else _saved_mappings(mapping, self.model)
+        _ = self._chunker  # a model that cannot be compiled is refused here, and not on the first document
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_chunker"}
+
+    @cached_property
+    def _chunker(self) -> Chunker:
+        return Chunker(self.model, self.limits)
+
+    def _capture(self, document: AnyDocument) -> Capture:
+        if isinstance(document, os.PathLike):
+            with open(document, "rb") as file:
+                document = Capture(file.read(self.limits.page_bytes + 1), os.fspath(document))
+        elif isinstance(document, str):
+            document = Capture(document.encode(errors="replace"), "", content_type="text/html; charset=utf-8")
+        elif not isinstance(document, Capture):
+            document = Capture(bytes(document), "")
+        if len(document.body) > self.limits.page_bytes:
+            raise over_limit("page_bytes", self.limits.page_bytes)
+        return document
+
+    def _sheets(self, document: Capture, with_images: bool) -> Iterator[Sheet]:
+        kind = PDF if document.body.startswith(b"%PDF-") else media_type(document)
+        if kind == PDF:
+            from fastwrap.layout.pdf import pdf_sheets
+
+            for count, sheet in enumerate(pdf_sheets(document.body, self.pages, with_images=with_images)):
+                if with_images and count == _MOST_PICTURES:
+                    raise PageError(f"pictures are made of at most {_MOST_PICTURES} pages; choose some with --pages")
+                yield sheet
+        elif kind == PLAIN_TEXT:
+            raise PageError("this is neither a PDF nor HTML")
+        else:
+            from fastwrap.layout.html import Permissions, html_sheet
+
+            yield html_sheet(document, Permissions(*self.permissions), self.limits, with_image=with_images)
+
+    def analyse(self, document: AnyDocument, *, with_pictures: bool = False, with_runners_up: bool = True) -> Layout:
+        """A document is a path, the bytes of a PDF or of HTML, or HTML as a string."""
+        contents = Contents(self._sheets(self._capture(document), with_pictures), self.model, self._chunker)
+        return Layout(Analysis(contents, self.model, self.choice, explains=with_runners_up), self.model)
+
+    def extract(self, document: AnyDocument) -> Record:
+        """The document's records. Raises PageError if it cannot be read, or if no mapping is good."""
+        return self.analyse(document, with_runners_up=False).record()
+
+    def extractor(self, rows: str | None = None) -> "LayoutExtractor":
+        """For fastwrap's own bulk runs."""
+        return LayoutExtractor(self, rows)
+
+
+class LayoutExtractor:
+    def __init__(self, reader: LayoutReader, rows: str | None):
+        self._reader, self._rows = reader, rows
+        self._records = Records(reader.model, rows, self._extras)
+
+    def _extras(self, entity: Entity) -> dict[str, tuple[Member, ...]]:
+        return {entity.name: (Member("_score", "number"),)} if entity in self._reader.model.roots else {}
+
+    def schema(self) -> Schema:
+        return self._records.schema
+
+    def identity(self) -> dict[str, object]:
+        reader = self._reader
+        return {
+            "the model": hashlib.sha256(repr(reader.model).encode()).hexdigest(),
+            "--rows": self._rows,
+            "--pages": repr(reader.pages),
+            "--mapping": as_json(reader.choice) if isinstance(reader.choice, Sequence) else reader.choice,
+            "--scripts or --network": list(reader.permissions),
+            "--limit": list(reader.limits),
+        }
+
+    def batch(self, *, for_arrow: bool = False) -> RowBatch:  # noqa: ARG002
+        return ModelBatch(self._records, self._reader.extract)

@@ -1,0 +1,170 @@
+"""The visible words of an HTML page, as headless Chromium lays it out."""
+
+import io
+import json
+import os
+import queue
+import re
+import shutil
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from contextlib import closing, suppress
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+from typing import Any, NamedTuple
+from urllib.parse import unquote, urlsplit
+
+from PIL import Image
+
+from fastwrap.errors import PageError
+from fastwrap.layout.boxes import MOST_WORDS, Sheet, Style, Word
+from fastwrap.limits import Limits
+from fastwrap.page import Page, to_utf8
+from fastwrap.sources.events import Capture
+
+WINDOW = {"width": 1280, "height": 1000}
+
+_POINTS_PER_PIXEL = 0.75
+_MILLISECONDS = 30_000
+_LARGEST_PICTURE = {"width": 4000, "height": 16_000}
+_SAVED = "http://saved.invalid/"
+_ASSET = re.compile(r"(?i)\.(?:css|js|png|jpe?g|gif|svg|webp|avif|woff2?|ttf|otf)$")
+# Routing does not see sockets, prefetches and WebRTC, so without the network no name or address resolves at all.
+_OFFLINE = (
+    "--host-resolver-rules=MAP * ~NOTFOUND",
+    "--no-proxy-server",
+    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+)
+
+
+class Permissions(NamedTuple):
+    scripts: bool = False
+    network: bool = False
+
+
+class _Job(NamedTuple):
+    html: bytes
+    url: str
+    folder: Path | None  # where a saved page's styles may lie
+    permissions: Permissions
+    with_image: bool
+
+
+def _answer(route: Any, job: _Job, served: list[str]) -> None:
+    request = route.request
+    if request.is_navigation_request() and request.frame.parent_frame is None:
+        # A later one is a redirect by the page. "No content" leaves the page where it is.
+        route.fulfill(status=204) if served else route.fulfill(body=job.html, content_type="text/html; charset=utf-8")
+        served.append(request.url)
+    elif request.url.startswith(_SAVED):
+        with suppress(OSError, ValueError):
+            path = job.folder and (job.folder / unquote(urlsplit(request.url).path).lstrip("/")).resolve()
+            if job.folder and path and path.is_relative_to(job.folder) and _ASSET.search(path.name) and path.is_file():
+                route.fulfill(path=path)
+                return
+        route.abort()
+    else:
+        route.continue_() if job.permissions.network else route.abort()
+
+
+class _Chromium:
+    """Playwright is bound to one thread and cannot run beside an event loop, so it has a thread of its own."""
+
+    def __init__(self) -> None:
+        self._jobs: queue.SimpleQueue[tuple[Callable[[], Any], Future[Any]]] = queue.SimpleQueue()
+        self._playwright: Any = None
+        self._browsers: dict[bool, Any] = {}
+        threading.Thread(target=self._serve, daemon=True).start()
+
+    def _serve(self) -> None:
+        while True:
+            work, future = self._jobs.get()
+            try:
+                future.set_result(work())
+            except Exception as error:
+                future.set_exception(error)
+
+    def _browser(self, has_network: bool) -> Any:
+        try:
+            from playwright.sync_api import Error, sync_playwright
+        except ImportError:
+            raise PageError("HTML needs a browser: pip install 'fastwrap[layout]'") from None
+        if has_network not in self._browsers or not self._browsers[has_network].is_connected():
+            self._playwright = self._playwright or sync_playwright().start()
+            installed = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+            try:
+                self._browsers[has_network] = self._playwright.chromium.launch(
+                    executable_path=installed, chromium_sandbox=os.geteuid() != 0, args=[] if has_network else _OFFLINE
+                )
+            except Error as error:
+                advice = "install chromium, or run: playwright install chromium"
+                raise PageError(
+                    f"cannot start Chromium: {error.message.splitlines()[0] if installed else advice}"
+                ) from None
+        return self._browsers[has_network]
+
+    def _render(self, job: _Job) -> tuple[Any, bytes | None]:
+        browser, served = self._browser(job.permissions.network), list[str]()
+        from playwright.sync_api import Error, TimeoutError  # noqa: A004
+
+        options = {
+            "java_script_enabled": job.permissions.scripts,
+            "service_workers": "block",
+            "accept_downloads": False,
+        }
+        try:
+            with closing(browser.new_context(viewport=WINDOW, **options)) as context:
+                context.set_default_timeout(_MILLISECONDS)
+                context.route("**/*", lambda route: _answer(route, job, served))
+                page = context.new_page()
+                page.goto(job.url)
+                script = files(__package__).joinpath("words.js").read_text().partition("\n")[2].rstrip(";\n")
+                found = json.loads(page.wait_for_function(script, arg=MOST_WORDS).json_value())
+                size = {side: min(length, _LARGEST_PICTURE[side]) for side, length in zip(WINDOW, found, strict=False)}
+                return found, page.screenshot(full_page=True, clip={"x": 0, "y": 0, **size}) if job.with_image else None
+        except TimeoutError:
+            raise PageError(f"the browser did not finish the page in {_MILLISECONDS // 1000} seconds") from None
+        except Error as error:
+            raise PageError(f"the browser failed on this page: {error.message.splitlines()[0]}") from None
+
+    def render(self, job: _Job) -> tuple[Any, bytes | None]:
+        future: Future[tuple[Any, bytes | None]] = Future()
+        self._jobs.put((lambda: self._render(job), future))
+        return future.result()
+
+
+@cache
+def _chromium(_process: int) -> _Chromium:
+    return _Chromium()
+
+
+def _word(found: list[Any], styles: list[tuple[Style, int]]) -> Word:
+    text, left, top, right, bottom, style_number, *rest = found
+    (style, angle), middle = styles[style_number], (top + bottom) / 2 * _POINTS_PER_PIXEL
+    top, bottom = (
+        (top * _POINTS_PER_PIXEL, bottom * _POINTS_PER_PIXEL)
+        if angle
+        else (middle - style.size / 2, middle + style.size / 2)
+    )
+    written = text.encode(errors="replace").decode().replace("\xad", "")
+    return Word(written or "-", (left * _POINTS_PER_PIXEL, top, right * _POINTS_PER_PIXEL, bottom), style, angle, *rest)
+
+
+def html_sheet(page: Capture, permissions: Permissions, limits: Limits, *, with_image: bool = False) -> Sheet:
+    html = to_utf8(page.body, page.url, page.content_type, limits)
+    Page(html, content_type="text/html; charset=utf-8", limits=limits)  # the engine's limits protect the browser too
+    is_live = permissions.network and page.url is not None and page.url.startswith(("http://", "https://"))
+    folder = Path(page.source).resolve().parent if page.offset is None and os.path.isfile(page.source) else None
+    job = _Job(html, str(page.url) if is_live else _SAVED, folder, permissions, with_image)
+    (width, height, found_styles, words), picture = _chromium(os.getpid()).render(job)
+    styles = [
+        (Style(round(size * _POINTS_PER_PIXEL * 2) / 2, *rest), (round(angle) + 180) % 360 - 180)
+        for size, *rest, angle in found_styles
+    ]
+    image = Image.open(io.BytesIO(picture)).convert("RGB") if picture else None
+    width = image.width if image else width
+    return Sheet(
+        1, width * _POINTS_PER_PIXEL, height * _POINTS_PER_PIXEL, [_word(each, styles) for each in words], (), image
+    )

@@ -1,0 +1,198 @@
+"""From words to lines, in the several ways in which a reader might group them."""
+
+import math
+import re
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from fastwrap.layout.boxes import NO_BLOCK, Box, Sheet, Style, Word, are_alike, around
+from fastwrap.layout.rules import Rules
+
+# A value may be a whole connected line, a part of it in one colour and size, a part in one style, or a stack of lines.
+VIEWS = ("phrases", "lines", "runs", "stacks")
+
+_WIDE_GAP, _WIDE_GAP_IN_TEXT = 0.75, 1.5  # em
+_SPACE = 0.1
+_LEADING = 0.55  # the most room between two lines of one text
+_TALLEST_STACK = 4
+_LETTER = re.compile(r"[^\W\d_]")
+
+Line = tuple[Word, ...]
+
+
+class _Placed(NamedTuple):
+    line: Line
+    box: Box
+    style: Style
+
+    @property
+    def middle(self) -> float:
+        return (self.box[1] + self.box[3]) / 2
+
+
+def _along(word: Word) -> tuple[float, float, float]:
+    """Where it starts and ends in its direction of writing, and its middle across that."""
+    left, top, right, bottom = word.box
+    if not word.angle:
+        return left, right, (top + bottom) / 2
+    cos, sin = math.cos(math.radians(word.angle)), math.sin(math.radians(word.angle))
+    x, y = (left + right) / 2, (top + bottom) / 2
+    length = (right - left + bottom - top) / (abs(cos) + abs(sin)) - word.style.size
+    return x * cos - y * sin - length / 2, x * cos - y * sin + length / 2, x * sin + y * cos
+
+
+def _connected_in_source(words: Sequence[Word]) -> Iterator[Line]:
+    line = list(words[:1])
+    for before, word in pairwise(words):
+        is_level = not word.angle and abs(word.box[1] - before.box[1]) < word.style.size / 2
+        gap = max(word.box[0] - before.box[2], before.box[0] - word.box[2])
+        if word.line != before.line or (is_level and gap > _WIDE_GAP_IN_TEXT * word.style.size):
+            yield tuple(line)
+            line = []
+        line.append(word)
+    yield from [tuple(line)] * bool(line)
+
+
+def _connected_by_place(words: Sequence[Word], rules: Rules) -> Iterator[Line]:
+    """A PDF may write its words in any order."""
+    rows: list[list[tuple[float, float, Word]]] = []
+    level, angle = math.inf, None
+    for (start, end, across), word in sorted(((_along(w), w) for w in words), key=lambda e: (e[1].angle, e[0][2])):
+        if word.angle != angle or across - level > 0.3 * word.style.size:
+            rows.append([])
+            level, angle = across, word.angle
+        rows[-1].append((start, end, word))
+    for row in rows:
+        line, reached = list[Word](), -math.inf
+        for start, end, word in sorted(row, key=lambda each: each[0]):
+            size, gap = word.style.size, start - reached
+            if line and word.text == line[-1].text and end - reached < _SPACE * size:
+                continue  # printed twice, to look bold
+            is_ruled = (
+                line
+                and not word.angle
+                and rules.divide_across(reached - 0.2 * size, start + 0.2 * size, (word.box[1] + word.box[3]) / 2, size)
+            )
+            if line and (gap > _WIDE_GAP * min(size, line[-1].style.size) or is_ruled):
+                yield tuple(line)
+                line = []
+            is_spaced = gap > 2 * _SPACE * size or (word.is_spaced and (gap > _SPACE * size or word.text[0].isdigit()))
+            line.append(word._replace(is_spaced=is_spaced))
+            reached = end
+        yield tuple(line)
+
+
+def main_style(words: Sequence[Word]) -> Style:
+    if len(words) == 1:
+        return words[0].style
+    lengths: dict[Style, int] = defaultdict(int)
+    for word in words:
+        lengths[word.style] += len(word.text)
+    return max(lengths, key=lengths.__getitem__)
+
+
+def _frame(line: Line) -> Box:
+    """Its box as it would be if the text were level."""
+    if not line[0].angle:
+        return around([word.box for word in line])
+    (start, _, across), (_, end, _), half = _along(line[0]), _along(line[-1]), line[0].style.size / 2
+    return start, across - half, end, across + half
+
+
+class _Stacker:
+    """Finds, for each line, the one just below it in the same style and cell."""
+
+    def __init__(self, lines: Sequence[Line], rules: Rules):
+        self._rules = rules
+        self.placed = sorted(
+            (_Placed(line, _frame(line), main_style(line)) for line in lines), key=lambda each: each.middle
+        )
+        self._middles = [each.middle for each in self.placed]
+        self._lettered = [at for at, each in enumerate(self.placed) if any(_LETTER.search(w.text) for w in each.line)]
+        self._tops = [self.placed[at].middle for at in self._lettered]
+
+    def _near(self, low: float, high: float) -> Sequence[int]:
+        return self._lettered[bisect_left(self._tops, low) : bisect_right(self._tops, high)][:200]
+
+    def _continues(self, upper: _Placed, lower: _Placed) -> bool:
+        size, (left, _, right, bottom), (other_left, top, other_right, _) = upper.style.size, upper.box, lower.box
+        first, second = upper.line[0], lower.line[0]
+        if upper.style[:4] != lower.style[:4] or (first.angle, first.block) != (second.angle, second.block):
+            return False
+        offsets = (other_left - left, other_right - right, (other_left + other_right - left - right) / 2)
+        is_aligned = min(map(abs, offsets)) < 0.5 * size or (0 < offsets[0] < 2.5 * size and other_left < right)
+        is_ruled = not first.angle and self._rules.divide_down(
+            upper.middle, lower.middle, (other_left + other_right) / 2, size
+        )
+        is_same_cell = not is_ruled and are_alike(upper.style.background, lower.style.background)
+        return is_aligned and -0.3 * size < top - bottom < _LEADING * size and is_same_cell
+
+    def _has_neighbours(self, each: _Placed) -> bool:
+        reach = 0.25 * each.style.size
+        return bisect_right(self._middles, each.middle + reach) - bisect_left(self._middles, each.middle - reach) > 1
+
+    def is_wrapped(self, upper: _Placed, lower: _Placed) -> bool:
+        """Whether the lower line's first word would not have fitted above, and they are not two rows of a table."""
+        size, word = upper.style.size, lower.line[0]
+        if word.block != NO_BLOCK or word.angle or (self._has_neighbours(upper) and self._has_neighbours(lower)):
+            return False
+        near = (self.placed[at] for at in self._near(upper.middle - 25 * size, upper.middle + 25 * size))
+        margin = max(
+            each.box[2]
+            for each in (upper, *near)
+            if abs(each.box[0] - upper.box[0]) < size and each.style[:3] == upper.style[:3]
+        )
+        return len(upper.line) > 1 and upper.box[2] + 0.3 * size + word.box[2] - word.box[0] > margin
+
+    def stacks(self, joins: Callable[[_Placed, _Placed], bool]) -> Iterator[list[Line]]:
+        below: dict[int, int] = {}
+        taken: set[int] = set()
+        for at in self._lettered:
+            upper = self.placed[at]
+            near = self._near(upper.middle + 0.5 * upper.style.size, upper.box[3] + 1.5 * upper.style.size)
+            lower = next(
+                (each for each in near if each not in taken and self._continues(upper, self.placed[each])), None
+            )
+            if lower is not None and joins(upper, self.placed[lower]):
+                below[at] = lower
+                taken.add(lower)
+        for at in (at for at in range(len(self.placed)) if at not in taken):
+            stack = [self.placed[at].line]
+            while at in below:
+                stack.append(self.placed[at := below[at]].line)
+            yield stack
+
+
+def _joined(stack: Sequence[Line]) -> Line:
+    words = list(stack[0])
+    for line in stack[1:]:
+        words += [line[0]._replace(is_spaced=not words[-1].text.endswith("-") or words[-1].text == "-"), *line[1:]]
+    return tuple(words)
+
+
+def _split(line: Line, look: Callable[[Style], object]) -> Iterator[Line]:
+    """A word that touches the one before it, as an index or a comma does, stays with it if it is short."""
+    start, current = 0, look(line[0].style)
+    for at, word in enumerate(line):
+        if (own := look(word.style)) != current and (word.is_spaced or len(word.text) > 2):
+            yield line[start:at]
+            start, current = at, own
+    yield line[start:]
+
+
+def views_of(sheet: Sheet) -> list[list[Line]]:
+    """The sheet's lines for each of VIEWS."""
+    rules, has_source = Rules(sheet.rules), any(word.line != NO_BLOCK for word in sheet.words[:1])
+    connected = list(_connected_in_source(sheet.words) if has_source else _connected_by_place(sheet.words, rules))
+    stacker = _Stacker(connected, rules)
+    lines = [*map(_joined, stacker.stacks(stacker.is_wrapped))]
+    stacks = [
+        each
+        for stack in stacker.stacks(lambda *_: True)
+        for each in ([_joined(stack)] if len(stack) <= _TALLEST_STACK else stack)
+    ]
+    phrases = [part for line in lines for part in _split(line, lambda style: (style.size, style.colour))]
+    return [phrases, lines, [part for line in lines for part in _split(line, lambda style: style[:4])], stacks]

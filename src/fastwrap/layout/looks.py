@@ -1,0 +1,107 @@
+"""Looks: the classes of chunks that a mapping can give to an attribute."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastwrap.layout.boxes import Style
+from fastwrap.layout.chunks import Chunks
+from fastwrap.layout.lines import VIEWS
+from fastwrap.layout.relations import NOBODY, RELATIONS, Table
+from fastwrap.model.description import CONTENT
+
+Mask = NDArray[np.bool_]
+
+_MOST_STYLES = 8
+_MOST_COLUMNS = 4
+_SIZE_TOLERANCE = 0.06
+
+
+class Look(NamedTuple):
+    """What is None is a wildcard."""
+
+    notation: str = CONTENT
+    view: str = VIEWS[0]
+    size: float | None = None
+    is_bold: bool | None = None
+    is_italic: bool | None = None
+    colour: int | None = None
+    background: int | None = None
+    left: float | None = None  # where it starts on the page
+    is_labelled: bool = False  # it stands under or beside the attribute's label
+
+    def __str__(self) -> str:
+        words = [
+            self.notation != CONTENT and f"written {self.notation}",
+            self.view != VIEWS[0]
+            and {"lines": "whole lines", "runs": "runs of one style", "stacks": "stacked lines"}[self.view],
+            self.size is not None and f"{self.size:g} pt",
+            self.is_bold is not None and ("bold" if self.is_bold else "not bold"),
+            self.is_italic is not None and ("italic" if self.is_italic else "upright"),
+            self.colour is not None and f"in #{self.colour:06x}",
+            self.background is not None and f"on #{self.background:06x}",
+            self.left is not None and f"{self.left:g} pt from the left",
+            self.is_labelled and "at its label",
+        ]
+        return ", ".join(filter(None, words)) or "any style"  # type: ignore[arg-type]
+
+
+def same_size(sizes: NDArray[Any], size: float) -> Mask:
+    alike: Mask = np.abs(sizes - size) <= _SIZE_TOLERANCE * size
+    return alike
+
+
+def labelled(table: Table, labels: Table) -> Mask:
+    found = np.zeros(len(table), bool)
+    if len(labels) and len(table):
+        found = RELATIONS["sameColumn"].find(table, labels, True).index != NOBODY
+        beside = RELATIONS["before"].find(table, labels, False).index != NOBODY
+        found = beside if 2 * beside.sum() > found.sum() and len(labels) > 2 else found
+    return found
+
+
+def members(look: Look, chunks: Chunks, labels: Chunks) -> Mask:
+    table = chunks.table
+    notation = chunks.notations.index(look.notation) if look.notation in chunks.notations else -1
+    mask: Mask = (table["notation"] == notation) & (table["views"] >> VIEWS.index(look.view) & 1 == 1)
+    for name in Style._fields:
+        if (wanted := getattr(look, name)) is not None:
+            mask &= same_size(table[name], wanted) if name == "size" else table[name] == wanted
+    if look.left is not None:
+        mask &= np.abs(table["left"] - look.left) < table["size"] / 2
+    return mask & labelled(table, labels.table) if look.is_labelled else mask
+
+
+def _narrower(base: Look, table: Table) -> Iterator[Look]:
+    """The commonest styles and the largest, each with one wildcard, and the commonest columns."""
+    styles = Counter(table[list(Style._fields)].tolist())
+    common = [style for style, _ in styles.most_common(_MOST_STYLES)]
+    common += sorted(styles, key=lambda style: (-(styles[style] > 1), -style[0]))[:3]
+    yield from (base._replace(size=style[0]) for style in common)
+    for style in common:
+        exact = dict(zip(Style._fields, style, strict=True))
+        yield from (
+            base._replace(**exact | {wildcard: None})
+            for wildcard in ("background", "colour", "is_bold", "is_italic", "size")
+        )
+    lefts = Counter(np.round(table["left"][table["letters"] > 0]).tolist())
+    yield from (base._replace(left=left) for left, count in lefts.most_common(_MOST_COLUMNS) if count > 2)
+
+
+def looks_of(chunks: Chunks, labels: Chunks) -> list[tuple[Look, Mask]]:
+    """Those with different members. Of two with the same, the one that says less is kept."""
+    distinct: dict[tuple[bytes, bool], tuple[Look, Mask]] = {}
+
+    def add(look: Look) -> Mask | None:
+        mask = members(look, chunks, labels)
+        key = np.packbits(mask).tobytes(), look.is_labelled
+        return distinct.setdefault(key, (look, mask))[1] if key not in distinct and mask.any() else None
+
+    for base in (Look(notation, view) for notation in chunks.notations for view in VIEWS):
+        if (mask := add(base)) is not None:
+            for look in (base._replace(is_labelled=True), *_narrower(base, chunks.table[mask])):
+                add(look)
+    return list(distinct.values())

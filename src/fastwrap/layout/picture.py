@@ -1,0 +1,57 @@
+"""A page with each record's fields outlined, and lines for the relations between them."""
+
+from collections.abc import Iterator, Sequence
+from itertools import cycle
+
+from PIL import Image, ImageDraw, ImageFont
+
+from fastwrap.layout.boxes import Box, Sheet
+from fastwrap.layout.chunks import Chunk
+from fastwrap.layout.mappings import full_name
+from fastwrap.layout.records import Node
+from fastwrap.model.description import Model
+
+# Okabe and Ito's colours, which stay apart for most kinds of colour vision.
+_COLOURS = ("#d55e00", "#0072b2", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
+_LEGEND_HEIGHT = 36
+_LINK_OPACITY = "55"
+
+
+def _fields(nodes: Sequence[Node], owner: Chunk | None = None) -> Iterator[tuple[str, Chunk, Chunk | None]]:
+    """Each chunk with its attribute, and the chunk that it is linked to."""
+    for node in nodes:
+        first = next(iter(node.chunks.values()), None)
+        for attribute in node.entity.attributes:
+            if chunk := node.chunks.get(attribute.name):
+                yield full_name(attribute), chunk, owner if chunk is first else first
+        for children in node.children.values():
+            yield from _fields(list(children.values()), first)
+
+
+def _nearest_point(box: Box, other: Box) -> tuple[float, float]:
+    x, y = (other[0] + other[2]) / 2, (other[1] + other[3]) / 2
+    return min(max(x, box[0]), box[2]), min(max(y, box[1]), box[3])
+
+
+def draw(sheet: Sheet, index: int, nodes: Sequence[Node], model: Model) -> Image.Image:
+    assert sheet.image
+    colours = dict(zip(map(full_name, model.attributes()), cycle(_COLOURS), strict=False))
+    picture = Image.new("RGB", (sheet.image.width, sheet.image.height + _LEGEND_HEIGHT), "white")
+    picture.paste(sheet.image)
+    pen, scale = ImageDraw.Draw(picture, "RGBA"), sheet.image.width / sheet.width
+
+    def scaled(chunk: Chunk) -> Box:
+        left, top, right, bottom = chunk.outline
+        return left * scale, top * scale, right * scale, bottom * scale
+
+    for name, chunk, linked in _fields(nodes):
+        if chunk.sheet == index and chunk.outline[3] * scale < sheet.image.height:
+            pen.rectangle(box := scaled(chunk), fill=colours[name] + "22", outline=colours[name])
+            if linked and linked.sheet == index:
+                ends = _nearest_point(box, scaled(linked)), _nearest_point(scaled(linked), box)
+                pen.line(ends, fill=colours[name] + _LINK_OPACITY)
+    left, font = 10.0, ImageFont.load_default(18)
+    for name, colour in colours.items():
+        pen.text((left, sheet.image.height + 8), name, fill=colour, font=font)
+        left += pen.textlength(name, font) + 24
+    return picture

@@ -1,0 +1,149 @@
+"""Spatial relations. Each gives every chunk at most one partner, found by a search in sorted arrays."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Table = NDArray[Any]  # the measures of some chunks
+Indices = NDArray[np.int64]
+Lengths = NDArray[np.float64]
+
+NOBODY = -1
+
+# In em.
+_MOST_GAP_BESIDE = 0.9
+_LEAST_GAP_BELOW, _MOST_GAP_BELOW, _MOST_GAP_TO_A_LINE = -0.5, 0.8, 2.2
+_OVERHANG = 0.35  # by which a partner may reach back past the chunk
+_MOST_STRIP_ENTRIES = 4_000_000
+
+
+class Partners(NamedTuple):
+    index: Indices
+    gap: Lengths  # in em; infinite if there is none
+
+
+class _Strips:
+    """Boxes, each listed in every thin strip that it crosses, in order of their position along the strips."""
+
+    def __init__(self, low: Lengths, high: Lengths, position: Lengths, width: float):
+        self._width = max(width, float((high - low).sum()) / _MOST_STRIP_ENTRIES)
+        first, last = np.floor(low / self._width).astype(np.int64), np.floor(high / self._width).astype(np.int64)
+        counts = np.maximum(last - first + 1, 1)
+        owners = np.repeat(np.arange(len(low)), counts)
+        strips = first[owners] + np.arange(len(owners)) - np.repeat(np.cumsum(counts) - counts, counts)
+        self._position, self._sorted = position, np.sort(position)
+        keys = strips * (len(low) + 1) + np.searchsorted(self._sorted, position)[owners]
+        order = np.argsort(keys, kind="stable")
+        self._keys, self._strips, self._owners = keys[order], strips[order], owners[order]
+
+    def _hit(self, strip: Indices, at: Indices, start: Lengths, em: Lengths) -> Partners:
+        inside = np.clip(at, 0, len(self._keys) - 1)
+        gap = (self._position[self._owners[inside]] - start) / em
+        return _partners(self._owners[inside], gap, (at == inside) & (self._strips[inside] == strip))
+
+    def next(self, across: Lengths, start: Lengths, em: Lengths, least_gap: float) -> Partners:
+        strip = np.floor(across / self._width).astype(np.int64)
+        wanted = strip * (len(self._position) + 1) + np.searchsorted(self._sorted, start + least_gap * em)
+        return self._hit(strip, np.searchsorted(self._keys, wanted), start, em)
+
+    def last(self, across: Lengths, start: Lengths, em: Lengths, least_gap: float) -> Partners:
+        strip = np.floor(across / self._width).astype(np.int64)
+        found = self._hit(strip, np.searchsorted(self._keys, (strip + 1) * (len(self._position) + 1)) - 1, start, em)
+        return _partners(*found, found.gap >= least_gap)
+
+
+def _partners(index: Indices, gap: Lengths, is_valid: NDArray[np.bool_]) -> Partners:
+    is_valid = is_valid & np.isfinite(gap)
+    return Partners(np.where(is_valid, index, NOBODY), np.where(is_valid, gap, np.inf))
+
+
+def _best(options: Sequence[Partners], handicaps: Sequence[float]) -> Partners:
+    gaps = np.array([each.gap for each in options])
+    chosen, everyone = (gaps + np.array(handicaps)[:, None]).argmin(0), np.arange(gaps.shape[1])
+    return Partners(np.array([each.index for each in options])[chosen, everyone], gaps[chosen, everyone])
+
+
+def _in_line(sign: int, *, reach: float = np.inf, takes_last: bool = False) -> Callable[[Table, Table, bool], Partners]:
+    """To the right for the sign 1, and to the left for -1."""
+    own, other = ("tail", "head") if sign > 0 else ("head", "tail")
+
+    def find(chunks: Table, others: Table, is_shared: bool) -> Partners:
+        margin, em = 0.12 * others["size"], chunks["size"]
+        strips = _Strips(
+            others["top"] + margin, others["bottom"] - margin, sign * others[f"{other}_x"], np.median(em) / 8
+        )
+        seek, start = strips.last if takes_last else strips.next, sign * chunks[f"{own}_x"]
+        levels = [chunks[f"{own}_y"]]
+        if reach == np.inf:
+            levels.append(chunks[f"{other}_y"])
+            # A row's head may stand between two of its lines, or beside the first.
+            levels += [levels[0] + shift * em for shift in (-0.45, 0.45, -1.2)] * is_shared
+        found = _best([seek(y, start, em, -_OVERHANG) for y in levels], [1e6 * at for at in range(len(levels))])
+        return _partners(*found, found.gap <= reach)
+
+    return find
+
+
+def _in_column(sign: int, *, reach: float = np.inf) -> Callable[[Table, Table, bool], Partners]:
+    """Downward for the sign 1, and upward for -1."""
+    own, other = ("bottom", "top") if sign > 0 else ("top", "bottom")
+
+    def find(chunks: Table, others: Table, _is_shared: bool) -> Partners:
+        em, left, right = chunks["size"], chunks["left"], chunks["right"]
+        strips = _Strips(others["left"], others["right"], sign * others[other], np.median(em) / 3)
+        middle = (left + right) / 2
+        points = [middle, np.minimum(left + 0.3 * em, middle), np.maximum(right - 0.3 * em, middle)]
+        # Far off, a head may be set left over numbers that are set right. Nearby, a line may be indented.
+        points += [left - em, right + em, left - 2.5 * em] if reach == np.inf else [np.minimum(left + 3 * em, middle)]
+        handicaps = [0, 1.5, 1.6, 3, 3.1, 4] if reach == np.inf else [0.01, 0, 0.02, 0.03]
+        found = _best([strips.next(x, sign * chunks[own], em, _LEAST_GAP_BELOW) for x in points], handicaps)
+        return _partners(*found, found.gap <= reach)
+
+    return find
+
+
+def _in_order(sign: int, *, reach: float = np.inf) -> Callable[[Table, Table, bool], Partners]:
+    """The first chunk of the nearest line, wherever it is across the page."""
+    own, other = ("bottom", "top") if sign > 0 else ("top", "bottom")
+
+    def find(chunks: Table, others: Table, _is_shared: bool) -> Partners:
+        em, position = chunks["size"], np.round(sign * others[other])
+        order = np.lexsort((others["left"], position))
+        at = np.searchsorted(position[order], sign * chunks[own] + _LEAST_GAP_BELOW * em)
+        index = order[np.minimum(at, len(order) - 1)]
+        gap = (position[index] - sign * chunks[own]) / em
+        return _partners(index, gap, (at < len(order)) & (gap <= reach))
+
+    return find
+
+
+def _same_line(chunks: Table, others: Table, is_shared: bool) -> Partners:
+    return _best([_in_line(sign)(chunks, others, is_shared) for sign in (-1, 1)], [0, 0])
+
+
+class Relation(NamedTuple):
+    phrase: str  # between the partner and the chunk
+    find: Callable[[Table, Table, bool], Partners]  # the last argument says whether chunks may share a partner
+    kind: str  # adjacent, row, column or section
+    comes_first: bool  # the partner does, in reading order
+    closeness: float  # how strongly it suggests that two things belong together
+
+
+RELATIONS = {
+    "onRight": Relation("just right of", _in_line(1, reach=_MOST_GAP_BESIDE), "adjacent", False, 1.0),
+    "onLeft": Relation("just left of", _in_line(-1, reach=_MOST_GAP_BESIDE), "adjacent", True, 1.0),
+    "below": Relation("just below", _in_column(1, reach=_MOST_GAP_BELOW), "adjacent", False, 0.97),
+    "above": Relation("just above", _in_column(-1, reach=_MOST_GAP_BELOW), "adjacent", True, 0.97),
+    "before": Relation("the nearest on the left in the line of", _in_line(-1), "row", True, 0.85),
+    "after": Relation("the nearest on the right in the line of", _in_line(1), "row", False, 0.84),
+    "lineStart": Relation("the first in the line of", _in_line(-1, takes_last=True), "row", True, 0.84),
+    "lineEnd": Relation("the last in the line of", _in_line(1, takes_last=True), "row", False, 0.8),
+    "sameLine": Relation("the nearest on either side of", _same_line, "row", True, 0.7),
+    "lineBelow": Relation("in the line below", _in_order(1, reach=_MOST_GAP_TO_A_LINE), "adjacent", False, 0.75),
+    "lineAbove": Relation("in the line above", _in_order(-1, reach=_MOST_GAP_TO_A_LINE), "adjacent", True, 0.75),
+    "sameColumn": Relation("the nearest above in the column of", _in_column(-1), "column", True, 0.8),
+    "heading": Relation("the last heading before", _in_order(-1), "section", True, 0.55),
+    "columnHeading": Relation("the last heading in the column of", _in_column(-1), "section", True, 0.53),
+}

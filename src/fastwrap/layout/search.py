@@ -1,0 +1,130 @@
+"""The search for the best mappings of one chain of entities: attribute by attribute, keeping a few at each step."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from fastwrap.layout.looks import Look, Mask, looks_of
+from fastwrap.layout.mappings import Link, Mapping
+from fastwrap.layout.readings import Reader, Reading
+from fastwrap.layout.relations import NOBODY, RELATIONS
+from fastwrap.layout.scoring import Scorer, link_quality
+
+_BEAM = 6
+_MOST_JUDGED = 150  # at each step, of those that pair the most chunks
+_MOST_LOOKS = 40
+_LEAST_FILLED = 0.25  # of the records, for an optional attribute to count as present
+_LEAST_MERIT, _LEAST_MERIT_OF_OWNER = 0.42, 0.3
+
+
+class Found(NamedTuple):
+    mapping: Mapping
+    reading: Reading
+
+
+def _fingerprint(reading: Reading) -> bytes:
+    return b"".join(each.tobytes() for each in reading.chunks)
+
+
+class Search:
+    def __init__(self, reader: Reader):
+        self._reader, self._scorer, contents = reader, Scorer(reader), reader.contents
+        self._looks: dict[str, list[Look]] = {}
+        for name, (attribute, _, _) in reader.slots.items():
+            looks = looks_of(contents.chunks(attribute), contents.labels(attribute))
+            largest = sorted(range(len(looks)), key=lambda at: -min(looks[at][1].sum(), 3))[: 3 * _MOST_LOOKS]
+            self._looks[name] = [looks[at][0] for at in sorted(largest)]
+        slots = reader.slots
+        self._order = sorted(slots, key=lambda name: (not slots[name].attribute.is_required, slots[name].level))
+        own = [name for name in self._order if not slots[name].level]
+        self.first = own[0]
+        self._order.remove(self.first)
+
+    def _links(self, reading: Reading, name: str) -> Iterator[Link]:
+        """An attribute is placed by another of its entity, or if it is the first of its entity, by one of a child."""
+        level = self._reader.slots[name].level
+        placed = [at for at, slot in enumerate(reading.slots) if slot.level == level]
+        nearest = max(slot.level for slot in reading.slots if slot.level <= level)
+        sources = placed or [at for at, slot in enumerate(reading.slots) if slot.level == nearest][:1]
+        for to in dict.fromkeys([*sources[:1], *sources[-2:]]):
+            for relation, described in RELATIONS.items():
+                if described.kind != "section" or not placed:
+                    yield from (Link(name, look, relation, to) for look in self._looks[name])
+
+    def _promise(self, reading: Reading, link: Link) -> float:
+        """A cheap bound on what a link can cover."""
+        seekers = reading.chunks[link.to]
+        index = self._reader.partners(reading.links[link.to].attribute, link).index[seekers[seekers != NOBODY]]
+        purity = self._reader.slots[link.attribute].table["purity"][index] * reading.rows(link.to)["purity"]
+        return float(purity[index != NOBODY].sum())
+
+    def _extensions(self, readings: Sequence[Reading], name: str) -> Iterator[Reading]:
+        """The likely ones, each result once. A relation's best are tried even if another covers far more."""
+        options: dict[str | None, list[tuple[float, Reading, Link]]] = {}
+        for reading in readings if len(self._reader.slots[name].table) else ():
+            for link in self._links(reading, name):
+                if promise := self._promise(reading, link):
+                    options.setdefault(link.relation, []).append((promise, reading, link))
+        most = max((each[0] for own in options.values() for each in own), default=0)
+        for own in options.values():
+            best, seen = max(each[0] for each in own), set()
+            for promise, reading, link in sorted(own, key=lambda each: -each[0]):
+                if promise < max(0.4 * best, 0.2 * most) or len(seen) == _MOST_JUDGED:
+                    break
+                longer = self._reader.extend(reading, link)
+                key = _fingerprint(longer), tuple(each.look.is_labelled for each in longer.links)
+                if key not in seen:
+                    seen.add(key)
+                    yield longer
+
+    def _best(self, readings: Iterator[Reading], supply: float | None) -> list[Found]:
+        """Mappings that differ only in a few records would crowd out the real alternatives."""
+        judged = sorted((Found(*self._scorer.judge(each, supply)) for each in readings), key=lambda e: -e.mapping.score)
+        kept: list[Found] = []
+        for found in (each for each in judged if each.mapping.records):
+            if len(kept) < _BEAM and not any(_agreement(found.reading, each.reading) > 0.9 for each in kept):
+                kept.append(found)
+        return kept
+
+    def _with_optional(self, found: Found, name: str) -> Found:
+        def merit(reading: Reading) -> float:
+            rows, at = reading.rows(-1), len(reading.links) - 1
+            if len(rows) < _LEAST_FILLED * len(reading):
+                return 0
+            labelled = 1.1 if reading.links[at].look.is_labelled else 1
+            filled = (
+                float(rows["purity"].sum()) / len(reading) * labelled * (1 - 0.02 / np.sqrt(1 + rows["letters"].mean()))
+            )
+            return float(filled**0.35) * link_quality(reading, at, self._scorer.names)
+
+        best = max(self._extensions([found.reading], name), key=merit, default=None)
+        if best is None or merit(best) < (_LEAST_MERIT_OF_OWNER if best.is_shared(-1) else _LEAST_MERIT):
+            return found
+        return Found(found.mapping._replace(links=best.links), best)
+
+    def best(self, allowed: Mask | None = None, *, count: int = 1) -> list[Found]:
+        """The best first. With `allowed`, only those chunks of the first attribute start a record."""
+        reader = self._reader
+        readings = [reader.start(Link(self.first, look), allowed) for look in self._looks[self.first]]
+        supply = None if allowed is None else float(max(map(len, readings), default=0))
+        required = [name for name in self._order if reader.slots[name].attribute.is_required]
+        found = [] if required else self._best(iter(readings), supply)
+        for name in required:
+            found = self._best(self._extensions(readings, name), supply)
+            readings = [each.reading for each in found]
+            reader.forget()
+        found = found[:count]
+        for name in self._order[len(required) :]:
+            found = [self._with_optional(each, name) for each in found]
+            reader.forget()
+        return found
+
+
+def applied(reader: Reader, mapping: Mapping, allowed: Mask) -> Found:
+    return Found(*Scorer(reader).judge(reader.read(mapping.links, allowed)))
+
+
+def _agreement(first: Reading, second: Reading) -> float:
+    records = [set(zip(*(each.tolist() for each in reading.chunks), strict=True)) for reading in (first, second)]
+    return len(records[0] & records[1]) / len(records[0] | records[1])
