@@ -67,7 +67,7 @@ def _keep(found: "Layout", picture: Path | None, mapping: Path | None, overwrite
 @click.option("--mapping", metavar="N|FILE", help="Use the mapping with this number in --explain, or a saved one.")
 @click.option("--save-mapping", type=Path, metavar="FILE", help="Keep one document's mapping, for others like it.")
 @click.option("--scripts", is_flag=True, help="Let HTML pages run their scripts.")
-@click.option("--network", is_flag=True, help="Let HTML pages load what they link to, from any address.")
+@click.option("--network", is_flag=True, help="Let HTML pages load the styles, fonts and images that they name.")
 @limit_option
 @output_options
 @entity_rows_option

@@ -75,7 +75,7 @@ class Layout:
             return self._analysis.record()
         contents = self._analysis.contents
         if missing := [
-            each for each in self._model.attributes() if each.is_required and not len(contents.chunks(each))
+            each for each in self._model.attributes() if each.is_required and not contents.chunks(each).each
         ]:
             raise PageError(f"no good mapping: no text here looks like {' or '.join(map(full_name, missing))}")
         if not self.candidates:

@@ -3,13 +3,14 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, groupby
+from itertools import accumulate, groupby, product
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from fastwrap.layout.boxes import Box, Style, Word, around
-from fastwrap.layout.lines import Line, main_style
+from fastwrap.layout.lines import VIEWS, Line, main_style
+from fastwrap.layout.tables import Indices, Table
 from fastwrap.limits import Limits
 from fastwrap.model.description import CONTENT, Attribute, Evidence, Model
 from fastwrap.model.spotting import Spotter, longest_matches, stops
@@ -19,6 +20,7 @@ from fastwrap.model.values import ValueReader
 
 _CONTENT_KINDS = ("pattern", "regex", "words", "examples")
 _LONGEST_JOINT = 8  # characters between two items of a list, brackets aside
+_ONLY_A_RUN, _LIKE_ANOTHER = 0.85, 0.5  # what a chunk's purity is multiplied by
 _ITEM = re.compile(r"(?:(?!\s(?:and|&)\s)[^,;|])+")
 _TRIMMED = re.compile(r"(?s)^(?:[\s,;:|•·*#+=–—-]|and |& )*(.*?)(?:[\s,;:|•·*#+=–—-]|\s?\.(?:\s?\.)+)*$")
 _NOT_LETTER = re.compile(r"[\W\d_]+")
@@ -63,16 +65,16 @@ _COLUMNS = np.dtype(
 )
 
 
-class Chunks:
+class Chunks(NamedTuple):
     """One attribute's. `table` has a row of measures for each."""
 
-    def __init__(self, found: Sequence[tuple[Chunk, tuple[Any, ...]]], notations: Sequence[str]):
-        self.each = [chunk for chunk, _ in found]
-        self.table = np.array([row for _, row in found], _COLUMNS)
-        self.notations = notations
+    each: Sequence[Chunk]
+    table: Table
+    notations: Sequence[str]
 
-    def __len__(self) -> int:
-        return len(self.each)
+    def on(self, sheets: Indices) -> "Chunks":
+        chosen = np.flatnonzero(np.isin(self.table["sheet"], sheets))
+        return Chunks([self.each[at] for at in chosen], self.table.take(chosen), self.notations)
 
 
 def written_of(words: Line) -> tuple[str, list[int]]:
@@ -131,6 +133,7 @@ class _Cutter:
                     min(1, letters / max(len(_NOT_LETTER.sub("", line)), 1)) * alike / sum(len(w.text) for w in words)
                 )
                 purity = 1 if len(words) == 1 and len(words[0].text) > end - start + 1 and letters < 3 else purity
+        purity *= _ONLY_A_RUN if letters and text.views == 1 << VIEWS.index("runs") else 1
         identity = self._identities.setdefault(name or text.written[start:end], len(self._identities))
         place = text.offsets[first] + start - text.starts[first]
         return around(boxes), [
@@ -155,7 +158,9 @@ class _Cutter:
             known[-1] = max(known[-1], row[-1])
 
     def chunks(self, notations: Sequence[str]) -> Chunks:
-        return Chunks([(chunk, tuple(row)) for chunk, row in self._found.values()], notations)
+        rows = np.array([tuple(row) for _, row in self._found.values()], _COLUMNS)
+        table = Table({name: np.ascontiguousarray(rows[name]) for name in _COLUMNS.names or ()})
+        return Chunks([chunk for chunk, _ in self._found.values()], table, notations)
 
 
 _START, _VIEWS = (list(_COLUMNS.fields or ()).index(name) for name in ("start", "views"))
@@ -232,8 +237,21 @@ class Chunker:
             spans = (_trimmed(text.written, *each) for each in parts)
             yield from ((line, span) for span in spans if any(map(str.isalnum, text.written[slice(*span)])))
 
-    def chunks(self, texts: Sequence[Text]) -> Iterator[tuple[Chunks, Chunks]]:
+    def chunks(self, texts: Sequence[Text]) -> list[tuple[Chunks, Chunks]]:
         """For each of the model's attributes: its chunks, and the lines that are its label."""
+        found, attributes = [*self._chunks(texts)], self._model.attributes()
+        is_described = [any(not each.is_against for each in own) for own in self._content]
+        for free, other in product(range(len(found)), repeat=2):
+            if not is_described[free] and is_described[other] and attributes[free].owner == attributes[other].owner:
+                # A line that is wholly one attribute by its pattern is seldom another for which any line will do.
+                table, rival = found[free][0].table, found[other][0].table
+                rival = rival.take((rival["purity"] > 0.9) & (rival["letters"] > 0))
+                table["purity"][np.isin(table["start"], rival["start"])] *= _LIKE_ANOTHER
+        for (chunks, _), described in zip(found, is_described, strict=True):
+            chunks.table["purity"][(chunks.table["letters"] == 0) & (not described)] *= _LIKE_ANOTHER
+        return found
+
+    def _chunks(self, texts: Sequence[Text]) -> Iterator[tuple[Chunks, Chunks]]:
         spotted = _Spotted(texts, self._spotter, self._limits)
         labels = [
             [(line, span) for line, span in spotted.spans(own) if _is_label(texts[line].written, *span)]

@@ -1,6 +1,7 @@
 """The contents of a document: every attribute's chunks, with the sheets laid one below another."""
 
 from collections.abc import Iterable
+from copy import copy
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from fastwrap.errors import PageError
 from fastwrap.layout.boxes import MOST_WORDS, Sheet
 from fastwrap.layout.chunks import Chunker, Chunks, Text, written_of
 from fastwrap.layout.lines import Line, main_style, views_of
+from fastwrap.layout.tables import Indices
 from fastwrap.model.description import Attribute, Model
 
 _BETWEEN_SHEETS = 200.0  # points
@@ -45,6 +47,11 @@ class Contents:
             places = [offsets[word.box] for word in line]
             self._texts.append(Text(line, *written_of(line), mask, len(self.sheets), self._shift, places))
         self._shift += max([sheet.height, *(word.box[3] for word in sheet.words)]) + _BETWEEN_SHEETS
+
+    def on(self, sheets: Indices) -> "Contents":
+        part = copy(self)
+        part._chunks = {key: (chunks.on(sheets), labels) for key, (chunks, labels) in self._chunks.items()}
+        return part
 
     def chunks(self, attribute: Attribute) -> Chunks:
         return self._chunks[attribute.owner, attribute.name][0]

@@ -10,10 +10,9 @@ from numpy.typing import NDArray
 from fastwrap.layout.boxes import Style
 from fastwrap.layout.chunks import Chunks
 from fastwrap.layout.lines import VIEWS
-from fastwrap.layout.relations import NOBODY, RELATIONS, Table
+from fastwrap.layout.relations import NOBODY, RELATIONS
+from fastwrap.layout.tables import Mask, Table
 from fastwrap.model.description import CONTENT
-
-Mask = NDArray[np.bool_]
 
 _MOST_STYLES = 8
 _MOST_COLUMNS = 4
@@ -77,7 +76,7 @@ def members(look: Look, chunks: Chunks, labels: Chunks) -> Mask:
 
 def _narrower(base: Look, table: Table) -> Iterator[Look]:
     """The commonest styles and the largest, each with one wildcard, and the commonest columns."""
-    styles = Counter(table[list(Style._fields)].tolist())
+    styles = Counter(zip(*(table[name].tolist() for name in Style._fields), strict=True))
     common = [style for style, _ in styles.most_common(_MOST_STYLES)]
     common += sorted(styles, key=lambda style: (-(styles[style] > 1), -style[0]))[:3]
     yield from (base._replace(size=style[0]) for style in common)
@@ -102,6 +101,6 @@ def looks_of(chunks: Chunks, labels: Chunks) -> list[tuple[Look, Mask]]:
 
     for base in (Look(notation, view) for notation in chunks.notations for view in VIEWS):
         if (mask := add(base)) is not None:
-            for look in (base._replace(is_labelled=True), *_narrower(base, chunks.table[mask])):
+            for look in (base._replace(is_labelled=True), *_narrower(base, chunks.table.take(mask))):
                 add(look)
     return list(distinct.values())

@@ -1,5 +1,6 @@
 """A page with each record's fields outlined, and lines for the relations between them."""
 
+import math
 from collections.abc import Iterator, Sequence
 from itertools import cycle
 
@@ -8,29 +9,35 @@ from PIL import Image, ImageDraw, ImageFont
 from fastwrap.layout.boxes import Box, Sheet
 from fastwrap.layout.chunks import Chunk
 from fastwrap.layout.mappings import full_name
-from fastwrap.layout.records import Node
+from fastwrap.layout.records import Node, in_order
 from fastwrap.model.description import Model
 
 # Okabe and Ito's colours, which stay apart for most kinds of colour vision.
 _COLOURS = ("#d55e00", "#0072b2", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
 _LEGEND_HEIGHT = 36
-_LINK_OPACITY = "55"
 
 
 def _fields(nodes: Sequence[Node], owner: Chunk | None = None) -> Iterator[tuple[str, Chunk, Chunk | None]]:
-    """Each chunk with its attribute, and the chunk that it is linked to."""
+    """Each chunk with its attribute and the chunk that it is linked to. Children form a chain from their owner."""
+    earlier = [owner] if owner else []
     for node in nodes:
         first = next(iter(node.chunks.values()), None)
         for attribute in node.entity.attributes:
             if chunk := node.chunks.get(attribute.name):
-                yield full_name(attribute), chunk, owner if chunk is first else first
+                nearest = min(earlier, key=lambda each: math.dist(*_ends(each.outline, chunk.outline)), default=None)
+                yield full_name(attribute), chunk, nearest if chunk is first else first
+        earlier = [*node.chunks.values()] if owner else []
         for children in node.children.values():
-            yield from _fields(list(children.values()), first)
+            yield from _fields(in_order(children), first)
 
 
 def _nearest_point(box: Box, other: Box) -> tuple[float, float]:
     x, y = (other[0] + other[2]) / 2, (other[1] + other[3]) / 2
     return min(max(x, box[0]), box[2]), min(max(y, box[1]), box[3])
+
+
+def _ends(box: Box, other: Box) -> tuple[tuple[float, float], tuple[float, float]]:
+    return _nearest_point(box, other), _nearest_point(other, box)
 
 
 def draw(sheet: Sheet, index: int, nodes: Sequence[Node], model: Model) -> Image.Image:
@@ -48,8 +55,7 @@ def draw(sheet: Sheet, index: int, nodes: Sequence[Node], model: Model) -> Image
         if chunk.sheet == index and chunk.outline[3] * scale < sheet.image.height:
             pen.rectangle(box := scaled(chunk), fill=colours[name] + "22", outline=colours[name])
             if linked and linked.sheet == index:
-                ends = _nearest_point(box, scaled(linked)), _nearest_point(scaled(linked), box)
-                pen.line(ends, fill=colours[name] + _LINK_OPACITY)
+                pen.line(_ends(box, scaled(linked)), fill=colours[name], width=2)
     left, font = 10.0, ImageFont.load_default(18)
     for name, colour in colours.items():
         pen.text((left, sheet.image.height + 8), name, fill=colour, font=font)

@@ -5,9 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from fastwrap.layout.contents import Contents
-from fastwrap.layout.looks import Look, Mask, members
+from fastwrap.layout.looks import Look, members
 from fastwrap.layout.mappings import Chain, Link, full_name
-from fastwrap.layout.relations import NOBODY, RELATIONS, Indices, Lengths, Partners, Table
+from fastwrap.layout.relations import NOBODY, RELATIONS, Partners
+from fastwrap.layout.tables import Indices, Lengths, Mask, Table
 from fastwrap.model.description import Attribute
 
 _HEADING_REACH = 8.0  # em from a heading to its first record
@@ -33,7 +34,7 @@ class Reading(NamedTuple):
 
     def rows(self, at: int) -> Table:
         """The measures of one link's chunks, for the records that have one."""
-        return self.slots[at].table[self.chunks[at][self.chunks[at] != NOBODY]]
+        return self.slots[at].table.take(self.chunks[at][self.chunks[at] != NOBODY])
 
     def is_shared(self, at: int) -> bool:
         return self.slots[at].level > self.slots[self.links[at].to].level
@@ -85,7 +86,7 @@ class Reader:
             seekers, slot, own = self.slots[source], self.slots[link.attribute], self.members(link.attribute, link.look)
             found = Partners(np.full(len(seekers.table), NOBODY), np.full(len(seekers.table), np.inf))
             if len(own) and len(seekers.table):
-                found = RELATIONS[key[3]].find(seekers.table, slot.table[own], slot.level > seekers.level)
+                found = RELATIONS[key[3]].find(seekers.table, slot.table.take(own), slot.level > seekers.level)
                 found = Partners(np.where(found.index == NOBODY, NOBODY, own[found.index]), found.gap)
             self._partners[key] = found
         return self._partners[key]
@@ -132,7 +133,7 @@ class Reader:
                 found.index[is_taken] = NOBODY
             kind = RELATIONS[str(link.relation)].kind
             if kind == "section" or (kind == "column" and slot.level > source.level and not slot.attribute.is_required):
-                found = self._within_sections(found, slot.table, source.table[seekers])
+                found = self._within_sections(found, slot.table, source.table.take(seekers))
             if slot.level == source.level:
                 found = _nearest_only(found, seekers)
         longer = Reading(

@@ -1,27 +1,30 @@
 """From a document to its mappings, and from those to its records."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from math import prod
+from typing import NamedTuple
 
 import numpy as np
 
 from fastwrap.layout.chunks import Chunk
 from fastwrap.layout.contents import Contents
-from fastwrap.layout.looks import Mask
 from fastwrap.layout.mappings import Chain, Mapping, chains_of
 from fastwrap.layout.readings import Reader, overlapping
 from fastwrap.layout.relations import NOBODY
-from fastwrap.layout.search import Found, Search, applied
+from fastwrap.layout.scoring import Found, rescaled
+from fastwrap.layout.search import applied, best_mappings
+from fastwrap.layout.tables import Mask
 from fastwrap.model.description import Entity, Model
 from fastwrap.model.records import Record, record_of
 
-LEAST_SCORE = 0.55
-LEAST_RECORDS = 2
+LEAST_SCORE = 0.62
 
+_LEAST_RECORDS = 2
 _SHOWN = 4
 _MOST_MAPPINGS = 4  # for one chain in one document
 _LEAST_LEFT = 0.25  # of a page's values, for it to be searched for another table
 _LEAST_FURTHER_RECORDS = 4
+_OF_THE_FIRST = 0.7  # the share of the first mapping's consistency that a further one needs
 
 
 class Node(NamedTuple):
@@ -32,11 +35,9 @@ class Node(NamedTuple):
     children: dict[str, dict[object, "Node"]]
     score: float
 
-    def place(self) -> tuple[int, float, float]:
-        first = next(iter(self.chunks.values()), None)
-        if first is None:
-            return min(child.place() for own in self.children.values() for child in own.values())
-        return first.sheet, round(first.outline[3] / 4), first.outline[0]
+    def first_chunk(self) -> Chunk:
+        below = (child.first_chunk() for own in self.children.values() for child in own.values())
+        return next(iter(self.chunks.values()), None) or min(below, key=lambda chunk: chunk.start)
 
     def record(self) -> Record:
         record = record_of(self.entity, {name: chunk.values for name, chunk in self.chunks.items()})
@@ -44,7 +45,43 @@ class Node(NamedTuple):
 
 
 def in_order(nodes: dict[object, Node]) -> list[Node]:
-    return sorted(nodes.values(), key=Node.place)
+    """Line by line, and from the left among those that are side by side."""
+    placed, line, sheet, bottom = [], 0, -1, 0.0
+    for chunk, node in sorted(
+        ((n.first_chunk(), n) for n in nodes.values()), key=lambda e: (e[0].sheet, e[0].outline[3])
+    ):
+        left, top, _, own_bottom = chunk.outline
+        if chunk.sheet != sheet or top + min(own_bottom - top, 10) / 3 > bottom:
+            line, sheet, bottom = line + 1, chunk.sheet, own_bottom
+        placed.append((line, left, node))
+    return [node for *_, node in sorted(placed, key=lambda each: each[:2])]
+
+
+def _is_good(mapping: Mapping, least_records: int) -> bool:
+    return mapping.score >= LEAST_SCORE and mapping.records >= least_records
+
+
+def _may_join(further: Found, earlier: Sequence[Found]) -> bool:
+    """A second table on a page is set like the first. Other text there, such as a list of editors, is not."""
+
+    def typeface(found: Found) -> dict[str, list[float]]:
+        reading = found.reading
+        return {
+            slot.attribute.name: [float(np.median(reading.rows(at)[name])) for name in ("size", "is_italic", "colour")]
+            for at, slot in enumerate(reading.slots)
+            if not slot.level and (slot.attribute.is_required or not at)
+        }
+
+    if not _is_good(further.mapping, _LEAST_FURTHER_RECORDS):
+        return False
+    if further.mapping.consistency < _OF_THE_FIRST * earlier[0].mapping.consistency:
+        return False
+    taken = [each.reading.rows(at) for each in earlier for at in range(len(each.reading.links))]
+    own = [further.reading.rows(at) for at, slot in enumerate(further.reading.slots) if not slot.level]
+    if any((overlapping(rows, others) != NOBODY).any() for rows in own for others in taken):
+        return False
+    read = np.concatenate([each.reading.rows(0)["sheet"] for each in earlier])
+    return not np.isin(further.reading.rows(0)["sheet"], read).any() or typeface(further) in map(typeface, earlier)
 
 
 class Analysis:
@@ -70,7 +107,7 @@ class Analysis:
     def _unused(reader: Reader, name: str, earlier: Sequence[Found]) -> Mask:
         table = reader.slots[name].table
         unused = np.ones(len(table), bool)
-        for _, reading in earlier:
+        for _, reading, _ in earlier:
             for at in range(len(reading.links)):
                 unused &= overlapping(table, reading.rows(at)) == NOBODY
         return unused
@@ -78,41 +115,37 @@ class Analysis:
     def _applied(self, reader: Reader, saved: Sequence[Mapping]) -> list[Found]:
         found: list[Found] = []
         for mapping in (each for each in saved if all(link.attribute in reader.slots for link in each.links)):
-            each = applied(reader, mapping, self._unused(reader, mapping.links[0].attribute, found))
-            found += [each] * bool(each.mapping.records)
+            each = applied(reader, mapping, self._unused(reader, mapping.links[0].attribute, found) if found else None)
+            found += rescaled([each]) * bool(each.mapping.records)
         return found
 
+    def _left_over(self, reader: Reader, found: Sequence[Found]) -> Mask:
+        """The unused chunks that could start a record, on the pages where they are many."""
+        name, sheets = found[0].mapping.links[0].attribute, len(self.contents.sheets)
+        table, unused = reader.slots[name].table, self._unused(reader, name, found)
+        done = sum(np.bincount(each.reading.rows(0)["sheet"], minlength=sheets) for each in found)
+        is_alike = table["notation"] == found[0].reading.rows(0)["notation"][0]
+        unused &= is_alike | (np.asarray(done) == 0)[table["sheet"]]
+        left = np.bincount(table["sheet"], table["purity"] * (table["views"] & 1) * unused, sheets)
+        are_many: Mask = left >= np.maximum(_LEAST_LEFT * (left + done), _LEAST_FURTHER_RECORDS)
+        return unused & are_many[table["sheet"]]
+
     def _sought(self, reader: Reader, number: int | None, explains: bool) -> list[Found]:
-        search = Search(reader)
-        ranked = search.best(count=max(number or 1, _SHOWN * explains))
+        ranked = best_mappings(reader, count=max(number or 1, _SHOWN * explains))
         self.candidates += [each.mapping for each in ranked]
         if number:
             return ranked[number - 1 : number]
-        found = [
-            each for each in ranked[:1] if each.mapping.score >= LEAST_SCORE and each.mapping.records >= LEAST_RECORDS
-        ]
-        table = reader.slots[search.first].table
-        while found and len(found) < _MOST_MAPPINGS and found[0].reading.slots[1:]:
-            unused, sheets = self._unused(reader, search.first, found), len(self.contents.sheets)
-            unused &= table["notation"] == found[0].reading.rows(0)["notation"][0]
-            done = sum(np.bincount(each.reading.rows(0)["sheet"], minlength=sheets) for each in found)
-            left = np.bincount(table["sheet"], self._as_much_as_any(reader, found) * unused, sheets)
-            allowed = unused & (left >= np.maximum(_LEAST_LEFT * (left + done), _LEAST_FURTHER_RECORDS))[table["sheet"]]
-            further = search.best(allowed)[:1] if allowed.any() else []
-            if (
-                not further
-                or further[0].mapping.records < _LEAST_FURTHER_RECORDS
-                or further[0].mapping.score < max(LEAST_SCORE, 0.85 * found[0].mapping.score)
-            ):
+        # With several tables the first covers only a part, so it is judged on what they cover together.
+        found = [each for each in ranked[:1] if _is_good(each.mapping._replace(coverage=1), _LEAST_RECORDS)]
+        while found and len(found) < _MOST_MAPPINGS and (allowed := self._left_over(reader, found)).any():
+            further = best_mappings(reader, allowed)
+            if not further or not _may_join(further[0], found):
                 break
             found += further
+        if found:
+            together = found[0].mapping._replace(coverage=1 - prod(1 - each.mapping.coverage for each in found))
+            found = [found[0]._replace(mapping=together), *found[1:]] * _is_good(together, _LEAST_RECORDS)
         return found
-
-    @staticmethod
-    def _as_much_as_any(reader: Reader, found: Sequence[Found]) -> Any:
-        """A chunk that several views have in different lengths counts once."""
-        table = reader.slots[found[0].mapping.links[0].attribute].table
-        return table["purity"] * (table["views"] & 1)
 
     def _instances(self, chain: Chain, found: Found) -> Iterator[list[dict[str, Chunk]]]:
         """For each record, the chunks of each entity of the chain."""

@@ -1,14 +1,11 @@
 """Spatial relations. Each gives every chunk at most one partner, found by a search in sorted arrays."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-Table = NDArray[Any]  # the measures of some chunks
-Indices = NDArray[np.int64]
-Lengths = NDArray[np.float64]
+from fastwrap.layout.tables import Indices, Lengths, Mask, Table
 
 NOBODY = -1
 
@@ -54,7 +51,7 @@ class _Strips:
         return _partners(*found, found.gap >= least_gap)
 
 
-def _partners(index: Indices, gap: Lengths, is_valid: NDArray[np.bool_]) -> Partners:
+def _partners(index: Indices, gap: Lengths, is_valid: Mask) -> Partners:
     is_valid = is_valid & np.isfinite(gap)
     return Partners(np.where(is_valid, index, NOBODY), np.where(is_valid, gap, np.inf))
 

@@ -1,45 +1,48 @@
 """The search for the best mappings of one chain of entities: attribute by attribute, keeping a few at each step."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 import numpy as np
 
-from fastwrap.layout.looks import Look, Mask, looks_of
+from fastwrap.layout.consistency import link_quality
+from fastwrap.layout.looks import Look, looks_of
 from fastwrap.layout.mappings import Link, Mapping
 from fastwrap.layout.readings import Reader, Reading
 from fastwrap.layout.relations import NOBODY, RELATIONS
-from fastwrap.layout.scoring import Scorer, link_quality
+from fastwrap.layout.scoring import Found, Scorer, rescaled
+from fastwrap.layout.tables import Mask
 
 _BEAM = 6
+_LEAST_OF_BEST = 0.6  # the share of the best score that keeps a mapping in the beam
 _MOST_JUDGED = 150  # at each step, of those that pair the most chunks
+_SAMPLE_CHUNKS = 2500
 _MOST_LOOKS = 40
 _LEAST_FILLED = 0.25  # of the records, for an optional attribute to count as present
-_LEAST_MERIT, _LEAST_MERIT_OF_OWNER = 0.42, 0.3
-
-
-class Found(NamedTuple):
-    mapping: Mapping
-    reading: Reading
+_LEAST_MERIT = 0.4
 
 
 def _fingerprint(reading: Reading) -> bytes:
     return b"".join(each.tobytes() for each in reading.chunks)
 
 
+def search_order(reader: Reader) -> list[str]:
+    """The attribute that starts a record, then the required ones, then the others."""
+    slots = reader.slots
+    order = sorted(slots, key=lambda name: (not slots[name].attribute.is_required, slots[name].level))
+    first = next(name for name in order if not slots[name].level)
+    return [first, *(name for name in order if name != first)]
+
+
 class Search:
-    def __init__(self, reader: Reader):
-        self._reader, self._scorer, contents = reader, Scorer(reader), reader.contents
+    def __init__(self, reader: Reader, allowed: Mask | None = None):
+        """With `allowed`, only those chunks of the first attribute start a record."""
+        self._reader, self._allowed, self._scorer, contents = reader, allowed, Scorer(reader, allowed), reader.contents
         self._looks: dict[str, list[Look]] = {}
         for name, (attribute, _, _) in reader.slots.items():
             looks = looks_of(contents.chunks(attribute), contents.labels(attribute))
             largest = sorted(range(len(looks)), key=lambda at: -min(looks[at][1].sum(), 3))[: 3 * _MOST_LOOKS]
             self._looks[name] = [looks[at][0] for at in sorted(largest)]
-        slots = reader.slots
-        self._order = sorted(slots, key=lambda name: (not slots[name].attribute.is_required, slots[name].level))
-        own = [name for name in self._order if not slots[name].level]
-        self.first = own[0]
-        self._order.remove(self.first)
+        self._first, *self._order = search_order(reader)
 
     def _links(self, reading: Reading, name: str) -> Iterator[Link]:
         """An attribute is placed by another of its entity, or if it is the first of its entity, by one of a child."""
@@ -78,9 +81,9 @@ class Search:
                     seen.add(key)
                     yield longer
 
-    def _best(self, readings: Iterator[Reading], supply: float | None) -> list[Found]:
+    def _best(self, readings: Iterator[Reading]) -> list[Found]:
         """Mappings that differ only in a few records would crowd out the real alternatives."""
-        judged = sorted((Found(*self._scorer.judge(each, supply)) for each in readings), key=lambda e: -e.mapping.score)
+        judged = sorted((self._scorer.judge(each) for each in readings), key=lambda e: -e.mapping.score)
         kept: list[Found] = []
         for found in (each for each in judged if each.mapping.records):
             if len(kept) < _BEAM and not any(_agreement(found.reading, each.reading) > 0.9 for each in kept):
@@ -99,20 +102,18 @@ class Search:
             return float(filled**0.35) * link_quality(reading, at, self._scorer.names)
 
         best = max(self._extensions([found.reading], name), key=merit, default=None)
-        if best is None or merit(best) < (_LEAST_MERIT_OF_OWNER if best.is_shared(-1) else _LEAST_MERIT):
+        if best is None or merit(best) < _LEAST_MERIT:
             return found
-        return Found(found.mapping._replace(links=best.links), best)
+        return found._replace(mapping=found.mapping._replace(links=best.links), reading=best)
 
-    def best(self, allowed: Mask | None = None, *, count: int = 1) -> list[Found]:
-        """The best first. With `allowed`, only those chunks of the first attribute start a record."""
+    def best(self, *, count: int) -> list[Found]:
         reader = self._reader
-        readings = [reader.start(Link(self.first, look), allowed) for look in self._looks[self.first]]
-        supply = None if allowed is None else float(max(map(len, readings), default=0))
+        readings = [reader.start(Link(self._first, look), self._allowed) for look in self._looks[self._first]]
         required = [name for name in self._order if reader.slots[name].attribute.is_required]
-        found = [] if required else self._best(iter(readings), supply)
+        found = [] if required else self._best(iter(readings))
         for name in required:
-            found = self._best(self._extensions(readings, name), supply)
-            readings = [each.reading for each in found]
+            found = self._best(self._extensions(readings, name))
+            readings = [each.reading for each in found if each.mapping.score >= _LEAST_OF_BEST * found[0].mapping.score]
             reader.forget()
         found = found[:count]
         for name in self._order[len(required) :]:
@@ -121,8 +122,23 @@ class Search:
         return found
 
 
-def applied(reader: Reader, mapping: Mapping, allowed: Mask) -> Found:
-    return Found(*Scorer(reader).judge(reader.read(mapping.links, allowed)))
+def applied(reader: Reader, mapping: Mapping, allowed: Mask | None) -> Found:
+    return Scorer(reader, allowed).judge(reader.read(mapping.links, allowed))
+
+
+def best_mappings(reader: Reader, allowed: Mask | None = None, count: int = 1) -> list[Found]:
+    """A long document is searched on a few of its pages, and the best mappings from there are tried on all."""
+    table = reader.slots[search_order(reader)[0]].table
+    sheets, sizes = np.unique(table["sheet"][slice(None) if allowed is None else allowed], return_counts=True)
+    step = int(sizes.sum() // _SAMPLE_CHUNKS)
+    if allowed is None and (step < 2 or len(sheets) < 3):
+        return rescaled(Search(reader).best(count=count))
+    step = max(1, min(step, len(sheets) // 2))
+    sample = np.array([sheets[at : at + step][sizes[at : at + step].argmax()] for at in range(0, len(sheets), step)])
+    part = None if allowed is None else allowed[np.isin(table["sheet"], sample)]
+    tried = Search(Reader(reader.contents.on(sample), reader.chain), part).best(count=max(count, 3))
+    judged = (applied(reader, each.mapping, allowed) for each in tried)
+    return rescaled(sorted(judged, key=lambda each: -each.mapping.score)[:count])
 
 
 def _agreement(first: Reading, second: Reading) -> float:

@@ -1,0 +1,31 @@
+"""The measures of some chunks, a column for each."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Indices = NDArray[np.int64]
+Lengths = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+
+
+class Table:
+    """A selection gathers a column only when it is first asked for, since the search makes thousands of them."""
+
+    def __init__(self, columns: Mapping[str, NDArray[Any]], chosen: Indices | None = None):
+        self._columns, self._chosen = columns, chosen
+        self._gathered = dict(columns) if chosen is None else {}
+
+    def __len__(self) -> int:
+        return len(self._columns["left"] if self._chosen is None else self._chosen)
+
+    def __getitem__(self, name: str) -> NDArray[Any]:
+        if name not in self._gathered:
+            self._gathered[name] = self._columns[name][self._chosen]
+        return self._gathered[name]
+
+    def take(self, chosen: Indices | Mask) -> "Table":
+        indices = np.flatnonzero(chosen) if chosen.dtype == bool else np.asarray(chosen, np.int64)
+        return Table(self._columns, indices if self._chosen is None else self._chosen[indices])
