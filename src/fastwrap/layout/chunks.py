@@ -19,7 +19,8 @@ from fastwrap.model.tokens import Span, TokenText, plain_page
 from fastwrap.model.values import ValueReader
 
 _CONTENT_KINDS = ("pattern", "regex", "words", "examples")
-_LONGEST_JOINT = 8  # characters between two items of a list, brackets aside
+# Between two items of a list, brackets aside: signs, a word for "and", or an item that the pattern does not know.
+_JOINT = re.compile(r"[\W\d]*(?:(?:and|und|et|y|e|with)\b\W*)?|[^,;]{0,20}[,;].{0,40}")
 _ONLY_A_RUN, _LIKE_ANOTHER = 0.85, 0.5  # what a chunk's purity is multiplied by
 _ITEM = re.compile(r"(?:(?!\s(?:and|&)\s)[^,;|])+")
 _TRIMMED = re.compile(r"(?s)^(?:[\s,;:|•·*#+=–—-]|and |& )*(.*?)(?:[\s,;:|•·*#+=–—-]|\s?\.(?:\s?\.)+)*$")
@@ -110,8 +111,8 @@ class _Cutter:
     def _lists(self, line: str, spans: Sequence[Span]) -> Iterator[list[Span]]:
         items: list[Span] = []
         for span in spans:
-            joint = re.sub(r"\([^()]*\)|\s", "", line[items[-1][1] : span[0]]) if items else ""
-            if items and (not self._attribute.is_list or len(joint) > _LONGEST_JOINT or span[0] < items[-1][1]):
+            joint = re.sub(r"\([^()]*\)", "", line[items[-1][1] : span[0]]) if items else ""
+            if items and (not self._attribute.is_list or not _JOINT.fullmatch(joint) or span[0] < items[-1][1]):
                 yield items
                 items = []
             items.append(span)

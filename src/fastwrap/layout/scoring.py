@@ -82,12 +82,9 @@ class Scorer:
     def worth(self, reading: Reading) -> Lengths:
         """Of each record, from 0 to 1: less if its chunks are only parts of their lines, or have rare styles."""
         worth, core = np.ones(len(reading)), self._core(reading)
-        for level in {reading.slots[at].level for at in core}:
-            tables = [reading.rows(at) for at in core if reading.slots[at].level == level]
-            for rows in tables:
-                worth *= (rows["purity"] >= _LEAST_PURITY) * (0.5 + 0.5 * rows["purity"] if level else rows["purity"])
-            if texts := [rows for rows in tables if np.median(rows["letters"]) > 0]:
-                worth *= conformity(texts, are_owners=level > 0)
+        for at in core:
+            purity = reading.rows(at)["purity"]
+            worth *= (purity >= _LEAST_PURITY) * (0.5 + 0.5 * purity if reading.slots[at].level else purity)
         for at in core[1:]:
             kind, rows = RELATIONS[str(reading.links[at].relation)].kind, reading.rows(at)
             if kind == "row":
@@ -103,6 +100,11 @@ class Scorer:
             for record, other in zip(claims.tolist(), rival[claims].tolist(), strict=True):
                 if worth[record] and worth[other]:
                     worth[record if worth[record] <= worth[other] else other] = 0
+        kept = np.flatnonzero(worth)
+        for level in {reading.slots[at].level for at in core} if len(kept) else ():
+            tables = [reading.rows(at).take(kept) for at in core if reading.slots[at].level == level]
+            if texts := [rows for rows in tables if np.median(rows["letters"]) > 0]:
+                worth[kept] *= conformity(texts, are_owners=level > 0)
         return worth
 
     def _look_alikes(self, reading: Reading, at: int) -> float:
