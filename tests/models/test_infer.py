@@ -114,6 +114,65 @@ def test_types_units_and_ranges():
     assert infer(model, "<p>2 g Porto, 1.250 g Inhalt<p>Sent: 3. März 2021") == [(1.25, date(2021, 3, 3))]
 
 
+@pytest.mark.parametrize(
+    ("text", "grams"),
+    [("3 kg", 3000), ("1 kg 200 g", 1200), ("about 1,500g", 1500), ("3 lb", None), ("3", None), ("1/2 kg", None)],
+)
+def test_a_measure_is_right_or_absent(text, grams):
+    model = 'locale = "en"\n[box.weight]\ntype = "integer"\nunits = { g = 1, kg = 1000 }'
+    assert infer(model, f"<p>Weight: {text}") == [(grams,)] * bool(grams)
+
+
+@pytest.mark.parametrize("old", ["<s>$30</s>", "<i style='text-decoration:line-through'>$30</i>", "<i hidden>9</i>"])
+def test_a_label_passes_over_what_is_struck_out_or_hidden(old):
+    assert infer('locale = "en"\n[offer.price]\ntype = "number"', f"<p>Price: {old} $20") == [(20,)]
+
+
+@pytest.mark.parametrize(
+    ("page", "expected"),
+    [
+        ("<form><label>Name</label><input><label>Email</label><input></form>", []),
+        (table([("Name", "A"), ("Colour", ""), ("Weight", "3 kg")]), [("A", None)]),
+        ("<p>Name: A<p>Colour:<p>Weight: 3 kg", [("A", None)]),
+        ('<p>Name: 10" Colour: Red Weight: 3 kg', [('10"', "Red")]),
+        (table([("Name", "Size", "Colour", "Stock"), "A1R5", "B2G6"]), [("A", "R"), ("B", "G")]),
+    ],
+)
+def test_another_label_is_no_value(page, expected):
+    assert infer("[thing.name]\n[thing.colour]", page) == expected
+
+
+def test_each_element_is_one_item_of_a_list():
+    lines = ["1 onion, chopped", "salt and pepper", "1 tbsp oil", "1 tbsp oil", "Serves four, or more."]
+    assert infer('[dish.steps]\ncount = "1.."\nin = "li"', "<ul><li>" + "<li>".join(lines)) == [(lines,)]
+
+
+def test_an_axiom_bounds_a_date():
+    model = 'locale = "en"\n[news]\naxioms = [\'day >= "2020-01-01"\']\nday = { type = "date", pattern = "<date>" }'
+    assert infer(model, "<p>May 3, 1999<p>May 3, 2021") == [(date(2021, 5, 3),)]
+
+
+@pytest.mark.parametrize("heads", [[("Product", "Hue", "Cost")], []])
+def test_samples_of_a_catalogue_teach_its_other_pages(tmp_path, heads):
+    pages = [[cells(each) for each in products(seed, has_gaps=False)] for seed in range(4)]
+    for number, rows in enumerate(pages):
+        (tmp_path / f"{number}.html").write_text("<p><a>Arc lamp</a> <a>Sale</a>" + table(heads + rows))
+    records = [[dict(zip(("name", "colour", "price"), row, strict=True)) for row in rows] for rows in pages]
+    samples = [{"_source": str(tmp_path / f"{number}.html"), "product": records[number]} for number in range(2)]
+    inferrer = fastwrap.Inferrer(fastwrap.parse_model("[product.name]\n[product.colour]\n[product.price]"), samples)
+    found = [
+        [(e["name"], e["colour"], e["price"]) for e in row["product"]] for row in fastwrap.stream(inferrer, tmp_path)
+    ]
+    assert found == pages
+
+
+def test_a_value_that_all_pages_share_is_kept(tmp_path):
+    for name in NAMES[:5]:
+        (tmp_path / f"{name}.html").write_text(f"<h1>{name} lamp</h1><p>Only $19.99")
+    rows = fastwrap.stream(fastwrap.Inferrer(ROOT / "examples/sites/lamp.toml"), tmp_path)
+    assert [row["lamp"][0]["price"] for row in rows] == ["$19.99"] * 5
+
+
 def test_digits_in_two_elements_are_no_number():
     assert infer(PRODUCT, "<p>Arc lamp $12<sup>99</sup>") == [("Arc lamp", None, None)]
 

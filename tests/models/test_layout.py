@@ -378,7 +378,8 @@ def test_scripts_and_the_network_are_off_unless_asked(tmp_path):
             "<link rel=stylesheet href=own.css><link rel=stylesheet href=link.css>"
             f'<link rel=stylesheet href="..%2Foutside.css"><meta http-equiv=refresh content="0;url={url}/d">'
             f"{html_rows(TABLE[:2])}{html_rows(TABLE[2:4], 'id=old')}{html_rows(TABLE[4:], 'class=remote')}"
-            f"{html_rows(LATER, 'class=own')}<script>old.remove(); new WebSocket('{url.replace('http', 'ws')}/e')</script>"
+            f"{html_rows(LATER, 'class=own')}<script>old.remove();"
+            f"new WebSocket('{url.replace('http', 'ws')}/e')</script>"
         )
         assert stops(page) == TABLE
         assert stops(page, scripts=True) == TABLE[:2] + TABLE[4:]

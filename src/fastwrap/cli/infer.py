@@ -45,7 +45,10 @@ def _save_wrappers(sites: Mapping[str, "Site"], target: str, bulk: Bulk) -> None
         with whole_file(paths[name], overwrite=bulk.overwrite) as file:
             file.write(site.wrapper.text.encode())
         if not bulk.quiet or site.reproduced < 0.95 * site.values:
-            tell(f"{paths[name]} gives {site.reproduced:,} of the {site.values:,} values on the site's first pages")
+            tell(
+                f"{paths[name]} gives {site.reproduced:,} of the {site.values:,} values "
+                "that infer found on the site's first pages"
+            )
     if not sites:
         tell("fastwrap: no wrapper is saved, since there is no HTML page")
 

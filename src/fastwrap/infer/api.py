@@ -10,7 +10,9 @@ from fastwrap.infer.candidates import Local, ModelReader
 from fastwrap.infer.document import Document, document_of
 from fastwrap.infer.explanation import Explained, explain
 from fastwrap.infer.pages import Parse
+from fastwrap.infer.samples import Samples, read_samples
 from fastwrap.infer.sites import Site, Studier
+from fastwrap.infer.taught_sites import Lesson, lessons_of
 from fastwrap.limits import DEFAULT_LIMITS, Limits
 from fastwrap.model.description import Model
 from fastwrap.model.reading import model_of
@@ -22,7 +24,6 @@ from fastwrap.wrapper import Wrapper
 
 if TYPE_CHECKING:
     from fastwrap.bulk.extractor import Extractor
-    from fastwrap.infer.samples import Samples
 
 AnyPage = Html | Page | Capture
 
@@ -39,7 +40,7 @@ class Inferrer:
     def __init__(
         self,
         model: Model | str | os.PathLike[str],
-        samples: "Samples | None" = None,
+        samples: Samples | None = None,
         *,
         mentions: bool = False,
         joint: bool = True,
@@ -50,11 +51,13 @@ class Inferrer:
         model = model_of(model)
         self.model = model._replace(roots=tuple(map(with_built_in, model.roots)))
         self.notes: list[str] = []  # about samples that could be used only in part
+        self.lessons: dict[str, list[Lesson]] = {}  # for the sites that have samples of their own
         if samples is not None:
-            from fastwrap.infer.samples import read_samples
             from fastwrap.infer.training import train
 
-            self.model, self.notes = train(self.model, read_samples(samples, model, limits), limits)
+            read = read_samples(samples, model, limits)
+            self.lessons = lessons_of(read, model)
+            self.model, self.notes = train(self.model, read, limits)
         _ = self._reader  # a model that cannot be compiled is refused here, and not on the first page
 
     def __getstate__(self) -> dict[str, Any]:

@@ -13,9 +13,11 @@ PART, REPEATED = "is part of a longer match", "is mentioned again"
 SEVERAL = "holds several items"
 TEMPLATE, BASE_RATE = "is on most pages of the site", "the base rate"
 _FORMS = {WHOLE: 0.04, OPENS_MID: 0.007, CLOSES_MID: 0.007, SPLITS: 0.0004, IS_LABEL: 0.001, LINES: 0.005}
-_FORMS |= {IN_TITLE: 0.008, TEMPLATE: 0.002, PART: 0.009, REPEATED: 0.03, SEVERAL: 0.005}
+_FORMS |= {IN_TITLE: 0.008, TEMPLATE: 0.001, PART: 0.009, REPEATED: 0.03, SEVERAL: 0.005}
 
-_ASIDE = "nav, footer, select, button, del, s, strike, [role=navigation]"
+_ASIDE = "nav, footer, select, button, [role=navigation]"
+STRUCK = "del, s, strike, [style*=line-through]"
+HIDDEN = '[hidden], [style*="display:none"], [style*="display: none"]'
 # Steps of the mapping from a distance to a probability: the distances, and the precision there.
 _LIKENESS = {(0.0, 0.15): 0.3, (0.15, 0.3): 0.12, (0.3, 0.45): 0.04}
 _DEVIATIONS = {(0.0, 1.0): 0.06, (1.0, 2.0): 0.04, (2.0, 3.5): 0.015, (3.5, float("inf")): 0.002}
@@ -33,8 +35,8 @@ def typicality(mean: float, deviation: float, origin: str) -> Iterator[Evidence]
 
 def _of_content(attribute: Attribute) -> Iterator[Evidence]:
     if attribute.units:
-        yield Evidence("units", tuple(attribute.units), 0.6, 0.5, CONTENT, pattern=measure(tuple(attribute.units)))
-    is_described = any(each.group == CONTENT and not each.is_against for each in attribute.evidence)
+        yield Evidence("units", tuple(attribute.units), 0.6, 0.5, CONTENT, pattern=measure(attribute.units))
+    is_described = attribute.units or any(each.group == CONTENT and not each.is_against for each in attribute.evidence)
     if (attribute.type != "text" or attribute.distribution) and not is_described:
         concept, precision = ("date", 0.3) if attribute.type == "date" else ("number", 0.05)
         yield Evidence("pattern", (f"<{concept}>",), precision, 0, CONTENT, pattern=Marks(concept))
@@ -49,15 +51,22 @@ def _implied(attribute: Attribute, entity: Entity) -> Iterator[Evidence]:
     labels = {each.lower() for own in attribute.evidence if own.kind == "label" for each in own.match}
     if words not in labels:
         forms = (words, attribute.name.lower().replace("_", "-"), *[f"{words}s", f"{words}(s)"] * attribute.is_list)
-        yield Evidence("label", (words,), 0.6, *KINDS["label"][1:], pattern=Phrases(forms))
+        yield Evidence("label", (words,), 0.55, *KINDS["label"][1:], pattern=Phrases(forms))
     if not any(own.kind == "markup" for own in attribute.evidence):
         yield Evidence("markup", (words,), *KINDS["markup"])
     yield from _of_content(attribute)
-    if attribute.is_required and attribute.type == "text" and not any(e.group == CONTENT for e in attribute.evidence):
+    is_name = attribute is entity.attributes[0] or attribute.name in ("name", "title")
+    if (
+        is_name
+        and attribute.is_required
+        and attribute.type == "text"
+        and not any(e.group == CONTENT for e in attribute.evidence)
+    ):
         yield Evidence("in", ("h1, h2, h3, h4, h5, h6",), 0.2, 0, KINDS["in"].group)
         if entity.per_page > 1:
             yield Evidence("in", ("a, b, strong, dt, th",), 0.07, 0, KINDS["in"].group)
-    yield Evidence("in", (_ASIDE,), 0.003, 0, "aside")
+    for selector, precision in ((_ASIDE, 0.003), (STRUCK, 0.001), (HIDDEN, 0.008)):  # a closed tab is hidden too
+        yield Evidence("in", (selector,), precision, 0, "aside")
     yield from (Evidence(form, (), precision, 0, form) for form, precision in _FORMS.items())
 
 

@@ -129,16 +129,29 @@ class AttributeReader:
             return Finding(finder.around_words(sought) if not evidence.band[0] else (), lambda *_: 0)
         return finder.content(sought)
 
+    def _is_an_item(self, hits: Hits) -> bool:
+        return any(
+            at in self._content
+            or (self.evidence[at].kind == "in" and strength == 1 and not self.evidence[at].is_against)
+            for at, strength in hits
+        )
+
     def _forms_of(self, finder: Finder, first: int, stop: int, hits: Hits, is_template: bool) -> dict[str, float]:
         document, found = finder.document, dict.fromkeys(self._forms.keys() & {forms.BASE_RATE}, 1.0)
         matched = {number for number, _ in hits}
         opening = EDGE if is_colon(document, first - 1) else document.cut[first]
-        closing = max(document.cut[stop], SEPARATED) if stop in finder.labels else document.cut[stop]
+        is_before_a_label = stop in finder.labels or (
+            opening >= EDGE
+            and document.cut[stop] == SPACE
+            and is_colon(document, stop + 1)
+            and is_colon(document, first - 1)
+        )
+        closing = EDGE if is_before_a_label else document.cut[stop]
         if self.attribute.is_list:
             opening = max(opening, SEPARATED * (document.word(first - 1) in JOINERS))
             closing = max(closing, SEPARATED * (document.word(stop) in JOINERS))
             inner = (document.word(at) for at in range(first + 1, stop - 1))
-            if matched.isdisjoint(self._content) and any(word in (",", ";", "|", *JOINERS) for word in inner):
+            if not self._is_an_item(hits) and any(word in (",", ";", "|", *JOINERS) for word in inner):
                 found[forms.SEVERAL] = 1
         is_shaped = not matched.isdisjoint(self._shaped)
         if opening >= EDGE and closing >= EDGE:
@@ -162,7 +175,8 @@ class AttributeReader:
             found[forms.IS_LABEL] = 1
         if is_template:
             # All pages of a site can be about one make, so a value with good reasons loses little.
-            found[forms.TEMPLATE] = 1 if matched.isdisjoint(self._content | self._labelled) else 0.3
+            has_reasons = not matched.isdisjoint(self._content | self._labelled)
+            found[forms.TEMPLATE] = (0.5 if self.attribute.is_list else 0.12) if has_reasons else 1
         return found
 
     def _approximate(self, text: str, hits: Hits) -> Iterator[tuple[int, float]]:
@@ -198,7 +212,7 @@ class AttributeReader:
                 continue
             written = document.text_of(first, stop)
             text = " ".join(written.split())
-            if self.attribute.type != "text" and document.joins_digits(first, stop):
+            if document.garbles_a_number(first, stop, is_typed=self.attribute.type != "text"):
                 continue
             if (value := self._values.value(text if document.is_plain else written)) is None:
                 continue

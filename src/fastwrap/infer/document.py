@@ -19,6 +19,8 @@ from fastwrap.sources.events import PLAIN_TEXT, Capture
 from fastwrap.sources.kinds import media_type
 
 _BRACKETS = {")": "(", "]": "[", '"': '"', "\u201d": "\u201c"}
+_FRACTION = re.compile(r"\d[/\u2044]\d")
+_LONGEST_NUMBER = 5  # tokens
 _MOST_ENDINGS = 4
 _LONGEST_SLOT = 4
 
@@ -63,7 +65,7 @@ class Document(TokenText):
         return cuts[bisect_right(cuts, first) : bisect_left(cuts, stop)]
 
     def trimmed(self, first: int, stop: int) -> Span | None:
-        """Without the separators at its ends, but for a bracket whose partner stays."""
+        """Without the separators at its ends, but for a bracket whose partner stays, or a sentence's full stop."""
         flags = self.flags
         while first < stop and flags[first] & (BREAK | SEPARATOR):
             if self.word(first) == "(" and ")" in self.text_of(first, stop).rstrip(" )"):
@@ -71,6 +73,8 @@ class Document(TokenText):
             first += 1
         while first < stop and flags[stop - 1] & (BREAK | SEPARATOR):
             if _BRACKETS.get(self.word(stop - 1), "\0") in self.text_of(first, stop)[:-1]:
+                break
+            if not self.is_plain and self.word(stop - 1) == "." and min(self.cut[first], self.cut[stop]) >= EDGE:
                 break
             stop -= 1
         return (first, stop) if first < stop else None
@@ -94,10 +98,17 @@ class Document(TokenText):
             ends.update(end for end in cuts[at : at + _MOST_ENDINGS] if end < stop)
         return {span for end in ends if (span := self.trimmed(first, end))}
 
-    def joins_digits(self, first: int, stop: int) -> bool:
-        """As in 12<sup>99</sup>, whose text would read as 1299."""
+    def garbles_a_number(self, first: int, stop: int, *, is_typed: bool) -> bool:
+        """As $12<sup>99</sup> would, read as 1299 or as 12; or for a typed value, as a part of 1/2 would."""
+        if stop - first > _LONGEST_NUMBER and not is_typed:
+            return False
+        start, end = self.characters(first, stop)
+        if is_typed and (
+            _FRACTION.search(self.text, max(start - 2, 0), start + 1) or _FRACTION.match(self.text, end - 1)
+        ):
+            return True
         flags = self.flags
-        return any(flags[at - 1] & flags[at] & DIGITS and not flags[at] & SPACED for at in range(first + 1, stop))
+        return any(flags[at - 1] & flags[at] & DIGITS and not flags[at] & SPACED for at in range(first, stop + 1))
 
     def common_ancestor(self, first: int, second: int) -> int:
         first, second = sorted((first, second))

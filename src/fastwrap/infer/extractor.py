@@ -10,6 +10,7 @@ from fastwrap.bulk.survey import SAMPLE_PAGES
 from fastwrap.errors import FastwrapError, PageError
 from fastwrap.infer.api import Inferrer
 from fastwrap.infer.sites import Site, file_name_of, site_of
+from fastwrap.infer.taught_sites import site_key, taught_wrapper
 from fastwrap.model.batch import ModelBatch
 from fastwrap.model.description import Entity
 from fastwrap.model.records import Record, Records
@@ -77,7 +78,7 @@ class SiteExtractor(PageExtractor):
         super().__init__(inferrer, rows, {})
         self._saved, self._keeps_wrappers = _saved_wrappers(inferrer), keeps_wrappers
         has_lists = any(entity.per_page > 1 for entity in inferrer.model.entities())
-        self.least_pages = 1 if has_lists or self._saved or keeps_wrappers else 2
+        self.least_pages = 1 if has_lists or self._saved or inferrer.lessons or keeps_wrappers else 2
 
     def identity(self) -> dict[str, object]:
         texts = repr([(name, wrapper.text) for name, wrapper in self._saved.items()])
@@ -94,6 +95,8 @@ class SiteExtractor(PageExtractor):
                 readable.append(Page(page.body, page.url, page.content_type, limits=self._inferrer.limits))
         saved = self._saved.get(file_name_of(site)) or self._saved.get(_EVERY_SITE)
         with suppress(PageError):
+            if not saved and (lessons := self._inferrer.lessons.get(site_key(site))):
+                saved = taught_wrapper(lessons, readable, self._inferrer.limits)
             return self._inferrer.study(
                 readable, saved, with_wrapper=self._keeps_wrappers, are_all=len(pages) < SAMPLE_PAGES
             )

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
 from fastwrap._core import pieces_made_of
+from fastwrap.infer.built_in import HIDDEN, STRUCK
 from fastwrap.infer.document import Document
 from fastwrap.infer.labels import Zone, is_whole_label, zones
 from fastwrap.model.description import Attribute, Evidence
@@ -65,6 +66,11 @@ class Finder:
             self._elements[selector] = [*dict.fromkeys(filter(None, spans))]
         return self._elements[selector]
 
+    @cached_property
+    def _void(self) -> dict[int, int]:
+        """Text that is struck out or hidden: for its first token, its stop."""
+        return dict(self._spans(STRUCK) + self._spans(HIDDEN))
+
     def _items(self, first: int, stop: int) -> Iterator[Span]:
         document = self.document
         yield from document.pieces(EDGE, first, stop)
@@ -107,6 +113,10 @@ class Finder:
         found: list[Zone] = [
             zone for span in longest_matches(self.matches[number]) for zone in zones(self.document, *span, self.labels)
         ]
+        found = [
+            zone._replace(first=after) if 0 < (after := self._void.get(zone.first, 0)) < zone.stop else zone
+            for zone in found
+        ]
         reach: dict[int, tuple[float, int]] = {}
         for first, stop, strength in found:
             further = strength * (1 if attribute.is_list else _IN_ZONE)
@@ -131,6 +141,8 @@ class Finder:
         if evidence.is_against:
             return Finding((), lambda first, _: covered[first])
         whole, openings = set(spans), {first for first, _ in spans}
+        if attribute.is_list and evidence.kind == "in" and len(spans) > 1:  # each element is an item
+            return Finding(spans, lambda *span: 1 if span in whole else _IN_ELEMENT * covered[span[0]])
 
         def strength_of(first: int, stop: int) -> float:
             if not covered[first] or not covered[stop - 1]:
@@ -166,6 +178,7 @@ class Finder:
             strength = (
                 0.35 + 0.25 * size + 0.1 * (at in joints) + 0.15 * (at + len(bare) - 1 in joints) + 0.15 * (not at)
             )
+            strength *= 0.6 if at and at in joints and at + len(bare) == len(text) else 1  # where a site's name stands
             return strength * (0.6 if any(start <= first < end for start, end in spans) else 1)
 
         pieces = {

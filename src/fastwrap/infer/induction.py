@@ -3,7 +3,7 @@
 import re
 import statistics
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from fastwrap._core import LONGEST_MATCH, split_words
@@ -18,6 +18,7 @@ from fastwrap.model.values import ValueReader
 SAMPLES = "samples"
 
 _MOST_OF_A_KIND = 25
+_LEAST_NUMBERS = 8  # for a distribution
 _LONGEST_SHAPE = 12
 _LONGEST_LABEL = 5
 _LABEL_TAGS = ("th", "td", "dt", "label", "b", "strong", "h3", "h4", "h5", "h6")
@@ -71,7 +72,7 @@ def from_values(attribute: Attribute, values: Sequence[str], locale: str | None)
     distinct = tuple(dict.fromkeys(filter(None, map(bare, values))))
     if attribute.type in ("integer", "number"):
         numbers = [n for n in map(ValueReader(attribute, locale).number, distinct) if n is not None]
-        if not attribute.distribution and len(set(numbers)) > 2:
+        if not attribute.distribution and len(set(numbers)) >= _LEAST_NUMBERS:
             yield from typicality(statistics.fmean(numbers), 1.5 * statistics.stdev(numbers), SAMPLES)
     elif distinct and attribute.type == "text":
         if known := tuple(each for each in distinct if not each.isdecimal() and len(each) < 4 * LONGEST_MATCH):
@@ -102,6 +103,10 @@ def _contexts(document: Document, first: int, stop: int) -> Iterator[tuple[str, 
         ):
             yield "label", " ".join(label.lower().split())
     node = document.holder(first, stop)
+    if (cell := document.tables.cell_around(node)) and cell.row:
+        head = document.trimmed(*document.span_of_node(document.tables.grid(cell.table).columns[cell.column][0].node))
+        if head and head[1] - head[0] <= _LONGEST_LABEL and head[1] <= first:
+            yield "label", " ".join(document.text_of(*head).lower().split())
     for _ in range(2 * (not document.is_plain)):
         yield from [("in", document.name(node))] * (document.name(node) in _TELLING_TAGS)
         names = " ".join(document.page.attributes(node).get(each, "") for each in ("class", "id", "itemprop"))
@@ -109,7 +114,9 @@ def _contexts(document: Document, first: int, stop: int) -> Iterator[tuple[str, 
         node = max(document.parent[node], 0)
 
 
-def from_mentions(attribute: Attribute, mentions: Sequence[Mention], page_count: int) -> Iterator[Evidence]:
+def from_mentions(attribute: Attribute, mentions: Sequence[Mention], data: Collection[str]) -> Iterator[Evidence]:
+    """`data` are the values of all attributes, in lower case. One that stands beside another is no label."""
+    page_count = len({each.page for each in mentions})
     pages: dict[tuple[str, str], set[int]] = defaultdict(set)
     values: dict[tuple[str, str], set[str]] = defaultdict(set)
     for page, document, span in mentions:
@@ -117,6 +124,7 @@ def from_mentions(attribute: Attribute, mentions: Sequence[Mention], page_count:
             pages[context].add(page)
             values[context].add(document.text_of(*span))
     given = {(each.kind, match.lower()) for each in attribute.evidence for match in each.match}
+    given |= {context for context in pages if context[1] in data}
     taken: Counter[str] = Counter()
     for (kind, text), own in sorted(pages.items(), key=lambda pair: (-len(pair[1]), pair[0])):
         is_general = min(len(own), len(values[kind, text])) >= min(2, page_count)

@@ -105,7 +105,7 @@ class InstanceBuilder:
 
     def _list(self, attribute: int, usable: Iterator[Choice]) -> tuple[Choice, ...]:
         described = self._attributes[attribute]
-        kept: dict[tuple[str, ...], Choice] = {}
+        kept: dict[tuple[tuple[str, ...], int], Choice] = {}
         for choice in usable:
             if len(kept) == described.cardinality.most:
                 break
@@ -114,8 +114,10 @@ class InstanceBuilder:
             ):
                 continue
             own = essence(choice.candidate.text, described)
-            if own not in kept and (len(kept) > _MOST_COMPARED or not any(is_same(own, k, described) for k in kept)):
-                kept[own] = choice
+            compared = islice(kept, _MOST_COMPARED)
+            same = next((key for key in ((own, 0), *compared) if key in kept and is_same(own, key[0], described)), None)
+            if not same or self._lattice.are_siblings(kept[same].item, choice.item):  # a list may say a thing twice
+                kept[own, choice.item + 1 if same else 0] = choice
         return tuple(sorted(kept.values())) if len(kept) >= described.cardinality.least else ()
 
     def _options(self, attribute: int, ranked: list[Choice], anchor: int, values: Values) -> list[tuple[Choice, ...]]:

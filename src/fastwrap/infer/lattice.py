@@ -106,6 +106,15 @@ class Lattice:
         attribute, best, _ = self.items[item]
         return attribute, self._document.slot(best.start, best.stop)
 
+    def are_siblings(self, first: int, second: int) -> bool:
+        """Whether they fill two elements with one parent."""
+        one, other = (self._document.holder(*self.items[at].best[:2]) for at in (first, second))
+        return (
+            one != other
+            and self._document.parent[one] == self._document.parent[other]
+            and self.slot(first) == self.slot(second)
+        )
+
     def distance(self, first: int, second: int) -> int:
         """In tokens, or in a column, in items."""
         if self._cells[first] and self._cells[second]:

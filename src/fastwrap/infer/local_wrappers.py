@@ -117,9 +117,9 @@ def _teachers(parses: Sequence[Parse], examples: _Examples) -> list[Parse]:
     return chosen
 
 
-def _with_types(program: elog.Program, model: Model, limits: Limits) -> Wrapper:
+def with_types(wrapper: Wrapper, model: Model) -> Wrapper:
     """A unit's factor cannot be said in Elog, so a value with one stays text."""
-    keys = Wrapper(spell_program(program), limits=limits).compiled.shape.keys
+    program, keys = wrapper.compiled.program, wrapper.compiled.shape.keys
     owners = {key.pattern: key.name for own in keys.values() for key in own}
     attributes = {field_of(each): each for each in model.attributes() if set(each.units.values()) <= {1}}
     types = [
@@ -127,8 +127,10 @@ def _with_types(program: elog.Program, model: Model, limits: Limits) -> Wrapper:
         for own in keys.values()
         for key in own
         if (attribute := attributes.get((owners.get(key.owner, ""), key.name))) and attribute.type != "text"
+        if key.pattern not in program.types() and not keys.get(key.pattern)
     ]
-    return Wrapper(spell_program(program._replace(directives=(*program.directives, *types))), limits=limits)
+    typed = spell_program(program._replace(directives=(*program.directives, *types)))
+    return Wrapper(typed, limits=wrapper.limits, word_lists=wrapper.compiled.word_lists) if types else wrapper
 
 
 def learn_wrapper(model: Model, parses: Sequence[Parse], limits: Limits, examples_are: Teaching) -> Wrapper | None:
@@ -146,7 +148,7 @@ def learn_wrapper(model: Model, parses: Sequence[Parse], limits: Limits, example
     )
     try:
         program = generalise(task).program
-        return _with_types(program, model, limits) if program.rules else None
+        return with_types(Wrapper(spell_program(program), limits=limits), model) if program.rules else None
     except FastwrapError:  # its rules would be too costly on these pages
         return None
 
@@ -167,7 +169,7 @@ def wrapped_spans(wrapper: Wrapper, document: Document) -> dict[Field, set[Span]
                     visit(child, key.name)
                 elif child.start is not None and child.end is not None:
                     span = document.exact_span(child.start, child.end)
-                    found[owner, key.name].update(filter(None, [span and document.trimmed(*span)]))
+                    found[owner, key.name].update(filter(None, [span]))
 
     visit(wrapper.instances(document.page)[elog.DOCUMENT][0], "")
     return {field: spans for field, spans in found.items() if spans}

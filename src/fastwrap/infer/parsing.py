@@ -15,7 +15,7 @@ from fastwrap.model.description import Entity
 
 LEAST_SCORE = 0.35
 
-_PER_INSTANCE = 1.0  # in log odds, so that one instance beats two that share its values
+_PER_INSTANCE = 2.5  # in log odds, so that one instance beats two that share its values
 _SHARED_BLOCK = 0.5
 _WEAKER = 3.0  # by how much an anchor must trail another not to be its rival
 _ANCHORS_OF_ONE = 3
@@ -85,10 +85,6 @@ class Parser:
             )
         return anchors
 
-    def _keys(self) -> list[int]:
-        attributes = self._entity.attributes
-        return [at for at, each in enumerate(attributes) if not each.is_list] or [*range(len(attributes))]
-
     def _only_instance(self) -> list[Instance]:
         items, builder = self._lattice.items, self._builder
         anchors = [at for at, item in enumerate(items) if builder.is_confident(item.attribute, item.best)]
@@ -149,9 +145,10 @@ class Parser:
         ]
 
     def instances(self) -> list[Instance]:
-        if self._entity.per_page == 1:
+        keys = [at for at, each in enumerate(self._entity.attributes) if not each.is_list]
+        if self._entity.per_page == 1 or not keys:  # lists alone do not say where an instance ends
             return self._only_instance()
-        options = [option for attribute in self._keys() for option in self._options(attribute)]
+        options = [option for attribute in keys for option in self._options(attribute)]
         chosen = _best_sequence(options)
         if 0 < 2 * sum(option.is_shared for option in chosen) < len(chosen):  # instances here have blocks of their own
             chosen = _best_sequence([option for option in options if not option.is_shared])

@@ -14,6 +14,7 @@ from fastwrap.learning.induction import as_list
 from fastwrap.limits import Limits
 from fastwrap.model.description import Model
 from fastwrap.model.tokens import IN_WORD, Span
+from fastwrap.sources.events import Capture
 
 MOST_PAGES = 2000
 
@@ -25,6 +26,8 @@ class Sample(NamedTuple):
     document: Document | None
     unit: str  # samples of one unit share a template, so they are no independent witnesses
     place: str
+    row: Mapping[str, Any]
+    page: Capture | None
 
 
 def _fields(row: Mapping[str, Any], model: Model, within: str | None) -> Iterator[tuple[Field, list[str]]]:
@@ -48,7 +51,11 @@ def _fields(row: Mapping[str, Any], model: Model, within: str | None) -> Iterato
                 ((each.owner, each.name), []) for each in attributes if not items and each.owner.lower() == name
             )
         elif not named:
-            raise FastwrapError(f"the model has no attribute {key}{did_you_mean(name, [e.name for e in attributes])}")
+            raise FastwrapError(
+                f"{key} takes a list of objects"
+                if name in owners
+                else f"the model has no attribute {key}{did_you_mean(name, [e.name for e in attributes])}"
+            )
         elif len(named) > 1:
             raise FastwrapError(f"several entities have {key}; write {named[0].owner}.{named[0].name}")
         elif any(isinstance(each, Mapping | list | bool) for each in items):
@@ -75,7 +82,9 @@ def read_samples(samples: Samples, model: Model, limits: Limits) -> list[Sample]
             for field, texts in _fields(row, model, None):
                 values.setdefault(field, []).extend(texts)
             page = page_of(row, os.path.dirname(file), limits) if row.get("_source") else None
-            read.append(Sample(values, page and document_of(page, limits), (page and site_of(page)) or place, place))
+            read.append(
+                Sample(values, page and document_of(page, limits), (page and site_of(page)) or place, place, row, page)
+            )
         except FastwrapError as error:
             raise FastwrapError(f"{place}: {error}") from None
     return read

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 from fastwrap.infer.candidates import Local, fingerprint
 from fastwrap.infer.document import Document
-from fastwrap.infer.local_wrappers import Field, Teaching, field_of, learn_wrapper, wrapped_spans
+from fastwrap.infer.local_wrappers import Field, Teaching, field_of, learn_wrapper, with_types, wrapped_spans
 from fastwrap.infer.pages import Parse
 from fastwrap.limits import Limits
 from fastwrap.model.description import Model
@@ -123,7 +123,7 @@ class Studier(NamedTuple):
     def with_wrapper(self, site: Site, pages: Sequence[Document]) -> Site:
         """The wrapper to keep. While it misses values of the second pass, those teach another."""
         parses = [self.parse(document, site.local(document)) for document in pages]
-        site = _keeping(site, site.witness, parses) if site.witness else site
+        site = _keeping(site, with_types(site.witness, self.model), parses) if site.witness else site
         lessons: tuple[Teaching, ...] = ("usual", "all values")
         for examples in lessons:
             is_short = parses and (not site.wrapper or site.reproduced < site.values)

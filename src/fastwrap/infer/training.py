@@ -18,10 +18,12 @@ from fastwrap.infer.samples import Sample, mentions_of
 from fastwrap.limits import Limits
 from fastwrap.model.description import CONTENT, PRIOR, Attribute, Entity, Evidence, Model
 from fastwrap.model.tokens import EDGE, Span
+from fastwrap.model.values import ValueReader
 
 _PAGES_OF_A_UNIT = 2.0  # the most that a site's pages count for, since they repeat each other
 _UNSEEN = 2.0  # matches at the base rate that a pattern is taken to have besides those that were counted
 _FEW_UNITS = 8  # with more, a pattern must show itself in several
+_VALUES_OF_A_PAGE = 3.0  # the most that they count for, for the same reason
 _MOST_RIVALS = 12
 _LEAST_PRECISION = 2 * PRIOR
 
@@ -83,11 +85,17 @@ def _contests(seen: Sequence[_Seen], hits: Callable[[_Seen], Hits], *, are_many:
         ranked = sorted(group, key=lambda each: -each.candidate.log_odds)
         right = [each for each in ranked if each.is_right]
         best = {each.candidate.text: each for each in right[::-1]}.values() if are_many else right[:1]
-        yield from (weights.Contest(hits(each), None, each.weight) for each in best)
-        for wrong in [each for each in ranked if not each.is_right][:_MOST_RIVALS]:
-            rivals = [each for each in right if each.candidate.overlaps(wrong.candidate)]
+        share = min(1, _VALUES_OF_A_PAGE / max(len(best), 1))
+        yield from (weights.Contest(hits(each), None, share * each.weight) for each in best)
+        by_token = {token: each for each in right[::-1] for token in range(*each.candidate[:2])}
+        for wrong in [each for each in ranked if not each.is_right][: _MOST_RIVALS * max(len(best), 1)]:
+            rivals = [by_token[token] for token in range(*wrong.candidate[:2]) if token in by_token]
             rivals = rivals or ([] if are_many else right)
-            yield weights.Contest(hits(rivals[0]) if rivals else None, hits(wrong), wrong.weight)
+            yield weights.Contest(hits(rivals[0]) if rivals else None, hits(wrong), share * wrong.weight)
+
+
+def _proposes(evidence: Evidence) -> bool:
+    return bool(evidence.match) and not evidence.is_against and evidence.kind != "near"
 
 
 class _Trainer:
@@ -131,7 +139,7 @@ class _Trainer:
         return [
             *attribute.evidence,
             *from_values(attribute, values, self._model.locale),
-            *from_mentions(attribute, mentions, len({each.page for each in mentions})),
+            *from_mentions(attribute, mentions, {text.lower() for own in self._units_of.values() for text in own}),
         ]
 
     def _observe(self, model: Model) -> Mapping[Field, list[_Seen]]:
@@ -213,16 +221,33 @@ class _Trainer:
             return [hit for hit in hits if hit[0] not in witnesses or len(witnesses[hit[0]] - {each.unit}) > 1]
 
         is_repeated = attribute.owner not in self._single
+        # What only a pattern from its own pages proposed would be no candidate elsewhere.
+        seen = [each for each in seen if any(_proposes(evidence[at]) for at, _ in fair(each))]
+        if not any(each.is_right for each in seen):
+            return [each for at, each in enumerate(evidence) if at not in useless]
         contests = [*_contests(seen, fair, are_many=attribute.is_list or is_repeated)]
         if self._model.combine == "odds":
             fitted, shift = weights.for_odds(evidence, contests)
         else:
             fitted, shift = weights.for_mean(evidence, contests, self._model.combine), 0
-        base = Evidence(BASE_RATE, (), probability_of(logit(PRIOR) + shift), 0, BASE_RATE, origin=SAMPLES)
+        base = Evidence(
+            BASE_RATE, (), probability_of(logit(PRIOR) + min(max(shift, -1), 1)), 0, BASE_RATE, origin=SAMPLES
+        )
         kept = (each._replace(weight=round(fitted[at], 4)) for at, each in enumerate(evidence) if at not in useless)
         return [*kept, *[base._replace(precision=round(base.precision, 6))] * bool(shift)]
 
+    def _note_misfits(self) -> None:
+        readers = {(a.owner, a.name): ValueReader(a, self._model.locale) for a in self._model.attributes()}
+        for sample in (each for each in self._samples if not each.document):
+            for field, texts in sample.values.items():
+                misfits = [text for text in texts if readers[field].value(text) is None]
+                self.notes += [
+                    f"{sample.place}: {text!r} breaks the type, range or length of {field[1]}" for text in misfits
+                ]
+                sample.values[field] = [text for text in texts if text not in misfits]
+
     def train(self) -> Model:
+        self._note_misfits()
         self._locate()
         for sample in self._samples:
             for field, texts in sample.values.items():
@@ -234,6 +259,6 @@ class _Trainer:
 
 
 def train(model: Model, samples: Sequence[Sample], limits: Limits) -> tuple[Model, list[str]]:
-    """The trained model, and a note for each value that was not found on its page."""
+    """The trained model, and a note for each value that could not be used."""
     trainer = _Trainer(model, samples, limits)
     return trainer.train(), trainer.notes

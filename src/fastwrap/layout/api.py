@@ -3,10 +3,11 @@
 import hashlib
 import os
 import re
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from w3lib.encoding import html_to_unicode
 
@@ -36,7 +37,8 @@ _LARGEST_MAPPING = 1 << 20
 _MOST_PICTURES = 50
 
 
-class PageRanges(NamedTuple):
+@dataclass(frozen=True)
+class PageRanges:
     ranges: tuple[range, ...]
 
     def __contains__(self, number: object) -> bool:
@@ -123,7 +125,7 @@ class LayoutReader:
         if isinstance(mapping, int) and mapping < 1:
             raise FastwrapError("mappings are numbered from 1")
         self.model, self.limits, self.permissions = model_of(model), limits.checked(), (scripts, network)
-        self.pages: Container[int] | None = None if pages is None else _chosen(pages)
+        self.pages = None if pages is None else _chosen(pages)
         self.choice = mapping if mapping is None or isinstance(mapping, int) else _saved_mappings(mapping, self.model)
         _ = self._chunker  # a model that cannot be compiled is refused here, and not on the first document
 

@@ -75,7 +75,7 @@ class Chunks(NamedTuple):
 
     def on(self, sheets: Indices) -> "Chunks":
         chosen = np.flatnonzero(np.isin(self.table["sheet"], sheets))
-        return Chunks([self.each[at] for at in chosen], self.table.take(chosen), self.notations)
+        return Chunks([self.each[at] for at in chosen.tolist()], self.table.take(chosen), self.notations)
 
 
 def written_of(words: Line) -> tuple[str, list[int]]:
@@ -171,9 +171,7 @@ def _content_of(attribute: Attribute) -> list[Evidence]:
     own = [each for each in attribute.evidence if each.kind in _CONTENT_KINDS]
     if any(not each.is_against for each in own) or (attribute.type == "text" and not attribute.units):
         return own
-    pattern = (
-        measure(tuple(attribute.units)) if attribute.units else Marks("date" if attribute.type == "date" else "number")
-    )
+    pattern = measure(attribute.units) if attribute.units else Marks("date" if attribute.type == "date" else "number")
     return [*own, Evidence("pattern", (), 0.5, 0, CONTENT, pattern=pattern)]
 
 

@@ -14,6 +14,7 @@ from fastwrap.layout.relations import NOBODY, RELATIONS
 from fastwrap.layout.tables import Mask, Table
 from fastwrap.model.description import CONTENT
 
+_ANY: Any = None
 _MOST_STYLES = 8
 _MOST_COLUMNS = 4
 _SIZE_TOLERANCE = 0.06
@@ -56,8 +57,8 @@ def same_size(sizes: NDArray[Any], size: float) -> Mask:
 def labelled(table: Table, labels: Table) -> Mask:
     found = np.zeros(len(table), bool)
     if len(labels) and len(table):
-        found = RELATIONS["sameColumn"].find(table, labels, True).index != NOBODY
-        beside = RELATIONS["before"].find(table, labels, False).index != NOBODY
+        found = RELATIONS["sameColumn"].find(table, labels, True).chunk != NOBODY
+        beside = RELATIONS["before"].find(table, labels, False).chunk != NOBODY
         found = beside if 2 * beside.sum() > found.sum() and len(labels) > 2 else found
     return found
 
@@ -81,9 +82,9 @@ def _narrower(base: Look, table: Table) -> Iterator[Look]:
     common += sorted(styles, key=lambda style: (-(styles[style] > 1), -style[0]))[:3]
     yield from (base._replace(size=style[0]) for style in common)
     for style in common:
-        exact = dict(zip(Style._fields, style, strict=True))
+        exact: dict[str, Any] = dict(zip(Style._fields, style, strict=True))
         yield from (
-            base._replace(**exact | {wildcard: None})
+            base._replace(**exact | {wildcard: _ANY})
             for wildcard in ("background", "colour", "is_bold", "is_italic", "size")
         )
     lefts = Counter(np.round(table["left"][table["letters"] > 0]).tolist())

@@ -39,7 +39,7 @@ def is_lone_head(heads: Indices, table: Table) -> Mask:
     rows = table.take(used)
     top, bottom = rows["top"], rows["bottom"]
     is_lone: Mask = (company_of([top, (top + bottom) / 2, bottom], 2 * float(np.median(rows["size"]))) < 2)[inverse]
-    return is_lone & (is_lone.mean() < 0.5)
+    return is_lone if is_lone.mean() < 0.5 else np.zeros_like(is_lone)
 
 
 def _is_among(rows: Table, usual: Table) -> Mask:

@@ -13,7 +13,6 @@ from typing import Any, NamedTuple
 import numpy as np
 import pypdfium2
 import pypdfium2.raw as pdfium
-from numpy.typing import NDArray
 from pypdfium2 import PdfMatrix
 
 from fastwrap.errors import PageError
@@ -175,7 +174,7 @@ class _Canvas:
         self._scale = min(_PIXELS_PER_POINT, math.sqrt(_MOST_PIXELS / (width * height)), 30_000 / max(width, height))
         self.image = page.render(scale=self._scale, rotation=90 * turns).to_pil().convert("RGB")
         channels = np.asarray(self.image).astype(np.uint32)
-        self._pixels: NDArray[np.uint32] = channels[..., 0] << 16 | channels[..., 1] << 8 | channels[..., 2]
+        self._pixels = channels[..., 0] << 16 | channels[..., 1] << 8 | channels[..., 2]
         self._covers = np.array([(order, *box) for order, box in objects.covers]).reshape(-1, 5).T
 
     def background(self, box: Box, run: _Run) -> int | None:

@@ -51,12 +51,12 @@ def overlapping(table: Table, others: Table) -> Indices:
 
 def _nearest_only(partners: Partners, seekers: Indices) -> Partners:
     """Of the different chunks that have one partner, only the nearest keeps it."""
-    order = np.lexsort((partners.gap, partners.index))
-    index = partners.index[order]
+    order = np.lexsort((partners.gap, partners.chunk))
+    index = partners.chunk[order]
     starts = np.flatnonzero(np.r_[True, index[1:] != index[:-1]])
     winners = np.empty_like(seekers)
     winners[order] = np.repeat(seekers[order][starts], np.diff(np.r_[starts, len(order)]))
-    return Partners(np.where(winners == seekers, partners.index, NOBODY), partners.gap)
+    return Partners(np.where(winners == seekers, partners.chunk, NOBODY), partners.gap)
 
 
 class Reader:
@@ -87,7 +87,7 @@ class Reader:
             found = Partners(np.full(len(seekers.table), NOBODY), np.full(len(seekers.table), np.inf))
             if len(own) and len(seekers.table):
                 found = RELATIONS[key[3]].find(seekers.table, slot.table.take(own), slot.level > seekers.level)
-                found = Partners(np.where(found.index == NOBODY, NOBODY, own[found.index]), found.gap)
+                found = Partners(np.where(found.chunk == NOBODY, NOBODY, own[found.chunk]), found.gap)
             self._partners[key] = found
         return self._partners[key]
 
@@ -101,7 +101,7 @@ class Reader:
 
     def _within_sections(self, partners: Partners, headings: Table, seekers: Table) -> Partners:
         """A heading is close above its first record, and its section ends at any larger text."""
-        index, is_found = partners.index.copy(), partners.index != NOBODY
+        index, is_found = partners.chunk.copy(), partners.chunk != NOBODY
         nearest = np.full(len(headings), np.inf)
         np.minimum.at(nearest, index[is_found], partners.gap[is_found])
         for size in np.unique(headings["size"][index[is_found]]):
@@ -122,24 +122,24 @@ class Reader:
                 if slot.attribute.inside == other.attribute.name or other.attribute.inside == slot.attribute.name:
                     continue
                 if slot.level > other.level or not slot.attribute.is_required:
-                    is_taken = overlapping(slot.table, reading.rows(at))[found.index] != NOBODY
+                    is_taken = overlapping(slot.table, reading.rows(at))[found.chunk] != NOBODY
                 else:
                     start, end, own = (
-                        slot.table["start"][found.index],
-                        slot.table["end"][found.index],
+                        slot.table["start"][found.chunk],
+                        slot.table["end"][found.chunk],
                         reading.chunks[at],
                     )
                     is_taken = (own != NOBODY) & (other.table["start"][own] < end) & (start < other.table["end"][own])
-                found.index[is_taken] = NOBODY
+                found.chunk[is_taken] = NOBODY
             kind = RELATIONS[str(link.relation)].kind
             if kind == "section" or (kind == "column" and slot.level > source.level and not slot.attribute.is_required):
                 found = self._within_sections(found, slot.table, source.table.take(seekers))
             if slot.level == source.level:
                 found = _nearest_only(found, seekers)
         longer = Reading(
-            (*reading.links, link), (*reading.slots, slot), (*reading.chunks, found.index), (*reading.gaps, found.gap)
+            (*reading.links, link), (*reading.slots, slot), (*reading.chunks, found.chunk), (*reading.gaps, found.gap)
         )
-        return longer.only(found.index != NOBODY) if slot.attribute.is_required else longer
+        return longer.only(found.chunk != NOBODY) if slot.attribute.is_required else longer
 
     def read(self, links: tuple[Link, ...], allowed: Mask | None = None) -> Reading:
         reading = self.start(links[0], allowed)

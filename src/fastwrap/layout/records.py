@@ -128,7 +128,8 @@ class Analysis:
         unused &= is_alike | (np.asarray(done) == 0)[table["sheet"]]
         left = np.bincount(table["sheet"], table["purity"] * (table["views"] & 1) * unused, sheets)
         are_many: Mask = left >= np.maximum(_LEAST_LEFT * (left + done), _LEAST_FURTHER_RECORDS)
-        return unused & are_many[table["sheet"]]
+        unused &= are_many[table["sheet"]]
+        return unused
 
     def _sought(self, reader: Reader, number: int | None, explains: bool) -> list[Found]:
         ranked = best_mappings(reader, count=max(number or 1, _SHOWN * explains))

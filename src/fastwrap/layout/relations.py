@@ -17,7 +17,7 @@ _MOST_STRIP_ENTRIES = 4_000_000
 
 
 class Partners(NamedTuple):
-    index: Indices
+    chunk: Indices
     gap: Lengths  # in em; infinite if there is none
 
 
@@ -59,7 +59,7 @@ def _partners(index: Indices, gap: Lengths, is_valid: Mask) -> Partners:
 def _best(options: Sequence[Partners], handicaps: Sequence[float]) -> Partners:
     gaps = np.array([each.gap for each in options])
     chosen, everyone = (gaps + np.array(handicaps)[:, None]).argmin(0), np.arange(gaps.shape[1])
-    return Partners(np.array([each.index for each in options])[chosen, everyone], gaps[chosen, everyone])
+    return Partners(np.array([each.chunk for each in options])[chosen, everyone], gaps[chosen, everyone])
 
 
 def _in_line(sign: int, *, reach: float = np.inf, takes_last: bool = False) -> Callable[[Table, Table, bool], Partners]:

@@ -126,7 +126,7 @@ class Scorer:
             if len(rows := reading.rows(at)) and (letters := float(rows["letters"].mean())) > 2:
                 factors.append(1 - 0.1 / np.sqrt(letters))
                 factors += [0.85 + 0.15 * variety_of(rows)] * (not reading.slots[at].level)
-        return float(prod(factors)) ** (1 / len(reading.links))
+        return float(prod(factors) ** (1 / len(reading.links)))
 
     def judge(self, reading: Reading) -> Found:
         """The mapping with its scores, and the reading without its worthless records."""

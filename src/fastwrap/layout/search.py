@@ -58,7 +58,7 @@ class Search:
     def _promise(self, reading: Reading, link: Link) -> float:
         """A cheap bound on what a link can cover."""
         seekers = reading.chunks[link.to]
-        index = self._reader.partners(reading.links[link.to].attribute, link).index[seekers[seekers != NOBODY]]
+        index = self._reader.partners(reading.links[link.to].attribute, link).chunk[seekers[seekers != NOBODY]]
         purity = self._reader.slots[link.attribute].table["purity"][index] * reading.rows(link.to)["purity"]
         return float(purity[index != NOBODY].sum())
 
@@ -71,7 +71,7 @@ class Search:
                     options.setdefault(link.relation, []).append((promise, reading, link))
         most = max((each[0] for own in options.values() for each in own), default=0)
         for own in options.values():
-            best, seen = max(each[0] for each in own), set()
+            best, seen = max(each[0] for each in own), set[object]()
             for promise, reading, link in sorted(own, key=lambda each: -each[0]):
                 if promise < max(0.4 * best, 0.2 * most) or len(seen) == _MOST_JUDGED:
                     break

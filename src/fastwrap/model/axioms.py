@@ -3,6 +3,7 @@
 import ast
 import operator
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from datetime import date
 from functools import cache
 from typing import Any, NamedTuple, Protocol
@@ -62,6 +63,12 @@ def _parsed(rule: str) -> ast.expr:
         raise FastwrapError(f"'{rule}' is not an expression; equality is written ==") from None
 
 
+def _as_date(value: object) -> date | None:
+    with suppress(ValueError):
+        return date.fromisoformat(value) if isinstance(value, str) and value[4:5] == "-" else None
+    return None
+
+
 def _type_of(node: ast.expr, types: Mapping[str, str]) -> str:
     def expect(wanted: str, *operands: ast.expr) -> str:
         for operand in operands:
@@ -76,7 +83,7 @@ def _type_of(node: ast.expr, types: Mapping[str, str]) -> str:
                 raise FastwrapError(f"the entity has no attribute {name}{did_you_mean(name, types)}")
             return types[name]
         case ast.Constant(int() | float() | str() as value):
-            return "text" if isinstance(value, str) else "number"
+            return "number" if not isinstance(value, str) else "date" if _as_date(value) else "text"
         case ast.BoolOp(_, operands):
             return expect("truth", *operands)
         case ast.UnaryOp(ast.Not() | ast.USub() as sign, operand):
@@ -105,8 +112,7 @@ def check_axiom(rule: str, attributes: Sequence[Attribute]) -> None:
 def _evaluated(node: ast.expr, values: Values) -> Any:
     match node:
         case ast.Name(name):
-            value = values.get(name, ())[0].value
-            return value.toordinal() if isinstance(value, date) else value
+            return values.get(name, ())[0].value
         case ast.BoolOp(sign, operands):
             return (all if isinstance(sign, ast.And) else any)(_evaluated(each, values) for each in operands)
         case ast.UnaryOp(sign, operand):
@@ -119,7 +125,7 @@ def _evaluated(node: ast.expr, values: Values) -> Any:
         case ast.Call(ast.Name(name), arguments):
             return _FUNCTIONS[name].call(values, *(values.get(ast.unparse(each), ()) for each in arguments))
     assert isinstance(node, ast.Constant)
-    return node.value
+    return _as_date(node.value) or node.value
 
 
 def holds(rule: str, values: Values) -> bool | None:

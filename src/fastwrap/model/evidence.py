@@ -10,7 +10,7 @@ from fastwrap.concepts.user_words import read_words
 from fastwrap.elog.program import Selector
 from fastwrap.elog.regex import group_names, read_regex
 from fastwrap.errors import FastwrapError, did_you_mean
-from fastwrap.model.description import KINDS, Evidence
+from fastwrap.model.description import CONTENT, KINDS, Evidence
 from fastwrap.model.entries import Entry
 from fastwrap.model.token_patterns import CLASSES, Marks, Pattern, Phrases, choice, read_pattern, takes_a_token
 from fastwrap.plan.matchers import compile_re2
@@ -37,6 +37,8 @@ def _listed(entry: Entry, members: dict[str, Entry]) -> tuple[str, ...]:
 
 
 def _regex(text: str) -> Marks:
+    if re.search(r"(?<!\\)\(\?<?[=!]", text):
+        raise FastwrapError("RE2 has no lookaround; use (?P<X>...) to narrow a match, or the keys left and right")
     tokens = read_regex(text)
     if set(group_names(tokens)) - {"X"} or any(token.kind == "mention" for token in tokens):
         raise FastwrapError(r"a model's regex has no \var, and no named group but (?P<X>...), which narrows the match")
@@ -84,6 +86,8 @@ class Concepts:
 
 
 def pattern_of(kind: str, match: tuple[str, ...], concepts: Concepts) -> Pattern | None:
+    if kind == "label" and any("|" in each for each in match):
+        raise FastwrapError('a label is plain words; several go in a list, as in ["price", "cost"]')
     if kind in _LISTS:
         return Phrases(match if kind == "words" else tuple(each.lower().rstrip(": ") or each for each in match))
     if kind == "regex":
@@ -98,14 +102,16 @@ def pattern_of(kind: str, match: tuple[str, ...], concepts: Concepts) -> Pattern
             raise FastwrapError(
                 f"expected a word of a class or an id, and not {each}; a selector goes under the key in"
             )
+        if each.startswith(("/", "./")):
+            raise FastwrapError("a model takes CSS selectors, not XPath")
         if kind != "markup" and Selector("css", each).gives_attribute():
             raise FastwrapError("this selector must give elements, not attributes")
     return None
 
 
-def read_evidence(kind: str, entry: Entry, concepts: Concepts) -> Iterator[Evidence]:
+def _of_kind(kind: str, entry: Entry, concepts: Concepts, *, has_recall: bool) -> Iterator[Evidence]:
     """The strings of a list are alternatives of one piece of evidence, and each table in it is a piece of its own."""
-    default = KINDS[kind]
+    default = KINDS[kind]._replace(recall=0) if has_recall else KINDS[kind]
     plain = [each.value for each in entry.items() if not isinstance(each.value, dict)]
     tables = [each for each in entry.items() if isinstance(each.value, dict)]
     if plain or not tables:
@@ -125,3 +131,11 @@ def read_evidence(kind: str, entry: Entry, concepts: Concepts) -> Iterator[Evide
             weight=members["weight"].number(0, 10) if "weight" in members else 1.0,
             group=members["group"].string() if "group" in members else found.group,
         )
+
+
+def read_evidence(members: dict[str, Entry], concepts: Concepts) -> tuple[Evidence, ...]:
+    """An attribute's. A recall that is stated for its content is not overruled by the default of another pattern."""
+    entries = {kind: entry for kind, entry in members.items() if kind in KINDS}
+    content = (each.value for kind, entry in entries.items() if KINDS[kind].group == CONTENT for each in entry.items())
+    has_recall = any(isinstance(each, dict) and "recall" in each for each in content)
+    return tuple(e for kind, entry in entries.items() for e in _of_kind(kind, entry, concepts, has_recall=has_recall))

@@ -102,15 +102,9 @@ class _ModelReader:
             if settings.get(key, "text") != "text" and not self._locale:
                 raise members[key].error(needs_locale("this"))
             if key != "type" and key in settings and settings.get("type") == "date":
-                raise members[key].error("this is for numbers, not for dates")
-        evidence = [
-            each
-            for key, member in members.items()
-            if key in KINDS
-            for each in read_evidence(key, member, self._concepts)
-        ]
+                raise members[key].error('this is for numbers; an axiom such as sent >= "2020-01-01" bounds a date')
         settings = {"cardinality" if key == "count" else key: value for key, value in settings.items()}
-        return Attribute(_checked_name(entry), owner, evidence=tuple(evidence), **settings)
+        return Attribute(_checked_name(entry), owner, evidence=read_evidence(members, self._concepts), **settings)
 
     def _members(self, name: str) -> tuple[dict[str, Entry], dict[str, Entry]]:
         """An entity's attributes, and its other keys."""
@@ -123,7 +117,10 @@ class _ModelReader:
         for key in (key for key in members if key not in attributes and key not in _ENTITY_KEYS):
             advice = f"; it belongs to an attribute, under a line such as [{name}.title]" * (key in _ATTRIBUTE_KEYS)
             advice += "; it must come before the first [table]" * (key == "locale")
-            raise members[key].error(f"an entity has no such key{advice or did_you_mean(key, _ENTITY_KEYS)}")
+            advice = (
+                advice or did_you_mean(key, _ENTITY_KEYS) or f"; an attribute is a table, under a line [{name}.{key}]"
+            )
+            raise members[key].error(f"an entity has no such key{advice}")
         if not attributes:
             raise entry.error(f"an entity needs an attribute, under a line such as [{_checked_name(entry)}.name]")
         return attributes, {key: each for key, each in members.items() if key not in attributes}

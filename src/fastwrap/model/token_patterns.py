@@ -1,7 +1,7 @@
 """The language of patterns over tokens."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from fastwrap._core import LONGEST_MATCH, Cut, StepKind, TokenFlag
@@ -30,6 +30,7 @@ Pattern = Phrases | Marks | Step
 _LARGEST_NUMBER = 2**31 - 1
 _MOST_STEPS = 5000
 _DEEPEST = 30
+_LIKE_A_REGEX = re.compile(r"\\[dwsbDWS]|\[\^?\w-\w|\.[*+]")
 _LEXEME = re.compile(
     r"""\s*(?:"(?P<quoted>[^"]+)" | \\(?P<escaped>.) | <(?P<name>[^<>]*)> | ~(?P<lemma>\w+)
     | (?P<repeat>[?*+]|\{[0-9]{1,2}(?:,[0-9]{0,2})?\}) | (?P<sign>[()|^$!_])
@@ -89,8 +90,10 @@ def inflections(lemma: str) -> Phrases:
     return Phrases((lemma, f"{lemma}s", *sorted(stem + ending for stem in stems for ending in ("es", "ed", "ing"))))
 
 
-def measure(units: tuple[str, ...]) -> Pattern:
-    return choice(sequence(Marks("number"), Phrases(units)), sequence(Phrases(units), Marks("number")))
+def measure(units: Mapping[str, float]) -> Pattern:
+    """With units of several sizes, it may have several parts, as 1 h 30 min has."""
+    number, unit = Marks("number"), Phrases(tuple(units))
+    return choice(repeated(sequence(number, unit), 1, min(len(set(units.values())), 3)), sequence(unit, number))
 
 
 def size_of(pattern: Pattern) -> int:
@@ -113,6 +116,8 @@ class _Reader:
     def __init__(self, text: str, concept: Callable[[str], Pattern]):
         self._concept = concept
         self._lexemes: list[tuple[str, str]] = []
+        if _LIKE_A_REGEX.search(re.sub('"[^"]*"', "", text)):
+            raise FastwrapError("it looks like a regular expression, which goes under the key regex")
         at = 0
         while text[at:].strip():
             if not (found := _LEXEME.match(text, at)):

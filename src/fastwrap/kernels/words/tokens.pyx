@@ -100,6 +100,8 @@ cdef bint is_separator(const Characters* text, int32_t at, int32_t word_size) no
     cdef uint32_t code = character_at(text, at), before = character_at(text, at - 1), after = character_at(text, at + 1)
     if code in (c',', c':'):
         return (digit_of(before) < 0 or digit_of(after) < 0) and after != c'/'
+    if code == c'"' and digit_of(before) >= 0:  # inches
+        return False
     if code == c'.':
         return is_blank(after) and not 0 < word_size <= LONGEST_ABBREVIATION
     if code in (c'-', c'/', c'*', c'>', c'<', c'~', 0x2013):

@@ -1,0 +1,69 @@
+"""A site that has samples of its own needs no guessing: they teach its wrapper."""
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from fastwrap.errors import FastwrapError
+from fastwrap.infer.samples import Sample
+from fastwrap.learning.api import learn
+from fastwrap.learning.induction import Itself, as_list
+from fastwrap.limits import Limits
+from fastwrap.model.description import Entity, Model
+from fastwrap.page import Page
+from fastwrap.sources.events import Capture
+from fastwrap.wrapper import Wrapper
+
+_MOST_PAGES = 3
+_MOST_RECORDS = 10
+_UNLABELLED_PAGES = 4
+
+
+class Lesson(NamedTuple):
+    page: Capture
+    values: dict[str, Any]
+
+
+def site_key(site: str) -> str:
+    """Samples and inputs may name one folder in two ways."""
+    return os.path.realpath(site) if os.path.isdir(site) else site
+
+
+def _shaped(record: Mapping[str, Any], entity: Entity) -> dict[str, Any]:
+    given = {str(key).lower(): as_list(value) for key, value in record.items()}
+    values: dict[str, Any] = {
+        each.name: [*map(str, own)] if each.is_list else str(own[0])
+        for each in entity.attributes
+        if each.owner == entity.name and (own := given.get(each.name.lower()))
+    }
+    return values | {
+        child.name: [_shaped(each, child) for each in own[:_MOST_RECORDS]]
+        for child in entity.children
+        if (own := [each for each in given.get(child.name.lower(), ()) if isinstance(each, Mapping)])
+    }
+
+
+def lessons_of(samples: Sequence[Sample], model: Model) -> dict[str, list[Lesson]]:
+    lessons: dict[str, list[Lesson]] = {}
+    for entity in model.roots[:1] if len(model.roots) == 1 else ():
+        rows = [
+            (site_key(each.unit), each.page, as_list(each.row.get(entity.name) or each.row.get("record") or each.row))
+            for each in samples
+            if each.page and each.unit != each.place
+        ]
+        have_lists = {site for site, _, records in rows if len(records) > 1}
+        for site, page, records in rows:
+            shaped = [_shaped(each, entity) for each in records[:_MOST_RECORDS] if isinstance(each, Mapping)]
+            if any(shaped) and len(lessons.setdefault(site, [])) < _MOST_PAGES:
+                lessons[site].append(Lesson(page, {entity.name: shaped if site in have_lists else [Itself(shaped[0])]}))
+    return lessons
+
+
+def taught_wrapper(lessons: Sequence[Lesson], others: Sequence[Page], limits: Limits) -> Wrapper | None:
+    """None unless it gives the samples' values."""
+    examples = [(Page(page.body, page.url, page.content_type, limits=limits), values) for page, values in lessons]
+    try:
+        learned = learn(examples, others[:_UNLABELLED_PAGES], limits=limits)
+    except FastwrapError:
+        return None
+    return None if len(learned.problems) > len(lessons) else learned.wrapper
