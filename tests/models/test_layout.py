@@ -224,7 +224,7 @@ def test_a_mapping_of_format_1(tmp_path):
             "to": 0,
         },
     ]
-    (tmp_path / "m.json").write_text(json.dumps({"format": 1, "mappings": [links]}))
+    (tmp_path / "m.json").write_text(json.dumps({"format": 1, "mappings": [{"score": 0.85, "links": links}]}))
     assert stops(pdf(LAYOUTS["rows"]), mapping=tmp_path / "m.json") == TABLE
 
 

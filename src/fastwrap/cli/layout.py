@@ -25,7 +25,7 @@ def _explanation(reader: "LayoutReader", page: "Capture") -> Iterator[str]:
         yield from (f"mapping {number}{', used' * (mapping.links in used)}; {first}", *rest)
     for mapping in (each for each in found.mappings if all(each.links != other.links for other in found.candidates)):
         first, *rest = mapping.sentences()
-        yield from (f"also used; {first}" if found.candidates else f"saved mapping; {first}", *rest)
+        yield from (f"also used; {first}", *rest)
     found.record()  # says why, if nothing is used
 
 

@@ -13,7 +13,7 @@ from w3lib.encoding import html_to_unicode
 
 from fastwrap.errors import FastwrapError, PageError
 from fastwrap.layout.boxes import Sheet
-from fastwrap.layout.chunks import Chunker
+from fastwrap.layout.chunker import Chunker
 from fastwrap.layout.contents import Contents
 from fastwrap.layout.mappings import Mapping, as_json, from_json, full_name
 from fastwrap.layout.records import LEAST_SCORE, Analysis, in_order
@@ -80,10 +80,18 @@ class Layout:
             each for each in self._model.attributes() if each.is_required and not contents.chunks(each).each
         ]:
             raise PageError(f"no good mapping: no text here looks like {' or '.join(map(full_name, missing))}")
+        if self._analysis.is_saved:
+            raise PageError(
+                "no good mapping: the saved one does not fit this document; without --mapping, one is sought"
+            )
         if not self.candidates:
             raise PageError("no good mapping: none that was tried gives a record")
         best = max(self.candidates, key=lambda each: each.score)
-        lack = f"scores {best.score:.2f}, below {LEAST_SCORE}" if best.score < LEAST_SCORE else "gives only one record"
+        lack = (
+            f"scores {int(100 * best.score) / 100:.2f}, below {LEAST_SCORE}"
+            if best.score < LEAST_SCORE
+            else "gives only one record"
+        )
         raise PageError(f"no good mapping: the best {lack}; --explain shows it, and --mapping 1 takes it anyway")
 
     def saved(self) -> str:
@@ -138,9 +146,16 @@ class LayoutReader:
 
     def _capture(self, document: AnyDocument) -> Capture:
         if isinstance(document, os.PathLike):
-            with open(document, "rb") as file:
-                document = Capture(file.read(self.limits.page_bytes + 1), os.fspath(document))
+            try:
+                with open(document, "rb") as file:
+                    document = Capture(file.read(self.limits.page_bytes + 1), os.fspath(document))
+            except OSError as error:
+                raise PageError(f"cannot read {os.fspath(document)}: {error.strerror}") from None
+        elif not isinstance(document, Html | Capture):
+            raise TypeError(f"a document is a Path, bytes or str, not {type(document).__name__}")
         elif isinstance(document, str):
+            if "<" not in document:
+                raise PageError("a string is taken as HTML, and this has no tag; give a file as a pathlib.Path")
             document = Capture(document.encode(errors="replace"), "", content_type="text/html; charset=utf-8")
         elif not isinstance(document, Capture):
             document = Capture(bytes(document), "")

@@ -58,19 +58,15 @@ def _spans_rows(reading: Reading, at: int) -> float:
     return float(((rows["tail_y"] != rows["head_y"]) & (high[own] - low[own] > rows["size"] / 2)).mean())
 
 
-def _levelness(rows: Table, seekers: Table) -> float:
-    """Two tables side by side have some lines level by chance. A head may also be off by the same amount throughout."""
-    offset = np.min(
-        [np.abs(rows[own] - seekers[other]) for own in ("head_y", "tail_y") for other in ("head_y", "tail_y")], 0
-    )
-    is_level = (offset < 0.3 * rows["size"]) | (
-        (rows["head_y"] < seekers["head_y"]) & (seekers["head_y"] < rows["tail_y"])
-    )
-    _, first, inverse = np.unique(rows["start"] * 100_000 + np.round(seekers["head_y"]) % 100_000, True, True)
-    is_usual = (
-        company_of([(rows["head_y"] - seekers["head_y"])[first]], 0.15 * float(np.median(rows["size"])))[inverse] > 3
-    )
-    return float(np.maximum(is_level, 0.9 * is_usual).mean())
+def _levelness(partners: Indices, rows: Table, seekers: Table) -> float:
+    """Two tables side by side have some lines level by chance. But a head may be off by the same amount throughout, and
+    its row may go on in the next line."""
+    reach, y = 0.3 * rows["size"], (seekers["head_y"] + seekers["tail_y"]) / 2
+    is_level = (rows["head_y"] - reach < seekers["tail_y"]) & (seekers["head_y"] < rows["tail_y"] + reach)
+    _, first, inverse = np.unique(partners * 100_000 + np.round(y) % 100_000, True, True)
+    company = company_of([(rows["head_y"] - y)[first]], 0.15 * float(np.median(rows["size"])))[inverse]
+    goes_on = np.isin(partners, partners[is_level]) & (y > rows["bottom"])
+    return float(np.maximum(is_level, 0.9 * ((company > 3) | goes_on)).mean())
 
 
 def _nearness(partners: Indices, rows: Table, seekers: Table) -> float:
@@ -97,7 +93,7 @@ def link_quality(reading: Reading, at: int, names: list[str]) -> float:
     floor = 0.1 if relation.kind == "column" else 0.3  # heads that are not side by side are no table's
     quality = relation.closeness * (floor + (1 - floor) * _alignment(reading, at, relation.kind))
     if relation.kind == "row":
-        quality *= _levelness(rows, seekers) ** 2
+        quality *= _levelness(reading.chunks[at][is_found], rows, seekers) ** 2
     if relation.kind == "adjacent":
         gap = float(np.clip(np.median(reading.gaps[at][is_found]), 0, 2))
         quality *= (1 - 0.05 * gap) * (1 - 0.05 * float((rows["block"] != seekers["block"]).mean()))

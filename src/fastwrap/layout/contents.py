@@ -1,18 +1,28 @@
 """The contents of a document: every attribute's chunks, with the sheets laid one below another."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from copy import copy
 
 import numpy as np
 
 from fastwrap.errors import PageError
-from fastwrap.layout.boxes import MOST_WORDS, Sheet
-from fastwrap.layout.chunks import Chunker, Chunks, Text, written_of
+from fastwrap.layout.boxes import MOST_WORDS, Sheet, around
+from fastwrap.layout.chunker import Chunker
+from fastwrap.layout.chunks import Chunks, Text, written_of
 from fastwrap.layout.lines import Line, main_style, views_of
-from fastwrap.layout.tables import Indices
+from fastwrap.layout.tables import Indices, Table
 from fastwrap.model.description import Attribute, Model
 
 _BETWEEN_SHEETS = 200.0  # points
+
+
+def _table_of(texts: Sequence[Text]) -> Table:
+    """Where there is text, whatever it says."""
+    boxes = np.array([around([word.box for word in text.words]) for text in texts]).reshape(-1, 4)
+    shifts = np.array([text.shift for text in texts])
+    sizes = np.array([main_style(text.words).size for text in texts])
+    left, top, right, bottom = boxes.T
+    return Table({"left": left, "top": top + shifts, "right": right, "bottom": bottom + shifts, "size": sizes})
 
 
 class Contents:
@@ -29,9 +39,7 @@ class Contents:
             self.sheets.append(sheet._replace(words=(), rules=()))
         keys = [(each.owner, each.name) for each in model.attributes()]
         self._chunks = dict(zip(keys, chunker.chunks(self._texts), strict=True))
-        # Of every line, for the headings that end a section.
-        self.tops = np.array([text.words[0].box[1] + text.shift for text in self._texts])
-        self.sizes = np.array([main_style(text.words).size for text in self._texts])
+        self.lines = _table_of([text for text in self._texts if text.views & 1])
 
     def _add(self, sheet: Sheet) -> None:
         views = views_of(sheet)
@@ -50,11 +58,14 @@ class Contents:
 
     def on(self, sheets: Indices) -> "Contents":
         part = copy(self)
-        part._chunks = {key: (chunks.on(sheets), labels) for key, (chunks, labels) in self._chunks.items()}
+        part._chunks = {
+            key: own._replace(chunks=own.chunks.only(np.isin(own.chunks.table["sheet"], sheets)))
+            for key, own in self._chunks.items()
+        }
         return part
 
     def chunks(self, attribute: Attribute) -> Chunks:
-        return self._chunks[attribute.owner, attribute.name][0]
+        return self._chunks[attribute.owner, attribute.name].chunks
 
     def labels(self, attribute: Attribute) -> Chunks:
-        return self._chunks[attribute.owner, attribute.name][1]
+        return self._chunks[attribute.owner, attribute.name].labels

@@ -17,6 +17,7 @@ VIEWS = ("phrases", "lines", "runs", "stacks")
 _WIDE_GAP, _WIDE_GAP_IN_TEXT = 0.75, 1.5  # em
 _SPACE = 0.1
 _LEADING = 0.55  # the most room between two lines of one text
+_PROSE = 32  # the width from which a line is no cell of a table
 _TALLEST_STACK = 4
 _LETTER = re.compile(r"[^\W\d_]")
 
@@ -52,7 +53,8 @@ def _connected_in_source(words: Sequence[Word]) -> Iterator[Line]:
         if word.line != before.line or (is_level and gap > _WIDE_GAP_IN_TEXT * word.style.size):
             yield tuple(line)
             line = []
-        line.append(word)
+        is_mark = word.style.size < 0.9 * before.style.size and word.text[0].isdigit() and before.text[-1].isdigit()
+        line.append(word._replace(is_spaced=True) if is_mark else word)
     yield from [tuple(line)] * bool(line)
 
 
@@ -124,9 +126,7 @@ class _Stacker:
             return False
         offsets = (other_left - left, other_right - right, (other_left + other_right - left - right) / 2)
         is_aligned = min(map(abs, offsets)) < 0.5 * size or (0 < offsets[0] < 2.5 * size and other_left < right)
-        is_ruled = not first.angle and self._rules.divide_down(
-            upper.middle, lower.middle, (other_left + other_right) / 2, size
-        )
+        is_ruled = not first.angle and self._rules.divide_down(upper.middle, lower.middle, left, right, size)
         is_same_cell = not is_ruled and are_alike(upper.style.background, lower.style.background)
         return is_aligned and -0.3 * size < top - bottom < _LEADING * size and is_same_cell
 
@@ -137,7 +137,10 @@ class _Stacker:
     def is_wrapped(self, upper: _Placed, lower: _Placed) -> bool:
         """Whether the lower line's first word would not have fitted above, and they are not two rows of a table."""
         size, word = upper.style.size, lower.line[0]
-        if word.block != NO_BLOCK or word.angle or (self._has_neighbours(upper) and self._has_neighbours(lower)):
+        are_rows = (
+            upper.box[2] - upper.box[0] < _PROSE * size and self._has_neighbours(upper) and self._has_neighbours(lower)
+        )
+        if word.block != NO_BLOCK or word.angle or are_rows:
             return False
         near = (self.placed[at] for at in self._near(upper.middle - 25 * size, upper.middle + 25 * size))
         margin = max(

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -31,6 +32,7 @@ class Look(NamedTuple):
     colour: int | None = None
     background: int | None = None
     left: float | None = None  # where it starts on the page
+    with_doubtful: bool = False  # chunks that the model only half believes
     is_labelled: bool = False  # it stands under or beside the attribute's label
 
     def __str__(self) -> str:
@@ -44,6 +46,7 @@ class Look(NamedTuple):
             self.colour is not None and f"in #{self.colour:06x}",
             self.background is not None and f"on #{self.background:06x}",
             self.left is not None and f"{self.left:g} pt from the left",
+            self.with_doubtful and "doubtful ones too",
             self.is_labelled and "at its label",
         ]
         return ", ".join(filter(None, words)) or "any style"  # type: ignore[arg-type]
@@ -67,6 +70,7 @@ def members(look: Look, chunks: Chunks, labels: Chunks) -> Mask:
     table = chunks.table
     notation = chunks.notations.index(look.notation) if look.notation in chunks.notations else -1
     mask: Mask = (table["notation"] == notation) & (table["views"] >> VIEWS.index(look.view) & 1 == 1)
+    mask &= look.with_doubtful | ~table["is_doubtful"]
     for name in Style._fields:
         if (wanted := getattr(look, name)) is not None:
             mask &= same_size(table[name], wanted) if name == "size" else table[name] == wanted
@@ -100,7 +104,8 @@ def looks_of(chunks: Chunks, labels: Chunks) -> list[tuple[Look, Mask]]:
         key = np.packbits(mask).tobytes(), look.is_labelled
         return distinct.setdefault(key, (look, mask))[1] if key not in distinct and mask.any() else None
 
-    for base in (Look(notation, view) for notation in chunks.notations for view in VIEWS):
+    for notation, doubtful, view in product(chunks.notations, (False, True), VIEWS):
+        base = Look(notation, view, with_doubtful=doubtful)
         if (mask := add(base)) is not None:
             for look in (base._replace(is_labelled=True), *_narrower(base, chunks.table.take(mask))):
                 add(look)

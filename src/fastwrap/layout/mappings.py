@@ -63,12 +63,20 @@ def as_json(mappings: Sequence[Mapping]) -> str:
         return link._asdict() | {"look": look}
 
     return (
-        json.dumps({"format": FORMAT_VERSION, "mappings": [[*map(spelled, each.links)] for each in mappings]}, indent=2)
+        json.dumps(
+            {
+                "format": FORMAT_VERSION,
+                "mappings": [
+                    {"score": round(each.score, 3), "links": [*map(spelled, each.links)]} for each in mappings
+                ],
+            },
+            indent=2,
+        )
         + "\n"
     )
 
 
-def _checked(links: tuple[Link, ...], model: Model) -> Mapping:
+def _checked(links: tuple[Link, ...], score: float, model: Model) -> Mapping:
     for chain in chains_of(model.roots):
         names = {full_name(attribute) for entity in chain for attribute in entity.attributes}
         if all(link.attribute in names for link in links) and links[0].attribute in map(full_name, chain[0].attributes):
@@ -83,7 +91,7 @@ def _checked(links: tuple[Link, ...], model: Model) -> Mapping:
             or not all(isinstance(each, int | float | None) for each in look[2:])
         ):
             raise ValueError
-    return Mapping(links)
+    return Mapping(links, coverage=score, consistency=score)
 
 
 def from_json(text: str, model: Model) -> list[Mapping]:
@@ -92,8 +100,12 @@ def from_json(text: str, model: Model) -> list[Mapping]:
         if stored["format"] > FORMAT_VERSION:
             raise FastwrapError(f"it has format {stored['format']}, which needs a later fastwrap")
         return [
-            _checked(tuple(Link(**link | {"look": Look(**link["look"])}) for link in links), model)
-            for links in stored["mappings"]
+            _checked(
+                tuple(Link(**link | {"look": Look(**link["look"])}) for link in each["links"]),
+                abs(float(each["score"])),
+                model,
+            )
+            for each in stored["mappings"]
         ]
     except (ValueError, LookupError, TypeError, RecursionError):
         raise FastwrapError("this is not a mapping as --save-mapping writes it") from None

@@ -57,9 +57,9 @@ def _shares_edge(rows: Table, usual: Table, low: str, high: str, least: int) -> 
     return shares
 
 
-def _is_aligned(rows: Table, usual: Table) -> Mask:
+def is_aligned(rows: Table, usual: Table, least: int = 3) -> Mask:
     sides = (("left", "left"), ("right", "right"), ("left", "right"))
-    aligned: Mask = np.any([_shares_edge(rows, usual, *each, 3) for each in sides], 0)
+    aligned: Mask = np.any([_shares_edge(rows, usual, *each, least) for each in sides], 0)
     return aligned
 
 
@@ -76,6 +76,6 @@ def conformity(texts: Sequence[Table], *, are_owners: bool) -> Lengths:
     if is_usual.all() or not is_usual.any():
         return np.ones(len(respects))
     usual = texts[0].take(is_usual)
-    is_among, is_aligned = _is_among(texts[0], usual), _is_aligned(texts[0], usual)
-    is_kept = np.where((respects < 2) | are_owners, is_among | is_aligned, is_among & is_aligned)
+    among, aligned = _is_among(texts[0], usual), is_aligned(texts[0], usual)
+    is_kept = np.where((respects < 2) | are_owners, among | aligned, among & aligned)
     return np.where(is_usual, 1, is_kept * (0.9**respects if are_owners else 0.5))

@@ -269,4 +269,4 @@ def pdf_sheets(data: bytes, pages: Container[int] | None, *, with_images: bool =
             if has_image
             else "has no visible text; it may be drawn as outlines"
         )
-        raise PageError(f"the PDF {cause}")
+        raise PageError(f"the PDF{', in the chosen pages,' * (pages is not None)} {cause}")

@@ -7,7 +7,7 @@ import numpy as np
 from fastwrap.layout.contents import Contents
 from fastwrap.layout.looks import Look, members
 from fastwrap.layout.mappings import Chain, Link, full_name
-from fastwrap.layout.relations import NOBODY, RELATIONS, Partners
+from fastwrap.layout.relations import NOBODY, RELATIONS, Partners, next_in_column
 from fastwrap.layout.tables import Indices, Lengths, Mask, Table
 from fastwrap.model.description import Attribute
 
@@ -79,6 +79,14 @@ class Reader:
             self._members[name, look] = np.flatnonzero(mask)
         return self._members[name, look]
 
+    def _is_anothers(self, partners: Indices, heads: Table, seekers: Table) -> Mask:
+        """A row goes on in the next line only if nothing stands under its head there."""
+        lines, middle = self.contents.lines, (seekers["top"] + seekers["bottom"]) / 2
+        under = next_in_column(heads, lines, False).chunk[partners]
+        is_lower = seekers["top"] > heads["bottom"][partners] - 0.3 * seekers["size"]
+        is_anothers: Mask = is_lower & (under != NOBODY) & (lines["top"][under] < middle)
+        return is_anothers
+
     def partners(self, source: str, link: Link) -> Partners:
         """For all the chunks of the attribute `source`."""
         key = source, link.attribute, link.look, str(link.relation)
@@ -87,6 +95,8 @@ class Reader:
             found = Partners(np.full(len(seekers.table), NOBODY), np.full(len(seekers.table), np.inf))
             if len(own) and len(seekers.table):
                 found = RELATIONS[key[3]].find(seekers.table, slot.table.take(own), slot.level > seekers.level)
+                if slot.level > seekers.level and RELATIONS[key[3]].kind == "row":
+                    found.chunk[self._is_anothers(found.chunk, slot.table.take(own), seekers.table)] = NOBODY
                 found = Partners(np.where(found.chunk == NOBODY, NOBODY, own[found.chunk]), found.gap)
             self._partners[key] = found
         return self._partners[key]
@@ -105,7 +115,7 @@ class Reader:
         nearest = np.full(len(headings), np.inf)
         np.minimum.at(nearest, index[is_found], partners.gap[is_found])
         for size in np.unique(headings["size"][index[is_found]]):
-            larger = np.sort(self.contents.tops[self.contents.sizes > 1.1 * size])
+            larger = np.sort(self.contents.lines["top"][self.contents.lines["size"] > 1.1 * size])
             is_cut = np.searchsorted(larger, headings["bottom"][index]) < np.searchsorted(larger, seekers["top"])
             is_cut &= headings["sheet"][index] == seekers["sheet"]  # a later page may have a running head
             is_found &= ~(is_cut & (headings["size"][index] == size))

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fastwrap.errors import PageError
 from fastwrap.layout.chunks import Chunk
 from fastwrap.layout.contents import Contents
 from fastwrap.layout.mappings import Chain, Mapping, chains_of
@@ -88,7 +89,7 @@ class Analysis:
     """`used` are the mappings that give the records. `candidates` are the best of the first search, used or not."""
 
     def __init__(self, contents: Contents, model: Model, choice: int | Sequence[Mapping] | None, *, explains: bool):
-        self.contents = contents
+        self.contents, self.is_saved = contents, isinstance(choice, Sequence)
         self.used: list[Mapping] = []
         self.candidates: list[Mapping] = []
         self.roots: dict[str, dict[object, Node]] = {entity.name: {} for entity in model.roots}
@@ -116,7 +117,10 @@ class Analysis:
         found: list[Found] = []
         for mapping in (each for each in saved if all(link.attribute in reader.slots for link in each.links)):
             each = applied(reader, mapping, self._unused(reader, mapping.links[0].attribute, found) if found else None)
-            found += rescaled([each]) * bool(each.mapping.records)
+            [each] = rescaled([each])
+            self.candidates.append(each.mapping)
+            # One that was chosen despite a low score need not do better here.
+            found += [each] * (each.mapping.records > 0 and each.mapping.score >= min(LEAST_SCORE, 0.8 * mapping.score))
         return found
 
     def _left_over(self, reader: Reader, found: Sequence[Found]) -> Mask:
@@ -135,6 +139,8 @@ class Analysis:
         ranked = best_mappings(reader, count=max(number or 1, _SHOWN * explains))
         self.candidates += [each.mapping for each in ranked]
         if number:
+            if 0 < len(ranked) < number:
+                raise PageError(f"there is no mapping {number} for this document; the last is {len(ranked)}")
             return ranked[number - 1 : number]
         # With several tables the first covers only a part, so it is judged on what they cover together.
         found = [each for each in ranked[:1] if _is_good(each.mapping._replace(coverage=1), _LEAST_RECORDS)]

@@ -74,9 +74,9 @@ def _in_line(sign: int, *, reach: float = np.inf, takes_last: bool = False) -> C
         seek, start = strips.last if takes_last else strips.next, sign * chunks[f"{own}_x"]
         levels = [chunks[f"{own}_y"]]
         if reach == np.inf:
-            levels.append(chunks[f"{other}_y"])
+            levels += [chunks[f"{other}_y"], (chunks["head_y"] + chunks["tail_y"]) / 2]
             # A row's head may stand between two of its lines, or beside the first.
-            levels += [levels[0] + shift * em for shift in (-0.45, 0.45, -1.2)] * is_shared
+            levels += [levels[0] + shift * em for shift in (-0.45, 0.45, -1.2, -1.8)] * is_shared
         found = _best([seek(y, start, em, -_OVERHANG) for y in levels], [1e6 * at for at in range(len(levels))])
         return _partners(*found, found.gap <= reach)
 
@@ -118,6 +118,9 @@ def _in_order(sign: int, *, reach: float = np.inf) -> Callable[[Table, Table, bo
 
 def _same_line(chunks: Table, others: Table, is_shared: bool) -> Partners:
     return _best([_in_line(sign)(chunks, others, is_shared) for sign in (-1, 1)], [0, 0])
+
+
+next_in_column = _in_column(1, reach=_MOST_GAP_TO_A_LINE)
 
 
 class Relation(NamedTuple):

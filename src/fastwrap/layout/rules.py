@@ -32,5 +32,6 @@ class Rules:
     def divide_across(self, left: float, right: float, y: float, size: float) -> bool:
         return self._divide(False, left, right, y, size / 3)
 
-    def divide_down(self, top: float, bottom: float, x: float, size: float) -> bool:
-        return self._divide(True, top, bottom, x, size / 3)
+    def divide_down(self, top: float, bottom: float, left: float, right: float, size: float) -> bool:
+        """An underline, which is no wider than its text, does not count."""
+        return self._divide(True, top, bottom, (left + right) / 2, (right - left) / 2 + 0.05 * size)

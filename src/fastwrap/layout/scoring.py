@@ -9,16 +9,17 @@ import numpy as np
 
 from fastwrap.layout.consistency import link_quality, variety_of
 from fastwrap.layout.mappings import Mapping
-from fastwrap.layout.outliers import conformity, is_lone_head
+from fastwrap.layout.outliers import conformity, is_aligned, is_lone_head
 from fastwrap.layout.readings import Reader, Reading, overlapping
 from fastwrap.layout.relations import NOBODY, RELATIONS
 from fastwrap.layout.tables import Lengths, Mask, Table
 from fastwrap.model.axioms import holds
 
 _OF_ALL = 0.65  # coverage is partly of all chunks, and partly of those in the records' styles
-_LEAST_OF_ALL = 0.2
+_LEAST_OF_ALL = 0.12
 _LEAST_PURITY = 0.3
-_UNDER_ITS_LINE = 0.3  # the worth of a record whose row has no head of its own
+_UNDER_ITS_LINE = 0.6  # the worth of a record whose row has no head of its own
+_VERTICAL = ("above", "below", "lineAbove", "lineBelow", "sameColumn")
 _UNLABELLED = 0.7
 
 
@@ -85,13 +86,19 @@ class Scorer:
         for at in core:
             purity = reading.rows(at)["purity"]
             worth *= (purity >= _LEAST_PURITY) * (0.5 + 0.5 * purity if reading.slots[at].level else purity)
-        for at in core[1:]:
-            kind, rows = RELATIONS[str(reading.links[at].relation)].kind, reading.rows(at)
-            if kind == "row":
-                is_under = reading.rows(reading.links[at].to)["top"] > rows["bottom"] - 0.3 * rows["size"]
-                worth *= np.where(is_under, _UNDER_ITS_LINE, 1)
-            elif kind == "column" and reading.is_shared(at):
+        for at in filter(reading.is_shared, core[1:]):
+            relation, rows, seekers = (
+                str(reading.links[at].relation),
+                reading.rows(at),
+                reading.rows(reading.links[at].to),
+            )
+            if RELATIONS[relation].kind == "row":
+                worth *= np.where(seekers["top"] > rows["bottom"] - 0.3 * rows["size"], _UNDER_ITS_LINE, 1)
+            elif RELATIONS[relation].kind == "column":
                 worth *= ~is_lone_head(reading.chunks[at], reading.slots[at].table)
+                worth *= ~seekers["is_in_prose"] | (seekers["is_in_prose"].mean() > 0.5)
+            if relation in _VERTICAL:  # the head of one row is not the owner of the next
+                worth *= RELATIONS["after"].find(rows, seekers, False).chunk == NOBODY
         worth *= self._by_axioms(reading)
         own = [at for at in core if not reading.slots[at].level and not reading.slots[at].attribute.inside]
         for first, second in combinations(own, 2):
@@ -114,6 +121,8 @@ class Scorer:
         )
         for name in ("size", "is_bold", "is_italic", "colour"):
             alike &= np.isin(table[name], rows[name])
+        if not any(slot.level and slot.attribute.is_required for slot in self._reader.slots.values()):
+            alike &= is_aligned(table, rows, 1)  # a table may have columns that the model does not describe
         starts = np.unique(table["start"][alike], return_index=True)[1]
         return float(table["purity"][alike][starts].sum())
 
@@ -123,8 +132,8 @@ class Scorer:
             _UNLABELLED for link in reading.links if link.attribute in self._labelled and not link.look.is_labelled
         ]
         for at in range(len(reading.links)):
-            if len(rows := reading.rows(at)) and (letters := float(rows["letters"].mean())) > 2:
-                factors.append(1 - 0.1 / np.sqrt(letters))
+            if len(rows := reading.rows(at)) and (letters := float(rows["letters"].mean())) > 1.5:
+                factors.append(1 - (0.1 if reading.slots[at].level else 0.3) / np.sqrt(letters))
                 factors += [0.85 + 0.15 * variety_of(rows)] * (not reading.slots[at].level)
         return float(prod(factors) ** (1 / len(reading.links)))
 

@@ -18,6 +18,7 @@ _MOST_JUDGED = 150  # at each step, of those that pair the most chunks
 _SAMPLE_CHUNKS = 2500
 _MOST_LOOKS = 40
 _LEAST_FILLED = 0.25  # of the records, for an optional attribute to count as present
+_PER_OPTIONAL, _CLOSE = 0.08, 0.95  # among mappings that score alike, one that fills more attributes is better
 _LEAST_MERIT = 0.4
 
 
@@ -104,7 +105,8 @@ class Search:
         best = max(self._extensions([found.reading], name), key=merit, default=None)
         if best is None or merit(best) < _LEAST_MERIT:
             return found
-        return found._replace(mapping=found.mapping._replace(links=best.links), reading=best)
+        consistency = found.mapping.consistency * (1 + _PER_OPTIONAL * merit(best) * (not best.is_shared(-1)))
+        return found._replace(mapping=found.mapping._replace(links=best.links, consistency=consistency), reading=best)
 
     def best(self, *, count: int) -> list[Found]:
         reader = self._reader
@@ -115,11 +117,19 @@ class Search:
             found = self._best(self._extensions(readings, name))
             readings = [each.reading for each in found if each.mapping.score >= _LEAST_OF_BEST * found[0].mapping.score]
             reader.forget()
-        found = found[:count]
+        found = [
+            each
+            for at, each in enumerate(found)
+            if at < count or (at < 3 and each.mapping.score > _CLOSE * found[0].mapping.score)
+        ]
         for name in self._order[len(required) :]:
             found = [self._with_optional(each, name) for each in found]
             reader.forget()
-        return found
+        found.sort(key=lambda each: -each.mapping.score)
+        excess = max([1, *(each.mapping.consistency for each in found)])
+        return [
+            e._replace(mapping=e.mapping._replace(consistency=e.mapping.consistency / excess)) for e in found[:count]
+        ]
 
 
 def applied(reader: Reader, mapping: Mapping, allowed: Mask | None) -> Found:

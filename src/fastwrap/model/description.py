@@ -8,6 +8,7 @@ from fastwrap.model.token_patterns import Pattern
 
 MANY = sys.maxsize
 PRIOR = 0.02  # that a phrase is a given attribute, before any evidence
+NEVER = 0.0001  # what a precision of 0 becomes, since certainty would leave no room for other evidence
 
 CONTENT = "content"
 

@@ -10,7 +10,7 @@ from fastwrap.concepts.user_words import read_words
 from fastwrap.elog.program import Selector
 from fastwrap.elog.regex import group_names, read_regex
 from fastwrap.errors import FastwrapError, did_you_mean
-from fastwrap.model.description import CONTENT, KINDS, Evidence
+from fastwrap.model.description import CONTENT, KINDS, NEVER, Evidence
 from fastwrap.model.entries import Entry
 from fastwrap.model.token_patterns import CLASSES, Marks, Pattern, Phrases, choice, read_pattern, takes_a_token
 from fastwrap.plan.matchers import compile_re2
@@ -18,7 +18,6 @@ from fastwrap.plan.matchers import compile_re2
 _BUILT_IN = ("number", "date", "currency", "country")
 _LISTS = ("words", "examples", "label")
 _SOURCES = ("match", "file", "sqlite", "query")
-_SURE = 0.9999  # certainty would leave no room for other evidence
 
 
 def needs_locale(what: str) -> str:
@@ -124,10 +123,10 @@ def _of_kind(kind: str, entry: Entry, concepts: Concepts, *, has_recall: bool) -
         with table.blamed():
             found = Evidence(kind, match, *default, pattern=pattern_of(kind, match, concepts))
         if "precision" in members:
-            found = found._replace(precision=min(max(members["precision"].number(0, 1), 1 - _SURE), _SURE))
+            found = found._replace(precision=min(max(members["precision"].number(0, 1), NEVER), 1 - NEVER))
         recall = members["recall"].number(0, 1) if "recall" in members else found.recall * (not found.is_against)
         yield found._replace(
-            recall=min(recall, _SURE),
+            recall=min(recall, 1 - NEVER),
             weight=members["weight"].number(0, 10) if "weight" in members else 1.0,
             group=members["group"].string() if "group" in members else found.group,
         )

@@ -67,7 +67,8 @@ class Records:
             (level, name, member)
             for level, name in enumerate(self._levels[:-1], 1)
             for member in objects[name]
-            if not member.name.startswith("_") and not (member.many and member.type == "object")
+            if not (member.name.startswith("_") and any(each.name == member.name for each in own))
+            and not (member.many and member.type == "object")
         ]
         taken = [member.name for member in own] + [member.name for *_, member in above]
         columns = {

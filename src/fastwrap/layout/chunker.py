@@ -1,0 +1,192 @@
+"""Finds each attribute's chunks in a document's lines, by the model's patterns."""
+
+import re
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+import numpy as np
+
+from fastwrap.layout.chunks import Chunks, Cutter, Text
+from fastwrap.layout.relations import NOBODY, RELATIONS
+from fastwrap.limits import Limits
+from fastwrap.model.description import CONTENT, NEVER, Attribute, Evidence, Model
+from fastwrap.model.spotting import Spotter, longest_matches, stops
+from fastwrap.model.token_patterns import Marks, Phrases, marks_in, measure
+from fastwrap.model.tokens import Span, TokenText, plain_page
+
+SHORTENED = "without other values at its end"  # a notation for an attribute with no pattern
+
+_CONTENT_KINDS = ("pattern", "regex", "words", "examples")
+_LEAST_SURE = 0.1  # the precision below which a match is doubtful
+_LIKE_ANOTHER = 0.5  # what the purity of such a chunk is multiplied by
+_ITEM = re.compile(r"(?:(?!\s(?:and|&)\s)[^,;|])+")
+_FILLER = " \t,;:|•·*#+=–—-"
+_LEADERS = re.compile(r"(?:\s?\.){2,}")
+_ENUMERATOR = re.compile(r"([0-9]{1,4})[.)] ")
+
+Places = dict[int, list[Span]]  # by line
+
+
+class Found(NamedTuple):
+    chunks: Chunks
+    labels: Chunks
+
+
+def _content_of(attribute: Attribute) -> list[Evidence]:
+    own = [each for each in attribute.evidence if each.kind in _CONTENT_KINDS]
+    if any(not each.is_against for each in own) or (attribute.type == "text" and not attribute.units):
+        return own
+    pattern = measure(attribute.units) if attribute.units else Marks("date" if attribute.type == "date" else "number")
+    return [*own, Evidence("pattern", (), 0.5, 0, CONTENT, pattern=pattern)]
+
+
+def _labels_of(attribute: Attribute) -> list[Evidence]:
+    name = Phrases((re.sub(r"[_-]+", " ", attribute.name).lower(),))
+    return [Evidence("label", (), 0.5, 0, "", pattern=name), *(e for e in attribute.evidence if e.kind == "label")]
+
+
+def _is_label(line: str, start: int, end: int) -> bool:
+    """It is all of its line but for a note in brackets, or it has a colon."""
+    return not start and re.fullmatch(r"\.?\s*(?:\(.*\))?\s*(?::.*)?", line[end:]) is not None
+
+
+def _without_inner(spans: Iterable[Span]) -> Iterator[Span]:
+    reached = 0
+    for start, end in sorted(spans, key=lambda span: (span[0], -span[1])):
+        if end > reached:
+            yield start, (reached := end)
+
+
+def _trimmed(line: str, start: int, end: int) -> Span:
+    """Without bullets, separators and dot leaders."""
+    text = line[start:end]
+    if (leaders := _LEADERS.search(text)) and (len(leaders[0]) > 4 or not text[leaders.end() :].strip(_FILLER)):
+        text = text[: leaders.start()]
+    kept = text.lstrip(_FILLER).removeprefix("and ").removeprefix("& ")
+    return start + len(text) - len(kept), start + len(text.rstrip(_FILLER + "(["))
+
+
+class _Spotted:
+    """A model's matches in some lines."""
+
+    def __init__(self, texts: Sequence[Text], spotter: Spotter, limits: Limits):
+        self.lines = [text.written for text in texts]
+        self._tokens = TokenText(plain_page("\n".join(self.lines), limits))
+        self._starts = [0, *accumulate(len(line) + 1 for line in self.lines)]
+        self._matches, self._marks = spotter.spot(self._tokens)
+        self._numbers = spotter.patterns
+
+    def _spans(self, evidence: Evidence) -> Iterable[Span]:
+        """A regex can match a part of a token, as the hour of 0745 is."""
+        assert evidence.pattern
+        if evidence.kind == "regex":
+            return (span for mark in sorted(marks_in(evidence.pattern)) for span in self._marks[mark])
+        matches = self._matches[self._numbers[evidence.pattern]]
+        every = ((first, stop) for first, lengths in matches.items() for stop in stops(first, lengths))
+        return (self._tokens.characters(*each) for each in (every if evidence.is_against else longest_matches(matches)))
+
+    def places(self, evidence: Iterable[Evidence]) -> Places:
+        places: Places = defaultdict(list)
+        for start, end in (span for each in evidence for span in self._spans(each)):
+            line = bisect_right(self._starts, start) - 1
+            if start < end < self._starts[line + 1]:
+                places[line].append((start - self._starts[line], end - self._starts[line]))
+        return places
+
+    def whole_lines(self, attribute: Attribute, others: Places) -> Places:
+        """For an attribute with no pattern. A line loses its number in a numbered list, and any of `others` at its end."""
+        numbers = {int(found[1]) for found in map(_ENUMERATOR.match, self.lines) if found}
+        places: Places = {}
+        for at, line in enumerate(self.lines):
+            found = _ENUMERATOR.match(line)
+            is_numbered = found and len(numbers) > 2 and not numbers.isdisjoint((int(found[1]) - 1, int(found[1]) + 1))
+            start = found.end() if found and is_numbered else 0
+            end = min((a for a, b in others.get(at, ()) if not line[b:].strip(_FILLER + ".)]")), default=len(line))
+            parts = [each.span() for each in _ITEM.finditer(line, start, end)] if attribute.is_list else [(start, end)]
+            places[at] = [
+                (a, b) for a, b in (_trimmed(line, *each) for each in parts) if any(map(str.isalnum, line[a:b]))
+            ]
+        return places
+
+
+class Chunker:
+    def __init__(self, model: Model, limits: Limits):
+        self._model, self._limits, self._attributes = model, limits, model.attributes()
+        self._content = [_content_of(each) for each in self._attributes]
+        self._labels = [_labels_of(each) for each in self._attributes]
+        self._is_described = [any(not each.is_against for each in own) for own in self._content]
+        patterns = (each.pattern for own in (*self._content, *self._labels) for each in own)
+        self._spotter = Spotter(filter(None, patterns), (), model.locale, limits)
+
+    def _described_beside(self, number: int) -> list[int]:
+        owner = self._attributes[number].owner
+        return [at for at, each in enumerate(self._attributes) if self._is_described[at] and each.owner == owner]
+
+    def _notations(self, spotted: _Spotted, number: int) -> dict[str, Places]:
+        wanted, attribute = [each for each in self._content[number] if not each.is_against], self._attributes[number]
+        if wanted:
+            return {
+                group: spotted.places(e for e in wanted if e.group == group)
+                for group in dict.fromkeys(e.group for e in wanted)
+            }
+        singles = [at for at in self._described_beside(number) if not self._attributes[at].is_list]
+        others = spotted.places(each for at in singles for each in self._content[at] if not each.is_against)
+        whole, shortened = spotted.whole_lines(attribute, {}), spotted.whole_lines(attribute, others)
+        return {CONTENT: whole} | (
+            {SHORTENED: shortened} if any(shortened[at] not in ([], whole[at]) for at in others) else {}
+        )
+
+    def _chunks(self, spotted: _Spotted, texts: Sequence[Text], number: int, label_lines: set[int]) -> Chunks:
+        content, cutter = self._content[number], Cutter(self._attributes[number], self._model.locale)
+        refused = spotted.places(each for each in content if each.precision <= NEVER)
+        suspect = spotted.places(each for each in content if each.precision > NEVER and each.is_against)
+        has_weak = any(not each.is_against and each.precision < _LEAST_SURE for each in content)
+        sure = spotted.places(each for each in content if each.precision >= _LEAST_SURE) if has_weak else None
+        notations = self._notations(spotted, number)
+        for notation, places in enumerate(notations.values()):
+            for line in sorted(places.keys() - label_lines):
+                spans = [span for span in _without_inner(places[line]) if span not in refused.get(line, ())]
+                doubtful = {
+                    s for s in spans if s in suspect.get(line, ()) or (sure is not None and s not in sure.get(line, ()))
+                }
+                cutter.cut(texts[line], spans, notation, doubtful)
+        return cutter.chunks(list(notations))
+
+    @staticmethod
+    def _label_chunks(
+        spotted: _Spotted, texts: Sequence[Text], evidence: Iterable[Evidence]
+    ) -> tuple[Chunks, set[int]]:
+        """The labels, and the lines that hold nothing else."""
+        cutter, lines = Cutter(Attribute("label", ""), None), set()
+        for line, spans in spotted.places(evidence).items():
+            for start, end in [span for span in _without_inner(spans) if _is_label(texts[line].written, *span)]:
+                cutter.cut(texts[line], [(start, end)], 0)
+                lines |= {line} if not texts[line].written[end:].strip(" :.") else set()
+        return cutter.chunks([CONTENT]), lines
+
+    def _discount_free_text(self, chunks: list[Chunks]) -> None:
+        """Any line will do for an attribute with no pattern, but hardly a bare number or another attribute's value."""
+        for number in (at for at, is_described in enumerate(self._is_described) if not is_described):
+            table = chunks[number].table
+            is_unlikely = table["letters"] < 3
+            for rival in (chunks[at].table for at in self._described_beside(number)):
+                is_unlikely |= np.isin(table["start"], rival["start"][(rival["purity"] > 0.9) & (rival["letters"] > 0)])
+            table["purity"][is_unlikely] *= _LIKE_ANOTHER
+
+    def chunks(self, texts: Sequence[Text]) -> list[Found]:
+        """For each of the model's attributes."""
+        spotted = _Spotted(texts, self._spotter, self._limits)
+        labels = [self._label_chunks(spotted, texts, (e for e in own if not e.is_against)) for own in self._labels]
+        label_lines = set().union(*(lines for _, lines in labels))
+        chunks = [self._chunks(spotted, texts, number, label_lines) for number in range(len(labels))]
+        self._discount_free_text(chunks)
+        for number, own in enumerate(self._labels):
+            heads = self._label_chunks(spotted, texts, (each for each in own if each.is_against))[0].table
+            if len(heads) and chunks[number].each:
+                is_under = RELATIONS["sameColumn"].find(chunks[number].table, heads, False).chunk
+                same_sheet = heads["sheet"][is_under] == chunks[number].table["sheet"]
+                chunks[number] = chunks[number].only((is_under == NOBODY) | ~same_sheet)
+        return [Found(own, label_chunks) for own, (label_chunks, _) in zip(chunks, labels, strict=True)]
