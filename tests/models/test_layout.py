@@ -109,6 +109,66 @@ def test_several_tables(pages):
     assert sorted(stops(pdf(*pages))) == sorted(TABLE + LATER)
 
 
+def cells(rows, step=60):
+    def draw(page):
+        for row, own in enumerate(rows):
+            for column, cell in enumerate(own):
+                text(page, 40 + step * column + 50 * (column > 0), 760 - 14 * row, str(cell))
+
+    return pdf(draw)
+
+
+def test_a_stop_with_a_line_for_arrivals_and_one_for_departures():
+    rows = [("Operator", "", "XC", "GW", "XC")]
+    for stop, times in TABLE:
+        rows += [(stop, "a", *map(clock, times[:3])), ("", "d", *map(clock, times[3:]))]
+    assert stops(cells(rows)) == TABLE
+
+
+def test_odd_names_keep_their_own_rows():
+    table = schedule(["Back Bay", "Route 128", "T2", "'s-Hertogenbosch", "de Vink", "Bus Station", "Harbour Gate"])
+    assert stops(cells([(stop, *map(clock, times)) for stop, times in table])) == table
+
+
+def test_a_row_whose_head_is_no_value_is_not_given_to_its_neighbour():
+    table = [*TABLE[:3], ("Saturdays", LATER[0][1]), *TABLE[3:]]
+    assert stops(cells([(stop, *map(clock, times)) for stop, times in table])) == TABLE
+
+
+def test_a_label_rules_its_column_out():
+    rows = [(stop, f"{at}.10", *(clock(time, "{}.{:02}") for time in times)) for at, (stop, times) in enumerate(TABLE)]
+    assert stops(cells([("Stop", "km"), *rows])) == TABLE
+
+
+def records(model, document):
+    [found] = fastwrap.LayoutReader(fastwrap.parse_model(model)).extract(document).values()
+    return [tuple(value for key, value in each.items() if key != "_score") for each in found]
+
+
+def test_columns_that_the_model_does_not_describe():
+    teams = [("Rovers", 20, 15, 48), ("City", 20, 14, 45), ("Albion", 19, 12, 40), ("Town", 20, 9, 31)]
+    model = (
+        'locale = "en"\n[team]\nname = { count = 1 }\npoints = { count = 1, type = "integer" }\nwon.type = "integer"'
+    )
+    document = cells([("Club", "Played", "Won", "Points"), *teams])
+    assert records(model, document) == [(name, points, won) for name, _, won, points in teams]
+
+
+def test_attributes_that_are_alike_keep_the_models_order():
+    games = [("Rovers", "2 - 1", "Athletic Bilbao"), ("Ajax", "0 - 0", "Wanderers"), ("City", "3 - 2", "Northern Town")]
+    model = "[game]\nhome.count = 1\nscore = { count = 1, pattern = '<digits> - <digits>' }\naway.count = 1"
+    assert records(model, cells(games)) == games
+
+
+def test_the_end_of_a_record_is_not_paired_with_the_start_of_the_next():
+    cases = [(f"{day}/05/2024", f"23-{1200 + day}") for day in range(1, 21)]
+    model = "[case]\nday = { count = 1, regex = '\\d+/\\d+/\\d+' }\ndocket = { count = 1, regex = '\\d+-\\d+' }"
+    assert (
+        records(model, cells([(line,) for day, docket in cases[:12] for line in (docket, "Argued", "Heard", day)]))
+        == cases[:12]
+    )
+
+
 def test_a_long_document_and_its_pages():
     tables = [schedule(trips=12, first_hour=at % 18) for at in range(80)]
     document = pdf(*(lambda page, table=table: in_rows(page, table) for table in tables))
@@ -308,7 +368,7 @@ def test_wrapped_titles_and_lists_in_a_pdf():
     def draw(page):
         y = 760
         for title, authors, pages in papers:
-            for line in title.split("\n"):
+            for line in f"{papers.index((title, authors, pages)) + 1}. {title}".split("\n"):
                 text(page, 40, y := y - 12, line, size=10)
             text(page, 400, y, pages, size=10)
             text(
@@ -329,6 +389,12 @@ def test_wrapped_titles_and_lists_in_a_pdf():
 def html_rows(table, attributes=""):
     rows = (f"<tr><th align=left>{stop}" + "".join(f"<td>{clock(time)}" for time in times) for stop, times in table)
     return f"<table {attributes}>{''.join(rows)}</table>"
+
+
+@needs_browser
+def test_footnote_marks_and_wrapped_cells_in_html():
+    page = html_rows(TABLE, "width=330").replace("8:29", "8:29<sup>1</sup>")
+    assert stops(f"<style>th {{ width: 70px }}</style>{page}") == TABLE
 
 
 @needs_browser

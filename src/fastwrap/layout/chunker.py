@@ -10,7 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from fastwrap.layout.chunks import Chunks, Cutter, Text
-from fastwrap.layout.relations import NOBODY, RELATIONS
+from fastwrap.layout.looks import labelled
+from fastwrap.layout.relations import heads_over
 from fastwrap.limits import Limits
 from fastwrap.model.description import CONTENT, NEVER, Attribute, Evidence, Model
 from fastwrap.model.spotting import Spotter, longest_matches, stops
@@ -167,11 +168,12 @@ class Chunker:
                 lines |= {line} if not texts[line].written[end:].strip(" :.") else set()
         return cutter.chunks([CONTENT]), lines
 
-    def _discount_free_text(self, chunks: list[Chunks]) -> None:
+    def _discount_free_text(self, chunks: list[Chunks], labels: list[Chunks]) -> None:
         """Any line will do for an attribute with no pattern, but hardly a bare number or another attribute's value."""
         for number in (at for at, is_described in enumerate(self._is_described) if not is_described):
             table = chunks[number].table
-            is_unlikely = table["letters"] < 3
+            is_unlikely = (table["letters"] < 3) & ~labelled(table, labels[number].table)
+            table["purity"][is_unlikely & (table["letters"] == 0)] *= _LIKE_ANOTHER
             for rival in (chunks[at].table for at in self._described_beside(number)):
                 is_unlikely |= np.isin(table["start"], rival["start"][(rival["purity"] > 0.9) & (rival["letters"] > 0)])
             table["purity"][is_unlikely] *= _LIKE_ANOTHER
@@ -182,11 +184,9 @@ class Chunker:
         labels = [self._label_chunks(spotted, texts, (e for e in own if not e.is_against)) for own in self._labels]
         label_lines = set().union(*(lines for _, lines in labels))
         chunks = [self._chunks(spotted, texts, number, label_lines) for number in range(len(labels))]
-        self._discount_free_text(chunks)
+        self._discount_free_text(chunks, [own for own, _ in labels])
         for number, own in enumerate(self._labels):
             heads = self._label_chunks(spotted, texts, (each for each in own if each.is_against))[0].table
             if len(heads) and chunks[number].each:
-                is_under = RELATIONS["sameColumn"].find(chunks[number].table, heads, False).chunk
-                same_sheet = heads["sheet"][is_under] == chunks[number].table["sheet"]
-                chunks[number] = chunks[number].only((is_under == NOBODY) | ~same_sheet)
+                chunks[number] = chunks[number].only(~heads_over(chunks[number].table, heads))
         return [Found(own, label_chunks) for own, (label_chunks, _) in zip(chunks, labels, strict=True)]

@@ -36,13 +36,17 @@ def _alignment(reading: Reading, at: int, kind: str) -> float:
     is_many = company >= (2 if kind == "column" else max(2, 0.2 * company.max()))
     aligned = float(np.maximum(is_many, 0.5 * (company > 1))[inverse].mean())
     gaps = reading.gaps[at][is_found]
-    return max(aligned, float(company_of([gaps], 1).max() / len(gaps))) if kind == "adjacent" else aligned
+    return (
+        max(aligned, float(company_of([gaps], 1).max() / len(gaps)))
+        if kind == "adjacent" or not reading.is_shared(at)
+        else aligned
+    )
 
 
 def variety_of(rows: Table) -> float:
     """A label, a unit or a lone title says the same for every record. This counts the values by their entropy."""
     shares = np.unique(rows["identity"], return_counts=True)[1] / len(rows)
-    return float(1 - 0.9 * np.exp((shares * np.log(shares)).sum()) ** 0.9)
+    return float(1 - 0.9 * np.exp((shares * np.log(shares)).sum()) ** 1.2)
 
 
 def _spans_rows(reading: Reading, at: int) -> float:
@@ -90,10 +94,11 @@ def link_quality(reading: Reading, at: int, names: list[str]) -> float:
         return 0.0
     relation, is_found = RELATIONS[str(link.relation)], reading.chunks[at] != NOBODY
     seekers = reading.slots[link.to].table.take(reading.chunks[link.to][is_found])
-    floor = 0.1 if relation.kind == "column" else 0.3  # heads that are not side by side are no table's
-    quality = relation.closeness * (floor + (1 - floor) * _alignment(reading, at, relation.kind))
+    kind = "row" if relation.kind == "column" and not reading.is_shared(at) else relation.kind  # aligned by their sides
+    floor = 0.1 if kind == "column" else 0.3  # heads that are not side by side are no table's
+    quality = relation.closeness * (floor + (1 - floor) * _alignment(reading, at, kind))
     if relation.kind == "row":
-        quality *= _levelness(reading.chunks[at][is_found], rows, seekers) ** 2
+        quality *= _levelness(reading.chunks[at][is_found], rows, seekers) ** 4
     if relation.kind == "adjacent":
         gap = float(np.clip(np.median(reading.gaps[at][is_found]), 0, 2))
         quality *= (1 - 0.05 * gap) * (1 - 0.05 * float((rows["block"] != seekers["block"]).mean()))
@@ -117,3 +122,25 @@ def link_quality(reading: Reading, at: int, names: list[str]) -> float:
     if relation.kind == "section":
         return quality / _CLOSEST_SECTION * (0.6 + 0.4 * variety)
     return quality * variety * (1 - len(np.unique(reading.chunks[at][is_found])) / len(rows))
+
+
+def are_swapped(reading: Reading, first: int, second: int, names: list[str]) -> bool:
+    """Two attributes that are described alike can be told apart only by their order in the model."""
+    first, second = sorted((first, second), key=lambda at: names.index(reading.links[at].attribute))
+    if reading.slots[first].attribute._replace(name="") != reading.slots[second].attribute._replace(name=""):
+        return False
+    one, other = reading.rows(first), reading.rows(second)
+    is_level = (one["top"] < other["bottom"] - other["size"] / 2) & (other["top"] < one["bottom"] - one["size"] / 2)
+    return bool(np.where(is_level, one["left"] > other["left"], one["top"] > other["top"]).mean() > 0.5)
+
+
+def is_off_by_one(reading: Reading, at: int, alike: dict[int, Table]) -> bool:
+    """In a list, the end of each record is next to the start of the following one. A mapping that pairs those leaves
+    one of each over: a lower part just before its first record, and an upper part just after its last."""
+    pair = sorted((at, reading.links[at].to), key=lambda each: float(reading.rows(each)["top"].mean()))
+    upper, lower = (reading.rows(each)["top"] for each in pair)
+    if len(upper) < 2 or np.median(lower - upper) < 0.5 * np.median(reading.rows(at)["size"]):
+        return False
+    pitch = 1.2 * float(np.median(np.diff(np.sort(upper))))
+    before, after = upper.min() - alike[pair[1]]["top"], alike[pair[0]]["top"] - lower.max()
+    return bool(((before > 0) & (before < pitch)).any() and ((after > 0) & (after < pitch)).any())

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from fastwrap.layout.boxes import Style
 from fastwrap.layout.chunks import Chunks
 from fastwrap.layout.lines import VIEWS
-from fastwrap.layout.relations import NOBODY, RELATIONS
+from fastwrap.layout.relations import NOBODY, RELATIONS, heads_over
 from fastwrap.layout.tables import Mask, Table
 from fastwrap.model.description import CONTENT
 
@@ -60,7 +60,7 @@ def same_size(sizes: NDArray[Any], size: float) -> Mask:
 def labelled(table: Table, labels: Table) -> Mask:
     found = np.zeros(len(table), bool)
     if len(labels) and len(table):
-        found = RELATIONS["sameColumn"].find(table, labels, True).chunk != NOBODY
+        found = heads_over(table, labels)
         beside = RELATIONS["before"].find(table, labels, False).chunk != NOBODY
         found = beside if 2 * beside.sum() > found.sum() and len(labels) > 2 else found
     return found

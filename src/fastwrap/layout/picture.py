@@ -37,7 +37,10 @@ def _nearest_point(box: Box, other: Box) -> tuple[float, float]:
 
 
 def _ends(box: Box, other: Box) -> tuple[tuple[float, float], tuple[float, float]]:
-    return _nearest_point(box, other), _nearest_point(other, box)
+    """A link along a line runs under it, so as not to strike out the text between."""
+    start, end = _nearest_point(box, other), _nearest_point(other, box)
+    is_level = box[1] < (other[1] + other[3]) / 2 < box[3]
+    return ((start[0], box[3]), (end[0], other[3])) if is_level else (start, end)
 
 
 def draw(sheet: Sheet, index: int, nodes: Sequence[Node], model: Model) -> Image.Image:

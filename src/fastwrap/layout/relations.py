@@ -75,8 +75,8 @@ def _in_line(sign: int, *, reach: float = np.inf, takes_last: bool = False) -> C
         levels = [chunks[f"{own}_y"]]
         if reach == np.inf:
             levels += [chunks[f"{other}_y"], (chunks["head_y"] + chunks["tail_y"]) / 2]
-            # A row's head may stand between two of its lines, or beside the first.
-            levels += [levels[0] + shift * em for shift in (-0.45, 0.45, -1.2, -1.8)] * is_shared
+            # Cells of one and two lines are half a line apart, and a row's head may stand beside its first line only.
+            levels += [levels[0] + shift * em for shift in (-0.55, 0.55, *(-1.2, -1.8) * is_shared)]
         found = _best([seek(y, start, em, -_OVERHANG) for y in levels], [1e6 * at for at in range(len(levels))])
         return _partners(*found, found.gap <= reach)
 
@@ -120,6 +120,14 @@ def _same_line(chunks: Table, others: Table, is_shared: bool) -> Partners:
     return _best([_in_line(sign)(chunks, others, is_shared) for sign in (-1, 1)], [0, 0])
 
 
+def heads_over(chunks: Table, heads: Table) -> Mask:
+    """Whether one of the heads is over each chunk, and not just near its column."""
+    found = _in_column(-1)(chunks, heads, False).chunk
+    reach = 0.5 * chunks["size"]
+    is_over: Mask = (heads["left"][found] < chunks["right"] + reach) & (chunks["left"] - reach < heads["right"][found])
+    return is_over & (found != NOBODY)
+
+
 next_in_column = _in_column(1, reach=_MOST_GAP_TO_A_LINE)
 
 
@@ -144,6 +152,6 @@ RELATIONS = {
     "lineBelow": Relation("in the line below", _in_order(1, reach=_MOST_GAP_TO_A_LINE), "adjacent", False, 0.75),
     "lineAbove": Relation("in the line above", _in_order(-1, reach=_MOST_GAP_TO_A_LINE), "adjacent", True, 0.75),
     "sameColumn": Relation("the nearest above in the column of", _in_column(-1), "column", True, 0.8),
-    "heading": Relation("the last heading before", _in_order(-1), "section", True, 0.55),
-    "columnHeading": Relation("the last heading in the column of", _in_column(-1), "section", True, 0.53),
+    "heading": Relation("the last heading before", _in_order(-1), "section", True, 0.45),
+    "columnHeading": Relation("the last heading in the column of", _in_column(-1), "section", True, 0.44),
 }

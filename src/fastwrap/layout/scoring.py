@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fastwrap.layout.consistency import link_quality, variety_of
+from fastwrap.layout.consistency import are_swapped, is_off_by_one, link_quality, variety_of
+from fastwrap.layout.looks import Look
 from fastwrap.layout.mappings import Mapping
 from fastwrap.layout.outliers import conformity, is_aligned, is_lone_head
 from fastwrap.layout.readings import Reader, Reading, overlapping
@@ -18,9 +19,9 @@ from fastwrap.model.axioms import holds
 _OF_ALL = 0.65  # coverage is partly of all chunks, and partly of those in the records' styles
 _LEAST_OF_ALL = 0.12
 _LEAST_PURITY = 0.3
-_UNDER_ITS_LINE = 0.6  # the worth of a record whose row has no head of its own
+_UNDER_ITS_LINE = 0.75  # the worth of a record whose row has no head of its own
 _VERTICAL = ("above", "below", "lineAbove", "lineBelow", "sameColumn")
-_UNLABELLED = 0.7
+_PER_FAULT = 0.65
 
 
 class Found(NamedTuple):
@@ -49,7 +50,7 @@ def _supply(table: Table) -> float:
 class Scorer:
     def __init__(self, reader: Reader, allowed: Mask | None = None):
         self._reader, self.names = reader, list(reader.slots)
-        self._labelled = {name for name, slot in reader.slots.items() if reader.contents.labels(slot.attribute).each}
+        self._labelled = {name for name in reader.slots if len(reader.members(name, Look(is_labelled=True))) > 1}
         self._allowed = allowed
         self._supply = {name: _supply(slot.table) for name, slot in reader.slots.items()}
 
@@ -114,28 +115,26 @@ class Scorer:
                 worth[kept] *= conformity(texts, are_owners=level > 0)
         return worth
 
-    def _look_alikes(self, reading: Reading, at: int) -> float:
+    def _look_alikes(self, reading: Reading, at: int) -> Table:
         table, rows = reading.slots[at].table, reading.rows(at)
-        alike: Mask = (table["views"] & np.bitwise_and.reduce(rows["views"]) > 0) & (
-            table["notation"] == rows["notation"][0]
-        )
-        for name in ("size", "is_bold", "is_italic", "colour"):
+        alike: Mask = table["views"] & np.bitwise_and.reduce(rows["views"]) > 0
+        for name in ("notation", "size", "is_bold", "is_italic", "colour"):
             alike &= np.isin(table[name], rows[name])
         if not any(slot.level and slot.attribute.is_required for slot in self._reader.slots.values()):
             alike &= is_aligned(table, rows, 1)  # a table may have columns that the model does not describe
-        starts = np.unique(table["start"][alike], return_index=True)[1]
-        return float(table["purity"][alike][starts].sum())
+        return table.take(np.flatnonzero(alike)[np.unique(table["start"][alike], return_index=True)[1]])
 
-    def _fullness(self, reading: Reading) -> float:
-        """Small preferences between mappings that find the same records."""
-        factors = [
-            _UNLABELLED for link in reading.links if link.attribute in self._labelled and not link.look.is_labelled
-        ]
+    def _preference(self, reading: Reading, alike: dict[int, Table]) -> float:
+        """Between mappings that find about as many records."""
+        factors = [1.0]
         for at in range(len(reading.links)):
             if len(rows := reading.rows(at)) and (letters := float(rows["letters"].mean())) > 1.5:
                 factors.append(1 - (0.1 if reading.slots[at].level else 0.3) / np.sqrt(letters))
                 factors += [0.85 + 0.15 * variety_of(rows)] * (not reading.slots[at].level)
-        return float(prod(factors) ** (1 / len(reading.links)))
+        faults = [link.attribute in self._labelled and not link.look.is_labelled for link in reading.links]
+        faults += [are_swapped(reading, *pair, self.names) for pair in combinations(alike, 2)]
+        faults += [is_off_by_one(reading, at, alike) for at in alike if at and reading.links[at].to in alike]
+        return float(prod(factors) ** (1 / len(reading.links)) * _PER_FAULT ** sum(faults))
 
     def judge(self, reading: Reading) -> Found:
         """The mapping with its scores, and the reading without its worthless records."""
@@ -148,12 +147,15 @@ class Scorer:
         everything = min(self._supply[reading.links[at].attribute] for at in own)
         if self._allowed is not None:
             everything = min(everything, _supply(reading.slots[0].table.take(self._allowed)))
-        alike = min(everything, *(self._look_alikes(reading, at) for at in own))
+        look_alikes = {at: self._look_alikes(reading, at) for at in own}
+        alike = min(everything, *(float(each["purity"].sum()) for each in look_alikes.values()))
         coverage = total / (max(everything, 0.1) ** _OF_ALL * max(alike, 0.1) ** (1 - _OF_ALL))
         # The links inside an entity are averaged, so that a model with many attributes is not punished for them.
         qualities = {at: link_quality(reading, at, self.names) for at in core[1:]}
         consistency = prod(
             each ** (1 if reading.is_shared(at) else 1 / max(len(own) - 1, 1)) for at, each in qualities.items()
         )
-        mapping = Mapping(reading.links, len(reading), float(coverage), float(consistency * self._fullness(reading)))
+        mapping = Mapping(
+            reading.links, len(reading), float(coverage), float(consistency * self._preference(reading, look_alikes))
+        )
         return Found(mapping, reading, min(1, total / max(alike, _LEAST_OF_ALL * everything, 1)))

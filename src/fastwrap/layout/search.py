@@ -86,7 +86,9 @@ class Search:
         """Mappings that differ only in a few records would crowd out the real alternatives."""
         judged = sorted((self._scorer.judge(each) for each in readings), key=lambda e: -e.mapping.score)
         kept: list[Found] = []
-        for found in (each for each in judged if each.mapping.records):
+        for found in (
+            each for each in judged if each.mapping.records and each.mapping.score >= 0.1 * judged[0].mapping.score
+        ):
             if len(kept) < _BEAM and not any(_agreement(found.reading, each.reading) > 0.9 for each in kept):
                 kept.append(found)
         return kept
@@ -94,7 +96,7 @@ class Search:
     def _with_optional(self, found: Found, name: str) -> Found:
         def merit(reading: Reading) -> float:
             rows, at = reading.rows(-1), len(reading.links) - 1
-            if len(rows) < _LEAST_FILLED * len(reading):
+            if len(rows) < max(_LEAST_FILLED * len(reading), min(2, len(reading))):
                 return 0
             labelled = 1.1 if reading.links[at].look.is_labelled else 1
             filled = (
