@@ -146,11 +146,12 @@ class LayoutReader:
 
     def _capture(self, document: AnyDocument) -> Capture:
         if isinstance(document, os.PathLike):
+            path = os.fspath(document)
             try:
-                with open(document, "rb") as file:
-                    document = Capture(file.read(self.limits.page_bytes + 1), os.fspath(document))
+                with open(path, "rb") as file:
+                    document = Capture(file.read(self.limits.page_bytes + 1), path)
             except OSError as error:
-                raise PageError(f"cannot read {os.fspath(document)}: {error.strerror}") from None
+                raise PageError(f"cannot read {path}: {error.strerror}") from None
         elif not isinstance(document, Html | Capture):
             raise TypeError(f"a document is a Path, bytes or str, not {type(document).__name__}")
         elif isinstance(document, str):

@@ -98,7 +98,7 @@ class _Spotted:
         return places
 
     def whole_lines(self, attribute: Attribute, others: Places) -> Places:
-        """For an attribute with no pattern. A line loses its number in a numbered list, and any of `others` at its end."""
+        """For an attribute with no pattern. A line loses its number in a numbered list, and `others` at its end."""
         numbers = {int(found[1]) for found in map(_ENUMERATOR.match, self.lines) if found}
         places: Places = {}
         for at, line in enumerate(self.lines):

@@ -125,7 +125,8 @@ def heads_over(chunks: Table, heads: Table) -> Mask:
     found = _in_column(-1)(chunks, heads, False).chunk
     reach = 0.5 * chunks["size"]
     is_over: Mask = (heads["left"][found] < chunks["right"] + reach) & (chunks["left"] - reach < heads["right"][found])
-    return is_over & (found != NOBODY)
+    is_over &= found != NOBODY
+    return is_over
 
 
 next_in_column = _in_column(1, reach=_MOST_GAP_TO_A_LINE)
