@@ -120,7 +120,8 @@ class _Chromium:
                 context.route("**/*", lambda route: _answer(route, job, served))
                 page = context.new_page()
                 page.goto(job.url)
-                script = files(__package__).joinpath("words.js").read_text().partition("\n")[2].rstrip(";\n")
+                module = files(__package__).joinpath("words.js").read_text()
+                script = module.partition("export default")[2].strip("; \n")
                 found = json.loads(page.wait_for_function(script, arg=MOST_WORDS).json_value())
                 size = {side: min(length, _LARGEST_PICTURE[side]) for side, length in zip(WINDOW, found, strict=False)}
                 return found, page.screenshot(full_page=True, clip={"x": 0, "y": 0, **size}) if job.with_image else None

@@ -1,5 +1,5 @@
 // Runs in the rendered page. Gives its size, its styles, and each visible word, as JSON.
-(mostWords) => {
+export default (mostWords) => {
   const range = document.createRange();
   const styles = [];
   const words = [];
