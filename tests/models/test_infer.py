@@ -71,6 +71,29 @@ def test_attributes_are_grouped_rightly(layout, has_gaps):
         assert infer(PRODUCT, page) == items, seed
 
 
+@pytest.mark.parametrize("shared", range(3))
+def test_a_cell_that_spans_rows_belongs_to_each(shared):
+    inferrer = fastwrap.Inferrer(fastwrap.parse_model(PRODUCT))
+    for seed in range(10):
+        chance, items, page = random.Random(seed), [], "<table>"
+        for group in products(seed, has_gaps=False)[:4]:
+            height = chance.randint(1, 3)
+            for number, own in enumerate(products(chance.random(), has_gaps=False)[:height]):
+                items.append((*own[:shared], group[shared], *own[shared + 1 :]))
+                row = [f"<td>{text}" for text in cells(items[-1])]
+                row[shared] = "" if number else row[shared].replace("<td>", f"<td rowspan={height}>")
+                page += "<tr>" + "".join(row)
+        for site in (None, inferrer.study([page])):
+            found = inferrer.extract(page, site=site)["product"]
+            assert [(each["name"], each["colour"], each["price"]) for each in found] == items, seed
+
+
+def test_rows_beside_a_spanning_cell_can_be_one_instance():
+    items = products(0, has_gaps=False)
+    page = "<table>" + "".join("<tr><td rowspan=2>{}<td>{}<tr><td>{}".format(*cells(each)) for each in items)
+    assert infer(PRODUCT, page) == items
+
+
 def test_paragraphs_of_plain_text_are_blocks():
     text = "$5\nArc lamp\n\nDome lamp\nred\n\nblue, $7\nReed lamp\n"
     expected = [("Arc lamp", None, 5), ("Dome lamp", "red", None), ("Reed lamp", "blue", 7)]

@@ -13,6 +13,7 @@ from fastwrap.infer.tables import Cell
 from fastwrap.model.tokens import LINE
 
 _MOST_ALTERNATIVES = 2
+_MOST_SHARED = 16  # values that a row takes from cells above it
 # Blocks that are not elements. They rank between the element around them and those inside them.
 _COLUMN, _LINE, _PARAGRAPH = 0.5, 0.4, 0.2
 _BLANK_LINE = re.compile(r"\n[ \t]*\n")
@@ -62,29 +63,55 @@ def _transposed(items: Sequence[Aggregate], cells: Sequence[Cell | None]) -> set
     return tables
 
 
+def _shared(items: Sequence[Aggregate], cells: Sequence[Cell | None]) -> Iterator[tuple[Aggregate, Cell]]:
+    """Each item of a cell that spans rows, with a cell of each later row that is another instance.
+
+    Such a row holds an attribute that the row before it holds too. Otherwise the rows are parts of one instance.
+    """
+    rows: dict[tuple[int, int], list[tuple[Aggregate, Cell]]] = defaultdict(list)
+    for item, cell in zip(items, cells, strict=True):
+        if cell and (item.best.log_odds > 0 or cell.height > 1):
+            rows[cell.table, cell.row].append((item, cell))
+    above: list[tuple[Aggregate, Cell]] = []
+    held: set[int] = set()
+    for (table, row), own in sorted(rows.items()):
+        above = [(item, cell) for item, cell in above if cell.table == table and row < cell.row + cell.height]
+        attributes = {item.attribute for item, cell in own if cell.height == 1}
+        if is_another := not above or bool(attributes & held):
+            yield from ((item, own[0][1]) for item, _ in above)
+        held = attributes if is_another else held | attributes
+        above = [*above, *(each for each in own if each[1].height > 1)][:_MOST_SHARED]
+
+
 class Lattice:
     def __init__(self, document: Document, candidates: Sequence[Sequence[Candidate]], *, needs_blocks: bool):
         self._document = document
         items = [item for attribute, own in enumerate(candidates) for item in aggregated(attribute, own)]
         self.items = sorted(items, key=lambda item: (item.best.start, -item.best.stop))
         self._cells: list[Cell | None] = [None] * len(items)
+        self._nodes = [document.leaf[item.best.start] for item in self.items]
+        self._is_copy = [False] * len(items)
         if needs_blocks and not document.is_plain:
-            self._read_columns_first()
+            self._read_tables()
 
-    def _read_columns_first(self) -> None:
-        document = self._document
-        cells = [document.tables.cell_around(document.leaf[item.best.start]) for item in self.items]
+    def _read_tables(self) -> None:
+        """Reads a transposed table by columns, and gives a row of any other a copy of the values that it shares."""
+        document, count = self._document, len(self.items)
+        cells = [document.tables.cell_around(node) for node in self._nodes]
         tables = _transposed(self.items, cells)
-        turned = [cell if cell and cell.table in tables else None for cell in cells]
+        copies = [(item, cell) for item, cell in _shared(self.items, cells) if cell.table not in tables]
+        items = self.items + [item for item, _ in copies]
+        nodes = self._nodes + [document.parent[cell.node] for _, cell in copies]
+        turned = [cell if cell and cell.table in tables else None for cell in cells] + [None] * len(copies)
         order = sorted(
-            range(len(cells)),
-            key=lambda at: (
-                (cell.table, cell.column) if (cell := turned[at]) else (document.leaf[self.items[at].best.start], 0)
-            ),
+            range(len(items)), key=lambda at: (cell.table, cell.column) if (cell := turned[at]) else (nodes[at], 0)
         )
-        self.items, self._cells = [self.items[at] for at in order], [turned[at] for at in order]
+        self.items, self._cells = [items[at] for at in order], [turned[at] for at in order]
+        self._nodes, self._is_copy = [nodes[at] for at in order], [at >= count for at in order]
 
     def _bond(self, at: int) -> float:
+        if any(self._is_copy[at : at + 2]):
+            return self._document.common_ancestor(*sorted(self._nodes[at : at + 2]))
         document, (first, second) = self._document, sorted(item.best.start for item in self.items[at : at + 2])
         cell, other = self._cells[at : at + 2]
         if cell and other and cell.table == other.table and cell != other:
@@ -116,8 +143,8 @@ class Lattice:
         )
 
     def distance(self, first: int, second: int) -> int:
-        """In tokens, or in a column, in items."""
-        if self._cells[first] and self._cells[second]:
+        """In tokens, or in a column and from a copy, in items."""
+        if (self._cells[first] and self._cells[second]) or self._is_copy[first] or self._is_copy[second]:
             return 3 * abs(first - second)
         one, other = self.items[first].best, self.items[second].best
         return max(one.start - other.stop, other.start - one.stop, 0)

@@ -80,9 +80,13 @@ class _Examples:
             if own:
                 yield attribute, own
 
-    def _of_node(self, document: Document, node: Node) -> dict[str, Any]:
+    def _of_node(self, document: Document, node: Node, shown: set[tuple[str, int]]) -> dict[str, Any]:
+        """A value that instances share is `shown` with the first, since it lies outside the others' rows."""
         values: dict[str, Any] = {}
         for attribute, own in self.usual(document, node):
+            if (attribute.name, own[0].start) in shown:
+                continue
+            shown.add((attribute.name, own[0].start))
             holder, pointed = values, [Pointed(*document.characters(*value[:2])) for value in own]
             for part in path_of(node.entity, attribute)[:-1]:
                 holder = holder.setdefault(part, Itself())
@@ -92,7 +96,8 @@ class _Examples:
     def of_nodes(self, document: Document, nodes: Mapping[str, Sequence[Node]]) -> dict[str, Any]:
         found = {}
         for name, own in nodes.items():
-            if records := [*filter(None, (self._of_node(document, node) for node in own[:_EXAMPLE_RECORDS]))]:
+            shown = set[tuple[str, int]]()
+            if records := [*filter(None, (self._of_node(document, node, shown) for node in own[:_EXAMPLE_RECORDS]))]:
                 found[name] = [Itself(records[0])] if name in self._single else records
         return found
 

@@ -47,6 +47,11 @@ class Parse:
     def nodes(self) -> Iterator[Node]:
         return (each for nodes in self.roots.values() for node in nodes for each in node.family())
 
+    def shares_values(self) -> bool:
+        """Whether two instances have a value in common, as those beside a cell that spans rows do."""
+        places = [(a.owner, a.name, v.start) for node in self.nodes() for a, own in node.values() for v in own]
+        return len(set(places)) < len(places)
+
     def _nodes(self, entity: Entity) -> list[Node]:
         """A child belongs to the last parent that starts before it, and no parent takes a child's value."""
         children = {child.name: self._nodes(child) for child in entity.children}

@@ -158,4 +158,4 @@ class Parser:
             slots = {self._lattice.slot(choice.item) for instance in full for choice in instance.choices}
             chosen = [option for at, option in enumerate(chosen) if not self._is_stray(chosen, at, slots)]
         best = sorted((option.instance for option in chosen), key=lambda each: -each.gain)[: self._entity.per_page]
-        return sorted(best, key=lambda instance: instance.start)
+        return sorted(best, key=lambda instance: sorted(choice.candidate.start for choice in instance.choices))

@@ -116,8 +116,10 @@ class Studier(NamedTuple):
         if not witness:
             return Site(template=template)
         has_repeats = len(parses) > 1 or sum(1 for _ in parses[0].nodes()) > 2
+        # Beside a cell that spans rows, the others shift, and a rule that counts cells would overrule good values.
+        is_trusted = has_repeats and not any(parse.shares_values() for parse in parses)
         return Site(
-            template=template, witness=witness, trusted=_trusted(witness, parses) if has_repeats else frozenset()
+            template=template, witness=witness, trusted=_trusted(witness, parses) if is_trusted else frozenset()
         )
 
     def with_wrapper(self, site: Site, pages: Sequence[Document]) -> Site:

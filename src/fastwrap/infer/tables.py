@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 if TYPE_CHECKING:
     from fastwrap.infer.document import Document
 
-_WIDEST_SPAN = 100
+_LONGEST_SPAN = {"colspan": 100, "rowspan": 9999}
 
 
 class Cell(NamedTuple):
@@ -14,6 +14,7 @@ class Cell(NamedTuple):
     table: int
     row: int
     column: int
+    height: int  # in rows
 
 
 class Grid(NamedTuple):
@@ -37,7 +38,7 @@ class Tables:
 
     def _span(self, attributes: dict[str, str], name: str) -> int:
         written = attributes.get(name, "").strip()
-        return min(max(int(written[:4]), 1), _WIDEST_SPAN) if written.isascii() and written.isdigit() else 1
+        return min(max(int(written[:4]), 1), _LONGEST_SPAN[name]) if written.isascii() and written.isdigit() else 1
 
     def grid(self, table: int) -> Grid:
         if table not in self._grids:
@@ -50,11 +51,11 @@ class Tables:
                 for node in self._children(row, "td", "th"):
                     while taken_until.get(column, 0) > number:
                         column += 1
-                    cell = self._cells[node] = Cell(node, table, number, column)
-                    grid.rows[-1].append(cell)
-                    grid.columns.setdefault(column, []).append(cell)
                     attributes = self._document.page.attributes(node)
                     width, height = self._span(attributes, "colspan"), self._span(attributes, "rowspan")
+                    cell = self._cells[node] = Cell(node, table, number, column, height)
+                    grid.rows[-1].append(cell)
+                    grid.columns.setdefault(column, []).append(cell)
                     if height > 1:
                         taken_until |= dict.fromkeys(range(column, column + width), number + height)
                     column += width
