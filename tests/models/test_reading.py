@@ -69,3 +69,8 @@ def test_files_as_people_save_them(tmp_path, encoding, newline):
     text = "['café'.name]\nwords = ['crème brûlée']\n"
     (tmp_path / "m.toml").write_bytes(text.replace("\n", newline).encode(encoding))
     assert fastwrap.load_model(tmp_path / "m.toml") == fastwrap.parse_model(text)
+
+
+def test_no_break_spaces_in_a_pasted_pattern():
+    model = fastwrap.parse_model("[room.name]\npattern = 'room <3 digits>'".replace("m <3 ", "m\xa0<3\xa0"))
+    assert fastwrap.Inferrer(model).extract("<p>We meet in room 101 at 9")["room"][0]["name"] == "room 101"

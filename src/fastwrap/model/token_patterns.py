@@ -142,7 +142,7 @@ class _Reader:
             raise FastwrapError("it is nested too deeply" if self._lexemes else "it ends too soon")
         match self._lexemes.pop():
             case "name", name:
-                return self._named(name)
+                return self._named(" ".join(name.split()))
             case "lemma", lemma:
                 return inflections(lemma)
             case "sign", "(":
