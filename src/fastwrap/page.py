@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     from fastwrap.elog.program import Selector
+    from fastwrap.sources.events import Capture
 
 Html = bytes | bytearray | memoryview | str
 
@@ -128,3 +129,7 @@ class Page:
 
         values: list[str] = question(selector, self._limits).extract(self)[KEY]
         return values
+
+
+def parsed(capture: "Capture", limits: Limits) -> Page:
+    return Page(capture.body, capture.url, capture.content_type, limits=limits)

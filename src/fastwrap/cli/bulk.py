@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
 
 import click
 
-from fastwrap.cli.options import all_of, size
+from fastwrap.cli.options import all_of, filter_options, limit_option, size
 from fastwrap.errors import PageError
 
 if TYPE_CHECKING:
@@ -39,7 +39,6 @@ output_options = all_of(
     click.option("--overwrite", is_flag=True, help="Replace an existing output."),
     click.option("--inputs-from", metavar="FILE", multiple=True, help="A file that lists inputs, one per line."),
 )
-entity_rows_option = click.option("--rows", metavar="ENTITY", help="Write a row for each instance of this entity.")
 work_options = all_of(
     click.option("-j", "--jobs", type=click.IntRange(1, 4096), metavar="N", help="Worker processes [one per core]."),
     click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster."),
@@ -49,6 +48,13 @@ work_options = all_of(
         "--require", metavar="FIELD=RATE", multiple=True, callback=_requirements, help="Fail if filled less often."
     ),
     click.option("-q", "--quiet", is_flag=True, help="Show faults only: no progress and no report."),
+)
+model_run_options = all_of(
+    limit_option,
+    output_options,
+    click.option("--rows", metavar="ENTITY", help="Write a row for each instance of this entity."),
+    filter_options,
+    work_options,
 )
 
 

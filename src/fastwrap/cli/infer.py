@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from fastwrap.cli.bulk import Bulk, entity_rows_option, explain_each, output_options, tell, work_options
-from fastwrap.cli.options import filter_options, limit_option
+from fastwrap.cli.bulk import Bulk, explain_each, model_run_options, tell
 from fastwrap.errors import FastwrapError
 from fastwrap.limits import Limits
 
@@ -73,11 +72,7 @@ def _explain(inferrer: "Inferrer", inputs: Sequence[str], selection: "Selection"
 @click.option("--wrapper", metavar="PATH", help="Use a saved wrapper, or a folder of them, and learn no new one.")
 @click.option("--no-joint", is_flag=True, help="Parse each page by itself.")
 @click.option("--explain", is_flag=True, help="Show the evidence for each value, in place of rows.")
-@limit_option
-@output_options
-@entity_rows_option
-@filter_options
-@work_options
+@model_run_options
 def infer(
     *,
     model: str,

@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from fastwrap.cli.bulk import SOME_FAILED, Bulk, entity_rows_option, explain_each, output_options, tell, work_options
-from fastwrap.cli.options import filter_options, limit_option
+from fastwrap.cli.bulk import SOME_FAILED, Bulk, explain_each, model_run_options, tell
 from fastwrap.errors import FastwrapError, PageError
 from fastwrap.limits import Limits
 
@@ -68,11 +67,7 @@ def _keep(found: "Layout", picture: Path | None, mapping: Path | None, overwrite
 @click.option("--save-mapping", type=Path, metavar="FILE", help="Keep one document's mapping, for others like it.")
 @click.option("--scripts", is_flag=True, help="Let HTML pages run their scripts.")
 @click.option("--network", is_flag=True, help="Let HTML pages load the styles, fonts and images that they name.")
-@limit_option
-@output_options
-@entity_rows_option
-@filter_options
-@work_options
+@model_run_options
 def layout(
     *,
     model: str,

@@ -13,7 +13,7 @@ from fastwrap.cli.bulk import tell
 from fastwrap.cli.options import filter_options, limit_option
 from fastwrap.errors import PageError
 from fastwrap.limits import Limits
-from fastwrap.page import Page
+from fastwrap.page import parsed
 
 _PAGES_SHOWN = 5
 _ITEMS_SHOWN = 3
@@ -67,7 +67,7 @@ def learn(
     )
     for page in islice(captures, api.MOST_UNLABELLED):
         try:
-            unlabelled[page.url or page.source] = Page(page.body, page.url, page.content_type, limits=limits)
+            unlabelled[page.url or page.source] = parsed(page, limits)
         except PageError as error:
             tell(f"fastwrap: {page.source}: {error}")
     learned = api.learn(examples, unlabelled, limits=limits)

@@ -2,8 +2,7 @@
 
 import os
 from collections.abc import Iterable
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from fastwrap.infer.built_in import with_built_in
 from fastwrap.infer.candidates import Local, ModelReader
@@ -49,7 +48,7 @@ class Inferrer:
     ):
         self.mentions, self.joint, self.wrappers, self.limits = mentions, joint, wrappers, limits.checked()
         model = model_of(model)
-        self.model = model._replace(roots=tuple(map(with_built_in, model.roots)))
+        self.model = model.with_evidence(with_built_in)
         self.notes: list[str] = []  # about samples that could be used only in part
         self.lessons: dict[str, list[Lesson]] = {}  # for the sites that have samples of their own
         if samples is not None:
@@ -58,14 +57,7 @@ class Inferrer:
             read = read_samples(samples, model, limits)
             self.lessons = lessons_of(read, model)
             self.model, self.notes = train(self.model, read, limits)
-        _ = self._reader  # a model that cannot be compiled is refused here, and not on the first page
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_reader"}
-
-    @cached_property
-    def _reader(self) -> ModelReader:
-        return ModelReader(self.model, self.limits)
+        self._reader = ModelReader(self.model, self.limits)
 
     def _document(self, page: AnyPage, url: str | None = None, content_type: str | None = None) -> Document:
         if isinstance(page, Capture):

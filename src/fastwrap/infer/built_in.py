@@ -70,11 +70,5 @@ def _implied(attribute: Attribute, entity: Entity) -> Iterator[Evidence]:
     yield from (Evidence(form, (), precision, 0, form) for form, precision in _FORMS.items())
 
 
-def with_built_in(entity: Entity) -> Entity:
-    def completed(attribute: Attribute) -> Attribute:
-        implied = (each._replace(origin="built in") for each in _implied(attribute, entity))
-        return attribute._replace(evidence=(*attribute.evidence, *implied))
-
-    return entity._replace(
-        attributes=tuple(map(completed, entity.attributes)), children=tuple(map(with_built_in, entity.children))
-    )
+def with_built_in(attribute: Attribute, entity: Entity) -> list[Evidence]:
+    return [*attribute.evidence, *(each._replace(origin="built in") for each in _implied(attribute, entity))]

@@ -16,7 +16,7 @@ from fastwrap.infer.document import Document
 from fastwrap.infer.findings import JOINERS, Finder, Finding, selector_of
 from fastwrap.infer.labels import is_colon
 from fastwrap.limits import Limits
-from fastwrap.model.description import CONTENT, Attribute, Evidence, Model
+from fastwrap.model.description import CONTENT, Attribute, Evidence, Field, Model
 from fastwrap.model.spotting import Spotter
 from fastwrap.model.token_patterns import Pattern, Phrases
 from fastwrap.model.tokens import EDGE, IN_WORD, LINE, SEPARATED, SIGN, SPACE, TOUCHING, Span
@@ -47,7 +47,7 @@ class Local(NamedTuple):
     """What a site's local patterns say about one page."""
 
     template: Container[int] = frozenset()
-    wrapped: Mapping[tuple[str, str], set[Span]] = {}  # by entity and attribute
+    wrapped: Mapping[Field, set[Span]] = {}
 
 
 def fingerprint(text: str) -> int:
@@ -201,7 +201,7 @@ class AttributeReader:
         return hits, {span for at, found in findings if at in self._shaped for span in found.proposed}
 
     def candidates(self, finder: Finder, local: Local, *, keeps_hopeless: bool) -> list[Candidate]:
-        document, wrapped = finder.document, local.wrapped.get((self.attribute.owner, self.attribute.name), set())
+        document, wrapped = finder.document, local.wrapped.get(self.attribute.field, set())
         proposals, shaped = self._proposals(finder, wrapped)
         inside = {token for first, stop in shaped for token in range(first + 1, stop)}
         counts = Counter(document.text_of(*span) for span in shaped if span[0] >= document.title[1])
@@ -234,6 +234,7 @@ class ModelReader:
     """A model, compiled."""
 
     def __init__(self, model: Model, limits: Limits):
+        self._model, self._limits = model, limits
         evidence = [each for attribute in model.attributes() for each in attribute.evidence]
         selectors = [selector_of(each) for each in evidence if each.kind in _SELECTING]
         self._spotter = Spotter(filter(None, map(_pattern_of, evidence)), selectors, model.locale, limits)
@@ -242,6 +243,9 @@ class ModelReader:
             for entity in model.entities()
         }
         self._label_numbers = {at for own in self.readers.values() for reader in own for at in reader.label_numbers()}
+
+    def __reduce__(self) -> tuple[type["ModelReader"], tuple[Model, Limits]]:
+        return ModelReader, (self._model, self._limits)
 
     def candidates(self, document: Document, local: Local, *, keeps_hopeless: bool) -> dict[str, list[list[Candidate]]]:
         """By entity, and then in the order of its attributes."""

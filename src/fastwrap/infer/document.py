@@ -14,7 +14,7 @@ from fastwrap.errors import PageError
 from fastwrap.infer.tables import Tables
 from fastwrap.limits import Limits
 from fastwrap.model.tokens import BREAK, DIGITS, EDGE, LINE, SEPARATED, SEPARATOR, SPACED, Span, TokenText, plain_page
-from fastwrap.page import Page
+from fastwrap.page import Page, parsed
 from fastwrap.sources.events import PLAIN_TEXT, Capture
 from fastwrap.sources.kinds import media_type
 
@@ -135,7 +135,7 @@ class Document(TokenText):
 
 def document_of(page: Capture, limits: Limits) -> Document:
     if media_type(page) != PLAIN_TEXT:
-        return Document(Page(page.body, page.url, page.content_type, limits=limits))
+        return Document(parsed(page, limits))
     text = html_to_unicode(page.content_type, page.body)[1]
     if looks_binary(text[:4096].encode(errors="replace")):
         raise PageError("this is binary data, not text")

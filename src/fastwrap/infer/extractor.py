@@ -14,7 +14,7 @@ from fastwrap.infer.taught_sites import site_key, taught_wrapper
 from fastwrap.model.batch import ModelBatch
 from fastwrap.model.description import Entity
 from fastwrap.model.records import Record, Records
-from fastwrap.page import Page
+from fastwrap.page import parsed
 from fastwrap.schema import Member, Schema
 from fastwrap.sinks.encoders import RowBatch
 from fastwrap.sources.events import Capture
@@ -92,7 +92,7 @@ class SiteExtractor(PageExtractor):
         readable = []
         for page in pages:
             with suppress(PageError):
-                readable.append(Page(page.body, page.url, page.content_type, limits=self._inferrer.limits))
+                readable.append(parsed(page, self._inferrer.limits))
         saved = self._saved.get(file_name_of(site)) or self._saved.get(_EVERY_SITE)
         with suppress(PageError):
             if not saved and (lessons := self._inferrer.lessons.get(site_key(site))):

@@ -133,12 +133,12 @@ class InstanceBuilder:
         gain = sum(max(choice.gain for choice in own) + 0.1 * (len(own) - 1) for own in values if own)
         named = {a.name: [each.candidate for each in own] for a, own in zip(self._attributes, values, strict=True)}
         outcomes = []
-        for rule, probability in self._entity.axioms:
-            if (outcome := holds(rule, named)) is not None:
-                outcomes.append((rule, chance := probability if outcome else 1 - probability))
-                if not chance:
+        for axiom in self._entity.axioms:
+            if (outcome := holds(axiom.rule, named)) is not None:
+                if not axiom.chance(outcome):
                     return None
-                gain += log(chance / max(probability, 1 - probability))
+                outcomes.append((axiom.rule, axiom.chance(outcome)))
+                gain += log(axiom.factor(outcome))
         return Instance(values, gain, tuple(outcomes))
 
     def _ranked(self, anchor: int, low: int, high: int) -> list[list[Choice]]:

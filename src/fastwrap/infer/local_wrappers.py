@@ -15,12 +15,11 @@ from fastwrap.learning.examples import Span as Pointed
 from fastwrap.learning.induction import Itself, Task, generalise
 from fastwrap.learning.sheets import Sheet
 from fastwrap.limits import Limits
-from fastwrap.model.description import Attribute, Model
+from fastwrap.model.description import Attribute, Field, Model
 from fastwrap.model.records import path_of
 from fastwrap.model.tokens import EDGE, Span
 from fastwrap.wrapper import Wrapper
 
-Field = tuple[str, str]  # an attribute's owner and name
 Slots = dict[Field, tuple[object, ...]]
 # The values in each attribute's usual slot; those only where the pages disagree; or every value that was found.
 Teaching = Literal["usual", "unsettled", "all values"]
@@ -29,10 +28,6 @@ _EXAMPLE_PAGES = 2  # for each attribute
 _UNLABELLED_PAGES = 3
 _EXAMPLE_RECORDS = 6
 _LEAST_SHARE = 0.4  # of an attribute's values that must stand in one slot for the site to have a place for it
-
-
-def field_of(attribute: Attribute) -> Field:
-    return attribute.owner, attribute.name
 
 
 def _slot(document: Document, value: Candidate, attribute: Attribute) -> tuple[object, ...]:
@@ -44,7 +39,7 @@ def _is_settled(field: Field, parses: Sequence[Parse]) -> bool:
     """Whether every instance on every page has the attribute, in one and the same slot."""
     slots = set()
     for parse in parses:
-        found = [(a, own) for node in parse.nodes() for a, own in node.values() if field_of(a) == field]
+        found = [(a, own) for node in parse.nodes() for a, own in node.values() if a.field == field]
         if not found or not all(own for _, own in found):
             return False
         slots |= {_slot(parse.document, value, attribute) for attribute, own in found for value in own}
@@ -60,8 +55,8 @@ def _usual_slots(parses: Sequence[Parse]) -> Slots:
             # A count comes first, and the evidence decides between slots that are used as often.
             votes = {_slot(parse.document, v, attribute): 1 + min(max(v.log_odds, 0), 10) / 50 for v in weakest_first}
             for slot, vote in votes.items():
-                counts[field_of(attribute)][slot] += vote
-            totals[field_of(attribute)] += bool(own)
+                counts[attribute.field][slot] += vote
+            totals[attribute.field] += bool(own)
     best = {field: max(own.items(), key=lambda pair: pair[1]) for field, own in counts.items() if own}
     least = min(2, len(parses))
     return {field: slot for field, (slot, count) in best.items() if count >= max(least, _LEAST_SHARE * totals[field])}
@@ -76,7 +71,7 @@ class _Examples:
     def usual(self, document: Document, node: Node) -> Iterator[tuple[Attribute, list[Candidate]]]:
         for attribute, own in node.values():
             if self._slots is not None:
-                own = [v for v in own if _slot(document, v, attribute) == self._slots.get(field_of(attribute))]
+                own = [v for v in own if _slot(document, v, attribute) == self._slots.get(attribute.field)]
             if own:
                 yield attribute, own
 
@@ -105,9 +100,7 @@ class _Examples:
 def _teachers(parses: Sequence[Parse], examples: _Examples) -> list[Parse]:
     """A few pages that together show every attribute in its usual slot; long lists show more."""
     shown = {
-        parse: Counter(
-            {field_of(a): len(own) for node in parse.nodes() for a, own in examples.usual(parse.document, node)}
-        )
+        parse: Counter({a.field: len(own) for node in parse.nodes() for a, own in examples.usual(parse.document, node)})
         for parse in parses
     }
     chosen: list[Parse] = []
@@ -126,7 +119,7 @@ def with_types(wrapper: Wrapper, model: Model) -> Wrapper:
     """A unit's factor cannot be said in Elog, so a value with one stays text."""
     program, keys = wrapper.compiled.program, wrapper.compiled.shape.keys
     owners = {key.pattern: key.name for own in keys.values() for key in own}
-    attributes = {field_of(each): each for each in model.attributes() if set(each.units.values()) <= {1}}
+    attributes = {each.field: each for each in model.attributes() if set(each.units.values()) <= {1}}
     types = [
         elog.Directive("type", (key.pattern,), (attribute.type, str(model.locale)))
         for own in keys.values()

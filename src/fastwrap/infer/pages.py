@@ -49,7 +49,7 @@ class Parse:
 
     def shares_values(self) -> bool:
         """Whether two instances have a value in common, as those beside a cell that spans rows do."""
-        places = [(a.owner, a.name, v.start) for node in self.nodes() for a, own in node.values() for v in own]
+        places = [(a.field, v.start) for node in self.nodes() for a, own in node.values() for v in own]
         return len(set(places)) < len(places)
 
     def _nodes(self, entity: Entity) -> list[Node]:

@@ -7,12 +7,11 @@ from typing import Any, NamedTuple
 
 from fastwrap.errors import FastwrapError, did_you_mean
 from fastwrap.infer.document import Document, document_of
-from fastwrap.infer.local_wrappers import Field
 from fastwrap.infer.sites import site_of
 from fastwrap.learning.examples import page_of, read_rows
 from fastwrap.learning.induction import as_list
 from fastwrap.limits import Limits
-from fastwrap.model.description import Model
+from fastwrap.model.description import Field, Model
 from fastwrap.model.tokens import IN_WORD, Span
 from fastwrap.sources.events import Capture
 
@@ -47,9 +46,7 @@ def _fields(row: Mapping[str, Any], model: Model, within: str | None) -> Iterato
         ):
             for item in items:
                 yield from _fields(item, model, owners.get(name, within))
-            yield from (
-                ((each.owner, each.name), []) for each in attributes if not items and each.owner.lower() == name
-            )
+            yield from ((each.field, []) for each in attributes if not items and each.owner.lower() == name)
         elif not named:
             raise FastwrapError(
                 f"{key} takes a list of objects"
@@ -61,7 +58,7 @@ def _fields(row: Mapping[str, Any], model: Model, within: str | None) -> Iterato
         elif any(isinstance(each, Mapping | list | bool) for each in items):
             raise FastwrapError(f"{key} takes a text or a list of texts")
         else:
-            yield (named[0].owner, named[0].name), [" ".join(str(each).split()) for each in items]
+            yield named[0].field, [" ".join(str(each).split()) for each in items]
 
 
 def read_samples(samples: Samples, model: Model, limits: Limits) -> list[Sample]:

@@ -9,10 +9,10 @@ from urllib.parse import urlsplit
 
 from fastwrap.infer.candidates import Local, fingerprint
 from fastwrap.infer.document import Document
-from fastwrap.infer.local_wrappers import Field, Teaching, field_of, learn_wrapper, with_types, wrapped_spans
+from fastwrap.infer.local_wrappers import Teaching, learn_wrapper, with_types, wrapped_spans
 from fastwrap.infer.pages import Parse
 from fastwrap.limits import Limits
-from fastwrap.model.description import Model
+from fastwrap.model.description import Field, Model
 from fastwrap.model.tokens import EDGE, SEPARATED
 from fastwrap.sources.events import PLAIN_TEXT, Capture
 from fastwrap.sources.kinds import media_type
@@ -75,7 +75,7 @@ def _compared(wrapper: Wrapper, parses: Sequence[Parse]) -> Iterator[tuple[Field
     for parse in parses:
         document, found = parse.document, dict[Field, set[str]]()
         for attribute, own in (each for node in parse.nodes() for each in node.values()):
-            found.setdefault(field_of(attribute), set()).update(value.text for value in own)
+            found.setdefault(attribute.field, set()).update(value.text for value in own)
         spans = wrapped_spans(wrapper, document)
         for field, texts in found.items():
             if texts:
@@ -109,7 +109,7 @@ class Studier(NamedTuple):
         template = _template(documents)
         if saved:
             keys = {key.name for own in saved.compiled.shape.keys.values() for key in own}
-            fields = frozenset(field_of(each) for each in self.model.attributes() if each.name in keys)
+            fields = frozenset(each.field for each in self.model.attributes() if each.name in keys)
             return Site(template=template, witness=saved, trusted=fields)
         parses = [self.parse(document, Local(template)) for document in documents]
         witness = parses and learn_wrapper(self.model, parses, self.limits, "unsettled" if are_all else "usual")

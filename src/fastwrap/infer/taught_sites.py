@@ -10,7 +10,7 @@ from fastwrap.learning.api import learn
 from fastwrap.learning.induction import Itself, as_list
 from fastwrap.limits import Limits
 from fastwrap.model.description import Entity, Model
-from fastwrap.page import Page
+from fastwrap.page import Page, parsed
 from fastwrap.sources.events import Capture
 from fastwrap.wrapper import Wrapper
 
@@ -61,7 +61,7 @@ def lessons_of(samples: Sequence[Sample], model: Model) -> dict[str, list[Lesson
 
 def taught_wrapper(lessons: Sequence[Lesson], others: Sequence[Page], limits: Limits) -> Wrapper | None:
     """None unless it gives the samples' values."""
-    examples = [(Page(page.body, page.url, page.content_type, limits=limits), values) for page, values in lessons]
+    examples = [(parsed(page, limits), values) for page, values in lessons]
     try:
         learned = learn(examples, others[:_UNLABELLED_PAGES], limits=limits)
     except FastwrapError:

@@ -13,10 +13,9 @@ from fastwrap.infer.combination import Hits, logit, probability_of
 from fastwrap.infer.document import Document
 from fastwrap.infer.induction import SAMPLES, Mention, bare, from_mentions, from_values
 from fastwrap.infer.lattice import aggregated
-from fastwrap.infer.local_wrappers import Field
 from fastwrap.infer.samples import Sample, mentions_of
 from fastwrap.limits import Limits
-from fastwrap.model.description import CONTENT, PRIOR, Attribute, Entity, Evidence, Model
+from fastwrap.model.description import CONTENT, PRIOR, Attribute, Evidence, Field, Model
 from fastwrap.model.tokens import EDGE, Span
 from fastwrap.model.values import ValueReader
 
@@ -36,14 +35,6 @@ class _Seen(NamedTuple):
     is_right: bool
     weight: float
     page: int
-
-
-def _with_evidence(model: Model, change: Callable[[Attribute], Sequence[Evidence]]) -> Model:
-    def changed(entity: Entity) -> Entity:
-        attributes = tuple(each._replace(evidence=tuple(change(each))) for each in entity.attributes)
-        return entity._replace(attributes=attributes, children=tuple(map(changed, entity.children)))
-
-    return model._replace(roots=tuple(map(changed, model.roots)))
 
 
 def _is_printed_as(candidate: Candidate, text: str) -> bool:
@@ -114,11 +105,11 @@ class _Trainer:
             found = reader.candidates(document, Local(), keeps_hopeless=True)
             for entity in model.entities():
                 for attribute, own in zip(entity.attributes, found[entity.name], strict=True):
-                    if (field := (attribute.owner, attribute.name)) in sample.values:
+                    if (field := attribute.field) in sample.values:
                         yield page, sample, document, field, own
 
     def _locate(self) -> None:
-        lists = {(each.owner, each.name) for each in self._model.attributes() if each.is_list}
+        lists = {each.field for each in self._model.attributes() if each.is_list}
         for page, sample, document, field, own in self._candidates(self._model):
             narrowed = (_narrowed(text, document, own, is_list=field in lists) for text in sample.values[field])
             sample.values[field] = [text for texts in narrowed for text in texts]
@@ -129,7 +120,7 @@ class _Trainer:
                 self._places[field][page] = [span for spans in places for span in spans]
 
     def _proposed(self, attribute: Attribute) -> list[Evidence]:
-        field = attribute.owner, attribute.name
+        field = attribute.field
         mentions = [
             Mention(page, document, span)
             for page, _, document in self._pages
@@ -160,7 +151,7 @@ class _Trainer:
 
     def _held_out(self, attribute: Attribute, seen: Sequence[_Seen]) -> list[_Seen]:
         """As if the values of a page's own unit were not among the examples."""
-        evidence, units_of = attribute.evidence, self._units_of[attribute.owner, attribute.name]
+        evidence, units_of = attribute.evidence, self._units_of[attribute.field]
         own = {
             at: each for at, each in enumerate(evidence) if each.origin == SAMPLES and each.kind in ("examples", "like")
         }
@@ -237,7 +228,7 @@ class _Trainer:
         return [*kept, *[base._replace(precision=round(base.precision, 6))] * bool(shift)]
 
     def _note_misfits(self) -> None:
-        readers = {(a.owner, a.name): ValueReader(a, self._model.locale) for a in self._model.attributes()}
+        readers = {a.field: ValueReader(a, self._model.locale) for a in self._model.attributes()}
         for sample in (each for each in self._samples if not each.document):
             for field, texts in sample.values.items():
                 misfits = [text for text in texts if readers[field].value(text) is None]
@@ -253,9 +244,9 @@ class _Trainer:
             for field, texts in sample.values.items():
                 for text in texts:
                     self._units_of[field][bare(text)].add(sample.unit)
-        proposed = _with_evidence(self._model, self._proposed)
+        proposed = self._model.with_evidence(lambda each, _: self._proposed(each))
         seen = self._observe(proposed)
-        return _with_evidence(proposed, lambda each: self._fitted(each, seen.get((each.owner, each.name), ())))
+        return proposed.with_evidence(lambda each, _: self._fitted(each, seen.get(each.field, ())))
 
 
 def train(model: Model, samples: Sequence[Sample], limits: Limits) -> tuple[Model, list[str]]:

@@ -5,9 +5,8 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from w3lib.encoding import html_to_unicode
 
@@ -135,14 +134,7 @@ class LayoutReader:
         self.model, self.limits, self.permissions = model_of(model), limits.checked(), (scripts, network)
         self.pages = None if pages is None else _chosen(pages)
         self.choice = mapping if mapping is None or isinstance(mapping, int) else _saved_mappings(mapping, self.model)
-        _ = self._chunker  # a model that cannot be compiled is refused here, and not on the first document
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_chunker"}
-
-    @cached_property
-    def _chunker(self) -> Chunker:
-        return Chunker(self.model, self.limits)
+        self._chunker = Chunker(self.model, self.limits)
 
     def _capture(self, document: AnyDocument) -> Capture:
         if isinstance(document, os.PathLike):

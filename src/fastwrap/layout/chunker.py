@@ -122,6 +122,9 @@ class Chunker:
         patterns = (each.pattern for own in (*self._content, *self._labels) for each in own)
         self._spotter = Spotter(filter(None, patterns), (), model.locale, limits)
 
+    def __reduce__(self) -> tuple[type["Chunker"], tuple[Model, Limits]]:
+        return Chunker, (self._model, self._limits)
+
     def _described_beside(self, number: int) -> list[int]:
         owner = self._attributes[number].owner
         return [at for at, each in enumerate(self._attributes) if self._is_described[at] and each.owner == owner]

@@ -37,7 +37,7 @@ class Contents:
                 raise PageError(f"the document has over {MOST_WORDS:,} words; read it in parts, with --pages for a PDF")
             self._add(sheet)
             self.sheets.append(sheet._replace(words=(), rules=()))
-        keys = [(each.owner, each.name) for each in model.attributes()]
+        keys = [each.field for each in model.attributes()]
         self._chunks = dict(zip(keys, chunker.chunks(self._texts), strict=True))
         self.lines = _table_of([text for text in self._texts if text.views & 1])
 
@@ -65,7 +65,7 @@ class Contents:
         return part
 
     def chunks(self, attribute: Attribute) -> Chunks:
-        return self._chunks[attribute.owner, attribute.name].chunks
+        return self._chunks[attribute.field].chunks
 
     def labels(self, attribute: Attribute) -> Chunks:
-        return self._chunks[attribute.owner, attribute.name].labels
+        return self._chunks[attribute.field].labels

@@ -74,11 +74,9 @@ class Scorer:
                 values = {
                     a.name: [self._reader.contents.chunks(a).each[at[record]]] for a, at in own if at[record] != NOBODY
                 }
-                for rule, probability in entity.axioms:
-                    if (outcome := holds(rule, values)) is not None:
-                        factors[record] *= (probability if outcome else 1 - probability) / max(
-                            probability, 1 - probability
-                        )
+                for axiom in entity.axioms:
+                    if (outcome := holds(axiom.rule, values)) is not None:
+                        factors[record] *= axiom.factor(outcome)
         return factors
 
     def worth(self, reading: Reading) -> Lengths:

@@ -13,7 +13,7 @@ from w3lib.encoding import html_to_unicode
 from fastwrap.elog.shape import PROVENANCE
 from fastwrap.errors import FastwrapError
 from fastwrap.limits import DEFAULT_LIMITS, Limits
-from fastwrap.page import Html, Page
+from fastwrap.page import Html, Page, parsed
 from fastwrap.sources.events import Capture
 
 COUNTER_EXAMPLES = "_not"
@@ -152,7 +152,7 @@ def read_examples(path: str | os.PathLike[str], limits: Limits = DEFAULT_LIMITS)
                 raise FastwrapError("expected an object with _source and the wanted values")
             values = {key: value for key, value in row.items() if key not in PROVENANCE}
             found = page_of(row, os.path.dirname(file), limits)
-            page = Page(found.body, found.url, found.content_type, limits=limits)
+            page = parsed(found, limits)
             examples.append(Example(page, values, row.get("_url") or row["_source"]))
         except FastwrapError as error:
             raise FastwrapError(f"{file}:{line}: {error}") from None

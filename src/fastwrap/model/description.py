@@ -1,7 +1,7 @@
 """A domain model as frozen data."""
 
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from fastwrap.model.token_patterns import Pattern
@@ -11,6 +11,8 @@ PRIOR = 0.02  # that a phrase is a given attribute, before any evidence
 NEVER = 0.0001  # what a precision of 0 becomes, since certainty would leave no room for other evidence
 
 CONTENT = "content"
+
+Field = tuple[str, str]  # an attribute's owner and name
 
 
 class Kind(NamedTuple):
@@ -84,6 +86,10 @@ class Attribute(NamedTuple):
     evidence: tuple[Evidence, ...] = ()
 
     @property
+    def field(self) -> Field:
+        return self.owner, self.name
+
+    @property
     def is_list(self) -> bool:
         return self.cardinality.most > 1
 
@@ -95,6 +101,13 @@ class Attribute(NamedTuple):
 class Axiom(NamedTuple):
     rule: str
     probability: float
+
+    def chance(self, is_true: bool) -> float:
+        return self.probability if is_true else 1 - self.probability
+
+    def factor(self, is_true: bool) -> float:
+        """The chance of an outcome beside that of the likelier one."""
+        return self.chance(is_true) / max(self.probability, 1 - self.probability)
 
 
 class Entity(NamedTuple):
@@ -124,3 +137,10 @@ class Model(NamedTuple):
 
     def attributes(self) -> list[Attribute]:
         return [attribute for entity in self.entities() for attribute in entity.attributes]
+
+    def with_evidence(self, evidence_for: Callable[[Attribute, Entity], Iterable[Evidence]]) -> "Model":
+        def changed(entity: Entity) -> Entity:
+            attributes = tuple(each._replace(evidence=tuple(evidence_for(each, entity))) for each in entity.attributes)
+            return entity._replace(attributes=attributes, children=tuple(map(changed, entity.children)))
+
+        return self._replace(roots=tuple(map(changed, self.roots)))

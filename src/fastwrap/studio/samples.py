@@ -13,7 +13,7 @@ from fastwrap.crawl.library import Library, address_of, page_address
 from fastwrap.errors import FastwrapError, PageError
 from fastwrap.learning.sheets import Sheet
 from fastwrap.limits import Limits
-from fastwrap.page import Page
+from fastwrap.page import Page, parsed
 from fastwrap.plan.urls import join
 from fastwrap.sources.events import Capture, Fault, Selection, Skipped, is_asset_type, printed
 
@@ -56,7 +56,7 @@ class Samples:
             self.library.add(page_address(capture), capture)
 
     def _page(self, capture: Capture) -> Page:
-        return Page(capture.body, capture.url, capture.content_type, limits=self.limits)
+        return parsed(capture, self.limits)
 
     def _sheet(self, number: int) -> Sheet:
         return Sheet(self._page(self.captures[number]), self.name(number))
