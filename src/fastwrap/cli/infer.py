@@ -12,6 +12,7 @@ from fastwrap.errors import FastwrapError
 from fastwrap.limits import Limits
 
 if TYPE_CHECKING:
+    from fastwrap.bulk.extractor import Extractor
     from fastwrap.infer.api import Inferrer
     from fastwrap.infer.sites import Site
     from fastwrap.sources.events import Selection
@@ -52,13 +53,13 @@ def _save_wrappers(sites: Mapping[str, "Site"], target: str, bulk: Bulk) -> None
         tell("fastwrap: no wrapper is saved, since there is no HTML page")
 
 
-def _explain(inferrer: "Inferrer", inputs: Sequence[str], selection: "Selection") -> None:
+def _explain(inferrer: "Inferrer", extractor: "Extractor", inputs: Sequence[str], selection: "Selection") -> None:
     from fastwrap.bulk.api import studied_events
     from fastwrap.bulk.runner import find_inputs
     from fastwrap.infer.explanation import explanation_lines
     from fastwrap.infer.extractor import PageExtractor
 
-    extractor, events = studied_events(inferrer.extractor(), find_inputs(inputs, selection), selection)
+    extractor, events = studied_events(extractor, find_inputs(inputs, selection), selection)
     assert isinstance(extractor, PageExtractor)
     explain_each(events, lambda page: explanation_lines(inferrer.explain(page, site=extractor.site(page))))
 
@@ -111,7 +112,7 @@ def infer(
         tell(f"fastwrap: {note}")
     extractor, selection = prepare(inferrer, rows, options)
     if explain:
-        _explain(inferrer, bulk.with_listed(inputs), selection)
+        _explain(inferrer, extractor, bulk.with_listed(inputs), selection)
     prepared = bulk.prepare(
         SiteExtractor(inferrer, rows, keeps_wrappers=True) if save_wrapper else extractor, inputs, selection
     )

@@ -111,7 +111,7 @@ class Lattice:
 
     def _bond(self, at: int) -> float:
         if any(self._is_copy[at : at + 2]):
-            return self._document.common_ancestor(*sorted(self._nodes[at : at + 2]))
+            return self._document.common_ancestor(*self._nodes[at : at + 2])
         document, (first, second) = self._document, sorted(item.best.start for item in self.items[at : at + 2])
         cell, other = self._cells[at : at + 2]
         if cell and other and cell.table == other.table and cell != other:

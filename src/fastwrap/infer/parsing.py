@@ -89,9 +89,9 @@ class Parser:
         items, builder = self._lattice.items, self._builder
         anchors = [at for at, item in enumerate(items) if builder.is_confident(item.attribute, item.best)]
         anchors.sort(key=lambda at: -items[at].best.log_odds)
-        keys = {items[at].attribute: at for at in reversed(anchors)}
+        earliest = min((items[at].attribute for at in anchors), default=None)
         # The page's subject is described from its first attribute on, so distances count from there if they can.
-        first = [at for at in anchors if items[at].attribute == min(keys)][:_ANCHORS_OF_ONE]
+        first = [at for at in anchors if items[at].attribute == earliest][:_ANCHORS_OF_ONE]
         for tried in (first, anchors[:_ANCHORS_OF_ONE]):
             built = (builder.build(at, 0, len(items) - 1) for at in tried)
             if valid := [each for each in built if each and each.score >= LEAST_SCORE]:

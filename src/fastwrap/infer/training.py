@@ -26,6 +26,8 @@ _VALUES_OF_A_PAGE = 3.0  # the most that they count for, for the same reason
 _MOST_RIVALS = 12
 _LEAST_PRECISION = 2 * PRIOR
 
+_Odds = Mapping[Span, float]
+
 
 class _Seen(NamedTuple):
     """A candidate on a sample's page."""
@@ -45,9 +47,11 @@ def _is_printed_as(candidate: Candidate, text: str) -> bool:
     return text in (str(value), *([] if isinstance(value, date) else [f"{value:.15g}"]))
 
 
-def _narrowed(text: str, document: Document, candidates: Sequence[Candidate], *, is_list: bool) -> list[str]:
+def _narrowed(
+    text: str, document: Document, candidates: Sequence[Candidate], odds: _Odds, *, is_list: bool
+) -> list[str]:
     """A sample may quote a whole line or list. If the model rejects that and takes a part, the part is meant."""
-    odds, spans = {each[:2]: each.log_odds for each in candidates}, [*mentions_of(text, document)]
+    spans = [*mentions_of(text, document)]
     if any(odds.get(span, -1) > 0 for span in spans):
         return [text]
     for first, stop in (span for span in spans if is_list or span in odds):
@@ -57,9 +61,8 @@ def _narrowed(text: str, document: Document, candidates: Sequence[Candidate], *,
     return [text]
 
 
-def _places(text: str, document: Document, candidates: Sequence[Candidate]) -> list[Span]:
+def _places(text: str, document: Document, candidates: Sequence[Candidate], odds: _Odds) -> list[Span]:
     """Where a value stands as the attribute: its likeliest mention, and the others that are likely too."""
-    odds = {each[:2]: each.log_odds for each in candidates}
     spans = [*mentions_of(text, document), *(each[:2] for each in candidates if _is_printed_as(each, text))]
 
     def merit(span: Span) -> float:
@@ -111,9 +114,10 @@ class _Trainer:
     def _locate(self) -> None:
         lists = {each.field for each in self._model.attributes() if each.is_list}
         for page, sample, document, field, own in self._candidates(self._model):
-            narrowed = (_narrowed(text, document, own, is_list=field in lists) for text in sample.values[field])
+            odds = {each[:2]: each.log_odds for each in own}
+            narrowed = (_narrowed(text, document, own, odds, is_list=field in lists) for text in sample.values[field])
             sample.values[field] = [text for texts in narrowed for text in texts]
-            places = [_places(text, document, own) for text in sample.values[field]]
+            places = [_places(text, document, own, odds) for text in sample.values[field]]
             lost = (text for text, spans in zip(sample.values[field], places, strict=True) if not spans)
             self.notes += [f"{sample.place}: {field[1]} {text!r} is not on its page" for text in lost]
             if all(places):

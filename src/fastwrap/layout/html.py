@@ -29,6 +29,7 @@ WINDOW = {"width": 1280, "height": 1000}
 _POINTS_PER_PIXEL = 0.75
 _MILLISECONDS = 30_000
 _LARGEST_PICTURE = {"width": 4000, "height": 16_000}
+_SCRIPT = files(__package__).joinpath("words.js").read_text().partition("export default")[2].strip("; \n")
 _SAVED = "http://saved.invalid/"
 _ASSET = re.compile(r"(?i)\.(?:css|js|png|jpe?g|gif|svg|webp|avif|woff2?|ttf|otf)$")
 # Routing does not see sockets, prefetches and WebRTC, so without the network no name or address resolves at all.
@@ -120,9 +121,7 @@ class _Chromium:
                 context.route("**/*", lambda route: _answer(route, job, served))
                 page = context.new_page()
                 page.goto(job.url)
-                module = files(__package__).joinpath("words.js").read_text()
-                script = module.partition("export default")[2].strip("; \n")
-                found = json.loads(page.wait_for_function(script, arg=MOST_WORDS).json_value())
+                found = json.loads(page.wait_for_function(_SCRIPT, arg=MOST_WORDS).json_value())
                 size = {side: min(length, _LARGEST_PICTURE[side]) for side, length in zip(WINDOW, found, strict=False)}
                 return found, page.screenshot(full_page=True, clip={"x": 0, "y": 0, **size}) if job.with_image else None
         except TimeoutError:

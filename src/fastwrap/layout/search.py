@@ -16,7 +16,7 @@ _BEAM = 6
 _LEAST_OF_BEST = 0.6  # the share of the best score that keeps a mapping in the beam
 _MOST_JUDGED = 150  # at each step, of those that pair the most chunks
 _SAMPLE_CHUNKS = 2500
-_MOST_LOOKS = 40
+_MOST_LOOKS = 120
 _LEAST_FILLED = 0.25  # of the records, for an optional attribute to count as present
 _PER_OPTIONAL, _CLOSE = 0.08, 0.95  # among mappings that score alike, one that fills more attributes is better
 _LEAST_MERIT = 0.4
@@ -41,7 +41,7 @@ class Search:
         self._looks: dict[str, list[Look]] = {}
         for name, (attribute, _, _) in reader.slots.items():
             looks = looks_of(contents.chunks(attribute), contents.labels(attribute))
-            largest = sorted(range(len(looks)), key=lambda at: -min(looks[at][1].sum(), 3))[: 3 * _MOST_LOOKS]
+            largest = sorted(range(len(looks)), key=lambda at: -min(looks[at][1].sum(), 3))[:_MOST_LOOKS]
             self._looks[name] = [looks[at][0] for at in sorted(largest)]
         self._first, *self._order = search_order(reader)
 

@@ -1,6 +1,8 @@
 """The shape of the records that a model describes."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import reduce
+from operator import getitem
 from typing import Any
 
 from fastwrap.errors import FastwrapError, did_you_mean
@@ -59,6 +61,7 @@ class Records:
         columns = tuple(member._replace(name=name) for name, (_, member) in self._columns.items())
         self.schema = Schema(rows or "document", columns, objects, rows or _DOCUMENT)
         self._roots = model.roots
+        self._tallied = {e.name: [(self._field(e, a), path_of(e, a)) for a in e.attributes] for e in self._entities}
 
     def _flat_columns(self, objects: dict[str, tuple[Member, ...]]) -> dict[str, tuple[int, Member]]:
         """A row has its own keys, and its ancestors' attributes; a name that is taken gets its entity's in front."""
@@ -88,11 +91,7 @@ class Records:
         return f"{entity.name}.{attribute.name}" if is_shared or attribute.name == entity.name else attribute.name
 
     def empty_tally(self) -> dict[str, list[int]]:
-        names = [
-            name
-            for entity in self._entities
-            for name in (entity.name, *(self._field(entity, each) for each in entity.attributes))
-        ]
+        names = [name for entity, own in self._tallied.items() for name in (entity, *(field for field, _ in own))]
         return {name: [0, 0, 0, 0] for name in names}
 
     def count(self, record: Record, tally: dict[str, list[int]], entities: Sequence[Entity] | None = None) -> None:
@@ -101,10 +100,10 @@ class Records:
             instances = record[entity.name]
             tally[entity.name][0] += 1
             tally[entity.name][1] += bool(instances)
-            for attribute in entity.attributes:
-                counts = tally[self._field(entity, attribute)]
+            for field, path in self._tallied[entity.name]:
+                counts = tally[field]
                 counts[0] += len(instances)
-                counts[1] += sum(value_in(each, entity, attribute) not in (None, []) for each in instances)
+                counts[1] += sum(reduce(getitem, path, each) not in (None, []) for each in instances)
             for instance in instances if entity.children else ():
                 self.count(instance, tally, entity.children)
 
@@ -115,10 +114,3 @@ def path_of(entity: Entity, attribute: Attribute) -> list[str]:
     while path[0] != entity.name:
         path.insert(0, owners[path[0]])
     return path[1:]
-
-
-def value_in(instance: Record, entity: Entity, attribute: Attribute) -> Any:
-    value: Any = instance
-    for key in path_of(entity, attribute):
-        value = value[key]
-    return value
