@@ -17,6 +17,7 @@ from fastwrap.model.tokens import BREAK, DIGITS, EDGE, LINE, SEPARATED, SEPARATO
 from fastwrap.page import Page, parsed
 from fastwrap.sources.events import PLAIN_TEXT, Capture
 from fastwrap.sources.kinds import media_type
+from fastwrap.tree import Tree
 
 _BRACKETS = {")": "(", "]": "[", '"': '"', "\u201d": "\u201c"}
 _FRACTION = re.compile(r"\d[/\u2044]\d")
@@ -25,7 +26,7 @@ _MOST_ENDINGS = 4
 _LONGEST_SLOT = 4
 
 
-class Document(TokenText):
+class Document(TokenText, Tree):
     def __init__(self, page: Page, *, is_plain: bool = False):
         super().__init__(page, joins_wrapped_lines=is_plain)
         self.is_plain = is_plain
@@ -109,12 +110,6 @@ class Document(TokenText):
             return True
         flags = self.flags
         return any(flags[at - 1] & flags[at] & DIGITS and not flags[at] & SPACED for at in range(first, stop + 1))
-
-    def common_ancestor(self, first: int, second: int) -> int:
-        first, second = sorted((first, second))
-        while self.last[first] < second:
-            first = self.parent[first]
-        return first
 
     def holder(self, first: int, stop: int) -> int:
         """The innermost element around some tokens."""

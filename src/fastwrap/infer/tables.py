@@ -30,11 +30,7 @@ class Tables:
         self._around: dict[int, int] = {-1: -1}
 
     def _children(self, node: int, *names: str) -> Iterator[int]:
-        child, last = node + 1, self._document.last
-        while child <= last[node]:
-            if self._document.name(child) in names:
-                yield child
-            child = last[child] + 1
+        return (child for child in self._document.children(node) if self._document.name(child) in names)
 
     def _span(self, attributes: dict[str, str], name: str) -> int:
         written = attributes.get(name, "").strip()

@@ -13,7 +13,7 @@ from fastwrap.learning.json_paths import by_json
 from fastwrap.learning.proposals import ITSELF
 from fastwrap.learning.records import RecordLearner, RecordLesson
 from fastwrap.learning.sheets import Sheet, Wanted
-from fastwrap.learning.trials import Bench, Candidate, selecting
+from fastwrap.learning.trials import Bench, Candidate, Site, selecting
 
 Values = Mapping[str, Any]
 
@@ -137,14 +137,14 @@ class Induction:
                 (self._records if has_records else self._field)(bench, key, given, parent)
 
 
-def is_present(bench: Bench, site: int, wanted: Wanted) -> bool:
-    sheet, scope = bench.sites[site]
+def is_present(site: Site, wanted: Wanted) -> bool:
+    sheet, scope = site
     return bool(sheet.places(wanted, scope)) or any(by_json(sheet, wanted.key))
 
 
 def _without_typos(bench: Bench, lessons: list[Lesson]) -> list[Lesson]:
     """A value that is not on its page is reported, and must not spoil the rule for the others."""
-    kept = [tuple(wanted for wanted in lesson.wanted if is_present(bench, lesson.site, wanted)) for lesson in lessons]
+    kept = [tuple(each for each in lesson.wanted if is_present(bench.sites[lesson.site], each)) for lesson in lessons]
     return [
         lesson._replace(wanted=wanted, is_complete=lesson.is_complete and wanted == lesson.wanted)
         for lesson, wanted in zip(lessons, kept, strict=True)

@@ -10,7 +10,7 @@ from fastwrap.learning.alignment import Window, path_of
 from fastwrap.learning.descriptions import is_scope, own_selectors, selectors
 from fastwrap.learning.proposals import ITSELF, css, landmark_for
 from fastwrap.learning.sheets import Found, Place, Sheet, Wanted, squeezed
-from fastwrap.learning.trials import Bench, Candidate, Results, Site, selecting
+from fastwrap.learning.trials import Bench, Candidate, Results, Site, cheapest_first, selecting
 
 _LINES = elog.SubText(elog.Regex("(?m)^.+$"))
 _MOST_TRIED = 60
@@ -211,8 +211,7 @@ class RecordLearner:
             for lesson in self._lessons[:3]
             for each in _proposals(self._bench.sites[lesson.site], lesson, self._name)
         )
-        cheapest = {each.stages: each for each in sorted(proposed, key=lambda each: -each.cost)}
-        ranked = sorted(cheapest.values(), key=lambda each: each.cost)
+        ranked = cheapest_first(proposed)
         fits = self._fits(ranked[:_MOST_TRIED]) or self._fits(ranked[_MOST_TRIED : 4 * _MOST_TRIED])
         if not fits:
             return []

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from fastwrap._core import SpanKind
 from fastwrap.learning.examples import Node, Span
 from fastwrap.page import Page
+from fastwrap.tree import Tree
 
 _MOST_PLACES = 400
 
@@ -48,12 +49,12 @@ class Place(NamedTuple):
     attribute: str | None = None
 
 
-class Sheet:
+class Sheet(Tree):
     def __init__(self, page: Page, name: str):
         self.page, self.name, self.text = page, name, page.text
         self.names: list[str] = [page.tag_names[tag] if tag else "" for tag in page.tag.tolist()]  # empty for a leaf
-        self.parent: list[int] = page.parent.tolist()
-        self.last: list[int] = page.last.tolist()
+        self.parent = page.parent.tolist()
+        self.last = page.last.tolist()
         self.start: list[int] = page.start.tolist()
         self.end: list[int] = page.end.tolist()
         self.example_texts: set[str] = set()  # what the examples show to be data
@@ -70,22 +71,6 @@ class Sheet:
 
     def text_of(self, node: int) -> str:
         return self.text[self.start[node] : self.end[node]]
-
-    def ancestors(self, node: int) -> Iterator[int]:
-        while (node := self.parent[node]) >= 0:
-            yield node
-
-    def children(self, node: int) -> Iterator[int]:
-        child = node + 1
-        while child <= self.last[node]:
-            yield child
-            child = self.last[child] + 1
-
-    def common_ancestor(self, first: int, second: int) -> int:
-        first, second = sorted((first, second))
-        while self.last[first] < second:
-            first = self.parent[first]
-        return first
 
     def leaf_at(self, offset: int) -> int:
         return self.leaves[max(0, bisect_right(self._leaf_starts, offset) - 1)]

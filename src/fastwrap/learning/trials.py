@@ -1,6 +1,6 @@
 """Runs proposed rules with the real engine, many at a time."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from copy import copy
 from typing import Any, NamedTuple
 
@@ -41,6 +41,12 @@ class Candidate(NamedTuple):
 
 def selecting(path: elog.Epd, cost: float) -> Candidate:
     return Candidate((Stage(elog.SubElem(path)),), cost)
+
+
+def cheapest_first(candidates: Iterable[Candidate]) -> list[Candidate]:
+    """Each way once, at its lowest cost."""
+    cheapest = {each.stages: each for each in sorted(candidates, key=lambda each: -each.cost)}
+    return sorted(cheapest.values(), key=lambda each: each.cost)
 
 
 def range_slice(low: int, high: int) -> slice:

@@ -8,9 +8,9 @@ from fastwrap._core import SpanKind
 from fastwrap.elog.shape import OWN_TEXT, PROVENANCE
 from fastwrap.errors import FastwrapError
 from fastwrap.learning.examples import COUNTER_EXAMPLES, Node, Span
-from fastwrap.learning.induction import Values, as_list, is_open_ended, texts_of
-from fastwrap.learning.json_paths import by_json
+from fastwrap.learning.induction import Values, as_list, is_open_ended, is_present, texts_of
 from fastwrap.learning.sheets import Found, Sheet, squeezed
+from fastwrap.learning.trials import Site
 
 _DEEPEST = 8
 
@@ -59,9 +59,7 @@ def check_values(values: Any, sheet: Sheet, kinds: dict[str, bool], path: str = 
 
 def _absent(sheet: Sheet, value: str | Node | Span) -> str | None:
     wanted = sheet.wanted(value)
-    if sheet.places(wanted, Found(SpanKind.NODE, 0, sheet.last[0], 0, len(sheet.text), "")) or any(
-        by_json(sheet, wanted.key)
-    ):
+    if is_present(Site(sheet, Found(SpanKind.NODE, 0, sheet.last[0], 0, len(sheet.text), "")), wanted):
         return None
     nearest = sheet.nearest_text(wanted.text)
     return f"{wanted.text!r} is not on the page" + (f"; the nearest text is {nearest!r}" if nearest else "")

@@ -13,7 +13,7 @@ from fastwrap.crawl.library import Library, address_of, page_address
 from fastwrap.errors import FastwrapError, PageError
 from fastwrap.learning.sheets import Sheet
 from fastwrap.limits import Limits
-from fastwrap.page import Page, parsed
+from fastwrap.page import parsed
 from fastwrap.plan.urls import join
 from fastwrap.sources.events import Capture, Fault, Selection, Skipped, is_asset_type, printed
 
@@ -48,18 +48,15 @@ class Samples:
             self._assets.setdefault(page_address(capture), capture)
             return
         try:
-            self._page(capture)
+            parsed(capture, self.limits)
         except PageError as error:
             on_fault(Fault(capture.source, capture.offset, str(error)))
         else:
             self.captures.append(capture)
             self.library.add(page_address(capture), capture)
 
-    def _page(self, capture: Capture) -> Page:
-        return parsed(capture, self.limits)
-
     def _sheet(self, number: int) -> Sheet:
-        return Sheet(self._page(self.captures[number]), self.name(number))
+        return Sheet(parsed(self.captures[number], self.limits), self.name(number))
 
     def name(self, number: int) -> str:
         return printed(self.captures[number].url or self.captures[number].source)

@@ -17,6 +17,7 @@ from w3lib.encoding import html_to_unicode
 
 from fastwrap.errors import FastwrapError
 from fastwrap.plan.urls import join
+from fastwrap.sources.events import bare_type
 from fastwrap.studio import rendering
 from fastwrap.studio.actions import perform
 from fastwrap.studio.drafts import History
@@ -113,7 +114,7 @@ class Studio:
         if not (found := self._samples.asset(page, address)):
             return Response(status_code=404)
         body, kind = found
-        media_type = kind.partition(";")[0].strip().lower()
+        media_type = bare_type(kind)
         if media_type == "text/css":
             body = rendering.located_css(html_to_unicode(kind, body)[1], partial(self._locate, page, address)).encode()
         return Response(body, media_type=media_type, headers={_POLICY: "sandbox; default-src 'none'"})

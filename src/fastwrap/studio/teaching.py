@@ -10,7 +10,7 @@ from fastwrap.elog.assembly import Stage
 from fastwrap.errors import FastwrapError
 from fastwrap.learning.alignment import path_of
 from fastwrap.learning.sheets import Sheet
-from fastwrap.learning.trials import Bench, Candidate, Results, Site, range_slice
+from fastwrap.learning.trials import Bench, Candidate, Results, Site, cheapest_first, range_slice
 from fastwrap.studio import candidates
 from fastwrap.studio.marks import Mark, node_mark
 
@@ -59,8 +59,7 @@ class Teacher:
     def _proposed(self, mark: Mark, like: Stage | None = None, more: Iterable[Candidate] = ()) -> list[Candidate]:
         """With `like`, they keep that rule's conditions."""
         own = candidates.for_mark(self._site(mark), mark, self._name, self._bench.sheets, is_one=self._is_one)
-        cheapest = {each.stages: each for each in sorted([*own, *more], key=lambda each: -each.cost)}
-        ranked = sorted((each for each in cheapest.values() if len(each.stages) == 1), key=lambda each: each.cost)
+        ranked = [each for each in cheapest_first([*own, *more]) if len(each.stages) == 1]
         chosen = ranked[: _MOST_TRIED - 2] + ranked[_MOST_TRIED - 2 :][-2:]  # the dearest are the most specific
         for condition in like.conditions if like else ():
             chosen = [each if condition in each.stages[0].conditions else each.where(condition, 0) for each in chosen]
