@@ -45,6 +45,7 @@ class Example(NamedTuple):
 def _json_rows(text: str, file: str) -> Iterator[tuple[int, Any]]:
     """Objects on a line each, spread over several lines, or in an array. Numbers keep their spelling."""
     decoder, at = json.JSONDecoder(parse_float=str, parse_int=str, strict=False), 0
+    line, counted = 1, 0
     while start := re.compile(r"[^\s,]").search(text, at):
         try:
             row, at = decoder.raw_decode(text, start.start())
@@ -52,9 +53,8 @@ def _json_rows(text: str, file: str) -> Iterator[tuple[int, Any]]:
             raise FastwrapError(f"{file}:{error.lineno}:{error.colno}: this is not valid JSON: {error.msg}") from None
         except RecursionError:
             raise FastwrapError(f"{file}: this is nested too deeply") from None
-        yield from (
-            (text.count("\n", 0, start.start()) + 1, each) for each in (row if isinstance(row, list) else [row])
-        )
+        line, counted = line + text.count("\n", counted, start.start()), start.start()
+        yield from ((line, each) for each in (row if isinstance(row, list) else [row]))
 
 
 def _csv_rows(text: str, file: str, keys: Collection[str]) -> Iterator[tuple[int, Any]]:
