@@ -2,10 +2,12 @@ import json
 import os
 import shutil
 from itertools import product
+from pathlib import Path
 
 import pyarrow.parquet as pq
 import pytest
-from PIL import Image
+import reportlab
+from PIL import Image, ImageFont
 from reportlab.lib.utils import ImageReader
 
 import fastwrap
@@ -318,9 +320,23 @@ def test_a_price_list_as_a_pdf():
     assert items(ROOT / "examples/prices/nursery.pdf") == expected
 
 
+# A wide font and a narrow one, from the packages that the tests already need.
+FONTS = {
+    "Vera": (Path(reportlab.__file__).parent / "fonts/Vera.ttf").read_bytes(),
+    "Aileron": ImageFont.load_default(16).font_bytes,
+}
+
+
 @needs_browser
-def test_a_price_list_as_html():
-    assert items(ROOT / "examples/prices/bakery.html") == [
+@pytest.mark.parametrize("font", FONTS)
+@pytest.mark.parametrize("title", ["From the oven this week", "Fresh", "All that comes from the oven this week"])
+def test_a_price_list_as_html(tmp_path, font, title):
+    html = (ROOT / "examples/prices/bakery.html").read_text().replace("From the oven this week", title)
+    (tmp_path / "font.ttf").write_bytes(FONTS[font])
+    (tmp_path / "bakery.html").write_text(
+        html + "<style>@font-face { font-family: own; src: url(font.ttf) } body { font-family: own }</style>"
+    )
+    assert items(tmp_path / "bakery.html") == [
         ("Bread", "Rye loaf", 4.8, None),
         ("Bread", "Walnut sourdough", 6.2, None),
         ("Bread", "Baguette", 2.9, None),

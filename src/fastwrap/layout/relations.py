@@ -129,6 +129,14 @@ def heads_over(chunks: Table, heads: Table) -> Mask:
     return is_over
 
 
+def _column_heading(chunks: Table, headings: Table, is_shared: bool) -> Partners:
+    """A section ends at the next heading under its own, even if that one is too short to reach over the chunk."""
+    found = _in_column(-1)(chunks, headings, is_shared)
+    following = _in_column(1)(headings, headings, is_shared).chunk[found.chunk]
+    has_ended = (following != NOBODY) & (headings["bottom"][following] <= chunks["top"])
+    return _partners(*found, ~has_ended)
+
+
 next_in_column = _in_column(1, reach=_MOST_GAP_TO_A_LINE)
 
 
@@ -154,5 +162,5 @@ RELATIONS = {
     "lineAbove": Relation("in the line above", _in_order(-1, reach=_MOST_GAP_TO_A_LINE), "adjacent", True, 0.75),
     "sameColumn": Relation("the nearest above in the column of", _in_column(-1), "column", True, 0.8),
     "heading": Relation("the last heading before", _in_order(-1), "section", True, 0.45),
-    "columnHeading": Relation("the last heading in the column of", _in_column(-1), "section", True, 0.44),
+    "columnHeading": Relation("the last heading in the column of", _column_heading, "section", True, 0.44),
 }
