@@ -9,7 +9,7 @@ import brotli
 import turbohtml
 
 import fastwrap
-from fastwrap._core import FlatPage
+from fastwrap._core import Decoded, FlatPage
 from fastwrap.elog.parser import parse
 from fastwrap.elog.printer import spell_program
 from fastwrap.explanation import Explanation
@@ -49,7 +49,7 @@ def _arrays(flat):
         tags,
         columns,
         flat.text(),
-        [(flat.attributes(n), flat.raw_content(n) * (tag == "script")) for n, tag in enumerate(tags)],
+        [(flat.attributes(n), tag == "script" and flat.raw_content(n)) for n, tag in enumerate(tags)],
     )
 
 
@@ -62,7 +62,7 @@ def _is_outvoted(html, scanned, repaired):
 
 def scanner(html):
     with suppress(fastwrap.PageError):
-        scanned, repaired = (_arrays(FlatPage(html, LIMITS, always_repair)) for always_repair in (False, True))
+        scanned, repaired = (_arrays(FlatPage(Decoded(html), LIMITS, always_repair)) for always_repair in (False, True))
         assert scanned == repaired or _is_outvoted(html, scanned, repaired)
         EVERYTHING.extract(html, content_type="text/html; charset=utf-8")
 
@@ -75,7 +75,7 @@ def elog(data):
         wrapper = fastwrap.compile(text, limits=LIMITS)
         printed = spell_program(parse(wrapper.text))
         assert spell_program(parse(printed)) == printed
-        assert list(Explanation(wrapper.compiled.first_page(), PAGE).lines()) is not None
+        assert list(Explanation(wrapper.compiled.first_page(), Decoded(PAGE)).lines()) is not None
         wrapper.instances(PAGE)
         wrapper.extract(PAGE, "https://x.example/")
 

@@ -7,17 +7,20 @@ from fastwrap.plan.tables import Tables
 
 LONGEST_CONCEPT: int
 LONGEST_MATCH: int
+MOST_MENTIONS: int
 SIMD: str
+USUAL_CURRENCY: int
 
 class AttributeKind(IntEnum):
     WRITTEN = 0
-    ELEMENT_TEXT = 1
-    OWN_TEXT = 2
-    TAG_NAME = 3
-    INNER_HTML = 4
-    OUTER_HTML = 5
-    NORMALISED = 6
-    LOWER_CASED = 7
+    INHERITED_OR_WRITTEN = 1
+    ELEMENT_TEXT = 2
+    OWN_TEXT = 3
+    TAG_NAME = 4
+    INNER_HTML = 5
+    OUTER_HTML = 6
+    NORMALISED = 7
+    LOWER_CASED = 8
 
 class Axis(IntEnum):
     SELF_AXIS = 0
@@ -31,6 +34,12 @@ class Axis(IntEnum):
     LINEAGE_AXIS = 8
     FOLLOWING_AXIS = 9
     PRECEDING_AXIS = 10
+
+class Claim(IntEnum):
+    CLAIMS_NOTHING = 0
+    CLAIMS_HTML = 1
+    CLAIMS_XML = 2
+    CLAIMS_JSON = 3
 
 class ColumnKind(IntEnum):
     STRING_COLUMN = 0
@@ -59,6 +68,10 @@ class DateOrder(IntEnum):
     DAY_FIRST = 0
     MONTH_FIRST = 1
     YEAR_FIRST = 2
+
+class DateWord(IntEnum):
+    JOINS_PARTS = 0
+    JOINS_RANGE = 1
 
 class Extraction(IntEnum):
     SUBELEM = 0
@@ -103,6 +116,13 @@ class LinkKind(IntEnum):
     LINE_START = 5
     LINE_END = 6
 
+class Seam(IntEnum):
+    NO_SEAM = 0
+    JOINED = 1
+    RAISED = 2
+    NOTE = 3
+    CELL = 4
+
 class Side(IntEnum):
     WHOLE_RUN = 0
     RUN_START = 1
@@ -126,6 +146,12 @@ class StepKind(IntEnum):
     CUT_STEP = 7
     TOUCH_STEP = 8
     UNLESS_STEP = 9
+
+class Syntax(IntEnum):
+    HTML_SYNTAX = 0
+    XHTML_SYNTAX = 1
+    XML_SYNTAX = 2
+    JSON_SYNTAX = 3
 
 class TestKind(IntEnum):
     HAS_ATTRIBUTE = 0
@@ -163,6 +189,13 @@ class TokenFlag(IntEnum):
     AT_EDGE = 1024
     SEPARATOR = 2048
 
+class Trust(IntEnum):
+    ALWAYS_SCALES = 0
+    SCALES_MONEY = 1
+    SCALES_BEFORE_CURRENCY = 2
+    UNIT_OR_SCALE = 3
+    NEVER_SCALES = 4
+
 class ValueType(IntEnum):
     TEXT_VALUE = 0
     INTEGER_VALUE = 1
@@ -177,38 +210,57 @@ class Wide(IntEnum):
 
 _Instance = tuple[int, int, int, int | None, int | None, str]
 
+def as_page_text(text: str) -> str: ...
 def find_gzip_header(data: bytes, start: int) -> int: ...
 def json_string(text: str) -> bytes: ...
 def looks_binary(data: bytes) -> bool: ...
+def is_html_tag(name: str) -> bool: ...
+def magnitude_entry(exponent: int, touching: Trust, apart: Trust) -> int: ...
 def pieces_made_of(tokens: Tokens, sources: list[tuple[int, int]], least_cut: int) -> list[tuple[int, int]]: ...
 def split_words(phrase: str) -> list[str]: ...
+def syntax_of(body: bytes, claim: Claim) -> int: ...
+
+@final
+class Decoded:
+    def __new__(cls, utf8: bytes, syntax: int = ..., charset: str = ...) -> Decoded: ...
+    @property
+    def utf8(self) -> bytes: ...
+    @property
+    def syntax(self) -> int: ...
+    @property
+    def charset(self) -> str: ...
 
 @final
 class FlatPage:
-    def __new__(cls, source: bytes, limits: Limits, always_repair: bool) -> FlatPage: ...
+    def __new__(cls, page: Decoded, limits: Limits, always_repair: bool) -> FlatPage: ...
     def __len__(self) -> int: ...
     @property
     def repaired(self) -> bool: ...
+    @property
+    def syntax(self) -> int: ...
+    @property
+    def charset(self) -> str: ...
+    def seams(self) -> dict[int, int]: ...
     def tag_names(self) -> list[str]: ...
     def text(self) -> str: ...
     def column(self, name: str) -> memoryview: ...
     def attributes(self, node: int) -> dict[str, str]: ...
-    def raw_content(self, node: int) -> str: ...
+    def raw_content(self, node: int) -> str | None: ...
 
 @final
 class Engine:
     def __new__(cls, tables: Tables, limits: Limits) -> Engine: ...
-    def rows(self, page: bytes | FlatPage, url: str | None) -> list[dict[str, Any]]: ...
-    def instances(self, page: bytes | FlatPage) -> tuple[list[list[tuple[int, int]]], list[list[_Instance]]]: ...
-    def explain(self, page: bytes | FlatPage, slots: Sequence[int]) -> tuple[list[list[int]], dict[int, str]]: ...
-    def profile(self, page: bytes, url: str | None) -> tuple[bool, list[int], list[list[int]]]: ...
+    def rows(self, page: Decoded | FlatPage, url: str | None) -> list[dict[str, Any]]: ...
+    def instances(self, page: Decoded | FlatPage) -> tuple[list[list[tuple[int, int]]], list[list[_Instance]]]: ...
+    def explain(self, page: Decoded | FlatPage, slots: Sequence[int]) -> tuple[list[list[int]], dict[int, str]]: ...
+    def profile(self, page: Decoded, url: str | None) -> tuple[bool, list[int], list[list[int]]]: ...
 
 @final
 class Batch:
     def __new__(cls, engine: Engine, columns: Sequence[tuple[int, int]] = ()) -> Batch: ...
-    def rows(self, page: bytes | FlatPage, url: str | None) -> list[dict[str, Any]]: ...
-    def add_json(self, page: bytes | FlatPage, url: str | None, opening: bytes) -> int: ...
-    def add_arrow(self, page: bytes | FlatPage, url: str | None) -> int: ...
+    def rows(self, page: Decoded | FlatPage, url: str | None) -> list[dict[str, Any]]: ...
+    def add_json(self, page: Decoded | FlatPage, url: str | None, opening: bytes) -> int: ...
+    def add_arrow(self, page: Decoded | FlatPage, url: str | None) -> int: ...
     def add_null_row(self) -> None: ...
     def size(self) -> int: ...
     def take_json(self) -> bytes: ...

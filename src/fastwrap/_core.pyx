@@ -6,6 +6,7 @@ A page passes through the parts in the order in which they are included.
 cimport cython
 from cpython.buffer cimport PyBUF_READ, PyBuffer_FillInfo
 from cpython.bytes cimport PyBytes_FromStringAndSize
+from cpython.exc cimport PyErr_CheckSignals
 from cpython.list cimport PyList_New, PyList_SET_ITEM
 from cpython.memoryview cimport PyMemoryView_FromMemory
 from cpython.ref cimport Py_INCREF, PyObject
@@ -15,7 +16,7 @@ from libc.stdint cimport INT32_MAX, INT64_MAX, int8_t, int32_t, int64_t, uint8_t
 from libc.stdio cimport snprintf
 from libc.stdlib cimport free, getenv, realloc, strtod
 from libc.string cimport memchr, memcmp, memcpy, memmove, memset, strlen
-from posix.time cimport CLOCK_MONOTONIC, clock_gettime, timespec
+from posix.time cimport CLOCK_MONOTONIC, CLOCK_THREAD_CPUTIME_ID, clock_gettime, timespec
 
 
 from fastwrap.errors import PageError
@@ -42,12 +43,17 @@ include "kernels/html/in_body.pyx"
 include "kernels/html/around_body.pyx"
 include "kernels/html/foreign.pyx"
 include "kernels/html/dispatch.pyx"
+include "kernels/html/xml.pyx"
 include "kernels/html/scanner.pyx"
 include "kernels/html/repair.pyx"
+include "kernels/composing.pyx"
 include "kernels/text.pyx"
 
 # Words, numbers and dates.
 include "kernels/concepts/lexicon.pyx"
+include "kernels/concepts/passage.pyx"
+include "kernels/concepts/digits.pyx"
+include "kernels/concepts/amounts.pyx"
 include "kernels/concepts/numbers.pyx"
 include "kernels/concepts/dates.pyx"
 
@@ -57,6 +63,7 @@ include "kernels/eval/spans.pyx"
 include "kernels/eval/run.pyx"
 include "kernels/eval/values.pyx"
 include "kernels/eval/markup.pyx"
+include "kernels/eval/marks.pyx"
 include "kernels/eval/regexes.pyx"
 include "kernels/eval/paths.pyx"
 include "kernels/eval/axes.pyx"

@@ -5,9 +5,10 @@ from itertools import repeat
 from typing import TYPE_CHECKING, Any
 
 from fastwrap._core import Batch, Engine
-from fastwrap.errors import PageError
+from fastwrap.decoding import Html, decode
+from fastwrap.errors import as_refusal
 from fastwrap.limits import Limits
-from fastwrap.page import Page, to_utf8
+from fastwrap.page import Page
 from fastwrap.schema import Schema
 
 if TYPE_CHECKING:
@@ -57,14 +58,16 @@ def extract_table(
         raise ValueError(f"there are {len(pages)} pages and {len(urls)} URLs")
     pairs = zip(_values(pages), repeat(None) if urls is None else _values(urls), strict=urls is not None)
     for number, (page, url) in enumerate(pairs):
+        if not isinstance(page, Html | Page | None):
+            raise TypeError(f"a page is bytes or str, not {type(page).__name__}")
         count, error = 0, None
         try:
             if isinstance(page, Page):
                 count = batch.add_arrow(page.flat, url or page.url)
             elif page is not None:
-                count = batch.add_arrow(to_utf8(page, url, None, limits), url)
-        except PageError as refusal:
-            error = str(refusal)
+                count = batch.add_arrow(decode(page, url, None, limits), url)
+        except BaseException as failure:
+            error = str(as_refusal(failure))
         if error or (per_page and not count):
             batch.add_null_row()
             count = 1

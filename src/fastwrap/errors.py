@@ -38,3 +38,14 @@ def did_you_mean(wrong: str, choices: Iterable[str]) -> str:
     by_folded = {choice.lower(): choice for choice in choices}
     close = get_close_matches(wrong.lower(), by_folded, n=1)
     return f"; did you mean {by_folded[close[0]]}?" if close else ""
+
+
+def as_refusal(error: BaseException) -> PageError:
+    """Whatever one page raises costs only that page. A panic in a Rust library is not even an `Exception`."""
+    if isinstance(error, KeyboardInterrupt | SystemExit | GeneratorExit):
+        raise error
+    if isinstance(error, PageError):
+        return error
+    if isinstance(error, RecursionError):
+        return PageError("the page's result is nested too deeply for this format; write JSON Lines")
+    return PageError(f"the page could not be read: {type(error).__name__}: {error}")

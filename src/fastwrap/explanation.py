@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from fastwrap._core import Axis, Batch, Side
+from fastwrap._core import Axis, Batch, Decoded, Side
 from fastwrap.elog import program as elog
 from fastwrap.elog.printer import spell_condition, spell_extraction, spell_head
 from fastwrap.errors import did_you_mean
@@ -36,7 +36,7 @@ def _line(kept: int, label: str, tried: int | None = None, sample: str | None = 
 
 
 class Explanation:
-    def __init__(self, compiled: Compiled, page: bytes):
+    def __init__(self, compiled: Compiled, page: Decoded):
         self._plan, self._engine = compiled.planned()
         self._page = page
         self._tables, self._program = self._plan.tables, compiled.program
@@ -69,7 +69,7 @@ class Explanation:
             except (ValueError, RecursionError) as error:
                 yield f"an instance of {rule.parent} is not valid JSON: {error}"
         if isinstance(rule.extraction, elog.SubCell) and isinstance(rule.extraction.column, str):
-            cells = [" ".join(text.split()) for text in Page(self._page.decode(errors="replace")).css("th, td")]
+            cells = [" ".join(text.split()) for text in Page(self._page.utf8.decode(errors="replace")).css("th, td")]
             yield f"no row lies under that header{did_you_mean(rule.extraction.column, cells[:2000])}"
 
     def _mistyped(self) -> Counter[str]:

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from fastwrap._core import Engine, FlatPage, SpanKind
+from fastwrap._core import Decoded, Engine, FlatPage, SpanKind
 from fastwrap.plan.planner import Plan
 
 Kind = Literal["node", "run", "text", "string"]
@@ -36,7 +36,7 @@ class Instance:
 class InstanceBase(dict[str, list[Instance]]):
     """The instances of each pattern by its name, `document` first."""
 
-    def __init__(self, plan: Plan, engine: Engine, page: bytes | FlatPage):
+    def __init__(self, plan: Plan, engine: Engine, page: Decoded | FlatPage):
         edges, patterns = engine.instances(page)
         for name, number in plan.pattern_numbers.items():
             self[str(name)] = [Instance(str(name), *found) for found in patterns[number]]

@@ -3,11 +3,9 @@
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from w3lib.encoding import html_encoding, to_unicode
-
-from fastwrap._core import FlatPage, looks_binary
-from fastwrap.errors import PageError
-from fastwrap.limits import DEFAULT_LIMITS, Limits, over_limit
+from fastwrap._core import FlatPage
+from fastwrap.decoding import Html, decode
+from fastwrap.limits import DEFAULT_LIMITS, Limits
 
 if TYPE_CHECKING:
     import numpy as np
@@ -15,25 +13,6 @@ if TYPE_CHECKING:
 
     from fastwrap.elog.program import Selector
     from fastwrap.sources.events import Capture
-
-Html = bytes | bytearray | memoryview | str
-
-
-def to_utf8(html: Html, url: str | None, content_type: str | None, limits: Limits) -> bytes:
-    """The page in UTF-8, with no byte order mark. Broken sequences stay, for the kernels to replace."""
-    if not isinstance(html, Html):
-        raise TypeError(f"a page is bytes or str, not {type(html).__name__}")
-    if len(html) > limits.page_bytes:
-        raise over_limit("page_bytes", limits.page_bytes)
-    if not isinstance(html, str):
-        html = bytes(html)
-        if (encoding := html_encoding(content_type, html, url=url)) != "utf-8":
-            html = to_unicode(html, encoding)
-    if isinstance(html, str):
-        html = html.encode("utf-8", "surrogatepass")
-    if looks_binary(html):
-        raise PageError("this is binary data, not an HTML page")
-    return html.removeprefix(b"\xef\xbb\xbf")
 
 
 class Page:
@@ -54,7 +33,7 @@ class Page:
     ):
         self.url = url
         self._limits = limits
-        self.flat = FlatPage(to_utf8(html, url, content_type, limits.checked()), limits, repair)
+        self.flat = FlatPage(decode(html, url, content_type, limits.checked()), limits, repair)
 
     def __len__(self) -> int:
         return len(self.flat)
@@ -109,8 +88,8 @@ class Page:
         return self.flat.attributes(node)
 
     def elementtext(self, node: int) -> str:
-        if self.name(node) in ("script", "style"):
-            return self.flat.raw_content(node).strip(" \t\n\r\f\xa0")
+        if (content := self.flat.raw_content(node)) is not None:
+            return content.strip(" \t\n\r\f\xa0")
         return self.text[self.start[node] : self.end[node]]
 
     def css(self, selector: str) -> list[str]:

@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+from fastwrap.decoding import decode
 from fastwrap.elog.printer import spell_extraction
 from fastwrap.errors import FastwrapError, PageError
-from fastwrap.page import to_utf8
 from fastwrap.plan.compiled import Compiled
 from fastwrap.sources.events import Capture
 
@@ -30,7 +30,7 @@ class Measurement:
         for page in window:
             try:
                 started = time.perf_counter()
-                source = to_utf8(page.body, page.url, page.content_type, self._limits)
+                source = decode(page.body, page.url, page.content_type, self._limits)
                 decoded = time.perf_counter()
                 self._engine.rows(source, page.url)
             except PageError:

@@ -4,15 +4,14 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
-from w3lib.encoding import html_to_unicode
-
-from fastwrap._core import FlatPage, looks_binary
+from fastwrap._core import Decoded, FlatPage, looks_binary
+from fastwrap.decoding import Html, decode, text_of
 from fastwrap.elog.parser import parse
 from fastwrap.elog.source import Mistake, Word
 from fastwrap.errors import FastwrapError, WrapperError
 from fastwrap.instances import InstanceBase
 from fastwrap.limits import DEFAULT_LIMITS, Limits
-from fastwrap.page import Html, Page, to_utf8
+from fastwrap.page import Page
 from fastwrap.plan.compiled import Compiled, Planned, load_word_lists
 from fastwrap.plan.concepts import WordLists
 
@@ -80,10 +79,10 @@ class Wrapper:
 
     def _source(
         self, page: Html | Page, url: str | None, content_type: str | None
-    ) -> tuple[bytes | FlatPage, str | None]:
+    ) -> tuple[Decoded | FlatPage, str | None]:
         if isinstance(page, Page):
             return page.flat, url or page.url
-        return to_utf8(page, url, content_type, self._compiled.limits), url
+        return decode(page, url, content_type, self._compiled.limits), url
 
     def _planned(self, rows: str | None) -> Planned:
         if self._compiled.follows_links:
@@ -154,7 +153,7 @@ def compile(text: str, *, limits: Limits = DEFAULT_LIMITS) -> Wrapper:  # noqa: 
 def read_wrapper(file: str) -> str:
     try:
         with open(file, "rb") as stream:
-            text = html_to_unicode(None, stream.read(4 * _LONGEST_WRAPPER + 4))[1]
+            text = text_of(stream.read(4 * _LONGEST_WRAPPER + 4))
     except OSError as error:
         raise WrapperError(f"{file}: cannot read the wrapper: {error.strerror}", file) from None
     if text.lstrip().startswith(("<", "WARC/")) or looks_binary(text.encode()):

@@ -1,14 +1,17 @@
 """Inputs for the tests, and a way to run the command."""
 
 import gzip
+import io
 import json
 import random
 import subprocess
 import sys
+import zipfile
 from typing import NamedTuple
 
 import lz4.frame
 
+import fastwrap
 from fastwrap.sources.compression import zstd
 
 TITLE = "@one title\ntitle(S, X) <- document(_, S), subelem(S, *.title, X)."
@@ -24,10 +27,9 @@ def response(body, status=200, headers="Content-Type: text/html"):
     return f"HTTP/1.1 {status} X\r\n{headers}\r\n\r\n".encode() + body
 
 
-def warc_record(url, block, kind="response", headers="Content-Type: application/http", length=None):
-    header = (
-        f"WARC/1.0\r\nWARC-Type: {kind}\r\nWARC-Target-URI: {url}\r\nWARC-Date: 2020-01-02T03:04:05Z\r\n{headers}\r\n"
-    )
+def warc_record(url, block, kind="response", headers="Content-Type: application/http", length=None, year=2020):
+    header = f"WARC/1.0\r\nWARC-Type: {kind}\r\nWARC-Target-URI: {url}\r\nWARC-Date: {year}-01-02T03:04:05Z\r\n"
+    header += f"{headers}\r\n"
     return f"{header}Content-Length: {len(block) if length is None else length}\r\n\r\n".encode() + block + b"\r\n\r\n"
 
 
@@ -51,6 +53,21 @@ def write_archive(path, members):
 
 def numbered(count):
     return [str(at) for at in range(count)]
+
+
+def read(*inputs, wrapper=None, **options):
+    """The titles, the faults and the rows."""
+    faults = []
+    rows = list(fastwrap.stream(wrapper or fastwrap.compile(TITLE), inputs, on_fault=faults.append, **options))
+    return [row["title"] for row in rows], faults, rows
+
+
+def zipped(members, compression=zipfile.ZIP_STORED):
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", compression) as archive:
+        for name, data in members.items():
+            archive.writestr(name, data)
+    return content.getvalue()
 
 
 class Ran(NamedTuple):

@@ -239,3 +239,61 @@ def test_a_cut_page_marks_its_row(tmp_path):
     assert next(fastwrap.stream(LINKS, archive))["_truncated"]
     with site(lambda _: (200, HTML | {"Content-Encoding": "gzip"}, gzip.compress(b"<h1>x" * 99)[:-9]), []) as url:
         assert cli("run", "-e", "h1", url, "--delay", 0).rows[0]["_truncated"]
+
+
+def test_a_link_leads_to_the_capture_that_is_nearest_in_time(tmp_path):
+    members = [warc_record("http://x/a", response(b"<h1>%d" % year), year=year) for year in (2010, 2016, 2021)]
+    members += [warc_record("http://x/", response(b"<a href=a></a>"), year=year) for year in (2020, 2011, 2015)]
+    rows = fastwrap.stream(LINKS, write_archive(tmp_path / "a.warc.gz", members), url="/$")
+    assert [row["page"][0]["title"] for row in rows] == ["2021", "2010", "2016"]
+
+
+@pytest.mark.parametrize(
+    "reference",
+    [
+        "WARC-Refers-To: <urn:uuid:1>",
+        "WARC-Payload-Digest: sha1:ABC",
+        "WARC-Refers-To-Target-URI: http://x/b\r\nWARC-Refers-To-Date: 2010-01-02T03:04:05Z",
+    ],
+)
+def test_a_link_to_a_revisit_reaches_the_original(tmp_path, reference):
+    keys = "WARC-Record-ID: <urn:uuid:1>\r\nWARC-Payload-Digest: sha1:ABC"
+    members = [
+        warc_record("http://x/", response(b"<a href=a></a>")),
+        warc_record("http://x/a", response(b""), "revisit", reference),
+        warc_record("http://x/b", response(b"<h1>Other"), year=2019),
+        warc_record("http://x/b", response(b"<h1>Original"), headers=keys, year=2010),
+    ]
+    assert next(fastwrap.stream(LINKS, write_archive(tmp_path / "a.warc.gz", members)))["page"] == [
+        {"title": "Original"}
+    ]
+
+
+@pytest.mark.parametrize("status", [501, 509, 522])
+def test_any_server_error_is_tried_again_and_then_a_fault(status):
+    log, faults = [], []
+    with site(lambda path: (status, {"Retry-After": 0}, b"") if path == "/b" else shop_answer(path), log) as url:
+        list(LINKS.crawl(url, delay=0, on_fault=faults.append))
+    assert [path for path, _ in log].count("/b") == 4
+    assert [fault.message for fault in faults] == [f"the server answered {status}, on 4 tries"]
+
+
+@pytest.mark.parametrize(("agent", "is_obeyed"), [("fast", False), ("fastwrapper", False), ("FastWrap/1.0", True)])
+def test_a_group_of_robots_txt_is_for_a_whole_name(agent, is_obeyed):
+    log, robots = [], f"User-agent: {agent}\nDisallow: /b".encode()
+    with site(lambda path: (200, {}, robots) if path == "/robots.txt" else shop_answer(path), log) as url:
+        list(LINKS.crawl(url, delay=0))
+    assert ("/b" not in dict(log)) == is_obeyed
+
+
+def test_fallbacks_reach_across_pages():
+    wrapper = fastwrap.compile("""
+        @aux link, more
+        @first name
+        link(S, X) <- document(_, S), subelem(S, css("a::attr(href)"), X).
+        more(S, X) <- link(_, S), getDocument(S, X).
+        name(S, X) <- more(_, S), subelem(S, *.h1, X).
+        name(S, X) <- document(_, S), subelem(S, *.b, X).""")
+    for linked, expected in [("<h1>Far", "Far"), ("<h1></h1>", "Near")]:
+        pages = {"http://x/": "<b>Near</b><a href=a></a>", "http://x/a": linked}
+        assert list(wrapper.crawl("http://x/", pages.get)) == [{"name": [expected]}]

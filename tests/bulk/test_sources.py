@@ -19,16 +19,10 @@ from warcio import ArchiveIterator
 import fastwrap
 from fastwrap.sources.compression import zstd
 
-from .making import PACKERS, TITLE, arc_records, numbered, page, records, response, warc_record, write_archive
+from .making import PACKERS, TITLE, arc_records, numbered, page, read, records, response, warc_record, write_archive
 
 WRAPPER = fastwrap.compile(TITLE)
 BODY = page("é", 3000)
-
-
-def read(*inputs, wrapper=WRAPPER, **filters):
-    faults = []
-    rows = list(fastwrap.stream(wrapper, inputs, on_fault=faults.append, **filters))
-    return [row["title"] for row in rows], faults, rows
 
 
 def chunked(data, size=700):

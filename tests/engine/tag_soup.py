@@ -36,6 +36,8 @@ OTHERS = [
     "&#x80;",
     "\0",
     "é\xa0",
+    "e\u0301&shy;",
+    "<template shadowrootmode=open>",
     "<",
     "< ",
     "<!--c-->",

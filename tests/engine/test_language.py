@@ -46,7 +46,7 @@ def test_instances_that_come_by_two_routes_are_in_document_order():
 @pytest.mark.parametrize(
     ("regex", "text", "expected"),
     [
-        (r"\w+", "हिन्दी e\u0301té_1", ["हिन्दी", "e\u0301té_1"]),
+        (r"\w+", "हिन्दी e\u0301té_1", ["हिन्दी", "été_1"]),
         (r"\d+", "٣4 ²", ["٣4"]),
         (r"[^\W\d]+", "añ1ő", ["añ", "ő"]),
         (r"[\S]+", "a\u2003b", ["a", "b"]),

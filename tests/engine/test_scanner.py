@@ -1,3 +1,4 @@
+import gzip
 import random
 import re
 import sys
@@ -106,8 +107,11 @@ def test_real_pages(corpus):
     sys.setrecursionlimit(10_000)
     paths = [path for path in corpus.rglob("*") if path.suffix in (".html", ".htm") or path.parent.name == "pages"]
     accepted = total = 0
-    for path in filter(lambda path: path.is_file(), paths):
-        html = html_to_unicode(None, path.read_bytes())[1]
+    plain, packed = (
+        [p for p in sorted(paths) if p.is_file() and (p.suffix == ".gz") == is_gz] for is_gz in (False, True)
+    )
+    for path in plain + packed[:: max(1, 10 // EFFORT)]:
+        html = html_to_unicode(None, gzip.decompress(path.read_bytes()) if path in packed else path.read_bytes())[1]
         total += len(html)
         accepted += 0 if assert_same_tree(html).repaired else len(html)
     assert accepted >= 0.99 * total > 0

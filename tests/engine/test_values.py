@@ -1,17 +1,13 @@
-"""Types, concepts, JSON, table cells and markup."""
+"""Typed output, concepts, JSON, table cells and markup."""
 
 import json
 import pickle
 import sqlite3
 from contextlib import closing
-from datetime import date
-from decimal import Decimal
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from babel.dates import format_date
-from babel.numbers import format_currency, format_decimal
 from hypothesis import given
 from hypothesis import strategies as st
 from selectolax.lexbor import LexborHTMLParser
@@ -21,120 +17,6 @@ from fastwrap import build, many, one
 
 from .random_programs import random_page
 from .test_language import values
-
-LOCALES = [
-    "en",
-    "en_GB",
-    "en_IN",
-    "de",
-    "de_CH",
-    "fr",
-    "es",
-    "it",
-    "pt_BR",
-    "pl",
-    "ru",
-    "sv",
-    "hu",
-    "ja",
-    "ko",
-    "zh",
-    "tr",
-]
-READERS = {locale: build({"n": one("p").number(locale), "d": one("p").date(locale)}) for locale in LOCALES}
-
-
-def typed(kind, locale, text):
-    return build({"v": getattr(one("p"), kind)(locale)}).extract(f"<p>{text}")["v"]
-
-
-# From a billion on, Babel loses some of the apostrophes of de_CH.
-@given(st.sampled_from(LOCALES), st.integers(-(10**10), 10**10))
-def test_numbers_as_babel_writes_them(locale, cents):
-    number = Decimal(cents) / 100
-    for text in (format_decimal(number, locale=locale), format_currency(abs(number), "EUR", locale=locale)):
-        assert abs(READERS[locale].extract(f"<p>{text}")["n"]) == abs(float(number)), text
-    assert READERS[locale].extract(f"<p>{format_decimal(number, locale=locale)}")["n"] == float(number)
-
-
-@given(st.sampled_from(LOCALES), st.dates(date(1000, 1, 1)), st.sampled_from(["medium", "long", "full", "yyyy-MM-dd"]))
-def test_dates_as_babel_writes_them(locale, day, form):
-    text = format_date(day, form, locale)
-    assert READERS[locale].extract(f"<p>{text}")["d"] == day, text
-
-
-@pytest.mark.parametrize(
-    ("locale", "text", "expected"),
-    [
-        ("en", "only $.99!", 0.99),
-        ("en", "No.5", 5),
-        ("en", "−EUR 5", -5),
-        ("en", "$-5", -5),
-        ("en", "–5.2", -5.2),
-        ("en", "SKU-5", 5),
-        ("en", "2.00 m", 2),
-        ("en", "12 kg.", 12),
-        ("en", "0.1234567890123456789", 0.1234567890123456789),
-        ("fr", "1 234,5 €", 1234.5),
-        ("de-CH", "CHF 1'234.50", 1234.5),
-        ("de", "12,- €", 12),
-        ("ja", "１２３円", 123),
-        *[
-            ("en", text, None)
-            for text in (
-                "0,500",
-                "12,34",
-                "1,2345",
-                "1.2.3",
-                "5-7",
-                "$5m",
-                "3 million",
-                "1½",
-                "1e5",
-                "NaN",
-                "$5MM",
-                "2 lakh",
-            )
-        ],
-        *[("de", text, None) for text in ("12.50", "1 234", "2 Mio. €", ".5", "-,99 €", "5 TEUR")],
-        ("ja", "1.2万円", None),
-    ],
-)
-def test_numbers(locale, text, expected):
-    assert typed("number", locale, text) == expected
-
-
-@pytest.mark.parametrize(
-    ("text", "expected"), [("007", 7), ("12.00", 12), ("1.000", None), (str(2**63 - 1), 2**63 - 1), (str(2**63), None)]
-)
-def test_integers(text, expected):
-    assert typed("integer", "en", text) == expected
-
-
-@pytest.mark.parametrize(
-    ("locale", "text", "expected"),
-    [
-        ("en", "03/04/2021", "2021-03-04"),
-        ("en-GB", "03/04/2021", "2021-04-03"),
-        ("en", "Posted on the 1st of SEPT. 2021 at 10:30", "2021-09-01"),
-        ("de", "2021-03-05T23:00:00Z", "2021-03-05"),
-        ("de", "05-Mar-2021", "2021-03-05"),
-        ("fr", "1er février 2024", "2024-02-01"),
-        *[
-            ("en", text, None)
-            for text in ("13/04/2021", "2021-02-29", "3/4/21", "March 2021", "3-5 March 2021", "1 2 2021")
-        ],
-        ("en", "1 May 2020 to 2 May 2020", None),
-        ("en", "3 March - 5 April 2021", None),
-        ("en", "March 3rd to April 5, 2021", None),
-        ("de", "3. bis 5. März 2021", None),
-        ("en", "10:30 - 5 April 2021", "2021-04-05"),
-        ("en", "open until 5 April 2021", "2021-04-05"),
-        ("ja", "03/04/2021", None),
-    ],
-)
-def test_dates(locale, text, expected):
-    assert typed("date", locale, text) == (expected and date.fromisoformat(expected))
 
 
 def test_types_in_parquet_json_and_the_report(tmp_path):

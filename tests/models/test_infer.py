@@ -196,8 +196,26 @@ def test_a_value_that_all_pages_share_is_kept(tmp_path):
     assert [row["lamp"][0]["price"] for row in rows] == ["$19.99"] * 5
 
 
-def test_digits_in_two_elements_are_no_number():
-    assert infer(PRODUCT, "<p>Arc lamp $12<sup>99</sup>") == [("Arc lamp", None, None)]
+@pytest.mark.parametrize(
+    ("price", "expected"),
+    [
+        ("$12<sup>99</sup>", 12.99),
+        ("$12 <sup>99</sup>", 12.99),
+        ("$12<sup>1</sup>", None),
+        ("$12<span>99</span>", None),
+        ("$1.2 million", 1_200_000),
+    ],
+)
+def test_numbers_are_read_with_their_markup(price, expected):
+    assert infer(PRODUCT, f"<p>Arc lamp {price}") == [("Arc lamp", None, expected)]
+
+
+def test_brackets_that_fill_a_cell_are_a_minus():
+    model = 'locale = "en"\n[line.name]\ncount = 1\nwords = ["Sales", "Losses"]\n[line.sum]\ntype = "number"'
+    assert infer(model, "<table><tr><td>Sales<td>4,100<tr><td>Losses<td>(1,204)") == [
+        ("Sales", 4100),
+        ("Losses", -1204),
+    ]
 
 
 def test_a_distribution_prefers_likely_numbers():

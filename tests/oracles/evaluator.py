@@ -258,26 +258,39 @@ class Evaluator:
             if rule.pattern == pattern
         )
 
+    def targets(self, rule, parent, source):
+        targets = [
+            target
+            for target, bindings in self.candidates(rule, parent, source)
+            if (rule.pattern != parent or self.shrinks(source, target))
+            and self.holds(rule, parent, source, bindings | {rule.target: target})
+        ]
+        targets = targets if self.gives_values(rule.pattern) else in_order(targets)
+        targets = minimal(targets) if isinstance(rule.extraction, elog.SubSq) else targets
+        low, high = (bound if bound > 0 else len(targets) + 1 + bound for bound in rule.range or (1, -1))
+        return [target for number, target in enumerate(targets, 1) if low <= number <= high]
+
+    def fallback(self, pattern, parent, source):
+        """The rank of the rule that counts, and its targets."""
+        rules = [rule for rule in self.program.rules if rule.pattern == pattern]
+        tried = [
+            (rank, self.targets(rule, parent, source))
+            for rank, rule in enumerate(rules)
+            if parent in self.parents(rule)
+        ]
+        is_text = not self.keys(pattern) and pattern not in self.marked("aux")
+        for rank, targets in tried:
+            if any(not is_text or self.text(target).strip(BLANK) for target in targets):
+                return rank, targets
+        return len(rules), next((targets for _, targets in tried if targets), [])
+
     def instances(self, pattern, parent, source):
-        found, values = [], self.gives_values(pattern)
-        for rule in self.program.rules:
-            if (
-                rule.pattern != pattern
-                or parent not in self.parents(rule)
-                or (found and pattern in self.marked("first"))
-            ):
-                continue
-            targets = [
-                target
-                for target, bindings in self.candidates(rule, parent, source)
-                if (pattern != parent or self.shrinks(source, target))
-                and self.holds(rule, parent, source, bindings | {rule.target: target})
-            ]
-            targets = targets if values else in_order(targets)
-            targets = minimal(targets) if isinstance(rule.extraction, elog.SubSq) else targets
-            low, high = (bound if bound > 0 else len(targets) + 1 + bound for bound in rule.range or (1, -1))
-            found += [target for number, target in enumerate(targets, 1) if low <= number <= high]
-        if values:
+        if pattern in self.marked("first"):
+            found = self.fallback(pattern, parent, source)[1]
+        else:
+            rules = [rule for rule in self.program.rules if rule.pattern == pattern and parent in self.parents(rule)]
+            found = [target for rule in rules for target in self.targets(rule, parent, source)]
+        if self.gives_values(pattern):
             return first_of_each(found)
         return in_order(found) if pattern in self.marked("nested") else minimal(in_order(found))
 

@@ -1,5 +1,7 @@
 """The page as docs/language.md describes it, built plainly from selectolax's tree. It shares no code with fastwrap."""
 
+import re
+import unicodedata
 from dataclasses import dataclass, field
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
@@ -12,6 +14,19 @@ BLOCKS = set(
 )
 VERBATIM = {"pre", "listing", "xmp", "plaintext", "textarea"}
 HIDDEN = {"script", "style", "iframe", "noembed", "noframes"}
+
+
+def composed(text):
+    """NFC, but for the compatibility ideographs."""
+    return re.sub("[^\uf900-\ufaff\U00020000-\U0010ffff]+", lambda run: unicodedata.normalize("NFC", run[0]), text)
+
+
+def namespace_inside(name, outer):
+    if outer == "svg" and name in ("title", "desc", "foreignobject"):
+        return "html"
+    if outer == "math" and name in ("mi", "mo", "mn", "ms", "mtext", "annotation-xml"):
+        return "html"
+    return name if outer == "html" and name in ("svg", "math") else outer
 
 
 @dataclass(eq=False)
@@ -52,24 +67,33 @@ class Tree:
             parent.children.append(node)
         return node
 
-    def _element(self, element, parent, around):
+    def _element(self, element, parent, around, namespace="html"):
         name = element.tag.encode().lower().decode()
         attributes = {key.encode().lower().decode(): value or "" for key, value in element.attributes.items()}
         node = self._node(name, parent, attributes=attributes)
-        around = around | {name}
-        self._gap = "\n" if name in BLOCKS else self._gap
+        is_icon_text = namespace == "svg" and name in ("title", "desc")
+        around = around | {"script" if is_icon_text else name}
+        is_block = name in BLOCKS and not (name == "title" and self._has_no_nodes(element, around))
+        self._gap = "\n" if is_block else self._gap
         run, child = "", element.first_child
+        if name == "template" and attributes.get("shadowrootmode", "").lower() in ("open", "closed"):
+            child = next((each.first_child for each in element.template_fragments()), child)
         while child is not None:
             if child.is_text_node:
                 run += child.text_content or ""
             elif child.is_element_node:
                 self._run(run, node, around)
                 run = ""
-                self._element(child, node, around)
+                self._element(child, node, around, namespace_inside(name, namespace))
             child = child.next
         self._run(run, node, around)
-        self._gap = "\n" if name in BLOCKS else self._gap
+        self._gap = "\n" if is_block else self._gap
         node.last, node.end = len(self.nodes) - 1, self._ink_end
+
+    @staticmethod
+    def _has_no_nodes(element, around):
+        has_elements = any(child.is_element_node for child in element.iter())
+        return not has_elements and (around & HIDDEN or not element.text().strip(BLANK))
 
     def _run(self, run, element, around):
         if around & HIDDEN:
@@ -77,7 +101,9 @@ class Tree:
                 holder.raw += run
             return
         leaf = self._node("content", element, is_leaf=True) if run.strip(BLANK) else None
-        for character in run:
+        if leaf:
+            leaf.end = self._ink_end  # in case it has only soft hyphens
+        for character in run if element.name == "plaintext" else composed(run.replace("\xad", "")):
             if character in BLANK and not around & VERBATIM:
                 self._gap = self._gap or " "
                 continue
@@ -92,7 +118,8 @@ class Tree:
                     holder.start, holder = len(self._text) - 1, holder.parent
 
     def elementtext(self, node):
-        return node.raw.strip(BLANK) if node.name in ("script", "style") else self.text[node.start : node.end]
+        is_raw = node.name in ("script", "style") or (node.name in ("title", "desc") and not node.children)
+        return node.raw.strip(BLANK) if is_raw else self.text[node.start : node.end]
 
     def describe(self):
         return self.text, [

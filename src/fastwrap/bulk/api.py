@@ -11,9 +11,11 @@ from fastwrap.bulk.streaming import RowStream
 from fastwrap.bulk.survey import Survey
 from fastwrap.errors import FastwrapError
 from fastwrap.limits import DEFAULT_LIMITS, Limits
+from fastwrap.sources.barren import watched
 from fastwrap.sources.events import Capture, Event, Fault, Selection, WebRules, warn
 from fastwrap.sources.fetching import with_web_pages
 from fastwrap.sources.inputs import Input
+from fastwrap.sources.media import PAGE_TYPES
 from fastwrap.sources.reader import Part, PartReader
 from fastwrap.wrapper import Wrapper
 
@@ -27,6 +29,7 @@ def select(
     status: int | Iterable[int] = 200,
     column: str | None = None,
     url_column: str | None = None,
+    types: str | Iterable[str] = "html",
     start: str | Sequence[str] = (),
     web: bool = False,
     **web_rules: Any,
@@ -40,9 +43,11 @@ def select(
         raise FastwrapError(f"the URL filter {url} is not a regular expression: {error}") from None
     statuses = frozenset(map(int, [status] if isinstance(status, int | str) else status))
     starts = (start,) if isinstance(start, str) else tuple(start)
-    return Selection(
-        pattern, statuses, column, url_column, limits.page_bytes, starts, web, WebRules(**web_rules).checked()
-    )
+    kinds = frozenset(types.lower().replace(",", " ").split() if isinstance(types, str) else types)
+    if not kinds or not kinds <= set(PAGE_TYPES):
+        raise FastwrapError(f"the types of pages are {', '.join(PAGE_TYPES)}, and not {types!r}")
+    rules = WebRules(**web_rules).checked()
+    return Selection(pattern, statuses, column, url_column, limits.page_bytes, starts, web, rules, types=kinds)
 
 
 def prepare(wrapper: Wrapper | Described, rows: str | None, options: dict[str, Any]) -> tuple[Extractor, Selection]:
@@ -55,20 +60,29 @@ def prepare(wrapper: Wrapper | Described, rows: str | None, options: dict[str, A
     return wrapper.extractor(rows), select(wrapper.limits, **options)._replace(other_type=wrapper.other_type)
 
 
-def _events(sources: Iterable[Input | Event], selection: Selection) -> Iterator[Event]:
+def _ignore(_notice: Fault) -> None:
+    pass
+
+
+def _on_notice(on_fault: OnFault) -> OnFault:
+    """A caller's own handler may well raise, and is for faults only."""
+    return warn if on_fault is warn else _ignore
+
+
+def _events(sources: Iterable[Input | Event], selection: Selection, on_notice: OnFault) -> Iterator[Event]:
     for each in sources:
-        yield from PartReader(Part(each), selection) if isinstance(each, Input) else [each]
+        yield from watched(PartReader(Part(each), selection), each, on_notice) if isinstance(each, Input) else [each]
 
 
-def read_events(inputs: Inputs, selection: Selection) -> Iterator[Event]:
-    return _events(with_web_pages(find_inputs(inputs, selection), selection), selection)
+def read_events(inputs: Inputs, selection: Selection, on_notice: OnFault = _ignore) -> Iterator[Event]:
+    return _events(with_web_pages(find_inputs(inputs, selection), selection), selection, on_notice)
 
 
 def read(
     inputs: Inputs, *, limits: Limits = DEFAULT_LIMITS, on_fault: OnFault = warn, **options: Any
 ) -> Iterator[Capture]:
     """The pages of the inputs, one by one."""
-    for event in read_events(inputs, select(limits, **options)):
+    for event in read_events(inputs, select(limits, **options), _on_notice(on_fault)):
         if isinstance(event, Capture):
             yield event
         elif isinstance(event, Fault):
@@ -76,7 +90,7 @@ def read(
 
 
 def studied_events(
-    extractor: Extractor, listed: list[Input | Fault], selection: Selection
+    extractor: Extractor, listed: list[Input | Fault], selection: Selection, on_notice: OnFault = _ignore
 ) -> tuple[Extractor, Iterator[Event]]:
     """The inputs' events, and the extractor after it has studied their sites in this thread, if it does that."""
     sources = with_web_pages(listed, selection)
@@ -84,7 +98,7 @@ def studied_events(
         survey = Survey(sources, selection)
         extractor = extractor.knowing({site: extractor.study(site, pages) for site, pages in survey.samples(extractor)})
         sources = survey.sources()
-    return extractor, _events(sources, selection)
+    return extractor, _events(sources, selection, on_notice)
 
 
 def stream(
@@ -93,10 +107,16 @@ def stream(
     """The rows that `run` would write, as dicts, made in this thread."""
     extractor, selection = prepare(wrapper, rows, options)
     listed = find_inputs(inputs, selection)
+    report = Report()
+
+    def on_notice(notice: Fault) -> None:
+        report.notices.append(notice)
+        _on_notice(on_fault)(notice)
+
     if crawl := crawl_of(extractor, listed, selection):
-        return RowStream(crawl, crawl.events(), on_fault)
-    extractor, events = studied_events(extractor, listed, selection)
-    return RowStream(extractor.batch(), events, on_fault)
+        return RowStream(crawl, crawl.events(), report, on_fault, on_notice)
+    extractor, events = studied_events(extractor, listed, selection, on_notice)
+    return RowStream(extractor.batch(), events, report, on_fault, on_notice)
 
 
 def run(
@@ -118,6 +138,8 @@ def run(
     def tell_faults(_input_bytes: int, report: Report, _is_earlier: bool) -> None:
         for fault in report.faults:
             on_fault(fault)
+        for notice in report.notices:
+            _on_notice(on_fault)(notice)
 
     extractor, selection = prepare(wrapper, rows, options)
     prepared = Run(extractor, inputs, output, selection, format)

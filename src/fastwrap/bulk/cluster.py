@@ -1,28 +1,53 @@
 """Workers on a Dask `distributed` cluster."""
 
 import os
+import threading
+import time
+import traceback
+from collections.abc import Callable
 from concurrent.futures import CancelledError
+from typing import Any
 
 from fastwrap.bulk.job import Job, Outcome, Setup, run_job
 from fastwrap.bulk.recovery import WorkerDiedError
+from fastwrap.bulk.report import Report
 from fastwrap.errors import FastwrapError
+from fastwrap.sources.events import Event, Fault
+from fastwrap.sources.inputs import read_fault
 from fastwrap.sources.reader import Part
 from fastwrap.sources.remote import is_remote
 
+_LOOK_SECONDS = 2
+_MOST_IDLE_SECONDS = 600  # a cluster that scales by itself may take minutes to start a worker
 
-def _run_from(folder: str, setup: Setup, job: Job) -> Outcome:
-    """A relative path means what it does where the run was started."""
-    items = [
-        item._replace(input=item.input._replace(folder=folder))
-        if isinstance(item, Part) and not is_remote(item.input.location)
-        else item
-        for item in job.items
-    ]
-    return run_job(setup, job._replace(items=tuple(items)))
+
+def _run_remotely(setup: Setup, job: Job) -> Outcome | None:
+    """None if it failed. Dask would wait for ever on an error that is no `Exception`."""
+    try:
+        return run_job(setup, job)
+    except BaseException:
+        traceback.print_exc()
+        return None
+
+
+def _for_cluster(item: Part | Event) -> Part | Event:
+    """A relative path means what it does here. A worker may have its own copy of the file, with another time."""
+    if isinstance(item, Part) and not is_remote(item.input.location):
+        return item._replace(input=item.input._replace(folder=os.getcwd(), version=""))
+    return item
+
+
+def _note_changes(job: Job, report: Report) -> None:
+    for source in (item.input for item in job.items if isinstance(item, Part) and not is_remote(item.input.location)):
+        try:
+            source.check_unchanged()
+        except OSError as error:
+            if (fault := read_fault(source.name, error)) not in report.faults:
+                report.add_fault(fault)
 
 
 class DaskWorkers:
-    def __init__(self, setup: Setup, address: str, slots: int | None):
+    def __init__(self, setup: Setup, address: str, slots: int | None, on_notice: Callable[[Fault], object]):
         try:
             from distributed import Client
         except ImportError:
@@ -31,20 +56,45 @@ class DaskWorkers:
             self._client = Client(address, set_as_default=False)
         except (OSError, ValueError) as error:
             raise FastwrapError(f"cannot reach the Dask scheduler at {address}: {error}") from None
-        self._setup = setup
+        self._setup, self._address, self._on_notice = setup, address, on_notice
+        self._lock = threading.Lock()
+        self._idle_since: float | None = None
         self.slots = slots or max(8, 2 * sum(self._client.nthreads().values()))
+
+    def _look_for_workers(self) -> None:
+        with self._lock:
+            if self._client.nthreads():
+                self._idle_since = None
+            elif self._idle_since is None:
+                self._idle_since = time.monotonic()
+                waiting = f"the cluster has no worker; waiting up to {_MOST_IDLE_SECONDS} seconds for one"
+                self._on_notice(Fault(self._address, None, waiting))
+            elif time.monotonic() - self._idle_since > _MOST_IDLE_SECONDS:
+                raise FastwrapError(f"the cluster has had no worker for {_MOST_IDLE_SECONDS} seconds")
+
+    def _result(self, future: Any) -> Outcome | None:
+        is_done = threading.Event()
+        future.add_done_callback(lambda _: is_done.set())
+        while not is_done.wait(_LOOK_SECONDS):
+            self._look_for_workers()
+        outcome: Outcome | None = future.result()
+        return outcome
 
     def attempt(self, job: Job) -> Outcome:
         from distributed import KilledWorker
 
+        sent = job._replace(items=tuple(map(_for_cluster, job.items)))
         try:
-            outcome: Outcome = self._client.submit(_run_from, os.getcwd(), self._setup, job, pure=False).result()
+            outcome = self._result(self._client.submit(_run_remotely, self._setup, sent, pure=False))
         except (KilledWorker, MemoryError):
             raise WorkerDiedError from None
         except ModuleNotFoundError as error:
             raise FastwrapError(f"the cluster's workers lack {error.name}; install fastwrap on each") from None
         except (CancelledError, OSError):
             raise FastwrapError("the connection to the Dask scheduler was lost") from None
+        if outcome is None:
+            raise WorkerDiedError
+        _note_changes(job, outcome.report)
         return outcome
 
     def close(self) -> None:

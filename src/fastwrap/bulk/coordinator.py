@@ -1,6 +1,6 @@
 """Keeps the workers busy and commits their shards in order."""
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 
@@ -10,6 +10,9 @@ from fastwrap.bulk.recovery import run_with_recovery
 from fastwrap.bulk.report import Report
 from fastwrap.bulk.shards import Shard
 from fastwrap.bulk.workers import Workers
+from fastwrap.sources.barren import is_worth_telling, no_page_in
+from fastwrap.sources.events import Fault
+from fastwrap.sources.inputs import Input
 
 # Told of each shard as it is committed, with its bytes of input, its report, and whether an earlier run did it.
 Listener = Callable[[int, Report, bool], None]
@@ -20,10 +23,25 @@ class Coordinator:
         self._workers, self._destination, self._listener = workers, destination, listener
         self._threads = ThreadPoolExecutor(workers.slots)
         self._next_offset: int | None = None
+        self._barren: tuple[Input, Counter[str] | None] | None = None  # what a large input has skipped, if that is all
         self.report = report
 
     def _submit(self, shard: Shard) -> Future[Outcome]:
         return self._threads.submit(run_with_recovery, self._workers.attempt, shard.items)
+
+    def _tell(self, notice: Fault) -> None:
+        self.report.add(told := Report(notices=[notice]))
+        self._listener(0, told, False)
+
+    def _watch(self, source: Input | None, report: Report) -> None:
+        """Follow a large input through its shards, and say at its end if it had no page."""
+        earlier, skipped = self._barren or (None, None)
+        if source is not earlier:
+            if earlier and skipped is not None and is_worth_telling(earlier, skipped):
+                self._tell(no_page_in(earlier.name, skipped))
+            skipped = Counter()
+        is_barren = skipped is not None and not (report.pages or report.failed)
+        self._barren = source and (source, (skipped or Counter()) + report.skipped if is_barren else None)
 
     def _commit(self, number: int, shard: Shard, work: Future[Outcome] | Outcome) -> None:
         is_earlier = isinstance(work, Outcome)
@@ -39,6 +57,7 @@ class Coordinator:
             self.report.resumed_pages += outcome.report.pages
         else:
             self._destination.write(number, shard, outcome)
+        self._watch(shard.piece_of, outcome.report)
         self.report.add(outcome.report)
         self._listener(shard.input_bytes, outcome.report, is_earlier)
 
@@ -52,7 +71,10 @@ class Coordinator:
                     self._commit(*under_way.popleft())
             while under_way:
                 self._commit(*under_way.popleft())
-            self._destination.finish(self.report)
+            self._watch(None, Report())
+            if notice := self.report.why_empty():
+                self._tell(notice)
+            self._destination.finish()
         finally:
             self._threads.shutdown(wait=False, cancel_futures=True)
             self._workers.close()

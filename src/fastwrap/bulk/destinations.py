@@ -9,7 +9,6 @@ from typing import IO, NamedTuple, Protocol
 
 from fastwrap.bulk.folder import ShardFolder
 from fastwrap.bulk.job import Outcome, Setup
-from fastwrap.bulk.report import Report
 from fastwrap.bulk.shards import Shard
 from fastwrap.errors import FastwrapError
 from fastwrap.sinks.files import refuse_existing, whole_file, writing
@@ -22,7 +21,7 @@ from fastwrap.sources.remote import is_remote
 class Destination(Protocol):
     def earlier(self, number: int, shard: Shard) -> Outcome | None: ...
     def write(self, number: int, shard: Shard, outcome: Outcome) -> None: ...
-    def finish(self, report: Report) -> None: ...
+    def finish(self) -> None: ...
 
 
 class Target(NamedTuple):
@@ -63,7 +62,7 @@ class _SingleOutput:
             for chunk in outcome.chunks:
                 self._opened().write(chunk)
 
-    def finish(self, report: Report) -> None:  # noqa: ARG002
+    def finish(self) -> None:
         with writing(self._name):
             self._opened().close()
             self._file.flush()

@@ -6,11 +6,11 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, Protocol, runtime_checkable
 
-from fastwrap._core import Batch
+from fastwrap._core import Batch, Decoded
+from fastwrap.decoding import decode
 from fastwrap.elog.program import DOCUMENT
 from fastwrap.elog.shape import OWN_TEXT, Key
 from fastwrap.limits import Limits
-from fastwrap.page import to_utf8
 from fastwrap.schema import Buffers, Schema, schema_of
 from fastwrap.sinks.encoders import Counts, Row, RowBatch
 from fastwrap.sources.events import Capture
@@ -82,8 +82,8 @@ class _WrapperBatch:
         self._limits = extractor.wrapper.limits
         self._batch = Batch(engine, columns)
 
-    def _source(self, page: Capture) -> bytes:
-        return to_utf8(page.body, page.url, page.content_type, self._limits)
+    def _source(self, page: Capture) -> Decoded:
+        return decode(page.body, page.url, page.content_type, self._limits)
 
     def rows(self, page: Capture) -> list[Row]:
         return self._batch.rows(self._source(page), page.url)

@@ -2,15 +2,16 @@
 
 import io
 import sys
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from itertools import chain
+from typing import Any, NamedTuple, TypeGuard
 
 from fastwrap.batches import CHUNK_BYTES
 from fastwrap.bulk.extractor import Extractor, Student
 from fastwrap.bulk.report import Report
-from fastwrap.errors import PageError
+from fastwrap.errors import as_refusal
 from fastwrap.sinks.encoders import Encoder
 from fastwrap.sinks.formats import Format
+from fastwrap.sources.barren import watched
 from fastwrap.sources.events import Capture, Event, Fault, Selection, Skipped
 from fastwrap.sources.reader import Part, PartReader
 
@@ -42,8 +43,7 @@ class Outcome(NamedTuple):
 
 
 def refusal(page: Capture, error: BaseException) -> Fault:
-    too_deep = "the page's result is nested too deeply for this format; write JSON Lines"
-    return Fault(page.source, page.offset, too_deep if isinstance(error, RecursionError) else str(error))
+    return Fault(page.source, page.offset, str(as_refusal(error)))
 
 
 def take_event(event: Event, encoder: Encoder, report: Report) -> None:
@@ -54,7 +54,7 @@ def take_event(event: Event, encoder: Encoder, report: Report) -> None:
     else:
         try:
             report.add_page(event, encoder.add(event))
-        except (PageError, RecursionError) as error:
+        except BaseException as error:
             report.add_fault(refusal(event, error))
 
 
@@ -67,14 +67,21 @@ def as_file(setup: Setup, chunks: list[Any]) -> bytes:
     return file.getvalue()
 
 
+def _is_whole_input(item: Part | Event) -> TypeGuard[Part]:
+    return isinstance(item, Part) and item.stop is None
+
+
 def run_job(setup: Setup, job: Job) -> Outcome:
     if job.site is not None and isinstance(setup.extractor, Student):
         return Outcome([setup.extractor.study(job.site, [e for e in job.items if isinstance(e, Capture)])], Report())
     batch = setup.extractor.batch(for_arrow=setup.format.base == "parquet")
     encoder = setup.format.encoder(batch, setup.extractor.schema())
     readers = [PartReader(item, setup.selection) if isinstance(item, Part) else [item] for item in job.items]
-    events: Iterator[Event] = (event for reader in readers for event in reader)
     chunks, report, count = [], Report(), 0
+    events = chain.from_iterable(
+        watched(reader, item.input, report.notices.append) if job.is_whole and _is_whole_input(item) else reader
+        for item, reader in zip(job.items, readers, strict=True)
+    )
     for count, event in enumerate(events, 1):
         if count - 1 not in job.window:
             continue

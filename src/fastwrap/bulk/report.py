@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from fastwrap.errors import FastwrapError, did_you_mean
+from fastwrap.sources.barren import ALL_INPUTS, no_page_in
 from fastwrap.sources.events import Capture, Fault
 
 MOST_LISTED_FAULTS = 10_000
@@ -31,6 +32,7 @@ class Report:
     failed: int = 0
     skipped: Counter[str] = field(default_factory=Counter)
     faults: list[Fault] = field(default_factory=list)  # the first MOST_LISTED_FAULTS of `failed`
+    notices: list[Fault] = field(default_factory=list)  # what is no fault, such as an input with no page
     fields: dict[str, FieldReport] = field(default_factory=dict)
     resumed_pages: int = 0  # those of `pages` that an earlier run did
     seconds: float = 0.0
@@ -45,6 +47,12 @@ class Report:
         self.failed += 1
         if len(self.faults) < MOST_LISTED_FAULTS:
             self.faults.append(fault)
+        elif fault.transient:  # it decides whether its shard is done again
+            self.faults[-1] = fault
+
+    def why_empty(self) -> Fault | None:
+        """Once everything has been read: a notice, if there was no page and nothing else has said why."""
+        return None if self.pages or self.failed or self.notices else no_page_in(ALL_INPUTS, self.skipped)
 
     def add_fields(self, fields: Mapping[str, Iterable[int]]) -> None:
         for name, counts in fields.items():
@@ -58,12 +66,14 @@ class Report:
         self.failed += other.failed
         self.skipped += other.skipped
         self.faults += other.faults[: MOST_LISTED_FAULTS - len(self.faults)]
+        self.notices += other.notices[: MOST_LISTED_FAULTS - len(self.notices)]
         self.add_fields(other.fields)
 
     def as_json(self) -> dict[str, Any]:
         return vars(self) | {
             "skipped": dict(self.skipped),
             "faults": [fault._asdict() for fault in self.faults],
+            "notices": [notice._asdict() for notice in self.notices],
             "fields": {name: counts._asdict() | {"rate": counts.rate} for name, counts in self.fields.items()},
         }
 
@@ -72,6 +82,7 @@ class Report:
         report = cls(**stored)
         report.skipped = Counter(stored["skipped"])
         report.faults = [Fault(**fault) for fault in stored["faults"]]
+        report.notices = [Fault(**notice) for notice in stored.get("notices", ())]
         report.fields = {
             name: FieldReport(*map(each.get, FieldReport._fields)) for name, each in stored["fields"].items()
         }

@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 from fastwrap.bulk.coordinator import Coordinator, Listener
@@ -92,14 +92,17 @@ class Run:
                 report, flushed = Report(), time.monotonic()
         report.add_fields(crawl.tally())
         flush()
-        destination.finish(self.report)
+        if notice := self.report.why_empty():
+            report = Report(notices=[notice])
+            flush()
+        destination.finish()
 
-    def _workers(self, jobs: int | None, scheduler: str | None) -> Workers:
+    def _workers(self, jobs: int | None, scheduler: str | None, listener: Listener) -> Workers:
         if not scheduler:
             return LocalWorkers(self._setup, jobs or usable_cores())
         from fastwrap.bulk.cluster import DaskWorkers
 
-        return DaskWorkers(self._setup, scheduler, jobs)
+        return DaskWorkers(self._setup, scheduler, jobs, lambda notice: listener(0, Report(notices=[notice]), False))
 
     @cached_property
     def _survey(self) -> Survey:
@@ -109,9 +112,9 @@ class Run:
         """The first events of the inputs. The run will still have them, even from a stream."""
         return self._survey.events()
 
-    def _after_survey(self, jobs: int | None, scheduler: str | None) -> Iterable[Input | Event]:
+    def _after_survey(self, start_workers: Callable[[], Workers]) -> Iterable[Input | Event]:
         if isinstance(extractor := self._setup.extractor, Student):
-            sites = self._survey.study(extractor, self._workers(jobs, scheduler), self.on_study)
+            sites = self._survey.study(extractor, start_workers(), self.on_study)
             self.on_studied(sites)
             self._setup = self._setup._replace(extractor=extractor.knowing(sites))
         return self._survey.sources()
@@ -137,8 +140,9 @@ class Run:
             if self._crawl:
                 self._walk(self._crawl, destination, listener)
             else:
-                sources = self._after_survey(jobs, scheduler)
-                coordinator = Coordinator(self._workers(jobs, scheduler), destination, listener, self.report)
+                start_workers = partial(self._workers, jobs, scheduler, listener)
+                sources = self._after_survey(start_workers)
+                coordinator = Coordinator(start_workers(), destination, listener, self.report)
                 coordinator.run(plan_shards(sources, selection, shard_bytes))
         self.report.seconds = round(time.perf_counter() - self._started, 3)
         return self.report

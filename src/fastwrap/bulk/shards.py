@@ -16,6 +16,7 @@ _MOST_EVENTS = 20_000
 class Shard(NamedTuple):
     items: tuple[Part | Event, ...]  # parts for the worker to read, or what was read for it from a stream
     input_bytes: int  # its share of the progress bar
+    piece_of: Input | None = None  # the input, if that is too large for one shard
 
     @property
     def stretch(self) -> Part | None:
@@ -34,22 +35,22 @@ def _carried(source: Input, selection: Selection, shard_bytes: int) -> Iterator[
         size += len(event.body) if isinstance(event, Capture) else 0
         if size >= shard_bytes or len(events) >= _MOST_EVENTS:
             position = min(reader.position, source.size or 0)
-            yield Shard(tuple(events), position - counted)
+            yield Shard(tuple(events), position - counted, source)
             events, size, counted = [], 0, position
     if events:
-        yield Shard(tuple(events), (source.size or 0) - counted)
+        yield Shard(tuple(events), (source.size or 0) - counted, source)
 
 
 def _of_large_input(source: Input, selection: Selection, shard_bytes: int) -> Iterator[Shard]:
     try:
-        parts = split(source, shard_bytes)
+        parts = split(source, selection, shard_bytes)
     except (OSError, FastwrapError) as error:
         yield Shard((read_fault(source.name, error),), source.size or 0)
         return
     if parts is None:
         yield from _carried(source, selection, shard_bytes)
     else:
-        yield from (Shard((part,), (source.size or 0) // len(parts)) for part in parts)
+        yield from (Shard((part,), (source.size or 0) // len(parts), source) for part in parts)
 
 
 def plan_shards(inputs: Iterable[Input | Event], selection: Selection, shard_bytes: int) -> Iterator[Shard]:

@@ -4,21 +4,22 @@ from collections.abc import Callable, Iterator
 
 from fastwrap.bulk.job import refusal
 from fastwrap.bulk.report import Report
-from fastwrap.errors import PageError
 from fastwrap.sinks.encoders import Row, RowBatch
 from fastwrap.sinks.provenance import origin_of
 from fastwrap.sources.events import Capture, Event, Fault, Skipped
+
+Tell = Callable[[Fault], object]
 
 
 class RowStream:
     """An iterator over rows. Its `report` covers what has been read so far."""
 
-    def __init__(self, batch: RowBatch, events: Iterator[Event], on_fault: Callable[[Fault], object]):
+    def __init__(self, batch: RowBatch, events: Iterator[Event], counts: Report, on_fault: Tell, on_notice: Tell):
         self._batch = batch
-        self._counts = Report()
-        self._rows = self._generate(events, on_fault)
+        self._counts = counts
+        self._rows = self._generate(events, on_fault, on_notice)
 
-    def _generate(self, events: Iterator[Event], on_fault: Callable[[Fault], object]) -> Iterator[Row]:
+    def _generate(self, events: Iterator[Event], on_fault: Tell, on_notice: Tell) -> Iterator[Row]:
         for event in events:
             if isinstance(event, Skipped):
                 self._counts.skipped[event.reason] += 1
@@ -26,7 +27,7 @@ class RowStream:
             if isinstance(event, Capture):
                 try:
                     rows = self._batch.rows(event)
-                except PageError as error:
+                except BaseException as error:
                     fault = refusal(event, error)
                 else:
                     self._counts.add_page(event, len(rows))
@@ -37,6 +38,8 @@ class RowStream:
                 fault = event
             self._counts.add_fault(fault)
             on_fault(fault)
+        if notice := self._counts.why_empty():
+            on_notice(notice)
 
     def __iter__(self) -> "RowStream":
         return self

@@ -55,6 +55,7 @@ wrapper_options = all_of(
 filter_options = all_of(
     click.option("--url", metavar="REGEX", help="Read only the pages whose URL holds a match."),
     click.option("--status", metavar="CODES", default="200", callback=_statuses, help="HTTP statuses to read [200]."),
+    click.option("--type", "types", metavar="KINDS", default="html", help="Which of html,xml,json to read [html]."),
     click.option("--column", metavar="NAME", help="The HTML column of Parquet or JSON Lines input [html]."),
     click.option("--url-column", metavar="NAME", help="Its URL column [url]."),
 )

@@ -32,7 +32,7 @@ class Progress:
         if not is_earlier:
             self._new_pages += report.pages
             self._new_bytes += input_bytes
-        for fault in report.faults:
+        for fault in (*report.faults, *report.notices):
             self._faults += 1
             if self._faults <= _MOST_SHOWN_FAULTS + 1:
                 self.clear()

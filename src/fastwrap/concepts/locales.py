@@ -1,25 +1,23 @@
 """How a locale writes numbers and dates, from Unicode's CLDR. This is read when a wrapper compiles, never per value."""
 
 import re
-from collections.abc import Iterable
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from fastwrap._core import DateOrder
+from fastwrap._core import DateOrder, DateWord
+from fastwrap.concepts.magnitudes import magnitudes
 
 if TYPE_CHECKING:
     import babel
 
 Lexicon = dict[str, int]
 
-# The value 1 marks a magnitude that counts only when it touches its number.
-_MAGNITUDES = dict.fromkeys(
-    "k K M B bn mn thousand million millions billion billions trillion 千 万 萬 亿 億".split(), 0
-)
-_MAGNITUDES |= dict.fromkeys("mil mln bln Mio Mrd Tsd TEUR T€ lakh lakhs crore crores".split(), 0)
-_MAGNITUDES |= {"m": 1, "b": 1, "MM": 1}
-_DATE_WORDS = "st nd rd th of er º ª ° de del 年 月 日 년 월 일".split()
-_RANGE_WORDS = dict.fromkeys("- \u2013 & to until through and bis und au et al".split(), 1)
+_DATE_WORDS = "st nd rd th day of er º ª ° de del 年 月 日 년 월 일 พ.ศ. ค.ศ.".split()
+_RANGE_WORDS = "- \u2013 \u2014 ~ \u301c \uff5e & + to until through and bis und au et al".split()
+# By language, the years that belong to another calendar, and what makes them Gregorian where only the year differs.
+_BUDDHIST, _HIJRI = (2400, 2700, -543), (1200, 1599, 0)
+_CALENDARS = dict.fromkeys(("th", "lo", "km"), _BUDDHIST) | {"ne": (2050, 2199, 0), "he": (5000, 5999, 0)}
+_CALENDARS |= dict.fromkeys(("ar", "fa", "ps", "ur", "ckb", "mzn", "lrc"), _HIJRI)
 _MORE_MONTHS = {"en": {"Sept": 9}, "de": {"Mrz": 3, "Sep": 9, "Jänner": 1}, "es": {"sep": 9, "setiembre": 9}}
 
 
@@ -28,9 +26,11 @@ class Notation(NamedTuple):
     group: str
     inner_group_size: int  # 2 in India
     date_order: DateOrder
-    magnitudes: Lexicon
+    has_trailing_minus: bool
+    calendar: tuple[int, int, int]
+    magnitudes: tuple[Lexicon, Lexicon]
     months: Lexicon
-    date_words: Lexicon  # what may stand between the parts of a date, or with the value 1, between two dates
+    date_words: Lexicon  # what may stand between the parts of a date, or between two dates
 
 
 @cache
@@ -58,14 +58,6 @@ def _months(locale: "babel.Locale") -> Lexicon:
     return _in_any_case(names | _MORE_MONTHS.get(locale.language, {}))
 
 
-def _magnitudes(locale: "babel.Locale") -> Iterable[str]:
-    for forms in locale.compact_decimal_formats.values():
-        for patterns in forms.values():
-            for pattern in patterns.values():
-                if word := re.sub(r"^0+\s*|'?\.'?$|;.*", "", pattern.pattern):
-                    yield word
-
-
 @cache
 def notation(locale: "babel.Locale") -> Notation:
     english = find_locale("en")
@@ -73,7 +65,7 @@ def notation(locale: "babel.Locale") -> Notation:
     symbols = locale.number_symbols["latn"]
     order = re.search("[dMy]", locale.date_formats["short"].pattern)
     long_date = re.sub(r"'([^']*)'|[a-zA-Z]+", lambda part: f" {part[1] or ''} ", locale.date_formats["long"].pattern)
-    magnitudes = _MAGNITUDES | dict.fromkeys(_magnitudes(locale), 0)
+    joints = dict.fromkeys([*_DATE_WORDS, *re.findall(r"[^\s\d.,/-]+", long_date)], DateWord.JOINS_PARTS)
     return Notation(
         decimal=symbols["decimal"],
         group=symbols["group"],
@@ -81,7 +73,9 @@ def notation(locale: "babel.Locale") -> Notation:
         date_order={"M": DateOrder.MONTH_FIRST, "y": DateOrder.YEAR_FIRST}.get(
             order[0] if order else "", DateOrder.DAY_FIRST
         ),
-        magnitudes=_in_any_case({word: 0 for word in magnitudes if len(word) > 2}) | magnitudes,
+        has_trailing_minus=locale.currency_formats["standard"].pattern.endswith("-"),
+        calendar=_CALENDARS.get(locale.language, (0, 0, 0)),
+        magnitudes=magnitudes(locale),
         months=_months(english) | _months(locale),
-        date_words=_in_any_case(dict.fromkeys([*_DATE_WORDS, *re.findall(r"[^\W\d]+", long_date)], 0) | _RANGE_WORDS),
+        date_words=_in_any_case({**joints, **dict.fromkeys(_RANGE_WORDS, DateWord.JOINS_RANGE)}),
     )

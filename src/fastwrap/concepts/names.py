@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING
 
+from fastwrap._core import USUAL_CURRENCY
 from fastwrap.concepts.locales import Lexicon, find_locale
 
 if TYPE_CHECKING:
@@ -14,11 +15,12 @@ if TYPE_CHECKING:
 # What people write and CLDR's English data does not have.
 _MORE_CURRENCIES = """DM öS FF Fr. SFr. sFr Pta Ptas Lit. hfl mk Esc. US$ C$ S$ AU$ Rs Rs. RM Rp kr kr. Kr
     zł Kč Ft lei лв руб руб. грн TL RMB 円 元 원 Euro Euros euro euros EURO Dollar Dollars dollar dollars Yen
-    yen Yuan yuan""".split()
+    yen Yuan yuan S/ S/. B/. Bs. Gs. บาท""".split()
 _MORE_COUNTRIES = """USA, U.S.A., U.S., UK, U.K., UAE, United States of America, Great Britain, Czech
     Republic, Turkey, Ivory Coast, Burma, Myanmar, Swaziland, Macedonia, East Timor, Cabo Verde, Hong Kong,
     Macao, Macau, Palestine, Congo, Republic of the Congo, Democratic Republic of the Congo, Russian
     Federation, Republic of Korea, Viet Nam, Holland, England, Scotland, Wales, Northern Ireland"""
+_USUAL_CODES = "USD EUR GBP CHF JPY CNY INR KRW CAD AUD SEK NOK DKK PLN CZK HUF BRL MXN ZAR CLP PYG".split()
 _NOT_COUNTRIES = {"EU", "EZ", "UN", "QO", "XA", "XB", "ZZ"}
 _NOT_CURRENCIES = {"XXX", "XTS"}
 _LAST_CURRENCY_SIGN = 0xFFE6
@@ -28,14 +30,21 @@ def _with_english(locale: "babel.Locale | None") -> list["babel.Locale"]:
     return [each for each in (find_locale("en"), locale) if each]
 
 
+def _bare(sign: str) -> str:
+    """CLDR puts marks of direction round some, which pages leave out."""
+    return " ".join(re.sub("[\u200e\u200f\u061c]", "", sign).split())
+
+
 @cache
 def currencies(locale: "babel.Locale | None") -> Lexicon:
     signs = [chr(code) for code in range(_LAST_CURRENCY_SIGN + 1) if unicodedata.category(chr(code)) == "Sc"]
     names = [*signs, *_MORE_CURRENCIES]
     for each in _with_english(locale):
         names += [str(code) for code in each.currencies if code not in _NOT_CURRENCIES]
-        names += [" ".join(sign.split()) for code, sign in each.currency_symbols.items() if code not in _NOT_CURRENCIES]
-    return dict.fromkeys(names, 0)
+        names += [_bare(sign) for code, sign in each.currency_symbols.items() if code not in _NOT_CURRENCIES]
+    names += [name.replace(" ", "\u202f") for name in names if " " in name]
+    usual = [*_MORE_CURRENCIES, *_USUAL_CODES]
+    return dict.fromkeys(names, 0) | dict.fromkeys(usual, USUAL_CURRENCY)
 
 
 def _spellings(name: str) -> Iterator[str]:

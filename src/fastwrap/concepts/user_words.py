@@ -5,9 +5,8 @@ import re
 from collections.abc import Iterable
 from contextlib import closing
 
-from w3lib.encoding import html_to_unicode
-
 from fastwrap._core import LONGEST_CONCEPT
+from fastwrap.decoding import text_of
 from fastwrap.errors import FastwrapError
 
 _MOST_WORDS = 10_000_000
@@ -15,7 +14,7 @@ _MOST_WORDS = 10_000_000
 
 def _from_file(path: str) -> list[str]:
     with open(path, "rb") as file:
-        return re.split(r"\r\n?|\n", html_to_unicode(None, file.read())[1])
+        return re.split(r"\r\n?|\n", text_of(file.read()))
 
 
 def _from_database(path: str, query: str) -> list[str]:

@@ -11,6 +11,7 @@ from fastwrap.crawl.records import Record
 from fastwrap.errors import FastwrapError
 from fastwrap.plan.compiled import Compiled
 from fastwrap.sources.events import Capture, Event, Fault, Selection, Skipped, WebRules, warn
+from fastwrap.sources.http import may_pass
 
 
 def _fetch_with(fetch: Callable[[str], Any], url: str) -> Event:
@@ -25,7 +26,7 @@ def _fetch_with(fetch: Callable[[str], Any], url: str) -> Event:
         return Capture(bytes(page), url, url)
     if not hasattr(page, "status_code"):
         raise TypeError(f"fetch must return bytes, str, a response or None, not {type(page).__name__}")
-    if page.status_code in (401, 403, 429) or page.status_code >= 500:
+    if page.status_code in (401, 403) or may_pass(page.status_code):
         return Fault(url, None, f"the server answered {page.status_code}")
     if page.status_code != 200:
         return Skipped(f"status {page.status_code}")

@@ -1,13 +1,14 @@
 """Puts the records of linked pages together, in the shape that the wrapper gives its output."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from datetime import datetime
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
-from fastwrap._core import FlatPage
+from fastwrap._core import Decoded, FlatPage
 from fastwrap.elog.page_programs import BASE, link_key
-from fastwrap.elog.program import DOCUMENT
+from fastwrap.elog.program import DOCUMENT, Rule
 from fastwrap.elog.shape import OWN_TEXT, Key
 from fastwrap.errors import FastwrapError, PageError
 from fastwrap.plan.compiled import Compiled
@@ -23,16 +24,18 @@ class Visit(NamedTuple):
     address: str | None
     found: Any
     base_href: str
+    charset: str
     truncated: bool = False
+    date: datetime | None = None
 
 
 # Takes the page that has a link, the link as written, and the pattern that its target is an instance of.
 Follow = Callable[[Visit, str, str], Visit | None]
 
 
-def visit(compiled: Compiled, root: str, page: bytes | FlatPage, url: str | None, address: str | None) -> Visit:
+def visit(compiled: Compiled, root: str, page: Decoded | FlatPage, url: str | None, address: str | None) -> Visit:
     [found] = compiled.for_page(root).planned().engine.rows(page, url)
-    return Visit(address, found if root == DOCUMENT else found[root][0], next(iter(found[BASE]), ""))
+    return Visit(address, found if root == DOCUMENT else found[root][0], next(iter(found[BASE]), ""), page.charset)
 
 
 class _Place(NamedTuple):
@@ -40,11 +43,21 @@ class _Place(NamedTuple):
     trail: frozenset[tuple[str, str | None]]  # the pages that it is nested in, and itself
 
 
+def _first_fruitful(ways: Iterable[Iterator[tuple[Any, _Place]]]) -> list[tuple[Any, _Place]]:
+    empty_texts: list[tuple[Any, _Place]] = []
+    for instances in map(list, ways):
+        if any(found != "" for found, _ in instances):
+            return instances
+        empty_texts = empty_texts or instances
+    return empty_texts
+
+
 class Assembler:
     def __init__(self, compiled: Compiled, follow: Follow):
         self._shape, self._follow = compiled.shape, follow
         self._linked = compiled.patterns.linked
-        self._passes: dict[Key, list[str]] = {}  # the auxiliary pages on the way to a key's instances
+        self._patterns, self._fallbacks = compiled.patterns, compiled.program.marked("first")
+        self._passes: dict[Key, list[str | None]] = {}
         self._pages = 0
         self.has_truncated_page = False  # in the last record
         self.onward: list[tuple[Visit, str]] = []  # the links of `document` rules
@@ -64,16 +77,30 @@ class Assembler:
         if not isinstance(found, dict):
             return
         if key not in self._passes:
-            steps = dict.fromkeys(child for _, child in self._shape.routes(key))
-            self._passes[key] = [step for step in steps if step in self._linked and step != key.pattern]
-        if key.pattern in self._linked:
+            self._passes[key] = self._ways_to(key)
+        ways = [self._way(key, via, found, place) for via in self._passes[key]]
+        yield from _first_fruitful(ways) if key.pattern in self._fallbacks else chain.from_iterable(ways)
+
+    def _ways_to(self, key: Key) -> list[str | None]:
+        """None for the page itself, and the auxiliary pages on the way to its instances, in the order to try."""
+        steps = dict.fromkeys(child for _, child in self._shape.routes(key))
+        ways: list[str | None] = [None, *(step for step in steps if step in self._linked and step != key.pattern)]
+        if key.pattern not in self._fallbacks:
+            return ways
+
+        def way_of(rule: Rule) -> str | None:
+            return next((way for way in ways if way and rule.parent in {way, *self._patterns.below[way]}), None)
+
+        return list(dict.fromkeys([*map(way_of, self._patterns.rules[key.pattern]), *ways]))
+
+    def _way(self, key: Key, via: str | None, found: Any, place: _Place) -> Iterator[tuple[Any, _Place]]:
+        if via is not None:
+            for linked in self._behind(via, found, place):
+                yield from self._instances(key, *linked)
+        elif key.pattern in self._linked:
             yield from self._behind(key.pattern, found, place)
         else:
             yield from ((each, place) for each in found.get(key.pattern, ()))
-        for pattern in self._passes[key]:
-            yield from chain.from_iterable(
-                self._instances(key, *linked) for linked in self._behind(pattern, found, place)
-            )
 
     def _note_onward(self, found: Any, page: Visit) -> None:
         if isinstance(found, dict):
@@ -111,7 +138,7 @@ class Assembler:
         return record
 
 
-def record_without_links(compiled: Compiled, page: bytes | FlatPage, url: str | None) -> Record:
+def record_without_links(compiled: Compiled, page: Decoded | FlatPage, url: str | None) -> Record:
     def refuse(_page: Visit, link: str, pattern: str) -> None:
         raise FastwrapError(f"{pattern} needs the page at {link}, and extract reads only one; use Wrapper.crawl")
 

@@ -26,6 +26,7 @@ from fastwrap.elog.selectors import (
     SelectorReader,
     Test,
     leaves_below,
+    text_search,
 )
 from fastwrap.elog.source import fold
 from fastwrap.errors import did_you_mean
@@ -174,7 +175,7 @@ class _CssReader(SelectorReader):
         self.need(r"\(\s*", f"'(' after :{name}")
         self.enter()
         if name == "contains":
-            test: Test = Compare(Operand(None), "contains", self._value())
+            test = text_search("contains", self._value(), is_trimmed=False)
         else:
             test = self._nth(name) if name.startswith("nth") else self._list(is_relative=name == "has")
         self.leave(")")

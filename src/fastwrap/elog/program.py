@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from fastwrap.nodes import node
+
 if TYPE_CHECKING:
     from fastwrap.elog.selectors import Branch
 
@@ -10,16 +12,19 @@ DOCUMENT = "document"
 ANONYMOUS = "_"
 
 
+@node
 class Regex(NamedTuple):
     text: str
 
 
+@node
 class AttributeCondition(NamedTuple):
     name: str
     value: str
     mode: str  # exact, substr, word or regvar
 
 
+@node
 class Path(NamedTuple):
     """An element path definition. No steps at all is `.`, the source itself."""
 
@@ -27,6 +32,7 @@ class Path(NamedTuple):
     conditions: tuple[AttributeCondition, ...] = ()
 
 
+@node
 class Selector(NamedTuple):
     language: Literal["css", "xpath"]
     text: str
@@ -37,6 +43,11 @@ class Selector(NamedTuple):
 
         return read_css(self.text) if self.language == "css" else read_xpath(self.text)
 
+    def leaves_source(self) -> bool:
+        from fastwrap.elog.selectors import INWARD_AXES
+
+        return any(move.axis not in INWARD_AXES for branch in self.branches() for move in branch.moves)
+
     def gives_attribute(self) -> bool:
         return self.branches()[0].attribute is not None
 
@@ -45,41 +56,50 @@ Epd = Path | Selector
 Landmark = Epd | Regex
 
 
+@node
 class SubElem(NamedTuple):
     path: Epd
 
 
+@node
 class SubSq(NamedTuple):
     path: Epd
     first: Epd
     last: Epd
 
 
+@node
 class SubSplit(NamedTuple):
     path: Epd
     first: Epd
 
 
+@node
 class SubText(NamedTuple):
     regex: Regex
 
 
+@node
 class SubAtt(NamedTuple):
     name: str
 
 
+@node
 class SubJson(NamedTuple):
     expression: str
 
 
+@node
 class SubCell(NamedTuple):
     column: str | int  # a header's text, or a number from 1
 
 
+@node
 class GetDocument(NamedTuple):
     """The page at the URL that the parent is."""
 
 
+@node
 class Specialise(NamedTuple):
     """In place of an extraction atom: the instances of the rule's `parent`, under their own parents."""
 
@@ -87,11 +107,13 @@ class Specialise(NamedTuple):
 Extraction = SubElem | SubSq | SubSplit | SubText | SubAtt | SubJson | SubCell | GetDocument | Specialise
 
 
+@node
 class Distance(NamedTuple):
     millionths: int
     in_characters: bool = False
 
 
+@node
 class Context(NamedTuple):
     side: Literal["before", "after"]
     subject: str
@@ -102,35 +124,41 @@ class Context(NamedTuple):
     distance: str = ANONYMOUS
 
 
+@node
 class Contains(NamedTuple):
     subject: str
     landmark: Landmark
     found: str = ANONYMOUS
 
 
+@node
 class Child(NamedTuple):
     which: Literal["firstsubtree", "lastsubtree"]
     subject: str
     found: str
 
 
+@node
 class Reference(NamedTuple):
     pattern: str
     subject: str
     same_parent: bool = False
 
 
+@node
 class ConceptTest(NamedTuple):
     concept: str
     subject: str
     value: str = ANONYMOUS
 
 
+@node
 class Constant(NamedTuple):
     text: str
     is_quoted: bool
 
 
+@node
 class Comparison(NamedTuple):
     subject: str
     operator: str
@@ -140,6 +168,7 @@ class Comparison(NamedTuple):
 Positive = Context | Contains | Child | Reference | ConceptTest | Comparison
 
 
+@node
 class Not(NamedTuple):
     condition: Positive
 
@@ -147,6 +176,7 @@ class Not(NamedTuple):
 Condition = Positive | Not
 
 
+@node
 class Rule(NamedTuple):
     pattern: str
     parent: str
@@ -157,6 +187,7 @@ class Rule(NamedTuple):
     target: str = "X"
 
 
+@node
 class Directive(NamedTuple):
     name: str
     patterns: tuple[str, ...] = ()
@@ -164,6 +195,7 @@ class Directive(NamedTuple):
     path: Epd | None = None
 
 
+@node
 class Program(NamedTuple):
     rules: tuple[Rule, ...]
     directives: tuple[Directive, ...] = ()

@@ -11,6 +11,7 @@ from functools import cache
 from itertools import groupby
 from typing import Literal, NamedTuple
 
+from fastwrap._core import as_page_text
 from fastwrap.elog.source import Mistake, within
 
 UNBOUNDED = 2**31 - 1
@@ -192,10 +193,22 @@ def _check_structure(text: str, tokens: tuple[Token, ...]) -> None:
         raise unusable(text, unclosed[-1].at, "this ( is never closed")
 
 
+def _in_both_forms(tokens: tuple[Token, ...]) -> Iterator[Token]:
+    """A page's text is composed and has no soft hyphens, but an attribute is as it was written."""
+    repeated = {at - 1 for at, token in enumerate(tokens) if token.kind == "repeat"}
+    for is_literal, run in groupby(enumerate(tokens), lambda each: each[1].kind == "char" and each[0] not in repeated):
+        own = [token for _, token in run]
+        written, at = "".join(token.name for token in own), own[0].at
+        if is_literal and as_page_text(written) not in (written, ""):
+            composed = [_character(character, at) for character in as_page_text(written)]
+            own = [Token("open", "(?:", at), *own, Token("or", "|", at), *composed, Token("close", ")", at)]
+        yield from own
+
+
 def read_regex(text: str) -> tuple[Token, ...]:
     tokens = tuple(_tokens(text))
     _check_structure(text, tokens)
-    return tokens
+    return tokens if as_page_text(text) == text else tuple(_in_both_forms(tokens))
 
 
 def group_names(tokens: tuple[Token, ...]) -> list[str]:

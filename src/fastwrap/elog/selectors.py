@@ -1,9 +1,12 @@
 """What CSS and XPath both come down to: moves along axes, and tests of one node."""
 
 import re
+from itertools import product
 from typing import Literal, NamedTuple
 
+from fastwrap._core import as_page_text
 from fastwrap.elog.source import Mistake, within
+from fastwrap.nodes import node
 
 Axis = Literal[
     "self",
@@ -18,40 +21,59 @@ Axis = Literal[
     "following-sibling",
     "preceding-sibling",
 ]
+Comparison = Literal["present", "=", "word", "contains", "starts-with", "ends-with"]
 ANY_ELEMENT, LEAF, ANY_NODE = "*", "text()", "node()"
+INWARD_AXES = ("self", "child", "descendant", "descendant-or-self", "query")
+UPWARD_AXES = ("root", "parent", "ancestor", "ancestor-or-self")
+SIBLING_AXES = ("following-sibling", "preceding-sibling")
 _LONGEST = 10_000
 _DEEPEST = 16
 MOST_STEPS = 64
 
 
+@node
 class Operand(NamedTuple):
     attribute: str | None  # None is the elementtext
     normalised: bool = False
 
 
+@node
 class Compare(NamedTuple):
     operand: Operand
-    how: Literal["present", "=", "word", "contains", "starts-with", "ends-with"]
+    how: Comparison
     value: str = ""
     folding: Literal["never", "always", "in quirks mode"] = "never"
 
 
+_ANCHORED: dict[tuple[bool, bool], Comparison] = {  # by whether it is at the start, and at the end
+    (False, False): "contains",
+    (True, False): "starts-with",
+    (False, True): "ends-with",
+    (True, True): "=",
+}
+
+
+@node
 class Named(NamedTuple):
     name: str
 
 
+@node
 class Both(NamedTuple):
     tests: tuple["Test", ...]
 
 
+@node
 class Either(NamedTuple):
     tests: tuple["Test", ...]
 
 
+@node
 class Negated(NamedTuple):
     test: "Test"
 
 
+@node
 class Neighbour(NamedTuple):
     """The nearest element along an axis passes the test; or, if `any_further`, one of them does."""
 
@@ -60,6 +82,7 @@ class Neighbour(NamedTuple):
     test: "Test"
 
 
+@node
 class Position(NamedTuple):
     """The position is `step` times n plus `offset`, for some n from 0."""
 
@@ -68,15 +91,18 @@ class Position(NamedTuple):
     from_end: bool = False
 
 
+@node
 class Nth(NamedTuple):
     position: Position
     among: "Test | None"  # which siblings count; None is those of the same type
 
 
+@node
 class Reaches(NamedTuple):
     branches: tuple["Branch", ...]
 
 
+@node
 class Is(NamedTuple):
     what: Literal["empty", "scope", "root"]
 
@@ -84,6 +110,7 @@ class Is(NamedTuple):
 Test = Compare | Named | Both | Either | Negated | Neighbour | Position | Nth | Reaches | Is
 
 
+@node
 class Move(NamedTuple):
     axis: Axis
     name: str = ANY_ELEMENT
@@ -91,9 +118,35 @@ class Move(NamedTuple):
     filters: tuple[Test, ...] = ()  # the predicates from the first that counts positions along the axis
 
 
+@node
 class Branch(NamedTuple):
     moves: tuple[Move, ...]
     attribute: str | None = None  # it ends in this attribute's value
+
+
+def as_text_is_laid_out(literal: str) -> str:
+    """With one space for each run of whitespace, as an elementtext has it once it is normalised."""
+    return re.sub("[ \t\n\r\f\xa0]+", " ", as_page_text(literal))
+
+
+def text_search(how: Literal["contains", "starts-with", "ends-with"], literal: str, *, is_trimmed: bool) -> Test:
+    """A selector is written for the text in the source. An elementtext has lost the whitespace at its ends, so there
+    a space at the end of the literal also matches the end of the text, unless the selector asked to have it trimmed."""
+    literal = as_text_is_laid_out(literal)
+    if not (words := literal.strip(" ")):
+        return Compare(Operand(None, normalised=True), how, literal) if literal else Both(())
+    # For each end: what stands there, and whether that is the end of the text.
+    leads = [(" " if literal[0] == " " else "", how == "starts-with")]
+    tails = [(" " if literal[-1] == " " else "", how == "ends-with")]
+    for ends in (leads, tails):
+        if ends[0][0] and not is_trimmed:
+            ends.append(("", True))
+    operand = Operand(None, normalised=" " in literal)
+    tests = [
+        Compare(operand, _ANCHORED[at_start, at_end], lead + words + tail)
+        for (lead, at_start), (tail, at_end) in product(leads, tails)
+    ]
+    return Either(tuple(tests)) if len(tests) > 1 else tests[0]
 
 
 def leaves_below(moves: tuple[Move, ...]) -> Move:

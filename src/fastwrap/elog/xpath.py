@@ -4,8 +4,8 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import Literal, cast, get_args
 
+from fastwrap._core import is_html_tag
 from fastwrap.elog.selectors import (
-    ANY_ELEMENT,
     ANY_NODE,
     LEAF,
     MOST_STEPS,
@@ -23,7 +23,9 @@ from fastwrap.elog.selectors import (
     Reaches,
     SelectorReader,
     Test,
+    as_text_is_laid_out,
     leaves_below,
+    text_search,
 )
 from fastwrap.elog.source import fold
 from fastwrap.errors import did_you_mean
@@ -139,7 +141,10 @@ class _XPathReader(SelectorReader):
         branch, normalised, _ = self._string()
         self.need(r"\s*,", "','")
         value = self._literal()
-        test = Compare(Operand(branch.attribute, normalised), how, value)
+        if branch.attribute is None:
+            test = text_search(how, value, is_trimmed=normalised)
+        else:
+            test = Compare(Operand(branch.attribute, normalised), how, value)
         return _on_nodes(branch, test, first_only=True) if value else Both(())
 
     def _comparison(self) -> Test:
@@ -150,9 +155,10 @@ class _XPathReader(SelectorReader):
             value = self._literal()
         if self.sees(r"\s*[<>|]"):
             raise self.refuse("<, > and | are not supported in a predicate; use `or`, or isNumber in the rule")
+        if value and branch.attribute is None:
+            value = as_text_is_laid_out(value if normalised else value.strip())
+            normalised |= " " in value
         operand = Operand(branch.attribute, normalised)
-        if value and branch.attribute is None and not normalised:
-            value = value.strip()  # as an elementtext always is
         present, equals = Compare(operand, "present"), Compare(operand, "=", value or "")
         differs = Both((present, Negated(equals)))
         if is_string:
@@ -201,7 +207,7 @@ class _XPathReader(SelectorReader):
         start, move = self.at, self._step()
         if from_top:
             if move.axis == "child" and slashes == "/":
-                if move.name not in ("html", ANY_ELEMENT, ANY_NODE):
+                if move.name != "html" and is_html_tag(move.name):
                     raise self.refuse(f"only html is at the top; write //{move.name} for any depth", start)
                 return (move._replace(axis="root"),)
             if move.axis in ("child", "descendant", "descendant-or-self") and not (slashes == "//" and move.filters):

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from fastwrap.decoding import Html, bare_type
 from fastwrap.infer.built_in import with_built_in
 from fastwrap.infer.candidates import Local, ModelReader
 from fastwrap.infer.document import Document, document_of
@@ -17,8 +18,9 @@ from fastwrap.model.description import Model
 from fastwrap.model.reading import model_of
 from fastwrap.model.records import Record
 from fastwrap.model.tokens import plain_page
-from fastwrap.page import Html, Page
-from fastwrap.sources.events import PLAIN_TEXT, Capture, bare_type
+from fastwrap.page import Page
+from fastwrap.sources.events import Capture
+from fastwrap.sources.media import PLAIN_TEXT
 from fastwrap.wrapper import Wrapper
 
 if TYPE_CHECKING:

@@ -214,7 +214,11 @@ class AttributeReader:
             text = " ".join(written.split())
             if document.garbles_a_number(first, stop, is_typed=self.attribute.type != "text"):
                 continue
-            if (value := self._values.value(text if document.is_plain else written)) is None:
+            if document.is_plain:
+                value = self._values.value(text)
+            else:
+                value = self._values.value_in(document.passage, *document.characters(first, stop))
+            if value is None:
                 continue
             own_forms = self._forms_of(finder, first, stop, hits, _is_template(document, first, stop, local))
             if first in inside or stop in inside:

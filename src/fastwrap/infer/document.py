@@ -7,16 +7,16 @@ from functools import cached_property
 from itertools import pairwise
 from weakref import proxy
 
-from w3lib.encoding import html_to_unicode
-
 from fastwrap._core import looks_binary
+from fastwrap.decoding import text_of
 from fastwrap.errors import PageError
 from fastwrap.infer.tables import Tables
 from fastwrap.limits import Limits
 from fastwrap.model.tokens import BREAK, DIGITS, EDGE, LINE, SEPARATED, SEPARATOR, SPACED, Span, TokenText, plain_page
 from fastwrap.page import Page, parsed
-from fastwrap.sources.events import PLAIN_TEXT, Capture
+from fastwrap.sources.events import Capture
 from fastwrap.sources.kinds import media_type
+from fastwrap.sources.media import PLAIN_TEXT
 from fastwrap.tree import Tree
 
 _BRACKETS = {")": "(", "]": "[", '"': '"', "\u201d": "\u201c"}
@@ -100,16 +100,17 @@ class Document(TokenText, Tree):
         return {span for end in ends if (span := self.trimmed(first, end))}
 
     def garbles_a_number(self, first: int, stop: int, *, is_typed: bool) -> bool:
-        """As $12<sup>99</sup> would, read as 1299 or as 12; or for a typed value, as a part of 1/2 would."""
-        if stop - first > _LONGEST_NUMBER and not is_typed:
-            return False
+        """As a part of 1/2 or of $12<sup>99</sup> would; or the whole of that as a text, which is 1299."""
         start, end = self.characters(first, stop)
-        if is_typed and (
-            _FRACTION.search(self.text, max(start - 2, 0), start + 1) or _FRACTION.match(self.text, end - 1)
-        ):
-            return True
+        if is_typed:
+            in_fraction = _FRACTION.search(self.text, max(start - 2, 0), start + 1) or _FRACTION.match(
+                self.text, end - 1
+            )
+            return bool(in_fraction) or self.passage.cuts_a_number(start, end)
         flags = self.flags
-        return any(flags[at - 1] & flags[at] & DIGITS and not flags[at] & SPACED for at in range(first, stop + 1))
+        return stop - first <= _LONGEST_NUMBER and any(
+            flags[at - 1] & flags[at] & DIGITS and not flags[at] & SPACED for at in range(first, stop + 1)
+        )
 
     def holder(self, first: int, stop: int) -> int:
         """The innermost element around some tokens."""
@@ -131,7 +132,7 @@ class Document(TokenText, Tree):
 def document_of(page: Capture, limits: Limits) -> Document:
     if media_type(page) != PLAIN_TEXT:
         return Document(parsed(page, limits))
-    text = html_to_unicode(page.content_type, page.body)[1]
+    text = text_of(page.body, page.content_type)
     if looks_binary(text[:4096].encode(errors="replace")):
         raise PageError("this is binary data, not text")
     return Document(plain_page(text, limits), is_plain=True)

@@ -14,8 +14,9 @@ from fastwrap.infer.pages import Parse
 from fastwrap.limits import Limits
 from fastwrap.model.description import Field, Model
 from fastwrap.model.tokens import EDGE, SEPARATED
-from fastwrap.sources.events import PLAIN_TEXT, Capture
+from fastwrap.sources.events import Capture
 from fastwrap.sources.kinds import media_type
+from fastwrap.sources.media import PLAIN_TEXT
 from fastwrap.wrapper import Wrapper
 
 _LEAST_FOR_TEMPLATE = 3  # pages

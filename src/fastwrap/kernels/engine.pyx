@@ -1,4 +1,4 @@
-# A loaded program, and the ways to run it on a page. A page is UTF-8 bytes or a FlatPage.
+# A loaded program, and the ways to run it on a page. A page is a Decoded or a FlatPage.
 
 cdef enum Depth:  # how far to take a page
     TO_INSTANCES, TO_TAPE
@@ -55,13 +55,14 @@ cdef int run_kernels(Workspace workspace, const Program* program, page, Depth de
     cdef const Tree* tree = &workspace.tree
     cdef int64_t started = nanoseconds() if program.timed else 0
     cdef Slice source
+    cdef Syntax syntax
     if isinstance(page, FlatPage):
         tree = &(<FlatPage>page).tree
     else:
-        workspace.source = <bytes?>page
+        workspace.source, syntax = (<Decoded?>page).utf8, <Syntax>(<Decoded>page).syntax
         source = slice_of_bytes(workspace.source)
         with nogil:
-            scan(&workspace.scanner, &workspace.tree, source, &workspace.allowance, False)
+            scan(&workspace.scanner, &workspace.tree, source, syntax, &workspace.allowance, False)
             if not workspace.scanner.declined:
                 return run_program(workspace, program, tree, depth, started)
         workspace.source = repair(&workspace.scanner, &workspace.tree, &workspace.allowance)
@@ -70,8 +71,7 @@ cdef int run_kernels(Workspace workspace, const Program* program, page, Depth de
 
 
 cdef int process(Workspace workspace, const Program* program, page, url, Depth depth) except -1:
-    if url is not None:
-        workspace.page_notes["url"] = url
+    workspace.run.page, workspace.run.url = <PyObject*>page, <PyObject*>url
     try:
         return run_kernels(workspace, program, page, depth)
     except MemoryError:
@@ -128,7 +128,7 @@ cdef class Engine:
         cdef const Ints* bounds
         cdef const Spans* spans
         cdef Py_ssize_t at, number
-        program.whole_text = True
+        program.whole_text = program.keeps_all = True
         edges, patterns = [], []
         try:
             process(workspace, &program, page, None, TO_INSTANCES)
@@ -148,7 +148,7 @@ cdef class Engine:
         cdef Program program = self.program
         cdef Run* run = &workspace.run
         cdef Py_ssize_t slot
-        program.whole_text = program.explaining = True
+        program.whole_text = program.keeps_all = program.explaining = True
         try:
             process(workspace, &program, page, None, TO_INSTANCES)
             refused = {}

@@ -35,17 +35,18 @@ cdef dict attribute_dict(const Tree* tree, int32_t node):
 cdef class FlatPage:
     cdef Tree tree
     cdef bytes source
+    cdef readonly str charset
     cdef Text layout  # with offsets in characters, once `text` is set
     cdef str laid_out
 
-    def __cinit__(self, bytes source not None, limits, bint always_repair):
+    def __cinit__(self, Decoded page not None, limits, bint always_repair):
         cdef Workspace workspace = borrow_workspace(limits)
-        cdef Slice view = slice_of_bytes(source)
-        self.source = source
+        cdef Slice view = slice_of_bytes(page.utf8)
+        self.source, self.charset = page.utf8, page.charset
         try:
             with nogil:
-                scan(&workspace.scanner, &self.tree, view, &workspace.allowance, False)
-            if workspace.scanner.declined or always_repair:
+                scan(&workspace.scanner, &self.tree, view, <Syntax>page.syntax, &workspace.allowance, False)
+            if workspace.scanner.declined or always_repair and self.tree.syntax == HTML_SYNTAX:
                 self.source = repair(&workspace.scanner, &self.tree, &workspace.allowance)
         finally:
             give_back(workspace)
@@ -61,19 +62,33 @@ cdef class FlatPage:
     def repaired(self):
         return self.tree.repaired
 
+    @property
+    def syntax(self):
+        return <int>self.tree.syntax
+
     def tag_names(self):
         return [slice_to_str(tag_name(&self.tree, tag)) for tag in range(KNOWN_TAGS + self.tree.names.ends.size)]
 
     def text(self):
-        cdef Py_ssize_t node
+        cdef Py_ssize_t node, at
         if self.laid_out is None:
             reset_text(&self.layout, self.tree.nodes.count)
             lay_out(&self.tree, &self.layout, 0)
+            note_seams(&self.tree.nodes, &self.layout, 0)
+            for at in range(0, self.layout.seams.size, 2):
+                self.layout.seams.data[at] = character_offset(&self.layout, self.layout.seams.data[at])
             for node in range(self.tree.nodes.count):
                 self.layout.start.data[node] = character_offset(&self.layout, self.layout.start.data[node])
                 self.layout.end.data[node] = character_offset(&self.layout, self.layout.end.data[node])
             self.laid_out = slice_to_str(contents(&self.layout.utf8))
         return self.laid_out
+
+    def seams(self):
+        """Where the markup matters to a number: offsets in the text, each with its Seam."""
+        cdef const Ints* seams = &self.layout.seams
+        cdef Py_ssize_t at
+        self.text()
+        return {seams.data[at]: seams.data[at + 1] for at in range(0, seams.size, 2)}
 
     def column(self, str name):
         cdef Column column = Column.__new__(Column)
@@ -96,9 +111,12 @@ cdef class FlatPage:
         return attribute_dict(&self.tree, node)
 
     def raw_content(self, Py_ssize_t node):
+        """None unless the node keeps its content out of the page's text."""
         cdef Bytes content = Bytes(NULL, 0, 0)
         cdef Py_ssize_t hint = 0
         self.check(node)
+        if not holds_raw_text(&self.tree.nodes, node):
+            return None
         try:
             append_raw_content(&content, &self.tree, node, &hint)
             return slice_to_str(contents(&content))

@@ -60,6 +60,11 @@ cdef inline int append_byte(Bytes* buffer, uint8_t byte) except -1 nogil:
     return append_bytes(buffer, &byte, 1)
 
 
+cdef inline void pop_bytes(Bytes* buffer, void* taken, Py_ssize_t size) noexcept nogil:
+    buffer.size -= size
+    memcpy(taken, buffer.data + buffer.size, size)
+
+
 cdef inline Slice contents(const Bytes* buffer) noexcept nogil:
     return slice_of(buffer.data, buffer.data + buffer.size)
 

@@ -30,3 +30,70 @@ def looks_binary(bytes data not None):
     for at in range(opening.end - opening.start):
         controls += opening.start[at] < 32 and not is_space(opening.start[at]) and opening.start[at] != 27
     return controls > 2 and controls * 50 > opening.end - opening.start
+
+
+cpdef enum Claim:  # what a Content-Type says
+    CLAIMS_NOTHING, CLAIMS_HTML, CLAIMS_XML, CLAIMS_JSON
+
+
+cdef bint is_json(const uint8_t* p, const uint8_t* end) noexcept nogil:
+    """An object or a list of objects. Other JSON is too like ordinary text to be known without its type."""
+    while p < end and is_space(end[-1]):
+        end -= 1
+    if p == end or end[-1] != (c']' if p[0] == c'[' else c'}'):
+        return False
+    while p < end and p[0] == c'[':
+        p = skip_spaces(p + 1, end)
+    return has_prefix(p, end, "{") and has_prefix(skip_spaces(p + 1, end), end, '"')
+
+
+cdef Syntax sniff_syntax(Slice body, Claim claim) noexcept nogil:
+    """Servers label feeds and JSON as HTML, and HTML as XML, so the body has its say."""
+    cdef const uint8_t* end = body.end
+    cdef const uint8_t* p = skip_spaces(body.start + 3 * has_prefix(body.start, end, "\xef\xbb\xbf"), end)
+    cdef bint says_xml = claim == CLAIMS_XML or has_prefix(p, end, "<?xml")
+    cdef Slice root
+    if not has_prefix(p, end, "<"):
+        return JSON_SYNTAX if claim == CLAIMS_JSON or is_json(p, end) else HTML_SYNTAX
+    if not says_xml and has_prefix(p, end, "<!doctype html"):
+        return HTML_SYNTAX
+    p = skip_prolog(p, end)
+    if not has_prefix(p, end, "<"):
+        return HTML_SYNTAX
+    root = slice_of(p + 1, find_word_end(p + 1, end, c'/', c'/'))
+    if is_word(root, "html"):
+        return XHTML_SYNTAX if says_xml and claim != CLAIMS_HTML else HTML_SYNTAX
+    if claim == CLAIMS_XML or says_xml and not is_html_name(root):
+        return XML_SYNTAX
+    if is_word(root, "rss") or is_word(root, "feed") or is_word(root, "urlset") or is_word(root, "sitemapindex"):
+        return XML_SYNTAX
+    return HTML_SYNTAX
+
+
+cdef bint is_html_name(Slice name) noexcept nogil:
+    cdef int32_t tag
+    for tag in range(1, KNOWN_TAGS):
+        if same_name(name_at(&known_names, tag), name):
+            return tag != T_SVG
+    return False
+
+
+def is_html_tag(name):
+    encoded = name.encode()
+    return is_html_name(slice_of_bytes(encoded))
+
+
+def syntax_of(bytes body not None, Claim claim):
+    return <int>sniff_syntax(slice_of_bytes(body), claim)
+
+
+@cython.final
+@cython.freelist(8)
+cdef class Decoded:
+    """A page in UTF-8, with no byte order mark. Broken sequences stay, for the kernels to replace."""
+    cdef readonly bytes utf8
+    cdef readonly int syntax
+    cdef readonly str charset  # that it had, in which the queries of its links are written
+
+    def __cinit__(self, bytes utf8 not None, Syntax syntax=HTML_SYNTAX, str charset="utf-8"):
+        self.utf8, self.syntax, self.charset = utf8, syntax, charset

@@ -6,6 +6,9 @@ cdef struct Text:
     Ints end
     Py_ssize_t piece_hint
     Ints characters_before  # for each 64 bytes that have been counted
+    Ints seams  # pairs of an offset and a Seam, if anything is to read numbers
+    Py_ssize_t seam_hint
+    Clusters clusters  # kept from page to page
 
 
 cdef enum Gap:  # what must be written before the next character
@@ -25,7 +28,7 @@ cdef struct Typesetter:
 
 
 cdef int reset_text(Text* text, Py_ssize_t node_count) except -1 nogil:
-    text.utf8.size = text.piece_hint = text.characters_before.size = 0
+    text.utf8.size = text.piece_hint = text.characters_before.size = text.seams.size = text.seam_hint = 0
     reserve_bytes(&text.utf8, 0)
     reserve_ints(&text.end, node_count)
     return fill_ints(&text.start, node_count, -1)
@@ -58,15 +61,28 @@ cdef inline void begin_ink(Typesetter* t, int32_t leaf) noexcept nogil:
         place_nodes(t, leaf + 1, leaf, t.text.utf8.size)
 
 
+cdef inline int write_ink(Typesetter* t, const Character* character, const Piece* piece) except -1 nogil:
+    cdef Bytes* out = &t.text.utf8
+    cdef uint32_t code = code_at(character.utf8, character.utf8 + 1)
+    if unlikely(code == SOFT_HYPHEN) and not piece.kind & IS_DATA:
+        return 0
+    begin_ink(t, piece.owner)
+    memcpy(out.data + out.size, character.utf8, 8)
+    out.size += character.size
+    if unlikely(character_traits(code) & MAY_COMPOSE) and not piece.kind & IS_DATA:
+        compose_last(&t.text.clusters, out, t.text.start.data[piece.owner])
+    t.ink_end = out.size
+    return 0
+
+
 cdef inline int write_character(Typesetter* t, const Character* character, const Piece* piece) except -1 nogil:
     cdef Bytes* out = &t.text.utf8
     cdef Ink ink = ink_of_character(character)
     if ink == SOLID:
-        begin_ink(t, piece.owner)
-        t.ink_end = out.size + character.size
-    elif ink == NOTHING:
+        return write_ink(t, character, piece)
+    if ink == NOTHING:
         return 0
-    elif piece.kind & VERBATIM:
+    if piece.kind & VERBATIM:
         write_gap(t)
     else:
         t.gap |= SPACE_GAP
@@ -107,10 +123,18 @@ cdef int write_piece(Typesetter* t, const Tree* tree, const Piece* piece) except
     return 0
 
 
+cdef inline int gap_at_edge(const Nodes* nodes, int32_t node) noexcept nogil:
+    """The title of an icon has no leaf, and is no block."""
+    cdef int32_t tag = nodes.tag[node]
+    if unlikely(tag == T_TITLE) and nodes.last[node] == node:
+        return NO_GAP
+    return LINE_GAP if traits_of(tag) & BLOCK else NO_GAP
+
+
 cdef inline int32_t close_up_to(Typesetter* t, int32_t node, int32_t ancestor) noexcept nogil:
     while node != ancestor:
         t.text.end.data[node] = t.ink_end
-        t.gap |= LINE_GAP if traits_of(t.nodes.tag[node]) & BLOCK else NO_GAP
+        t.gap |= gap_at_edge(t.nodes, node)
         node = t.nodes.parent[node]
     return node
 
@@ -128,13 +152,15 @@ cdef int lay_out(const Tree* tree, Text* text, int32_t root) except -1 nogil:
     for node in range(root, nodes.last[root] + 1):
         close_up_to(&t, innermost, nodes.parent[node])
         innermost = node
-        t.gap |= LINE_GAP if traits_of(nodes.tag[node]) & BLOCK else NO_GAP
+        t.gap |= gap_at_edge(nodes, node)
         while piece != pieces_end and piece.position == node + 1 and piece.owner >= root:
             innermost = close_up_to(&t, innermost, piece.owner)
             if not piece.kind & (HAS_INK | VERBATIM | HIDDEN) and tree.source.start[piece.start]:
                 t.gap |= SPACE_GAP
             elif not piece.kind & HIDDEN:
                 write_piece(&t, tree, piece)
+            elif piece.kind & DROPPED_BLOCK:
+                t.gap |= LINE_GAP
             piece += 1
     close_up_to(&t, innermost, nodes.parent[root])
     place_nodes(&t, nodes.last[root] + 1, INT32_MAX, 0)
@@ -180,12 +206,19 @@ cdef int32_t character_offset(Text* text, int32_t offset) except -1 nogil:
     return counted.data[offset >> 6] + count_characters(block, text.utf8.data + offset)
 
 
+cdef inline bint holds_raw_text(const Nodes* nodes, int32_t node) noexcept nogil:
+    """A script, a style, or the title or description of an icon: its content is its own, and not the page's."""
+    if nodes.tag[node] in (T_TITLE, T_DESC):
+        return nodes.last[node] == node
+    return nodes.tag[node] in (T_SCRIPT, T_STYLE)
+
+
 cdef int append_raw_content(Bytes* out, const Tree* tree, int32_t node, Py_ssize_t* hint) except -1 nogil:
-    """Append the text of a script or style as it stands."""
+    """Append the text of such a node as it stands."""
     cdef const Nodes* nodes = &tree.nodes
     cdef Py_ssize_t at = first_piece_from(nodes, node, hint)
     while at < nodes.piece_count and node <= nodes.pieces[at].owner <= nodes.last[node]:
-        append_decoded(out, piece_source(tree, &nodes.pieces[at]), tree.source.end, nodes.pieces[at].kind)
+        append_piece(out, tree, &nodes.pieces[at])
         at += 1
     return 0
 
@@ -195,3 +228,5 @@ cdef void free_text(Text* text) noexcept nogil:
     free(text.start.data)
     free(text.end.data)
     free(text.characters_before.data)
+    free(text.seams.data)
+    free_clusters(&text.clusters)

@@ -8,8 +8,7 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
-from w3lib.encoding import html_to_unicode
-
+from fastwrap.decoding import Html, text_of
 from fastwrap.errors import FastwrapError, PageError
 from fastwrap.layout.boxes import Sheet
 from fastwrap.layout.chunker import Chunker
@@ -21,11 +20,11 @@ from fastwrap.model.batch import ModelBatch
 from fastwrap.model.description import Entity, Model
 from fastwrap.model.reading import model_of
 from fastwrap.model.records import Record, Records
-from fastwrap.page import Html
 from fastwrap.schema import Member, Schema
 from fastwrap.sinks.encoders import RowBatch
-from fastwrap.sources.events import PDF, PLAIN_TEXT, Capture
+from fastwrap.sources.events import Capture
 from fastwrap.sources.kinds import media_type
+from fastwrap.sources.media import PDF, PLAIN_TEXT
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -56,7 +55,7 @@ def _chosen(pages: str | int | Iterable[int]) -> PageRanges:
 def _saved_mappings(path: str | os.PathLike[str], model: Model) -> list[Mapping]:
     try:
         with open(path, "rb") as file:
-            return from_json(html_to_unicode(None, file.read(_LARGEST_MAPPING))[1], model)
+            return from_json(text_of(file.read(_LARGEST_MAPPING)), model)
     except OSError as error:
         raise FastwrapError(f"{os.fspath(path)}: cannot read the mapping: {error.strerror}") from None
     except FastwrapError as error:

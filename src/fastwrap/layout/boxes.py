@@ -28,6 +28,7 @@ class Word(NamedTuple):
     is_spaced: bool = True  # from the word before it, if that is on its line
     block: int = NO_BLOCK  # the element that holds it, where a document has such things
     line: int = NO_BLOCK  # its line in the source, which the renderer may have wrapped
+    is_in_cell: bool = True  # of a table; only HTML can tell that it is not
 
 
 class Sheet(NamedTuple):

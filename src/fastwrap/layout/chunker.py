@@ -16,7 +16,8 @@ from fastwrap.limits import Limits
 from fastwrap.model.description import CONTENT, NEVER, Attribute, Evidence, Model
 from fastwrap.model.spotting import Spotter, longest_matches, stops
 from fastwrap.model.token_patterns import Marks, Phrases, marks_in, measure
-from fastwrap.model.tokens import Span, TokenText, plain_page
+from fastwrap.model.tokens import Span, TokenText
+from fastwrap.page import Page
 
 SHORTENED = "without other values at its end"  # a notation for an attribute with no pattern
 
@@ -75,8 +76,8 @@ class _Spotted:
 
     def __init__(self, texts: Sequence[Text], spotter: Spotter, limits: Limits):
         self.lines = [text.written for text in texts]
-        self._tokens = TokenText(plain_page("\n".join(self.lines), limits))
-        self._starts = [0, *accumulate(len(line) + 1 for line in self.lines)]
+        self._tokens = TokenText(Page("<pre>" + "".join(text.passage().as_markup() for text in texts), limits=limits))
+        self._starts = [0, *accumulate(len(line) + 1 for line in self._tokens.text.split("\n"))]
         self._matches, self._marks = spotter.spot(self._tokens)
         self._numbers = spotter.patterns
 

@@ -3,15 +3,17 @@
 import re
 from bisect import bisect_right
 from collections.abc import Container, Iterator, Sequence
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from fastwrap.layout.boxes import Box, Style, Word, around
-from fastwrap.layout.lines import VIEWS, Line, main_style
+from fastwrap._core import Seam
+from fastwrap.layout.boxes import NO_BLOCK, Box, Style, Word, around
+from fastwrap.layout.lines import SMALLER, VIEWS, Line, main_style
 from fastwrap.layout.tables import Mask, Table
 from fastwrap.model.description import Attribute
+from fastwrap.model.passages import Passage
 from fastwrap.model.tokens import Span
 from fastwrap.model.values import ValueReader
 
@@ -32,6 +34,18 @@ class Text(NamedTuple):
     sheet: int
     shift: float  # the sheets lie one below another
     offsets: list[int]  # of each word among all the document's characters
+
+    def passage(self) -> Passage:
+        """With what the look of its words says about its numbers."""
+        is_bracketed = self.written[0] == "(" and self.written.find(")") == len(self.written) - 1
+        seams = [(0, Seam.CELL)] if is_bracketed and self.words[0].is_in_cell else []
+        for (before, word), start in zip(pairwise(self.words), self.starts[1:], strict=True):
+            if word.text[0].isdigit() and before.text[-1].isdigit():
+                if word.style.size < SMALLER * before.style.size:
+                    seams.append((start, Seam.RAISED))
+                elif not word.is_spaced and (word.style != before.style or word.block != NO_BLOCK):
+                    seams.append((start, Seam.JOINED))
+        return Passage(self.written, tuple(seams))
 
 
 class Chunk(NamedTuple):
@@ -145,7 +159,8 @@ class Cutter:
         ]
 
     def cut(self, text: Text, spans: Sequence[Span], notation: int, doubtful: Container[Span] = ()) -> None:
-        values = {span: self._values.value(text.written[slice(*span)]) for span in spans}
+        passage = text.passage()
+        values = {span: self._values.value_in(passage, *span) for span in spans}
         for items in self._lists(text.written, [span for span in spans if values[span] is not None]):
             if self._attribute.is_list and not self._attribute.cardinality.hold(len(items)):
                 continue

@@ -18,10 +18,11 @@ from urllib.parse import unquote, urlsplit
 
 from PIL import Image
 
+from fastwrap._core import FlatPage, Syntax, as_page_text
+from fastwrap.decoding import decode
 from fastwrap.errors import PageError
 from fastwrap.layout.boxes import MOST_WORDS, Sheet, Style, Word
 from fastwrap.limits import Limits
-from fastwrap.page import Page, to_utf8
 from fastwrap.sources.events import Capture
 
 WINDOW = {"width": 1280, "height": 1000}
@@ -47,6 +48,7 @@ class Permissions(NamedTuple):
 
 class _Job(NamedTuple):
     html: bytes
+    media_type: str
     url: str
     folder: Path | None  # where a saved page's styles may lie
     permissions: Permissions
@@ -57,7 +59,10 @@ def _answer(route: Any, job: _Job, served: list[str]) -> None:
     request = route.request
     if request.is_navigation_request() and request.frame.parent_frame is None:
         # A later one is a redirect by the page. "No content" leaves the page where it is.
-        route.fulfill(status=204) if served else route.fulfill(body=job.html, content_type="text/html; charset=utf-8")
+        if served:
+            route.fulfill(status=204)
+        else:
+            route.fulfill(body=job.html, content_type=f"{job.media_type}; charset=utf-8")
         served.append(request.url)
     elif request.url.startswith(_SAVED):
         with suppress(OSError, ValueError):
@@ -148,16 +153,17 @@ def _word(found: list[Any], styles: list[tuple[Style, int]]) -> Word:
         if angle
         else (middle - style.size / 2, middle + style.size / 2)
     )
-    written = text.encode(errors="replace").decode().replace("\xad", "")
+    written = as_page_text(text)
     return Word(written or "-", (left * _POINTS_PER_PIXEL, top, right * _POINTS_PER_PIXEL, bottom), style, angle, *rest)
 
 
 def html_sheet(page: Capture, permissions: Permissions, limits: Limits, *, with_image: bool = False) -> Sheet:
-    html = to_utf8(page.body, page.url, page.content_type, limits)
-    Page(html, content_type="text/html; charset=utf-8", limits=limits)  # the engine's limits protect the browser too
+    decoded = decode(page.body, page.url, page.content_type, limits)
+    syntax = FlatPage(decoded, limits, False).syntax  # the engine's limits protect the browser too
+    media_type = "application/xhtml+xml" if syntax == Syntax.XHTML_SYNTAX else "text/html"
     is_live = permissions.network and page.url is not None and page.url.startswith(("http://", "https://"))
     folder = Path(page.source).resolve().parent if page.offset is None and os.path.isfile(page.source) else None
-    job = _Job(html, str(page.url) if is_live else _SAVED, folder, permissions, with_image)
+    job = _Job(decoded.utf8, media_type, str(page.url) if is_live else _SAVED, folder, permissions, with_image)
     (width, height, found_styles, words), picture = _chromium(os.getpid()).render(job)
     styles = [
         (Style(round(size * _POINTS_PER_PIXEL * 2) / 2, *rest), (round(angle) + 180) % 360 - 180)

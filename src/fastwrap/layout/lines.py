@@ -15,6 +15,7 @@ from fastwrap.layout.rules import Rules
 VIEWS = ("phrases", "lines", "runs", "stacks")
 
 _WIDE_GAP, _WIDE_GAP_IN_TEXT = 0.75, 1.5  # em
+SMALLER = 0.9  # below this share of the size before it, a digit is a mark or cents
 _SPACE = 0.1
 _LEADING = 0.55  # the most room between two lines of one text
 _PROSE = 32  # the width from which a line is no cell of a table
@@ -53,7 +54,7 @@ def _connected_in_source(words: Sequence[Word]) -> Iterator[Line]:
         if word.line != before.line or (is_level and gap > _WIDE_GAP_IN_TEXT * word.style.size):
             yield tuple(line)
             line = []
-        is_mark = word.style.size < 0.9 * before.style.size and word.text[0].isdigit() and before.text[-1].isdigit()
+        is_mark = word.style.size < SMALLER * before.style.size and word.text[0].isdigit() and before.text[-1].isdigit()
         line.append(word._replace(is_spaced=True) if is_mark else word)
     yield from [tuple(line)] * bool(line)
 

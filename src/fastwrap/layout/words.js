@@ -48,6 +48,7 @@ export default (mostWords) => {
       css,
       isInline: isInline && css.float === "none",
       block: isInline ? outer.block : ++blocks,
+      isInCell: outer.isInCell || css.display === "table-cell",
       background: opacity > 127 ? background : outer.background,
       isOnImage: css.backgroundImage !== "none" || (opacity <= 127 && outer.isOnImage),
       turn: outer.turn - (matrix ? (Math.atan2(matrix.b, matrix.a) * 180) / Math.PI : 0),
@@ -81,7 +82,8 @@ export default (mostWords) => {
       const [x, y] = box ? [(box.left + box.right) / 2, (box.top + box.bottom) / 2] : [-1, -1];
       const [left, top, right, bottom] = frame.clip;
       if (box?.width && x > left && x < right && y > top && y < bottom) {
-        words.push([found[0], box.left, box.top, box.right, box.bottom, frame.style, isSpaced, frame.block, line]);
+        const edges = [box.left, box.top, box.right, box.bottom];
+        words.push([found[0], ...edges, frame.style, isSpaced, frame.block, line, frame.isInCell]);
         isSpaced = false;
       }
     }
@@ -94,7 +96,7 @@ export default (mostWords) => {
   }
 
   scrollTo(0, 0);
-  const page = { block: 0, background: 0xffffff, turn: 0, clip: [0, 0, Infinity, Infinity] };
+  const page = { block: 0, isInCell: false, background: 0xffffff, turn: 0, clip: [0, 0, Infinity, Infinity] };
   const stack = [[document.documentElement, page]];
   while (stack.length && words.length <= mostWords) {
     const [node, outer] = stack.pop();

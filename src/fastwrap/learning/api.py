@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
+from fastwrap.decoding import Html
 from fastwrap.elog.printer import spell_program
 from fastwrap.errors import FastwrapError
 from fastwrap.learning.examples import Example, read_examples
@@ -11,7 +12,7 @@ from fastwrap.learning.induction import Method, Task, generalise
 from fastwrap.learning.sheets import Sheet
 from fastwrap.learning.verification import Problem, check_values, misfits
 from fastwrap.limits import DEFAULT_LIMITS, Limits
-from fastwrap.page import Html, Page
+from fastwrap.page import Page
 from fastwrap.wrapper import Record, Wrapper
 
 MOST_EXAMPLES = 100

@@ -8,12 +8,11 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from w3lib.encoding import html_to_unicode
-
+from fastwrap.decoding import Html, text_of
 from fastwrap.elog.shape import PROVENANCE
 from fastwrap.errors import FastwrapError
 from fastwrap.limits import DEFAULT_LIMITS, Limits
-from fastwrap.page import Html, Page, parsed
+from fastwrap.page import Page, parsed
 from fastwrap.sources.events import Capture
 
 COUNTER_EXAMPLES = "_not"
@@ -140,7 +139,7 @@ def read_rows(file: str, keys: Collection[str] = ()) -> Iterator[tuple[int, Any]
         raise FastwrapError(f"{file}: cannot read the examples: {error.strerror}") from None
     if len(data) > _LARGEST_FILE:
         raise FastwrapError(f"{file}: a file of examples has at most {_LARGEST_FILE:,} bytes")
-    text = re.sub(r"\r\n?", "\n", html_to_unicode(None, data)[1])
+    text = re.sub(r"\r\n?", "\n", text_of(data))
     return _json_rows(text, file) if text.lstrip()[:1] in "{[" else _csv_rows(text, file, keys)
 
 

@@ -6,10 +6,9 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from w3lib.encoding import html_to_unicode
-
 from fastwrap._core import looks_binary
 from fastwrap.concepts.locales import find_locale
+from fastwrap.decoding import text_of
 from fastwrap.errors import ModelError, did_you_mean
 from fastwrap.model.axioms import check_axiom
 from fastwrap.model.description import KINDS, MANY, Attribute, Axiom, Bounds, Distribution, Entity, Model
@@ -199,7 +198,7 @@ def load_model(path: str | os.PathLike[str]) -> Model:
     file = os.fspath(path)
     try:
         with open(file, "rb") as stream:
-            text = html_to_unicode(None, stream.read(4 * _LONGEST_MODEL + 4))[1]
+            text = text_of(stream.read(4 * _LONGEST_MODEL + 4))
     except OSError as error:
         raise ModelError(f"{file}: cannot read the model: {error.strerror}", file) from None
     if text.lstrip().startswith(("<", "WARC/", "%PDF")) or looks_binary(text.encode()):

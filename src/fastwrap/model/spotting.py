@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
-from fastwrap._core import PhraseBook, StepKind, TokenFlag
+from fastwrap._core import PhraseBook, StepKind, TokenFlag, as_page_text
 from fastwrap.elog import program as elog
 from fastwrap.elog.source import Mistake
 from fastwrap.errors import FastwrapError
@@ -37,6 +38,12 @@ def longest_matches(matches: Matches) -> Iterator[Span]:
     for first, lengths in matches.items():
         if (stop := first + lengths.bit_length() - 1) > reached:
             yield first, (reached := stop)
+
+
+def _in_every_form(phrases: Iterable[str]) -> Iterator[str]:
+    """A page's text is composed, but plain text stays as it is, so that its offsets do."""
+    for phrase in phrases:
+        yield from (phrase,) if phrase.isascii() else dict.fromkeys((as_page_text(phrase), normalize("NFD", phrase)))
 
 
 def _rule(name: str, wanted: Marks | str) -> elog.Rule:
@@ -91,7 +98,7 @@ class Spotter:
         if pattern not in self._built:
             match pattern:
                 case Phrases(phrases):
-                    root, first_words = self._book.add_phrases(phrases)
+                    root, first_words = self._book.add_phrases(_in_every_form(phrases))
                     built = _Built(self._book.add_step(StepKind.PHRASE_STEP, root), 0, frozenset(first_words))
                 case Marks():
                     built = _Built(self._book.add_step(StepKind.MARK_STEP, self._marks.index(pattern)), _ANY_TOKEN)

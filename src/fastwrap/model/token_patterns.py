@@ -6,12 +6,15 @@ from typing import NamedTuple
 
 from fastwrap._core import LONGEST_MATCH, Cut, StepKind, TokenFlag
 from fastwrap.errors import FastwrapError
+from fastwrap.nodes import node
 
 
+@node
 class Phrases(NamedTuple):
     phrases: tuple[str, ...]
 
 
+@node
 class Marks(NamedTuple):
     """What the engine finds: `number`, `date`, or a `regex`."""
 
@@ -19,6 +22,7 @@ class Marks(NamedTuple):
     regex: str = ""
 
 
+@node
 class Step(NamedTuple):
     kind: StepKind
     parts: tuple["Pattern", ...] = ()

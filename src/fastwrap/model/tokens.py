@@ -5,6 +5,7 @@ from bisect import bisect_left, bisect_right
 from fastwrap._core import Cut, TokenFlag, Tokens
 from fastwrap.errors import PageError
 from fastwrap.limits import DEFAULT_LIMITS, Limits
+from fastwrap.model.passages import Passage
 from fastwrap.page import Page
 
 MOST_TOKENS = 1_000_000
@@ -25,6 +26,7 @@ def plain_page(text: str, limits: Limits = DEFAULT_LIMITS) -> Page:
 class TokenText:
     def __init__(self, page: Page, *, joins_wrapped_lines: bool = False):
         self.page, self.text = page, page.text
+        self.passage = Passage(self.text, tuple(page.flat.seams().items()))
         self.tokens = Tokens(page.flat, joins_wrapped_lines, MOST_TOKENS)
         if len(self.tokens) > MOST_TOKENS:
             raise PageError(f"the page has over {MOST_TOKENS:,} words and signs; split it, or use a wrapper")

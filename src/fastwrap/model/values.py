@@ -5,7 +5,7 @@ from functools import cache, lru_cache
 from typing import Any
 
 from fastwrap.model.description import Attribute
-from fastwrap.model.tokens import plain_page
+from fastwrap.model.passages import Passage
 from fastwrap.wrapper import Wrapper
 
 _WHOLE_TEXT = "value(S, X) <- document(_, S), subelem(S, ., X)."
@@ -18,10 +18,11 @@ def _reader(kind: str, locale: str, rule: str) -> Wrapper:
 
 
 @lru_cache(4096)
-def _read(text: str, kind: str, locale: str, rule: str = _WHOLE_TEXT) -> Any:
-    if kind != "date" and text.isascii() and text.isdigit() and len(text) < 16:
+def _read(passage: Passage, kind: str, locale: str, rule: str = _WHOLE_TEXT) -> Any:
+    text = passage.text
+    if kind != "date" and not passage.seams and text.isascii() and text.isdigit() and len(text) < 16:
         return int(text) if kind == "integer" else float(text)
-    return _reader(kind, locale, rule).extract(plain_page(text))["value"]
+    return _reader(kind, locale, rule).extract(f"<pre>{passage.as_markup()}")["value"]
 
 
 class ValueReader:
@@ -31,43 +32,51 @@ class ValueReader:
         units = "|".join(map(re.escape, sorted(attribute.units, key=len, reverse=True)))
         self._unit = re.compile(rf"(?i)(?<![^\W\d])({units})(?![^\W\d])") if units else None
 
-    def _measure(self, text: str) -> float | None:
+    def _measure(self, passage: Passage) -> float | None:
         """Numbers with their units, from the larger to the smaller, as in 1 h 30 min. Any other word is no unit."""
         assert self._unit
-        parts = self._unit.split(text)
-        amounts = [part.strip().rstrip(".,") for part in parts[::2] if part.strip(" .,")]
-        factors = [self._factors.get(unit, self._factors.get(unit.lower(), 1)) for unit in parts[1::2]]
-        factors = factors or [1] * (set(self._factors.values()) == {1})  # a bare number is clear only then
+        units = [*self._unit.finditer(passage.text)]
+        starts, ends = [0, *(unit.end() for unit in units)], [*(unit.start() for unit in units), len(passage.text)]
+        amounts = [part for part in map(passage.part, starts, ends) if part.text.strip(" .,")]
+        factors = [self._factors.get(unit[0], self._factors.get(unit[0].lower(), 1)) for unit in units]
+        if not units and set(self._factors.values()) == {1}:  # a bare number is clear only then
+            factors = [1]
         if not amounts or len(amounts) != len(factors) or factors != sorted(set(factors), reverse=True):
             return None
         numbers: list[Any] = [
-            None if re.search(r"[^\W\d]", each) else _read(each, "number", self._locale) for each in amounts
+            None if re.search(r"[^\W\d]", each.text) else _read(each, "number", self._locale) for each in amounts
         ]
         if None in numbers:
             return None
         return float(f"{sum(number * factor for number, factor in zip(numbers, factors, strict=True)):.12g}")
 
-    def number(self, text: str) -> float | None:
-        """In the attribute's unit; or else the first number in it."""
-        if self._unit and self._unit.search(text) and (measure := self._measure(text)) is not None:
+    def _number(self, passage: Passage) -> float | None:
+        if self._unit and self._unit.search(passage.text) and (measure := self._measure(passage)) is not None:
             return measure
-        number: float | None = _read(text, "number", self._locale, _FIRST_NUMBER)
+        number: float | None = _read(passage, "number", self._locale, _FIRST_NUMBER)
         return number
 
-    def _typed(self, text: str) -> Any:
+    def number(self, text: str) -> float | None:
+        """In the attribute's unit; or else the first number in it."""
+        return self._number(Passage(text))
+
+    def _typed(self, passage: Passage) -> Any:
         kind = self._attribute.type
         if not self._unit:
-            return _read(text, kind, self._locale)
-        measure = self._measure(text)
+            return _read(passage, kind, self._locale)
+        measure = self._measure(passage)
         return measure if kind == "number" or measure is None else int(measure) if measure.is_integer() else None
 
     def value(self, text: str) -> Any:
-        """None if the text cannot be this attribute, by its type, length or range."""
-        attribute = self._attribute
+        return self.value_in(Passage(text), 0, len(text))
+
+    def value_in(self, whole: Passage, start: int, end: int) -> Any:
+        """None if that part cannot be this attribute, by its type, length or range."""
+        attribute, text = self._attribute, whole.text[start:end]
         if not attribute.length.hold(len(text.split())):
             return None
-        value = text if attribute.type == "text" else self._typed(text)
+        value = text if attribute.type == "text" else self._typed(whole.with_its_signs(start, end))
         if value is None or not attribute.range:
             return value
-        number = self.number(text) if attribute.type == "text" else float(value)
+        number = self._number(whole.part(start, end)) if attribute.type == "text" else float(value)
         return value if number is not None and attribute.range.hold(number) else None

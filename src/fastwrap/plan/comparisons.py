@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from fastwrap._core import GoalKind
+from fastwrap._core import GoalKind, as_page_text
 from fastwrap.elog.program import Comparison, Constant
 from fastwrap.elog.source import Mistake
 from fastwrap.plan.tables import Goal, Tables
@@ -37,4 +37,4 @@ def plan_comparison(tables: Tables, atom: Comparison, bound: Mapping[str, int], 
         raise Mistake(
             f"{subject} is a text, in whose order 10 comes before 9; use isNumber({subject}, N) and compare N", subject
         )
-    return goal._replace(text=tables.string(other.text.encode()))
+    return goal._replace(text=tables.string(as_page_text(other.text).encode()))

@@ -47,11 +47,12 @@ class ConceptPlanner:
             )
         tables = self._tables
         if locale not in self._locales:
-            decimal, group, inner_group_size, date_order, *lexicons = notation(locale)
-            lists = [add(tables.lexicons, each) for each in (currencies(locale), *lexicons)]
-            self._locales[locale] = add(
-                tables.locales, Locale(ord(decimal), ord(group), inner_group_size, date_order, *lists)
-            )
+            own = notation(locale)
+            lexicons = (currencies(locale), *own.magnitudes, own.months, own.date_words)
+            marks = ord(own.decimal), ord(own.group), own.inner_group_size
+            numbers = (*marks, own.date_order, own.has_trailing_minus, *own.calendar)
+            row = Locale._make([*numbers, *(add(tables.lexicons, each) for each in lexicons)])
+            self._locales[locale] = add(tables.locales, row)
         return add(tables.concepts, Concept(kind, locale=self._locales[locale]))
 
     def _plan(self, name: str) -> int:

@@ -48,10 +48,8 @@ def _as_json(value: Any) -> str:
 
 def _encoded(value: Any) -> tuple[bytes, bool]:
     text = value if isinstance(value, str) else _as_json(value)
-    return (text if text.isascii() else re.sub("[\ud800-\udfff]", "\ufffd", text)).encode(), type(value) in (
-        int,
-        _Spelled,
-    )
+    is_number = isinstance(value, int | float) and not isinstance(value, bool)
+    return (text if text.isascii() else re.sub("[\ud800-\udfff]", "\ufffd", text)).encode(), is_number
 
 
 def _calls(tree: Any) -> Iterator[tuple[str, int]]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from fastwrap._core import Axis, TestKind
+from fastwrap._core import Axis, TestKind, as_page_text
 from fastwrap.elog.program import AttributeCondition, Epd, Selector
 from fastwrap.plan.regexes import plan_regex
 from fastwrap.plan.tables import ANY_ELEMENT, NONE, THE_SOURCE, Step, Tables, Test, add
@@ -17,7 +17,8 @@ def _plan_condition(tables: Tables, condition: AttributeCondition, concepts: Con
     if condition.mode == "regvar":
         test = test._replace(kind=TestKind.MATCHES, regex=plan_regex(tables, condition.value, concepts, whole=True))
     elif condition.value or condition.mode != "substr":
-        test = test._replace(kind=_MODES[condition.mode], value=tables.string(condition.value.encode()))
+        value = as_page_text(condition.value) if condition.name in ("elementtext", "owntext") else condition.value
+        test = test._replace(kind=_MODES[condition.mode], value=tables.string((value or condition.value).encode()))
     return add(tables.tests, test)
 
 
@@ -29,11 +30,11 @@ def _plan_conditions(tables: Tables, conditions: tuple[AttributeCondition, ...],
     return test
 
 
-def plan_path(tables: Tables, path: Epd, concepts: Concepts, *, any_depth: bool = False) -> int:
+def plan_path(tables: Tables, path: Epd, concepts: Concepts, *, any_depth: bool = False, is_lazy: bool = False) -> int:
     if isinstance(path, Selector):
         from fastwrap.plan.selectors import SelectorPlanner
 
-        return SelectorPlanner(tables).plan(path.branches())
+        return SelectorPlanner(tables).plan(path.branches(), is_lazy=is_lazy)
     moves: list[tuple[int, int, bool]] = []
     axis = Axis.DESCENDANT_AXIS if any_depth else Axis.CHILD_AXIS
     for name in path.steps:

@@ -2,16 +2,16 @@
 
 from collections.abc import Callable
 
-from fastwrap._core import AttributeKind, Extraction, FieldKind, GoalKind, TestKind, json_string
+from fastwrap._core import AttributeKind, Extraction, FieldKind, GoalKind, TestKind, as_page_text, json_string
 from fastwrap.elog import program as elog
 from fastwrap.elog.patterns import Edge as PatternEdge
-from fastwrap.elog.patterns import Patterns
+from fastwrap.elog.patterns import Patterns, references
 from fastwrap.elog.shape import Key, Layout, Shape
 from fastwrap.plan.concepts import ConceptPlanner, WordLists
 from fastwrap.plan.goals import GoalPlanner
 from fastwrap.plan.paths import plan_bound, plan_path
 from fastwrap.plan.regexes import plan_regex
-from fastwrap.plan.tables import NONE, Edge, Field, Pattern, Rule, Tables, Test, add
+from fastwrap.plan.tables import NONE, UNBOUNDED, Edge, Field, Pattern, Rule, Tables, Test, add
 
 _FIELD_KINDS = {"instances": FieldKind.INSTANCES, "text": FieldKind.OWN_VALUE, "attribute": FieldKind.OWN_ATTRIBUTE}
 
@@ -32,6 +32,9 @@ class Plan:
         self._concepts = ConceptPlanner(self.tables, program, word_lists)
         self._patterns, self._shape = patterns, shape
         self._nested, self._fallbacks = program.marked("nested"), program.marked("first")
+        self._singles = program.marked("one")
+        self._consulted = {atom.pattern for rule in program.rules for atom in references(rule)}
+        self._consulted |= {rule.parent for rule in program.rules if isinstance(rule.extraction, elog.Specialise)}
         strata = patterns.strata()
         self.edges = [edge for stratum in strata for edge in stratum]
         self._edge_numbers = {(edge.parent, edge.pattern): number for number, edge in enumerate(self.edges)}
@@ -58,6 +61,7 @@ class Plan:
             first_rule=len(self.tables.rules),
             rule_count=len(rules),
             fallbacks=edge.pattern in self._fallbacks,
+            skips_empty=self._shape.keys.get(edge.pattern) == (),
             minimal=edge.pattern not in self._nested
             and not gives_values
             and not self._any_rule(edge.pattern, _uses_selector),
@@ -84,14 +88,33 @@ class Plan:
         if isinstance(column, int):
             return row._replace(column=column - 1)
         text = tables.derived_attribute(AttributeKind.NORMALISED, tables.attribute("elementtext"))
-        header = Test(TestKind.EQUALS, attribute=text, value=tables.string(" ".join(column.split()).encode()))
+        header = Test(
+            TestKind.EQUALS, attribute=text, value=tables.string(as_page_text(" ".join(column.split())).encode())
+        )
         return row._replace(header=add(tables.tests, header))
+
+    def _needs_only_first(self, rule: elog.Rule) -> bool:
+        """A selector that leaves its source can find the whole page from each, and @one would then drop nearly all."""
+        assert isinstance(rule.extraction, elog.SubElem)
+        path, name = rule.extraction.path, rule.pattern
+        if (
+            not isinstance(path, elog.Selector)
+            or rule.parent == elog.DOCUMENT
+            or rule.range
+            or not path.leaves_source()
+        ):
+            return False
+        family = {name, *self._patterns.below[name]}
+        return name in self._singles and name not in self._fallbacks and family.isdisjoint(self._consulted)
 
     def _plan_extraction(self, rule: elog.Rule, parent: str, goals: GoalPlanner) -> Rule:
         tables, concepts = self.tables, goals.var_concepts
         match rule.extraction:
             case elog.SubElem(path):
-                return Rule(Extraction.SUBELEM, plan_path(tables, path, concepts))
+                is_lazy = self._needs_only_first(rule)
+                planned = plan_path(tables, path, concepts, is_lazy=is_lazy)
+                # The second shows the report that there were more.
+                return Rule(Extraction.SUBELEM, planned, most=2 if is_lazy else UNBOUNDED)
             case elog.SubSq(path, first, last):
                 bounds = plan_bound(tables, first, concepts), plan_bound(tables, last, concepts)
                 return Rule(Extraction.SUBSQ, plan_path(tables, path, concepts), *bounds)
@@ -127,6 +150,7 @@ class Plan:
             condition_count=len(self.tables.conditions) - first,
             low=low,
             high=high,
+            rank=self._patterns.rules[rule.pattern].index(rule),
             slot=self.tables.new_slot(),
         )
 
@@ -144,6 +168,7 @@ class Plan:
                 first_route=tables.add_numbers(self._edge_numbers[route] for route in routes),
                 route_count=len(routes),
                 needs_sorting=len(routes) > len({parent for parent, _ in routes}),
+                has_rivals=key.pattern in self._fallbacks and sum(child == key.pattern for _, child in routes) > 1,
                 level=level,
             )
             tables.fields.append(field)

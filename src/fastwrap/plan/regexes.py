@@ -107,7 +107,8 @@ def plan_regex(
             raise unusable(
                 text, token.at, f"the rule needs a concept on {token.name}, such as isCurrency({token.name})"
             )
-    tables.matchers.append(Re2Matcher(text, tokens, whole, target, list(variables)))
+    matcher = Re2Matcher(text, tokens, whole, target, list(variables))
+    tables.matchers.append(matcher)
     links = _chain(tables, tokens, whole, [target, *variables]) or []
     tables.links += links
     regex = Regex(
@@ -120,5 +121,6 @@ def plan_regex(
         tables.add_numbers(concepts[token.name] for token in mentions),
         len(mentions),
         is_one_concept=len(tokens) == len(mentions) == 1 and not whole,
+        has_boundaries=matcher.has_boundaries,
     )
     return add(tables.regexes, regex)

@@ -44,6 +44,32 @@ def _merged(branches: Sequence[ir.Branch]) -> Sequence[ir.Branch]:
     return [first._replace(moves=(ir.Move("query", tests=(either,)), *first.moves[1:]))]
 
 
+def _leading_on(branch: ir.Branch) -> tuple[ir.Branch, int | None]:
+    """Have the last step along siblings keep only those from which the rest of the path finds something.
+
+    The first few results then come from the first few siblings, however many there are. Also gives that step's number.
+    """
+    moves = branch.moves
+    for at in reversed(range(len(moves))):
+        move, rest = moves[at], moves[at + 1 :]
+        if move.axis in ir.SIBLING_AXES and rest and not move.filters:
+            kept = move._replace(tests=(*move.tests, ir.Reaches((ir.Branch(rest),))))
+            return branch._replace(moves=(*moves[:at], kept, *rest)), at
+        if move.axis not in ir.INWARD_AXES or (move.axis == "self" and move.filters):
+            break
+    return branch, None
+
+
+def _having_attribute(branch: ir.Branch) -> ir.Branch:
+    if branch.attribute is None:
+        return branch
+    *earlier, last = branch.moves
+    present = ir.Compare(ir.Operand(branch.attribute), "present")
+    if last.filters:
+        return branch._replace(moves=(*earlier, last._replace(filters=(*last.filters, present))))
+    return branch._replace(moves=(*earlier, last._replace(tests=(*last.tests, present))))
+
+
 def _farthest(filters: Sequence[ir.Test]) -> int:
     """How many nodes along the axis can matter."""
     first = filters[0] if filters else None
@@ -110,7 +136,7 @@ class SelectorPlanner:
                     kind=TestKind.NTH, left=NONE if among is None else self._test(among)
                 )
             case ir.Reaches(branches):
-                path = self.plan(branches)
+                path = self.plan(branches, is_lazy=True)
                 return Test(TestKind.REACHES, path=path, scoped=self._tables.steps[path].scoped)
             case ir.Is(what):
                 return Test(_PLACES[what], scoped=what == "scope")
@@ -141,10 +167,21 @@ class SelectorPlanner:
             scoped=self._is_scoped(test),
         )
 
-    def plan(self, branches: Sequence[ir.Branch]) -> int:
+    def _steps(self, branch: ir.Branch, *, is_lazy: bool, is_alone: bool) -> list[Step]:
+        branch, leads_on = _leading_on(_having_attribute(branch)) if is_lazy else (branch, None)
+        return [
+            # A union adds to the results of its first branch, so they cannot be used again.
+            self._step(move)._replace(
+                always_leads_on=at == leads_on, is_junction=is_alone and move.axis in ir.UPWARD_AXES
+            )
+            for at, move in enumerate(branch.moves)
+        ]
+
+    def plan(self, branches: Sequence[ir.Branch], *, is_lazy: bool = False) -> int:
+        """A lazy path is asked only for its first few nodes."""
         tables, first = self._tables, NONE
         for branch in reversed(_merged(branches)):
-            steps = [self._step(move) for move in branch.moves]
+            steps = self._steps(branch, is_lazy=is_lazy, is_alone=len(branches) == 1)
             attribute = NONE if branch.attribute is None else tables.attribute(branch.attribute, may_be_computed=False)
             steps[0] = steps[0]._replace(attribute=attribute, alternative=first)
             steps[-1] = steps[-1]._replace(is_last=True)

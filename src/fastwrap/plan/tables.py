@@ -33,6 +33,8 @@ class Step(NamedTuple):
     scoped: bool = False  # its test depends on the source
     attribute: int = NONE  # on the first step: the path ends in this attribute
     alternative: int = NONE  # on the first step: the next branch of a union
+    always_leads_on: bool = False  # each of its nodes gives the path a result, so a few nodes are enough for a few
+    is_junction: bool = False  # many sources may reach the same one node here
 
 
 class Test(NamedTuple):
@@ -83,6 +85,7 @@ class Regex(NamedTuple):
     first_concept: int = 0  # in `numbers`: one for each \var
     concept_count: int = 0
     is_one_concept: bool = False
+    has_boundaries: bool = False  # it has a \b that is to know all of Unicode's letters
 
 
 class Concept(NamedTuple):
@@ -98,8 +101,13 @@ class Locale(NamedTuple):
     group: int
     inner_group_size: int
     date_order: int
-    currencies: int  # these four are in `lexicons`
+    has_trailing_minus: bool
+    first_foreign_year: int
+    last_foreign_year: int
+    calendar_offset: int
+    currencies: int  # this and the rest are in `lexicons`
     magnitudes: int
+    leading_magnitudes: int
     months: int
     date_words: int
 
@@ -152,6 +160,8 @@ class Rule(NamedTuple):
     header: int = NONE  # for `subcell`, a test; its `first` and `last` are the keys of colspan and rowspan
     column: int = NONE
     query: int = NONE
+    most: int = UNBOUNDED  # of its targets can reach the output
+    rank: int = 0  # its place among the rules of its pattern
 
 
 class Edge(NamedTuple):
@@ -160,6 +170,7 @@ class Edge(NamedTuple):
     first_rule: int
     rule_count: int
     fallbacks: bool
+    skips_empty: bool  # as fallbacks, targets with no text do not count
     minimal: bool
     in_rule_order: bool
     recursive: bool
@@ -186,11 +197,13 @@ class Field(NamedTuple):
     first_route: int  # in `numbers`: the edges that lead from the object's pattern to this one
     route_count: int
     needs_sorting: bool
+    has_rivals: bool  # its pattern's rules are fallbacks, and have several parents
     level: int  # for a column, whose key it is: 0 is the document's, 1 that of the row's outermost ancestor
 
 
 class Matcher(Protocol):
-    def find(self, text: memoryview, most: int, mentions: Sequence[Sequence[int]], /) -> Iterable[Iterable[int]]: ...
+    def find(self, text: memoryview, is_marked: bool, /) -> Iterable[Sequence[int]]:
+        """For each match, the start and end of the whole, of the target, and of each variable's group."""
 
 
 _COMPUTED = {
@@ -251,7 +264,7 @@ class Tables:
         return self.tags.index(string) if string in self.tags else add(self.tags, string)
 
     def attribute(self, name: str, *, may_be_computed: bool = True) -> int:
-        kind = _COMPUTED.get(name, AttributeKind.WRITTEN) if may_be_computed else AttributeKind.WRITTEN
+        kind = _COMPUTED.get(name, AttributeKind.INHERITED_OR_WRITTEN) if may_be_computed else AttributeKind.WRITTEN
         return self.derived_attribute(kind, self.string(name.encode()))
 
     def derived_attribute(self, kind: AttributeKind, base: int) -> int:

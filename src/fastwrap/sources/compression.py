@@ -3,8 +3,10 @@
 import re
 import struct
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
+from contextlib import suppress
 from functools import partial
+from itertools import pairwise
 from typing import NamedTuple, Protocol, cast
 
 import deflate
@@ -27,6 +29,8 @@ _ZSTD_DICTIONARY_MAGIC = b"\x5d\x2a\x4d\x18"
 _SMALLEST_GZIP_MEMBER = 20
 _READ_BYTES = 1 << 20
 _FEED_BYTES = 32 << 10
+_LONG_MEMBER_FEED_BYTES = 4 << 10  # an error takes along all that its call has decoded
+_SALVAGE_FEED_BYTES = 16
 _STEP_BYTES = 128 << 10
 # A member up to this size is passed on only after its checksum has held.
 _BLOCK_BYTES = 16 << 20
@@ -68,6 +72,8 @@ class Block(NamedTuple):
 class Damage(NamedTuple):
     offset: int
     message: str
+    salvage: Block | None = None  # what its member gave before it failed; from the damage on, that is garbled
+    is_unchecked: bool = False  # some of its member has been passed on
 
 
 class Feed:
@@ -98,10 +104,10 @@ class Feed:
         self.offset += len(data)
         return data
 
-    def read_some(self) -> bytes:
-        """What is at hand, so that an error further on does not take it along."""
-        self.peek(1)
-        return self.read(self._window_start + len(self._window) - self.offset)
+    def kept(self) -> memoryview | None:
+        if self.keep_from is None:
+            return None
+        return memoryview(self._window)[self.keep_from - self._window_start : self.offset - self._window_start]
 
     def up_to_gzip_header(self) -> memoryview | None:
         """The bytes before the next thing that looks like a gzip member, if that is already at hand."""
@@ -167,27 +173,50 @@ def _whole_gzip_member(feed: Feed) -> bytearray | None:
     return data
 
 
-def _member_blocks(feed: Feed, codec: Codec) -> Iterator[Block | Damage]:
+def _salvaged(member: memoryview, codec: Codec) -> bytes:
+    """All that a member gives before its error, which lies in the last piece that it was fed."""
+    decompressor, parts, size = codec.begin(), [], 0
+    careful_from = max(0, len(member) - _FEED_BYTES)
+    with suppress(EOFError, *codec.errors):
+        for start, end in pairwise([0, *range(careful_from, len(member), _SALVAGE_FEED_BYTES), len(member)]):
+            parts.append(decompressor.decompress(member[start:end], _BLOCK_BYTES))
+            if (size := size + len(parts[-1])) >= _BLOCK_BYTES:
+                break
+    return b"".join(parts)
+
+
+def _member_blocks(feed: Feed, codec: Codec) -> Generator[Block | Damage, None, bool]:
+    """Returns whether the member is damaged, so that the next one must be sought."""
     start = offset = feed.keep_from = feed.offset
     decompressor, parts, size = codec.begin(), [], 0
+    damaged = Damage(start, f"a {codec.name} member is damaged")
     while not decompressor.eof:
         data: bytes | memoryview = b""
         if decompressor.needs_input:
-            if not (data := feed.peek(_FEED_BYTES)):
+            if not (data := feed.peek(_FEED_BYTES if offset == start else _LONG_MEMBER_FEED_BYTES)):
                 break
             feed.offset += len(data)
-        parts.append(decompressor.decompress(data, _STEP_BYTES))
+        try:
+            parts.append(decompressor.decompress(data, _STEP_BYTES))
+        except codec.errors:
+            kept = feed.kept() if offset == start else None
+            salvage = _salvaged(kept, codec) if kept else b"".join(parts)
+            yield damaged._replace(salvage=Block(salvage, offset, offset == start))
+            return True
         size += len(parts[-1])
         if size >= _BLOCK_BYTES or (offset != start and size >= _READ_BYTES):
             yield Block(b"".join(parts), offset, offset == start)
             offset, parts, size = offset + size, [], 0
+    rest = Block(b"".join(parts), offset, offset == start)
     if decompressor.eof:
         feed.offset -= len(decompressor.unused_data or b"")
     elif offset == start and _holds_another_member(feed, codec):
-        raise EOFError
-    yield Block(b"".join(parts), offset, offset == start)
+        yield damaged._replace(salvage=rest)
+        return True
+    yield rest
     if not decompressor.eof:
-        yield Damage(start, f"the file ends in the middle of a {codec.name} member")
+        yield Damage(start, f"the file ends in the middle of a {codec.name} member", is_unchecked=True)
+    return False
 
 
 def _holds_another_member(feed: Feed, codec: Codec) -> bool:
@@ -218,7 +247,6 @@ def seek_member(feed: Feed, codec: Codec, fits: Callable[[bytes], object]) -> bo
 
 def read_blocks(feed: Feed, codec: Codec | None) -> Iterator[Block | Damage]:
     """After a damaged member, reading goes on at the next one."""
-    errors: tuple[type[Exception], ...] = (EOFError, *(codec.errors if codec else ()))
     while first := feed.peek(1):
         start = feed.offset
         if codec is None:
@@ -228,14 +256,10 @@ def read_blocks(feed: Feed, codec: Codec | None) -> Iterator[Block | Damage]:
             feed.offset += len(padding) - len(padding.lstrip(b"\0"))
         elif codec is GZIP and (data := _whole_gzip_member(feed)):
             yield Block(data, start, True)
-        else:
-            try:
-                yield from _member_blocks(feed, codec)
-            except errors:
-                yield Damage(start, f"a {codec.name} member is damaged")
-                if feed.keep_from is not None:
-                    feed.offset, feed.keep_from = start + 1, None
-                seek_member(feed, codec, bool)
+        elif (yield from _member_blocks(feed, codec)):
+            if feed.keep_from is not None:
+                feed.offset, feed.keep_from = start + 1, None
+            seek_member(feed, codec, bool)
 
 
 class DamagedError(OSError):
@@ -243,15 +267,29 @@ class DamagedError(OSError):
 
 
 class PlainStream:
-    """The blocks as a stream, for formats that cannot go on after damage."""
+    """The blocks as a stream, for formats that cannot go on after damage. It ends there, and `check` says so.
 
-    def __init__(self, blocks: Iterator[Block | Damage]):
-        self._blocks = blocks
+    With `salvages`, it first gives what the damaged member held.
+    """
+
+    def __init__(self, blocks: Iterator[Block | Damage], *, salvages: bool = False):
+        self._blocks, self._salvages = blocks, salvages
+        self._damage: Damage | None = None
 
     def read(self, _size: int = -1) -> bytes:
-        for block in self._blocks:
+        while self._damage is None and (block := next(self._blocks, None)) is not None:
             if isinstance(block, Damage):
-                raise DamagedError(block.message)
+                self._damage = block
+                return bytes(block.salvage.data) if block.salvage and self._salvages else b""
             if block.data:
                 return bytes(block.data)
         return b""
+
+    @property
+    def is_damaged(self) -> bool:
+        return self._damage is not None
+
+    def check(self) -> None:
+        if self._damage:
+            doubt = "; no checksum vouches for the rows of this file, and the later ones may be garbled"
+            raise DamagedError(self._damage.message + doubt * self._salvages)

@@ -10,8 +10,7 @@ from typing import IO, Self
 from fastwrap.errors import FastwrapError
 from fastwrap.sources.compression import Feed
 from fastwrap.sources.events import Event, Fault
-from fastwrap.sources.inputs import printable
-from fastwrap.sources.remote import UnreachableError
+from fastwrap.sources.inputs import is_transient, printable
 
 ReadMember = Callable[[Feed, str], Iterator[Event]]
 
@@ -45,16 +44,20 @@ def zip_member_sizes(file: IO[bytes]) -> list[int]:
 
 def read_zip(file: IO[bytes], name: str, members: slice, read_member: ReadMember) -> Iterator[Event]:
     archive = _open_zip(file)
-    folder = "archive/" if name.lower().endswith(".wacz") else ""
+    is_wacz = name.lower().endswith(".wacz")
     for member in archive.infolist()[members]:
-        if member.filename.startswith(folder) and not member.is_dir() and not _is_hidden(member.filename):
+        # Browsertrix hands out several crawls as one WACZ of WACZs.
+        holds_pages = not is_wacz or member.filename.startswith("archive/") or member.filename.endswith(".wacz")
+        if holds_pages and not member.is_dir() and not _is_hidden(member.filename):
             inner = f"{name}/{member.filename}"
+            if member.compress_type == zipfile.ZIP_STORED and member.filename.endswith((".warc.gz", ".wacz")):
+                del member.CRC  # it has finer checksums of its own, and zipfile drops good bytes when this one fails
             try:
                 with archive.open(member) as stream:
                     yield from read_member(Feed(stream), inner)
-            except UnreachableError:
-                raise
             except _ZIP_ERRORS as error:
+                if is_transient(error):
+                    raise
                 why = "it is encrypted" if member.flag_bits & 1 else str(error) or "it is cut short"
                 yield Fault(inner, None, f"this member cannot be read: {why}")
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from fastwrap.errors import FastwrapError
 from fastwrap.limits import DEFAULT_LIMITS
+from fastwrap.sources.media import opens_as_html, page_type
 
 
 class Capture(NamedTuple):
@@ -21,12 +22,23 @@ class Capture(NamedTuple):
     truncated: bool = False
     content_type: str | None = None
     is_addressable: bool = True  # reading can start at its offset
+    keys: tuple[str, ...] = ()  # its record's id and digest, by which a revisit may refer to it
+
+
+class Original(NamedTuple):
+    """What a revisit record says of the capture that has its body."""
+
+    keys: tuple[str, ...]
+    url: str | None
+    date: datetime | None
 
 
 class Skipped(NamedTuple):
     reason: str
     url: str | None = None  # of a response, so that a crawl can tell what a link to it found
     location: str | None = None  # where it redirects
+    date: datetime | None = None
+    original: Original | None = None
 
 
 class Fault(NamedTuple):
@@ -56,9 +68,6 @@ def printed(text: str) -> str:
 
 Event = Capture | Skipped | Fault
 
-HTML_TYPES = ("text/html", "application/xhtml+xml")
-PLAIN_TEXT, PDF = "text/plain", "application/pdf"
-_ASSET_TYPE = re.compile(r"""(?ai)[ "]*(?:text/css|(?:image|font)/[\w.+-]+) *(?:;|"?$)""")
 NOT_HTML = Skipped("not HTML")
 OTHER_URL = Skipped("URL filter")
 
@@ -90,21 +99,17 @@ class Selection(NamedTuple):
     web: WebRules = WebRules()
     with_assets: bool = False  # an archive's styles, fonts and images count too, whatever their URL
     other_type: str | None = None  # the media type that is read besides HTML
+    types: frozenset[str] = frozenset({"html"})  # of the responses and the files in folders that are pages
+    for_links: bool = False  # note all that a link needs in order to find its capture
 
-    def wants_type(self, content_type: str | None) -> bool:
-        return is_html_type(content_type) or bare_type(content_type) == (self.other_type or "text/html")
+    def may_want(self, content_type: str | None) -> bool:
+        kind = page_type(content_type)
+        return kind is None or kind in self.types or kind == self.other_type
+
+    def wants(self, content_type: str | None, body: bytes) -> bool:
+        if page_type(content_type) is None:
+            return "html" in self.types and opens_as_html(body)
+        return self.may_want(content_type)
 
     def wants_url(self, url: str | None) -> bool:
         return self.url is None or (url is not None and self.url.search(url) is not None)
-
-
-def is_asset_type(content_type: str | None) -> bool:
-    return content_type is not None and _ASSET_TYPE.match(content_type) is not None
-
-
-def bare_type(content_type: str | None) -> str:
-    return (content_type or "").partition(";")[0].strip(' "').lower()
-
-
-def is_html_type(content_type: str | None) -> bool:
-    return content_type is not None and content_type.lstrip(' "').lower().startswith(HTML_TYPES)

@@ -4,13 +4,14 @@ import re
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 from fastwrap._core import looks_binary
 from fastwrap.errors import PageError
 from fastwrap.limits import over_limit
 from fastwrap.sources.compression import GZIP_MAGIC, ZSTD, ZSTD_MAGIC, Bytes, zstd
+from fastwrap.sources.media import combined_type
 
 REDIRECTS = (301, 302, 303, 307, 308)
 
@@ -25,20 +26,39 @@ _CHUNK_SIZE = re.compile(rb"(?:\r?\n)?([0-9a-fA-F]{1,16})[ \t]*(?:;[^\n]*)?\r?\n
 _CUT_CHUNK_SIZE = re.compile(rb"\r?\n?[0-9a-fA-F]{0,16}\r?")
 
 
+@lru_cache(1024)
+def _one_type(value: bytes) -> str | None:
+    return combined_type([value.decode("latin-1")])
+
+
 class Head(NamedTuple):
     status: int
-    fields: dict[bytes, bytes]  # the few that matter, by lower-case name
+    fields: dict[bytes, bytes]  # the few that matter, by lower-case name; repeated ones are joined by commas
     end: int
 
     @property
     def content_type(self) -> str | None:
         value = self.fields.get(b"content-type")
-        return None if value is None else " ".join(value.decode("latin-1").split())
+        return None if value is None else _one_type(value)
 
 
 class Body(NamedTuple):
     data: bytes
     is_complete: bool
+
+
+def may_pass(status: int) -> bool:
+    """Whether another try may get a better answer."""
+    return status in (408, 429) or status >= 500
+
+
+def _fields(data: Bytes, start: int, stop: int) -> dict[bytes, bytes]:
+    fields: dict[bytes, bytes] = {}
+    for written, value in _FIELD.findall(data, start, stop):
+        name = written.lower()
+        is_list = name in fields and name not in (b"location", b"content-length")
+        fields[name] = fields[name] + b"," + value if is_list else value
+    return fields
 
 
 def read_head(data: Bytes, start: int, end: int) -> Head | None:
@@ -47,9 +67,7 @@ def read_head(data: Bytes, start: int, end: int) -> Head | None:
         blank = _HEAD_END.search(data, status.end(), min(end, start + _LONGEST_HEAD))
         stop = blank.end() if blank else end
         if not status[1].startswith(b"1") or not _STATUS.match(data, stop, end):
-            return Head(
-                int(status[1]), {name.lower(): value for name, value in _FIELD.findall(data, start, stop)}, stop
-            )
+            return Head(int(status[1]), _fields(data, start, stop), stop)
         start = stop
     return None
 

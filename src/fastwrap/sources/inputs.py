@@ -1,27 +1,40 @@
 """From what the user names to the files that it stands for, in a fixed order."""
 
+import errno
 import glob
-import hashlib
 import io
 import os
 import re
 import stat
 import sys
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import IO, Any, NamedTuple
 
-from w3lib.encoding import html_to_unicode
-
+from fastwrap.decoding import text_of
 from fastwrap.errors import FastwrapError
 from fastwrap.sources.compression import Feed, PlainStream, detect_codec, read_blocks
 from fastwrap.sources.events import Fault
-from fastwrap.sources.remote import RemoteFile, UnreachableError, file_system, is_remote, retried, without_secrets
+from fastwrap.sources.remote import (
+    RemoteFile,
+    UnreachableError,
+    file_system,
+    fresh_info,
+    is_remote,
+    retried,
+    version_of,
+    without_secrets,
+)
 
 STDIN = "-"
 
 _FILE_URL = re.compile(
     r"(?i)https?://[^/?#]*/[^?#]*\.(?:w?arc|wacz|zip|tar|tgz|parquet|jsonl|ndjson|gz|zst|lz4)(?:[?#]|$)"
 )
+
+
+class ChangedError(OSError):
+    pass
 
 
 class Input(NamedTuple):
@@ -35,12 +48,41 @@ class Input(NamedTuple):
     def name(self) -> str:
         return printable(without_secrets(self.location))
 
-    def open(self) -> IO[bytes]:
+    def _open(self) -> IO[bytes]:
         if is_remote(self.location):
             return io.BufferedReader(RemoteFile(self.location, self.size), 64 << 10)
         if self.location == STDIN:
             return open(sys.stdin.fileno(), "rb", closefd=False)
         return open(os.path.join(self.folder, self.location), "rb")
+
+    def check_unchanged(self, file: IO[bytes] | None = None) -> None:
+        """`file` is the open one, which its name may since have left."""
+        if self.size is None:
+            return
+        if is_remote(self.location):
+            info = fresh_info(self.location)
+            size, version = info.get("size"), version_of(self.location, info)
+        else:
+            status = os.stat(file.fileno() if file else self.location)
+            size, version = status.st_size, str(status.st_mtime_ns)
+        if size != self.size or (self.version and version != self.version):
+            raise ChangedError("it changed during the run, so some of its rows are missing or are of the new file")
+
+    @contextmanager
+    def opened(self) -> Iterator[IO[bytes]]:
+        """Raises an OSError in the end, if what was read may not be the whole of the file that was listed."""
+        with self._open() as file:
+            try:
+                yield file
+            except (OSError, FastwrapError, ValueError):
+                self._check_reading(file)
+                raise
+            self._check_reading(file)
+
+    def _check_reading(self, file: IO[bytes]) -> None:
+        if failure := getattr(getattr(file, "raw", None), "failure", None):
+            raise failure from None
+        self.check_unchanged(file)
 
 
 def is_web_page(location: str) -> bool:
@@ -53,10 +95,15 @@ def printable(name: str) -> str:
     return name if name.isascii() else os.fsencode(name).decode(errors="backslashreplace")
 
 
+def is_transient(error: Exception) -> bool:
+    """Whether it is the reading that failed, and not the data that is wrong."""
+    is_system_error = isinstance(error, OSError) and error.errno not in (None, errno.EINVAL)
+    return is_system_error or isinstance(error, UnreachableError | ChangedError)
+
+
 def read_fault(name: str, error: Exception) -> Fault:
     reason = error.strerror if isinstance(error, OSError) and error.strerror else str(error)
-    transient = isinstance(error, UnreachableError) or (isinstance(error, OSError) and error.errno is not None)
-    return Fault(name, None, reason[:1].lower() + reason[1:], transient)
+    return Fault(name, None, reason[:1].lower() + reason[1:], is_transient(error))
 
 
 def _local(path: str, is_named: bool, left_out: str | None, above: tuple[object, ...] = ()) -> Iterator[Input | Fault]:
@@ -75,16 +122,14 @@ def _local(path: str, is_named: bool, left_out: str | None, above: tuple[object,
 
 
 def _remote_input(location: str, info: dict[str, Any], is_named: bool) -> Input:
-    version = next((info[key] for key in ("ETag", "etag", "mtime", "LastModified", "Last-Modified") if key in info), "")
-    # With nothing else to go by, the query that its name leaves out must tell one file from another.
-    return Input(location, info.get("size"), str(version or hashlib.sha256(location.encode()).hexdigest()), is_named)
+    return Input(location, info.get("size"), version_of(location, info), is_named)
 
 
 def _remote(location: str) -> Iterator[Input]:
     system, path = file_system(location)
     is_web = location.startswith(("http://", "https://"))
     if is_web or not glob.has_magic(path):
-        info = retried(lambda: system.info(path))
+        info = fresh_info(location)
         if is_web or info["type"] != "directory":
             yield _remote_input(location, info, True)
             return
@@ -128,12 +173,14 @@ def list_inputs(locations: Iterable[str | os.PathLike[str]], output_folder: str 
 def read_listing(location: str) -> list[str]:
     """The inputs that a file names, one per line. Relative paths start from the working directory."""
     try:
-        with Input(location, None).open() as file:
+        with Input(location, None).opened() as file:
             feed = Feed(file)
-            data = b"".join(iter(PlainStream(read_blocks(feed, detect_codec(feed))).read, b""))
+            stream = PlainStream(read_blocks(feed, detect_codec(feed)))
+            data = b"".join(iter(stream.read, b""))
+            stream.check()
     except OSError as error:
         raise FastwrapError(f"cannot read the list of inputs {read_fault(without_secrets(location), error)}") from None
-    lines = (line.strip() for line in re.split(r"\r\n?|\n", html_to_unicode(None, data)[1]))
+    lines = (line.strip() for line in re.split(r"\r\n?|\n", text_of(data)))
     names = [re.sub(r'^"(.*)"$', r"\1", line) for line in lines if line and not line.startswith("#")]
     if not names:
         raise FastwrapError(f"{without_secrets(location)} lists no inputs")

@@ -3,10 +3,15 @@
 import re
 from typing import Literal
 
+from fastwrap._core import Claim, Syntax, syntax_of
+from fastwrap.decoding import bare_type
 from fastwrap.errors import FastwrapError
-from fastwrap.sources.events import PDF, PLAIN_TEXT, Capture, bare_type
+from fastwrap.sources.events import Capture, Selection
+from fastwrap.sources.media import PDF, PLAIN_TEXT, after_comments, page_type
 
 Kind = Literal["warc", "arc", "zip", "parquet", "tar", "json lines", "mhtml", "page", "other"]
+
+OPENING_BYTES = 4096
 
 _COMPRESSED = r"(?:\.(?:gz|zst|lz4))?$"
 _PAGE_NAME = re.compile(r"(?i)\.[sx]?html?" + _COMPRESSED)
@@ -16,7 +21,11 @@ _EXTENSION = re.compile(r"(?i)\.(warc|arc|zip|wacz|parquet|tar|tgz|jsonl|ndjson|
 _MARKUP = re.compile(rb"(?is)(?:\xef\xbb\xbf)?\s*(?=<).*?<(?:!doctype\s+html|html|head|body)[\s>]")
 _TAG = re.compile(rb"(?i)</[a-z][a-z0-9]*>|<(?:!doctype|html|body|br|p|li|td|h[1-6])[\s/>]")
 _JSON = re.compile(rb'(?:\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"')
-_MHTML = re.compile(rb"(?is)[a-z-]+: .*?\ncontent-type:\s*multipart/related")
+_MHTML = re.compile(rb"(?is)(?:[a-z-]+: .*?\n)?content-type:\s*multipart/related")
+_INDEX = re.compile(rb" ?CDX [A-Za-z] |[!@](?:meta|context|OpenWayback-CDXJ)\b|[^\s<]+ [0-9]{12,17} [^\s<]")
+_HTML_KEY = re.compile(rb'(?i)"html"\s*:')
+_TYPED_NAME = re.compile(r"(?i)\.(xhtml|xht|xml|rss|atom|json)" + _COMPRESSED)
+_TYPES = {"xhtml": "application/xhtml+xml", "xht": "application/xhtml+xml", "json": "application/json"}
 _LISTING = re.compile(rb"(?i)(?:https?://[^<\s]+|[^<\n]+\.(?:html?|w?arc|gz))\s*\n[^<]*\Z")
 _OTHER_PACKING = {b"BZh": "bzip2", b"\xfd7zXZ\0": "xz", b"7z\xbc\xaf": "7z", b"Rar!\x1a": "RAR"}
 
@@ -38,6 +47,11 @@ def _by_signature(opening: bytes) -> Kind | None:
     return "mhtml" if _MHTML.match(opening) else None
 
 
+def type_by_name(name: str) -> str | None:
+    """For the files that are not to be read as HTML."""
+    return _TYPES.get(found[1].lower(), "application/xml") if (found := _TYPED_NAME.search(name)) else None
+
+
 def other_type_of(name: str, opening: bytes) -> str | None:
     """The media type of a file that only some commands read."""
     if opening.startswith(b"%PDF-") or (_PDF_NAME.search(name) and not _MARKUP.match(opening)):
@@ -47,7 +61,9 @@ def other_type_of(name: str, opening: bytes) -> str | None:
 
 def media_type(page: Capture) -> str:
     """By its header; for a file, by its name, or failing that by whether it has any tag."""
-    if known := bare_type(page.content_type) or other_type_of(page.source, page.body[:4096]):
+    if page_type(page.content_type):
+        return bare_type(page.content_type)
+    if known := other_type_of(page.source, page.body[:OPENING_BYTES]):
         return known
     is_markup = _PAGE_NAME.search(page.source) or _TAG.search(page.body.replace(b"\0", b""))
     return "text/html" if is_markup else PLAIN_TEXT
@@ -61,8 +77,20 @@ def _json_lines(opening: bytes) -> Kind:
     return "json lines"
 
 
-def kind_of(name: str, opening: bytes, *, is_named: bool, reads_tables: bool) -> Kind:
-    """For what does not start like an archive. A file that the user names must be one of the kinds that are read."""
+def _is_markup(data: bytes) -> bool:
+    start = after_comments(data)
+    is_feed = syntax_of(data[: start + OPENING_BYTES], Claim.CLAIMS_NOTHING) == Syntax.XML_SYNTAX
+    return not is_feed and (data.startswith(b"<!--", start) or bool(_MARKUP.match(data, start, start + OPENING_BYTES)))
+
+
+def kind_of(name: str, data: bytes, selection: Selection, *, is_named: bool) -> Kind:
+    """For what does not start like an archive. A file that the user names must be one of the kinds that are read.
+
+    `data` is as much of its start as is at hand.
+    """
+    opening, reads_tables = data[:OPENING_BYTES], bool(selection.html_column)
+    if selection.other_type and selection.other_type == other_type_of(name, opening):
+        return "page"
     if kind := _by_signature(opening):
         return kind
     if _PAGE_NAME.search(name):
@@ -72,10 +100,15 @@ def kind_of(name: str, opening: bytes, *, is_named: bool, reads_tables: bool) ->
         return "warc" if extension == "warc" else "arc"  # its start is damaged, but there may be records further on
     if extension in ("warc", "arc", "zip", "wacz", "parquet", "tar", "tgz"):
         raise FastwrapError(f"this is no {extension} file" if opening else "the file is empty")
+    is_table = extension == "json" and (reads_tables or _HTML_KEY.search(data))
+    if (typed := page_type(type_by_name(name))) and not is_table and (is_named or typed in selection.types):
+        return "page"
     if "json" in extension or _JSON.match(opening):
         return _json_lines(opening) if is_named or reads_tables else "json lines"
     if is_named and extension:
         raise FastwrapError("CSV is not read; convert it to Parquet or JSON Lines with a column named html")
+    if is_named and _INDEX.match(opening):
+        raise FastwrapError("this is a CDX index, which holds no pages; give the archives that it lists")
     if is_named and _LISTING.match(opening):
         raise FastwrapError("this looks like a list of inputs; give it with --inputs-from")
-    return "page" if is_named or _MARKUP.match(opening) else "other"
+    return "page" if is_named or _is_markup(data) else "other"

@@ -5,11 +5,12 @@ from functools import partial
 from itertools import chain
 from typing import IO, NamedTuple
 
-from fastwrap.errors import FastwrapError
+from fastwrap.errors import FastwrapError, as_refusal
 from fastwrap.limits import over_limit
 from fastwrap.sources.archives import read_archive
 from fastwrap.sources.compression import (
     Block,
+    Bytes,
     Codec,
     Damage,
     DamagedError,
@@ -23,14 +24,13 @@ from fastwrap.sources.compression import (
 )
 from fastwrap.sources.events import NOT_HTML, OTHER_URL, Capture, Event, Fault, Selection, Skipped
 from fastwrap.sources.inputs import Input, read_fault
-from fastwrap.sources.kinds import Kind, indexed_kind, kind_of, other_type_of
+from fastwrap.sources.kinds import OPENING_BYTES, Kind, indexed_kind, kind_of, type_by_name
 from fastwrap.sources.records import ARC, WARC, Dialect, RecordReader, detect_dialect
 from fastwrap.sources.tables import read_json_lines, read_line, read_parquet
 
 _TABLE = Skipped("table (see --column)")
 _HTTP_HEAD_BYTES = 256 << 10
 _DEEPEST_CONTAINER = 3
-_OPENING_BYTES = 4096
 
 
 class Part(NamedTuple):
@@ -41,6 +41,20 @@ class Part(NamedTuple):
     stop: int | None = None
     is_stretch: bool = False  # it is a range of bytes
     is_exact: bool = True  # otherwise it begins at the first record from `start` on
+
+
+def _opening(blocks: Iterator[Block | Damage]) -> tuple[Bytes, Damage | None, Iterator[Block | Damage]]:
+    """The first plain bytes, any damage before them, and all the blocks again."""
+    taken: list[Block | Damage] = []
+    data: Bytes = b""
+    for block in blocks:
+        taken.append(block)
+        if (isinstance(block, Block) and (data := block.data)) or len(taken) > 100:
+            break
+    damage = taken[0] if taken and isinstance(taken[0], Damage) else None
+    if damage and damage.salvage and not data:
+        data = damage.salvage.data
+    return data, damage, chain(taken, blocks)
 
 
 class PartReader:
@@ -61,10 +75,12 @@ class PartReader:
     def __iter__(self) -> Iterator[Event]:
         source = self._part.input
         try:
-            with source.open() as file:
+            with source.opened() as file:
                 yield from self._read_file(file, source.name)
         except (OSError, FastwrapError) as error:
             yield read_fault(source.name, error)
+        except BaseException as error:
+            yield Fault(source.name, None, str(as_refusal(error)))
 
     def _read_file(self, file: IO[bytes], name: str) -> Iterator[Event]:
         part, feed = self._part, Feed(file)
@@ -104,44 +120,33 @@ class PartReader:
 
     def _read_stream(self, feed: Feed, name: str, is_named: bool, depth: int) -> Iterator[Event]:
         codec = detect_codec(feed)
-        if not codec and not detect_dialect(bytes(feed.peek(_OPENING_BYTES))):
+        if not codec and not detect_dialect(bytes(feed.peek(OPENING_BYTES))):
             codec = codec_by_name(feed, name)
-        blocks, first, opening = read_blocks(feed, codec), [], b""
-        for block in blocks:
-            first.append(block)
-            if (isinstance(block, Block) and (opening := bytes(block.data[:_OPENING_BYTES]))) or len(first) > 100:
-                break
-        blocks = chain(first, blocks)
-        if dialect := detect_dialect(opening):
-            yield from read_archive(self._records(blocks, dialect, codec, None), dialect, name, self._selection)
-            return
+        data, damage, blocks = _opening(read_blocks(feed, codec))
         try:
-            if not opening and first and isinstance(first[0], Damage):
-                raise FastwrapError(first[0].message)
-            other_type = self._selection.other_type
-            kind: Kind = (
-                "page"
-                if other_type and other_type == other_type_of(name, opening)
-                else kind_of(name, opening, is_named=is_named, reads_tables=bool(self._selection.html_column))
-            )
+            dialect = detect_dialect(data[:OPENING_BYTES])
+            if damage and not data:
+                raise FastwrapError(damage.message)
+            kind = None if dialect else kind_of(name, bytes(data), self._selection, is_named=is_named)
         except FastwrapError as error:
             yield Fault(name, None, str(error))
             return
-        if kind in ("warc", "arc"):
-            dialect = WARC if kind == "warc" else ARC
+        if kind is None or kind in ("warc", "arc"):
+            dialect = dialect or (WARC if kind == "warc" else ARC)
             yield from read_archive(self._records(blocks, dialect, codec, None), dialect, name, self._selection)
-        else:
-            yield from self._read_kind(kind, Feed(PlainStream(blocks)), name, is_named, depth)
+            return
+        stream = PlainStream(blocks, salvages=kind in ("tar", "json lines"))
+        try:
+            if kind in ("page", "mhtml"):
+                yield from self._read_page(kind, stream, name)
+            else:
+                yield from self._read_kind(kind, Feed(stream), name, is_named, depth)
+            stream.check()
+        except DamagedError as error:
+            yield Fault(name, None, str(error))
 
     def _read_kind(self, kind: Kind, plain: Feed, name: str, is_named: bool, depth: int) -> Iterator[Event]:
-        if kind == "page":
-            yield from self._read_page(plain, name) if self._selection.wants_url(None) else [OTHER_URL]
-        elif kind == "mhtml":
-            from fastwrap.sources.mhtml import read_mhtml
-
-            for event in self._read_page(plain, name):
-                yield read_mhtml(event, self._selection) if isinstance(event, Capture) else event
-        elif kind == "other":
+        if kind == "other":
             yield NOT_HTML
         elif kind == "json lines":
             is_wanted = is_named or self._selection.html_column
@@ -159,19 +164,23 @@ class PartReader:
                 copy.writelines(iter(plain.read, b""))
                 yield from self._read_indexed(copy, kind, name, is_named, depth, slice(None))
 
-    def _read_page(self, feed: Feed, name: str) -> Iterator[Event]:
-        parts, size, truncated = [], 0, False
-        try:
-            while size <= self._selection.page_bytes and (data := feed.read_some()):
-                parts.append(data)
-                size += len(data)
-        except DamagedError as error:
-            truncated = True
-            yield Fault(name, None, str(error))
+    def _read_page(self, kind: Kind, stream: PlainStream, name: str) -> Iterator[Event]:
+        if kind == "page" and not self._selection.wants_url(None):
+            yield OTHER_URL
+            return
+        parts, size = [], 0
+        while size <= self._selection.page_bytes and (data := stream.read()):
+            parts.append(data)
+            size += len(data)
+        page = Capture(b"".join(parts), name, truncated=stream.is_damaged, content_type=type_by_name(name))
         if size > self._selection.page_bytes:
             yield Fault(name, None, str(over_limit("page_bytes", self._selection.page_bytes)))
-        elif size or not truncated:
-            yield Capture(b"".join(parts), name, truncated=truncated)
+        elif kind == "mhtml":
+            from fastwrap.sources.mhtml import read_mhtml
+
+            yield read_mhtml(page, self._selection)
+        elif size or not page.truncated:
+            yield page
 
     def _read_indexed(
         self, file: IO[bytes], kind: Kind, name: str, is_named: bool, depth: int, members: slice

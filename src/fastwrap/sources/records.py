@@ -10,7 +10,7 @@ _LONGEST_HEADER = 256 << 10
 _HOLE = bytes(64)
 _BLANK_LINES = re.compile(rb"[\r\n]*")
 _HEADER_END = re.compile(rb"\n\r?\n")
-_CONTENT_LENGTH = re.compile(rb"(?i)\ncontent-length[ \t]*:[ \t]*([0-9]{1,18})[ \t]*\r?\n")
+_CONTENT_LENGTH = re.compile(rb"(?i)\ncontent-length[ \t]*:(?:\r?\n(?=[ \t])|[ \t])*([0-9]{1,18})[ \t]*\r?\n")
 
 
 class Dialect(NamedTuple):
@@ -33,6 +33,32 @@ def detect_dialect(opening: Bytes) -> Dialect | None:
     return WARC if opening.startswith(b"WARC/") else ARC if ARC.opening.match(opening) else None
 
 
+def _holds_several_records(data: Bytes, dialect: Dialect) -> bool:
+    """Whether the first record ends where it says, and a second follows."""
+    if not (opening := dialect.opening.match(data)):
+        return False
+    if dialect is ARC:
+        end = opening.end() + int(opening["length"])
+    elif (blank := _HEADER_END.search(data)) and (length := _CONTENT_LENGTH.search(data, 0, blank.end())):
+        end = blank.end() + int(length[1])
+    else:
+        return False
+    return dialect.search.search(data, min(end, len(data)), min(end + _LONGEST_HEADER, len(data))) is not None
+
+
+def _with_records_salvaged(blocks: Iterator[Block | Damage], dialect: Dialect) -> Iterator[Block | Damage]:
+    """A damaged member of one record is lost. In a member of many, those before the damage are as good as ever."""
+    for block in blocks:
+        if isinstance(block, Block):
+            if block.data:
+                yield block
+        elif block.salvage and (not block.salvage.opens_member or _holds_several_records(block.salvage.data, dialect)):
+            yield block.salvage
+            yield block._replace(is_unchecked=True)
+        else:
+            yield block
+
+
 class Record(NamedTuple):
     offset: int
     header: bytes
@@ -51,7 +77,7 @@ class RecordReader:
     def __init__(
         self, blocks: Iterator[Block | Damage], dialect: Dialect, *, is_plain: bool, largest: int, stop: int | None
     ):
-        self._blocks = (block for block in blocks if isinstance(block, Damage) or block.data)
+        self._blocks = _with_records_salvaged(blocks, dialect)
         self._dialect = dialect
         self._is_plain = is_plain
         self._largest = largest

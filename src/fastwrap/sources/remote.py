@@ -1,5 +1,6 @@
 """Remote files, through fsspec. A failed read is tried again from the same byte."""
 
+import hashlib
 import io
 import re
 import time
@@ -7,16 +8,19 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from fastwrap.errors import FastwrapError
+from fastwrap.sources.http import may_pass
 
 Result = TypeVar("Result")
 
 _PAUSES = (0.2, 0.5, 2, 5, 15)
 _BLOCK_BYTES = 4 << 20
 _STALL_SECONDS = 60
+_OPENING_BYTES = 16 << 10
+_VERSION_KEYS = ("ETag", "etag", "mtime", "LastModified", "Last-Modified")
 
 
 class UnreachableError(OSError):
-    """A read that failed on every try, and may succeed later."""
+    """A read that failed, and may succeed later. Even a refusal can pass, as when a signature has run out."""
 
 
 def is_remote(location: str) -> bool:
@@ -32,7 +36,7 @@ def _is_final(error: BaseException) -> bool:
     """fsspec's HTTP file system reports every failure as a missing file, with the real one as its cause."""
     cause = error.__cause__ or error
     if isinstance(status := getattr(cause, "status", None), int):
-        return status < 500 and status not in (408, 429)
+        return not may_pass(status)
     return isinstance(cause, FileNotFoundError | PermissionError | IsADirectoryError)
 
 
@@ -50,7 +54,7 @@ def retried(attempt: Callable[[], Result]) -> Result:
             return attempt()
         except Exception as error:  # each file system has errors of its own
             if _is_final(error):
-                raise OSError(_reason(error)) from None
+                raise UnreachableError(_reason(error)) from None
             if (pause := next(pauses, None)) is None:
                 raise UnreachableError(f"{_reason(error)}, on {len(_PAUSES) + 1} tries") from None
             time.sleep(pause)
@@ -85,6 +89,7 @@ class RemoteFile(io.RawIOBase):
         self._file: Any = None
         self._file_at = 0
         self.has_ranges = size is not None
+        self.failure: UnreachableError | None = None  # zipfile and pyarrow report it as damage
 
     def readable(self) -> bool:
         return True
@@ -132,7 +137,11 @@ class RemoteFile(io.RawIOBase):
         return data
 
     def readinto(self, buffer: Any) -> int:
-        data = retried(lambda: self._attempt(len(buffer)))
+        try:
+            data = retried(lambda: self._attempt(len(buffer)))
+        except UnreachableError as error:
+            self.failure = error
+            raise
         buffer[: len(data)] = data
         self._at += len(data)
         return len(data)
@@ -145,3 +154,20 @@ class RemoteFile(io.RawIOBase):
     def close(self) -> None:
         self._drop()
         super().close()
+
+
+def version_of(location: str, info: dict[str, Any]) -> str:
+    """Something that changes when the file does. With no word from the server, its opening must tell."""
+    if stated := next((info[key] for key in _VERSION_KEYS if info.get(key)), None):
+        return str(stated)
+    if (size := info.get("size")) is None:
+        return ""
+    with io.BufferedReader(RemoteFile(location, size), _OPENING_BYTES) as file:
+        return hashlib.sha256(file.read(_OPENING_BYTES)).hexdigest()
+
+
+def fresh_info(location: str) -> dict[str, Any]:
+    system, path = file_system(location)
+    system.invalidate_cache(path)
+    info: dict[str, Any] = retried(lambda: system.info(path))
+    return info

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from fastwrap.sources.compression import Block, Feed, detect_codec, read_blocks
+from fastwrap.sources.events import Selection
 from fastwrap.sources.inputs import Input
 from fastwrap.sources.kinds import indexed_kind, kind_of
 from fastwrap.sources.reader import Part
@@ -19,7 +20,7 @@ def _by_members(source: Input, sizes: Sequence[int], part_bytes: int) -> Iterato
             start, total = stop, 0
 
 
-def _starts_records_anywhere(feed: Feed, source: Input) -> bool:
+def _starts_records_anywhere(feed: Feed, source: Input, selection: Selection) -> bool:
     """Whether reading can begin in the middle: it is plain, or each record is compressed by itself."""
     codec = detect_codec(feed)
     blocks = read_blocks(feed, codec)
@@ -29,7 +30,7 @@ def _starts_records_anywhere(feed: Feed, source: Input) -> bool:
         return (
             codec is None
             and source.is_named
-            and kind_of(source.name, bytes(first.data[:4096]), is_named=True, reads_tables=True) == "json lines"
+            and kind_of(source.name, bytes(first.data), selection, is_named=True) == "json lines"
         )
     second = next(blocks, None)
     return codec is None or (
@@ -37,12 +38,12 @@ def _starts_records_anywhere(feed: Feed, source: Input) -> bool:
     )
 
 
-def split(source: Input, part_bytes: int) -> list[Part] | None:
+def split(source: Input, selection: Selection, part_bytes: int) -> list[Part] | None:
     """None if the input can only be read from its start to its end."""
     if source.size is None:
         return None
     try:
-        with source.open() as file:
+        with source.opened() as file:
             feed = Feed(file)
             kind = indexed_kind(bytes(feed.peek(4)))
             if kind == "zip":
@@ -51,7 +52,7 @@ def split(source: Input, part_bytes: int) -> list[Part] | None:
                 sizes = zip_member_sizes(file)
             elif kind == "parquet":
                 sizes = row_group_sizes(file)
-            elif _starts_records_anywhere(feed, source):
+            elif _starts_records_anywhere(feed, source, selection):
                 file.seek(source.size - 1)
                 file.read(1)  # shows whether a server honours ranges
                 if not getattr(getattr(file, "raw", None), "has_ranges", True):

@@ -8,6 +8,7 @@ from fastwrap.errors import FastwrapError, did_you_mean
 from fastwrap.limits import over_limit
 from fastwrap.sources.compression import Feed
 from fastwrap.sources.events import OTHER_URL, Capture, Event, Fault, Selection, Skipped
+from fastwrap.sources.inputs import is_transient
 
 _UTF8 = "text/html; charset=utf-8"
 _NO_PAGE = Skipped("no HTML in the row")
@@ -20,8 +21,23 @@ def _no_column(name: str, columns: Collection[str], option: str) -> str:
     return f"there is no column {name} among {listed}{did_you_mean(name, columns) or f'; name it with {option}'}"
 
 
+def _column(name: str, columns: Collection[str]) -> str | None:
+    """The case of a name counts only where it tells two columns apart."""
+    return name if name in columns else next((each for each in columns if each.lower() == name.lower()), None)
+
+
+def _columns(columns: Collection[str], selection: Selection) -> tuple[str, str | None]:
+    """The one with the pages, and the one with their URLs."""
+    html, url = selection.html_column or "html", selection.url_column or "url"
+    if (html_column := _column(html, columns)) is None:
+        raise FastwrapError(_no_column(html, columns, "--column"))
+    if (url_column := _column(url, columns)) is None and selection.url_column:
+        raise FastwrapError(_no_column(url, columns, "--url-column"))
+    return html_column, url_column
+
+
 def _row(html: object, url: object, source: str, offset: int, selection: Selection) -> Event:
-    url = url if isinstance(url, str) else None
+    url = url.decode(errors="replace") if isinstance(url, bytes) else url if isinstance(url, str) else None
     if html is None:
         return _NO_PAGE
     if not selection.wants_url(url):
@@ -48,7 +64,6 @@ def read_line(feed: Feed, longest: int) -> bytes | None:
 
 
 def read_json_lines(feed: Feed, source: str, selection: Selection, stop: int | None) -> Iterator[Event]:
-    column = selection.html_column or "html"
     while (stop is None or feed.offset < stop) and feed.peek(1):
         offset = feed.offset
         if (line := read_line(feed, 2 * selection.page_bytes + _LINE_STEP)) is None:
@@ -66,12 +81,13 @@ def read_json_lines(feed: Feed, source: str, selection: Selection, stop: int | N
                 continue
             if not isinstance(row, dict):
                 yield Fault(source, offset, "this line is not a JSON object")
-            elif column not in row:
-                yield Fault(source, offset, _no_column(column, row, "--column"))
-            elif selection.url_column and selection.url_column not in row:
-                yield Fault(source, offset, _no_column(selection.url_column, row, "--url-column"))
+                continue
+            try:
+                html, url = _columns(row, selection)
+            except FastwrapError as error:
+                yield Fault(source, offset, str(error))
             else:
-                yield _row(row[column], row.get(selection.url_column or "url"), source, offset, selection)
+                yield _row(row[html], row.get(url), source, offset, selection)
 
 
 def row_group_sizes(file: IO[bytes]) -> list[int]:
@@ -91,13 +107,8 @@ def read_parquet(file: IO[bytes], source: str, selection: Selection, groups: sli
         table = pq.ParquetFile(file, buffer_size=1 << 20, pre_buffer=False)
     except pa.ArrowException as error:
         raise FastwrapError(f"this Parquet file cannot be read: {error}") from None
-    names = table.schema_arrow.names
-    html, url = selection.html_column or "html", selection.url_column or "url"
-    if html not in names:
-        raise FastwrapError(_no_column(html, names, "--column"))
-    if selection.url_column and url not in names:
-        raise FastwrapError(_no_column(url, names, "--url-column"))
-    columns = [html, url] if url in names else [html]
+    html, url = _columns(table.schema_arrow.names, selection)
+    columns = [html, url] if url else [html]
     for group in range(table.num_row_groups)[groups]:
         number = sum(table.metadata.row_group(earlier).num_rows for earlier in range(group))
         try:
@@ -106,4 +117,6 @@ def read_parquet(file: IO[bytes], source: str, selection: Selection, groups: sli
                     yield _row(row[html], row.get(url), source, number, selection)
                     number += 1
         except (pa.ArrowException, OSError, UnicodeError) as error:
+            if is_transient(error):
+                raise
             yield Fault(source, number, f"the rest of this row group cannot be read: {error}")

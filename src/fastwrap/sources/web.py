@@ -1,6 +1,7 @@
 """The live web: politely, and only where the user has said."""
 
 import ipaddress
+import re
 import socket
 import ssl
 import time
@@ -18,7 +19,8 @@ from fastwrap import __version__
 from fastwrap.errors import PageError
 from fastwrap.limits import over_limit
 from fastwrap.sources.events import NOT_HTML, Capture, Event, Fault, Selection, Skipped
-from fastwrap.sources.http import REDIRECTS, Body, Head, decode_body
+from fastwrap.sources.http import REDIRECTS, Body, Head, decode_body, may_pass
+from fastwrap.sources.media import PAGE_TYPES, combined_type
 
 _AGENT = "fastwrap"
 _MOST_REDIRECTS = 10
@@ -27,7 +29,7 @@ _LONGEST_WAIT = 300  # seconds that Retry-After or Crawl-delay may ask for
 _LONGEST_RESPONSE_SECONDS = 120
 _STALL_SECONDS = 30
 _ROBOTS_BYTES = 512 << 10
-_WORTH_RETRYING = (408, 429, 500, 502, 503, 504)
+_AGENT_LINE = re.compile(r"(?im)(?<![^\r\n])([ \t]*user[- ]?agent[ \t]*:?[ \t]*)([^\r\n#]*)")
 _NAT64 = ipaddress.ip_network("64:ff9b::/96")
 
 OTHER_HOST = Skipped("link to another host (see --host)")
@@ -60,6 +62,12 @@ def _retry_after(header: str | None) -> float | None:
         return None
 
 
+def _by_whole_token(line: re.Match[str]) -> str:
+    """RFC 9309 compares whole product tokens, where protego would take a group for `fast` as fastwrap's."""
+    tokens = re.findall(r"\*|[a-z_-]+", line[2].lower())
+    return line[1] + (tokens[0] if tokens and tokens[0] in (_AGENT, "*") else "another")
+
+
 def _public_form(url: URL) -> str:
     return f"{url.protocol}//{url.host}{url.pathname}{url.search}"
 
@@ -90,7 +98,7 @@ class _Site:
         pinned = httpx.URL(url.href).copy_with(host=self._addresses[0])
         deadline, body = time.monotonic() + _LONGEST_RESPONSE_SECONDS, bytearray()
         with self.client.stream("GET", pinned, extensions={"sni_hostname": self._name}) as response:
-            if wants(response.headers.get("content-type")):
+            if wants(combined_type(response.headers.get_list("content-type"))):
                 for data in response.iter_raw():
                     body += data
                     if len(body) > most_bytes:
@@ -106,7 +114,7 @@ class _Site:
             try:
                 response = self._exchange(url, most_bytes, wants)
                 self._free_at = time.monotonic() + self.delay
-                if response.status not in _WORTH_RETRYING:
+                if not may_pass(response.status):
                     return response
                 problem, asked = (
                     f"the server answered {response.status}",
@@ -163,8 +171,6 @@ class Web:
         url = URL("/robots.txt", url.href)
         for _ in range(_MOST_REDIRECTS):
             response = self._site(url, any_host=True).request(url, _ROBOTS_BYTES, lambda _: True)
-            if response.status >= 500:
-                raise _RefusedError(f"the server answered {response.status}")
             if response.status not in REDIRECTS or not URL.can_parse(response.headers.get("location", ""), url.href):
                 return self._decoded(response).data.decode("utf-8-sig", "replace") if response.status < 300 else ""
             url = URL(response.headers.get("location", ""), url.href)
@@ -174,7 +180,7 @@ class Web:
         site = self._site(url)
         if site.robots is None:
             try:
-                site.robots = Protego.parse(self._read_robots(url))
+                site.robots = Protego.parse(_AGENT_LINE.sub(_by_whole_token, self._read_robots(url)))
             except _RefusedError as refusal:
                 why = refusal.outcome if isinstance(refusal.outcome, str) else f"it is a {refusal.outcome.reason}"
                 raise _RefusedError(f"the site's robots.txt cannot be read: {why}") from None
@@ -187,9 +193,9 @@ class Web:
         head = Head(response.status, {b"content-encoding": response.headers.get("content-encoding", "").encode()}, 0)
         return decode_body(head, response.body, self._selection.page_bytes)
 
-    def _follow(self, url: URL) -> Capture | Skipped:
+    def _follow(self, url: URL, selection: Selection) -> Capture | Skipped:
         for _ in range(_MOST_REDIRECTS):
-            response = self._permitted_site(url).request(url, self._selection.page_bytes, self._selection.wants_type)
+            response = self._permitted_site(url).request(url, selection.page_bytes, selection.may_want)
             if response.status not in REDIRECTS or "location" not in response.headers:
                 break
             if not URL.can_parse(response.headers["location"], url.href):
@@ -203,13 +209,18 @@ class Web:
             if response.status in (401, 403):  # a ban must not pass for the end of a crawl
                 raise _RefusedError(f"the server answered {response.status}")
             return Skipped(f"status {response.status}")
-        if not self._selection.wants_type(response.headers.get("content-type")):
+        content_type = combined_type(response.headers.get_list("content-type"))
+        if not selection.may_want(content_type):
             return NOT_HTML
-        if len(response.body) > self._selection.page_bytes:
+        if len(response.body) > selection.page_bytes:
+            if not selection.wants(content_type, response.body):
+                return NOT_HTML
             raise over_limit("page_bytes", self._selection.page_bytes)
         address, now = _public_form(url), datetime.now(UTC).replace(microsecond=0)
         body, is_complete = self._decoded(response)
-        return Capture(body, address, address, now, None, not is_complete, response.headers["content-type"])
+        if not selection.wants(content_type, body):
+            return NOT_HTML
+        return Capture(body, address, address, now, None, not is_complete, content_type)
 
     def get(self, link: str, *, is_input: bool = False) -> Event:
         """The user's own URLs are always fetched, and anything but a page there is a fault."""
@@ -223,7 +234,8 @@ class Web:
                 raise _RefusedError(
                     f"not fetched, as the crawl has its {self._rules.max_pages:,} pages; raise --max-pages"
                 )
-            outcome: Capture | Skipped | str = self._follow(url)
+            selection = self._selection._replace(types=frozenset(PAGE_TYPES)) if is_input else self._selection
+            outcome: Capture | Skipped | str = self._follow(url, selection)
             self._fetched += 1
         except _RefusedError as refusal:
             outcome = refusal.outcome

@@ -9,11 +9,11 @@ from typing import Any
 from fastwrap.bulk.crawling import CrawlBatch
 from fastwrap.bulk.extractor import WrapperExtractor
 from fastwrap.crawl.crawler import Crawler
+from fastwrap.decoding import decode
 from fastwrap.elog.page_programs import BASE, link_key
 from fastwrap.elog.program import DOCUMENT
 from fastwrap.errors import PageError
 from fastwrap.instances import Instance, InstanceBase
-from fastwrap.page import to_utf8
 from fastwrap.plan.urls import join
 from fastwrap.sinks.xml_rows import XmlEncoder
 from fastwrap.sources.events import Selection
@@ -30,7 +30,7 @@ class Results:
 
     def instances(self, page: int, root: str) -> InstanceBase:
         capture = self._samples.captures[page]
-        html = to_utf8(capture.body, capture.url, capture.content_type, self._samples.limits)
+        html = decode(capture.body, capture.url, capture.content_type, self._samples.limits)
         return InstanceBase(*self.draft.on_page(root).planned(), html)
 
     def _on_pages(self, root: str) -> Iterator[tuple[int, dict[str, list[Instance]]]]:

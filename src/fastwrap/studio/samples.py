@@ -15,7 +15,8 @@ from fastwrap.learning.sheets import Sheet
 from fastwrap.limits import Limits
 from fastwrap.page import parsed
 from fastwrap.plan.urls import join
-from fastwrap.sources.events import Capture, Fault, Selection, Skipped, is_asset_type, printed
+from fastwrap.sources.events import Capture, Fault, Selection, Skipped, printed
+from fastwrap.sources.media import is_asset_type
 
 MOST_PAGES = 200
 _MOST_BYTES = 256 << 20

@@ -13,11 +13,10 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, PlainTextResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
-from w3lib.encoding import html_to_unicode
 
+from fastwrap.decoding import bare_type, text_of
 from fastwrap.errors import FastwrapError
 from fastwrap.plan.urls import join
-from fastwrap.sources.events import bare_type
 from fastwrap.studio import rendering
 from fastwrap.studio.actions import perform
 from fastwrap.studio.drafts import History
@@ -116,5 +115,5 @@ class Studio:
         body, kind = found
         media_type = bare_type(kind)
         if media_type == "text/css":
-            body = rendering.located_css(html_to_unicode(kind, body)[1], partial(self._locate, page, address)).encode()
+            body = rendering.located_css(text_of(body, kind), partial(self._locate, page, address)).encode()
         return Response(body, media_type=media_type, headers={_POLICY: "sandbox; default-src 'none'"})

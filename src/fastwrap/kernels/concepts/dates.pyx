@@ -8,7 +8,9 @@ cdef struct DatePart:
 
 cdef enum:
     WORDY = 1
-    JOINS_RANGE = 1  # the value of such a word among the locale's date words
+
+cpdef enum DateWord:  # the values of a locale's date words
+    JOINS_PARTS, JOINS_RANGE
 
 
 cdef int64_t days_since_1970(int64_t year, int month, int day) noexcept nogil:
@@ -25,42 +27,59 @@ cdef void civil_date(int64_t days, int* year, int* month, int* day) noexcept nog
     day[0] = days - days_since_1970(year[0], month[0], 1) + 1
 
 
-cdef const uint8_t* read_date_part(
-    const Lexicon* lexicons, const Locale* locale, const uint8_t* p, const uint8_t* end, DatePart* part
-) noexcept nogil:
+cdef const uint8_t* read_date_part(const Passage* passage, const uint8_t* p, DatePart* part) noexcept nogil:
     part.value = part.digits = part.mark = 0
-    while digit_of(code_at(p, end)) >= 0:
+    while is_digit_at(passage, p) and not (part.digits and seam_at(passage, p) != NO_SEAM):
         if part.digits == 4:
             return NULL
         part.value = part.value * 10 + digit_of(read_code_point(&p))
         part.digits += 1
-    return p if part.digits else longest_phrase(&lexicons[locale.months], p, end, &part.value)
+    if part.digits < 4 and is_digit_at(passage, p):  # markup divides the digits, and only a year is surely whole
+        return NULL
+    return p if part.digits else phrase_at(passage, passage.locale.months, p, &part.value)
 
 
-cdef const uint8_t* skip_date_glue(
-    const Lexicon* lexicons, const Locale* locale, const uint8_t* p, const uint8_t* end, DatePart* part
-) noexcept nogil:
+cdef const uint8_t* skip_date_glue(const Passage* passage, const uint8_t* p, DatePart* part) noexcept nogil:
     cdef const uint8_t* after
     cdef uint32_t code
     cdef int32_t value
     cdef int _turn
-    for _turn in range(6):
-        code = code_at(p, end)
+    for _turn in range(8):
+        code = code_at(p, passage.end)
         if code in (c'.', c'/', c'-') and part.mark == 0:
             part.mark = code
-        if code in (c'.', c'/', c'-', c',', c'\n', 0x200E, 0x200F) or is_any_space(code):
+        if code in (c'.', c'/', c'-', c',', c'\n', 0x60C) or is_any_space(code) or is_direction_mark(code):
             read_code_point(&p)
             continue
-        after = longest_phrase(&lexicons[locale.date_words], p, end, &value)
-        if after == NULL or value == JOINS_RANGE or longest_phrase(&lexicons[locale.months], p, end, &value) != NULL:
+        after = phrase_at(passage, passage.locale.date_words, p, &value)
+        if after == NULL or value == JOINS_RANGE or phrase_at(passage, passage.locale.months, p, &value) != NULL:
             break
         p, part.mark = after, WORDY
     return p
 
 
+cdef const uint8_t* skip_time_of_day(const Passage* passage, const uint8_t* start) noexcept nogil:
+    """A time and its zone, which C and Java put before the year: Jun 2 08:15:00 +0000 2022."""
+    cdef const uint8_t* p = skip_digits(passage, start)
+    cdef const uint8_t* word
+    cdef int _turn
+    if not 1 <= p - start <= 2 or code_at(p, passage.end) != c':':
+        return start
+    while code_at(p, passage.end) in (c':', c'.') and is_digit_at(passage, p + 1):
+        p = skip_digits(passage, p + 1)
+    for _turn in range(2):  # PM, and then the zone
+        p = word = skip_gap(passage, p)
+        while p - word < 5 and c'A' <= code_at(p, passage.end) <= c'Z':
+            p += 1
+        if code_at(p, passage.end) in (c'+', c'-') and is_digit_at(passage, p + 1):
+            p = skip_digits(passage, p + 1)
+            p = skip_digits(passage, p + 1) if code_at(p, passage.end) == c':' else p
+    return skip_gap(passage, p)
+
+
 cdef bint arrange_date(const Locale* locale, const DatePart* parts, Reading* out) noexcept nogil:
     cdef bint year_first = parts[0].digits == 4, is_named = not (parts[0].digits and parts[1].digits)
-    cdef const DatePart* year = &parts[0 if year_first else 2]
+    cdef DatePart year = parts[0 if year_first else 2]
     cdef bint month_first = year_first or not parts[0].digits or not is_named and locale.date_order == MONTH_FIRST
     cdef const DatePart* month = &parts[year_first + (not month_first)]
     cdef const DatePart* day = &parts[year_first + month_first]
@@ -70,70 +89,85 @@ cdef bint arrange_date(const Locale* locale, const DatePart* parts, Reading* out
                          or not year_first and (parts[0].mark == WORDY or locale.date_order == YEAR_FIRST)):
         return False
     out.is_valid = year.value >= 1 and 1 <= month.value <= 12 and day.value >= 1
+    if locale.first_foreign_year <= year.value <= locale.last_foreign_year:
+        year.value += locale.calendar_offset
+        out.is_valid &= locale.calendar_offset != 0
     if out.is_valid:
         out.number = out.integer = days_since_1970(year.value, month.value, day.value)
         out.is_valid = out.integer < days_since_1970(year.value + month.value // 12, month.value % 12 + 1, 1)
     return True
 
 
-cdef bint read_date(
-    const Lexicon* lexicons, const Locale* locale, Slice text, const uint8_t* start, Reading* out
-) noexcept nogil:
+cdef bint starts_a_range(const Passage* passage, const uint8_t* p) noexcept nogil:
+    """Whether a dash and another day come next, as in 2021 March 3-5."""
+    cdef int32_t value = JOINS_PARTS
+    p = phrase_at(passage, passage.locale.date_words, p, &value)
+    if p == NULL or value != JOINS_RANGE or not 1 <= count_digits(p, passage.end) <= 2:
+        return False
+    return code_at(skip_digits(passage, p), passage.end) not in (c':', c'-')
+
+
+cdef bint read_date(const Passage* passage, const uint8_t* start, Reading* out) noexcept nogil:
     cdef DatePart parts[3]
     cdef const uint8_t* p = start
     cdef const uint8_t* after
     cdef int32_t at
     for at in range(3):
-        p = read_date_part(lexicons, locale, p, text.end, &parts[at])
+        p = read_date_part(passage, p, &parts[at])
         if p == NULL:
             return False
         if at < 2:
-            p = skip_date_glue(lexicons, locale, p, text.end, &parts[at])
-    if not arrange_date(locale, parts, out):
+            p = skip_date_glue(passage, p, &parts[at])
+        if at == 1 and not (parts[0].digits and parts[1].digits) and parts[0].digits != 4:
+            p = skip_time_of_day(passage, p)
+    if not arrange_date(passage.locale, parts, out):
         return False
-    after = longest_phrase(&lexicons[locale.date_words], p, text.end, &at)
+    after = phrase_at(passage, passage.locale.date_words, p, &at)
     out.text = slice_of(start, p if after == NULL or at == JOINS_RANGE else after)
+    out.is_valid &= parts[2].digits == 4 or not starts_a_range(passage, out.text.end)
     return True
 
 
-cdef Slice word_before(Slice text, const uint8_t* p) noexcept nogil:
+cdef Slice word_before(const Passage* passage, const uint8_t* p) noexcept nogil:
     """The run of letters, the run of digits, or the one sign that comes before `p`, spaces and dots aside."""
     cdef Slice word
-    while is_any_space(code_before(text.start, p)) or code_before(text.start, p) == c'.':
+    while is_any_space(code_before(passage.start, p)) or code_before(passage.start, p) == c'.':
         p = step_back(p)
     word = slice_of(p, p)
-    while is_word_letter(code_before(text.start, word.start)) and p - word.start < 32:
+    while is_word_letter(code_before(passage.start, word.start)) and p - word.start < 32:
         word.start = step_back(word.start)
-    while word.end - word.start < 4 and digit_of(code_before(text.start, word.start)) >= 0:
+    while word.end - word.start < 4 and digit_of(code_before(passage.start, word.start)) >= 0:
         word.start = step_back(word.start)
-    if word.start == p and p > text.start:
+    if word.start == p and p > passage.start:
         word.start = step_back(p)
     return word
 
 
-cdef bint continues_a_range(const Lexicon* lexicons, const Locale* locale, Slice text, const uint8_t* p) noexcept nogil:
-    """Whether a day or a month and then a dash or a "to" come first, as in 3-5 March 2021."""
-    cdef Slice word = word_before(text, p)
-    cdef int32_t value = 0
-    if longest_phrase(&lexicons[locale.date_words], word.start, word.end, &value) != word.end or value != JOINS_RANGE:
+cdef bint continues_a_range(const Passage* passage, const uint8_t* p) noexcept nogil:
+    """Whether another day or month comes first, as in 3-5 March 2021 or 3, 4 March 2021."""
+    cdef Slice joint = word_before(passage, p), word
+    cdef bint is_list = code_at(joint.start, joint.end) in (c',', c'/')
+    cdef int32_t value = JOINS_PARTS
+    if joint.start == joint.end:
         return False
-    word = word_before(text, word.start)
+    has_phrase(&passage.lexicons[passage.locale.date_words], joint, &value)
+    if value != JOINS_RANGE and not is_list:
+        return False
+    word = word_before(passage, joint.start)
     if 1 <= count_digits(word.start, word.end) <= 2:
-        return code_before(text.start, word.start) != c':'
-    return longest_phrase(&lexicons[locale.months], word.start, word.end, &value) == word.end
+        return code_before(passage.start, word.start) != c':'
+    if word.start == word.end or not has_phrase(&passage.lexicons[passage.locale.months], word, &value):
+        return False
+    # Before a comma the word may be a weekday, as "mar" is in Spanish; a month would have its day before it.
+    word = word_before(passage, word.start)
+    return not is_list or 1 <= count_digits(word.start, word.end) <= 2
 
 
-cdef bint next_date(
-    const Lexicon* lexicons, const Locale* locale, Slice text, const uint8_t* p, Reading* out
-) noexcept nogil:
+cdef bint next_date(const Passage* passage, const uint8_t* p, Reading* out) noexcept nogil:
     """Find the next thing from `p` on that is or looks like a date."""
-    while p < text.end:
-        if read_date(lexicons, locale, text, p, out):
-            out.is_valid &= not continues_a_range(lexicons, locale, text, p)
+    while p < passage.end:
+        if read_date(passage, p, out):
+            out.is_valid &= not continues_a_range(passage, p)
             return True
-        if digit_of(code_at(p, text.end)) < 0:
-            p = token_end(p, text.end)
-        else:
-            while digit_of(code_at(p, text.end)) >= 0:
-                read_code_point(&p)
+        p = skip_digits(passage, p) if is_digit_at(passage, p) else token_end(p, passage.end)
     return False

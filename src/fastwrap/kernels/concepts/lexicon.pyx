@@ -23,21 +23,6 @@ cdef inline bint is_word_letter(uint32_t code) noexcept nogil:
     return is_unicode_letter(code) or 0x300 <= code <= 0x36F or 0x900 <= code <= 0xDFF and digit_value(code) < 0
 
 
-cdef inline uint32_t code_at(const uint8_t* p, const uint8_t* end) noexcept nogil:
-    return read_code_point(&p) if p < end else 0
-
-
-cdef inline const uint8_t* step_back(const uint8_t* p) noexcept nogil:
-    p -= 1
-    while p[0] & 0xC0 == 0x80:
-        p -= 1
-    return p
-
-
-cdef inline uint32_t code_before(const uint8_t* start, const uint8_t* p) noexcept nogil:
-    return code_at(step_back(p), p) if p > start else 0
-
-
 cdef inline const uint8_t* token_end(const uint8_t* p, const uint8_t* end) noexcept nogil:
     """Step over a run of letters, or one other character."""
     cdef const uint8_t* after = p
@@ -77,6 +62,14 @@ cdef const uint8_t* longest_phrase(
         if lexicon.values.data[entry] != ONLY_A_PREFIX:
             longest, value[0] = p, lexicon.values.data[entry]
     return longest
+
+
+cdef inline bint has_phrase(const Lexicon* lexicon, Slice phrase, int32_t* value) noexcept nogil:
+    cdef int32_t entry = find_name(&lexicon.entries, phrase)
+    if entry < 0 or lexicon.values.data[entry] == ONLY_A_PREFIX:
+        return False
+    value[0] = lexicon.values.data[entry]
+    return True
 
 
 cdef void free_lexicon(Lexicon* lexicon) noexcept nogil:

@@ -1,184 +1,73 @@
 # Numbers as a locale writes them. What the locale would not write is no number; nothing is guessed.
 
-cpdef enum DateOrder:
-    DAY_FIRST, MONTH_FIRST, YEAR_FIRST
-
-
-cdef enum:
-    MOST_DIGITS = 64
-
-
-cdef struct Locale:
-    int32_t decimal, group, inner_group_size, date_order
-    int32_t currencies, magnitudes, months, date_words  # lexicons
-
-
-cdef struct Reading:
-    Slice text
-    bint is_valid
-    bint is_integer
-    int64_t integer  # for a date, days since 1970
-    double number
-
-
-cdef inline int digit_of(uint32_t code) noexcept nogil:
-    return digit_value(code) if code >= 128 else <int>code - c'0' if is_digit(code) else -1
-
-
-cdef inline bint is_any_space(uint32_t code) noexcept nogil:
-    return code == c' ' or code == 0xA0 or 0x2000 <= code <= 0x200A or code == 0x202F or code == 0x3000
-
-
-cdef inline bint is_apostrophe(uint32_t code) noexcept nogil:
-    return code in (0x27, 0x60, 0xB4, 0x2BC, 0x2018, 0x2019)
-
-
 cdef inline bint is_fraction(uint32_t code) noexcept nogil:
-    return 0xBC <= code <= 0xBE or 0x2150 <= code <= 0x215E
+    return 0xBC <= code <= 0xBE or 0x2150 <= code <= 0x215F or 0x2080 <= code <= 0x2089
 
 
-cdef inline bint is_alphanumeric(uint32_t code) noexcept nogil:
-    return is_unicode_letter(code) or digit_of(code) >= 0
+cdef bint is_annotation(const Passage* passage, const uint8_t* p) noexcept nogil:
+    """Whether the digits at `p` are a footnote's mark, or the exponent of a unit."""
+    cdef uint32_t earlier = code_before(passage.start, p)
+    cdef Seam seam = seam_at(passage, p)
+    if seam == NOTE or seam == RAISED and is_unicode_letter(earlier):
+        return True
+    return earlier == c'[' and starts_raised(passage, p - 1)
 
 
-cdef inline bint is_decimal_mark(const Locale* locale, uint32_t code) noexcept nogil:
-    return code == <uint32_t>locale.decimal or code == 0x66B
-
-
-cdef inline bint is_group_mark(const Locale* locale, uint32_t code) noexcept nogil:
-    if is_any_space(locale.group):
-        return is_any_space(code)
-    return is_apostrophe(code) if is_apostrophe(locale.group) else code == <uint32_t>locale.group or code == 0x66C
-
-
-cdef inline const uint8_t* skip_any_spaces(const uint8_t* p, const uint8_t* end) noexcept nogil:
-    while is_any_space(code_at(p, end)):
-        read_code_point(&p)
-    return p
-
-
-cdef inline int count_digits(const uint8_t* p, const uint8_t* end) noexcept nogil:
-    cdef int count = 0
-    while p < end and count < 4 and digit_of(read_code_point(&p)) >= 0:
-        count += 1
-    return count
-
-
-cdef const uint8_t* find_minus(
-    const Lexicon* lexicons, const Locale* locale, Slice text, const uint8_t* p
-) noexcept nogil:
-    """The minus that belongs to the number at `p`: directly before it or before its currency. Otherwise NULL."""
-    cdef const uint8_t* minus = p
-    cdef const uint8_t* after
-    cdef int32_t _value
-    while minus > text.start and p - minus < 24:
-        after, minus = minus, step_back(minus)
-        if code_at(minus, p) in (c'-', 0x2011, 0x2013, 0x2212, 0xFE63, 0xFF0D):
-            if after != p:
-                after = longest_phrase(&lexicons[locale.currencies], after, p, &_value)
-            if after == NULL or skip_any_spaces(after, p) != p or is_alphanumeric(code_before(text.start, minus)):
-                return NULL
-            return minus
-    return NULL
-
-
-cdef void evaluate_digits(char* digits, int count, int decimals, bint is_negative, Reading* out) noexcept nogil:
-    cdef uint64_t whole = 0
-    cdef int at
-    out.is_integer = decimals != 3  # 1.000 may well be another locale's thousand
-    for at in range(count):
-        if at >= count - decimals:
-            out.is_integer &= digits[at] == c'0'
-        elif whole > <uint64_t>(INT64_MAX - (digits[at] - c'0')) // 10:
-            out.is_integer = False
-        else:
-            whole = whole * 10 + (digits[at] - c'0')
-    out.integer = -<int64_t>whole if is_negative else <int64_t>whole
-    if count <= 15:
-        out.number = 0
-        for at in range(count):
-            out.number = out.number * 10 + (digits[at] - c'0')
-        out.number /= pow(10, decimals)  # both are exact, so the quotient is rounded correctly
-    else:
-        snprintf(digits + count, 16, "e-%d", decimals)  # with no decimal point, the C locale cannot matter
-        out.number = strtod(digits, NULL)
-    if is_negative and out.number:
-        out.number = -out.number
-
-
-cdef const uint8_t* read_digits(
-    const Locale* locale, const uint8_t* p, Slice text, bint minus, Reading* out
-) noexcept nogil:
-    """Step over digits and the marks between them, and judge whether the locale would write them so."""
-    cdef char digits[MOST_DIGITS + 16]
-    cdef int count = 0, in_group = 0, groups = 0, decimals = -1, digit
+cdef const uint8_t* find_digits(const Passage* passage, const uint8_t* p) noexcept nogil:
     cdef const uint8_t* after = p
     cdef uint32_t code
-    cdef bint is_valid = True
-    while p < text.end:
+    while p < passage.end:
         code = read_code_point(&after)
-        digit = digit_of(code)
-        if digit >= 0:
-            is_valid &= count < MOST_DIGITS
-            count = min(count + 1, <int>MOST_DIGITS)
-            digits[count - 1] = c'0' + digit
-            if decimals >= 0:
-                decimals += 1
-            else:
-                in_group += 1
-        elif digit_of(code_at(after, text.end)) < 0:
-            break
-        elif is_decimal_mark(locale, code):
-            is_valid &= decimals < 0
-            decimals = 0
-        elif is_group_mark(locale, code):
-            is_valid &= decimals < 0 and digits[0] != c'0' and (
-                in_group == 3 or in_group == locale.inner_group_size or in_group < 3 and not groups)
-            groups, in_group = groups + 1, 0
-        elif code == c'.' or code == c',' or is_apostrophe(code):
-            is_valid = False
-        elif is_any_space(code) and decimals < 0 and in_group <= 3 and count_digits(after, text.end) == 3:
-            is_valid, in_group = False, 0  # 1 299 may be one number or two
-        else:
+        if digit_of(code) >= 0:
+            if not is_annotation(passage, p):
+                break
+            while is_digit_at(passage, after) and seam_at(passage, after) == NO_SEAM:
+                read_code_point(&after)
+        elif is_fraction(code) and not (code >= 0x2080 and code <= 0x2089 and is_unicode_letter(
+                code_before(passage.start, p))):
             break
         p = after
-    out.is_valid = is_valid and (not groups or in_group == 3)
-    if out.is_valid:
-        evaluate_digits(digits, count, max(decimals, 0), minus, out)
     return p
 
 
-cdef bint next_number(
-    const Lexicon* lexicons, const Locale* locale, Slice text, const uint8_t* p, Reading* out
-) noexcept nogil:
-    """Find the next thing from `p` on that is or looks like a number."""
-    cdef const uint8_t* after = p
-    cdef const uint8_t* minus
-    cdef uint32_t code = 0, earlier
+cdef bint has_leading_mark(const Passage* passage, const uint8_t* p) noexcept nogil:
+    """As in $.99, but not No.5, ...5 or S/.45."""
+    cdef uint32_t mark = code_before(passage.start, p), earlier
     cdef int32_t _value
-    while p < text.end:
-        code = read_code_point(&after)
-        if digit_of(code) >= 0 or is_fraction(code):
-            break
-        p = after
-    if p == text.end:
+    if mark != c'.' and mark != c',':
         return False
-    if is_fraction(code):
-        out.text, out.is_valid = slice_of(p, after), False
+    earlier = code_before(passage.start, p - 1)
+    if is_alphanumeric(earlier) or earlier in (mark, c'/', c')'):
+        return False
+    return phrase_before(passage, passage.locale.currencies, p, &_value) == NULL
+
+
+cdef bint next_number(const Passage* passage, const uint8_t* p, Reading* out) noexcept nogil:
+    """Find the next thing from `p` on that is or looks like a number."""
+    cdef Amount amount
+    cdef Superscript raised
+    cdef Polarity polarity
+    p = find_digits(passage, p)
+    if p == passage.end:
+        return False
+    if not is_digit_at(passage, p):
+        out.text, out.is_valid = slice_of(p, token_end(p, passage.end)), False
         return True
-    code = code_before(text.start, p)
-    earlier = code_before(text.start, step_back(p)) if code else 0
-    if (code == c'.' or code == c',') and not is_alphanumeric(earlier) and earlier != code:
-        p -= 1  # as in $.99, but not No.5 or ...5
-    minus = find_minus(lexicons, locale, text, p)
-    if p[0] < c'0' and (not is_decimal_mark(locale, p[0]) or p[0] == c',' and minus == p - 1):  # -,99 may be 0,99
-        after = read_digits(locale, p + 1, text, False, out)
-        out.is_valid = False
-    else:
-        after = read_digits(locale, p, text, minus != NULL, out)
-    out.text = slice_of(p if minus == NULL else minus, after)
-    p = skip_any_spaces(after, text.end)
-    # Apart from its number, m is more often metres than millions.
-    if longest_phrase(&lexicons[locale.magnitudes], p, text.end, &_value) != NULL and (p == after or not _value):
-        out.is_valid = False
+    p -= has_leading_mark(passage, p)
+    amount.start, amount.exponent = p, 0
+    amount.end = read_digits(passage, p, &amount.digits)
+    if p[0] == c',' and is_minus(code_before(passage.start, p)):  # -,99 may be 0,99
+        amount.digits.is_valid = False
+    if read_superscript(passage, amount.end, &raised):
+        take_superscript(&amount.digits, &raised, raised.has_currency or is_money(passage, p, raised.end))
+        amount.end = raised.end
+    elif is_fraction(code_at(skip_gap(passage, amount.end), passage.end)):
+        amount.digits.is_valid = False
+    read_magnitudes(passage, &amount)
+    polarity = read_leading_sign(passage, &amount, p)
+    if polarity == POSITIVE:
+        polarity = read_trailing_minus(passage, &amount)
+    out.text, out.is_valid = slice_of(amount.start, amount.end), amount.digits.is_valid and polarity != UNCLEAR
+    if out.is_valid:
+        evaluate_digits(&amount.digits, amount.exponent, polarity == NEGATIVE, out)
     return True

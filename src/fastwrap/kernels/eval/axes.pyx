@@ -35,11 +35,58 @@ cdef inline int passes_at(Run* run, int32_t test, int32_t node, int32_t position
     return result
 
 
+cdef int32_t next_accepted(Run* run, const Step* step, int32_t start, int32_t axis) except -2 nogil:
+    """The nearest sibling that the step accepts, or -1. `skips` remembers it, plus two, for every node on the way."""
+    cdef Ints* skips = &run.slots[step.slot].skips
+    cdef int32_t node = start, found, stop
+    if not skips.size:
+        fill_ints(skips, run.nodes.count, 0)
+    while True:
+        spend(run.allowance, 1)
+        if skips.data[node]:
+            found = skips.data[node] - 2
+            break
+        found = neighbour(run, node, axis)
+        if found < 0 or accepts(run, step, found):
+            break
+        node = found
+    stop, node = node, start
+    while node != stop:
+        skips.data[node] = found + 2
+        node = neighbour(run, node, axis)
+    skips.data[stop] = found + 2
+    return found
+
+
+cdef int walk_siblings(Run* run, const Step* step, int32_t node, Py_ssize_t most) except -1 nogil:
+    cdef Ints* reached = &run.slots[step.slot].ints
+    while reached.size < most:
+        node = next_accepted(run, step, node, step.axis)
+        if node < 0:
+            break
+        append_int(reached, node)
+    return 0
+
+
+cdef int select_earlier_siblings(Run* run, const Step* step, int32_t stop, Py_ssize_t most) except -1 nogil:
+    """In document order, so that the first few cost no more than they do on a forward axis."""
+    cdef Ints* reached = &run.slots[step.slot].ints
+    cdef int32_t node = run.nodes.parent[stop] + 1
+    if node < stop and not accepts(run, step, node):
+        node = next_accepted(run, step, node, FOLLOWING_AXIS)
+    while 0 <= node < stop:
+        append_int(reached, node)
+        node = next_accepted(run, step, node, FOLLOWING_AXIS) if reached.size < most else -1
+    return 0
+
+
 cdef int walk_axis(Run* run, const Step* step, int32_t node, int32_t stamp, Py_ssize_t most) except -1 nogil:
     """Append, nearest first, the nodes that the step accepts. With a `stamp`, stop where an earlier walk has been."""
     cdef Slot* slot = &run.slots[step.slot]
     if step.axis == DESCENDANT_AXIS or step.axis == SUBTREE_AXIS:
         return scan_nodes(run, step, node + (step.axis == DESCENDANT_AXIS), run.nodes.last[node] + 1, &slot.ints, most)
+    if step.axis in (FOLLOWING_AXIS, PRECEDING_AXIS) and not stamp and not run.program.explaining:
+        return walk_siblings(run, step, node, most)
     if step.axis != LINEAGE_AXIS:
         node = neighbour(run, node, step.axis)
     while node >= 0 and slot.ints.size < most:
@@ -66,6 +113,8 @@ cdef int select_along(Run* run, const Step* step, const Ints* context, Py_ssize_
     cdef bint is_forward = step.axis in (FOLLOWING_AXIS, DESCENDANT_AXIS, SUBTREE_AXIS)
     cdef Py_ssize_t base, at
     cdef int32_t stamp = 0
+    if step.axis == PRECEDING_AXIS and not step.filter_count and context.size == 1 and not run.program.explaining:
+        return select_earlier_siblings(run, step, context.data[0], max(most, 1))
     if not step.filter_count and context.size > 1:
         if not slot.more.size:
             fill_ints(&slot.more, run.nodes.count, 0)

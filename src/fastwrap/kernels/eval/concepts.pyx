@@ -1,12 +1,12 @@
 # Concepts and comparisons in a rule.
 
 cdef inline bint next_reading(
-    const Program* program, const Concept* concept, Slice text, const uint8_t* p, Reading* out
+    Run* run, const Concept* concept, Slice text, const uint8_t* p, Reading* out
 ) noexcept nogil:
-    cdef const Locale* locale = &program.locales[concept.locale]
-    if concept.kind == DATE_CONCEPT:
-        return next_date(program.lexicons, locale, text, p, out)
-    return next_number(program.lexicons, locale, text, p, out)
+    cdef const Program* program = run.program
+    cdef Passage passage = Passage(
+        text.start, text.end, &program.locales[concept.locale], program.lexicons, &run.text, &run.text.seam_hint)
+    return next_date(&passage, p, out) if concept.kind == DATE_CONCEPT else next_number(&passage, p, out)
 
 
 cdef int read_json_number(Slice text, Reading* out) except -1 with gil:
@@ -24,7 +24,7 @@ cdef inline int first_reading(Run* run, const Concept* concept, Span text, Readi
     cdef Slice whole = text_slice(run, text)
     if text.kind == STRING and text.last == JSON_NUMBER and concept.kind == NUMBER_CONCEPT:
         return read_json_number(whole, out)
-    return next_reading(run.program, concept, whole, whole.start, out)
+    return next_reading(run, concept, whole, whole.start, out)
 
 
 cdef int find_concept(Run* run, int32_t index, Span text, Ints* found, Py_ssize_t most) except -1 nogil:
@@ -32,6 +32,7 @@ cdef int find_concept(Run* run, int32_t index, Span text, Ints* found, Py_ssize_
     cdef const Concept* concept = &run.program.concepts[index]
     cdef Slice whole = text_slice(run, text)
     cdef const uint8_t* p = whole.start
+    cdef const uint8_t* reached = p  # a number's sign lies before its digits, and mentions must not overlap
     cdef Reading reading
     cdef int32_t _value
     if concept.kind == REGEX_CONCEPT:
@@ -42,11 +43,12 @@ cdef int find_concept(Run* run, int32_t index, Span text, Ints* found, Py_ssize_
             reading.text = slice_of(p, longest_phrase(&run.program.lexicons[concept.lexicon], p, whole.end, &_value))
             reading.is_valid = reading.text.end != NULL
             p = reading.text.end if reading.is_valid else token_end(p, whole.end)
-        elif next_reading(run.program, concept, whole, p, &reading):
+        elif next_reading(run, concept, whole, p, &reading):
             p = reading.text.end
         else:
             break
-        if reading.is_valid:
+        if reading.is_valid and reading.text.start >= reached:
+            reached = reading.text.end
             append_int(found, reading.text.start - run.text.utf8.data)
             append_int(found, reading.text.end - run.text.utf8.data)
             most -= 1

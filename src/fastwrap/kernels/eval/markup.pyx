@@ -42,7 +42,8 @@ cdef int append_start_tag(Run* run, Bytes* out, int32_t node) except -1 nogil:
 
 cdef int32_t append_end_tags(Run* run, Bytes* out, int32_t node, int32_t ancestor) except -2 nogil:
     while node != ancestor:
-        if run.nodes.tag[node] != T_LEAF and not traits_of(run.nodes.tag[node]) & VOID:
+        if run.nodes.tag[node] != T_LEAF and (
+                run.tree.syntax == XML_SYNTAX or not traits_of(run.nodes.tag[node]) & VOID):
             append_text(out, "</")
             append_slice(out, tag_name(run.tree, run.nodes.tag[node]))
             append_byte(out, c'>')
@@ -53,8 +54,9 @@ cdef int32_t append_end_tags(Run* run, Bytes* out, int32_t node, int32_t ancesto
 cdef int append_piece_markup(Run* run, Bytes* out, const Piece* piece) except -1 nogil:
     cdef int32_t element = run.nodes.parent[piece.owner] if run.nodes.tag[piece.owner] == T_LEAF else piece.owner
     run.scratch.size = 0
-    append_decoded(&run.scratch, piece_source(run.tree, piece), run.tree.source.end, piece.kind)
-    if traits_of(run.nodes.tag[element]) & HIDDEN or run.nodes.tag[element] in (T_XMP, T_PLAINTEXT):
+    append_piece(&run.scratch, run.tree, piece)
+    if run.tree.syntax != XML_SYNTAX and (
+            traits_of(run.nodes.tag[element]) & HIDDEN or run.nodes.tag[element] in (T_XMP, T_PLAINTEXT)):
         # The same names in SVG hold ordinary text, which references may have put markup into.
         if not piece.kind & REFERENCES or run.tree.repaired:
             return append_slice(out, contents(&run.scratch))

@@ -149,23 +149,38 @@ cdef int step_from_region(Run* run, const Step* step, Span region, Py_ssize_t mo
     return keep_positions(run, step, reached, 0)
 
 
+cdef inline bint has_been_here(Run* run, const Step* step, Py_ssize_t most) noexcept nogil:
+    """Many sources go up to one node. What the later steps found from there is then still in their slots."""
+    cdef Slot* slot = &run.slots[step.slot]
+    cdef int64_t place = most << 32 | slot.ints.data[0] + 1 if slot.ints.size == 1 else 0
+    if place and place == slot.state[2] and not run.program.explaining:
+        return True
+    slot.state[2] = place
+    return False
+
+
 cdef Ints* follow_branch(Run* run, int32_t path, Span source, Py_ssize_t most) except NULL nogil:
     cdef const Step* step = &run.program.steps[path]
     cdef Ints alone
     cdef Ints* context = &alone
     cdef Ints* reached
+    cdef Py_ssize_t enough_here
     alone.data, alone.size = &source.first, 1
     while True:
         reached = &run.slots[step.slot].ints
         reached.size = 0
+        enough_here = most if step.is_last or step.always_leads_on else INT32_MAX
         if context == &alone and source.kind != NODE:
-            step_from_region(run, step, source, most if step.is_last else INT32_MAX)
+            step_from_region(run, step, source, enough_here)
         else:
-            take_step(run, step, context, most if step.is_last else INT32_MAX)
+            take_step(run, step, context, enough_here)
         spend(run.allowance, 1 + reached.size)
         run.slots[step.slot].counts[1] += reached.size
+        if step.is_junction and has_been_here(run, step, most):
+            while not step.is_last:
+                step += 1
         if step.is_last:
-            return reached
+            return &run.slots[step.slot].ints
         context = reached
         step += 1
 

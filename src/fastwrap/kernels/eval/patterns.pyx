@@ -18,15 +18,46 @@ cdef int drop_repeated_values(Run* run, Spans* kept, Py_ssize_t base, Spans* sor
     return 0
 
 
+cdef int has_any_text(Run* run, const Spans* kept, Py_ssize_t base) except -1 nogil:
+    cdef Span text
+    cdef Py_ssize_t at
+    for at in range(base, kept.size):
+        text_of(run, kept.data[at], &text)
+        text = trimmed(run, text)
+        if text.start != text.end:
+            return True
+    return False
+
+
+cdef int apply_fallbacks(Run* run, const Edge* edge, Span source, Spans* kept) except -1 nogil:
+    """Keep the targets of the first rule that has any; empty texts only if no rule has better.
+
+    The slot notes in `more`, for each parent, the rank of the rule that had them.
+    """
+    cdef Py_ssize_t base = kept.size, start
+    cdef const Rule* rule
+    cdef int32_t at
+    for at in range(edge.first_rule, edge.first_rule + edge.rule_count):
+        rule, start = &run.program.rules[at], kept.size
+        apply_rule(run, rule, source, edge.recursive, kept)
+        if kept.size > start and (not edge.skips_empty or has_any_text(run, kept, start)):
+            keep_slice(kept, base, start, kept.size)
+            return append_int(&run.slots[edge.slot].more, rule.rank)
+        if start > base:
+            kept.size = start
+    return append_int(&run.slots[edge.slot].more, INT32_MAX)
+
+
 cdef inline int apply_edge(Run* run, const Edge* edge, Span source, Spans* kept) except -1 nogil:
     cdef Py_ssize_t base = kept.size
     cdef int32_t at
     cdef int64_t* counts = run.slots[edge.slot].counts
     run.parent_serial += 1
-    for at in range(edge.first_rule, edge.first_rule + edge.rule_count):
-        apply_rule(run, &run.program.rules[at], source, edge.recursive, kept)
-        if edge.fallbacks and kept.size > base:
-            break
+    if edge.fallbacks:
+        apply_fallbacks(run, edge, source, kept)
+    else:
+        for at in range(edge.first_rule, edge.first_rule + edge.rule_count):
+            apply_rule(run, &run.program.rules[at], source, edge.recursive, kept)
     if edge.rule_count > 1 and not edge.fallbacks and kept.size - base > 1:
         if edge.in_rule_order:
             drop_repeated_values(run, kept, base, &run.slots[edge.slot].spans)

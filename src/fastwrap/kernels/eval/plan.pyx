@@ -31,7 +31,7 @@ cpdef enum:
 
 
 cpdef enum AttributeKind:
-    WRITTEN, ELEMENT_TEXT, OWN_TEXT, TAG_NAME, INNER_HTML, OUTER_HTML, NORMALISED, LOWER_CASED
+    WRITTEN, INHERITED_OR_WRITTEN, ELEMENT_TEXT, OWN_TEXT, TAG_NAME, INNER_HTML, OUTER_HTML, NORMALISED, LOWER_CASED
 
 
 cpdef enum LinkKind:
@@ -61,6 +61,7 @@ cpdef enum FieldKind:
 cdef struct Step:
     int32_t axis, tag, leaves, test, is_last, slot
     int32_t first_filter, filter_count, farthest, raw_is_leaf, scoped, attribute, alternative
+    int32_t always_leads_on, is_junction
 
 
 cdef struct Test:
@@ -78,7 +79,7 @@ cdef struct Link:
 
 cdef struct Regex:
     int32_t whole, literal, first_link, link_count, first_variable, variable_count
-    int32_t first_concept, concept_count, is_one_concept
+    int32_t first_concept, concept_count, is_one_concept, has_boundaries
 
 
 cdef struct Concept:
@@ -99,11 +100,12 @@ cdef struct Condition:
 
 cdef struct Rule:
     int32_t extraction, path, first, last, regex, attribute, base, first_condition, condition_count, low, high, slot
-    int32_t header, column, query
+    int32_t header, column, query, most, rank
 
 
 cdef struct Edge:
-    int32_t parent, pattern, first_rule, rule_count, fallbacks, minimal, in_rule_order, recursive, ends_stratum, slot
+    int32_t parent, pattern, first_rule, rule_count, minimal, in_rule_order, recursive, ends_stratum, slot
+    int32_t fallbacks, skips_empty
 
 
 cdef struct Pattern:
@@ -111,7 +113,7 @@ cdef struct Pattern:
 
 
 cdef struct Field:
-    int32_t kind, key, pattern, attribute, one, first_route, route_count, needs_sorting, level
+    int32_t kind, key, pattern, attribute, one, first_route, route_count, needs_sorting, has_rivals, level
 
 
 cdef struct Program:
@@ -137,6 +139,8 @@ cdef struct Program:
     Py_ssize_t tag_count, edge_count, pattern_count, field_count, slot_count, variable_count
     Py_ssize_t first_column, column_count, first_level, level_count
     bint whole_text
+    bint has_locales
+    bint keeps_all  # also the instances that @one leaves out
     bint explaining  # no step may stop early, since all that it would give is counted
     bint timed
     PyObject* queries  # a list of what `subjson` runs
@@ -186,8 +190,9 @@ cdef int load_lexicons(Program* program, lexicons) except -1:
     memset(program.lexicons, 0, program.lexicon_count * sizeof(Lexicon))
     for at in range(program.lexicon_count):
         for phrase, value in (<dict?>lexicons[at]).items():
-            encoded = (<str?>phrase).encode()
-            add_phrase(&program.lexicons[at], slice_of_bytes(encoded), value)
+            for spelling in (phrase,) if (<str?>phrase).isascii() else (phrase, as_page_text(phrase)):
+                encoded = spelling.encode()
+                add_phrase(&program.lexicons[at], slice_of_bytes(encoded), value)
     return 0
 
 
@@ -218,7 +223,7 @@ cdef int load_program(Program* program, tables) except -1:
     program.slot_count, program.variable_count = tables.slot_count, tables.variable_count
     program.first_column, program.column_count = tables.columns.start, len(tables.columns)
     program.first_level, program.level_count = tables.levels.start, len(tables.levels)
-    program.whole_text = tables.whole_text
+    program.whole_text, program.has_locales = tables.whole_text, bool(tables.locales)
     program.matchers = <PyObject*>tables.matchers
     program.keys = <PyObject*>tables.keys
     return 0

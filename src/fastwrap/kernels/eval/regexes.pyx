@@ -8,6 +8,8 @@ cdef enum Verdict:
 cdef enum:
     MOST_MARKS = 32
     RE2_CALL_STEPS = 300
+    RE2_STEP_NANOSECONDS = 8
+    LONGEST_UNTIMED = 4096  # bytes of text
 
 
 cdef struct Chain:
@@ -50,9 +52,7 @@ cdef Verdict match_repeat(Chain* chain, const Link* link, const uint8_t* p) noex
         if verdict != FAILS or count == link.least:
             return verdict
         count -= 1
-        p -= 1
-        while p[0] & 0xC0 == 0x80:
-            p -= 1
+        p = step_back(p)
     return FAILS
 
 
@@ -117,20 +117,48 @@ cdef int find_by_chain(Run* run, const Regex* regex, Span text, Ints* found, Py_
     return True
 
 
-cdef int find_by_re2(Run* run, int32_t regex, Span text, Ints* found, Py_ssize_t most) except -1 with gil:
-    cdef const Regex* row = &run.program.regexes[regex]
-    cdef int32_t offset, at
-    view = PyMemoryView_FromMemory(<char*>run.text.utf8.data + text.start, text.end - text.start, PyBUF_READ)
-    mentions = []
-    for at in range(row.first_concept, row.first_concept + row.concept_count):
-        run.mentions.size = 0
-        find_concept(run, run.program.numbers[at], text, &run.mentions, INT32_MAX)
-        mentions.append([run.mentions.data[offset] - text.start for offset in range(run.mentions.size)])
-    for offsets in (<list>run.program.matchers)[regex].find(view, most, mentions):
-        spend(run.allowance, RE2_CALL_STEPS)
-        for offset in offsets:
+cdef int charge_time(Run* run, int64_t* since) except -1 nogil:
+    """RE2 may read on to the end of the text for every match, and does not tell. So its time is what it costs."""
+    cdef timespec now
+    cdef int64_t earlier = since[0]
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now)
+    since[0] = now.tv_sec * 1_000_000_000LL + now.tv_nsec
+    return spend(run.allowance, (since[0] - earlier) // RE2_STEP_NANOSECONDS) if earlier else 0
+
+
+cdef int find_by_re2(Run* run, int32_t index, Span text, Ints* found, Py_ssize_t most) except -1 with gil:
+    cdef const Regex* regex = &run.program.regexes[index]
+    cdef Slice searched = text_slice(run, text)
+    cdef bint is_marked = regex.concept_count or regex.has_boundaries and has_wide_word(searched)
+    cdef bint is_timed = text.end - text.start > LONGEST_UNTIMED
+    cdef int64_t since = 0
+    cdef int32_t offset
+    cdef Py_ssize_t count = 0
+    cdef MarkCursor cursor
+    if is_marked:
+        mark_text(run, regex, text)
+        searched = contents(&run.marked)
+        cursor = MarkCursor(searched, searched.start, 0)
+    if is_timed:
+        charge_time(run, &since)
+    view = PyMemoryView_FromMemory(<char*>searched.start, searched.end - searched.start, PyBUF_READ)
+    for offsets in (<list>run.program.matchers)[index].find(view, is_marked):
+        if count % 8 == 7 and is_timed:
+            charge_time(run, &since)
+        count += 1
+        spend(run.allowance, 0 if is_timed else RE2_CALL_STEPS)
+        if not is_marked:
+            spans = offsets
+        else:
+            spans = [unmarked_offset(&cursor, offset) if offset >= 0 else -1 for offset in offsets]
+        if spans[2] < 0 or spans[0] == spans[1] and not regex.whole:
+            continue
+        for offset in spans[2:]:
             append_int(found, text.start + offset if offset >= 0 else -1)
-    return spend(run.allowance, RE2_CALL_STEPS)
+        most -= 1
+        if not most:
+            break
+    return charge_time(run, &since) if is_timed else spend(run.allowance, RE2_CALL_STEPS)
 
 
 cdef int find_one_concept(Run* run, const Regex* regex, Span text, Ints* found, Py_ssize_t most) except -1 nogil:
@@ -150,6 +178,8 @@ cdef int find_matches(Run* run, int32_t index, Span text, Ints* found, Py_ssize_
     cdef const Regex* regex = &run.program.regexes[index]
     cdef Slice literal = run.program.strings[regex.literal]
     found.size = 0
+    if not most:
+        return 0
     spend(run.allowance, 1 + ((text.end - text.start) >> 1))
     if literal.start != literal.end and memmem(
             run.text.utf8.data + text.start, text.end - text.start, literal.start, literal.end - literal.start) == NULL:

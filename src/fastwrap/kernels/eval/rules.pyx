@@ -50,12 +50,15 @@ cdef int propose_attributes(Run* run, Search* search) except -1 nogil:
     found.size = 0
     enter_scope(run, search.source)
     while path >= 0:
-        nodes = follow_branch(run, path, search.source, INT32_MAX)
+        # Where `most` is set, the last step accepts only the nodes that have the attribute.
+        nodes = follow_branch(run, path, search.source, INT32_MAX if search.rule.most == INT32_MAX else enough(search))
         for at in range(nodes.size):
             append_span(found, span_of(TEXT, 0, 0, nodes.data[at], INT32_MAX - run.program.steps[path].attribute))
         path = run.program.steps[path].alternative
     sort_once_each(found, 0, &run.spare)
     for at in range(found.size):
+        if search.kept.size == search.stop:
+            break
         if attribute_of(run, INT32_MAX - found.data[at].end, node_span(run, found.data[at].start), &value):
             propose(run, search, value)
     return 0
@@ -200,6 +203,8 @@ cdef inline int apply_rule(Run* run, const Rule* rule, Span source, bint recursi
     cdef int64_t started = clock_if_timed(run)
     search.rule, search.source, search.recursive, search.kept = rule, source, recursive, kept
     search.stop = base + (rule.high if rule.low > 0 and rule.high > 0 and not run.program.explaining else INT32_MAX)
+    if not run.program.keeps_all:
+        search.stop = min(search.stop, base + rule.most)
     run.variables.data[<int>SOURCE] = source
     if rule.extraction == SUBELEM:
         propose_nodes(run, &search)

@@ -9,6 +9,7 @@ cdef struct Slot:
     # Working storage for one row of a program's tables. Each kind of row says how it uses it.
     Ints ints
     Ints more
+    Ints skips
     Spans spans
     int64_t state[3]
     Py_ssize_t hints[3]
@@ -37,14 +38,26 @@ cdef struct Run:
     int32_t context_position  # for XPath's position() and last()
     int32_t context_size
     Ints previous  # by node: its previous sibling, once anything has asked
+    PyObject* page
+    PyObject* url
     PyObject* page_notes  # a dict, for what the callbacks into Python keep for the length of a page
     Ints stack
     Ints grid
+    Ints wanted_columns
     Ints mentions
+    Bytes marked
     Spans spare
     Spans unsorted
     Bytes scratch
     Names seen_names
+
+
+cdef int lay_out_for(Run* run, int32_t node) except -1 nogil:
+    if not run.program.has_locales:
+        return lay_out(run.tree, &run.text, node)
+    node = cell_around(run.nodes, node)
+    lay_out(run.tree, &run.text, node)
+    return note_seams(run.nodes, &run.text, node)
 
 
 cdef int begin_run(Run* run, const Program* program, const Tree* tree, Allowance* allowance) except -1 nogil:
@@ -58,7 +71,7 @@ cdef int begin_run(Run* run, const Program* program, const Tree* tree, Allowance
         memset(run.slots + at, 0, (run.slot_capacity - at) * sizeof(Slot))
     for at in range(program.slot_count):
         slot = &run.slots[at]
-        slot.ints.size = slot.more.size = slot.spans.size = 0
+        slot.ints.size = slot.more.size = slot.skips.size = slot.spans.size = 0
         memset(slot.state, 0, sizeof(slot.state))
         memset(slot.hints, 0, sizeof(slot.hints))
         memset(slot.counts, 0, sizeof(slot.counts))
@@ -67,7 +80,7 @@ cdef int begin_run(Run* run, const Program* program, const Tree* tree, Allowance
     reserve_spans(&run.variables, program.variable_count)
     reset_text(&run.text, tree.nodes.count)
     if program.whole_text:
-        lay_out(tree, &run.text, 0)
+        lay_out_for(run, 0)
     run.page_text_end = run.text.utf8.size
     return 0
 
@@ -107,7 +120,7 @@ cdef inline Slice text_slice(const Run* run, Span text) noexcept nogil:
 cdef inline int need_text(Run* run, int32_t node) except -1 nogil:
     """Lay out a subtree's text when it is first asked for, or the page's once that has cost as much."""
     if run.text.start.data[node] < 0:
-        lay_out(run.tree, &run.text, node if run.text.utf8.size < run.tree.source.end - run.tree.source.start else 0)
+        lay_out_for(run, node if run.text.utf8.size < run.tree.source.end - run.tree.source.start else 0)
     return 0
 
 
@@ -122,7 +135,7 @@ cdef inline int place(Run* run, Span span, Span* placed) except -1 nogil:
 
 
 cdef inline bint is_raw(const Run* run, Span span) noexcept nogil:
-    return span.kind == NODE and run.nodes.tag[span.first] in (T_SCRIPT, T_STYLE)
+    return span.kind == NODE and holds_raw_text(run.nodes, span.first)
 
 
 cdef inline Span trimmed(const Run* run, Span text) noexcept nogil:
@@ -182,9 +195,10 @@ cdef int append_children(Run* run, Span span, Ints* children) except -1 nogil:
 
 
 cdef Py_ssize_t run_footprint(const Run* run) noexcept nogil:
-    cdef Py_ssize_t total = run.text.utf8.capacity + run.scratch.capacity + sizeof(Span) * run.spare.capacity, at
+    cdef Py_ssize_t total = run.text.utf8.capacity + run.scratch.capacity + run.marked.capacity, at
+    total += sizeof(Span) * run.spare.capacity
     for at in range(run.slot_capacity):
-        total += 4 * (run.slots[at].ints.capacity + run.slots[at].more.capacity)
+        total += 4 * (run.slots[at].ints.capacity + run.slots[at].more.capacity + run.slots[at].skips.capacity)
         total += sizeof(Span) * run.slots[at].spans.capacity
     return total
 
@@ -194,6 +208,7 @@ cdef void free_run(Run* run) noexcept nogil:
     for at in range(run.slot_capacity):
         free(run.slots[at].ints.data)
         free(run.slots[at].more.data)
+        free(run.slots[at].skips.data)
         free(run.slots[at].spans.data)
     free(run.slots)
     free_text(&run.text)
@@ -205,6 +220,8 @@ cdef void free_run(Run* run) noexcept nogil:
     free(run.spare.data)
     free(run.previous.data)
     free(run.grid.data)
+    free(run.wanted_columns.data)
+    free(run.marked.data)
     free(run.mentions.data)
     free(run.unsorted.data)
     free(run.scratch.data)

@@ -5,6 +5,10 @@ cdef enum:
     ABSENT = -1
 
 
+cdef inline bint is_written(const AttributeKey* key) noexcept nogil:
+    return key.kind == WRITTEN or key.kind == INHERITED_OR_WRITTEN
+
+
 cdef int append_own_text(Run* run, Span span) except -1 nogil:
     """Append the texts of the leaves among the children, and return where they begin."""
     cdef Py_ssize_t base = run.stack.size, start, at
@@ -58,14 +62,14 @@ cdef int look_up(Run* run, const AttributeKey* key, int32_t node) except -1 nogi
     cdef Slice source
     cdef Span base
     cdef bint present = True
-    if key.kind == WRITTEN:
+    if is_written(key):
         present = find_attribute(&cursor, run.program.strings[key.name], &source)
     elif key.kind >= NORMALISED:
         present = any_attribute_of(run, key.name, node_span(run, node), &base)
     if not present:
         slot.ints.data[node] = ABSENT
         return spend(run.allowance, (cursor.at - first) >> 3)
-    if key.kind == WRITTEN:
+    if is_written(key):
         append_value(&run.text.utf8, source, cursor.limit)
     elif key.kind >= NORMALISED:
         start = append_derived(run, key, base)
@@ -78,7 +82,7 @@ cdef int look_up(Run* run, const AttributeKey* key, int32_t node) except -1 nogi
 
 cdef inline int own_attribute(Run* run, const AttributeKey* key, int32_t node, Span* value) except -1 nogil:
     cdef Slot* slot = &run.slots[key.slot]
-    if key.kind == WRITTEN and not run.nodes.attributes[node]:
+    if is_written(key) and not run.nodes.attributes[node]:
         return False
     if unlikely(not slot.ints.size):
         fill_ints(&slot.ints, run.nodes.count, NOT_LOOKED_UP)
@@ -94,7 +98,7 @@ cdef inline int own_attribute(Run* run, const AttributeKey* key, int32_t node, S
 cdef int inherited_attribute(Run* run, const AttributeKey* key, int32_t leaf, Span* value) except -1 nogil:
     """A leaf takes on the names and attributes of the inline elements around it."""
     cdef int32_t node = run.nodes.parent[leaf]
-    while not traits_of(run.nodes.tag[node]) & BLOCK:
+    while node >= 0 and not traits_of(run.nodes.tag[node]) & BLOCK:
         spend(run.allowance, 2)
         if own_attribute(run, key, node, value):
             return True
@@ -119,7 +123,7 @@ cdef inline int attribute_of(Run* run, int32_t attribute, Span span, Span* value
         value.kind, value.first, value.last = STRING, span.first, span.first
         return True
     if span.kind == NODE:
-        if is_leaf and key.kind == WRITTEN:
+        if is_leaf and key.kind == INHERITED_OR_WRITTEN:
             return inherited_attribute(run, key, span.first, value)
         return own_attribute(run, key, span.first, value)
     if not (key.kind == OWN_TEXT and span.kind != STRING or key.kind in (INNER_HTML, OUTER_HTML) and span.kind == RUN):

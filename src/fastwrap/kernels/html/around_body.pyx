@@ -1,8 +1,14 @@
 # Tree construction: the head, templates and framesets.
 
+cdef int is_shadow_root(Scanner* s, Token template) except -1 nogil:
+    return token_attribute(s, template, "shadowrootmode") and (
+        is_word(contents(&s.scratch), "open") or is_word(contents(&s.scratch), "closed"))
+
+
 cdef int start_head_content(Scanner* s, Token token) except -1 nogil:
     if token.tag == T_TEMPLATE:
         insert(s, token)
+        s.current.traits |= SHADOW_ROOT if is_shadow_root(s, token) else 0
         push_marker(s)
         append_int(&s.template_modes, IN_TEMPLATE)
         s.frameset_ok = False
@@ -14,25 +20,28 @@ cdef int start_head_content(Scanner* s, Token token) except -1 nogil:
     return DONE
 
 
-cdef int end_template(Scanner* s) except -1 nogil:
-    """Close the template and forget its contents, which are not nodes."""
-    cdef Open* element = s.current
-    cdef int32_t template
+cdef int forget_contents(Scanner* s, int32_t template) except -1 nogil:
     cdef Py_ssize_t at
+    s.nodes.count = template + 1
+    while s.nodes.piece_count and s.nodes.pieces[s.nodes.piece_count - 1].position > template:
+        s.nodes.piece_count -= 1
+    for at in range(s.formatting_count):
+        if s.formatting[at].node > template:  # that number will be another node's
+            s.formatting[at].node = -1
+    return spend(s.allowance, s.formatting_count)
+
+
+cdef int end_template(Scanner* s) except -1 nogil:
+    """Close the template. Its contents are nodes only if it is a shadow root, which a browser shows."""
+    cdef Open* element = s.current
     if not s.template_modes.size:
         return DONE
     while element.tag != T_TEMPLATE:
         element -= 1
-    template = element.node
-    s.nodes.count = template + 1
-    while s.nodes.piece_count and s.nodes.pieces[s.nodes.piece_count - 1].position > template:
-        s.nodes.piece_count -= 1
+    if not element.traits & SHADOW_ROOT:
+        forget_contents(s, element.node)
     pop_through(s, element)
     clear_to_marker(s)
-    spend(s.allowance, s.formatting_count)
-    for at in range(s.formatting_count):
-        if s.formatting[at].node > template:  # that number will be another node's
-            s.formatting[at].node = -1
     s.template_modes.size -= 1
     reset_mode(s)
     return DONE

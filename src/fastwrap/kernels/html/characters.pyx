@@ -65,6 +65,21 @@ cdef inline uint32_t read_code_point(const uint8_t** cursor) noexcept nogil:
     return code
 
 
+cdef inline uint32_t code_at(const uint8_t* p, const uint8_t* end) noexcept nogil:
+    return read_code_point(&p) if p < end else 0
+
+
+cdef inline const uint8_t* step_back(const uint8_t* p) noexcept nogil:
+    p -= 1
+    while p[0] & 0xC0 == 0x80:
+        p -= 1
+    return p
+
+
+cdef inline uint32_t code_before(const uint8_t* start, const uint8_t* p) noexcept nogil:
+    return code_at(step_back(p), p) if p > start else 0
+
+
 cdef inline int sequence_size(const uint8_t* p, const uint8_t* end) noexcept nogil:
     """The length of the non-ASCII character at `p`, or minus the bytes that one U+FFFD replaces."""
     cdef uint8_t lead = p[0]

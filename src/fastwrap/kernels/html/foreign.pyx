@@ -7,7 +7,7 @@ cdef int insert_foreign(Scanner* s, Token token, uint32_t namespace) except -1 n
     if is_self_closing(s):
         return 0
     if namespace == SVG and tag in (T_FOREIGNOBJECT, T_DESC, T_TITLE):
-        traits |= SPECIAL | SCOPE | LIST_SCOPE | HTML_POINT
+        traits |= SPECIAL | SCOPE | LIST_SCOPE | HTML_POINT | (0 if tag == T_FOREIGNOBJECT else HIDDEN)
     elif namespace == MATHML and tag in (T_MI, T_MO, T_MN, T_MS, T_MTEXT):
         traits |= SPECIAL | SCOPE | LIST_SCOPE | TEXT_POINT
     elif namespace == MATHML and tag == T_ANNOTATION_XML:

@@ -77,6 +77,6 @@ cdef int insert_plaintext(Scanner* s, Token token) except -1 nogil:
     insert(s, token)
     if s.at != s.tree.source.end:
         reconstruct(s)
-        insert_text(s, s.at, s.tree.source.end, 0, ink_of(s.at, s.tree.source.end, 0))
+        insert_text(s, s.at, s.tree.source.end, IS_DATA, ink_of(s.at, s.tree.source.end, 0))
     s.at = s.tree.source.end
     return 0

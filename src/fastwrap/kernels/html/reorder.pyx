@@ -44,6 +44,14 @@ cdef inline int postpone(Links* links, int32_t item, int32_t parent) except -1 n
     return 0
 
 
+cdef bint holds_block(const Nodes* nodes, int32_t root) noexcept nogil:
+    cdef int32_t node
+    for node in range(root, nodes.last[root] + 1):
+        if gap_at_edge(nodes, node) != NO_GAP:
+            return True
+    return False
+
+
 cdef int copy_in_preorder(const Nodes* old, Nodes* new, Links* links, const int32_t* left_out) except -1 nogil:
     """Copy all nodes but the subtrees that are marked in `left_out`. Text that meets joins into one leaf."""
     cdef int32_t item = 0, parent = -1
@@ -62,6 +70,8 @@ cdef int copy_in_preorder(const Nodes* old, Nodes* new, Links* links, const int3
             postpone(links, item, parent)
             links.first_fostered.data[item], item = -1, links.first_fostered.data[item]
         elif left_out != NULL and left_out[item]:
+            if holds_block(old, item):
+                add_spaces(new, parent, 0, 1, HIDDEN | DROPPED_BLOCK)
             item = links.next_item.data[item]
         else:
             postpone(links, links.next_item.data[item], parent)

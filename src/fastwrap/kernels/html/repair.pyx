@@ -24,7 +24,7 @@ cdef int64_t copying_cost(const Nodes* nodes) noexcept nogil:
 
 
 cdef int check_repair_cost(Scanner* s, Tree* tree, Allowance* allowance) except -1 nogil:
-    scan(s, tree, tree.source, allowance, True)
+    scan(s, tree, tree.source, HTML_SYNTAX, allowance, True)
     if (tree.source.end - tree.source.start > MOST_REPAIR_BYTES
             or max(tree.nodes.count, s.cost.tags) > MOST_REPAIR_NODES
             or s.cost.tags * s.cost.deepest > MOST_REPAIR_STEPS
@@ -54,10 +54,19 @@ cdef int add_repaired_text(Tree* tree, Bytes* source, str text, int32_t parent, 
     return add_text(&tree.nodes, parent, start, source.size, kind | REFERENCES)
 
 
+cdef first_repaired_child(element):
+    if element.tag == "template" and (element.attributes.get("shadowrootmode") or "").lower() in ("open", "closed"):
+        for fragment in element.template_fragments()[:1]:
+            return fragment.first_child
+    return element.first_child
+
+
 cdef bytes repair(Scanner* s, Tree* tree, Allowance* allowance):
     """Rebuild a scanned tree. The result is its new source, which the caller keeps alive."""
     from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
+
     cdef int32_t node
+    cdef bint quirks = tree.quirks
     with nogil:
         check_repair_cost(s, tree, allowance)
     html = PyUnicode_DecodeUTF8(<const char*>tree.source.start, tree.source.end - tree.source.start, "replace")
@@ -67,18 +76,19 @@ cdef bytes repair(Scanner* s, Tree* tree, Allowance* allowance):
     append_byte(&s.scratch, c' ')  # offset 0 means no attributes
     pending = [(document.root, -1, 0)]
     while pending:
-        item, parent, kind = pending.pop()
+        item, parent, traits = pending.pop()
         if item is None:
             continue
         if parent >= 0:
-            pending.append((item.next, parent, kind))
+            pending.append((item.next, parent, traits))
         if item.is_element_node:
             node = add_repaired_element(tree, &s.scratch, item, parent)
-            pending.append((item.first_child, node, kind | traits_of(tree.nodes.tag[node]) & (VERBATIM | HIDDEN)))
+            pending.append((first_repaired_child(item), node, text_traits(tree.nodes.tag[node], traits)))
         elif item.is_text_node and parent:
+            kind = traits & (VERBATIM | HIDDEN) | (IS_DATA if tree.nodes.tag[parent] == T_PLAINTEXT else 0)
             add_repaired_text(tree, &s.scratch, item.text_content or "", parent, kind)
     settle_last(&tree.nodes)
     source = to_bytes(&s.scratch)
     tree.source = slice_of_bytes(source)
-    tree.repaired = True
+    tree.repaired, tree.quirks = True, quirks
     return source

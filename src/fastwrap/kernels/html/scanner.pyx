@@ -8,9 +8,7 @@ cdef int begin_scan(Scanner* s) except -1 nogil:
     s.fostering = s.moved = s.unsettled = s.declined = False
     memset(&s.cost, 0, sizeof(RepairCost))
     s.stack_end = s.stack
-    grow_stack(s)
-    push(s, add_node(&s.nodes, T_HTML, -1, 0), T_HTML, TRAITS[<int>T_HTML])
-    return push_marker(s)
+    return grow_stack(s)
 
 
 cdef int copy_attributes(Scanner* s, int32_t offset) except -1 nogil:
@@ -35,8 +33,9 @@ cdef int merge_late_attributes(Scanner* s, int32_t node) except -1 nogil:
     return 0
 
 
-cdef int build_tree(Scanner* s) except -1 nogil:
-    begin_scan(s)
+cdef int build_html_tree(Scanner* s) except -1 nogil:
+    push(s, add_node(&s.nodes, T_HTML, -1, 0), T_HTML, TRAITS[<int>T_HTML])
+    push_marker(s)
     scan_all_tokens(s)
     s.tree.quirks = s.quirks
     if s.late_attributes.size:
@@ -51,12 +50,26 @@ cdef int build_tree(Scanner* s) except -1 nogil:
     return 0
 
 
-cdef int scan(Scanner* s, Tree* tree, Slice source, Allowance* allowance, bint auditing) except -1 nogil:
+cdef int build_tree(Scanner* s, Syntax syntax) except -1 nogil:
+    begin_scan(s)
+    s.tree.syntax = syntax
+    if syntax == HTML_SYNTAX:
+        return build_html_tree(s)
+    if syntax == JSON_SYNTAX:
+        return build_json_tree(s)
+    build_xml_tree(s)
+    if s.declined:
+        s.nodes.count = s.nodes.piece_count = 0
+        build_tree(s, HTML_SYNTAX)
+    return 0
+
+
+cdef int scan(Scanner* s, Tree* tree, Slice source, Syntax syntax, Allowance* allowance, bint auditing) except -1 nogil:
     """Fill the tree. It is of no use if the scanner has `declined`, but the limits have been enforced."""
     reset_tree(tree, source)
     s.tree, s.nodes, s.allowance, s.auditing = tree, tree.nodes, allowance, auditing
     try:
-        build_tree(s)
+        build_tree(s, syntax)
     finally:
         tree.nodes = s.nodes
     return 0

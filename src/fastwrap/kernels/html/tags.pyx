@@ -47,6 +47,7 @@ cdef enum:  # traits
     HTML_POINT = 1 << 22  # a foreign element whose content is HTML
     TEXT_POINT = 1 << 23
     VISIBLE = 1 << 24  # a start tag that rules out a frameset
+    SHADOW_ROOT = 1 << 25  # of an open `template`
     FOREIGN = SVG | MATHML
 
 
@@ -76,6 +77,18 @@ cdef inline uint64_t lower_word(uint64_t word) noexcept nogil:
 
 cdef inline uint32_t traits_of(int32_t tag) noexcept nogil:
     return TRAITS[min(tag, <int32_t>KNOWN_TAGS)]
+
+
+cdef int32_t text_traits(int32_t tag, int32_t outer) noexcept nogil:
+    """What an element hands down to its text, in a tree that the HTML rules are not building."""
+    cdef int32_t traits = outer | traits_of(tag) & (VERBATIM | HIDDEN)
+    if outer & SVG and tag in (T_TITLE, T_DESC, T_FOREIGNOBJECT):
+        return traits & ~SVG | (0 if tag == T_FOREIGNOBJECT else HIDDEN)
+    if outer & MATHML and tag in (T_MI, T_MO, T_MN, T_MS, T_MTEXT, T_ANNOTATION_XML):
+        return traits & ~MATHML
+    if not outer & FOREIGN and tag in (T_SVG, T_MATH):
+        return traits | (SVG if tag == T_SVG else MATHML)
+    return traits
 
 
 cdef inline int32_t short_tag(uint64_t key) noexcept nogil:

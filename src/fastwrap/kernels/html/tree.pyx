@@ -1,7 +1,14 @@
 # The flat page: nodes in preorder, and the pieces of source that hold their text.
 
 cdef enum:
-    HAS_INK = 1 << 3  # of a piece, beside VERBATIM, HIDDEN and how it is read
+    # The kinds of a piece, beside VERBATIM, HIDDEN and how it is read.
+    HAS_INK = 1 << 3
+    IS_DATA = 1 << 7  # every character stays as it is
+    DROPPED_BLOCK = 1 << 8  # it is hidden, holds nothing, and divides lines
+
+
+cpdef enum Syntax:
+    HTML_SYNTAX, XHTML_SYNTAX, XML_SYNTAX, JSON_SYNTAX
 
 
 cdef struct Piece:
@@ -29,6 +36,7 @@ cdef struct Tree:
     Slice source  # UTF-8, perhaps broken; the tree's holder keeps it alive
     Bytes merged  # the attributes of an `html` or `body` that had several start tags
     Names names  # of the tags from KNOWN_TAGS on
+    Syntax syntax
     bint repaired
     bint quirks
 
@@ -97,7 +105,7 @@ cdef void settle_last(Nodes* nodes) noexcept nogil:
 cdef void reset_tree(Tree* tree, Slice source) noexcept nogil:
     tree.source = source
     tree.nodes.count = tree.nodes.piece_count = tree.merged.size = 0
-    tree.repaired = False
+    tree.syntax, tree.repaired, tree.quirks = HTML_SYNTAX, False, False
     clear_names(&tree.names)
 
 
@@ -108,6 +116,12 @@ cdef inline Py_ssize_t first_piece_from(const Nodes* nodes, int32_t node, Py_ssi
 
 cdef inline Slice piece_source(const Tree* tree, const Piece* piece) noexcept nogil:
     return slice_of(tree.source.start + piece.start, tree.source.start + piece.end)
+
+
+cdef inline int append_piece(Bytes* out, const Tree* tree, const Piece* piece) except -1 nogil:
+    if piece.kind & DROPPED_BLOCK:
+        return 0
+    return append_decoded(out, piece_source(tree, piece), tree.source.end, piece.kind)
 
 
 cdef inline AttributeCursor attributes_at(const Tree* tree, int32_t offset) noexcept nogil:

@@ -36,7 +36,7 @@ cdef int append_null(ArrowColumn* column) except -1 nogil:
     return 0
 
 
-cdef const Cell* append_arrow(ArrowColumn* column, const Run* run, const Cell* cell) except NULL nogil:
+cdef const Cell* append_arrow(ArrowColumn* column, Run* run, const Cell* cell) except NULL nogil:
     """Append one value and return the cell after it."""
     cdef const Cell* after = cell + 1
     cdef ArrowColumn* child = column + 1

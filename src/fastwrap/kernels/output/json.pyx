@@ -57,35 +57,55 @@ cdef int append_json_typed(Bytes* out, const Cell* cell) except -1 nogil:
     return append_text(out, ".0") if is_whole else 0
 
 
-cdef const Cell* append_json_members(Bytes* out, const Run* run, const Cell* cell) except NULL nogil:
-    cdef const Cell* member = cell + 1
-    cdef int32_t at
-    for at in range(cell.size):
-        if at:
+cdef struct JsonContainer:
+    int32_t left  # how many of its members are still to come
+    bint is_object
+
+
+cdef const Cell* append_json_members(Bytes* out, Run* run, const Cell* cell) except NULL nogil:
+    """Append what is inside a list or an object, and its closing bracket. Returns the cell after it."""
+    cdef JsonContainer container = JsonContainer(cell.size, cell.kind == OBJECT_CELL)
+    cdef Bytes* outer = &run.scratch
+    outer.size = 0
+    while True:
+        if not container.left:
+            append_byte(out, c'}' if container.is_object else c']')
+            if not outer.size:
+                return cell + 1
+            pop_bytes(outer, &container, sizeof(JsonContainer))
+        else:
+            cell += 1
+            container.left -= 1
+            if container.is_object:
+                append_slice(out, run.program.json_keys[cell.key])
+            if open_json_value(out, run, cell):
+                append_bytes(outer, &container, sizeof(JsonContainer))
+                container = JsonContainer(cell.size, cell.kind == OBJECT_CELL)
+                continue
+        if container.left:
             append_text(out, ", ")
-        if cell.kind == OBJECT_CELL:
-            append_slice(out, run.program.json_keys[member.key])
-        member = append_json(out, run, member)
-    return member
 
 
-cdef const Cell* append_json(Bytes* out, const Run* run, const Cell* cell) except NULL nogil:
-    """Append one value and return the cell after it."""
-    cdef const Cell* after = cell + 1
+cdef inline int open_json_value(Bytes* out, const Run* run, const Cell* cell) except -1 nogil:
+    """Append a plain value or an opening bracket, and say whether it was a bracket."""
+    if cell.kind == LIST_CELL or cell.kind == OBJECT_CELL:
+        append_byte(out, c'[' if cell.kind == LIST_CELL else c'{')
+        return True
     if cell.kind == TEXT_CELL:
         append_json_string(out, cell_text(run, cell))
     elif cell.kind == NULL_CELL:
         append_text(out, "null")
-    elif cell.kind >= INTEGER_CELL:
-        append_json_typed(out, cell)
     else:
-        append_byte(out, c'[' if cell.kind == LIST_CELL else c'{')
-        after = append_json_members(out, run, cell)
-        append_byte(out, c']' if cell.kind == LIST_CELL else c'}')
-    return after
+        append_json_typed(out, cell)
+    return False
 
 
-cdef int append_json_lines(Bytes* out, const Run* run, const Tape* tape, Slice opening) except -1 nogil:
+cdef const Cell* append_json(Bytes* out, Run* run, const Cell* cell) except NULL nogil:
+    """Append one value and return the cell after it."""
+    return append_json_members(out, run, cell) if open_json_value(out, run, cell) else cell + 1
+
+
+cdef int append_json_lines(Bytes* out, Run* run, const Tape* tape, Slice opening) except -1 nogil:
     """Append a line per row. `opening` is the brace and the members that come before the wrapper's."""
     cdef const Cell* row = tape.cells
     cdef Py_ssize_t _row
@@ -94,5 +114,5 @@ cdef int append_json_lines(Bytes* out, const Run* run, const Tape* tape, Slice o
         if row.size and opening.end - opening.start > 1:
             append_text(out, ", ")
         row = append_json_members(out, run, row)
-        append_text(out, "}\n")
+        append_byte(out, c'\n')
     return 0

@@ -29,27 +29,9 @@ cdef object read_day(int64_t days):
     return date_from_ordinal(days + ORDINAL_OF_1970)
 
 
-cdef object read_object(const Run* run, const Cell** cursor):
-    cdef const Cell* cell = cursor[0]
-    cdef Py_ssize_t at
-    cdef dict members
-    cdef list items
-    cursor[0] += 1
+cdef inline object read_scalar(const Run* run, const Cell* cell):
     if cell.kind == TEXT_CELL:
         return read_str(cell_text(run, cell))
-    if cell.kind == OBJECT_CELL:
-        members = {}
-        for _ in range(cell.size):
-            key = (<list>run.program.keys)[cursor[0].key]
-            members[key] = read_object(run, cursor)
-        return members
-    if cell.kind == LIST_CELL:
-        items = PyList_New(cell.size)
-        for at in range(cell.size):
-            item = read_object(run, cursor)
-            Py_INCREF(item)
-            PyList_SET_ITEM(items, at, item)
-        return items
     if cell.kind == DATE_CELL:
         return read_day(cell_integer(cell))
     if cell.kind == INTEGER_CELL:
@@ -57,6 +39,35 @@ cdef object read_object(const Run* run, const Cell** cursor):
     return <object>cell_number(cell) if cell.kind == NUMBER_CELL else None
 
 
-cdef list read_rows(const Run* run, const Tape* tape):
-    cdef const Cell* cursor = tape.cells
-    return [read_object(run, &cursor) for _ in range(tape.row_count)]
+cdef struct Container:
+    PyObject* items  # a list or a dict, which the one around it keeps alive
+    Py_ssize_t count
+    Py_ssize_t size
+    bint is_list
+
+
+cdef list read_rows(Run* run, const Tape* tape):
+    cdef list rows = PyList_New(tape.row_count)
+    cdef Container container = Container(<PyObject*>rows, 0, tape.row_count, True)
+    cdef Bytes* outer = &run.scratch  # the containers around that one
+    cdef const Cell* cell
+    cdef Py_ssize_t at
+    outer.size = 0
+    for at in range(tape.size):
+        cell = &tape.cells[at]
+        while container.count == container.size:
+            pop_bytes(outer, &container, sizeof(Container))
+        if cell.kind == LIST_CELL:
+            value = PyList_New(cell.size)
+        else:
+            value = {} if cell.kind == OBJECT_CELL else read_scalar(run, cell)
+        if container.is_list:
+            Py_INCREF(value)
+            PyList_SET_ITEM(<object>container.items, container.count, value)
+        else:
+            (<dict>container.items)[(<list>run.program.keys)[cell.key]] = value
+        container.count += 1
+        if cell.kind == LIST_CELL or cell.kind == OBJECT_CELL:
+            append_bytes(outer, &container, sizeof(Container))
+            container = Container(<PyObject*>value, 0, cell.size, cell.kind == LIST_CELL)
+    return rows

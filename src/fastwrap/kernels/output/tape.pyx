@@ -16,12 +16,23 @@ cdef enum:  # the counters of one field
     SEEN, FILLED, EXTRAS, MISTYPED, TALLY_WIDTH
 
 
+cdef struct Task:  # results nest as deeply as pages do, which is too deep for the C stack
+    int32_t field
+    int32_t pattern  # of the object that has the field, or WHOLE_OBJECT
+    int32_t instance
+    int32_t depth
+
+cdef enum:
+    WHOLE_OBJECT = -1  # the task is one of the field's own instances
+    TASK_WIDTH = 4
+
+
 cdef struct Tape:
     Cell* cells
     Py_ssize_t size
     Py_ssize_t capacity
     Py_ssize_t row_count
-    Py_ssize_t depth
+    Ints pending  # a Task for each thing that is still to be written, the next one last
     Ints tally
     Ints ancestors  # of the row in hand: a pattern and an instance for each level
     Spans found
@@ -37,49 +48,93 @@ cdef inline int add_cell(Tape* tape, int32_t kind, int32_t key, int32_t start, i
     return 0
 
 
-cdef int follow_routes(
-    Run* run, const Field* field, int32_t pattern, int32_t instance, Py_ssize_t depth
-) except -1 nogil:
-    """Push the instances of the field's pattern, reaching through auxiliary patterns."""
+cdef inline int add_task(Tape* tape, Task task) except -1 nogil:
+    reserve_ints(&tape.pending, tape.pending.size + TASK_WIDTH)
+    memcpy(tape.pending.data + tape.pending.size, &task, sizeof(Task))
+    tape.pending.size += TASK_WIDTH
+    return 0
+
+
+cdef inline Task next_task(Tape* tape) noexcept nogil:
+    cdef Task task
+    tape.pending.size -= TASK_WIDTH
+    memcpy(&task, tape.pending.data + tape.pending.size, sizeof(Task))
+    return task
+
+
+cdef int follow_routes(Run* run, Tape* tape, const Field* field, int32_t pattern, int32_t instance) except -1 nogil:
+    """List in `found` the instances of the field's pattern, reaching through auxiliary patterns.
+
+    Each has its number in `first`, and in `last` the edge that gave it. For fallbacks, `end` is its rule's rank.
+    """
+    cdef Py_ssize_t base = tape.pending.size
     cdef const Edge* edge
     cdef const int32_t* bounds
-    cdef int32_t route, child
-    if depth > run.allowance.depth:
-        exceed("depth", run.allowance.depth)
-    for route in range(field.first_route, field.first_route + field.route_count):
-        edge = &run.program.edges[run.program.numbers[route]]
-        if edge.parent == pattern and (depth == 0 or pattern != field.pattern):
-            bounds = bounds_under(run, run.program.numbers[route], instance)
-            for child in range(bounds[0], bounds[1]):
-                if edge.pattern == field.pattern:
-                    append_int(&run.stack, child)
-                else:
-                    follow_routes(run, field, edge.pattern, child, depth + 1)
+    cdef int32_t route, number, child, rank
+    cdef Task task
+    tape.found.size = 0
+    add_task(tape, Task(-1, pattern, instance, 0))
+    while tape.pending.size > base:
+        task = next_task(tape)
+        if task.field >= 0:  # no field, but the edge that led here, and the depth is a rank
+            append_span(&tape.found, span_of(TEXT, task.instance, task.field, 0, task.depth))
+            continue
+        for route in range(field.first_route + field.route_count - 1, field.first_route - 1, -1):
+            number = run.program.numbers[route]
+            edge = &run.program.edges[number]
+            if edge.parent == task.pattern:
+                bounds = bounds_under(run, number, task.instance)
+                rank = run.slots[edge.slot].more.data[task.instance] if edge.fallbacks else 0
+                for child in range(bounds[1] - 1, bounds[0] - 1, -1):
+                    add_task(tape, Task(number if edge.pattern == field.pattern else -1, edge.pattern, child, rank))
+        spend(run.allowance, field.route_count)
     return 0
+
+
+cdef void keep_best_fallbacks(Spans* found) noexcept nogil:
+    """An instance gives way to any of an earlier rule under another parent pattern."""
+    cdef int32_t best_edge = -1, best = INT32_MAX, rival = INT32_MAX
+    cdef Py_ssize_t size = 0, at
+    for at in range(found.size):
+        if best_edge < 0 or found.data[at].end < best:
+            best_edge, best = found.data[at].last, found.data[at].end
+    for at in range(found.size):
+        if found.data[at].last != best_edge:
+            rival = min(rival, found.data[at].end)
+    for at in range(found.size):
+        if found.data[at].last == best_edge and found.data[at].end <= rival:
+            found.data[size] = found.data[at]
+            size += 1
+    found.size = size
+
+
+cdef int put_in_document_order(Run* run, const Field* field, Spans* found) except -1 nogil:
+    cdef const Span* span
+    cdef Py_ssize_t at
+    for at in range(found.size):
+        span = &instances_of(run, field.pattern).data[found.data[at].first]
+        found.data[at].end = 0
+        found.data[at].start = (span.first if span.kind <= RUN else span.start if span.kind == TEXT
+                                else run.text.start.data[min(span.first, run.nodes.count - 1)])
+    return sort_spans(found.data, found.size, &run.spare)
 
 
 cdef inline int gather(Run* run, Tape* tape, const Field* field, int32_t pattern, int32_t instance) except -1 nogil:
     """Push a field's instances. Those that came by several routes are put in document order."""
-    cdef Py_ssize_t base = run.stack.size, at
-    cdef const Span* span
-    cdef int32_t position
+    cdef int32_t at
     cdef const int32_t* bounds
     if field.route_count == 1:
         bounds = bounds_under(run, run.program.numbers[field.first_route], instance)
-        for position in range(bounds[0], bounds[1]):
-            append_int(&run.stack, position)
+        for at in range(bounds[0], bounds[1]):
+            append_int(&run.stack, at)
         return 0
-    follow_routes(run, field, pattern, instance, 0)
+    follow_routes(run, tape, field, pattern, instance)
+    if field.has_rivals:
+        keep_best_fallbacks(&tape.found)
     if field.needs_sorting:
-        tape.found.size = 0
-        for at in range(base, run.stack.size):
-            span = &instances_of(run, field.pattern).data[run.stack.data[at]]
-            position = (span.first if span.kind <= RUN else span.start if span.kind == TEXT
-                        else run.text.start.data[min(span.first, run.nodes.count - 1)])
-            append_span(&tape.found, span_of(TEXT, run.stack.data[at], 0, position, 0))
-        sort_spans(tape.found.data, tape.found.size, &run.spare)
-        for at in range(tape.found.size):
-            run.stack.data[base + at] = tape.found.data[at].first
+        put_in_document_order(run, field, &tape.found)
+    for at in range(tape.found.size):
+        append_int(&run.stack, tape.found.data[at].first)
     return 0
 
 
@@ -98,55 +153,68 @@ cdef inline int add_value(Run* run, Tape* tape, const Field* field, int32_t inst
     return add_text_cell(run, tape, field.key, text)
 
 
-cdef inline int add_instance(Run* run, Tape* tape, const Field* field, int32_t instance) except -1 nogil:
+cdef inline int open_object(Run* run, Tape* tape, Task task) except -1 nogil:
+    cdef const Field* field = &run.program.fields[task.field]
     cdef const Pattern* pattern = &run.program.patterns[field.pattern]
     cdef int32_t at
-    if not pattern.field_count:
-        return add_value(run, tape, field, instance)
-    tape.depth += 1
-    if tape.depth > run.allowance.depth:
+    if task.depth > run.allowance.depth:
         exceed("depth", run.allowance.depth)
     spend(run.allowance, 40 + 10 * pattern.field_count)
-    add_cell(tape, OBJECT_CELL, field.key, 0, pattern.field_count)
-    for at in range(pattern.first_field, pattern.first_field + pattern.field_count):
-        add_field(run, tape, at, field.pattern, instance)
-    tape.depth -= 1
-    return True
+    for at in range(pattern.first_field + pattern.field_count - 1, pattern.first_field - 1, -1):
+        add_task(tape, Task(at, field.pattern, task.instance, task.depth))
+    return add_cell(tape, OBJECT_CELL, field.key, 0, pattern.field_count)
 
 
-cdef int add_instances(Run* run, Tape* tape, const Field* field, int32_t pattern, int32_t instance) except -1 nogil:
+cdef inline int add_instances(Run* run, Tape* tape, const Field* field, Task task) except -1 nogil:
     cdef Py_ssize_t base = run.stack.size, count, at
     cdef bint filled = False
-    gather(run, tape, field, pattern, instance)
+    gather(run, tape, field, task.pattern, task.instance)
     count = run.stack.size - base
     if not field.one:
         add_cell(tape, LIST_CELL, field.key, 0, count)
     elif count:
-        tape.tally.data[TALLY_WIDTH * (field - run.program.fields) + EXTRAS] += count - 1
+        tape.tally.data[TALLY_WIDTH * task.field + EXTRAS] += count - 1
         count = 1
     else:
         add_cell(tape, NULL_CELL, field.key, 0, 0)
-    for at in range(base, base + count):
-        filled |= add_instance(run, tape, field, run.stack.data[at])
+    if run.program.patterns[field.pattern].field_count:
+        filled = count > 0
+        for at in range(base + count - 1, base - 1, -1):
+            add_task(tape, Task(task.field, WHOLE_OBJECT, run.stack.data[at], task.depth + 1))
+    else:
+        for at in range(base, base + count):
+            filled |= add_value(run, tape, field, run.stack.data[at])
     run.stack.size = base
     return filled
 
 
-cdef int add_field(Run* run, Tape* tape, int32_t index, int32_t pattern, int32_t instance) except -1 nogil:
-    cdef const Field* field = &run.program.fields[index]
+cdef inline int add_field(Run* run, Tape* tape, Task task) except -1 nogil:
+    cdef const Field* field = &run.program.fields[task.field]
     cdef bint filled = False
     cdef Span value
     if field.kind == INSTANCES:
-        filled = add_instances(run, tape, field, pattern, instance)
+        filled = add_instances(run, tape, field, task)
     elif field.kind == OWN_VALUE:
-        filled = add_value(run, tape, field, instance)
-    elif attribute_of(run, field.attribute, instances_of(run, pattern).data[instance], &value):
+        filled = add_value(run, tape, field, task.instance)
+    elif attribute_of(run, field.attribute, instances_of(run, task.pattern).data[task.instance], &value):
         filled = add_text_cell(run, tape, field.key, value)
     else:
         add_cell(tape, NULL_CELL, field.key, 0, 0)
-    tape.tally.data[TALLY_WIDTH * index + SEEN] += 1
-    tape.tally.data[TALLY_WIDTH * index + FILLED] += filled
+    tape.tally.data[TALLY_WIDTH * task.field + SEEN] += 1
+    tape.tally.data[TALLY_WIDTH * task.field + FILLED] += filled
     return 0
+
+
+cdef int add_column(Run* run, Tape* tape, Task task) except -1 nogil:
+    """One field of a row, with all that is nested in it."""
+    while True:
+        if task.pattern == WHOLE_OBJECT:
+            open_object(run, tape, task)
+        else:
+            add_field(run, tape, task)
+        if not tape.pending.size:
+            return 0
+        task = next_task(tape)
 
 
 cdef int add_rows(Run* run, Tape* tape, Py_ssize_t level, int32_t pattern, int32_t instance) except -1 nogil:
@@ -161,7 +229,7 @@ cdef int add_rows(Run* run, Tape* tape, Py_ssize_t level, int32_t pattern, int32
         add_cell(tape, OBJECT_CELL, 0, 0, program.column_count)
         for at in range(program.first_column, program.first_column + program.column_count):
             ancestor = tape.ancestors.data + 2 * program.fields[at].level
-            add_field(run, tape, at, ancestor[0], ancestor[1])
+            add_column(run, tape, Task(at, ancestor[0], ancestor[1], 0))
         return 0
     field = &program.fields[program.first_level + level]
     gather(run, tape, field, pattern, instance)
@@ -178,7 +246,7 @@ cdef int add_rows(Run* run, Tape* tape, Py_ssize_t level, int32_t pattern, int32
 
 
 cdef int make_tape(Run* run, Tape* tape) except -1 nogil:
-    tape.size = tape.row_count = tape.depth = 0
+    tape.size = tape.row_count = tape.pending.size = 0
     fill_ints(&tape.tally, TALLY_WIDTH * run.program.field_count, 0)
     reserve_ints(&tape.ancestors, 2 * run.program.level_count + 2)
     return add_rows(run, tape, 0, 0, 0)
@@ -193,3 +261,4 @@ cdef void free_tape(Tape* tape) noexcept nogil:
     free(tape.tally.data)
     free(tape.ancestors.data)
     free(tape.found.data)
+    free(tape.pending.data)

@@ -36,7 +36,8 @@ cdef int resolve_url(Run* run, Span* text) except -1 with gil:
         run.scratch.size = 0
         if find_base(run, &href):
             append_value(&run.scratch, href, href.end)
-        notes["resolve"] = (<object>run.program.url_resolver)(notes.get("url"), slice_to_str(contents(&run.scratch)))
+        notes["resolve"] = (<object>run.program.url_resolver)(
+            <object>run.url, slice_to_str(contents(&run.scratch)), (<object>run.page).charset)
     spend(run.allowance, 300)
     url = notes["resolve"](slice_to_str(text_slice(run, text[0])))
     if url is None:
@@ -60,7 +61,7 @@ cdef int add_typed_cell(Run* run, Tape* tape, const Field* field, Span text) exc
     spend(run.allowance, 16 + 2 * (text.end - text.start))
     if (pattern.type == URL_VALUE or not first_reading(run, reader, text, &reading)
             or not reading.is_valid or pattern.type == INTEGER_VALUE and not reading.is_integer
-            or next_reading(run.program, reader, whole, reading.text.end, &other)):
+            or next_reading(run, reader, whole, reading.text.end, &other)):
         tape.tally.data[TALLY_WIDTH * (field - run.program.fields) + MISTYPED] += text.start != text.end
         return False
     cell = &tape.cells[tape.size - 1]

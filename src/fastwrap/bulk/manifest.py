@@ -1,0 +1,74 @@
+"""Which run a folder belongs to, and whether another is the same run."""
+
+import hashlib
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+from typing import Any
+
+from fastwrap.bulk.job import Setup
+from fastwrap.sources.events import Fault
+from fastwrap.sources.inputs import Input
+
+FORMAT_VERSION = 1
+
+Manifest = dict[str, Any]
+
+
+def describe(setup: Setup, inputs: Sequence[Input | Fault], shard_bytes: int) -> Manifest:
+    selection = setup.selection
+    settings = setup.extractor.identity() | {
+        "the format": setup.format.name,
+        "--url": selection.url and selection.url.pattern,
+        "--status": sorted(selection.statuses),
+        "--type": None if selection.types == {"html"} else sorted(selection.types),
+        "--column": selection.html_column,
+        "--url-column": selection.url_column,
+        "--shard-size": shard_bytes,
+    }
+    return {
+        "format": FORMAT_VERSION,
+        "settings": settings,
+        "inputs": [[each.name, each.size, each.version] for each in inputs if isinstance(each, Input)],
+        "unavailable": [each.source for each in inputs if isinstance(each, Fault)],
+    }
+
+
+def _lies_in(name: str, location: str) -> bool:
+    """A location is a file, a folder or a glob."""
+    return name == location or name.startswith(location.rstrip("/") + "/") or fnmatchcase(name, location + "*")
+
+
+def _with_versions_by_content(stored: Manifest, inputs: Sequence[Input | Fault]) -> list[list[Any]]:
+    """Release 0.1 knew a remote file with no stated version by a hash of its URL."""
+    by_url = {
+        hashlib.sha256(each.location.encode(errors="replace")).hexdigest(): each.version
+        for each in inputs
+        if isinstance(each, Input) and "://" in each.location
+    }
+    return [[name, size, by_url.get(version, version)] for name, size, version in stored["inputs"]]
+
+
+def difference(
+    stored: Manifest, wanted: Manifest, inputs: Sequence[Input | Fault], unavailable: set[str]
+) -> str | None:
+    """`unavailable` are the inputs that an earlier run could not find. They may be back."""
+    if stored["format"] > FORMAT_VERSION:
+        return "a later release of fastwrap wrote it"
+    for name, value in wanted["settings"].items():
+        if stored["settings"].get(name) != value:
+            return f"{name} has changed"
+    earlier = _with_versions_by_content(stored, inputs)
+    known = {tuple(each) for each in earlier}
+    expected = [
+        each
+        for each in wanted["inputs"]
+        if tuple(each) in known or not any(_lies_in(each[0], location) for location in unavailable)
+    ]
+    before, now = ({name: rest for name, *rest in each} for each in (earlier, expected))
+    present = {name for name, *_ in wanted["inputs"]}
+    for name in before | now:
+        if name not in before:
+            return f"the input {name} is new"
+        if before[name] != now.get(name):
+            return f"the input {name} {'has changed' if name in present else 'is gone, or cannot be reached now'}"
+    return None if earlier == expected else "the order of the inputs has changed"

@@ -1,0 +1,168 @@
+# What numbers and dates are read from: some text, its locale, and what the markup said inside it.
+
+cpdef enum Seam:
+    NO_SEAM
+    JOINED  # the digits on its two sides are in different elements
+    RAISED  # a `sup` starts
+    NOTE  # a `sup` with a link starts
+    CELL  # a table cell starts that is one pair of brackets
+
+cpdef enum DateOrder:
+    DAY_FIRST, MONTH_FIRST, YEAR_FIRST
+
+cdef enum:
+    MOST_CELL_NODES = 16  # of a cell that may hold one amount and nothing else
+    MOST_CELL_BYTES = 64
+    LONGEST_SIGN = 32  # bytes of a currency
+    LONGEST_PHRASE = 80  # of a magnitude in Tibetan letters
+
+
+cdef struct Locale:
+    int32_t decimal, group, inner_group_size, date_order
+    int32_t has_trailing_minus
+    int32_t first_foreign_year, last_foreign_year  # these are years of another calendar that is in use there
+    int32_t calendar_offset  # what makes such a year Gregorian; 0 if the months differ too
+    int32_t currencies, magnitudes, leading_magnitudes, months, date_words  # lexicons
+
+
+cdef struct Passage:
+    const uint8_t* start
+    const uint8_t* end
+    const Locale* locale
+    const Lexicon* lexicons
+    const Text* text  # which it lies in
+    Py_ssize_t* seam_hint
+
+
+cdef struct Reading:
+    Slice text
+    bint is_valid
+    bint is_integer
+    int64_t integer  # for a date, days since 1970
+    double number
+
+
+cdef inline int digit_of(uint32_t code) noexcept nogil:
+    return digit_value(code) if code >= 128 else <int>code - c'0' if is_digit(code) else -1
+
+
+cdef inline bint is_any_space(uint32_t code) noexcept nogil:
+    return code == c' ' or code == 0xA0 or 0x2000 <= code <= 0x200A or code == 0x202F or code == 0x3000
+
+
+cdef inline bint is_direction_mark(uint32_t code) noexcept nogil:
+    return code in (0x61C, 0x200E, 0x200F) or 0x202A <= code <= 0x202E or 0x2066 <= code <= 0x2069
+
+
+cdef inline bint is_alphanumeric(uint32_t code) noexcept nogil:
+    return is_unicode_letter(code) or digit_of(code) >= 0
+
+
+cdef inline bint is_digit_at(const Passage* passage, const uint8_t* p) noexcept nogil:
+    return digit_of(code_at(p, passage.end)) >= 0
+
+
+cdef inline int count_digits(const uint8_t* p, const uint8_t* end) noexcept nogil:
+    """Up to four."""
+    cdef int count = 0
+    while p < end and count < 4 and digit_of(read_code_point(&p)) >= 0:
+        count += 1
+    return count
+
+
+cdef inline const uint8_t* skip_digits(const Passage* passage, const uint8_t* p) noexcept nogil:
+    while is_digit_at(passage, p):
+        read_code_point(&p)
+    return p
+
+
+cdef inline const uint8_t* skip_gap(const Passage* passage, const uint8_t* p) noexcept nogil:
+    while is_any_space(code_at(p, passage.end)) or is_direction_mark(code_at(p, passage.end)):
+        read_code_point(&p)
+    return p
+
+
+cdef inline const uint8_t* skip_gap_back(const Passage* passage, const uint8_t* p) noexcept nogil:
+    while is_any_space(code_before(passage.start, p)) or is_direction_mark(code_before(passage.start, p)):
+        p = step_back(p)
+    return p
+
+
+cdef inline const uint8_t* phrase_at(
+    const Passage* passage, int32_t lexicon, const uint8_t* p, int32_t* value
+) noexcept nogil:
+    return longest_phrase(&passage.lexicons[lexicon], p, passage.end, value)
+
+
+cdef const uint8_t* phrase_before(
+    const Passage* passage, int32_t lexicon, const uint8_t* end, int32_t* value
+) noexcept nogil:
+    """The start of the longest phrase that ends at `end` and splits no word, or NULL."""
+    cdef const uint8_t* start = end
+    cdef const uint8_t* longest = NULL
+    while start > passage.start and end - start < LONGEST_PHRASE:
+        start = step_back(start)
+        if digit_of(code_at(start, end)) >= 0:
+            break
+        if not (is_word_letter(code_at(start, end)) and is_word_letter(code_before(passage.start, start))):
+            if has_phrase(&passage.lexicons[lexicon], slice_of(start, end), value):
+                longest = start
+    return longest
+
+
+cdef inline Seam seam_at(const Passage* passage, const uint8_t* p) noexcept nogil:
+    """How a passage is joined to what precedes it is no matter: the text of a `sup` alone is not raised."""
+    cdef const Ints* seams = &passage.text.seams
+    cdef int32_t offset = p - passage.text.utf8.data
+    cdef Py_ssize_t at
+    if likely(not seams.size) or p == passage.end:
+        return NO_SEAM
+    at = 2 * seek(seams.data, 2, seams.size // 2, offset, passage.seam_hint)
+    if at == seams.size or seams.data[at] != offset or p == passage.start and seams.data[at + 1] != CELL:
+        return NO_SEAM
+    return <Seam>seams.data[at + 1]
+
+
+cdef Seam seam_of_node(const Nodes* nodes, int32_t node, Slice text, const uint8_t* origin) noexcept nogil:
+    cdef int32_t inner
+    cdef Py_ssize_t size = text.end - text.start
+    if nodes.tag[node] == T_LEAF:
+        if digit_of(code_at(text.start, text.end)) >= 0 and digit_of(code_before(origin, text.start)) >= 0:
+            return JOINED
+    elif nodes.tag[node] == T_SUP:
+        for inner in range(node + 1, min(node + 4, nodes.last[node] + 1)):
+            if nodes.tag[inner] == T_A:
+                return NOTE
+        return NOTE if node and nodes.tag[nodes.parent[node]] == T_A and nodes.parent[node] == node - 1 else RAISED
+    elif nodes.tag[node] in (T_TD, T_TH) and size <= MOST_CELL_BYTES and text.start[0] == c'(':
+        # Financial reports often give the closing bracket a cell of its own.
+        if memchr(text.start, c')', size - 1) == NULL:
+            return CELL
+    return NO_SEAM
+
+
+cdef int note_seams(const Nodes* nodes, Text* text, int32_t root) except -1 nogil:
+    """For a subtree that has just been laid out."""
+    cdef const uint8_t* utf8 = text.utf8.data
+    cdef int32_t node, start
+    cdef Seam seam
+    for node in range(root, nodes.last[root] + 1):
+        start = text.start.data[node]
+        if start == text.end.data[node] or text.seams.size and text.seams.data[text.seams.size - 2] == start:
+            continue
+        seam = seam_of_node(
+            nodes, node, slice_of(utf8 + start, utf8 + text.end.data[node]), utf8 + text.start.data[root])
+        if seam != NO_SEAM:
+            append_int(&text.seams, start)
+            append_int(&text.seams, seam)
+    return 0
+
+
+cdef int32_t cell_around(const Nodes* nodes, int32_t node) noexcept nogil:
+    """The small table cell that holds the node, or else the node itself."""
+    cdef int32_t outer = node
+    while outer > 0 and nodes.last[outer] - outer < MOST_CELL_NODES:
+        if nodes.tag[outer] in (T_TD, T_TH):
+            return outer
+        outer = nodes.parent[outer]
+    return node

@@ -1,0 +1,94 @@
+# A copy of a text with marks where RE2 cannot see for itself: round a concept's mentions, and at word boundaries
+# outside ASCII. plan/marks.py rewrites the expression to match. A mark is a noncharacter from U+FDD0 to U+FDEF.
+
+cpdef enum:
+    MOST_MENTIONS = 15  # mention n opens with mark 2n, and closes with 2n + 1
+
+cdef enum:
+    BOUNDARY_MARK = 31
+    MARK_BYTES = 3
+
+
+cdef struct MarkCursor:
+    Slice marked
+    const uint8_t* at
+    int32_t marks_before
+
+
+cdef inline bint is_mark_at(const uint8_t* p) noexcept nogil:
+    return p[0] == 0xEF and p[1] == 0xB7 and 0x90 <= p[2] <= 0xAF
+
+
+cdef inline int append_mark(Bytes* out, int mark) except -1 nogil:
+    append_text(out, "\xef\xb7")
+    return append_byte(out, 0x90 + mark)
+
+
+cdef inline int is_word_character(uint32_t code) except -1 nogil:
+    if code < 128:
+        return is_letter(code) or is_digit(code) or code == c'_'
+    return is_alphanumeric(code) or character_traits(code) & IS_MARK
+
+
+cdef int has_wide_word(Slice text) except -1 nogil:
+    """Whether RE2's own \\b, which knows only ASCII, would be wrong anywhere."""
+    cdef const uint8_t* p = text.start
+    while p < text.end:
+        if p[0] < 0x80:
+            p += 1
+        elif is_word_character(read_code_point(&p)):
+            return True
+    return False
+
+
+cdef int mark_mentions(Run* run, const int32_t** cursors, int count, int32_t offset, bint closing) except -1 nogil:
+    """Each cursor is in a list of starts and ends, which has an even length but for the -1 that ends it."""
+    cdef int number
+    for number in range(count):
+        if cursors[number][0] == offset and ((cursors[number] - run.mentions.data - number) & 1) == closing:
+            append_mark(&run.marked, 2 * number + closing)
+            cursors[number] += 1
+    return 0
+
+
+cdef int mark_text(Run* run, const Regex* regex, Span text) except -1 nogil:
+    """At one place, mentions close before a boundary and open after it. A boundary has a mark for each side."""
+    cdef Py_ssize_t firsts[MOST_MENTIONS]
+    cdef const int32_t* cursors[MOST_MENTIONS]
+    cdef const uint8_t* p
+    cdef const uint8_t* after
+    cdef int32_t offset = text.start
+    cdef bint was_word = False, is_in_word
+    cdef int number
+    run.mentions.size = run.marked.size = 0
+    for number in range(regex.concept_count):
+        firsts[number] = run.mentions.size
+        find_concept(run, run.program.numbers[regex.first_concept + number], text, &run.mentions, INT32_MAX)
+        append_int(&run.mentions, -1)
+    for number in range(regex.concept_count):
+        cursors[number] = run.mentions.data + firsts[number]
+    reserve_bytes(&run.marked, text.end - text.start)
+    while True:
+        p = after = run.text.utf8.data + offset
+        is_in_word = offset < text.end and is_word_character(read_code_point(&after))
+        mark_mentions(run, cursors, regex.concept_count, offset, True)
+        if regex.has_boundaries and is_in_word != was_word:
+            append_mark(&run.marked, BOUNDARY_MARK)
+            append_mark(&run.marked, BOUNDARY_MARK)
+        if offset == text.end:
+            return spend(run.allowance, text.end - text.start)
+        mark_mentions(run, cursors, regex.concept_count, offset, False)
+        append_bytes(&run.marked, <const uint8_t*>b"\xef\xbf\xbd" if is_mark_at(p) else p, after - p)
+        offset, was_word = offset + (after - p), is_in_word
+
+
+cdef int32_t unmarked_offset(MarkCursor* cursor, int32_t offset) noexcept nogil:
+    """Matches come in order, so the cursor never goes far."""
+    cdef const uint8_t* wanted = cursor.marked.start + offset
+    while cursor.at < wanted:
+        cursor.marks_before += is_mark_at(cursor.at)
+        cursor.at += 1
+    while cursor.at > wanted:
+        cursor.at -= 1
+        cursor.marks_before -= is_mark_at(cursor.at)
+    return offset - MARK_BYTES * cursor.marks_before

@@ -1,0 +1,32 @@
+"""Says why an input gave no page. That is no fault, as nothing was lost, but it is hardly what its user meant."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+
+from fastwrap.sources.events import OTHER_URL, Event, Fault, Skipped
+from fastwrap.sources.inputs import Input
+
+ALL_INPUTS = "the inputs"
+
+
+def no_page_in(name: str, skipped: Counter[str]) -> Fault:
+    reasons = ", ".join(f"{count:,} {reason}" for reason, count in skipped.most_common(5))
+    return Fault(name, None, f"no page was found; skipped: {reasons}" if reasons else "no page was found")
+
+
+def is_worth_telling(source: Input, skipped: Counter[str]) -> bool:
+    """Other files in a folder are to be expected, and so is an input that a URL filter leaves nothing of."""
+    return source.is_named and OTHER_URL.reason not in skipped
+
+
+def watched(events: Iterable[Event], source: Input, tell: Callable[[Fault], object]) -> Iterator[Event]:
+    """The events of one whole input."""
+    rest, skipped = iter(events), Counter[str]()
+    for event in rest:
+        yield event
+        if not isinstance(event, Skipped):
+            yield from rest
+            return
+        skipped[event.reason] += 1
+    if is_worth_telling(source, skipped):
+        tell(no_page_in(source.name, skipped))

@@ -1,0 +1,58 @@
+"""What a Content-Type says a body is, and what the body's opening says where that is silent."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+from fastwrap._core import Claim
+from fastwrap.decoding import bare_type, claim_of
+
+PLAIN_TEXT, PDF = "text/plain", "application/pdf"
+PAGE_TYPES = ("html", "xml", "json")
+
+_ASSET_TYPE = re.compile(r"""(?ai)[ "]*(?:text/css|(?:image|font)/[\w.+-]+) *(?:;|"?$)""")
+_NEVER_HTML = re.compile(
+    r"(?:image|audio|video|font|model|multipart|message)/.+|text/(?:plain|css|csv|dns|calendar|markdown|vtt)"
+    r"|.*/(?:x-)?(?:javascript|ecmascript|pdf|zip|gzip|msword|wasm|font-.*|vnd\..*)"
+)
+_ONE_TYPE = re.compile(r'(?:[^,"]|"[^"]*"?)+')
+_CHARSET = re.compile(r"(?i);\s*charset=[^;]+")
+_BEFORE_MARKUP = re.compile(rb"(?s)(?:\xef\xbb\xbf)?(?:\s++|<!--.*?-->|<\?xml[^>]*+>)*+")
+# The tags by which the MIME Sniffing standard knows HTML, and two more that old pages open with.
+_FIRST_TAG = re.compile(
+    rb"(?i)<(?:!doctype\s+html|html|head|script|iframe|h1|div|font|table|a|style|title|b|body|br|p|meta|link)[\s/>]"
+)
+
+
+@lru_cache(1024)
+def page_type(content_type: str | None) -> str | None:
+    """One of PAGE_TYPES, or the bare type. None if it tells nothing."""
+    kind, claim = bare_type(content_type), claim_of(content_type)
+    if claim == Claim.CLAIMS_HTML or kind.startswith("application/xhtml+xml"):
+        return "html"
+    if _NEVER_HTML.fullmatch(kind) and (claim == Claim.CLAIMS_NOTHING or kind.startswith("image/")):
+        return kind
+    return {Claim.CLAIMS_XML: "xml", Claim.CLAIMS_JSON: "json"}.get(claim)
+
+
+def is_asset_type(content_type: str | None) -> bool:
+    return content_type is not None and _ASSET_TYPE.match(content_type) is not None
+
+
+def combined_type(headers: Iterable[str]) -> str | None:
+    """As the Fetch standard has it: the last type counts, and keeps the charset of an earlier one of its kind."""
+    values = [" ".join(value.split()) for header in headers for value in _ONE_TYPE.findall(header)]
+    chosen = values[0] if values else None
+    for value in (each for each in values[1:] if "/" in bare_type(each) and bare_type(each) != "*/*"):
+        inherited = _CHARSET.search(chosen or "") if bare_type(chosen) == bare_type(value) else None
+        chosen = value + inherited[0] if inherited and not _CHARSET.search(value) else value
+    return chosen
+
+
+def after_comments(data: bytes) -> int:
+    skipped = _BEFORE_MARKUP.match(data)
+    return skipped.end() if skipped else 0
+
+
+def opens_as_html(body: bytes) -> bool:
+    return _FIRST_TAG.match(body, after_comments(body)) is not None
