@@ -67,9 +67,11 @@ def test_ctrl_c_stops_a_kernel():
 def test_word_boundaries_outside_ascii_take_little_memory():
     script = r"""
 import fastwrap, json, resource
-wrapper, page = fastwrap.build({"v": fastwrap.many().matching(r"\bzebra\w*")}), ("é zebra " + "a word " * 1_000_000).encode()
-before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-print(json.dumps([wrapper.extract(page), (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before) * 1024 / len(page)]))
+wrapper = fastwrap.build({"v": fastwrap.many().matching(r"\bzebra\w*")})
+page = ("é zebra " + "a word " * 1_000_000).encode()
+peak = lambda: resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
+before = peak()
+print(json.dumps([wrapper.extract(page), (peak() - before) / len(page)]))
 """
     found, times_the_page = json.loads(subprocess.check_output([sys.executable, "-c", script]))
     assert (found, times_the_page < 12) == ({"v": ["zebra"]}, True)

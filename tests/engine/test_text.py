@@ -88,19 +88,19 @@ FALLBACKS = """
     @aux ld
     ld(S, X) <- document(_, S), subelem(S, css("script"), X).
     v(S, X) <- ld(_, S), subjson(S, "a", X).
-    v(S, X) <- document(_, S), subelem(S, css("b::attr(elementtext)"), X).
+    v(S, X) <- document(_, S), subelem(S, css("b::attr(t)"), X).
     v(S, X) <- ld(_, S), subjson(S, "c", X).
-    v(S, X) <- document(_, S), subelem(S, css("i::attr(elementtext)"), X)."""
+    v(S, X) <- document(_, S), subelem(S, css("i::attr(t)"), X)."""
 
 
 @pytest.mark.parametrize(
     ("html", "expected"),
     [
-        ('<b>B</b><script>{"c": "C"}</script><script>{"a": "A"}</script>', ["A"]),
-        ('<script>{"c": "C"}</script><b>B</b>', ["B"]),
-        ('<script>{"a": " ", "c": "C"}</script><b></b><i>I</i>', ["C"]),
-        ("<b></b><i>I</i><i></i>", ["I", ""]),
-        ("<b></b><i></i><i></i>", [""]),
+        ('<b t=B></b><script>{"c": "C"}</script><script>{"a": "A"}</script>', ["A"]),
+        ('<script>{"c": "C"}</script><b t=B></b>', ["B"]),
+        ('<script>{"a": " ", "c": "C"}</script><b t></b><i t=I></i>', ["C"]),
+        ("<b t></b><i t=I></i><i t></i>", ["I", ""]),
+        ("<b t></b><i t></i><i t></i>", [""]),
     ],
 )
 def test_fallbacks_go_by_rule_under_any_parent_and_pass_over_empty_texts(html, expected):

@@ -211,7 +211,8 @@ def test_numbers_are_read_with_their_markup(price, expected):
 
 
 def test_brackets_that_fill_a_cell_are_a_minus():
-    model = 'locale = "en"\n[line.name]\ncount = 1\nwords = ["Sales", "Losses"]\n[line.sum]\ntype = "number"'
+    model = 'locale = "en"\n[line.name]\ncount = 1\nwords = ["Sales", "Losses"]\n[line.sum]\ncount = 1\ntype = "number"'
+    model += '\npattern = "<number>"'
     assert infer(model, "<table><tr><td>Sales<td>4,100<tr><td>Losses<td>(1,204)") == [
         ("Sales", 4100),
         ("Losses", -1204),
