@@ -12,10 +12,10 @@ from pathlib import Path
 import fastwrap
 from bench.inference import MODELS, fastest
 from bench.timetables import in_rows, pdf, schedule
+from fastwrap.layout.analysis import Analysis
 from fastwrap.layout.chunker import Chunker
 from fastwrap.layout.contents import Contents
 from fastwrap.layout.pdf import pdf_sheets
-from fastwrap.layout.records import Analysis
 
 MODEL = fastwrap.load_model(MODELS / "timetable.toml")
 CHUNKER = Chunker(MODEL, fastwrap.Limits())

@@ -10,13 +10,13 @@ import turbohtml
 
 import fastwrap
 from fastwrap._core import Decoded, FlatPage
+from fastwrap.base.events import Capture, Selection
 from fastwrap.elog.parser import parse
 from fastwrap.elog.printer import spell_program
-from fastwrap.explanation import Explanation
+from fastwrap.engine.explanation import Explanation
 from fastwrap.sources.archives import read_archive
 from fastwrap.sources.compression import Block, zstd
-from fastwrap.sources.events import Capture, Selection
-from fastwrap.sources.records import WARC, RecordReader
+from fastwrap.sources.framing import WARC, RecordReader
 from tests.conftest import ROOT
 from tests.engine.random_programs import random_page, random_wrapper
 from tests.engine.random_selectors import Vocabulary

@@ -3,16 +3,17 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from fastwrap.errors import FastwrapError, ModelError, PageError, WrapperError
-from fastwrap.instances import Instance, InstanceBase
-from fastwrap.limits import Limits
-from fastwrap.page import Page
-from fastwrap.wrapper import Wrapper, compile, load  # noqa: A004
+from fastwrap.base.errors import FastwrapError, ModelError, PageError, WrapperError
+from fastwrap.base.limits import Limits
+from fastwrap.engine.instances import Instance, InstanceBase
+from fastwrap.engine.page import Page
+from fastwrap.engine.wrapper import Wrapper, compile, load  # noqa: A004
 
 if TYPE_CHECKING:
-    from fastwrap.builder import Field, build, css, many, one, regex, xpath
+    from fastwrap.base.events import Capture, Fault, FaultWarning
     from fastwrap.bulk.api import read, run, stream
     from fastwrap.bulk.report import Report
+    from fastwrap.elog.builder import Field, build, css, many, one, regex, xpath
     from fastwrap.infer.api import Inferrer
     from fastwrap.infer.sites import Site
     from fastwrap.layout.api import Layout, LayoutReader
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
     from fastwrap.learning.examples import Example, Node, Span
     from fastwrap.model.description import Model
     from fastwrap.model.reading import load_model, parse_model
-    from fastwrap.sources.events import Capture, Fault, FaultWarning
 
 __version__ = "0.1.0"
 
@@ -66,7 +66,7 @@ __all__ = [
 
 # These load on first use, which keeps `import fastwrap` quick.
 _LAZY = {
-    "fastwrap.builder": ("Field", "build", "css", "many", "one", "regex", "xpath"),
+    "fastwrap.elog.builder": ("Field", "build", "css", "many", "one", "regex", "xpath"),
     "fastwrap.bulk.api": ("read", "run", "stream"),
     "fastwrap.bulk.report": ("Report",),
     "fastwrap.infer.api": ("Inferrer",),
@@ -76,7 +76,7 @@ _LAZY = {
     "fastwrap.learning.examples": ("Example", "Node", "Span"),
     "fastwrap.model.description": ("Model",),
     "fastwrap.model.reading": ("load_model", "parse_model"),
-    "fastwrap.sources.events": ("Capture", "Fault", "FaultWarning"),
+    "fastwrap.base.events": ("Capture", "Fault", "FaultWarning"),
 }
 
 

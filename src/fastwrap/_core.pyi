@@ -2,7 +2,7 @@ from collections.abc import Iterable, Sequence
 from enum import IntEnum
 from typing import Any, final
 
-from fastwrap.limits import Limits
+from fastwrap.base.limits import Limits
 from fastwrap.plan.tables import Tables
 
 LONGEST_CONCEPT: int

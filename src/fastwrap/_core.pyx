@@ -19,8 +19,8 @@ from libc.string cimport memchr, memcmp, memcpy, memmove, memset, strlen
 from posix.time cimport CLOCK_MONOTONIC, CLOCK_THREAD_CPUTIME_ID, clock_gettime, timespec
 
 
-from fastwrap.errors import PageError
-from fastwrap.limits import over_limit
+from fastwrap.base.errors import PageError
+from fastwrap.base.limits import over_limit
 
 include "kernels/simd.pyx"
 include "kernels/memory.pyx"

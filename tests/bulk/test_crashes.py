@@ -12,9 +12,9 @@ import pyarrow.parquet as pq
 import pytest
 
 import fastwrap
+from fastwrap.base.events import Selection
 from fastwrap.bulk.extractor import WrapperExtractor
 from fastwrap.bulk.runner import Run
-from fastwrap.sources.events import Selection
 
 from ..conftest import ROOT
 from .making import TITLE, command, numbered, records, run_titles, write_archive

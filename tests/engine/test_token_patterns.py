@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fastwrap.limits import DEFAULT_LIMITS
+from fastwrap.base.limits import DEFAULT_LIMITS
+from fastwrap.engine.page import Page
 from fastwrap.model.spotting import Spotter, stops
 from fastwrap.model.token_patterns import read_pattern
 from fastwrap.model.tokens import BREAK, TokenText, plain_page
-from fastwrap.page import Page
 
 TOKENS = {"a": "été", "A": "Été", "U": "ÉTÉ", "b": "bee", "7": "7", "9": "2024", ",": ","}
 ATOMS = {

@@ -4,20 +4,20 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
+from fastwrap.base.errors import FastwrapError
+from fastwrap.base.events import Capture, Event, Fault, Selection, WebRules, warn
+from fastwrap.base.limits import DEFAULT_LIMITS, Limits
+from fastwrap.base.media import PAGE_TYPES
 from fastwrap.bulk.extractor import Described, Extractor, Student, WrapperExtractor
 from fastwrap.bulk.report import Report
 from fastwrap.bulk.runner import Inputs, Location, Run, crawl_of, find_inputs
 from fastwrap.bulk.streaming import RowStream
-from fastwrap.bulk.survey import Survey
-from fastwrap.errors import FastwrapError
-from fastwrap.limits import DEFAULT_LIMITS, Limits
+from fastwrap.engine.wrapper import Wrapper
+from fastwrap.infer.survey import Survey
 from fastwrap.sources.barren import watched
-from fastwrap.sources.events import Capture, Event, Fault, Selection, WebRules, warn
 from fastwrap.sources.fetching import with_web_pages
 from fastwrap.sources.inputs import Input
-from fastwrap.sources.media import PAGE_TYPES
 from fastwrap.sources.reader import Part, PartReader
-from fastwrap.wrapper import Wrapper
 
 OnFault = Callable[[Fault], object]
 

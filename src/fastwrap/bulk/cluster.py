@@ -8,11 +8,11 @@ from collections.abc import Callable
 from concurrent.futures import CancelledError
 from typing import Any
 
+from fastwrap.base.errors import FastwrapError
+from fastwrap.base.events import Event, Fault
 from fastwrap.bulk.job import Job, Outcome, Setup, run_job
 from fastwrap.bulk.recovery import WorkerDiedError
 from fastwrap.bulk.report import Report
-from fastwrap.errors import FastwrapError
-from fastwrap.sources.events import Event, Fault
 from fastwrap.sources.inputs import read_fault
 from fastwrap.sources.reader import Part
 from fastwrap.sources.remote import is_remote

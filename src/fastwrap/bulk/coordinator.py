@@ -4,6 +4,7 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 
+from fastwrap.base.events import Fault
 from fastwrap.bulk.destinations import Destination
 from fastwrap.bulk.job import Outcome
 from fastwrap.bulk.recovery import run_with_recovery
@@ -11,7 +12,6 @@ from fastwrap.bulk.report import Report
 from fastwrap.bulk.shards import Shard
 from fastwrap.bulk.workers import Workers
 from fastwrap.sources.barren import is_worth_telling, no_page_in
-from fastwrap.sources.events import Fault
 from fastwrap.sources.inputs import Input
 
 # Told of each shard as it is committed, with its bytes of input, its report, and whether an earlier run did it.

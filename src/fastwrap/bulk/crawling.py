@@ -6,15 +6,15 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any
 
+from fastwrap.base.errors import FastwrapError
+from fastwrap.base.events import OTHER_URL, Capture, Event, Fault, Selection
 from fastwrap.bulk.extractor import WrapperExtractor, field_names
 from fastwrap.crawl.crawler import Crawler
 from fastwrap.crawl.library import Library, address_of
-from fastwrap.crawl.records import Record
+from fastwrap.crawl.nesting import Record
 from fastwrap.elog.shape import Key
-from fastwrap.errors import FastwrapError
 from fastwrap.sinks.encoders import Counts, Row
 from fastwrap.sinks.python_rows import PythonBatch
-from fastwrap.sources.events import OTHER_URL, Capture, Event, Fault, Selection
 from fastwrap.sources.inputs import Input, is_web_page
 from fastwrap.sources.remote import without_secrets
 

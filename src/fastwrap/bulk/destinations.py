@@ -7,13 +7,13 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import IO, NamedTuple, Protocol
 
+from fastwrap.base.errors import FastwrapError
+from fastwrap.base.events import Fault
 from fastwrap.bulk.folder import ShardFolder
 from fastwrap.bulk.job import Outcome, Setup
 from fastwrap.bulk.shards import Shard
-from fastwrap.errors import FastwrapError
 from fastwrap.sinks.files import refuse_existing, whole_file, writing
 from fastwrap.sinks.formats import Format, Writer, format_named, format_of
-from fastwrap.sources.events import Fault
 from fastwrap.sources.inputs import Input
 from fastwrap.sources.remote import is_remote
 

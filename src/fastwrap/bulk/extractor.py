@@ -7,14 +7,14 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 from fastwrap._core import Batch, Decoded
-from fastwrap.decoding import decode
+from fastwrap.base.charsets import decode
+from fastwrap.base.events import Capture
+from fastwrap.base.limits import Limits
+from fastwrap.base.schema import Buffers, Schema, schema_of
 from fastwrap.elog.program import DOCUMENT
 from fastwrap.elog.shape import OWN_TEXT, Key
-from fastwrap.limits import Limits
-from fastwrap.schema import Buffers, Schema, schema_of
+from fastwrap.engine.wrapper import Wrapper
 from fastwrap.sinks.encoders import Counts, Row, RowBatch
-from fastwrap.sources.events import Capture
-from fastwrap.wrapper import Wrapper
 
 
 class Extractor(Protocol):

@@ -17,13 +17,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from fastwrap.base.errors import FastwrapError
+from fastwrap.base.events import Fault, Skipped
 from fastwrap.bulk.job import Outcome, Setup, as_file
 from fastwrap.bulk.manifest import Manifest, describe, difference
 from fastwrap.bulk.report import Report
 from fastwrap.bulk.shards import Shard
-from fastwrap.errors import FastwrapError
 from fastwrap.sinks.files import whole_file, writing
-from fastwrap.sources.events import Fault, Skipped
 from fastwrap.sources.inputs import Input
 from fastwrap.sources.reader import Part
 

@@ -5,14 +5,14 @@ import sys
 from itertools import chain
 from typing import Any, NamedTuple, TypeGuard
 
-from fastwrap.batches import CHUNK_BYTES
+from fastwrap.base.errors import as_refusal
+from fastwrap.base.events import Capture, Event, Fault, Selection, Skipped
 from fastwrap.bulk.extractor import Extractor, Student
 from fastwrap.bulk.report import Report
-from fastwrap.errors import as_refusal
+from fastwrap.engine.arrow_tables import CHUNK_BYTES
 from fastwrap.sinks.encoders import Encoder
 from fastwrap.sinks.formats import Format
 from fastwrap.sources.barren import watched
-from fastwrap.sources.events import Capture, Event, Fault, Selection, Skipped
 from fastwrap.sources.reader import Part, PartReader
 
 

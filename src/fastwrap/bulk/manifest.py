@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from typing import Any
 
+from fastwrap.base.events import Fault
 from fastwrap.bulk.job import Setup
-from fastwrap.sources.events import Fault
 from fastwrap.sources.inputs import Input
 
 FORMAT_VERSION = 1

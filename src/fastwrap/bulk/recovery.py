@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
+from fastwrap.base.events import Event, Fault, Skipped
 from fastwrap.bulk.job import Job, Outcome
 from fastwrap.bulk.report import Report
-from fastwrap.sources.events import Event, Fault, Skipped
 from fastwrap.sources.reader import Part
 
 

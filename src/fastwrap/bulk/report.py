@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from fastwrap.errors import FastwrapError, did_you_mean
+from fastwrap.base.errors import FastwrapError, did_you_mean
+from fastwrap.base.events import Capture, Fault
 from fastwrap.sources.barren import ALL_INPUTS, no_page_in
-from fastwrap.sources.events import Capture, Fault
 
 MOST_LISTED_FAULTS = 10_000
 

@@ -6,17 +6,17 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
+from fastwrap.base.errors import FastwrapError
+from fastwrap.base.events import Event, Fault, Selection
 from fastwrap.bulk.coordinator import Coordinator, Listener
 from fastwrap.bulk.destinations import Destination, choose_target, open_destination
 from fastwrap.bulk.extractor import Extractor, Student, WrapperExtractor
 from fastwrap.bulk.job import Outcome, Setup, take_event
 from fastwrap.bulk.report import Report
 from fastwrap.bulk.shards import Shard, plan_shards
-from fastwrap.bulk.survey import Survey
 from fastwrap.bulk.workers import LocalWorkers, Workers, usable_cores
-from fastwrap.errors import FastwrapError
+from fastwrap.infer.survey import Survey
 from fastwrap.sinks.encoders import RowBatch
-from fastwrap.sources.events import Event, Fault, Selection
 from fastwrap.sources.fetching import with_web_pages
 from fastwrap.sources.inputs import Input, list_inputs
 

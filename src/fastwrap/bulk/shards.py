@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from fastwrap.errors import FastwrapError
-from fastwrap.sources.events import Capture, Event, Selection
+from fastwrap.base.errors import FastwrapError
+from fastwrap.base.events import Capture, Event, Selection
 from fastwrap.sources.inputs import Input, read_fault
 from fastwrap.sources.reader import Part, PartReader
 from fastwrap.sources.splitting import split

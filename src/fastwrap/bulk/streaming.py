@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Iterator
 
+from fastwrap.base.events import Capture, Event, Fault, Skipped
 from fastwrap.bulk.job import refusal
 from fastwrap.bulk.report import Report
 from fastwrap.sinks.encoders import Row, RowBatch
 from fastwrap.sinks.provenance import origin_of
-from fastwrap.sources.events import Capture, Event, Fault, Skipped
 
 Tell = Callable[[Fault], object]
 

@@ -10,9 +10,9 @@ import threading
 from contextlib import suppress
 from typing import Protocol
 
+from fastwrap.base.errors import FastwrapError
 from fastwrap.bulk.job import Job, Outcome, Setup
 from fastwrap.bulk.recovery import WorkerDiedError
-from fastwrap.errors import FastwrapError
 
 _BOOT = "import pickle, sys; sys.path[:] = pickle.load(sys.stdin.buffer); import fastwrap.bulk.serve as s; s.serve()"
 _PIPE_BYTES = 1 << 20

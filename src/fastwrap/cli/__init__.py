@@ -8,6 +8,7 @@ import sys
 import click
 
 from fastwrap import __version__
+from fastwrap.base.errors import FastwrapError
 from fastwrap.cli.bench import bench
 from fastwrap.cli.explain import explain
 from fastwrap.cli.infer import infer
@@ -15,7 +16,6 @@ from fastwrap.cli.layout import layout
 from fastwrap.cli.learn import learn
 from fastwrap.cli.run import run
 from fastwrap.cli.studio import studio
-from fastwrap.errors import FastwrapError
 
 NOTHING_RUN = 2
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import click
 
+from fastwrap.base.limits import Limits
 from fastwrap.cli.options import filter_options, wrapper_and_inputs, wrapper_options
-from fastwrap.limits import Limits
 
 
 def _lines(figures: dict[str, Any]) -> Iterator[str]:
@@ -41,7 +41,7 @@ def bench(
     The output stage makes Python objects. No link is followed.
     """
     from fastwrap.bulk.api import read
-    from fastwrap.throughput import Measurement
+    from fastwrap.engine.throughput import Measurement
 
     wrapper, inputs = wrapper_and_inputs(arguments, inline, limits)
     measurement = Measurement(wrapper.compiled)

@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
 
 import click
 
+from fastwrap.base.errors import PageError
 from fastwrap.cli.options import all_of, filter_options, limit_option, size
-from fastwrap.errors import PageError
 
 if TYPE_CHECKING:
+    from fastwrap.base.events import Capture, Event, Selection
     from fastwrap.bulk.extractor import Extractor
     from fastwrap.bulk.runner import Run
-    from fastwrap.sources.events import Capture, Event, Selection
 
 SOME_FAILED = 1
 
@@ -59,13 +59,13 @@ model_run_options = all_of(
 
 
 def tell(line: object) -> None:
-    from fastwrap.sources.events import printed
+    from fastwrap.base.events import printed
 
     click.echo(printed(str(line)), err=True)
 
 
 def explain_each(events: Iterable["Event"], lines_for: Callable[["Capture"], Iterable[str]]) -> NoReturn:
-    from fastwrap.sources.events import Capture, Fault, printed
+    from fastwrap.base.events import Capture, Fault, printed
 
     has_failed = False
     for event in events:

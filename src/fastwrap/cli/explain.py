@@ -4,11 +4,11 @@ from typing import Any
 
 import click
 
+from fastwrap.base.charsets import decode
+from fastwrap.base.errors import FastwrapError, did_you_mean
+from fastwrap.base.limits import Limits
 from fastwrap.cli.options import filter_options, wrapper_and_inputs, wrapper_options
-from fastwrap.decoding import decode
 from fastwrap.elog.program import DOCUMENT
-from fastwrap.errors import FastwrapError, did_you_mean
-from fastwrap.limits import Limits
 
 
 @click.command(short_help="Show what each step of each rule keeps and drops.")
@@ -21,9 +21,9 @@ def explain(*, arguments: tuple[str, ...], inline: tuple[str, ...], limits: Limi
 
     Of an archive or a folder, the first page is taken; --url chooses another.
     """
+    from fastwrap.base.events import printed
     from fastwrap.bulk.api import read
-    from fastwrap.explanation import Explanation
-    from fastwrap.sources.events import printed
+    from fastwrap.engine.explanation import Explanation
 
     wrapper, inputs = wrapper_and_inputs(arguments, inline, limits)
     if len(inputs) != 1:

@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from fastwrap.base.errors import FastwrapError
+from fastwrap.base.limits import Limits
 from fastwrap.cli.bulk import Bulk, explain_each, model_run_options, tell
-from fastwrap.errors import FastwrapError
-from fastwrap.limits import Limits
 
 if TYPE_CHECKING:
+    from fastwrap.base.events import Selection
     from fastwrap.bulk.extractor import Extractor
     from fastwrap.infer.api import Inferrer
     from fastwrap.infer.sites import Site
-    from fastwrap.sources.events import Selection
 
 _MOST_NOTES = 10
 

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from fastwrap.base.errors import FastwrapError, PageError
+from fastwrap.base.limits import Limits
 from fastwrap.cli.bulk import SOME_FAILED, Bulk, explain_each, model_run_options, tell
-from fastwrap.errors import FastwrapError, PageError
-from fastwrap.limits import Limits
 
 if TYPE_CHECKING:
+    from fastwrap.base.events import Capture, Event
     from fastwrap.layout.api import Layout, LayoutReader
-    from fastwrap.sources.events import Capture, Event
 
 
 def _explanation(reader: "LayoutReader", page: "Capture") -> Iterator[str]:
@@ -29,7 +29,7 @@ def _explanation(reader: "LayoutReader", page: "Capture") -> Iterator[str]:
 
 
 def _only_document(events: Iterator["Event"]) -> "Capture":
-    from fastwrap.sources.events import Capture, Fault
+    from fastwrap.base.events import Capture, Fault
 
     found = (each for each in events if isinstance(each, Capture | Fault))
     first, second = next(found, None), next(found, None)

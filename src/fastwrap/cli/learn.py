@@ -9,11 +9,11 @@ from typing import Any
 
 import click
 
+from fastwrap.base.errors import PageError
+from fastwrap.base.limits import Limits
 from fastwrap.cli.bulk import tell
 from fastwrap.cli.options import filter_options, limit_option
-from fastwrap.errors import PageError
-from fastwrap.limits import Limits
-from fastwrap.page import parsed
+from fastwrap.engine.page import parsed
 
 _PAGES_SHOWN = 5
 _ITEMS_SHOWN = 3

@@ -6,9 +6,9 @@ from typing import Any, TypeVar
 
 import click
 
-from fastwrap.errors import did_you_mean
-from fastwrap.limits import Limits
-from fastwrap.wrapper import Wrapper, load
+from fastwrap.base.errors import did_you_mean
+from fastwrap.base.limits import Limits
+from fastwrap.engine.wrapper import Wrapper, load
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -74,7 +74,7 @@ def wrapper_and_inputs(arguments: Sequence[str], inline: Sequence[str], limits: 
     if inline:
         if file := next((each for each in arguments if each.lower().endswith(".elog")), None):
             raise click.UsageError(f"give either {file} or -e, not both")
-        from fastwrap.questions import inline_wrapper
+        from fastwrap.engine.questions import inline_wrapper
 
         return inline_wrapper(inline, limits), list(arguments)
     if not arguments:

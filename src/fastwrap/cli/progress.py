@@ -5,8 +5,8 @@ import sys
 import time
 from collections.abc import Iterator, Sequence
 
+from fastwrap.base.events import Fault
 from fastwrap.bulk.report import Report
-from fastwrap.sources.events import Fault
 from fastwrap.sources.inputs import Input
 
 _BAR_WIDTH = 20

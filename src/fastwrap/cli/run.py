@@ -4,9 +4,9 @@ from typing import Any
 
 import click
 
+from fastwrap.base.limits import Limits
 from fastwrap.cli.bulk import Bulk, output_options, work_options
 from fastwrap.cli.options import crawl_options, filter_options, wrapper_and_inputs, wrapper_options
-from fastwrap.limits import Limits
 
 
 @click.command(short_help="Extract records from pages and archives.")

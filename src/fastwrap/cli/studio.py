@@ -7,9 +7,9 @@ from typing import Any
 
 import click
 
+from fastwrap.base.errors import FastwrapError
+from fastwrap.base.limits import Limits
 from fastwrap.cli.options import filter_options, limit_option
-from fastwrap.errors import FastwrapError
-from fastwrap.limits import Limits
 
 
 @click.command(short_help="Build a wrapper by pointing at pages.")

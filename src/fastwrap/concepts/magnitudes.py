@@ -76,7 +76,7 @@ def _as_people_write(lexicon: dict[str, int]) -> dict[str, int]:
 def magnitudes(locale: "babel.Locale") -> tuple[dict[str, int], dict[str, int]]:
     """Those that follow a number, and those that lead it. Where both stand round one, they multiply."""
     forms = sorted(_forms(locale))
-    leading, following = defaultdict(list), defaultdict(list)
+    leading, following = defaultdict[str, list[_Form]](list), defaultdict[str, list[_Form]](list)
     for form in forms:
         if bool(form.before) != bool(form.after):
             (leading[form.before] if form.before else following[form.after]).append(form)

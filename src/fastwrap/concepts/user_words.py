@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from contextlib import closing
 
 from fastwrap._core import LONGEST_CONCEPT
-from fastwrap.decoding import text_of
-from fastwrap.errors import FastwrapError
+from fastwrap.base.charsets import text_of
+from fastwrap.base.errors import FastwrapError
 
 _MOST_WORDS = 10_000_000
 

@@ -5,12 +5,12 @@ from contextlib import ExitStack, closing
 from functools import partial
 from typing import Any
 
+from fastwrap.base.errors import FastwrapError
+from fastwrap.base.events import Capture, Event, Fault, Selection, Skipped, WebRules, warn
 from fastwrap.crawl.crawler import Crawler, Fetch
 from fastwrap.crawl.library import Library, address_of
-from fastwrap.crawl.records import Record
-from fastwrap.errors import FastwrapError
+from fastwrap.crawl.nesting import Record
 from fastwrap.plan.compiled import Compiled
-from fastwrap.sources.events import Capture, Event, Fault, Selection, Skipped, WebRules, warn
 from fastwrap.sources.http import may_pass
 
 

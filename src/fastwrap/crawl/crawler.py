@@ -6,15 +6,15 @@ from collections.abc import Callable, Iterator
 from datetime import datetime
 from functools import lru_cache
 
+from fastwrap.base.charsets import decode
+from fastwrap.base.errors import PageError, as_refusal
+from fastwrap.base.events import Capture, Event, Fault, Skipped
+from fastwrap.base.urls import join
 from fastwrap.crawl.library import Library, Located, Place, address_of, page_address
-from fastwrap.crawl.records import Assembler, Record, Visit, visit
-from fastwrap.decoding import decode
+from fastwrap.crawl.nesting import Assembler, Record, Visit, visit
 from fastwrap.elog.program import DOCUMENT
 from fastwrap.elog.shape import Key
-from fastwrap.errors import PageError, as_refusal
 from fastwrap.plan.compiled import Compiled
-from fastwrap.plan.urls import join
-from fastwrap.sources.events import Capture, Event, Fault, Skipped
 
 Fetch = Callable[[str], Event]
 Sighting = tuple[str | None, datetime | None]  # an address, and the time of one capture of it

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from fastwrap.errors import FastwrapError
-from fastwrap.plan.urls import join
-from fastwrap.sources.events import Capture, Event, Fault, Original, Selection, Skipped
+from fastwrap.base.errors import FastwrapError
+from fastwrap.base.events import Capture, Event, Fault, Original, Selection, Skipped
+from fastwrap.base.urls import join
 from fastwrap.sources.inputs import Input
 from fastwrap.sources.reader import Part, PartReader
 from fastwrap.sources.remote import is_remote

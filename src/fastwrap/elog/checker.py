@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
+from fastwrap.base.errors import did_you_mean
 from fastwrap.elog.patterns import Patterns, references
 from fastwrap.elog.program import (
     DOCUMENT,
@@ -26,7 +27,6 @@ from fastwrap.elog.program import (
     positive,
 )
 from fastwrap.elog.source import Mistake, Word
-from fastwrap.errors import did_you_mean
 
 # What a browser puts between two elements that authors write directly inside each other.
 _IMPLIED = {("table", "tr"): "tbody", ("table", "col"): "colgroup"} | {

@@ -5,6 +5,7 @@ import sys
 from functools import lru_cache
 from typing import NamedTuple
 
+from fastwrap.base.errors import did_you_mean
 from fastwrap.elog.selectors import (
     ANY_ELEMENT,
     LEAF,
@@ -29,7 +30,6 @@ from fastwrap.elog.selectors import (
     text_search,
 )
 from fastwrap.elog.source import fold
-from fastwrap.errors import did_you_mean
 
 _ESCAPE = r"\\(?:[0-9a-fA-F]{1,6}\s?|[^\n])"
 _NAME = rf"(?:[\w-]|[^\0-\x7f]|{_ESCAPE})+"

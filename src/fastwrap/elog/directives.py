@@ -1,10 +1,10 @@
 """Reads the lines that start with @."""
 
+from fastwrap.base.errors import did_you_mean
 from fastwrap.elog import terms
 from fastwrap.elog.program import Directive
 from fastwrap.elog.source import Mistake
 from fastwrap.elog.syntax import DirectiveLine, Quoted
-from fastwrap.errors import did_you_mean
 
 MARKS = ("one", "aux", "nested", "first", "text")
 _USAGE = dict.fromkeys(MARKS, "pattern, pattern, ...") | {

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
+from fastwrap.base.errors import did_you_mean
 from fastwrap.elog import terms
 from fastwrap.elog.directives import read_directive
 from fastwrap.elog.program import (
@@ -35,7 +36,6 @@ from fastwrap.elog.program import (
 )
 from fastwrap.elog.source import Mistake, Word
 from fastwrap.elog.syntax import Clause, DirectiveLine, Group, Literal, Quoted, Term, placed_statements
-from fastwrap.errors import did_you_mean
 
 # Arguments after a bar are optional.
 EXTRACTIONS = {

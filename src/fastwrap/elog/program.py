@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from fastwrap.nodes import node
+from fastwrap.base.nodes import node
 
 if TYPE_CHECKING:
     from fastwrap.elog.selectors import Branch

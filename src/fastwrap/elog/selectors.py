@@ -5,8 +5,8 @@ from itertools import product
 from typing import Literal, NamedTuple
 
 from fastwrap._core import as_page_text
+from fastwrap.base.nodes import node
 from fastwrap.elog.source import Mistake, within
-from fastwrap.nodes import node
 
 Axis = Literal[
     "self",

@@ -2,10 +2,10 @@
 
 from typing import Literal, NamedTuple
 
+from fastwrap.base.errors import FastwrapError, did_you_mean
 from fastwrap.elog.patterns import Patterns, reachable
 from fastwrap.elog.program import DOCUMENT, Program
 from fastwrap.elog.source import Mistake
-from fastwrap.errors import FastwrapError, did_you_mean
 
 OWN_TEXT = "_text"
 PROVENANCE = ("_source", "_url", "_date", "_offset", "_truncated")

@@ -1,6 +1,6 @@
 """Places in a wrapper's text, and mistakes that point at them."""
 
-from fastwrap.errors import WrapperError
+from fastwrap.base.errors import WrapperError
 
 _EXCERPT_WIDTH = 100
 _ASCII_LOWER = {code: code + 32 for code in range(65, 91)}

@@ -2,10 +2,10 @@
 
 import re
 
+from fastwrap.base.errors import did_you_mean
 from fastwrap.elog.program import ANONYMOUS, AttributeCondition, Distance, Epd, Landmark, Path, Regex, Selector
 from fastwrap.elog.source import Mistake, Word, fold, within
 from fastwrap.elog.syntax import Group, Quoted, Term
-from fastwrap.errors import did_you_mean
 
 MODES = ("exact", "substr", "word", "regvar")
 

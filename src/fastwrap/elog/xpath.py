@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import Literal, cast, get_args
 
 from fastwrap._core import is_html_tag
+from fastwrap.base.errors import did_you_mean
 from fastwrap.elog.selectors import (
     ANY_NODE,
     LEAF,
@@ -28,7 +29,6 @@ from fastwrap.elog.selectors import (
     text_search,
 )
 from fastwrap.elog.source import fold
-from fastwrap.errors import did_you_mean
 
 _NAME = r"[^\W\d][\w.-]*(?::[^\W\d][\w.-]*)?"
 _LITERAL = r"""\s*(?:"([^"]*)"|'([^']*)')"""

@@ -4,7 +4,12 @@ import os
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from fastwrap.decoding import Html, bare_type
+from fastwrap.base.charsets import Html, bare_type
+from fastwrap.base.events import Capture
+from fastwrap.base.limits import DEFAULT_LIMITS, Limits
+from fastwrap.base.media import PLAIN_TEXT
+from fastwrap.engine.page import Page
+from fastwrap.engine.wrapper import Wrapper
 from fastwrap.infer.built_in import with_built_in
 from fastwrap.infer.candidates import Local, ModelReader
 from fastwrap.infer.document import Document, document_of
@@ -12,16 +17,11 @@ from fastwrap.infer.explanation import Explained, explain
 from fastwrap.infer.pages import Parse
 from fastwrap.infer.samples import Samples, read_samples
 from fastwrap.infer.sites import Site, Studier
-from fastwrap.infer.taught_sites import Lesson, lessons_of
-from fastwrap.limits import DEFAULT_LIMITS, Limits
+from fastwrap.infer.taught_sites import SiteLesson, lessons_of
 from fastwrap.model.description import Model
 from fastwrap.model.reading import model_of
 from fastwrap.model.records import Record
 from fastwrap.model.tokens import plain_page
-from fastwrap.page import Page
-from fastwrap.sources.events import Capture
-from fastwrap.sources.media import PLAIN_TEXT
-from fastwrap.wrapper import Wrapper
 
 if TYPE_CHECKING:
     from fastwrap.bulk.extractor import Extractor
@@ -52,7 +52,7 @@ class Inferrer:
         model = model_of(model)
         self.model = model.with_evidence(with_built_in)
         self.notes: list[str] = []  # about samples that could be used only in part
-        self.lessons: dict[str, list[Lesson]] = {}  # for the sites that have samples of their own
+        self.lessons: dict[str, list[SiteLesson]] = {}  # for the sites that have samples of their own
         if samples is not None:
             from fastwrap.infer.training import train
 

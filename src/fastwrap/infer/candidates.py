@@ -10,12 +10,12 @@ from zlib import crc32
 
 from rapidfuzz import fuzz, process
 
+from fastwrap.base.limits import Limits
 from fastwrap.infer import built_in as forms
 from fastwrap.infer.combination import Combiner, Hits
 from fastwrap.infer.document import Document
 from fastwrap.infer.findings import JOINERS, Finder, Finding, selector_of
 from fastwrap.infer.labels import is_colon
-from fastwrap.limits import Limits
 from fastwrap.model.description import CONTENT, Attribute, Evidence, Field, Model
 from fastwrap.model.spotting import Spotter
 from fastwrap.model.token_patterns import Pattern, Phrases

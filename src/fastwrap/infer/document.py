@@ -8,16 +8,16 @@ from itertools import pairwise
 from weakref import proxy
 
 from fastwrap._core import looks_binary
-from fastwrap.decoding import text_of
-from fastwrap.errors import PageError
-from fastwrap.infer.tables import Tables
-from fastwrap.limits import Limits
+from fastwrap.base.charsets import text_of
+from fastwrap.base.errors import PageError
+from fastwrap.base.events import Capture
+from fastwrap.base.limits import Limits
+from fastwrap.base.media import PLAIN_TEXT
+from fastwrap.engine.page import Page, parsed
+from fastwrap.engine.tree import Tree
+from fastwrap.infer.grids import Grids
 from fastwrap.model.tokens import BREAK, DIGITS, EDGE, LINE, SEPARATED, SEPARATOR, SPACED, Span, TokenText, plain_page
-from fastwrap.page import Page, parsed
-from fastwrap.sources.events import Capture
 from fastwrap.sources.kinds import media_type
-from fastwrap.sources.media import PLAIN_TEXT
-from fastwrap.tree import Tree
 
 _BRACKETS = {")": "(", "]": "[", '"': '"', "\u201d": "\u201c"}
 _FRACTION = re.compile(r"\d[/\u2044]\d")
@@ -37,8 +37,8 @@ class Document(TokenText, Tree):
         self._slots: dict[int, str] = {}
 
     @cached_property
-    def tables(self) -> Tables:
-        return Tables(proxy(self))  # with no cycle, the page is freed at once
+    def tables(self) -> Grids:
+        return Grids(proxy(self))  # with no cycle, the page is freed at once
 
     @cached_property
     def title(self) -> Span:

@@ -6,19 +6,19 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from fastwrap.bulk.survey import SAMPLE_PAGES
-from fastwrap.errors import FastwrapError, PageError
+from fastwrap.base.errors import FastwrapError, PageError
+from fastwrap.base.events import Capture
+from fastwrap.base.schema import Member, Schema
+from fastwrap.engine.page import parsed
+from fastwrap.engine.wrapper import Wrapper, load
 from fastwrap.infer.api import Inferrer
 from fastwrap.infer.sites import Site, file_name_of, site_of
+from fastwrap.infer.survey import SAMPLE_PAGES
 from fastwrap.infer.taught_sites import site_key, taught_wrapper
 from fastwrap.model.batch import ModelBatch
 from fastwrap.model.description import Entity
 from fastwrap.model.records import Record, Records
-from fastwrap.page import parsed
-from fastwrap.schema import Member, Schema
 from fastwrap.sinks.encoders import RowBatch
-from fastwrap.sources.events import Capture
-from fastwrap.wrapper import Wrapper, load
 
 _EVERY_SITE = ""
 

@@ -30,7 +30,7 @@ class Choice(NamedTuple):
 Values = tuple[tuple[Choice, ...], ...]  # for each attribute of the entity
 
 
-class Instance(NamedTuple):
+class Interpretation(NamedTuple):
     values: Values
     gain: float
     axioms: tuple[tuple[str, float], ...] = ()  # each that applies, and the probability of its outcome
@@ -129,7 +129,7 @@ class InstanceBuilder:
         is_optional = not described.is_required and attribute != self._lattice.items[anchor].attribute
         return options + [()] * is_optional
 
-    def _judged(self, values: Values) -> Instance | None:
+    def _judged(self, values: Values) -> Interpretation | None:
         gain = sum(max(choice.gain for choice in own) + 0.1 * (len(own) - 1) for own in values if own)
         named = {a.name: [each.candidate for each in own] for a, own in zip(self._attributes, values, strict=True)}
         outcomes = []
@@ -139,7 +139,7 @@ class InstanceBuilder:
                     return None
                 outcomes.append((axiom.rule, axiom.chance(outcome)))
                 gain += log(axiom.factor(outcome))
-        return Instance(values, gain, tuple(outcomes))
+        return Interpretation(values, gain, tuple(outcomes))
 
     def _ranked(self, anchor: int, low: int, high: int) -> list[list[Choice]]:
         items = self._lattice.items
@@ -151,7 +151,7 @@ class InstanceBuilder:
                 ranked[attribute].append(self._choice(anchor, at, best))
         return [sorted(own, key=lambda choice: -choice.gain) for own in ranked]
 
-    def build(self, anchor: int, low: int, high: int) -> Instance | None:
+    def build(self, anchor: int, low: int, high: int) -> Interpretation | None:
         ranked = self._ranked(anchor, low, high)
         if any(each.is_required and not own for each, own in zip(self._attributes, ranked, strict=True)):
             return None

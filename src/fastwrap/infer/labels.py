@@ -5,7 +5,7 @@ from collections.abc import Container, Iterator
 from typing import NamedTuple
 
 from fastwrap.infer.document import Document
-from fastwrap.infer.tables import Cell
+from fastwrap.infer.grids import Cell
 from fastwrap.model.tokens import BREAK, DIGITS, EDGE, LINE, SEPARATED, SEPARATOR, SIGN, SPACE, Span
 
 _LONGEST_LABEL = 8  # tokens

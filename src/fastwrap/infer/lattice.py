@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from fastwrap.infer.candidates import FLOOR, Candidate
 from fastwrap.infer.document import Document
-from fastwrap.infer.tables import Cell
+from fastwrap.infer.grids import Cell
 from fastwrap.model.tokens import LINE
 
 _MOST_ALTERNATIVES = 2

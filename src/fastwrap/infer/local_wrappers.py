@@ -4,21 +4,21 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Literal
 
+from fastwrap.base.errors import FastwrapError
+from fastwrap.base.limits import Limits
 from fastwrap.elog import program as elog
 from fastwrap.elog.printer import spell_program
-from fastwrap.errors import FastwrapError
+from fastwrap.engine.instances import Instance
+from fastwrap.engine.wrapper import Wrapper
 from fastwrap.infer.candidates import Candidate
 from fastwrap.infer.document import Document
-from fastwrap.infer.pages import Node, Parse
-from fastwrap.instances import Instance
+from fastwrap.infer.pages import Nested, Parse
 from fastwrap.learning.examples import Span as Pointed
 from fastwrap.learning.induction import Itself, Task, generalise
-from fastwrap.learning.sheets import Sheet
-from fastwrap.limits import Limits
+from fastwrap.learning.sample_pages import SamplePage
 from fastwrap.model.description import Attribute, Field, Model
 from fastwrap.model.records import path_of
 from fastwrap.model.tokens import EDGE, Span
-from fastwrap.wrapper import Wrapper
 
 Slots = dict[Field, tuple[object, ...]]
 # The values in each attribute's usual slot; those only where the pages disagree; or every value that was found.
@@ -68,14 +68,14 @@ class _Examples:
         self._slots = slots
         self._single = {name for name in parses[0].roots if all(len(parse.roots[name]) < 2 for parse in parses)}
 
-    def usual(self, document: Document, node: Node) -> Iterator[tuple[Attribute, list[Candidate]]]:
+    def usual(self, document: Document, node: Nested) -> Iterator[tuple[Attribute, list[Candidate]]]:
         for attribute, own in node.values():
             if self._slots is not None:
                 own = [v for v in own if _slot(document, v, attribute) == self._slots.get(attribute.field)]
             if own:
                 yield attribute, own
 
-    def _of_node(self, document: Document, node: Node, shown: set[tuple[str, int]]) -> dict[str, Any]:
+    def _of_node(self, document: Document, node: Nested, shown: set[tuple[str, int]]) -> dict[str, Any]:
         """A value that instances share is `shown` with the first, since it lies outside the others' rows."""
         values: dict[str, Any] = {}
         for attribute, own in self.usual(document, node):
@@ -88,7 +88,7 @@ class _Examples:
             holder[attribute.name] = pointed if attribute.is_list else pointed[0]
         return values | self.of_nodes(document, node.children)
 
-    def of_nodes(self, document: Document, nodes: Mapping[str, Sequence[Node]]) -> dict[str, Any]:
+    def of_nodes(self, document: Document, nodes: Mapping[str, Sequence[Nested]]) -> dict[str, Any]:
         found = {}
         for name, own in nodes.items():
             shown = set[tuple[str, int]]()
@@ -142,7 +142,8 @@ def learn_wrapper(model: Model, parses: Sequence[Parse], limits: Limits, example
         return None
     others = [parse for parse in parses if parse not in teachers][:_UNLABELLED_PAGES]
     task = Task(
-        [(Sheet(p.document.page, ""), values) for p, values in labelled], [Sheet(p.document.page, "") for p in others]
+        [(SamplePage(p.document.page, ""), values) for p, values in labelled],
+        [SamplePage(p.document.page, "") for p in others],
     )
     try:
         program = generalise(task).program

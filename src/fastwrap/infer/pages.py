@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from fastwrap.infer.candidates import Candidate, Local, ModelReader
 from fastwrap.infer.document import Document
-from fastwrap.infer.instances import Instance
+from fastwrap.infer.instances import Interpretation
 from fastwrap.infer.lattice import aggregated
 from fastwrap.infer.mentions import essence, is_same
 from fastwrap.infer.parsing import Parser
@@ -18,14 +18,14 @@ from fastwrap.model.tokens import IN_WORD, Span
 _LEAST_MENTION = -2.0  # log odds; a phrase needs less of its own if it repeats a value
 
 
-class Node(NamedTuple):
+class Nested(NamedTuple):
     """An instance with those that belong to it. It has no `instance` if it only holds children that had no parent."""
 
     entity: Entity
-    instance: Instance | None
-    children: dict[str, list["Node"]]
+    instance: Interpretation | None
+    children: dict[str, list["Nested"]]
 
-    def family(self) -> Iterator["Node"]:
+    def family(self) -> Iterator["Nested"]:
         yield self
         yield from (each for nodes in self.children.values() for node in nodes for each in node.family())
 
@@ -44,7 +44,7 @@ class Parse:
         self.candidates = reader.candidates(document, local, keeps_hopeless=keeps_hopeless)
         self.roots = {entity.name: self._nodes(entity) for entity in model.roots}
 
-    def nodes(self) -> Iterator[Node]:
+    def nodes(self) -> Iterator[Nested]:
         return (each for nodes in self.roots.values() for node in nodes for each in node.family())
 
     def shares_values(self) -> bool:
@@ -52,7 +52,7 @@ class Parse:
         places = [(a.field, v.start) for node in self.nodes() for a, own in node.values() for v in own]
         return len(set(places)) < len(places)
 
-    def _nodes(self, entity: Entity) -> list[Node]:
+    def _nodes(self, entity: Entity) -> list[Nested]:
         """A child belongs to the last parent that starts before it, and no parent takes a child's value."""
         children = {child.name: self._nodes(child) for child in entity.children}
         taken = {
@@ -67,7 +67,7 @@ class Parse:
         if taken:
             candidates = [[each for each in own if taken.isdisjoint(range(*each[:2]))] for own in candidates]
         instances = Parser(entity, self.document, candidates, self._model.beam).instances()
-        nodes = [Node(entity, each, {name: [] for name in children}) for each in (None, *instances)]
+        nodes = [Nested(entity, each, {name: [] for name in children}) for each in (None, *instances)]
         starts = [node.start for node in nodes]
         for name, own in children.items():
             for child in own:
@@ -122,7 +122,7 @@ class Parse:
                     mentions.setdefault((node, attribute.name), []).append(self.document.characters(*span))
         return mentions
 
-    def _record(self, node: Node, with_mentions: bool) -> Record:
+    def _record(self, node: Nested, with_mentions: bool) -> Record:
         record = record_of(
             node.entity, {attribute.name: [each.value for each in own] for attribute, own in node.values()}
         )

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from fastwrap.infer.candidates import Candidate
 from fastwrap.infer.document import Document
-from fastwrap.infer.instances import Instance, InstanceBuilder
+from fastwrap.infer.instances import InstanceBuilder, Interpretation
 from fastwrap.infer.lattice import Lattice
 from fastwrap.infer.mentions import essence
 from fastwrap.model.description import Entity
@@ -27,7 +27,7 @@ class _Option(NamedTuple):
     high: int
     low: int
     worth: float
-    instance: Instance
+    instance: Interpretation
     is_shared: bool  # it reaches into a block that holds a rival
 
 
@@ -85,7 +85,7 @@ class Parser:
             )
         return anchors
 
-    def _only_instance(self) -> list[Instance]:
+    def _only_instance(self) -> list[Interpretation]:
         items, builder = self._lattice.items, self._builder
         anchors = [at for at, item in enumerate(items) if builder.is_confident(item.attribute, item.best)]
         anchors.sort(key=lambda at: -items[at].best.log_odds)
@@ -144,7 +144,7 @@ class Parser:
             or all(each.candidate.log_odds > _GUESS for each in option.instance.choices)
         ]
 
-    def instances(self) -> list[Instance]:
+    def instances(self) -> list[Interpretation]:
         keys = [at for at, each in enumerate(self._entity.attributes) if not each.is_list]
         if self._entity.per_page == 1 or not keys:  # lists alone do not say where an instance ends
             return self._only_instance()

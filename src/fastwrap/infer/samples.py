@@ -5,15 +5,15 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from fastwrap.errors import FastwrapError, did_you_mean
+from fastwrap.base.errors import FastwrapError, did_you_mean
+from fastwrap.base.events import Capture
+from fastwrap.base.limits import Limits
 from fastwrap.infer.document import Document, document_of
 from fastwrap.infer.sites import site_of
 from fastwrap.learning.examples import page_of, read_rows
 from fastwrap.learning.induction import as_list
-from fastwrap.limits import Limits
 from fastwrap.model.description import Field, Model
 from fastwrap.model.tokens import IN_WORD, Span
-from fastwrap.sources.events import Capture
 
 MOST_PAGES = 2000
 

@@ -7,17 +7,17 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
+from fastwrap.base.events import Capture
+from fastwrap.base.limits import Limits
+from fastwrap.base.media import PLAIN_TEXT
+from fastwrap.engine.wrapper import Wrapper
 from fastwrap.infer.candidates import Local, fingerprint
 from fastwrap.infer.document import Document
 from fastwrap.infer.local_wrappers import Teaching, learn_wrapper, with_types, wrapped_spans
 from fastwrap.infer.pages import Parse
-from fastwrap.limits import Limits
 from fastwrap.model.description import Field, Model
 from fastwrap.model.tokens import EDGE, SEPARATED
-from fastwrap.sources.events import Capture
 from fastwrap.sources.kinds import media_type
-from fastwrap.sources.media import PLAIN_TEXT
-from fastwrap.wrapper import Wrapper
 
 _LEAST_FOR_TEMPLATE = 3  # pages
 _TEMPLATE_SHARE = 0.7

@@ -4,22 +4,22 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from fastwrap.errors import FastwrapError
+from fastwrap.base.errors import FastwrapError
+from fastwrap.base.events import Capture
+from fastwrap.base.limits import Limits
+from fastwrap.engine.page import Page, parsed
+from fastwrap.engine.wrapper import Wrapper
 from fastwrap.infer.samples import Sample
 from fastwrap.learning.api import learn
 from fastwrap.learning.induction import Itself, as_list
-from fastwrap.limits import Limits
 from fastwrap.model.description import Entity, Model
-from fastwrap.page import Page, parsed
-from fastwrap.sources.events import Capture
-from fastwrap.wrapper import Wrapper
 
 _MOST_PAGES = 3
 _MOST_RECORDS = 10
 _UNLABELLED_PAGES = 4
 
 
-class Lesson(NamedTuple):
+class SiteLesson(NamedTuple):
     page: Capture
     values: dict[str, Any]
 
@@ -43,8 +43,8 @@ def _shaped(record: Mapping[str, Any], entity: Entity) -> dict[str, Any]:
     }
 
 
-def lessons_of(samples: Sequence[Sample], model: Model) -> dict[str, list[Lesson]]:
-    lessons: dict[str, list[Lesson]] = {}
+def lessons_of(samples: Sequence[Sample], model: Model) -> dict[str, list[SiteLesson]]:
+    lessons: dict[str, list[SiteLesson]] = {}
     for entity in model.roots[:1] if len(model.roots) == 1 else ():
         rows = [
             (site_key(each.unit), each.page, as_list(each.row.get(entity.name) or each.row.get("record") or each.row))
@@ -55,11 +55,13 @@ def lessons_of(samples: Sequence[Sample], model: Model) -> dict[str, list[Lesson
         for site, page, records in rows:
             shaped = [_shaped(each, entity) for each in records[:_MOST_RECORDS] if isinstance(each, Mapping)]
             if any(shaped) and len(lessons.setdefault(site, [])) < _MOST_PAGES:
-                lessons[site].append(Lesson(page, {entity.name: shaped if site in have_lists else [Itself(shaped[0])]}))
+                lessons[site].append(
+                    SiteLesson(page, {entity.name: shaped if site in have_lists else [Itself(shaped[0])]})
+                )
     return lessons
 
 
-def taught_wrapper(lessons: Sequence[Lesson], others: Sequence[Page], limits: Limits) -> Wrapper | None:
+def taught_wrapper(lessons: Sequence[SiteLesson], others: Sequence[Page], limits: Limits) -> Wrapper | None:
     """None unless it gives the samples' values."""
     examples = [(parsed(page, limits), values) for page, values in lessons]
     try:

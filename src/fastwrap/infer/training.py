@@ -6,6 +6,7 @@ from datetime import date
 from itertools import groupby
 from typing import NamedTuple
 
+from fastwrap.base.limits import Limits
 from fastwrap.infer import weights
 from fastwrap.infer.built_in import BASE_RATE
 from fastwrap.infer.candidates import MOST_COMPARED, Candidate, Local, ModelReader, comparable, distance
@@ -14,7 +15,6 @@ from fastwrap.infer.document import Document
 from fastwrap.infer.induction import SAMPLES, Mention, bare, from_mentions, from_values
 from fastwrap.infer.lattice import aggregated
 from fastwrap.infer.samples import Sample, mentions_of
-from fastwrap.limits import Limits
 from fastwrap.model.description import CONTENT, PRIOR, Attribute, Evidence, Field, Model
 from fastwrap.model.tokens import EDGE, Span
 from fastwrap.model.values import ValueReader

@@ -8,23 +8,23 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
-from fastwrap.decoding import Html, text_of
-from fastwrap.errors import FastwrapError, PageError
+from fastwrap.base.charsets import Html, text_of
+from fastwrap.base.errors import FastwrapError, PageError
+from fastwrap.base.events import Capture
+from fastwrap.base.limits import DEFAULT_LIMITS, Limits, over_limit
+from fastwrap.base.media import PDF, PLAIN_TEXT
+from fastwrap.base.schema import Member, Schema
+from fastwrap.layout.analysis import LEAST_SCORE, Analysis, in_order
 from fastwrap.layout.boxes import Sheet
 from fastwrap.layout.chunker import Chunker
 from fastwrap.layout.contents import Contents
 from fastwrap.layout.mappings import Mapping, as_json, from_json, full_name
-from fastwrap.layout.records import LEAST_SCORE, Analysis, in_order
-from fastwrap.limits import DEFAULT_LIMITS, Limits, over_limit
 from fastwrap.model.batch import ModelBatch
 from fastwrap.model.description import Entity, Model
 from fastwrap.model.reading import model_of
 from fastwrap.model.records import Record, Records
-from fastwrap.schema import Member, Schema
 from fastwrap.sinks.encoders import RowBatch
-from fastwrap.sources.events import Capture
 from fastwrap.sources.kinds import media_type
-from fastwrap.sources.media import PDF, PLAIN_TEXT
 
 if TYPE_CHECKING:
     from PIL.Image import Image

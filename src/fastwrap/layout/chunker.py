@@ -9,15 +9,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fastwrap.base.limits import Limits
+from fastwrap.engine.page import Page
 from fastwrap.layout.chunks import Chunks, Cutter, Text
 from fastwrap.layout.looks import labelled
 from fastwrap.layout.relations import heads_over
-from fastwrap.limits import Limits
 from fastwrap.model.description import CONTENT, NEVER, Attribute, Evidence, Model
 from fastwrap.model.spotting import Spotter, longest_matches, stops
 from fastwrap.model.token_patterns import Marks, Phrases, marks_in, measure
 from fastwrap.model.tokens import Span, TokenText
-from fastwrap.page import Page
 
 SHORTENED = "without other values at its end"  # a notation for an attribute with no pattern
 
@@ -32,7 +32,7 @@ _ENUMERATOR = re.compile(r"([0-9]{1,4})[.)] ")
 Places = dict[int, list[Span]]  # by line
 
 
-class Found(NamedTuple):
+class Match(NamedTuple):
     chunks: Chunks
     labels: Chunks
 
@@ -182,7 +182,7 @@ class Chunker:
                 is_unlikely |= np.isin(table["start"], rival["start"][(rival["purity"] > 0.9) & (rival["letters"] > 0)])
             table["purity"][is_unlikely] *= _LIKE_ANOTHER
 
-    def chunks(self, texts: Sequence[Text]) -> list[Found]:
+    def chunks(self, texts: Sequence[Text]) -> list[Match]:
         """For each of the model's attributes."""
         spotted = _Spotted(texts, self._spotter, self._limits)
         labels = [self._label_chunks(spotted, texts, (e for e in own if not e.is_against)) for own in self._labels]
@@ -193,4 +193,4 @@ class Chunker:
             heads = self._label_chunks(spotted, texts, (each for each in own if each.is_against))[0].table
             if len(heads) and chunks[number].each:
                 chunks[number] = chunks[number].only(~heads_over(chunks[number].table, heads))
-        return [Found(own, label_chunks) for own, (label_chunks, _) in zip(chunks, labels, strict=True)]
+        return [Match(own, label_chunks) for own, (label_chunks, _) in zip(chunks, labels, strict=True)]

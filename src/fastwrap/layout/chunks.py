@@ -11,7 +11,7 @@ import numpy as np
 from fastwrap._core import Seam
 from fastwrap.layout.boxes import NO_BLOCK, Box, Style, Word, around
 from fastwrap.layout.lines import SMALLER, VIEWS, Line, main_style
-from fastwrap.layout.tables import Mask, Table
+from fastwrap.layout.measures import Mask, Table
 from fastwrap.model.description import Attribute
 from fastwrap.model.passages import Passage
 from fastwrap.model.tokens import Span

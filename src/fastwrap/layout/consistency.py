@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from fastwrap.layout.measures import Indices, Lengths, Table
 from fastwrap.layout.readings import Reading
 from fastwrap.layout.relations import NOBODY, RELATIONS
-from fastwrap.layout.tables import Indices, Lengths, Table
 
 ALIGNED = 0.35  # em
 

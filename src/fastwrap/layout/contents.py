@@ -5,12 +5,12 @@ from copy import copy
 
 import numpy as np
 
-from fastwrap.errors import PageError
+from fastwrap.base.errors import PageError
 from fastwrap.layout.boxes import MOST_WORDS, Sheet, around
 from fastwrap.layout.chunker import Chunker
 from fastwrap.layout.chunks import Chunks, Text, written_of
 from fastwrap.layout.lines import Line, main_style, views_of
-from fastwrap.layout.tables import Indices, Table
+from fastwrap.layout.measures import Indices, Table
 from fastwrap.model.description import Attribute, Model
 
 _BETWEEN_SHEETS = 200.0  # points

@@ -19,11 +19,11 @@ from urllib.parse import unquote, urlsplit
 from PIL import Image
 
 from fastwrap._core import FlatPage, Syntax, as_page_text
-from fastwrap.decoding import decode
-from fastwrap.errors import PageError
+from fastwrap.base.charsets import decode
+from fastwrap.base.errors import PageError
+from fastwrap.base.events import Capture
+from fastwrap.base.limits import Limits
 from fastwrap.layout.boxes import MOST_WORDS, Sheet, Style, Word
-from fastwrap.limits import Limits
-from fastwrap.sources.events import Capture
 
 WINDOW = {"width": 1280, "height": 1000}
 

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from fastwrap.layout.boxes import Style
 from fastwrap.layout.chunks import Chunks
 from fastwrap.layout.lines import VIEWS
+from fastwrap.layout.measures import Mask, Table
 from fastwrap.layout.relations import NOBODY, RELATIONS, heads_over
-from fastwrap.layout.tables import Mask, Table
 from fastwrap.model.description import CONTENT
 
 _ANY: Any = None

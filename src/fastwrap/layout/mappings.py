@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from fastwrap.errors import FastwrapError
+from fastwrap.base.errors import FastwrapError
 from fastwrap.layout.lines import VIEWS
 from fastwrap.layout.looks import Look
 from fastwrap.layout.relations import RELATIONS

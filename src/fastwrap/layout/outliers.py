@@ -6,7 +6,7 @@ import numpy as np
 
 from fastwrap.layout.consistency import ALIGNED, company_of
 from fastwrap.layout.looks import same_size
-from fastwrap.layout.tables import Indices, Lengths, Mask, Table
+from fastwrap.layout.measures import Indices, Lengths, Mask, Table
 
 _USUAL_SHARE = 0.15  # of the records, from which one other style is no oddity
 _RESPECTS = ("size", "is_bold", "is_italic", "colour")  # backgrounds change freely, to stripe a table

@@ -15,7 +15,7 @@ import pypdfium2
 import pypdfium2.raw as pdfium
 from pypdfium2 import PdfMatrix
 
-from fastwrap.errors import PageError
+from fastwrap.base.errors import PageError
 from fastwrap.layout.boxes import Box, Sheet, Style, Word, are_alike, around
 from fastwrap.layout.pdf_objects import EVERYWHERE, PageObjects, address_of
 from fastwrap.layout.rules import Rules

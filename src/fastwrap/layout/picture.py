@@ -6,10 +6,10 @@ from itertools import cycle
 
 from PIL import Image, ImageDraw, ImageFont
 
+from fastwrap.layout.analysis import Placement, in_order
 from fastwrap.layout.boxes import Box, Sheet
 from fastwrap.layout.chunks import Chunk
 from fastwrap.layout.mappings import full_name
-from fastwrap.layout.records import Node, in_order
 from fastwrap.model.description import Model
 
 # Okabe and Ito's colours, which stay apart for most kinds of colour vision.
@@ -17,7 +17,7 @@ _COLOURS = ("#d55e00", "#0072b2", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#
 _LEGEND_HEIGHT = 36
 
 
-def _fields(nodes: Sequence[Node], owner: Chunk | None = None) -> Iterator[tuple[str, Chunk, Chunk | None]]:
+def _fields(nodes: Sequence[Placement], owner: Chunk | None = None) -> Iterator[tuple[str, Chunk, Chunk | None]]:
     """Each chunk with its attribute and the chunk that it is linked to. Children form a chain from their owner."""
     earlier = [owner] if owner else []
     for node in nodes:
@@ -43,7 +43,7 @@ def _ends(box: Box, other: Box) -> tuple[tuple[float, float], tuple[float, float
     return ((start[0], box[3]), (end[0], other[3])) if is_level else (start, end)
 
 
-def draw(sheet: Sheet, index: int, nodes: Sequence[Node], model: Model) -> Image.Image:
+def draw(sheet: Sheet, index: int, nodes: Sequence[Placement], model: Model) -> Image.Image:
     assert sheet.image
     colours = dict(zip(map(full_name, model.attributes()), cycle(_COLOURS), strict=False))
     picture = Image.new("RGB", (sheet.image.width, sheet.image.height + _LEGEND_HEIGHT), "white")

@@ -7,8 +7,8 @@ import numpy as np
 from fastwrap.layout.contents import Contents
 from fastwrap.layout.looks import Look, members
 from fastwrap.layout.mappings import Chain, Link, full_name
+from fastwrap.layout.measures import Indices, Lengths, Mask, Table
 from fastwrap.layout.relations import NOBODY, RELATIONS, Partners, next_in_column
-from fastwrap.layout.tables import Indices, Lengths, Mask, Table
 from fastwrap.model.description import Attribute
 
 _HEADING_REACH = 8.0  # em from a heading to its first record

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fastwrap.layout.tables import Indices, Lengths, Mask, Table
+from fastwrap.layout.measures import Indices, Lengths, Mask, Table
 
 NOBODY = -1
 

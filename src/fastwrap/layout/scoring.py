@@ -10,10 +10,10 @@ import numpy as np
 from fastwrap.layout.consistency import are_swapped, is_off_by_one, link_quality, variety_of
 from fastwrap.layout.looks import Look
 from fastwrap.layout.mappings import Mapping
+from fastwrap.layout.measures import Lengths, Mask, Table
 from fastwrap.layout.outliers import conformity, is_aligned, is_lone_head
 from fastwrap.layout.readings import Reader, Reading, overlapping
 from fastwrap.layout.relations import NOBODY, RELATIONS
-from fastwrap.layout.tables import Lengths, Mask, Table
 from fastwrap.model.axioms import holds
 
 _OF_ALL = 0.65  # coverage is partly of all chunks, and partly of those in the records' styles
@@ -24,13 +24,13 @@ _VERTICAL = ("above", "below", "lineAbove", "lineBelow", "sameColumn")
 _PER_FAULT = 0.65
 
 
-class Found(NamedTuple):
+class Scored(NamedTuple):
     mapping: Mapping
     reading: Reading
     of_its_kind: float  # its coverage of the chunks in its own styles
 
 
-def rescaled(ranked: Sequence[Found]) -> list[Found]:
+def rescaled(ranked: Sequence[Scored]) -> list[Scored]:
     """Other text on the page ranks the mappings, but is no reason to doubt the best. So the best is judged by its own
     styles alone, and the others keep their proportion to it."""
     factor = ranked[0].of_its_kind / ranked[0].mapping.coverage if ranked and ranked[0].mapping.coverage else 1
@@ -134,12 +134,12 @@ class Scorer:
         faults += [is_off_by_one(reading, at, alike) for at in alike if at and reading.links[at].to in alike]
         return float(prod(factors) ** (1 / len(reading.links)) * _PER_FAULT ** sum(faults))
 
-    def judge(self, reading: Reading) -> Found:
+    def judge(self, reading: Reading) -> Scored:
         """The mapping with its scores, and the reading without its worthless records."""
         worth = self.worth(reading) if len(reading) else np.zeros(0)
         reading, total = reading.only(worth > 0), float(worth.sum())
         if not len(reading):
-            return Found(Mapping(reading.links), reading, 0)
+            return Scored(Mapping(reading.links), reading, 0)
         core = self._core(reading)
         own = [at for at in core if not reading.slots[at].level]
         everything = min(self._supply[reading.links[at].attribute] for at in own)
@@ -156,4 +156,4 @@ class Scorer:
         mapping = Mapping(
             reading.links, len(reading), float(coverage), float(consistency * self._preference(reading, look_alikes))
         )
-        return Found(mapping, reading, min(1, total / max(alike, _LEAST_OF_ALL * everything, 1)))
+        return Scored(mapping, reading, min(1, total / max(alike, _LEAST_OF_ALL * everything, 1)))

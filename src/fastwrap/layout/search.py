@@ -7,10 +7,10 @@ import numpy as np
 from fastwrap.layout.consistency import link_quality
 from fastwrap.layout.looks import Look, looks_of
 from fastwrap.layout.mappings import Link, Mapping
+from fastwrap.layout.measures import Mask
 from fastwrap.layout.readings import Reader, Reading
 from fastwrap.layout.relations import NOBODY, RELATIONS
-from fastwrap.layout.scoring import Found, Scorer, rescaled
-from fastwrap.layout.tables import Mask
+from fastwrap.layout.scoring import Scored, Scorer, rescaled
 
 _BEAM = 6
 _LEAST_OF_BEST = 0.6  # the share of the best score that keeps a mapping in the beam
@@ -82,10 +82,10 @@ class Search:
                     seen.add(key)
                     yield longer
 
-    def _best(self, readings: Iterator[Reading]) -> list[Found]:
+    def _best(self, readings: Iterator[Reading]) -> list[Scored]:
         """Mappings that differ only in a few records would crowd out the real alternatives."""
         judged = sorted((self._scorer.judge(each) for each in readings), key=lambda e: -e.mapping.score)
-        kept: list[Found] = []
+        kept: list[Scored] = []
         for found in (
             each for each in judged if each.mapping.records and each.mapping.score >= 0.1 * judged[0].mapping.score
         ):
@@ -93,7 +93,7 @@ class Search:
                 kept.append(found)
         return kept
 
-    def _with_optional(self, found: Found, name: str) -> Found:
+    def _with_optional(self, found: Scored, name: str) -> Scored:
         def merit(reading: Reading) -> float:
             rows, at = reading.rows(-1), len(reading.links) - 1
             if len(rows) < max(_LEAST_FILLED * len(reading), min(2, len(reading))):
@@ -110,7 +110,7 @@ class Search:
         consistency = found.mapping.consistency * (1 + _PER_OPTIONAL * merit(best) * (not best.is_shared(-1)))
         return found._replace(mapping=found.mapping._replace(links=best.links, consistency=consistency), reading=best)
 
-    def best(self, *, count: int) -> list[Found]:
+    def best(self, *, count: int) -> list[Scored]:
         reader = self._reader
         readings = [reader.start(Link(self._first, look), self._allowed) for look in self._looks[self._first]]
         required = [name for name in self._order if reader.slots[name].attribute.is_required]
@@ -134,11 +134,11 @@ class Search:
         ]
 
 
-def applied(reader: Reader, mapping: Mapping, allowed: Mask | None) -> Found:
+def applied(reader: Reader, mapping: Mapping, allowed: Mask | None) -> Scored:
     return Scorer(reader, allowed).judge(reader.read(mapping.links, allowed))
 
 
-def best_mappings(reader: Reader, allowed: Mask | None = None, count: int = 1) -> list[Found]:
+def best_mappings(reader: Reader, allowed: Mask | None = None, count: int = 1) -> list[Scored]:
     """A long document is searched on a few of its pages, and the best mappings from there are tried on all."""
     table = reader.slots[search_order(reader)[0]].table
     sheets, sizes = np.unique(table["sheet"][slice(None) if allowed is None else allowed], return_counts=True)

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from math import log1p
 from typing import NamedTuple
 
-from fastwrap.learning.sheets import Place, Sheet, Wanted
-from fastwrap.learning.trials import Site
+from fastwrap.learning.sample_pages import SamplePage, Spot, Wanted
+from fastwrap.learning.trials import ParentInstance
 
 _MOST_ANCHORS = 60
 _NEAREST = 8
@@ -15,7 +15,7 @@ _BEAM = 3
 class Window(NamedTuple):
     """One record's values, each at one place, in the order of the example."""
 
-    places: tuple[Place, ...]
+    places: tuple[Spot, ...]
     cost: float
 
     @property
@@ -27,15 +27,15 @@ class Window(NamedTuple):
         return max((place.end, place.node) for place in self.places)
 
 
-def _nearest(places: Sequence[Place], anchor: Place) -> list[Place]:
+def _nearest(places: Sequence[Spot], anchor: Spot) -> list[Spot]:
     return sorted(places, key=lambda each: abs(each.node - anchor.node))[:_NEAREST]
 
 
-def _place_cost(place: Place) -> float:
+def _place_cost(place: Spot) -> float:
     return 0.7 * (not place.is_whole) + 0.3 * (place.attribute is not None)
 
 
-def _windows(site: Site, values: Sequence[Wanted]) -> list[Window]:
+def _windows(site: ParentInstance, values: Sequence[Wanted]) -> list[Window]:
     """Around each mention of the rarest value, the nearest mentions of the others."""
     mentions = [*filter(None, (site.sheet.places(wanted, site.scope) for wanted in values))]
     rarest_first = sorted(range(len(mentions)), key=lambda at: len(mentions[at]))
@@ -55,7 +55,7 @@ def _windows(site: Site, values: Sequence[Wanted]) -> list[Window]:
     return windows
 
 
-def _remoteness(sheet: Sheet, place: Place, chosen: Sequence[Place]) -> float:
+def _remoteness(sheet: SamplePage, place: Spot, chosen: Sequence[Spot]) -> float:
     overlaps = any(place.start < other.end and other.start < place.end for other in chosen)
     top = sheet.common_ancestor(place.node, chosen[0].node)
     gap = min(max(place.start - other.end, other.start - place.end, 0) for other in chosen)
@@ -68,11 +68,11 @@ def _remoteness(sheet: Sheet, place: Place, chosen: Sequence[Place]) -> float:
     )
 
 
-def path_of(sheet: Sheet, node: int) -> tuple[str, ...]:
+def path_of(sheet: SamplePage, node: int) -> tuple[str, ...]:
     return tuple(sheet.names[each] for each in (node, *sheet.ancestors(node)))
 
 
-def _unlikeness(sheet: Sheet, first: Window, second: Window) -> float:
+def _unlikeness(sheet: SamplePage, first: Window, second: Window) -> float:
     paths = [{path_of(sheet, place.node) for place in window.places} for window in (first, second)]
     orders = [sorted(range(len(window.places)), key=window.places.__getitem__) for window in (first, second)]
     is_reordered = len(orders[0]) == len(orders[1]) and orders[0] != orders[1]
@@ -80,7 +80,7 @@ def _unlikeness(sheet: Sheet, first: Window, second: Window) -> float:
     return 2.0 * strange_paths + 3.0 * is_reordered + log1p(second.opening[0] - first.closing[0])
 
 
-def align(site: Site, records: Sequence[Sequence[Wanted]]) -> list[Window | None]:
+def align(site: ParentInstance, records: Sequence[Sequence[Wanted]]) -> list[Window | None]:
     """Records follow each other, lie close together, and look alike. None stands for one that is not on the page."""
     chains: list[tuple[float, list[Window | None], Window | None]] = [(0.0, [], None)]
     for values in records:

@@ -4,16 +4,16 @@ import os
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
-from fastwrap.decoding import Html
+from fastwrap.base.charsets import Html
+from fastwrap.base.errors import FastwrapError
+from fastwrap.base.limits import DEFAULT_LIMITS, Limits
 from fastwrap.elog.printer import spell_program
-from fastwrap.errors import FastwrapError
+from fastwrap.engine.page import Page
+from fastwrap.engine.wrapper import Record, Wrapper
 from fastwrap.learning.examples import Example, read_examples
 from fastwrap.learning.induction import Method, Task, generalise
-from fastwrap.learning.sheets import Sheet
+from fastwrap.learning.sample_pages import SamplePage
 from fastwrap.learning.verification import Problem, check_values, misfits
-from fastwrap.limits import DEFAULT_LIMITS, Limits
-from fastwrap.page import Page
-from fastwrap.wrapper import Record, Wrapper
 
 MOST_EXAMPLES = 100
 MOST_UNLABELLED = 30
@@ -31,8 +31,8 @@ class Learned(NamedTuple):
     label_next: Suggestion | None  # the unlabelled page that would teach it most
 
 
-def _sheet(page: Page | Html, name: str, limits: Limits) -> Sheet:
-    return Sheet(page if isinstance(page, Page) else Page(page, limits=limits), name)
+def _sheet(page: Page | Html, name: str, limits: Limits) -> SamplePage:
+    return SamplePage(page if isinstance(page, Page) else Page(page, limits=limits), name)
 
 
 def _example(given: Example | tuple[Page | Html, Mapping[str, Any]]) -> Example:
@@ -90,7 +90,7 @@ def learn(
 
 
 def _keys_without_values(
-    labelled: Iterable[tuple[Sheet, Mapping[str, Any]]], kinds: Mapping[str, bool]
+    labelled: Iterable[tuple[SamplePage, Mapping[str, Any]]], kinds: Mapping[str, bool]
 ) -> Iterable[str]:
     return dict.fromkeys(
         key for _, values in labelled for key in values if key not in kinds and not key.startswith("_")

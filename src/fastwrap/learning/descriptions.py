@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from itertools import islice
 
 from fastwrap._core import SpanKind
-from fastwrap.learning.sheets import Sheet
-from fastwrap.learning.trials import Site
+from fastwrap.learning.sample_pages import SamplePage
+from fastwrap.learning.trials import ParentInstance
 
 Described = tuple[str, float]
 
@@ -41,11 +41,11 @@ def _name_cost(name: str, base: float, field: str) -> float:
     )
 
 
-def tag_of(sheet: Sheet, node: int) -> str:
+def tag_of(sheet: SamplePage, node: int) -> str:
     return sheet.names[node] if _NAME.fullmatch(sheet.names[node]) else "*"
 
 
-def _by_attributes(sheet: Sheet, node: int, field: str) -> Iterator[Described]:
+def _by_attributes(sheet: SamplePage, node: int, field: str) -> Iterator[Described]:
     tag, attributes = tag_of(sheet, node), sheet.attributes[node]
     for attribute, mark, base in (("id", "#", 1.3), ("class", f"{tag}.", 1.5)):
         for name in filter(_NAME.fullmatch, attributes.get(attribute, "").split()[:6]):
@@ -69,7 +69,7 @@ def _by_attributes(sheet: Sheet, node: int, field: str) -> Iterator[Described]:
         yield f"{tag}[href^='{link[0]}']", 2.4
 
 
-def _by_heading(sheet: Sheet, node: int) -> Iterator[Described]:
+def _by_heading(sheet: SamplePage, node: int) -> Iterator[Described]:
     earlier = [each for each in sheet.children(sheet.parent[node]) if each < node and sheet.names[each]] if node else []
     if headings := [each for each in earlier if re.fullmatch("h[1-6]", sheet.names[each])]:
         is_next = headings[-1] == earlier[-1]
@@ -77,29 +77,29 @@ def _by_heading(sheet: Sheet, node: int) -> Iterator[Described]:
         yield from [(f"{sheet.names[headings[-1]]} + {tag_of(sheet, node)}", 3.0)] * is_next
 
 
-def own_selectors(sheet: Sheet, node: int, field: str) -> list[Described]:
+def own_selectors(sheet: SamplePage, node: int, field: str) -> list[Described]:
     bare = tag_of(sheet, node), _TELLING_TAGS.get(sheet.names[node], 2.6)
     return [*sorted(_by_attributes(sheet, node, field), key=lambda each: each[1])[:3], bare]
 
 
-def _positioned(sheet: Sheet, node: int) -> Described:
+def _positioned(sheet: SamplePage, node: int) -> Described:
     """A column's position means something; others mostly do not."""
     name = sheet.names[node]
     number = sum(sheet.names[sibling] == name for sibling in sheet.children(sheet.parent[node]) if sibling <= node)
     return f"{tag_of(sheet, node)}:nth-of-type({number})", 0.9 if name == "td" else 2.0 if number == 1 else 3.0
 
 
-def is_scope(site: Site, node: int) -> bool:
+def is_scope(site: ParentInstance, node: int) -> bool:
     return site.scope.kind == SpanKind.NODE and site.scope.first == node
 
 
-def ancestors_inside(site: Site, node: int) -> list[int]:
+def ancestors_inside(site: ParentInstance, node: int) -> list[int]:
     return [
         each for each in site.sheet.ancestors(node) if site.sheet.holds(site.scope, each) and not is_scope(site, each)
     ]
 
 
-def _chains(sheet: Sheet, steps: list[int]) -> Iterator[Described]:
+def _chains(sheet: SamplePage, steps: list[int]) -> Iterator[Described]:
     """Child steps down to a node: by name alone, with one step's position, and with every position."""
     tags = [tag_of(sheet, step) for step in steps]
     length = 0.3 * len(steps)
@@ -111,7 +111,7 @@ def _chains(sheet: Sheet, steps: list[int]) -> Iterator[Described]:
         yield " > ".join(text for text, _ in positioned), length + 2 + sum(cost for _, cost in positioned) / 2
 
 
-def selectors(site: Site, node: int, field: str) -> Iterator[Described]:
+def selectors(site: ParentInstance, node: int, field: str) -> Iterator[Described]:
     sheet = site.sheet
     if is_scope(site, node):
         yield ":scope", 0.5

@@ -8,12 +8,12 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from fastwrap.decoding import Html, text_of
+from fastwrap.base.charsets import Html, text_of
+from fastwrap.base.errors import FastwrapError
+from fastwrap.base.events import Capture
+from fastwrap.base.limits import DEFAULT_LIMITS, Limits
 from fastwrap.elog.shape import PROVENANCE
-from fastwrap.errors import FastwrapError
-from fastwrap.limits import DEFAULT_LIMITS, Limits
-from fastwrap.page import Page, parsed
-from fastwrap.sources.events import Capture
+from fastwrap.engine.page import Page, parsed
 
 COUNTER_EXAMPLES = "_not"
 MORE = "..."  # as the last item of a list: the page has more like these

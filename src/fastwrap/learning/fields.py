@@ -12,9 +12,9 @@ from fastwrap.elog import program as elog
 from fastwrap.learning.json_paths import by_json
 from fastwrap.learning.labels import label_cost
 from fastwrap.learning.proposals import is_in_own_element, proposals
-from fastwrap.learning.sheets import Found, Place, Wanted, squeezed
+from fastwrap.learning.sample_pages import Found, Spot, Wanted, squeezed
 from fastwrap.learning.string_paths import after_label, string_paths
-from fastwrap.learning.trials import Bench, Candidate, Results, range_slice
+from fastwrap.learning.trials import Bench, Proposal, Results, range_slice
 
 _MOST_PLACES = 8
 _MOST_LESSONS_TO_PROPOSE_FROM = 4
@@ -35,16 +35,16 @@ class Lesson(NamedTuple):
 
 
 class Fit(NamedTuple):
-    candidate: Candidate
+    candidate: Proposal
     results: Results
     covered: frozenset[tuple[int, int]]  # which lesson, and which of its values
     cost: float
 
 
-def _by_support(groups: Sequence[Iterable[Candidate]]) -> list[list[Candidate]]:
+def _by_support(groups: Sequence[Iterable[Proposal]]) -> list[list[Proposal]]:
     """What every example proposes, and what only some do; each with the cheapest first."""
     support: Counter[tuple[object, ...]] = Counter()
-    cheapest: dict[tuple[object, ...], Candidate] = {}
+    cheapest: dict[tuple[object, ...], Proposal] = {}
     for group in groups:
         own = {each.stages: each for each in sorted(group, key=lambda each: -each.cost)}
         support.update(own.keys())
@@ -61,7 +61,7 @@ class FieldLearner:
         )
         self._unlabelled = sorted(set(range(len(bench.sites))) - {lesson.site for lesson in lessons})
         self._fits: list[Fit] = []
-        self._tried: dict[tuple[object, ...], tuple[Candidate, Results]] = {}
+        self._tried: dict[tuple[object, ...], tuple[Proposal, Results]] = {}
 
     def _doubt(self, results: Results) -> float:
         """How unlike the examples a candidate behaves where there are none."""
@@ -75,7 +75,7 @@ class FieldLearner:
         is_template = len(texts) == 1 and len(others) > 1 and empty < 1 and not self._bench.rules
         return 3 * max(0.0, empty - expected_empty) + several + 3 * is_template
 
-    def _judge(self, candidate: Candidate, results: Results) -> Fit | None:
+    def _judge(self, candidate: Proposal, results: Results) -> Fit | None:
         """None if it gives anything that is not wanted."""
         covered, cost = set(), candidate.cost
         for at, lesson in enumerate(self._lessons):
@@ -120,18 +120,18 @@ class FieldLearner:
                     yield first + 1, last - count, cost + 0.3 * min(first + count - 1 - last, 10)
 
     @staticmethod
-    def _limited(candidate: Candidate, results: Results, low: int, high: int, cost: float) -> tuple[Candidate, Results]:
+    def _limited(candidate: Proposal, results: Results, low: int, high: int, cost: float) -> tuple[Proposal, Results]:
         part = range_slice(low, high)
         return candidate.limited(low, high, cost), [found[part] for found in results]
 
-    def _consider(self, candidate: Candidate, results: Results) -> None:
+    def _consider(self, candidate: Proposal, results: Results) -> None:
         if fit := self._judge(candidate, results):
             self._fits.append(fit)
         if len(candidate.stages) == 1 and (fit is None or fit.covered != self._targets):
             limited = (self._limited(candidate, results, *each) for each in dict.fromkeys(self._ranges(results)))
             self._fits += filter(None, (self._judge(*each) for each in limited))
 
-    def _try(self, candidates: Sequence[Candidate]) -> None:
+    def _try(self, candidates: Sequence[Proposal]) -> None:
         new = [each for each in candidates if each.stages not in self._tried][:_MOST_TRIED]
         for candidate, results in zip(new, self._bench.try_all(new), strict=True):
             self._tried[candidate.stages] = candidate, results
@@ -140,7 +140,7 @@ class FieldLearner:
     def _best_complete(self) -> float:
         return min((fit.cost for fit in self._fits if fit.covered == self._targets), default=float("inf"))
 
-    def _places(self, lesson: Lesson, *, whole: bool) -> Iterator[Place]:
+    def _places(self, lesson: Lesson, *, whole: bool) -> Iterator[Spot]:
         sheet, scope = self._bench.sites[lesson.site]
         for wanted in dict.fromkeys([*lesson.wanted[:3], *lesson.wanted[-1:]]):
             places = [place for place in sheet.places(wanted, scope) if place.is_whole == whole]
@@ -148,7 +148,7 @@ class FieldLearner:
                 : _MOST_PLACES // (1 if whole else 2)
             ]
 
-    def _proposals(self, lesson: Lesson, *, whole: bool) -> Iterator[Candidate]:
+    def _proposals(self, lesson: Lesson, *, whole: bool) -> Iterator[Proposal]:
         site = self._bench.sites[lesson.site]
         for place in self._places(lesson, whole=whole):
             yield from proposals(site, place, self._name, self._bench.sheets, is_list=not self._is_one)
@@ -157,16 +157,16 @@ class FieldLearner:
                 each for wanted in lesson.wanted[:2] if not wanted.span for each in by_json(site.sheet, wanted.key)
             )
 
-    def _labelled_lines(self) -> Iterator[tuple[Candidate, Results]]:
+    def _labelled_lines(self) -> Iterator[tuple[Proposal, Results]]:
         """The rest of a line such as "Tags: new, sale", which holds a list."""
         for lesson in self._teaching()[: not self._is_one]:
             sheet = self._bench.sites[lesson.site].sheet
             for place in islice(self._places(lesson, whole=False), 1):
                 if regex := after_label(sheet.text[max(0, place.start - 80) : place.start]):
-                    line = Candidate((), 0).then(elog.SubText(elog.Regex(regex)), 0.5)
+                    line = Proposal((), 0).then(elog.SubText(elog.Regex(regex)), 0.5)
                     yield line, self._bench.try_all([line])[0]
 
-    def _holders(self, proposed: Sequence[Candidate]) -> Iterator[tuple[Candidate, Results]]:
+    def _holders(self, proposed: Sequence[Proposal]) -> Iterator[tuple[Proposal, Results]]:
         """Texts to cut the values from: the parent's own, and the cheapest few nodes that hold them."""
         is_in_element = any(
             is_in_own_element(self._bench.sites[lesson.site], place)
@@ -174,14 +174,14 @@ class FieldLearner:
             for place in [*self._places(lesson, whole=False), *self._places(lesson, whole=True)]
         )
         own_cost = 2.4 if is_in_element else 0.6
-        yield Candidate((), own_cost), [[scope._replace(start=scope.start or 0)] for _, scope in self._bench.sites]
+        yield Proposal((), own_cost), [[scope._replace(start=scope.start or 0)] for _, scope in self._bench.sites]
         yield from self._labelled_lines()
         options = []
         for candidate, results in (self._tried[each.stages] for each in proposed if each.stages in self._tried):
             ranges = dict.fromkeys(self._ranges(results, as_part=True)) if len(candidate.stages) == 1 else {}
             options += [(candidate, results), *(self._limited(candidate, results, *each) for each in ranges)]
 
-        def rank(option: tuple[Candidate, Results]) -> tuple[int, float]:
+        def rank(option: tuple[Proposal, Results]) -> tuple[int, float]:
             texts = [[squeezed(each.text) for each in option[1][lesson.site]] for lesson in self._lessons]
             held = sum(
                 any(self._lessons[at].wanted[value].key in text for text in texts[at]) for at, value in self._targets
@@ -194,7 +194,7 @@ class FieldLearner:
         }
         yield from sorted(distinct.values(), key=rank)[:_MOST_HOLDERS]
 
-    def _cut(self, holder: Candidate, results: Results) -> None:
+    def _cut(self, holder: Proposal, results: Results) -> None:
         # What stands around a value in an attribute is not in the page's text.
         unseen = ["\n".join(each.text for each in found) for found in results if found and found[0].start is None]
         context_cost = cache(partial(label_cost, sheets=self._bench.sheets, texts=unseen))

@@ -11,16 +11,16 @@ from fastwrap.learning.examples import COUNTER_EXAMPLES, MORE, Node, Span
 from fastwrap.learning.fields import FieldLearner, Fit, Lesson
 from fastwrap.learning.json_paths import by_json
 from fastwrap.learning.proposals import ITSELF
-from fastwrap.learning.records import RecordLearner, RecordLesson
-from fastwrap.learning.sheets import Sheet, Wanted
-from fastwrap.learning.trials import Bench, Candidate, Site, selecting
+from fastwrap.learning.record_rules import RecordLearner, RecordLesson
+from fastwrap.learning.sample_pages import SamplePage, Wanted
+from fastwrap.learning.trials import Bench, ParentInstance, Proposal, selecting
 
 Values = Mapping[str, Any]
 
 
 class Task(NamedTuple):
-    examples: Sequence[tuple[Sheet, Values]]
-    unlabelled: Sequence[Sheet]
+    examples: Sequence[tuple[SamplePage, Values]]
+    unlabelled: Sequence[SamplePage]
 
 
 class Itself(dict[str, Any]):
@@ -29,7 +29,7 @@ class Itself(dict[str, Any]):
 
 class Induced(NamedTuple):
     program: elog.Program
-    doubts: Mapping[Sheet, Sequence[str]] = {}  # for an unlabelled page, the fields that are unsure there
+    doubts: Mapping[SamplePage, Sequence[str]] = {}  # for an unlabelled page, the fields that are unsure there
 
 
 Method = Callable[[Task], Induced]
@@ -56,7 +56,7 @@ def texts_of(value: Any) -> Iterator[str | Node | Span]:
             yield item
 
 
-def _gives_nodes(candidate: Candidate) -> bool:
+def _gives_nodes(candidate: Proposal) -> bool:
     extraction = candidate.stages[-1].extraction
     return not isinstance(extraction, elog.SubText) and not elog.gives_values(extraction)
 
@@ -64,9 +64,9 @@ def _gives_nodes(candidate: Candidate) -> bool:
 class Induction:
     def __init__(self) -> None:
         self.assembly = Assembly()
-        self.doubts: dict[Sheet, list[str]] = {}
+        self.doubts: dict[SamplePage, list[str]] = {}
 
-    def _write(self, key: str, candidates: Sequence[Candidate], parent: str, *, is_one: bool) -> str:
+    def _write(self, key: str, candidates: Sequence[Proposal], parent: str, *, is_one: bool) -> str:
         name = self.assembly.name_for(key, is_one=is_one)
         if len({_gives_nodes(each) for each in candidates}) > 1:  # a pattern's rules must be of one kind
             candidates = [
@@ -79,7 +79,7 @@ class Induction:
         return name
 
     def _note_doubts(self, bench: Bench, key: str, chosen: Sequence[Fit], rivals: Sequence[Fit]) -> None:
-        unsure: Counter[Sheet] = Counter()
+        unsure: Counter[SamplePage] = Counter()
         for at, (sheet, _) in enumerate(bench.sites):
             answers = {tuple(each.text for each in fit.results[at]) for fit in rivals}
             unsure[sheet] += len(answers) > 1 or not any(fit.results[at] for fit in chosen)
@@ -137,7 +137,7 @@ class Induction:
                 (self._records if has_records else self._field)(bench, key, given, parent)
 
 
-def is_present(site: Site, wanted: Wanted) -> bool:
+def is_present(site: ParentInstance, wanted: Wanted) -> bool:
     sheet, scope = site
     return bool(sheet.places(wanted, scope)) or any(by_json(sheet, wanted.key))
 

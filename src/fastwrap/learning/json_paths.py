@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from fastwrap.elog import program as elog
-from fastwrap.learning.sheets import Sheet, squeezed
-from fastwrap.learning.trials import Candidate, selecting
+from fastwrap.learning.sample_pages import SamplePage, squeezed
+from fastwrap.learning.trials import Proposal, selecting
 
 _DEEPEST = 12
 _MOST_PATHS = 12
@@ -41,7 +41,7 @@ def _paths(value: Any, key: str, depth: int) -> Iterator[tuple[str, float]]:
                 yield f"[{at}]{rest}", cost + (0.8 if not at else 2.5)
 
 
-def by_json(sheet: Sheet, key: str) -> Iterator[Candidate]:
+def by_json(sheet: SamplePage, key: str) -> Iterator[Proposal]:
     for node, document in sheet.json_scripts:
         attributes = sheet.attributes[node]
         is_linked_data = attributes["type"] == "application/ld+json"

@@ -7,14 +7,14 @@ from fastwrap._core import SpanKind
 from fastwrap.elog import program as elog
 from fastwrap.elog.assembly import Stage
 from fastwrap.learning.descriptions import is_scope, own_selectors, tag_of
-from fastwrap.learning.sheets import Sheet
-from fastwrap.learning.trials import Candidate, Site, selecting
+from fastwrap.learning.sample_pages import SamplePage
+from fastwrap.learning.trials import ParentInstance, Proposal, selecting
 
 _LONGEST_LABEL = 80
 _LEAVES_BACK = 3
 
 
-def label_cost(label: str, sheets: Sequence[Sheet], texts: Sequence[str] = ()) -> float:
+def label_cost(label: str, sheets: Sequence[SamplePage], texts: Sequence[str] = ()) -> float:
     """Template text is on most pages, or in most of `texts`, and often ends in a colon. Anything else may be data."""
     if any(value in label for sheet in sheets for value in sheet.example_texts):
         return 4.0
@@ -33,11 +33,11 @@ def _literal(text: str) -> str | None:
     return f'"{text}"' if "'" in text else f"'{text}'"
 
 
-def _step(sheet: Sheet, node: int) -> str:
+def _step(sheet: SamplePage, node: int) -> str:
     return tag_of(sheet, node) if sheet.names[node] else "text()"
 
 
-def _ways_down(sheet: Sheet, top: int, node: int) -> Iterator[tuple[str, float]]:
+def _ways_down(sheet: SamplePage, top: int, node: int) -> Iterator[tuple[str, float]]:
     if top == node:
         yield "", 0.0
         return
@@ -49,7 +49,7 @@ def _ways_down(sheet: Sheet, top: int, node: int) -> Iterator[tuple[str, float]]
             yield f"//a[starts-with(@href, {link[1]})]", cost / 3
 
 
-def _ways_across(sheet: Sheet, label: int, value: int, *, is_list: bool) -> Iterator[tuple[str, float]]:
+def _ways_across(sheet: SamplePage, label: int, value: int, *, is_list: bool) -> Iterator[tuple[str, float]]:
     between = [each for each in sheet.children(sheet.parent[label]) if label < each < value]
     name = _step(sheet, value)
     if sheet.names[value]:
@@ -65,7 +65,7 @@ def _ways_across(sheet: Sheet, label: int, value: int, *, is_list: bool) -> Iter
     yield f"following-sibling::{name}", (-0.1 if is_list else 0.4) if has_own_row else 2.5
 
 
-def by_label(site: Site, node: int, sheets: Sequence[Sheet], *, is_list: bool) -> Iterator[Candidate]:
+def by_label(site: ParentInstance, node: int, sheets: Sequence[SamplePage], *, is_list: bool) -> Iterator[Proposal]:
     sheet, leaf = site.sheet, site.sheet.leaf_before(node)
     for skipped in range(_LEAVES_BACK):
         if leaf is None or not sheet.holds(site.scope, leaf):
@@ -94,7 +94,7 @@ def by_label(site: Site, node: int, sheets: Sequence[Sheet], *, is_list: bool) -
         leaf = sheet.leaf_before(leaf)
 
 
-def by_column(site: Site, node: int) -> Iterator[Candidate]:
+def by_column(site: ParentInstance, node: int) -> Iterator[Proposal]:
     """In a table row, a cell is known best by its header."""
     sheet, row = site.sheet, site.scope.first
     if site.scope.kind != SpanKind.NODE or sheet.names[node] != "td" or not is_scope(site, sheet.parent[node]):
@@ -103,4 +103,4 @@ def by_column(site: Site, node: int) -> Iterator[Candidate]:
     headers = (each for each in range(table, row) if sheet.names[each] == "th")
     for header, _ in zip(headers, range(30), strict=False):
         if _literal(text := " ".join(sheet.text_of(header).split())) and text:
-            yield Candidate((Stage(elog.SubCell(text)),), 1.4)
+            yield Proposal((Stage(elog.SubCell(text)),), 1.4)

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from fastwrap.elog import program as elog
 from fastwrap.learning.descriptions import is_scope, selectors
 from fastwrap.learning.labels import by_column, by_label
-from fastwrap.learning.sheets import Place, Sheet
-from fastwrap.learning.trials import Candidate, Site, selecting
+from fastwrap.learning.sample_pages import SamplePage, Spot
+from fastwrap.learning.trials import ParentInstance, Proposal, selecting
 
 ITSELF = elog.Path(())
 _MOST_WRAPPING_ELEMENTS = 4
@@ -21,7 +21,7 @@ def landmark_for(selector: str) -> elog.Epd:
     return elog.Path((selector,)) if selector.isalnum() else css(selector)
 
 
-def nodes_with_the_same_text(site: Site, node: int) -> list[int]:
+def nodes_with_the_same_text(site: ParentInstance, node: int) -> list[int]:
     sheet, nodes = site.sheet, [node]
     for ancestor in sheet.ancestors(node):
         if (sheet.start[ancestor], sheet.end[ancestor]) != (sheet.start[node], sheet.end[node]):
@@ -30,14 +30,14 @@ def nodes_with_the_same_text(site: Site, node: int) -> list[int]:
     return nodes[: _MOST_WRAPPING_ELEMENTS + 1]
 
 
-def is_in_own_element(site: Site, place: Place) -> bool:
+def is_in_own_element(site: ParentInstance, place: Spot) -> bool:
     """Whether an element sets the place apart from the rest of the parent's text."""
     sheet = site.sheet
     element = place.node if sheet.names[place.node] else sheet.parent[place.node]
     return sheet.holds(site.scope, element) and len(sheet.text_of(element)) < len(site.scope.text)
 
 
-def _for_leaf(site: Site, leaf: int, field: str, extra: float) -> Iterator[Candidate]:
+def _for_leaf(site: ParentInstance, leaf: int, field: str, extra: float) -> Iterator[Proposal]:
     element = site.sheet.parent[leaf]
     if not site.sheet.holds(site.scope, element) or is_scope(site, element):
         yield selecting(elog.Path(("content",)), 1.6 + extra)
@@ -45,7 +45,9 @@ def _for_leaf(site: Site, leaf: int, field: str, extra: float) -> Iterator[Candi
         yield from (selecting(css(f"{text}::text"), cost + extra) for text, cost in selectors(site, element, field))
 
 
-def proposals(site: Site, place: Place, field: str, sheets: Sequence[Sheet], *, is_list: bool) -> Iterator[Candidate]:
+def proposals(
+    site: ParentInstance, place: Spot, field: str, sheets: Sequence[SamplePage], *, is_list: bool
+) -> Iterator[Proposal]:
     sheet = site.sheet
     if place.attribute is not None:
         if place.attribute.replace("-", "").replace(":", "").isalnum():

@@ -4,11 +4,11 @@ from collections.abc import Collection, Iterable, Sequence
 from copy import copy
 from typing import Any, NamedTuple
 
+from fastwrap.base.limits import Limits
 from fastwrap.elog import program as elog
 from fastwrap.elog.assembly import Stage
 from fastwrap.elog.source import Mistake
-from fastwrap.learning.sheets import Found, Sheet
-from fastwrap.limits import Limits
+from fastwrap.learning.sample_pages import Found, SamplePage
 from fastwrap.plan.compiled import Compiled
 
 _AT_ONCE = 40
@@ -16,21 +16,21 @@ _MOST_UNLABELLED_SITES = 60
 _LIMITS = Limits(work=20_000_000_000, instances=100_000_000)
 
 
-class Candidate(NamedTuple):
+class Proposal(NamedTuple):
     """A way to get a pattern's instances. Every stage but the last is an auxiliary pattern."""
 
     stages: tuple[Stage, ...]
     cost: float  # a guess at how easily a change to the page breaks it
 
-    def then(self, extraction: elog.Extraction, cost: float) -> "Candidate":
-        return Candidate((*self.stages, Stage(extraction)), self.cost + cost)
+    def then(self, extraction: elog.Extraction, cost: float) -> "Proposal":
+        return Proposal((*self.stages, Stage(extraction)), self.cost + cost)
 
-    def where(self, condition: elog.Condition, cost: float) -> "Candidate":
+    def where(self, condition: elog.Condition, cost: float) -> "Proposal":
         last = self.stages[-1]
-        return Candidate((*self.stages[:-1], last._replace(conditions=(*last.conditions, condition))), self.cost + cost)
+        return Proposal((*self.stages[:-1], last._replace(conditions=(*last.conditions, condition))), self.cost + cost)
 
-    def limited(self, low: int, high: int, cost: float) -> "Candidate":
-        return Candidate((*self.stages[:-1], self.stages[-1]._replace(range=(low, high))), self.cost + cost)
+    def limited(self, low: int, high: int, cost: float) -> "Proposal":
+        return Proposal((*self.stages[:-1], self.stages[-1]._replace(range=(low, high))), self.cost + cost)
 
     def rules(self, names: Sequence[str], parent: str) -> list[elog.Rule]:
         return [
@@ -39,11 +39,11 @@ class Candidate(NamedTuple):
         ]
 
 
-def selecting(path: elog.Epd, cost: float) -> Candidate:
-    return Candidate((Stage(elog.SubElem(path)),), cost)
+def selecting(path: elog.Epd, cost: float) -> Proposal:
+    return Proposal((Stage(elog.SubElem(path)),), cost)
 
 
-def cheapest_first(candidates: Iterable[Candidate]) -> list[Candidate]:
+def cheapest_first(candidates: Iterable[Proposal]) -> list[Proposal]:
     """Each way once, at its lowest cost."""
     cheapest = {each.stages: each for each in sorted(candidates, key=lambda each: -each.cost)}
     return sorted(cheapest.values(), key=lambda each: each.cost)
@@ -54,10 +54,10 @@ def range_slice(low: int, high: int) -> slice:
     return slice(low - 1 if low > 0 else low, high if high > 0 else high + 1 or None)
 
 
-class Site(NamedTuple):
+class ParentInstance(NamedTuple):
     """An instance of the parent pattern."""
 
-    sheet: Sheet
+    sheet: SamplePage
     scope: Found
 
 
@@ -70,7 +70,7 @@ class Bench:
 
     def __init__(
         self,
-        sheets: Sequence[Sheet],
+        sheets: Sequence[SamplePage],
         rules: Sequence[elog.Rule] = (),
         *,
         base: Compiled | None = None,
@@ -83,7 +83,9 @@ class Bench:
         plan, engine = self._compile([elog.Rule("probe", elog.DOCUMENT, elog.SubAtt("lang"))]).planned()
         number = plan.pattern_numbers[self.parent]
         self.sites = [
-            Site(sheet, Found(*each)) for sheet in sheets for each in engine.instances(sheet.page.flat)[1][number]
+            ParentInstance(sheet, Found(*each))
+            for sheet in sheets
+            for each in engine.instances(sheet.page.flat)[1][number]
         ]
         self._numbers: Sequence[int] = range(len(self.sites))
 
@@ -95,14 +97,14 @@ class Bench:
         focused.sites = [self.sites[at] for at in focused._numbers]
         return focused
 
-    def below(self, candidate: Candidate) -> "Bench":
+    def below(self, candidate: Proposal) -> "Bench":
         names = [f"level{len(self.rules) + at}" for at in range(len(candidate.stages))]
         return Bench(self.sheets, [*self.rules, *candidate.rules(names, self.parent)])
 
     def _compile(self, rules: Sequence[elog.Rule]) -> Compiled:
         return Compiled(elog.Program((*self.rules, *rules), self._directives), self._word_lists, _LIMITS)
 
-    def _try_together(self, candidates: Sequence[Candidate]) -> list[Results]:
+    def _try_together(self, candidates: Sequence[Proposal]) -> list[Results]:
         chains = [[f"c{number}_{at}" for at in range(len(each.stages))] for number, each in enumerate(candidates)]
         try:
             plan, engine = self._compile(
@@ -131,7 +133,7 @@ class Bench:
             for result in results
         ]
 
-    def try_all(self, candidates: Sequence[Candidate]) -> list[Results]:
+    def try_all(self, candidates: Sequence[Proposal]) -> list[Results]:
         return [
             each
             for at in range(0, len(candidates), _AT_ONCE)

@@ -5,12 +5,12 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from fastwrap._core import SpanKind
+from fastwrap.base.errors import FastwrapError
 from fastwrap.elog.shape import OWN_TEXT, PROVENANCE
-from fastwrap.errors import FastwrapError
 from fastwrap.learning.examples import COUNTER_EXAMPLES, Node, Span
 from fastwrap.learning.induction import Values, as_list, is_open_ended, is_present, texts_of
-from fastwrap.learning.sheets import Found, Sheet, squeezed
-from fastwrap.learning.trials import Site
+from fastwrap.learning.sample_pages import Found, SamplePage, squeezed
+from fastwrap.learning.trials import ParentInstance
 
 _DEEPEST = 8
 
@@ -24,7 +24,7 @@ class Problem(NamedTuple):
         return f"{self.field}, on {self.page}: {self.message}"
 
 
-def check_values(values: Any, sheet: Sheet, kinds: dict[str, bool], path: str = "") -> None:
+def check_values(values: Any, sheet: SamplePage, kinds: dict[str, bool], path: str = "") -> None:
     """`kinds` remembers, for each field, whether it holds records."""
     if not isinstance(values, Mapping) or path.count(".") > _DEEPEST:
         raise FastwrapError(f"{sheet.name}: expected an object of wanted values, at most {_DEEPEST} deep")
@@ -57,15 +57,15 @@ def check_values(values: Any, sheet: Sheet, kinds: dict[str, bool], path: str = 
                 raise FastwrapError(f"{sheet.name}: {path}{key}: {item} is not in the page")
 
 
-def _absent(sheet: Sheet, value: str | Node | Span) -> str | None:
+def _absent(sheet: SamplePage, value: str | Node | Span) -> str | None:
     wanted = sheet.wanted(value)
-    if is_present(Site(sheet, Found(SpanKind.NODE, 0, sheet.last[0], 0, len(sheet.text), "")), wanted):
+    if is_present(ParentInstance(sheet, Found(SpanKind.NODE, 0, sheet.last[0], 0, len(sheet.text), "")), wanted):
         return None
     nearest = sheet.nearest_text(wanted.text)
     return f"{wanted.text!r} is not on the page" + (f"; the nearest text is {nearest!r}" if nearest else "")
 
 
-def _text_problem(sheet: Sheet, value: Any, unwanted: Any, got: Sequence[str]) -> str | None:
+def _text_problem(sheet: SamplePage, value: Any, unwanted: Any, got: Sequence[str]) -> str | None:
     texts = [sheet.wanted(item).text for item in as_list(value)]
     if absent := next(filter(None, (_absent(sheet, item) for item in as_list(value))), None):
         return absent
@@ -76,7 +76,7 @@ def _text_problem(sheet: Sheet, value: Any, unwanted: Any, got: Sequence[str]) -
     return f"no rule fits: the example has {texts}, and the wrapper gives {[*got[:5], *['...'] * (len(got) > 5)]}"
 
 
-def _agreement(sheet: Sheet, values: Values, record: Mapping[str, Any]) -> int:
+def _agreement(sheet: SamplePage, values: Values, record: Mapping[str, Any]) -> int:
     def keys(value: Any) -> set[str]:
         return {sheet.wanted(each).key for each in texts_of(value)}
 
@@ -84,7 +84,7 @@ def _agreement(sheet: Sheet, values: Values, record: Mapping[str, Any]) -> int:
     return sum(len(wanted & got) + (wanted == got) for wanted, got in pairs)
 
 
-def misfits(sheet: Sheet, values: Values, record: Mapping[str, Any], path: str = "") -> Iterator[Problem]:
+def misfits(sheet: SamplePage, values: Values, record: Mapping[str, Any], path: str = "") -> Iterator[Problem]:
     for key, value in values.items():
         wanted, got = as_list(value), as_list(record.get(key))
         if key == COUNTER_EXAMPLES:

@@ -8,7 +8,7 @@ from datetime import date
 from functools import cache
 from typing import Any, NamedTuple, Protocol
 
-from fastwrap.errors import FastwrapError, did_you_mean
+from fastwrap.base.errors import FastwrapError, did_you_mean
 from fastwrap.model.description import Attribute
 
 _LONGEST = 500

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
+from fastwrap.base.events import Capture
 from fastwrap.model.records import Record, Records
 from fastwrap.sinks.encoders import Counts, Row
 from fastwrap.sinks.python_rows import PythonBatch
-from fastwrap.sources.events import Capture
 
 
 class ModelBatch(PythonBatch):

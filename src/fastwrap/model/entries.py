@@ -7,8 +7,8 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
+from fastwrap.base.errors import FastwrapError, ModelError, did_you_mean
 from fastwrap.elog.source import Mistake
-from fastwrap.errors import FastwrapError, ModelError, did_you_mean
 
 _KEY = r"""(?:[\w-]+|"[^"\n]*"|'[^'\n]*')"""
 _STATEMENT = re.compile(

@@ -4,12 +4,12 @@ import os
 import re
 from collections.abc import Iterator
 
+from fastwrap.base.errors import FastwrapError, did_you_mean
 from fastwrap.concepts.locales import find_locale
 from fastwrap.concepts.names import countries, currencies
 from fastwrap.concepts.user_words import read_words
 from fastwrap.elog.program import Selector
 from fastwrap.elog.regex import group_names, read_regex
-from fastwrap.errors import FastwrapError, did_you_mean
 from fastwrap.model.description import CONTENT, KINDS, NEVER, Evidence
 from fastwrap.model.entries import Entry
 from fastwrap.model.token_patterns import CLASSES, Marks, Pattern, Phrases, choice, read_pattern, takes_a_token

@@ -7,9 +7,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from fastwrap._core import looks_binary
+from fastwrap.base.charsets import text_of
+from fastwrap.base.errors import ModelError, did_you_mean
 from fastwrap.concepts.locales import find_locale
-from fastwrap.decoding import text_of
-from fastwrap.errors import ModelError, did_you_mean
 from fastwrap.model.axioms import check_axiom
 from fastwrap.model.description import KINDS, MANY, Attribute, Axiom, Bounds, Distribution, Entity, Model
 from fastwrap.model.entries import Entry, parse_toml

@@ -5,9 +5,9 @@ from functools import reduce
 from operator import getitem
 from typing import Any
 
-from fastwrap.errors import FastwrapError, did_you_mean
+from fastwrap.base.errors import FastwrapError, did_you_mean
+from fastwrap.base.schema import Member, Schema
 from fastwrap.model.description import Attribute, Entity, Model
-from fastwrap.schema import Member, Schema
 
 Record = dict[str, Any]
 

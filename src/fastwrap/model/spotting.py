@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 from unicodedata import normalize
 
 from fastwrap._core import PhraseBook, StepKind, TokenFlag, as_page_text
+from fastwrap.base.errors import FastwrapError
+from fastwrap.base.limits import Limits
 from fastwrap.elog import program as elog
 from fastwrap.elog.source import Mistake
-from fastwrap.errors import FastwrapError
-from fastwrap.limits import Limits
 from fastwrap.model.token_patterns import Marks, Pattern, Phrases, Step, marks_in
 from fastwrap.model.tokens import Span, TokenText
 from fastwrap.plan.compiled import Compiled

@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from fastwrap._core import LONGEST_MATCH, Cut, StepKind, TokenFlag
-from fastwrap.errors import FastwrapError
-from fastwrap.nodes import node
+from fastwrap.base.errors import FastwrapError
+from fastwrap.base.nodes import node
 
 
 @node

@@ -3,10 +3,10 @@
 from bisect import bisect_left, bisect_right
 
 from fastwrap._core import Cut, TokenFlag, Tokens
-from fastwrap.errors import PageError
-from fastwrap.limits import DEFAULT_LIMITS, Limits
+from fastwrap.base.errors import PageError
+from fastwrap.base.limits import DEFAULT_LIMITS, Limits
+from fastwrap.engine.page import Page
 from fastwrap.model.passages import Passage
-from fastwrap.page import Page
 
 MOST_TOKENS = 1_000_000
 

@@ -4,9 +4,9 @@ import re
 from functools import cache, lru_cache
 from typing import Any
 
+from fastwrap.engine.wrapper import Wrapper
 from fastwrap.model.description import Attribute
 from fastwrap.model.passages import Passage
-from fastwrap.wrapper import Wrapper
 
 _WHOLE_TEXT = "value(S, X) <- document(_, S), subelem(S, ., X)."
 _FIRST_NUMBER = r'value(S, X) <- document(_, S), subtext(S, "\var[Y]", X), isNumber(Y).'

@@ -3,14 +3,14 @@
 from typing import NamedTuple
 
 from fastwrap._core import Engine
+from fastwrap.base.errors import FastwrapError
+from fastwrap.base.limits import Limits
 from fastwrap.concepts.user_words import read_words
 from fastwrap.elog.checker import check
 from fastwrap.elog.page_programs import page_program
 from fastwrap.elog.program import DOCUMENT, Program
 from fastwrap.elog.shape import Shape
 from fastwrap.elog.source import Mistake
-from fastwrap.errors import FastwrapError
-from fastwrap.limits import Limits
 from fastwrap.plan.concepts import WordLists
 from fastwrap.plan.planner import Plan
 

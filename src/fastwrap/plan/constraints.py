@@ -31,7 +31,7 @@ from fastwrap.elog.regex import group_names, read_regex
 from fastwrap.elog.source import Mistake
 
 
-class Capture(NamedTuple):
+class Binding(NamedTuple):
     """Binds the groups of a `regvar` condition that a node has already met."""
 
     subject: str
@@ -43,7 +43,7 @@ class Negation(NamedTuple):
 
 
 class Constraint(NamedTuple):
-    atom: Positive | Capture | Negation
+    atom: Positive | Binding | Negation
     reads: tuple[str, ...]
     binds: tuple[str, ...]
     origin: int = -1  # which of the rule's conditions it comes from
@@ -132,7 +132,7 @@ class RuleConstraints:
 
     def _captures(self, node: str, landmark: Landmark) -> list[Constraint]:
         return [
-            Constraint(Capture(node, regvar), (node,), names)
+            Constraint(Binding(node, regvar), (node,), names)
             for regvar in _regvars(landmark)
             if (names := tuple(filter(self._is_used, groups_of(Regex(regvar.value)))))
         ]

@@ -19,7 +19,7 @@ from fastwrap.elog.program import (
 from fastwrap.elog.source import Mistake
 from fastwrap.plan.comparisons import plan_comparison
 from fastwrap.plan.concepts import ConceptPlanner
-from fastwrap.plan.constraints import Capture, Constraint, Negation, RuleConstraints, components
+from fastwrap.plan.constraints import Binding, Constraint, Negation, RuleConstraints, components
 from fastwrap.plan.paths import plan_path
 from fastwrap.plan.regexes import plan_regex
 from fastwrap.plan.tables import NONE, SOURCE, TARGET, UNUSED, Condition, Goal, Tables, add
@@ -38,7 +38,7 @@ def _cost(constraint: Constraint, bound: Variables) -> int:
             return 0
         case Child() | ConceptTest():
             return 1
-        case Capture():
+        case Binding():
             return 2
         case Contains():
             return 3
@@ -135,7 +135,7 @@ class GoalPlanner:
         if isinstance(atom, ConceptTest):
             concept = self._concepts.concept(atom.concept)
             return Goal(GoalKind.CONCEPT, bound[atom.subject], concept=concept, found=fresh.get(atom.value, UNUSED))
-        if isinstance(atom, Capture):
+        if isinstance(atom, Binding):
             attribute = tables.attribute(atom.condition.name)
             regex = plan_regex(tables, atom.condition.value, self.var_concepts, whole=True, variables=fresh)
             return Goal(GoalKind.CAPTURE, bound[atom.subject], attribute=attribute, regex=regex)

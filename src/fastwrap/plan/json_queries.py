@@ -10,8 +10,8 @@ import jmespath
 from jmespath.exceptions import JMESPathError
 from jmespath.functions import Functions
 
+from fastwrap.base.errors import did_you_mean
 from fastwrap.elog.source import Mistake, within
-from fastwrap.errors import did_you_mean
 
 _DOCUMENTS_KEPT = 8
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from fastwrap._core import MOST_MENTIONS
+from fastwrap.base.errors import FastwrapError
 from fastwrap.elog.regex import Token, group_names, is_word_character, read_regex, unusable
-from fastwrap.errors import FastwrapError
 from fastwrap.plan.marks import spell_for_marks
 
 _LONGEST_EXTENSION = 64

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Protocol, TypeVar
 
 from fastwrap._core import AttributeKind
-from fastwrap.plan.urls import resolver
+from fastwrap.base.urls import resolver
 
 NONE = -1
 ANY_ELEMENT = -1

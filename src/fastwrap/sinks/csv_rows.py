@@ -9,8 +9,8 @@ from functools import cached_property
 from typing import Any
 
 from fastwrap._core import ColumnKind
+from fastwrap.base.schema import Node, Schema
 from fastwrap.elog.shape import PROVENANCE
-from fastwrap.schema import Node, Schema
 from fastwrap.sinks.encoders import Row, TextEncoder
 
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")

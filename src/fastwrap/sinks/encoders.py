@@ -2,9 +2,9 @@
 
 from typing import Any, Protocol
 
-from fastwrap.schema import Buffers, Schema
+from fastwrap.base.events import Capture
+from fastwrap.base.schema import Buffers, Schema
 from fastwrap.sinks.provenance import origin_of
-from fastwrap.sources.events import Capture
 
 Row = dict[str, Any]
 Counts = tuple[int, ...]  # objects seen, those in which the field was filled, extra instances, mistyped values

@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
-from fastwrap.errors import FastwrapError
+from fastwrap.base.errors import FastwrapError
 
 
 class OutputError(FastwrapError):

@@ -4,8 +4,8 @@ import os
 from collections.abc import Callable
 from typing import IO, Any, NamedTuple, Protocol
 
-from fastwrap.errors import FastwrapError, did_you_mean
-from fastwrap.schema import Schema
+from fastwrap.base.errors import FastwrapError, did_you_mean
+from fastwrap.base.schema import Schema
 from fastwrap.sinks import csv_rows, xml_rows
 from fastwrap.sinks.encoders import Encoder, JsonEncoder, RowBatch
 from fastwrap.sinks.parquet import ArrowEncoder, ParquetWriter

@@ -4,10 +4,10 @@ from array import array
 from itertools import repeat
 from typing import IO, TYPE_CHECKING, NamedTuple
 
-from fastwrap.schema import Buffers, Schema
+from fastwrap.base.events import Capture
+from fastwrap.base.schema import Buffers, Schema
 from fastwrap.sinks.encoders import RowBatch
 from fastwrap.sinks.provenance import Origin, arrow_buffers, arrow_fields, origin_of
-from fastwrap.sources.events import Capture
 
 if TYPE_CHECKING:
     import pyarrow as pa

@@ -7,8 +7,8 @@ from datetime import UTC, datetime, timedelta
 from itertools import accumulate
 from typing import TYPE_CHECKING, NamedTuple
 
+from fastwrap.base.events import Capture
 from fastwrap.elog.shape import PROVENANCE
-from fastwrap.sources.events import Capture
 
 if TYPE_CHECKING:
     import pyarrow as pa

@@ -3,9 +3,9 @@
 import json
 from typing import Any
 
-from fastwrap.schema import Schema
+from fastwrap.base.events import Capture
+from fastwrap.base.schema import Schema
 from fastwrap.sinks.encoders import Row
-from fastwrap.sources.events import Capture
 
 
 class PythonBatch:

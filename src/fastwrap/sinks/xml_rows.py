@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
-from fastwrap.schema import Member
+from fastwrap.base.schema import Member
 from fastwrap.sinks.encoders import Row, TextEncoder
 
 HEADER = b'<?xml version="1.0" encoding="UTF-8"?>\n<documents>\n'

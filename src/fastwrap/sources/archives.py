@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 
-from fastwrap.errors import PageError, as_refusal
-from fastwrap.limits import over_limit
+from fastwrap.base.errors import PageError, as_refusal
+from fastwrap.base.events import NOT_HTML, OTHER_URL, Capture, Event, Fault, Original, Selection, Skipped
+from fastwrap.base.limits import over_limit
+from fastwrap.base.media import is_asset_type, opens_as_html, page_type
 from fastwrap.sources.compression import Damage
 from fastwrap.sources.digests import Vouching
-from fastwrap.sources.events import NOT_HTML, OTHER_URL, Capture, Event, Fault, Original, Selection, Skipped
+from fastwrap.sources.framing import ARC, Dialect, Record
 from fastwrap.sources.http import REDIRECTS, Body, Head, decode_body, read_head
-from fastwrap.sources.media import is_asset_type, opens_as_html, page_type
-from fastwrap.sources.records import ARC, Dialect, Record
 
 Fields = dict[bytes, bytes]  # by lower-case name
 

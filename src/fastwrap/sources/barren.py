@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 
-from fastwrap.sources.events import OTHER_URL, Event, Fault, Skipped
+from fastwrap.base.events import OTHER_URL, Event, Fault, Skipped
 from fastwrap.sources.inputs import Input
 
 ALL_INPUTS = "the inputs"

@@ -7,9 +7,9 @@ import zlib
 from collections.abc import Callable, Iterator
 from typing import IO, Self
 
-from fastwrap.errors import FastwrapError
+from fastwrap.base.errors import FastwrapError
+from fastwrap.base.events import Event, Fault
 from fastwrap.sources.compression import Feed
-from fastwrap.sources.events import Event, Fault
 from fastwrap.sources.inputs import is_transient, printable
 
 ReadMember = Callable[[Feed, str], Iterator[Event]]

@@ -3,8 +3,8 @@
 import base64
 import hashlib
 
-from fastwrap.errors import PageError
-from fastwrap.sources.records import Record
+from fastwrap.base.errors import PageError
+from fastwrap.sources.framing import Record
 
 
 def _holds(record: Record, digest: bytes | None) -> bool | None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing
 
-from fastwrap.sources.events import OTHER_URL, Event, Fault, Selection
+from fastwrap.base.events import OTHER_URL, Event, Fault, Selection
 from fastwrap.sources.inputs import Input, is_web_page
 
 

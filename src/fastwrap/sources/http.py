@@ -8,10 +8,10 @@ from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 from fastwrap._core import looks_binary
-from fastwrap.errors import PageError
-from fastwrap.limits import over_limit
+from fastwrap.base.errors import PageError
+from fastwrap.base.limits import over_limit
+from fastwrap.base.media import combined_type
 from fastwrap.sources.compression import GZIP_MAGIC, ZSTD, ZSTD_MAGIC, Bytes, zstd
-from fastwrap.sources.media import combined_type
 
 REDIRECTS = (301, 302, 303, 307, 308)
 

@@ -11,10 +11,10 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import IO, Any, NamedTuple
 
-from fastwrap.decoding import text_of
-from fastwrap.errors import FastwrapError
+from fastwrap.base.charsets import text_of
+from fastwrap.base.errors import FastwrapError
+from fastwrap.base.events import Fault
 from fastwrap.sources.compression import Feed, PlainStream, detect_codec, read_blocks
-from fastwrap.sources.events import Fault
 from fastwrap.sources.remote import (
     RemoteFile,
     UnreachableError,

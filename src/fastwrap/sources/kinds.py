@@ -4,10 +4,10 @@ import re
 from typing import Literal
 
 from fastwrap._core import Claim, Syntax, syntax_of
-from fastwrap.decoding import bare_type
-from fastwrap.errors import FastwrapError
-from fastwrap.sources.events import Capture, Selection
-from fastwrap.sources.media import PDF, PLAIN_TEXT, after_comments, page_type
+from fastwrap.base.charsets import bare_type
+from fastwrap.base.errors import FastwrapError
+from fastwrap.base.events import Capture, Selection
+from fastwrap.base.media import PDF, PLAIN_TEXT, after_comments, page_type
 
 Kind = Literal["warc", "arc", "zip", "parquet", "tar", "json lines", "mhtml", "page", "other"]
 

@@ -4,8 +4,8 @@ from email import message_from_bytes
 from email.message import Message
 from itertools import chain
 
-from fastwrap.sources.events import OTHER_URL, Capture, Event, Fault, Selection
-from fastwrap.sources.media import page_type
+from fastwrap.base.events import OTHER_URL, Capture, Event, Fault, Selection
+from fastwrap.base.media import page_type
 
 
 def _root(message: Message) -> Message | None:

@@ -5,8 +5,9 @@ from functools import partial
 from itertools import chain
 from typing import IO, NamedTuple
 
-from fastwrap.errors import FastwrapError, as_refusal
-from fastwrap.limits import over_limit
+from fastwrap.base.errors import FastwrapError, as_refusal
+from fastwrap.base.events import NOT_HTML, OTHER_URL, Capture, Event, Fault, Selection, Skipped
+from fastwrap.base.limits import over_limit
 from fastwrap.sources.archives import read_archive
 from fastwrap.sources.compression import (
     Block,
@@ -22,11 +23,10 @@ from fastwrap.sources.compression import (
     read_blocks,
     seek_member,
 )
-from fastwrap.sources.events import NOT_HTML, OTHER_URL, Capture, Event, Fault, Selection, Skipped
+from fastwrap.sources.framing import ARC, WARC, Dialect, RecordReader, detect_dialect
+from fastwrap.sources.html_columns import read_json_lines, read_line, read_parquet
 from fastwrap.sources.inputs import Input, read_fault
 from fastwrap.sources.kinds import OPENING_BYTES, Kind, indexed_kind, kind_of, type_by_name
-from fastwrap.sources.records import ARC, WARC, Dialect, RecordReader, detect_dialect
-from fastwrap.sources.tables import read_json_lines, read_line, read_parquet
 
 _TABLE = Skipped("table (see --column)")
 _HTTP_HEAD_BYTES = 256 << 10

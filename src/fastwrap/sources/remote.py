@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from fastwrap.errors import FastwrapError
+from fastwrap.base.errors import FastwrapError
 from fastwrap.sources.http import may_pass
 
 Result = TypeVar("Result")

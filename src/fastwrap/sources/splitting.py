@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
+from fastwrap.base.events import Selection
 from fastwrap.sources.compression import Block, Feed, detect_codec, read_blocks
-from fastwrap.sources.events import Selection
+from fastwrap.sources.framing import detect_dialect
+from fastwrap.sources.html_columns import row_group_sizes
 from fastwrap.sources.inputs import Input
 from fastwrap.sources.kinds import indexed_kind, kind_of
 from fastwrap.sources.reader import Part
-from fastwrap.sources.records import detect_dialect
-from fastwrap.sources.tables import row_group_sizes
 
 
 def _by_members(source: Input, sizes: Sequence[int], part_bytes: int) -> Iterator[Part]:

@@ -16,11 +16,11 @@ from ada_url import URL
 from protego import Protego
 
 from fastwrap import __version__
-from fastwrap.errors import PageError
-from fastwrap.limits import over_limit
-from fastwrap.sources.events import NOT_HTML, Capture, Event, Fault, Selection, Skipped
+from fastwrap.base.errors import PageError
+from fastwrap.base.events import NOT_HTML, Capture, Event, Fault, Selection, Skipped
+from fastwrap.base.limits import over_limit
+from fastwrap.base.media import PAGE_TYPES, combined_type
 from fastwrap.sources.http import REDIRECTS, Body, Head, decode_body, may_pass
-from fastwrap.sources.media import PAGE_TYPES, combined_type
 
 _AGENT = "fastwrap"
 _MOST_REDIRECTS = 10

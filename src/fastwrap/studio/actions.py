@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
+from fastwrap.base.errors import FastwrapError
 from fastwrap.elog import program as elog
 from fastwrap.elog.program import DOCUMENT, Program, Rule
-from fastwrap.errors import FastwrapError
 from fastwrap.studio import edits
 from fastwrap.studio.drafts import Draft, History
 from fastwrap.studio.marks import read_mark

@@ -4,16 +4,16 @@ from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 
+from fastwrap.base.errors import FastwrapError
+from fastwrap.base.limits import Limits
 from fastwrap.elog.parser import parse
 from fastwrap.elog.program import DOCUMENT, Program, Rule, SubAtt
 from fastwrap.elog.rewriting import rewrite
 from fastwrap.elog.source import Mistake
-from fastwrap.errors import FastwrapError
-from fastwrap.limits import Limits
+from fastwrap.engine.wrapper import Wrapper, read_wrapper
 from fastwrap.plan.compiled import Compiled
 from fastwrap.sinks.files import whole_file
 from fastwrap.studio.teaching import Verdicts
-from fastwrap.wrapper import Wrapper, read_wrapper
 
 _MOST_STEPS = 500
 

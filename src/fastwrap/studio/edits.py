@@ -2,12 +2,12 @@
 
 import re
 
+from fastwrap.base.errors import FastwrapError
+from fastwrap.base.limits import DEFAULT_LIMITS
 from fastwrap.elog import program as elog
 from fastwrap.elog.assembly import unused_name
 from fastwrap.elog.program import DOCUMENT, Directive, Program, Rule
 from fastwrap.elog.source import Mistake
-from fastwrap.errors import FastwrapError
-from fastwrap.limits import DEFAULT_LIMITS
 from fastwrap.plan.compiled import Compiled
 
 

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from fastwrap._core import SpanKind
-from fastwrap.errors import FastwrapError
+from fastwrap.base.errors import FastwrapError
 from fastwrap.learning.examples import Span
-from fastwrap.learning.sheets import Found, Sheet
+from fastwrap.learning.sample_pages import Found, SamplePage
 
 
 class Mark(NamedTuple):
@@ -22,17 +22,17 @@ class Mark(NamedTuple):
         is_text = found.kind in (SpanKind.TEXT, SpanKind.STRING)
         return cls(page, found.kind, *((found.start or 0, found.end or 0) if is_text else found[1:3]))
 
-    def lies_in(self, scope: Found, sheet: Sheet) -> bool:
+    def lies_in(self, scope: Found, sheet: SamplePage) -> bool:
         if self.kind == SpanKind.TEXT:
             return scope.start is not None and scope.start <= self.first and self.last <= (scope.end or 0)
         return sheet.holds(scope, self.first) and self.last <= scope.last
 
 
-def node_mark(page: int, sheet: Sheet, node: int) -> Mark:
+def node_mark(page: int, sheet: SamplePage, node: int) -> Mark:
     return Mark(page, SpanKind.NODE, node, sheet.last[node])
 
 
-def read_mark(page: int, sheet: Sheet, pointed: Mapping[str, Any]) -> Mark:
+def read_mark(page: int, sheet: SamplePage, pointed: Mapping[str, Any]) -> Mark:
     if "start" in pointed:
         span = sheet.wanted(Span(pointed["start"], pointed["end"])).span
         if not span or span.start >= span.end:

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Sequence
 
 from fastwrap._core import SpanKind
+from fastwrap.base.errors import FastwrapError
 from fastwrap.elog import program as elog
 from fastwrap.elog.assembly import Stage, words_landmark
 from fastwrap.elog.program import DOCUMENT, Rule
-from fastwrap.errors import FastwrapError
-from fastwrap.learning.trials import Bench, Candidate
+from fastwrap.learning.trials import Bench, Proposal
 from fastwrap.studio import candidates, edits
 from fastwrap.studio.drafts import Draft
 from fastwrap.studio.marks import Mark, node_mark
@@ -29,7 +29,7 @@ class Pointer:
         compiled = self._draft.on_page(self._draft.root_of(parent))
         return Bench([*map(self._samples.sheet, pages)], base=compiled, parent=parent)
 
-    def teach(self, name: str, parent: str, *, is_one: bool, is_exact: bool, more: Iterable[Candidate] = ()) -> Draft:
+    def teach(self, name: str, parent: str, *, is_one: bool, is_exact: bool, more: Iterable[Proposal] = ()) -> Draft:
         """The mark is a new example for that pattern, or a match that is wrong."""
         program = self._draft.program
         numbers = [at for at, rule in enumerate(program.rules) if (rule.pattern, rule.parent) == (name, parent)]
@@ -82,7 +82,7 @@ class Pointer:
 
     def _nearest(self, rule: Rule, options: Sequence[elog.Context]) -> elog.Context:
         """The shortest distance that leaves a match under as many parents as any does."""
-        tried = [Candidate((Stage(rule.extraction, (*rule.conditions, each)),), 0) for each in options]
+        tried = [Proposal((Stage(rule.extraction, (*rule.conditions, each)),), 0) for each in options]
         filled = [sum(map(bool, each)) for each in self._bench(rule.parent, [self._mark.page]).try_all(tried)]
         if not max(filled, default=0):
             raise FastwrapError(

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from fastwrap.learning.sheets import Sheet
+from fastwrap.learning.sample_pages import SamplePage
 
 Locate = Callable[[str], str]  # from a URL in a page to where the browser may load it
 
@@ -38,7 +38,7 @@ def _attributes(name: str, written: dict[str, str], locate: Locate) -> Iterator[
             yield "viewBox" if key == "viewbox" else key, value
 
 
-def _element(sheet: Sheet, node: int, locate: Locate) -> dict[str, Any]:
+def _element(sheet: SamplePage, node: int, locate: Locate) -> dict[str, Any]:
     name, written = sheet.names[node], sheet.attributes[node]
     if name == "link" and written.get("rel", "").lower().strip() == "stylesheet":
         written = {key: written[key] for key in ("rel", "href", "media") if key in written}
@@ -48,7 +48,7 @@ def _element(sheet: Sheet, node: int, locate: Locate) -> dict[str, Any]:
     return shown | {"css": located_css(sheet.page.elementtext(node), locate)} if name == "style" else shown
 
 
-def nodes(sheet: Sheet, locate: Locate) -> Iterator[dict[str, Any]]:
+def nodes(sheet: SamplePage, locate: Locate) -> Iterator[dict[str, Any]]:
     shown_to = 0
     for node, name in enumerate(sheet.names):
         start, end = sheet.start[node], sheet.end[node]

@@ -6,17 +6,17 @@ from functools import cache
 from itertools import islice
 from typing import Any
 
+from fastwrap.base.charsets import decode
+from fastwrap.base.errors import PageError
+from fastwrap.base.events import Selection
+from fastwrap.base.urls import join
 from fastwrap.bulk.crawling import CrawlBatch
 from fastwrap.bulk.extractor import WrapperExtractor
 from fastwrap.crawl.crawler import Crawler
-from fastwrap.decoding import decode
 from fastwrap.elog.page_programs import BASE, link_key
 from fastwrap.elog.program import DOCUMENT
-from fastwrap.errors import PageError
-from fastwrap.instances import Instance, InstanceBase
-from fastwrap.plan.urls import join
+from fastwrap.engine.instances import Instance, InstanceBase
 from fastwrap.sinks.xml_rows import XmlEncoder
-from fastwrap.sources.events import Selection
 from fastwrap.studio.drafts import Draft
 from fastwrap.studio.samples import Samples
 

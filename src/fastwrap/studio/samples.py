@@ -8,15 +8,15 @@ from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
+from fastwrap.base.errors import FastwrapError, PageError
+from fastwrap.base.events import Capture, Fault, Selection, Skipped, printed
+from fastwrap.base.limits import Limits
+from fastwrap.base.media import is_asset_type
+from fastwrap.base.urls import join
 from fastwrap.bulk.api import read_events
 from fastwrap.crawl.library import Library, address_of, page_address
-from fastwrap.errors import FastwrapError, PageError
-from fastwrap.learning.sheets import Sheet
-from fastwrap.limits import Limits
-from fastwrap.page import parsed
-from fastwrap.plan.urls import join
-from fastwrap.sources.events import Capture, Fault, Selection, Skipped, printed
-from fastwrap.sources.media import is_asset_type
+from fastwrap.engine.page import parsed
+from fastwrap.learning.sample_pages import SamplePage
 
 MOST_PAGES = 200
 _MOST_BYTES = 256 << 20
@@ -56,8 +56,8 @@ class Samples:
             self.captures.append(capture)
             self.library.add(page_address(capture), capture)
 
-    def _sheet(self, number: int) -> Sheet:
-        return Sheet(parsed(self.captures[number], self.limits), self.name(number))
+    def _sheet(self, number: int) -> SamplePage:
+        return SamplePage(parsed(self.captures[number], self.limits), self.name(number))
 
     def name(self, number: int) -> str:
         return printed(self.captures[number].url or self.captures[number].source)

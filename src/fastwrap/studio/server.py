@@ -14,9 +14,9 @@ from starlette.responses import HTMLResponse, JSONResponse, PlainTextResponse, R
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from fastwrap.decoding import bare_type, text_of
-from fastwrap.errors import FastwrapError
-from fastwrap.plan.urls import join
+from fastwrap.base.charsets import bare_type, text_of
+from fastwrap.base.errors import FastwrapError
+from fastwrap.base.urls import join
 from fastwrap.studio import rendering
 from fastwrap.studio.actions import perform
 from fastwrap.studio.drafts import History

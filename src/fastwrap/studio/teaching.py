@@ -6,11 +6,11 @@ from math import sqrt
 from typing import NamedTuple
 
 from fastwrap._core import SpanKind
+from fastwrap.base.errors import FastwrapError
 from fastwrap.elog.assembly import Stage
-from fastwrap.errors import FastwrapError
 from fastwrap.learning.alignment import path_of
-from fastwrap.learning.sheets import Sheet
-from fastwrap.learning.trials import Bench, Candidate, Results, Site, cheapest_first, range_slice
+from fastwrap.learning.sample_pages import SamplePage
+from fastwrap.learning.trials import Bench, ParentInstance, Proposal, Results, cheapest_first, range_slice
 from fastwrap.studio import candidates
 from fastwrap.studio.marks import Mark, node_mark
 
@@ -22,7 +22,7 @@ _KEPT_COST = 2.0  # of a rule as it stands
 
 
 class _Trial(NamedTuple):
-    candidate: Candidate
+    candidate: Proposal
     sites: list[list[Mark]]
 
     @property
@@ -34,29 +34,29 @@ class Teacher:
     def __init__(self, bench: Bench, pages: Sequence[int], name: str, stages: Sequence[Stage], *, is_one: bool):
         """`pages` numbers the bench's sheets, and `stages` are the pattern's rules so far."""
         self._bench, self._name, self._is_one = bench, name, is_one
-        self._sheets: dict[int, Sheet] = dict(zip(pages, bench.sheets, strict=True))
+        self._sheets: dict[int, SamplePage] = dict(zip(pages, bench.sheets, strict=True))
         self._pages = [pages[bench.sheets.index(site.sheet)] for site in bench.sites]
-        self._rules = self._try(Candidate((stage,), _KEPT_COST) for stage in stages)
+        self._rules = self._try(Proposal((stage,), _KEPT_COST) for stage in stages)
         self._matches = {mark for rule in self._rules for mark in rule.marks}
 
     def _marks(self, results: Results) -> list[list[Mark]]:
         return [[Mark.of(page, each) for each in found] for page, found in zip(self._pages, results, strict=True)]
 
-    def _try(self, proposed: Iterable[Candidate]) -> list[_Trial]:
+    def _try(self, proposed: Iterable[Proposal]) -> list[_Trial]:
         listed = [*proposed]
         return [
             _Trial(each, self._marks(results))
             for each, results in zip(listed, self._bench.try_all(listed), strict=True)
         ]
 
-    def _site(self, mark: Mark) -> Site:
+    def _site(self, mark: Mark) -> ParentInstance:
         sheet = self._sheets[mark.page]
         sites = [site for site in self._bench.sites if site.sheet is sheet and mark.lies_in(site.scope, sheet)]
         if not sites:
             raise FastwrapError(f"{self._name} lies inside {self._bench.parent}, so point inside a match of that.")
         return sites[-1]
 
-    def _proposed(self, mark: Mark, like: Stage | None = None, more: Iterable[Candidate] = ()) -> list[Candidate]:
+    def _proposed(self, mark: Mark, like: Stage | None = None, more: Iterable[Proposal] = ()) -> list[Proposal]:
         """With `like`, they keep that rule's conditions."""
         own = candidates.for_mark(self._site(mark), mark, self._name, self._bench.sheets, is_one=self._is_one)
         ranked = [each for each in cheapest_first([*own, *more]) if len(each.stages) == 1]
@@ -114,7 +114,7 @@ class Teacher:
             it for it in siblings if sheet.attributes[it.first].get("class") == classes and self._build(it) == build
         }
 
-    def _new_rule(self, mark: Mark, rejected: set[Mark], more: Iterable[Candidate]) -> Stage:
+    def _new_rule(self, mark: Mark, rejected: set[Mark], more: Iterable[Proposal]) -> Stage:
         proposed = self._proposed(mark, more=more)
         filtered = (
             () if self._is_one or not proposed else candidates.like_example(proposed[0], self._sheets[mark.page], mark)
@@ -131,7 +131,7 @@ class Teacher:
 
         return min(fitting, key=cost).candidate.stages[0]
 
-    def _widen(self, mark: Mark, rejected: set[Mark], more: Iterable[Candidate]) -> list[Stage]:
+    def _widen(self, mark: Mark, rejected: set[Mark], more: Iterable[Proposal]) -> list[Stage]:
         stages = [rule.candidate.stages[0] for rule in self._rules]
         for at, rule in reversed([*enumerate(self._rules)]):
             wanted = rule.marks | {mark}
@@ -186,7 +186,7 @@ class Teacher:
     def is_match(self, mark: Mark) -> bool:
         return mark in self._matches
 
-    def rules_after(self, mark: Mark, verdicts: Verdicts, more: Iterable[Candidate] = ()) -> list[Stage | None]:
+    def rules_after(self, mark: Mark, verdicts: Verdicts, more: Iterable[Proposal] = ()) -> list[Stage | None]:
         """For each rule, what it becomes; then perhaps a new one."""
         if not self.is_match(mark):
             rejected = {each for each, is_right in verdicts.items() if not is_right} - self._matches - {mark}

@@ -5,13 +5,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from fastwrap.base.errors import PageError
 from fastwrap.elog import program as elog
 from fastwrap.elog.parser import CONCEPTS
 from fastwrap.elog.printer import spell_condition, spell_extraction, spell_landmark
 from fastwrap.elog.program import DOCUMENT, Rule
-from fastwrap.errors import PageError
-from fastwrap.instances import Instance
-from fastwrap.learning.sheets import Sheet
+from fastwrap.engine.instances import Instance
+from fastwrap.learning.sample_pages import SamplePage
 from fastwrap.studio.drafts import Draft, History
 from fastwrap.studio.edits import can_test_attributes
 from fastwrap.studio.results import Results
@@ -66,7 +66,7 @@ def _place(instance: Instance) -> dict[str, int | None]:
     return {"node": instance.nodes[0], "last": instance.nodes[-1]} if instance.nodes else {}
 
 
-def _attributes(sheet: Sheet, matches: Sequence[Instance]) -> dict[str, Any]:
+def _attributes(sheet: SamplePage, matches: Sequence[Instance]) -> dict[str, Any]:
     """The matches' attributes, and the values that only some of them share."""
     written = [sheet.attributes[each.nodes[0]] for each in matches if each.kind == "node"]
     pairs = Counter(

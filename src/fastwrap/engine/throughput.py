@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from fastwrap.decoding import decode
+from fastwrap.base.charsets import decode
+from fastwrap.base.errors import FastwrapError, PageError
+from fastwrap.base.events import Capture
 from fastwrap.elog.printer import spell_extraction
-from fastwrap.errors import FastwrapError, PageError
 from fastwrap.plan.compiled import Compiled
-from fastwrap.sources.events import Capture
 
 _WINDOW_BYTES = 32 << 20
 

@@ -4,8 +4,8 @@ import json
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from fastwrap._core import ColumnKind
+from fastwrap.base.errors import FastwrapError
 from fastwrap.elog.shape import Key, Layout, Shape
-from fastwrap.errors import FastwrapError
 
 if TYPE_CHECKING:
     import pyarrow as pa

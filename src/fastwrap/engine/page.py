@@ -4,15 +4,15 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from fastwrap._core import FlatPage
-from fastwrap.decoding import Html, decode
-from fastwrap.limits import DEFAULT_LIMITS, Limits
+from fastwrap.base.charsets import Html, decode
+from fastwrap.base.limits import DEFAULT_LIMITS, Limits
 
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
+    from fastwrap.base.events import Capture
     from fastwrap.elog.program import Selector
-    from fastwrap.sources.events import Capture
 
 
 class Page:
@@ -94,17 +94,17 @@ class Page:
 
     def css(self, selector: str) -> list[str]:
         """The text of each match of a CSS selector, or what its ::text or ::attr(name) gives."""
-        from fastwrap.builder import css
+        from fastwrap.elog.builder import css
 
         return self._answer(css(selector))
 
     def xpath(self, expression: str) -> list[str]:
-        from fastwrap.builder import xpath
+        from fastwrap.elog.builder import xpath
 
         return self._answer(xpath(expression))
 
     def _answer(self, selector: "Selector") -> list[str]:
-        from fastwrap.questions import KEY, question
+        from fastwrap.engine.questions import KEY, question
 
         values: list[str] = question(selector, self._limits).extract(self)[KEY]
         return values

@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from fastwrap.builder import build, many
+from fastwrap.base.errors import FastwrapError, WrapperError
+from fastwrap.base.limits import DEFAULT_LIMITS, Limits
+from fastwrap.elog.builder import build, many
 from fastwrap.elog.program import Selector
-from fastwrap.errors import FastwrapError, WrapperError
-from fastwrap.limits import DEFAULT_LIMITS, Limits
-from fastwrap.wrapper import Wrapper
+from fastwrap.engine.wrapper import Wrapper
 
 KEY = "value"
 

@@ -7,10 +7,10 @@ from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from fastwrap._core import Decoded, FlatPage
+from fastwrap.base.errors import FastwrapError, PageError
 from fastwrap.elog.page_programs import BASE, link_key
 from fastwrap.elog.program import DOCUMENT, Rule
 from fastwrap.elog.shape import OWN_TEXT, Key
-from fastwrap.errors import FastwrapError, PageError
 from fastwrap.plan.compiled import Compiled
 
 _MOST_PAGES_IN_A_RECORD = 100_000

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from fastwrap.errors import FastwrapError, PageError
+from fastwrap.base.errors import FastwrapError, PageError
 
 
 class Limits(NamedTuple):

@@ -6,8 +6,8 @@ from functools import lru_cache
 from w3lib.encoding import html_encoding, to_unicode
 
 from fastwrap._core import Claim, Decoded, Syntax, looks_binary, syntax_of
-from fastwrap.errors import PageError
-from fastwrap.limits import Limits, over_limit
+from fastwrap.base.errors import PageError
+from fastwrap.base.limits import Limits, over_limit
 
 Html = bytes | bytearray | memoryview | str
 

@@ -4,10 +4,10 @@ import json
 from collections.abc import Collection, Iterator
 from typing import IO
 
-from fastwrap.errors import FastwrapError, did_you_mean
-from fastwrap.limits import over_limit
+from fastwrap.base.errors import FastwrapError, did_you_mean
+from fastwrap.base.events import OTHER_URL, Capture, Event, Fault, Selection, Skipped
+from fastwrap.base.limits import over_limit
 from fastwrap.sources.compression import Feed
-from fastwrap.sources.events import OTHER_URL, Capture, Event, Fault, Selection, Skipped
 from fastwrap.sources.inputs import is_transient
 
 _UTF8 = "text/html; charset=utf-8"

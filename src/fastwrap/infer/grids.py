@@ -22,7 +22,7 @@ class Grid(NamedTuple):
     columns: dict[int, list[Cell]]
 
 
-class Tables:
+class Grids:
     def __init__(self, document: "Document"):
         self._document = document
         self._grids: dict[int, Grid] = {}

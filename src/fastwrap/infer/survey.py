@@ -8,11 +8,11 @@ from contextlib import suppress
 from itertools import chain
 from typing import Any
 
+from fastwrap.base.events import Capture, Event, Selection
 from fastwrap.bulk.extractor import Student
 from fastwrap.bulk.job import Job
 from fastwrap.bulk.recovery import WorkerDiedError
 from fastwrap.bulk.workers import Workers
-from fastwrap.sources.events import Capture, Event, Selection
 from fastwrap.sources.inputs import Input
 from fastwrap.sources.reader import Part, PartReader
 

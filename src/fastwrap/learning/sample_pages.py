@@ -9,9 +9,9 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from fastwrap._core import SpanKind
+from fastwrap.engine.page import Page
+from fastwrap.engine.tree import Tree
 from fastwrap.learning.examples import Node, Span
-from fastwrap.page import Page
-from fastwrap.tree import Tree
 
 _MOST_PLACES = 400
 
@@ -41,7 +41,7 @@ class Wanted(NamedTuple):
         return squeezed(found.text) == self.key and (self.span is None or self.span == (found.start, found.end))
 
 
-class Place(NamedTuple):
+class Spot(NamedTuple):
     start: int
     end: int
     node: int  # the innermost that holds it
@@ -49,7 +49,7 @@ class Place(NamedTuple):
     attribute: str | None = None
 
 
-class Sheet(Tree):
+class SamplePage(Tree):
     def __init__(self, page: Page, name: str):
         self.page, self.name, self.text = page, name, page.text
         self.names: list[str] = [page.tag_names[tag] if tag else "" for tag in page.tag.tolist()]  # empty for a leaf
@@ -104,15 +104,15 @@ class Sheet(Tree):
         word = bisect_right(ink_starts, ink_offset) - 1
         return starts[word] + ink_offset - ink_starts[word]
 
-    def _text_place(self, start: int, end: int) -> Place:
+    def _text_place(self, start: int, end: int) -> Spot:
         node = self.common_ancestor(self.leaf_at(start), self.leaf_at(end - 1))
-        return Place(start, end, node, (self.start[node], self.end[node]) == (start, end))
+        return Spot(start, end, node, (self.start[node], self.end[node]) == (start, end))
 
-    def _splits_a_word(self, place: Place) -> bool:
+    def _splits_a_word(self, place: Spot) -> bool:
         pairs = (self.text[max(edge - 1, 0) : edge + 1] for edge in place[:2])
         return not place.is_whole and any(len(pair) == 2 and (pair.isalpha() or pair.isdigit()) for pair in pairs)
 
-    def _text_places(self, key: str, scope: Found) -> Iterator[Place]:
+    def _text_places(self, key: str, scope: Found) -> Iterator[Spot]:
         ink, ink_starts, starts = self._ink
         at = ink_starts[max(0, bisect_right(starts, scope.start or 0) - 1)] - 1 if ink else 0
         while (at := ink.find(key, at + 1)) >= 0 and (end := self._offset(at + len(key) - 1) + 1) <= (scope.end or 0):
@@ -131,7 +131,7 @@ class Sheet(Tree):
         )
         return scope.first <= node <= scope.last and inside
 
-    def places(self, wanted: Wanted, scope: Found) -> list[Place]:
+    def places(self, wanted: Wanted, scope: Found) -> list[Spot]:
         """The better kinds first: whole nodes, whole attributes, words in a text; and only failing those, any part."""
         if wanted.span:
             return [self._text_place(*wanted.span)] if wanted.key else []
@@ -139,7 +139,7 @@ class Sheet(Tree):
             place for place, _ in zip(self._text_places(wanted.key, scope), range(10 * _MOST_PLACES), strict=False)
         ]
         attributes = [
-            Place(self.start[node], self.start[node], node, value == wanted.key, name)
+            Spot(self.start[node], self.start[node], node, value == wanted.key, name)
             for node, name, value in self._attribute_values
             if wanted.key in value and self.holds(scope, node)
         ]

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from fastwrap.errors import FastwrapError
-from fastwrap.limits import DEFAULT_LIMITS
-from fastwrap.sources.media import opens_as_html, page_type
+from fastwrap.base.errors import FastwrapError
+from fastwrap.base.limits import DEFAULT_LIMITS
+from fastwrap.base.media import opens_as_html, page_type
 
 
 class Capture(NamedTuple):

@@ -5,20 +5,20 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from fastwrap._core import Decoded, FlatPage, looks_binary
-from fastwrap.decoding import Html, decode, text_of
+from fastwrap.base.charsets import Html, decode, text_of
+from fastwrap.base.errors import FastwrapError, WrapperError
+from fastwrap.base.limits import DEFAULT_LIMITS, Limits
 from fastwrap.elog.parser import parse
 from fastwrap.elog.source import Mistake, Word
-from fastwrap.errors import FastwrapError, WrapperError
-from fastwrap.instances import InstanceBase
-from fastwrap.limits import DEFAULT_LIMITS, Limits
-from fastwrap.page import Page
+from fastwrap.engine.instances import InstanceBase
+from fastwrap.engine.page import Page
 from fastwrap.plan.compiled import Compiled, Planned, load_word_lists
 from fastwrap.plan.concepts import WordLists
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
-    from fastwrap.sources.events import Fault
+    from fastwrap.base.events import Fault
 
 Record = dict[str, Any]
 
@@ -94,7 +94,7 @@ class Wrapper:
     def extract(self, page: Html | Page, url: str | None = None, content_type: str | None = None) -> Record:
         """The page's record. Bytes are decoded as a browser would, given the Content-Type header and the URL."""
         if self._compiled.follows_links:
-            from fastwrap.crawl.records import record_without_links
+            from fastwrap.crawl.nesting import record_without_links
 
             return record_without_links(self._compiled, *self._source(page, url, content_type))
         return self._compiled.planned().engine.rows(*self._source(page, url, content_type))[0]
@@ -109,8 +109,8 @@ class Wrapper:
         self, pages: Iterable[Any], urls: Iterable[Any] | None = None, *, rows: str | None = None
     ) -> "pa.Table":
         """A table for a list or a column of pages. A refused page gives a row of nulls with the reason in `_error`."""
-        from fastwrap.batches import extract_table
-        from fastwrap.schema import schema_of
+        from fastwrap.base.schema import schema_of
+        from fastwrap.engine.arrow_tables import extract_table
 
         plan, engine = self._planned(rows)
         schema = schema_of(self._compiled.shape, plan.layout)
@@ -118,8 +118,8 @@ class Wrapper:
 
     def arrow_schema(self, rows: str | None = None) -> "pa.Schema":
         """The schema of `extract_arrow`."""
-        from fastwrap.batches import arrow_schema
-        from fastwrap.schema import schema_of
+        from fastwrap.base.schema import schema_of
+        from fastwrap.engine.arrow_tables import arrow_schema
 
         return arrow_schema(schema_of(self._compiled.shape, self._compiled.shape.layout(rows)))
 

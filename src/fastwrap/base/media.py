@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from fastwrap._core import Claim
-from fastwrap.decoding import bare_type, claim_of
+from fastwrap.base.charsets import bare_type, claim_of
 
 PLAIN_TEXT, PDF = "text/plain", "application/pdf"
 PAGE_TYPES = ("html", "xml", "json")

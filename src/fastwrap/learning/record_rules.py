@@ -9,8 +9,8 @@ from fastwrap.elog.assembly import Stage
 from fastwrap.learning.alignment import Window, path_of
 from fastwrap.learning.descriptions import is_scope, own_selectors, selectors
 from fastwrap.learning.proposals import ITSELF, css, landmark_for
-from fastwrap.learning.sheets import Found, Place, Sheet, Wanted, squeezed
-from fastwrap.learning.trials import Bench, Candidate, Results, Site, cheapest_first, selecting
+from fastwrap.learning.sample_pages import Found, SamplePage, Spot, Wanted, squeezed
+from fastwrap.learning.trials import Bench, ParentInstance, Proposal, Results, cheapest_first, selecting
 
 _LINES = elog.SubText(elog.Regex("(?m)^.+$"))
 _MOST_TRIED = 60
@@ -25,13 +25,13 @@ class RecordLesson(NamedTuple):
 
 
 class RecordFit(NamedTuple):
-    candidate: Candidate
+    candidate: Proposal
     results: Results
     positions: list[list[int]]  # for each lesson, which of the results its records are
     cost: float
 
 
-def _holds(sheet: Sheet, found: Found, place: Place) -> bool:
+def _holds(sheet: SamplePage, found: Found, place: Spot) -> bool:
     if place.attribute is not None or found.kind != SpanKind.TEXT:
         inside = sheet.holds(found, place.node) or (
             found.kind == SpanKind.RUN and place.node == sheet.parent[found.first]
@@ -40,7 +40,7 @@ def _holds(sheet: Sheet, found: Found, place: Place) -> bool:
     return (found.start or 0) <= place.start and place.end <= (found.end or 0)
 
 
-def _edges(sheet: Sheet, window: Window) -> tuple[int, int]:
+def _edges(sheet: SamplePage, window: Window) -> tuple[int, int]:
     nodes = [
         node
         for place in window.places
@@ -49,7 +49,7 @@ def _edges(sheet: Sheet, window: Window) -> tuple[int, int]:
     return min(nodes), max(nodes)
 
 
-def _enclosing(site: Site, window: Window, others: Sequence[Window]) -> list[int]:
+def _enclosing(site: ParentInstance, window: Window, others: Sequence[Window]) -> list[int]:
     """The elements that hold this record and no other, from the innermost."""
     sheet = site.sheet
     top = sheet.common_ancestor(*_edges(sheet, window))
@@ -64,14 +64,14 @@ def _enclosing(site: Site, window: Window, others: Sequence[Window]) -> list[int
     ][:6]
 
 
-def holder_paths(site: Site, node: int, name: str) -> list[tuple[elog.Epd, float]]:
+def holder_paths(site: ParentInstance, node: int, name: str) -> list[tuple[elog.Epd, float]]:
     if is_scope(site, node) or not site.sheet.holds(site.scope, node):
         return [(ITSELF, 0.5)]
     described = sorted(selectors(site, node, name), key=lambda each: each[1])
     return [(css(text), cost) for text, cost in described[:5] + described[-1:]]
 
 
-def _runs_and_lines(site: Site, window: Window, name: str) -> Iterator[Candidate]:
+def _runs_and_lines(site: ParentInstance, window: Window, name: str) -> Iterator[Proposal]:
     sheet = site.sheet
     first, last = _edges(sheet, window)
     holder = sheet.common_ancestor(first, last)
@@ -82,14 +82,14 @@ def _runs_and_lines(site: Site, window: Window, name: str) -> Iterator[Candidate
         for back, start in enumerate(children[max(0, opening - 2) : opening + 1][::-1]):
             for text, extra in own_selectors(sheet, start, name) if sheet.names[start] else ():
                 bound = landmark_for(text)
-                yield Candidate((Stage(elog.SubSplit(path, bound)),), cost + extra / 3 + 0.4 * back)
+                yield Proposal((Stage(elog.SubSplit(path, bound)),), cost + extra / 3 + 0.4 * back)
         if "\n" not in sheet.text[window.opening[0] : window.closing[0]]:
             is_preformatted = "pre" in path_of(sheet, holder)
-            lines = Candidate((Stage(_LINES),), cost) if path == ITSELF else selecting(path, cost).then(_LINES, 0)
+            lines = Proposal((Stage(_LINES),), cost) if path == ITSELF else selecting(path, cost).then(_LINES, 0)
             yield lines._replace(cost=lines.cost + (0.3 if is_preformatted else 1.6))
 
 
-def _proposals(site: Site, lesson: RecordLesson, name: str) -> Iterator[Candidate]:
+def _proposals(site: ParentInstance, lesson: RecordLesson, name: str) -> Iterator[Proposal]:
     for window in lesson.windows[:2]:
         enclosing = _enclosing(site, window, [other for other in lesson.windows if other is not window])
         for height, node in enumerate(enclosing):
@@ -157,7 +157,7 @@ class RecordLearner:
             positions.append(position)
         return positions
 
-    def _judge(self, candidate: Candidate, results: Results) -> RecordFit | None:
+    def _judge(self, candidate: Proposal, results: Results) -> RecordFit | None:
         positions, strays = [], 0
         for lesson in self._lessons:
             found = results[lesson.site]
@@ -170,15 +170,15 @@ class RecordLearner:
         # The examples are the first records, so whatever comes before or between them is none.
         return RecordFit(candidate, results, positions, candidate.cost + 4.0 * min(strays, 2) + 0.2 * min(strays, 20))
 
-    def _fits(self, candidates: Sequence[Candidate]) -> list[RecordFit]:
+    def _fits(self, candidates: Sequence[Proposal]) -> list[RecordFit]:
         tried = zip(candidates, self._bench.try_all(candidates), strict=True)
         return [fit for each in tried if (fit := self._judge(*each))]
 
-    def _filters(self, fit: RecordFit) -> Iterator[Candidate]:
+    def _filters(self, fit: RecordFit) -> Iterator[Proposal]:
         """The same rule, for instances that hold what the first example's values are in."""
         lesson, own = next(each for each in zip(self._lessons, fit.positions, strict=True) if each[0].windows)
         sheet = self._bench.sites[lesson.site].sheet
-        record = Site(sheet, fit.results[lesson.site][own[0]])
+        record = ParentInstance(sheet, fit.results[lesson.site][own[0]])
         for place in lesson.windows[0].places[:5]:
             node = place.node if sheet.names[place.node] else sheet.parent[place.node]
             if sheet.holds(record.scope, node) and not is_scope(record, node):

@@ -6,11 +6,11 @@ from collections import Counter
 from collections.abc import Iterator
 
 from fastwrap._core import Axis, Batch, Decoded, Side
+from fastwrap.base.errors import did_you_mean
 from fastwrap.elog import program as elog
 from fastwrap.elog.printer import spell_condition, spell_extraction, spell_head
-from fastwrap.errors import did_you_mean
-from fastwrap.instances import InstanceBase
-from fastwrap.page import Page
+from fastwrap.engine.instances import InstanceBase
+from fastwrap.engine.page import Page
 from fastwrap.plan import tables as rows
 from fastwrap.plan.compiled import Compiled
 

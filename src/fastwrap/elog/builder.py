@@ -4,12 +4,12 @@ import operator
 import re
 from collections.abc import Mapping
 
+from fastwrap.base.errors import FastwrapError
+from fastwrap.base.limits import DEFAULT_LIMITS, Limits
 from fastwrap.elog import program as elog
 from fastwrap.elog.assembly import Assembly, Stage, words_landmark
 from fastwrap.elog.printer import spell_program
-from fastwrap.errors import FastwrapError
-from fastwrap.limits import DEFAULT_LIMITS, Limits
-from fastwrap.wrapper import Wrapper
+from fastwrap.engine.wrapper import Wrapper
 
 Landmark = str | elog.Selector | elog.Regex  # a plain string is a label: that very text
 Fields = Mapping[str, "Field | str"]

@@ -6,15 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fastwrap.errors import PageError
+from fastwrap.base.errors import PageError
 from fastwrap.layout.chunks import Chunk
 from fastwrap.layout.contents import Contents
 from fastwrap.layout.mappings import Chain, Mapping, chains_of
+from fastwrap.layout.measures import Mask
 from fastwrap.layout.readings import Reader, overlapping
 from fastwrap.layout.relations import NOBODY
-from fastwrap.layout.scoring import Found, rescaled
+from fastwrap.layout.scoring import Scored, rescaled
 from fastwrap.layout.search import applied, best_mappings
-from fastwrap.layout.tables import Mask
 from fastwrap.model.description import Entity, Model
 from fastwrap.model.records import Record, record_of
 
@@ -28,12 +28,12 @@ _LEAST_FURTHER_RECORDS = 4
 _OF_THE_FIRST = 0.7  # the share of the first mapping's consistency that a further one needs
 
 
-class Node(NamedTuple):
+class Placement(NamedTuple):
     """An instance. One with no chunks only holds children whose parent the document does not show."""
 
     entity: Entity
     chunks: dict[str, Chunk]
-    children: dict[str, dict[object, "Node"]]
+    children: dict[str, dict[object, "Placement"]]
     score: float
 
     def first_chunk(self) -> Chunk:
@@ -45,7 +45,7 @@ class Node(NamedTuple):
         return record | {name: [each.record() for each in in_order(own)] for name, own in self.children.items()}
 
 
-def in_order(nodes: dict[object, Node]) -> list[Node]:
+def in_order(nodes: dict[object, Placement]) -> list[Placement]:
     """Line by line, and from the left among those that are side by side."""
     placed, line, sheet, bottom = [], 0, -1, 0.0
     for chunk, node in sorted(
@@ -62,10 +62,10 @@ def _is_good(mapping: Mapping, least_records: int) -> bool:
     return mapping.score >= LEAST_SCORE and mapping.records >= least_records
 
 
-def _may_join(further: Found, earlier: Sequence[Found]) -> bool:
+def _may_join(further: Scored, earlier: Sequence[Scored]) -> bool:
     """A second table on a page is set like the first. Other text there, such as a list of editors, is not."""
 
-    def typeface(found: Found) -> dict[str, list[float]]:
+    def typeface(found: Scored) -> dict[str, list[float]]:
         reading = found.reading
         return {
             slot.attribute.name: [float(np.median(reading.rows(at)[name])) for name in ("size", "is_italic", "colour")]
@@ -92,7 +92,7 @@ class Analysis:
         self.contents, self.is_saved = contents, isinstance(choice, Sequence)
         self.used: list[Mapping] = []
         self.candidates: list[Mapping] = []
-        self.roots: dict[str, dict[object, Node]] = {entity.name: {} for entity in model.roots}
+        self.roots: dict[str, dict[object, Placement]] = {entity.name: {} for entity in model.roots}
         for chain in chains_of(model.roots):
             reader = Reader(contents, chain)
             found = (
@@ -105,7 +105,7 @@ class Analysis:
                 self._add(chain, each)
 
     @staticmethod
-    def _unused(reader: Reader, name: str, earlier: Sequence[Found]) -> Mask:
+    def _unused(reader: Reader, name: str, earlier: Sequence[Scored]) -> Mask:
         table = reader.slots[name].table
         unused = np.ones(len(table), bool)
         for _, reading, _ in earlier:
@@ -113,8 +113,8 @@ class Analysis:
                 unused &= overlapping(table, reading.rows(at)) == NOBODY
         return unused
 
-    def _applied(self, reader: Reader, saved: Sequence[Mapping]) -> list[Found]:
-        found: list[Found] = []
+    def _applied(self, reader: Reader, saved: Sequence[Mapping]) -> list[Scored]:
+        found: list[Scored] = []
         for mapping in (each for each in saved if all(link.attribute in reader.slots for link in each.links)):
             each = applied(reader, mapping, self._unused(reader, mapping.links[0].attribute, found) if found else None)
             [each] = rescaled([each])
@@ -123,7 +123,7 @@ class Analysis:
             found += [each] * (each.mapping.records > 0 and each.mapping.score >= min(LEAST_SCORE, 0.8 * mapping.score))
         return found
 
-    def _left_over(self, reader: Reader, found: Sequence[Found]) -> Mask:
+    def _left_over(self, reader: Reader, found: Sequence[Scored]) -> Mask:
         """The unused chunks that could start a record, on the pages where they are many."""
         name, sheets = found[0].mapping.links[0].attribute, len(self.contents.sheets)
         table, unused = reader.slots[name].table, self._unused(reader, name, found)
@@ -135,7 +135,7 @@ class Analysis:
         unused &= are_many[table["sheet"]]
         return unused
 
-    def _sought(self, reader: Reader, number: int | None, explains: bool) -> list[Found]:
+    def _sought(self, reader: Reader, number: int | None, explains: bool) -> list[Scored]:
         ranked = best_mappings(reader, count=max(number or 1, _SHOWN * explains))
         self.candidates += [each.mapping for each in ranked]
         if number:
@@ -154,7 +154,7 @@ class Analysis:
             found = [found[0]._replace(mapping=together), *found[1:]] * _is_good(together, _LEAST_RECORDS)
         return found
 
-    def _instances(self, chain: Chain, found: Found) -> Iterator[list[dict[str, Chunk]]]:
+    def _instances(self, chain: Chain, found: Scored) -> Iterator[list[dict[str, Chunk]]]:
         """For each record, the chunks of each entity of the chain."""
         chunks = [self.contents.chunks(slot.attribute).each for slot in found.reading.slots]
         for indices in zip(*(each.tolist() for each in found.reading.chunks), strict=True):
@@ -164,14 +164,14 @@ class Analysis:
                     levels[slot.level][slot.attribute.name] = own[index]
             yield levels
 
-    def _add(self, chain: Chain, found: Found) -> None:
+    def _add(self, chain: Chain, found: Scored) -> None:
         for levels in self._instances(chain, found):
             nodes = self.roots[chain[-1].name]
             for level, entity, chunks in reversed([*zip(range(len(chain)), chain, levels, strict=True)]):
                 first = next(iter(chunks.values()), None)
                 key = first and (first.sheet, first.outline)
                 node = nodes.setdefault(
-                    key, Node(entity, chunks, {each.name: {} for each in entity.children}, found.mapping.score)
+                    key, Placement(entity, chunks, {each.name: {} for each in entity.children}, found.mapping.score)
                 )
                 nodes = node.children[chain[level - 1].name] if level else {}
 

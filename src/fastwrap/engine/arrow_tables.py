@@ -5,11 +5,11 @@ from itertools import repeat
 from typing import TYPE_CHECKING, Any
 
 from fastwrap._core import Batch, Engine
-from fastwrap.decoding import Html, decode
-from fastwrap.errors import as_refusal
-from fastwrap.limits import Limits
-from fastwrap.page import Page
-from fastwrap.schema import Schema
+from fastwrap.base.charsets import Html, decode
+from fastwrap.base.errors import as_refusal
+from fastwrap.base.limits import Limits
+from fastwrap.base.schema import Schema
+from fastwrap.engine.page import Page
 
 if TYPE_CHECKING:
     import pyarrow as pa

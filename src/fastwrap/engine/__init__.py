@@ -1,0 +1,1 @@
+"""Pages and wrappers as users hold them."""
