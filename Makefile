@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-NATIVE := setup.py src/fastwrap/_core.pyx $(shell find src/fastwrap/kernels -type f)
+NATIVE := setup.py src/fastwrap/_core.pyx src/fastwrap/_core.pxd $(shell find src/fastwrap/kernels -type f)
 
 .PHONY: demo test lint lint-js bench test-scalar test-sanitized test-package
 
@@ -13,8 +13,10 @@ test: .venv/developing
 lint: .venv/developing
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	@PATH="$(CURDIR)/$(BIN):$$PATH" cython-lint $(filter %.pyx,$(NATIVE))
+	@PATH="$(CURDIR)/$(BIN):$$PATH" cython-lint $(filter %.pyx %.pxd,$(NATIVE))
 	$(BIN)/mypy
+	$(BIN)/python -m mypy.stubtest --mypy-config-file pyproject.toml fastwrap._core
+	$(BIN)/lint-imports --no-cache
 
 lint-js:
 	npx --yes oxlint@1 --deny-warnings src/fastwrap/studio/static src/fastwrap/layout

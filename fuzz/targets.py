@@ -1,7 +1,9 @@
 """What the fuzzers check. Each target takes any bytes, and fails by raising or by crashing."""
 
 import gzip
+import io
 import random
+import sys
 import zlib
 from contextlib import suppress
 
@@ -9,20 +11,23 @@ import brotli
 import turbohtml
 
 import fastwrap
-from fastwrap._core import Decoded, FlatPage
-from fastwrap.base.events import Capture, Selection
+from fastwrap._core import FlatPage, PageBatch, join_url
+from fastwrap.base.urls import joined_by_library
 from fastwrap.elog.parser import parse
 from fastwrap.elog.printer import spell_program
 from fastwrap.engine.explanation import Explanation
 from fastwrap.sources.archives import read_archive
-from fastwrap.sources.compression import Block, zstd
+from fastwrap.sources.compression import GZIP_MAGIC, ZSTD_MAGIC, Blocks, Feed, detect_codec, zstd
 from fastwrap.sources.framing import WARC, RecordReader
+from fastwrap.sources.reader import in_batches
+from fastwrap.sources.selection import Selection
 from tests.conftest import ROOT
 from tests.engine.random_programs import random_page, random_wrapper
 from tests.engine.random_selectors import Vocabulary
 from tests.engine.tag_soup import random_soup
 
 LIMITS = fastwrap.Limits(page_bytes=1 << 16, work=2_000_000)
+UTF8 = "text/html; charset=utf-8"
 PAGE = (
     random_page(random.Random(4)) + (ROOT / "examples/lixto/sale.html").read_text() + '<script>{"a": [1.0]}</script>'
 ).encode()
@@ -62,9 +67,11 @@ def _is_outvoted(html, scanned, repaired):
 
 def scanner(html):
     with suppress(fastwrap.PageError):
-        scanned, repaired = (_arrays(FlatPage(Decoded(html), LIMITS, always_repair)) for always_repair in (False, True))
+        scanned, repaired = (
+            _arrays(FlatPage(html, None, UTF8, LIMITS, always_repair)) for always_repair in (False, True)
+        )
         assert scanned == repaired or _is_outvoted(html, scanned, repaired)
-        EVERYTHING.extract(html, content_type="text/html; charset=utf-8")
+        EVERYTHING.extract(html, "https://x.example/a/b", UTF8)
 
 
 def elog(data):
@@ -75,16 +82,39 @@ def elog(data):
         wrapper = fastwrap.compile(text, limits=LIMITS)
         printed = spell_program(parse(wrapper.text))
         assert spell_program(parse(printed)) == printed
-        assert list(Explanation(wrapper.compiled.first_page(), Decoded(PAGE)).lines()) is not None
+        assert list(Explanation(wrapper.compiled.first_page(), fastwrap.Page(PAGE)).lines()) is not None
         wrapper.instances(PAGE)
         wrapper.extract(PAGE, "https://x.example/")
 
 
-def http(data):
-    blocks = iter([Block(data[: len(data) // 2], 0), Block(data[len(data) // 2 :], len(data) // 2)])
-    records = RecordReader(blocks, WARC, is_plain=True, largest=LIMITS.page_bytes, stop=None)
-    for event in read_archive(records, WARC, "fuzz", Selection(page_bytes=LIMITS.page_bytes)):
-        assert not isinstance(event, Capture) or len(event.body) <= LIMITS.page_bytes
+class Pieces(io.BytesIO):
+    def __init__(self, data, size):
+        super().__init__(data)
+        self._size = size
+
+    def read(self, _size=-1):
+        return super().read(self._size)
+
+
+def _read(data, read_bytes):
+    feed, pages = Feed(Pieces(data, read_bytes), read_bytes=read_bytes), PageBatch()
+    records = RecordReader(Blocks(feed, detect_codec(feed)), WARC, largest=LIMITS.page_bytes, stop=sys.maxsize)
+    events = read_archive(records, pages, "fuzz", Selection(page_bytes=LIMITS.page_bytes, for_links=True))
+    return [page._replace(stored_size=0) for batch in in_batches(events, pages) for page in batch]
+
+
+def records(data):
+    """The same bytes at once, in small pieces, and in members."""
+    with suppress(OSError):
+        whole = _read(data, 1 << 20)
+        assert all(len(page.body) <= LIMITS.page_bytes for page in whole)
+        assert whole == _read(data, 37) or data.startswith((GZIP_MAGIC, ZSTD_MAGIC))
+        _read(gzip.compress(data[: len(data) // 2], 1) + gzip.compress(data, 1), 1 << 20)
+
+
+def links(data):
+    base, _, link = data.decode(errors="replace").partition("\n")
+    assert join_url(base, link) == joined_by_library(joined_by_library(None, base), link)
 
 
 def _http_seeds():
@@ -109,8 +139,10 @@ def _http_seeds():
 
 def seeds(target):
     rng = random.Random(0)
-    if target == "http":
-        return list(_http_seeds())
+    if target == "records":
+        return [*_http_seeds(), *(2 * record for record in _http_seeds()), *map(gzip.compress, _http_seeds())]
+    if target == "links":
+        return [b"https://x.example/a/b?c#d\n" + link for link in (b"../e f?g#h", b"//Y.example:8/%2e", b"mailto:i")]
     if target == "scanner":
         return [random_soup(rng).encode() for _ in range(500)] + [PAGE, b"<p>-$1,200.5 on 3rd May 2021, 2021-01-02"]
     vocabulary, rule = Vocabulary(fastwrap.Page(PAGE), rng), 'v(S, X) <- document(_, S), subelem(S, {}("{}"), X).'

@@ -5,15 +5,16 @@ from typing import TYPE_CHECKING
 
 from fastwrap.base.errors import FastwrapError, ModelError, PageError, WrapperError
 from fastwrap.base.limits import Limits
+from fastwrap.base.version import VERSION
 from fastwrap.engine.instances import Instance, InstanceBase
 from fastwrap.engine.page import Page
-from fastwrap.engine.wrapper import Wrapper, compile, load  # noqa: A004
+from fastwrap.engine.wrapper import Wrapper, build, compile, load  # noqa: A004
 
 if TYPE_CHECKING:
     from fastwrap.base.events import Capture, Fault, FaultWarning
     from fastwrap.bulk.api import read, run, stream
     from fastwrap.bulk.report import Report
-    from fastwrap.elog.builder import Field, build, css, many, one, regex, xpath
+    from fastwrap.elog.builder import Field, css, many, one, regex, xpath
     from fastwrap.infer.api import Inferrer
     from fastwrap.infer.sites import Site
     from fastwrap.layout.api import Layout, LayoutReader
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
     from fastwrap.model.description import Model
     from fastwrap.model.reading import load_model, parse_model
 
-__version__ = "0.1.0"
+__version__ = VERSION
 
 __all__ = [
     "Capture",
@@ -66,7 +67,7 @@ __all__ = [
 
 # These load on first use, which keeps `import fastwrap` quick.
 _LAZY = {
-    "fastwrap.elog.builder": ("Field", "build", "css", "many", "one", "regex", "xpath"),
+    "fastwrap.elog.builder": ("Field", "css", "many", "one", "regex", "xpath"),
     "fastwrap.bulk.api": ("read", "run", "stream"),
     "fastwrap.bulk.report": ("Report",),
     "fastwrap.infer.api": ("Inferrer",),

@@ -1,6 +1,7 @@
 """The kernels. They are one extension so that the compiler can inline across them.
 
-A page passes through the parts in the order in which they are included.
+A page passes through the parts in the order in which they are included. The `.pxd` files declare what passes between
+them, and tests/test_structure.py says which folder may use which.
 """
 
 cimport cython
@@ -9,25 +10,37 @@ from cpython.bytes cimport PyBytes_FromStringAndSize
 from cpython.exc cimport PyErr_CheckSignals
 from cpython.list cimport PyList_New, PyList_SET_ITEM
 from cpython.memoryview cimport PyMemoryView_FromMemory
-from cpython.ref cimport Py_INCREF, PyObject
+from cpython.ref cimport Py_INCREF
 from cpython.unicode cimport PyUnicode_DATA, PyUnicode_DecodeUTF8, PyUnicode_New
 from libc.math cimport isfinite, pow
-from libc.stdint cimport INT32_MAX, INT64_MAX, int8_t, int32_t, int64_t, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport INT32_MAX, INT64_MAX, int8_t, uint32_t, uint64_t
 from libc.stdio cimport snprintf
 from libc.stdlib cimport free, getenv, realloc, strtod
 from libc.string cimport memchr, memcmp, memcpy, memmove, memset, strlen
 from posix.time cimport CLOCK_MONOTONIC, CLOCK_THREAD_CPUTIME_ID, clock_gettime, timespec
 
+from collections import Counter
+from datetime import date, datetime, timedelta, timezone
+from itertools import chain
 
-from fastwrap.base.errors import PageError
+from fastwrap.base import charsets, media, urls
+from fastwrap.base.errors import PageError, as_refusal
+from fastwrap.base.events import Capture, Fault, Skipped
 from fastwrap.base.limits import over_limit
 
-include "kernels/simd.pyx"
-include "kernels/memory.pyx"
-include "kernels/limits.pyx"
-include "kernels/names.pyx"
+include "kernels/base/simd.pyx"
+include "kernels/base/memory.pyx"
+include "kernels/base/limits.pyx"
+include "kernels/base/names.pyx"
+include "kernels/base/calendar.pyx"
 
-# Bytes to a tree.
+# An archive to a batch of pages.
+include "kernels/archives/batch.pyx"
+include "kernels/archives/members.pyx"
+include "kernels/archives/headers.pyx"
+include "kernels/archives/sieve.pyx"
+
+# UTF-8 to a tree.
 include "kernels/html/tags.pyx"
 include "kernels/html/characters.pyx"
 include "kernels/html/attributes.pyx"
@@ -46,10 +59,17 @@ include "kernels/html/dispatch.pyx"
 include "kernels/html/xml.pyx"
 include "kernels/html/scanner.pyx"
 include "kernels/html/repair.pyx"
-include "kernels/composing.pyx"
-include "kernels/text.pyx"
+include "kernels/html/grid.pyx"
 
-# Words, numbers and dates.
+# What a body is, its charset and its links.
+include "kernels/pages/sniffing.pyx"
+include "kernels/pages/charsets.pyx"
+include "kernels/pages/decoding.pyx"
+include "kernels/pages/links.pyx"
+
+# A tree to its text, and the words, numbers and dates in that.
+include "kernels/text/composing.pyx"
+include "kernels/text/layout.pyx"
 include "kernels/concepts/lexicon.pyx"
 include "kernels/concepts/passage.pyx"
 include "kernels/concepts/digits.pyx"
@@ -76,19 +96,22 @@ include "kernels/eval/rules.pyx"
 include "kernels/eval/cells.pyx"
 include "kernels/eval/patterns.pyx"
 
-# Instances to rows.
+# Instances to a tape, and a tape to rows.
 include "kernels/output/tape.pyx"
+include "kernels/output/records.pyx"
 include "kernels/output/typed.pyx"
 include "kernels/output/objects.pyx"
+include "kernels/output/spelling.pyx"
 include "kernels/output/json.pyx"
 include "kernels/output/arrow.pyx"
+include "kernels/output/csv.pyx"
+include "kernels/output/xml.pyx"
 
-# What Python sees.
-include "kernels/sniffing.pyx"
-include "kernels/workspace.pyx"
-include "kernels/flat_page.pyx"
-include "kernels/engine.pyx"
-include "kernels/batch.pyx"
+# What Python holds.
+include "kernels/api/workspace.pyx"
+include "kernels/api/flat_page.pyx"
+include "kernels/api/row_buffers.pyx"
+include "kernels/api/engine.pyx"
 
 # A page to tokens, and the patterns of a domain model in them.
 include "kernels/words/tokens.pyx"

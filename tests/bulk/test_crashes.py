@@ -12,9 +12,9 @@ import pyarrow.parquet as pq
 import pytest
 
 import fastwrap
-from fastwrap.base.events import Selection
-from fastwrap.bulk.extractor import WrapperExtractor
 from fastwrap.bulk.runner import Run
+from fastwrap.engine.extractor import WrapperExtractor
+from fastwrap.sources.selection import Selection
 
 from ..conftest import ROOT
 from .making import TITLE, command, numbered, records, run_titles, write_archive
@@ -22,32 +22,19 @@ from .making import TITLE, command, numbered, records, run_titles, write_archive
 COUNT = 3000
 
 
-class Deadly:
+class Deadly(WrapperExtractor):
     """An extractor whose process dies on some pages: always, or only until `once` has been created."""
 
     def __init__(self, titles, once=None):
-        self._inner, self._once = WrapperExtractor(fastwrap.compile(TITLE)), once
-        self._marks = tuple(f"<title>{title}<".encode() for title in titles)
+        super().__init__(fastwrap.compile(TITLE).compiled)
+        self._marks, self._once = tuple(f"<title>{title}<".encode() for title in titles), once
 
-    def schema(self):
-        return self._inner.schema()
-
-    def identity(self):
-        return self._inner.identity()
-
-    def batch(self, **options):
-        batch = self._inner.batch(**options)
-        add = batch.add_arrow
-
-        def add_or_die(page):
-            if page.body.startswith(self._marks) and not (self._once and self._once.exists()):
-                if self._once:
-                    self._once.touch()
-                os.kill(os.getpid(), signal.SIGKILL)
-            return add(page)
-
-        batch.add_arrow = add_or_die
-        return batch
+    def extract(self, pages, rows):
+        if any(page.body.startswith(self._marks) for page in pages) and not (self._once and self._once.exists()):
+            if self._once:
+                self._once.touch()
+            os.kill(os.getpid(), signal.SIGKILL)
+        super().extract(pages, rows)
 
 
 def titles_in(output):

@@ -34,7 +34,7 @@ def test_whatever_a_page_raises_costs_only_that_page(tmp_path, monkeypatch):
         raise Panic("out of bounds")
 
     monkeypatch.setattr("fastwrap.base.charsets.to_unicode", panic)
-    pages = [page("0"), b"<meta charset=shift_jis><title>\x83\x89\x83\x93\x83\x76</title>", page("1")]
+    pages = [page("0"), "<title>Lamp</title>".encode("utf-16"), page("1")]
     titles, [fault], _ = read(
         write_archive(tmp_path / "a.warc", [warc_record("http://x/", response(p)) for p in pages])
     )

@@ -46,6 +46,4 @@ def as_refusal(error: BaseException) -> PageError:
         raise error
     if isinstance(error, PageError):
         return error
-    if isinstance(error, RecursionError):
-        return PageError("the page's result is nested too deeply for this format; write JSON Lines")
     return PageError(f"the page could not be read: {type(error).__name__}: {error}")

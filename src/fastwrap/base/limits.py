@@ -23,7 +23,7 @@ class Limits(NamedTuple):
 
 DEFAULT_LIMITS = Limits()
 
-# Offsets are 32 bits wide, and nested output is written by recursion on the C stack.
+# Offsets are 32 bits wide.
 _CEILINGS = Limits(page_bytes=512 << 20, depth=1_000_000, attributes=1 << 30, instances=1 << 30, work=1 << 60)
 
 _COMPLAINTS = {

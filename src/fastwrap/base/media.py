@@ -4,9 +4,6 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from fastwrap._core import Claim
-from fastwrap.base.charsets import bare_type, claim_of
-
 PLAIN_TEXT, PDF = "text/plain", "application/pdf"
 PAGE_TYPES = ("html", "xml", "json")
 
@@ -24,15 +21,29 @@ _FIRST_TAG = re.compile(
 )
 
 
+def bare_type(content_type: str | None) -> str:
+    return (content_type or "").partition(";")[0].strip(' "').lower()
+
+
+def claim_of(content_type: str | None) -> str | None:
+    """The syntax that it names, as one of PAGE_TYPES."""
+    kind = bare_type(content_type)
+    if kind.startswith("text/html"):
+        return "html"
+    if kind.endswith(("/xml", "+xml")):
+        return "xml"
+    return "json" if kind.endswith(("/json", "+json")) else None
+
+
 @lru_cache(1024)
 def page_type(content_type: str | None) -> str | None:
     """One of PAGE_TYPES, or the bare type. None if it tells nothing."""
     kind, claim = bare_type(content_type), claim_of(content_type)
-    if claim == Claim.CLAIMS_HTML or kind.startswith("application/xhtml+xml"):
+    if kind.startswith("application/xhtml+xml"):
         return "html"
-    if _NEVER_HTML.fullmatch(kind) and (claim == Claim.CLAIMS_NOTHING or kind.startswith("image/")):
+    if _NEVER_HTML.fullmatch(kind) and (claim is None or kind.startswith("image/")):
         return kind
-    return {Claim.CLAIMS_XML: "xml", Claim.CLAIMS_JSON: "json"}.get(claim)
+    return claim
 
 
 def is_asset_type(content_type: str | None) -> bool:

@@ -1,116 +1,109 @@
-"""The columns of a run's rows, in a form that every sink can read."""
+"""The shape of an extractor's records, and how they become rows: which keys a row has, and what each is called."""
 
-import json
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, NamedTuple
 
-from fastwrap._core import ColumnKind
-from fastwrap.base.errors import FastwrapError
-from fastwrap.elog.shape import Key, Layout, Shape
-
-if TYPE_CHECKING:
-    import pyarrow as pa
-
-# For each column in preorder: its length, validity bitmap, offsets and values.
-Buffers = list[tuple[int, bytes, bytes, bytes]]
-
-_MOST_COLUMNS = 10_000
-_FIXED_WIDTH = {
-    "integer": ColumnKind.INTEGER_COLUMN,
-    "number": ColumnKind.NUMBER_COLUMN,
-    "date": ColumnKind.DATE_COLUMN,
-}
+OWN_TEXT = "_text"
 
 
 class Member(NamedTuple):
+    """A key of one kind of object."""
+
     name: str
     type: str = "text"  # or integer, number, date, url, object, or span: a start and an end
     many: bool = False
     object: str = ""  # the name of its members in `Schema.objects`
     role: Literal["instances", "text", "attribute"] = "instances"
+    is_inherited: bool = False  # the rows below its object repeat it
+    is_tallied: bool = True
+    origin: Any = None  # what its extractor knows it by
 
 
-class Node(NamedTuple):
-    """A column of Arrow's tree."""
-
-    kind: ColumnKind
-    name: str
-    children: tuple["Node", ...] = ()
-
-    def flattened(self) -> list[tuple[int, int]]:
-        below = [column for child in self.children for column in child.flattened()]
-        return [(self.kind, 1 + len(below)), *below]
-
-    def arrow_type(self) -> "pa.DataType":
-        import pyarrow as pa
-
-        fields = [pa.field(child.name, child.arrow_type()) for child in self.children]
-        if self.kind == ColumnKind.STRUCT_COLUMN:
-            return pa.struct(fields)
-        fixed = dict(zip(_FIXED_WIDTH.values(), (pa.int64(), pa.float64(), pa.date32()), strict=True))
-        return pa.list_(fields[0]) if self.kind == ColumnKind.LIST_COLUMN else fixed.get(self.kind, pa.string())
-
-    def for_pyarrow(self, value: Any) -> Any:
-        """A Python value as pyarrow takes it for this column."""
-        if value is None or not (self.children or self.kind == ColumnKind.JSON_COLUMN):
-            return value
-        if self.kind == ColumnKind.STRUCT_COLUMN:
-            return {child.name: child.for_pyarrow(value[child.name]) for child in self.children}
-        if self.kind == ColumnKind.LIST_COLUMN:
-            return [*map(self.children[0].for_pyarrow, value)]
-        return json.dumps(value, ensure_ascii=False, default=str)
-
-    def arrow_array(self, buffers: Buffers) -> "pa.Array":
-        """Takes its own buffers and its children's from the front of the list."""
-        import pyarrow as pa
-
-        length, validity, offsets, values = buffers.pop(0)
-        children = [child.arrow_array(buffers) for child in self.children]
-        own = {ColumnKind.STRUCT_COLUMN: [], ColumnKind.LIST_COLUMN: [offsets]}.get(self.kind, [offsets, values])
-        own = [values] if self.kind in _FIXED_WIDTH.values() else own
-        wrapped = [pa.py_buffer(buffer) for buffer in (validity, *own)]
-        return pa.Array.from_buffers(self.arrow_type(), length, wrapped, children=children or None)
+PROVENANCE = (
+    Member("_source", role="attribute"),
+    Member("_url", role="attribute"),
+    Member("_date", "time", role="attribute"),
+    Member("_offset", "integer", role="attribute"),
+    Member("_truncated", "boolean", role="attribute"),
+)
+PROVENANCE_NAMES = tuple(member.name for member in PROVENANCE)
+PAGE_NUMBER = Member("_page", "integer")
 
 
-class Schema(NamedTuple):
-    row_name: str
-    columns: tuple[Member, ...]
-    objects: dict[str, tuple[Member, ...]]
-    row_object: str  # the object that a row is
+class Key(NamedTuple):
+    """One place in the output. The cells of a tape refer to these by number."""
 
-    def tree(self) -> Node:
-        """The row as a struct. An object inside one of its own kind becomes JSON text."""
-        count = 0
-
-        def node(member: Member, around: tuple[str, ...]) -> Node:
-            nonlocal count
-            count += 1
-            if count > _MOST_COLUMNS:
-                raise FastwrapError(f"the output would have over {_MOST_COLUMNS:,} columns; write JSON Lines")
-            if member.object in around:
-                return Node(ColumnKind.JSON_COLUMN, member.name)
-            if member.many:
-                return Node(
-                    ColumnKind.LIST_COLUMN, member.name, (node(member._replace(name="element", many=False), around),)
-                )
-            if member.type == "span":
-                return Node(ColumnKind.LIST_COLUMN, member.name, (Node(ColumnKind.INTEGER_COLUMN, "element"),))
-            if member.type != "object":
-                return Node(_FIXED_WIDTH.get(member.type, ColumnKind.STRING_COLUMN), member.name)
-            inside = (*around, member.object)
-            return Node(
-                ColumnKind.STRUCT_COLUMN, member.name, tuple(node(m, inside) for m in self.objects[member.object])
-            )
-
-        return Node(ColumnKind.STRUCT_COLUMN, "", tuple(node(member, (self.row_object,)) for member in self.columns))
+    member: Member  # under the name that it has there
+    owner: str
+    name_in_owner: str | None  # None if it is the instance itself, which is a row though it has no keys
+    members: range = range(0)  # the keys of its objects
 
 
-def schema_of(shape: Shape, layout: Layout) -> Schema:
-    def member(key: Key) -> Member:
-        if key.holds == "instances" and shape.keys[key.pattern]:
-            return Member(str(key.name), "object", not key.one, str(key.pattern))
-        kind = "text" if key.holds == "attribute" else str(shape.types.get(key.pattern, "text"))
-        return Member(str(key.name), kind, not key.one, role=key.holds)
+class Schema:
+    """`levels` are the keys that lead from the record, an object called `root`, to the one that a row is.
 
-    objects = {str(name): tuple(map(member, keys)) for name, keys in shape.keys.items()}
-    name, pattern = (layout.levels[-1].name, layout.levels[-1].pattern) if layout.levels else ("document", "document")
-    return Schema(str(name), tuple(member(column.key) for column in layout.columns), objects, str(pattern))
+    `keys` describes the record as far as its rows need it: an object above the rows has the keys that they inherit, and
+    last the key that leads on. It starts with the record, the provenance and the page's number.
+    """
+
+    def __init__(self, objects: Mapping[str, Sequence[Member]], root: str, levels: Sequence[Member] = ()):
+        self.objects, self.root, self.levels = objects, root, levels
+        self.row_object = levels[-1].object if levels else root
+        record = Member("document", "object", object=root)
+        self.keys = [Key(member, "", member.name) for member in (record, *PROVENANCE, PAGE_NUMBER)]
+        self._ranges: dict[str, range] = {}
+        self._steps: list[int] = []
+        self._columns: list[int] = []
+        self._add_levels()
+        self.columns = tuple(self.keys[number].member for number in self._columns)
+        for number, key in enumerate(self.keys):  # it grows on the way
+            if key.member.type == "object" and not key.members:
+                self._give_members(number, self._range_of(key.member.object))
+
+    def _add(self, keys: Sequence[Key]) -> range:
+        self.keys += keys
+        return range(len(self.keys) - len(keys), len(self.keys))
+
+    def _give_members(self, number: int, members: range) -> None:
+        self.keys[number] = self.keys[number]._replace(members=members)
+
+    def _range_of(self, name: str) -> range:
+        if name not in self._ranges:
+            self._ranges[name] = self._add([Key(member, name, member.name) for member in self.objects[name]])
+        return self._ranges[name]
+
+    def _add_levels(self) -> None:
+        """An inherited key whose name is taken, or that is no pattern's, gets that of its object in front."""
+        own = self.objects.get(self.row_object) or self.levels[-1:]
+        taken, holder, owner = {member.name for member in own}, 0, self.root
+        for step in self.levels:
+            inherited = []
+            for member in (each for each in self.objects[owner] if each.is_inherited and each != step):
+                clashes = member.role != "instances" or member.name in taken
+                name = f"{self.keys[holder].member.name}.{member.name}" if clashes else member.name
+                taken.add(name)
+                inherited.append(Key(member._replace(name=name), owner, member.name))
+            members = self._add([*inherited, Key(step, owner, step.name)])
+            self._give_members(holder, members)
+            self._columns += members[:-1]
+            holder, owner = members[-1], step.object
+            self._steps.append(holder)
+        if self.objects.get(self.row_object):
+            members = self._range_of(self.row_object)
+        else:
+            members = self._add([Key(own[0]._replace(many=False, role="text"), self.row_object, None)])
+        self._give_members(holder, members)
+        self._columns += members
+
+    def tallied(self) -> dict[int, str]:
+        """The report's name for each key: with its object's in front, if several objects have such a key."""
+        numbers = dict.fromkeys([*self._steps, *self._columns, *range(len(self.keys))])
+        keys = {number: key for number in numbers if (key := self.keys[number]).owner and key.member.is_tallied}
+        owners = Counter(name for name, _ in {(key.member.name, key.owner) for key in keys.values()})
+        return {
+            number: key.member.name
+            if key.owner == self.root or (owners[key.member.name] == 1 and key.member.name != OWN_TEXT)
+            else f"{key.owner}.{key.member.name}"
+            for number, key in keys.items()
+        }

@@ -1,7 +1,6 @@
-"""Makes links absolute as a browser does."""
+"""The links that the kernels leave to ada-url."""
 
 import re
-from collections.abc import Callable
 from functools import partial
 from urllib.parse import quote_from_bytes
 
@@ -20,7 +19,7 @@ def _with_query_in(charset: str, link: str) -> str:
     return _QUERY.sub(lambda found: found[1] + re.sub(r"[^\0-\x7f]", partial(_escaped, charset), found[2]), link)
 
 
-def join(base: str | None, link: str, charset: str = "utf-8") -> str | None:
+def joined_by_library(base: str | None, link: str, charset: str = "utf-8") -> str | None:
     """None if that gives no URL. The query of a web address is written in the charset of the page that links to it."""
     import ada_url
 
@@ -30,10 +29,4 @@ def join(base: str | None, link: str, charset: str = "utf-8") -> str | None:
         return None
     if link.isascii() or charset.startswith("utf-") or not url.startswith(("http:", "https:", "ftp:", "file:")):
         return url
-    return join(base, _with_query_in(charset, link))
-
-
-def resolver(page_url: str | None, base_href: str, charset: str) -> Callable[[str], str | None]:
-    page = join(None, page_url) if page_url else None
-    base = (join(page, base_href, charset) if base_href else None) or page
-    return (lambda link: join(base, link, charset)) if base else str
+    return joined_by_library(base, _with_query_in(charset, link))

@@ -4,20 +4,18 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
+from fastwrap._core import PageBatch
 from fastwrap.base.errors import FastwrapError
-from fastwrap.base.events import Capture, Event, Fault, Selection, WebRules, warn
+from fastwrap.base.events import Capture, Event, Fault, warn
 from fastwrap.base.limits import DEFAULT_LIMITS, Limits
 from fastwrap.base.media import PAGE_TYPES
-from fastwrap.bulk.extractor import Described, Extractor, Student, WrapperExtractor
+from fastwrap.bulk.preparation import RunPreparation
 from fastwrap.bulk.report import Report
-from fastwrap.bulk.runner import Inputs, Location, Run, crawl_of, find_inputs
-from fastwrap.bulk.streaming import RowStream
-from fastwrap.engine.wrapper import Wrapper
-from fastwrap.infer.survey import Survey
-from fastwrap.sources.barren import watched
+from fastwrap.bulk.runner import Inputs, Location, Run, find_inputs
+from fastwrap.bulk.streaming import RowStream, batches_of
+from fastwrap.extractors.protocol import Extractor, Method, Source
 from fastwrap.sources.fetching import with_web_pages
-from fastwrap.sources.inputs import Input
-from fastwrap.sources.reader import Part, PartReader
+from fastwrap.sources.selection import Selection, WebRules
 
 OnFault = Callable[[Fault], object]
 
@@ -50,14 +48,10 @@ def select(
     return Selection(pattern, statuses, column, url_column, limits.page_bytes, starts, web, rules, types=kinds)
 
 
-def prepare(wrapper: Wrapper | Described, rows: str | None, options: dict[str, Any]) -> tuple[Extractor, Selection]:
-    if isinstance(wrapper, Wrapper):
-        return WrapperExtractor(wrapper, rows), select(wrapper.limits, **options)
-    if not isinstance(wrapper, Described):
+def prepare(wrapper: Method, rows: str | None, options: dict[str, Any]) -> tuple[Extractor, Selection]:
+    if not isinstance(wrapper, Method):
         raise TypeError(f"expected a Wrapper, not {type(wrapper).__name__}; fastwrap.load reads one from a file")
-    if options.get("start") or options.get("web"):
-        raise FastwrapError("only a wrapper can follow links")
-    return wrapper.extractor(rows), select(wrapper.limits, **options)._replace(other_type=wrapper.other_type)
+    return wrapper.for_run(rows, select(wrapper.limits, **options))
 
 
 def _ignore(_notice: Fault) -> None:
@@ -69,13 +63,14 @@ def _on_notice(on_fault: OnFault) -> OnFault:
     return warn if on_fault is warn else _ignore
 
 
-def _events(sources: Iterable[Input | Event], selection: Selection, on_notice: OnFault) -> Iterator[Event]:
-    for each in sources:
-        yield from watched(PartReader(Part(each), selection), each, on_notice) if isinstance(each, Input) else [each]
+def events_of(sources: Iterable[Source], selection: Selection, on_notice: OnFault = _ignore) -> Iterator[Event]:
+    for pages in batches_of(sources, selection, on_notice):
+        assert isinstance(pages, PageBatch)
+        yield from pages.events()
 
 
 def read_events(inputs: Inputs, selection: Selection, on_notice: OnFault = _ignore) -> Iterator[Event]:
-    return _events(with_web_pages(find_inputs(inputs, selection), selection), selection, on_notice)
+    return events_of(with_web_pages(find_inputs(inputs, selection), selection), selection, on_notice)
 
 
 def read(
@@ -89,38 +84,18 @@ def read(
             on_fault(event)
 
 
-def studied_events(
-    extractor: Extractor, listed: list[Input | Fault], selection: Selection, on_notice: OnFault = _ignore
-) -> tuple[Extractor, Iterator[Event]]:
-    """The inputs' events, and the extractor after it has studied their sites in this thread, if it does that."""
-    sources = with_web_pages(listed, selection)
-    if isinstance(extractor, Student):
-        survey = Survey(sources, selection)
-        extractor = extractor.knowing({site: extractor.study(site, pages) for site, pages in survey.samples(extractor)})
-        sources = survey.sources()
-    return extractor, _events(sources, selection, on_notice)
-
-
 def stream(
-    wrapper: Wrapper | Described, inputs: Inputs, *, rows: str | None = None, on_fault: OnFault = warn, **options: Any
+    wrapper: Method, inputs: Inputs, *, rows: str | None = None, on_fault: OnFault = warn, **options: Any
 ) -> RowStream:
     """The rows that `run` would write, as dicts, made in this thread."""
     extractor, selection = prepare(wrapper, rows, options)
-    listed = find_inputs(inputs, selection)
-    report = Report()
-
-    def on_notice(notice: Fault) -> None:
-        report.notices.append(notice)
-        _on_notice(on_fault)(notice)
-
-    if crawl := crawl_of(extractor, listed, selection):
-        return RowStream(crawl, crawl.events(), report, on_fault, on_notice)
-    extractor, events = studied_events(extractor, listed, selection, on_notice)
-    return RowStream(extractor.batch(), events, report, on_fault, on_notice)
+    return RowStream(
+        extractor, RunPreparation(find_inputs(inputs, selection), selection), on_fault, _on_notice(on_fault)
+    )
 
 
 def run(
-    wrapper: Wrapper | Described,
+    wrapper: Method,
     inputs: Inputs,
     output: Location,
     *,

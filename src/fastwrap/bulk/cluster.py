@@ -9,8 +9,8 @@ from concurrent.futures import CancelledError
 from typing import Any
 
 from fastwrap.base.errors import FastwrapError
-from fastwrap.base.events import Event, Fault
-from fastwrap.bulk.job import Job, Outcome, Setup, run_job
+from fastwrap.base.events import Fault
+from fastwrap.bulk.job import Item, Job
 from fastwrap.bulk.recovery import WorkerDiedError
 from fastwrap.bulk.report import Report
 from fastwrap.sources.inputs import read_fault
@@ -21,16 +21,16 @@ _LOOK_SECONDS = 2
 _MOST_IDLE_SECONDS = 600  # a cluster that scales by itself may take minutes to start a worker
 
 
-def _run_remotely(setup: Setup, job: Job) -> Outcome | None:
+def _run_remotely(work: Callable[[Any], Any], job: Any) -> Any:
     """None if it failed. Dask would wait for ever on an error that is no `Exception`."""
     try:
-        return run_job(setup, job)
+        return work(job)
     except BaseException:
         traceback.print_exc()
         return None
 
 
-def _for_cluster(item: Part | Event) -> Part | Event:
+def _for_cluster(item: Item) -> Item:
     """A relative path means what it does here. A worker may have its own copy of the file, with another time."""
     if isinstance(item, Part) and not is_remote(item.input.location):
         return item._replace(input=item.input._replace(folder=os.getcwd(), version=""))
@@ -47,7 +47,9 @@ def _note_changes(job: Job, report: Report) -> None:
 
 
 class DaskWorkers:
-    def __init__(self, setup: Setup, address: str, slots: int | None, on_notice: Callable[[Fault], object]):
+    def __init__(
+        self, work: Callable[[Any], Any], address: str, slots: int | None, on_notice: Callable[[Fault], object]
+    ):
         try:
             from distributed import Client
         except ImportError:
@@ -56,7 +58,7 @@ class DaskWorkers:
             self._client = Client(address, set_as_default=False)
         except (OSError, ValueError) as error:
             raise FastwrapError(f"cannot reach the Dask scheduler at {address}: {error}") from None
-        self._setup, self._address, self._on_notice = setup, address, on_notice
+        self._work, self._address, self._on_notice = work, address, on_notice
         self._lock = threading.Lock()
         self._idle_since: float | None = None
         self.slots = slots or max(8, 2 * sum(self._client.nthreads().values()))
@@ -72,20 +74,19 @@ class DaskWorkers:
             elif time.monotonic() - self._idle_since > _MOST_IDLE_SECONDS:
                 raise FastwrapError(f"the cluster has had no worker for {_MOST_IDLE_SECONDS} seconds")
 
-    def _result(self, future: Any) -> Outcome | None:
+    def _result(self, future: Any) -> Any:
         is_done = threading.Event()
         future.add_done_callback(lambda _: is_done.set())
         while not is_done.wait(_LOOK_SECONDS):
             self._look_for_workers()
-        outcome: Outcome | None = future.result()
-        return outcome
+        return future.result()
 
-    def attempt(self, job: Job) -> Outcome:
+    def attempt(self, job: Any) -> Any:
         from distributed import KilledWorker
 
-        sent = job._replace(items=tuple(map(_for_cluster, job.items)))
+        sent = job._replace(items=tuple(map(_for_cluster, job.items))) if isinstance(job, Job) else job
         try:
-            outcome = self._result(self._client.submit(_run_remotely, self._setup, sent, pure=False))
+            outcome = self._result(self._client.submit(_run_remotely, self._work, sent, pure=False))
         except (KilledWorker, MemoryError):
             raise WorkerDiedError from None
         except ModuleNotFoundError as error:
@@ -94,7 +95,8 @@ class DaskWorkers:
             raise FastwrapError("the connection to the Dask scheduler was lost") from None
         if outcome is None:
             raise WorkerDiedError
-        _note_changes(job, outcome.report)
+        if isinstance(job, Job):
+            _note_changes(job, outcome.report)
         return outcome
 
     def close(self) -> None:

@@ -1,80 +1,70 @@
-"""Keeps the workers busy and commits their shards in order."""
+"""Keeps the workers busy, and hands on their shards in order."""
 
-from collections import Counter, deque
-from collections.abc import Callable, Iterable
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import Any, NamedTuple, TypeVar
 
-from fastwrap.base.events import Fault
-from fastwrap.bulk.destinations import Destination
 from fastwrap.bulk.job import Outcome
 from fastwrap.bulk.recovery import run_with_recovery
-from fastwrap.bulk.report import Report
 from fastwrap.bulk.shards import Shard
 from fastwrap.bulk.workers import Workers
-from fastwrap.sources.barren import is_worth_telling, no_page_in
-from fastwrap.sources.inputs import Input
 
-# Told of each shard as it is committed, with its bytes of input, its report, and whether an earlier run did it.
-Listener = Callable[[int, Report, bool], None]
+Label = TypeVar("Label")
 
 
-class Coordinator:
-    def __init__(self, workers: Workers, destination: Destination, listener: Listener, report: Report):
-        self._workers, self._destination, self._listener = workers, destination, listener
-        self._threads = ThreadPoolExecutor(workers.slots)
-        self._next_offset: int | None = None
-        self._barren: tuple[Input, Counter[str] | None] | None = None  # what a large input has skipped, if that is all
-        self.report = report
+class Done(NamedTuple):
+    number: int
+    shard: Shard
+    outcome: Outcome
+    is_earlier: bool  # an earlier run did it
 
-    def _submit(self, shard: Shard) -> Future[Outcome]:
-        return self._threads.submit(run_with_recovery, self._workers.attempt, shard.items)
 
-    def _tell(self, notice: Fault) -> None:
-        self.report.add(told := Report(notices=[notice]))
-        self._listener(0, told, False)
+@contextmanager
+def threads_for(workers: Workers) -> Iterator[ThreadPoolExecutor]:
+    """One to wait for each job under way. The workers end with them."""
+    threads = ThreadPoolExecutor(workers.slots)
+    try:
+        yield threads
+    finally:
+        threads.shutdown(wait=False, cancel_futures=True)
+        workers.close()
 
-    def _watch(self, source: Input | None, report: Report) -> None:
-        """Follow a large input through its shards, and say at its end if it had no page."""
-        earlier, skipped = self._barren or (None, None)
-        if source is not earlier:
-            if earlier and skipped is not None and is_worth_telling(earlier, skipped):
-                self._tell(no_page_in(earlier.name, skipped))
-            skipped = Counter()
-        is_barren = skipped is not None and not (report.pages or report.failed)
-        self._barren = source and (source, (skipped or Counter()) + report.skipped if is_barren else None)
 
-    def _commit(self, number: int, shard: Shard, work: Future[Outcome] | Outcome) -> None:
-        is_earlier = isinstance(work, Outcome)
-        outcome = work if isinstance(work, Outcome) else work.result()
-        # A worker guesses where its stretch of an archive begins, and a page can hold what looks like a record. Only
-        # the stretch before it knows for sure.
-        stretch, start = shard.stretch, self._next_offset
-        if stretch and not stretch.is_exact and start is not None and outcome.first_offset != start:
-            exact = shard._replace(items=(stretch._replace(start=start, is_exact=True),))
-            outcome, is_earlier = self._submit(exact).result(), False
-        self._next_offset = outcome.next_offset
-        if is_earlier:
-            self.report.resumed_pages += outcome.report.pages
-        else:
-            self._destination.write(number, shard, outcome)
-        self._watch(shard.piece_of, outcome.report)
-        self.report.add(outcome.report)
-        self._listener(shard.input_bytes, outcome.report, is_earlier)
+def in_order(
+    started: Iterable[tuple[Label, Future[Any] | None]], slots: int
+) -> Iterator[tuple[Label, Future[Any] | None]]:
+    """Enough lie ready to cover a slow job, and few enough to bound the memory."""
+    under_way: deque[tuple[Label, Future[Any] | None]] = deque()
+    for each in started:
+        under_way.append(each)
+        while under_way and (len(under_way) > 2 * slots + 4 or not (first := under_way[0][1]) or first.done()):
+            yield under_way.popleft()
+    while under_way:
+        yield under_way.popleft()
 
-    def run(self, shards: Iterable[Shard]) -> None:
-        under_way: deque[tuple[int, Shard, Future[Outcome] | Outcome]] = deque()
-        try:
-            for number, shard in enumerate(shards):
-                under_way.append((number, shard, self._destination.earlier(number, shard) or self._submit(shard)))
-                # Enough lie ready to cover a slow shard, and few enough to bound the memory.
-                if len(under_way) > 2 * self._workers.slots + 4:
-                    self._commit(*under_way.popleft())
-            while under_way:
-                self._commit(*under_way.popleft())
-            self._watch(None, Report())
-            if notice := self.report.why_empty():
-                self._tell(notice)
-            self._destination.finish()
-        finally:
-            self._threads.shutdown(wait=False, cancel_futures=True)
-            self._workers.close()
+
+def work_through(
+    shards: Iterable[Shard], workers: Workers, earlier: Callable[[int, Shard], Outcome | None] = lambda *_: None
+) -> Generator[Done, None, None]:
+    next_offset = None
+    with threads_for(workers) as threads:
+
+        def start(number: int, shard: Shard) -> tuple[tuple[int, Shard, Outcome | None], Future[Outcome] | None]:
+            kept = earlier(number, shard)
+            return (number, shard, kept), None if kept else threads.submit(
+                run_with_recovery, workers.attempt, shard.items
+            )
+
+        for (number, shard, kept), work in in_order((start(*each) for each in enumerate(shards)), workers.slots):
+            outcome = work.result() if work else kept
+            assert outcome
+            # A worker guesses where its stretch of an archive begins, and a page can hold what looks like a record.
+            # Only the stretch before it knows for sure.
+            stretch = shard.stretch
+            if stretch and not stretch.is_exact and next_offset is not None and outcome.first_offset != next_offset:
+                exact = (stretch._replace(start=next_offset, is_exact=True),)
+                outcome = threads.submit(run_with_recovery, workers.attempt, exact).result()
+            next_offset = outcome.next_offset
+            yield Done(number, shard, outcome, outcome is kept)

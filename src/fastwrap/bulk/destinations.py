@@ -11,9 +11,10 @@ from fastwrap.base.errors import FastwrapError
 from fastwrap.base.events import Fault
 from fastwrap.bulk.folder import ShardFolder
 from fastwrap.bulk.job import Outcome, Setup
+from fastwrap.bulk.output import Output
 from fastwrap.bulk.shards import Shard
 from fastwrap.sinks.files import refuse_existing, whole_file, writing
-from fastwrap.sinks.formats import Format, Writer, format_named, format_of
+from fastwrap.sinks.formats import Format, format_named, format_of
 from fastwrap.sources.inputs import Input
 from fastwrap.sources.remote import is_remote
 
@@ -46,30 +47,18 @@ def choose_target(output: str | os.PathLike[str] | None, format_name: str | None
 
 class _SingleOutput:
     def __init__(self, file: IO[bytes], name: object, setup: Setup):
-        self._file, self._name, self._setup = file, name, setup
-        self._writer: Writer | None = None
-
-    def _opened(self) -> Writer:
-        """Late, so that the workers are already at work while pyarrow loads."""
-        self._writer = self._writer or self._setup.format.writer(self._file, self._setup.extractor.schema())
-        return self._writer
+        self._output, self._name = Output(file, setup), name
 
     def earlier(self, number: int, shard: Shard) -> None:  # noqa: ARG002
         return None
 
     def write(self, number: int, shard: Shard, outcome: Outcome) -> None:  # noqa: ARG002
         with writing(self._name):
-            for chunk in outcome.chunks:
-                self._opened().write(chunk)
+            self._output.write(outcome.chunks)
 
     def finish(self) -> None:
         with writing(self._name):
-            self._opened().close()
-            self._file.flush()
-
-    def close(self) -> None:
-        if self._writer:
-            self._writer.abandon()
+            self._output.finish()
 
 
 @contextmanager
@@ -79,15 +68,10 @@ def open_destination(
     if target.path is None:
         if sys.stdout.isatty() and target.format.name not in ("jsonl", "ndjson", "csv", "xml"):
             raise FastwrapError(f"{target.format.name} is not text; name a file with -o")
-        with closing(_SingleOutput(sys.stdout.buffer, "to standard output", setup)) as output:
-            yield output
+        yield _SingleOutput(sys.stdout.buffer, "to standard output", setup)
     elif target.is_device:
-        with (
-            writing(target.path),
-            target.path.open("wb") as device,
-            closing(_SingleOutput(device, target.path, setup)) as output,
-        ):
-            yield output
+        with writing(target.path), target.path.open("wb") as device:
+            yield _SingleOutput(device, target.path, setup)
     elif target.is_folder:
         with closing(ShardFolder(target.path, setup, inputs, shard_bytes, overwrite)) as folder:
             yield folder
@@ -100,8 +84,5 @@ def open_destination(
             read = (each for each in inputs if isinstance(each, Input) and (each.is_named or not is_passed_over))
             if any(os.path.realpath(each.location) == real for each in read):
                 raise FastwrapError(f"{target.path} is also an input")
-        with (
-            whole_file(target.path, overwrite=overwrite) as file,
-            closing(_SingleOutput(file, target.path, setup)) as output,
-        ):
-            yield output
+        with whole_file(target.path, overwrite=overwrite) as file:
+            yield _SingleOutput(file, target.path, setup)

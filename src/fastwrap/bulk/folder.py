@@ -19,10 +19,12 @@ from typing import Any
 
 from fastwrap.base.errors import FastwrapError
 from fastwrap.base.events import Fault, Skipped
-from fastwrap.bulk.job import Outcome, Setup, as_file
+from fastwrap.bulk.job import Item, Outcome, Setup
 from fastwrap.bulk.manifest import Manifest, describe, difference
+from fastwrap.bulk.output import Output
 from fastwrap.bulk.report import Report
 from fastwrap.bulk.shards import Shard
+from fastwrap.extractors.protocol import Task
 from fastwrap.sinks.files import whole_file, writing
 from fastwrap.sources.inputs import Input
 from fastwrap.sources.reader import Part
@@ -36,14 +38,17 @@ def _digest(value: object) -> str:
     return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:16]
 
 
+def _place(item: Item) -> tuple[object, ...] | None:
+    if isinstance(item, Part):
+        return item.input.name, item.start, item.stop
+    if isinstance(item, Task):
+        return item.source, item.key
+    return None if isinstance(item, Skipped) else (item.source, item.offset)
+
+
 def _key(shard: Shard) -> str:
     """Tells apart the shards that one number can stand for, if an input could not be read on some run."""
-    places = [
-        (item.input.name, item.start, item.stop) if isinstance(item, Part) else (item.source, item.offset)
-        for item in shard.items
-        if not isinstance(item, Skipped)
-    ]
-    return _digest(places)
+    return _digest([place for item in shard.items if (place := _place(item))])
 
 
 def _content(shard: Shard) -> str | None:
@@ -64,7 +69,8 @@ class ShardFolder:
         self._count = 0
         self._is_complete = True  # the run's report lists only its first faults
         self._by_content: dict[str, Entry] = {}
-        if any(isinstance(each, Input) and each.size is None for each in inputs):
+        is_live = setup.selection.may_fetch or not inputs
+        if is_live or any(isinstance(each, Input) and each.size is None for each in inputs):
             raise FastwrapError("a stream or a live page cannot be read again to resume a run; write to a single file")
         try:
             path.mkdir(parents=True, exist_ok=True)
@@ -147,7 +153,7 @@ class ShardFolder:
         report = Report.from_json(entry["report"])
         with suppress(OSError):
             if _is_final(report) and file.stat().st_size == entry["size"]:
-                return Outcome([], report, first_offset=entry["first_offset"], next_offset=entry["next_offset"])
+                return Outcome([], report, {}, first_offset=entry["first_offset"], next_offset=entry["next_offset"])
         return None
 
     def _moved_here(self, number: int, content: str | None) -> Outcome | None:
@@ -178,17 +184,19 @@ class ShardFolder:
         return outcome
 
     def write(self, number: int, shard: Shard, outcome: Outcome) -> None:
-        content = as_file(self._setup, outcome.chunks) if outcome.file is None else outcome.file
         self._is_complete &= _is_final(outcome.report)
         self._vacate(number)
         with whole_file(self._file(number)) as file:
-            file.write(content)
+            output = Output(file, self._setup)
+            output.write(outcome.chunks)
+            output.finish()
+            size = file.tell()
         self._note(
             {
                 "shard": number,
                 "key": _key(shard),
                 "content": _content(shard),
-                "size": len(content),
+                "size": size,
                 "first_offset": outcome.first_offset,
                 "next_offset": outcome.next_offset,
                 "report": outcome.report.as_json(),

@@ -1,19 +1,88 @@
 """The work on one shard, wherever it runs."""
 
-import io
-import sys
-from itertools import chain
-from typing import Any, NamedTuple, TypeGuard
+from collections.abc import Callable, Iterator
+from itertools import groupby
+from typing import Any, NamedTuple
 
-from fastwrap.base.errors import as_refusal
-from fastwrap.base.events import Capture, Event, Fault, Selection, Skipped
-from fastwrap.bulk.extractor import Extractor, Student
+from fastwrap._core import PageBatch
+from fastwrap.base.events import Event, Fault, Skipped
+from fastwrap.bulk.extraction import Extraction, Repeatable
 from fastwrap.bulk.report import Report
-from fastwrap.engine.arrow_tables import CHUNK_BYTES
-from fastwrap.sinks.encoders import Encoder
+from fastwrap.extractors.protocol import Extractor, Task
 from fastwrap.sinks.formats import Format
 from fastwrap.sources.barren import watched
-from fastwrap.sources.reader import Part, PartReader
+from fastwrap.sources.reader import Part, PartReader, in_batches
+from fastwrap.sources.selection import Selection
+
+Item = Part | Event | Task
+
+SET_ASIDE = "the page crashed a worker, and was set aside"
+
+_CHUNK_BYTES = 12 << 20  # a row group, in Parquet
+
+
+class Job(NamedTuple):
+    items: tuple[Item, ...]
+    is_whole: bool = True  # it is a whole shard, not a piece of one that has crashed
+    window: range | None = None  # only these pages; an empty one takes all that is no page, and counts the pages
+    sets_aside: bool = False  # report the pages of the window, and do not extract from them
+
+
+class Outcome(NamedTuple):
+    chunks: list[Any]
+    report: Report
+    repeatable: Repeatable
+    page_count: int = 0
+    first_offset: int | None = None
+    next_offset: int | None = None
+
+
+class _Reading:
+    """A job's items as batches and tasks."""
+
+    def __init__(self, job: Job, selection: Selection, report: Report):
+        self._job, self._selection, self._report = job, selection, report
+        self._first: PartReader | None = None
+        self._page_count = 0
+
+    def _of_part(self, part: Part) -> Iterator[PageBatch]:
+        reader = PartReader(part, self._selection)
+        self._first = self._first or reader
+        if self._job.is_whole and part.stop is None:
+            return watched(reader, part.input, self._report.notices.append)
+        return iter(reader)
+
+    def _all(self) -> Iterator[PageBatch | Task]:
+        for is_event, items in groupby(self._job.items, lambda item: not isinstance(item, Part | Task)):
+            if is_event:
+                yield from in_batches((item for item in items if not isinstance(item, Part | Task)), PageBatch())
+                continue
+            for item in items:
+                if isinstance(item, Part):
+                    yield from self._of_part(item)
+                elif isinstance(item, Task):
+                    yield item
+
+    def _in_window(self, pages: PageBatch, window: range) -> PageBatch:
+        chosen = PageBatch()
+        for event in pages.events():
+            if isinstance(event, Skipped | Fault):
+                if not window:
+                    chosen.add(event)
+                continue
+            if self._page_count in window:
+                chosen.add(Fault(event.source, event.offset, SET_ASIDE) if self._job.sets_aside else event)
+            self._page_count += 1
+        return chosen
+
+    def __iter__(self) -> Iterator[PageBatch | Task]:
+        window = self._job.window
+        for each in self._all():
+            yield each if window is None or isinstance(each, Task) else self._in_window(each, window)
+
+    def outcome(self, chunks: list[Any], repeatable: Repeatable) -> Outcome:
+        offsets = (self._first.first_offset, self._first.next_offset) if self._first else (None, None)
+        return Outcome(chunks, self._report, repeatable, self._page_count, *offsets)
 
 
 class Setup(NamedTuple):
@@ -22,78 +91,32 @@ class Setup(NamedTuple):
     extractor: Extractor
     selection: Selection
     format: Format
-    writes_files: bool = False  # a job returns its shard as a finished file
+
+    def work(self, job: Job) -> Outcome:
+        schema = self.extractor.schema()
+        extraction = Extraction(self.extractor, self.format.row_buffers(schema))
+        reading, chunks = _Reading(job, self.selection, extraction.report), []
+        for each in reading:
+            if extraction.rows.size() >= _CHUNK_BYTES:
+                chunks.append(self.format.chunk(extraction.rows, schema))
+            extraction.take_in(each)
+        chunks.append(self.format.chunk(extraction.rows, schema))
+        extraction.report.add_fields(extraction.fields())
+        return reading.outcome(chunks, extraction.repeatable)
 
 
-class Job(NamedTuple):
-    items: tuple[Part | Event, ...]
-    window: range = range(sys.maxsize)  # which events to take; the others are only counted
-    sets_aside: bool = False  # report the pages of the window, and do not extract from them
-    is_whole: bool = True  # it is a whole shard, not a piece of one that has crashed
-    site: str | None = None  # the items are pages of this site, to be studied and not extracted from
+class Scan(NamedTuple):
+    """The same for a look at the inputs before a run. Its chunks are the digests of the batches."""
 
+    digest: Callable[[PageBatch], Any]
+    selection: Selection
 
-class Outcome(NamedTuple):
-    chunks: list[Any]
-    report: Report
-    event_count: int = 0
-    first_offset: int | None = None
-    next_offset: int | None = None
-    file: bytes | None = None
-
-
-def refusal(page: Capture, error: BaseException) -> Fault:
-    return Fault(page.source, page.offset, str(as_refusal(error)))
-
-
-def take_event(event: Event, encoder: Encoder, report: Report) -> None:
-    if isinstance(event, Skipped):
-        report.skipped[event.reason] += 1
-    elif isinstance(event, Fault):
-        report.add_fault(event)
-    else:
-        try:
-            report.add_page(event, encoder.add(event))
-        except BaseException as error:
-            report.add_fault(refusal(event, error))
-
-
-def as_file(setup: Setup, chunks: list[Any]) -> bytes:
-    file = io.BytesIO()
-    writer = setup.format.writer(file, setup.extractor.schema())
-    for chunk in chunks:
-        writer.write(chunk)
-    writer.close()
-    return file.getvalue()
-
-
-def _is_whole_input(item: Part | Event) -> TypeGuard[Part]:
-    return isinstance(item, Part) and item.stop is None
-
-
-def run_job(setup: Setup, job: Job) -> Outcome:
-    if job.site is not None and isinstance(setup.extractor, Student):
-        return Outcome([setup.extractor.study(job.site, [e for e in job.items if isinstance(e, Capture)])], Report())
-    batch = setup.extractor.batch(for_arrow=setup.format.base == "parquet")
-    encoder = setup.format.encoder(batch, setup.extractor.schema())
-    readers = [PartReader(item, setup.selection) if isinstance(item, Part) else [item] for item in job.items]
-    chunks, report, count = [], Report(), 0
-    events = chain.from_iterable(
-        watched(reader, item.input, report.notices.append) if job.is_whole and _is_whole_input(item) else reader
-        for item, reader in zip(job.items, readers, strict=True)
-    )
-    for count, event in enumerate(events, 1):
-        if count - 1 not in job.window:
-            continue
-        if job.sets_aside and isinstance(event, Capture):
-            report.add_fault(Fault(event.source, event.offset, "the page crashed a worker, and was set aside"))
-        else:
-            take_event(event, encoder, report)
-        if encoder.size() >= CHUNK_BYTES:
-            chunks.append(setup.format.pack(encoder.take()))
-    chunks.append(setup.format.pack(encoder.take()))
-    report.add_fields(batch.tally())
-    outcome = Outcome(chunks, report, count)
-    if isinstance(reader := readers[0], PartReader):
-        outcome = outcome._replace(first_offset=reader.first_offset, next_offset=reader.next_offset)
-    return outcome._replace(chunks=[], file=as_file(setup, chunks)) if setup.writes_files and job.is_whole else outcome
+    def work(self, job: Job) -> Outcome:
+        report, chunks = Report(), []
+        reading = _Reading(job, self.selection, report)
+        for pages in reading:
+            assert isinstance(pages, PageBatch)
+            chunks.append(self.digest(pages))
+            for fault in pages.faults:
+                report.add_event(fault)
+        return reading.outcome(chunks, {})

@@ -21,6 +21,7 @@ def describe(setup: Setup, inputs: Sequence[Input | Fault], shard_bytes: int) ->
         "--url": selection.url and selection.url.pattern,
         "--status": sorted(selection.statuses),
         "--type": None if selection.types == {"html"} else sorted(selection.types),
+        "--start": list(selection.starts) or None,
         "--column": selection.html_column,
         "--url-column": selection.url_column,
         "--shard-size": shard_bytes,

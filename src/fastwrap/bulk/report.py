@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from fastwrap.base.errors import FastwrapError, did_you_mean
-from fastwrap.base.events import Capture, Fault
+from fastwrap.base.events import Fault, Skipped
 from fastwrap.sources.barren import ALL_INPUTS, no_page_in
 
 MOST_LISTED_FAULTS = 10_000
@@ -37,11 +37,17 @@ class Report:
     resumed_pages: int = 0  # those of `pages` that an earlier run did
     seconds: float = 0.0
 
-    def add_page(self, page: Capture, rows: int) -> None:
-        self.pages += 1
-        self.page_bytes += len(page.body)
+    def add_counts(self, pages: int, page_bytes: int, rows: int, truncated: int) -> None:
+        self.pages += pages
+        self.page_bytes += page_bytes
         self.rows += rows
-        self.truncated += page.truncated
+        self.truncated += truncated
+
+    def add_event(self, event: Skipped | Fault) -> None:
+        if isinstance(event, Fault):
+            self.add_fault(event)
+        else:
+            self.skipped[event.reason] += 1
 
     def add_fault(self, fault: Fault) -> None:
         self.failed += 1
@@ -54,20 +60,17 @@ class Report:
         """Once everything has been read: a notice, if there was no page and nothing else has said why."""
         return None if self.pages or self.failed or self.notices else no_page_in(ALL_INPUTS, self.skipped)
 
-    def add_fields(self, fields: Mapping[str, Iterable[int]]) -> None:
-        for name, counts in fields.items():
+    def add_fields(self, fields: Iterable[tuple[str, Iterable[int]]]) -> None:
+        for name, counts in fields:
             self.fields[name] = FieldReport(*map(sum, zip(self.fields.get(name, FieldReport()), counts, strict=True)))
 
     def add(self, other: "Report") -> None:
-        self.pages += other.pages
-        self.page_bytes += other.page_bytes
-        self.rows += other.rows
-        self.truncated += other.truncated
+        self.add_counts(other.pages, other.page_bytes, other.rows, other.truncated)
         self.failed += other.failed
         self.skipped += other.skipped
         self.faults += other.faults[: MOST_LISTED_FAULTS - len(self.faults)]
         self.notices += other.notices[: MOST_LISTED_FAULTS - len(self.notices)]
-        self.add_fields(other.fields)
+        self.add_fields(other.fields.items())
 
     def as_json(self) -> dict[str, Any]:
         return vars(self) | {

@@ -1,35 +1,38 @@
 """One run, from its arguments to its report."""
 
+import math
 import os
 import time
-from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any
+from collections import Counter
+from collections.abc import Callable, Iterable
+from contextlib import closing
+from functools import partial
+from typing import Any
 
 from fastwrap.base.errors import FastwrapError
-from fastwrap.base.events import Event, Fault, Selection
-from fastwrap.bulk.coordinator import Coordinator, Listener
+from fastwrap.base.events import Fault
+from fastwrap.bulk.coordinator import Done, work_through
 from fastwrap.bulk.destinations import Destination, choose_target, open_destination
-from fastwrap.bulk.extractor import Extractor, Student, WrapperExtractor
-from fastwrap.bulk.job import Outcome, Setup, take_event
+from fastwrap.bulk.extraction import Extraction, settle
+from fastwrap.bulk.job import Setup
+from fastwrap.bulk.preparation import RunPreparation
 from fastwrap.bulk.report import Report
-from fastwrap.bulk.shards import Shard, plan_shards
+from fastwrap.bulk.shards import plan_shards
 from fastwrap.bulk.workers import LocalWorkers, Workers, usable_cores
-from fastwrap.infer.survey import Survey
-from fastwrap.sinks.encoders import RowBatch
-from fastwrap.sources.fetching import with_web_pages
+from fastwrap.extractors.protocol import Extractor
+from fastwrap.sources.barren import is_worth_telling, no_page_in
 from fastwrap.sources.inputs import Input, list_inputs
-
-if TYPE_CHECKING:
-    from fastwrap.bulk.crawling import CrawlBatch
+from fastwrap.sources.selection import Selection
 
 Location = str | os.PathLike[str]
 Inputs = Location | Iterable[Location]
+# Told of each shard as it is committed, with its bytes of input, its report, and whether an earlier run did it.
+Listener = Callable[[int, Report, bool], None]
 
 _FOLDER_SHARD_BYTES = 16 << 20
-_FILE_SHARD_BYTES = 4 << 20
-_SLOW_SHARD_BYTES = 1 << 20  # so that a small job by a domain model still uses every core
-_CRAWL_FLUSH_SECONDS = 0.2
+_SHARDS_OF_A_LARGE_FILE = 512  # beyond that they grow, for the sake of Parquet's row groups
+_LARGEST_SHARD_FACTOR = 16
+_PATIENCE_SECONDS = 0.5
 
 
 def find_inputs(inputs: Inputs, selection: Selection, output_folder: str | None = None) -> list[Input | Fault]:
@@ -39,14 +42,54 @@ def find_inputs(inputs: Inputs, selection: Selection, output_folder: str | None 
     return listed
 
 
-def crawl_of(extractor: Extractor, listed: list[Input | Fault], selection: Selection) -> "CrawlBatch | None":
-    if not isinstance(extractor, WrapperExtractor) or not (
-        extractor.wrapper.compiled.follows_links or selection.starts
-    ):
-        return None
-    from fastwrap.bulk.crawling import CrawlBatch
+class _Ledger:
+    """Commits the shards of a run, and adds up their reports."""
 
-    return CrawlBatch(extractor, listed, selection)
+    def __init__(self, destination: Destination, report: Report, listener: Listener):
+        self._destination, self._report, self._listener = destination, report, listener
+        self._told: set[str] = set()
+        self._barren: tuple[Input, Counter[str] | None] | None = None  # what a large input has skipped, if that is all
+
+    def tell(self, notice: Fault) -> None:
+        self._report.add(told := Report(notices=[notice]))
+        self._listener(0, told, False)
+
+    def _watch(self, source: Input | None, report: Report) -> None:
+        """Follow a large input through its shards, and say at its end if it had no page."""
+        earlier, skipped = self._barren or (None, None)
+        if source is not earlier:
+            if earlier and skipped is not None and is_worth_telling(earlier, skipped):
+                self.tell(no_page_in(earlier.name, skipped))
+            skipped = Counter()
+        is_barren = skipped is not None and not (report.pages or report.failed)
+        self._barren = source and (source, (skipped or Counter()) + report.skipped if is_barren else None)
+
+    def commit(self, done: Done) -> None:
+        report = done.outcome.report
+        settle(done.outcome.repeatable, self._told, report)
+        if done.is_earlier:
+            self._report.resumed_pages += report.pages
+        else:
+            self._destination.write(done.number, done.shard, done.outcome)
+        self._watch(done.shard.piece_of, report)
+        self._report.add(report)
+        self._listener(done.shard.input_bytes, report, done.is_earlier)
+
+    def finish(self) -> None:
+        self._watch(None, Report())
+        if notice := self._report.why_empty():
+            self.tell(notice)
+        self._destination.finish()
+
+
+def _start_workers(
+    jobs: int | None, scheduler: str | None, tell: Callable[[Fault], None], work: Callable[[Any], Any]
+) -> Workers:
+    if not scheduler:
+        return LocalWorkers(work, jobs or usable_cores())
+    from fastwrap.bulk.cluster import DaskWorkers
+
+    return DaskWorkers(work, scheduler, jobs, tell)
 
 
 class Run:
@@ -62,62 +105,20 @@ class Run:
     ):
         self._started = time.perf_counter()
         target = self._target = choose_target(output, format_name)
-        self._setup = Setup(extractor, selection, target.format, target.is_folder)
-        self.inputs = find_inputs(
-            inputs, selection, os.fspath(target.path) if target.path and target.is_folder else None
-        )
-        self._crawl = crawl_of(extractor, self.inputs, selection)
-        if self._crawl and target.is_folder:
-            raise FastwrapError("a crawl cannot be resumed, so it is written to a single file and not to a folder")
-        batch: RowBatch = self._crawl or extractor.batch(for_arrow=target.format.base in ("parquet", "csv"))
+        self._setup = Setup(extractor, selection, target.format)
+        folder = os.fspath(target.path) if target.path and target.is_folder else None
+        self.preparation = RunPreparation(find_inputs(inputs, selection, folder), selection)
         self.report = Report()
-        self.report.add_fields(batch.tally())
-        # For an extractor that studies sites first: told how many are done, and then given what it has learned.
-        self.on_study: Callable[[int], object] = lambda _: None
-        self.on_studied: Callable[[dict[str, Any]], object] = lambda _: None
+        self.report.add_fields(Extraction(extractor, target.format.row_buffers(extractor.schema())).fields())
 
-    def _walk(self, crawl: "CrawlBatch", destination: Destination, listener: Listener) -> None:
-        encoder = self._setup.format.encoder(crawl, self._setup.extractor.schema())
-        report, flushed = Report(), time.monotonic()
-
-        def flush() -> None:
-            destination.write(0, Shard((), 0), Outcome([self._setup.format.pack(encoder.take())], report))
-            self.report.add(report)
-            listener(0, report, False)
-
-        for event in crawl.events():
-            take_event(event, encoder, report)
-            if time.monotonic() - flushed > _CRAWL_FLUSH_SECONDS:
-                flush()
-                report, flushed = Report(), time.monotonic()
-        report.add_fields(crawl.tally())
-        flush()
-        if notice := self.report.why_empty():
-            report = Report(notices=[notice])
-            flush()
-        destination.finish()
-
-    def _workers(self, jobs: int | None, scheduler: str | None, listener: Listener) -> Workers:
-        if not scheduler:
-            return LocalWorkers(self._setup, jobs or usable_cores())
-        from fastwrap.bulk.cluster import DaskWorkers
-
-        return DaskWorkers(self._setup, scheduler, jobs, lambda notice: listener(0, Report(notices=[notice]), False))
-
-    @cached_property
-    def _survey(self) -> Survey:
-        return Survey(with_web_pages(self.inputs, self._setup.selection), self._setup.selection)
-
-    def peek(self) -> Iterator[Event]:
-        """The first events of the inputs. The run will still have them, even from a stream."""
-        return self._survey.events()
-
-    def _after_survey(self, start_workers: Callable[[], Workers]) -> Iterable[Input | Event]:
-        if isinstance(extractor := self._setup.extractor, Student):
-            sites = self._survey.study(extractor, start_workers(), self.on_study)
-            self.on_studied(sites)
-            self._setup = self._setup._replace(extractor=extractor.knowing(sites))
-        return self._survey.sources()
+    def _usual_shard_bytes(self) -> int:
+        if self._target.is_folder:
+            return _FOLDER_SHARD_BYTES
+        least = self._setup.extractor.least_shard_bytes
+        if self._target.format.base != "parquet":
+            return least
+        total = sum(each.size or 0 for each in self.preparation.inputs if isinstance(each, Input))
+        return min(max(least, total // _SHARDS_OF_A_LARGE_FILE), least * _LARGEST_SHARD_FACTOR)
 
     def execute(
         self,
@@ -130,19 +131,19 @@ class Run:
     ) -> Report:
         if (jobs is not None and jobs < 1) or (shard_bytes is not None and shard_bytes < 1):
             raise FastwrapError("the number of workers and the size of a shard must be at least 1")
-        if self._crawl and scheduler:
-            raise FastwrapError("a crawl runs in one process, and not on a cluster")
-        selection = self._setup.selection
-        is_slow = not isinstance(self._setup.extractor, WrapperExtractor)
-        file_shard_bytes = _SLOW_SHARD_BYTES if is_slow else _FILE_SHARD_BYTES
-        shard_bytes = shard_bytes or (_FOLDER_SHARD_BYTES if self._target.is_folder else file_shard_bytes)
-        with open_destination(self._target, self._setup, self.inputs, shard_bytes, overwrite) as destination:
-            if self._crawl:
-                self._walk(self._crawl, destination, listener)
-            else:
-                start_workers = partial(self._workers, jobs, scheduler, listener)
-                sources = self._after_survey(start_workers)
-                coordinator = Coordinator(start_workers(), destination, listener, self.report)
-                coordinator.run(plan_shards(sources, selection, shard_bytes))
+        setup, preparation = self._setup, self.preparation
+        shard_bytes = shard_bytes or self._usual_shard_bytes()
+        patience = _PATIENCE_SECONDS if self._target.path is None or self._target.is_device else math.inf
+        with open_destination(self._target, setup, preparation.inputs, shard_bytes, overwrite) as destination:
+            ledger = _Ledger(destination, self.report, listener)
+            start_workers = preparation.start_workers = partial(_start_workers, jobs, scheduler, ledger.tell)
+            preparation.shares_files = not scheduler
+            with setup.extractor.prepared(preparation) as (extractor, sources):
+                shards = plan_shards(sources, setup.selection, shard_bytes, patience)
+                workers = start_workers(setup._replace(extractor=extractor).work)
+                with closing(work_through(shards, workers, destination.earlier)) as outcomes:
+                    for done in outcomes:
+                        ledger.commit(done)
+            ledger.finish()
         self.report.seconds = round(time.perf_counter() - self._started, 3)
         return self.report

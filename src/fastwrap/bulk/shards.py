@@ -1,12 +1,17 @@
 """Divides the inputs into shards. The division depends on the inputs alone, so every run of them has the same."""
 
+import math
+import time
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from fastwrap.base.errors import FastwrapError
-from fastwrap.base.events import Capture, Event, Selection
+from fastwrap.base.events import Capture, Event
+from fastwrap.bulk.job import Item
+from fastwrap.extractors.protocol import Source, Task
 from fastwrap.sources.inputs import Input, read_fault
 from fastwrap.sources.reader import Part, PartReader
+from fastwrap.sources.selection import Selection
 from fastwrap.sources.splitting import split
 
 _MOST_FILES = 2000
@@ -14,7 +19,7 @@ _MOST_EVENTS = 20_000
 
 
 class Shard(NamedTuple):
-    items: tuple[Part | Event, ...]  # parts for the worker to read, or what was read for it from a stream
+    items: tuple[Item, ...]  # parts for the worker to read, or what was read for it from a stream
     input_bytes: int  # its share of the progress bar
     piece_of: Input | None = None  # the input, if that is too large for one shard
 
@@ -30,7 +35,7 @@ def _carried(source: Input, selection: Selection, shard_bytes: int) -> Iterator[
     reader = PartReader(Part(source), selection)
     events: list[Event] = []
     size = counted = 0
-    for event in reader:
+    for event in reader.events():
         events.append(event)
         size += len(event.body) if isinstance(event, Capture) else 0
         if size >= shard_bytes or len(events) >= _MOST_EVENTS:
@@ -53,18 +58,28 @@ def _of_large_input(source: Input, selection: Selection, shard_bytes: int) -> It
         yield from (Shard((part,), (source.size or 0) // len(parts), source) for part in parts)
 
 
-def plan_shards(inputs: Iterable[Input | Event], selection: Selection, shard_bytes: int) -> Iterator[Shard]:
-    small: list[Part | Event] = []
-    total = 0
-    for source in inputs:
-        size = source.size if isinstance(source, Input) else len(source.body) if isinstance(source, Capture) else 0
+def _size(source: Source) -> int | None:
+    return source.size if isinstance(source, Input | Task) else len(source.body) if isinstance(source, Capture) else 0
+
+
+def plan_shards(
+    sources: Iterable[Source], selection: Selection, shard_bytes: int, patience: float = math.inf
+) -> Iterator[Shard]:
+    """Sources that come slowly, as live pages do, wait for company no longer than `patience` seconds."""
+    small: list[Item] = []
+    total, since = 0, time.monotonic()
+    for source in sources:
+        size = _size(source)
         if small and (size is None or total + size > shard_bytes or len(small) >= _MOST_FILES):
             yield Shard(tuple(small), total)
-            small, total = [], 0
+            small, total, since = [], 0, time.monotonic()
         if isinstance(source, Input) and (size is None or size > shard_bytes):
             yield from _of_large_input(source, selection, shard_bytes)
-        else:
-            small.append(Part(source) if isinstance(source, Input) else source)
-            total += size or 0
+            continue
+        small.append(Part(source) if isinstance(source, Input) else source)
+        total += size or 0
+        if time.monotonic() - since > patience:
+            yield Shard(tuple(small), total)
+            small, total, since = [], 0, time.monotonic()
     if small:
         yield Shard(tuple(small), total)

@@ -7,11 +7,11 @@ import queue
 import subprocess
 import sys
 import threading
+from collections.abc import Callable
 from contextlib import suppress
-from typing import Protocol
+from typing import Any, Protocol
 
 from fastwrap.base.errors import FastwrapError
-from fastwrap.bulk.job import Job, Outcome, Setup
 from fastwrap.bulk.recovery import WorkerDiedError
 
 _BOOT = "import pickle, sys; sys.path[:] = pickle.load(sys.stdin.buffer); import fastwrap.bulk.serve as s; s.serve()"
@@ -23,7 +23,7 @@ _ALLOCATOR = {"MALLOC_MMAP_THRESHOLD_": str(16 << 20), "MALLOC_TRIM_THRESHOLD_":
 class Workers(Protocol):
     slots: int  # how many jobs to have under way
 
-    def attempt(self, job: Job) -> Outcome:
+    def attempt(self, job: Any) -> Any:
         """Called from many threads. Raises WorkerDiedError."""
 
     def close(self) -> None: ...
@@ -69,11 +69,11 @@ class _Worker:
 
 
 class LocalWorkers:
-    """Starts a worker only when a job finds none idle."""
+    """Each calls `work` with its jobs. One is started only when a job finds none idle."""
 
-    def __init__(self, setup: Setup, count: int):
+    def __init__(self, work: Callable[[Any], Any], count: int):
         self.slots = count
-        self._setup = setup
+        self._work = work
         self._idle: queue.SimpleQueue[_Worker] = queue.SimpleQueue()
         self._started: list[_Worker] = []
         self._lock = threading.Lock()
@@ -90,18 +90,17 @@ class LocalWorkers:
                     raise FastwrapError(f"cannot start a worker process: {error.strerror}") from None
                 self._started = [*(each for each in self._started if each.process.returncode is None), worker]
             with suppress(WorkerDiedError):
-                worker.ask(sys.path, self._setup)
+                worker.ask(sys.path, self._work)
                 return worker
         raise FastwrapError("a worker process ended as soon as it started")
 
-    def attempt(self, job: Job) -> Outcome:
+    def attempt(self, job: Any) -> Any:
         try:
             worker = self._idle.get_nowait()
         except queue.Empty:
             worker = self._start()
         outcome = worker.ask(job)
         self._idle.put(worker)
-        assert isinstance(outcome, Outcome)
         return outcome
 
     def close(self) -> None:

@@ -7,8 +7,8 @@ import sys
 
 import click
 
-from fastwrap import __version__
 from fastwrap.base.errors import FastwrapError
+from fastwrap.base.version import VERSION
 from fastwrap.cli.bench import bench
 from fastwrap.cli.explain import explain
 from fastwrap.cli.infer import infer
@@ -21,7 +21,7 @@ NOTHING_RUN = 2
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
-@click.version_option(__version__, message="fastwrap %(version)s")
+@click.version_option(VERSION, message="fastwrap %(version)s")
 def commands() -> None:
     """Turn web pages into records with Elog wrappers."""
 

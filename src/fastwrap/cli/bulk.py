@@ -14,9 +14,10 @@ from fastwrap.base.errors import PageError
 from fastwrap.cli.options import all_of, filter_options, limit_option, size
 
 if TYPE_CHECKING:
-    from fastwrap.base.events import Capture, Event, Selection
-    from fastwrap.bulk.extractor import Extractor
+    from fastwrap.base.events import Capture, Event
     from fastwrap.bulk.runner import Run
+    from fastwrap.extractors.protocol import Extractor
+    from fastwrap.sources.selection import Selection
 
 SOME_FAILED = 1
 
@@ -121,8 +122,8 @@ class Bulk(NamedTuple):
         from fastwrap.sinks.files import whole_file
 
         has_screen = sys.stderr.isatty() and (self.output is not None or not sys.stdout.isatty())
-        progress = Progress(prepared.inputs, draws_bar=has_screen and not self.quiet)
-        prepared.on_study = progress.studied
+        progress = Progress(prepared.preparation.inputs, draws_bar=has_screen and not self.quiet)
+        prepared.preparation.on_progress = progress.show
         try:
             report = prepared.execute(
                 progress,
@@ -153,8 +154,10 @@ def _make_way_for_report(path: Path, prepared: "Run", output: str | None, overwr
     if place.parent != output_place or place.exists():
         refuse_existing(path, overwrite or _is_report(path))
     if _is_report(path):  # the last run's may lie in a folder of inputs
-        prepared.inputs = [
-            each for each in prepared.inputs if not (isinstance(each, Input) and Path(each.location).resolve() == place)
+        prepared.preparation.inputs = [
+            each
+            for each in prepared.preparation.inputs
+            if not (isinstance(each, Input) and Path(each.location).resolve() == place)
         ]
 
 

@@ -4,11 +4,11 @@ from typing import Any
 
 import click
 
-from fastwrap.base.charsets import decode
 from fastwrap.base.errors import FastwrapError, did_you_mean
 from fastwrap.base.limits import Limits
 from fastwrap.cli.options import filter_options, wrapper_and_inputs, wrapper_options
 from fastwrap.elog.program import DOCUMENT
+from fastwrap.engine.page import parsed
 
 
 @click.command(short_help="Show what each step of each rule keeps and drops.")
@@ -35,7 +35,7 @@ def explain(*, arguments: tuple[str, ...], inline: tuple[str, ...], limits: Limi
     if (page := next(pages, None)) is None:
         raise FastwrapError(f"{inputs[0]}: there is no page to explain")
     part = compiled.first_page() if root == DOCUMENT else compiled.for_page(root)
-    explanation = Explanation(part, decode(page.body, page.url, page.content_type, limits))
+    explanation = Explanation(part, parsed(page, limits))
     click.echo(f"page: {printed(page.url or page.source)}\n")
     for line in explanation.lines():
         click.echo(line)

@@ -12,10 +12,10 @@ from fastwrap.base.limits import Limits
 from fastwrap.cli.bulk import Bulk, explain_each, model_run_options, tell
 
 if TYPE_CHECKING:
-    from fastwrap.base.events import Selection
-    from fastwrap.bulk.extractor import Extractor
+    from fastwrap.extractors.protocol import Extractor
     from fastwrap.infer.api import Inferrer
     from fastwrap.infer.sites import Site
+    from fastwrap.sources.selection import Selection
 
 _MOST_NOTES = 10
 
@@ -54,14 +54,16 @@ def _save_wrappers(sites: Mapping[str, "Site"], target: str, bulk: Bulk) -> None
 
 
 def _explain(inferrer: "Inferrer", extractor: "Extractor", inputs: Sequence[str], selection: "Selection") -> None:
-    from fastwrap.bulk.api import studied_events
+    from fastwrap.bulk.api import events_of
+    from fastwrap.bulk.preparation import RunPreparation
     from fastwrap.bulk.runner import find_inputs
     from fastwrap.infer.explanation import explanation_lines
     from fastwrap.infer.extractor import PageExtractor
 
-    extractor, events = studied_events(extractor, find_inputs(inputs, selection), selection)
-    assert isinstance(extractor, PageExtractor)
-    explain_each(events, lambda page: explanation_lines(inferrer.explain(page, site=extractor.site(page))))
+    with extractor.prepared(RunPreparation(find_inputs(inputs, selection), selection)) as (ready, sources):
+        assert isinstance(ready, PageExtractor)
+        events = events_of(sources, selection)
+        explain_each(events, lambda page: explanation_lines(inferrer.explain(page, site=ready.site(page))))
 
 
 @click.command(short_help="Extract from sites never seen, by a domain model.")
@@ -113,9 +115,6 @@ def infer(
     extractor, selection = prepare(inferrer, rows, options)
     if explain:
         _explain(inferrer, extractor, bulk.with_listed(inputs), selection)
-    prepared = bulk.prepare(
-        SiteExtractor(inferrer, rows, keeps_wrappers=True) if save_wrapper else extractor, inputs, selection
-    )
     if save_wrapper:
-        prepared.on_studied = lambda sites: _save_wrappers(sites, save_wrapper, bulk)
-    bulk.execute(prepared)
+        extractor = SiteExtractor(inferrer, rows, lambda sites: _save_wrappers(sites, save_wrapper, bulk))
+    bulk.execute(bulk.prepare(extractor, inputs, selection))

@@ -107,7 +107,7 @@ def layout(
         explain_each(read_events(bulk.with_listed(inputs), selection), lambda page: _explanation(reader, page))
     prepared = bulk.prepare(extractor, inputs, selection)
     if picture or save_mapping:
-        document = _only_document(prepared.peek())
+        document = _only_document(prepared.preparation.peek())
         try:
             _keep(reader.analyse(document, with_pictures=bool(picture)), picture, save_mapping, bulk.overwrite)
         except PageError as error:

@@ -6,8 +6,9 @@ from typing import Any, TypeVar
 
 import click
 
-from fastwrap.base.errors import did_you_mean
+from fastwrap.base.errors import FastwrapError, did_you_mean
 from fastwrap.base.limits import Limits
+from fastwrap.engine.questions import KEY, asking
 from fastwrap.engine.wrapper import Wrapper, load
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -70,13 +71,27 @@ crawl_options = all_of(
 )
 
 
+def _inline_wrapper(texts: Sequence[str], limits: Limits) -> Wrapper:
+    """Each text is Elog, or each is a selector with an optional `key=` before it."""
+    if any(re.search(r"\)\s*(?:<-|:-|←)|\(S, ?X\)", text) for text in texts):
+        return Wrapper("\n".join(texts), "-e", limits)
+    selectors = {}
+    for text in texts:
+        named = re.match(r"([\w-]+)=", text)
+        key = named[1] if named else KEY
+        if key in selectors:
+            raise FastwrapError(
+                f"two selectors have the key {key}; name each, as in -e title=h1 -e 'link=a::attr(href)'"
+            )
+        selectors[key] = text[named.end() :] if named else text
+    return Wrapper(asking(selectors, limits).text, limits=limits)
+
+
 def wrapper_and_inputs(arguments: Sequence[str], inline: Sequence[str], limits: Limits) -> tuple[Wrapper, list[str]]:
     if inline:
         if file := next((each for each in arguments if each.lower().endswith(".elog")), None):
             raise click.UsageError(f"give either {file} or -e, not both")
-        from fastwrap.engine.questions import inline_wrapper
-
-        return inline_wrapper(inline, limits), list(arguments)
+        return _inline_wrapper(inline, limits), list(arguments)
     if not arguments:
         raise click.UsageError("name a wrapper file, or give one with -e")
     return load(arguments[0], limits=limits), list(arguments[1:])

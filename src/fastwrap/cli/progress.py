@@ -43,10 +43,10 @@ class Progress:
             line = self._line(self._drawn - self._started)[: shutil.get_terminal_size().columns - 1]
             print(f"\r{line}\x1b[K", end="", file=sys.stderr, flush=True)
 
-    def studied(self, sites: int) -> None:
+    def show(self, preparation: str) -> None:
         self._started = time.monotonic()
         if self._draws_bar:
-            print(f"\r{counted(sites, 'site')} studied\x1b[K\r", end="", file=sys.stderr, flush=True)
+            print(f"\r{preparation}\x1b[K\r", end="", file=sys.stderr, flush=True)
 
     def _line(self, seconds: float) -> str:
         rate = f"{counted(self._pages, 'page')}  {self._new_pages / seconds:,.0f} pages/s"

@@ -6,12 +6,13 @@ from functools import partial
 from typing import Any
 
 from fastwrap.base.errors import FastwrapError
-from fastwrap.base.events import Capture, Event, Fault, Selection, Skipped, WebRules, warn
+from fastwrap.base.events import Capture, Event, Fault, Skipped, warn
+from fastwrap.base.retrying import may_pass
 from fastwrap.crawl.crawler import Crawler, Fetch
 from fastwrap.crawl.library import Library, address_of
 from fastwrap.crawl.nesting import Record
 from fastwrap.plan.compiled import Compiled
-from fastwrap.sources.http import may_pass
+from fastwrap.sources.selection import Selection, WebRules
 
 
 def _fetch_with(fetch: Callable[[str], Any], url: str) -> Event:
@@ -46,8 +47,11 @@ def crawl(
     if fetch and web_rules:
         raise FastwrapError(f"{', '.join(web_rules)} applies to fastwrap's own fetching, not to a fetch function")
 
-    def note(event: Skipped | Fault) -> None:
-        if isinstance(event, Fault):
+    told: set[str | None] = set()
+
+    def note(event: Skipped | Fault, once: str | None) -> None:
+        if isinstance(event, Fault) and (once is None or once not in told):
+            told.add(once)
             (on_fault or warn)(event)
 
     with ExitStack() as stack:
@@ -63,5 +67,5 @@ def crawl(
             get, first = web.get, web.get(start, is_input=True)
         if not isinstance(first, Capture):
             raise FastwrapError(str(first) if isinstance(first, Fault) else f"{start}: {first.reason}")
-        library.add(address_of(start), first)
-        yield from (record for _, record in Crawler(compiled, library, get, note).results(first))
+        walk = Crawler(compiled, library, get, note).walk(library.add_page(address_of(start), first))
+        yield from (found.record for _, found in walk if found)

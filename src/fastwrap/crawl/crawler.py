@@ -5,110 +5,116 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from datetime import datetime
 from functools import lru_cache
+from typing import NamedTuple
 
-from fastwrap.base.charsets import decode
+from fastwrap._core import join_url
 from fastwrap.base.errors import PageError, as_refusal
 from fastwrap.base.events import Capture, Event, Fault, Skipped
-from fastwrap.base.urls import join
-from fastwrap.crawl.library import Library, Located, Place, address_of, page_address
-from fastwrap.crawl.nesting import Assembler, Record, Visit, visit
+from fastwrap.crawl.library import Library, Located, Place, page_address
+from fastwrap.crawl.nesting import Assembler, Record, Visit, onward_links, visit
 from fastwrap.elog.program import DOCUMENT
-from fastwrap.elog.shape import Key
+from fastwrap.elog.shape import PatternKey
 from fastwrap.plan.compiled import Compiled
 
 Fetch = Callable[[str], Event]
+Note = Callable[[Skipped | Fault, str | None], object]  # notes that come with the same text are one and the same
 Sighting = tuple[str | None, datetime | None]  # an address, and the time of one capture of it
 
 _VISITS_KEPT = 1024
 
 
+class Assembled(NamedTuple):
+    page: Capture
+    record: Record
+    remarks: list[tuple[PatternKey, int, int]]
+
+
 class Crawler:
-    def __init__(
-        self, compiled: Compiled, library: Library, fetch: Fetch | None, note: Callable[[Skipped | Fault], object]
-    ):
-        self._compiled, self._library, self._fetch, self._note = compiled, library, fetch, note
+    def __init__(self, compiled: Compiled, library: Library, fetch: Fetch | None, note: Note):
+        self._compiled, self._library, self._fetch = compiled, library, fetch
+        self.note = note
         self._assembler = Assembler(compiled, self._follow)
         self._visit_place = lru_cache(_VISITS_KEPT)(self._visit_place_anew)
         self._seen: set[Sighting] = set()
         self._reached_by_link: set[Sighting] = set()
-        self._dead_ends: set[str | Place] = set()
-
-    @property
-    def counts(self) -> dict[Key, list[int]]:
-        return self._assembler.counts
+        self._failed_fetches: dict[str, Skipped | Fault] = {}
 
     def _fetch_missing(self, address: str) -> Located:
         if self._fetch is None or address.startswith("file:"):
             return Skipped("link that is not in the inputs")
-        if not isinstance(found := self._fetch(address), Capture):
-            return found
+        found = self._failed_fetches.get(address) or self._fetch(address)
+        if not isinstance(found, Capture):
+            return self._failed_fetches.setdefault(address, found)
         for each in {address, page_address(found)}:
-            self._library.add(each, found)
+            self._library.add_page(each, found)
         return self._library.locate(address)
 
     def _place_of(self, address: str, near: datetime | None) -> Place | None:
-        if address in self._dead_ends:
-            return None
         found = self._library.locate(address, near)
         if isinstance(found, str):
             found = self._fetch_missing(found)
         if isinstance(found, Place):
             return found
-        self._dead_ends.add(address)
         assert not isinstance(found, str)
         if isinstance(found, Skipped) and not found.reason.startswith("link"):
             found = Skipped(f"link ({found.reason})")
-        self._note(found)
+        self.note(found, address)
         return None
 
-    def _page_at(self, place: Place) -> Capture | None:
-        if isinstance(page := self._library.load(place), Capture):
+    def _visit(self, page: Capture | Fault, root: str) -> Visit | Fault:
+        if isinstance(page, Fault):
             return page
-        self._note(page)
-        return None
-
-    def _visit(self, page: Capture, root: str) -> Visit | None:
         try:
-            source = decode(page.body, page.url, page.content_type, self._compiled.limits)
-            found = visit(self._compiled, root, source, page.url, page_address(page))
+            found = visit(self._compiled, root, page.body, page.url, page.content_type, page_address(page))
         except BaseException as error:
-            self._note(Fault(page.source, page.offset, str(as_refusal(error))))
-            return None
+            return Fault(page.source, page.offset, str(as_refusal(error)))
         return found._replace(truncated=page.truncated, date=page.date)
 
-    def _visit_place_anew(self, place: Place, root: str) -> Visit | None:
-        page = None if place in self._dead_ends else self._page_at(place)
-        if not (found := page and self._visit(page, root)):
-            self._dead_ends.add(place)
-        return found or None
+    def _visit_place_anew(self, place: Place, root: str) -> Visit | Fault:
+        return self._visit(self._library.load(place), root)
 
     def _address(self, page: Visit, link: str) -> str | None:
-        base = (join(page.address, page.base_href) if page.base_href else None) or page.address
-        if base and base.startswith("file:") and re.match(r"\s*/(?!/)", link):
-            link = self._library.from_site_root(base, link.strip()) or link
-        address = address_of(join(base, link, page.charset) or "")
+        if page.base and page.base.startswith("file:") and re.match(r"\s*/(?!/)", link):
+            link = self._library.from_site_root(page.base, link.strip()) or link
+        address = (join_url(page.base, link, page.charset) or "").partition("#")[0]
         # Only a saved page may lead to another file, and then only to one of the inputs.
-        schemes = ("http:", "https:", "file:") if (page.address or "").startswith("file:") else ("http:", "https:")
-        if address and (
-            address.startswith(schemes) or address.partition(":")[0] == (page.address or "").partition(":")[0]
-        ):
+        if address and address.partition(":")[0] in ("http", "https", (page.address or "").partition(":")[0]):
             return address
-        self._note(Skipped("link that is not http"))
+        self.note(Skipped("link that is not http"), None)
         return None
 
     def _follow(self, page: Visit, link: str, root: str) -> Visit | None:
         address = self._address(page, link)
-        place = self._place_of(address, page.date) if address else None
-        return self._visit_place(place, root) if place else None
-
-    def _record(self, page: Capture) -> Record | None:
-        try:
-            return self._assembler.record(found) if (found := self._visit(page, DOCUMENT)) else None
-        except PageError as error:
-            self._note(Fault(page.source, page.offset, str(error)))
+        if not (place := self._place_of(address, page.date) if address else None):
             return None
+        if isinstance(found := self._visit_place(place, root), Fault):
+            self.note(found, f"page {place.number}")
+            return None
+        return found
 
-    def _next_page(self, pending: deque[tuple[Visit, str]], walked: set[str | None]) -> Capture | None:
+    def assembled(self, page: Capture | Fault) -> Assembled | None:
+        """The page's record, with all that it links to."""
+        self._assembler.onward = []
+        found = self._visit(page, DOCUMENT)
+        if isinstance(page, Capture) and isinstance(found, Visit):
+            try:
+                record = self._assembler.record(found)
+            except PageError as error:
+                found = Fault(page.source, page.offset, str(error))
+            else:
+                page = page._replace(truncated=self._assembler.has_truncated_page)
+                return Assembled(page, record, self._assembler.remarks)
+        assert isinstance(found, Fault)
+        self.note(found, None)
+        return None
+
+    def _own_onward_links(self, place: Place) -> list[tuple[Visit, str]]:
+        """A page that is refused has none. Whoever assembles it reports that."""
+        if self._compiled.follows_onward and isinstance(found := self._visit_place_anew(place, DOCUMENT), Visit):
+            return [(found, link) for link in onward_links(found.found)]
+        return []
+
+    def _next_place(self, pending: deque[tuple[Visit, str]], walked: set[str | None]) -> Place | None:
         """One walk takes an address once, and all walks together take each of its captures once."""
         while pending:
             linking, link = pending.popleft()
@@ -117,26 +123,28 @@ class Crawler:
                 continue
             is_new = place.address not in walked and (place.address, place.date) not in self._seen
             walked |= {address, place.address}
-            if is_new and (page := self._page_at(place)):
+            if is_new:
                 self._seen.add((place.address, place.date))
                 self._reached_by_link.add((place.address, place.date))
-                return page
+                return place
         return None
 
-    def results(self, start: Capture) -> Iterator[tuple[Capture, Record]]:
-        """The start's record, unless a link has already led to it, and those of the further pages."""
-        sighting = page_address(start), start.date
+    def walk(self, start: Place, *, assembles: bool = True) -> Iterator[tuple[Place, Assembled | None]]:
+        """The start, unless a link has already led to it, and the further pages that get a row.
+
+        If it `assembles` no records, it follows only the `document` rules of those pages themselves.
+        """
+        sighting = start.address, start.date
         if sighting in self._reached_by_link:
             self._reached_by_link.remove(sighting)
             return
         if self._compiled.follows_onward:
             self._seen.add(sighting)
         pending: deque[tuple[Visit, str]] = deque()
-        walked = {page_address(start)}
-        page: Capture | None = start
-        while page:
-            if (record := self._record(page)) is not None:
-                yield page._replace(truncated=self._assembler.has_truncated_page), record
-            pending += ((linking._replace(found=None), link) for linking, link in self._assembler.onward)
-            self._assembler.onward = []
-            page = self._next_page(pending, walked)
+        walked = {start.address}
+        place: Place | None = start
+        while place:
+            yield place, self.assembled(self._library.load(place)) if assembles else None
+            onward = self._assembler.onward if assembles else self._own_onward_links(place)
+            pending += ((linking._replace(found=None), link) for linking, link in onward)
+            place = self._next_place(pending, walked)

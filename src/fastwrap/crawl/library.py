@@ -4,36 +4,35 @@ import os
 import pickle
 import re
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import unquote
 
-from fastwrap.base.errors import FastwrapError
-from fastwrap.base.events import Capture, Event, Fault, Original, Selection, Skipped
-from fastwrap.base.urls import join
+from fastwrap._core import PageBatch, join_url
+from fastwrap.base.events import Capture, Event, Fault, Original, Skipped
+from fastwrap.crawl.shelf import Shelf
 from fastwrap.sources.inputs import Input
-from fastwrap.sources.reader import Part, PartReader
 from fastwrap.sources.remote import is_remote
-from fastwrap.sources.splitting import split
+from fastwrap.sources.selection import Selection
 
 _MOST_REDIRECTS = 10
 _SCHEMA = """
-    CREATE TABLE pages (address TEXT, seconds REAL, is_input INT, is_page INT, own_address TEXT, entry BLOB);
+    PRAGMA journal_mode = OFF;
+    PRAGMA synchronous = OFF;
+    CREATE TABLE pages (address TEXT, seconds REAL, is_input INT, size INT, own_address TEXT, url TEXT, entry BLOB);
     CREATE INDEX by_address ON pages (address);
     CREATE TABLE keys (key TEXT PRIMARY KEY, number INT) WITHOUT ROWID;
 """
-_BY_NEARNESS = """
-    SELECT rowid, is_page, own_address, seconds FROM pages WHERE address = ?
-    ORDER BY abs(seconds - ?) NULLS LAST, is_page DESC, rowid
-"""
+_PLACES = "SELECT rowid, own_address, seconds, size, url FROM pages"
+_BY_NEARNESS = f"{_PLACES} WHERE address = ? ORDER BY abs(seconds - ?) NULLS LAST, size IS NULL, rowid"
 _HOST_FOLDER = re.compile(r"/([\w-]+(?:\.[\w-]+)+(?::[0-9]+)?)(?=/)")
 
 
 def address_of(url: str) -> str | None:
     """One spelling for all the ways to write a URL."""
-    normal = join(None, url)
+    normal = join_url(None, url)
     return normal and normal.partition("#")[0]
 
 
@@ -54,73 +53,108 @@ class Place(NamedTuple):
     number: int
     address: str | None
     date: datetime | None
+    size: int
     is_revisit: bool = False
 
 
 Located = Place | Skipped | Fault | str  # a text is the last address, of which nothing is known
 
 
+class Entry(NamedTuple):
+    """A row of the database, which a worker can make."""
+
+    address: str | None
+    seconds: float | None
+    is_input: bool
+    size: int | None  # None if it is no page
+    own_address: str | None
+    url: str | None
+    stored: bytes
+    keys: tuple[str, ...]
+
+
+def _entry(address: str | None, found: Event, *, is_input: bool = False, is_on_shelf: bool = False) -> Entry:
+    seconds = None if isinstance(found, Fault) or not found.date else found.date.timestamp()
+    if not isinstance(found, Capture):
+        return Entry(address and _key(address), seconds, False, None, None, None, pickle.dumps(found), ())
+    own_address = address if is_input else page_address(found)
+    stored = pickle.dumps(found._replace(body=b"") if is_on_shelf else found._replace(stored_size=0))
+    return Entry(
+        address and _key(address), seconds, is_input, len(found.body), own_address, found.url, stored, found.keys
+    )
+
+
+def entries_of(shelved: frozenset[str], pages: PageBatch) -> list[Entry]:
+    """A page is copied only if it cannot be read again by itself from one of the `shelved` inputs."""
+    entries = [_entry(address_of(signpost.url or ""), signpost) for signpost in pages.signposts]
+    for page in pages:
+        is_on_shelf = page.source in shelved and (page.offset is None or page.stored_size > 0) and bool(page.body)
+        entries.append(_entry(page_address(page), page, is_input=True, is_on_shelf=is_on_shelf))
+    return entries
+
+
+def _place(number: int, address: str | None, seconds: float | None, size: int) -> Place:
+    return Place(number, address, None if seconds is None else datetime.fromtimestamp(seconds, UTC), size)
+
+
 class Library:
-    def __init__(self, selection: Selection):
-        self._selection = selection._replace(url=None, for_links=True)
+    """With a `path`, it can be pickled once it has been shared, and other processes can then read it."""
+
+    def __init__(self, selection: Selection, shelved: Mapping[str, Input] | None = None, path: str = ""):
+        self._shelf, self._path = Shelf(shelved or {}, selection), path
         self._site_folders: dict[str, str] = {}
-        self._database = sqlite3.connect("", check_same_thread=False)
+        self._database = sqlite3.connect(path, check_same_thread=False)
         self._database.executescript(_SCHEMA)
 
-    def add(self, address: str | None, found: Event, *, part: Part | None = None, is_input: bool = False) -> None:
-        """Note a page, a redirect, a revisit, or why there is none. With a `part`, a page is read again from there."""
-        date = None if isinstance(found, Fault) else found.date
-        own_address = page_address(found) if isinstance(found, Capture) else None
-        row = (address and _key(address), date and date.timestamp(), is_input, isinstance(found, Capture), own_address)
-        added = self._database.execute(
-            "INSERT INTO pages VALUES (?, ?, ?, ?, ?, ?)", (*row, pickle.dumps(part or found))
-        )
-        for key in found.keys if isinstance(found, Capture) else ():
-            self._database.execute("INSERT OR IGNORE INTO keys VALUES (?, ?)", (key, added.lastrowid))
+    def share(self) -> None:
+        self._database.commit()
 
-    def _note_sites(self, address: str | None) -> None:
-        """A tool such as wget saves a site in a folder that is named after its host."""
-        for folder in _HOST_FOLDER.finditer(address if address and address.startswith("file:") else ""):
-            self._site_folders.setdefault(folder[1].lower(), folder.string[: folder.end()])
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_database": None}
 
-    def add_input(self, source: Input) -> Iterator[Event]:
-        """Yields what it reads. A page is copied only if it cannot be read again by itself."""
-        has_stretches = None
-        for event in PartReader(Part(source), self._selection):
-            if isinstance(event, Capture):
-                part = None
-                if event.source == source.name and source.size is not None:
-                    if event.offset is None:
-                        part = Part(source)
-                    elif event.is_addressable:
-                        if has_stretches is None:
-                            has_stretches = _has_stretches(source, self._selection)
-                        part = Part(source, event.offset, event.offset + 1, is_stretch=True) if has_stretches else None
-                self.add(address := page_address(event), event, part=part, is_input=True)
-                self._note_sites(address)
-            elif isinstance(event, Skipped) and event.url:
-                self.add(address_of(event.url), event)
-            yield event
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._database = sqlite3.connect(f"{Path(self._path).as_uri()}?immutable=1", uri=True)
 
-    def _entry(self, number: int) -> Event:
+    def _insert(self, entry: Entry) -> int:
+        number = self._database.execute("INSERT INTO pages VALUES (?, ?, ?, ?, ?, ?, ?)", entry[:-1]).lastrowid or 0
+        for key in entry.keys:
+            self._database.execute("INSERT OR IGNORE INTO keys VALUES (?, ?)", (key, number))
+        return number
+
+    def add(self, address: str | None, found: Skipped | Fault) -> None:
+        """Note a redirect, a revisit, or why there is no page."""
+        self._insert(_entry(address, found))
+
+    def add_page(self, address: str | None, page: Capture) -> Place:
+        entry = _entry(address, page)
+        return _place(self._insert(entry), entry.own_address, entry.seconds, len(page.body))
+
+    def add_entries(self, entries: Iterable[Entry]) -> None:
+        for entry in entries:
+            self._insert(entry)
+            if entry.own_address and entry.own_address.startswith("file:"):
+                # A tool such as wget saves a site in a folder that is named after its host.
+                for folder in _HOST_FOLDER.finditer(entry.own_address):
+                    self._site_folders.setdefault(folder[1].lower(), folder.string[: folder.end()])
+
+    def _stored(self, number: int) -> Event:
         [stored] = self._database.execute("SELECT entry FROM pages WHERE rowid = ?", [number]).fetchone()
-        entry: Event | Part = pickle.loads(stored)
-        if not isinstance(entry, Part):
-            return entry
-        events = list(PartReader(entry, self._selection))
-        failure = next((event for event in events if isinstance(event, Fault) and event.transient), None)
-        gone = Fault(entry.input.name, entry.start, "the page that was here can no longer be read", transient=True)
-        return failure or next((event for event in events if isinstance(event, Capture)), gone)
+        event: Event = pickle.loads(stored)
+        return event
 
-    def load(self, place: Place) -> Event:
-        page = self._entry(place.number)
+    def load(self, place: Place) -> Capture | Fault:
+        stored = self._stored(place.number)
+        assert isinstance(stored, Capture)
+        page = self._shelf.read_again(stored) if place.size and not stored.body else stored
         if place.is_revisit and isinstance(page, Capture):
             return page._replace(url=place.address, date=place.date)
         return page
 
-    def input_pages(self) -> Iterator[Event]:
-        rows = self._database.execute("SELECT rowid FROM pages WHERE is_input ORDER BY rowid")
-        return (self._entry(number) for (number,) in rows)
+    def input_pages(self) -> Iterator[tuple[Place, str | None]]:
+        """Each with its URL as it was written."""
+        rows = self._database.execute(f"{_PLACES} WHERE is_input ORDER BY rowid")
+        return ((_place(*row[:-1]), row[-1]) for row in rows)
 
     def _spellings(self, address: str) -> Iterator[str]:
         """A saved page may lie in its site's folder, and have an ending that its link lacks."""
@@ -132,11 +166,9 @@ class Library:
     def _entries(self, address: str, near: datetime | None) -> Iterator[Place | Event]:
         """All that is known of an address, the nearest in time first."""
         for spelling in self._spellings(address):
-            for number, is_page, own_address, seconds in self._database.execute(
-                _BY_NEARNESS, [spelling, near and near.timestamp()]
-            ):
-                date = None if seconds is None else datetime.fromtimestamp(seconds, UTC)
-                yield Place(number, own_address, date) if is_page else self._entry(number)
+            rows = self._database.execute(_BY_NEARNESS, [spelling, near and near.timestamp()])
+            for number, own_address, seconds, size, _ in rows:
+                yield self._stored(number) if size is None else _place(number, own_address, seconds, size)
 
     def from_site_root(self, page: str, link: str) -> str | None:
         """Where a link that starts with / leads from a saved page: into the outermost folder above it that has it."""
@@ -144,20 +176,21 @@ class Library:
         places = (address_of(folder + link) or "" for folder in folders)
         return next((place for place in places if next(self._entries(place, None), None)), None)
 
-    def _original(self, original: Original) -> int | None:
+    def _original(self, original: Original) -> Place | None:
         for key in original.keys:
-            if row := self._database.execute("SELECT number FROM keys WHERE key = ?", [key]).fetchone():
-                return int(row[0])
+            query = f"{_PLACES} WHERE rowid = (SELECT number FROM keys WHERE key = ?)"
+            if row := self._database.execute(query, [key]).fetchone():
+                return _place(*row[:-1])
         for entry in self._entries(address_of(original.url or "") or "", original.date):
             # Any other capture of that address may have another body.
             if isinstance(entry, Place) and (entry.date == original.date or not original.keys):
-                return entry.number
+                return entry
         return None
 
     def _reached(self, entry: Place | Event, address: str, near: datetime | None, tried: set[str]) -> Located:
-        if isinstance(entry, Skipped) and entry.original and (number := self._original(entry.original)):
-            return Place(number, address, entry.date, is_revisit=True)
-        if isinstance(entry, Skipped) and entry.location and (target := join(address, entry.location)):
+        if isinstance(entry, Skipped) and entry.original and (original := self._original(entry.original)):
+            return original._replace(address=address, date=entry.date, is_revisit=True)
+        if isinstance(entry, Skipped) and entry.location and (target := join_url(address, entry.location)):
             return self._locate(target.partition("#")[0], near, tried)
         assert not isinstance(entry, Capture)
         return entry
@@ -183,11 +216,4 @@ class Library:
 
     def close(self) -> None:
         self._database.close()
-
-
-def _has_stretches(source: Input, selection: Selection) -> bool:
-    try:
-        parts = split(source, selection, source.size or 1)
-    except (OSError, FastwrapError):
-        return False  # its reader reports that
-    return parts is not None and parts[0].is_stretch
+        self._shelf.close()

@@ -1,16 +1,17 @@
 """Puts the records of linked pages together, in the shape that the wrapper gives its output."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
-from fastwrap._core import Decoded, FlatPage
+from fastwrap._core import FlatPage, base_url
 from fastwrap.base.errors import FastwrapError, PageError
+from fastwrap.base.events import Html
+from fastwrap.base.schema import OWN_TEXT
 from fastwrap.elog.page_programs import BASE, link_key
 from fastwrap.elog.program import DOCUMENT, Rule
-from fastwrap.elog.shape import OWN_TEXT, Key
+from fastwrap.elog.shape import PatternKey
 from fastwrap.plan.compiled import Compiled
 
 _MOST_PAGES_IN_A_RECORD = 100_000
@@ -23,7 +24,7 @@ class Visit(NamedTuple):
 
     address: str | None
     found: Any
-    base_href: str
+    base: str | None  # what its links are relative to
     charset: str
     truncated: bool = False
     date: datetime | None = None
@@ -33,18 +34,29 @@ class Visit(NamedTuple):
 Follow = Callable[[Visit, str, str], Visit | None]
 
 
-def visit(compiled: Compiled, root: str, page: Decoded | FlatPage, url: str | None, address: str | None) -> Visit:
-    [found] = compiled.for_page(root).planned().engine.rows(page, url)
-    return Visit(address, found if root == DOCUMENT else found[root][0], next(iter(found[BASE]), ""), page.charset)
+def visit(
+    compiled: Compiled, root: str, page: Html | FlatPage, url: str | None, content_type: str | None, address: str | None
+) -> Visit:
+    found, charset = compiled.for_page(root).planned().engine.record_and_charset(page, url, content_type)
+    base = base_url(address, found[BASE][0], charset) if found[BASE] else address
+    return Visit(address, found if root == DOCUMENT else found[root][0], base, charset)
 
 
-class _Place(NamedTuple):
+def onward_links(found: Any) -> list[str]:
+    """Those of `document` rules."""
+    if isinstance(found, dict):
+        return [*found.get(link_key(DOCUMENT), ()), *onward_links(list(found.values()))]
+    members = found if isinstance(found, list) else ()
+    return [link for member in members if isinstance(member, dict | list) for link in onward_links(member)]
+
+
+class _Nest(NamedTuple):
     page: Visit
     trail: frozenset[tuple[str, str | None]]  # the pages that it is nested in, and itself
 
 
-def _first_fruitful(ways: Iterable[Iterator[tuple[Any, _Place]]]) -> list[tuple[Any, _Place]]:
-    empty_texts: list[tuple[Any, _Place]] = []
+def _first_fruitful(ways: Iterable[Iterator[tuple[Any, _Nest]]]) -> list[tuple[Any, _Nest]]:
+    empty_texts: list[tuple[Any, _Nest]] = []
     for instances in map(list, ways):
         if any(found != "" for found, _ in instances):
             return instances
@@ -57,23 +69,25 @@ class Assembler:
         self._shape, self._follow = compiled.shape, follow
         self._linked = compiled.patterns.linked
         self._patterns, self._fallbacks = compiled.patterns, compiled.program.marked("first")
-        self._passes: dict[Key, list[str | None]] = {}
+        self._passes: dict[PatternKey, list[str | None]] = {}
         self._pages = 0
-        self.has_truncated_page = False  # in the last record
+        self._follows_onward = compiled.follows_onward
+        # These are of the last record.
+        self.has_truncated_page = False
         self.onward: list[tuple[Visit, str]] = []  # the links of `document` rules
-        self.counts: defaultdict[Key, list[int]] = defaultdict(lambda: [0, 0, 0, 0])
+        self.remarks: list[tuple[PatternKey, int, int]] = []  # a key, its extra instances and its mistyped values
 
-    def _behind(self, pattern: str, found: Any, place: _Place) -> Iterator[tuple[Any, _Place]]:
+    def _behind(self, pattern: str, found: Any, place: _Nest) -> Iterator[tuple[Any, _Nest]]:
         for link in found.get(link_key(pattern), ()):
             if (page := self._follow(place.page, link, pattern)) and (pattern, page.address) not in place.trail:
                 self._pages += 1
                 self.has_truncated_page |= page.truncated
                 if self._pages > _MOST_PAGES_IN_A_RECORD:
                     raise PageError(f"its record would nest more than {_MOST_PAGES_IN_A_RECORD:,} pages")
-                self._note_onward(page.found, page)
-                yield page.found, _Place(page, place.trail | {(pattern, page.address)})
+                self._note_onward(page)
+                yield page.found, _Nest(page, place.trail | {(pattern, page.address)})
 
-    def _instances(self, key: Key, found: Any, place: _Place) -> Iterator[tuple[Any, _Place]]:
+    def _instances(self, key: PatternKey, found: Any, place: _Nest) -> Iterator[tuple[Any, _Nest]]:
         if not isinstance(found, dict):
             return
         if key not in self._passes:
@@ -81,7 +95,7 @@ class Assembler:
         ways = [self._way(key, via, found, place) for via in self._passes[key]]
         yield from _first_fruitful(ways) if key.pattern in self._fallbacks else chain.from_iterable(ways)
 
-    def _ways_to(self, key: Key) -> list[str | None]:
+    def _ways_to(self, key: PatternKey) -> list[str | None]:
         """None for the page itself, and the auxiliary pages on the way to its instances, in the order to try."""
         steps = dict.fromkeys(child for _, child in self._shape.routes(key))
         ways: list[str | None] = [None, *(step for step in steps if step in self._linked and step != key.pattern)]
@@ -93,7 +107,7 @@ class Assembler:
 
         return list(dict.fromkeys([*map(way_of, self._patterns.rules[key.pattern]), *ways]))
 
-    def _way(self, key: Key, via: str | None, found: Any, place: _Place) -> Iterator[tuple[Any, _Place]]:
+    def _way(self, key: PatternKey, via: str | None, found: Any, place: _Nest) -> Iterator[tuple[Any, _Nest]]:
         if via is not None:
             for linked in self._behind(via, found, place):
                 yield from self._instances(key, *linked)
@@ -102,44 +116,42 @@ class Assembler:
         else:
             yield from ((each, place) for each in found.get(key.pattern, ()))
 
-    def _note_onward(self, found: Any, page: Visit) -> None:
-        if isinstance(found, dict):
-            self.onward += [(page, link) for link in found.get(link_key(DOCUMENT), ())]
-            found = list(found.values())
-        for member in found if isinstance(found, list) else ():
-            self._note_onward(member, page)
+    def _note_onward(self, page: Visit) -> None:
+        if self._follows_onward:
+            self.onward += [(page, link) for link in onward_links(page.found)]
 
-    def _member(self, key: Key, found: Any, place: _Place) -> Any:
-        counts = self.counts[key]
+    def _member(self, key: PatternKey, found: Any, place: _Nest) -> Any:
         if key.holds == "instances":
             instances = self._instances(key, found, place)
             values = [self._value(key.pattern, *each) for each in islice(instances, 1 if key.one else None)]
             # What @one leaves out is not fetched just to be counted.
-            counts[2] += max(0, len(found.get(key.pattern, ())) - 1) if key.one else 0
+            extras = max(0, len(found.get(key.pattern, ())) - 1) if key.one else 0
         else:
-            values = [found[key.name]]
-        counts[0] += 1
-        counts[1] += any(value is not None and value != "" for value in values)
-        counts[3] += values.count(None) if key.holds != "attribute" else 0
+            values, extras = [found[key.name]], 0
+        mistyped = values.count(None) if key.holds != "attribute" else 0
+        if extras or mistyped:
+            self.remarks.append((key, extras, mistyped))
         return next(iter(values), None) if key.one else values
 
-    def _value(self, pattern: str, found: Any, place: _Place) -> Any:
+    def _value(self, pattern: str, found: Any, place: _Nest) -> Any:
         if not (keys := self._shape.keys[pattern]):
             return found[OWN_TEXT] if isinstance(found, dict) else found
         return {str(key.name): self._member(key, found, place) for key in keys}
 
     def record(self, page: Visit) -> Record:
-        self._pages, self.has_truncated_page = 0, page.truncated
+        self._pages, self.has_truncated_page, self.onward, self.remarks = 0, page.truncated, [], []
         try:
-            self._note_onward(page.found, page)
-            record: Record = self._value(DOCUMENT, page.found, _Place(page, frozenset()))
+            self._note_onward(page)
+            record: Record = self._value(DOCUMENT, page.found, _Nest(page, frozenset()))
         except RecursionError:
             raise PageError("its record nests too deeply; follow a chain of pages with a document rule") from None
         return record
 
 
-def record_without_links(compiled: Compiled, page: Decoded | FlatPage, url: str | None) -> Record:
+def record_without_links(
+    compiled: Compiled, page: Html | FlatPage, url: str | None, content_type: str | None
+) -> Record:
     def refuse(_page: Visit, link: str, pattern: str) -> None:
         raise FastwrapError(f"{pattern} needs the page at {link}, and extract reads only one; use Wrapper.crawl")
 
-    return Assembler(compiled, refuse).record(visit(compiled, DOCUMENT, page, url, url))
+    return Assembler(compiled, refuse).record(visit(compiled, DOCUMENT, page, url, content_type, url))

@@ -1,15 +1,13 @@
-"""Builds a wrapper from Python: nested records from selectors, labels, regular expressions and types."""
+"""Writes a wrapper from Python: nested records from selectors, labels, regular expressions and types."""
 
 import operator
 import re
 from collections.abc import Mapping
 
 from fastwrap.base.errors import FastwrapError
-from fastwrap.base.limits import DEFAULT_LIMITS, Limits
 from fastwrap.elog import program as elog
 from fastwrap.elog.assembly import Assembly, Stage, words_landmark
 from fastwrap.elog.printer import spell_program
-from fastwrap.engine.wrapper import Wrapper
 
 Landmark = str | elog.Selector | elog.Regex  # a plain string is a label: that very text
 Fields = Mapping[str, "Field | str"]
@@ -174,13 +172,7 @@ def _add(assembly: Assembly, key: str, field: Field | str, parent: str) -> None:
         _add(assembly, member_key, member, name)
 
 
-def build(
-    fields: Fields, *, next_page: Field | str | None = None, drop: str | None = None, limits: Limits = DEFAULT_LIMITS
-) -> Wrapper:
-    """A wrapper for a record with these keys. Printing it shows its Elog.
-
-    `next_page` selects the URL of a further page, and `drop` the elements that are to be left out of every page.
-    """
+def wrapper_text(fields: Fields, next_page: Field | str | None = None, drop: str | None = None) -> str:
     if not isinstance(fields, Mapping):
         raise TypeError('build takes a dict of fields, as in build({"title": one("h1")})')
     assembly = Assembly()
@@ -191,4 +183,4 @@ def build(
         assembly.add_stages((one(next_page) if isinstance(next_page, str) else next_page).stages, link, elog.DOCUMENT)
         assembly.rules.append(elog.Rule(elog.DOCUMENT, link, elog.GetDocument()))
     assembly.directives += [elog.Directive("drop", path=_selector(drop))] if drop else []
-    return Wrapper(spell_program(assembly.program()), limits=limits)
+    return spell_program(assembly.program())

@@ -2,25 +2,23 @@
 
 from collections.abc import Iterable, Sized
 from itertools import repeat
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from fastwrap._core import Batch, Engine
-from fastwrap.base.charsets import Html, decode
+import pyarrow as pa
+
+from fastwrap._core import Encoding, RowBuffers
 from fastwrap.base.errors import as_refusal
-from fastwrap.base.limits import Limits
-from fastwrap.base.schema import Schema
-from fastwrap.engine.page import Page
+from fastwrap.base.events import Html
+from fastwrap.base.schema import PAGE_NUMBER, Schema
+from fastwrap.engine.page import Page, for_kernels
+from fastwrap.plan.compiled import Planned
+from fastwrap.sinks.columns import row_column
 
-if TYPE_CHECKING:
-    import pyarrow as pa
-
-CHUNK_BYTES = 32 << 20  # far below the 2 GiB that Arrow's 32-bit offsets can hold
+_CHUNK_BYTES = 32 << 20  # far below the 2 GiB that Arrow's 32-bit offsets can hold
 
 
-def arrow_schema(schema: Schema) -> "pa.Schema":
-    import pyarrow as pa
-
-    return pa.schema([("_page", pa.int64()), *schema.tree().arrow_type(), ("_error", pa.string())])
+def arrow_schema(schema: Schema) -> pa.Schema:
+    return pa.schema([*row_column(schema, [PAGE_NUMBER]).arrow_type(), ("_error", pa.string())])
 
 
 def _values(column: Any) -> Iterable[Any]:
@@ -36,22 +34,15 @@ def _values(column: Any) -> Iterable[Any]:
     return (value for value in column)
 
 
-def extract_table(
-    engine: Engine, schema: Schema, limits: Limits, pages: Iterable[Any], urls: Iterable[Any] | None, *, per_page: bool
-) -> "pa.Table":
-    import pyarrow as pa
-
-    tree, table_schema = schema.tree(), arrow_schema(schema)
-    batch = Batch(engine, tree.flattened())
-    numbers: list[int] = []
+def extract_table(planned: Planned, pages: Iterable[Any], urls: Iterable[Any] | None) -> pa.Table:
+    schema = planned.plan.schema
+    row = row_column(schema, [PAGE_NUMBER])
+    rows = RowBuffers(schema, Encoding.AS_ARROW, row.flattened())
     errors: list[str | None] = []
     done = []
 
     def flush() -> None:
-        columns = tree.arrow_array(batch.take_arrow()).flatten()
-        arrays = [pa.array(numbers, pa.int64()), *columns, pa.array(errors, pa.string())]
-        done.append(pa.RecordBatch.from_arrays(arrays, schema=table_schema))
-        numbers.clear()
+        done.append(row.record_batch(rows.take()).append_column("_error", pa.array(errors, pa.string())))
         errors.clear()
 
     if isinstance(pages, Sized) and isinstance(urls, Sized) and len(pages) != len(urls):
@@ -62,18 +53,14 @@ def extract_table(
             raise TypeError(f"a page is bytes or str, not {type(page).__name__}")
         count, error = 0, None
         try:
-            if isinstance(page, Page):
-                count = batch.add_arrow(page.flat, url or page.url)
-            elif page is not None:
-                count = batch.add_arrow(decode(page, url, None, limits), url)
+            count = 0 if page is None else planned.engine.add_numbered(*for_kernels(page, url), number, rows)
         except BaseException as failure:
             error = str(as_refusal(failure))
-        if error or (per_page and not count):
-            batch.add_null_row()
+        if error or not (count or schema.levels):
+            rows.add_empty_row(number)
             count = 1
-        numbers += repeat(number, count)
         errors += repeat(error, count)
-        if batch.size() > CHUNK_BYTES:
+        if rows.size() > _CHUNK_BYTES:
             flush()
     flush()
-    return pa.Table.from_batches(done, table_schema)
+    return pa.Table.from_batches(done)

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from fastwrap._core import Axis, Batch, Decoded, Side
+from fastwrap._core import Axis, Encoding, RowBuffers, Side
 from fastwrap.base.errors import did_you_mean
 from fastwrap.elog import program as elog
 from fastwrap.elog.printer import spell_condition, spell_extraction, spell_head
@@ -36,11 +36,11 @@ def _line(kept: int, label: str, tried: int | None = None, sample: str | None = 
 
 
 class Explanation:
-    def __init__(self, compiled: Compiled, page: Decoded):
+    def __init__(self, compiled: Compiled, page: Page):
         self._plan, self._engine = compiled.planned()
         self._page = page
         self._tables, self._program = self._plan.tables, compiled.program
-        self._counts, self._samples = self._engine.explain(page, [each.slot for each in self._tables.conditions])
+        self._counts, self._samples = self._engine.explain(page.flat, [each.slot for each in self._tables.conditions])
 
     def _step_name(self, step: rows.Step) -> str:
         named = self._tables.strings[self._tables.tags[step.tag]].decode() if step.tag >= 0 else None
@@ -64,20 +64,20 @@ class Explanation:
             yield "browsers put tbody between a table and its rows"
         if isinstance(rule.extraction, elog.SubJson):
             try:
-                for parent in InstanceBase(self._plan, self._engine, self._page)[rule.parent]:
+                for parent in InstanceBase(self._plan, self._engine, self._page.flat)[rule.parent]:
                     json.loads(parent.text, strict=False)
             except (ValueError, RecursionError) as error:
                 yield f"an instance of {rule.parent} is not valid JSON: {error}"
         if isinstance(rule.extraction, elog.SubCell) and isinstance(rule.extraction.column, str):
-            cells = [" ".join(text.split()) for text in Page(self._page.utf8.decode(errors="replace")).css("th, td")]
+            cells = [" ".join(text.split()) for text in self._page.css("th, td")]
             yield f"no row lies under that header{did_you_mean(rule.extraction.column, cells[:2000])}"
 
     def _mistyped(self) -> Counter[str]:
-        batch = Batch(self._engine)
-        batch.rows(self._page, None)
-        counts = Counter[str]()
-        for key, (*_, mistyped) in zip(self._plan.field_keys, batch.tally(), strict=True):
-            counts[key.pattern] += mistyped
+        buffers, counts = RowBuffers(self._plan.schema, Encoding.AS_OBJECTS), Counter[str]()
+        self._engine.add_numbered(self._page.flat, self._page.url, 0, buffers)
+        for key, (*_, mistyped) in zip(self._plan.schema.keys, buffers.tally(), strict=True):
+            if mistyped:
+                counts[key.member.origin.pattern] += mistyped
         return counts
 
     def _rule_lines(self, rule: elog.Rule, row: rows.Rule) -> Iterator[str]:

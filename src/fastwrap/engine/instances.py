@@ -2,7 +2,8 @@
 
 from typing import Literal
 
-from fastwrap._core import Decoded, Engine, FlatPage, SpanKind
+from fastwrap._core import Engine, FlatPage, SpanKind
+from fastwrap.base.events import Html
 from fastwrap.plan.planner import Plan
 
 Kind = Literal["node", "run", "text", "string"]
@@ -36,8 +37,10 @@ class Instance:
 class InstanceBase(dict[str, list[Instance]]):
     """The instances of each pattern by its name, `document` first."""
 
-    def __init__(self, plan: Plan, engine: Engine, page: Decoded | FlatPage):
-        edges, patterns = engine.instances(page)
+    def __init__(
+        self, plan: Plan, engine: Engine, page: Html | FlatPage, url: str | None = None, content_type: str | None = None
+    ):
+        edges, patterns = engine.instances(page, url, content_type)
         for name, number in plan.pattern_numbers.items():
             self[str(name)] = [Instance(str(name), *found) for found in patterns[number]]
         for edge, bounds in zip(plan.edges, edges, strict=True):

@@ -4,15 +4,13 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from fastwrap._core import FlatPage
-from fastwrap.base.charsets import Html, decode
+from fastwrap.base.events import Capture, Html
 from fastwrap.base.limits import DEFAULT_LIMITS, Limits
+from fastwrap.engine.questions import KEY, engine_for
 
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
-
-    from fastwrap.base.events import Capture
-    from fastwrap.elog.program import Selector
 
 
 class Page:
@@ -33,7 +31,7 @@ class Page:
     ):
         self.url = url
         self._limits = limits
-        self.flat = FlatPage(decode(html, url, content_type, limits.checked()), limits, repair)
+        self.flat = FlatPage(html, url, content_type, limits if limits is DEFAULT_LIMITS else limits.checked(), repair)
 
     def __len__(self) -> int:
         return len(self.flat)
@@ -94,21 +92,19 @@ class Page:
 
     def css(self, selector: str) -> list[str]:
         """The text of each match of a CSS selector, or what its ::text or ::attr(name) gives."""
-        from fastwrap.elog.builder import css
-
-        return self._answer(css(selector))
+        return self._answer(selector, is_css=True)
 
     def xpath(self, expression: str) -> list[str]:
-        from fastwrap.elog.builder import xpath
+        return self._answer(expression, is_css=False)
 
-        return self._answer(xpath(expression))
-
-    def _answer(self, selector: "Selector") -> list[str]:
-        from fastwrap.engine.questions import KEY, question
-
-        values: list[str] = question(selector, self._limits).extract(self)[KEY]
+    def _answer(self, selector: str, *, is_css: bool) -> list[str]:
+        values: list[str] = engine_for(selector, is_css, self._limits).record(self.flat, self.url, None)[KEY]
         return values
 
 
-def parsed(capture: "Capture", limits: Limits) -> Page:
+def for_kernels(page: Html | Page, url: str | None) -> tuple[Html | FlatPage, str | None]:
+    return (page.flat, url or page.url) if isinstance(page, Page) else (page, url)
+
+
+def parsed(capture: Capture, limits: Limits) -> Page:
     return Page(capture.body, capture.url, capture.content_type, limits=limits)

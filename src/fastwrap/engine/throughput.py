@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from fastwrap.base.charsets import decode
 from fastwrap.base.errors import FastwrapError, PageError
 from fastwrap.base.events import Capture
 from fastwrap.elog.printer import spell_extraction
@@ -18,10 +17,9 @@ class Measurement:
     """Pages are taken a window at a time. Each window runs once plainly, for the rate, and once with clocks inside."""
 
     def __init__(self, compiled: Compiled):
-        self._limits = compiled.limits
         self._plan, self._engine = compiled.first_page().planned()
-        self._seconds: dict[str, float] = dict.fromkeys(["reading", "decoding", "extracting"], 0.0)
-        self._stage_nanoseconds = [0, 0, 0, 0]
+        self._seconds: dict[str, float] = dict.fromkeys(["reading", "extracting"], 0.0)
+        self._stage_nanoseconds = [0, 0, 0, 0, 0]
         self._rule_nanoseconds = [0] * len(self._plan.tables.rules)
         self._pages = Counter[str]()
 
@@ -30,18 +28,15 @@ class Measurement:
         for page in window:
             try:
                 started = time.perf_counter()
-                source = decode(page.body, page.url, page.content_type, self._limits)
-                decoded = time.perf_counter()
-                self._engine.rows(source, page.url)
+                self._engine.record(page.body, page.url, page.content_type)
             except PageError:
                 self._pages["refused"] += 1
                 continue
-            self._seconds["extracting"] += time.perf_counter() - decoded
-            self._seconds["decoding"] += decoded - started
+            self._seconds["extracting"] += time.perf_counter() - started
             self._pages.update(pages=1, bytes=len(page.body))
-            done.append((source, page.url))
-        for source, url in done:
-            repaired, stages, counts = self._engine.profile(source, url)
+            done.append(page)
+        for page in done:
+            repaired, stages, counts = self._engine.profile(page.body, page.url, page.content_type)
             self._pages["repaired"] += repaired
             self._stage_nanoseconds = [*map(sum, zip(self._stage_nanoseconds, stages, strict=True))]
             for number, rule in enumerate(self._plan.tables.rules):
@@ -65,8 +60,8 @@ class Measurement:
             raise FastwrapError("there are no pages to measure")
         total = sum(seconds.values())
         # The clocks inside slow the run, so they only divide the time of the plain one.
-        flattening, text, _, output = self._stage_nanoseconds
-        scale = seconds["extracting"] / max(1, flattening + text + output + sum(self._rule_nanoseconds))
+        decoding, flattening, text, _, output = self._stage_nanoseconds
+        scale = seconds["extracting"] / max(1, decoding + flattening + text + output + sum(self._rule_nanoseconds))
         labels = [f"{rule.pattern}: {spell_extraction(rule)}" for edge in self._plan.edges for rule in edge.rules]
         return {
             "pages": pages,
@@ -77,7 +72,7 @@ class Measurement:
             "megabytes_per_second": self._pages["bytes"] / 1e6 / total,
             "seconds": {
                 "reading": seconds["reading"],
-                "decoding": seconds["decoding"],
+                "decoding": decoding * scale,
                 "flattening": (flattening + text) * scale,
                 "rules": sum(self._rule_nanoseconds) * scale,
                 "output": output * scale,

@@ -2,29 +2,27 @@
 
 import os
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
-from fastwrap.base.charsets import Html, bare_type
-from fastwrap.base.events import Capture
+from fastwrap.base.events import Capture, Html
 from fastwrap.base.limits import DEFAULT_LIMITS, Limits
-from fastwrap.base.media import PLAIN_TEXT
+from fastwrap.base.media import PLAIN_TEXT, bare_type
 from fastwrap.engine.page import Page
 from fastwrap.engine.wrapper import Wrapper
 from fastwrap.infer.built_in import with_built_in
 from fastwrap.infer.candidates import Local, ModelReader
 from fastwrap.infer.document import Document, document_of
 from fastwrap.infer.explanation import Explained, explain
+from fastwrap.infer.extractor import PageExtractor, SiteExtractor
 from fastwrap.infer.pages import Parse
 from fastwrap.infer.samples import Samples, read_samples
 from fastwrap.infer.sites import Site, Studier
 from fastwrap.infer.taught_sites import SiteLesson, lessons_of
 from fastwrap.model.description import Model
+from fastwrap.model.extractor import also_reading
 from fastwrap.model.reading import model_of
 from fastwrap.model.records import Record
 from fastwrap.model.tokens import plain_page
-
-if TYPE_CHECKING:
-    from fastwrap.bulk.extractor import Extractor
+from fastwrap.sources.selection import Selection
 
 AnyPage = Html | Page | Capture
 
@@ -35,8 +33,6 @@ class Inferrer:
     `mentions` adds `_mentions` to each instance. `joint` and `wrappers` are for `fastwrap.run` and `fastwrap.stream`:
     whether to study each site first, and a saved wrapper, or a folder with one for each site, to use for that.
     """
-
-    other_type = PLAIN_TEXT
 
     def __init__(
         self,
@@ -108,8 +104,7 @@ class Inferrer:
         site = studier.study(documents, saved, are_all=are_all)
         return studier.with_wrapper(site, documents) if with_wrapper else site
 
-    def extractor(self, rows: str | None = None) -> "Extractor":
+    def for_run(self, rows: str | None, selection: Selection) -> tuple[PageExtractor, Selection]:
         """For fastwrap's own bulk runs."""
-        from fastwrap.infer.extractor import extractor_for
-
-        return extractor_for(self, rows)
+        extractor = SiteExtractor(self, rows) if self.joint or self.wrappers else PageExtractor(self, rows, {})
+        return extractor, also_reading(PLAIN_TEXT, selection)

@@ -5,7 +5,6 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import pairwise
-from weakref import proxy
 
 from fastwrap._core import looks_binary
 from fastwrap.base.charsets import text_of
@@ -38,7 +37,7 @@ class Document(TokenText, Tree):
 
     @cached_property
     def tables(self) -> Grids:
-        return Grids(proxy(self))  # with no cycle, the page is freed at once
+        return Grids(self.page, self.parent)
 
     @cached_property
     def title(self) -> Span:

@@ -2,28 +2,41 @@
 
 import hashlib
 import os
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Protocol
 
 from fastwrap.base.errors import FastwrapError, PageError
 from fastwrap.base.events import Capture
+from fastwrap.base.limits import Limits
 from fastwrap.base.schema import Member, Schema
-from fastwrap.engine.page import parsed
+from fastwrap.engine.page import Page, parsed
 from fastwrap.engine.wrapper import Wrapper, load
-from fastwrap.infer.api import Inferrer
+from fastwrap.extractors.protocol import Extractor, Preparation, Source
 from fastwrap.infer.sites import Site, file_name_of, site_of
-from fastwrap.infer.survey import SAMPLE_PAGES
-from fastwrap.infer.taught_sites import site_key, taught_wrapper
-from fastwrap.model.batch import ModelBatch
-from fastwrap.model.description import Entity
-from fastwrap.model.records import Record, Records
-from fastwrap.sinks.encoders import RowBatch
+from fastwrap.infer.survey import SAMPLE_PAGES, site_samples
+from fastwrap.infer.taught_sites import SiteLesson, site_key, taught_wrapper
+from fastwrap.model.description import Entity, Model
+from fastwrap.model.extractor import ModelExtractor
+from fastwrap.model.records import Record, schema_of
 
 _EVERY_SITE = ""
 
 
-def _saved_wrappers(inferrer: Inferrer) -> dict[str, Wrapper]:
+class _Inferrer(Protocol):
+    model: Model
+    limits: Limits
+    mentions: bool
+    joint: bool
+    wrappers: str | os.PathLike[str] | None
+    lessons: dict[str, list[SiteLesson]]
+
+    def extract(self, page: Capture, *, site: Site | None = None) -> Record: ...
+    def study(self, pages: Iterable[Page], saved: Wrapper | None, *, with_wrapper: bool, are_all: bool) -> Site: ...
+
+
+def _saved_wrappers(inferrer: _Inferrer) -> dict[str, Wrapper]:
     if inferrer.wrappers is None:
         return {}
     path = Path(inferrer.wrappers)
@@ -38,10 +51,10 @@ def _saved_wrappers(inferrer: Inferrer) -> dict[str, Wrapper]:
     return wrappers
 
 
-class PageExtractor:
-    def __init__(self, inferrer: Inferrer, rows: str | None, sites: Mapping[str, Site]):
+class PageExtractor(ModelExtractor):
+    def __init__(self, inferrer: _Inferrer, rows: str | None, sites: Mapping[str, Site]):
         self._inferrer, self._rows, self.sites = inferrer, rows, sites
-        self._records = Records(inferrer.model, rows, self._extras)
+        self._schema = schema_of(inferrer.model, rows, self._extras)
 
     def _extras(self, entity: Entity) -> dict[str, tuple[Member, ...]]:
         if not self._inferrer.mentions:
@@ -52,7 +65,7 @@ class PageExtractor:
         }
 
     def schema(self) -> Schema:
-        return self._records.schema
+        return self._schema
 
     def identity(self) -> dict[str, object]:
         return {
@@ -66,45 +79,55 @@ class PageExtractor:
     def site(self, page: Capture) -> Site | None:
         return self.sites.get(site_of(page) or "") if self.sites else None
 
-    def _record(self, page: Capture) -> Record:
+    def record(self, page: Capture) -> Record:
         return self._inferrer.extract(page, site=self.site(page))
 
-    def batch(self, *, for_arrow: bool = False) -> RowBatch:  # noqa: ARG002
-        return ModelBatch(self._records, self._record)
 
+class _Student:
+    """What a worker needs in order to study a site."""
 
-class SiteExtractor(PageExtractor):
-    def __init__(self, inferrer: Inferrer, rows: str | None, *, keeps_wrappers: bool = False):
-        super().__init__(inferrer, rows, {})
-        self._saved, self._keeps_wrappers = _saved_wrappers(inferrer), keeps_wrappers
-        has_lists = any(entity.per_page > 1 for entity in inferrer.model.entities())
-        self.least_pages = 1 if has_lists or self._saved or inferrer.lessons or keeps_wrappers else 2
+    def __init__(self, inferrer: _Inferrer, *, keeps_wrappers: bool):
+        self._inferrer, self._keeps_wrappers, self.saved = inferrer, keeps_wrappers, _saved_wrappers(inferrer)
 
-    def identity(self) -> dict[str, object]:
-        texts = repr([(name, wrapper.text) for name, wrapper in self._saved.items()])
-        return super().identity() | {"a saved wrapper": hashlib.sha256(texts.encode()).hexdigest()}
-
-    def site_of(self, page: Capture) -> str | None:
-        return site_of(page)
-
-    def study(self, site: str, pages: Sequence[Capture]) -> Site:
+    def __call__(self, site: str, pages: Sequence[Capture]) -> tuple[str, Site]:
         """A page that is refused is left out here, and reported by the run."""
         readable = []
         for page in pages:
             with suppress(PageError):
                 readable.append(parsed(page, self._inferrer.limits))
-        saved = self._saved.get(file_name_of(site)) or self._saved.get(_EVERY_SITE)
+        saved = self.saved.get(file_name_of(site)) or self.saved.get(_EVERY_SITE)
         with suppress(PageError):
             if not saved and (lessons := self._inferrer.lessons.get(site_key(site))):
                 saved = taught_wrapper(lessons, readable, self._inferrer.limits)
-            return self._inferrer.study(
-                readable, saved, with_wrapper=self._keeps_wrappers, are_all=len(pages) < SAMPLE_PAGES
-            )
-        return Site()
-
-    def knowing(self, sites: Mapping[str, Site]) -> PageExtractor:
-        return PageExtractor(self._inferrer, self._rows, sites)
+            are_all = len(pages) < SAMPLE_PAGES
+            return site, self._inferrer.study(readable, saved, with_wrapper=self._keeps_wrappers, are_all=are_all)
+        return site, Site()
 
 
-def extractor_for(inferrer: Inferrer, rows: str | None) -> PageExtractor:
-    return SiteExtractor(inferrer, rows) if inferrer.joint or inferrer.wrappers else PageExtractor(inferrer, rows, {})
+class SiteExtractor(PageExtractor):
+    """Studies the first pages of each site before the run. With `on_studied`, it gives that a wrapper for each.
+
+    A site whose study crashes is parsed page by page, and the run then finds the page that is to blame.
+    """
+
+    def __init__(
+        self, inferrer: _Inferrer, rows: str | None, on_studied: Callable[[Mapping[str, Site]], object] | None = None
+    ):
+        super().__init__(inferrer, rows, {})
+        self._student, self._on_studied = _Student(inferrer, keeps_wrappers=on_studied is not None), on_studied
+        has_lists = any(entity.per_page > 1 for entity in inferrer.model.entities())
+        self._least_pages = 1 if has_lists or self._student.saved or inferrer.lessons or on_studied else 2
+
+    def identity(self) -> dict[str, object]:
+        texts = repr([(name, wrapper.text) for name, wrapper in self._student.saved.items()])
+        return super().identity() | {"a saved wrapper": hashlib.sha256(texts.encode()).hexdigest()}
+
+    @contextmanager
+    def prepared(self, run: Preparation) -> Iterator[tuple[Extractor, Iterable[Source]]]:
+        sites = {}
+        for name, site in run.map(self._student, site_samples(run.peek(), self._least_pages)):
+            sites[name] = site
+            run.show(f"{len(sites):,} site{'' if len(sites) == 1 else 's'} studied")
+        if self._on_studied:
+            self._on_studied(sites)
+        yield PageExtractor(self._inferrer, self._rows, sites), run.sources()

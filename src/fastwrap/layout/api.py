@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
-from fastwrap.base.charsets import Html, text_of
+from fastwrap.base.charsets import text_of
 from fastwrap.base.errors import FastwrapError, PageError
-from fastwrap.base.events import Capture
+from fastwrap.base.events import Capture, Html
 from fastwrap.base.limits import DEFAULT_LIMITS, Limits, over_limit
 from fastwrap.base.media import PDF, PLAIN_TEXT
 from fastwrap.base.schema import Member, Schema
@@ -19,12 +19,12 @@ from fastwrap.layout.boxes import Sheet
 from fastwrap.layout.chunker import Chunker
 from fastwrap.layout.contents import Contents
 from fastwrap.layout.mappings import Mapping, as_json, from_json, full_name
-from fastwrap.model.batch import ModelBatch
 from fastwrap.model.description import Entity, Model
+from fastwrap.model.extractor import ModelExtractor, also_reading
 from fastwrap.model.reading import model_of
-from fastwrap.model.records import Record, Records
-from fastwrap.sinks.encoders import RowBatch
+from fastwrap.model.records import Record, schema_of
 from fastwrap.sources.kinds import media_type
+from fastwrap.sources.selection import Selection
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -114,8 +114,6 @@ class LayoutReader:
     and `network` let an HTML page run its scripts, and load what it links to.
     """
 
-    other_type = PDF
-
     def __init__(
         self,
         model: Model | str | os.PathLike[str],
@@ -180,21 +178,25 @@ class LayoutReader:
         """The document's records. Raises PageError if it cannot be read, or if no mapping is good."""
         return self.analyse(document, with_runners_up=False).record()
 
-    def extractor(self, rows: str | None = None) -> "LayoutExtractor":
+    def for_run(self, rows: str | None, selection: Selection) -> tuple["LayoutExtractor", Selection]:
         """For fastwrap's own bulk runs."""
-        return LayoutExtractor(self, rows)
+        return LayoutExtractor(self, rows), also_reading(PDF, selection)
 
 
-class LayoutExtractor:
+class LayoutExtractor(ModelExtractor):
     def __init__(self, reader: LayoutReader, rows: str | None):
         self._reader, self._rows = reader, rows
-        self._records = Records(reader.model, rows, self._extras)
+        self._schema = schema_of(reader.model, rows, self._extras)
 
     def _extras(self, entity: Entity) -> dict[str, tuple[Member, ...]]:
-        return {entity.name: (Member("_score", "number"),)} if entity in self._reader.model.roots else {}
+        return (
+            {entity.name: (Member("_score", "number", is_inherited=True),)}
+            if entity in self._reader.model.roots
+            else {}
+        )
 
     def schema(self) -> Schema:
-        return self._records.schema
+        return self._schema
 
     def identity(self) -> dict[str, object]:
         reader = self._reader
@@ -207,5 +209,5 @@ class LayoutExtractor:
             "--limit": list(reader.limits),
         }
 
-    def batch(self, *, for_arrow: bool = False) -> RowBatch:  # noqa: ARG002
-        return ModelBatch(self._records, self._reader.extract)
+    def record(self, page: Capture) -> Record:
+        return self._reader.extract(page)

@@ -4,12 +4,11 @@ import io
 import json
 import os
 import queue
-import re
 import shutil
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
-from contextlib import closing, suppress
+from contextlib import closing
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
@@ -19,11 +18,11 @@ from urllib.parse import unquote, urlsplit
 from PIL import Image
 
 from fastwrap._core import FlatPage, Syntax, as_page_text
-from fastwrap.base.charsets import decode
 from fastwrap.base.errors import PageError
 from fastwrap.base.events import Capture
 from fastwrap.base.limits import Limits
 from fastwrap.layout.boxes import MOST_WORDS, Sheet, Style, Word
+from fastwrap.sources.assets import saved_asset
 
 WINDOW = {"width": 1280, "height": 1000}
 
@@ -32,7 +31,6 @@ _MILLISECONDS = 30_000
 _LARGEST_PICTURE = {"width": 4000, "height": 16_000}
 _SCRIPT = files(__package__).joinpath("words.js").read_text().partition("export default")[2].strip("; \n")
 _SAVED = "http://saved.invalid/"
-_ASSET = re.compile(r"(?i)\.(?:css|js|png|jpe?g|gif|svg|webp|avif|woff2?|ttf|otf)$")
 # Routing does not see sockets, prefetches and WebRTC, so without the network no name or address resolves at all.
 _OFFLINE = (
     "--host-resolver-rules=MAP * ~NOTFOUND",
@@ -51,6 +49,7 @@ class _Job(NamedTuple):
     media_type: str
     url: str
     folder: Path | None  # where a saved page's styles may lie
+    most_bytes: int  # of each
     permissions: Permissions
     with_image: bool
 
@@ -65,12 +64,11 @@ def _answer(route: Any, job: _Job, served: list[str]) -> None:
             route.fulfill(body=job.html, content_type=f"{job.media_type}; charset=utf-8")
         served.append(request.url)
     elif request.url.startswith(_SAVED):
-        with suppress(OSError, ValueError):
-            path = job.folder and (job.folder / unquote(urlsplit(request.url).path).lstrip("/")).resolve()
-            if job.folder and path and path.is_relative_to(job.folder) and _ASSET.search(path.name) and path.is_file():
-                route.fulfill(path=path)
-                return
-        route.abort()
+        name = unquote(urlsplit(request.url).path).lstrip("/")
+        if job.folder and (asset := saved_asset(job.folder / name, [job.folder], job.most_bytes, scripts=True)):
+            route.fulfill(body=asset[0], content_type=asset[1])
+        else:
+            route.abort()
     else:
         route.continue_() if job.permissions.network else route.abort()
 
@@ -158,12 +156,19 @@ def _word(found: list[Any], styles: list[tuple[Style, int]]) -> Word:
 
 
 def html_sheet(page: Capture, permissions: Permissions, limits: Limits, *, with_image: bool = False) -> Sheet:
-    decoded = decode(page.body, page.url, page.content_type, limits)
-    syntax = FlatPage(decoded, limits, False).syntax  # the engine's limits protect the browser too
-    media_type = "application/xhtml+xml" if syntax == Syntax.XHTML_SYNTAX else "text/html"
+    flat = FlatPage(page.body, page.url, page.content_type, limits)  # the engine's limits protect the browser too
+    media_type = "application/xhtml+xml" if flat.syntax == Syntax.XHTML_SYNTAX else "text/html"
     is_live = permissions.network and page.url is not None and page.url.startswith(("http://", "https://"))
     folder = Path(page.source).resolve().parent if page.offset is None and os.path.isfile(page.source) else None
-    job = _Job(decoded.utf8, media_type, str(page.url) if is_live else _SAVED, folder, permissions, with_image)
+    job = _Job(
+        flat.utf8(),
+        media_type,
+        str(page.url) if is_live else _SAVED,
+        folder,
+        limits.page_bytes,
+        permissions,
+        with_image,
+    )
     (width, height, found_styles, words), picture = _chromium(os.getpid()).render(job)
     styles = [
         (Style(round(size * _POINTS_PER_PIXEL * 2) / 2, *rest), (round(angle) + 180) % 360 - 180)

@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
-from fastwrap.base.charsets import Html
 from fastwrap.base.errors import FastwrapError
+from fastwrap.base.events import Html
 from fastwrap.base.limits import DEFAULT_LIMITS, Limits
 from fastwrap.elog.printer import spell_program
 from fastwrap.engine.page import Page

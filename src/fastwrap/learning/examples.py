@@ -8,11 +8,11 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from fastwrap.base.charsets import Html, text_of
+from fastwrap.base.charsets import text_of
 from fastwrap.base.errors import FastwrapError
-from fastwrap.base.events import Capture
+from fastwrap.base.events import Capture, Html
 from fastwrap.base.limits import DEFAULT_LIMITS, Limits
-from fastwrap.elog.shape import PROVENANCE
+from fastwrap.base.schema import PROVENANCE_NAMES
 from fastwrap.engine.page import Page, parsed
 
 COUNTER_EXAMPLES = "_not"
@@ -106,7 +106,9 @@ def _pages_of_table(lines: Iterator[tuple[int, Any]], column: str) -> Iterator[t
     pages: dict[tuple[str, str], tuple[int, list[dict[str, Any]]]] = {}
     for number, row in lines:
         place = row.pop(column), row.get("_url", "")
-        pages.setdefault(place, (number, []))[1].append({k: _cell(v) for k, v in row.items() if k not in PROVENANCE})
+        pages.setdefault(place, (number, []))[1].append(
+            {k: _cell(v) for k, v in row.items() if k not in PROVENANCE_NAMES}
+        )
     has_records = any(len(rows) > 1 for _, rows in pages.values())
     for (source, url), (number, rows) in pages.items():
         yield number, {"_source": source, "_url": url} | ({"record": rows} if has_records else rows[0])
@@ -149,7 +151,7 @@ def read_examples(path: str | os.PathLike[str], limits: Limits = DEFAULT_LIMITS)
         try:
             if not isinstance(row, dict):
                 raise FastwrapError("expected an object with _source and the wanted values")
-            values = {key: value for key, value in row.items() if key not in PROVENANCE}
+            values = {key: value for key, value in row.items() if key not in PROVENANCE_NAMES}
             found = page_of(row, os.path.dirname(file), limits)
             page = parsed(found, limits)
             examples.append(Example(page, values, row.get("_url") or row["_source"]))

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from fastwrap._core import SpanKind
 from fastwrap.base.errors import FastwrapError
-from fastwrap.elog.shape import OWN_TEXT, PROVENANCE
+from fastwrap.base.schema import OWN_TEXT, PROVENANCE_NAMES
 from fastwrap.learning.examples import COUNTER_EXAMPLES, Node, Span
 from fastwrap.learning.induction import Values, as_list, is_open_ended, is_present, texts_of
 from fastwrap.learning.sample_pages import Found, SamplePage, squeezed
@@ -32,7 +32,7 @@ def check_values(values: Any, sheet: SamplePage, kinds: dict[str, bool], path: s
         if (
             not isinstance(key, str)
             or not key.strip()
-            or key in (OWN_TEXT, *PROVENANCE)
+            or key in (OWN_TEXT, *PROVENANCE_NAMES)
             or not key.isprintable()
             or "\\" in key
         ):

@@ -1,5 +1,6 @@
 """A checked program with all that is planned for it."""
 
+import os
 from typing import NamedTuple
 
 from fastwrap._core import Engine
@@ -8,11 +9,14 @@ from fastwrap.base.limits import Limits
 from fastwrap.concepts.user_words import read_words
 from fastwrap.elog.checker import check
 from fastwrap.elog.page_programs import page_program
+from fastwrap.elog.parser import parse
 from fastwrap.elog.program import DOCUMENT, Program
 from fastwrap.elog.shape import Shape
-from fastwrap.elog.source import Mistake
+from fastwrap.elog.source import Mistake, Word
 from fastwrap.plan.concepts import WordLists
 from fastwrap.plan.planner import Plan
+
+LONGEST_WRAPPER = 1 << 20
 
 _MOST_RULES = 1000
 _MOST_CONDITIONS = 64
@@ -67,6 +71,43 @@ class Compiled:
     def planned(self, rows: str | None = None) -> Planned:
         """For a row per page, or per instance of the pattern `rows`."""
         if rows not in self._planned:
-            plan = Plan(self.program, self.patterns, self.shape, self.shape.layout(rows), self.word_lists)
-            self._planned[rows] = Planned(plan, Engine(plan.tables, self.limits))
+            plan = Plan(self.program, self.patterns, self.shape, self.shape.schema(rows), self.word_lists)
+            self._planned[rows] = Planned(plan, Engine(plan.tables, plan.schema, self.limits))
         return self._planned[rows]
+
+
+def _check_text(text: str) -> None:
+    if len(text) > LONGEST_WRAPPER:
+        raise Mistake(f"a wrapper has at most {LONGEST_WRAPPER:,} characters")
+    try:
+        text.encode()
+    except UnicodeEncodeError as error:
+        raise Mistake("this is not a character", Word("", error.start)) from None
+
+
+class CompiledText(Compiled):
+    """A wrapper as its user wrote it. A pickle brings its `word_lists`, whose files may be elsewhere."""
+
+    def __init__(self, text: str, file: str, limits: Limits, word_lists: WordLists | None = None):
+        self.text, self.file = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"), file
+        try:
+            _check_text(self.text)
+            program = parse(self.text)
+            super().__init__(program, word_lists or load_word_lists(program, os.path.dirname(file)), limits.checked())
+        except Mistake as mistake:
+            raise mistake.located(self.text, file) from None
+
+    def __reduce__(self) -> tuple[type["CompiledText"], tuple[str, str, Limits, WordLists]]:
+        return CompiledText, (self.text, self.file, self.limits, self.word_lists)
+
+    def identity(self, rows: str | None) -> dict[str, object]:
+        import hashlib
+        import json
+
+        words = hashlib.sha256(json.dumps(self.word_lists).encode()).hexdigest()
+        return {
+            "the wrapper": self.text,
+            "a concept's list of words": words,
+            "--rows": rows,
+            "--limit": list(self.limits),
+        }

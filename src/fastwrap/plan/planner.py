@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 
-from fastwrap._core import AttributeKind, Extraction, FieldKind, GoalKind, TestKind, as_page_text, json_string
+from fastwrap._core import AttributeKind, Extraction, FieldKind, GoalKind, TestKind, as_page_text
+from fastwrap.base.schema import Key, Schema
 from fastwrap.elog import program as elog
 from fastwrap.elog.patterns import Edge as PatternEdge
 from fastwrap.elog.patterns import Patterns, references
-from fastwrap.elog.shape import Key, Layout, Shape
+from fastwrap.elog.shape import Shape
 from fastwrap.plan.concepts import ConceptPlanner, WordLists
 from fastwrap.plan.goals import GoalPlanner
 from fastwrap.plan.paths import plan_bound, plan_path
@@ -21,13 +22,12 @@ def _uses_selector(extraction: elog.Extraction) -> bool:
 
 
 class Plan:
-    """The tables for a program and one layout of its rows, with the names that their rows stand for."""
+    """The tables for a program and one schema of its rows, with the names that their rows stand for."""
 
-    def __init__(self, program: elog.Program, patterns: Patterns, shape: Shape, layout: Layout, word_lists: WordLists):
+    def __init__(self, program: elog.Program, patterns: Patterns, shape: Shape, schema: Schema, word_lists: WordLists):
         self.tables = Tables()
-        self.layout = layout
+        self.schema = schema
         self.pattern_numbers = {name: number for number, name in enumerate(patterns.rules)}
-        self.field_keys: list[Key] = []
         self.condition_origins: list[set[int]] = []
         self._concepts = ConceptPlanner(self.tables, program, word_lists)
         self._patterns, self._shape = patterns, shape
@@ -42,12 +42,8 @@ class Plan:
             for edge in stratum:
                 self._add_edge(edge, ends_stratum=edge is stratum[-1])
         for name in patterns.rules:
-            fields = self._add_fields([(key, 0) for key in shape.keys.get(name, ()) if name != elog.DOCUMENT])
-            self.tables.patterns.append(
-                Pattern(fields.start, len(fields), *self._concepts.value_type(name), self.tables.new_slot())
-            )
-        self.tables.levels = self._add_fields([(key, 0) for key in layout.levels])
-        self.tables.columns = self._add_fields([(key, level) for key, level, _ in layout.columns])
+            self.tables.patterns.append(Pattern(*self._concepts.value_type(name), self.tables.new_slot()))
+        self.tables.fields += map(self._plan_field, schema.keys)
         dropped = [plan_path(self.tables, line.path, {}, any_depth=True) for line in program.each("drop") if line.path]
         self.tables.dropped = range(self.tables.add_numbers(dropped), len(self.tables.numbers))
         self.tables.whole_text = self._compares_offsets()
@@ -84,7 +80,9 @@ class Plan:
 
     def _plan_cell(self, column: str | int) -> Rule:
         tables = self.tables
-        row = Rule(Extraction.SUBCELL, first=tables.attribute("colspan"), last=tables.attribute("rowspan"))
+        row = Rule(
+            Extraction.SUBCELL,
+        )
         if isinstance(column, int):
             return row._replace(column=column - 1)
         text = tables.derived_attribute(AttributeKind.NORMALISED, tables.attribute("elementtext"))
@@ -154,26 +152,21 @@ class Plan:
             slot=self.tables.new_slot(),
         )
 
-    def _add_fields(self, keys: list[tuple[Key, int]]) -> range:
-        tables = self.tables
-        for key, level in keys:
-            routes = self._shape.routes(key) if key.holds == "instances" else []
-            tables.json_keys.append(json_string(str(key.name)) + b": ")
-            field = Field(
-                kind=_FIELD_KINDS[key.holds],
-                key=add(tables.keys, str(key.name)),
-                pattern=self.pattern_numbers[key.pattern],
-                attribute=tables.attribute(key.attribute) if key.attribute else NONE,
-                one=key.one,
-                first_route=tables.add_numbers(self._edge_numbers[route] for route in routes),
-                route_count=len(routes),
-                needs_sorting=len(routes) > len({parent for parent, _ in routes}),
-                has_rivals=key.pattern in self._fallbacks and sum(child == key.pattern for _, child in routes) > 1,
-                level=level,
-            )
-            tables.fields.append(field)
-            self.field_keys.append(key)
-        return range(len(tables.fields) - len(keys), len(tables.fields))
+    def _plan_field(self, key: Key) -> Field:
+        field, own = Field(first_member=key.members.start, member_count=len(key.members)), key.member.origin
+        if own is None:
+            return field
+        routes = self._shape.routes(own) if key.member.role == "instances" else []
+        return field._replace(
+            kind=_FIELD_KINDS[key.member.role],
+            pattern=self.pattern_numbers[own.pattern],
+            attribute=self.tables.attribute(own.attribute) if own.attribute else NONE,
+            one=not key.member.many,
+            first_route=self.tables.add_numbers(self._edge_numbers[route] for route in routes),
+            route_count=len(routes),
+            needs_sorting=len(routes) > len({parent for parent, _ in routes}),
+            has_rivals=own.pattern in self._fallbacks and sum(child == own.pattern for _, child in routes) > 1,
+        )
 
     def _compares_offsets(self) -> bool:
         """Texts that are laid out one by one have offsets that mean nothing to each other."""

@@ -1,13 +1,9 @@
-"""The tables of a plan. Rows refer to each other by index, -1 is "none", and kernels/eval/plan.pyx mirrors them.
-
-A `slot` numbers the working storage that a row has while a page is evaluated.
-"""
+"""The tables of a plan, with the usual values of their rows. kernels/eval/plan.pxd explains them."""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Protocol, TypeVar
 
-from fastwrap._core import AttributeKind
-from fastwrap.base.urls import resolver
+from fastwrap._core import AttributeKind, FieldKind
 
 NONE = -1
 ANY_ELEMENT = -1
@@ -18,36 +14,32 @@ SOURCE, TARGET, UNUSED = range(3)  # the variables that every rule has
 
 
 class Step(NamedTuple):
-    """One step of a path. The steps of a path are neighbours."""
-
     axis: int
-    tag: int  # in `tags`, or ANY_ELEMENT or NO_ELEMENT
+    tag: int
     leaves: bool
     test: int
     is_last: bool
-    slot: int  # counts the nodes that had the name, and those that it kept
-    first_filter: int = 0  # in `numbers`: tests that may ask for a node's position along the axis
+    slot: int
+    first_filter: int = 0
     filter_count: int = 0
-    farthest: int = UNBOUNDED  # the last position that the filters can keep
-    raw_is_leaf: bool = False  # a script stands in for the leaf that its text would be
-    scoped: bool = False  # its test depends on the source
-    attribute: int = NONE  # on the first step: the path ends in this attribute
-    alternative: int = NONE  # on the first step: the next branch of a union
-    always_leads_on: bool = False  # each of its nodes gives the path a result, so a few nodes are enough for a few
-    is_junction: bool = False  # many sources may reach the same one node here
+    farthest: int = UNBOUNDED
+    raw_is_leaf: bool = False
+    scoped: bool = False
+    attribute: int = NONE
+    alternative: int = NONE
+    always_leads_on: bool = False
+    is_junction: bool = False
 
 
 class Test(NamedTuple):
-    """A condition on one node."""
-
     kind: int
     left: int = NONE
     right: int = NONE
     attribute: int = NONE
-    value: int = NONE  # in `strings`
+    value: int = NONE
     regex: int = NONE
     slot: int = NONE
-    folding: int = 0  # when to use the test `folded` instead, which ignores case
+    folding: int = 0
     folded: int = NONE
     tag: int = NONE
     leaves: bool = False
@@ -61,39 +53,37 @@ class Test(NamedTuple):
 
 class AttributeKey(NamedTuple):
     kind: int
-    name: int  # in `strings`; for a value that is derived from another, that one's key
+    name: int
     slot: int
 
 
 class Link(NamedTuple):
-    """One item of a regular expression that is a plain chain."""
-
     kind: int
-    members: int = NONE  # in `strings`: 256 flags, for the bytes that may start a member of the class
-    wide: int = 0  # which characters outside ASCII belong: a Wide, or the one code point
-    least: int = 0  # for a MARK, which offset of the match it notes
+    members: int = NONE
+    wide: int = 0
+    least: int = 0
     most: int = 0
 
 
 class Regex(NamedTuple):
     whole: bool
-    literal: int  # in `strings`: bytes that every match holds
+    literal: int
     first_link: int
-    link_count: int  # 0 if it is no chain
-    first_variable: int  # in `numbers`
+    link_count: int
+    first_variable: int
     variable_count: int
-    first_concept: int = 0  # in `numbers`: one for each \var
+    first_concept: int = 0
     concept_count: int = 0
     is_one_concept: bool = False
-    has_boundaries: bool = False  # it has a \b that is to know all of Unicode's letters
+    has_boundaries: bool = False
 
 
 class Concept(NamedTuple):
     kind: int
     lexicon: int = NONE
     locale: int = NONE
-    regex: int = NONE  # tests a whole text
-    finder: int = NONE  # the regex that finds its mentions
+    regex: int = NONE
+    finder: int = NONE
 
 
 class Locale(NamedTuple):
@@ -105,7 +95,7 @@ class Locale(NamedTuple):
     first_foreign_year: int
     last_foreign_year: int
     calendar_offset: int
-    currencies: int  # this and the rest are in `lexicons`
+    currencies: int
     magnitudes: int
     leading_magnitudes: int
     months: int
@@ -115,33 +105,33 @@ class Locale(NamedTuple):
 class Goal(NamedTuple):
     kind: int
     subject: int = TARGET
-    other: int = NONE  # a second variable that it reads
+    other: int = NONE
     path: int = NONE
     regex: int = NONE
     attribute: int = NONE
     pattern: int = NONE
-    edge: int = NONE  # for a reference to instances under the same parent
-    found: int = UNUSED  # the variable that it binds
+    edge: int = NONE
+    found: int = UNUSED
     distance: int = NONE
-    measured: bool = False  # whether distances matter
+    measured: bool = False
     low: int = 0
     high: int = 0
     low_in_characters: bool = False
     high_in_characters: bool = False
-    sieve: int = NONE  # goals about the landmark alone, solved once for each
-    inner: int = NONE  # goals that are solved for each binding
+    sieve: int = NONE
+    inner: int = NONE
     next: int = NONE
     slot: int = NONE
     concept: int = NONE
-    orders: int = 0  # for a comparison: 1 less, 2 equal, 4 greater
-    text: int = NONE  # the constant that it compares with, unless that is `number`
+    orders: int = 0
+    text: int = NONE
     number: float = 0
 
 
 class Condition(NamedTuple):
     goal: int
-    side: int  # which part of a `subsq` run it depends on
-    slot: int  # counts the targets tried, and those that passed
+    side: int
+    slot: int
 
 
 class Rule(NamedTuple):
@@ -151,17 +141,17 @@ class Rule(NamedTuple):
     last: int = NONE
     regex: int = NONE
     attribute: int = NONE
-    base: int = NONE  # the edge that it specialises
+    base: int = NONE
     first_condition: int = 0
     condition_count: int = 0
     low: int = 1
     high: int = -1
-    slot: int = NONE  # counts targets: proposed, accepted, minimal, in range
-    header: int = NONE  # for `subcell`, a test; its `first` and `last` are the keys of colspan and rowspan
+    slot: int = NONE
+    header: int = NONE
     column: int = NONE
     query: int = NONE
-    most: int = UNBOUNDED  # of its targets can reach the output
-    rank: int = 0  # its place among the rules of its pattern
+    most: int = UNBOUNDED
+    rank: int = 0
 
 
 class Edge(NamedTuple):
@@ -170,35 +160,31 @@ class Edge(NamedTuple):
     first_rule: int
     rule_count: int
     fallbacks: bool
-    skips_empty: bool  # as fallbacks, targets with no text do not count
+    skips_empty: bool
     minimal: bool
     in_rule_order: bool
     recursive: bool
     ends_stratum: bool
-    slot: int  # counts parents, merged targets, and instances
+    slot: int
 
 
 class Pattern(NamedTuple):
-    first_field: int
-    field_count: int  # 0 if an instance is written as its text
     type: int
-    reader: int  # the concept that reads a number or a date
+    reader: int
     slot: int
 
 
 class Field(NamedTuple):
-    """A key of the output."""
-
-    kind: int
-    key: int  # in `keys` and `json_keys`
-    pattern: int
-    attribute: int
-    one: bool
-    first_route: int  # in `numbers`: the edges that lead from the object's pattern to this one
-    route_count: int
-    needs_sorting: bool
-    has_rivals: bool  # its pattern's rules are fallbacks, and have several parents
-    level: int  # for a column, whose key it is: 0 is the document's, 1 that of the row's outermost ancestor
+    kind: int = FieldKind.INSTANCES
+    pattern: int = 0
+    attribute: int = NONE
+    one: bool = True
+    first_member: int = 0
+    member_count: int = 0
+    first_route: int = 0
+    route_count: int = 0
+    needs_sorting: bool = False
+    has_rivals: bool = False
 
 
 class Matcher(Protocol):
@@ -237,7 +223,6 @@ class Tables:
         self.locales: list[Locale] = []
         self.lexicons: list[dict[str, int]] = []
         self.queries: list[object] = []
-        self.url_resolver = resolver
         self.dropped = range(0)  # in `numbers`: the paths of @drop
         self.goals: list[Goal] = []
         self.conditions: list[Condition] = []
@@ -245,10 +230,6 @@ class Tables:
         self.edges: list[Edge] = []
         self.patterns: list[Pattern] = []  # the first is `document`
         self.fields: list[Field] = []
-        self.keys: list[str] = []
-        self.json_keys: list[bytes] = []
-        self.levels = range(0)  # the fields that lead to the pattern that has a row for each instance
-        self.columns = range(0)  # the fields of a row
         self.slot_count = 0
         self.variable_count = UNUSED + 1
         self.whole_text = False  # otherwise a node's text is laid out only when it is asked for

@@ -1,30 +1,34 @@
 """The output formats, by the extension that selects them."""
 
 import os
-from collections.abc import Callable
 from typing import IO, Any, NamedTuple, Protocol
 
+from fastwrap._core import Encoding, RowBuffers, csv_line
 from fastwrap.base.errors import FastwrapError, did_you_mean
-from fastwrap.base.schema import Schema
-from fastwrap.sinks import csv_rows, xml_rows
-from fastwrap.sinks.encoders import Encoder, JsonEncoder, RowBatch
-from fastwrap.sinks.parquet import ArrowEncoder, ParquetWriter
+from fastwrap.base.schema import PROVENANCE, Schema
+from fastwrap.sinks.columns import row_column
+from fastwrap.sinks.parquet import ParquetJoiner, encoded
+from fastwrap.sinks.xml_names import xml_keys
 from fastwrap.sources.compression import zstd
 
-_ENCODERS: dict[str, Callable[[RowBatch, Schema], Encoder]] = {
-    "jsonl": JsonEncoder,
-    "ndjson": JsonEncoder,
-    "csv": csv_rows.CsvEncoder,
-    "xml": xml_rows.XmlEncoder,
-    "parquet": ArrowEncoder,
+_ENCODINGS = {
+    "jsonl": Encoding.AS_JSON_LINES,
+    "ndjson": Encoding.AS_JSON_LINES,
+    "csv": Encoding.AS_CSV,
+    "xml": Encoding.AS_XML,
+    "parquet": Encoding.AS_ARROW,
 }
-NAMES = [*_ENCODERS, *(f"{name}.{suffix}" for name in _ENCODERS if name != "parquet" for suffix in ("gz", "zst"))]
+NAMES = [*_ENCODINGS, *(f"{name}.{suffix}" for name in _ENCODINGS if name != "parquet" for suffix in ("gz", "zst"))]
+
+_XML_HEADER = b'<?xml version="1.0" encoding="UTF-8"?>\n<documents>\n'
+_XML_FOOTER = b"</documents>\n"
 
 
 class Writer(Protocol):
+    """It is given at least one chunk."""
+
     def write(self, chunk: Any) -> None: ...
     def close(self) -> None: ...
-    def abandon(self) -> None: ...
 
 
 class Format(NamedTuple):
@@ -34,22 +38,31 @@ class Format(NamedTuple):
     def base(self) -> str:
         return self.name.partition(".")[0]
 
-    def encoder(self, batch: RowBatch, schema: Schema) -> Encoder:
-        return _ENCODERS[self.base](batch, schema)
+    def row_buffers(self, schema: Schema) -> RowBuffers:
+        columns = row_column(schema, PROVENANCE).flattened() if self.base in ("csv", "parquet") else []
+        return RowBuffers(schema, _ENCODINGS[self.base], columns, xml_keys(schema) if self.base == "xml" else [])
 
-    def pack(self, chunk: Any) -> Any:
-        """Compress a chunk by itself, so that the workers share the cost. The members join into one valid file."""
+    def _compressed(self, text: bytes) -> bytes:
+        """The members join into one valid file."""
         if self.name.endswith(".gz"):
             from isal import igzip
 
-            return igzip.compress(chunk, mtime=0)
-        return zstd.compress(chunk) if self.name.endswith(".zst") else chunk
+            return bytes(igzip.compress(text, mtime=0))
+        return zstd.compress(text) if self.name.endswith(".zst") else text
+
+    def chunk(self, rows: RowBuffers, schema: Schema) -> Any:
+        """Take the rows, ready to be written. A worker does this, so that the workers share the cost."""
+        if self.base == "parquet":
+            return encoded(row_column(schema, PROVENANCE), rows.take())
+        return self._compressed(rows.take())
 
     def writer(self, file: IO[bytes], schema: Schema) -> Writer:
         if self.base == "parquet":
-            return ParquetWriter(file, schema)
-        header = csv_rows.header(schema) if self.base == "csv" else xml_rows.HEADER if self.base == "xml" else b""
-        return _TextWriter(file, self.pack(header), self.pack(xml_rows.FOOTER) if self.base == "xml" else b"")
+            return ParquetJoiner(file)
+        if self.base == "xml":
+            return _TextWriter(file, self._compressed(_XML_HEADER), self._compressed(_XML_FOOTER))
+        header = csv_line([*row_column(schema, PROVENANCE).dotted_names()]) if self.base == "csv" else b""
+        return _TextWriter(file, self._compressed(header), b"")
 
 
 class _TextWriter:
@@ -64,9 +77,6 @@ class _TextWriter:
 
     def close(self) -> None:
         self.write(self._footer)
-
-    def abandon(self) -> None:
-        """Nothing is held back, so there is nothing to drop."""
 
 
 def format_named(name: str) -> Format:

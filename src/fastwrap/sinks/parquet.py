@@ -1,91 +1,68 @@
-"""Parquet, from the Arrow buffers that the kernels wrote."""
+"""Parquet. Each worker has pyarrow encode its rows as a small file, and those are joined under one footer."""
 
-from array import array
-from itertools import repeat
-from typing import IO, TYPE_CHECKING, NamedTuple
+from typing import IO, NamedTuple
 
-from fastwrap.base.events import Capture
-from fastwrap.base.schema import Buffers, Schema
-from fastwrap.sinks.encoders import RowBatch
-from fastwrap.sinks.provenance import Origin, arrow_buffers, arrow_fields, origin_of
+from fastwrap.sinks.columns import Buffers, Column
+from fastwrap.sinks.thrift import I64, LIST, STRUCT, Struct, read_struct, spelled_struct
 
-if TYPE_CHECKING:
+_MAGIC = b"PAR1"
+
+# The numbers of fields in Parquet's parquet.thrift.
+_FILE_ROW_COUNT, _FILE_ROW_GROUPS = 3, 4
+_GROUP_COLUMNS, _GROUP_ROW_COUNT, _GROUP_OFFSET, _GROUP_ORDINAL = 1, 3, 5, 7
+_COLUMN_OFFSET, _COLUMN_METADATA = 2, 3
+_PAGE_OFFSETS = (9, 10, 11)
+
+
+class RowGroups(NamedTuple):
+    data: bytes  # what the small file has between its signature and its footer
+    footer: Struct
+
+
+def encoded(row: Column, buffers: Buffers) -> RowGroups:
     import pyarrow as pa
+    import pyarrow.parquet as pq
 
-_ROW_GROUP_BYTES = 12 << 20  # the last one is written while the workers stand idle
-
-
-class ArrowChunk(NamedTuple):
-    """Rows without pyarrow, which a worker then need not load."""
-
-    buffers: "Buffers | pa.Array"  # a crawl gives its rows ready made
-    origins: list[list[bytes]]  # columns with an entry for each page
-    page_count: int
-    pages: bytes  # for each row, its page, as 32-bit integers
+    sink = pa.BufferOutputStream()
+    pq.write_table(pa.Table.from_batches([row.record_batch(buffers)]), sink, compression="zstd")
+    file = memoryview(sink.getvalue())
+    footer_start = len(file) - 8 - int.from_bytes(file[-8:-4], "little")
+    return RowGroups(bytes(file[len(_MAGIC) : footer_start]), read_struct(bytes(file[footer_start:-8])))
 
 
-class ArrowEncoder:
-    def __init__(self, batch: RowBatch, _schema: Schema):
-        self._batch = batch
-        self._origins: list[Origin] = []
-        self._pages = array("i")
-        self._origin_bytes = 0
-
-    def add(self, page: Capture) -> int:
-        if count := self._batch.add_arrow(page):
-            self._pages.extend(repeat(len(self._origins), count))
-            self._origins.append(origin_of(page))
-            self._origin_bytes += count * (len(page.source) + len(page.url or "") + 24)
-        return count
-
-    def size(self) -> int:
-        return self._batch.size() + self._origin_bytes
-
-    def take(self) -> ArrowChunk:
-        chunk = ArrowChunk(
-            self._batch.take_arrow(), arrow_buffers(self._origins), len(self._origins), self._pages.tobytes()
-        )
-        self._origins, self._pages, self._origin_bytes = [], array("i"), 0
-        return chunk
+def _shift(fields: Struct, numbers: tuple[int, ...], distance: int) -> None:
+    """An offset of 0 stands for none."""
+    for number in numbers:
+        if number in fields and fields[number][1]:
+            fields[number] = I64, fields[number][1] + distance
 
 
-class ParquetWriter:
-    def __init__(self, file: IO[bytes], schema: Schema):
-        import pyarrow as pa
-        import pyarrow.parquet as pq
+class ParquetJoiner:
+    """Until it is closed, the file lacks the footer that would make it look whole."""
 
-        self._tree = schema.tree()
-        self._schema = pa.schema([*arrow_fields(), *self._tree.arrow_type()])
-        self._writer = pq.ParquetWriter(file, self._schema, compression="zstd")
-        self._waiting: list[pa.RecordBatch] = []
+    def __init__(self, file: IO[bytes]):
+        self._file, self._distance = file, 0
+        self._footer: Struct = {}
+        self._groups: list[bytes] = []
+        self._row_count = 0
+        file.write(_MAGIC)
 
-    def write(self, chunk: ArrowChunk) -> None:
-        import pyarrow as pa
-
-        origins = [
-            pa.Array.from_buffers(field.type, chunk.page_count, list(map(pa.py_buffer, buffers)))
-            for buffers, field in zip(chunk.origins, self._schema, strict=False)
-        ]
-        if len(chunk.pages) != 4 * chunk.page_count:
-            pages = pa.Array.from_buffers(pa.int32(), len(chunk.pages) // 4, [None, pa.py_buffer(chunk.pages)])
-            origins = [column.take(pages) for column in origins]
-        rows = self._tree.arrow_array(list(chunk.buffers)) if isinstance(chunk.buffers, list) else chunk.buffers
-        columns = [rows.field(at) for at in range(rows.type.num_fields)]
-        self._waiting.append(pa.RecordBatch.from_arrays([*origins, *columns], schema=self._schema))
-        if sum(batch.nbytes for batch in self._waiting) >= _ROW_GROUP_BYTES:
-            self._write_row_group()
-
-    def _write_row_group(self) -> None:
-        import pyarrow as pa
-
-        table, self._waiting = pa.Table.from_batches(self._waiting, self._schema), []
-        if table.num_rows:
-            self._writer.write_table(table)
+    def write(self, chunk: RowGroups) -> None:
+        self._footer = chunk.footer
+        if not chunk.footer[_FILE_ROW_COUNT][1]:
+            return
+        for group in chunk.footer[_FILE_ROW_GROUPS][1][1]:
+            group.pop(_GROUP_ORDINAL, None)  # only encryption needs it, and it ends at 32,767
+            _shift(group, (_GROUP_OFFSET,), self._distance)
+            for column in group[_GROUP_COLUMNS][1][1]:
+                _shift(column, (_COLUMN_OFFSET,), self._distance)
+                _shift(column[_COLUMN_METADATA][1], _PAGE_OFFSETS, self._distance)
+            self._groups.append(spelled_struct(group))
+            self._row_count += group[_GROUP_ROW_COUNT][1]
+        self._file.write(chunk.data)
+        self._distance += len(chunk.data)
 
     def close(self) -> None:
-        self._write_row_group()
-        self._writer.close()
-
-    def abandon(self) -> None:
-        """Leave the file without the footer that would make it look whole."""
-        self._writer.is_open = False
+        totals = {_FILE_ROW_COUNT: (I64, self._row_count), _FILE_ROW_GROUPS: (LIST, (STRUCT, self._groups))}
+        footer = spelled_struct(self._footer | totals)
+        self._file.write(footer + len(footer).to_bytes(4, "little") + _MAGIC)

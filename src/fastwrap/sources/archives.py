@@ -1,131 +1,113 @@
-"""Which records of a WARC or ARC file are pages."""
+"""The pages of a WARC or ARC file. The sieve decides about each record, and asks here for what is not plain."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from datetime import UTC, datetime
 
-from fastwrap.base.errors import PageError, as_refusal
-from fastwrap.base.events import NOT_HTML, OTHER_URL, Capture, Event, Fault, Original, Selection, Skipped
+from fastwrap._core import Interest, PageBatch, RecordSieve
+from fastwrap.base.errors import PageError
+from fastwrap.base.events import Fault, Original, Skipped
 from fastwrap.base.limits import over_limit
-from fastwrap.base.media import is_asset_type, opens_as_html, page_type
+from fastwrap.base.media import combined_type, is_asset_type, opens_as_html, page_type
+from fastwrap.sources.bodies import Body, decode_body
 from fastwrap.sources.compression import Damage
 from fastwrap.sources.digests import Vouching
-from fastwrap.sources.framing import ARC, Dialect, Record
-from fastwrap.sources.http import REDIRECTS, Body, Head, decode_body, read_head
+from fastwrap.sources.framing import RecordReader
+from fastwrap.sources.selection import Selection
 
 Fields = dict[bytes, bytes]  # by lower-case name
 
-_FIELD = re.compile(rb"\n([A-Za-z-]+)[ \t]*:([^\n]*(?:\n[ \t][^\n]*)*)")
+REDIRECTS = (301, 302, 303, 307, 308)
+
 _FOLD = re.compile(rb"\s*\n\s*")
-_RECORD_TYPES = (b"warcinfo", b"request", b"metadata", b"revisit", b"conversion", b"continuation")
 _SNIFFED_BYTES = 64 << 10
 
 
-def _fields(header: bytes, dialect: Dialect) -> Fields:
-    if dialect is ARC and (line := ARC.opening.match(header)):
-        return {
-            b"warc-type": b"response",
-            b"warc-target-uri": line["url"],
-            b"warc-date": line["date"][:8] + b"T" + line["date"][8:],
-            b"content-type": line["type"],
-        }
-    return {name.lower(): value.strip() for name, value in _FIELD.findall(header)}
+class RecordRules:
+    def __init__(self, selection: Selection):
+        self.selection = selection
 
+    def type_and_interest(self, written: bytes) -> tuple[str | None, Interest]:
+        content_type, selection = combined_type([written.decode("latin-1")]), self.selection
+        if selection.with_assets and is_asset_type(content_type):
+            return content_type, Interest.WANTED_ASSET
+        if page_type(content_type) is None and "html" in selection.types:
+            return content_type, Interest.WANTED_IF_HTML
+        return content_type, Interest.WANTED if selection.wants(content_type, b"") else Interest.UNWANTED
 
-def _uri(fields: Fields, name: bytes) -> str | None:
-    uri = _FOLD.sub(b"", fields.get(name, b"")).decode(errors="replace")
-    return (uri[1:-1] if uri.startswith("<") and uri.endswith(">") else uri) or None
+    def uri(self, written: bytes) -> str | None:
+        uri = (_FOLD.sub(b"", written) if b"\n" in written else written).decode(errors="replace")
+        return (uri[1:-1] if uri.startswith("<") and uri.endswith(">") else uri) or None
 
+    def date(self, written: bytes) -> datetime | None:
+        try:
+            date = datetime.fromisoformat(written.decode())
+            return date.astimezone(UTC) if date.tzinfo else date.replace(tzinfo=UTC)
+        except (ValueError, OverflowError):
+            return None
 
-def _date(fields: Fields, name: bytes = b"warc-date") -> datetime | None:
-    try:
-        date = datetime.fromisoformat(fields.get(name, b"").decode())
-        return date.astimezone(UTC) if date.tzinfo else date.replace(tzinfo=UTC)
-    except (ValueError, OverflowError):
-        return None
-
-
-def _keys(fields: Fields, id_name: bytes) -> tuple[str, ...]:
-    return tuple(filter(None, (_uri(fields, id_name), _uri(fields, b"warc-payload-digest"))))
-
-
-def _other_status(head: Head, fields: Fields) -> Skipped:
-    location = head.fields.get(b"location", b"").decode(errors="replace") if head.status in REDIRECTS else None
-    return Skipped(f"status {head.status}", _uri(fields, b"warc-target-uri"), location, _date(fields))
-
-
-def _revisit(record: Record, fields: Fields, selection: Selection) -> Skipped:
-    head = read_head(record.data, record.start, record.end)
-    if head and head.status != 304 and head.status not in selection.statuses:
-        return _other_status(head, fields)
-    url = _uri(fields, b"warc-target-uri")
-    original = Original(
-        _keys(fields, b"warc-refers-to"),
-        _uri(fields, b"warc-refers-to-target-uri") or url,
-        _date(fields, b"warc-refers-to-date") or _date(fields),
-    )
-    return Skipped("revisit whose original is not in the inputs", url, None, _date(fields), original)
-
-
-def _body(record: Record, head: Head | None, selection: Selection) -> Body:
-    if record.is_oversized:
-        raise over_limit("page_bytes", selection.page_bytes)
-    data = bytes(memoryview(record.data)[head.end if head else record.start : record.end])
-    return decode_body(head, data, selection.page_bytes) if head else Body(data, True)
-
-
-def _page(record: Record, fields: Fields, source: str, selection: Selection) -> Capture | Skipped:
-    kind = fields.get(b"warc-type", b"").lower()
-    if kind == b"revisit" and selection.for_links:
-        return _revisit(record, fields, selection)
-    if kind not in (b"response", b"resource"):
-        return Skipped(f"{kind.decode() if kind in _RECORD_TYPES else 'unknown'} record")
-    head = read_head(record.data, record.start, record.end) if kind == b"response" else None
-    content_type = head.content_type if head else " ".join(fields.get(b"content-type", b"").decode("latin-1").split())
-    url, is_asset = _uri(fields, b"warc-target-uri"), selection.with_assets and is_asset_type(content_type)
-    if not is_asset and not selection.wants_url(url):
-        return OTHER_URL
-    if head and head.status not in selection.statuses:
-        return _other_status(head, fields)
-    if not is_asset and not selection.may_want(content_type):
-        return NOT_HTML
-    try:
-        body = _body(record, head, selection)
-    except PageError:
-        start = head.end if head else record.start
-        if page_type(content_type) or opens_as_html(bytes(record.data[start : start + _SNIFFED_BYTES])):
+    def body(
+        self,
+        stored: bytes,
+        is_complete: bool,
+        packing: tuple[bool, bool] | None,
+        is_oversized: bool,
+        interest: Interest,
+    ) -> Body | None:
+        """None if it turns out to be no HTML. `packing` is what its HTTP head says, as `decode_body` takes it."""
+        needs_look = interest == Interest.WANTED_IF_HTML
+        body = Body(stored, is_complete)
+        try:
+            if is_oversized:
+                raise over_limit("page_bytes", self.selection.page_bytes)
+            if packing:
+                body = decode_body(body, *packing, self.selection.page_bytes)
+        except PageError:
+            if needs_look and not opens_as_html(stored[:_SNIFFED_BYTES]):
+                return None  # a download of no stated type is no lost page
             raise
-        return NOT_HTML  # a download of no stated type is no lost page
-    if not is_asset and not selection.wants(content_type, body.data):
-        return NOT_HTML
-    is_partial = b"warc-truncated" in fields or b"warc-segment-number" in fields
-    truncated = record.is_cut or is_partial or not body.is_complete
-    keys = _keys(fields, b"warc-record-id") if selection.for_links else ()
-    return Capture(
-        body.data, source, url, _date(fields), record.offset, truncated, content_type, record.is_addressable, keys
-    )
+        return None if needs_look and not opens_as_html(body.data) else body
+
+    def keys(self, fields: Fields, id_name: bytes = b"warc-record-id") -> tuple[str, ...]:
+        return tuple(key for name in (id_name, b"warc-payload-digest") if (key := self.uri(fields.get(name, b""))))
+
+    def _signpost(self, reason: str, fields: Fields) -> Skipped:
+        return Skipped(
+            reason, self.uri(fields.get(b"warc-target-uri", b"")), date=self.date(fields.get(b"warc-date", b""))
+        )
+
+    def other_status(self, status: int, location: bytes, fields: Fields) -> Skipped:
+        target = location.decode(errors="replace") if status in REDIRECTS else None
+        return self._signpost(f"status {status}", fields)._replace(location=target)
+
+    def revisit(self, fields: Fields) -> Skipped:
+        revisit = self._signpost("revisit whose original is not in the inputs", fields)
+        original = Original(
+            self.keys(fields, b"warc-refers-to"),
+            self.uri(fields.get(b"warc-refers-to-target-uri", b"")) or revisit.url,
+            self.date(fields.get(b"warc-refers-to-date", b"")) or revisit.date,
+        )
+        return revisit._replace(original=original)
 
 
-def read_archive(
-    records: Iterable[Record | Damage], dialect: Dialect, source: str, selection: Selection
-) -> Iterator[Event]:
-    cut_at, vouching = None, Vouching()
-    for record in records:
+def read_archive(records: RecordReader, pages: PageBatch, source: str, selection: Selection) -> Iterator[Fault | None]:
+    """Adds to `pages`, and yields a None whenever it may have."""
+    sieve, vouching, cut_at = RecordSieve(pages, source, RecordRules(selection)), Vouching(), None
+    for record in records.read(sieve):
         if isinstance(record, Damage):
             if record.offset != cut_at:
                 doubts = vouching.doubts(record.offset) if record.is_unchecked else ""
                 yield Fault(source, record.offset, record.message + doubts)
             continue
-        if record.is_cut:
-            cut_at = record.offset
-            yield Fault(source, record.offset, "the record is cut short")
-        elif record.is_overlong:
-            yield Fault(source, record.offset, "the record is longer than it declares, and was read up to the next")
-        try:
-            fields = _fields(record.header, dialect)
-            found = _page(record, fields, source, selection)
-            vouching.note(record, fields.get(b"warc-block-digest"), is_page=isinstance(found, Capture))
-        except BaseException as error:
-            yield Fault(source, record.offset, str(as_refusal(error)))
-        else:
-            yield found
+        if record is not None:
+            if record.is_cut:
+                cut_at = record.offset
+                yield Fault(source, record.offset, "the record is cut short")
+            elif record.is_overlong:
+                yield Fault(source, record.offset, "the record is longer than it declares, and was read up to the next")
+            count = len(pages)
+            sieve.take_record(record)
+            if vouching.is_garbled(record, is_page=len(pages) > count):
+                pages.drop_last()
+                yield Fault(source, record.offset, "the record does not match its digest")
+        yield None

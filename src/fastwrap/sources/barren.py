@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 
-from fastwrap.base.events import OTHER_URL, Event, Fault, Skipped
+from fastwrap._core import PageBatch
+from fastwrap.base.events import OTHER_URL, Fault
 from fastwrap.sources.inputs import Input
 
 ALL_INPUTS = "the inputs"
@@ -19,14 +20,14 @@ def is_worth_telling(source: Input, skipped: Counter[str]) -> bool:
     return source.is_named and OTHER_URL.reason not in skipped
 
 
-def watched(events: Iterable[Event], source: Input, tell: Callable[[Fault], object]) -> Iterator[Event]:
-    """The events of one whole input."""
-    rest, skipped = iter(events), Counter[str]()
-    for event in rest:
-        yield event
-        if not isinstance(event, Skipped):
+def watched(batches: Iterable[PageBatch], source: Input, tell: Callable[[Fault], object]) -> Iterator[PageBatch]:
+    """The batches of one whole input."""
+    rest, skipped = iter(batches), Counter[str]()
+    for pages in rest:
+        yield pages
+        if pages or pages.faults:
             yield from rest
             return
-        skipped[event.reason] += 1
+        skipped.update(pages.skipped)
     if is_worth_telling(source, skipped):
         tell(no_page_in(source.name, skipped))

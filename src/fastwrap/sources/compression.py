@@ -1,18 +1,17 @@
 """A file as blocks of plain bytes, whether it is compressed whole, record by record, or not at all."""
 
 import re
-import struct
 import sys
+from collections import deque
 from collections.abc import Callable, Generator, Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import pairwise
 from typing import NamedTuple, Protocol, cast
 
-import deflate
 from isal import igzip_lib
 
-from fastwrap._core import find_gzip_header
+from fastwrap._core import Block, inflate_members
 
 if sys.version_info >= (3, 14):
     from compression import zstd as zstd
@@ -26,7 +25,6 @@ ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 _LZ4_MAGIC = b"\x04\x22\x4d\x18"
 _ZSTD_DICTIONARY_MAGIC = b"\x5d\x2a\x4d\x18"
 
-_SMALLEST_GZIP_MEMBER = 20
 _READ_BYTES = 1 << 20
 _FEED_BYTES = 32 << 10
 _LONG_MEMBER_FEED_BYTES = 4 << 10  # an error takes along all that its call has decoded
@@ -58,15 +56,9 @@ class Codec(NamedTuple):
     errors: tuple[type[Exception], ...]
 
 
-_ISAL_ERROR = cast("type[Exception]", igzip_lib.IsalError)  # its stub has it as an instance
-GZIP = Codec("gzip", GZIP_MAGIC, partial(igzip_lib.IgzipDecompressor, igzip_lib.DECOMP_GZIP), (_ISAL_ERROR,))
+ISAL_ERROR = cast("type[Exception]", igzip_lib.IsalError)  # its stub has it as an instance
+GZIP = Codec("gzip", GZIP_MAGIC, partial(igzip_lib.IgzipDecompressor, igzip_lib.DECOMP_GZIP), (ISAL_ERROR,))
 ZSTD = Codec("zstd", ZSTD_MAGIC, zstd.ZstdDecompressor, (zstd.ZstdError,))
-
-
-class Block(NamedTuple):
-    data: Bytes
-    offset: int  # of its member in the file, plus the plain bytes of that member that came before
-    opens_member: bool = False
 
 
 class Damage(NamedTuple):
@@ -79,28 +71,32 @@ class Damage(NamedTuple):
 class Feed:
     """Reads a stream forward, keeping a window that can be looked at again."""
 
-    def __init__(self, stream: Readable, offset: int = 0):
-        self._stream = stream
+    def __init__(self, stream: Readable, offset: int = 0, read_bytes: int = _READ_BYTES):
+        self._stream, self._read_bytes = stream, read_bytes
         self._window = b""
         self._window_start = offset
         self.offset = offset
         self.keep_from: int | None = None
+        self._has_ended = False
 
     def peek(self, size: int) -> memoryview:
         """The next `size` bytes; fewer only at the end."""
         while (missing := self.offset + size - self._window_start - len(self._window)) > 0:
-            if not (more := self._stream.read(max(missing, _READ_BYTES))):
+            if not (more := self._stream.read(max(missing, self._read_bytes))):
+                self._has_ended = True
                 break
             if self.keep_from is not None and self.offset - self.keep_from > _BLOCK_BYTES:
                 self.keep_from = None
             start = self.offset if self.keep_from is None else self.keep_from
-            self._window = b"".join([memoryview(self._window)[start - self._window_start :], more])
+            kept = memoryview(self._window)[start - self._window_start :]
+            self._window = b"".join([kept, more]) if kept else more
             self._window_start = start
         at = self.offset - self._window_start
         return memoryview(self._window)[at : at + size]
 
     def read(self, size: int = _READ_BYTES) -> bytes:
-        data = bytes(self.peek(size))
+        view = self.peek(size)
+        data = self._window if len(view) == len(self._window) else bytes(view)
         self.offset += len(data)
         return data
 
@@ -109,11 +105,17 @@ class Feed:
             return None
         return memoryview(self._window)[self.keep_from - self._window_start : self.offset - self._window_start]
 
-    def up_to_gzip_header(self) -> memoryview | None:
-        """The bytes before the next thing that looks like a gzip member, if that is already at hand."""
-        at = self.offset - self._window_start
-        end = find_gzip_header(self._window, at + _SMALLEST_GZIP_MEMBER)
-        return memoryview(self._window)[at:end] if end >= 0 else None
+    def whole_gzip_members(self, stop: int) -> list[Block]:
+        """Some of those that come next. There are none if the first is damaged or very large."""
+        blocks, self.keep_from = list[Block](), None
+        for ahead in (0, _READ_BYTES // 2):
+            self.peek(ahead)
+            start = self.offset - self._window_start
+            blocks, needs_more = inflate_members(self._window, start, self.offset, self._has_ended, stop, _BLOCK_BYTES)
+            if not needs_more:
+                break
+        self.offset += sum(block.stored_size for block in blocks)
+        return blocks
 
     def skip_to(self, magic: bytes) -> bool:
         while len(view := bytes(self.peek(_FEED_BYTES))) >= len(magic):
@@ -155,24 +157,6 @@ def detect_codec(feed: Feed) -> Codec | None:
     return next((codec for codec in (GZIP, ZSTD) if opening.startswith(codec.magic)), None)
 
 
-def _whole_gzip_member(feed: Feed) -> bytearray | None:
-    """libdeflate is the fastest, but must be told where a member ends. The checksum there shows whether that is so."""
-    if not (member := feed.up_to_gzip_header()):
-        feed.peek(_READ_BYTES // 2)
-        if not (member := feed.up_to_gzip_header()):
-            return None
-    checksum, size = struct.unpack("<II", member[-8:])
-    try:
-        data = deflate.gzip_decompress(member, size) if 0 < size <= _BLOCK_BYTES else None
-    except (deflate.DeflateError, ValueError):
-        return None
-    if data is None or len(data) != size or deflate.crc32(data) != checksum:
-        return None
-    feed.offset += len(member)
-    feed.keep_from = None
-    return data
-
-
 def _salvaged(member: memoryview, codec: Codec) -> bytes:
     """All that a member gives before its error, which lies in the last piece that it was fed."""
     decompressor, parts, size = codec.begin(), [], 0
@@ -210,6 +194,8 @@ def _member_blocks(feed: Feed, codec: Codec) -> Generator[Block | Damage, None, 
     rest = Block(b"".join(parts), offset, offset == start)
     if decompressor.eof:
         feed.offset -= len(decompressor.unused_data or b"")
+        if offset == start:
+            rest = Block(rest.data, start, True, feed.offset - start)
     elif offset == start and _holds_another_member(feed, codec):
         yield damaged._replace(salvage=rest)
         return True
@@ -245,21 +231,35 @@ def seek_member(feed: Feed, codec: Codec, fits: Callable[[bytes], object]) -> bo
     return False
 
 
-def read_blocks(feed: Feed, codec: Codec | None) -> Iterator[Block | Damage]:
-    """After a damaged member, reading goes on at the next one."""
-    while first := feed.peek(1):
-        start = feed.offset
-        if codec is None:
-            yield Block(feed.read(), start)
-        elif first[0] == 0:
-            padding = bytes(feed.peek(_FEED_BYTES))
-            feed.offset += len(padding) - len(padding.lstrip(b"\0"))
-        elif codec is GZIP and (data := _whole_gzip_member(feed)):
-            yield Block(data, start, True)
-        elif (yield from _member_blocks(feed, codec)):
-            if feed.keep_from is not None:
-                feed.offset, feed.keep_from = start + 1, None
-            seek_member(feed, codec, bool)
+class Blocks:
+    """After a damaged member, reading goes on at the next one. From `stop` on, none is inflated ahead."""
+
+    def __init__(self, feed: Feed, codec: Codec | None, stop: int = sys.maxsize):
+        self.ready = deque[Block | Damage]()
+        self.is_plain = codec is None
+        self._unread = self._read(feed, codec, stop)
+
+    def _read(self, feed: Feed, codec: Codec | None, stop: int) -> Iterator[Block | Damage]:
+        while first := feed.peek(1):
+            start = feed.offset
+            if codec is None:
+                yield Block(feed.read(), start)
+            elif first[0] == 0:
+                padding = bytes(feed.peek(_FEED_BYTES))
+                feed.offset += len(padding) - len(padding.lstrip(b"\0"))
+            elif codec is GZIP and (members := feed.whole_gzip_members(stop)):
+                self.ready += members[1:]
+                yield members[0]
+            elif (yield from _member_blocks(feed, codec)):
+                if feed.keep_from is not None:
+                    feed.offset, feed.keep_from = start + 1, None
+                seek_member(feed, codec, bool)
+
+    def take(self) -> Block | Damage | None:
+        return self.ready.popleft() if self.ready else next(self._unread, None)
+
+    def put_back(self, *blocks: Block | Damage) -> None:
+        self.ready.extendleft(reversed(blocks))
 
 
 class DamagedError(OSError):
@@ -272,12 +272,12 @@ class PlainStream:
     With `salvages`, it first gives what the damaged member held.
     """
 
-    def __init__(self, blocks: Iterator[Block | Damage], *, salvages: bool = False):
+    def __init__(self, blocks: Blocks, *, salvages: bool = False):
         self._blocks, self._salvages = blocks, salvages
         self._damage: Damage | None = None
 
     def read(self, _size: int = -1) -> bytes:
-        while self._damage is None and (block := next(self._blocks, None)) is not None:
+        while self._damage is None and (block := self._blocks.take()) is not None:
             if isinstance(block, Damage):
                 self._damage = block
                 return bytes(block.salvage.data) if block.salvage and self._salvages else b""

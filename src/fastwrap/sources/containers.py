@@ -12,7 +12,7 @@ from fastwrap.base.events import Event, Fault
 from fastwrap.sources.compression import Feed
 from fastwrap.sources.inputs import is_transient, printable
 
-ReadMember = Callable[[Feed, str], Iterator[Event]]
+ReadMember = Callable[[Feed, str], Iterator[Event | None]]
 
 _ZIP_ERRORS = (
     zipfile.BadZipFile,
@@ -42,7 +42,7 @@ def zip_member_sizes(file: IO[bytes]) -> list[int]:
     return [member.compress_size for member in _open_zip(file).infolist()]
 
 
-def read_zip(file: IO[bytes], name: str, members: slice, read_member: ReadMember) -> Iterator[Event]:
+def read_zip(file: IO[bytes], name: str, members: slice, read_member: ReadMember) -> Iterator[Event | None]:
     archive = _open_zip(file)
     is_wacz = name.lower().endswith(".wacz")
     for member in archive.infolist()[members]:
@@ -62,7 +62,7 @@ def read_zip(file: IO[bytes], name: str, members: slice, read_member: ReadMember
                 yield Fault(inner, None, f"this member cannot be read: {why}")
 
 
-def read_tar(stream: Feed, name: str, read_member: ReadMember) -> Iterator[Event]:
+def read_tar(stream: Feed, name: str, read_member: ReadMember) -> Iterator[Event | None]:
     """tarfile takes a damaged or missing header for the end, so it is told to go on, and is watched."""
     passed_over: set[str] = set()
 

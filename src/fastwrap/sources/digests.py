@@ -3,13 +3,13 @@
 import base64
 import hashlib
 
-from fastwrap.base.errors import PageError
+from fastwrap._core import warc_fields
 from fastwrap.sources.framing import Record
 
 
-def _holds(record: Record, digest: bytes | None) -> bool | None:
+def _holds(record: Record) -> bool | None:
     """None if there is nothing to go by."""
-    label, _, written = (digest or b"").lower().partition(b":")
+    label, _, written = warc_fields(record.header).get(b"warc-block-digest", b"").lower().partition(b":")
     algorithm = label.decode("latin-1").replace("-", "")
     if algorithm not in ("md5", "sha1", "sha256", "sha512") or record.is_oversized or record.is_cut:
         return None
@@ -25,20 +25,21 @@ class Vouching:
         self._doubted = 0
         self._first = self._last = 0  # offsets of the pages that are doubted
 
-    def note(self, record: Record, digest: bytes | None, *, is_page: bool) -> None:
-        """Refuses a page that its digest shows to be garbled. Some writers get every digest wrong."""
+    def is_garbled(self, record: Record, *, is_page: bool) -> bool:
+        """Whether it is a page that its digest shows to be so. Some writers get every digest wrong."""
         if record.is_addressable:
             self._doubted = 0
         if not is_page:
-            return
-        holds = None if record.is_addressable else _holds(record, digest)
+            return False
+        holds = None if record.is_addressable else _holds(record)
         if holds is False and self._has_right_digests:
-            raise PageError("the record does not match its digest")
+            return True
         if holds:
             self._has_right_digests = True
         else:
             self._first, self._last = self._first if self._doubted else record.offset, record.offset
             self._doubted += 1
+        return False
 
     def doubts(self, member_offset: int) -> str:
         """What to add to the fault, once the member has turned out to be damaged."""

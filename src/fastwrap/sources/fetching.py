@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing
 
-from fastwrap.base.events import OTHER_URL, Event, Fault, Selection
+from fastwrap.base.events import OTHER_URL, Event, Fault
 from fastwrap.sources.inputs import Input, is_web_page
+from fastwrap.sources.selection import Selection
 
 
 def with_web_pages(inputs: Iterable[Input | Fault], selection: Selection) -> Iterator[Input | Event]:

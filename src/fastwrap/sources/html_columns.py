@@ -1,14 +1,16 @@
 """Pages in a column of a JSON Lines or Parquet file."""
 
 import json
+import sys
 from collections.abc import Collection, Iterator
 from typing import IO
 
 from fastwrap.base.errors import FastwrapError, did_you_mean
-from fastwrap.base.events import OTHER_URL, Capture, Event, Fault, Selection, Skipped
+from fastwrap.base.events import OTHER_URL, Capture, Event, Fault, Skipped
 from fastwrap.base.limits import over_limit
 from fastwrap.sources.compression import Feed
 from fastwrap.sources.inputs import is_transient
+from fastwrap.sources.selection import Selection
 
 _UTF8 = "text/html; charset=utf-8"
 _NO_PAGE = Skipped("no HTML in the row")
@@ -63,8 +65,10 @@ def read_line(feed: Feed, longest: int) -> bytes | None:
     return b"".join(parts) if size <= longest else None
 
 
-def read_json_lines(feed: Feed, source: str, selection: Selection, stop: int | None) -> Iterator[Event]:
-    while (stop is None or feed.offset < stop) and feed.peek(1):
+def read_json_lines(
+    feed: Feed, source: str, selection: Selection, *, is_plain: bool, stop: int = sys.maxsize
+) -> Iterator[Event]:
+    while feed.offset < stop and feed.peek(1):
         offset = feed.offset
         if (line := read_line(feed, 2 * selection.page_bytes + _LINE_STEP)) is None:
             yield Fault(source, offset, str(over_limit("page_bytes", selection.page_bytes)))
@@ -87,7 +91,8 @@ def read_json_lines(feed: Feed, source: str, selection: Selection, stop: int | N
             except FastwrapError as error:
                 yield Fault(source, offset, str(error))
             else:
-                yield _row(row[html], row.get(url), source, offset, selection)
+                found = _row(row[html], row.get(url), source, offset, selection)
+                yield found._replace(stored_size=len(line)) if is_plain and isinstance(found, Capture) else found
 
 
 def row_group_sizes(file: IO[bytes]) -> list[int]:

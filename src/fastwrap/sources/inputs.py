@@ -14,14 +14,14 @@ from typing import IO, Any, NamedTuple
 from fastwrap.base.charsets import text_of
 from fastwrap.base.errors import FastwrapError
 from fastwrap.base.events import Fault
-from fastwrap.sources.compression import Feed, PlainStream, detect_codec, read_blocks
+from fastwrap.sources.compression import Blocks, Feed, PlainStream, detect_codec
 from fastwrap.sources.remote import (
     RemoteFile,
     UnreachableError,
     file_system,
     fresh_info,
     is_remote,
-    retried,
+    patiently,
     version_of,
     without_secrets,
 )
@@ -133,7 +133,9 @@ def _remote(location: str) -> Iterator[Input]:
         if is_web or info["type"] != "directory":
             yield _remote_input(location, info, True)
             return
-    found = retried(lambda: system.glob(path, detail=True) if glob.has_magic(path) else system.find(path, detail=True))
+    found = patiently(
+        lambda: system.glob(path, detail=True) if glob.has_magic(path) else system.find(path, detail=True)
+    )
     for name, info in sorted(found.items()):
         if info["type"] == "file" and not name.rpartition("/")[2].startswith("."):
             yield _remote_input(system.unstrip_protocol(name), info, False)
@@ -175,7 +177,7 @@ def read_listing(location: str) -> list[str]:
     try:
         with Input(location, None).opened() as file:
             feed = Feed(file)
-            stream = PlainStream(read_blocks(feed, detect_codec(feed)))
+            stream = PlainStream(Blocks(feed, detect_codec(feed)))
             data = b"".join(iter(stream.read, b""))
             stream.check()
     except OSError as error:

@@ -3,11 +3,11 @@
 import re
 from typing import Literal
 
-from fastwrap._core import Claim, Syntax, syntax_of
-from fastwrap.base.charsets import bare_type
+from fastwrap._core import looks_like_xml
 from fastwrap.base.errors import FastwrapError
-from fastwrap.base.events import Capture, Selection
-from fastwrap.base.media import PDF, PLAIN_TEXT, after_comments, page_type
+from fastwrap.base.events import Capture
+from fastwrap.base.media import PDF, PLAIN_TEXT, after_comments, bare_type, page_type
+from fastwrap.sources.selection import Selection
 
 Kind = Literal["warc", "arc", "zip", "parquet", "tar", "json lines", "mhtml", "page", "other"]
 
@@ -79,7 +79,7 @@ def _json_lines(opening: bytes) -> Kind:
 
 def _is_markup(data: bytes) -> bool:
     start = after_comments(data)
-    is_feed = syntax_of(data[: start + OPENING_BYTES], Claim.CLAIMS_NOTHING) == Syntax.XML_SYNTAX
+    is_feed = looks_like_xml(data[: start + OPENING_BYTES])
     return not is_feed and (data.startswith(b"<!--", start) or bool(_MARKUP.match(data, start, start + OPENING_BYTES)))
 
 

@@ -4,8 +4,9 @@ from email import message_from_bytes
 from email.message import Message
 from itertools import chain
 
-from fastwrap.base.events import OTHER_URL, Capture, Event, Fault, Selection
+from fastwrap.base.events import OTHER_URL, Capture, Event, Fault
 from fastwrap.base.media import page_type
+from fastwrap.sources.selection import Selection
 
 
 def _root(message: Message) -> Message | None:

@@ -1,16 +1,18 @@
 """Reads a file, or a part of one, as whatever its first bytes show it to be."""
 
-from collections.abc import Iterator
+import io
+import sys
+from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import chain
 from typing import IO, NamedTuple
 
+from fastwrap._core import LONGEST_HEADER, Block, PageBatch
 from fastwrap.base.errors import FastwrapError, as_refusal
-from fastwrap.base.events import NOT_HTML, OTHER_URL, Capture, Event, Fault, Selection, Skipped
+from fastwrap.base.events import NOT_HTML, OTHER_URL, Capture, Event, Fault, Skipped
 from fastwrap.base.limits import over_limit
 from fastwrap.sources.archives import read_archive
 from fastwrap.sources.compression import (
-    Block,
+    Blocks,
     Bytes,
     Codec,
     Damage,
@@ -20,16 +22,15 @@ from fastwrap.sources.compression import (
     codec_by_name,
     detect_codec,
     member_opening,
-    read_blocks,
     seek_member,
 )
 from fastwrap.sources.framing import ARC, WARC, Dialect, RecordReader, detect_dialect
 from fastwrap.sources.html_columns import read_json_lines, read_line, read_parquet
 from fastwrap.sources.inputs import Input, read_fault
 from fastwrap.sources.kinds import OPENING_BYTES, Kind, indexed_kind, kind_of, type_by_name
+from fastwrap.sources.selection import Selection
 
 _TABLE = Skipped("table (see --column)")
-_HTTP_HEAD_BYTES = 256 << 10
 _DEEPEST_CONTAINER = 3
 
 
@@ -43,18 +44,58 @@ class Part(NamedTuple):
     is_exact: bool = True  # otherwise it begins at the first record from `start` on
 
 
-def _opening(blocks: Iterator[Block | Damage]) -> tuple[Bytes, Damage | None, Iterator[Block | Damage]]:
-    """The first plain bytes, any damage before them, and all the blocks again."""
+def _opening(blocks: Blocks) -> tuple[Bytes, Damage | None]:
+    """The first plain bytes, and any damage before them. The blocks stay to be read."""
     taken: list[Block | Damage] = []
     data: Bytes = b""
-    for block in blocks:
+    while not data and len(taken) <= 100 and (block := blocks.take()) is not None:
         taken.append(block)
-        if (isinstance(block, Block) and (data := block.data)) or len(taken) > 100:
-            break
+        data = block.data if isinstance(block, Block) else b""
+    blocks.put_back(*taken)
     damage = taken[0] if taken and isinstance(taken[0], Damage) else None
     if damage and damage.salvage and not data:
         data = damage.salvage.data
-    return data, damage, chain(taken, blocks)
+    return data, damage
+
+
+def in_batches(events: Iterable[Event | None], pages: PageBatch) -> Iterator[PageBatch]:
+    """A None stands for what has been added to `pages` directly."""
+    for event in events:
+        if event is not None:
+            pages.add(event)
+        if pages.is_full:
+            yield pages.take()
+    if not pages.is_empty:
+        yield pages.take()
+
+
+def _packing(feed: Feed) -> tuple[Codec | None, Dialect | None]:
+    """Of a file that can be read from the middle. With no dialect, it is JSON Lines."""
+    codec = detect_codec(feed)
+    return codec, detect_dialect(member_opening(feed, codec) if codec else bytes(feed.peek(OPENING_BYTES)))
+
+
+def _record_reader(blocks: Blocks, dialect: Dialect, selection: Selection, stop: int = sys.maxsize) -> RecordReader:
+    return RecordReader(blocks, dialect, largest=selection.page_bytes + LONGEST_HEADER, stop=stop)
+
+
+class StoredPages:
+    """Reads pages of an open file again, each from its own bytes alone."""
+
+    def __init__(self, file: IO[bytes], name: str, selection: Selection):
+        self._file, self._name, self._selection = file, name, selection
+        self._codec, self._dialect = _packing(Feed(file, read_bytes=OPENING_BYTES))
+
+    def at(self, offset: int, stored_size: int) -> Capture | None:
+        self._file.seek(offset)
+        feed, pages = Feed(io.BytesIO(self._file.read(stored_size)), offset), PageBatch()
+        events: Iterator[Event | None]
+        if self._dialect:
+            records = _record_reader(Blocks(feed, self._codec), self._dialect, self._selection)
+            events = read_archive(records, pages, self._name, self._selection)
+        else:
+            events = read_json_lines(feed, self._name, self._selection, is_plain=True)
+        return next((batch[0] for batch in in_batches(events, pages) if batch), None)
 
 
 class PartReader:
@@ -66,13 +107,20 @@ class PartReader:
         self.first_offset: int | None = None
         self.next_offset: int | None = None
         self._feed: Feed | None = None
+        self._pages = PageBatch()
 
     @property
     def position(self) -> int:
         """How far into the file a read from start to end has come."""
         return self._feed.offset if self._feed else 0
 
-    def __iter__(self) -> Iterator[Event]:
+    def __iter__(self) -> Iterator[PageBatch]:
+        return in_batches(self._read(), self._pages)
+
+    def events(self) -> Iterator[Event]:
+        return (event for pages in self for event in pages.events())
+
+    def _read(self) -> Iterator[Event | None]:
         source = self._part.input
         try:
             with source.opened() as file:
@@ -82,8 +130,9 @@ class PartReader:
         except BaseException as error:
             yield Fault(source.name, None, str(as_refusal(error)))
 
-    def _read_file(self, file: IO[bytes], name: str) -> Iterator[Event]:
-        part, feed = self._part, Feed(file)
+    def _read_file(self, file: IO[bytes], name: str) -> Iterator[Event | None]:
+        part = self._part
+        feed = Feed(file, read_bytes=OPENING_BYTES) if part.is_stretch else Feed(file)
         self._feed = feed
         if part.is_stretch:
             return self._read_stretch(file, feed, name)
@@ -91,10 +140,9 @@ class PartReader:
             return self._read_stream(feed, name, part.input.is_named, 0)
         return self._read_indexed(file, kind, name, part.input.is_named, 0, slice(part.start, part.stop))
 
-    def _read_stretch(self, file: IO[bytes], feed: Feed, name: str) -> Iterator[Event]:
-        part, codec = self._part, detect_codec(feed)
-        start = max(part.start, feed.offset)
-        dialect = detect_dialect(member_opening(feed, codec) if codec else bytes(feed.peek(4096)))
+    def _read_stretch(self, file: IO[bytes], feed: Feed, name: str) -> Iterator[Event | None]:
+        part, (codec, dialect) = self._part, _packing(feed)
+        start, stop = max(part.start, feed.offset), part.stop or sys.maxsize
         start -= not part.is_exact and not codec  # a record that starts a line is found by the line feed before it
         file.seek(start)
         feed = Feed(file, start)
@@ -102,27 +150,22 @@ class PartReader:
             if not part.is_exact:
                 read_line(feed, 0)
             self.first_offset = feed.offset
-            yield from read_json_lines(feed, name, self._selection, part.stop)
+            yield from read_json_lines(feed, name, self._selection, is_plain=True, stop=stop)
             self.next_offset = feed.offset
             return
         if codec and not part.is_exact:
-            seek_member(feed, codec, dialect.opening.match)
-        records = self._records(read_blocks(feed, codec), dialect, codec, part.stop)
+            seek_member(feed, codec, lambda opening: dialect.opens(opening, 0))
+        records = _record_reader(Blocks(feed, codec, stop), dialect, self._selection, stop)
         self.first_offset = feed.offset if codec or part.is_exact else records.synchronise()
-        yield from read_archive(records, dialect, name, self._selection)
+        yield from read_archive(records, self._pages, name, self._selection)
         self.next_offset = part.input.size if records.next_offset is None else records.next_offset
 
-    def _records(
-        self, blocks: Iterator[Block | Damage], dialect: Dialect, codec: Codec | None, stop: int | None
-    ) -> RecordReader:
-        largest = self._selection.page_bytes + _HTTP_HEAD_BYTES
-        return RecordReader(blocks, dialect, is_plain=codec is None, largest=largest, stop=stop)
-
-    def _read_stream(self, feed: Feed, name: str, is_named: bool, depth: int) -> Iterator[Event]:
+    def _read_stream(self, feed: Feed, name: str, is_named: bool, depth: int) -> Iterator[Event | None]:
         codec = detect_codec(feed)
         if not codec and not detect_dialect(bytes(feed.peek(OPENING_BYTES))):
             codec = codec_by_name(feed, name)
-        data, damage, blocks = _opening(read_blocks(feed, codec))
+        blocks = Blocks(feed, codec)
+        data, damage = _opening(blocks)
         try:
             dialect = detect_dialect(data[:OPENING_BYTES])
             if damage and not data:
@@ -133,24 +176,28 @@ class PartReader:
             return
         if kind is None or kind in ("warc", "arc"):
             dialect = dialect or (WARC if kind == "warc" else ARC)
-            yield from read_archive(self._records(blocks, dialect, codec, None), dialect, name, self._selection)
+            yield from read_archive(
+                _record_reader(blocks, dialect, self._selection), self._pages, name, self._selection
+            )
             return
         stream = PlainStream(blocks, salvages=kind in ("tar", "json lines"))
         try:
             if kind in ("page", "mhtml"):
                 yield from self._read_page(kind, stream, name)
             else:
-                yield from self._read_kind(kind, Feed(stream), name, is_named, depth)
+                yield from self._read_kind(kind, Feed(stream), name, is_named, depth, is_plain=not codec)
             stream.check()
         except DamagedError as error:
             yield Fault(name, None, str(error))
 
-    def _read_kind(self, kind: Kind, plain: Feed, name: str, is_named: bool, depth: int) -> Iterator[Event]:
+    def _read_kind(
+        self, kind: Kind, plain: Feed, name: str, is_named: bool, depth: int, *, is_plain: bool
+    ) -> Iterator[Event | None]:
         if kind == "other":
             yield NOT_HTML
         elif kind == "json lines":
             is_wanted = is_named or self._selection.html_column
-            yield from read_json_lines(plain, name, self._selection, None) if is_wanted else [_TABLE]
+            yield from read_json_lines(plain, name, self._selection, is_plain=is_plain) if is_wanted else [_TABLE]
         elif depth >= _DEEPEST_CONTAINER:
             yield Fault(name, None, f"this {kind} file lies inside {depth} others, which is too deep")
         elif kind == "tar":
@@ -164,7 +211,7 @@ class PartReader:
                 copy.writelines(iter(plain.read, b""))
                 yield from self._read_indexed(copy, kind, name, is_named, depth, slice(None))
 
-    def _read_page(self, kind: Kind, stream: PlainStream, name: str) -> Iterator[Event]:
+    def _read_page(self, kind: Kind, stream: PlainStream, name: str) -> Iterator[Event | None]:
         if kind == "page" and not self._selection.wants_url(None):
             yield OTHER_URL
             return
@@ -184,7 +231,7 @@ class PartReader:
 
     def _read_indexed(
         self, file: IO[bytes], kind: Kind, name: str, is_named: bool, depth: int, members: slice
-    ) -> Iterator[Event]:
+    ) -> Iterator[Event | None]:
         if kind == "zip":
             from fastwrap.sources.containers import read_zip
 

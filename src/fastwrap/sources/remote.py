@@ -3,12 +3,11 @@
 import hashlib
 import io
 import re
-import time
 from collections.abc import Callable
 from typing import Any, TypeVar
 
 from fastwrap.base.errors import FastwrapError
-from fastwrap.sources.http import may_pass
+from fastwrap.base.retrying import SetbackError, may_pass, retried
 
 Result = TypeVar("Result")
 
@@ -47,17 +46,17 @@ def _reason(error: BaseException) -> str:
     return "no such file" if isinstance(cause, FileNotFoundError) else type(cause).__name__
 
 
-def retried(attempt: Callable[[], Result]) -> Result:
-    pauses = iter(_PAUSES)
-    while True:
+def patiently(action: Callable[[], Result]) -> Result:
+    def attempt() -> Result:
         try:
-            return attempt()
+            return action()
         except Exception as error:  # each file system has errors of its own
-            if _is_final(error):
-                raise UnreachableError(_reason(error)) from None
-            if (pause := next(pauses, None)) is None:
-                raise UnreachableError(f"{_reason(error)}, on {len(_PAUSES) + 1} tries") from None
-            time.sleep(pause)
+            raise (UnreachableError if _is_final(error) else SetbackError)(_reason(error)) from None
+
+    try:
+        return retried(attempt, _PAUSES)
+    except SetbackError as setback:
+        raise UnreachableError(str(setback)) from None
 
 
 def file_system(location: str) -> tuple[Any, str]:
@@ -138,7 +137,7 @@ class RemoteFile(io.RawIOBase):
 
     def readinto(self, buffer: Any) -> int:
         try:
-            data = retried(lambda: self._attempt(len(buffer)))
+            data = patiently(lambda: self._attempt(len(buffer)))
         except UnreachableError as error:
             self.failure = error
             raise
@@ -169,5 +168,5 @@ def version_of(location: str, info: dict[str, Any]) -> str:
 def fresh_info(location: str) -> dict[str, Any]:
     system, path = file_system(location)
     system.invalidate_cache(path)
-    info: dict[str, Any] = retried(lambda: system.info(path))
+    info: dict[str, Any] = patiently(lambda: system.info(path))
     return info

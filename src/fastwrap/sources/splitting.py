@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
-from fastwrap.base.events import Selection
-from fastwrap.sources.compression import Block, Feed, detect_codec, read_blocks
+from fastwrap._core import Block
+from fastwrap.sources.compression import Blocks, Feed, detect_codec
 from fastwrap.sources.framing import detect_dialect
 from fastwrap.sources.html_columns import row_group_sizes
 from fastwrap.sources.inputs import Input
 from fastwrap.sources.kinds import indexed_kind, kind_of
 from fastwrap.sources.reader import Part
+from fastwrap.sources.selection import Selection
 
 
 def _by_members(source: Input, sizes: Sequence[int], part_bytes: int) -> Iterator[Part]:
@@ -23,8 +24,8 @@ def _by_members(source: Input, sizes: Sequence[int], part_bytes: int) -> Iterato
 def _starts_records_anywhere(feed: Feed, source: Input, selection: Selection) -> bool:
     """Whether reading can begin in the middle: it is plain, or each record is compressed by itself."""
     codec = detect_codec(feed)
-    blocks = read_blocks(feed, codec)
-    if not isinstance(first := next(blocks, None), Block):
+    blocks = Blocks(feed, codec, 0)
+    if not isinstance(first := blocks.take(), Block):
         return False
     if not (dialect := detect_dialect(first.data[:4096])):
         return (
@@ -32,10 +33,8 @@ def _starts_records_anywhere(feed: Feed, source: Input, selection: Selection) ->
             and source.is_named
             and kind_of(source.name, bytes(first.data), selection, is_named=True) == "json lines"
         )
-    second = next(blocks, None)
-    return codec is None or (
-        isinstance(second, Block) and second.opens_member and bool(dialect.opening.match(second.data))
-    )
+    second = blocks.take()
+    return codec is None or (isinstance(second, Block) and second.opens_member and bool(dialect.opens(second.data, 0)))
 
 
 def split(source: Input, selection: Selection, part_bytes: int) -> list[Part] | None:

@@ -15,12 +15,15 @@ import httpx
 from ada_url import URL
 from protego import Protego
 
-from fastwrap import __version__
 from fastwrap.base.errors import PageError
-from fastwrap.base.events import NOT_HTML, Capture, Event, Fault, Selection, Skipped
+from fastwrap.base.events import NOT_HTML, Capture, Event, Fault, Skipped
 from fastwrap.base.limits import over_limit
 from fastwrap.base.media import PAGE_TYPES, combined_type
-from fastwrap.sources.http import REDIRECTS, Body, Head, decode_body, may_pass
+from fastwrap.base.retrying import SetbackError, may_pass, retried
+from fastwrap.base.version import VERSION
+from fastwrap.sources.archives import REDIRECTS
+from fastwrap.sources.bodies import Body, decode_body
+from fastwrap.sources.selection import Selection
 
 _AGENT = "fastwrap"
 _MOST_REDIRECTS = 10
@@ -87,7 +90,7 @@ class _Site:
         self._addresses = list(dict.fromkeys(str(each[4][0]) for each in found))
         if not may_be_private and not all(map(is_public, self._addresses)):
             raise _RefusedError(Skipped("link to a private address"))
-        headers = {"User-Agent": f"{_AGENT}/{__version__}", "Accept-Encoding": "gzip, br, zstd", "Host": url.host}
+        headers = {"User-Agent": f"{_AGENT}/{VERSION}", "Accept-Encoding": "gzip, br, zstd", "Host": url.host}
         self.client = httpx.Client(headers=headers, timeout=_STALL_SECONDS, trust_env=False, verify=tls)
 
     def slow_to(self, delay: float) -> None:
@@ -107,31 +110,33 @@ class _Site:
                         raise httpx.ReadTimeout("the response took too long")
             return _Response(response.status_code, response.headers, bytes(body))
 
+    def _hold_off(self, seconds: float) -> None:
+        self._free_at = time.monotonic() + max(self.delay, seconds)
+
+    def _attempt(self, url: URL, most_bytes: int, wants: Callable[[str | None], bool]) -> _Response:
+        time.sleep(max(0.0, self._free_at - time.monotonic()))
+        try:
+            response = self._exchange(url, most_bytes, wants)
+        except httpx.InvalidURL:
+            raise _RefusedError(Skipped("link that is no URL")) from None
+        except httpx.HTTPError as error:
+            self._addresses.append(self._addresses.pop(0))
+            raise SetbackError(f"the request failed: {error or type(error).__name__}") from None
+        self._hold_off(0)
+        if not may_pass(response.status):
+            return response
+        problem, asked = f"the server answered {response.status}", _retry_after(response.headers.get("retry-after"))
+        if asked is not None and asked > _LONGEST_WAIT:
+            self.delay = float("inf")
+            raise _RefusedError(f"{problem}, and asks for a wait of {asked:,.0f} seconds")
+        raise SetbackError(problem, asked)
+
     def request(self, url: URL, most_bytes: int, wants: Callable[[str | None], bool]) -> _Response:
-        pauses = iter(_PAUSES)
-        while True:
-            time.sleep(max(0.0, self._free_at - time.monotonic()))
-            try:
-                response = self._exchange(url, most_bytes, wants)
-                self._free_at = time.monotonic() + self.delay
-                if not may_pass(response.status):
-                    return response
-                problem, asked = (
-                    f"the server answered {response.status}",
-                    _retry_after(response.headers.get("retry-after")),
-                )
-            except httpx.InvalidURL:
-                raise _RefusedError(Skipped("link that is no URL")) from None
-            except httpx.HTTPError as error:
-                self._addresses.append(self._addresses.pop(0))
-                problem, asked = f"the request failed: {error or type(error).__name__}", None
-            if asked is not None and asked > _LONGEST_WAIT:
-                self.delay = float("inf")
-                raise _RefusedError(f"{problem}, and asks for a wait of {asked:,.0f} seconds")
-            pause = next(pauses, None)
-            self._free_at = time.monotonic() + max(self.delay, (pause or 0) if asked is None else asked)
-            if pause is None:
-                raise _RefusedError(f"{problem}, on {len(_PAUSES) + 1} tries")
+        try:
+            return retried(lambda: self._attempt(url, most_bytes, wants), _PAUSES, self._hold_off)
+        except SetbackError as setback:
+            self._hold_off(setback.wait or 0)
+            raise _RefusedError(str(setback)) from None
 
 
 class Web:
@@ -190,8 +195,8 @@ class Web:
         return self._site(url)
 
     def _decoded(self, response: _Response) -> Body:
-        head = Head(response.status, {b"content-encoding": response.headers.get("content-encoding", "").encode()}, 0)
-        return decode_body(head, response.body, self._selection.page_bytes)
+        declared = re.search(r"(?i)br|deflate", response.headers.get("content-encoding", "")) is not None
+        return decode_body(Body(response.body, True), False, declared, self._selection.page_bytes)
 
     def _follow(self, url: URL, selection: Selection) -> Capture | Skipped:
         for _ in range(_MOST_REDIRECTS):

@@ -6,17 +6,13 @@ from functools import cache
 from itertools import islice
 from typing import Any
 
-from fastwrap.base.charsets import decode
+from fastwrap._core import join_url
 from fastwrap.base.errors import PageError
-from fastwrap.base.events import Selection
-from fastwrap.base.urls import join
-from fastwrap.bulk.crawling import CrawlBatch
-from fastwrap.bulk.extractor import WrapperExtractor
 from fastwrap.crawl.crawler import Crawler
 from fastwrap.elog.page_programs import BASE, link_key
 from fastwrap.elog.program import DOCUMENT
 from fastwrap.engine.instances import Instance, InstanceBase
-from fastwrap.sinks.xml_rows import XmlEncoder
+from fastwrap.sinks.formats import Format
 from fastwrap.studio.drafts import Draft
 from fastwrap.studio.samples import Samples
 
@@ -30,8 +26,7 @@ class Results:
 
     def instances(self, page: int, root: str) -> InstanceBase:
         capture = self._samples.captures[page]
-        html = decode(capture.body, capture.url, capture.content_type, self._samples.limits)
-        return InstanceBase(*self.draft.on_page(root).planned(), html)
+        return InstanceBase(*self.draft.on_page(root).planned(), capture.body, capture.url, capture.content_type)
 
     def _on_pages(self, root: str) -> Iterator[tuple[int, dict[str, list[Instance]]]]:
         """A page that is refused has no instances."""
@@ -47,7 +42,7 @@ class Results:
         numbers: list[int | None] = []
         for page, found in self._on_pages(self.draft.root_of(self.draft.parents[root])):
             base = self._samples.base(page, [each.text for each in found.get(BASE, ())])
-            addresses = filter(None, (join(base, link.text) for link in found.get(link_key(root), ())))
+            addresses = filter(None, (join_url(base, link.text) for link in found.get(link_key(root), ())))
             numbers += map(self._samples.number_at, addresses)
         return [number for number in dict.fromkeys(numbers) if number is not None]
 
@@ -70,15 +65,19 @@ class Results:
         """The rows of a run that starts at this page."""
         if not (wrapper := self.draft.wrapper):
             return {"rows": [], "json": "", "xml": ""}
-        capture, extractor = self._samples.captures[page], WrapperExtractor(wrapper)
+        capture = self._samples.captures[page]
         if wrapper.compiled.follows_links:
-            crawled = Crawler(wrapper.compiled, self._samples.library, None, lambda _: None).results(capture)
-            rows = [record for _, record in islice(crawled, _MOST_PREVIEWED_PAGES)]
+            crawled = Crawler(wrapper.compiled, self._samples.library, None, lambda *_: None).walk(
+                self._samples.places[page]
+            )
+            rows = [found.record for _, found in islice(crawled, _MOST_PREVIEWED_PAGES) if found]
         else:
             rows = [wrapper.extract(capture.body, capture.url, capture.content_type)]
-        xml = XmlEncoder(CrawlBatch(extractor, [], Selection()), extractor.schema())
+        xml = Format("xml").row_buffers(wrapper.compiled.shape.schema())
+        for row in rows:
+            xml.add_record(None, row)
         return {
             "rows": json.loads(json.dumps(rows, default=str), parse_int=str, parse_float=str),
             "json": "\n".join(json.dumps(row, ensure_ascii=False, indent=2, default=str) for row in rows),
-            "xml": "".join(xml.spell({}, row) for row in rows),
+            "xml": xml.take().decode(),
         }

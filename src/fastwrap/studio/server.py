@@ -14,9 +14,10 @@ from starlette.responses import HTMLResponse, JSONResponse, PlainTextResponse, R
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from fastwrap.base.charsets import bare_type, text_of
+from fastwrap._core import join_url
+from fastwrap.base.charsets import text_of
 from fastwrap.base.errors import FastwrapError
-from fastwrap.base.urls import join
+from fastwrap.base.media import bare_type
 from fastwrap.studio import rendering
 from fastwrap.studio.actions import perform
 from fastwrap.studio.drafts import History
@@ -89,7 +90,7 @@ class Studio:
         return JSONResponse(self._results.fill())
 
     def _locate(self, page: int, base: str | None, url: str) -> str:
-        address = join(base, url) or ""
+        address = join_url(base, url) or ""
         if self._loads_remote and address.startswith(("http:", "https:")) and not self._samples.asset(page, address):
             return quote(address, safe="%/:?#&=+,;@")
         return f"/{self._asset_key}/{page}?address={quote(address, safe='')}"

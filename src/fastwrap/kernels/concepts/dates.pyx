@@ -13,20 +13,6 @@ cpdef enum DateWord:  # the values of a locale's date words
     JOINS_PARTS, JOINS_RANGE
 
 
-cdef int64_t days_since_1970(int64_t year, int month, int day) noexcept nogil:
-    year -= month <= 2  # a year that starts in March has its leap day last
-    return 365 * year + year // 4 - year // 100 + year // 400 + (153 * ((month + 9) % 12) + 2) // 5 + day - 719469
-
-
-cdef void civil_date(int64_t days, int* year, int* month, int* day) noexcept nogil:
-    year[0], month[0] = (days + 719162) * 400 // 146097 + 2, 12
-    while days_since_1970(year[0], 1, 1) > days:
-        year[0] -= 1
-    while days_since_1970(year[0], month[0], 1) > days:
-        month[0] -= 1
-    day[0] = days - days_since_1970(year[0], month[0], 1) + 1
-
-
 cdef const uint8_t* read_date_part(const Passage* passage, const uint8_t* p, DatePart* part) noexcept nogil:
     part.value = part.digits = part.mark = 0
     while is_digit_at(passage, p) and not (part.digits and seam_at(passage, p) != NO_SEAM):
@@ -94,7 +80,7 @@ cdef bint arrange_date(const Locale* locale, const DatePart* parts, Reading* out
         out.is_valid &= locale.calendar_offset != 0
     if out.is_valid:
         out.number = out.integer = days_since_1970(year.value, month.value, day.value)
-        out.is_valid = out.integer < days_since_1970(year.value + month.value // 12, month.value % 12 + 1, 1)
+        out.is_valid = is_real_day(year.value, month.value, day.value)
     return True
 
 

@@ -9,11 +9,6 @@ cdef enum:
     ONLY_A_PREFIX = -1
 
 
-cdef struct Lexicon:
-    Names entries
-    Ints values
-
-
 cdef inline bint is_word_letter(uint32_t code) noexcept nogil:
     """A letter of a script that puts spaces between words. In the others, a word may start anywhere."""
     if code < 128:

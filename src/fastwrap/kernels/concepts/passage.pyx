@@ -17,14 +17,6 @@ cdef enum:
     LONGEST_PHRASE = 80  # of a magnitude in Tibetan letters
 
 
-cdef struct Locale:
-    int32_t decimal, group, inner_group_size, date_order
-    int32_t has_trailing_minus
-    int32_t first_foreign_year, last_foreign_year  # these are years of another calendar that is in use there
-    int32_t calendar_offset  # what makes such a year Gregorian; 0 if the months differ too
-    int32_t currencies, magnitudes, leading_magnitudes, months, date_words  # lexicons
-
-
 cdef struct Passage:
     const uint8_t* start
     const uint8_t* end

@@ -2,36 +2,11 @@
 #
 # The rule's slot has, in `ints` by row, where that row's cells start in `more` (plus one); they end with -1.
 
-cdef enum:  # HTML's own limits
-    MOST_COLSPAN = 1000
-    MOST_ROWSPAN = 65534
-
-
-cdef struct Grid:
-    Ints* occupants  # for each column, a cell and the last row that it covers
-    int32_t row
+cdef struct ColumnSearch:
+    Grid grid
     Ints* wanted  # the columns, in order; none until the header has been seen
     bint any_cells  # a header need be no `th`, and so a later one must stand where the first did
     bint may_be_decorated
-
-
-cdef int32_t span_attribute(Run* run, int32_t cell, int32_t attribute, int32_t most) except -1 nogil:
-    cdef Span value
-    cdef int32_t number = 0, at
-    if not attribute_of(run, attribute, node_span(run, cell), &value):
-        return 1
-    at = trimmed(run, value).start
-    at += at < value.end and run.text.utf8.data[at] == c'+'
-    if at == value.end or not is_digit(run.text.utf8.data[at]):
-        return 1
-    while at < value.end and is_digit(run.text.utf8.data[at]):
-        number = min(number * 10 + run.text.utf8.data[at] - c'0', most)
-        at += 1
-    return number
-
-
-cdef inline bint is_cell(const Run* run, int32_t node) noexcept nogil:
-    return run.nodes.tag[node] == T_TD or run.nodes.tag[node] == T_TH
 
 
 cdef int count_headers(Run* run, int32_t row, bint any_cells) except -1 nogil:
@@ -41,7 +16,7 @@ cdef int count_headers(Run* run, int32_t row, bint any_cells) except -1 nogil:
     if run.nodes.tag[run.nodes.parent[row]] == T_THEAD:
         return INT32_MAX
     while cell <= run.nodes.last[row]:
-        cells += is_cell(run, cell)
+        cells += is_cell(run.nodes, cell)
         headers += run.nodes.tag[cell] == T_TH
         if run.nodes.tag[cell] == T_TD and not any_cells:
             text_of(run, node_span(run, cell), &text)
@@ -85,61 +60,49 @@ cdef int is_decorated_header(Run* run, const Rule* rule, int32_t cell) except -1
     return True
 
 
-cdef int is_wanted_header(Run* run, const Rule* rule, const Grid* grid, int32_t cell, int32_t column) except -1 nogil:
+cdef int is_wanted_header(Run* run, const Rule* rule, const ColumnSearch* columns, int32_t cell) except -1 nogil:
     cdef Py_ssize_t hint = 0, at
-    if grid.any_cells and grid.wanted.size:
-        at = seek(grid.wanted.data, 1, grid.wanted.size, column, &hint)
-        if at == grid.wanted.size or grid.wanted.data[at] != column:
+    if columns.any_cells and columns.wanted.size:
+        at = seek(columns.wanted.data, 1, columns.wanted.size, columns.grid.column, &hint)
+        if at == columns.wanted.size or columns.wanted.data[at] != columns.grid.column:
             return False
-    if grid.may_be_decorated:
+    if columns.may_be_decorated:
         return is_decorated_header(run, rule, cell)
     return passes(run, rule.header, node_span(run, cell))
 
 
-cdef int place_cells(Run* run, const Rule* rule, Grid* grid, int32_t row, bint is_header) except -1 nogil:
+cdef int place_cells(Run* run, const Rule* rule, ColumnSearch* columns, int32_t row, bint is_header) except -1 nogil:
     """Give the row's cells their columns, and say whether any of them is the wanted header."""
-    cdef Ints* occupants = grid.occupants
-    cdef int32_t cell = row + 1, column = 0, width, height, at
+    cdef Grid* grid = &columns.grid
+    cdef int32_t cell = row + 1, at
     cdef Py_ssize_t base = run.stack.size
-    cdef bint is_wanted
     while cell <= run.nodes.last[row]:
-        if is_cell(run, cell):
-            while 2 * column < occupants.size and occupants.data[2 * column + 1] >= grid.row:
-                column += 1
-            width = max(1, span_attribute(run, cell, rule.first, MOST_COLSPAN))
-            height = span_attribute(run, cell, rule.last, MOST_ROWSPAN)
-            is_wanted = is_header and is_wanted_header(run, rule, grid, cell, column)
-            while occupants.size < 2 * (column + width):
-                append_int(occupants, -1)
-            for at in range(column, column + width):
-                occupants.data[2 * at] = cell
-                occupants.data[2 * at + 1] = grid.row + height - 1 if height else INT32_MAX
-                if is_wanted:
+        if is_cell(run.nodes, cell):
+            place_cell(grid, run.tree, cell)
+            if is_header and is_wanted_header(run, rule, columns, cell):
+                for at in range(grid.column, grid.column + grid.width):
                     append_int(&run.stack, at)
-            column += width
         cell = run.nodes.last[cell] + 1
-    spend(run.allowance, 1 + column)
+    spend(run.allowance, 1 + grid.column + grid.width)
     if run.stack.size == base:
         return False
-    grid.wanted.size = 0
+    columns.wanted.size = 0
     for at in range(base, run.stack.size):
-        append_int(grid.wanted, run.stack.data[at])
+        append_int(columns.wanted, run.stack.data[at])
     run.stack.size = base
     return True
 
 
-cdef int note_row(Run* run, Slot* slot, const Grid* grid, int32_t row, bint has_cells) except -1 nogil:
-    cdef int32_t column, cell, previous = -1
+cdef int note_row(Run* run, Slot* slot, const ColumnSearch* columns, int32_t row, bint has_cells) except -1 nogil:
+    cdef int32_t cell, previous = -1
     cdef Py_ssize_t at
     slot.ints.data[row] = slot.more.size + 1
-    for at in range(grid.wanted.size if has_cells else 0):
-        column = grid.wanted.data[at]
-        if 2 * column < grid.occupants.size:
-            cell = grid.occupants.data[2 * column]
-            if grid.occupants.data[2 * column + 1] >= grid.row and cell != previous:
-                append_int(&slot.more, cell)
-                previous = cell
-    spend(run.allowance, grid.wanted.size)
+    for at in range(columns.wanted.size if has_cells else 0):
+        cell = occupant(&columns.grid, columns.wanted.data[at])
+        if cell >= 0 and cell != previous:
+            append_int(&slot.more, cell)
+            previous = cell
+    spend(run.allowance, columns.wanted.size)
     return append_int(&slot.more, -1)
 
 
@@ -147,25 +110,25 @@ cdef int lay_out_table(Run* run, const Rule* rule, int32_t table, bint any_cells
     """Say whether the wanted columns were found."""
     cdef int32_t section = table + 1, row, headers
     cdef bint is_header, has_data = False
-    cdef Grid grid = Grid(&run.grid, 0, &run.wanted_columns, any_cells, decorated)
-    grid.wanted.size = 0
+    cdef ColumnSearch columns = ColumnSearch(Grid(&run.grid, 0, 0, 0), &run.wanted_columns, any_cells, decorated)
+    columns.wanted.size = 0
     if rule.column >= 0:
-        append_int(grid.wanted, rule.column)
+        append_int(columns.wanted, rule.column)
     while section <= run.nodes.last[table]:
-        grid.occupants.size = grid.row = 0  # a rowspan ends with its section
+        begin_section(&columns.grid)
         row = section + 1
         while row <= run.nodes.last[section]:
             if run.nodes.tag[row] == T_TR:
                 headers = count_headers(run, row, any_cells) if rule.header >= 0 else 0
-                is_header = place_cells(run, rule, &grid, row, headers > 0)
+                is_header = place_cells(run, rule, &columns, row, headers > 0)
                 # One `th` beside empty cells is more likely a row's own header than the table's.
                 is_header |= headers == INT32_MAX or not any_cells and not has_data and headers > 1
-                has_data |= not is_header and grid.wanted.size > 0
-                note_row(run, &run.slots[rule.slot], &grid, row, not is_header)
-                grid.row += 1
+                has_data |= not is_header and columns.wanted.size > 0
+                note_row(run, &run.slots[rule.slot], &columns, row, not is_header)
+                end_row(&columns.grid)
             row = run.nodes.last[row] + 1
         section = run.nodes.last[section] + 1
-    return grid.wanted.size > 0
+    return columns.wanted.size > 0
 
 
 cdef int propose_cells(Run* run, Search* search) except -1 nogil:

@@ -96,7 +96,7 @@ cdef int list_landmarks(Run* run, const Goal* goal, Span text) except -1 nogil:
 cdef int context_holds(Run* run, const Goal* goal) except -1 nogil:
     cdef Slot* slot = &run.slots[goal.slot]
     cdef Span text = run.variables.data[<int>SOURCE], target = run.variables.data[goal.subject]
-    cdef bint by_tree = goal.regex < 0 and target.kind <= RUN, before = goal.kind == BEFORE
+    cdef bint by_tree = goal.regex < 0 and is_nodes(target.kind), before = goal.kind == BEFORE
     cdef Py_ssize_t count, low, high
     cdef int64_t edge = 0, least, most
     cdef const int32_t* keys
@@ -104,7 +104,7 @@ cdef int context_holds(Run* run, const Goal* goal) except -1 nogil:
     if run.program.whole_text:
         text_of(run, text, &text)
         place(run, target, &target)
-    if target.kind > RUN and not text.start <= target.start <= target.end <= text.end:
+    if not is_nodes(target.kind) and not text.start <= target.start <= target.end <= text.end:
         return False
     if slot.state[0] != run.parent_serial:
         list_landmarks(run, goal, text)

@@ -39,7 +39,7 @@ cdef int child_holds(Run* run, const Goal* goal, Span subject) except -1 nogil:
     cdef int32_t child = subject.first + (subject.kind == NODE)
     if subject.kind == RUN and goal.kind == LAST_CHILD:
         child = subject.end
-    elif subject.kind > RUN or goal.kind == LAST_CHILD:
+    elif not is_nodes(subject.kind) or goal.kind == LAST_CHILD:
         children.size = 0
         append_children(run, subject, children)
         if not children.size:
@@ -64,15 +64,15 @@ cdef int is_instance(Run* run, const Goal* goal, Span span) except -1 nogil:
     cdef Spans instances = referenced(run, goal)
     cdef Spans* index = &slot.spans
     cdef Py_ssize_t at
-    if not instances.size or (span.kind <= RUN) != (instances.data[0].kind <= RUN):
+    if not instances.size or is_nodes(span.kind) != is_nodes(instances.data[0].kind):
         return False
     if not index.size or goal.edge >= 0 and slot.state[0] != run.parent_serial:
         slot.state[0], index.size = run.parent_serial, 0
         for at in range(instances.size):
             append_span(index, instances.data[at])
         sort_once_each(index, 0, &run.spare)
-    at = seek(&index.data[0].first if span.kind <= RUN else &index.data[0].start, sizeof(Span) // sizeof(int32_t),
-              index.size, span.first if span.kind <= RUN else span.start, &slot.hints[0])
+    at = seek(&index.data[0].first if is_nodes(span.kind) else &index.data[0].start, sizeof(Span) // sizeof(int32_t),
+              index.size, span.first if is_nodes(span.kind) else span.start, &slot.hints[0])
     while at < index.size and order_key(&index.data[at]) < order_key(&span):
         spend(run.allowance, 1)
         at += 1
@@ -109,7 +109,9 @@ cdef int holds(Run* run, const Goal* goal) except -1 nogil:
         return is_instance(run, goal, subject)
     if goal.kind == EACH_INSTANCE:
         return try_instances(run, goal)
-    return same_span(&subject, &run.variables.data[goal.other])
+    if goal.kind == SAME:
+        return same_span(&subject, &run.variables.data[goal.other])
+    return unknown_kind("goal", goal.kind)
 
 
 cdef int solve(Run* run, int32_t goal) except -1 nogil:

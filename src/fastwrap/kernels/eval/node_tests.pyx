@@ -61,7 +61,7 @@ cdef int passes(Run* run, int32_t index, Span span) except -1 nogil:
     cdef const Test* test = &run.program.tests[index]
     cdef Span value
     spend(run.allowance, 1)
-    if test.kind <= MATCHES:
+    if test.kind in (HAS_ATTRIBUTE, EQUALS, INCLUDES, HAS_WORD, STARTS_WITH, ENDS_WITH, MATCHES):
         if test.folding == ALWAYS_FOLD or test.folding == FOLD_IN_QUIRKS and run.tree.quirks:
             test = &run.program.tests[test.folded]
         return attribute_of(run, test.attribute, span, &value) and value_passes(run, test, value)

@@ -13,6 +13,14 @@ cdef enum:
     ANY_ONE = 0  # in place of how many nodes are wanted: one will do, and it need not be the first
 
 
+cdef inline bint goes_down(const Step* step) noexcept nogil:
+    return step.axis in (DESCENDANT_AXIS, SUBTREE_AXIS, QUERY_AXIS)
+
+
+cdef inline bint goes_out(const Step* step) noexcept nogil:
+    return step.axis in (ROOT_AXIS, PARENT_AXIS, ANCESTOR_AXIS, LINEAGE_AXIS, FOLLOWING_AXIS, PRECEDING_AXIS)
+
+
 cdef inline int accepts(Run* run, const Step* step, int32_t node) except -1 nogil:
     if not is_named(run, step.tag, step.leaves, node):
         return False
@@ -118,30 +126,31 @@ cdef int take_step(Run* run, const Step* step, const Ints* context, Py_ssize_t m
             if accepts(run, step, context.data[at]):
                 append_int(reached, context.data[at])
         return keep_positions(run, step, reached, 0)
-    if step.axis > ROOT_AXIS or step.filter_count:
+    if goes_down(step) and not step.filter_count:
+        return select_descendants(run, step, context, max(most, 1))
+    if goes_down(step) or goes_out(step):
         return select_along(run, step, context, most)
-    return select_descendants(run, step, context, max(most, 1))
+    return unknown_kind("axis", step.axis)
 
 
 cdef int step_from_region(Run* run, const Step* step, Span region, Py_ssize_t most) except -1 nogil:
     """A region is like a node that has only those children. Sideways and upward, the steps start from its edge."""
     cdef Ints* reached = &run.slots[step.slot].ints
-    cdef bint goes_down = DESCENDANT_AXIS <= step.axis <= QUERY_AXIS
     cdef Py_ssize_t base = run.stack.size, at
     cdef int32_t child
     cdef Ints edge
     most = INT32_MAX if step.filter_count else max(most, 1)
-    if goes_down and region.kind == RUN:
+    if goes_down(step) and region.kind == RUN:
         select_between(run, step, region.first, region.last, most)
         return keep_positions(run, step, reached, 0)
     append_children(run, region, &run.stack)
-    if step.axis >= ROOT_AXIS and run.stack.size > base:
+    if goes_out(step) and run.stack.size > base:
         child = run.stack.data[run.stack.size - 1 if step.axis == FOLLOWING_AXIS else base]
         edge.data, edge.size, run.stack.size = &child, 1, base
         return take_step(run, step, &edge, INT32_MAX)
     for at in range(base, run.stack.size):
         child = run.stack.data[at]
-        if goes_down:
+        if goes_down(step):
             select_between(run, step, child, run.nodes.last[child], most)
         elif step.axis == CHILD_AXIS and accepts(run, step, child):
             append_int(reached, child)

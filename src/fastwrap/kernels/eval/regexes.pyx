@@ -61,7 +61,7 @@ cdef Verdict match_links(Chain* chain, const Link* link, const uint8_t* p) noexc
     if chain.patience < 0:
         return ASK_RE2
     while link != chain.links_end:
-        if link.kind <= LAZY_REPEAT:
+        if link.kind in (REPEAT, LAZY_REPEAT):
             return match_repeat(chain, link, p)
         if link.kind == MARK:
             chain.marks[link.least] = p
@@ -80,7 +80,7 @@ cdef inline const uint8_t* next_opening(const Chain* chain, const Link* link, co
     cdef const uint8_t* members
     while link.kind == MARK and link + 1 != chain.links_end:
         link += 1
-    if link.kind > LAZY_REPEAT or not link.least:
+    if link.kind not in (REPEAT, LAZY_REPEAT) or not link.least:
         return p
     members = chain.program.strings[link.members].start
     while p < chain.text.end and not members[p[0]]:

@@ -219,8 +219,10 @@ cdef inline int apply_rule(Run* run, const Rule* rule, Span source, bint recursi
         propose_cells(run, &search)
     elif rule.extraction == SPECIALISE:
         propose_instances(run, &search)
-    else:
+    elif rule.extraction in (SUBSQ, SUBSPLIT):
         propose_runs(run, &search)
+    else:
+        unknown_kind("extraction", rule.extraction)
     counts[2] += kept.size - base
     keep_range(rule, kept, base)
     counts[3] += kept.size - base

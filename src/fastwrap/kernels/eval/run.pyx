@@ -38,8 +38,10 @@ cdef struct Run:
     int32_t context_position  # for XPath's position() and last()
     int32_t context_size
     Ints previous  # by node: its previous sibling, once anything has asked
-    PyObject* page
-    PyObject* url
+    Slice url  # of the page; it starts at NULL if there is none
+    PyObject* charset  # the Charset that the page had
+    BaseUrl base
+    bint knows_base
     PyObject* page_notes  # a dict, for what the callbacks into Python keep for the length of a page
     Ints stack
     Ints grid
@@ -65,7 +67,7 @@ cdef int begin_run(Run* run, const Program* program, const Tree* tree, Allowance
     cdef Slot* slot
     run.program, run.tree, run.nodes, run.allowance = program, tree, &tree.nodes, allowance
     run.parent_serial = run.instance_count = run.raw_start.size = run.stack.size = run.tags.size = 0
-    run.scope_serial = run.previous.size = 0
+    run.scope_serial = run.previous.size = run.knows_base = 0
     if program.slot_count > at:
         run.slots = <Slot*>grown(run.slots, &run.slot_capacity, program.slot_count, sizeof(Slot))
         memset(run.slots + at, 0, (run.slot_capacity - at) * sizeof(Slot))
@@ -127,7 +129,7 @@ cdef inline int need_text(Run* run, int32_t node) except -1 nogil:
 cdef inline int place(Run* run, Span span, Span* placed) except -1 nogil:
     """Give the span its offsets. A run starts where its first child does and ends where its last does."""
     placed[0] = span
-    if span.kind <= RUN:
+    if is_nodes(span.kind):
         need_text(run, span.first if span.kind == NODE else run.nodes.parent[span.first])
         placed.start = run.text.start.data[span.first]
         placed.end = run.text.end.data[span.first if span.kind == NODE else span.end]
@@ -166,7 +168,7 @@ cdef inline int text_of(Run* run, Span span, Span* text) except -1 nogil:
     place(run, span, text)
     if span.kind == RUN:
         text[0] = trimmed(run, text[0])
-    if span.kind <= RUN:
+    if is_nodes(span.kind):
         text.kind = TEXT
         text.first += span.kind == NODE
     return 0
@@ -219,6 +221,7 @@ cdef void free_run(Run* run) noexcept nogil:
     free(run.stack.data)
     free(run.spare.data)
     free(run.previous.data)
+    free(run.base.href.data)
     free(run.grid.data)
     free(run.wanted_columns.data)
     free(run.marked.data)

@@ -26,6 +26,10 @@ cdef struct Spans:
     Py_ssize_t capacity
 
 
+cdef inline bint is_nodes(int32_t kind) noexcept nogil:
+    return kind == NODE or kind == RUN
+
+
 cdef inline Span span_of(int32_t kind, int32_t first, int32_t last, int32_t start, int32_t end) noexcept nogil:
     cdef Span span
     span.kind, span.first, span.last, span.start, span.end = kind, first, last, start, end
@@ -62,16 +66,16 @@ cdef inline int append_span(Spans* spans, Span span) except -1 nogil:
 
 
 cdef inline int32_t right_edge(const Span* span) noexcept nogil:
-    return span.last if span.kind <= RUN else span.end
+    return span.last if is_nodes(span.kind) else span.end
 
 
 cdef inline int64_t order_key(const Span* span) noexcept nogil:
     """Document order, the outer before the inner. Equal keys mean the same nodes, or the same substring."""
-    return <int64_t>(span.first if span.kind <= RUN else span.start) << 32 | (INT32_MAX - right_edge(span))
+    return <int64_t>(span.first if is_nodes(span.kind) else span.start) << 32 | (INT32_MAX - right_edge(span))
 
 
 cdef inline bint same_span(const Span* a, const Span* b) noexcept nogil:
-    return (a.kind <= RUN) == (b.kind <= RUN) and order_key(a) == order_key(b)
+    return is_nodes(a.kind) == is_nodes(b.kind) and order_key(a) == order_key(b)
 
 
 cdef inline Py_ssize_t end_of_rise(const Span* spans, Py_ssize_t at, Py_ssize_t count) noexcept nogil:

@@ -110,4 +110,8 @@ cdef int place_passes(Run* run, const Test* test, int32_t node) except -1 nogil:
         return follow_path(run, test.path, node_span(run, node), ANY_ONE).size != 0
     if test.kind == IS_EMPTY:
         return is_empty(run, node)
-    return node == (run.scope if test.kind == IS_SCOPE else 0)
+    if test.kind == IS_SCOPE:
+        return node == run.scope
+    if test.kind == IS_ROOT:
+        return node == 0
+    return unknown_kind("test", test.kind)

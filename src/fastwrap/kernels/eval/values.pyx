@@ -34,8 +34,10 @@ cdef int append_computed(Run* run, const AttributeKey* key, Span span) except -1
         return append_own_text(run, span)
     if key.kind == TAG_NAME:
         append_slice(&run.text.utf8, tag_name(run.tree, run.nodes.tag[span.first]))
-    else:
+    elif key.kind in (INNER_HTML, OUTER_HTML):
         append_markup(run, span, key.kind == INNER_HTML)
+    else:
+        unknown_kind("attribute", key.kind)
     return start
 
 
@@ -64,14 +66,14 @@ cdef int look_up(Run* run, const AttributeKey* key, int32_t node) except -1 nogi
     cdef bint present = True
     if is_written(key):
         present = find_attribute(&cursor, run.program.strings[key.name], &source)
-    elif key.kind >= NORMALISED:
+    elif key.kind in (NORMALISED, LOWER_CASED):
         present = any_attribute_of(run, key.name, node_span(run, node), &base)
     if not present:
         slot.ints.data[node] = ABSENT
         return spend(run.allowance, (cursor.at - first) >> 3)
     if is_written(key):
         append_value(&run.text.utf8, source, cursor.limit)
-    elif key.kind >= NORMALISED:
+    elif key.kind in (NORMALISED, LOWER_CASED):
         start = append_derived(run, key, base)
     else:
         start = append_computed(run, key, node_span(run, node))

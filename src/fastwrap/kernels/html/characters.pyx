@@ -6,11 +6,11 @@ cdef enum:  # how source bytes are read
     IN_ATTRIBUTE = 1 << 6
 
 
-cdef enum Ink:  # the most that a text holds
-    NOTHING
-    ONLY_SPACES
-    NO_BREAK_SPACES
-    SOLID
+cdef enum Ink:  # the most that a text holds, as a measure
+    NOTHING = 0
+    ONLY_SPACES = 1
+    NO_BREAK_SPACES = 2
+    SOLID = 3
 
 
 cdef struct Character:
@@ -54,10 +54,14 @@ cdef inline void encode_character(uint32_t code, Character* out) noexcept nogil:
     out.utf8[0] = <uint8_t>(0xF00 >> out.size) | code
 
 
+cdef inline int utf8_size(uint8_t lead) noexcept nogil:
+    return 1 if lead < 0x80 else 2 if lead < 0xE0 else 3 if lead < 0xF0 else 4
+
+
 cdef inline uint32_t read_code_point(const uint8_t** cursor) noexcept nogil:
     """Step over one character of valid UTF-8."""
     cdef const uint8_t* p = cursor[0]
-    cdef int size = 1 if p[0] < 0x80 else 2 if p[0] < 0xE0 else 3 if p[0] < 0xF0 else 4, at
+    cdef int size = utf8_size(p[0]), at
     cdef uint32_t code = p[0] if size == 1 else p[0] & (0x7F >> size)
     for at in range(1, size):
         code = code << 6 | (p[at] & 0x3F)

@@ -7,7 +7,7 @@ cdef int dispatch_start(Scanner* s, Token token) except -1 nogil:
             outcome = start_in_row(s, token)
         elif s.mode == IN_TABLE_BODY:
             outcome = start_in_table_body(s, token)
-        elif s.mode <= IN_CAPTION:
+        elif s.mode & BODY_MODES:
             if s.mode == IN_BODY or not traits_of(token.tag) & TABLE_PART:
                 start_in_body(s, token)
                 break
@@ -18,7 +18,7 @@ cdef int dispatch_start(Scanner* s, Token token) except -1 nogil:
             outcome = start_in_column_group(s, token)
         elif s.mode == IN_TEMPLATE:
             outcome = start_in_template(s, token)
-        elif s.mode <= AFTER_HEAD:
+        elif s.mode & HEAD_MODES:
             outcome = start_before_body(s, token)
         else:
             outcome = start_in_frameset(s, token)
@@ -26,7 +26,7 @@ cdef int dispatch_start(Scanner* s, Token token) except -1 nogil:
 
 
 cdef inline int take_start_tag(Scanner* s, Token token) except -1 nogil:
-    if likely(s.mode <= IN_CAPTION and not (s.current.traits & FOREIGN) | (traits_of(token.tag) & TABLE_PART)):
+    if likely(s.mode & BODY_MODES and not (s.current.traits & FOREIGN) | (traits_of(token.tag) & TABLE_PART)):
         return start_in_body(s, token)
     if s.mode == IN_ROW and s.current.tag == T_TR and token.tag == T_TD:
         return start_in_row(s, token)
@@ -52,7 +52,7 @@ cdef int dispatch_end(Scanner* s, int32_t tag) except -1 nogil:
             outcome = end_in_column_group(s, tag)
         elif s.mode == IN_TEMPLATE:
             outcome = end_template(s) if tag == T_TEMPLATE else DONE
-        elif s.mode <= AFTER_HEAD:
+        elif s.mode & HEAD_MODES:
             outcome = end_before_body(s, tag)
         else:
             outcome = end_in_frameset(s, tag)
@@ -62,7 +62,7 @@ cdef int dispatch_end(Scanner* s, int32_t tag) except -1 nogil:
 cdef inline int take_end_tag(Scanner* s, int32_t tag) except -1 nogil:
     cdef bint is_listed = s.formatting[s.formatting_count - 1].node == s.current.node
     cdef uint32_t obstacles = OWN_END_RULE | (0 if is_listed else FORMATTING)
-    if likely((s.current.tag == tag) & (s.mode <= IN_CAPTION) & (s.current.traits & obstacles == 0)):
+    if likely((s.current.tag == tag) & (s.mode & BODY_MODES != 0) & (s.current.traits & obstacles == 0)):
         s.formatting_count -= is_listed
         pop(s)
         return 0
@@ -75,9 +75,9 @@ cdef int dispatch_text(Scanner* s, const uint8_t* start, const uint8_t* end, Ink
     cdef const uint8_t* rest
     if holds_foreign_content(s.current):
         return text_in_foreign(s, start, end, REFERENCES)
-    if s.mode >= IN_FRAMESET:
+    if s.mode & FRAMESET_MODES:
         return 0
-    while s.mode == IN_COLUMN_GROUP or s.mode >= INITIAL:
+    while s.mode & (IN_COLUMN_GROUP | HEAD_MODES):
         rest = skip_spaces(start, end)
         rest = skip_space_characters(rest, end)
         insert_text(s, start, rest, REFERENCES, ONLY_SPACES)
@@ -85,13 +85,13 @@ cdef int dispatch_text(Scanner* s, const uint8_t* start, const uint8_t* end, Ink
             return 0
         start = rest
         ink = ink_of(start, end, REFERENCES | DROPS_NUL)
-    if IN_TABLE <= s.mode <= IN_ROW:
+    if s.mode & TABLE_MODES:
         return text_in_table(s, start, end, ink)
     return text_in_body(s, start, end, ink)
 
 
 cdef inline int take_text(Scanner* s, const uint8_t* start, const uint8_t* end, Ink ink) except -1 nogil:
-    if likely(s.mode <= IN_CAPTION and not s.current.traits & FOREIGN):
+    if likely(s.mode & BODY_MODES and not s.current.traits & FOREIGN):
         return text_in_body(s, start, end, ink)
     return dispatch_text(s, start, end, ink)
 
@@ -100,7 +100,7 @@ cdef inline int take_spaces(Scanner* s, const uint8_t* start, const uint8_t* end
     """The run may be empty. The usual case does not branch on that, since it cannot be guessed."""
     cdef const uint8_t* source = s.tree.source.start
     cdef int32_t kind = s.current.traits & (VERBATIM | HIDDEN)
-    if likely((s.mode <= IN_ROW) & is_open(s, &s.formatting[s.formatting_count - 1])):
+    if likely((s.mode & (BODY_MODES | TABLE_MODES) != 0) & is_open(s, &s.formatting[s.formatting_count - 1])):
         return add_spaces(&s.nodes, s.current.node, start - source, end - source, kind)
     return dispatch_text(s, start, end, ONLY_SPACES) if start != end else 0
 
@@ -108,7 +108,7 @@ cdef inline int take_spaces(Scanner* s, const uint8_t* start, const uint8_t* end
 cdef int take_end_of_page(Scanner* s) except -1 nogil:
     while s.template_modes.size:
         end_template(s)
-    while INITIAL <= s.mode <= AFTER_HEAD:
+    while s.mode & HEAD_MODES:
         move_toward_body(s)
     pop_through(s, s.stack + 1)
     s.nodes.last[0] = s.nodes.count - 1

@@ -1,9 +1,28 @@
 # The scanner's state, and the standard's stack of open elements.
 
-cdef enum Mode:
-    # Comments are not nodes, so the modes after the body are the same as IN_BODY.
-    IN_BODY, IN_CELL, IN_CAPTION, IN_TABLE, IN_TABLE_BODY, IN_ROW, IN_COLUMN_GROUP, IN_TEMPLATE
-    INITIAL, BEFORE_HEAD, IN_HEAD, IN_HEAD_NOSCRIPT, AFTER_HEAD, IN_FRAMESET, AFTER_FRAMESET
+cdef enum Mode:  # a bit each, so that one test tells a group
+    IN_BODY = 1 << 0  # comments are not nodes, so the modes after the body are this one too
+    IN_CELL = 1 << 1
+    IN_CAPTION = 1 << 2
+    IN_TABLE = 1 << 3
+    IN_TABLE_BODY = 1 << 4
+    IN_ROW = 1 << 5
+    IN_COLUMN_GROUP = 1 << 6
+    IN_TEMPLATE = 1 << 7
+    INITIAL = 1 << 8
+    BEFORE_HEAD = 1 << 9
+    IN_HEAD = 1 << 10
+    IN_HEAD_NOSCRIPT = 1 << 11
+    AFTER_HEAD = 1 << 12
+    IN_FRAMESET = 1 << 13
+    AFTER_FRAMESET = 1 << 14
+
+
+cdef enum:
+    BODY_MODES = IN_BODY | IN_CELL | IN_CAPTION
+    TABLE_MODES = IN_TABLE | IN_TABLE_BODY | IN_ROW
+    HEAD_MODES = INITIAL | BEFORE_HEAD | IN_HEAD | IN_HEAD_NOSCRIPT | AFTER_HEAD
+    FRAMESET_MODES = IN_FRAMESET | AFTER_FRAMESET
 
 
 cdef struct Token:

@@ -1,44 +1,10 @@
-# The flat page: nodes in preorder, and the pieces of source that hold their text.
+# Writing and reading the flat page of flat_page.pxd.
 
 cdef enum:
     # The kinds of a piece, beside VERBATIM, HIDDEN and how it is read.
     HAS_INK = 1 << 3
     IS_DATA = 1 << 7  # every character stays as it is
     DROPPED_BLOCK = 1 << 8  # it is hidden, holds nothing, and divides lines
-
-
-cpdef enum Syntax:
-    HTML_SYNTAX, XHTML_SYNTAX, XML_SYNTAX, JSON_SYNTAX
-
-
-cdef struct Piece:
-    int32_t position  # how many nodes precede it
-    int32_t owner  # its leaf; for hidden text and for whitespace outside a leaf, its element
-    int32_t start  # in the source
-    int32_t end
-    int32_t kind
-
-
-cdef struct Nodes:
-    int32_t* tag
-    int32_t* parent  # -1 for the root
-    int32_t* last  # the last descendant, or the node itself
-    int32_t* attributes  # where they start in the source; 0 for none; ~offset in Tree.merged
-    Py_ssize_t count
-    Py_ssize_t capacity
-    Piece* pieces
-    Py_ssize_t piece_count
-    Py_ssize_t piece_capacity
-
-
-cdef struct Tree:
-    Nodes nodes
-    Slice source  # UTF-8, perhaps broken; the tree's holder keeps it alive
-    Bytes merged  # the attributes of an `html` or `body` that had several start tags
-    Names names  # of the tags from KNOWN_TAGS on
-    Syntax syntax
-    bint repaired
-    bint quirks
 
 
 cdef int grow_nodes(Nodes* nodes) except -1 nogil:
@@ -168,3 +134,20 @@ cdef void free_tree(Tree* tree) noexcept nogil:
     free_nodes(&tree.nodes)
     free(tree.merged.data)
     free_names(&tree.names)
+
+
+cdef bint find_written(const Tree* tree, int32_t node, const char* name, Slice* value) noexcept nogil:
+    """An attribute as it stands in the source."""
+    cdef AttributeCursor cursor = attributes_at(tree, tree.nodes.attributes[node])
+    return find_attribute(&cursor, slice_of(<const uint8_t*>name, <const uint8_t*>name + strlen(name)), value)
+
+
+cdef inline int32_t next_with_tag(const Nodes* nodes, int32_t node, int32_t tag) noexcept nogil:
+    """The first such node from `node` on, or the count of nodes."""
+    cdef uint32_t hits
+    while node < nodes.count:
+        hits = equal_ints(nodes.tag + node, tag)
+        if hits:
+            return min(node + lowest_bit(hits), nodes.count)
+        node += 32
+    return nodes.count

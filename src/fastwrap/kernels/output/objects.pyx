@@ -1,4 +1,4 @@
-# The tape as Python objects.
+# The tape as Python objects, and Python objects as a tape.
 
 cdef enum:
     ORDINAL_OF_1970 = 719163
@@ -18,25 +18,22 @@ cdef inline str read_str(Slice text):
     return made
 
 
-cdef object date_from_ordinal = None  # loaded late, since few wrappers have dates
-
-
-cdef object read_day(int64_t days):
-    global date_from_ordinal
-    if date_from_ordinal is None:
-        from datetime import date
-        date_from_ordinal = date.fromordinal
-    return date_from_ordinal(days + ORDINAL_OF_1970)
-
-
-cdef inline object read_scalar(const Run* run, const Cell* cell):
-    if cell.kind == TEXT_CELL:
-        return read_str(cell_text(run, cell))
-    if cell.kind == DATE_CELL:
-        return read_day(cell_integer(cell))
+cdef inline object read_scalar(const Tape* tape, const Cell* cell):
+    if likely(cell.kind == TEXT_CELL):
+        return read_str(cell_text(tape, cell))
+    if cell.kind == NULL_CELL:
+        return None
     if cell.kind == INTEGER_CELL:
         return cell_integer(cell)
-    return <object>cell_number(cell) if cell.kind == NUMBER_CELL else None
+    if cell.kind == NUMBER_CELL:
+        return cell_number(cell)
+    if cell.kind == BOOLEAN_CELL:
+        return cell_integer(cell) != 0
+    if cell.kind == DATE_CELL:
+        return date.fromordinal(cell_integer(cell) + ORDINAL_OF_1970)
+    if cell.kind == TIME_CELL:
+        return moment_at(cell_integer(cell))
+    return unknown_kind("cell", cell.kind)
 
 
 cdef struct Container:
@@ -46,28 +43,71 @@ cdef struct Container:
     bint is_list
 
 
-cdef list read_rows(Run* run, const Tape* tape):
-    cdef list rows = PyList_New(tape.row_count)
-    cdef Container container = Container(<PyObject*>rows, 0, tape.row_count, True)
-    cdef Bytes* outer = &run.scratch  # the containers around that one
+cdef list read_objects(Tape* tape, const Cells* cells, Py_ssize_t count, list names):
+    """`cells` are so many objects, and `names` those of the schema's keys."""
+    cdef list rows = PyList_New(count)
+    cdef Container container = Container(<PyObject*>rows, 0, count, True)
+    cdef Bytes* outer = &tape.outer
     cdef const Cell* cell
     cdef Py_ssize_t at
     outer.size = 0
-    for at in range(tape.size):
-        cell = &tape.cells[at]
+    for at in range(cells.size):
+        cell = &cells.data[at]
         while container.count == container.size:
             pop_bytes(outer, &container, sizeof(Container))
         if cell.kind == LIST_CELL:
             value = PyList_New(cell.size)
         else:
-            value = {} if cell.kind == OBJECT_CELL else read_scalar(run, cell)
+            value = {} if cell.kind == OBJECT_CELL else read_scalar(tape, cell)
         if container.is_list:
             Py_INCREF(value)
             PyList_SET_ITEM(<object>container.items, container.count, value)
         else:
-            (<dict>container.items)[(<list>run.program.keys)[cell.key]] = value
+            (<dict>container.items)[names[cell.key]] = value
         container.count += 1
-        if cell.kind == LIST_CELL or cell.kind == OBJECT_CELL:
+        if is_container(cell) and cell.size:
             append_bytes(outer, &container, sizeof(Container))
             container = Container(<PyObject*>value, 0, cell.size, cell.kind == LIST_CELL)
     return rows
+
+
+cdef int add_python_value(Tape* tape, list keys, int32_t number, value) except -1:
+    """One item of the key with that number. The schema says what it is, so that every format can rely on that."""
+    cdef int32_t start = tape.text.size, member
+    key = keys[number]
+    kind = key.member.type
+    if key.members and keys[key.members.start].name_in_owner is None:
+        add_cell(&tape.record, OBJECT_CELL, number, 0, 1)
+        add_python_value(tape, keys, key.members.start, value)
+    elif value is None:
+        add_cell(&tape.record, NULL_CELL, number, 0, 0)
+    elif kind == "object":
+        add_cell(&tape.record, OBJECT_CELL, number, 0, len(key.members))
+        for member in key.members:
+            add_python_member(tape, keys, member, value[keys[member].name_in_owner])
+    elif kind == "span":
+        add_cell(&tape.record, LIST_CELL, number, 0, len(value))
+        for offset in value:
+            add_integer(&tape.record, INTEGER_CELL, number, offset)
+    elif kind == "number":
+        add_number(&tape.record, number, value)
+    elif kind == "integer":
+        add_integer(&tape.record, INTEGER_CELL, number, value)
+    elif kind == "date":
+        add_integer(&tape.record, DATE_CELL, number, value.toordinal() - ORDINAL_OF_1970)
+    else:
+        append_str(tape.text, value)
+        add_cell(&tape.record, TEXT_CELL, number, start, tape.text.size - start)
+    return 0
+
+
+cdef int add_python_member(Tape* tape, list keys, int32_t number, value) except -1:
+    if keys[number].member.many:
+        add_cell(&tape.record, LIST_CELL, number, 0, len(value))
+        for item in value:
+            add_python_value(tape, keys, number, item)
+    elif value is None:
+        add_cell(&tape.record, NULL_CELL, number, 0, 0)
+    else:
+        add_python_value(tape, keys, number, value)
+    return 0

@@ -1,16 +1,4 @@
-# Growable arrays that keep their storage from page to page.
-
-cdef struct Bytes:
-    uint8_t* data
-    Py_ssize_t size
-    Py_ssize_t capacity
-
-
-cdef struct Ints:
-    int32_t* data
-    Py_ssize_t size
-    Py_ssize_t capacity
-
+# The growable arrays of memory.pxd.
 
 cdef int out_of_memory() except -1 with gil:
     raise MemoryError
@@ -60,6 +48,17 @@ cdef inline int append_byte(Bytes* buffer, uint8_t byte) except -1 nogil:
     return append_bytes(buffer, &byte, 1)
 
 
+cdef inline void write_slice(Bytes* out, Slice text) noexcept nogil:
+    """Into room that has been reserved."""
+    memcpy(out.data + out.size, text.start, text.end - text.start)
+    out.size += text.end - text.start
+
+
+cdef inline void write_byte(Bytes* out, uint8_t byte) noexcept nogil:
+    out.data[out.size] = byte
+    out.size += 1
+
+
 cdef inline void pop_bytes(Bytes* buffer, void* taken, Py_ssize_t size) noexcept nogil:
     buffer.size -= size
     memcpy(taken, buffer.data + buffer.size, size)
@@ -70,7 +69,7 @@ cdef inline Slice contents(const Bytes* buffer) noexcept nogil:
 
 
 cdef inline bytes to_bytes(const Bytes* buffer):
-    return PyBytes_FromStringAndSize(<const char*>buffer.data, buffer.size)
+    return slice_to_bytes(contents(buffer))
 
 
 cdef inline int reserve_ints(Ints* array, Py_ssize_t size) except -1 nogil:
@@ -118,3 +117,21 @@ cdef inline Py_ssize_t seek(
             high = middle
     hint[0] = low
     return low
+
+
+cdef int append_digits(Bytes* buffer, uint64_t number, int least_digits) except -1 nogil:
+    cdef uint8_t digits[20]
+    cdef int count = 0
+    while number or count < least_digits:
+        count += 1
+        digits[20 - count] = c'0' + number % 10
+        number //= 10
+    return append_bytes(buffer, digits + 20 - count, count)
+
+
+cdef inline int append_str(Bytes* buffer, str text) except -1:
+    """Half of a surrogate pair becomes a question mark."""
+    if PyUnicode_IS_ASCII(text):
+        return append_bytes(buffer, PyUnicode_DATA(text), len(text))
+    encoded = text.encode("utf-8", "replace")
+    return append_slice(buffer, slice_of_bytes(encoded))

@@ -1,75 +1,26 @@
-"""Archived HTTP responses. Crawlers often store a body decoded and keep the headers, so the body has the last word."""
+"""The bodies of responses. Crawlers often store one decoded and keep the headers, so the body has the last word."""
 
 import re
-import zlib
 from collections.abc import Callable
 from contextlib import suppress
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any, NamedTuple
+
+from isal import isal_zlib
 
 from fastwrap._core import looks_binary
 from fastwrap.base.errors import PageError
 from fastwrap.base.limits import over_limit
-from fastwrap.base.media import combined_type
-from fastwrap.sources.compression import GZIP_MAGIC, ZSTD, ZSTD_MAGIC, Bytes, zstd
+from fastwrap.sources.compression import GZIP_MAGIC, ISAL_ERROR, ZSTD, ZSTD_MAGIC, zstd
 
-REDIRECTS = (301, 302, 303, 307, 308)
-
-_LONGEST_HEAD = 256 << 10
 _MOST_ENCODINGS = 3
-_STATUS = re.compile(rb"\s{0,8}HTTP/[0-9.]{1,3} +([0-9]{3})")
-_HEAD_END = re.compile(rb"\n\r?\n")
-_FIELD = re.compile(
-    rb"(?i)\n(content-(?:type|encoding|length)|transfer-encoding|location)[ \t]*:([^\n]*(?:\n[ \t][^\n]*)*)"
-)
 _CHUNK_SIZE = re.compile(rb"(?:\r?\n)?([0-9a-fA-F]{1,16})[ \t]*(?:;[^\n]*)?\r?\n")
 _CUT_CHUNK_SIZE = re.compile(rb"\r?\n?[0-9a-fA-F]{0,16}\r?")
-
-
-@lru_cache(1024)
-def _one_type(value: bytes) -> str | None:
-    return combined_type([value.decode("latin-1")])
-
-
-class Head(NamedTuple):
-    status: int
-    fields: dict[bytes, bytes]  # the few that matter, by lower-case name; repeated ones are joined by commas
-    end: int
-
-    @property
-    def content_type(self) -> str | None:
-        value = self.fields.get(b"content-type")
-        return None if value is None else _one_type(value)
 
 
 class Body(NamedTuple):
     data: bytes
     is_complete: bool
-
-
-def may_pass(status: int) -> bool:
-    """Whether another try may get a better answer."""
-    return status in (408, 429) or status >= 500
-
-
-def _fields(data: Bytes, start: int, stop: int) -> dict[bytes, bytes]:
-    fields: dict[bytes, bytes] = {}
-    for written, value in _FIELD.findall(data, start, stop):
-        name = written.lower()
-        is_list = name in fields and name not in (b"location", b"content-length")
-        fields[name] = fields[name] + b"," + value if is_list else value
-    return fields
-
-
-def read_head(data: Bytes, start: int, end: int) -> Head | None:
-    """The final response's head, after any `100 Continue`."""
-    while status := _STATUS.match(data, start, end):
-        blank = _HEAD_END.search(data, status.end(), min(end, start + _LONGEST_HEAD))
-        stop = blank.end() if blank else end
-        if not status[1].startswith(b"1") or not _STATUS.match(data, stop, end):
-            return Head(int(status[1]), _fields(data, start, stop), stop)
-        start = stop
-    return None
 
 
 def _unchunk(data: bytes) -> Body | None:
@@ -102,7 +53,7 @@ def _members(begin: Callable[[], Any], magic: bytes, data: bytes, most: int) -> 
 
 
 def _inflate(window: int, data: bytes, most: int) -> Body:
-    return _members(partial(zlib.decompressobj, window), GZIP_MAGIC, data, most)
+    return _members(partial(isal_zlib.decompressobj, window), GZIP_MAGIC, data, most)
 
 
 def _unzstd(data: bytes, most: int) -> Body:
@@ -132,14 +83,14 @@ def _decompress(data: bytes, declared: bool, most: int) -> Body | None:
     if data.startswith((GZIP_MAGIC, ZSTD_MAGIC)):
         try:
             return _inflate(31, data, most) if data.startswith(GZIP_MAGIC) else _unzstd(data, most)
-        except (zlib.error, zstd.ZstdError):
+        except (ISAL_ERROR, zstd.ZstdError):
             raise PageError("the compressed body of the page is damaged") from None
     # Brotli and deflate have no signature, and plain text can pass for the start of either.
     is_binary = looks_binary(data)
     if not declared and not is_binary:
         return None
     for decoder in _UNMARKED:
-        with suppress(zlib.error, ValueError):
+        with suppress(ISAL_ERROR, ValueError):
             body = decoder(data, most)
             is_plausible = b"<" in body.data[:4096] and not looks_binary(body.data)
             if len(body.data) >= most or (body.is_complete and not body.data and len(data) < 9):
@@ -149,17 +100,10 @@ def _decompress(data: bytes, declared: bool, most: int) -> Body | None:
     return None
 
 
-def decode_body(head: Head, data: bytes, page_bytes: int) -> Body:
-    """The page as the server meant it."""
-    transfer = head.fields.get(b"transfer-encoding", b"").lower()
-    encoding = head.fields.get(b"content-encoding", b"").lower() + transfer
-    length = head.fields.get(b"content-length", b"").strip()
-    body = Body(data, not length.isdigit() or len(length) > 18 or int(length) <= len(data))
-    if (unchunked := _unchunk(data)) and (unchunked.is_complete or b"chunked" in transfer):
+def decode_body(body: Body, says_chunked: bool, declared: bool, page_bytes: int) -> Body:
+    """The page as the server meant it. `declared` is whether its head names brotli or deflate."""
+    if (unchunked := _unchunk(body.data)) and (unchunked.is_complete or says_chunked):
         body = unchunked
-    elif b"gzip" in encoding or b"br" in encoding:
-        body = Body(data, True)  # the length was of a form that the crawler may have undone
-    declared = b"br" in encoding or b"deflate" in encoding
     for _ in range(_MOST_ENCODINGS):
         if not (inner := _decompress(body.data, declared, page_bytes + 1)):
             break

@@ -5,6 +5,7 @@ cdef enum:
 
 
 cdef struct Allowance:
+    int64_t page_bytes
     int64_t depth
     int64_t attributes
     int64_t instances
@@ -14,7 +15,7 @@ cdef struct Allowance:
 
 
 cdef int allow(Allowance* allowance, limits) except -1:
-    _, allowance.depth, allowance.attributes, allowance.instances, allowance.work = limits
+    allowance.page_bytes, allowance.depth, allowance.attributes, allowance.instances, allowance.work = limits
     allowance.work_left = min(allowance.work, <int64_t>INSTALMENT)
     allowance.work_in_reserve = allowance.work - allowance.work_left
     return 0
@@ -26,6 +27,10 @@ cdef int exceed(const char* name, int64_t limit) except -1 with gil:
 
 cdef int refuse(const char* reason) except -1 with gil:
     raise PageError(reason.decode())
+
+
+cdef int unknown_kind(const char* what, int kind) except -1 with gil:
+    raise AssertionError(f"the kernels know no {what.decode()} of kind {kind}")
 
 
 cdef int draw_instalment(Allowance* allowance) except -1 with gil:

@@ -18,6 +18,7 @@ cdef extern from "simd.h" nogil:
     Chunk equal "fw_equal"(Chunk chunk, uint8_t byte)
     Chunk signed_below "fw_signed_below"(Chunk chunk, int8_t byte)
     Chunk either "fw_either"(Chunk a, Chunk b)
+    Chunk both "fw_both"(Chunk a, Chunk b)
     Chunk spaces "fw_spaces"(Chunk chunk)
     uint32_t mask_of "fw_mask"(Chunk chunk)
     uint64_t load_word "fw_load_word"(const uint8_t* p)
@@ -33,12 +34,11 @@ cdef extern from "<string.h>" nogil:
     void* memmem(const void* text, size_t size, const void* wanted, size_t wanted_size)
 
 
+cdef extern from "Python.h":
+    bint PyUnicode_IS_ASCII(object text)
+
+
 cdef bint WIDE = has_wide() and getenv("FASTWRAP_NO_AVX2") == NULL
-
-
-cdef struct Slice:
-    const uint8_t* start
-    const uint8_t* end
 
 
 cdef inline Slice slice_of(const uint8_t* start, const uint8_t* end) noexcept nogil:
@@ -51,6 +51,16 @@ cdef inline Slice slice_of(const uint8_t* start, const uint8_t* end) noexcept no
 cdef inline Slice slice_of_bytes(bytes data) noexcept:
     cdef const uint8_t* start = data
     return slice_of(start, start + len(data))
+
+
+cdef inline Slice slice_of_buffer(data) except *:
+    """Of bytes or a bytearray."""
+    cdef const uint8_t* start = <const uint8_t*><const char*>data
+    return slice_of(start, start + len(data))
+
+
+cdef inline bytes slice_to_bytes(Slice text):
+    return PyBytes_FromStringAndSize(<const char*>text.start, text.end - text.start)
 
 
 cdef inline str slice_to_str(Slice text):
@@ -112,3 +122,43 @@ cdef inline const uint8_t* skip_spaces(const uint8_t* p, const uint8_t* end) noe
         if others:
             return p + lowest_bit(others)
         p += 16
+
+
+cdef inline const uint8_t* find_pair(const uint8_t* p, const uint8_t* end, uint8_t a, uint8_t b) noexcept nogil:
+    """The first `a` that `b` follows, or `end`."""
+    cdef uint64_t hits
+    cdef int at
+    while end - p > 64:
+        hits = 0
+        for at in range(0, 64, 16):
+            hits |= <uint64_t>mask_of(both(equal(load_whole(p + at), a), equal(load_whole(p + at + 1), b))) << at
+        if hits:
+            return p + lowest_bit(hits)
+        p += 64
+    while end - p > 1:
+        if p[0] == a and p[1] == b:
+            return p
+        p += 1
+    return end
+
+
+cdef inline const uint8_t* find_wide_byte(const uint8_t* p, const uint8_t* end) noexcept nogil:
+    """The first byte outside ASCII, or `end`."""
+    cdef uint32_t hits
+    while end - p >= 64 and not mask_of(signed_below(either(
+            either(load_whole(p), load_whole(p + 16)), either(load_whole(p + 32), load_whole(p + 48))), 0)):
+        p += 64
+    while p < end:
+        hits = mask_of(signed_below(load(p, end), 0))
+        if hits:
+            return p + lowest_bit(hits)
+        p += 16
+    return end
+
+
+cdef inline Slice without_spaces(Slice text) noexcept nogil:
+    while text.start < text.end and is_space(text.start[0]):
+        text.start += 1
+    while text.start < text.end and is_space(text.end[-1]):
+        text.end -= 1
+    return text

@@ -1,26 +1,11 @@
-# Quick looks at raw bytes, for the readers.
+# What a body is, by a look at its first bytes.
 
-def find_gzip_header(bytes data not None, Py_ssize_t start):
-    """The next place that starts like a gzip member, or -1."""
-    cdef const uint8_t* first = data
-    cdef const uint8_t* end = first + len(data)
-    cdef const uint8_t* p = first + start
-    cdef uint32_t hits
-    cdef Py_ssize_t at
-    while end - p >= 20:
-        hits = mask_of(equal(load_whole(p), 0x1F)) & mask_of(equal(load_whole(p + 1), 0x8B))
-        while unlikely(hits != 0):
-            at = lowest_bit(hits)
-            if p[at + 2] == 8 and p[at + 3] < 32:
-                return p + at - first
-            hits &= hits - 1
-        p += 16
-    return -1
+cdef enum Claim:  # what a Content-Type says
+    CLAIMS_NOTHING, CLAIMS_HTML, CLAIMS_XML, CLAIMS_JSON
 
 
-def looks_binary(bytes data not None):
+cdef bint is_binary(Slice opening) noexcept nogil:
     """Whether the opening bytes are those of a PDF, or hold many control codes and no markup before them."""
-    cdef Slice opening = slice_of_bytes(data)
     cdef Py_ssize_t controls = 0, at
     opening.end = min(opening.end, opening.start + 512)
     if has_prefix(opening.start, opening.end, "%pdf-"):
@@ -32,8 +17,8 @@ def looks_binary(bytes data not None):
     return controls > 2 and controls * 50 > opening.end - opening.start
 
 
-cpdef enum Claim:  # what a Content-Type says
-    CLAIMS_NOTHING, CLAIMS_HTML, CLAIMS_XML, CLAIMS_JSON
+def looks_binary(bytes data not None):
+    return is_binary(slice_of_bytes(data))
 
 
 cdef bint is_json(const uint8_t* p, const uint8_t* end) noexcept nogil:
@@ -83,17 +68,5 @@ def is_html_tag(name):
     return is_html_name(slice_of_bytes(encoded))
 
 
-def syntax_of(bytes body not None, Claim claim):
-    return <int>sniff_syntax(slice_of_bytes(body), claim)
-
-
-@cython.final
-@cython.freelist(8)
-cdef class Decoded:
-    """A page in UTF-8, with no byte order mark. Broken sequences stay, for the kernels to replace."""
-    cdef readonly bytes utf8
-    cdef readonly int syntax
-    cdef readonly str charset  # that it had, in which the queries of its links are written
-
-    def __cinit__(self, bytes utf8 not None, Syntax syntax=HTML_SYNTAX, str charset="utf-8"):
-        self.utf8, self.syntax, self.charset = utf8, syntax, charset
+def looks_like_xml(bytes body not None):
+    return sniff_syntax(slice_of_bytes(body), CLAIMS_NOTHING) == XML_SYNTAX

@@ -5,22 +5,28 @@ cdef enum:
     MOST_KEPT_BYTES = 96 << 20  # up to this, a workspace is kept only while the pages stay large
 
 
+cdef enum Stage:
+    DECODING, FLATTENING, LAYING_OUT, EVALUATING, WRITING, STAGES
+
+
 @cython.final
 @cython.internal
 cdef class Workspace:
     cdef Scanner scanner
     cdef Tree tree
     cdef Run run
-    cdef Tape tape
+    cdef Recorder recorder
     cdef Allowance allowance
-    cdef bytes source  # what the tree points into
+    cdef Decoder decoder
+    cdef bytes repaired_source
+    cdef bytes url  # unless it lies in a batch
     cdef Tree pruned  # the tree after @drop; only its nodes are its own
     cdef Ints dropped
     cdef dict page_notes
-    cdef int64_t stage_nanoseconds[4]  # flattening, text, rules, tape
+    cdef int64_t stage_nanoseconds[<int>STAGES]
 
     def __cinit__(self):
-        self.page_notes = {}
+        self.decoder, self.page_notes = Decoder(), {}
         self.run.page_notes = <PyObject*>self.page_notes
 
     def __dealloc__(self):
@@ -29,26 +35,33 @@ cdef class Workspace:
         free_nodes(&self.pruned.nodes)
         free(self.dropped.data)
         free_run(&self.run)
-        free_tape(&self.tape)
+        free_recorder(&self.recorder)
+
+    cdef Slice hold_url(self, url) except *:
+        if url is None:
+            return slice_of(NULL, NULL)
+        self.url = str.encode(url, "utf-8", "replace")
+        return slice_of_bytes(self.url)
 
     cdef Py_ssize_t footprint(self) noexcept:
         return (40 * (self.tree.nodes.capacity + self.scanner.spare.capacity) + run_footprint(&self.run)
-                + sizeof(Piece) * self.tree.nodes.piece_capacity + sizeof(Cell) * self.tape.capacity
+                + sizeof(Piece) * self.tree.nodes.piece_capacity + self.decoder.transcoded.capacity
+                + sizeof(Cell) * (self.recorder.tape.record.capacity + self.recorder.tape.rows.capacity)
                 + self.scanner.scratch.capacity + self.tree.merged.capacity + self.tree.names.spellings.capacity)
 
 
 cdef list idle_workspaces = []
 
 
-cdef Workspace borrow_workspace(limits):
+cdef Workspace borrow_workspace(const Allowance* allowance):
     cdef Workspace workspace = idle_workspaces.pop() if idle_workspaces else Workspace.__new__(Workspace)
-    allow(&workspace.allowance, limits)
+    workspace.allowance = allowance[0]
     return workspace
 
 
 cdef give_back(Workspace workspace):
     cdef Py_ssize_t page_bytes = workspace.tree.source.end - workspace.tree.source.start
-    workspace.source = None
+    workspace.decoder.owner = workspace.repaired_source = None
     workspace.page_notes.clear()
     if not EXACT_BUFFERS and workspace.footprint() < min(ALWAYS_KEPT_BYTES + 32 * page_bytes, MOST_KEPT_BYTES):
         idle_workspaces.append(workspace)

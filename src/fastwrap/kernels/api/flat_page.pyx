@@ -34,20 +34,22 @@ cdef dict attribute_dict(const Tree* tree, int32_t node):
 @cython.final
 cdef class FlatPage:
     cdef Tree tree
-    cdef bytes source
-    cdef readonly str charset
+    cdef Decoder decoder
+    cdef bytes repaired_source
     cdef Text layout  # with offsets in characters, once `text` is set
     cdef str laid_out
 
-    def __cinit__(self, Decoded page not None, limits, bint always_repair):
-        cdef Workspace workspace = borrow_workspace(limits)
-        cdef Slice view = slice_of_bytes(page.utf8)
-        self.source, self.charset = page.utf8, page.charset
+    def __cinit__(self, page, url, content_type, limits, bint always_repair=False):
+        cdef Allowance allowance
+        allow(&allowance, limits)
+        cdef Workspace workspace = borrow_workspace(&allowance)
+        self.decoder = Decoder()
         try:
+            self.decoder.take_object(page, workspace.hold_url(url), content_type, allowance.page_bytes)
             with nogil:
-                scan(&workspace.scanner, &self.tree, view, <Syntax>page.syntax, &workspace.allowance, False)
+                scan(&workspace.scanner, &self.tree, self.decoder.utf8, self.decoder.syntax, &allowance, False)
             if workspace.scanner.declined or always_repair and self.tree.syntax == HTML_SYNTAX:
-                self.source = repair(&workspace.scanner, &self.tree, &workspace.allowance)
+                self.repaired_source = repair(&workspace.scanner, &self.tree, &allowance)
         finally:
             give_back(workspace)
 
@@ -65,6 +67,14 @@ cdef class FlatPage:
     @property
     def syntax(self):
         return <int>self.tree.syntax
+
+    @property
+    def charset(self):
+        return self.decoder.charset.name
+
+    def utf8(self):
+        """The page as it came, but for its charset."""
+        return slice_to_bytes(self.decoder.utf8)
 
     def tag_names(self):
         return [slice_to_str(tag_name(&self.tree, tag)) for tag in range(KNOWN_TAGS + self.tree.names.ends.size)]
@@ -122,3 +132,34 @@ cdef class FlatPage:
             return slice_to_str(contents(&content))
         finally:
             free(content.data)
+
+    def table_rows(self, Py_ssize_t table):
+        """For each row, its cells: the node, its first column, and how many rows it spans."""
+        cdef const Nodes* nodes = &self.tree.nodes
+        cdef Ints occupants = Ints(NULL, 0, 0)
+        cdef Grid grid = Grid(&occupants, 0, 0, 0)
+        cdef int32_t last_row
+        self.check(table)
+        rows = []
+        try:
+            for section in self.children(table):
+                begin_section(&grid)
+                own_rows = [row for row in self.children(section) if nodes.tag[<int32_t>row] == T_TR]
+                for row in own_rows:
+                    rows.append([])
+                    for cell in self.children(row):
+                        if is_cell(nodes, cell):
+                            last_row = min(place_cell(&grid, &self.tree, cell), <int32_t>len(own_rows) - 1)
+                            rows[-1].append((cell, grid.column, last_row + 1 - grid.row))
+                    end_row(&grid)
+            return rows
+        finally:
+            free(occupants.data)
+
+    cdef list children(self, int32_t node):
+        cdef int32_t child = node + 1
+        found = []
+        while child <= self.tree.nodes.last[node]:
+            found.append(child)
+            child = self.tree.nodes.last[child] + 1
+        return found

@@ -1,10 +1,4 @@
-# A hash table that numbers byte strings from 0, in the order they are added.
-
-cdef struct Names:
-    Bytes spellings
-    Ints ends  # where each name ends in `spellings`
-    Ints slots  # a name's number, or -1
-
+# The hash table of memory.pxd.
 
 # Varies by process, so that no page can be written to collide.
 cdef uint64_t NAME_SEED = <uint64_t><int64_t>hash("fastwrap")

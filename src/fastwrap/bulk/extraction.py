@@ -1,0 +1,51 @@
+"""From batches of pages to rows, with an account of all that happens on the way. Every kind of run does it here."""
+
+from fastwrap._core import PageBatch, RowBuffers
+from fastwrap.base.events import Fault, Skipped
+from fastwrap.bulk.report import Report
+from fastwrap.extractors.protocol import Extractor, Task
+
+Repeatable = dict[str, Skipped | Fault]  # what many pages can run into, such as a dead link, by a text that tells it
+
+
+class Extraction:
+    def __init__(self, extractor: Extractor, rows: RowBuffers):
+        self._extractor, self.rows = extractor, rows
+        self.report = Report()
+        self.repeatable: Repeatable = {}
+
+    def take_in(self, work: PageBatch | Task) -> list[tuple[int, Fault]]:
+        """Returns its faults, each with how many of its rows come before it."""
+        if isinstance(work, Task):
+            self._extractor.perform(work, self.rows)
+        else:
+            if work:
+                self._extractor.extract(work, self.rows)
+            self.report.skipped.update(work.skipped)
+            for fault in work.faults:
+                self.rows.note(fault)
+        *counts, notes = self.rows.take_account()
+        self.report.add_counts(*counts)
+        for _, event, once in notes:
+            if once is None:
+                self.report.add_event(event)
+            else:
+                self.repeatable.setdefault(once, event)
+        return [(position, event) for position, event, once in notes if once is None and isinstance(event, Fault)]
+
+    def fields(self) -> list[tuple[str, tuple[int, ...]]]:
+        counts = self.rows.tally()
+        return [(name, counts[number]) for number, name in self._extractor.schema().tallied().items()]
+
+
+def settle(repeatable: Repeatable, told: set[str], report: Report) -> list[Fault]:
+    """Move into the report what has not been told before, and return the faults among that.
+
+    A fault that may pass is told each time, since it decides which shards are done again.
+    """
+    new = [each for key, each in repeatable.items() if key not in told or (isinstance(each, Fault) and each.transient)]
+    told.update(repeatable)
+    repeatable.clear()
+    for event in new:
+        report.add_event(event)
+    return [event for event in new if isinstance(event, Fault)]

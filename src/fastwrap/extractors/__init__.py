@@ -1,0 +1,1 @@
+"""What lies between a batch of pages and its rows, as a run sees it."""

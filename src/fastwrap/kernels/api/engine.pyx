@@ -1,0 +1,247 @@
+# A loaded program, and the ways to run it on a page. A page is bytes, text or a FlatPage.
+
+cdef enum Depth:  # how far to take a page
+    TO_INSTANCES, TO_TAPE
+
+
+cdef const Tree* prune(Workspace workspace, const Program* program, const Tree* tree) except NULL nogil:
+    """The tree without what @drop selects."""
+    cdef Run* run = &workspace.run
+    cdef Nodes own = workspace.pruned.nodes
+    cdef const Ints* nodes
+    cdef Py_ssize_t number, at
+    cdef bint any_dropped = False
+    begin_run(run, program, tree, &workspace.allowance)
+    fill_ints(&workspace.dropped, tree.nodes.count, 0)
+    for number in range(program.first_dropped, program.first_dropped + program.dropped_count):
+        nodes = select(run, program.numbers[number], node_span(run, 0), INT32_MAX)
+        for at in range(nodes.size):
+            workspace.dropped.data[nodes.data[at]] = any_dropped = True
+    if not any_dropped:
+        return tree
+    if workspace.dropped.data[0]:  # the root itself must stay
+        fill_ints(&workspace.dropped, tree.nodes.count, -1)
+        workspace.dropped.data[0] = False
+    workspace.pruned = tree[0]
+    workspace.pruned.nodes = own
+    copy_in_preorder(&tree.nodes, &workspace.pruned.nodes, &workspace.scanner.links, workspace.dropped.data)
+    return &workspace.pruned
+
+
+cdef inline void end_stage(Workspace workspace, const Program* program, Stage stage, int64_t* started) noexcept nogil:
+    cdef int64_t now = nanoseconds() if unlikely(program.timed) else 0
+    workspace.stage_nanoseconds[<int>stage], started[0] = now - started[0], now
+
+
+cdef int run_program(
+    Workspace workspace, const Program* program, const Tree* tree, Depth depth, int64_t started
+) except -1 nogil:
+    workspace.run.whole_tree = tree
+    if program.dropped_count:
+        tree = prune(workspace, program, tree)
+    end_stage(workspace, program, FLATTENING, &started)
+    begin_run(&workspace.run, program, tree, &workspace.allowance)
+    end_stage(workspace, program, LAYING_OUT, &started)
+    evaluate(&workspace.run)
+    end_stage(workspace, program, EVALUATING, &started)
+    if depth == TO_TAPE:
+        make_record(&workspace.run, &workspace.recorder)
+    end_stage(workspace, program, WRITING, &started)
+    return 0
+
+
+cdef int run_on_decoded(Workspace workspace, const Program* program, Depth depth) except -1:
+    """Take the page through the kernels, letting go of the GIL once for all of them."""
+    cdef Tree* tree = &workspace.tree
+    cdef Decoder decoder = workspace.decoder
+    cdef int64_t started = nanoseconds() if program.timed else 0
+    workspace.run.charset = <PyObject*>decoder.charset
+    with nogil:
+        scan(&workspace.scanner, tree, decoder.utf8, decoder.syntax, &workspace.allowance, False)
+        if not workspace.scanner.declined:
+            return run_program(workspace, program, tree, depth, started)
+    workspace.repaired_source = repair(&workspace.scanner, tree, &workspace.allowance)
+    with nogil:
+        return run_program(workspace, program, tree, depth, started)
+
+
+cdef int process(Workspace workspace, const Program* program, page, url, content_type, Depth depth) except -1:
+    cdef const Tree* tree
+    cdef int64_t started = nanoseconds() if program.timed else 0
+    workspace.run.url = workspace.hold_url(url)
+    try:
+        if type(page) is not FlatPage:
+            workspace.decoder.take_object(page, workspace.run.url, content_type, workspace.allowance.page_bytes)
+            end_stage(workspace, program, DECODING, &started)
+            return run_on_decoded(workspace, program, depth)
+        tree, workspace.run.charset = &(<FlatPage>page).tree, <PyObject*>(<FlatPage>page).decoder.charset
+        with nogil:
+            return run_program(workspace, program, tree, depth, started)
+    except MemoryError:
+        raise PageError("there is not enough memory for the page") from None
+
+
+cdef int process_stored(Workspace workspace, const Program* program, PageBatch pages, Py_ssize_t number) except -1:
+    cdef const StoredPage* page = pages.page(number)
+    workspace.run.url = pages.url_of(page)
+    try:
+        workspace.decoder.take(pages.owners[number], page.body, workspace.run.url, pages.content_types[number], None,
+                               workspace.allowance.page_bytes)
+        return run_on_decoded(workspace, program, TO_TAPE)
+    except MemoryError:
+        raise PageError("there is not enough memory for the page") from None
+
+
+cdef int make_rows(Workspace workspace, Py_ssize_t levels) except -1:
+    cdef Tape* tape = &workspace.recorder.tape
+    flatten(tape, tape.record.data, levels, tape.inherited.size, 0, &workspace.allowance)
+    return 0
+
+
+cdef list slot_counts(Run* run):
+    """For each slot, its counts and then the time of its rule."""
+    cdef Py_ssize_t at, which
+    return [[run.slots[at].counts[which] for which in range(4)] + [run.slots[at].state[0]]
+            for at in range(run.program.slot_count)]
+
+
+cdef tuple describe_instance(Run* run, Span span):
+    """Its kind, its nodes, its place in the page's text (None for a STRING) and its text."""
+    cdef Span placed, text
+    place(run, span, &placed)
+    text_of(run, span, &text)
+    spend(run.allowance, 40 + 2 * (text.end - text.start))
+    if span.kind == RUN and text.start != text.end:
+        placed = text
+    if span.kind == STRING:
+        return span.kind, span.first, span.last, None, None, slice_to_str(text_slice(run, text))
+    return (span.kind, span.first, span.last, character_offset(&run.text, placed.start),
+            character_offset(&run.text, placed.end), slice_to_str(text_slice(run, text)))
+
+
+@cython.final
+cdef class Engine:
+    cdef Program program
+    cdef object tables
+    cdef Allowance allowance  # that each page starts with
+    cdef list names  # of the schema's keys
+    cdef Py_ssize_t levels
+
+    def __cinit__(self, tables, schema, limits):
+        self.tables, self.names, self.levels = tables, [key.member.name for key in schema.keys], len(schema.levels)
+        allow(&self.allowance, limits)
+        load_program(&self.program, tables)
+
+    def __dealloc__(self):
+        free_program(&self.program)
+
+    def record(self, page, url, content_type):
+        cdef Workspace workspace = borrow_workspace(&self.allowance)
+        cdef Tape* tape = &workspace.recorder.tape
+        try:
+            process(workspace, &self.program, page, url, content_type, TO_TAPE)
+            return read_objects(tape, &tape.record, 1, self.names)[0]
+        finally:
+            give_back(workspace)
+
+    def record_and_charset(self, page, url, content_type):
+        cdef Workspace workspace = borrow_workspace(&self.allowance)
+        cdef Tape* tape = &workspace.recorder.tape
+        try:
+            process(workspace, &self.program, page, url, content_type, TO_TAPE)
+            return read_objects(tape, &tape.record, 1, self.names)[0], (<Charset>workspace.run.charset).name
+        finally:
+            give_back(workspace)
+
+    def rows(self, page, url, content_type):
+        cdef Workspace workspace = borrow_workspace(&self.allowance)
+        cdef Tape* tape = &workspace.recorder.tape
+        try:
+            process(workspace, &self.program, page, url, content_type, TO_TAPE)
+            make_rows(workspace, self.levels)
+            return read_objects(tape, &tape.rows, tape.row_count, self.names)
+        finally:
+            give_back(workspace)
+
+    def add_numbered(self, page, url, int64_t number, RowBuffers rows not None):
+        """Add the page's rows with this `_page`, and return how many they are."""
+        cdef Workspace workspace = borrow_workspace(&self.allowance)
+        cdef Tape* tape = &workspace.recorder.tape
+        try:
+            process(workspace, &self.program, page, url, None, TO_TAPE)
+            add_integer(&tape.inherited, INTEGER_CELL, PAGE_KEY, number)
+            make_rows(workspace, self.levels)
+            rows.write(tape, NULL)
+            return tape.row_count
+        finally:
+            give_back(workspace)
+
+    def extract(self, PageBatch pages not None, RowBuffers rows not None):
+        cdef Workspace workspace
+        cdef Py_ssize_t number
+        for number in range(len(pages)):
+            workspace = borrow_workspace(&self.allowance)
+            try:
+                process_stored(workspace, &self.program, pages, number)
+                add_provenance(&workspace.recorder.tape, pages, pages.page(number))
+                make_rows(workspace, self.levels)
+            except BaseException as error:
+                rows.refuse(pages[number], error)
+            else:
+                rows.write(&workspace.recorder.tape, pages.page(number))
+            finally:
+                give_back(workspace)
+
+    def instances(self, page, url=None, content_type=None):
+        """For each edge, for each parent: where its instances start and stop. For each pattern: its instances."""
+        cdef Workspace workspace = borrow_workspace(&self.allowance)
+        cdef Program program = self.program
+        cdef Run* run = &workspace.run
+        cdef const Ints* bounds
+        cdef const Spans* spans
+        cdef Py_ssize_t at, number
+        program.whole_text = program.keeps_all = True
+        edges, patterns = [], []
+        try:
+            process(workspace, &program, page, url, content_type, TO_INSTANCES)
+            for number in range(program.edge_count):
+                bounds = &run.slots[program.edges[number].slot].ints
+                edges.append([(bounds.data[at], bounds.data[at + 1]) for at in range(0, bounds.size, 2)])
+            for number in range(program.pattern_count):
+                spans = instances_of(run, number)
+                patterns.append([describe_instance(run, spans.data[at]) for at in range(spans.size)])
+            return edges, patterns
+        finally:
+            give_back(workspace)
+
+    def explain(self, page, slots):
+        """The counts of every slot, and for each of `slots` the text of the first target that it turned down."""
+        cdef Workspace workspace = borrow_workspace(&self.allowance)
+        cdef Program program = self.program
+        cdef Run* run = &workspace.run
+        cdef Py_ssize_t slot
+        program.whole_text = program.keeps_all = program.explaining = True
+        try:
+            process(workspace, &program, page, None, None, TO_INSTANCES)
+            refused = {}
+            for slot in slots:
+                if run.slots[slot].spans.size:
+                    refused[slot] = describe_instance(run, run.slots[slot].spans.data[0])[5]
+            return slot_counts(run), refused
+        finally:
+            give_back(workspace)
+
+    def profile(self, page, url, content_type):
+        """Whether the page was repaired, the nanoseconds of each stage, and the counts of every slot."""
+        cdef Workspace workspace = borrow_workspace(&self.allowance)
+        cdef Program program = self.program
+        cdef int64_t started
+        program.timed = True
+        try:
+            process(workspace, &program, page, url, content_type, TO_TAPE)
+            started = nanoseconds()
+            read_objects(&workspace.recorder.tape, &workspace.recorder.tape.record, 1, self.names)
+            workspace.stage_nanoseconds[<int>WRITING] += nanoseconds() - started
+            return workspace.run.tree.repaired, workspace.stage_nanoseconds, slot_counts(&workspace.run)
+        finally:
+            give_back(workspace)

@@ -1,0 +1,209 @@
+# The rows of many pages in one encoding, and the counts for the report. Rows are flattened, named and tallied here,
+# whoever found the values. One thread uses these buffers.
+
+cpdef enum Encoding:
+    AS_OBJECTS, AS_JSON_LINES, AS_CSV, AS_XML, AS_ARROW
+
+
+cdef enum:  # the keys that every schema starts with
+    RECORD_KEY, SOURCE_KEY, URL_KEY, DATE_KEY, OFFSET_KEY, TRUNCATED_KEY, PAGE_KEY
+
+
+cdef int add_provenance(Tape* tape, PageBatch pages, const StoredPage* page) except -1:
+    """Returns how many cells that is."""
+    cdef Cells* cells = &tape.inherited
+    add_cell(cells, TEXT_CELL, SOURCE_KEY, tape.text.size, page.source_end - page.source_start)
+    append_bytes(tape.text, pages.text.data + page.source_start, page.source_end - page.source_start)
+    add_cell(cells, NULL_CELL if page.url_start < 0 else TEXT_CELL, URL_KEY,
+             tape.text.size, page.url_end - page.url_start)
+    append_slice(tape.text, pages.url_of(page))
+    add_integer(cells, NULL_CELL if page.date == UNKNOWN else TIME_CELL, DATE_KEY, page.date)
+    add_integer(cells, NULL_CELL if page.offset == UNKNOWN else INTEGER_CELL, OFFSET_KEY, page.offset)
+    add_integer(cells, BOOLEAN_CELL, TRUNCATED_KEY, page.truncated)
+    return cells.size
+
+
+cdef void count_rows(const Tape* tape, const OutputKey* keys, int64_t* counts) noexcept nogil:
+    """A key is filled by anything but a null or an empty text, and a list by any such item."""
+    cdef const Cell* cell = tape.rows.data
+    cdef const Cell* end
+    cdef Py_ssize_t at, _row
+    for at in range(0, tape.remarks.size, 3):
+        counts[COUNTERS * tape.remarks.data[at] + tape.remarks.data[at + 1]] += tape.remarks.data[at + 2]
+    for _row in range(tape.row_count):
+        end = after_values(cell, 1)
+        cell += 1
+        while cell != end:
+            if cell.kind == LIST_CELL:
+                at = 1
+                while at <= cell.size and is_blank_cell(cell + at):
+                    at += 1
+                counts[COUNTERS * cell.key + <int>SEEN] += 1
+                counts[COUNTERS * cell.key + <int>FILLED] += at <= cell.size
+            elif not keys[cell.key].many:
+                counts[COUNTERS * cell.key + <int>SEEN] += 1
+                counts[COUNTERS * cell.key + <int>FILLED] += not is_blank_cell(cell)
+            cell += 1
+
+
+cdef bytes json_key(str name):
+    cdef Bytes text = Bytes(NULL, 0, 0), out = Bytes(NULL, 0, 0)
+    try:
+        append_str(&text, name)
+        append_json_string(&out, contents(&text))
+        return to_bytes(&out) + b": "
+    finally:
+        free(text.data)
+        free(out.data)
+
+
+@cython.final
+cdef class RowBuffers:
+    cdef Encoding encoding
+    cdef object schema
+    cdef list names  # of the schema's keys
+    cdef list spelled_names  # what `keys` point into
+    cdef OutputKey* keys
+    cdef Py_ssize_t levels
+    cdef OutputColumn* columns
+    cdef Py_ssize_t column_count
+    cdef int64_t* counts
+    cdef Bytes encoded
+    cdef list objects
+    cdef Tape tape  # for records that come from Python
+    cdef Bytes tape_text
+    cdef int64_t pages, page_bytes, rows, truncated
+    cdef list notes
+
+    def __cinit__(self, schema, Encoding encoding, columns=(), xml_keys=()):
+        """`columns` has the kind and the subtree size of each, from the row's own; `xml_keys`, names and roles."""
+        cdef Py_ssize_t at, key_count = len(schema.keys)
+        self.schema, self.encoding, self.levels = schema, encoding, len(schema.levels)
+        self.names, self.objects, self.notes = [key.member.name for key in schema.keys], [], []
+        self.spelled_names = [name for name, _ in xml_keys] or [json_key(name) for name in self.names]
+        self.keys = <OutputKey*>resized(NULL, key_count, sizeof(OutputKey))
+        for at in range(key_count):
+            self.keys[at].name, self.keys[at].many = slice_of_bytes(self.spelled_names[at]), schema.keys[at].member.many
+            self.keys[at].role = xml_keys[at][1] if xml_keys else XML_ELEMENT
+        self.counts = <int64_t*>resized(NULL, COUNTERS * key_count, sizeof(int64_t))
+        memset(self.counts, 0, COUNTERS * key_count * sizeof(int64_t))
+        self.columns = <OutputColumn*>resized(NULL, len(columns), sizeof(OutputColumn))
+        memset(self.columns, 0, len(columns) * sizeof(OutputColumn))
+        self.column_count = len(columns)
+        for at in range(self.column_count):
+            self.columns[at].kind, self.columns[at].size = columns[at]
+            clear_column(&self.columns[at])
+
+    def __dealloc__(self):
+        cdef Py_ssize_t at
+        for at in range(self.column_count):
+            free_column(&self.columns[at])
+        free(self.columns)
+        free(self.keys)
+        free(self.counts)
+        free(self.encoded.data)
+        free(self.tape_text.data)
+        free_tape(&self.tape)
+
+    cdef int encode(self, Tape* tape) except -1 nogil:
+        cdef const Cell* row = tape.rows.data
+        cdef Py_ssize_t _row
+        tape.outer.size = 0
+        for _row in range(tape.row_count):
+            if self.encoding == AS_ARROW:
+                row = append_arrow(self.columns, tape, self.keys, row)
+            elif self.encoding == AS_JSON_LINES:
+                row = append_json(&self.encoded, tape, self.keys, row)
+                append_byte(&self.encoded, c'\n')
+            elif self.encoding == AS_CSV:
+                row = append_csv_fields(&self.encoded, self.columns, tape, self.keys, row)
+                end_csv_line(&self.encoded)
+            elif self.encoding == AS_XML:
+                row = append_xml_row(&self.encoded, tape, self.keys, row)
+            else:
+                unknown_kind("encoding", self.encoding)
+        return 0
+
+    cdef int write(self, Tape* tape, const StoredPage* page) except -1:
+        """Take the rows of a tape that has been flattened."""
+        if self.encoding == AS_OBJECTS:
+            self.objects += read_objects(tape, &tape.rows, tape.row_count, self.names)
+        else:
+            with nogil:
+                self.encode(tape)
+        count_rows(tape, self.keys, self.counts)
+        self.rows += tape.row_count
+        if page != NULL:
+            self.pages += 1
+            self.page_bytes += page.body.end - page.body.start
+            self.truncated += page.truncated
+        return 0
+
+    def add_record(self, page, record, remarks=()):
+        """A record made in Python, of a Capture or of None. A remark is a key's number, its extras and mistyped."""
+        cdef PageBatch pages = PageBatch()
+        cdef const StoredPage* stored = NULL
+        cdef Allowance allowance = Allowance(0, 0, 0, 0, INT64_MAX, INT64_MAX, 0)
+        cdef Tape* tape = &self.tape
+        self.tape_text.size = 0
+        begin_tape(tape, &self.tape_text)
+        add_python_value(tape, self.schema.keys, RECORD_KEY, record)
+        for key, extras, mistyped in remarks:
+            remark(tape, key, EXTRAS, extras)
+            remark(tape, key, MISTYPED, mistyped)
+        if page is not None:
+            pages.add(page)
+            stored = pages.page(0)
+            add_provenance(tape, pages, stored)
+        flatten(tape, tape.record.data, self.levels, tape.inherited.size, 0, &allowance)
+        self.write(tape, stored)
+
+    def add_empty_row(self, int64_t page_number):
+        """Nulls but for `_page`, in Arrow."""
+        cdef Py_ssize_t count = len(self.schema.columns), _column
+        begin_tape(&self.tape, &self.tape_text)
+        add_cell(&self.tape.rows, OBJECT_CELL, RECORD_KEY, 0, 1 + count)
+        add_integer(&self.tape.rows, INTEGER_CELL, PAGE_KEY, page_number)
+        for _column in range(count):
+            add_cell(&self.tape.rows, NULL_CELL, RECORD_KEY, 0, 0)
+        self.tape.row_count = 1
+        self.write(&self.tape, NULL)
+
+    def note(self, event, once=None):
+        """Something skipped or lost. Of those with the same `once`, a run tells only the first."""
+        self.notes.append((self.rows, event, once))
+
+    def refuse(self, page, error):
+        self.note(Fault(page.source, page.offset, str(as_refusal(error))))
+
+    def size(self):
+        """About how many bytes are waiting to be taken."""
+        cdef Py_ssize_t total = self.encoded.size, at
+        for at in range(self.column_count):
+            total += self.columns[at].values.size + 4 * self.columns[at].offsets.size
+        return total
+
+    def take(self):
+        """Dicts, bytes, or for each Arrow column its length, validity bitmap, offsets and values."""
+        cdef Py_ssize_t at
+        if self.encoding == AS_OBJECTS:
+            taken, self.objects = self.objects, []
+        elif self.encoding == AS_ARROW:
+            taken = [column_buffers(&self.columns[at]) for at in range(self.column_count)]
+            for at in range(self.column_count):
+                clear_column(&self.columns[at])
+        else:
+            taken, self.encoded.size = to_bytes(&self.encoded), 0
+        return taken
+
+    def take_account(self):
+        """Since the last time: pages, their bytes, rows, truncated pages, and each note with the rows before it."""
+        taken = self.pages, self.page_bytes, self.rows, self.truncated, self.notes
+        self.pages = self.page_bytes = self.rows = self.truncated = 0
+        self.notes = []
+        return taken
+
+    def tally(self):
+        """For each key: the objects that had it, those in which it was filled, extra instances, and mistyped values."""
+        cdef Py_ssize_t key, at
+        return [tuple([self.counts[COUNTERS * key + at] for at in range(COUNTERS)]) for key in range(len(self.names))]

@@ -1,0 +1,219 @@
+# The header of a WARC record, and the head of an HTTP response.
+
+cpdef enum:
+    LONGEST_HEADER = 256 << 10
+
+
+cdef struct HeaderField:
+    Slice name  # empty for a line that is no field
+    Slice value  # with its folded lines, and without whitespace at its ends
+
+
+cdef struct WarcHeader:
+    const uint8_t* end
+    int64_t length  # of the content; -1 if it is not stated
+    Slice type
+    Slice uri
+    Slice date
+    Slice content_type
+    bint is_partial  # the crawler cut it, or went on in another record
+
+
+cdef struct HttpHead:
+    const uint8_t* end
+    int status  # -1 if the record has no head
+    bint has_content_type  # it is then in the buffer that `read_http_head` was given
+    int64_t length  # -1 if it is not stated
+    Slice location
+    bint says_chunked
+    bint says_gzip_or_brotli
+    bint says_deflate_or_brotli  # which have no signature
+
+
+cdef inline const uint8_t* after_line_end(const uint8_t* p, const uint8_t* end) noexcept nogil:
+    """NULL if there is none at `p`."""
+    p += p < end and p[0] == c'\r'
+    return p + 1 if p < end and p[0] == c'\n' else NULL
+
+
+cdef inline const uint8_t* read_field(const uint8_t* p, const uint8_t* end, HeaderField* field) noexcept nogil:
+    """Returns the start of the next line that is no fold."""
+    cdef const uint8_t* stop = find_byte(p, end, c'\n')
+    cdef const uint8_t* colon = find_byte(p, end, c':') if end - p >= 64 and stop - p < 64 else find_byte(p, stop, c':')
+    field.name = slice_of(p, colon if colon < stop else p)
+    while field.name.end > p and field.name.end[-1] in b" \t":
+        field.name.end -= 1
+    while end - stop > 1 and stop[1] in b" \t":
+        stop = find_byte(stop + 1, end, c'\n')
+    field.value = without_spaces(slice_of(min(colon + 1, stop), stop))
+    return min(stop + 1, end)
+
+
+cdef int64_t length_in(Slice value) noexcept nogil:
+    cdef int64_t length = 0
+    cdef Py_ssize_t at
+    if not 0 < value.end - value.start <= 18:
+        return -1
+    for at in range(value.end - value.start):
+        if not is_digit(value.start[at]):
+            return -1
+        length = length * 10 + value.start[at] - c'0'
+    return length
+
+
+cdef const uint8_t* after_warc_opening(const uint8_t* p, const uint8_t* end) noexcept nogil:
+    """A record opens with its version, and then a field. NULL if none does here."""
+    cdef const uint8_t* name
+    if end - p < 8 or memcmp(p, b"WARC/", 5) != 0 or p[5] not in b"01" or p[6] != c'.' or not is_digit(p[7]):
+        return NULL
+    p += 8
+    while p < end and is_digit(p[0]):
+        p += 1
+    p = name = after_line_end(p, end)
+    if p == NULL:
+        return NULL
+    while p < end and (is_letter(p[0]) or p > name and p[0] == c'-'):
+        p += 1
+    return name if name < p < end and p[0] == c':' else NULL
+
+
+cdef const uint8_t* next_warc_opening(const uint8_t* p, const uint8_t* end) noexcept nogil:
+    """Or `end`."""
+    cdef const uint8_t* slash = find_pair(min(p + 3, end), end, c'C', c'/')
+    while slash < end and after_warc_opening(slash - 3, end) == NULL:
+        slash = find_pair(slash + 1, end, c'C', c'/')
+    return slash - 3 if slash < end else end
+
+
+cdef bint read_warc_header(const uint8_t* start, const uint8_t* end, WarcHeader* header) noexcept nogil:
+    """False unless it is whole and has a length. One that another record opens in has been cut short."""
+    cdef const uint8_t* p = after_warc_opening(start, end)
+    cdef HeaderField field
+    memset(header, 0, sizeof(WarcHeader))
+    header.length, end = -1, min(end, start + LONGEST_HEADER)
+    while p != NULL and p < end:
+        header.end = after_line_end(p, end)
+        if header.end != NULL:
+            return header.length >= 0 and next_warc_opening(start + 1, header.end) == header.end
+        p = read_field(p, end, &field)
+        if is_word(field.name, "warc-type"):
+            header.type = field.value
+        elif is_word(field.name, "warc-target-uri"):
+            header.uri = field.value
+        elif is_word(field.name, "warc-date"):
+            header.date = field.value
+        elif is_word(field.name, "content-type"):
+            header.content_type = field.value
+        elif is_word(field.name, "content-length") and header.length < 0:
+            header.length = length_in(field.value)
+        elif is_word(field.name, "warc-truncated") or is_word(field.name, "warc-segment-number"):
+            header.is_partial = True
+    return False
+
+
+cdef dict fields_in(Slice header):
+    cdef HeaderField field
+    cdef dict fields = {}
+    while header.start < header.end:
+        header.start = read_field(header.start, header.end, &field)
+        fields[slice_to_bytes(field.name).lower()] = slice_to_bytes(field.value)
+    return fields
+
+
+cdef int status_at(const uint8_t* p, const uint8_t* end) noexcept nogil:
+    """-1 if no response starts here."""
+    cdef const uint8_t* start = p
+    while p < end and p - start < 8 and is_space(p[0]):
+        p += 1
+    if end - p < 5 or memcmp(p, b"HTTP/", 5) != 0:
+        return -1
+    p = start = p + 5
+    while p < end and p - start < 3 and (is_digit(p[0]) or p[0] == c'.'):
+        p += 1
+    if p == start or p == end or p[0] != c' ':
+        return -1
+    while p < end and p[0] == c' ':
+        p += 1
+    return length_in(slice_of(p, p + 3)) if end - p >= 3 else -1
+
+
+cdef bint mentions(Slice value, const char* word) noexcept nogil:
+    while value.start < value.end and not has_prefix(value.start, value.end, word):
+        value.start += 1
+    return value.start < value.end
+
+
+cdef int note_http_field(HttpHead* head, const HeaderField* field, Bytes* content_type) except -1 nogil:
+    if is_word(field.name, "content-type"):
+        if head.has_content_type:
+            append_byte(content_type, c',')
+        head.has_content_type = True
+        append_slice(content_type, field.value)
+    elif is_word(field.name, "content-length"):
+        head.length = length_in(field.value)
+    elif is_word(field.name, "location"):
+        head.location = field.value
+    elif is_word(field.name, "content-encoding") or is_word(field.name, "transfer-encoding"):
+        head.says_chunked |= lowered(field.name.start[0]) == c't' and mentions(field.value, "chunked")
+        head.says_gzip_or_brotli |= mentions(field.value, "gzip") or mentions(field.value, "br")
+        head.says_deflate_or_brotli |= mentions(field.value, "deflate") or mentions(field.value, "br")
+    return 0
+
+
+cdef inline void no_http_head(const uint8_t* start, HttpHead* head) noexcept nogil:
+    memset(head, 0, sizeof(HttpHead))
+    head.end, head.status, head.length = start, -1, -1
+
+
+cdef int read_http_head(Slice content, HttpHead* head, Bytes* content_type) except -1 nogil:
+    """The final response's head, after any `100 Continue`."""
+    cdef const uint8_t* p
+    cdef const uint8_t* limit
+    cdef HeaderField field
+    cdef int status = status_at(content.start, content.end)
+    no_http_head(content.start, head)
+    while status >= 0:
+        p, limit = skip_spaces(head.end, content.end), min(content.end, head.end + LONGEST_HEADER)
+        no_http_head(content.end, head)
+        head.status, content_type.size = status, 0
+        p = min(find_byte(p, limit, c'\n') + 1, limit)
+        while p < limit and after_line_end(p, limit) == NULL:
+            if lowered(p[0]) in b"clt":
+                p = read_field(p, limit, &field)
+                note_http_field(head, &field, content_type)
+            else:
+                p = min(find_byte(p, limit, c'\n') + 1, limit)
+        if p < limit:
+            head.end = after_line_end(p, limit)
+        status = status_at(head.end, content.end) if 100 <= status < 200 else -1
+    return 0
+
+
+cdef inline Slice part_of_buffer(data, Py_ssize_t start, Py_ssize_t end) except *:
+    cdef Slice whole = slice_of_buffer(data)
+    end = max(0, min(end, whole.end - whole.start))
+    return slice_of(whole.start + max(0, min(start, end)), whole.start + end)
+
+
+def opens_warc_record(data, Py_ssize_t start):
+    cdef Slice rest = part_of_buffer(data, start, len(data))
+    return after_warc_opening(rest.start, rest.end) != NULL
+
+
+def find_warc_record(data, Py_ssize_t start, Py_ssize_t end):
+    """Where the next thing starts that looks like a record, or -1."""
+    cdef Slice part = part_of_buffer(data, start, end)
+    cdef const uint8_t* found = next_warc_opening(part.start, part.end)
+    return found - slice_of_buffer(data).start if found < part.end else -1
+
+
+def warc_record_sizes(data, Py_ssize_t start):
+    """Of the header and of the content; None if there is no valid header."""
+    cdef Slice rest = part_of_buffer(data, start, len(data))
+    cdef WarcHeader header
+    return (header.end - rest.start, header.length) if read_warc_header(rest.start, rest.end, &header) else None
+
+
+def warc_fields(bytes header not None):
+    """By lower-case name."""
+    return fields_in(slice_of_bytes(header))

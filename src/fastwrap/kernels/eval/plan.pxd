@@ -1,0 +1,248 @@
+# A compiled wrapper as the kernels read it. plan/ writes these tables, and nothing changes them afterwards.
+#
+# Rows refer to each other by index, and -1 is "none". A `slot` numbers the working storage that a row has while a page
+# is evaluated. A flag is 0 or 1.
+
+cpdef enum Axis:
+    SELF_AXIS, CHILD_AXIS, DESCENDANT_AXIS
+    SUBTREE_AXIS  # descendant-or-self
+    QUERY_AXIS  # the descendants, and from the root also the root, as querySelectorAll has it
+    ROOT_AXIS
+    PARENT_AXIS, ANCESTOR_AXIS, LINEAGE_AXIS, FOLLOWING_AXIS, PRECEDING_AXIS  # the last two are of siblings
+
+
+cpdef enum TestKind:
+    HAS_ATTRIBUTE, EQUALS, INCLUDES, HAS_WORD, STARTS_WITH, ENDS_WITH, MATCHES
+    BOTH, EITHER, NEGATED, IS_NAMED
+    NEIGHBOUR, SOME_NEIGHBOUR, NTH, AT_POSITION, REACHES, IS_EMPTY, IS_SCOPE, IS_ROOT
+
+
+cpdef enum Folding:
+    NEVER_FOLD, ALWAYS_FOLD, FOLD_IN_QUIRKS
+
+
+cpdef enum ConceptKind:
+    WORDS_CONCEPT, REGEX_CONCEPT, NUMBER_CONCEPT, DATE_CONCEPT
+
+
+cpdef enum ValueType:
+    TEXT_VALUE, INTEGER_VALUE, NUMBER_VALUE, DATE_VALUE, URL_VALUE
+
+
+cpdef enum:
+    LONGEST_CONCEPT = 1000  # bytes
+
+
+cpdef enum AttributeKind:
+    WRITTEN, INHERITED_OR_WRITTEN, ELEMENT_TEXT, OWN_TEXT, TAG_NAME, INNER_HTML, OUTER_HTML, NORMALISED, LOWER_CASED
+
+
+cpdef enum LinkKind:
+    REPEAT, LAZY_REPEAT, MARK, TEXT_START, TEXT_END, LINE_START, LINE_END
+
+
+cpdef enum Wide:
+    NO_WIDE, ALL_WIDE, UNKNOWN_WIDE
+
+
+cpdef enum GoalKind:
+    BEFORE, AFTER, CONTAINS, FIRST_CHILD, LAST_CHILD, CAPTURE, IS_INSTANCE, EACH_INSTANCE, SAME, NOT, CONCEPT, COMPARE
+
+
+cpdef enum Side:
+    WHOLE_RUN, RUN_START, RUN_END
+
+
+cpdef enum Extraction:
+    SUBELEM, SUBSQ, SUBSPLIT, SUBTEXT, SUBATT, SUBJSON, SUBCELL, SPECIALISE
+
+
+cpdef enum FieldKind:
+    INSTANCES, OWN_VALUE, OWN_ATTRIBUTE
+
+
+cdef struct Step:  # one step of a path; the steps of a path are neighbours
+    int32_t axis
+    int32_t tag  # in `tags`, or ANY_ELEMENT, NO_ELEMENT or THE_SOURCE
+    int32_t leaves  # it takes text leaves
+    int32_t test
+    int32_t is_last
+    int32_t slot  # counts the nodes that had the name, and those that it kept
+    int32_t first_filter  # in `numbers`: tests that may ask for a node's position along the axis
+    int32_t filter_count
+    int32_t farthest  # the last position that the filters can keep
+    int32_t raw_is_leaf  # a script stands in for the leaf that its text would be
+    int32_t scoped  # its test depends on the source
+    int32_t attribute  # on the first step: the path ends in this attribute
+    int32_t alternative  # on the first step: the next branch of a union
+    int32_t always_leads_on  # each of its nodes gives the path a result, so a few nodes are enough for a few
+    int32_t is_junction  # many sources may reach the same one node here
+
+
+cdef struct Test:  # a condition on one node; its kind says which fields count
+    int32_t kind
+    int32_t left  # the tests that BOTH, EITHER and NEGATED join; for neighbours and NTH, that of the others
+    int32_t right
+    int32_t attribute  # for the kinds that look at a value
+    int32_t value  # in `strings`: what that is compared with
+    int32_t regex  # for MATCHES
+    int32_t folding  # when to use the test `folded` instead, which ignores case
+    int32_t folded
+    int32_t tag  # for IS_NAMED, with `leaves`, as in a Step
+    int32_t leaves
+    int32_t axis  # for NEIGHBOUR and SOME_NEIGHBOUR
+    int32_t step  # for NTH and AT_POSITION: the positions `step` times n plus `offset`
+    int32_t offset
+    int32_t from_end
+    int32_t path  # for REACHES
+    int32_t scoped  # it depends on the source
+    int32_t slot
+
+
+cdef struct AttributeKey:
+    int32_t kind
+    int32_t name  # in `strings`; for a value that is derived from another, that one's key
+    int32_t slot  # keeps each node's value, for all rules
+
+
+cdef struct Link:  # one item of a regular expression that is a plain chain
+    int32_t kind
+    int32_t members  # in `strings`: 256 flags, for the bytes that may start a member of the class
+    int32_t wide  # which characters outside ASCII belong: a Wide, or the one code point
+    int32_t least  # for a MARK, which offset of the match it notes
+    int32_t most
+
+
+cdef struct Regex:
+    int32_t whole  # it must match all of the text
+    int32_t literal  # in `strings`: bytes that every match holds
+    int32_t first_link
+    int32_t link_count  # 0 if it is no chain
+    int32_t first_variable  # in `numbers`: those that its groups bind
+    int32_t variable_count
+    int32_t first_concept  # in `numbers`: one for each \var
+    int32_t concept_count
+    int32_t is_one_concept  # it is a \var and nothing else
+    int32_t has_boundaries  # it has a \b that is to know all of Unicode's letters
+
+
+cdef struct Concept:
+    int32_t kind
+    int32_t lexicon  # of its words
+    int32_t locale  # for numbers and dates
+    int32_t regex  # tests a whole text
+    int32_t finder  # the regex that finds its mentions
+
+
+cdef struct Goal:  # one atom of a rule's conditions
+    int32_t kind
+    int32_t subject  # the variable that it is about
+    int32_t other  # a second variable that it reads
+    int32_t path  # its landmark is this, or else `regex`
+    int32_t regex
+    int32_t attribute  # for CAPTURE
+    int32_t pattern  # that it refers to
+    int32_t edge  # if that is to instances under the same parent
+    int32_t found  # the variable that it binds
+    int32_t distance  # the variable for that
+    int32_t measured  # whether distances matter
+    int64_t low  # in characters, or in millionths of a percent
+    int64_t high
+    int32_t low_in_characters
+    int32_t high_in_characters
+    int32_t sieve  # goals about the landmark alone, solved once for each
+    int32_t inner  # goals that are solved for each binding
+    int32_t next  # in its list
+    int32_t concept
+    int32_t orders  # for a comparison: 1 less, 2 equal, 4 greater
+    int32_t text  # the constant that it compares with, unless that is `number`
+    double number
+    int32_t slot
+
+
+cdef struct Condition:
+    int32_t goal
+    int32_t side  # which part of a `subsq` run it depends on
+    int32_t slot  # counts the targets tried, and those that passed
+
+
+cdef struct Rule:
+    int32_t extraction
+    int32_t path
+    int32_t first  # the steps that test the first and the last child of a run
+    int32_t last
+    int32_t regex
+    int32_t attribute
+    int32_t base  # the edge that it specialises
+    int32_t header  # for `subcell`, a test, or else its `column` from 0
+    int32_t column
+    int32_t query  # for `subjson`
+    int32_t first_condition
+    int32_t condition_count
+    int32_t low  # its range
+    int32_t high
+    int32_t most  # of its targets can reach the output
+    int32_t rank  # its place among the rules of its pattern
+    int32_t slot  # counts targets: proposed, accepted, minimal, in range
+
+
+cdef struct Edge:  # the rules that give one pattern its instances under one parent pattern
+    int32_t parent
+    int32_t pattern
+    int32_t first_rule
+    int32_t rule_count
+    int32_t fallbacks  # only the first rule with targets counts
+    int32_t skips_empty  # and targets with no text do not
+    int32_t minimal  # a target that contains another is dropped
+    int32_t in_rule_order  # and not in that of the document
+    int32_t recursive
+    int32_t ends_stratum  # edges that feed each other are neighbours, and this is the last of them
+    int32_t slot  # counts parents, merged targets, and instances
+
+
+cdef struct Pattern:
+    int32_t type
+    int32_t reader  # the concept that reads a number or a date
+    int32_t slot  # holds its instances
+
+
+cdef struct Field:  # how to fill the schema's key of the same number
+    int32_t kind
+    int32_t pattern  # whose instances it holds; otherwise that of its object
+    int32_t attribute
+    int32_t one
+    int32_t first_member  # the fields of an instance; none if that is written as its value
+    int32_t member_count
+    int32_t first_route  # in `numbers`: the edges that lead from the object's pattern to this one
+    int32_t route_count
+    int32_t needs_sorting  # its instances come by several routes
+    int32_t has_rivals  # its pattern's rules are fallbacks, and have several parents
+
+
+cdef struct Program:
+    Slice* strings
+    int32_t* numbers  # lists that rows point into
+    int32_t* tags  # in `strings`
+    Step* steps
+    Test* tests
+    AttributeKey* attributes
+    Link* links
+    Regex* regexes
+    Goal* goals
+    Condition* conditions
+    Rule* rules
+    Edge* edges  # in the order in which they are evaluated
+    Pattern* patterns  # the first is `document`
+    Field* fields  # the first is the page's record
+    Concept* concepts
+    Locale* locales
+    Lexicon* lexicons
+    Py_ssize_t lexicon_count, tag_count, edge_count, pattern_count, slot_count, variable_count
+    Py_ssize_t first_dropped, dropped_count  # in `numbers`: the paths of @drop
+    bint whole_text  # otherwise a node's text is laid out only when it is asked for
+    bint has_locales
+    bint keeps_all  # also the instances that @one leaves out
+    bint explaining  # no step may stop early, since all that it would give is counted
+    bint timed
+    PyObject* queries  # a list of what `subjson` runs
+    PyObject* matchers  # a list, by regex

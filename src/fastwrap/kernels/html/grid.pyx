@@ -1,0 +1,66 @@
+# The grid of a table: which columns and rows each cell covers.
+
+cdef enum:  # HTML's own limits
+    MOST_COLSPAN = 1000
+    MOST_ROWSPAN = 65534
+
+
+cdef struct Grid:
+    Ints* occupants  # for each column, a cell and the last row that it covers
+    int32_t row  # in its section, since a rowspan ends there
+    int32_t column  # the first of the cell that was placed last
+    int32_t width
+
+
+cdef int32_t span_of_cell(const Tree* tree, int32_t cell, const char* name, int32_t most) noexcept nogil:
+    cdef Slice value
+    cdef Character character
+    cdef int32_t number = -1
+    cdef bint has_sign = False
+    if not tree.nodes.attributes[cell] or not find_written(tree, cell, name, &value):
+        return 1
+    value.start = skip_space_characters(value.start, value.end)
+    while value.start < value.end:
+        value.start = read_character(value.start, value.end, REFERENCES | IN_ATTRIBUTE, &character)
+        if is_digit(character.utf8[0]):
+            number = min(max(number, 0) * 10 + character.utf8[0] - c'0', most)
+        elif character.utf8[0] == c'+' and number < 0 and not has_sign:
+            has_sign = True
+        else:
+            break
+    return 1 if number < 0 else number
+
+
+cdef inline bint is_cell(const Nodes* nodes, int32_t node) noexcept nogil:
+    return nodes.tag[node] == T_TD or nodes.tag[node] == T_TH
+
+
+cdef inline void begin_section(Grid* grid) noexcept nogil:
+    grid.occupants.size = grid.row = grid.column = grid.width = 0
+
+
+cdef inline void end_row(Grid* grid) noexcept nogil:
+    grid.row += 1
+    grid.column = grid.width = 0
+
+
+cdef inline int32_t occupant(const Grid* grid, int32_t column) noexcept nogil:
+    """The cell that covers a column of the present row, or -1."""
+    if 2 * column < grid.occupants.size and grid.occupants.data[2 * column + 1] >= grid.row:
+        return grid.occupants.data[2 * column]
+    return -1
+
+
+cdef int place_cell(Grid* grid, const Tree* tree, int32_t cell) except -1 nogil:
+    """Give the row's next cell its columns, and return the last row that it covers."""
+    cdef int32_t height = span_of_cell(tree, cell, "rowspan", MOST_ROWSPAN), column
+    cdef int32_t last_row = grid.row + height - 1 if height else INT32_MAX
+    grid.column += grid.width
+    while occupant(grid, grid.column) >= 0:
+        grid.column += 1
+    grid.width = max(1, span_of_cell(tree, cell, "colspan", MOST_COLSPAN))
+    while grid.occupants.size < 2 * (grid.column + grid.width):
+        append_int(grid.occupants, -1)
+    for column in range(grid.column, grid.column + grid.width):
+        grid.occupants.data[2 * column], grid.occupants.data[2 * column + 1] = cell, last_row
+    return last_row

@@ -1,0 +1,188 @@
+# A wrapper's instances as the record on a tape.
+
+cdef struct Task:  # results nest as deeply as pages do, which is too deep for the C stack
+    int32_t field
+    int32_t pattern  # of the object that has the field, or WHOLE_OBJECT
+    int32_t instance
+    int32_t depth
+
+cdef enum:
+    WHOLE_OBJECT = -1  # the task is one of the field's own instances
+    TASK_WIDTH = 4
+
+
+cdef struct Recorder:
+    Tape tape
+    Ints pending  # a Task for each thing that is still to be written, the next one last
+    Spans found
+
+
+cdef inline int add_task(Recorder* out, Task task) except -1 nogil:
+    reserve_ints(&out.pending, out.pending.size + TASK_WIDTH)
+    memcpy(out.pending.data + out.pending.size, &task, sizeof(Task))
+    out.pending.size += TASK_WIDTH
+    return 0
+
+
+cdef inline Task next_task(Recorder* out) noexcept nogil:
+    cdef Task task
+    out.pending.size -= TASK_WIDTH
+    memcpy(&task, out.pending.data + out.pending.size, sizeof(Task))
+    return task
+
+
+cdef int follow_routes(Run* run, Recorder* out, const Field* field, int32_t pattern, int32_t instance) except -1 nogil:
+    """List in `found` the instances of the field's pattern, reaching through auxiliary patterns.
+
+    Each has its number in `first`, and in `last` the edge that gave it. For fallbacks, `end` is its rule's rank.
+    """
+    cdef Py_ssize_t base = out.pending.size
+    cdef const Edge* edge
+    cdef const int32_t* bounds
+    cdef int32_t route, number, child, rank
+    cdef Task task
+    out.found.size = 0
+    add_task(out, Task(-1, pattern, instance, 0))
+    while out.pending.size > base:
+        task = next_task(out)
+        if task.field >= 0:  # no field, but the edge that led here, and the depth is a rank
+            append_span(&out.found, span_of(TEXT, task.instance, task.field, 0, task.depth))
+            continue
+        for route in range(field.first_route + field.route_count - 1, field.first_route - 1, -1):
+            number = run.program.numbers[route]
+            edge = &run.program.edges[number]
+            if edge.parent == task.pattern:
+                bounds = bounds_under(run, number, task.instance)
+                rank = run.slots[edge.slot].more.data[task.instance] if edge.fallbacks else 0
+                for child in range(bounds[1] - 1, bounds[0] - 1, -1):
+                    add_task(out, Task(number if edge.pattern == field.pattern else -1, edge.pattern, child, rank))
+        spend(run.allowance, field.route_count)
+    return 0
+
+
+cdef void keep_best_fallbacks(Spans* found) noexcept nogil:
+    """An instance gives way to any of an earlier rule under another parent pattern."""
+    cdef int32_t best_edge = -1, best = INT32_MAX, rival = INT32_MAX
+    cdef Py_ssize_t size = 0, at
+    for at in range(found.size):
+        if best_edge < 0 or found.data[at].end < best:
+            best_edge, best = found.data[at].last, found.data[at].end
+    for at in range(found.size):
+        if found.data[at].last != best_edge:
+            rival = min(rival, found.data[at].end)
+    for at in range(found.size):
+        if found.data[at].last == best_edge and found.data[at].end <= rival:
+            found.data[size] = found.data[at]
+            size += 1
+    found.size = size
+
+
+cdef int put_in_document_order(Run* run, const Field* field, Spans* found) except -1 nogil:
+    cdef const Span* span
+    cdef Py_ssize_t at
+    for at in range(found.size):
+        span = &instances_of(run, field.pattern).data[found.data[at].first]
+        found.data[at].end = 0
+        found.data[at].start = (span.first if is_nodes(span.kind) else span.start if span.kind == TEXT
+                                else run.text.start.data[min(span.first, run.nodes.count - 1)])
+    return sort_spans(found.data, found.size, &run.spare)
+
+
+cdef inline int gather(Run* run, Recorder* out, const Field* field, int32_t pattern, int32_t instance) except -1 nogil:
+    """Push a field's instances. Those that came by several routes are put in document order."""
+    cdef int32_t at
+    cdef const int32_t* bounds
+    if field.route_count == 1:
+        bounds = bounds_under(run, run.program.numbers[field.first_route], instance)
+        for at in range(bounds[0], bounds[1]):
+            append_int(&run.stack, at)
+        return 0
+    follow_routes(run, out, field, pattern, instance)
+    if field.has_rivals:
+        keep_best_fallbacks(&out.found)
+    if field.needs_sorting:
+        put_in_document_order(run, field, &out.found)
+    for at in range(out.found.size):
+        append_int(&run.stack, out.found.data[at].first)
+    return 0
+
+
+cdef inline int add_text_cell(Run* run, Tape* tape, int32_t key, Span text) except -1 nogil:
+    add_cell(&tape.record, TEXT_CELL, key, text.start, text.end - text.start)
+    return spend(run.allowance, 16 + 2 * (text.end - text.start))
+
+
+cdef inline int add_value(Run* run, Tape* tape, int32_t key, int32_t instance) except -1 nogil:
+    cdef int32_t pattern = run.program.fields[key].pattern
+    cdef Span text
+    text_of(run, instances_of(run, pattern).data[instance], &text)
+    if run.program.patterns[pattern].type != TEXT_VALUE:
+        return add_typed_cell(run, tape, key, &run.program.patterns[pattern], text)
+    return add_text_cell(run, tape, key, text)
+
+
+cdef inline int open_object(Run* run, Recorder* out, Task task) except -1 nogil:
+    cdef const Field* field = &run.program.fields[task.field]
+    cdef int32_t at
+    if task.depth > run.allowance.depth:
+        exceed("depth", run.allowance.depth)
+    add_cell(&out.tape.record, OBJECT_CELL, task.field, 0, field.member_count)
+    for at in range(field.first_member + field.member_count - 1, field.first_member - 1, -1):
+        add_task(out, Task(at, field.pattern, task.instance, task.depth))
+    return spend(run.allowance, 40 + 10 * field.member_count)
+
+
+cdef inline int add_instances(Run* run, Recorder* out, const Field* field, Task task) except -1 nogil:
+    cdef Py_ssize_t base = run.stack.size, count, at
+    gather(run, out, field, task.pattern, task.instance)
+    count = run.stack.size - base
+    if not field.one:
+        add_cell(&out.tape.record, LIST_CELL, task.field, 0, count)
+    elif count > 1:
+        remark(&out.tape, task.field, EXTRAS, count - 1)
+        count = 1
+    elif not count:
+        add_cell(&out.tape.record, NULL_CELL, task.field, 0, 0)
+    if field.member_count:
+        for at in range(base + count - 1, base - 1, -1):
+            add_task(out, Task(task.field, WHOLE_OBJECT, run.stack.data[at], task.depth + 1))
+    else:
+        for at in range(base, base + count):
+            add_value(run, &out.tape, task.field, run.stack.data[at])
+    run.stack.size = base
+    return 0
+
+
+cdef inline int add_field(Run* run, Recorder* out, Task task) except -1 nogil:
+    cdef const Field* field = &run.program.fields[task.field]
+    cdef Span value
+    if field.kind == INSTANCES:
+        return add_instances(run, out, field, task)
+    if field.kind == OWN_VALUE:
+        return add_value(run, &out.tape, task.field, task.instance)
+    if field.kind != OWN_ATTRIBUTE:
+        return unknown_kind("field", field.kind)
+    if attribute_of(run, field.attribute, instances_of(run, task.pattern).data[task.instance], &value):
+        return add_text_cell(run, &out.tape, task.field, value)
+    add_cell(&out.tape.record, NULL_CELL, task.field, 0, 0)
+    return 0
+
+
+cdef int make_record(Run* run, Recorder* out) except -1 nogil:
+    cdef Task task
+    begin_tape(&out.tape, &run.text.utf8)
+    out.pending.size = 0
+    open_object(run, out, Task(0, WHOLE_OBJECT, 0, 0))
+    while out.pending.size:
+        task = next_task(out)
+        if task.pattern == WHOLE_OBJECT:
+            open_object(run, out, task)
+        else:
+            add_field(run, out, task)
+    return 0
+
+
+cdef void free_recorder(Recorder* recorder) noexcept nogil:
+    free_tape(&recorder.tape)
+    free(recorder.found.data)
+    free(recorder.pending.data)

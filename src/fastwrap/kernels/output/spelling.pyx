@@ -1,0 +1,90 @@
+# What the text formats share: the names of keys, and how a value that is no text is spelled.
+
+cpdef enum XmlRole:
+    XML_ELEMENT, XML_TEXT, XML_ATTRIBUTE
+
+
+cdef struct OutputKey:
+    Slice name  # as the format writes it; for JSON and CSV, in quotes and with a colon
+    XmlRole role
+    bint many
+
+
+cdef int append_integer(Bytes* out, int64_t integer) except -1 nogil:
+    if integer < 0:
+        append_byte(out, c'-')
+    return append_digits(out, 0 - <uint64_t>integer if integer < 0 else <uint64_t>integer, 1)
+
+
+cdef int append_number(Bytes* out, double number) except -1 nogil:
+    """With the fewest digits that give it back, and never like an integer."""
+    cdef char spelled[48]
+    cdef int64_t cents = <int64_t>(number * 100 + 0.5) if 0 < number < 1e12 else 0
+    cdef int size = 0, digits, at
+    cdef bint is_whole = True
+    if cents and cents / 100.0 == number:
+        append_digits(out, cents // 100, 1)
+        append_byte(out, c'.')
+        return append_digits(out, cents % 100, 2) if cents % 10 else append_digits(out, cents // 10 % 10, 1)
+    for digits in range(15, 18):
+        size = snprintf(spelled, sizeof(spelled), "%.*g", digits, number)
+        if strtod(spelled, NULL) == number:
+            break
+    for at in range(size):
+        is_whole &= is_digit(spelled[at]) or spelled[at] == c'-'
+        if spelled[at] == c',':  # the program may have set a C locale
+            spelled[at] = c'.'
+    append_bytes(out, spelled, size)
+    return append_text(out, ".0") if is_whole else 0
+
+
+cdef inline int append_part(Bytes* out, uint8_t separator, int64_t number, int digits) except -1 nogil:
+    append_byte(out, separator)
+    return append_digits(out, number, digits)
+
+
+cdef int append_day(Bytes* out, int64_t days) except -1 nogil:
+    cdef int year, month, day
+    civil_date(days, &year, &month, &day)
+    append_digits(out, year, 4)
+    append_part(out, c'-', month, 2)
+    return append_part(out, c'-', day, 2)
+
+
+cdef int append_time(Bytes* out, int64_t microseconds) except -1 nogil:
+    cdef int64_t day = 86_400_000_000LL
+    cdef int64_t within = (microseconds % day + day) % day, seconds = within // 1_000_000
+    append_day(out, (microseconds - within) // day)
+    append_part(out, c'T', seconds // 3600, 2)
+    append_part(out, c':', seconds // 60 % 60, 2)
+    append_part(out, c':', seconds % 60, 2)
+    if within % 1_000_000:
+        append_part(out, c'.', within % 1_000_000, 6)
+    return append_byte(out, c'Z')
+
+
+cdef int append_typed(Bytes* out, const Cell* cell) except -1 nogil:
+    if cell.kind == INTEGER_CELL:
+        return append_integer(out, cell_integer(cell))
+    if cell.kind == NUMBER_CELL:
+        return append_number(out, cell_number(cell))
+    if cell.kind == BOOLEAN_CELL:
+        return append_text(out, "true" if cell_integer(cell) else "false")
+    if cell.kind == DATE_CELL:
+        return append_day(out, cell_integer(cell))
+    if cell.kind == TIME_CELL:
+        return append_time(out, cell_integer(cell))
+    return unknown_kind("cell", cell.kind)
+
+
+cdef inline uint32_t control_bytes(Chunk chunk) noexcept nogil:
+    return mask_of(signed_below(chunk, c' ')) & ~mask_of(signed_below(chunk, 0))
+
+
+cdef inline bint keep_plain_bytes(Bytes* out, Slice* text, Chunk chunk, uint32_t special) noexcept nogil:
+    """Copy the text's first chunk up to a special byte, and say whether the rest now starts with one."""
+    cdef Py_ssize_t plain = min(<Py_ssize_t>lowest_bit(special | 0x10000), text.end - text.start)
+    store(out.data + out.size, chunk)
+    out.size += plain
+    text.start += plain
+    return plain < 16 and text.start < text.end

@@ -1,0 +1,146 @@
+# The tape as XML, the way Lixto writes it: an element for each instance, named after its pattern.
+
+cdef enum:
+    DEEPEST_INDENT = 200
+
+
+cdef struct XmlContainer:
+    int32_t key
+    int32_t left  # how many of its members are still to come
+    int32_t depth  # of the elements inside it
+    bint is_list  # then it has no element of its own
+    bint has_text
+    bint has_children
+
+
+cdef int append_xml_escape(Bytes* out, Slice* text, bint in_attribute) except -1 nogil:
+    """XML 1.0 has no way to write most control characters, or U+FFFE and U+FFFF."""
+    cdef const uint8_t* start = text.start
+    cdef uint32_t code = read_code_point(&text.start)
+    if code == c'&':
+        return append_text(out, "&amp;")
+    if code == c'<' or code == c'>':
+        return append_text(out, "&lt;" if code == c'<' else "&gt;")
+    if code == c'\r':
+        return append_text(out, "&#13;")
+    if in_attribute and code in (c'"', c'\n', c'\t'):
+        return append_text(out, "&quot;" if code == c'"' else "&#10;" if code == c'\n' else "&#9;")
+    if code < c' ' and code not in (c'\n', c'\t') or code in (0xFFFE, 0xFFFF):
+        return append_text(out, "\xef\xbf\xbd")
+    return append_slice(out, slice_of(start, text.start))
+
+
+cdef int append_xml_value(Bytes* out, const Tape* tape, const Cell* cell, bint in_attribute) except -1 nogil:
+    cdef Slice text
+    cdef Chunk chunk, signs
+    if cell.kind != TEXT_CELL:
+        return append_typed(out, cell)
+    text = cell_text(tape, cell)
+    while text.start < text.end:
+        reserve_bytes(out, 16)
+        chunk = load_whole(text.start)
+        signs = either(either(equal(chunk, c'&'), equal(chunk, c'"')), either(equal(chunk, c'<'), equal(chunk, c'>')))
+        if keep_plain_bytes(out, &text, chunk, mask_of(either(signs, equal(chunk, 0xEF))) | control_bytes(chunk)):
+            append_xml_escape(out, &text, in_attribute)
+    return 0
+
+
+cdef inline bint is_blank_cell(const Cell* cell) noexcept nogil:
+    return cell.kind == NULL_CELL or cell.kind == TEXT_CELL and not cell.size
+
+
+cdef inline int append_indent(Bytes* out, int32_t depth) except -1 nogil:
+    cdef Py_ssize_t size = 2 * min(depth, <int32_t>DEEPEST_INDENT)
+    reserve_bytes(out, size)
+    memset(out.data + out.size, c' ', size)
+    out.size += size
+    return 0
+
+
+cdef inline int append_xml_closing(Bytes* out, Slice name) except -1 nogil:
+    append_text(out, "</")
+    append_slice(out, name)
+    return append_text(out, ">\n")
+
+
+cdef int append_xml_head(
+    Bytes* out, const Tape* tape, const OutputKey* keys, const Cell* cell, bint is_row
+) except -1 nogil:
+    """An object's attributes and own text, and whether it had any text. Only a row has them among its other keys."""
+    cdef const Cell* text = NULL
+    cdef int32_t count = cell.size, _member
+    cell += 1
+    for _member in range(count):
+        if keys[cell.key].role == XML_ELEMENT and not is_row:
+            break
+        if keys[cell.key].role == XML_TEXT and not is_blank_cell(cell):
+            text = cell
+        elif keys[cell.key].role == XML_ATTRIBUTE and cell.kind != NULL_CELL and (
+                cell.kind != BOOLEAN_CELL or cell_integer(cell)):
+            append_byte(out, c' ')
+            append_slice(out, keys[cell.key].name)
+            append_text(out, '="')
+            append_xml_value(out, tape, cell, True)
+            append_byte(out, c'"')
+        cell = after_values(cell, 1)
+    if text != NULL:
+        append_byte(out, c'>')
+        append_xml_value(out, tape, text, False)
+    return text != NULL
+
+
+cdef int close_xml_object(Bytes* out, const OutputKey* keys, const XmlContainer* container) except -1 nogil:
+    if container.has_children:
+        append_indent(out, container.depth - 1)
+    elif not container.has_text:
+        return append_text(out, "/>\n")
+    return append_xml_closing(out, keys[container.key].name)
+
+
+cdef const Cell* append_xml_leaf(Bytes* out, Tape* tape, const OutputKey* keys, const Cell* cell) except NULL nogil:
+    """The rest of an element that has only a value. A list inside a list, such as a span, is JSON text."""
+    cdef const Cell* after = cell + 1
+    if is_blank_cell(cell):
+        append_text(out, "/>\n")
+        return after
+    append_byte(out, c'>')
+    if cell.kind == LIST_CELL:
+        after = append_json(out, tape, keys, cell)
+    else:
+        append_xml_value(out, tape, cell, False)
+    append_xml_closing(out, keys[cell.key].name)
+    return after
+
+
+cdef const Cell* append_xml_row(Bytes* out, Tape* tape, const OutputKey* keys, const Cell* row) except NULL nogil:
+    cdef XmlContainer container = XmlContainer(-1, 1, 1, True, False, True)
+    cdef const Cell* cell = row
+    tape.outer.size = 0
+    while container.left:
+        container.left -= 1
+        if not container.is_list and (keys[cell.key].role != XML_ELEMENT or cell.kind == NULL_CELL
+                                      or cell.kind == LIST_CELL and not cell.size):
+            cell += 1
+        else:
+            if not container.has_children:
+                append_text(out, "\n" if container.has_text else ">\n")
+                container.has_children = True
+            if cell.kind == LIST_CELL and not container.is_list:
+                append_bytes(&tape.outer, &container, sizeof(XmlContainer))
+                container, cell = XmlContainer(cell.key, cell.size, container.depth, True, False, True), cell + 1
+                continue
+            append_indent(out, container.depth)
+            append_byte(out, c'<')
+            append_slice(out, keys[cell.key].name)
+            if cell.kind == OBJECT_CELL:
+                append_bytes(&tape.outer, &container, sizeof(XmlContainer))
+                container = XmlContainer(cell.key, cell.size, container.depth + 1, False, False, False)
+                container.has_text = append_xml_head(out, tape, keys, cell, cell == row)
+                cell += 1
+            else:
+                cell = append_xml_leaf(out, tape, keys, cell)
+        while not container.left and tape.outer.size:
+            if not container.is_list:
+                close_xml_object(out, keys, &container)
+            pop_bytes(&tape.outer, &container, sizeof(XmlContainer))
+    return cell

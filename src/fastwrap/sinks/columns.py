@@ -1,0 +1,92 @@
+"""A schema as a tree of columns, which is how Arrow, Parquet and CSV see a row."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from fastwrap._core import ColumnKind
+from fastwrap.base.errors import FastwrapError
+from fastwrap.base.schema import Member, Schema
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+# For each column in preorder: its length, validity bitmap, offsets and values.
+Buffers = list[tuple[int, bytes, bytes, bytes]]
+
+_MOST_COLUMNS = 10_000
+_FIXED_WIDTH = {
+    "integer": ColumnKind.INTEGER_COLUMN,
+    "number": ColumnKind.NUMBER_COLUMN,
+    "date": ColumnKind.DATE_COLUMN,
+    "time": ColumnKind.TIME_COLUMN,
+    "boolean": ColumnKind.BOOLEAN_COLUMN,
+}
+
+
+class Column(NamedTuple):
+    kind: ColumnKind
+    name: str
+    children: tuple["Column", ...] = ()
+
+    def flattened(self) -> list[tuple[int, int]]:
+        below = [column for child in self.children for column in child.flattened()]
+        return [(self.kind, 1 + len(below)), *below]
+
+    def dotted_names(self) -> Iterator[str]:
+        for child in self.children:
+            if child.kind == ColumnKind.STRUCT_COLUMN:
+                yield from (f"{child.name}.{name}" for name in child.dotted_names())
+            else:
+                yield child.name
+
+    def arrow_type(self) -> "pa.DataType":
+        import pyarrow as pa
+
+        fields = [pa.field(child.name, child.arrow_type()) for child in self.children]
+        if self.kind == ColumnKind.STRUCT_COLUMN:
+            return pa.struct(fields)
+        if self.kind == ColumnKind.LIST_COLUMN:
+            return pa.list_(fields[0])
+        types = (pa.int64(), pa.float64(), pa.date32(), pa.timestamp("us", "UTC"), pa.bool_())
+        return dict(zip(_FIXED_WIDTH.values(), types, strict=True)).get(self.kind, pa.string())
+
+    def arrow_array(self, buffers: Iterator[tuple[int, bytes, bytes, bytes]]) -> "pa.Array":
+        """Takes its own buffers, and then its children's."""
+        import pyarrow as pa
+
+        length, validity, offsets, values = next(buffers)
+        children = [child.arrow_array(buffers) for child in self.children]
+        own = {ColumnKind.STRUCT_COLUMN: [], ColumnKind.LIST_COLUMN: [offsets]}.get(self.kind, [offsets, values])
+        own = [values] if self.kind in _FIXED_WIDTH.values() else own
+        wrapped = [pa.py_buffer(buffer) for buffer in (validity, *own)]
+        return pa.Array.from_buffers(self.arrow_type(), length, wrapped, children=children or None)
+
+    def record_batch(self, buffers: Buffers) -> "pa.RecordBatch":
+        import pyarrow as pa
+
+        return pa.RecordBatch.from_struct_array(self.arrow_array(iter(buffers)))
+
+
+def row_column(schema: Schema, leading: Sequence[Member]) -> Column:
+    """The row as a struct. An object inside one of its own kind becomes JSON text."""
+    count = 0
+
+    def column(member: Member, around: tuple[str, ...]) -> Column:
+        nonlocal count
+        count += 1
+        if count > _MOST_COLUMNS:
+            raise FastwrapError(f"the output would have over {_MOST_COLUMNS:,} columns; write JSON Lines")
+        if member.type == "object" and member.object in around:
+            return Column(ColumnKind.JSON_COLUMN, member.name)
+        if member.many:
+            item = column(member._replace(name="element", many=False), around)
+            return Column(ColumnKind.LIST_COLUMN, member.name, (item,))
+        if member.type == "span":
+            return Column(ColumnKind.LIST_COLUMN, member.name, (Column(ColumnKind.INTEGER_COLUMN, "element"),))
+        if member.type != "object":
+            return Column(_FIXED_WIDTH.get(member.type, ColumnKind.STRING_COLUMN), member.name)
+        children = tuple(column(each, (*around, member.object)) for each in schema.objects[member.object])
+        return Column(ColumnKind.STRUCT_COLUMN, member.name, children)
+
+    children = tuple(column(member, (schema.row_object,)) for member in (*leading, *schema.columns))
+    return Column(ColumnKind.STRUCT_COLUMN, "", children)

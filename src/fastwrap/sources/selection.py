@@ -1,0 +1,52 @@
+"""Which pages of the inputs a run wants."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from fastwrap.base.errors import FastwrapError
+from fastwrap.base.limits import DEFAULT_LIMITS
+from fastwrap.base.media import opens_as_html, page_type
+
+
+class WebRules(NamedTuple):
+    max_pages: int = 1000
+    hosts: Sequence[str] = ()  # besides the starting ones; * is any public host
+    delay: float = 0.5  # seconds between two requests to one site
+
+    def checked(self) -> "WebRules":
+        hosts = (self.hosts,) if isinstance(self.hosts, str) else tuple(self.hosts)
+        if wrong := next((host for host in hosts if "/" in host), None):
+            raise FastwrapError(f"a host is a name such as shop.example, perhaps with a port, and not {wrong}")
+        if not 0 <= self.delay <= 300:
+            raise FastwrapError("the delay must be from 0 to 300 seconds")
+        return self._replace(hosts=hosts)
+
+
+class Selection(NamedTuple):
+    """Which records are pages, and how they are found."""
+
+    url: re.Pattern[str] | None = None
+    statuses: frozenset[int] = frozenset({200})
+    html_column: str | None = None
+    url_column: str | None = None
+    page_bytes: int = DEFAULT_LIMITS.page_bytes
+    starts: tuple[str, ...] = ()  # if given, the inputs serve only to resolve links
+    may_fetch: bool = False  # links that are not in the inputs
+    web: WebRules = WebRules()
+    with_assets: bool = False  # an archive's styles, fonts and images count too, whatever their URL
+    other_type: str | None = None  # the media type that is read besides HTML
+    types: frozenset[str] = frozenset({"html"})  # of the responses and the files in folders that are pages
+    for_links: bool = False  # note all that a link needs in order to find its capture
+
+    def may_want(self, content_type: str | None) -> bool:
+        kind = page_type(content_type)
+        return kind is None or kind in self.types or kind == self.other_type
+
+    def wants(self, content_type: str | None, body: bytes) -> bool:
+        if page_type(content_type) is None:
+            return "html" in self.types and opens_as_html(body)
+        return self.may_want(content_type)
+
+    def wants_url(self, url: str | None) -> bool:
+        return self.url is None or (url is not None and self.url.search(url) is not None)

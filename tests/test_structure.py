@@ -1,0 +1,39 @@
+"""The kernels are one namespace, so this holds each folder to what it may use."""
+
+import re
+
+import pytest
+
+from .conftest import ROOT
+
+KERNELS = ROOT / "src/fastwrap/kernels"
+MAY_USE = {
+    "base": "",
+    "archives": "base",
+    "html": "base",
+    "pages": "base archives html",
+    "text": "base html",
+    "concepts": "base html text",
+    "eval": "base html pages text concepts",
+    "output": "base archives html pages text concepts eval",
+    "api": "base archives html pages text concepts eval output",
+    "words": "base html text concepts api",
+}
+DEFINITION = re.compile(r"(?m)^c?p?def (?:struct |enum |class )?(?:[\w*]+ )*?\**(\w+)(?: \"\w+\")?(?:\(|:)")
+
+
+def code_of(folder):
+    return re.sub(r'(?s)""".*?"""|#[^\n]*', "", "\n".join(each.read_text() for each in (KERNELS / folder).iterdir()))
+
+
+def test_every_folder_is_listed():
+    assert {each.name for each in KERNELS.iterdir() if each.is_dir()} == MAY_USE.keys()
+
+
+@pytest.mark.parametrize("folder", MAY_USE)
+def test_a_folder_uses_only_what_it_may(folder):
+    code = code_of(folder)
+    used = {*re.findall(r"(?<![.\w])(\w+)\(", code), *re.findall(r"\b[A-Z][a-z]\w+", code)}
+    assert DEFINITION.findall(code)
+    for other in MAY_USE.keys() - {folder, *MAY_USE[folder].split()}:
+        assert (used - {*DEFINITION.findall(code)}) & {*DEFINITION.findall(code_of(other))} == set(), other
