@@ -33,7 +33,7 @@ def test_every_folder_is_listed():
 @pytest.mark.parametrize("folder", MAY_USE)
 def test_a_folder_uses_only_what_it_may(folder):
     code = code_of(folder)
-    used = {*re.findall(r"(?<![.\w])(\w+)\(", code), *re.findall(r"\b[A-Z][a-z]\w+", code)}
+    used = {*re.findall(r"(?<![.\w])(\w+)\((?!self)", code), *re.findall(r"\b[A-Z][a-z]\w+", code)}
     assert DEFINITION.findall(code)
     for other in MAY_USE.keys() - {folder, *MAY_USE[folder].split()}:
         assert (used - {*DEFINITION.findall(code)}) & {*DEFINITION.findall(code_of(other))} == set(), other

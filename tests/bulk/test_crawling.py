@@ -1,5 +1,6 @@
 import gzip
 import json
+import re
 import time
 from collections import Counter
 
@@ -12,7 +13,7 @@ from fastwrap import build, many, one
 from fastwrap.sources.web import is_public
 
 from ..serving import serving
-from .making import cli, response, warc_record, write_archive
+from .making import cli, numbered, page, response, warc_record, write_archive
 
 HTML = {"Content-Type": "text/html"}
 SHOP = {
@@ -297,3 +298,60 @@ def test_fallbacks_reach_across_pages():
     for linked, expected in [("<h1>Far", "Far"), ("<h1></h1>", "Near")]:
         pages = {"http://x/": "<b>Near</b><a href=a></a>", "http://x/a": linked}
         assert list(wrapper.crawl("http://x/", pages.get)) == [{"name": [expected]}]
+
+
+def paged_shop(path, count=30):
+    """Each list links to two products, to a page that is gone, and to the next list."""
+    lists = [
+        f"<li><a href=/p{2 * at}>a</a><li><a href=/p{2 * at + 1}>b</a><li><a href=/gone>c</a></li>"
+        f"<a rel=next href=/l{at + 1}>"
+        for at in range(count)
+    ]
+    pages = {f"l{at}": html for at, html in enumerate(lists)} | {f"p{at}": f"<h1>{at}</h1>" for at in range(2 * count)}
+    return write_archive(
+        path, [warc_record(f"http://x/{name}", response(html.encode())) for name, html in pages.items()]
+    )
+
+
+@pytest.mark.parametrize("start", [(), "http://x/l5"])
+@pytest.mark.parametrize("name", ["a.warc", "a.warc.gz", "a.warc.zst"])
+def test_a_crawl_on_several_cores_gives_the_rows_and_the_report_of_one(tmp_path, name, start):
+    archive = paged_shop(tmp_path / name)
+    alone = fastwrap.stream(WRAPPER, archive, rows="item", start=start)
+    report = fastwrap.run(WRAPPER, archive, tmp_path / "out", rows="item", start=start, jobs=2, shard_bytes=500)
+    assert pq.read_table(tmp_path / "out").to_pylist() == list(alone)
+    assert (report.skipped, report.fields) == (alone.report.skipped, alone.report.fields)
+    assert (report.rows, report.skipped) == (75 if start else 90, {"link that is not in the inputs": 2})
+
+
+def test_a_crawl_resumes_and_takes_in_an_archive_that_is_back(tmp_path):
+    inputs, out = [paged_shop(tmp_path / "a.warc.gz"), tmp_path / "late.warc"], tmp_path / "out"
+    options = {"rows": "item", "start": "http://x/l0", "shard_bytes": 500, "on_fault": str}
+    fastwrap.run(WRAPPER, inputs, out, **options)
+    assert not (out / "_SUCCESS").exists()
+    write_archive(inputs[1], [warc_record("http://x/gone", response(b"<h1>Back"))])
+    assert fastwrap.run(WRAPPER, inputs, out, **options).resumed_pages == 0
+    (out / "part-000002.parquet").unlink()
+    assert 20 < fastwrap.run(WRAPPER, inputs, out, **options).resumed_pages < 30
+    titles = [row["detail"]["title"] for row in pq.read_table(out).to_pylist()]
+    assert titles == [title for at in range(30) for title in (str(2 * at), str(2 * at + 1), "Back")]
+
+
+def test_a_link_costs_only_the_bytes_of_its_record():
+    members = [gzip.compress(warc_record(f"http://x/{at}", response(page(str(at), 20_000)))) for at in range(60)]
+    index = warc_record("http://x/", response(b"".join(b"<a href=%d></a>" % at for at in range(60))))
+    data, sent = b"".join([gzip.compress(index), *members]), []
+
+    def answer(request):
+        wanted = re.fullmatch(r"bytes=(\d+)-(\d+)", request.headers.get("Range", f"bytes=0-{len(data)}"))
+        body = data[int(wanted[1]) : int(wanted[2]) + 1]
+        sent.append(len(body) if request.command == "GET" else 0)
+        headers = {"ETag": '"1"', "Content-Range": f"bytes {wanted[1]}-{int(wanted[1]) + len(body) - 1}/{len(data)}"}
+        return 206 if "Range" in request.headers else 200, headers, body
+
+    with serving(answer) as url:
+        [row] = fastwrap.stream(
+            build({"v": many("a::attr(href)").follow().fields(t="title")}), f"{url}/a.warc.gz", start="http://x/"
+        )
+    assert [each["t"] for each in row["v"]] == numbered(60)
+    assert sum(sent) < 5 * len(data)

@@ -1,17 +1,24 @@
 import csv
 import gzip
+import io
 import json
 import random
 import xml.etree.ElementTree as ET
+from datetime import UTC, datetime, timedelta
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
 import fastwrap
+from fastwrap import Capture
+from fastwrap._core import csv_line
+from fastwrap.base.schema import Member, Schema
+from fastwrap.sinks.formats import Format
 from fastwrap.sources.compression import zstd
 
 from ..engine.random_programs import random_page, random_wrapper
+from .making import TITLE, numbered, records, write_archive
 
 SHOP = fastwrap.compile("""
 @one shop, name, seller
@@ -111,3 +118,78 @@ def test_arrow_agrees_with_python_objects_on_random_programs():
         table.validate(full=True)
         assert with_json_read(table.to_pylist(), expected) == expected
         compared += 1
+
+
+def as_element(name, value):
+    """What XML should hold, for records with no attributes and no text of their own."""
+    if not isinstance(value, dict):
+        return name, value or "", []
+    items = [(key, each if isinstance(each, list) else [each] * (each is not None)) for key, each in value.items()]
+    return name, "", [as_element(key, item) for key, each in items for item in each]
+
+
+def parsed_element(element):
+    return element.tag, "" if len(element) else element.text or "", [*map(parsed_element, element)]
+
+
+def test_the_text_formats_agree_with_python_objects_on_random_programs():
+    rng, compared = random.Random(6), 0
+    while compared < 200:
+        try:
+            wrapper = fastwrap.compile(random_wrapper(rng))
+        except fastwrap.WrapperError:
+            continue
+        page, schema = Capture(random_page(rng).encode(), "a"), wrapper.compiled.shape.schema()
+        record, texts = wrapper.extract(page.body), {}
+        for name in ("jsonl", "csv", "xml"):
+            rows = Format(name).row_buffers(schema)
+            rows.add_record(page if name == "csv" else None, record)
+            texts[name] = rows.take().decode()
+        assert texts["jsonl"] == json.dumps(record, ensure_ascii=False) + "\n"
+        if all(member.role == "instances" for members in schema.objects.values() for member in members):
+            assert parsed_element(ET.fromstring(texts["xml"])) == as_element("document", record)
+        if all(isinstance(value, list) for value in record.values()):
+            assert [*map(json.loads, next(csv.reader([texts["csv"]]))[5:])] == [*record.values()]
+        compared += 1
+
+
+@pytest.mark.parametrize(
+    ("text", "cell"),
+    [
+        *[(text, text) for text in ("-", "-5", "-1,234.50", "a=b", 'say "hi",\n then', "é" * 40)],
+        *[(text, f"'{text}") for text in ("=1", "+1", "-1+1", "-5.", "@a", " \u3000=1", "\uff1d1", "\ta", '="a,b"')],
+    ],
+)
+def test_what_a_spreadsheet_would_run_is_quoted(text, cell):
+    assert next(csv.reader(io.StringIO(csv_line([text, ""]).decode(), newline=""))) == [cell, ""]
+
+
+def test_numbers_and_times_are_spelled_as_python_does():
+    schema, rng = Schema({"page": [Member("n", "number")]}, "page"), random.Random(7)
+    for number in [
+        0.0,
+        -0.5,
+        0.1 + 0.7,
+        12.05,
+        1e11 + 0.25,
+        *(round(rng.uniform(0, 999), rng.randrange(5)) for _ in range(999)),
+    ]:
+        date = datetime(1, 1, 1, tzinfo=UTC) + timedelta(
+            rng.randrange(3_600_000), 0, rng.choice([0, rng.randrange(10**11)])
+        )
+        rows = Format("jsonl").row_buffers(schema)
+        rows.add_record(Capture(b"", "a", date=date), {"n": number})
+        row = json.loads(rows.take(), parse_float=str)
+        assert (row["n"], row["_date"]) == (repr(number), date.isoformat().replace("+00:00", "Z"))
+
+
+def test_the_row_groups_of_all_workers_are_one_file_to_every_reader(tmp_path):
+    import duckdb
+    import polars
+
+    archive, output = write_archive(tmp_path / "a.warc.gz", records(400, 50)), tmp_path / "o.parquet"
+    fastwrap.run(fastwrap.compile(TITLE), archive, output, jobs=2, shard_bytes=4000)
+    assert pq.read_metadata(output).num_row_groups > 15
+    assert pq.read_table(output).to_pylist() == list(fastwrap.stream(fastwrap.compile(TITLE), archive))
+    assert polars.read_parquet(output)["title"].to_list() == numbered(400)
+    assert duckdb.sql(f"select title from '{output}' where _url like '%/399'").fetchall() == [("399",)]

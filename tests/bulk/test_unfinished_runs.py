@@ -3,6 +3,7 @@
 import gzip
 import os
 import re
+import shutil
 import subprocess
 from contextlib import contextmanager
 
@@ -11,6 +12,7 @@ import pytest
 
 import fastwrap
 
+from ..conftest import ROOT
 from ..serving import serving
 from .making import TITLE, command, numbered, records, run_titles, write_archive
 
@@ -107,3 +109,12 @@ def test_a_cluster_with_no_worker_says_so_and_goes_on_when_one_comes(tmp_path):
             cluster.scale(1)
             rows, _ = run.communicate(timeout=60)
     assert ("the cluster has no worker" in notice, len(rows.splitlines()), run.returncode) == (True, 3, 0)
+
+
+def test_a_folder_that_the_first_release_left_half_done_resumes(tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "tests/bulk/left_by_0.1", tmp_path, dirs_exist_ok=True)
+    monkeypatch.chdir(tmp_path)
+    os.utime("a.warc.gz", (1_700_000_000, 1_700_000_000))
+    report = fastwrap.run(WRAPPER, "a.warc.gz", "out", shard_bytes=2000)
+    assert (titles_in("out"), report.fields["title"].filled) == (numbered(40), 40)
+    assert 0 < report.resumed_pages < 40

@@ -151,3 +151,13 @@ def test_only_in_elog_has_a_leaf_the_attributes_around_it():
 def test_syntax_nodes_of_different_kinds_differ(first, second):
     assert first != second
     assert len({first, second, first._replace()}) == 2
+
+
+def test_a_rowspan_ends_with_its_section():
+    page = fastwrap.Page("<table><thead><th rowspan=3>A<th>B<tbody><td rowspan=0>1<td colspan=' +2'>2<tr><td>3")
+    rows = page.flat.table_rows(3)
+    assert [[(page.elementtext(node), *place) for node, *place in row] for row in rows] == [
+        [("A", 0, 1), ("B", 1, 1)],
+        [("1", 0, 2), ("2", 1, 1)],
+        [("3", 1, 1)],
+    ]

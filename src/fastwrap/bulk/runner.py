@@ -83,10 +83,14 @@ class _Ledger:
 
 
 def _start_workers(
-    jobs: int | None, scheduler: str | None, tell: Callable[[Fault], None], work: Callable[[Any], Any]
+    jobs: int | None,
+    scheduler: str | None,
+    owns_process: bool,
+    tell: Callable[[Fault], None],
+    work: Callable[[Any], Any],
 ) -> Workers:
     if not scheduler:
-        return LocalWorkers(work, jobs or usable_cores())
+        return LocalWorkers(work, jobs or usable_cores(), may_copy=owns_process)
     from fastwrap.bulk.cluster import DaskWorkers
 
     return DaskWorkers(work, scheduler, jobs, tell)
@@ -128,6 +132,7 @@ class Run:
         scheduler: str | None = None,
         overwrite: bool = False,
         shard_bytes: int | None = None,
+        owns_process: bool = False,
     ) -> Report:
         if (jobs is not None and jobs < 1) or (shard_bytes is not None and shard_bytes < 1):
             raise FastwrapError("the number of workers and the size of a shard must be at least 1")
@@ -136,7 +141,9 @@ class Run:
         patience = _PATIENCE_SECONDS if self._target.path is None or self._target.is_device else math.inf
         with open_destination(self._target, setup, preparation.inputs, shard_bytes, overwrite) as destination:
             ledger = _Ledger(destination, self.report, listener)
-            start_workers = preparation.start_workers = partial(_start_workers, jobs, scheduler, ledger.tell)
+            start_workers = preparation.start_workers = partial(
+                _start_workers, jobs, scheduler, owns_process, ledger.tell
+            )
             preparation.shares_files = not scheduler
             with setup.extractor.prepared(preparation) as (extractor, sources):
                 shards = plan_shards(sources, setup.selection, shard_bytes, patience)

@@ -3,16 +3,20 @@
 import gc
 import os
 import pickle
-import sys
-from contextlib import suppress
+import traceback
+from collections.abc import Callable
+from typing import IO, Any, NoReturn
+
+from fastwrap._core import keep_freed_memory
 
 
-def serve() -> None:
-    """An unexpected error ends the worker like a crash, and the run narrows it down to a page."""
-    jobs, results = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # whatever a library prints must not mix with the results
-    with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
-        work = pickle.load(jobs)
+def serve(jobs: IO[bytes], work: Callable[[Any], Any] | None = None) -> NoReturn:
+    """Results go to standard output. An unexpected error ends it like a crash, and the run narrows that to a page."""
+    try:
+        results = os.fdopen(os.dup(1), "wb")
+        os.dup2(2, 1)  # whatever a library prints must not mix with the results
+        work = work or pickle.load(jobs)
+        keep_freed_memory()
         gc.freeze()
         gc.set_threshold(50_000)  # a page's candidates are many, and form no cycles
         result: object = "ready"
@@ -20,4 +24,9 @@ def serve() -> None:
             pickle.dump(result, results, pickle.HIGHEST_PROTOCOL)
             results.flush()
             result = work(pickle.load(jobs))
-    os._exit(0)
+    except (EOFError, BrokenPipeError, pickle.UnpicklingError):
+        pass
+    except BaseException:
+        traceback.print_exc()
+    finally:
+        os._exit(0)

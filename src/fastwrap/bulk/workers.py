@@ -1,23 +1,26 @@
-"""Worker processes on this machine. Each is a fresh interpreter that takes jobs on its standard input."""
+"""Worker processes on this machine. Each takes jobs on its standard input."""
 
 import fcntl
 import os
 import pickle
 import queue
+import signal
 import subprocess
 import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, Protocol
+from typing import IO, Any, Protocol
 
 from fastwrap.base.errors import FastwrapError
 from fastwrap.bulk.recovery import WorkerDiedError
+from fastwrap.bulk.serve import serve
 
-_BOOT = "import pickle, sys; sys.path[:] = pickle.load(sys.stdin.buffer); import fastwrap.bulk.serve as s; s.serve()"
+_BOOT = (
+    "import pickle, sys; sys.path[:] = pickle.load(sys.stdin.buffer); "
+    "from fastwrap.bulk.serve import serve; serve(sys.stdin.buffer)"
+)
 _PIPE_BYTES = 1 << 20
-# Otherwise glibc gives every page's buffers back to the kernel, and faults them in again for the next.
-_ALLOCATOR = {"MALLOC_MMAP_THRESHOLD_": str(16 << 20), "MALLOC_TRIM_THRESHOLD_": str(32 << 20)}
 
 
 class Workers(Protocol):
@@ -33,64 +36,123 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def _has_one_thread() -> bool:
+    """Only Linux also tells of the threads that libraries have started."""
+    return os.path.isdir("/proc/self/task") and len(os.listdir("/proc/self/task")) == 1
+
+
+class _Process(Protocol):
+    def kill(self) -> None: ...
+    def wait(self) -> object: ...
+
+
+class _Copy:
+    """A fork of this process, which saves the time to start an interpreter and load fastwrap again."""
+
+    def __init__(self, work: Callable[[Any], Any], jobs: int, results: int):
+        self._id = os.fork()
+        if not self._id:
+            try:
+                os.setsid()
+                signal.signal(signal.SIGTERM, signal.SIG_DFL)
+                os.dup2(jobs, 0)
+                os.dup2(results, 1)
+                # Locks and pipes must end with the run. The numbers stay taken, since objects here still own them.
+                nothing = os.open(os.devnull, os.O_RDWR)
+                for number in {*map(int, os.listdir("/proc/self/fd"))} - {0, 1, 2, nothing}:
+                    os.dup2(nothing, number, inheritable=False)
+                serve(os.fdopen(0, "rb"), pickle.loads(pickle.dumps(work)))
+            finally:
+                os._exit(1)
+
+    def kill(self) -> None:
+        if self._id:
+            os.kill(self._id, signal.SIGKILL)
+
+    def wait(self) -> None:
+        process, self._id = self._id, 0
+        if process:
+            os.waitpid(process, 0)
+
+
 class _Worker:
-    def __init__(self) -> None:
-        # In a session of its own, it does not see the Ctrl-C that is meant for the run.
-        self.process = subprocess.Popen(
-            [sys.executable, "-P", "-c", _BOOT],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            start_new_session=True,
-            env=_ALLOCATOR | dict(os.environ),
-        )
-        if sys.platform == "linux" and self.process.stdout:
+    """In a session of its own, it does not see the Ctrl-C that is meant for the run."""
+
+    def __init__(self, work: Callable[[Any], Any], *, is_copy: bool):
+        (their_jobs, jobs), (results, their_results) = os.pipe(), os.pipe()
+        self._jobs: IO[bytes] = os.fdopen(jobs, "wb")
+        self._results: IO[bytes] = os.fdopen(results, "rb")
+        self._greeting = () if is_copy else (sys.path, work)
+        self._ending = threading.Lock()
+        self.process: _Process
+        try:
+            if is_copy:
+                self.process = _Copy(work, their_jobs, their_results)
+            else:
+                command = [sys.executable, "-P", "-c", _BOOT]
+                self.process = subprocess.Popen(command, stdin=their_jobs, stdout=their_results, start_new_session=True)
+        finally:
+            os.close(their_jobs)
+            os.close(their_results)
+        if sys.platform == "linux":
             with suppress(OSError):  # a user's pipes have a quota
-                fcntl.fcntl(self.process.stdout, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
+                fcntl.fcntl(results, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
+
+    def greet(self) -> None:
+        self.ask(*self._greeting)
 
     def ask(self, *messages: object) -> object:
-        assert self.process.stdin
-        assert self.process.stdout
         try:
             for message in messages:
-                pickle.dump(message, self.process.stdin, pickle.HIGHEST_PROTOCOL)
-            self.process.stdin.flush()
-            return pickle.load(self.process.stdout)
+                pickle.dump(message, self._jobs, pickle.HIGHEST_PROTOCOL)
+            self._jobs.flush()
+            return pickle.load(self._results)
         except (EOFError, OSError, ValueError, pickle.UnpicklingError):
             self.end()
             raise WorkerDiedError from None
 
     def end(self) -> None:
-        self.process.kill()
-        self.process.wait()
-        for pipe in (self.process.stdin, self.process.stdout):
+        with self._ending:
+            self.process.kill()
+            self.process.wait()
+        for pipe in (self._jobs, self._results):
             with suppress(OSError):
-                assert pipe
                 pipe.close()
 
 
 class LocalWorkers:
-    """Each calls `work` with its jobs. One is started only when a job finds none idle."""
+    """Each calls `work` with its jobs. A fresh one is started only when a job finds none idle.
 
-    def __init__(self, work: Callable[[Any], Any], count: int):
+    If the process is fastwrap's own, and `may_copy` it, the first are forks of it.
+    """
+
+    def __init__(self, work: Callable[[Any], Any], count: int, *, may_copy: bool = False):
         self.slots = count
         self._work = work
         self._idle: queue.SimpleQueue[_Worker] = queue.SimpleQueue()
         self._started: list[_Worker] = []
         self._lock = threading.Lock()
         self._is_closed = False
+        if may_copy and _has_one_thread():
+            with suppress(OSError):
+                for _ in range(min(count, usable_cores())):
+                    self._started.append(_Worker(work, is_copy=True))
+        self._ungreeted = self._started.copy()
 
     def _start(self) -> _Worker:
         for _ in range(3):
             with self._lock:
                 if self._is_closed:
                     break
-                try:
-                    worker = _Worker()
-                except OSError as error:
-                    raise FastwrapError(f"cannot start a worker process: {error.strerror}") from None
-                self._started = [*(each for each in self._started if each.process.returncode is None), worker]
+                if self._ungreeted:
+                    worker = self._ungreeted.pop()
+                else:
+                    try:
+                        self._started.append(worker := _Worker(self._work, is_copy=False))
+                    except OSError as error:
+                        raise FastwrapError(f"cannot start a worker process: {error.strerror}") from None
             with suppress(WorkerDiedError):
-                worker.ask(sys.path, self._work)
+                worker.greet()
                 return worker
         raise FastwrapError("a worker process ended as soon as it started")
 
@@ -106,7 +168,5 @@ class LocalWorkers:
     def close(self) -> None:
         with self._lock:
             self._is_closed = True
-        for worker in self._started:
-            worker.process.kill()
         for worker in self._started:
             worker.end()

@@ -131,6 +131,7 @@ class Bulk(NamedTuple):
                 scheduler=self.scheduler,
                 overwrite=self.overwrite,
                 shard_bytes=self.shard_size,
+                owns_process=True,
             )
         finally:
             progress.clear()

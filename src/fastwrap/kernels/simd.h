@@ -9,6 +9,13 @@
 #define fw_likely(condition) __builtin_expect(!!(condition), 1)
 #define fw_unlikely(condition) __builtin_expect(!!(condition), 0)
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#define fw_hold_on_to_memory() (mallopt(M_MMAP_THRESHOLD, 16 << 20), mallopt(M_TRIM_THRESHOLD, 32 << 20))
+#else
+#define fw_hold_on_to_memory()
+#endif
+
 #ifndef FASTWRAP_EXACT_BUFFERS
 #define FASTWRAP_EXACT_BUFFERS 0
 #endif

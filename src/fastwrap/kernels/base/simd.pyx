@@ -25,6 +25,7 @@ cdef extern from "simd.h" nogil:
     void classify_tag "fw_classify_tag"(const uint8_t* p, TagMasks* masks, bint wide)
     uint64_t prefix_parity "fw_prefix_parity"(uint64_t bits, bint wide)
     bint has_wide "fw_has_wide"()
+    void hold_on_to_memory "fw_hold_on_to_memory"()
     uint32_t equal_ints "fw_equal_ints"(const int32_t* items, int32_t value)
     int lowest_bit "__builtin_ctzll"(uint64_t bits)
     int count_bits "__builtin_popcountll"(uint64_t bits)

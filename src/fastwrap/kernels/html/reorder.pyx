@@ -47,7 +47,7 @@ cdef inline int postpone(Links* links, int32_t item, int32_t parent) except -1 n
 cdef bint holds_block(const Nodes* nodes, int32_t root) noexcept nogil:
     cdef int32_t node
     for node in range(root, nodes.last[root] + 1):
-        if gap_at_edge(nodes, node) != NO_GAP:
+        if is_block(nodes, node):
             return True
     return False
 

@@ -178,3 +178,4 @@ cdef load_traits():
 
 load_tag_names()
 load_traits()
+del globals()["Tag"]  # it was there only to give the names

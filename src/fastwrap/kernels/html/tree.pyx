@@ -59,6 +59,14 @@ cdef inline int add_text(Nodes* nodes, int32_t parent, int32_t start, int32_t en
     return add_spaces(nodes, parent, start, end, kind)
 
 
+cdef inline bint is_block(const Nodes* nodes, int32_t node) noexcept nogil:
+    """The title of an icon has no leaf, and is no block."""
+    cdef int32_t tag = nodes.tag[node]
+    if unlikely(tag == T_TITLE) and nodes.last[node] == node:
+        return False
+    return traits_of(tag) & BLOCK != 0
+
+
 cdef void settle_last(Nodes* nodes) noexcept nogil:
     """Derive every last descendant from the parents."""
     cdef Py_ssize_t node

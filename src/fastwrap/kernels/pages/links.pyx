@@ -2,6 +2,7 @@
 
 cdef enum UrlPart:
     IN_PATH, IN_QUERY, IN_FRAGMENT
+    IN_OPAQUE_PATH, IN_OPAQUE_QUERY  # of a scheme such as mailto
 
 
 cdef enum Treatment:  # of one byte
@@ -28,8 +29,12 @@ cdef inline Treatment treatment_of(uint8_t byte, UrlPart part, bint is_unicode) 
         return ESCAPED if is_unicode or part != IN_QUERY else BY_LIBRARY
     if byte < c' ' or byte == 0x7F:
         return BY_LIBRARY
+    if part == IN_OPAQUE_PATH:
+        return AS_IT_IS
     if byte in b' "<>':
         return ESCAPED
+    if part == IN_OPAQUE_QUERY:
+        return AS_IT_IS
     if part == IN_PATH:
         return BY_LIBRARY if byte in b"\\^|" else ESCAPED if byte in b"`{}" else AS_IT_IS
     return ESCAPED if byte == (c"'" if part == IN_QUERY else c'`') else AS_IT_IS
@@ -68,11 +73,10 @@ cdef const uint8_t* after_dot_segments(
     return p
 
 
-cdef bint write_rest(Bytes* out, Py_ssize_t root, Slice link, bint is_unicode) noexcept nogil:
+cdef bint write_rest(Bytes* out, Py_ssize_t root, Slice link, UrlPart part, bint is_unicode) noexcept nogil:
     """The path from the start of a segment, the query and the fragment."""
-    cdef const uint8_t* p = after_dot_segments(out, root, link.start, link.end)
+    cdef const uint8_t* p = after_dot_segments(out, root, link.start, link.end) if part == IN_PATH else link.start
     cdef const char* digits = "0123456789ABCDEF"
-    cdef UrlPart part = IN_PATH
     cdef Py_ssize_t plain
     cdef Treatment treatment
     cdef uint8_t byte
@@ -89,8 +93,12 @@ cdef bint write_rest(Bytes* out, Py_ssize_t root, Slice link, bint is_unicode) n
         if treatment == ESCAPED:
             write_byte(out, digits[byte >> 4])
             write_byte(out, digits[byte & 15])
-        elif byte == c'#' or byte == c'?' and part == IN_PATH:
-            part = IN_FRAGMENT if byte == c'#' else IN_QUERY
+        elif byte in b"?#" and part == IN_OPAQUE_PATH and out.data[out.size - 2] == c' ':
+            return False
+        elif byte == c'#':
+            part = IN_FRAGMENT
+        elif byte == c'?':
+            part = IN_QUERY if part == IN_PATH else IN_OPAQUE_QUERY if part == IN_OPAQUE_PATH else part
         elif byte == c'/' and part == IN_PATH:
             p = after_dot_segments(out, root, p, link.end)
     return p != NULL
@@ -127,7 +135,7 @@ cdef bint write_from_host(Bytes* out, Slice link, bint is_unicode) noexcept nogi
         return False
     write_byte(out, c'/')
     link.start += link.start < link.end and link.start[0] == c'/'
-    return write_rest(out, out.size - 1, link, is_unicode)
+    return write_rest(out, out.size - 1, link, IN_PATH, is_unicode)
 
 
 cdef bint write_with_scheme(Bytes* out, Slice scheme, Slice rest, bint is_unicode) noexcept nogil:
@@ -138,11 +146,7 @@ cdef bint write_with_scheme(Bytes* out, Slice scheme, Slice rest, bint is_unicod
         return has_prefix(rest.start, rest.end, "//") and write_from_host(out, rest, is_unicode)
     if is_word(scheme, "file") or is_word(scheme, "ftp") or is_word(scheme, "ws") or is_word(scheme, "wss"):
         return False
-    for at in range(rest.end - rest.start):
-        if not c' ' <= rest.start[at] < 0x7F or rest.start[at] in b"?#":
-            return False
-    write_slice(out, rest)
-    return not has_prefix(rest.start, rest.end, "/")
+    return not has_prefix(rest.start, rest.end, "/") and write_rest(out, 0, rest, IN_OPAQUE_PATH, is_unicode)
 
 
 cdef bint write_usual_link(Bytes* out, const BaseUrl* base, Slice link, bint is_unicode) noexcept nogil:
@@ -170,7 +174,7 @@ cdef bint write_usual_link(Bytes* out, const BaseUrl* base, Slice link, bint is_
     else:
         kept = base.path_end if link.start[0] == c'?' else base.directory_end
     write_slice(out, slice_of(base.href.data, base.href.data + kept))
-    return write_rest(out, root, link, is_unicode)
+    return write_rest(out, root, link, IN_PATH, is_unicode)
 
 
 cdef int append_link_by_library(Bytes* out, const BaseUrl* base, Slice link, Charset charset) except -1 with gil:

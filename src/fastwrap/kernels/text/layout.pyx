@@ -124,11 +124,7 @@ cdef int write_piece(Typesetter* t, const Tree* tree, const Piece* piece) except
 
 
 cdef inline int gap_at_edge(const Nodes* nodes, int32_t node) noexcept nogil:
-    """The title of an icon has no leaf, and is no block."""
-    cdef int32_t tag = nodes.tag[node]
-    if unlikely(tag == T_TITLE) and nodes.last[node] == node:
-        return NO_GAP
-    return LINE_GAP if traits_of(tag) & BLOCK else NO_GAP
+    return LINE_GAP if is_block(nodes, node) else NO_GAP
 
 
 cdef inline int32_t close_up_to(Typesetter* t, int32_t node, int32_t ancestor) noexcept nogil:
