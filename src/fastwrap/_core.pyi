@@ -215,6 +215,7 @@ class Encoding(IntEnum):
     AS_CSV = 2
     AS_XML = 3
     AS_ARROW = 4
+    AS_PARQUET = 5
 
 class Interest(IntEnum):
     UNWANTED = 0
@@ -317,7 +318,7 @@ class RowBuffers:
         cls,
         schema: Schema,
         encoding: Encoding,
-        columns: Sequence[tuple[int, int]] = (),
+        columns: Sequence[tuple[int, int, int]] = (),
         xml_keys: Sequence[tuple[bytes, XmlRole]] = (),
     ) -> RowBuffers: ...
     def add_record(

@@ -4,14 +4,14 @@ import io
 import json
 import random
 import xml.etree.ElementTree as ET
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
 import fastwrap
-from fastwrap import Capture
+from fastwrap import Capture, many, one
 from fastwrap._core import csv_line
 from fastwrap.base.schema import Member, Schema
 from fastwrap.sinks.formats import Format
@@ -142,7 +142,7 @@ def test_the_text_formats_agree_with_python_objects_on_random_programs():
         page, schema = Capture(random_page(rng).encode(), "a"), wrapper.compiled.shape.schema()
         record, texts = wrapper.extract(page.body), {}
         for name in ("jsonl", "csv", "xml"):
-            rows = Format(name).row_buffers(schema)
+            rows = Format(name).encoder(schema).rows
             rows.add_record(page if name == "csv" else None, record)
             texts[name] = rows.take().decode()
         assert texts["jsonl"] == json.dumps(record, ensure_ascii=False) + "\n"
@@ -174,13 +174,13 @@ def test_numbers_and_times_are_spelled_as_python_does():
         1e11 + 0.25,
         *(round(rng.uniform(0, 999), rng.randrange(5)) for _ in range(999)),
     ]:
-        date = datetime(1, 1, 1, tzinfo=UTC) + timedelta(
+        moment = datetime(1, 1, 1, tzinfo=UTC) + timedelta(
             rng.randrange(3_600_000), 0, rng.choice([0, rng.randrange(10**11)])
         )
-        rows = Format("jsonl").row_buffers(schema)
-        rows.add_record(Capture(b"", "a", date=date), {"n": number})
+        rows = Format("jsonl").encoder(schema).rows
+        rows.add_record(Capture(b"", "a", date=moment), {"n": number})
         row = json.loads(rows.take(), parse_float=str)
-        assert (row["n"], row["_date"]) == (repr(number), date.isoformat().replace("+00:00", "Z"))
+        assert (row["n"], row["_date"]) == (repr(number), moment.isoformat().replace("+00:00", "Z"))
 
 
 def test_the_row_groups_of_all_workers_are_one_file_to_every_reader(tmp_path):
@@ -193,3 +193,46 @@ def test_the_row_groups_of_all_workers_are_one_file_to_every_reader(tmp_path):
     assert pq.read_table(output).to_pylist() == list(fastwrap.stream(fastwrap.compile(TITLE), archive))
     assert polars.read_parquet(output)["title"].to_list() == numbered(400)
     assert duckdb.sql(f"select title from '{output}' where _url like '%/399'").fetchall() == [("399",)]
+
+
+def as_parquet(wrapper, pages):
+    schema, file = wrapper.compiled.shape.schema(), io.BytesIO()
+    encoder, writer = Format("parquet").encoder(schema), Format("parquet").writer(file, schema)
+    for page in pages:
+        encoder.rows.add_record(Capture(b"", "a"), wrapper.extract(page))
+        encoder.pack()
+    writer.write(*encoder.chunks)
+    writer.close()
+    return io.BytesIO(file.getvalue())
+
+
+def test_parquet_agrees_with_arrow_on_random_programs():
+    import polars
+
+    rng, compared = random.Random(8), 0
+    while compared < 150:
+        try:
+            wrapper = fastwrap.compile(random_wrapper(rng))
+        except fastwrap.WrapperError:
+            continue
+        pages = [random_page(rng) for _ in range(9)]
+        expected = wrapper.extract_arrow(pages).drop_columns(["_page", "_error"])
+        assert pq.read_table(as_parquet(wrapper, pages), columns=expected.column_names) == expected
+        assert (
+            polars.read_parquet(as_parquet(wrapper, pages)).select(expected.column_names).to_dicts()
+            == expected.to_pylist()
+        )
+        compared += 1
+
+
+def test_parquet_has_types_and_statistics():
+    fields = {"n": one("b").number("en"), "i": many("i").integer("en"), "d": one("u").date("en")}
+    pages = ["<b>2.5</b><i>7</i><i>x</i><u>2021-03-04</u>", "", "<b>-1</b><i>-9007199254740993</i><u>1960-01-02"]
+    file = pq.ParquetFile(as_parquet(fastwrap.build(fields), pages))
+    assert file.read(["n", "i", "d"]).to_pylist() == [*map(fastwrap.build(fields).extract, pages)]
+    statistics = [file.metadata.row_group(0).column(at).statistics for at in (5, 6, 7)]
+    assert [(each.min, each.max, each.null_count) for each in statistics] == [
+        (-1, 2.5, 1),
+        (-9007199254740993, 7, 2),
+        (date(1960, 1, 2), date(2021, 3, 4), 1),
+    ]

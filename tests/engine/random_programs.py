@@ -14,6 +14,22 @@ ATTRIBUTE_CONDITIONS = [
     '(tagname, "b|i", regvar)',
 ]
 DISTANCES = ["0, 0", "0, 100", "0, 30", "10, 60", "0, 2ch", "1ch, 4ch", "12.5, 100"]
+CSS = (
+    "b|.u|li, p|div > *|.u b|div .u, span.v|p ~ i|:not(.u)|[class^=a]|li:first-child|:has(> b)|td + td|.v.u > i".split(
+        "|"
+    )
+)
+XPATH = ["//b", "//div/*[2]", "//*[@class='u']/following-sibling::*[last()]", "//li/ancestor::*[1]", "(//i)[1] | //td"]
+CONCEPTS = ['@locale "en"', '@concept isWord words "a", "ab", "b c"', '@concept isLabel regex "k:|[0-9]+a?"']
+
+
+def _table(rng):
+    def cell(tag, text):
+        return f"<{tag}{rng.choice(['', '', '', ' colspan=2', ' rowspan=2'])}>{text}"
+
+    head = "".join(cell("th", name) for name in rng.sample(["H", "J", "L"], 3))
+    rows = ["".join(cell("td", rng.choice(WORDS)) for _ in range(rng.randint(1, 3))) for _ in range(rng.randint(1, 3))]
+    return f"<table><thead><tr>{head}<tbody><tr>{'<tr>'.join(rows)}</table>"
 
 
 def random_page(rng, depth=0):
@@ -22,7 +38,9 @@ def random_page(rng, depth=0):
         kind = rng.random()
         if kind < 0.4 or depth > 3:
             parts.append(rng.choice(WORDS))
-        elif kind < 0.5:
+        elif kind < 0.43:
+            parts.append(_table(rng))
+        elif kind < 0.52:
             parts.append(rng.choice(["<br>", "<hr>", "<!--c-->", "<script> a 1 </script>", "<pre> a  7\nb </pre>"]))
         else:
             tag, attribute = rng.choice(TAGS), rng.choice(["", "", " class=u", ' class="v u"', ' class="a 12"'])
@@ -47,13 +65,32 @@ def _path(rng, opening=(".", "*.", "*.")):
     return _with_conditions(rng, path)
 
 
+def _any_path(rng, opening=(".", "*.", "*.")):
+    return f'css("{rng.choice(CSS)}")' if rng.random() < 0.25 else _path(rng, opening)
+
+
+def _value_condition(rng, subject, bound, number):
+    sign, negation = rng.choice(["<", "<=", ">", ">=", "=", "!="]), rng.choice(["", "", "not "])
+    return rng.choice(
+        [
+            f"{negation}{rng.choice(['isWord', 'isLabel', 'isNumber'])}({subject})",
+            f"isNumber({subject}, N{number}), N{number} {sign} 12",
+            f'{subject} {sign} "ab"',
+            f"{subject} {sign} {rng.choice(bound)}",
+        ]
+    )
+
+
 def _conditions(rng, earlier, parent, has_nodes, is_placed):
     atoms, bound = [], ["X"]
     for _ in range(rng.choice([0, 0, 1, 1, 2, 3])):
         subject, negated = rng.choice(bound), rng.random() < 0.25
         found = rng.choice(["_", "Y", "Z"])
         found = "_" if negated and found not in bound else found
-        landmark = _path(rng) if has_nodes and rng.random() < 0.6 else f'"{rng.choice(REGEXES)}"'
+        if rng.random() < 0.2:
+            atoms.append(_value_condition(rng, subject, bound, len(atoms)))
+            continue
+        landmark = _any_path(rng) if has_nodes and rng.random() < 0.6 else f'"{rng.choice(REGEXES)}"'
         kind = rng.random()
         if kind < 0.1 and not negated and "G" not in bound:
             atom, found = (
@@ -91,7 +128,9 @@ def _extraction(rng, kind, parent):
     first, last = (_with_conditions(rng, "." + _name(rng)) for _ in range(2))
     if holder.endswith("script") or "script," in holder:
         holder = "*.div"
-    choices = [f"subelem(S, {_path(rng, opening)}, X)"] * 3
+    if parent == "document" and rng.random() < 0.1:
+        return f'subelem(S, xpath("{rng.choice(XPATH)}"), X)'
+    choices = [f"subelem(S, {_any_path(rng, opening)}, X)"] * 3
     return rng.choice([*choices, f"subsq(S, {holder}, {first}, {last}, X)", f"subsplit(S, {holder}, {first}, X)"])
 
 
@@ -116,4 +155,10 @@ def random_wrapper(rng):
         lines += [f"@{mark} {name}" for mark in ("nested", "first") if rng.random() < 0.3]
         marks = ["one", "text"] + ["aux"] * (number == 0 and not recursive)
         lines += [f"@{rng.choice(marks)} {name}"] if rng.random() < 0.3 else []
-    return "\n".join(lines)
+    if rng.random() < 0.2:
+        column = rng.choice(['"H"', '"J"', 1, 2, 4])
+        lines += [
+            "row(S, X) <- document(_, S), subelem(S, *.tr, X).",
+            f"cell(S, X) <- row(_, S), subcell(S, {column}, X).",
+        ]
+    return "\n".join(lines + CONCEPTS * any("is" in line for line in lines))

@@ -1,5 +1,6 @@
 """Elog by brute force: every pair of children, every binding of every variable, and Python's own `re`."""
 
+import operator
 import re
 from dataclasses import dataclass
 from fractions import Fraction
@@ -34,6 +35,35 @@ class Chars:
     @property
     def extent(self):
         return self.home, self.start, self.end
+
+
+@dataclass(frozen=True)
+class Value:
+    extent: Fraction
+
+
+COMPARISONS = {
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+    "=": operator.eq,
+    "!=": operator.ne,
+}
+
+
+def grid_of(section):
+    """The cell at each row and column."""
+    grid = {}
+    for number, row in enumerate(section.children):
+        column = 0
+        for cell in row.children:
+            while (number, column) in grid:
+                column += 1
+            height, width = (int(cell.attributes.get(name, 1)) for name in ("rowspan", "colspan"))
+            grid |= {(number + down, column + across): cell for down in range(height) for across in range(width)}
+            column += width
+    return grid
 
 
 def contains(outer, inner):
@@ -149,6 +179,11 @@ class Evaluator:
         return found | (self.reach(children, rest) if step == "*" else set())
 
     def select(self, source, path, bindings, any_depth=False):
+        if isinstance(path, elog.Selector):
+            found = self.tree.css(path.text) if path.language == "css" else self.tree.xpath(path.text)
+            reachable = self.tree.nodes if source == self.root else self.below(source)
+            yield from ((Nodes((node,)), bindings) for node in reachable if node in found)
+            return
         steps = ("*", *path.steps) if any_depth else path.steps
         nodes = sorted(self.reach(self.children(source), steps), key=lambda node: node.number)
         for target in [Nodes((node,)) for node in nodes] if path.steps else [source]:
@@ -193,6 +228,39 @@ class Evaluator:
             and (gap if atom.high.in_characters else percent) <= high
         )
 
+    def concept_solutions(self, atom, subject, bindings):
+        """The only numbers of the random pages are digits, perhaps with a k. Those that an element's edge divides are none."""
+        text, chars = self.text(subject).strip(BLANK), self.chars(subject)
+        if atom.concept == "isNumber":
+            edges = {edge for node in self.tree.nodes if node.is_leaf for edge in (node.start, node.end)}
+            start = chars.whole.index(text, chars.start)
+            is_divided = chars.home == "page" and any(start < edge < start + len(text.rstrip("k")) for edge in edges)
+            is_number = re.fullmatch("[0-9]+k?", text) and not is_divided
+            return [unify(bindings, atom.value, Value(Fraction(text.replace("k", "000"))))] if is_number else []
+        [(kind, *values)] = [each.values[1:] for each in self.program.each("concept") if each.values[0] == atom.concept]
+        return [bindings] if (text in values if kind == "words" else re.fullmatch(values[0], text)) else []
+
+    def compares(self, atom, subject, bindings):
+        if isinstance(subject, Value):
+            return COMPARISONS[atom.operator](subject.extent, Fraction(atom.other.text))
+        other = atom.other.text if isinstance(atom.other, elog.Constant) else self.text(bindings[atom.other])
+        return COMPARISONS[atom.operator](self.text(subject), other)
+
+    def cells(self, source, column):
+        """The random pages have their header rows in a `thead`."""
+        row = source.tops[0] if isinstance(source, Nodes) and not source.is_run else None
+        if not row or row.name != "tr":
+            return []
+        if isinstance(column, int):
+            wanted = {column - 1}
+        elif row.parent.name == "thead":
+            return []
+        else:
+            head = row.parent.parent.children[0]
+            wanted = {at for (_, at), cell in grid_of(head).items() if self.tree.elementtext(cell) == column}
+        place = row.parent.children.index(row)
+        return [Nodes((cell,)) for (down, at), cell in grid_of(row.parent).items() if down == place and at in wanted]
+
     def solutions(self, atom, parent, source, bindings):
         if isinstance(atom, elog.Not):
             return [] if self.solutions(atom.condition, parent, source, bindings) else [bindings]
@@ -200,6 +268,10 @@ class Evaluator:
             pool = self.instances(atom.pattern, parent, source) if atom.same_parent else self.everywhere(atom.pattern)
             return [both for each in pool if (both := unify(bindings, atom.subject, each)) is not None]
         subject = bindings[atom.subject]
+        if isinstance(atom, elog.ConceptTest):
+            return self.concept_solutions(atom, subject, bindings)
+        if isinstance(atom, elog.Comparison):
+            return [bindings] if self.compares(atom, subject, bindings) else []
         if isinstance(atom, elog.Child):
             ends = self.children(subject)[:1] if atom.which == "firstsubtree" else self.children(subject)[-1:]
             return [both for node in ends if (both := unify(bindings, atom.found, Nodes((node,)))) is not None]
@@ -241,6 +313,8 @@ class Evaluator:
                 return list(self.matches(source, regex.text, rule.target, bindings))
             case elog.SubAtt(name):
                 return [(value, bindings)] if (value := self.attribute(source, name)) else []
+            case elog.SubCell(column):
+                return [(cell, bindings) for cell in self.cells(source, column)]
             case elog.Specialise():
                 return [(each, bindings) for each in self.instances(rule.parent, parent, source)]
         return [(run, bindings) for run in self.runs(source, rule.extraction)]
@@ -254,6 +328,14 @@ class Evaluator:
         return any(
             isinstance(rule.extraction, elog.SubAtt)
             or (isinstance(rule.extraction, elog.Specialise) and self.gives_values(rule.parent))
+            for rule in self.program.rules
+            if rule.pattern == pattern
+        )
+
+    def uses_selector(self, pattern):
+        return any(
+            (isinstance(rule.extraction, elog.SubElem) and isinstance(rule.extraction.path, elog.Selector))
+            or (isinstance(rule.extraction, elog.Specialise) and self.uses_selector(rule.parent))
             for rule in self.program.rules
             if rule.pattern == pattern
         )
@@ -292,7 +374,11 @@ class Evaluator:
             found = [target for rule in rules for target in self.targets(rule, parent, source)]
         if self.gives_values(pattern):
             return first_of_each(found)
-        return in_order(found) if pattern in self.marked("nested") else minimal(in_order(found))
+        return (
+            in_order(found)
+            if pattern in self.marked("nested") or self.uses_selector(pattern)
+            else minimal(in_order(found))
+        )
 
     def shrinks(self, source, target):
         if isinstance(source, Chars):

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from dataclasses import dataclass, field
 
+from lxml import etree
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
 BLANK = " \t\n\r\f\xa0"
@@ -54,7 +55,8 @@ class Node:
 class Tree:
     def __init__(self, html):
         self.nodes, self._text, self._gap, self._ink_end = [], [], "", 0
-        self._element(LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS).root, None, set())
+        self._document, self._by_element = LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS), {}
+        self._element(self._document.root, None, set())
         self.text = "".join(self._text)
         for node in self.nodes:
             if node.start is None:
@@ -70,7 +72,7 @@ class Tree:
     def _element(self, element, parent, around, namespace="html"):
         name = element.tag.encode().lower().decode()
         attributes = {key.encode().lower().decode(): value or "" for key, value in element.attributes.items()}
-        node = self._node(name, parent, attributes=attributes)
+        node = self._by_element[element.mem_id] = self._node(name, parent, attributes=attributes)
         is_icon_text = namespace == "svg" and name in ("title", "desc")
         around = around | {"script" if is_icon_text else name}
         is_block = name in BLOCKS and not (name == "title" and self._has_no_nodes(element, around))
@@ -116,6 +118,18 @@ class Tree:
                 holder = leaf
                 while holder and holder.start is None:
                     holder.start, holder = len(self._text) - 1, holder.parent
+
+    def css(self, selector):
+        return {self._by_element[element.mem_id] for element in self._document.css(str(selector))}
+
+    def xpath(self, expression):
+        """By lxml, on a copy of the elements."""
+        copies = {}
+        for node in (each for each in self.nodes if not each.is_leaf):
+            copies[node] = etree.Element(node.name, node.attributes, number=str(node.number))
+            if node.parent:
+                copies[node.parent].append(copies[node])
+        return {self.nodes[int(each.get("number"))] for each in copies[self.nodes[0]].xpath(expression)}
 
     def elementtext(self, node):
         is_raw = node.name in ("script", "style") or (node.name in ("title", "desc") and not node.children)

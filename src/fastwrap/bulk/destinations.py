@@ -11,7 +11,6 @@ from fastwrap.base.errors import FastwrapError
 from fastwrap.base.events import Fault
 from fastwrap.bulk.folder import ShardFolder
 from fastwrap.bulk.job import Outcome, Setup
-from fastwrap.bulk.output import Output
 from fastwrap.bulk.shards import Shard
 from fastwrap.sinks.files import refuse_existing, whole_file, writing
 from fastwrap.sinks.formats import Format, format_named, format_of
@@ -47,18 +46,21 @@ def choose_target(output: str | os.PathLike[str] | None, format_name: str | None
 
 class _SingleOutput:
     def __init__(self, file: IO[bytes], name: object, setup: Setup):
-        self._output, self._name = Output(file, setup), name
+        self._name = name
+        with writing(name):
+            self._writer = setup.writer(file)
 
     def earlier(self, number: int, shard: Shard) -> None:  # noqa: ARG002
         return None
 
     def write(self, number: int, shard: Shard, outcome: Outcome) -> None:  # noqa: ARG002
         with writing(self._name):
-            self._output.write(outcome.chunks)
+            for chunk in outcome.chunks:
+                self._writer.write(chunk)
 
     def finish(self) -> None:
         with writing(self._name):
-            self._output.finish()
+            self._writer.close()
 
 
 @contextmanager

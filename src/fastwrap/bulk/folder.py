@@ -21,7 +21,6 @@ from fastwrap.base.errors import FastwrapError
 from fastwrap.base.events import Fault, Skipped
 from fastwrap.bulk.job import Item, Outcome, Setup
 from fastwrap.bulk.manifest import Manifest, describe, difference
-from fastwrap.bulk.output import Output
 from fastwrap.bulk.report import Report
 from fastwrap.bulk.shards import Shard
 from fastwrap.extractors.protocol import Task
@@ -187,9 +186,10 @@ class ShardFolder:
         self._is_complete &= _is_final(outcome.report)
         self._vacate(number)
         with whole_file(self._file(number)) as file:
-            output = Output(file, self._setup)
-            output.write(outcome.chunks)
-            output.finish()
+            writer = self._setup.writer(file)
+            for chunk in outcome.chunks:
+                writer.write(chunk)
+            writer.close()
             size = file.tell()
         self._note(
             {

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import IO, Any, NamedTuple
 
 from fastwrap._core import PageBatch
 from fastwrap.base.events import Event, Fault, Skipped
 from fastwrap.bulk.extraction import Extraction, Repeatable
 from fastwrap.bulk.report import Report
 from fastwrap.extractors.protocol import Extractor, Task
-from fastwrap.sinks.formats import Format
+from fastwrap.sinks.formats import Format, Writer
 from fastwrap.sources.barren import watched
 from fastwrap.sources.reader import Part, PartReader, in_batches
 from fastwrap.sources.selection import Selection
@@ -17,8 +17,6 @@ from fastwrap.sources.selection import Selection
 Item = Part | Event | Task
 
 SET_ASIDE = "the page crashed a worker, and was set aside"
-
-_CHUNK_BYTES = 12 << 20  # a row group, in Parquet
 
 
 class Job(NamedTuple):
@@ -93,16 +91,19 @@ class Setup(NamedTuple):
     format: Format
 
     def work(self, job: Job) -> Outcome:
-        schema = self.extractor.schema()
-        extraction = Extraction(self.extractor, self.format.row_buffers(schema))
-        reading, chunks = _Reading(job, self.selection, extraction.report), []
+        encoder = self.format.encoder(self.extractor.schema())
+        extraction = Extraction(self.extractor, encoder.rows)
+        reading = _Reading(job, self.selection, extraction.report)
         for each in reading:
-            if extraction.rows.size() >= _CHUNK_BYTES:
-                chunks.append(self.format.chunk(extraction.rows, schema))
+            if encoder.rows.size() >= encoder.step_bytes:
+                encoder.pack()
             extraction.take_in(each)
-        chunks.append(self.format.chunk(extraction.rows, schema))
+        encoder.pack()
         extraction.report.add_fields(extraction.fields())
-        return reading.outcome(chunks, extraction.repeatable)
+        return reading.outcome(encoder.chunks, extraction.repeatable)
+
+    def writer(self, file: IO[bytes]) -> Writer:
+        return self.format.writer(file, self.extractor.schema())
 
 
 class Scan(NamedTuple):

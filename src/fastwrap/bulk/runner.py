@@ -113,7 +113,7 @@ class Run:
         folder = os.fspath(target.path) if target.path and target.is_folder else None
         self.preparation = RunPreparation(find_inputs(inputs, selection, folder), selection)
         self.report = Report()
-        self.report.add_fields(Extraction(extractor, target.format.row_buffers(extractor.schema())).fields())
+        self.report.add_fields(Extraction(extractor, target.format.encoder(extractor.schema()).rows).fields())
 
     def _usual_shard_bytes(self) -> int:
         if self._target.is_folder:

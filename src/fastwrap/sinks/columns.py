@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 Buffers = list[tuple[int, bytes, bytes, bytes]]
 
 _MOST_COLUMNS = 10_000
+_DEEPEST = 80  # each takes up to three of Parquet's levels, which are written as one byte
 _FIXED_WIDTH = {
     "integer": ColumnKind.INTEGER_COLUMN,
     "number": ColumnKind.NUMBER_COLUMN,
@@ -28,9 +29,10 @@ class Column(NamedTuple):
     name: str
     children: tuple["Column", ...] = ()
 
-    def flattened(self) -> list[tuple[int, int]]:
-        below = [column for child in self.children for column in child.flattened()]
-        return [(self.kind, 1 + len(below)), *below]
+    def flattened(self, list_depth: int = 0) -> list[tuple[int, int, int]]:
+        inner_depth = list_depth + (self.kind == ColumnKind.LIST_COLUMN)
+        below = [column for child in self.children for column in child.flattened(inner_depth)]
+        return [(self.kind, 1 + len(below), list_depth), *below]
 
     def dotted_names(self) -> Iterator[str]:
         for child in self.children:
@@ -74,6 +76,8 @@ def row_column(schema: Schema, leading: Sequence[Member]) -> Column:
     def column(member: Member, around: tuple[str, ...]) -> Column:
         nonlocal count
         count += 1
+        if len(around) > _DEEPEST:
+            raise FastwrapError(f"the output would nest over {_DEEPEST} objects; write JSON Lines")
         if count > _MOST_COLUMNS:
             raise FastwrapError(f"the output would have over {_MOST_COLUMNS:,} columns; write JSON Lines")
         if member.type == "object" and member.object in around:

@@ -1,13 +1,14 @@
 """The output formats, by the extension that selects them."""
 
 import os
+from collections.abc import Callable
 from typing import IO, Any, NamedTuple, Protocol
 
 from fastwrap._core import Encoding, RowBuffers, csv_line
 from fastwrap.base.errors import FastwrapError, did_you_mean
 from fastwrap.base.schema import PROVENANCE, Schema
 from fastwrap.sinks.columns import row_column
-from fastwrap.sinks.parquet import ParquetJoiner, encoded
+from fastwrap.sinks.parquet import ParquetEncoder, ParquetWriter
 from fastwrap.sinks.xml_names import xml_keys
 from fastwrap.sources.compression import zstd
 
@@ -16,7 +17,7 @@ _ENCODINGS = {
     "ndjson": Encoding.AS_JSON_LINES,
     "csv": Encoding.AS_CSV,
     "xml": Encoding.AS_XML,
-    "parquet": Encoding.AS_ARROW,
+    "parquet": Encoding.AS_PARQUET,
 }
 NAMES = [*_ENCODINGS, *(f"{name}.{suffix}" for name in _ENCODINGS if name != "parquet" for suffix in ("gz", "zst"))]
 
@@ -24,9 +25,18 @@ _XML_HEADER = b'<?xml version="1.0" encoding="UTF-8"?>\n<documents>\n'
 _XML_FOOTER = b"</documents>\n"
 
 
-class Writer(Protocol):
-    """It is given at least one chunk."""
+class Encoder(Protocol):
+    """Makes chunks that are ready to be written. It runs in the workers, so that they share the cost."""
 
+    rows: RowBuffers
+    step_bytes: int  # how many of those to pack at a time
+
+    @property
+    def chunks(self) -> list[Any]: ...
+    def pack(self) -> None: ...
+
+
+class Writer(Protocol):
     def write(self, chunk: Any) -> None: ...
     def close(self) -> None: ...
 
@@ -38,10 +48,6 @@ class Format(NamedTuple):
     def base(self) -> str:
         return self.name.partition(".")[0]
 
-    def row_buffers(self, schema: Schema) -> RowBuffers:
-        columns = row_column(schema, PROVENANCE).flattened() if self.base in ("csv", "parquet") else []
-        return RowBuffers(schema, _ENCODINGS[self.base], columns, xml_keys(schema) if self.base == "xml" else [])
-
     def _compressed(self, text: bytes) -> bytes:
         """The members join into one valid file."""
         if self.name.endswith(".gz"):
@@ -50,19 +56,31 @@ class Format(NamedTuple):
             return bytes(igzip.compress(text, mtime=0))
         return zstd.compress(text) if self.name.endswith(".zst") else text
 
-    def chunk(self, rows: RowBuffers, schema: Schema) -> Any:
-        """Take the rows, ready to be written. A worker does this, so that the workers share the cost."""
+    def encoder(self, schema: Schema) -> Encoder:
         if self.base == "parquet":
-            return encoded(row_column(schema, PROVENANCE), rows.take())
-        return self._compressed(rows.take())
+            return ParquetEncoder(schema)
+        columns = row_column(schema, PROVENANCE).flattened() if self.base == "csv" else []
+        rows = RowBuffers(schema, _ENCODINGS[self.base], columns, xml_keys(schema) if self.base == "xml" else [])
+        return _TextEncoder(rows, self._compressed)
 
     def writer(self, file: IO[bytes], schema: Schema) -> Writer:
         if self.base == "parquet":
-            return ParquetJoiner(file)
+            return ParquetWriter(file, schema)
         if self.base == "xml":
             return _TextWriter(file, self._compressed(_XML_HEADER), self._compressed(_XML_FOOTER))
         header = csv_line([*row_column(schema, PROVENANCE).dotted_names()]) if self.base == "csv" else b""
         return _TextWriter(file, self._compressed(header), b"")
+
+
+class _TextEncoder:
+    step_bytes = 1 << 20
+
+    def __init__(self, rows: RowBuffers, compress: Callable[[bytes], bytes]):
+        self.rows, self._compress = rows, compress
+        self.chunks: list[bytes] = []
+
+    def pack(self) -> None:
+        self.chunks.append(self._compress(self.rows.take()))
 
 
 class _TextWriter:

@@ -1,68 +1,158 @@
-"""Parquet. Each worker has pyarrow encode its rows as a small file, and those are joined under one footer."""
+"""Parquet. The kernels write the pages, each worker makes row groups of them, and the main process adds the footer.
 
+pyarrow cannot join row groups that were encoded elsewhere, and it would cost every worker 100 MB. The numbers in the
+structs below are those of the fields in Parquet's parquet.thrift.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from struct import pack
 from typing import IO, NamedTuple
 
-from fastwrap.sinks.columns import Buffers, Column
-from fastwrap.sinks.thrift import I64, LIST, STRUCT, Struct, read_struct, spelled_struct
+from fastwrap._core import ColumnKind, Encoding, RowBuffers
+from fastwrap.base.schema import PROVENANCE, Schema
+from fastwrap.base.version import VERSION
+from fastwrap.sinks import thrift
+from fastwrap.sinks.columns import Column, row_column
+from fastwrap.sinks.thrift import Long, Value
+from fastwrap.sources.compression import zstd
 
 _MAGIC = b"PAR1"
-
-# The numbers of fields in Parquet's parquet.thrift.
-_FILE_ROW_COUNT, _FILE_ROW_GROUPS = 3, 4
-_GROUP_COLUMNS, _GROUP_ROW_COUNT, _GROUP_OFFSET, _GROUP_ORDINAL = 1, 3, 5, 7
-_COLUMN_OFFSET, _COLUMN_METADATA = 2, 3
-_PAGE_OFFSETS = (9, 10, 11)
-
-
-class RowGroups(NamedTuple):
-    data: bytes  # what the small file has between its signature and its footer
-    footer: Struct
+_OPTIONAL, _REPEATED = 1, 2
+_PLAIN, _RUN_LENGTHS = 0, 3
+_DATA_PAGE, _ZSTD = 0, 6
+_PAGE_BYTES = 64 << 10  # for each column, on average
+_LEAST_STEP_BYTES, _MOST_STEP_BYTES = 512 << 10, 8 << 20
+_ROW_GROUP_BYTES = 128 << 20  # before compression
 
 
-def encoded(row: Column, buffers: Buffers) -> RowGroups:
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-
-    sink = pa.BufferOutputStream()
-    pq.write_table(pa.Table.from_batches([row.record_batch(buffers)]), sink, compression="zstd")
-    file = memoryview(sink.getvalue())
-    footer_start = len(file) - 8 - int.from_bytes(file[-8:-4], "little")
-    return RowGroups(bytes(file[len(_MAGIC) : footer_start]), read_struct(bytes(file[footer_start:-8])))
+class _Type(NamedTuple):
+    physical: int
+    annotations: dict[int, Value]  # the converted type and the logical one
+    packing: str = ""  # of its statistics
 
 
-def _shift(fields: Struct, numbers: tuple[int, ...], distance: int) -> None:
-    """An offset of 0 stands for none."""
-    for number in numbers:
-        if number in fields and fields[number][1]:
-            fields[number] = I64, fields[number][1] + distance
+_TEXT = _Type(6, {6: 0, 10: {1: {}}})
+_TYPES = {
+    ColumnKind.STRING_COLUMN: _TEXT,
+    ColumnKind.JSON_COLUMN: _TEXT,
+    ColumnKind.BOOLEAN_COLUMN: _Type(0, {}),
+    ColumnKind.INTEGER_COLUMN: _Type(2, {}, "<q"),
+    ColumnKind.NUMBER_COLUMN: _Type(5, {}, "<d"),
+    ColumnKind.DATE_COLUMN: _Type(1, {6: 6, 10: {6: {}}}, "<i"),
+    ColumnKind.TIME_COLUMN: _Type(2, {6: 10, 10: {8: {1: True, 2: {2: {}}}}}, "<q"),  # microseconds in UTC
+}
+_LIST: dict[int, Value] = {6: 3, 10: {3: {}}}
 
 
-class ParquetJoiner:
+def _elements(column: Column) -> Iterator[dict[int, Value]]:
+    element: dict[int, Value] = {3: _OPTIONAL, 4: column.name}
+    if column.kind == ColumnKind.LIST_COLUMN:
+        yield element | {5: 1} | _LIST
+        yield {3: _REPEATED, 4: "list", 5: 1}
+    elif column.kind == ColumnKind.STRUCT_COLUMN:
+        yield element | {5: len(column.children)}
+    else:
+        yield element | {1: _TYPES[column.kind].physical} | _TYPES[column.kind].annotations
+    for child in column.children:
+        yield from _elements(child)
+
+
+def _leaves(column: Column, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], _Type]]:
+    inner = (*path, "list") if column.kind == ColumnKind.LIST_COLUMN else path
+    for child in column.children:
+        yield from _leaves(child, (*inner, child.name))
+    if not column.children:
+        yield path, _TYPES[column.kind]
+
+
+@dataclass
+class _ColumnChunk:
+    data: bytearray = field(default_factory=bytearray)
+    plain_size: int = 0
+    level_count: int = 0
+    null_count: int = 0
+    bounds: list[float] = field(default_factory=list)
+
+    def add_page(
+        self, page: bytes, level_count: int, value_count: int, bounds: tuple[float, ...], packed: bytes
+    ) -> None:
+        described = {1: level_count, 2: _PLAIN, 3: _RUN_LENGTHS, 4: _RUN_LENGTHS}
+        header = thrift.struct({1: _DATA_PAGE, 2: len(page), 3: len(packed), 5: described})
+        self.data += header
+        self.data += packed
+        self.plain_size += len(header) + len(page)
+        self.level_count += level_count
+        self.null_count += level_count - value_count
+        self.bounds += bounds
+
+    def described(self, path: tuple[str, ...], kind: _Type, offset: int) -> Value:
+        statistics: dict[int, Value] = {3: Long(self.null_count)}
+        if self.bounds:  # a bound of zero must hold for both of its signs
+            least, most = min(self.bounds), max(self.bounds)
+            statistics |= {5: pack(kind.packing, most or abs(most)), 6: pack(kind.packing, least or -abs(least))}
+        sizes = {5: Long(self.level_count), 6: Long(self.plain_size), 7: Long(len(self.data)), 9: Long(offset)}
+        return {
+            2: Long(0),
+            3: {1: kind.physical, 2: [_PLAIN, _RUN_LENGTHS], 3: path, 4: _ZSTD, **sizes, 12: statistics},
+        }
+
+
+class RowGroup(NamedTuple):
+    columns: list[_ColumnChunk]
+
+    @property
+    def row_count(self) -> int:
+        return self.columns[0].level_count  # the first is in no list
+
+    @property
+    def plain_size(self) -> int:
+        return sum(column.plain_size for column in self.columns)
+
+
+class ParquetEncoder:
+    def __init__(self, schema: Schema):
+        columns = row_column(schema, PROVENANCE).flattened()
+        self.rows = RowBuffers(schema, Encoding.AS_PARQUET, columns)
+        self.step_bytes = min(max(_PAGE_BYTES * len(columns), _LEAST_STEP_BYTES), _MOST_STEP_BYTES)
+        self.chunks: list[RowGroup] = []
+        self._compressor = zstd.ZstdCompressor(1)
+
+    def pack(self) -> None:
+        pages = self.rows.take()
+        if not self.chunks or self.chunks[-1].plain_size >= _ROW_GROUP_BYTES:
+            self.chunks.append(RowGroup([_ColumnChunk() for _ in pages]))
+        for column, (page, level_count, value_count, bounds) in zip(self.chunks[-1].columns, pages, strict=True):
+            if level_count:
+                packed = self._compressor.compress(page, zstd.ZstdCompressor.FLUSH_FRAME)
+                column.add_page(page, level_count, value_count, bounds, packed)
+
+
+class ParquetWriter:
     """Until it is closed, the file lacks the footer that would make it look whole."""
 
-    def __init__(self, file: IO[bytes]):
-        self._file, self._distance = file, 0
-        self._footer: Struct = {}
-        self._groups: list[bytes] = []
+    def __init__(self, file: IO[bytes], schema: Schema):
+        self._file, self._row = file, row_column(schema, PROVENANCE)
+        self._leaves = [*_leaves(self._row)]
+        self._groups: list[Value] = []
         self._row_count = 0
-        file.write(_MAGIC)
+        self._offset = file.write(_MAGIC)
 
-    def write(self, chunk: RowGroups) -> None:
-        self._footer = chunk.footer
-        if not chunk.footer[_FILE_ROW_COUNT][1]:
+    def write(self, group: RowGroup) -> None:
+        if not group.row_count:
             return
-        for group in chunk.footer[_FILE_ROW_GROUPS][1][1]:
-            group.pop(_GROUP_ORDINAL, None)  # only encryption needs it, and it ends at 32,767
-            _shift(group, (_GROUP_OFFSET,), self._distance)
-            for column in group[_GROUP_COLUMNS][1][1]:
-                _shift(column, (_COLUMN_OFFSET,), self._distance)
-                _shift(column[_COLUMN_METADATA][1], _PAGE_OFFSETS, self._distance)
-            self._groups.append(spelled_struct(group))
-            self._row_count += group[_GROUP_ROW_COUNT][1]
-        self._file.write(chunk.data)
-        self._distance += len(chunk.data)
+        described = []
+        for column, (path, kind) in zip(group.columns, self._leaves, strict=True):
+            described.append(column.described(path, kind, self._offset))
+            self._offset += self._file.write(column.data)
+        self._groups.append(thrift.struct({1: described, 2: Long(group.plain_size), 3: Long(group.row_count)}))
+        self._row_count += group.row_count
 
     def close(self) -> None:
-        totals = {_FILE_ROW_COUNT: (I64, self._row_count), _FILE_ROW_GROUPS: (LIST, (STRUCT, self._groups))}
-        footer = spelled_struct(self._footer | totals)
+        root: Value = {4: "schema", 5: len(self._row.children)}
+        elements = [root, *(element for child in self._row.children for element in _elements(child))]
+        orders: list[Value] = [{1: {}}] * len(self._leaves)
+        author = f"fastwrap version {VERSION} (build native)"
+        footer = thrift.struct({1: 1, 2: elements, 3: Long(self._row_count), 4: self._groups, 6: author, 7: orders})
         self._file.write(footer + len(footer).to_bytes(4, "little") + _MAGIC)
+        self._file.flush()

@@ -231,29 +231,31 @@ def seek_member(feed: Feed, codec: Codec, fits: Callable[[bytes], object]) -> bo
     return False
 
 
+def _read_blocks(feed: Feed, codec: Codec | None, stop: int, ready: deque[Block | Damage]) -> Iterator[Block | Damage]:
+    """Those that it has inflated ahead go to `ready`."""
+    while first := feed.peek(1):
+        start = feed.offset
+        if codec is None:
+            yield Block(feed.read(), start)
+        elif first[0] == 0:
+            padding = bytes(feed.peek(_FEED_BYTES))
+            feed.offset += len(padding) - len(padding.lstrip(b"\0"))
+        elif codec is GZIP and (members := feed.whole_gzip_members(stop)):
+            ready += members[1:]
+            yield members[0]
+        elif (yield from _member_blocks(feed, codec)):
+            if feed.keep_from is not None:
+                feed.offset, feed.keep_from = start + 1, None
+            seek_member(feed, codec, bool)
+
+
 class Blocks:
     """After a damaged member, reading goes on at the next one. From `stop` on, none is inflated ahead."""
 
     def __init__(self, feed: Feed, codec: Codec | None, stop: int = sys.maxsize):
         self.ready = deque[Block | Damage]()
         self.is_plain = codec is None
-        self._unread = self._read(feed, codec, stop)
-
-    def _read(self, feed: Feed, codec: Codec | None, stop: int) -> Iterator[Block | Damage]:
-        while first := feed.peek(1):
-            start = feed.offset
-            if codec is None:
-                yield Block(feed.read(), start)
-            elif first[0] == 0:
-                padding = bytes(feed.peek(_FEED_BYTES))
-                feed.offset += len(padding) - len(padding.lstrip(b"\0"))
-            elif codec is GZIP and (members := feed.whole_gzip_members(stop)):
-                self.ready += members[1:]
-                yield members[0]
-            elif (yield from _member_blocks(feed, codec)):
-                if feed.keep_from is not None:
-                    feed.offset, feed.keep_from = start + 1, None
-                seek_member(feed, codec, bool)
+        self._unread = _read_blocks(feed, codec, stop, self.ready)
 
     def take(self) -> Block | Damage | None:
         return self.ready.popleft() if self.ready else next(self._unread, None)

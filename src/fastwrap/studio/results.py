@@ -73,7 +73,7 @@ class Results:
             rows = [found.record for _, found in islice(crawled, _MOST_PREVIEWED_PAGES) if found]
         else:
             rows = [wrapper.extract(capture.body, capture.url, capture.content_type)]
-        xml = Format("xml").row_buffers(wrapper.compiled.shape.schema())
+        xml = Format("xml").encoder(wrapper.compiled.shape.schema()).rows
         for row in rows:
             xml.add_record(None, row)
         return {

@@ -2,7 +2,7 @@
 # whoever found the values. One thread uses these buffers.
 
 cpdef enum Encoding:
-    AS_OBJECTS, AS_JSON_LINES, AS_CSV, AS_XML, AS_ARROW
+    AS_OBJECTS, AS_JSON_LINES, AS_CSV, AS_XML, AS_ARROW, AS_PARQUET
 
 
 cdef enum:  # the keys that every schema starts with
@@ -76,7 +76,7 @@ cdef class RowBuffers:
     cdef list notes
 
     def __cinit__(self, schema, Encoding encoding, columns=(), xml_keys=()):
-        """`columns` has the kind and the subtree size of each, from the row's own; `xml_keys`, names and roles."""
+        """`columns` has the kind, subtree size and list depth of each; `xml_keys`, names and roles."""
         cdef Py_ssize_t at, key_count = len(schema.keys)
         self.schema, self.encoding, self.levels = schema, encoding, len(schema.levels)
         self.names, self.objects, self.notes = [key.member.name for key in schema.keys], [], []
@@ -91,7 +91,7 @@ cdef class RowBuffers:
         memset(self.columns, 0, len(columns) * sizeof(OutputColumn))
         self.column_count = len(columns)
         for at in range(self.column_count):
-            self.columns[at].kind, self.columns[at].size = columns[at]
+            self.columns[at].kind, self.columns[at].size, self.columns[at].list_depth = columns[at]
             clear_column(&self.columns[at])
 
     def __dealloc__(self):
@@ -112,6 +112,8 @@ cdef class RowBuffers:
         for _row in range(tape.row_count):
             if self.encoding == AS_ARROW:
                 row = append_arrow(self.columns, tape, self.keys, row)
+            elif self.encoding == AS_PARQUET:
+                row = append_parquet(self.columns, tape, self.keys, row, 0, -1)
             elif self.encoding == AS_JSON_LINES:
                 row = append_json(&self.encoded, tape, self.keys, row)
                 append_byte(&self.encoded, c'\n')
@@ -181,19 +183,22 @@ cdef class RowBuffers:
         cdef Py_ssize_t total = self.encoded.size, at
         for at in range(self.column_count):
             total += self.columns[at].values.size + 4 * self.columns[at].offsets.size
+            total += self.columns[at].repetitions.runs.size + self.columns[at].definitions.runs.size
         return total
 
     def take(self):
-        """Dicts, bytes, or for each Arrow column its length, validity bitmap, offsets and values."""
+        """Dicts, bytes, a Parquet page for each leaf, or each Arrow column's length, validity, offsets and values."""
         cdef Py_ssize_t at
         if self.encoding == AS_OBJECTS:
             taken, self.objects = self.objects, []
         elif self.encoding == AS_ARROW:
             taken = [column_buffers(&self.columns[at]) for at in range(self.column_count)]
-            for at in range(self.column_count):
-                clear_column(&self.columns[at])
+        elif self.encoding == AS_PARQUET:
+            taken = [parquet_page(&self.columns[at]) for at in range(self.column_count) if self.columns[at].size == 1]
         else:
             taken, self.encoded.size = to_bytes(&self.encoded), 0
+        for at in range(self.column_count):
+            clear_column(&self.columns[at])
         return taken
 
     def take_account(self):

@@ -1,0 +1,60 @@
+# The columns of a row. They form a tree in preorder, in the order in which the tape has their values.
+
+cpdef enum ColumnKind:
+    STRING_COLUMN, LIST_COLUMN, STRUCT_COLUMN, JSON_COLUMN
+    INTEGER_COLUMN, NUMBER_COLUMN, DATE_COLUMN, TIME_COLUMN, BOOLEAN_COLUMN
+
+
+cdef struct Levels:  # Parquet's, as runs of a count and a level
+    Bytes runs
+    int32_t level  # of the run that is not yet written
+    int64_t count
+
+
+cdef struct OutputColumn:
+    int32_t kind
+    int32_t size  # of its subtree, itself included
+    int32_t list_depth  # how many lists it lies in
+    Py_ssize_t length  # nulls included
+    Bytes values
+    Bytes validity  # this and `offsets` are for Arrow, and the rest for Parquet
+    Ints offsets
+    Levels repetitions
+    Levels definitions
+    Py_ssize_t value_count
+    Cell least
+    Cell most
+
+
+cdef inline int append_bit(Bytes* bits, Py_ssize_t count, bint bit) except -1 nogil:
+    if not count & 7:
+        append_byte(bits, 0)
+    bits.data[count >> 3] |= bit << (count & 7)
+    return 0
+
+
+cdef inline int append_fixed(OutputColumn* column, Py_ssize_t count, int64_t value) except -1 nogil:
+    """After `count` others. A number comes as its bits."""
+    cdef int32_t days = <int32_t>value
+    if column.kind == DATE_COLUMN:
+        return append_bytes(&column.values, &days, 4)
+    if column.kind == BOOLEAN_COLUMN:
+        return append_bit(&column.values, count, value != 0)
+    if column.kind in (INTEGER_COLUMN, NUMBER_COLUMN, TIME_COLUMN):
+        return append_bytes(&column.values, &value, 8)
+    return unknown_kind("column", column.kind)
+
+
+cdef int clear_column(OutputColumn* column) except -1 nogil:
+    column.length = column.value_count = column.validity.size = column.offsets.size = column.values.size = 0
+    column.repetitions.runs.size = column.repetitions.count = 0
+    column.definitions.runs.size = column.definitions.count = 0
+    return append_int(&column.offsets, 0)
+
+
+cdef void free_column(OutputColumn* column) noexcept nogil:
+    free(column.validity.data)
+    free(column.offsets.data)
+    free(column.values.data)
+    free(column.repetitions.runs.data)
+    free(column.definitions.runs.data)

@@ -1,0 +1,96 @@
+# The tape as Parquet's data pages: plain values, and the levels that say where each stands among lists and nulls.
+
+cdef inline int end_level_run(Levels* levels) except -1 nogil:
+    cdef uint64_t header = levels.count << 1
+    while header >= 128:
+        append_byte(&levels.runs, header & 127 | 128)
+        header >>= 7
+    append_byte(&levels.runs, header)
+    levels.count = 0
+    return append_byte(&levels.runs, levels.level)
+
+
+cdef inline int append_level(Levels* levels, int32_t level) except -1 nogil:
+    if level != levels.level and levels.count:
+        end_level_run(levels)
+    levels.level = level
+    levels.count += 1
+    return 0
+
+
+cdef inline int append_levels(OutputColumn* leaf, int32_t repetition, int32_t definition) except -1 nogil:
+    leaf.length += 1
+    append_level(&leaf.repetitions, repetition)
+    return append_level(&leaf.definitions, definition)
+
+
+cdef int append_absence(OutputColumn* column, int32_t repetition, int32_t definition) except -1 nogil:
+    cdef Py_ssize_t at
+    for at in range(column.size):
+        if column[at].size == 1:
+            append_levels(column + at, repetition, definition)
+    return 0
+
+
+cdef inline bint is_less(const Cell* a, const Cell* b) noexcept nogil:
+    return cell_number(a) < cell_number(b) if a.kind == NUMBER_CELL else cell_integer(a) < cell_integer(b)
+
+
+cdef inline int append_parquet_value(OutputColumn* leaf, const Cell* cell) except -1 nogil:
+    if not leaf.value_count or is_less(cell, &leaf.least):
+        leaf.least = cell[0]
+    if not leaf.value_count or is_less(&leaf.most, cell):
+        leaf.most = cell[0]
+    return append_fixed(leaf, leaf.value_count, cell_integer(cell))
+
+
+cdef const Cell* append_parquet(
+    OutputColumn* column, Tape* tape, const OutputKey* keys, const Cell* cell, int32_t repetition, int32_t definition
+) except NULL nogil:
+    """Append one value and return the cell after it. `definition` is the level that holds if it is null."""
+    cdef const Cell* after = cell + 1
+    cdef OutputColumn* child = column + 1
+    cdef Py_ssize_t start = column.values.size
+    cdef int32_t member, size
+    if cell.kind == NULL_CELL or column.kind == LIST_COLUMN and not cell.size:
+        append_absence(column, repetition, definition + (cell.kind != NULL_CELL))
+    elif column.kind == LIST_COLUMN:
+        for member in range(cell.size):
+            after = append_parquet(child, tape, keys, after, child.list_depth if member else repetition, definition + 2)
+    elif column.kind == STRUCT_COLUMN:
+        for member in range(cell.size):
+            after = append_parquet(child, tape, keys, after, repetition, definition + 1)
+            child += child.size
+    else:
+        append_levels(column, repetition, definition + 1)
+        if column.kind == STRING_COLUMN:
+            append_bytes(&column.values, &cell.size, 4)
+            append_slice(&column.values, cell_text(tape, cell))
+        elif column.kind == JSON_COLUMN:
+            append_bytes(&column.values, &cell.size, 4)
+            after = append_json(&column.values, tape, keys, cell)
+            size = column.values.size - start - 4
+            memcpy(column.values.data + start, &size, 4)
+        else:
+            append_parquet_value(column, cell)
+        column.value_count += 1
+    return after
+
+
+cdef bytes level_section(Levels* levels):
+    if levels.count:
+        end_level_run(levels)
+    return (<object>levels.runs.size).to_bytes(4, "little") + to_bytes(&levels.runs)
+
+
+cdef tuple parquet_page(OutputColumn* leaf):
+    """Its bytes, how many levels and how many values it has, and the least and the greatest if they are numbers."""
+    reserve_bytes(&leaf.values, 0)
+    values = PyMemoryView_FromMemory(<char*>leaf.values.data, leaf.values.size, PyBUF_READ)
+    repetitions = level_section(&leaf.repetitions) if leaf.list_depth else b""
+    bounds = ()
+    if leaf.value_count and leaf.kind == NUMBER_COLUMN:
+        bounds = cell_number(&leaf.least), cell_number(&leaf.most)
+    elif leaf.value_count and leaf.kind in (INTEGER_COLUMN, DATE_COLUMN, TIME_COLUMN):
+        bounds = cell_integer(&leaf.least), cell_integer(&leaf.most)
+    return b"".join([repetitions, level_section(&leaf.definitions), values]), leaf.length, leaf.value_count, bounds
