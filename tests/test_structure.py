@@ -14,9 +14,10 @@ MAY_USE = {
     "pages": "base archives html",
     "text": "base html",
     "concepts": "base html text",
-    "eval": "base html pages text concepts",
+    "json": "base html",
+    "eval": "base html pages text concepts json",
     "output": "base archives html pages text concepts eval",
-    "api": "base archives html pages text concepts eval output",
+    "api": "base archives html pages text concepts json eval output",
     "words": "base html text concepts api",
 }
 DEFINITION = re.compile(r"(?m)^c?p?def (?:struct |enum |class )?(?:[\w*]+ )*?\**(\w+)(?: \"\w+\")?(?:\(|:)")

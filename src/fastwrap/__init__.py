@@ -3,10 +3,11 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from fastwrap._core import Instance
 from fastwrap.base.errors import FastwrapError, ModelError, PageError, WrapperError
 from fastwrap.base.limits import Limits
 from fastwrap.base.version import VERSION
-from fastwrap.engine.instances import Instance, InstanceBase
+from fastwrap.engine.instances import InstanceBase
 from fastwrap.engine.page import Page
 from fastwrap.engine.wrapper import Wrapper, build, compile, load  # noqa: A004
 

@@ -1,7 +1,7 @@
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from enum import IntEnum
-from typing import Any, final
+from typing import Any, Literal, final
 
 from fastwrap.base.events import Capture, Event, Fault, Html, Skipped
 from fastwrap.base.limits import Limits
@@ -101,10 +101,42 @@ class LinkKind(IntEnum):
     REPEAT = 0
     LAZY_REPEAT = 1
     MARK = 2
-    TEXT_START = 3
-    TEXT_END = 4
-    LINE_START = 5
-    LINE_END = 6
+    FORK = 3
+    LAZY_FORK = 4
+    JUMP = 5
+    TEXT_START = 6
+    TEXT_END = 7
+    LINE_START = 8
+    LINE_END = 9
+    WORD_EDGE = 10
+    ASCII_WORD_EDGE = 11
+    NO_ASCII_WORD_EDGE = 12
+
+class QueryKind(IntEnum):
+    CURRENT_QUERY = 0
+    FIELD_QUERY = 1
+    INDEX_QUERY = 2
+    SLICE_QUERY = 3
+    CHAIN_QUERY = 4
+    PROJECTION_QUERY = 5
+    VALUES_QUERY = 6
+    FLATTEN_QUERY = 7
+    LIST_QUERY = 8
+    TEXT_QUERY = 9
+    NUMBER_QUERY = 10
+    TRUE_QUERY = 11
+    FALSE_QUERY = 12
+    NULL_QUERY = 13
+    COMPARISON_QUERY = 14
+    OR_QUERY = 15
+    AND_QUERY = 16
+    NOT_QUERY = 17
+    NOT_NULL_QUERY = 18
+    CONTAINS_QUERY = 19
+    STARTS_WITH_QUERY = 20
+    ENDS_WITH_QUERY = 21
+    LENGTH_QUERY = 22
+    TO_ARRAY_QUERY = 23
 
 class Seam(IntEnum):
     NO_SEAM = 0
@@ -333,18 +365,38 @@ class RowBuffers:
     def tally(self) -> list[tuple[int, ...]]: ...
 
 @final
+class Instance:
+    @property
+    def pattern(self) -> str: ...
+    @property
+    def text(self) -> str: ...
+    @property
+    def kind(self) -> Literal["node", "run", "text", "string"]: ...
+    @property
+    def nodes(self) -> range: ...
+    @property
+    def start(self) -> int | None: ...
+    @property
+    def end(self) -> int | None: ...
+    @property
+    def parent(self) -> Instance | None: ...
+    @property
+    def children(self) -> list[Instance]: ...
+
+@final
 class Engine:
     def __new__(cls, tables: object, schema: Schema, limits: Limits) -> Engine: ...
     def record(self, page: _Page, url: str | None, content_type: str | None) -> dict[str, Any]: ...
-    def record_and_charset(
+    def visit(
         self, page: _Page, url: str | None, content_type: str | None
-    ) -> tuple[dict[str, Any], str]: ...
+    ) -> tuple[dict[str, Any], str, list[int]]: ...
+    def linked_instances(
+        self, page: _Page, url: str | None, content_type: str | None, names: list[str]
+    ) -> list[list[Instance]]: ...
     def rows(self, page: _Page, url: str | None, content_type: str | None) -> list[dict[str, Any]]: ...
     def add_numbered(self, page: _Page, url: str | None, number: int, rows: RowBuffers) -> int: ...
     def extract(self, pages: PageBatch, rows: RowBuffers) -> None: ...
-    def instances(
-        self, page: _Page, url: str | None = None, content_type: str | None = None
-    ) -> tuple[list[list[tuple[int, int]]], list[list[_Instance]]]: ...
+    def instances(self, page: _Page) -> tuple[list[list[tuple[int, int]]], list[list[_Instance]]]: ...
     def explain(self, page: _Page, slots: Sequence[int]) -> tuple[list[list[int]], dict[int, str]]: ...
     def profile(
         self, page: _Page, url: str | None, content_type: str | None

@@ -13,7 +13,7 @@ from cpython.memoryview cimport PyMemoryView_FromMemory
 from cpython.ref cimport Py_INCREF
 from cpython.unicode cimport PyUnicode_DATA, PyUnicode_DecodeUTF8, PyUnicode_New
 from libc.math cimport isfinite, pow
-from libc.stdint cimport INT32_MAX, INT64_MAX, int8_t, uint32_t, uint64_t
+from libc.stdint cimport INT32_MAX, INT64_MAX, int8_t, uint64_t
 from libc.stdio cimport snprintf
 from libc.stdlib cimport free, getenv, realloc, strtod
 from libc.string cimport memchr, memcmp, memcpy, memmove, memset, strlen
@@ -33,6 +33,7 @@ include "kernels/base/memory.pyx"
 include "kernels/base/limits.pyx"
 include "kernels/base/names.pyx"
 include "kernels/base/calendar.pyx"
+include "kernels/base/escaping.pyx"
 
 # An archive to a batch of pages.
 include "kernels/archives/batch.pyx"
@@ -77,6 +78,12 @@ include "kernels/concepts/amounts.pyx"
 include "kernels/concepts/numbers.pyx"
 include "kernels/concepts/dates.pyx"
 
+# JSON as scripts hold it, and JMESPath over that.
+include "kernels/json/structure.pyx"
+include "kernels/json/members.pyx"
+include "kernels/json/texts.pyx"
+include "kernels/json/queries.pyx"
+
 # A tree to instances.
 include "kernels/eval/plan.pyx"
 include "kernels/eval/spans.pyx"
@@ -84,7 +91,9 @@ include "kernels/eval/run.pyx"
 include "kernels/eval/values.pyx"
 include "kernels/eval/markup.pyx"
 include "kernels/eval/marks.pyx"
+include "kernels/eval/chains.pyx"
 include "kernels/eval/regexes.pyx"
+include "kernels/eval/clues.pyx"
 include "kernels/eval/paths.pyx"
 include "kernels/eval/axes.pyx"
 include "kernels/eval/node_tests.pyx"
@@ -94,7 +103,9 @@ include "kernels/eval/context.pyx"
 include "kernels/eval/goals.pyx"
 include "kernels/eval/rules.pyx"
 include "kernels/eval/cells.pyx"
+include "kernels/eval/scripts.pyx"
 include "kernels/eval/patterns.pyx"
+include "kernels/eval/settling.pyx"
 
 # Instances to a tape, and a tape to rows.
 include "kernels/output/tape.pyx"
@@ -113,6 +124,7 @@ include "kernels/output/xml.pyx"
 include "kernels/api/workspace.pyx"
 include "kernels/api/flat_page.pyx"
 include "kernels/api/row_buffers.pyx"
+include "kernels/api/instances.pyx"
 include "kernels/api/engine.pyx"
 
 # A page to tokens, and the patterns of a domain model in them.

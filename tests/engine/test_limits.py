@@ -102,3 +102,26 @@ def test_one_is_the_first_of_many(path):
     found = wrapper.extract(html)["v"]
     assert [each["one"] for each in found] == [next(iter(each["many"]), None) for each in found]
     assert len(wrapper.instances(html)["one"]) == sum(len(each["many"]) for each in found) > 0
+
+
+@pytest.mark.parametrize(
+    ("path", "expected"),
+    [
+        ("following-sibling::li[last()]", ["19999", "19999", None]),
+        ("preceding-sibling::li[last()]", [None, "0", "0"]),
+        ("following-sibling::*[last()-1][a]", ["19998", "19998", None]),
+        ("following-sibling::li[15000]", ["15000", "15001", None]),
+        ("preceding-sibling::li[15000]", [None, None, "4999"]),
+        ("../descendant::a[last()]", ["19999"] * 3),
+    ],
+)
+def test_a_position_far_along_an_axis_costs_one_pass(path, expected):
+    wrapper = build({"item": many("li").fields(n=f"./{path}")}, limits=Limits(work=5_000_000))
+    items = wrapper.extract("".join(f"<li><a>{at}</a>" for at in range(20_000)))["item"]
+    assert [items[at]["n"] for at in (0, 1, -1)] == expected
+
+
+def test_a_thousand_selectors_share_one_pass():
+    fields = {f"f{at}": many([f".c{at}", f"#i{at} b", f"[data-n='{at}']", f"p.C{at}"][at % 4]) for at in range(1000)}
+    html = "".join(f"<p class='x &#99;{at}' id=i{at} DATA-N={at}><b>{at}</b>" for at in range(3000))
+    assert build(fields, limits=Limits(work=600_000)).extract(html) == {f"f{at}": [str(at)] for at in range(1000)}

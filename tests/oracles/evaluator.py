@@ -229,7 +229,7 @@ class Evaluator:
         )
 
     def concept_solutions(self, atom, subject, bindings):
-        """The only numbers of the random pages are digits, perhaps with a k. Those that an element's edge divides are none."""
+        """The random pages' numbers are digits, perhaps with a k. Those that an element's edge divides are none."""
         text, chars = self.text(subject).strip(BLANK), self.chars(subject)
         if atom.concept == "isNumber":
             edges = {edge for node in self.tree.nodes if node.is_leaf for edge in (node.start, node.end)}

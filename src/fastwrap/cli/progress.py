@@ -75,6 +75,6 @@ def report_lines(report: Report) -> Iterator[str]:
     for name, field in report.fields.items():
         # Rounded down, so that 100% means every one.
         percent = 1000 * field.filled // max(field.seen, 1) / 10
-        notes = [f"{field.mistyped:,} failed their type"] * bool(field.mistyped)
+        notes = [f"{field.mistyped:,} failed their type or were no JSON"] * bool(field.mistyped)
         notes += [f"{field.extras:,} more left out by @one"] * bool(field.extras)
         yield "; ".join([f"  {name:{width}}  {percent:5.1f}% filled ({field.filled:,} of {field.seen:,})", *notes])

@@ -26,6 +26,7 @@ class Visit(NamedTuple):
     found: Any
     base: str | None  # what its links are relative to
     charset: str
+    unreadable: tuple[str, ...]  # a pattern for each time that JSON could not be read for it
     truncated: bool = False
     date: datetime | None = None
 
@@ -37,9 +38,11 @@ Follow = Callable[[Visit, str, str], Visit | None]
 def visit(
     compiled: Compiled, root: str, page: Html | FlatPage, url: str | None, content_type: str | None, address: str | None
 ) -> Visit:
-    found, charset = compiled.for_page(root).planned().engine.record_and_charset(page, url, content_type)
+    plan, engine = compiled.for_page(root).planned()
+    found, charset, keys = engine.visit(page, url, content_type)
+    unreadable = tuple(plan.schema.keys[key].member.origin.pattern for key in keys)
     base = base_url(address, found[BASE][0], charset) if found[BASE] else address
-    return Visit(address, found if root == DOCUMENT else found[root][0], base, charset)
+    return Visit(address, found if root == DOCUMENT else found[root][0], base, charset, unreadable)
 
 
 def onward_links(found: Any) -> list[str]:
@@ -70,6 +73,9 @@ class Assembler:
         self._linked = compiled.patterns.linked
         self._patterns, self._fallbacks = compiled.patterns, compiled.program.marked("first")
         self._passes: dict[PatternKey, list[str | None]] = {}
+        self._key_of = {
+            key.pattern: key for keys in self._shape.keys.values() for key in keys if key.holds == "instances"
+        }
         self._pages = 0
         self._follows_onward = compiled.follows_onward
         # These are of the last record.
@@ -84,7 +90,7 @@ class Assembler:
                 self.has_truncated_page |= page.truncated
                 if self._pages > _MOST_PAGES_IN_A_RECORD:
                     raise PageError(f"its record would nest more than {_MOST_PAGES_IN_A_RECORD:,} pages")
-                self._note_onward(page)
+                self._note(page)
                 yield page.found, _Nest(page, place.trail | {(pattern, page.address)})
 
     def _instances(self, key: PatternKey, found: Any, place: _Nest) -> Iterator[tuple[Any, _Nest]]:
@@ -116,7 +122,8 @@ class Assembler:
         else:
             yield from ((each, place) for each in found.get(key.pattern, ()))
 
-    def _note_onward(self, page: Visit) -> None:
+    def _note(self, page: Visit) -> None:
+        self.remarks += [(self._key_of[name], 0, 1) for name in page.unreadable if name in self._key_of]
         if self._follows_onward:
             self.onward += [(page, link) for link in onward_links(page.found)]
 
@@ -141,7 +148,7 @@ class Assembler:
     def record(self, page: Visit) -> Record:
         self._pages, self.has_truncated_page, self.onward, self.remarks = 0, page.truncated, [], []
         try:
-            self._note_onward(page)
+            self._note(page)
             record: Record = self._value(DOCUMENT, page.found, _Nest(page, frozenset()))
         except RecursionError:
             raise PageError("its record nests too deeply; follow a chain of pages with a document rule") from None

@@ -1,6 +1,5 @@
 """What each step of each rule kept and dropped on one page."""
 
-import json
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -9,7 +8,6 @@ from fastwrap._core import Axis, Encoding, RowBuffers, Side
 from fastwrap.base.errors import did_you_mean
 from fastwrap.elog import program as elog
 from fastwrap.elog.printer import spell_condition, spell_extraction, spell_head
-from fastwrap.engine.instances import InstanceBase
 from fastwrap.engine.page import Page
 from fastwrap.plan import tables as rows
 from fastwrap.plan.compiled import Compiled
@@ -62,12 +60,6 @@ class Explanation:
         """Causes of an empty rule that the counts do not show."""
         if re.search(r"table\s*[>/]\s*t[rdh]\b", spell_extraction(rule)):
             yield "browsers put tbody between a table and its rows"
-        if isinstance(rule.extraction, elog.SubJson):
-            try:
-                for parent in InstanceBase(self._plan, self._engine, self._page.flat)[rule.parent]:
-                    json.loads(parent.text, strict=False)
-            except (ValueError, RecursionError) as error:
-                yield f"an instance of {rule.parent} is not valid JSON: {error}"
         if isinstance(rule.extraction, elog.SubCell) and isinstance(rule.extraction.column, str):
             cells = [" ".join(text.split()) for text in self._page.css("th, td")]
             yield f"no row lies under that header{did_you_mean(rule.extraction.column, cells[:2000])}"
@@ -80,8 +72,13 @@ class Explanation:
                 counts[key.member.origin.pattern] += mistyped
         return counts
 
+    def _unreadable(self, pattern: str) -> int:
+        keys = self._plan.schema.keys
+        rules = (rule for rule in self._tables.rules if rule.key != rows.NONE)
+        return sum(self._counts[rule.slot][5] for rule in rules if keys[rule.key].member.origin.pattern == pattern)
+
     def _rule_lines(self, rule: elog.Rule, row: rows.Rule) -> Iterator[str]:
-        proposed, accepted, minimal, in_range, _ = self._counts[row.slot]
+        proposed, accepted, minimal, in_range, _, unreadable = self._counts[row.slot]
         numbers = range(row.first_condition, row.first_condition + row.condition_count)
         yield from self._path_lines(row.path)
         for bound, label in ((row.first, "can start a run"), (row.last, "can end a run")):
@@ -98,6 +95,8 @@ class Explanation:
                 )
                 label = ", ".join(atoms) + _SIDES.get(Side(side), "")
                 yield _line(self._counts[slot][1], label, self._counts[slot][0], self._samples.get(slot))
+        if isinstance(rule.extraction, elog.SubJson) and unreadable:
+            yield f"           in {unreadable:,} of {rule.parent} there is no JSON that can be read"
         if not proposed:
             yield from (f"           {hint}" for hint in self._hints(rule))
         if isinstance(rule.extraction, elog.SubSq):
@@ -128,5 +127,7 @@ class Explanation:
             if row.minimal:
                 hint = f" that contain another; @nested {edge.pattern} keeps them" * (merged > instances)
                 yield _line(instances, "minimality", merged) + hint
-            if failed := mistyped.pop(edge.pattern, 0):
+            if edge.pattern in self._program.types() and (
+                failed := mistyped.pop(edge.pattern, 0) - self._unreadable(edge.pattern)
+            ):
                 yield _line(instances - failed, f"read as {self._program.types()[edge.pattern][0]}", instances)

@@ -4,11 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Literal
 
+from fastwrap._core import Instance
 from fastwrap.base.errors import FastwrapError
 from fastwrap.base.limits import Limits
 from fastwrap.elog import program as elog
 from fastwrap.elog.printer import spell_program
-from fastwrap.engine.instances import Instance
 from fastwrap.engine.wrapper import Wrapper
 from fastwrap.infer.candidates import Candidate
 from fastwrap.infer.document import Document

@@ -30,6 +30,7 @@ FW_INLINE fw_chunk fw_equal(fw_chunk c, uint8_t byte) { return _mm_cmpeq_epi8(c,
 FW_INLINE fw_chunk fw_signed_below(fw_chunk c, int8_t byte) { return _mm_cmplt_epi8(c, _mm_set1_epi8(byte)); }
 FW_INLINE fw_chunk fw_either(fw_chunk a, fw_chunk b) { return _mm_or_si128(a, b); }
 FW_INLINE fw_chunk fw_both(fw_chunk a, fw_chunk b) { return _mm_and_si128(a, b); }
+FW_INLINE fw_chunk fw_folded(fw_chunk c) { return _mm_or_si128(c, _mm_set1_epi8(32)); }
 FW_INLINE uint32_t fw_mask(fw_chunk c) { return (uint32_t)_mm_movemask_epi8(c); }
 
 #elif defined(__aarch64__) && defined(__ARM_NEON) && !defined(FASTWRAP_SCALAR)
@@ -42,6 +43,7 @@ FW_INLINE fw_chunk fw_equal(fw_chunk c, uint8_t byte) { return vceqq_u8(c, vdupq
 FW_INLINE fw_chunk fw_signed_below(fw_chunk c, int8_t byte) { return vcltq_s8(vreinterpretq_s8_u8(c), vdupq_n_s8(byte)); }
 FW_INLINE fw_chunk fw_either(fw_chunk a, fw_chunk b) { return vorrq_u8(a, b); }
 FW_INLINE fw_chunk fw_both(fw_chunk a, fw_chunk b) { return vandq_u8(a, b); }
+FW_INLINE fw_chunk fw_folded(fw_chunk c) { return vorrq_u8(c, vdupq_n_u8(32)); }
 FW_INLINE uint32_t fw_mask(fw_chunk c) {
     const uint8x16_t weights = {1, 2, 4, 8, 16, 32, 64, 128, 1, 2, 4, 8, 16, 32, 64, 128};
     uint8x16_t bits = vandq_u8(c, weights);
@@ -58,6 +60,7 @@ FW_INLINE fw_chunk fw_equal(fw_chunk c, uint8_t byte) { FW_EACH(-(c.bytes[i] == 
 FW_INLINE fw_chunk fw_signed_below(fw_chunk c, int8_t byte) { FW_EACH(-((int8_t)c.bytes[i] < byte)); }
 FW_INLINE fw_chunk fw_either(fw_chunk a, fw_chunk b) { FW_EACH(a.bytes[i] | b.bytes[i]); }
 FW_INLINE fw_chunk fw_both(fw_chunk a, fw_chunk b) { FW_EACH(a.bytes[i] & b.bytes[i]); }
+FW_INLINE fw_chunk fw_folded(fw_chunk c) { FW_EACH(c.bytes[i] | 32); }
 FW_INLINE uint32_t fw_mask(fw_chunk c) {
     uint32_t mask = 0;
     for (int i = 0; i < 16; i++) mask |= (uint32_t)(c.bytes[i] & 1) << i;

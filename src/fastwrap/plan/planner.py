@@ -8,11 +8,13 @@ from fastwrap.elog import program as elog
 from fastwrap.elog.patterns import Edge as PatternEdge
 from fastwrap.elog.patterns import Patterns, references
 from fastwrap.elog.shape import Shape
+from fastwrap.plan.clues import add_clues
 from fastwrap.plan.concepts import ConceptPlanner, WordLists
 from fastwrap.plan.goals import GoalPlanner
 from fastwrap.plan.paths import plan_bound, plan_path
 from fastwrap.plan.regexes import plan_regex
 from fastwrap.plan.tables import NONE, UNBOUNDED, Edge, Field, Pattern, Rule, Tables, Test, add
+from fastwrap.plan.watches import plan_watches
 
 _FIELD_KINDS = {"instances": FieldKind.INSTANCES, "text": FieldKind.OWN_VALUE, "attribute": FieldKind.OWN_ATTRIBUTE}
 
@@ -47,6 +49,13 @@ class Plan:
         dropped = [plan_path(self.tables, line.path, {}, any_depth=True) for line in program.each("drop") if line.path]
         self.tables.dropped = range(self.tables.add_numbers(dropped), len(self.tables.numbers))
         self.tables.whole_text = self._compares_offsets()
+        add_clues(self.tables)
+        singles = {
+            self.pattern_numbers[name]
+            for name in self._singles
+            if len(patterns.rules[name]) == 1 and name in shape.keys
+        }
+        self.tables.watches = plan_watches(self.tables, singles)
 
     def _add_edge(self, edge: PatternEdge, ends_stratum: bool) -> None:
         rules = [self._plan_rule(rule, edge.parent) for rule in edge.rules]
@@ -105,6 +114,28 @@ class Plan:
         family = {name, *self._patterns.below[name]}
         return name in self._singles and name not in self._fallbacks and family.isdisjoint(self._consulted)
 
+    def _key_fed_by(self, pattern: str) -> int:
+        """Its own key, or else the first of a pattern below it."""
+        holding = [
+            (number, key.member.origin.pattern) for number, key in enumerate(self.schema.keys) if key.member.origin
+        ]
+        family = self._patterns.below[pattern]
+        own = (number for number, name in holding if name == pattern)
+        return next(own, next((number for number, name in holding if name in family), NONE))
+
+    def _is_read_only_as_json(self, pattern: str) -> bool:
+        rules = [
+            rule for own in self._patterns.rules.values() for rule in own if pattern in (rule.pattern, rule.parent)
+        ]
+        keys = self._shape.keys.get(pattern)
+        is_written = keys is not None and (not keys or any(key.holds != "instances" for key in keys))
+        return (
+            not is_written
+            and len(self._patterns.rules[pattern]) == 1
+            and pattern not in self._consulted
+            and all(isinstance(rule.extraction, elog.SubJson) and not rule.conditions for rule in rules)
+        )
+
     def _plan_extraction(self, rule: elog.Rule, parent: str, goals: GoalPlanner) -> Rule:
         tables, concepts = self.tables, goals.var_concepts
         match rule.extraction:
@@ -124,9 +155,10 @@ class Plan:
             case elog.SubAtt(name):
                 return Rule(Extraction.SUBATT, attribute=tables.attribute(name))
             case elog.SubJson(expression):
-                from fastwrap.plan.json_queries import JsonQuery
+                from fastwrap.plan.json_queries import plan_query
 
-                return Rule(Extraction.SUBJSON, query=add(tables.queries, JsonQuery(expression)))
+                row = Rule(Extraction.SUBJSON, query=plan_query(tables, expression), key=self._key_fed_by(rule.pattern))
+                return row._replace(keeps_source=self._is_read_only_as_json(rule.pattern))
             case elog.SubCell(column):
                 return self._plan_cell(column)
         assert isinstance(rule.extraction, elog.Specialise), "a crawl is split into its pages before it is planned"

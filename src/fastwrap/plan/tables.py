@@ -29,6 +29,41 @@ class Step(NamedTuple):
     alternative: int = NONE
     always_leads_on: bool = False
     is_junction: bool = False
+    first_tag: int = 0
+    tag_count: int = 0
+    candidates: int = NONE
+    holders: int = NONE
+
+
+class Clue(NamedTuple):
+    attribute: int
+    word: int
+    slot: int
+
+
+class Watch(NamedTuple):
+    first_tag: int
+    tag_count: int
+    path: int = NONE
+    needed: int = 0
+    hides_extras: bool = False
+    may_be_open: bool = False
+
+
+class Query(NamedTuple):
+    root: int
+    is_partial: bool
+
+
+class QueryNode(NamedTuple):
+    kind: int
+    left: int = NONE
+    right: int = NONE
+    condition: int = NONE
+    text: int = NONE
+    first: int = 0
+    stop: int = 0
+    number: float = 0
 
 
 class Test(NamedTuple):
@@ -63,6 +98,8 @@ class Link(NamedTuple):
     wide: int = 0
     least: int = 0
     most: int = 0
+    wide_class: int = NONE
+    leads: bool = False
 
 
 class Regex(NamedTuple):
@@ -76,6 +113,8 @@ class Regex(NamedTuple):
     concept_count: int = 0
     is_one_concept: bool = False
     has_boundaries: bool = False
+    prefix: int = NONE
+    openings: int = NONE
 
 
 class Concept(NamedTuple):
@@ -150,6 +189,8 @@ class Rule(NamedTuple):
     header: int = NONE
     column: int = NONE
     query: int = NONE
+    keeps_source: bool = False
+    key: int = NONE
     most: int = UNBOUNDED
     rank: int = 0
 
@@ -192,6 +233,14 @@ class Matcher(Protocol):
         """For each match, the start and end of the whole, of the target, and of each variable's group."""
 
 
+class WideClass(Protocol):
+    """Which characters outside ASCII a class of a regular expression has."""
+
+    @property
+    def table(self) -> bytearray: ...
+    def learn(self, code: int) -> None: ...
+
+
 _COMPUTED = {
     "elementtext": AttributeKind.ELEMENT_TEXT,
     "owntext": AttributeKind.OWN_TEXT,
@@ -222,7 +271,13 @@ class Tables:
         self.concepts: list[Concept] = []
         self.locales: list[Locale] = []
         self.lexicons: list[dict[str, int]] = []
-        self.queries: list[object] = []
+        self.wide_classes: list[WideClass] = []
+        self.clues: list[Clue] = []
+        self.clue_names: list[bytes] = []
+        self.watches: list[Watch] = []
+        self.queries: list[Query] = []
+        self.query_nodes: list[QueryNode] = []
+        self.library_queries: list[object] = []  # one for each query
         self.dropped = range(0)  # in `numbers`: the paths of @drop
         self.goals: list[Goal] = []
         self.conditions: list[Condition] = []

@@ -6,12 +6,12 @@ from functools import cache
 from itertools import islice
 from typing import Any
 
-from fastwrap._core import join_url
+from fastwrap._core import Instance, join_url
 from fastwrap.base.errors import PageError
 from fastwrap.crawl.crawler import Crawler
 from fastwrap.elog.page_programs import BASE, link_key
 from fastwrap.elog.program import DOCUMENT
-from fastwrap.engine.instances import Instance, InstanceBase
+from fastwrap.engine.instances import InstanceBase
 from fastwrap.sinks.formats import Format
 from fastwrap.studio.drafts import Draft
 from fastwrap.studio.samples import Samples

@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from fastwrap._core import Instance
 from fastwrap.base.errors import PageError
 from fastwrap.elog import program as elog
 from fastwrap.elog.parser import CONCEPTS
 from fastwrap.elog.printer import spell_condition, spell_extraction, spell_landmark
 from fastwrap.elog.program import DOCUMENT, Rule
-from fastwrap.engine.instances import Instance
 from fastwrap.learning.sample_pages import SamplePage
 from fastwrap.studio.drafts import Draft, History
 from fastwrap.studio.edits import can_test_attributes

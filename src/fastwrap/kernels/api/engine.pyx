@@ -11,7 +11,7 @@ cdef const Tree* prune(Workspace workspace, const Program* program, const Tree* 
     cdef const Ints* nodes
     cdef Py_ssize_t number, at
     cdef bint any_dropped = False
-    begin_run(run, program, tree, &workspace.allowance)
+    begin_run(run, program, tree, &workspace.allowance, False)
     fill_ints(&workspace.dropped, tree.nodes.count, 0)
     for number in range(program.first_dropped, program.first_dropped + program.dropped_count):
         nodes = select(run, program.numbers[number], node_span(run, 0), INT32_MAX)
@@ -40,7 +40,7 @@ cdef int run_program(
     if program.dropped_count:
         tree = prune(workspace, program, tree)
     end_stage(workspace, program, FLATTENING, &started)
-    begin_run(&workspace.run, program, tree, &workspace.allowance)
+    begin_run(&workspace.run, program, tree, &workspace.allowance, False)
     end_stage(workspace, program, LAYING_OUT, &started)
     evaluate(&workspace.run)
     end_stage(workspace, program, EVALUATING, &started)
@@ -57,7 +57,8 @@ cdef int run_on_decoded(Workspace workspace, const Program* program, Depth depth
     cdef int64_t started = nanoseconds() if program.timed else 0
     workspace.run.charset = <PyObject*>decoder.charset
     with nogil:
-        scan(&workspace.scanner, tree, decoder.utf8, decoder.syntax, &workspace.allowance, False)
+        scan_as_needed(
+            &workspace.scanner, tree, decoder.utf8, decoder.syntax, &workspace.run, program, &workspace.allowance)
         if not workspace.scanner.declined:
             return run_program(workspace, program, tree, depth, started)
     workspace.repaired_source = repair(&workspace.scanner, tree, &workspace.allowance)
@@ -99,24 +100,10 @@ cdef int make_rows(Workspace workspace, Py_ssize_t levels) except -1:
 
 
 cdef list slot_counts(Run* run):
-    """For each slot, its counts and then the time of its rule."""
+    """For each slot, its counts the time of its rule, and how often that could not read JSON."""
     cdef Py_ssize_t at, which
-    return [[run.slots[at].counts[which] for which in range(4)] + [run.slots[at].state[0]]
+    return [[run.slots[at].counts[which] for which in range(4)] + [run.slots[at].state[0], run.slots[at].state[1]]
             for at in range(run.program.slot_count)]
-
-
-cdef tuple describe_instance(Run* run, Span span):
-    """Its kind, its nodes, its place in the page's text (None for a STRING) and its text."""
-    cdef Span placed, text
-    place(run, span, &placed)
-    text_of(run, span, &text)
-    spend(run.allowance, 40 + 2 * (text.end - text.start))
-    if span.kind == RUN and text.start != text.end:
-        placed = text
-    if span.kind == STRING:
-        return span.kind, span.first, span.last, None, None, slice_to_str(text_slice(run, text))
-    return (span.kind, span.first, span.last, character_offset(&run.text, placed.start),
-            character_offset(&run.text, placed.end), slice_to_str(text_slice(run, text)))
 
 
 @cython.final
@@ -144,12 +131,14 @@ cdef class Engine:
         finally:
             give_back(workspace)
 
-    def record_and_charset(self, page, url, content_type):
+    def visit(self, page, url, content_type):
+        """The record, the page's charset, and the key of each rule that met JSON which it could not read."""
         cdef Workspace workspace = borrow_workspace(&self.allowance)
         cdef Tape* tape = &workspace.recorder.tape
         try:
             process(workspace, &self.program, page, url, content_type, TO_TAPE)
-            return read_objects(tape, &tape.record, 1, self.names)[0], (<Charset>workspace.run.charset).name
+            unreadable = [workspace.run.unreadable.data[at] for at in range(workspace.run.unreadable.size)]
+            return read_objects(tape, &tape.record, 1, self.names)[0], (<Charset>workspace.run.charset).name, unreadable
         finally:
             give_back(workspace)
 
@@ -178,11 +167,13 @@ cdef class Engine:
 
     def extract(self, PageBatch pages not None, RowBuffers rows not None):
         cdef Workspace workspace
+        cdef Program program = self.program
         cdef Py_ssize_t number
+        program.counts_extras = True
         for number in range(len(pages)):
             workspace = borrow_workspace(&self.allowance)
             try:
-                process_stored(workspace, &self.program, pages, number)
+                process_stored(workspace, &program, pages, number)
                 add_provenance(&workspace.recorder.tape, pages, pages.page(number))
                 make_rows(workspace, self.levels)
             except BaseException as error:
@@ -192,7 +183,7 @@ cdef class Engine:
             finally:
                 give_back(workspace)
 
-    def instances(self, page, url=None, content_type=None):
+    def instances(self, page):
         """For each edge, for each parent: where its instances start and stop. For each pattern: its instances."""
         cdef Workspace workspace = borrow_workspace(&self.allowance)
         cdef Program program = self.program
@@ -203,7 +194,7 @@ cdef class Engine:
         program.whole_text = program.keeps_all = True
         edges, patterns = [], []
         try:
-            process(workspace, &program, page, url, content_type, TO_INSTANCES)
+            process(workspace, &program, page, None, None, TO_INSTANCES)
             for number in range(program.edge_count):
                 bounds = &run.slots[program.edges[number].slot].ints
                 edges.append([(bounds.data[at], bounds.data[at + 1]) for at in range(0, bounds.size, 2)])
@@ -211,6 +202,16 @@ cdef class Engine:
                 spans = instances_of(run, number)
                 patterns.append([describe_instance(run, spans.data[at]) for at in range(spans.size)])
             return edges, patterns
+        finally:
+            give_back(workspace)
+
+    def linked_instances(self, page, url, content_type, list names):
+        cdef Workspace workspace = borrow_workspace(&self.allowance)
+        cdef Program program = self.program
+        program.whole_text = program.keeps_all = True
+        try:
+            process(workspace, &program, page, url, content_type, TO_INSTANCES)
+            return linked_instances(&workspace.run, names)
         finally:
             give_back(workspace)
 

@@ -19,6 +19,7 @@ cdef extern from "simd.h" nogil:
     Chunk signed_below "fw_signed_below"(Chunk chunk, int8_t byte)
     Chunk either "fw_either"(Chunk a, Chunk b)
     Chunk both "fw_both"(Chunk a, Chunk b)
+    Chunk folded "fw_folded"(Chunk chunk)  # with bit 5 set, which makes a capital small
     Chunk spaces "fw_spaces"(Chunk chunk)
     uint32_t mask_of "fw_mask"(Chunk chunk)
     uint64_t load_word "fw_load_word"(const uint8_t* p)
@@ -28,6 +29,7 @@ cdef extern from "simd.h" nogil:
     void hold_on_to_memory "fw_hold_on_to_memory"()
     uint32_t equal_ints "fw_equal_ints"(const int32_t* items, int32_t value)
     int lowest_bit "__builtin_ctzll"(uint64_t bits)
+    int leading_zeros "__builtin_clzll"(uint64_t bits)
     int count_bits "__builtin_popcountll"(uint64_t bits)
 
 
@@ -163,3 +165,20 @@ cdef inline Slice without_spaces(Slice text) noexcept nogil:
     while text.start < text.end and is_space(text.end[-1]):
         text.end -= 1
     return text
+
+
+cdef inline const uint8_t* find_text(const uint8_t* p, const uint8_t* end, Slice wanted) noexcept nogil:
+    """The first place of something that is not empty, or NULL. memmem takes long to begin, and is for hard cases."""
+    cdef Py_ssize_t size = wanted.end - wanted.start, patience = 16
+    cdef uint32_t hits
+    while end - p >= size:
+        hits = mask_of(both(equal(load(p, end), wanted.start[0]), equal(load(p + size - 1, end), wanted.end[-1])))
+        while hits:
+            if end - p - lowest_bit(hits) >= size and memcmp(p + lowest_bit(hits), wanted.start, size) == 0:
+                return p + lowest_bit(hits)
+            hits &= hits - 1
+            patience -= 1
+        if unlikely(patience < 0):
+            return <const uint8_t*>memmem(p, end - p, wanted.start, size)
+        p += min(end - p, 16)
+    return NULL

@@ -101,6 +101,61 @@ cdef int walk_axis(Run* run, const Step* step, int32_t node, int32_t stamp, Py_s
     return 0
 
 
+cdef int list_accepted_siblings(Run* run, const Step* step, int32_t parent) except -1 nogil:
+    """Where the count of the children that the step accepts stands in the slot's `more`. They follow it."""
+    cdef Slot* slot = &run.slots[step.slot]
+    cdef int32_t child = parent + 1, start = slot.more.size
+    if not slot.skips.size:
+        fill_ints(&slot.skips, run.nodes.count, -1)
+    if slot.skips.data[parent] < 0:
+        slot.skips.data[parent] = start
+        append_int(&slot.more, 0)
+        while child <= run.nodes.last[parent]:
+            spend(run.allowance, 1)
+            if accepts(run, step, child):
+                append_int(&slot.more, child)
+            child = run.nodes.last[child] + 1
+        slot.more.data[start] = slot.more.size - start - 1
+    return slot.skips.data[parent]
+
+
+cdef inline bint takes_one_far_node(const Run* run, const Step* step) noexcept nogil:
+    """As with [last()] or [500], where to walk along the axis from each node would be quadratic."""
+    cdef const Test* first = &run.program.tests[run.program.numbers[step.first_filter]] if step.filter_count else NULL
+    return (first != NULL and first.kind == AT_POSITION and first.step == 0 and (first.from_end or first.offset > 4)
+            and step.axis in (FOLLOWING_AXIS, PRECEDING_AXIS, DESCENDANT_AXIS, SUBTREE_AXIS)
+            and not step.scoped and not run.program.explaining)
+
+
+cdef int take_far_node(Run* run, const Step* step, int32_t node) except -1 nogil:
+    """The axis is a stretch of a list that is made once, so the position is an index."""
+    cdef Slot* slot = &run.slots[step.slot]
+    cdef const Test* position = &run.program.tests[run.program.numbers[step.first_filter]]
+    cdef Py_ssize_t start = 0, count, low, high, number
+    cdef const int32_t* listed
+    cdef bint is_from_high
+    if goes_down(step):
+        list_all_matches(run, step)
+        listed, count = slot.more.data, slot.more.size
+        low = seek(listed, 1, count, node + (step.axis == DESCENDANT_AXIS), &slot.hints[0])
+        high = seek(listed, 1, count, run.nodes.last[node] + 1, &slot.hints[2])
+    elif node:
+        start = list_accepted_siblings(run, step, run.nodes.parent[node])
+        listed, count = slot.more.data + start + 1, slot.more.data[start]
+        low = seek(listed, 1, count, node + 1, &slot.hints[0]) if step.axis == FOLLOWING_AXIS else 0
+        high = count if step.axis == FOLLOWING_AXIS else seek(listed, 1, count, node, &slot.hints[0])
+    else:
+        return 0
+    if not 1 <= position.offset <= high - low:
+        return 0
+    is_from_high = position.from_end != (step.axis == PRECEDING_AXIS)
+    node = listed[high - position.offset if is_from_high else low + position.offset - 1]
+    for number in range(step.first_filter + 1, step.first_filter + step.filter_count):
+        if not passes_at(run, run.program.numbers[number], node, 1, 1):
+            return 0
+    return append_int(&slot.ints, node)
+
+
 cdef inline void reverse_from(Ints* nodes, Py_ssize_t base) noexcept nogil:
     cdef Py_ssize_t low = base, high = nodes.size - 1
     while low < high:
@@ -113,6 +168,10 @@ cdef int select_along(Run* run, const Step* step, const Ints* context, Py_ssize_
     cdef bint is_forward = step.axis in (FOLLOWING_AXIS, DESCENDANT_AXIS, SUBTREE_AXIS)
     cdef Py_ssize_t base, at
     cdef int32_t stamp = 0
+    if takes_one_far_node(run, step):
+        for at in range(context.size):
+            take_far_node(run, step, context.data[at])
+        return sort_nodes_once_each(run, &slot.ints)
     if step.axis == PRECEDING_AXIS and not step.filter_count and context.size == 1 and not run.program.explaining:
         return select_earlier_siblings(run, step, context.data[0], max(most, 1))
     if not step.filter_count and context.size > 1:

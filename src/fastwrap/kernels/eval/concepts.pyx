@@ -9,7 +9,7 @@ cdef inline bint next_reading(
     return next_date(&passage, p, out) if concept.kind == DATE_CONCEPT else next_number(&passage, p, out)
 
 
-cdef int read_json_number(Slice text, Reading* out) except -1 with gil:
+cdef int read_long_number(Slice text, Reading* out) except -1 with gil:
     spelled = slice_to_str(text)
     out.text, out.number = text, float(spelled)
     out.is_valid = isfinite(out.number)
@@ -22,8 +22,11 @@ cdef int read_json_number(Slice text, Reading* out) except -1 with gil:
 
 cdef inline int first_reading(Run* run, const Concept* concept, Span text, Reading* out) except -1 nogil:
     cdef Slice whole = text_slice(run, text)
-    if text.kind == STRING and text.last == JSON_NUMBER and concept.kind == NUMBER_CONCEPT:
-        return read_json_number(whole, out)
+    if text.kind == STRING and text.last == A_JSON_NUMBER and concept.kind == NUMBER_CONCEPT:
+        if not read_short_number(whole, &out.number, &out.is_integer):
+            return read_long_number(whole, out)
+        out.text, out.is_valid, out.integer = whole, True, <int64_t>out.number
+        return True
     return next_reading(run, concept, whole, whole.start, out)
 
 

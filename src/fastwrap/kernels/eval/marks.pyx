@@ -58,7 +58,7 @@ cdef int mark_text(Run* run, const Regex* regex, Span text) except -1 nogil:
     cdef const uint8_t* p
     cdef const uint8_t* after
     cdef int32_t offset = text.start
-    cdef bint was_word = False, is_in_word
+    cdef bint was_word = False, in_word
     cdef int number
     run.mentions.size = run.marked.size = 0
     for number in range(regex.concept_count):
@@ -70,16 +70,16 @@ cdef int mark_text(Run* run, const Regex* regex, Span text) except -1 nogil:
     reserve_bytes(&run.marked, text.end - text.start)
     while True:
         p = after = run.text.utf8.data + offset
-        is_in_word = offset < text.end and is_word_character(read_code_point(&after))
+        in_word = offset < text.end and is_word_character(read_code_point(&after))
         mark_mentions(run, cursors, regex.concept_count, offset, True)
-        if regex.has_boundaries and is_in_word != was_word:
+        if regex.has_boundaries and in_word != was_word:
             append_mark(&run.marked, BOUNDARY_MARK)
             append_mark(&run.marked, BOUNDARY_MARK)
         if offset == text.end:
             return spend(run.allowance, text.end - text.start)
         mark_mentions(run, cursors, regex.concept_count, offset, False)
         append_bytes(&run.marked, <const uint8_t*>b"\xef\xbf\xbd" if is_mark_at(p) else p, after - p)
-        offset, was_word = offset + (after - p), is_in_word
+        offset, was_word = offset + (after - p), in_word
 
 
 cdef int32_t unmarked_offset(MarkCursor* cursor, int32_t offset) noexcept nogil:

@@ -1,66 +1,125 @@
 # `innerhtml` and `outerhtml`, as the HTML standard serialises nodes. Comments are not nodes, so they are not there.
 
-cdef int append_escaped(Bytes* out, Slice text, bint in_attribute) except -1 nogil:
-    cdef const uint8_t* p = text.start
-    while p < text.end:
-        if p[0] == c'&':
-            append_text(out, "&amp;")
-        elif p[0] == c'<' or p[0] == c'>':
-            append_text(out, "&lt;" if p[0] == c'<' else "&gt;")
-        elif p[0] == c'"' and in_attribute:
-            append_text(out, "&quot;")
-        elif p[0] == 0xC2 and p[1] == 0xA0:
-            append_text(out, "&nbsp;")
-            p += 1
-        else:
-            append_byte(out, p[0])
-        p += 1
+cdef enum:
+    FEW_ATTRIBUTES = 16
+
+
+cdef int append_escaped_character(Bytes* out, const Character* character, bint in_attribute) except -1 nogil:
+    cdef uint8_t first = character.utf8[0] if character.size else 0
+    if first == c'&':
+        return append_text(out, "&amp;")
+    if first == c'<' or first == c'>':
+        append_text(out, "&lt;" if first == c'<' else "&gt;")
+        return append_bytes(out, character.utf8 + 1, character.size - 1)  # a reference may stand for two
+    if first == c'"' and in_attribute:
+        return append_text(out, "&quot;")
+    if first == 0xC2 and character.utf8[1] == 0xA0:
+        return append_text(out, "&nbsp;")
+    memcpy(out.data + out.size, character.utf8, 8)
+    out.size += character.size
     return 0
 
 
-cdef int append_start_tag(Run* run, Bytes* out, int32_t node) except -1 nogil:
+cdef inline int append_escaped(Bytes* out, Slice source, const uint8_t* limit, int reading) except -1 nogil:
+    """Read the source and spell it again, in one pass. Memory is readable up to `limit`."""
+    cdef Character character
+    cdef Chunk chunk, signs
+    reserve_bytes(out, source.end - source.start + 16)
+    while source.start < source.end:
+        chunk = load(source.start, limit)
+        signs = either(either(equal(chunk, c'<'), equal(chunk, c'>')), either(equal(chunk, c'&'), equal(chunk, c'"')))
+        signs = either(signs, either(signed_below(chunk, 1), equal(chunk, c'\r')))
+        if keep_plain_bytes(out, &source, chunk, mask_of(signs)):
+            source.start = read_character(source.start, source.end, reading, &character)
+            append_escaped_character(out, &character, reading & IN_ATTRIBUTE)
+            reserve_bytes(out, source.end - source.start + 16)
+    return 0
+
+
+cdef inline int append_tag_name(Run* run, Bytes* out, int32_t tag) except -1 nogil:
+    """With room for a few signs after it."""
+    cdef Slice name = tag_name(run.tree, tag)
+    reserve_bytes(out, name.end - name.start + 16)
+    if likely(name.end - name.start <= 16):
+        store(out.data + out.size, load_whole(name.start))
+        out.size += name.end - name.start
+    else:
+        write_slice(out, name)
+    return 0
+
+
+cdef inline int append_attribute_name(Bytes* out, Slice name, const uint8_t* limit) except -1 nogil:
+    cdef Chunk chunk = load(name.start, limit)
+    cdef uint32_t capitals = mask_of(signed_below(chunk, c'[')) & ~mask_of(signed_below(chunk, c'A'))
+    cdef Py_ssize_t size = name.end - name.start
+    if size > 16 or (capitals | mask_of(signed_below(chunk, c'!'))) & ((1U << size) - 1):
+        return append_name(out, name)
+    store(out.data + out.size, chunk)
+    out.size += size
+    return 0
+
+
+cdef inline int is_repeated(
+    Run* run, const Bytes* out, int32_t* bounds, Py_ssize_t count, int32_t start
+) except -1 nogil:
+    """Whether the tag has had the name that `out` has from `start` on. `bounds` are those of its first names."""
+    cdef Slice name = slice_of(out.data + start, out.data + out.size)
+    cdef Py_ssize_t at
+    for at in range(min(count, <Py_ssize_t>FEW_ATTRIBUTES)):
+        if slices_equal(name, slice_of(out.data + bounds[2 * at], out.data + bounds[2 * at + 1])):
+            return True
+    if count < FEW_ATTRIBUTES:
+        bounds[2 * count], bounds[2 * count + 1] = start, out.size
+        return False
+    if count == FEW_ATTRIBUTES:
+        clear_names(&run.seen_names)
+    return intern_name(&run.seen_names, name) < count - FEW_ATTRIBUTES
+
+
+cdef inline int append_start_tag(Run* run, Bytes* out, int32_t node) except -1 nogil:
     cdef AttributeCursor cursor = attributes_at(run.tree, run.nodes.attributes[node])
+    cdef const uint8_t* first = cursor.at
     cdef Attribute attribute
-    cdef Py_ssize_t known
+    cdef int32_t bounds[2 * FEW_ATTRIBUTES]
+    cdef Py_ssize_t count = 0, start
     append_byte(out, c'<')
-    append_slice(out, tag_name(run.tree, run.nodes.tag[node]))
-    clear_names(&run.seen_names)
+    append_tag_name(run, out, run.nodes.tag[node])
     while next_attribute(&cursor, &attribute):
-        run.scratch.size, known = 0, run.seen_names.ends.size
-        append_name(&run.scratch, attribute.name)
-        if intern_name(&run.seen_names, contents(&run.scratch)) == known:
-            append_byte(out, c' ')
-            append_slice(out, contents(&run.scratch))
-            append_text(out, '="')
-            run.scratch.size = 0
-            append_value(&run.scratch, attribute.value, cursor.limit)
-            append_escaped(out, contents(&run.scratch), True)
-            append_byte(out, c'"')
-    append_byte(out, c'>')
-    return spend(run.allowance, 8 + cursor.at - attributes_at(run.tree, run.nodes.attributes[node]).at)
+        append_byte(out, c' ')
+        start = out.size
+        append_attribute_name(out, attribute.name, cursor.limit)
+        if is_repeated(run, out, bounds, count, start):
+            out.size = start - 1
+            continue
+        count += 1
+        append_text(out, '="')
+        append_escaped(out, attribute.value, cursor.limit, REFERENCES | IN_ATTRIBUTE)
+        write_byte(out, c'"')
+    write_byte(out, c'>')
+    return spend(run.allowance, 8 + cursor.at - first)
 
 
-cdef int32_t append_end_tags(Run* run, Bytes* out, int32_t node, int32_t ancestor) except -2 nogil:
+cdef inline int32_t append_end_tags(Run* run, Bytes* out, int32_t node, int32_t ancestor) except -2 nogil:
     while node != ancestor:
         if run.nodes.tag[node] != T_LEAF and (
                 run.tree.syntax == XML_SYNTAX or not traits_of(run.nodes.tag[node]) & VOID):
             append_text(out, "</")
-            append_slice(out, tag_name(run.tree, run.nodes.tag[node]))
-            append_byte(out, c'>')
+            append_tag_name(run, out, run.nodes.tag[node])
+            write_byte(out, c'>')
         node = run.nodes.parent[node]
     return node
 
 
-cdef int append_piece_markup(Run* run, Bytes* out, const Piece* piece) except -1 nogil:
+cdef inline int append_piece_markup(Run* run, Bytes* out, const Piece* piece) except -1 nogil:
     cdef int32_t element = run.nodes.parent[piece.owner] if run.nodes.tag[piece.owner] == T_LEAF else piece.owner
-    run.scratch.size = 0
-    append_piece(&run.scratch, run.tree, piece)
+    if piece.kind & DROPPED_BLOCK:
+        return 0
     if run.tree.syntax != XML_SYNTAX and (
             traits_of(run.nodes.tag[element]) & HIDDEN or run.nodes.tag[element] in (T_XMP, T_PLAINTEXT)):
         # The same names in SVG hold ordinary text, which references may have put markup into.
         if not piece.kind & REFERENCES or run.tree.repaired:
-            return append_slice(out, contents(&run.scratch))
-    return append_escaped(out, contents(&run.scratch), False)
+            return append_piece(out, run.tree, piece)
+    return append_escaped(out, piece_source(run.tree, piece), run.tree.source.end, piece.kind)
 
 
 cdef int append_markup(Run* run, Span span, bint is_inner) except -1 nogil:

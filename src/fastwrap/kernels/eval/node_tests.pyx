@@ -20,10 +20,10 @@ cdef int includes(Run* run, const Test* test, Span text) except -1 nogil:
     cdef Slice wanted = run.program.strings[test.value]
     cdef Py_ssize_t size = wanted.end - wanted.start
     cdef const uint8_t* hit
-    if text.end - text.start < size:
-        return False
+    if text.end - text.start < size or not size:
+        return not size
     if not searched[0] <= text.start <= (searched[1] - size if searched[2] else searched[1] - (text.end - text.start)):
-        hit = <const uint8_t*>memmem(run.text.utf8.data + text.start, text.end - text.start, wanted.start, size)
+        hit = find_text(run.text.utf8.data + text.start, run.text.utf8.data + text.end, wanted)
         searched[0], searched[2] = text.start, hit != NULL
         searched[1] = text.end if hit == NULL else hit + size - run.text.utf8.data
         spend(run.allowance, (searched[1] - searched[0]) >> 3)

@@ -38,11 +38,13 @@ cdef int scan_nodes(
     Run* run, const Step* step, int32_t node, int32_t stop, Ints* out, Py_ssize_t most
 ) except -1 nogil:
     cdef int32_t first = node
-    cdef int32_t found
+    cdef int32_t found, at
     cdef uint32_t hits, leaves
     while node < stop and out.size < most:
         hits = equal_ints(run.nodes.tag + node, run.tags.data[step.tag]) if step.tag >= 0 else 0
-        if step.tag < 0 or step.leaves:
+        for at in range(step.first_tag, step.first_tag + step.tag_count):
+            hits |= equal_ints(run.nodes.tag + node, run.tags.data[run.program.numbers[at]])
+        if step.tag < 0 and not step.tag_count or step.leaves:
             leaves = equal_ints(run.nodes.tag + node, T_LEAF)
             hits |= (leaves if step.leaves else 0) | (~leaves if step.tag == ANY_ELEMENT else 0)
         hits &= (1ULL << min(stop - node, 32)) - 1
@@ -50,6 +52,7 @@ cdef int scan_nodes(
             found = node + lowest_bit(hits)
             hits &= hits - 1
             run.slots[step.slot].counts[0] += 1
+            run.tested_count += step.candidates >= 0 or step.holders >= 0
             if step.test < 0 or passes(run, step.test, node_span(run, found)):
                 append_int(out, found)
         node = min(node + 32, stop)
@@ -57,14 +60,57 @@ cdef int scan_nodes(
     return spend(run.allowance, (node - first) >> 3)
 
 
+cdef int scan_candidates(
+    Run* run, const Step* step, int32_t node, int32_t stop, Ints* out, Py_ssize_t most
+) except -1 nogil:
+    cdef const Ints* listed = &run.slots[step.candidates].ints
+    cdef Py_ssize_t first = seek(listed.data, 1, listed.size, node, &run.slots[step.slot].hints[1]), at = first
+    while at < listed.size and listed.data[at] < stop and out.size < most:
+        if accepts(run, step, listed.data[at]):
+            append_int(out, listed.data[at])
+        at += 1
+    run.slots[step.slot].state[0] += at - first
+    return spend(run.allowance, at - first)
+
+
+cdef int scan_holders(Run* run, const Step* step, int32_t node, Ints* out, Py_ssize_t most) except -1 nogil:
+    """From `node` to the end of the page."""
+    cdef const Ints* listed = &run.slots[step.holders].ints
+    cdef Py_ssize_t at
+    for at in range(listed.size):
+        if run.nodes.last[listed.data[at]] >= node:
+            scan_nodes(run, step, max(node, listed.data[at] + 1), run.nodes.last[listed.data[at]] + 1, out, most)
+            node = run.nodes.last[listed.data[at]] + 1
+    return 0
+
+
+cdef inline int find_nodes(
+    Run* run, const Step* step, int32_t node, int32_t stop, Ints* out, Py_ssize_t most
+) except -1 nogil:
+    if (step.candidates >= 0 or step.holders >= 0) and should_use_clues(run, step, node, stop):
+        if step.holders >= 0 and not run.slots[step.holders].ints.size:
+            return 0
+        if step.candidates >= 0:
+            return scan_candidates(run, step, node, stop, out, most)
+        if node <= 1 and stop == run.nodes.count:
+            return scan_holders(run, step, node, out, most)
+    return scan_nodes(run, step, node, stop, out, most)
+
+
+cdef int list_all_matches(Run* run, const Step* step) except -1 nogil:
+    cdef Slot* slot = &run.slots[step.slot]
+    if not slot.more.size:
+        find_nodes(run, step, 0, run.nodes.count, &slot.more, INT32_MAX)
+        append_int(&slot.more, INT32_MAX)
+    return 0
+
+
 cdef int select_between(Run* run, const Step* step, int32_t first, int32_t last, Py_ssize_t most) except -1 nogil:
     cdef Slot* slot = &run.slots[step.slot]
     cdef Py_ssize_t at
     if slot.state[0] <= 2 * run.nodes.count or step.scoped or run.program.explaining:
-        return scan_nodes(run, step, first, last + 1, &slot.ints, most)
-    if not slot.more.size:
-        scan_nodes(run, step, 0, run.nodes.count, &slot.more, INT32_MAX)
-        append_int(&slot.more, INT32_MAX)
+        return find_nodes(run, step, first, last + 1, &slot.ints, most)
+    list_all_matches(run, step)
     at = seek(slot.more.data, 1, slot.more.size, first, &slot.hints[0])
     while slot.more.data[at] <= last and slot.ints.size < most:
         append_int(&slot.ints, slot.more.data[at])

@@ -38,7 +38,8 @@ cpdef enum AttributeKind:
 
 
 cpdef enum LinkKind:
-    REPEAT, LAZY_REPEAT, MARK, TEXT_START, TEXT_END, LINE_START, LINE_END
+    REPEAT, LAZY_REPEAT, MARK, FORK, LAZY_FORK, JUMP
+    TEXT_START, TEXT_END, LINE_START, LINE_END, WORD_EDGE, ASCII_WORD_EDGE, NO_ASCII_WORD_EDGE
 
 
 cpdef enum Wide:
@@ -77,6 +78,30 @@ cdef struct Step:  # one step of a path; the steps of a path are neighbours
     int32_t alternative  # on the first step: the next branch of a union
     int32_t always_leads_on  # each of its nodes gives the path a result, so a few nodes are enough for a few
     int32_t is_junction  # many sources may reach the same one node here
+    int32_t first_tag  # in `numbers`: if its tag is ANY_ELEMENT, those that its test allows
+    int32_t tag_count
+    int32_t candidates  # the slot of some clues, one of which each of its nodes has
+    int32_t holders  # the same, for an ancestor of each of its nodes
+
+
+cdef struct Clue:  # an attribute that an element has, perhaps with a certain word in it
+    int32_t attribute  # in `clue_names`
+    int32_t word  # in `strings`
+    int32_t slot  # lists the elements that have this clue, or another with the same slot
+
+
+cdef struct ClueEntry:  # of a hash table
+    uint32_t fingerprint
+    int32_t slot
+
+
+cdef struct Watch:  # what must hold before the rest of a page can be passed over; either of two things will do
+    int32_t path  # from the root: its first `needed` nodes are whole
+    int32_t needed
+    int32_t hides_extras  # @one drops the others, and a run's report must count them
+    int32_t first_tag  # in `numbers`: none of these starts in the rest of the page, and none is open
+    int32_t tag_count
+    int32_t may_be_open
 
 
 cdef struct Test:  # a condition on one node; its kind says which fields count
@@ -105,19 +130,23 @@ cdef struct AttributeKey:
     int32_t slot  # keeps each node's value, for all rules
 
 
-cdef struct Link:  # one item of a regular expression that is a plain chain
+cdef struct Link:  # one item of a regular expression, as the kernel matches it
     int32_t kind
     int32_t members  # in `strings`: 256 flags, for the bytes that may start a member of the class
     int32_t wide  # which characters outside ASCII belong: a Wide, or the one code point
-    int32_t least  # for a MARK, which offset of the match it notes
+    int32_t wide_class  # for UNKNOWN_WIDE
+    int32_t least  # for a MARK, which offset of the match it notes; for a FORK or a JUMP, how far away it leads
     int32_t most
+    int32_t leads  # it is a run that every match starts with, so if one start in it fails, all do
 
 
 cdef struct Regex:
     int32_t whole  # it must match all of the text
     int32_t literal  # in `strings`: bytes that every match holds
     int32_t first_link
-    int32_t link_count  # 0 if it is no chain
+    int32_t link_count  # 0 if only RE2 can match it
+    int32_t prefix  # in `strings`: bytes that every match starts with
+    int32_t openings  # in `strings`: 256 flags for the first byte of a match, then two ranges that hold the ASCII ones
     int32_t first_variable  # in `numbers`: those that its groups bind
     int32_t variable_count
     int32_t first_concept  # in `numbers`: one for each \var
@@ -177,6 +206,8 @@ cdef struct Rule:
     int32_t header  # for `subcell`, a test, or else its `column` from 0
     int32_t column
     int32_t query  # for `subjson`
+    int32_t keeps_source  # only `subjson` reads its targets, so they need not be spelled
+    int32_t key  # of the schema, where JSON that cannot be read is counted
     int32_t first_condition
     int32_t condition_count
     int32_t low  # its range
@@ -234,15 +265,23 @@ cdef struct Program:
     Edge* edges  # in the order in which they are evaluated
     Pattern* patterns  # the first is `document`
     Field* fields  # the first is the page's record
+    Clue* clues
+    Slice* clue_names
+    ClueEntry* clue_table
+    Watch* watches  # none if the whole page can matter
+    Query* queries
+    QueryNode* query_nodes
+    Slice* wide_classes  # by code point: 0 not yet known, 1 outside the class, 2 inside
     Concept* concepts
     Locale* locales
     Lexicon* lexicons
     Py_ssize_t lexicon_count, tag_count, edge_count, pattern_count, slot_count, variable_count
+    Py_ssize_t clue_name_count, clue_mask, watch_count
     Py_ssize_t first_dropped, dropped_count  # in `numbers`: the paths of @drop
     bint whole_text  # otherwise a node's text is laid out only when it is asked for
     bint has_locales
     bint keeps_all  # also the instances that @one leaves out
+    bint counts_extras  # those must at least be counted
     bint explaining  # no step may stop early, since all that it would give is counted
     bint timed
-    PyObject* queries  # a list of what `subjson` runs
-    PyObject* matchers  # a list, by regex
+    PyObject* tables  # for what only Python can run

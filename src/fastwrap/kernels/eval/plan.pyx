@@ -15,6 +15,10 @@ ctypedef fused Row:
     Field
     Concept
     Locale
+    Clue
+    Watch
+    Query
+    QueryNode
 
 
 cdef int load_table(Row** table, rows) except -1:
@@ -30,7 +34,7 @@ cdef int load_table(Row** table, rows) except -1:
 cdef int load_slices(Slice** table, strings) except -1:
     table[0] = <Slice*>resized(NULL, len(strings), sizeof(Slice))
     for at, string in enumerate(strings):
-        table[0][<Py_ssize_t>at] = slice_of_bytes(string)
+        table[0][<Py_ssize_t>at] = slice_of_buffer(string)
     return 0
 
 
@@ -65,9 +69,17 @@ cdef int load_program(Program* program, tables) except -1:
     load_table(&program.fields, tables.fields)
     load_table(&program.concepts, tables.concepts)
     load_table(&program.locales, tables.locales)
+    load_table(&program.watches, tables.watches)
+    load_table(&program.queries, tables.queries)
+    load_table(&program.query_nodes, tables.query_nodes)
+    load_slices(&program.wide_classes, [each.table for each in tables.wide_classes])
     load_lexicons(program, tables.lexicons)
+    load_table(&program.clues, tables.clues)
+    load_slices(&program.clue_names, tables.clue_names)
+    program.clue_name_count = len(tables.clue_names)
+    hash_clues(program, len(tables.clues))
     program.first_dropped, program.dropped_count = tables.dropped.start, len(tables.dropped)
-    program.queries, program.matchers = <PyObject*>tables.queries, <PyObject*>tables.matchers
+    program.tables, program.watch_count = <PyObject*>tables, len(tables.watches)
     program.tag_count, program.edge_count = len(tables.tags), len(tables.edges)
     program.pattern_count = len(tables.patterns)
     program.slot_count, program.variable_count = tables.slot_count, tables.variable_count
@@ -96,3 +108,10 @@ cdef void free_program(Program* program) noexcept:
     free(program.edges)
     free(program.patterns)
     free(program.fields)
+    free(program.clues)
+    free(program.clue_names)
+    free(program.clue_table)
+    free(program.watches)
+    free(program.queries)
+    free(program.query_nodes)
+    free(program.wide_classes)

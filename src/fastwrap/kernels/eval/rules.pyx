@@ -64,24 +64,6 @@ cdef int propose_attributes(Run* run, Search* search) except -1 nogil:
     return 0
 
 
-cdef int propose_json(Run* run, Search* search) except -1 with gil:
-    cdef Span text
-    cdef int32_t start, origin
-    text_of(run, search.source, &text)
-    documents = (<dict>run.page_notes).setdefault("json", {})
-    query = (<list>run.program.queries)[search.rule.query]
-    view = PyMemoryView_FromMemory(<char*>run.text.utf8.data + text.start, text.end - text.start, PyBUF_READ)
-    spend(run.allowance, 1000 + 2 * (text.end - text.start))
-    for value, is_number in query.select(view, (text.start, text.end), documents):
-        start = run.text.utf8.size
-        append_slice(&run.text.utf8, slice_of_bytes(value))
-        append_byte(&run.text.utf8, 0)
-        spend(run.allowance, 100 + len(value))
-        origin = <int32_t>JSON_NUMBER if is_number else search.source.first
-        propose(run, search, span_of(STRING, search.source.first, origin, start, run.text.utf8.size - 1))
-    return 0
-
-
 cdef int propose_nodes(Run* run, Search* search) except -1 nogil:
     cdef const Ints* nodes
     cdef Py_ssize_t at

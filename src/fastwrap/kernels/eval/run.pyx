@@ -4,6 +4,9 @@ cdef enum:  # the first two variables of every rule
     SOURCE = 0
     TARGET = 1
 
+cdef enum:
+    KEPT_DOCUMENTS = 8
+
 
 cdef struct Slot:
     # Working storage for one row of a program's tables. Each kind of row says how it uses it.
@@ -42,6 +45,12 @@ cdef struct Run:
     PyObject* charset  # the Charset that the page had
     BaseUrl base
     bint knows_base
+    bint has_clues
+    int64_t tested_count  # of the nodes that clues could have spared a test
+    bint is_probing  # the page is not yet whole
+    Json json
+    JsonDocument documents[KEPT_DOCUMENTS + 1]  # the last is for one that is not worth keeping
+    Ints unreadable  # the key of each rule that met JSON which it could not read
     PyObject* page_notes  # a dict, for what the callbacks into Python keep for the length of a page
     Ints stack
     Ints grid
@@ -62,12 +71,13 @@ cdef int lay_out_for(Run* run, int32_t node) except -1 nogil:
     return note_seams(run.nodes, &run.text, node)
 
 
-cdef int begin_run(Run* run, const Program* program, const Tree* tree, Allowance* allowance) except -1 nogil:
+cdef int begin_run(Run* run, const Program* program, const Tree* tree, Allowance* allowance, bint probes) except -1 nogil:
     cdef Py_ssize_t at = run.slot_capacity
     cdef Slot* slot
     run.program, run.tree, run.nodes, run.allowance = program, tree, &tree.nodes, allowance
     run.parent_serial = run.instance_count = run.raw_start.size = run.stack.size = run.tags.size = 0
-    run.scope_serial = run.previous.size = run.knows_base = 0
+    run.scope_serial = run.previous.size = run.knows_base = run.has_clues = run.tested_count = run.unreadable.size = 0
+    run.is_probing = probes
     if program.slot_count > at:
         run.slots = <Slot*>grown(run.slots, &run.slot_capacity, program.slot_count, sizeof(Slot))
         memset(run.slots + at, 0, (run.slot_capacity - at) * sizeof(Slot))
@@ -79,9 +89,11 @@ cdef int begin_run(Run* run, const Program* program, const Tree* tree, Allowance
         memset(slot.counts, 0, sizeof(slot.counts))
     for at in range(program.tag_count):
         append_int(&run.tags, find_tag(tree, program.strings[program.tags[at]]))
+    for at in range(KEPT_DOCUMENTS):
+        run.documents[at].start = run.documents[at].end = 0
     reserve_spans(&run.variables, program.variable_count)
     reset_text(&run.text, tree.nodes.count)
-    if program.whole_text:
+    if program.whole_text and not probes:
         lay_out_for(run, 0)
     run.page_text_end = run.text.utf8.size
     return 0
@@ -198,7 +210,9 @@ cdef int append_children(Run* run, Span span, Ints* children) except -1 nogil:
 
 cdef Py_ssize_t run_footprint(const Run* run) noexcept nogil:
     cdef Py_ssize_t total = run.text.utf8.capacity + run.scratch.capacity + run.marked.capacity, at
-    total += sizeof(Span) * run.spare.capacity
+    total += sizeof(Span) * run.spare.capacity + run.json.values.capacity + run.json.spelled.capacity
+    for at in range(KEPT_DOCUMENTS + 1):
+        total += 4 * run.documents[at].containers.capacity
     for at in range(run.slot_capacity):
         total += 4 * (run.slots[at].ints.capacity + run.slots[at].more.capacity + run.slots[at].skips.capacity)
         total += sizeof(Span) * run.slots[at].spans.capacity
@@ -221,6 +235,10 @@ cdef void free_run(Run* run) noexcept nogil:
     free(run.stack.data)
     free(run.spare.data)
     free(run.previous.data)
+    for at in range(KEPT_DOCUMENTS + 1):
+        free(run.documents[at].containers.data)
+    free_json(&run.json)
+    free(run.unreadable.data)
     free(run.base.href.data)
     free(run.grid.data)
     free(run.wanted_columns.data)

@@ -8,14 +8,16 @@ cpdef enum SpanKind:
     VALUE  # a number, a date or a distance, which only a variable can hold
 
 
-cdef enum:
-    JSON_NUMBER = -1
+cdef enum:  # what `subjson` says of a STRING that it gives
+    A_JSON_NUMBER = -1
+    READ_JSON = -2  # its references are decoded
+    UNREAD_JSON_LD = -3
 
 
 cdef struct Span:
     int32_t kind
     int32_t first  # the nodes it covers; for TEXT, those it may cover; for STRING, the node it came from
-    int32_t last  # for a STRING, JSON_NUMBER if it is one
+    int32_t last  # for a STRING, that node again, or what `subjson` says of it
     int32_t start  # bytes in the text buffer; a NODE or RUN gets them only from `place`
     int32_t end
 

@@ -1,7 +1,7 @@
 # One scan of a page, from UTF-8 bytes to a finished tree.
 
 cdef int begin_scan(Scanner* s) except -1 nogil:
-    s.mode, s.value_end = INITIAL, NULL
+    s.mode, s.value_end, s.resume = INITIAL, NULL, NULL
     s.formatting_count = s.template_modes.size = s.late_attributes.size = 0
     s.head = s.body = s.form = 0
     s.quirks = s.frameset_ok = True
@@ -36,8 +36,15 @@ cdef int merge_late_attributes(Scanner* s, int32_t node) except -1 nogil:
 cdef int build_html_tree(Scanner* s) except -1 nogil:
     push(s, add_node(&s.nodes, T_HTML, -1, 0), T_HTML, TRAITS[<int>T_HTML])
     push_marker(s)
+    s.resume = s.tree.source.start
+    return go_on_with_html(s)
+
+
+cdef int go_on_with_html(Scanner* s) except -1 nogil:
     scan_all_tokens(s)
     s.tree.quirks = s.quirks
+    if s.resume != NULL:
+        return 0
     if s.late_attributes.size:
         merge_late_attributes(s, 0)
         if s.body:
@@ -64,12 +71,70 @@ cdef int build_tree(Scanner* s, Syntax syntax) except -1 nogil:
     return 0
 
 
-cdef int scan(Scanner* s, Tree* tree, Slice source, Syntax syntax, Allowance* allowance, bint auditing) except -1 nogil:
-    """Fill the tree. It is of no use if the scanner has `declined`, but the limits have been enforced."""
+cdef int scan_to(
+    Scanner* s, Tree* tree, Slice source, Syntax syntax, Allowance* allowance, bint auditing, Py_ssize_t pause
+) except -1 nogil:
+    """Begin to fill the tree. HTML is left at the first tag from the offset `pause` on."""
     reset_tree(tree, source)
     s.tree, s.nodes, s.allowance, s.auditing = tree, tree.nodes, allowance, auditing
+    s.pause = source.start + min(pause, source.end - source.start)
     try:
         build_tree(s, syntax)
     finally:
         tree.nodes = s.nodes
     return 0
+
+
+cdef int scan(Scanner* s, Tree* tree, Slice source, Syntax syntax, Allowance* allowance, bint auditing) except -1 nogil:
+    """Fill the tree. It is of no use if the scanner has `declined`, but the limits have been enforced."""
+    return scan_to(s, tree, source, syntax, allowance, auditing, INT32_MAX)
+
+
+cdef int resume_scan(Scanner* s, Py_ssize_t pause) except -1 nogil:
+    s.pause = s.tree.source.start + min(pause, s.tree.source.end - s.tree.source.start)
+    try:
+        go_on_with_html(s)
+    finally:
+        s.tree.nodes = s.nodes
+    return 0
+
+
+cdef inline bint may_yet_be_quiet(const Scanner* s) noexcept nogil:
+    return not (s.declined or s.moved or s.unsettled or s.late_attributes.size)
+
+
+cdef bint is_quiet(Scanner* s) noexcept nogil:
+    """Whether a scan that has paused leaves a tree in which later markup can move no node, and can put none before one.
+
+    If so, the elements that are open get their last descendants so far.
+    """
+    cdef Py_ssize_t at
+    if s.template_modes.size or s.frameset_ok and s.body:
+        return False
+    for at in range(s.current + 1 - s.stack):
+        if s.stack[at].tag == T_TABLE or s.stack[at].traits & FORMATTING:
+            return False
+        s.nodes.last[s.stack[at].node] = s.nodes.count - 1
+    return True
+
+
+cdef const uint8_t* last_start_tag(const uint8_t* start, const uint8_t* end, Slice name) noexcept nogil:
+    """The last thing that looks like one, or NULL. The name has at least two letters."""
+    cdef const uint8_t* p = end
+    cdef uint64_t hits
+    cdef int at
+    while p > start:
+        p, hits = p - min(p - start, 64), 0
+        if end - p < 66:
+            hits = ~0ULL >> (64 - min(end - p, 64))
+        else:
+            for at in range(0, 64, 16):
+                hits |= <uint64_t>mask_of(both(equal(load_whole(p + at), c'<'), both(
+                    equal(folded(load_whole(p + at + 1)), name.start[0] | 32),
+                    equal(folded(load_whole(p + at + 2)), name.start[1] | 32)))) << at
+        while unlikely(hits != 0):
+            at = 63 - leading_zeros(hits)
+            if p[at] == c'<' and names_tag(p + at + 1, end, name):
+                return p + at
+            hits ^= 1ULL << at
+    return NULL

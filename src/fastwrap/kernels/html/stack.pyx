@@ -55,6 +55,8 @@ cdef struct Scanner:
     Nodes nodes  # the tree's, held here while they grow
     Allowance* allowance
     const uint8_t* at  # just after the token in hand
+    const uint8_t* pause  # the scan stops at the first tag from here on
+    const uint8_t* resume  # where it has stopped; NULL if it has reached the end
     const uint8_t* value_end  # of the last attribute that was walked
     Mode mode
     Open* stack

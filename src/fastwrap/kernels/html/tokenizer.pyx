@@ -153,13 +153,15 @@ cdef inline const uint8_t* scan_text(Scanner* s, const uint8_t* start, const uin
 
 
 cdef inline int scan_tokens(Scanner* s, bint wide) except -1 nogil:
-    cdef const uint8_t* p = s.tree.source.start
+    cdef const uint8_t* p = s.resume
+    cdef const uint8_t* pause = s.pause
     cdef const uint8_t* end = s.tree.source.end
     while True:
         if end - p < 3 or p[0] != c'<' or unlikely(not AFTER_OPENER[p[1]]):
             p = scan_text(s, p, end)
-        if unlikely(p == end):
-            return take_end_of_page(s)
+        if unlikely(p >= pause):
+            s.resume = p if p != end else NULL
+            return take_end_of_page(s) if p == end else 0
         s.cost.tags += 1
         if is_letter(p[1]):
             p = scan_start_tag(s, p, end, wide)

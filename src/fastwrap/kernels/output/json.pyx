@@ -1,31 +1,5 @@
 # The tape as JSON. In every format, memory is readable for a chunk past any text, since that is in a Bytes.
 
-cdef int append_json_escape(Bytes* out, uint8_t byte) except -1 nogil:
-    cdef const char* digits = "0123456789abcdef"
-    cdef const char* letters = "btn_fr"
-    append_byte(out, c'\\')
-    if byte >= c' ':
-        return append_byte(out, byte)
-    if byte in b"\b\t\n\f\r":
-        return append_byte(out, letters[byte - 8])
-    append_text(out, "u00")
-    append_byte(out, digits[byte >> 4])
-    return append_byte(out, digits[byte & 15])
-
-
-cdef inline int append_json_string(Bytes* out, Slice text) except -1 nogil:
-    cdef Chunk chunk
-    append_byte(out, c'"')
-    while text.start < text.end:
-        reserve_bytes(out, 16)
-        chunk = load_whole(text.start)
-        if keep_plain_bytes(
-                out, &text, chunk, mask_of(either(equal(chunk, c'"'), equal(chunk, c'\\'))) | control_bytes(chunk)):
-            append_json_escape(out, text.start[0])
-            text.start += 1
-    return append_byte(out, c'"')
-
-
 cdef struct JsonContainer:
     int32_t left  # how many of its members are still to come
     bint is_object

@@ -170,7 +170,10 @@ cdef inline int add_field(Run* run, Recorder* out, Task task) except -1 nogil:
 
 cdef int make_record(Run* run, Recorder* out) except -1 nogil:
     cdef Task task
+    cdef Py_ssize_t at
     begin_tape(&out.tape, &run.text.utf8)
+    for at in range(run.unreadable.size):
+        remark(&out.tape, run.unreadable.data[at], MISTYPED, 1)
     out.pending.size = 0
     open_object(run, out, Task(0, WHOLE_OBJECT, 0, 0))
     while out.pending.size:

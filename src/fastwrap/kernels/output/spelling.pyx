@@ -75,16 +75,3 @@ cdef int append_typed(Bytes* out, const Cell* cell) except -1 nogil:
     if cell.kind == TIME_CELL:
         return append_time(out, cell_integer(cell))
     return unknown_kind("cell", cell.kind)
-
-
-cdef inline uint32_t control_bytes(Chunk chunk) noexcept nogil:
-    return mask_of(signed_below(chunk, c' ')) & ~mask_of(signed_below(chunk, 0))
-
-
-cdef inline bint keep_plain_bytes(Bytes* out, Slice* text, Chunk chunk, uint32_t special) noexcept nogil:
-    """Copy the text's first chunk up to a special byte, and say whether the rest now starts with one."""
-    cdef Py_ssize_t plain = min(<Py_ssize_t>lowest_bit(special | 0x10000), text.end - text.start)
-    store(out.data + out.size, chunk)
-    out.size += plain
-    text.start += plain
-    return plain < 16 and text.start < text.end

@@ -1,0 +1,97 @@
+# Instances as Python objects.
+
+cdef dict KIND_NAMES = {NODE: "node", RUN: "run", TEXT: "text", STRING: "string"}
+
+
+@cython.final
+cdef class Instance:
+    """One instance of a pattern.
+
+    `kind` is "node", "run" (of siblings), "text" (part of the page's text) or "string" (part of an attribute or a
+    script). `nodes` are the nodes that a node or a run covers, or the one node that a string came from. `start` and
+    `end` are offsets in the page's text, and None for a string.
+    """
+
+    cdef readonly str pattern
+    cdef readonly str text
+    cdef readonly Instance parent
+    cdef list own_children  # made when there is one, or when they are asked for
+    cdef Span span  # with its offsets in characters
+
+    @property
+    def kind(self):
+        return KIND_NAMES[self.span.kind]
+
+    @property
+    def nodes(self):
+        return range(0) if self.span.kind == TEXT else range(self.span.first, max(self.span.first, self.span.last) + 1)
+
+    @property
+    def start(self):
+        return None if self.span.kind == STRING else self.span.start
+
+    @property
+    def end(self):
+        return None if self.span.kind == STRING else self.span.end
+
+    @property
+    def children(self):
+        if self.own_children is None:
+            self.own_children = []
+        return self.own_children
+
+    def __repr__(self):
+        return f"<{self.pattern} {self.kind} {self.text[:40]!r}>"
+
+    def __reduce__(self):
+        return Instance, (), (self.pattern, self.text, self.parent, self.own_children, self.span)
+
+    def __setstate__(self, state):
+        self.pattern, self.text, self.parent, self.own_children, self.span = state
+
+
+cdef str locate(Run* run, Span* span):
+    """Give it its offsets in characters, and return its text."""
+    cdef Span placed, text
+    place(run, span[0], &placed)
+    text_of(run, span[0], &text)
+    spend(run.allowance, 40 + 2 * (text.end - text.start))
+    if span.kind == RUN and text.start != text.end:
+        placed = text
+    if span.kind != STRING:
+        span.start, span.end = character_offset(&run.text, placed.start), character_offset(&run.text, placed.end)
+    return read_str(text_slice(run, text))
+
+
+cdef tuple describe_instance(Run* run, Span span):
+    """Its kind, its nodes, its place in the page's text (None for a STRING) and its text."""
+    text = locate(run, &span)
+    if span.kind == STRING:
+        return span.kind, span.first, span.last, None, None, text
+    return span.kind, span.first, span.last, span.start, span.end, text
+
+
+cdef list linked_instances(Run* run, list names):
+    """For each pattern, its instances, with their parents and children."""
+    cdef list patterns = [], own, parents
+    cdef Instance instance, parent
+    cdef const Spans* spans
+    cdef const int32_t* bounds
+    cdef Py_ssize_t number, at, child
+    for number in range(run.program.pattern_count):
+        spans, own = instances_of(run, number), []
+        for at in range(spans.size):
+            instance = Instance.__new__(Instance)
+            instance.pattern, instance.span = names[number], spans.data[at]
+            instance.text = locate(run, &instance.span)
+            own.append(instance)
+        patterns.append(own)
+    for number in range(run.program.edge_count):
+        parents, own = patterns[run.program.edges[number].parent], patterns[run.program.edges[number].pattern]
+        for at in range(len(parents)):
+            parent, bounds = parents[at], bounds_under(run, number, at)
+            for child in range(bounds[0], bounds[1]):
+                (<Instance>own[child]).parent = parent
+            if bounds[0] < bounds[1]:
+                parent.own_children = (parent.own_children or []) + own[bounds[0]:bounds[1]]
+    return patterns

@@ -1,0 +1,114 @@
+# One pass over a page's attributes for all the steps that ask for a class, an id or another word in one. It lists the
+# elements that may have each clue, in any case of letters; a step's own test still decides.
+
+cdef inline uint32_t fingerprint_of(int32_t attribute, Slice word, const uint8_t* limit) noexcept nogil:
+    """Never 0. Memory is readable up to `limit`."""
+    cdef Py_ssize_t size = word.end - word.start
+    cdef uint64_t folding = 0x2020202020202020ULL, first = 0, last = 0
+    if size >= 8:
+        first, last = load_word(word.start) | folding, load_word(word.end - 8) | folding
+    elif limit - word.start >= 8:
+        first = (load_word(word.start) | folding) & ((1ULL << 8 * size) - 1)
+    else:
+        while word.end > word.start:
+            word.end -= 1
+            first = first << 8 | word.end[0] | 32
+    return ((first * 0x9E3779B97F4A7C15ULL + last + (size << 8) + attribute) * 0xC2B2AE3D27D4EB4FULL) >> 32 | 1
+
+
+cdef int hash_clues(Program* program, Py_ssize_t count) except -1:
+    cdef const Clue* clue
+    cdef Slice word
+    cdef uint32_t fingerprint
+    cdef Py_ssize_t size = 256, number, at
+    while size < 16 * count:
+        size *= 2
+    program.clue_table, program.clue_mask = <ClueEntry*>resized(NULL, size, sizeof(ClueEntry)), size - 1
+    memset(program.clue_table, 0, size * sizeof(ClueEntry))
+    for number in range(count):
+        clue = &program.clues[number]
+        word = program.strings[clue.word]
+        fingerprint = fingerprint_of(clue.attribute, word, word.end)
+        at = fingerprint >> 8 & program.clue_mask
+        while program.clue_table[at].fingerprint:
+            at = (at + 1) & program.clue_mask
+        program.clue_table[at] = ClueEntry(fingerprint, clue.slot)
+    return 0
+
+
+cdef inline int note_clue(Run* run, uint32_t fingerprint, int32_t node) except -1 nogil:
+    cdef const ClueEntry* table = run.program.clue_table
+    cdef Py_ssize_t at = fingerprint >> 8 & run.program.clue_mask
+    cdef Ints* listed
+    while table[at].fingerprint:
+        if table[at].fingerprint == fingerprint:
+            listed = &run.slots[table[at].slot].ints
+            if not listed.size or listed.data[listed.size - 1] != node:
+                append_int(listed, node)
+        at = (at + 1) & run.program.clue_mask
+    return 0
+
+
+cdef inline int note_words(
+    Run* run, int32_t attribute, Slice value, const uint8_t* limit, int32_t node, bint is_decoded
+) except -1 nogil:
+    """False if it stopped at an ampersand."""
+    cdef const uint8_t* p = value.start
+    cdef const uint8_t* start = p
+    cdef Chunk chunk
+    cdef uint32_t inside, gaps
+    note_clue(run, fingerprint_of(attribute, slice_of(p, p), limit), node)
+    while p < value.end:
+        chunk, inside = load(p, limit), (1U << min(value.end - p, 16)) - 1
+        if unlikely(mask_of(equal(chunk, c'&')) & inside) and not is_decoded:
+            return False
+        gaps = mask_of(spaces(chunk)) & inside
+        while gaps:
+            note_clue(run, fingerprint_of(attribute, slice_of(start, p + lowest_bit(gaps)), limit), node)
+            start = p + lowest_bit(gaps) + 1
+            gaps &= gaps - 1
+        p += min(value.end - p, 16)
+    note_clue(run, fingerprint_of(attribute, slice_of(start, value.end), limit), node)
+    return True
+
+
+cdef int note_decoded_words(
+    Run* run, int32_t attribute, Slice value, const uint8_t* limit, int32_t node
+) except -1 nogil:
+    run.scratch.size = 0
+    append_value(&run.scratch, value, limit)
+    note_words(run, attribute, contents(&run.scratch), run.scratch.data + run.scratch.size, node, True)
+    return 0
+
+
+cdef int list_clues(Run* run) except -1 nogil:
+    cdef const Slice* names = run.program.clue_names
+    cdef Py_ssize_t count = run.program.clue_name_count, left
+    cdef int32_t node, number, start
+    cdef uint32_t elements
+    cdef AttributeCursor cursor
+    cdef Attribute attribute
+    run.has_clues = True
+    for start in range(0, run.nodes.count, 32):
+        elements = ~equal_ints(run.nodes.tag + start, T_LEAF) & ((1ULL << min(run.nodes.count - start, 32)) - 1)
+        while elements:
+            node, elements = start + lowest_bit(elements), elements & (elements - 1)
+            cursor = attributes_at(run.tree, run.nodes.attributes[node])
+            left = 1 if count == 1 else INT32_MAX  # of several, one may be there twice
+            while left and next_attribute(&cursor, &attribute):
+                for number in range(count):
+                    if same_name(attribute.name, names[number]):
+                        if not note_words(run, number, attribute.value, cursor.limit, node, False):
+                            note_decoded_words(run, number, attribute.value, cursor.limit, node)
+                        left -= 1
+    return spend(run.allowance, 4 * run.nodes.count)
+
+
+cdef inline int should_use_clues(Run* run, const Step* step, int32_t first, int32_t last) except -1 nogil:
+    """The pass is made once the steps would have tested a good part of the page without it."""
+    cdef Py_ssize_t ahead = last - first if step.tag == ANY_ELEMENT and not step.tag_count else 0
+    if run.program.explaining or run.is_probing:
+        return False
+    if not run.has_clues and 4 * (2 * run.tested_count + ahead) > run.nodes.count:
+        list_clues(run)
+    return run.has_clues

@@ -1,0 +1,220 @@
+# The members of an object or an array, read as JavaScript would. One that is computed counts as null.
+
+cdef enum JsonKind:
+    JSON_NULL, JSON_TRUE, JSON_FALSE, JSON_NUMBER, JSON_STRING, JSON_ARRAY, JSON_OBJECT
+    JSON_LIST  # one that a query has made
+    JSON_COUNT
+    JSON_TEXT_LITERAL
+    JSON_NUMBER_LITERAL
+
+
+cdef struct JsonValue:
+    JsonKind kind
+    int32_t start  # in the text, and for a string inside its quotes; for a list, among the reader's `values`
+    int32_t end
+    int32_t number  # of a container; whether a string has escapes; a count; the query node of a literal
+
+
+cdef struct Json:
+    const Bytes* text
+    const JsonDocument* document
+    const QueryNode* nodes
+    const Slice* strings
+    Allowance* allowance
+    bint is_broken
+    bint is_declined  # only jmespath can say what the query gives
+    Bytes values  # the items of the lists that the query has made
+    Bytes pending  # those of the lists that it is still making
+    Bytes decoded[3]  # room for strings
+    Bytes spelled
+    Names keys
+
+
+cdef struct Members:
+    JsonKind kind
+    int32_t at
+    int32_t end  # at the closing bracket
+    int32_t container  # the number of the next one
+
+
+cdef JsonValue NO_VALUE = JsonValue(JSON_NULL, 0, 0, 0)
+
+
+cdef inline Members members_of(JsonValue value) noexcept nogil:
+    if value.kind == JSON_LIST:
+        return Members(JSON_LIST, value.start, value.end, 0)
+    return Members(value.kind, value.start + 1, value.end - 1, value.number + 1)
+
+
+cdef inline const uint8_t* skip_container(const Json* j, Members* members) noexcept nogil:
+    """NULL if the pass over the brackets saw none here."""
+    cdef const Ints* containers = &j.document.containers
+    cdef const int32_t* container = containers.data + 2 * members.container
+    if 2 * members.container >= containers.size or container[0] > members.end:
+        return NULL
+    members.container = container[1]
+    return j.text.data + container[0]
+
+
+cdef const uint8_t* skip_expression(const Json* j, Members* members, const uint8_t* p) noexcept nogil:
+    """To the comma that ends it."""
+    cdef const uint8_t* end = j.text.data + members.end
+    cdef const uint8_t* after
+    cdef int depth = 0
+    while p < end and (depth or p[0] != c','):
+        depth += (p[0] == c'(') - <int>(p[0] == c')')
+        after = skip_container(j, members) if p[0] | 32 == c'{' else after_string(p, end) if is_quote(p[0]) else p + 1
+        if after == NULL or after <= p or depth < 0 or p[0] == c';':
+            return NULL
+        p = skip_gaps(after, end)
+    return p
+
+
+cdef inline const uint8_t* after_name(const uint8_t* p, const uint8_t* end) noexcept nogil:
+    while p < end and is_name_byte(p[0]):
+        p += 1
+    return p
+
+
+cdef inline const uint8_t* after_digits(const uint8_t* p, const uint8_t* end) noexcept nogil:
+    while p < end and is_digit(p[0]):
+        p += 1
+    return p
+
+
+cdef inline const uint8_t* after_number(const uint8_t* p, const uint8_t* end) noexcept nogil:
+    """`p` if there is none. A leading zero is none, as it may mean octal."""
+    cdef const uint8_t* digits = p + (p[0] in b"+-")
+    cdef const uint8_t* after = after_digits(digits, end)
+    cdef const uint8_t* exponent
+    if has_prefix(digits, end, "0x"):
+        after = digits + 2
+        while after < end and after - digits < 17 and hex_digit(after[0]) >= 0:
+            after += 1
+        return after if after - digits > 2 else p
+    if after - digits > 1 and digits[0] == c'0':
+        return p
+    if after < end and after[0] == c'.':
+        after = after_digits(after + 1, end)
+    if after == digits or after == digits + 1 and digits[0] == c'.':
+        return p
+    if after < end and after[0] | 32 == c'e':
+        exponent = after + 1 + (end - after > 1 and after[1] in b"+-")
+        after = after_digits(exponent, end) if exponent < end and is_digit(exponent[0]) else after
+    return after
+
+
+cdef inline int hex_digit(uint8_t byte) noexcept nogil:
+    return byte - c'0' if is_digit(byte) else (byte | 32) - c'a' + 10 if c'a' <= byte | 32 <= c'f' else -1
+
+
+cdef inline const uint8_t* read_string(
+    const Json* j, const uint8_t* p, const uint8_t* end, JsonValue* out
+) noexcept nogil:
+    cdef bint has_escapes = False
+    cdef const uint8_t* closing = find_closing_quote(p, end, &has_escapes)
+    out[0] = JsonValue(JSON_STRING, p + 1 - j.text.data, closing - j.text.data, has_escapes)
+    if unlikely(p[0] == c'`') and find_pair(p, closing, c'$', c'{') != closing:
+        out.kind = JSON_NULL
+    return closing + 1 if closing != end else NULL
+
+
+cdef inline bint is_exactly(Slice word, const char* wanted) noexcept nogil:
+    return <size_t>(word.end - word.start) == strlen(wanted) and memcmp(word.start, wanted, strlen(wanted)) == 0
+
+
+cdef const uint8_t* read_word(const Json* j, Members* members, const uint8_t* p, JsonValue* out) noexcept nogil:
+    cdef const uint8_t* end = j.text.data + members.end
+    cdef Slice word = slice_of(p, after_name(p + (p[0] in b"!+-"), end))
+    if is_exactly(word, "true") or is_exactly(word, "!0"):
+        out.kind = JSON_TRUE
+    elif is_exactly(word, "false") or is_exactly(word, "!1"):
+        out.kind = JSON_FALSE
+    elif p[0] in b"(!" or (is_exactly(word, "new") or is_exactly(word, "function") or is_exactly(word, "void")
+                           or is_exactly(word, "async") or is_exactly(word, "typeof")):
+        return skip_expression(j, members, p)
+    return word.end if word.end != p or p[0] in b",/" else NULL
+
+
+cdef inline const uint8_t* read_value(const Json* j, Members* members, const uint8_t* p, JsonValue* out) noexcept nogil:
+    """Returns the comma after it or the end of the members, or else NULL. A value that is left out is null."""
+    cdef const uint8_t* end = j.text.data + members.end
+    cdef const uint8_t* after
+    out[0] = JsonValue(JSON_NULL, p - j.text.data, 0, members.container)
+    if p == end:
+        return p
+    if is_quote(p[0]):
+        after = read_string(j, p, end, out)
+    else:
+        if p[0] | 32 == c'{':
+            out.kind, after = JSON_OBJECT if p[0] == c'{' else JSON_ARRAY, skip_container(j, members)
+        else:
+            after = after_number(p, end)
+            if after != p:
+                out.kind = JSON_NUMBER
+            else:
+                after = read_word(j, members, p, out)
+        out.end = after - j.text.data if after != NULL else 0
+    if unlikely(after == NULL or after < p):
+        return NULL
+    after = skip_gaps(after, end)
+    if likely(after == end or after[0] == c','):
+        return after
+    out.kind = JSON_NULL
+    return skip_expression(j, members, after) if after[0] in b"+-*/%?|&.=(" else NULL
+
+
+cdef inline const uint8_t* read_key(const Json* j, Members* members, const uint8_t* p, JsonValue* out) noexcept nogil:
+    """Returns where its value starts, or NULL. The short forms `{a}` and `{a() {}}` are computed values."""
+    cdef const uint8_t* end = j.text.data + members.end
+    cdef const uint8_t* after
+    if likely(is_quote(p[0])):
+        after = read_string(j, p, end, out)
+    else:
+        after = after_name(p + 3 * has_prefix(p, end, "..."), end)
+        out[0] = JsonValue(JSON_STRING, p - j.text.data, after - j.text.data, False)
+    if unlikely(after == NULL or after == p):
+        return NULL
+    after = skip_gaps(after, end)
+    if likely(after < end and after[0] == c':'):
+        return skip_gaps(after + 1, end)
+    return after if not is_quote(p[0]) and not is_digit(p[0]) and (after == end or after[0] in b",(") else NULL
+
+
+cdef int next_member(Json* j, Members* members, JsonValue* key, JsonValue* value) except -1 nogil:
+    """False after the last, and if the text is broken."""
+    cdef const uint8_t* start = j.text.data + members.at
+    cdef const uint8_t* end = j.text.data + members.end
+    cdef const uint8_t* p
+    if members.at >= members.end or j.is_broken:
+        return False
+    if members.kind == JSON_LIST:
+        value[0] = (<const JsonValue*>j.values.data)[members.at]
+        members.at += 1
+        spend(j.allowance, 1)
+        return True
+    p = skip_gaps(start, end)
+    while members.kind == JSON_OBJECT and p < end and p[0] == c',':
+        p = skip_gaps(p + 1, end)
+    if p == end:
+        return False
+    if members.kind == JSON_OBJECT:
+        p = read_key(j, members, p, key)
+    if p != NULL:
+        p = read_value(j, members, p, value)
+    if unlikely(p == NULL):
+        j.is_broken = True
+        return False
+    members.at = p + 1 - j.text.data
+    spend(j.allowance, 4 + (0 if value.kind in (JSON_OBJECT, JSON_ARRAY) else (p - start) >> 5))
+    return True
+
+
+cdef void free_json(Json* j) noexcept nogil:
+    cdef int at
+    for at in range(3):
+        free(j.decoded[at].data)
+    free(j.values.data)
+    free(j.pending.data)
+    free(j.spelled.data)
+    free_names(&j.keys)

@@ -1,0 +1,171 @@
+# Where a script's value is, and where each of its objects and arrays ends. That is one quick pass, and whatever else is
+# in the value is read only when a query gets there. All text lies in a Bytes and is known by offset, since that may move.
+
+cdef struct JsonDocument:
+    int32_t start  # of the text that it was sought in
+    int32_t end
+    int32_t root_start  # -1 if there is no value that can be read
+    int32_t root_end
+    bint has_references  # it is JSON-LD, whose strings sites write as they would HTML
+    Ints containers  # in preorder, for each: its end, and the number of the next one that is not inside it
+
+
+cdef inline bint is_quote(uint8_t byte) noexcept nogil:
+    return byte in b"\"'`"
+
+
+cdef inline bint is_name_byte(uint8_t byte) noexcept nogil:
+    return is_letter(byte) or is_digit(byte) or byte in b"_$" or byte >= 0x80
+
+
+cdef inline const uint8_t* find_closing_quote(const uint8_t* p, const uint8_t* end, bint* has_escapes) noexcept nogil:
+    """Of the string that opens at `p`, or `end`."""
+    cdef uint8_t quote = p[0]
+    cdef Chunk chunk
+    cdef uint32_t hits
+    p += 1
+    while p < end:
+        chunk = load_whole(p)
+        hits = mask_of(either(equal(chunk, quote), equal(chunk, c'\\')))
+        p += lowest_bit(hits | 0x10000)
+        if hits and p < end:
+            if p[0] == quote:
+                return p
+            has_escapes[0] = True
+            p += 2
+    return end
+
+
+cdef inline const uint8_t* after_string(const uint8_t* p, const uint8_t* end) noexcept nogil:
+    cdef bint _has_escapes
+    return min(find_closing_quote(p, end, &_has_escapes) + 1, end)
+
+
+cdef const uint8_t* after_comment(const uint8_t* p, const uint8_t* end) noexcept nogil:
+    """`p` if there is none."""
+    if has_prefix(p, end, "//"):
+        return find_byte(p, end, c'\n')
+    return past(p + 2, end, "*/") if has_prefix(p, end, "/*") else p
+
+
+cdef inline const uint8_t* skip_gaps(const uint8_t* p, const uint8_t* end) noexcept nogil:
+    cdef const uint8_t* after
+    while p < end:
+        if is_space(p[0]):
+            p += 1
+        elif likely(p[0] != c'/' and p[0] != 0xC2):
+            break
+        else:
+            after = p + 2 if p[0] == 0xC2 and p[1] == 0xA0 else after_comment(p, end)
+            if after == p:
+                break
+            p = after
+    return p
+
+
+cdef struct JsonMasks:
+    uint64_t quotes, backslashes, brackets
+    uint64_t others  # which start another kind of string, or a comment
+
+
+cdef inline JsonMasks classify_json(const uint8_t* p, const uint8_t* end) noexcept nogil:
+    cdef JsonMasks masks = JsonMasks(0, 0, 0, 0)
+    cdef Chunk chunk
+    cdef int at
+    for at in range(0, 64, 16):
+        chunk = load(p + at, end) if end - p > at else load(end, end)
+        masks.quotes |= <uint64_t>mask_of(equal(chunk, c'"')) << at
+        masks.backslashes |= <uint64_t>mask_of(equal(chunk, c'\\')) << at
+        masks.brackets |= <uint64_t>mask_of(either(equal(folded(chunk), c'{'), equal(folded(chunk), c'}'))) << at
+        masks.others |= <uint64_t>mask_of(
+            either(either(equal(chunk, c"'"), equal(chunk, c'`')), equal(chunk, c'/'))) << at
+    return masks
+
+
+cdef inline uint64_t escaped_bytes(uint64_t backslashes, uint64_t* carry) noexcept nogil:
+    cdef uint64_t escaped = carry[0], bit
+    carry[0] = 0
+    backslashes &= ~escaped
+    while backslashes:
+        bit = backslashes & (0 - backslashes)
+        escaped |= bit << 1
+        carry[0] = bit >> 63
+        backslashes &= ~(bit | bit << 1)
+    return escaped
+
+
+cdef int list_containers(Ints* containers, const uint8_t* text, int32_t start, int32_t stop) except -2 nogil:
+    """From the bracket at `start`. Returns where its container ends, or -1 if the brackets do not match."""
+    cdef const uint8_t* p = text + start
+    cdef const uint8_t* end = text + stop
+    cdef uint64_t was_quoted = 0, carry = 0, quoted, others, brackets
+    cdef int32_t inner = -1, outer, at
+    cdef JsonMasks masks
+    containers.size = 0
+    while p < end:
+        masks = classify_json(p, end)
+        quoted = prefix_parity(masks.quotes & ~escaped_bytes(masks.backslashes, &carry), False) ^ was_quoted
+        others = masks.others & ~quoted
+        brackets = masks.brackets & ~quoted & (others - 1) & ~others
+        reserve_ints(containers, containers.size + 128)
+        while brackets:
+            at, brackets = p + lowest_bit(brackets) - text, brackets & (brackets - 1)
+            if text[at] | 32 == c'{':  # until it closes, it has its start and the one around it
+                containers.data[containers.size], containers.data[containers.size + 1] = at, inner
+                inner, containers.size = containers.size, containers.size + 2
+                continue
+            if text[containers.data[inner]] + 2 != text[at]:
+                return -1
+            outer = containers.data[inner + 1]
+            containers.data[inner], containers.data[inner + 1] = at + 1, containers.size // 2
+            if outer < 0:
+                return at + 1
+            inner = outer
+        if others:
+            p += lowest_bit(others)
+            p, was_quoted, carry = after_string(p, end) if p[0] != c'/' else max(after_comment(p, end), p + 1), 0, 0
+        else:
+            p, was_quoted = p + min(end - p, 64), 0 - (quoted >> 63)
+    return -1
+
+
+cdef const uint8_t* skip_wrapping(const uint8_t* p, const uint8_t* end) noexcept nogil:
+    """Comments, and the marks that hide a script from old browsers or from XML. A `<!--` may hold the value itself."""
+    cdef const uint8_t* inside
+    while True:
+        p = skip_gaps(p, end)
+        if has_prefix(p, end, "\xef\xbb\xbf") or has_prefix(p, end, "-->"):
+            p += 3
+        elif has_prefix(p, end, "<![cdata["):
+            p += 9
+        elif has_prefix(p, end, "<!--"):
+            inside = past(p, end, "-->")
+            p = inside if skip_gaps(inside, end) != end else p + 4
+        else:
+            return p
+
+
+cdef inline bint comes_after(const uint8_t* start, const uint8_t* p, const char* word) noexcept nogil:
+    return <size_t>(p - start) >= strlen(word) and memcmp(p - strlen(word), word, strlen(word)) == 0
+
+
+cdef const uint8_t* find_literal(const uint8_t* start, const uint8_t* end) noexcept nogil:
+    """In code: the first object or array that is a value and not empty, or the string that JSON.parse is given."""
+    cdef const uint8_t* p = start
+    cdef const uint8_t* previous = start  # just after the last thing that is no gap
+    cdef const uint8_t* inside
+    while p < end:
+        if p[0] | 32 == c'{':
+            inside = skip_gaps(p + 1, end)
+            if (previous == start or previous[-1] in b"=(,:|?" or comes_after(start, previous, "return")) and (
+                    inside < end and inside[0] != p[0] + 2):
+                return p
+        if not is_quote(p[0]):
+            previous = p + 1
+        elif comes_after(start, previous, "JSON.parse("):
+            return p
+        else:  # one that runs past its line was a quote in a regular expression
+            previous = after_string(p, end)
+            previous = previous if p[0] == c'`' else min(previous, find_byte(p, previous, c'\n') + 1)
+        p = skip_gaps(previous, end)
+    return NULL

@@ -1,0 +1,200 @@
+# What the strings and numbers of JSON say, and any value spelled as plain JSON.
+
+cdef enum:
+    DEEPEST_SPELLING = 500
+
+
+cdef const uint8_t* read_hex(const uint8_t* p, const uint8_t* end, Py_ssize_t count, uint32_t* code) noexcept nogil:
+    cdef Py_ssize_t at
+    code[0] = 0
+    for at in range(count):
+        if p + at >= end or hex_digit(p[at]) < 0:
+            return NULL
+        code[0] = code[0] * 16 + hex_digit(p[at])
+    return p + count
+
+
+cdef const uint8_t* read_code_escape(const uint8_t* p, const uint8_t* end, uint32_t* code) noexcept nogil:
+    """From the x or the u. NULL if no code follows."""
+    cdef const uint8_t* after
+    cdef uint32_t second
+    if has_prefix(p, end, "u{"):
+        after = find_byte(p, min(p + 9, end), c'}')
+        if not p + 2 < after < min(p + 9, end) or read_hex(p + 2, end, after - p - 2, code) == NULL:
+            return NULL
+        return after + 1
+    p = read_hex(p + 1, end, 2 if p[0] == c'x' else 4, code)
+    if p != NULL and 0xD800 <= code[0] < 0xDC00 and end - p > 2 and p[0] == c'\\' and p[1] == c'u':
+        after = read_hex(p + 2, end, 4, &second)
+        if after != NULL and 0xDC00 <= second <= 0xDFFF:
+            code[0] = 0x10000 + ((code[0] - 0xD800) << 10) + second - 0xDC00
+            return after
+    return p
+
+
+cdef const uint8_t* append_escape(Bytes* out, const uint8_t* p, const uint8_t* end) except NULL nogil:
+    """From after the backslash. Before a letter that it gives no meaning, that stays."""
+    cdef const char* letters = "btnvfr"
+    cdef const uint8_t* after
+    cdef Character character
+    cdef uint32_t code
+    if p[0] in b"btnvfr":
+        append_byte(out, 8 + (<const char*>memchr(letters, p[0], 6) - letters))
+        return p + 1
+    after = read_code_escape(p, end, &code) if p[0] in b"ux" else NULL
+    if after != NULL:
+        encode_character(0xFFFD if code > 0x10FFFF or 0xD800 <= code <= 0xDFFF else code, &character)
+        append_bytes(out, character.utf8, character.size)
+        return after
+    if is_letter(p[0]) or is_digit(p[0]):
+        append_byte(out, c'\\')
+    if p[0] != c'\n':
+        append_byte(out, p[0])
+    return p + 1
+
+
+cdef int append_unescaped(Bytes* out, Slice text) except -1 nogil:
+    cdef const uint8_t* backslash
+    reserve_bytes(out, 0)
+    while text.start < text.end:
+        backslash = find_byte(text.start, text.end, c'\\')
+        append_slice(out, slice_of(text.start, backslash))
+        text.start = append_escape(out, backslash + 1, text.end) if text.end - backslash > 1 else text.end
+    return 0
+
+
+cdef int append_dereferenced(Bytes* out, Slice text) except -1 nogil:
+    """Only a reference that ends in its semicolon counts, so that the query of a URL stays as it is."""
+    cdef const uint8_t* ampersand
+    cdef const uint8_t* after
+    cdef Character character
+    reserve_bytes(out, 0)
+    while text.start < text.end:
+        ampersand = find_byte(text.start, text.end, c'&')
+        append_slice(out, slice_of(text.start, ampersand))
+        if ampersand == text.end:
+            break
+        after = read_reference(ampersand + 1, text.end, IN_ATTRIBUTE, &character)
+        if after == NULL or after[-1] != c';':
+            after = ampersand + 1
+            encode_character(c'&', &character)
+        append_bytes(out, character.utf8, character.size)
+        text.start = after
+    return 0
+
+
+cdef inline Slice source_of(const Json* j, JsonValue value) noexcept nogil:
+    return slice_of(j.text.data + value.start, j.text.data + value.end)
+
+
+cdef inline bint is_json_text(JsonValue value) noexcept nogil:
+    return value.kind == JSON_STRING or value.kind == JSON_TEXT_LITERAL
+
+
+cdef inline bint is_json_number(JsonValue value) noexcept nogil:
+    return value.kind in (JSON_NUMBER, JSON_COUNT, JSON_NUMBER_LITERAL)
+
+
+cdef inline bint is_json_list(JsonValue value) noexcept nogil:
+    return value.kind == JSON_ARRAY or value.kind == JSON_LIST
+
+
+cdef inline int key_text(Json* j, JsonValue key, int room, Slice* text) except -1 nogil:
+    """It lasts until that room is used again."""
+    text[0] = source_of(j, key)
+    if key.number:
+        j.decoded[room].size = 0
+        append_unescaped(&j.decoded[room], text[0])
+        text[0] = contents(&j.decoded[room])
+    return 0
+
+
+cdef int string_text(Json* j, JsonValue string, int room, Slice* text) except -1 nogil:
+    """The same, in room 0 or 1."""
+    j.decoded[room].size = 0
+    if string.kind == JSON_TEXT_LITERAL:
+        append_slice(&j.decoded[room], j.strings[j.nodes[string.number].text])
+        text[0] = contents(&j.decoded[room])
+        return 0
+    key_text(j, string, 2 if j.document.has_references else room, text)
+    if j.document.has_references:
+        append_dereferenced(&j.decoded[room], text[0])
+        text[0] = contents(&j.decoded[room])
+    return spend(j.allowance, (string.end - string.start) >> 3)
+
+
+cdef int append_json_number(Bytes* out, Slice number) except -1 nogil:
+    """As it is written, unless only JavaScript writes it so."""
+    cdef const uint8_t* p = number.start + (number.start[0] in b"+-")
+    cdef const uint8_t* point = after_digits(p, number.end)
+    cdef uint64_t whole = 0
+    if number.start[0] == c'-':
+        append_byte(out, c'-')
+    if has_prefix(p, number.end, "0x"):
+        p += 2
+        while p < number.end:
+            whole, p = whole * 16 + hex_digit(p[0]), p + 1
+        return append_digits(out, whole, 1)
+    if point == p:
+        append_byte(out, c'0')
+    append_slice(out, slice_of(p, point))
+    if point < number.end and point[0] == c'.' and not (number.end - point > 1 and is_digit(point[1])):
+        point += 1
+    return append_slice(out, slice_of(point, number.end))
+
+
+cdef bint read_short_number(Slice text, double* number, bint* is_whole) noexcept nogil:
+    """One of up to fifteen digits and no exponent, for which one division is exact."""
+    cdef const uint8_t* p = text.start + (text.start[0] == c'-')
+    cdef int64_t digits = 0, divisor = 1
+    cdef bint is_fraction = False
+    if text.end - p > 15:
+        return False
+    while p < text.end:
+        if p[0] == c'.':
+            is_fraction = True
+        elif not is_digit(p[0]):
+            return False
+        else:
+            digits, divisor = 10 * digits + p[0] - c'0', divisor * (10 if is_fraction else 1)
+        p += 1
+    number[0], is_whole[0] = <double>digits / divisor * (-1 if text.start[0] == c'-' else 1), digits % divisor == 0
+    return True
+
+
+cdef int spell_members(Json* j, JsonValue container, int depth) except -1 nogil:
+    cdef Members members = members_of(container)
+    cdef bint is_object = container.kind == JSON_OBJECT, is_first = True
+    cdef JsonValue key, value
+    cdef Slice text
+    j.is_broken |= depth > DEEPEST_SPELLING
+    append_byte(&j.spelled, c'{' if is_object else c'[')
+    while next_member(j, &members, &key, &value):
+        if not is_first:
+            append_text(&j.spelled, ", ")
+        is_first = False
+        if is_object:
+            key_text(j, key, 0, &text)
+            append_json_string(&j.spelled, text)
+            append_text(&j.spelled, ": ")
+        spell_json(j, value, depth + 1)
+    return append_byte(&j.spelled, c'}' if is_object else c']')
+
+
+cdef int spell_json(Json* j, JsonValue value, int depth) except -1 nogil:
+    """Append it to the reader's `spelled`."""
+    cdef Slice text
+    if is_json_text(value):
+        string_text(j, value, 0, &text)
+        return append_json_string(&j.spelled, text)
+    if value.kind == JSON_NUMBER:
+        return append_json_number(&j.spelled, source_of(j, value))
+    if value.kind == JSON_COUNT:
+        return append_digits(&j.spelled, value.number, 1)
+    if value.kind == JSON_NUMBER_LITERAL:
+        return append_slice(&j.spelled, j.strings[j.nodes[value.number].text])
+    if value.kind == JSON_OBJECT or is_json_list(value):
+        return spell_members(j, value, depth)
+    if value.kind == JSON_NULL:
+        return append_text(&j.spelled, "null")
+    return append_text(&j.spelled, "true" if value.kind == JSON_TRUE else "false")

@@ -1,0 +1,100 @@
+"""What a step's test says of its nodes' names and attributes, so that the kernels need not test every node."""
+
+import re
+
+from fastwrap._core import AttributeKind, Axis, TestKind
+from fastwrap.plan.tables import ANY_ELEMENT, NONE, Clue, Step, Tables, add
+
+Clues = frozenset[
+    tuple[bytes, bytes]
+]  # an element has one of them: an attribute, with a word in it unless that is empty
+
+DOWNWARD = (Axis.DESCENDANT_AXIS, Axis.SUBTREE_AXIS, Axis.QUERY_AXIS)
+
+_MOST_TAGS = 8
+_ON_A_VALUE = (
+    TestKind.HAS_ATTRIBUTE,
+    TestKind.EQUALS,
+    TestKind.INCLUDES,
+    TestKind.HAS_WORD,
+    TestKind.STARTS_WITH,
+    TestKind.ENDS_WITH,
+    TestKind.MATCHES,
+)
+
+
+def written_name(tables: Tables, attribute: int) -> bytes | None:
+    """Of the attribute in the page that a key's value comes from, if it does."""
+    key = tables.attributes[attribute]
+    if key.kind in (AttributeKind.NORMALISED, AttributeKind.LOWER_CASED):
+        return written_name(tables, key.name)
+    return tables.strings[key.name] if key.kind in (AttributeKind.WRITTEN, AttributeKind.INHERITED_OR_WRITTEN) else None
+
+
+def _has_words(clues: Clues) -> bool:
+    return bool(clues) and all(word for _, word in clues)
+
+
+def _better(first: Clues, second: Clues) -> Clues:
+    return max(first, second, key=lambda clues: (_has_words(clues), bool(clues), -len(clues)))
+
+
+def _own_clues(tables: Tables, number: int) -> Clues:
+    test = tables.tests[number]
+    if test.kind in (TestKind.BOTH, TestKind.EITHER):
+        left, right = _own_clues(tables, test.left), _own_clues(tables, test.right)
+        return _better(left, right) if test.kind == TestKind.BOTH else left and right and left | right
+    if test.kind not in _ON_A_VALUE or not (name := written_name(tables, test.attribute)):
+        return frozenset()
+    value = tables.strings[test.value] if test.kind in (TestKind.EQUALS, TestKind.HAS_WORD) else b""
+    words = [word for word in re.split(rb"[ \t\n\r\f]", value) if "\ufffd".encode() not in word]
+    return frozenset({(name, max(words, key=len, default=b""))})
+
+
+def _holder_clues(tables: Tables, number: int) -> Clues:
+    test = tables.tests[number]
+    if test.kind == TestKind.BOTH:
+        return _better(_holder_clues(tables, test.left), _holder_clues(tables, test.right))
+    if test.kind in (TestKind.NEIGHBOUR, TestKind.SOME_NEIGHBOUR) and test.axis in (
+        Axis.PARENT_AXIS,
+        Axis.ANCESTOR_AXIS,
+    ):
+        return _better(_own_clues(tables, test.left), _holder_clues(tables, test.left))
+    return frozenset()
+
+
+def _allowed_tags(tables: Tables, number: int) -> frozenset[int]:
+    """Empty, if it allows any."""
+    test = tables.tests[number]
+    if test.kind in (TestKind.BOTH, TestKind.EITHER):
+        left, right = _allowed_tags(tables, test.left), _allowed_tags(tables, test.right)
+        return (left or right) if test.kind == TestKind.BOTH else left and right and left | right
+    return frozenset({test.tag} if test.kind == TestKind.IS_NAMED and test.tag >= 0 and not test.leaves else ())
+
+
+def add_clues(tables: Tables) -> None:
+    slots: dict[Clues, int] = {}
+
+    def slot_for(clues: Clues) -> int:
+        if clues not in slots:
+            slots[clues] = tables.new_slot()
+            for name, word in sorted(clues):
+                number = tables.clue_names.index(name) if name in tables.clue_names else add(tables.clue_names, name)
+                tables.clues.append(Clue(number, tables.string(word), slots[clues]))
+        return slots[clues]
+
+    def informed(step: Step) -> Step:
+        tags = _allowed_tags(tables, step.test) if step.tag == ANY_ELEMENT else frozenset()
+        tags = tags if len(tags) <= _MOST_TAGS else frozenset()
+        own, holder = _own_clues(tables, step.test), _holder_clues(tables, step.test)
+        is_telling = _has_words(own) or (own and step.tag == ANY_ELEMENT and not tags)
+        return step._replace(
+            first_tag=tables.add_numbers(sorted(tags)),
+            tag_count=len(tags),
+            candidates=slot_for(own) if is_telling else NONE,
+            holders=slot_for(holder) if _has_words(holder) else NONE,
+        )
+
+    for number, step in enumerate(tables.steps):
+        if step.axis in DOWNWARD and step.test != NONE and not step.leaves:
+            tables.steps[number] = informed(step)
