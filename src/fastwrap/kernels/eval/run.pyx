@@ -71,7 +71,9 @@ cdef int lay_out_for(Run* run, int32_t node) except -1 nogil:
     return note_seams(run.nodes, &run.text, node)
 
 
-cdef int begin_run(Run* run, const Program* program, const Tree* tree, Allowance* allowance, bint probes) except -1 nogil:
+cdef int begin_run(
+    Run* run, const Program* program, const Tree* tree, Allowance* allowance, bint probes
+) except -1 nogil:
     cdef Py_ssize_t at = run.slot_capacity
     cdef Slot* slot
     run.program, run.tree, run.nodes, run.allowance = program, tree, &tree.nodes, allowance

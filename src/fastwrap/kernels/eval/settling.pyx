@@ -1,4 +1,4 @@
-# Scanning no further than the fields need. plan/watches.py says which programs allow that, and what each rule waits for.
+# Scanning no further than the fields need. plan/watches.py says which programs allow that, and what a rule awaits.
 
 cdef enum:
     PAUSE_BYTES = 1024  # the least between two looks

@@ -1,5 +1,5 @@
 # Where a script's value is, and where each of its objects and arrays ends. That is one quick pass, and whatever else is
-# in the value is read only when a query gets there. All text lies in a Bytes and is known by offset, since that may move.
+# in the value is read only when a query gets there. All text lies in a Bytes and is known by offset, as that may move.
 
 cdef struct JsonDocument:
     int32_t start  # of the text that it was sought in

@@ -58,7 +58,7 @@ cdef const Cell* append_parquet(
         for member in range(cell.size):
             after = append_parquet(child, tape, keys, after, child.list_depth if member else repetition, definition + 2)
     elif column.kind == STRUCT_COLUMN:
-        for member in range(cell.size):
+        for _ in range(cell.size):
             after = append_parquet(child, tape, keys, after, repetition, definition + 1)
             child += child.size
     else:
