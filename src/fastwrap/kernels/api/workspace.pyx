@@ -19,7 +19,7 @@ cdef class Workspace:
     cdef Allowance allowance
     cdef Decoder decoder
     cdef bytes repaired_source
-    cdef bytes url  # unless it lies in a batch
+    cdef object url  # that holds its bytes, unless they lie in a batch
     cdef Tree pruned  # the tree after @drop; only its nodes are its own
     cdef Ints dropped
     cdef dict page_notes
@@ -38,8 +38,12 @@ cdef class Workspace:
         free_recorder(&self.recorder)
 
     cdef Slice hold_url(self, url) except *:
+        cdef const uint8_t* start
         if url is None:
             return slice_of(NULL, NULL)
+        if type(url) is str and PyUnicode_IS_ASCII(url):
+            self.url, start = url, <const uint8_t*>PyUnicode_DATA(url)
+            return slice_of(start, start + len(<str>url))
         self.url = str.encode(url, "utf-8", "replace")
         return slice_of_bytes(self.url)
 
