@@ -1,5 +1,6 @@
 """Pages to measure on: generated ones, or those in any folder."""
 
+import json
 import random
 from pathlib import Path
 
@@ -42,6 +43,23 @@ def shop_page(rng):
 def generated(count=40):
     rng = random.Random(1)
     return [shop_page(rng) for _ in range(count)]
+
+
+def catalogue_page(rng, count, charset):
+    """`count` products: as cards, in a table, as JSON-LD, and in an application's state."""
+    item = {"@type": "Product", "offers": [{"@type": "Offer", "sku": f"L{at}", "price": at} for at in range(count)]}
+    state = [{"id": at, "label": _words(rng, 6)} for at in range(3 * count)]
+    rows = "".join(f"<tr><td>L{at}</td><td class=added>2024-05-{at % 28 + 1:02}</td></tr>" for at in range(count))
+    return f"""<!doctype html><html><head><meta charset="{charset}"><title>{_words(rng, 5)}</title>
+    <script type="application/ld+json">{json.dumps(item)}</script></head>
+    <body><ul>{"".join(product(rng, at) for at in range(count))}</ul>
+    <table><thead><tr><th>Code</th><th>Added</th></tr></thead><tbody>{rows}</tbody></table>
+    <script id="state" type="application/json">{json.dumps(state)}</script></body></html>""".encode(charset)
+
+
+def catalogue_pages(products, count, charset):
+    rng = random.Random(2)
+    return [catalogue_page(rng, products, charset) for _ in range(count)]
 
 
 def rows_page(count):

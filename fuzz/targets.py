@@ -2,12 +2,14 @@
 
 import gzip
 import io
+import json
 import random
 import sys
 import zlib
 from contextlib import suppress
 
 import brotli
+import jmespath
 import turbohtml
 
 import fastwrap
@@ -25,6 +27,7 @@ from tests.conftest import ROOT
 from tests.engine.random_programs import random_page, random_wrapper
 from tests.engine.random_selectors import Vocabulary
 from tests.engine.tag_soup import random_soup
+from tests.engine.test_json import random_document
 
 LIMITS = fastwrap.Limits(page_bytes=1 << 16, work=2_000_000)
 UTF8 = "text/html; charset=utf-8"
@@ -43,6 +46,20 @@ EVERYTHING = fastwrap.compile(
     t(S, X) <- e(_, S), subtext(S, "\var[X]", X), isNumber(X), notafter(S, X, *, 10).
     u(S, X) <- e(_, S), subtext(S, "\var[X]", X), isDate(X).""",
     limits=LIMITS,
+)
+
+
+QUERIES = {
+    "whole": "@",
+    "path": "a.b[-1]",
+    "members": "*.a[]",
+    "flat": "[][].a",
+    "filtered": "[?a == 'a' || b > `1` && contains(c, 'b')].a",
+    "chosen": "[a, not_null(b, c)][:2]",
+    "keys": "keys(a)",
+}
+SCRIPTS = fastwrap.build(
+    {"script": fastwrap.many("script").fields({name: fastwrap.many().json(query) for name, query in QUERIES.items()})}
 )
 
 
@@ -117,6 +134,26 @@ def links(data):
     assert join_url(base, link) == joined_by_library(joined_by_library(None, base), link)
 
 
+def _refuse(_constant):
+    raise ValueError
+
+
+def scripts(data):
+    """Any text is read or passed over, and strict JSON gives the strings that `json` and jmespath give."""
+    record = SCRIPTS.extract(b"<script>" + data + b"</script><script type=application/ld+json>" + data, None, UTF8)
+    try:
+        document = json.loads(data.decode(), parse_constant=_refuse)
+        json.dumps(document, ensure_ascii=False).encode()
+    except (ValueError, RecursionError):
+        return
+    if b"<" not in data:
+        for name, query in QUERIES.items():
+            with suppress(TypeError):
+                found = jmespath.search(query, document)
+                if isinstance(found, list) and all(isinstance(each, str) for each in found):
+                    assert record["script"][0][name] == found
+
+
 def _http_seeds():
     page = b"<title>a page</title>" * 3
     for coding, pack in [
@@ -143,6 +180,9 @@ def seeds(target):
         return [*_http_seeds(), *(2 * record for record in _http_seeds()), *map(gzip.compress, _http_seeds())]
     if target == "links":
         return [b"https://x.example/a/b?c#d\n" + link for link in (b"../e f?g#h", b"//Y.example:8/%2e", b"mailto:i")]
+    if target == "scripts":
+        lenient = b"/* <![CDATA[ */ var s = {a: ['&amp;', 0x1f, undefined,], b: `x`}; f(JSON.parse('[1]')) // ]]>"
+        return [lenient, *(json.dumps(random_document(rng)).encode() for _ in range(200))]
     if target == "scanner":
         return [random_soup(rng).encode() for _ in range(500)] + [PAGE, b"<p>-$1,200.5 on 3rd May 2021, 2021-01-02"]
     vocabulary, rule = Vocabulary(fastwrap.Page(PAGE), rng), 'v(S, X) <- document(_, S), subelem(S, {}("{}"), X).'
