@@ -4,6 +4,7 @@ A peer does the job of `features.py` and delivers it in the same shape, with Fas
 """
 
 import argparse
+import compileall
 import statistics
 import sys
 import tempfile
@@ -98,6 +99,7 @@ def main():
     parser.add_argument("--features", nargs="+", choices=FEATURES, default=list(FEATURES))
     parser.add_argument("--rounds", type=int, default=3)
     arguments = parser.parse_args()
+    compileall.compile_dir(Path(fastwrap.__file__).parent, quiet=1)  # as installing does
     with tempfile.TemporaryDirectory() as folder:
         archive = Path(folder, "pages.warc.gz")
         jobs = [(name, size) for name in arguments.features for size in SIZES]

@@ -14,6 +14,7 @@ from fastwrap.engine.page import Page, for_kernels
 from fastwrap.plan.compiled import Planned
 from fastwrap.sinks.columns import row_column
 
+_PAGE = Html | Page
 _CHUNK_BYTES = 32 << 20  # far below the 2 GiB that Arrow's 32-bit offsets can hold
 
 
@@ -38,29 +39,35 @@ def extract_table(planned: Planned, pages: Iterable[Any], urls: Iterable[Any] | 
     schema = planned.plan.schema
     row = row_column(schema, [PAGE_NUMBER])
     rows = RowBuffers(schema, Encoding.AS_ARROW, row.flattened())
-    errors: list[str | None] = []
+    errors: dict[int, str] = {}  # by row
     done = []
 
     def flush() -> None:
-        done.append(row.record_batch(rows.take()).append_column("_error", pa.array(errors, pa.string())))
+        batch = row.record_batch(rows.take())
+        reasons = [*map(errors.get, range(len(batch)))] if errors else pa.nulls(len(batch), pa.string())
+        done.append(batch.append_column("_error", pa.array(reasons, pa.string())))
         errors.clear()
 
     if isinstance(pages, Sized) and isinstance(urls, Sized) and len(pages) != len(urls):
         raise ValueError(f"there are {len(pages)} pages and {len(urls)} URLs")
     pairs = zip(_values(pages), repeat(None) if urls is None else _values(urls), strict=urls is not None)
+    add_rows, written = planned.engine.add_numbered, 0
     for number, (page, url) in enumerate(pairs):
-        if not isinstance(page, Html | Page | None):
-            raise TypeError(f"a page is bytes or str, not {type(page).__name__}")
-        count, error = 0, None
+        given = page, url
+        if type(page) is not bytes and page is not None:
+            if not isinstance(page, _PAGE):
+                raise TypeError(f"a page is bytes or str, not {type(page).__name__}")
+            given = for_kernels(page, url)
         try:
-            count = 0 if page is None else planned.engine.add_numbered(*for_kernels(page, url), number, rows)
+            count = 0 if page is None else add_rows(given[0], given[1], number, rows)
         except BaseException as failure:
-            error = str(as_refusal(failure))
-        if error or not (count or schema.levels):
+            count, errors[written] = 0, str(as_refusal(failure))
+        if not count and (written in errors or not schema.levels):
             rows.add_empty_row(number)
             count = 1
-        errors += repeat(error, count)
+        written += count
         if rows.size() > _CHUNK_BYTES:
             flush()
+            written = 0
     flush()
     return pa.Table.from_batches(done)
