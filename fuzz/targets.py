@@ -148,7 +148,7 @@ def scripts(data):
         return
     if b"<" not in data:
         for name, query in QUERIES.items():
-            with suppress(TypeError):
+            with suppress(TypeError, ValueError):
                 found = jmespath.search(query, document)
                 if isinstance(found, list) and all(isinstance(each, str) for each in found):
                     assert record["script"][0][name] == found

@@ -71,7 +71,8 @@ cdef inline str slice_to_str(Slice text):
 
 
 cdef inline bint slices_equal(Slice a, Slice b) noexcept nogil:
-    return a.end - a.start == b.end - b.start and memcmp(a.start, b.start, a.end - a.start) == 0
+    cdef Py_ssize_t size = a.end - a.start
+    return size == b.end - b.start and (not size or memcmp(a.start, b.start, size) == 0)
 
 
 cdef inline bint is_space(uint8_t byte) noexcept nogil:
