@@ -24,6 +24,7 @@ lint-js:
 bench: .venv/developing
 	$(BIN)/python -m pytest bench -q --benchmark-columns=min,median,ops
 	$(BIN)/python -m bench.compare
+	$(BIN)/python -m bench.products
 	$(BIN)/python -m bench.interfaces
 
 test-scalar test-sanitized test-package: test-%: .venv/developing

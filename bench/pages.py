@@ -25,6 +25,7 @@ def product(rng, number):
           <p class="summary">{_words(rng, rng.randint(8, 30))}</p>
           <del class="old-price">${rng.randint(1, 9)},{rng.randrange(1000):03}.00</del>
           <span class="price">${rng.randint(5, 999)}.{rng.randrange(100):02}</span>
+          <time class="added">{rng.randint(1, 12)}/{rng.randint(1, 28)}/2024</time>
           <span class="reviews">{rng.randrange(500)} reviews</span>
           <span class="stock {rng.choice(["in", "out"])}">{rng.choice(["In stock", "Sold out"])}</span></div>
       </li>"""

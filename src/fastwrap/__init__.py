@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from fastwrap.base.events import Capture, Fault, FaultWarning
     from fastwrap.bulk.api import read, run, stream
     from fastwrap.bulk.report import Report
-    from fastwrap.elog.builder import Field, css, many, one, regex, xpath
+    from fastwrap.elog.builder import Field, combine, constant, css, many, one, page_url, regex, xpath
     from fastwrap.infer.api import Inferrer
     from fastwrap.infer.sites import Site
     from fastwrap.layout.api import Layout, LayoutReader
@@ -51,13 +51,16 @@ __all__ = [
     "Wrapper",
     "WrapperError",
     "build",
+    "combine",
     "compile",
+    "constant",
     "css",
     "learn",
     "load",
     "load_model",
     "many",
     "one",
+    "page_url",
     "parse_model",
     "read",
     "regex",
@@ -68,7 +71,7 @@ __all__ = [
 
 # These load on first use, which keeps `import fastwrap` quick.
 _LAZY = {
-    "fastwrap.elog.builder": ("Field", "css", "many", "one", "regex", "xpath"),
+    "fastwrap.elog.builder": ("Field", "combine", "constant", "css", "many", "one", "page_url", "regex", "xpath"),
     "fastwrap.bulk.api": ("read", "run", "stream"),
     "fastwrap.bulk.report": ("Report",),
     "fastwrap.infer.api": ("Inferrer",),
@@ -87,3 +90,7 @@ def __getattr__(name: str) -> object:
         if name in names:
             return getattr(import_module(module), name)
     raise AttributeError(f"module 'fastwrap' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,5 +1,5 @@
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import IntEnum
 from typing import Any, Literal, final
 
@@ -13,8 +13,10 @@ LONGEST_CONCEPT: int
 LONGEST_MATCH: int
 MOST_MENTIONS: int
 LONGEST_HEADER: int
+OWN_ZONE: int
 SIMD: str
 USUAL_CURRENCY: int
+ZONE_BIAS: int
 
 class AttributeKind(IntEnum):
     WRITTEN = 0
@@ -39,6 +41,7 @@ class Axis(IntEnum):
     LINEAGE_AXIS = 8
     FOLLOWING_AXIS = 9
     PRECEDING_AXIS = 10
+    COMPUTED_AXIS = 11
 
 class ConceptKind(IntEnum):
     WORDS_CONCEPT = 0
@@ -71,7 +74,9 @@ class Extraction(IntEnum):
     SUBATT = 4
     SUBJSON = 5
     SUBCELL = 6
-    SPECIALISE = 7
+    SUBVALUE = 7
+    SUBHTML = 8
+    SPECIALISE = 9
 
 class FieldKind(IntEnum):
     INSTANCES = 0
@@ -156,6 +161,9 @@ class SpanKind(IntEnum):
     TEXT = 2
     STRING = 3
     VALUE = 4
+    TOP_NODE = 5
+    ATTRIBUTE_NODE = 6
+    COMMENT_NODE = 7
 
 class StepKind(IntEnum):
     FLAG_STEP = 0
@@ -195,6 +203,7 @@ class TestKind(IntEnum):
     IS_EMPTY = 16
     IS_SCOPE = 17
     IS_ROOT = 18
+    IS_SO = 19
 
 class TokenFlag(IntEnum):
     LOWER_WORD = 1
@@ -219,11 +228,102 @@ class Trust(IntEnum):
     NEVER_SCALES = 4
 
 class ValueType(IntEnum):
-    TEXT_VALUE = 0
-    INTEGER_VALUE = 1
-    NUMBER_VALUE = 2
+    INTEGER_VALUE = 0
+    NUMBER_VALUE = 1
+    PRICE_VALUE = 2
     DATE_VALUE = 3
-    URL_VALUE = 4
+    DATETIME_VALUE = 4
+    DURATION_VALUE = 5
+    BOOLEAN_VALUE = 6
+    URL_VALUE = 7
+
+class ClockWord(IntEnum):
+    BEFORE_NOON = 0
+    AFTER_NOON = 1
+    UNCLEAR_PERIOD = 2
+    HOUR_MARK = 3
+    MINUTE_MARK = 4
+
+class Course(IntEnum):
+    WHOLE_SET = 0
+    TO_SELF = 1
+    TO_CHILDREN = 2
+    TO_DESCENDANTS = 3
+    TO_SUBTREE = 4
+    TO_PARENT = 5
+    TO_ANCESTORS = 6
+    TO_LINEAGE = 7
+    TO_LATER_SIBLINGS = 8
+    TO_EARLIER_SIBLINGS = 9
+    TO_FOLLOWING = 10
+    TO_PRECEDING = 11
+    TO_ATTRIBUTES = 12
+
+class NodeTest(IntEnum):
+    ONE_NAME = 0
+    ANY_NAME = 1
+    ANY_KIND = 2
+    ONLY_LEAVES = 3
+    ONLY_COMMENTS = 4
+
+class Operator(IntEnum):
+    CONSTANT_TEXT = 0
+    CONSTANT_NUMBER = 1
+    CONTEXT = 2
+    TOP = 3
+    PAGE_URL = 4
+    INSTANCES_BELOW = 5
+    SELECTED = 6
+    FIRST = 7
+    FALLBACK = 8
+    COMBINE = 9
+    UNIQUE = 10
+    JOIN = 11
+    STRIP = 12
+    LOWER = 13
+    UPPER = 14
+    REPLACE = 15
+    SPLIT = 16
+    MAP = 17
+    TYPED = 18
+    ABSOLUTE = 19
+    STEP = 20
+    UNION = 21
+    WITH_ID = 22
+    COMPARED = 23
+    HAS_MATCH = 24
+    FIRST_TEXT = 25
+    NUMBER_TEXT = 26
+    TRUTH_TEXT = 27
+    FIGURES = 28
+    EXISTS = 29
+    IS_TRUE = 30
+    NOT_TRUE = 31
+    ANY_TRUE = 32
+    ALL_TRUE = 33
+    POSITION = 34
+    SIZE = 35
+    COUNT = 36
+    SUM = 37
+    ADD = 38
+    SUBTRACT = 39
+    MULTIPLY = 40
+    DIVIDE = 41
+    REMAINDER = 42
+    FLOOR = 43
+    CEILING = 44
+    ROUND = 45
+    NAME = 46
+    LOCAL_NAME = 47
+    LENGTH = 48
+    NORMALISE = 49
+    TRANSLATE = 50
+    SUBSTRING = 51
+    TEXT_BEFORE = 52
+    TEXT_AFTER = 53
+    HAS_TEXT = 54
+    HAS_START = 55
+    HAS_END = 56
 
 class Wide(IntEnum):
     NO_WIDE = 0
@@ -235,11 +335,13 @@ class ColumnKind(IntEnum):
     LIST_COLUMN = 1
     STRUCT_COLUMN = 2
     JSON_COLUMN = 3
-    INTEGER_COLUMN = 4
-    NUMBER_COLUMN = 5
-    DATE_COLUMN = 6
-    TIME_COLUMN = 7
-    BOOLEAN_COLUMN = 8
+    MAP_COLUMN = 4
+    INTEGER_COLUMN = 5
+    NUMBER_COLUMN = 6
+    DATE_COLUMN = 7
+    TIME_COLUMN = 8
+    DURATION_COLUMN = 9
+    BOOLEAN_COLUMN = 10
 
 class Encoding(IntEnum):
     AS_OBJECTS = 0
@@ -324,7 +426,12 @@ class RecordSieve:
 @final
 class FlatPage:
     def __new__(
-        cls, page: Html, url: str | None, content_type: str | None, limits: Limits, always_repair: bool = False
+        cls,
+        page: Html | Capture,
+        url: str | None,
+        content_type: str | None,
+        limits: Limits,
+        always_repair: bool = False,
     ) -> FlatPage: ...
     def __len__(self) -> int: ...
     @property
@@ -342,10 +449,11 @@ class FlatPage:
     def raw_content(self, node: int) -> str | None: ...
     def table_rows(self, table: int) -> list[list[tuple[int, int, int]]]: ...
 
-_Page = Html | FlatPage
+_Page = Html | Capture | FlatPage
 
 @final
 class RowBuffers:
+    post: Callable[[dict[str, Any]], dict[str, Any] | None] | None
     def __new__(
         cls,
         schema: Schema,
@@ -384,6 +492,10 @@ class Instance:
     def children(self) -> list[Instance]: ...
 
 @final
+class Notations:
+    def __new__(cls, tables: object) -> Notations: ...
+
+@final
 class Engine:
     def __new__(cls, tables: object, schema: Schema, limits: Limits) -> Engine: ...
     def record(self, page: _Page, url: str | None, content_type: str | None) -> dict[str, Any]: ...
@@ -394,7 +506,9 @@ class Engine:
         self, page: _Page, url: str | None, content_type: str | None, names: list[str]
     ) -> list[list[Instance]]: ...
     def rows(self, page: _Page, url: str | None, content_type: str | None) -> list[dict[str, Any]]: ...
-    def add_numbered(self, page: _Page, url: str | None, number: int, rows: RowBuffers) -> int: ...
+    def add_numbered(
+        self, page: _Page, url: str | None, content_type: str | None, number: int, rows: RowBuffers
+    ) -> int: ...
     def extract(self, pages: PageBatch, rows: RowBuffers) -> None: ...
     def instances(self, page: _Page) -> tuple[list[list[tuple[int, int]]], list[list[_Instance]]]: ...
     def explain(self, page: _Page, slots: Sequence[int]) -> tuple[list[list[int]], dict[int, str]]: ...

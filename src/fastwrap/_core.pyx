@@ -12,16 +12,17 @@ from cpython.list cimport PyList_New, PyList_SET_ITEM
 from cpython.memoryview cimport PyMemoryView_FromMemory
 from cpython.ref cimport Py_INCREF
 from cpython.unicode cimport PyUnicode_DATA, PyUnicode_DecodeUTF8, PyUnicode_New
-from libc.math cimport isfinite, pow
+from libc.math cimport INFINITY, NAN, ceil, fabs, floor, fmod, isfinite, pow
 from libc.stdint cimport INT32_MAX, INT64_MAX, int8_t, uint64_t
 from libc.stdio cimport snprintf
-from libc.stdlib cimport free, getenv, realloc, strtod
+from libc.stdlib cimport free, getenv, qsort, realloc, strtod
 from libc.string cimport memchr, memcmp, memcpy, memmove, memset, strlen
 from posix.time cimport CLOCK_MONOTONIC, CLOCK_THREAD_CPUTIME_ID, clock_gettime, timespec
 
 from collections import Counter
 from datetime import date, datetime, timedelta, timezone
 from itertools import chain
+from numbers import Integral, Real
 
 from fastwrap.base import charsets, media, urls
 from fastwrap.base.errors import PageError, as_refusal
@@ -77,6 +78,10 @@ include "kernels/concepts/digits.pyx"
 include "kernels/concepts/amounts.pyx"
 include "kernels/concepts/numbers.pyx"
 include "kernels/concepts/dates.pyx"
+include "kernels/concepts/prices.pyx"
+include "kernels/concepts/clocks.pyx"
+include "kernels/concepts/formats.pyx"
+include "kernels/concepts/durations.pyx"
 
 # JSON as scripts hold it, and JMESPath over that.
 include "kernels/json/structure.pyx"
@@ -104,6 +109,12 @@ include "kernels/eval/goals.pyx"
 include "kernels/eval/rules.pyx"
 include "kernels/eval/cells.pyx"
 include "kernels/eval/scripts.pyx"
+include "kernels/eval/fragments.pyx"
+include "kernels/eval/types.pyx"
+include "kernels/eval/expressions.pyx"
+include "kernels/eval/transforms.pyx"
+include "kernels/eval/xpath_steps.pyx"
+include "kernels/eval/xpath_functions.pyx"
 include "kernels/eval/patterns.pyx"
 include "kernels/eval/settling.pyx"
 

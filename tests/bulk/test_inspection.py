@@ -29,7 +29,7 @@ PAGE += "<script>{,}</script>"
         "2  range [1, 2]  -- dropped 1",
         "1  read as number  -- dropped 1",
         "1  notafter(S, X, .p, 0) (possible ends)",
-        "an instance of js is not valid JSON",
+        "in 1 of js there is no JSON that can be read",
         "browsers put tbody between",
         "no rule ran, because row has no instances",
     ],

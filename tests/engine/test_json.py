@@ -109,10 +109,13 @@ def test_the_scripts_of_real_pages_read_as_they_do_in_python(corpus):
         '<!--\n{"a": 1}\n-->',
         '\ufeff{"b": "//", /* it\'s } */ "a": 1, // "x\n}',
         '{"b": [1, 2,],, "c": , "a": 1,}',
-        '{"a": 2, "\\u0061": 1}{"a": 3}',
+        '{"a": 2, "\\u0061": 1}{"b": 3}',
+        "var c = {x: 1}; var p = {a: 1};",
+        "p = window.p || {a: 0}; p = {a: 1}",
+        "if ([{a: 0}].some(f) && q == {a: 3}) g({a: 2}, 1); p = {a: 1}",
         "{&quot;a&quot;: 1}",
         "var s = {b: 'it\\'s \"}', c: `]`, a: 1}",
-        'window["s"] = window.s || {}; window.s.push({a: +1}); other({a: 2})',
+        'window["s"] = window.s || {}; window.s.push({a: +1}); other(1, {a: 2})',
         "if (x) { var t = '= {a: 2}'; } function f() { return {a: 0x1} }",
         "s = {f: function (x, y) { return [x; y] }, g() {}, h, ...i, d: new Date(1, 2), u: undefined, a: 1.}",
         's = JSON.parse("{\\"a\\": 1}")',
@@ -140,12 +143,35 @@ def test_javascript_values():
         '{"a": 1, "b": [}]',
         "start();",
         "{{ a }}",
+        '{"b": {"c": 1}}, "a": 1}',
+        '"c": 1, "b": {"a": 2}',
+        "p = Object.assign({a: 0}, {a: 19})",
+        "p = ok ? {a: 1} : {a: 2}",
+        "p = {a: getName()}",
     ],
 )
 def test_what_cannot_be_read_gives_nothing_and_is_counted(tmp_path, script):
     (tmp_path / "a.html").write_text(f"<script>{script}</script><script> </script>")
     rows = fastwrap.stream(build({"v": many("script").json("a")}), tmp_path)
     assert (next(rows)["v"], rows.report.fields["v"].mistyped) == ([], 1)
+
+
+def test_each_value_of_a_script_is_read():
+    assert selected('{"a": 1},{"a": 2}{"a": 3}; x = {a: 4}; y = JSON.parse(\'{"a": 5}\'); f({a: 6})', "a") == [
+        *"123456"
+    ]
+
+
+def test_no_test_rests_on_a_computed_value():
+    assert selected("p = {sale: getSale(), list: 20}", "sale || list") == selected("p = {stock: x}", "!stock") == []
+    assert selected("p = {sale: null, list: 20}", "sale || list") == ["20"]
+
+
+def test_code_gives_way_to_a_script_that_is_plain_json():
+    wrapper = build({"v": many("script").json("name")})
+    code = '<script>t = {name: "tracker"}</script>'
+    assert wrapper.extract(f'{code}<script>{{"name": "Arc"}}</script>{code}') == {"v": ["Arc"]}
+    assert wrapper.extract(f'{code}<script>{{"id": 1}}</script>{code}') == {"v": ["tracker", "tracker"]}
 
 
 def test_references_are_decoded_once_and_only_in_json_ld():

@@ -104,15 +104,11 @@ def test_css(selector, expected):
         ("//td[not(normalize-space())]//@src", ["i.png"]),
         ("//tr[td='12']/th/text()[1]", ["Size"]),
         ("/html/@lang", ["fr"]),
-        ("(//@id | //x/@y)", None),
+        ("(//@id | //x/@y)", ["a"]),
     ],
 )
 def test_xpath(expression, expected):
-    if expected is None:
-        with pytest.raises(fastwrap.WrapperError, match="only at the top"):
-            PAGE.xpath(expression)
-    else:
-        assert PAGE.xpath(expression) == expected
+    assert PAGE.xpath(expression) == expected
 
 
 def test_class_names_keep_their_case_outside_quirks_mode():
@@ -130,11 +126,12 @@ def test_class_names_keep_their_case_outside_quirks_mode():
         (PAGE.css, "> a", ":scope"),
         (PAGE.css, "//a", "xpath"),
         (PAGE.css, "a, b::attr(id)", "mixes"),
-        (PAGE.xpath, "//a/following::b", "the following axis"),
-        (PAGE.xpath, "count(//a)", r"count\(\)"),
-        (PAGE.xpath, "//a[translate(., 'a', 'b')='b']", r"translate\(\)"),
-        (PAGE.xpath, "//a[@n > 1]", "isNumber"),
-        (PAGE.xpath, "//comment()", r"comment\(\)"),
+        (PAGE.xpath, "//a/folowing::b", "did you mean following?"),
+        (PAGE.xpath, "lower-case(//a)", r"no function lower-case\(\)"),
+        (PAGE.xpath, "//a/string()", "no step"),
+        (PAGE.xpath, "count('a')", "needs a path"),
+        (PAGE.xpath, "substring(.)", "cannot take 1"),
+        (PAGE.xpath, "//a[@n = $n]", "no variables"),
         (PAGE.xpath, "/div", "write //div"),
     ],
 )

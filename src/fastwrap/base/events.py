@@ -19,6 +19,10 @@ class Capture(NamedTuple):
     content_type: str | None = None
     stored_size: int = 0  # so many bytes at its offset can be read again by themselves; 0 if none can
     keys: tuple[str, ...] = ()  # its record's id and digest, by which a revisit may refer to it
+    language: str | None = None  # its Content-Language
+
+    def __repr__(self) -> str:
+        return f"<Capture of {len(self.body):,} bytes from {printed((self.url or self.source)[:200])}>"
 
 
 class Original(NamedTuple):

@@ -11,7 +11,7 @@ class Member(NamedTuple):
     """A key of one kind of object."""
 
     name: str
-    type: str = "text"  # or integer, number, date, url, object, or span: a start and an end
+    type: str = "text"  # or a wrapper's type, object, map (of the two keys of `object`), or span: a start and an end
     many: bool = False
     object: str = ""  # the name of its members in `Schema.objects`
     role: Literal["instances", "text", "attribute"] = "instances"
@@ -23,11 +23,12 @@ class Member(NamedTuple):
 PROVENANCE = (
     Member("_source", role="attribute"),
     Member("_url", role="attribute"),
-    Member("_date", "time", role="attribute"),
+    Member("_date", "datetime", role="attribute"),
     Member("_offset", "integer", role="attribute"),
     Member("_truncated", "boolean", role="attribute"),
 )
 PROVENANCE_NAMES = tuple(member.name for member in PROVENANCE)
+PRICE = (Member("amount", "number", is_tallied=False), Member("currency", is_tallied=False))
 PAGE_NUMBER = Member("_page", "integer")
 
 
@@ -54,12 +55,14 @@ class Schema:
         self.keys = [Key(member, "", member.name) for member in (record, *PROVENANCE, PAGE_NUMBER)]
         self._ranges: dict[str, range] = {}
         self._steps: list[int] = []
-        self._columns: list[int] = []
+        self.column_keys: list[int] = []
         self._add_levels()
-        self.columns = tuple(self.keys[number].member for number in self._columns)
+        self.columns = tuple(self.keys[number].member for number in self.column_keys)
         for number, key in enumerate(self.keys):  # it grows on the way
-            if key.member.type == "object" and not key.members:
+            if key.member.type in ("object", "map") and not key.members:
                 self._give_members(number, self._range_of(key.member.object))
+            elif key.member.type == "price" and not key.members:
+                self._give_members(number, self._add([Key(member, "", member.name) for member in PRICE]))
 
     def _add(self, keys: Sequence[Key]) -> range:
         self.keys += keys
@@ -79,14 +82,14 @@ class Schema:
         taken, holder, owner = {member.name for member in own}, 0, self.root
         for step in self.levels:
             inherited = []
-            for member in (each for each in self.objects[owner] if each.is_inherited and each != step):
+            for member in (each for each in self.objects[owner] if each.is_inherited and each.name != step.name):
                 clashes = member.role != "instances" or member.name in taken
                 name = f"{self.keys[holder].member.name}.{member.name}" if clashes else member.name
                 taken.add(name)
                 inherited.append(Key(member._replace(name=name), owner, member.name))
             members = self._add([*inherited, Key(step, owner, step.name)])
             self._give_members(holder, members)
-            self._columns += members[:-1]
+            self.column_keys += members[:-1]
             holder, owner = members[-1], step.object
             self._steps.append(holder)
         if self.objects.get(self.row_object):
@@ -94,11 +97,12 @@ class Schema:
         else:
             members = self._add([Key(own[0]._replace(many=False, role="text"), self.row_object, None)])
         self._give_members(holder, members)
-        self._columns += members
+        self.column_keys += members
+        self.row_key = holder
 
     def tallied(self) -> dict[int, str]:
         """The report's name for each key: with its object's in front, if several objects have such a key."""
-        numbers = dict.fromkeys([*self._steps, *self._columns, *range(len(self.keys))])
+        numbers = dict.fromkeys([*self._steps, *self.column_keys, *range(len(self.keys))])
         keys = {number: key for number in numbers if (key := self.keys[number]).owner and key.member.is_tallied}
         owners = Counter(name for name, _ in {(key.member.name, key.owner) for key in keys.values()})
         return {

@@ -9,6 +9,7 @@ from fastwrap.base.errors import FastwrapError
 from fastwrap.base.events import Capture, Event, Fault, warn
 from fastwrap.base.limits import DEFAULT_LIMITS, Limits
 from fastwrap.base.media import PAGE_TYPES
+from fastwrap.bulk.post import Change, Post
 from fastwrap.bulk.preparation import RunPreparation
 from fastwrap.bulk.report import Report
 from fastwrap.bulk.runner import Inputs, Location, Run, find_inputs
@@ -85,12 +86,18 @@ def read(
 
 
 def stream(
-    wrapper: Method, inputs: Inputs, *, rows: str | None = None, on_fault: OnFault = warn, **options: Any
+    wrapper: Method,
+    inputs: Inputs,
+    *,
+    rows: str | None = None,
+    post: Change | None = None,
+    on_fault: OnFault = warn,
+    **options: Any,
 ) -> RowStream:
     """The rows that `run` would write, as dicts, made in this thread."""
     extractor, selection = prepare(wrapper, rows, options)
     return RowStream(
-        extractor, RunPreparation(find_inputs(inputs, selection), selection), on_fault, _on_notice(on_fault)
+        extractor, RunPreparation(find_inputs(inputs, selection), selection), on_fault, _on_notice(on_fault), post
     )
 
 
@@ -100,6 +107,7 @@ def run(
     output: Location,
     *,
     rows: str | None = None,
+    post: Change | None = None,
     format: str | None = None,  # noqa: A002
     jobs: int | None = None,
     scheduler: str | None = None,
@@ -108,7 +116,7 @@ def run(
     on_fault: OnFault = warn,
     **options: Any,
 ) -> Report:
-    """Do what `fastwrap run` does, and return its report."""
+    """Do what `fastwrap run` does, and return its report. `post` changes each row, or drops it by giving None."""
 
     def tell_faults(_input_bytes: int, report: Report, _is_earlier: bool) -> None:
         for fault in report.faults:
@@ -117,5 +125,5 @@ def run(
             _on_notice(on_fault)(notice)
 
     extractor, selection = prepare(wrapper, rows, options)
-    prepared = Run(extractor, inputs, output, selection, format)
+    prepared = Run(extractor, inputs, output, selection, format, None if post is None else Post(post))
     return prepared.execute(tell_faults, jobs=jobs, scheduler=scheduler, overwrite=overwrite, shard_bytes=shard_bytes)

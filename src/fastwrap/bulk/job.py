@@ -7,6 +7,7 @@ from typing import IO, Any, NamedTuple
 from fastwrap._core import PageBatch
 from fastwrap.base.events import Event, Fault, Skipped
 from fastwrap.bulk.extraction import Extraction, Repeatable
+from fastwrap.bulk.post import Post
 from fastwrap.bulk.report import Report
 from fastwrap.extractors.protocol import Extractor, Task
 from fastwrap.sinks.formats import Format, Writer
@@ -89,9 +90,11 @@ class Setup(NamedTuple):
     extractor: Extractor
     selection: Selection
     format: Format
+    post: Post | None = None
 
     def work(self, job: Job) -> Outcome:
         encoder = self.format.encoder(self.extractor.schema())
+        encoder.rows.post = self.post.function if self.post else None
         extraction = Extraction(self.extractor, encoder.rows)
         reading = _Reading(job, self.selection, extraction.report)
         for each in reading:

@@ -24,6 +24,7 @@ def describe(setup: Setup, inputs: Sequence[Input | Fault], shard_bytes: int) ->
         "--start": list(selection.starts) or None,
         "--column": selection.html_column,
         "--url-column": selection.url_column,
+        "post": setup.post and setup.post.identity(),
         "--shard-size": shard_bytes,
     }
     return {

@@ -37,6 +37,9 @@ class Report:
     resumed_pages: int = 0  # those of `pages` that an earlier run did
     seconds: float = 0.0
 
+    def __repr__(self) -> str:
+        return f"<Report: {self.pages:,} pages, {self.rows:,} rows, {self.failed:,} failed>"
+
     def add_counts(self, pages: int, page_bytes: int, rows: int, truncated: int) -> None:
         self.pages += pages
         self.page_bytes += page_bytes

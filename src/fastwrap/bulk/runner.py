@@ -15,6 +15,7 @@ from fastwrap.bulk.coordinator import Done, work_through
 from fastwrap.bulk.destinations import Destination, choose_target, open_destination
 from fastwrap.bulk.extraction import Extraction, settle
 from fastwrap.bulk.job import Setup
+from fastwrap.bulk.post import Post
 from fastwrap.bulk.preparation import RunPreparation
 from fastwrap.bulk.report import Report
 from fastwrap.bulk.shards import plan_shards
@@ -106,10 +107,11 @@ class Run:
         output: Location | None,
         selection: Selection,
         format_name: str | None = None,
+        post: Post | None = None,
     ):
         self._started = time.perf_counter()
         target = self._target = choose_target(output, format_name)
-        self._setup = Setup(extractor, selection, target.format)
+        self._setup = Setup(extractor, selection, target.format, post)
         folder = os.fspath(target.path) if target.path and target.is_folder else None
         self.preparation = RunPreparation(find_inputs(inputs, selection, folder), selection)
         self.report = Report()

@@ -1,11 +1,11 @@
 """Rows one by one, made in the caller's thread."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any
 
 from fastwrap._core import Encoding, PageBatch, RowBuffers
 from fastwrap.base.events import Fault
 from fastwrap.bulk.extraction import Extraction, settle
+from fastwrap.bulk.post import Change, Row
 from fastwrap.bulk.report import Report
 from fastwrap.extractors.protocol import Extractor, Preparation, Source, Task
 from fastwrap.sources.barren import watched
@@ -13,7 +13,6 @@ from fastwrap.sources.inputs import Input
 from fastwrap.sources.reader import Part, PartReader, in_batches
 from fastwrap.sources.selection import Selection
 
-Row = dict[str, Any]
 Tell = Callable[[Fault], object]
 
 
@@ -30,8 +29,11 @@ def batches_of(sources: Iterable[Source], selection: Selection, on_notice: Tell)
 class RowStream:
     """An iterator over rows. Its `report` covers what has been read so far."""
 
-    def __init__(self, extractor: Extractor, run: Preparation, on_fault: Tell, on_notice: Tell):
+    def __init__(
+        self, extractor: Extractor, run: Preparation, on_fault: Tell, on_notice: Tell, post: Change | None = None
+    ):
         self._extraction = Extraction(extractor, RowBuffers(extractor.schema(), Encoding.AS_OBJECTS))
+        self._extraction.rows.post = post
         self._on_fault, self._on_notice = on_fault, on_notice
         self._rows = self._generate(extractor, run)
 

@@ -1,7 +1,7 @@
 """How a locale writes numbers and dates, from Unicode's CLDR. This is read when a wrapper compiles, never per value."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from fastwrap._core import DateOrder, DateWord
@@ -33,7 +33,7 @@ class Notation(NamedTuple):
     date_words: Lexicon  # what may stand between the parts of a date, or between two dates
 
 
-@cache
+@lru_cache(1024)
 def find_locale(name: str) -> "babel.Locale | None":
     import babel
 
@@ -43,7 +43,7 @@ def find_locale(name: str) -> "babel.Locale | None":
         return None
 
 
-def _in_any_case(lexicon: Lexicon) -> Lexicon:
+def in_any_case(lexicon: Lexicon) -> Lexicon:
     return {form: value for word, value in lexicon.items() for form in (word.lower(), word.title(), word.upper(), word)}
 
 
@@ -55,7 +55,7 @@ def _months(locale: "babel.Locale") -> Lexicon:
         for number, name in locale.months[context][width].items()
         if not name[0].isdigit()
     }
-    return _in_any_case(names | _MORE_MONTHS.get(locale.language, {}))
+    return in_any_case(names | _MORE_MONTHS.get(locale.language, {}))
 
 
 @cache
@@ -77,5 +77,5 @@ def notation(locale: "babel.Locale") -> Notation:
         calendar=_CALENDARS.get(locale.language, (0, 0, 0)),
         magnitudes=magnitudes(locale),
         months=_months(english) | _months(locale),
-        date_words=_in_any_case({**joints, **dict.fromkeys(_RANGE_WORDS, DateWord.JOINS_RANGE)}),
+        date_words=in_any_case({**joints, **dict.fromkeys(_RANGE_WORDS, DateWord.JOINS_RANGE)}),
     )

@@ -30,7 +30,7 @@ def _with_english(locale: "babel.Locale | None") -> list["babel.Locale"]:
     return [each for each in (find_locale("en"), locale) if each]
 
 
-def _bare(sign: str) -> str:
+def bare_sign(sign: str) -> str:
     """CLDR puts marks of direction round some, which pages leave out."""
     return " ".join(re.sub("[\u200e\u200f\u061c]", "", sign).split())
 
@@ -41,7 +41,7 @@ def currencies(locale: "babel.Locale | None") -> Lexicon:
     names = [*signs, *_MORE_CURRENCIES]
     for each in _with_english(locale):
         names += [str(code) for code in each.currencies if code not in _NOT_CURRENCIES]
-        names += [_bare(sign) for code, sign in each.currency_symbols.items() if code not in _NOT_CURRENCIES]
+        names += [bare_sign(sign) for code, sign in each.currency_symbols.items() if code not in _NOT_CURRENCIES]
     names += [name.replace(" ", "\u202f") for name in names if " " in name]
     usual = [*_MORE_CURRENCIES, *_USUAL_CODES]
     return dict.fromkeys(names, 0) | dict.fromkeys(usual, USUAL_CURRENCY)

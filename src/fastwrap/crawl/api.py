@@ -7,6 +7,7 @@ from typing import Any
 
 from fastwrap.base.errors import FastwrapError
 from fastwrap.base.events import Capture, Event, Fault, Skipped, warn
+from fastwrap.base.responses import capture_of, status_of
 from fastwrap.base.retrying import may_pass
 from fastwrap.crawl.crawler import Crawler, Fetch
 from fastwrap.crawl.library import Library, address_of
@@ -25,13 +26,14 @@ def _fetch_with(fetch: Callable[[str], Any], url: str) -> Event:
         return Capture(page.encode("utf-8", "surrogatepass"), url, url, content_type="text/html; charset=utf-8")
     if isinstance(page, bytes | bytearray | memoryview):
         return Capture(bytes(page), url, url)
-    if not hasattr(page, "status_code"):
+    if (status := status_of(page)) is None:
         raise TypeError(f"fetch must return bytes, str, a response or None, not {type(page).__name__}")
-    if page.status_code in (401, 403) or may_pass(page.status_code):
-        return Fault(url, None, f"the server answered {page.status_code}")
-    if page.status_code != 200:
-        return Skipped(f"status {page.status_code}")
-    return Capture(page.content, url, str(page.url), content_type=page.headers.get("content-type"))
+    if status in (401, 403) or may_pass(status):
+        return Fault(url, None, f"the server answered {status}")
+    if status != 200:
+        return Skipped(f"status {status}")
+    capture = capture_of(page)
+    return capture._replace(source=url, url=capture.url or url)
 
 
 def crawl(

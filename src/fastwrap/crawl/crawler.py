@@ -65,7 +65,7 @@ class Crawler:
         if isinstance(page, Fault):
             return page
         try:
-            found = visit(self._compiled, root, page.body, page.url, page.content_type, page_address(page))
+            found = visit(self._compiled, root, page, page.url, page.content_type, page_address(page))
         except BaseException as error:
             return Fault(page.source, page.offset, str(as_refusal(error)))
         return found._replace(truncated=page.truncated, date=page.date)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from fastwrap._core import FlatPage, base_url
 from fastwrap.base.errors import FastwrapError, PageError
-from fastwrap.base.events import Html
+from fastwrap.base.events import Capture, Html
 from fastwrap.base.schema import OWN_TEXT
 from fastwrap.elog.page_programs import BASE, link_key
 from fastwrap.elog.program import DOCUMENT, Rule
@@ -36,7 +36,12 @@ Follow = Callable[[Visit, str, str], Visit | None]
 
 
 def visit(
-    compiled: Compiled, root: str, page: Html | FlatPage, url: str | None, content_type: str | None, address: str | None
+    compiled: Compiled,
+    root: str,
+    page: Html | Capture | FlatPage,
+    url: str | None,
+    content_type: str | None,
+    address: str | None,
 ) -> Visit:
     plan, engine = compiled.for_page(root).planned()
     found, charset, keys = engine.visit(page, url, content_type)
@@ -65,6 +70,14 @@ def _first_fruitful(ways: Iterable[Iterator[tuple[Any, _Nest]]]) -> list[tuple[A
             return instances
         empty_texts = empty_texts or instances
     return empty_texts
+
+
+def _as_map(pairs: Iterable[Record]) -> Record:
+    entries: Record = {}
+    for name, value in map(dict.values, pairs):
+        if name:
+            entries.setdefault(name, value)
+    return entries
 
 
 class Assembler:
@@ -135,6 +148,8 @@ class Assembler:
             extras = max(0, len(found.get(key.pattern, ())) - 1) if key.one else 0
         else:
             values, extras = [found[key.name]], 0
+        if key.holds == "instances" and key.pattern in self._shape.maps:
+            return _as_map(values)
         mistyped = values.count(None) if key.holds != "attribute" else 0
         if extras or mistyped:
             self.remarks.append((key, extras, mistyped))
@@ -142,7 +157,7 @@ class Assembler:
 
     def _value(self, pattern: str, found: Any, place: _Nest) -> Any:
         if not (keys := self._shape.keys[pattern]):
-            return found[OWN_TEXT] if isinstance(found, dict) else found
+            return found.get(OWN_TEXT, found) if isinstance(found, dict) else found
         return {str(key.name): self._member(key, found, place) for key in keys}
 
     def record(self, page: Visit) -> Record:
@@ -156,7 +171,7 @@ class Assembler:
 
 
 def record_without_links(
-    compiled: Compiled, page: Html | FlatPage, url: str | None, content_type: str | None
+    compiled: Compiled, page: Html | Capture | FlatPage, url: str | None, content_type: str | None
 ) -> Record:
     def refuse(_page: Visit, link: str, pattern: str) -> None:
         raise FastwrapError(f"{pattern} needs the page at {link}, and extract reads only one; use Wrapper.crawl")

@@ -4,6 +4,7 @@ import re
 from collections.abc import Container
 from typing import NamedTuple
 
+from fastwrap.base.nodes import node
 from fastwrap.elog import program as elog
 from fastwrap.elog.parser import BUILT_IN
 
@@ -16,6 +17,13 @@ class Stage(NamedTuple):
     extraction: elog.Extraction
     conditions: tuple[elog.Condition, ...] = ()
     range: tuple[int, int] | None = None
+
+
+@node
+class Found(NamedTuple):
+    """In an expression: what these stages find. They become auxiliary patterns."""
+
+    stages: tuple[Stage, ...]
 
 
 def unused_name(wanted: str, taken: Container[str]) -> str:
@@ -37,7 +45,7 @@ class Assembly:
     def __init__(self) -> None:
         self.rules: list[elog.Rule] = []
         self.directives: list[elog.Directive] = []
-        self.marks: dict[str, list[str]] = {"one": [], "first": [], "aux": []}
+        self.marks: dict[str, list[str]] = {"one": [], "first": [], "pairs": [], "aux": []}
         self._taken: set[str] = set()
 
     def _free_name(self, wanted: str) -> str:
@@ -55,9 +63,23 @@ class Assembly:
         self.marks["aux"].append(self._free_name(f"{key}_source"))
         return self.marks["aux"][-1]
 
+    def _named(self, expression: elog.Expression | Found, key: str, parent: str) -> elog.Expression:
+        match expression:
+            case Found(stages):
+                name = self.auxiliary(key.partition("_source")[0])
+                self.add_stages(stages, name, parent)
+                return elog.Instances(name)
+            case elog.Call(function, arguments):
+                return elog.Call(function, tuple(self._named(each, key, parent) for each in arguments))
+            case elog.Typed(subject, kind):
+                return elog.Typed(self._named(subject, key, parent), kind)
+        return expression
+
     def add_stages(self, stages: tuple[Stage, ...], name: str, parent: str) -> None:
         """Each stage works on the one before it, and all but the last are auxiliary."""
         for number, stage in enumerate(stages, 1 - len(stages)):
+            if isinstance(stage.extraction, elog.SubValue):
+                stage = stage._replace(extraction=elog.SubValue(self._named(stage.extraction.expression, name, parent)))
             self.rules.append(elog.Rule(self.auxiliary(name) if number else name, parent, *stage))
             parent = self.rules[-1].pattern
 

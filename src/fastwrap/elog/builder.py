@@ -2,15 +2,24 @@
 
 import operator
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from datetime import date, datetime, timedelta
+from decimal import Decimal
+from functools import partial
+from string import Formatter
+from types import EllipsisType
+from typing import Any
 
 from fastwrap.base.errors import FastwrapError
 from fastwrap.elog import program as elog
-from fastwrap.elog.assembly import Assembly, Stage, words_landmark
+from fastwrap.elog.assembly import Assembly, Found, Stage, words_landmark
+from fastwrap.elog.directives import type_directive
 from fastwrap.elog.printer import spell_program
+from fastwrap.elog.regex import with_named_groups
 
 Landmark = str | elog.Selector | elog.Regex  # a plain string is a label: that very text
 Fields = Mapping[str, "Field | str"]
+Scalar = str | bool | int | float | date | timedelta
 
 _MILLION = 1_000_000
 
@@ -35,7 +44,14 @@ def _selector(selector: str | elog.Selector) -> elog.Selector:
         return selector
     if not isinstance(selector, str):
         raise TypeError(f"expected a selector, not {type(selector).__name__}")
-    return xpath(selector) if re.match(r"\s*(?:[/(@]|\.\.?(?:/|\s*$))", selector) else css(selector)
+    return (
+        xpath(selector)
+        if re.match(
+            r"\s*(?:[/(@]|\.\.?(?:/|\s*$)|[a-z-]+\(|(?:ancestor|child|descendant|following|parent|preceding|self)[a-z-]*::)",
+            selector,
+        )
+        else css(selector)
+    )
 
 
 def _landmark(landmark: Landmark) -> elog.Landmark:
@@ -46,53 +62,150 @@ def _landmark(landmark: Landmark) -> elog.Landmark:
     return words_landmark(landmark)
 
 
-def _narrowed(pattern: str) -> elog.Regex:
-    """As in re.findall, a single group is the part that is wanted."""
-    text = re.sub(r"\\.|\(\?P?<\w+>", lambda found: found[0] if found[0][0] == "\\" else "(", regex(pattern).text)
-    groups = [found for found in re.finditer(r"\\.|\[\^?\]?(?:\\.|[^\]])*\]|\((?!\?)", text) if found[0] == "("]
-    if not groups:
-        return elog.Regex(text)
-    if len(groups) > 1:
-        raise FastwrapError(f"{pattern} has {len(groups)} groups; write (?:...) for all but the one that is the value")
-    return elog.Regex(f"{text[: groups[0].end()]}?P<X>{text[groups[0].end() :]}")
+def _text(text: str, what: str) -> elog.Text:
+    if not isinstance(text, str):
+        raise TypeError(f"{what} is a str, not {type(text).__name__}")
+    return elog.Text(text)
+
+
+def _sought(sought: str | elog.Regex, what: str) -> elog.Expression:
+    return sought if isinstance(sought, elog.Regex) else _text(sought, f"{what} is regex(...) or")
+
+
+def _spelled(value: Scalar) -> tuple[elog.Text, str]:
+    """As a machine writes it, and the type that reads it back."""
+    match value:
+        case str():
+            return elog.Text(value), ""
+        case bool():
+            return elog.Text(str(value).lower()), "boolean"
+        case int() | float():
+            return elog.Text(f"{Decimal(repr(value)):f}"), "integer" if isinstance(value, int) else "number"
+        case date():
+            return elog.Text(value.isoformat()), "datetime" if isinstance(value, datetime) else "date"
+        case timedelta():
+            return elog.Text(f"PT{value.total_seconds():f}S"), "duration"
+    raise TypeError(f"a constant is a text, a number, a truth value, a date or a duration, not {type(value).__name__}")
+
+
+def _has_only_extraction(stage: Stage) -> bool:
+    return not stage.conditions and not stage.range
+
+
+def _computing(expression: Any) -> tuple[Stage, ...]:
+    return (Stage(elog.SubValue(expression)),)
+
+
+def _as_expression(stages: tuple[Stage, ...]) -> Any:
+    match stages:
+        case ():
+            return elog.Source()
+        case (Stage(elog.SubValue(inner) | elog.SubElem(elog.Selector() as inner)) as only,) if _has_only_extraction(
+            only
+        ):
+            return inner
+    return Found(stages)
 
 
 class Field:
     """Made by `one` or `many`. Each method returns a new field, and works on what the calls before it have found."""
 
     def __init__(
-        self, is_one: bool, stages: tuple[Stage, ...], kind: tuple[str, ...] = (), members: Fields | None = None
+        self,
+        is_one: bool,
+        stages: tuple[Stage, ...],
+        kind: elog.Type | None = None,
+        members: Fields | None = None,
+        *,
+        is_map: bool = False,
     ):
         self.is_one, self.stages, self.kind, self.members = is_one, stages, kind, dict(members or {})
+        self.is_map = is_map
 
-    def _with(self, stages: tuple[Stage, ...]) -> "Field":
-        if self.kind or self.members:
+    def __repr__(self) -> str:
+        return f"<Field: {'one' if self.is_one else 'many'} {self._type_name() or 'text'}>"
+
+    def _type_name(self) -> str:
+        kind = self.kind or (elog.type_of(self.stages[-1].extraction) if self.stages else None)
+        return "record" if self.members else str(kind.kind) if kind else ""
+
+    def _untyped(self) -> tuple[Stage, ...]:
+        """The stages, for more to follow. An absolute link is still a text."""
+        if self.kind and self.kind.kind == "url":
+            return Field(self.is_one, self.stages)._each(partial(elog.Typed, type=self.kind)).stages
+        if self._type_name():
             raise FastwrapError("a type, or .fields(), comes last")
-        return Field(self.is_one, stages)
+        return self.stages
+
+    def _each(self, transform: Callable[[Any], elog.Expression]) -> "Field":
+        stages = self._untyped()
+        # It takes the place of the last extraction, so that a range after it counts as one after that would.
+        starts = [at for at, stage in enumerate(stages) if not isinstance(stage.extraction, elog.Specialise)]
+        cut = starts[-1] + isinstance(stages[starts[-1]].extraction, elog.GetDocument) if starts else 0
+        earlier, last = stages[:cut], stages[cut:]
+        return Field(self.is_one, (*earlier, *_computing(transform(_as_expression(last)))))
+
+    def _call(self, function: str, *arguments: elog.Expression) -> "Field":
+        return self._each(lambda subject: elog.Call(function, (subject, *arguments)))
+
+    def _values(self) -> Any:
+        """All that it finds, as an expression on the record's own element."""
+        if self.members:
+            raise FastwrapError("a record cannot be a fallback or a part of a value; put those inside its fields")
+        found = _as_expression(self.stages)
+        if self.is_one and not _is_single(found):
+            found = elog.Call("first", (found,))
+        return elog.Typed(found, self.kind) if self.kind else found
 
     def _then(self, extraction: elog.Extraction) -> "Field":
-        return self._with((*self.stages, Stage(extraction)))
+        return Field(self.is_one, (*self._untyped(), Stage(extraction)))
 
     def _open_stages(self) -> tuple[Stage, ...]:
-        if not self.stages:
+        if not (stages := self._untyped()):
             raise FastwrapError("a condition needs something to keep: give a selector, or call .matching() first")
         # A rule applies its range last, so what comes after one needs a rule of its own.
-        return (*self.stages, Stage(elog.Specialise())) if self.stages[-1].range else self.stages
+        return (*stages, Stage(elog.Specialise())) if stages[-1].range else stages
 
     def _where(self, condition: elog.Condition) -> "Field":
         *earlier, last = self._open_stages()
-        return self._with((*earlier, last._replace(conditions=(*last.conditions, condition))))
+        return Field(self.is_one, (*earlier, last._replace(conditions=(*last.conditions, condition))))
 
-    def _typed(self, *kind: str) -> "Field":
-        return Field(self.is_one, self._with(self.stages).stages, kind)
+    def _typed(self, *kind: str | None) -> "Field":
+        return Field(self.is_one, self._untyped(), elog.Type(*(each or "" for each in kind)))
 
     def attribute(self, name: str) -> "Field":
         """An attribute's value; also elementtext, owntext, tagname, innerhtml and outerhtml."""
         return self._then(elog.SubAtt(name))
 
-    def matching(self, pattern: str) -> "Field":
-        """The matches of an RE2 expression in the text, or of its one group."""
-        return self._then(elog.SubText(_narrowed(pattern)))
+    def matching(self, pattern: str, **groups: "Field") -> "Field":
+        """The matches of an RE2 expression in the text, or of its one group. Several named groups are a record.
+
+        A keyword says what becomes of the group of that name, as in width=one().integer().
+        """
+        text = regex(pattern).text
+        whole, names = with_named_groups(text, {})
+        named = {name: number for number, name in enumerate(names, 1) if name}
+        if unknown := groups.keys() - named.keys():
+            raise FastwrapError(f"{pattern} has no group named {unknown.pop()}")
+        if len(names) < 2 and not groups:
+            return self._then(elog.SubText(elog.Regex(with_named_groups(text, {1: "X"})[0])))
+        if len(named) < 2 and not groups:
+            advice = "name them for a record, or write (?:...) for all but the one that is the value"
+            raise FastwrapError(f"{pattern} has {len(names)} groups; {advice}")
+        members = {}
+        for name, number in named.items():
+            group = elog.SubText(elog.Regex(rf"\A(?:{with_named_groups(text, {number: 'X'})[0]})\z"))
+            then = _field(groups.get(name, one()), name)
+            members[name] = Field(then.is_one, (Stage(group), *then.stages), then.kind, then.members)
+        return self._then(elog.SubText(elog.Regex(whole))).fields(members)
+
+    def html(self) -> "Field":
+        """The text, parsed as markup."""
+        return self._then(elog.SubHtml())
+
+    def select(self, selector: str | elog.Selector) -> "Field":
+        """The matches of a selector inside what has been found."""
+        return self._then(elog.SubElem(_selector(selector)))
 
     def json(self, expression: str) -> "Field":
         """What a JMESPath expression selects from the text read as JSON."""
@@ -122,23 +235,127 @@ class Field:
     def range(self, first: int, last: int) -> "Field":
         """Keep the first-th to the last-th, from 1; negative numbers count from the end."""
         *earlier, stage = self._open_stages()
-        return self._with((*earlier, stage._replace(range=(first, last))))
+        return Field(self.is_one, (*earlier, stage._replace(range=(first, last))))
 
-    def number(self, locale: str) -> "Field":
+    def replace(self, old: str | elog.Regex, new: str) -> "Field":
+        r"""With regex(...), `new` may refer to groups as \1 or \g<name>."""
+        return self._call("replace", _sought(old, "what is replaced"), _text(new, "a replacement"))
+
+    def strip(self, characters: str | None = None) -> "Field":
+        return self._call("strip", *([] if characters is None else [_text(characters, "what is stripped")]))
+
+    def lower(self) -> "Field":
+        return self._call("lower")
+
+    def upper(self) -> "Field":
+        return self._call("upper")
+
+    def split(self, separator: str | elog.Regex | None = None) -> "Field":
+        """The parts, trimmed, and without the empty ones. With no separator, the words."""
+        return self._call("split", _sought(elog.Regex(r"\s+") if separator is None else separator, "a separator"))
+
+    def map(self, table: Mapping[str, Scalar], default: Scalar | EllipsisType | None = ...) -> "Field":
+        """Any other text stays as it is, or becomes `default`. With None it is left out."""
+        spelled = [_spelled(each) for each in (*table.values(), default) if each is not ... and each is not None]
+        kinds = {kind for _, kind in spelled}
+        kinds -= {"integer"} if "number" in kinds else set()
+        if len(kinds) != 1 or None in table.values():
+            raise FastwrapError("a map needs values that are all of one type, such as all texts or all numbers")
+        keys = [_text(key, "a key of a map") for key in table]
+        pairs = [each for key, (value, _) in zip(keys, spelled, strict=False) for each in (key, value)]
+        rest = [elog.Call("nothing")] if default is None else [value for value, _ in spelled[len(keys) :]]
+        mapped = self._call("map", *pairs, *rest)
+        return mapped._typed(kind) if (kind := kinds.pop()) else mapped
+
+    def join(self, separator: str = " ") -> "Field":
+        """One text from all that are not empty."""
+        joined = elog.Call("join", (_as_expression(self._untyped()), _text(separator, "a separator")))
+        return Field(True, _computing(joined))
+
+    def unique(self) -> "Field":
+        return Field(self.is_one, _computing(elog.Call("unique", (_as_expression(self._untyped()),))))
+
+    def default(self, value: Scalar) -> "Field":
+        """This value, if nothing else is found."""
+        kind = self._type_name().replace("url", "") or None
+        if not kind and not isinstance(value, str):
+            raise FastwrapError(f"the default {value!r} is no text; give the field its type first")
+        return self | Field(self.is_one, _computing(_spelled(value)[0]), elog.Type(kind) if kind else None)
+
+    def __or__(self, other: "Field | str") -> "Field":
+        """The first that finds anything. An empty text, or a value that fails its type, counts last."""
+        fields = self, _field(other, "after |")
+        values = [field._values() for field in fields]
+        if len({field._type_name().replace("url", "") for field in fields}) > 1:
+            raise FastwrapError(
+                "the fallbacks of a field must all have one type; or type them together: (a | b).number()"
+            )
+        is_either = [isinstance(each, elog.Call) and each.function == "either" for each in values]
+        flat = [
+            part
+            for each, opens in zip(values, is_either, strict=True)
+            for part in (each.arguments if opens else [each])
+        ]
+        return Field(all(field.is_one for field in fields), _computing(elog.Call("either", tuple(flat))))
+
+    def __ror__(self, other: str) -> "Field":
+        return _field(other, "before |") | self
+
+    def number(self, locale: str | None = None) -> "Field":
         return self._typed("number", locale)
 
-    def integer(self, locale: str) -> "Field":
+    def integer(self, locale: str | None = None) -> "Field":
         return self._typed("integer", locale)
 
-    def date(self, locale: str) -> "Field":
-        return self._typed("date", locale)
+    def price(self, locale: str | None = None) -> "Field":
+        """An amount, and the ISO code of its currency."""
+        return self._typed("price", locale)
+
+    def date(self, locale: str | None = None, *, format: str | None = None) -> "Field":  # noqa: A002
+        return self._typed("date", locale, format)
+
+    def datetime(
+        self,
+        locale: str | None = None,
+        *,
+        format: str | None = None,  # noqa: A002
+        zone: str | None = None,
+    ) -> "Field":
+        """An instant, in UTC. `zone` is that of the times that name none, such as "Europe/Berlin"."""
+        return self._typed("datetime", locale, format, zone)
+
+    def duration(self, locale: str | None = None) -> "Field":
+        return self._typed("duration", locale)
+
+    def boolean(self) -> "Field":
+        return self._typed("boolean")
 
     def url(self) -> "Field":
         return self._typed("url")
 
     def fields(self, fields: Fields | None = None, /, **more: "Field | str") -> "Field":
         """Make each instance a record. A string is short for one(string)."""
-        return Field(self.is_one, self._with(self.stages).stages, members={**(fields or {}), **more})
+        return Field(self.is_one, self._untyped(), members={**(fields or {}), **more})
+
+    def pairs(self, key: "Field | str", value: "Field | str") -> "Field":
+        """One dict, with an entry for each instance."""
+        return Field(False, self._untyped(), members={"key": key, "value": value}, is_map=True)
+
+
+def _is_single(expression: Any) -> bool:
+    if isinstance(expression, elog.Call) and expression.function == "either":
+        return all(map(_is_single, expression.arguments))
+    if isinstance(expression, elog.Typed):
+        return _is_single(expression.subject)
+    return isinstance(expression, elog.Text | elog.Source) or (
+        isinstance(expression, elog.Call) and expression.function in ("first", "join", "combine", "page_url", "nothing")
+    )
+
+
+def _field(field: Field | str, name: str) -> Field:
+    if not isinstance(field, Field | str):
+        raise TypeError(f"the field {name} must be one(...), many(...) or a selector, not {type(field).__name__}")
+    return one(field) if isinstance(field, str) else field
 
 
 def _distance(characters: int | None) -> elog.Distance:
@@ -161,13 +378,34 @@ def many(selector: str | elog.Selector | None = None) -> Field:
     return Field(False, _start(selector))
 
 
-def _add(assembly: Assembly, key: str, field: Field | str, parent: str) -> None:
-    field = one(field) if isinstance(field, str) else field
-    if not isinstance(field, Field):
-        raise TypeError(f"the field {key} must be one(...), many(...) or a selector, not {type(field).__name__}")
+def constant(value: Scalar | None) -> Field:
+    """The same value on every page."""
+    text, kind = (elog.Call("nothing"), "") if value is None else _spelled(value)
+    return Field(True, _computing(text), elog.Type(kind) if kind else None)
+
+
+def page_url() -> Field:
+    return Field(True, _computing(elog.Call("page_url")))
+
+
+def combine(template: str, /, **parts: Field | str) -> Field:
+    """A text such as "{whole}.{cents}", from the first value of each part. It is None if a part has none."""
+    pieces = []
+    for literal, name, specification, conversion in Formatter().parse(template):
+        pieces += [elog.Text(literal)] * bool(literal)
+        if name is not None and (name not in parts or specification or conversion):
+            raise FastwrapError(f"each {{name}} in {template!r} must be just the name of a part, and {name!r} is not")
+        if name is not None:
+            pieces.append(_as_expression(_field(parts[name], name)._untyped()))
+    return Field(True, _computing(elog.Call("combine", tuple(pieces or [elog.Text("")]))))
+
+
+def _add(assembly: Assembly, key: str, given: Field | str, parent: str) -> None:
+    field = _field(given, key)
     name = assembly.name_for(key, is_one=field.is_one)
     assembly.add_stages(field.stages or (Stage(elog.SubElem(elog.Path(()))),), name, parent)
-    assembly.directives += [elog.Directive("type", (name,), field.kind)] * bool(field.kind)
+    assembly.directives += [type_directive((name,), field.kind)] if field.kind else []
+    assembly.marks["pairs"] += [name] * field.is_map
     for member_key, member in field.members.items():
         _add(assembly, member_key, member, name)
 

@@ -24,7 +24,9 @@ from fastwrap.elog.program import (
     SubSplit,
     SubSq,
     gives_values,
+    parts_of,
     positive,
+    type_of,
 )
 from fastwrap.elog.source import Mistake, Word
 
@@ -93,9 +95,10 @@ def _check_kinds(rule: Rule, patterns: Patterns) -> None:
         if kind == "string" and (
             isinstance(extraction, SubSq | SubSplit)
             or (isinstance(extraction, SubElem) and (isinstance(extraction.path, Selector) or extraction.path.steps))
+            or any(isinstance(part, Selector) for part in parts_of(extraction))
             or any(holder == rule.source for holder, _ in _landmark_paths(rule))
         ):
-            message = f"{parent} is a string outside the page's text, so it has no elements; use subtext or a regex"
+            message = f"{parent} is a string outside the page's text, so it has no elements; use subtext or subhtml"
             raise Mistake(message, rule.parent)
         if isinstance(extraction, SubAtt) and extraction.name != "elementtext" and kind != "tree":
             raise Mistake(f"{parent} is a string, so it has no attribute {extraction.name}", extraction.name)
@@ -113,8 +116,10 @@ def _check_kinds(rule: Rule, patterns: Patterns) -> None:
 
 
 def _check_gives_nodes(path: Epd | None) -> None:
-    if isinstance(path, Selector) and path.gives_attribute():
-        raise Mistake("this selector must give elements; only in subelem can one end in an attribute", path.text)
+    if isinstance(path, Selector) and path.gives_strings():
+        raise Mistake(
+            "this selector must give elements; only in subelem can one end in an attribute or give a string", path.text
+        )
 
 
 def _check_selectors(rule: Rule) -> None:
@@ -169,6 +174,10 @@ def _check_directives(program: Program, patterns: Patterns) -> None:
             if directive.name == "attr" and patterns.kinds[name] != "tree":
                 raise Mistake(f"{name} is a string, so it has no attributes", name)
         _check_gives_nodes(directive.path)
+    types = program.types()
+    for rule in program.rules:
+        if (own := type_of(rule.extraction)) and own.kind != types[rule.pattern].kind:
+            raise Mistake(f"the values of {rule.pattern} must all have one type", own.kind)
     for kind in ("rename", "type", "locale"):
         seen: dict[str, tuple[str, ...]] = {}
         for directive in program.each(kind):

@@ -2,34 +2,42 @@
 
 from fastwrap.base.errors import did_you_mean
 from fastwrap.elog import terms
-from fastwrap.elog.program import Directive
+from fastwrap.elog.expressions import TYPES, read_type
+from fastwrap.elog.program import Directive, Type
 from fastwrap.elog.source import Mistake
-from fastwrap.elog.syntax import DirectiveLine, Quoted
+from fastwrap.elog.syntax import DirectiveLine, Group, Quoted
 
-MARKS = ("one", "aux", "nested", "first", "text")
+MARKS = ("one", "aux", "nested", "first", "text", "pairs")
 _USAGE = dict.fromkeys(MARKS, "pattern, pattern, ...") | {
     "attr": "pattern attribute, attribute, ...",
     "rename": 'pattern "Key"',
-    "type": 'pattern number "locale", with integer, number, date or url, and the locale optional',
+    "type": 'pattern number "locale", with the locale optional',
     "locale": '"de"',
     "drop": 'css("selector")',
     "concept": 'isName regex "...", or words "a", "b", or file "path", or sqlite "path" "select ..."',
 }
 
 
-TYPES = ("integer", "number", "date", "url")
 _CONCEPT_VALUES = {"regex": 1, "file": 1, "sqlite": 2, "words": None}
 
 
-def _type(line: DirectiveLine, words: tuple[str, ...]) -> Directive | None:
-    has_locale = (
-        len(words) > 2 and (isinstance(line.items[-1], Quoted) or words[-1] not in TYPES) and words[-2] in TYPES
-    )
+def _type(line: DirectiveLine) -> Directive | None:
+    options = [item for item in line.items if isinstance(item, Group)]
+    words = tuple(map(terms.text, line.items[: len(line.items) - len(options)]))
+    ends_quoted = len(words) > 2 and isinstance(line.items[len(words) - 1], Quoted)
+    has_locale = len(words) > 2 and (ends_quoted or words[-1] not in TYPES) and words[-2] in TYPES
     patterns, values = words[: -1 - has_locale], words[-1 - has_locale :]
-    if patterns and values[0] not in TYPES:
-        wrong = words[-2] if len(words) > 2 and isinstance(line.items[-1], Quoted) else words[-1]
-        raise Mistake(f"the types are integer, number, date and url{did_you_mean(wrong, TYPES)}", wrong)
-    return Directive(line.name, patterns, values) if patterns else None
+    if not patterns:
+        return None
+    if values[0] not in TYPES:
+        wrong = words[-2] if ends_quoted else words[-1]
+        raise Mistake(f"the types are {', '.join(TYPES)}{did_you_mean(wrong, TYPES)}", wrong)
+    return type_directive(patterns, read_type(values[0], [*values[1:], *options]))
+
+
+def type_directive(patterns: tuple[str, ...], kind: Type) -> Directive:
+    last = max(at for at, value in enumerate(kind) if value)
+    return Directive("type", patterns, kind[: last + 1])
 
 
 def read_directive(line: DirectiveLine) -> Directive:
@@ -38,9 +46,9 @@ def read_directive(line: DirectiveLine) -> Directive:
         raise Mistake(f"there is no directive @{name}{did_you_mean(name, _USAGE)}", name)
     if name == "drop" and len(line.items) == 1:
         return Directive(name, path=terms.epd(line.items[0]))
-    words = tuple(map(terms.text, line.items))
-    if name == "type" and (typed := _type(line, words)):
+    if name == "type" and (typed := _type(line)):
         return typed
+    words = tuple(map(terms.text, line.items))
     if name == "locale" and len(words) == 1:
         return Directive(name, values=words)
     if name == "concept" and len(words) > 2 and _CONCEPT_VALUES.get(words[1], 0) in (len(words) - 2, None):

@@ -4,7 +4,7 @@ In such a program a link is a string that is written under a key of its own, and
 puts the pages together and gives them their true shape.
 """
 
-from fastwrap.elog.patterns import Patterns, reachable, references
+from fastwrap.elog.patterns import Patterns, consulted, reachable
 from fastwrap.elog.program import (
     DOCUMENT,
     AttributeCondition,
@@ -41,9 +41,9 @@ def page_program(program: Program, patterns: Patterns, shape: Shape, root: str) 
             continue
         if isinstance(rule.extraction, GetDocument):
             rule = rule._replace(pattern=link_key(rule.pattern), extraction=SubAtt("elementtext"))
-        for atom in references(rule):
-            if atom.pattern not in present:
-                raise Mistake(f"{atom.pattern} is on another page, so no condition here can refer to it", atom.pattern)
+        for other in consulted(rule):
+            if other not in present:
+                raise Mistake(f"{other} is on another page, so no condition or value here can refer to it", other)
         rules.append(rule)
     base = Path(("*", "base"), (AttributeCondition("href", "", "substr"),))
     rules += [Rule(_BASE_ELEMENT, DOCUMENT, SubElem(base), range=(1, 1)), Rule(BASE, _BASE_ELEMENT, SubAtt("href"))]
@@ -53,7 +53,7 @@ def page_program(program: Program, patterns: Patterns, shape: Shape, root: str) 
         names = tuple(
             name for name in directive.patterns if name in present and (name != root or directive.name != "aux")
         )
-        if directive.name not in ("one", "rename") and (names or not directive.patterns):
+        if directive.name not in ("one", "rename", "pairs") and (names or not directive.patterns):
             directives.append(directive._replace(patterns=names))
     # A pattern that is truly written as its text may be an object here, for the sake of a link below it.
     as_text = [name for name, keys in shape.keys.items() if name in present and not keys]

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from fastwrap.base.errors import did_you_mean
 from fastwrap.elog import terms
 from fastwrap.elog.directives import read_directive
+from fastwrap.elog.expressions import read_expression
 from fastwrap.elog.program import (
     ANONYMOUS,
     DOCUMENT,
@@ -28,10 +29,12 @@ from fastwrap.elog.program import (
     SubAtt,
     SubCell,
     SubElem,
+    SubHtml,
     SubJson,
     SubSplit,
     SubSq,
     SubText,
+    SubValue,
     positive,
 )
 from fastwrap.elog.source import Mistake, Word
@@ -46,6 +49,8 @@ EXTRACTIONS = {
     "subatt": "S, name, X",
     "subjson": "S, expression, X",
     "subcell": "S, column, X",
+    "subvalue": "S, expression, X",
+    "subhtml": "S, X",
     "getDocument": "S, X",
 }
 CONDITIONS = {
@@ -112,7 +117,7 @@ def _comparison(atom: Group) -> Comparison:
     return Comparison(right, _OPERATORS[atom.name].translate(str.maketrans("<>", "><")), left)
 
 
-def _extraction(atom: Group, source: str, target: str) -> Extraction:
+def _extraction(atom: Group, source: str, target: str, known: _Vocabulary) -> Extraction:
     first, *middle, last = _arguments(atom, EXTRACTIONS[atom.name])
     _require(first, source, "parent")
     _require(last, target, "target")
@@ -129,6 +134,10 @@ def _extraction(atom: Group, source: str, target: str) -> Extraction:
             return SubJson(terms.text(middle[0], "a JMESPath expression in double quotes"))
         case "subcell":
             return SubCell(_column(middle[0]))
+        case "subvalue":
+            return SubValue(read_expression(middle[0], source, known.patterns))
+        case "subhtml":
+            return SubHtml()
         case "getDocument":
             return GetDocument()
     return SubAtt(terms.attribute_name(middle[0]))
@@ -219,7 +228,7 @@ def _rule(clause: Clause, known: _Vocabulary) -> Rule:
     ]
     if len(atoms) > 1:
         raise Mistake("a rule has one extraction atom; make this one a pattern of its own", atoms[1].name)
-    extraction = _extraction(atoms[0], source, target) if atoms else Specialise()
+    extraction = _extraction(atoms[0], source, target, known) if atoms else Specialise()
     wanted = (source, False) if atoms else (target, True)
     parent = next((c for c in conditions if isinstance(c, Reference) and (c.subject, c.same_parent) == wanted), None)
     if parent is None and atoms:

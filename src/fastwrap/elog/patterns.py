@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from fastwrap.elog.program import (
     DOCUMENT,
     GetDocument,
+    Instances,
     Path,
     Program,
     Reference,
@@ -15,6 +16,7 @@ from fastwrap.elog.program import (
     SubElem,
     SubText,
     gives_values,
+    parts_of,
     positive,
 )
 from fastwrap.elog.source import Mistake
@@ -44,6 +46,12 @@ def references(rule: Rule) -> list[Reference]:
     return [atom for atom in map(positive, rule.conditions) if isinstance(atom, Reference)]
 
 
+def consulted(rule: Rule) -> list[str]:
+    """The patterns whose instances a rule reads, beside its parent's."""
+    in_values = [part.pattern for part in parts_of(rule.extraction) if isinstance(part, Instances)]
+    return [atom.pattern for atom in references(rule)] + in_values
+
+
 class Patterns:
     def __init__(self, program: Program):
         self.rules: dict[str, list[Rule]] = {DOCUMENT: []}
@@ -70,6 +78,19 @@ class Patterns:
 
     def is_recursive(self, parent: str, pattern: str) -> bool:
         return parent in self.below[pattern]
+
+    def way_down(self, top: str, pattern: str) -> list[tuple[str, str]]:
+        """The pairs of parent and child that lead from one pattern to another that an expression names."""
+        way: list[tuple[str, str]] = []
+        name = pattern
+        while not way or name != top:
+            parents = [parent for parent in self.parents[name] if parent == top or parent in self.below[top]]
+            if len(parents) != 1 or name in self.below[name]:
+                why = "by one chain of patterns, with no recursion" if parents else "to be used here"
+                raise Mistake(f"{pattern} must lie below {top} {why}", pattern)
+            way.insert(0, (parents[0], name))
+            name = parents[0]
+        return way
 
     def _order_specialisations(self) -> list[str]:
         bases = {
@@ -112,15 +133,15 @@ class Patterns:
     def strata(self) -> list[list[Edge]]:
         """The edges in the order of evaluation. Patterns that are each other's parents share a stratum."""
         needs = {
-            name: {rule.parent for rule in rules} | {atom.pattern for rule in rules for atom in references(rule)}
+            name: {rule.parent for rule in rules} | {other for rule in rules for other in consulted(rule)}
             for name, rules in self.rules.items()
         }
         all_needs = {name: reachable([name], needs) for name in needs}
         for name, rules in self.rules.items():
-            for atom in (atom for rule in rules for atom in references(rule)):
-                if name in all_needs[atom.pattern]:
+            for other in (other for rule in rules for other in consulted(rule)):
+                if name in all_needs[other]:
                     message = f"{name} depends on itself through this condition; only a parent may be recursive"
-                    raise Mistake(message, atom.pattern)
+                    raise Mistake(message, other)
         strata: dict[frozenset[str], list[Edge]] = {}
         for name in self._bases_first:
             for parent in self.parents[name]:

@@ -67,6 +67,36 @@ def spell_condition(condition: elog.Condition, source: str) -> str:
     raise AssertionError(condition)
 
 
+def _text(text: str) -> str:
+    """Inside an expression, a text has escapes."""
+    escaped = re.sub(r'"|\\(?![0-9a-mo-qsv-zA-Z])', r"\\\g<0>", text)
+    named = {"\n": r"\n", "\t": r"\t", "\r": r"\r"}
+    unseen = "[\x00-\x1f\x7f-\xa0\xad\u2000-\u200f\u2028-\u202f\ufeff]"
+    return '"' + re.sub(unseen, lambda found: named.get(found[0], f"\\u{ord(found[0]):04x}"), escaped) + '"'
+
+
+def _type_arguments(kind: elog.Type) -> list[str]:
+    options = [f"{name}({_text(value)})" for name, value in (("format", kind.format), ("zone", kind.zone)) if value]
+    return [quoted(kind.locale)] * bool(kind.locale) + options
+
+
+def spell_expression(expression: elog.Expression, source: str) -> str:
+    match expression:
+        case elog.Text(value):
+            return _text(value)
+        case elog.Source():
+            return source
+        case elog.Instances(pattern):
+            return pattern
+        case elog.Regex(text):
+            return f"regex({quoted(text)})"
+        case elog.Call(function, arguments):
+            return f"{function}({', '.join(spell_expression(each, source) for each in arguments)})"
+        case elog.Typed(subject, kind):
+            return f"{kind.kind}({', '.join([spell_expression(subject, source), *_type_arguments(kind)])})"
+    return spell_landmark(expression)
+
+
 def spell_extraction(rule: elog.Rule) -> str:
     extraction = rule.extraction
     middle: list[str] = []
@@ -79,6 +109,8 @@ def spell_extraction(rule: elog.Rule) -> str:
             middle = [_word(name)]
         case elog.SubJson(text) | elog.SubCell(str() as text):
             middle = [quoted(text)]
+        case elog.SubValue(expression):
+            middle = [spell_expression(expression, rule.source)]
         case elog.SubCell(column):
             middle = [str(column)]
         case _:
@@ -109,7 +141,7 @@ def spell_directive(directive: elog.Directive) -> str:
         case "attr":
             rest = [", ".join(map(_word, values))]
         case "type":
-            rest = [values[0], *map(quoted, values[1:])]
+            rest = [values[0], *_type_arguments(elog.Type(*values))]
         case "concept":
             rest = [*values[:2], (", " if values[1] == "words" else " ").join(map(quoted, values[2:]))]
         case _:

@@ -43,17 +43,67 @@ class Selector(NamedTuple):
 
         return read_css(self.text) if self.language == "css" else read_xpath(self.text)
 
+    def gives_strings(self) -> bool:
+        return self.branches()[0].gives_strings
+
     def leaves_source(self) -> bool:
         from fastwrap.elog.selectors import INWARD_AXES
 
         return any(move.axis not in INWARD_AXES for branch in self.branches() for move in branch.moves)
 
-    def gives_attribute(self) -> bool:
-        return self.branches()[0].attribute is not None
-
 
 Epd = Path | Selector
 Landmark = Epd | Regex
+
+
+@node
+class Text(NamedTuple):
+    value: str
+
+
+@node
+class Source(NamedTuple):
+    """The instance that an expression is evaluated on: a rule's S, or XPath's context."""
+
+
+@node
+class Instances(NamedTuple):
+    """Those of a pattern that lie below the source."""
+
+    pattern: str
+
+
+@node
+class Call(NamedTuple):
+    function: str
+    arguments: tuple["Expression", ...] = ()
+
+
+@node
+class Type(NamedTuple):
+    kind: str
+    locale: str = ""
+    format: str = ""
+    zone: str = ""
+
+
+@node
+class Typed(NamedTuple):
+    subject: "Expression"
+    type: Type
+
+
+Expression = Text | Source | Instances | Selector | Regex | Call | Typed
+
+
+@node
+class SubValue(NamedTuple):
+    expression: Expression
+
+
+@node
+class SubHtml(NamedTuple):
+    """The parent's text, parsed as a page."""
 
 
 @node
@@ -104,7 +154,9 @@ class Specialise(NamedTuple):
     """In place of an extraction atom: the instances of the rule's `parent`, under their own parents."""
 
 
-Extraction = SubElem | SubSq | SubSplit | SubText | SubAtt | SubJson | SubCell | GetDocument | Specialise
+Extraction = (
+    SubElem | SubSq | SubSplit | SubText | SubAtt | SubJson | SubCell | SubValue | SubHtml | GetDocument | Specialise
+)
 
 
 @node
@@ -211,16 +263,36 @@ class Program(NamedTuple):
                 found[pattern] = tuple(dict.fromkeys(found.get(pattern, ()) + directive.values))
         return found
 
-    def types(self) -> dict[str, tuple[str, ...]]:
-        """For each pattern with a @type: the type, and its own locale if it has one."""
-        return {pattern: directive.values for directive in self.each("type") for pattern in directive.patterns}
+    def types(self) -> dict[str, Type]:
+        """Of each pattern that has a @type, or whose rule gives a typed value."""
+        computed = {rule.pattern: kind for rule in self.rules if (kind := type_of(rule.extraction))}
+        return computed | {pattern: Type(*line.values) for line in self.each("type") for pattern in line.patterns}
+
+
+def parts_of(expression: Expression | Extraction) -> Iterator[Expression]:
+    """The expression and all that are inside it. An extraction that has none gives nothing."""
+    match expression:
+        case SubValue(inner):
+            yield from parts_of(inner)
+        case Typed(inner, _):
+            yield from (expression, *parts_of(inner))
+        case Call(_, arguments):
+            yield from (expression, *(part for each in arguments for part in parts_of(each)))
+        case Text() | Source() | Instances() | Selector() | Regex():
+            yield expression
+
+
+def type_of(expression: Expression | Extraction) -> Type | None:
+    """A link is a text that can be worked on further, so it has no type here."""
+    typed = (part.type for part in parts_of(expression) if isinstance(part, Typed) and part.type.kind != "url")
+    return next((Type(each.kind) for each in typed), None)
 
 
 def gives_values(extraction: Extraction) -> bool:
     """Whether its targets are strings with no place in the parent's text."""
     if isinstance(extraction, SubElem):
-        return isinstance(extraction.path, Selector) and extraction.path.gives_attribute()
-    return isinstance(extraction, SubAtt | SubJson)
+        return isinstance(extraction.path, Selector) and extraction.path.gives_strings()
+    return isinstance(extraction, SubAtt | SubJson | SubValue)
 
 
 def positive(condition: Condition) -> Positive:

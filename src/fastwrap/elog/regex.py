@@ -6,7 +6,7 @@ RE2's own \w, \d and \s are ASCII, and pyre2 hands some valid expressions to `re
 import re
 import sys
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import cache
 from itertools import groupby
 from typing import Literal, NamedTuple
@@ -213,3 +213,16 @@ def read_regex(text: str) -> tuple[Token, ...]:
 
 def group_names(tokens: tuple[Token, ...]) -> list[str]:
     return [token.name for token in tokens if token.kind in ("open", "mention") and token.name]
+
+
+def with_named_groups(text: str, names: Mapping[int, str]) -> tuple[str, list[str]]:
+    """Give the groups of these numbers these names, and the others none. Also returns the names that they had."""
+    written: list[str] = []
+
+    def renamed(found: re.Match[str]) -> str:
+        if found["named"] is None and found["open"] != "(":
+            return found[0]
+        written.append(found["named"] or "")
+        return f"(?P<{names[len(written)]}>" if len(written) in names else "("
+
+    return within(text, 0, _TOKEN.sub(renamed, text)), written

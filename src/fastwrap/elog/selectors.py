@@ -2,11 +2,14 @@
 
 import re
 from itertools import product
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from fastwrap._core import as_page_text
 from fastwrap.base.nodes import node
 from fastwrap.elog.source import Mistake, within
+
+if TYPE_CHECKING:
+    from fastwrap.elog.xpath_syntax import XPath
 
 Axis = Literal[
     "self",
@@ -20,6 +23,7 @@ Axis = Literal[
     "ancestor-or-self",
     "following-sibling",
     "preceding-sibling",
+    "computed",
 ]
 Comparison = Literal["present", "=", "word", "contains", "starts-with", "ends-with"]
 ANY_ELEMENT, LEAF, ANY_NODE = "*", "text()", "node()"
@@ -107,7 +111,12 @@ class Is(NamedTuple):
     what: Literal["empty", "scope", "root"]
 
 
-Test = Compare | Named | Both | Either | Negated | Neighbour | Position | Nth | Reaches | Is
+@node
+class Holds(NamedTuple):
+    condition: "XPath"
+
+
+Test = Holds | Compare | Named | Both | Either | Negated | Neighbour | Position | Nth | Reaches | Is
 
 
 @node
@@ -116,12 +125,18 @@ class Move(NamedTuple):
     name: str = ANY_ELEMENT
     tests: tuple[Test, ...] = ()
     filters: tuple[Test, ...] = ()  # the predicates from the first that counts positions along the axis
+    expression: "XPath | None" = None  # of the axis "computed"
 
 
 @node
 class Branch(NamedTuple):
     moves: tuple[Move, ...]
     attribute: str | None = None  # it ends in this attribute's value
+    is_computed_text: bool = False
+
+    @property
+    def gives_strings(self) -> bool:
+        return self.attribute is not None or self.is_computed_text
 
 
 def as_text_is_laid_out(literal: str) -> str:

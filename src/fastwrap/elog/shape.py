@@ -29,14 +29,25 @@ class Shape:
         self._through_auxiliary = {
             name: children if name in self._auxiliary else [] for name, children in patterns.children.items()
         }
-        self.types = {pattern: kind for pattern, (kind, *_) in program.types().items()}
+        self.types = {pattern: each.kind for pattern, each in program.types().items() if pattern not in self._auxiliary}
+        self.maps = program.marked("pairs")
         # An instance with no keys is written as its text.
         self.keys = {name: self._keys_of(name) for name in patterns.rules if name not in self._auxiliary}
         for name in self.types:
             if self.keys[name] and self.keys[name][0].holds != "text":
                 raise Mistake(f"{name} is written as an object, so it has no value to type; add @text {name}", name)
+        for name in self.maps:
+            self._check_pair(name)
         if not self.keys[DOCUMENT]:
             raise Mistake("every pattern is @aux, so nothing would be written", next(iter(program.marked("aux"))))
+
+    def _check_pair(self, name: str) -> None:
+        keys = self.keys[name]
+        are_plain = all(key.holds == "instances" and key.one and not self.keys[key.pattern] for key in keys)
+        kinds = [self.types.get(key.pattern, "text") for key in keys]
+        if len(keys) != 2 or not are_plain or kinds[0] != "text" or kinds[1] == "price" or name in self._single:
+            message = "must be a list of records with two @one patterns: a key that is a text, and a single value"
+            raise Mistake(f"{name} is @pairs, and so {message}", name)
 
     def _keys_of(self, owner: str) -> tuple[PatternKey, ...]:
         joined = reachable(self._patterns.children[owner], self._through_auxiliary) - self._auxiliary
@@ -88,9 +99,15 @@ class Shape:
         name = str(key.pattern) if key.holds == "instances" else ""
         return Member(str(key.name), kind, not key.one, name, key.holds, is_inherited=key.one, origin=key)
 
+    def _value_member(self, key: PatternKey) -> Member:
+        """Pairs are one value, unless they are the rows."""
+        member = self._member(key)
+        is_map = key.holds == "instances" and key.pattern in self.maps
+        return member._replace(type="map", many=False, is_inherited=True) if is_map else member
+
     def schema(self, rows: str | None = None) -> Schema:
         """For a row per page or, with `rows`, per instance of that pattern."""
-        objects = {str(name): tuple(map(self._member, keys)) for name, keys in self.keys.items()}
+        objects = {str(name): tuple(map(self._value_member, keys)) for name, keys in self.keys.items()}
         return Schema(objects, DOCUMENT, () if rows is None else tuple(map(self._member, self._levels(rows))))
 
     def _levels(self, rows: str) -> tuple[PatternKey, ...]:

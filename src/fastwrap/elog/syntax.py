@@ -52,7 +52,7 @@ _OPERATOR = re.compile("<=|>=|=<|!=|<>|==|[<>=]")
 _COMPARISON = re.compile(rf"(?:{_OPERAND.pattern}|{_STRING.pattern})\s*(?:{_OPERATOR.pattern})")
 _WRONG_QUOTES = "'`\u2018\u2019\u201c\u201d\u201e"
 _CLOSERS = {"(": ")", "[": "]"}
-_DEEPEST = 20
+_DEEPEST = 60
 
 
 class _Reader:

@@ -1,20 +1,21 @@
-"""Reads the part of XPath 1.0 that selects nodes."""
+"""XPath as the moves and tests that CSS also comes down to, as far as it goes.
 
-from collections.abc import Callable
+Those run in linear passes. Whatever they cannot say stays an expression, which the kernels evaluate node by node.
+"""
+
 from functools import lru_cache
 from typing import Literal, cast, get_args
 
-from fastwrap._core import is_html_tag
-from fastwrap.base.errors import did_you_mean
+from fastwrap.elog.program import Source, Text
 from fastwrap.elog.selectors import (
     ANY_NODE,
     LEAF,
-    MOST_STEPS,
     Axis,
     Both,
     Branch,
     Compare,
     Either,
+    Holds,
     Move,
     Named,
     Negated,
@@ -22,23 +23,32 @@ from fastwrap.elog.selectors import (
     Operand,
     Position,
     Reaches,
-    SelectorReader,
     Test,
     as_text_is_laid_out,
     leaves_below,
     text_search,
 )
 from fastwrap.elog.source import fold
-
-_NAME = r"[^\W\d][\w.-]*(?::[^\W\d][\w.-]*)?"
-_LITERAL = r"""\s*(?:"([^"]*)"|'([^']*)')"""
-_CALL = rf"\s*(?!(?:text|node)\s*\()({_NAME})\s*\("
-_AXES = [axis for axis in get_args(Axis) if axis not in ("query", "root")]
-_FUNCTIONS = "contains, starts-with, ends-with, normalize-space, string, not, position and last"
-_CLASS_IDIOM = (
-    rf"""\s*concat\(\s*["'] ["']\s*,\s*(?:normalize-space\(\s*@({_NAME})\s*\)|@({_NAME}))\s*,\s*["'] ["']\s*\)"""
+from fastwrap.elog.xpath_syntax import (
+    ANY_DEPTH,
+    COMMENT,
+    COMPARISONS,
+    Located,
+    Number,
+    Operation,
+    Step,
+    Top,
+    XPath,
+    counts_positions,
+    kind_of,
+    parse_xpath,
 )
-_HERE = Branch(())
+
+Search = Literal["contains", "starts-with", "ends-with"]
+
+_POSITION, _LAST, _SPACE = Operation("position", ()), Operation("last", ()), Text(" ")
+_STAY = Move("self", ANY_NODE)
+_LARGEST_POSITION = 10**9
 
 
 def _counts_positions(test: Test) -> bool:
@@ -84,184 +94,192 @@ def _on_nodes(branch: Branch, test: Test, *, first_only: bool) -> Test:
     return Reaches((Branch((*branch.moves, *first, Move("self", ANY_NODE, (test,)))),))
 
 
-class _XPathReader(SelectorReader):
-    language = "XPath expression"
+def _whole_number(expression: XPath) -> int | None:
+    is_whole = isinstance(expression, Number) and expression.value < _LARGEST_POSITION and expression.value.is_integer()
+    return int(expression.value) if isinstance(expression, Number) and is_whole else None
 
-    def _refuse_call(self, why: str) -> None:
-        if call := self.take(_CALL):
-            raise self.refuse(f"{call[1]}() is not supported {why}", call.start(1))
 
-    def _predicates(self) -> list[Test]:
-        predicates = []
-        while self.take(r"\s*\["):
-            self.enter()
-            if self.sees(r"\s*(?:[0-9]+|last\(\s*\)(?:\s*-\s*[0-9]+)?)\s*\]"):
-                predicates.append(self._position("="))
-            else:
-                predicates.append(self._joined("or", Either, lambda: self._joined("and", Both, self._condition)))
-            self.leave("]")
-            if len(predicates) > MOST_STEPS:
-                raise self.refuse(f"a step has more than {MOST_STEPS} predicates")
-        return predicates
+def _position(operator: str, other: XPath) -> Test | None:
+    match other:
+        case Operation("-", (last, back)) if last == _LAST and (count := _whole_number(back)) is not None:
+            from_end, bound = True, count + 1
+        case _ if other == _LAST:
+            from_end, bound = True, 1
+        case _ if (count := _whole_number(other)) is not None:
+            from_end, bound = False, count
+        case _:
+            return None
+    if operator in ("=", "!="):
+        return Position(0, bound, from_end) if operator == "=" else Negated(Position(0, bound, from_end))
+    step = 1 if operator.startswith(">") != from_end else -1
+    return Position(step, bound + step * (not operator.endswith("=")), from_end)
 
-    def _joined(self, word: str, join: type[Both | Either], read: Callable[[], Test]) -> Test:
-        tests = [read()]
-        while self.take(rf"\s*{word}(?![\w-])"):
-            tests.append(read())
-        return join(tuple(tests)) if len(tests) > 1 else tests[0]
 
-    def _position(self, operator: str) -> Test:
-        written = self.need(r"\s*(?:([0-9]{1,9})|last\(\s*\)(?:\s*-\s*([0-9]{1,9}))?)", "a whole number or last()")
-        from_end = written[1] is None
-        bound = int(written[2] or 0) + 1 if from_end else int(written[1])
-        if operator in ("=", "!="):
-            return Position(0, bound, from_end) if operator == "=" else Negated(Position(0, bound, from_end))
-        step = 1 if operator.startswith(">") != from_end else -1
-        return Position(step, bound + step * (not operator.endswith("=")), from_end)
+def _string(expression: XPath) -> tuple[Branch, bool, bool] | None:
+    """What is compared, whether it is normalised, and whether it is one string, not a set of nodes."""
+    if isinstance(expression, Operation) and expression.name in ("normalize-space", "string"):
+        inner = _string(expression.arguments[0])
+        return inner and (inner[0], inner[1] or expression.name != "string", True)
+    branch = plain_branch(expression)
+    return branch and (branch, False, False)
 
-    def _literal(self) -> str:
-        self._refuse_call("here; compare with a text in quotes")
-        found = self.need(_LITERAL, "a text in quotes (for numbers, use isNumber in the rule)")
-        return found[1] or found[2] or ""
 
-    def _string(self) -> tuple[Branch, bool, bool]:
-        """What is compared, whether it is normalised, and whether it is one string, not a set of nodes."""
-        if not (call := self.take(r"\s*(normalize-space|string)\s*\(")):
-            self._refuse_call(f"here; the functions are {_FUNCTIONS}")
-            return self._path(), False, False
-        self.enter()
-        branch, normalised, _ = (_HERE, False, True) if self.sees(r"\s*\)") else self._string()
-        self.leave(")")
-        return branch, normalised or call[1] != "string", True
+def _class_test(joined: XPath, value: str) -> Test | None:
+    """contains(concat(' ', normalize-space(@class), ' '), ' name ')"""
+    match joined:
+        case Operation("concat", (before, inner, after)) if before == after == _SPACE and (found := _string(inner)):
+            if found[0].attribute and not found[0].moves and value == f" {''.join(value.split())} " and value.strip():
+                return Compare(Operand(found[0].attribute), "word", value.strip())
+    return None
 
-    def _search(self, how: Literal["contains", "starts-with", "ends-with"]) -> Test:
-        if how == "contains" and (idiom := self.take(_CLASS_IDIOM)):
-            word = self.need(r"""\s*,\s*["'] ([^\s"']+) ["']""", "one word between spaces")[1]
-            return Compare(Operand(fold(idiom[1] or idiom[2])), "word", word)
-        branch, normalised, _ = self._string()
-        self.need(r"\s*,", "','")
-        value = self._literal()
-        if branch.attribute is None:
-            test = text_search(how, value, is_trimmed=normalised)
-        else:
-            test = Compare(Operand(branch.attribute, normalised), how, value)
-        return _on_nodes(branch, test, first_only=True) if value else Both(())
 
-    def _comparison(self) -> Test:
-        value = self._literal() if self.sees(_LITERAL) else None
-        operator = self.need(r"\s*(!?=)", "= or !=") if value is not None else None
-        branch, normalised, is_string = self._string()
-        if value is None and (operator := self.take(r"\s*(!?=)")):
-            value = self._literal()
-        if self.sees(r"\s*[<>|]"):
-            raise self.refuse("<, > and | are not supported in a predicate; use `or`, or isNumber in the rule")
-        if value and branch.attribute is None:
-            value = as_text_is_laid_out(value if normalised else value.strip())
-            normalised |= " " in value
-        operand = Operand(branch.attribute, normalised)
-        present, equals = Compare(operand, "present"), Compare(operand, "=", value or "")
-        differs = Both((present, Negated(equals)))
-        if is_string:
-            # No node at all reads as the empty string.
-            test = _on_nodes(branch, equals if value else differs, first_only=True)
-            wants_equal = operator is not None and operator[1] == "="
-            return test if wants_equal == bool(value) else Negated(test)
-        if operator is None:
-            return (
-                _on_nodes(branch, present, first_only=False)
-                if branch.attribute
-                else Reaches((branch,))
-                if branch.moves
-                else Both(())
-            )
-        return _on_nodes(branch, equals if operator[1] == "=" else differs, first_only=False)
+def _search(how: Search, subject: XPath, value: str) -> Test | None:
+    if not (found := _string(subject)):
+        return _class_test(subject, value) if how == "contains" else None
+    branch, normalised, _ = found
+    if branch.attribute is None:
+        test = text_search(how, value, is_trimmed=normalised)
+    else:
+        test = Compare(Operand(branch.attribute, normalised), how, value)
+    return _on_nodes(branch, test, first_only=True) if value else Both(())
 
-    def _condition(self) -> Test:
-        if modulo := self.take(r"\s*position\(\s*\)\s*mod\s*([1-9][0-9]{0,8})\s*=\s*([0-9]{1,9})"):
-            return Position(int(modulo[1]), int(modulo[2])) if int(modulo[2]) < int(modulo[1]) else Either(())
-        if self.take(r"\s*position\(\s*\)"):
-            return self._position(self.need(r"\s*(!?=|[<>]=?)", "a comparison")[1])
-        if not (opening := self.take(r"\s*(not|contains|starts-with|ends-with|)\s*\(")):
-            return self._comparison()
-        self.enter()
-        if opening[1] in ("not", ""):
-            test = self._joined("or", Either, lambda: self._joined("and", Both, self._condition))
-        else:
-            test = self._search(cast("Literal['contains', 'starts-with', 'ends-with']", opening[1]))
-        self.leave(")")
-        return Negated(test) if opening[1] == "not" else test
 
-    def _step(self) -> Move:
-        if dots := self.take(r"\s*(\.\.?)"):
-            return _move("self" if dots[1] == "." else "parent", ANY_NODE, self._predicates())
-        axis = self.take(r"\s*([a-z-]+)\s*::")
-        if axis and axis[1] not in _AXES:
-            raise self.refuse(f"the {axis[1]} axis is not supported{did_you_mean(axis[1], _AXES)}", axis.start(1))
-        self._refuse_call("as a step; subatt and subtext take strings from a node")
-        test = self.need(rf"\s*(?:(text|node)\s*\(\s*\)|(\*|{_NAME}))", "an element, *, text() or @attribute")
-        name = f"{test[1]}()" if test[1] else fold(test[2])
-        return _move(cast("Axis", axis[1]) if axis else "child", name, self._predicates())
+def _comparison(subject: XPath, operator: str | None, value: str) -> Test | None:
+    """With no operator, whether there is anything."""
+    if not (found := _string(subject)):
+        return None
+    branch, normalised, is_string = found
+    if value and branch.attribute is None:
+        value = as_text_is_laid_out(value if normalised else value.strip())
+        normalised |= " " in value
+    operand = Operand(branch.attribute, normalised)
+    present, equals = Compare(operand, "present"), Compare(operand, "=", value)
+    differs = Both((present, Negated(equals)))
+    if is_string:
+        # No node at all reads as the empty string.
+        test = _on_nodes(branch, equals if value else differs, first_only=True)
+        return test if (operator == "=") == bool(value) else Negated(test)
+    if operator:
+        return _on_nodes(branch, equals if operator == "=" else differs, first_only=False)
+    if branch.attribute:
+        return _on_nodes(branch, present, first_only=False)
+    return Reaches((branch,)) if branch.moves else Both(())
 
-    def _after(self, moves: tuple[Move, ...], slashes: str, *, from_top: bool) -> tuple[Move, ...]:
-        """The moves with one more step. `from_top` is at the start of an absolute path, above the `html` element."""
-        start, move = self.at, self._step()
-        if from_top:
-            if move.axis == "child" and slashes == "/":
-                if move.name != "html" and is_html_tag(move.name):
-                    raise self.refuse(f"only html is at the top; write //{move.name} for any depth", start)
-                return (move._replace(axis="root"),)
-            if move.axis in ("child", "descendant", "descendant-or-self") and not (slashes == "//" and move.filters):
-                return Move("root"), move._replace(axis="descendant-or-self")
-            moves = (Move("root"),)
-        if slashes == "/":
-            return (*moves, move)
-        if move.axis != "child":
-            return *moves, Move("descendant-or-self", ANY_NODE), move
-        return *moves, move._replace(axis=leaves_below(moves).axis if move.name == LEAF else "descendant")
 
-    def _path(self, moves: tuple[Move, ...] | None = None) -> Branch:
-        """`moves` are those of a bracketed expression that the path continues."""
-        opening = self.take(r"\s*(//?)")
-        if moves is not None and not opening:
-            return Branch(moves)
-        slashes, from_top, moves = opening[1] if opening else "/", bool(opening) and moves is None, moves or ()
-        while True:
-            if self.take(r"\s*(?:@|attribute\s*::)"):
-                name = self.need(rf"\s*({_NAME})", "the name of an attribute")[1]
-                moves = (Move("root"),) * from_top + moves + (Move("descendant-or-self"),) * (slashes == "//")
-                if self.sees(r"\s*[/\[]"):
-                    raise self.refuse("nothing is supported after an attribute; put the predicate on its element")
-                return self._without_dots(Branch(moves, fold(name)))
-            moves, from_top = self._after(moves, slashes, from_top=from_top), False
-            if len(moves) > MOST_STEPS:
-                raise self.refuse(f"it has more than {MOST_STEPS} steps")
-            if not (more := self.take(r"\s*(//?)")):
-                return self._without_dots(Branch(moves))
-            slashes = more[1]
+def plain_test(condition: XPath) -> Test | None:
+    """For a condition of one of the usual forms, which asks for no position."""
+    match condition:
+        case Operation("contains" | "starts-with" | "ends-with" as how, (subject, Text(value))):
+            return _search(how, subject, value)
+        case Operation("=" | "!=" as operator, (subject, Text(value)) | (Text(value), subject)):
+            return _comparison(subject, operator, value)
+        case Operation("has-class", names):
+            return Both(tuple(Compare(Operand("class"), "word", cast("Text", each).value or " ") for each in names))
+    return _comparison(condition, None, "")
 
-    @staticmethod
-    def _without_dots(branch: Branch) -> Branch:
-        return branch._replace(moves=tuple(move for move in branch.moves if move != Move("self", ANY_NODE)))
 
-    def _branch(self) -> Branch:
-        if not self.take(r"\s*\("):
-            return self._path()
-        self.enter()
-        inner = self._branch()
-        if self.sees(r"\s*\|"):
-            raise self.refuse("| is supported only at the top; write each branch in full")
-        self.leave(")")
-        present = (Compare(Operand(inner.attribute), "present"),) if inner.attribute else ()
-        moves = (*inner.moves, Move("self", ANY_NODE, present, tuple(self._predicates())))
-        return Branch(moves, inner.attribute) if inner.attribute else self._path(moves)
+def _test(condition: XPath) -> Test | None:
+    """None if it asks for a position in a way that only an expression can."""
+    match condition:
+        case Operation("or" | "and" | "not" as name, arguments):
+            tests = [test for each in arguments if (test := _test(each))]
+            if len(tests) < len(arguments):
+                return None
+            return Negated(tests[0]) if name == "not" else (Either if name == "or" else Both)(tuple(tests))
+        case Operation(operator, (left, right)) if operator in COMPARISONS and left == _POSITION:
+            return _position(operator, right)
+        case Operation("=", (Operation("mod", (left, divisor)), rest)) if left == _POSITION:
+            step, offset = _whole_number(divisor), _whole_number(rest)
+            if step and offset is not None:
+                return Position(step, offset) if offset < step else Either(())
+    if counts_positions(Operation("boolean", (condition,))):
+        return None
+    return plain_test(condition) or Holds(condition)
 
-    def expression(self) -> tuple[Branch, ...]:
-        branches = [self._branch()]
-        while self.take(r"\s*\|"):
-            branches.append(self._branch())
-        return self.finish([each._replace(moves=each.moves or (Move("self", ANY_NODE),)) for each in branches])
+
+def _tests(predicates: tuple[XPath, ...]) -> list[Test] | None:
+    tests = [_position("=", each) if kind_of(each) == "number" else _test(each) for each in predicates]
+    return None if None in tests else cast("list[Test]", tests)
+
+
+def _after(moves: tuple[Move, ...], move: Move, *, at_any_depth: bool, from_top: bool) -> tuple[Move, ...] | None:
+    """The moves with one more. `from_top` is at the start of an absolute path, above the `html` element."""
+    if from_top:
+        if move.axis == "child" and not at_any_depth:
+            return (move._replace(axis="root"),)
+        if move.axis in ("child", "descendant", "descendant-or-self") and not (at_any_depth and move.filters):
+            return Move("root"), move._replace(axis="descendant-or-self")
+        if not at_any_depth:
+            return None
+        moves = (Move("root"),)
+    if not at_any_depth:
+        return (*moves, move)
+    if move.axis != "child":
+        return *moves, Move("descendant-or-self", ANY_NODE), move
+    return *moves, move._replace(axis=leaves_below(moves).axis if move.name == LEAF else "descendant")
+
+
+def _go_on(branch: Branch, step: Step, *, at_any_depth: bool, from_top: bool) -> Branch | None:
+    tests = _tests(step.predicates)
+    if tests is None or step.name in (COMMENT, "processing-instruction()"):
+        return None
+    if branch.attribute is not None:
+        # Each element has one such attribute, so they are counted alike.
+        if step.axis != "set" or not all(isinstance(each, Position) for each in tests):
+            return None
+        present = Compare(Operand(branch.attribute), "present")
+        return Branch((*branch.moves, Move("self", ANY_NODE, (present,), tuple(tests))), branch.attribute)
+    if step.axis == "set":
+        return Branch((*branch.moves, Move("self", ANY_NODE, (), tuple(tests))))
+    if step.axis == "attribute":
+        if tests or step.name in ("*", ANY_NODE, LEAF) or (from_top and not at_any_depth):
+            return None
+        deeper = (Move("descendant-or-self"),) * at_any_depth
+        return Branch((Move("root"),) * from_top + branch.moves + deeper, fold(step.name))
+    if step.axis not in get_args(Axis):
+        return None
+    move = _move(cast("Axis", step.axis), step.name, tests)
+    moves = _after(branch.moves, move, at_any_depth=at_any_depth, from_top=from_top)
+    return None if moves is None else Branch(tuple(each for each in moves if each != _STAY))
+
+
+@lru_cache(512)
+def plain_branch(path: XPath) -> Branch | None:
+    if isinstance(path, Source):
+        return Branch(())
+    if not isinstance(path, Located):
+        return None
+    from_top, at_any_depth = isinstance(path.start, Top), False
+    branch = Branch(()) if from_top else plain_branch(path.start)
+    for at, step in enumerate(path.steps, 1):
+        if step == ANY_DEPTH and at < len(path.steps):
+            at_any_depth = True
+        elif branch:
+            branch = _go_on(branch, step, at_any_depth=at_any_depth, from_top=from_top)
+            from_top = at_any_depth = False
+    return branch
+
+
+def gives_elements(expression: XPath) -> bool:
+    """Whether all that it gives are elements and leaves of text."""
+    match expression:
+        case Operation("|", paths):
+            return all(map(gives_elements, paths))
+        case Located(start, ()):
+            return gives_elements(start)
+        case Located(start, (*earlier, last)):
+            if last.axis in ("attribute", "namespace") or last.name == COMMENT:
+                return False
+            keeps_context = last.name == ANY_NODE and (last.axis == "set" or last.axis.endswith("self"))
+            return not keeps_context or gives_elements(Located(start, tuple(earlier)))
+    return kind_of(expression) == "nodes"
 
 
 @lru_cache(512)
 def read_xpath(text: str) -> tuple[Branch, ...]:
-    return _XPathReader(text).expression()
+    whole = parse_xpath(text)
+    paths = whole.arguments if isinstance(whole, Operation) and whole.name == "|" else (whole,)
+    branches = [branch for path in paths if (branch := plain_branch(path))]
+    if len(branches) == len(paths) and len({branch.attribute is None for branch in branches}) == 1:
+        return tuple(branch._replace(moves=branch.moves or (_STAY,)) for branch in branches)
+    return (Branch((Move("computed", ANY_NODE, expression=whole),), is_computed_text=not gives_elements(whole)),)

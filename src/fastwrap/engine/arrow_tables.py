@@ -6,15 +6,15 @@ from typing import Any
 
 import pyarrow as pa
 
-from fastwrap._core import Encoding, RowBuffers
+from fastwrap._core import Encoding, FlatPage, RowBuffers
 from fastwrap.base.errors import as_refusal
-from fastwrap.base.events import Html
+from fastwrap.base.events import Capture, Html
 from fastwrap.base.schema import PAGE_NUMBER, Schema
-from fastwrap.engine.page import Page, for_kernels
+from fastwrap.engine.page import for_kernels
 from fastwrap.plan.compiled import Planned
 from fastwrap.sinks.columns import row_column
 
-_PAGE = Html | Page
+_PAGE = Html | Capture | FlatPage
 _CHUNK_BYTES = 32 << 20  # far below the 2 GiB that Arrow's 32-bit offsets can hold
 
 
@@ -53,13 +53,11 @@ def extract_table(planned: Planned, pages: Iterable[Any], urls: Iterable[Any] | 
     pairs = zip(_values(pages), repeat(None) if urls is None else _values(urls), strict=urls is not None)
     add_rows, written = planned.engine.add_numbered, 0
     for number, (page, url) in enumerate(pairs):
-        given = page, url
-        if type(page) is not bytes and page is not None:
-            if not isinstance(page, _PAGE):
-                raise TypeError(f"a page is bytes or str, not {type(page).__name__}")
-            given = for_kernels(page, url)
+        body, address, content_type = (page, url, None) if type(page) is bytes else for_kernels(page, url)
+        if page is not None and not isinstance(body, _PAGE):
+            raise TypeError(f"a page is bytes or str, not {type(page).__name__}")
         try:
-            count = 0 if page is None else add_rows(given[0], given[1], number, rows)
+            count = 0 if page is None else add_rows(body, address, content_type, number, rows)
         except BaseException as failure:
             count, errors[written] = 0, str(as_refusal(failure))
         if not count and (written in errors or not schema.levels):

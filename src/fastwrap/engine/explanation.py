@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from fastwrap._core import Axis, Encoding, RowBuffers, Side
 from fastwrap.base.errors import did_you_mean
 from fastwrap.elog import program as elog
-from fastwrap.elog.printer import spell_condition, spell_extraction, spell_head
+from fastwrap.elog.printer import spell_condition, spell_expression, spell_extraction, spell_head
 from fastwrap.engine.page import Page
 from fastwrap.plan import tables as rows
 from fastwrap.plan.compiled import Compiled
@@ -22,14 +22,19 @@ _AXES = {
     Axis.LINEAGE_AXIS: "ancestor or self",
     Axis.FOLLOWING_AXIS: "following sibling",
     Axis.PRECEDING_AXIS: "preceding sibling",
+    Axis.COMPUTED_AXIS: "computed",
 }
 _SIDES = {Side.RUN_START: " (possible starts)", Side.RUN_END: " (possible ends)"}
+
+
+def _shown(sample: str | None) -> str:
+    return "nothing" if sample is None else repr(sample[:_SAMPLE_LENGTH] + "..." * (len(sample) > _SAMPLE_LENGTH))
 
 
 def _line(kept: int, label: str, tried: int | None = None, sample: str | None = None) -> str:
     dropped = f"  -- dropped {tried - kept:,}" if tried is not None and tried > kept else ""
     if dropped and sample is not None:
-        dropped += f", first {sample[:_SAMPLE_LENGTH] + '...' * (len(sample) > _SAMPLE_LENGTH)!r}"
+        dropped += f", first {_shown(sample)}"
     return f"  {kept:7,}  {label}{dropped}"
 
 
@@ -38,7 +43,8 @@ class Explanation:
         self._plan, self._engine = compiled.planned()
         self._page = page
         self._tables, self._program = self._plan.tables, compiled.program
-        self._counts, self._samples = self._engine.explain(page.flat, [each.slot for each in self._tables.conditions])
+        slots = [each.slot for each in self._tables.conditions] + [each.slot for each in self._tables.expressions]
+        self._counts, self._samples = self._engine.explain(page.flat, slots)
 
     def _step_name(self, step: rows.Step) -> str:
         named = self._tables.strings[self._tables.tags[step.tag]].decode() if step.tag >= 0 else None
@@ -56,6 +62,19 @@ class Explanation:
                     break
             path = self._tables.steps[path].alternative
 
+    def _value_lines(self, rule: elog.Rule, row: rows.Rule) -> Iterator[str]:
+        """Each part of an expression, from the inside out, with the first value that went in and that came out."""
+        parts = self._plan.transforms.get(row.expression, {}) if isinstance(rule.extraction, elog.SubValue) else {}
+        slots = {part: self._tables.expressions[number].slot for part, number in parts.items()}
+        for part, slot in slots.items():
+            result = _shown(self._samples.get(slot))
+            if isinstance(part, elog.Call) and part.arguments:
+                inputs = part.arguments if part.function in ("either", "combine") else part.arguments[:1]
+                given = ", ".join(_shown(self._samples.get(slots[each])) for each in inputs)
+                yield _line(self._counts[slot][0], f"  {part.function}: {given} -> {result}")
+            elif not isinstance(part, elog.Text | elog.Typed):
+                yield _line(self._counts[slot][0], f"  {spell_expression(part, rule.source)}: {result}")
+
     def _hints(self, rule: elog.Rule) -> Iterator[str]:
         """Causes of an empty rule that the counts do not show."""
         if re.search(r"table\s*[>/]\s*t[rdh]\b", spell_extraction(rule)):
@@ -66,7 +85,7 @@ class Explanation:
 
     def _mistyped(self) -> Counter[str]:
         buffers, counts = RowBuffers(self._plan.schema, Encoding.AS_OBJECTS), Counter[str]()
-        self._engine.add_numbered(self._page.flat, self._page.url, 0, buffers)
+        self._engine.add_numbered(self._page.flat, self._page.url, None, 0, buffers)
         for key, (*_, mistyped) in zip(self._plan.schema.keys, buffers.tally(), strict=True):
             if mistyped:
                 counts[key.member.origin.pattern] += mistyped
@@ -81,6 +100,7 @@ class Explanation:
         proposed, accepted, minimal, in_range, _, unreadable = self._counts[row.slot]
         numbers = range(row.first_condition, row.first_condition + row.condition_count)
         yield from self._path_lines(row.path)
+        yield from self._value_lines(rule, row)
         for bound, label in ((row.first, "can start a run"), (row.last, "can end a run")):
             if isinstance(rule.extraction, elog.SubSq | elog.SubSplit) and bound != rows.NONE:
                 yield _line(self._counts[self._tables.steps[bound].slot][1], f"  children that {label}")
@@ -130,4 +150,4 @@ class Explanation:
             if edge.pattern in self._program.types() and (
                 failed := mistyped.pop(edge.pattern, 0) - self._unreadable(edge.pattern)
             ):
-                yield _line(instances - failed, f"read as {self._program.types()[edge.pattern][0]}", instances)
+                yield _line(instances - failed, f"read as {self._program.types()[edge.pattern].kind}", instances)

@@ -1,7 +1,7 @@
 """The pattern instance base: everything that a wrapper found on a page, written or not."""
 
 from fastwrap._core import Engine, FlatPage, Instance
-from fastwrap.base.events import Html
+from fastwrap.base.events import Capture, Html
 from fastwrap.plan.planner import Plan
 
 
@@ -9,7 +9,15 @@ class InstanceBase(dict[str, list[Instance]]):
     """The instances of each pattern by its name, `document` first."""
 
     def __init__(
-        self, plan: Plan, engine: Engine, page: Html | FlatPage, url: str | None = None, content_type: str | None = None
+        self,
+        plan: Plan,
+        engine: Engine,
+        page: Html | Capture | FlatPage,
+        url: str | None = None,
+        content_type: str | None = None,
     ):
         names = [*map(str, plan.pattern_numbers)]
         super().__init__(zip(names, engine.linked_instances(page, url, content_type, names), strict=True))
+
+    def __repr__(self) -> str:
+        return f"<InstanceBase {', '.join(f'{name}: {len(found):,}' for name, found in self.items())}>"

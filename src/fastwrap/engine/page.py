@@ -1,16 +1,30 @@
 """From the bytes of a page to its flat tree."""
 
-from functools import cached_property
-from typing import TYPE_CHECKING
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any
 
 from fastwrap._core import FlatPage
 from fastwrap.base.events import Capture, Html
 from fastwrap.base.limits import DEFAULT_LIMITS, Limits
+from fastwrap.base.responses import capture_of, status_of
 from fastwrap.engine.questions import KEY, engine_for
 
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
+
+_BUFFERS = bytearray | memoryview
+_PAGES = Html | Capture
+
+
+def _with_headers(
+    page: Any, url: str | None, content_type: str | None
+) -> tuple[Html | Capture, str | None, str | None]:
+    if not isinstance(page, _PAGES) and status_of(page) is not None:
+        page = capture_of(page)
+    if isinstance(page, Capture):
+        return page, url or page.url, content_type or page.content_type
+    return page, url, content_type
 
 
 class Page:
@@ -22,16 +36,27 @@ class Page:
 
     def __init__(
         self,
-        html: Html,
+        html: Html | Capture | Any,
         url: str | None = None,
         content_type: str | None = None,
         *,
         limits: Limits = DEFAULT_LIMITS,
         repair: bool = False,
     ):
+        if type(html) is not bytes:
+            html, url, content_type = _with_headers(
+                bytes(html) if isinstance(html, _BUFFERS) else html, url, content_type
+            )
         self.url = url
-        self._limits = limits
+        self._limits, self._given = limits, (html, content_type, repair)
         self.flat = FlatPage(html, url, content_type, limits if limits is DEFAULT_LIMITS else limits.checked(), repair)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        html, content_type, repair = self._given
+        return partial(Page, limits=self._limits, repair=repair), (html, self.url, content_type)
+
+    def __repr__(self) -> str:
+        return f"<Page of {len(self):,} nodes{f' at {self.url[:80]}' if self.url else ''}>"
 
     def __len__(self) -> int:
         return len(self.flat)
@@ -102,9 +127,16 @@ class Page:
         return values
 
 
-def for_kernels(page: Html | Page, url: str | None) -> tuple[Html | FlatPage, str | None]:
-    return (page.flat, url or page.url) if isinstance(page, Page) else (page, url)
+Given = Html | Page | Capture | Any  # the last is a response of httpx, requests or Scrapy
+
+
+def for_kernels(
+    page: Given, url: str | None = None, content_type: str | None = None
+) -> tuple[Html | Capture | FlatPage, str | None, str | None]:
+    if isinstance(page, Page):
+        return page.flat, url or page.url, None
+    return _with_headers(page, url, content_type)
 
 
 def parsed(capture: Capture, limits: Limits) -> Page:
-    return Page(capture.body, capture.url, capture.content_type, limits=limits)
+    return Page(capture, limits=limits)

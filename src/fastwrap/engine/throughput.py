@@ -28,7 +28,7 @@ class Measurement:
         for page in window:
             try:
                 started = time.perf_counter()
-                self._engine.record(page.body, page.url, page.content_type)
+                self._engine.record(page, page.url, page.content_type)
             except PageError:
                 self._pages["refused"] += 1
                 continue
@@ -36,7 +36,7 @@ class Measurement:
             self._pages.update(pages=1, bytes=len(page.body))
             done.append(page)
         for page in done:
-            repaired, stages, counts = self._engine.profile(page.body, page.url, page.content_type)
+            repaired, stages, counts = self._engine.profile(page, page.url, page.content_type)
             self._pages["repaired"] += repaired
             self._stage_nanoseconds = [*map(sum, zip(self._stage_nanoseconds, stages, strict=True))]
             for number, rule in enumerate(self._plan.tables.rules):

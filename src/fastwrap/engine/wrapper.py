@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, Any
 from fastwrap._core import FlatPage, looks_binary
 from fastwrap.base.charsets import text_of
 from fastwrap.base.errors import FastwrapError, WrapperError
-from fastwrap.base.events import Fault, Html
+from fastwrap.base.events import Capture, Fault, Html
 from fastwrap.base.limits import DEFAULT_LIMITS, Limits
 from fastwrap.elog.builder import Field, Fields, wrapper_text
+from fastwrap.elog.program import DOCUMENT
 from fastwrap.engine.instances import InstanceBase
-from fastwrap.engine.page import Page, for_kernels
+from fastwrap.engine.page import Given, for_kernels
 from fastwrap.plan.compiled import LONGEST_WRAPPER, CompiledText, Planned
 from fastwrap.plan.concepts import WordLists
 
@@ -44,7 +45,8 @@ class Wrapper:
         self._record = self._record_without_links if compiled.follows_links else compiled.planned().engine.record
 
     def __repr__(self) -> str:
-        return f"<Wrapper {self._compiled.file}: {', '.join(list(self._compiled.patterns.rules)[1:])}>"
+        names = [key.name for key in self._compiled.shape.keys[DOCUMENT]]
+        return f"<Wrapper {self._compiled.file}: {', '.join(names[:8] + ['...'] * (len(names) > 8))}>"
 
     def __str__(self) -> str:
         return self._compiled.text
@@ -72,7 +74,9 @@ class Wrapper:
 
         return WrapperExtractor(self._compiled, rows), selection._replace(may_fetch=False)
 
-    def _record_without_links(self, page: Html | FlatPage, url: str | None, content_type: str | None, /) -> Record:
+    def _record_without_links(
+        self, page: Html | Capture | FlatPage, url: str | None, content_type: str | None, /
+    ) -> Record:
         from fastwrap.crawl.nesting import record_without_links
 
         return record_without_links(self._compiled, page, url, content_type)
@@ -84,17 +88,17 @@ class Wrapper:
             )
         return self._compiled.planned(rows)
 
-    def extract(self, page: Html | Page, url: str | None = None, content_type: str | None = None) -> Record:
+    def extract(self, page: Given, url: str | None = None, content_type: str | None = None) -> Record:
         """The page's record. Bytes are decoded as a browser would, given the Content-Type header and the URL."""
-        if isinstance(page, Page):
-            return self._record(page.flat, url or page.url, None)
-        return self._record(page, url, content_type)
+        if type(page) is bytes or type(page) is str:
+            return self._record(page, url, content_type)
+        return self._record(*for_kernels(page, url, content_type))
 
     def extract_rows(
-        self, page: Html | Page, rows: str, url: str | None = None, content_type: str | None = None
+        self, page: Given, rows: str, url: str | None = None, content_type: str | None = None
     ) -> list[Record]:
         """A record for each instance of the pattern `rows`, with the single values of its ancestors."""
-        return self._planned(rows).engine.rows(*for_kernels(page, url), content_type)
+        return self._planned(rows).engine.rows(*for_kernels(page, url, content_type))
 
     def extract_arrow(
         self, pages: Iterable[Any], urls: Iterable[Any] | None = None, *, rows: str | None = None
@@ -110,9 +114,10 @@ class Wrapper:
 
         return arrow_schema(self._compiled.shape.schema(rows))
 
-    def instances(self, page: Html | Page, url: str | None = None, content_type: str | None = None) -> InstanceBase:
+    def instances(self, page: Given, url: str | None = None, content_type: str | None = None) -> InstanceBase:
         """Everything that the wrapper finds on this page, written or not. No link is followed."""
-        return InstanceBase(*self._compiled.first_page().planned(), *for_kernels(page, url), content_type)
+        plan, engine = self._compiled.first_page().planned()
+        return InstanceBase(plan, engine, *for_kernels(page, url, content_type))
 
     def crawl(
         self,

@@ -103,7 +103,7 @@ def pattern_of(kind: str, match: tuple[str, ...], concepts: Concepts) -> Pattern
             )
         if each.startswith(("/", "./")):
             raise FastwrapError("a model takes CSS selectors, not XPath")
-        if kind != "markup" and Selector("css", each).gives_attribute():
+        if kind != "markup" and Selector("css", each).gives_strings():
             raise FastwrapError("this selector must give elements, not attributes")
     return None
 

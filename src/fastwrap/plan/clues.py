@@ -87,11 +87,13 @@ def add_clues(tables: Tables) -> None:
         tags = _allowed_tags(tables, step.test) if step.tag == ANY_ELEMENT else frozenset()
         tags = tags if len(tags) <= _MOST_TAGS else frozenset()
         own, holder = _own_clues(tables, step.test), _holder_clues(tables, step.test)
+        test = tables.tests[step.test]
         is_telling = _has_words(own) or (own and step.tag == ANY_ELEMENT and not tags)
         return step._replace(
             first_tag=tables.add_numbers(sorted(tags)),
             tag_count=len(tags),
             candidates=slot_for(own) if is_telling else NONE,
+            asks_only_word=test.kind == TestKind.HAS_WORD and [word for _, word in own] == [tables.strings[test.value]],
             holders=slot_for(holder) if _has_words(holder) else NONE,
         )
 

@@ -6,7 +6,7 @@ from fastwrap._core import AttributeKind, Extraction, FieldKind, GoalKind, TestK
 from fastwrap.base.schema import Key, Schema
 from fastwrap.elog import program as elog
 from fastwrap.elog.patterns import Edge as PatternEdge
-from fastwrap.elog.patterns import Patterns, references
+from fastwrap.elog.patterns import Patterns, consulted
 from fastwrap.elog.shape import Shape
 from fastwrap.plan.clues import add_clues
 from fastwrap.plan.concepts import ConceptPlanner, WordLists
@@ -31,11 +31,12 @@ class Plan:
         self.schema = schema
         self.pattern_numbers = {name: number for number, name in enumerate(patterns.rules)}
         self.condition_origins: list[set[int]] = []
+        self.transforms: dict[int, dict[elog.Expression, int]] = {}  # the parts of each expression, by its row
         self._concepts = ConceptPlanner(self.tables, program, word_lists)
         self._patterns, self._shape = patterns, shape
         self._nested, self._fallbacks = program.marked("nested"), program.marked("first")
         self._singles = program.marked("one")
-        self._consulted = {atom.pattern for rule in program.rules for atom in references(rule)}
+        self._consulted = {other for rule in program.rules for other in consulted(rule)}
         self._consulted |= {rule.parent for rule in program.rules if isinstance(rule.extraction, elog.Specialise)}
         strata = patterns.strata()
         self.edges = [edge for stratum in strata for edge in stratum]
@@ -44,7 +45,7 @@ class Plan:
             for edge in stratum:
                 self._add_edge(edge, ends_stratum=edge is stratum[-1])
         for name in patterns.rules:
-            self.tables.patterns.append(Pattern(*self._concepts.value_type(name), self.tables.new_slot()))
+            self.tables.patterns.append(Pattern(self._concepts.reader_of(name), self.tables.new_slot()))
         self.tables.fields += map(self._plan_field, schema.keys)
         dropped = [plan_path(self.tables, line.path, {}, any_depth=True) for line in program.each("drop") if line.path]
         self.tables.dropped = range(self.tables.add_numbers(dropped), len(self.tables.numbers))
@@ -53,7 +54,7 @@ class Plan:
         singles = {
             self.pattern_numbers[name]
             for name in self._singles
-            if len(patterns.rules[name]) == 1 and name in shape.keys
+            if len(patterns.rules[name]) == 1 and name in shape.keys and name not in self._consulted
         }
         self.tables.watches = plan_watches(self.tables, singles)
 
@@ -136,9 +137,26 @@ class Plan:
             and all(isinstance(rule.extraction, elog.SubJson) and not rule.conditions for rule in rules)
         )
 
+    def _plan_value(self, expression: elog.Expression, parent: str) -> int:
+        from fastwrap.plan.transforms import TransformPlanner
+
+        def way_to(pattern: str) -> list[int]:
+            return [self._edge_numbers[pair] for pair in self._patterns.way_down(parent, pattern)]
+
+        planner = TransformPlanner(self.tables, self._concepts.reader, way_to)
+        row = planner.plan(expression)
+        self.transforms[row] = planner.rows
+        return row
+
     def _plan_extraction(self, rule: elog.Rule, parent: str, goals: GoalPlanner) -> Rule:
         tables, concepts = self.tables, goals.var_concepts
         match rule.extraction:
+            case elog.SubValue(expression):
+                return Rule(Extraction.SUBVALUE, expression=self._plan_value(expression, parent))
+            case elog.SubElem(elog.Selector() as path) if path.branches()[0].is_computed_text:
+                return Rule(Extraction.SUBVALUE, expression=self._plan_value(path, parent))
+            case elog.SubHtml():
+                return Rule(Extraction.SUBHTML)
             case elog.SubElem(path):
                 is_lazy = self._needs_only_first(rule)
                 planned = plan_path(tables, path, concepts, is_lazy=is_lazy)
@@ -158,7 +176,8 @@ class Plan:
                 from fastwrap.plan.json_queries import plan_query
 
                 row = Rule(Extraction.SUBJSON, query=plan_query(tables, expression), key=self._key_fed_by(rule.pattern))
-                return row._replace(keeps_source=self._is_read_only_as_json(rule.pattern))
+                scripts = self.pattern_numbers[parent] if self._patterns.parents[parent] == [elog.DOCUMENT] else NONE
+                return row._replace(scripts=scripts, keeps_source=self._is_read_only_as_json(rule.pattern))
             case elog.SubCell(column):
                 return self._plan_cell(column)
         assert isinstance(rule.extraction, elog.Specialise), "a crawl is split into its pages before it is planned"
@@ -189,7 +208,10 @@ class Plan:
         if own is None:
             return field
         routes = self._shape.routes(own) if key.member.role == "instances" else []
+        is_price = bool(key.members) and self.schema.keys[key.members.start].member.origin is None
         return field._replace(
+            member_count=0 if is_price else field.member_count,
+            is_map=key.member.type == "map",
             kind=_FIELD_KINDS[key.member.role],
             pattern=self.pattern_numbers[own.pattern],
             attribute=self.tables.attribute(own.attribute) if own.attribute else NONE,

@@ -1,11 +1,15 @@
 """Plans CSS selectors and XPath expressions, as the same steps and tests that Elog's paths use."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from fastwrap._core import AttributeKind, Axis, Folding, TestKind
+from fastwrap._core import AttributeKind, Axis, Folding, Operator, TestKind
 from fastwrap.elog import selectors as ir
 from fastwrap.elog.source import fold
 from fastwrap.plan.tables import ANY_ELEMENT, NO_ELEMENT, NONE, UNBOUNDED, Step, Tables, Test, add
+
+if TYPE_CHECKING:
+    from fastwrap.plan.xpath import XPathPlanner
 
 _AXES = {
     "self": Axis.SELF_AXIS,
@@ -19,6 +23,7 @@ _AXES = {
     "ancestor-or-self": Axis.LINEAGE_AXIS,
     "following-sibling": Axis.FOLLOWING_AXIS,
     "preceding-sibling": Axis.PRECEDING_AXIS,
+    "computed": Axis.COMPUTED_AXIS,
 }
 _COMPARISONS = {
     "present": TestKind.HAS_ATTRIBUTE,
@@ -86,6 +91,11 @@ class SelectorPlanner:
             return NO_ELEMENT if name == ir.LEAF else ANY_ELEMENT, name != ir.ANY_ELEMENT
         return self._tables.tag(name), False
 
+    def _xpath(self) -> "XPathPlanner":
+        from fastwrap.plan.xpath import XPathPlanner
+
+        return XPathPlanner(self._tables, lambda branch: self.plan([branch]))
+
     def _is_scoped(self, *tests: int) -> bool:
         return any(self._tables.tests[test].scoped for test in tests if test != NONE)
 
@@ -138,6 +148,8 @@ class SelectorPlanner:
             case ir.Reaches(branches):
                 path = self.plan(branches, is_lazy=True)
                 return Test(TestKind.REACHES, path=path, scoped=self._tables.steps[path].scoped)
+            case ir.Holds(condition):
+                return Test(TestKind.IS_SO, expression=self._xpath().plan(condition, "boolean", "node"))
             case ir.Is(what):
                 return Test(_PLACES[what], scoped=what == "scope")
         raise AssertionError(test)
@@ -165,6 +177,7 @@ class SelectorPlanner:
             farthest=_farthest(move.filters),
             raw_is_leaf=move.axis == "child" and move.name == ir.LEAF,
             scoped=self._is_scoped(test),
+            expression=NONE if move.expression is None else self._xpath().plan_whole(move.expression),
         )
 
     def _steps(self, branch: ir.Branch, *, is_lazy: bool, is_alone: bool) -> list[Step]:
@@ -176,6 +189,12 @@ class SelectorPlanner:
             )
             for at, move in enumerate(branch.moves)
         ]
+
+    def plan_values(self, branches: Sequence[ir.Branch]) -> int:
+        """As an expression."""
+        if (computed := branches[0].moves[0].expression) is not None:
+            return self._xpath().plan_whole(computed)
+        return self._tables.expression(Operator.SELECTED, table_row=self.plan(branches))
 
     def plan(self, branches: Sequence[ir.Branch], *, is_lazy: bool = False) -> int:
         """A lazy path is asked only for its first few nodes."""

@@ -1,7 +1,7 @@
 """The tables of a plan, with the usual values of their rows. kernels/eval/plan.pxd explains them."""
 
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple, Protocol, TypeVar
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 from fastwrap._core import AttributeKind, FieldKind
 
@@ -32,7 +32,9 @@ class Step(NamedTuple):
     first_tag: int = 0
     tag_count: int = 0
     candidates: int = NONE
+    asks_only_word: bool = False
     holders: int = NONE
+    expression: int = NONE
 
 
 class Clue(NamedTuple):
@@ -84,6 +86,7 @@ class Test(NamedTuple):
     from_end: bool = False
     path: int = NONE
     scoped: bool = False
+    expression: int = NONE
 
 
 class AttributeKey(NamedTuple):
@@ -139,6 +142,7 @@ class Locale(NamedTuple):
     leading_magnitudes: int
     months: int
     date_words: int
+    type_words: int
 
 
 class Goal(NamedTuple):
@@ -189,10 +193,12 @@ class Rule(NamedTuple):
     header: int = NONE
     column: int = NONE
     query: int = NONE
+    scripts: int = NONE
     keeps_source: bool = False
     key: int = NONE
     most: int = UNBOUNDED
     rank: int = 0
+    expression: int = NONE
 
 
 class Edge(NamedTuple):
@@ -209,8 +215,28 @@ class Edge(NamedTuple):
     slot: int
 
 
-class Pattern(NamedTuple):
+class Expression(NamedTuple):
+    operator: int
+    first_argument: int = 0
+    argument_count: int = 0
+    first_item: int = 0
+    item_count: int = 0
+    table_row: int = NONE
+    name: int = NONE
+    number: float = 0
+    slot: int = NONE
+
+
+class Reader(NamedTuple):
     type: int
+    locale: int = NONE
+    format: int = NONE
+    zone: int = NONE
+    zone_names: int = NONE
+    slot: int = NONE
+
+
+class Pattern(NamedTuple):
     reader: int
     slot: int
 
@@ -226,6 +252,7 @@ class Field(NamedTuple):
     route_count: int = 0
     needs_sorting: bool = False
     has_rivals: bool = False
+    is_map: bool = False
 
 
 class Matcher(Protocol):
@@ -279,6 +306,10 @@ class Tables:
         self.query_nodes: list[QueryNode] = []
         self.library_queries: list[object] = []  # one for each query
         self.dropped = range(0)  # in `numbers`: the paths of @drop
+        self.expressions: list[Expression] = []
+        self.readers: list[Reader] = []
+        self.zones: list[object] = []  # functions from a local time to its offset, in seconds
+        self.notations_for: Callable[[bytes, int], object] | None = None  # by a page's language and a ValueType
         self.goals: list[Goal] = []
         self.conditions: list[Condition] = []
         self.rules: list[Rule] = []
@@ -307,6 +338,10 @@ class Tables:
         """All rules share one key for an attribute, and so each node's value is read once."""
         known = next((index for index, key in enumerate(self.attributes) if key[:2] == (kind, base)), None)
         return add(self.attributes, AttributeKey(kind, base, self.new_slot())) if known is None else known
+
+    def expression(self, operator: int, *arguments: int, items: Sequence[int] = (), **more: Any) -> int:
+        lists = self.add_numbers(arguments), len(arguments), self.add_numbers(items), len(items)
+        return add(self.expressions, Expression(operator, *lists, slot=self.new_slot(), **more))
 
     def new_slot(self) -> int:
         self.slot_count += 1

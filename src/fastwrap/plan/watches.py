@@ -5,7 +5,7 @@ That can be told only if no test looks at what comes later, and no rule leaves i
 
 from collections.abc import Container, Iterator
 
-from fastwrap._core import Axis, Extraction, FieldKind, TestKind, ValueType
+from fastwrap._core import Axis, Extraction, FieldKind, Operator, TestKind, ValueType
 from fastwrap.plan.clues import DOWNWARD, written_name
 from fastwrap.plan.tables import NONE, THE_SOURCE, Rule, Step, Tables, Test, Watch
 
@@ -22,7 +22,7 @@ def _looks_back_only(tables: Tables, test: Test) -> bool:
     if test.attribute != NONE:
         return written_name(tables, test.attribute) is not None
     looks_on = test.from_end or test.axis == Axis.FOLLOWING_AXIS
-    return not looks_on and test.kind not in (TestKind.REACHES, TestKind.IS_EMPTY)
+    return not looks_on and test.kind not in (TestKind.REACHES, TestKind.IS_EMPTY, TestKind.IS_SO)
 
 
 def _steps(tables: Tables, path: int) -> Iterator[Step]:
@@ -74,6 +74,8 @@ def _can_be_watched(tables: Tables) -> bool:
     }
     return (
         not tables.dropped
+        and all(rule.extraction != Extraction.SUBHTML for rule in tables.rules)
+        and all(each.operator != Operator.STEP and each.operator != Operator.TOP for each in tables.expressions)
         and all(_looks_back_only(tables, test) for test in tables.tests)
         and all(
             step.axis in _INWARD or (step.axis == Axis.ROOT_AXIS and at in own_rules)
@@ -96,8 +98,9 @@ def plan_watches(tables: Tables, singles: Container[int]) -> list[Watch]:
             watches.append(watch)
     # A search for a tag covers only what is left, so those come last.
     watches.sort(key=lambda watch: watch.path == NONE)
-    names = ["base"] * any(pattern.type == ValueType.URL_VALUE for pattern in tables.patterns)
+    names = ["base"] * any(reader.type == ValueType.URL_VALUE for reader in tables.readers)
     names += ["html", "body"] * _sees_roots(tables)
+    names += ["html", "meta"] * (tables.notations_for is not None)  # they name the page's language
     if names:
         watches.append(Watch(tables.add_numbers([*map(tables.tag, names)]), len(names), may_be_open=True))
     return watches

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from fastwrap._core import ColumnKind
 from fastwrap.base.errors import FastwrapError
-from fastwrap.base.schema import Member, Schema
+from fastwrap.base.schema import PRICE, Member, Schema
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -19,7 +19,8 @@ _FIXED_WIDTH = {
     "integer": ColumnKind.INTEGER_COLUMN,
     "number": ColumnKind.NUMBER_COLUMN,
     "date": ColumnKind.DATE_COLUMN,
-    "time": ColumnKind.TIME_COLUMN,
+    "datetime": ColumnKind.TIME_COLUMN,
+    "duration": ColumnKind.DURATION_COLUMN,
     "boolean": ColumnKind.BOOLEAN_COLUMN,
 }
 
@@ -30,7 +31,7 @@ class Column(NamedTuple):
     children: tuple["Column", ...] = ()
 
     def flattened(self, list_depth: int = 0) -> list[tuple[int, int, int]]:
-        inner_depth = list_depth + (self.kind == ColumnKind.LIST_COLUMN)
+        inner_depth = list_depth + (self.kind in (ColumnKind.LIST_COLUMN, ColumnKind.MAP_COLUMN))
         below = [column for child in self.children for column in child.flattened(inner_depth)]
         return [(self.kind, 1 + len(below), list_depth), *below]
 
@@ -49,7 +50,9 @@ class Column(NamedTuple):
             return pa.struct(fields)
         if self.kind == ColumnKind.LIST_COLUMN:
             return pa.list_(fields[0])
-        types = (pa.int64(), pa.float64(), pa.date32(), pa.timestamp("us", "UTC"), pa.bool_())
+        if self.kind == ColumnKind.MAP_COLUMN:
+            return pa.map_(fields[0].type, fields[1].type)
+        types = (pa.int64(), pa.float64(), pa.date32(), pa.timestamp("us", "UTC"), pa.duration("us"), pa.bool_())
         return dict(zip(_FIXED_WIDTH.values(), types, strict=True)).get(self.kind, pa.string())
 
     def arrow_array(self, buffers: Iterator[tuple[int, bytes, bytes, bytes]]) -> "pa.Array":
@@ -58,7 +61,9 @@ class Column(NamedTuple):
 
         length, validity, offsets, values = next(buffers)
         children = [child.arrow_array(buffers) for child in self.children]
-        own = {ColumnKind.STRUCT_COLUMN: [], ColumnKind.LIST_COLUMN: [offsets]}.get(self.kind, [offsets, values])
+        if self.kind == ColumnKind.MAP_COLUMN:
+            children = [pa.StructArray.from_arrays(children, fields=list(self.arrow_type().field(0).type))]
+        own = [] if self.kind == ColumnKind.STRUCT_COLUMN else [offsets] if children else [offsets, values]
         own = [values] if self.kind in _FIXED_WIDTH.values() else own
         wrapped = [pa.py_buffer(buffer) for buffer in (validity, *own)]
         return pa.Array.from_buffers(self.arrow_type(), length, wrapped, children=children or None)
@@ -87,6 +92,15 @@ def row_column(schema: Schema, leading: Sequence[Member]) -> Column:
             return Column(ColumnKind.LIST_COLUMN, member.name, (item,))
         if member.type == "span":
             return Column(ColumnKind.LIST_COLUMN, member.name, (Column(ColumnKind.INTEGER_COLUMN, "element"),))
+        if member.type == "price":
+            return Column(ColumnKind.STRUCT_COLUMN, member.name, tuple(column(each, around) for each in PRICE))
+        if member.type == "map":
+            pair = zip(("key", "value"), schema.objects[member.object], strict=True)
+            return Column(
+                ColumnKind.MAP_COLUMN,
+                member.name,
+                tuple(column(each._replace(name=name), around) for name, each in pair),
+            )
         if member.type != "object":
             return Column(_FIXED_WIDTH.get(member.type, ColumnKind.STRING_COLUMN), member.name)
         children = tuple(column(each, (*around, member.object)) for each in schema.objects[member.object])

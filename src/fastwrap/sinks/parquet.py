@@ -4,6 +4,7 @@ pyarrow cannot join row groups that were encoded elsewhere, and it would cost ev
 structs below are those of the fields in Parquet's parquet.thrift.
 """
 
+from base64 import b64encode
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from struct import pack
@@ -18,7 +19,7 @@ from fastwrap.sinks.thrift import Long, Value
 from fastwrap.sources.compression import zstd
 
 _MAGIC = b"PAR1"
-_OPTIONAL, _REPEATED = 1, 2
+_REQUIRED, _OPTIONAL, _REPEATED = range(3)
 _PLAIN, _RUN_LENGTHS = 0, 3
 _DATA_PAGE, _ZSTD = 0, 6
 _PAGE_BYTES = 64 << 10  # for each column, on average
@@ -41,25 +42,29 @@ _TYPES = {
     ColumnKind.NUMBER_COLUMN: _Type(5, {}, "<d"),
     ColumnKind.DATE_COLUMN: _Type(1, {6: 6, 10: {6: {}}}, "<i"),
     ColumnKind.TIME_COLUMN: _Type(2, {6: 10, 10: {8: {1: True, 2: {2: {}}}}}, "<q"),  # microseconds in UTC
+    ColumnKind.DURATION_COLUMN: _Type(2, {}, "<q"),  # Parquet has none, so only Arrow's schema tells it
 }
 _LIST: dict[int, Value] = {6: 3, 10: {3: {}}}
+_MAP: dict[int, Value] = {6: 1, 10: {2: {}}}
+_REPEATED_NAMES = {ColumnKind.LIST_COLUMN: "list", ColumnKind.MAP_COLUMN: "key_value"}
 
 
-def _elements(column: Column) -> Iterator[dict[int, Value]]:
-    element: dict[int, Value] = {3: _OPTIONAL, 4: column.name}
-    if column.kind == ColumnKind.LIST_COLUMN:
-        yield element | {5: 1} | _LIST
-        yield {3: _REPEATED, 4: "list", 5: 1}
+def _elements(column: Column, repetition: int = _OPTIONAL) -> Iterator[dict[int, Value]]:
+    element: dict[int, Value] = {3: repetition, 4: column.name}
+    is_map = column.kind == ColumnKind.MAP_COLUMN
+    if column.kind in _REPEATED_NAMES:
+        yield element | {5: 1} | (_MAP if is_map else _LIST)
+        yield {3: _REPEATED, 4: _REPEATED_NAMES[column.kind], 5: len(column.children)}
     elif column.kind == ColumnKind.STRUCT_COLUMN:
         yield element | {5: len(column.children)}
     else:
         yield element | {1: _TYPES[column.kind].physical} | _TYPES[column.kind].annotations
     for child in column.children:
-        yield from _elements(child)
+        yield from _elements(child, _REQUIRED if is_map and child.name == "key" else _OPTIONAL)
 
 
 def _leaves(column: Column, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], _Type]]:
-    inner = (*path, "list") if column.kind == ColumnKind.LIST_COLUMN else path
+    inner = (*path, _REPEATED_NAMES[column.kind]) if column.kind in _REPEATED_NAMES else path
     for child in column.children:
         yield from _leaves(child, (*inner, child.name))
     if not column.children:
@@ -148,11 +153,20 @@ class ParquetWriter:
         self._groups.append(thrift.struct({1: described, 2: Long(group.plain_size), 3: Long(group.row_count)}))
         self._row_count += group.row_count
 
+    def _arrow_schema(self) -> dict[int, Value]:
+        """Only where it says more than Parquet's own, since it needs pyarrow."""
+        if all(kind != ColumnKind.DURATION_COLUMN for kind, *_ in self._row.flattened()):
+            return {}
+        import pyarrow as pa
+
+        return {5: [{1: "ARROW:schema", 2: b64encode(pa.schema(list(self._row.arrow_type())).serialize())}]}
+
     def close(self) -> None:
         root: Value = {4: "schema", 5: len(self._row.children)}
         elements = [root, *(element for child in self._row.children for element in _elements(child))]
         orders: list[Value] = [{1: {}}] * len(self._leaves)
         author = f"fastwrap version {VERSION} (build native)"
-        footer = thrift.struct({1: 1, 2: elements, 3: Long(self._row_count), 4: self._groups, 6: author, 7: orders})
+        head: dict[int, Value] = {1: 1, 2: elements, 3: Long(self._row_count), 4: self._groups}
+        footer = thrift.struct(head | self._arrow_schema() | {6: author, 7: orders})
         self._file.write(footer + len(footer).to_bytes(4, "little") + _MAGIC)
         self._file.flush()

@@ -225,7 +225,8 @@ class Web:
         body, is_complete = self._decoded(response)
         if not selection.wants(content_type, body):
             return NOT_HTML
-        return Capture(body, address, address, now, None, not is_complete, content_type)
+        language = response.headers.get("content-language")
+        return Capture(body, address, address, now, None, not is_complete, content_type, language=language)
 
     def get(self, link: str, *, is_input: bool = False) -> Event:
         """The user's own URLs are always fetched, and anything but a page there is a fault."""

@@ -42,7 +42,12 @@ cdef int run_program(
     end_stage(workspace, program, FLATTENING, &started)
     begin_run(&workspace.run, program, tree, &workspace.allowance, False)
     end_stage(workspace, program, LAYING_OUT, &started)
+    clear_names(&workspace.run.fragments.texts)
+    workspace.run.fragments.roots.size = 0
     evaluate(&workspace.run)
+    while parse_new_fragments(&workspace.run, &workspace.scanner):
+        begin_run(&workspace.run, program, &workspace.run.fragments.forest, &workspace.allowance, False)
+        evaluate(&workspace.run)
     end_stage(workspace, program, EVALUATING, &started)
     if depth == TO_TAPE:
         make_record(&workspace.run, &workspace.recorder)
@@ -55,7 +60,7 @@ cdef int run_on_decoded(Workspace workspace, const Program* program, Depth depth
     cdef Tree* tree = &workspace.tree
     cdef Decoder decoder = workspace.decoder
     cdef int64_t started = nanoseconds() if program.timed else 0
-    workspace.run.charset = <PyObject*>decoder.charset
+    workspace.run.charset, workspace.run.language = <PyObject*>decoder.charset, slice_of_bytes(decoder.language)
     with nogil:
         scan_as_needed(
             &workspace.scanner, tree, decoder.utf8, decoder.syntax, &workspace.run, program, &workspace.allowance)
@@ -76,6 +81,7 @@ cdef int process(Workspace workspace, const Program* program, page, url, content
             end_stage(workspace, program, DECODING, &started)
             return run_on_decoded(workspace, program, depth)
         tree, workspace.run.charset = &(<FlatPage>page).tree, <PyObject*>(<FlatPage>page).decoder.charset
+        workspace.run.language = slice_of_bytes((<FlatPage>page).decoder.language)
         with nogil:
             return run_program(workspace, program, tree, depth, started)
     except MemoryError:
@@ -88,6 +94,7 @@ cdef int process_stored(Workspace workspace, const Program* program, PageBatch p
     try:
         workspace.decoder.take(pages.owners[number], page.body, workspace.run.url, pages.content_types[number], None,
                                workspace.allowance.page_bytes)
+        workspace.decoder.language = pages.languages.get(number, b"") if pages.languages else b""
         return run_on_decoded(workspace, program, TO_TAPE)
     except MemoryError:
         raise PageError("there is not enough memory for the page") from None
@@ -152,12 +159,12 @@ cdef class Engine:
         finally:
             give_back(workspace)
 
-    def add_numbered(self, page, url, int64_t number, RowBuffers rows not None):
+    def add_numbered(self, page, url, content_type, int64_t number, RowBuffers rows not None):
         """Add the page's rows with this `_page`, and return how many they are."""
         cdef Workspace workspace = borrow_workspace(&self.allowance)
         cdef Tape* tape = &workspace.recorder.tape
         try:
-            process(workspace, &self.program, page, url, None, TO_TAPE)
+            process(workspace, &self.program, page, url, content_type, TO_TAPE)
             add_integer(&tape.inherited, INTEGER_CELL, PAGE_KEY, number)
             make_rows(workspace, self.levels)
             rows.write(tape, NULL)
@@ -216,7 +223,7 @@ cdef class Engine:
             give_back(workspace)
 
     def explain(self, page, slots):
-        """The counts of every slot, and for each of `slots` the text of the first target that it turned down."""
+        """The counts of every slot, and for each of `slots` the text of the first span that it has kept."""
         cdef Workspace workspace = borrow_workspace(&self.allowance)
         cdef Program program = self.program
         cdef Run* run = &workspace.run

@@ -58,6 +58,8 @@ cdef str locate(Run* run, Span* span):
     spend(run.allowance, 40 + 2 * (text.end - text.start))
     if span.kind == RUN and text.start != text.end:
         placed = text
+    if span.first > run.nodes.last[0] + (span.kind == TEXT) or span.kind == TEXT and span.last > run.nodes.last[0]:
+        span.kind, span.first, span.last = STRING, 0, 0  # it is in a fragment, and has no place on the page
     if span.kind != STRING:
         span.start, span.end = character_offset(&run.text, placed.start), character_offset(&run.text, placed.end)
     return read_str(text_slice(run, text))
@@ -67,7 +69,7 @@ cdef tuple describe_instance(Run* run, Span span):
     """Its kind, its nodes, its place in the page's text (None for a STRING) and its text."""
     text = locate(run, &span)
     if span.kind == STRING:
-        return span.kind, span.first, span.last, None, None, text
+        return span.kind, span.first, max(span.first, span.last), None, None, text
     return span.kind, span.first, span.last, span.start, span.end, text
 
 

@@ -46,6 +46,29 @@ cdef void count_rows(const Tape* tape, const OutputKey* keys, int64_t* counts) n
             cell += 1
 
 
+cdef object spelled_for_json(value):
+    cdef Bytes out = Bytes(NULL, 0, 0)
+    try:
+        if isinstance(value, timedelta):
+            append_duration(&out, value // MICROSECOND)
+        elif isinstance(value, datetime) and value.tzinfo:
+            append_time(&out, microseconds_of(value))
+        elif isinstance(value, date):
+            return value.isoformat()
+        else:
+            raise TypeError(f"JSON has no {type(value).__name__}")
+        return slice_to_str(contents(&out))
+    finally:
+        free(out.data)
+
+
+cdef bytes json_line(row):
+    """Of any keys and values."""
+    import json
+
+    return json.dumps(row, ensure_ascii=False, allow_nan=False, default=spelled_for_json).encode() + b"\n"
+
+
 cdef bytes json_key(str name):
     cdef Bytes text = Bytes(NULL, 0, 0), out = Bytes(NULL, 0, 0)
     try:
@@ -72,8 +95,11 @@ cdef class RowBuffers:
     cdef list objects
     cdef Tape tape  # for records that come from Python
     cdef Bytes tape_text
+    cdef Tape changed  # for rows that come from `post`
+    cdef Bytes changed_text
     cdef int64_t pages, page_bytes, rows, truncated
     cdef list notes
+    cdef public object post  # takes each row as a dict, and gives a dict or None
 
     def __cinit__(self, schema, Encoding encoding, columns=(), xml_keys=()):
         """`columns` has the kind, subtree size and list depth of each; `xml_keys`, names and roles."""
@@ -104,6 +130,8 @@ cdef class RowBuffers:
         free(self.encoded.data)
         free(self.tape_text.data)
         free_tape(&self.tape)
+        free(self.changed_text.data)
+        free_tape(&self.changed)
 
     cdef int encode(self, Tape* tape) except -1 nogil:
         cdef const Cell* row = tape.rows.data
@@ -126,15 +154,50 @@ cdef class RowBuffers:
                 unknown_kind("encoding", self.encoding)
         return 0
 
+    cdef int write_changed(self, list rows) except -1:
+        """All of them or none. Returns how many they are."""
+        cdef Tape* tape = &self.changed
+        for row in rows:
+            if not isinstance(row, dict):
+                raise TypeError(f"it must return a dict or None, not {type(row).__name__}")
+        if self.encoding == AS_OBJECTS:
+            self.objects += rows
+        elif self.encoding == AS_JSON_LINES:
+            lines = b"".join([json_line(row) for row in rows])
+            append_slice(&self.encoded, slice_of_bytes(lines))
+        else:
+            numbers = {self.names[key]: key for key in [*range(SOURCE_KEY, PAGE_KEY), *self.schema.column_keys]}
+            self.changed_text.size = 0
+            begin_tape(tape, &self.changed_text)
+            for row in rows:
+                for name in row.keys() - numbers.keys():
+                    raise ValueError(f"the output has no column {name}; give the wrapper a field for it")
+                add_cell(&tape.record, OBJECT_CELL, self.schema.row_key, 0, len(numbers))
+                for name, number in numbers.items():
+                    value = row.get(name, [] if self.keys[<int>number].many else None)
+                    add_python_member(tape, self.schema.keys, number, value)
+            tape.record, tape.rows, tape.row_count = tape.rows, tape.record, len(rows)
+            self.encode(tape)
+        return len(rows)
+
     cdef int write(self, Tape* tape, const StoredPage* page) except -1:
         """Take the rows of a tape that has been flattened."""
-        if self.encoding == AS_OBJECTS:
-            self.objects += read_objects(tape, &tape.rows, tape.row_count, self.names)
+        cdef Py_ssize_t count = tape.row_count
+        if self.post is not None and count:
+            rows = read_objects(tape, &tape.rows, count, self.names)
+            place = rows[0]["_source"], rows[0]["_offset"]
+            try:
+                count = self.write_changed([row for row in map(self.post, rows) if row is not None])
+            except Exception as error:
+                self.note(Fault(*place, f"post failed: {type(error).__name__}: {error}"))
+                return 0
+        elif self.encoding == AS_OBJECTS:
+            self.objects += read_objects(tape, &tape.rows, count, self.names)
         else:
             with nogil:
                 self.encode(tape)
         count_rows(tape, self.keys, self.counts)
-        self.rows += tape.row_count
+        self.rows += count
         if page != NULL:
             self.pages += 1
             self.page_bytes += page.body.end - page.body.start

@@ -19,6 +19,7 @@ cdef class PageBatch:
     cdef list owners  # for each page, what keeps its body alive
     cdef list sources
     cdef list content_types
+    cdef dict languages  # by page, its Content-Language if it has one
     cdef dict keys  # by page, what a revisit may call it; only for a crawl
     cdef Py_ssize_t body_bytes
     cdef Py_ssize_t held_bytes  # of the owners before the last

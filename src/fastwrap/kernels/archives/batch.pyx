@@ -23,7 +23,7 @@ cdef int64_t microseconds_of(moment) except? -1:
 cdef class PageBatch:
     def __cinit__(self):
         self.owners, self.sources, self.content_types, self.signposts, self.faults = [], [], [], [], []
-        self.keys, self.skipped = {}, {}
+        self.keys, self.languages, self.skipped = {}, {}, {}
 
     def __dealloc__(self):
         free(self.stored.data)
@@ -68,7 +68,9 @@ cdef class PageBatch:
             if event.url:
                 self.signposts.append(event)
         else:
-            body, source, url, date, offset, truncated, content_type, stored_size, keys = event
+            body, source, url, date, offset, truncated, content_type, stored_size, keys, language = event
+            if language:
+                self.languages[len(self)] = language.encode(errors="replace")
             if keys:
                 self.keys[len(self)] = keys
             page = self.begin_page(body, slice_of_bytes(<bytes?>body), source, content_type)
@@ -81,6 +83,7 @@ cdef class PageBatch:
 
     def drop_last(self):
         self.keys.pop(len(self) - 1, None)
+        self.languages.pop(len(self) - 1, None)
         self.stored.size -= sizeof(StoredPage)
         del self.owners[-1], self.sources[-1], self.content_types[-1]
 
@@ -101,6 +104,7 @@ cdef class PageBatch:
             self.content_types[number],
             page.stored_size,
             self.keys.get(number, ()),
+            self.languages[number].decode(errors="replace") if number in self.languages else None,
         )
 
     def __iter__(self):
@@ -124,6 +128,7 @@ cdef class PageBatch:
         taken.sources, self.sources = self.sources, taken.sources
         taken.content_types, self.content_types = self.content_types, taken.content_types
         taken.keys, self.keys = self.keys, taken.keys
+        taken.languages, self.languages = self.languages, taken.languages
         taken.skipped, self.skipped = self.skipped, taken.skipped
         taken.signposts, self.signposts = self.signposts, taken.signposts
         taken.faults, self.faults = self.faults, taken.faults

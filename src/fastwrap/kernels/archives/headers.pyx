@@ -25,6 +25,7 @@ cdef struct HttpHead:
     bint has_content_type  # it is then in the buffer that `read_http_head` was given
     int64_t length  # -1 if it is not stated
     Slice location
+    Slice language
     bint says_chunked
     bint says_gzip_or_brotli
     bint says_deflate_or_brotli  # which have no signature
@@ -153,6 +154,8 @@ cdef int note_http_field(HttpHead* head, const HeaderField* field, Bytes* conten
         head.length = length_in(field.value)
     elif is_word(field.name, "location"):
         head.location = field.value
+    elif is_word(field.name, "content-language"):
+        head.language = field.value
     elif is_word(field.name, "content-encoding") or is_word(field.name, "transfer-encoding"):
         head.says_chunked |= lowered(field.name.start[0]) == c't' and mentions(field.value, "chunked")
         head.says_gzip_or_brotli |= mentions(field.value, "gzip") or mentions(field.value, "br")

@@ -150,7 +150,10 @@ cdef class RecordSieve:
                 return self.pages.count_skipped("not HTML")
             owner, is_complete = decoded
             body = slice_of_bytes(owner)
-        return self.add_page(record, owner, body, content_type, is_complete)
+        self.add_page(record, owner, body, content_type, is_complete)
+        if head.language.start != head.language.end:
+            self.pages.languages[len(self.pages) - 1] = slice_to_bytes(head.language)
+        return 0
 
     cdef int sift(self, const WarcRecord* record, owner) except -1:
         cdef HttpHead head

@@ -157,3 +157,8 @@ cdef bint next_date(const Passage* passage, const uint8_t* p, Reading* out) noex
             return True
         p = skip_digits(passage, p) if is_digit_at(passage, p) else token_end(p, passage.end)
     return False
+
+
+cdef bint read_only_date(const Passage* passage, Reading* out) noexcept nogil:
+    cdef Reading other
+    return next_date(passage, passage.start, out) and out.is_valid and not next_date(passage, out.text.end, &other)

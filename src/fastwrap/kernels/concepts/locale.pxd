@@ -13,3 +13,4 @@ cdef struct Locale:
     int32_t first_foreign_year, last_foreign_year  # these are years of another calendar that is in use there
     int32_t calendar_offset  # what makes such a year Gregorian; 0 if the months differ too
     int32_t currencies, magnitudes, leading_magnitudes, months, date_words  # lexicons
+    int32_t type_words  # another: the codes of currencies, the words of a clock, or the units of durations

@@ -30,8 +30,9 @@ cdef struct Reading:
     Slice text
     bint is_valid
     bint is_integer
-    int64_t integer  # for a date, days since 1970
+    int64_t integer  # for a date, days since 1970; for a time or a duration, microseconds
     double number
+    int32_t currency  # of a price: its three letters, or 0
 
 
 cdef inline int digit_of(uint32_t code) noexcept nogil:

@@ -1,5 +1,5 @@
 # One pass over a page's attributes for all the steps that ask for a class, an id or another word in one. It lists the
-# elements that may have each clue, in any case of letters; a step's own test still decides.
+# elements that may have each clue, in any case of letters; unless that is sure, a step's own test decides.
 
 cdef inline uint32_t fingerprint_of(int32_t attribute, Slice word, const uint8_t* limit) noexcept nogil:
     """Never 0. Memory is readable up to `limit`."""
@@ -32,43 +32,51 @@ cdef int hash_clues(Program* program, Py_ssize_t count) except -1:
         at = fingerprint >> 8 & program.clue_mask
         while program.clue_table[at].fingerprint:
             at = (at + 1) & program.clue_mask
-        program.clue_table[at] = ClueEntry(fingerprint, clue.slot)
+        program.clue_table[at] = ClueEntry(fingerprint, number)
     return 0
 
 
-cdef inline int note_clue(Run* run, uint32_t fingerprint, int32_t node) except -1 nogil:
+cdef inline int note_clue(
+    Run* run, int32_t attribute, Slice word, const uint8_t* limit, int32_t node, bint is_first
+) except -1 nogil:
+    """The slot's `more` says of each element whether it surely has the word: in the first attribute of that name."""
     cdef const ClueEntry* table = run.program.clue_table
+    cdef uint32_t fingerprint = fingerprint_of(attribute, word, limit)
     cdef Py_ssize_t at = fingerprint >> 8 & run.program.clue_mask
-    cdef Ints* listed
+    cdef const Clue* clue
+    cdef Slot* slot
     while table[at].fingerprint:
         if table[at].fingerprint == fingerprint:
-            listed = &run.slots[table[at].slot].ints
-            if not listed.size or listed.data[listed.size - 1] != node:
-                append_int(listed, node)
+            clue = &run.program.clues[table[at].clue]
+            slot = &run.slots[clue.slot]
+            if not slot.ints.size or slot.ints.data[slot.ints.size - 1] != node:
+                append_int(&slot.ints, node)
+                append_int(&slot.more, is_first and clue.attribute == attribute
+                           and slices_equal(word, run.program.strings[clue.word]))
         at = (at + 1) & run.program.clue_mask
     return 0
 
 
 cdef inline int note_words(
-    Run* run, int32_t attribute, Slice value, const uint8_t* limit, int32_t node, bint is_decoded
+    Run* run, int32_t attribute, Slice value, const uint8_t* limit, int32_t node, bint is_decoded, bint is_first
 ) except -1 nogil:
     """False if it stopped at an ampersand."""
     cdef const uint8_t* p = value.start
     cdef const uint8_t* start = p
     cdef Chunk chunk
     cdef uint32_t inside, gaps
-    note_clue(run, fingerprint_of(attribute, slice_of(p, p), limit), node)
+    note_clue(run, attribute, slice_of(p, p), limit, node, False)
     while p < value.end:
         chunk, inside = load(p, limit), (1U << min(value.end - p, 16)) - 1
         if unlikely(mask_of(equal(chunk, c'&')) & inside) and not is_decoded:
             return False
         gaps = mask_of(spaces(chunk)) & inside
         while gaps:
-            note_clue(run, fingerprint_of(attribute, slice_of(start, p + lowest_bit(gaps)), limit), node)
+            note_clue(run, attribute, slice_of(start, p + lowest_bit(gaps)), limit, node, is_first)
             start = p + lowest_bit(gaps) + 1
             gaps &= gaps - 1
         p += min(value.end - p, 16)
-    note_clue(run, fingerprint_of(attribute, slice_of(start, value.end), limit), node)
+    note_clue(run, attribute, slice_of(start, value.end), limit, node, is_first)
     return True
 
 
@@ -77,7 +85,7 @@ cdef int note_decoded_words(
 ) except -1 nogil:
     run.scratch.size = 0
     append_value(&run.scratch, value, limit)
-    note_words(run, attribute, contents(&run.scratch), run.scratch.data + run.scratch.size, node, True)
+    note_words(run, attribute, contents(&run.scratch), run.scratch.data + run.scratch.size, node, True, False)
     return 0
 
 
@@ -86,6 +94,7 @@ cdef int list_clues(Run* run) except -1 nogil:
     cdef Py_ssize_t count = run.program.clue_name_count, left
     cdef int32_t node, number, start
     cdef uint32_t elements
+    cdef bint is_first
     cdef AttributeCursor cursor
     cdef Attribute attribute
     run.has_clues = True
@@ -95,12 +104,13 @@ cdef int list_clues(Run* run) except -1 nogil:
             node, elements = start + lowest_bit(elements), elements & (elements - 1)
             cursor = attributes_at(run.tree, run.nodes.attributes[node])
             left = 1 if count == 1 else INT32_MAX  # of several, one may be there twice
+            is_first = True
             while left and next_attribute(&cursor, &attribute):
                 for number in range(count):
                     if same_name(attribute.name, names[number]):
-                        if not note_words(run, number, attribute.value, cursor.limit, node, False):
+                        if not note_words(run, number, attribute.value, cursor.limit, node, False, is_first):
                             note_decoded_words(run, number, attribute.value, cursor.limit, node)
-                        left -= 1
+                        left, is_first = left - 1, False
     return spend(run.allowance, 4 * run.nodes.count)
 
 

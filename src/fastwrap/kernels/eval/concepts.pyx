@@ -17,16 +17,20 @@ cdef int read_long_number(Slice text, Reading* out) except -1 with gil:
     whole = int(spelled) if spelled.lstrip("-").isdigit() else int(number) if number.is_integer() else None
     out.is_integer = whole is not None and whole.bit_length() < 64
     out.integer = whole if out.is_integer else 0
+    return out.is_valid
+
+
+cdef int read_json_number(Slice text, Reading* out) except -1 nogil:
+    if not read_short_number(text, &out.number, &out.is_integer):
+        return read_long_number(text, out)
+    out.text, out.is_valid, out.integer = text, True, <int64_t>out.number
     return True
 
 
 cdef inline int first_reading(Run* run, const Concept* concept, Span text, Reading* out) except -1 nogil:
     cdef Slice whole = text_slice(run, text)
     if text.kind == STRING and text.last == A_JSON_NUMBER and concept.kind == NUMBER_CONCEPT:
-        if not read_short_number(whole, &out.number, &out.is_integer):
-            return read_long_number(whole, out)
-        out.text, out.is_valid, out.integer = whole, True, <int64_t>out.number
-        return True
+        return read_json_number(whole, out)
     return next_reading(run, concept, whole, whole.start, out)
 
 

@@ -112,7 +112,7 @@ cdef inline int32_t append_end_tags(Run* run, Bytes* out, int32_t node, int32_t 
 
 cdef inline int append_piece_markup(Run* run, Bytes* out, const Piece* piece) except -1 nogil:
     cdef int32_t element = run.nodes.parent[piece.owner] if run.nodes.tag[piece.owner] == T_LEAF else piece.owner
-    if piece.kind & DROPPED_BLOCK:
+    if piece.kind & (DROPPED_BLOCK | COMMENT):
         return 0
     if run.tree.syntax != XML_SYNTAX and (
             traits_of(run.nodes.tag[element]) & HIDDEN or run.nodes.tag[element] in (T_XMP, T_PLAINTEXT)):

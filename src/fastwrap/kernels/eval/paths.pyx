@@ -66,7 +66,9 @@ cdef int scan_candidates(
     cdef const Ints* listed = &run.slots[step.candidates].ints
     cdef Py_ssize_t first = seek(listed.data, 1, listed.size, node, &run.slots[step.slot].hints[1]), at = first
     while at < listed.size and listed.data[at] < stop and out.size < most:
-        if accepts(run, step, listed.data[at]):
+        if (is_named(run, step.tag, False, listed.data[at])
+                if step.asks_only_word and run.slots[step.candidates].more.data[at]
+                else <bint>accepts(run, step, listed.data[at])):
             append_int(out, listed.data[at])
         at += 1
     run.slots[step.slot].state[0] += at - first
@@ -166,7 +168,10 @@ cdef int take_step(Run* run, const Step* step, const Ints* context, Py_ssize_t m
     if step.axis == CHILD_AXIS:
         return select_children(run, step, context)
     if step.axis == ROOT_AXIS:
-        return append_int(reached, 0) if accepts(run, step, 0) else 0
+        at = root_of_node(run.nodes, context.data[0])
+        return append_int(reached, at) if accepts(run, step, at) else 0
+    if step.axis == COMPUTED_AXIS:
+        return append_computed_nodes(run, step, node_span(run, context.data[0]))
     if step.axis == SELF_AXIS:
         for at in range(context.size):
             if accepts(run, step, context.data[at]):
@@ -186,6 +191,8 @@ cdef int step_from_region(Run* run, const Step* step, Span region, Py_ssize_t mo
     cdef int32_t child
     cdef Ints edge
     most = INT32_MAX if step.filter_count else max(most, 1)
+    if step.axis == COMPUTED_AXIS:
+        return append_computed_nodes(run, step, region)
     if goes_down(step) and region.kind == RUN:
         select_between(run, step, region.first, region.last, most)
         return keep_positions(run, step, reached, 0)

@@ -9,12 +9,13 @@ cpdef enum Axis:
     QUERY_AXIS  # the descendants, and from the root also the root, as querySelectorAll has it
     ROOT_AXIS
     PARENT_AXIS, ANCESTOR_AXIS, LINEAGE_AXIS, FOLLOWING_AXIS, PRECEDING_AXIS  # the last two are of siblings
+    COMPUTED_AXIS  # whatever the step's expression gives
 
 
 cpdef enum TestKind:
     HAS_ATTRIBUTE, EQUALS, INCLUDES, HAS_WORD, STARTS_WITH, ENDS_WITH, MATCHES
     BOTH, EITHER, NEGATED, IS_NAMED
-    NEIGHBOUR, SOME_NEIGHBOUR, NTH, AT_POSITION, REACHES, IS_EMPTY, IS_SCOPE, IS_ROOT
+    NEIGHBOUR, SOME_NEIGHBOUR, NTH, AT_POSITION, REACHES, IS_EMPTY, IS_SCOPE, IS_ROOT, IS_SO
 
 
 cpdef enum Folding:
@@ -26,7 +27,7 @@ cpdef enum ConceptKind:
 
 
 cpdef enum ValueType:
-    TEXT_VALUE, INTEGER_VALUE, NUMBER_VALUE, DATE_VALUE, URL_VALUE
+    INTEGER_VALUE, NUMBER_VALUE, PRICE_VALUE, DATE_VALUE, DATETIME_VALUE, DURATION_VALUE, BOOLEAN_VALUE, URL_VALUE
 
 
 cpdef enum:
@@ -55,7 +56,39 @@ cpdef enum Side:
 
 
 cpdef enum Extraction:
-    SUBELEM, SUBSQ, SUBSPLIT, SUBTEXT, SUBATT, SUBJSON, SUBCELL, SPECIALISE
+    SUBELEM, SUBSQ, SUBSPLIT, SUBTEXT, SUBATT, SUBJSON, SUBCELL, SUBVALUE, SUBHTML, SPECIALISE
+
+
+cpdef enum Operator:  # each gives a list of items; the comments say what an Expression holds beside its arguments
+    CONSTANT_TEXT  # name
+    CONSTANT_NUMBER  # number
+    CONTEXT, TOP, PAGE_URL
+    INSTANCES_BELOW  # items: the edges that lead to them
+    SELECTED  # table_row: a path
+    FIRST, FALLBACK, COMBINE, UNIQUE
+    JOIN, STRIP  # name
+    LOWER, UPPER
+    REPLACE  # table_row: a regex; items: strings, and ~n for the match's n-th pair of offsets
+    SPLIT  # table_row: a regex
+    MAP  # table_row: a lexicon of strings
+    TYPED, ABSOLUTE  # table_row: a reader
+    STEP  # items: a Course and a NodeTest; name; number: the last position that matters, 0 for any, -1 for none
+    UNION
+    WITH_ID  # table_row: that attribute
+    COMPARED  # table_row: 1 less, 2 equal, 4 greater, 8 no number
+    HAS_MATCH  # table_row: a regex
+    FIRST_TEXT, NUMBER_TEXT, TRUTH_TEXT, FIGURES, EXISTS, IS_TRUE, NOT_TRUE, ANY_TRUE, ALL_TRUE
+    POSITION, SIZE, COUNT, SUM, ADD, SUBTRACT, MULTIPLY, DIVIDE, REMAINDER, FLOOR, CEILING, ROUND
+    NAME, LOCAL_NAME, LENGTH, NORMALISE, TRANSLATE, SUBSTRING, TEXT_BEFORE, TEXT_AFTER, HAS_TEXT, HAS_START, HAS_END
+
+
+cpdef enum Course:  # XPath's axes, for the steps that only an expression can take
+    WHOLE_SET, TO_SELF, TO_CHILDREN, TO_DESCENDANTS, TO_SUBTREE, TO_PARENT, TO_ANCESTORS, TO_LINEAGE
+    TO_LATER_SIBLINGS, TO_EARLIER_SIBLINGS, TO_FOLLOWING, TO_PRECEDING, TO_ATTRIBUTES
+
+
+cpdef enum NodeTest:
+    ONE_NAME, ANY_NAME, ANY_KIND, ONLY_LEAVES, ONLY_COMMENTS
 
 
 cpdef enum FieldKind:
@@ -81,7 +114,9 @@ cdef struct Step:  # one step of a path; the steps of a path are neighbours
     int32_t first_tag  # in `numbers`: if its tag is ANY_ELEMENT, those that its test allows
     int32_t tag_count
     int32_t candidates  # the slot of some clues, one of which each of its nodes has
+    int32_t asks_only_word  # its test is just that of its clue
     int32_t holders  # the same, for an ancestor of each of its nodes
+    int32_t expression
 
 
 cdef struct Clue:  # an attribute that an element has, perhaps with a certain word in it
@@ -92,7 +127,7 @@ cdef struct Clue:  # an attribute that an element has, perhaps with a certain wo
 
 cdef struct ClueEntry:  # of a hash table
     uint32_t fingerprint
-    int32_t slot
+    int32_t clue
 
 
 cdef struct Watch:  # what must hold before the rest of a page can be passed over; either of two things will do
@@ -120,6 +155,7 @@ cdef struct Test:  # a condition on one node; its kind says which fields count
     int32_t offset
     int32_t from_end
     int32_t path  # for REACHES
+    int32_t expression  # for IS_SO
     int32_t scoped  # it depends on the source
     int32_t slot
 
@@ -206,6 +242,8 @@ cdef struct Rule:
     int32_t header  # for `subcell`, a test, or else its `column` from 0
     int32_t column
     int32_t query  # for `subjson`
+    int32_t expression  # for `subvalue`
+    int32_t scripts  # its parent pattern, if those instances are all a page's own and so compete
     int32_t keeps_source  # only `subjson` reads its targets, so they need not be spelled
     int32_t key  # of the schema, where JSON that cannot be read is counted
     int32_t first_condition
@@ -231,9 +269,29 @@ cdef struct Edge:  # the rules that give one pattern its instances under one par
     int32_t slot  # counts parents, merged targets, and instances
 
 
-cdef struct Pattern:
+cdef struct Expression:  # a transform, a type, or a part of an XPath
+    int32_t operator
+    int32_t first_argument  # in `numbers`: other expressions
+    int32_t argument_count
+    int32_t first_item  # in `numbers`
+    int32_t item_count
+    int32_t table_row
+    int32_t name  # in `strings`; for a step to elements, in `tags`
+    double number
+    int32_t slot  # counts its items, and keeps the first for `explain`
+
+
+cdef struct Reader:  # of a type
     int32_t type
-    int32_t reader  # the concept that reads a number or a date
+    int32_t locale  # if none, the page's
+    int32_t format  # in `strings`
+    int32_t zone  # in the tables' `zones`
+    int32_t zone_names  # a lexicon
+    int32_t slot  # keeps the page's notations
+
+
+cdef struct Pattern:
+    int32_t reader  # if it has a type
     int32_t slot  # holds its instances
 
 
@@ -248,6 +306,7 @@ cdef struct Field:  # how to fill the schema's key of the same number
     int32_t route_count
     int32_t needs_sorting  # its instances come by several routes
     int32_t has_rivals  # its pattern's rules are fallbacks, and have several parents
+    int32_t is_map  # its two members are a key and a value
 
 
 cdef struct Program:
@@ -259,6 +318,8 @@ cdef struct Program:
     AttributeKey* attributes
     Link* links
     Regex* regexes
+    Expression* expressions
+    Reader* readers
     Goal* goals
     Condition* conditions
     Rule* rules
@@ -276,7 +337,7 @@ cdef struct Program:
     Locale* locales
     Lexicon* lexicons
     Py_ssize_t lexicon_count, tag_count, edge_count, pattern_count, slot_count, variable_count
-    Py_ssize_t clue_name_count, clue_mask, watch_count
+    Py_ssize_t clue_name_count, clue_mask, watch_count, locale_count
     Py_ssize_t first_dropped, dropped_count  # in `numbers`: the paths of @drop
     bint whole_text  # otherwise a node's text is laid out only when it is asked for
     bint has_locales

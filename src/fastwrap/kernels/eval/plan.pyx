@@ -7,6 +7,8 @@ ctypedef fused Row:
     AttributeKey
     Link
     Regex
+    Expression
+    Reader
     Goal
     Condition
     Rule
@@ -61,6 +63,8 @@ cdef int load_program(Program* program, tables) except -1:
     load_table(&program.attributes, tables.attributes)
     load_table(&program.links, tables.links)
     load_table(&program.regexes, tables.regexes)
+    load_table(&program.expressions, tables.expressions)
+    load_table(&program.readers, tables.readers)
     load_table(&program.goals, tables.goals)
     load_table(&program.conditions, tables.conditions)
     load_table(&program.rules, tables.rules)
@@ -83,7 +87,8 @@ cdef int load_program(Program* program, tables) except -1:
     program.tag_count, program.edge_count = len(tables.tags), len(tables.edges)
     program.pattern_count = len(tables.patterns)
     program.slot_count, program.variable_count = tables.slot_count, tables.variable_count
-    program.whole_text, program.has_locales = tables.whole_text, bool(tables.locales)
+    program.whole_text, program.has_locales = tables.whole_text, bool(tables.locales or tables.notations_for)
+    program.locale_count = len(tables.locales)
     return 0
 
 
@@ -102,6 +107,8 @@ cdef void free_program(Program* program) noexcept:
     free(program.attributes)
     free(program.links)
     free(program.regexes)
+    free(program.expressions)
+    free(program.readers)
     free(program.goals)
     free(program.conditions)
     free(program.rules)

@@ -40,26 +40,35 @@ cdef inline Py_ssize_t enough(const Search* search) noexcept nogil:
     return INT32_MAX if search.rule.condition_count or search.recursive else search.stop - search.kept.size
 
 
-cdef int propose_attributes(Run* run, Search* search) except -1 nogil:
-    """A selector that ends in an attribute. Its branches may name different ones, so the values are sorted by node."""
-    cdef Spans* found = &run.slots[search.rule.slot].spans
-    cdef int32_t path = search.rule.path
+cdef int list_attribute_holders(Run* run, int32_t path, Span source, Py_ssize_t most, Spans* found) except -1 nogil:
+    """For a selector that ends in an attribute. Its branches may name different ones, so these are sorted by node."""
+    cdef Py_ssize_t base = found.size, at
     cdef const Ints* nodes
-    cdef Py_ssize_t at
-    cdef Span value
-    found.size = 0
-    enter_scope(run, search.source)
+    enter_scope(run, source)
     while path >= 0:
-        # Where `most` is set, the last step accepts only the nodes that have the attribute.
-        nodes = follow_branch(run, path, search.source, INT32_MAX if search.rule.most == INT32_MAX else enough(search))
+        nodes = follow_branch(run, path, source, most)
         for at in range(nodes.size):
             append_span(found, span_of(TEXT, 0, 0, nodes.data[at], INT32_MAX - run.program.steps[path].attribute))
         path = run.program.steps[path].alternative
-    sort_once_each(found, 0, &run.spare)
+    return sort_once_each(found, base, &run.spare)
+
+
+cdef inline int held_attribute(Run* run, Span holder, Span* value) except -1 nogil:
+    return attribute_of(run, INT32_MAX - holder.end, node_span(run, holder.start), value)
+
+
+cdef int propose_attributes(Run* run, Search* search) except -1 nogil:
+    cdef Spans* found = &run.slots[search.rule.slot].spans
+    cdef Py_ssize_t at
+    cdef Span value
+    found.size = 0
+    # Where `most` is set, the last step accepts only the nodes that have the attribute.
+    list_attribute_holders(
+        run, search.rule.path, search.source, INT32_MAX if search.rule.most == INT32_MAX else enough(search), found)
     for at in range(found.size):
         if search.kept.size == search.stop:
             break
-        if attribute_of(run, INT32_MAX - found.data[at].end, node_span(run, found.data[at].start), &value):
+        if held_attribute(run, found.data[at], &value):
             propose(run, search, value)
     return 0
 
@@ -197,6 +206,10 @@ cdef inline int apply_rule(Run* run, const Rule* rule, Span source, bint recursi
         propose_matches(run, &search)
     elif rule.extraction == SUBJSON:
         propose_json(run, &search)
+    elif rule.extraction == SUBVALUE:
+        propose_values(run, &search)
+    elif rule.extraction == SUBHTML:
+        propose_fragment(run, &search)
     elif rule.extraction == SUBCELL:
         propose_cells(run, &search)
     elif rule.extraction == SPECIALISE:

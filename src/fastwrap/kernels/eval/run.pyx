@@ -19,6 +19,14 @@ cdef struct Slot:
     int64_t counts[4]  # for `explain` and `bench`; plan/tables.py says what each row counts
 
 
+cdef struct Fragments:  # of markup, which `subhtml` has met
+    Names texts
+    Ints roots  # of those that have been parsed
+    Tree forest  # the page's nodes, and after them each fragment's; their roots have 0 as their parent
+    Bytes source  # of that
+    Tree one
+
+
 cdef struct Run:
     const Program* program
     const Tree* tree
@@ -61,6 +69,18 @@ cdef struct Run:
     Spans unsorted
     Bytes scratch
     Names seen_names
+    Spans items  # the stack of expressions
+    Slice language  # that the page's Content-Language names
+    Fragments fragments
+
+
+cdef inline int32_t root_of_node(const Nodes* nodes, int32_t node) noexcept nogil:
+    """The page's, or that of the fragment that it is in."""
+    if likely(node <= nodes.last[0]):
+        return 0
+    while nodes.parent[node]:
+        node = nodes.parent[node]
+    return node
 
 
 cdef int lay_out_for(Run* run, int32_t node) except -1 nogil:
@@ -79,7 +99,8 @@ cdef int begin_run(
     run.program, run.tree, run.nodes, run.allowance = program, tree, &tree.nodes, allowance
     run.parent_serial = run.instance_count = run.raw_start.size = run.stack.size = run.tags.size = 0
     run.scope_serial = run.previous.size = run.knows_base = run.has_clues = run.tested_count = run.unreadable.size = 0
-    run.is_probing = probes
+    run.is_probing, run.items.size = probes, 0
+    run.context_position = run.context_size = 1
     if program.slot_count > at:
         run.slots = <Slot*>grown(run.slots, &run.slot_capacity, program.slot_count, sizeof(Slot))
         memset(run.slots + at, 0, (run.slot_capacity - at) * sizeof(Slot))
@@ -95,8 +116,10 @@ cdef int begin_run(
         run.documents[at].start = run.documents[at].end = 0
     reserve_spans(&run.variables, program.variable_count)
     reset_text(&run.text, tree.nodes.count)
-    if program.whole_text and not probes:
-        lay_out_for(run, 0)
+    at = 0
+    while program.whole_text and not probes and at < tree.nodes.count:
+        lay_out_for(run, at)
+        at = tree.nodes.last[at] + 1
     run.page_text_end = run.text.utf8.size
     return 0
 
@@ -136,7 +159,8 @@ cdef inline Slice text_slice(const Run* run, Span text) noexcept nogil:
 cdef inline int need_text(Run* run, int32_t node) except -1 nogil:
     """Lay out a subtree's text when it is first asked for, or the page's once that has cost as much."""
     if run.text.start.data[node] < 0:
-        lay_out_for(run, node if run.text.utf8.size < run.tree.source.end - run.tree.source.start else 0)
+        lay_out_for(run, node if run.text.utf8.size < run.tree.source.end - run.tree.source.start
+                    else root_of_node(run.nodes, node))
     return 0
 
 
@@ -212,6 +236,7 @@ cdef int append_children(Run* run, Span span, Ints* children) except -1 nogil:
 
 cdef Py_ssize_t run_footprint(const Run* run) noexcept nogil:
     cdef Py_ssize_t total = run.text.utf8.capacity + run.scratch.capacity + run.marked.capacity, at
+    total += sizeof(Span) * run.items.capacity + 4 * run.fragments.source.capacity
     total += sizeof(Span) * run.spare.capacity + run.json.values.capacity + run.json.spelled.capacity
     for at in range(KEPT_DOCUMENTS + 1):
         total += 4 * run.documents[at].containers.capacity
@@ -223,6 +248,8 @@ cdef Py_ssize_t run_footprint(const Run* run) noexcept nogil:
 
 cdef void free_run(Run* run) noexcept nogil:
     cdef Py_ssize_t at
+    free(run.items.data)
+    free_fragments(&run.fragments)
     for at in range(run.slot_capacity):
         free(run.slots[at].ints.data)
         free(run.slots[at].more.data)

@@ -26,38 +26,70 @@ cdef int keep_spelled(Run* run, Span* text) except -1 nogil:
     return 0
 
 
+cdef int take_container(Run* run, JsonDocument* document, const uint8_t* p, Span text, bint is_inner) except -1 nogil:
+    """Its text first has to be decoded if all its quotes are references."""
+    cdef const uint8_t* end = run.text.utf8.data + text.end
+    cdef const uint8_t* after = p
+    cdef int32_t start = p - run.text.utf8.data
+    while after < end and (after[0] | 32 == c'{' or is_space(after[0])):
+        after += 1
+    if has_prefix(after, end, "&") and not is_inner:
+        append_dereferenced(&run.json.spelled, slice_of(p, end))
+        return take_spelled(run, document, text, -1)
+    document.rest = document.root_end = list_containers(&document.containers, run.text.utf8.data, start, text.end)
+    document.root_start = start if document.root_end >= 0 else -1
+    return 0
+
+
+cdef int take_spelled(Run* run, JsonDocument* document, Span text, int32_t rest) except -1 nogil:
+    cdef bint is_in_code = document.is_in_code
+    keep_spelled(run, &text)
+    find_root(run, document, text, True)
+    document.rest, document.is_in_code = rest, is_in_code
+    return 0
+
+
+cdef int find_in_code(Run* run, JsonDocument* document, Span text, bint is_inner) except -1 nogil:
+    """The next value from the start of the text on."""
+    cdef const uint8_t* p = run.text.utf8.data + text.start
+    cdef const uint8_t* end = run.text.utf8.data + text.end
+    cdef bint is_argument = False
+    cdef JsonValue value
+    document.root_start = document.rest = -1
+    run.json.spelled.size = 0
+    while True:
+        p = find_literal(p, end, not document.is_in_code, &is_argument)
+        if p == NULL:
+            return 0
+        if is_quote(p[0]):
+            if is_inner or read_string(&run.json, p, end, &value) == NULL:
+                return 0
+            append_unescaped(&run.json.spelled, source_of(&run.json, value))
+            return take_spelled(run, document, text, value.end + 1)
+        take_container(run, document, p, text, is_inner)
+        if document.rest < 0 or stands_alone(run.text.utf8.data + document.rest, end, is_argument):
+            return 0
+        p, document.root_start, document.rest = run.text.utf8.data + document.rest, -1, -1
+        document.is_in_code = True
+
+
 cdef int find_root(Run* run, JsonDocument* document, Span text, bint is_inner) except -1 nogil:
-    """Its text may first have to be decoded: if all its quotes are references, or if it is a string in code."""
     cdef Slice whole = text_slice(run, text)
     cdef const uint8_t* p = skip_wrapping(whole.start, whole.end)
     cdef Members members = Members(JSON_ARRAY, 0, text.end, 0)
     cdef JsonValue value
-    cdef const uint8_t* after
     document.root_start, document.containers.size, run.json.spelled.size = -1, 0, 0
+    document.rest, document.is_in_code = -1, False
     if p == whole.end:
         return 0
-    if p[0] | 32 != c'{':
-        if read_value(&run.json, &members, p, &value) == whole.end and (
-                value.kind != JSON_NULL or is_exactly(slice_of(p, whole.end), "null")):
-            document.root_start, document.root_end = p - run.text.utf8.data, text.end
-            return 0
-        p = find_literal(p, whole.end)
-    if p == NULL or is_quote(p[0]):
-        if p == NULL or is_inner or read_string(&run.json, p, whole.end, &value) == NULL:
-            return 0
-        append_unescaped(&run.json.spelled, source_of(&run.json, value))
-        keep_spelled(run, &text)
-        return find_root(run, document, text, True)
-    after = p
-    while after < whole.end and (after[0] | 32 == c'{' or is_space(after[0])):
-        after += 1
-    if has_prefix(after, whole.end, "&") and not is_inner:
-        append_dereferenced(&run.json.spelled, slice_of(p, whole.end))
-        keep_spelled(run, &text)
-        return find_root(run, document, text, True)
-    document.root_end = list_containers(&document.containers, run.text.utf8.data, p - run.text.utf8.data, text.end)
-    document.root_start = p - run.text.utf8.data if document.root_end >= 0 else -1
-    return 0
+    if p[0] | 32 == c'{':
+        return take_container(run, document, p, text, is_inner)
+    if read_value(&run.json, &members, p, &value) == whole.end and (
+            value.kind != JSON_NULL or is_exactly(slice_of(p, whole.end), "null")):
+        document.root_start, document.root_end = p - run.text.utf8.data, text.end
+        return 0
+    document.is_in_code, text.start = True, p - run.text.utf8.data
+    return find_in_code(run, document, text, is_inner)
 
 
 cdef const JsonDocument* document_in(Run* run, Span text) except NULL nogil:
@@ -113,6 +145,7 @@ cdef int list_value(Run* run, const Rule* rule, JsonValue value, Span origin) ex
     cdef Spans* found = &run.slots[rule.slot].spans
     cdef Slice text
     if value.kind == JSON_NULL:
+        j.has_computed |= value.number == COMPUTED
         return 0
     if value.kind in (JSON_OBJECT, JSON_ARRAY) and rule.keeps_source and not run.program.keeps_all:
         origin.last = UNREAD_JSON_LD if j.document.has_references else READ_JSON
@@ -147,24 +180,67 @@ cdef int list_selected(Run* run, const Rule* rule, Span origin) except -1 nogil:
     return 0
 
 
-cdef int propose_json(Run* run, Search* search) except -1 nogil:
+cdef int list_from_text(Run* run, const Rule* rule, Span source, bint reads_code) except -1 nogil:
+    """Fill the rule's slot from each value in the text. Returns whether it gave nothing and was not all readable."""
     cdef Json* j = &run.json
-    cdef Spans* found = &run.slots[search.rule.slot].spans
-    cdef Span text, origin = span_of(STRING, search.source.first, READ_JSON, 0, 0)
-    cdef Py_ssize_t at
-    text_of(run, search.source, &text)
+    cdef Spans* found = &run.slots[rule.slot].spans
+    cdef JsonDocument* further = &run.documents[<int>KEPT_DOCUMENTS]
+    cdef Span text, origin = span_of(STRING, source.first, READ_JSON, 0, 0)
+    cdef bint is_broken
+    cdef Py_ssize_t size
+    found.size = 0
+    text_of(run, source, &text)
     text = trimmed(run, text)
     if text.start == text.end:
-        return 0
-    j.text, j.allowance = &run.text.utf8, run.allowance
-    j.nodes, j.strings = run.program.query_nodes, run.program.strings
+        return False
     j.document = document_in(run, text)
-    j.is_broken, found.size = j.document.root_start < 0, 0
-    if not j.is_broken:
-        list_selected(run, search.rule, origin)
-    if j.is_broken:
-        run.slots[search.rule.slot].state[1] += 1
-        return append_int(&run.unreadable, search.rule.key) if search.rule.key >= 0 else 0
+    if j.document.is_in_code and not reads_code:
+        return False
+    is_broken = j.document.root_start < 0
+    while j.document.root_start >= 0:
+        j.is_broken, j.has_computed, size = False, False, found.size
+        list_selected(run, rule, origin)
+        is_broken |= j.is_broken or j.has_computed
+        found.size = size if j.is_broken else found.size
+        if not 0 <= j.document.rest < text.end:
+            break
+        further.has_references, further.is_in_code = j.document.has_references, j.document.is_in_code
+        text.start, j.document = j.document.rest, further
+        find_in_code(run, further, text, False)
+        spend(run.allowance, 20 + (((further.rest if further.rest >= 0 else text.end) - text.start) >> 1))
+        # Members after the end mean that a bracket has closed too soon.
+        if further.root_start < 0 and not further.is_in_code:
+            is_broken |= has_prefix(text_slice(run, trimmed(run, text)).start, text_slice(run, text).end, ",")
+    return is_broken and not found.size
+
+
+cdef int plain_json_answers(Run* run, const Rule* rule) except -1 nogil:
+    """Whether one of the page's scripts that is no code gives a value. Trackers have a `name` and a `url` too."""
+    cdef int64_t* known = &run.slots[rule.slot].state[2]
+    cdef Py_ssize_t at
+    for at in range(0 if known[0] else instances_of(run, rule.scripts).size):
+        if known[0] != 2:
+            list_from_text(run, rule, instances_of(run, rule.scripts).data[at], False)
+            known[0] = 1 + (run.slots[rule.slot].spans.size > 0)
+    return known[0] == 2
+
+
+cdef int propose_json(Run* run, Search* search) except -1 nogil:
+    cdef const Rule* rule = search.rule
+    cdef Spans* found = &run.slots[rule.slot].spans
+    cdef Json* j = &run.json
+    cdef Py_ssize_t at
+    cdef bint has_rivals = rule.scripts >= 0 and instances_of(run, rule.scripts).size > 1
+    cdef bint is_unreadable
+    j.text, j.allowance, j.document = &run.text.utf8, run.allowance, NULL
+    j.nodes, j.strings = run.program.query_nodes, run.program.strings
+    is_unreadable = list_from_text(run, rule, search.source, not has_rivals)
+    if has_rivals and not found.size and j.document != NULL and j.document.is_in_code:
+        is_unreadable = not plain_json_answers(run, rule) and list_from_text(run, rule, search.source, True)
+        found.size = 0 if run.slots[rule.slot].state[2] == 2 else found.size
+    if is_unreadable:
+        run.slots[rule.slot].state[1] += 1
+        return append_int(&run.unreadable, rule.key) if rule.key >= 0 else 0
     for at in range(found.size):
         if search.kept.size < search.stop:
             propose(run, search, found.data[at])

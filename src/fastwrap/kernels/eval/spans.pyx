@@ -5,19 +5,26 @@ cpdef enum SpanKind:
     RUN  # neighbouring children of one node
     TEXT  # part of the page's text
     STRING  # other text: an attribute's value, or a script's
-    VALUE  # a number, a date or a distance, which only a variable can hold
+    VALUE  # a number, a date or a distance, which only a variable or an expression can hold
+    TOP_NODE  # this and the next two are XPath's, and only an expression can hold them
+    ATTRIBUTE_NODE  # `first` is its element, and `last` twice its place there, plus one if machines write it
+    COMMENT_NODE  # `first` is the node before it, and `last` its piece
 
 
-cdef enum:  # what `subjson` says of a STRING that it gives
+cdef enum:  # where a STRING comes from, if not from a node
     A_JSON_NUMBER = -1
     READ_JSON = -2  # its references are decoded
     UNREAD_JSON_LD = -3
+    MACHINE_TEXT = -4  # an attribute such as `content`, or a constant
+    PAGE_TEXT = -5
+    OTHER_TEXT = -6
+    ORIGINS = 8  # a STRING that has been given a type has so many times its reader's number, plus one, taken off
 
 
 cdef struct Span:
     int32_t kind
     int32_t first  # the nodes it covers; for TEXT, those it may cover; for STRING, the node it came from
-    int32_t last  # for a STRING, that node again, or what `subjson` says of it
+    int32_t last  # for a STRING, that node again, or where it comes from
     int32_t start  # bytes in the text buffer; a NODE or RUN gets them only from `place`
     int32_t end
 

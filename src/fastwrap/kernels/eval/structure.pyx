@@ -92,6 +92,8 @@ cdef int is_nth(Run* run, const Test* test, int32_t node) except -1 nogil:
 
 cdef bint is_empty(Run* run, int32_t node) noexcept nogil:
     cdef Py_ssize_t at = first_piece_from(run.nodes, node, &run.text.piece_hint)
+    while at < run.nodes.piece_count and run.nodes.pieces[at].owner == node and run.nodes.pieces[at].kind & COMMENT:
+        at += 1
     return run.nodes.last[node] == node and (at == run.nodes.piece_count or run.nodes.pieces[at].owner != node)
 
 
@@ -108,6 +110,8 @@ cdef int place_passes(Run* run, const Test* test, int32_t node) except -1 nogil:
             test, run.context_size + 1 - run.context_position if test.from_end else run.context_position)
     if test.kind == REACHES:
         return follow_path(run, test.path, node_span(run, node), ANY_ONE).size != 0
+    if test.kind == IS_SO:
+        return comes_true(run, test.expression, node_span(run, node))
     if test.kind == IS_EMPTY:
         return is_empty(run, node)
     if test.kind == IS_SCOPE:

@@ -9,6 +9,10 @@ cdef inline bint is_written(const AttributeKey* key) noexcept nogil:
     return key.kind == WRITTEN or key.kind == INHERITED_OR_WRITTEN
 
 
+cdef inline bint is_for_machines(Slice name) noexcept nogil:
+    return is_word(name, "content") or is_word(name, "datetime")
+
+
 cdef int append_own_text(Run* run, Span span) except -1 nogil:
     """Append the texts of the leaves among the children, and return where they begin."""
     cdef Py_ssize_t base = run.stack.size, start, at
@@ -94,6 +98,8 @@ cdef inline int own_attribute(Run* run, const AttributeKey* key, int32_t node, S
     if slot.ints.data[node] == ABSENT:
         return False
     value[0] = span_of(STRING, node, node, slot.ints.data[node] - 1, slot.more.data[node])
+    if is_written(key) and is_for_machines(run.program.strings[key.name]):
+        value.last = MACHINE_TEXT
     return True
 
 

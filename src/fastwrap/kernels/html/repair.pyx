@@ -84,6 +84,10 @@ cdef bytes repair(Scanner* s, Tree* tree, Allowance* allowance):
         if item.is_element_node:
             node = add_repaired_element(tree, &s.scratch, item, parent)
             pending.append((first_repaired_child(item), node, text_traits(tree.nodes.tag[node], traits)))
+        elif item.is_comment_node:
+            encoded, start = item.html[4:-3].encode(), s.scratch.size
+            append_source(&s.scratch, slice_of_bytes(encoded))
+            add_comment(&tree.nodes, parent, start, s.scratch.size, REFERENCES)
         elif item.is_text_node and parent:
             kind = traits & (VERBATIM | HIDDEN) | (IS_DATA if tree.nodes.tag[parent] == T_PLAINTEXT else 0)
             add_repaired_text(tree, &s.scratch, item.text_content or "", parent, kind)

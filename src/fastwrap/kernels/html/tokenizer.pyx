@@ -105,6 +105,16 @@ cdef const uint8_t* skip_comment(const uint8_t* p, const uint8_t* end) noexcept 
         p += 1
 
 
+cdef const uint8_t* take_comment(Scanner* s, const uint8_t* start) except NULL nogil:
+    cdef const uint8_t* source = s.tree.source.start
+    cdef const uint8_t* after = skip_comment(start, s.tree.source.end)
+    cdef int closer_size = 3 if memcmp(after - 3, b"-->", 3) == 0 else 4 if memcmp(after - 4, b"--!>", 4) == 0 else 0
+    # Between the head and the body, more elements may yet go into the head.
+    cdef int32_t holder = s.head if s.mode == AFTER_HEAD else s.current.node
+    add_comment(&s.nodes, holder, start - source, after - closer_size - source, 0)
+    return after
+
+
 cdef const uint8_t* take_cdata(Scanner* s, const uint8_t* p) except NULL nogil:
     cdef const uint8_t* end = s.tree.source.end
     cdef const uint8_t* stop = <const uint8_t*>memmem(p, end - p, b"]]>", 3)
@@ -122,7 +132,7 @@ cdef const uint8_t* take_declaration(Scanner* s, const uint8_t* p) except NULL n
     cdef const uint8_t* end = s.tree.source.end
     cdef const uint8_t* closer
     if has_prefix(p, end, "<!--"):
-        return skip_comment(p + 4, end)
+        return take_comment(s, p + 4)
     if s.current.traits & FOREIGN and end - p >= 9 and memcmp(p, b"<![CDATA[", 9) == 0:
         return take_cdata(s, p + 9)
     closer = find_byte(p, end, c'>')

@@ -5,6 +5,7 @@ cdef enum:
     HAS_INK = 1 << 3
     IS_DATA = 1 << 7  # every character stays as it is
     DROPPED_BLOCK = 1 << 8  # it is hidden, holds nothing, and divides lines
+    COMMENT = 1 << 9  # it is hidden, and only XPath's comment() sees it
 
 
 cdef int grow_nodes(Nodes* nodes) except -1 nogil:
@@ -59,6 +60,10 @@ cdef inline int add_text(Nodes* nodes, int32_t parent, int32_t start, int32_t en
     return add_spaces(nodes, parent, start, end, kind)
 
 
+cdef inline int add_comment(Nodes* nodes, int32_t parent, int32_t start, int32_t end, int reading) except -1 nogil:
+    return add_spaces(nodes, parent, start, max(start, end), HIDDEN | COMMENT | reading)
+
+
 cdef inline bint is_block(const Nodes* nodes, int32_t node) noexcept nogil:
     """The title of an icon has no leaf, and is no block."""
     cdef int32_t tag = nodes.tag[node]
@@ -93,7 +98,7 @@ cdef inline Slice piece_source(const Tree* tree, const Piece* piece) noexcept no
 
 
 cdef inline int append_piece(Bytes* out, const Tree* tree, const Piece* piece) except -1 nogil:
-    if piece.kind & DROPPED_BLOCK:
+    if piece.kind & (DROPPED_BLOCK | COMMENT):
         return 0
     return append_decoded(out, piece_source(tree, piece), tree.source.end, piece.kind)
 

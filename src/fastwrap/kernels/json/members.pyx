@@ -1,4 +1,4 @@
-# The members of an object or an array, read as JavaScript would. One that is computed counts as null.
+# The members of an object or an array, read as JavaScript would. One that is computed is a null that no test may use.
 
 cdef enum JsonKind:
     JSON_NULL, JSON_TRUE, JSON_FALSE, JSON_NUMBER, JSON_STRING, JSON_ARRAY, JSON_OBJECT
@@ -6,6 +6,10 @@ cdef enum JsonKind:
     JSON_COUNT
     JSON_TEXT_LITERAL
     JSON_NUMBER_LITERAL
+
+
+cdef enum:
+    COMPUTED = -1  # as the `number` of a null
 
 
 cdef struct JsonValue:
@@ -22,6 +26,7 @@ cdef struct Json:
     const Slice* strings
     Allowance* allowance
     bint is_broken
+    bint has_computed  # the query has selected such a value
     bint is_declined  # only jmespath can say what the query gives
     Bytes values  # the items of the lists that the query has made
     Bytes pending  # those of the lists that it is still making
@@ -115,7 +120,7 @@ cdef inline const uint8_t* read_string(
     cdef const uint8_t* closing = find_closing_quote(p, end, &has_escapes)
     out[0] = JsonValue(JSON_STRING, p + 1 - j.text.data, closing - j.text.data, has_escapes)
     if unlikely(p[0] == c'`') and find_pair(p, closing, c'$', c'{') != closing:
-        out.kind = JSON_NULL
+        out.kind, out.number = JSON_NULL, COMPUTED
     return closing + 1 if closing != end else NULL
 
 
@@ -132,7 +137,10 @@ cdef const uint8_t* read_word(const Json* j, Members* members, const uint8_t* p,
         out.kind = JSON_FALSE
     elif p[0] in b"(!" or (is_exactly(word, "new") or is_exactly(word, "function") or is_exactly(word, "void")
                            or is_exactly(word, "async") or is_exactly(word, "typeof")):
+        out.number = COMPUTED
         return skip_expression(j, members, p)
+    elif word.end != p and not (is_exactly(word, "null") or is_exactly(word, "undefined")):
+        out.number = COMPUTED
     return word.end if word.end != p or p[0] in b",/" else NULL
 
 
@@ -160,7 +168,7 @@ cdef inline const uint8_t* read_value(const Json* j, Members* members, const uin
     after = skip_gaps(after, end)
     if likely(after == end or after[0] == c','):
         return after
-    out.kind = JSON_NULL
+    out.kind, out.number = JSON_NULL, COMPUTED
     return skip_expression(j, members, after) if after[0] in b"+-*/%?|&.=(" else NULL
 
 

@@ -77,6 +77,7 @@ cdef int is_true(Json* j, JsonValue value) except -1 nogil:
         return text.start != text.end
     if value.kind == JSON_OBJECT or is_json_list(value):
         return next_member(j, &members, &_key, &_item)
+    j.is_broken |= value.kind == JSON_NULL and value.number == COMPUTED
     return value.kind not in (JSON_NULL, JSON_FALSE)
 
 
@@ -224,7 +225,7 @@ cdef int apply_to_left(
         return evaluate_query(j, node.right, current, out) if is_true(j, left) == (node.kind == AND_QUERY) else 0
     evaluate_query(j, node.right, current, &right)
     if node.kind == NOT_NULL_QUERY:
-        out[0] = right if left.kind == JSON_NULL else left
+        out[0] = right if left.kind == JSON_NULL and left.number != COMPUTED else left
         return 0
     if node.kind == COMPARISON_QUERY:
         return compare_values(j, node.first, left, right, out)

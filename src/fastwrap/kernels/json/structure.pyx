@@ -6,6 +6,8 @@ cdef struct JsonDocument:
     int32_t end
     int32_t root_start  # -1 if there is no value that can be read
     int32_t root_end
+    int32_t rest  # where the search for a further value goes on; -1 if there can be none
+    bint is_in_code
     bint has_references  # it is JSON-LD, whose strings sites write as they would HTML
     Ints containers  # in preorder, for each: its end, and the number of the next one that is not inside it
 
@@ -149,16 +151,35 @@ cdef inline bint comes_after(const uint8_t* start, const uint8_t* p, const char*
     return <size_t>(p - start) >= strlen(word) and memcmp(p - strlen(word), word, strlen(word)) == 0
 
 
-cdef const uint8_t* find_literal(const uint8_t* start, const uint8_t* end) noexcept nogil:
-    """In code: the first object or array that is a value and not empty, or the string that JSON.parse is given."""
+cdef inline bint may_open_value(const uint8_t* start, const uint8_t* previous, bint follows_json) noexcept nogil:
+    """After an assignment, a `return`, the bracket of a call, or plain JSON."""
+    if previous == start or previous == start + 1 and start[0] == c',':
+        return follows_json
+    if previous[-1] == c'=':
+        return previous - start < 2 or previous[-2] not in b"=!<>"
+    return comes_after(start, previous, "return") or previous[-1] == c'('
+
+
+cdef bint stands_alone(const uint8_t* after, const uint8_t* end, bint is_argument) noexcept nogil:
+    """Whether a literal that ends here is a whole value, and not one argument of several or a part of an expression."""
+    after = skip_gaps(after, end)
+    if after == end:
+        return True
+    return after[0] == c')' if is_argument else after[0] not in b".[?|&+="
+
+
+cdef const uint8_t* find_literal(
+    const uint8_t* start, const uint8_t* end, bint follows_json, bint* is_argument
+) noexcept nogil:
+    """In code: the next object or array that may be a value and is not empty, or the string given to JSON.parse."""
     cdef const uint8_t* p = start
     cdef const uint8_t* previous = start  # just after the last thing that is no gap
     cdef const uint8_t* inside
     while p < end:
         if p[0] | 32 == c'{':
             inside = skip_gaps(p + 1, end)
-            if (previous == start or previous[-1] in b"=(,:|?" or comes_after(start, previous, "return")) and (
-                    inside < end and inside[0] != p[0] + 2):
+            if may_open_value(start, previous, follows_json) and inside < end and inside[0] != p[0] + 2:
+                is_argument[0] = previous != start and previous[-1] == c'('
                 return p
         if not is_quote(p[0]):
             previous = p + 1

@@ -9,7 +9,7 @@ cdef int append_null(OutputColumn* column) except -1 nogil:
             append_null(child)
             child += child.size
         return 0
-    if column.kind == LIST_COLUMN:
+    if column.kind in (LIST_COLUMN, MAP_COLUMN):
         return append_int(&column.offsets, child.length)
     if column.kind in (STRING_COLUMN, JSON_COLUMN):
         return append_int(&column.offsets, column.values.size)
@@ -22,7 +22,7 @@ cdef const Cell* append_arrow(
     """Append one value and return the cell after it."""
     cdef const Cell* after = cell + 1
     cdef OutputColumn* child = column + 1
-    cdef int32_t _member
+    cdef int32_t member, _member
     if cell.kind == NULL_CELL:
         append_null(column)
         return after
@@ -34,9 +34,9 @@ cdef const Cell* append_arrow(
     elif column.kind == JSON_COLUMN:
         after = append_json(&column.values, tape, keys, cell)
         append_int(&column.offsets, column.values.size)
-    elif column.kind == LIST_COLUMN:
-        for _member in range(cell.size):
-            after = append_arrow(child, tape, keys, after)
+    elif column.kind in (LIST_COLUMN, MAP_COLUMN):
+        for member in range(cell.size):
+            after = append_arrow(child + (member & (column.kind == MAP_COLUMN)), tape, keys, after)
         append_int(&column.offsets, child.length)
     elif column.kind == STRUCT_COLUMN:
         for _member in range(cell.size):

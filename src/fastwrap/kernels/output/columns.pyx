@@ -2,7 +2,8 @@
 
 cpdef enum ColumnKind:
     STRING_COLUMN, LIST_COLUMN, STRUCT_COLUMN, JSON_COLUMN
-    INTEGER_COLUMN, NUMBER_COLUMN, DATE_COLUMN, TIME_COLUMN, BOOLEAN_COLUMN
+    MAP_COLUMN  # its two children hold the keys and the values
+    INTEGER_COLUMN, NUMBER_COLUMN, DATE_COLUMN, TIME_COLUMN, DURATION_COLUMN, BOOLEAN_COLUMN
 
 
 cdef struct Levels:  # Parquet's, as runs of a count and a level
@@ -40,7 +41,7 @@ cdef inline int append_fixed(OutputColumn* column, Py_ssize_t count, int64_t val
         return append_bytes(&column.values, &days, 4)
     if column.kind == BOOLEAN_COLUMN:
         return append_bit(&column.values, count, value != 0)
-    if column.kind in (INTEGER_COLUMN, NUMBER_COLUMN, TIME_COLUMN):
+    if column.kind in (INTEGER_COLUMN, NUMBER_COLUMN, TIME_COLUMN, DURATION_COLUMN):
         return append_bytes(&column.values, &value, 8)
     return unknown_kind("column", column.kind)
 

@@ -2,7 +2,7 @@
 
 cdef struct JsonContainer:
     int32_t left  # how many of its members are still to come
-    bint is_object
+    int32_t kind
 
 
 cdef inline int append_json_scalar(Bytes* out, const Tape* tape, const Cell* cell) except -1 nogil:
@@ -10,7 +10,7 @@ cdef inline int append_json_scalar(Bytes* out, const Tape* tape, const Cell* cel
         return append_json_string(out, cell_text(tape, cell))
     if cell.kind == NULL_CELL:
         return append_text(out, "null")
-    if cell.kind not in (DATE_CELL, TIME_CELL):
+    if cell.kind not in (DATE_CELL, TIME_CELL, DURATION_CELL):
         return append_typed(out, cell)
     append_byte(out, c'"')
     append_typed(out, cell)
@@ -19,16 +19,16 @@ cdef inline int append_json_scalar(Bytes* out, const Tape* tape, const Cell* cel
 
 cdef const Cell* append_json(Bytes* out, Tape* tape, const OutputKey* keys, const Cell* cell) except NULL nogil:
     """Append one value and return the cell after it."""
-    cdef JsonContainer container = JsonContainer(1, False)
+    cdef JsonContainer container = JsonContainer(1, LIST_CELL)
     cdef Py_ssize_t base = tape.outer.size
     while True:
         container.left -= 1
-        if container.is_object:
+        if container.kind == OBJECT_CELL:
             append_slice(out, keys[cell.key].name)
         if is_container(cell):
-            append_byte(out, c'{' if cell.kind == OBJECT_CELL else c'[')
+            append_byte(out, c'[' if cell.kind == LIST_CELL else c'{')
             append_bytes(&tape.outer, &container, sizeof(JsonContainer))
-            container = JsonContainer(cell.size, cell.kind == OBJECT_CELL)
+            container = JsonContainer(cell.size, cell.kind)
             cell += 1
             if container.left:
                 continue
@@ -38,6 +38,6 @@ cdef const Cell* append_json(Bytes* out, Tape* tape, const OutputKey* keys, cons
         while not container.left:
             if tape.outer.size == base:
                 return cell
-            append_byte(out, c'}' if container.is_object else c']')
+            append_byte(out, c']' if container.kind == LIST_CELL else c'}')
             pop_bytes(&tape.outer, &container, sizeof(JsonContainer))
-        append_text(out, ", ")
+        append_text(out, ": " if container.kind == MAP_CELL and container.left & 1 else ", ")

@@ -33,6 +33,8 @@ cdef inline object read_scalar(const Tape* tape, const Cell* cell):
         return date.fromordinal(cell_integer(cell) + ORDINAL_OF_1970)
     if cell.kind == TIME_CELL:
         return moment_at(cell_integer(cell))
+    if cell.kind == DURATION_CELL:
+        return cell_integer(cell) * MICROSECOND
     return unknown_kind("cell", cell.kind)
 
 
@@ -40,13 +42,13 @@ cdef struct Container:
     PyObject* items  # a list or a dict, which the one around it keeps alive
     Py_ssize_t count
     Py_ssize_t size
-    bint is_list
+    int32_t kind
 
 
 cdef list read_objects(Tape* tape, const Cells* cells, Py_ssize_t count, list names):
     """`cells` are so many objects, and `names` those of the schema's keys."""
     cdef list rows = PyList_New(count)
-    cdef Container container = Container(<PyObject*>rows, 0, count, True)
+    cdef Container container = Container(<PyObject*>rows, 0, count, LIST_CELL)
     cdef Bytes* outer = &tape.outer
     cdef const Cell* cell
     cdef Py_ssize_t at
@@ -58,17 +60,25 @@ cdef list read_objects(Tape* tape, const Cells* cells, Py_ssize_t count, list na
         if cell.kind == LIST_CELL:
             value = PyList_New(cell.size)
         else:
-            value = {} if cell.kind == OBJECT_CELL else read_scalar(tape, cell)
-        if container.is_list:
+            value = {} if is_container(cell) else read_scalar(tape, cell)
+        if container.kind == LIST_CELL:
             Py_INCREF(value)
             PyList_SET_ITEM(<object>container.items, container.count, value)
-        else:
+        elif container.kind == OBJECT_CELL:
             (<dict>container.items)[names[cell.key]] = value
+        elif container.count & 1:
+            (<dict>container.items)[read_scalar(tape, cell - 1)] = value
         container.count += 1
         if is_container(cell) and cell.size:
             append_bytes(outer, &container, sizeof(Container))
-            container = Container(<PyObject*>value, 0, cell.size, cell.kind == LIST_CELL)
+            container = Container(<PyObject*>value, 0, cell.size, cell.kind)
     return rows
+
+
+cdef dict PYTHON_TYPES = {
+    "text": str, "url": str, "object": dict, "price": dict, "map": dict, "span": (list, tuple), "number": Real,
+    "integer": Integral, "boolean": bool, "date": date, "datetime": datetime, "duration": timedelta,
+}
 
 
 cdef int add_python_value(Tape* tape, list keys, int32_t number, value) except -1:
@@ -81,7 +91,14 @@ cdef int add_python_value(Tape* tape, list keys, int32_t number, value) except -
         add_python_value(tape, keys, key.members.start, value)
     elif value is None:
         add_cell(&tape.record, NULL_CELL, number, 0, 0)
-    elif kind == "object":
+    elif not isinstance(value, PYTHON_TYPES[kind]):
+        raise TypeError(f"{key.member.name} must be of the type {kind}, not {type(value).__name__}")
+    elif kind == "map":
+        add_cell(&tape.record, MAP_CELL, number, 0, 2 * len(value))
+        for name, item in value.items():
+            add_python_value(tape, keys, key.members.start, str(name))
+            add_python_value(tape, keys, key.members.start + 1, item)
+    elif kind in ("object", "price"):
         add_cell(&tape.record, OBJECT_CELL, number, 0, len(key.members))
         for member in key.members:
             add_python_member(tape, keys, member, value[keys[member].name_in_owner])
@@ -95,6 +112,12 @@ cdef int add_python_value(Tape* tape, list keys, int32_t number, value) except -
         add_integer(&tape.record, INTEGER_CELL, number, value)
     elif kind == "date":
         add_integer(&tape.record, DATE_CELL, number, value.toordinal() - ORDINAL_OF_1970)
+    elif kind == "datetime":
+        add_integer(&tape.record, TIME_CELL, number, microseconds_of(value))
+    elif kind == "duration":
+        add_integer(&tape.record, DURATION_CELL, number, value // MICROSECOND)
+    elif kind == "boolean":
+        add_integer(&tape.record, BOOLEAN_CELL, number, value)
     else:
         append_str(tape.text, value)
         add_cell(&tape.record, TEXT_CELL, number, start, tape.text.size - start)
@@ -103,6 +126,8 @@ cdef int add_python_value(Tape* tape, list keys, int32_t number, value) except -
 
 cdef int add_python_member(Tape* tape, list keys, int32_t number, value) except -1:
     if keys[number].member.many:
+        if isinstance(value, (str, dict)) or value is None:
+            raise TypeError(f"{keys[number].member.name} must be a list, not {type(value).__name__}")
         add_cell(&tape.record, LIST_CELL, number, 0, len(value))
         for item in value:
             add_python_value(tape, keys, number, item)

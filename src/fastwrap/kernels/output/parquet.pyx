@@ -52,11 +52,15 @@ cdef const Cell* append_parquet(
     cdef OutputColumn* child = column + 1
     cdef Py_ssize_t start = column.values.size
     cdef int32_t member, size
-    if cell.kind == NULL_CELL or column.kind == LIST_COLUMN and not cell.size:
+    if cell.kind == NULL_CELL or column.kind in (LIST_COLUMN, MAP_COLUMN) and not cell.size:
         append_absence(column, repetition, definition + (cell.kind != NULL_CELL))
     elif column.kind == LIST_COLUMN:
         for member in range(cell.size):
             after = append_parquet(child, tape, keys, after, child.list_depth if member else repetition, definition + 2)
+    elif column.kind == MAP_COLUMN:  # a key cannot be null, and so has one level less
+        for member in range(cell.size):
+            after = append_parquet(child + (member & 1), tape, keys, after,
+                                   child.list_depth if member > 1 else repetition, definition + 1 + (member & 1))
     elif column.kind == STRUCT_COLUMN:
         for _ in range(cell.size):
             after = append_parquet(child, tape, keys, after, repetition, definition + 1)
@@ -91,6 +95,6 @@ cdef tuple parquet_page(OutputColumn* leaf):
     bounds = ()
     if leaf.value_count and leaf.kind == NUMBER_COLUMN:
         bounds = cell_number(&leaf.least), cell_number(&leaf.most)
-    elif leaf.value_count and leaf.kind in (INTEGER_COLUMN, DATE_COLUMN, TIME_COLUMN):
+    elif leaf.value_count and leaf.kind in (INTEGER_COLUMN, DATE_COLUMN, TIME_COLUMN, DURATION_COLUMN):
         bounds = cell_integer(&leaf.least), cell_integer(&leaf.most)
     return b"".join([repetitions, level_section(&leaf.definitions), values]), leaf.length, leaf.value_count, bounds

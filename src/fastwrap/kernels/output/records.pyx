@@ -15,6 +15,7 @@ cdef struct Recorder:
     Tape tape
     Ints pending  # a Task for each thing that is still to be written, the next one last
     Spans found
+    Names keys  # of the map in hand
 
 
 cdef inline int add_task(Recorder* out, Task task) except -1 nogil:
@@ -113,11 +114,12 @@ cdef inline int add_text_cell(Run* run, Tape* tape, int32_t key, Span text) exce
 
 
 cdef inline int add_value(Run* run, Tape* tape, int32_t key, int32_t instance) except -1 nogil:
-    cdef int32_t pattern = run.program.fields[key].pattern
+    cdef int32_t pattern = run.program.fields[key].pattern, reader = run.program.patterns[pattern].reader
     cdef Span text
     text_of(run, instances_of(run, pattern).data[instance], &text)
-    if run.program.patterns[pattern].type != TEXT_VALUE:
-        return add_typed_cell(run, tape, key, &run.program.patterns[pattern], text)
+    if reader >= 0:
+        reader = reader if reader_of(text) < 0 else reader_of(text)
+        return add_typed_cell(run, tape, key, &run.program.readers[reader], text)
     return add_text_cell(run, tape, key, text)
 
 
@@ -153,11 +155,39 @@ cdef inline int add_instances(Run* run, Recorder* out, const Field* field, Task 
     return 0
 
 
+cdef int add_pairs(Run* run, Recorder* out, const Field* field, Task task) except -1 nogil:
+    """A pair with no key is left out. Of those with one key, the first counts."""
+    cdef const Field* key = &run.program.fields[field.first_member]
+    cdef Py_ssize_t base = run.stack.size, place = out.tape.record.size, stop, at
+    cdef int32_t pair
+    cdef Span name
+    gather(run, out, field, task.pattern, task.instance)
+    stop = run.stack.size
+    add_cell(&out.tape.record, MAP_CELL, task.field, 0, 0)
+    clear_names(&out.keys)
+    for at in range(base, stop):
+        pair, name.start, name.end = run.stack.data[at], 0, 0
+        gather(run, out, key, field.pattern, pair)
+        if run.stack.size > stop:
+            text_of(run, instances_of(run, key.pattern).data[run.stack.data[stop]], &name)
+        run.stack.size = stop
+        if name.start == name.end:
+            continue
+        if 2 * intern_name(&out.keys, text_slice(run, name)) < out.tape.record.data[place].size:
+            remark(&out.tape, task.field, EXTRAS, 1)
+            continue
+        out.tape.record.data[place].size += 2
+        add_text_cell(run, &out.tape, field.first_member, name)
+        add_instances(run, out, key + 1, Task(field.first_member + 1, field.pattern, pair, task.depth))
+    run.stack.size = base
+    return 0
+
+
 cdef inline int add_field(Run* run, Recorder* out, Task task) except -1 nogil:
     cdef const Field* field = &run.program.fields[task.field]
     cdef Span value
     if field.kind == INSTANCES:
-        return add_instances(run, out, field, task)
+        return add_pairs(run, out, field, task) if field.is_map else add_instances(run, out, field, task)
     if field.kind == OWN_VALUE:
         return add_value(run, &out.tape, task.field, task.instance)
     if field.kind != OWN_ATTRIBUTE:
@@ -188,4 +218,5 @@ cdef int make_record(Run* run, Recorder* out) except -1 nogil:
 cdef void free_recorder(Recorder* recorder) noexcept nogil:
     free_tape(&recorder.tape)
     free(recorder.found.data)
+    free_names(&recorder.keys)
     free(recorder.pending.data)

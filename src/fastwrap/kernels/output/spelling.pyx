@@ -63,6 +63,24 @@ cdef int append_time(Bytes* out, int64_t microseconds) except -1 nogil:
     return append_byte(out, c'Z')
 
 
+cdef int append_duration(Bytes* out, int64_t microseconds) except -1 nogil:
+    """As ISO 8601 has it, in hours, minutes and seconds."""
+    cdef int64_t size = -microseconds if microseconds < 0 else microseconds, rest = size % 60_000_000
+    append_text(out, "-PT" if microseconds < 0 else "PT")
+    if size >= 3_600_000_000LL:
+        append_digits(out, size // 3_600_000_000LL, 1)
+        append_byte(out, c'H')
+    if size // 60_000_000 % 60:
+        append_digits(out, size // 60_000_000 % 60, 1)
+        append_byte(out, c'M')
+    if rest or not size:
+        append_digits(out, rest // 1_000_000, 1)
+        if rest % 1_000_000:
+            append_part(out, c'.', rest % 1_000_000, 6)
+        append_byte(out, c'S')
+    return 0
+
+
 cdef int append_typed(Bytes* out, const Cell* cell) except -1 nogil:
     if cell.kind == INTEGER_CELL:
         return append_integer(out, cell_integer(cell))
@@ -74,4 +92,6 @@ cdef int append_typed(Bytes* out, const Cell* cell) except -1 nogil:
         return append_day(out, cell_integer(cell))
     if cell.kind == TIME_CELL:
         return append_time(out, cell_integer(cell))
+    if cell.kind == DURATION_CELL:
+        return append_duration(out, cell_integer(cell))
     return unknown_kind("cell", cell.kind)

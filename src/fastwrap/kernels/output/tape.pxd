@@ -3,6 +3,8 @@
 
 cdef enum CellKind:
     NULL_CELL, TEXT_CELL, LIST_CELL, OBJECT_CELL, INTEGER_CELL, NUMBER_CELL, DATE_CELL, TIME_CELL, BOOLEAN_CELL
+    DURATION_CELL
+    MAP_CELL  # its members are a key, a value, a key, and so on
 
 
 cdef struct Cell:

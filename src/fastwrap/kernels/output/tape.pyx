@@ -47,7 +47,7 @@ cdef inline Slice cell_text(const Tape* tape, const Cell* cell) noexcept nogil:
 
 
 cdef inline bint is_container(const Cell* cell) noexcept nogil:
-    return cell.kind == LIST_CELL or cell.kind == OBJECT_CELL
+    return cell.kind in (LIST_CELL, OBJECT_CELL, MAP_CELL)
 
 
 cdef inline const Cell* after_values(const Cell* cell, Py_ssize_t count) noexcept nogil:

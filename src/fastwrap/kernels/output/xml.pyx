@@ -46,7 +46,7 @@ cdef int append_xml_value(Bytes* out, const Tape* tape, const Cell* cell, bint i
 
 
 cdef inline bint is_blank_cell(const Cell* cell) noexcept nogil:
-    return cell.kind == NULL_CELL or cell.kind == TEXT_CELL and not cell.size
+    return cell.kind == NULL_CELL or cell.kind in (TEXT_CELL, MAP_CELL) and not cell.size
 
 
 cdef inline int append_indent(Bytes* out, int32_t depth) except -1 nogil:
@@ -106,6 +106,15 @@ cdef const Cell* append_xml_leaf(Bytes* out, Tape* tape, const OutputKey* keys, 
     append_byte(out, c'>')
     if cell.kind == LIST_CELL:
         after = append_json(out, tape, keys, cell)
+    elif cell.kind == MAP_CELL:
+        while after <= cell + cell.size:
+            append_text(out, '<entry key="')
+            append_xml_value(out, tape, after, True)
+            append_text(out, '">')
+            if after[1].kind != NULL_CELL:
+                append_xml_value(out, tape, after + 1, False)
+            append_text(out, "</entry>")
+            after += 2
     else:
         append_xml_value(out, tape, cell, False)
     append_xml_closing(out, keys[cell.key].name)

@@ -37,12 +37,16 @@ cdef class Decoder:
     cdef Bytes transcoded
     cdef Syntax syntax
     cdef Charset charset  # that it had, in which the queries of its links are written
+    cdef bytes language  # its Content-Language, or empty
 
     def __dealloc__(self):
         free(self.transcoded.data)
 
     cdef int take_object(self, page, Slice url, content_type, int64_t most_bytes) except -1:
         cdef Charset charset = None
+        self.language = b""
+        if type(page) is Capture:
+            page, self.language = page.body, (page.language or "").encode(errors="replace")
         if type(page) is not bytes:
             if not isinstance(page, (str, bytes, bytearray, memoryview)):
                 raise TypeError(f"a page is bytes or str, not {type(page).__name__}")

@@ -1,0 +1,94 @@
+# Durations: ISO 8601's, a clock's 1:30:00, and numbers with units. Months and years have no fixed length.
+
+cdef double LONGEST_DURATION = 1e12  # seconds
+
+
+cdef double read_iso_duration(const Passage* passage, const uint8_t* p) noexcept nogil:
+    """In seconds, from after the P. This and the others give -1 for none."""
+    cdef double total = 0, figure, unit, last_unit = INFINITY
+    cdef bint in_time = False
+    cdef int32_t whole, fraction
+    while p < passage.end and not is_space(p[0]):
+        if p[0] == c'T' and not in_time:
+            in_time, p = True, p + 1
+            continue
+        p, fraction = read_small(passage, p, 9, &whole), 0
+        if p != NULL and code_at(p, passage.end) in (c'.', c','):
+            p = read_fraction(passage, p + 1, &fraction)
+        if p == NULL or p == passage.end:
+            return -1
+        figure = whole + fraction / 1e6
+        if in_time:
+            unit = 3600 if p[0] == c'H' else 60 if p[0] == c'M' else 1 if p[0] == c'S' else 0
+        else:
+            unit = 604_800 if p[0] == c'W' else 86_400 if p[0] == c'D' else 0
+        if not in_time and p[0] in b"YM" and not figure:
+            last_unit = 1e9
+        elif not 0 < unit < last_unit:
+            return -1
+        else:
+            total, last_unit = total + figure * unit, unit
+        p += 1
+    return total if last_unit != INFINITY and skip_spaces(p, passage.end) == passage.end else -1
+
+
+cdef double read_stopwatch(const Passage* passage, const uint8_t* p) noexcept nogil:
+    """With only two parts, it may be minutes or hours."""
+    cdef int32_t parts[4]
+    cdef int at
+    p, parts[3] = read_small(passage, p, 4, &parts[0]), 0
+    for at in range(1, 3):
+        if p == NULL or not has_prefix(p, passage.end, ":") or count_digits(p + 1, passage.end) != 2:
+            return -1
+        p = read_small(passage, p + 1, 2, &parts[at])
+    if has_prefix(p, passage.end, "."):
+        p = read_fraction(passage, p + 1, &parts[3])
+    if parts[1] > 59 or parts[2] > 59 or find_digits(passage, p) != passage.end:
+        return -1
+    return (parts[0] * 60 + parts[1]) * 60 + parts[2] + parts[3] / 1e6
+
+
+cdef bint is_uncounted(const Passage* passage, const uint8_t* p) noexcept nogil:
+    """A word such as "half", or hours with no digits before them, as in "an hour and 5 minutes"."""
+    cdef int32_t unit
+    cdef const uint8_t* after = phrase_at(passage, passage.locale.type_words, p, &unit)
+    return after != NULL and (not unit or unit == 3600 and after - p > 3)
+
+
+cdef double read_with_units(const Passage* passage) noexcept nogil:
+    """Every number needs a unit, and each is smaller than the one before, so a range or a sum is none."""
+    cdef const uint8_t* p = passage.start
+    cdef double total = 0
+    cdef int32_t unit, last_unit = INT32_MAX
+    cdef Digits digits
+    cdef Reading figure
+    while p < passage.end:
+        if not is_digit_at(passage, p):
+            if is_fraction(code_at(p, passage.end)) or is_uncounted(passage, p):
+                return -1
+            p = token_end(p, passage.end)
+            continue
+        if has_leading_mark(passage, p) or is_minus(code_before(passage.start, p)):
+            return -1
+        p = skip_gap(passage, read_digits(passage, p, &digits))
+        p = phrase_at(passage, passage.locale.type_words, p + has_prefix(p, passage.end, "-"), &unit)
+        if p == NULL or not digits.is_valid or not 0 < unit < last_unit:
+            return -1
+        evaluate_digits(&digits, 0, False, &figure)
+        total, last_unit = total + figure.number * unit, unit
+    return total if last_unit != INT32_MAX else -1
+
+
+cdef bint read_duration(const Passage* passage, Reading* out) noexcept nogil:
+    cdef const uint8_t* p = skip_spaces(passage.start, passage.end)
+    cdef bint looks_iso = has_prefix(p, passage.end, "p") and is_digit_at(
+        passage, p + 1 + has_prefix(p, passage.end, "pt"))
+    cdef double seconds = read_iso_duration(passage, p + 1) if looks_iso else -1
+    if seconds < 0:
+        seconds = read_stopwatch(passage, find_digits(passage, p))
+    if seconds < 0 and not looks_iso:
+        seconds = read_with_units(passage)
+    if not 0 <= seconds < LONGEST_DURATION:
+        return False
+    out.integer = <int64_t>floor(seconds * 1e6 + 0.5)
+    return True

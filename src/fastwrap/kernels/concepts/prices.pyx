@@ -1,0 +1,34 @@
+# The currency of an amount.
+
+cdef inline int32_t code_between(const Passage* passage, const uint8_t* start, const uint8_t* end) noexcept nogil:
+    """0 if the sign could be several, -1 if there is none, and with bit 30 if it is the code itself."""
+    cdef int32_t code = -1
+    if start != NULL and end != NULL:
+        has_phrase(&passage.lexicons[passage.locale.type_words], slice_of(start, end), &code)
+    if code > 0 and end - start == 3 and code == start[0] << 16 | start[1] << 8 | start[2]:
+        return code | 1 << 30
+    return code
+
+
+cdef int32_t currency_of(const Passage* passage, Slice amount) noexcept nogil:
+    """What stands before the digits and after them must agree, unless one is a code, as in $5 CAD."""
+    cdef const uint8_t* p = before_minus(passage, find_digits(passage, amount.start))
+    cdef int32_t before, after = -1, _value
+    p = skip_gap_back(passage, p - (code_before(passage.start, p) in (c'(', c'.') and p > amount.start))
+    before = code_between(passage, phrase_before(passage, passage.locale.type_words, p, &_value), p)
+    if before >= 0:  # as in CAD $5
+        p = skip_gap_back(passage, phrase_before(passage, passage.locale.type_words, p, &_value))
+        after = code_between(passage, phrase_before(passage, passage.locale.type_words, p, &_value), p)
+        before = after if after >> 30 > 0 else before
+    p = amount.end
+    while p > amount.start and code_before(amount.start, p) in (c')', c'-', 0x2212):
+        p = step_back(p)
+    after = code_between(passage, phrase_before(passage, passage.locale.type_words, p, &_value), p)
+    if after < 0:
+        p = amount.end + (2 if has_prefix(amount.end, passage.end, ",-") or has_prefix(amount.end, passage.end, ".-")
+                          else <int>has_prefix(amount.end, passage.end, "."))
+        p = skip_gap(passage, p)
+        after = code_between(passage, p, phrase_at(passage, passage.locale.type_words, p, &_value))
+    if before > 0 and after > 0 and before >> 30 == after >> 30 and before != after:
+        return 0
+    return max(before, after, 0) & 0xFFFFFF

@@ -1,0 +1,79 @@
+# `subhtml`. A rule that meets new markup only notes it. That is then parsed and put after the page's nodes, and the
+# program runs again, so nothing that a run keeps by node has to grow.
+
+cdef int propose_fragment(Run* run, Search* search) except -1 nogil:
+    cdef Fragments* fragments = &run.fragments
+    cdef Span text
+    cdef int32_t number
+    text_of(run, search.source, &text)
+    if text.start == text.end:
+        return 0
+    spend(run.allowance, text.end - text.start)
+    number = intern_name(&fragments.texts, text_slice(run, text))
+    return propose(run, search, node_span(run, fragments.roots.data[number])) if number < fragments.roots.size else 0
+
+
+cdef int graft(Fragments* fragments, const Tree* tree) except -1 nogil:
+    cdef Tree* forest = &fragments.forest
+    cdef int32_t root = forest.nodes.count, shift = fragments.source.size, node, tag, attributes
+    cdef Py_ssize_t first_piece = forest.nodes.piece_count, at
+    cdef const Piece* piece
+    for node in range(tree.nodes.count):
+        tag, attributes = tree.nodes.tag[node], tree.nodes.attributes[node]
+        tag = tag if tag < KNOWN_TAGS else intern_tag(forest, tag_name(tree, tag))
+        attributes += shift if attributes > 0 else -forest.merged.size if attributes < 0 else 0
+        add_node(&forest.nodes, tag, root + tree.nodes.parent[node] if node else 0 if root else -1, attributes)
+        forest.nodes.last[root + node] = root + tree.nodes.last[node]
+    for at in range(tree.nodes.piece_count):
+        piece = &tree.nodes.pieces[at]
+        add_piece(&forest.nodes, root + piece.owner, shift + piece.start, shift + piece.end, piece.kind)
+        forest.nodes.pieces[first_piece + at].position = root + piece.position
+    append_slice(&forest.merged, contents(&tree.merged))
+    append_slice(&fragments.source, tree.source)
+    forest.source = contents(&fragments.source)
+    return root
+
+
+cdef int graft_repaired(Fragments* fragments, Scanner* scanner, Allowance* allowance) except -1 with gil:
+    _source = repair(scanner, &fragments.one, allowance)
+    return graft(fragments, &fragments.one)
+
+
+cdef bint opens_inside_table(Slice markup) noexcept nogil:
+    cdef int32_t tag
+    cdef const uint8_t* p = skip_spaces(markup.start, markup.end)
+    for tag in range(1, KNOWN_TAGS if has_prefix(p, markup.end, "<") else 0):
+        if traits_of(tag) & TABLE_PART and names_tag(p + 1, markup.end, name_at(&known_names, tag)):
+            return True
+    return False
+
+
+cdef int parse_new_fragments(Run* run, Scanner* scanner) except -1 nogil:
+    """Whether there were any."""
+    cdef Fragments* fragments = &run.fragments
+    cdef Slice markup
+    if fragments.roots.size == fragments.texts.ends.size:
+        return False
+    if not fragments.roots.size:
+        reset_tree(&fragments.forest, run.tree.source)
+        fragments.source.size, fragments.forest.quirks = 0, run.tree.quirks
+        fragments.forest.syntax, fragments.forest.repaired = run.tree.syntax, run.tree.repaired
+        graft(fragments, run.tree)
+    while fragments.roots.size < fragments.texts.ends.size:
+        markup, run.scratch.size = name_at(&fragments.texts, fragments.roots.size), 0
+        append_text(&run.scratch, "<!doctype html><table>" if opens_inside_table(markup) else "<!doctype html>")
+        append_slice(&run.scratch, markup)
+        scan(scanner, &fragments.one, contents(&run.scratch), HTML_SYNTAX, run.allowance, False)
+        spend(run.allowance, 100 + run.scratch.size + 20 * fragments.one.nodes.count)
+        append_int(&fragments.roots, graft_repaired(fragments, scanner, run.allowance) if scanner.declined
+                   else graft(fragments, &fragments.one))
+    spend(run.allowance, fragments.forest.nodes.count)
+    return True
+
+
+cdef void free_fragments(Fragments* fragments) noexcept nogil:
+    free_names(&fragments.texts)
+    free(fragments.roots.data)
+    free(fragments.source.data)
+    free_tree(&fragments.forest)
+    free_tree(&fragments.one)

@@ -1,0 +1,183 @@
+# Reads a text as a type. A value is right or there is none.
+
+@cython.final
+cdef class Notations:
+    """The locales that a page's language stands for: one, or several that must agree."""
+    cdef Program program
+    cdef object tables
+
+    def __cinit__(self, tables):
+        self.tables = tables
+        load_program(&self.program, tables)
+
+    def __dealloc__(self):
+        free_program(&self.program)
+
+
+cdef inline int32_t origin_of(Span text) noexcept nogil:
+    return PAGE_TEXT if text.kind != STRING else OTHER_TEXT if text.last >= 0 else -(-text.last % ORIGINS)
+
+
+cdef inline bint is_from_machine(Span text) noexcept nogil:
+    return origin_of(text) != PAGE_TEXT and origin_of(text) != OTHER_TEXT
+
+
+cdef inline Span with_reader(Span text, int32_t reader) noexcept nogil:
+    text.last = origin_of(text) - ORIGINS * (reader + 1)
+    return text
+
+
+cdef inline int32_t reader_of(Span text) noexcept nogil:
+    return -text.last // ORIGINS - 1 if text.kind == STRING and text.last < 0 else -1
+
+
+cdef int find_base(Run* run) except -1 nogil:
+    cdef const Tree* tree = run.whole_tree
+    cdef int32_t node = next_with_tag(&tree.nodes, 0, T_BASE)
+    cdef Slice href
+    run.knows_base = True
+    begin_base(&run.base, run.url, &run.scratch)
+    while node < tree.nodes.count and not find_written(tree, node, "href", &href):
+        node = next_with_tag(&tree.nodes, node + 1, T_BASE)
+    if node < tree.nodes.count:
+        run.scratch.size = 0
+        append_value(&run.scratch, href, href.end)
+        move_base(&run.base, &run.scratch, <Charset>run.charset)
+    return 0
+
+
+cdef inline int resolve_url(Run* run, Span* text) except -1 nogil:
+    """With nothing to resolve it by, a link stays as it is written."""
+    cdef int32_t start = run.text.utf8.size
+    if unlikely(not run.knows_base):
+        find_base(run)
+    if not run.base.href.size:
+        return True
+    reserve_bytes(&run.text.utf8, room_for_link(&run.base, text.end - text.start))
+    spend(run.allowance, 100)
+    if not append_link(&run.text.utf8, &run.base, text_slice(run, text[0]), <Charset>run.charset):
+        return False
+    text.start, text.end = start, run.text.utf8.size
+    return True
+
+
+cdef Slice language_of_page(const Run* run) noexcept nogil:
+    cdef const Tree* tree = run.whole_tree
+    cdef int32_t node = next_with_tag(&tree.nodes, 0, T_META)
+    cdef Slice value
+    if find_written(tree, 0, "lang", &value) or find_written(tree, 0, "xml:lang", &value):
+        if value.start != value.end:
+            return value
+    while node < tree.nodes.count:
+        if find_written(tree, node, "http-equiv", &value) and is_word(value, "content-language") and (
+                find_written(tree, node, "content", &value)):
+            return value
+        node = next_with_tag(&tree.nodes, node + 1, T_META)
+    return run.language
+
+
+cdef const Program* notations_of_page(Run* run, const Reader* reader) except NULL nogil:
+    cdef int64_t* kept = run.slots[reader.slot].state
+    cdef Slice language
+    if not kept[0]:
+        language = language_of_page(run)
+        language.end = min(language.end, language.start + 64)
+        with gil:
+            notations = (<object>run.program.tables).notations_for(slice_to_bytes(language), reader.type)
+            kept[0] = <int64_t>&(<Notations?>notations).program
+    return <const Program*>kept[0]
+
+
+cdef int read_plain_decimal(Slice text, Reading* out) except -1 nogil:
+    """Digits with at most a minus and a point."""
+    cdef const uint8_t* p = text.start + has_prefix(text.start, text.end, "-")
+    cdef int points = 0, digits = 0
+    while p < text.end and (is_digit(p[0]) or p[0] == c'.'):
+        points, digits, p = points + (p[0] == c'.'), digits + (p[0] != c'.'), p + 1
+    return p == text.end and points < 2 and 0 < digits < 400 and read_json_number(text, out)
+
+
+cdef int read_boolean(Slice text, Reading* out) except -1 nogil:
+    if has_prefix(text.start, text.end, "http://schema.org/"):
+        text.start += 18
+    elif has_prefix(text.start, text.end, "https://schema.org/"):
+        text.start += 19
+    out.integer = is_word(text, "true") or is_word(text, "yes") or is_word(text, "on") or is_word(text, "1")
+    return out.integer or is_word(text, "false") or is_word(text, "no") or is_word(text, "off") or is_word(text, "0")
+
+
+cdef int offset_in_zone(Run* run, const Reader* reader, Clock* clock, int64_t local_seconds) except -1 with gil:
+    offset = (<object>run.program.tables).zones[reader.zone](local_seconds)
+    clock.offset = offset or 0
+    return offset is not None
+
+
+cdef int read_instant(Run* run, const Reader* reader, const Passage* passage, Reading* out) except -1 nogil:
+    cdef const Lexicon* zones = &run.program.lexicons[reader.zone_names] if reader.zone_names >= 0 else NULL
+    cdef Clock clock
+    cdef int64_t local
+    if reader.format >= 0:
+        if not read_formatted(passage, run.program.strings[reader.format], zones, out, &clock):
+            return False
+    elif not read_only_date(passage, out) or zones != NULL and not find_only_clock(passage, out.text, zones, &clock):
+        return False
+    if zones == NULL:
+        return True
+    local = out.integer * DAY + clock.microseconds
+    if not clock.has_offset and not (reader.zone >= 0 and offset_in_zone(run, reader, &clock, local // 1_000_000)):
+        return False
+    out.integer = local - clock.offset * 1_000_000LL
+    return days_since_1970(1, 1, 1) * DAY <= out.integer < days_since_1970(10_000, 1, 1) * DAY
+
+
+cdef int read_in_locale(Run* run, const Reader* reader, const Passage* passage, Reading* out) except -1 nogil:
+    cdef Reading other
+    out.number = out.currency = 0
+    spend(run.allowance, 16 + 2 * (passage.end - passage.start))
+    if reader.type == DURATION_VALUE:
+        return read_duration(passage, out)
+    if reader.type == DATE_VALUE or reader.type == DATETIME_VALUE:
+        return read_instant(run, reader, passage, out)
+    if not next_number(passage, passage.start, out) or not out.is_valid or next_number(passage, out.text.end, &other):
+        return False
+    if reader.type == PRICE_VALUE:
+        out.currency = currency_of(passage, out.text)
+    return True
+
+
+cdef int read_as_written(Run* run, const Reader* reader, Span text, Reading* out) except -1 nogil:
+    cdef const Program* notations = run.program if reader.locale >= 0 else notations_of_page(run, reader)
+    cdef Passage passage = Passage(NULL, NULL, NULL, notations.lexicons, &run.text, &run.text.seam_hint)
+    cdef Py_ssize_t first = max(reader.locale, 0), at
+    cdef bint has_reading = False
+    cdef Reading reading
+    passage.start, passage.end = text_slice(run, text).start, text_slice(run, text).end
+    for at in range(first, first + 1 if reader.locale >= 0 else notations.locale_count):
+        passage.locale = &notations.locales[at]
+        if read_in_locale(run, reader, &passage, &reading):
+            if has_reading and (reading.number != out.number or reading.integer != out.integer):
+                return False
+            out[0], has_reading = reading, True
+    return has_reading
+
+
+cdef int read_typed(Run* run, const Reader* reader, Span text, Reading* out) except -1 nogil:
+    cdef Slice bare = without_spaces(text_slice(run, text))
+    cdef bint takes_plain = reader.locale < 0 and origin_of(text) != PAGE_TEXT, is_read
+    out.currency = 0
+    if reader.type == BOOLEAN_VALUE:
+        return read_boolean(bare, out)
+    if reader.type not in (INTEGER_VALUE, NUMBER_VALUE, PRICE_VALUE):
+        return read_as_written(run, reader, text, out)
+    if origin_of(text) == A_JSON_NUMBER:
+        is_read = read_json_number(bare, out)
+    else:
+        is_read = (takes_plain and is_from_machine(text) and read_plain_decimal(bare, out)
+                   or read_as_written(run, reader, text, out)
+                   or takes_plain and not has_three_decimals(bare) and read_plain_decimal(bare, out))
+    return is_read and (reader.type != INTEGER_VALUE or out.is_integer)
+
+
+cdef inline bint has_three_decimals(Slice text) noexcept nogil:
+    """Then its point may divide thousands."""
+    return text.end - text.start > 4 and text.end[-4] == c'.'

@@ -1,0 +1,293 @@
+# The steps of XPath that eval/paths.pyx cannot take: along any axis, and to or from attributes and comments.
+
+cdef struct Walk:  # along one axis from one node
+    const Expression* step
+    int32_t course
+    int32_t test
+    Py_ssize_t stop  # the size of `run.items` at which it has enough
+
+
+cdef inline int64_t place_in_page(const Span* item) noexcept nogil:
+    """An element comes before its attributes, and those before the comments that follow its start tag."""
+    if item.kind == TOP_NODE:
+        return (<int64_t>item.first << 32) - 1
+    return <int64_t>item.first << 32 | (
+        item.last if item.kind == ATTRIBUTE_NODE else (1LL << 31) + item.last if item.kind == COMMENT_NODE else 0)
+
+
+cdef int compare_places(const void* a, const void* b) noexcept nogil:
+    cdef int64_t left = place_in_page(<const Span*>a), right = place_in_page(<const Span*>b)
+    return (left > right) - <int>(left < right)
+
+
+cdef int put_in_page_order(Run* run, Py_ssize_t base) except -1 nogil:
+    """And each only once."""
+    cdef Span* items = run.items.data
+    cdef Py_ssize_t size = base + 1, at
+    while size < run.items.size and compare_places(items + size - 1, items + size) < 0:
+        size += 1
+    if size >= run.items.size:
+        return 0
+    spend(run.allowance, 16 * (run.items.size - base))
+    qsort(items + base, run.items.size - base, sizeof(Span), compare_places)
+    size = base + 1
+    for at in range(base + 1, run.items.size):
+        if compare_places(items + size - 1, items + at):
+            items[size] = items[at]
+            size += 1
+    run.items.size = size
+    return 0
+
+
+cdef inline bint is_fragment_root(const Nodes* nodes, int32_t node) noexcept nogil:
+    return nodes.parent[node] == 0 and node > nodes.last[0]
+
+
+cdef inline int32_t holder_of(const Run* run, Span item) noexcept nogil:
+    """Its parent element, or -1."""
+    cdef int32_t owner = run.nodes.pieces[item.last].owner if item.kind == COMMENT_NODE else item.first
+    if item.kind == ATTRIBUTE_NODE or item.kind == COMMENT_NODE and run.nodes.tag[owner] != T_LEAF:
+        return owner
+    return -1 if item.kind == TOP_NODE or is_fragment_root(run.nodes, owner) else run.nodes.parent[owner]
+
+
+cdef inline int visit(Run* run, const Walk* walk, int32_t node) except -1 nogil:
+    """Whether the walk goes on."""
+    cdef int32_t tag = run.nodes.tag[node]
+    spend(run.allowance, 1)
+    if (walk.test in (ANY_KIND, ONLY_LEAVES) if tag == T_LEAF else walk.test in (ANY_KIND, ANY_NAME)
+            or walk.test == ONE_NAME and tag == run.tags.data[walk.step.name]):
+        append_span(&run.items, node_span(run, node))
+    return run.items.size < walk.stop
+
+
+cdef int walk_up(Run* run, const Walk* walk, Span item) except -1 nogil:
+    cdef int32_t node = holder_of(run, item)
+    while node >= 0 and visit(run, walk, node) and walk.course != TO_PARENT:
+        node = holder_of(run, node_span(run, node))
+    return 0
+
+
+cdef int walk_down(Run* run, const Walk* walk, Span item) except -1 nogil:
+    cdef int32_t node = item.first + (item.kind == NODE)
+    if walk.course == TO_CHILDREN and walk.test == ONLY_LEAVES and is_raw(run, item):
+        return 0 if is_empty(run, item.first) else append_span(&run.items, item)
+    while item.kind in (NODE, TOP_NODE) and node <= item.last and visit(run, walk, node):
+        node = run.nodes.last[node] + 1 if walk.course == TO_CHILDREN else node + 1
+    return 0
+
+
+cdef int walk_sideways(Run* run, const Walk* walk, Span item) except -1 nogil:
+    cdef int32_t holder = holder_of(run, item), root = root_of_node(run.nodes, item.first), node
+    cdef bint among_siblings = walk.course in (TO_LATER_SIBLINGS, TO_EARLIER_SIBLINGS)
+    if holder < 0 or among_siblings and item.kind == ATTRIBUTE_NODE:
+        return 0
+    if walk.course in (TO_FOLLOWING, TO_LATER_SIBLINGS):
+        node = (item.last if item.kind == NODE else item.first) + 1
+        while node <= run.nodes.last[holder if among_siblings else root] and visit(run, walk, node):
+            node = run.nodes.last[node] + 1 if among_siblings else node + 1
+        return 0
+    node = item.first - (item.kind != COMMENT_NODE)
+    while node > (holder if among_siblings else root):
+        while among_siblings and run.nodes.parent[node] != holder:
+            node = run.nodes.parent[node]
+            spend(run.allowance, 1)
+        if not node <= holder <= run.nodes.last[node] and not visit(run, walk, node):
+            break
+        node -= 1
+    return 0
+
+
+cdef int walk_attributes_of(Run* run, const Walk* walk, int32_t node) except -1 nogil:
+    cdef AttributeCursor cursor = attributes_at(run.tree, run.nodes.attributes[node])
+    cdef Attribute attribute
+    cdef int32_t place = 0, start
+    cdef Py_ssize_t count
+    clear_names(&run.seen_names)
+    while walk.test in (ONE_NAME, ANY_NAME, ANY_KIND) and next_attribute(&cursor, &attribute):
+        place, count, run.scratch.size = place + 1, run.seen_names.ends.size, 0
+        spend(run.allowance, 4 + ((attribute.value.end - attribute.name.start) >> 3))
+        if walk.test == ONE_NAME:
+            if not same_name(attribute.name, run.program.strings[walk.step.name]):
+                continue
+        else:
+            append_name(&run.scratch, attribute.name)
+            if intern_name(&run.seen_names, contents(&run.scratch)) < count:
+                continue
+        start = run.text.utf8.size
+        append_value(&run.text.utf8, attribute.value, cursor.limit)
+        spend(run.allowance, 2 * (run.text.utf8.size - start))
+        append_span(&run.items, span_of(
+            ATTRIBUTE_NODE, node, 2 * place + is_for_machines(attribute.name), start, run.text.utf8.size))
+        if walk.test == ONE_NAME:
+            break
+    return 0
+
+
+cdef bint is_on_course(const Run* run, int32_t course, Span item, Span comment) noexcept nogil:
+    cdef int32_t holder = holder_of(run, comment)
+    cdef bint is_inside = item.kind in (NODE, TOP_NODE) and item.first <= holder <= item.last
+    cdef int order = compare_places(&comment, &item)
+    if course in (TO_CHILDREN, TO_DESCENDANTS, TO_SUBTREE):
+        return is_inside and (course != TO_CHILDREN or holder == item.first and item.kind == NODE)
+    if course in (TO_LATER_SIBLINGS, TO_EARLIER_SIBLINGS) and (
+            holder != holder_of(run, item) or item.kind == ATTRIBUTE_NODE):
+        return False
+    return order > 0 and not is_inside if course in (TO_FOLLOWING, TO_LATER_SIBLINGS) else order < 0
+
+
+cdef int walk_comments(Run* run, const Walk* walk, Span item) except -1 nogil:
+    cdef bint is_downward = walk.course in (TO_CHILDREN, TO_DESCENDANTS, TO_SUBTREE)
+    cdef int32_t scope = (item.first if is_downward else root_of_node(run.nodes, item.first)
+                          if walk.course in (TO_FOLLOWING, TO_PRECEDING) else holder_of(run, item))
+    cdef Py_ssize_t base = run.items.size, at = first_piece_from(run.nodes, scope, &run.text.piece_hint), mirror
+    cdef const Piece* piece
+    cdef Span comment
+    while scope >= 0 and at < run.nodes.piece_count and run.nodes.pieces[at].position <= run.nodes.last[scope] + 1:
+        piece = &run.nodes.pieces[at]
+        comment = span_of(COMMENT_NODE, piece.position - 1, at, run.text.utf8.size, 0)
+        if piece.kind & COMMENT and is_on_course(run, walk.course, item, comment):
+            append_decoded(&run.text.utf8, piece_source(run.tree, piece), run.tree.source.end, piece.kind)
+            comment.end = run.text.utf8.size
+            append_byte(&run.text.utf8, 0)
+            spend(run.allowance, 2 * (comment.end - comment.start))
+            append_span(&run.items, comment)
+        spend(run.allowance, 1)
+        at += 1
+    for at in range(base, (base + run.items.size) // 2 if walk.course in (TO_PRECEDING, TO_EARLIER_SIBLINGS) else 0):
+        mirror = run.items.size - 1 - (at - base)
+        run.items.data[at], run.items.data[mirror] = run.items.data[mirror], run.items.data[at]
+    return 0
+
+
+cdef int walk_from_region(Run* run, const Walk* walk, Span region) except -1 nogil:
+    """As in eval/paths.pyx, it is like a node that has only those children, and is left at its edge."""
+    cdef Py_ssize_t base = run.stack.size, at
+    cdef Walk inner = walk[0]
+    append_children(run, region, &run.stack)
+    if walk.course in (TO_CHILDREN, TO_DESCENDANTS, TO_SUBTREE):
+        inner.course = TO_SELF if walk.course == TO_CHILDREN else TO_SUBTREE
+        for at in range(base, run.stack.size):
+            walk_from(run, &inner, node_span(run, run.stack.data[at]))
+    elif run.stack.size > base and walk.course not in (TO_SELF, TO_ATTRIBUTES):
+        at = run.stack.size - 1 if walk.course in (TO_FOLLOWING, TO_LATER_SIBLINGS) else base
+        walk_from(run, walk, node_span(run, run.stack.data[at]))
+    run.stack.size = base
+    return 0
+
+
+cdef int walk_from(Run* run, const Walk* walk, Span item) except -1 nogil:
+    """Push what the step's node test accepts, the nearest first."""
+    if item.kind == RUN or item.kind == TEXT:
+        return walk_from_region(run, walk, item)
+    if walk.course in (TO_SELF, TO_SUBTREE, TO_LINEAGE):
+        if item.kind == NODE:
+            visit(run, walk, item.first)
+        elif walk.test == ANY_KIND or walk.test == ONLY_COMMENTS and item.kind == COMMENT_NODE:
+            append_span(&run.items, item)
+    if walk.course == TO_SELF:
+        return 0
+    if walk.course == TO_ATTRIBUTES:
+        return walk_attributes_of(run, walk, item.first) if item.kind == NODE else 0
+    if walk.course in (TO_PARENT, TO_ANCESTORS, TO_LINEAGE):
+        return walk_up(run, walk, item)
+    if walk.test == ONLY_COMMENTS:
+        return walk_comments(run, walk, item)
+    if walk.course in (TO_CHILDREN, TO_DESCENDANTS, TO_SUBTREE):
+        return walk_down(run, walk, item)
+    return walk_sideways(run, walk, item)
+
+
+cdef int keep_by_predicates(Run* run, const Expression* step, Py_ssize_t base) except -1 nogil:
+    cdef int32_t outer_position = run.context_position, outer_size = run.context_size
+    cdef Py_ssize_t size, number, at
+    for number in range(1, step.argument_count):
+        size = base
+        for at in range(base, run.items.size):
+            run.context_position, run.context_size = at - base + 1, run.items.size - base
+            if comes_true(run, argument(run, step, number), run.items.data[at]):
+                run.items.data[size] = run.items.data[at]
+                size += 1
+        run.items.size = size
+    run.context_position, run.context_size = outer_position, outer_size
+    return 0
+
+
+cdef bint is_covered(const Run* run, int32_t course, Py_ssize_t at, Py_ssize_t stop, int64_t* reach) noexcept nogil:
+    """Whether the walk from another of the sorted items finds all that this one's would."""
+    cdef const Span* item = &run.items.data[at]
+    if course == TO_PRECEDING:
+        return at != stop - 1
+    if item.kind != NODE or course not in (TO_FOLLOWING, TO_DESCENDANTS, TO_SUBTREE):
+        return False
+    if reach[0] >= 0 and (item.last >= reach[0] if course == TO_FOLLOWING else item.last <= reach[0]):
+        return True
+    reach[0] = item.last
+    return False
+
+
+cdef int push_step(Run* run, const Expression* step, Span context) except -1 nogil:
+    cdef Walk walk = Walk(step, run.program.numbers[step.first_item], run.program.numbers[step.first_item + 1], 0)
+    cdef Py_ssize_t base = run.items.size, stop, start, at
+    cdef int64_t reach = -1
+    push_items(run, argument(run, step, 0), context, INT32_MAX)
+    if walk.course == WHOLE_SET:
+        return keep_by_predicates(run, step, base)
+    stop = run.items.size
+    for at in range(base, stop):
+        if step.number >= 0 or not is_covered(run, walk.course, at, stop, &reach):
+            start = run.items.size
+            walk.stop = start + <Py_ssize_t>step.number if 1 <= step.number < INT32_MAX else INT32_MAX
+            walk_from(run, &walk, run.items.data[at])
+            keep_by_predicates(run, step, start)
+            spend(run.allowance, 8 * (run.items.size - start))
+    keep_slice(&run.items, base, stop, run.items.size)
+    return put_in_page_order(run, base)
+
+
+cdef int push_with_id(Run* run, const Expression* e, Span context) except -1 nogil:
+    cdef Py_ssize_t base = run.items.size, stop, size, at, name
+    cdef Span own
+    push_strings(run, argument(run, e, 0), context, INT32_MAX)
+    size = stop = run.items.size
+    push_items(run, argument(run, e, 1), context, INT32_MAX)
+    clear_names(&run.seen_names)
+    for at in range(stop, run.items.size):
+        attribute_of(run, e.table_row, run.items.data[at], &own)
+        for name in range(base, stop if own.start != own.end else base):
+            spend(run.allowance, 1 + ((run.items.data[name].end - run.items.data[name].start) >> 3))
+            if has_word(text_slice(run, run.items.data[name]), text_slice(run, own)) and (
+                    intern_name(&run.seen_names, text_slice(run, own)) == size - stop):
+                run.items.data[size] = run.items.data[at]
+                size += 1
+    keep_slice(&run.items, base, stop, size)
+    return 0
+
+
+cdef int push_nodes(Run* run, const Expression* e, Span context) except -1 nogil:
+    cdef Py_ssize_t base = run.items.size, number
+    cdef int32_t root
+    if e.operator == STEP:
+        return push_step(run, e, context)
+    if e.operator == WITH_ID:
+        return push_with_id(run, e, context)
+    if e.operator == TOP:
+        root = root_of_node(run.nodes, min(context.first, context.last) if context.kind == TEXT else context.first)
+        return append_span(&run.items, span_of(TOP_NODE, root, run.nodes.last[root], 0, 0))
+    for number in range(e.argument_count):
+        push_items(run, argument(run, e, number), context, INT32_MAX)
+    return put_in_page_order(run, base)
+
+
+cdef int append_computed_nodes(Run* run, const Step* step, Span source) except -1 nogil:
+    """What lies above the root counts as the root."""
+    cdef Ints* reached = &run.slots[step.slot].ints
+    cdef Py_ssize_t base = run.items.size, at
+    push_items(run, step.expression, source, INT32_MAX)
+    for at in range(base, run.items.size):
+        if run.items.data[at].kind in (NODE, TOP_NODE) and not (
+                reached.size and reached.data[reached.size - 1] == run.items.data[at].first):
+            append_int(reached, run.items.data[at].first)
+    run.slots[step.slot].counts[0] += reached.size
+    run.items.size = base
+    return 0
