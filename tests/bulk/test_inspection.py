@@ -17,7 +17,7 @@ row(S, X)  <- document(_, S), subelem(S, css("table > tr"), X).
 cell(S, X) <- row(_, S), subcell(S, 1, X).
 """
 PAGE = "<div><div><b>0</b><b class=n>x1</b><b class=n>2</b><b class=n>?</b><b class=n>4</b></div></div>"
-PAGE += "<script>{,}</script>"
+PAGE += "<script>{a b}</script>"
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,6 @@ import operator
 import re
 from collections.abc import Callable, Mapping
 from datetime import date, datetime, timedelta
-from decimal import Decimal
 from functools import partial
 from string import Formatter
 from types import EllipsisType
@@ -80,6 +79,8 @@ def _spelled(value: Scalar) -> tuple[elog.Text, str]:
         case bool():
             return elog.Text(str(value).lower()), "boolean"
         case int() | float():
+            from decimal import Decimal
+
             return elog.Text(f"{Decimal(repr(value)):f}"), "integer" if isinstance(value, int) else "number"
         case date():
             return elog.Text(value.isoformat()), "datetime" if isinstance(value, datetime) else "date"

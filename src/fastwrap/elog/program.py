@@ -63,7 +63,7 @@ class Text(NamedTuple):
 
 @node
 class Source(NamedTuple):
-    """The instance that an expression is evaluated on: a rule's S, or XPath's context."""
+    """The instance that an expression is evaluated on: a rule's S."""
 
 
 @node

@@ -2,14 +2,12 @@
 
 import re
 from itertools import product
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from fastwrap._core import as_page_text
 from fastwrap.base.nodes import node
 from fastwrap.elog.source import Mistake, within
-
-if TYPE_CHECKING:
-    from fastwrap.elog.xpath_syntax import XPath
+from fastwrap.elog.xpath_tree import XPath
 
 Axis = Literal[
     "self",
@@ -113,7 +111,7 @@ class Is(NamedTuple):
 
 @node
 class Holds(NamedTuple):
-    condition: "XPath"
+    condition: XPath
 
 
 Test = Holds | Compare | Named | Both | Either | Negated | Neighbour | Position | Nth | Reaches | Is
@@ -125,7 +123,7 @@ class Move(NamedTuple):
     name: str = ANY_ELEMENT
     tests: tuple[Test, ...] = ()
     filters: tuple[Test, ...] = ()  # the predicates from the first that counts positions along the axis
-    expression: "XPath | None" = None  # of the axis "computed"
+    expression: XPath | None = None  # of the axis "computed"
 
 
 @node

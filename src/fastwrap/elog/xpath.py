@@ -6,7 +6,6 @@ Those run in linear passes. Whatever they cannot say stays an expression, which 
 from functools import lru_cache
 from typing import Literal, cast, get_args
 
-from fastwrap.elog.program import Source, Text
 from fastwrap.elog.selectors import (
     ANY_NODE,
     LEAF,
@@ -33,16 +32,11 @@ from fastwrap.elog.xpath_syntax import (
     ANY_DEPTH,
     COMMENT,
     COMPARISONS,
-    Located,
-    Number,
-    Operation,
-    Step,
-    Top,
-    XPath,
     counts_positions,
     kind_of,
     parse_xpath,
 )
+from fastwrap.elog.xpath_tree import Located, Number, Operation, Source, Step, Text, Top, XPath
 
 Search = Literal["contains", "starts-with", "ends-with"]
 

@@ -4,10 +4,9 @@ from typing import Literal, NamedTuple
 
 from fastwrap._core import is_html_tag
 from fastwrap.base.errors import did_you_mean
-from fastwrap.base.nodes import node
-from fastwrap.elog.program import Source, Text
 from fastwrap.elog.selectors import ANY_NODE, MOST_STEPS, SelectorReader
 from fastwrap.elog.source import fold, within
+from fastwrap.elog.xpath_tree import Located, Number, Operation, Source, Step, Text, Top, XPath
 
 Kind = Literal["nodes", "string", "number", "boolean"]
 COMMENT = "comment()"
@@ -15,38 +14,6 @@ AXES = """self child descendant descendant-or-self parent ancestor ancestor-or-s
     following preceding attribute namespace""".split()
 
 
-@node
-class Top(NamedTuple):
-    """What lies above the `html` element."""
-
-
-@node
-class Number(NamedTuple):
-    value: float
-
-
-@node
-class Step(NamedTuple):
-    axis: str
-    name: str
-    predicates: tuple["XPath", ...] = ()
-
-
-@node
-class Located(NamedTuple):
-    """A path. Predicates on a whole set, as in (a)[1], are a step along the axis "set"."""
-
-    start: "XPath"
-    steps: tuple[Step, ...]
-
-
-@node
-class Operation(NamedTuple):
-    name: str  # of a function or an operator
-    arguments: tuple["XPath", ...]
-
-
-XPath = Text | Number | Source | Top | Located | Operation
 ANY_DEPTH = Step("descendant-or-self", ANY_NODE)
 
 

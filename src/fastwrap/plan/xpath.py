@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from typing import Literal
 
 from fastwrap._core import Course, NodeTest, Operator
-from fastwrap.elog.program import Source, Text
 from fastwrap.elog.selectors import ANY_NODE, LEAF, Branch, Move
 from fastwrap.elog.source import Mistake, within
 from fastwrap.elog.xpath import gives_elements, plain_branch, plain_test
@@ -14,16 +13,11 @@ from fastwrap.elog.xpath_syntax import (
     COMPARISONS,
     FUNCTIONS,
     Kind,
-    Located,
-    Number,
-    Operation,
-    Step,
-    Top,
-    XPath,
     counts_positions,
     kind_of,
     parse_xpath,
 )
+from fastwrap.elog.xpath_tree import Located, Number, Operation, Source, Step, Text, Top, XPath
 from fastwrap.plan.regexes import plan_regex
 from fastwrap.plan.tables import Tables
 
