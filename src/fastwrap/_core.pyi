@@ -13,6 +13,7 @@ LONGEST_CONCEPT: int
 LONGEST_MATCH: int
 MOST_MENTIONS: int
 LONGEST_HEADER: int
+OTHER_ZONE: int
 OWN_ZONE: int
 SIMD: str
 USUAL_CURRENCY: int
@@ -61,6 +62,7 @@ class DateOrder(IntEnum):
     DAY_FIRST = 0
     MONTH_FIRST = 1
     YEAR_FIRST = 2
+    MONTH_FIRST_UNLESS_DOTTED = 3
 
 class DateWord(IntEnum):
     JOINS_PARTS = 0

@@ -107,11 +107,13 @@ def test_only_json_lines_takes_any_row(pages, tmp_path, change, message):
 
 def test_a_folder_resumes_only_with_the_same_post(pages, tmp_path):
     def post(row):
-        return row
+        return row | change
 
+    change = {}
     assert [fastwrap.run(build(FIELDS), pages, tmp_path / "out", post=post).resumed_pages for _ in range(2)] == [0, 3]
+    change["sold"] = True
     with pytest.raises(fastwrap.FastwrapError, match="post has changed"):
-        fastwrap.run(build(FIELDS), pages, tmp_path / "out")
+        fastwrap.run(build(FIELDS), pages, tmp_path / "out", post=post)
 
 
 def test_a_response_brings_its_url_charset_and_language():

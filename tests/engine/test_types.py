@@ -75,6 +75,11 @@ def test_formats_agree_with_strptime(pattern):
         ("March 5, 2024, 9-11 am", "UTC", None),
         ("2024-03-31 02:30", "Europe/Berlin", None),
         ("2024-10-27 02:30", "Europe/Berlin", None),
+        ("March 5, 2024 2:30 p.m. (Pacific Time)", "UTC", None),
+        ("March 5, 2024 2:30 pm London time", "UTC", None),
+        ("2024-03-05 14:30 Europe/Paris", "UTC", None),
+        ("北京时间 2024-03-05 14:30", "UTC", None),
+        ("Time: March 5, 2024 7:30p", "UTC", "2024-03-05T19:30"),
         ("2024-03-05 24:30", "UTC", None),
     ],
 )
@@ -105,6 +110,7 @@ def test_a_duration_is_right_or_null():
         "P1M",
         "PT",
         "1:30",
+        "Cook 1 hr Prep 10 min",
         "10-15 min",
         "1 hour and a half",
         "1½ hours",
@@ -154,6 +160,11 @@ def test_prices_as_locales_write_them(locale):
         ("de", "5,- €", "EUR"),
         ("de", "5 $", None),
         ("en", "5", None),
+        ("en-US", "SG$ 5", None),
+        ("en-US", "$5 (CAD)", "CAD"),
+        ("en-US", "$5 Canadian", None),
+        ("en-US", "TOP 5", None),
+        ("de", "5,\u2013 €", "EUR"),
         ("en", "€5 £", None),
     ],
 )
@@ -174,6 +185,35 @@ def test_a_sign_that_could_be_several_is_no_currency(locale, text, currency):
 )
 def test_a_type_takes_the_locale_of_the_page(head, number, day):
     assert read(P.number(), "3.499", head=head) + read(P.date(), "02/03/2024", head=head) == [number, day]
+
+
+def test_the_nearest_lang_counts():
+    html = "<html lang=en><p>1.299<div lang=de><p>1.299<p><b lang=en>from</b> 1.299</div><p>1.299"
+    assert build({"v": P.number()}).extract(html)["v"] == [1.299, 1299, 1299, 1.299]
+
+
+def test_english_pages_write_dotted_dates_either_way():
+    assert read(P.date(), "02.03.2024", "02.13.2024", head="<html lang=en>") == [None, date(2024, 2, 13)]
+
+
+def test_a_point_that_the_page_did_not_write_divides_no_thousands():
+    assert read(P.replace(",", ".").number(), "1,25 kg", "1,250 kg", head="<html lang=de>") == [1.25, None]
+    assert read(P.replace("ab", "").number(), "ab 1.250", head="<html lang=de>") == [1250]
+    assert read(
+        many("script").matching("[0-9.]+").number(), "<script>52.520; 52.52</script>", head="<html lang=de>"
+    ) == [None, 52.52]
+
+
+def test_digits_of_two_elements_are_not_joined_into_one_number():
+    assert read(many("p ::text").join("").number("en"), "$18<sup>49</sup>") is None
+
+
+@pytest.mark.parametrize(
+    ("locale", "text"),
+    [("de", "49 ct"), ("vi", "5tr"), ("ru", "5 т.р."), ("en", "5 euro cents"), ("fr-CA", "5 Md€"), ("en", "20% off")],
+)
+def test_a_price_of_no_sure_size_is_null(locale, text):
+    assert read(P.price(locale), text) == [None]
 
 
 def test_with_no_locale_only_one_reading_counts():

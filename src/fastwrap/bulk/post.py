@@ -35,9 +35,15 @@ class Post:
         return _loaded, (self._pickled,)
 
     def identity(self) -> str:
-        """By its code where that can be had, since a pickle's bytes may differ from one process to the next."""
+        """By its source and the values that it uses, since a pickle may differ from one process to the next."""
         try:
-            closure = [repr(cell.cell_contents) for cell in getattr(self.function, "__closure__", None) or ()]
+            used = inspect.getclosurevars(self.function)
+            values = (
+                *used.nonlocals.values(),
+                *(used.globals[name] for name in sorted(used.globals)),
+                self.function.__defaults__,
+            )
+            closure = [repr(sorted(map(repr, each)) if isinstance(each, set) else each) for each in values]
             known = repr(
                 [inspect.getsource(self.function), [each for each in closure if " at 0x" not in each]]
             ).encode()

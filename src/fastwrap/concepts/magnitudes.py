@@ -24,6 +24,7 @@ _WIDESPREAD = {
     12: "trillion trillions tn trn",
 }
 _OF_NO_SURE_SIZE = "mil bil bln dozen cent cents pence"
+_OWN_OF_NO_SURE_SIZE = {"de": "ct Ct", "vi": "tr", "ru": "т.р", "fr": "Md centimes", "es": "centavos céntimos"}
 _LETTERS = {  # the power of ten, and when it counts: touching its number, and apart from it
     "k": (3, Trust.ALWAYS_SCALES, Trust.SCALES_BEFORE_CURRENCY),
     "K": (3, Trust.ALWAYS_SCALES, Trust.SCALES_BEFORE_CURRENCY),
@@ -87,6 +88,7 @@ def magnitudes(locale: "babel.Locale") -> tuple[dict[str, int], dict[str, int]]:
         following[form.after].append(form._replace(exponent=form.exponent - leading[form.before][0].exponent))
 
     unsure = [*_OF_NO_SURE_SIZE.split(), *(["p"] if locale.territory == "GB" else [])]
+    unsure += ["euro cent", "euro cents", *_OWN_OF_NO_SURE_SIZE.get(locale.language, "").split()]
     common = dict.fromkeys(unsure, magnitude_entry(0, Trust.NEVER_SCALES, Trust.NEVER_SCALES))
     common |= {word: magnitude_entry(*meaning) for word, meaning in _LETTERS.items()}
     for exponent, words in _WIDESPREAD.items():

@@ -11,11 +11,12 @@ if TYPE_CHECKING:
 
 _DOLLARS = "USD CAD AUD NZD SGD HKD TWD BBD BMD BND BSD BZD FJD GYD JMD KYD LRD NAD SBD SRD TTD XCD"
 _OWN = {
-    "EUR": "Euro Euros euro euros EURO", "USD": "US$ U$S", "AUD": "AU$", "SGD": "S$", "DEM": "DM", "ATS": "öS",
+    "EUR": "Euro Euros euro euros EURO", "USD": "US$ U$S u$s", "AUD": "AU$ Australian", "SGD": "S$",
+    "DEM": "DM", "ATS": "öS",
     "CHF": "SFr. sFr", "MYR": "RM", "IDR": "Rp", "PLN": "zł", "CZK": "Kč", "HUF": "Ft", "BGN": "лв", "UAH": "грн ₴",
     "TRY": "TL ₺", "CNY": "RMB Yuan yuan", "JPY": "円 Yen yen", "KRW": "원", "PEN": "S/ S/.", "PAB": "B/.",
     "THB": "บาท ฿", "RUB": "₽", "NGN": "₦", "KZT": "₸", "BDT": "৳", "GEL": "₾", "AZN": "₼", "CRC": "₡",
-    "PYG": "Gs. ₲",
+    "PYG": "Gs. ₲", "VND": "đ", "CAD": "CDN$ Canadian", "MXN": "Mex$", "NZD": "NZ$",
 }  # fmt: skip
 _SHARED = {
     "$ \uff04": f"{_DOLLARS} ARS BRL CLP COP CUP DOP MXN UYU",
@@ -29,6 +30,7 @@ _SHARED = {
     "lei": "RON MDL",
     "руб руб.": "RUB BYN",
 }
+_ALSO_WORDS = "ALL BOB CUP GEL MAD MOP PEN SOS TOP TRY".split()
 _OTHER_POUNDS = {"EGP", "FKP", "GIP", "LBP", "SHP", "SSP", "SYP"}
 
 
@@ -63,5 +65,6 @@ def currency_codes(locale: "babel.Locale", *, is_known: bool) -> Lexicon:
     meanings |= {sign: set(codes.split()) & in_use for signs, codes in _SHARED.items() for sign in signs.split()}
     meanings |= {"£": set() if locale.territory and in_use & _OTHER_POUNDS else {"GBP"}}
     meanings |= {code: {code} for code in english.currencies if code in currencies(locale)}
+    meanings |= {word: {word} & in_use for word in _ALSO_WORDS}
     codes = {sign: int.from_bytes(min(each).encode()) for sign, each in meanings.items() if len(each) == 1}
     return dict.fromkeys(currencies(locale), 0) | codes

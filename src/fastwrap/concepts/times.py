@@ -6,7 +6,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
-from fastwrap._core import OWN_ZONE, ZONE_BIAS, ClockWord
+from fastwrap._core import OTHER_ZONE, OWN_ZONE, ZONE_BIAS, ClockWord
 from fastwrap.concepts.locales import Lexicon, find_locale, in_any_case
 
 if TYPE_CHECKING:
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 _CLOCK_WORDS = {
     ClockWord.BEFORE_NOON: "am a.m. a.m",
-    ClockWord.AFTER_NOON: "pm p.m. p.m",
+    ClockWord.AFTER_NOON: "pm p.m. p.m p",
     ClockWord.HOUR_MARK: "h hr hrs Uhr uur ч 時 时 点 點 시",
     ClockWord.MINUTE_MARK: "分 분",
     ClockWord.UNCLEAR_PERIOD: "半 반",
@@ -25,10 +25,13 @@ _MORE_UNITS = {"s": 1, "secs": 1, "mins": 60, "mn": 60, "hrs": 3600, "h": 3600}
 _UNCOUNTED = "half quarter halb halbe demi demie media mezza meia quart cuarto 半 반".split()
 # Hours from UTC. CST, IST, BST and AST are left out, since each is used for several.
 _ZONE_NAMES = {
-    "Z UT UTC GMT WET": 0, "CET MEZ WEST": 1, "CEST MESZ EET SAST": 2, "EEST MSK": 3, "HKT SGT AWST": 8, "JST KST": 9,
+    "Z UT UTC GMT WET": 0,
+    "CET MEZ WEST": 1, "CEST MESZ EET SAST": 2, "EEST MSK мск МСК": 3, "HKT SGT AWST": 8, "JST KST": 9,
     "AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13, "EDT": -4, "EST CDT": -5, "MDT": -6, "MST PDT": -7, "PST AKDT": -8,
     "AKST": -9, "HST": -10,
 }  # fmt: skip
+_ZONE_WORDS = """time Pacific Eastern Central Mountain Atlantic Africa/ America/ Asia/ Australia/ Europe/ Ortszeit
+    utc gmt cet cest edt cst cdt mst mdt pst pdt bst 北京时间 日本時間 当地时间 現地時間 현지시간 한국시간""".split()
 _EPOCH = datetime(1970, 1, 1)
 
 
@@ -41,6 +44,7 @@ def clock_words(locale: "babel.Locale") -> Lexicon:
         for spelled in (name, " ".join(name.split()))
         if period not in ("noon", "midnight")
     }
+    periods |= {"a": ClockWord.BEFORE_NOON} if locale.language == "en" else {}
     return in_any_case(periods | {word: kind for kind, words in _CLOCK_WORDS.items() for word in words.split()})
 
 
@@ -59,6 +63,7 @@ def duration_units(locale: "babel.Locale") -> Lexicon:
 def zone_names(zone: ZoneInfo | None) -> Lexicon:
     """Minutes from UTC, with a bias. A named zone's own abbreviations win, and ET or CT is that zone itself."""
     names = {name: ZONE_BIAS + 60 * hours for spelled, hours in _ZONE_NAMES.items() for name in spelled.split()}
+    names = in_any_case(dict.fromkeys(_ZONE_WORDS, OTHER_ZONE)) | names
     for month in (1, 7) if zone else ():
         moment = datetime(2024, month, 15, tzinfo=zone)
         if (name := moment.tzname() or "").isalpha():

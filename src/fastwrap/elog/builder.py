@@ -46,7 +46,7 @@ def _selector(selector: str | elog.Selector) -> elog.Selector:
     return (
         xpath(selector)
         if re.match(
-            r"\s*(?:[/(@]|\.\.?(?:/|\s*$)|[a-z-]+\(|(?:ancestor|child|descendant|following|parent|preceding|self)[a-z-]*::)",
+            r"\s*(?:[/(@]|\.\.?(?:/|\s*$)|(?:re:|set:)?[a-z-]+\(|(?:ancestor|child|descendant|following|parent|preceding|self)[a-z-]*::)",
             selector,
         )
         else css(selector)
@@ -261,7 +261,7 @@ class Field:
         kinds = {kind for _, kind in spelled}
         kinds -= {"integer"} if "number" in kinds else set()
         if len(kinds) != 1 or None in table.values():
-            raise FastwrapError("a map needs values that are all of one type, such as all texts or all numbers")
+            raise FastwrapError("a map needs values that are all of one type, such as texts or numbers, and not None")
         keys = [_text(key, "a key of a map") for key in table]
         pairs = [each for key, (value, _) in zip(keys, spelled, strict=False) for each in (key, value)]
         rest = [elog.Call("nothing")] if default is None else [value for value, _ in spelled[len(keys) :]]
@@ -281,6 +281,8 @@ class Field:
         kind = self._type_name().replace("url", "") or None
         if not kind and not isinstance(value, str):
             raise FastwrapError(f"the default {value!r} is no text; give the field its type first")
+        if isinstance(value, str) and kind in ("number", "integer", "boolean", "price"):
+            raise FastwrapError(f"the default {value!r} is a text, and the field has the type {kind}")
         return self | Field(self.is_one, _computing(_spelled(value)[0]), elog.Type(kind) if kind else None)
 
     def __or__(self, other: "Field | str") -> "Field":

@@ -4,7 +4,7 @@ import re
 from functools import cache, lru_cache, partial
 from typing import TYPE_CHECKING
 
-from fastwrap._core import Notations, ValueType
+from fastwrap._core import DateOrder, Notations, ValueType
 from fastwrap.concepts.locales import Lexicon, find_locale, notation
 from fastwrap.concepts.names import currencies
 from fastwrap.elog.program import Type
@@ -58,6 +58,8 @@ def _notations(locale: "babel.Locale | None", kind: int) -> Notations:
     tables = Tables()
     for each in [locale] if locale else map(locale_named, _ANY_LOCALE):
         plan_locale(tables, each, kind, is_known=locale is not None)
+    if locale and tables.locales[0].date_order == DateOrder.MONTH_FIRST:
+        tables.locales[0] = tables.locales[0]._replace(date_order=DateOrder.MONTH_FIRST_UNLESS_DOTTED)
     return Notations(tables)
 
 

@@ -5,6 +5,7 @@ cpdef enum ClockWord:
 
 cpdef enum:  # the value of a zone's name is its minutes from UTC plus the bias
     OWN_ZONE = 0
+    OTHER_ZONE = 1  # a word that speaks of a zone, and does not say its offset
     ZONE_BIAS = 2000
 
 cdef int64_t DAY = 86_400_000_000LL
@@ -54,6 +55,17 @@ cdef const uint8_t* read_offset(
     return p
 
 
+cdef bint speaks_of_zone(const Passage* passage, const uint8_t* after_clock, const Lexicon* zones) noexcept nogil:
+    """Soon after a time."""
+    cdef const uint8_t* p = after_clock
+    cdef int32_t value
+    while p < passage.end and p - after_clock < 40:
+        if longest_phrase(zones, p, passage.end, &value) != NULL and value != OWN_ZONE:
+            return True
+        p = token_end(p, passage.end)
+    return False
+
+
 cdef const uint8_t* read_zone(
     const Passage* passage, const uint8_t* start, const Lexicon* zones, bint is_sure, Clock* clock
 ) noexcept nogil:
@@ -64,7 +76,7 @@ cdef const uint8_t* read_zone(
         return after
     p += has_prefix(p, passage.end, "(")
     after = longest_phrase(zones, p, passage.end, &value)
-    if after != NULL:
+    if after != NULL and value != OTHER_ZONE:
         clock.has_offset, clock.offset = value != OWN_ZONE, 60 * (value - ZONE_BIAS)
         return read_offset(passage, skip_gap(passage, after), True, clock) if value == ZONE_BIAS else after
     after = p
@@ -72,6 +84,7 @@ cdef const uint8_t* read_zone(
         after += 1
     if 2 <= after - p <= 5 and after[-1] == c'T' and not is_word_letter(code_at(after, passage.end)):
         clock.is_valid = False  # a zone that is not known
+    clock.is_valid &= not speaks_of_zone(passage, p, zones)
     return start
 
 
@@ -130,6 +143,7 @@ cdef bint find_only_clock(const Passage* whole, Slice date, const Lexicon* zones
     cdef const uint8_t* p = passage.start
     cdef const uint8_t* after
     cdef int count = 0
+    cdef int32_t _value
     cdef Clock found
     while p < passage.end:
         if not is_digit_at(&passage, p):
@@ -142,4 +156,8 @@ cdef bint find_only_clock(const Passage* whole, Slice date, const Lexicon* zones
         if after != NULL:
             clock[0], count = found, count + 1 + continues_a_range(&passage, p)
         p = skip_digits(&passage, p) if after == NULL else after
+    p = whole.start
+    while p < date.start and count == 1 and not clock.has_offset:  # East Asian languages name the zone first
+        count += p[0] >= 0x80 and longest_phrase(zones, p, whole.end, &_value) != NULL
+        p = token_end(p, whole.end)
     return count == 1 and clock.is_valid

@@ -60,15 +60,19 @@ cdef double read_with_units(const Passage* passage) noexcept nogil:
     cdef const uint8_t* p = passage.start
     cdef double total = 0
     cdef int32_t unit, last_unit = INT32_MAX
+    cdef bint is_over = False
     cdef Digits digits
     cdef Reading figure
     while p < passage.end:
         if not is_digit_at(passage, p):
             if is_fraction(code_at(p, passage.end)) or is_uncounted(passage, p):
                 return -1
+            # "and" may join two parts, but not the label of another duration.
+            is_over |= last_unit != INT32_MAX and (c'A' <= p[0] <= c'Z' or p[0] in b":;|/+\n"
+                                                   or token_end(p, passage.end) - p > 3)
             p = token_end(p, passage.end)
             continue
-        if has_leading_mark(passage, p) or is_minus(code_before(passage.start, p)):
+        if is_over or has_leading_mark(passage, p) or is_minus(code_before(passage.start, p)):
             return -1
         p = skip_gap(passage, read_digits(passage, p, &digits))
         p = phrase_at(passage, passage.locale.type_words, p + has_prefix(p, passage.end, "-"), &unit)

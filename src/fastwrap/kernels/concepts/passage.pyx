@@ -9,6 +9,7 @@ cpdef enum Seam:
 
 cpdef enum DateOrder:
     DAY_FIRST, MONTH_FIRST, YEAR_FIRST
+    MONTH_FIRST_UNLESS_DOTTED  # a page that only says it is English may well mean 02.03. as Europe does
 
 cdef enum:
     MOST_CELL_NODES = 16  # of a cell that may hold one amount and nothing else

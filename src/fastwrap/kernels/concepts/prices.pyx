@@ -20,14 +20,18 @@ cdef int32_t currency_of(const Passage* passage, Slice amount) noexcept nogil:
         p = skip_gap_back(passage, phrase_before(passage, passage.locale.type_words, p, &_value))
         after = code_between(passage, phrase_before(passage, passage.locale.type_words, p, &_value), p)
         before = after if after >> 30 > 0 else before
+        if after < 0 and is_letter(code_before(passage.start, p) & 127) and not is_any_space(code_at(p, passage.end)):
+            before = 0  # as in CDN$
     p = amount.end
     while p > amount.start and code_before(amount.start, p) in (c')', c'-', 0x2212):
         p = step_back(p)
     after = code_between(passage, phrase_before(passage, passage.locale.type_words, p, &_value), p)
     if after < 0:
-        p = amount.end + (2 if has_prefix(amount.end, passage.end, ",-") or has_prefix(amount.end, passage.end, ".-")
-                          else <int>has_prefix(amount.end, passage.end, "."))
+        p = amount.end + (code_at(amount.end, passage.end) in (c'.', c','))
+        if p != amount.end and is_minus(code_at(p, passage.end)):
+            read_code_point(&p)
         p = skip_gap(passage, p)
+        p += has_prefix(p, passage.end, "(")
         after = code_between(passage, p, phrase_at(passage, passage.locale.type_words, p, &_value))
     if before > 0 and after > 0 and before >> 30 == after >> 30 and before != after:
         return 0

@@ -26,8 +26,7 @@ cdef int as_string(Run* run, Span item, Span* text) except -1 nogil:
 
 cdef inline Span derived(Span text, int32_t start, int32_t end) noexcept nogil:
     """Another text that is made from a STRING."""
-    cdef int32_t origin = MACHINE_TEXT if is_from_machine(text) else PAGE_TEXT if text.last == PAGE_TEXT else OTHER_TEXT
-    return span_of(STRING, text.first, origin, start, end)
+    return span_of(STRING, text.first, MACHINE_TEXT if is_from_machine(text) else origin_of(text), start, end)
 
 
 cdef int end_text(Run* run, Span like, int32_t start, Span* made) except -1 nogil:

@@ -18,6 +18,7 @@ cdef enum:  # where a STRING comes from, if not from a node
     MACHINE_TEXT = -4  # an attribute such as `content`, or a constant
     PAGE_TEXT = -5
     OTHER_TEXT = -6
+    REPOINTED_TEXT = -7  # the wrapper has put a point or a comma into it
     ORIGINS = 8  # a STRING that has been given a type has so many times its reader's number, plus one, taken off
 
 

@@ -48,6 +48,10 @@ cdef int push_recased(Run* run, Span text, bint upward) except -1 nogil:
     return append_span(&run.items, text)
 
 
+cdef inline bint has_point(Slice text) noexcept nogil:
+    return has_character(text, c'.') or has_character(text, c',')
+
+
 cdef int push_replaced(Run* run, const Expression* e, Span text) except -1 nogil:
     cdef Ints* found = &run.slots[e.slot].ints
     cdef int32_t start, copied = text.start, piece
@@ -65,6 +69,8 @@ cdef int push_replaced(Run* run, const Expression* e, Span text) except -1 nogil
             if piece >= 0:
                 spend(run.allowance, 1 + run.program.strings[piece].end - run.program.strings[piece].start)
                 append_slice(&run.text.utf8, run.program.strings[piece])
+                if has_point(run.program.strings[piece]) and not is_from_machine(text):
+                    text.last = REPOINTED_TEXT
             elif offsets[2 * ~piece] >= 0:
                 copy_text(run, text, offsets[2 * ~piece], offsets[2 * ~piece + 1])
         at, copied = at + match_width(run, e.table_row), offsets[1]
@@ -135,18 +141,34 @@ cdef int push_strings(Run* run, int32_t index, Span context, Py_ssize_t most) ex
     return 0
 
 
+cdef int note_joined_digits(Run* run, int32_t start, Span part) except -1 nogil:
+    """Digits of two elements are not one number, however they come to touch."""
+    cdef const Bytes* out = &run.text.utf8
+    if out.size > start and is_digit(out.data[out.size - 1]) and is_digit(out.data[part.start]):
+        append_int(&run.text.seams, out.size)
+        append_int(&run.text.seams, JOINED)
+    return 0
+
+
 cdef int join_strings(Run* run, Py_ssize_t base, Slice separator) except -1 nogil:
     """Replace the items from `base` on by one."""
     cdef int32_t start = run.text.utf8.size
-    cdef Span text = run.items.data[base]
+    cdef Span text = run.items.data[base], part
+    cdef bint is_repointed = separator.end - separator.start == 1 and has_point(separator)
     cdef Py_ssize_t at
     for at in range(base, run.items.size):
         if at > base:
             spend(run.allowance, separator.end - separator.start)
             append_slice(&run.text.utf8, separator)
-        copy_text(run, run.items.data[at], run.items.data[at].start, run.items.data[at].end)
-        if run.items.data[at].last != text.last:
+        part = run.items.data[at]
+        if at > base and part.last == PAGE_TEXT == run.items.data[at - 1].last:
+            note_joined_digits(run, start, part)
+        copy_text(run, part, part.start, part.end)
+        is_repointed |= part.last == REPOINTED_TEXT or part.end - part.start == 1 and has_point(text_slice(run, part))
+        if part.last != text.last:
             text.last = OTHER_TEXT
+    if is_repointed:
+        text.last = REPOINTED_TEXT
     run.items.size = base + 1
     return end_text(run, text, start, &run.items.data[base])
 

@@ -19,7 +19,7 @@ cdef inline int32_t origin_of(Span text) noexcept nogil:
 
 
 cdef inline bint is_from_machine(Span text) noexcept nogil:
-    return origin_of(text) != PAGE_TEXT and origin_of(text) != OTHER_TEXT
+    return origin_of(text) not in (PAGE_TEXT, OTHER_TEXT, REPOINTED_TEXT)
 
 
 cdef inline Span with_reader(Span text, int32_t reader) noexcept nogil:
@@ -61,13 +61,10 @@ cdef inline int resolve_url(Run* run, Span* text) except -1 nogil:
     return True
 
 
-cdef Slice language_of_page(const Run* run) noexcept nogil:
+cdef Slice stated_language(const Run* run) noexcept nogil:
     cdef const Tree* tree = run.whole_tree
     cdef int32_t node = next_with_tag(&tree.nodes, 0, T_META)
     cdef Slice value
-    if find_written(tree, 0, "lang", &value) or find_written(tree, 0, "xml:lang", &value):
-        if value.start != value.end:
-            return value
     while node < tree.nodes.count:
         if find_written(tree, node, "http-equiv", &value) and is_word(value, "content-language") and (
                 find_written(tree, node, "content", &value)):
@@ -76,15 +73,36 @@ cdef Slice language_of_page(const Run* run) noexcept nogil:
     return run.language
 
 
-cdef const Program* notations_of_page(Run* run, const Reader* reader) except NULL nogil:
+cdef int32_t find_language(Run* run, Span text, Slice* language) except -3 nogil:
+    """The nearest element with a `lang`, or -1. It is -2 for a text that need not be in the page's notation at all."""
+    cdef int32_t node = min(text.first, text.last) if text.kind == TEXT else text.first
+    if origin_of(text) == REPOINTED_TEXT or text.kind == STRING and text.last >= 0 and run.nodes.tag[node] == T_SCRIPT:
+        return -2
+    if text.kind == TEXT and run.text.end.data[node] < text.end:  # that is only its first child
+        node = run.nodes.parent[node]
+    while node >= 0:
+        spend(run.allowance, 4)
+        if run.nodes.attributes[node] and (
+                find_written(run.tree, node, "lang", language) or find_written(run.tree, node, "xml:lang", language)):
+            if language.start != language.end:
+                return node
+        node = run.nodes.parent[node]
+    return -1
+
+
+cdef const Program* notations_around(Run* run, const Reader* reader, Span text) except NULL nogil:
+    """The slot keeps the last that were found, and where."""
     cdef int64_t* kept = run.slots[reader.slot].state
     cdef Slice language
-    if not kept[0]:
-        language = language_of_page(run)
+    cdef int32_t holder = find_language(run, text, &language)
+    if not kept[0] or kept[1] != holder:
+        if holder < 0:
+            language = stated_language(run) if holder == -1 else slice_of(run.language.start, run.language.start)
         language.end = min(language.end, language.start + 64)
+        spend(run.allowance, 100 + (run.nodes.count >> 4) * (holder == -1))
         with gil:
             notations = (<object>run.program.tables).notations_for(slice_to_bytes(language), reader.type)
-            kept[0] = <int64_t>&(<Notations?>notations).program
+            kept[0], kept[1] = <int64_t>&(<Notations?>notations).program, holder
     return <const Program*>kept[0]
 
 
@@ -142,11 +160,12 @@ cdef int read_in_locale(Run* run, const Reader* reader, const Passage* passage, 
         return False
     if reader.type == PRICE_VALUE:
         out.currency = currency_of(passage, out.text)
+        return code_at(skip_gap(passage, out.text.end), passage.end) != c'%'
     return True
 
 
 cdef int read_as_written(Run* run, const Reader* reader, Span text, Reading* out) except -1 nogil:
-    cdef const Program* notations = run.program if reader.locale >= 0 else notations_of_page(run, reader)
+    cdef const Program* notations = run.program if reader.locale >= 0 else notations_around(run, reader, text)
     cdef Passage passage = Passage(NULL, NULL, NULL, notations.lexicons, &run.text, &run.text.seam_hint)
     cdef Py_ssize_t first = max(reader.locale, 0), at
     cdef bint has_reading = False
