@@ -21,6 +21,10 @@ Fields = Mapping[str, "Field | str"]
 Scalar = str | bool | int | float | date | timedelta
 
 _MILLION = 1_000_000
+_XPATH_OPENING = (
+    r"\s*(?:[/(@]|\.\.?(?:/|\s*$)|(?:re:|set:)?[a-z-]+\("
+    r"|(?:ancestor|child|descendant|following|parent|preceding|self)[a-z-]*::)"
+)
 
 
 def css(selector: str) -> elog.Selector:
@@ -43,14 +47,7 @@ def _selector(selector: str | elog.Selector) -> elog.Selector:
         return selector
     if not isinstance(selector, str):
         raise TypeError(f"expected a selector, not {type(selector).__name__}")
-    return (
-        xpath(selector)
-        if re.match(
-            r"\s*(?:[/(@]|\.\.?(?:/|\s*$)|(?:re:|set:)?[a-z-]+\(|(?:ancestor|child|descendant|following|parent|preceding|self)[a-z-]*::)",
-            selector,
-        )
-        else css(selector)
-    )
+    return xpath(selector) if re.match(_XPATH_OPENING, selector) else css(selector)
 
 
 def _landmark(landmark: Landmark) -> elog.Landmark:
@@ -89,8 +86,9 @@ def _spelled(value: Scalar) -> tuple[elog.Text, str]:
     raise TypeError(f"a constant is a text, a number, a truth value, a date or a duration, not {type(value).__name__}")
 
 
-def _has_only_extraction(stage: Stage) -> bool:
-    return not stage.conditions and not stage.range
+def _alternatives(expression: Any) -> tuple[Any, ...]:
+    is_either = isinstance(expression, elog.Call) and expression.function == "either"
+    return expression.arguments if is_either else (expression,)
 
 
 def _computing(expression: Any) -> tuple[Stage, ...]:
@@ -101,9 +99,7 @@ def _as_expression(stages: tuple[Stage, ...]) -> Any:
     match stages:
         case ():
             return elog.Source()
-        case (Stage(elog.SubValue(inner) | elog.SubElem(elog.Selector() as inner)) as only,) if _has_only_extraction(
-            only
-        ):
+        case (Stage(elog.SubValue(inner) | elog.SubElem(elog.Selector() as inner), (), None),):
             return inner
     return Found(stages)
 
@@ -293,12 +289,7 @@ class Field:
             raise FastwrapError(
                 "the fallbacks of a field must all have one type; or type them together: (a | b).number()"
             )
-        is_either = [isinstance(each, elog.Call) and each.function == "either" for each in values]
-        flat = [
-            part
-            for each, opens in zip(values, is_either, strict=True)
-            for part in (each.arguments if opens else [each])
-        ]
+        flat = [part for each in values for part in _alternatives(each)]
         return Field(all(field.is_one for field in fields), _computing(elog.Call("either", tuple(flat))))
 
     def __ror__(self, other: str) -> "Field":
@@ -421,7 +412,7 @@ def wrapper_text(fields: Fields, next_page: Field | str | None = None, drop: str
         _add(assembly, key, field, elog.DOCUMENT)
     if next_page is not None:
         link = assembly.auxiliary("next_page")
-        assembly.add_stages((one(next_page) if isinstance(next_page, str) else next_page).stages, link, elog.DOCUMENT)
+        assembly.add_stages(_field(next_page, "next_page").stages, link, elog.DOCUMENT)
         assembly.rules.append(elog.Rule(elog.DOCUMENT, link, elog.GetDocument()))
     assembly.directives += [elog.Directive("drop", path=_selector(drop))] if drop else []
     return spell_program(assembly.program())

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from fastwrap.base.nodes import node
+from fastwrap.elog.xpath_tree import Source as Source
+from fastwrap.elog.xpath_tree import Text as Text
 
 if TYPE_CHECKING:
     from fastwrap.elog.selectors import Branch
@@ -54,16 +56,6 @@ class Selector(NamedTuple):
 
 Epd = Path | Selector
 Landmark = Epd | Regex
-
-
-@node
-class Text(NamedTuple):
-    value: str
-
-
-@node
-class Source(NamedTuple):
-    """The instance that an expression is evaluated on: a rule's S."""
 
 
 @node

@@ -1,4 +1,4 @@
-"""An XPath expression as frozen data."""
+"""An XPath expression as frozen data. The expressions of `subvalue` share its Text and Source."""
 
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ class Text(NamedTuple):
 
 @node
 class Source(NamedTuple):
-    """The context node."""
+    """What an expression is evaluated on: the context node, or a rule's S."""
 
 
 @node
