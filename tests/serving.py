@@ -19,7 +19,7 @@ def serving(answer, host="127.0.0.1"):
             if self.command == "GET":
                 self.wfile.write(body)
 
-        do_HEAD = do_GET  # noqa: N815
+        do_HEAD = do_PUT = do_GET  # noqa: N815
 
         def log_message(self, *_):
             pass

@@ -98,7 +98,7 @@ def test_mhtml_gives_the_part_that_it_starts_with(tmp_path):
 def test_an_index_is_no_page(tmp_path, index):
     (tmp_path / "index.cdxj").write_text(index)
     titles, [fault], _ = read(tmp_path / "index.cdxj")
-    assert (titles, "CDX index" in fault.message) == ([], True)
+    assert (titles, "CDX file lacks" in fault.message or "no file name" in fault.message) == ([], True)
 
 
 @pytest.mark.parametrize("row", [{"URL": "http://x/"}, {"url": b"http://x/"}, {"Url": "other", "url": "http://x/"}])

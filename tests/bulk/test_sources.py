@@ -278,7 +278,7 @@ def test_reading_goes_on_after_a_damaged_member_of_a_tar_or_zip(tmp_path):
     [
         ("a.warc.gz", b"", "the file is empty"),
         ("a.parquet", b"<html>Log in", "no parquet file"),
-        ("a.csv", b"url,html\nx,<p>", "CSV is not read"),
+        ("a.csv", b"url,html\nx,<p>", "CSV is read only as an index"),
         ("a.json", b'[{"html": "<p>"}]', "JSON array"),
         ("a.jsonl", '{"html": "<p>"}'.encode("utf-16"), "UTF-16"),
         ("list.txt", b"a.html\nb.html\n", "--inputs-from"),

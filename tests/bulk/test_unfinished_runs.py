@@ -2,42 +2,20 @@
 
 import gzip
 import os
-import re
 import shutil
 import subprocess
-from contextlib import contextmanager
 
 import pyarrow.parquet as pq
 import pytest
 
 import fastwrap
+from bench.file_server import FileServer, busy
 
 from ..conftest import ROOT
-from ..serving import serving
 from .making import TITLE, command, numbered, records, run_titles, write_archive
 
 WRAPPER = fastwrap.compile(TITLE)
 ARCHIVE = b"".join(map(gzip.compress, records(200, 300)))
-
-
-@contextmanager
-def file_server(state):
-    """Serves `state["data"]` by ranges, and refuses those that start at `state["refused_from"]` or later."""
-
-    def answer(request):
-        data, headers = state["data"], state.get("headers", {})
-        if not (wanted := re.fullmatch(r"bytes=(\d+)-(\d+)", request.headers.get("Range", ""))):
-            return 200, headers, data
-        start = int(wanted[1])
-        if start >= state.get("refused_from", len(data) + 1):
-            return 403, {}, b""
-        if start and "next" in state:
-            state.update(state.pop("next"))
-        body = data[start : int(wanted[2]) + 1]
-        return 206, headers | {"Content-Range": f"bytes {start}-{start + len(body) - 1}/{len(data)}"}, body
-
-    with serving(answer) as url:
-        yield f"{url}/a.warc.gz"
 
 
 def titles_in(output):
@@ -60,24 +38,32 @@ def test_a_file_that_is_replaced_during_the_run(tmp_path):
     assert not (tmp_path / "out/_SUCCESS").exists()
 
 
-@pytest.mark.parametrize("has_etag", [True, False])
-def test_a_remote_file_that_is_replaced_during_the_run(tmp_path, has_etag):
-    other = b"".join(map(gzip.compress, reversed(records(200, 300))))
-    old, new = ({"ETag": tag} if has_etag else {} for tag in ('"1"', '"2"'))
-    with file_server({"data": ARCHIVE, "headers": old, "next": {"data": other, "headers": new}}) as url:
-        ran = run_titles(url, "-o", tmp_path / "out", "--shard-size", "20K")
+@pytest.mark.parametrize("has_etags", [True, False])
+@pytest.mark.parametrize("after", [0, 1])
+def test_a_remote_file_that_is_replaced_during_the_run(tmp_path, has_etags, after):
+    files = {"a.warc.gz": ARCHIVE}
+
+    def replace(request, answer):
+        if request.number == after:
+            files["a.warc.gz"] = b"".join(map(gzip.compress, reversed(records(200, 300))))
+            answer.cut_at = len(answer.body) * 9 // 10 if after else None
+
+    with FileServer(files, replace, has_etags=has_etags).running() as server:
+        ran = run_titles(f"{server.url}/a.warc.gz", "-o", tmp_path / "out", "--shard-size", "20K")
     assert (ran.status, "changed during the run" in ran.err) == (1, True)
     assert not (tmp_path / "out/_SUCCESS").exists()
 
 
 def test_a_refusal_midway_is_made_good_with_a_new_signature(tmp_path):
-    state, options = {"data": ARCHIVE}, ["-o", tmp_path / "out", "--shard-size", "20K"]
-    with file_server(state) as url:
-        state["refused_from"] = len(ARCHIVE) // 2
-        refused = run_titles(f"{url}?signature=1", *options)
+    def run_out(request, answer):
+        answer.cut_at = len(answer.body) // 2 if request.number == 1 else None
+        return busy(status=403) if request.number > 1 and request.target.endswith("=1") else None
+
+    options = ["-o", tmp_path / "out", "--shard-size", "20K"]
+    with FileServer({"a.warc.gz": ARCHIVE}, run_out).running() as server:
+        refused = run_titles(f"{server.url}/a.warc.gz?signature=1", *options)
         assert (refused.status, "403" in refused.err, (tmp_path / "out/_SUCCESS").exists()) == (1, True, False)
-        del state["refused_from"]
-        assert run_titles(f"{url}?signature=2", *options).status == 0
+        assert run_titles(f"{server.url}/a.warc.gz?signature=2", *options).status == 0
     assert (titles_in(tmp_path / "out"), (tmp_path / "out/_SUCCESS").exists()) == (numbered(200), True)
 
 

@@ -1,8 +1,11 @@
 """What the kernels ask the libraries about a body's charset. The answers are a browser's."""
 
+import codecs
+from contextlib import suppress
+
 from w3lib.encoding import html_encoding, http_content_type_encoding, to_unicode
 
-from fastwrap.base.errors import PageError
+from fastwrap.base.errors import FastwrapError, PageError
 from fastwrap.base.limits import over_limit
 
 _PROBE = bytes(range(0x80)) + b"\x1b$B"
@@ -10,6 +13,17 @@ _PROBE = bytes(range(0x80)) + b"\x1b$B"
 
 def stated_charset(content_type: str | None) -> str | None:
     return http_content_type_encoding(content_type)
+
+
+def known_charset(name: str) -> str:
+    """A label that browsers know, for one of theirs or a name of Python's."""
+    labels = [name]
+    with suppress(LookupError, ValueError):
+        labels.append(codecs.lookup(name).name.replace("_", "-"))
+    for label in labels:
+        if stated_charset(f"text/html; charset={label}"):
+            return label
+    raise FastwrapError(f"{name} is no encoding of the web; give a name such as utf-8, windows-1251 or shift_jis")
 
 
 def charset_of(body: bytes, content_type: str | None = None, url: str | None = None, kind: str = "html") -> str:

@@ -2,7 +2,7 @@
 
 import warnings
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 Html = bytes | bytearray | memoryview | str
 
@@ -20,6 +20,7 @@ class Capture(NamedTuple):
     stored_size: int = 0  # so many bytes at its offset can be read again by themselves; 0 if none can
     keys: tuple[str, ...] = ()  # its record's id and digest, by which a revisit may refer to it
     language: str | None = None  # its Content-Language
+    kept: dict[str, Any] | None = None  # the values that `keep` asks for, of its row in a table or an index
 
     def __repr__(self) -> str:
         return f"<Capture of {len(self.body):,} bytes from {printed((self.url or self.source)[:200])}>"
@@ -51,6 +52,10 @@ class Fault(NamedTuple):
 
     def __str__(self) -> str:
         return printed(f"{self.source}{'' if self.offset is None else f' at offset {self.offset}'}: {self.message}")
+
+
+class Notice(Fault):
+    """What the user should know, although nothing is known to be lost."""
 
 
 class FaultWarning(UserWarning):

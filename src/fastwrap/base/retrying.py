@@ -2,9 +2,12 @@
 
 import time
 from collections.abc import Callable, Sequence
+from datetime import UTC, datetime
 from typing import TypeVar
 
 Result = TypeVar("Result")
+
+LONGEST_WAIT = 300  # seconds that Retry-After or Crawl-delay may ask for
 
 
 class SetbackError(Exception):
@@ -18,6 +21,18 @@ class SetbackError(Exception):
 def may_pass(status: int) -> bool:
     """Whether another try may get a better answer."""
     return status in (408, 429) or status >= 500
+
+
+def retry_after(header: str | None) -> float | None:
+    """In seconds."""
+    from email.utils import parsedate_to_datetime
+
+    try:
+        if header is None or header.strip().isdigit():
+            return None if header is None else int(header)
+        return max(0.0, (parsedate_to_datetime(header) - datetime.now(UTC)).total_seconds())
+    except (TypeError, ValueError):
+        return None
 
 
 def retried(

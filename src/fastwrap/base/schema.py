@@ -2,7 +2,10 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from copy import copy
 from typing import Any, Literal, NamedTuple
+
+from fastwrap.base.errors import FastwrapError
 
 OWN_TEXT = "_text"
 
@@ -30,6 +33,7 @@ PROVENANCE = (
 PROVENANCE_NAMES = tuple(member.name for member in PROVENANCE)
 PRICE = (Member("amount", "number", is_tallied=False), Member("currency", is_tallied=False))
 PAGE_NUMBER = Member("_page", "integer")
+RECORD_LENGTH = Member("_length", "integer", role="attribute")
 
 
 class Key(NamedTuple):
@@ -53,6 +57,8 @@ class Schema:
         self.row_object = levels[-1].object if levels else root
         record = Member("document", "object", object=root)
         self.keys = [Key(member, "", member.name) for member in (record, *PROVENANCE, PAGE_NUMBER)]
+        self.leading: tuple[Member, ...] = PROVENANCE  # what each row of a run starts with
+        self.kept_keys = range(0)
         self._ranges: dict[str, range] = {}
         self._steps: list[int] = []
         self.column_keys: list[int] = []
@@ -63,6 +69,16 @@ class Schema:
                 self._give_members(number, self._range_of(key.member.object))
             elif key.member.type == "price" and not key.members:
                 self._give_members(number, self._add([Key(member, "", member.name) for member in PRICE]))
+
+    def with_kept(self, members: Sequence[Member]) -> "Schema":
+        """With columns of the input after the provenance. All keys keep their numbers."""
+        taken = {member.name for member in (*PROVENANCE, *self.columns)}
+        if clash := next((member.name for member in members if member.name in taken), None):
+            raise FastwrapError(f"cannot keep the column {clash}, since the rows have their own; rename one of them")
+        wider = copy(self)
+        wider.keys, wider.leading = self.keys.copy(), (*PROVENANCE, *members)
+        wider.kept_keys = wider._add([Key(member, "", member.name) for member in members])
+        return wider
 
     def _add(self, keys: Sequence[Key]) -> range:
         self.keys += keys

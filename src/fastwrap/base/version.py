@@ -1,1 +1,2 @@
 VERSION = "0.1.0"
+AGENT = f"fastwrap/{VERSION}"

@@ -1,21 +1,27 @@
 """Bulk extraction from Python."""
 
+import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from fastwrap._core import PageBatch
+from fastwrap.base.charsets import known_charset
 from fastwrap.base.errors import FastwrapError
-from fastwrap.base.events import Capture, Event, Fault, warn
+from fastwrap.base.events import Capture, Event, Fault, Notice, warn
 from fastwrap.base.limits import DEFAULT_LIMITS, Limits
 from fastwrap.base.media import PAGE_TYPES
+from fastwrap.base.schema import RECORD_LENGTH, Member
+from fastwrap.bulk.job import Setup
+from fastwrap.bulk.ledger import telling
 from fastwrap.bulk.post import Change, Post
-from fastwrap.bulk.preparation import RunPreparation
 from fastwrap.bulk.report import Report
-from fastwrap.bulk.runner import Inputs, Location, Run, find_inputs
+from fastwrap.bulk.runner import Run, Staff, find_inputs
 from fastwrap.bulk.streaming import RowStream, batches_of
 from fastwrap.extractors.protocol import Extractor, Method, Source
+from fastwrap.sinks.memory import DICTS
 from fastwrap.sources.fetching import with_web_pages
+from fastwrap.sources.listing import Inputs, Location, with_listed
 from fastwrap.sources.selection import Selection, WebRules
 
 OnFault = Callable[[Fault], object]
@@ -31,6 +37,9 @@ def select(
     types: str | Iterable[str] = "html",
     start: str | Sequence[str] = (),
     web: bool = False,
+    base: Location | None = None,
+    encoding: str | None = None,
+    keep: str | Iterable[str] = (),
     **web_rules: Any,
 ) -> Selection:
     """The options that say which pages are read, as `read`, `stream` and `run` take them."""
@@ -46,7 +55,21 @@ def select(
     if not kinds or not kinds <= set(PAGE_TYPES):
         raise FastwrapError(f"the types of pages are {', '.join(PAGE_TYPES)}, and not {types!r}")
     rules = WebRules(**web_rules).checked()
-    return Selection(pattern, statuses, column, url_column, limits.page_bytes, starts, web, rules, types=kinds)
+    names = dict.fromkeys([keep] if isinstance(keep, str) else keep)
+    return Selection(
+        pattern,
+        statuses,
+        column,
+        url_column,
+        limits.page_bytes,
+        starts,
+        web,
+        rules,
+        types=kinds,
+        base=os.fspath(base) if base else None,
+        encoding=known_charset(encoding) if encoding else None,
+        kept=tuple(RECORD_LENGTH if name == RECORD_LENGTH.name else Member(name) for name in names),
+    )
 
 
 def prepare(wrapper: Method, rows: str | None, options: dict[str, Any]) -> tuple[Extractor, Selection]:
@@ -71,34 +94,47 @@ def events_of(sources: Iterable[Source], selection: Selection, on_notice: OnFaul
 
 
 def read_events(inputs: Inputs, selection: Selection, on_notice: OnFault = _ignore) -> Iterator[Event]:
-    return events_of(with_web_pages(find_inputs(inputs, selection), selection), selection, on_notice)
+    listed, selection = find_inputs(inputs, selection)
+    return events_of(with_web_pages(listed, selection), selection, on_notice)
 
 
 def read(
-    inputs: Inputs, *, limits: Limits = DEFAULT_LIMITS, on_fault: OnFault = warn, **options: Any
+    inputs: Inputs = (),
+    *,
+    inputs_from: Location | Iterable[Location] = (),
+    limits: Limits = DEFAULT_LIMITS,
+    on_fault: OnFault = warn,
+    **options: Any,
 ) -> Iterator[Capture]:
     """The pages of the inputs, one by one."""
-    for event in read_events(inputs, select(limits, **options), _on_notice(on_fault)):
+    selection, on_notice = select(limits, **options), _on_notice(on_fault)
+    for event in read_events(with_listed(inputs, inputs_from, selection.base, on_notice), selection, on_notice):
         if isinstance(event, Capture):
             yield event
         elif isinstance(event, Fault):
-            on_fault(event)
+            (on_notice if isinstance(event, Notice) else on_fault)(event)
 
 
 def stream(
     wrapper: Method,
-    inputs: Inputs,
+    inputs: Inputs = (),
     *,
+    inputs_from: Location | Iterable[Location] = (),
     rows: str | None = None,
     post: Change | None = None,
+    skip_empty: bool = False,
+    jobs: int | None = 1,
+    scheduler: str | None = None,
     on_fault: OnFault = warn,
     **options: Any,
 ) -> RowStream:
-    """The rows that `run` would write, as dicts, made in this thread."""
+    """The rows that `run` would write, as dicts or for Arrow. With one job they are made in the thread that reads."""
     extractor, selection = prepare(wrapper, rows, options)
-    return RowStream(
-        extractor, RunPreparation(find_inputs(inputs, selection), selection), on_fault, _on_notice(on_fault), post
-    )
+    on_notice = _on_notice(on_fault)
+    listed, selection = find_inputs(with_listed(inputs, inputs_from, selection.base, on_notice), selection)
+    staff = Staff(None if jobs == 1 else jobs, scheduler).checked() if jobs != 1 or scheduler else None
+    change = None if post is None else Post(post).for_workers() if staff else Post(post)
+    return RowStream(Setup(extractor, selection, DICTS, change, skip_empty), listed, staff, on_fault, on_notice)
 
 
 def run(
@@ -106,8 +142,10 @@ def run(
     inputs: Inputs,
     output: Location,
     *,
+    inputs_from: Location | Iterable[Location] = (),
     rows: str | None = None,
     post: Change | None = None,
+    skip_empty: bool = False,
     format: str | None = None,  # noqa: A002
     jobs: int | None = None,
     scheduler: str | None = None,
@@ -117,13 +155,10 @@ def run(
     **options: Any,
 ) -> Report:
     """Do what `fastwrap run` does, and return its report. `post` changes each row, or drops it by giving None."""
-
-    def tell_faults(_input_bytes: int, report: Report, _is_earlier: bool) -> None:
-        for fault in report.faults:
-            on_fault(fault)
-        for notice in report.notices:
-            _on_notice(on_fault)(notice)
-
     extractor, selection = prepare(wrapper, rows, options)
-    prepared = Run(extractor, inputs, output, selection, format, None if post is None else Post(post))
-    return prepared.execute(tell_faults, jobs=jobs, scheduler=scheduler, overwrite=overwrite, shard_bytes=shard_bytes)
+    on_notice, change = _on_notice(on_fault), None if post is None else Post(post)
+    inputs = with_listed(inputs, inputs_from, selection.base, on_notice)
+    prepared = Run(extractor, inputs, output, selection, format, change, skip_empty=skip_empty)
+    return prepared.execute(
+        telling(on_fault, on_notice), jobs=jobs, scheduler=scheduler, overwrite=overwrite, shard_bytes=shard_bytes
+    )

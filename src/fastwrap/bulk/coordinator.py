@@ -1,12 +1,15 @@
 """Keeps the workers busy, and hands on their shards in order."""
 
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from itertools import starmap
 from typing import Any, NamedTuple, TypeVar
 
+from fastwrap.base.threads import fulfil
 from fastwrap.bulk.job import Outcome
+from fastwrap.bulk.lanes import Lane, Step, in_lanes
 from fastwrap.bulk.recovery import run_with_recovery
 from fastwrap.bulk.shards import Shard
 from fastwrap.bulk.workers import Workers
@@ -15,7 +18,6 @@ Label = TypeVar("Label")
 
 
 class Done(NamedTuple):
-    number: int
     shard: Shard
     outcome: Outcome
     is_earlier: bool  # an earlier run did it
@@ -32,39 +34,81 @@ def threads_for(workers: Workers) -> Iterator[ThreadPoolExecutor]:
         workers.close()
 
 
-def in_order(
-    started: Iterable[tuple[Label, Future[Any] | None]], slots: int
-) -> Iterator[tuple[Label, Future[Any] | None]]:
+def in_order(started: Iterable[tuple[Label, Future[Any]]], slots: int) -> Iterator[tuple[Label, Future[Any]]]:
     """Enough lie ready to cover a slow job, and few enough to bound the memory."""
-    under_way: deque[tuple[Label, Future[Any] | None]] = deque()
+    under_way: deque[tuple[Label, Future[Any]]] = deque()
     for each in started:
         under_way.append(each)
-        while under_way and (len(under_way) > 2 * slots + 4 or not (first := under_way[0][1]) or first.done()):
+        while under_way and (len(under_way) > 2 * slots + 4 or under_way[0][1].done()):
             yield under_way.popleft()
     while under_way:
         yield under_way.popleft()
 
 
+class Keeper:
+    """Where outcomes go as soon as they are there. This one keeps none."""
+
+    def earlier(self, number: int, shard: Shard) -> Outcome | None:  # noqa: ARG002
+        """What an earlier run did of this shard, if that can stand. It is asked in the order of the shards."""
+        return None
+
+    def stow(self, number: int, shard: Shard, outcome: Outcome) -> Outcome:  # noqa: ARG002
+        """Called from many threads, in any order, and again if a shard is done again. Returns what is left to write."""
+        return outcome
+
+
+class _Coordinator:
+    def __init__(self, workers: Workers, keeper: Keeper, stowers: ThreadPoolExecutor):
+        self._workers, self._keeper, self._stowers = workers, keeper, stowers
+
+    def _stow(self, lane: Lane, step: Step, outcome: Outcome) -> Outcome:
+        return lane.put_aside(self._keeper.stow(step.number, step.shard, outcome))
+
+    def drive(self, lane: Lane) -> None:
+        """The worker goes on with the next shard while this one is stowed."""
+        stowing = None
+        for at, step in enumerate(lane.steps):
+            try:
+                outcome = run_with_recovery(self._workers.attempt, lane.items_of(step))
+                if stowing:
+                    stowing.result()
+                stowing = self._stowers.submit(fulfil, step.outcome, self._stow, lane, step, outcome)
+            except BaseException as error:
+                for undone in lane.steps[at:]:
+                    undone.outcome.set_exception(error)
+                return
+
+
 def work_through(
-    shards: Iterable[Shard], workers: Workers, earlier: Callable[[int, Shard], Outcome | None] = lambda *_: None
+    shards: Iterable[Shard], workers: Workers, lane_bytes: int, keeper: Keeper | None = None
 ) -> Generator[Done, None, None]:
-    next_offset = None
-    with threads_for(workers) as threads:
+    keeper, next_offset = keeper or Keeper(), None
+    stowers = ThreadPoolExecutor(workers.slots)
+    coordinator = _Coordinator(workers, keeper, stowers)
 
-        def start(number: int, shard: Shard) -> tuple[tuple[int, Shard, Outcome | None], Future[Outcome] | None]:
-            kept = earlier(number, shard)
-            return (number, shard, kept), None if kept else threads.submit(
-                run_with_recovery, workers.attempt, shard.items
-            )
+    def step_for(number: int, shard: Shard) -> Step:
+        outcome = Future[Outcome]()
+        if kept := keeper.earlier(number, shard):
+            outcome.set_result(kept)
+        return Step(number, shard, outcome, kept is not None)
 
-        for (number, shard, kept), work in in_order((start(*each) for each in enumerate(shards)), workers.slots):
-            outcome = work.result() if work else kept
-            assert outcome
-            # A worker guesses where its stretch of an archive begins, and a page can hold what looks like a record.
-            # Only the stretch before it knows for sure.
-            stretch = shard.stretch
-            if stretch and not stretch.is_exact and next_offset is not None and outcome.first_offset != next_offset:
-                exact = (stretch._replace(start=next_offset, is_exact=True),)
-                outcome = threads.submit(run_with_recovery, workers.attempt, exact).result()
-            next_offset = outcome.next_offset
-            yield Done(number, shard, outcome, outcome is kept)
+    def start(lane: Lane) -> tuple[Lane, Future[Outcome]]:
+        if not lane.steps[0].is_earlier:
+            threads.submit(coordinator.drive, lane)
+        return lane, lane.steps[-1].outcome
+
+    with ExitStack() as stack:
+        stack.callback(stowers.shutdown, cancel_futures=True)  # nothing may be written once the run has ended
+        threads = stack.enter_context(threads_for(workers))
+        for lane, _ in in_order(map(start, in_lanes(starmap(step_for, enumerate(shards)), lane_bytes)), workers.slots):
+            for number, shard, work, is_earlier in lane.steps:
+                outcome, stretch = lane.take_back(work.result()), shard.stretch
+                # A worker guesses where its stretch of an archive begins, and a page can hold what looks like a record.
+                # Only the stretch before it knows for sure.
+                if stretch and not stretch.is_exact and next_offset not in (None, outcome.first_offset):
+                    exact = (stretch._replace(start=next_offset or 0, is_exact=True),)
+                    outcome = threads.submit(run_with_recovery, workers.attempt, exact).result()
+                    outcome, is_earlier = keeper.stow(number, shard, outcome), False
+                next_offset = outcome.next_offset
+                yield Done(shard, outcome, is_earlier)
+            lane.close()

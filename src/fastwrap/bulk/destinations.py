@@ -2,33 +2,32 @@
 
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import IO, NamedTuple, Protocol
+from typing import IO, NamedTuple
 
 from fastwrap.base.errors import FastwrapError
 from fastwrap.base.events import Fault
+from fastwrap.bulk.coordinator import Keeper
 from fastwrap.bulk.folder import ShardFolder
 from fastwrap.bulk.job import Outcome, Setup
-from fastwrap.bulk.shards import Shard
 from fastwrap.sinks.files import refuse_existing, whole_file, writing
-from fastwrap.sinks.formats import Format, format_named, format_of
+from fastwrap.sinks.folders import DiskFolder, Folder
+from fastwrap.sinks.formats import Format, Writer, format_named, format_of
 from fastwrap.sources.inputs import Input
-from fastwrap.sources.remote import is_remote
-
-
-class Destination(Protocol):
-    def earlier(self, number: int, shard: Shard) -> Outcome | None: ...
-    def write(self, number: int, shard: Shard, outcome: Outcome) -> None: ...
-    def finish(self) -> None: ...
+from fastwrap.sources.locations import is_remote, without_secrets
 
 
 class Target(NamedTuple):
-    path: Path | None  # None is standard output
+    location: str | None  # None is standard output
     format: Format
     is_folder: bool = False
     is_device: bool = False  # or a pipe
+
+    @property
+    def is_on_store(self) -> bool:
+        return is_remote(self.location or "")
 
 
 def choose_target(output: str | os.PathLike[str] | None, format_name: str | None) -> Target:
@@ -36,24 +35,26 @@ def choose_target(output: str | os.PathLike[str] | None, format_name: str | None
         return Target(None, format_named(format_name or "jsonl"))
     spelled, path = os.fspath(output), Path(output)
     if is_remote(spelled):
-        raise FastwrapError("the output must be a local file or folder")
+        name = without_secrets(spelled).partition("://")[2].partition("/")[2].rpartition("/")[2]
+        if "." not in name:
+            return Target(spelled, format_named(format_name or "parquet"), is_folder=True)
+        return Target(spelled, format_of(name, format_name))
+    if "://" in spelled:
+        raise FastwrapError(f"{without_secrets(spelled)} is neither a path nor the URL of a store")
     if spelled.endswith(os.sep) or path.is_dir() or not (path.suffix or path.exists()):
-        return Target(path, format_named(format_name or "parquet"), is_folder=True)
+        return Target(spelled, format_named(format_name or "parquet"), is_folder=True)
     if path.exists() and not path.is_file():
-        return Target(path, format_of(path.name, format_name or (None if path.suffix else "jsonl")), is_device=True)
-    return Target(path, format_of(path.name, format_name))
+        return Target(spelled, format_of(path.name, format_name or (None if path.suffix else "jsonl")), is_device=True)
+    return Target(spelled, format_of(path.name, format_name))
 
 
-class _SingleOutput:
-    def __init__(self, file: IO[bytes], name: object, setup: Setup):
+class _SingleOutput(Keeper):
+    def __init__(self, file: IO[bytes], name: str, target: Target, setup: Setup):
         self._name = name
         with writing(name):
-            self._writer = setup.writer(file)
+            self._writer: Writer = target.format.writer(file, setup.schema())
 
-    def earlier(self, number: int, shard: Shard) -> None:  # noqa: ARG002
-        return None
-
-    def write(self, number: int, shard: Shard, outcome: Outcome) -> None:  # noqa: ARG002
+    def write(self, outcome: Outcome) -> None:
         with writing(self._name):
             for chunk in outcome.chunks:
                 self._writer.write(chunk)
@@ -63,28 +64,73 @@ class _SingleOutput:
             self._writer.close()
 
 
+Destination = _SingleOutput | ShardFolder
+
+
+def _take_folder(location: str, tell: Callable[[Fault], object]) -> Folder:
+    name = without_secrets(location)
+    with writing(f"to the folder {name}"):
+        if not is_remote(location):
+            return DiskFolder(Path(location))
+        from fastwrap.sinks.store_folder import StoreFolder
+
+        return StoreFolder(location, lambda waiting: tell(Fault(name, None, waiting)))
+
+
+def _refuse_what_cannot_resume(setup: Setup, inputs: Sequence[Input | Fault]) -> None:
+    is_live = setup.selection.may_fetch or not inputs
+    if is_live or any(isinstance(each, Input) and each.size is None and not each.is_unseen for each in inputs):
+        raise FastwrapError("a stream or a live page cannot be read again to resume a run; write to a single file")
+
+
+def _refuse_an_input(location: str, target: Target, setup: Setup, inputs: Sequence[Input | Fault]) -> None:
+    """In a folder of pages, the output of an earlier run is passed over."""
+    is_passed_over = not setup.selection.html_column and location.lower().endswith(target.format.name)
+    real = os.path.realpath(location)
+    read = (each for each in inputs if isinstance(each, Input) and (each.is_named or not is_passed_over))
+    if any(os.path.realpath(each.location) == real for each in read):
+        raise FastwrapError(f"{without_secrets(location)} is also an input")
+
+
+@contextmanager
+def _single_file(location: str, target: Target, overwrite: bool) -> Iterator[IO[bytes]]:
+    if target.is_device:
+        with writing(location), open(location, "wb") as file:
+            yield file
+    elif target.is_on_store:
+        from fastwrap.sinks.store_files import StoreFiles
+
+        folder, _, name = location.rpartition("/")
+        with StoreFiles(folder).streamed_file(name, overwrite=overwrite) as upload:
+            yield upload
+    else:
+        refuse_existing(Path(location), overwrite)
+        with whole_file(Path(location), overwrite=overwrite) as whole:
+            yield whole
+
+
 @contextmanager
 def open_destination(
-    target: Target, setup: Setup, inputs: Sequence[Input | Fault], shard_bytes: int, overwrite: bool
+    target: Target,
+    setup: Setup,
+    inputs: Sequence[Input | Fault],
+    shard_bytes: int,
+    overwrite: bool,
+    tell: Callable[[Fault], object],
 ) -> Iterator[Destination]:
-    if target.path is None:
+    location = target.location
+    if location is None:
         if sys.stdout.isatty() and target.format.name not in ("jsonl", "ndjson", "csv", "xml"):
             raise FastwrapError(f"{target.format.name} is not text; name a file with -o")
-        yield _SingleOutput(sys.stdout.buffer, "to standard output", setup)
-    elif target.is_device:
-        with writing(target.path), target.path.open("wb") as device:
-            yield _SingleOutput(device, target.path, setup)
+        yield _SingleOutput(sys.stdout.buffer, "to standard output", target, setup)
     elif target.is_folder:
-        with closing(ShardFolder(target.path, setup, inputs, shard_bytes, overwrite)) as folder:
-            yield folder
+        _refuse_what_cannot_resume(setup, inputs)
+        with closing(_take_folder(location, tell)) as folder:
+            shards = ShardFolder(folder, setup, target.format)
+            shards.begin(inputs, shard_bytes, overwrite)
+            yield shards
     else:
-        refuse_existing(target.path, overwrite)
-        if target.path.exists():
-            # In a folder of pages, the output of an earlier run is passed over.
-            is_passed_over = not setup.selection.html_column and target.path.name.lower().endswith(target.format.name)
-            real = os.path.realpath(target.path)
-            read = (each for each in inputs if isinstance(each, Input) and (each.is_named or not is_passed_over))
-            if any(os.path.realpath(each.location) == real for each in read):
-                raise FastwrapError(f"{target.path} is also an input")
-        with whole_file(target.path, overwrite=overwrite) as file:
-            yield _SingleOutput(file, target.path, setup)
+        if overwrite and (target.is_on_store or os.path.isfile(location)):
+            _refuse_an_input(location, target, setup, inputs)
+        with _single_file(location, target, overwrite) as file:
+            yield _SingleOutput(file, without_secrets(location), target, setup)

@@ -1,11 +1,13 @@
 """From batches of pages to rows, with an account of all that happens on the way. Every kind of run does it here."""
 
+from hashlib import sha256
+
 from fastwrap._core import PageBatch, RowBuffers
 from fastwrap.base.events import Fault, Skipped
 from fastwrap.bulk.report import Report
 from fastwrap.extractors.protocol import Extractor, Task
 
-Repeatable = dict[str, Skipped | Fault]  # what many pages can run into, such as a dead link, by a text that tells it
+Repeatable = dict[str, Skipped | Fault]  # what many pages can run into, such as a dead link, by a digest of it
 
 
 class Extraction:
@@ -24,18 +26,21 @@ class Extraction:
             self.report.skipped.update(work.skipped)
             for fault in work.faults:
                 self.rows.note(fault)
-        *counts, notes = self.rows.take_account()
+        *counts, empty_rows, notes = self.rows.take_account()
         self.report.add_counts(*counts)
+        if empty_rows:
+            self.report.skipped["empty row"] += empty_rows
         for _, event, once in notes:
             if once is None:
                 self.report.add_event(event)
             else:
-                self.repeatable.setdefault(once, event)
-        return [(position, event) for position, event, once in notes if once is None and isinstance(event, Fault)]
+                self.repeatable.setdefault(sha256(once.encode(errors="replace")).hexdigest()[:16], event)
+        return [(position, event) for position, event, once in notes if once is None and type(event) is Fault]
 
-    def fields(self) -> list[tuple[str, tuple[int, ...]]]:
-        counts = self.rows.tally()
-        return [(name, counts[number]) for number, name in self._extractor.schema().tallied().items()]
+    def report_so_far(self) -> Report:
+        report, counts = self.report.copy(), self.rows.tally()
+        report.add_fields((name, counts[number]) for number, name in self._extractor.schema().tallied().items())
+        return report
 
 
 def settle(repeatable: Repeatable, told: set[str], report: Report) -> list[Fault]:

@@ -1,21 +1,29 @@
 """The work on one shard, wherever it runs."""
 
+import io
 from collections.abc import Callable, Iterator
 from itertools import groupby
-from typing import IO, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from fastwrap._core import PageBatch
+from fastwrap.base.errors import FastwrapError
 from fastwrap.base.events import Event, Fault, Skipped
+from fastwrap.base.schema import Schema
 from fastwrap.bulk.extraction import Extraction, Repeatable
 from fastwrap.bulk.post import Post
 from fastwrap.bulk.report import Report
 from fastwrap.extractors.protocol import Extractor, Task
-from fastwrap.sinks.formats import Format, Writer
+from fastwrap.sinks.files import OutputError
+from fastwrap.sinks.formats import Encoder, Format
+from fastwrap.sinks.memory import InMemory
 from fastwrap.sources.barren import watched
+from fastwrap.sources.locations import without_secrets
+from fastwrap.sources.pointed import with_records
 from fastwrap.sources.reader import Part, PartReader, in_batches
 from fastwrap.sources.selection import Selection
+from fastwrap.sources.table_rows import Pointer
 
-Item = Part | Event | Task
+Item = Part | Event | Pointer | Task
 
 SET_ASIDE = "the page crashed a worker, and was set aside"
 
@@ -27,6 +35,13 @@ class Job(NamedTuple):
     sets_aside: bool = False  # report the pages of the window, and do not extract from them
 
 
+class Staged(NamedTuple):
+    """A shard's file that its worker has written to the run's folder, under a hidden name."""
+
+    name: str
+    size: int
+
+
 class Outcome(NamedTuple):
     chunks: list[Any]
     report: Report
@@ -34,6 +49,7 @@ class Outcome(NamedTuple):
     page_count: int = 0
     first_offset: int | None = None
     next_offset: int | None = None
+    staged: Staged | None = None  # in place of the chunks
 
 
 class _Reading:
@@ -54,7 +70,8 @@ class _Reading:
     def _all(self) -> Iterator[PageBatch | Task]:
         for is_event, items in groupby(self._job.items, lambda item: not isinstance(item, Part | Task)):
             if is_event:
-                yield from in_batches((item for item in items if not isinstance(item, Part | Task)), PageBatch())
+                listed, pages = (item for item in items if not isinstance(item, Part | Task)), PageBatch()
+                yield from in_batches(with_records(listed, pages, self._selection), pages)
                 continue
             for item in items:
                 if isinstance(item, Part):
@@ -79,9 +96,9 @@ class _Reading:
         for each in self._all():
             yield each if window is None or isinstance(each, Task) else self._in_window(each, window)
 
-    def outcome(self, chunks: list[Any], repeatable: Repeatable) -> Outcome:
+    def outcome(self, chunks: list[Any], report: Report, repeatable: Repeatable) -> Outcome:
         offsets = (self._first.first_offset, self._first.next_offset) if self._first else (None, None)
-        return Outcome(chunks, self._report, repeatable, self._page_count, *offsets)
+        return Outcome(chunks, report, repeatable, self._page_count, *offsets)
 
 
 class Setup(NamedTuple):
@@ -89,12 +106,35 @@ class Setup(NamedTuple):
 
     extractor: Extractor
     selection: Selection
-    format: Format
+    encoding: Format | InMemory
     post: Post | None = None
+    skips_empty: bool = False
+    shared_folder: str | None = None  # on a store, if the workers are to write there themselves
+
+    def schema(self) -> Schema:
+        return self.extractor.schema().with_kept(self.selection.kept)
+
+    def encoder(self) -> Encoder:
+        encoder = self.encoding.encoder(self.schema())
+        encoder.rows.post = self.post.function if self.post else None
+        encoder.rows.skips_empty = self.skips_empty
+        return encoder
+
+    def empty_report(self) -> Report:
+        return Extraction(self.extractor, self.encoder().rows).report_so_far()
+
+    def _staged(self, folder: str, chunks: list[Any]) -> Staged:
+        from fastwrap.sinks.store_files import StoreFiles
+
+        assert isinstance(self.encoding, Format)
+        size = self.encoding.write_whole(content := io.BytesIO(), self.schema(), chunks)
+        try:
+            return Staged(StoreFiles(folder).stage(content.getvalue()), size)
+        except (OSError, FastwrapError) as error:
+            raise OutputError(f"a worker of the cluster cannot write to {without_secrets(folder)}: {error}") from None
 
     def work(self, job: Job) -> Outcome:
-        encoder = self.format.encoder(self.extractor.schema())
-        encoder.rows.post = self.post.function if self.post else None
+        encoder = self.encoder()
         extraction = Extraction(self.extractor, encoder.rows)
         reading = _Reading(job, self.selection, extraction.report)
         for each in reading:
@@ -102,11 +142,10 @@ class Setup(NamedTuple):
                 encoder.pack()
             extraction.take_in(each)
         encoder.pack()
-        extraction.report.add_fields(extraction.fields())
-        return reading.outcome(encoder.chunks, extraction.repeatable)
-
-    def writer(self, file: IO[bytes]) -> Writer:
-        return self.format.writer(file, self.extractor.schema())
+        outcome = reading.outcome(encoder.chunks, extraction.report_so_far(), extraction.repeatable)
+        if self.shared_folder and job.is_whole:
+            return outcome._replace(chunks=[], staged=self._staged(self.shared_folder, outcome.chunks))
+        return outcome
 
 
 class Scan(NamedTuple):
@@ -123,4 +162,4 @@ class Scan(NamedTuple):
             chunks.append(self.digest(pages))
             for fault in pages.faults:
                 report.add_event(fault)
-        return reading.outcome(chunks, {})
+        return reading.outcome(chunks, report, {})

@@ -7,23 +7,29 @@ from typing import Any
 
 from fastwrap.base.events import Fault
 from fastwrap.bulk.job import Setup
+from fastwrap.sinks.formats import Format
 from fastwrap.sources.inputs import Input
+from fastwrap.sources.locations import without_secrets
 
 FORMAT_VERSION = 1
 
 Manifest = dict[str, Any]
 
 
-def describe(setup: Setup, inputs: Sequence[Input | Fault], shard_bytes: int) -> Manifest:
+def describe(setup: Setup, output_format: Format, inputs: Sequence[Input | Fault], shard_bytes: int) -> Manifest:
     selection = setup.selection
     settings = setup.extractor.identity() | {
-        "the format": setup.format.name,
+        "the format": output_format.name,
         "--url": selection.url and selection.url.pattern,
         "--status": sorted(selection.statuses),
         "--type": None if selection.types == {"html"} else sorted(selection.types),
-        "--start": list(selection.starts) or None,
+        "--start": hashlib.sha256(repr(selection.starts).encode()).hexdigest() if selection.starts else None,
         "--column": selection.html_column,
         "--url-column": selection.url_column,
+        "--base": selection.base and without_secrets(selection.base).rstrip("/"),
+        "--encoding": selection.encoding,
+        "--keep": [[member.name, member.type] for member in selection.kept] or None,
+        "--skip-empty": setup.skips_empty or None,
         "post": setup.post and setup.post.identity(),
         "--shard-size": shard_bytes,
     }
@@ -33,6 +39,12 @@ def describe(setup: Setup, inputs: Sequence[Input | Fault], shard_bytes: int) ->
         "inputs": [[each.name, each.size, each.version] for each in inputs if isinstance(each, Input)],
         "unavailable": [each.source for each in inputs if isinstance(each, Fault)],
     }
+
+
+def knows_unseen(stored: Manifest, inputs: Sequence[Input | Fault]) -> bool:
+    """Whether an earlier run began with a look at inputs that are unseen now, as release 0.1 did with all."""
+    unseen = {each.name for each in inputs if isinstance(each, Input) and each.is_unseen}
+    return bool(unseen) and not unseen <= {name for name, size, _ in stored["inputs"] if size is None}
 
 
 def _lies_in(name: str, location: str) -> bool:
@@ -47,7 +59,7 @@ def _with_versions_by_content(stored: Manifest, inputs: Sequence[Input | Fault])
         for each in inputs
         if isinstance(each, Input) and "://" in each.location
     }
-    return [[name, size, by_url.get(version, version)] for name, size, version in stored["inputs"]]
+    return [[without_secrets(name), size, by_url.get(version, version)] for name, size, version in stored["inputs"]]
 
 
 def difference(

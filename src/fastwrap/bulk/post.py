@@ -20,14 +20,16 @@ def _loaded(pickled: bytes) -> "Post":
 class Post:
     """It reaches the workers by value, so a lambda or a function of the main script will do."""
 
-    def __init__(self, function: Change, pickled: bytes | None = None):
-        import cloudpickle
-
+    def __init__(self, function: Change, pickled: bytes = b""):
         if not callable(function):
             raise TypeError(f"post is a function that takes a row, not {type(function).__name__}")
-        self.function = function
+        self.function, self._pickled = function, pickled
+
+    def for_workers(self) -> "Post":
+        import cloudpickle
+
         try:
-            self._pickled = pickled or cloudpickle.dumps(function)
+            return Post(self.function, cloudpickle.dumps(self.function))
         except Exception as error:
             raise FastwrapError(f"post cannot be sent to the workers: {error}") from error
 

@@ -10,11 +10,13 @@ from fastwrap._core import PageBatch
 from fastwrap.base.events import Capture, Event, Fault
 from fastwrap.bulk.coordinator import in_order, threads_for, work_through
 from fastwrap.bulk.job import Scan
+from fastwrap.bulk.lanes import lane_bytes_for
 from fastwrap.bulk.recovery import WorkerDiedError
 from fastwrap.bulk.shards import plan_shards
 from fastwrap.bulk.workers import Workers
 from fastwrap.sources.fetching import with_web_pages
 from fastwrap.sources.inputs import Input
+from fastwrap.sources.listing import total_bytes
 from fastwrap.sources.reader import Part, PartReader
 from fastwrap.sources.selection import Selection
 
@@ -69,9 +71,11 @@ class RunPreparation:
     def scan(
         self, inputs: Sequence[Input | Fault], selection: Selection, digest: Callable[[PageBatch], Result]
     ) -> Iterator[Result | Fault]:
-        if self.start_workers and sum(each.size or 0 for each in inputs if isinstance(each, Input)) > _WORTH_WORKERS:
+        if self.start_workers and total_bytes(inputs) > _WORTH_WORKERS:
             shards = plan_shards(inputs, selection, _SCAN_SHARD_BYTES)
-            with closing(work_through(shards, self.start_workers(Scan(digest, selection).work))) as outcomes:
+            workers = self.start_workers(Scan(digest, selection).work)
+            lane_bytes = lane_bytes_for(inputs, workers.slots, _SCAN_SHARD_BYTES)
+            with closing(work_through(shards, workers, lane_bytes)) as outcomes:
                 for done in outcomes:
                     yield from (*done.outcome.chunks, *done.outcome.report.faults)
             return
@@ -90,6 +94,5 @@ class RunPreparation:
         workers = self.start_workers(partial(_called, function))
         with threads_for(workers) as threads:
             for _, work in in_order(((None, threads.submit(workers.attempt, each)) for each in calls), workers.slots):
-                assert work
                 with suppress(WorkerDiedError):
                     yield work.result()

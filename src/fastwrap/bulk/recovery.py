@@ -7,6 +7,7 @@ from fastwrap.bulk.job import SET_ASIDE, Item, Job, Outcome
 from fastwrap.bulk.report import Report
 from fastwrap.extractors.protocol import Task
 from fastwrap.sources.reader import Part
+from fastwrap.sources.table_rows import Pointer
 
 
 class WorkerDiedError(Exception):
@@ -38,6 +39,8 @@ def _unreadable(item: Item) -> Outcome:
     report = Report()
     if isinstance(item, Part):
         report.add_fault(Fault(item.input.name, item.start or None, "reading from here crashed a worker", True))
+    elif isinstance(item, Pointer):
+        report.add_fault(Fault(item.name, item.offset, SET_ASIDE))
     elif not isinstance(item, Skipped):
         report.add_fault(Fault(item.source, None if isinstance(item, Task) else item.offset, SET_ASIDE))
     return Outcome([], report, {})

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from fastwrap.base.errors import FastwrapError, did_you_mean
-from fastwrap.base.events import Fault, Skipped
+from fastwrap.base.events import Fault, Notice, Skipped
 from fastwrap.sources.barren import ALL_INPUTS, no_page_in
 
 MOST_LISTED_FAULTS = 10_000
@@ -47,7 +47,9 @@ class Report:
         self.truncated += truncated
 
     def add_event(self, event: Skipped | Fault) -> None:
-        if isinstance(event, Fault):
+        if isinstance(event, Notice):
+            self.notices.append(event)
+        elif isinstance(event, Fault):
             self.add_fault(event)
         else:
             self.skipped[event.reason] += 1
@@ -74,6 +76,11 @@ class Report:
         self.faults += other.faults[: MOST_LISTED_FAULTS - len(self.faults)]
         self.notices += other.notices[: MOST_LISTED_FAULTS - len(self.notices)]
         self.add_fields(other.fields.items())
+
+    def copy(self) -> "Report":
+        copied = Report()
+        copied.add(self)
+        return copied
 
     def as_json(self) -> dict[str, Any]:
         return vars(self) | {

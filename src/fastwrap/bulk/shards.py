@@ -10,9 +10,11 @@ from fastwrap.base.events import Capture, Event
 from fastwrap.bulk.job import Item
 from fastwrap.extractors.protocol import Source, Task
 from fastwrap.sources.inputs import Input, read_fault
+from fastwrap.sources.pointed import weight_of
 from fastwrap.sources.reader import Part, PartReader
 from fastwrap.sources.selection import Selection
-from fastwrap.sources.splitting import split
+from fastwrap.sources.splitting import is_index, split
+from fastwrap.sources.table_rows import Pointer
 
 _MOST_FILES = 2000
 _MOST_EVENTS = 20_000
@@ -31,13 +33,13 @@ class Shard(NamedTuple):
 
 
 def _carried(source: Input, selection: Selection, shard_bytes: int) -> Iterator[Shard]:
-    """A stream cannot be shared, so it is read here and its pages travel to the workers."""
+    """A stream cannot be shared, so it is read here. Its pages travel to the workers, or an index's pointers do."""
     reader = PartReader(Part(source), selection)
-    events: list[Event] = []
+    events: list[Event | Pointer] = []
     size = counted = 0
-    for event in reader.events():
+    for event in reader.items():
         events.append(event)
-        size += len(event.body) if isinstance(event, Capture) else 0
+        size += weight_of(event) if isinstance(event, Pointer) else len(event.body) if isinstance(event, Capture) else 0
         if size >= shard_bytes or len(events) >= _MOST_EVENTS:
             position = min(reader.position, source.size or 0)
             yield Shard(tuple(events), position - counted, source)
@@ -70,11 +72,12 @@ def plan_shards(
     total, since = 0, time.monotonic()
     for source in sources:
         size = _size(source)
-        if small and (size is None or total + size > shard_bytes or len(small) >= _MOST_FILES):
+        lists_records = isinstance(source, Input) and is_index(source, selection)
+        if small and (size is None or lists_records or total + size > shard_bytes or len(small) >= _MOST_FILES):
             yield Shard(tuple(small), total)
             small, total, since = [], 0, time.monotonic()
-        if isinstance(source, Input) and (size is None or size > shard_bytes):
-            yield from _of_large_input(source, selection, shard_bytes)
+        if isinstance(source, Input) and (size is None or size > shard_bytes or lists_records):
+            yield from (_carried if lists_records else _of_large_input)(source, selection, shard_bytes)
             continue
         small.append(Part(source) if isinstance(source, Input) else source)
         total += size or 0

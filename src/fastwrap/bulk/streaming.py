@@ -1,17 +1,30 @@
-"""Rows one by one, made in the caller's thread."""
+"""The rows of a run as they come: as dicts, or as an Arrow stream."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
+from typing import TYPE_CHECKING, Any
 
-from fastwrap._core import Encoding, PageBatch, RowBuffers
+from fastwrap._core import PageBatch
+from fastwrap.base.errors import FastwrapError
 from fastwrap.base.events import Fault
 from fastwrap.bulk.extraction import Extraction, settle
-from fastwrap.bulk.post import Change, Row
+from fastwrap.bulk.job import Setup
+from fastwrap.bulk.ledger import Ledger, telling
+from fastwrap.bulk.post import Row
+from fastwrap.bulk.preparation import RunPreparation
 from fastwrap.bulk.report import Report
-from fastwrap.extractors.protocol import Extractor, Preparation, Source, Task
+from fastwrap.bulk.runner import Staff, outcomes_of
+from fastwrap.extractors.protocol import Source, Task
+from fastwrap.sinks.columns import row_column
+from fastwrap.sinks.memory import ARROW, DICTS
 from fastwrap.sources.barren import watched
 from fastwrap.sources.inputs import Input
+from fastwrap.sources.locations import is_remote
 from fastwrap.sources.reader import Part, PartReader, in_batches
 from fastwrap.sources.selection import Selection
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 Tell = Callable[[Fault], object]
 
@@ -27,36 +40,82 @@ def batches_of(sources: Iterable[Source], selection: Selection, on_notice: Tell)
 
 
 class RowStream:
-    """An iterator over rows. Its `report` covers what has been read so far."""
+    """An iterator over rows, and an Arrow stream of them. Its `report` covers what has been read so far.
+
+    Each Arrow reader reads the inputs from their start, since DuckDB asks for several.
+    """
 
     def __init__(
-        self, extractor: Extractor, run: Preparation, on_fault: Tell, on_notice: Tell, post: Change | None = None
+        self, setup: Setup, inputs: Iterable[Input | Fault], staff: Staff | None, on_fault: Tell, on_notice: Tell
     ):
-        self._extraction = Extraction(extractor, RowBuffers(extractor.schema(), Encoding.AS_OBJECTS))
-        self._extraction.rows.post = post
+        self._setup, self._inputs, self._staff = setup, [*inputs], staff
         self._on_fault, self._on_notice = on_fault, on_notice
-        self._rows = self._generate(extractor, run)
+        self._schema = setup.schema()
+        self._report: Callable[[], Report] = setup.empty_report
+        self._has_begun = False
+        self._rows = self._dicts()
 
-    def _notice(self, notice: Fault) -> None:
-        self._extraction.report.notices.append(notice)
-        self._on_notice(notice)
+    def _begin(self) -> RunPreparation:
+        for each in self._inputs if self._has_begun else ():
+            if isinstance(each, Input) and each.size is None and not is_remote(each.location):
+                raise FastwrapError(f"{each.name} can be read only once, and some of it has been read")
+        self._has_begun = True
+        return RunPreparation(self._inputs, self._setup.selection)
 
-    def _generate(self, extractor: Extractor, run: Preparation) -> Iterator[Row]:
+    def _by_workers(self, setup: Setup, staff: Staff) -> Iterator[Any]:
+        ledger = Ledger(setup.empty_report(), telling(self._on_fault, self._on_notice))
+        self._report = ledger.report.copy
+        shard_bytes = setup.extractor.least_shard_bytes
+        with closing(outcomes_of(setup, self._begin(), ledger, staff, shard_bytes, is_watched=True)) as outcomes:
+            for outcome in outcomes:
+                yield from outcome.chunks
+
+    def _in_this_thread(self, setup: Setup) -> Iterator[tuple[Extraction, list[tuple[int, Fault]]]]:
+        """Stops after each batch of pages, with its faults."""
         told: set[str] = set()
-        with extractor.prepared(run) as (ready, sources):
-            extraction = self._extraction = Extraction(ready, self._extraction.rows)
-            for work in batches_of(sources, run.selection, self._notice):
+        with setup.extractor.prepared(self._begin()) as (ready, sources):
+            extraction = Extraction(ready, setup.encoder().rows)
+            self._report = extraction.report_so_far
+            notices, count = extraction.report.notices, 0
+            for work in batches_of(sources, setup.selection, notices.append):
                 faults = extraction.take_in(work)
                 if extraction.repeatable:
                     faults[:0] = [(0, fault) for fault in settle(extraction.repeatable, told, extraction.report)]
-                rows, start = extraction.rows.take(), 0
-                for position, fault in faults:
-                    yield from rows[start:position]
-                    self._on_fault(fault)
-                    start = position
-                yield from rows[start:]
-        if notice := extraction.report.why_empty():
-            self._notice(notice)
+                yield extraction, faults
+                while count < len(notices):
+                    self._on_notice(notices[count])
+                    count += 1
+        notices += filter(None, [extraction.report.why_empty()])
+        for notice in notices[count:]:
+            self._on_notice(notice)
+
+    def _dicts(self) -> Iterator[Row]:
+        setup = self._setup._replace(encoding=DICTS)
+        if self._staff:
+            for rows in self._by_workers(setup, self._staff):
+                yield from rows
+            return
+        for extraction, faults in self._in_this_thread(setup):
+            rows, start = extraction.rows.take(), 0
+            for position, fault in faults:
+                yield from rows[start:position]
+                self._on_fault(fault)
+                start = position
+            yield from rows[start:]
+
+    def _arrow_buffers(self) -> Iterator[Any]:
+        setup, extraction = self._setup._replace(encoding=ARROW), None
+        if self._staff:
+            yield from self._by_workers(setup, self._staff)
+            return
+        step_bytes = setup.encoder().step_bytes
+        for extraction, faults in self._in_this_thread(setup):
+            for _, fault in faults:
+                self._on_fault(fault)
+            if extraction.rows.size() >= step_bytes:
+                yield extraction.rows.take()
+        if extraction:
+            yield extraction.rows.take()
 
     def __iter__(self) -> Iterator[Row]:
         return self._rows
@@ -65,8 +124,20 @@ class RowStream:
         return next(self._rows)
 
     @property
+    def schema(self) -> "pa.Schema":
+        import pyarrow as pa
+
+        return pa.schema(list(row_column(self._schema, self._schema.leading).arrow_type()))
+
+    def __arrow_c_schema__(self) -> object:
+        return self.schema.__arrow_c_schema__()
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        import pyarrow as pa
+
+        batches = map(row_column(self._schema, self._schema.leading).record_batch, self._arrow_buffers())
+        return pa.RecordBatchReader.from_batches(self.schema, filter(len, batches)).__arrow_c_stream__(requested_schema)
+
+    @property
     def report(self) -> Report:
-        report = Report()
-        report.add(self._extraction.report)
-        report.add_fields(self._extraction.fields())
-        return report
+        return self._report()

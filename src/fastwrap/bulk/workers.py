@@ -3,7 +3,6 @@
 import fcntl
 import os
 import pickle
-import queue
 import signal
 import subprocess
 import sys
@@ -27,7 +26,7 @@ class Workers(Protocol):
     slots: int  # how many jobs to have under way
 
     def attempt(self, job: Any) -> Any:
-        """Called from many threads. Raises WorkerDiedError."""
+        """Called from many threads. The jobs of one go to the same worker where they can. Raises WorkerDiedError."""
 
     def close(self) -> None: ...
 
@@ -121,7 +120,7 @@ class _Worker:
 
 
 class LocalWorkers:
-    """Each calls `work` with its jobs. A fresh one is started only when a job finds none idle.
+    """Each calls `work` with its jobs. A thread keeps to one, which is started when it has a job for it.
 
     If the process is fastwrap's own, and `may_copy` it, the first are forks of it.
     """
@@ -129,7 +128,7 @@ class LocalWorkers:
     def __init__(self, work: Callable[[Any], Any], count: int, *, may_copy: bool = False):
         self.slots = count
         self._work = work
-        self._idle: queue.SimpleQueue[_Worker] = queue.SimpleQueue()
+        self._own = threading.local()
         self._started: list[_Worker] = []
         self._lock = threading.Lock()
         self._is_closed = False
@@ -157,12 +156,9 @@ class LocalWorkers:
         raise FastwrapError("a worker process ended as soon as it started")
 
     def attempt(self, job: Any) -> Any:
-        try:
-            worker = self._idle.get_nowait()
-        except queue.Empty:
-            worker = self._start()
+        worker: _Worker = vars(self._own).pop("worker", None) or self._start()
         outcome = worker.ask(job)
-        self._idle.put(worker)
+        self._own.worker = worker
         return outcome
 
     def close(self) -> None:

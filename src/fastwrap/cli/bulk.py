@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from fastwrap.base.events import Capture, Event
     from fastwrap.bulk.runner import Run
     from fastwrap.extractors.protocol import Extractor
+    from fastwrap.sources.listing import Inputs
     from fastwrap.sources.selection import Selection
 
 SOME_FAILED = 1
@@ -34,11 +35,16 @@ def _requirements(_context: click.Context, _parameter: click.Parameter, settings
 
 output_options = all_of(
     click.option(
-        "-o", "--output", metavar="PATH", help="A .jsonl, .parquet, .csv or .xml file, or a folder of shards."
+        "-o",
+        "--output",
+        metavar="PATH",
+        help="A .jsonl, .parquet, .csv or .xml file, or a folder of shards, also on a store.",
     ),
     click.option("--format", "format_name", metavar="NAME", help="The format, where -o does not say it."),
     click.option("--overwrite", is_flag=True, help="Replace an existing output."),
     click.option("--inputs-from", metavar="FILE", multiple=True, help="A file that lists inputs, one per line."),
+    click.option("--keep", metavar="COLUMN", multiple=True, help="Carry a column of a table or index into the rows."),
+    click.option("--skip-empty", is_flag=True, help="Leave out the rows that have no value."),
 )
 work_options = all_of(
     click.option("-j", "--jobs", type=click.IntRange(1, 4096), metavar="N", help="Worker processes [one per core]."),
@@ -66,7 +72,7 @@ def tell(line: object) -> None:
 
 
 def explain_each(events: Iterable["Event"], lines_for: Callable[["Capture"], Iterable[str]]) -> NoReturn:
-    from fastwrap.base.events import Capture, Fault, printed
+    from fastwrap.base.events import Capture, Fault, Notice, printed
 
     has_failed = False
     for event in events:
@@ -77,7 +83,7 @@ def explain_each(events: Iterable["Event"], lines_for: Callable[["Capture"], Ite
             except PageError as error:
                 event = Fault(event.source, event.offset, str(error))
         if isinstance(event, Fault):
-            has_failed = True
+            has_failed |= not isinstance(event, Notice)
             tell(f"fastwrap: {event}")
     sys.exit(SOME_FAILED * has_failed)
 
@@ -87,6 +93,7 @@ class Bulk(NamedTuple):
     format_name: str | None
     overwrite: bool
     inputs_from: tuple[str, ...]
+    skip_empty: bool
     jobs: int | None
     scheduler: str | None
     shard_size: int | None
@@ -103,15 +110,16 @@ class Bulk(NamedTuple):
         if not inputs and not self.inputs_from:
             raise click.UsageError(f"name at least one input after the {first_argument}, or - for standard input")
 
-    def with_listed(self, inputs: Sequence[str]) -> list[str]:
-        from fastwrap.sources.inputs import read_listing
+    def with_listed(self, inputs: Sequence[str], selection: "Selection") -> "Inputs":
+        from fastwrap.sources.listing import with_listed
 
-        return [*inputs, *(location for listing in self.inputs_from for location in read_listing(listing))]
+        return with_listed(inputs, self.inputs_from, selection.base, lambda notice: tell(f"fastwrap: {notice}"))
 
     def prepare(self, extractor: "Extractor", inputs: Sequence[str], selection: "Selection") -> "Run":
         from fastwrap.bulk.runner import Run
 
-        prepared = Run(extractor, self.with_listed(inputs), self.output, selection, self.format_name)
+        listed = self.with_listed(inputs, selection)
+        prepared = Run(extractor, listed, self.output, selection, self.format_name, skip_empty=self.skip_empty)
         prepared.report.shortfalls(self.require)  # refuses an unknown field before the run
         if self.report_path:
             _make_way_for_report(self.report_path, prepared, self.output, self.overwrite)

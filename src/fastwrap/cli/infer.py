@@ -1,7 +1,7 @@
 """fastwrap infer"""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from fastwrap.extractors.protocol import Extractor
     from fastwrap.infer.api import Inferrer
     from fastwrap.infer.sites import Site
+    from fastwrap.sources.listing import Inputs
     from fastwrap.sources.selection import Selection
 
 _MOST_NOTES = 10
@@ -53,14 +54,14 @@ def _save_wrappers(sites: Mapping[str, "Site"], target: str, bulk: Bulk) -> None
         tell("fastwrap: no wrapper is saved, since there is no HTML page")
 
 
-def _explain(inferrer: "Inferrer", extractor: "Extractor", inputs: Sequence[str], selection: "Selection") -> None:
+def _explain(inferrer: "Inferrer", extractor: "Extractor", inputs: "Inputs", selection: "Selection") -> None:
     from fastwrap.bulk.api import events_of
     from fastwrap.bulk.preparation import RunPreparation
     from fastwrap.bulk.runner import find_inputs
     from fastwrap.infer.explanation import explanation_lines
     from fastwrap.infer.extractor import PageExtractor
 
-    with extractor.prepared(RunPreparation(find_inputs(inputs, selection), selection)) as (ready, sources):
+    with extractor.prepared(RunPreparation(*find_inputs(inputs, selection))) as (ready, sources):
         assert isinstance(ready, PageExtractor)
         events = events_of(sources, selection)
         explain_each(events, lambda page: explanation_lines(inferrer.explain(page, site=ready.site(page))))
@@ -114,7 +115,7 @@ def infer(
         tell(f"fastwrap: {note}")
     extractor, selection = prepare(inferrer, rows, options)
     if explain:
-        _explain(inferrer, extractor, bulk.with_listed(inputs), selection)
+        _explain(inferrer, extractor, bulk.with_listed(inputs, selection), selection)
     if save_wrapper:
         extractor = SiteExtractor(inferrer, rows, lambda sites: _save_wrappers(sites, save_wrapper, bulk))
     bulk.execute(bulk.prepare(extractor, inputs, selection))

@@ -104,7 +104,9 @@ def layout(
     reader = LayoutReader(model, pages=pages, mapping=choice, scripts=scripts, network=network, limits=limits)
     extractor, selection = prepare(reader, rows, options)
     if explain:
-        explain_each(read_events(bulk.with_listed(inputs), selection), lambda page: _explanation(reader, page))
+        explain_each(
+            read_events(bulk.with_listed(inputs, selection), selection), lambda page: _explanation(reader, page)
+        )
     prepared = bulk.prepare(extractor, inputs, selection)
     if picture or save_mapping:
         document = _only_document(prepared.preparation.peek())

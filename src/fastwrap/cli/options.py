@@ -59,6 +59,8 @@ filter_options = all_of(
     click.option("--type", "types", metavar="KINDS", default="html", help="Which of html,xml,json to read [html]."),
     click.option("--column", metavar="NAME", help="The HTML column of Parquet or JSON Lines input [html]."),
     click.option("--url-column", metavar="NAME", help="Its URL column [url]."),
+    click.option("--base", metavar="URL", help="Where the names in an index or in --inputs-from start."),
+    click.option("--encoding", metavar="NAME", help="Read pages in this encoding, whatever they declare."),
 )
 crawl_options = all_of(
     click.option("--start", metavar="URL", multiple=True, help="Begin here; the inputs serve only to resolve links."),

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from fastwrap.base.events import Fault
 from fastwrap.bulk.report import Report
 from fastwrap.sources.inputs import Input
+from fastwrap.sources.listing import total_bytes
 
 _BAR_WIDTH = 20
 _REDRAW_SECONDS = 0.1
@@ -23,8 +24,8 @@ class Progress:
         self._draws_bar = draws_bar
         self._started = self._drawn = time.monotonic()
         self._pages = self._new_pages = self._bytes = self._new_bytes = self._faults = 0
-        sizes = [each.size for each in inputs if isinstance(each, Input)]
-        self._total = 0 if None in sizes else sum(size or 0 for size in sizes)
+        has_stream = any(isinstance(each, Input) and each.size is None and not each.is_unseen for each in inputs)
+        self._total = 0 if has_stream else total_bytes(inputs)
 
     def __call__(self, input_bytes: int, report: Report, is_earlier: bool) -> None:
         self._pages += report.pages

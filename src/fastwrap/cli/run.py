@@ -22,9 +22,9 @@ def run(
 ) -> None:
     """Extract records from pages.
 
-    An input is a page, an archive (WARC, ARC, WACZ, zip, tar), a table (Parquet, JSON Lines), a folder, a glob, a URL,
-    or - for standard input. Without -o, JSON Lines go to standard output. A run into a folder can be resumed by giving
-    the same command again.
+    An input is a page, an archive (WARC, ARC, WACZ, zip, tar), a table (Parquet, JSON Lines), an index of records
+    (those two, CSV, CDX, CDXJ), a folder, a glob, a URL, or - for standard input. Without -o, JSON Lines go to standard
+    output. A run into a folder can be resumed by giving the same command again.
 
     The exit status is 0 if all went well, 1 if some input was damaged or refused or a --require failed, and 2 if the
     run could not be done.

@@ -24,7 +24,8 @@ from fastwrap.elog.program import DOCUMENT
 from fastwrap.extractors.protocol import Extractor, Preparation, Source, Task
 from fastwrap.plan.compiled import CompiledText
 from fastwrap.sources.inputs import Input, is_web_page
-from fastwrap.sources.remote import without_secrets
+from fastwrap.sources.listing import looked_at
+from fastwrap.sources.locations import without_secrets
 
 if TYPE_CHECKING:
     from fastwrap.sources.web import Web
@@ -137,7 +138,7 @@ class CrawlExtractor(Extractor):
     @contextmanager
     def prepared(self, run: Preparation) -> Iterator[tuple[Extractor, Iterable[Source]]]:
         selection, web = run.selection._replace(url=None, for_links=True), None
-        files = [each for each in run.inputs if isinstance(each, Fault) or not is_web_page(each.location)]
+        files = [*looked_at(each for each in run.inputs if isinstance(each, Fault) or not is_web_page(each.location))]
         shelved = shelved_inputs(files, selection)
         with ExitStack() as stack:
             path = os.path.join(stack.enter_context(TemporaryDirectory(prefix="fastwrap-")), "pages.sqlite")

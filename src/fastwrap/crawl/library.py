@@ -14,7 +14,7 @@ from fastwrap._core import PageBatch, join_url
 from fastwrap.base.events import Capture, Event, Fault, Original, Skipped
 from fastwrap.crawl.shelf import Shelf
 from fastwrap.sources.inputs import Input
-from fastwrap.sources.remote import is_remote
+from fastwrap.sources.locations import is_remote
 from fastwrap.sources.selection import Selection
 
 _MOST_REDIRECTS = 10

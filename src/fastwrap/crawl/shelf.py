@@ -4,13 +4,16 @@ from collections.abc import Iterable, Mapping
 from contextlib import ExitStack, suppress
 from typing import IO
 
+from fastwrap._core import PageBatch
 from fastwrap.base.errors import FastwrapError
 from fastwrap.base.events import Capture, Fault
+from fastwrap.sources.compression import Codec
 from fastwrap.sources.inputs import Input, read_fault
-from fastwrap.sources.reader import Part, PartReader, StoredPages
-from fastwrap.sources.remote import is_remote
+from fastwrap.sources.locations import is_remote
+from fastwrap.sources.reader import Part, PartReader, in_batches
 from fastwrap.sources.selection import Selection
 from fastwrap.sources.splitting import split
+from fastwrap.sources.stored import codec_of, read_stored
 
 _MOST_OPEN_FILES = 64
 
@@ -31,19 +34,19 @@ def shelved_inputs(inputs: Iterable[Input | Fault], selection: Selection) -> dic
 class Shelf:
     def __init__(self, inputs: Mapping[str, Input], selection: Selection):
         self._inputs, self._selection = inputs, selection._replace(url=None, for_links=False)
-        self._open: dict[str, tuple[ExitStack, IO[bytes], StoredPages]] = {}  # the one used longest ago is first
+        self._open: dict[str, tuple[ExitStack, IO[bytes], Codec | None]] = {}  # the one used longest ago is first
 
     def __reduce__(self) -> tuple[type["Shelf"], tuple[Mapping[str, Input], Selection]]:
         return Shelf, (self._inputs, self._selection)
 
-    def _opened(self, source: Input) -> tuple[ExitStack, IO[bytes], StoredPages]:
+    def _opened(self, source: Input) -> tuple[ExitStack, IO[bytes], Codec | None]:
         if len(self._open) >= _MOST_OPEN_FILES:
             self._put_away(next(iter(self._open)))
         with ExitStack() as stack:
             file = stack.enter_context(source.opened())
             source.check_unchanged(file)
-            pages = StoredPages(file, source.name, self._selection)
-            return stack.pop_all(), file, pages
+            codec = codec_of(file)
+            return stack.pop_all(), file, codec
 
     def _put_away(self, name: str) -> None:
         with suppress(OSError):  # a change after its last page was read does no harm
@@ -56,8 +59,11 @@ class Shelf:
             failure = next((each for each in events if isinstance(each, Fault) and each.transient), None)
             return failure or next((each for each in events if isinstance(each, Capture)), None)
         opened = self._open.pop(source.name) if source.name in self._open else self._opened(source)
-        _, file, pages = self._open[source.name] = opened
-        page = pages.at(stored.offset, stored.stored_size)
+        _, file, codec = self._open[source.name] = opened
+        file.seek(stored.offset)
+        pages = PageBatch()
+        found = read_stored(file.read(stored.stored_size), stored.offset, source.name, codec, pages, self._selection)
+        page = next((batch[0] for batch in in_batches(found, pages) if batch), None)
         if not is_remote(source.location):
             source.check_unchanged(file)
         return page
@@ -67,8 +73,10 @@ class Shelf:
             page = self._read(stored)
         except (OSError, FastwrapError) as error:
             return read_fault(stored.source, error)
-        if isinstance(page, Fault) or (page and (page.url, page.date) == (stored.url, stored.date)):
+        if isinstance(page, Fault):
             return page
+        if page and (page.url, page.date) == (stored.url, stored.date):
+            return page._replace(kept=stored.kept)
         return Fault(stored.source, stored.offset, "the page that was here can no longer be read", transient=True)
 
     def close(self) -> None:

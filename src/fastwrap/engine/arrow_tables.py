@@ -1,6 +1,6 @@
 """Many pages in, one Arrow table out."""
 
-from collections.abc import Iterable, Sized
+from collections.abc import Callable, Iterable, Sized
 from itertools import repeat
 from typing import Any
 
@@ -11,8 +11,10 @@ from fastwrap.base.errors import as_refusal
 from fastwrap.base.events import Capture, Html
 from fastwrap.base.schema import PAGE_NUMBER, Schema
 from fastwrap.engine.page import for_kernels
-from fastwrap.plan.compiled import Planned
 from fastwrap.sinks.columns import row_column
+
+# Takes a page, its URL, its type and its number, adds its rows to the buffers, and returns how many they are.
+AddRows = Callable[[Any, str | None, str | None, int, RowBuffers], int]
 
 _PAGE = Html | Capture | FlatPage
 _CHUNK_BYTES = 32 << 20  # far below the 2 GiB that Arrow's 32-bit offsets can hold
@@ -35,8 +37,7 @@ def _values(column: Any) -> Iterable[Any]:
     return (value for value in column)
 
 
-def extract_table(planned: Planned, pages: Iterable[Any], urls: Iterable[Any] | None) -> pa.Table:
-    schema = planned.plan.schema
+def extract_table(schema: Schema, add_rows: AddRows, pages: Iterable[Any], urls: Iterable[Any] | None) -> pa.Table:
     row = row_column(schema, [PAGE_NUMBER])
     rows = RowBuffers(schema, Encoding.AS_ARROW, row.flattened())
     errors: dict[int, str] = {}  # by row
@@ -51,7 +52,7 @@ def extract_table(planned: Planned, pages: Iterable[Any], urls: Iterable[Any] | 
     if isinstance(pages, Sized) and isinstance(urls, Sized) and len(pages) != len(urls):
         raise ValueError(f"there are {len(pages)} pages and {len(urls)} URLs")
     pairs = zip(_values(pages), repeat(None) if urls is None else _values(urls), strict=urls is not None)
-    add_rows, written = planned.engine.add_numbered, 0
+    written = 0
     for number, (page, url) in enumerate(pairs):
         body, address, content_type = (page, url, None) if type(page) is bytes else for_kernels(page, url)
         if page is not None and not isinstance(body, _PAGE):

@@ -106,7 +106,8 @@ class Wrapper:
         """A table for a list or a column of pages. A refused page gives a row of nulls with the reason in `_error`."""
         from fastwrap.engine.arrow_tables import extract_table
 
-        return extract_table(self._planned(rows), pages, urls)
+        planned = self._planned(rows)
+        return extract_table(planned.plan.schema, planned.engine.add_numbered, pages, urls)
 
     def arrow_schema(self, rows: str | None = None) -> "pa.Schema":
         """The schema of `extract_arrow`."""

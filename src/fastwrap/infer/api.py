@@ -2,7 +2,9 @@
 
 import os
 from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
 
+from fastwrap._core import RowBuffers
 from fastwrap.base.events import Capture, Html
 from fastwrap.base.limits import DEFAULT_LIMITS, Limits
 from fastwrap.base.media import PLAIN_TEXT, bare_type
@@ -23,6 +25,9 @@ from fastwrap.model.reading import model_of
 from fastwrap.model.records import Record
 from fastwrap.model.tokens import plain_page
 from fastwrap.sources.selection import Selection
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 AnyPage = Html | Page | Capture
 
@@ -77,6 +82,28 @@ class Inferrer:
         """The page's instances. It is HTML unless `content_type` is text/plain."""
         document = self._document(page, url, content_type)
         return self._parse(document, (site or Site()).local(document)).record(with_mentions=self.mentions)
+
+    def extract_arrow(
+        self,
+        pages: Iterable[Any],
+        urls: Iterable[Any] | None = None,
+        *,
+        rows: str | None = None,
+        site: Site | None = None,
+    ) -> "pa.Table":
+        """What `extract` gives for a list or a column of pages, as a wrapper's `extract_arrow` has it."""
+        from fastwrap.engine.arrow_tables import extract_table
+
+        def add_rows(page: Any, url: str | None, content_type: str | None, number: int, buffers: RowBuffers) -> int:
+            return buffers.add_numbered(self.extract(page, url, content_type, site=site), number)
+
+        return extract_table(PageExtractor(self, rows, {}).schema(), add_rows, pages, urls)
+
+    def arrow_schema(self, rows: str | None = None) -> "pa.Schema":
+        """The schema of `extract_arrow`."""
+        from fastwrap.engine.arrow_tables import arrow_schema
+
+        return arrow_schema(PageExtractor(self, rows, {}).schema())
 
     def explain(
         self, page: AnyPage, url: str | None = None, content_type: str | None = None, *, site: Site | None = None

@@ -13,6 +13,11 @@ class OutputError(FastwrapError):
     """Writing failed after the run had begun."""
 
 
+def _reason(error: OSError) -> str:
+    words = error.strerror or str(error)
+    return words[:1].lower() + words[1:] if words[1:2].islower() else words
+
+
 @contextmanager
 def writing(name: object) -> Iterator[None]:
     try:
@@ -20,7 +25,7 @@ def writing(name: object) -> Iterator[None]:
     except BrokenPipeError:
         raise
     except OSError as error:
-        raise OutputError(f"cannot write {name}: {(error.strerror or str(error)).lower()}") from None
+        raise OutputError(f"cannot write {name}: {_reason(error)}") from None
 
 
 def refuse_existing(path: Path, overwrite: bool) -> None:

@@ -1,12 +1,12 @@
 """The output formats, by the extension that selects them."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import IO, Any, NamedTuple, Protocol
 
 from fastwrap._core import Encoding, RowBuffers, csv_line
 from fastwrap.base.errors import FastwrapError, did_you_mean
-from fastwrap.base.schema import PROVENANCE, Schema
+from fastwrap.base.schema import Schema
 from fastwrap.sinks.columns import row_column
 from fastwrap.sinks.parquet import ParquetEncoder, ParquetWriter
 from fastwrap.sinks.xml_names import xml_keys
@@ -59,7 +59,7 @@ class Format(NamedTuple):
     def encoder(self, schema: Schema) -> Encoder:
         if self.base == "parquet":
             return ParquetEncoder(schema)
-        columns = row_column(schema, PROVENANCE).flattened() if self.base == "csv" else []
+        columns = row_column(schema, schema.leading).flattened() if self.base == "csv" else []
         rows = RowBuffers(schema, _ENCODINGS[self.base], columns, xml_keys(schema) if self.base == "xml" else [])
         return _TextEncoder(rows, self._compressed)
 
@@ -68,8 +68,16 @@ class Format(NamedTuple):
             return ParquetWriter(file, schema)
         if self.base == "xml":
             return _TextWriter(file, self._compressed(_XML_HEADER), self._compressed(_XML_FOOTER))
-        header = csv_line([*row_column(schema, PROVENANCE).dotted_names()]) if self.base == "csv" else b""
+        header = csv_line([*row_column(schema, schema.leading).dotted_names()]) if self.base == "csv" else b""
         return _TextWriter(file, self._compressed(header), b"")
+
+    def write_whole(self, file: IO[bytes], schema: Schema, chunks: Iterable[Any]) -> int:
+        """Returns the file's size."""
+        writer = self.writer(file, schema)
+        for chunk in chunks:
+            writer.write(chunk)
+        writer.close()
+        return file.tell()
 
 
 class _TextEncoder:

@@ -11,7 +11,7 @@ from struct import pack
 from typing import IO, NamedTuple
 
 from fastwrap._core import ColumnKind, Encoding, RowBuffers
-from fastwrap.base.schema import PROVENANCE, Schema
+from fastwrap.base.schema import Schema
 from fastwrap.base.version import VERSION
 from fastwrap.sinks import thrift
 from fastwrap.sinks.columns import Column, row_column
@@ -117,7 +117,7 @@ class RowGroup(NamedTuple):
 
 class ParquetEncoder:
     def __init__(self, schema: Schema):
-        columns = row_column(schema, PROVENANCE).flattened()
+        columns = row_column(schema, schema.leading).flattened()
         self.rows = RowBuffers(schema, Encoding.AS_PARQUET, columns)
         self.step_bytes = min(max(_PAGE_BYTES * len(columns), _LEAST_STEP_BYTES), _MOST_STEP_BYTES)
         self.chunks: list[RowGroup] = []
@@ -137,7 +137,7 @@ class ParquetWriter:
     """Until it is closed, the file lacks the footer that would make it look whole."""
 
     def __init__(self, file: IO[bytes], schema: Schema):
-        self._file, self._row = file, row_column(schema, PROVENANCE)
+        self._file, self._row = file, row_column(schema, schema.leading)
         self._leaves = [*_leaves(self._row)]
         self._groups: list[Value] = []
         self._row_count = 0

@@ -31,6 +31,7 @@ class RecordRules:
         content_type, selection = combined_type([written.decode("latin-1")]), self.selection
         if selection.with_assets and is_asset_type(content_type):
             return content_type, Interest.WANTED_ASSET
+        content_type = selection.retyped(content_type)
         if page_type(content_type) is None and "html" in selection.types:
             return content_type, Interest.WANTED_IF_HTML
         return content_type, Interest.WANTED if selection.wants(content_type, b"") else Interest.UNWANTED
@@ -90,9 +91,11 @@ class RecordRules:
         return revisit._replace(original=original)
 
 
-def read_archive(records: RecordReader, pages: PageBatch, source: str, selection: Selection) -> Iterator[Fault | None]:
-    """Adds to `pages`, and yields a None whenever it may have."""
-    sieve, vouching, cut_at = RecordSieve(pages, source, RecordRules(selection)), Vouching(), None
+def read_archive(
+    records: RecordReader, pages: PageBatch, source: str, selection: Selection, *, is_file: bool = True
+) -> Iterator[Fault | None]:
+    """Adds to `pages`, and yields a None whenever it may have. Unless it `is_file`, it lies in another."""
+    sieve, vouching, cut_at = RecordSieve(pages, source, RecordRules(selection), is_file), Vouching(), None
     for record in records.read(sieve):
         if isinstance(record, Damage):
             if record.offset != cut_at:

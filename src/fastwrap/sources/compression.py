@@ -72,7 +72,8 @@ class Feed:
     """Reads a stream forward, keeping a window that can be looked at again."""
 
     def __init__(self, stream: Readable, offset: int = 0, read_bytes: int = _READ_BYTES):
-        self._stream, self._read_bytes = stream, read_bytes
+        self._read: Callable[[int], bytes] = getattr(stream, "read_some", stream.read)
+        self._read_bytes = read_bytes
         self._window = b""
         self._window_start = offset
         self.offset = offset
@@ -82,7 +83,7 @@ class Feed:
     def peek(self, size: int) -> memoryview:
         """The next `size` bytes; fewer only at the end."""
         while (missing := self.offset + size - self._window_start - len(self._window)) > 0:
-            if not (more := self._stream.read(max(missing, self._read_bytes))):
+            if not (more := self._read(max(missing, self._read_bytes))):
                 self._has_ended = True
                 break
             if self.keep_from is not None and self.offset - self.keep_from > _BLOCK_BYTES:
@@ -100,6 +101,10 @@ class Feed:
         self.offset += len(data)
         return data
 
+    def at_hand(self) -> int:
+        """How many bytes there are without asking the stream, which for a remote file may be another request."""
+        return self._window_start + len(self._window) - self.offset
+
     def kept(self) -> memoryview | None:
         if self.keep_from is None:
             return None
@@ -108,7 +113,7 @@ class Feed:
     def whole_gzip_members(self, stop: int) -> list[Block]:
         """Some of those that come next. There are none if the first is damaged or very large."""
         blocks, self.keep_from = list[Block](), None
-        for ahead in (0, _READ_BYTES // 2):
+        for ahead in (0, self.at_hand() + 1, _READ_BYTES // 2):
             self.peek(ahead)
             start = self.offset - self._window_start
             blocks, needs_more = inflate_members(self._window, start, self.offset, self._has_ended, stop, _BLOCK_BYTES)
@@ -236,7 +241,7 @@ def _read_blocks(feed: Feed, codec: Codec | None, stop: int, ready: deque[Block 
     while first := feed.peek(1):
         start = feed.offset
         if codec is None:
-            yield Block(feed.read(), start)
+            yield Block(feed.read(feed.at_hand()), start)
         elif first[0] == 0:
             padding = bytes(feed.peek(_FEED_BYTES))
             feed.offset += len(padding) - len(padding.lstrip(b"\0"))

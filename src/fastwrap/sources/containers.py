@@ -8,11 +8,13 @@ from collections.abc import Callable, Iterator
 from typing import IO, Self
 
 from fastwrap.base.errors import FastwrapError
-from fastwrap.base.events import Event, Fault
+from fastwrap.base.events import Fault
 from fastwrap.sources.compression import Feed
-from fastwrap.sources.inputs import is_transient, printable
+from fastwrap.sources.inputs import is_transient
+from fastwrap.sources.locations import printable
+from fastwrap.sources.table_rows import Found
 
-ReadMember = Callable[[Feed, str], Iterator[Event | None]]
+ReadMember = Callable[[Feed, str], Iterator[Found]]
 
 _ZIP_ERRORS = (
     zipfile.BadZipFile,
@@ -42,7 +44,7 @@ def zip_member_sizes(file: IO[bytes]) -> list[int]:
     return [member.compress_size for member in _open_zip(file).infolist()]
 
 
-def read_zip(file: IO[bytes], name: str, members: slice, read_member: ReadMember) -> Iterator[Event | None]:
+def read_zip(file: IO[bytes], name: str, members: slice, read_member: ReadMember) -> Iterator[Found]:
     archive = _open_zip(file)
     is_wacz = name.lower().endswith(".wacz")
     for member in archive.infolist()[members]:
@@ -62,7 +64,7 @@ def read_zip(file: IO[bytes], name: str, members: slice, read_member: ReadMember
                 yield Fault(inner, None, f"this member cannot be read: {why}")
 
 
-def read_tar(stream: Feed, name: str, read_member: ReadMember) -> Iterator[Event | None]:
+def read_tar(stream: Feed, name: str, read_member: ReadMember) -> Iterator[Found]:
     """tarfile takes a damaged or missing header for the end, so it is told to go on, and is watched."""
     passed_over: set[str] = set()
 

@@ -9,21 +9,30 @@ from fastwrap.base.events import Capture
 from fastwrap.base.media import PDF, PLAIN_TEXT, after_comments, bare_type, page_type
 from fastwrap.sources.selection import Selection
 
-Kind = Literal["warc", "arc", "zip", "parquet", "tar", "json lines", "mhtml", "page", "other"]
+Kind = Literal["warc", "arc", "zip", "parquet", "tar", "json lines", "csv index", "cdx", "mhtml", "page", "other"]
 
 OPENING_BYTES = 4096
+CSV_INDEX = re.compile(
+    r"(?i)\bwarc_filename\b|\bfilename\b.*\boffset\b|\boffset\b.*\bfilename\b|\b_source\b.*\b_length\b"
+)
 
 _COMPRESSED = r"(?:\.(?:gz|zst|lz4))?$"
 _PAGE_NAME = re.compile(r"(?i)\.[sx]?html?" + _COMPRESSED)
 _TEXT_NAME = re.compile(r"(?i)\.(?:te?xt|md|eml)" + _COMPRESSED)
 _PDF_NAME = re.compile(r"(?i)\.pdf" + _COMPRESSED)
+_ARCHIVE_NAME = re.compile(r"(?i)\.(?:w?arc|wacz)" + _COMPRESSED)
 _EXTENSION = re.compile(r"(?i)\.(warc|arc|zip|wacz|parquet|tar|tgz|jsonl|ndjson|json|csv|tsv)" + _COMPRESSED)
 _MARKUP = re.compile(rb"(?is)(?:\xef\xbb\xbf)?\s*(?=<).*?<(?:!doctype\s+html|html|head|body)[\s>]")
 _TAG = re.compile(rb"(?i)</[a-z][a-z0-9]*>|<(?:!doctype|html|body|br|p|li|td|h[1-6])[\s/>]")
 _JSON = re.compile(rb'(?:\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"')
 _MHTML = re.compile(rb"(?is)(?:[a-z-]+: .*?\n)?content-type:\s*multipart/related")
-_INDEX = re.compile(rb" ?CDX [A-Za-z] |[!@](?:meta|context|OpenWayback-CDXJ)\b|[^\s<]+ [0-9]{12,17} [^\s<]")
+_INDEX = re.compile(
+    rb"(?:\xef\xbb\xbf)?\s*(?:CDX [A-Za-z] |[!@](?:meta|context|OpenWayback-CDXJ)\b|[^\s<]+ [0-9]{12,17} [^\s<])"
+)
 _HTML_KEY = re.compile(rb'(?i)"html"\s*:')
+_POINTER_LINE = re.compile(
+    rb'(?:\xef\xbb\xbf)?\{(?=.*"(?:warc_)?filename" ?:)(?=.*"(?:warc_record_)?offset" ?:)[^{\n]*\}\r?\n'
+)
 _TYPED_NAME = re.compile(r"(?i)\.(xhtml|xht|xml|rss|atom|json)" + _COMPRESSED)
 _TYPES = {"xhtml": "application/xhtml+xml", "xht": "application/xhtml+xml", "json": "application/json"}
 _LISTING = re.compile(rb"(?i)(?:https?://[^<\s]+|[^<\n]+\.(?:html?|w?arc|gz))\s*\n[^<]*\Z")
@@ -45,6 +54,16 @@ def _by_signature(opening: bytes) -> Kind | None:
     if packing := next((kind for magic, kind in _OTHER_PACKING.items() if opening.startswith(magic)), None):
         raise FastwrapError(f"{packing} files are not read; unpack it, or pipe it in with - as the input")
     return "mhtml" if _MHTML.match(opening) else None
+
+
+def may_be_table(name: str) -> bool:
+    return not (_PAGE_NAME.search(name) or _PDF_NAME.search(name) or _ARCHIVE_NAME.search(name))
+
+
+def _is_csv_index(opening: bytes) -> bool:
+    """A title may stand above its header."""
+    text = opening.replace(b"\0", b"").decode("ascii", "ignore")
+    return "<" not in text[:100] and any(map(CSV_INDEX.search, text.splitlines()[:10]))
 
 
 def type_by_name(name: str) -> str | None:
@@ -100,15 +119,20 @@ def kind_of(name: str, data: bytes, selection: Selection, *, is_named: bool) -> 
         return "warc" if extension == "warc" else "arc"  # its start is damaged, but there may be records further on
     if extension in ("warc", "arc", "zip", "wacz", "parquet", "tar", "tgz"):
         raise FastwrapError(f"this is no {extension} file" if opening else "the file is empty")
-    is_table = extension == "json" and (reads_tables or _HTML_KEY.search(data))
+    is_table = extension == "json" and (reads_tables or _HTML_KEY.search(data) or _POINTER_LINE.match(opening))
     if (typed := page_type(type_by_name(name))) and not is_table and (is_named or typed in selection.types):
         return "page"
     if "json" in extension or _JSON.match(opening):
         return _json_lines(opening) if is_named or reads_tables else "json lines"
-    if is_named and extension:
-        raise FastwrapError("CSV is not read; convert it to Parquet or JSON Lines with a column named html")
     if is_named and _INDEX.match(opening):
-        raise FastwrapError("this is a CDX index, which holds no pages; give the archives that it lists")
+        return "cdx"
+    if is_named and not _TEXT_NAME.search(name) and _is_csv_index(opening):
+        return "csv index"
+    if is_named and extension:
+        raise FastwrapError(
+            "CSV is read only as an index, with a header that names warc_filename, warc_record_offset and "
+            "warc_record_length; for pages in a column, convert it to Parquet or JSON Lines"
+        )
     if is_named and _LISTING.match(opening):
         raise FastwrapError("this looks like a list of inputs; give it with --inputs-from")
     return "page" if is_named or _is_markup(data) else "other"

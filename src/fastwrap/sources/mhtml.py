@@ -22,5 +22,7 @@ def read_mhtml(saved: Capture, selection: Selection) -> Event:
     if part is None or not isinstance(body := part.get_payload(decode=True), bytes):
         return Fault(saved.source, None, "this MHTML file has no HTML part")
     url = "".join(str(part.get("content-location", "")).split()) or None
-    page = saved._replace(body=body, url=url, content_type=" ".join(str(part["content-type"]).split()))
+    page = saved._replace(
+        body=body, url=url, content_type=selection.retyped(" ".join(str(part["content-type"]).split()))
+    )
     return page if selection.wants_url(url) else OTHER_URL

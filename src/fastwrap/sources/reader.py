@@ -2,11 +2,11 @@
 
 import io
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from functools import partial
 from typing import IO, NamedTuple
 
-from fastwrap._core import LONGEST_HEADER, Block, PageBatch
+from fastwrap._core import Block, PageBatch
 from fastwrap.base.errors import FastwrapError, as_refusal
 from fastwrap.base.events import NOT_HTML, OTHER_URL, Capture, Event, Fault, Skipped
 from fastwrap.base.limits import over_limit
@@ -14,24 +14,28 @@ from fastwrap.sources.archives import read_archive
 from fastwrap.sources.compression import (
     Blocks,
     Bytes,
-    Codec,
     Damage,
     DamagedError,
     Feed,
     PlainStream,
     codec_by_name,
     detect_codec,
-    member_opening,
     seek_member,
 )
-from fastwrap.sources.framing import ARC, WARC, Dialect, RecordReader, detect_dialect
-from fastwrap.sources.html_columns import read_json_lines, read_line, read_parquet
-from fastwrap.sources.inputs import Input, read_fault
+from fastwrap.sources.framing import ARC, WARC, detect_dialect
+from fastwrap.sources.indexes import read_cdx, read_csv_index
+from fastwrap.sources.inputs import Input, doubt_about, read_fault
 from fastwrap.sources.kinds import OPENING_BYTES, Kind, indexed_kind, kind_of, type_by_name
+from fastwrap.sources.pointed import with_records
+from fastwrap.sources.remote import RemoteFile
 from fastwrap.sources.selection import Selection
+from fastwrap.sources.stored import packing_of, record_reader
+from fastwrap.sources.table_rows import Found, Pointer, Table
+from fastwrap.sources.tables import read_json_lines, read_line, read_parquet
 
 _TABLE = Skipped("table (see --column)")
 _DEEPEST_CONTAINER = 3
+_USUAL_OVERHANG = 256 << 10  # past its end, a stretch reads the rest of one record, and the next
 
 
 class Part(NamedTuple):
@@ -42,6 +46,7 @@ class Part(NamedTuple):
     stop: int | None = None
     is_stretch: bool = False  # it is a range of bytes
     is_exact: bool = True  # otherwise it begins at the first record from `start` on
+    followed_to: int = 0  # where the stretches end that its worker reads next, if they follow on from it
 
 
 def _opening(blocks: Blocks) -> tuple[Bytes, Damage | None]:
@@ -69,35 +74,6 @@ def in_batches(events: Iterable[Event | None], pages: PageBatch) -> Iterator[Pag
         yield pages.take()
 
 
-def _packing(feed: Feed) -> tuple[Codec | None, Dialect | None]:
-    """Of a file that can be read from the middle. With no dialect, it is JSON Lines."""
-    codec = detect_codec(feed)
-    return codec, detect_dialect(member_opening(feed, codec) if codec else bytes(feed.peek(OPENING_BYTES)))
-
-
-def _record_reader(blocks: Blocks, dialect: Dialect, selection: Selection, stop: int = sys.maxsize) -> RecordReader:
-    return RecordReader(blocks, dialect, largest=selection.page_bytes + LONGEST_HEADER, stop=stop)
-
-
-class StoredPages:
-    """Reads pages of an open file again, each from its own bytes alone."""
-
-    def __init__(self, file: IO[bytes], name: str, selection: Selection):
-        self._file, self._name, self._selection = file, name, selection
-        self._codec, self._dialect = _packing(Feed(file, read_bytes=OPENING_BYTES))
-
-    def at(self, offset: int, stored_size: int) -> Capture | None:
-        self._file.seek(offset)
-        feed, pages = Feed(io.BytesIO(self._file.read(stored_size)), offset), PageBatch()
-        events: Iterator[Event | None]
-        if self._dialect:
-            records = _record_reader(Blocks(feed, self._codec), self._dialect, self._selection)
-            events = read_archive(records, pages, self._name, self._selection)
-        else:
-            events = read_json_lines(feed, self._name, self._selection, is_plain=True)
-        return next((batch[0] for batch in in_batches(events, pages) if batch), None)
-
-
 class PartReader:
     """Iterate over it once. For a part of an archive it then knows where it began and where the next must."""
 
@@ -115,52 +91,68 @@ class PartReader:
         return self._feed.offset if self._feed else 0
 
     def __iter__(self) -> Iterator[PageBatch]:
-        return in_batches(self._read(), self._pages)
+        return in_batches(with_records(self._read(), self._pages, self._selection), self._pages)
+
+    def items(self) -> Generator[Event | Pointer, None, None]:
+        """As `events`, but the records that an index lists are not fetched."""
+        for item in self._read():
+            if not self._pages.is_empty:
+                yield from self._pages.take().events()
+            if item is not None:
+                yield item
+        yield from self._pages.take().events()
 
     def events(self) -> Iterator[Event]:
         return (event for pages in self for event in pages.events())
 
-    def _read(self) -> Iterator[Event | None]:
+    def _read(self) -> Iterator[Found]:
         source = self._part.input
         try:
             with source.opened() as file:
                 yield from self._read_file(file, source.name)
+                yield doubt_about(file, source.name)
         except (OSError, FastwrapError) as error:
             yield read_fault(source.name, error)
         except BaseException as error:
             yield Fault(source.name, None, str(as_refusal(error)))
 
-    def _read_file(self, file: IO[bytes], name: str) -> Iterator[Event | None]:
+    def _read_file(self, file: IO[bytes], name: str) -> Iterator[Found]:
         part = self._part
-        feed = Feed(file, read_bytes=OPENING_BYTES) if part.is_stretch else Feed(file)
-        self._feed = feed
         if part.is_stretch:
-            return self._read_stretch(file, feed, name)
-        if part.input.size is None or not (kind := indexed_kind(bytes(feed.peek(4)))):
-            return self._read_stream(feed, name, part.input.is_named, 0)
-        return self._read_indexed(file, kind, name, part.input.is_named, 0, slice(part.start, part.stop))
+            return self._read_stretch(file, name)
+        feed = self._feed = Feed(file)
+        if part.input.size is not None and (kind := indexed_kind(bytes(feed.peek(4)))):
+            return self._read_indexed(file, kind, name, part.input.is_named, 0, slice(part.start, part.stop))
+        if isinstance(file, RemoteFile) and part.input.size:
+            file.expect(range(file.tell(), part.input.size))
+        return self._read_stream(feed, name, part.input.is_named, 0)
 
-    def _read_stretch(self, file: IO[bytes], feed: Feed, name: str) -> Iterator[Event | None]:
-        part, (codec, dialect) = self._part, _packing(feed)
-        start, stop = max(part.start, feed.offset), part.stop or sys.maxsize
-        start -= not part.is_exact and not codec  # a record that starts a line is found by the line feed before it
+    def _read_stretch(self, file: IO[bytes], name: str) -> Iterator[Found]:
+        part = self._part
+        feed = Feed(io.BytesIO(part.input.opening) if part.input.opening else file, read_bytes=OPENING_BYTES)
+        codec, dialect = packing_of(feed)
+        lead = int(not codec)  # a record that starts a line is found by the line feed before it
+        start, stop = max(part.start, feed.offset) - (0 if part.is_exact else lead), part.stop or sys.maxsize
+        if isinstance(file, RemoteFile):
+            wanted = range(start, max(stop, part.followed_to) + _USUAL_OVERHANG)
+            file.expect(wanted, stop - lead if part.followed_to > stop else None)
         file.seek(start)
         feed = Feed(file, start)
         if dialect is None:
             if not part.is_exact:
                 read_line(feed, 0)
             self.first_offset = feed.offset
-            yield from read_json_lines(feed, name, self._selection, is_plain=True, stop=stop)
+            yield from read_json_lines(feed, Table(name, self._selection), is_plain=True, stop=stop)
             self.next_offset = feed.offset
             return
         if codec and not part.is_exact:
             seek_member(feed, codec, lambda opening: dialect.opens(opening, 0))
-        records = _record_reader(Blocks(feed, codec, stop), dialect, self._selection, stop)
+        records = record_reader(Blocks(feed, codec, stop), dialect, self._selection, stop)
         self.first_offset = feed.offset if codec or part.is_exact else records.synchronise()
         yield from read_archive(records, self._pages, name, self._selection)
         self.next_offset = part.input.size if records.next_offset is None else records.next_offset
 
-    def _read_stream(self, feed: Feed, name: str, is_named: bool, depth: int) -> Iterator[Event | None]:
+    def _read_stream(self, feed: Feed, name: str, is_named: bool, depth: int) -> Iterator[Found]:
         codec = detect_codec(feed)
         if not codec and not detect_dialect(bytes(feed.peek(OPENING_BYTES))):
             codec = codec_by_name(feed, name)
@@ -176,28 +168,32 @@ class PartReader:
             return
         if kind is None or kind in ("warc", "arc"):
             dialect = dialect or (WARC if kind == "warc" else ARC)
-            yield from read_archive(
-                _record_reader(blocks, dialect, self._selection), self._pages, name, self._selection
-            )
+            records = record_reader(blocks, dialect, self._selection)
+            yield from read_archive(records, self._pages, name, self._selection, is_file=not depth)
             return
         stream = PlainStream(blocks, salvages=kind in ("tar", "json lines"))
         try:
             if kind in ("page", "mhtml"):
                 yield from self._read_page(kind, stream, name)
             else:
-                yield from self._read_kind(kind, Feed(stream), name, is_named, depth, is_plain=not codec)
+                yield from self._read_kind(kind, Feed(stream), name, is_named, depth, is_plain=not (codec or depth))
             stream.check()
         except DamagedError as error:
             yield Fault(name, None, str(error))
 
     def _read_kind(
         self, kind: Kind, plain: Feed, name: str, is_named: bool, depth: int, *, is_plain: bool
-    ) -> Iterator[Event | None]:
+    ) -> Iterator[Found]:
+        table = Table(name, self._selection)
         if kind == "other":
             yield NOT_HTML
         elif kind == "json lines":
             is_wanted = is_named or self._selection.html_column
-            yield from read_json_lines(plain, name, self._selection, is_plain=is_plain) if is_wanted else [_TABLE]
+            yield from read_json_lines(plain, table, is_plain=is_plain) if is_wanted else [_TABLE]
+        elif kind == "csv index":
+            yield from read_csv_index(plain, table)
+        elif kind == "cdx":
+            yield from read_cdx(plain, table)
         elif depth >= _DEEPEST_CONTAINER:
             yield Fault(name, None, f"this {kind} file lies inside {depth} others, which is too deep")
         elif kind == "tar":
@@ -211,7 +207,7 @@ class PartReader:
                 copy.writelines(iter(plain.read, b""))
                 yield from self._read_indexed(copy, kind, name, is_named, depth, slice(None))
 
-    def _read_page(self, kind: Kind, stream: PlainStream, name: str) -> Iterator[Event | None]:
+    def _read_page(self, kind: Kind, stream: PlainStream, name: str) -> Iterator[Found]:
         if kind == "page" and not self._selection.wants_url(None):
             yield OTHER_URL
             return
@@ -219,7 +215,8 @@ class PartReader:
         while size <= self._selection.page_bytes and (data := stream.read()):
             parts.append(data)
             size += len(data)
-        page = Capture(b"".join(parts), name, truncated=stream.is_damaged, content_type=type_by_name(name))
+        content_type = self._selection.retyped(type_by_name(name))
+        page = Capture(b"".join(parts), name, truncated=stream.is_damaged, content_type=content_type)
         if size > self._selection.page_bytes:
             yield Fault(name, None, str(over_limit("page_bytes", self._selection.page_bytes)))
         elif kind == "mhtml":
@@ -231,11 +228,11 @@ class PartReader:
 
     def _read_indexed(
         self, file: IO[bytes], kind: Kind, name: str, is_named: bool, depth: int, members: slice
-    ) -> Iterator[Event | None]:
+    ) -> Iterator[Found]:
         if kind == "zip":
             from fastwrap.sources.containers import read_zip
 
             return read_zip(file, name, members, partial(self._read_stream, is_named=False, depth=depth + 1))
         if is_named or self._selection.html_column:
-            return read_parquet(file, name, self._selection, members)
+            return read_parquet(file, Table(name, self._selection), members)
         return iter([_TABLE])

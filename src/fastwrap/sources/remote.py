@@ -1,94 +1,86 @@
-"""Remote files, through fsspec. A failed read is tried again from the same byte."""
+"""A remote file, read in few and long requests. A read that fails is taken up at the same byte."""
 
 import hashlib
 import io
-import re
-from collections.abc import Callable
-from typing import Any, TypeVar
+import os
+import sys
+import time
+from contextlib import closing
+from typing import Any, NamedTuple
 
-from fastwrap.base.errors import FastwrapError
-from fastwrap.base.retrying import SetbackError, may_pass, retried
+from fastwrap.base.retrying import SetbackError
+from fastwrap.sources.locations import is_http
+from fastwrap.sources.portions import ChangedError, Portion, UnreachableError, patiently
+from fastwrap.sources.stores import ask_store
 
-Result = TypeVar("Result")
+OPENING_BYTES = 64 << 10
 
-_PAUSES = (0.2, 0.5, 2, 5, 15)
-_BLOCK_BYTES = 4 << 20
-_STALL_SECONDS = 60
-_OPENING_BYTES = 16 << 10
-_VERSION_KEYS = ("ETag", "etag", "mtime", "LastModified", "Last-Modified")
-
-
-class UnreachableError(OSError):
-    """A read that failed, and may succeed later. Even a refusal can pass, as when a signature has run out."""
-
-
-def is_remote(location: str) -> bool:
-    return re.match(r"[a-zA-Z][a-zA-Z0-9+.-]+://", location) is not None
+_VERSION_BYTES = 16 << 10
+_SKIP_BYTES = 1 << 20
+_LARGEST_GUESS = 64 << 20
+_PARKING_SECONDS = 120
 
 
-def without_secrets(location: str) -> str:
-    """A remote file's name as it is written in rows and messages: no password, and no signed query."""
-    return re.sub(r"(?<=://)[^/]*@|\?[^/]*=.*", "", location) if is_remote(location) else location
+class Known(NamedTuple):
+    """What a first look at a file has shown."""
+
+    size: int | None = None
+    version: str = ""
+    opening: bytes = b""
+    has_ranges: bool = True
 
 
-def _is_final(error: BaseException) -> bool:
-    """fsspec's HTTP file system reports every failure as a missing file, with the real one as its cause."""
-    cause = error.__cause__ or error
-    if isinstance(status := getattr(cause, "status", None), int):
-        return not may_pass(status)
-    return isinstance(cause, FileNotFoundError | PermissionError | IsADirectoryError)
+class _Parked(NamedTuple):
+    portion: Portion
+    held: bytes  # what it has given already, of the bytes that the next reader wants
+    since: float
 
 
-def _reason(error: BaseException) -> str:
-    cause = error.__cause__ or error
-    if isinstance(status := getattr(cause, "status", None), int):
-        return f"the server answered {status}"
-    return "no such file" if isinstance(cause, FileNotFoundError) else type(cause).__name__
+_parked: dict[tuple[str, str, int], _Parked] = {}  # by location, version, and the first of those bytes
+os.register_at_fork(after_in_child=_parked.clear)
 
 
-def patiently(action: Callable[[], Result]) -> Result:
-    def attempt() -> Result:
-        try:
-            return action()
-        except Exception as error:  # each file system has errors of its own
-            raise (UnreachableError if _is_final(error) else SetbackError)(_reason(error)) from None
+def _ask(location: str, wanted: range, *, has_ranges: bool = True) -> Portion:
+    if not is_http(location):
+        return ask_store(location, wanted)
+    from fastwrap.sources.http_files import ask_server
 
-    try:
-        return retried(attempt, _PAUSES)
-    except SetbackError as setback:
-        raise UnreachableError(str(setback)) from None
+    return ask_server(location, wanted if has_ranges else None)
 
 
-def file_system(location: str) -> tuple[Any, str]:
-    try:
-        import fsspec
+def version_by_content(opening: bytes) -> str:
+    return hashlib.sha256(opening[:_VERSION_BYTES]).hexdigest()
 
-        options = {}
-        if location.startswith(("http://", "https://")):
-            from aiohttp import ClientTimeout
 
-            timeout = ClientTimeout(sock_connect=_STALL_SECONDS, sock_read=_STALL_SECONDS)
-            options = {"client_kwargs": {"timeout": timeout, "trust_env": True}}
-        system, path = fsspec.url_to_fs(location, **options)
-    except ImportError as error:
-        remedy = "pip install 'fastwrap[remote]'" if error.name in ("fsspec", "aiohttp") else str(error)
-        raise FastwrapError(f"reading {location.partition(':')[0]}:// needs another package: {remedy}") from None
-    except ValueError as error:
-        raise FastwrapError(str(error)) from None
-    return system, path
+def look_at(location: str, size: int = OPENING_BYTES) -> Known:
+    """With one request. A HEAD would not do, since a URL is signed for GET alone."""
+
+    def attempt() -> Known:
+        with closing(_ask(location, range(size))) as portion:
+            expected, opening = min(size, sys.maxsize if portion.stop is None else portion.stop), portion.read(size)
+            if portion.stop is not None and len(opening) < expected:
+                raise SetbackError("the connection was closed before the end of the file")
+            version = portion.version or version_by_content(opening)
+            return Known(portion.file_size, version, opening, portion.is_range and portion.file_size is not None)
+
+    return patiently(attempt)
 
 
 class RemoteFile(io.RawIOBase):
-    """If the server gives no size or no ranges, the file is read as a stream, and again from its start to seek."""
+    """If the server gives no ranges, the file is read as a stream, and again from its start to seek."""
 
-    def __init__(self, location: str, size: int | None):
-        self._system, self._path = file_system(location)
-        self._size = size
-        self._at = 0
-        self._file: Any = None
-        self._file_at = 0
-        self.has_ranges = size is not None
-        self.failure: UnreachableError | None = None  # zipfile and pyarrow report it as damage
+    def __init__(self, location: str, known: Known, *, needs_ranges: bool = False):
+        self._location, self._needs_ranges = location, needs_ranges
+        self._size, self._version, self._held, self._has_ranges = known
+        self._is_known_by_content = self._version == version_by_content(known.opening)
+        self._at = self._held_at = 0
+        self._portion: Portion | None = None
+        self._expected = range(0)
+        self._guess = OPENING_BYTES
+        self._hand_over_at: int | None = None
+        self._for_next: list[bytes] = []
+        self.failure: OSError | None = None  # zipfile and pyarrow report it as damage
+        self.may_be_cut = False
 
     def readable(self) -> bool:
         return True
@@ -105,68 +97,114 @@ class RemoteFile(io.RawIOBase):
         self._at = offset + (0, self._at, self._size or 0)[whence]
         return self._at
 
-    def _read_ranged(self, size: int) -> bytes:
-        self._file = self._file or self._system.open(self._path, block_size=_BLOCK_BYTES, cache_type="none")
-        self._file.seek(self._at)
-        return bytes(self._file.read(size))
+    def expect(self, wanted: range, hand_over_at: int | None = None) -> None:
+        """These bytes will be read. From `hand_over_at` on, that is by the next file that this process opens there."""
+        self._expected, self._hand_over_at, self._at = wanted, hand_over_at, wanted.start
+        if parked := _parked.pop((self._location, self._version, wanted.start), None):
+            self._portion, self._held, self._held_at = parked.portion, parked.held, wanted.start
 
-    def _read_streamed(self, size: int) -> bytes:
-        if self._file is None or self._file_at > self._at:
-            self._drop()
-            self._file, self._file_at = self._system.open(self._path, block_size=0), 0
-        while self._file_at < self._at and (skipped := self._file.read(min(self._at - self._file_at, _BLOCK_BYTES))):
-            self._file_at += len(skipped)
-        data = bytes(self._file.read(size))
-        self._file_at += len(data)
-        return data
+    def _next_request(self, size: int) -> range:
+        """Where nothing is expected, requests grow for as long as one follows on from another."""
+        follows_on = self._portion is not None and self._portion.at == self._at
+        self._guess = min(4 * self._guess, _LARGEST_GUESS) if follows_on else OPENING_BYTES
+        stop = self._expected.stop if self._at in self._expected else self._at + max(size, self._guess)
+        # The opening is all that tells the version of some files, and here it comes at no cost.
+        start = 0 if self._is_known_by_content and self._at <= OPENING_BYTES else self._at
+        return range(start, min(stop, self._size or sys.maxsize))
+
+    def _check_version(self, portion: Portion) -> None:
+        if self._size is not None and portion.file_size not in (None, self._size):
+            raise ChangedError
+        version = portion.version
+        if self._is_known_by_content and portion.at == 0:
+            if len(opening := portion.read(_VERSION_BYTES)) < min(_VERSION_BYTES, self._at):
+                raise SetbackError("the connection was closed before the end of the file")
+            version = version_by_content(opening)
+        elif self._is_known_by_content and is_http(self._location):
+            version = look_at(self._location, _VERSION_BYTES).version
+        if version and self._version and version.removeprefix("W/") != self._version.removeprefix("W/"):
+            raise ChangedError
+        self._version = self._version or version
+        self._size = self._size or portion.file_size
+
+    def _open_portion(self, size: int) -> Portion:
+        wanted = self._next_request(size)
+        self._drop()
+        portion = self._portion = _ask(self._location, wanted, has_ranges=self._has_ranges)
+        if self._needs_ranges and not portion.is_range:
+            raise UnreachableError("the server sends only whole files, and one record needs a range")
+        if portion.at > self._at:
+            raise UnreachableError("the server sent other bytes than it was asked for")
+        self._check_version(portion)
+        return portion
+
+    def _is_on_its_way(self, portion: Portion) -> bool:
+        is_near = portion.at <= self._at and (self._at - portion.at <= _SKIP_BYTES or not portion.is_range)
+        return is_near and (portion.stop is None or self._at < portion.stop)
 
     def _attempt(self, size: int) -> bytes:
         try:
-            try:
-                data = self._read_ranged(size) if self.has_ranges else self._read_streamed(size)
-            except ValueError:  # fsspec's way to say that the server ignores ranges
-                self._drop()
-                self.has_ranges = False
-                data = self._read_streamed(size)
-            if not data and self._size is not None and self._at < self._size:
-                raise ConnectionResetError
-        except Exception:
+            portion = (
+                self._portion if self._portion and self._is_on_its_way(self._portion) else self._open_portion(size)
+            )
+            promised = portion.stop
+            while portion.at < self._at and portion.read(min(self._at - portion.at, _SKIP_BYTES)):
+                pass
+            data = portion.read(size) if portion.at == self._at else b""
+            if not data and (portion.stop != promised or self._at < (self._size or 0)):
+                raise SetbackError("the connection was closed before the end of the file")
+        except BaseException:
             self._drop()
             raise
+        self.may_be_cut = not data and not portion.has_end_mark
         return data
 
-    def readinto(self, buffer: Any) -> int:
-        try:
-            data = patiently(lambda: self._attempt(len(buffer)))
-        except UnreachableError as error:
-            self.failure = error
-            raise
-        buffer[: len(data)] = data
+    def read_some(self, size: int) -> bytes:
+        """No more than one request gives, so that reading ahead does not make another."""
+        if not size or (self._size is not None and self._at >= self._size):
+            return b""
+        if 0 <= (start := self._at - self._held_at) < len(self._held):
+            data = self._held[start : start + size]
+        else:
+            try:
+                data = patiently(lambda: self._attempt(size))
+            except OSError as error:
+                self.failure = error
+                raise
+        if self._hand_over_at is not None and self._at + len(data) > self._hand_over_at:
+            self._for_next.append(data[max(0, self._hand_over_at - self._at) :])
         self._at += len(data)
+        return data
+
+    def read(self, size: int = -1) -> bytes:
+        parts, left = [], sys.maxsize if size < 0 else size
+        while part := self.read_some(min(left, _LARGEST_GUESS)):
+            parts.append(part)
+            left -= len(part)
+        return b"".join(parts)
+
+    def readinto(self, buffer: Any) -> int:
+        data = self.read(len(buffer))
+        buffer[: len(data)] = data
         return len(data)
 
     def _drop(self) -> None:
-        file, self._file = self._file, None
-        if file is not None:
-            file.close()
+        portion, self._portion = self._portion, None
+        if portion:
+            portion.close()
+
+    def _park(self, portion: Portion, start: int) -> None:
+        for key, parked in list(_parked.items()):
+            if time.monotonic() - parked.since > _PARKING_SECONDS and _parked.pop(key, None) is not None:
+                parked.portion.close()
+        unread = self._held[max(start, self._at) - self._held_at :] if self._at >= self._held_at else b""
+        _parked[self._location, self._version, start] = _Parked(
+            portion, b"".join([*self._for_next, unread]), time.monotonic()
+        )
 
     def close(self) -> None:
+        if self._portion and self._hand_over_at is not None:
+            self._park(self._portion, self._hand_over_at)
+            self._portion = None
         self._drop()
         super().close()
-
-
-def version_of(location: str, info: dict[str, Any]) -> str:
-    """Something that changes when the file does. With no word from the server, its opening must tell."""
-    if stated := next((info[key] for key in _VERSION_KEYS if info.get(key)), None):
-        return str(stated)
-    if (size := info.get("size")) is None:
-        return ""
-    with io.BufferedReader(RemoteFile(location, size), _OPENING_BYTES) as file:
-        return hashlib.sha256(file.read(_OPENING_BYTES)).hexdigest()
-
-
-def fresh_info(location: str) -> dict[str, Any]:
-    system, path = file_system(location)
-    system.invalidate_cache(path)
-    info: dict[str, Any] = patiently(lambda: system.info(path))
-    return info

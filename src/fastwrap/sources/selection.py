@@ -6,7 +6,10 @@ from typing import NamedTuple
 
 from fastwrap.base.errors import FastwrapError
 from fastwrap.base.limits import DEFAULT_LIMITS
-from fastwrap.base.media import opens_as_html, page_type
+from fastwrap.base.media import bare_type, opens_as_html, page_type
+from fastwrap.base.schema import Member
+
+_ANY_TYPE = "application/octet-stream"
 
 
 class WebRules(NamedTuple):
@@ -38,6 +41,13 @@ class Selection(NamedTuple):
     other_type: str | None = None  # the media type that is read besides HTML
     types: frozenset[str] = frozenset({"html"})  # of the responses and the files in folders that are pages
     for_links: bool = False  # note all that a link needs in order to find its capture
+    base: str | None = None  # where the file names of an index start
+    encoding: str | None = None  # in place of the one that a page declares
+    kept: tuple[Member, ...] = ()  # the columns of a table or an index that its pages carry along
+    keeps_all: bool = False  # every column, and with its values as they are
+
+    def retyped(self, content_type: str | None) -> str | None:
+        return f"{bare_type(content_type) or _ANY_TYPE}; charset={self.encoding}" if self.encoding else content_type
 
     def may_want(self, content_type: str | None) -> bool:
         kind = page_type(content_type)

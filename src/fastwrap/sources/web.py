@@ -7,7 +7,6 @@ import ssl
 import time
 from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
 from functools import cached_property
 from typing import NamedTuple
 
@@ -19,16 +18,16 @@ from fastwrap.base.errors import PageError
 from fastwrap.base.events import NOT_HTML, Capture, Event, Fault, Skipped
 from fastwrap.base.limits import over_limit
 from fastwrap.base.media import PAGE_TYPES, combined_type
-from fastwrap.base.retrying import SetbackError, may_pass, retried
-from fastwrap.base.version import VERSION
+from fastwrap.base.retrying import LONGEST_WAIT, SetbackError, may_pass, retried, retry_after
+from fastwrap.base.version import AGENT
 from fastwrap.sources.archives import REDIRECTS
 from fastwrap.sources.bodies import Body, decode_body
+from fastwrap.sources.locations import without_secrets
 from fastwrap.sources.selection import Selection
 
 _AGENT = "fastwrap"
 _MOST_REDIRECTS = 10
 _PAUSES = (1, 2, 4)
-_LONGEST_WAIT = 300  # seconds that Retry-After or Crawl-delay may ask for
 _LONGEST_RESPONSE_SECONDS = 120
 _STALL_SECONDS = 30
 _ROBOTS_BYTES = 512 << 10
@@ -56,15 +55,6 @@ def is_public(address: str) -> bool:
     return ip.is_global and not ip.is_multicast
 
 
-def _retry_after(header: str | None) -> float | None:
-    try:
-        if header is None or header.strip().isdigit():
-            return None if header is None else int(header)
-        return (parsedate_to_datetime(header) - datetime.now(UTC)).total_seconds()
-    except (TypeError, ValueError):
-        return None
-
-
 def _by_whole_token(line: re.Match[str]) -> str:
     """RFC 9309 compares whole product tokens, where protego would take a group for `fast` as fastwrap's."""
     tokens = re.findall(r"\*|[a-z_-]+", line[2].lower())
@@ -90,7 +80,7 @@ class _Site:
         self._addresses = list(dict.fromkeys(str(each[4][0]) for each in found))
         if not may_be_private and not all(map(is_public, self._addresses)):
             raise _RefusedError(Skipped("link to a private address"))
-        headers = {"User-Agent": f"{_AGENT}/{VERSION}", "Accept-Encoding": "gzip, br, zstd", "Host": url.host}
+        headers = {"User-Agent": AGENT, "Accept-Encoding": "gzip, br, zstd", "Host": url.host}
         self.client = httpx.Client(headers=headers, timeout=_STALL_SECONDS, trust_env=False, verify=tls)
 
     def slow_to(self, delay: float) -> None:
@@ -125,8 +115,8 @@ class _Site:
         self._hold_off(0)
         if not may_pass(response.status):
             return response
-        problem, asked = f"the server answered {response.status}", _retry_after(response.headers.get("retry-after"))
-        if asked is not None and asked > _LONGEST_WAIT:
+        problem, asked = f"the server answered {response.status}", retry_after(response.headers.get("retry-after"))
+        if asked is not None and asked > LONGEST_WAIT:
             self.delay = float("inf")
             raise _RefusedError(f"{problem}, and asks for a wait of {asked:,.0f} seconds")
         raise SetbackError(problem, asked)
@@ -167,8 +157,8 @@ class Web:
             raise _RefusedError(OTHER_HOST)
         if url.origin not in self._sites:
             self._sites[url.origin] = _Site(url, url.host in self._named, self._rules.delay, self._tls)
-        if self._sites[url.origin].delay > _LONGEST_WAIT:
-            raise _RefusedError(f"the site asks for a wait of over {_LONGEST_WAIT} seconds between requests")
+        if self._sites[url.origin].delay > LONGEST_WAIT:
+            raise _RefusedError(f"the site asks for a wait of over {LONGEST_WAIT} seconds between requests")
         return self._sites[url.origin]
 
     def _read_robots(self, url: URL) -> str:
@@ -226,12 +216,13 @@ class Web:
         if not selection.wants(content_type, body):
             return NOT_HTML
         language = response.headers.get("content-language")
+        content_type = selection.retyped(content_type)
         return Capture(body, address, address, now, None, not is_complete, content_type, language=language)
 
     def get(self, link: str, *, is_input: bool = False) -> Event:
         """The user's own URLs are always fetched, and anything but a page there is a fault."""
         if not URL.can_parse(link):
-            return Fault(link, None, "this is not a URL")
+            return Fault(without_secrets(link), None, "this is not a URL")
         url = URL(link)
         try:
             if is_input:

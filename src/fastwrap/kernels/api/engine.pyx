@@ -181,7 +181,7 @@ cdef class Engine:
             workspace = borrow_workspace(&self.allowance)
             try:
                 process_stored(workspace, &program, pages, number)
-                add_provenance(&workspace.recorder.tape, pages, pages.page(number))
+                rows.begin_rows(&workspace.recorder.tape, pages, number)
                 make_rows(workspace, self.levels)
             except BaseException as error:
                 rows.refuse(pages[number], error)

@@ -10,7 +10,6 @@ cdef enum:  # the keys that every schema starts with
 
 
 cdef int add_provenance(Tape* tape, PageBatch pages, const StoredPage* page) except -1:
-    """Returns how many cells that is."""
     cdef Cells* cells = &tape.inherited
     add_cell(cells, TEXT_CELL, SOURCE_KEY, tape.text.size, page.source_end - page.source_start)
     append_bytes(tape.text, pages.text.data + page.source_start, page.source_end - page.source_start)
@@ -19,8 +18,28 @@ cdef int add_provenance(Tape* tape, PageBatch pages, const StoredPage* page) exc
     append_slice(tape.text, pages.url_of(page))
     add_integer(cells, NULL_CELL if page.date == UNKNOWN else TIME_CELL, DATE_KEY, page.date)
     add_integer(cells, NULL_CELL if page.offset == UNKNOWN else INTEGER_CELL, OFFSET_KEY, page.offset)
-    add_integer(cells, BOOLEAN_CELL, TRUNCATED_KEY, page.truncated)
-    return cells.size
+    return add_integer(cells, BOOLEAN_CELL, TRUNCATED_KEY, page.truncated)
+
+
+cdef Py_ssize_t drop_empty_rows(Tape* tape, Py_ssize_t leading) noexcept nogil:
+    """Those with no value after their first cells, at any depth. Returns how many they were."""
+    cdef Cell* kept_end = tape.rows.data
+    cdef const Cell* row = tape.rows.data
+    cdef const Cell* cell
+    cdef const Cell* end
+    cdef Py_ssize_t count = tape.row_count, _row
+    for _row in range(count):
+        cell, end = row + 1 + leading, after_values(row, 1)
+        while cell != end and (is_container(cell) or is_blank_cell(cell)):
+            cell += 1
+        if cell == end:
+            tape.row_count -= 1
+        else:
+            memmove(kept_end, row, (end - row) * sizeof(Cell))
+            kept_end += end - row
+        row = end
+    tape.rows.size = kept_end - tape.rows.data
+    return count - tape.row_count
 
 
 cdef void count_rows(const Tape* tape, const OutputKey* keys, int64_t* counts) noexcept nogil:
@@ -97,7 +116,9 @@ cdef class RowBuffers:
     cdef Bytes tape_text
     cdef Tape changed  # for rows that come from `post`
     cdef Bytes changed_text
-    cdef int64_t pages, page_bytes, rows, truncated
+    cdef list kept_keys
+    cdef int64_t pages, page_bytes, rows, truncated, empty_rows
+    cdef public bint skips_empty
     cdef list notes
     cdef public object post  # takes each row as a dict, and gives a dict or None
 
@@ -106,6 +127,7 @@ cdef class RowBuffers:
         cdef Py_ssize_t at, key_count = len(schema.keys)
         self.schema, self.encoding, self.levels = schema, encoding, len(schema.levels)
         self.names, self.objects, self.notes = [key.member.name for key in schema.keys], [], []
+        self.kept_keys = list(schema.kept_keys)
         self.spelled_names = [name for name, _ in xml_keys] or [json_key(name) for name in self.names]
         self.keys = <OutputKey*>resized(NULL, key_count, sizeof(OutputKey))
         for at in range(key_count):
@@ -132,6 +154,20 @@ cdef class RowBuffers:
         free_tape(&self.tape)
         free(self.changed_text.data)
         free_tape(&self.changed)
+
+    cdef int begin_rows(self, Tape* tape, PageBatch pages, Py_ssize_t number) except -1:
+        """Give the tape the cells that each row of this page starts with."""
+        cdef const StoredPage* page = pages.page(number)
+        cdef int32_t key
+        add_provenance(tape, pages, page)
+        for key in self.kept_keys:
+            if self.names[key] == "_length":
+                add_integer(&tape.inherited, INTEGER_CELL if page.stored_size else NULL_CELL, key, page.stored_size)
+            else:
+                add_python_value(tape, self.schema.keys, key, pages.kept.get(number, {}).get(self.names[key]))
+                tape.record.size -= 1
+                add_cells(&tape.inherited, tape.record.data + tape.record.size, tape.record.data + tape.record.size + 1)
+        return 0
 
     cdef int encode(self, Tape* tape) except -1 nogil:
         cdef const Cell* row = tape.rows.data
@@ -166,7 +202,8 @@ cdef class RowBuffers:
             lines = b"".join([json_line(row) for row in rows])
             append_slice(&self.encoded, slice_of_bytes(lines))
         else:
-            numbers = {self.names[key]: key for key in [*range(SOURCE_KEY, PAGE_KEY), *self.schema.column_keys]}
+            numbers = {self.names[key]: key
+                       for key in [*range(SOURCE_KEY, PAGE_KEY), *self.kept_keys, *self.schema.column_keys]}
             self.changed_text.size = 0
             begin_tape(tape, &self.changed_text)
             for row in rows:
@@ -182,7 +219,11 @@ cdef class RowBuffers:
 
     cdef int write(self, Tape* tape, const StoredPage* page) except -1:
         """Take the rows of a tape that has been flattened."""
-        cdef Py_ssize_t count = tape.row_count
+        cdef Py_ssize_t count
+        count_rows(tape, self.keys, self.counts)
+        if self.skips_empty:
+            self.empty_rows += drop_empty_rows(tape, PAGE_KEY - SOURCE_KEY + len(self.kept_keys))
+        count = tape.row_count
         if self.post is not None and count:
             rows = read_objects(tape, &tape.rows, count, self.names)
             place = rows[0]["_source"], rows[0]["_offset"]
@@ -196,7 +237,6 @@ cdef class RowBuffers:
         else:
             with nogil:
                 self.encode(tape)
-        count_rows(tape, self.keys, self.counts)
         self.rows += count
         if page != NULL:
             self.pages += 1
@@ -204,24 +244,35 @@ cdef class RowBuffers:
             self.truncated += page.truncated
         return 0
 
+    cdef Tape* tape_of(self, record) except NULL:
+        self.tape_text.size = 0
+        begin_tape(&self.tape, &self.tape_text)
+        add_python_value(&self.tape, self.schema.keys, RECORD_KEY, record)
+        return &self.tape
+
+    cdef int write_record(self, Tape* tape, const StoredPage* page) except -1:
+        cdef Allowance allowance = Allowance(0, 0, 0, 0, INT64_MAX, INT64_MAX, 0)
+        flatten(tape, tape.record.data, self.levels, tape.inherited.size, 0, &allowance)
+        return self.write(tape, page)
+
     def add_record(self, page, record, remarks=()):
         """A record made in Python, of a Capture or of None. A remark is a key's number, its extras and mistyped."""
         cdef PageBatch pages = PageBatch()
-        cdef const StoredPage* stored = NULL
-        cdef Allowance allowance = Allowance(0, 0, 0, 0, INT64_MAX, INT64_MAX, 0)
-        cdef Tape* tape = &self.tape
-        self.tape_text.size = 0
-        begin_tape(tape, &self.tape_text)
-        add_python_value(tape, self.schema.keys, RECORD_KEY, record)
+        cdef Tape* tape = self.tape_of(record)
         for key, extras, mistyped in remarks:
             remark(tape, key, EXTRAS, extras)
             remark(tape, key, MISTYPED, mistyped)
         if page is not None:
             pages.add(page)
-            stored = pages.page(0)
-            add_provenance(tape, pages, stored)
-        flatten(tape, tape.record.data, self.levels, tape.inherited.size, 0, &allowance)
-        self.write(tape, stored)
+            self.begin_rows(tape, pages, 0)
+        self.write_record(tape, NULL if page is None else pages.page(0))
+
+    def add_numbered(self, record, int64_t page_number):
+        """The same with `_page` for its provenance. Returns how many rows it has."""
+        cdef Tape* tape = self.tape_of(record)
+        add_integer(&tape.inherited, INTEGER_CELL, PAGE_KEY, page_number)
+        self.write_record(tape, NULL)
+        return tape.row_count
 
     def add_empty_row(self, int64_t page_number):
         """Nulls but for `_page`, in Arrow."""
@@ -265,9 +316,9 @@ cdef class RowBuffers:
         return taken
 
     def take_account(self):
-        """Since the last time: pages, their bytes, rows, truncated pages, and each note with the rows before it."""
-        taken = self.pages, self.page_bytes, self.rows, self.truncated, self.notes
-        self.pages = self.page_bytes = self.rows = self.truncated = 0
+        """Since the last time: pages, their bytes, rows, truncated pages, empty rows, and notes with their places."""
+        taken = self.pages, self.page_bytes, self.rows, self.truncated, self.empty_rows, self.notes
+        self.pages = self.page_bytes = self.rows = self.truncated = self.empty_rows = 0
         self.notes = []
         return taken
 

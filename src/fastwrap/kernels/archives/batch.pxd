@@ -20,6 +20,7 @@ cdef class PageBatch:
     cdef list sources
     cdef list content_types
     cdef dict languages  # by page, its Content-Language if it has one
+    cdef dict kept  # by page, the values that it carries along from a table or an index
     cdef dict keys  # by page, what a revisit may call it; only for a crawl
     cdef Py_ssize_t body_bytes
     cdef Py_ssize_t held_bytes  # of the owners before the last

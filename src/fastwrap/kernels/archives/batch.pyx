@@ -23,7 +23,7 @@ cdef int64_t microseconds_of(moment) except? -1:
 cdef class PageBatch:
     def __cinit__(self):
         self.owners, self.sources, self.content_types, self.signposts, self.faults = [], [], [], [], []
-        self.keys, self.languages, self.skipped = {}, {}, {}
+        self.keys, self.languages, self.kept, self.skipped = {}, {}, {}, {}
 
     def __dealloc__(self):
         free(self.stored.data)
@@ -68,7 +68,9 @@ cdef class PageBatch:
             if event.url:
                 self.signposts.append(event)
         else:
-            body, source, url, date, offset, truncated, content_type, stored_size, keys, language = event
+            body, source, url, date, offset, truncated, content_type, stored_size, keys, language, kept = event
+            if kept:
+                self.kept[len(self)] = kept
             if language:
                 self.languages[len(self)] = language.encode(errors="replace")
             if keys:
@@ -80,6 +82,9 @@ cdef class PageBatch:
                 page.url_start = self.text.size
                 append_str(&self.text, url)
                 page.url_end = self.text.size
+
+    def keep_with_last(self, dict values):
+        self.kept[len(self) - 1] = values
 
     def drop_last(self):
         self.keys.pop(len(self) - 1, None)
@@ -105,6 +110,7 @@ cdef class PageBatch:
             page.stored_size,
             self.keys.get(number, ()),
             self.languages[number].decode(errors="replace") if number in self.languages else None,
+            self.kept.get(number),
         )
 
     def __iter__(self):
@@ -129,6 +135,7 @@ cdef class PageBatch:
         taken.content_types, self.content_types = self.content_types, taken.content_types
         taken.keys, self.keys = self.keys, taken.keys
         taken.languages, self.languages = self.languages, taken.languages
+        taken.kept, self.kept = self.kept, taken.kept
         taken.skipped, self.skipped = self.skipped, taken.skipped
         taken.signposts, self.signposts = self.signposts, taken.signposts
         taken.faults, self.faults = self.faults, taken.faults

@@ -76,6 +76,7 @@ cdef class RecordSieve:
     cdef str source
     cdef object rules
     cdef object selection
+    cdef bint is_file  # otherwise it lies in another, and no record can be read again by itself
     cdef bint for_links
     cdef bint filters_urls
     cdef int64_t largest
@@ -83,7 +84,8 @@ cdef class RecordSieve:
     cdef list known_types  # for each of those, its clean form and the Interest in it
     cdef Bytes written_type  # of the record in hand
 
-    def __cinit__(self, PageBatch pages not None, str source not None, rules):
+    def __cinit__(self, PageBatch pages not None, str source not None, rules, bint is_file):
+        self.is_file = is_file
         self.pages, self.source, self.rules, self.selection = pages, source, rules, rules.selection
         self.for_links, self.filters_urls = self.selection.for_links, self.selection.url is not None
         self.largest, self.known_types = self.selection.page_bytes + LONGEST_HEADER, []
@@ -130,7 +132,7 @@ cdef class RecordSieve:
         if self.for_links:
             self.pages.keys[len(self.pages)] = self.rules.keys(fields_in(record.header))
         page = self.pages.begin_page(owner, body, self.source, content_type)
-        page.date, page.offset, page.stored_size = date, record.offset, record.stored_size
+        page.date, page.offset, page.stored_size = date, record.offset, record.stored_size if self.is_file else 0
         page.truncated = record.is_cut or record.fields.is_partial or not is_complete
         if uri.start != uri.end:
             page.url_start, page.url_end = text.size, text.size + (uri.end - uri.start)

@@ -1,0 +1,88 @@
+"""Shards that one worker does in a row, so that it reads their part of a remote file in one request."""
+
+import math
+import pickle
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future
+from tempfile import SpooledTemporaryFile
+from typing import NamedTuple
+
+from fastwrap.base.events import Fault
+from fastwrap.bulk.job import Item, Outcome
+from fastwrap.bulk.shards import Shard
+from fastwrap.sinks.files import writing
+from fastwrap.sources.inputs import Input
+from fastwrap.sources.listing import total_bytes
+from fastwrap.sources.locations import is_http
+
+_LONGEST_LANE = 2 << 30  # its rows wait for those of the lanes before it
+_SHARDS_WORTH_A_REQUEST = 8
+_MOST_HELD_BYTES = 8 << 20
+
+
+class Step(NamedTuple):
+    number: int
+    shard: Shard
+    outcome: Future[Outcome]
+    is_earlier: bool  # an earlier run did it
+
+
+def _lane_of(step: Step, lane_bytes: int) -> tuple[str, int] | None:
+    """A file is one lane, unless it is more than a worker's share of the run."""
+    stretch = step.shard.stretch
+    if step.is_earlier or not stretch or not is_http(stretch.input.location):
+        return None
+    size, stop = stretch.input.size or 1, stretch.stop or 0
+    count = max(round(size / lane_bytes), math.ceil(size / _LONGEST_LANE))
+    return stretch.input.location, (stretch.start + min(stop, size)) // 2 * count // size
+
+
+class Lane:
+    def __init__(self, steps: list[Step]):
+        self.steps = steps
+        self._waiting = SpooledTemporaryFile(_MOST_HELD_BYTES) if len(steps) > 1 else None  # noqa: SIM115
+        self._lock = threading.Lock()
+
+    def items_of(self, step: Step) -> tuple[Item, ...]:
+        stretch, last = step.shard.stretch, self.steps[-1].shard.stretch
+        return (stretch._replace(followed_to=last.stop or 0),) if stretch and last else step.shard.items
+
+    def put_aside(self, outcome: Outcome) -> Outcome:
+        """In place of its chunks, it then says where they wait."""
+        if not self._waiting:
+            return outcome
+        with self._lock, writing("a temporary file"):
+            start = self._waiting.seek(0, 2)
+            pickle.dump(outcome.chunks, self._waiting, pickle.HIGHEST_PROTOCOL)
+        return outcome._replace(chunks=[start])
+
+    def take_back(self, outcome: Outcome) -> Outcome:
+        if not self._waiting:
+            return outcome
+        with self._lock:
+            self._waiting.seek(outcome.chunks[0])
+            return outcome._replace(chunks=pickle.load(self._waiting))
+
+    def close(self) -> None:
+        if self._waiting:
+            self._waiting.close()
+
+
+def lane_bytes_for(inputs: Sequence[Input | Fault], slots: int, least_shard_bytes: int) -> int:
+    return max(total_bytes(inputs) // slots, _SHARDS_WORTH_A_REQUEST * least_shard_bytes)
+
+
+def in_lanes(steps: Iterable[Step], lane_bytes: int) -> Iterator[Lane]:
+    lane: list[Step] = []
+    for step in steps:
+        key, stretch = _lane_of(step, lane_bytes), step.shard.stretch
+        if lane and key != _lane_of(lane[0], lane_bytes):
+            yield Lane(lane)
+            lane = []
+        lane.append(step)
+        if not (key and stretch) or (stretch.stop or 0) >= (stretch.input.size or 0):
+            yield Lane(lane)
+            lane = []
+    if lane:
+        yield Lane(lane)

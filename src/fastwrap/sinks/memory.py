@@ -1,0 +1,29 @@
+"""Rows that stay in memory: as dicts, or as the buffers of Arrow's batches."""
+
+from typing import Any, NamedTuple
+
+from fastwrap._core import Encoding, RowBuffers
+from fastwrap.base.schema import Schema
+from fastwrap.sinks.columns import row_column
+
+
+class _Encoder:
+    step_bytes = 2 << 20
+
+    def __init__(self, rows: RowBuffers):
+        self.rows = rows
+        self.chunks: list[Any] = []
+
+    def pack(self) -> None:
+        self.chunks.append(self.rows.take())
+
+
+class InMemory(NamedTuple):
+    encoding: Encoding
+
+    def encoder(self, schema: Schema) -> _Encoder:
+        columns = row_column(schema, schema.leading).flattened() if self.encoding == Encoding.AS_ARROW else []
+        return _Encoder(RowBuffers(schema, self.encoding, columns))
+
+
+DICTS, ARROW = InMemory(Encoding.AS_OBJECTS), InMemory(Encoding.AS_ARROW)

@@ -1,0 +1,98 @@
+"""Files in a folder of an fsspec store. Each is first written under a hidden name, as some stores show it at once."""
+
+import secrets
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from tempfile import NamedTemporaryFile
+from typing import IO
+
+from fastwrap.base.errors import FastwrapError
+from fastwrap.base.threads import side_by_side
+from fastwrap.sinks.files import OutputError, writing
+from fastwrap.sources.locations import is_http, without_secrets
+from fastwrap.sources.stores import file_system, on_store
+
+
+class StoreFiles:
+    """Its methods raise OSError, after several tries where that may help."""
+
+    def __init__(self, location: str):
+        self.name = without_secrets(location).rstrip("/")
+        if is_http(location):
+            raise FastwrapError(f"{self.name} is a web address; write to a path, or to a store such as s3://")
+        self._system, path = file_system(location)
+        self._folder = path.rstrip("/") + "/"
+
+    def make_folder(self) -> None:
+        """Only where folders are real. For a path that starts with a bucket, fsspec would make the bucket."""
+        if self._folder.startswith("/"):
+            on_store(lambda: self._system.makedirs(self._folder, exist_ok=True))
+
+    def sizes(self) -> dict[str, int]:
+        def listed() -> dict[str, int]:
+            self._system.invalidate_cache(self._folder)
+            with suppress(FileNotFoundError):
+                found = {each["name"].strip("/"): each["size"] for each in self._system.ls(self._folder, detail=True)}
+                found.pop(self._folder.strip("/"), None)  # the empty object that a console makes for a folder
+                return {path.rpartition("/")[2]: size for path, size in found.items()}
+            return {}
+
+        return on_store(listed)
+
+    def read(self, name: str) -> bytes:
+        """Nothing if there is no such file."""
+
+        def content() -> bytes:
+            with suppress(FileNotFoundError):
+                return bytes(self._system.cat_file(self._folder + name))
+            return b""
+
+        return on_store(content)
+
+    def put(self, name: str, data: bytes) -> None:
+        on_store(lambda: self._system.pipe_file(self._folder + name, data))
+
+    def stage(self, data: bytes) -> str:
+        """Returns the hidden name that it got."""
+        self.put(name := _hidden_name(), data)
+        return name
+
+    def move(self, name: str, new_name: str) -> None:
+        on_store(lambda: self._system.mv(self._folder + name, self._folder + new_name))
+
+    def remove(self, names: Iterable[str]) -> None:
+        def gone(name: str) -> None:
+            with suppress(FileNotFoundError):
+                self._system.rm_file(self._folder + name)
+
+        for _ in side_by_side(lambda name: on_store(lambda: gone(name)), names, at_once=8, ahead=64):
+            pass
+
+    def exists(self, name: str) -> bool:
+        self._system.invalidate_cache(self._folder)
+        return bool(on_store(lambda: self._system.exists(self._folder + name)))
+
+    @contextmanager
+    def streamed_file(self, name: str, *, overwrite: bool) -> Iterator[IO[bytes]]:
+        """For one of any size. It waits on the disk, so that its upload can be tried again."""
+        shown, hidden = f"{self.name}/{name}", _hidden_name()
+        with writing(shown), NamedTemporaryFile(prefix="fastwrap-") as file:
+            if not overwrite and self.exists(name):
+                raise FastwrapError(f"{shown} exists; choose another name, or replace it with --overwrite")
+            self.make_folder()
+            self.put(hidden, b"")  # so that a refusal comes before the work
+            try:
+                yield file.file
+                file.flush()
+                on_store(lambda: self._system.put_file(file.name, self._folder + hidden))
+                if not overwrite and self.exists(name):
+                    raise OutputError(f"{shown} was created by something else during the run, and is left as it is")
+                self.move(hidden, name)
+            except BaseException:
+                with suppress(Exception):
+                    self._system.rm_file(self._folder + hidden)
+                raise
+
+
+def _hidden_name() -> str:
+    return f".{secrets.token_hex(8)}.partial"

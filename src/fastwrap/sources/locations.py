@@ -1,0 +1,44 @@
+"""Paths and URLs as the user gives them, and as they may be shown."""
+
+import os
+import re
+
+_URL = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]+://")
+# A password may hold a / or a ? that its owner did not escape. A port is no password.
+_USER = re.compile(r"(?<=://)(?:[^/:@\[]*:(?![0-9]*(?:[/?#]|$))[^@]*@)?(?:[^/?]*@)?")
+_SIGNATURE = re.compile(r"\?[^/]*=.*")
+
+
+def is_remote(location: str) -> bool:
+    return _URL.match(location) is not None
+
+
+def is_http(location: str) -> bool:
+    return location[:8].lower().startswith(("http://", "https://"))
+
+
+def without_secrets(location: str) -> str:
+    """A file's name as it is written in rows and messages: no password, and no query."""
+    if "://" not in location:
+        return location
+    bare = _USER.sub("", location)
+    return bare.partition("?")[0] if is_http(location) else _SIGNATURE.sub("", bare)  # elsewhere, a ? may be a glob's
+
+
+def printable(name: str) -> str:
+    """A file name as valid Unicode."""
+    return name if name.isascii() else os.fsencode(name).decode(errors="backslashreplace")
+
+
+def under(base: str | None, name: str) -> str:
+    """Where a name leads from a folder or a URL. All that lies under a URL gets its password and its signature."""
+    if not base:
+        return name
+    if not is_remote(base):
+        return name if is_remote(name) else os.path.join(base, name)
+    folder, mark, signature = base.partition("?")
+    relative = name.removeprefix(without_secrets(folder).rstrip("/") + "/")
+    if is_remote(relative):
+        return name
+    joined = f"{folder.rstrip('/')}/{relative.removeprefix('./').lstrip('/')}"
+    return joined if "?" in relative else joined + mark + signature
