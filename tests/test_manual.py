@@ -1,6 +1,7 @@
 """Runs the examples in the README and the manual."""
 
 import doctest
+import gzip
 import importlib.util
 import os
 import re
@@ -8,14 +9,19 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from urllib.parse import urlsplit
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 import fastwrap
+from bench.file_server import FileServer
 
 from .conftest import ROOT
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+COMMON_CRAWL = ROOT / "docs/common-crawl.md"
 
 
 def blocks(path, language):
@@ -63,7 +69,7 @@ def test_commands(path):
 
 @pytest.mark.parametrize(
     ("path", "number"),
-    [(path, at) for path in PAGES for at in range(len(blocks(path, "python")))],
+    [(path, at) for path in PAGES if path != COMMON_CRAWL for at in range(len(blocks(path, "python")))],
     ids=lambda each: getattr(each, "name", each),
 )
 def test_recipes(path, number):
@@ -73,6 +79,40 @@ def test_recipes(path, number):
         pytest.skip(f"this recipe {note}, and Java")
     done = subprocess.run([sys.executable, "-c", beginning + code], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
+
+
+def small_crawl():
+    """Returns the files of its server, and writes its index."""
+    archive, folder = "examples/shop/shop.warc.gz", "crawl-data/CC-MAIN-2026-12"
+    name = f"{folder}/segments/1/warc/0.warc.gz"
+    rows = [
+        {
+            "url_host_name": "shop.example",
+            "url_host_registered_domain": "shop.example",
+            "url_path": urlsplit(page.url).path,
+            "fetch_time": page.date,
+            "fetch_status": 200,
+            "warc_filename": name,
+            "warc_record_offset": page.offset,
+            "warc_record_length": page.stored_size,
+        }
+        for page in fastwrap.read(archive)
+    ]
+    pq.write_to_dataset(pa.Table.from_pylist(rows), "cc-index/crawl=CC-MAIN-2026-12/subset=warc")
+    return {name: Path(archive).read_bytes(), f"{folder}/warc.paths.gz": gzip.compress(f"{name}\n".encode())}
+
+
+def test_the_way_through_common_crawl():
+    names = {}
+    with FileServer(small_crawl()).running() as server:
+        text = COMMON_CRAWL.read_text().replace("https://data.commoncrawl.org", server.url)
+        for language, code in re.findall(r"(?ms)^```(\w+)\n(.*?)^```", text):
+            assert "https://" not in code
+            if language == "sh":
+                subprocess.run(code, shell=True, check=True)
+            else:
+                exec(code, names)
+    assert (len(names["lamps"]), pq.read_table("titles").num_rows) == (5, 7)
 
 
 def test_links_between_pages():
