@@ -21,6 +21,7 @@ _MOST_INPUTS = 20
 _USUAL_BYTES = 4 << 20  # that are looked at; more while a column has shown no value
 _MOST_BYTES = 64 << 20
 _PER_ROW = 2000
+_MOST_ROWS = 100_000
 
 
 class _Rewindable:
@@ -48,14 +49,17 @@ def _readable_twice(source: Input) -> Input:
 
 
 def _first_rows(source: Input, selection: Selection) -> Iterator[tuple[dict[str, Any], int]]:
-    """Each with about how many bytes it took."""
-    for item in PartReader(Part(source), selection._replace(keeps_all=True, url=None)).items():
+    """Each with about how many bytes it took. Raises the first fault, in case there are none."""
+    first_fault = None
+    for item in islice(PartReader(Part(source), selection._replace(keeps_all=True, url=None)).items(), _MOST_ROWS):
         if isinstance(item, Capture | Pointer):
             if not item.kept:
                 return
             yield item.kept, _PER_ROW + (len(item.body) if isinstance(item, Capture) else 0)
-        elif isinstance(item, Fault) and item.offset is None:
-            raise FastwrapError(str(item))
+        elif isinstance(item, Fault):
+            first_fault = first_fault or item
+    if first_fault:
+        raise FastwrapError(str(first_fault))
 
 
 def _common_type(types: set[str]) -> str:

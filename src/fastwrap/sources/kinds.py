@@ -13,7 +13,7 @@ Kind = Literal["warc", "arc", "zip", "parquet", "tar", "json lines", "csv index"
 
 OPENING_BYTES = 4096
 CSV_INDEX = re.compile(
-    r"(?i)\bwarc_filename\b|\bfilename\b.*\boffset\b|\boffset\b.*\bfilename\b|\b_source\b.*\b_length\b"
+    r"(?i)\bwarc[_ ]filename\b|\bfilename\b.*\boffset\b|\boffset\b.*\bfilename\b|\b_source\b.*\b_length\b"
 )
 
 _COMPRESSED = r"(?:\.(?:gz|zst|lz4))?$"

@@ -72,8 +72,9 @@ def no_column(name: str, columns: Collection[str], remedy: str = "") -> str:
 
 
 def column_named(name: str, columns: Collection[str]) -> str | None:
-    """The case of a name counts only where it tells two columns apart."""
-    return name if name in columns else next((each for each in columns if each.strip().lower() == name.lower()), None)
+    """Case, and a space for an underscore, count only where they tell two columns apart."""
+    alike = (each for each in columns if "_".join(each.lower().split()) == name.lower().replace(" ", "_"))
+    return name if name in columns else next(alike, None)
 
 
 def place_columns(columns: Collection[str]) -> tuple[str, ...]:
