@@ -71,6 +71,8 @@ FORMS = {
     "excel.csv": lambda rows: b"\xef\xbb\xbfMy query\r\n\r\n" + as_csv(rows, delimiter=";"),
     "i.tsv": lambda rows: as_csv(rows, delimiter="\t").decode().encode("utf-16"),
     "i.jsonl": as_json_lines,
+    "i.txt": as_csv,
+    "nested.json": lambda rows: as_json_lines({"more": {"a": 1}} | row for row in rows),
     "server.json": lambda rows: as_lines("{" + JSON_PLACE + "}", rows),
     "i.cdx": lambda rows: b" CDX N b a m s k r M S V g\n" + as_lines(CDX_11, rows),
     "bare.cdx": lambda rows: as_lines(CDX_11, rows),
@@ -199,6 +201,21 @@ def test_a_record_that_cannot_be_read_by_itself_has_no_length(tmp_path):
     (tmp_path / "z.zip").write_bytes(zipped({"a.warc.gz": ARCHIVE}))
     (tmp_path / "whole.warc.gz").write_bytes(gzip.compress(b"".join(records(3))))
     assert {row["_length"] for row in read("z.zip", "whole.warc.gz", keep="_length")[2]} == {None}
+    fastwrap.run(WRAPPER, "whole.warc.gz", "o.parquet", keep="_length")
+    assert ["by itself" in fault.message for fault in read("o.parquet")[1]] == [True] * 3
+
+
+def test_a_length_is_the_same_however_the_file_is_divided(tmp_path):
+    (tmp_path / "b.warc").write_bytes(b"".join(members := records(100, 9000)))
+    fastwrap.run(fastwrap.build({"html": "p"}), "b.warc", "out", keep="_length", shard_bytes=30_000)
+    assert pq.read_table("out")["_length"].to_pylist() == [*map(len, members)]
+    assert read("out/*.parquet")[0] == numbered(100)
+
+
+def test_a_status_column_filters_only_in_cdx(tmp_path):
+    rows = [{"filename": "a.warc.gz", "offset": row[PLACE[1]], "status": 1} for row in ROWS[:3]]
+    (tmp_path / "i.csv").write_bytes(as_csv(rows))
+    assert read("i.csv", keep="status")[0] == numbered(3)
 
 
 def test_kept_columns_have_their_types_in_every_output(tmp_path):

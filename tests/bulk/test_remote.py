@@ -124,6 +124,26 @@ def test_a_closed_connection_is_not_taken_for_the_end_in_silence():
     assert (ran.titles, "may be cut short" in ran.err) == (numbered(150), True)
 
 
+@pytest.mark.parametrize("cut_at", [0, sum(map(len, MEMBERS[:150]))])
+def test_a_file_that_is_served_as_gzip_is_not_cut_short_between_members(cut_at):
+    def meddle(request, answer):
+        answer.headers["Content-Encoding"] = "gzip"
+        answer.cut_at = cut_at if request.number == 1 else None
+
+    with FileServer({"a.warc.gz": ARCHIVE}, meddle, has_ranges=False).running() as server:
+        assert read(f"{server.url}/a.warc.gz")[:2] == (numbered(200), [])
+
+
+def test_a_signed_page_is_written_without_its_signature():
+    with FileServer({"p.html": b"<html><title>a", "file": ARCHIVE}).running() as server:
+        inputs = [
+            f"{server.url}/{name}" for name in ("p.html?X-Amz-Signature=SECRET", "file?a=b&sig=SECRET", "p.html?q=1")
+        ]
+        _, faults, rows = read(*inputs, delay=0)
+    assert [row["_url"] for row in rows] == [f"{server.url}/p.html", inputs[2]]
+    assert ("SECRET" in repr([faults, rows]), "ends like an archive" in faults[0].message) == (False, True)
+
+
 def test_files_that_are_read_from_their_end(tmp_path):
     import pyarrow as pa
 
@@ -213,6 +233,19 @@ def test_a_long_list_is_looked_at_as_the_run_goes_and_resumes(tmp_path, monkeypa
         files["crawl/30.warc.gz"], files["crawl/50.warc.gz"] = missing, MEMBERS[99]
         assert fastwrap.run(WRAPPER, [], tmp_path / "out", **options).resumed_pages > 20
     assert titles_in(tmp_path / "out") == [*numbered(50), "99", *numbered(60)[51:]]
+
+
+def test_an_outage_during_a_resume_costs_no_finished_shard(tmp_path, monkeypatch):
+    monkeypatch.setattr(listing, "_FIRST_LOOKS", 2)
+    files = {f"{at}.warc.gz": member for at, member in enumerate(MEMBERS[:12])}
+    with FileServer(files).running() as server:
+        arguments = WRAPPER, [f"{server.url}/{name}" for name in files], tmp_path / "out"
+        fastwrap.run(*arguments, shard_bytes=1000)
+        server.files = {name: files[name] for name in [*files][:4] + [*files][9:10]}
+        assert fastwrap.run(*arguments, shard_bytes=1000, on_fault=str).failed == 7
+        server.files = files
+        assert fastwrap.run(*arguments, shard_bytes=1000).resumed_pages >= 10
+    assert titles_in(tmp_path / "out") == numbered(12)
 
 
 def test_folders_and_globs_of_another_file_system(tmp_path):

@@ -141,6 +141,8 @@ def test_a_silent_run_loses_its_folder_and_writes_no_more(tmp_path, monkeypatch)
 
 def test_a_folder_keeps_its_promises(s3, bucket, archive):
     out = f"{bucket}/out"
+    fastwrap.run(WRAPPER, archive, f"{bucket}/run[1]?/")
+    assert [path.partition("/")[2] for path in s3.find(bucket) if "part" in path] == ["run[1]?/part-000000.parquet"]
     assert fastwrap.run(WRAPPER, archive, out, shard_bytes=100_000).pages == COUNT
     s3.rm(f"{out}/part-000001.parquet")
     assert 0 < fastwrap.run(WRAPPER, archive, out, shard_bytes=100_000).resumed_pages < COUNT
@@ -163,6 +165,9 @@ def test_a_single_file_and_an_index_on_a_store(s3, bucket, archive):
         fastwrap.run(WRAPPER, archive, f"{bucket}/i.parquet")
     assert [row["title"] for row in fastwrap.stream(WRAPPER, f"{bucket}/i.parquet")] == numbered(COUNT)
     assert names_in(s3, bucket) == ["a.warc.gz", "i.parquet"]
+    last = [*fastwrap.read(archive)][-1]
+    index = f"warc_filename,warc_record_offset\na.warc.gz,{last.offset}\n".encode()
+    assert [page.url for page in fastwrap.read(index, base=bucket)] == [last.url]
 
 
 def test_a_folder_on_a_store_that_has_real_folders(tmp_path, archive):

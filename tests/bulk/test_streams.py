@@ -2,6 +2,8 @@
 
 import io
 import json
+import subprocess
+import sys
 
 import duckdb
 import polars as pl
@@ -10,6 +12,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import fastwrap
+from bench.file_server import FileServer
 from fastwrap import build, many
 
 from ..conftest import ROOT
@@ -61,6 +64,19 @@ def test_a_stream_that_was_read_is_not_passed_off_as_empty():
     assert duckdb.sql("select title from rows").fetchall() == [("0",), ("1",), ("2",)]
     with pytest.raises(Exception, match="only once"):
         pa.table(rows)
+
+
+def test_a_stream_that_is_left_does_not_hold_up_the_end_of_the_program():
+    def stall(request, answer):
+        if request.target == "/b.warc" and len(answer.body) > 70_000:
+            answer.bytes_per_second = 100
+
+    script = "import fastwrap as f, sys; rows = f.stream(f.build({'t': 'title'}), sys.argv[1:], jobs=2); next(rows)"
+    with FileServer(dict.fromkeys(["a.warc", "b.warc"], b"".join(records(150, 20_000))), stall).running() as server:
+        done = subprocess.run(
+            [sys.executable, "-c", script, f"{server.url}/a.warc", f"{server.url}/b.warc"], timeout=50
+        )
+    assert done.returncode == 0
 
 
 def test_an_inferrer_gives_arrow():

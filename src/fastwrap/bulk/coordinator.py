@@ -2,12 +2,12 @@
 
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from contextlib import ExitStack, contextmanager
 from itertools import starmap
 from typing import Any, NamedTuple, TypeVar
 
-from fastwrap.base.threads import fulfil
+from fastwrap.base.threads import Threads, fulfil, result_of
 from fastwrap.bulk.job import Outcome
 from fastwrap.bulk.lanes import Lane, Step, in_lanes
 from fastwrap.bulk.recovery import run_with_recovery
@@ -24,13 +24,13 @@ class Done(NamedTuple):
 
 
 @contextmanager
-def threads_for(workers: Workers) -> Iterator[ThreadPoolExecutor]:
+def threads_for(workers: Workers) -> Iterator[Threads]:
     """One to wait for each job under way. The workers end with them."""
-    threads = ThreadPoolExecutor(workers.slots)
+    threads = Threads(workers.slots)
     try:
         yield threads
     finally:
-        threads.shutdown(wait=False, cancel_futures=True)
+        threads.close()
         workers.close()
 
 
@@ -58,7 +58,7 @@ class Keeper:
 
 
 class _Coordinator:
-    def __init__(self, workers: Workers, keeper: Keeper, stowers: ThreadPoolExecutor):
+    def __init__(self, workers: Workers, keeper: Keeper, stowers: Threads):
         self._workers, self._keeper, self._stowers = workers, keeper, stowers
 
     def _stow(self, lane: Lane, step: Step, outcome: Outcome) -> Outcome:
@@ -83,7 +83,7 @@ def work_through(
     shards: Iterable[Shard], workers: Workers, lane_bytes: int, keeper: Keeper | None = None
 ) -> Generator[Done, None, None]:
     keeper, next_offset = keeper or Keeper(), None
-    stowers = ThreadPoolExecutor(workers.slots)
+    stowers = Threads(workers.slots)
     coordinator = _Coordinator(workers, keeper, stowers)
 
     def step_for(number: int, shard: Shard) -> Step:
@@ -98,16 +98,16 @@ def work_through(
         return lane, lane.steps[-1].outcome
 
     with ExitStack() as stack:
-        stack.callback(stowers.shutdown, cancel_futures=True)  # nothing may be written once the run has ended
+        stack.callback(stowers.join)  # nothing may be written once the run has ended
         threads = stack.enter_context(threads_for(workers))
         for lane, _ in in_order(map(start, in_lanes(starmap(step_for, enumerate(shards)), lane_bytes)), workers.slots):
             for number, shard, work, is_earlier in lane.steps:
-                outcome, stretch = lane.take_back(work.result()), shard.stretch
+                outcome, stretch = lane.take_back(result_of(work)), shard.stretch
                 # A worker guesses where its stretch of an archive begins, and a page can hold what looks like a record.
                 # Only the stretch before it knows for sure.
                 if stretch and not stretch.is_exact and next_offset not in (None, outcome.first_offset):
                     exact = (stretch._replace(start=next_offset or 0, is_exact=True),)
-                    outcome = threads.submit(run_with_recovery, workers.attempt, exact).result()
+                    outcome = result_of(threads.submit(run_with_recovery, workers.attempt, exact))
                     outcome, is_earlier = keeper.stow(number, shard, outcome), False
                 next_offset = outcome.next_offset
                 yield Done(shard, outcome, is_earlier)

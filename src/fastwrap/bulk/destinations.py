@@ -80,7 +80,10 @@ def _take_folder(location: str, tell: Callable[[Fault], object]) -> Folder:
 def _refuse_what_cannot_resume(setup: Setup, inputs: Sequence[Input | Fault]) -> None:
     is_live = setup.selection.may_fetch or not inputs
     if is_live or any(isinstance(each, Input) and each.size is None and not each.is_unseen for each in inputs):
-        raise FastwrapError("a stream or a live page cannot be read again to resume a run; write to a single file")
+        raise FastwrapError(
+            "a run cannot be resumed on a stream, a live page, or a file whose server states no size or gzips it; "
+            "write to a single file"
+        )
 
 
 def _refuse_an_input(location: str, target: Target, setup: Setup, inputs: Sequence[Input | Fault]) -> None:

@@ -151,14 +151,18 @@ class ShardFolder(Keeper):
     def write(self, outcome: Outcome) -> None:
         self._is_complete &= is_final(outcome)
 
+    def _is_left_over(self, name: str) -> bool:
+        if part := _PART.fullmatch(name):
+            return int(part[1]) >= self._count
+        return _LEFTOVER.fullmatch(name) is not None and (self._is_complete or name.endswith(".partial"))
+
     def finish(self) -> None:
         folder = self._folder
         with writing(folder.name):
-            folder.remove(
-                name
-                for name in folder.sizes()
-                if _LEFTOVER.fullmatch(name) or ((part := _PART.fullmatch(name)) and int(part[1]) >= self._count)
-            )
+            if not self._is_complete:  # they may be of an input that cannot be reached just now
+                for number in [*self._done]:
+                    self._vacate(number)
+            folder.remove(name for name in folder.sizes() if self._is_left_over(name))
             folder.sync()
             if self._is_complete:
                 with folder.whole_file("_SUCCESS"):

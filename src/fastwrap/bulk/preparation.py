@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from fastwrap._core import PageBatch
 from fastwrap.base.events import Capture, Event, Fault
+from fastwrap.base.threads import result_of
 from fastwrap.bulk.coordinator import in_order, threads_for, work_through
 from fastwrap.bulk.job import Scan
 from fastwrap.bulk.lanes import lane_bytes_for
@@ -95,4 +96,4 @@ class RunPreparation:
         with threads_for(workers) as threads:
             for _, work in in_order(((None, threads.submit(workers.attempt, each)) for each in calls), workers.slots):
                 with suppress(WorkerDiedError):
-                    yield work.result()
+                    yield result_of(work)

@@ -1,8 +1,10 @@
 """The rows of a run as they come: as dicts, or as an Arrow stream."""
 
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing
-from typing import TYPE_CHECKING, Any
+import atexit
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import closing, suppress
+from typing import TYPE_CHECKING, Any, Self
+from weakref import WeakSet
 
 from fastwrap._core import PageBatch
 from fastwrap.base.errors import FastwrapError
@@ -19,7 +21,6 @@ from fastwrap.sinks.columns import row_column
 from fastwrap.sinks.memory import ARROW, DICTS
 from fastwrap.sources.barren import watched
 from fastwrap.sources.inputs import Input
-from fastwrap.sources.locations import is_remote
 from fastwrap.sources.reader import Part, PartReader, in_batches
 from fastwrap.sources.selection import Selection
 
@@ -27,6 +28,17 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 Tell = Callable[[Fault], object]
+
+_BATCH_PAGE_BYTES = 16 << 20  # so that a query with a LIMIT ends soon
+_with_workers: WeakSet[Generator[Any, None, None]] = WeakSet()
+
+
+@atexit.register
+def _end_workers() -> None:
+    """Of the streams that are left unfinished. Later, the threads that wait for them can no longer let go."""
+    for outcomes in [*_with_workers]:
+        with suppress(ValueError):  # another thread is in it
+            outcomes.close()
 
 
 def batches_of(sources: Iterable[Source], selection: Selection, on_notice: Tell) -> Iterator[PageBatch | Task]:
@@ -39,34 +51,30 @@ def batches_of(sources: Iterable[Source], selection: Selection, on_notice: Tell)
             yield from in_batches([each], PageBatch())
 
 
-class RowStream:
-    """An iterator over rows, and an Arrow stream of them. Its `report` covers what has been read so far.
-
-    Each Arrow reader reads the inputs from their start, since DuckDB asks for several.
-    """
+class _Passes:
+    """Each reads the inputs from their start."""
 
     def __init__(
         self, setup: Setup, inputs: Iterable[Input | Fault], staff: Staff | None, on_fault: Tell, on_notice: Tell
     ):
         self._setup, self._inputs, self._staff = setup, [*inputs], staff
         self._on_fault, self._on_notice = on_fault, on_notice
-        self._schema = setup.schema()
-        self._report: Callable[[], Report] = setup.empty_report
         self._has_begun = False
-        self._rows = self._dicts()
+        self.report: Callable[[], Report] = setup.empty_report  # of the last one
 
     def _begin(self) -> RunPreparation:
         for each in self._inputs if self._has_begun else ():
-            if isinstance(each, Input) and each.size is None and not is_remote(each.location):
+            if isinstance(each, Input) and not each.can_be_read_again:
                 raise FastwrapError(f"{each.name} can be read only once, and some of it has been read")
         self._has_begun = True
         return RunPreparation(self._inputs, self._setup.selection)
 
     def _by_workers(self, setup: Setup, staff: Staff) -> Iterator[Any]:
         ledger = Ledger(setup.empty_report(), telling(self._on_fault, self._on_notice))
-        self._report = ledger.report.copy
+        self.report = ledger.report.copy
         shard_bytes = setup.extractor.least_shard_bytes
         with closing(outcomes_of(setup, self._begin(), ledger, staff, shard_bytes, is_watched=True)) as outcomes:
+            _with_workers.add(outcomes)
             for outcome in outcomes:
                 yield from outcome.chunks
 
@@ -75,7 +83,7 @@ class RowStream:
         told: set[str] = set()
         with setup.extractor.prepared(self._begin()) as (ready, sources):
             extraction = Extraction(ready, setup.encoder().rows)
-            self._report = extraction.report_so_far
+            self.report = extraction.report_so_far
             notices, count = extraction.report.notices, 0
             for work in batches_of(sources, setup.selection, notices.append):
                 faults = extraction.take_in(work)
@@ -89,7 +97,7 @@ class RowStream:
         for notice in notices[count:]:
             self._on_notice(notice)
 
-    def _dicts(self) -> Iterator[Row]:
+    def dicts(self) -> Generator[Row, None, None]:
         setup = self._setup._replace(encoding=DICTS)
         if self._staff:
             for rows in self._by_workers(setup, self._staff):
@@ -103,19 +111,33 @@ class RowStream:
                 start = position
             yield from rows[start:]
 
-    def _arrow_buffers(self) -> Iterator[Any]:
+    def arrow_buffers(self) -> Iterator[Any]:
         setup, extraction = self._setup._replace(encoding=ARROW), None
         if self._staff:
             yield from self._by_workers(setup, self._staff)
             return
-        step_bytes = setup.encoder().step_bytes
+        step_bytes, read_bytes = setup.encoder().step_bytes, 0
         for extraction, faults in self._in_this_thread(setup):
             for _, fault in faults:
                 self._on_fault(fault)
-            if extraction.rows.size() >= step_bytes:
+            if extraction.rows.size() >= step_bytes or extraction.report.page_bytes >= read_bytes + _BATCH_PAGE_BYTES:
+                read_bytes = extraction.report.page_bytes
                 yield extraction.rows.take()
         if extraction:
             yield extraction.rows.take()
+
+
+class RowStream:
+    """An iterator over rows, and an Arrow stream of them. Its `report` covers what has been read so far.
+
+    Each Arrow reader reads the inputs from their start, since DuckDB asks for several.
+    """
+
+    def __init__(
+        self, setup: Setup, inputs: Iterable[Input | Fault], staff: Staff | None, on_fault: Tell, on_notice: Tell
+    ):
+        self._schema, self._passes = setup.schema(), _Passes(setup, inputs, staff, on_fault, on_notice)
+        self._rows = self._passes.dicts()
 
     def __iter__(self) -> Iterator[Row]:
         return self._rows
@@ -123,11 +145,27 @@ class RowStream:
     def __next__(self) -> Row:
         return next(self._rows)
 
+    def close(self) -> None:
+        """End the iteration, and any workers with it."""
+        self._rows.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
     @property
     def schema(self) -> "pa.Schema":
         import pyarrow as pa
 
         return pa.schema(list(row_column(self._schema, self._schema.leading).arrow_type()))
+
+    def _batches(self) -> "Iterator[pa.RecordBatch]":
+        try:
+            yield from map(row_column(self._schema, self._schema.leading).record_batch, self._passes.arrow_buffers())
+        except KeyboardInterrupt:
+            raise KeyboardInterrupt("interrupted by Ctrl-C") from None  # Arrow passes on only the text of an error
 
     def __arrow_c_schema__(self) -> object:
         return self.schema.__arrow_c_schema__()
@@ -135,9 +173,9 @@ class RowStream:
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         import pyarrow as pa
 
-        batches = map(row_column(self._schema, self._schema.leading).record_batch, self._arrow_buffers())
-        return pa.RecordBatchReader.from_batches(self.schema, filter(len, batches)).__arrow_c_stream__(requested_schema)
+        reader = pa.RecordBatchReader.from_batches(self.schema, filter(len, self._batches()))
+        return reader.__arrow_c_stream__(requested_schema)
 
     @property
     def report(self) -> Report:
-        return self._report()
+        return self._passes.report()

@@ -21,6 +21,10 @@ class StoreFiles:
         if is_http(location):
             raise FastwrapError(f"{self.name} is a web address; write to a path, or to a store such as s3://")
         self._system, path = file_system(location)
+        if not path or "//" in path or without_secrets(f"store://{path}") != f"store://{path}":
+            raise FastwrapError(
+                f"{self.name} names no folder; write one as s3://bucket/folder/, and set any keys in the environment"
+            )
         self._folder = path.rstrip("/") + "/"
 
     def make_folder(self) -> None:
@@ -58,7 +62,14 @@ class StoreFiles:
         return name
 
     def move(self, name: str, new_name: str) -> None:
-        on_store(lambda: self._system.mv(self._folder + name, self._folder + new_name))
+        """Where fsspec would copy, it would also take the folder's name for a glob."""
+        from fsspec import AbstractFileSystem
+
+        if type(self._system).mv is not AbstractFileSystem.mv:
+            on_store(lambda: self._system.mv(self._folder + name, self._folder + new_name))
+            return
+        on_store(lambda: self._system.cp_file(self._folder + name, self._folder + new_name))
+        on_store(lambda: self._system.rm_file(self._folder + name))
 
     def remove(self, names: Iterable[str]) -> None:
         def gone(name: str) -> None:

@@ -187,7 +187,7 @@ class RecordReader:
             excess = size - header_size - length  # some writers count the line ends that close a record
             record = Record(offset, header, self._data, start, self._at, is_cut=excess < -4, is_overlong=excess > 4)
             if self._blocks.is_plain and not excess:
-                record = record._replace(stored_size=size)
+                record = record._replace(stored_size=size + self._after_blank_lines(self._at) - self._at)
             elif offset == self._member_offset and not excess and self._after_blank_lines(self._at) == len(self._data):
                 record = record._replace(stored_size=self._member_size if self._data is member else 0)
         return record._replace(is_addressable=self._blocks.is_plain or offset == self._member_offset)

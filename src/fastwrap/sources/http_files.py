@@ -14,7 +14,7 @@ from http.client import HTTPException
 
 from fastwrap.base.retrying import LONGEST_WAIT, SetbackError, may_pass, retry_after
 from fastwrap.sources.connections import Exchange, Server, get, server_of
-from fastwrap.sources.portions import GaveUpError, Portion, UnreachableError
+from fastwrap.sources.portions import CLOSED_EARLY, GaveUpError, Portion, UnreachableError
 
 BUSY_SECONDS = 100  # that a request waits for its turn, besides what Retry-After asks for
 
@@ -94,14 +94,17 @@ def _portion_of(exchange: Exchange, encoding: str) -> Portion:
 
     def take(size: int) -> bytes:
         with _as_setbacks():
-            return read(size)
+            data = read(size)
+        if not data and response.length:
+            raise SetbackError(CLOSED_EARLY)
+        return data
 
     version = response.getheader("ETag") or response.getheader("Last-Modified") or ""
     portion = Portion(take, exchange.close, version=version)
     if response.status == 200:
         portion.is_range = False
         portion.stop = portion.file_size = None if encoding else response.length
-        portion.has_end_mark = bool(encoding or response.chunked or response.length is not None)
+        portion.has_end_mark = bool(response.chunked or response.length is not None)
         return portion
     stated = _RANGE.match(response.getheader("Content-Range") or "")
     portion.file_size = int(stated[3]) if stated and stated[3] else None

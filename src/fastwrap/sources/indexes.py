@@ -84,7 +84,7 @@ def _cdx_row(line: str, letters: str | None) -> dict[str, Any]:
     if letters.endswith("g"):  # a file's name may have spaces
         cells = line.split(None, len(letters) - 1)
     pairs = zip(letters, cells, strict=True)
-    return {_CDX_FIELDS.get(letter, letter): None if cell == "-" else cell for letter, cell in pairs}
+    return {"urlkey": None} | {_CDX_FIELDS.get(letter, letter): None if cell == "-" else cell for letter, cell in pairs}
 
 
 def read_cdx(feed: Feed, table: Table) -> Iterator[Event | Pointer]:

@@ -1,6 +1,7 @@
 """One file that a run reads, wherever it lies."""
 
 import errno
+import io
 import os
 import re
 import sys
@@ -31,15 +32,19 @@ class Input(NamedTuple):
     opening: bytes = b""  # of a remote file, so that no reader asks for it again
     has_ranges: bool = True
     is_unseen: bool = False  # it is remote, and nothing is known of it yet
-    stream: Any = None  # a file that the caller has opened
+    stream: Any = None  # bytes, or a file that the caller has opened
 
     @property
     def name(self) -> str:
         return printable(without_secrets(self.location))
 
+    @property
+    def can_be_read_again(self) -> bool:
+        return self.size is not None or is_remote(self.location) or isinstance(self.stream, bytes)
+
     def _open(self) -> AbstractContextManager[IO[bytes]]:
         if self.stream is not None:
-            return nullcontext(self.stream)
+            return io.BytesIO(self.stream) if isinstance(self.stream, bytes) else nullcontext(self.stream)
         if is_remote(self.location):
             known = Known(self.size, self.version, self.opening, self.has_ranges and self.size is not None)
             return closing(cast("IO[bytes]", RemoteFile(self.location, known)))

@@ -12,7 +12,6 @@ from fastwrap.base.events import Capture, Fault
 from fastwrap.base.schema import RECORD_LENGTH, Member
 from fastwrap.sources.inputs import STDIN, Input, is_web_page
 from fastwrap.sources.kinds import may_be_table
-from fastwrap.sources.locations import is_remote
 from fastwrap.sources.reader import Part, PartReader
 from fastwrap.sources.selection import Selection
 from fastwrap.sources.table_rows import Pointer, column_named, no_column, type_of
@@ -42,7 +41,7 @@ class _Rewindable:
 
 
 def _readable_twice(source: Input) -> Input:
-    if source.size is not None or is_remote(source.location):
+    if source.can_be_read_again:
         return source
     stream = source.stream or (sys.stdin.buffer if source.location == STDIN else open(source.location, "rb"))  # noqa: SIM115
     return source._replace(stream=_Rewindable(stream))
@@ -51,7 +50,7 @@ def _readable_twice(source: Input) -> Input:
 def _first_rows(source: Input, selection: Selection) -> Iterator[tuple[dict[str, Any], int]]:
     """Each with about how many bytes it took. Raises the first fault, in case there are none."""
     first_fault = None
-    for item in islice(PartReader(Part(source), selection._replace(keeps_all=True, url=None)).items(), _MOST_ROWS):
+    for item in islice(PartReader(Part(source), selection._replace(is_sampling=True, url=None)).items(), _MOST_ROWS):
         if isinstance(item, Capture | Pointer):
             if not item.kept:
                 return
@@ -95,7 +94,7 @@ def with_kept_types(inputs: Sequence[Input | Fault], selection: Selection) -> tu
                     break
         except FastwrapError as error:
             problems.append(str(error))
-        if source.stream:
+        if isinstance(source.stream, _Rewindable):
             source.stream.rewind()
         if has_seen_enough():
             break

@@ -1,6 +1,8 @@
 """What kind of file something is, by its first plain bytes and, where those do not say, by its name."""
 
+import json
 import re
+from contextlib import suppress
 from typing import Literal
 
 from fastwrap._core import looks_like_xml
@@ -8,6 +10,7 @@ from fastwrap.base.errors import FastwrapError
 from fastwrap.base.events import Capture
 from fastwrap.base.media import PDF, PLAIN_TEXT, after_comments, bare_type, page_type
 from fastwrap.sources.selection import Selection
+from fastwrap.sources.table_rows import place_columns
 
 Kind = Literal["warc", "arc", "zip", "parquet", "tar", "json lines", "csv index", "cdx", "mhtml", "page", "other"]
 
@@ -16,6 +19,7 @@ CSV_INDEX = re.compile(
     r"(?i)\bwarc[_ ]filename\b|\bfilename\b.*\boffset\b|\boffset\b.*\bfilename\b|\b_source\b.*\b_length\b"
 )
 
+_LONGEST_ROW = 1 << 20
 _COMPRESSED = r"(?:\.(?:gz|zst|lz4))?$"
 _PAGE_NAME = re.compile(r"(?i)\.[sx]?html?" + _COMPRESSED)
 _TEXT_NAME = re.compile(r"(?i)\.(?:te?xt|md|eml)" + _COMPRESSED)
@@ -30,9 +34,6 @@ _INDEX = re.compile(
     rb"(?:\xef\xbb\xbf)?\s*(?:CDX [A-Za-z] |[!@](?:meta|context|OpenWayback-CDXJ)\b|[^\s<]+ [0-9]{12,17} [^\s<])"
 )
 _HTML_KEY = re.compile(rb'(?i)"html"\s*:')
-_POINTER_LINE = re.compile(
-    rb'(?:\xef\xbb\xbf)?\{(?=.*"(?:warc_)?filename" ?:)(?=.*"(?:warc_record_)?offset" ?:)[^{\n]*\}\r?\n'
-)
 _TYPED_NAME = re.compile(r"(?i)\.(xhtml|xht|xml|rss|atom|json)" + _COMPRESSED)
 _TYPES = {"xhtml": "application/xhtml+xml", "xht": "application/xhtml+xml", "json": "application/json"}
 _LISTING = re.compile(rb"(?i)(?:https?://[^<\s]+|[^<\n]+\.(?:html?|w?arc|gz))\s*\n[^<]*\Z")
@@ -64,6 +65,16 @@ def _is_csv_index(opening: bytes) -> bool:
     """A title may stand above its header."""
     text = opening.replace(b"\0", b"").decode("ascii", "ignore")
     return "<" not in text[:100] and any(map(CSV_INDEX.search, text.splitlines()[:10]))
+
+
+def _is_json_index(opening: bytes) -> bool:
+    """By the keys of its first object; those of any inside that do not count."""
+    found = _JSON.match(opening)
+    with suppress(ValueError, RecursionError):
+        start = opening.index(b"{") if found else len(opening)
+        first, _ = json.JSONDecoder().raw_decode(opening[start:].decode(errors="replace"))
+        return bool(place_columns(first))
+    return False
 
 
 def type_by_name(name: str) -> str | None:
@@ -119,14 +130,16 @@ def kind_of(name: str, data: bytes, selection: Selection, *, is_named: bool) -> 
         return "warc" if extension == "warc" else "arc"  # its start is damaged, but there may be records further on
     if extension in ("warc", "arc", "zip", "wacz", "parquet", "tar", "tgz"):
         raise FastwrapError(f"this is no {extension} file" if opening else "the file is empty")
-    is_table = extension == "json" and (reads_tables or _HTML_KEY.search(data) or _POINTER_LINE.match(opening))
+    is_table = extension == "json" and (
+        reads_tables or _HTML_KEY.search(data) or (is_named and _is_json_index(data[:_LONGEST_ROW]))
+    )
     if (typed := page_type(type_by_name(name))) and not is_table and (is_named or typed in selection.types):
         return "page"
     if "json" in extension or _JSON.match(opening):
         return _json_lines(opening) if is_named or reads_tables else "json lines"
     if is_named and _INDEX.match(opening):
         return "cdx"
-    if is_named and not _TEXT_NAME.search(name) and _is_csv_index(opening):
+    if is_named and _is_csv_index(opening) and (b"warc_record_offset" in opening or not _TEXT_NAME.search(name)):
         return "csv index"
     if is_named and extension:
         raise FastwrapError(

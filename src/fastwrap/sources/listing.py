@@ -1,7 +1,6 @@
 """From what the user names to the files that it stands for, in a fixed order."""
 
 import glob
-import io
 import os
 import re
 import stat
@@ -96,7 +95,7 @@ def _expand(location: str, left_out: str | None) -> Iterator[Input | Fault]:
 
 def _in_memory(given: Any) -> Input:
     if isinstance(given, bytes | bytearray | memoryview):
-        return Input("<bytes>", None, stream=io.BytesIO(given))
+        return Input("<bytes>", None, stream=bytes(given))
     if not hasattr(given, "read"):
         raise TypeError(f"an input is a path, a URL, bytes or a binary file, not {type(given).__name__}")
     if isinstance(given.read(0), str):

@@ -7,6 +7,7 @@ _URL = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]+://")
 # A password may hold a / or a ? that its owner did not escape. A port is no password.
 _USER = re.compile(r"(?<=://)(?:[^/:@\[]*:(?![0-9]*(?:[/?#]|$))[^@]*@)?(?:[^/?]*@)?")
 _SIGNATURE = re.compile(r"\?[^/]*=.*")
+_STORE_SIGNATURE = re.compile(r"(?i)(?:^|&)(?:x-amz-signature|x-goog-signature|signature|sig)=")
 
 
 def is_remote(location: str) -> bool:
@@ -23,6 +24,13 @@ def without_secrets(location: str) -> str:
         return location
     bare = _USER.sub("", location)
     return bare.partition("?")[0] if is_http(location) else _SIGNATURE.sub("", bare)  # elsewhere, a ? may be a glob's
+
+
+def unsigned(url: str, base: str | None) -> str:
+    """A page's URL keeps its query, unless that is the base's or holds a store's signature."""
+    address, _, query = url.partition("?")
+    is_secret = _STORE_SIGNATURE.search(query) or (base and query == base.partition("?")[2])
+    return address if is_secret else url
 
 
 def printable(name: str) -> str:

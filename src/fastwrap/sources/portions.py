@@ -8,6 +8,8 @@ from fastwrap.base.retrying import SetbackError, retried
 
 Result = TypeVar("Result")
 
+CLOSED_EARLY = "the connection was closed before the end of the file"
+
 _PAUSES = (0.2, 1, 2, 5, 15)
 
 
@@ -53,7 +55,7 @@ class Portion:
                 parts.append(part)
                 left -= len(part)
             if left > 0 and self.stop is not None:
-                raise SetbackError("the connection was closed before the end of the file")
+                raise SetbackError(CLOSED_EARLY)
         except SetbackError:
             if not parts:
                 raise

@@ -44,7 +44,7 @@ class Selection(NamedTuple):
     base: str | None = None  # where the file names of an index start
     encoding: str | None = None  # in place of the one that a page declares
     kept: tuple[Member, ...] = ()  # the columns of a table or an index that its pages carry along
-    keeps_all: bool = False  # every column, and with its values as they are
+    is_sampling: bool = False  # their types are not yet known, and values stay as they are
 
     def retyped(self, content_type: str | None) -> str | None:
         return f"{bare_type(content_type) or _ANY_TYPE}; charset={self.encoding}" if self.encoding else content_type

@@ -16,7 +16,7 @@ Result = TypeVar("Result")
 _VERSION_KEYS = ("ETag", "etag", "mtime", "LastModified", "Last-Modified")
 _PLAIN_WORD = re.compile(r"(?:[A-Za-z][a-z']{0,15}|[A-Z]{1,4}|[0-9]{1,3}|\w+://\S+)[.,:]?")
 _LARGEST_PORTION = 32 << 20  # it is held whole
-_FINAL = FileNotFoundError | PermissionError | IsADirectoryError | NotADirectoryError | NotImplementedError
+_FINAL = FileNotFoundError | PermissionError | IsADirectoryError | NotADirectoryError | NotImplementedError | ValueError
 
 
 def file_system(location: str) -> tuple[Any, str]:
@@ -41,14 +41,14 @@ def _reason(error: Exception) -> str:
     words = getattr(error, "strerror", None) or str(error)
     words = re.sub(r'"?(\w+://[^\s"]+)"?', lambda url: without_secrets(url[1]), words)
     is_plain = all(_PLAIN_WORD.fullmatch(word) for word in words.split())
-    return words[:200] if words and is_plain else type(error).__name__
+    return words[:200] if words and is_plain else f"the store failed with {type(error).__name__}"
 
 
 def attempted(action: Callable[[], Result]) -> Result:
     try:
         return action()
     except Exception as error:  # each file system has errors of its own
-        is_final = isinstance(error, _FINAL) or "Credentials" in type(error).__name__
+        is_final = isinstance(error, _FINAL) or re.search("Credentials|Validation", type(error).__name__) is not None
         is_final |= getattr(error, "errno", None) in (errno.ENOSPC, errno.EROFS)
         raise (UnreachableError if is_final else SetbackError)(_reason(error)) from None
 
@@ -72,5 +72,14 @@ def ask_store(location: str, wanted: range) -> Portion:
     """Raises SetbackError."""
     system, path = file_system(location)
     wanted = wanted[:_LARGEST_PORTION]
-    data = io.BytesIO(attempted(lambda: system.cat_file(path, start=wanted.start, end=wanted.stop)))
+
+    def content() -> bytes:
+        try:
+            return bytes(system.cat_file(path, start=wanted.start, end=wanted.stop))
+        except OSError as error:
+            if error.errno == errno.EINVAL and system.size(path) <= wanted.start:
+                return b""
+            raise
+
+    data = io.BytesIO(attempted(content))
     return Portion(data.read, data.close, wanted.start, wanted.start + len(data.getvalue()))

@@ -16,13 +16,13 @@ from fastwrap.sources.locations import is_http, is_remote, printable, under, wit
 from fastwrap.sources.selection import Selection
 
 # The names of a record's file, offset and length: in Common Crawl's tables, in CDX, and in fastwrap's own rows.
-_CDX_PLACE = ("filename", "offset", "length")
 PLACE_NAMES = (
     ("warc_filename", "warc_record_offset", "warc_record_length"),
-    _CDX_PLACE,
+    ("filename", "offset", "length"),
     ("_source", "_offset", "_length"),
 )
 
+_CDX_FILTERS = ("url", "status", "mime")
 _UTF8 = "text/html; charset=utf-8"
 _NO_PAGE = Skipped("no HTML in the row")
 _WHOLE_NUMBER = re.compile(r"[0-9]{1,18}(?:\.0)?|[0-9]{1,3}([,.' \xa0\u202f])[0-9]{3}(?:\1[0-9]{3}){0,4}")
@@ -62,9 +62,10 @@ class Columns(NamedTuple):
     url: str | None
     place: tuple[str, ...]  # the file, the offset, and perhaps the length; none if it holds pages
     kept: dict[str, str]  # by their names in the output
+    filters: tuple[str, ...] = ()  # which tell without a request that a record is not wanted
 
     def names(self) -> list[str]:
-        return [*dict.fromkeys(filter(None, (self.html, self.url, *self.place, *self.kept.values())))]
+        return [*dict.fromkeys(filter(None, (self.html, self.url, *self.place, *self.kept.values(), *self.filters)))]
 
 
 def no_column(name: str, columns: Collection[str], remedy: str = "") -> str:
@@ -133,17 +134,21 @@ class Table:
         self.columns = lru_cache(16)(self._columns)
 
     def _kept_columns(self, names: Collection[str]) -> dict[str, str]:
-        if self.selection.keeps_all:
-            return {name: name for name in names}
-        found = ((name, column_named(name, names)) for name in self._types if name != RECORD_LENGTH.name)
-        return {name: column for name, column in found if column}
+        found = {name: column_named(name, names) for name in self._types if name != RECORD_LENGTH.name}
+        if self.selection.is_sampling and None in found.values():
+            return {name: name for name in names}  # for the message
+        return {name: column for name, column in found.items() if column}
 
     def _columns(self, names: tuple[str, ...]) -> Columns:
         selection, kept = self.selection, self._kept_columns(names)
         html, url = selection.html_column or "html", selection.url_column or "url"
-        if (html_column := column_named(html, names)) is None:
-            if place := place_columns(names):
-                return Columns(None, None, place, kept)
+        html_column, place = column_named(html, names), place_columns(names)
+        is_own_output = RECORD_LENGTH.name in place and not selection.html_column  # its `html` is just a field
+        if place and (html_column is None or is_own_output):
+            return Columns(
+                None, None, place, kept, tuple(name for name in _CDX_FILTERS if name in names and "urlkey" in names)
+            )
+        if html_column is None:
             if column_named(PLACE_NAMES[0][0], names):
                 raise FastwrapError(no_column(PLACE_NAMES[0][1], names))
             if column_named(PLACE_NAMES[-1][0], names):
@@ -174,14 +179,17 @@ class Table:
             return None
         return None if self.selection.may_want(content_type) else NOT_HTML
 
-    def _pointer(self, row: Mapping[str, Any], place: tuple[str, ...], at: int) -> Pointer | Fault | Skipped:
-        if place[0] == _CDX_PLACE[0] and (skipped := self._unwanted(row)):
+    def _pointer(self, row: Mapping[str, Any], columns: Columns, at: int) -> Pointer | Fault | Skipped:
+        place = columns.place
+        if columns.filters and (skipped := self._unwanted(row)):
             return skipped
         name, *written = (row.get(column) for column in place)
         if isinstance(name, bytes):
             name = name.decode(errors="replace")
         if not isinstance(name, str) or not name.strip() or "\0" in name:
             return Fault(self.source, at, f"this row names no file in {place[0]}")
+        if RECORD_LENGTH.name in place and written[1] is None:
+            return Fault(self.source, at, f"this page of {without_secrets(name)} cannot be read by itself")
         offset, length = _whole_number(written[0]), None
         if offset is None:
             return Fault(self.source, at, f"{place[1]} is no whole number: {str(written[0])[:40]}")
@@ -207,12 +215,14 @@ class Table:
         if columns.html:
             found = self._page(row[columns.html], row.get(columns.url or ""), at, stored_size)
         else:
-            found = self._pointer(row, columns.place, at)
+            found = self._pointer(row, columns, at)
         if not columns.kept or isinstance(found, Fault | Skipped):
             return [found]
         kept, faults = {name: row.get(column) for name, column in columns.kept.items()}, []
-        for name, value in () if self.selection.keeps_all else kept.items():
+        for name, value in () if self.selection.is_sampling else kept.items():
             try:
+                if isinstance(value, str) and columns.kept[name] in columns.place:
+                    value = without_secrets(value)
                 kept[name] = _fitted(value, self._types[name])
             except ValueError:
                 kept[name] = None

@@ -22,7 +22,7 @@ from fastwrap.base.retrying import LONGEST_WAIT, SetbackError, may_pass, retried
 from fastwrap.base.version import AGENT
 from fastwrap.sources.archives import REDIRECTS
 from fastwrap.sources.bodies import Body, decode_body
-from fastwrap.sources.locations import without_secrets
+from fastwrap.sources.locations import unsigned, without_secrets
 from fastwrap.sources.selection import Selection
 
 _AGENT = "fastwrap"
@@ -239,8 +239,14 @@ class Web:
         except PageError as error:
             outcome = str(error)
         if is_input and isinstance(outcome, Skipped):
-            outcome = f"there is no page to read: {outcome.reason}"
-        return Fault(_public_form(url), None, outcome) if isinstance(outcome, str) else outcome
+            hint = "; a URL is read as a file only if it ends like an archive or a table" if outcome == NOT_HTML else ""
+            outcome = f"there is no page to read: {outcome.reason}{hint}"
+        if is_input and isinstance(outcome, Capture):
+            shown = unsigned(outcome.source, self._selection.base)
+            return outcome._replace(source=shown, url=shown)
+        if isinstance(outcome, str):
+            return Fault(unsigned(_public_form(url), self._selection.base), None, outcome)
+        return outcome
 
     def close(self) -> None:
         for site in self._sites.values():
