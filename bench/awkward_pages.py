@@ -1,5 +1,7 @@
 """Pages that exhaust parsers, each as a function of its scale. 1 is the full size."""
 
+import json
+
 import fastwrap
 
 NEEDS_REPAIR = "<pre></></pre>"  # the scanner declines a page that has this
@@ -48,4 +50,64 @@ AWKWARD = {
     "a long attribute": _joined('<a href="', _filler(50, "&amp&x"), '">'),
     "a tag that never ends": _joined("<a href='", _filler(50, '<a b="c">')),
     "the most nodes": _filler(64, "<p>x"),
+}
+
+CONTENT = fastwrap.build(
+    {
+        "item": fastwrap.items(),
+        "name": fastwrap.items("Thing").json("name"),
+        "text": fastwrap.one().attribute("maintext"),
+        "markdown": fastwrap.one().attribute("markdown"),
+        "table": fastwrap.many("table").attribute("tabledata"),
+    }
+)
+
+
+def _graph(count, targets):
+    """`targets` gives the numbers of those that an item refers to, from its own and from how many there are."""
+
+    def page(scale):
+        total = int(count * scale)
+        listed = [
+            {
+                "@id": f"#{at}",
+                "@type": "Thing",
+                "name": str(at),
+                "knows": [{"@id": f"#{to}"} for to in targets(at, total)],
+            }
+            for at in range(total)
+        ]
+        return f"<script type=application/ld+json>{json.dumps({'@graph': listed})}</script>"
+
+    return page
+
+
+def _ring(count, piece):
+    return lambda scale: "".join(
+        piece.format(at, *((at + step) % int(count * scale) for step in (1, 2))) for at in range(int(count * scale))
+    )
+
+
+_THING = "itemscope itemtype=https://schema.org/Thing"
+AWKWARD_CONTENT = {
+    "a ring of @id": _graph(50_000, lambda at, total: [(at + 1) % total]),
+    "@id that doubles at each step": _graph(10_000, lambda at, total: [(at + 1) % total] * 10),
+    "all refer to one that lists all": _graph(50_000, lambda at, total: [0] if at else range(total)),
+    "a ring of itemref": _ring(50_000, f"<p id=i{{}} itemprop=knows {_THING} itemref='i{{}} i{{}}'></p>"),
+    "all take the same properties": _joined(
+        "<div id=a>", _times(20_000, "<b itemprop=p{}>x</b>"), "</div>", _times(20_000, f"<p {_THING} itemref=a></p>")
+    ),
+    "nested items": _times(4000, f"<div itemprop=part {_THING}><b itemprop=name>{{}}</b>"),
+    "nested properties": _joined(f"<div {_THING}>", _times(4000, "<span itemprop=name>"), "x"),
+    "one property many times": _joined(f"<div {_THING}>", _times(500_000, "<b itemprop=name>{}</b>")),
+    "deep JSON-LD": _joined("<script type=application/ld+json>", _times(10**6, "["), _times(10**6, "]"), "</script>"),
+    "nested lists and quotes": _joined(_times(1300, "<ul><li><blockquote>"), _times(100_000, "<p>x")),
+    "nested tables": _times(1000, "<table><tr><td>a<td>"),
+    "wide cells": _joined("<table><tr><th>a<th>b", _times(20_000, "<tr><td colspan=1000>x<td>y")),
+    "tall cells": _joined("<table><tr><th>a<th>b", _times(20_000, "<tr><td rowspan=0>x")),
+    "emphasis that cannot close": _times(300_000, "<b>a.</b>b"),
+    "one long code span": _joined("<code>", _times(300_000, "<i>`</i>")),
+    "nested code with links": _joined(_times(2000, "<pre>"), _times(100_000, "<a href=a>x</a>\n")),
+    "a long block of carriage returns": _joined("<pre>", _times(500_000, "x&#13;")),
+    "many small blocks": _times(500_000, "<p class=post>a, b."),
 }

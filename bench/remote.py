@@ -66,9 +66,8 @@ def main():
             seconds = min(timed(command, 2) for _ in range(2))
             if pq.read_metadata(output).num_rows != row_count:
                 sys.exit(f"{name}: rows are missing")
-            print(
-                f"{name:40}{seconds:6.2f} s {len(server.requests) // 2:6} requests {server.sent_bytes / 2 / wanted:6.3f}x the bytes"
-            )
+            asked = f"{len(server.requests) // 2:6} requests {server.sent_bytes / 2 / wanted:6.3f}x the bytes"
+            print(f"{name:40}{seconds:6.2f} s {asked}")
         for name, workers, way in [("dicts", 1, "dicts"), ("Arrow", 1, "arrow"), ("Arrow, two workers", 2, "arrow")]:
             seconds = min(timed(["-c", _STREAM, LINKS, archive, workers, way], 2) for _ in range(2))
             print(f"{'100 MB to a table by ' + name:40}{seconds:6.2f} s")

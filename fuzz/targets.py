@@ -13,6 +13,7 @@ import jmespath
 import turbohtml
 
 import fastwrap
+from bench.awkward_pages import AWKWARD_CONTENT
 from fastwrap._core import FlatPage, PageBatch, join_url
 from fastwrap.base.urls import joined_by_library
 from fastwrap.elog.parser import parse
@@ -28,6 +29,7 @@ from tests.engine.random_programs import random_page, random_wrapper
 from tests.engine.random_selectors import Vocabulary
 from tests.engine.tag_soup import random_soup
 from tests.engine.test_json import random_document
+from tests.engine.test_markdown import random_markup
 
 LIMITS = fastwrap.Limits(page_bytes=1 << 16, work=2_000_000)
 UTF8 = "text/html; charset=utf-8"
@@ -48,6 +50,18 @@ EVERYTHING = fastwrap.compile(
     limits=LIMITS,
 )
 
+
+CONTENT = fastwrap.build(
+    {
+        "item": fastwrap.items(),
+        "name": fastwrap.items("Thing").items("Thing").json("a[0].name"),
+        "markdown": fastwrap.many("html, li, td").attribute("markdown"),
+        "main": fastwrap.many("html, li, td").attribute("mainmarkdown"),
+        "table": fastwrap.many("table").attribute("tabledata"),
+    },
+    drop="del",
+    limits=LIMITS,
+)
 
 QUERIES = {
     "whole": "@",
@@ -89,6 +103,12 @@ def scanner(html):
         )
         assert scanned == repaired or _is_outvoted(html, scanned, repaired)
         EVERYTHING.extract(html, "https://x.example/a/b", UTF8)
+
+
+def content(html):
+    with suppress(fastwrap.PageError):
+        found = CONTENT.extract(html, "https://x.example/a/b", UTF8)
+        assert all(isinstance(json.loads(each), dict) for each in found["item"] + found["table"])
 
 
 def elog(data):
@@ -183,6 +203,9 @@ def seeds(target):
     if target == "scripts":
         lenient = b"/* <![CDATA[ */ var s = {a: ['&amp;', 0x1f, undefined,], b: `x`}; f(JSON.parse('[1]')) // ]]>"
         return [lenient, *(json.dumps(random_document(rng)).encode() for _ in range(200))]
+    if target == "content":
+        marked = [make(0.0005)[:1400] for make in AWKWARD_CONTENT.values()]
+        return [each.encode() for each in (*marked, *(random_markup(rng) for _ in range(300)))]
     if target == "scanner":
         return [random_soup(rng).encode() for _ in range(500)] + [PAGE, b"<p>-$1,200.5 on 3rd May 2021, 2021-01-02"]
     vocabulary, rule = Vocabulary(fastwrap.Page(PAGE), rng), 'v(S, X) <- document(_, S), subelem(S, {}("{}"), X).'

@@ -1,3 +1,4 @@
+import gzip
 import os
 from pathlib import Path
 
@@ -25,3 +26,10 @@ def corpus():
     if not folder.is_dir():
         pytest.skip("no corpus of real pages; set FASTWRAP_CORPUS to its folder")
     return folder
+
+
+def pages_in(corpus, *folders):
+    """A twentieth of them, for each unit of effort."""
+    paths = sorted(path for folder in folders for path in (corpus / folder).rglob("*.htm*"))
+    for path in paths[:: max(1, 20 // EFFORT)]:
+        yield gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from fastwrap.base.events import Capture, Fault, FaultWarning
     from fastwrap.bulk.api import read, run, stream
     from fastwrap.bulk.report import Report
-    from fastwrap.elog.builder import Field, combine, constant, css, many, one, page_url, regex, xpath
+    from fastwrap.elog.builder import Field, combine, constant, css, items, many, one, page_url, regex, xpath
     from fastwrap.infer.api import Inferrer
     from fastwrap.infer.sites import Site
     from fastwrap.layout.api import Layout, LayoutReader
@@ -55,6 +55,7 @@ __all__ = [
     "compile",
     "constant",
     "css",
+    "items",
     "learn",
     "load",
     "load_model",
@@ -71,7 +72,18 @@ __all__ = [
 
 # These load on first use, which keeps `import fastwrap` quick.
 _LAZY = {
-    "fastwrap.elog.builder": ("Field", "combine", "constant", "css", "many", "one", "page_url", "regex", "xpath"),
+    "fastwrap.elog.builder": (
+        "Field",
+        "combine",
+        "constant",
+        "css",
+        "items",
+        "many",
+        "one",
+        "page_url",
+        "regex",
+        "xpath",
+    ),
     "fastwrap.bulk.api": ("read", "run", "stream"),
     "fastwrap.bulk.report": ("Report",),
     "fastwrap.infer.api": ("Inferrer",),

@@ -9,6 +9,8 @@ from fastwrap.base.schema import Schema
 
 __test__: dict[str, str]
 
+OUTERMOST_ITEMS: int
+ANY_TYPED_ITEM: int
 LONGEST_CONCEPT: int
 LONGEST_MATCH: int
 MOST_MENTIONS: int
@@ -29,6 +31,10 @@ class AttributeKind(IntEnum):
     OUTER_HTML = 6
     NORMALISED = 7
     LOWER_CASED = 8
+    MAIN_TEXT = 9
+    MARKDOWN = 10
+    MAIN_MARKDOWN = 11
+    TABLE_DATA = 12
 
 class Axis(IntEnum):
     SELF_AXIS = 0
@@ -78,7 +84,8 @@ class Extraction(IntEnum):
     SUBCELL = 6
     SUBVALUE = 7
     SUBHTML = 8
-    SPECIALISE = 9
+    SUBITEM = 9
+    SPECIALISE = 10
 
 class FieldKind(IntEnum):
     INSTANCES = 0
@@ -426,6 +433,36 @@ class RecordSieve:
     def take_records(self, buffer: _Bytes, at: int, base: int, stop: int) -> int: ...
     def take_record(self, framed: object) -> None: ...
 
+class Measure(IntEnum):
+    LOG_SIZE = 0
+    LINKED_SHARE = 1
+    STOP_DENSITY = 2
+    LOG_LINKS = 3
+    LOG_BLOCKS = 4
+    LOG_BLOCK_SIZE = 5
+    REPEATED_SHARE = 6
+    HEADING_SHARE = 7
+    PROSE_DENSITY = 8
+    SHARE_OF_TEXT = 9
+    SHARE_OF_PROSE = 10
+    TEXT_BEFORE_IT = 11
+    PROSE_BEFORE_IT = 12
+    PROSE_AFTER_IT = 13
+    SHARE_OF_PARENT_TEXT = 14
+    SHARE_OF_PARENT_PROSE = 15
+    PARENT_LINKED_SHARE = 16
+    DIRECT_PROSE = 17
+    PARENT_DIRECT_PROSE = 18
+    LOG_TWINS = 19
+    HAS_TITLE = 20
+    IS_BEFORE_TITLE = 21
+    IS_INNERMOST = 22
+    LOG_ALL_PROSE = 23
+
+@final
+class Judge:
+    def __new__(cls, hints: list[list[str]], weights: list[list[float]]) -> Judge: ...
+
 @final
 class FlatPage:
     def __new__(
@@ -450,6 +487,7 @@ class FlatPage:
     def column(self, name: str) -> memoryview: ...
     def attributes(self, node: int) -> dict[str, str]: ...
     def raw_content(self, node: int) -> str | None: ...
+    def regions(self, judge: Judge, root: int) -> list[tuple[int, int, list[float], int, list[int]]]: ...
     def table_rows(self, table: int) -> list[list[tuple[int, int, int]]]: ...
 
 _Page = Html | Capture | FlatPage

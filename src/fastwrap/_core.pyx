@@ -11,9 +11,9 @@ from cpython.exc cimport PyErr_CheckSignals
 from cpython.list cimport PyList_New, PyList_SET_ITEM
 from cpython.memoryview cimport PyMemoryView_FromMemory
 from cpython.ref cimport Py_INCREF
-from cpython.unicode cimport PyUnicode_DATA, PyUnicode_DecodeUTF8, PyUnicode_New
-from libc.math cimport INFINITY, NAN, ceil, fabs, floor, fmod, isfinite, pow
-from libc.stdint cimport INT32_MAX, INT64_MAX, int8_t, uint64_t
+from cpython.unicode cimport PyUnicode_DATA, PyUnicode_DecodeUTF8, PyUnicode_GET_LENGTH, PyUnicode_KIND, PyUnicode_New
+from libc.math cimport INFINITY, NAN, ceil, expf, fabs, floor, fmod, isfinite, pow
+from libc.stdint cimport INT32_MAX, INT64_MAX, int8_t, uint16_t
 from libc.stdio cimport snprintf
 from libc.stdlib cimport free, getenv, qsort, realloc, strtod
 from libc.string cimport memchr, memcmp, memcpy, memmove, memset, strlen
@@ -66,6 +66,7 @@ include "kernels/html/grid.pyx"
 # What a body is, its charset and its links.
 include "kernels/pages/sniffing.pyx"
 include "kernels/pages/charsets.pyx"
+include "kernels/pages/strings.pyx"
 include "kernels/pages/decoding.pyx"
 include "kernels/pages/links.pyx"
 
@@ -89,12 +90,27 @@ include "kernels/json/members.pyx"
 include "kernels/json/texts.pyx"
 include "kernels/json/queries.pyx"
 
+# What a page says of itself, as a graph.
+include "kernels/items/graph.pyx"
+include "kernels/items/spelling.pyx"
+
+# A page's main content, and any part of it as Markdown.
+include "kernels/content/view.pyx"
+include "kernels/content/tables.pyx"
+include "kernels/content/hints.pyx"
+include "kernels/content/regions.pyx"
+include "kernels/content/votes.pyx"
+include "kernels/content/markdown_lines.pyx"
+include "kernels/content/markdown_inline.pyx"
+include "kernels/content/markdown.pyx"
+
 # A tree to instances.
 include "kernels/eval/plan.pyx"
 include "kernels/eval/spans.pyx"
 include "kernels/eval/run.pyx"
 include "kernels/eval/values.pyx"
 include "kernels/eval/markup.pyx"
+include "kernels/eval/content.pyx"
 include "kernels/eval/marks.pyx"
 include "kernels/eval/chains.pyx"
 include "kernels/eval/regexes.pyx"
@@ -111,6 +127,9 @@ include "kernels/eval/cells.pyx"
 include "kernels/eval/scripts.pyx"
 include "kernels/eval/fragments.pyx"
 include "kernels/eval/types.pyx"
+include "kernels/eval/json_ld.pyx"
+include "kernels/eval/microdata.pyx"
+include "kernels/eval/items.pyx"
 include "kernels/eval/expressions.pyx"
 include "kernels/eval/transforms.pyx"
 include "kernels/eval/xpath_steps.pyx"

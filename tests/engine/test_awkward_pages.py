@@ -3,7 +3,7 @@
 import pytest
 
 import fastwrap
-from bench.awkward_pages import AWKWARD, NEEDS_REPAIR, WRAPPER
+from bench.awkward_pages import AWKWARD, AWKWARD_CONTENT, CONTENT, NEEDS_REPAIR, WRAPPER
 from fuzz import targets
 
 
@@ -37,6 +37,12 @@ def test_refusals(name, prefix, message):
         WRAPPER.extract(prefix + AWKWARD[name](1))
 
 
+@pytest.mark.parametrize("name", AWKWARD_CONTENT)
+def test_items_and_markdown_stay_in_proportion_to_the_page(name):
+    html = AWKWARD_CONTENT[name](0.02)
+    assert 0 < len(str(CONTENT.extract(html))) < 5_000_000 + 200 * len(html)
+
+
 def test_recursion_as_deep_as_a_page_may_be():
     rules = "@one d\nd(S, X) <- document(_, S), subelem(S, .body.div, X).\nd(S, X) <- d(_, S), subelem(S, .div, X)."
     record, depth = fastwrap.compile(rules).extract("<div>" * 4094), 0
@@ -45,6 +51,6 @@ def test_recursion_as_deep_as_a_page_may_be():
     assert depth == 4094
 
 
-@pytest.mark.parametrize("name", ["scanner", "elog", "records", "links"])
+@pytest.mark.parametrize("name", ["scanner", "elog", "records", "links", "content"])
 def test_the_fuzzers_seeds_pass(name):
     assert [getattr(targets, name)(seed) for seed in targets.seeds(name)]

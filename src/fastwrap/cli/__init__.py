@@ -15,6 +15,7 @@ from fastwrap.cli.infer import infer
 from fastwrap.cli.layout import layout
 from fastwrap.cli.learn import learn
 from fastwrap.cli.run import run
+from fastwrap.cli.show import show
 from fastwrap.cli.studio import studio
 
 NOTHING_RUN = 2
@@ -27,6 +28,7 @@ def commands() -> None:
 
 
 commands.add_command(run)
+commands.add_command(show)
 commands.add_command(learn)
 commands.add_command(studio)
 commands.add_command(infer)

@@ -22,6 +22,8 @@ def run(
 ) -> None:
     """Extract records from pages.
 
+    WRAPPER is a file, or a ready one: text, markdown, links, items or tables.
+
     An input is a page, an archive (WARC, ARC, WACZ, zip, tar), a table (Parquet, JSON Lines), an index of records
     (those two, CSV, CDX, CDXJ), a folder, a glob, a URL, or - for standard input. Without -o, JSON Lines go to standard
     output. A run into a folder can be resumed by giving the same command again.

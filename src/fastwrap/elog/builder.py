@@ -171,7 +171,7 @@ class Field:
         return Field(self.is_one, self._untyped(), elog.Type(*(each or "" for each in kind)))
 
     def attribute(self, name: str) -> "Field":
-        """An attribute's value; also elementtext, owntext, tagname, innerhtml and outerhtml."""
+        """An attribute's value; also a computed one, such as innerhtml, maintext or markdown."""
         return self._then(elog.SubAtt(name))
 
     def matching(self, pattern: str, **groups: "Field") -> "Field":
@@ -208,6 +208,12 @@ class Field:
         """What a JMESPath expression selects from the text read as JSON."""
         return self._then(elog.SubJson(expression))
 
+    def items(self, type: str | None = None) -> "Field":  # noqa: A002
+        """The schema.org items of that type or a subtype, as JSON. With no type, all that are in no other."""
+        if type is not None and not isinstance(type, str):
+            raise TypeError(f'a type is a name such as "Product", not {type.__class__.__name__}')
+        return self._then(elog.SubItem(type))
+
     def cell(self, column: str | int) -> "Field":
         """A table row's cell, by its header or its number from 1."""
         return self._then(elog.SubCell(column if isinstance(column, str) else operator.index(column)))
@@ -233,6 +239,12 @@ class Field:
         """Keep the first-th to the last-th, from 1; negative numbers count from the end."""
         *earlier, stage = self._open_stages()
         return Field(self.is_one, (*earlier, stage._replace(range=(first, last))))
+
+    def first(self) -> "Field":
+        """The first of all, or None, in place of a list."""
+        if self.is_map:
+            raise FastwrapError(".pairs() gives one dict already")
+        return Field(True, self.stages, self.kind, self.members)
 
     def replace(self, old: str | elog.Regex, new: str) -> "Field":
         r"""With regex(...), `new` may refer to groups as \1 or \g<name>."""
@@ -370,6 +382,11 @@ def one(selector: str | elog.Selector | None = None) -> Field:
 def many(selector: str | elog.Selector | None = None) -> Field:
     """All matches, as a list."""
     return Field(False, _start(selector))
+
+
+def items(type: str | None = None) -> Field:  # noqa: A002
+    """The items in JSON-LD, microdata and RDFa, of that type or a subtype. With no type, all that are in no other."""
+    return many().items(type)
 
 
 def constant(value: Scalar | None) -> Field:

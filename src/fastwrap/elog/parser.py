@@ -30,6 +30,7 @@ from fastwrap.elog.program import (
     SubCell,
     SubElem,
     SubHtml,
+    SubItem,
     SubJson,
     SubSplit,
     SubSq,
@@ -48,6 +49,7 @@ EXTRACTIONS = {
     "subtext": "S, regex, X",
     "subatt": "S, name, X",
     "subjson": "S, expression, X",
+    "subitem": "S, type, X",
     "subcell": "S, column, X",
     "subvalue": "S, expression, X",
     "subhtml": "S, X",
@@ -65,6 +67,11 @@ CONDITIONS = {
 }
 CONCEPTS = {"isCurrency": "Y", "isCountry": "Y", "isNumber": "Y|, N", "isDate": "Y|, D"}
 BUILT_IN = EXTRACTIONS | CONDITIONS | CONCEPTS
+_YIELDING = {
+    "subvalue",
+    "subhtml",
+    "subitem",
+}  # a wrapper of release 0.1 may use such a name for its own
 
 _OPERATORS = {"==": "=", "<>": "!=", "=<": "<="} | {
     operator: operator for operator in ("<", "<=", ">", ">=", "=", "!=")
@@ -132,6 +139,9 @@ def _extraction(atom: Group, source: str, target: str, known: _Vocabulary) -> Ex
             return SubText(terms.regex(middle[0]))
         case "subjson":
             return SubJson(terms.text(middle[0], "a JMESPath expression in double quotes"))
+        case "subitem":
+            is_any = middle[0] == ANONYMOUS and not isinstance(middle[0], Quoted)
+            return SubItem(None if is_any else terms.text(middle[0], "a type in double quotes, or _ for any"))
         case "subcell":
             return SubCell(_column(middle[0]))
         case "subvalue":
@@ -190,8 +200,13 @@ def _condition(atom: Group, source: str, known: _Vocabulary) -> Condition:
     return Not(contains) if atom.name == "notcontains" else contains
 
 
+def _extracts(atom: Group, known: _Vocabulary) -> bool:
+    is_own = atom.name in _YIELDING and (atom.name in known.patterns or atom.name in known.concepts)
+    return atom.name in EXTRACTIONS and not (is_own and len(atom.items) < 3)
+
+
 def _literal(literal: Literal, source: str, known: _Vocabulary) -> Condition:
-    if literal.atom.name in EXTRACTIONS:
+    if _extracts(literal.atom, known):
         raise Mistake("an extraction atom cannot be negated", literal.atom.name)
     condition = _condition(literal.atom, source, known)
     if literal.negated and isinstance(condition, Not):
@@ -200,7 +215,7 @@ def _literal(literal: Literal, source: str, known: _Vocabulary) -> Condition:
 
 
 def _head(head: Group) -> tuple[str, str]:
-    if head.name in BUILT_IN or head.name == "not":
+    if head.name in BUILT_IN.keys() - _YIELDING or head.name == "not":
         raise Mistake(f"{head.name} is built in; give the pattern another name", head.name)
     if not head.name.replace("-", "_").isidentifier():
         raise Mistake("a pattern's name is made of letters, digits, _ and -; @rename gives it any key", head.name)
@@ -222,7 +237,7 @@ def _range(group: Group) -> tuple[int, int]:
 def _rule(clause: Clause, known: _Vocabulary) -> Rule:
     name = clause.head.name
     source, target = _head(clause.head)
-    atoms = [literal.atom for literal in clause.body if literal.atom.name in EXTRACTIONS and not literal.negated]
+    atoms = [literal.atom for literal in clause.body if _extracts(literal.atom, known) and not literal.negated]
     conditions = [
         _literal(literal, source, known) for literal in clause.body if literal.negated or literal.atom not in atoms
     ]
@@ -258,7 +273,7 @@ def parse(text: str) -> Program:
     patterns = {DOCUMENT} | {clause.head.name for clause in clauses}
     concepts = dict(CONCEPTS)
     for name in (directive.values[0] for directive in directives if directive.name == "concept"):
-        if name in BUILT_IN or name in concepts or name in patterns:
+        if name in BUILT_IN.keys() - _YIELDING or name in concepts or name in patterns:
             raise Mistake(f"the name {name} is taken", name)
         concepts[name] = "Y"
     return Program(tuple(_rule(clause, _Vocabulary(patterns, concepts)) for clause in clauses), directives)

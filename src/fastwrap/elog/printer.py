@@ -107,6 +107,8 @@ def spell_extraction(rule: elog.Rule) -> str:
             return _atom("getDocument", rule.source, rule.target)
         case elog.SubAtt(name):
             middle = [_word(name)]
+        case elog.SubItem(name):
+            middle = [ANONYMOUS if name is None else quoted(name)]
         case elog.SubJson(text) | elog.SubCell(str() as text):
             middle = [quoted(text)]
         case elog.SubValue(expression):

@@ -132,6 +132,11 @@ class SubJson(NamedTuple):
 
 
 @node
+class SubItem(NamedTuple):
+    type: str | None  # None takes the outermost items of any
+
+
+@node
 class SubCell(NamedTuple):
     column: str | int  # a header's text, or a number from 1
 
@@ -147,7 +152,18 @@ class Specialise(NamedTuple):
 
 
 Extraction = (
-    SubElem | SubSq | SubSplit | SubText | SubAtt | SubJson | SubCell | SubValue | SubHtml | GetDocument | Specialise
+    SubElem
+    | SubSq
+    | SubSplit
+    | SubText
+    | SubAtt
+    | SubJson
+    | SubItem
+    | SubCell
+    | SubValue
+    | SubHtml
+    | GetDocument
+    | Specialise
 )
 
 
@@ -284,7 +300,7 @@ def gives_values(extraction: Extraction) -> bool:
     """Whether its targets are strings with no place in the parent's text."""
     if isinstance(extraction, SubElem):
         return isinstance(extraction.path, Selector) and extraction.path.gives_strings()
-    return isinstance(extraction, SubAtt | SubJson | SubValue)
+    return isinstance(extraction, SubAtt | SubJson | SubItem | SubValue)
 
 
 def positive(condition: Condition) -> Positive:

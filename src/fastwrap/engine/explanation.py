@@ -115,7 +115,7 @@ class Explanation:
                 )
                 label = ", ".join(atoms) + _SIDES.get(Side(side), "")
                 yield _line(self._counts[slot][1], label, self._counts[slot][0], self._samples.get(slot))
-        if isinstance(rule.extraction, elog.SubJson) and unreadable:
+        if isinstance(rule.extraction, elog.SubJson | elog.SubItem) and unreadable:
             yield f"           in {unreadable:,} of {rule.parent} there is no JSON that can be read"
         if not proposed:
             yield from (f"           {hint}" for hint in self._hints(rule))

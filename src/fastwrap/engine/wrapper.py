@@ -13,6 +13,7 @@ from fastwrap.elog.builder import Field, Fields, wrapper_text
 from fastwrap.elog.program import DOCUMENT
 from fastwrap.engine.instances import InstanceBase
 from fastwrap.engine.page import Given, for_kernels
+from fastwrap.engine.ready import ready_wrappers, wrapper_file
 from fastwrap.plan.compiled import LONGEST_WRAPPER, CompiledText, Planned
 from fastwrap.plan.concepts import WordLists
 
@@ -155,15 +156,16 @@ def build(
 
 def read_wrapper(file: str) -> str:
     try:
-        with open(file, "rb") as stream:
+        with open(wrapper_file(file), "rb") as stream:
             text = text_of(stream.read(4 * LONGEST_WRAPPER + 4))
     except OSError as error:
-        raise WrapperError(f"{file}: cannot read the wrapper: {error.strerror}", file) from None
+        hint = f"; the ready ones are {', '.join(ready_wrappers())}" if file.isalpha() else ""
+        raise WrapperError(f"{file}: cannot read the wrapper: {error.strerror}{hint}", file) from None
     if text.lstrip().startswith(("<", "WARC/")) or looks_binary(text.encode()):
         raise WrapperError(f"{file}: this is not an Elog wrapper; the wrapper comes first, then the pages", file)
     return text
 
 
 def load(path: str | os.PathLike[str], *, limits: Limits = DEFAULT_LIMITS) -> Wrapper:
-    """Compile a wrapper file."""
+    """Compile a wrapper file, or a ready wrapper such as "text"."""
     return Wrapper(read_wrapper(os.fspath(path)), os.fspath(path), limits)

@@ -178,6 +178,11 @@ class Plan:
                 row = Rule(Extraction.SUBJSON, query=plan_query(tables, expression), key=self._key_fed_by(rule.pattern))
                 scripts = self.pattern_numbers[parent] if self._patterns.parents[parent] == [elog.DOCUMENT] else NONE
                 return row._replace(scripts=scripts, keeps_source=self._is_read_only_as_json(rule.pattern))
+            case elog.SubItem(name):
+                from fastwrap.plan.items import plan_item_types
+
+                types = plan_item_types(tables, name)
+                return Rule(Extraction.SUBITEM, item_types=types, key=self._key_fed_by(rule.pattern))
             case elog.SubCell(column):
                 return self._plan_cell(column)
         assert isinstance(rule.extraction, elog.Specialise), "a crawl is split into its pages before it is planned"

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple, Protocol, TypeVar
 
-from fastwrap._core import AttributeKind, FieldKind
+from fastwrap._core import AttributeKind, FieldKind, Judge
 
 NONE = -1
 ANY_ELEMENT = -1
@@ -193,6 +193,7 @@ class Rule(NamedTuple):
     header: int = NONE
     column: int = NONE
     query: int = NONE
+    item_types: int = NONE
     scripts: int = NONE
     keeps_source: bool = False
     key: int = NONE
@@ -274,6 +275,10 @@ _COMPUTED = {
     "tagname": AttributeKind.TAG_NAME,
     "innerhtml": AttributeKind.INNER_HTML,
     "outerhtml": AttributeKind.OUTER_HTML,
+    "maintext": AttributeKind.MAIN_TEXT,
+    "markdown": AttributeKind.MARKDOWN,
+    "mainmarkdown": AttributeKind.MAIN_MARKDOWN,
+    "tabledata": AttributeKind.TABLE_DATA,
 }
 
 Row = TypeVar("Row")
@@ -310,6 +315,7 @@ class Tables:
         self.readers: list[Reader] = []
         self.zones: list[object] = []  # functions from a local time to its offset, in seconds
         self.notations_for: Callable[[bytes, int], object] | None = None  # by a page's language and a ValueType
+        self.judge: Judge | None = None  # of main content
         self.goals: list[Goal] = []
         self.conditions: list[Condition] = []
         self.rules: list[Rule] = []
@@ -332,6 +338,10 @@ class Tables:
 
     def attribute(self, name: str, *, may_be_computed: bool = True) -> int:
         kind = _COMPUTED.get(name, AttributeKind.INHERITED_OR_WRITTEN) if may_be_computed else AttributeKind.WRITTEN
+        if kind in (AttributeKind.MAIN_TEXT, AttributeKind.MAIN_MARKDOWN):
+            from fastwrap.concepts.main_content import judge
+
+            self.judge = judge()
         return self.derived_attribute(kind, self.string(name.encode()))
 
     def derived_attribute(self, kind: AttributeKind, base: int) -> int:

@@ -5,7 +5,7 @@ That can be told only if no test looks at what comes later, and no rule leaves i
 
 from collections.abc import Container, Iterator
 
-from fastwrap._core import Axis, Extraction, FieldKind, Operator, TestKind, ValueType
+from fastwrap._core import AttributeKind, Axis, Extraction, FieldKind, Operator, TestKind, ValueType
 from fastwrap.plan.clues import DOWNWARD, written_name
 from fastwrap.plan.tables import NONE, THE_SOURCE, Rule, Step, Tables, Test, Watch
 
@@ -74,7 +74,7 @@ def _can_be_watched(tables: Tables) -> bool:
     }
     return (
         not tables.dropped
-        and all(rule.extraction != Extraction.SUBHTML for rule in tables.rules)
+        and all(rule.extraction not in (Extraction.SUBHTML, Extraction.SUBITEM) for rule in tables.rules)
         and all(each.operator != Operator.STEP and each.operator != Operator.TOP for each in tables.expressions)
         and all(_looks_back_only(tables, test) for test in tables.tests)
         and all(
@@ -98,7 +98,9 @@ def plan_watches(tables: Tables, singles: Container[int]) -> list[Watch]:
             watches.append(watch)
     # A search for a tag covers only what is left, so those come last.
     watches.sort(key=lambda watch: watch.path == NONE)
-    names = ["base"] * any(reader.type == ValueType.URL_VALUE for reader in tables.readers)
+    has_links = any(reader.type == ValueType.URL_VALUE for reader in tables.readers)
+    has_links |= any(key.kind in (AttributeKind.MARKDOWN, AttributeKind.MAIN_MARKDOWN) for key in tables.attributes)
+    names = ["base"] * has_links
     names += ["html", "body"] * _sees_roots(tables)
     names += ["html", "meta"] * (tables.notations_for is not None)  # they name the page's language
     if names:

@@ -163,3 +163,25 @@ cdef class FlatPage:
             found.append(child)
             child = self.tree.nodes.last[child] + 1
         return found
+
+    def regions(self, Judge judge not None, int32_t root):
+        """For fitting the weights of `maintext`. Each has its element, its parent, measures, hints and own leaves."""
+        cdef Allowance allowance = Allowance(0, 0, 0, 0, INT64_MAX, INT64_MAX, 0)
+        cdef Workspace workspace = borrow_workspace(&allowance)
+        cdef View* view = &workspace.run.view
+        cdef Regions* regions = &workspace.run.regions
+        cdef Passed passed = Passed(0, 0)
+        cdef float measures[<int>MEASURES]
+        cdef int32_t at, node = root
+        self.check(root)
+        begin_view(view, &self.tree, root, self.tree.nodes.last[root], &allowance)
+        find_regions(view, regions, &judge.judgement)
+        found = []
+        for at in range(regions.size):
+            take_measures(regions, at, &passed, measures)
+            found.append((regions.data[at].node, regions.data[at].parent, measures, regions.data[at].hints, []))
+        while node <= view.last:
+            if view.left_out.data[node] == IS_INLINE_TEXT and self.tree.nodes.tag[node] == T_LEAF:
+                found[regions.of_node.data[node - root]][4].append(node)
+            node = node + 1 if size_of_node(view, regions, node) else self.tree.nodes.last[node] + 1
+        return found

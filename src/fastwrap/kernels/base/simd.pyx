@@ -51,6 +51,10 @@ cdef inline Slice slice_of(const uint8_t* start, const uint8_t* end) noexcept no
     return made
 
 
+cdef inline Slice slice_of_word(const char* word) noexcept nogil:
+    return slice_of(<const uint8_t*>word, <const uint8_t*>word + strlen(word))
+
+
 cdef inline Slice slice_of_bytes(bytes data) noexcept:
     cdef const uint8_t* start = data
     return slice_of(start, start + len(data))
@@ -166,6 +170,15 @@ cdef inline Slice without_spaces(Slice text) noexcept nogil:
     while text.start < text.end and is_space(text.end[-1]):
         text.end -= 1
     return text
+
+
+cdef bint next_word(Slice* rest, Slice* word) noexcept nogil:
+    rest[0] = without_spaces(rest[0])
+    word.start = rest.start
+    while rest.start < rest.end and not is_space(rest.start[0]):
+        rest.start += 1
+    word.end = rest.start
+    return word.start != word.end
 
 
 cdef inline const uint8_t* find_text(const uint8_t* p, const uint8_t* end, Slice wanted) noexcept nogil:

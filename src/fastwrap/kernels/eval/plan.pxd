@@ -36,6 +36,7 @@ cpdef enum:
 
 cpdef enum AttributeKind:
     WRITTEN, INHERITED_OR_WRITTEN, ELEMENT_TEXT, OWN_TEXT, TAG_NAME, INNER_HTML, OUTER_HTML, NORMALISED, LOWER_CASED
+    MAIN_TEXT, MARKDOWN, MAIN_MARKDOWN, TABLE_DATA
 
 
 cpdef enum LinkKind:
@@ -56,7 +57,12 @@ cpdef enum Side:
 
 
 cpdef enum Extraction:
-    SUBELEM, SUBSQ, SUBSPLIT, SUBTEXT, SUBATT, SUBJSON, SUBCELL, SUBVALUE, SUBHTML, SPECIALISE
+    SUBELEM, SUBSQ, SUBSPLIT, SUBTEXT, SUBATT, SUBJSON, SUBCELL, SUBVALUE, SUBHTML, SUBITEM, SPECIALISE
+
+
+cpdef enum:  # in place of a lexicon of types
+    OUTERMOST_ITEMS = -1
+    ANY_TYPED_ITEM = -2
 
 
 cpdef enum Operator:  # each gives a list of items; the comments say what an Expression holds beside its arguments
@@ -243,6 +249,7 @@ cdef struct Rule:
     int32_t column
     int32_t query  # for `subjson`
     int32_t expression  # for `subvalue`
+    int32_t item_types  # for `subitem`: a lexicon
     int32_t scripts  # its parent pattern, if those instances are all a page's own and so compete
     int32_t keeps_source  # only `subjson` reads its targets, so they need not be spelled
     int32_t key  # of the schema, where JSON that cannot be read is counted
@@ -336,6 +343,7 @@ cdef struct Program:
     Concept* concepts
     Locale* locales
     Lexicon* lexicons
+    const Judgement* judgement  # if it asks for main content
     Py_ssize_t lexicon_count, tag_count, edge_count, pattern_count, slot_count, variable_count
     Py_ssize_t clue_name_count, clue_mask, watch_count, locale_count
     Py_ssize_t first_dropped, dropped_count  # in `numbers`: the paths of @drop

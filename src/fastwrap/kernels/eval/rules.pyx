@@ -210,6 +210,8 @@ cdef inline int apply_rule(Run* run, const Rule* rule, Span source, bint recursi
         propose_values(run, &search)
     elif rule.extraction == SUBHTML:
         propose_fragment(run, &search)
+    elif rule.extraction == SUBITEM:
+        propose_items(run, &search)
     elif rule.extraction == SUBCELL:
         propose_cells(run, &search)
     elif rule.extraction == SPECIALISE:

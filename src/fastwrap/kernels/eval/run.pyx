@@ -27,6 +27,15 @@ cdef struct Fragments:  # of markup, which `subhtml` has met
     Tree one
 
 
+cdef struct Marking:  # what reading microdata and RDFa needs
+    Bytes properties
+    Ints referrers  # the items that have an `itemref`
+    Names prefixes  # that stand for schema.org
+    Bytes words  # the attribute in hand, decoded
+    Names element_ids
+    Ints identified  # the element of each
+
+
 cdef struct Run:
     const Program* program
     const Tree* tree
@@ -72,6 +81,11 @@ cdef struct Run:
     Spans items  # the stack of expressions
     Slice language  # that the page's Content-Language names
     Fragments fragments
+    Graph graph  # the page's items
+    Graph text_graph  # those of the text in hand
+    Marking marking
+    View view
+    Regions regions
 
 
 cdef inline int32_t root_of_node(const Nodes* nodes, int32_t node) noexcept nogil:
@@ -99,7 +113,7 @@ cdef int begin_run(
     run.program, run.tree, run.nodes, run.allowance = program, tree, &tree.nodes, allowance
     run.parent_serial = run.instance_count = run.raw_start.size = run.stack.size = run.tags.size = 0
     run.scope_serial = run.previous.size = run.knows_base = run.has_clues = run.tested_count = run.unreadable.size = 0
-    run.is_probing, run.items.size = probes, 0
+    run.is_probing, run.items.size, run.graph.is_read = probes, 0, False
     run.context_position = run.context_size = 1
     if program.slot_count > at:
         run.slots = <Slot*>grown(run.slots, &run.slot_capacity, program.slot_count, sizeof(Slot))
@@ -237,6 +251,8 @@ cdef int append_children(Run* run, Span span, Ints* children) except -1 nogil:
 cdef Py_ssize_t run_footprint(const Run* run) noexcept nogil:
     cdef Py_ssize_t total = run.text.utf8.capacity + run.scratch.capacity + run.marked.capacity, at
     total += sizeof(Span) * run.items.capacity + 4 * run.fragments.source.capacity
+    total += graph_footprint(&run.graph) + graph_footprint(&run.text_graph)
+    total += view_footprint(&run.view) + regions_footprint(&run.regions)
     total += sizeof(Span) * run.spare.capacity + run.json.values.capacity + run.json.spelled.capacity
     for at in range(KEPT_DOCUMENTS + 1):
         total += 4 * run.documents[at].containers.capacity
@@ -250,6 +266,11 @@ cdef void free_run(Run* run) noexcept nogil:
     cdef Py_ssize_t at
     free(run.items.data)
     free_fragments(&run.fragments)
+    free_graph(&run.graph)
+    free_graph(&run.text_graph)
+    free_marking(&run.marking)
+    free_view(&run.view)
+    free_regions(&run.regions)
     for at in range(run.slot_capacity):
         free(run.slots[at].ints.data)
         free(run.slots[at].more.data)

@@ -104,7 +104,7 @@ cdef const JsonDocument* document_in(Run* run, Span text) except NULL nogil:
         if kept.end - kept.start < size:
             document, size = kept, kept.end - kept.start
     document.start, document.end, document.has_references = text.start, text.end, is_json_ld(run, text)
-    run.json.document = document
+    document.is_item, run.json.document = text.kind == STRING and text.last == ITEM_JSON, document
     spend(run.allowance, 20 + ((text.end - text.start) >> 2))
     find_root(run, document, text, False)
     return document
@@ -115,6 +115,10 @@ cdef JsonValue root_of(const Json* j) noexcept nogil:
     cdef JsonValue root
     read_value(j, &members, j.text.data + j.document.root_start, &root)
     return root
+
+
+cdef inline int32_t origin_of_parts(const Json* j) noexcept nogil:
+    return ITEM_JSON if j.document.is_item else READ_JSON
 
 
 cdef int list_by_library(Run* run, const Rule* rule, JsonValue subject, bint is_whole, Span origin) except -1 with gil:
@@ -133,7 +137,7 @@ cdef int list_by_library(Run* run, const Rule* rule, JsonValue subject, bint is_
         kept[place] = query.loaded(to_bytes(&run.json.spelled))
     spend(run.allowance, 1000 + 2 * (subject.end - subject.start))
     for value, is_number in query.select(kept[place], is_whole):
-        run.json.spelled.size, origin.last = 0, A_JSON_NUMBER if is_number else READ_JSON
+        run.json.spelled.size, origin.last = 0, A_JSON_NUMBER if is_number else origin_of_parts(&run.json)
         append_slice(&run.json.spelled, slice_of_bytes(value))
         keep_spelled(run, &origin)
         append_span(found, origin)
@@ -148,9 +152,9 @@ cdef int list_value(Run* run, const Rule* rule, JsonValue value, Span origin) ex
         j.has_computed |= value.number == COMPUTED
         return 0
     if value.kind in (JSON_OBJECT, JSON_ARRAY) and rule.keeps_source and not run.program.keeps_all:
-        origin.last = UNREAD_JSON_LD if j.document.has_references else READ_JSON
+        origin.last = UNREAD_JSON_LD if j.document.has_references else origin_of_parts(j)
         return append_span(found, span_of(STRING, origin.first, origin.last, value.start, value.end))
-    j.spelled.size, origin.last = 0, A_JSON_NUMBER if is_json_number(value) else READ_JSON
+    j.spelled.size, origin.last = 0, A_JSON_NUMBER if is_json_number(value) else origin_of_parts(j)
     if is_json_text(value):
         string_text(j, value, 0, &text)
         append_slice(&j.spelled, text)
@@ -180,11 +184,33 @@ cdef int list_selected(Run* run, const Rule* rule, Span origin) except -1 nogil:
     return 0
 
 
+cdef inline Json* begin_json(Run* run) noexcept nogil:
+    cdef Json* j = &run.json
+    j.text, j.allowance, j.document = &run.text.utf8, run.allowance, NULL
+    j.nodes, j.strings = run.program.query_nodes, run.program.strings
+    return j
+
+
+cdef int go_to_further_value(Run* run, Span* text, bint* is_broken) except -1 nogil:
+    """Whether any of the text is left. The reader's document then says whether that has a value."""
+    cdef Json* j = &run.json
+    cdef JsonDocument* further = &run.documents[<int>KEPT_DOCUMENTS]
+    if not 0 <= j.document.rest < text.end:
+        return False
+    further.has_references, further.is_in_code = j.document.has_references, j.document.is_in_code
+    further.is_item, text.start, j.document = False, j.document.rest, further
+    find_in_code(run, further, text[0], False)
+    spend(run.allowance, 20 + (((further.rest if further.rest >= 0 else text.end) - text.start) >> 1))
+    # Members after the end mean that a bracket has closed too soon.
+    if further.root_start < 0 and not further.is_in_code:
+        is_broken[0] |= has_prefix(text_slice(run, trimmed(run, text[0])).start, text_slice(run, text[0]).end, ",")
+    return True
+
+
 cdef int list_from_text(Run* run, const Rule* rule, Span source, bint reads_code) except -1 nogil:
     """Fill the rule's slot from each value in the text. Returns whether it gave nothing and was not all readable."""
     cdef Json* j = &run.json
     cdef Spans* found = &run.slots[rule.slot].spans
-    cdef JsonDocument* further = &run.documents[<int>KEPT_DOCUMENTS]
     cdef Span text, origin = span_of(STRING, source.first, READ_JSON, 0, 0)
     cdef bint is_broken
     cdef Py_ssize_t size
@@ -202,15 +228,8 @@ cdef int list_from_text(Run* run, const Rule* rule, Span source, bint reads_code
         list_selected(run, rule, origin)
         is_broken |= j.is_broken or j.has_computed
         found.size = size if j.is_broken else found.size
-        if not 0 <= j.document.rest < text.end:
+        if not go_to_further_value(run, &text, &is_broken):
             break
-        further.has_references, further.is_in_code = j.document.has_references, j.document.is_in_code
-        text.start, j.document = j.document.rest, further
-        find_in_code(run, further, text, False)
-        spend(run.allowance, 20 + (((further.rest if further.rest >= 0 else text.end) - text.start) >> 1))
-        # Members after the end mean that a bracket has closed too soon.
-        if further.root_start < 0 and not further.is_in_code:
-            is_broken |= has_prefix(text_slice(run, trimmed(run, text)).start, text_slice(run, text).end, ",")
     return is_broken and not found.size
 
 
@@ -228,12 +247,10 @@ cdef int plain_json_answers(Run* run, const Rule* rule) except -1 nogil:
 cdef int propose_json(Run* run, Search* search) except -1 nogil:
     cdef const Rule* rule = search.rule
     cdef Spans* found = &run.slots[rule.slot].spans
-    cdef Json* j = &run.json
+    cdef Json* j = begin_json(run)
     cdef Py_ssize_t at
     cdef bint has_rivals = rule.scripts >= 0 and instances_of(run, rule.scripts).size > 1
     cdef bint is_unreadable
-    j.text, j.allowance, j.document = &run.text.utf8, run.allowance, NULL
-    j.nodes, j.strings = run.program.query_nodes, run.program.strings
     is_unreadable = list_from_text(run, rule, search.source, not has_rivals)
     if has_rivals and not found.size and j.document != NULL and j.document.is_in_code:
         is_unreadable = not plain_json_answers(run, rule) and list_from_text(run, rule, search.source, True)

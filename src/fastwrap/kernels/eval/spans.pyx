@@ -19,7 +19,8 @@ cdef enum:  # where a STRING comes from, if not from a node
     PAGE_TEXT = -5
     OTHER_TEXT = -6
     REPOINTED_TEXT = -7  # the wrapper has put a point or a comma into it
-    ORIGINS = 8  # a STRING that has been given a type has so many times its reader's number, plus one, taken off
+    ITEM_JSON = -8  # an item, or a part of one
+    ORIGINS = 16  # a STRING that has been given a type has so many times its reader's number, plus one, taken off
 
 
 cdef struct Span:

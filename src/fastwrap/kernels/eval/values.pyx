@@ -40,6 +40,8 @@ cdef int append_computed(Run* run, const AttributeKey* key, Span span) except -1
         append_slice(&run.text.utf8, tag_name(run.tree, run.nodes.tag[span.first]))
     elif key.kind in (INNER_HTML, OUTER_HTML):
         append_markup(run, span, key.kind == INNER_HTML)
+    elif is_content_attribute(key):
+        append_content(run, key.kind, span)
     else:
         unknown_kind("attribute", key.kind)
     return start
@@ -72,6 +74,8 @@ cdef int look_up(Run* run, const AttributeKey* key, int32_t node) except -1 nogi
         present = find_attribute(&cursor, run.program.strings[key.name], &source)
     elif key.kind in (NORMALISED, LOWER_CASED):
         present = any_attribute_of(run, key.name, node_span(run, node), &base)
+    elif key.kind == TABLE_DATA:
+        present = is_data_table(run, node)
     if not present:
         slot.ints.data[node] = ABSENT
         return spend(run.allowance, (cursor.at - first) >> 3)
@@ -134,7 +138,8 @@ cdef inline int attribute_of(Run* run, int32_t attribute, Span span, Span* value
         if is_leaf and key.kind == INHERITED_OR_WRITTEN:
             return inherited_attribute(run, key, span.first, value)
         return own_attribute(run, key, span.first, value)
-    if not (key.kind == OWN_TEXT and span.kind != STRING or key.kind in (INNER_HTML, OUTER_HTML) and span.kind == RUN):
+    if not (key.kind == OWN_TEXT and span.kind != STRING
+            or key.kind in (INNER_HTML, OUTER_HTML, MAIN_TEXT, MARKDOWN, MAIN_MARKDOWN) and span.kind == RUN):
         return False
     start = append_computed(run, key, span)
     value[0] = span_of(STRING, span.first, span.first, start, run.text.utf8.size)

@@ -12,12 +12,13 @@ cdef struct Grid:
     int32_t width
 
 
-cdef int32_t span_of_cell(const Tree* tree, int32_t cell, const char* name, int32_t most) noexcept nogil:
+cdef int32_t count_written(const Tree* tree, int32_t node, const char* name, int32_t most) noexcept nogil:
+    """The number in an attribute such as `colspan`; 1 if there is none."""
     cdef Slice value
     cdef Character character
     cdef int32_t number = -1
     cdef bint has_sign = False
-    if not tree.nodes.attributes[cell] or not find_written(tree, cell, name, &value):
+    if not tree.nodes.attributes[node] or not find_written(tree, node, name, &value):
         return 1
     value.start = skip_space_characters(value.start, value.end)
     while value.start < value.end:
@@ -53,12 +54,12 @@ cdef inline int32_t occupant(const Grid* grid, int32_t column) noexcept nogil:
 
 cdef int place_cell(Grid* grid, const Tree* tree, int32_t cell) except -1 nogil:
     """Give the row's next cell its columns, and return the last row that it covers."""
-    cdef int32_t height = span_of_cell(tree, cell, "rowspan", MOST_ROWSPAN), column
+    cdef int32_t height = count_written(tree, cell, "rowspan", MOST_ROWSPAN), column
     cdef int32_t last_row = grid.row + height - 1 if height else INT32_MAX
     grid.column += grid.width
     while occupant(grid, grid.column) >= 0:
         grid.column += 1
-    grid.width = max(1, span_of_cell(tree, cell, "colspan", MOST_COLSPAN))
+    grid.width = max(1, count_written(tree, cell, "colspan", MOST_COLSPAN))
     while grid.occupants.size < 2 * (grid.column + grid.width):
         append_int(grid.occupants, -1)
     for column in range(grid.column, grid.column + grid.width):

@@ -152,7 +152,7 @@ cdef void free_tree(Tree* tree) noexcept nogil:
 cdef bint find_written(const Tree* tree, int32_t node, const char* name, Slice* value) noexcept nogil:
     """An attribute as it stands in the source."""
     cdef AttributeCursor cursor = attributes_at(tree, tree.nodes.attributes[node])
-    return find_attribute(&cursor, slice_of(<const uint8_t*>name, <const uint8_t*>name + strlen(name)), value)
+    return find_attribute(&cursor, slice_of_word(name), value)
 
 
 cdef inline int32_t next_with_tag(const Nodes* nodes, int32_t node, int32_t tag) noexcept nogil:

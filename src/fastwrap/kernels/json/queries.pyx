@@ -32,12 +32,37 @@ cdef int add_items(Json* j, JsonValue items) except -1 nogil:
     return 0
 
 
+cdef int as_list(Json* j, JsonValue* value) except -1 nogil:
+    """Whether it is one. In an item, any value is."""
+    cdef Py_ssize_t base = j.pending.size
+    if j.document.is_item and value.kind != JSON_NULL and not is_json_list(value[0]):
+        add_item(j, value[0])
+        end_list(j, base, value)
+    return is_json_list(value[0])
+
+
+cdef int find_in_each(Json* j, JsonValue holders, Slice name, JsonValue* out) except -1 nogil:
+    """One that is found stands by itself, so that it can be compared."""
+    cdef Members members = members_of(holders)
+    cdef Py_ssize_t base = j.pending.size
+    cdef JsonValue _key, holder, found
+    while next_member(j, &members, &_key, &holder):
+        find_member(j, holder, name, &found)
+        if found.kind != JSON_NULL:
+            add_items(j, found) if is_json_list(found) else add_item(j, found)
+    if j.pending.size == base + sizeof(JsonValue):
+        pop_bytes(&j.pending, out, sizeof(JsonValue))
+    return end_list(j, base, out) if j.pending.size > base else 0
+
+
 cdef int find_member(Json* j, JsonValue holder, Slice name, JsonValue* out) except -1 nogil:
     """Of two with one name, the last counts."""
     cdef Members members = members_of(holder)
     cdef JsonValue key, value
     cdef Slice text
     out[0] = NO_VALUE
+    if is_json_list(holder) and j.document.is_item:
+        return find_in_each(j, holder, name, out)
     while holder.kind == JSON_OBJECT and next_member(j, &members, &key, &value):
         key_text(j, key, 0, &text)
         if slices_equal(text, name):
@@ -48,12 +73,12 @@ cdef int find_member(Json* j, JsonValue holder, Slice name, JsonValue* out) exce
 cdef int take_items(Json* j, const QueryNode* node, JsonValue items, JsonValue* out) except -1 nogil:
     """An index or a slice."""
     cdef Py_ssize_t base = j.pending.size, count, first, stop
-    cdef Members members = members_of(items)
+    cdef Members members
     cdef JsonValue _key, item
     out[0] = NO_VALUE
-    if not is_json_list(items):
+    if not as_list(j, &items):
         return 0
-    count = 0
+    count, members = 0, members_of(items)
     while (node.first < 0 or node.stop < 0 or count < node.stop) and next_member(j, &members, &_key, &item):
         add_item(j, item)
         count += 1
@@ -181,7 +206,7 @@ cdef int measure(Json* j, JsonValue value, JsonValue* out) except -1 nogil:
         string_text(j, value, 0, &text)
         for at in range(text.end - text.start):
             out.number += text.start[at] & 0xC0 != 0x80
-    elif is_json_list(value):
+    elif as_list(j, &value):
         add_items(j, value)
         out.number, j.pending.size = (j.pending.size - base) // sizeof(JsonValue), base
     else:
@@ -208,9 +233,9 @@ cdef int apply_to_left(
     if node.kind == CHAIN_QUERY:
         return evaluate_query(j, node.right, left, out)
     if node.kind == PROJECTION_QUERY:
-        return project(j, node, left, out) if is_json_list(left) else 0
+        return project(j, node, left, out) if as_list(j, &left) else 0
     if node.kind == FLATTEN_QUERY:
-        return flatten_items(j, left, out) if is_json_list(left) else 0
+        return flatten_items(j, left, out) if as_list(j, &left) else 0
     if node.kind == VALUES_QUERY:
         return list_members(j, left, out) if left.kind == JSON_OBJECT else 0
     if node.kind == LENGTH_QUERY:

@@ -9,6 +9,7 @@ cdef struct JsonDocument:
     int32_t rest  # where the search for a further value goes on; -1 if there can be none
     bint is_in_code
     bint has_references  # it is JSON-LD, whose strings sites write as they would HTML
+    bint is_item  # so one value and a list of one are the same, and a key of a list is that of each entry
     Ints containers  # in preorder, for each: its end, and the number of the next one that is not inside it
 
 

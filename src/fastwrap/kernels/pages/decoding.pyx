@@ -43,7 +43,6 @@ cdef class Decoder:
         free(self.transcoded.data)
 
     cdef int take_object(self, page, Slice url, content_type, int64_t most_bytes) except -1:
-        cdef Charset charset = None
         self.language = b""
         if type(page) is Capture:
             page, self.language = page.body, (page.language or "").encode(errors="replace")
@@ -53,10 +52,18 @@ cdef class Decoder:
             if len(page) > most_bytes:
                 exceed("page_bytes", most_bytes)
             if isinstance(page, str):
-                page, charset = str.encode(page, "utf-8", "surrogatepass"), UTF8
-                most_bytes = INT64_MAX
+                return self.take_text(page, url, content_type)
             page = bytes(page)
-        return self.take(page, slice_of_bytes(page), url, content_type, charset, most_bytes)
+        return self.take(page, slice_of_bytes(page), url, content_type, None, most_bytes)
+
+    cdef int take_text(self, page, Slice url, content_type) except -1:
+        cdef const uint8_t* start = <const uint8_t*>PyUnicode_DATA(page)
+        cdef Slice utf8 = slice_of(start, start + PyUnicode_GET_LENGTH(page))
+        if not PyUnicode_IS_ASCII(page):
+            self.transcoded.size = 0
+            append_page_text(&self.transcoded, page)
+            page, utf8 = None, contents(&self.transcoded)
+        return self.take(page, utf8, url, content_type, UTF8, INT64_MAX)
 
     cdef int take(self, owner, Slice body, Slice url, content_type, Charset charset, int64_t most_bytes) except -1:
         """`charset` is None unless the page was text already."""

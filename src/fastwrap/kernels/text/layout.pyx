@@ -42,7 +42,9 @@ cdef inline void place_nodes(Typesetter* t, int32_t stop, int32_t leaf, int32_t 
         if t.nodes.last[node] >= leaf:
             start[node] = ink_start
         else:
-            start[node] = t.ink_end if node == t.root else max(<int32_t>t.ink_end, start[t.nodes.parent[node]])
+            start[node] = t.ink_end
+            if t.nodes.parent[node] >= t.root:
+                start[node] = max(start[node], start[t.nodes.parent[node]])
             t.text.end.data[node] = start[node]
     t.unplaced = stop
 
@@ -135,21 +137,29 @@ cdef inline int32_t close_up_to(Typesetter* t, int32_t node, int32_t ancestor) n
     return node
 
 
-cdef int lay_out(const Tree* tree, Text* text, int32_t root) except -1 nogil:
-    """Append the text of a subtree and place its nodes in it."""
+cdef inline int lay_out_nodes(
+    const Tree* tree, Text* text, int32_t first, int32_t last, const uint8_t* left_out
+) except -1 nogil:
+    """Append the text of a subtree, or of several that are siblings, and place their nodes in it."""
     cdef const Nodes* nodes = &tree.nodes
-    cdef const Piece* piece = nodes.pieces + first_piece_from(nodes, root, &text.piece_hint)
+    cdef const Piece* piece = nodes.pieces + first_piece_from(nodes, first, &text.piece_hint)
     cdef const Piece* pieces_end = nodes.pieces + nodes.piece_count
-    cdef int32_t innermost = nodes.parent[root], node
+    cdef int32_t innermost = nodes.parent[first], node = first
     cdef Typesetter t
-    t.text, t.nodes, t.root, t.unplaced = text, nodes, root, root
+    t.text, t.nodes, t.root, t.unplaced = text, nodes, first, first
     t.origin = t.ink_end = text.utf8.size
     t.gap = NO_GAP
-    for node in range(root, nodes.last[root] + 1):
+    while node <= last:
         close_up_to(&t, innermost, nodes.parent[node])
         innermost = node
         t.gap |= gap_at_edge(nodes, node)
-        while piece != pieces_end and piece.position == node + 1 and piece.owner >= root:
+        if left_out != NULL and left_out[node]:
+            piece = nodes.pieces + first_piece_from(nodes, nodes.last[node], &text.piece_hint)
+            while piece != pieces_end and node <= piece.owner <= nodes.last[node]:
+                piece += 1
+            t.gap |= SPACE_GAP if nodes.tag[node] == T_LEAF or node < nodes.last[node] else NO_GAP
+            node = nodes.last[node]
+        while piece != pieces_end and piece.position == node + 1 and (piece.owner >= first or node < last):
             innermost = close_up_to(&t, innermost, piece.owner)
             if not piece.kind & (HAS_INK | VERBATIM | HIDDEN) and tree.source.start[piece.start]:
                 t.gap |= SPACE_GAP
@@ -158,9 +168,14 @@ cdef int lay_out(const Tree* tree, Text* text, int32_t root) except -1 nogil:
             elif piece.kind & DROPPED_BLOCK:
                 t.gap |= LINE_GAP
             piece += 1
-    close_up_to(&t, innermost, nodes.parent[root])
-    place_nodes(&t, nodes.last[root] + 1, INT32_MAX, 0)
+        node += 1
+    close_up_to(&t, innermost, nodes.parent[first])
+    place_nodes(&t, last + 1, INT32_MAX, 0)
     return 0
+
+
+cdef int lay_out(const Tree* tree, Text* text, int32_t root) except -1 nogil:
+    return lay_out_nodes(tree, text, root, tree.nodes.last[root], NULL)
 
 
 cdef inline int32_t skip_blank(const uint8_t* utf8, int32_t at, int32_t stop) noexcept nogil:

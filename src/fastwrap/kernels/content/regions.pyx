@@ -1,0 +1,256 @@
+# Divides a view into regions, and measures them. A region is a block that has text, or an element around one; elements
+# that only wrap one another are one region. Text is counted in letters, and a Chinese or Korean character is three.
+
+cdef enum:
+    SHORT_LINE = 40  # letters
+
+
+cdef enum NodeRole:
+    BOUNDS_REGION
+    IS_INLINE_TEXT
+    HAS_NO_TEXT
+    IS_NEVER_CONTENT
+
+
+cdef struct Region:
+    int32_t parent
+    int32_t node  # the innermost of its elements, or the table among them
+    int32_t size  # this and the next eight count all that is in it
+    int32_t linked
+    int32_t stops
+    int32_t links
+    int32_t prose
+    int32_t blocks
+    int32_t repeated
+    int32_t headings
+    int32_t titles
+    int32_t own_size  # of the text that is in no further region
+    int32_t own_prose
+    int32_t direct_prose  # the own prose of its children
+    uint32_t fingerprint  # of its first leaf
+    uint32_t look  # a hash of its parent, its tag and the start of its class
+    uint64_t hints
+    float handed_down  # the sum of its vote and of those of the regions around it
+    float chance  # that its own text is content
+    bint is_kept
+    bint holds_kept
+
+
+cdef struct TextBefore:  # a node, in the view
+    int32_t size
+    int32_t stops
+
+
+cdef struct Regions:
+    Region* data  # in preorder; the first is the whole view
+    Py_ssize_t size
+    Py_ssize_t capacity
+    Bytes before  # a TextBefore for each node of the view, and one for its end
+    Ints of_node  # the region that each of them is in
+    Ints fingerprints  # by leaf
+    Ints seen  # a table by hash, in which two that collide only blur a measure
+    Ints twins
+    int32_t most_direct_prose
+    int32_t title  # the first region that is an `h1`
+
+
+cdef inline void measure_text(Slice text, const uint8_t* limit, TextBefore* total) noexcept nogil:
+    cdef Chunk chunk
+    cdef uint32_t inside, letters, stops, dense
+    while text.start < text.end:
+        chunk, inside = load(text.start, limit), (1U << min(text.end - text.start, 16)) - 1
+        letters = ~mask_of(either(spaces(chunk), signed_below(chunk, -64))) & inside
+        stops = mask_of(either(equal(chunk, c'.'), equal(chunk, c',')))
+        if unlikely(mask_of(signed_below(chunk, 0)) & inside):
+            dense = mask_of(signed_below(chunk, -18)) & ~mask_of(signed_below(chunk, -29))  # U+3000 to U+DFFF
+            total.size += 2 * count_bits(dense & inside)
+            stops |= (pairs_in(chunk, 0xE3, 0x80) | pairs_in(chunk, 0xEF, 0xBC)  # Chinese and Japanese
+                      | pairs_in(chunk, 0xA5, 0xA4) | pairs_in(chunk, 0xD8, 0x8C))  # Devanagari and Arabic
+        total.size += count_bits(letters)
+        total.stops += count_bits(stops & inside) if stops else 0
+        text.start += min(text.end - text.start, 16)
+
+
+cdef inline uint32_t pairs_in(Chunk chunk, uint8_t first, uint8_t second) noexcept nogil:
+    return mask_of(equal(chunk, first)) & mask_of(equal(chunk, second)) >> 1
+
+
+cdef inline uint32_t mixed_hash(uint64_t a, uint64_t b) noexcept nogil:
+    return ((a * 0x9E3779B97F4A7C15ULL + b) * 0xC2B2AE3D27D4EB4FULL) >> 32 | 1
+
+
+cdef inline uint32_t fingerprint_of_text(Slice text) noexcept nogil:
+    text.start = skip_spaces(text.start, text.end)
+    if text.end - text.start < 16:
+        return mixed_hash(text.start[0] if text.start < text.end else 0, text.end[-1] << 8 | text.end - text.start)
+    return mixed_hash(load_word(text.start), load_word(text.start + 8))
+
+
+cdef inline bint is_never_content(int32_t tag) noexcept nogil:
+    return tag in (T_HEAD, T_SVG, T_SELECT, T_TEXTAREA, T_TITLE, T_RP)
+
+
+cdef int measure_leaves(const View* view, Regions* regions) except -1 nogil:
+    cdef const Nodes* nodes = &view.tree.nodes
+    cdef Py_ssize_t count = view.last + 1 - view.first, hint = view.text.piece_hint
+    cdef const Piece* piece = nodes.pieces + first_piece_from(nodes, view.first, &hint)
+    cdef const Piece* pieces_end = nodes.pieces + nodes.piece_count
+    cdef TextBefore total = TextBefore(0, 0)
+    cdef TextBefore* before
+    cdef int32_t node, unseen_to = -1
+    reserve_bytes(&regions.before, (count + 1) * sizeof(TextBefore))
+    reserve_ints(&regions.fingerprints, count)
+    before = <TextBefore*>regions.before.data
+    for node in range(view.first, view.last + 1):
+        before[node - view.first] = total
+        if nodes.tag[node] != T_LEAF:
+            if unlikely(is_never_content(nodes.tag[node])) and node > view.first:
+                unseen_to = max(unseen_to, nodes.last[node])
+            continue
+        while piece != pieces_end and piece.position <= node + 1:
+            if piece.owner == node and piece.kind & (HAS_INK | HIDDEN) == HAS_INK and node > unseen_to:
+                measure_text(piece_source(view.tree, piece), view.tree.source.end, &total)
+                regions.fingerprints.data[node - view.first] = fingerprint_of_text(piece_source(view.tree, piece))
+            piece += 1
+    before[count] = total
+    return spend(view.allowance, total.size)
+
+
+cdef inline bint bounds_text(int32_t tag) noexcept nogil:
+    return traits_of(tag) & BLOCK or tag in (T_BUTTON, T_LABEL, T_NOSCRIPT)
+
+
+cdef inline const TextBefore* text_before(const View* view, const Regions* regions, int32_t node) noexcept nogil:
+    return <const TextBefore*>regions.before.data + (node - view.first)
+
+
+cdef inline int32_t size_of_node(const View* view, const Regions* regions, int32_t node) noexcept nogil:
+    return text_before(view, regions, view.tree.nodes.last[node] + 1).size - text_before(view, regions, node).size
+
+
+cdef inline int32_t next_block_with_text(const View* view, const Regions* regions, int32_t node) noexcept nogil:
+    while node <= view.last and not (bounds_text(view.tree.nodes.tag[node]) and size_of_node(view, regions, node)):
+        node += 1
+    return node
+
+
+cdef inline int32_t add_region(
+    Regions* regions, int32_t parent, const TextBefore* start, const TextBefore* end
+) except -1 nogil:
+    cdef Region* region
+    if unlikely(regions.size == regions.capacity):
+        regions.data = <Region*>grown(regions.data, &regions.capacity, regions.size + 1, sizeof(Region))
+    region = &regions.data[regions.size]
+    memset(region, 0, sizeof(Region))
+    region.parent, region.size, region.stops = parent, end.size - start.size, end.stops - start.stops
+    regions.size += 1
+    return regions.size - 1
+
+
+cdef inline int32_t enter_region(
+    const View* view, Regions* regions, const Judgement* judgement, int32_t node, int32_t outer
+) except -1 nogil:
+    """The hints of the element that was asked about, and of the body, tell none of their parts from another."""
+    cdef const Nodes* nodes = &view.tree.nodes
+    cdef int32_t number = outer, tag = nodes.tag[node]
+    cdef uint64_t class_start = 0
+    cdef Region* region
+    if size_of_node(view, regions, node) != regions.data[outer].size:
+        number = add_region(
+            regions, outer, text_before(view, regions, node), text_before(view, regions, nodes.last[node] + 1))
+    region = &regions.data[number]
+    region.node = region.node if region.node and nodes.tag[region.node] == T_TABLE else node
+    if tag != T_BODY and not (node == view.first and nodes.last[node] == view.last):
+        region.hints |= hints_of(judgement, view.tree, node, &class_start)
+    region.look = region.look or mixed_hash(class_start, <int64_t>outer << 16 | tag)
+    region.headings |= traits_of(tag) & HEADING != 0
+    region.titles |= tag == T_H1
+    return number
+
+
+cdef int divide_view(View* view, Regions* regions, const Judgement* judgement) except -1 nogil:
+    """It notes each node's role in the view's `left_out`."""
+    cdef const Nodes* nodes = &view.tree.nodes
+    cdef int32_t node = view.first, next_block = -1, linked_to = -1, verbatim_to = -1, number, size, tag
+    cdef Region* region
+    regions.size = 0
+    reserve_ints(&regions.of_node, view.last + 1 - view.first)
+    add_region(regions, 0, text_before(view, regions, view.first), text_before(view, regions, view.last + 1))
+    while node <= view.last:
+        number = regions.of_node.data[nodes.parent[node] - view.first] if nodes.parent[node] >= view.first else 0
+        size, tag = size_of_node(view, regions, node), nodes.tag[node]
+        view.left_out.data[node] = IS_INLINE_TEXT
+        if not size:
+            view.left_out.data[node] = IS_NEVER_CONTENT if is_never_content(tag) or tag in (
+                T_LEAF, T_NOSCRIPT, T_BUTTON) else HAS_NO_TEXT
+        elif tag == T_LEAF:
+            region = &regions.data[number]
+            region.fingerprint = region.fingerprint or regions.fingerprints.data[node - view.first]
+            region.own_size, region.linked = region.own_size + size, region.linked + size * (node <= linked_to)
+        elif node > verbatim_to:
+            if next_block < node:
+                next_block = next_block_with_text(view, regions, node)
+            if next_block <= nodes.last[node]:
+                number, view.left_out.data[node] = enter_region(view, regions, judgement, node, number), BOUNDS_REGION
+            verbatim_to = nodes.last[node] if tag == T_PRE else verbatim_to
+        if tag == T_A:
+            linked_to = max(linked_to, nodes.last[node])
+            regions.data[number].links += 1
+        regions.of_node.data[node - view.first] = number
+        node = node + 1 if size else nodes.last[node] + 1
+    return 0
+
+
+cdef int add_up_regions(Regions* regions) except -1 nogil:
+    cdef Py_ssize_t mask = 255, at
+    cdef Region* region
+    cdef Region* outer
+    cdef uint32_t fingerprint
+    while mask < 8 * regions.size:
+        mask = 2 * mask + 1
+    fill_ints(&regions.seen, mask + 1, 0)
+    fill_ints(&regions.twins, mask + 1, 0)
+    regions.title, regions.most_direct_prose = -1, 0
+    for at in range(regions.size):
+        region = &regions.data[at]
+        regions.twins.data[region.look >> 1 & mask] += 1
+        regions.title = at if regions.title < 0 and region.titles else regions.title
+        if region.own_size:
+            fingerprint = mixed_hash(region.fingerprint, region.own_size)
+            region.repeated = region.own_size * (<uint32_t>regions.seen.data[fingerprint >> 1 & mask] == fingerprint)
+            regions.seen.data[fingerprint >> 1 & mask] = fingerprint
+            region.prose = region.own_prose = max(0, region.own_size - region.linked - SHORT_LINE)
+            region.blocks = 1
+    for at in range(regions.size - 1, 0, -1):
+        region = &regions.data[at]
+        outer = &regions.data[region.parent]
+        outer.linked += region.linked
+        outer.links += region.links
+        outer.prose += region.prose
+        outer.blocks += region.blocks
+        outer.repeated += region.repeated
+        outer.headings += region.headings
+        outer.titles += region.titles
+        outer.direct_prose += region.own_prose
+        regions.most_direct_prose = max(regions.most_direct_prose, outer.direct_prose)
+    return 0
+
+
+cdef int find_regions(View* view, Regions* regions, const Judgement* judgement) except -1 nogil:
+    measure_leaves(view, regions)
+    divide_view(view, regions, judgement)
+    add_up_regions(regions)
+    return spend(view.allowance, 60 * regions.size)
+
+
+cdef inline Py_ssize_t regions_footprint(const Regions* regions) noexcept nogil:
+    return sizeof(Region) * regions.capacity + 2 * regions.before.capacity + 8 * regions.seen.capacity
+
+
+cdef void free_regions(Regions* regions) noexcept nogil:
+    free(regions.data)
+    free(regions.before.data)
+    free(regions.of_node.data)
+    free(regions.fingerprints.data)
+    free(regions.seen.data)
+    free(regions.twins.data)

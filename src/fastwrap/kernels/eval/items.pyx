@@ -1,0 +1,72 @@
+# `subitem`. The page's items are read once for all rules. A text as the parent is read as JSON-LD by itself.
+#
+# The rule's slot counts in `state[1]` the scripts that could not be read, and in `state[2]` the share that it has used.
+
+cdef int has_wanted_type(Run* run, const Graph* graph, const Item* item, int32_t wanted) except -1 nogil:
+    cdef int32_t entry = item.named[<int>TYPE_KEY], _value
+    cdef bint is_list = entry >= 0 and datum_at(graph, entry).kind == LIST_DATUM
+    cdef const Datum* datum
+    cdef Py_ssize_t at
+    entry = datum_at(graph, entry).start if is_list else entry
+    while entry >= 0:
+        datum = datum_at(graph, entry)
+        if datum.kind == TEXT_DATUM:
+            run.scratch.size = 0
+            append_slice(&run.scratch, datum_text(graph, datum))
+            for at in range(run.scratch.size):
+                run.scratch.data[at] = lowered(run.scratch.data[at])
+            spend(run.allowance, 4 + run.scratch.size)
+            if wanted == ANY_TYPED_ITEM or has_phrase(&run.program.lexicons[wanted], contents(&run.scratch), &_value):
+                return True
+        entry = datum.next if is_list else -1
+    return False
+
+
+cdef int is_wanted_item(Run* run, const Graph* graph, const Item* item, int32_t wanted, Span scope) except -1 nogil:
+    cdef bint is_outermost = item.holder < 0 or not scope.first <= item_at(graph, item.holder).node <= scope.last
+    if not item.size or item.meant >= 0 and not (is_outermost and item.size > 1):
+        return False
+    return is_outermost if wanted == OUTERMOST_ITEMS else has_wanted_type(run, graph, item, wanted)
+
+
+cdef int count_unreadable(Run* run, const Rule* rule, const Graph* graph, Span scope) except -1 nogil:
+    cdef Py_ssize_t hint = 0, at = seek(graph.unreadable.data, 1, graph.unreadable.size, scope.first, &hint)
+    while at < graph.unreadable.size and graph.unreadable.data[at] <= scope.last:
+        run.slots[rule.slot].state[1] += 1
+        if rule.key >= 0:
+            append_int(&run.unreadable, rule.key)
+        at += 1
+    return 0
+
+
+cdef int propose_items(Run* run, Search* search) except -1 nogil:
+    cdef const Rule* rule = search.rule
+    cdef Span scope = search.source, text
+    cdef Graph* graph = &run.graph
+    cdef Slot* slot = &run.slots[rule.slot]
+    cdef Speller speller
+    cdef Py_ssize_t at
+    if not is_nodes(scope.kind) or run.tree.syntax == JSON_SYNTAX and scope.first <= run.nodes.last[0]:
+        graph = &run.text_graph
+        begin_graph(graph)
+        read_json_ld(run, graph, scope)
+        resolve_references(graph)
+        scope.last = scope.first
+    elif not graph.is_read:
+        read_page_items(run)
+    count_unreadable(run, rule, graph, scope)
+    speller = Speller(graph, &run.json.spelled, run.allowance, share_of(graph) - slot.state[2], 0, 0)
+    at = item_count(graph)
+    if at:
+        at = seek(&item_at(graph, 0).node, sizeof(Item) // sizeof(int32_t), at, scope.first, &slot.hints[0])
+    while at < item_count(graph) and item_at(graph, at).node <= scope.last and search.kept.size < search.stop:
+        if is_wanted_item(run, graph, item_at(graph, at), rule.item_types, scope):
+            run.json.spelled.size, text = 0, span_of(STRING, item_at(graph, at).node, ITEM_JSON, 0, 0)
+            spell_item(&speller, at, 0, False)
+            keep_spelled(run, &text)
+            propose(run, search, text)
+        spend(run.allowance, 2)
+        at += 1
+    if graph == &run.graph:
+        slot.state[2] = share_of(graph) - speller.share
+    return 0

@@ -1,0 +1,106 @@
+# JSON-LD into a graph of items. Its context is taken to be schema.org's.
+
+cdef struct LdPlace:  # of a value in JSON-LD
+    int32_t node
+    int32_t holder
+    int depth
+    bint is_type
+
+
+cdef int identify(Run* run, Graph* graph, int32_t number) except -1 nogil:
+    """By its @id. One that is relative and one that is absolute may be the same; a blank one counts in its script."""
+    cdef const Datum* written = first_text(graph, item_at(graph, number).named[<int>ID_KEY])
+    cdef Span address = span_of(STRING, 0, 0, run.text.utf8.size, 0)
+    cdef Py_ssize_t size = run.text.utf8.size
+    if written == NULL or written.start == written.end:
+        return 0
+    if has_prefix(datum_text(graph, written).start, datum_text(graph, written).end, "_:"):
+        append_digits(&run.text.utf8, item_at(graph, number).node, 1)
+    append_slice(&run.text.utf8, datum_text(graph, written))
+    address.end = run.text.utf8.size
+    if graph.text.data[written.start] in b"#/":
+        resolve_url(run, &address)
+    item_at(graph, number).identity = intern_name(&graph.ids, text_slice(run, address))
+    run.text.utf8.size = size
+    return 0
+
+
+cdef int32_t read_ld_list(Run* run, Graph* graph, JsonValue value, LdPlace place) except -1 nogil:
+    cdef int32_t entries = new_datum(graph, LIST_DATUM, -1, -1), entry
+    cdef Members members = members_of(value)
+    cdef JsonValue _key, item
+    while next_member(&run.json, &members, &_key, &item):
+        entry = read_ld_value(run, graph, item, place)
+        add_entry(graph, entries, entry)
+    return entries
+
+
+cdef int32_t read_ld_object(Run* run, Graph* graph, JsonValue value, LdPlace place) except -1 nogil:
+    cdef int32_t item = new_item(graph, place.node, place.holder), key_number, datum, plain = -1, typed = -1
+    cdef Members members = members_of(value)
+    cdef JsonValue key, member
+    cdef Slice name
+    while next_member(&run.json, &members, &key, &member):
+        key_text(&run.json, key, 0, &name)
+        if is_exactly(name, "@context"):
+            continue
+        if is_exactly(name, "@value") or is_exactly(name, "@list") or is_exactly(name, "@set"):
+            plain = read_ld_value(run, graph, member, place)
+        elif place.holder < 0 and (is_exactly(name, "@graph") or is_exactly(name, "@included")):
+            read_ld_value(run, graph, member, place)
+        else:
+            key_number = intern_name(&graph.keys, without_vocabulary(name))
+            typed = graph.data.size // sizeof(Datum) if is_exactly(name, "type") and is_json_text(member) else typed
+            datum = read_ld_value(run, graph, member, LdPlace(place.node, item, place.depth, key_number == TYPE_KEY))
+            add_member(graph, item, key_number, datum)
+    if plain >= 0:
+        item_at(graph, item).size, item_at(graph, item).named[<int>TYPE_KEY] = 0, -1
+        return plain
+    if typed >= 0 and item_at(graph, item).named[<int>TYPE_KEY] < 0:  # schema.org's context allows that for @type
+        name = without_vocabulary(datum_text(graph, datum_at(graph, typed)))
+        datum = copy_datum(graph, typed)
+        datum_at(graph, datum).start = name.start - graph.text.data
+        add_member(graph, item, TYPE_KEY, datum)
+    identify(run, graph, item)
+    return new_datum(graph, OWN_ITEM, item, 0)
+
+
+cdef int32_t read_ld_value(Run* run, Graph* graph, JsonValue value, LdPlace place) except -1 nogil:
+    cdef int32_t start = graph.text.size
+    cdef Slice text
+    place.depth += 1
+    run.json.is_broken |= place.depth > DEEPEST_SPELLING
+    if value.kind == JSON_OBJECT:
+        return read_ld_object(run, graph, value, place)
+    if value.kind == JSON_ARRAY:
+        return read_ld_list(run, graph, value, place)
+    if value.kind == JSON_STRING:
+        string_text(&run.json, value, 0, &text)
+        return new_text(graph, without_vocabulary(without_spaces(text)) if place.is_type else text)
+    if value.kind == JSON_NUMBER:
+        append_json_number(&graph.text, source_of(&run.json, value))
+    else:
+        append_text(&graph.text, "true" if value.kind == JSON_TRUE else "false" if value.kind == JSON_FALSE else "null")
+    return new_datum(graph, LITERAL_DATUM, start, graph.text.size)
+
+
+cdef int read_json_ld(Run* run, Graph* graph, Span source) except -1 nogil:
+    """A value that is broken gives no item at all, since its members may have slipped."""
+    cdef Json* j = begin_json(run)
+    cdef Py_ssize_t size
+    cdef bint is_broken
+    cdef Span text
+    text_of(run, source, &text)
+    text = trimmed(run, text)
+    if text.start == text.end:
+        return 0
+    j.document = document_in(run, text)
+    is_broken = j.document.root_start < 0
+    while j.document.root_start >= 0:
+        j.is_broken, size = False, graph.items.size
+        read_ld_value(run, graph, root_of(j), LdPlace(source.first, -1, 0, False))
+        if j.is_broken:
+            is_broken, graph.items.size = True, size
+        if not go_to_further_value(run, &text, &is_broken):
+            break
+    return append_int(&graph.unreadable, source.first) if is_broken else 0

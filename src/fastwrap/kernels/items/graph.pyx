@@ -1,0 +1,216 @@
+# A page's items, in one form for JSON-LD, microdata and RDFa. All parts are known by number, since they move.
+
+cdef enum DatumKind:
+    TEXT_DATUM
+    LITERAL_DATUM  # a number, a truth value or null, as JSON spells it
+    LIST_DATUM
+    OWN_ITEM
+    SHARED_ITEM  # by `itemref`
+
+
+cdef enum:  # the first keys of every graph; an object with no others may only be naming an item that stands elsewhere
+    TYPE_KEY, ID_KEY, NAME_KEY, ADDRESS_KEY, NAMING_KEYS
+
+
+cdef struct Datum:  # a member of an item, or an entry of a list
+    int32_t kind
+    int32_t start  # in the graph's text; a list's first entry; an item's number
+    int32_t end  # a list's last entry
+    int32_t key
+    int32_t next
+
+
+cdef struct Item:
+    int32_t first  # member
+    int32_t last
+    int32_t size
+    int32_t named[<int>NAMING_KEYS]  # those members, or -1
+    bint has_content  # beside them
+    int32_t node  # its element, or its script
+    int32_t holder  # the item that has it as a value, or -1
+    int32_t outer  # the one of the same syntax whose element is around its own
+    int32_t identity  # in the graph's `ids`, or -1
+    int32_t meant  # the item that it only names, or -1
+    bint is_open  # it is being spelled
+
+
+cdef struct Graph:
+    Bytes items  # in the order of the page
+    Bytes data
+    Bytes text
+    Names keys
+    Names ids
+    Ints fullest  # by identity: the item that says most
+    Names properties  # pairs of an item and a key, in markup, where a key may come again
+    Ints property_data
+    Ints unreadable  # scripts
+    bint is_read
+
+
+cdef inline Item* item_at(const Graph* graph, Py_ssize_t number) noexcept nogil:
+    return <Item*>graph.items.data + number
+
+
+cdef inline Datum* datum_at(const Graph* graph, Py_ssize_t number) noexcept nogil:
+    return <Datum*>graph.data.data + number
+
+
+cdef inline int32_t item_count(const Graph* graph) noexcept nogil:
+    return graph.items.size // sizeof(Item)
+
+
+cdef inline Slice datum_text(const Graph* graph, const Datum* datum) noexcept nogil:
+    return slice_of(graph.text.data + datum.start, graph.text.data + datum.end)
+
+
+cdef int begin_graph(Graph* graph) except -1 nogil:
+    graph.items.size = graph.data.size = graph.text.size = graph.property_data.size = graph.unreadable.size = 0
+    reserve_bytes(&graph.text, 0)
+    clear_names(&graph.keys)
+    clear_names(&graph.ids)
+    clear_names(&graph.properties)
+    intern_name(&graph.keys, slice_of_word("@type"))
+    intern_name(&graph.keys, slice_of_word("@id"))
+    intern_name(&graph.keys, slice_of_word("name"))
+    intern_name(&graph.keys, slice_of_word("url"))
+    return 0
+
+
+cdef Slice without_vocabulary(Slice name) noexcept nogil:
+    """Product for https://schema.org/Product. data-vocabulary.org is its forerunner."""
+    cdef const uint8_t* p = name.start
+    if has_prefix(p, name.end, "schema:"):
+        return slice_of(p + 7, name.end)
+    p += 8 if has_prefix(p, name.end, "https://") else 7 if has_prefix(p, name.end, "http://") else 0
+    p += 4 * has_prefix(p, name.end, "www.")
+    if has_prefix(p, name.end, "schema.org/"):
+        return slice_of(p + 11, name.end)
+    return slice_of(p + 20, name.end) if has_prefix(p, name.end, "data-vocabulary.org/") else name
+
+
+cdef int32_t new_item(Graph* graph, int32_t node, int32_t holder) except -1 nogil:
+    cdef Item item
+    memset(&item, -1, sizeof(Item))
+    item.size, item.has_content, item.is_open, item.node, item.holder = 0, False, False, node, holder
+    append_bytes(&graph.items, &item, sizeof(Item))
+    return item_count(graph) - 1
+
+
+cdef inline int32_t new_datum(Graph* graph, int32_t kind, int32_t start, int32_t end) except -1 nogil:
+    cdef Datum datum = Datum(kind, start, end, -1, -1)
+    append_bytes(&graph.data, &datum, sizeof(Datum))
+    return graph.data.size // sizeof(Datum) - 1
+
+
+cdef inline int32_t new_text(Graph* graph, Slice text) except -1 nogil:
+    append_slice(&graph.text, text)
+    return new_datum(graph, TEXT_DATUM, graph.text.size - (text.end - text.start), graph.text.size)
+
+
+cdef inline int32_t copy_datum(Graph* graph, int32_t number) except -1 nogil:
+    cdef Datum datum = datum_at(graph, number)[0]
+    return new_datum(graph, datum.kind, datum.start, datum.end)
+
+
+cdef void add_entry(Graph* graph, int32_t number, int32_t entry) noexcept nogil:
+    cdef Datum* entries = datum_at(graph, number)
+    if entries.start < 0:
+        entries.start = entry
+    else:
+        datum_at(graph, entries.end).next = entry
+    entries.end = entry
+
+
+cdef void add_member(Graph* graph, int32_t number, int32_t key, int32_t datum) noexcept nogil:
+    cdef Item* item = item_at(graph, number)
+    datum_at(graph, datum).key = key
+    if item.first < 0:
+        item.first = datum
+    else:
+        datum_at(graph, item.last).next = datum
+    item.last, item.size = datum, item.size + 1
+    if key < NAMING_KEYS:
+        item.named[key] = datum
+    else:
+        item.has_content = True
+
+
+cdef int add_property(Graph* graph, int32_t item, int32_t key, int32_t datum) except -1 nogil:
+    """A second value of a key makes a list."""
+    cdef int64_t pair = <int64_t>item << 32 | key
+    cdef int32_t number = intern_name(&graph.properties, slice_of(<uint8_t*>&pair, <uint8_t*>&pair + 8)), member, first
+    if number == graph.property_data.size:
+        add_member(graph, item, key, datum)
+        return append_int(&graph.property_data, datum)
+    member = graph.property_data.data[number]
+    if datum_at(graph, member).kind != LIST_DATUM:
+        first = copy_datum(graph, member)
+        datum_at(graph, member).kind = LIST_DATUM
+        datum_at(graph, member).start = datum_at(graph, member).end = first
+    add_entry(graph, member, datum)
+    return 0
+
+
+cdef inline const Datum* first_text(const Graph* graph, int32_t number) noexcept nogil:
+    """The datum, or the first in its list; NULL unless that is a text."""
+    if number >= 0 and datum_at(graph, number).kind == LIST_DATUM:
+        number = datum_at(graph, number).start
+    return datum_at(graph, number) if number >= 0 and datum_at(graph, number).kind == TEXT_DATUM else NULL
+
+
+cdef bint contradicts(const Graph* graph, int32_t own, int32_t others) noexcept nogil:
+    """Whether both have texts, and the first of one is not among the first few of the other."""
+    cdef const Datum* text = first_text(graph, own)
+    cdef const Datum* other = first_text(graph, others)
+    cdef bint is_list = other != NULL and datum_at(graph, others).kind == LIST_DATUM
+    cdef int _tried
+    if text == NULL or other == NULL:
+        return False
+    for _tried in range(8):
+        if other.kind == TEXT_DATUM and slices_equal(datum_text(graph, text), datum_text(graph, other)):
+            return False
+        if not is_list or other.next < 0:
+            break
+        other = datum_at(graph, other.next)
+    return True
+
+
+cdef int resolve_references(Graph* graph) except -1 nogil:
+    """Sites give one @id to several things, so two items that both have content are never taken for one."""
+    cdef int32_t number
+    cdef int32_t* fullest
+    cdef Item* item
+    cdef const Item* meant
+    fill_ints(&graph.fullest, graph.ids.ends.size, -1)
+    for number in range(item_count(graph)):
+        item = item_at(graph, number)
+        if item.identity >= 0:
+            fullest = &graph.fullest.data[item.identity]
+            if fullest[0] < 0 or item.size > item_at(graph, fullest[0]).size:
+                fullest[0] = number
+    for number in range(item_count(graph)):
+        item = item_at(graph, number)
+        if item.identity < 0 or item.has_content or graph.fullest.data[item.identity] == number:
+            continue
+        meant = item_at(graph, graph.fullest.data[item.identity])
+        if not (contradicts(graph, item.named[<int>TYPE_KEY], meant.named[<int>TYPE_KEY])
+                or contradicts(graph, item.named[<int>NAME_KEY], meant.named[<int>NAME_KEY])):
+            item.meant = graph.fullest.data[item.identity]
+    graph.is_read = True
+    return 0
+
+
+cdef inline Py_ssize_t graph_footprint(const Graph* graph) noexcept nogil:
+    return graph.items.capacity + 2 * graph.data.capacity + graph.text.capacity
+
+
+cdef void free_graph(Graph* graph) noexcept nogil:
+    free(graph.items.data)
+    free(graph.data.data)
+    free(graph.text.data)
+    free(graph.fullest.data)
+    free(graph.property_data.data)
+    free(graph.unreadable.data)
+    free_names(&graph.keys)
+    free_names(&graph.ids)
+    free_names(&graph.properties)

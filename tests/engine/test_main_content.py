@@ -1,0 +1,139 @@
+"""`maintext` and `mainmarkdown`, and the ready wrappers."""
+
+import json
+import statistics
+
+import pytest
+
+import fastwrap
+from fastwrap import build, many, one
+from training.labels import word_f1
+from training.main_content import labelled_pages
+
+from ..bulk.making import cli
+from ..conftest import ROOT
+
+MAIN = build({"text": one().attribute("maintext"), "markdown": one().attribute("mainmarkdown")})
+SENTENCES = {
+    "en": "The lamp was made in a small workshop, and it has lit our kitchen for years. ",
+    "ru": "Лампу сделали в маленькой мастерской, и она много лет освещает нашу кухню. ",
+    "zh": "这盏灯是在一个小作坊里制作的，多年来一直照亮我们的厨房。",
+    "ar": "صُنع المصباح في ورشة صغيرة، وقد أضاء مطبخنا لسنوات طويلة. ",
+    "hi": "यह दीया एक छोटी कार्यशाला में बना था और बरसों से हमारी रसोई को रोशन कर रहा है। ",
+    "th": "โคมไฟนี้ทำขึ้นในโรงงานเล็กๆ และให้แสงสว่างแก่ครัวของเรามาหลายปีแล้ว ",
+}
+
+
+def links(count, word):
+    return "".join(f"<li><a href=/{at}>OUT {word} {at}</a>" for at in range(count))
+
+
+def page_around(content, sentence):
+    word = sentence[:7]
+    return f"""<title>OUT</title><div class=cookie-banner><p>OUT {sentence}</p><button>OUT</button></div>
+        <header><nav><ul>{links(8, word)}</ul></nav></header>{content}
+        <aside class=related><h3>OUT {word}</h3><ul>{links(4, sentence[:30])}</ul></aside>
+        <footer><p>OUT {sentence}</p><ul>{links(5, word)}</ul></footer>"""
+
+
+def kinds_of_content(sentence):
+    """Each with how many texts it has to give."""
+    word, text = sentence[:12], f"{sentence * 3}"
+    paragraphs = "".join(f"<p>{at} IN {text}" for at in range(4))
+    comments = "".join(f"<li class=comment><a href=/u>OUT</a><p>OUT {at} {sentence}" for at in range(3))
+    post = "<div class=post><div class=user><a href=/u>{0}</a></div><div class=message>{1} IN {2}</div></div>"
+    card = "<li class=product-card><a href=/p><h3>{1} IN {0}</h3></a><p>{1} {2}</p><span class=price>$5</span>"
+    table = f"<table><tr><th>IN<th>{word}<tr><td>IN<td>1<tr><td><a href=/a>IN</a><td></table>"
+    cards = "".join(card.format(word, at, sentence) for at in range(9))
+    return {
+        "article": (f"<article><h1>{word}</h1>{paragraphs}</article><ol id=comments>{comments}</ol>", 4),
+        "forum": (f"<div id=thread><h1>{word}</h1>{''.join(post.format(word, at, text) for at in range(6))}</div>", 6),
+        "listing": (
+            f"<main><h1>{word}</h1><ul>{cards}</ul></main>",
+            9,
+        ),
+        "product": (f"<main class=product><h1>{word}</h1><div class=description>{paragraphs}{table}</div></main>", 7),
+        "manual": (f"<div class=docs><h1>{word}</h1>{paragraphs}<pre>IN = 1\n  x()</pre><h2>IN</h2><p>{text}</div>", 6),
+    }
+
+
+@pytest.mark.parametrize("kind", kinds_of_content(""))
+@pytest.mark.parametrize("language", SENTENCES)
+def test_each_kind_of_page_in_each_script(language, kind):
+    content, count = kinds_of_content(SENTENCES[language])[kind]
+    found = MAIN.extract(page_around(content, SENTENCES[language]))
+    assert [(each.count("IN"), each.count("OUT")) for each in found.values()] == [(count, 0)] * 2
+
+
+@pytest.mark.parametrize(
+    ("html", "text"),
+    [
+        ("", ""),
+        ("Just words.", "Just words."),
+        ("<h1>Tea</h1><p>Hot.<p>Wet.", "Tea\nHot.\nWet."),
+        (
+            "<nav><a href=/>Home</a></nav><main><h1>Tea</h1><p>It is hot.</p></main><footer>© Us</footer>",
+            "Tea\nIt is hot.",
+        ),
+        ("<ul><li><a href=a>First</a><li><a href=b>Second</a></ul>", "First\nSecond"),
+    ],
+)
+def test_small_pages(html, text):
+    assert MAIN.extract(html)["text"] == text
+
+
+def test_the_main_content_of_each_of_several_elements():
+    text = SENTENCES["en"] * 2
+    html = "".join(f"<div class=comment><ul class=share>{links(3, 'x')}</ul><p>{at} {text}</div>" for at in range(2))
+    found = build({"v": many(".comment").attribute("maintext")}).extract(html)["v"]
+    assert found == [f"{at} {text}".strip() for at in range(2)]
+
+
+def test_pictures_stay_with_the_content():
+    figure = "<figure><img src=/a.png><figcaption class=credit>Photo</figcaption></figure>"
+    content = f"<article><p>{SENTENCES['en'] * 4}</p>{figure}<p>{SENTENCES['en'] * 5}</article>"
+    markdown = MAIN.extract(page_around(content, "<img src=/b.png>" + SENTENCES["en"]))["markdown"]
+    assert ("(/a.png)" in markdown, "b.png" in markdown) == (True, False)
+
+
+def test_sites_that_the_weights_were_not_fitted_on(corpus):
+    pages = [page for page in labelled_pages(corpus / "articles") if not page.is_for_tuning]
+    assert statistics.mean(word_f1(MAIN.extract(page.html)["text"], page.text) for page in pages) > 0.87
+
+
+PAGE = """<html lang=de><svg><title>Icon</title></svg><title>Tee</title><link rel="Canonical x" href=/tee>
+    <meta property=og:title content=T><meta name=viewport content=x>
+    <p itemscope itemtype=https://schema.org/Thing>Sehr <a href=h rel=next itemprop=url>heiß</a>."""
+HEAD = {"title": "Tee", "language": "de", "canonical": "https://a.example/tee"}
+
+
+@pytest.mark.parametrize(
+    ("name", "record"),
+    [
+        ("text", HEAD | {"text": "Sehr heiß."}),
+        ("markdown", HEAD | {"markdown": "Sehr [heiß](https://a.example/h)."}),
+        ("links", {"link": [{"url": "https://a.example/h", "text": "heiß", "rel": "next"}]}),
+        (
+            "items",
+            {
+                "item": [{"type": ["Thing"], "json": json.dumps({"@type": "Thing", "url": "https://a.example/h"})}],
+                "opengraph": {"og:title": "T"},
+            },
+        ),
+    ],
+)
+def test_ready_wrappers(name, record):
+    assert fastwrap.load(name).extract(PAGE, "https://a.example/") == record
+
+
+def test_a_ready_wrapper_is_run_and_printed_by_name_and_a_file_wins(tmp_path):
+    archive = ROOT / "examples/shop/shop.warc.gz"
+    assert cli("run", "text", archive, "-o", "text", cwd=tmp_path).status == 0
+    assert cli("run", "text", archive, cwd=tmp_path).rows[2]["text"].startswith("Arc floor lamp")
+    (tmp_path / "links").write_bytes(cli("show", "text").out)
+    assert cli("run", "links", archive, cwd=tmp_path).rows == cli("run", "text", archive).rows
+    assert [
+        line.split()[0] for line in cli("show").out.decode().splitlines()
+    ] == "items links markdown tables text".split()
+    assert "did you mean text" in cli("show", "txt").err
+    assert "the ready ones are" in cli("run", "txt", archive).err
