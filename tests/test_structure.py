@@ -19,7 +19,7 @@ MAY_USE = {
     "content": "base html pages text concepts",
     "eval": "base html pages text concepts json items content",
     "output": "base archives html pages text concepts eval",
-    "api": "base archives html pages text concepts json eval output",
+    "api": "base archives html pages text concepts json items content eval output",
     "words": "base html text concepts api",
 }
 DEFINITION = re.compile(r"(?m)^c?p?def (?:struct |enum |class )?(?:[\w*]+ )*?\**(\w+)(?: \"\w+\")?(?:\(|:)")

@@ -161,3 +161,40 @@ def test_all_that_extruct_finds_on_real_pages(corpus):
         html = html_to_unicode(None, page)[1]
         theirs = extruct.extract(html.encode(), URL, syntaxes=["json-ld", "microdata"], uniform=True, errors="ignore")
         assert facts_in([*theirs.values()]) <= facts_in(items_in(html))
+
+
+@pytest.mark.parametrize(
+    ("naming", "is_meant"),
+    [
+        ({"@type": "organization"}, True),
+        ({"@type": "Person"}, False),
+        ({"url": "/a"}, True),
+        ({"url": "/b"}, False),
+    ],
+)
+def test_a_reference_must_agree_with_what_it_names(naming, is_meant):
+    full = {"@type": "NewsMediaOrganization", "@id": "#o", "url": "/a", "logo": "l.png"}
+    (article,) = items_in(script(full) + script({"@type": "Article", "publisher": {"@id": "#o", **naming}}), "Article")
+    assert ("logo" in article["publisher"]) == is_meant
+
+
+@pytest.mark.parametrize("kind", ["Product", None])
+def test_an_item_that_is_named_again_comes_once(kind):
+    assert len(items_in(script({**LAMP, "@id": "#p"}) + script({"@type": "Product", "@id": "#p"}), kind)) == 1
+
+
+@pytest.mark.parametrize("kind", ["//schema.org/Product", "http://schema.org/Product/"])
+def test_microdata_as_sites_write_it(kind):
+    html = f"""<p itemscope itemtype="{kind}"><a itemprop=name href=/a>Arc</a>
+        <img itemprop=image src="data:," data-src=/1.png>"""
+    assert items_in(html, "Product") == [{"@type": "Product", "name": "Arc", "image": "https://a.example/1.png"}]
+
+
+def test_rdfa_of_a_byline_and_of_a_breadcrumb():
+    html = """<article typeof=schema:Article><span rel=schema:author>
+        <a typeof=schema:Person about=/u property=schema:name>Bob</a></span><b property=schema:name>Title</b></article>
+        <li typeof=ListItem><a property=item typeof=WebPage href=/c><span property=name>Lamps</span></a>"""
+    assert items_in(html) == [
+        {"@type": "Article", "author": {"@type": "Person", "@id": "/u", "name": "Bob"}, "name": "Title"},
+        {"@type": "ListItem", "item": {"@type": "WebPage", "@id": "https://a.example/c", "name": "Lamps"}},
+    ]

@@ -137,3 +137,11 @@ def test_a_ready_wrapper_is_run_and_printed_by_name_and_a_file_wins(tmp_path):
     ] == "items links markdown tables text".split()
     assert "did you mean text" in cli("show", "txt").err
     assert "the ready ones are" in cli("run", "txt", archive).err
+
+
+def test_the_headline_and_whole_sentences_stay_and_a_link_that_skips_the_menu_goes():
+    paragraphs = "".join(f"<p>{at} {SENTENCES['en'] * 3}" for at in range(5))
+    html = f"""<body><a class=skip-link href=#c>OUT to content</a><header><nav><ul>{links(8, "a")}</ul></nav>
+        <h1>Lamps</h1></header><main>{paragraphs} Press <button>Save</button> to go on.</main>"""
+    text = MAIN.extract(html)["text"]
+    assert text.startswith("Lamps\n") and text.endswith("Press Save to go on.") and "OUT" not in text

@@ -24,6 +24,7 @@ PARTS = build(
         "main_text": one().attribute("maintext"),
         "text": one(),
         "link": many("a[href]").fields(url=one().attribute("href").url(), is_in_code=one("ancestor::pre")),
+        "description": many("img").attribute("alt"),
         "table": many("table").attribute("tabledata"),
     }
 )
@@ -58,6 +59,7 @@ def check_round_trip(html):
         assert Counter(bare(each["url"]) for each in wanted if each["is_in_code"] is None) <= links
         assert links <= Counter(bare(each["url"]) for each in wanted)
         cells = {"".join(node.text().split()) for node in tree.css("td, th")}
+        cells |= {"".join(description.split()) for description in found["description"]}
         for table in map(json.loads, found["table"]):
             assert {"".join(cell.split()) for row in table["rows"] for cell in row} - {""} <= cells
 
@@ -82,6 +84,9 @@ def check_round_trip(html):
         ("<b> a </b>b<i>(c)</i> <b><i>d</i></b>", "**a** b(c) ***d***"),
         ("Hi!<a href='a (1)'>b</a> <a href='javascript:x()'>c</a>", "Hi\\![b](https://a.example/d/a%20\\(1\\)) c"),
         ("<a href=/a><img src=i.png alt='[x]'></a>", "[![\\[x\\]](https://a.example/d/i.png)](https://a.example/a)"),
+        ("Press <img src=/k> to a<img src=/k>b", "Press ![](https://a.example/k) to a![](https://a.example/k)b"),
+        ("<ol><li>a</li><ol><li>b</ol><li>c<li value=7>d</ol>", "1. a\n   1. b\n2. c\n7. d"),
+        ("<ol><div><li>a</div><div><li>b</div></ol>", "1. a\n2. b"),
         ("<a href=/a><h3>T</h3><p>more</p></a>", "### [T](https://a.example/a)\n\nmore"),
         ("<base href=/e/><b>see <a href=a>b</a></b>", "**see [b](https://a.example/e/a)**"),
         (
@@ -182,3 +187,28 @@ def test_a_table_is_its_header_and_its_rows():
 )
 def test_only_tables_of_data_count(html, headers):
     assert [table["header"] for table in tables_in(html)] == headers
+
+
+@pytest.mark.parametrize(
+    ("rows", "expected"),
+    [
+        ("<tr><th>F<th>Pro<tr><th>SSO<td><img alt=yes><tr><th>n<td>9", [["F", "Pro"], ["SSO", "yes"], ["n", "9"]]),
+        ("<tr><th>Name<td><tr><th>Age<td>3", [[], ["Name", ""], ["Age", "3"]]),
+        ("<tr><td><th>a<tr><th>b<td>3", [["", "a"], ["b", "3"]]),
+        ("<tr><th>a<th>b<tr><th colspan=2>All<tr><td>1<td>2", [["a", "b"], ["All", "All"], ["1", "2"]]),
+        ("<thead><tr><th>a<th>b<tr><td>1<td>2<tr><td>3<td>4", [["a", "b"], ["1", "2"], ["3", "4"]]),
+        ("<thead><tr><th>a<th>b<tr><td>cm<td>kg</thead><tr><td>3<td>4", [["a cm", "b kg"], ["3", "4"]]),
+        ("<tr><th>a<th>b<tr><th>1<th>2", [["a", "b"], ["1", "2"]]),
+        ("<tr><th colspan=2>T<tr><th>a<th>b<tr><th>1<th>2", [["T a", "T b"], ["1", "2"]]),
+        ("<tfoot><tr><th>Sum<th>9<thead><tr><th>a<th>b<tbody><tr><td>1<td>2", [["a", "b"], ["1", "2"], ["Sum", "9"]]),
+    ],
+)
+def test_no_row_of_data_is_taken_into_the_header(rows, expected):
+    (table,) = tables_in(f"<table><colgroup></colgroup><caption>C</caption>{rows}</table>")
+    assert [table["header"], *(row["cell"] for row in table["row"])] == expected
+    assert table["caption"] == "C"
+
+
+@pytest.mark.parametrize("text", ["See https://x.example/~bob/a_(b) ok", "(www.x.example/*a*) http://b.example/~"])
+def test_a_url_in_the_text_keeps_its_signs_where_a_reader_links_it(text):
+    assert fastwrap.Page(cmarkgfm.github_flavored_markdown_to_html(markdown_of(text))).text == text

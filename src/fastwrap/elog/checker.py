@@ -98,7 +98,9 @@ def _check_kinds(rule: Rule, patterns: Patterns) -> None:
             or any(isinstance(part, Selector) for part in parts_of(extraction))
             or any(holder == rule.source for holder, _ in _landmark_paths(rule))
         ):
-            message = f"{parent} is a string outside the page's text, so it has no elements; use subtext or subhtml"
+            message = (
+                f"{parent} is a string outside the page's text, so it has no elements; use subtext, subjson or subhtml"
+            )
             raise Mistake(message, rule.parent)
         if isinstance(extraction, SubAtt) and extraction.name != "elementtext" and kind != "tree":
             raise Mistake(f"{parent} is a string, so it has no attribute {extraction.name}", extraction.name)

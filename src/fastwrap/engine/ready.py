@@ -11,6 +11,6 @@ def ready_wrappers() -> dict[str, Path]:
 
 
 def wrapper_file(name: str) -> str | Path:
-    """A file of that name wins. A folder does not, since a run's output may well be called `text`."""
-    is_file = os.path.lexists(name) and not os.path.isdir(name)
+    """A file of that name wins. A folder or an empty file does not, since a run's output may well be called `text`."""
+    is_file = os.path.isfile(name) and os.path.getsize(name) > 0
     return name if is_file or not name.isalpha() else ready_wrappers().get(name, name)

@@ -16,7 +16,7 @@ def plan_item_types(tables: Tables, written: str | None) -> int:
     if written is None:
         return OUTERMOST_ITEMS
     name = written[found.end() :] if (found := _VOCABULARY.match(written)) else written
-    if not re.fullmatch(r"\S+", name):
+    if not re.fullmatch(r"[^\s|,]+", name):
         raise Mistake('expected one type, such as "Product"', written)
     known = next((each for each in direct_subtypes() if each.lower() == name.lower()), None)
     if not known and written.isalnum() and (hint := did_you_mean(name, direct_subtypes())):

@@ -98,7 +98,7 @@ cdef int write_table(Markdown* m, int32_t table) except -1 nogil:
     close_inline(m)
     begin_block(m)
     while go_to_next_row(m.view, &rows):
-        is_header = is_first and is_header_row(m.view, table, rows.row, True)
+        is_header = is_first and begins_header(m.view, &rows)
         if is_first:
             write_row(m, &rows, width) if is_header else write_filler_row(m, " |", width)
             new_line(m, False)

@@ -203,9 +203,23 @@ cdef const uint8_t* write_line_start(Markdown* m, Slice text) except NULL nogil:
     return p
 
 
+cdef int defuse_bare_address(Bytes* out, Py_ssize_t start) except -1 nogil:
+    """Before an escape. GitHub's reader makes a link of a URL in the text, and would take the backslash into it."""
+    cdef Py_ssize_t at = out.size - 1
+    while at > start and out.data[at] not in b" \\":
+        if has_prefix(out.data + at, out.data + out.size, "://") or (
+                at >= 3 and has_prefix(out.data + at - 3, out.data + out.size, "www.")):
+            append_byte(out, 0)
+            memmove(out.data + at + 1, out.data + at, out.size - at - 1)
+            out.data[at] = c'\\'
+        at -= 1
+    return reserve_bytes(out, 2)
+
+
 cdef int write_escaped(Markdown* m, Slice text) except -1 nogil:
     """The text lies in a Bytes, and has no line end."""
     cdef Slice rest = slice_of(text.start if m.line == MORE_SO_FAR else write_line_start(m, text), text.end)
+    cdef Py_ssize_t start = m.out.size
     cdef Chunk chunk, signs
     while rest.start < rest.end:
         reserve_bytes(m.out, 18)
@@ -216,6 +230,8 @@ cdef int write_escaped(Markdown* m, Slice text) except -1 nogil:
         signs = either(signs, either(equal(chunk, c'_'), equal(chunk, c'`')))
         if keep_plain_bytes(m.out, &rest, chunk, mask_of(signs)):
             if rest.start[0] not in b"{}" and needs_escape(m, rest.start, text):
+                defuse_bare_address(m.out, start)
+                start = m.out.size
                 write_byte(m.out, c'\\')
             write_byte(m.out, rest.start[0])
             rest.start += 1
@@ -261,6 +277,12 @@ cdef int write_text(Markdown* m, Slice text) except -1 nogil:
     return 0
 
 
+cdef inline bint stands_between_words(const View* view, int32_t node) noexcept nogil:
+    cdef const uint8_t* utf8 = view.text.utf8.data
+    cdef int32_t at = view.text.start.data[node]
+    return at in (0, view.text.utf8.size) or is_space(utf8[at - 1]) or is_space(utf8[at])
+
+
 cdef int write_image(Markdown* m, int32_t node) except -1 nogil:
     """Where scripts load it, its address is in `data-src`."""
     cdef const char* name = "data-src" if read_address(m, node, "data-src") and m.scratch.size else "src"
@@ -268,6 +290,8 @@ cdef int write_image(Markdown* m, int32_t node) except -1 nogil:
     cdef Py_ssize_t at
     if not read_address(m, node, name) or not m.scratch.size:
         return 0
+    if stands_between_words(m.view, node):
+        ask_break(m, SPACE_BREAK)
     begin_markdown_ink(m, c'!', False, m.link >= 0 and not shows_text(m.view, m.link))
     append_text(m.out, "![")
     m.line, m.scratch.size = MORE_SO_FAR, 0

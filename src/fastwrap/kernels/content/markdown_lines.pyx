@@ -131,21 +131,43 @@ cdef int write_break(Markdown* m) except -1 nogil:
     return 0
 
 
+cdef inline bint is_list_element(int32_t tag) noexcept nogil:
+    return tag in (T_UL, T_OL)
+
+
+cdef inline int32_t list_around(const Nodes* nodes, int32_t item) noexcept nogil:
+    """Templates put an element between the two."""
+    cdef int32_t parent = nodes.parent[item], outer = nodes.parent[parent]
+    return outer if outer >= 0 and is_list_element(nodes.tag[outer]) and not (
+        is_list_element(nodes.tag[parent]) or nodes.tag[parent] == T_LI) else parent
+
+
 cdef void open_indent(Markdown* m, int32_t node) noexcept nogil:
-    cdef const Nodes* nodes = &m.view.tree.nodes
-    cdef int32_t holder = nodes.parent[node] if nodes.tag[node] == T_LI else -1
+    cdef const Tree* tree = m.view.tree
+    cdef int32_t holder = list_around(&tree.nodes, node) if tree.nodes.tag[node] == T_LI and node else -1
     cdef Indent* indent
+    cdef Slice _written
     if m.depth == DEEPEST_MARKDOWN or m.is_in_cell:
         return
     indent = &m.indents[m.depth]
     if holder >= 0 and holder != indent.holder:
-        indent.number = count_written(m.view.tree, holder, "start", 1_000_000) if nodes.tag[holder] == T_OL else -1
+        indent.number = count_written(tree, holder, "start", 1_000_000) if tree.nodes.tag[holder] == T_OL else -1
+    if holder >= 0 and indent.number >= 0 and find_written(tree, node, "value", &_written):
+        indent.number = count_written(tree, node, "value", 1_000_000)
     indent.node, indent.holder = node, holder
     m.depth += 1
 
 
 cdef void close_indent(Markdown* m, int32_t node) noexcept nogil:
-    if m.depth and m.indents[m.depth - 1].node == node:
-        m.depth -= 1
-        if m.begun > m.depth:
-            m.begun, m.ended_list = m.depth, m.indents[m.depth].holder
+    """Editors write an item's inner list after it, not in it."""
+    cdef const Nodes* nodes = &m.view.tree.nodes
+    cdef int32_t following = nodes.last[node] + 1
+    if not m.depth or m.indents[m.depth - 1].node != node:
+        return
+    if following <= m.view.last and nodes.parent[following] == m.indents[m.depth - 1].holder and (
+            is_list_element(nodes.tag[following]) and shows_text(m.view, following)):
+        m.indents[m.depth - 1].node = following
+        return
+    m.depth -= 1
+    if m.begun > m.depth:
+        m.begun, m.ended_list = m.depth, m.indents[m.depth].holder

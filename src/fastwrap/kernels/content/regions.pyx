@@ -116,8 +116,15 @@ cdef int measure_leaves(const View* view, Regions* regions) except -1 nogil:
     return spend(view.allowance, total.size)
 
 
-cdef inline bint bounds_text(int32_t tag) noexcept nogil:
-    return traits_of(tag) & BLOCK or tag in (T_BUTTON, T_LABEL, T_NOSCRIPT)
+cdef inline bint is_leaf_beside(const Nodes* nodes, int32_t other, int32_t node) noexcept nogil:
+    return 0 <= other < nodes.count and nodes.tag[other] == T_LEAF and nodes.parent[other] == nodes.parent[node]
+
+
+cdef inline bint bounds_text(const Nodes* nodes, int32_t node) noexcept nogil:
+    """A control does, unless it stands inside a sentence."""
+    if unlikely(nodes.tag[node] in (T_BUTTON, T_LABEL)):
+        return not (is_leaf_beside(nodes, node - 1, node) and is_leaf_beside(nodes, nodes.last[node] + 1, node))
+    return traits_of(nodes.tag[node]) & BLOCK or nodes.tag[node] == T_NOSCRIPT
 
 
 cdef inline const TextBefore* text_before(const View* view, const Regions* regions, int32_t node) noexcept nogil:
@@ -129,7 +136,7 @@ cdef inline int32_t size_of_node(const View* view, const Regions* regions, int32
 
 
 cdef inline int32_t next_block_with_text(const View* view, const Regions* regions, int32_t node) noexcept nogil:
-    while node <= view.last and not (bounds_text(view.tree.nodes.tag[node]) and size_of_node(view, regions, node)):
+    while node <= view.last and not (bounds_text(&view.tree.nodes, node) and size_of_node(view, regions, node)):
         node += 1
     return node
 
@@ -172,6 +179,8 @@ cdef int divide_view(View* view, Regions* regions, const Judgement* judgement) e
     """It notes each node's role in the view's `left_out`."""
     cdef const Nodes* nodes = &view.tree.nodes
     cdef int32_t node = view.first, next_block = -1, linked_to = -1, verbatim_to = -1, number, size, tag
+    cdef int32_t last_written = -1  # the region of the last leaf
+    cdef bint is_own_line  # an inline element among blocks, such as a link that skips the menu
     cdef Region* region
     regions.size = 0
     reserve_ints(&regions.of_node, view.last + 1 - view.first)
@@ -184,13 +193,16 @@ cdef int divide_view(View* view, Regions* regions, const Judgement* judgement) e
             view.left_out.data[node] = IS_NEVER_CONTENT if is_never_content(tag) or tag in (
                 T_LEAF, T_NOSCRIPT, T_BUTTON) else HAS_NO_TEXT
         elif tag == T_LEAF:
-            region = &regions.data[number]
+            region, last_written = &regions.data[number], number
             region.fingerprint = region.fingerprint or regions.fingerprints.data[node - view.first]
             region.own_size, region.linked = region.own_size + size, region.linked + size * (node <= linked_to)
         elif node > verbatim_to:
             if next_block < node:
                 next_block = next_block_with_text(view, regions, node)
-            if next_block <= nodes.last[node]:
+            is_own_line = last_written != number and node > view.first and (
+                next_block <= min(view.last, nodes.last[nodes.parent[node]])
+                and not is_leaf_beside(nodes, nodes.last[node] + 1, node))
+            if next_block <= nodes.last[node] or is_own_line:
                 number, view.left_out.data[node] = enter_region(view, regions, judgement, node, number), BOUNDS_REGION
             verbatim_to = nodes.last[node] if tag == T_PRE else verbatim_to
         if tag == T_A:

@@ -78,44 +78,42 @@ cdef bint is_all_bold(const Nodes* nodes, int32_t row) noexcept nogil:
     return has_text and node > nodes.last[row]
 
 
-cdef bint is_header_row(const View* view, int32_t table, int32_t row, bint is_first) noexcept nogil:
-    """An editor that has no `th` makes the first row bold."""
-    cdef const Nodes* nodes = &view.tree.nodes
-    cdef int32_t cell = row + 1, second = next_row(nodes, table, row)
-    if nodes.tag[nodes.parent[row]] == T_THEAD:
-        return True
-    while cell <= nodes.last[row] and (nodes.tag[cell] == T_TH or not shows_text(view, cell)):
-        cell = nodes.last[cell] + 1
-    if cell > nodes.last[row]:
-        return True
-    return is_first and second >= 0 and is_all_bold(nodes, row) and not is_all_bold(nodes, second)
-
-
 cdef struct RowCursor:
     Grid grid
     int32_t table
     int32_t row
     int32_t width  # up to the last column that a cell starts in, so far
+    bint is_in_foot  # those rows come last, wherever they are written
+    bint has_span  # of this row's cells
+    bint had_span  # and of those of the row before
 
 
 cdef inline RowCursor rows_of(View* view, int32_t table) noexcept nogil:
-    return RowCursor(Grid(&view.occupants, 0, 0, 0), table, table, 0)
+    return RowCursor(Grid(&view.occupants, 0, 0, 0), table, table, 0, False, False, False)
+
+
+cdef int32_t next_row_shown(const Nodes* nodes, RowCursor* rows) noexcept nogil:
+    cdef int32_t row = next_row(nodes, rows.table, rows.row)
+    while row >= 0 and (nodes.tag[nodes.parent[row]] == T_TFOOT) != rows.is_in_foot or row < 0 and not rows.is_in_foot:
+        rows.is_in_foot |= row < 0
+        row = next_row(nodes, rows.table, row if row >= 0 else rows.table)
+    return row
 
 
 cdef int go_to_next_row(View* view, RowCursor* rows) except -1 nogil:
     """Whether there is one. Its cells are then in the grid."""
     cdef const Nodes* nodes = &view.tree.nodes
-    cdef int32_t row = next_row(nodes, rows.table, rows.row), cell = row + 1
+    cdef int32_t row = next_row_shown(nodes, rows), cell = row + 1
     if row < 0:
         return False
     if rows.row == rows.table or nodes.parent[row] != nodes.parent[rows.row]:
         begin_section(&rows.grid)
     else:
         end_row(&rows.grid)
-    rows.row = row
+    rows.row, rows.had_span, rows.has_span = row, rows.has_span, False
     while cell <= nodes.last[row]:
         if is_cell(nodes, cell):
-            place_cell(&rows.grid, view.tree, cell)
+            rows.has_span |= place_cell(&rows.grid, view.tree, cell) > rows.grid.row or rows.grid.width > 1
             rows.width = max(rows.width, rows.grid.column + 1)
             spend(view.allowance, 10 + 16 * rows.grid.width)
         cell = nodes.last[cell] + 1
@@ -128,6 +126,38 @@ cdef int32_t width_of_table(View* view, int32_t table) except -1 nogil:
     while go_to_next_row(view, &rows):
         pass
     return rows.width
+
+
+cdef bint has_only_headings(const View* view, int32_t row) noexcept nogil:
+    """One `th` before empty cells is the label of a row."""
+    cdef const Nodes* nodes = &view.tree.nodes
+    cdef int32_t cell = row + 1, headings = 0, last_tag = T_TH
+    while cell <= nodes.last[row]:
+        if nodes.tag[cell] != T_TH and shows_text(view, cell):
+            return False
+        if is_cell(nodes, cell):
+            headings, last_tag = headings + (nodes.tag[cell] == T_TH), nodes.tag[cell]
+        cell = nodes.last[cell] + 1
+    return headings > 1 or headings and last_tag == T_TH
+
+
+cdef bint begins_header(const View* view, const RowCursor* rows) noexcept nogil:
+    """An editor that has no `th` makes the first row bold."""
+    cdef const Nodes* nodes = &view.tree.nodes
+    cdef int32_t second = next_row(nodes, rows.table, rows.row)
+    if nodes.tag[nodes.parent[rows.row]] == T_THEAD or has_only_headings(view, rows.row):
+        return True
+    return second >= 0 and is_all_bold(nodes, rows.row) and not is_all_bold(nodes, second)
+
+
+cdef bint continues_header(const View* view, const RowCursor* rows, int32_t width) noexcept nogil:
+    """A `thead` with no row after it was never closed, and one cell across the table heads a group of rows."""
+    cdef const Nodes* nodes = &view.tree.nodes
+    cdef int32_t section = nodes.parent[rows.row]
+    if nodes.tag[section] == T_THEAD and next_row(nodes, rows.table, section) >= 0:
+        return True
+    return rows.had_span and has_only_headings(view, rows.row) and (
+        occupant(&rows.grid, 0) != occupant(&rows.grid, width - 1))
 
 
 cdef int append_header(View* view, const Ints* cells, int32_t width, int32_t column, Bytes* joined) except -1 nogil:
@@ -146,7 +176,33 @@ cdef int append_header(View* view, const Ints* cells, int32_t width, int32_t col
     return append_json_string(&view.out, contents(joined))
 
 
-cdef int append_data_row(View* view, const Grid* grid, int32_t width) except -1 nogil:
+cdef int append_cell(View* view, int32_t cell, Bytes* scratch) except -1 nogil:
+    """A cell with no text, such as a tick, says what its picture does."""
+    cdef const Nodes* nodes = &view.tree.nodes
+    cdef int32_t node
+    cdef Slice description
+    if shows_text(view, cell):
+        return append_json_string(&view.out, text_in_view(view, cell))
+    scratch.size = 0
+    reserve_bytes(scratch, 0)
+    spend(view.allowance, 4 * (nodes.last[cell] - cell))
+    for node in range(cell + 1, nodes.last[cell] + 1):
+        if nodes.tag[node] == T_IMG and not scratch.size and find_written(view.tree, node, "alt", &description):
+            append_value(scratch, description, description.end)
+    return append_json_string(&view.out, without_spaces(contents(scratch)))
+
+
+cdef int append_caption(View* view, int32_t table) except -1 nogil:
+    cdef const Nodes* nodes = &view.tree.nodes
+    cdef int32_t node = table + 1
+    while node <= nodes.last[table]:
+        if nodes.tag[node] == T_CAPTION and shows_text(view, node):
+            return append_json_string(&view.out, text_in_view(view, node))
+        node = nodes.last[node] + 1
+    return append_text(&view.out, "null")
+
+
+cdef int append_data_row(View* view, const Grid* grid, int32_t width, Bytes* scratch) except -1 nogil:
     cdef Py_ssize_t start
     cdef int32_t column
     append_text(&view.out, "[" if view.out.data[view.out.size - 1] == c'[' else ", [")
@@ -156,32 +212,29 @@ cdef int append_data_row(View* view, const Grid* grid, int32_t width) except -1 
         if occupant(grid, column) < 0:
             append_text(&view.out, '""')
         else:
-            append_json_string(&view.out, text_in_view(view, occupant(grid, column)))
+            append_cell(view, occupant(grid, column), scratch)
         spend(view.allowance, 4 * (view.out.size - start))
     return append_byte(&view.out, c']')
 
 
 cdef int write_table_data(View* view, Ints* header_cells, Bytes* scratch) except -1 nogil:
     """Of the table that the view is. A cell that spans several places is in each of them."""
-    cdef const Nodes* nodes = &view.tree.nodes
     cdef int32_t table = view.first, width = width_of_table(view, table), column
     cdef RowCursor rows = rows_of(view, table)
     cdef bint is_in_header = True
     header_cells.size = 0
     append_text(&view.out, '{"caption": ')
-    if nodes.tag[table + 1] == T_CAPTION and shows_text(view, table + 1):
-        append_json_string(&view.out, text_in_view(view, table + 1))
-    else:
-        append_text(&view.out, "null")
+    append_caption(view, table)
     append_text(&view.out, ', "rows": [')
     while go_to_next_row(view, &rows):
         if not shows_text(view, rows.row):
             continue
-        is_in_header = is_in_header and is_header_row(view, table, rows.row, not header_cells.size)
+        if is_in_header:
+            is_in_header = continues_header(view, &rows, width) if header_cells.size else begins_header(view, &rows)
         for column in range(width if is_in_header else 0):
             append_int(header_cells, occupant(&rows.grid, column))
         if not is_in_header:
-            append_data_row(view, &rows.grid, width)
+            append_data_row(view, &rows.grid, width, scratch)
     append_text(&view.out, '], "header": [')
     for column in range(width if header_cells.size else 0):
         append_text(&view.out, ", " if column else "")

@@ -108,11 +108,27 @@ cdef float least_kept_chance(const Regions* regions) noexcept nogil:
     return KEPT_FROM * squared / expected
 
 
+cdef Py_ssize_t find_headline(const Regions* regions, float least) noexcept nogil:
+    """The last `h1` before the middle of the content, or -1. One that is a link is the site's name."""
+    cdef Py_ssize_t at, ahead = 0, found = -1
+    cdef const Region* region
+    for at in range(regions.size):
+        ahead += regions.data[at].own_size * (regions.data[at].chance >= least)
+    for at in range(regions.size):
+        region = &regions.data[at]
+        if region.titles and region.own_size == region.size and not region.linked:
+            found = at
+        ahead -= 2 * region.own_size * (region.chance >= least)
+        if ahead < 0:
+            break
+    return found
+
+
 cdef void choose_regions(const Nodes* nodes, Regions* regions) noexcept nogil:
     """A heading or a block of code is too short to show much, and goes with the content that follows it."""
     cdef float least = least_kept_chance(regions)
     cdef bint is_next_kept = False
-    cdef Py_ssize_t at
+    cdef Py_ssize_t at, headline = find_headline(regions, least)
     cdef Region* region
     cdef Region* outer
     for at in range(regions.size - 1, -1, -1):
@@ -122,6 +138,7 @@ cdef void choose_regions(const Nodes* nodes, Regions* regions) noexcept nogil:
             region.is_kept = region.chance >= least * CODE_KEPT_FROM
         elif is_next_kept and region.headings == region.blocks == 1:
             region.is_kept = region.chance >= least * HEADING_KEPT_FROM
+        region.is_kept |= at == headline
         if region.own_size:
             is_next_kept = region.is_kept
             region.holds_kept |= region.is_kept

@@ -23,8 +23,12 @@ cdef int has_wanted_type(Run* run, const Graph* graph, const Item* item, int32_t
 
 
 cdef int is_wanted_item(Run* run, const Graph* graph, const Item* item, int32_t wanted, Span scope) except -1 nogil:
+    """One that only names another counts where that one does not."""
     cdef bint is_outermost = item.holder < 0 or not scope.first <= item_at(graph, item.holder).node <= scope.last
-    if not item.size or item.meant >= 0 and not (is_outermost and item.size > 1):
+    cdef const Item* meant = item_at(graph, item.meant) if item.meant >= 0 else NULL
+    if not item.size or meant != NULL and not (is_outermost and item.size > 1):
+        return False
+    if meant != NULL and scope.first <= meant.node <= scope.last and is_wanted_item(run, graph, meant, wanted, scope):
         return False
     return is_outermost if wanted == OUTERMOST_ITEMS else has_wanted_type(run, graph, item, wanted)
 

@@ -103,14 +103,18 @@ cdef inline const char* value_attribute(const Tree* tree, int32_t tag, bint* is_
     return "value" if tag == T_INPUT or is_word(name, "data") or is_word(name, "meter") else "content"
 
 
-cdef int32_t element_datum(Run* run, int32_t node) except -1 nogil:
-    """Search engines take `content` from any element, and so sites put it on any."""
+cdef int32_t element_datum(Run* run, int32_t node, Slice names) except -1 nogil:
+    """As search engines have it, and so as sites write it: any element may have `content`, and a name is no URL."""
     cdef bint is_link = False
     cdef Slice written
     cdef Span text
     if find_written(run.tree, node, "content", &written):
         return attribute_datum(run, written, False)
-    if find_written(run.tree, node, value_attribute(run.tree, run.nodes.tag[node], &is_link), &written):
+    if run.nodes.tag[node] == T_IMG and find_written(run.tree, node, "data-src", &written) and (
+            written.start != written.end):
+        return attribute_datum(run, written, True)
+    if not (run.nodes.tag[node] == T_A and is_exactly(without_vocabulary(names), "name")) and (
+            find_written(run.tree, node, value_attribute(run.tree, run.nodes.tag[node], &is_link), &written)):
         return attribute_datum(run, written, is_link)
     text_of(run, node_span(run, node), &text)
     spend(run.allowance, 4 * (text.end - text.start))
@@ -164,29 +168,45 @@ cdef int32_t read_microdata(Run* run, const Annotated* element, int32_t scope) e
         if is_annotated(element, ITEMREF):
             append_int(&run.marking.referrers, inner)
     if is_annotated(element, ITEMPROP):
-        datum = new_datum(&run.graph, OWN_ITEM, inner, 0) if inner != scope else element_datum(run, element.node)
+        if inner != scope:
+            datum = new_datum(&run.graph, OWN_ITEM, inner, 0)
+        else:
+            datum = element_datum(run, element.node, element.values[<int>ITEMPROP])
         give_value(run, element, ITEMPROP, scope, datum)
     return inner
 
 
+cdef int32_t read_subject(Run* run, const Annotated* element, int32_t scope, int32_t item) except -2 nogil:
+    """An element with `about` has a property of its own item. The `rel` around it ties that to the outer one."""
+    cdef Annotated link
+    if is_annotated(element, PROPERTY):
+        give_value(run, element, PROPERTY, item, element_datum(run, element.node, element.values[<int>PROPERTY]))
+    link.node = run.nodes.parent[element.node]
+    if scope >= 0 and find_written(run.tree, link.node, "rel", &link.values[<int>PROPERTY]):
+        give_value(run, &link, PROPERTY, scope, new_datum(&run.graph, OWN_ITEM, item, 0))
+    return item
+
+
 cdef int32_t read_rdfa(Run* run, const Annotated* element, int32_t scope) except -2 nogil:
-    """The same. A property outside every item is about the page, as those of OpenGraph are."""
+    """Returns the scope of what follows. A property outside every item is about the page, as those of OpenGraph are."""
     cdef int32_t inner = scope, datum
     cdef Slice written
     if is_annotated(element, PREFIX):
         note_prefixes(run, element.values[<int>PREFIX])
     if is_annotated(element, TYPEOF):
         inner = open_item(run, element, scope, TYPEOF, RESOURCE if is_annotated(element, RESOURCE) else ABOUT)
+        if is_annotated(element, ABOUT) and not is_annotated(element, RESOURCE):
+            return read_subject(run, element, scope, inner)
     if scope < 0 or not is_annotated(element, PROPERTY):
         return inner
     if inner != scope:
         datum = new_datum(&run.graph, OWN_ITEM, inner, 0)
-        if run.nodes.last[element.node] == element.node and not is_annotated(element, RESOURCE) and (
+        if not is_annotated(element, RESOURCE) and (
                 find_written(run.tree, element.node, "href", &written)
                 or find_written(run.tree, element.node, "src", &written)):
             add_property(&run.graph, inner, ID_KEY, attribute_datum(run, written, True))
     elif not is_annotated(element, RESOURCE):
-        datum = element_datum(run, element.node)
+        datum = element_datum(run, element.node, element.values[<int>PROPERTY])
     elif has_prefix(element.values[<int>RESOURCE].start, element.values[<int>RESOURCE].end, "#"):
         datum = new_datum(&run.graph, OWN_ITEM, open_item(run, element, scope, TYPEOF, RESOURCE), 0)
     else:

@@ -81,10 +81,11 @@ cdef Slice without_vocabulary(Slice name) noexcept nogil:
     cdef const uint8_t* p = name.start
     if has_prefix(p, name.end, "schema:"):
         return slice_of(p + 7, name.end)
-    p += 8 if has_prefix(p, name.end, "https://") else 7 if has_prefix(p, name.end, "http://") else 0
+    p += 6 if has_prefix(p, name.end, "https:") else 5 if has_prefix(p, name.end, "http:") else 0
+    p += 2 * has_prefix(p, name.end, "//")
     p += 4 * has_prefix(p, name.end, "www.")
     if has_prefix(p, name.end, "schema.org/"):
-        return slice_of(p + 11, name.end)
+        return slice_of(p + 11, name.end - (name.end > p + 11 and name.end[-1] == c'/'))
     return slice_of(p + 20, name.end) if has_prefix(p, name.end, "data-vocabulary.org/") else name
 
 
@@ -158,16 +159,30 @@ cdef inline const Datum* first_text(const Graph* graph, int32_t number) noexcept
     return datum_at(graph, number) if number >= 0 and datum_at(graph, number).kind == TEXT_DATUM else NULL
 
 
-cdef bint contradicts(const Graph* graph, int32_t own, int32_t others) noexcept nogil:
-    """Whether both have texts, and the first of one is not among the first few of the other."""
-    cdef const Datum* text = first_text(graph, own)
+cdef bint are_akin(Slice one, Slice other) noexcept nogil:
+    """Of two types. schema.org names a kind of Organization ...Organization, and a kind of WebPage ...Page."""
+    cdef Py_ssize_t size = min(one.end - one.start, other.end - other.start), at
+    if is_word(one, "webpage") or is_word(other, "webpage"):
+        size = min(size, 4)
+    for at in range(1, size + 1):
+        if lowered(one.end[-at]) != lowered(other.end[-at]):
+            return False
+    return True
+
+
+cdef bint contradicts(const Graph* graph, const Item* item, const Item* meant, int key) noexcept nogil:
+    """Whether both have texts there, and the first of one is not among the first few of the other."""
+    cdef int32_t others = meant.named[key]
+    cdef const Datum* text = first_text(graph, item.named[key])
     cdef const Datum* other = first_text(graph, others)
     cdef bint is_list = other != NULL and datum_at(graph, others).kind == LIST_DATUM
     cdef int _tried
     if text == NULL or other == NULL:
         return False
     for _tried in range(8):
-        if other.kind == TEXT_DATUM and slices_equal(datum_text(graph, text), datum_text(graph, other)):
+        if other.kind == TEXT_DATUM and (
+                slices_equal(datum_text(graph, text), datum_text(graph, other))
+                or key == TYPE_KEY and are_akin(datum_text(graph, text), datum_text(graph, other))):
             return False
         if not is_list or other.next < 0:
             break
@@ -193,8 +208,8 @@ cdef int resolve_references(Graph* graph) except -1 nogil:
         if item.identity < 0 or item.has_content or graph.fullest.data[item.identity] == number:
             continue
         meant = item_at(graph, graph.fullest.data[item.identity])
-        if not (contradicts(graph, item.named[<int>TYPE_KEY], meant.named[<int>TYPE_KEY])
-                or contradicts(graph, item.named[<int>NAME_KEY], meant.named[<int>NAME_KEY])):
+        if not (contradicts(graph, item, meant, TYPE_KEY) or contradicts(graph, item, meant, NAME_KEY)
+                or contradicts(graph, item, meant, ADDRESS_KEY)):
             item.meant = graph.fullest.data[item.identity]
     graph.is_read = True
     return 0
