@@ -160,5 +160,6 @@ include "kernels/api/engine.pyx"
 # A page to tokens, and the patterns of a domain model in them.
 include "kernels/words/tokens.pyx"
 include "kernels/words/phrase_book.pyx"
+include "kernels/words/element_names.pyx"
 
 SIMD = "avx2" if WIDE else SIMD_NAME.decode()

@@ -134,7 +134,7 @@ def test_a_ready_wrapper_is_run_and_printed_by_name_and_a_file_wins(tmp_path):
     assert cli("run", "links", archive, cwd=tmp_path).rows == cli("run", "text", archive).rows
     assert [
         line.split()[0] for line in cli("show").out.decode().splitlines()
-    ] == "items links markdown tables text".split()
+    ] == "items links markdown tables text article product recipe".split()
     assert "did you mean text" in cli("show", "txt").err
     assert "the ready ones are" in cli("run", "txt", archive).err
 

@@ -312,6 +312,7 @@ def test_faulty_samples(tmp_path):
         (tmp_path / "s.jsonl").write_text(lines)
         return cli("infer", "m.toml", "a.html", "--samples", "s.jsonl", "-q", cwd=tmp_path)
 
+    assert "there are no samples" in run("").err
     assert run("").rows == cli("infer", "m.toml", "a.html", cwd=tmp_path).rows
     assert run('{"_source": "a.html", "name": "Arc lamp", "price": 5.0}').err == ""
     assert "s.jsonl:1: name 'Ark lamp' is not on its page" in run('{"_source": "a.html", "name": "Ark lamp"}').err

@@ -71,6 +71,7 @@ def _explain(inferrer: "Inferrer", extractor: "Extractor", inputs: "Inputs", sel
 @click.argument("model")
 @click.argument("inputs", nargs=-1, metavar="INPUT...")
 @click.option("--samples", metavar="FILE", help="Known values to learn from: JSON Lines, CSV or TSV.")
+@click.option("--save-model", metavar="FILE", help="Keep the model with what the samples taught it; needs no input.")
 @click.option("--mentions", is_flag=True, help="Add every place where each value is mentioned.")
 @click.option("--save-wrapper", metavar="PATH", help="Keep the site's wrapper; with a folder, one for each site.")
 @click.option("--wrapper", metavar="PATH", help="Use a saved wrapper, or a folder of them, and learn no new one.")
@@ -82,6 +83,7 @@ def infer(
     model: str,
     inputs: tuple[str, ...],
     samples: str | None,
+    save_model: str | None,
     mentions: bool,
     save_wrapper: str | None,
     wrapper: str | None,
@@ -93,16 +95,20 @@ def infer(
 ) -> None:
     """Find the instances of a domain model on pages of any site, or in plain text.
 
-    MODEL is a TOML file that describes the entities and their attributes. The inputs, outputs and exit status are
-    those of run. Pages with one host, or files in one folder, are a site, and are parsed together.
+    MODEL is product, article or recipe, or a file that describes the entities and their attributes. The inputs,
+    outputs and exit status are those of run.
+    Pages with one host, or files in one folder, are a site, and are parsed together.
     """
     from fastwrap.bulk.api import prepare
-    from fastwrap.infer.api import Inferrer
+    from fastwrap.infer.api import NOT_FOR_A_SUBJECT, Inferrer
     from fastwrap.infer.extractor import SiteExtractor
     from fastwrap.sinks.files import refuse_existing
 
     bulk = Bulk.taken_from(options)
-    bulk.check_inputs(inputs, "model")
+    if save_model:
+        refuse_existing(Path(save_model), bulk.overwrite)
+    else:
+        bulk.check_inputs(inputs, "model")
     if no_joint and (save_wrapper or wrapper):
         raise click.UsageError("a site's wrapper is part of the joint parse, so it does not go with --no-joint")
     if explain and (bulk.output or save_wrapper):
@@ -113,6 +119,12 @@ def infer(
     more = [f"and so on for {len(inferrer.notes) - _MOST_NOTES:,} more"] * (len(inferrer.notes) > _MOST_NOTES)
     for note in inferrer.notes[:_MOST_NOTES] + more:
         tell(f"fastwrap: {note}")
+    if save_wrapper and inferrer.model.roots[0].subject:
+        raise FastwrapError(NOT_FOR_A_SUBJECT)
+    if save_model:
+        inferrer.save(save_model, overwrite=bulk.overwrite)
+        if not inputs and not bulk.inputs_from:
+            return
     extractor, selection = prepare(inferrer, rows, options)
     if explain:
         _explain(inferrer, extractor, bulk.with_listed(inputs, selection), selection)

@@ -98,10 +98,8 @@ def _check_kinds(rule: Rule, patterns: Patterns) -> None:
             or any(isinstance(part, Selector) for part in parts_of(extraction))
             or any(holder == rule.source for holder, _ in _landmark_paths(rule))
         ):
-            message = (
-                f"{parent} is a string outside the page's text, so it has no elements; use subtext, subjson or subhtml"
-            )
-            raise Mistake(message, rule.parent)
+            message = f"{parent} is a string outside the page's text, so it has no elements"
+            raise Mistake(f"{message}; use subtext, subjson or subhtml", rule.parent)
         if isinstance(extraction, SubAtt) and extraction.name != "elementtext" and kind != "tree":
             raise Mistake(f"{parent} is a string, so it has no attribute {extraction.name}", extraction.name)
         if isinstance(extraction, SubCell) and (kind != "tree" or _element_name(parent, patterns) not in ("tr", "*")):

@@ -13,7 +13,7 @@ from fastwrap.elog.builder import Field, Fields, wrapper_text
 from fastwrap.elog.program import DOCUMENT
 from fastwrap.engine.instances import InstanceBase
 from fastwrap.engine.page import Given, for_kernels
-from fastwrap.engine.ready import ready_wrappers, wrapper_file
+from fastwrap.engine.ready import ready_file, ready_files
 from fastwrap.plan.compiled import LONGEST_WRAPPER, CompiledText, Planned
 from fastwrap.plan.concepts import WordLists
 
@@ -156,10 +156,10 @@ def build(
 
 def read_wrapper(file: str) -> str:
     try:
-        with open(wrapper_file(file), "rb") as stream:
+        with open(ready_file(file, ".elog"), "rb") as stream:
             text = text_of(stream.read(4 * LONGEST_WRAPPER + 4))
     except OSError as error:
-        hint = f"; the ready ones are {', '.join(ready_wrappers())}" if file.isalpha() else ""
+        hint = f"; the ready ones are {', '.join(ready_files('.elog'))}" if file.isalpha() else ""
         raise WrapperError(f"{file}: cannot read the wrapper: {error.strerror}{hint}", file) from None
     if text.lstrip().startswith(("<", "WARC/")) or looks_binary(text.encode()):
         raise WrapperError(f"{file}: this is not an Elog wrapper; the wrapper comes first, then the pages", file)

@@ -2,34 +2,42 @@
 
 import os
 from collections.abc import Iterable
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from fastwrap._core import RowBuffers
+from fastwrap.base.errors import FastwrapError
 from fastwrap.base.events import Capture, Html
 from fastwrap.base.limits import DEFAULT_LIMITS, Limits
 from fastwrap.base.media import PLAIN_TEXT, bare_type
 from fastwrap.engine.page import Page
 from fastwrap.engine.wrapper import Wrapper
-from fastwrap.infer.built_in import with_built_in
+from fastwrap.infer.built_in import has_built_in, with_built_in
 from fastwrap.infer.candidates import Local, ModelReader
 from fastwrap.infer.document import Document, document_of
-from fastwrap.infer.explanation import Explained, explain
+from fastwrap.infer.explanation import Explained, explain, explain_subject
 from fastwrap.infer.extractor import PageExtractor, SiteExtractor
 from fastwrap.infer.pages import Parse
 from fastwrap.infer.samples import Samples, read_samples
 from fastwrap.infer.sites import Site, Studier
+from fastwrap.infer.subjects import SubjectParse, SubjectReader
 from fastwrap.infer.taught_sites import SiteLesson, lessons_of
 from fastwrap.model.description import Model
 from fastwrap.model.extractor import also_reading
 from fastwrap.model.reading import model_of
 from fastwrap.model.records import Record
 from fastwrap.model.tokens import plain_page
+from fastwrap.model.trained import trained_text
+from fastwrap.sinks.files import whole_file
+from fastwrap.sources.kinds import media_type
 from fastwrap.sources.selection import Selection
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
 AnyPage = Html | Page | Capture
+
+NOT_FOR_A_SUBJECT = "a model with a schema type reads more than the text, so it has no mentions and no site's wrapper"
 
 
 class Inferrer:
@@ -49,18 +57,38 @@ class Inferrer:
         wrappers: str | os.PathLike[str] | None = None,
         limits: Limits = DEFAULT_LIMITS,
     ):
-        self.mentions, self.joint, self.wrappers, self.limits = mentions, joint, wrappers, limits.checked()
+        self.mentions, self.wrappers, self.limits = mentions, wrappers, limits.checked()
         model = model_of(model)
-        self.model = model.with_evidence(with_built_in)
+        self.model = with_built_in(model)
+        if (has_subject := bool(model.roots[0].subject)) and (mentions or wrappers):
+            raise FastwrapError(NOT_FOR_A_SUBJECT)
+        self.joint = joint and not has_subject
         self.notes: list[str] = []  # about samples that could be used only in part
         self.lessons: dict[str, list[SiteLesson]] = {}  # for the sites that have samples of their own
         if samples is not None:
+            from fastwrap.infer.subject_training import train_subject
             from fastwrap.infer.training import train
 
+            if has_built_in(model) and not has_subject:
+                raise FastwrapError("this model is trained already; train its TOML file on all the samples")
             read = read_samples(samples, model, limits)
-            self.lessons = lessons_of(read, model)
-            self.model, self.notes = train(self.model, read, limits)
+            self.lessons = {} if has_subject else lessons_of(read, model)
+            self.model, self.notes = (train_subject if has_subject else train)(self.model, read, limits)
+            self.notes += ["there are no samples in what was given, so nothing is learned"] * (not read)
         self._reader = ModelReader(self.model, self.limits)
+        self._subject = SubjectReader(self.model, self._reader, self.limits) if has_subject else None
+
+    def save(self, path: str | os.PathLike[str], *, overwrite: bool = True) -> None:
+        """Write the model with all that samples taught it. The file can be given in place of a model."""
+        with whole_file(Path(path), overwrite=overwrite) as file:
+            file.write(trained_text(self.model).encode())
+
+    def _page(self, page: AnyPage, url: str | None, content_type: str | None) -> Page:
+        """Without its tokens, which a subject may not need."""
+        kind = media_type(page) if isinstance(page, Capture) else bare_type(content_type)
+        if isinstance(page, Page) or kind == PLAIN_TEXT:
+            return page if isinstance(page, Page) else self._document(page, url, content_type).page
+        return Page(page, url, content_type, limits=self.limits)
 
     def _document(self, page: AnyPage, url: str | None = None, content_type: str | None = None) -> Document:
         if isinstance(page, Capture):
@@ -80,6 +108,8 @@ class Inferrer:
         self, page: AnyPage, url: str | None = None, content_type: str | None = None, *, site: Site | None = None
     ) -> Record:
         """The page's instances. It is HTML unless `content_type` is text/plain."""
+        if self._subject:
+            return SubjectParse(self._subject, self._page(page, url, content_type)).record()
         document = self._document(page, url, content_type)
         return self._parse(document, (site or Site()).local(document)).record(with_mentions=self.mentions)
 
@@ -109,6 +139,8 @@ class Inferrer:
         self, page: AnyPage, url: str | None = None, content_type: str | None = None, *, site: Site | None = None
     ) -> list[Explained]:
         """The evidence for each value, and for the best candidates that were not taken."""
+        if self._subject:
+            return [*explain_subject(SubjectParse(self._subject, self._page(page, url, content_type)), self._subject)]
         document = self._document(page, url, content_type)
         parse = self._parse(document, (site or Site()).local(document), is_explained=True)
         return [*explain(parse, self.model.entities(), self._reader)]
@@ -127,6 +159,8 @@ class Inferrer:
         """
         if isinstance(pages, Html | Page | Capture):
             raise TypeError("expected a list of pages, not one page")
+        if self._subject:
+            raise FastwrapError(NOT_FOR_A_SUBJECT)
         studier, documents = Studier(self.model, self.limits, self._parse), [*map(self._document, pages)]
         site = studier.study(documents, saved, are_all=are_all)
         return studier.with_wrapper(site, documents) if with_wrapper else site

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from fastwrap.model.description import CONTENT, KINDS, Attribute, Entity, Evidence
+from fastwrap.model.description import CONTENT, KINDS, NEVER, Attribute, Entity, Evidence, Model
 from fastwrap.model.token_patterns import Marks, Phrases, measure
+
+BUILT_IN = "built in"
 
 # Of a phrase's shape and place, whatever it says.
 WHOLE, OPENS_MID, CLOSES_MID = "fills its element or line", "starts inside a phrase", "ends inside a phrase"
@@ -14,6 +16,28 @@ SEVERAL = "holds several items"
 TEMPLATE, BASE_RATE = "is on most pages of the site", "the base rate"
 _FORMS = {WHOLE: 0.04, OPENS_MID: 0.007, CLOSES_MID: 0.007, SPLITS: 0.0004, IS_LABEL: 0.001, LINES: 0.005}
 _FORMS |= {IN_TITLE: 0.008, TEMPLATE: 0.001, PART: 0.009, REPEATED: 0.03, SEVERAL: 0.005}
+
+# Of a value of what a page is about.
+FIRST, NEAR, BEFORE = "is the first likely one after the headline", "is near the headline", "is before the headline"
+HEADLINE = "h1"
+ONLY_STATED = "is not in the text"
+_OF_A_SUBJECT = {FIRST: 0.05, NEAR: 0.05, BEFORE: 0.01, ONLY_STATED: 0.012}
+ITEMS, PARAGRAPHS, LONE, LONG = "are list items", "are paragraphs", "is one item", "are many items"
+FILLS, OPENS, SCRAPS, LINKS = "fill their section", "open their section", "are a word or two", "are links"
+HOLDS_LISTS, HOLDS_HEADINGS = "hold lists themselves", "hold headings"
+_OF_A_LIST = {ITEMS: 0.08, PARAGRAPHS: 0.04, LONE: 0.005, LONG: 0.04, FILLS: 0.08, OPENS: 0.06, SCRAPS: 0.005}
+_OF_A_LIST |= {LINKS: 0.004, HOLDS_LISTS: 0.003, HOLDS_HEADINGS: 0.01}
+# Of a page.
+OWN_ITEM, LONE_ITEM = "has an item that agrees with its headline", "has one item of the type"
+OTHERS_ITEMS, ERROR_PAGE = "has only items of other things", "is an error page"
+ERROR_SIGN = (
+    "title, h1",
+    r"(?i)^\W*(?:(?:error|fehler|erreur|erro|http)\W+)?(?:40[0134]|410|50[023])"
+    r"\W*(?:$|error|not found|forbidden|page not|service unavailable|bad (?:request|gateway))"
+    r"|^\W*(?:page not found|access denied|seite nicht gefunden|page introuvable|p.gina n.?o encontrada)"
+    r"\s*(?:$|[|!.:-])",
+)
+_SIGNS = {OWN_ITEM: 0.95, LONE_ITEM: 0.5, OTHERS_ITEMS: 0.005, ERROR_PAGE: NEVER}
 
 _ASIDE = "nav, footer, select, button, [role=navigation]"
 STRUCK = "del, s, strike, [style*=line-through]"
@@ -37,7 +61,7 @@ def _of_content(attribute: Attribute) -> Iterator[Evidence]:
     if attribute.units:
         yield Evidence("units", tuple(attribute.units), 0.6, 0.5, CONTENT, pattern=measure(attribute.units))
     is_described = attribute.units or any(each.group == CONTENT and not each.is_against for each in attribute.evidence)
-    if (attribute.type != "text" or attribute.distribution) and not is_described:
+    if (attribute.type in ("integer", "number", "date") or attribute.distribution) and not is_described:
         concept, precision = ("date", 0.3) if attribute.type == "date" else ("number", 0.05)
         yield Evidence("pattern", (f"<{concept}>",), precision, 0, CONTENT, pattern=Marks(concept))
     if attribute.distribution:
@@ -67,8 +91,26 @@ def _implied(attribute: Attribute, entity: Entity) -> Iterator[Evidence]:
             yield Evidence("in", ("a, b, strong, dt, th",), 0.07, 0, KINDS["in"].group)
     for selector, precision in ((_ASIDE, 0.003), (STRUCK, 0.001), (HIDDEN, 0.008)):  # a closed tab is hidden too
         yield Evidence("in", (selector,), precision, 0, "aside")
-    yield from (Evidence(form, (), precision, 0, form) for form, precision in _FORMS.items())
+    shapes = dict(_FORMS)
+    if entity.subject:
+        shapes |= _OF_A_SUBJECT | (_OF_A_LIST if attribute.is_list else {})
+    yield from (Evidence(form, (), precision, 0, form) for form, precision in shapes.items())
 
 
-def with_built_in(attribute: Attribute, entity: Entity) -> list[Evidence]:
-    return [*attribute.evidence, *(each._replace(origin="built in") for each in _implied(attribute, entity))]
+def _with_built_in(attribute: Attribute, entity: Entity) -> list[Evidence]:
+    return [*attribute.evidence, *(each._replace(origin=BUILT_IN) for each in _implied(attribute, entity))]
+
+
+def has_built_in(model: Model) -> bool:
+    return any(each.origin == BUILT_IN for attribute in model.attributes() for each in attribute.evidence)
+
+
+def with_built_in(model: Model) -> Model:
+    """A trained model has it already."""
+    if has_built_in(model):
+        return model
+    model = model.with_evidence(_with_built_in)
+    if not (subject := model.roots[0].subject):
+        return model
+    signs = (Evidence(form, (), precision, 0, form, origin=BUILT_IN) for form, precision in _SIGNS.items())
+    return model._replace(roots=(model.roots[0]._replace(subject=subject._replace(signs=(*subject.signs, *signs))),))

@@ -12,11 +12,12 @@ from rapidfuzz import fuzz, process
 
 from fastwrap.base.limits import Limits
 from fastwrap.infer import built_in as forms
+from fastwrap.infer.bystanders import words_of_bystanders
 from fastwrap.infer.combination import Combiner, Hits
 from fastwrap.infer.document import Document
-from fastwrap.infer.findings import JOINERS, Finder, Finding, selector_of
+from fastwrap.infer.findings import JOINERS, Elements, Finder, Finding, elements_of
 from fastwrap.infer.labels import is_colon
-from fastwrap.model.description import CONTENT, Attribute, Evidence, Field, Model
+from fastwrap.model.description import CONTENT, STATED, Attribute, Evidence, Field, Model
 from fastwrap.model.spotting import Spotter
 from fastwrap.model.token_patterns import Pattern, Phrases
 from fastwrap.model.tokens import EDGE, IN_WORD, LINE, SEPARATED, SIGN, SPACE, TOUCHING, Span
@@ -27,7 +28,7 @@ NOT_WRAPPER = Evidence("is passed over by the site's wrapper", (), 0.002, 0.0, "
 
 FLOOR = -3.0  # the log odds below which a candidate is not even a last resort
 MOST_COMPARED = 500  # examples
-_SELECTING = ("in", "markup", "mentioned_in")
+_SELECTING = ("in", "mentioned_in")
 _ZEROED = str.maketrans("123456789", "0" * 9)
 
 
@@ -85,12 +86,12 @@ class AttributeReader:
         self.attribute = attribute
         self.evidence = (*attribute.evidence, WRAPPER, NOT_WRAPPER)
         self.combiner = Combiner(self.evidence, model.combine)
-        self._values = ValueReader(attribute, model.locale)
+        self.values = ValueReader(attribute, model.locale)
         self._forms = {each.kind: number for number, each in enumerate(self.evidence) if not each.match}
         self._sought = [
-            (number, each, numbers[pattern] if (pattern := _pattern_of(each)) else selector_of(each))
+            (number, each, numbers[pattern] if (pattern := _pattern_of(each)) else elements_of(each))
             for number, each in enumerate(attribute.evidence)
-            if each.match and each.kind != "near"
+            if each.match and each.kind not in ("near", *STATED)
         ]
         self._bands: dict[tuple[str, tuple[str, ...]], list[int]] = {}
         for number, each in enumerate(self.evidence):
@@ -104,25 +105,38 @@ class AttributeReader:
         hope = self.combiner.log_odds([hit for hit in later if not self.evidence[hit[0]].is_against])
         self._hopeless = FLOOR - hope + self.combiner.log_odds([]) if model.combine == "odds" else -math.inf
 
-    def label_numbers(self) -> Iterator[int]:
-        return (sought for _, each, sought in self._sought if each.kind == "label" and isinstance(sought, int))
+    def numbers_of(self, kind: str) -> Iterator[int]:
+        return (sought for _, each, sought in self._sought if each.kind == kind and isinstance(sought, int))
+
+    def selectors_for(self) -> Iterator[str]:
+        """Those that speak for the attribute."""
+        return (
+            sought
+            for _, each, sought in self._sought
+            if each.kind == "in" and not each.is_against and isinstance(sought, str)
+        )
+
+    def hits_of(self, own_forms: Mapping[str, float]) -> Iterator[tuple[int, float]]:
+        return ((self._forms[form], float(own)) for form, own in own_forms.items() if own and form in self._forms)
 
     def _measure(self, kind: str, match: tuple[str, ...]) -> Callable[[str], float]:
         if kind == "like":
             examples = [*map(comparable, match[:MOST_COMPARED])]
             return lambda text: distance(text, examples)
         mean, deviation = map(float, match)
-        return lambda text: -1 if (number := self._values.number(text)) is None else abs(number - mean) / deviation
+        return lambda text: -1 if (number := self.values.number(text)) is None else abs(number - mean) / deviation
 
-    def _finding(self, finder: Finder, evidence: Evidence, sought: int | str) -> Finding | None:
-        if isinstance(sought, str):
-            if evidence.kind == "mentioned_in":
-                return finder.mentions(sought)
+    def _finding(self, finder: Finder, evidence: Evidence, sought: int | Elements) -> Finding | None:
+        if isinstance(sought, str) and evidence.kind == "mentioned_in":
+            return finder.mentions(sought)
+        if not isinstance(sought, int):
             return finder.element(sought, evidence, self.attribute)
         if not finder.matches[sought]:
             return None
         if evidence.kind == "label":
             return finder.label(sought, self.attribute)
+        if evidence.kind == "under":
+            return finder.section(sought)
         if evidence.kind in ("left", "right"):
             return (finder.left if evidence.kind == "left" else finder.right)(sought, evidence)
         if evidence.kind == "like":
@@ -188,10 +202,13 @@ class AttributeReader:
             gap = measure(text)
             yield from ((at, 1) for at in bands if self.evidence[at].band[0] <= gap < self.evidence[at].band[1])
 
-    def _proposals(self, finder: Finder, wrapped: set[Span]) -> tuple[dict[Span, list[tuple[int, float]]], set[Span]]:
+    def _proposals(
+        self, finder: Finder, wrapped: set[Span], given: set[Span] | None
+    ) -> tuple[dict[Span, list[tuple[int, float]]], set[Span]]:
         """Each phrase with the evidence that matches it, and the longest matches of the content patterns."""
         findings = [(at, found) for at, e, sought in self._sought if (found := self._finding(finder, e, sought))]
-        spans = wrapped.union(*(found.proposed for at, found in findings if not self.evidence[at].is_against))
+        proposed = (found.proposed for at, found in findings if not self.evidence[at].is_against)
+        spans = wrapped.union(*proposed) if given is None else given
         last = len(finder.document.flags) - 1
         hits: dict[Span, list[tuple[int, float]]] = {span: [] for span in sorted(spans) if span[0] and span[1] <= last}
         for number, (_, strength_of) in findings:
@@ -200,9 +217,12 @@ class AttributeReader:
                     hits[span].append((number, strength))
         return hits, {span for at, found in findings if at in self._shaped for span in found.proposed}
 
-    def candidates(self, finder: Finder, local: Local, *, keeps_hopeless: bool) -> list[Candidate]:
+    def candidates(
+        self, finder: Finder, local: Local, *, keeps_hopeless: bool, given: set[Span] | None = None
+    ) -> list[Candidate]:
+        """Of the `given` phrases, or else of those that some evidence proposes."""
         document, wrapped = finder.document, local.wrapped.get(self.attribute.field, set())
-        proposals, shaped = self._proposals(finder, wrapped)
+        proposals, shaped = self._proposals(finder, wrapped, given)
         inside = {token for first, stop in shaped for token in range(first + 1, stop)}
         counts = Counter(document.text_of(*span) for span in shaped if span[0] >= document.title[1])
         candidates = []
@@ -215,9 +235,9 @@ class AttributeReader:
             if document.garbles_a_number(first, stop, is_typed=self.attribute.type != "text"):
                 continue
             if document.is_plain:
-                value = self._values.value(text)
+                value = self.values.value(text)
             else:
-                value = self._values.value_in(document.passage, *document.characters(first, stop))
+                value = self.values.value_in(document.passage, *document.characters(first, stop), document.language)
             if value is None:
                 continue
             own_forms = self._forms_of(finder, first, stop, hits, _is_template(document, first, stop, local))
@@ -227,7 +247,7 @@ class AttributeReader:
                 own_forms[forms.REPEATED] = 1
             if wrapped:
                 own_forms[(WRAPPER if is_wrapped else NOT_WRAPPER).kind] = 1
-            hits += [(self._forms[form], strength) for form, strength in own_forms.items()]
+            hits += self.hits_of(own_forms)
             if self._measures:
                 hits += [*self._approximate(text, hits)]
             candidates.append(Candidate(first, stop, self.combiner.log_odds(hits), text, value, hits))
@@ -238,22 +258,29 @@ class ModelReader:
     """A model, compiled."""
 
     def __init__(self, model: Model, limits: Limits):
-        self._model, self._limits = model, limits
+        self._model, self._limits, self.bystander_words = model, limits, words_of_bystanders(model)
         evidence = [each for attribute in model.attributes() for each in attribute.evidence]
-        selectors = [selector_of(each) for each in evidence if each.kind in _SELECTING]
+        selectors = [", ".join(each.match) for each in evidence if each.kind in _SELECTING]
+        selectors += [forms.HEADLINE] * bool(model.roots[0].subject)
         self._spotter = Spotter(filter(None, map(_pattern_of, evidence)), selectors, model.locale, limits)
         self.readers = {
             entity.name: [AttributeReader(each, model, self._spotter.patterns) for each in entity.attributes]
             for entity in model.entities()
         }
-        self._label_numbers = {at for own in self.readers.values() for reader in own for at in reader.label_numbers()}
+        self._label_numbers, self._heading_numbers = (
+            {at for own in self.readers.values() for reader in own for at in reader.numbers_of(kind)}
+            for kind in ("label", "under")
+        )
 
     def __reduce__(self) -> tuple[type["ModelReader"], tuple[Model, Limits]]:
         return ModelReader, (self._model, self._limits)
 
+    def finder(self, document: Document) -> Finder:
+        return Finder(document, *self._spotter.spot(document), self._label_numbers, self._heading_numbers)
+
     def candidates(self, document: Document, local: Local, *, keeps_hopeless: bool) -> dict[str, list[list[Candidate]]]:
         """By entity, and then in the order of its attributes."""
-        finder = Finder(document, *self._spotter.spot(document), self._label_numbers)
+        finder = self.finder(document)
         return {
             name: [reader.candidates(finder, local, keeps_hopeless=keeps_hopeless) for reader in own]
             for name, own in self.readers.items()

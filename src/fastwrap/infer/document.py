@@ -23,6 +23,11 @@ _FRACTION = re.compile(r"\d[/\u2044]\d")
 _LONGEST_NUMBER = 5  # tokens
 _MOST_ENDINGS = 4
 _LONGEST_SLOT = 4
+_LONGEST_LANGUAGE = 40
+
+
+def language_of(page: Page) -> str:
+    return page.attributes(0).get("lang", "")[:_LONGEST_LANGUAGE]
 
 
 class Document(TokenText, Tree):
@@ -34,6 +39,10 @@ class Document(TokenText, Tree):
         )
         self._cuts = {level: self.tokens.cuts(level) for level in (SEPARATED, EDGE, LINE)}
         self._slots: dict[int, str] = {}
+
+    @cached_property
+    def language(self) -> str:
+        return language_of(self.page)
 
     @cached_property
     def tables(self) -> Grids:
@@ -88,6 +97,11 @@ class Document(TokenText, Tree):
                 yield start, end
             elif end - start > 1 and (span := self.trimmed(start, end)):
                 yield span
+
+    def lines(self, first: int, stop: int) -> Iterator[Span]:
+        """With all their signs."""
+        edges = pairwise([first, *self._cuts_within(first, stop, LINE), stop])
+        return (each for each in edges if not self.flags[each[0]] & BREAK)
 
     def phrases_from(self, first: int, stop: int) -> set[Span]:
         """The ways in which a value that starts here may end."""

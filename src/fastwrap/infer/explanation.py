@@ -4,9 +4,11 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from fastwrap.infer.candidates import AttributeReader, Candidate, ModelReader
-from fastwrap.infer.combination import probability_of
+from fastwrap.infer.combination import Combiner, Hits, probability_of
 from fastwrap.infer.pages import Parse
-from fastwrap.model.description import Entity
+from fastwrap.infer.subject_values import SubjectValues
+from fastwrap.infer.subjects import SubjectParse, SubjectReader
+from fastwrap.model.description import Entity, Evidence
 
 _RUNNERS_UP = 2
 _LONGEST_SHOWN = 70
@@ -26,22 +28,46 @@ class Explained(NamedTuple):
     instance: int | None  # its number on the page, from 1; None for a candidate that was not taken
     attribute: str
     text: str
-    span: tuple[int, int]  # in characters
+    span: tuple[int, int]  # in characters; (0, 0) for a value that is not in the text
     probability: float
     reasons: list[Reason]
 
 
-def _explained(
-    parse: Parse, entity: Entity, number: int | None, reader: AttributeReader, value: Candidate
-) -> Explained:
-    matched = dict(value.hits)
-    reasons = [
+def _reasons(evidence: Sequence[Evidence], combiner: Combiner, hits: Hits) -> list[Reason]:
+    matched = dict(hits)
+    return [
         Reason(str(each), each.origin, at in matched, each.precision, each.weight, round(effect, 2))
-        for at, effect in sorted(reader.combiner.effects(value.hits), key=lambda pair: -abs(pair[1]))
-        for each in [reader.evidence[at]]
+        for at, effect in sorted(combiner.effects(hits), key=lambda pair: -abs(pair[1]))
+        for each in [evidence[at]]
     ]
-    span, probability = parse.document.characters(*value[:2]), round(probability_of(value.log_odds), 3)
-    return Explained(entity.name, number, reader.attribute.name, value.text, span, probability, reasons)
+
+
+def _explained(
+    parse: Parse | SubjectValues, entity: Entity, number: int | None, reader: AttributeReader, value: Candidate
+) -> Explained:
+    span = parse.document.characters(*value[:2]) if value.stop else (0, 0)
+    reasons, probability = _reasons(reader.evidence, reader.combiner, value.hits), probability_of(value.log_odds)
+    return Explained(entity.name, number, reader.attribute.name, value.text, span, round(probability, 3), reasons)
+
+
+def explain_subject(parse: SubjectParse, reader: SubjectReader) -> Iterator[Explained]:
+    entity, instances, is_about_one = reader.entity, parse.instances(), parse.is_about_one
+    reasons = _reasons(reader.signs, reader.sign_combiner, parse.signs)
+    yield Explained(
+        entity.name,
+        1 if is_about_one else None,
+        "the page",
+        f"is about one {entity.name}",
+        (0, 0),
+        round(parse.chance, 3),
+        reasons,
+    )
+    for number, instance in enumerate(instances, 1):
+        taken = zip(reader.readers, instance.values, strict=True)
+        yield from (_explained(parse.values, entity, number, own, value) for own, value in taken if value)
+    for at, own in enumerate(reader.readers if is_about_one else ()):
+        losers = parse.ranked(at)[bool(instances and instances[0].values[at]) :]
+        yield from (_explained(parse.values, entity, None, own, each) for each in losers[:_RUNNERS_UP])
 
 
 def explain(parse: Parse, entities: Sequence[Entity], reader: ModelReader) -> Iterator[Explained]:

@@ -69,7 +69,7 @@ class PageExtractor(ModelExtractor):
 
     def identity(self) -> dict[str, object]:
         return {
-            "the model, or a sample": hashlib.sha256(repr(self._inferrer.model).encode()).hexdigest(),
+            "the model, or a sample": self._inferrer.model.digest(),
             "--rows": self._rows,
             "--mentions": self._inferrer.mentions,
             "--no-joint": not self._inferrer.joint,

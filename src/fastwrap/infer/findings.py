@@ -6,10 +6,11 @@ from functools import cache, cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
-from fastwrap._core import pieces_made_of
+from fastwrap._core import ElementNames, pieces_made_of
 from fastwrap.infer.built_in import HIDDEN, STRUCK
 from fastwrap.infer.document import Document
 from fastwrap.infer.labels import Zone, is_whole_label, zones
+from fastwrap.infer.sections import sections_of
 from fastwrap.model.description import Attribute, Evidence
 from fastwrap.model.spotting import Matches, longest_matches, stops
 from fastwrap.model.token_patterns import Marks
@@ -29,11 +30,13 @@ class Finding(NamedTuple):
     strength: Callable[[int, int], float]
 
 
-def selector_of(evidence: Evidence) -> str:
+Elements = str | frozenset[str]  # a selector, or words of which their names have one
+
+
+def elements_of(evidence: Evidence) -> Elements:
     if evidence.kind != "markup":
         return ", ".join(evidence.match)
-    spellings = sorted({word.replace(" ", joint) for word in evidence.match for joint in ("", "-", "_")})
-    return ", ".join(f'[{name}*="{word}" i]' for name in ("class", "id", "itemprop") for word in spellings)
+    return frozenset(word.replace(" ", joint) for word in evidence.match for joint in ("", "-", "_"))
 
 
 def _bare(text: str) -> str:
@@ -49,6 +52,7 @@ class Finder:
         matches: list[Matches],
         found: dict[Marks | str, list[Span]],
         label_numbers: Iterable[int],
+        heading_numbers: Iterable[int],
     ):
         self.document, self.matches, self._found = document, matches, found
         self.labels = {
@@ -57,19 +61,25 @@ class Finder:
             for first, stop in longest_matches(matches[number])
             if is_whole_label(document, first, stop)
         }
-        self._elements: dict[str, list[Span]] = {}
+        self.sections = sections_of(document, {number: matches[number] for number in heading_numbers})
+        self._elements: dict[Elements, list[Span]] = {}
         self._mentioned: dict[str, Finding] = {}
 
-    def _spans(self, selector: str) -> list[Span]:
-        if selector not in self._elements:
-            spans = (self.document.trimmed(*self.document.span_of(*each)) for each in self._found[selector])
-            self._elements[selector] = [*dict.fromkeys(filter(None, spans))]
-        return self._elements[selector]
+    @cached_property
+    def _names(self) -> ElementNames:
+        return ElementNames(self.document.page.flat)
+
+    def spans_of(self, elements: Elements) -> list[Span]:
+        if elements not in self._elements:
+            found = self._found[elements] if isinstance(elements, str) else self._names.holding(elements)
+            spans = (self.document.trimmed(*self.document.span_of(*each)) for each in found)
+            self._elements[elements] = [*dict.fromkeys(filter(None, spans))]
+        return self._elements[elements]
 
     @cached_property
     def _void(self) -> dict[int, int]:
         """Text that is struck out or hidden: for its first token, its stop."""
-        return dict(self._spans(STRUCK) + self._spans(HIDDEN))
+        return dict(self.spans_of(STRUCK) + self.spans_of(HIDDEN))
 
     def _items(self, first: int, stop: int) -> Iterator[Span]:
         document = self.document
@@ -130,8 +140,15 @@ class Finder:
 
         return Finding((span for zone in found for span in self._phrases_in(*zone[:2], attribute)), strength_of)
 
-    def element(self, selector: str, evidence: Evidence, attribute: Attribute) -> Finding:
-        spans = self._spans(selector)
+    def section(self, number: int) -> Finding:
+        sections, covered = self.sections[number], bytearray(len(self.document.flags))
+        for first, stop in sections:
+            covered[first:stop] = b"\1" * (stop - first)
+        lines = (line for section in sections for line in self.document.pieces(LINE, *section))
+        return Finding(lines, lambda first, _: covered[first])
+
+    def element(self, elements: Elements, evidence: Evidence, attribute: Attribute) -> Finding:
+        spans = self.spans_of(elements)
         if evidence.kind == "markup" and not evidence.is_against:
             spans = [(first, stop) for first, stop in spans if stop - first <= _LONGEST_MARKED]
         covered, reached = bytearray(len(self.document.flags)), 0
@@ -161,7 +178,7 @@ class Finder:
         return Finding(proposed(), strength_of)
 
     def _mentions(self, selector: str) -> Finding:
-        document, spans = self.document, self._spans(selector)[:10]
+        document, spans = self.document, self.spans_of(selector)[:10]
         parts = [_bare(document.text_of(*each)) for span in spans for each in document.pieces(SEPARATED, *span)]
         text = f" {' '.join(parts)} "[:_LONGEST_MENTIONING]
         joints, at = {0}, 0

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from fastwrap.infer.bystanders import is_error_page, side_boxes
 from fastwrap.infer.candidates import Candidate, Local, ModelReader
 from fastwrap.infer.document import Document
 from fastwrap.infer.instances import Interpretation
@@ -42,7 +43,17 @@ class Parse:
     def __init__(self, model: Model, reader: ModelReader, document: Document, local: Local, *, keeps_hopeless: bool):
         self._model, self.document = model, document
         self.candidates = reader.candidates(document, local, keeps_hopeless=keeps_hopeless)
-        self.roots = {entity.name: self._nodes(entity) for entity in model.roots}
+        self.roots = {entity.name: self._without_bystanders(self._nodes(entity), reader) for entity in model.roots}
+
+    def _without_bystanders(self, nodes: list[Nested], reader: ModelReader) -> list[Nested]:
+        """A page that has only related items is a list of them."""
+        if not nodes or is_error_page(self.document):
+            return []
+        if len(nodes) == 1:
+            return nodes
+        is_beside = side_boxes(self.document, reader.bystander_words)
+        starts = ([v.start for each in node.family() for _, own in each.values() for v in own] for node in nodes)
+        return [node for node, own in zip(nodes, starts, strict=True) if not all(is_beside[at] for at in own)] or nodes
 
     def nodes(self) -> Iterator[Nested]:
         return (each for nodes in self.roots.values() for node in nodes for each in node.family())

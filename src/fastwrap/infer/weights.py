@@ -32,8 +32,10 @@ def _matrix(rows: Sequence[Sequence[tuple[int, float]]], width: int) -> NDArray[
     return matrix
 
 
-def for_odds(evidence: Sequence[Evidence], contests: Sequence[Contest]) -> tuple[list[float], float]:
-    """The weights, and a shift of the base rate.
+def for_odds(
+    evidence: Sequence[Evidence], contests: Sequence[Contest], freedom: float = 1
+) -> tuple[list[float], float]:
+    """The weights, and a shift of the base rate. With more `freedom`, they follow the contests further.
 
     Multiplying odds is a logistic model. Its EM has a Pólya-Gamma variable for each contest, and alternates between
     their expectations and a least-squares fit. The weights that the evidence came with are the prior.
@@ -49,7 +51,7 @@ def for_odds(evidence: Sequence[Evidence], contests: Sequence[Contest]) -> tuple
     offsets, counts = leads[:, base] * logit(PRIOR), np.array([each.weight for each in contests])
     sizes = np.maximum(np.maximum(abs(winners), abs(losers)).max(0)[:base], 1)
     deviations = np.array([_INDUCED_DEVIATION if each.origin == SAMPLES else _EFFECT_DEVIATION for each in evidence])
-    firmness = np.array([*(sizes / deviations) ** 2, _BASE_DEVIATION**-2])
+    firmness = np.array([*(sizes / deviations) ** 2, _BASE_DEVIATION**-2]) / freedom**2
     factors = prior = np.array([1.0] * base + [0.0])
     for _ in range(_ROUNDS):
         odds = np.maximum(np.abs(leads @ factors + offsets), 1e-6)

@@ -1,6 +1,5 @@
 """fastwrap.LayoutReader"""
 
-import hashlib
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -201,7 +200,7 @@ class LayoutExtractor(ModelExtractor):
     def identity(self) -> dict[str, object]:
         reader = self._reader
         return {
-            "the model": hashlib.sha256(repr(reader.model).encode()).hexdigest(),
+            "the model": reader.model.digest(),
             "--rows": self._rows,
             "--pages": repr(reader.pages),
             "--mapping": as_json(reader.choice) if isinstance(reader.choice, Sequence) else reader.choice,

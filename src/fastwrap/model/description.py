@@ -1,5 +1,6 @@
 """A domain model as frozen data."""
 
+import hashlib
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
@@ -34,7 +35,14 @@ KINDS = {
     "in": Kind(0.5, 0.0, "element"),
     "markup": Kind(0.3, 0.0, "markup"),
     "mentioned_in": Kind(0.3, 0.0, "mention"),
+    "under": Kind(0.3, 0.0, "section"),
+    "schema": Kind(0.9, 0.0, "item"),
+    "meta": Kind(0.7, 0.0, "meta"),
+    "at": Kind(0.5, 0.0, "at"),
+    "state": Kind(0.1, 0.0, "state"),
+    "url": Kind(0.3, 0.0, "url"),
 }
+STATED = ("schema", "meta", "at", "state", "url")  # the kinds that give whole values, which need not be in the text
 
 
 class Evidence(NamedTuple):
@@ -84,6 +92,8 @@ class Attribute(NamedTuple):
     alone: float = 0.0  # how often it stands outside any instance
     filled: float = 0.5  # how often an instance has it
     evidence: tuple[Evidence, ...] = ()
+    map: Mapping[str, str] = {}  # from a spelling in lower case
+    only: str | None = None  # a regex that a value must fit
 
     @property
     def field(self) -> Field:
@@ -110,6 +120,13 @@ class Axiom(NamedTuple):
         return self.chance(is_true) / max(self.probability, 1 - self.probability)
 
 
+class Subject(NamedTuple):
+    """Of an entity that a whole page may be about."""
+
+    item_type: str
+    signs: tuple[Evidence, ...] = ()  # that a page is about one; each matches a selector, and perhaps a regex in it
+
+
 class Entity(NamedTuple):
     """An entity and those that it has one of: Ex's class, and Burget's property group."""
 
@@ -119,6 +136,7 @@ class Entity(NamedTuple):
     children: tuple["Entity", ...] = ()  # those that it has many of
     axioms: tuple[Axiom, ...] = ()
     per_page: int = MANY
+    subject: Subject | None = None
 
     def family(self) -> Iterator["Entity"]:
         yield self
@@ -137,6 +155,11 @@ class Model(NamedTuple):
 
     def attributes(self) -> list[Attribute]:
         return [attribute for entity in self.entities() for attribute in entity.attributes]
+
+    def digest(self) -> str:
+        """A run's folder stores it, so keys that a model does not use must not change it."""
+        text = repr(self).replace(", map={}, only=None)", ")").replace(", subject=None)", ")")
+        return hashlib.sha256(text.encode()).hexdigest()
 
     def with_evidence(self, evidence_for: Callable[[Attribute, Entity], Iterable[Evidence]]) -> "Model":
         def changed(entity: Entity) -> Entity:

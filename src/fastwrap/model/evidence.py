@@ -10,13 +10,15 @@ from fastwrap.concepts.names import countries, currencies
 from fastwrap.concepts.user_words import read_words
 from fastwrap.elog.program import Selector
 from fastwrap.elog.regex import group_names, read_regex
-from fastwrap.model.description import CONTENT, KINDS, NEVER, Evidence
+from fastwrap.model.description import CONTENT, KINDS, NEVER, STATED, Evidence
 from fastwrap.model.entries import Entry
+from fastwrap.model.sources import check_field, sign_field, source_field
 from fastwrap.model.token_patterns import CLASSES, Marks, Pattern, Phrases, choice, read_pattern, takes_a_token
 from fastwrap.plan.matchers import compile_re2
 
 _BUILT_IN = ("number", "date", "currency", "country")
-_LISTS = ("words", "examples", "label")
+_LISTS = ("words", "examples", "label", "under")
+_SIGN_PRECISION = 0.5
 _SOURCES = ("match", "file", "sqlite", "query")
 
 
@@ -35,7 +37,7 @@ def _listed(entry: Entry, members: dict[str, Entry]) -> tuple[str, ...]:
         return read_words(kind, tuple(members[key].string() for key in keys), os.path.dirname(entry.file))
 
 
-def _regex(text: str) -> Marks:
+def checked_regex(text: str) -> Marks:
     if re.search(r"(?<!\\)\(\?<?[=!]", text):
         raise FastwrapError("RE2 has no lookaround; use (?P<X>...) to narrow a match, or the keys left and right")
     tokens = read_regex(text)
@@ -71,7 +73,7 @@ class Concepts:
             if not isinstance(entry.value, dict):
                 return read_pattern(entry.string(), self.named)
             members = entry.table(("regex", *_SOURCES))
-            return _regex(members["regex"].string()) if "regex" in members else Phrases(_listed(entry, members))
+            return checked_regex(members["regex"].string()) if "regex" in members else Phrases(_listed(entry, members))
 
     def named(self, name: str) -> Pattern:
         if name not in self._known:
@@ -84,18 +86,30 @@ class Concepts:
         return pattern
 
 
+def _check_source(kind: str, match: str) -> None:
+    if kind == "url":
+        checked_regex(match)
+    elif kind in ("meta", "state") and not re.fullmatch(r"[\w:.-]+", match):
+        raise FastwrapError(f"expected a plain name, such as {'og:title' if kind == 'meta' else 'price'}, not {match}")
+    check_field(source_field(kind, (match,)))
+
+
 def pattern_of(kind: str, match: tuple[str, ...], concepts: Concepts) -> Pattern | None:
     if kind == "label" and any("|" in each for each in match):
         raise FastwrapError('a label is plain words; several go in a list, as in ["price", "cost"]')
     if kind in _LISTS:
         return Phrases(match if kind == "words" else tuple(each.lower().rstrip(": ") or each for each in match))
     if kind == "regex":
-        return choice(*map(_regex, match))
+        return choice(*map(checked_regex, match))
     if kind in ("pattern", "left", "right"):
         patterns = [read_pattern(each, concepts.named) for each in match]
         if not all(map(takes_a_token, patterns)):
             raise FastwrapError("a pattern must match at least one token; a line break is <br>")
         return choice(*patterns)
+    if kind in STATED:
+        for each in match:
+            _check_source(kind, each)
+        return None
     for each in match:
         if kind == "markup" and not re.fullmatch(r"[\w:. -]+", each):
             raise FastwrapError(
@@ -106,6 +120,22 @@ def pattern_of(kind: str, match: tuple[str, ...], concepts: Concepts) -> Pattern
         if kind != "markup" and Selector("css", each).gives_strings():
             raise FastwrapError("this selector must give elements, not attributes")
     return None
+
+
+def _precision(entry: Entry) -> float:
+    return min(max(entry.number(0, 1), NEVER), 1 - NEVER)
+
+
+def read_signs(entry: Entry) -> Iterator[Evidence]:
+    for table in entry.items():
+        members = table.table(("in", "regex", "precision", "group"))
+        if "in" not in members:
+            raise table.error('a sign needs a selector, as in { in = "button", regex = "Add to cart" }')
+        match = tuple(members[key].string() for key in ("in", "regex") if key in members)
+        with table.blamed():
+            check_field(sign_field(*match))
+        precision = _precision(members["precision"]) if "precision" in members else _SIGN_PRECISION
+        yield Evidence("sign", match, precision, 0, members["group"].string() if "group" in members else str(match))
 
 
 def _of_kind(kind: str, entry: Entry, concepts: Concepts, *, has_recall: bool) -> Iterator[Evidence]:
@@ -123,7 +153,7 @@ def _of_kind(kind: str, entry: Entry, concepts: Concepts, *, has_recall: bool) -
         with table.blamed():
             found = Evidence(kind, match, *default, pattern=pattern_of(kind, match, concepts))
         if "precision" in members:
-            found = found._replace(precision=min(max(members["precision"].number(0, 1), NEVER), 1 - NEVER))
+            found = found._replace(precision=_precision(members["precision"]))
         recall = members["recall"].number(0, 1) if "recall" in members else found.recall * (not found.is_against)
         yield found._replace(
             recall=min(recall, 1 - NEVER),

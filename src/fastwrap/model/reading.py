@@ -10,18 +10,34 @@ from fastwrap._core import looks_binary
 from fastwrap.base.charsets import text_of
 from fastwrap.base.errors import ModelError, did_you_mean
 from fastwrap.concepts.locales import find_locale
+from fastwrap.elog.builder import items
+from fastwrap.engine.ready import ready_file
 from fastwrap.model.axioms import check_axiom
-from fastwrap.model.description import KINDS, MANY, Attribute, Axiom, Bounds, Distribution, Entity, Model
+from fastwrap.model.description import (
+    KINDS,
+    MANY,
+    STATED,
+    Attribute,
+    Axiom,
+    Bounds,
+    Distribution,
+    Entity,
+    Model,
+    Subject,
+)
 from fastwrap.model.entries import Entry, parse_toml
-from fastwrap.model.evidence import Concepts, needs_locale, read_evidence
+from fastwrap.model.evidence import Concepts, checked_regex, needs_locale, read_evidence, read_signs
+from fastwrap.model.sources import check_field
+from fastwrap.model.trained import parse_trained
 
 COMBINATIONS = ("odds", "matched mean", "full mean")
 
 _LONGEST_MODEL = 1 << 20
+_LONGEST_TRAINED = 64 << 20  # bytes, with its word lists
 _MOST_ATTRIBUTES = 100
-_TYPES = ("text", "integer", "number", "date")
+_TYPES = ("text", "integer", "number", "date", "datetime", "duration", "boolean", "url")
 _SETTINGS = ("locale", "combine", "beam", "concepts")
-_ENTITY_KEYS = ("has_many", "has_one", "axioms", "per_page")
+_ENTITY_KEYS = ("has_many", "has_one", "axioms", "per_page", "schema", "signs")
 _ATTRIBUTE_KEYS = (
     "type",
     "count",
@@ -33,6 +49,8 @@ _ATTRIBUTE_KEYS = (
     "inside",
     "alone",
     "filled",
+    "map",
+    "only",
     *KINDS,
 )
 
@@ -62,6 +80,17 @@ def _units(entry: Entry) -> Mapping[str, float]:
     return dict.fromkeys(entry.strings(), 1)
 
 
+def _map(entry: Entry) -> Mapping[str, str]:
+    return {
+        each.casefold(): value for value, spellings in entry.table().items() for each in (value, *spellings.strings())
+    }
+
+
+def _only(entry: Entry) -> str:
+    with entry.blamed():
+        return checked_regex(entry.string()).regex
+
+
 def _checked_name(entry: Entry) -> str:
     if not re.fullmatch(r"[^\W_][\w -]*", name := entry.path[-1]):
         raise entry.error("a name starts with a letter, and has only letters, digits, spaces, _ and -")
@@ -80,8 +109,13 @@ class _ModelReader:
         self._concepts = Concepts(settings["concepts"].table() if "concepts" in settings else {}, self._locale)
         self._related: dict[str, Entry] = {}  # each entity that belongs to another, and where that is said
 
-    def _attribute(self, entry: Entry, owner: str) -> Attribute:
+    def _attribute(self, entry: Entry, owner: str, *, is_of_subject: bool) -> Attribute:
         members = entry.table(_ATTRIBUTE_KEYS)
+        for key, member in members.items():
+            if not is_of_subject and (key in STATED or (key == "type" and member.value in _TYPES[4:])):
+                raise member.error(
+                    f'this is for what a whole page is about; put a line such as schema = "Product" under [{owner}]'
+                )
         readers: dict[str, Any] = {
             "type": lambda each: each.string(_TYPES),
             "count": _bounds,
@@ -93,12 +127,14 @@ class _ModelReader:
                 word.casefold(): same.value and same.string() for word, same in each.table().items()
             },
             "inside": Entry.string,
+            "map": _map,
+            "only": _only,
             "filled": lambda each: each.number(0.01, 0.99),
             "alone": lambda each: each.number(0, 0.99),
         }
         settings = {key: readers[key](member) for key, member in members.items() if key in readers}
         for key in ("type", "range", "distribution", "units"):
-            if settings.get(key, "text") != "text" and not self._locale:
+            if settings.get(key, "text") != "text" and not self._locale and not (key == "type" and is_of_subject):
                 raise members[key].error(needs_locale("this"))
             if key != "type" and key in settings and settings.get("type") == "date":
                 raise members[key].error('this is for numbers; an axiom such as sent >= "2020-01-01" bounds a date')
@@ -112,7 +148,9 @@ class _ModelReader:
             hint = did_you_mean(name, _SETTINGS)
             raise entry.error(f"there is no such key{hint or '; an attribute starts with a line such as [book.title]'}")
         members = entry.table()
-        attributes = {k: each for k, each in members.items() if isinstance(each.value, dict) and k not in _ENTITY_KEYS}
+        attributes = {
+            k: each for k, each in members.items() if isinstance(each.value, dict) and k not in _ENTITY_KEYS[:4]
+        }
         for key in (key for key in members if key not in attributes and key not in _ENTITY_KEYS):
             advice = f"; it belongs to an attribute, under a line such as [{name}.title]" * (key in _ATTRIBUTE_KEYS)
             advice += "; it must come before the first [table]" * (key == "locale")
@@ -137,11 +175,22 @@ class _ModelReader:
             axioms.append(Axiom(rule, members["probability"].number(0, 1) if "probability" in members else 1.0))
         return axioms
 
+    def _subject(self, keys: dict[str, Entry]) -> Subject | None:
+        if "schema" not in keys:
+            if "signs" in keys:
+                raise keys["signs"].error('signs need the type of the entity, as in schema = "Product"')
+            return None
+        if len(self._entities) > 1 or keys.keys() - {"schema", "signs"}:
+            raise keys["schema"].error("such an entity is the model's only one, and has no axioms and no per_page")
+        with keys["schema"].blamed():
+            check_field(items(keys["schema"].string()))
+        return Subject(keys["schema"].string(), tuple(read_signs(keys["signs"])) if "signs" in keys else ())
+
     def _entity(self, name: str) -> Entity:
         own, keys = self._members(name)
         _checked_name(self._entities[name])
         parts, children = self._relatives(keys, "has_one"), self._relatives(keys, "has_many")
-        attributes = [self._attribute(entry, name) for entry in own.values()]
+        attributes = [self._attribute(entry, name, is_of_subject="schema" in keys) for entry in own.values()]
         attributes += [attribute for part in parts for attribute in part.attributes]
         names = [each.name for each in attributes] + [each.name for each in parts + children]
         if repeated := next((each for each in names if names.count(each) > 1), None):
@@ -161,6 +210,7 @@ class _ModelReader:
                 *(axiom for part in parts for axiom in part.axioms),
             ),
             int(min(_bounds(keys["per_page"]).most, MANY)) if "per_page" in keys else MANY,
+            self._subject(keys),
         )
 
     def _note_relationships(self) -> None:
@@ -193,15 +243,21 @@ def parse_model(text: str, file: str = "<model>") -> Model:
     return _ModelReader(parse_toml(re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff")), file)).model()
 
 
-def load_model(path: str | os.PathLike[str]) -> Model:
-    """Read a domain model's file."""
-    file = os.fspath(path)
+def _text_in(file: str | os.PathLike[str]) -> str:
     try:
         with open(file, "rb") as stream:
-            text = text_of(stream.read(4 * _LONGEST_MODEL + 4))
+            return text_of(stream.read(_LONGEST_TRAINED))
     except OSError as error:
-        raise ModelError(f"{file}: cannot read the model: {error.strerror}", file) from None
-    if text.lstrip().startswith(("<", "WARC/", "%PDF")) or looks_binary(text.encode()):
+        raise ModelError(f"{file}: cannot read the model: {error.strerror}", os.fspath(file)) from None
+
+
+def load_model(path: str | os.PathLike[str]) -> Model:
+    """Read a domain model's file, which may be a trained one. A built-in model can be given by its name."""
+    file = os.fspath(ready_file(os.fspath(path), ".trained.json"))
+    text = _text_in(file)
+    if text.lstrip("\ufeff \r\n").startswith("{"):
+        return parse_trained(text.removeprefix("\ufeff"), file)
+    if text.lstrip().startswith(("<", "WARC/", "%PDF")) or looks_binary(text[:_LONGEST_MODEL].encode()):
         raise ModelError(f"{file}: this is not a domain model; the model comes first, then the inputs", file)
     return parse_model(text, file)
 

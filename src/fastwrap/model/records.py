@@ -39,7 +39,10 @@ def schema_of(model: Model, rows: str | None, extras: Callable[[Entity], dict[st
             attributes = (each for each in entity.attributes if each.owner == name)
             parts = (part for owner, part in entity.parts if owner == name)
             objects[name] = (
-                *(Member(each.name, each.type, each.is_list, is_inherited=True) for each in attributes),
+                *(
+                    Member(each.name, "text" if each.type == "url" else each.type, each.is_list, is_inherited=True)
+                    for each in attributes
+                ),
                 *(Member(part, "object", False, part, is_inherited=True, is_tallied=False) for part in parts),
             )
         objects[entity.name] += tuple(map(_list_of, entity.children))

@@ -66,7 +66,7 @@ class Spotter:
         self._built.clear()
         self._wanted: list[Marks | str] = [*self._marks, *dict.fromkeys(selectors)]
         rules = tuple(_rule(f"p{number}", wanted) for number, wanted in enumerate(self._wanted))
-        program = elog.Program(rules, (elog.Directive("locale", values=(locale,)),) if locale else ())
+        program = elog.Program(rules, (elog.Directive("locale", values=(locale or "en",)),))
         try:
             self._planned = Compiled(program, {}, limits).planned() if rules else None
         except Mistake as mistake:

@@ -2,27 +2,36 @@
 
 import re
 from functools import cache, lru_cache
+from html import escape
 from typing import Any
 
+from fastwrap.elog.regex import read_regex
 from fastwrap.engine.wrapper import Wrapper
 from fastwrap.model.description import Attribute
 from fastwrap.model.passages import Passage
+from fastwrap.plan.matchers import compile_re2
 
+_PLAIN_NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
 _WHOLE_TEXT = "value(S, X) <- document(_, S), subelem(S, ., X)."
 _FIRST_NUMBER = r'value(S, X) <- document(_, S), subtext(S, "\var[Y]", X), isNumber(Y).'
 
 
 @cache
 def _reader(kind: str, locale: str, rule: str) -> Wrapper:
-    return Wrapper(f'{rule}\n@one value\n@type value {kind}\n@locale "{locale}"')
+    return Wrapper(f"{rule}\n@one value\n@type value {kind}\n" + f'@locale "{locale}"' * bool(locale))
+
+
+@cache
+def _fitting(regex: str) -> Any:
+    return compile_re2(rf"\A(?:{''.join(token.re2 for token in read_regex(regex))})\z", regex)
 
 
 @lru_cache(4096)
-def _read(passage: Passage, kind: str, locale: str, rule: str = _WHOLE_TEXT) -> Any:
+def _read(passage: Passage, kind: str, locale: str, rule: str = _WHOLE_TEXT, language: str = "") -> Any:
     text = passage.text
-    if kind != "date" and not passage.seams and text.isascii() and text.isdigit() and len(text) < 16:
+    if kind in ("integer", "number") and not passage.seams and text.isascii() and text.isdigit() and len(text) < 16:
         return int(text) if kind == "integer" else float(text)
-    return _reader(kind, locale, rule).extract(f"<pre>{passage.as_markup()}")["value"]
+    return _reader(kind, locale, rule).extract(f'<pre lang="{escape(language)}">{passage.as_markup()}')["value"]
 
 
 class ValueReader:
@@ -60,22 +69,35 @@ class ValueReader:
         """In the attribute's unit; or else the first number in it."""
         return self._number(Passage(text))
 
-    def _typed(self, passage: Passage) -> Any:
+    def _typed(self, passage: Passage, language: str) -> Any:
+        """What the page's language would not write is still read if all notations agree on it."""
         kind = self._attribute.type
         if not self._unit:
-            return _read(passage, kind, self._locale)
+            value = _read(passage, kind, self._locale, language=language)
+            return _read(passage, kind, "") if value is None and language and not self._locale else value
         measure = self._measure(passage)
         return measure if kind == "number" or measure is None else int(measure) if measure.is_integer() else None
 
-    def value(self, text: str) -> Any:
-        return self.value_in(Passage(text), 0, len(text))
+    def value(self, text: str, language: str = "") -> Any:
+        return self.value_in(Passage(text), 0, len(text), language)
 
-    def value_in(self, whole: Passage, start: int, end: int) -> Any:
-        """None if that part cannot be this attribute, by its type, length or range."""
+    def stated(self, text: str, language: str) -> Any:
+        """Of what is written for machines, which have a decimal point."""
+        if self._attribute.type in ("integer", "number") and _PLAIN_NUMBER.fullmatch(text):
+            value = _read(Passage(text), self._attribute.type, "en")
+            return value if value is None or not self._attribute.range or self._attribute.range.hold(value) else None
+        return self.value(text, language)
+
+    def value_in(self, whole: Passage, start: int, end: int, language: str = "") -> Any:
+        """None if that part cannot be this attribute. `language` is the page's, for a model with no locale."""
         attribute, text = self._attribute, whole.text[start:end]
         if not attribute.length.hold(len(text.split())):
             return None
-        value = text if attribute.type == "text" else self._typed(whole.with_its_signs(start, end))
+        if attribute.map and (mapped := attribute.map.get(" ".join(text.casefold().split()))):
+            whole, start, end, text = Passage(mapped), 0, len(mapped), mapped
+        if attribute.only and not _fitting(attribute.only).match(text.encode(errors="replace")):
+            return None
+        value = text if attribute.type in ("text", "url") else self._typed(whole.with_its_signs(start, end), language)
         if value is None or not attribute.range:
             return value
         number = self._number(whole.part(start, end)) if attribute.type == "text" else float(value)

@@ -1,0 +1,103 @@
+"""Fits the weights of a model with a subject, so that its probabilities are those of the samples."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from fastwrap.base.limits import Limits
+from fastwrap.infer.built_in import BASE_RATE
+from fastwrap.infer.candidates import AttributeReader, Candidate, ModelReader
+from fastwrap.infer.combination import Hits, logit, probability_of
+from fastwrap.infer.induction import SAMPLES
+from fastwrap.infer.samples import Sample
+from fastwrap.infer.subject_values import key_of
+from fastwrap.infer.subjects import SubjectParse, SubjectReader
+from fastwrap.infer.weights import Contest, for_odds
+from fastwrap.model.description import PRIOR, Evidence, Model
+
+_ROUNDS = 2  # the candidates depend on the weights
+_MOST_RIVALS = 10
+_PAGES_OF_A_UNIT = 2.0
+_RIGHT_LIST, _WORSE_LIST = 0.6, 0.1  # by the F1 of its items
+_FREEDOM = 3.0
+
+
+def _merit(candidate: Candidate, known: Sequence[object]) -> float:
+    if not isinstance(candidate.value, list):
+        return key_of(candidate.value) in known
+    shared = Counter(map(key_of, candidate.value)) & Counter(known)
+    return 2 * shared.total() / (len(candidate.value) + len(known))
+
+
+def _contests(ranked: Sequence[Candidate], known: Sequence[object], weight: float) -> Iterator[Contest]:
+    """The right value must beat the others, and the one that is ahead must be as likely as it says."""
+    merits = [_merit(each, known) for each in ranked]
+    best = max(merits, default=0)
+    right = ranked[merits.index(best)] if best >= _RIGHT_LIST else None
+    wrong = [each for each, merit in zip(ranked, merits, strict=True) if not right or merit < best - _WORSE_LIST]
+    if right:
+        yield Contest(right.hits, None, weight)
+        yield from (Contest(right.hits, each.hits, weight) for each in wrong[:_MOST_RIVALS])
+    if wrong and (wrong[0] is ranked[0] or not right):
+        yield Contest(None, wrong[0].hits, weight)
+
+
+def _fitted(
+    evidence: Sequence[Evidence], contests: Sequence[Contest], start: Sequence[Evidence]
+) -> tuple[Evidence, ...]:
+    """Each round starts from the model's own weights. The base rate is the last piece of evidence."""
+    if not any(each.winner is not None for each in contests):
+        return tuple(evidence)
+
+    def without_base_rate(hits: Hits | None) -> Hits | None:
+        return hits and [hit for hit in hits if hit[0] < len(start)]
+
+    known = [Contest(without_base_rate(winner), without_base_rate(loser), own) for winner, loser, own in contests]
+    weights, shift = for_odds(start, known, _FREEDOM)
+    base = Evidence(BASE_RATE, (), round(probability_of(logit(PRIOR) + shift), 6), 0, BASE_RATE, origin=SAMPLES)
+    return *(each._replace(weight=round(weight, 3)) for each, weight in zip(start, weights, strict=True)), base
+
+
+def _known(reader: AttributeReader, texts: Sequence[str]) -> list[object]:
+    values = (text if reader.attribute.type == "url" else reader.values.stated(text, "") for text in texts)
+    return [key_of(text if value is None else value) for text, value in zip(texts, values, strict=True)]
+
+
+def _without_base_rate(evidence: Sequence[Evidence]) -> list[Evidence]:
+    return [each for each in evidence if each.kind != BASE_RATE]
+
+
+def _round(model: Model, start: Model, samples: Sequence[Sample], limits: Limits) -> Model:
+    reader = SubjectReader(model, ModelReader(model, limits), limits)
+    entity, sizes = start.roots[0], Counter(each.unit for each in samples)
+    assert entity.subject
+    of_signs: list[Contest] = []
+    of_values: list[list[Contest]] = [[] for _ in entity.attributes]
+    for sample in samples:
+        assert sample.document
+        parse, weight = SubjectParse(reader, sample.document.page), min(1, _PAGES_OF_A_UNIT / sizes[sample.unit])
+        if len(sample.values) == len(entity.attributes) and not any(sample.values.values()):
+            of_signs.append(Contest(None, parse.signs, weight))
+            continue
+        of_signs.append(Contest(parse.signs, None, weight))
+        for at, own in enumerate(reader.readers):
+            if (texts := sample.values.get(own.attribute.field)) is not None:
+                of_values[at] += _contests(parse.ranked(at), _known(own, texts), weight)
+    attributes = tuple(
+        first._replace(evidence=_fitted(now.evidence, contests, _without_base_rate(first.evidence)))
+        for first, now, contests in zip(entity.attributes, reader.entity.attributes, of_values, strict=True)
+    )
+    has_both = any(each.winner is None for each in of_signs)
+    signs = _fitted(reader.signs, of_signs if has_both else [], _without_base_rate(entity.subject.signs))
+    return start._replace(roots=(entity._replace(attributes=attributes, subject=entity.subject._replace(signs=signs)),))
+
+
+def train_subject(start: Model, samples: Sequence[Sample], limits: Limits) -> tuple[Model, list[str]]:
+    """The trained model, and a note for each sample that could not be used."""
+    model = start
+    for _ in range(_ROUNDS):
+        model = _round(model, start, [each for each in samples if each.document], limits)
+    return model, [
+        f"{each.place}: this model learns only from samples that have a _source"
+        for each in samples
+        if not each.document
+    ]

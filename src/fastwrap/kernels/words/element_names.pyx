@@ -1,0 +1,52 @@
+# The class, id and itemprop of all a page's elements as one text, in which a word is found at once.
+
+@cython.final
+cdef class ElementNames:
+    cdef FlatPage page
+    cdef Bytes names  # in lower case
+    cdef Ints owners  # pairs: where an element's names end, and the element
+
+    def __cinit__(self, FlatPage page not None):
+        cdef const Tree* tree = &page.tree
+        cdef AttributeCursor cursor
+        cdef Attribute attribute
+        cdef Py_ssize_t at
+        cdef int32_t node
+        self.page = page
+        page.text()
+        reserve_bytes(&self.names, 0)
+        for node in range(tree.nodes.count):
+            if not tree.nodes.attributes[node] or page.layout.start.data[node] == page.layout.end.data[node]:
+                continue
+            cursor = attributes_at(tree, tree.nodes.attributes[node])
+            while next_attribute(&cursor, &attribute):
+                if is_word(attribute.name, "class") or is_word(attribute.name, "id") or (
+                        is_word(attribute.name, "itemprop")):
+                    append_value(&self.names, attribute.value, cursor.limit)
+                    append_byte(&self.names, c'\n')
+            append_int(&self.owners, self.names.size)
+            append_int(&self.owners, node)
+        for at in range(self.names.size):
+            self.names.data[at] = lowered(self.names.data[at])
+
+    def __dealloc__(self):
+        free(self.names.data)
+        free(self.owners.data)
+
+    def holding(self, words):
+        """The start and end in the page's text of each element with one of these words in a name, in order."""
+        cdef Slice names = contents(&self.names)
+        cdef const uint8_t* found
+        cdef Py_ssize_t at, hint
+        cdef int32_t node
+        cdef set nodes = set()
+        for word in words:
+            spelled, found, hint = word.encode().lower(), names.start, 0
+            while spelled and found < names.end:
+                found = find_text(found, names.end, slice_of_bytes(spelled))
+                if found == NULL:
+                    break
+                at = seek(self.owners.data, 2, self.owners.size // 2, found - names.start + 1, &hint)
+                nodes.add(self.owners.data[2 * at + 1])
+                found = names.start + self.owners.data[2 * at]
+        return [(self.page.layout.start.data[node], self.page.layout.end.data[node]) for node in sorted(nodes)]

@@ -1,0 +1,206 @@
+"""What a whole page is about, the built-in models, and trained models as files."""
+
+import json
+import pickle
+from datetime import date, timedelta
+
+import pyarrow.parquet as pq
+import pytest
+
+import fastwrap
+from bench import built_in
+from fastwrap.engine.ready import ready_files
+from fastwrap.infer.built_in import BASE_RATE, with_built_in
+from training.models import labelled_pages
+
+from ..bulk.making import cli
+from ..conftest import ROOT
+
+URL = "https://shop.example/p/arc"
+BUY = "<form action=/cart><input name=quantity><button>Add to cart</button></form>"
+RELATED = "<div class=related><a href=/b><h3>Dome light</h3><span class=price>$64.00</span></a></div>"
+
+
+def script(*values):
+    return "".join(f"<script type=application/ld+json>{json.dumps(each)}</script>" for each in values)
+
+
+def item(name, price, **more):
+    return {"@type": "Product", "name": name, "offers": {"price": price, "priceCurrency": "EUR"}, **more}
+
+
+def found(model, html):
+    [instances] = fastwrap.Inferrer(model).extract(html, url=URL).values()
+    return [{key: value for key, value in each.items() if key != "_score"} for each in instances]
+
+
+def test_the_item_that_agrees_with_the_headline_gives_the_product():
+    offers = [{"price": "1299.5", "priceCurrency": "EUR", "availability": "https://schema.org/SoldOut"}]
+    own = item("Arc lamp", 0, sku="A-17", brand={"name": "Lumen"}, image=[{"url": "/a.png"}]) | {"offers": offers}
+    assert found("product", f"<html lang=de>{script(item('Dome light', 64), own)}<h1>Arc lamp</h1>") == [
+        {
+            "name": "Arc lamp",
+            "price": 1299.5,
+            "currency": "EUR",
+            "sku": "A-17",
+            "brand": "Lumen",
+            "availability": "OutOfStock",
+            "image": "https://shop.example/a.png",
+        }
+    ]
+
+
+@pytest.mark.parametrize(
+    ("language", "price", "label"),
+    [("en", "£1,299.50", "Item number"), ("de", "1.299,50 €", "Artikelnummer"), ("fr", "1 299,50 €", "Référence")],
+)
+def test_a_product_from_its_text_in_the_notation_of_the_page(language, price, label):
+    html = f"""<html lang={language}><title>Arc lamp | Shop</title><p>Free shipping over $50</p><h1>Arc lamp</h1>
+        <p class=price><del>$1,500</del> <span>{price}</span><p>{label}: 44-1207</p>{BUY}{RELATED}"""
+    [product] = found("product", html)
+    assert [product[key] for key in ("name", "price", "sku")] == ["Arc lamp", 1299.5, "44-1207"]
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        f"<title>404 Not Found</title><h1>404 Not Found</h1><p class=price>$50</p>{BUY}",
+        f"<h1>About us</h1><p>Free shipping over $50</p>{RELATED}",
+        "",
+    ],
+)
+def test_a_page_that_sells_nothing(html):
+    assert found("product", html) == []
+
+
+def test_a_page_that_lists_several():
+    html = f"{script(item('Arc', 5), item('Dome', 6), {'@type': 'Product', 'name': 'Reed'})}<h1>Lamps</h1>"
+    assert [(each["name"], each["price"]) for each in found("product", html)] == [("Arc", 5), ("Dome", 6)]
+
+
+INGREDIENTS, STEPS = ["1 egg", "2 pears", "3 figs", "salt"], ["Heat the oven well before you start.", "Bake it all."]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "<h2>Ingredients</h2><ul><li>{}<li>{}<li>{}<li>{}</ul><h2>Method</h2><ol><li>{}<li>{}</ol>",
+        "<h2>Zutaten</h2>" + "<div>▢ {}</div>" * 4 + "<h2>Zubereitung</h2><p>1. {}<p>2. {}",
+    ],
+)
+def test_a_recipe_from_its_text(body):
+    html = f"<title>Tart recipe</title><h1>Tart</h1><p class=author>By Ann Lee</p>{body.format(*INGREDIENTS, *STEPS)}"
+    html += "<ul class=comments><li>I made it with 2 eggs.</ul><i class=ingredient-note></i>"
+    assert found("recipe", html) == [
+        {"title": "Tart", "author": "Ann Lee", "ingredients": INGREDIENTS, "instructions": STEPS}
+    ]
+
+
+def test_a_recipe_from_an_item_with_sections_and_markup():
+    steps = [{"@type": "HowToSection", "name": "A", "itemListElement": [{"text": f"<p>{each}</p>"} for each in STEPS]}]
+    recipe = {"@type": "Recipe", "name": "Tart", "recipeIngredient": INGREDIENTS, "recipeInstructions": steps}
+    [result] = found("recipe", f"{script(recipe)}<h1>Tart</h1>")
+    assert (result["ingredients"], result["instructions"]) == (INGREDIENTS, STEPS)
+
+
+def test_an_article():
+    text = "The lamp was made in a small workshop, and it has lit our kitchen for many years. " * 3
+    article = {"@type": "NewsArticle", "headline": "Lamps", "author": [{"name": "Ann Lee"}, {"name": "Bo Ek"}]}
+    html = f"{script(article | {'datePublished': '2026-03-01T23:30:00-05:00'})}<article><h1>Lamps</h1><p>{text}"
+    [result] = found("article", html)
+    assert result == {
+        "title": "Lamps",
+        "authors": ["Ann Lee", "Bo Ek"],
+        "date": date(2026, 3, 1),
+        "text": f"Lamps\n{text.strip()}",
+    }
+
+
+EVENT = """[event]
+schema = "Event"
+[event.name]
+schema = "name"
+[event.start]
+type = "datetime"
+schema = "startDate"
+[event.length]
+type = "duration"
+schema = "duration"
+[event.free]
+type = "boolean"
+map = { yes = "gratis" }
+at = { match = "[data-fee]::attr(data-fee)", precision = 0.9 }
+[event.code]
+state = { match = "code", precision = 0.8 }
+"""
+
+
+def test_a_model_of_ones_own_with_every_type_to_parquet(tmp_path):
+    event = {"@type": "MusicEvent", "name": "Gig", "startDate": "2026-03-01T20:00+01:00", "duration": "PT2H"}
+    (tmp_path / "m.toml").write_text(EVENT)
+    (tmp_path / "a.html").write_text(f'{script(event)}<h1 data-fee=Gratis>Gig</h1><script>s={{"code": "G7"}}</script>')
+    assert cli("infer", "m.toml", "a.html", "--rows", "event", "-o", "o.parquet", cwd=tmp_path).status == 0
+    [row] = pq.read_table(tmp_path / "o.parquet").to_pylist()
+    assert (row["start"].hour, row["length"], row["free"], row["code"]) == (19, timedelta(hours=2), True, "G7")
+    assert cli("infer", "m.toml", "a.html", "--rows", "event", cwd=tmp_path).rows[0]["length"] == "PT2H"
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('[a.b]\nmeta = "og:title"', 'put a line such as schema = "Product" under'),
+        ('[a]\nschema = "Prodcut"\n[a.b]', "no type Prodcut"),
+        ('[a]\nschema = "Product"\n[a.b]\nat = "p:"', "a.b.at: the CSS selector"),
+        ('[a]\nschema = "Product"\nper_page = 1\n[a.b]', "no per_page"),
+        ('[a]\nschema = "Product"\nsigns = [{ regex = "x" }]\n[a.b]', "needs a selector"),
+    ],
+)
+def test_mistakes(text, message):
+    with pytest.raises(fastwrap.ModelError, match=message):
+        fastwrap.parse_model(text)
+
+
+def test_any_model_passes_over_error_pages_and_related_items():
+    model = ROOT / "examples/models/product.toml"
+    assert found(model, "<h1>404 Not Found</h1><p>$50") == []
+    html = f"<div><h1>Arc lamp</h1><p class=price>$5</div>{RELATED * 3}"
+    assert found(model, html) == [{"name": "Arc lamp", "price": 5}]
+    assert found(model, RELATED) == [{"name": "Dome light", "price": 64}]
+
+
+@pytest.mark.parametrize("name", ready_files(".toml"))
+def test_a_built_in_model_is_its_file_with_other_weights(name):
+    def unweighted(evidence):
+        return tuple(each._replace(weight=1) for each in evidence if each.kind != BASE_RATE)
+
+    def plain(model):
+        [entity] = model.with_evidence(lambda each, _: unweighted(each.evidence)).roots
+        return entity._replace(subject=entity.subject._replace(signs=unweighted(entity.subject.signs)))
+
+    printed = fastwrap.parse_model(cli("show", name).out.decode())
+    assert plain(fastwrap.load_model(name)) == plain(with_built_in(printed))
+
+
+def test_a_trained_model_is_saved_whole(tmp_path):
+    sites, file = ROOT / "examples/sites", tmp_path / "lamp.json"
+    trained = fastwrap.Inferrer(sites / "lamp-full.toml", sites / "samples.tsv")
+    assert cli("infer", sites / "lamp-full.toml", "--samples", sites / "samples.tsv", "--save-model", file).status == 0
+    assert fastwrap.Inferrer(file).model == trained.model
+    assert cli("infer", file, sites / "advert.txt").rows[0]["lamp"][0]["name"] == "Fern desk lamp"
+    text = file.read_text()
+    for changed, message in {text[:-99]: "no whole", text.replace('"version": 1', '"version": 2'): "later"}.items():
+        file.write_text(changed)
+        with pytest.raises(fastwrap.ModelError, match=message):
+            fastwrap.load_model(file)
+
+
+def test_it_is_explained_and_can_be_pickled():
+    inferrer = pickle.loads(pickle.dumps(fastwrap.Inferrer("product")))
+    explained = inferrer.explain(f"{script(item('Arc', 5))}<h1>Arc</h1>")
+    assert [each.attribute for each in explained[:3]] == ["the page", "name", "price"]
+    assert explained[2].reasons[0].evidence.startswith("schema offers.price")
+
+
+def test_sites_that_the_models_were_not_trained_on(corpus):
+    pages = [each for each in labelled_pages(corpus) if each.fields and not each.is_for_tuning]
+    assert min(dict(built_in.product_scores([each for each in pages if each.kind == "product"])).values()) > 0.6
