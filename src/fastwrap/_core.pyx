@@ -161,5 +161,8 @@ include "kernels/api/engine.pyx"
 include "kernels/words/tokens.pyx"
 include "kernels/words/phrase_book.pyx"
 include "kernels/words/element_names.pyx"
+include "kernels/words/phrases.pyx"
+include "kernels/words/reaches.pyx"
+include "kernels/words/shapes.pyx"
 
 SIMD = "avx2" if WIDE else SIMD_NAME.decode()

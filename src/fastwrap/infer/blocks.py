@@ -84,7 +84,7 @@ def _forms_of(document: Document, nodes: Sequence[int], spans: Sequence[Span], s
 def blocks_in(document: Document, sections: Sequence[Span]) -> Iterator[Blocks]:
     """Each kind of element in each section, and the section's lines."""
     for section in [each for each in dict.fromkeys(sections) if each[1] - each[0] <= _LONGEST_SECTION][:_MOST_SECTIONS]:
-        lines = [(-1, each) for each in document.lines(*section)]
+        lines = [(-1, each) for each in document.pieces(LINE, *section, keeps_signs=True)]
         for group in (*_alike(document, *section), lines):
             if spans := [*filter(None, (_without_bullet(document, *span) for _, span in group))]:
                 nodes = [node for node, _ in group if node >= 0]

@@ -4,23 +4,23 @@ import math
 import re
 from collections import Counter
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
-from itertools import starmap
+from functools import cache
 from typing import Any, NamedTuple
 from zlib import crc32
 
 from rapidfuzz import fuzz, process
 
+from fastwrap._core import Reach, Shape, Shaper, hits_of_phrases
 from fastwrap.base.limits import Limits
 from fastwrap.infer import built_in as forms
 from fastwrap.infer.bystanders import words_of_bystanders
 from fastwrap.infer.combination import Combiner, Hits
 from fastwrap.infer.document import Document
 from fastwrap.infer.findings import JOINERS, Elements, Finder, Finding, elements_of
-from fastwrap.infer.labels import is_colon
 from fastwrap.model.description import CONTENT, STATED, Attribute, Evidence, Field, Model
 from fastwrap.model.spotting import Spotter
 from fastwrap.model.token_patterns import Pattern, Phrases
-from fastwrap.model.tokens import EDGE, IN_WORD, LINE, SEPARATED, SIGN, SPACE, TOUCHING, Span
+from fastwrap.model.tokens import EDGE, SEPARATED, Span
 from fastwrap.model.values import ValueReader
 
 WRAPPER = Evidence("is found by the site's wrapper", (), 0.6, 0.0, "wrapper", origin="site")
@@ -29,6 +29,17 @@ NOT_WRAPPER = Evidence("is passed over by the site's wrapper", (), 0.002, 0.0, "
 FLOOR = -3.0  # the log odds below which a candidate is not even a last resort
 MOST_COMPARED = 500  # examples
 _SELECTING = ("in", "mentioned_in")
+_SHAPES = {
+    Shape.HOLDS_SEVERAL: (forms.SEVERAL, 1.0),
+    Shape.FILLS_ELEMENT: (forms.WHOLE, 1.0),
+    Shape.SPLITS_WORD: (forms.SPLITS, 1.0),
+    Shape.SPLITS_AT_SIGN: (forms.SPLITS, 0.3),
+    Shape.OPENS_MID_PHRASE: (forms.OPENS_MID, 1.0),
+    Shape.CLOSES_MID_PHRASE: (forms.CLOSES_MID, 1.0),
+    Shape.HAS_LINES: (forms.LINES, 1.0),
+    Shape.IS_IN_TITLE: (forms.IN_TITLE, 1.0),
+    Shape.IS_A_LABEL: (forms.IS_LABEL, 1.0),
+}
 _ZEROED = str.maketrans("123456789", "0" * 9)
 
 
@@ -56,11 +67,13 @@ def fingerprint(text: str) -> int:
 
 
 def _is_template(document: Document, first: int, stop: int, local: Local) -> bool:
+    if not local.template:
+        return False
     level = SEPARATED if first < document.title[1] else EDGE
     pieces = (
         document.trimmed(document.cut_before(at, level), document.cut_after(at, level)) for at in {first, stop - 1}
     )
-    return bool(local.template) and all(not p or fingerprint(document.text_of(*p)) in local.template for p in pieces)
+    return all(not p or fingerprint(document.text_of(*p)) in local.template for p in pieces)
 
 
 def comparable(text: str) -> str:
@@ -101,7 +114,10 @@ class AttributeReader:
         self._content = {at for at, e in enumerate(self.evidence) if e.group == CONTENT and not e.is_against}
         self._shaped = {at for at in self._content if self.evidence[at].kind in ("pattern", "regex", "units")}
         self._labelled = {at for at, each in enumerate(self.evidence) if each.kind == "label"}
-        later = [(at, 1.0) for at, e in enumerate(attribute.evidence) if not e.match or e.kind in ("like", "near")]
+        self._shape_hits = cache(self._hits_of_shapes)
+        known = {forms.WHOLE, forms.BASE_RATE}  # by the time that a phrase is given up
+        unseen = ((at, e) for at, e in enumerate(attribute.evidence) if not e.match or e.kind in ("like", "near"))
+        later = [(at, 1.0) for at, each in unseen if each.kind not in known]
         hope = self.combiner.log_odds([hit for hit in later if not self.evidence[hit[0]].is_against])
         self._hopeless = FLOOR - hope + self.combiner.log_odds([]) if model.combine == "odds" else -math.inf
 
@@ -140,7 +156,7 @@ class AttributeReader:
         if evidence.kind in ("left", "right"):
             return (finder.left if evidence.kind == "left" else finder.right)(sought, evidence)
         if evidence.kind == "like":
-            return Finding(finder.around_words(sought) if not evidence.band[0] else (), lambda *_: 0)
+            return Finding(finder.around_words(sought) if not evidence.band[0] else (), Reach())
         return finder.content(sought)
 
     def _is_an_item(self, hits: Hits) -> bool:
@@ -150,48 +166,14 @@ class AttributeReader:
             for at, strength in hits
         )
 
-    def _forms_of(self, finder: Finder, first: int, stop: int, hits: Hits, is_template: bool) -> dict[str, float]:
-        document, found = finder.document, dict.fromkeys(self._forms.keys() & {forms.BASE_RATE}, 1.0)
-        matched = {number for number, _ in hits}
-        opening = EDGE if is_colon(document, first - 1) else document.cut[first]
-        is_before_a_label = stop in finder.labels or (
-            opening >= EDGE
-            and document.cut[stop] == SPACE
-            and is_colon(document, stop + 1)
-            and is_colon(document, first - 1)
-        )
-        closing = EDGE if is_before_a_label else document.cut[stop]
-        if self.attribute.is_list:
-            opening = max(opening, SEPARATED * (document.word(first - 1) in JOINERS))
-            closing = max(closing, SEPARATED * (document.word(stop) in JOINERS))
-            inner = (document.word(at) for at in range(first + 1, stop - 1))
-            if not self._is_an_item(hits) and any(word in (",", ";", "|", *JOINERS) for word in inner):
-                found[forms.SEVERAL] = 1
-        is_shaped = not matched.isdisjoint(self._shaped)
-        if opening >= EDGE and closing >= EDGE:
-            found[forms.WHOLE] = 1.0
-        elif IN_WORD in (opening, closing):
-            found[forms.SPLITS] = 1
-        elif (opening == TOUCHING and document.cut[first - 1] == TOUCHING) or (
-            closing == TOUCHING and document.flags[stop] & SIGN and document.cut[stop + 1] == TOUCHING
-        ):
-            found[forms.SPLITS] = 0.3
-        if not is_shaped:
-            if opening <= SPACE:
-                found[forms.OPENS_MID] = 1
-            if closing <= SPACE:
-                found[forms.CLOSES_MID] = 1
-            if document.cut_after(first, LINE) < stop:
-                found[forms.LINES] = 1
-        if first < document.title[1]:
-            found[forms.IN_TITLE] = 1
-        elif finder.labels.get(first) == stop or (is_colon(document, stop) and document.cut[stop + 1] >= EDGE):
-            found[forms.IS_LABEL] = 1
-        if is_template:
-            # All pages of a site can be about one make, so a value with good reasons loses little.
-            has_reasons = not matched.isdisjoint(self._content | self._labelled)
-            found[forms.TEMPLATE] = (0.5 if self.attribute.is_list else 0.12) if has_reasons else 1
-        return found
+    def _hits_of_shapes(self, shapes: int) -> list[tuple[int, float]]:
+        own = {form: strength for shape, (form, strength) in _SHAPES.items() if shapes >> shape & 1}
+        return [*self.hits_of({forms.BASE_RATE: 1.0} | own)]
+
+    def _template_strength(self, hits: Hits) -> float:
+        """All pages of a site can be about one make, so a value with good reasons loses little."""
+        has_reasons = any(at in self._content or at in self._labelled for at, _ in hits)
+        return (0.5 if self.attribute.is_list else 0.12) if has_reasons else 1
 
     def _approximate(self, text: str, hits: Hits) -> Iterator[tuple[int, float]]:
         """A phrase that matches exactly gains nothing by also being similar."""
@@ -204,18 +186,20 @@ class AttributeReader:
 
     def _proposals(
         self, finder: Finder, wrapped: set[Span], given: set[Span] | None
-    ) -> tuple[dict[Span, list[tuple[int, float]]], set[Span]]:
+    ) -> tuple[list[tuple[int, int, list[tuple[int, float]]]], set[Span]]:
         """Each phrase with the evidence that matches it, and the longest matches of the content patterns."""
         findings = [(at, found) for at, e, sought in self._sought if (found := self._finding(finder, e, sought))]
         proposed = (found.proposed for at, found in findings if not self.evidence[at].is_against)
         spans = wrapped.union(*proposed) if given is None else given
-        last = len(finder.document.flags) - 1
-        hits: dict[Span, list[tuple[int, float]]] = {span: [] for span in sorted(spans) if span[0] and span[1] <= last}
-        for number, (_, strength_of) in findings:
-            for span, strength in zip(hits, starmap(strength_of, hits), strict=True):
-                if strength:
-                    hits[span].append((number, strength))
-        return hits, {span for at, found in findings if at in self._shaped for span in found.proposed}
+        phrases = hits_of_phrases(finder.document.phrasing, spans, [(at, found.reach) for at, found in findings])
+        return phrases, {span for at, found in findings if at in self._shaped for span in found.proposed}
+
+    def _value_of(self, document: Document, first: int, stop: int, text: str) -> Any:
+        if document.garbles_a_number(first, stop, is_typed=self.attribute.type != "text"):
+            return None
+        if document.is_plain:
+            return self.values.value(text)
+        return self.values.value_in(document.passage, *document.characters(first, stop), document.language)
 
     def candidates(
         self, finder: Finder, local: Local, *, keeps_hopeless: bool, given: set[Span] | None = None
@@ -225,32 +209,31 @@ class AttributeReader:
         proposals, shaped = self._proposals(finder, wrapped, given)
         inside = {token for first, stop in shaped for token in range(first + 1, stop)}
         counts = Counter(document.text_of(*span) for span in shaped if span[0] >= document.title[1])
+        is_list, log_odds = self.attribute.is_list, self.combiner.log_odds
+        shaper = Shaper(document.phrasing, finder.labels, document.title[1], JOINERS * is_list)
         candidates = []
-        for (first, stop), hits in proposals.items():
+        for first, stop, hits in proposals:
             is_wrapped = (first, stop) in wrapped
-            if not keeps_hopeless and not is_wrapped and self.combiner.log_odds(hits) < self._hopeless:
+            is_shaped = any(at in self._shaped for at, _ in hits) if self._shaped else False
+            shapes = shaper.shapes(first, stop, is_shaped, is_list and self._is_an_item(hits))
+            own = hits + self._shape_hits(shapes)
+            if not (keeps_hopeless or is_wrapped) and log_odds(own) < self._hopeless:
                 continue
             written = document.text_of(first, stop)
             text = " ".join(written.split())
-            if document.garbles_a_number(first, stop, is_typed=self.attribute.type != "text"):
+            if (value := self._value_of(document, first, stop, text)) is None:
                 continue
-            if document.is_plain:
-                value = self.values.value(text)
-            else:
-                value = self.values.value_in(document.passage, *document.characters(first, stop), document.language)
-            if value is None:
-                continue
-            own_forms = self._forms_of(finder, first, stop, hits, _is_template(document, first, stop, local))
-            if first in inside or stop in inside:
-                own_forms[forms.PART] = 1
-            if counts.get(written, 0) > 1:
-                own_forms[forms.REPEATED] = 1
-            if wrapped:
-                own_forms[(WRAPPER if is_wrapped else NOT_WRAPPER).kind] = 1
-            hits += self.hits_of(own_forms)
+            own += self.hits_of(
+                {
+                    forms.TEMPLATE: _is_template(document, first, stop, local) and self._template_strength(hits),
+                    forms.PART: first in inside or stop in inside,
+                    forms.REPEATED: counts.get(written, 0) > 1,
+                    (WRAPPER if is_wrapped else NOT_WRAPPER).kind: bool(wrapped),
+                }
+            )
             if self._measures:
-                hits += [*self._approximate(text, hits)]
-            candidates.append(Candidate(first, stop, self.combiner.log_odds(hits), text, value, hits))
+                own += [*self._approximate(text, own)]
+            candidates.append(Candidate(first, stop, log_odds(own), text, value, own))
         return candidates
 
 

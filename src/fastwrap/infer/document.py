@@ -1,12 +1,9 @@
 """A page as `infer` reads it: tokens, the lines and pieces that they form, and the elements around them."""
 
 import re
-from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import pairwise
 
-from fastwrap._core import looks_binary
+from fastwrap._core import Phrasing, looks_binary
 from fastwrap.base.charsets import text_of
 from fastwrap.base.errors import PageError
 from fastwrap.base.events import Capture
@@ -15,13 +12,11 @@ from fastwrap.base.media import PLAIN_TEXT
 from fastwrap.engine.page import Page, parsed
 from fastwrap.engine.tree import Tree
 from fastwrap.infer.grids import Grids
-from fastwrap.model.tokens import BREAK, DIGITS, EDGE, LINE, SEPARATED, SEPARATOR, SPACED, Span, TokenText, plain_page
+from fastwrap.model.tokens import DIGITS, SPACED, Span, TokenText, plain_page
 from fastwrap.sources.kinds import media_type
 
-_BRACKETS = {")": "(", "]": "[", '"': '"', "\u201d": "\u201c"}
 _FRACTION = re.compile(r"\d[/\u2044]\d")
 _LONGEST_NUMBER = 5  # tokens
-_MOST_ENDINGS = 4
 _LONGEST_SLOT = 4
 _LONGEST_LANGUAGE = 40
 
@@ -37,7 +32,9 @@ class Document(TokenText, Tree):
         self.parent, self.last, self.tag, self.node_start, self.node_end = (
             memoryview(page.flat.column(name)).cast("i") for name in ("parent", "last", "tag", "start", "end")
         )
-        self._cuts = {level: self.tokens.cuts(level) for level in (SEPARATED, EDGE, LINE)}
+        self.phrasing = phrasing = Phrasing(self.tokens, is_plain)
+        self.cut_after, self.cut_before, self.is_colon = phrasing.cut_after, phrasing.cut_before, phrasing.is_colon
+        self.trimmed, self.pieces, self.phrases_from = phrasing.trimmed, phrasing.pieces, phrasing.phrases_from
         self._slots: dict[int, str] = {}
 
     @cached_property
@@ -59,58 +56,6 @@ class Document(TokenText, Tree):
 
     def span_of_node(self, node: int) -> Span:
         return self.span_of(self.node_start[node], self.node_end[node])
-
-    def cut_after(self, token: int, level: int) -> int:
-        cuts = self._cuts[level]
-        return cuts[min(bisect_right(cuts, token), len(cuts) - 1)]
-
-    def cut_before(self, token: int, level: int) -> int:
-        """The last cut that is not after the token."""
-        cuts = self._cuts[level]
-        return cuts[bisect_right(cuts, token) - 1]
-
-    def _cuts_within(self, first: int, stop: int, level: int) -> Sequence[int]:
-        cuts = self._cuts[level]
-        return cuts[bisect_right(cuts, first) : bisect_left(cuts, stop)]
-
-    def trimmed(self, first: int, stop: int) -> Span | None:
-        """Without the separators at its ends, but for a bracket whose partner stays, or a sentence's full stop."""
-        flags = self.flags
-        while first < stop and flags[first] & (BREAK | SEPARATOR):
-            if self.word(first) == "(" and ")" in self.text_of(first, stop).rstrip(" )"):
-                break
-            first += 1
-        while first < stop and flags[stop - 1] & (BREAK | SEPARATOR):
-            if _BRACKETS.get(self.word(stop - 1), "\0") in self.text_of(first, stop)[:-1]:
-                break
-            if not self.is_plain and self.word(stop - 1) == "." and min(self.cut[first], self.cut[stop]) >= EDGE:
-                break
-            stop -= 1
-        return (first, stop) if first < stop else None
-
-    def pieces(self, level: int, first: int = 0, stop: int | None = None) -> Iterator[Span]:
-        """The stretches between cuts of at least that level."""
-        stop = len(self.flags) - 1 if stop is None else stop
-        flags = self.flags
-        for start, end in pairwise([first, *self._cuts_within(first, stop, level), stop]):
-            if not (flags[start] | flags[end - 1]) & (BREAK | SEPARATOR):
-                yield start, end
-            elif end - start > 1 and (span := self.trimmed(start, end)):
-                yield span
-
-    def lines(self, first: int, stop: int) -> Iterator[Span]:
-        """With all their signs."""
-        edges = pairwise([first, *self._cuts_within(first, stop, LINE), stop])
-        return (each for each in edges if not self.flags[each[0]] & BREAK)
-
-    def phrases_from(self, first: int, stop: int) -> set[Span]:
-        """The ways in which a value that starts here may end."""
-        ends = {stop, min(stop, self.cut_after(first, LINE))}
-        for level in (SEPARATED, EDGE):
-            cuts = self._cuts[level]
-            at = bisect_right(cuts, first)
-            ends.update(end for end in cuts[at : at + _MOST_ENDINGS] if end < stop)
-        return {span for end in ends if (span := self.trimmed(first, end))}
 
     def garbles_a_number(self, first: int, stop: int, *, is_typed: bool) -> bool:
         """As a part of 1/2 or of $12<sup>99</sup> would; or the whole of that as a text, which is 1299."""

@@ -1,12 +1,22 @@
 """What one piece of evidence finds on a page: the phrases that it proposes, and how fully it matches any phrase."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
-from fastwrap._core import ElementNames, pieces_made_of
+from fastwrap._core import (
+    LONGEST_MARKED,
+    Cover,
+    EdgeReach,
+    ElementNames,
+    ElementReach,
+    MatchReach,
+    MentionReach,
+    Reach,
+    ZoneReach,
+)
 from fastwrap.infer.built_in import HIDDEN, STRUCK
 from fastwrap.infer.document import Document
 from fastwrap.infer.labels import Zone, is_whole_label, zones
@@ -16,9 +26,6 @@ from fastwrap.model.spotting import Matches, longest_matches, stops
 from fastwrap.model.token_patterns import Marks
 from fastwrap.model.tokens import BREAK, EDGE, LINE, SEPARATED, SEPARATOR, Span
 
-# An element says less about a phrase that is only its beginning, and less again about one further in.
-_OPENS_ELEMENT, _IN_ELEMENT, _IN_ZONE = 0.85, 0.6, 0.55
-_LONGEST_MARKED = 60  # tokens of an element whose class still says what is in it
 _LONGEST_MENTIONING = 2000  # characters
 _LEAST_PROPOSING = 0.05  # the precision from which context proposes phrases
 JOINERS = ("and", "&", "or", "/", "und", "et", "y")
@@ -27,7 +34,7 @@ _NOT_WORD = re.compile(r"[\W_]+")
 
 class Finding(NamedTuple):
     proposed: Iterable[Span]
-    strength: Callable[[int, int], float]
+    reach: Reach
 
 
 Elements = str | frozenset[str]  # a selector, or words of which their names have one
@@ -72,8 +79,7 @@ class Finder:
     def spans_of(self, elements: Elements) -> list[Span]:
         if elements not in self._elements:
             found = self._found[elements] if isinstance(elements, str) else self._names.holding(elements)
-            spans = (self.document.trimmed(*self.document.span_of(*each)) for each in found)
-            self._elements[elements] = [*dict.fromkeys(filter(None, spans))]
+            self._elements[elements] = self.document.phrasing.trimmed_spans(found)
         return self._elements[elements]
 
     @cached_property
@@ -95,7 +101,7 @@ class Finder:
 
     def content(self, number: int) -> Finding:
         matches = self.matches[number]
-        return Finding([*longest_matches(matches)], lambda first, stop: matches.get(first, 0) >> (stop - first) & 1)
+        return Finding([*longest_matches(matches)], MatchReach(matches))
 
     def left(self, number: int, evidence: Evidence) -> Finding:
         document, ends = self.document, {at for each in self.matches[number].items() for at in stops(*each)}
@@ -106,7 +112,7 @@ class Finder:
             if at < len(document.flags) and not document.flags[at] & (BREAK | SEPARATOR)
             for span in document.phrases_from(at, document.cut_after(at, LINE))
         )
-        return Finding(proposed, lambda first, _: first in starts)
+        return Finding(proposed, EdgeReach(starts, are_stops=False))
 
     def right(self, number: int, evidence: Evidence) -> Finding:
         document, starts = self.document, self.matches[number]
@@ -117,7 +123,7 @@ class Finder:
             for level in (SEPARATED, EDGE)
             if at and (span := document.trimmed(document.cut_before(at - 1, level), at))
         )
-        return Finding(proposed, lambda _, stop: stop in ends)
+        return Finding(proposed, EdgeReach(ends, are_stops=True))
 
     def label(self, number: int, attribute: Attribute) -> Finding:
         found: list[Zone] = [
@@ -127,55 +133,33 @@ class Finder:
             zone._replace(first=after) if 0 < (after := self._void.get(zone.first, 0)) < zone.stop else zone
             for zone in found
         ]
-        reach: dict[int, tuple[float, int]] = {}
-        for first, stop, strength in found:
-            further = strength * (1 if attribute.is_list else _IN_ZONE)
-            for at in range(first, min(stop, first + _LONGEST_MARKED)):
-                reach[at] = max(reach.get(at, (0, 0)), (strength if at == first else further, stop))
-
-        def strength_of(first: int, stop: int) -> float:
-            strength, limit = reach.get(first, (0, 0))
-            # A pattern may go on over the zone's end, as an address does over its lines.
-            return strength if stop <= limit or strength > _IN_ZONE else 0
-
-        return Finding((span for zone in found for span in self._phrases_in(*zone[:2], attribute)), strength_of)
+        proposed = (span for zone in found for span in self._phrases_in(*zone[:2], attribute))
+        return Finding(proposed, ZoneReach(found, attribute.is_list))
 
     def section(self, number: int) -> Finding:
-        sections, covered = self.sections[number], bytearray(len(self.document.flags))
-        for first, stop in sections:
-            covered[first:stop] = b"\1" * (stop - first)
-        lines = (line for section in sections for line in self.document.pieces(LINE, *section))
-        return Finding(lines, lambda first, _: covered[first])
+        document, sections = self.document, self.sections[number]
+        lines = (line for section in sections for line in document.pieces(LINE, *section))
+        return Finding(lines, ElementReach(document.phrasing, sections, Cover.ALL_ALIKE))
 
     def element(self, elements: Elements, evidence: Evidence, attribute: Attribute) -> Finding:
-        spans = self.spans_of(elements)
-        if evidence.kind == "markup" and not evidence.is_against:
-            spans = [(first, stop) for first, stop in spans if stop - first <= _LONGEST_MARKED]
-        covered, reached = bytearray(len(self.document.flags)), 0
-        for first, stop in spans:
-            if stop > reached:
-                covered[first:stop], reached = b"\1" * (stop - first), stop
+        spans, phrasing = self.spans_of(elements), self.document.phrasing
         if evidence.is_against:
-            return Finding((), lambda first, _: covered[first])
-        whole, openings = set(spans), {first for first, _ in spans}
-        if attribute.is_list and evidence.kind == "in" and len(spans) > 1:  # each element is an item
-            return Finding(spans, lambda *span: 1 if span in whole else _IN_ELEMENT * covered[span[0]])
-
-        def strength_of(first: int, stop: int) -> float:
-            if not covered[first] or not covered[stop - 1]:
-                return 0
-            if (first, stop) in whole:
-                return 1
-            return _OPENS_ELEMENT if first in openings or attribute.is_list else _IN_ELEMENT
+            return Finding((), ElementReach(phrasing, spans, Cover.ALL_ALIKE))
+        if evidence.kind == "markup":
+            spans = [(first, stop) for first, stop in spans if stop - first <= LONGEST_MARKED]
+        if attribute.is_list and evidence.kind == "in" and len(spans) > 1:
+            return Finding(spans, ElementReach(phrasing, spans, Cover.ONE_ITEM))
 
         def proposed() -> Iterator[Span]:
             for first, stop in spans:
-                if stop - first <= 3 * max(attribute.length.most, _LONGEST_MARKED):
+                if stop - first <= 3 * max(attribute.length.most, LONGEST_MARKED):
                     yield from self._phrases_in(first, stop, attribute)
-                    if stop - first <= _LONGEST_MARKED:
+                    if stop - first <= LONGEST_MARKED:
                         yield from self.document.pieces(EDGE, first, stop)
 
-        return Finding(proposed(), strength_of)
+        return Finding(
+            proposed(), ElementReach(phrasing, spans, Cover.SOME_VALUES if attribute.is_list else Cover.ONE_VALUE)
+        )
 
     def _mentions(self, selector: str) -> Finding:
         document, spans = self.document, self.spans_of(selector)[:10]
@@ -198,13 +182,11 @@ class Finder:
             strength *= 0.6 if at and at in joints and at + len(bare) == len(text) else 1  # where a site's name stands
             return strength * (0.6 if any(start <= first < end for start, end in spans) else 1)
 
-        pieces = {
-            document.trimmed(*each) for cut in (EDGE, LINE) for each in pieces_made_of(document.tokens, spans, cut)
-        }
-        proposed = [span for span in pieces if span and strength_of(*span)]
+        reach = MentionReach(document.phrasing, spans, strength_of)
+        proposed = reach.pieces(EDGE) + reach.pieces(LINE)
         proposed += [each for span in spans for each in document.pieces(SEPARATED, *span)]
         proposed += [each for span in spans for each in document.phrases_from(*span)]
-        return Finding(proposed, strength_of)
+        return Finding(proposed, reach)
 
     def mentions(self, selector: str) -> Finding:
         if selector not in self._mentioned:
@@ -219,4 +201,4 @@ class Finder:
             for at in self.matches[number]
             for level in (SEPARATED, EDGE)
         )
-        return [span for span in spans if span and span[1] - span[0] <= _LONGEST_MARKED]
+        return [span for span in spans if span and span[1] - span[0] <= LONGEST_MARKED]

@@ -9,7 +9,6 @@ from typing import NamedTuple
 from fastwrap._core import LONGEST_MATCH, split_words
 from fastwrap.infer.built_in import likeness, typicality
 from fastwrap.infer.document import Document
-from fastwrap.infer.labels import is_colon
 from fastwrap.model.description import CONTENT, KINDS, Attribute, Evidence
 from fastwrap.model.token_patterns import CLASSES, Pattern, Phrases, sequence
 from fastwrap.model.tokens import BREAK, EDGE, Span
@@ -92,10 +91,10 @@ def _contexts(document: Document, first: int, stop: int) -> Iterator[tuple[str, 
                 words = (document.word(token).lower() for token in tokens)
                 yield kind, " ".join("<digits>" if word.isdecimal() else word for word in words)
     end = first - bool(document.flags[first - 1] & BREAK)
-    if end > 1 and (is_colon(document, end - 1) or document.cut[first] >= EDGE):
-        end -= is_colon(document, end - 1)
+    if end > 1 and (document.is_colon(end - 1) or document.cut[first] >= EDGE):
+        end -= document.is_colon(end - 1)
         start = document.cut_before(end - 1, EDGE)
-        is_marked = is_colon(document, end) or document.name(document.holder(start, end)) in _LABEL_TAGS
+        is_marked = document.is_colon(end) or document.name(document.holder(start, end)) in _LABEL_TAGS
         if (
             is_marked
             and end - start <= _LONGEST_LABEL

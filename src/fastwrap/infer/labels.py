@@ -10,7 +10,6 @@ from fastwrap.model.tokens import BREAK, DIGITS, EDGE, LINE, SEPARATED, SEPARATO
 
 _LONGEST_LABEL = 8  # tokens
 _LONGEST_ZONE = 80
-_COLONS = (":", "\uff1a")
 # How much a label counts if it has other words too, lacks a colon inside running text, or is a link.
 _PARTIAL, _INLINE, _LINKED = 0.6, 0.6, 0.6
 
@@ -19,10 +18,6 @@ class Zone(NamedTuple):
     first: int
     stop: int
     strength: float
-
-
-def is_colon(document: Document, token: int) -> bool:
-    return bool(document.flags[token] & SEPARATOR) and document.word(token) in _COLONS
 
 
 def _divides(document: Document, token: int) -> bool:
@@ -37,9 +32,9 @@ def _whole_label(document: Document, first: int, stop: int) -> Span | None:
         end += 1
     while cut[start] < EDGE and not _divides(document, start - 1) and first - start <= limit:
         start -= 1
-    if is_colon(document, end) and cut[start] < EDGE and is_colon(document, start - 1):
+    if document.is_colon(end) and cut[start] < EDGE and document.is_colon(start - 1):
         start = first  # what comes before is the value of another label on this line
-    is_closed = is_colon(document, end) or (cut[end] >= EDGE and cut[start] >= EDGE)
+    is_closed = document.is_colon(end) or (cut[end] >= EDGE and cut[start] >= EDGE)
     return (start, end) if is_closed and end - start <= max(limit, stop - first) else None
 
 
@@ -62,7 +57,7 @@ def _zone_after(document: Document, label: int, first: int, labels: Container[in
         return None
     line_end = document.cut_after(first, LINE)
     if document.cut_after(label, LINE) < first and any(
-        is_colon(document, at) for at in range(first, min(first + 3, line_end))
+        document.is_colon(at) for at in range(first, min(first + 3, line_end))
     ):
         return None  # the label has no value, and this is the next one
     is_inline = document.cut[label] < SEPARATED
@@ -75,9 +70,9 @@ def _zone_after(document: Document, label: int, first: int, labels: Container[in
     for token in range(first + 1, min(stop, first + _LONGEST_ZONE)):
         if token in labels:
             return first, token
-        if flags[token] & SEPARATOR and is_colon(document, token) and document.cut_before(token - 1, EDGE) > first:
+        if flags[token] & SEPARATOR and document.is_colon(token) and document.cut_before(token - 1, EDGE) > first:
             return first, document.cut_before(token - 1, EDGE)
-        if is_inline and token > first + 1 and is_colon(document, token):
+        if is_inline and token > first + 1 and document.is_colon(token):
             return first, token - 1
     return first, stop
 
@@ -116,14 +111,14 @@ def _cells_named(document: Document, label: Span, labels: Container[int]) -> lis
     for each in cells:
         first, stop = document.span_of_node(each.node)
         if span := document.trimmed(first, stop):
-            if span[0] in labels or is_colon(document, stop - 1):
+            if span[0] in labels or document.is_colon(stop - 1):
                 break
             spans.append(span)
     return spans if spans or any(_is_empty(document, each.node) for each in cells) else None
 
 
 def is_whole_label(document: Document, first: int, stop: int) -> bool:
-    return is_colon(document, stop) or (document.cut[first] >= EDGE and document.cut[stop] >= EDGE)
+    return document.is_colon(stop) or (document.cut[first] >= EDGE and document.cut[stop] >= EDGE)
 
 
 def zones(document: Document, first: int, stop: int, labels: Container[int]) -> Iterator[Zone]:
@@ -138,7 +133,7 @@ def zones(document: Document, first: int, stop: int, labels: Container[int]) -> 
         return
     is_exact = all(document.flags[at] & SIGN for at in (*range(label[0], first), *range(stop, label[1])))
     strength = 1.0 if is_exact else _PARTIAL
-    if not is_colon(document, label[1]):
+    if not document.is_colon(label[1]):
         strength *= _LINKED if document.name(document.holder(*label)) == "a" else 1.0
         if not is_exact and label[0] == first and document.cut[stop] >= SPACE:
             yield Zone(stop, label[1], _INLINE)

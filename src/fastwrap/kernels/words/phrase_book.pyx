@@ -252,30 +252,3 @@ cdef class PhraseBook:
             free(s.exact.data)
             free(s.marks.data)
             free(s.mark_bounds.data)
-
-
-def pieces_made_of(Tokens tokens not None, list sources not None, int least_cut):
-    """The stretches between cuts that have a word or a number, and none that the spans `sources` lack."""
-    cdef Names known
-    cdef Bytes spelling = Bytes(NULL, 0, 0)
-    cdef Py_ssize_t at, first = 0, shared = 0  # -1 once the piece has a word of its own
-    cdef list found = []
-    memset(&known, 0, sizeof(known))
-    try:
-        for start, stop in sources:
-            for at in range(max(start, 0), min(stop, tokens.start.size)):
-                spell_word(&spelling, &tokens.text, tokens.start.data[at], tokens.end.data[at], True)
-                if spelling.size:
-                    intern_name(&known, contents(&spelling))
-        for at in range(tokens.start.size):
-            if tokens.cut.data[at] >= least_cut:
-                if shared > 0:
-                    found.append((first, at))
-                first, shared = at, 0
-            if shared >= 0 and tokens.flags.data[at] & (ANY_WORD | DIGITS):
-                spell_word(&spelling, &tokens.text, tokens.start.data[at], tokens.end.data[at], True)
-                shared = shared + 1 if find_name(&known, contents(&spelling)) >= 0 else -1
-        return found
-    finally:
-        free_names(&known)
-        free(spelling.data)

@@ -189,10 +189,6 @@ cdef class Tokens:
         return (view_of(self, &self.start), view_of(self, &self.end), view_of(self, &self.flags),
                 view_of(self, &self.cut), view_of(self, &self.leaf))
 
-    def cuts(self, int least):
-        """The tokens that have at least this cut before them."""
-        return [at for at in range(self.cut.size) if self.cut.data[at] >= least]
-
 
 cdef view_of(owner, const Ints* array):
     cdef Column column = Column.__new__(Column)
