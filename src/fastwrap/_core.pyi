@@ -637,5 +637,5 @@ class Shaper:
     def shapes(self, first: int, stop: int, is_shaped: bool, is_item: bool) -> int: ...
 
 def hits_of_phrases(
-    page: Phrasing, spans: set[_Span], reaches: list[tuple[int, Reach]]
+    page: Phrasing, spans: set[_Span], reaches: list[tuple[int, Reach]], longest: int
 ) -> list[tuple[int, int, list[tuple[int, float]]]]: ...

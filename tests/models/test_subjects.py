@@ -131,7 +131,7 @@ type = "boolean"
 map = { yes = "gratis" }
 at = { match = "[data-fee]::attr(data-fee)", precision = 0.9 }
 [event.code]
-state = { match = "code", precision = 0.8 }
+state = "code"
 """
 
 
@@ -188,7 +188,11 @@ def test_a_trained_model_is_saved_whole(tmp_path):
     assert fastwrap.Inferrer(file).model == trained.model
     assert cli("infer", file, sites / "advert.txt").rows[0]["lamp"][0]["name"] == "Fern desk lamp"
     text = file.read_text()
-    for changed, message in {text[:-99]: "no whole", text.replace('"version": 1', '"version": 2'): "later"}.items():
+    for changed, message in {
+        text[:-99]: "no whole",
+        text.replace("h1", "h2"): "changed",
+        text.replace('"version": 1', '"version": 2'): "later",
+    }.items():
         file.write_text(changed)
         with pytest.raises(fastwrap.ModelError, match=message):
             fastwrap.load_model(file)
@@ -204,3 +208,80 @@ def test_it_is_explained_and_can_be_pickled():
 def test_sites_that_the_models_were_not_trained_on(corpus):
     pages = [each for each in labelled_pages(corpus) if each.fields and not each.is_for_tuning]
     assert min(dict(built_in.product_scores([each for each in pages if each.kind == "product"])).values()) > 0.6
+
+
+def product_with(body, language="en"):
+    [product] = found("product", f"<html lang={language}><title>Arc</title><h1>Arc</h1>{body}{BUY}")
+    return product
+
+
+@pytest.mark.parametrize(
+    ("language", "body", "price", "currency"),
+    [
+        ("en", "$1,299", 1299, None),
+        ("de", "1.299 €", 1299, "EUR"),
+        ("ja", "12,800円", 12800, "JPY"),
+        ("pt", "R$ 1.299,90", 1299.9, "BRL"),
+        ("en", "49.00 USD", 49, "USD"),
+        ("en", "<span class=regular-price>£59.00</span> <span class=sale-price>£39.00</span>", 39, "GBP"),
+        ("en", "Regular price: £59.00<p class=price>Sale price: £39.00", 39, "GBP"),
+        ("de", script(item("Arc", "1.299")), 1299, "EUR"),
+    ],
+)
+def test_prices_as_shops_write_them(language, body, price, currency):
+    product = product_with(f"<p class=price>{body}</p>", language)
+    assert (product["price"], product["currency"]) == (price, currency)
+
+
+@pytest.mark.parametrize("text", ["99p", "19€99"])
+def test_a_price_that_cannot_be_read_is_none(text):
+    assert product_with(f"<p class=price>{text}</p>")["price"] is None
+
+
+@pytest.mark.parametrize(
+    ("offers", "key", "expected"),
+    [
+        ({"priceSpecification": [{"priceType": "StrikethroughPrice", "price": 59}, {"price": 39}]}, "price", 39),
+        ({"availability": {"@id": "schema:OutOfStock"}}, "availability", "OutOfStock"),
+        ([{"availability": "OutOfStock"}, {"availability": "InStock"}], "availability", "InStock"),
+    ],
+)
+def test_offers(offers, key, expected):
+    assert product_with(script({"@type": "Product", "name": "Arc", "offers": offers}))[key] == expected
+
+
+@pytest.mark.parametrize("body", ["<p class=stock>Not in stock", "<p>Sold out<p><button disabled>Add to cart</button>"])
+def test_what_cannot_be_had(body):
+    [product] = found("product", f"<meta property=og:type content=product><h1>Arc</h1><p class=price>$5</p>{body}")
+    assert product["availability"] == "OutOfStock"
+
+
+@pytest.mark.parametrize(
+    ("language", "head"),
+    [
+        ("en", "<p class=byline>By Jane Doe<p class=date>March 5, 2024"),
+        ("de", "<p class=author>Von Jane Doe<p class=date>5. März 2024"),
+    ],
+)
+def test_a_byline_and_a_date_in_the_text(language, head):
+    text = "<p>" + "The lamp was made in a small workshop, and it has lit our kitchen for many years. " * 3
+    html = f"<html lang={language}><meta property=og:type content=article><article><h1>Lamps</h1>{head}{text * 6}"
+    assert [(each["authors"], each["date"]) for each in found("article", html)] == [(["Jane Doe"], date(2024, 3, 5))]
+
+
+def test_a_list_that_is_written_as_one_text():
+    recipe = {
+        "@type": "Recipe",
+        "name": "T",
+        "recipeIngredient": "1 egg\n2 figs",
+        "recipeInstructions": "<p>Mix<p>Bake",
+    }
+    [result] = found("recipe", f"{script(recipe)}<h1>T</h1>")
+    assert (result["ingredients"], result["instructions"]) == (["1 egg", "2 figs"], ["Mix", "Bake"])
+
+
+def test_samples_of_a_subject_are_its_own_output_and_a_lost_value_is_told(tmp_path):
+    (page := tmp_path / "a.html").write_text(f"{script({'@type': 'Event', 'name': 'Gig'})}<h1 data-fee=gratis>Gig</h1>")
+    samples = [{"_source": str(page), "event": [{"name": "Nope", "free": True}]}]
+    notes = fastwrap.Inferrer(fastwrap.parse_model(EVENT), samples).notes
+    assert notes == ["sample 1: no evidence finds the name 'Nope' on its page"]

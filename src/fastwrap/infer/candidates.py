@@ -20,7 +20,7 @@ from fastwrap.infer.findings import JOINERS, Elements, Finder, Finding, elements
 from fastwrap.model.description import CONTENT, STATED, Attribute, Evidence, Field, Model
 from fastwrap.model.spotting import Spotter
 from fastwrap.model.token_patterns import Pattern, Phrases
-from fastwrap.model.tokens import EDGE, SEPARATED, Span
+from fastwrap.model.tokens import MOST_TOKENS, EDGE, SEPARATED, Span
 from fastwrap.model.values import ValueReader
 
 WRAPPER = Evidence("is found by the site's wrapper", (), 0.6, 0.0, "wrapper", origin="site")
@@ -28,6 +28,8 @@ NOT_WRAPPER = Evidence("is passed over by the site's wrapper", (), 0.002, 0.0, "
 
 FLOOR = -3.0  # the log odds below which a candidate is not even a last resort
 MOST_COMPARED = 500  # examples
+# What a value of so many words may have. Without a bound, the phrases of one long line would cost its square.
+_TOKENS_OF_A_WORD, _LEAST_TOKENS = 20, 300
 _SELECTING = ("in", "mentioned_in")
 _SHAPES = {
     Shape.HOLDS_SEVERAL: (forms.SEVERAL, 1.0),
@@ -191,7 +193,10 @@ class AttributeReader:
         findings = [(at, found) for at, e, sought in self._sought if (found := self._finding(finder, e, sought))]
         proposed = (found.proposed for at, found in findings if not self.evidence[at].is_against)
         spans = wrapped.union(*proposed) if given is None else given
-        phrases = hits_of_phrases(finder.document.phrasing, spans, [(at, found.reach) for at, found in findings])
+        longest = int(min(max(_TOKENS_OF_A_WORD * self.attribute.length.most, _LEAST_TOKENS), MOST_TOKENS))
+        phrases = hits_of_phrases(
+            finder.document.phrasing, spans, [(at, found.reach) for at, found in findings], longest
+        )
         return phrases, {span for at, found in findings if at in self._shaped for span in found.proposed}
 
     def _value_of(self, document: Document, first: int, stop: int, text: str) -> Any:

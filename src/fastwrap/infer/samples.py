@@ -55,7 +55,9 @@ def _fields(row: Mapping[str, Any], model: Model, within: str | None) -> Iterato
             )
         elif len(named) > 1:
             raise FastwrapError(f"several entities have {key}; write {named[0].owner}.{named[0].name}")
-        elif any(isinstance(each, Mapping | list | bool) for each in items):
+        elif any(isinstance(each, Mapping | list) for each in items) or (
+            named[0].type != "boolean" and any(isinstance(each, bool) for each in items)
+        ):
             raise FastwrapError(f"{key} takes a text or a list of texts")
         else:
             yield named[0].field, [" ".join(str(each).split()) for each in items]

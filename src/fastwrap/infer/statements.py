@@ -19,7 +19,7 @@ Stated = list[dict[int, list[str]]]  # for each attribute, by the number of its 
 
 _MOST_ITEMS = 500
 _LEAST_AGREEMENT = 0.6  # the share of an item's name that the headline or the title must have
-_VOCABULARY = re.compile(r"(?i)\A(?:https?:)?//(?:www\.)?schema\.org/")
+_VOCABULARY = re.compile(r"(?i)\A(?:(?:https?:)?//(?:www\.)?schema\.org/|schema:)")
 _MARKUP = re.compile(r"(?i)</?(?:p|br|li|a|b|i|em|strong|span|div|ol|ul)\b[^<>]*>|&(?:#[0-9]+|[a-z]+);")
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W_]+")
 _DEEPEST = 8
@@ -36,7 +36,8 @@ def _plain_texts(value: Any, keys: Sequence[str], depth: int = 0) -> Iterator[st
     if isinstance(value, list) and depth < _DEEPEST:
         yield from (text for each in value for text in _plain_texts(each, keys, depth + 1))
     elif isinstance(value, dict) and depth < _DEEPEST:
-        yield from _plain_texts(next(filter(None, map(value.get, keys)), None), keys, depth + 1)
+        term = value.get("@id") if _VOCABULARY.match(str(value.get("@id"))) else None  # such as schema.org/InStock
+        yield from _plain_texts(next(filter(None, map(value.get, keys)), term), keys, depth + 1)
     elif isinstance(value, str):
         yield value
 
@@ -92,6 +93,8 @@ class StatementReader:
             for record in records:
                 found = (_texts_of(each, attribute, attribute.evidence[number]) for each in as_list(record.get(key)))
                 texts = [text for own in found for text in own if text]
+                if attribute.is_list and len(texts) == 1:  # a list that is written as one text
+                    texts = [line for line in map(str.strip, texts[0].splitlines()) if line]
                 if texts and not (attribute.is_list and number in stated[at]):
                     stated[at].setdefault(number, []).extend(texts)
         return stated

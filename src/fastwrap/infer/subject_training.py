@@ -18,7 +18,7 @@ _ROUNDS = 2  # the candidates depend on the weights
 _MOST_RIVALS = 10
 _PAGES_OF_A_UNIT = 2.0
 _RIGHT_LIST, _WORSE_LIST = 0.6, 0.1  # by the F1 of its items
-_FREEDOM = 3.0
+_MOST_FREEDOM, _PAGES_FOR_FREEDOM = 3.0, 30  # a few pages should not overrule the model
 
 
 def _merit(candidate: Candidate, known: Sequence[object]) -> float:
@@ -52,7 +52,8 @@ def _fitted(
         return hits and [hit for hit in hits if hit[0] < len(start)]
 
     known = [Contest(without_base_rate(winner), without_base_rate(loser), own) for winner, loser, own in contests]
-    weights, shift = for_odds(start, known, _FREEDOM)
+    pages = sum(each.weight for each in contests if each.loser is None)
+    weights, shift = for_odds(start, known, min(max(pages / _PAGES_FOR_FREEDOM, 1), _MOST_FREEDOM))
     base = Evidence(BASE_RATE, (), round(probability_of(logit(PRIOR) + shift), 6), 0, BASE_RATE, origin=SAMPLES)
     return *(each._replace(weight=round(weight, 3)) for each, weight in zip(start, weights, strict=True)), base
 
@@ -66,12 +67,13 @@ def _without_base_rate(evidence: Sequence[Evidence]) -> list[Evidence]:
     return [each for each in evidence if each.kind != BASE_RATE]
 
 
-def _round(model: Model, start: Model, samples: Sequence[Sample], limits: Limits) -> Model:
+def _round(model: Model, start: Model, samples: Sequence[Sample], limits: Limits) -> tuple[Model, list[str]]:
     reader = SubjectReader(model, ModelReader(model, limits), limits)
     entity, sizes = start.roots[0], Counter(each.unit for each in samples)
     assert entity.subject
     of_signs: list[Contest] = []
     of_values: list[list[Contest]] = [[] for _ in entity.attributes]
+    notes = []
     for sample in samples:
         assert sample.document
         parse, weight = SubjectParse(reader, sample.document.page), min(1, _PAGES_OF_A_UNIT / sizes[sample.unit])
@@ -81,23 +83,24 @@ def _round(model: Model, start: Model, samples: Sequence[Sample], limits: Limits
         of_signs.append(Contest(parse.signs, None, weight))
         for at, own in enumerate(reader.readers):
             if (texts := sample.values.get(own.attribute.field)) is not None:
-                of_values[at] += _contests(parse.ranked(at), _known(own, texts), weight)
+                ranked, known = parse.ranked(at), _known(own, texts)
+                of_values[at] += _contests(ranked, known, weight)
+                if texts and not any(_merit(each, known) for each in ranked):
+                    notes.append(f"{sample.place}: no evidence finds the {own.attribute.name} {texts[0]!r} on its page")
     attributes = tuple(
         first._replace(evidence=_fitted(now.evidence, contests, _without_base_rate(first.evidence)))
         for first, now, contests in zip(entity.attributes, reader.entity.attributes, of_values, strict=True)
     )
     has_both = any(each.winner is None for each in of_signs)
     signs = _fitted(reader.signs, of_signs if has_both else [], _without_base_rate(entity.subject.signs))
-    return start._replace(roots=(entity._replace(attributes=attributes, subject=entity.subject._replace(signs=signs)),))
+    trained = entity._replace(attributes=attributes, subject=entity.subject._replace(signs=signs))
+    return start._replace(roots=(trained,)), notes
 
 
 def train_subject(start: Model, samples: Sequence[Sample], limits: Limits) -> tuple[Model, list[str]]:
-    """The trained model, and a note for each sample that could not be used."""
-    model = start
+    """The trained model, and a note for each sample or value that could not be used."""
+    model, notes = start, list[str]()
     for _ in range(_ROUNDS):
-        model = _round(model, start, [each for each in samples if each.document], limits)
-    return model, [
-        f"{each.place}: this model learns only from samples that have a _source"
-        for each in samples
-        if not each.document
-    ]
+        model, notes = _round(model, start, [each for each in samples if each.document], limits)
+    unused = (each.place for each in samples if not each.document)
+    return model, [*(f"{place}: this model learns only from samples that have a _source" for place in unused), *notes]

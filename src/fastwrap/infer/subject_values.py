@@ -68,7 +68,7 @@ def _runs(reader: AttributeReader, phrases: Sequence[Candidate]) -> Iterator[Can
         yield _weighed(reader, found, found.hits, {})
 
 
-def _is_sought_in_text(attribute: Attribute) -> bool:
+def is_sought_in_text(attribute: Attribute) -> bool:
     """Not if the model only says where it is stated."""
     own = [each for each in attribute.evidence if each.origin != forms.BUILT_IN and each.match]
     return attribute.type != "url" and (not own or any(each.kind not in STATED for each in own))
@@ -165,6 +165,6 @@ class SubjectValues:
     def ranked(self, reader: AttributeReader, texts_by_evidence: dict[int, list[str]]) -> list[Candidate]:
         stated = [*self.stated(reader, texts_by_evidence)]
         ranked = pooled(reader, stated)
-        if (ranked and ranked[0].log_odds >= _SETTLED) or not _is_sought_in_text(reader.attribute):
+        if (ranked and ranked[0].log_odds >= _SETTLED) or not is_sought_in_text(reader.attribute):
             return ranked
         return pooled(reader, stated, [*self._in_text(reader)])

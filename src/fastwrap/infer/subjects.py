@@ -10,7 +10,7 @@ from fastwrap.infer.built_in import BASE_RATE
 from fastwrap.infer.candidates import Candidate, ModelReader
 from fastwrap.infer.combination import Combiner, logit, probability_of
 from fastwrap.infer.statements import StatementReader
-from fastwrap.infer.subject_values import SubjectValues, key_of, pooled
+from fastwrap.infer.subject_values import SubjectValues, is_sought_in_text, key_of, pooled
 from fastwrap.model.description import Model
 from fastwrap.model.records import Record, record_of
 
@@ -53,7 +53,8 @@ class SubjectParse:
         for attribute, own in zip(self._entity.attributes, ranked, strict=True):
             if attribute.is_required and not own:
                 return None
-            is_taken = own and (attribute.is_required or own[0].log_odds + logit(attribute.filled) > 0)
+            is_expected = attribute.is_required or not is_sought_in_text(attribute)
+            is_taken = own and (is_expected or own[0].log_odds + logit(attribute.filled) >= 0)
             values.append(own[0] if is_taken else None)
         chances = [probability_of(each.log_odds) for each in values if each]
         return Instance(values, chance * statistics.fmean(chances)) if chances else None

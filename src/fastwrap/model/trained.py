@@ -1,5 +1,6 @@
 """A trained model as a file: JSON that holds all its evidence, with the word lists and the weights."""
 
+import hashlib
 import json
 import math
 from typing import Any
@@ -61,8 +62,14 @@ def _restored(value: Any) -> Any:
     return (_step if kind == "step" else _KINDS[kind])(**{key: _restored(own) for key, own in value.items()})
 
 
+def _checksum(plain: Any) -> str:
+    return hashlib.sha256(json.dumps(plain, sort_keys=True).encode()).hexdigest()
+
+
 def trained_text(model: Model) -> str:
-    whole = json.dumps({"format": FORMAT, "version": VERSION, "model": _plain(model)}, ensure_ascii=False)
+    plain = _plain(model)
+    stored = {"format": FORMAT, "version": VERSION, "sha256": _checksum(plain), "model": plain}
+    whole = json.dumps(stored, ensure_ascii=False)
     return whole.replace('{"is": "evidence"', '\n{"is": "evidence"') + "\n"  # a line for each, to be compared
 
 
@@ -73,12 +80,12 @@ def parse_trained(text: str, file: str) -> Model:
             raise ModelError(f"{file}: this is not a domain model; the model comes first, then the inputs", file)
         if stored["version"] != VERSION:
             raise ModelError(f"{file}: this model has version {stored['version']}, which needs a later fastwrap", file)
+        if stored["sha256"] != _checksum(stored["model"]):
+            raise ValueError("it has been changed")
         model: Model = _restored(stored["model"])
         for entity in model.entities():
             for axiom in entity.axioms:
                 check_axiom(axiom.rule, [*entity.attributes])
-        if not all(0 < each.precision < 1 for attribute in model.attributes() for each in attribute.evidence):
-            raise ValueError("a precision is not between 0 and 1")
         return model
     except ModelError:
         raise

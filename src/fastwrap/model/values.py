@@ -12,6 +12,7 @@ from fastwrap.model.passages import Passage
 from fastwrap.plan.matchers import compile_re2
 
 _PLAIN_NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
+_MAY_BE_GROUPED = re.compile(r"[1-9][0-9]{0,2}\.[0-9]{3}")
 _WHOLE_TEXT = "value(S, X) <- document(_, S), subelem(S, ., X)."
 _FIRST_NUMBER = r'value(S, X) <- document(_, S), subtext(S, "\var[Y]", X), isNumber(Y).'
 
@@ -31,7 +32,7 @@ def _read(passage: Passage, kind: str, locale: str, rule: str = _WHOLE_TEXT, lan
     text = passage.text
     if kind in ("integer", "number") and not passage.seams and text.isascii() and text.isdigit() and len(text) < 16:
         return int(text) if kind == "integer" else float(text)
-    return _reader(kind, locale, rule).extract(f'<pre lang="{escape(language)}">{passage.as_markup()}')["value"]
+    return _reader(kind, locale, rule).extract(f'<html lang="{escape(language)}"><pre>{passage.as_markup()}')["value"]
 
 
 class ValueReader:
@@ -82,8 +83,9 @@ class ValueReader:
         return self.value_in(Passage(text), 0, len(text), language)
 
     def stated(self, text: str, language: str) -> Any:
-        """Of what is written for machines, which have a decimal point."""
-        if self._attribute.type in ("integer", "number") and _PLAIN_NUMBER.fullmatch(text):
+        """Of what is written for machines, which have a decimal point. Sites also put 1.299 there as they show it."""
+        is_plain = _PLAIN_NUMBER.fullmatch(text) and not (language and _MAY_BE_GROUPED.fullmatch(text))
+        if is_plain and self._attribute.type in ("integer", "number"):
             value = _read(Passage(text), self._attribute.type, "en")
             return value if value is None or not self._attribute.range or self._attribute.range.hold(value) else None
         return self.value(text, language)

@@ -2,6 +2,7 @@
 
 cdef enum:
     MOST_ENDINGS = 4
+    LONGEST_BRACKET = 1000  # tokens
 
 
 cdef inline uint32_t opening_of(uint32_t closing) noexcept nogil:
@@ -23,7 +24,8 @@ cdef class Phrasing:
     def __cinit__(self, Tokens tokens not None, bint is_plain):
         cdef int32_t at, level
         self.tokens, self.is_plain, self.count = tokens, is_plain, tokens.start.size
-        self.start, self.end, self.flags, self.cut = tokens.start.data, tokens.end.data, tokens.flags.data, tokens.cut.data
+        self.start, self.end = tokens.start.data, tokens.end.data
+        self.flags, self.cut = tokens.flags.data, tokens.cut.data
         for at in range(self.count):
             for level in range(SEPARATOR_CUT, self.cut[at] + 1):
                 append_int(&self.cuts[level - SEPARATOR_CUT], at)
@@ -81,15 +83,20 @@ cdef class Phrasing:
     cpdef tuple trimmed(self, int32_t first, int32_t stop):
         """Without the separators at its ends, but for a bracket whose partner stays, or a sentence's full stop."""
         cdef uint32_t sign
+        cdef int tries = MOST_ENDINGS  # of brackets, or a run of them would cost its square
         self.check(first, stop)
         while first < stop and self.flags[first] & (LINE_BREAK | SEPARATOR):
-            if self.sign_at(first) == c'(' and self.closes_inside(first, stop):
-                break
+            if self.sign_at(first) == c'(' and tries:
+                if self.closes_inside(first, min(stop, first + LONGEST_BRACKET)):
+                    break
+                tries -= 1
             first += 1
         while first < stop and self.flags[stop - 1] & (LINE_BREAK | SEPARATOR):
             sign = self.sign_at(stop - 1)
-            if opening_of(sign) and self.has_sign(first, stop - 1, opening_of(sign)):
-                break
+            if opening_of(sign) and tries > -MOST_ENDINGS:
+                if self.has_sign(max(first, stop - LONGEST_BRACKET), stop - 1, opening_of(sign)):
+                    break
+                tries -= 1
             if not self.is_plain and sign == c'.' and min(self.cut[first], self.cut[stop]) >= EDGE_CUT:
                 break
             stop -= 1
@@ -100,7 +107,8 @@ cdef class Phrasing:
         cdef dict found = {}
         cdef int32_t start, end
         for start, end in characters:
-            found[self.trimmed(count_up_to(self.end, self.count, start), count_up_to(self.start, self.count, end - 1))] = None
+            span = self.trimmed(count_up_to(self.end, self.count, start), count_up_to(self.start, self.count, end - 1))
+            found[span] = None
         found.pop(None, None)
         return list(found)
 

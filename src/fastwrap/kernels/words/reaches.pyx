@@ -83,8 +83,8 @@ cdef class ElementReach(Reach):
             if stop > reached:
                 memset(covered + first, 1, max(stop - first, 0))
                 reached = stop
-        for first, stop in spans:
-            covered[first] *= 2 if covered[first] == 1 else 1
+        for first, _stop in spans:
+            covered[first] = 2
 
     cdef double strength(self, int32_t first, int32_t stop) except -1:
         cdef const uint8_t* covered = self.covered
@@ -140,14 +140,14 @@ cdef class MentionReach(Reach):
         return [span for span in self.page.pieces(level) if self.strength(span[0], span[1])]
 
 
-def hits_of_phrases(Phrasing page not None, set spans not None, list reaches not None):
+def hits_of_phrases(Phrasing page not None, set spans not None, list reaches not None, int64_t longest):
     """Each phrase in order, with the evidence that matches it. That comes as pairs of a number and a Reach."""
     cdef list found = [], hits
     cdef int32_t first, stop
     cdef double strength
     cdef Reach reach
     for first, stop in sorted(spans):
-        if 0 < first < stop < page.count:
+        if 0 < first < stop < page.count and stop - first <= longest:
             hits = []
             for number, reach in reaches:
                 if reach is not None and (strength := reach.strength(first, stop)):
