@@ -3,6 +3,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import IntEnum
 from typing import Any, Literal, final
 
+from typing_extensions import disjoint_base
+
 from fastwrap.base.events import Capture, Event, Fault, Html, Skipped
 from fastwrap.base.limits import Limits
 from fastwrap.base.schema import Schema
@@ -608,6 +610,7 @@ class Phrasing:
     def pieces(self, level: int, first: int = 0, stop: int = -1, keeps_signs: bool = False) -> list[_Span]: ...
     def phrases_from(self, first: int, stop: int) -> set[_Span]: ...
 
+@disjoint_base
 class Reach: ...
 
 @final

@@ -20,7 +20,7 @@ from fastwrap.infer.findings import JOINERS, Elements, Finder, Finding, elements
 from fastwrap.model.description import CONTENT, STATED, Attribute, Evidence, Field, Model
 from fastwrap.model.spotting import Spotter
 from fastwrap.model.token_patterns import Pattern, Phrases
-from fastwrap.model.tokens import MOST_TOKENS, EDGE, SEPARATED, Span
+from fastwrap.model.tokens import EDGE, MOST_TOKENS, SEPARATED, Span
 from fastwrap.model.values import ValueReader
 
 WRAPPER = Evidence("is found by the site's wrapper", (), 0.6, 0.0, "wrapper", origin="site")
