@@ -285,3 +285,11 @@ def test_samples_of_a_subject_are_its_own_output_and_a_lost_value_is_told(tmp_pa
     samples = [{"_source": str(page), "event": [{"name": "Nope", "free": True}]}]
     notes = fastwrap.Inferrer(fastwrap.parse_model(EVENT), samples).notes
     assert notes == ["sample 1: no evidence finds the name 'Nope' on its page"]
+
+
+def test_an_item_may_leave_its_name_to_the_page():
+    rows = cli("infer", "product", ROOT / "examples/shop/shop.warc.gz", "--rows", "product").rows
+    assert [(row["name"], row["price"], row["sku"]) for row in rows[:2]] == [
+        ("Arc floor lamp", 1249, "ARC"),
+        ("Bell pendant", 89.5, "BELL"),
+    ]

@@ -107,6 +107,8 @@ class StatementReader:
         best = max(shares, default=0)
         has_one = len({frozenset(name) for name in names if name}) <= 1 and len(found) - sum(map(bool, names)) <= 1
         own = [each for each, share in zip(found, shares, strict=True) if share >= max(best - 0.01, _LEAST_AGREEMENT)]
+        if len(found) == 1 and not names[0]:  # it leaves its name to the page
+            own = found
         form = forms.OWN_ITEM if own else None if not found else forms.LONE_ITEM if has_one else forms.OTHERS_ITEMS
         shown = {form, forms.ERROR_PAGE if record["error"] else None}
         return Statements(

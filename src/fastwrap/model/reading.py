@@ -11,7 +11,7 @@ from fastwrap.base.charsets import text_of
 from fastwrap.base.errors import ModelError, did_you_mean
 from fastwrap.concepts.locales import find_locale
 from fastwrap.elog.builder import items
-from fastwrap.engine.ready import ready_file
+from fastwrap.engine.ready import ready_file, ready_files
 from fastwrap.model.axioms import check_axiom
 from fastwrap.model.description import (
     KINDS,
@@ -243,12 +243,13 @@ def parse_model(text: str, file: str = "<model>") -> Model:
     return _ModelReader(parse_toml(re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff")), file)).model()
 
 
-def _text_in(file: str | os.PathLike[str]) -> str:
+def _text_in(file: str) -> str:
     try:
         with open(file, "rb") as stream:
             return text_of(stream.read(_LONGEST_TRAINED))
     except OSError as error:
-        raise ModelError(f"{file}: cannot read the model: {error.strerror}", os.fspath(file)) from None
+        hint = f"; the built-in ones are {', '.join(ready_files('.toml'))}" * file.isalpha()
+        raise ModelError(f"{file}: cannot read the model: {error.strerror}{hint}", file) from None
 
 
 def load_model(path: str | os.PathLike[str]) -> Model:
