@@ -18,6 +18,7 @@ import pytest
 
 import fastwrap
 from fastwrap.sinks import lease
+from fastwrap.sinks.store_files import StoreFiles
 from fastwrap.sinks.store_folder import StoreFolder
 
 from ..serving import serving
@@ -174,3 +175,12 @@ def test_a_folder_on_a_store_that_has_real_folders(tmp_path, archive):
     fastwrap.run(WRAPPER, archive, f"file://{tmp_path}/a/b", shard_bytes=100_000)
     assert pq.read_table(tmp_path / "a/b")["title"].to_pylist() == numbered(COUNT)
     assert fastwrap.run(WRAPPER, archive, f"file://{tmp_path}/a/b", shard_bytes=100_000).resumed_pages == COUNT
+
+
+def test_a_shard_that_a_worker_stages_after_a_listing_is_found(s3, bucket):
+    files = StoreFiles(f"{bucket}/out")
+    files.put("_manifest", b"{}")
+    assert files.sizes() == {"_manifest": 2}
+    type(s3)(**{**s3.storage_options, "skip_instance_cache": True}).pipe_file(f"{bucket}/out/.a.partial", b"rows")
+    files.move(".a.partial", "part")
+    assert files.read("part") == b"rows"

@@ -1,6 +1,7 @@
 """Files in a folder of an fsspec store. Each is first written under a hidden name, as some stores show it at once."""
 
 import secrets
+import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from tempfile import NamedTemporaryFile
@@ -26,6 +27,7 @@ class StoreFiles:
                 f"{self.name} names no folder; write one as s3://bucket/folder/, and set any keys in the environment"
             )
         self._folder = path.rstrip("/") + "/"
+        self._listing = threading.Lock()
 
     def make_folder(self) -> None:
         """Only where folders are real. For a path that starts with a bucket, fsspec would make the bucket."""
@@ -41,7 +43,8 @@ class StoreFiles:
                 return {path.rpartition("/")[2]: size for path, size in found.items()}
             return {}
 
-        return on_store(listed)
+        with self._listing:
+            return on_store(listed)
 
     def read(self, name: str) -> bytes:
         """Nothing if there is no such file."""
@@ -68,7 +71,16 @@ class StoreFiles:
         if type(self._system).mv is not AbstractFileSystem.mv:
             on_store(lambda: self._system.mv(self._folder + name, self._folder + new_name))
             return
-        on_store(lambda: self._system.cp_file(self._folder + name, self._folder + new_name))
+
+        def copy() -> None:
+            try:
+                self._system.cp_file(self._folder + name, self._folder + new_name)
+            except FileNotFoundError:  # fsspec believes its last listing, which lacks what a worker has written since
+                with self._listing:
+                    self._system.invalidate_cache(self._folder)
+                    self._system.cp_file(self._folder + name, self._folder + new_name)
+
+        on_store(copy)
         on_store(lambda: self._system.rm_file(self._folder + name))
 
     def remove(self, names: Iterable[str]) -> None:
