@@ -12,11 +12,9 @@ import extruct
 import fastwrap
 from training.models import labelled_pages
 
+from .inference import listed
+
 UNSOLD = ("article", "forum", "documentation", "recipe")
-
-
-def listed(value):
-    return value if isinstance(value, list) else [value] * (value is not None)
 
 
 def squeezed(value):

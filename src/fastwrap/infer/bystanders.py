@@ -1,28 +1,33 @@
 """What looks like an instance and is none: the headline of an error page, related items, and a basket."""
 
 from collections.abc import Iterable
+from functools import cache
 
 from fastwrap._core import ElementNames
-from fastwrap.engine.wrapper import build
+from fastwrap.engine.wrapper import Wrapper, build
 from fastwrap.infer.built_in import ERROR_SIGN
 from fastwrap.infer.document import Document
+from fastwrap.infer.findings import spellings_of
 from fastwrap.model.description import Model
 from fastwrap.model.sources import sign_field
 
-_ERROR = build({"error": sign_field(*ERROR_SIGN)})
 _BESIDE = ("related", "recommend", "similar", "upsell", "cross sell", "also bought", "recently viewed", "mini cart")
 
 
+@cache
+def _error_finder() -> Wrapper:
+    return build({"error": sign_field(*ERROR_SIGN)})
+
+
 def is_error_page(document: Document) -> bool:
-    return not document.is_plain and _ERROR.extract(document.page)["error"] is not None
+    return not document.is_plain and _error_finder().extract(document.page)["error"] is not None
 
 
 def words_of_bystanders(model: Model) -> list[str]:
     """In a class or an id. A model that speaks of one of them wants what is there."""
     own = [text for each in model.attributes() for text in (*each.field, *(m for e in each.evidence for m in e.match))]
     said = " ".join(own).lower()
-    spellings = ([word.replace(" ", joint) for joint in ("", "-", "_")] for word in _BESIDE)
-    return [each for forms in spellings if not any(form in said for form in forms) for each in dict.fromkeys(forms)]
+    return [each for forms in map(spellings_of, _BESIDE) if not any(form in said for form in forms) for each in forms]
 
 
 def side_boxes(document: Document, words: Iterable[str]) -> bytearray:

@@ -40,10 +40,15 @@ class Finding(NamedTuple):
 Elements = str | frozenset[str]  # a selector, or words of which their names have one
 
 
+def spellings_of(word: str) -> set[str]:
+    """As a class or an id may write it."""
+    return {word.replace(" ", joint) for joint in ("", "-", "_")}
+
+
 def elements_of(evidence: Evidence) -> Elements:
     if evidence.kind != "markup":
         return ", ".join(evidence.match)
-    return frozenset(word.replace(" ", joint) for word in evidence.match for joint in ("", "-", "_"))
+    return frozenset().union(*map(spellings_of, evidence.match))
 
 
 def _bare(text: str) -> str:

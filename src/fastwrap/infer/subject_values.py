@@ -3,13 +3,13 @@
 import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from html import escape
 from typing import Any
 
 from fastwrap.elog.builder import one
 from fastwrap.engine.page import Page
-from fastwrap.engine.wrapper import build
+from fastwrap.engine.wrapper import Wrapper, build
 from fastwrap.infer import built_in as forms
 from fastwrap.infer.blocks import blocks_in, joined
 from fastwrap.infer.candidates import AttributeReader, Candidate, Local, ModelReader
@@ -25,8 +25,12 @@ _HALF_NEAR = 150  # tokens
 _LIKELY = -2.0
 _LIST_GAP = 6  # tokens
 _MOST_HEADLINES = 10
-_LINK = build({"link": one("a").attribute("href").url()})
 _SIGNS = re.compile(r"[\W_]+")
+
+
+@cache
+def _link_reader() -> Wrapper:
+    return build({"link": one("a").attribute("href").url()})
 
 
 def key_of(value: Any) -> Hashable:
@@ -121,7 +125,7 @@ class SubjectValues:
 
     def _value(self, reader: AttributeReader, text: str, kind: str) -> Any:
         if reader.attribute.type == "url":
-            link = _LINK.extract(f'<a href="{escape(text)}">', self._page.url)["link"]
+            link = _link_reader().extract(f'<a href="{escape(text)}">', self._page.url)["link"]
             return None if text.lower().startswith("data:") else link
         is_prose = reader.attribute.length.most >= MANY  # it keeps its lines
         read = reader.values.value if kind == "at" else reader.values.stated

@@ -35,9 +35,11 @@ COMBINATIONS = ("odds", "matched mean", "full mean")
 _LONGEST_MODEL = 1 << 20
 _LONGEST_TRAINED = 64 << 20  # bytes, with its word lists
 _MOST_ATTRIBUTES = 100
-_TYPES = ("text", "integer", "number", "date", "datetime", "duration", "boolean", "url")
+_SUBJECT_TYPES = ("datetime", "duration", "boolean", "url")
+_TYPES = ("text", "integer", "number", "date", *_SUBJECT_TYPES)
 _SETTINGS = ("locale", "combine", "beam", "concepts")
-_ENTITY_KEYS = ("has_many", "has_one", "axioms", "per_page", "schema", "signs")
+_RESERVED = ("has_many", "has_one", "axioms", "per_page")  # no attribute has such a name
+_ENTITY_KEYS = (*_RESERVED, "schema", "signs")
 _ATTRIBUTE_KEYS = (
     "type",
     "count",
@@ -112,7 +114,7 @@ class _ModelReader:
     def _attribute(self, entry: Entry, owner: str, *, is_of_subject: bool) -> Attribute:
         members = entry.table(_ATTRIBUTE_KEYS)
         for key, member in members.items():
-            if not is_of_subject and (key in STATED or (key == "type" and member.value in _TYPES[4:])):
+            if not is_of_subject and (key in STATED or (key == "type" and member.value in _SUBJECT_TYPES)):
                 raise member.error(
                     f'this is for what a whole page is about; put a line such as schema = "Product" under [{owner}]'
                 )
@@ -148,9 +150,7 @@ class _ModelReader:
             hint = did_you_mean(name, _SETTINGS)
             raise entry.error(f"there is no such key{hint or '; an attribute starts with a line such as [book.title]'}")
         members = entry.table()
-        attributes = {
-            k: each for k, each in members.items() if isinstance(each.value, dict) and k not in _ENTITY_KEYS[:4]
-        }
+        attributes = {k: each for k, each in members.items() if isinstance(each.value, dict) and k not in _RESERVED}
         for key in (key for key in members if key not in attributes and key not in _ENTITY_KEYS):
             advice = f"; it belongs to an attribute, under a line such as [{name}.title]" * (key in _ATTRIBUTE_KEYS)
             advice += "; it must come before the first [table]" * (key == "locale")
