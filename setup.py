@@ -1,4 +1,7 @@
-"""Builds the one extension. FASTWRAP_SCALAR=1 leaves SIMD out; FASTWRAP_SANITIZE=1 adds ASan and UBSan."""
+"""Builds the one extension.
+
+FASTWRAP_SCALAR=1 leaves SIMD out, FASTWRAP_SANITIZE=1 adds ASan and UBSan, and FASTWRAP_QUICK=1 does not optimise.
+"""
 
 import os
 from pathlib import Path
@@ -13,7 +16,9 @@ macros = [("CYTHON_INLINE", "inline __attribute__((always_inline))")]
 macros += [("FASTWRAP_SCALAR", "1")] if os.environ.get("FASTWRAP_SCALAR") else []
 
 compile_flags, link_flags = ["-O3", "-g0"], []
-if os.environ.get("FASTWRAP_SANITIZE"):
+if os.environ.get("FASTWRAP_QUICK"):
+    macros, compile_flags = macros[1:], ["-O0", "-g0"]
+elif os.environ.get("FASTWRAP_SANITIZE"):
     # Buffers get no spare room, so that a write past what was asked for is seen.
     macros = [*macros[1:], ("FASTWRAP_EXACT_BUFFERS", "1")]
     link_flags = ["-fsanitize=address,undefined"]

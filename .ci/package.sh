@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # A wheel built from the sdist, and an install from the repository's last commit, each run the demo's job elsewhere.
 set -euo pipefail
+export FASTWRAP_QUICK=1  # what is tested is that the package is whole
 root=$PWD
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT

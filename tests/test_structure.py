@@ -21,6 +21,8 @@ MAY_USE = {
     "output": "base archives html pages text concepts eval",
     "api": "base archives html pages text concepts json items content eval output",
     "words": "base html text concepts api",
+    "evidence": "base html text concepts api words",
+    "instances": "base html words evidence",
 }
 DEFINITION = re.compile(r"(?m)^c?p?def (?:struct |enum |class )?(?:[\w*]+ )*?\**(\w+)(?: \"\w+\")?(?:\(|:)")
 

@@ -23,6 +23,7 @@ from collections import Counter
 from datetime import date, datetime, timedelta, timezone
 from itertools import chain
 from numbers import Integral, Real
+from zlib import crc32
 
 from fastwrap.base import charsets, media, urls
 from fastwrap.base.errors import PageError, as_refusal
@@ -160,9 +161,20 @@ include "kernels/api/engine.pyx"
 # A page to tokens, and the patterns of a domain model in them.
 include "kernels/words/tokens.pyx"
 include "kernels/words/phrase_book.pyx"
-include "kernels/words/element_names.pyx"
 include "kernels/words/phrases.pyx"
-include "kernels/words/reaches.pyx"
-include "kernels/words/shapes.pyx"
+include "kernels/words/cells.pyx"
+
+# Phrases to the candidates for a model's attributes.
+include "kernels/evidence/element_names.pyx"
+include "kernels/evidence/labels.pyx"
+include "kernels/evidence/reaches.pyx"
+include "kernels/evidence/mentions.pyx"
+include "kernels/evidence/shapes.pyx"
+include "kernels/evidence/odds.pyx"
+include "kernels/evidence/candidates.pyx"
+
+# Candidates to the instances of a model's entity.
+include "kernels/instances/lattice.pyx"
+include "kernels/instances/beam.pyx"
 
 SIMD = "avx2" if WIDE else SIMD_NAME.decode()

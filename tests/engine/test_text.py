@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 import fastwrap
 from fastwrap import build, many, one
+from fastwrap._core import TableCells
 from fastwrap.elog import program, selectors
 
 from .test_language import values
@@ -155,9 +156,13 @@ def test_syntax_nodes_of_different_kinds_differ(first, second):
 
 def test_a_rowspan_ends_with_its_section():
     page = fastwrap.Page("<table><thead><th rowspan=3>A<th>B<tbody><td rowspan=0>1<td colspan=' +2'>2<tr><td>3")
-    rows = page.flat.table_rows(3)
-    assert [[(page.elementtext(node), *place) for node, *place in row] for row in rows] == [
-        [("A", 0, 1), ("B", 1, 1)],
-        [("1", 0, 2), ("2", 1, 1)],
-        [("3", 1, 1)],
+    cells = [
+        TableCells(page.flat).cell_around(node) for node in range(len(page.flat)) if page.name(node) in ("td", "th")
+    ]
+    assert [(page.elementtext(node), row, column, height) for node, _, row, column, height, _ in cells] == [
+        ("A", 0, 0, 1),
+        ("B", 0, 1, 1),
+        ("1", 1, 0, 2),
+        ("2", 1, 1, 1),
+        ("3", 2, 1, 1),
     ]

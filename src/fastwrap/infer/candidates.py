@@ -2,25 +2,24 @@
 
 import math
 import re
-from collections import Counter
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
-from functools import cache
+from functools import cached_property, partial
 from typing import Any, NamedTuple
-from zlib import crc32
 
 from rapidfuzz import fuzz, process
 
-from fastwrap._core import Reach, Shape, Shaper, hits_of_phrases
+from fastwrap._core import Candidate, Role, Shape, Weigher
 from fastwrap.base.limits import Limits
+from fastwrap.engine.wrapper import Wrapper
 from fastwrap.infer import built_in as forms
-from fastwrap.infer.bystanders import words_of_bystanders
-from fastwrap.infer.combination import Combiner, Hits
+from fastwrap.infer.bystanders import error_finder, words_of_bystanders
+from fastwrap.infer.combination import Combiner, Hits, logit
 from fastwrap.infer.document import Document
-from fastwrap.infer.findings import JOINERS, Elements, Finder, Finding, elements_of
-from fastwrap.model.description import CONTENT, STATED, Attribute, Evidence, Field, Model
+from fastwrap.infer.findings import Finder, elements_of
+from fastwrap.model.description import CONTENT, PRIOR, STATED, Attribute, Evidence, Field, Model
 from fastwrap.model.spotting import Spotter
 from fastwrap.model.token_patterns import Pattern, Phrases
-from fastwrap.model.tokens import EDGE, MOST_TOKENS, SEPARATED, Span
+from fastwrap.model.tokens import MOST_TOKENS, Span
 from fastwrap.model.values import ValueReader
 
 WRAPPER = Evidence("is found by the site's wrapper", (), 0.6, 0.0, "wrapper", origin="site")
@@ -30,6 +29,7 @@ FLOOR = -3.0  # the log odds below which a candidate is not even a last resort
 MOST_COMPARED = 500  # examples
 # What a value of so many words may have. Without a bound, the phrases of one long line would cost its square.
 _TOKENS_OF_A_WORD, _LEAST_TOKENS = 20, 300
+_LEAST_PROPOSING = 0.05  # the precision from which context proposes phrases
 _SELECTING = ("in", "mentioned_in")
 _SHAPES = {
     Shape.HOLDS_SEVERAL: (forms.SEVERAL, 1.0),
@@ -41,20 +41,16 @@ _SHAPES = {
     Shape.HAS_LINES: (forms.LINES, 1.0),
     Shape.IS_IN_TITLE: (forms.IN_TITLE, 1.0),
     Shape.IS_A_LABEL: (forms.IS_LABEL, 1.0),
+    Shape.AT_BASE_RATE: (forms.BASE_RATE, 1.0),
+    Shape.IS_NEAR_HEADLINE: (forms.NEAR, 1.0),
+    Shape.IS_BEFORE_HEADLINE: (forms.BEFORE, 1.0),
+    Shape.IS_TEMPLATE: (forms.TEMPLATE, 1.0),
+    Shape.IS_PART_OF_A_MATCH: (forms.PART, 1.0),
+    Shape.IS_REPEATED: (forms.REPEATED, 1.0),
+    Shape.IS_WRAPPED: (WRAPPER.kind, 1.0),
+    Shape.IS_PASSED_OVER: (NOT_WRAPPER.kind, 1.0),
 }
 _ZEROED = str.maketrans("123456789", "0" * 9)
-
-
-class Candidate(NamedTuple):
-    start: int  # in tokens
-    stop: int
-    log_odds: float
-    text: str
-    value: Any
-    hits: Hits
-
-    def overlaps(self, other: "Candidate") -> bool:
-        return self.start < other.stop and other.start < self.stop
 
 
 class Local(NamedTuple):
@@ -62,20 +58,6 @@ class Local(NamedTuple):
 
     template: Container[int] = frozenset()
     wrapped: Mapping[Field, set[Span]] = {}
-
-
-def fingerprint(text: str) -> int:
-    return crc32(text.encode())
-
-
-def _is_template(document: Document, first: int, stop: int, local: Local) -> bool:
-    if not local.template:
-        return False
-    level = SEPARATED if first < document.title[1] else EDGE
-    pieces = (
-        document.trimmed(document.cut_before(at, level), document.cut_after(at, level)) for at in {first, stop - 1}
-    )
-    return all(not p or fingerprint(document.text_of(*p)) in local.template for p in pieces)
 
 
 def comparable(text: str) -> str:
@@ -96,6 +78,19 @@ def _pattern_of(evidence: Evidence) -> Pattern | None:
     return Phrases(tuple(sorted(word for word in words if not word.islower())))
 
 
+def _role_of(evidence: Evidence) -> int:
+    if evidence.is_against:
+        return Role.VOUCHES * (evidence.kind == "label")
+    is_content = evidence.group == CONTENT
+    is_too_weak = evidence.kind in ("left", "right") and evidence.precision < _LEAST_PROPOSING
+    return (
+        Role.PROPOSES * (not is_too_weak and not evidence.band[0])
+        | Role.SHAPES * (is_content and evidence.kind in ("pattern", "regex", "units"))
+        | Role.VOUCHES * (is_content or evidence.kind == "label")
+        | Role.MARKS_ITEM * (is_content or evidence.kind == "in")
+    )
+
+
 class AttributeReader:
     def __init__(self, attribute: Attribute, model: Model, numbers: Mapping[Pattern, int]):
         self.attribute = attribute
@@ -108,20 +103,35 @@ class AttributeReader:
             for number, each in enumerate(attribute.evidence)
             if each.match and each.kind not in ("near", *STATED)
         ]
-        self._bands: dict[tuple[str, tuple[str, ...]], list[int]] = {}
+        bands: dict[tuple[str, tuple[str, ...]], list[int]] = {}
         for number, each in enumerate(self.evidence):
             if each.kind in ("like", "near"):
-                self._bands.setdefault((each.kind, each.match), []).append(number)
-        self._measures = [(self._measure(*key), bands) for key, bands in self._bands.items()]
+                bands.setdefault((each.kind, each.match), []).append(number)
+        self._measures = [(self._measure(*key), own) for key, own in bands.items()]
         self._content = {at for at, e in enumerate(self.evidence) if e.group == CONTENT and not e.is_against}
-        self._shaped = {at for at in self._content if self.evidence[at].kind in ("pattern", "regex", "units")}
-        self._labelled = {at for at, each in enumerate(self.evidence) if each.kind == "label"}
-        self._shape_hits = cache(self._hits_of_shapes)
-        known = {forms.WHOLE, forms.BASE_RATE}  # by the time that a phrase is given up
-        unseen = ((at, e) for at, e in enumerate(attribute.evidence) if not e.match or e.kind in ("like", "near"))
-        later = [(at, 1.0) for at, each in unseen if each.kind not in known]
-        hope = self.combiner.log_odds([hit for hit in later if not self.evidence[hit[0]].is_against])
-        self._hopeless = FLOOR - hope + self.combiner.log_odds([]) if model.combine == "odds" else -math.inf
+        floor = logit(PRIOR) if model.roots[0].subject else FLOOR  # a stated value gains from any likelier mention
+        self._weigher = Weigher(
+            self.combiner.odds,
+            bytes(map(_role_of, self.evidence)),
+            [(self._forms.get(_SHAPES[shape][0], -1), _SHAPES[shape][1]) for shape in Shape],
+            longest=int(min(max(_TOKENS_OF_A_WORD * attribute.length.most, _LEAST_TOKENS), MOST_TOKENS)),
+            words=attribute.length,
+            hopeless=floor - self._most_gained_later() if model.combine == "odds" else -math.inf,
+            floor=floor,
+            is_list=attribute.is_list,
+            is_text=attribute.type == "text",
+            approximate=self._approximate if self._measures else None,
+        )
+
+    def _most_gained_later(self) -> float:
+        """From the evidence that is not yet known when a phrase is given up."""
+        later = [
+            (at, 1.0)
+            for at, each in enumerate(self.attribute.evidence)
+            if not each.match or each.kind in ("like", "near")
+            if each.kind not in (forms.WHOLE, forms.BASE_RATE) and not each.is_against
+        ]
+        return self.combiner.log_odds(later) - self.combiner.log_odds([])
 
     def numbers_of(self, kind: str) -> Iterator[int]:
         return (sought for _, each, sought in self._sought if each.kind == kind and isinstance(sought, int))
@@ -144,39 +154,6 @@ class AttributeReader:
         mean, deviation = map(float, match)
         return lambda text: -1 if (number := self.values.number(text)) is None else abs(number - mean) / deviation
 
-    def _finding(self, finder: Finder, evidence: Evidence, sought: int | Elements) -> Finding | None:
-        if isinstance(sought, str) and evidence.kind == "mentioned_in":
-            return finder.mentions(sought)
-        if not isinstance(sought, int):
-            return finder.element(sought, evidence, self.attribute)
-        if not finder.matches[sought]:
-            return None
-        if evidence.kind == "label":
-            return finder.label(sought, self.attribute)
-        if evidence.kind == "under":
-            return finder.section(sought)
-        if evidence.kind in ("left", "right"):
-            return (finder.left if evidence.kind == "left" else finder.right)(sought, evidence)
-        if evidence.kind == "like":
-            return Finding(finder.around_words(sought) if not evidence.band[0] else (), Reach())
-        return finder.content(sought)
-
-    def _is_an_item(self, hits: Hits) -> bool:
-        return any(
-            at in self._content
-            or (self.evidence[at].kind == "in" and strength == 1 and not self.evidence[at].is_against)
-            for at, strength in hits
-        )
-
-    def _hits_of_shapes(self, shapes: int) -> list[tuple[int, float]]:
-        own = {form: strength for shape, (form, strength) in _SHAPES.items() if shapes >> shape & 1}
-        return [*self.hits_of({forms.BASE_RATE: 1.0} | own)]
-
-    def _template_strength(self, hits: Hits) -> float:
-        """All pages of a site can be about one make, so a value with good reasons loses little."""
-        has_reasons = any(at in self._content or at in self._labelled for at, _ in hits)
-        return (0.5 if self.attribute.is_list else 0.12) if has_reasons else 1
-
     def _approximate(self, text: str, hits: Hits) -> Iterator[tuple[int, float]]:
         """A phrase that matches exactly gains nothing by also being similar."""
         is_exact = any(number in self._content for number, _ in hits)
@@ -186,60 +163,37 @@ class AttributeReader:
             gap = measure(text)
             yield from ((at, 1) for at in bands if self.evidence[at].band[0] <= gap < self.evidence[at].band[1])
 
-    def _proposals(
-        self, finder: Finder, wrapped: set[Span], given: set[Span] | None
-    ) -> tuple[list[tuple[int, int, list[tuple[int, float]]]], set[Span]]:
-        """Each phrase with the evidence that matches it, and the longest matches of the content patterns."""
-        findings = [(at, found) for at, e, sought in self._sought if (found := self._finding(finder, e, sought))]
-        proposed = (found.proposed for at, found in findings if not self.evidence[at].is_against)
-        spans = wrapped.union(*proposed) if given is None else given
-        longest = int(min(max(_TOKENS_OF_A_WORD * self.attribute.length.most, _LEAST_TOKENS), MOST_TOKENS))
-        phrases = hits_of_phrases(
-            finder.document.phrasing, spans, [(at, found.reach) for at, found in findings], longest
-        )
-        return phrases, {span for at, found in findings if at in self._shaped for span in found.proposed}
-
     def _value_of(self, document: Document, first: int, stop: int, text: str) -> Any:
-        if document.garbles_a_number(first, stop, is_typed=self.attribute.type != "text"):
+        start, end = document.characters(first, stop)
+        if self.attribute.type != "text" and document.splits_a_number(start, end):
             return None
         if document.is_plain:
             return self.values.value(text)
-        return self.values.value_in(document.passage, *document.characters(first, stop), document.language)
+        return self.values.value_in(document.passage, start, end, document.language)
 
     def candidates(
-        self, finder: Finder, local: Local, *, keeps_hopeless: bool, given: set[Span] | None = None
+        self,
+        finder: Finder,
+        local: Local,
+        *,
+        keeps_hopeless: bool,
+        given: set[Span] | None = None,
+        headline: int = -1,
     ) -> list[Candidate]:
         """Of the `given` phrases, or else of those that some evidence proposes."""
-        document, wrapped = finder.document, local.wrapped.get(self.attribute.field, set())
-        proposals, shaped = self._proposals(finder, wrapped, given)
-        inside = {token for first, stop in shaped for token in range(first + 1, stop)}
-        counts = Counter(document.text_of(*span) for span in shaped if span[0] >= document.title[1])
-        is_list, log_odds = self.attribute.is_list, self.combiner.log_odds
-        shaper = Shaper(document.phrasing, finder.labels, document.title[1], JOINERS * is_list)
-        candidates = []
-        for first, stop, hits in proposals:
-            is_wrapped = (first, stop) in wrapped
-            is_shaped = any(at in self._shaped for at, _ in hits) if self._shaped else False
-            shapes = shaper.shapes(first, stop, is_shaped, is_list and self._is_an_item(hits))
-            own = hits + self._shape_hits(shapes)
-            if not (keeps_hopeless or is_wrapped) and log_odds(own) < self._hopeless:
-                continue
-            written = document.text_of(first, stop)
-            text = " ".join(written.split())
-            if (value := self._value_of(document, first, stop, text)) is None:
-                continue
-            own += self.hits_of(
-                {
-                    forms.TEMPLATE: _is_template(document, first, stop, local) and self._template_strength(hits),
-                    forms.PART: first in inside or stop in inside,
-                    forms.REPEATED: counts.get(written, 0) > 1,
-                    (WRAPPER if is_wrapped else NOT_WRAPPER).kind: bool(wrapped),
-                }
-            )
-            if self._measures:
-                own += [*self._approximate(text, own)]
-            candidates.append(Candidate(first, stop, log_odds(own), text, value, own))
-        return candidates
+        attribute, found = self.attribute, []
+        for number, evidence, sought in self._sought:
+            if isinstance(sought, int):
+                reach = finder.of_pattern(sought, evidence.kind, attribute)
+            else:
+                reach = finder.of_elements(sought, evidence, attribute)
+            if reach:
+                found.append((number, reach))
+        value_of = None if self.values.takes_any_text else partial(self._value_of, finder.document)
+        wrapped = local.wrapped.get(attribute.field, set())
+        return self._weigher.candidates(
+            finder.labels, found, value_of, local.template, wrapped, given, headline, keeps_hopeless
+        )
 
 
 class ModelReader:
@@ -249,7 +203,7 @@ class ModelReader:
         self._model, self._limits, self.bystander_words = model, limits, words_of_bystanders(model)
         evidence = [each for attribute in model.attributes() for each in attribute.evidence]
         selectors = [", ".join(each.match) for each in evidence if each.kind in _SELECTING]
-        selectors += [forms.HEADLINE] * bool(model.roots[0].subject)
+        selectors.append(forms.HEADLINE)
         self._spotter = Spotter(filter(None, map(_pattern_of, evidence)), selectors, model.locale, limits)
         self.readers = {
             entity.name: [AttributeReader(each, model, self._spotter.patterns) for each in entity.attributes]
@@ -263,12 +217,18 @@ class ModelReader:
     def __reduce__(self) -> tuple[type["ModelReader"], tuple[Model, Limits]]:
         return ModelReader, (self._model, self._limits)
 
+    @cached_property
+    def _error_finder(self) -> Wrapper:
+        return error_finder(self._limits)
+
+    def is_error_page(self, document: Document) -> bool:
+        return not document.is_plain and self._error_finder.extract(document.page)["error"] is not None
+
     def finder(self, document: Document) -> Finder:
         return Finder(document, *self._spotter.spot(document), self._label_numbers, self._heading_numbers)
 
-    def candidates(self, document: Document, local: Local, *, keeps_hopeless: bool) -> dict[str, list[list[Candidate]]]:
+    def candidates(self, finder: Finder, local: Local, *, keeps_hopeless: bool) -> dict[str, list[list[Candidate]]]:
         """By entity, and then in the order of its attributes."""
-        finder = self.finder(document)
         return {
             name: [reader.candidates(finder, local, keeps_hopeless=keeps_hopeless) for reader in own]
             for name, own in self.readers.items()

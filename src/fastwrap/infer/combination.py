@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from math import exp, log
 
+from fastwrap._core import Odds
 from fastwrap.model.description import PRIOR, Evidence
 
 Hits = Sequence[tuple[int, float]]  # which evidence matched, and how fully, up to 1
@@ -28,24 +29,17 @@ def precision_if_absent(evidence: Evidence) -> float:
 class Combiner:
     def __init__(self, evidence: Sequence[Evidence], method: str):
         self._evidence, self._method = evidence, method
-        self._pulls = [each.weight * (logit(each.precision) - logit(PRIOR)) for each in evidence]
         # What speaks against is weighed apart from what speaks for, or the stronger would hide it.
-        self._groups = [(each.group, each.is_against) for each in evidence]
-        self._remembered = lru_cache(4096)(self._combined)  # many phrases have the same evidence
-        self._absent: dict[tuple[str, bool], tuple[int, float]] = {}
+        numbers: dict[tuple[str, bool], int] = {}
+        groups = [numbers.setdefault((each.group, each.is_against), len(numbers)) for each in evidence]
+        absent = [(-1, 0.0)] * len(numbers)
         for number, each in sorted(enumerate(evidence), key=lambda pair: pair[1].recall):
             if each.recall and not each.is_against:
-                pull = each.weight * (logit(precision_if_absent(each)) - logit(PRIOR))
-                self._absent[self._groups[number]] = number, pull
-
-    def effects(self, hits: Hits) -> list[tuple[int, float]]:
-        """What the strongest match of each group adds to the log odds, or else what the lack of one does."""
-        best: dict[tuple[str, bool], tuple[int, float]] = {}
-        for number, strength in hits:
-            group, effect = self._groups[number], strength * self._pulls[number]
-            if group not in best or abs(effect) > abs(best[group][1]):
-                best[group] = number, effect
-        return [*(self._absent | best).values()]
+                absent[groups[number]] = number, each.weight * (logit(precision_if_absent(each)) - logit(PRIOR))
+        pulls = [each.weight * (logit(each.precision) - logit(PRIOR)) for each in evidence]
+        mean = None if method == "odds" else lru_cache(4096)(self._mean)  # many phrases have the same evidence
+        self.odds = Odds(logit(PRIOR), pulls, groups, absent, mean)
+        self.log_odds, self.effects = self.odds.log_odds, self.odds.effects
 
     def votes(self, hits: Hits) -> list[tuple[int, float]]:
         """For the means: the probability that each piece of evidence gives."""
@@ -54,12 +48,7 @@ class Combiner:
             votes = {number: precision_if_absent(each) for number, each in enumerate(self._evidence)} | votes
         return [*votes.items()]
 
-    def log_odds(self, hits: Hits) -> float:
-        return self._remembered(tuple(hits))
-
-    def _combined(self, hits: Hits) -> float:
-        if self._method == "odds":
-            return logit(PRIOR) + sum(effect for _, effect in self.effects(hits))
+    def _mean(self, hits: Hits) -> float:
         votes = self.votes(hits)
         total = sum(self._evidence[number].weight for number, _ in votes)
         mean = sum(self._evidence[number].weight * vote for number, vote in votes) / total if total else PRIOR

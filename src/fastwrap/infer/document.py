@@ -2,8 +2,9 @@
 
 import re
 from functools import cached_property
+from typing import NamedTuple
 
-from fastwrap._core import Phrasing, looks_binary
+from fastwrap._core import Phrasing, TableCells, looks_binary
 from fastwrap.base.charsets import text_of
 from fastwrap.base.errors import PageError
 from fastwrap.base.events import Capture
@@ -11,14 +12,21 @@ from fastwrap.base.limits import Limits
 from fastwrap.base.media import PLAIN_TEXT
 from fastwrap.engine.page import Page, parsed
 from fastwrap.engine.tree import Tree
-from fastwrap.infer.grids import Grids
-from fastwrap.model.tokens import DIGITS, SPACED, Span, TokenText, plain_page
+from fastwrap.model.tokens import TokenText, plain_page
 from fastwrap.sources.kinds import media_type
 
 _FRACTION = re.compile(r"\d[/\u2044]\d")
-_LONGEST_NUMBER = 5  # tokens
 _LONGEST_SLOT = 4
 _LONGEST_LANGUAGE = 40
+
+
+class Cell(NamedTuple):
+    node: int
+    table: int
+    row: int
+    column: int
+    height: int  # in rows
+    top: int  # the node of its column's first cell
 
 
 def language_of(page: Page) -> str:
@@ -34,7 +42,8 @@ class Document(TokenText, Tree):
         )
         self.phrasing = phrasing = Phrasing(self.tokens, is_plain)
         self.cut_after, self.cut_before, self.is_colon = phrasing.cut_after, phrasing.cut_before, phrasing.is_colon
-        self.trimmed, self.pieces, self.phrases_from = phrasing.trimmed, phrasing.pieces, phrasing.phrases_from
+        self.trimmed, self.pieces, self.title = phrasing.trimmed, phrasing.pieces, phrasing.title
+        self.span_of_node, self.holder = phrasing.span_of_node, phrasing.holder
         self._slots: dict[int, str] = {}
 
     @cached_property
@@ -42,38 +51,20 @@ class Document(TokenText, Tree):
         return language_of(self.page)
 
     @cached_property
-    def tables(self) -> Grids:
-        return Grids(self.page, self.parent)
+    def cells(self) -> TableCells:
+        return TableCells(self.page.flat)
 
-    @cached_property
-    def title(self) -> Span:
-        """The tokens of the title element."""
-        head = self.last[1] if len(self.tag) > 1 and self.name(1) == "head" else 0
-        return self.span_of_node(1) if head and self.node_end[1] > self.node_start[1] else (0, 0)
+    def cell_around(self, node: int) -> Cell | None:
+        """The innermost."""
+        return Cell(*cell) if (cell := self.cells.cell_around(node)) else None
 
     def name(self, node: int) -> str:
         return self.page.tag_names[self.tag[node]]
 
-    def span_of_node(self, node: int) -> Span:
-        return self.span_of(self.node_start[node], self.node_end[node])
-
-    def garbles_a_number(self, first: int, stop: int, *, is_typed: bool) -> bool:
-        """As a part of 1/2 or of $12<sup>99</sup> would; or the whole of that as a text, which is 1299."""
-        start, end = self.characters(first, stop)
-        if is_typed:
-            in_fraction = _FRACTION.search(self.text, max(start - 2, 0), start + 1) or _FRACTION.match(
-                self.text, end - 1
-            )
-            return bool(in_fraction) or self.passage.cuts_a_number(start, end)
-        flags = self.flags
-        return stop - first <= _LONGEST_NUMBER and any(
-            flags[at - 1] & flags[at] & DIGITS and not flags[at] & SPACED for at in range(first, stop + 1)
-        )
-
-    def holder(self, first: int, stop: int) -> int:
-        """The innermost element around some tokens."""
-        node = self.common_ancestor(self.leaf[first], self.leaf[stop - 1])
-        return node if self.tag[node] else self.parent[node]
+    def splits_a_number(self, start: int, end: int) -> bool:
+        """As the characters of a part of 1/2 or of $12<sup>99</sup> would."""
+        in_fraction = _FRACTION.search(self.text, max(start - 2, 0), start + 1) or _FRACTION.match(self.text, end - 1)
+        return bool(in_fraction) or self.passage.cuts_a_number(start, end)
 
     def slot(self, first: int, stop: int) -> str:
         """Where some tokens stand in the template: the names and first classes of the elements around them."""

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from fastwrap.infer.candidates import AttributeReader, Candidate, ModelReader
+from fastwrap._core import Candidate
+from fastwrap.infer.candidates import AttributeReader, ModelReader
 from fastwrap.infer.combination import Combiner, Hits, probability_of
 from fastwrap.infer.pages import Parse
 from fastwrap.infer.subject_values import SubjectValues
@@ -45,7 +46,7 @@ def _reasons(evidence: Sequence[Evidence], combiner: Combiner, hits: Hits) -> li
 def _explained(
     parse: Parse | SubjectValues, entity: Entity, number: int | None, reader: AttributeReader, value: Candidate
 ) -> Explained:
-    span = parse.document.characters(*value[:2]) if value.stop else (0, 0)
+    span = parse.document.characters(*value.span) if value.stop else (0, 0)
     reasons, probability = _reasons(reader.evidence, reader.combiner, value.hits), probability_of(value.log_odds)
     return Explained(entity.name, number, reader.attribute.name, value.text, span, round(probability, 3), reasons)
 

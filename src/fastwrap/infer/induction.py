@@ -102,8 +102,8 @@ def _contexts(document: Document, first: int, stop: int) -> Iterator[tuple[str, 
         ):
             yield "label", " ".join(label.lower().split())
     node = document.holder(first, stop)
-    if (cell := document.tables.cell_around(node)) and cell.row:
-        head = document.trimmed(*document.span_of_node(document.tables.grid(cell.table).columns[cell.column][0].node))
+    if (cell := document.cell_around(node)) and cell.row:
+        head = document.trimmed(*document.span_of_node(cell.top))
         if head and head[1] - head[0] <= _LONGEST_LABEL and head[1] <= first:
             yield "label", " ".join(document.text_of(*head).lower().split())
     for _ in range(2 * (not document.is_plain)):

@@ -4,13 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Literal
 
-from fastwrap._core import Instance
+from fastwrap._core import Candidate, Instance
 from fastwrap.base.errors import FastwrapError
 from fastwrap.base.limits import Limits
 from fastwrap.elog import program as elog
 from fastwrap.elog.printer import spell_program
 from fastwrap.engine.wrapper import Wrapper
-from fastwrap.infer.candidates import Candidate
 from fastwrap.infer.document import Document
 from fastwrap.infer.pages import Nested, Parse
 from fastwrap.learning.examples import Span as Pointed
@@ -82,7 +81,7 @@ class _Examples:
             if (attribute.name, own[0].start) in shown:
                 continue
             shown.add((attribute.name, own[0].start))
-            holder, pointed = values, [Pointed(*document.characters(*value[:2])) for value in own]
+            holder, pointed = values, [Pointed(*document.characters(*value.span)) for value in own]
             for part in path_of(node.entity, attribute)[:-1]:
                 holder = holder.setdefault(part, Itself())
             holder[attribute.name] = pointed if attribute.is_list else pointed[0]

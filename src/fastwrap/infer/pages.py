@@ -5,11 +5,13 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from fastwrap.infer.bystanders import is_error_page, side_boxes
-from fastwrap.infer.candidates import Candidate, Local, ModelReader
+from fastwrap._core import Candidate
+from fastwrap.infer.bystanders import side_boxes
+from fastwrap.infer.candidates import Local, ModelReader
 from fastwrap.infer.document import Document
+from fastwrap.infer.findings import Finder
 from fastwrap.infer.instances import Interpretation
-from fastwrap.infer.lattice import aggregated
+from fastwrap.infer.lattice import best_of
 from fastwrap.infer.mentions import essence, is_same
 from fastwrap.infer.parsing import Parser
 from fastwrap.model.description import Attribute, Entity, Model
@@ -42,16 +44,19 @@ class Nested(NamedTuple):
 class Parse:
     def __init__(self, model: Model, reader: ModelReader, document: Document, local: Local, *, keeps_hopeless: bool):
         self._model, self.document = model, document
-        self.candidates = reader.candidates(document, local, keeps_hopeless=keeps_hopeless)
-        self.roots = {entity.name: self._without_bystanders(self._nodes(entity), reader) for entity in model.roots}
+        finder = reader.finder(document)
+        self.candidates = reader.candidates(finder, local, keeps_hopeless=keeps_hopeless)
+        self.roots = {
+            entity.name: self._without_bystanders(self._nodes(entity), reader, finder) for entity in model.roots
+        }
 
-    def _without_bystanders(self, nodes: list[Nested], reader: ModelReader) -> list[Nested]:
+    def _without_bystanders(self, nodes: list[Nested], reader: ModelReader, finder: Finder) -> list[Nested]:
         """A page that has only related items is a list of them."""
-        if not nodes or is_error_page(self.document):
+        if not nodes or reader.is_error_page(self.document):
             return []
         if len(nodes) == 1:
             return nodes
-        is_beside = side_boxes(self.document, reader.bystander_words)
+        is_beside = side_boxes(finder, reader.bystander_words)
         starts = ([v.start for each in node.family() for _, own in each.values() for v in own] for node in nodes)
         return [node for node, own in zip(nodes, starts, strict=True) if not all(is_beside[at] for at in own)] or nodes
 
@@ -76,7 +81,7 @@ class Parse:
         }
         candidates = self.candidates[entity.name]
         if taken:
-            candidates = [[each for each in own if taken.isdisjoint(range(*each[:2]))] for own in candidates]
+            candidates = [[each for each in own if taken.isdisjoint(range(*each.span))] for own in candidates]
         instances = Parser(entity, self.document, candidates, self._model.beam).instances()
         nodes = [Nested(entity, each, {name: [] for name in children}) for each in (None, *instances)]
         starts = [node.start for node in nodes]
@@ -106,12 +111,12 @@ class Parse:
         for own in alike:
             for word in set(own):
                 by_word.setdefault(word, []).append(own)
-        found = [(value[:2], [(at, value)]) for at, value in holders]
-        refused = {each[:2] for each in others if each.log_odds <= _LEAST_MENTION}
-        for _, each, _ in aggregated(0, [each for each in others if each.log_odds > _LEAST_MENTION]):
+        found = [(value.span, [(at, value)]) for at, value in holders]
+        refused = {each.span for each in others if each.log_odds <= _LEAST_MENTION}
+        for each in best_of(others, _LEAST_MENTION):
             own = essence(each.text, attribute)
             near = [own] if own in alike else [key for word in own for key in by_word.get(word, ())[:20]]
-            found += [(each[:2], alike[key]) for key in near if is_same(own, key, attribute)][:1]
+            found += [(each.span, alike[key]) for key in near if is_same(own, key, attribute)][:1]
         if len(alike) < 100:
             found += [(span, g) for g in alike.values() for span in self._repeats(g[0][1]) if span not in refused]
         covered: set[int] = set()

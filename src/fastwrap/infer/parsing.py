@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from fastwrap.infer.candidates import Candidate
+from fastwrap._core import Candidate
 from fastwrap.infer.document import Document
 from fastwrap.infer.instances import InstanceBuilder, Interpretation
-from fastwrap.infer.lattice import Lattice
+from fastwrap.infer.lattice import lattice_of
 from fastwrap.infer.mentions import essence
 from fastwrap.model.description import Entity
 
@@ -63,8 +63,8 @@ def _nearest_rivals(odds: Sequence[float]) -> list[int]:
 class Parser:
     def __init__(self, entity: Entity, document: Document, candidates: Sequence[Sequence[Candidate]], beam: int):
         self._entity, self._document = entity, document
-        self._lattice = Lattice(document, candidates, needs_blocks=entity.per_page > 1)
-        self._builder = InstanceBuilder(entity, self._lattice, beam)
+        self._lattice = lattice_of(document, candidates, needs_blocks=entity.per_page > 1)
+        self._builder = InstanceBuilder(entity, document, self._lattice, beam)
 
     def _anchors(self, attribute: int) -> list[int]:
         """Of several mentions of a value in a row, the best. The same value in the same slot is another instance's."""
@@ -81,7 +81,7 @@ class Parser:
             best = max(mentions, key=lambda at: items[at].best.log_odds)
             is_listed = len(mentions) > 1 and not self._document.is_plain
             anchors += (
-                [at for at in mentions if self._lattice.slot(at) == self._lattice.slot(best)] if is_listed else [best]
+                [at for at in mentions if self._builder.slot(at) == self._builder.slot(best)] if is_listed else [best]
             )
         return anchors
 
@@ -121,12 +121,12 @@ class Parser:
             if strong != nearest:  # it may stand for its whole block, if it is worth more than all that is in there
                 yield from self._options_around(anchor, *strong, fills_block=True)
 
-    def _is_stray(self, chosen: list[_Option], at: int, slots: set[tuple[int, str]]) -> bool:
+    def _is_stray(self, chosen: list[_Option], at: int, slots: set[tuple[int, str]], bonds: Sequence[float]) -> bool:
         """A lone value is an instance only if it stands where others' values do, and not inside one of theirs."""
-        option, bonds = chosen[at], self._lattice.bonds
+        option = chosen[at]
         if sum(map(bool, option.instance.values)) > 1:
             return False
-        if self._lattice.slot(option.instance.choices[0].item) not in slots:
+        if self._builder.slot(option.instance.choices[0].item) not in slots:
             return True
         near = chosen[max(at - 2, 0) : at + 3]
         between = [min(bonds[left.high : right.low]) for left, right in zip(near, near[1:], strict=False)]  # noqa: RUF007
@@ -135,7 +135,7 @@ class Parser:
 
     def _without_guesses(self, chosen: list[_Option]) -> list[_Option]:
         """An instance that needs an unlikely value is believed only if several are built like it."""
-        builds = [tuple(self._lattice.slot(own[0].item) for own in each.instance.values if own) for each in chosen]
+        builds = [tuple(self._builder.slot(own[0].item) for own in each.instance.values if own) for each in chosen]
         counts = Counter(builds)
         return [
             option
@@ -155,7 +155,8 @@ class Parser:
         chosen = self._without_guesses(chosen) if len(chosen) > 1 else chosen
         full = [option.instance for option in chosen if sum(map(bool, option.instance.values)) > 1]
         if full and len(full) < len(chosen):
-            slots = {self._lattice.slot(choice.item) for instance in full for choice in instance.choices}
-            chosen = [option for at, option in enumerate(chosen) if not self._is_stray(chosen, at, slots)]
+            slots = {self._builder.slot(choice.item) for instance in full for choice in instance.choices}
+            bonds = self._lattice.bonds()
+            chosen = [option for at, option in enumerate(chosen) if not self._is_stray(chosen, at, slots, bonds)]
         best = sorted((option.instance for option in chosen), key=lambda each: -each.gain)[: self._entity.per_page]
         return sorted(best, key=lambda instance: sorted(choice.candidate.start for choice in instance.choices))

@@ -3,8 +3,9 @@
 from bisect import bisect_right
 from collections.abc import Mapping
 
+from fastwrap._core import longest_matches
 from fastwrap.infer.document import Document
-from fastwrap.model.spotting import Matches, longest_matches
+from fastwrap.model.spotting import Matches
 from fastwrap.model.tokens import EDGE, LINE, Span
 
 _LONGEST_HEADING = 9  # tokens

@@ -7,11 +7,12 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
+from fastwrap._core import fingerprint
 from fastwrap.base.events import Capture
 from fastwrap.base.limits import Limits
 from fastwrap.base.media import PLAIN_TEXT
 from fastwrap.engine.wrapper import Wrapper
-from fastwrap.infer.candidates import Local, fingerprint
+from fastwrap.infer.candidates import Local
 from fastwrap.infer.document import Document
 from fastwrap.infer.local_wrappers import Teaching, learn_wrapper, with_types, wrapped_spans
 from fastwrap.infer.pages import Parse

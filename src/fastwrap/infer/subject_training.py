@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from fastwrap._core import Candidate
 from fastwrap.base.limits import Limits
 from fastwrap.infer.built_in import BASE_RATE
-from fastwrap.infer.candidates import AttributeReader, Candidate, ModelReader
+from fastwrap.infer.candidates import AttributeReader, ModelReader
 from fastwrap.infer.combination import Hits, logit, probability_of
 from fastwrap.infer.induction import SAMPLES
 from fastwrap.infer.samples import Sample

@@ -7,21 +7,21 @@ from functools import cache, cached_property
 from html import escape
 from typing import Any
 
+from fastwrap._core import Candidate
 from fastwrap.elog.builder import one
 from fastwrap.engine.page import Page
 from fastwrap.engine.wrapper import Wrapper, build
 from fastwrap.infer import built_in as forms
 from fastwrap.infer.blocks import blocks_in, joined
-from fastwrap.infer.candidates import AttributeReader, Candidate, Local, ModelReader
+from fastwrap.infer.candidates import AttributeReader, Local, ModelReader
 from fastwrap.infer.combination import Hits, logit
 from fastwrap.infer.document import Document, language_of
 from fastwrap.infer.findings import Finder
-from fastwrap.infer.lattice import aggregated
+from fastwrap.infer.lattice import best_of
 from fastwrap.model.description import MANY, PRIOR, STATED, Attribute
 
 _SETTLED = 2.0  # the log odds from which a stated value needs no look at the text
 _MOST_OF_A_SOURCE, _LATER_IN_SOURCE = 5, 0.5
-_HALF_NEAR = 150  # tokens
 _LIKELY = -2.0
 _LIST_GAP = 6  # tokens
 _MOST_HEADLINES = 10
@@ -42,7 +42,7 @@ def key_of(value: Any) -> Hashable:
 
 def _weighed(reader: AttributeReader, like: Candidate, hits: Hits, own_forms: dict[str, float]) -> Candidate:
     every = [*(dict(hits) | dict(reader.hits_of(own_forms | {forms.BASE_RATE: 1}))).items()]
-    return like._replace(log_odds=reader.combiner.log_odds(every), hits=every)
+    return like.weighed(reader.combiner.log_odds(every), every)
 
 
 def _on_one_line(value: Any) -> Any:
@@ -62,7 +62,7 @@ def _runs(reader: AttributeReader, phrases: Sequence[Candidate]) -> Iterator[Can
     """Lists of likely phrases that stand together."""
     runs: list[dict[Hashable, Candidate]] = []
     reached = -_LIST_GAP
-    for _, each, _ in aggregated(0, [each for each in phrases if each.log_odds > _LIKELY]):
+    for each in best_of(phrases, _LIKELY):
         if not runs or each.start - reached > _LIST_GAP:
             runs.append({})
         runs[-1].setdefault(key_of(each.value), each)
@@ -89,7 +89,7 @@ def pooled(
     for key, own in alike.items():
         hits = sorted((hit for each in own for hit in each.hits), key=lambda hit: hit[1])
         if (shown := best.get(key)) and shown.log_odds > logit(PRIOR):
-            placed = own[0]._replace(start=shown.start, stop=shown.stop)
+            placed = Candidate(*shown.span, 0, own[0].text, own[0].value, ())
             best[key] = _weighed(reader, placed, [*hits, *shown.hits], {})
         else:
             best[key] = _weighed(reader, own[0], hits, {forms.ONLY_STATED: in_text is not None})
@@ -139,7 +139,7 @@ class SubjectValues:
             if found and reader.attribute.is_list:
                 yield _as_list(found)
             elif found:
-                yield from (found[0], *(each._replace(hits=[(number, _LATER_IN_SOURCE)]) for each in found[1:]))
+                yield from (found[0], *(each.weighed(0, [(number, _LATER_IN_SOURCE)]) for each in found[1:]))
 
     def _block_lists(self, reader: AttributeReader) -> Iterator[Candidate]:
         finder = self._finder
@@ -147,7 +147,7 @@ class SubjectValues:
         sections += [each for selector in reader.selectors_for() for each in joined(finder.spans_of(selector))]
         lists = [*blocks_in(self.document, sections)]
         spans = {span for each in lists for span in each.spans}
-        judged = {each[:2]: each for each in reader.candidates(finder, Local(), keeps_hopeless=True, given=spans)}
+        judged = {each.span: each for each in reader.candidates(finder, Local(), keeps_hopeless=True, given=spans)}
         for blocks in lists:
             if items := [judged[span] for span in blocks.spans if span in judged]:
                 found = _as_list(items)
@@ -157,14 +157,13 @@ class SubjectValues:
         if reader.attribute.is_list and [*reader.numbers_of("under")]:
             yield from self._block_lists(reader)
             return
-        phrases = reader.candidates(self._finder, Local(), keeps_hopeless=False)
+        phrases = reader.candidates(self._finder, Local(), keeps_hopeless=False, headline=self._headline)
         found = [*_runs(reader, phrases)] if reader.attribute.is_list else phrases
         first = next((each.start for each in found if each.start >= self._headline and each.log_odds > _LIKELY), -1)
         for each in found:
-            distance = each.start - self._headline
-            place = {forms.NEAR: _HALF_NEAR / (_HALF_NEAR + distance)} if distance >= 0 else {forms.BEFORE: 1.0}
-            place[forms.FIRST] = each.start == first
-            yield _weighed(reader, each._replace(value=_on_one_line(each.value)), each.hits, place)
+            if isinstance(each.value, str) and each.value != each.text:
+                each = Candidate(*each.span, each.log_odds, each.text, _on_one_line(each.value), each.hits)
+            yield _weighed(reader, each, each.hits, {forms.FIRST: 1}) if each.start == first else each
 
     def ranked(self, reader: AttributeReader, texts_by_evidence: dict[int, list[str]]) -> list[Candidate]:
         stated = [*self.stated(reader, texts_by_evidence)]

@@ -4,10 +4,11 @@ import statistics
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from fastwrap._core import Candidate
 from fastwrap.base.limits import Limits
 from fastwrap.engine.page import Page
 from fastwrap.infer.built_in import BASE_RATE
-from fastwrap.infer.candidates import Candidate, ModelReader
+from fastwrap.infer.candidates import ModelReader
 from fastwrap.infer.combination import Combiner, logit, probability_of
 from fastwrap.infer.statements import StatementReader
 from fastwrap.infer.subject_values import SubjectValues, is_sought_in_text, key_of, pooled

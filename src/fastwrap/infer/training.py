@@ -6,14 +6,15 @@ from datetime import date
 from itertools import groupby
 from typing import NamedTuple
 
+from fastwrap._core import Candidate
 from fastwrap.base.limits import Limits
 from fastwrap.infer import weights
 from fastwrap.infer.built_in import BASE_RATE
-from fastwrap.infer.candidates import MOST_COMPARED, Candidate, Local, ModelReader, comparable, distance
+from fastwrap.infer.candidates import MOST_COMPARED, Local, ModelReader, comparable, distance
 from fastwrap.infer.combination import Hits, logit, probability_of
 from fastwrap.infer.document import Document
 from fastwrap.infer.induction import SAMPLES, Mention, bare, from_mentions, from_values
-from fastwrap.infer.lattice import aggregated
+from fastwrap.infer.lattice import best_of
 from fastwrap.infer.samples import Sample, mentions_of
 from fastwrap.model.description import CONTENT, PRIOR, Attribute, Evidence, Field, Model
 from fastwrap.model.tokens import EDGE, Span
@@ -57,13 +58,13 @@ def _narrowed(
     for first, stop in (span for span in spans if is_list or span in odds):
         inner = [each for each in candidates if first <= each.start and each.stop <= stop and each.log_odds > 0]
         if inner:
-            return [item.best.text for item in aggregated(0, inner)][: None if is_list else 1]
+            return [each.text for each in best_of(inner)][: None if is_list else 1]
     return [text]
 
 
 def _places(text: str, document: Document, candidates: Sequence[Candidate], odds: _Odds) -> list[Span]:
     """Where a value stands as the attribute: its likeliest mention, and the others that are likely too."""
-    spans = [*mentions_of(text, document), *(each[:2] for each in candidates if _is_printed_as(each, text))]
+    spans = [*mentions_of(text, document), *(each.span for each in candidates if _is_printed_as(each, text))]
 
     def merit(span: Span) -> float:
         is_whole = all(document.cut[edge] >= EDGE for edge in span)
@@ -81,9 +82,9 @@ def _contests(seen: Sequence[_Seen], hits: Callable[[_Seen], Hits], *, are_many:
         best = {each.candidate.text: each for each in right[::-1]}.values() if are_many else right[:1]
         share = min(1, _VALUES_OF_A_PAGE / max(len(best), 1))
         yield from (weights.Contest(hits(each), None, share * each.weight) for each in best)
-        by_token = {token: each for each in right[::-1] for token in range(*each.candidate[:2])}
+        by_token = {token: each for each in right[::-1] for token in range(*each.candidate.span)}
         for wrong in [each for each in ranked if not each.is_right][: _MOST_RIVALS * max(len(best), 1)]:
-            rivals = [by_token[token] for token in range(*wrong.candidate[:2]) if token in by_token]
+            rivals = [by_token[token] for token in range(*wrong.candidate.span) if token in by_token]
             rivals = rivals or ([] if are_many else right)
             yield weights.Contest(hits(rivals[0]) if rivals else None, hits(wrong), share * wrong.weight)
 
@@ -105,7 +106,7 @@ class _Trainer:
     def _candidates(self, model: Model) -> Iterator[tuple[int, Sample, Document, Field, list[Candidate]]]:
         reader = ModelReader(model, self._limits)
         for page, sample, document in self._pages:
-            found = reader.candidates(document, Local(), keeps_hopeless=True)
+            found = reader.candidates(reader.finder(document), Local(), keeps_hopeless=True)
             for entity in model.entities():
                 for attribute, own in zip(entity.attributes, found[entity.name], strict=True):
                     if (field := attribute.field) in sample.values:
@@ -114,7 +115,7 @@ class _Trainer:
     def _locate(self) -> None:
         lists = {each.field for each in self._model.attributes() if each.is_list}
         for page, sample, document, field, own in self._candidates(self._model):
-            odds = {each[:2]: each.log_odds for each in own}
+            odds = {each.span: each.log_odds for each in own}
             narrowed = (_narrowed(text, document, own, odds, is_list=field in lists) for text in sample.values[field])
             sample.values[field] = [text for texts in narrowed for text in texts]
             places = [_places(text, document, own, odds) for text in sample.values[field]]
@@ -144,11 +145,11 @@ class _Trainer:
                 weight = min(1, _PAGES_OF_A_UNIT / self._sizes[sample.unit])
                 texts, spans = {bare(text) for text in sample.values[field]}, set(places)
                 # Another mention of a right value is neither right nor wrong, nor is a near miss if nothing hit.
-                missed = spans - {each[:2] for each in own}
+                missed = spans - {each.span for each in own}
                 seen[field] += [
-                    _Seen(sample.unit, each, each[:2] in spans, weight, page)
+                    _Seen(sample.unit, each, each.span in spans, weight, page)
                     for each in own
-                    if each[:2] in spans
+                    if each.span in spans
                     or (each.text not in texts and not any(each.start < b and a < each.stop for a, b in missed))
                 ]
         return seen
@@ -173,14 +174,16 @@ class _Trainer:
                 hits += [
                     (at, 1) for at, e in own.items() if (e.band[0] <= gap < e.band[1] if e.kind == "like" else is_known)
                 ]
-            held.append(each._replace(candidate=each.candidate._replace(hits=hits)))
+            held.append(each._replace(candidate=each.candidate.weighed(each.candidate.log_odds, hits)))
         return held
 
     @staticmethod
     def _counted(evidence: Evidence, matched: Sequence[_Seen], right: float) -> Evidence:
         # Context vouches for one end of a phrase, so the phrases that share that end count once.
         end = {"left": slice(1), "label": slice(1), "right": slice(1, 2)}.get(evidence.kind, slice(2))
-        places = {(each.page, each.candidate[end]): each for each in sorted(matched, key=lambda each: each.is_right)}
+        places = {
+            (each.page, each.candidate.span[end]): each for each in sorted(matched, key=lambda each: each.is_right)
+        }
         hits = sum(each.weight for each in places.values() if each.is_right)
         total = sum(each.weight for each in places.values())
         assumed = evidence.precision if evidence.kind in ("examples", "like", "near") else PRIOR

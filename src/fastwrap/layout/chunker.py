@@ -9,13 +9,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fastwrap._core import longest_matches
 from fastwrap.base.limits import Limits
 from fastwrap.engine.page import Page
 from fastwrap.layout.chunks import Chunks, Cutter, Text
 from fastwrap.layout.looks import labelled
 from fastwrap.layout.relations import heads_over
 from fastwrap.model.description import CONTENT, NEVER, Attribute, Evidence, Model
-from fastwrap.model.spotting import Spotter, longest_matches, stops
+from fastwrap.model.spotting import Spotter, stops
 from fastwrap.model.token_patterns import Marks, Phrases, marks_in, measure
 from fastwrap.model.tokens import Span, TokenText
 

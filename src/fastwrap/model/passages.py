@@ -11,30 +11,37 @@ _OPENINGS: dict[int, str] = {Seam.JOINED: "<span>", Seam.RAISED: "<sup>", Seam.N
 _CLOSINGS: dict[int, str] = {Seam.JOINED: "</span>", Seam.RAISED: "</sup>", Seam.NOTE: "</a></sup>", Seam.CELL: ""}
 _SIGNS_BEFORE = re.compile(r"(?m)^[^\w\n]{0,4}\Z")
 _SIGNS_AFTER = re.compile(r"(?m)[^\w\n]{0,4}$")
+_NEGATING = re.compile("[-\u2212(](?! )")
+_DIGIT_BEFORE = re.compile(r"\d[ .,]?\Z")
 
 
 class Passage(NamedTuple):
     text: str
     seams: tuple[tuple[int, int], ...] = ()  # offsets in order, each with its Seam
 
+    def _seams_in(self, start: int, end: int) -> tuple[tuple[int, int], ...]:
+        return self.seams[bisect_left(self.seams, (start,)) : bisect_left(self.seams, (end,))]
+
     def part(self, start: int, end: int) -> "Passage":
-        inside = self.seams[bisect_left(self.seams, (start,)) : bisect_left(self.seams, (end,))]
-        return Passage(self.text[start:end], tuple((offset - start, seam) for offset, seam in inside))
+        inside = self._seams_in(start, end)
+        return Passage(self.text[start:end], inside and tuple((offset - start, seam) for offset, seam in inside))
 
     def with_its_signs(self, start: int, end: int) -> "Passage":
         """The part, or its whole line if that only adds signs, which may be a minus or brackets."""
-        before, after = _SIGNS_BEFORE.search(self.text, max(start - 4, 0), start), _SIGNS_AFTER.match(self.text, end)
-        if before and after and re.search("[-\u2212(](?! )", before[0]):
+        before = _SIGNS_BEFORE.search(self.text, max(start - 4, 0), start)
+        if before and _NEGATING.search(before[0]) and (after := _SIGNS_AFTER.match(self.text, end)):
             return self.part(before.start(), after.end())
         return self.part(start, end)
 
     def cuts_a_number(self, start: int, end: int) -> bool:
         """Whether one of these places divides digits from the raised or adjoining digits that belong to them."""
-        near = self.part(max(start - 2, 0), min(end + 2, len(self.text)))
-        shift = max(start - 2, 0)
-        for offset in (shift + offset for offset, seam in near.seams if seam in (Seam.JOINED, Seam.RAISED)):
-            follows_digits = re.search(r"\d[ .,]?\Z", self.text[max(offset - 2, 0) : offset])
-            if not start < offset < end and follows_digits and self.text[offset].isdigit():
+        for offset, seam in self._seams_in(start - 2, end + 2):
+            is_outside = seam in (Seam.JOINED, Seam.RAISED) and not start < offset < end
+            if (
+                is_outside
+                and _DIGIT_BEFORE.search(self.text, max(offset - 2, 0), offset)
+                and self.text[offset].isdigit()
+            ):
                 return True
         return False
 

@@ -1,10 +1,10 @@
 """Finds a model's patterns on a page. The engine finds selectors, regexes, numbers and dates first."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from unicodedata import normalize
 
-from fastwrap._core import PhraseBook, StepKind, TokenFlag, as_page_text
+from fastwrap._core import PhraseBook, Spotted, StepKind, TokenFlag, as_page_text
 from fastwrap.base.errors import FastwrapError
 from fastwrap.base.limits import Limits
 from fastwrap.elog import program as elog
@@ -30,14 +30,6 @@ def stops(first: int, lengths: int) -> Iterator[int]:
         length = lengths.bit_length() - 1
         lengths ^= 1 << length
         yield first + length
-
-
-def longest_matches(matches: Matches) -> Iterator[Span]:
-    """Those that lie in no other."""
-    reached = 0
-    for first, lengths in matches.items():
-        if (stop := first + lengths.bit_length() - 1) > reached:
-            yield first, (reached := stop)
 
 
 def _in_every_form(phrases: Iterable[str]) -> Iterator[str]:
@@ -107,13 +99,10 @@ class Spotter:
             self._built[pattern] = built
         return self._built[pattern]
 
-    def spot(self, text: TokenText) -> tuple[list[Matches], dict[Marks | str, list[Span]]]:
+    def spot(self, text: TokenText) -> tuple[Spotted, dict[Marks | str, list[Span]]]:
         """The matches of each pattern by its number, and the characters of each mark and each selector's elements."""
         found: dict[Marks | str, list[Span]] = {}
         if self._planned:
-            instances: list[list[Any]] = self._planned.engine.instances(text.page.flat)[1]
-            for number, wanted in enumerate(self._wanted):
-                own = instances[self._planned.plan.pattern_numbers[f"p{number}"]]
-                found[wanted] = [each[3:5] for each in own if each[3] != each[4]]
-        marks = [[*filter(None, (text.exact_span(*each) for each in found[mark]))] for mark in self._marks]
-        return self._book.spot(text.tokens, marks), found
+            places, numbers = self._planned.engine.places(text.page.flat), self._planned.plan.pattern_numbers
+            found = {wanted: places[numbers[f"p{number}"]] for number, wanted in enumerate(self._wanted)}
+        return self._book.spot(text.tokens, [found[mark] for mark in self._marks]), found

@@ -1,7 +1,5 @@
 """A page as tokens."""
 
-from bisect import bisect_left, bisect_right
-
 from fastwrap._core import Cut, TokenFlag, Tokens
 from fastwrap.base.errors import PageError
 from fastwrap.base.limits import DEFAULT_LIMITS, Limits
@@ -31,6 +29,7 @@ class TokenText:
         if len(self.tokens) > MOST_TOKENS:
             raise PageError(f"the page has over {MOST_TOKENS:,} words and signs; split it, or use a wrapper")
         self.start, self.end, self.flags, self.cut, self.leaf = self.tokens.columns()
+        self.span_of, self.exact_span = self.tokens.span_of, self.tokens.exact_span
 
     def word(self, token: int) -> str:
         return self.text[self.start[token] : self.end[token]]
@@ -40,15 +39,3 @@ class TokenText:
 
     def characters(self, first: int, stop: int) -> Span:
         return self.start[first], self.end[stop - 1]
-
-    def span_of(self, start: int, end: int) -> Span:
-        """The tokens that these characters touch."""
-        return bisect_right(self.end, start), bisect_left(self.start, end)
-
-    def exact_span(self, start: int, end: int) -> Span | None:
-        first, stop = self.span_of(start, end)
-        while first < stop and self.flags[first] & BREAK:
-            first += 1
-        while first < stop and self.flags[stop - 1] & BREAK:
-            stop -= 1
-        return (first, stop) if first < stop and start <= self.start[first] and self.end[stop - 1] <= end else None

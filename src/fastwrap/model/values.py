@@ -41,6 +41,7 @@ class ValueReader:
         self._factors = {unit.lower(): factor for unit, factor in attribute.units.items()} | dict(attribute.units)
         units = "|".join(map(re.escape, sorted(attribute.units, key=len, reverse=True)))
         self._unit = re.compile(rf"(?i)(?<![^\W\d])({units})(?![^\W\d])") if units else None
+        self.takes_any_text = attribute.type == "text" and not (attribute.map or attribute.only or attribute.range)
 
     def _measure(self, passage: Passage) -> float | None:
         """Numbers with their units, from the larger to the smaller, as in 1 h 30 min. Any other word is no unit."""

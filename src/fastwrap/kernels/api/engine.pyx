@@ -212,6 +212,18 @@ cdef class Engine:
         finally:
             give_back(workspace)
 
+    def places(self, page):
+        """For each pattern, the start and end in the page's text of each instance that has some of it."""
+        cdef Workspace workspace = borrow_workspace(&self.allowance)
+        cdef Program program = self.program
+        cdef Py_ssize_t number
+        program.whole_text = program.keeps_all = True
+        try:
+            process(workspace, &program, page, None, None, TO_INSTANCES)
+            return [places_of(&workspace.run, number) for number in range(program.pattern_count)]
+        finally:
+            give_back(workspace)
+
     def linked_instances(self, page, url, content_type, list names):
         cdef Workspace workspace = borrow_workspace(&self.allowance)
         cdef Program program = self.program

@@ -133,37 +133,6 @@ cdef class FlatPage:
         finally:
             free(content.data)
 
-    def table_rows(self, Py_ssize_t table):
-        """For each row, its cells: the node, its first column, and how many rows it spans."""
-        cdef const Nodes* nodes = &self.tree.nodes
-        cdef Ints occupants = Ints(NULL, 0, 0)
-        cdef Grid grid = Grid(&occupants, 0, 0, 0)
-        cdef int32_t last_row
-        self.check(table)
-        rows = []
-        try:
-            for section in self.children(table):
-                begin_section(&grid)
-                own_rows = [row for row in self.children(section) if nodes.tag[<int32_t>row] == T_TR]
-                for row in own_rows:
-                    rows.append([])
-                    for cell in self.children(row):
-                        if is_cell(nodes, cell):
-                            last_row = min(place_cell(&grid, &self.tree, cell), <int32_t>len(own_rows) - 1)
-                            rows[-1].append((cell, grid.column, last_row + 1 - grid.row))
-                    end_row(&grid)
-            return rows
-        finally:
-            free(occupants.data)
-
-    cdef list children(self, int32_t node):
-        cdef int32_t child = node + 1
-        found = []
-        while child <= self.tree.nodes.last[node]:
-            found.append(child)
-            child = self.tree.nodes.last[child] + 1
-        return found
-
     def regions(self, Judge judge not None, int32_t root):
         """For fitting the weights of `maintext`. Each has its element, its parent, measures, hints and own leaves."""
         cdef Allowance allowance = Allowance(0, 0, 0, 0, INT64_MAX, INT64_MAX, 0)

@@ -50,19 +50,39 @@ cdef class Instance:
         self.pattern, self.text, self.parent, self.own_children, self.span = state
 
 
-cdef str locate(Run* run, Span* span):
-    """Give it its offsets in characters, and return its text."""
-    cdef Span placed, text
+cdef int locate_text(Run* run, Span* span, Span* text) except -1:
+    """Give it its offsets in characters."""
+    cdef Span placed
     place(run, span[0], &placed)
-    text_of(run, span[0], &text)
-    spend(run.allowance, 40 + 2 * (text.end - text.start))
+    text_of(run, span[0], text)
     if span.kind == RUN and text.start != text.end:
-        placed = text
+        placed = text[0]
     if span.first > run.nodes.last[0] + (span.kind == TEXT) or span.kind == TEXT and span.last > run.nodes.last[0]:
         span.kind, span.first, span.last = STRING, 0, 0  # it is in a fragment, and has no place on the page
     if span.kind != STRING:
         span.start, span.end = character_offset(&run.text, placed.start), character_offset(&run.text, placed.end)
+    return 0
+
+
+cdef str locate(Run* run, Span* span):
+    cdef Span text
+    locate_text(run, span, &text)
+    spend(run.allowance, 40 + 2 * (text.end - text.start))
     return read_str(text_slice(run, text))
+
+
+cdef list places_of(Run* run, Py_ssize_t pattern):
+    cdef const Spans* spans = instances_of(run, pattern)
+    cdef Span span, text
+    cdef Py_ssize_t at
+    cdef list places = []
+    spend(run.allowance, 40 * spans.size)
+    for at in range(spans.size):
+        span = spans.data[at]
+        locate_text(run, &span, &text)
+        if span.kind != STRING and span.start != span.end:
+            places.append((span.start, span.end))
+    return places
 
 
 cdef tuple describe_instance(Run* run, Span span):

@@ -139,6 +139,22 @@ cdef uint64_t advance(Spotting* s, int32_t number, Py_ssize_t origin, uint64_t r
     return found
 
 
+cdef int look_up_words(Spotting* s) except -1 nogil:
+    cdef Bytes spelling = Bytes(NULL, 0, 0)
+    cdef Py_ssize_t at
+    fill_ints(&s.folded, s.count, -1)
+    fill_ints(&s.exact, s.count, -1)
+    for at in range(s.count):
+        if not s.flags[at] & LINE_BREAK:
+            spell_word(&spelling, s.text, s.start[at], s.end[at], True)
+            s.folded.data[at] = find_name(&s.book.vocabulary, contents(&spelling))
+        if s.flags[at] & (CAPITAL_WORD | UPPER_WORD | MIXED_WORD | ONE_CAPITAL):
+            spell_word(&spelling, s.text, s.start[at], s.end[at], False)
+            s.exact.data[at] = find_name(&s.book.vocabulary, contents(&spelling))
+    free(spelling.data)
+    return 0
+
+
 @cython.final
 cdef class PhraseBook:
     """The vocabulary, the phrases and the steps of a model's patterns. A word in lower case matches in any case."""
@@ -199,56 +215,88 @@ cdef class PhraseBook:
         append_int(&self.patterns, first_flags)
         return number
 
-    cdef int look_up(self, Spotting* s) except -1 nogil:
-        cdef Bytes spelling = Bytes(NULL, 0, 0)
-        cdef Py_ssize_t at
-        fill_ints(&s.folded, s.count, -1)
-        fill_ints(&s.exact, s.count, -1)
-        for at in range(s.count):
-            if not s.flags[at] & LINE_BREAK:
-                spell_word(&spelling, s.text, s.start[at], s.end[at], True)
-                s.folded.data[at] = find_name(&self.book.vocabulary, contents(&spelling))
-            if s.flags[at] & (CAPITAL_WORD | UPPER_WORD | MIXED_WORD | ONE_CAPITAL):
-                spell_word(&spelling, s.text, s.start[at], s.end[at], False)
-                s.exact.data[at] = find_name(&self.book.vocabulary, contents(&spelling))
-        free(spelling.data)
+    def spot(self, Tokens tokens not None, list marks not None):
+        """`marks` has sorted starts and ends in the text for each number that a MARK_STEP uses."""
+        return Spotted(self, tokens, marks)
+
+
+@cython.final
+cdef class Spotted:
+    """For each pattern of a book, a dict from a token to the lengths of the matches that start there, as bits.
+
+    A pattern is looked for when it is first asked about.
+    """
+
+    cdef PhraseBook book
+    cdef Tokens tokens
+    cdef Spotting s
+    cdef list known
+
+    def __cinit__(self, PhraseBook book not None, Tokens tokens not None, list marks not None):
+        cdef Spotting* s = &self.s
+        cdef Phrase mark
+        self.book, self.tokens, self.known = book, tokens, [None] * (book.patterns.size // 2)
+        s.book, s.text, s.count = &book.book, &tokens.text, tokens.start.size
+        s.start, s.end, s.flags, s.cut = tokens.start.data, tokens.end.data, tokens.flags.data, tokens.cut.data
+        append_int(&s.mark_bounds, 0)
+        for spans in marks:
+            for start, end in spans:
+                mark = tokens.exactly(start, end)
+                if mark.stop:
+                    append_int(&s.marks, mark.first)
+                    append_int(&s.marks, mark.stop)
+            append_int(&s.mark_bounds, s.marks.size)
+        with nogil:
+            look_up_words(s)
+
+    def __dealloc__(self):
+        free(self.s.folded.data)
+        free(self.s.exact.data)
+        free(self.s.marks.data)
+        free(self.s.mark_bounds.data)
+
+    def __len__(self):
+        return len(self.known)
+
+    cdef inline uint64_t lengths(self, Py_ssize_t number, Py_ssize_t at) noexcept:
+        cdef Spotting* s = &self.s
+        cdef const int32_t* pattern = self.book.patterns.data + 2 * number
+        cdef const uint64_t* openings = <const uint64_t*>self.book.openings.data
+        cdef uint64_t bit = 1ULL << (number & 63)
+        if (s.flags[at] & pattern[1] or s.folded.data[at] >= 0 and openings[s.folded.data[at]] & bit
+                or s.exact.data[at] >= 0 and openings[s.exact.data[at]] & bit):
+            return advance(s, pattern[0], at, 1) & ~1ULL
         return 0
 
-    cdef dict matches(self, Spotting* s, Py_ssize_t number):
-        cdef int32_t step = self.patterns.data[2 * number], first_flags = self.patterns.data[2 * number + 1]
-        cdef const uint64_t* openings = <const uint64_t*>self.openings.data
-        cdef uint64_t bit = 1ULL << (number & 63), lengths
-        cdef Py_ssize_t at
+    cdef int check(self, Py_ssize_t number) except -1:
+        if not 0 <= number < len(self.known):
+            raise IndexError("there is no such pattern")
+        return 0
+
+    def __getitem__(self, Py_ssize_t number):
         cdef dict found = {}
-        for at in range(s.count):
-            if (s.flags[at] & first_flags or s.folded.data[at] >= 0 and openings[s.folded.data[at]] & bit
-                    or s.exact.data[at] >= 0 and openings[s.exact.data[at]] & bit):
-                lengths = advance(s, step, at, 1) & ~1ULL
+        cdef Py_ssize_t at
+        cdef uint64_t lengths
+        self.check(number)
+        if self.known[number] is None:
+            for at in range(self.s.count):
+                lengths = self.lengths(number, at)
                 if lengths:
                     found[at] = lengths
-        return found
+            self.known[number] = found
+        return self.known[number]
 
-    def spot(self, Tokens tokens not None, list marks not None):
-        """For each pattern, a dict from a token to the lengths of the matches that start there, as bits.
 
-        `marks` has sorted (start, stop) pairs of tokens for each number that a MARK_STEP uses.
-        """
-        cdef Spotting s
-        memset(&s, 0, sizeof(s))
-        s.book, s.text, s.count = &self.book, &tokens.text, tokens.start.size
-        s.start, s.end, s.flags, s.cut = tokens.start.data, tokens.end.data, tokens.flags.data, tokens.cut.data
-        try:
-            append_int(&s.mark_bounds, 0)
-            for spans in marks:
-                for start, stop in spans:
-                    append_int(&s.marks, start)
-                    append_int(&s.marks, stop)
-                append_int(&s.mark_bounds, s.marks.size)
-            with nogil:
-                self.look_up(&s)
-            return [self.matches(&s, number) for number in range(self.patterns.size // 2)]
-        finally:
-            free(s.folded.data)
-            free(s.exact.data)
-            free(s.marks.data)
-            free(s.mark_bounds.data)
+cpdef list longest_matches(dict matches):
+    """Those that lie in no other."""
+    cdef list found = []
+    cdef int32_t first, stop, reached = 0
+    cdef uint64_t lengths
+    for first, lengths in matches.items():
+        stop = first
+        while lengths > 1:
+            stop, lengths = stop + 1, lengths >> 1
+        if stop > reached:
+            found.append((first, stop))
+            reached = stop
+    return found

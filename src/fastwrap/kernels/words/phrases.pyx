@@ -1,8 +1,11 @@
-# The phrases that a page's tokens form. A phrase is a first token and a stop.
+# The phrases that a page's tokens form, and the elements around them.
 
 cdef enum:
     MOST_ENDINGS = 4
     LONGEST_BRACKET = 1000  # tokens
+    LONGEST_JOINER = 3  # characters
+
+cdef frozenset JOINERS = frozenset(("and", "&", "or", "/", "und", "et", "y"))  # of the items of a list
 
 
 cdef inline uint32_t opening_of(uint32_t closing) noexcept nogil:
@@ -10,34 +13,95 @@ cdef inline uint32_t opening_of(uint32_t closing) noexcept nogil:
         closing if closing == c'"' else 0)
 
 
+cdef int compare_phrases(const void* one, const void* other) noexcept nogil:
+    cdef const Phrase* a = <const Phrase*>one
+    cdef const Phrase* b = <const Phrase*>other
+    return a.first - b.first or a.stop - b.stop
+
+
+@cython.final
+@cython.internal
+cdef class PhraseList:
+    cdef Ints pairs
+
+    def __dealloc__(self):
+        free(self.pairs.data)
+
+    cdef inline Py_ssize_t count(self) noexcept:
+        return self.pairs.size // 2
+
+    cdef inline Phrase at(self, Py_ssize_t number) noexcept:
+        return (<Phrase*>self.pairs.data)[number]
+
+    cdef inline int add(self, Phrase phrase) except -1:
+        """Unless it is empty."""
+        if phrase.first < phrase.stop:
+            append_int(&self.pairs, phrase.first)
+            append_int(&self.pairs, phrase.stop)
+        return 0
+
+    cdef void sort_distinct(self) noexcept:
+        cdef Phrase* phrases = <Phrase*>self.pairs.data
+        cdef Py_ssize_t at, kept = 0
+        if self.count() > 1:
+            qsort(phrases, self.count(), sizeof(Phrase), compare_phrases)
+        for at in range(self.count()):
+            if not kept or compare_phrases(&phrases[at], &phrases[kept - 1]):
+                phrases[kept] = phrases[at]
+                kept += 1
+        self.pairs.size = 2 * kept
+
+    cdef list spans(self):
+        cdef Py_ssize_t at
+        return [(self.at(at).first, self.at(at).stop) for at in range(self.count())]
+
+
 @cython.final
 cdef class Phrasing:
     cdef Tokens tokens
+    cdef const Tree* tree
+    cdef const Nodes* nodes
     cdef const int32_t* start
     cdef const int32_t* end
     cdef const int32_t* flags
     cdef const int32_t* cut
+    cdef const int32_t* leaf
     cdef int32_t count
+    cdef int32_t title_stop
     cdef bint is_plain
     cdef Ints cuts[3]  # the tokens after at least a separator, an edge, and a line break
 
     def __cinit__(self, Tokens tokens not None, bint is_plain):
         cdef int32_t at, level
         self.tokens, self.is_plain, self.count = tokens, is_plain, tokens.start.size
-        self.start, self.end = tokens.start.data, tokens.end.data
+        self.tree, self.nodes = &tokens.page.tree, &tokens.page.tree.nodes
+        self.start, self.end, self.leaf = tokens.start.data, tokens.end.data, tokens.leaf.data
         self.flags, self.cut = tokens.flags.data, tokens.cut.data
         for at in range(self.count):
             for level in range(SEPARATOR_CUT, self.cut[at] + 1):
                 append_int(&self.cuts[level - SEPARATOR_CUT], at)
+        self.title_stop = self.title[1]
 
     def __dealloc__(self):
         cdef int level
         for level in range(3):
             free(self.cuts[level].data)
 
+    @property
+    def title(self):
+        """The tokens of the title element."""
+        has_one = self.nodes.count > 1 and self.nodes.tag[1] == T_HEAD and not self.is_empty(1)
+        return self.span_of_node(1) if has_one else (0, 0)
+
     cdef inline int check(self, int32_t first, int32_t stop) except -1:
         if not (0 <= first <= self.count and 0 <= stop <= self.count):
             raise IndexError("there is no such token")
+        return 0
+
+    cdef inline int check_phrase(self, Phrase phrase) except -1:
+        """It has tokens, and so does each side of it."""
+        if not 0 < phrase.first < phrase.stop < self.count:
+            raise IndexError("there is no such phrase")
         return 0
 
     cdef inline const Ints* cuts_of(self, int level) except NULL:
@@ -54,9 +118,47 @@ cdef class Phrasing:
     cpdef bint is_colon(self, int32_t token) noexcept:
         return self.sign_at(token) in (c':', 0xFF1A) and self.flags[token] & SEPARATOR
 
-    cpdef str word(self, int32_t token):
-        self.check(token, token + 1)
-        return self.tokens.source[self.start[token]:self.end[token]]
+    cdef inline str text_of(self, Phrase phrase):
+        return self.tokens.source[self.start[phrase.first]:self.end[phrase.stop - 1]]
+
+    cdef int32_t count_words(self, Phrase phrase) noexcept:
+        """What spaces divide."""
+        cdef int32_t at, count = 1
+        for at in range(phrase.first + 1, phrase.stop):
+            count += self.flags[at] & SPACED != 0
+        return count
+
+    cdef bint is_spaced_plainly(self, Phrase phrase) noexcept:
+        """With one ordinary space at most between its tokens."""
+        cdef int32_t at, gap
+        for at in range(phrase.first, phrase.stop - 1):
+            gap = self.start[at + 1] - self.end[at]
+            if gap > 1 or gap == 1 and character_at(&self.tokens.text, self.end[at]) != c' ':
+                return False
+        return True
+
+    cdef inline bint is_joiner(self, int32_t token) except -1:
+        is_short = self.end[token] - self.start[token] <= LONGEST_JOINER
+        return is_short and self.text_of(Phrase(token, token + 1)) in JOINERS
+
+    cdef inline bint is_empty(self, int32_t node) noexcept:
+        return self.tokens.page.layout.start.data[node] == self.tokens.page.layout.end.data[node]
+
+    cdef inline Phrase of_node(self, int32_t node) noexcept:
+        cdef const Text* layout = &self.tokens.page.layout
+        return self.tokens.touched(layout.start.data[node], layout.end.data[node])
+
+    def span_of_node(self, int32_t node):
+        self.tokens.page.check(node)
+        cdef Phrase phrase = self.of_node(node)
+        return phrase.first, phrase.stop
+
+    cpdef int32_t holder(self, int32_t first, int32_t stop) except -2:
+        """The innermost element around some tokens."""
+        self.check(first, first + 1)
+        self.check(stop - 1, stop)
+        cdef int32_t node = common_ancestor(self.nodes, self.leaf[first], self.leaf[stop - 1])
+        return node if self.nodes.tag[node] else self.nodes.parent[node]
 
     cpdef int32_t cut_after(self, int32_t token, int level) except -1:
         cdef const Ints* cuts = self.cuts_of(level)
@@ -80,11 +182,10 @@ cdef class Phrasing:
             stop -= 1
         return self.has_sign(first, stop, c')')
 
-    cpdef tuple trimmed(self, int32_t first, int32_t stop):
+    cdef Phrase trim(self, int32_t first, int32_t stop) noexcept:
         """Without the separators at its ends, but for a bracket whose partner stays, or a sentence's full stop."""
         cdef uint32_t sign
         cdef int tries = MOST_ENDINGS  # of brackets, or a run of them would cost its square
-        self.check(first, stop)
         while first < stop and self.flags[first] & (LINE_BREAK | SEPARATOR):
             if self.sign_at(first) == c'(' and tries:
                 if self.closes_inside(first, min(stop, first + LONGEST_BRACKET)):
@@ -100,51 +201,84 @@ cdef class Phrasing:
             if not self.is_plain and sign == c'.' and min(self.cut[first], self.cut[stop]) >= EDGE_CUT:
                 break
             stop -= 1
-        return (first, stop) if first < stop else None
+        return Phrase(first, stop) if first < stop else Phrase(0, 0)
+
+    cdef Phrase piece_around(self, int32_t token, int level) except *:
+        return self.trim(self.cut_before(token, level), self.cut_after(token, level))
+
+    def trimmed(self, int32_t first, int32_t stop):
+        self.check(first, stop)
+        return span_or_none(self.trim(first, stop))
 
     def trimmed_spans(self, characters):
         """The distinct phrases that these starts and ends in the text touch."""
         cdef dict found = {}
-        cdef int32_t start, end
+        cdef Phrase phrase
         for start, end in characters:
-            span = self.trimmed(count_up_to(self.end, self.count, start), count_up_to(self.start, self.count, end - 1))
-            found[span] = None
+            phrase = self.tokens.touched(start, end)
+            found[span_or_none(self.trim(phrase.first, phrase.stop))] = None
         found.pop(None, None)
         return list(found)
 
-    def pieces(self, int level, int32_t first=0, int32_t stop=-1, bint keeps_signs=False):
+    cdef int add_pieces(self, PhraseList found, int level, Phrase whole, bint keeps_signs=False) except -1:
         """The stretches between cuts of at least that level."""
         cdef const Ints* cuts = self.cuts_of(level)
+        cdef int32_t first = whole.first, end
         cdef Py_ssize_t at = count_up_to(cuts.data, cuts.size, first)
-        cdef int32_t end
-        cdef list found = []
+        while first < whole.stop:
+            end = min(cuts.data[at], whole.stop) if at < cuts.size else whole.stop
+            if not (self.flags[first] | self.flags[end - 1]) & (LINE_BREAK | SEPARATOR * (not keeps_signs)):
+                found.add(Phrase(first, end))
+            elif end - first > 1:
+                found.add(self.trim(first, end))
+            first, at = end, at + 1
+        return 0
+
+    def pieces(self, int level, int32_t first=0, int32_t stop=-1, bint keeps_signs=False):
+        cdef PhraseList found = PhraseList()
         stop = self.count - 1 if stop < 0 else stop
         self.check(first, stop)
-        while first < stop:
-            end = min(cuts.data[at], stop) if at < cuts.size else stop
-            if not (self.flags[first] | self.flags[end - 1]) & (LINE_BREAK | SEPARATOR * (not keeps_signs)):
-                found.append((first, end))
-            elif end - first > 1 and (span := self.trimmed(first, end)):
-                found.append(span)
-            first, at = end, at + 1
-        return found
+        self.add_pieces(found, level, Phrase(first, stop), keeps_signs)
+        return found.spans()
 
-    def phrases_from(self, int32_t first, int32_t stop):
-        """The ways in which a value that starts here may end."""
-        cdef set found = {self.trimmed(first, stop), self.trimmed(first, min(stop, self.cut_after(first, LINE_CUT)))}
+    cdef int add_endings(self, PhraseList found, Phrase whole) except -1:
+        """The ways in which a value that starts there may end."""
         cdef const Ints* cuts
         cdef Py_ssize_t start, at
         cdef int level
+        found.add(self.trim(whole.first, whole.stop))
+        found.add(self.trim(whole.first, min(whole.stop, self.cut_after(whole.first, LINE_CUT))))
         for level in range(SEPARATOR_CUT, LINE_CUT):
             cuts = self.cuts_of(level)
-            start = count_up_to(cuts.data, cuts.size, first)
+            start = count_up_to(cuts.data, cuts.size, whole.first)
             for at in range(start, min(start + MOST_ENDINGS, cuts.size)):
-                if cuts.data[at] < stop:
-                    found.add(self.trimmed(first, cuts.data[at]))
-        found.discard(None)
-        return found
+                if cuts.data[at] < whole.stop:
+                    found.add(self.trim(whole.first, cuts.data[at]))
+        return 0
+
+    cdef int add_items(self, PhraseList found, Phrase whole) except -1:
+        """The ways in which a list there may be divided."""
+        cdef PhraseList pieces = PhraseList()
+        cdef Phrase piece
+        cdef Py_ssize_t number
+        cdef int32_t at
+        self.add_pieces(found, EDGE_CUT, whole)
+        self.add_pieces(pieces, SEPARATOR_CUT, whole)
+        for number in range(pieces.count()):
+            piece = pieces.at(number)
+            for at in range(piece.first, min(piece.stop, piece.first + 30)):
+                if self.is_joiner(at):
+                    found.add(Phrase(piece.first, at))
+                    piece.first = at + 1
+            found.add(piece)
+        return 0
+
+    cdef inline int add_values(self, PhraseList found, Phrase whole, bint is_list) except -1:
+        return self.add_items(found, whole) if is_list else self.add_endings(found, whole)
 
 
-cdef inline Py_ssize_t count_up_to(const int32_t* values, Py_ssize_t size, int32_t most) noexcept nogil:
-    cdef Py_ssize_t hint = 0
-    return seek(values, 1, size, most + 1, &hint)
+cdef inline int32_t common_ancestor(const Nodes* nodes, int32_t one, int32_t other) noexcept nogil:
+    cdef int32_t node = min(one, other)
+    while nodes.last[node] < max(one, other):
+        node = nodes.parent[node]
+    return node

@@ -1,10 +1,10 @@
 # A page's text as tokens: runs of letters, runs of digits, single signs, and a token for each line break.
 
 cdef extern from "Python.h" nogil:  # these only read tables
-    bint is_upper_case "Py_UNICODE_ISUPPER"(uint32_t code)
-    bint is_lower_case "Py_UNICODE_ISLOWER"(uint32_t code)
+    bint is_unicode_upper "Py_UNICODE_ISUPPER"(uint32_t code)
+    bint is_unicode_lower "Py_UNICODE_ISLOWER"(uint32_t code)
     bint is_unicode_space "Py_UNICODE_ISSPACE"(uint32_t code)
-    uint32_t to_lower_case "Py_UNICODE_TOLOWER"(uint32_t code)
+    uint32_t to_unicode_lower "Py_UNICODE_TOLOWER"(uint32_t code)
     uint32_t read_unicode "PyUnicode_READ"(int kind, const void* data, Py_ssize_t at)
     int unicode_kind "PyUnicode_KIND"(object text)
 
@@ -35,6 +35,19 @@ cdef enum:
     LONGEST_ABBREVIATION = 4
 
 
+cdef struct Phrase:  # of tokens; both are 0 for none
+    int32_t first, stop
+
+
+cdef inline tuple span_or_none(Phrase phrase):
+    return (phrase.first, phrase.stop) if phrase.first < phrase.stop else None
+
+
+cdef inline Py_ssize_t count_up_to(const int32_t* values, Py_ssize_t size, int32_t most) noexcept nogil:
+    cdef Py_ssize_t hint = 0
+    return seek(values, 1, size, most + 1, &hint)
+
+
 cdef struct Characters:
     const void* data
     int kind
@@ -47,6 +60,18 @@ cdef inline Characters characters_of(str text):
 
 cdef inline uint32_t character_at(const Characters* text, Py_ssize_t at) noexcept nogil:
     return read_unicode(text.kind, text.data, at) if 0 <= at < text.size else c'\n'
+
+
+cdef inline bint is_upper_case(uint32_t code) noexcept nogil:
+    return c'A' <= code <= c'Z' if code < 128 else is_unicode_upper(code)
+
+
+cdef inline bint is_lower_case(uint32_t code) noexcept nogil:
+    return c'a' <= code <= c'z' if code < 128 else is_unicode_lower(code)
+
+
+cdef inline uint32_t to_lower_case(uint32_t code) noexcept nogil:
+    return lowered(code) if code < 128 else to_unicode_lower(code)
 
 
 cdef inline bint is_blank(uint32_t code) noexcept nogil:
@@ -114,12 +139,13 @@ cdef bint is_separator(const Characters* text, int32_t at, int32_t word_size) no
 cdef class Tokens:
     """The first and the last token are line breaks, so every other one has two neighbours."""
 
+    cdef FlatPage page
     cdef Ints start, end, flags, cut, leaf
     cdef str source
     cdef Characters text
 
     def __cinit__(self, FlatPage page not None, bint joins_wrapped_lines, Py_ssize_t most):
-        self.source = page.text()
+        self.page, self.source = page, page.text()
         self.text = characters_of(self.source)
         with nogil:
             self.split(&page.tree.nodes, &page.layout, joins_wrapped_lines, most)
@@ -183,6 +209,29 @@ cdef class Tokens:
                        else SEPARATOR_CUT if both & SEPARATOR else SPACE_CUT if own & SPACED
                        else TOUCHING if both & (SIGN | CASELESS_WORD) else IN_WORD)
         return 0
+
+    cdef inline Phrase touched(self, int32_t start, int32_t end) noexcept nogil:
+        return Phrase(count_up_to(self.end.data, self.end.size, start),
+                      count_up_to(self.start.data, self.start.size, end - 1))
+
+    cdef Phrase exactly(self, int32_t start, int32_t end) noexcept nogil:
+        cdef Phrase own = self.touched(start, end)
+        while own.first < own.stop and self.flags.data[own.first] & LINE_BREAK:
+            own.first += 1
+        while own.first < own.stop and self.flags.data[own.stop - 1] & LINE_BREAK:
+            own.stop -= 1
+        if own.first < own.stop and start <= self.start.data[own.first] and self.end.data[own.stop - 1] <= end:
+            return own
+        return Phrase(0, 0)
+
+    def span_of(self, int32_t start, int32_t end):
+        """The tokens that these characters touch."""
+        cdef Phrase own = self.touched(start, end)
+        return own.first, own.stop
+
+    def exact_span(self, int32_t start, int32_t end):
+        """None if these characters split a token."""
+        return span_or_none(self.exactly(start, end))
 
     def columns(self):
         """Each token's start and end in characters, its flags, the cut before it, and its leaf."""

@@ -1,0 +1,190 @@
+# Where the value that a label names is: after it, beside it in its row, or below it in its column.
+
+cdef enum:
+    LONGEST_LABEL = 8  # tokens
+    LONGEST_ZONE = 80
+    NEAR_NODES = 12  # in which a field of a form is looked for, and the cells that show what a row is
+
+# How much a label counts if it has other words too, lacks a colon inside running text, or is a link.
+cdef double PARTIAL_LABEL = 0.6, INLINE_LABEL = 0.6, LINKED_LABEL = 0.6
+
+
+@cython.final
+cdef class Labels:
+    """All a model's labels on one page, given as the matches of their patterns."""
+
+    cdef Phrasing page
+    cdef TableCells cells
+    cdef Ints stops  # of the label that starts at each token, or 0
+
+    def __cinit__(self, Phrasing page not None, TableCells cells not None, patterns):
+        cdef int32_t first, stop
+        self.page, self.cells = page, cells
+        fill_ints(&self.stops, page.count + 1, 0)
+        for matches in patterns:
+            for first, stop in longest_matches(matches):
+                page.check(first, stop + 1)
+                if page.is_colon(stop) or min(page.cut[first], page.cut[stop]) >= EDGE_CUT:
+                    self.stops.data[first] = stop
+
+    def __dealloc__(self):
+        free(self.stops.data)
+
+    cdef inline bint starts_at(self, int32_t token) noexcept:
+        return self.stops.data[token] != 0
+
+    cdef inline bint divides(self, int32_t token) noexcept:
+        return self.page.flags[token] & SEPARATOR and self.page.sign_at(token) not in (c'(', c')', c'[', c']', c'/')
+
+    cdef Phrase whole_label(self, Phrase match) noexcept:
+        """The piece around a match, unless that is too long to be a label."""
+        cdef Phrasing page = self.page
+        cdef int32_t start = match.first, end = match.stop
+        while page.cut[end] < EDGE_CUT and not self.divides(end) and end - match.stop <= LONGEST_LABEL:
+            end += 1
+        while page.cut[start] < EDGE_CUT and not self.divides(start - 1) and match.first - start <= LONGEST_LABEL:
+            start -= 1
+        if page.is_colon(end) and page.cut[start] < EDGE_CUT and page.is_colon(start - 1):
+            start = match.first  # what comes before is the value of another label on this line
+        is_closed = page.is_colon(end) or min(page.cut[start], page.cut[end]) >= EDGE_CUT
+        is_short = end - start <= max(<int32_t>LONGEST_LABEL, match.stop - match.first)
+        return Phrase(start, end) if is_closed and is_short else Phrase(0, 0)
+
+    cdef bint is_in_a_form(self, int32_t label, int32_t value) except -1:
+        """Then what follows the label is a field to fill in, and not a value."""
+        cdef Phrasing page = self.page
+        cdef int32_t node
+        for node in range(page.leaf[label], min(page.leaf[value], page.leaf[label] + NEAR_NODES)):
+            if page.nodes.tag[node] == T_INPUT or page.nodes.tag[node] == T_TEXTAREA:
+                if attribute_dict(page.tree, node).get("type", "").lower() != "hidden":
+                    return True
+        return False
+
+    cdef bint opens_with_a_label(self, int32_t first, int32_t line_end) noexcept:
+        cdef int32_t at
+        for at in range(first, min(first + 3, line_end)):
+            if self.page.is_colon(at):
+                return True
+        return False
+
+    cdef int32_t end_of_value(self, int32_t label, int32_t first) except -1:
+        """That of its line, or of its own element if that is longer."""
+        cdef Phrasing page = self.page
+        cdef int32_t node = page.leaf[first], stop = page.cut_after(first, LINE_CUT)
+        if node == page.leaf[label]:
+            return stop
+        while page.nodes.parent[node] > page.leaf[label]:
+            node = page.nodes.parent[node]
+        cdef int32_t end = page.of_node(node).stop
+        return max(stop, end) if end - first <= LONGEST_ZONE else stop
+
+    cdef Phrase zone_after(self, int32_t label, int32_t first) except *:
+        """It does not reach into the next label."""
+        cdef Phrasing page = self.page
+        cdef int32_t token
+        while first < page.count - 1 and page.flags[first] & (LINE_BREAK | SEPARATOR) and page.sign_at(first) != c'(':
+            first += 1
+        if first >= page.count - 1 or self.starts_at(first) or self.is_in_a_form(label, first):
+            return Phrase(0, 0)
+        if page.cut_after(label, LINE_CUT) < first and self.opens_with_a_label(first, page.cut_after(first, LINE_CUT)):
+            return Phrase(0, 0)  # the label has no value, and this is the next one
+        cdef int32_t stop = self.end_of_value(label, first)
+        for token in range(first + 1, min(stop, first + LONGEST_ZONE)):
+            if self.starts_at(token):
+                return Phrase(first, token)
+            if page.is_colon(token) and page.cut_before(token - 1, EDGE_CUT) > first:
+                return Phrase(first, page.cut_before(token - 1, EDGE_CUT))
+            if page.is_colon(token) and page.cut[label] < SEPARATOR_CUT and token > first + 1:
+                return Phrase(first, token - 1)
+        return Phrase(first, stop)
+
+    cdef inline bint is_header(self, int32_t node) noexcept:
+        return self.page.nodes.tag[node] == T_TH or self.starts_at(self.page.of_node(node).first)
+
+    cdef bint has_figures(self, int32_t node) noexcept:
+        cdef Phrase phrase = self.page.of_node(node)
+        cdef int32_t at
+        for at in range(phrase.first, phrase.stop):
+            if self.page.flags[at] & DIGITS or self.page.sign_at(at) == c':':
+                return True
+        return False
+
+    cdef bint heads_a_column(self, const PlacedCell* cell) noexcept:
+        cdef const PlacedCell* below = self.cells.at(cell.below) if cell.below >= 0 else NULL
+        cdef int32_t at, node, others = 0, headers = 0
+        cdef bint is_plain_header = cell.row == 0 and cell.rows > 2
+        if cell.row_stop - cell.row_first < 2 or cell.row == cell.rows - 1:
+            return False
+        if below != NULL and below.row == cell.row + 1 and self.is_header(below.node):
+            return False
+        for at in range(cell.row_first, min(cell.row_stop, cell.row_first + NEAR_NODES)):
+            node = self.cells.at(at).node
+            if node != cell.node and not self.page.is_empty(node):
+                others, headers = others + 1, headers + self.is_header(node)
+                is_plain_header = is_plain_header and not self.has_figures(node)
+        return 2 * headers >= others > 0 or headers and is_plain_header
+
+    cdef bint add_cells_named(self, PhraseList found, Phrase label) except -1:
+        """False unless the label is all of a table's cell, and has cells that could hold a value."""
+        cdef Phrasing page = self.page
+        cdef int32_t at = self.cells.number_around(page.leaf[label.first]), node
+        if at < 0:
+            return False
+        cdef PlacedCell cell = self.cells.at(at)[0]
+        cdef Phrase whole = page.of_node(cell.node), value = page.trim(whole.first, whole.stop)
+        label = page.trim(label.first, label.stop)
+        if compare_phrases(&value, &label):
+            return False
+        cdef bint goes_down = self.heads_a_column(&cell), has_room = False, has_ended = False
+        while not (has_ended and has_room):
+            at = self.cells.at(at).below if goes_down else at + 1 if at + 1 < cell.row_stop else -1
+            if at < 0:
+                break
+            node = self.cells.at(at).node
+            whole = page.of_node(node)
+            value = page.trim(whole.first, whole.stop)
+            if value.stop and (self.starts_at(value.first) or page.is_colon(whole.stop - 1)):
+                has_ended = True
+            elif value.stop and not has_ended:
+                found.add(value)
+                has_room = True
+            has_room = has_room or page.is_empty(node)
+        return has_room
+
+    cdef int add_zones(self, list zones, Phrase match) except -1:
+        """For one match of a label: each zone's first token, its stop and its strength."""
+        cdef Phrasing page = self.page
+        cdef Phrase zone
+        cdef int32_t at
+        if page.cut[match.first] < SPACE_CUT and not page.flags[match.first - 1] & SIGN:
+            return 0
+        cdef Phrase label = self.whole_label(match)
+        if not label.stop:
+            if page.cut[match.stop] >= SPACE_CUT and self.starts_a_piece(match.first):
+                zone = self.zone_after(match.first, match.stop)
+                if zone.stop:
+                    zones.append((zone.first, zone.stop, INLINE_LABEL))
+            return 0
+        cdef bint is_exact = True
+        for at in range(label.first, label.stop):
+            is_exact = is_exact and (match.first <= at < match.stop or page.flags[at] & SIGN)
+        cdef double strength = 1.0 if is_exact else PARTIAL_LABEL
+        if not page.is_colon(label.stop):
+            if page.nodes.tag[page.holder(label.first, label.stop)] == T_A:
+                strength *= LINKED_LABEL
+            if not is_exact and label.first == match.first and page.cut[match.stop] >= SPACE_CUT:
+                zones.append((match.stop, label.stop, INLINE_LABEL))
+                strength *= PARTIAL_LABEL
+        cdef PhraseList named = PhraseList()
+        if not self.add_cells_named(named, label):
+            named.add(self.zone_after(match.first, label.stop))
+        for at in range(named.count()):
+            zones.append((named.at(at).first, named.at(at).stop, strength))
+        return 0
+
+    cdef bint starts_a_piece(self, int32_t token) noexcept:
+        """Or is a capital after a number, where a space was lost."""
+        cdef Phrasing page = self.page
+        if page.cut[token] >= EDGE_CUT or self.divides(token - 1):
+            return True
+        return page.flags[token - 1] & DIGITS and is_upper_case(character_at(&page.tokens.text, page.start[token]))
