@@ -5,6 +5,7 @@ import statistics
 import time
 import unicodedata
 from collections import Counter
+from itertools import pairwise
 from pathlib import Path
 
 import extruct
@@ -59,6 +60,25 @@ def show(label, scores):
     print(f"{label:24}{statistics.mean(scores.values()):.3f}", *(f"{k} {v:.3f}" for k, v in scores.items()), sep="  ")
 
 
+def calibration(pages):
+    """Of the values that have labels, by the probability that `explain` gives them."""
+    outcomes = []
+    for name, fields in {"product": ("price", "sku"), "recipe": ("author", "ingredients", "instructions")}.items():
+        inferrer = fastwrap.Inferrer(name)
+        for page in (each for each in pages if each.kind == name and each.fields):
+            html = page.html() if name == "product" else page.without_scripts()
+            for instance in inferrer.extract(html)[name][:1]:
+                chances = {each.attribute: each.probability for each in inferrer.explain(html) if each.instance == 1}
+                for field in chances.keys() & page.fields.keys() & {*fields}:
+                    wanted = [*map(float if field == "price" else str, page.fields[field])]
+                    merit = instance[field] in wanted if name == "product" else values_f1(instance[field], wanted)
+                    outcomes.append((chances[field], merit))
+    for low, high in pairwise((0, 0.7, 0.85, 0.93, 1.01)):
+        if own := [each for each in outcomes if low <= each[0] < high]:
+            said, right = map(statistics.mean, zip(*own, strict=True))
+            print(f"{len(own)} values with a probability of {said:.2f} are right {right:.2f} of the time")
+
+
 def accuracy(pages):
     products, recipes, articles = (
         [page for page in pages if page.kind == kind and page.fields] for kind in ("product", "recipe", "article")
@@ -103,6 +123,7 @@ def main():
     arguments = parser.parse_args()
     pages = [each for each in labelled_pages(arguments.corpus) if each.is_for_tuning == arguments.tuning]
     accuracy(pages)
+    calibration(pages)
     if not arguments.tuning:
         speed(pages)
 

@@ -15,6 +15,7 @@ from collections import Counter
 from pathlib import Path
 
 import fastwrap
+from fastwrap.model.evidence import pattern_of
 
 MODELS = Path(__file__).resolve().parent.parent / "examples" / "models"
 PAGES_SCORED = 10
@@ -59,16 +60,29 @@ def model_for(name, combine="odds", names_only=False):
     return model._replace(roots=(entity._replace(attributes=bare),)) if names_only else model
 
 
-def swde(corpus, with_samples, joint, **variant):
+def without_words_of(model, own_pages, other_pages):
+    """The labels and class words that only this site has may have been written for it."""
+    own, others = (b"".join(path.read_bytes() for path, _ in each).lower() for each in (own_pages, other_pages))
+
+    def kept(attribute, _entity):
+        for each in attribute.evidence:
+            if each.kind not in ("label", "markup"):
+                yield each
+            elif match := tuple(w for w in each.match if w.lower().encode() not in own or w.lower().encode() in others):
+                yield each._replace(match=match, pattern=pattern_of(each.kind, match, None))
+
+    return model.with_evidence(kept)
+
+
+def swde(corpus, with_samples, joint, is_blind=False, **variant):
     scores = []
     for site in sorted((corpus / "swde").iterdir()):
         name, pages = site.name.partition("-")[0], labelled(site)[:PAGES_SCORED]
         others = [
             each for other in site.parent.glob(f"{name}-*") if other != site for each in labelled(other)[:PAGES_SCORED]
         ]
-        inferrer = fastwrap.Inferrer(
-            model_for(name, **variant), as_samples(others) if with_samples else None, joint=joint
-        )
+        model = without_words_of(model_for(name), pages, others) if is_blind else model_for(name, **variant)
+        inferrer = fastwrap.Inferrer(model, as_samples(others) if with_samples else None, joint=joint)
         rows = list(fastwrap.stream(inferrer, [path for path, _ in pages]))
         for field in (field for field in pages[0][1]["fields"] if any(line["fields"][field] for _, line in pages)):
             verdicts = [
@@ -100,6 +114,8 @@ def knowledge(corpus):
         figures = [swde(corpus, samples, joint, **variant) for joint in (False, True) for samples in (False, True)]
         figures += [seminars(corpus, samples, **variant) for samples in (False, True)]
         print(f"{name:30}", *(f"{figure:.3f}" for figure in figures))
+    blind = (swde(corpus, samples, joint, is_blind=True) for joint in (False, True) for samples in (False, True))
+    print(f"{'without the words of the site':30}", *(f"{figure:.3f}" for figure in blind))
 
 
 def values_of(record):

@@ -16,7 +16,11 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 import fastwrap
+from fastwrap import one
 from fastwrap.engine.ready import ready_files
+
+_FOR_MACHINES = rb'(?is)<meta\b[^>]*property[^>]*>|\bitem(?:prop|type|scope)\b(?:="[^"]*")?'
+_STATED = {"price": "offers.price", "sku": "sku"}
 
 
 class Labelled(NamedTuple):
@@ -38,6 +42,10 @@ class Labelled(NamedTuple):
     def without_scripts(self):
         return re.sub(rb"(?is)<script\b.*?</script\s*>", b"", self.html())
 
+    def as_seen(self):
+        """With nothing that is written for machines."""
+        return re.sub(_FOR_MACHINES, b"", self.without_scripts())
+
 
 def labelled_in(folder, kind=None, site=None):
     for row in map(json.loads, (folder / "truth.jsonl").read_bytes().splitlines()):
@@ -52,21 +60,42 @@ def labelled_pages(corpus):
     yield from labelled_in(corpus / "articles")
     for folder in sorted((corpus / "recipes").iterdir()):
         yield from labelled_in(folder, "recipe", folder.name)
+    for folder in sorted(corpus.glob("redesigns/recipe-*")):
+        pages = labelled_in(folder, "recipe", folder.name.removeprefix("recipe-"))
+        yield from (page for page in pages if page.is_for_tuning)
     for folder in sorted(corpus.glob("redesigns/news-*")):
         for page in labelled_in(folder, "article", folder.name.split("-")[1]):
             yield page._replace(fields={key: own for key, own in page.fields.items() if key != "paragraphs"})
 
 
+def stated_by(page):
+    """What a product page with no labels says in its one item, and shows too."""
+    wrapper = fastwrap.build({"item": fastwrap.items("Product").fields({k: one().json(q) for k, q in _STATED.items()})})
+    found, text = wrapper.extract(page.html())["item"], fastwrap.Page(page.html()).text
+    values = found[0].items() if len(found) == 1 else ()
+    return {key: [value] for key, value in values if value and value.partition(".")[0] in text}
+
+
+def versions_of(page):
+    """A page is shown again with less to go by, or the model would learn nothing of its text."""
+    yield page.html(), page.fields
+    if page.kind == "recipe":
+        yield page.without_scripts(), page.fields
+    if page.kind == "product":
+        text = fastwrap.Page(page.html()).text
+        shown = {key: own for key, own in page.fields.items() if key != "sku" or not own or any(x in text for x in own)}
+        yield page.as_seen(), shown or stated_by(page)
+
+
 def samples_for(name, pages, scratch):
-    """A recipe is shown with and without its scripts, or the model would learn nothing of its text."""
     for number, page in enumerate(pages):
         if page.kind == name:
-            versions, values = [page.html(), *[page.without_scripts()] * (name == "recipe")], page.fields
+            versions = versions_of(page)
         elif {name, page.kind} == {"recipe", "article"} and (name == "article" or b"recipeIngredient" in page.html()):
             continue  # it is both
         else:
-            versions, values = [page.html()], {name: []}
-        for at, html in enumerate(versions):
+            versions = [(page.html(), {name: []})]
+        for at, (html, values) in enumerate(versions):
             path = scratch / f"{page.site} {page.kind} {at}" / f"{number}.html"
             path.parent.mkdir(exist_ok=True)
             path.write_bytes(html)

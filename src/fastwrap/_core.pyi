@@ -296,45 +296,46 @@ class Operator(IntEnum):
     REPLACE = 15
     SPLIT = 16
     MAP = 17
-    TYPED = 18
-    ABSOLUTE = 19
-    STEP = 20
-    UNION = 21
-    WITH_ID = 22
-    COMPARED = 23
-    HAS_MATCH = 24
-    FIRST_TEXT = 25
-    NUMBER_TEXT = 26
-    TRUTH_TEXT = 27
-    FIGURES = 28
-    EXISTS = 29
-    IS_TRUE = 30
-    NOT_TRUE = 31
-    ANY_TRUE = 32
-    ALL_TRUE = 33
-    POSITION = 34
-    SIZE = 35
-    COUNT = 36
-    SUM = 37
-    ADD = 38
-    SUBTRACT = 39
-    MULTIPLY = 40
-    DIVIDE = 41
-    REMAINDER = 42
-    FLOOR = 43
-    CEILING = 44
-    ROUND = 45
-    NAME = 46
-    LOCAL_NAME = 47
-    LENGTH = 48
-    NORMALISE = 49
-    TRANSLATE = 50
-    SUBSTRING = 51
-    TEXT_BEFORE = 52
-    TEXT_AFTER = 53
-    HAS_TEXT = 54
-    HAS_START = 55
-    HAS_END = 56
+    MEASURE = 18
+    TYPED = 19
+    ABSOLUTE = 20
+    STEP = 21
+    UNION = 22
+    WITH_ID = 23
+    COMPARED = 24
+    HAS_MATCH = 25
+    FIRST_TEXT = 26
+    NUMBER_TEXT = 27
+    TRUTH_TEXT = 28
+    FIGURES = 29
+    EXISTS = 30
+    IS_TRUE = 31
+    NOT_TRUE = 32
+    ANY_TRUE = 33
+    ALL_TRUE = 34
+    POSITION = 35
+    SIZE = 36
+    COUNT = 37
+    SUM = 38
+    ADD = 39
+    SUBTRACT = 40
+    MULTIPLY = 41
+    DIVIDE = 42
+    REMAINDER = 43
+    FLOOR = 44
+    CEILING = 45
+    ROUND = 46
+    NAME = 47
+    LOCAL_NAME = 48
+    LENGTH = 49
+    NORMALISE = 50
+    TRANSLATE = 51
+    SUBSTRING = 52
+    TEXT_BEFORE = 53
+    TEXT_AFTER = 54
+    HAS_TEXT = 55
+    HAS_START = 56
+    HAS_END = 57
 
 class Wide(IntEnum):
     NO_WIDE = 0
@@ -586,6 +587,7 @@ class Spotted:
     def __getitem__(self, pattern: int, /) -> dict[int, int]: ...
 
 LONGEST_MARKED: int
+SHORTEST_PART: int
 _Span = tuple[int, int]
 
 class Cover(IntEnum):

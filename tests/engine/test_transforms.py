@@ -180,3 +180,19 @@ def test_markup_in_strings_and_comments_is_a_page_of_its_own():
         "p": ["own"],
     }
     assert [(each.text, each.kind) for each in wrapper.instances(html)["deep"]] == [("deep", "string")]
+
+
+@pytest.mark.parametrize(
+    ("text", "minutes"),
+    [("1 h 30 min", 90), ("1,5H", 90), ("45min.", 45), ("2 m", 2), ("0,1 h", 6), ("1.000 h", 60000)]
+    + [(each, None) for each in ("30 min 1 h", "1 h 1 h", "90", "1 h 30", "2 days 1 h", "h", "", "1-2 h")],
+)
+def test_a_measure_is_the_sum_of_its_parts_or_nothing(text, minutes):
+    wrapper = build({"time": one("p").measure({"h": 60, "min": 1, "m": 1}).number()})
+    assert wrapper.extract(f"<html lang=de><p>{text}") == {"time": minutes}
+
+
+@pytest.mark.parametrize("factor", [0, -1, "x", float("inf")])
+def test_a_factor_is_a_number_above_zero(factor):
+    with pytest.raises(fastwrap.FastwrapError, match="a number above 0"):
+        build({"time": one("p").measure({"h": factor})})

@@ -373,6 +373,28 @@ def test_wrappers_are_saved_and_used_again(tmp_path, crawl):
     assert "for another model" in run("infer", "m.toml", "--wrapper", "other.elog").err
 
 
+def test_a_saved_wrapper_converts_units_and_maps_as_infer_does(tmp_path):
+    (tmp_path / "m.toml").write_text("""locale = "de"
+        [box]
+        per_page = 1
+        [box.name]
+        count = 1
+        [box.weight]
+        type = "number"
+        units = { kg = 1, g = 0.001 }
+        [box.stock]
+        words = ["auf Lager", "ausverkauft"]
+        map = { yes = "auf Lager", no = "ausverkauft" }""")
+    boxes = [("Arc", "1,5 kg", "Auf Lager"), ("Bell", "250 g", "Ausverkauft"), ("Dome", "2 kg", "Auf Lager")]
+    pages = [f"<h1>{a}</h1><dl><dt>Weight<dd class=w>{b}<dt>Stock<dd class=s>{c}</dl>" for a, b, c in boxes]
+    inferrer = fastwrap.Inferrer(tmp_path / "m.toml")
+    wrapper = inferrer.study(pages).wrapper
+    wanted = [("Arc", 1.5, "yes"), ("Bell", 0.25, "no"), ("Dome", 2.0, "yes")]
+    assert [tuple(wrapper.extract(page)["box"][0].values()) for page in pages] == wanted
+    site = inferrer.study(pages, wrapper)
+    assert (site.wrapper.text, site.reproduced) == (wrapper.text, 9)
+
+
 def test_every_sink(tmp_path, crawl):
     def run(*arguments):
         return cli("infer", "m.toml", "crawl.warc", "--mentions", "--rows", "product", *arguments, cwd=tmp_path)

@@ -160,6 +160,15 @@ def test_mistakes(text, message):
         fastwrap.parse_model(text)
 
 
+def test_a_stated_price_takes_its_currency_from_the_text():
+    model = fastwrap.parse_model(
+        '[a]\nschema = "Product"\n[a.cost]\ntype = "price"\nschema = "offers.price"\nregex = "[0-9,]+ €"'
+    )
+    item = {"@type": "Product", "name": "Arc", "offers": {"price": "19.90"}}
+    html = f"<html lang=de>{script(item)}<h1>Arc</h1><p>5,00 €<p>19,90 €"
+    assert fastwrap.Inferrer(model).extract(html)["a"][0]["cost"] == {"amount": 19.9, "currency": "EUR"}
+
+
 def test_any_model_passes_over_error_pages_and_related_items():
     model = ROOT / "examples/models/product.toml"
     assert found(model, "<h1>404 Not Found</h1><p>$50") == []

@@ -263,6 +263,10 @@ class Field:
         """The parts, trimmed, and without the empty ones. With no separator, the words."""
         return self._call("split", _sought(elog.Regex(r"\s+") if separator is None else separator, "a separator"))
 
+    def measure(self, factors: Mapping[str, float]) -> "Field":
+        """Numbers with these units as one, each times its unit's factor. Give it a type, such as `number`."""
+        return self._call("measure", *(_text(str(each), "a unit") for pair in factors.items() for each in pair))
+
     def map(self, table: Mapping[str, Scalar], default: Scalar | EllipsisType | None = ...) -> "Field":
         """Any other text stays as it is, or becomes `default`. With None it is left out."""
         spelled = [_spelled(each) for each in (*table.values(), default) if each is not ... and each is not None]

@@ -19,6 +19,7 @@ _FUNCTIONS = {
     "upper": ("[vt]", "value"),
     "split": ("[vt][tr]", 'value, "separator" or regex("...")'),
     "map": ("[vt](tt)+[tn]?", 'value, "from", "to", ..., and perhaps a default, which may be nothing()'),
+    "measure": ("[vt](tt)+", 'value, "unit", "factor", ...'),
     "join": ("[vt]t", 'value, "separator"'),
     "unique": ("[vt]", "value"),
     "first": ("[vt]", "value"),

@@ -47,7 +47,8 @@ def _explained(
     parse: Parse | SubjectValues, entity: Entity, number: int | None, reader: AttributeReader, value: Candidate
 ) -> Explained:
     span = parse.document.characters(*value.span) if value.stop else (0, 0)
-    reasons, probability = _reasons(reader.evidence, reader.combiner, value.hits), probability_of(value.log_odds)
+    reasons = _reasons(reader.evidence, reader.combiner, value.hits)
+    probability = (entity.subject.chance if entity.subject else probability_of)(value.log_odds)
     return Explained(entity.name, number, reader.attribute.name, value.text, span, round(probability, 3), reasons)
 
 

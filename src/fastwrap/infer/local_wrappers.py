@@ -12,6 +12,7 @@ from fastwrap.elog.printer import spell_program
 from fastwrap.engine.wrapper import Wrapper
 from fastwrap.infer.document import Document
 from fastwrap.infer.pages import Nested, Parse
+from fastwrap.infer.typed_wrappers import with_types
 from fastwrap.learning.examples import Span as Pointed
 from fastwrap.learning.induction import Itself, Task, generalise
 from fastwrap.learning.sample_pages import SamplePage
@@ -114,22 +115,6 @@ def _teachers(parses: Sequence[Parse], examples: _Examples) -> list[Parse]:
     return chosen
 
 
-def with_types(wrapper: Wrapper, model: Model) -> Wrapper:
-    """A unit's factor cannot be said in Elog, so a value with one stays text."""
-    program, keys = wrapper.compiled.program, wrapper.compiled.shape.keys
-    owners = {key.pattern: key.name for own in keys.values() for key in own}
-    attributes = {each.field: each for each in model.attributes() if set(each.units.values()) <= {1}}
-    types = [
-        elog.Directive("type", (key.pattern,), (attribute.type, str(model.locale)))
-        for own in keys.values()
-        for key in own
-        if (attribute := attributes.get((owners.get(key.owner, ""), key.name))) and attribute.type != "text"
-        if key.pattern not in program.types() and not keys.get(key.pattern)
-    ]
-    typed = spell_program(program._replace(directives=(*program.directives, *types)))
-    return Wrapper(typed, limits=wrapper.limits, word_lists=wrapper.compiled.word_lists) if types else wrapper
-
-
 def learn_wrapper(model: Model, parses: Sequence[Parse], limits: Limits, examples_are: Teaching) -> Wrapper | None:
     slots = None if examples_are == "all values" else _usual_slots(parses)
     if slots and examples_are == "unsettled" and all(sum(1 for _ in parse.nodes()) < 2 for parse in parses):
@@ -155,18 +140,22 @@ def wrapped_spans(wrapper: Wrapper, document: Document) -> dict[Field, set[Span]
     """The tokens of what the wrapper writes, by the names of its keys."""
     shape, found = wrapper.compiled.shape, defaultdict[Field, set[Span]](set)
 
-    def written(instance: Instance) -> Iterator[Instance]:
+    def written(instance: Instance) -> Iterator[tuple[Instance, Instance]]:
+        """Each with where it is: a value that is computed stands where its source does."""
         for child in instance.children:
-            yield from [child] if child.pattern in shape.keys else written(child)
+            if child.pattern not in shape.keys:
+                yield from written(child)
+            else:
+                yield child, instance if child.start is None and instance.pattern not in shape.keys else child
 
     def visit(instance: Instance, owner: str) -> None:
         children = list(written(instance))
         for key in (key for key in shape.keys[instance.pattern] if key.holds == "instances"):
-            for child in [each for each in children if each.pattern == key.pattern][: 1 if key.one else None]:
+            for child, place in [each for each in children if each[0].pattern == key.pattern][: 1 if key.one else None]:
                 if shape.keys[key.pattern]:
                     visit(child, key.name)
-                elif child.start is not None and child.end is not None:
-                    span = document.exact_span(child.start, child.end)
+                elif place.start is not None and place.end is not None:
+                    span = document.exact_span(place.start, place.end)
                     found[owner, key.name].update(filter(None, [span]))
 
     visit(wrapper.instances(document.page)[elog.DOCUMENT][0], "")

@@ -14,8 +14,9 @@ from fastwrap.base.media import PLAIN_TEXT
 from fastwrap.engine.wrapper import Wrapper
 from fastwrap.infer.candidates import Local
 from fastwrap.infer.document import Document
-from fastwrap.infer.local_wrappers import Teaching, learn_wrapper, with_types, wrapped_spans
+from fastwrap.infer.local_wrappers import Teaching, learn_wrapper, wrapped_spans
 from fastwrap.infer.pages import Parse
+from fastwrap.infer.typed_wrappers import with_types
 from fastwrap.model.description import Field, Model
 from fastwrap.model.tokens import EDGE, SEPARATED
 from fastwrap.sources.kinds import media_type

@@ -1,4 +1,4 @@
-"""What a page states of an entity outside its running text. One wrapper reads it all."""
+"""What a page states of an entity outside its running text. Wrappers read it."""
 
 import json
 import re
@@ -27,7 +27,7 @@ _DEEPEST = 8
 
 class Statements(NamedTuple):
     signs: list[tuple[int, float]]  # that the page is about one instance
-    stated: Stated  # of that one
+    own_items: list[dict[str, Any]]  # those of that one
     listed: list[Stated]  # its items, if they are all of other things
 
 
@@ -74,16 +74,18 @@ class StatementReader:
             "headline": many("title, h1"),
             "shared_as": source_field("meta", ("og:title",)),
         }
+        of_subject: dict[str, Field | str] = {}
         of_item: dict[str, Field | str] = {"name": one().json("name || headline")}
         for key, (at, number) in self._sources.items():
             evidence = entity.attributes[at].evidence[number]
-            (of_item if evidence.kind == "schema" else of_page)[key] = source_field(evidence.kind, evidence.match)
+            (of_item if evidence.kind == "schema" else of_subject)[key] = source_field(evidence.kind, evidence.match)
         of_page |= {f"s{at}": sign_field(*each.match) for at, each in enumerate(subject.signs) if each.match}
         of_page |= {
             "error": sign_field(*forms.ERROR_SIGN),
             "item": items(subject.item_type).range(1, _MOST_ITEMS).fields(of_item),
         }
         self._wrapper = build(of_page, limits=limits)
+        self._subject_wrapper = build(of_subject, limits=limits) if of_subject else None
 
     def _stated(self, records: Sequence[dict[str, Any]]) -> Stated:
         """A list comes from the first record that has it."""
@@ -113,6 +115,11 @@ class StatementReader:
         shown = {form, forms.ERROR_PAGE if record["error"] else None}
         return Statements(
             [(at, 1.0) for at, each in enumerate(self._signs) if record.get(f"s{at}") or each.kind in shown],
-            self._stated([record, *(found if form == forms.LONE_ITEM else own)]),
+            found if form == forms.LONE_ITEM else own,
             [self._stated([each]) for each in found] if form == forms.OTHERS_ITEMS else [],
+        )
+
+    def of_subject(self, page: Page, statements: Statements) -> Stated:
+        return self._stated(
+            [self._subject_wrapper.extract(page) if self._subject_wrapper else {}, *statements.own_items]
         )

@@ -2,24 +2,28 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import chain
+from typing import NamedTuple
 
 from fastwrap._core import Candidate
 from fastwrap.base.limits import Limits
 from fastwrap.infer.built_in import BASE_RATE
 from fastwrap.infer.candidates import AttributeReader, ModelReader
-from fastwrap.infer.combination import Hits, logit, probability_of
+from fastwrap.infer.combination import Combiner, Hits, logit, probability_of
 from fastwrap.infer.induction import SAMPLES
 from fastwrap.infer.samples import Sample
 from fastwrap.infer.subject_values import key_of
 from fastwrap.infer.subjects import SubjectParse, SubjectReader
 from fastwrap.infer.weights import Contest, for_odds
-from fastwrap.model.description import PRIOR, Evidence, Model
+from fastwrap.model.description import PRIOR, Evidence, Model, Subject
 
 _ROUNDS = 2  # the candidates depend on the weights
 _MOST_RIVALS = 10
 _PAGES_OF_A_UNIT = 2.0
 _RIGHT_LIST, _WORSE_LIST = 0.6, 0.1  # by the F1 of its items
 _MOST_FREEDOM, _PAGES_FOR_FREEDOM = 3.0, 30  # a few pages should not overrule the model
+_FOLDS, _UNITS_TO_CALIBRATE = 4, 12
+_DOUBTS, _CEILINGS = (1, 1.25, 1.5, 2, 2.5, 3, 4), (1, 0.98, 0.96, 0.94, 0.92, 0.9, 0.85)
 
 
 def _merit(candidate: Candidate, known: Sequence[object]) -> float:
@@ -29,9 +33,18 @@ def _merit(candidate: Candidate, known: Sequence[object]) -> float:
     return 2 * shared.total() / (len(candidate.value) + len(known))
 
 
-def _contests(ranked: Sequence[Candidate], known: Sequence[object], weight: float) -> Iterator[Contest]:
+class _Case(NamedTuple):
+    """An attribute's candidates on a sample's page."""
+
+    unit: str
+    weight: float
+    ranked: Sequence[Candidate]
+    merits: Sequence[float]
+
+
+def _contests(case: _Case) -> Iterator[Contest]:
     """The right value must beat the others, and the one that is ahead must be as likely as it says."""
-    merits = [_merit(each, known) for each in ranked]
+    _, weight, ranked, merits = case
     best = max(merits, default=0)
     right = ranked[merits.index(best)] if best >= _RIGHT_LIST else None
     wrong = [each for each, merit in zip(ranked, merits, strict=True) if not right or merit < best - _WORSE_LIST]
@@ -59,6 +72,28 @@ def _fitted(
     return *(each._replace(weight=round(weight, 3)) for each, weight in zip(start, weights, strict=True)), base
 
 
+def _held_out(evidence: Sequence[Evidence], cases: Sequence[_Case]) -> Iterator[tuple[float, float, float]]:
+    """For each case, with weights from other units: its best value's log odds and merit, and its own weight."""
+    folds = {unit: at % _FOLDS for at, unit in enumerate(dict.fromkeys(each.unit for each in cases))}
+    for fold in range(_FOLDS if len(folds) >= _UNITS_TO_CALIBRATE else 0):
+        contests = [contest for each in cases if folds[each.unit] != fold for contest in _contests(each)]
+        fitted = _fitted(evidence, contests, evidence)
+        combiner, base_rate = Combiner(fitted, "odds"), [(len(evidence), 1.0)] * (len(fitted) > len(evidence))
+        for case in (each for each in cases if folds[each.unit] == fold and each.ranked):
+            odds = [
+                combiner.log_odds([hit for hit in own.hits if hit[0] < len(evidence)] + base_rate)
+                for own in case.ranked
+            ]
+            yield max(odds), case.merits[odds.index(max(odds))], case.weight
+
+
+def _calibrated(subject: Subject, outcomes: Sequence[tuple[float, float, float]]) -> Subject:
+    def loss(tried: Subject) -> float:
+        return sum(weight * (tried.chance(log_odds) - merit) ** 2 for log_odds, merit, weight in outcomes)
+
+    return min((subject._replace(doubt=doubt, ceiling=ceiling) for doubt in _DOUBTS for ceiling in _CEILINGS), key=loss)
+
+
 def _known(reader: AttributeReader, texts: Sequence[str]) -> list[object]:
     values = (text if reader.attribute.type == "url" else reader.values.stated(text, "") for text in texts)
     return [key_of(text if value is None else value) for text, value in zip(texts, values, strict=True)]
@@ -73,7 +108,7 @@ def _round(model: Model, start: Model, samples: Sequence[Sample], limits: Limits
     entity, sizes = start.roots[0], Counter(each.unit for each in samples)
     assert entity.subject
     of_signs: list[Contest] = []
-    of_values: list[list[Contest]] = [[] for _ in entity.attributes]
+    of_values: list[list[_Case]] = [[] for _ in entity.attributes]
     notes = []
     for sample in samples:
         assert sample.document
@@ -85,16 +120,22 @@ def _round(model: Model, start: Model, samples: Sequence[Sample], limits: Limits
         for at, own in enumerate(reader.readers):
             if (texts := sample.values.get(own.attribute.field)) is not None:
                 ranked, known = parse.ranked(at), _known(own, texts)
-                of_values[at] += _contests(ranked, known, weight)
-                if texts and not any(_merit(each, known) for each in ranked):
+                of_values[at].append(_Case(sample.unit, weight, ranked, [_merit(each, known) for each in ranked]))
+                if texts and not any(of_values[at][-1].merits):
                     notes.append(f"{sample.place}: no evidence finds the {own.attribute.name} {texts[0]!r} on its page")
     attributes = tuple(
-        first._replace(evidence=_fitted(now.evidence, contests, _without_base_rate(first.evidence)))
-        for first, now, contests in zip(entity.attributes, reader.entity.attributes, of_values, strict=True)
+        first._replace(
+            evidence=_fitted(now.evidence, [*chain(*map(_contests, cases))], _without_base_rate(first.evidence))
+        )
+        for first, now, cases in zip(entity.attributes, reader.entity.attributes, of_values, strict=True)
     )
     has_both = any(each.winner is None for each in of_signs)
     signs = _fitted(reader.signs, of_signs if has_both else [], _without_base_rate(entity.subject.signs))
-    trained = entity._replace(attributes=attributes, subject=entity.subject._replace(signs=signs))
+    pairs = zip(entity.attributes, of_values, strict=True)
+    outcomes = [each for first, cases in pairs for each in _held_out(_without_base_rate(first.evidence), cases)]
+    trained = entity._replace(
+        attributes=attributes, subject=_calibrated(entity.subject._replace(signs=signs), outcomes)
+    )
     return start._replace(roots=(trained,)), notes
 
 

@@ -35,6 +35,8 @@ def _link_reader() -> Wrapper:
 
 def key_of(value: Any) -> Hashable:
     """Values with the same key are one."""
+    if isinstance(value, dict):  # a price is often stated without its currency
+        return key_of(value["amount"])
     if isinstance(value, list):
         return tuple(map(key_of, value))
     return (_SIGNS.sub("", value.casefold()) or value) if isinstance(value, str) else value
@@ -89,7 +91,8 @@ def pooled(
     for key, own in alike.items():
         hits = sorted((hit for each in own for hit in each.hits), key=lambda hit: hit[1])
         if (shown := best.get(key)) and shown.log_odds > logit(PRIOR):
-            placed = Candidate(*shown.span, 0, own[0].text, own[0].value, ())
+            value = shown.value if reader.attribute.type == "price" and shown.value["currency"] else own[0].value
+            placed = Candidate(*shown.span, 0, own[0].text, value, ())
             best[key] = _weighed(reader, placed, [*hits, *shown.hits], {})
         else:
             best[key] = _weighed(reader, own[0], hits, {forms.ONLY_STATED: in_text is not None})
@@ -168,6 +171,7 @@ class SubjectValues:
     def ranked(self, reader: AttributeReader, texts_by_evidence: dict[int, list[str]]) -> list[Candidate]:
         stated = [*self.stated(reader, texts_by_evidence)]
         ranked = pooled(reader, stated)
-        if (ranked and ranked[0].log_odds >= _SETTLED) or not is_sought_in_text(reader.attribute):
+        is_whole = ranked and not (isinstance(ranked[0].value, dict) and not ranked[0].value["currency"])
+        if (is_whole and ranked[0].log_odds >= _SETTLED) or not is_sought_in_text(reader.attribute):
             return ranked
         return pooled(reader, stated, [*self._in_text(reader)])

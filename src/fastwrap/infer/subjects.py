@@ -2,6 +2,7 @@
 
 import statistics
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from fastwrap._core import Candidate
@@ -10,7 +11,7 @@ from fastwrap.engine.page import Page
 from fastwrap.infer.built_in import BASE_RATE
 from fastwrap.infer.candidates import ModelReader
 from fastwrap.infer.combination import Combiner, logit, probability_of
-from fastwrap.infer.statements import StatementReader
+from fastwrap.infer.statements import Stated, StatementReader
 from fastwrap.infer.subject_values import SubjectValues, is_sought_in_text, key_of, pooled
 from fastwrap.model.description import Model
 from fastwrap.model.records import Record, record_of
@@ -30,7 +31,7 @@ class SubjectReader:
         self._model, self._limits, self.model_reader = model, limits, reader
         self.readers = reader.readers[self.entity.name]
         self.statements = StatementReader(self.entity, self.entity.subject, limits)
-        self.signs = self.entity.subject.signs
+        self.subject, self.signs = self.entity.subject, self.entity.subject.signs
         self.sign_combiner = Combiner(self.signs, "odds")
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -39,15 +40,20 @@ class SubjectReader:
 
 class SubjectParse:
     def __init__(self, reader: SubjectReader, page: Page):
-        self._entity, self._readers = reader.entity, reader.readers
+        self._entity, self._subject, self._readers = reader.entity, reader.subject, reader.readers
         self._statements, self.values = reader.statements.read(page), SubjectValues(reader.model_reader, page)
+        self._statement_reader, self._page = reader.statements, page
         base_rate = [(at, 1.0) for at, each in enumerate(reader.signs) if each.kind == BASE_RATE]
         self.signs = self._statements.signs + base_rate
         self.chance = probability_of(reader.sign_combiner.log_odds(self.signs))
         self.is_about_one = self.chance >= 0.5
 
+    @cached_property
+    def _stated(self) -> Stated:
+        return self._statement_reader.of_subject(self._page, self._statements)
+
     def ranked(self, attribute: int) -> list[Candidate]:
-        return self.values.ranked(self._readers[attribute], self._statements.stated[attribute])
+        return self.values.ranked(self._readers[attribute], self._stated[attribute])
 
     def _instance(self, ranked: Sequence[Sequence[Candidate]], chance: float) -> Instance | None:
         values: list[Candidate | None] = []
@@ -57,7 +63,7 @@ class SubjectParse:
             is_expected = attribute.is_required or not is_sought_in_text(attribute)
             is_taken = own and (is_expected or own[0].log_odds + logit(attribute.filled) >= 0)
             values.append(own[0] if is_taken else None)
-        chances = [probability_of(each.log_odds) for each in values if each]
+        chances = [self._subject.chance(each.log_odds) for each in values if each]
         return Instance(values, chance * statistics.fmean(chances)) if chances else None
 
     def _listed(self) -> list[Instance]:

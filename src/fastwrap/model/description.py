@@ -1,6 +1,7 @@
 """A domain model as frozen data."""
 
 import hashlib
+import math
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
@@ -125,6 +126,11 @@ class Subject(NamedTuple):
 
     item_type: str
     signs: tuple[Evidence, ...] = ()  # that a page is about one; each matches a selector, and perhaps a regex in it
+    doubt: float = 1.0  # what a value's log odds are divided by, for its probability on a site that was not trained on
+    ceiling: float = 1.0  # the most that this can be
+
+    def chance(self, log_odds: float) -> float:
+        return self.ceiling / (1 + math.exp(-max(log_odds / self.doubt, -700)))
 
 
 class Entity(NamedTuple):

@@ -1,10 +1,13 @@
 """The value that a text has as an attribute. Numbers and dates are read by the engine, as a wrapper's types are."""
 
 import re
+from collections.abc import Mapping
 from functools import cache, lru_cache
 from html import escape
 from typing import Any
 
+from fastwrap.elog import program as elog
+from fastwrap.elog.printer import spell_rule
 from fastwrap.elog.regex import read_regex
 from fastwrap.engine.wrapper import Wrapper
 from fastwrap.model.description import Attribute
@@ -30,41 +33,26 @@ def _fitting(regex: str) -> Any:
 @lru_cache(4096)
 def _read(passage: Passage, kind: str, locale: str, rule: str = _WHOLE_TEXT, language: str = "") -> Any:
     text = passage.text
-    if kind in ("integer", "number") and not passage.seams and text.isascii() and text.isdigit() and len(text) < 16:
+    is_bare = not passage.seams and text.isascii() and text.isdigit() and len(text) < 16
+    if is_bare and kind in ("integer", "number") and rule in (_WHOLE_TEXT, _FIRST_NUMBER):
         return int(text) if kind == "integer" else float(text)
     return _reader(kind, locale, rule).extract(f'<html lang="{escape(language)}"><pre>{passage.as_markup()}')["value"]
+
+
+def measured(text: elog.Expression, units: Mapping[str, float]) -> elog.Call:
+    return elog.Call("measure", (text, *(elog.Text(str(each)) for pair in units.items() for each in pair)))
 
 
 class ValueReader:
     def __init__(self, attribute: Attribute, locale: str | None):
         self._attribute, self._locale = attribute, locale or ""
-        self._factors = {unit.lower(): factor for unit, factor in attribute.units.items()} | dict(attribute.units)
-        units = "|".join(map(re.escape, sorted(attribute.units, key=len, reverse=True)))
-        self._unit = re.compile(rf"(?i)(?<![^\W\d])({units})(?![^\W\d])") if units else None
+        measuring = elog.Rule("value", elog.DOCUMENT, elog.SubValue(measured(elog.Source(), attribute.units)))
+        self._measuring = spell_rule(measuring) if attribute.units else ""
         self.takes_any_text = attribute.type == "text" and not (attribute.map or attribute.only or attribute.range)
 
-    def _measure(self, passage: Passage) -> float | None:
-        """Numbers with their units, from the larger to the smaller, as in 1 h 30 min. Any other word is no unit."""
-        assert self._unit
-        units = [*self._unit.finditer(passage.text)]
-        starts, ends = [0, *(unit.end() for unit in units)], [*(unit.start() for unit in units), len(passage.text)]
-        amounts = [part for part in map(passage.part, starts, ends) if part.text.strip(" .,")]
-        factors = [self._factors.get(unit[0], self._factors.get(unit[0].lower(), 1)) for unit in units]
-        if not units and set(self._factors.values()) == {1}:  # a bare number is clear only then
-            factors = [1]
-        if not amounts or len(amounts) != len(factors) or factors != sorted(set(factors), reverse=True):
-            return None
-        numbers: list[Any] = [
-            None if re.search(r"[^\W\d]", each.text) else _read(each, "number", self._locale) for each in amounts
-        ]
-        if None in numbers:
-            return None
-        return float(f"{sum(number * factor for number, factor in zip(numbers, factors, strict=True)):.12g}")
-
     def _number(self, passage: Passage) -> float | None:
-        if self._unit and self._unit.search(passage.text) and (measure := self._measure(passage)) is not None:
-            return measure
-        number: float | None = _read(passage, "number", self._locale, _FIRST_NUMBER)
+        measure = _read(passage, "number", self._locale, self._measuring) if self._measuring else None
+        number: float | None = _read(passage, "number", self._locale, _FIRST_NUMBER) if measure is None else measure
         return number
 
     def number(self, text: str) -> float | None:
@@ -74,11 +62,10 @@ class ValueReader:
     def _typed(self, passage: Passage, language: str) -> Any:
         """What the page's language would not write is still read if all notations agree on it."""
         kind = self._attribute.type
-        if not self._unit:
-            value = _read(passage, kind, self._locale, language=language)
-            return _read(passage, kind, "") if value is None and language and not self._locale else value
-        measure = self._measure(passage)
-        return measure if kind == "number" or measure is None else int(measure) if measure.is_integer() else None
+        value = _read(passage, kind, self._locale, self._measuring or _WHOLE_TEXT, language)
+        if value is None and language and not self._locale:
+            return _read(passage, kind, "", self._measuring or _WHOLE_TEXT)
+        return value
 
     def value(self, text: str, language: str = "") -> Any:
         return self.value_in(Passage(text), 0, len(text), language)
@@ -86,7 +73,7 @@ class ValueReader:
     def stated(self, text: str, language: str) -> Any:
         """Of what is written for machines, which have a decimal point. Sites also put 1.299 there as they show it."""
         is_plain = _PLAIN_NUMBER.fullmatch(text) and not (language and _MAY_BE_GROUPED.fullmatch(text))
-        if is_plain and self._attribute.type in ("integer", "number"):
+        if is_plain and self._attribute.type in ("integer", "number", "price"):
             value = _read(Passage(text), self._attribute.type, "en")
             return value if value is None or not self._attribute.range or self._attribute.range.hold(value) else None
         return self.value(text, language)

@@ -1,26 +1,25 @@
 """What a step's test says of its nodes' names and attributes, so that the kernels need not test every node."""
 
 import re
+from typing import NamedTuple
 
-from fastwrap._core import AttributeKind, Axis, TestKind
+from fastwrap._core import SHORTEST_PART, AttributeKind, Axis, TestKind
 from fastwrap.plan.tables import ANY_ELEMENT, NONE, Clue, Step, Tables, add
 
-Clues = frozenset[
-    tuple[bytes, bytes]
-]  # an element has one of them: an attribute, with a word in it unless that is empty
+
+class Sought(NamedTuple):
+    attribute: bytes
+    word: bytes = b""  # in it, unless this is empty
+    is_part: bool = False  # of a word
+
+
+Clues = frozenset[Sought]  # an element has one of them
 
 DOWNWARD = (Axis.DESCENDANT_AXIS, Axis.SUBTREE_AXIS, Axis.QUERY_AXIS)
 
 _MOST_TAGS = 8
-_ON_A_VALUE = (
-    TestKind.HAS_ATTRIBUTE,
-    TestKind.EQUALS,
-    TestKind.INCLUDES,
-    TestKind.HAS_WORD,
-    TestKind.STARTS_WITH,
-    TestKind.ENDS_WITH,
-    TestKind.MATCHES,
-)
+_ON_A_PART = (TestKind.INCLUDES, TestKind.STARTS_WITH, TestKind.ENDS_WITH)
+_ON_A_VALUE = (TestKind.HAS_ATTRIBUTE, TestKind.EQUALS, TestKind.HAS_WORD, TestKind.MATCHES, *_ON_A_PART)
 
 
 def written_name(tables: Tables, attribute: int) -> bytes | None:
@@ -32,11 +31,13 @@ def written_name(tables: Tables, attribute: int) -> bytes | None:
 
 
 def _has_words(clues: Clues) -> bool:
-    return bool(clues) and all(word for _, word in clues)
+    return bool(clues) and all(each.word and not each.is_part for each in clues)
 
 
 def _better(first: Clues, second: Clues) -> Clues:
-    return max(first, second, key=lambda clues: (_has_words(clues), bool(clues), -len(clues)))
+    return max(
+        first, second, key=lambda clues: (_has_words(clues), bool(clues), all(each.word for each in clues), -len(clues))
+    )
 
 
 def _own_clues(tables: Tables, number: int) -> Clues:
@@ -46,9 +47,12 @@ def _own_clues(tables: Tables, number: int) -> Clues:
         return _better(left, right) if test.kind == TestKind.BOTH else left and right and left | right
     if test.kind not in _ON_A_VALUE or not (name := written_name(tables, test.attribute)):
         return frozenset()
+    if test.kind in _ON_A_PART:
+        parts = re.findall(rb"[!-~]{%d,}" % SHORTEST_PART, tables.strings[test.value])
+        return frozenset({Sought(name, max(parts, key=len, default=b""), is_part=bool(parts))})
     value = tables.strings[test.value] if test.kind in (TestKind.EQUALS, TestKind.HAS_WORD) else b""
     words = [word for word in re.split(rb"[ \t\n\r\f]", value) if "\ufffd".encode() not in word]
-    return frozenset({(name, max(words, key=len, default=b""))})
+    return frozenset({Sought(name, max(words, key=len, default=b""))})
 
 
 def _holder_clues(tables: Tables, number: int) -> Clues:
@@ -78,9 +82,9 @@ def add_clues(tables: Tables) -> None:
     def slot_for(clues: Clues) -> int:
         if clues not in slots:
             slots[clues] = tables.new_slot()
-            for name, word in sorted(clues):
+            for name, word, is_part in sorted(clues):
                 number = tables.clue_names.index(name) if name in tables.clue_names else add(tables.clue_names, name)
-                tables.clues.append(Clue(number, tables.string(word), slots[clues]))
+                tables.clues.append(Clue(number, tables.string(word), slots[clues], is_part))
         return slots[clues]
 
     def informed(step: Step) -> Step:
@@ -93,7 +97,8 @@ def add_clues(tables: Tables) -> None:
             first_tag=tables.add_numbers(sorted(tags)),
             tag_count=len(tags),
             candidates=slot_for(own) if is_telling else NONE,
-            asks_only_word=test.kind == TestKind.HAS_WORD and [word for _, word in own] == [tables.strings[test.value]],
+            asks_only_word=test.kind == TestKind.HAS_WORD
+            and [each.word for each in own] == [tables.strings[test.value]],
             holders=slot_for(holder) if _has_words(holder) else NONE,
         )
 

@@ -41,6 +41,7 @@ class Clue(NamedTuple):
     attribute: int
     word: int
     slot: int
+    is_part: bool
 
 
 class Watch(NamedTuple):

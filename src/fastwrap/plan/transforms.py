@@ -1,5 +1,6 @@
 """Plans the expression of a `subvalue`."""
 
+import math
 import re
 from collections.abc import Callable, Sequence
 
@@ -23,7 +24,12 @@ _PLAIN = {
 }
 _WITH_TEXT = {"strip": Operator.STRIP, "join": Operator.JOIN}
 _REFERENCE = re.compile(r"\\(?:([0-9]{1,2})|g<(\w+)>|([\\nrt]))")
+_FACTOR = re.compile(r"[0-9]+(?:\.[0-9]+)?(?:e[+-]?[0-9]+)?")
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t", "\\": "\\"}
+
+
+def _escaped(text: str) -> str:
+    return "".join(each if each.isalnum() else f"\\x{{{ord(each):x}}}" for each in text)
 
 
 def _template(replacement: str, names: Sequence[str]) -> list[str | int]:
@@ -54,7 +60,7 @@ class TransformPlanner:
     def _regex(self, sought: elog.Expression, groups: Sequence[int] = ()) -> int:
         if isinstance(sought, elog.Text):
             written = sought.value
-            text = "".join(each if each.isalnum() else f"\\x{{{ord(each):x}}}" for each in written)
+            text = _escaped(written)
             if "\xa0" in written:  # the page's text has a plain space for it
                 text = text.replace(r"\x{a0}", r"[\x{a0} ]")
         else:
@@ -82,6 +88,23 @@ class TransformPlanner:
         default = [self.plan(texts[-1])] if len(texts) % 2 else []
         return self._tables.expression(Operator.MAP, subject, *default, table_row=add(self._tables.lexicons, entries))
 
+    def _measure(self, subject: int, texts: Sequence[elog.Expression]) -> int:
+        written = [each.value for each in texts if isinstance(each, elog.Text)]
+        factors = dict(zip(written[::2], written[1::2], strict=True))
+        for unit, factor in factors.items():
+            if not unit.strip() or not _FACTOR.fullmatch(factor) or not 0 < float(factor) < math.inf:
+                raise Mistake('a unit is followed by its factor, a number above 0, as in "cm", "0.01"', factor)
+        spellings = {unit.lower(): factor for unit, factor in factors.items()} | factors
+        lexicon = add(self._tables.lexicons, {unit: self._string(factor) for unit, factor in spellings.items()})
+        units = elog.Regex("(?i)" + "|".join(map(_escaped, sorted(factors, key=len, reverse=True))))
+        return self._tables.expression(
+            Operator.MEASURE,
+            subject,
+            items=[lexicon, self._reader(elog.Type("number"))],
+            table_row=self._regex(units),
+            number=float({*map(float, factors.values())} == {1}),  # a bare number is clear only then
+        )
+
     def _call(self, function: str, arguments: Sequence[elog.Expression]) -> int:
         tables = self._tables
         if function in _PLAIN:
@@ -91,6 +114,8 @@ class TransformPlanner:
             return tables.expression(_WITH_TEXT[function], subject, name=self._string(rest[0]) if rest else NONE)
         if function == "split":
             return tables.expression(Operator.SPLIT, subject, table_row=self._regex(rest[0]))
+        if function == "measure":
+            return self._measure(subject, rest)
         return self._map(subject, rest) if function == "map" else self._replace(subject, *rest)
 
     def _row(self, expression: elog.Expression) -> int:

@@ -1,6 +1,16 @@
 # One pass over a page's attributes for all the steps that ask for a class, an id or another word in one. It lists the
 # elements that may have each clue, in any case of letters; unless that is sure, a step's own test decides.
 
+cpdef enum:
+    SHORTEST_PART = 4  # a part of a word is looked up by that many of its first bytes
+
+
+cdef inline uint32_t fingerprint_of_part(int32_t attribute, const uint8_t* start) noexcept nogil:
+    cdef uint32_t opening
+    memcpy(&opening, start, SHORTEST_PART)
+    return ((opening | 0x20202020U) + <uint64_t>attribute) * 0x9E3779B97F4A7C15ULL >> 32 | 1
+
+
 cdef inline uint32_t fingerprint_of(int32_t attribute, Slice word, const uint8_t* limit) noexcept nogil:
     """Never 0. Memory is readable up to `limit`."""
     cdef Py_ssize_t size = word.end - word.start
@@ -20,7 +30,7 @@ cdef int hash_clues(Program* program, Py_ssize_t count) except -1:
     cdef const Clue* clue
     cdef Slice word
     cdef uint32_t fingerprint
-    cdef Py_ssize_t size = 256, number, at
+    cdef Py_ssize_t size = 1024, number, at
     while size < 16 * count:
         size *= 2
     program.clue_table, program.clue_mask = <ClueEntry*>resized(NULL, size, sizeof(ClueEntry)), size - 1
@@ -28,7 +38,9 @@ cdef int hash_clues(Program* program, Py_ssize_t count) except -1:
     for number in range(count):
         clue = &program.clues[number]
         word = program.strings[clue.word]
-        fingerprint = fingerprint_of(clue.attribute, word, word.end)
+        program.part_clue_count += clue.is_part
+        fingerprint = (fingerprint_of_part(clue.attribute, word.start) if clue.is_part
+                       else fingerprint_of(clue.attribute, word, word.end))
         at = fingerprint >> 8 & program.clue_mask
         while program.clue_table[at].fingerprint:
             at = (at + 1) & program.clue_mask
@@ -36,25 +48,50 @@ cdef int hash_clues(Program* program, Py_ssize_t count) except -1:
     return 0
 
 
+cdef inline int list_node(Slot* slot, int32_t node, bint is_sure) except -1 nogil:
+    """The slot's `more` says of each element whether it surely has the word: in the first attribute of that name."""
+    if not slot.ints.size or slot.ints.data[slot.ints.size - 1] != node:
+        append_int(&slot.ints, node)
+        append_int(&slot.more, is_sure)
+    return 0
+
+
 cdef inline int note_clue(
     Run* run, int32_t attribute, Slice word, const uint8_t* limit, int32_t node, bint is_first
 ) except -1 nogil:
-    """The slot's `more` says of each element whether it surely has the word: in the first attribute of that name."""
     cdef const ClueEntry* table = run.program.clue_table
     cdef uint32_t fingerprint = fingerprint_of(attribute, word, limit)
     cdef Py_ssize_t at = fingerprint >> 8 & run.program.clue_mask
     cdef const Clue* clue
-    cdef Slot* slot
     while table[at].fingerprint:
         if table[at].fingerprint == fingerprint:
             clue = &run.program.clues[table[at].clue]
-            slot = &run.slots[clue.slot]
-            if not slot.ints.size or slot.ints.data[slot.ints.size - 1] != node:
-                append_int(&slot.ints, node)
-                append_int(&slot.more, is_first and clue.attribute == attribute
-                           and slices_equal(word, run.program.strings[clue.word]))
+            list_node(&run.slots[clue.slot], node,
+                      is_first and clue.attribute == attribute and slices_equal(word, run.program.strings[clue.word]))
         at = (at + 1) & run.program.clue_mask
     return 0
+
+
+cdef int note_parts(Run* run, int32_t attribute, Slice value, int32_t node) except -1 nogil:
+    cdef const ClueEntry* table = run.program.clue_table
+    cdef const Clue* clue
+    cdef Slice part
+    cdef uint32_t fingerprint
+    cdef Py_ssize_t at, size, compared = 0
+    while value.end - value.start >= SHORTEST_PART:
+        fingerprint = fingerprint_of_part(attribute, value.start)
+        at = fingerprint >> 8 & run.program.clue_mask
+        while unlikely(table[at].fingerprint):
+            if table[at].fingerprint == fingerprint:
+                clue = &run.program.clues[table[at].clue]
+                part = run.program.strings[clue.word]
+                size = part.end - part.start
+                compared += size
+                if size <= value.end - value.start and same_name(slice_of(value.start, value.start + size), part):
+                    list_node(&run.slots[clue.slot], node, False)
+            at = (at + 1) & run.program.clue_mask
+        value.start += 1
+    return spend(run.allowance, compared >> 2)
 
 
 cdef inline int note_words(
@@ -77,6 +114,8 @@ cdef inline int note_words(
             gaps &= gaps - 1
         p += min(value.end - p, 16)
     note_clue(run, attribute, slice_of(start, value.end), limit, node, is_first)
+    if run.program.part_clue_count:
+        note_parts(run, attribute, value, node)
     return True
 
 

@@ -130,7 +130,7 @@ cdef int apply_operator(Run* run, const Expression* e, Span context, Py_ssize_t 
         return push_gathered(run, e, context)
     if e.operator in (STRIP, LOWER, UPPER, REPLACE, TYPED):
         return transform_each(run, e, context, most)
-    if e.operator in (SPLIT, MAP, ABSOLUTE):
+    if e.operator in (SPLIT, MAP, MEASURE, ABSOLUTE):
         return transform_each(run, e, context, INT32_MAX)
     if e.operator in (TOP, STEP, UNION, WITH_ID):
         return push_nodes(run, e, context)

@@ -77,6 +77,7 @@ cpdef enum Operator:  # each gives a list of items; the comments say what an Exp
     REPLACE  # table_row: a regex; items: strings, and ~n for the match's n-th pair of offsets
     SPLIT  # table_row: a regex
     MAP  # table_row: a lexicon of strings
+    MEASURE  # table_row: a regex of units; items: their lexicon, and a reader; number: the factor of a bare one, or 0
     TYPED, ABSOLUTE  # table_row: a reader
     STEP  # items: a Course and a NodeTest; name; number: the last position that matters, 0 for any, -1 for none
     UNION
@@ -129,6 +130,7 @@ cdef struct Clue:  # an attribute that an element has, perhaps with a certain wo
     int32_t attribute  # in `clue_names`
     int32_t word  # in `strings`
     int32_t slot  # lists the elements that have this clue, or another with the same slot
+    int32_t is_part  # the word may stand inside another
 
 
 cdef struct ClueEntry:  # of a hash table
@@ -345,7 +347,7 @@ cdef struct Program:
     Lexicon* lexicons
     const Judgement* judgement  # if it asks for main content
     Py_ssize_t lexicon_count, tag_count, edge_count, pattern_count, slot_count, variable_count
-    Py_ssize_t clue_name_count, clue_mask, watch_count, locale_count
+    Py_ssize_t clue_name_count, part_clue_count, clue_mask, watch_count, locale_count
     Py_ssize_t first_dropped, dropped_count  # in `numbers`: the paths of @drop
     bint whole_text  # otherwise a node's text is laid out only when it is asked for
     bint has_locales

@@ -112,6 +112,8 @@ cdef inline int push_transformed(Run* run, const Expression* e, Span text) excep
         return push_parts(run, e, text)
     if e.operator == MAP:
         return push_mapped(run, e, text)
+    if e.operator == MEASURE:
+        return push_measured(run, e, text)
     if e.operator != ABSOLUTE:
         return push_recased(run, text, e.operator == UPPER)
     # An empty link is the page itself, which no one means as a value.

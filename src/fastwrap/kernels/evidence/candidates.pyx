@@ -156,7 +156,7 @@ cdef class Weigher:
                    set given, int32_t headline, bint keeps_hopeless):
         """Of the `given` phrases, or else of those that are `found`: pairs of a number and a Reach.
 
-        `read_value` takes a phrase's first token, its stop and its text, and gives None if that cannot be the attribute.
+        `read_value` takes a phrase's first token, stop and text, and gives None if that cannot be the attribute.
         Without it, any text can.
         `headline` is a token, or -1 if the distance from it says nothing.
         """
@@ -198,7 +198,9 @@ cdef class Weigher:
                 hits.add_pairs(self.approximate(text, hits.pairs()))
             log_odds = self.odds.of_hits(hits)
             if log_odds > self.floor or keeps_hopeless:
-                value = read_value(phrase.first, phrase.stop, text) if read_value else text if page.is_plain else written
+                value = text if page.is_plain else written
+                if read_value is not None:
+                    value = read_value(phrase.first, phrase.stop, text)
                 if value is not None:
                     packed = to_bytes(&hits.held)
                     candidates.append(Candidate(phrase.first, phrase.stop, log_odds, text, value, packed))

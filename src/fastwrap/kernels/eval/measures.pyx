@@ -1,0 +1,71 @@
+# Numbers with their units, as one number.
+
+cdef double factor_of(Run* run, const Expression* e, Span unit) except -1 nogil:
+    """Of the unit as it is written, or else of that in lower case."""
+    cdef Py_ssize_t at
+    cdef int32_t factor
+    cdef Reading reading
+    run.scratch.size = 0
+    append_slice(&run.scratch, text_slice(run, unit))
+    if not has_phrase(&run.program.lexicons[run.program.numbers[e.first_item]], contents(&run.scratch), &factor):
+        for at in range(run.scratch.size):
+            run.scratch.data[at] = lowered(run.scratch.data[at])
+        if not has_phrase(&run.program.lexicons[run.program.numbers[e.first_item]], contents(&run.scratch), &factor):
+            return 0
+    read_json_number(run.program.strings[factor], &reading)
+    return reading.number
+
+
+cdef int amount_in(Run* run, const Expression* e, Span text, double* amount) except -2 nogil:
+    """1 if it is a number, 0 if there is nothing, and -1 otherwise. A word here would be a unit that is not known."""
+    cdef Slice rest = text_slice(run, text)
+    cdef Reading reading
+    cdef bint is_empty = True
+    cdef uint32_t code
+    while rest.start < rest.end:
+        code = read_code_point(&rest.start)
+        if is_unicode_letter(code):
+            return -1
+        is_empty = is_empty and (code in (c'.', c',') or is_unicode_space(code))
+    if is_empty:
+        return 0
+    if not read_typed(run, &run.program.readers[run.program.numbers[e.first_item + 1]], text, &reading):
+        return -1
+    amount[0] = reading.number
+    return 1
+
+
+cdef bint add_up(Run* run, const Expression* e, Span text, double* total) except -1 nogil:
+    """Each amount has the next unit that is free, and the units get smaller, as in 1 h 30 min."""
+    cdef Ints* units = &run.slots[e.slot].ints
+    cdef Py_ssize_t at, used = 0
+    cdef double amount = 0, factor, larger = INFINITY
+    cdef int found
+    find_matches(run, e.table_row, text, units, INT32_MAX)
+    for at in range(0, units.size + 1, 2):
+        found = amount_in(run, e, derived(text, units.data[at - 1] if at else text.start,
+                                          units.data[at] if at < units.size else text.end), &amount)
+        if not units.size:
+            total[0] = amount * e.number
+            return found == 1 and e.number != 0
+        if found:
+            if found < 0 or used == units.size:
+                return False
+            factor = factor_of(run, e, derived(text, units.data[used], units.data[used + 1]))
+            if not 0 < factor < larger:
+                return False
+            total[0], larger, used = total[0] + amount * factor, factor, used + 2
+    return used == units.size
+
+
+cdef int push_measured(Run* run, const Expression* e, Span text) except -1 nogil:
+    cdef double total = 0
+    cdef char spelled[32]
+    cdef int size
+    spend(run.allowance, text.end - text.start)
+    if not add_up(run, e, text, &total) or not isfinite(total):
+        return 0
+    size = snprintf(spelled, sizeof(spelled), "%.12g", total)  # without the noise of a binary product
+    push_text(run, slice_of(<uint8_t*>spelled, <uint8_t*>spelled + size), MACHINE_TEXT)
+    run.items.data[run.items.size - 1].last = A_JSON_NUMBER  # it has one value in every locale
+    return 0
