@@ -732,7 +732,7 @@ class Weigher:
         self,
         labels: Labels,
         found: list[tuple[int, Reach]],
-        read_value: Callable[[int, int, str], Any] | None,
+        typed: Callable[[int, int, str], Any] | None,
         template: Container[int],
         wrapped: set[_Span],
         given: set[_Span] | None,

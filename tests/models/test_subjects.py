@@ -184,7 +184,7 @@ def test_a_built_in_model_is_its_file_with_other_weights(name):
 
     def plain(model):
         [entity] = model.with_evidence(lambda each, _: unweighted(each.evidence)).roots
-        return entity._replace(subject=entity.subject._replace(signs=unweighted(entity.subject.signs)))
+        return entity._replace(subject=(entity.subject.item_type, unweighted(entity.subject.signs)))
 
     printed = fastwrap.parse_model(cli("show", name).out.decode())
     assert plain(fastwrap.load_model(name)) == plain(with_built_in(printed))

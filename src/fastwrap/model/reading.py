@@ -140,6 +140,8 @@ class _ModelReader:
                 raise members[key].error(needs_locale("this"))
             if key != "type" and key in settings and settings.get("type") == "date":
                 raise members[key].error('this is for numbers; an axiom such as sent >= "2020-01-01" bounds a date')
+            if key != "type" and key in settings and settings.get("type") in _SUBJECT_TYPES:
+                raise members[key].error(f"this is for numbers, and not for a {settings['type']}")
         settings = {"cardinality" if key == "count" else key: value for key, value in settings.items()}
         return Attribute(_checked_name(entry), owner, evidence=read_evidence(members, self._concepts), **settings)
 

@@ -152,11 +152,11 @@ cdef class Weigher:
             hits.add(self.shapes[<int>IS_NEAR_HEADLINE].number, HALF_NEAR / (HALF_NEAR + distance))
         return 0
 
-    def candidates(self, Labels labels not None, list found not None, read_value, template, set wrapped not None,
+    def candidates(self, Labels labels not None, list found not None, typed, template, set wrapped not None,
                    set given, int32_t headline, bint keeps_hopeless):
         """Of the `given` phrases, or else of those that are `found`: pairs of a number and a Reach.
 
-        `read_value` takes a phrase's first token, stop and text, and gives None if that cannot be the attribute.
+        `typed` takes a phrase's first token, stop and text, and gives None if that cannot be the attribute.
         Without it, any text can.
         `headline` is a token, or -1 if the distance from it says nothing.
         """
@@ -199,8 +199,8 @@ cdef class Weigher:
             log_odds = self.odds.of_hits(hits)
             if log_odds > self.floor or keeps_hopeless:
                 value = text if page.is_plain else written
-                if read_value is not None:
-                    value = read_value(phrase.first, phrase.stop, text)
+                if typed is not None:
+                    value = typed(phrase.first, phrase.stop, text)
                 if value is not None:
                     packed = to_bytes(&hits.held)
                     candidates.append(Candidate(phrase.first, phrase.stop, log_odds, text, value, packed))
