@@ -224,7 +224,7 @@ def test_another_method_is_verified_too():
     ("values", "message"),
     [
         ({"v": "absent"}, "nothing could be learned"),
-        ({"v": 5}, "must be text"),
+        ({"v": True}, "must be a text, a number or a date"),
         ({"v": ["a", {"w": "a"}]}, "records in one place"),
         ({"v": Node(99)}, "not in the page"),
     ],
@@ -238,7 +238,7 @@ def test_mistakes(values, message):
     ("content", "encoding"),
     [
         (
-            '{"_source": "é 0.html", "name": " Arc\\u00a0 lamp", "height": HEIGHT}\n\n'
+            '{"_source": "é 0.html", "name": " Arc\\u00a0 lamp", "height": "HEIGHT"}\n\n'
             '{"_source": "é 2.html", "name": "Crème desk lamp"}',
             "utf-8-sig",
         ),

@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fastwrap._core import Seam
+from fastwrap.engine.passages import Passage
 from fastwrap.layout.boxes import NO_BLOCK, Box, Style, Word, around
 from fastwrap.layout.lines import SMALLER, VIEWS, Line, main_style
 from fastwrap.layout.measures import Mask, Table
 from fastwrap.model.description import Attribute
-from fastwrap.model.passages import Passage
 from fastwrap.model.tokens import Span
 from fastwrap.model.values import ValueReader
 

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from math import log1p
 from typing import NamedTuple
 
-from fastwrap.learning.sample_pages import SamplePage, Spot, Wanted
+from fastwrap.learning.sample_pages import SamplePage, Spot
 from fastwrap.learning.trials import ParentInstance
+from fastwrap.learning.wanted import Wanted
 
 _MOST_ANCHORS = 60
 _NEAREST = 8
@@ -37,7 +38,7 @@ def _place_cost(place: Spot) -> float:
 
 def _windows(site: ParentInstance, values: Sequence[Wanted]) -> list[Window]:
     """Around each mention of the rarest value, the nearest mentions of the others."""
-    mentions = [*filter(None, (site.sheet.places(wanted, site.scope) for wanted in values))]
+    mentions = [*filter(None, (wanted.places(*site) for wanted in values))]
     rarest_first = sorted(range(len(mentions)), key=lambda at: len(mentions[at]))
     windows = []
     for anchor in mentions[rarest_first[0]][:_MOST_ANCHORS] if mentions else ():
@@ -68,12 +69,8 @@ def _remoteness(sheet: SamplePage, place: Spot, chosen: Sequence[Spot]) -> float
     )
 
 
-def path_of(sheet: SamplePage, node: int) -> tuple[str, ...]:
-    return tuple(sheet.names[each] for each in (node, *sheet.ancestors(node)))
-
-
 def _unlikeness(sheet: SamplePage, first: Window, second: Window) -> float:
-    paths = [{path_of(sheet, place.node) for place in window.places} for window in (first, second)]
+    paths = [{sheet.path_of(place.node) for place in window.places} for window in (first, second)]
     orders = [sorted(range(len(window.places)), key=window.places.__getitem__) for window in (first, second)]
     is_reordered = len(orders[0]) == len(orders[1]) and orders[0] != orders[1]
     strange_paths = min(len(paths[0] - paths[1]), len(paths[1] - paths[0]))

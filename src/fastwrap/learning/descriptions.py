@@ -2,13 +2,17 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import islice
 
 from fastwrap._core import SpanKind
+from fastwrap.elog import program as elog
 from fastwrap.learning.sample_pages import SamplePage
 from fastwrap.learning.trials import ParentInstance
 
 Described = tuple[str, float]
+
+ITSELF = elog.Path(())
 
 _MEANINGFUL = {"itemprop": 0.8, "property": 1.0, "data-testid": 1.0, "data-test": 1.0, "data-qa": 1.0, "name": 1.6}
 _MEANINGFUL |= {"rel": 1.8, "role": 2.2, "itemtype": 1.2, "data-label": 1.2, "headers": 1.5, "for": 2.0, "type": 2.8}
@@ -28,6 +32,16 @@ GENERATED_COST = 7.0
 _FARTHEST_ANCHOR = 8
 
 
+def css(selector: str) -> elog.Selector:
+    return elog.Selector("css", selector)
+
+
+def landmark_for(selector: str) -> elog.Epd:
+    """A bare name reads better as a path."""
+    return elog.Path((selector,)) if selector.isalnum() else css(selector)
+
+
+@lru_cache(8192)
 def _name_cost(name: str, base: float, field: str) -> float:
     if _GENERATED.search(name) or _RANDOM_LETTERS.fullmatch(name):
         return GENERATED_COST
@@ -41,6 +55,26 @@ def _name_cost(name: str, base: float, field: str) -> float:
     )
 
 
+@lru_cache(8192)
+def _first_plain(classes: str) -> str:
+    return next((each for each in classes.split() if _name_cost(each, 0, "") < 0.5), "")
+
+
+def plain_class(sheet: SamplePage, node: int) -> str:
+    """Its first that says what it is."""
+    return _first_plain(sheet.attributes[node].get("class", ""))
+
+
+def _is_data(sheet: SamplePage, node: int, name: str, field: str) -> bool:
+    """Whether an id or a class is made from what this page is about, as the anchor of a heading is."""
+    words = re.findall("[a-z]{3,}", name.lower())
+    if not words or any(word[:5] in field.lower() for word in words):
+        return False
+    opening = sheet.text[sheet.start[node] : min(sheet.end[node], sheet.start[node] + 200)].partition("\n")[0]
+    is_anchor = name == sheet.attributes[node].get("id") and words == re.findall("[a-z]{3,}", opening.lower())
+    return (is_anchor and not name.isalpha()) or (sheet.own_words.issuperset(words) and (is_anchor or len(words) > 1))
+
+
 def tag_of(sheet: SamplePage, node: int) -> str:
     return sheet.names[node] if _NAME.fullmatch(sheet.names[node]) else "*"
 
@@ -49,7 +83,7 @@ def _by_attributes(sheet: SamplePage, node: int, field: str) -> Iterator[Describ
     tag, attributes = tag_of(sheet, node), sheet.attributes[node]
     for attribute, mark, base in (("id", "#", 1.3), ("class", f"{tag}.", 1.5)):
         for name in filter(_NAME.fullmatch, attributes.get(attribute, "").split()[:6]):
-            yield mark + name, _name_cost(name, base, field)
+            yield mark + name, GENERATED_COST if _is_data(sheet, node, name, field) else _name_cost(name, base, field)
             # A generated name often has a part that stays: Price_root__x8Fq2, or ctl00_main_price.
             stem = re.fullmatch(
                 r"([a-zA-Z][a-zA-Z_-]{3,}?)(?:__|[-_](?=\w*[0-9]))[\w-]+|.*[0-9].*(_[a-zA-Z]{4,})", name
@@ -78,7 +112,8 @@ def _by_heading(sheet: SamplePage, node: int) -> Iterator[Described]:
 
 
 def own_selectors(sheet: SamplePage, node: int, field: str) -> list[Described]:
-    bare = tag_of(sheet, node), _TELLING_TAGS.get(sheet.names[node], 2.6)
+    is_headline = sheet.names[node] == "h1" and re.search("(?i)title|name|headline", field)
+    bare = tag_of(sheet, node), 0.7 if is_headline else _TELLING_TAGS.get(sheet.names[node], 2.6)
     return [*sorted(_by_attributes(sheet, node, field), key=lambda each: each[1])[:3], bare]
 
 
@@ -118,7 +153,9 @@ def selectors(site: ParentInstance, node: int, field: str) -> Iterator[Described
         return
     own, above = own_selectors(sheet, node, field), ancestors_inside(site, node)
     is_in_record = site.scope.first != 0
-    yield from ((text, min(cost, 1.8) if is_in_record and text.isalnum() else cost) for text, cost in own)
+    yield from (
+        (text, min(cost, 1.8) if is_in_record and text.isalnum() and text != "div" else cost) for text, cost in own
+    )
     yield from _by_heading(sheet, node)
     for depth, ancestor in enumerate(above[:3]):
         yield from ((f"{text} {own[-1][0]}", cost + 0.3 + 0.15 * depth) for text, cost in _by_heading(sheet, ancestor))
@@ -146,3 +183,10 @@ def selectors(site: ParentInstance, node: int, field: str) -> Iterator[Described
         yield from ((f":scope > {chain}", base + cost) for chain, cost in _chains(sheet, [*above[::-1], node]))
     if sheet.names[node] == "td" and not is_in_record:
         yield _positioned(sheet, node)[0], 3.5
+
+
+def holder_paths(site: ParentInstance, node: int, name: str) -> list[tuple[elog.Epd, float]]:
+    if is_scope(site, node) or not site.sheet.holds(site.scope, node):
+        return [(ITSELF, 0.5)]
+    described = sorted(selectors(site, node, name), key=lambda each: each[1])
+    return [(css(text), cost) for text, cost in described[:5] + described[-1:]]

@@ -35,6 +35,10 @@ class Span(NamedTuple):
     end: int
 
 
+class Number(str):
+    """A number of JSON, as it is spelled."""
+
+
 class Example(NamedTuple):
     page: Page | Html
     values: Mapping[str, Any]
@@ -43,7 +47,7 @@ class Example(NamedTuple):
 
 def _json_rows(text: str, file: str) -> Iterator[tuple[int, Any]]:
     """Objects on a line each, spread over several lines, or in an array. Numbers keep their spelling."""
-    decoder, at = json.JSONDecoder(parse_float=str, parse_int=str, strict=False), 0
+    decoder, at = json.JSONDecoder(parse_float=Number, parse_int=Number, strict=False), 0
     line, counted = 1, 0
     while start := re.compile(r"[^\s,]").search(text, at):
         try:
@@ -85,7 +89,7 @@ def _cell(text: str) -> Any:
     """A run writes a list as JSON, and puts a ' before what a spreadsheet would take for a formula."""
     if re.fullmatch(r'(?s)\[\s*(?:["{].*)?\]', text):
         try:
-            return json.loads(text, parse_float=str, parse_int=str)
+            return json.loads(text, parse_float=Number, parse_int=Number)
         except ValueError:
             return text
     return re.sub(r"^'(?=[=+@-])", "", text) or None

@@ -2,18 +2,27 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import islice
 from typing import Any, NamedTuple
 
 from fastwrap.elog import program as elog
-from fastwrap.elog.assembly import Assembly
-from fastwrap.learning.alignment import align
-from fastwrap.learning.examples import COUNTER_EXAMPLES, MORE, Node, Span
-from fastwrap.learning.fields import FieldLearner, Fit, Lesson
+from fastwrap.elog.assembly import Assembly, Stage
+from fastwrap.elog.directives import type_directive
+from fastwrap.learning.alignment import Window, align
+from fastwrap.learning.descriptions import ITSELF
+from fastwrap.learning.examples import COUNTER_EXAMPLES, MORE
+from fastwrap.learning.fields import FieldLearner
 from fastwrap.learning.json_paths import by_json
-from fastwrap.learning.proposals import ITSELF
-from fastwrap.learning.record_rules import RecordLearner, RecordLesson
-from fastwrap.learning.sample_pages import SamplePage, Wanted
+from fastwrap.learning.judging import Fit, Lesson
+from fastwrap.learning.proposals import as_list_items
+from fastwrap.learning.record_rules import RecordFit, RecordLearner, RecordLesson
+from fastwrap.learning.sample_pages import SamplePage
 from fastwrap.learning.trials import Bench, ParentInstance, Proposal, selecting
+from fastwrap.learning.wanted import Value, Wanted, plainly, types_for, wanted_as
+
+_MOST_LOOKED_FOR = 6  # values of a field, to decide its type
+_MOST_ALIGNED = 10  # records of a site; the rule for them finds the others
+_MOST_LEFT_OUT = 12  # fields, one at a time
 
 Values = Mapping[str, Any]
 
@@ -48,7 +57,7 @@ def is_open_ended(value: Any) -> bool:
     return isinstance(value, list) and bool(value) and (value[-1] is ... or value[-1] == MORE)
 
 
-def texts_of(value: Any) -> Iterator[str | Node | Span]:
+def texts_of(value: Any) -> Iterator[Value]:
     for item in as_list(value):
         if isinstance(item, Mapping):
             yield from (text for key, member in item.items() if key != COUNTER_EXAMPLES for text in texts_of(member))
@@ -56,9 +65,87 @@ def texts_of(value: Any) -> Iterator[str | Node | Span]:
             yield item
 
 
-def _gives_nodes(candidate: Proposal) -> bool:
+def is_present(site: ParentInstance, wanted: Wanted, *, only_well: bool = False) -> bool:
+    sheet, scope = site
+    if not scope.first and wanted.way == "key" and wanted.key in sheet.leaf_keys:
+        return True
+    return bool((wanted.good_places if only_well else wanted.places)(sheet, scope)) or any(by_json(sheet, wanted))
+
+
+def type_of_field(values: Sequence[tuple[ParentInstance, Value]]) -> elog.Type | None:
+    """The first way to understand them in which the pages have most."""
+    if len(kinds := types_for([value for _, value in values])) == 1:
+        return kinds[0]
+    sample, best, most = values[:_MOST_LOOKED_FOR], None, 0
+    for kind in kinds:
+        count = sum(is_present(site, wanted_as(site.sheet, value, kind), only_well=True) for site, value in sample)
+        best, most = (kind, count) if count > most else (best, most)
+        if most == len(sample):
+            break
+    return best
+
+
+def understood(site: ParentInstance, value: Value) -> Wanted:
+    return wanted_as(site.sheet, value, type_of_field([(site, value)]))
+
+
+def gives_nodes(candidate: Proposal) -> bool:
     extraction = candidate.stages[-1].extraction
     return not isinstance(extraction, elog.SubText) and not elog.gives_values(extraction)
+
+
+def as_strings(candidate: Proposal) -> Proposal:
+    """A pattern's rules must be of one kind."""
+    *above, last = candidate.stages
+    match last:
+        case _ if not gives_nodes(candidate):
+            return candidate
+        case Stage(elog.SubElem(elog.Selector() as selector), (), None):
+            return candidate._replace(stages=(*above, Stage(elog.SubValue(selector))))
+    return candidate.then(elog.SubAtt("elementtext"), 0)
+
+
+def _without_typos(bench: Bench, lesson: Lesson) -> Lesson:
+    """A value that is not on its page is reported, and must not spoil the rule for the others."""
+    kept = tuple(each for each in lesson.wanted if is_present(bench.sites[lesson.site], each))
+    return lesson._replace(wanted=kept, is_complete=lesson.is_complete and kept == lesson.wanted)
+
+
+def _windows(site: ParentInstance, records: Sequence[Values]) -> list[Window | None]:
+    """A field that would pull the records out of place is left out here. It is learned inside them, if it can be."""
+    fields = [
+        {key: [understood(site, each) for each in islice(texts_of(value), 4)] for key, value in record.items()}
+        for record in ({key: it for key, it in each.items() if key != COUNTER_EXAMPLES} for each in records)
+    ]
+    keys = [*dict.fromkeys(key for own in fields for key in own)]
+    best: list[Window | None] = [None] * len(records)
+    for left_out in (None, *keys[: _MOST_LEFT_OUT * (len(keys) > 1)]):
+        windows = align(site, [[it for key, own in each.items() if key != left_out for it in own] for each in fields])
+        best = min(best, windows, key=lambda own: own.count(None))
+        if None not in best:
+            break
+    return best
+
+
+def fit_records(bench: Bench, key: str, given: Mapping[int, Values]) -> tuple[RecordFit, dict[int, Values]] | None:
+    """The rule, and each example by the number of its instance."""
+    lessons, shown = [], []
+    for at, values in given.items():
+        site, records = bench.sites[at], as_list(values.get(key))[:_MOST_ALIGNED]
+        windows = _windows(site, records)
+        unwanted = tuple(plainly(site.sheet, each) for each in texts_of(values.get(COUNTER_EXAMPLES, {}).get(key)))
+        if any(windows) or (key in values and not records):
+            lessons.append(RecordLesson(at, tuple(filter(None, windows)), unwanted))
+            shown.append([record for record, window in zip(records, windows, strict=True) if window])
+    if not any(shown) or not (fits := RecordLearner(bench, key, lessons).learn()):
+        return None
+    firsts = [sum(map(len, fits[0].results[: lesson.site])) for lesson in lessons]
+    return fits[0], {
+        first + at: record
+        for first, own, records in zip(firsts, fits[0].positions, shown, strict=True)
+        for at, record in zip(own, records, strict=True)
+        if at is not None
+    }
 
 
 class Induction:
@@ -68,13 +155,13 @@ class Induction:
 
     def _write(self, key: str, candidates: Sequence[Proposal], parent: str, *, is_one: bool) -> str:
         name = self.assembly.name_for(key, is_one=is_one)
-        if len({_gives_nodes(each) for each in candidates}) > 1:  # a pattern's rules must be of one kind
-            candidates = [
-                each.then(elog.SubAtt("elementtext"), 0) if _gives_nodes(each) else each for each in candidates
-            ]
+        fallbacks = [] if is_one or len(candidates) > 1 else [*as_list_items(candidates[0])]
+        candidates = [*candidates, *fallbacks]
+        if len({*map(gives_nodes, candidates)}) > 1:
+            candidates = [*map(as_strings, candidates)]
         for candidate in candidates:
             self.assembly.add_stages(candidate.stages, name, parent)
-        if is_one and len(candidates) > 1 and all(len(each.stages) == 1 for each in candidates):
+        if fallbacks or (is_one and len(candidates) > 1):
             self.assembly.marks["first"].append(name)
         return name
 
@@ -88,37 +175,28 @@ class Induction:
 
     def _field(self, bench: Bench, key: str, given: Mapping[int, Values], parent: str) -> None:
         lessons, bench = [], bench.around(given)
+        kind = type_of_field(
+            [(site, it) for site, own in zip(bench.sites, given.values(), strict=False) for it in as_list(own.get(key))]
+        )
         for site, values in enumerate(given.values()):
-            sheet = bench.sites[site].sheet
-            unwanted = tuple(map(sheet.wanted, as_list(values.get(COUNTER_EXAMPLES, {}).get(key))))
-            wanted = tuple(map(sheet.wanted, as_list(values.get(key))))
-            lessons.append(Lesson(site, wanted, unwanted, key in values and not is_open_ended(values[key])))
+            wanted, unwanted = (
+                tuple(wanted_as(bench.sites[site].sheet, each, kind) for each in as_list(own.get(key)))
+                for own in (values, values.get(COUNTER_EXAMPLES, {}))
+            )
+            is_complete = key in values and not is_open_ended(values[key])
+            lessons.append(_without_typos(bench, Lesson(site, wanted, unwanted, is_complete)))
         is_one = not any(isinstance(values.get(key), list) and values[key] for values in given.values())
-        chosen, rivals = FieldLearner(bench, key, _without_typos(bench, lessons), is_one=is_one).learn()
+        chosen, rivals = FieldLearner(bench, key, lessons, is_one=is_one).learn()
         if chosen:
-            self._write(key, [fit.candidate for fit in chosen], parent, is_one=is_one)
+            name = self._write(key, [fit.candidate for fit in chosen], parent, is_one=is_one)
+            self.assembly.directives += [type_directive((name,), kind)] if kind else []
             self._note_doubts(bench, key, chosen, rivals)
 
     def _records(self, bench: Bench, key: str, given: Mapping[int, Values], parent: str) -> None:
-        lessons, shown = [], []
-        for at, values in given.items():
-            site, records = bench.sites[at], as_list(values.get(key))
-            windows = align(site, [[*map(site.sheet.wanted, texts_of(record))] for record in records])
-            unwanted = tuple(map(site.sheet.wanted, texts_of(values.get(COUNTER_EXAMPLES, {}).get(key))))
-            if any(windows) or (key in values and not records):
-                lessons.append(RecordLesson(at, tuple(filter(None, windows)), unwanted))
-                shown.append([record for record, window in zip(records, windows, strict=True) if window])
-        if not any(shown) or not (fits := RecordLearner(bench, key, lessons).learn()):
-            return
-        fit = fits[0]
-        firsts = [sum(map(len, fit.results[: lesson.site])) for lesson in lessons]
-        inner = {
-            first + at: record
-            for first, own, records in zip(firsts, fit.positions, shown, strict=True)
-            for at, record in zip(own, records, strict=True)
-        }
-        is_one = not any(isinstance(values.get(key), list) for values in given.values())
-        self.learn_object(bench.below(fit.candidate), inner, self._write(key, [fit.candidate], parent, is_one=is_one))
+        if found := fit_records(bench, key, given):
+            rule, inner = found[0].candidate, found[1]
+            is_one = not any(isinstance(values.get(key), list) for values in given.values())
+            self.learn_object(bench.below(rule), inner, self._write(key, [rule], parent, is_one=is_one))
 
     def learn_object(self, bench: Bench, given: Mapping[int, Values], parent: str) -> None:
         """`given` has the example's values for some of the bench's sites."""
@@ -137,24 +215,10 @@ class Induction:
                 (self._records if has_records else self._field)(bench, key, given, parent)
 
 
-def is_present(site: ParentInstance, wanted: Wanted) -> bool:
-    sheet, scope = site
-    return bool(sheet.places(wanted, scope)) or any(by_json(sheet, wanted.key))
-
-
-def _without_typos(bench: Bench, lessons: list[Lesson]) -> list[Lesson]:
-    """A value that is not on its page is reported, and must not spoil the rule for the others."""
-    kept = [tuple(each for each in lesson.wanted if is_present(bench.sites[lesson.site], each)) for lesson in lessons]
-    return [
-        lesson._replace(wanted=wanted, is_complete=lesson.is_complete and wanted == lesson.wanted)
-        for lesson, wanted in zip(lessons, kept, strict=True)
-    ]
-
-
 def generalise(task: Task) -> Induced:
     induction = Induction()
     for sheet, values in task.examples:
-        sheet.example_texts = {text for value in texts_of(values) if len(text := sheet.wanted(value).text) > 3}
+        sheet.example_texts = {text for value in texts_of(values) if len(text := plainly(sheet, value).text) > 3}
     bench = Bench([*(sheet for sheet, _ in task.examples), *task.unlabelled])
     induction.learn_object(bench, {at: values for at, (_, values) in enumerate(task.examples)}, elog.DOCUMENT)
     return Induced(induction.assembly.program(), induction.doubts)

@@ -1,24 +1,18 @@
 """The ways to reach one place on a page from its parent instance."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from fastwrap.elog import program as elog
-from fastwrap.learning.descriptions import is_scope, selectors
+from fastwrap.elog.assembly import Stage
+from fastwrap.learning.descriptions import ITSELF, css, is_scope, selectors
 from fastwrap.learning.labels import by_column, by_label
 from fastwrap.learning.sample_pages import SamplePage, Spot
 from fastwrap.learning.trials import ParentInstance, Proposal, selecting
 
-ITSELF = elog.Path(())
 _MOST_WRAPPING_ELEMENTS = 4
-
-
-def css(selector: str) -> elog.Selector:
-    return elog.Selector("css", selector)
-
-
-def landmark_for(selector: str) -> elog.Epd:
-    """A bare name reads better as a path."""
-    return elog.Path((selector,)) if selector.isalnum() else css(selector)
+_ITEMS = ("li", "dd")
+_USUAL_ATTRIBUTES = {"href": 0.6, "src": 0.6, "content": 0.6, "datetime": 0.6, "value": 0.8, "alt": 1.6, "title": 1.4}
 
 
 def nodes_with_the_same_text(site: ParentInstance, node: int) -> list[int]:
@@ -33,7 +27,7 @@ def nodes_with_the_same_text(site: ParentInstance, node: int) -> list[int]:
 def is_in_own_element(site: ParentInstance, place: Spot) -> bool:
     """Whether an element sets the place apart from the rest of the parent's text."""
     sheet = site.sheet
-    element = place.node if sheet.names[place.node] else sheet.parent[place.node]
+    element = sheet.element_of(place.node)
     return sheet.holds(site.scope, element) and len(sheet.text_of(element)) < len(site.scope.text)
 
 
@@ -45,28 +39,64 @@ def _for_leaf(site: ParentInstance, leaf: int, field: str, extra: float) -> Iter
         yield from (selecting(css(f"{text}::text"), cost + extra) for text, cost in selectors(site, element, field))
 
 
-def proposals(
+def _for_attribute(
     site: ParentInstance, place: Spot, field: str, sheets: Sequence[SamplePage], *, is_list: bool
 ) -> Iterator[Proposal]:
+    name = place.attribute or ""
+    if not name.replace("-", "").replace(":", "").isalnum():
+        return
+    extra = _USUAL_ATTRIBUTES.get(name, 0.8 if field.lower() in name or "src" in name else 1.8)
+    for text, cost in selectors(site, place.node, field):
+        yield selecting(css(f"{text}::attr({name})"), cost + extra)
+    for candidate in by_label(site, place.node, sheets, is_list=is_list):
+        extraction = candidate.stages[0].extraction
+        if isinstance(extraction, elog.SubElem) and isinstance(path := extraction[0], elog.Selector):
+            yield selecting(path._replace(text=f"{path.text}/@{name}"), candidate.cost + extra)
+
+
+def _misfit(sheet: SamplePage, node: int, nodes: Sequence[int], *, is_list: bool) -> float:
+    """Of one among several nodes with the same text."""
+    if not sheet.names[node]:  # an element outlasts markup that is added inside it, and a leaf does not
+        return 0.4 if len(nodes) > 1 else 0.1
+    # A list of one item has that item's text, and a box that of its one paragraph. The next page has more.
+    item = next((each for each in nodes if sheet.names[each] in _ITEMS), None) if is_list else None
+    if item is not None:
+        return 2.5 if node < item else 0.3 * (node > item)
+    if is_list:
+        return 1.5 * any(node < each and sheet.names[each] == "p" for each in nodes)
+    return 1.5 * (sheet.names[node] == "p" and any(each < node and sheet.names[each] == "div" for each in nodes))
+
+
+def proposals(
+    site: ParentInstance,
+    place: Spot,
+    field: str,
+    sheets: Sequence[SamplePage],
+    *,
+    is_list: bool,
+    nodes: Sequence[int] | None = None,
+) -> Iterator[Proposal]:
+    """For those `nodes`, or else for any that has the place's text."""
     sheet = site.sheet
     if place.attribute is not None:
-        if place.attribute.replace("-", "").replace(":", "").isalnum():
-            for text, cost in selectors(site, place.node, field):
-                yield selecting(css(f"{text}::attr({place.attribute})"), cost + 0.6)
-            for candidate in by_label(site, place.node, sheets, is_list=is_list):
-                extraction = candidate.stages[0].extraction
-                if isinstance(extraction, elog.SubElem) and isinstance(path := extraction[0], elog.Selector):
-                    yield selecting(path._replace(text=f"{path.text}/@{place.attribute}"), candidate.cost + 0.6)
+        yield from _for_attribute(site, place, field, sheets, is_list=is_list)
         return
-    nodes = nodes_with_the_same_text(site, place.node)
+    nodes = nodes or nodes_with_the_same_text(site, place.node)
     for node in filter(lambda node: sheet.holds(site.scope, node), nodes):
-        # An element outlasts markup that is added inside it, and a leaf does not.
-        extra = 0.0 if sheet.names[node] else 0.4 if len(nodes) > 1 else 0.1
+        extra = _misfit(sheet, node, nodes, is_list=is_list)
         if is_scope(site, node):
             yield selecting(ITSELF, 0.5)
         elif sheet.names[node]:
-            yield from (selecting(css(text), cost) for text, cost in selectors(site, node, field))
+            yield from (selecting(css(text), cost + extra) for text, cost in selectors(site, node, field))
             yield from by_column(site, node)
         else:
             yield from _for_leaf(site, node, field, extra)
         yield from (each._replace(cost=each.cost + extra) for each in by_label(site, node, sheets, is_list=is_list))
+
+
+def as_list_items(rule: Proposal) -> Iterator[Proposal]:
+    """What an editor writes as the paragraphs of a box on one page is a list on another."""
+    match rule.stages:
+        case (Stage(elog.SubElem(elog.Selector("css", text)), (), None),):
+            if box := re.fullmatch(r"(\w*[.#\[]\S+)(?: >)? p", text):
+                yield selecting(css(f"{box[1]} li"), rule.cost)

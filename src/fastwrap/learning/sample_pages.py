@@ -1,24 +1,35 @@
-"""A page as the learner looks at it, and the places where a value stands."""
+"""A page as the learner looks at it, and the places where a text stands."""
 
 import json
 import re
-import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
+from itertools import accumulate, islice
 from typing import Any, NamedTuple
 
-from fastwrap._core import SpanKind
+from fastwrap._core import SpanKind, base_url
+from fastwrap.elog.builder import items, one
 from fastwrap.engine.page import Page
+from fastwrap.engine.passages import Passage
 from fastwrap.engine.tree import Tree
-from fastwrap.learning.examples import Node, Span
+from fastwrap.engine.wrapper import Wrapper, build
 
-_MOST_PLACES = 400
+MOST_PLACES = 400
+HEADINGS = {f"h{rank}": rank for rank in range(1, 7)}
+
+_MOST_ITEMS = 200
+_END_OF_A_LONG_TEXT = 24  # characters by which its start and its end are known
+_LONGEST_RESPELLED = 300
 
 
 def squeezed(text: str) -> str:
     """Values match whatever their whitespace."""
     return "".join(text.split())
+
+
+def loosely(text: str) -> str:
+    return re.sub(r"[\W_]+", "", text.casefold())
 
 
 class Found(NamedTuple):
@@ -32,15 +43,6 @@ class Found(NamedTuple):
     text: str
 
 
-class Wanted(NamedTuple):
-    text: str
-    key: str  # squeezed
-    span: Span | None = None  # if the user has pointed at it
-
-    def is_met_by(self, found: Found) -> bool:
-        return squeezed(found.text) == self.key and (self.span is None or self.span == (found.start, found.end))
-
-
 class Spot(NamedTuple):
     start: int
     end: int
@@ -49,21 +51,56 @@ class Spot(NamedTuple):
     attribute: str | None = None
 
 
+@cache
+def _item_finder() -> Wrapper:
+    return build({"item": items("Thing").range(1, _MOST_ITEMS), "base": one("base[href]::attr(href)")})
+
+
+def _read_json(text: str) -> Any:
+    """Numbers keep their spelling. None if it is no JSON."""
+    try:
+        return json.loads(text, parse_float=str, parse_int=str, strict=False)
+    except (ValueError, RecursionError):
+        return None
+
+
+def _is_inside_a_word(text: str, start: int, end: int) -> bool:
+    pairs = (text[max(edge - 1, 0) : edge + 1] for edge in (start, end))
+    return any(len(pair) == 2 and (pair.isalpha() or pair.isdigit()) for pair in pairs)
+
+
 class SamplePage(Tree):
     def __init__(self, page: Page, name: str):
         self.page, self.name, self.text = page, name, page.text
-        self.names: list[str] = [page.tag_names[tag] if tag else "" for tag in page.tag.tolist()]  # empty for a leaf
-        self.parent = page.parent.tolist()
-        self.last = page.last.tolist()
-        self.start: list[int] = page.start.tolist()
-        self.end: list[int] = page.end.tolist()
+        tags, self.parent, self.last, self.start, self.end = (
+            memoryview(page.flat.column(each)).cast("i").tolist() for each in ("tag", "parent", "last", "start", "end")
+        )
+        self.names: list[str] = [page.tag_names[tag] if tag else "" for tag in tags]  # empty for a leaf
         self.example_texts: set[str] = set()  # what the examples show to be data
         self.leaves = [node for node, name in enumerate(self.names) if not name]
         self._leaf_starts = [self.start[leaf] for leaf in self.leaves]
+        self.whole = self.found_at(0)._replace(start=0, end=len(self.text))
+
+    def found_at(self, node: int) -> Found:
+        return Found(SpanKind.NODE, node, self.last[node], self.start[node], self.end[node], self.text_of(node))
 
     @cached_property
     def attributes(self) -> list[dict[str, str]]:
         return [self.page.attributes(node) if name else {} for node, name in enumerate(self.names)]
+
+    @cached_property
+    def passage(self) -> Passage:
+        return Passage(self.text, tuple(self.page.flat.seams().items()))
+
+    @cached_property
+    def headings(self) -> list[int]:
+        return [node for node, name in enumerate(self.names) if name in HEADINGS]
+
+    @cached_property
+    def own_words(self) -> set[str]:
+        """Those of its title and its headline, which another page of the site will lack."""
+        texts = [self.text_of(node) for node, name in enumerate(self.names) if name in ("title", "h1")]
+        return {*re.findall(r"[^\W_]+", " ".join(texts[:4]).lower())}
 
     @cached_property
     def lines(self) -> set[str]:
@@ -79,45 +116,49 @@ class SamplePage(Tree):
         at = bisect_left(self.leaves, node)
         return self.leaves[at - 1] if at else None
 
-    def wanted(self, value: str | Node | Span) -> Wanted:
-        if isinstance(value, str):
-            forms = [value, unicodedata.normalize("NFC", value), unicodedata.normalize("NFD", value)]
-            text = value if value.isascii() else next((each for each in forms if squeezed(each) in self._ink[0]), value)
-            return Wanted(text, squeezed(text))
-        span = Span(self.start[value.number], self.end[value.number]) if isinstance(value, Node) else value
-        text = self.text[span.start : span.end]
-        start = span.start + len(text) - len(text.lstrip())
-        return Wanted(text.strip(), squeezed(text), Span(start, start + len(text.strip())))
+    def element_of(self, node: int) -> int:
+        return node if self.names[node] else self.parent[node]
+
+    def path_of(self, node: int) -> tuple[str, ...]:
+        return tuple(self.names[each] for each in (node, *self.ancestors(node)))
+
+    def holds(self, scope: Found, node: int) -> bool:
+        is_inside = scope.kind != SpanKind.TEXT or (scope.start or 0) <= self.start[node] <= self.end[node] <= (
+            scope.end or 0
+        )
+        return scope.first <= node <= scope.last and is_inside
 
     @cached_property
-    def _ink(self) -> tuple[str, list[int], list[int]]:
-        """The text without whitespace, and for each word its offset there and in the text."""
-        words = list(re.finditer(r"\S+", self.text))
-        ink_starts, total = [], 0
-        for word in words:
-            ink_starts.append(total)
-            total += len(word[0])
-        return "".join(word[0] for word in words), ink_starts, [word.start() for word in words]
+    def _words(self) -> tuple[list[int], list[int]]:
+        """For each, its offset in the ink and in the text."""
+        spans = [word.span() for word in re.finditer(r"\S+", self.text)]
+        return [*accumulate((end - start for start, end in spans), initial=0)][:-1], [start for start, _ in spans]
+
+    @cached_property
+    def ink(self) -> str:
+        return squeezed(self.text)
+
+    @cached_property
+    def leaf_keys(self) -> set[str]:
+        return {*map(squeezed, self.lines)}
 
     def _offset(self, ink_offset: int) -> int:
-        _, ink_starts, starts = self._ink
+        ink_starts, starts = self._words
         word = bisect_right(ink_starts, ink_offset) - 1
         return starts[word] + ink_offset - ink_starts[word]
 
-    def _text_place(self, start: int, end: int) -> Spot:
+    def spot_of(self, start: int, end: int) -> Spot:
         node = self.common_ancestor(self.leaf_at(start), self.leaf_at(end - 1))
         return Spot(start, end, node, (self.start[node], self.end[node]) == (start, end))
 
-    def _splits_a_word(self, place: Spot) -> bool:
-        pairs = (self.text[max(edge - 1, 0) : edge + 1] for edge in place[:2])
-        return not place.is_whole and any(len(pair) == 2 and (pair.isalpha() or pair.isdigit()) for pair in pairs)
-
-    def _text_places(self, key: str, scope: Found) -> Iterator[Spot]:
-        ink, ink_starts, starts = self._ink
-        at = ink_starts[max(0, bisect_right(starts, scope.start or 0) - 1)] - 1 if ink else 0
-        while (at := ink.find(key, at + 1)) >= 0 and (end := self._offset(at + len(key) - 1) + 1) <= (scope.end or 0):
+    def in_text(self, key: str, scope: Found) -> Iterator[Spot]:
+        ink_starts, starts = self._words
+        at = ink_starts[max(0, bisect_right(starts, scope.start or 0) - 1)] - 1 if starts else 0
+        while (at := self.ink.find(key, at + 1)) >= 0:
+            if (end := self._offset(at + len(key) - 1) + 1) > (scope.end or 0):
+                return
             if (start := self._offset(at)) >= (scope.start or 0):
-                yield self._text_place(start, end)
+                yield self.spot_of(start, end)
 
     @cached_property
     def _attribute_values(self) -> list[tuple[int, str, str]]:
@@ -125,40 +166,66 @@ class SamplePage(Tree):
             (node, name, squeezed(value)) for node, each in enumerate(self.attributes) for name, value in each.items()
         ]
 
-    def holds(self, scope: Found, node: int) -> bool:
-        inside = scope.kind != SpanKind.TEXT or (scope.start or 0) <= self.start[node] <= self.end[node] <= (
-            scope.end or 0
-        )
-        return scope.first <= node <= scope.last and inside
+    def attributes_in(self, scope: Found) -> Iterator[tuple[int, str, str]]:
+        """Each one's element, its name, and its squeezed value."""
+        every = self._attribute_values
+        inside = every[bisect_left(every, (scope.first,)) : bisect_left(every, (scope.last + 1,))]
+        return (each for each in inside if scope.kind != SpanKind.TEXT or self.holds(scope, each[0]))
 
-    def places(self, wanted: Wanted, scope: Found) -> list[Spot]:
-        """The better kinds first: whole nodes, whole attributes, words in a text; and only failing those, any part."""
-        if wanted.span:
-            return [self._text_place(*wanted.span)] if wanted.key else []
-        texts = [
-            place for place, _ in zip(self._text_places(wanted.key, scope), range(10 * _MOST_PLACES), strict=False)
-        ]
-        attributes = [
-            Spot(self.start[node], self.start[node], node, value == wanted.key, name)
-            for node, name, value in self._attribute_values
-            if wanted.key in value and self.holds(scope, node)
-        ]
-        whole = [place for place in texts + attributes if place.is_whole]
-        words = [place for place in texts if not place.is_whole and not self._splits_a_word(place)]
-        return (whole + words or texts or attributes)[:_MOST_PLACES]
+    def attribute_spot(self, node: int, name: str, *, is_whole: bool = True) -> Spot:
+        return Spot(self.start[node], self.start[node], node, is_whole, name)
+
+    def places(self, key: str, scope: Found) -> tuple[list[Spot], list[Spot]]:
+        """Where it is a whole node, a whole attribute or whole words, the better first; and where any other part."""
+        whole, words, parts = list[Spot](), list[Spot](), list[Spot]()
+        for spot in islice(self.in_text(key, scope), 10 * MOST_PLACES):
+            (whole if spot.is_whole else parts if _is_inside_a_word(self.text, *spot[:2]) else words).append(spot)
+        for node, name, value in self.attributes_in(scope):
+            if (at := value.find(key)) >= 0:
+                is_cut = _is_inside_a_word(value, at, at + len(key)) or name in ("class", "style")
+                kind = whole if value == key else parts if is_cut else words
+                kind.append(self.attribute_spot(node, name, is_whole=value == key))
+        return (whole + words)[:MOST_PLACES], parts[:MOST_PLACES]
+
+    @cached_property
+    def _loose_nodes(self) -> dict[str, list[int]]:
+        nodes: dict[str, list[int]] = {}
+        for node, (start, end) in enumerate(zip(self.start, self.end, strict=True)):
+            if 0 < end - start <= _LONGEST_RESPELLED and self.names[node]:
+                nodes.setdefault(loosely(self.text[start:end]), []).append(node)
+        return nodes
+
+    def respelled(self, text: str, scope: Found) -> list[Spot]:
+        """The elements that have its letters and digits, with other signs or in another case."""
+        nodes = self._loose_nodes.get(loosely(text), ()) if loosely(text) else ()
+        return [Spot(self.start[each], self.end[each], each, False) for each in nodes if self.holds(scope, each)]
+
+    def spread(self, key: str, scope: Found) -> list[Spot]:
+        """Where a long text starts and ends, if the page has more in between."""
+        spots = []
+        for head in islice(self.in_text(key[:_END_OF_A_LONG_TEXT], scope), 3 * (len(key) > 2 * _END_OF_A_LONG_TEXT)):
+            tails = self.in_text(key[-_END_OF_A_LONG_TEXT:], scope._replace(start=head.start + len(key) // 2))
+            spots += [self.spot_of(head.start, tail.end)._replace(is_whole=False) for tail in islice(tails, 1)]
+        return spots
+
+    @cached_property
+    def _said(self) -> dict[str, Any]:
+        return _item_finder().extract(self.page)
+
+    @cached_property
+    def base(self) -> str | None:
+        """What its links are relative to."""
+        return base_url(self.page.url, self._said["base"]) if self._said["base"] else self.page.url
+
+    @cached_property
+    def items(self) -> list[dict[str, Any]]:
+        return [each for each in map(_read_json, self._said["item"]) if isinstance(each, dict)]
 
     @cached_property
     def json_scripts(self) -> list[tuple[int, Any]]:
-        found = []
-        for node, name in enumerate(self.names):
-            if name == "script" and "json" in self.attributes[node].get("type", "").lower():
-                try:
-                    found.append(
-                        (node, json.loads(self.page.elementtext(node), parse_float=str, parse_int=str, strict=False))
-                    )
-                except (ValueError, RecursionError):
-                    continue
-        return found
+        scripts = (node for node, name in enumerate(self.names) if name == "script")
+        of_json = (node for node in scripts if "json" in self.attributes[node].get("type", "").lower())
+        return [(node, read) for node in of_json if (read := _read_json(self.page.elementtext(node))) is not None]
 
     def nearest_text(self, text: str) -> str | None:
         from difflib import get_close_matches

@@ -1,6 +1,7 @@
 """Regular expressions that cut a value out of a longer text, by what stands around it and by its form."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterator
 
 _TOKEN = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d]+|\s+|.")
@@ -10,6 +11,15 @@ _MOST_CONTEXT_TOKENS = 8
 _MOST_MENTIONS = 3
 
 Priced = tuple[str, float]
+
+
+def _tokens(text: str) -> list[str]:
+    """A mark belongs to its word, as it does for the engine's \\w."""
+    tokens: list[str] = []
+    for token in _TOKEN.findall(text):
+        goes_on = tokens and tokens[-1][0].isalpha() and unicodedata.category(token[0])[0] in "LM"
+        tokens.append(tokens.pop() + token if goes_on else token)
+    return tokens
 
 
 def _escaped(token: str) -> str:
@@ -43,7 +53,7 @@ def _contexts(tokens: list[str], anchor: str, label_cost: Callable[[str], float]
 
 def _forms(value: str) -> Iterator[Priced]:
     """What the value itself looks like, where that is telling."""
-    tokens = _TOKEN.findall(value)
+    tokens = _tokens(value)
     if any(token[0].isdigit() for token in tokens) and len(tokens) <= 12:
         for keeps_words, cost in ((False, 0.9), (True, 1.0)):
             parts = (
@@ -58,10 +68,8 @@ def _forms(value: str) -> Iterator[Priced]:
 def _around(text: str, start: int, end: int, label_cost: Callable[[str], float]) -> Iterator[Priced]:
     line_start, line_end = text.rfind("\n", 0, start) + 1, (text + "\n").index("\n", end)
     before, after = text[max(line_start, start - 200) : start], text[end : min(line_end, end + 200)]
-    lefts = [*_contexts(_TOKEN.findall(before)[::-1], "^", label_cost, is_left=True)]
-    rights = [
-        *_contexts(_TOKEN.findall(after.rstrip()), " *$" if after[-1:] == " " else "$", label_cost, is_left=False)
-    ]
+    lefts = [*_contexts(_tokens(before)[::-1], "^", label_cost, is_left=True)]
+    rights = [*_contexts(_tokens(after.rstrip()), " *$" if after[-1:] == " " else "$", label_cost, is_left=False)]
     value = text[start:end]
     anything = r"(?s:.+?)" if "\n" in value else ".+?"
     for left, left_cost in lefts:
@@ -85,7 +93,7 @@ def _around(text: str, start: int, end: int, label_cost: Callable[[str], float])
 def after_label(before: str) -> str | None:
     """For the rest of the line, if the text before a value ends in a label."""
     label = re.search(r"(?m)^([^\d\n]+:) ?\Z", before)
-    return f"(?m)^{_literal(_TOKEN.findall(label[1]))} ?(?P<X>.+)" if label else None
+    return f"(?m)^{_literal(_tokens(label[1]))} ?(?P<X>.+)" if label else None
 
 
 def paths_around(text: str, start: int, end: int, label_cost: Callable[[str], float]) -> Iterator[Priced]:
@@ -95,7 +103,7 @@ def paths_around(text: str, start: int, end: int, label_cost: Callable[[str], fl
 
 
 def string_paths(text: str, key: str, label_cost: Callable[[str], float]) -> Iterator[Priced]:
-    """`key` is the value without its whitespace. Each expression means the same to RE2 and to `re`."""
+    """`key` is the value without its whitespace."""
     mentions = [found.span() for found in re.finditer(r"\s*".join(map(re.escape, key)), text)]
     whole_words = [(a, b) for a, b in mentions if not text[max(a - 1, 0) : a + 1].isalnum() or not a]
     whole_words = [(a, b) for a, b in whole_words if not text[b - 1 : b + 1].isalnum() or b == len(text)]

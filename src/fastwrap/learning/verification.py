@@ -1,18 +1,22 @@
 """Checks the examples before learning, and the wrapper against them after it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from datetime import date
 from functools import partial
+from itertools import islice
 from typing import Any, NamedTuple
 
-from fastwrap._core import SpanKind
 from fastwrap.base.errors import FastwrapError
 from fastwrap.base.schema import OWN_TEXT, PROVENANCE_NAMES
 from fastwrap.learning.examples import COUNTER_EXAMPLES, Node, Span
-from fastwrap.learning.induction import Values, as_list, is_open_ended, is_present, texts_of
-from fastwrap.learning.sample_pages import Found, SamplePage, squeezed
+from fastwrap.learning.induction import Values, as_list, is_open_ended, is_present, texts_of, understood
+from fastwrap.learning.sample_pages import SamplePage
 from fastwrap.learning.trials import ParentInstance
+from fastwrap.learning.wanted import Value, plainly, same_value_key
 
 _DEEPEST = 8
+_MOST_COMPARED = 20  # records that have one value
 
 
 class Problem(NamedTuple):
@@ -49,39 +53,60 @@ def check_values(values: Any, sheet: SamplePage, kinds: dict[str, bool], path: s
                 raise FastwrapError(f"{sheet.name}: {path}{key} holds records in one place and texts in another")
             if isinstance(item, Mapping):
                 check_values(item, sheet, kinds, f"{path}{key}.")
-            elif not isinstance(item, str | Node | Span):
-                raise FastwrapError(f"{sheet.name}: {path}{key} must be text as the page shows it, not {item!r}")
-            elif not isinstance(item, str) and not 0 <= item[0] <= item[-1] <= (
+            elif not isinstance(item, str | Node | Span | int | float | date) or isinstance(item, bool):
+                raise FastwrapError(f"{sheet.name}: {path}{key} must be a text, a number or a date, not {item!r}")
+            elif isinstance(item, Node | Span) and not 0 <= item[0] <= item[-1] <= (
                 len(sheet.names) - 1 if isinstance(item, Node) else len(sheet.text)
             ):
                 raise FastwrapError(f"{sheet.name}: {path}{key}: {item} is not in the page")
 
 
-def _absent(sheet: SamplePage, value: str | Node | Span) -> str | None:
-    wanted = sheet.wanted(value)
-    if is_present(ParentInstance(sheet, Found(SpanKind.NODE, 0, sheet.last[0], 0, len(sheet.text), "")), wanted):
+def _absent(sheet: SamplePage, value: Value) -> str | None:
+    site = ParentInstance(sheet, sheet.whole)
+    if is_present(site, wanted := understood(site, value)):
         return None
     nearest = sheet.nearest_text(wanted.text)
     return f"{wanted.text!r} is not on the page" + (f"; the nearest text is {nearest!r}" if nearest else "")
 
 
-def _text_problem(sheet: SamplePage, value: Any, unwanted: Any, got: Sequence[str]) -> str | None:
-    texts = [sheet.wanted(item).text for item in as_list(value)]
-    if absent := next(filter(None, (_absent(sheet, item) for item in as_list(value))), None):
-        return absent
-    ours, theirs = {*map(squeezed, got)}, {*map(squeezed, texts)}
-    forbidden = {sheet.wanted(item).key for item in as_list(unwanted) if isinstance(item, str)}
-    if theirs <= ours and (ours == theirs or is_open_ended(value)) and not ours & forbidden:
+def _shown(sheet: SamplePage, values: Sequence[Value]) -> list[str]:
+    return [plainly(sheet, each).text for each in values[:5]] + ["..."] * (len(values) > 5)
+
+
+def _text_problem(sheet: SamplePage, value: Any, unwanted: Any, got: Sequence[Value]) -> str | None:
+    is_typed = any(not isinstance(each, str) for each in got)
+    key_of = partial(same_value_key, sheet, is_typed=is_typed)
+    ours, theirs = {*map(key_of, got)}, {key_of(each): each for each in as_list(value)}
+    forbidden = {key_of(item) for item in as_list(unwanted) if not isinstance(item, Node | Span)}
+    if theirs.keys() <= ours and (ours == theirs.keys() or is_open_ended(value)) and not ours & forbidden:
         return None
-    return f"no rule fits: the example has {texts}, and the wrapper gives {[*got[:5], *['...'] * (len(got) > 5)]}"
+    missing = islice((each for key, each in theirs.items() if key not in ours), 20)
+    return next(filter(None, (_absent(sheet, each) for each in missing)), None) or (
+        f"no rule fits: the example has {_shown(sheet, as_list(value))}, and the wrapper gives {_shown(sheet, got)}"
+    )
 
 
-def _agreement(sheet: SamplePage, values: Values, record: Mapping[str, Any]) -> int:
-    def keys(value: Any) -> set[str]:
-        return {sheet.wanted(each).key for each in texts_of(value)}
+def _keys_of(sheet: SamplePage, record: Values) -> dict[str, set[Hashable]]:
+    return {
+        name: {same_value_key(sheet, each, is_typed=True) for each in texts_of(value)}
+        for name, value in record.items()
+        if name != COUNTER_EXAMPLES
+    }
 
-    pairs = [(keys(value), keys(record.get(name))) for name, value in values.items() if name != COUNTER_EXAMPLES]
-    return sum(len(wanted & got) + (wanted == got) for wanted, got in pairs)
+
+def nearest_records(sheet: SamplePage, wanted: Sequence[Values], got: Sequence[Values]) -> Iterator[Values]:
+    """For each that is wanted. Records may have been left out before or between the examples."""
+    keys, holders = [_keys_of(sheet, each) for each in got], defaultdict(list)
+    for at, own in enumerate(keys):
+        for pair in ((name, key) for name, values in own.items() for key in values):
+            holders[pair].append(at)
+    for number, own in enumerate(_keys_of(sheet, each) for each in wanted):
+        near = {at for name, values in own.items() for key in values for at in holders[name, key][:_MOST_COMPARED]}
+        agreement = {
+            at: sum(len(it & keys[at].get(name, set())) + (it == keys[at].get(name, set())) for name, it in own.items())
+            for at in sorted(near | {min(number, len(got) - 1)} - {-1}, key=lambda at: abs(at - number))
+        }
+        yield got[max(agreement, key=agreement.__getitem__)] if agreement else {}
 
 
 def misfits(sheet: SamplePage, values: Values, record: Mapping[str, Any], path: str = "") -> Iterator[Problem]:
@@ -96,10 +121,8 @@ def misfits(sheet: SamplePage, values: Values, record: Mapping[str, Any], path: 
                     sheet.name,
                     f"no rule fits: the example has no records, and the wrapper gives {len(got)}",
                 )
-            for item in wanted:
-                # Records may have been left out before or between the examples.
-                records = [each for each in got if isinstance(each, Mapping)]
-                nearest = max(records, key=partial(_agreement, sheet, item), default={})
+            records = [each for each in got if isinstance(each, Mapping)]
+            for item, nearest in zip(wanted, nearest_records(sheet, wanted, records), strict=True):
                 yield from misfits(sheet, item, nearest, f"{path}{key}.")
         elif message := _text_problem(sheet, value, values.get(COUNTER_EXAMPLES, {}).get(key), got):
             yield Problem(path + key, sheet.name, message)

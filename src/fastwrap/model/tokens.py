@@ -4,7 +4,7 @@ from fastwrap._core import Cut, TokenFlag, Tokens
 from fastwrap.base.errors import PageError
 from fastwrap.base.limits import DEFAULT_LIMITS, Limits
 from fastwrap.engine.page import Page
-from fastwrap.model.passages import Passage
+from fastwrap.engine.passages import Passage
 
 MOST_TOKENS = 1_000_000
 

@@ -2,41 +2,23 @@
 
 import re
 from collections.abc import Mapping
-from functools import cache, lru_cache
-from html import escape
+from functools import cache
 from typing import Any
 
 from fastwrap.elog import program as elog
 from fastwrap.elog.printer import spell_rule
 from fastwrap.elog.regex import read_regex
-from fastwrap.engine.wrapper import Wrapper
+from fastwrap.engine.passages import FIRST_NUMBER, WHOLE_TEXT, Passage, read_passage
 from fastwrap.model.description import Attribute
-from fastwrap.model.passages import Passage
 from fastwrap.plan.matchers import compile_re2
 
 _PLAIN_NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
 _MAY_BE_GROUPED = re.compile(r"[1-9][0-9]{0,2}\.[0-9]{3}")
-_WHOLE_TEXT = "value(S, X) <- document(_, S), subelem(S, ., X)."
-_FIRST_NUMBER = r'value(S, X) <- document(_, S), subtext(S, "\var[Y]", X), isNumber(Y).'
-
-
-@cache
-def _reader(kind: str, locale: str, rule: str) -> Wrapper:
-    return Wrapper(f"{rule}\n@one value\n@type value {kind}\n" + f'@locale "{locale}"' * bool(locale))
 
 
 @cache
 def _fitting(regex: str) -> Any:
     return compile_re2(rf"\A(?:{''.join(token.re2 for token in read_regex(regex))})\z", regex)
-
-
-@lru_cache(4096)
-def _read(passage: Passage, kind: str, locale: str, rule: str = _WHOLE_TEXT, language: str = "") -> Any:
-    text = passage.text
-    is_bare = not passage.seams and text.isascii() and text.isdigit() and len(text) < 16
-    if is_bare and kind in ("integer", "number") and rule in (_WHOLE_TEXT, _FIRST_NUMBER):
-        return int(text) if kind == "integer" else float(text)
-    return _reader(kind, locale, rule).extract(f'<html lang="{escape(language)}"><pre>{passage.as_markup()}')["value"]
 
 
 def measured(text: elog.Expression, units: Mapping[str, float]) -> elog.Call:
@@ -51,8 +33,10 @@ class ValueReader:
         self.takes_any_text = attribute.type == "text" and not (attribute.map or attribute.only or attribute.range)
 
     def _number(self, passage: Passage) -> float | None:
-        measure = _read(passage, "number", self._locale, self._measuring) if self._measuring else None
-        number: float | None = _read(passage, "number", self._locale, _FIRST_NUMBER) if measure is None else measure
+        measure = read_passage(passage, "number", self._locale, self._measuring) if self._measuring else None
+        number: float | None = (
+            read_passage(passage, "number", self._locale, FIRST_NUMBER) if measure is None else measure
+        )
         return number
 
     def number(self, text: str) -> float | None:
@@ -62,9 +46,9 @@ class ValueReader:
     def _typed(self, passage: Passage, language: str) -> Any:
         """What the page's language would not write is still read if all notations agree on it."""
         kind = self._attribute.type
-        value = _read(passage, kind, self._locale, self._measuring or _WHOLE_TEXT, language)
+        value = read_passage(passage, kind, self._locale, self._measuring or WHOLE_TEXT, language)
         if value is None and language and not self._locale:
-            return _read(passage, kind, "", self._measuring or _WHOLE_TEXT)
+            return read_passage(passage, kind, "", self._measuring or WHOLE_TEXT)
         return value
 
     def value(self, text: str, language: str = "") -> Any:
@@ -74,7 +58,7 @@ class ValueReader:
         """Of what is written for machines, which have a decimal point. Sites also put 1.299 there as they show it."""
         is_plain = _PLAIN_NUMBER.fullmatch(text) and not (language and _MAY_BE_GROUPED.fullmatch(text))
         if is_plain and self._attribute.type in ("integer", "number", "price"):
-            value = _read(Passage(text), self._attribute.type, "en")
+            value = read_passage(Passage(text), self._attribute.type, "en")
             return value if value is None or not self._attribute.range or self._attribute.range.hold(value) else None
         return self.value(text, language)
 

@@ -7,6 +7,7 @@ from fastwrap._core import SpanKind
 from fastwrap.base.errors import FastwrapError
 from fastwrap.learning.examples import Span
 from fastwrap.learning.sample_pages import Found, SamplePage
+from fastwrap.learning.wanted import plainly
 
 
 class Mark(NamedTuple):
@@ -22,6 +23,12 @@ class Mark(NamedTuple):
         is_text = found.kind in (SpanKind.TEXT, SpanKind.STRING)
         return cls(page, found.kind, *((found.start or 0, found.end or 0) if is_text else found[1:3]))
 
+    def found_on(self, sheet: SamplePage) -> Found:
+        if self.kind == SpanKind.TEXT:
+            return Found(self.kind, 0, 0, self.first, self.last, sheet.text[self.first : self.last])
+        start, end = sheet.start[self.first], max(sheet.end[self.first : self.last + 1])
+        return Found(self.kind, self.first, self.last, start, end, sheet.text[start:end])
+
     def lies_in(self, scope: Found, sheet: SamplePage) -> bool:
         if self.kind == SpanKind.TEXT:
             return scope.start is not None and scope.start <= self.first and self.last <= (scope.end or 0)
@@ -34,7 +41,7 @@ def node_mark(page: int, sheet: SamplePage, node: int) -> Mark:
 
 def read_mark(page: int, sheet: SamplePage, pointed: Mapping[str, Any]) -> Mark:
     if "start" in pointed:
-        span = sheet.wanted(Span(pointed["start"], pointed["end"])).span
+        span = plainly(sheet, Span(pointed["start"], pointed["end"])).span
         if not span or span.start >= span.end:
             raise FastwrapError("Select some text.")
         return Mark(page, SpanKind.TEXT, *span)

@@ -7,8 +7,10 @@ from fastwrap.base.errors import FastwrapError
 from fastwrap.elog import program as elog
 from fastwrap.elog.assembly import Stage, words_landmark
 from fastwrap.elog.program import DOCUMENT, Rule
-from fastwrap.learning.trials import Bench, Proposal
-from fastwrap.studio import candidates, edits
+from fastwrap.learning import landmarks
+from fastwrap.learning.sample_pages import SamplePage
+from fastwrap.learning.trials import Bench, Proposal, selecting
+from fastwrap.studio import edits
 from fastwrap.studio.drafts import Draft
 from fastwrap.studio.marks import Mark, node_mark
 from fastwrap.studio.samples import Samples
@@ -41,24 +43,24 @@ class Pointer:
         stages = [Stage(rule.extraction, rule.conditions, rule.range) for rule in rules]
         teacher = Teacher(self._bench(parent, pages), pages, name, stages, is_one=is_one)
         mark = self._mark if is_exact else teacher.meant_by(self._mark)
-        taught = [each and Rule(name, parent, *each) for each in teacher.rules_after(mark, verdicts, more)]
-        changed: list[Rule | None] = [*program.rules]
-        for number, rule in zip(numbers, taught, strict=False):
-            changed[number] = rule
-        place = numbers[-1] + 1 if numbers else len(changed)
-        changed[place:place] = taught[len(numbers) :]
-        if not any(taught) and name in self._draft.parents.values():
-            raise FastwrapError(f"That is the only match of {name}. Delete the pattern, or undo.")
-        program = edits.pruned(program._replace(rules=tuple(filter(None, changed))))
+        is_wrong = teacher.is_written(mark)
+        taught = teacher.without(mark, verdicts) if is_wrong else teacher.with_example(mark, verdicts, more)
+        place = numbers[0] if numbers else len(program.rules)
+        others = [rule for at, rule in enumerate(program.rules) if at not in numbers]
+        program = program._replace(
+            rules=(*others[:place], *(Rule(name, parent, *it) for it in taught), *others[place:])
+        )
+        if is_one:
+            program = edits.with_directive(program, "first", name, () if len(taught) > 1 else None)
         if is_one and not rules:
             program = edits.with_directive(program, "one", name, ())
-        return self._draft.changed(program, {name: {**verdicts, mark: not teacher.is_match(mark)}})
+        return self._draft.changed(program, {name: {**verdicts, mark: not is_wrong}})
 
     def _landmark(self, *, by_text: bool) -> elog.Landmark:
         if self._mark.kind == SpanKind.TEXT:
             return words_landmark(self._sheet.text[self._mark.first : self._mark.last])
-        own_text = candidates.by_text(self._sheet, self._mark.first) if by_text else None
-        return own_text or candidates.by_kind(self._sheet, self._mark.first)
+        own_text = landmarks.by_text(self._sheet, self._mark.first) if by_text else None
+        return own_text or landmarks.by_kind(self._sheet, self._mark.first)
 
     def add_condition(self, number: int, kind: str, *, by_text: bool) -> Draft:
         """`kind` is before, after or contains, perhaps after "not"."""
@@ -102,7 +104,7 @@ class Pointer:
             edits.free_name(program, f"{link}_url"),
             DOCUMENT if is_next else edits.free_name(program, "details"),
         )
-        more = candidates.for_link_text(sheet, links[0]) if is_next else ()
+        more = _by_link_text(sheet, links[0]) if is_next else ()
         pointer = Pointer(self._draft, self._samples, node_mark(self._mark.page, sheet, links[0]))
         draft = pointer.teach(link, parent, is_one=True, is_exact=True, more=more)
         onward = Rule(url, link, elog.SubAtt("href")), Rule(page, url, elog.GetDocument())
@@ -110,6 +112,12 @@ class Pointer:
         for mark, pattern in [("aux", link), ("aux", url), *[("one", page)] * (not is_next)]:
             program = edits.with_directive(program, mark, pattern, ())
         return draft.changed(edits.with_directive(program, "one", link, None)), page
+
+
+def _by_link_text(sheet: SamplePage, node: int) -> list[Proposal]:
+    """A next link moves about among the page numbers, and keeps its words."""
+    landmark = None if sheet.text_of(node).isdigit() else landmarks.by_text(sheet, node)
+    return [selecting(landmark._replace(steps=("*", *landmark.steps)), 1.9)] if landmark else []
 
 
 def _is_pointable(rule: Rule) -> bool:

@@ -1,11 +1,17 @@
-"""A text together with what its markup or its look says about the numbers in it."""
+"""A text together with what its markup or its look says about the numbers in it, and its value as a type."""
 
 import re
 from bisect import bisect_left
+from functools import cache, lru_cache
 from html import escape
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from fastwrap._core import Seam
+from fastwrap.engine.wrapper import Wrapper
+
+WHOLE_TEXT = "value(S, X) <- document(_, S), subelem(S, ., X)."
+FIRST_NUMBER = r'value(S, X) <- document(_, S), subtext(S, "\var[Y]", X), isNumber(Y).'
+_CONTENT = 'value(S, X) <- document(_, S), subelem(S, css("meta::attr(content)"), X).'
 
 _OPENINGS: dict[int, str] = {Seam.JOINED: "<span>", Seam.RAISED: "<sup>", Seam.NOTE: "<sup><a>", Seam.CELL: ""}
 _CLOSINGS: dict[int, str] = {Seam.JOINED: "</span>", Seam.RAISED: "</sup>", Seam.NOTE: "</a></sup>", Seam.CELL: ""}
@@ -54,3 +60,25 @@ class Passage(NamedTuple):
             parts += [_OPENINGS[seam], escape(text[start:end]), _CLOSINGS[seam]]
         is_cell = self.seams[:1] == ((0, Seam.CELL),)
         return f"<table><td>{''.join(parts)}</table>" if is_cell else f"<div>{''.join(parts)}</div>"
+
+
+@cache
+def _reader(kind: str, locale: str, rule: str) -> Wrapper:
+    return Wrapper(f"{rule}\n@one value\n@type value {kind}\n" + f'@locale "{locale}"' * bool(locale))
+
+
+@lru_cache(4096)
+def read_passage(passage: Passage, kind: str, locale: str, rule: str = WHOLE_TEXT, language: str = "") -> Any:
+    text = passage.text
+    is_bare = not passage.seams and text.isascii() and text.isdigit() and len(text) < 16
+    if is_bare and kind in ("integer", "number") and rule in (WHOLE_TEXT, FIRST_NUMBER):
+        return int(text) if kind == "integer" else float(text)
+    return _reader(kind, locale, rule).extract(f'<html lang="{escape(language)}"><pre>{passage.as_markup()}')["value"]
+
+
+@lru_cache(4096)
+def read_attribute(text: str, kind: str, locale: str, language: str) -> Any:
+    """Of what is written for machines."""
+    return _reader(kind, locale, _CONTENT).extract(f'<html lang="{escape(language)}"><meta content="{escape(text)}">')[
+        "value"
+    ]

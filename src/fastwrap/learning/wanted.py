@@ -1,0 +1,166 @@
+"""What an example's value asks for: a text, a place, or a value of some type in whatever spelling the page has."""
+
+import re
+import unicodedata
+from collections.abc import Hashable, Iterator, Sequence
+from datetime import UTC, date, datetime
+from typing import Any, NamedTuple
+
+from fastwrap._core import SpanKind, as_page_text, join_url
+from fastwrap.elog import program as elog
+from fastwrap.engine.passages import Passage, read_attribute, read_passage
+from fastwrap.learning.examples import Node, Number, Span
+from fastwrap.learning.sample_pages import MOST_PLACES, Found, SamplePage, Spot, squeezed
+
+Value = str | Node | Span | Found | int | float | date
+
+_LONGEST_TYPED = 80  # characters
+_LOCALES = ("", "en", "de", "en-GB", "fr")  # the page's own, and then one for each common notation
+_DIGITS = re.compile(r"\d(?:[\d.,'\u2019]*\d)?")
+_MOMENT = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}(?P<time>[T ][0-9:.]+(?:Z|[+-][0-9:]+))?")
+_PLAIN_NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?")
+
+
+def typed_value(sheet: SamplePage, kind: elog.Type, found: Found) -> Any:
+    """What the type makes of an instance."""
+    if kind.kind == "url":
+        return join_url(sheet.base, found.text) if found.text.strip() else None
+    if len(found.text) > 4 * _LONGEST_TYPED:
+        return None
+    language = sheet.attributes[0].get("lang", "")
+    if found.start is None or found.end is None:
+        return read_attribute(found.text, kind.kind, kind.locale, language)
+    passage = sheet.passage.part(found.start, found.end) if found.end > found.start else Passage(found.text)
+    return read_passage(passage, kind.kind, kind.locale, language=language)
+
+
+def as_string(text: str) -> Found:
+    return Found(SpanKind.STRING, 0, 0, None, None, text)
+
+
+class Wanted(NamedTuple):
+    text: str
+    key: str  # squeezed
+    span: Span | None = None  # if the user has pointed at it
+    exact: tuple[int, ...] | None = None  # if only that very node or run will do: its kind, first and last
+    type: elog.Type | None = None
+    value: Any = None
+
+    @property
+    def way(self) -> Hashable:
+        """How an instance is compared with it."""
+        return self.type or ("exact" if self.exact else "span" if self.span else "key")
+
+    @property
+    def sought(self) -> Hashable:
+        return self.value if self.type else self.exact or self.span or self.key
+
+    def is_met_by(self, sheet: SamplePage, found: Found) -> bool:
+        return offered(sheet, found, self.way) == self.sought
+
+    def _typed_places(self, sheet: SamplePage, scope: Found) -> Iterator[Spot]:
+        assert self.type
+        is_url = self.type.kind == "url"
+        for node in range(scope.first, scope.last + 1) if not is_url else ():
+            start, end = sheet.start[node], sheet.end[node]
+            if not sheet.holds(scope, node) or (sheet.names[node] and end - start > _LONGEST_TYPED):
+                continue
+            figures = [*_DIGITS.finditer(sheet.text, start, end)]
+            if figures and end - start <= _LONGEST_TYPED and self.is_met_by(sheet, sheet.found_at(node)):
+                yield sheet.spot_of(start, end)._replace(is_whole=True)
+            elif not sheet.names[node] and self.type.kind in ("number", "integer"):
+                parts = (Found(SpanKind.TEXT, node, node, *each.span(), each[0]) for each in figures)
+                yield from (sheet.spot_of(it.start or 0, it.end or 0) for it in parts if self.is_met_by(sheet, it))
+        for node, name, key in sheet.attributes_in(scope):
+            is_likely = is_url or (len(key) <= _LONGEST_TYPED and re.match("data-|content|datetime|value|title", name))
+            if is_likely and self.is_met_by(sheet, as_string(sheet.attributes[node][name])):
+                yield sheet.attribute_spot(node, name)
+
+    def good_places(self, sheet: SamplePage, scope: Found) -> list[Spot]:
+        if self.exact:
+            return [Spot(sheet.start[self.exact[1]], sheet.end[self.exact[1]], self.exact[1], True)]
+        if self.span:
+            return [sheet.spot_of(*self.span)] if self.key else []
+        if self.type:
+            return [*dict.fromkeys(self._typed_places(sheet, scope))][:MOST_PLACES]
+        return sheet.places(self.key, scope)[0]
+
+    def places(self, sheet: SamplePage, scope: Found) -> list[Spot]:
+        """The better kinds first, and the worse only failing those."""
+        if self.way != "key":
+            return self.good_places(sheet, scope)
+        good, parts = sheet.places(self.key, scope)
+        return good or sheet.respelled(self.text, scope) + parts or sheet.spread(self.key, scope)
+
+
+def offered(sheet: SamplePage, found: Found, way: Hashable) -> Hashable:
+    """What an instance has for a value that is compared in that way."""
+    if way == "key":
+        return squeezed(found.text)
+    if isinstance(way, elog.Type):
+        value: Hashable = typed_value(sheet, way, found)
+        return value
+    return found[3:5] if way == "span" else found[:3]
+
+
+def _as_text(sheet: SamplePage, value: str) -> Wanted:
+    forms = () if value.isascii() else (value, as_page_text(value), unicodedata.normalize("NFD", value))
+    text = next((each for each in forms if squeezed(each) in sheet.ink), value)
+    return Wanted(text, squeezed(text))
+
+
+def _pointed_at(sheet: SamplePage, value: Node | Span | Found) -> Wanted:
+    if isinstance(value, Found) and value.kind in (SpanKind.NODE, SpanKind.RUN):
+        return Wanted(value.text, squeezed(value.text), Span(value.start or 0, value.end or 0), value[:3])
+    found = sheet.found_at(value.number) if isinstance(value, Node) else value
+    start = found.start or 0
+    text = sheet.text[start : found.end]
+    start += len(text) - len(text.lstrip())
+    return Wanted(text.strip(), squeezed(text), Span(start, start + len(text.strip())))
+
+
+def _spelled(value: str | float | date) -> tuple[str, Any]:
+    """The type that a run prints like this, if any does, and the value."""
+    text = value.isoformat() if isinstance(value, date) else str(value).strip()
+    try:
+        if _PLAIN_NUMBER.fullmatch(text):
+            return ("integer", int(text)) if text.lstrip("-").isdigit() else ("number", float(text))
+        if moment := _MOMENT.fullmatch(text):
+            if moment["time"]:
+                return "datetime", datetime.fromisoformat(text).astimezone(UTC)
+            return "date", date.fromisoformat(text)
+    except (ValueError, OverflowError):
+        return "", None
+    return ("url", join_url(None, text)) if re.match(r"(?i)https?://\S+\Z", text) else ("", None)
+
+
+def plainly(sheet: SamplePage, value: Value) -> Wanted:
+    """As a text or a place."""
+    if isinstance(value, Node | Span | Found):
+        return _pointed_at(sheet, value)
+    return _as_text(sheet, value.isoformat() if isinstance(value, date) else str(value))
+
+
+def wanted_as(sheet: SamplePage, value: Value, kind: elog.Type | None) -> Wanted:
+    plain = plainly(sheet, value)
+    if not kind or isinstance(value, Node | Span | Found):
+        return plain
+    return plain._replace(type=kind, value=_spelled(value)[1])
+
+
+def types_for(values: Sequence[Value]) -> list[elog.Type | None]:
+    """The ways to understand a field's values, the likeliest first. None is text."""
+    kinds = {"" if isinstance(each, Node | Span | Found) else _spelled(each)[0] for each in values}
+    kinds = {"number"} if kinds == {"integer", "number"} else kinds
+    if len(kinds) != 1 or not (kind := kinds.pop()):
+        return [None]
+    typed = [elog.Type(kind, locale) for locale in (_LOCALES if kind != "url" else _LOCALES[:1])]
+    is_said = all(isinstance(each, Number) or not isinstance(each, str) for each in values)
+    return [*typed, None] if is_said else [None, *typed]
+
+
+def same_value_key(sheet: SamplePage, value: Value, *, is_typed: bool) -> Hashable:
+    """Two values with one key are the same. Beside a value of some type, 12 is 12.0, and a text may spell either."""
+    kind, typed = _spelled(value) if is_typed and not isinstance(value, Node | Span | Found) else ("", None)
+    key: Hashable = typed if kind and kind != "url" else plainly(sheet, value).key
+    return key
