@@ -40,3 +40,17 @@ def redesigned(html):
             row.replace_with(other)
     tree.body.inner_html = f'{BANNER}<div class="page-wrapper">{tree.body.inner_html}</div>'
     return tree.html
+
+
+_OTHER_TAGS = {"table": "section", "tr": "article", "b": "em", "strong": "em", "font": "span", "span": "label"}
+_OTHER_TAGS |= {"h1": "h2", "h2": "h3", "i": "u"} | dict.fromkeys("tbody td th li ul dt dd dl p".split(), "div")
+
+
+def rebuilt(html):
+    """With other tags, and other classes and ids."""
+
+    def renamed(found):
+        return f'{found[1]}="{" ".join("n" + word[::-1] for word in found[2].split())}"'
+
+    html = re.sub(r'\b(class|id)="([^"]*)"', renamed, LexborHTMLParser(html).html)
+    return re.sub(r"<(/?)(\w+)", lambda found: f"<{found[1]}{_OTHER_TAGS.get(found[2], found[2])}", html)

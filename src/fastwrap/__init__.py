@@ -14,13 +14,17 @@ from fastwrap.engine.wrapper import Wrapper, build, compile, load  # noqa: A004
 if TYPE_CHECKING:
     from fastwrap.base.events import Capture, Fault, FaultWarning
     from fastwrap.bulk.api import read, run, stream
+    from fastwrap.bulk.comparison import outliers, shifts
     from fastwrap.bulk.report import Report
     from fastwrap.elog.builder import Field, combine, constant, css, items, many, one, page_url, regex, xpath
+    from fastwrap.engine.folder import WrapperFolder, load_folder
     from fastwrap.infer.api import Inferrer
     from fastwrap.infer.sites import Site
     from fastwrap.layout.api import Layout, LayoutReader
     from fastwrap.learning.api import Learned, learn
+    from fastwrap.learning.checking import check
     from fastwrap.learning.examples import Example, Node, Span
+    from fastwrap.mending.api import Repaired, repair
     from fastwrap.model.description import Model
     from fastwrap.model.reading import load_model, parse_model
 
@@ -45,12 +49,15 @@ __all__ = [
     "Node",
     "Page",
     "PageError",
+    "Repaired",
     "Report",
     "Site",
     "Span",
     "Wrapper",
     "WrapperError",
+    "WrapperFolder",
     "build",
+    "check",
     "combine",
     "compile",
     "constant",
@@ -58,14 +65,18 @@ __all__ = [
     "items",
     "learn",
     "load",
+    "load_folder",
     "load_model",
     "many",
     "one",
+    "outliers",
     "page_url",
     "parse_model",
     "read",
     "regex",
+    "repair",
     "run",
+    "shifts",
     "stream",
     "xpath",
 ]
@@ -86,11 +97,15 @@ _LAZY = {
     ),
     "fastwrap.bulk.api": ("read", "run", "stream"),
     "fastwrap.bulk.report": ("Report",),
+    "fastwrap.bulk.comparison": ("outliers", "shifts"),
+    "fastwrap.engine.folder": ("WrapperFolder", "load_folder"),
+    "fastwrap.learning.checking": ("check",),
     "fastwrap.infer.api": ("Inferrer",),
     "fastwrap.infer.sites": ("Site",),
     "fastwrap.layout.api": ("Layout", "LayoutReader"),
     "fastwrap.learning.api": ("Learned", "learn"),
     "fastwrap.learning.examples": ("Example", "Node", "Span"),
+    "fastwrap.mending.api": ("Repaired", "repair"),
     "fastwrap.model.description": ("Model",),
     "fastwrap.model.reading": ("load_model", "parse_model"),
     "fastwrap.base.events": ("Capture", "Fault", "FaultWarning"),

@@ -151,6 +151,7 @@ include "kernels/output/arrow.pyx"
 include "kernels/output/parquet.pyx"
 include "kernels/output/csv.pyx"
 include "kernels/output/xml.pyx"
+include "kernels/output/tallies.pyx"
 
 # What Python holds.
 include "kernels/api/workspace.pyx"
@@ -158,6 +159,8 @@ include "kernels/api/flat_page.pyx"
 include "kernels/api/row_buffers.pyx"
 include "kernels/api/instances.pyx"
 include "kernels/api/engine.pyx"
+include "kernels/api/routing.pyx"
+include "kernels/api/templates.pyx"
 
 # A page to tokens, and the patterns of a domain model in them.
 include "kernels/words/tokens.pyx"

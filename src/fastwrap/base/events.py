@@ -42,6 +42,13 @@ class Skipped(NamedTuple):
     original: Original | None = None
 
 
+class NoWrapper(NamedTuple):
+    """A page that no wrapper is for."""
+
+    group: str
+    sample: str
+
+
 class Fault(NamedTuple):
     """Something that was lost or damaged. A `transient` one may be gone on another try."""
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from copy import copy
+from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 from fastwrap.base.errors import FastwrapError
@@ -33,6 +34,7 @@ PROVENANCE = (
 PROVENANCE_NAMES = tuple(member.name for member in PROVENANCE)
 PRICE = (Member("amount", "number", is_tallied=False), Member("currency", is_tallied=False))
 PAGE_NUMBER = Member("_page", "integer")
+WRAPPER = Member("_wrapper", role="attribute")
 RECORD_LENGTH = Member("_length", "integer", role="attribute")
 
 
@@ -116,6 +118,7 @@ class Schema:
         self.column_keys += members
         self.row_key = holder
 
+    @cached_property
     def tallied(self) -> dict[int, str]:
         """The report's name for each key: with its object's in front, if several objects have such a key."""
         numbers = dict.fromkeys([*self._steps, *self.column_keys, *range(len(self.keys))])

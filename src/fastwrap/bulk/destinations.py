@@ -1,9 +1,10 @@
 """Where a run's shards go: one stream, one file, or a folder."""
 
 import os
+import re
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -17,6 +18,8 @@ from fastwrap.sinks.folders import DiskFolder, Folder
 from fastwrap.sinks.formats import Format, Writer, format_named, format_of
 from fastwrap.sources.inputs import Input
 from fastwrap.sources.locations import is_remote, without_secrets
+
+_MOST_FILES = 200  # that are open at once
 
 
 class Target(NamedTuple):
@@ -49,19 +52,25 @@ def choose_target(output: str | os.PathLike[str] | None, format_name: str | None
 
 
 class _SingleOutput(Keeper):
-    def __init__(self, file: IO[bytes], name: str, target: Target, setup: Setup):
-        self._name = name
-        with writing(name):
-            self._writer: Writer = target.format.writer(file, setup.schema())
+    """Or one for each wrapper. `files` has each with the name that messages give it."""
+
+    def __init__(self, files: Mapping[str, tuple[IO[bytes], str]], target: Target, setup: Setup):
+        self._setup, self._names = setup, {output: name for output, (_, name) in files.items()}
+        self._writers: dict[str, Writer] = {}
+        for output, (file, name) in files.items():
+            with writing(name):
+                self._writers[output] = target.format.writer(file, setup.schema(output))
 
     def write(self, outcome: Outcome) -> None:
-        with writing(self._name):
-            for chunk in outcome.chunks:
-                self._writer.write(chunk)
+        for output, chunks in self._setup.by_output(outcome.chunks).items():
+            with writing(self._names[output]):
+                for chunk in chunks:
+                    self._writers[output].write(chunk)
 
     def finish(self) -> None:
-        with writing(self._name):
-            self._writer.close()
+        for output, writer in self._writers.items():
+            with writing(self._names[output]):
+                writer.close()
 
 
 Destination = _SingleOutput | ShardFolder
@@ -95,6 +104,22 @@ def _refuse_an_input(location: str, target: Target, setup: Setup, inputs: Sequen
         raise FastwrapError(f"{without_secrets(location)} is also an input")
 
 
+def _refuse_what_cannot_split(target: Target, setup: Setup) -> None:
+    if target.location is None or target.is_device or len(setup.extractor.branches) > _MOST_FILES:
+        raise FastwrapError(
+            f"these wrappers have different schemas, so each needs its own {target.format.base}; "
+            f"name a folder with -o, or a file for up to {_MOST_FILES} of them, or write JSON Lines"
+        )
+
+
+def _locations(location: str, setup: Setup) -> dict[str, str]:
+    """A wrapper's name goes before the extension."""
+    extension = re.search(r"(?i)(?:\.[a-z]+(?:\.gz|\.zst)?)?\Z", location)
+    assert extension
+    names = setup.extractor.branches if setup.is_split else ()
+    return {name: f"{location[: extension.start()]}.{name}{extension[0]}" for name in names} or {"": location}
+
+
 @contextmanager
 def _single_file(location: str, target: Target, overwrite: bool) -> Iterator[IO[bytes]]:
     if target.is_device:
@@ -122,10 +147,12 @@ def open_destination(
     tell: Callable[[Fault], object],
 ) -> Iterator[Destination]:
     location = target.location
+    if setup.is_split and not target.is_folder:
+        _refuse_what_cannot_split(target, setup)
     if location is None:
         if sys.stdout.isatty() and target.format.name not in ("jsonl", "ndjson", "csv", "xml"):
             raise FastwrapError(f"{target.format.name} is not text; name a file with -o")
-        yield _SingleOutput(sys.stdout.buffer, "to standard output", target, setup)
+        yield _SingleOutput({"": (sys.stdout.buffer, "to standard output")}, target, setup)
     elif target.is_folder:
         _refuse_what_cannot_resume(setup, inputs)
         with closing(_take_folder(location, tell)) as folder:
@@ -133,7 +160,10 @@ def open_destination(
             shards.begin(inputs, shard_bytes, overwrite)
             yield shards
     else:
-        if overwrite and (target.is_on_store or os.path.isfile(location)):
-            _refuse_an_input(location, target, setup, inputs)
-        with _single_file(location, target, overwrite) as file:
-            yield _SingleOutput(file, without_secrets(location), target, setup)
+        with ExitStack() as stack:
+            files = {}
+            for output, own in _locations(location, setup).items():
+                if overwrite and (target.is_on_store or os.path.isfile(own)):
+                    _refuse_an_input(own, target, setup, inputs)
+                files[output] = stack.enter_context(_single_file(own, target, overwrite)), without_secrets(own)
+            yield _SingleOutput(files, target, setup)

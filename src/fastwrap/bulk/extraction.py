@@ -38,8 +38,8 @@ class Extraction:
         return [(position, event) for position, event, once in notes if once is None and type(event) is Fault]
 
     def report_so_far(self) -> Report:
-        report, counts = self.report.copy(), self.rows.tally()
-        report.add_fields((name, counts[number]) for number, name in self._extractor.schema().tallied().items())
+        report = self.report.copy()
+        report.add_tallies(self.rows)
         return report
 
 

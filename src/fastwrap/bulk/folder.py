@@ -5,18 +5,21 @@ the two only has that shard done again. `_SUCCESS` appears last.
 
 When an input that was unavailable is back, the shards after it get other numbers. Their files are then moved, by way
 of a hidden `.kept` name, and are not made again.
+
+If wrappers have outputs of their own, a shard has a file in the subfolder of each that gave it rows.
 """
 
 import json
 import re
 import threading
 from collections.abc import Sequence
+from contextlib import suppress
 
 from fastwrap.base.errors import FastwrapError
 from fastwrap.base.events import Fault
 from fastwrap.bulk.coordinator import Keeper
 from fastwrap.bulk.job import Outcome, Setup
-from fastwrap.bulk.journal import Entry, content_of, entries_in, entry_for, is_final, key_of, outcome_in
+from fastwrap.bulk.journal import Entry, content_of, entries_in, entry_for, is_final, key_of, outcome_in, sizes_in
 from fastwrap.bulk.manifest import Manifest, describe, difference, knows_unseen
 from fastwrap.bulk.shards import Shard
 from fastwrap.sinks.files import writing
@@ -26,8 +29,12 @@ from fastwrap.sources.inputs import Input
 from fastwrap.sources.listing import looked_at
 
 _JOURNAL = re.compile(r"_journal(?:-[0-9]{6,})?")
-_PART = re.compile(r"part-([0-9]{6,})\..*")
-_LEFTOVER = re.compile(r"\..*\.partial|\.[0-9a-f]{16}\.kept")
+_PART = re.compile(r"(?:.*/)?part-[0-9]{6,}\..*")
+_LEFTOVER = re.compile(r"(?:.*/)?\.(?:.*\.partial|[0-9a-f]{16}\.kept)")
+
+
+def _within(output: str, name: str) -> str:
+    return f"{output}/{name}" if output else name
 
 
 def _kept_name(entry: Entry) -> str:
@@ -37,7 +44,8 @@ def _kept_name(entry: Entry) -> str:
 class ShardFolder(Keeper):
     def __init__(self, folder: Folder, setup: Setup, output_format: Format):
         self._folder, self._setup, self._format = folder, setup, output_format
-        self._count = 0
+        self._outputs: set[str] = set()  # of this run and of the one before
+        self._files: dict[int, list[str]] = {}  # of each shard of this run
         self._is_complete = True  # the run's report lists only its first faults
         self._sizes: dict[str, int] = {}  # of the files that earlier runs left
         self._done: dict[int, Entry] = {}
@@ -51,6 +59,8 @@ class ShardFolder(Keeper):
             if "_manifest" not in sizes and any(not name.startswith(".") for name in sizes):
                 raise FastwrapError(f"{folder.name} holds other files; choose a new or empty folder")
             manifest = describe(self._setup, self._format, inputs, shard_bytes)
+            self._outputs = {*manifest.get("outputs", ()), *self._earlier_outputs(sizes)}
+            sizes = self._listed() if self._outputs else sizes
             if "_manifest" in sizes and not overwrite:
                 self._sizes = sizes
                 self._read_journal()
@@ -65,6 +75,17 @@ class ShardFolder(Keeper):
             )
             with folder.whole_file("_manifest") as file:
                 file.write(json.dumps(manifest).encode())
+
+    def _earlier_outputs(self, sizes: dict[str, int]) -> list[str]:
+        with suppress(ValueError, AttributeError, TypeError):  # a damaged manifest is refused later
+            return [*json.loads(self._folder.read("_manifest")).get("outputs", ())] if "_manifest" in sizes else []
+        return []
+
+    def _listed(self) -> dict[str, int]:
+        sizes = self._folder.sizes()
+        for output in self._outputs & sizes.keys():
+            sizes |= {_within(output, name): size for name, size in self._folder.sizes(output).items()}
+        return sizes
 
     def _checked(self, manifest: Manifest, inputs: Sequence[Input | Fault], shard_bytes: int) -> Manifest:
         try:
@@ -96,19 +117,24 @@ class ShardFolder(Keeper):
         with self._noting:
             self._folder.append("_journal", json.dumps(entry).encode() + b"\n")
 
-    def _move(self, name: str, new_name: str) -> None:
-        if name in self._sizes:
-            self._folder.move(name, new_name)
-            self._sizes[new_name] = self._sizes.pop(name)
+    def _move(self, entry: Entry, name: str, new_name: str) -> None:
+        for old, new in ((_within(output, name), _within(output, new_name)) for output in sizes_in(entry)):
+            if old in self._sizes:
+                self._folder.move(old, new)
+                self._sizes[new] = self._sizes.pop(old)
 
     def _vacate(self, number: int) -> None:
-        """Put aside the file that an earlier run left under this number, if no shard has claimed it yet."""
+        """Put aside the files that an earlier run left under this number, if no shard has claimed them yet."""
         if (entry := self._done.pop(number, None)) and entry.get("content"):
-            self._move(self._name(number), _kept_name(entry))
+            self._move(entry, self._name(number), _kept_name(entry))
 
     def _standing(self, entry: Entry, name: str) -> Outcome | None:
         outcome = outcome_in(entry)
-        return outcome if is_final(outcome) and self._sizes.get(name) == entry["size"] else None
+        are_whole = all(self._sizes.get(_within(output, name)) == size for output, size in sizes_in(entry).items())
+        return outcome if is_final(outcome) and are_whole else None
+
+    def _claim(self, number: int, entry: Entry) -> None:
+        self._files[number] = [_within(output, self._name(number)) for output in sizes_in(entry)]
 
     def _moved_here(self, number: int, content: str | None) -> Outcome | None:
         entry = self._by_content.pop(content or "", None)
@@ -120,40 +146,41 @@ class ShardFolder(Keeper):
         # Noted first: a number with no file is done again, but one with the wrong file might pass.
         self._note(entry | {"shard": number})
         self._folder.flush()
-        self._move(_kept_name(entry), self._name(number))
+        self._move(entry, _kept_name(entry), self._name(number))
+        self._claim(number, entry)
         return outcome
 
     def earlier(self, number: int, shard: Shard) -> Outcome | None:
-        self._count = number + 1
         if not self._done and not self._by_content:
             return None
         entry, content = self._done.get(number), content_of(shard)
         is_same = entry and entry["key"] == key_of(shard) and entry.get("content", content) == content
         if entry and is_same and (outcome := self._standing(entry, self._name(number))):
-            del self._done[number]
+            self._claim(number, self._done.pop(number))
             self._by_content.pop(content or "", None)
             return outcome
         with writing(self._folder.name):
             return self._moved_here(number, content)
 
     def stow(self, number: int, shard: Shard, outcome: Outcome) -> Outcome:
-        name = self._name(number)
+        name, sizes = self._name(number), {}
         with writing(f"{self._folder.name}/{name}"):
-            if outcome.staged:
-                self._folder.move(outcome.staged.name, name)
-                size = outcome.staged.size
-            else:
-                with self._folder.whole_file(name) as file:
-                    size = self._format.write_whole(file, self._setup.schema(), outcome.chunks)
-            self._note(entry_for(number, shard, outcome, size))
+            for staged in outcome.staged:
+                self._folder.move(staged.name, _within(staged.output, name))
+                sizes[staged.output] = staged.size
+            for output, chunks in () if outcome.staged else self._setup.by_output(outcome.chunks).items():
+                with self._folder.whole_file(_within(output, name)) as file:
+                    sizes[output] = self._format.write_whole(file, self._setup.schema(output), chunks)
+            self._note(entry := entry_for(number, shard, outcome, sizes))
+        self._claim(number, entry)
         return outcome._replace(chunks=[])
 
     def write(self, outcome: Outcome) -> None:
         self._is_complete &= is_final(outcome)
 
-    def _is_left_over(self, name: str) -> bool:
-        if part := _PART.fullmatch(name):
-            return int(part[1]) >= self._count
+    def _is_left_over(self, name: str, claimed: set[str]) -> bool:
+        if _PART.fullmatch(name):
+            return name not in claimed
         return _LEFTOVER.fullmatch(name) is not None and (self._is_complete or name.endswith(".partial"))
 
     def finish(self) -> None:
@@ -162,7 +189,8 @@ class ShardFolder(Keeper):
             if not self._is_complete:  # they may be of an input that cannot be reached just now
                 for number in [*self._done]:
                     self._vacate(number)
-            folder.remove(name for name in folder.sizes() if self._is_left_over(name))
+            claimed = {name for names in self._files.values() for name in names}
+            folder.remove(name for name in self._listed() if self._is_left_over(name, claimed))
             folder.sync()
             if self._is_complete:
                 with folder.whole_file("_SUCCESS"):

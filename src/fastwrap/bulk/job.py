@@ -8,14 +8,15 @@ from typing import Any, NamedTuple
 from fastwrap._core import PageBatch
 from fastwrap.base.errors import FastwrapError
 from fastwrap.base.events import Event, Fault, Skipped
-from fastwrap.base.schema import Schema
+from fastwrap.base.schema import WRAPPER, Schema
 from fastwrap.bulk.extraction import Extraction, Repeatable
 from fastwrap.bulk.post import Post
-from fastwrap.bulk.report import Report
+from fastwrap.bulk.report import FieldReport, Report, Share
 from fastwrap.extractors.protocol import Extractor, Task
 from fastwrap.sinks.files import OutputError
 from fastwrap.sinks.formats import Encoder, Format
 from fastwrap.sinks.memory import InMemory
+from fastwrap.sinks.split import SplitEncoder
 from fastwrap.sources.barren import watched
 from fastwrap.sources.locations import without_secrets
 from fastwrap.sources.pointed import with_records
@@ -38,6 +39,7 @@ class Job(NamedTuple):
 class Staged(NamedTuple):
     """A shard's file that its worker has written to the run's folder, under a hidden name."""
 
+    output: str
     name: str
     size: int
 
@@ -49,7 +51,7 @@ class Outcome(NamedTuple):
     page_count: int = 0
     first_offset: int | None = None
     next_offset: int | None = None
-    staged: Staged | None = None  # in place of the chunks
+    staged: tuple[Staged, ...] = ()  # in place of the chunks
 
 
 class _Reading:
@@ -111,25 +113,46 @@ class Setup(NamedTuple):
     skips_empty: bool = False
     shared_folder: str | None = None  # on a store, if the workers are to write there themselves
 
-    def schema(self) -> Schema:
-        return self.extractor.schema().with_kept(self.selection.kept)
+    def schema(self, branch: str = "") -> Schema:
+        own = self.extractor.branches[branch] if branch else self.extractor.schema()
+        return own.with_kept((WRAPPER, *self.selection.kept) if self.extractor.branches else self.selection.kept)
+
+    @property
+    def is_split(self) -> bool:
+        """Whether each wrapper has an output of its own. A chunk then comes with that one's name."""
+        return not self.extractor.branches_agree and not self.encoding.mixes_schemas
 
     def encoder(self) -> Encoder:
-        encoder = self.encoding.encoder(self.schema())
+        if self.is_split:
+            encoder: Encoder = SplitEncoder(self.encoding, self.schema)
+        else:
+            encoder = self.encoding.encoder(self.schema())
+            encoder.rows.branch_for = lambda name: (self.schema(name), None)
         encoder.rows.post = self.post.function if self.post else None
         encoder.rows.skips_empty = self.skips_empty
         return encoder
 
-    def empty_report(self) -> Report:
-        return Extraction(self.extractor, self.encoder().rows).report_so_far()
+    def by_output(self, chunks: list[Any]) -> dict[str, list[Any]]:
+        """The only output has no name."""
+        outputs: dict[str, list[Any]] = {} if self.is_split else {"": chunks}
+        for name, chunk in chunks if self.is_split else ():
+            outputs.setdefault(name, []).append(chunk)
+        return outputs
 
-    def _staged(self, folder: str, chunks: list[Any]) -> Staged:
+    def empty_report(self) -> Report:
+        report = Extraction(self.extractor, self.encoder().rows).report_so_far()
+        for name, schema in self.extractor.branches.items():
+            report.wrappers[name] = Share(0, 0, dict.fromkeys(schema.tallied.values(), (0, 0)))
+            report.fields |= dict.fromkeys(schema.tallied.values(), FieldReport())
+        return report
+
+    def _staged(self, folder: str, output: str, chunks: list[Any]) -> Staged:
         from fastwrap.sinks.store_files import StoreFiles
 
         assert isinstance(self.encoding, Format)
-        size = self.encoding.write_whole(content := io.BytesIO(), self.schema(), chunks)
+        size = self.encoding.write_whole(content := io.BytesIO(), self.schema(output), chunks)
         try:
-            return Staged(StoreFiles(folder).stage(content.getvalue()), size)
+            return Staged(output, StoreFiles(folder).stage(content.getvalue()), size)
         except (OSError, FastwrapError) as error:
             raise OutputError(f"a worker of the cluster cannot write to {without_secrets(folder)}: {error}") from None
 
@@ -144,7 +167,8 @@ class Setup(NamedTuple):
         encoder.pack()
         outcome = reading.outcome(encoder.chunks, extraction.report_so_far(), extraction.repeatable)
         if self.shared_folder and job.is_whole:
-            return outcome._replace(chunks=[], staged=self._staged(self.shared_folder, outcome.chunks))
+            staged = (self._staged(self.shared_folder, *each) for each in self.by_output(outcome.chunks).items())
+            return outcome._replace(chunks=[], staged=tuple(staged))
         return outcome
 
 

@@ -49,12 +49,12 @@ def is_final(outcome: Outcome) -> bool:
     return not any(fault.transient or fault.message.startswith("the server answered") for fault in faults)
 
 
-def entry_for(number: int, shard: Shard, outcome: Outcome, size: int) -> Entry:
+def entry_for(number: int, shard: Shard, outcome: Outcome, sizes: dict[str, int]) -> Entry:
     return {
         "shard": number,
         "key": key_of(shard),
         "content": content_of(shard),
-        "size": size,
+        **({"size": sizes[""]} if "" in sizes else {"sizes": sizes}),
         "first_offset": outcome.first_offset,
         "next_offset": outcome.next_offset,
         "report": outcome.report.as_json(),
@@ -62,6 +62,12 @@ def entry_for(number: int, shard: Shard, outcome: Outcome, size: int) -> Entry:
             key: each if isinstance(each, Fault) else each.reason for key, each in outcome.repeatable.items()
         },
     }
+
+
+def sizes_in(entry: Entry) -> dict[str, int]:
+    """Of the shard's file for each output. The only one has no name."""
+    sizes: dict[str, int] = entry["sizes"] if "sizes" in entry else {"": entry["size"]}
+    return sizes
 
 
 def outcome_in(entry: Entry) -> Outcome:

@@ -37,6 +37,7 @@ def describe(setup: Setup, output_format: Format, inputs: Sequence[Input | Fault
         "format": FORMAT_VERSION,
         "settings": settings,
         "inputs": [[each.name, each.size, each.version] for each in inputs if isinstance(each, Input)],
+        **({"outputs": [*setup.extractor.branches]} if setup.is_split else {}),
         "unavailable": [each.source for each in inputs if isinstance(each, Fault)],
     }
 

@@ -1,15 +1,21 @@
 """What a run read, skipped and lost, and how well each field was filled."""
 
+import math
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from operator import add, attrgetter
 from typing import Any, NamedTuple
 
+from fastwrap._core import MOST_HOSTS, RowBuffers
 from fastwrap.base.errors import FastwrapError, did_you_mean
-from fastwrap.base.events import Fault, Notice, Skipped
+from fastwrap.base.events import Fault, Notice, NoWrapper, Skipped
 from fastwrap.sources.barren import ALL_INPUTS, no_page_in
 
 MOST_LISTED_FAULTS = 10_000
+MOST_UNMATCHED_GROUPS = 10_000
+NO_WRAPPER = "with no wrapper"
+KINDS = ("figures", "links", "short texts", "long texts")
 
 
 class FieldReport(NamedTuple):
@@ -23,6 +29,51 @@ class FieldReport(NamedTuple):
         return self.filled / self.seen if self.seen else 0.0
 
 
+_NOT_SEEN = FieldReport()
+
+
+class Share(NamedTuple):
+    """The part of a run that one host or one wrapper had."""
+
+    pages: int
+    rows: int
+    fields: dict[str, tuple[int, int]]  # how often each was seen, and filled
+
+    def rate(self, name: str) -> float:
+        return FieldReport(*self.fields.get(name, ())).rate
+
+    def plus(self, other: "Share") -> "Share":
+        fields = dict(self.fields)
+        for name, (seen, filled) in other.fields.items():
+            earlier = fields.get(name, (0, 0))
+            fields[name] = earlier[0] + seen, earlier[1] + filled
+        return Share(self.pages + other.pages, self.rows + other.rows, fields)
+
+    def as_json(self) -> dict[str, Any]:
+        fields = {name: {"seen": seen, "filled": filled} for name, (seen, filled) in self.fields.items()}
+        return {"pages": self.pages, "rows": self.rows, "fields": fields}
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Share":
+        fields = {name: (int(each["seen"]), int(each["filled"])) for name, each in stored["fields"].items()}
+        return cls(int(stored["pages"]), int(stored["rows"]), fields)
+
+
+class Unmatched(NamedTuple):
+    """Pages of one kind that no wrapper took."""
+
+    pages: int
+    sample: str
+
+
+def _add_shares(shares: dict[str, Share], more: Iterable[tuple[str, Share]], most: float = math.inf) -> None:
+    for name, share in more:
+        if earlier := shares.get(name):
+            shares[name] = earlier.plus(share)
+        elif len(shares) < most:
+            shares[name] = share
+
+
 @dataclass
 class Report:
     pages: int = 0
@@ -34,11 +85,19 @@ class Report:
     faults: list[Fault] = field(default_factory=list)  # the first MOST_LISTED_FAULTS of `failed`
     notices: list[Fault] = field(default_factory=list)  # what is no fault, such as an input with no page
     fields: dict[str, FieldReport] = field(default_factory=dict)
+    kinds: dict[str, tuple[int, ...]] = field(default_factory=dict)  # of a sample of each field's texts, by KINDS
+    hosts: dict[str, Share] = field(default_factory=dict)  # the first MOST_HOSTS, and one more if there are more
+    wrappers: dict[str, Share] = field(default_factory=dict)
+    unmatched: dict[str, Unmatched] = field(default_factory=dict)  # by the start of their URLs, or their folder
     resumed_pages: int = 0  # those of `pages` that an earlier run did
     seconds: float = 0.0
 
     def __repr__(self) -> str:
         return f"<Report: {self.pages:,} pages, {self.rows:,} rows, {self.failed:,} failed>"
+
+    @property
+    def whole(self) -> Share:
+        return Share(self.pages, self.rows, {name: (own.seen, own.filled) for name, own in self.fields.items()})
 
     def add_counts(self, pages: int, page_bytes: int, rows: int, truncated: int) -> None:
         self.pages += pages
@@ -46,11 +105,14 @@ class Report:
         self.rows += rows
         self.truncated += truncated
 
-    def add_event(self, event: Skipped | Fault) -> None:
+    def add_event(self, event: Skipped | Fault | NoWrapper) -> None:
         if isinstance(event, Notice):
             self.notices.append(event)
         elif isinstance(event, Fault):
             self.add_fault(event)
+        elif isinstance(event, NoWrapper):
+            self.skipped[NO_WRAPPER] += 1
+            self.add_unmatched(event.group, Unmatched(1, event.sample))
         else:
             self.skipped[event.reason] += 1
 
@@ -65,9 +127,24 @@ class Report:
         """Once everything has been read: a notice, if there was no page and nothing else has said why."""
         return None if self.pages or self.failed or self.notices else no_page_in(ALL_INPUTS, self.skipped)
 
-    def add_fields(self, fields: Iterable[tuple[str, Iterable[int]]]) -> None:
-        for name, counts in fields:
-            self.fields[name] = FieldReport(*map(sum, zip(self.fields.get(name, FieldReport()), counts, strict=True)))
+    def add_unmatched(self, group: str, more: Unmatched) -> None:
+        if earlier := self.unmatched.get(group):
+            self.unmatched[group] = earlier._replace(pages=earlier.pages + more.pages)
+        elif len(self.unmatched) < MOST_UNMATCHED_GROUPS:
+            self.unmatched[group] = more
+
+    def _add_field(self, name: str, counts: Sequence[int], kinds: Sequence[int]) -> None:
+        self.fields[name] = FieldReport._make(map(add, self.fields.get(name, _NOT_SEEN), counts))
+        if any(kinds):
+            self.kinds[name] = tuple(map(add, self.kinds.get(name, (0,) * len(KINDS)), kinds))
+
+    def add_tallies(self, rows: RowBuffers) -> None:
+        for wrapper, (pages, row_count, fields, hosts) in rows.tally(attrgetter("tallied")).items():
+            for name, counts in fields.items():
+                self._add_field(name, counts, counts[len(_NOT_SEEN) :])
+            _add_shares(self.hosts, zip(hosts, map(Share._make, hosts.values()), strict=True), MOST_HOSTS + 1)
+            if wrapper:
+                self.wrappers[wrapper] = Share(pages, row_count, {name: (it[0], it[1]) for name, it in fields.items()})
 
     def add(self, other: "Report") -> None:
         self.add_counts(other.pages, other.page_bytes, other.rows, other.truncated)
@@ -75,7 +152,12 @@ class Report:
         self.skipped += other.skipped
         self.faults += other.faults[: MOST_LISTED_FAULTS - len(self.faults)]
         self.notices += other.notices[: MOST_LISTED_FAULTS - len(self.notices)]
-        self.add_fields(other.fields.items())
+        for name, counts in other.fields.items():
+            self._add_field(name, counts, other.kinds.get(name, ()))
+        _add_shares(self.hosts, other.hosts.items(), MOST_HOSTS + 1)
+        _add_shares(self.wrappers, other.wrappers.items())
+        for group, unmatched in other.unmatched.items():
+            self.add_unmatched(group, unmatched)
 
     def copy(self) -> "Report":
         copied = Report()
@@ -88,27 +170,42 @@ class Report:
             "faults": [fault._asdict() for fault in self.faults],
             "notices": [notice._asdict() for notice in self.notices],
             "fields": {name: counts._asdict() | {"rate": counts.rate} for name, counts in self.fields.items()},
+            "kinds": {name: dict(zip(KINDS, counts, strict=True)) for name, counts in self.kinds.items()},
+            "hosts": {name: share.as_json() for name, share in self.hosts.items()},
+            "wrappers": {name: share.as_json() for name, share in self.wrappers.items()},
+            "unmatched": {group: each._asdict() for group, each in self.unmatched.items()},
         }
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Report":
-        report = cls(**stored)
+        report = cls(**{key: value for key, value in stored.items() if key in cls.__dataclass_fields__})
         report.skipped = Counter(stored["skipped"])
         report.faults = [Fault(**fault) for fault in stored["faults"]]
         report.notices = [Fault(**notice) for notice in stored.get("notices", ())]
         report.fields = {
             name: FieldReport(*map(each.get, FieldReport._fields)) for name, each in stored["fields"].items()
         }
+        report.kinds = {name: tuple(own[kind] for kind in KINDS) for name, own in stored.get("kinds", {}).items()}
+        report.hosts = {name: Share.from_json(each) for name, each in stored.get("hosts", {}).items()}
+        report.wrappers = {name: Share.from_json(each) for name, each in stored.get("wrappers", {}).items()}
+        report.unmatched = {group: Unmatched(**each) for group, each in stored.get("unmatched", {}).items()}
         return report
 
-    def shortfalls(self, required: Mapping[str, float]) -> list[str]:
-        """A sentence for each field that is filled less often than required."""
+    def shortfalls(self, required: Mapping[str, float], *, per_host: bool = False) -> list[str]:
+        """A sentence for each field that is filled less often than required, in the whole run or on some host."""
         for name in required:
             if name not in self.fields:
                 raise FastwrapError(f"the output has no field {name}{did_you_mean(name, self.fields)}")
+        shares = (
+            {f" on {host}": share for host, share in self.hosts.items()}
+            if per_host and self.hosts
+            else {"": self.whole}
+        )
+        is_beyond = required and per_host and len(self.hosts) > MOST_HOSTS
         return [
-            f"{name} is filled in {self.fields[name].filled:,} of {self.fields[name].seen:,}, "
+            f"{name} is filled in {share.fields[name][1]:,} of {share.fields[name][0]:,}{where}, "
             f"below the required {100 * rate:g}%"
             for name, rate in required.items()
-            if self.fields[name].rate < rate
-        ]
+            for where, share in shares.items()
+            if name in share.fields and share.rate(name) < rate
+        ] + [f"there are over {MOST_HOSTS:,} hosts, and the others could not be checked"] * bool(is_beyond)

@@ -137,7 +137,7 @@ class RowStream:
         self, setup: Setup, inputs: Iterable[Input | Fault], staff: Staff | None, on_fault: Tell, on_notice: Tell
     ):
         self._schema, self._passes = setup.schema(), _Passes(setup, inputs, staff, on_fault, on_notice)
-        self._rows = self._passes.dicts()
+        self._rows, self._has_one_schema = self._passes.dicts(), setup.extractor.branches_agree
 
     def __iter__(self) -> Iterator[Row]:
         return self._rows
@@ -159,6 +159,8 @@ class RowStream:
     def schema(self) -> "pa.Schema":
         import pyarrow as pa
 
+        if not self._has_one_schema:
+            raise FastwrapError("these wrappers have different schemas; read dicts, or run them into a folder")
         return pa.schema(list(row_column(self._schema, self._schema.leading).arrow_type()))
 
     def _batches(self) -> "Iterator[pa.RecordBatch]":

@@ -10,10 +10,12 @@ import click
 from fastwrap.base.errors import FastwrapError
 from fastwrap.base.version import VERSION
 from fastwrap.cli.bench import bench
+from fastwrap.cli.check import check
 from fastwrap.cli.explain import explain
 from fastwrap.cli.infer import infer
 from fastwrap.cli.layout import layout
 from fastwrap.cli.learn import learn
+from fastwrap.cli.repair import repair
 from fastwrap.cli.run import run
 from fastwrap.cli.show import show
 from fastwrap.cli.studio import studio
@@ -30,6 +32,8 @@ def commands() -> None:
 commands.add_command(run)
 commands.add_command(show)
 commands.add_command(learn)
+commands.add_command(check)
+commands.add_command(repair)
 commands.add_command(studio)
 commands.add_command(infer)
 commands.add_command(layout)

@@ -15,6 +15,7 @@ from fastwrap.cli.options import all_of, filter_options, limit_option, size
 
 if TYPE_CHECKING:
     from fastwrap.base.events import Capture, Event
+    from fastwrap.bulk.report import Report
     from fastwrap.bulk.runner import Run
     from fastwrap.extractors.protocol import Extractor
     from fastwrap.sources.listing import Inputs
@@ -31,6 +32,14 @@ def _requirements(_context: click.Context, _parameter: click.Parameter, settings
             raise click.BadParameter(f"expected a field and a rate, such as price=0.95 or price=95%, not {setting!r}")
         required[found[1]] = rate
     return required
+
+
+def _baseline(_context: click.Context, _parameter: click.Parameter, path: str | None) -> "Report | None":
+    if path is None:
+        return None
+    from fastwrap.bulk.comparison import read_report
+
+    return read_report(path)
 
 
 output_options = all_of(
@@ -54,6 +63,10 @@ work_options = all_of(
     click.option(
         "--require", metavar="FIELD=RATE", multiple=True, callback=_requirements, help="Fail if filled less often."
     ),
+    click.option(
+        "--require-per-host", metavar="FIELD=RATE", multiple=True, callback=_requirements, help="The same on each host."
+    ),
+    click.option("--baseline", metavar="REPORT", callback=_baseline, help="Fail if rates or values differ from it."),
     click.option("-q", "--quiet", is_flag=True, help="Show faults only: no progress and no report."),
 )
 model_run_options = all_of(
@@ -99,6 +112,8 @@ class Bulk(NamedTuple):
     shard_size: int | None
     report_path: Path | None
     require: dict[str, float]
+    require_per_host: dict[str, float]
+    baseline: "Report | None"
     quiet: bool
 
     @classmethod
@@ -120,13 +135,14 @@ class Bulk(NamedTuple):
 
         listed = self.with_listed(inputs, selection)
         prepared = Run(extractor, listed, self.output, selection, self.format_name, skip_empty=self.skip_empty)
-        prepared.report.shortfalls(self.require)  # refuses an unknown field before the run
+        prepared.report.shortfalls(self.require | self.require_per_host)  # refuses an unknown field before the run
         if self.report_path:
             _make_way_for_report(self.report_path, prepared, self.output, self.overwrite)
         return prepared
 
     def execute(self, prepared: "Run") -> None:
-        from fastwrap.cli.progress import Progress, report_lines
+        from fastwrap.bulk.comparison import outliers, shifts
+        from fastwrap.cli.progress import Progress, first_of, report_lines
         from fastwrap.sinks.files import whole_file
 
         has_screen = sys.stderr.isatty() and (self.output is not None or not sys.stdout.isatty())
@@ -143,12 +159,18 @@ class Bulk(NamedTuple):
             )
         finally:
             progress.clear()
-        shortfalls = report.shortfalls(self.require)
-        for line in [*([] if self.quiet else report_lines(report)), *(f"fastwrap: {each}" for each in shortfalls)]:
-            click.echo(line, err=True)
+        shortfalls = report.shortfalls(self.require) + report.shortfalls(self.require_per_host, per_host=True)
+        shortfalls += shifts(self.baseline, report) if self.baseline else []
+        for line in [*([] if self.quiet else report_lines(report)), *first_of(f"fastwrap: {it}" for it in shortfalls)]:
+            tell(line)
         if self.report_path:
             with whole_file(self.report_path) as file:
-                file.write(json.dumps(report.as_json() | {"shortfalls": shortfalls}, indent=2).encode() + b"\n")
+                file.write(
+                    json.dumps(
+                        report.as_json() | {"shortfalls": shortfalls, "outliers": outliers(report)}, indent=2
+                    ).encode()
+                    + b"\n"
+                )
         if report.failed or shortfalls:
             sys.exit(SOME_FAILED)
 

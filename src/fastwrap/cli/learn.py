@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,8 @@ from fastwrap.base.errors import PageError
 from fastwrap.base.limits import Limits
 from fastwrap.cli.bulk import tell
 from fastwrap.cli.options import filter_options, limit_option
-from fastwrap.engine.page import parsed
+from fastwrap.engine.page import Page, parsed
+from fastwrap.engine.wrapper import Wrapper
 
 _PAGES_SHOWN = 5
 _ITEMS_SHOWN = 3
@@ -28,6 +29,27 @@ def _preview(record: dict[str, Any]) -> Iterator[str]:
             yield from (f"    {json.dumps(each, ensure_ascii=False)}" for each in shown)
         else:
             yield f"  {key}: {json.dumps(value, ensure_ascii=False)}"
+
+
+def readable_pages(inputs: Sequence[str], limits: Limits, filters: dict[str, Any]) -> Iterator[tuple[str, Page]]:
+    """Each with its name. What is lost is told."""
+    from fastwrap.bulk.api import read
+
+    for page in read(inputs, limits=limits, on_fault=lambda fault: tell(f"fastwrap: {fault}"), **filters):
+        try:
+            yield page.url or page.source, parsed(page, limits)
+        except PageError as error:
+            tell(f"fastwrap: {page.source}: {error}")
+
+
+def write_wrapper(wrapper: Wrapper, output: Path | None, *, overwrite: bool) -> None:
+    from fastwrap.sinks.files import whole_file
+
+    if output:
+        with whole_file(output, overwrite=overwrite) as file:
+            file.write(wrapper.text.encode())
+    else:
+        sys.stdout.buffer.write(wrapper.text.encode())
 
 
 @click.command(short_help="Learn a wrapper from a few examples.")
@@ -55,21 +77,12 @@ def learn(
 
     The exit status is 1 if the wrapper is written but does not give every example.
     """
-    from fastwrap.bulk.api import read
     from fastwrap.learning import api
-    from fastwrap.sinks.files import refuse_existing, whole_file
+    from fastwrap.sinks.files import refuse_existing
 
     if output:
         refuse_existing(output, overwrite)
-    unlabelled = {}
-    captures = (
-        read(inputs, limits=limits, on_fault=lambda fault: tell(f"fastwrap: {fault}"), **filters) if inputs else []
-    )
-    for page in islice(captures, api.MOST_UNLABELLED):
-        try:
-            unlabelled[page.url or page.source] = parsed(page, limits)
-        except PageError as error:
-            tell(f"fastwrap: {page.source}: {error}")
+    unlabelled = dict(islice(readable_pages(inputs, limits, filters), api.MOST_UNLABELLED)) if inputs else {}
     learned = api.learn(examples, unlabelled, limits=limits)
     for name, record in islice(learned.preview.items(), 0 if quiet else _PAGES_SHOWN):
         for line in (name, *_preview(record)):
@@ -79,9 +92,5 @@ def learn(
     if learned.label_next and not quiet:
         name, fields = learned.label_next
         tell(f"the page that would teach it most is {name}, for {', '.join(fields)}")
-    if output:
-        with whole_file(output, overwrite=overwrite) as file:
-            file.write(learned.wrapper.text.encode())
-    else:
-        sys.stdout.buffer.write(learned.wrapper.text.encode())
+    write_wrapper(learned.wrapper, output, overwrite=overwrite)
     sys.exit(bool(learned.problems))

@@ -1,15 +1,20 @@
 """Arguments and options that several commands take."""
 
+import os
 import re
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
 from fastwrap.base.errors import FastwrapError, did_you_mean
 from fastwrap.base.limits import Limits
 from fastwrap.engine.questions import KEY, asking
+from fastwrap.engine.ready import ready_files
 from fastwrap.engine.wrapper import Wrapper, load
+
+if TYPE_CHECKING:
+    from fastwrap.engine.folder import WrapperFolder
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -87,6 +92,16 @@ def _inline_wrapper(texts: Sequence[str], limits: Limits) -> Wrapper:
             )
         selectors[key] = text[named.end() :] if named else text
     return Wrapper(asking(selectors, limits).text, limits=limits)
+
+
+def load_any(path: str, limits: Limits) -> "Wrapper | WrapperFolder":
+    """A ready wrapper's name wins over a folder that has no wrapper."""
+    if not os.path.isdir(path):
+        return load(path, limits=limits)
+    from fastwrap.engine.folder import load_folder, wrapper_files
+
+    is_ready = path in ready_files(".elog") and not wrapper_files(path)
+    return load(path, limits=limits) if is_ready else load_folder(path, limits=limits)
 
 
 def wrapper_and_inputs(arguments: Sequence[str], inline: Sequence[str], limits: Limits) -> tuple[Wrapper, list[str]]:

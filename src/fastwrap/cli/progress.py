@@ -3,16 +3,18 @@
 import shutil
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from fastwrap.base.events import Fault
-from fastwrap.bulk.report import Report
+from fastwrap.bulk.comparison import outliers
+from fastwrap.bulk.report import Report, Share
 from fastwrap.sources.inputs import Input
 from fastwrap.sources.listing import total_bytes
 
 _BAR_WIDTH = 20
 _REDRAW_SECONDS = 0.1
 _MOST_SHOWN_FAULTS = 100
+_MOST_GROUPS = 5
 
 
 def counted(number: int, noun: str) -> str:
@@ -63,6 +65,36 @@ class Progress:
             print("\r\x1b[K", end="", file=sys.stderr, flush=True)
 
 
+def first_of(lines: Iterable[str], most: int = 20) -> list[str]:
+    every = [*lines]
+    return every[:most] + [f"  and {len(every) - most:,} more; --report lists them"] * (len(every) > most)
+
+
+def _percent(seen: int, filled: int) -> float:
+    """Rounded down, so that 100% means every one."""
+    return 1000 * filled // max(seen, 1) / 10
+
+
+def _field_lines(report: Report) -> Iterator[str]:
+    width = max(map(len, report.fields), default=0)
+    for name, field in report.fields.items():
+        notes = [f"{field.mistyped:,} failed their type or were no JSON"] * bool(field.mistyped)
+        notes += [f"{field.extras:,} more left out by @one"] * bool(field.extras)
+        rate = f"{_percent(field.seen, field.filled):5.1f}% filled ({field.filled:,} of {field.seen:,})"
+        yield "; ".join([f"  {name:{width}}  {rate}", *notes])
+
+
+def _wrapper_lines(report: Report) -> list[str]:
+    def line(name: str, share: Share) -> str:
+        gaps = sorted((_percent(*own), field) for field, own in share.fields.items() if own[1] < own[0])
+        filled = ", ".join(f"{field} {percent:g}%" for percent, field in gaps[:3]) + ", ..." * (len(gaps) > 3)
+        return f"  {name}: {counted(share.pages, 'page')}, {counted(share.rows, 'row')}; {filled or 'all filled'}"
+
+    mistyped = [f"{own.mistyped:,} of {name}" for name, own in report.fields.items() if own.mistyped]
+    largest = sorted(report.wrappers.items(), key=lambda pair: -pair[1].pages)
+    return first_of(line(*each) for each in largest) + [f"failed their type: {', '.join(mistyped)}"] * bool(mistyped)
+
+
 def report_lines(report: Report) -> Iterator[str]:
     line = f"{counted(report.pages, 'page')} read, {counted(report.rows, 'row')} written in {report.seconds:.1f} s"
     yield line + (f" ({report.resumed_pages:,} pages were done by an earlier run)" if report.resumed_pages else "")
@@ -72,10 +104,8 @@ def report_lines(report: Report) -> Iterator[str]:
         yield f"truncated: {counted(report.truncated, 'page')}, written and marked with _truncated"
     if report.failed:
         yield f"failed: {report.failed:,}"
-    width = max(map(len, report.fields), default=0)
-    for name, field in report.fields.items():
-        # Rounded down, so that 100% means every one.
-        percent = 1000 * field.filled // max(field.seen, 1) / 10
-        notes = [f"{field.mistyped:,} failed their type or were no JSON"] * bool(field.mistyped)
-        notes += [f"{field.extras:,} more left out by @one"] * bool(field.extras)
-        yield "; ".join([f"  {name:{width}}  {percent:5.1f}% filled ({field.filled:,} of {field.seen:,})", *notes])
+    yield from _wrapper_lines(report) if report.wrappers else _field_lines(report)
+    yield from first_of((f"stands out: {each}" for each in outliers(report)), _MOST_GROUPS)
+    largest = sorted(report.unmatched.items(), key=lambda pair: -pair[1].pages)
+    lines = (f"no wrapper took {counted(it.pages, 'page')} of {group}, such as {it.sample}" for group, it in largest)
+    yield from first_of(lines, _MOST_GROUPS)

@@ -6,7 +6,7 @@ import click
 
 from fastwrap.base.limits import Limits
 from fastwrap.cli.bulk import Bulk, output_options, work_options
-from fastwrap.cli.options import crawl_options, filter_options, wrapper_and_inputs, wrapper_options
+from fastwrap.cli.options import crawl_options, filter_options, load_any, wrapper_and_inputs, wrapper_options
 
 
 @click.command(short_help="Extract records from pages and archives.")
@@ -22,7 +22,8 @@ def run(
 ) -> None:
     """Extract records from pages.
 
-    WRAPPER is a file, or a ready one: text, markdown, links, items or tables.
+    WRAPPER is a file, or a ready one: text, markdown, links, items or tables. With a folder of wrappers, each page
+    goes to the one whose @match fits.
 
     An input is a page, an archive (WARC, ARC, WACZ, zip, tar), a table (Parquet, JSON Lines), an index of records
     (those two, CSV, CDX, CDXJ), a folder, a glob, a URL, or - for standard input. Without -o, JSON Lines go to standard
@@ -34,7 +35,10 @@ def run(
     from fastwrap.bulk.api import prepare
 
     bulk = Bulk.taken_from(options)
-    wrapper, inputs = wrapper_and_inputs(arguments, inline, limits)
+    if arguments and not inline:
+        wrapper, inputs = load_any(arguments[0], limits), [*arguments[1:]]
+    else:
+        wrapper, inputs = wrapper_and_inputs(arguments, inline, limits)
     bulk.check_inputs(inputs or options["start"], "wrapper")
     extractor, selection = prepare(wrapper, rows, options)
     bulk.execute(bulk.prepare(extractor, inputs, selection))

@@ -1,7 +1,7 @@
 """Puts a program together from rules that other code makes up, giving each pattern a name of its own."""
 
 import re
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from typing import NamedTuple
 
 from fastwrap.base.nodes import node
@@ -42,11 +42,11 @@ def words_landmark(text: str) -> elog.Regex:
 
 
 class Assembly:
-    def __init__(self) -> None:
+    def __init__(self, taken: Iterable[str] = ()) -> None:
         self.rules: list[elog.Rule] = []
         self.directives: list[elog.Directive] = []
         self.marks: dict[str, list[str]] = {"one": [], "first": [], "pairs": [], "aux": []}
-        self._taken: set[str] = set()
+        self._taken = set(taken)
 
     def _free_name(self, wanted: str) -> str:
         self._taken.add(name := unused_name(wanted, self._taken))
@@ -86,3 +86,18 @@ class Assembly:
     def program(self) -> elog.Program:
         marks = [elog.Directive(mark, tuple(names)) for mark, names in self.marks.items() if names]
         return elog.Program(tuple(self.rules), (*marks, *self.directives))
+
+
+def with_conversion(program: elog.Program, pattern: str, conversion: elog.Expression) -> elog.Program:
+    """The pattern's rules become those of an auxiliary one, from whose instances it is computed."""
+    source = unused_name(f"{pattern}_text", {rule.pattern for rule in program.rules})
+    last = max(at for at, rule in enumerate(program.rules) if rule.pattern == pattern)
+    rules = [rule._replace(pattern=source) if rule.pattern == pattern else rule for rule in program.rules]
+    rules.insert(last + 1, elog.Rule(pattern, source, elog.SubValue(conversion)))
+    directives = [
+        each._replace(patterns=tuple(source if name == pattern else name for name in each.patterns))
+        if each.name == "first"
+        else each
+        for each in program.directives
+    ]
+    return elog.Program(tuple(rules), (*directives, elog.Directive("aux", (source,))))

@@ -4,7 +4,7 @@ from fastwrap.base.errors import did_you_mean
 from fastwrap.elog import terms
 from fastwrap.elog.expressions import TYPES, read_type
 from fastwrap.elog.program import Directive, Type
-from fastwrap.elog.source import Mistake
+from fastwrap.elog.source import Mistake, Word
 from fastwrap.elog.syntax import DirectiveLine, Group, Quoted
 
 MARKS = ("one", "aux", "nested", "first", "text", "pairs")
@@ -14,6 +14,7 @@ _USAGE = dict.fromkeys(MARKS, "pattern, pattern, ...") | {
     "type": 'pattern number "locale", with the locale optional',
     "locale": '"de"',
     "drop": 'css("selector")',
+    "match": 'host "shop.example", or url "regex", or css("selector"), or not css("selector")',
     "concept": 'isName regex "...", or words "a", "b", or file "path", or sqlite "path" "select ..."',
 }
 
@@ -40,6 +41,18 @@ def type_directive(patterns: tuple[str, ...], kind: Type) -> Directive:
     return Directive("type", patterns, kind[: last + 1])
 
 
+def _match(line: DirectiveLine) -> Directive | None:
+    match line.items:
+        case (Word() as kind, *values) if kind in ("host", "url") and values:
+            texts = (terms.regex(each).text if kind == "url" else terms.text(each) for each in values)
+            return Directive("match", values=(kind, *texts))
+        case (Word() as kind, path) if kind == "not":
+            return Directive("match", values=("not",), path=terms.epd(path))
+        case (path,) if isinstance(path, Group) or path.startswith((".", "*")):
+            return Directive("match", path=terms.epd(path))
+    return None
+
+
 def read_directive(line: DirectiveLine) -> Directive:
     name = line.name
     if name not in _USAGE:
@@ -48,7 +61,9 @@ def read_directive(line: DirectiveLine) -> Directive:
         return Directive(name, path=terms.epd(line.items[0]))
     if name == "type" and (typed := _type(line)):
         return typed
-    words = tuple(map(terms.text, line.items))
+    if name == "match" and (matching := _match(line)):
+        return matching
+    words = tuple(map(terms.text, line.items)) if name != "match" else ()
     if name == "locale" and len(words) == 1:
         return Directive(name, values=words)
     if name == "concept" and len(words) > 2 and _CONCEPT_VALUES.get(words[1], 0) in (len(words) - 2, None):

@@ -53,7 +53,7 @@ def page_program(program: Program, patterns: Patterns, shape: Shape, root: str) 
         names = tuple(
             name for name in directive.patterns if name in present and (name != root or directive.name != "aux")
         )
-        if directive.name not in ("one", "rename", "pairs") and (names or not directive.patterns):
+        if directive.name not in ("one", "rename", "pairs", "match") and (names or not directive.patterns):
             directives.append(directive._replace(patterns=names))
     # A pattern that is truly written as its text may be an object here, for the sake of a link below it.
     as_text = [name for name, keys in shape.keys.items() if name in present and not keys]

@@ -144,6 +144,8 @@ def spell_directive(directive: elog.Directive) -> str:
             rest = [", ".join(map(_word, values))]
         case "type":
             rest = [values[0], *_type_arguments(elog.Type(*values))]
+        case "match":
+            rest = [*values[:1], spell_landmark(path) if path is not None else ", ".join(map(quoted, values[1:]))]
         case "concept":
             rest = [*values[:2], (", " if values[1] == "words" else " ").join(map(quoted, values[2:]))]
         case _:

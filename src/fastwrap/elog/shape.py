@@ -65,6 +65,10 @@ class Shape:
             taken.add(key.name)
         return (PatternKey(OWN_TEXT, "text", owner, owner),) * has_text + tuple(keys)
 
+    def names(self) -> set[str]:
+        """Of the written patterns, and of their keys."""
+        return {*self.keys, *self._names.values()}
+
     def routes(self, key: PatternKey) -> list[tuple[str, str]]:
         """The pairs of parent and child pattern on the ways from a key's owner to its instances."""
         passed = reachable(self._patterns.children[key.owner], self._through_auxiliary) & self._auxiliary

@@ -84,12 +84,11 @@ class Explanation:
             yield f"no row lies under that header{did_you_mean(rule.extraction.column, cells[:2000])}"
 
     def _mistyped(self) -> Counter[str]:
-        buffers, counts = RowBuffers(self._plan.schema, Encoding.AS_OBJECTS), Counter[str]()
+        buffers = RowBuffers(self._plan.schema, Encoding.AS_OBJECTS)
         self._engine.add_numbered(self._page.flat, self._page.url, None, 0, buffers)
-        for key, (*_, mistyped) in zip(self._plan.schema.keys, buffers.tally(), strict=True):
-            if mistyped:
-                counts[key.member.origin.pattern] += mistyped
-        return counts
+        patterns = {at: key.member.origin.pattern for at, key in enumerate(self._plan.schema.keys) if key.member.origin}
+        _, _, counts, _ = buffers.tally(lambda _: patterns)[""]
+        return +Counter({pattern: mistyped for pattern, (_, _, _, mistyped, *_) in counts.items()})
 
     def _unreadable(self, pattern: str) -> int:
         keys = self._plan.schema.keys

@@ -1,9 +1,20 @@
-"""A wrapper in a bulk run."""
+"""A wrapper, or a folder of them, in a bulk run."""
 
-from fastwrap._core import PageBatch, RowBuffers
+import json
+import os
+import re
+from collections.abc import Mapping
+from hashlib import sha256
+
+from fastwrap._core import Engine, PageBatch, RowBuffers, ScannedPage, extract_routed
+from fastwrap.base.events import Capture, NoWrapper
+from fastwrap.base.limits import Limits
 from fastwrap.base.schema import Schema
+from fastwrap.elog.program import DOCUMENT
+from fastwrap.engine.routing import Router, host_of
 from fastwrap.extractors.protocol import Extractor
 from fastwrap.plan.compiled import CompiledText
+from fastwrap.sources.locations import without_secrets
 
 
 class WrapperExtractor(Extractor):
@@ -18,3 +29,45 @@ class WrapperExtractor(Extractor):
 
     def extract(self, pages: PageBatch, rows: RowBuffers) -> None:
         self._compiled.planned(self._rows).engine.extract(pages, rows)
+
+
+def group_of(page: Capture) -> str:
+    """Its host and the start of its path, or else its folder."""
+    if not (host := host_of(page.url)):
+        return os.path.dirname(page.source) or page.source
+    first = re.match(r"[^/]*//[^/]*(/[^/?#]*/)", page.url or "")
+    return host + re.sub("[0-9]+", "*", first[1] if first else "")
+
+
+def _outline(schema: Schema) -> object:
+    return len(schema.levels), [(key.member._replace(origin=None, object=""), key.members) for key in schema.keys]
+
+
+class RoutedExtractor(Extractor):
+    """For wrappers with @match. One that has no name is the only one, and its rows do not say so."""
+
+    def __init__(self, wrappers: Mapping[str, CompiledText], rows: str | None, limits: Limits):
+        self._wrappers, self._limits, self._router = wrappers, limits, Router(wrappers)
+        having = {name for name, each in wrappers.items() if rows in each.shape.names()} or {*wrappers}
+        self._rows = {name: rows if name in having else None for name in wrappers}
+        self.branches = {name: each.shape.schema(self._rows[name]) for name, each in wrappers.items() if name}
+        schemas = [*self.branches.values()] or [wrappers[""].shape.schema(rows)]
+        self.branches_agree = all(_outline(each) == _outline(schemas[0]) for each in schemas)
+        self._schema = schemas[0] if self.branches_agree else Schema({DOCUMENT: ()}, DOCUMENT)
+
+    def schema(self) -> Schema:
+        return self._schema
+
+    def identity(self) -> dict[str, object]:
+        if not self.branches:
+            return self._wrappers[""].identity(self._rows[""])
+        every = {name: each.identity(self._rows[name]) for name, each in self._wrappers.items()}
+        return {"a wrapper of the folder, or --rows or --limit,": sha256(json.dumps(every).encode()).hexdigest()}
+
+    def _choose(self, url: str, host: str, page: ScannedPage) -> tuple[str, Engine] | None:
+        name = self._router.choose(url, host, page)
+        return None if name is None else (name, self._wrappers[name].planned(self._rows[name]).engine)
+
+    def extract(self, pages: PageBatch, rows: RowBuffers) -> None:
+        for page in map(pages.__getitem__, extract_routed(pages, rows, self._limits, self._choose)):
+            rows.note(NoWrapper(group_of(page), without_secrets(page.url) if page.url else page.source))

@@ -1,5 +1,6 @@
 """From the bytes of a page to its flat tree."""
 
+from copy import copy
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
@@ -54,6 +55,11 @@ class Page:
     def __reduce__(self) -> tuple[Any, ...]:
         html, content_type, repair = self._given
         return partial(Page, limits=self._limits, repair=repair), (html, self.url, content_type)
+
+    def __copy__(self) -> "Page":
+        same = object.__new__(Page)
+        vars(same).update(vars(self))
+        return same
 
     def __repr__(self) -> str:
         return f"<Page of {len(self):,} nodes{f' at {self.url[:80]}' if self.url else ''}>"
@@ -140,3 +146,12 @@ def for_kernels(
 
 def parsed(capture: Capture, limits: Limits) -> Page:
     return Page(capture, limits=limits)
+
+
+def as_page(page: Given, url: str | None, content_type: str | None, limits: Limits) -> Page:
+    if not isinstance(page, Page):
+        return Page(page, url, content_type, limits=limits)
+    if url:
+        page = copy(page)
+        page.url = url
+    return page

@@ -12,7 +12,7 @@ from fastwrap.base.limits import DEFAULT_LIMITS, Limits
 from fastwrap.elog.builder import Field, Fields, wrapper_text
 from fastwrap.elog.program import DOCUMENT
 from fastwrap.engine.instances import InstanceBase
-from fastwrap.engine.page import Given, for_kernels
+from fastwrap.engine.page import Given, as_page, for_kernels
 from fastwrap.engine.ready import ready_file, ready_files
 from fastwrap.plan.compiled import LONGEST_WRAPPER, CompiledText, Planned
 from fastwrap.plan.concepts import WordLists
@@ -71,9 +71,18 @@ class Wrapper:
             from fastwrap.crawl.extractor import CrawlExtractor
 
             return CrawlExtractor(self._compiled, rows), selection
-        from fastwrap.engine.extractor import WrapperExtractor
+        from fastwrap.engine.extractor import RoutedExtractor, WrapperExtractor
 
-        return WrapperExtractor(self._compiled, rows), selection._replace(may_fetch=False)
+        selection = selection._replace(may_fetch=False)
+        if self._compiled.match:
+            return RoutedExtractor({"": self._compiled}, rows, self.limits), selection
+        return WrapperExtractor(self._compiled, rows), selection
+
+    def matches(self, page: Given, url: str | None = None, content_type: str | None = None) -> bool:
+        """Whether its @match lines hold. A run asks this; `extract` does not."""
+        from fastwrap.engine.routing import Router
+
+        return Router({"": self._compiled}).choose_for(as_page(page, url, content_type, self.limits)) is not None
 
     def _record_without_links(
         self, page: Html | Capture | FlatPage, url: str | None, content_type: str | None, /

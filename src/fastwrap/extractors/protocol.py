@@ -1,8 +1,9 @@
 """All that a run knows of the thing that makes its rows, and all that that may ask of the run."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from types import MappingProxyType
 from typing import Any, NamedTuple, Protocol, TypeVar, runtime_checkable
 
 from fastwrap._core import PageBatch, RowBuffers
@@ -53,6 +54,9 @@ class Extractor(ABC):
     """It is pickled for the workers."""
 
     least_shard_bytes = 4 << 20
+    # For a folder of wrappers, the schema of each. Unless they agree, its own has no keys.
+    branches: Mapping[str, Schema] = MappingProxyType({})
+    branches_agree = True
 
     @abstractmethod
     def schema(self) -> Schema: ...

@@ -1,7 +1,7 @@
 """Makes a wrapper of texts give what `infer` does: each value mapped, converted and typed."""
 
 from fastwrap.elog import program as elog
-from fastwrap.elog.assembly import unused_name
+from fastwrap.elog.assembly import with_conversion
 from fastwrap.elog.directives import type_directive
 from fastwrap.elog.printer import spell_program
 from fastwrap.engine.wrapper import Wrapper
@@ -16,21 +16,6 @@ def _conversion(attribute: Attribute) -> elog.Expression:
         known = elog.Call("map", (elog.Call("lower", (value,)), *pairs, elog.Call("nothing")))
         value = elog.Call("either", (known, value))
     return measured(value, attribute.units) if attribute.units and attribute.type != "text" else value
-
-
-def _converted(program: elog.Program, pattern: str, conversion: elog.Expression) -> elog.Program:
-    """The pattern's rules become those of its source."""
-    source = unused_name(f"{pattern}_text", {rule.pattern for rule in program.rules})
-    last = max(at for at, rule in enumerate(program.rules) if rule.pattern == pattern)
-    rules = [rule._replace(pattern=source) if rule.pattern == pattern else rule for rule in program.rules]
-    rules.insert(last + 1, elog.Rule(pattern, source, elog.SubValue(conversion)))
-    directives = [
-        each._replace(patterns=tuple(source if name == pattern else name for name in each.patterns))
-        if each.name == "first"
-        else each
-        for each in program.directives
-    ]
-    return elog.Program(tuple(rules), (*directives, elog.Directive("aux", (source,))))
 
 
 def with_types(wrapper: Wrapper, model: Model) -> Wrapper:
@@ -49,7 +34,7 @@ def with_types(wrapper: Wrapper, model: Model) -> Wrapper:
             continue
         added = []
         if (conversion := _conversion(attribute)) != elog.Source():
-            program = _converted(program, key.pattern, conversion)
+            program = with_conversion(program, key.pattern, conversion)
             added += (
                 [elog.Directive("locale", values=(model.locale,))]
                 if model.locale and not any(program.each("locale"))

@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 from fastwrap.base.errors import FastwrapError
 from fastwrap.base.events import Html
 from fastwrap.base.limits import DEFAULT_LIMITS, Limits
+from fastwrap.base.schema import WRAPPER
 from fastwrap.elog.printer import spell_program
-from fastwrap.engine.page import Page
+from fastwrap.engine.page import Page, as_page
 from fastwrap.engine.wrapper import Record, Wrapper
-from fastwrap.learning.examples import Example, read_examples
+from fastwrap.learning.examples import WHOLE, Example, examples_of
 from fastwrap.learning.induction import Method, Task, generalise
 from fastwrap.learning.sample_pages import SamplePage
 from fastwrap.learning.verification import Problem, check_values, misfits
@@ -32,13 +33,14 @@ class Learned(NamedTuple):
 
 
 def _sheet(page: Page | Html, name: str, limits: Limits) -> SamplePage:
-    return SamplePage(page if isinstance(page, Page) else Page(page, limits=limits), name)
+    return SamplePage(as_page(page, None, None, limits), name)
 
 
-def _example(given: Example | tuple[Page | Html, Mapping[str, Any]]) -> Example:
-    if not isinstance(given, tuple | list):
-        raise TypeError("the examples are a list of pairs, as in [(html, values)]")
-    return Example(*given)
+def _to_learn(values: Mapping[str, Any]) -> Mapping[str, Any]:
+    """Without what a run or `check` has added."""
+    return (
+        {k: v for k, v in values.items() if k not in (WHOLE, WRAPPER.name)} if isinstance(values, Mapping) else values
+    )
 
 
 def learn(
@@ -49,12 +51,10 @@ def learn(
     limits: Limits = DEFAULT_LIMITS,
 ) -> Learned:
     """Learn a wrapper from a file of examples, or from pairs of a page and the values that are wanted from it."""
-    given = read_examples(examples, limits) if isinstance(examples, str | os.PathLike) else [*map(_example, examples)]
+    given = examples_of(examples, limits)
     if not 0 < len(given) <= MOST_EXAMPLES:
         raise FastwrapError(f"learning takes from 1 to {MOST_EXAMPLES} example pages, and there are {len(given)}")
-    labelled = [
-        (_sheet(each.page, each.name or f"example {at}", limits), each.values) for at, each in enumerate(given, 1)
-    ]
+    labelled = [(_sheet(page, name, limits), _to_learn(values)) for page, values, name in given]
     kinds: dict[str, bool] = {}
     for sheet, values in labelled:
         check_values(values, sheet, kinds)

@@ -5,21 +5,24 @@ import io
 import json
 import os
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from datetime import date, timedelta
 from typing import Any, NamedTuple
 
+from fastwrap._core import spelled_for_json
 from fastwrap.base.charsets import text_of
 from fastwrap.base.errors import FastwrapError
 from fastwrap.base.events import Capture, Html
 from fastwrap.base.limits import DEFAULT_LIMITS, Limits
 from fastwrap.base.schema import PROVENANCE_NAMES
-from fastwrap.engine.page import Page, parsed
+from fastwrap.engine.page import Page, as_page, parsed
 
 COUNTER_EXAMPLES = "_not"
+WHOLE = "_whole"  # if true, an example's lists of records are all that its page has, in order
 MORE = "..."  # as the last item of a list: the page has more like these
 
 _PAGE_COLUMNS = ("_source", "page", "file", "path", "source")
-_LARGEST_FILE = 16 << 20
+LARGEST_FILE = 16 << 20
 
 
 class Node(NamedTuple):
@@ -140,11 +143,11 @@ def read_rows(file: str, keys: Collection[str] = ()) -> Iterator[tuple[int, Any]
     """Each example as it is written, with its line."""
     try:
         with open(file, "rb") as stream:
-            data = stream.read(_LARGEST_FILE + 1)
+            data = stream.read(LARGEST_FILE + 1)
     except OSError as error:
         raise FastwrapError(f"{file}: cannot read the examples: {error.strerror}") from None
-    if len(data) > _LARGEST_FILE:
-        raise FastwrapError(f"{file}: a file of examples has at most {_LARGEST_FILE:,} bytes")
+    if len(data) > LARGEST_FILE:
+        raise FastwrapError(f"{file}: a file of examples has at most {LARGEST_FILE:,} bytes")
     text = re.sub(r"\r\n?", "\n", text_of(data))
     return _json_rows(text, file) if text.lstrip()[:1] in "{[" else _csv_rows(text, file, keys)
 
@@ -162,3 +165,27 @@ def read_examples(path: str | os.PathLike[str], limits: Limits = DEFAULT_LIMITS)
         except FastwrapError as error:
             raise FastwrapError(f"{file}:{line}: {error}") from None
     return examples
+
+
+def examples_of(
+    given: str | os.PathLike[str] | Iterable[Example | tuple[Page | Html, Mapping[str, Any]]], limits: Limits
+) -> list[Example]:
+    """Each with a `Page` and a name."""
+    if isinstance(given, str | os.PathLike):
+        return read_examples(given, limits)
+    examples = []
+    for number, each in enumerate(given, 1):
+        if not isinstance(each, tuple | list):
+            raise TypeError("the examples are a list of pairs, as in [(html, values)]")
+        page, values, name = Example(*each)
+        examples.append(Example(as_page(page, None, None, limits), values, name or f"example {number}"))
+    return examples
+
+
+def as_printed(value: Any) -> Any:
+    """With dates, times and durations as a run's JSON spells them."""
+    if isinstance(value, Mapping):
+        return {key: as_printed(member) for key, member in value.items()}
+    if isinstance(value, list):
+        return [*map(as_printed, value)]
+    return spelled_for_json(value) if isinstance(value, date | timedelta) else value

@@ -65,8 +65,7 @@ class FieldLearner:
         self._bench, self._name, self._lessons, self._is_one, self._known = bench, name, lessons, is_one, known
         self._most_stages = most_stages
         self._judge = Judge(bench, lessons, is_one=is_one)
-        self._teaching = [each for each in lessons if each.wanted and not each.is_optional]
-        del self._teaching[_MOST_LESSONS_TO_PROPOSE_FROM:]
+        self._teaching = [each for each in lessons if each.wanted][:_MOST_LESSONS_TO_PROPOSE_FROM]
         self._fits: list[Fit] = []
         self._tried: dict[tuple[object, ...], _Trial] = {}
         self._places = cache(self._places_of)

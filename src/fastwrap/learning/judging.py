@@ -23,7 +23,6 @@ class Lesson(NamedTuple):
     wanted: tuple[Wanted, ...]
     unwanted: tuple[Wanted, ...] = ()
     is_complete: bool = True  # otherwise the site may have more
-    is_optional: bool = False  # a rule may give nothing here, but if it gives anything, then all that is wanted
 
 
 Target = tuple[int, int]  # which lesson, and which of its values
@@ -57,9 +56,7 @@ def _is_near(wanted: Wanted, found: Found) -> bool:
 class Judge:
     def __init__(self, bench: Bench, lessons: Sequence[Lesson], *, is_one: bool):
         self._bench, self._lessons, self._is_one = bench, lessons, is_one
-        self.targets = frozenset(
-            (at, value) for at, own in enumerate(lessons) if not own.is_optional for value in range(len(own.wanted))
-        )
+        self.targets = frozenset((at, value) for at, own in enumerate(lessons) for value in range(len(own.wanted)))
         self._unlabelled = sorted(set(range(len(bench.sites))) - {lesson.site for lesson in lessons})
         self._wanted = [_Index(bench.sites[each.site].sheet, each.wanted) for each in lessons]
         self._unwanted = [_Index(bench.sites[each.site].sheet, each.unwanted) for each in lessons]
@@ -127,11 +124,11 @@ class Judge:
                 return None
             if met := self._wanted[at].met_by(each):
                 covered.update(met)
-            elif self._is_one and lesson.wanted and not lesson.is_optional and _is_near(lesson.wanted[0], each):
+            elif self._is_one and lesson.wanted and _is_near(lesson.wanted[0], each):
                 covered, cost = {0}, _NEAR_MISS
             elif lesson.is_complete and (each.text or lesson.wanted):
                 return None
-        return None if lesson.is_optional and 0 < len(covered) < len(lesson.wanted) else (covered, cost)
+        return covered, cost
 
     def fit(self, candidate: Proposal, results: Results) -> Fit | None:
         """None if it gives anything that is not wanted, or nothing that is."""
@@ -141,7 +138,7 @@ class Judge:
             every.append(found := [each for each in results[lesson.site] if each.text or keeps_empty])
             if not (own := self._covered_at(at, found[:1] if self._is_one else found)):
                 return None
-            covered.update((at, value) for value in own[0] if not lesson.is_optional)
+            covered.update((at, value) for value in own[0])
             cost += own[1]
         if not covered:
             return None

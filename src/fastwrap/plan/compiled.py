@@ -14,6 +14,7 @@ from fastwrap.elog.program import DOCUMENT, Program
 from fastwrap.elog.shape import Shape
 from fastwrap.elog.source import Mistake, Word
 from fastwrap.plan.concepts import WordLists
+from fastwrap.plan.matching import Match
 from fastwrap.plan.planner import Plan
 
 LONGEST_WRAPPER = 1 << 20
@@ -94,6 +95,12 @@ class CompiledText(Compiled):
             _check_text(self.text)
             program = parse(self.text)
             super().__init__(program, word_lists or load_word_lists(program, os.path.dirname(file)), limits.checked())
+            lines = [*program.each("match")]
+            if lines and self.follows_links:
+                raise Mistake("a wrapper that follows links has no @match; choose its pages with --url", lines[0].name)
+            self.match = Match(lines) if lines else None
+            tests = self.match and self.match.program
+            self.page_tests = Compiled(tests, {}, self.limits).planned().engine if tests else None
         except Mistake as mistake:
             raise mistake.located(self.text, file) from None
 

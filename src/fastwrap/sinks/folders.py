@@ -16,8 +16,8 @@ class Folder(Protocol):
 
     name: str  # fit to be shown
 
-    def sizes(self) -> dict[str, int]:
-        """Of all that is in it, by name."""
+    def sizes(self, subfolder: str = "") -> dict[str, int]:
+        """Of all that is in it, by name. A name that is written to may have a subfolder in front."""
 
     def read(self, name: str) -> bytes: ...
 
@@ -55,14 +55,16 @@ class DiskFolder:
             os.close(self._lock)
             raise taken_by_another(path) from None
 
-    def sizes(self) -> dict[str, int]:
-        with os.scandir(self._path) as entries:
+    def sizes(self, subfolder: str = "") -> dict[str, int]:
+        with os.scandir(self._path / subfolder) as entries:
             return {entry.name: entry.stat(follow_symlinks=entry.is_file()).st_size for entry in entries}
 
     def read(self, name: str) -> bytes:
         return (self._path / name).read_bytes()
 
     def whole_file(self, name: str) -> AbstractContextManager[IO[bytes]]:
+        if "/" in name:
+            (self._path / name).parent.mkdir(exist_ok=True)
         return whole_file(self._path / name)
 
     def move(self, name: str, new_name: str) -> None:

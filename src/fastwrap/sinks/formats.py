@@ -48,6 +48,10 @@ class Format(NamedTuple):
     def base(self) -> str:
         return self.name.partition(".")[0]
 
+    @property
+    def mixes_schemas(self) -> bool:
+        return _ENCODINGS[self.base] == Encoding.AS_JSON_LINES
+
     def _compressed(self, text: bytes) -> bytes:
         """The members join into one valid file."""
         if self.name.endswith(".gz"):

@@ -21,6 +21,10 @@ class _Encoder:
 class InMemory(NamedTuple):
     encoding: Encoding
 
+    @property
+    def mixes_schemas(self) -> bool:
+        return self.encoding == Encoding.AS_OBJECTS
+
     def encoder(self, schema: Schema) -> _Encoder:
         columns = row_column(schema, schema.leading).flattened() if self.encoding == Encoding.AS_ARROW else []
         return _Encoder(RowBuffers(schema, self.encoding, columns))

@@ -29,17 +29,19 @@ class StoreFiles:
         self._folder = path.rstrip("/") + "/"
         self._listing = threading.Lock()
 
-    def make_folder(self) -> None:
+    def make_folder(self, subfolder: str = "") -> None:
         """Only where folders are real. For a path that starts with a bucket, fsspec would make the bucket."""
         if self._folder.startswith("/"):
-            on_store(lambda: self._system.makedirs(self._folder, exist_ok=True))
+            on_store(lambda: self._system.makedirs(self._folder + subfolder, exist_ok=True))
 
-    def sizes(self) -> dict[str, int]:
+    def sizes(self, subfolder: str = "") -> dict[str, int]:
+        folder = f"{self._folder}{subfolder}/" if subfolder else self._folder
+
         def listed() -> dict[str, int]:
-            self._system.invalidate_cache(self._folder)
+            self._system.invalidate_cache(folder)
             with suppress(FileNotFoundError):
-                found = {each["name"].strip("/"): each["size"] for each in self._system.ls(self._folder, detail=True)}
-                found.pop(self._folder.strip("/"), None)  # the empty object that a console makes for a folder
+                found = {each["name"].strip("/"): each["size"] for each in self._system.ls(folder, detail=True)}
+                found.pop(folder.strip("/"), None)  # the empty object that a console makes for a folder
                 return {path.rpartition("/")[2]: size for path, size in found.items()}
             return {}
 

@@ -38,8 +38,8 @@ class StoreFolder:
                 self._lease.renew(if_older=RENEWAL_SECONDS / 2)
                 self.flush()
 
-    def sizes(self) -> dict[str, int]:
-        return {name: size for name, size in self._files.sizes().items() if not LEASE_NAME.fullmatch(name)}
+    def sizes(self, subfolder: str = "") -> dict[str, int]:
+        return {name: size for name, size in self._files.sizes(subfolder).items() if not LEASE_NAME.fullmatch(name)}
 
     def read(self, name: str) -> bytes:
         return self._files.read(name)
@@ -51,6 +51,8 @@ class StoreFolder:
 
     def move(self, name: str, new_name: str) -> None:
         self._lease.check()
+        if "/" in new_name:
+            self._files.make_folder(new_name.partition("/")[0])
         self._files.move(name, new_name)
 
     def remove(self, names: Iterable[str]) -> None:

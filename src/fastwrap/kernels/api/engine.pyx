@@ -88,13 +88,29 @@ cdef int process(Workspace workspace, const Program* program, page, url, content
         raise PageError("there is not enough memory for the page") from None
 
 
-cdef int process_stored(Workspace workspace, const Program* program, PageBatch pages, Py_ssize_t number) except -1:
+cdef int take_stored(Workspace workspace, PageBatch pages, Py_ssize_t number) except -1:
     cdef const StoredPage* page = pages.page(number)
     workspace.run.url = pages.url_of(page)
+    workspace.decoder.take(pages.owners[number], page.body, workspace.run.url, pages.content_types[number], None,
+                           workspace.allowance.page_bytes)
+    workspace.decoder.language = pages.languages.get(number, b"") if pages.languages else b""
+    return 0
+
+
+cdef int flatten_decoded(Workspace workspace) except -1:
+    """All of it, for several programs."""
+    cdef Decoder decoder = workspace.decoder
+    workspace.run.charset, workspace.run.language = <PyObject*>decoder.charset, slice_of_bytes(decoder.language)
+    with nogil:
+        scan(&workspace.scanner, &workspace.tree, decoder.utf8, decoder.syntax, &workspace.allowance, False)
+    if workspace.scanner.declined:
+        workspace.repaired_source = repair(&workspace.scanner, &workspace.tree, &workspace.allowance)
+    return 0
+
+
+cdef int process_stored(Workspace workspace, const Program* program, PageBatch pages, Py_ssize_t number) except -1:
     try:
-        workspace.decoder.take(pages.owners[number], page.body, workspace.run.url, pages.content_types[number], None,
-                               workspace.allowance.page_bytes)
-        workspace.decoder.language = pages.languages.get(number, b"") if pages.languages else b""
+        take_stored(workspace, pages, number)
         return run_on_decoded(workspace, program, TO_TAPE)
     except MemoryError:
         raise PageError("there is not enough memory for the page") from None

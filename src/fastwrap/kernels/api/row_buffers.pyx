@@ -42,30 +42,7 @@ cdef Py_ssize_t drop_empty_rows(Tape* tape, Py_ssize_t leading) noexcept nogil:
     return count - tape.row_count
 
 
-cdef void count_rows(const Tape* tape, const OutputKey* keys, int64_t* counts) noexcept nogil:
-    """A key is filled by anything but a null or an empty text, and a list by any such item."""
-    cdef const Cell* cell = tape.rows.data
-    cdef const Cell* end
-    cdef Py_ssize_t at, _row
-    for at in range(0, tape.remarks.size, 3):
-        counts[COUNTERS * tape.remarks.data[at] + tape.remarks.data[at + 1]] += tape.remarks.data[at + 2]
-    for _row in range(tape.row_count):
-        end = after_values(cell, 1)
-        cell += 1
-        while cell != end:
-            if cell.kind == LIST_CELL:
-                at = 1
-                while at <= cell.size and is_blank_cell(cell + at):
-                    at += 1
-                counts[COUNTERS * cell.key + <int>SEEN] += 1
-                counts[COUNTERS * cell.key + <int>FILLED] += at <= cell.size
-            elif not keys[cell.key].many:
-                counts[COUNTERS * cell.key + <int>SEEN] += 1
-                counts[COUNTERS * cell.key + <int>FILLED] += not is_blank_cell(cell)
-            cell += 1
-
-
-cdef object spelled_for_json(value):
+def spelled_for_json(value):
     cdef Bytes out = Bytes(NULL, 0, 0)
     try:
         if isinstance(value, timedelta):
@@ -100,41 +77,60 @@ cdef bytes json_key(str name):
 
 
 @cython.final
-cdef class RowBuffers:
-    cdef Encoding encoding
+@cython.internal
+cdef class RowForm:
+    """A schema as the kernels need it, with the counts of its rows."""
+
     cdef object schema
+    cdef bytes wrapper  # its name, in a folder of them
     cdef list names  # of the schema's keys
     cdef list spelled_names  # what `keys` point into
     cdef OutputKey* keys
     cdef Py_ssize_t levels
+    cdef list kept_keys
+    cdef Tallies tallies
+
+    def __cinit__(self, schema, xml_keys, str wrapper):
+        cdef Py_ssize_t at, key_count = len(schema.keys)
+        self.schema, self.levels, self.wrapper = schema, len(schema.levels), wrapper.encode(errors="replace")
+        self.names, self.kept_keys = [key.member.name for key in schema.keys], list(schema.kept_keys)
+        self.spelled_names = [name for name, _ in xml_keys] or [json_key(name) for name in self.names]
+        self.keys = <OutputKey*>resized(NULL, key_count, sizeof(OutputKey))
+        for at in range(key_count):
+            self.keys[at].name, self.keys[at].many = slice_of_bytes(self.spelled_names[at]), schema.keys[at].member.many
+            self.keys[at].role = xml_keys[at][1] if xml_keys else XML_ELEMENT
+        self.tallies = Tallies(key_count)
+
+    def __dealloc__(self):
+        free(self.keys)
+
+
+@cython.final
+cdef class RowBuffers:
+    cdef Encoding encoding
+    cdef RowForm form  # of the rows in hand
+    cdef dict forms  # by wrapper; that of a run with one has no name
+    cdef object xml_keys
     cdef OutputColumn* columns
     cdef Py_ssize_t column_count
-    cdef int64_t* counts
     cdef Bytes encoded
     cdef list objects
     cdef Tape tape  # for records that come from Python
     cdef Bytes tape_text
     cdef Tape changed  # for rows that come from `post`
     cdef Bytes changed_text
-    cdef list kept_keys
     cdef int64_t pages, page_bytes, rows, truncated, empty_rows
     cdef public bint skips_empty
     cdef list notes
     cdef public object post  # takes each row as a dict, and gives a dict or None
+    cdef public object branch_for  # takes a wrapper's name, and gives its schema, and buffers of its own or None
+    cdef dict branches  # those buffers
 
     def __cinit__(self, schema, Encoding encoding, columns=(), xml_keys=()):
         """`columns` has the kind, subtree size and list depth of each; `xml_keys`, names and roles."""
-        cdef Py_ssize_t at, key_count = len(schema.keys)
-        self.schema, self.encoding, self.levels = schema, encoding, len(schema.levels)
-        self.names, self.objects, self.notes = [key.member.name for key in schema.keys], [], []
-        self.kept_keys = list(schema.kept_keys)
-        self.spelled_names = [name for name, _ in xml_keys] or [json_key(name) for name in self.names]
-        self.keys = <OutputKey*>resized(NULL, key_count, sizeof(OutputKey))
-        for at in range(key_count):
-            self.keys[at].name, self.keys[at].many = slice_of_bytes(self.spelled_names[at]), schema.keys[at].member.many
-            self.keys[at].role = xml_keys[at][1] if xml_keys else XML_ELEMENT
-        self.counts = <int64_t*>resized(NULL, COUNTERS * key_count, sizeof(int64_t))
-        memset(self.counts, 0, COUNTERS * key_count * sizeof(int64_t))
+        cdef Py_ssize_t at
+        self.encoding, self.xml_keys, self.form = encoding, xml_keys, RowForm(schema, xml_keys, "")
+        self.forms, self.branches, self.objects, self.notes = {"": self.form}, {}, [], []
         self.columns = <OutputColumn*>resized(NULL, len(columns), sizeof(OutputColumn))
         memset(self.columns, 0, len(columns) * sizeof(OutputColumn))
         self.column_count = len(columns)
@@ -147,45 +143,69 @@ cdef class RowBuffers:
         for at in range(self.column_count):
             free_column(&self.columns[at])
         free(self.columns)
-        free(self.keys)
-        free(self.counts)
         free(self.encoded.data)
         free(self.tape_text.data)
         free_tape(&self.tape)
         free(self.changed_text.data)
         free_tape(&self.changed)
 
+    cdef RowBuffers branch(self, str wrapper):
+        """Where the rows of that wrapper go now. Buffers of its own are to be `absorbed` after each page."""
+        cdef RowBuffers own
+        if wrapper not in self.forms:
+            schema, own = self.branch_for(wrapper)
+            self.forms[wrapper] = RowForm(schema, self.xml_keys if own is None else own.xml_keys, wrapper)
+            if own is not None:
+                own.post, own.skips_empty, self.branches[wrapper] = self.post, self.skips_empty, own
+        own = self.branches.get(wrapper, self)
+        own.form = self.forms[wrapper]
+        return own
+
+    cdef int absorb(self, RowBuffers branch) except -1:
+        if branch is not self:
+            pages, page_bytes, rows, truncated, empty_rows, notes = branch.take_account()
+            self.notes += [(self.rows + position, event, once) for position, event, once in notes]
+            self.pages, self.page_bytes = self.pages + pages, self.page_bytes + page_bytes
+            self.rows, self.truncated = self.rows + rows, self.truncated + truncated
+            self.empty_rows += empty_rows
+        return 0
+
     cdef int begin_rows(self, Tape* tape, PageBatch pages, Py_ssize_t number) except -1:
         """Give the tape the cells that each row of this page starts with."""
         cdef const StoredPage* page = pages.page(number)
         cdef int32_t key
         add_provenance(tape, pages, page)
-        for key in self.kept_keys:
-            if self.names[key] == "_length":
+        self.form.tallies.begin_page(pages.url_of(page))
+        for key in self.form.kept_keys:
+            if self.form.wrapper and self.form.names[key] == "_wrapper":
+                add_cell(&tape.inherited, TEXT_CELL, key, tape.text.size, len(self.form.wrapper))
+                append_slice(tape.text, slice_of_bytes(self.form.wrapper))
+            elif self.form.names[key] == "_length":
                 add_integer(&tape.inherited, INTEGER_CELL if page.stored_size else NULL_CELL, key, page.stored_size)
             else:
-                add_python_value(tape, self.schema.keys, key, pages.kept.get(number, {}).get(self.names[key]))
+                add_python_value(tape, self.form.schema.keys, key, pages.kept.get(number, {}).get(self.form.names[key]))
                 tape.record.size -= 1
                 add_cells(&tape.inherited, tape.record.data + tape.record.size, tape.record.data + tape.record.size + 1)
         return 0
 
     cdef int encode(self, Tape* tape) except -1 nogil:
         cdef const Cell* row = tape.rows.data
+        cdef const OutputKey* keys = self.form.keys
         cdef Py_ssize_t _row
         tape.outer.size = 0
         for _row in range(tape.row_count):
             if self.encoding == AS_ARROW:
-                row = append_arrow(self.columns, tape, self.keys, row)
+                row = append_arrow(self.columns, tape, keys, row)
             elif self.encoding == AS_PARQUET:
-                row = append_parquet(self.columns, tape, self.keys, row, 0, -1)
+                row = append_parquet(self.columns, tape, keys, row, 0, -1)
             elif self.encoding == AS_JSON_LINES:
-                row = append_json(&self.encoded, tape, self.keys, row)
+                row = append_json(&self.encoded, tape, keys, row)
                 append_byte(&self.encoded, c'\n')
             elif self.encoding == AS_CSV:
-                row = append_csv_fields(&self.encoded, self.columns, tape, self.keys, row)
+                row = append_csv_fields(&self.encoded, self.columns, tape, keys, row)
                 end_csv_line(&self.encoded)
             elif self.encoding == AS_XML:
-                row = append_xml_row(&self.encoded, tape, self.keys, row)
+                row = append_xml_row(&self.encoded, tape, keys, row)
             else:
                 unknown_kind("encoding", self.encoding)
         return 0
@@ -202,17 +222,17 @@ cdef class RowBuffers:
             lines = b"".join([json_line(row) for row in rows])
             append_slice(&self.encoded, slice_of_bytes(lines))
         else:
-            numbers = {self.names[key]: key
-                       for key in [*range(SOURCE_KEY, PAGE_KEY), *self.kept_keys, *self.schema.column_keys]}
+            numbers = {self.form.names[key]: key
+                       for key in [*range(SOURCE_KEY, PAGE_KEY), *self.form.kept_keys, *self.form.schema.column_keys]}
             self.changed_text.size = 0
             begin_tape(tape, &self.changed_text)
             for row in rows:
                 for name in row.keys() - numbers.keys():
                     raise ValueError(f"the output has no column {name}; give the wrapper a field for it")
-                add_cell(&tape.record, OBJECT_CELL, self.schema.row_key, 0, len(numbers))
+                add_cell(&tape.record, OBJECT_CELL, self.form.schema.row_key, 0, len(numbers))
                 for name, number in numbers.items():
-                    value = row.get(name, [] if self.keys[<int>number].many else None)
-                    add_python_member(tape, self.schema.keys, number, value)
+                    value = row.get(name, [] if self.form.keys[<int>number].many else None)
+                    add_python_member(tape, self.form.schema.keys, number, value)
             tape.record, tape.rows, tape.row_count = tape.rows, tape.record, len(rows)
             self.encode(tape)
         return len(rows)
@@ -220,12 +240,12 @@ cdef class RowBuffers:
     cdef int write(self, Tape* tape, const StoredPage* page) except -1:
         """Take the rows of a tape that has been flattened."""
         cdef Py_ssize_t count
-        count_rows(tape, self.keys, self.counts)
+        self.form.tallies.add(tape, self.form.keys)
         if self.skips_empty:
-            self.empty_rows += drop_empty_rows(tape, PAGE_KEY - SOURCE_KEY + len(self.kept_keys))
+            self.empty_rows += drop_empty_rows(tape, PAGE_KEY - SOURCE_KEY + len(self.form.kept_keys))
         count = tape.row_count
         if self.post is not None and count:
-            rows = read_objects(tape, &tape.rows, count, self.names)
+            rows = read_objects(tape, &tape.rows, count, self.form.names)
             place = rows[0]["_source"], rows[0]["_offset"]
             try:
                 count = self.write_changed([row for row in map(self.post, rows) if row is not None])
@@ -233,7 +253,7 @@ cdef class RowBuffers:
                 self.note(Fault(*place, f"post failed: {type(error).__name__}: {error}"))
                 return 0
         elif self.encoding == AS_OBJECTS:
-            self.objects += read_objects(tape, &tape.rows, count, self.names)
+            self.objects += read_objects(tape, &tape.rows, count, self.form.names)
         else:
             with nogil:
                 self.encode(tape)
@@ -247,12 +267,12 @@ cdef class RowBuffers:
     cdef Tape* tape_of(self, record) except NULL:
         self.tape_text.size = 0
         begin_tape(&self.tape, &self.tape_text)
-        add_python_value(&self.tape, self.schema.keys, RECORD_KEY, record)
+        add_python_value(&self.tape, self.form.schema.keys, RECORD_KEY, record)
         return &self.tape
 
     cdef int write_record(self, Tape* tape, const StoredPage* page) except -1:
         cdef Allowance allowance = Allowance(0, 0, 0, 0, INT64_MAX, INT64_MAX, 0)
-        flatten(tape, tape.record.data, self.levels, tape.inherited.size, 0, &allowance)
+        flatten(tape, tape.record.data, self.form.levels, tape.inherited.size, 0, &allowance)
         return self.write(tape, page)
 
     def add_record(self, page, record, remarks=()):
@@ -276,7 +296,7 @@ cdef class RowBuffers:
 
     def add_empty_row(self, int64_t page_number):
         """Nulls but for `_page`, in Arrow."""
-        cdef Py_ssize_t count = len(self.schema.columns), _column
+        cdef Py_ssize_t count = len(self.form.schema.columns), _column
         begin_tape(&self.tape, &self.tape_text)
         add_cell(&self.tape.rows, OBJECT_CELL, RECORD_KEY, 0, 1 + count)
         add_integer(&self.tape.rows, INTEGER_CELL, PAGE_KEY, page_number)
@@ -295,6 +315,8 @@ cdef class RowBuffers:
     def size(self):
         """About how many bytes are waiting to be taken."""
         cdef Py_ssize_t total = self.encoded.size, at
+        for branch in self.branches.values():
+            total += branch.size()
         for at in range(self.column_count):
             total += self.columns[at].values.size + 4 * self.columns[at].offsets.size
             total += self.columns[at].repetitions.runs.size + self.columns[at].definitions.runs.size
@@ -322,7 +344,7 @@ cdef class RowBuffers:
         self.notes = []
         return taken
 
-    def tally(self):
-        """For each key: the objects that had it, those in which it was filled, extra instances, and mistyped values."""
-        cdef Py_ssize_t key, at
-        return [tuple([self.counts[COUNTERS * key + at] for at in range(COUNTERS)]) for key in range(len(self.names))]
+    def tally(self, names_for):
+        """What the Tallies say, for the buffers' own schema and each wrapper's. `names_for` a schema names its keys."""
+        cdef RowForm form
+        return {name: form.tallies.named(names_for(form.schema)) for name, form in self.forms.items()}

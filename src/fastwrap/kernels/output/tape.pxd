@@ -21,7 +21,9 @@ cdef struct Cells:
 
 
 cdef enum Tally:  # what the report counts for each key
-    SEEN, FILLED, EXTRAS, MISTYPED, COUNTERS
+    SEEN, FILLED, EXTRAS, MISTYPED
+    FIGURE_TEXTS, LINK_TEXTS, SHORT_TEXTS, LONG_TEXTS  # in a sample
+    COUNTERS
 
 
 cdef struct Tape:

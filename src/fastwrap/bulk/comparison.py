@@ -1,0 +1,94 @@
+"""What has gone wrong that no single rate shows: a host unlike the others, and a run unlike an earlier one."""
+
+import json
+import os
+from collections.abc import Iterator
+from math import sqrt
+
+from fastwrap.base.charsets import text_of
+from fastwrap.base.errors import FastwrapError
+from fastwrap.bulk.report import KINDS, Report, Share
+
+_LEAST_DEVIATIONS = 3.0  # so that chance alone seldom moves a rate that far
+_LEAST_SHIFT = 0.1
+_LEAST_SHIFT_OF_A_KIND = 0.3  # a title may well be long or short
+_LEAST_PAGES = 3
+
+Rate = tuple[int, int]  # of how many, and how many
+
+
+def _share(rate: Rate) -> float:
+    return rate[1] / rate[0] if rate[0] else 0.0
+
+
+def _differ(first: Rate, second: Rate, least: float) -> bool:
+    """By at least that much, and by more than chance explains."""
+    if not first[0] or not second[0]:
+        return False
+    pooled = min(_share((first[0] + second[0], first[1] + second[1])), 1)
+    gap = abs(_share(first) - _share(second))
+    return gap >= least and gap >= _LEAST_DEVIATIONS * sqrt(pooled * (1 - pooled) * (1 / first[0] + 1 / second[0]))
+
+
+def outliers(report: Report) -> list[str]:
+    """A sentence for each host that gives far less than the others do, the largest first."""
+    found = []
+    for host, share in sorted(report.hosts.items(), key=lambda pair: -pair[1].pages):
+        if not share.rows and share.pages >= _LEAST_PAGES and 2 * report.rows >= report.pages - share.pages > 0:
+            found.append(f"{host} gives no row from {share.pages:,} pages")
+        lows = []
+        for name, own in share.fields.items():
+            rest = report.fields[name].seen - own[0], report.fields[name].filled - own[1]
+            if 2 * _share(own) < _share(rest) and _differ(own, rest, 0.4):
+                lows.append(f"{name} in {own[1]:,} of {own[0]:,}, against {_share(rest):.0%} elsewhere")
+        found += [f"{host} has {'; '.join(lows)}"] * bool(lows)
+    return found
+
+
+def read_report(path: str | os.PathLike[str]) -> Report:
+    try:
+        with open(path, "rb") as file:
+            report = Report.from_json(json.loads(text_of(file.read())))
+        if not all(isinstance(count, int) for own in report.fields.values() for count in (*own, report.pages)):
+            raise ValueError
+    except OSError as error:
+        raise FastwrapError(f"{os.fspath(path)}: cannot read the report: {error.strerror}") from None
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        raise FastwrapError(f"{os.fspath(path)}: this is not a report that --report wrote") from None
+    return report
+
+
+def _shifts_of_share(before: Share, now: Share, where: str) -> Iterator[str]:
+    if min(before.pages, now.pages) >= _LEAST_PAGES:
+        rates = before.rows / before.pages, now.rows / now.pages
+        if max(rates) > 2 * min(rates) and max(rates) * min(before.pages, now.pages) >= _LEAST_PAGES:
+            yield f"a page{where} gives {rates[1]:.3g} rows, and gave {rates[0]:.3g}"
+    for name, own in now.fields.items():
+        if _differ(earlier := before.fields.get(name, (0, 0)), own, _LEAST_SHIFT):
+            yield f"{name} is filled in {_share(own):.0%}{where}, and was in {_share(earlier):.0%}"
+
+
+def _shifts_of_values(name: str, before: Report, now: Report) -> Iterator[str]:
+    earlier, own = ((each.filled + each.mistyped, each.mistyped) for each in (before.fields[name], now.fields[name]))
+    if _differ(earlier, own, _LEAST_SHIFT) and _share(own) > _share(earlier):
+        yield f"{name} fails its type in {_share(own):.0%}, and did in {_share(earlier):.0%}"
+    if name in before.kinds and name in now.kinds:
+        rates = [[(sum(each.kinds[name]), count) for count in each.kinds[name]] for each in (before, now)]
+        kind, earlier, own = max(zip(KINDS, *rates, strict=True), key=lambda each: _share(each[2]) - _share(each[1]))
+        if _differ(earlier, own, _LEAST_SHIFT_OF_A_KIND):
+            yield f"{name} holds {kind} in {_share(own):.0%}, and did in {_share(earlier):.0%}"
+
+
+def shifts(baseline: Report | str | os.PathLike[str], now: Report) -> list[str]:
+    """A sentence for each rate or kind of value that has moved since an earlier report, or its file."""
+    before = baseline if isinstance(baseline, Report) else read_report(baseline)
+    found = [
+        f"the baseline has the field {name}, and this run does not" for name in before.fields if name not in now.fields
+    ]
+    found += [f"no page was read, and the baseline has {before.pages:,}"] * (before.pages > 0 == now.pages)
+    found += _shifts_of_share(before.whole, now.whole, "")
+    found += (each for name in now.fields if name in before.fields for each in _shifts_of_values(name, before, now))
+    for word, earlier, own in (("on", before.hosts, now.hosts), ("with", before.wrappers, now.wrappers)):
+        shared = [name for name in own if name in earlier] if len(own | earlier) > 1 else []
+        found += (each for name in shared for each in _shifts_of_share(earlier[name], own[name], f" {word} {name}"))
+    return found

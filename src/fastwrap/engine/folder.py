@@ -1,0 +1,83 @@
+"""A folder of wrappers, each for some of a crawl's pages."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from fastwrap.base.errors import FastwrapError
+from fastwrap.base.limits import DEFAULT_LIMITS, Limits
+from fastwrap.base.schema import WRAPPER
+from fastwrap.engine.page import Given, as_page
+from fastwrap.engine.routing import Router
+from fastwrap.engine.wrapper import Record, Wrapper, load
+
+if TYPE_CHECKING:
+    from fastwrap.extractors.protocol import Extractor
+    from fastwrap.sources.selection import Selection
+
+MOST_WRAPPERS = 50_000
+
+
+class WrapperFolder:
+    """Wrappers by name. A page goes to the most exact one that matches. It can be pickled, and shared by threads."""
+
+    def __init__(self, wrappers: Mapping[str, Wrapper], limits: Limits = DEFAULT_LIMITS):
+        self.wrappers, self.limits = dict(sorted(wrappers.items())), limits.checked()
+        if not wrappers:
+            raise FastwrapError("there is no wrapper")
+        for name, wrapper in self.wrappers.items():
+            if not name or name.startswith((".", "_")) or "/" in name:
+                raise FastwrapError(f"{name!r} cannot name a wrapper; that has no /, and starts with no . or _")
+            if wrapper.compiled.follows_links:
+                raise FastwrapError(f"{name} follows links, so it must be run by itself")
+        if len(open_ones := [name for name, each in self.wrappers.items() if not each.compiled.match]) > 1:
+            raise FastwrapError(
+                f"{open_ones[0]} and {open_ones[1]} both have no @match, so both would take any page; "
+                'give each a line such as @match host "shop.example"'
+            )
+        self._compiled = {name: each.compiled for name, each in self.wrappers.items()}
+        self._router = Router(self._compiled)
+
+    def __repr__(self) -> str:
+        return f"<WrapperFolder of {len(self.wrappers):,}>"
+
+    def choose(self, page: Given, url: str | None = None, content_type: str | None = None) -> str | None:
+        """The name of the wrapper that the page is for."""
+        return self._router.choose_for(as_page(page, url, content_type, self.limits))
+
+    def extract(self, page: Given, url: str | None = None, content_type: str | None = None) -> Record | None:
+        """That wrapper's record with its name as `_wrapper`, or None if there is none."""
+        page = as_page(page, url, content_type, self.limits)
+        name = self._router.choose_for(page)
+        return None if name is None else {WRAPPER.name: name} | self.wrappers[name].extract(page)
+
+    def for_run(self, rows: str | None, selection: "Selection") -> tuple["Extractor", "Selection"]:
+        """For fastwrap's own bulk runs."""
+        from fastwrap.engine.extractor import RoutedExtractor
+
+        if selection.starts:
+            raise FastwrapError("a folder of wrappers follows no links, so give its pages as inputs and not as a start")
+        return RoutedExtractor(self._compiled, rows, self.limits), selection._replace(may_fetch=False)
+
+
+def wrapper_files(folder: str | os.PathLike[str]) -> list[Path]:
+    try:
+        return sorted(
+            it for it in Path(folder).iterdir() if it.suffix.lower() == ".elog" and not it.name.startswith(".")
+        )
+    except OSError as error:
+        raise FastwrapError(f"{os.fspath(folder)}: cannot read the folder: {error.strerror}") from None
+
+
+def load_folder(path: str | os.PathLike[str], *, limits: Limits = DEFAULT_LIMITS) -> WrapperFolder:
+    """Compile each .elog file of a folder. It is named after its file."""
+    if not (files := wrapper_files(path)):
+        raise FastwrapError(
+            f"{os.fspath(path)} has no .elog file; the wrapper or their folder comes first, then the pages"
+        )
+    if len(files) > MOST_WRAPPERS or len({each.stem for each in files}) < len(files):
+        raise FastwrapError(
+            f"{os.fspath(path)}: a folder has at most {MOST_WRAPPERS:,} wrappers, each with its own name"
+        )
+    return WrapperFolder({each.stem: load(each, limits=limits) for each in files}, limits)

@@ -1,0 +1,175 @@
+# Sorts pages into templates. A page's fingerprint is a MinHash of the ways in which its elements are nested and named.
+
+cpdef enum:
+    FINGERPRINT_BYTES = 256
+
+
+cdef enum:
+    SLOTS = 128  # of 16 bits each; 0 is an empty one
+    SLOTS_OF_A_BAND = 2
+    MOST_OF_A_BAND = 8  # templates that are listed under one
+    LONGEST_FEATURE = 48  # bytes of an attribute that count
+
+
+cdef inline uint64_t mixed_in(uint64_t state, uint64_t more) noexcept nogil:
+    state = (state ^ more) * 0x9E3779B97F4A7C15ULL
+    return state ^ state >> 29
+
+
+cdef inline uint64_t hash_of_name(uint64_t state, Slice name) noexcept nogil:
+    """Without its digits, which number the records of a list and the pages of a site."""
+    cdef Py_ssize_t at
+    for at in range(min(name.end - name.start, <Py_ssize_t>LONGEST_FEATURE)):
+        if not is_digit(name.start[at]):
+            state = state * 33 + (name.start[at] | 32)
+    return mixed_in(state, 1)
+
+
+cdef inline void note_feature(uint32_t* least, uint64_t feature) noexcept nogil:
+    feature = mixed_in(feature, 2)
+    least[feature % SLOTS] = min(least[feature % SLOTS], <uint32_t>(feature >> 32))
+
+
+cdef uint64_t kind_of_element(const Tree* tree, int32_t node, uint32_t* least) noexcept nogil:
+    """By its name and its first class. What else it says of the template is noted on the way."""
+    cdef uint64_t tag = hash_of_name(0, tag_name(tree, tree.nodes.tag[node])), kind = tag
+    cdef AttributeCursor cursor
+    cdef Attribute attribute
+    cdef Slice word
+    if not tree.nodes.attributes[node]:
+        return kind
+    cursor = attributes_at(tree, tree.nodes.attributes[node])
+    while next_attribute(&cursor, &attribute):
+        if is_word(attribute.name, "class"):
+            next_word(&attribute.value, &word)
+            kind = hash_of_name(tag, word)
+        elif is_word(attribute.name, "id"):
+            note_feature(least, hash_of_name(3, attribute.value))
+        elif tree.nodes.tag[node] not in (T_A, T_IMG, T_META, T_OPTION) and not is_word(attribute.name, "value"):
+            note_feature(least, hash_of_name(hash_of_name(tag, attribute.name), attribute.value)
+                         if attribute.name.end - attribute.name.start <= 7 else hash_of_name(tag, attribute.name))
+    return kind
+
+
+cdef int take_fingerprint(const Tree* tree, Ints* kinds, uint16_t* fingerprint) except -1 nogil:
+    cdef uint32_t least[SLOTS]
+    cdef int32_t node, parent, at
+    cdef uint64_t feature
+    memset(least, 0xFF, sizeof(least))
+    reserve_ints(kinds, tree.nodes.count)
+    for node in range(tree.nodes.count):
+        if tree.nodes.tag[node] != T_LEAF:
+            feature = kinds.data[node] = <uint16_t>kind_of_element(tree, node, least)
+            parent = tree.nodes.parent[node]
+            if parent > 0:
+                feature |= <uint64_t>kinds.data[parent] << 16 | <uint64_t>kinds.data[tree.nodes.parent[parent]] << 32
+            note_feature(least, feature)
+    for at in range(SLOTS):
+        fingerprint[at] = 0 if least[at] == 0xFFFFFFFFU else <uint16_t>(least[at] | 1)
+    return 0
+
+
+cdef double resemblance(const uint16_t* one, const uint16_t* other) noexcept nogil:
+    """An estimate of the share of their features that both have."""
+    cdef int at, same = 0, used = 0
+    for at in range(SLOTS):
+        same += one[at] == other[at] and one[at] != 0
+        used += (one[at] | other[at]) != 0
+    return same / <double>used if used else 1
+
+
+cdef inline const uint16_t* slots_of(bytes fingerprint) except NULL:
+    if fingerprint is None or len(fingerprint) != FINGERPRINT_BYTES:
+        raise ValueError("this is no fingerprint")
+    return <const uint16_t*><const char*>fingerprint
+
+
+def fingerprints(PageBatch pages not None, limits):
+    """For each page its fingerprint, or the error that refused it."""
+    cdef Allowance allowance
+    cdef Workspace workspace
+    cdef uint16_t fingerprint[SLOTS]
+    cdef Py_ssize_t number
+    cdef list found = []
+    allow(&allowance, limits)
+    for number in range(len(pages)):
+        workspace = borrow_workspace(&allowance)
+        try:
+            take_stored(workspace, pages, number)
+            flatten_decoded(workspace)
+            with nogil:
+                take_fingerprint(&workspace.tree, &workspace.dropped, fingerprint)
+            found.append((<char*>fingerprint)[:FINGERPRINT_BYTES])
+        except Exception as error:
+            found.append(as_refusal(error))
+        finally:
+            give_back(workspace)
+    return found
+
+
+@cython.final
+cdef class FingerprintIndex:
+    """Finds the fingerprints that resemble one, by the pairs of slots that they share with it."""
+
+    cdef Bytes known
+    cdef Names bands
+    cdef Ints last_entry, entry_counts  # for each band
+    cdef Ints entries  # pairs: a fingerprint's number, and the band's entry before it or -1
+    cdef Ints asked  # for each fingerprint, the last question that met it
+    cdef int32_t question
+
+    def __dealloc__(self):
+        free(self.known.data)
+        free_names(&self.bands)
+        free(self.last_entry.data)
+        free(self.entry_counts.data)
+        free(self.entries.data)
+        free(self.asked.data)
+
+    cdef inline int32_t band_of(self, const uint16_t* slots, int at, int32_t group, bint adds) except -2:
+        cdef int32_t key[3]
+        key[0], key[1], key[2] = group, at, slots[at] | slots[at + 1] << 15
+        if not key[2]:
+            return -1
+        cdef Slice spelled = slice_of(<uint8_t*>key, <uint8_t*>key + sizeof(key))
+        return intern_name(&self.bands, spelled) if adds else find_name(&self.bands, spelled)
+
+    def add(self, bytes fingerprint, int32_t group):
+        """Returns its number. It is found only by those of its group."""
+        cdef const uint16_t* slots = slots_of(fingerprint)
+        cdef int32_t number = self.asked.size, band
+        cdef int at
+        append_bytes(&self.known, slots, FINGERPRINT_BYTES)
+        append_int(&self.asked, 0)
+        for at in range(0, SLOTS, SLOTS_OF_A_BAND):
+            band = self.band_of(slots, at, group, True)
+            if band == self.last_entry.size:
+                append_int(&self.last_entry, -1)
+                append_int(&self.entry_counts, 0)
+            if band >= 0 and self.entry_counts.data[band] < MOST_OF_A_BAND:
+                append_int(&self.entries, number)
+                append_int(&self.entries, self.last_entry.data[band])
+                self.last_entry.data[band] = self.entries.size - 2
+                self.entry_counts.data[band] += 1
+        return number
+
+    def resembling(self, bytes fingerprint, int32_t group, double least):
+        """Their resemblances and numbers, the greatest first."""
+        cdef const uint16_t* slots = slots_of(fingerprint)
+        cdef int32_t band, entry, number
+        cdef double share
+        cdef list found = []
+        cdef int at
+        self.question = self.question % INT32_MAX + 1
+        for at in range(0, SLOTS, SLOTS_OF_A_BAND):
+            band = self.band_of(slots, at, group, False)
+            entry = self.last_entry.data[band] if band >= 0 else -1
+            while entry >= 0:
+                number, entry = self.entries.data[entry], self.entries.data[entry + 1]
+                if self.asked.data[number] != self.question:
+                    self.asked.data[number] = self.question
+                    share = resemblance(slots, <const uint16_t*>self.known.data + <Py_ssize_t>number * SLOTS)
+                    if share >= least:
+                        found.append((share, number))
+        found.sort(reverse=True)
+        return found

@@ -1,0 +1,150 @@
+# What the report says of the rows: how often each key is filled, with what kinds of text, and the same by host.
+
+cpdef enum:
+    MOST_HOSTS = 20000
+
+
+cdef enum:
+    SAMPLED_BYTES = 16  # of a text, to tell figures from words
+    LONG_TEXT = 120
+    MOST_SAMPLED_CELLS = 64  # at the start of a page's first row
+
+
+cdef inline int kind_of_text(Slice text) noexcept nogil:
+    cdef Py_ssize_t size = text.end - text.start, at, digits = 0
+    if text.start[0] == c'/' or has_prefix(text.start, text.end, "http"):
+        return LINK_TEXTS
+    if size >= LONG_TEXT:
+        return LONG_TEXTS
+    for at in range(min(size, <Py_ssize_t>SAMPLED_BYTES)):
+        digits += is_digit(text.start[at])
+    return FIGURE_TEXTS if 3 * digits >= min(size, <Py_ssize_t>SAMPLED_BYTES) else SHORT_TEXTS
+
+
+cdef Slice host_of(Slice url) noexcept nogil:
+    """As it is written, without the user and the port. Empty if there is none."""
+    cdef const uint8_t* start = url.start
+    cdef const uint8_t* end
+    while start < url.end and start[0] not in (c':', c'/'):
+        start += 1
+    if not has_prefix(start, url.end, "://"):
+        return slice_of(url.start, url.start)
+    start = end = start + 3
+    while end < url.end and end[0] not in (c'/', c'?', c'#', c'\\'):
+        end += 1
+        start = end if end[-1] == c'@' else start
+    cdef const uint8_t* port = end
+    while port > start and is_digit(port[-1]):
+        port -= 1
+    return slice_of(start, port - 1 if port > start and port[-1] == c':' else end)
+
+
+cdef int spell_host(Bytes* out, Slice url) except -1 nogil:
+    cdef Py_ssize_t at
+    out.size = 0
+    append_slice(out, host_of(url))
+    for at in range(out.size):
+        out.data[at] = lowered(out.data[at])
+    return 0
+
+
+@cython.final
+@cython.internal
+cdef class Tallies:
+    cdef Py_ssize_t key_count
+    cdef int64_t* counts  # COUNTERS for each key
+    cdef int64_t* settled  # SEEN and FILLED for each key, as they were when the host last changed
+    cdef int64_t pages, rows
+    cdef Names hosts
+    cdef Bytes by_host  # for each, as 64-bit integers: pages, rows, and SEEN and FILLED for each key
+    cdef Bytes spelling
+    cdef int32_t host  # of the last page, or -1
+
+    def __cinit__(self, Py_ssize_t key_count):
+        self.key_count, self.host = key_count, -1
+        self.counts = <int64_t*>resized(NULL, (COUNTERS + 2) * key_count, sizeof(int64_t))
+        memset(self.counts, 0, (COUNTERS + 2) * key_count * sizeof(int64_t))
+        self.settled = self.counts + COUNTERS * key_count
+
+    def __dealloc__(self):
+        free(self.counts)
+        free_names(&self.hosts)
+        free(self.by_host.data)
+        free(self.spelling.data)
+
+    cdef inline int64_t* of_host(self, Py_ssize_t host) noexcept:
+        return <int64_t*>self.by_host.data + host * (2 + 2 * self.key_count)
+
+    cdef void settle(self) noexcept:
+        """Gives the last host what has been counted since it came."""
+        cdef Py_ssize_t at
+        cdef int64_t count
+        for at in range(2 * self.key_count):
+            count = self.counts[COUNTERS * (at >> 1) + (at & 1)]
+            if self.host >= 0:
+                self.of_host(self.host)[2 + at] += count - self.settled[at]
+            self.settled[at] = count
+
+    cdef int begin_page(self, Slice url) except -1:
+        cdef Py_ssize_t size = (2 + 2 * self.key_count) * sizeof(int64_t)
+        spell_host(&self.spelling, url)
+        cdef int32_t host = find_name(&self.hosts, contents(&self.spelling)) if self.spelling.size else -1
+        if host < 0 and self.spelling.size and self.hosts.ends.size <= MOST_HOSTS:  # one more shows that there are more
+            host = intern_name(&self.hosts, contents(&self.spelling))
+            reserve_bytes(&self.by_host, size)
+            memset(self.of_host(host), 0, size)
+            self.by_host.size += size
+        if host != self.host:
+            self.settle()
+            self.host = host
+        return 0
+
+    cdef void add(self, const Tape* tape, const OutputKey* keys) noexcept:
+        """A key is filled by anything but a null or an empty text, and a list by any such item."""
+        cdef int64_t* counts = self.counts
+        cdef const Cell* cell = tape.rows.data
+        cdef const Cell* end
+        cdef Py_ssize_t at, row
+        for at in range(0, tape.remarks.size, 3):
+            counts[COUNTERS * tape.remarks.data[at] + tape.remarks.data[at + 1]] += tape.remarks.data[at + 2]
+        for row in range(tape.row_count):
+            end = after_values(cell, 1)
+            cell += 1
+            while cell != end:
+                if cell.kind == LIST_CELL:
+                    at = 1
+                    while at <= cell.size and is_blank_cell(cell + at):
+                        at += 1
+                    counts[COUNTERS * cell.key + <int>SEEN] += 1
+                    counts[COUNTERS * cell.key + <int>FILLED] += at <= cell.size
+                elif not keys[cell.key].many:
+                    counts[COUNTERS * cell.key + <int>SEEN] += 1
+                    counts[COUNTERS * cell.key + <int>FILLED] += not is_blank_cell(cell)
+                if cell.kind == TEXT_CELL and cell.size and not row and cell - tape.rows.data < MOST_SAMPLED_CELLS:
+                    counts[COUNTERS * cell.key + kind_of_text(
+                        slice_of(tape.text.data + cell.start, tape.text.data + cell.start + cell.size))] += 1
+                cell += 1
+        self.pages += 1
+        self.rows += tape.row_count
+        if self.host >= 0:
+            self.of_host(self.host)[0] += 1
+            self.of_host(self.host)[1] += tape.row_count
+
+    cdef tuple named(self, dict names):
+        """The pages, the rows, each name's counters, and for each host its pages, rows and each name's first two."""
+        cdef dict fields = {}, hosts = {}, own
+        cdef Py_ssize_t key, at, host
+        cdef const int64_t* counts
+        self.settle()
+        for key, name in names.items():
+            if not 0 <= key < self.key_count:
+                raise IndexError("there is no such key")
+            earlier = fields.get(name) or (0,) * COUNTERS
+            fields[name] = tuple([earlier[at] + self.counts[COUNTERS * key + at] for at in range(COUNTERS)])
+        for host in range(self.hosts.ends.size):
+            counts, own = self.of_host(host), {}
+            for key, name in names.items():
+                seen, filled = own.get(name, (0, 0))
+                own[name] = seen + counts[2 + 2 * key], filled + counts[3 + 2 * key]
+            hosts[slice_to_str(name_at(&self.hosts, host))] = counts[0], counts[1], own
+        return self.pages, self.rows, fields, hosts

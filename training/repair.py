@@ -1,0 +1,156 @@
+"""Fits the weights by which `repair` compares values, on half of the sites. bench.repair scores the other half.
+
+Beside real redesigns, pages are rebuilt, and a page of one site stands in for another of its kind. A second page of the same
+site shows a wrapper that still works, and a page of another kind a field that is gone.
+"""
+
+import argparse
+import gzip
+import hashlib
+import json
+import random
+import re
+from collections import Counter, defaultdict
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from w3lib.encoding import html_to_unicode
+
+import fastwrap
+from bench.redesign import rebuilt
+from fastwrap.learning.sample_pages import Found, SamplePage, squeezed
+from fastwrap.mending.groups import Groups
+from fastwrap.mending.likeness import WEIGHTS_FILE, Comparison
+from fastwrap.mending.portraits import Portrait, placed
+from fastwrap.mending.views import PageView, overlap
+
+SINGLE = ("title", "author")
+REBUILT = ".rebuilt"  # after a page's name
+REAL_WEIGHT = 4
+PULL_TO_ZERO = 0.5
+AGAINST = re.compile("differ|more|fewer|repeats|template|aside|elsewhere")
+EITHER_WAY = ("is any value", "is only stated", "is a leaf")
+
+
+def is_for_tuning(folder):
+    """As for the built-in models, which serve as witnesses."""
+    name = folder.name.split("-")[1] if folder.name.startswith("news-") else folder.name.removeprefix("recipe-")
+    return folder.parent.name in ("swde", "listings") or hashlib.sha256(name.encode()).digest()[0] % 2 == 0
+
+
+def fields_of(row):
+    """A list's columns are fields too."""
+    records = row.get("records") or [row["fields"]]
+    fields = {key: [value for record in records for value in record[key]] for key in records[0]}
+    return {key: values for key, values in fields.items() if values}
+
+
+def labelled(folder):
+    rows = [*map(json.loads, (folder / "truth.jsonl").read_bytes().splitlines())]
+    return [(folder / "pages" / row["page"], fields_of(row)) for row in rows if row.get("fields") or row["records"]]
+
+
+def html_of(path):
+    if path.suffix == REBUILT:
+        return rebuilt(html_to_unicode(None, html_of(path.with_suffix("")))[1])
+    return gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
+
+
+def as_example(fields, are_single=False):
+    return {key: own[0] if key in SINGLE or (are_single and len(own) == 1) else own for key, own in fields.items()}
+
+
+@cache
+def groups_on(path):
+    return Groups(PageView(SamplePage(fastwrap.Page(html_of(path)), path.name)))
+
+
+def given_by(wrapper, field, view, is_many):
+    plan, engine = wrapper.compiled.planned()
+    found = [Found(*each) for each in engine.instances(view.sheet.page.flat)[1][plan.pattern_numbers[field]]]
+    found = [each for each in found if each.text.strip()][: None if is_many else 1]
+    return placed(view, found) if found else None
+
+
+def cases(old, pairs):
+    """For each field and new page: the features of each candidate, its merit, and the weight of the case."""
+    path, fields = old
+    example = as_example(fields, "swde" in path.parts)
+    try:
+        wrapper = fastwrap.learn([(html_of(path), example)]).wrapper
+    except fastwrap.FastwrapError:
+        return
+    for field in wrapper.compiled.shape.names() & fields.keys():
+        is_many = isinstance(example[field], list)
+        if not (values := given_by(wrapper, field, groups_on(path).view, is_many)):
+            continue
+        for (new_path, truth), weight, is_gone in pairs:
+            if (field in truth) == is_gone or (is_gone and field.startswith((*SINGLE, "name", "model"))):
+                continue
+            groups = groups_on(new_path)
+            present = given_by(wrapper, field, groups.view, is_many)
+            comparison = Comparison(Portrait(field, [values], is_many=is_many), groups.view, present)
+            wanted = Counter(map(squeezed, truth.get(field, [])[: None if is_many else 1]))
+            candidates = comparison.shortlist(groups.values(is_many=is_many))
+            merits = [overlap(each.bag, wanted) for each in candidates]
+            yield [*map(comparison.features, candidates)], merits, [each.keys for each in candidates], weight
+
+
+def all_cases(corpus):
+    rng, kinds = random.Random(0), defaultdict(list)
+    for folder in filter(
+        is_for_tuning,
+        sorted(each for it in ("redesigns", "recipes", "swde", "listings") for each in (corpus / it).iterdir()),
+    ):
+        kind = "recipe" if folder.parent.name == "recipes" else folder.name.partition("-")[0]
+        kinds[kind].append((folder, labelled(folder)[:3]))
+    for kind, sites in kinds.items():
+        strangers = [pages[0] for other, own in kinds.items() if other != kind for _, pages in own[:10]]
+        for folder, pages in sites:
+            others = [page for each, own in sites if each != folder for page in own]
+            for old in pages[: 1 if folder.parent.name == "recipes" else 2]:
+                weight = REAL_WEIGHT if folder.parent.name == "redesigns" else 1
+                pairs = [(page, weight, False) for page in pages if page != old][:1]
+                pairs += [(page, 1, False) for page in rng.sample(others, min(len(others), 1 + (kind != "recipe")))]
+                if folder.parent.name in ("swde", "listings"):
+                    pairs = pairs[: 1 if folder.parent.name == "listings" else None]
+                    pairs += [((Path(f"{path}{REBUILT}"), fields), 1, False) for path, fields in pages[-1:]]
+                yield from cases(old, [*pairs, (rng.choice(strangers), 0.5, True)])
+
+
+def fitted(every):
+    """A softmax over each case's candidates and "none", by Newton's method. Of equal texts, the best place counts.
+
+    No likeness may count against a value, nor any difference for it.
+    """
+    names = sorted({name for features, *_ in every for own in features for name in own})
+    matrices = [np.array([[own.get(name, 0) for name in names] for own in features], float) for features, *_ in every]
+    weights = np.zeros(len(names))
+    signs = np.array([0 if name in EITHER_WAY else -1 if AGAINST.search(name) else 1 for name in names])
+    for _ in range(25):
+        slope, bend = PULL_TO_ZERO * weights, PULL_TO_ZERO * np.eye(len(names))
+        for matrix, (_, merits, keys, weight) in zip(matrices, every, strict=True):
+            rows = [*{keys[at]: at for at in np.argsort(matrix @ weights, kind="stable")}.values()]
+            own, merit = np.vstack([matrix[rows], np.zeros(len(names))]), np.array([*np.array(merits)[rows], 0.5])
+            wanted = np.exp(30 * merit)
+            chances = np.exp(own @ weights - (own @ weights).max())
+            chances /= chances.sum()
+            mean = chances @ own
+            slope += weight * (mean - wanted / wanted.sum() @ own)
+            bend += weight * ((own.T * chances) @ own - np.outer(mean, mean))
+        is_free = (weights != 0) | (signs * slope <= 0)
+        step = np.linalg.solve(bend[is_free][:, is_free], slope[is_free])
+        weights[is_free] -= step / max(1, abs(step).max())
+        weights[signs * weights < 0] = 0
+    return dict(zip(names, weights.round(2).tolist(), strict=True))
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpus", type=Path)
+    WEIGHTS_FILE.write_text(json.dumps(fitted([*all_cases(parser.parse_args().corpus)]), indent=0) + "\n")
+
+
+if __name__ == "__main__":
+    main()
