@@ -1,7 +1,7 @@
 """Fits the weights by which `repair` compares values, on half of the sites. bench.repair scores the other half.
 
-Beside real redesigns, pages are rebuilt, and a page of one site stands in for another of its kind. A second page of the same
-site shows a wrapper that still works, and a page of another kind a field that is gone.
+Beside real redesigns, pages are rebuilt, and a page of one site stands in for another of its kind. A second page of
+the same site shows a wrapper that still works, and a page of another kind a field that is gone.
 """
 
 import argparse

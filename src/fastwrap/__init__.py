@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from fastwrap.bulk.api import read, run, stream
     from fastwrap.bulk.comparison import outliers, shifts
     from fastwrap.bulk.report import Report
+    from fastwrap.discovery.api import Discovered, discover
     from fastwrap.elog.builder import Field, combine, constant, css, items, many, one, page_url, regex, xpath
     from fastwrap.engine.folder import WrapperFolder, load_folder
     from fastwrap.infer.api import Inferrer
@@ -32,6 +33,7 @@ __version__ = VERSION
 
 __all__ = [
     "Capture",
+    "Discovered",
     "Example",
     "FastwrapError",
     "Fault",
@@ -62,6 +64,7 @@ __all__ = [
     "compile",
     "constant",
     "css",
+    "discover",
     "items",
     "learn",
     "load",
@@ -100,6 +103,7 @@ _LAZY = {
     "fastwrap.bulk.comparison": ("outliers", "shifts"),
     "fastwrap.engine.folder": ("WrapperFolder", "load_folder"),
     "fastwrap.learning.checking": ("check",),
+    "fastwrap.discovery.api": ("Discovered", "discover"),
     "fastwrap.infer.api": ("Inferrer",),
     "fastwrap.infer.sites": ("Site",),
     "fastwrap.layout.api": ("Layout", "LayoutReader"),

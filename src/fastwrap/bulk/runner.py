@@ -54,7 +54,7 @@ class Staff(NamedTuple):
             raise FastwrapError("the number of workers must be at least 1")
         return self
 
-    def start(self, tell: Callable[[Fault], None], work: Callable[[Any], Any]) -> Workers:
+    def start(self, tell: Callable[[Fault], object], work: Callable[[Any], Any]) -> Workers:
         if not self.scheduler:
             return LocalWorkers(work, self.jobs or usable_cores(), may_copy=self.owns_process)
         from fastwrap.bulk.cluster import DaskWorkers

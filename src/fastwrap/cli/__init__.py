@@ -11,6 +11,7 @@ from fastwrap.base.errors import FastwrapError
 from fastwrap.base.version import VERSION
 from fastwrap.cli.bench import bench
 from fastwrap.cli.check import check
+from fastwrap.cli.discover import discover
 from fastwrap.cli.explain import explain
 from fastwrap.cli.infer import infer
 from fastwrap.cli.layout import layout
@@ -32,6 +33,7 @@ def commands() -> None:
 commands.add_command(run)
 commands.add_command(show)
 commands.add_command(learn)
+commands.add_command(discover)
 commands.add_command(check)
 commands.add_command(repair)
 commands.add_command(studio)

@@ -26,7 +26,7 @@ def _is_folder(target: str) -> bool:
 
 
 def _save_wrappers(sites: Mapping[str, "Site"], target: str, bulk: Bulk) -> None:
-    from fastwrap.infer.sites import file_name_of
+    from fastwrap.infer.sites import file_name_of, texts_to_save
     from fastwrap.sinks.files import refuse_existing, whole_file, writing
 
     if _is_folder(target):
@@ -35,6 +35,7 @@ def _save_wrappers(sites: Mapping[str, "Site"], target: str, bulk: Bulk) -> None
     elif len(sites) > 1:
         shown = ", ".join([*sites][:3]) + ", ..." * (len(sites) > 3)
         raise FastwrapError(f"the pages are of {len(sites):,} sites ({shown}); give --save-wrapper a folder")
+    texts = texts_to_save(sites)
     paths = {name: Path(target, *[file_name_of(name)] * _is_folder(target)) for name in sites}
     for name, site in sites.items():
         if site.wrapper:
@@ -44,7 +45,7 @@ def _save_wrappers(sites: Mapping[str, "Site"], target: str, bulk: Bulk) -> None
             tell(f"fastwrap: no wrapper is saved for {name}, since no instances were found in a regular place")
             continue
         with whole_file(paths[name], overwrite=bulk.overwrite) as file:
-            file.write(site.wrapper.text.encode())
+            file.write(texts[name].encode())
         if not bulk.quiet or site.reproduced < 0.95 * site.values:
             tell(
                 f"{paths[name]} gives {site.reproduced:,} of the {site.values:,} values "

@@ -36,15 +36,18 @@ class Progress:
             self._new_pages += report.pages
             self._new_bytes += input_bytes
         for fault in (*report.faults, *report.notices):
-            self._faults += 1
-            if self._faults <= _MOST_SHOWN_FAULTS + 1:
-                self.clear()
-                more = "further faults are not shown; --report lists them"
-                print(f"fastwrap: {fault if self._faults <= _MOST_SHOWN_FAULTS else more}", file=sys.stderr)
+            self.tell(fault)
         if self._draws_bar and time.monotonic() - self._drawn > _REDRAW_SECONDS:
             self._drawn = time.monotonic()
             line = self._line(self._drawn - self._started)[: shutil.get_terminal_size().columns - 1]
             print(f"\r{line}\x1b[K", end="", file=sys.stderr, flush=True)
+
+    def tell(self, fault: Fault) -> None:
+        self._faults += 1
+        if self._faults <= _MOST_SHOWN_FAULTS + 1:
+            self.clear()
+            more = "further faults are not shown; a run's --report lists them"
+            print(f"fastwrap: {fault if self._faults <= _MOST_SHOWN_FAULTS else more}", file=sys.stderr)
 
     def show(self, preparation: str) -> None:
         self._started = time.monotonic()

@@ -3,20 +3,24 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
-from urllib.parse import urlsplit
 
 from fastwrap._core import fingerprint
 from fastwrap.base.events import Capture
 from fastwrap.base.limits import Limits
 from fastwrap.base.media import PLAIN_TEXT
+from fastwrap.discovery.matches import Rivals, Signs, signs_of
+from fastwrap.elog.printer import spell_directive
+from fastwrap.elog.program import Directive
+from fastwrap.engine.routing import host_of
 from fastwrap.engine.wrapper import Wrapper
 from fastwrap.infer.candidates import Local
 from fastwrap.infer.document import Document
 from fastwrap.infer.local_wrappers import Teaching, learn_wrapper, wrapped_spans
 from fastwrap.infer.pages import Parse
 from fastwrap.infer.typed_wrappers import with_types
+from fastwrap.learning.sample_pages import SamplePage
 from fastwrap.model.description import Field, Model
 from fastwrap.model.tokens import EDGE, SEPARATED
 from fastwrap.sources.kinds import media_type
@@ -36,6 +40,8 @@ class Site(NamedTuple):
     template: frozenset[int] = frozenset()
     witness: Wrapper | None = None  # the wrapper whose matches are evidence
     trusted: frozenset[Field] = frozenset()
+    host: str = ""
+    signs: Signs | None = None  # of a site with a wrapper and no host
 
     def local(self, document: Document) -> Local:
         spans = wrapped_spans(self.witness, document) if self.witness and self.trusted else {}
@@ -48,15 +54,26 @@ def site_of(page: Capture) -> str | None:
     """Its host, or else its folder. Plain text has no template to share."""
     if media_type(page) == PLAIN_TEXT:
         return None
-    try:
-        host = urlsplit(page.url or "").hostname
-    except ValueError:
-        host = None
+    host = host_of(page.url)
     return host.removeprefix("www.") if host else os.path.normpath(os.path.dirname(page.source))
 
 
 def file_name_of(site: str) -> str:
     return (re.sub(r"[^\w.-]+", "_", site).strip("._")[-200:] or "site") + ".elog"
+
+
+def texts_to_save(sites: Mapping[str, Site]) -> dict[str, str]:
+    """Of their wrappers, with the @match lines that a folder of them needs."""
+    signs = {name: site.signs for name, site in sites.items() if site.signs}
+    rivals = Rivals([*signs.values()])
+    lines = {name: rivals.lines_for(number) for number, name in enumerate(signs) if len(sites) > 1}
+    lines |= {name: [Directive("match", values=("host", site.host))] for name, site in sites.items() if site.host}
+    return {
+        name: "".join(f"{spell_directive(each)}\n" for each in lines.get(name, ()) if not wrapper.compiled.match)
+        + wrapper.text
+        for name, site in sites.items()
+        if (wrapper := site.wrapper)
+    }
 
 
 def _texts(document: Document) -> set[int]:
@@ -134,4 +151,8 @@ class Studier(NamedTuple):
             is_short = parses and (not site.wrapper or site.reproduced < site.values)
             if is_short and (other := learn_wrapper(self.model, parses, self.limits, examples)):
                 site = max(site, _keeping(site, other, parses), key=lambda each: each.reproduced)
-        return site
+        if not site.wrapper or not pages:
+            return site
+        if host := host_of(pages[0].page.url):
+            return site._replace(host=host.removeprefix("www."))
+        return site._replace(signs=signs_of([SamplePage(each.page, "") for each in pages]))

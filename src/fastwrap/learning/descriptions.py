@@ -42,7 +42,7 @@ def landmark_for(selector: str) -> elog.Epd:
 
 
 @lru_cache(8192)
-def _name_cost(name: str, base: float, field: str) -> float:
+def name_cost(name: str, base: float, field: str) -> float:
     if _GENERATED.search(name) or _RANDOM_LETTERS.fullmatch(name):
         return GENERATED_COST
     is_about_field = any(word in name.lower() for word in re.findall(r"[^\W\d_]{3,}", field.lower()))
@@ -57,7 +57,7 @@ def _name_cost(name: str, base: float, field: str) -> float:
 
 @lru_cache(8192)
 def _first_plain(classes: str) -> str:
-    return next((each for each in classes.split() if _name_cost(each, 0, "") < 0.5), "")
+    return next((each for each in classes.split() if name_cost(each, 0, "") < 0.5), "")
 
 
 def plain_class(sheet: SamplePage, node: int) -> str:
@@ -83,21 +83,21 @@ def _by_attributes(sheet: SamplePage, node: int, field: str) -> Iterator[Describ
     tag, attributes = tag_of(sheet, node), sheet.attributes[node]
     for attribute, mark, base in (("id", "#", 1.3), ("class", f"{tag}.", 1.5)):
         for name in filter(_NAME.fullmatch, attributes.get(attribute, "").split()[:6]):
-            yield mark + name, GENERATED_COST if _is_data(sheet, node, name, field) else _name_cost(name, base, field)
+            yield mark + name, GENERATED_COST if _is_data(sheet, node, name, field) else name_cost(name, base, field)
             # A generated name often has a part that stays: Price_root__x8Fq2, or ctl00_main_price.
             stem = re.fullmatch(
                 r"([a-zA-Z][a-zA-Z_-]{3,}?)(?:__|[-_](?=\w*[0-9]))[\w-]+|.*[0-9].*(_[a-zA-Z]{4,})", name
             )
-            if stem and _name_cost(name, base, field) >= GENERATED_COST:
+            if stem and name_cost(name, base, field) >= GENERATED_COST:
                 yield (
                     f"{tag}[{attribute}*='{stem[1] or stem[2]}']",
-                    _name_cost((stem[1] or stem[2]).strip("_"), base + 0.8, field),
+                    name_cost((stem[1] or stem[2]).strip("_"), base + 0.8, field),
                 )
     for name, value in attributes.items():
         if _PLAIN_VALUE.fullmatch(value) and (name in _MEANINGFUL or name in _PRESENTATIONAL):
             yield (
                 f"{tag}[{name}='{value}']",
-                _name_cost(value, _MEANINGFUL[name], field) if name in _MEANINGFUL else 5.0 if "color" in name else 3.4,
+                name_cost(value, _MEANINGFUL[name], field) if name in _MEANINGFUL else 5.0 if "color" in name else 3.4,
             )
     if link := re.match(r"(?:https?://[\w.-]+)?/[a-zA-Z_-]+/|mailto:|tel:", attributes.get("href", "")):
         yield f"{tag}[href^='{link[0]}']", 2.4

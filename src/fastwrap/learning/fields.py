@@ -239,7 +239,7 @@ class FieldLearner:
         if self._best_complete() < _GOOD_ENOUGH:
             return
         self._try(self._narrowed())
-        if any(each.exact for lesson in self._teaching for each in lesson.wanted):
+        if self._most_stages == 1 and all(self._places(lesson, whole=True) for lesson in self._teaching):
             self._try(some)
             self._try(shared[::-1])
             self._search_for_the_rest()

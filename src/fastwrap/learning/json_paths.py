@@ -15,7 +15,9 @@ from fastwrap.learning.wanted import Wanted, as_string
 _DEEPEST, _DEEPEST_IN_ITEM = 12, 4
 _MOST_PATHS = 12
 # Any page of a site has these, whatever it is about.
-_OF_THE_SITE = frozenset("WebSite WebPage Organization Person ImageObject BreadcrumbList ListItem VideoObject".split())
+OF_THE_SITE = frozenset(
+    "WebSite WebPage Organization Person ImageObject BreadcrumbList ListItem VideoObject SearchAction".split()
+)
 
 
 def member_step(name: str) -> str | None:
@@ -24,7 +26,7 @@ def member_step(name: str) -> str | None:
     return json.dumps(name) if re.fullmatch(r"[ -\[\]-~]+", name) and '"' not in name else None
 
 
-def type_of(item: dict[str, Any]) -> str | None:
+def type_of_item(item: dict[str, Any]) -> str | None:
     kind = item.get("@type")
     kind = kind[0] if isinstance(kind, list) and kind else kind
     return kind if isinstance(kind, str) and kind.isascii() and kind.isalnum() else None
@@ -42,19 +44,23 @@ def values_in(item: Any, path: str = "", depth: int = 0) -> Iterator[tuple[str, 
                 yield from values_in(member, f"{path}.{step}" if path else step, depth + 1)
 
 
-def _from_item(kind: str, path: str, field: str) -> Proposal:
+def from_item(kind: str, path: str, field: str) -> Proposal:
     """A property that is named like the field is the likeliest. An inner item is found however deep it lies."""
     is_named = any(word[:6] in path.lower() for word in re.findall("[a-z]{3,}", field.lower()))
     cost = 1.2 if is_named or path in ("text", "headline") else 1.5 if path == "name" else 2.0
-    cost += 0.1 * path.count(".") + 0.1 * path.endswith(".name") + 1.0 * (kind in _OF_THE_SITE)
+    cost += 0.1 * path.count(".") + 0.1 * path.endswith(".name") + 1.0 * (kind in OF_THE_SITE)
     return Proposal((Stage(elog.SubItem(kind)), Stage(elog.SubJson(path))), cost)
 
 
 def _by_item(sheet: SamplePage, is_it: Callable[[str], bool], field: str) -> Iterator[Proposal]:
     found = {
-        (kind, path) for item in sheet.items if (kind := type_of(item)) for path, it in values_in(item) if is_it(it)
+        (kind, path)
+        for item in sheet.items
+        if (kind := type_of_item(item))
+        for path, it in values_in(item)
+        if is_it(it)
     }
-    return (_from_item(*each, field) for each in sorted(found)[: 2 * _MOST_PATHS])
+    return (from_item(*each, field) for each in sorted(found)[: 2 * _MOST_PATHS])
 
 
 def _paths(value: Any, is_it: Callable[[str], bool], depth: int) -> Iterator[tuple[str, float]]:
@@ -68,7 +74,7 @@ def _paths(value: Any, is_it: Callable[[str], bool], depth: int) -> Iterator[tup
     elif isinstance(value, list) and depth < _DEEPEST:
         for at, item in enumerate(value):
             for rest, cost in _paths(item, is_it, depth + 1):
-                if isinstance(item, dict) and isinstance(item.get("@type"), str) and (kind := type_of(item)):
+                if isinstance(item, dict) and isinstance(item.get("@type"), str) and (kind := type_of_item(item)):
                     yield f"""[?"@type"=='{kind}']{rest}""", cost + 0.1
                 yield f"[]{rest}", cost + 0.3
                 yield f"[{at}]{rest}", cost + (0.8 if not at else 2.5)

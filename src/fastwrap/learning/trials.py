@@ -89,13 +89,15 @@ class Bench:
         ]
         self._numbers: Sequence[int] = range(len(self.sites))
 
+    def only(self, numbers: Sequence[int]) -> "Bench":
+        focused = copy(self)
+        focused._numbers, focused.sites = [self._numbers[at] for at in numbers], [self.sites[at] for at in numbers]
+        return focused
+
     def around(self, labelled: Collection[int]) -> "Bench":
         """With those sites first, and only a sample of the others."""
         others = [at for at in range(len(self.sites)) if at not in labelled]
-        focused = copy(self)
-        focused._numbers = [*labelled, *others[:: len(others) // _MOST_UNLABELLED_SITES + 1]]
-        focused.sites = [self.sites[at] for at in focused._numbers]
-        return focused
+        return self.only([*labelled, *others[:: len(others) // _MOST_UNLABELLED_SITES + 1]])
 
     def below(self, candidate: Proposal) -> "Bench":
         names = [f"level{len(self.rules) + at}" for at in range(len(candidate.stages))]

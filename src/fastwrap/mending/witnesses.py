@@ -10,7 +10,7 @@ from fastwrap.base.errors import PageError
 from fastwrap.engine.ready import ready_files
 from fastwrap.infer.api import Inferrer
 from fastwrap.learning.induction import as_list
-from fastwrap.learning.json_paths import type_of, values_in
+from fastwrap.learning.json_paths import type_of_item, values_in
 from fastwrap.learning.sample_pages import SamplePage
 
 
@@ -26,7 +26,7 @@ def _models() -> list[Inferrer]:
 
 def _of_items(sheet: SamplePage) -> Iterator[tuple[Witness, str]]:
     for item in sheet.items:
-        kind = type_of(item) or ""
+        kind = type_of_item(item) or ""
         kind = "Article" if kind.endswith(("Article", "Posting")) else kind  # a site may change which it says
         yield from ((Witness("item", f"{kind}.{path}"), text) for path, text in values_in(item))
 

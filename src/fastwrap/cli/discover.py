@@ -1,0 +1,91 @@
+"""fastwrap discover"""
+
+import sys
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from fastwrap.base.limits import Limits
+from fastwrap.cli.bulk import SOME_FAILED, tell
+from fastwrap.cli.options import filter_options, limit_option
+
+if TYPE_CHECKING:
+    from fastwrap.discovery.api import Template
+
+_MOST_FIELDS_SHOWN = 5
+_MOST_LISTED_BEYOND = 20
+
+
+def _fields(template: "Template") -> str:
+    if not template.wrapper:
+        return "(no wrapper)"
+    keys = template.wrapper.compiled.shape.keys
+    names = [f"{key.name}[]" if keys[key.pattern] else key.name for key in keys["document"]]
+    return ", ".join(names[:_MOST_FIELDS_SHOWN]) + ", ..." * (len(names) > _MOST_FIELDS_SHOWN)
+
+
+def _table(templates: Sequence["Template"]) -> Iterator[str]:
+    rows = [("template", "pages", "host", "sample", "fields")]
+    rows += [(each.name, f"{each.pages:,}", each.host or "-", each.sample, _fields(each)) for each in templates]
+    widths = [min(max(map(len, column)), 60) for column in zip(*rows, strict=True)]
+    for name, pages, host, sample, fields in rows:
+        yield f"{name:{widths[0]}}  {pages:>{widths[1]}}  {host:{widths[2]}}  {sample:{widths[3]}}  {fields}"
+
+
+@click.command(short_help="Sort pages into templates, and write a wrapper for each.")
+@click.argument("inputs", nargs=-1, required=True, metavar="INPUT...")
+@click.option(
+    "-o", "--output", metavar="FOLDER", help="Where to write the wrappers; without it, pages are only sorted."
+)
+@click.option(
+    "--most", type=click.IntRange(0), default=200, metavar="N", help="Wrappers, for the largest templates [200]."
+)
+@click.option("--overwrite", is_flag=True, help="Replace all the wrappers of that folder.")
+@click.option("-j", "--jobs", type=click.IntRange(1, 4096), metavar="N", help="Worker processes [one per core].")
+@limit_option
+@filter_options
+def discover(
+    *,
+    inputs: tuple[str, ...],
+    output: str | None,
+    most: int,
+    overwrite: bool,
+    jobs: int | None,
+    limits: Limits,
+    **filters: Any,
+) -> None:
+    """Find the templates of a crawl, with no labels. `fastwrap run FOLDER` then runs each wrapper on its pages.
+
+    The inputs and the exit status are those of run.
+    """
+    from fastwrap.base.events import printed
+    from fastwrap.cli.progress import Progress, counted
+    from fastwrap.discovery import api
+
+    if output:
+        api.refuse_taken(output, overwrite=overwrite)
+    progress = Progress((), draws_bar=sys.stderr.isatty())
+    try:
+        found = api.discover(
+            inputs,
+            most=most * bool(output),
+            jobs=jobs,
+            limits=limits,
+            on_fault=progress.tell,
+            on_progress=progress.show,
+            **filters,
+        )
+    finally:
+        progress.clear()
+    if output:
+        found.save(output, overwrite=overwrite)
+    shown = most + _MOST_LISTED_BEYOND
+    for line in _table(found.templates[:shown]):
+        click.echo(printed(line if output else line.rpartition("  ")[0].rstrip()))
+    if rest := found.templates[shown:]:
+        pages = counted(sum(each.pages for each in rest), "page")
+        tell(f"and {counted(len(rest), 'smaller template')} with {pages}; --most takes more")
+    if output:
+        tell(f"{counted(sum(bool(each.wrapper) for each in found.templates), 'wrapper')} written to {output}")
+    sys.exit(SOME_FAILED * bool(found.failed))

@@ -1,0 +1,119 @@
+"""Finds the lists of a template's pages: slots that recur on a page, and take turns."""
+
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from math import sqrt
+from typing import NamedTuple
+
+from fastwrap._core import SpanKind
+from fastwrap.discovery.columns import paths_in
+from fastwrap.discovery.naming import is_aside
+from fastwrap.learning.sample_pages import Found, SamplePage
+from fastwrap.learning.trials import ParentInstance
+
+_LEAST_RECORDS = 3  # on some page
+_MOST_SLOTS = 40
+_SHOWN = 3
+_LONGEST_COUNTED = 200  # characters of a value
+
+
+class Listing(NamedTuple):
+    worth: float
+    page: int
+    records: list[dict[str, Found]]  # the first few there
+    variety: float = 1.0  # the share of their texts that no other record has
+
+
+_Slot = dict[int, list[int]]  # its nodes on each page
+
+
+def _turns(anchors: Sequence[int], others: Sequence[int]) -> float:
+    """The share of the anchors that have just one of the others before the next."""
+    counts = Counter(bisect_left(anchors, each) for each in others)
+    return sum(count == 1 for count in counts.values()) / max(len(anchors), len(others))
+
+
+def _are_apart(sheet: SamplePage, node: int, others: Sequence[int]) -> bool:
+    return not any(node <= each <= sheet.last[node] or each <= node <= sheet.last[each] for each in others[:5])
+
+
+class ListFinder:
+    def __init__(self, sheets: Sequence[SamplePage]):
+        self._sheets = sheets
+        counts = Counter(text for sheet in sheets for text in sheet.lines)
+        self._constant = {text for text, count in counts.items() if count >= max(2, 0.8 * len(sheets))}
+
+    def _slots(self) -> list[_Slot]:
+        slots: dict[object, _Slot] = defaultdict(lambda: defaultdict(list))
+        for page, sheet in enumerate(self._sheets):
+            for node, path in paths_in(ParentInstance(sheet, sheet.whole)).items():
+                if not sheet.names[node] and any(map(str.isalnum, sheet.text_of(node)[:20])):
+                    slots[path][page].append(node)
+                    if node > sheet.parent[node] + 1:  # in a run of siblings, by what it follows
+                        slots[path, sheet.names[node - 1] or sheet.names[sheet.parent[node - 1]]][page].append(node)
+                elif (
+                    sheet.last[node] > node + 1
+                    and sheet.attributes[node].get("class")
+                    and sheet.end[node] > sheet.start[node]
+                ):
+                    slots[path][page].append(node)
+        return [slot for slot in slots.values() if max(map(len, slot.values())) >= _LEAST_RECORDS]
+
+    def _worth(self, slot: _Slot) -> float:
+        """By how much text it has that is its own page's."""
+        texts = {self._sheets[page].text_of(leaf) for page, leaves in slot.items() for leaf in leaves} - self._constant
+        page, leaves = next(iter(slot.items()))
+        worth = sum(sqrt(min(len(each), _LONGEST_COUNTED)) for each in texts) * len(slot) / len(self._sheets)
+        return worth * (0.05 if is_aside(self._sheets[page], leaves[0]) else 1)
+
+    def _first_records(self, page: int, anchors: list[int], partners: Sequence[list[int]]) -> list[dict[str, Found]]:
+        sheet, records = self._sheets[page], []
+        start = next((at for at, leaf in enumerate(anchors) if sheet.text_of(leaf) not in self._constant), 0)
+        for number, anchor in [*enumerate(anchors)][start : start + _SHOWN]:
+            record = {"0": sheet.found_at(anchor)}
+            for name, leaves in enumerate(partners, 1):
+                at = bisect_left(leaves, anchor)
+                near = leaves[number : number + 1] if len(leaves) == len(anchors) else leaves[max(at - 1, 0) : at + 1]
+                tops = [sheet.common_ancestor(each, anchor) for each in near]
+                neighbour = anchors[number + 1 if number + 1 < len(anchors) else number - 1]
+                if len(near) == 1 or max(tops) > sheet.common_ancestor(anchor, neighbour):
+                    record[str(name)] = sheet.found_at(near[tops.index(max(tops))])
+            records.append(record)
+        return records
+
+    def _lines(self) -> Iterator[Listing]:
+        for page, sheet in enumerate(self._sheets[:1]):
+            for node in (node for node, name in enumerate(sheet.names) if name == "pre"):
+                lines, start = [], sheet.start[node]
+                for text in sheet.text_of(node).split("\n"):
+                    lines += [Found(SpanKind.TEXT, node, node, start, start + len(text), text)] * (
+                        "  " in text.strip() and any(map(str.isdigit, text))
+                    )
+                    start += len(text) + 1
+                if len(lines) >= _LEAST_RECORDS:
+                    worth = len(self._sheets) * sum(2 * sqrt(len(each.text)) for each in lines)
+                    yield Listing(worth, page, [{"0": each} for each in lines[:_SHOWN]])
+
+    def listings(self) -> list[Listing]:
+        """The best first. One list comes several times, by each of its slots."""
+        ranked = sorted(((self._worth(slot), slot) for slot in self._slots()), key=lambda pair: -pair[0])[:_MOST_SLOTS]
+        found = [*self._lines()]
+        for worth, slot in ranked:
+            page = max(slot, key=lambda page: min(len(slot[page]), 30))
+            turns = (
+                (_turns(slot[page], other.get(page, ())), own, other) for own, other in ranked if other is not slot
+            )
+            partners = [
+                (share * own, other[page])
+                for share, own, other in turns
+                if share >= 0.7 and _are_apart(self._sheets[page], slot[page][0], other[page])
+            ]
+            if worth:
+                total = worth + sum(own for own, _ in partners) if partners else worth / 3
+                texts = [self._sheets[at].text_of(leaf) for at, leaves in slot.items() for leaf in leaves]
+                records = self._first_records(page, slot[page], [leaves for _, leaves in partners[:4]])
+                found.append(
+                    Listing(total * sqrt(1 + min(len(partners), 3)), page, records, len({*texts}) / len(texts))
+                )
+        return sorted(found, key=lambda each: -each.worth)
