@@ -6,6 +6,7 @@ A site is a folder with pages/ and a truth.jsonl of lines such as {"page": "a.ht
 import argparse
 import json
 import time
+import timeit
 from pathlib import Path
 
 from w3lib.encoding import html_to_unicode
@@ -42,6 +43,17 @@ def measure(site):
     return seconds, atoms, len(truth[0]["fields"]), right, kept, total
 
 
+def growth():
+    """The time for a whole list of 1,000 values, over that for 100."""
+
+    def seconds(count):
+        names = [f"Lamp {at * 7919 % 10007}" for at in range(count)]
+        page = f"<ul><li><a href=/>Home</a></ul><ul>{''.join(f'<li><a href=/p>{name}</a> new' for name in names)}</ul>"
+        return min(timeit.repeat(lambda: fastwrap.learn([(page, {"name": names})]), number=1, repeat=3))
+
+    return seconds(1000) / seconds(100)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sites", nargs="+", type=Path)
@@ -49,6 +61,7 @@ def main():
     atoms, fields, right, kept, total = map(sum, counts)
     print(f"slowest site {max(seconds):.2f} s; {atoms / fields:.2f} body atoms a field")
     print(f"{right / total:.1%} of the fields are right, and {kept / right:.1%} of those stay right after the redesign")
+    print(f"ten times the example values take {growth():.1f} times as long")
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 import json
 import random
+from datetime import date
 
 import pytest
 
@@ -285,3 +286,65 @@ def test_real_sites(corpus):
         for page, each in zip(pages[3:], truth[3:], strict=True):
             outcomes += [is_right(wrapper.extract(page).get(field), wanted) for field, wanted in each["fields"].items()]
     assert sum(outcomes) >= 0.95 * len(outcomes) > 0
+
+
+@pytest.mark.parametrize(
+    ("page", "shown", "value", "other", "expected"),
+    [
+        ("<p class=price>{}", "$1,249.00", 1249.0, "$7.50", 7.5),
+        ("<html lang=de><p>3 Stück für {} €", "1.249,50", 1249.5, "7,50", 7.5),
+        ("<p>Posted <time>{}</time>", "3 March 2021", date(2021, 3, 3), "9 May 2022", date(2022, 5, 9)),
+        ("<p>Posted <time>{}</time>", "3 March 2021", "2021-03-03", "9 May 2022", date(2022, 5, 9)),
+        ("<a class=next href={}>More</a>", "/p/2", "https://shop.example/p/2", "3", "https://shop.example/a/3"),
+        ("<p class=code>{}", "AB-12-3", "ab123", "X-9", "x9"),
+        ("<ul class=tags>{}</ul>", "<li>new<li>sale", "new, sale", "<li>a<li>b<li>c", "a, b, c"),
+        (
+            "<div class=post><h3>Re</h3>{}</div>",
+            "<p>It hums when the dimmer is low.<div class=ad>Buy now</div><p>Is that normal for such a lamp?",
+            "It hums when the dimmer is low. Is that normal for such a lamp?",
+            "<p>One.<p>Two.<p>Three.",
+            "One.\nTwo.\nThree.",
+        ),
+        ("<p>नाम: {} (नया)", "हिन्दी", "हिन्दी", "किताबें", "किताबें"),
+    ],
+)
+def test_a_value_as_a_run_would_print_it(page, shown, value, other, expected):
+    learned = learn([(Page(page.format(shown), "https://shop.example/a/"), {"value": value})])
+    assert not learned.problems
+    assert learned.wrapper.extract(page.format(other), "https://shop.example/a/") == {"value": expected}
+
+
+def test_a_number_of_json_asks_for_a_number(tmp_path):
+    (tmp_path / "a.html").write_text("<p class=size>12 cm<p class=code>0034")
+    (tmp_path / "e.jsonl").write_text('{"_source": "a.html", "size": 12, "code": "0034"}')
+    assert learn(tmp_path / "e.jsonl").preview["a.html"] == {"size": 12, "code": "0034"}
+
+
+def test_an_item_serves_whichever_syntax_a_page_has():
+    item = '<script type="application/ld+json">{"@type": "Product", "brand": {"name": "Lumen"}}</script>'
+    marked = "<p itemscope itemtype=https://schema.org/Product><b itemprop=brand itemscope><i itemprop=name>Lux"
+    assert learn([(item, {"brand": "Lumen"})]).wrapper.extract(marked) == {"brand": "Lux"}
+
+
+def test_an_open_list_stops_at_its_own_list():
+    page = "<h2>Ingredients</h2><ul><li>Flour<li>Salt<li>Oil</ul><h2>Steps</h2><ul><li>Mix<li>Bake</ul>"
+    assert learn([(page, {"item": ["Flour", "Salt", ...]})]).wrapper.extract(page) == {"item": ["Flour", "Salt", "Oil"]}
+
+
+def test_records_that_span_rows_and_a_first_one_that_differs():
+    rows = "".join(f"<tr><td><a class=user>{name}</a><tr><td><div>Post {at}</div>" for at, name in enumerate(NAMES))
+    boxes = "".join(
+        f"<div class={'reply' if at else 'topic'}><b>{it}</b><p>Post {at}</div>" for at, it in enumerate(NAMES)
+    )
+    posts = [{"user": name, "text": f"Post {at}"} for at, name in enumerate(NAMES)]
+    for page in (f"<table>{rows}</table>", f"<div class=menu><b>Home</b></div>{boxes}"):
+        assert learn([(page, {"post": posts[:3]})]).wrapper.extract(page) == {"post": posts}
+
+
+def test_one_bad_field_does_not_sink_the_rest():
+    rows = "".join(f"<li><a href=/p/{70 + at}.html>{name}</a> <b>New</b>" for at, name in enumerate(NAMES))
+    page = f"<p>Prices in USD<p>70 lamps, 71 shades<ul>{rows}</ul>"
+    lamps = [{"name": name, "id": str(70 + at), "state": "New"} for at, name in enumerate(NAMES)]
+    learned = learn([(page, {"lamp": [each | {"currency": "USD"} for each in lamps[:3]]})])
+    assert learned.wrapper.extract(page) == {"lamp": lamps}
+    assert {each.field for each in learned.problems} == {"lamp.currency"}

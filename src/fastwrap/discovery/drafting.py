@@ -155,9 +155,11 @@ def item_fields(sheets: Sequence[SamplePage]) -> list[Field]:
                     if text.strip() and path.count(".") < 2 and not re.search("@|Action|OfPage|PartOf", path):
                         columns.setdefault((kind, path), {}).setdefault(at, []).append(text)
     fields, seen = [], set[str]()
-    for (kind, path), values in sorted(columns.items(), key=lambda pair: _rank_of_property(pair[0][1])):
-        varies = len({*map(tuple, values.values())}) > 1 or _rank_of_property(path) < len(_FIRST_PROPERTIES)
-        if varies and 2 * len(values) > len(sheets) and repr(values) not in seen:
+    constant = {key for key, values in columns.items() if len({*map(tuple, values.values())}) == 1}
+    for kind, path in sorted(columns, key=lambda key: (_rank_of_property(key[1]), key in constant)):
+        values = columns[kind, path]
+        is_telling = (kind, path) not in constant or _rank_of_property(path) < len(_FIRST_PROPERTIES)
+        if is_telling and 2 * len(values) > len(sheets) and repr(values) not in seen:
             seen.add(repr(values))
             name = (
                 as_name(path.removesuffix(".name").removesuffix(".text").removesuffix(".url").rpartition(".")[2])

@@ -1,5 +1,6 @@
 """Finds the lists of a template's pages: slots that recur on a page, and take turns."""
 
+import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -44,7 +45,8 @@ class ListFinder:
         counts = Counter(text for sheet in sheets for text in sheet.lines)
         self._constant = {text for text, count in counts.items() if count >= max(2, 0.8 * len(sheets))}
 
-    def _slots(self) -> list[_Slot]:
+    def _slots(self, lined: Sequence[tuple[int, int]]) -> list[_Slot]:
+        """Apart from those in the ranges of the first page's nodes that are read by the line."""
         slots: dict[object, _Slot] = defaultdict(lambda: defaultdict(list))
         for page, sheet in enumerate(self._sheets):
             for node, path in paths_in(ParentInstance(sheet, sheet.whole)).items():
@@ -58,7 +60,10 @@ class ListFinder:
                     and sheet.end[node] > sheet.start[node]
                 ):
                     slots[path][page].append(node)
-        return [slot for slot in slots.values() if max(map(len, slot.values())) >= _LEAST_RECORDS]
+        often = (slot for slot in slots.values() if max(map(len, slot.values())) >= _LEAST_RECORDS)
+        return [
+            slot for slot in often if not any(first < it <= last for first, last in lined for it in slot.get(0, [])[:1])
+        ]
 
     def _worth(self, slot: _Slot) -> float:
         """By how much text it has that is its own page's."""
@@ -85,20 +90,25 @@ class ListFinder:
     def _lines(self) -> Iterator[Listing]:
         for page, sheet in enumerate(self._sheets[:1]):
             for node in (node for node, name in enumerate(sheet.names) if name == "pre"):
-                lines, start = [], sheet.start[node]
-                for text in sheet.text_of(node).split("\n"):
-                    lines += [Found(SpanKind.TEXT, node, node, start, start + len(text), text)] * (
-                        "  " in text.strip() and any(map(str.isdigit, text))
-                    )
-                    start += len(text) + 1
+                start, lines = sheet.start[node], []
+                for line in re.finditer(r"(?m)^ *(\S+).*  .*?(\S+) *$", sheet.text_of(node)):
+                    ends = {
+                        str(at): Found(
+                            SpanKind.TEXT, node, node, start + line.start(it), start + line.end(it), line[it]
+                        )
+                        for at, it in enumerate((1, 2))
+                    }
+                    lines += [(len(line[0]), ends)] * any(map(str.isdigit, line[0]))
                 if len(lines) >= _LEAST_RECORDS:
-                    worth = len(self._sheets) * sum(2 * sqrt(len(each.text)) for each in lines)
-                    yield Listing(worth, page, [{"0": each} for each in lines[:_SHOWN]])
+                    worth = len(self._sheets) * sum(2 * sqrt(length) for length, _ in lines)
+                    yield Listing(worth, page, [ends for _, ends in lines[:_SHOWN]])
 
     def listings(self) -> list[Listing]:
         """The best first. One list comes several times, by each of its slots."""
-        ranked = sorted(((self._worth(slot), slot) for slot in self._slots()), key=lambda pair: -pair[0])[:_MOST_SLOTS]
         found = [*self._lines()]
+        lined = [(node := each.records[0]["0"].first, self._sheets[0].last[node]) for each in found]
+        slots = ((self._worth(slot), slot) for slot in self._slots(lined))
+        ranked = sorted(slots, key=lambda pair: -pair[0])[:_MOST_SLOTS]
         for worth, slot in ranked:
             page = max(slot, key=lambda page: min(len(slot[page]), 30))
             turns = (

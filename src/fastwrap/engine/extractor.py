@@ -9,7 +9,7 @@ from hashlib import sha256
 from fastwrap._core import Engine, PageBatch, RowBuffers, ScannedPage, extract_routed
 from fastwrap.base.events import Capture, NoWrapper
 from fastwrap.base.limits import Limits
-from fastwrap.base.schema import Schema
+from fastwrap.base.schema import Member, Schema
 from fastwrap.elog.program import DOCUMENT
 from fastwrap.engine.routing import Router, host_of
 from fastwrap.extractors.protocol import Extractor
@@ -29,6 +29,9 @@ class WrapperExtractor(Extractor):
 
     def extract(self, pages: PageBatch, rows: RowBuffers) -> None:
         self._compiled.planned(self._rows).engine.extract(pages, rows)
+
+
+_NO_COMMON_SCHEMA = Schema({DOCUMENT: [Member("_row", is_tallied=False)]}, DOCUMENT)
 
 
 def group_of(page: Capture) -> str:
@@ -53,7 +56,7 @@ class RoutedExtractor(Extractor):
         self.branches = {name: each.shape.schema(self._rows[name]) for name, each in wrappers.items() if name}
         schemas = [*self.branches.values()] or [wrappers[""].shape.schema(rows)]
         self.branches_agree = all(_outline(each) == _outline(schemas[0]) for each in schemas)
-        self._schema = schemas[0] if self.branches_agree else Schema({DOCUMENT: ()}, DOCUMENT)
+        self._schema = schemas[0] if self.branches_agree else _NO_COMMON_SCHEMA
 
     def schema(self) -> Schema:
         return self._schema

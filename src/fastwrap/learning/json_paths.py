@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import Any
 
+from fastwrap.concepts.item_types import direct_subtypes
 from fastwrap.elog import program as elog
 from fastwrap.elog.assembly import Stage
 from fastwrap.learning.sample_pages import SamplePage
@@ -49,7 +50,8 @@ def from_item(kind: str, path: str, field: str) -> Proposal:
     is_named = any(word[:6] in path.lower() for word in re.findall("[a-z]{3,}", field.lower()))
     cost = 1.2 if is_named or path in ("text", "headline") else 1.5 if path == "name" else 2.0
     cost += 0.1 * path.count(".") + 0.1 * path.endswith(".name") + 1.0 * (kind in OF_THE_SITE)
-    return Proposal((Stage(elog.SubItem(kind)), Stage(elog.SubJson(path))), cost)
+    written = kind if kind in direct_subtypes() else f"schema:{kind}"  # or it would pass for a typing mistake
+    return Proposal((Stage(elog.SubItem(written)), Stage(elog.SubJson(path))), cost)
 
 
 def _by_item(sheet: SamplePage, is_it: Callable[[str], bool], field: str) -> Iterator[Proposal]:

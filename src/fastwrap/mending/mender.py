@@ -20,7 +20,7 @@ from fastwrap.learning.wanted import plainly, typed_value
 from fastwrap.mending.grafting import grafted, marker_of
 from fastwrap.mending.groups import Groups
 from fastwrap.mending.likeness import Comparison, Verdict, confidence_in, verdicts
-from fastwrap.mending.outputs import Output, by_site, output_of, zipped
+from fastwrap.mending.outputs import Output, by_site, output_of, without_heading, zipped
 from fastwrap.mending.portraits import Portrait, placed
 from fastwrap.mending.views import PageView, Values
 
@@ -249,27 +249,31 @@ class Mender:
     def _is_record(self, key: PatternKey) -> bool:
         return any(each.holds == "instances" for each in self.wrapper.compiled.shape.keys[key.pattern])
 
+    def _columns(self, portraits: dict[_Field, Portrait], sheet: SamplePage) -> dict[str, Verdict]:
+        """The likeliest values of each field. Nothing, unless two fields vouch for the records."""
+        best = {}
+        for field, portrait in portraits.items():
+            ranked = verdicts(self._chances(field, portrait, sheet, in_records=False))
+            top = next((it for it in ranked if it.values.found[0].first), None)
+            if top and top.confidence >= LEAST_CONFIDENCE / 2:
+                best[field.key.name] = top
+        is_sure = any(each.confidence >= LEAST_CONFIDENCE for each in best.values())
+        return best if is_sure and len(best) >= min(2, len(portraits)) else {}
+
     def _find_records(self, record: _Field, fields: Sequence[_Field]) -> float | None:
         """By its fields' values, wherever on the page they are. Returns the confidence if it has a rule now."""
         bench, given, confidences = self._bench(record.key), dict[int, dict[str, object]](), []
-        portraits = {
-            field: own for field in fields if not self._is_record(field.key) and (own := self._portrait(field))
-        }
+        plain = (field for field in fields if not self._is_record(field.key))
+        portraits = {field: own for field in plain if (own := self._portrait(field))}
+        figures = [field.key.name for field, portrait in portraits.items() if portrait.has_figures]
         for sheet in self._studied(record.key):
-            best = {}
-            for field, portrait in portraits.items():
-                ranked = verdicts(self._chances(field, portrait, sheet, in_records=False))
-                if (
-                    top := next((it for it in ranked if it.values.found[0].first), None)
-                ) and top.confidence >= LEAST_CONFIDENCE / 2:
-                    best[field.key.name] = top
-            if best and (confidence := max(each.confidence for each in best.values())) >= LEAST_CONFIDENCE:
-                confidences.append(confidence)
-                sites = [at for at, site in enumerate(bench.sites) if site.sheet is sheet]
-                for at, records in zip(
-                    sites, zipped(sheet, best, [bench.sites[at].scope for at in sites]), strict=True
-                ):
-                    given |= {at: {record.key.name: records[:4]}} if records and len(given) < _MOST_TAUGHT else {}
+            if not (columns := self._columns(portraits, sheet)):
+                continue
+            confidences.append(max(each.confidence for each in columns.values()))
+            sites = [at for at, site in enumerate(bench.sites) if site.sheet is sheet]
+            for at, records in zip(sites, zipped(sheet, columns, [bench.sites[at].scope for at in sites]), strict=True):
+                if records and len(given) < _MOST_TAUGHT:
+                    given[at] = {record.key.name: without_heading(records, figures)[:4]}
         found = fit_records(bench, record.key.name, given) if given else None
         sheets = [*dict.fromkeys(bench.sites[at].sheet for at in given)]
         if not found or not (changed := self._graft(record.key, bench, [found[0].candidate], sheets)):

@@ -9,6 +9,7 @@ from fastwrap.elog.program import DOCUMENT
 from fastwrap.engine.wrapper import Wrapper
 from fastwrap.learning.sample_pages import Found, SamplePage
 from fastwrap.mending.likeness import Verdict
+from fastwrap.mending.portraits import has_figure
 
 Output = Mapping[str, list[tuple[Found, list[Found]]]]  # for a pattern, each parent with the instances that are written
 
@@ -72,3 +73,13 @@ def zipped(
                     name, each.text if each.start is None else each
                 )
         yield records
+
+
+def without_heading(records: list[dict[str, object]], figures: Sequence[str]) -> list[dict[str, object]]:
+    """A first row is a heading if it alone has words in a field that held `figures`."""
+
+    def has_words(record: dict[str, object]) -> bool:
+        values = (record[name] for name in figures if name in record)
+        return not all(has_figure(it.text if isinstance(it, Found) else str(it)) for it in values)
+
+    return records[1:] if len(records) > 2 and has_words(records[0]) and not has_words(records[1]) else records

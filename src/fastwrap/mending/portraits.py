@@ -20,6 +20,10 @@ def placed(view: PageView, found: Sequence[Found]) -> Values:
     return Values(view, [first, *found[1:]])
 
 
+def has_figure(text: str) -> bool:
+    return any(map(str.isdigit, text))
+
+
 class Portrait:
     """Of the `values` on each page that had any."""
 
@@ -32,6 +36,8 @@ class Portrait:
         self.names = frozenset().union(*(each.names for each in self.settings))
         self.labels = {loosely(each.label) for each in self.settings} - {""}
         self.varies = len({each.keys for each in values}) > 1
+        texts = [text for each in values for text in each.texts]
+        self.has_figures = len(texts) >= 3 and all(map(has_figure, texts))
         self.trust: dict[Witness, float] = defaultdict(float)  # how well each agreed with them
         for each in values:
             for witness, texts in each.view.said.items():

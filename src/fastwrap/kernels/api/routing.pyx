@@ -5,17 +5,18 @@ cdef class Anchors:
     """Words of attributes, each with the wrappers that need it. One pass finds which a page has, in any case."""
 
     cdef Names attributes, words
-    cdef list owners  # for each word
+    cdef list word_owners
 
     def __cinit__(self, anchors):
         """Each is an attribute, a word and an owner."""
-        self.owners = []
+        self.word_owners = []
         for attribute, word, owner in anchors:
             number = intern_name(&self.attributes, slice_of_bytes(attribute))
             spelled = number.to_bytes(4, "little") + word.lower()
             number = intern_name(&self.words, slice_of_bytes(spelled))
-            self.owners += [[]] * (number == len(self.owners))
-            self.owners[number].append(owner)
+            if number == len(self.word_owners):
+                self.word_owners.append([])
+            self.word_owners[number].append(owner)
 
     def __dealloc__(self):
         free_names(&self.attributes)
@@ -60,7 +61,8 @@ cdef class Anchors:
         try:
             with nogil:
                 self.find(tree, &value, &spelled, &found)
-            return {owner for number in {found.data[at] for at in range(found.size)} for owner in self.owners[number]}
+            numbers = {found.data[at] for at in range(found.size)}
+            return {owner for number in numbers for owner in self.word_owners[number]}
         finally:
             free(value.data)
             free(spelled.data)
