@@ -14,7 +14,7 @@ from bench.inference import MODELS, fastest
 from bench.timetables import in_rows, pdf, schedule
 from fastwrap.layout.analysis import Analysis
 from fastwrap.layout.chunker import Chunker
-from fastwrap.layout.contents import Contents
+from fastwrap.layout.contents import Document
 from fastwrap.layout.pdf import pdf_sheets
 
 MODEL = fastwrap.load_model(MODELS / "timetable.toml")
@@ -26,7 +26,7 @@ def after_rendering(document, pages=None):
     sheets = list(pdf_sheets(document, pages))
 
     def analyse():
-        return Analysis(Contents(sheets, MODEL, CHUNKER), MODEL, None, explains=False)
+        return Analysis(Document(sheets, CHUNKER), MODEL, None, explains=False)
 
     return sum(mapping.records for mapping in analyse().used), fastest(analyse)
 

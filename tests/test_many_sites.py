@@ -165,7 +165,8 @@ def test_one_list_page_is_enough(form):
     page, records = listing(form, range(7))
     [template] = fastwrap.discover(page.encode()).templates
     found = next(iter(template.wrapper.extract(page).values()))
-    columns = [[str(each[key]) for each in found] for key in found[0]]
+    assert len(found) == 7 + (form == "preformatted")  # its line of heads looks like any other
+    columns = [[str(each[key]) for each in found[-7:]] for key in found[0]]
     assert NAMES in columns
     assert [each["price"] for each in records] in columns
 

@@ -23,6 +23,7 @@ MAY_USE = {
     "words": "base html text concepts api",
     "evidence": "base html text concepts api words",
     "instances": "base html words evidence",
+    "sheets": "base",
 }
 DEFINITION = re.compile(r"(?m)^c?p?def (?:struct |enum |class )?(?:[\w*]+ )*?\**(\w+)(?: \"\w+\")?(?:\(|:)")
 

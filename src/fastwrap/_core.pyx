@@ -12,7 +12,7 @@ from cpython.list cimport PyList_New, PyList_SET_ITEM
 from cpython.memoryview cimport PyMemoryView_FromMemory
 from cpython.ref cimport Py_INCREF
 from cpython.unicode cimport PyUnicode_DATA, PyUnicode_DecodeUTF8, PyUnicode_GET_LENGTH, PyUnicode_KIND, PyUnicode_New
-from libc.math cimport INFINITY, NAN, ceil, expf, fabs, floor, fmod, isfinite, pow
+from libc.math cimport INFINITY, M_PI, NAN, atan2, ceil, cos, expf, fabs, floor, fmod, hypot, isfinite, lround, pow, sin
 from libc.stdint cimport INT32_MAX, INT64_MAX, int8_t, uint16_t
 from libc.stdio cimport snprintf
 from libc.stdlib cimport free, getenv, qsort, realloc, strtod
@@ -180,5 +180,14 @@ include "kernels/evidence/candidates.pyx"
 # Candidates to the instances of a model's entity.
 include "kernels/instances/lattice.pyx"
 include "kernels/instances/beam.pyx"
+
+# A PDF to the words on its sheets, and searches among boxes.
+include "kernels/sheets/pdfium.pyx"
+include "kernels/sheets/geometry.pyx"
+include "kernels/sheets/rules.pyx"
+include "kernels/sheets/drawings.pyx"
+include "kernels/sheets/glyphs.pyx"
+include "kernels/sheets/sheet_words.pyx"
+include "kernels/sheets/strips.pyx"
 
 SIMD = "avx2" if WIDE else SIMD_NAME.decode()

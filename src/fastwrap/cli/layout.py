@@ -18,11 +18,13 @@ if TYPE_CHECKING:
 
 def _explanation(reader: "LayoutReader", page: "Capture") -> Iterator[str]:
     found = reader.analyse(page)
-    used = [each.links for each in found.mappings]
+    others = [*found.mappings]
     for number, mapping in enumerate(found.candidates, 1):
-        first, *rest = mapping.sentences()
-        yield from (f"mapping {number}{', used' * (mapping.links in used)}; {first}", *rest)
-    for mapping in (each for each in found.mappings if all(each.links != other.links for other in found.candidates)):
+        used = next((each for each in others if each.links[: len(mapping.links)] == mapping.links), None)
+        others = [each for each in others if each is not used]
+        first, *rest = mapping._replace(links=(used or mapping).links).sentences()
+        yield from (f"mapping {number}{', used' * bool(used)}; {first}", *rest)
+    for mapping in others:
         first, *rest = mapping.sentences()
         yield from (f"also used; {first}", *rest)
     found.record()  # says why, if nothing is used
@@ -89,7 +91,7 @@ def layout(
     those of run. A document with no good mapping is reported, and gives no row.
     """
     from fastwrap.bulk.api import prepare, read_events
-    from fastwrap.layout.api import LayoutReader
+    from fastwrap.layout.api import LayoutExtractor, LayoutReader
     from fastwrap.sinks.files import refuse_existing
 
     bulk = Bulk.taken_from(options)
@@ -103,6 +105,7 @@ def layout(
     choice = int(mapping) if mapping and mapping.isascii() and mapping.isdigit() else mapping
     reader = LayoutReader(model, pages=pages, mapping=choice, scripts=scripts, network=network, limits=limits)
     extractor, selection = prepare(reader, rows, options)
+    assert isinstance(extractor, LayoutExtractor)
     if explain:
         explain_each(
             read_events(bulk.with_listed(inputs, selection), selection), lambda page: _explanation(reader, page)
@@ -111,7 +114,9 @@ def layout(
     if picture or save_mapping:
         document = _only_document(prepared.preparation.peek())
         try:
-            _keep(reader.analyse(document, with_pictures=bool(picture)), picture, save_mapping, bulk.overwrite)
+            found = reader.analyse(document, with_pictures=bool(picture), with_runners_up=False)
+            _keep(found, picture, save_mapping, bulk.overwrite)
+            extractor.remember(document, found)
         except PageError as error:
             tell(f"fastwrap: {document.source}: {error}")
             sys.exit(SOME_FAILED)

@@ -1,6 +1,6 @@
 """From a document to its mappings, and from those to its records."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from math import prod
 from typing import NamedTuple
 
@@ -8,13 +8,16 @@ import numpy as np
 
 from fastwrap.base.errors import PageError
 from fastwrap.layout.chunks import Chunk
-from fastwrap.layout.contents import Contents
-from fastwrap.layout.mappings import Chain, Mapping, chains_of
-from fastwrap.layout.measures import Mask
+from fastwrap.layout.contents import Contents, Document
+from fastwrap.layout.direct import Labelled
+from fastwrap.layout.looks import BESIDE
+from fastwrap.layout.mappings import Chain, Mapping, chains_of, full_name
+from fastwrap.layout.measures import Mask, are_among, median
 from fastwrap.layout.readings import Reader, overlapping
 from fastwrap.layout.relations import NOBODY
 from fastwrap.layout.scoring import Scored, rescaled
 from fastwrap.layout.search import applied, best_mappings
+from fastwrap.layout.times import orderliness
 from fastwrap.model.description import Entity, Model
 from fastwrap.model.records import Record, record_of
 
@@ -62,13 +65,18 @@ def _is_good(mapping: Mapping, least_records: int) -> bool:
     return mapping.score >= LEAST_SCORE and mapping.records >= least_records
 
 
+def _doubted(reader: Reader, found: Scored) -> Scored:
+    consistency = found.mapping.consistency * orderliness(reader, found.reading)
+    return found._replace(mapping=found.mapping._replace(consistency=consistency))
+
+
 def _may_join(further: Scored, earlier: Sequence[Scored]) -> bool:
     """A second table on a page is set like the first. Other text there, such as a list of editors, is not."""
 
     def typeface(found: Scored) -> dict[str, list[float]]:
         reading = found.reading
         return {
-            slot.attribute.name: [float(np.median(reading.rows(at)[name])) for name in ("size", "is_italic", "colour")]
+            slot.attribute.name: [median(reading.rows(at)[name]) for name in ("size", "is_italic", "colour")]
             for at, slot in enumerate(reading.slots)
             if not slot.level and (slot.attribute.is_required or not at)
         }
@@ -82,27 +90,69 @@ def _may_join(further: Scored, earlier: Sequence[Scored]) -> bool:
     if any((overlapping(rows, others) != NOBODY).any() for rows in own for others in taken):
         return False
     read = np.concatenate([each.reading.rows(0)["sheet"] for each in earlier])
-    return not np.isin(further.reading.rows(0)["sheet"], read).any() or typeface(further) in map(typeface, earlier)
+    return not are_among(further.reading.rows(0)["sheet"], read).any() or typeface(further) in map(typeface, earlier)
 
 
 class Analysis:
     """`used` are the mappings that give the records. `candidates` are the best of the first search, used or not."""
 
-    def __init__(self, contents: Contents, model: Model, choice: int | Sequence[Mapping] | None, *, explains: bool):
-        self.contents, self.is_saved = contents, isinstance(choice, Sequence)
+    def __init__(self, document: Document, model: Model, choice: int | Sequence[Mapping] | None, *, explains: bool):
+        self.document, self.contents, self.is_saved = document, Contents(document), isinstance(choice, Sequence)
         self.used: list[Mapping] = []
         self.candidates: list[Mapping] = []
         self.roots: dict[str, dict[object, Placement]] = {entity.name: {} for entity in model.roots}
         for chain in chains_of(model.roots):
-            reader = Reader(contents, chain)
-            found = (
-                self._applied(reader, choice)
-                if isinstance(choice, Sequence)
-                else self._sought(reader, choice, explains)
+            names = {full_name(each) for entity in chain for each in entity.attributes}
+            if isinstance(choice, Sequence):
+                self._apply(chain, [each for each in choice if all(it.attribute in names for it in each.links)])
+            else:
+                self._seek(chain, choice, explains)
+
+    def _reader(self, labelled: Labelled) -> Reader:
+        is_whole = labelled.document is self.document
+        return Reader(self.contents if is_whole else Contents(labelled.document), labelled.chain)
+
+    def _by_labels(self, chain: Chain, labelled: Labelled) -> bool:
+        """Whether they give the records."""
+        table = labelled.table()
+        if table and _is_good(table[1].mapping, 1):
+            self.candidates.append(self._add(chain, labelled, *table))
+            return True
+        if single := labelled.one_record():
+            self.candidates.append(self._place(chain, labelled, single[0], [[single[1], *({} for _ in chain[1:])]]))
+        return bool(single)
+
+    def _apply(self, chain: Chain, saved: Sequence[Mapping]) -> None:
+        sought = [each._replace(links=tuple(it for it in each.links if it.look.view != BESIDE)) for each in saved]
+        sought = [each for each in sought if each.links and not each.is_by_labels]
+        labelled = Labelled(self.document, chain, {link.attribute for each in sought for link in each.links})
+        if len(sought) < len(saved):
+            self._by_labels(chain, labelled)
+        elif sought:
+            for each in self._applied(reader := self._reader(labelled), sought):
+                self._add(chain, labelled, reader, each)
+
+    def _seek(self, chain: Chain, number: int | None, explains: bool) -> None:
+        labelled = Labelled(self.document, chain, ())
+        if self._by_labels(chain, labelled):
+            if number and number > 1:
+                raise PageError(f"there is no mapping {number} for this document; its labels give the only one")
+            return
+        if labelled.has_required_owner:  # "From: Zoo" above a table does not own it if its rows name their own stops
+            plain, count = (
+                Labelled(self.document, chain, {link.attribute for link in labelled.links}),
+                len(self.candidates),
             )
-            for each in found:
-                self.used.append(each.mapping)
-                self._add(chain, each)
+            if self._search(chain, plain, number, explains):
+                return
+            del self.candidates[count:]
+        self._search(chain, labelled, number, explains)
+
+    def _search(self, chain: Chain, labelled: Labelled, number: int | None, explains: bool) -> bool:
+        found = self._sought(reader := self._reader(labelled), number, explains)
+        for each in found:
+            self._add(chain, labelled, reader, each)
+        return bool(found)
 
     @staticmethod
     def _unused(reader: Reader, name: str, earlier: Sequence[Scored]) -> Mask:
@@ -115,7 +165,7 @@ class Analysis:
 
     def _applied(self, reader: Reader, saved: Sequence[Mapping]) -> list[Scored]:
         found: list[Scored] = []
-        for mapping in (each for each in saved if all(link.attribute in reader.slots for link in each.links)):
+        for mapping in saved:
             each = applied(reader, mapping, self._unused(reader, mapping.links[0].attribute, found) if found else None)
             [each] = rescaled([each])
             self.candidates.append(each.mapping)
@@ -125,7 +175,7 @@ class Analysis:
 
     def _left_over(self, reader: Reader, found: Sequence[Scored]) -> Mask:
         """The unused chunks that could start a record, on the pages where they are many."""
-        name, sheets = found[0].mapping.links[0].attribute, len(self.contents.sheets)
+        name, sheets = found[0].mapping.links[0].attribute, len(self.document.sheets)
         table, unused = reader.slots[name].table, self._unused(reader, name, found)
         done = sum(np.bincount(each.reading.rows(0)["sheet"], minlength=sheets) for each in found)
         is_alike = table["notation"] == found[0].reading.rows(0)["notation"][0]
@@ -137,6 +187,7 @@ class Analysis:
 
     def _sought(self, reader: Reader, number: int | None, explains: bool) -> list[Scored]:
         ranked = best_mappings(reader, count=max(number or 1, _SHOWN * explains))
+        ranked = [_doubted(reader, each) for each in ranked]
         self.candidates += [each.mapping for each in ranked]
         if number:
             if 0 < len(ranked) < number:
@@ -146,7 +197,7 @@ class Analysis:
         found = [each for each in ranked[:1] if _is_good(each.mapping._replace(coverage=1), _LEAST_RECORDS)]
         while found and len(found) < _MOST_MAPPINGS and (allowed := self._left_over(reader, found)).any():
             further = best_mappings(reader, allowed)
-            if not further or not _may_join(further[0], found):
+            if not further or not _may_join(_doubted(reader, further[0]), found):
                 break
             found += further
         if found:
@@ -154,26 +205,32 @@ class Analysis:
             found = [found[0]._replace(mapping=together), *found[1:]] * _is_good(together, _LEAST_RECORDS)
         return found
 
-    def _instances(self, chain: Chain, found: Scored) -> Iterator[list[dict[str, Chunk]]]:
-        """For each record, the chunks of each entity of the chain."""
-        chunks = [self.contents.chunks(slot.attribute).each for slot in found.reading.slots]
+    def _add(self, chain: Chain, labelled: Labelled, reader: Reader, found: Scored) -> Mapping:
+        chunks = [reader.contents.chunks(slot.attribute).each for slot in found.reading.slots]
+        instances = []
         for indices in zip(*(each.tolist() for each in found.reading.chunks), strict=True):
-            levels: list[dict[str, Chunk]] = [{} for _ in chain]
+            instances.append(levels := [dict[str, Chunk]() for _ in chain])
             for slot, own, index in zip(found.reading.slots, chunks, indices, strict=True):
                 if index != NOBODY:
                     levels[slot.level][slot.attribute.name] = own[index]
-            yield levels
+        return self._place(chain, labelled, found.mapping, instances)
 
-    def _add(self, chain: Chain, found: Scored) -> None:
-        for levels in self._instances(chain, found):
+    def _place(
+        self, chain: Chain, labelled: Labelled, mapping: Mapping, instances: list[list[dict[str, Chunk]]]
+    ) -> Mapping:
+        """An instance has the chunks of each entity of the chain."""
+        firsts = [next(iter(levels[0].values())) for levels in instances]
+        earliest = min(firsts, key=lambda each: each.start)
+        for own, levels in zip(firsts, instances, strict=True):
             nodes = self.roots[chain[-1].name]
-            for level, entity, chunks in reversed([*zip(range(len(chain)), chain, levels, strict=True)]):
+            for level, entity in reversed([*enumerate(chain)]):
+                chunks = levels[level] | labelled.owner_of(level, own, earliest)
                 first = next(iter(chunks.values()), None)
-                key = first and (first.sheet, first.outline)
-                node = nodes.setdefault(
-                    key, Placement(entity, chunks, {each.name: {} for each in entity.children}, found.mapping.score)
-                )
-                nodes = node.children[chain[level - 1].name] if level else {}
+                if (key := first and (first.sheet, first.outline)) not in nodes:
+                    nodes[key] = Placement(entity, chunks, {each.name: {} for each in entity.children}, mapping.score)
+                nodes = nodes[key].children[chain[level - 1].name] if level else {}
+        self.used.append(mapping._replace(links=(*mapping.links, *labelled.links)))
+        return self.used[-1]
 
     def record(self) -> Record:
         return {

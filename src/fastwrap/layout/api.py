@@ -16,7 +16,7 @@ from fastwrap.base.schema import Member, Schema
 from fastwrap.layout.analysis import LEAST_SCORE, Analysis, in_order
 from fastwrap.layout.boxes import Sheet
 from fastwrap.layout.chunker import Chunker
-from fastwrap.layout.contents import Contents
+from fastwrap.layout.contents import Document
 from fastwrap.layout.mappings import Mapping, as_json, from_json, full_name
 from fastwrap.model.description import Entity, Model
 from fastwrap.model.extractor import ModelExtractor, also_reading
@@ -100,7 +100,7 @@ class Layout:
         from fastwrap.layout.picture import draw
 
         nodes = [node for own in self._analysis.roots.values() for node in in_order(own)]
-        sheets = self._analysis.contents.sheets
+        sheets = self._analysis.document.sheets
         if not all(sheet.image for sheet in sheets):
             raise FastwrapError("pictures need analyse(document, with_pictures=True)")
         return {sheet.number: draw(sheet, at, nodes, self._model) for at, sheet in enumerate(sheets)}
@@ -170,8 +170,8 @@ class LayoutReader:
 
     def analyse(self, document: AnyDocument, *, with_pictures: bool = False, with_runners_up: bool = True) -> Layout:
         """A document is a path, the bytes of a PDF or of HTML, or HTML as a string."""
-        contents = Contents(self._sheets(self._capture(document), with_pictures), self.model, self._chunker)
-        return Layout(Analysis(contents, self.model, self.choice, explains=with_runners_up), self.model)
+        sheets = Document(self._sheets(self._capture(document), with_pictures), self._chunker)
+        return Layout(Analysis(sheets, self.model, self.choice, explains=with_runners_up), self.model)
 
     def extract(self, document: AnyDocument) -> Record:
         """The document's records. Raises PageError if it cannot be read, or if no mapping is good."""
@@ -186,6 +186,12 @@ class LayoutExtractor(ModelExtractor):
     def __init__(self, reader: LayoutReader, rows: str | None):
         self._reader, self._rows = reader, rows
         self._schema = schema_of(reader.model, rows, self._extras)
+        self._known: dict[bytes, Record] = {}
+
+    def remember(self, document: Capture, found: Layout) -> None:
+        """So that a run does not analyse it again."""
+        if found.mappings:
+            self._known[document.body] = found.record()
 
     def _extras(self, entity: Entity) -> dict[str, tuple[Member, ...]]:
         return (
@@ -209,4 +215,4 @@ class LayoutExtractor(ModelExtractor):
         }
 
     def record(self, page: Capture) -> Record:
-        return self._reader.extract(page)
+        return (self._known and self._known.get(page.body)) or self._reader.extract(page)

@@ -45,8 +45,3 @@ def around(boxes: Sequence[Box]) -> Box:
         return boxes[0]
     lefts, tops, rights, bottoms = zip(*boxes, strict=True)
     return min(lefts), min(tops), max(rights), max(bottoms)
-
-
-def are_alike(first: int, second: int) -> bool:
-    """Whether two colours cannot be told apart."""
-    return all(abs((first >> shift & 255) - (second >> shift & 255)) < 12 for shift in (0, 8, 16))

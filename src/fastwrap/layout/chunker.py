@@ -14,8 +14,9 @@ from fastwrap.base.limits import Limits
 from fastwrap.engine.page import Page
 from fastwrap.layout.chunks import Chunks, Cutter, Text
 from fastwrap.layout.looks import labelled
-from fastwrap.layout.relations import heads_over
-from fastwrap.model.description import CONTENT, NEVER, Attribute, Evidence, Model
+from fastwrap.layout.measures import Indices, are_among
+from fastwrap.layout.relations import NOBODY, heads_over
+from fastwrap.model.description import CONTENT, MANY, NEVER, Attribute, Bounds, Evidence, Field, Model
 from fastwrap.model.spotting import Spotter, stops
 from fastwrap.model.token_patterns import Marks, Phrases, marks_in, measure
 from fastwrap.model.tokens import Span, TokenText
@@ -28,6 +29,8 @@ _LIKE_ANOTHER = 0.5  # what the purity of such a chunk is multiplied by
 _ITEM = re.compile(r"(?:(?!\s(?:and|&)\s)[^,;|])+")
 _FILLER = " \t,;:|•·*#+=–—-"
 _LEADERS = re.compile(r"(?:\s?\.){2,}")
+_AFTER_A_CELL = re.compile(r"(?:\s?\.){3,}\s*$")
+_NOTE_ON_A_FIGURE = re.compile(r"(?<=\d) ?\(\w\)$")
 _ENUMERATOR = re.compile(r"([0-9]{1,4})[.)] ")
 
 Places = dict[int, list[Span]]  # by line
@@ -180,11 +183,47 @@ class Chunker:
             is_unlikely = (table["letters"] < 3) & ~labelled(table, labels[number].table)
             table["purity"][is_unlikely & (table["letters"] == 0)] *= _LIKE_ANOTHER
             for rival in (chunks[at].table for at in self._described_beside(number)):
-                is_unlikely |= np.isin(table["start"], rival["start"][(rival["purity"] > 0.9) & (rival["letters"] > 0)])
+                is_unlikely |= are_among(
+                    table["start"], rival["start"][(rival["purity"] > 0.9) & (rival["letters"] > 0)]
+                )
             table["purity"][is_unlikely] *= _LIKE_ANOTHER
 
-    def chunks(self, texts: Sequence[Text]) -> list[Match]:
-        """For each of the model's attributes."""
+    def has_pattern(self, attribute: Attribute) -> bool:
+        return any(each.kind in _CONTENT_KINDS and not each.is_against for each in attribute.evidence)
+
+    def _spans_in_cells(self, number: int, texts: Sequence[Text]) -> Places:
+        """A number is read from its whole cell, with its signs, if it is the only one there."""
+        attribute, content = self._attributes[number], self._content[number]
+        cells = {
+            at: [(0, len(_AFTER_A_CELL.sub("", text.written)) or len(text.written))] for at, text in enumerate(texts)
+        }
+        if not content and not attribute.is_list:
+            return cells
+        spotted = _Spotted(texts, self._spotter, self._limits)
+        refused = spotted.places(each for each in content if each.precision <= NEVER)
+        wanted = [each for each in content if not each.is_against]
+        places = (
+            spotted.places(wanted) if wanted else spotted.whole_lines(attribute, {}) if attribute.is_list else cells
+        )
+        places = {at: [it for it in _without_inner(own) if it not in refused.get(at, ())] for at, own in places.items()}
+        if not wanted or self.has_pattern(attribute) or attribute.is_list:
+            return places
+        ends = {at: len(_NOTE_ON_A_FIGURE.sub("", texts[at].written)) for at in places}
+        return {at: [(0, ends[at])] for at, own in places.items() if sum(start < ends[at] for start, _ in own) == 1}
+
+    def in_cells(self, attribute: Attribute, texts: Sequence[Text]) -> tuple[Chunks, Indices]:
+        """With each text's chunk, if it has just one. A cell is as long as it is, unless the model has a `length`."""
+        places = self._spans_in_cells(self._attributes.index(attribute), texts)
+        is_unbounded = attribute.length == Attribute._field_defaults["length"]
+        cutter = Cutter(attribute._replace(length=Bounds(1, MANY)) if is_unbounded else attribute, self._model.locale)
+        found = np.full(len(texts), NOBODY)
+        for at, spans in places.items():
+            count = len(cutter)
+            cutter.cut(texts[at], spans, 0)
+            found[at] = count if len(cutter) == count + 1 else NOBODY
+        return cutter.chunks([CONTENT]), found
+
+    def chunks(self, texts: Sequence[Text]) -> dict[Field, Match]:
         spotted = _Spotted(texts, self._spotter, self._limits)
         labels = [self._label_chunks(spotted, texts, (e for e in own if not e.is_against)) for own in self._labels]
         label_lines = set().union(*(lines for _, lines in labels))
@@ -194,4 +233,4 @@ class Chunker:
             heads = self._label_chunks(spotted, texts, (each for each in own if each.is_against))[0].table
             if len(heads) and chunks[number].each:
                 chunks[number] = chunks[number].only(~heads_over(chunks[number].table, heads))
-        return [Match(own, label_chunks) for own, (label_chunks, _) in zip(chunks, labels, strict=True)]
+        return {each.field: Match(chunks[at], labels[at][0]) for at, each in enumerate(self._attributes)}

@@ -20,6 +20,7 @@ from fastwrap.model.values import ValueReader
 # Between two items of a list, brackets aside: signs, a word for "and", or an item that the pattern does not know.
 _JOINT = re.compile(r"[\W\d]*(?:(?:and|und|et|y|e|with)\b\W*)?|[^,;]{0,20}[,;].{0,40}")
 _NOT_LETTER = re.compile(r"[\W\d_]+")
+_LEADING_DIGITS = re.compile(r"\d[\d.,:]*\Z")
 _ONLY_A_RUN, _DOUBTFUL = 0.92, 0.4  # what such a chunk's purity is multiplied by
 _PROSE = 12  # letters in the line of a number, from which it stands in a sentence
 
@@ -70,7 +71,9 @@ _COLUMNS = np.dtype(
         *((name, float) for name in ("head_x", "head_y", "tail_x", "tail_y")),  # where it starts and ends
         *zip(Style._fields, (float, bool, bool, int, int), strict=True),
         *((name, int) for name in ("sheet", "block", "start", "end", "views", "notation", "letters", "identity")),
+        ("figure_start", int),  # of the number in whose midst it starts, or else its own start
         ("is_in_prose", bool),
+        ("is_mid_sentence", bool),
         ("is_doubtful", bool),
         ("purity", float),  # how much of its line it is
     ]
@@ -119,6 +122,9 @@ class Cutter:
         self._identities: dict[object, int] = {}
         self._found: dict[tuple[int, int, int], tuple[Chunk, list[Any]]] = {}
 
+    def __len__(self) -> int:
+        return len(self._found)
+
     def _lists(self, line: str, spans: Sequence[Span]) -> Iterator[list[Span]]:
         items: list[Span] = []
         for span in spans:
@@ -146,7 +152,8 @@ class Cutter:
                 )
                 purity = 1 if len(words) == 1 and len(words[0].text) > end - start + 1 and letters < 3 else purity
         purity *= _ONLY_A_RUN if letters and text.views == 1 << VIEWS.index("runs") else 1
-        is_in_prose = not letters and sum(map(str.isalpha, text.written[max(start - 30, 0) : end + 30])) >= _PROSE
+        sides = () if letters else (text.written[max(start - 30, 0) : start], text.written[end : end + 30])
+        before, after = [len(_NOT_LETTER.sub("", each)) for each in sides] or (0, 0)
         identity = self._identities.setdefault(name or text.written[start:end], len(self._identities))
         place = text.offsets[first] + start - text.starts[first]
         return around(boxes), [
@@ -155,7 +162,18 @@ class Cutter:
             *style,
             *(text.sheet, words[0].block, place, place + sum(min(len(w.text), end - start) for w in words)),
             *(text.views, notation, letters, identity),
-            *(is_in_prose, is_doubtful, purity * (_DOUBTFUL if is_doubtful else 1)),
+            place
+            - (
+                len(lead[0])
+                if not letters and (lead := _LEADING_DIGITS.search(text.written, text.starts[first], start))
+                else 0
+            ),
+            *(
+                before + after >= _PROSE,
+                min(before, after) >= _PROSE,
+                is_doubtful,
+                purity * (_DOUBTFUL if is_doubtful else 1),
+            ),
         ]
 
     def cut(self, text: Text, spans: Sequence[Span], notation: int, doubtful: Container[Span] = ()) -> None:

@@ -3,7 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from fastwrap.layout.measures import Indices, Lengths, Table
+from fastwrap._core import count_company
+from fastwrap.layout.measures import Indices, Lengths, Table, are_among, median
 from fastwrap.layout.readings import Reading
 from fastwrap.layout.relations import NOBODY, RELATIONS
 
@@ -16,11 +17,9 @@ _CLOSEST_SECTION = RELATIONS["heading"].closeness
 
 def company_of(edges: list[Lengths], em: float) -> NDArray[np.int64]:
     """For each chunk, the most chunks that share one of its edges, itself included."""
-    counts = []
+    company = np.zeros(len(edges[0]), np.int64)
     for edge in edges:
-        ordered = np.sort(edge)
-        counts.append(np.searchsorted(ordered, edge + ALIGNED * em) - np.searchsorted(ordered, edge - ALIGNED * em))
-    company: NDArray[np.int64] = np.max(counts, 0)
+        count_company(edge, edge.argsort(), ALIGNED * em, company)
     return company
 
 
@@ -32,7 +31,7 @@ def _alignment(reading: Reading, at: int, kind: str) -> float:
     if len(used) == 1:
         return float(kind != "column")
     low, high = (rows["top"], rows["bottom"]) if kind == "column" else (rows["left"], rows["right"])
-    company = company_of([low, (low + high) / 2, high], float(np.median(rows["size"])))
+    company = company_of([low, (low + high) / 2, high], median(rows["size"]))
     is_many = company >= (2 if kind == "column" else max(2, 0.2 * company.max()))
     aligned = float(np.maximum(is_many, 0.5 * (company > 1))[inverse].mean())
     gaps = reading.gaps[at][is_found]
@@ -68,22 +67,22 @@ def _levelness(partners: Indices, rows: Table, seekers: Table) -> float:
     reach, y = 0.3 * rows["size"], (seekers["head_y"] + seekers["tail_y"]) / 2
     is_level = (rows["head_y"] - reach < seekers["tail_y"]) & (seekers["head_y"] < rows["tail_y"] + reach)
     _, first, inverse = np.unique(partners * 100_000 + np.round(y) % 100_000, True, True)
-    company = company_of([(rows["head_y"] - y)[first]], 0.15 * float(np.median(rows["size"])))[inverse]
-    goes_on = np.isin(partners, partners[is_level]) & (y > rows["bottom"])
+    company = company_of([(rows["head_y"] - y)[first]], 0.15 * median(rows["size"]))[inverse]
+    goes_on = are_among(partners, partners[is_level]) & (y > rows["bottom"])
     return float(np.maximum(is_level, 0.9 * ((company > 3) | goes_on)).mean())
 
 
 def _nearness(partners: Indices, rows: Table, seekers: Table) -> float:
     """The share of the records whose partner is, across the page, near at least one of the chunks that it serves."""
     apart = np.maximum(rows["left"] - seekers["right"], seekers["left"] - rows["right"]) / rows["size"]
-    return float(np.isin(partners, partners[apart < _FARTHEST_ACROSS]).mean())
+    return float(are_among(partners, partners[apart < _FARTHEST_ACROSS]).mean())
 
 
 def _stands_out(headings: Table, seekers: Table, colours: NDArray[np.int64]) -> bool:
-    is_larger = np.median(headings["size"]) > 1.05 * np.median(seekers["size"])
-    is_shaded = not np.isin(headings["background"], seekers["background"]).any()
+    is_larger = median(headings["size"]) > 1.05 * median(seekers["size"])
+    is_shaded = not are_among(headings["background"], seekers["background"]).any()
     is_coloured = (
-        np.median(headings["size"]) >= np.median(seekers["size"]) and not np.isin(headings["colour"], colours).all()
+        median(headings["size"]) >= median(seekers["size"]) and not are_among(headings["colour"], colours).all()
     )
     return bool(is_larger or is_shaded or is_coloured or headings["is_bold"].mean() > seekers["is_bold"].mean() + 0.5)
 
@@ -100,7 +99,7 @@ def link_quality(reading: Reading, at: int, names: list[str]) -> float:
     if relation.kind == "row":
         quality *= _levelness(reading.chunks[at][is_found], rows, seekers) ** 4
     if relation.kind == "adjacent":
-        gap = float(np.clip(np.median(reading.gaps[at][is_found]), 0, 2))
+        gap = float(np.clip(median(reading.gaps[at][is_found]), 0, 2))
         quality *= (1 - 0.05 * gap) * (1 - 0.05 * float((rows["block"] != seekers["block"]).mean()))
     if link.relation in ("lineAbove", "lineBelow"):
         quality *= _nearness(reading.chunks[at][is_found], rows, seekers)
@@ -139,8 +138,8 @@ def is_off_by_one(reading: Reading, at: int, alike: dict[int, Table]) -> bool:
     one of each over: a lower part just before its first record, and an upper part just after its last."""
     pair = sorted((at, reading.links[at].to), key=lambda each: float(reading.rows(each)["top"].mean()))
     upper, lower = (reading.rows(each)["top"] for each in pair)
-    if len(upper) < 2 or np.median(lower - upper) < 0.5 * np.median(reading.rows(at)["size"]):
+    if len(upper) < 2 or median(lower - upper) < 0.5 * median(reading.rows(at)["size"]):
         return False
-    pitch = 1.2 * float(np.median(np.diff(np.sort(upper))))
+    pitch = 1.2 * float(median(np.diff(np.sort(upper))))
     before, after = upper.min() - alike[pair[1]]["top"], alike[pair[0]]["top"] - lower.max()
     return bool(((before > 0) & (before < pitch)).any() and ((after > 0) & (after < pitch)).any())

@@ -1,71 +1,111 @@
-"""The contents of a document: every attribute's chunks, with the sheets laid one below another."""
+"""A document's sheets, laid one below another, and every attribute's chunks on them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from copy import copy
+from functools import cached_property
+from itertools import accumulate
 
 import numpy as np
 
 from fastwrap.base.errors import PageError
-from fastwrap.layout.boxes import MOST_WORDS, Sheet, around
-from fastwrap.layout.chunker import Chunker
+from fastwrap.layout.boxes import MOST_WORDS, Box, Sheet, around
+from fastwrap.layout.chunker import Chunker, Match
 from fastwrap.layout.chunks import Chunks, Text, written_of
-from fastwrap.layout.lines import Line, main_style, views_of
-from fastwrap.layout.measures import Indices, Table
-from fastwrap.model.description import Attribute, Model
+from fastwrap.layout.labelled.pieces import Typeset, without
+from fastwrap.layout.lines import Line, main_style, views_of, without_marks
+from fastwrap.layout.measures import Indices, Table, are_among
+from fastwrap.model.description import Attribute, Field
 
 _BETWEEN_SHEETS = 200.0  # points
 
 
+class Document:
+    def __init__(self, sheets: Iterable[Sheet], chunker: Chunker):
+        self.sheets: list[Sheet] = []
+        self.chunker, self._shifts, word_count = chunker, [0.0], 0
+        self._typesets: dict[int, Typeset] = {}
+        self._cell_characters = 1 << 40  # cells are numbered apart from the other text
+        for sheet in sheets:
+            if (word_count := word_count + len(sheet.words)) > MOST_WORDS:
+                raise PageError(f"the document has over {MOST_WORDS:,} words; read it in parts, with --pages for a PDF")
+            self.sheets.append(sheet._replace(words=without_marks(sheet.words)))
+            height = max([sheet.height, *(word.box[3] for word in sheet.words)])
+            self._shifts.append(self._shifts[-1] + height + _BETWEEN_SHEETS)
+
+    def typeset(self, index: int) -> Typeset:
+        if index not in self._typesets:
+            self._typesets[index] = Typeset(self.sheets[index], index)
+        return self._typesets[index]
+
+    def with_sheets(self, changed: Mapping[int, Sheet]) -> "Document":
+        other = copy(self)
+        other.__dict__.pop("texts", None)
+        other.sheets = [changed.get(at, sheet) for at, sheet in enumerate(self.sheets)]
+        other._typesets = {at: each for at, each in self._typesets.items() if at not in changed}
+        return other
+
+    def without(self, taken: Mapping[int, Container[Box]]) -> "Document":
+        """Those words, by sheet."""
+        return self.with_sheets({at: without(self.sheets[at], own) for at, own in taken.items()})
+
+    def text_of(self, sheet: int, cell: Line) -> Text:
+        *offsets, self._cell_characters = accumulate((len(word.text) for word in cell), initial=self._cell_characters)
+        return Text(cell, *written_of(cell), 1, sheet, self._shifts[sheet], offsets)
+
+    @cached_property
+    def texts(self) -> list[Text]:
+        texts, characters = [], 0
+        for index, sheet in enumerate(self.sheets):
+            views, offsets, masks = views_of(sheet), dict[Box, int](), dict[Line, int]()
+            for word in (word for line in views[1] for word in line):
+                offsets[word.box] = characters
+                characters += len(word.text)
+            for number, lines in enumerate(views):
+                for line in lines:
+                    masks[line] = masks.get(line, 0) | 1 << number
+            for line, mask in masks.items():
+                places = [offsets[word.box] for word in line]
+                texts.append(Text(line, *written_of(line), mask, index, self._shifts[index], places))
+        return texts
+
+
 def _table_of(texts: Sequence[Text]) -> Table:
-    """Where there is text, whatever it says."""
     boxes = np.array([around([word.box for word in text.words]) for text in texts]).reshape(-1, 4)
     shifts = np.array([text.shift for text in texts])
-    sizes = np.array([main_style(text.words).size for text in texts])
+    sizes = np.array([main_style(text.words).size for text in texts], float)
     left, top, right, bottom = boxes.T
     return Table({"left": left, "top": top + shifts, "right": right, "bottom": bottom + shifts, "size": sizes})
 
 
 class Contents:
-    def __init__(self, sheets: Iterable[Sheet], model: Model, chunker: Chunker):
-        self.sheets: list[Sheet] = []
-        self.word_count = 0
-        self._texts: list[Text] = []
-        self._shift, self._characters = 0.0, 0
-        for sheet in sheets:
-            self.word_count += len(sheet.words)
-            if self.word_count > MOST_WORDS:
-                raise PageError(f"the document has over {MOST_WORDS:,} words; read it in parts, with --pages for a PDF")
-            self._add(sheet)
-            self.sheets.append(sheet._replace(words=(), rules=()))
-        keys = [each.field for each in model.attributes()]
-        self._chunks = dict(zip(keys, chunker.chunks(self._texts), strict=True))
-        self.lines = _table_of([text for text in self._texts if text.views & 1])
+    """The chunks that are not `given` are found when they are first asked for."""
 
-    def _add(self, sheet: Sheet) -> None:
-        views = views_of(sheet)
-        offsets: dict[object, int] = {}
-        for word in (word for line in views[1] for word in line):
-            offsets[word.box] = self._characters
-            self._characters += len(word.text)
-        masks: dict[Line, int] = {}
-        for number, lines in enumerate(views):
-            for line in lines:
-                masks[line] = masks.get(line, 0) | 1 << number
-        for line, mask in masks.items():
-            places = [offsets[word.box] for word in line]
-            self._texts.append(Text(line, *written_of(line), mask, len(self.sheets), self._shift, places))
-        self._shift += max([sheet.height, *(word.box[3] for word in sheet.words)]) + _BETWEEN_SHEETS
+    def __init__(self, document: Document, given: Mapping[Field, Chunks] | None = None):
+        self.document = document
+        self._given = {key: Match(own, own.only(np.zeros(len(own.each), bool))) for key, own in (given or {}).items()}
+
+    @cached_property
+    def _found(self) -> dict[Field, Match]:
+        return self.document.chunker.chunks(self.document.texts)
+
+    @cached_property
+    def lines(self) -> Table:
+        """Where there is text, whatever it says."""
+        return _table_of([text for text in self.document.texts if text.views & 1])
 
     def on(self, sheets: Indices) -> "Contents":
         part = copy(self)
-        part._chunks = {
-            key: own._replace(chunks=own.chunks.only(np.isin(own.chunks.table["sheet"], sheets)))
-            for key, own in self._chunks.items()
+        part._found = {
+            key: own._replace(chunks=own.chunks.only(are_among(own.chunks.table["sheet"], sheets)))
+            for key, own in self._found.items()
         }
         return part
 
+    def _match(self, attribute: Attribute) -> Match:
+        return self._given.get(attribute.field) or self._found[attribute.field]
+
     def chunks(self, attribute: Attribute) -> Chunks:
-        return self._chunks[attribute.field].chunks
+        return self._match(attribute).chunks
 
     def labels(self, attribute: Attribute) -> Chunks:
-        return self._chunks[attribute.field].labels
+        return self._match(attribute).labels

@@ -5,11 +5,12 @@ import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
+from operator import itemgetter
 from typing import NamedTuple
 
-from fastwrap.layout.boxes import NO_BLOCK, Box, Sheet, Style, Word, are_alike, around
-from fastwrap.layout.rules import Rules
+from fastwrap._core import Rules, are_alike
+from fastwrap.layout.boxes import NO_BLOCK, Box, Sheet, Style, Word, around
 
 # A value may be a whole connected line, a part of it in one colour and size, a part in one style, or a stack of lines.
 VIEWS = ("phrases", "lines", "runs", "stacks")
@@ -20,6 +21,7 @@ _SPACE = 0.1
 _LEADING = 0.55  # the most room between two lines of one text
 _PROSE = 32  # the width from which a line is no cell of a table
 _TALLEST_STACK = 4
+_MARK = re.compile(r"[0-9](?:,[0-9])*\)?|\([0-9]\)")
 _LETTER = re.compile(r"[^\W\d_]")
 
 Line = tuple[Word, ...]
@@ -59,33 +61,66 @@ def _connected_in_source(words: Sequence[Word]) -> Iterator[Line]:
     yield from [tuple(line)] * bool(line)
 
 
-def _connected_by_place(words: Sequence[Word], rules: Rules) -> Iterator[Line]:
-    """A PDF may write its words in any order."""
-    rows: list[list[tuple[float, float, Word]]] = []
-    level, angle = math.inf, None
-    for (start, end, across), word in sorted(((_along(w), w) for w in words), key=lambda e: (e[1].angle, e[0][2])):
-        if word.angle != angle or across - level > 0.3 * word.style.size:
-            rows.append([])
-            level, angle = across, word.angle
-        rows[-1].append((start, end, word))
-    for row in rows:
-        line, reached = list[Word](), -math.inf
-        for start, end, word in sorted(row, key=lambda each: each[0]):
-            size, gap = word.style.size, start - reached
-            if line and word.text == line[-1].text and end - reached < _SPACE * size:
+def _is_mark(before: Word, word: Word) -> bool:
+    is_beside = -0.2 < (word.box[0] - before.box[2]) / before.style.size < 0.3 and word.box[3] > before.box[1]
+    is_raised = word.box[3] < before.box[3] - 0.25 * before.style.size
+    return is_beside and is_raised and before.text[-1].isdigit() and bool(_MARK.fullmatch(word.text))
+
+
+def without_marks(words: Sequence[Word]) -> list[Word]:
+    """A footnote's number after a figure is no part of it. Two raised digits are cents."""
+    return [
+        word
+        for before, word in zip([None, *words], words, strict=False)
+        if not (before and word.style.size < SMALLER * before.style.size and _is_mark(before, word))
+    ]
+
+
+def _levels(words: Sequence[Word]) -> list[list[tuple[float, float, Word]]]:
+    """Small text that is raised or lowered stays on the level of the word before it."""
+    placed, before, across = [], None, 0.0
+    for word in words:
+        start, end, own = _along(word)
+        size = before.style.size if before and before.angle == word.angle else 0
+        is_index = word.style.size < SMALLER * size and abs(own - across) < 0.6 * size and not word.is_spaced
+        before, across = (before, across) if is_index else (word, own)
+        placed.append((word.angle, across, start, end, word))
+    levels: list[list[tuple[float, float, Word]]] = []
+    level, last_angle = math.inf, None
+    for angle, across, start, end, word in sorted(placed, key=itemgetter(0, 1)):
+        if angle != last_angle or across - level > 0.3 * word.style.size:
+            levels.append([])
+            level, last_angle = across, angle
+        levels[-1].append((start, end, word))
+    return levels
+
+
+def _is_wide(gap: float, before: Word, word: Word) -> bool:
+    """A typewriter's space is as wide as its letters."""
+    size = min(before.style.size, word.style.size)
+    if not _WIDE_GAP * size < gap < size:
+        return gap >= size
+    return gap > 1.3 * min((each.box[2] - each.box[0]) / len(each.text) for each in (before, word))
+
+
+def rows_by_place(words: Sequence[Word], rules: Rules) -> Iterator[list[Line]]:
+    """The connected lines on each level. A PDF may write its words in any order."""
+    for level in _levels(words):
+        lines, reached = list[list[Word]](), -math.inf
+        for start, end, word in sorted(level, key=itemgetter(0)):
+            size, gap, before = word.style.size, start - reached, lines[-1][-1] if lines else word
+            if lines and word.text == before.text and end - reached < _SPACE * size:
                 continue  # printed twice, to look bold
-            is_ruled = (
-                line
-                and not word.angle
-                and rules.divide_across(reached - 0.2 * size, start + 0.2 * size, (word.box[1] + word.box[3]) / 2, size)
-            )
-            if line and (gap > _WIDE_GAP * min(size, line[-1].style.size) or is_ruled):
-                yield tuple(line)
-                line = []
+            is_apart = _is_wide(gap, before, word) or word.block != before.block
+            middle = (word.box[1] + word.box[3]) / 2
+            if is_apart or (
+                not word.angle and rules.divide_across(reached - 0.2 * size, start + 0.2 * size, middle, size)
+            ):
+                lines.append([])
             is_spaced = gap > 2 * _SPACE * size or (word.is_spaced and (gap > _SPACE * size or word.text[0].isdigit()))
-            line.append(word._replace(is_spaced=is_spaced))
+            lines[-1].append(word if is_spaced == word.is_spaced else word._replace(is_spaced=is_spaced))
             reached = end
-        yield tuple(line)
+        yield [*map(tuple, lines)]
 
 
 def main_style(words: Sequence[Word]) -> Style:
@@ -151,7 +186,19 @@ class _Stacker:
         )
         return len(upper.line) > 1 and upper.box[2] + 0.3 * size + word.box[2] - word.box[0] > margin
 
-    def stacks(self, joins: Callable[[_Placed, _Placed], bool]) -> Iterator[list[Line]]:
+    def _last_numbers(self) -> Iterator[tuple[int, int]]:
+        """A head may end in a short number, in a line where no other figure stands. Each is after the line above it."""
+        for at, each in enumerate(self.placed):
+            if len(each.line) == 1 and len(each.line[0].text) <= 2 and each.line[0].text.isdigit():
+                size = each.style.size
+                level = bisect_right(self._middles, each.middle + size / 4) - bisect_left(
+                    self._middles, each.middle - size / 4
+                )
+                if level == len(self._near(each.middle - size / 4, each.middle + size / 4)) + 1:
+                    above = self._near(each.middle - 2 * size, each.middle - size / 2)
+                    yield from [(it, at) for it in above if self._continues(self.placed[it], each)][:1]
+
+    def stacks(self, joins: Callable[[_Placed, _Placed], bool], *, with_numbers: bool = False) -> Iterator[list[Line]]:
         below: dict[int, int] = {}
         taken: set[int] = set()
         for at in self._lettered:
@@ -163,6 +210,10 @@ class _Stacker:
             if lower is not None and joins(upper, self.placed[lower]):
                 below[at] = lower
                 taken.add(lower)
+        for at, lower in self._last_numbers() if with_numbers else ():
+            if at not in below:
+                below[at] = lower
+                taken.add(lower)
         for at in (at for at in range(len(self.placed)) if at not in taken):
             stack = [self.placed[at].line]
             while at in below:
@@ -170,7 +221,7 @@ class _Stacker:
             yield stack
 
 
-def _joined(stack: Sequence[Line]) -> Line:
+def joined(stack: Sequence[Line]) -> Line:
     words = list(stack[0])
     for line in stack[1:]:
         words += [line[0]._replace(is_spaced=not words[-1].text.endswith("-") or words[-1].text == "-"), *line[1:]]
@@ -190,13 +241,13 @@ def _split(line: Line, look: Callable[[Style], object]) -> Iterator[Line]:
 def views_of(sheet: Sheet) -> list[list[Line]]:
     """The sheet's lines for each of VIEWS."""
     rules, has_source = Rules(sheet.rules), any(word.line != NO_BLOCK for word in sheet.words[:1])
-    connected = list(_connected_in_source(sheet.words) if has_source else _connected_by_place(sheet.words, rules))
+    connected = [*(_connected_in_source(sheet.words) if has_source else chain(*rows_by_place(sheet.words, rules)))]
     stacker = _Stacker(connected, rules)
-    lines = [*map(_joined, stacker.stacks(stacker.is_wrapped))]
+    lines = [*map(joined, stacker.stacks(stacker.is_wrapped))]
     stacks = [
         each
-        for stack in stacker.stacks(lambda *_: True)
-        for each in ([_joined(stack)] if len(stack) <= _TALLEST_STACK else stack)
+        for stack in stacker.stacks(lambda *_: True, with_numbers=True)
+        for each in ([joined(stack)] if len(stack) <= _TALLEST_STACK else stack)
     ]
     phrases = [part for line in lines for part in _split(line, lambda style: (style.size, style.colour))]
     return [phrases, lines, [part for line in lines for part in _split(line, lambda style: style[:4])], stacks]

@@ -15,6 +15,8 @@ from fastwrap.layout.measures import Mask, Table
 from fastwrap.layout.relations import NOBODY, RELATIONS, heads_over
 from fastwrap.model.description import CONTENT
 
+CELLS, BESIDE = "cells", "beside its label"  # the views of what needs no search
+
 _ANY: Any = None
 _MOST_STYLES = 8
 _MOST_COLUMNS = 4

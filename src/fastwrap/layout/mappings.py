@@ -6,13 +6,17 @@ from typing import Any, NamedTuple
 
 from fastwrap.base.errors import FastwrapError
 from fastwrap.layout.lines import VIEWS
-from fastwrap.layout.looks import Look
+from fastwrap.layout.looks import BESIDE, CELLS, Look
 from fastwrap.layout.relations import RELATIONS
 from fastwrap.model.description import Attribute, Entity, Model
 
 FORMAT_VERSION = 1
+OF_COVERAGE = 0.6  # its weight in a score
 
 Chain = tuple[Entity, ...]  # an entity that has no 1:N relationship, and then its owners
+
+
+_OUTRIGHT = {CELLS: "is a column of a table with its labels", BESIDE: "stands beside its label"}
 
 
 class Link(NamedTuple):
@@ -33,8 +37,12 @@ class Mapping(NamedTuple):
     @property
     def score(self) -> float:
         """A geometric mean, so that neither can make up for the lack of the other."""
-        score: float = self.coverage**0.6 * self.consistency**0.4
+        score: float = self.coverage**OF_COVERAGE * self.consistency ** (1 - OF_COVERAGE)
         return score
+
+    @property
+    def is_by_labels(self) -> bool:
+        return self.links[0].look.view in _OUTRIGHT
 
     def sentences(self) -> Iterator[str]:
         yield (
@@ -43,7 +51,7 @@ class Mapping(NamedTuple):
         )
         for attribute, look, relation, to in self.links:
             place = f" is {RELATIONS[relation].phrase} {self.links[to].attribute}" if relation else " starts a record"
-            yield f"  {attribute} ({look}){place}"
+            yield f"  {attribute} {_OUTRIGHT.get(look.view) or f'({look}){place}'}"
 
     def __str__(self) -> str:
         return "\n".join(self.sentences())
@@ -84,6 +92,8 @@ def _checked(links: tuple[Link, ...], score: float, model: Model) -> Mapping:
     else:
         raise FastwrapError(f"it is for another model, which has {', '.join(link.attribute for link in links)}")
     for at, (_, look, relation, to) in enumerate(links):
+        if look.view in _OUTRIGHT:
+            continue
         is_linked = not at or (relation in RELATIONS and type(to) is int and 0 <= to < at)
         if (
             not is_linked

@@ -29,3 +29,21 @@ class Table:
     def take(self, chosen: Indices | Mask) -> "Table":
         indices = np.flatnonzero(chosen) if chosen.dtype == bool else np.asarray(chosen, np.int64)
         return Table(self._columns, indices if self._chosen is None else self._chosen[indices])
+
+
+# NumPy's own functions for these spend most of their time on their arguments, for arrays as short as ours.
+
+
+def median(values: NDArray[Any]) -> float:
+    ordered = np.sort(values)
+    return (float(ordered[len(ordered) // 2]) + float(ordered[(len(ordered) - 1) // 2])) / 2
+
+
+def are_among(values: NDArray[Any], others: NDArray[Any]) -> Mask:
+    if not len(others):
+        return np.zeros(len(values), bool)
+    ordered = np.sort(others)
+    among: Mask = (
+        ordered[ordered[:-1].searchsorted(values)] == values if ordered[0] != ordered[-1] else values == ordered[0]
+    )
+    return among

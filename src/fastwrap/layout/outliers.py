@@ -6,7 +6,7 @@ import numpy as np
 
 from fastwrap.layout.consistency import ALIGNED, company_of
 from fastwrap.layout.looks import same_size
-from fastwrap.layout.measures import Indices, Lengths, Mask, Table
+from fastwrap.layout.measures import Indices, Lengths, Mask, Table, are_among, median
 
 _USUAL_SHARE = 0.15  # of the records, from which one other style is no oddity
 _RESPECTS = ("size", "is_bold", "is_italic", "colour")  # backgrounds change freely, to stripe a table
@@ -28,8 +28,8 @@ def _differences(rows: Table) -> Mask:
 def _is_alone(rows: Table) -> Mask:
     """Where most chunks are aligned, those that are aligned with at most one other."""
     left, right = rows["left"], rows["right"]
-    company = company_of([left, (left + right) / 2, right, rows["bottom"]], float(np.median(rows["size"])))
-    alone: Mask = (company <= 2) & (np.median(company) >= 5)
+    company = company_of([left, (left + right) / 2, right, rows["bottom"]], median(rows["size"]))
+    alone: Mask = (company <= 2) & (median(company) >= 5)
     return alone
 
 
@@ -38,7 +38,7 @@ def is_lone_head(heads: Indices, table: Table) -> Mask:
     used, inverse = np.unique(heads, return_inverse=True)
     rows = table.take(used)
     top, bottom = rows["top"], rows["bottom"]
-    is_lone: Mask = (company_of([top, (top + bottom) / 2, bottom], 2 * float(np.median(rows["size"]))) < 2)[inverse]
+    is_lone: Mask = (company_of([top, (top + bottom) / 2, bottom], 2 * median(rows["size"])) < 2)[inverse]
     return is_lone if is_lone.mean() < 0.5 else np.zeros_like(is_lone)
 
 
@@ -47,7 +47,7 @@ def _is_among(rows: Table, usual: Table) -> Mask:
     tops = np.sort(usual["top"])
     among: Mask = (rows["left"] > usual["left"].min() - rows["size"]) & (rows["left"] < usual["right"].max())
     among &= (rows["top"] > tops[0] - 2 * rows["size"]) & (rows["top"] < tops[-1] + 2 * rows["size"])
-    among &= np.isin(rows["sheet"], usual["sheet"])
+    among &= are_among(rows["sheet"], usual["sheet"])
     return among | _shares_edge(rows, usual, "bottom", "bottom", 1)
 
 

@@ -8,43 +8,36 @@ import unicodedata
 from collections import Counter
 from collections.abc import Container, Iterator
 from contextlib import closing
-from typing import Any, NamedTuple
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
 import pypdfium2
 import pypdfium2.raw as pdfium
 from pypdfium2 import PdfMatrix
 
+from fastwrap._core import Drawings, Pdfium, PdfText, PdfWords
 from fastwrap.base.errors import PageError
-from fastwrap.layout.boxes import Box, Sheet, Style, Word, are_alike, around
-from fastwrap.layout.pdf_objects import EVERYWHERE, PageObjects, address_of
-from fastwrap.layout.rules import Rules
+from fastwrap.layout.boxes import Sheet, Style, Word
 
-_PIXELS_PER_POINT = 2.0
+_PIXELS_PER_POINT, _PIXELS_PER_POINT_OF_A_PICTURE = 1.5, 2.0
 _MOST_PIXELS = 16_000_000
-_ASCENT, _DESCENT = 0.8, 0.2
-_WORD_GAP, _NUMBER_GAP = 0.17, 0.07  # in em; digits are never spaced out, so a small gap already divides numbers
-_BOLD = re.compile(r"(?i)bold|black|heavy|demi|[-,]bd|cmbx")
-_ITALIC = re.compile(r"(?i)italic|oblique|[-,](?:bold|bd)?it\b|cmti")
-_ITALIC_FLAG, _BOLD_FLAG = 1 << 6, 1 << 18
+_BOLD = re.compile(rb"(?i)bold|black|heavy|demi|[-,]bd|cmbx")
+_ITALIC = re.compile(rb"(?i)italic|oblique|[-,](?:bold|bd)?it\b|cmti")
 _pdfium_lock = threading.Lock()  # PDFium is not safe for threads, even on different documents
 
 
-class _Run(NamedTuple):
-    """What the characters of one text object share."""
-
-    style: Style
-    angle: int
-    order: int
-    clip: Box
-    is_painted: bool
+def _address_of(handle: Any) -> int:
+    return ctypes.cast(handle, ctypes.c_void_p).value or 0
 
 
-class _Glyph(NamedTuple):
-    text: str
-    run: _Run
-    along: tuple[float, float]  # where it starts and ends in the direction of writing
-    baseline: float
+_LIBRARY = Pdfium(lambda name: _address_of(getattr(pdfium, name)))
+_style_of = lru_cache(1024)(Style._make)
+
+
+@lru_cache(256)
+def _weight_and_slant(font: bytes) -> tuple[bool, bool]:
+    return bool(_BOLD.search(font)), bool(_ITALIC.search(font))
 
 
 def _upright(page: Any, turns: int) -> tuple[PdfMatrix, float, float]:
@@ -56,159 +49,8 @@ def _upright(page: Any, turns: int) -> tuple[PdfMatrix, float, float]:
     return matrix, width, height
 
 
-class _Characters:
-    def __init__(self, text: Any, matrix: PdfMatrix):
-        self._text, self._matrix = text, matrix
-
-    def frame(self, at: int) -> tuple[int, float, bool]:
-        """A character's angle, its size, and whether it is slanted by the matrix."""
-        raw = pdfium.FS_MATRIX()
-        pdfium.FPDFText_GetMatrix(self._text, at, raw)
-        a, b, c, d, _, _ = PdfMatrix.from_raw(raw).multiply(self._matrix).get()
-        width, size = math.hypot(a, b) or 1, pdfium.FPDFText_GetFontSize(self._text, at)
-        height = abs(a * d - b * c) / width
-        angle = round(math.degrees(math.atan2(-b, a))) + 180 * (size < 0)
-        return (angle + 180) % 360 - 180, abs(size) * height, abs(a * c + b * d) / width > 0.1 * height
-
-    def _run(self, at: int, handle: Any, objects: PageObjects) -> _Run:
-        angle, size, is_slanted = self.frame(at)
-        name, flags = ctypes.create_string_buffer(200), ctypes.c_int()
-        pdfium.FPDFText_GetFontInfo(self._text, at, name, len(name), flags)
-        font, mode = name.value.decode("latin-1"), pdfium.FPDFTextObj_GetTextRenderMode(handle)
-        red, green, blue, alpha = (ctypes.c_uint(each) for each in (0, 0, 0, 255))
-        get_colour = (
-            pdfium.FPDFText_GetStrokeColor
-            if mode == pdfium.FPDF_TEXTRENDERMODE_STROKE
-            else pdfium.FPDFText_GetFillColor
-        )
-        get_colour(self._text, at, red, green, blue, alpha)
-        style = Style(
-            round(size * 2) / 2,
-            bool(_BOLD.search(font) or flags.value & _BOLD_FLAG or mode == pdfium.FPDF_TEXTRENDERMODE_FILL_STROKE),
-            bool(is_slanted or _ITALIC.search(font) or flags.value & _ITALIC_FLAG),
-            red.value << 16 | green.value << 8 | blue.value,
-            0,
-        )
-        is_painted = mode not in (pdfium.FPDF_TEXTRENDERMODE_INVISIBLE, pdfium.FPDF_TEXTRENDERMODE_CLIP)
-        return _Run(
-            style,
-            angle,
-            *objects.texts.get(address_of(handle), (0, EVERYWHERE)),
-            is_painted and alpha.value > 0 and size >= 1,
-        )
-
-    def glyphs(self, objects: PageObjects) -> Iterator[_Glyph | None]:
-        """None stands for a space."""
-        text, runs, box = self._text, dict[int, _Run](), pdfium.FS_RECTF()
-        x, y = ctypes.c_double(), ctypes.c_double()
-        for at in range(pdfium.FPDFText_CountChars(text)):
-            character = chr(min(pdfium.FPDFText_GetUnicode(text, at), 0x10FFFF))
-            character = "-" if character in "\x02\ufffe\xad" else character  # how PDFium gives a hyphen at a line's end
-            if character.isspace() or not (handle := pdfium.FPDFText_GetTextObject(text, at)):
-                yield from [None] * (not pdfium.FPDFText_IsGenerated(text, at))
-                continue
-            if (address := address_of(handle)) not in runs:
-                runs[address] = self._run(at, handle, objects)
-            run = runs[address]
-            pdfium.FPDFText_GetCharOrigin(text, at, x, y)
-            pdfium.FPDFText_GetLooseCharBox(text, at, box)
-            cos, sin = math.cos(math.radians(run.angle)), math.sin(math.radians(run.angle))
-            origin = self._matrix.on_point(x.value, y.value)
-            middle = self._matrix.on_point((box.left + box.right) / 2, (box.top + box.bottom) / 2)
-            start = origin[0] * cos - origin[1] * sin
-            end = max(start, 2 * (middle[0] * cos - middle[1] * sin) - start)
-            yield _Glyph(character, run, (start, end), origin[0] * sin + origin[1] * cos)
-
-
-def _box_of(start: float, end: float, baseline: float, run: _Run) -> Box:
-    top, bottom = baseline - _ASCENT * run.style.size, baseline + _DESCENT * run.style.size
-    if not run.angle:
-        return start, top, end, bottom
-    cos, sin = math.cos(math.radians(run.angle)), math.sin(math.radians(run.angle))
-    corners = [(a * cos + b * sin, b * cos - a * sin) for a in (start, end) for b in (top, bottom)]
-    return around([(x, y, x, y) for x, y in corners])
-
-
-def _gap(before: _Glyph, glyph: _Glyph, rules: Rules) -> float:
-    """In em, and infinite if they are not on one line in one cell."""
-    size = max(glyph.run.style.size, before.run.style.size, 1)
-    if glyph.run.angle != before.run.angle or abs(glyph.baseline - before.baseline) > 0.6 * size:
-        return math.inf
-    if glyph.along[0] < before.along[0] - 0.1 * size:
-        return math.inf
-    gap = (glyph.along[0] - before.along[1]) / size
-    is_apart = gap > 0.02 or glyph.run is not before.run
-    if (
-        is_apart
-        and not glyph.run.angle
-        and rules.divide_across(sum(before.along) / 2, sum(glyph.along) / 2, glyph.baseline - size / 3, size)
-    ):
-        return math.inf
-    return gap
-
-
-def _words(glyphs: Iterator[_Glyph | None], rules: Rules) -> Iterator[tuple[list[_Glyph], bool]]:
-    """Each with whether it is spaced from the one before. A change of style ends a word, too."""
-    word: list[_Glyph] = []
-    is_spaced = has_space = True
-    for glyph in glyphs:
-        if glyph is None or not glyph.run.is_painted:
-            has_space = True
-            continue
-        if word:
-            widest = _NUMBER_GAP if glyph.text.isdigit() and word[-1].text.isdigit() else _WORD_GAP
-            has_space = has_space or _gap(word[-1], glyph, rules) > widest
-            if has_space or glyph.run.style != word[-1].run.style:
-                yield word, is_spaced
-                word, is_spaced = [], has_space
-        word.append(glyph)
-        has_space = False
-    if word:
-        yield word, is_spaced
-
-
-class _Canvas:
-    """The rendered page, which shows what is really behind a word and whether the word can be seen."""
-
-    def __init__(self, page: Any, turns: int, width: float, height: float, objects: PageObjects):
-        self._scale = min(_PIXELS_PER_POINT, math.sqrt(_MOST_PIXELS / (width * height)), 30_000 / max(width, height))
-        self.image = page.render(scale=self._scale, rotation=90 * turns).to_pil().convert("RGB")
-        channels = np.asarray(self.image).astype(np.uint32)
-        self._pixels = channels[..., 0] << 16 | channels[..., 1] << 8 | channels[..., 2]
-        self._covers = np.array([(order, *box) for order, box in objects.covers]).reshape(-1, 5).T
-
-    def background(self, box: Box, run: _Run) -> int | None:
-        """None if the word cannot be seen."""
-        x, y = (box[0] + box[2]) / 2, (box[1] + box[3]) / 2
-        if not (run.clip[0] <= x <= run.clip[2] and run.clip[1] <= y <= run.clip[3]) or x < 0 or y < 0:
-            return None
-        order, left, top, right, bottom = self._covers
-        margin = 0.25 * run.style.size
-        if (
-            (order > run.order)
-            & (left <= box[0] + margin)
-            & (right >= box[2] - margin)
-            & (top <= y - margin)
-            & (bottom >= y + margin)
-        ).any():
-            return None
-        x0, y0, x1, y1 = (max(0, round(each * self._scale)) for each in box)
-        if y * self._scale >= self._pixels.shape[0] or x * self._scale >= self._pixels.shape[1]:
-            return None
-        counts = Counter(
-            self._pixels[y0 : y1 + 1 : (y1 - y0) // 24 + 1, x0 : x1 + 1 : (x1 - x0) // 48 + 1].ravel().tolist()
-        )
-        colours = [colour for colour, _ in counts.most_common(2)]
-        behind = next((each for each in colours if not are_alike(each, run.style.colour)), None)
-        is_plain = len(counts) < 2 or (
-            are_alike(colours[0], run.style.colour) and counts[colours[0]] > 0.8 * counts.total()
-        )
-        return None if is_plain or behind is None else behind
-
-
-def _text_of(word: list[_Glyph]) -> str:
+def _spelled(text: str) -> str:
     """Ligatures become their letters. Symbols that have no character are left out."""
-    text = "".join(glyph.text for glyph in word)
     if text.isascii() and text.isprintable():
         return text
     text = text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
@@ -219,21 +61,28 @@ def _text_of(word: list[_Glyph]) -> str:
 def _sheet(page: Any, number: int, *, with_image: bool) -> tuple[Sheet, bool]:
     """The page turned so that most of its text is upright, and whether it has an image."""
     with closing(page.get_textpage()) as text:
-        characters, count = _Characters(text.raw, _upright(page, 0)[0]), text.count_chars()
-        sampled = (at for at in range(0, count, count // 200 + 1) if not pdfium.FPDFText_IsGenerated(text.raw, at))
-        angles = Counter(characters.frame(at)[0] for at in sampled)
+        angles = Counter(PdfText(_LIBRARY, _address_of(text.raw), _upright(page, 0)[0].get()).angles())
         turns = max(range(4), key=lambda turn: angles[(90 * turn + 180) % 360 - 180] * (1 if turn else 4))
         matrix, width, height = _upright(page, turns)
-        objects = PageObjects(page.raw, matrix)
-        if not (count or with_image) or min(width, height) < 1:
-            return Sheet(number, width, height, []), objects.has_image
-        canvas, words = _Canvas(page, turns, width, height, objects), []
-        for word, is_spaced in _words(_Characters(text.raw, matrix).glyphs(objects), Rules(objects.rules)):
-            run = word[0].run
-            box = _box_of(word[0].along[0], word[-1].along[1], word[0].baseline, run)
-            if (written := _text_of(word)) and (background := canvas.background(box, run)) is not None:
-                words.append(Word(written, box, run.style._replace(background=background), run.angle, is_spaced))
-    return Sheet(number, width, height, words, objects.rules, canvas.image if with_image else None), objects.has_image
+        drawings = Drawings(_LIBRARY, _address_of(page.raw), matrix.get())
+        if not (angles or with_image) or min(width, height) < 1:
+            return Sheet(number, width, height, []), drawings.picture_area > 0
+        glyphs = PdfText(_LIBRARY, _address_of(text.raw), matrix.get())
+        written = PdfWords(glyphs, drawings, width, height, _weight_and_slant)
+    largest = min(math.sqrt(_MOST_PIXELS / (width * height)), 30_000 / max(width, height))
+    scale, pixels, image = min(_PIXELS_PER_POINT, largest), None, None
+    if drawings.has_colour and not written.is_scan:  # only the rendered page shows what is really behind a word
+        bitmap = page.render(scale=scale, rotation=90 * turns, force_bitmap_format=pdfium.FPDFBitmap_BGRx)
+        pixels = bitmap.to_numpy().view(np.uint32)[..., 0]
+    if with_image:
+        bitmap = page.render(scale=min(_PIXELS_PER_POINT_OF_A_PICTURE, largest), rotation=90 * turns)
+        image = bitmap.to_pil().convert("RGB")
+    words = [
+        Word(spelled, box, _style_of(style), angle, is_spaced)
+        for text, box, style, angle, is_spaced in written.seen(pixels, scale)
+        if (spelled := _spelled(text))
+    ]
+    return Sheet(number, width, height, words, drawings.rules, image), drawings.picture_area > 0
 
 
 def _opened(data: bytes) -> Any:
@@ -265,7 +114,7 @@ def pdf_sheets(data: bytes, pages: Container[int] | None, *, with_images: bool =
             yield sheet
     if not has_text:
         cause = (
-            "is scanned: it has pictures and no visible text"
+            "is scanned: it has pictures and no text; OCR, as by ocrmypdf, adds it"
             if has_image
             else "has no visible text; it may be drawn as outlines"
         )

@@ -1,11 +1,12 @@
 """Spatial relations. Each gives every chunk at most one partner, found by a search in sorted arrays."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import numpy as np
 
-from fastwrap.layout.measures import Indices, Lengths, Mask, Table
+from fastwrap._core import Strips
+from fastwrap.layout.measures import Indices, Lengths, Mask, Table, median
 
 NOBODY = -1
 
@@ -13,7 +14,6 @@ NOBODY = -1
 _MOST_GAP_BESIDE = 0.9
 _LEAST_GAP_BELOW, _MOST_GAP_BELOW, _MOST_GAP_TO_A_LINE = -0.5, 0.8, 2.2
 _OVERHANG = 0.35  # by which a partner may reach back past the chunk
-_MOST_STRIP_ENTRIES = 4_000_000
 
 
 class Partners(NamedTuple):
@@ -21,45 +21,23 @@ class Partners(NamedTuple):
     gap: Lengths  # in em; infinite if there is none
 
 
-class _Strips:
-    """Boxes, each listed in every thin strip that it crosses, in order of their position along the strips."""
-
-    def __init__(self, low: Lengths, high: Lengths, position: Lengths, width: float):
-        self._width = max(width, float((high - low).sum()) / _MOST_STRIP_ENTRIES)
-        first, last = np.floor(low / self._width).astype(np.int64), np.floor(high / self._width).astype(np.int64)
-        counts = np.maximum(last - first + 1, 1)
-        owners = np.repeat(np.arange(len(low)), counts)
-        strips = first[owners] + np.arange(len(owners)) - np.repeat(np.cumsum(counts) - counts, counts)
-        self._position, self._sorted = position, np.sort(position)
-        keys = strips * (len(low) + 1) + np.searchsorted(self._sorted, position)[owners]
-        order = np.argsort(keys, kind="stable")
-        self._keys, self._strips, self._owners = keys[order], strips[order], owners[order]
-
-    def _hit(self, strip: Indices, at: Indices, start: Lengths, em: Lengths) -> Partners:
-        inside = np.clip(at, 0, len(self._keys) - 1)
-        gap = (self._position[self._owners[inside]] - start) / em
-        return _partners(self._owners[inside], gap, (at == inside) & (self._strips[inside] == strip))
-
-    def next(self, across: Lengths, start: Lengths, em: Lengths, least_gap: float) -> Partners:
-        strip = np.floor(across / self._width).astype(np.int64)
-        wanted = strip * (len(self._position) + 1) + np.searchsorted(self._sorted, start + least_gap * em)
-        return self._hit(strip, np.searchsorted(self._keys, wanted), start, em)
-
-    def last(self, across: Lengths, start: Lengths, em: Lengths, least_gap: float) -> Partners:
-        strip = np.floor(across / self._width).astype(np.int64)
-        found = self._hit(strip, np.searchsorted(self._keys, (strip + 1) * (len(self._position) + 1)) - 1, start, em)
-        return _partners(*found, found.gap >= least_gap)
+def _sought(
+    strips: Strips,
+    probes: Iterable[tuple[Lengths, float]],
+    start: Lengths,
+    em: Lengths,
+    gaps: tuple[float, float],
+    *,
+    takes_last: bool = False,
+) -> Partners:
+    found = Partners(np.empty(len(em), np.int64), np.empty(len(em)))
+    strips.seek(probes, start, em, *gaps, takes_last, *found)
+    return found
 
 
 def _partners(index: Indices, gap: Lengths, is_valid: Mask) -> Partners:
     is_valid = is_valid & np.isfinite(gap)
     return Partners(np.where(is_valid, index, NOBODY), np.where(is_valid, gap, np.inf))
-
-
-def _best(options: Sequence[Partners], handicaps: Sequence[float]) -> Partners:
-    gaps = np.array([each.gap for each in options])
-    chosen, everyone = (gaps + np.array(handicaps)[:, None]).argmin(0), np.arange(gaps.shape[1])
-    return Partners(np.array([each.chunk for each in options])[chosen, everyone], gaps[chosen, everyone])
 
 
 def _in_line(sign: int, *, reach: float = np.inf, takes_last: bool = False) -> Callable[[Table, Table, bool], Partners]:
@@ -68,17 +46,14 @@ def _in_line(sign: int, *, reach: float = np.inf, takes_last: bool = False) -> C
 
     def find(chunks: Table, others: Table, is_shared: bool) -> Partners:
         margin, em = 0.12 * others["size"], chunks["size"]
-        strips = _Strips(
-            others["top"] + margin, others["bottom"] - margin, sign * others[f"{other}_x"], np.median(em) / 8
-        )
-        seek, start = strips.last if takes_last else strips.next, sign * chunks[f"{own}_x"]
+        strips = Strips(others["top"] + margin, others["bottom"] - margin, sign * others[f"{other}_x"], median(em) / 8)
         levels = [chunks[f"{own}_y"]]
         if reach == np.inf:
             levels += [chunks[f"{other}_y"], (chunks["head_y"] + chunks["tail_y"]) / 2]
             # Cells of one and two lines are half a line apart, and a row's head may stand beside its first line only.
             levels += [levels[0] + shift * em for shift in (-0.55, 0.55, *(-1.2, -1.8) * is_shared)]
-        found = _best([seek(y, start, em, -_OVERHANG) for y in levels], [1e6 * at for at in range(len(levels))])
-        return _partners(*found, found.gap <= reach)
+        probes = [(y, 1e6 * at) for at, y in enumerate(levels)]
+        return _sought(strips, probes, sign * chunks[f"{own}_x"], em, (-_OVERHANG, reach), takes_last=takes_last)
 
     return find
 
@@ -89,14 +64,13 @@ def _in_column(sign: int, *, reach: float = np.inf) -> Callable[[Table, Table, b
 
     def find(chunks: Table, others: Table, _is_shared: bool) -> Partners:
         em, left, right = chunks["size"], chunks["left"], chunks["right"]
-        strips = _Strips(others["left"], others["right"], sign * others[other], np.median(em) / 3)
+        strips = Strips(others["left"], others["right"], sign * others[other], median(em) / 3)
         middle = (left + right) / 2
         points = [middle, np.minimum(left + 0.3 * em, middle), np.maximum(right - 0.3 * em, middle)]
         # Far off, a head may be set left over numbers that are set right. Nearby, a line may be indented.
         points += [left - em, right + em, left - 2.5 * em] if reach == np.inf else [np.minimum(left + 3 * em, middle)]
         handicaps = [0, 1.5, 1.6, 3, 3.1, 4] if reach == np.inf else [0.01, 0, 0.02, 0.03]
-        found = _best([strips.next(x, sign * chunks[own], em, _LEAST_GAP_BELOW) for x in points], handicaps)
-        return _partners(*found, found.gap <= reach)
+        return _sought(strips, zip(points, handicaps, strict=True), sign * chunks[own], em, (_LEAST_GAP_BELOW, reach))
 
     return find
 
@@ -117,7 +91,8 @@ def _in_order(sign: int, *, reach: float = np.inf) -> Callable[[Table, Table, bo
 
 
 def _same_line(chunks: Table, others: Table, is_shared: bool) -> Partners:
-    return _best([_in_line(sign)(chunks, others, is_shared) for sign in (-1, 1)], [0, 0])
+    left, right = (_in_line(sign)(chunks, others, is_shared) for sign in (-1, 1))
+    return Partners(np.where(left.gap <= right.gap, left.chunk, right.chunk), np.minimum(left.gap, right.gap))
 
 
 def heads_over(chunks: Table, heads: Table) -> Mask:

@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 from itertools import combinations
-from math import prod
+from math import inf, prod
 from typing import NamedTuple
 
 import numpy as np
 
 from fastwrap.layout.consistency import are_swapped, is_off_by_one, link_quality, variety_of
 from fastwrap.layout.looks import Look
-from fastwrap.layout.mappings import Mapping
-from fastwrap.layout.measures import Lengths, Mask, Table
+from fastwrap.layout.mappings import OF_COVERAGE, Link, Mapping
+from fastwrap.layout.measures import Lengths, Mask, Table, are_among, median
 from fastwrap.layout.outliers import conformity, is_aligned, is_lone_head
 from fastwrap.layout.readings import Reader, Reading, overlapping
 from fastwrap.layout.relations import NOBODY, RELATIONS
@@ -47,37 +47,54 @@ def _supply(table: Table) -> float:
     )
 
 
+def by_axioms(reader: Reader, reading: Reading) -> Lengths:
+    factors = np.ones(len(reading))
+    for level, entity in enumerate(reader.chain):
+        own = [
+            (slot.attribute, reading.chunks[at].tolist())
+            for at, slot in enumerate(reading.slots)
+            if slot.level == level
+        ]
+        if not entity.axioms or any(a.is_required and a not in (each for each, _ in own) for a in entity.attributes):
+            continue
+        for record in range(len(reading)):
+            values = {a.name: [reader.contents.chunks(a).each[at[record]]] for a, at in own if at[record] != NOBODY}
+            for axiom in entity.axioms:
+                if (outcome := holds(axiom.rule, values)) is not None:
+                    factors[record] *= axiom.factor(outcome)
+    return factors
+
+
 class Scorer:
     def __init__(self, reader: Reader, allowed: Mask | None = None):
         self._reader, self.names = reader, list(reader.slots)
         self._labelled = {name for name in reader.slots if len(reader.members(name, Look(is_labelled=True))) > 1}
-        self._allowed = allowed
         self._supply = {name: _supply(slot.table) for name, slot in reader.slots.items()}
+        own = [name for name, slot in reader.slots.items() if not slot.level]
+        required = [name for name in own if reader.slots[name].attribute.is_required]
+        self._required_count = len(required)
+        self._supply_allowed = (
+            inf if allowed is None else _supply(reader.slots[(required or own)[0]].table.take(allowed))
+        )
+        self._least_supply = min(self._supply_allowed, *(self._supply[name] for name in required or own[:1]))
 
     def _core(self, reading: Reading) -> list[int]:
         """The links without which there is no record."""
         return [at for at, slot in enumerate(reading.slots) if not at or slot.attribute.is_required]
 
-    def _by_axioms(self, reading: Reading) -> Lengths:
-        factors = np.ones(len(reading))
-        for level, entity in enumerate(self._reader.chain):
-            own = [
-                (slot.attribute, reading.chunks[at].tolist())
-                for at, slot in enumerate(reading.slots)
-                if slot.level == level
-            ]
-            if not entity.axioms or any(
-                a.is_required and a not in (each for each, _ in own) for a in entity.attributes
-            ):
-                continue
-            for record in range(len(reading)):
-                values = {
-                    a.name: [self._reader.contents.chunks(a).each[at[record]]] for a, at in own if at[record] != NOBODY
-                }
-                for axiom in entity.axioms:
-                    if (outcome := holds(axiom.rule, values)) is not None:
-                        factors[record] *= axiom.factor(outcome)
-        return factors
+    def _keeps_numbers_whole(self, reading: Reading, core: list[int]) -> Mask:
+        """A record may start a value in the midst of a number only if it has that number's start, too."""
+        own = [reading.rows(at) for at in core if not reading.slots[at].level]
+        is_whole = np.ones(len(reading), bool)
+        for rows in own if len(own) >= self._required_count else ():
+            is_whole &= np.any([rows["figure_start"] == each["start"] for each in own], 0)
+        return is_whole
+
+    def least_for(self, score: float, link: Link, *, is_shared: bool) -> float:
+        """The worth that records with this link need together to reach that score."""
+        closeness = RELATIONS[str(link.relation)].closeness if is_shared else 1
+        coverage: float = (score / closeness ** (1 - OF_COVERAGE)) ** (1 / OF_COVERAGE)
+        return float(self._least_supply * coverage ** (1 / _OF_ALL))
 
     def worth(self, reading: Reading) -> Lengths:
         """Of each record, from 0 to 1: less if its chunks are only parts of their lines, or have rare styles."""
@@ -98,7 +115,9 @@ class Scorer:
                 worth *= ~seekers["is_in_prose"] | (seekers["is_in_prose"].mean() > 0.5)
             if relation in _VERTICAL:  # the head of one row is not the owner of the next
                 worth *= RELATIONS["after"].find(rows, seekers, False).chunk == NOBODY
-        worth *= self._by_axioms(reading)
+        if (is_mid_sentence := reading.rows(0)["is_mid_sentence"]).mean() < 0.3:
+            worth *= ~is_mid_sentence
+        worth *= by_axioms(self._reader, reading) * self._keeps_numbers_whole(reading, core)
         own = [at for at in core if not reading.slots[at].level and not reading.slots[at].attribute.inside]
         for first, second in combinations(own, 2):
             rival = overlapping(reading.rows(first), reading.rows(second))
@@ -109,7 +128,7 @@ class Scorer:
         kept = np.flatnonzero(worth)
         for level in {reading.slots[at].level for at in core} if len(kept) else ():
             tables = [reading.rows(at).take(kept) for at in core if reading.slots[at].level == level]
-            if texts := [rows for rows in tables if np.median(rows["letters"]) > 0]:
+            if texts := [rows for rows in tables if median(rows["letters"]) > 0]:
                 worth[kept] *= conformity(texts, are_owners=level > 0)
         return worth
 
@@ -117,7 +136,7 @@ class Scorer:
         table, rows = reading.slots[at].table, reading.rows(at)
         alike: Mask = table["views"] & np.bitwise_and.reduce(rows["views"]) > 0
         for name in ("notation", "size", "is_bold", "is_italic", "colour"):
-            alike &= np.isin(table[name], rows[name])
+            alike &= are_among(table[name], rows[name])
         if not any(slot.level and slot.attribute.is_required for slot in self._reader.slots.values()):
             alike &= is_aligned(table, rows, 1)  # a table may have columns that the model does not describe
         return table.take(np.flatnonzero(alike)[np.unique(table["start"][alike], return_index=True)[1]])
@@ -142,9 +161,7 @@ class Scorer:
             return Scored(Mapping(reading.links), reading, 0)
         core = self._core(reading)
         own = [at for at in core if not reading.slots[at].level]
-        everything = min(self._supply[reading.links[at].attribute] for at in own)
-        if self._allowed is not None:
-            everything = min(everything, _supply(reading.slots[0].table.take(self._allowed)))
+        everything = min(self._supply_allowed, *(self._supply[reading.links[at].attribute] for at in own))
         look_alikes = {at: self._look_alikes(reading, at) for at in own}
         alike = min(everything, *(float(each["purity"].sum()) for each in look_alikes.values()))
         coverage = total / (max(everything, 0.1) ** _OF_ALL * max(alike, 0.1) ** (1 - _OF_ALL))

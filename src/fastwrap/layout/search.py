@@ -1,25 +1,40 @@
 """The search for the best mappings of one chain of entities: attribute by attribute, keeping a few at each step."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
 from fastwrap.layout.consistency import link_quality
 from fastwrap.layout.looks import Look, looks_of
 from fastwrap.layout.mappings import Link, Mapping
-from fastwrap.layout.measures import Mask
+from fastwrap.layout.measures import Mask, are_among
 from fastwrap.layout.readings import Reader, Reading
 from fastwrap.layout.relations import NOBODY, RELATIONS
 from fastwrap.layout.scoring import Scored, Scorer, rescaled
+from fastwrap.model.description import CONTENT
 
 _BEAM = 6
 _LEAST_OF_BEST = 0.6  # the share of the best score that keeps a mapping in the beam
+_LEAST_SHOWN = 0.1
+_IN_ONE_WORD = 0.9  # em
 _MOST_JUDGED = 150  # at each step, of those that pair the most chunks
 _SAMPLE_CHUNKS = 2500
 _MOST_LOOKS = 120
 _LEAST_FILLED = 0.25  # of the records, for an optional attribute to count as present
 _PER_OPTIONAL, _CLOSE = 0.08, 0.95  # among mappings that score alike, one that fills more attributes is better
 _LEAST_MERIT = 0.4
+
+
+def _beam(judged: Sequence[Scored]) -> list[Scored]:
+    """Mappings that differ only in a few records would crowd out the real alternatives."""
+    ranked, kept = sorted(judged, key=lambda each: -each.mapping.score), list[tuple[Scored, set[tuple[int, ...]]]]()
+    for found in ranked:
+        if len(kept) == _BEAM or found.mapping.score < _LEAST_SHOWN * ranked[0].mapping.score:
+            break
+        records = set(zip(*(each.tolist() for each in found.reading.chunks), strict=True))
+        if records and all(len(records & other) <= 0.9 * len(records | other) for _, other in kept):
+            kept.append((found, records))
+    return [found for found, _ in kept]
 
 
 def _fingerprint(reading: Reading) -> bytes:
@@ -57,43 +72,65 @@ class Search:
                     yield from (Link(name, look, relation, to) for look in self._looks[name])
 
     def _promise(self, reading: Reading, link: Link) -> float:
-        """A cheap bound on what a link can cover."""
-        seekers = reading.chunks[link.to]
-        index = self._reader.partners(reading.links[link.to].attribute, link).chunk[seekers[seekers != NOBODY]]
-        purity = self._reader.slots[link.attribute].table["purity"][index] * reading.rows(link.to)["purity"]
-        return float(purity[index != NOBODY].sum())
+        """A cheap bound on the worth of the records that have the link."""
+        seekers, slot = reading.chunks[link.to], self._reader.slots[link.attribute]
+        seekers = seekers[seekers != NOBODY]
+        index = self._reader.partners(reading.links[link.to].attribute, link).chunk[seekers]
+        purity = 0.5 + 0.5 * slot.table["purity"] if slot.level else slot.table["purity"]
+        return float((purity[index] * (index != NOBODY)) @ reading.slots[link.to].table["purity"][seekers])
 
-    def _extensions(self, readings: Sequence[Reading], name: str) -> Iterator[Reading]:
-        """The likely ones, each result once. A relation's best are tried even if another covers far more."""
-        options: dict[str | None, list[tuple[float, Reading, Link]]] = {}
+    def _by_relation(self, readings: Sequence[Reading], name: str) -> list[list[tuple[Reading, Link]]]:
+        options: dict[str | None, list[tuple[Reading, Link]]] = {}
         for reading in readings if len(self._reader.slots[name].table) else ():
             for link in self._links(reading, name):
-                if promise := self._promise(reading, link):
-                    options.setdefault(link.relation, []).append((promise, reading, link))
-        most = max((each[0] for own in options.values() for each in own), default=0)
-        for own in options.values():
-            best, seen = max(each[0] for each in own), set[object]()
-            for promise, reading, link in sorted(own, key=lambda each: -each[0]):
-                if promise < max(0.4 * best, 0.2 * most) or len(seen) == _MOST_JUDGED:
-                    break
-                longer = self._reader.extend(reading, link)
-                key = _fingerprint(longer), tuple(each.look.is_labelled for each in longer.links)
-                if key not in seen:
-                    seen.add(key)
-                    yield longer
+                options.setdefault(link.relation, []).append((reading, link))
+        return [*options.values()]
 
-    def _best(self, readings: Iterator[Reading]) -> list[Scored]:
-        """Mappings that differ only in a few records would crowd out the real alternatives."""
-        judged = sorted((self._scorer.judge(each) for each in readings), key=lambda e: -e.mapping.score)
-        kept: list[Scored] = []
-        for found in (
-            each for each in judged if each.mapping.records and each.mapping.score >= 0.1 * judged[0].mapping.score
-        ):
-            if len(kept) < _BEAM and not any(_agreement(found.reading, each.reading) > 0.9 for each in kept):
-                kept.append(found)
-        return kept
+    def _extensions(self, options: Sequence[tuple[Reading, Link]], least: Callable[[Link], float]) -> Iterator[Reading]:
+        """The likely ones of one relation, each result once. The `least` promise for a link may rise on the way."""
+        bar = least(options[0][1])
+        worthwhile = (each for each in options if len(each[0]) >= bar)
+        ranked = sorted(((self._promise(*each), *each) for each in worthwhile), key=lambda each: -each[0])
+        seen = set[object]()
+        for promise, reading, link in ranked:
+            if not promise or promise < max(0.4 * ranked[0][0], least(link)) or len(seen) == _MOST_JUDGED:
+                break
+            longer = self._reader.extend(reading, link)
+            key = _fingerprint(longer), tuple(each.look.is_labelled for each in longer.links)
+            if key not in seen:
+                seen.add(key)
+                yield longer
 
-    def _with_optional(self, found: Scored, name: str) -> Scored:
+    def _as_one_word(self, readings: Sequence[Reading], name: str) -> list[Reading]:
+        """If it nearly always goes on from the first attribute, as a minute from its hour, nothing else is tried."""
+        joined = []
+        for reading in readings:
+            first = reading.links[0].look
+            link = Link(name, Look(first.notation, first.view, with_doubtful=first.with_doubtful), "onRight")
+            longer = self._reader.extend(reading, link)
+            if first.notation == CONTENT or (longer.gaps[-1] < _IN_ONE_WORD).sum() < 0.8 * len(reading):
+                return []
+            joined.append(longer)
+        return joined
+
+    def _judged(self, readings: Sequence[Reading], name: str, margin: float) -> list[Scored]:
+        """What cannot reach that share of the best score so far is passed over."""
+        if joined := self._as_one_word(readings, name):
+            return [*map(self._scorer.judge, joined)]
+        judged, best = list[Scored](), 0.0
+        is_owner = bool(readings) and all(it.level < self._reader.slots[name].level for it in readings[0].slots)
+        has_own_weights = not is_owner and bool(self._reader.slots[name].level)
+
+        def least(link: Link) -> float:
+            return 0 if has_own_weights else self._scorer.least_for(margin * best, link, is_shared=is_owner)
+
+        for options in self._by_relation(readings, name):
+            for reading in self._extensions(options, least):
+                judged.append(self._scorer.judge(reading))
+                best = max(best, judged[-1].mapping.score)
+        return judged
+
+    def with_optional(self, found: Scored, name: str) -> Scored:
         def merit(reading: Reading) -> float:
             rows, at = reading.rows(-1), len(reading.links) - 1
             if len(rows) < max(_LEAST_FILLED * len(reading), min(2, len(reading))):
@@ -104,7 +141,9 @@ class Search:
             )
             return float(filled**0.35) * link_quality(reading, at, self._scorer.names)
 
-        best = max(self._extensions([found.reading], name), key=merit, default=None)
+        options = self._by_relation([found.reading], name)
+        least = 0.1 * _LEAST_FILLED * len(found.reading)
+        best = max((it for own in options for it in self._extensions(own, lambda _: least)), key=merit, default=None)
         if best is None or merit(best) < _LEAST_MERIT:
             return found
         consistency = found.mapping.consistency * (1 + _PER_OPTIONAL * merit(best) * (not best.is_shared(-1)))
@@ -114,9 +153,10 @@ class Search:
         reader = self._reader
         readings = [reader.start(Link(self._first, look), self._allowed) for look in self._looks[self._first]]
         required = [name for name in self._order if reader.slots[name].attribute.is_required]
-        found = [] if required else self._best(iter(readings))
+        found = [] if required else _beam([*map(self._scorer.judge, readings)])
         for name in required:
-            found = self._best(self._extensions(readings, name))
+            margin = _LEAST_OF_BEST if name != required[-1] else _CLOSE if count == 1 else _LEAST_SHOWN
+            found = _beam(self._judged(readings, name, margin))
             readings = [each.reading for each in found if each.mapping.score >= _LEAST_OF_BEST * found[0].mapping.score]
             reader.forget()
         found = [
@@ -125,13 +165,26 @@ class Search:
             if at < count or (at < 3 and each.mapping.score > _CLOSE * found[0].mapping.score)
         ]
         for name in self._order[len(required) :]:
-            found = [self._with_optional(each, name) for each in found]
+            found = [self.with_optional(each, name) for each in found]
             reader.forget()
         found.sort(key=lambda each: -each.mapping.score)
         excess = max([1, *(each.mapping.consistency for each in found)])
         return [
             e._replace(mapping=e.mapping._replace(consistency=e.mapping.consistency / excess)) for e in found[:count]
         ]
+
+
+def with_owners(reader: Reader, found: Scored) -> Scored | None:
+    """For the rows of a table. None if a required attribute is not found."""
+    search, score = Search(reader), found.mapping
+    for name in (name for name in search_order(reader) if reader.slots[name].level):
+        found = search.with_optional(found, name)
+        if reader.slots[name].attribute.is_required and found.mapping.links[-1].attribute != name:
+            return None
+    coverage = score.coverage * len(found.reading) / score.records
+    return found._replace(
+        mapping=score._replace(links=found.reading.links, records=len(found.reading), coverage=coverage)
+    )
 
 
 def applied(reader: Reader, mapping: Mapping, allowed: Mask | None) -> Scored:
@@ -147,12 +200,7 @@ def best_mappings(reader: Reader, allowed: Mask | None = None, count: int = 1) -
         return rescaled(Search(reader).best(count=count))
     step = max(1, min(step, len(sheets) // 2))
     sample = np.array([sheets[at : at + step][sizes[at : at + step].argmax()] for at in range(0, len(sheets), step)])
-    part = None if allowed is None else allowed[np.isin(table["sheet"], sample)]
+    part = None if allowed is None else allowed[are_among(table["sheet"], sample)]
     tried = Search(Reader(reader.contents.on(sample), reader.chain), part).best(count=max(count, 3))
     judged = (applied(reader, each.mapping, allowed) for each in tried)
     return rescaled(sorted(judged, key=lambda each: -each.mapping.score)[:count])
-
-
-def _agreement(first: Reading, second: Reading) -> float:
-    records = [set(zip(*(each.tolist() for each in reading.chunks), strict=True)) for reading in (first, second)]
-    return len(records[0] & records[1]) / len(records[0] | records[1])

@@ -95,6 +95,7 @@ class Attribute(NamedTuple):
     evidence: tuple[Evidence, ...] = ()
     map: Mapping[str, str] = {}  # from a spelling in lower case
     only: str | None = None  # a regex that a value must fit
+    clock: str | None = None  # the part of a time of day that it is
 
     @property
     def field(self) -> Field:
@@ -164,7 +165,12 @@ class Model(NamedTuple):
 
     def digest(self) -> str:
         """A run's folder stores it, so keys that a model does not use must not change it."""
-        text = repr(self).replace(", map={}, only=None)", ")").replace(", subject=None)", ")")
+        text = (
+            repr(self)
+            .replace(", clock=None)", ")")
+            .replace(", map={}, only=None)", ")")
+            .replace(", subject=None)", ")")
+        )
         return hashlib.sha256(text.encode()).hexdigest()
 
     def with_evidence(self, evidence_for: Callable[[Attribute, Entity], Iterable[Evidence]]) -> "Model":

@@ -13,6 +13,7 @@ from fastwrap.concepts.locales import find_locale
 from fastwrap.elog.builder import items
 from fastwrap.engine.ready import ready_file, ready_files
 from fastwrap.model.axioms import check_axiom
+from fastwrap.model.clock import CLOCK_TYPES
 from fastwrap.model.description import (
     KINDS,
     MANY,
@@ -112,7 +113,11 @@ class _ModelReader:
         self._related: dict[str, Entry] = {}  # each entity that belongs to another, and where that is said
 
     def _attribute(self, entry: Entry, owner: str, *, is_of_subject: bool) -> Attribute:
-        members = entry.table(_ATTRIBUTE_KEYS)
+        kind = entry.table(_ATTRIBUTE_KEYS).get("type")
+        clock = kind.value if kind and kind.string((*_TYPES, *CLOCK_TYPES)) in CLOCK_TYPES else None
+        if clock:
+            entry = entry._replace(value=CLOCK_TYPES[clock] | entry.value | {"type": CLOCK_TYPES[clock]["type"]})
+        members = entry.table()
         for key, member in members.items():
             if not is_of_subject and (key in STATED or (key == "type" and member.value in _SUBJECT_TYPES)):
                 raise member.error(
@@ -143,7 +148,9 @@ class _ModelReader:
             if key != "type" and key in settings and settings.get("type") in _SUBJECT_TYPES:
                 raise members[key].error(f"this is for numbers, and not for a {settings['type']}")
         settings = {"cardinality" if key == "count" else key: value for key, value in settings.items()}
-        return Attribute(_checked_name(entry), owner, evidence=read_evidence(members, self._concepts), **settings)
+        return Attribute(
+            _checked_name(entry), owner, evidence=read_evidence(members, self._concepts), clock=clock, **settings
+        )
 
     def _members(self, name: str) -> tuple[dict[str, Entry], dict[str, Entry]]:
         """An entity's attributes, and its other keys."""

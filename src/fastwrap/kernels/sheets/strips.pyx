@@ -1,0 +1,91 @@
+# The searches among boxes, and the counts, that the search for a mapping makes thousands of.
+
+cdef double MOST_STRIP_ENTRIES = 4_000_000
+
+
+@cython.final
+cdef class Strips:
+    """Boxes, each listed in every thin strip that it crosses, in order of their position along the strips."""
+
+    cdef const double[:] position
+    cdef double width
+    cdef int64_t lowest, count
+    cdef Ints ends, owners
+
+    def __cinit__(self, const double[:] low, const double[:] high, position, double width):
+        cdef const int64_t[:] order = position.argsort(kind="stable")
+        cdef double extent = 0, least = INFINITY, most = -INFINITY
+        cdef int64_t at, box, strip
+        for box in range(len(low)):
+            extent, least = extent + max(high[box] - low[box], 0), min(least, low[box])
+            most = max(most, low[box], high[box])
+        if not (len(low) == len(high) == len(order) and isfinite(extent + most - least)):
+            return
+        self.position, self.width = position, max(width, 1e-3, (extent + most - least) / MOST_STRIP_ENTRIES)
+        self.lowest = <int64_t>floor(least / self.width)
+        self.count = self.strip_of(most) + 1
+        fill_ints(&self.ends, self.count + 2, 0)
+        for box in range(len(low)):
+            for strip in range(self.strip_of(low[box]), self.strip_of(max(low[box], high[box])) + 1):
+                self.ends.data[strip + 2] += 1
+        for strip in range(self.count):
+            self.ends.data[strip + 2] += self.ends.data[strip + 1]
+        fill_ints(&self.owners, self.ends.data[self.count + 1], 0)
+        for at in range(len(low)):
+            box = order[at]
+            for strip in range(self.strip_of(low[box]), self.strip_of(max(low[box], high[box])) + 1):
+                self.owners.data[self.ends.data[strip + 1]] = box
+                self.ends.data[strip + 1] += 1
+
+    def __dealloc__(self):
+        free(self.ends.data)
+        free(self.owners.data)
+
+    cdef inline int64_t strip_of(self, double across) noexcept:
+        return <int64_t>floor(across / self.width) - self.lowest
+
+    cdef int64_t box_from(self, double across, double start, bint takes_last) noexcept:
+        cdef int64_t strip = self.strip_of(across) if self.count and fabs(across) < 1e12 else -1
+        if not 0 <= strip < self.count:
+            return -1
+        cdef int32_t low = self.ends.data[strip], high = self.ends.data[strip + 1], middle
+        low = max(low, high - 1) if takes_last else low
+        while low < high:
+            middle = (low + high) // 2
+            if self.position[self.owners.data[middle]] < start:
+                low = middle + 1
+            else:
+                high = middle
+        return self.owners.data[low] if low < self.ends.data[strip + 1] else -1
+
+    def seek(
+        self, probes, const double[:] start, const double[:] em, double least_gap, double reach, bint takes_last,
+        int64_t[:] found, double[:] gaps,
+    ):
+        """Fills in the next box and its gap in em, by the best of the probes. A probe is a place across for each
+        seeker, and a handicap in em."""
+        cdef const double[:] across
+        cdef double[:] best = gaps.copy()
+        cdef double handicap, gap
+        cdef int64_t at, box
+        found[:], gaps[:], best[:] = -1, INFINITY, INFINITY
+        for across, handicap in probes:
+            for at in range(len(start)):
+                if best[at] <= least_gap + handicap:
+                    continue
+                box = self.box_from(across[at], start[at] + least_gap * em[at], takes_last)
+                if box >= 0 and (gap := (self.position[box] - start[at]) / em[at]) + handicap < best[at]:
+                    best[at] = gap + handicap
+                    found[at] = box if gap <= reach else -1
+                    gaps[at] = gap if gap <= reach else INFINITY
+
+
+def count_company(const double[:] edges, const int64_t[:] order, double reach, int64_t[:] company):
+    """Raises each entry of `company` to the number of edges within reach of its own."""
+    cdef Py_ssize_t at, low = 0, high = 0, count = len(order)
+    for at in range(count):
+        while low < count and edges[order[low]] < edges[order[at]] - reach:
+            low += 1
+        while high < count and edges[order[high]] < edges[order[at]] + reach:
+            high += 1
+        company[order[at]] = max(company[order[at]], high - low)

@@ -1,0 +1,124 @@
+"""The part of a chain's records that labels give away, so that no search is needed for it."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Container
+
+import numpy as np
+
+from fastwrap.layout.boxes import Box, Sheet
+from fastwrap.layout.chunks import Chunk
+from fastwrap.layout.contents import Contents, Document
+from fastwrap.layout.hour_rows import may_have_hour_rows, with_whole_times
+from fastwrap.layout.labelled.headers import Header, headers_of
+from fastwrap.layout.labelled.labels import Label, Labels
+from fastwrap.layout.labelled.singles import Single, instances_of, singles_of
+from fastwrap.layout.labelled.tables import cells_under
+from fastwrap.layout.looks import BESIDE, CELLS, Look
+from fastwrap.layout.mappings import Chain, Link, Mapping, full_name
+from fastwrap.layout.readings import Reader, Reading
+from fastwrap.layout.relations import NOBODY
+from fastwrap.layout.scoring import Scored, by_axioms
+from fastwrap.layout.search import with_owners
+from fastwrap.model.description import Entity
+
+_PER_UNSOUND = 6  # the power of their share: a tenth of the records with a figure that was not read is a doubtful table
+
+
+def _by_the_hour(document: Document) -> dict[int, Sheet]:
+    likely = (at for at, sheet in enumerate(document.sheets) if may_have_hour_rows(sheet))
+    return {at: sheet for at in likely if (sheet := with_whole_times(document.typeset(at)))}
+
+
+class Labelled:
+    """`chain` is without the owners' attributes that stand beside their labels, and `document` without their words.
+
+    Those that are `linked` by a saved mapping are left to it.
+    """
+
+    def __init__(self, document: Document, chain: Chain, linked: Container[str]):
+        by_the_hour = _by_the_hour(document) if any(each.clock == "hour" for each in chain[0].attributes) else {}
+        self.document, self._entity = document.with_sheets(by_the_hour) if by_the_hour else document, chain[0]
+        self._in_titles = bool(by_the_hour)  # such a table is of one stop, which a title names
+        kinds = ("label", "left") if self._in_titles else ("label",)
+        self._finder = Labels([each for entity in chain for each in entity.attributes], kinds)
+        self._find_labels()
+        self._owners: dict[int, list[dict[str, Chunk]]] = {}
+        self.links: list[Link] = []
+        entities, taken = [chain[0]], defaultdict[int, set[Box]](set)
+        for level, entity in enumerate(chain[1:], 1):
+            free = entity._replace(attributes=tuple(it for it in entity.attributes if full_name(it) not in linked))
+            if singles := self._singles(free):
+                self._owners[level] = instances_of(singles)
+            for single in singles:
+                taken[single.chunk.sheet] |= single.boxes
+            names = {each.name for each in singles}
+            self.links += [Link(full_name(it), Look(view=BESIDE)) for it in entity.attributes if it.name in names]
+            entities.append(entity._replace(attributes=tuple(it for it in entity.attributes if it.name not in names)))
+        self.chain: Chain = tuple(entities)
+        required = {full_name(it) for entity in chain for it in entity.attributes if it.is_required}
+        self.has_required_owner = not by_the_hour and any(link.attribute in required for link in self.links)
+        self._starts = {
+            level: [min(it.start for it in each.values()) for each in own] for level, own in self._owners.items()
+        }
+        if taken:
+            self.document = self.document.without(taken)
+            self._find_labels()
+
+    def _find_labels(self) -> None:
+        sheets = (at for at, sheet in enumerate(self.document.sheets) if self._finder.may_be_on(sheet))
+        self._labels: dict[int, list[Label]] = {at: self._finder.on(self.document.typeset(at)) for at in sheets}
+        self._headers: dict[int, list[Header]] = {
+            at: [*headers_of(self.document.typeset(at), own, self._entity)] for at, own in self._labels.items()
+        }
+
+    def _singles(self, entity: Entity) -> list[Single]:
+        def is_in_a_header(sheet: int, label: Label) -> bool:
+            return any(label.place.words[0] in each.place.words for each in self._headers[sheet])
+
+        is_owner = entity is not self._entity
+        labels = {
+            at: [it for it in own if not (is_owner and is_in_a_header(at, it))] for at, own in self._labels.items()
+        }
+        return singles_of(entity, labels, self.document, in_titles=self._in_titles)
+
+    def owner_of(self, level: int, chunk: Chunk, first: Chunk) -> dict[str, Chunk]:
+        """If the `first` record comes before the first owner, each owner closes its records."""
+        if level not in self._owners:
+            return {}
+        starts = self._starts[level]
+        at = bisect_right(starts, chunk.start) - (first.start > starts[0])
+        return self._owners[level][min(max(at, 0), len(starts) - 1)]
+
+    def one_record(self) -> tuple[Mapping, dict[str, Chunk]] | None:
+        """If each required attribute stands beside its label, and none does twice."""
+        singles, attributes = self._singles(self._entity), self._entity.attributes
+        if not singles:
+            return None
+        chunks, *others = instances_of(singles)
+        is_whole = all(each.name in chunks for each in attributes if each.is_required)
+        if others or not is_whole or len(chunks) < min(2, len(attributes)):
+            return None
+        links = tuple(Link(full_name(each), Look(view=BESIDE)) for each in attributes if each.name in chunks)
+        return Mapping(links, 1, 1.0, 1.0), chunks
+
+    def table(self) -> tuple[Reader, Scored] | None:
+        """An owner that has no label is sought in the text around the table."""
+        has_owner = any(each.attributes for each in self.chain[1:])
+        cells = cells_under(self._headers, self.document, self._entity, has_owner=has_owner)
+        if not cells:
+            return None
+        placed = [each for each in self._entity.attributes if each.name in cells.columns]
+        placed.sort(key=lambda each: (cells.columns[each.name][1] == NOBODY).sum())
+        chain = (self._entity._replace(attributes=tuple(placed)), *self.chain[1:])
+        given = {each.field: cells.columns[each.name][0] for each in placed}
+        reader = Reader(Contents(self.document.without(cells.taken), given), chain)
+        links = tuple(Link(full_name(each), Look(view=CELLS)) for each in placed)
+        found = tuple(cells.columns[each.name][1] for each in placed)
+        reading = Reading(
+            links, tuple(reader.slots[it.attribute] for it in links), found, (np.zeros(len(found[0])),) * len(found)
+        )
+        reading = reading.only(by_axioms(reader, reading) > 0.01)
+        scored = Scored(Mapping(links, len(reading), cells.coverage, cells.soundness**_PER_UNSOUND), reading, 1)
+        whole = with_owners(reader, scored) if has_owner and len(reading) else scored
+        return (reader, whole) if whole else None

@@ -1,0 +1,75 @@
+"""One stop's departures, set as a row of minutes for each hour. Each minute is rewritten as a whole time."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from fastwrap.layout.boxes import Box, Sheet, Word
+from fastwrap.layout.labelled.pieces import Typeset
+
+_HOUR = re.compile(r"[0-2]?[0-9]")
+_MINUTE = re.compile(r"([0-5][0-9])\D?")
+_TIME = re.compile(r"\d[:.h]?\d\d")
+_LEAST_HOURS = 6
+
+_Row = list[Word]  # its words that start with a digit
+
+
+def _is_under(word: Word, other: Word) -> bool:
+    return word.box[0] < other.box[2] and other.box[0] < word.box[2]
+
+
+def _starts_an_hour(row: _Row) -> bool:
+    """An hour that is set like its minute, and a space before it, is a time by itself."""
+    hour, *rest = row
+    is_a_time = rest and rest[0].style == hour.style and rest[0].box[0] - hour.box[2] < 0.5 * hour.style.size
+    return bool(_HOUR.fullmatch(hour.text)) and not is_a_time
+
+
+def _grids(rows: Sequence[_Row]) -> Iterator[list[_Row]]:
+    """Each row of one has its hour first. Minutes that go on in the next line join their row."""
+    grid: list[_Row] = []
+    for row in rows:
+        last = grid[-1] if grid else row
+        are_minutes = all(_MINUTE.fullmatch(each.text) or each.text == row[0].text for each in row[1:])
+        is_next = row[0].box[1] - last[-1].box[3] < 3 * row[0].style.size
+        if grid and is_next and row[0].box[0] > last[0].box[2] and all(_MINUTE.fullmatch(each.text) for each in row):
+            last += row
+        elif are_minutes and _starts_an_hour(row):
+            if not (is_next and _is_under(row[0], last[0]) and 0 < (int(row[0].text) - int(last[0].text)) % 24 <= 4):
+                yield grid
+                grid = []
+            grid.append([*row])
+        else:
+            yield grid
+            grid = []
+    yield grid
+
+
+def _times(grid: Sequence[_Row]) -> Iterator[tuple[Box, str]]:
+    """The hours may be repeated for each kind of day. They become nothing."""
+    repeats = Counter(round(it.box[2] / it.style.size) for hour, *rest in grid for it in rest if it.text == hour.text)
+    for hour, *rest in grid:
+        yield hour.box, ""
+        for word in rest:
+            near = sum(repeats[round(word.box[2] / word.style.size) + step] for step in (-1, 0, 1))
+            is_hour = word.text == hour.text and 2 * near > len(grid)
+            yield word.box, f"{hour.text}:{found[1]}" if not is_hour and (found := _MINUTE.fullmatch(word.text)) else ""
+
+
+def with_whole_times(typeset: Typeset) -> Sheet | None:
+    """None if the sheet has no such rows. What else looks like a time there is no departure."""
+    figures = ([word for piece in row for word in piece.words if word.text[0].isdigit()] for row in typeset.rows)
+    written: dict[Box, str] = {}
+    for grid in _grids([*filter(None, figures)]):
+        steps = sum((int(after[0].text) - int(before[0].text)) % 24 == 1 for before, after in pairwise(grid))
+        if steps >= max(_LEAST_HOURS - 1, 0.7 * len(grid)) and sum(map(len, grid)) >= 1.8 * len(grid):
+            written.update(_times(grid))
+    others = (word for word in typeset.sheet.words if word.box in written or not _TIME.search(word.text))
+    words = (word._replace(text=written.get(word.box, word.text)) for word in others)
+    return typeset.sheet._replace(words=[word for word in words if word.text]) if written else None
+
+
+def may_have_hour_rows(sheet: Sheet) -> bool:
+    return len({word.text for word in sheet.words if _HOUR.fullmatch(word.text)}) >= _LEAST_HOURS

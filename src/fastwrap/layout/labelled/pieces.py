@@ -1,0 +1,63 @@
+"""A sheet as rows of pieces: the parts of a line between wide gaps and ruling lines."""
+
+import re
+from collections.abc import Container, Iterable, Sequence
+from typing import NamedTuple
+
+from fastwrap._core import Rules
+from fastwrap.layout.boxes import Box, Sheet, Style, Word, around
+from fastwrap.layout.lines import Line, main_style, rows_by_place
+
+_WORDY = re.compile(r"[^\W\d_]{4}|[^\W\d_]{2}\W+[^\W\d_]{2}")
+
+
+class Piece(NamedTuple):
+    words: Line
+    left: float
+    top: float
+    right: float
+    bottom: float
+    style: Style
+
+    @property
+    def text(self) -> str:
+        return " ".join(word.text for word in self.words)
+
+    @property
+    def middle(self) -> float:
+        return (self.top + self.bottom) / 2
+
+    def overlap(self, left: float, right: float) -> float:
+        """Less than zero if there is a gap."""
+        return min(self.right, right) - max(self.left, left)
+
+    def is_aligned_with(self, left: float, right: float, tolerance: float) -> bool:
+        offsets = (self.left - left, self.right - right, (self.left + self.right - left - right) / 2)
+        return min(map(abs, offsets)) < tolerance * self.style.size
+
+
+def piece_of(words: Iterable[Word]) -> Piece:
+    line = tuple(words)
+    return Piece(line, *around([word.box for word in line]), main_style(line))
+
+
+def has_digit(text: str) -> bool:
+    return any(map(str.isdigit, text))
+
+
+def is_figure(text: str) -> bool:
+    """A number, a date or a code: what no one wraps over two lines."""
+    return has_digit(text) and (" " not in text or not _WORDY.search(text))
+
+
+class Typeset:
+    """`index` is its place among the sheets that are read."""
+
+    def __init__(self, sheet: Sheet, index: int):
+        self.sheet, self.index, self.rules = sheet, index, Rules(sheet.rules)
+        level = [word for word in sheet.words if not word.angle]
+        self.rows: Sequence[list[Piece]] = [[*map(piece_of, row)] for row in rows_by_place(level, self.rules)]
+
+
+def without(sheet: Sheet, taken: Container[Box]) -> Sheet:
+    return sheet._replace(words=[word for word in sheet.words if word.box not in taken])
