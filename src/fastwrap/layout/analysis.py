@@ -10,6 +10,7 @@ from fastwrap.base.errors import PageError
 from fastwrap.layout.chunks import Chunk
 from fastwrap.layout.contents import Contents, Document
 from fastwrap.layout.direct import Labelled
+from fastwrap.layout.doubts import plausibility
 from fastwrap.layout.looks import BESIDE
 from fastwrap.layout.mappings import Chain, Mapping, chains_of, full_name
 from fastwrap.layout.measures import Mask, are_among, median
@@ -17,7 +18,6 @@ from fastwrap.layout.readings import Reader, overlapping
 from fastwrap.layout.relations import NOBODY
 from fastwrap.layout.scoring import Scored, rescaled
 from fastwrap.layout.search import applied, best_mappings
-from fastwrap.layout.times import orderliness
 from fastwrap.model.description import Entity, Model
 from fastwrap.model.records import Record, record_of
 
@@ -66,7 +66,7 @@ def _is_good(mapping: Mapping, least_records: int) -> bool:
 
 
 def _doubted(reader: Reader, found: Scored) -> Scored:
-    consistency = found.mapping.consistency * orderliness(reader, found.reading)
+    consistency = found.mapping.consistency * plausibility(reader, found.reading)
     return found._replace(mapping=found.mapping._replace(consistency=consistency))
 
 

@@ -21,7 +21,8 @@ _SPACE = 0.1
 _LEADING = 0.55  # the most room between two lines of one text
 _PROSE = 32  # the width from which a line is no cell of a table
 _TALLEST_STACK = 4
-_MARK = re.compile(r"[0-9](?:,[0-9])*\)?|\([0-9]\)")
+_CELL = 20  # points
+_RAISED = re.compile(r"[0-9][0-9]|[0-9](?:,[0-9])*\)?|\([0-9]\)")
 _LETTER = re.compile(r"[^\W\d_]")
 
 Line = tuple[Word, ...]
@@ -61,19 +62,29 @@ def _connected_in_source(words: Sequence[Word]) -> Iterator[Line]:
     yield from [tuple(line)] * bool(line)
 
 
-def _is_mark(before: Word, word: Word) -> bool:
-    is_beside = -0.2 < (word.box[0] - before.box[2]) / before.style.size < 0.3 and word.box[3] > before.box[1]
-    is_raised = word.box[3] < before.box[3] - 0.25 * before.style.size
-    return is_beside and is_raised and before.text[-1].isdigit() and bool(_MARK.fullmatch(word.text))
+def _is_raised_after(before: Word, word: Word) -> bool:
+    size = before.style.size
+    is_beside = -0.2 < (word.box[0] - before.box[2]) / size < 0.3 and word.box[3] > before.box[1]
+    return is_beside and word.style.size < SMALLER * size and word.box[3] < before.box[3] - 0.25 * size
 
 
-def without_marks(words: Sequence[Word]) -> list[Word]:
-    """A footnote's number after a figure is no part of it. Two raised digits are cents."""
-    return [
-        word
-        for before, word in zip([None, *words], words, strict=False)
-        if not (before and word.style.size < SMALLER * before.style.size and _is_mark(before, word))
-    ]
+def without_marks(words: Sequence[Word]) -> Sequence[Word]:
+    """A footnote's number after a figure is no part of it. Two raised digits are cents, and are put right after it."""
+    figures = [word for word in words if word.text[-1].isdigit()]
+    largest, ends = max((word.style.size for word in figures), default=0), defaultdict(list)
+    small = [word for word in words if word.style.size < SMALLER * largest and _RAISED.fullmatch(word.text)]
+    for word in figures if small else ():
+        ends[word.box[2] // _CELL, word.box[1] // _CELL].append(word)
+    raised: dict[Box, Word] = {}
+    for word in small:
+        cells = {((word.box[0] + x) // _CELL, (word.box[1] + y) // _CELL) for x in (-6, 4) for y in (-4, 12)}
+        raised |= {it.box: word for cell in cells for it in ends.get(cell, ()) if _is_raised_after(it, word)}
+    moved, kept = {word.box for word in raised.values()}, []
+    for word in (word for word in words if word.box not in moved):
+        kept.append(word)
+        if (cents := raised.get(word.box)) and len(cents.text) == 2 and cents.text.isdigit():
+            kept.append(cents._replace(is_spaced=False))
+    return kept
 
 
 def _levels(words: Sequence[Word]) -> list[list[tuple[float, float, Word]]]:
