@@ -1,9 +1,11 @@
 """Drives the studio in Chromium as a user would. The studio's tests use it too."""
 
+import os
 import re
 import shutil
 import subprocess
 import sys
+import tempfile
 from contextlib import contextmanager
 
 from playwright.sync_api import sync_playwright
@@ -24,18 +26,28 @@ _PLACE = """([text, part]) => {
     throw new Error(`the page does not show ${text}`);
 }"""
 
+_MIDDLE = """([selector, nth]) => {
+    const frame = document.getElementById("page");
+    const element = [...frame.contentDocument.querySelectorAll(selector)].filter((each) => each.checkVisibility())[nth];
+    element.scrollIntoView({block: "center", behavior: "instant"});
+    const [box] = element.getClientRects(), {x, y} = frame.getBoundingClientRect();
+    return [x + box.left + Math.min(box.width / 2, 12), y + box.top + Math.min(box.height / 2, 12)];
+}"""
+
 
 @contextmanager
 def chromium():
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-quic"])
+        browser = playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), args=["--disable-quic"], ignore_default_args=["--hide-scrollbars"]
+        )
         yield browser
         browser.close()
 
 
 class User:
-    def __init__(self, tab, url):
-        self.tab, self.url = tab, url
+    def __init__(self, tab, url, server=None):
+        self.tab, self.url, self.server = tab, url, server
         self.errors = []
         tab.on("pageerror", lambda error: self.errors.append(error))
         tab.set_default_timeout(15_000)
@@ -49,10 +61,12 @@ class User:
         self.tab.get_by_role("button", name=name, exact=True).nth(nth).click()
         self.wait()
 
-    def add(self, name, inside="document", how_many=None):
+    def add(self, name, inside="page", how_many=None, kind=None):
         self.press(inside)
         self.choose("Inside", inside)
-        self.tab.get_by_label("Name of a new pattern").fill(name)
+        if kind:
+            self.choose("Kind", kind)
+        self.tab.get_by_label("Name of a new field").fill(name)
         if how_many:
             self.tab.get_by_label("How many").select_option(how_many)
         self.press("Add")
@@ -82,6 +96,14 @@ class User:
             devtools.send("Input.dispatchMouseEvent", event)
         self.wait()
 
+    def click_element(self, selector, nth=0):
+        self.tab.mouse.click(*self.tab.evaluate(_MIDDLE, [selector, nth]))
+        self.wait()
+
+    @property
+    def status(self):
+        return self.tab.get_by_role("status").inner_text()
+
     def on_page(self, selector, what="element.textContent"):
         found = "[...document.getElementById('page').contentDocument.querySelectorAll(selector)]"
         return self.tab.evaluate(f"(selector) => {found}.map((element) => {what})", selector)
@@ -96,13 +118,19 @@ class User:
 
 
 @contextmanager
-def studio(browser, *arguments):
+def studio(browser, *arguments, state=None):
+    """`state` is the folder for unsaved work."""
     command = [sys.executable, "-m", "fastwrap", "studio", "--no-browser", *map(str, arguments)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+    with (
+        tempfile.TemporaryDirectory() as own,
+        subprocess.Popen(
+            command, stdout=subprocess.PIPE, text=True, env=os.environ | {"XDG_STATE_HOME": str(state or own)}
+        ) as server,
+    ):
         try:
             url = re.search(r"http\S+", server.stdout.readline())[0]
             with browser.new_context(viewport={"width": 1280, "height": 800}) as context:
-                user = User(context.new_page(), url)
+                user = User(context.new_page(), url, server)
                 yield user
                 assert not user.errors
         finally:

@@ -9,8 +9,11 @@ from .browser import chromium, studio
 CLICK = """async (number) => {
     const [hint, page] = [document.getElementById("hint"), document.getElementById("page").contentDocument];
     const done = new Promise((resolve) => new MutationObserver(resolve).observe(hint, {childList: true}));
-    const started = performance.now();
-    page.querySelectorAll("a")[number].dispatchEvent(new MouseEvent("mouseup", {bubbles: true}));
+    const links = [...page.querySelectorAll("a")].filter((each) => each.checkVisibility() && each.innerText.trim());
+    const link = links[number % links.length];
+    link.scrollIntoView({block: "center"});
+    const [box] = link.getClientRects(), started = performance.now();
+    link.dispatchEvent(new MouseEvent("mouseup", {bubbles: true, clientX: box.left + 4, clientY: box.top + 6}));
     await done;
     await new Promise((painted) => requestAnimationFrame(() => setTimeout(painted)));
     return performance.now() - started;
@@ -23,7 +26,7 @@ def main():
     rng, times = random.Random(0), []
     with chromium() as browser, studio(browser, parser.parse_args().page) as user:
         for _ in range(10):
-            user.add("link")
+            user.add("link", how_many="many")
             for _ in range(3):
                 times.append(user.tab.evaluate(CLICK, rng.randrange(len(user.on_page("a")))))
                 user.wait()

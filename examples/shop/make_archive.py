@@ -13,10 +13,31 @@ PRODUCTS = [
     ("ember", "Ember & ash lantern", "27.25", "Ash", 31),
 ]
 PER_PAGE = 3
+STYLE = """
+<style>
+  body { margin: 0 40px; font: 15px/1.5 system-ui, sans-serif; color: #2b2620; background: #faf7f2 }
+  nav { margin: 0 -40px; padding: 12px 40px; background: #2b2620 }
+  nav a { color: #ffd98a; letter-spacing: .2em; text-transform: uppercase }
+  a { color: inherit; font-weight: 600; text-decoration: none }
+  h1 { margin: 16px 0 12px; font: 28px Georgia, serif }
+  ul { display: grid; grid-template-columns: repeat(3, 1fr); gap: 20px; margin: 0 0 14px; padding: 0 }
+  li { display: grid; gap: 4px; justify-items: start; padding: 12px; border-radius: 10px; background: white }
+  li::before {
+    content: ""; width: 100%; height: 170px; margin-bottom: 6px; border-radius: 6px;
+    background: radial-gradient(100% 100% at 50% 100%, var(--shade) 49%, #0000 50%) 50% 32px / 110px 90px no-repeat,
+      linear-gradient(#8d8577, #8d8577) 50% 0 / 2px 80px no-repeat,
+      radial-gradient(circle at 50% 122px, #fff6d6 13px, #ffd98a77 14px, #0000 95px), #3a3f4a;
+  }
+  li { --shade: #d9a441 } li + li { --shade: #8fbfc0 } li + li + li { --shade: #e8ddcb }
+  dl { display: grid; grid-template-columns: 120px auto } dt, .price { color: #7a6f60 }
+</style>
+"""
 
 
 def document(title, body, head=""):
-    return f"<!doctype html>\n<html lang=en>\n<title>{title}</title>{head}\n<nav><a href=/>Lamps</a></nav>\n{body}\n"
+    return (
+        f"<!doctype html>\n<html lang=en>\n<title>{title}</title>{head}{STYLE}<nav><a href=/>Lamps</a></nav>\n{body}\n"
+    )
 
 
 def list_page(number):

@@ -48,7 +48,7 @@ def test_requests_need_the_token_the_host_and_the_origin(browser, tmp_path):
     (tmp_path / "site/link.css").symlink_to(tmp_path / "outside.css")
     (tmp_path / "site/a.html").write_text("<link rel=stylesheet href=a.css><h1>Arc</h1>")
     with studio(browser, tmp_path / "site/a.html") as user, httpx.Client(trust_env=False) as client:
-        origin, look = user.url.rsplit("/", 2)[0], {"do": "look", "page": 0, "pattern": "document"}
+        origin, look = user.url.rsplit("/", 2)[0], {"do": "look", "page": 0, "pattern": "document", "version": 0}
         assets = origin + client.get(f"{user.url}page/0").json()["frame"].removesuffix("frame")
         assert client.post(f"{user.url}act", json=look).status_code == 200
         for url, headers in [

@@ -34,14 +34,15 @@ def studio(
     from fastwrap.bulk.api import select
     from fastwrap.sinks.files import refuse_existing
     from fastwrap.studio.drafts import History
+    from fastwrap.studio.files import Recovery, WrapperFile
     from fastwrap.studio.samples import Samples
     from fastwrap.studio.server import Studio
 
     path = Path(arguments[0]) if arguments[0].lower().endswith(".elog") else None
     if path:
         refuse_existing(path, overwrite=True)
-    history = History(path, limits)
     inputs = arguments[bool(path) :]
+    history = History(WrapperFile(path) if path else None, Recovery(arguments[:1] if path else inputs), limits)
     samples = Samples(inputs, select(limits, **filters), limits, lambda it: click.echo(f"fastwrap: {it}", err=True))
     if samples.is_partial:
         click.echo(f"fastwrap: showing the first {len(samples.captures)} pages; --url chooses others", err=True)
@@ -59,4 +60,4 @@ def studio(
             uvicorn.Server(uvicorn.Config(served.app, log_level="warning", lifespan="off")).run([listener])
     finally:
         if history.current.text != history.saved:
-            click.echo(f"% This was not saved.\n{history.current.text}")
+            click.echo(f"% This was not saved. The same command offers it again.\n{history.current.text}")

@@ -74,7 +74,8 @@ def _table_of(texts: Sequence[Text]) -> Table:
     shifts = np.array([text.shift for text in texts])
     sizes = np.array([main_style(text.words).size for text in texts], float)
     left, top, right, bottom = boxes.T
-    return Table({"left": left, "top": top + shifts, "right": right, "bottom": bottom + shifts, "size": sizes})
+    place = {"left": left, "top": top + shifts, "right": right, "bottom": bottom + shifts}
+    return Table(place | {"size": sizes, "sheet": np.array([text.sheet for text in texts])})
 
 
 class Contents:

@@ -15,6 +15,7 @@ _LEAST_TIMES = 4
 _STEEPNESS = 6
 _NO_TIME = re.compile(r"\d\d?\.[6-9]\d")
 _MOST_RIVALS = 1  # such as an old price beside the new
+_FEW, _LEAST_DENSITY = 3, 0.3  # records, and chunks for each line
 _A_GUESS = 0.2
 
 
@@ -60,10 +61,26 @@ def _is_one_of_many(reading: Reading, at: int) -> bool:
     return median(counts[0] - numbers * counts[1]) > _MOST_RIVALS
 
 
-def plausibility(reader: Reader, reading: Reading) -> float:
+def _density(reader: Reader, reading: Reading) -> float:
+    """Records fill a fair share of the region that they span. A few of them claim the whole of their sheets."""
+    lines, used = reader.contents.lines, [rows for at in range(len(reading.links)) if len(rows := reading.rows(at))]
+    own, claimed = used[0], 0
+    for sheet in np.unique(own["sheet"]):
+        rows = own.take(own["sheet"] == sheet)
+        is_inside = (lines["bottom"] > rows["top"].min()) & (lines["top"] < rows["bottom"].max())
+        is_inside &= (lines["right"] > rows["left"].min()) & (lines["left"] < rows["right"].max())
+        claimed += int(is_inside.sum() if len(own) > _FEW else (lines["sheet"] == sheet).sum())
+    return min(1, sum(map(len, used)) / max(_LEAST_DENSITY * claimed, 1)) ** _STEEPNESS
+
+
+def _of_its_kind(reader: Reader, reading: Reading) -> float:
     core = [at for at, slot in enumerate(reading.slots) if slot.attribute.is_required or not at]
     parts = {reading.slots[at].attribute.clock: at for at in core}
     if "hour" in parts and "minute" in parts:
         order = _orderliness(reader, reading, parts["hour"], parts["minute"])
         return order * _share_of_times(reader, reading.rows(parts["hour"]))
     return _A_GUESS if any(_is_one_of_many(reading, at) for at in core if not reading.slots[at].level) else 1.0
+
+
+def plausibility(reader: Reader, reading: Reading) -> float:
+    return _density(reader, reading) * _of_its_kind(reader, reading)

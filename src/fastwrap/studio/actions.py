@@ -6,7 +6,8 @@ from typing import Any
 from fastwrap.base.errors import FastwrapError
 from fastwrap.elog import program as elog
 from fastwrap.elog.program import DOCUMENT, Program, Rule
-from fastwrap.studio import edits
+from fastwrap.learning.sample_pages import SamplePage
+from fastwrap.studio import edits, fields, suggestions
 from fastwrap.studio.drafts import Draft, History
 from fastwrap.studio.marks import read_mark
 from fastwrap.studio.pointing import Pointer
@@ -36,7 +37,11 @@ def _changed_rule(rule: Rule, request: Request) -> Rule | None:
 def _changed_program(program: Program, request: Request) -> Program:
     match request["do"]:
         case "remove pattern":
-            return edits.without_pattern(program, request["pattern"])
+            return edits.without_pattern(program, fields.place_of(program, request["pattern"]))
+        case "add step":
+            return fields.with_step(program, request["pattern"], request["function"], request["texts"])
+        case "remove step":
+            return fields.without_step(program, request["pattern"], request["step"])
         case "directive" if request["name"] == "aux" and request["values"] is not None:
             return edits.as_auxiliary(program, request["pattern"])
         case "directive":
@@ -51,17 +56,22 @@ def _changed_program(program: Program, request: Request) -> Program:
 
 def _with_needed_locale(program: Program, request: Request, samples: Samples) -> Program:
     """Numbers and dates need a locale. A wrong guess would give wrong values, so only the page's own is taken."""
-    is_typed = request.get("name") == "type" and request["values"] not in (None, ["url"])
+    is_typed = request.get("name") == "type" and request["values"] not in (None, ["url"], ["boolean"])
     if any(program.each("locale")) or not (is_typed or request.get("concept") in ("isNumber", "isDate")):
         return program
     if not (language := samples.sheet(request["page"]).attributes[0].get("lang", "").strip()):
-        raise FastwrapError("This page does not say its language. Fill in the locale first, such as en or de.")
+        raise FastwrapError("This page does not say its language. Fill in the language first, such as en or de.")
     return edits.with_locale(program, language)
 
 
 def _named(draft: Draft, name: str, new: Request) -> Draft:
     key = new["name"].strip()
     return draft if key == name else draft.changed(edits.with_directive(draft.program, "rename", name, (key,)))
+
+
+def _with_kind(draft: Draft, pattern: str, kind: str, sheet: SamplePage) -> Draft:
+    images = [own for name, own in zip(sheet.names, sheet.attributes, strict=True) if name == "img"]
+    return draft.changed(fields.with_kind(draft.program, pattern, kind, images))
 
 
 def _pointed(draft: Draft, request: Request, samples: Samples) -> tuple[Draft, str]:
@@ -74,9 +84,11 @@ def _pointed(draft: Draft, request: Request, samples: Samples) -> tuple[Draft, s
         return pointer.follow(DOCUMENT if is_next else pattern, is_next=is_next)
     if new := request.get("new"):
         name = edits.free_name(draft.program, new["name"])
-        return _named(pointer.teach(name, pattern, is_one=new["one"], is_exact=True), name, new), name
-    is_one = pattern in draft.program.marked("one")
-    return pointer.teach(pattern, draft.parents[pattern], is_one=is_one, is_exact=request.get("exact", False)), pattern
+        draft = _named(pointer.teach(name, pattern, is_one=new["one"], is_exact=True), name, new)
+        kind = "image" if new["kind"] == "text" and pointer.is_on_an_image else new["kind"]
+        return _with_kind(draft, name, kind, samples.sheet(page)), name
+    is_one, parent = pattern in draft.program.marked("one"), draft.parents[draft.places[pattern]]
+    return pointer.teach(pattern, parent, is_one=is_one, is_exact=request.get("exact", False)), pattern
 
 
 def _from_concept(draft: Draft, request: Request, samples: Samples) -> tuple[Draft, str]:
@@ -90,11 +102,25 @@ def _from_concept(draft: Draft, request: Request, samples: Samples) -> tuple[Dra
 def perform(history: History, samples: Samples, request: Request) -> str:
     """Returns the pattern to select. A request that `amends` takes the place of the step before it."""
     pattern: str = request["pattern"]
+    if request["do"] == "look":
+        return pattern
+    history.require(request["version"])
     amends = bool(request.get("amends")) and len(history.done) > 1
     draft = history.done[-1 - amends]
     match request["do"]:
-        case "look":
+        case "discard":
+            history.recovery.forget_offered()
             return pattern
+        case "recover":
+            draft = Draft(history, history.recovery.offered() or draft.text, {})
+            history.recovery.keep(draft.text)
+            history.recovery.forget_offered()
+        case "accept":
+            field = suggestions.suggested(samples, request["from"])[request["number"]]
+            program, pattern = suggestions.with_field(
+                draft.program, field._replace(name=request["name"].strip() or field.name)
+            )
+            draft = draft.changed(program)
         case "undo" | "redo" | "save":
             getattr(history, request["do"])()
             return pattern
@@ -102,9 +128,8 @@ def perform(history: History, samples: Samples, request: Request) -> str:
             draft = Draft(history, request["text"], draft.verdicts)
         case "teach" | "condition" | "follow" | "next":
             draft, pattern = _pointed(draft, request, samples)
-        case "take attribute":
-            program, pattern = edits.taking_attribute(draft.program, pattern, request["name"])
-            draft = draft.changed(program)
+        case "kind":
+            draft = _with_kind(draft, pattern, request["kind"], samples.sheet(request["page"]))
         case "concept" if request.get("new"):
             draft, pattern = _from_concept(draft, request, samples)
         case _:

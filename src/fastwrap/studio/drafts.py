@@ -1,8 +1,8 @@
 """The wrapper being built: its text, the steps that led to it, and its file."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import cached_property
-from pathlib import Path
 
 from fastwrap.base.errors import FastwrapError
 from fastwrap.base.limits import Limits
@@ -10,9 +10,10 @@ from fastwrap.elog.parser import parse
 from fastwrap.elog.program import DOCUMENT, Program, Rule, SubAtt
 from fastwrap.elog.rewriting import rewrite
 from fastwrap.elog.source import Mistake
-from fastwrap.engine.wrapper import Wrapper, read_wrapper
+from fastwrap.engine.wrapper import Wrapper
 from fastwrap.plan.compiled import Compiled
-from fastwrap.sinks.files import whole_file
+from fastwrap.studio.fields import place_of
+from fastwrap.studio.files import Recovery, WrapperFile
 from fastwrap.studio.teaching import Verdicts
 
 _MOST_STEPS = 500
@@ -20,6 +21,15 @@ _MOST_STEPS = 500
 
 def _word_files(program: Program) -> set[str]:
     return {each.values[2] for each in program.each("concept") if each.values[1] in ("file", "sqlite")}
+
+
+def _word_files_in(text: str) -> set[str]:
+    """A mistake in another line must not hide one."""
+    files: set[str] = set()
+    for part in (text, *text.splitlines()):
+        with suppress(Mistake):
+            files |= _word_files(parse(part))
+    return files
 
 
 class Draft:
@@ -53,6 +63,20 @@ class Draft:
                     waiting.append(str(child))
         return parents
 
+    @cached_property
+    def places(self) -> dict[str, str]:
+        """For each pattern that is shown, the one that holds its place on the page."""
+        places = {name: place_of(self.program, name) for name in self.parents}
+        hidden = {place for name, place in places.items() if place != name}
+        return {name: place for name, place in places.items() if name not in hidden}
+
+    def shown_parent(self, pattern: str) -> str:
+        parent = self.parents[pattern]
+        return parent if parent == DOCUMENT or parent in self.places else self.shown_parent(parent)
+
+    def ancestry(self, pattern: str) -> list[str]:
+        return [pattern, *self.ancestry(self.parents[pattern])] if pattern in self.parents else []
+
     @property
     def keeps_node_numbers(self) -> bool:
         """With @drop, the engine works on another tree than the one that is shown."""
@@ -79,44 +103,57 @@ class Draft:
         return draft
 
 
-class History:
-    def __init__(self, path: Path | None, limits: Limits):
-        self.path, self.limits = path, limits
-        self.name = str(path or "wrapper.elog")
-        self.saved = self._on_disk()
-        try:
-            self.word_files = _word_files(parse(self.saved))
-        except Mistake:
-            self.word_files = set()
-        self.done, self.undone = [Draft(self, self.saved, {})], list[Draft]()
+class StaleError(FastwrapError):
+    pass
 
-    def _on_disk(self) -> str:
-        text = read_wrapper(self.name) if self.path and self.path.exists() else ""
-        return text.replace("\r\n", "\n").replace("\r", "\n")
+
+class History:
+    """`version` counts the changes, so that a request can say on which state it was made."""
+
+    def __init__(self, file: WrapperFile | None, recovery: Recovery, limits: Limits):
+        self.file, self.recovery, self.limits, self.version = file, recovery, limits, 0
+        self.name, self.saved = (str(file.path), file.read()) if file else ("wrapper.elog", "")
+        self.word_files = _word_files_in(self.saved)
+        self.done, self.undone = [Draft(self, self.saved, {})], list[Draft]()
+        while recovery.offered() == self.saved:
+            recovery.forget_offered()
 
     @property
     def current(self) -> Draft:
         return self.done[-1]
 
+    @property
+    def last_good(self) -> Draft:
+        return next((each for each in reversed(self.done) if not each.error), self.current)
+
+    def require(self, version: object) -> None:
+        if version != self.version:
+            raise StaleError(
+                "The work has changed since this tab showed it, so that was not done. This is how it stands."
+            )
+
     def add(self, draft: Draft, *, amends: bool = False) -> None:
         self.done = [*self.done[-_MOST_STEPS : -1 if amends else None], draft]
         self.undone = []
+        self.version += 1
 
     def undo(self) -> None:
         if len(self.done) > 1:
             self.undone.append(self.done.pop())
+            self.version += 1
 
     def redo(self) -> None:
         if self.undone:
             self.done.append(self.undone.pop())
+            self.version += 1
 
     def save(self) -> None:
-        """Without a path, the browser has downloaded the text."""
+        """Without a file, the browser has downloaded the text."""
         if self.current.error:
             raise FastwrapError("The Elog text has a mistake, so it was not saved. Mend it, or undo.")
-        if self.path:
-            if self._on_disk() not in (self.saved, ""):
-                raise FastwrapError(f"{self.path} was changed by something else. Copy your text from the Elog tab.")
-            with whole_file(self.path.resolve()) as file:
-                file.write(self.current.text.encode())
+        if self.file:
+            self.file.write(self.current.text, expected=self.saved)
         self.saved = self.current.text
+
+    def keep_unsaved(self) -> None:
+        self.recovery.keep(None if self.current.text == self.saved else self.current.text)

@@ -6,6 +6,7 @@ from fastwrap.base.errors import FastwrapError
 from fastwrap.base.limits import DEFAULT_LIMITS
 from fastwrap.elog import program as elog
 from fastwrap.elog.assembly import unused_name
+from fastwrap.elog.patterns import consulted
 from fastwrap.elog.program import DOCUMENT, Directive, Program, Rule
 from fastwrap.elog.source import Mistake
 from fastwrap.plan.compiled import Compiled
@@ -16,9 +17,16 @@ def free_name(program: Program, wanted: str) -> str:
 
 
 def with_rule(program: Program, number: int, rule: Rule | None) -> Program:
-    return pruned(
-        program._replace(rules=(*program.rules[:number], *([rule] if rule else []), *program.rules[number + 1 :]))
-    )
+    rules = (*program.rules[:number], *([rule] if rule else []), *program.rules[number + 1 :])
+    return _unless_needed(program, pruned(program._replace(rules=rules)))
+
+
+def _unless_needed(before: Program, after: Program) -> Program:
+    gone = {rule.pattern for rule in before.rules} - {rule.pattern for rule in after.rules}
+    for rule in after.rules:
+        if used := gone.intersection(consulted(rule)):
+            raise FastwrapError(f"{rule.pattern} uses {min(used)}. Change or delete {rule.pattern} first.")
+    return after
 
 
 def pruned(program: Program) -> Program:
@@ -35,7 +43,9 @@ def pruned(program: Program) -> Program:
 
 
 def without_pattern(program: Program, pattern: str) -> Program:
-    return pruned(program._replace(rules=tuple(rule for rule in program.rules if rule.pattern != pattern)))
+    return _unless_needed(
+        program, pruned(program._replace(rules=tuple(it for it in program.rules if it.pattern != pattern)))
+    )
 
 
 def with_directive(program: Program, name: str, pattern: str, values: tuple[str, ...] | None) -> Program:
@@ -56,19 +66,18 @@ def with_directive(program: Program, name: str, pattern: str, values: tuple[str,
 
 
 def as_auxiliary(program: Program, pattern: str) -> Program:
+    """The parts of a list of records become lists, or only the first record's would be written."""
+    for child in (
+        () if pattern in program.marked("one") else {it.pattern for it in program.rules if it.parent == pattern}
+    ):
+        for part in (
+            child,
+            *(it.pattern for it in program.rules if it.parent == child and child in program.marked("aux")),
+        ):
+            program = with_directive(program, "one", part, None)
     for written in ("one", "text", "attr", "rename", "type", "aux"):
         program = with_directive(program, written, pattern, None)
     return with_directive(program, "aux", pattern, ())
-
-
-def taking_attribute(program: Program, pattern: str, attribute: str) -> tuple[Program, str]:
-    """A new pattern for that attribute is written in the place of the old."""
-    name = free_name(program, f"{pattern}_{attribute}")
-    changed = as_auxiliary(
-        program._replace(rules=(*program.rules, Rule(name, pattern, elog.SubAtt(attribute)))), pattern
-    )
-    changed = with_directive(changed, "rename", name, program.marked("rename").get(pattern, (pattern,)))
-    return with_directive(changed, "one", name, program.marked("one").get(pattern)), name
 
 
 def with_locale(program: Program, locale: str) -> Program:

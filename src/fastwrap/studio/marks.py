@@ -48,6 +48,8 @@ def read_mark(page: int, sheet: SamplePage, pointed: Mapping[str, Any]) -> Mark:
     first, last = sorted((pointed["node"], pointed.get("until", pointed["node"])))
     holder = sheet.common_ancestor(first, last)
     if holder == first:
+        if sheet.names[first] in ("html", "body"):
+            raise FastwrapError("That is the whole page. Click a text or a picture.")
         return node_mark(page, sheet, first)
     ends = [max(child for child in sheet.children(holder) if child <= node) for node in (first, last)]
     return Mark(page, SpanKind.RUN, ends[0], sheet.last[ends[1]])

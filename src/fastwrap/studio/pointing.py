@@ -33,11 +33,11 @@ class Pointer:
 
     def teach(self, name: str, parent: str, *, is_one: bool, is_exact: bool, more: Iterable[Proposal] = ()) -> Draft:
         """The mark is a new example for that pattern, or a match that is wrong."""
-        program = self._draft.program
-        numbers = [at for at, rule in enumerate(program.rules) if (rule.pattern, rule.parent) == (name, parent)]
+        program, place = self._draft.program, self._draft.places.get(name, name)
+        numbers = [at for at, rule in enumerate(program.rules) if (rule.pattern, rule.parent) == (place, parent)]
         rules = [program.rules[at] for at in numbers]
         if name in self._draft.parents and not (rules and all(map(_is_pointable, rules))):
-            raise FastwrapError(f"{name} has a kind of rule that only the Elog text can change.")
+            raise FastwrapError(f"{name} is not found by pointing, so it can only be changed in the Elog tab.")
         verdicts = self._draft.verdicts.get(name, {}) if rules else {}
         pages = [*dict.fromkeys([self._mark.page, *(each.page for each in reversed([*verdicts]))])][:_MOST_PAGES]
         stages = [Stage(rule.extraction, rule.conditions, rule.range) for rule in rules]
@@ -45,16 +45,22 @@ class Pointer:
         mark = self._mark if is_exact else teacher.meant_by(self._mark)
         is_wrong = teacher.is_written(mark)
         taught = teacher.without(mark, verdicts) if is_wrong else teacher.with_example(mark, verdicts, more)
-        place = numbers[0] if numbers else len(program.rules)
+        first = numbers[0] if numbers else len(program.rules)
         others = [rule for at, rule in enumerate(program.rules) if at not in numbers]
         program = program._replace(
-            rules=(*others[:place], *(Rule(name, parent, *it) for it in taught), *others[place:])
+            rules=(*others[:first], *(Rule(place, parent, *it) for it in taught), *others[first:])
         )
         if is_one:
-            program = edits.with_directive(program, "first", name, () if len(taught) > 1 else None)
+            program = edits.with_directive(program, "first", place, () if len(taught) > 1 else None)
         if is_one and not rules:
             program = edits.with_directive(program, "one", name, ())
         return self._draft.changed(program, {name: {**verdicts, mark: not is_wrong}})
+
+    @property
+    def is_on_an_image(self) -> bool:
+        first, last = self._mark.first, self._mark.last
+        is_wordless = self._mark.kind == SpanKind.NODE and not self._sheet.text_of(first).strip()
+        return is_wordless and "img" in self._sheet.names[first : last + 1]
 
     def _landmark(self, *, by_text: bool) -> elog.Landmark:
         if self._mark.kind == SpanKind.TEXT:
@@ -99,6 +105,11 @@ class Pointer:
         links = [each for each in (node, *sheet.ancestors(node)) if "href" in sheet.attributes[each]]
         if not links:
             raise FastwrapError("Click a link.")
+        if parent != DOCUMENT and not any(rule.parent == parent for rule in program.rules):  # it must keep its value
+            if parent in program.marked("one") or self._draft.places[parent] != parent:
+                parent = self._draft.shown_parent(parent)
+            elif self._draft.root_of(parent) != parent:
+                self._draft = self._draft.changed(edits.with_directive(program, "text", parent, ()))
         link = edits.free_name(program, "next_link" if is_next else "link")
         url, page = (
             edits.free_name(program, f"{link}_url"),

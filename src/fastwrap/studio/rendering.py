@@ -4,7 +4,9 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from fastwrap.learning.json_paths import type_of_item
 from fastwrap.learning.sample_pages import SamplePage
+from fastwrap.studio.fields import LAZY_SOURCES
 
 Locate = Callable[[str], str]  # from a URL in a page to where the browser may load it
 
@@ -13,7 +15,10 @@ _INERT = frozenset(
     "script iframe frame frameset object embed applet meta base link source track audio video portal fencedframe "
     "template animate set".split()
 )
-_DROPPED = re.compile(r"on.*|data-studio.*|srcset|srcdoc|ping|action|formaction|target|autofocus|integrity|is")
+_DROPPED = re.compile(
+    r"on.*|data-studio.*|srcset|srcdoc|ping|action|formaction|target|autofocus|integrity|is|disabled|inert|name|loading"
+)
+_SUBJECT = re.compile("(?i)(product|article|recipe|posting)$")
 _NAME = re.compile("[a-z][a-z0-9-]*")
 _CSS_URL = re.compile(r"""(?i)url\(\s*(?:"([^"]*)"|'([^']*)'|([^'"()\s]*))\s*\)|(?<=@import)\s*["']([^"']*)["']""")
 
@@ -42,6 +47,10 @@ def _element(sheet: SamplePage, node: int, locate: Locate) -> dict[str, Any]:
     name, written = sheet.names[node], sheet.attributes[node]
     if name == "link" and written.get("rel", "").lower().strip() == "stylesheet":
         written = {key: written[key] for key in ("rel", "href", "media") if key in written}
+    elif name == "details":
+        written = written | {"open": ""}
+    elif name == "img" and (lazy := next(filter(None, map(written.get, LAZY_SOURCES)), None)):
+        written = written | {"src": lazy}
     elif name in _INERT or not _NAME.fullmatch(name):
         return {"name": "span", "attributes": {}}
     shown: dict[str, Any] = {"name": name, "attributes": dict(_attributes(name, written, locate))}
@@ -56,3 +65,9 @@ def nodes(sheet: SamplePage, locate: Locate) -> Iterator[dict[str, Any]]:
         shown_to = max(shown_to, end if not name else start if gap else 0)
         own = _element(sheet, node, locate) if name else {"text": sheet.text[start:end], "start": start}
         yield own | {"parent": sheet.parent[node], "gap": gap}
+
+
+def is_about_one_thing(sheet: SamplePage) -> bool:
+    """As far as it says so. Its fields are then likely single values."""
+    subjects = [each for each in map(type_of_item, sheet.items) if each and _SUBJECT.search(each)]
+    return len(subjects) == 1 or any(map(_SUBJECT.search, sheet.page.css("meta[property='og:type']::attr(content)")))

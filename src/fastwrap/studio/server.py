@@ -18,11 +18,12 @@ from fastwrap._core import join_url
 from fastwrap.base.charsets import text_of
 from fastwrap.base.errors import FastwrapError
 from fastwrap.base.media import bare_type
-from fastwrap.studio import rendering
+from fastwrap.studio import rendering, table
 from fastwrap.studio.actions import perform
-from fastwrap.studio.drafts import History
+from fastwrap.studio.drafts import History, StaleError
 from fastwrap.studio.results import Results
 from fastwrap.studio.samples import Samples
+from fastwrap.studio.suggestions import suggested
 from fastwrap.studio.views import view
 
 _POLICY = "Content-Security-Policy"
@@ -38,20 +39,26 @@ class Studio:
         self._hosts = (f"127.0.0.1:{port}", f"localhost:{port}")
         # A page's CSS can read the URLs of its images, so those carry a key that opens nothing else.
         self._token, self._asset_key = secrets.token_urlsafe(24), secrets.token_urlsafe(24)
-        self._last_results = Results(history.current, samples)
+        self._last_results = Results(history.last_good, samples)
         self.url = f"http://{self._hosts[0]}/{self._token}/"
         own = [
             Route("/act", self._act, methods=["POST"]),
             Route("/page/{page:int}", self._page),
             Route("/preview/{page:int}", self._preview),
             Route("/fill", self._fill),
+            Route("/table/{page:int}", self._table),
+            Route("/suggestions/{page:int}", self._suggestions),
             Mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True)),
         ]
         framed = [Route("/frame", self._frame), Route("/{page:int}", self._asset)]
         self.app = Starlette(
             routes=[Mount(f"/{self._token}", routes=own), Mount(f"/{self._asset_key}", routes=framed)],
             middleware=[Middleware(BaseHTTPMiddleware, dispatch=self._guard)],
-            exception_handlers={FastwrapError: lambda _, error: JSONResponse({"refused": str(error)})},
+            exception_handlers={
+                FastwrapError: lambda _, error: JSONResponse(
+                    {"refused": str(error), "isStale": isinstance(error, StaleError)}
+                )
+            },
         )
 
     async def _guard(self, request: Request, onward: Callable[[Request], Awaitable[Response]]) -> Response:
@@ -68,8 +75,8 @@ class Studio:
 
     @property
     def _results(self) -> Results:
-        if self._last_results.draft is not self._history.current:
-            self._last_results = Results(self._history.current, self._samples)
+        if self._last_results.draft is not self._history.last_good:
+            self._last_results = Results(self._history.last_good, self._samples)
         return self._last_results
 
     def _number(self, page: int) -> int:
@@ -81,7 +88,28 @@ class Studio:
         action = await request.json()
         page = self._number(action["page"])
         pattern = perform(self._history, self._samples, action)
-        return JSONResponse(view(self._history, self._samples, self._results, page, pattern))
+        shown = view(self._history, self._samples, self._results, page, pattern)
+        try:
+            self._history.keep_unsaved()
+        except FastwrapError as error:
+            shown["warning"] = f"Save often, since no copy of your work can be kept: {error}"
+        return JSONResponse(shown)
+
+    async def _table(self, request: Request) -> Response:
+        draft, records = self._results.draft, self._results.records(self._number(request.path_params["page"]))
+        if not draft.wrapper:
+            return JSONResponse({"columns": [], "lines": []})
+        shape = draft.wrapper.compiled.shape
+        rows = table.rows_for(shape, draft.ancestry(request.query_params.get("pattern", "")))
+        if "csv" in request.query_params:
+            return Response(table.as_csv(shape, rows, records), media_type="text/csv")
+        return JSONResponse(table.as_table(shape, rows, records))
+
+    async def _suggestions(self, request: Request) -> Response:
+        found = suggested(self._samples, self._number(request.path_params["page"]))
+        return JSONResponse(
+            [{"name": it.name, "sample": it.sample[:200], "parts": [own.name for own in it.fields]} for it in found]
+        )
 
     async def _preview(self, request: Request) -> Response:
         return JSONResponse(self._results.preview(self._number(request.path_params["page"])))
@@ -98,8 +126,19 @@ class Studio:
     async def _page(self, request: Request) -> Response:
         page = self._number(request.path_params["page"])
         sheet = self._samples.sheet(page)
-        locate = partial(self._locate, page, self._samples.base(page, sheet.page.css("base::attr(href)")))
-        return JSONResponse({"frame": f"/{self._asset_key}/frame", "nodes": [*rendering.nodes(sheet, locate)]})
+        base = self._samples.base(page, sheet.page.css("base::attr(href)"))
+        styles = [join_url(base, each) or "" for each in sheet.page.css("link[rel=stylesheet i]::attr(href)")]
+        at_hand = [
+            it for it in styles if self._samples.asset(page, it) or (self._loads_remote and it.startswith("http"))
+        ]
+        return JSONResponse(
+            {
+                "frame": f"/{self._asset_key}/frame",
+                "nodes": [*rendering.nodes(sheet, partial(self._locate, page, base))],
+                "lacksStyles": 2 * len(at_hand) < len(styles),
+                "isAboutOne": rendering.is_about_one_thing(sheet),
+            }
+        )
 
     async def _frame(self, request: Request) -> Response:
         sources = f"http://{request.headers['host']}/{self._asset_key}/ data:" + " http: https:" * self._loads_remote

@@ -94,7 +94,7 @@ class Teacher:
         """Others go with it only if they are built like it, and unlike most matches and every example."""
         matches = [*self._written.values()] if self._is_one else [*self._sites]
         if not (others := [each for each in matches if each != wrong]):
-            raise FastwrapError(f"That is the only match of {self._name}. Click the right one, or delete the pattern.")
+            raise FastwrapError(f"That is the only match of {self._name}. Click the right one, or press Delete.")
         usual = {self._build(each) for each in others if verdicts.get(each)}
         usual |= {Counter(map(self._build, others)).most_common(1)[0][0]}
         alike = {each for each in others if self._build(each) == self._build(wrong) and self._build(each) not in usual}

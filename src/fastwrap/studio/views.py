@@ -2,16 +2,17 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from fastwrap._core import Instance
 from fastwrap.base.errors import PageError
 from fastwrap.elog import program as elog
 from fastwrap.elog.parser import CONCEPTS
-from fastwrap.elog.printer import spell_condition, spell_extraction, spell_landmark
+from fastwrap.elog.printer import spell_extraction, spell_landmark
 from fastwrap.elog.program import DOCUMENT, Rule
 from fastwrap.learning.sample_pages import SamplePage
+from fastwrap.studio import fields, words
 from fastwrap.studio.drafts import Draft, History
 from fastwrap.studio.edits import can_test_attributes
 from fastwrap.studio.results import Results
@@ -19,15 +20,6 @@ from fastwrap.studio.samples import Samples
 
 _MOST_HIGHLIGHTS = 5000
 _MOST_OFFERED = 8
-
-
-def _landmark(landmark: elog.Landmark) -> str:
-    match landmark:
-        case elog.Path(_, [elog.AttributeCondition("elementtext", text, "exact" | "substr")]):
-            return f"“{text}”"
-        case elog.Path([name], []) | elog.Selector("css", name):
-            return f"any {name}"
-    return spell_landmark(landmark)
 
 
 def _conditions(rule: Rule) -> Iterator[dict[str, Any]]:
@@ -38,32 +30,40 @@ def _conditions(rule: Rule) -> Iterator[dict[str, Any]]:
             side = "after" if inner.side == "before" else "before"
             yield {
                 "number": number,
-                "text": f"{negation}{side} {_landmark(inner.landmark)}",
+                "text": f"{negation}{side} {words.landmark(inner.landmark)}",
                 "distance": inner.high.millionths // 1_000_000,
                 "unit": " characters" if inner.high.in_characters else "%",
             }
         elif isinstance(inner, elog.Contains) and inner.subject == rule.target:
             if not re.fullmatch(r'"\\var\[\w+\]"', spell_landmark(inner.landmark)):
-                yield {"number": number, "text": f"{'lacks' if negation else 'contains'} {_landmark(inner.landmark)}"}
+                yield {
+                    "number": number,
+                    "text": f"{'lacks' if negation else 'contains'} {words.landmark(inner.landmark)}",
+                }
         else:
             is_needed = isinstance(inner, elog.ConceptTest) and rf"\var[{inner.subject}]" in spell_extraction(rule)
-            yield {"number": number, "text": spell_condition(condition, rule.source), "isNeeded": is_needed}
+            yield {"number": number, "text": f"{negation}{words.condition(inner)}", "isNeeded": is_needed}
 
 
 def _rule(number: int, rule: Rule) -> dict[str, Any]:
     return {
         "number": number,
-        "text": spell_extraction(rule),
+        "text": words.extraction(rule),
         "conditions": [*_conditions(rule)],
         "range": rule.range or (1, -1),
         "testsAttributes": can_test_attributes(rule),
     }
 
 
-def _place(instance: Instance) -> dict[str, int | None]:
-    if instance.kind == "text":
-        return {"start": instance.start, "end": instance.end}
-    return {"node": instance.nodes[0], "last": instance.nodes[-1]} if instance.nodes else {}
+def _places(matches: Sequence[Instance], *, is_one: bool) -> Iterator[dict[str, Any]]:
+    """Of one value, the matches after a parent's first are spare."""
+    for at, match in enumerate(matches[:_MOST_HIGHLIGHTS]):
+        place: dict[str, Any] = {"isSpare": is_one and at > 0 and matches[at - 1].parent is match.parent}
+        if match.kind == "text":
+            place |= {"start": match.start, "end": match.end}
+        elif match.nodes:
+            place |= {"node": match.nodes[0], "last": match.nodes[-1]}
+        yield place
 
 
 def _attributes(sheet: SamplePage, matches: Sequence[Instance]) -> dict[str, Any]:
@@ -83,24 +83,27 @@ def _attributes(sheet: SamplePage, matches: Sequence[Instance]) -> dict[str, Any
     }
 
 
-def _pattern(draft: Draft, name: str, matches: Sequence[Instance] | None) -> dict[str, Any]:
-    program = draft.program
+def _pattern(draft: Draft, name: str, found: Mapping[str, Sequence[Instance]]) -> dict[str, Any]:
+    program, place = draft.program, draft.places.get(name, name)
+    places = [*_places(found.get(place, ()), is_one=name in program.marked("one"))]
     return {
         "name": name,
-        "parent": draft.parents.get(name),
+        "parent": None if name == DOCUMENT else draft.shown_parent(name),
         "isPage": draft.root_of(name) == name,
         "isLinked": draft.root_of(name) != DOCUMENT,
-        "count": None if matches is None else len(matches),
-        "places": [*map(_place, (matches or [])[: _MOST_HIGHLIGHTS * draft.keeps_node_numbers])],
-        "rules": [_rule(number, rule) for number, rule in enumerate(program.rules) if rule.pattern == name],
+        "count": len(found[place]) - sum(each["isSpare"] for each in places) if place in found else None,
+        "places": places * draft.keeps_node_numbers,
+        "rules": [_rule(number, rule) for number, rule in enumerate(program.rules) if rule.pattern == place],
+        "value": fields.described(program, name),
         "directives": {kind: program.marked(kind).get(name) for kind in ("one", "aux", "rename", "type", "attr")},
     }
 
 
 def view(history: History, samples: Samples, results: Results, page: int, pattern: str) -> dict[str, Any]:
-    draft = history.current
-    pattern = pattern if pattern in draft.parents else DOCUMENT
-    root, error = draft.root_of(pattern), draft.error
+    """While the text has a mistake, the `results` are those of the last draft that had none."""
+    draft = results.draft
+    pattern = pattern if pattern in draft.places else DOCUMENT
+    root, error = draft.root_of(pattern), history.current.error
     pages = results.pages_of(root)
     if pages and page not in pages:
         page = pages[0]
@@ -108,22 +111,26 @@ def view(history: History, samples: Samples, results: Results, page: int, patter
     try:
         found = results.instances(page, root) if pages else {}
     except PageError as refusal:
-        error = str(refusal)
-    names = dict.fromkeys([DOCUMENT, *(rule.pattern for rule in draft.program.rules if rule.pattern in draft.parents)])
+        error = error or str(refusal)
+    names = dict.fromkeys([DOCUMENT, *(rule.pattern for rule in draft.program.rules if rule.pattern in draft.places)])
+    matches = found.get(draft.places.get(pattern, pattern), []) * draft.keeps_node_numbers
+    concepts = [*CONCEPTS, *(each.values[0] for each in draft.program.each("concept"))]
     return {
+        "version": history.version,
         "file": history.name,
-        "downloads": history.path is None,
-        "text": draft.text,
+        "downloads": history.file is None,
+        "text": history.current.text,
         "error": error or ("" if pages else f"None of the pages that {root} leads to is among the samples."),
-        "isSaved": draft.text == history.saved,
+        "isSaved": history.current.text == history.saved,
+        "hasRecovered": history.recovery.offered() is not None,
         "canUndo": len(history.done) > 1,
         "canRedo": bool(history.undone),
         "page": page,
         "pages": [{"number": each, "name": samples.name(each)} for each in pages or [page]],
         "pattern": pattern,
         "isLinked": root != DOCUMENT,
-        "patterns": [_pattern(draft, name, found.get(name)) for name in names],
-        "attributes": _attributes(samples.sheet(page), found.get(pattern, []) * draft.keeps_node_numbers),
-        "concepts": [*CONCEPTS, *(each.values[0] for each in draft.program.each("concept"))],
+        "patterns": [_pattern(draft, name, found) for name in names],
+        "attributes": _attributes(samples.sheet(page), matches),
+        "concepts": {name: words.concept(name) for name in concepts},
         "locale": next((each.values[0] for each in draft.program.each("locale")), ""),
     }

@@ -9,7 +9,7 @@ from fastwrap.layout.labelled.headers import Head, Header
 from fastwrap.layout.labelled.pieces import Piece, Typeset, has_digit, is_figure, piece_of
 
 # In em.
-_BREAK, _END = 1.6, 7.0
+_LEADING, _BREAK, _END = 0.45, 1.6, 7.0
 _MOST_BETWEEN = 3  # lines that are no rows, such as a heading
 _MOST_ABOVE = 8  # lines on a later sheet, before the table goes on
 _MOST_BELOW = 4  # lines after a table that may go on
@@ -106,6 +106,8 @@ class _Follower:
         is_starting = not self.lines
         if is_starting and not self._earlier and all(_UNIT.fullmatch(each.text) for each in pieces):
             return True
+        if is_starting and gap > _LEADING:  # only a row's own upper lines are kept, and no running head
+            self._waiting = [None] * len(self._waiting)
         is_ruled = self._is_between_rules(pieces[0])
         cells = _cells(pieces, self.header.heads) if is_ruled or not self.is_gridded else None
         is_apart = not is_starting and gap > max(_BREAK, 1.5 * self._widest_gap) and not self.is_gridded
@@ -118,7 +120,7 @@ class _Follower:
             if not _resumes(cells, earlier, with_first=is_starting):
                 self._waiting.append(None)
                 return is_starting and len(self._waiting) <= _MOST_ABOVE
-        kept = [] if is_starting else [each for each in self._waiting if each]
+        kept = [each for each in self._waiting if each]
         for at, own in enumerate([*kept, cells]):
             self.lines.append(BodyLine(own, is_in_doubt and not at))
         if len(self.lines) <= 3 and self.header.heads[0].is_written:

@@ -14,11 +14,37 @@ export const row = (...children) => element("div", { className: "row" }, ...chil
 export const checkbox = (text, checked, change) =>
   element("label", {}, element("input", { type: "checkbox", checked, onchange: (event) => change(event.target.checked) }), ` ${text}`);
 
-/** The first choice stands for none. */
+/** `choices` are the text for each value. */
 export function menu(ariaLabel, choices, value, change) {
-  const options = choices.map((text, at) => element("option", { value: at ? text : "" }, text));
+  const options = Object.entries(choices).map(([value, text]) => element("option", { value }, text));
   return element("select", { ariaLabel, value, className: "grow", onchange: (event) => change(event.target.value) }, options);
 }
+
+const controlsOf = (holder) => [...holder.querySelectorAll("input, select, button")];
+const nameOf = (control) => control.ariaLabel ?? (control.closest("label") ?? control).textContent;
+
+/** While the `subject` stays, the control that has the focus keeps it, and what was typed into it. */
+export function redraw(holder, subject, children) {
+  const focused = holder.dataset.subject === subject && holder.contains(document.activeElement) && document.activeElement;
+  const namesakes = () => controlsOf(holder).filter((each) => nameOf(each) === nameOf(focused));
+  const number = focused && namesakes().indexOf(focused);
+  if (focused) focused.onchange = focused.onblur = null; // removing it would count as the end of the typing
+  holder.dataset.subject = subject;
+  holder.replaceChildren(...children);
+  const heir = focused && namesakes()[number];
+  if (!heir) return;
+  if (focused.isTypedIn) {
+    Object.assign(heir, { value: focused.value, isTypedIn: true });
+    heir.onblur = () => heir.isTypedIn && heir.isConnected && heir.dispatchEvent(new Event("change"));
+    heir.onkeydown = ({ key }) => key === "Enter" && heir.onblur();
+  }
+  heir.focus();
+  if (heir.type === "text") heir.setSelectionRange(focused.selectionStart, focused.selectionEnd);
+  else if (heir.type === "number" && !heir.isTypedIn) heir.select();
+}
+
+addEventListener("input", ({ target }) => (target.isTypedIn = ["text", "number"].includes(target.type)), true);
+addEventListener("change", ({ target }) => (target.isTypedIn = false), true);
 
 const HUES = [215, 25, 145, 290, 350, 180, 50, 255, 100, 320];
 export const colour = (number, opacity = 1) => `hsl(${HUES[(number + HUES.length - 1) % HUES.length]} 80% 45% / ${opacity})`;

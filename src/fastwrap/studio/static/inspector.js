@@ -1,14 +1,20 @@
 // The selected pattern's filters and output settings.
 
 import { button, checkbox, element, menu, row } from "./dom.js";
+import { labelOf } from "./messages.js";
 
 // What the user says of the match, and what Elog says of the landmark.
 const CONDITIONS = { after: "before", before: "after", "not after": "notbefore", "not before": "notafter", contains: "contains", lacks: "notcontains" };
+const TYPES = { "": "text", number: "number", integer: "whole number", price: "price and currency", date: "date", datetime: "date and time", duration: "duration", boolean: "yes or no", url: "web address" };
+const STEPS = { "": "choose…", replace: "replace or remove a text", split: "split into a list", lower: "lower case", upper: "upper case" };
+const TEXTS_OF = { replace: 2, split: 1 };
 
 const heading = (text) => element("h2", {}, text);
 const label = (text) => element("label", {}, text);
 const chips = (...children) => element("div", { className: "row wrap" }, ...children);
-const remove = (what, onclick) => button("✕", onclick, { className: "plain", ariaLabel: `Remove ${what}`, title: `Remove ${what}` });
+/** The second click of a double click would hit whatever has taken the first one's place. */
+const once = (onclick) => (event) => event.detail < 2 && onclick();
+const remove = (what, onclick) => button("✕", once(onclick), { className: "plain", ariaLabel: `Remove ${what}`, title: `Remove ${what}` });
 const field = (ariaLabel, value, placeholder, change) =>
   element("input", { ariaLabel, value, placeholder, className: "grow", onchange: (event) => change(event.target.value.trim()) });
 
@@ -23,7 +29,7 @@ function condition({ number, text, distance, unit, isNeeded }, change) {
 }
 
 function filter(rule, view, { act, ask, mode }) {
-  const change = (action) => act({ rule: rule.number, ...action });
+  const change = (action) => act({ rule: rule.number, ...(action.do.startsWith("remove") && { version: view.version }), ...action });
   const ends = ["First match", "Last match"].map((ariaLabel, at) => element("input", { type: "number", ariaLabel, value: rule.range[at] }));
   for (const end of ends) end.onchange = () => change({ do: "range", first: ends[0].valueAsNumber || 1, last: ends[1].valueAsNumber || -1 });
   const pointers = Object.entries(CONDITIONS).map(([text, kind]) =>
@@ -35,16 +41,43 @@ function filter(rule, view, { act, ask, mode }) {
   return element(
     "div",
     { className: "rule" },
-    row(element("code", { className: "grow" }, rule.text), remove("this filter", () => change({ do: "remove rule" }))),
+    row(element("span", { className: "grow found-by" }, rule.text), remove("this way", () => change({ do: "remove rule" }))),
     rule.conditions.flatMap((each) => condition(each, change)),
     chips(pointers),
     rule.testsAttributes && telling.length > 0 && chips("Only with", telling),
-    row(menu("Concept", ["contains a concept…", ...view.concepts], "", (concept) => change({ do: "concept", concept }))),
+    row(menu("Concept", { "": "must contain…", ...view.concepts }, "", (concept) => change({ do: "concept", concept }))),
     row(label("Matches"), ends[0], "to", ends[1], element("span", { className: "none" }, "-1: last")),
   );
 }
 
-function output({ name: pattern, directives }, view, act) {
+function cleaning({ steps }, view, act) {
+  const texts = ["Text to look for", "Its replacement"].map((ariaLabel) => element("input", { ariaLabel, placeholder: ariaLabel, className: "grow" }));
+  const details = row(texts, button("Apply", () => add(chooser.value)));
+  const add = (name) => act({ do: "add step", function: name, texts: texts.slice(0, TEXTS_OF[name] ?? 0).map(({ value }) => value) });
+  const chooser = menu("Clean up", STEPS, "", (name) => {
+    [details.hidden, texts[1].hidden] = [!TEXTS_OF[name], TEXTS_OF[name] < 2];
+    if (TEXTS_OF[name]) texts[0].focus();
+    else if (name) add(name);
+  });
+  details.hidden = true;
+  const done = steps.map((text, step) => row(element("span", { className: "grow" }, text), remove("this step", () => act({ do: "remove step", step, version: view.version }))));
+  return [row(label("Clean up"), chooser), details, ...done];
+}
+
+function valueControls({ value, directives }, view, act) {
+  const attributes = [...view.attributes.names.map((name) => `@${name}`), ...(value?.kind?.startsWith("@") ? [value.kind] : [])];
+  const kinds = { text: "its text", link: "its link", image: "its image", ...Object.fromEntries(attributes.map((each) => [each, `its ${each.slice(1)} attribute`])) };
+  const types = menu("Type", TYPES, directives.type?.[0] ?? "", (type) => act({ do: "directive", name: "type", values: type ? [type] : null }));
+  return [
+    value?.kind && row(label("Value"), menu("Value", kinds, value.kind, (kind) => act({ do: "kind", kind }))),
+    ...(value ? cleaning(value, view, act) : []),
+    !view.patterns.some(({ parent }) => parent === view.pattern) && row(label("Type"), types),
+  ];
+}
+
+function output(selected, view, act) {
+  const { name: pattern, directives, value } = selected;
+  const isElement = !value || (value.kind === "text" && !value.steps.length);
   const set = (name, values) => act({ do: "directive", name, values });
   const kept = directives.attr ?? [];
   const attributes = [...new Set([...kept, ...view.attributes.names])].map((name) =>
@@ -54,15 +87,14 @@ function output({ name: pattern, directives }, view, act) {
     }),
   );
   return [
-    heading("Output"),
+    heading(labelOf(selected)),
     row(label("Name"), field("Name in the output", directives.rename?.[0] ?? "", pattern, (key) => set("rename", key ? [key] : null))),
-    view.attributes.names.length > 0 && row(label("Value"), menu("Value", ["its text", ...view.attributes.names], "", (name) => act({ do: "take attribute", name }))),
-    row(label("Type"), menu("Type", ["text", "integer", "number", "date", "url"], directives.type?.[0] ?? "", (type) => set("type", type ? [type] : null))),
+    ...valueControls(selected, view, act),
     chips(
       checkbox("Only the first", Boolean(directives.one), (isOn) => set("one", isOn ? [] : null)),
-      checkbox("Leave out, but not its children", Boolean(directives.aux), (isOn) => set("aux", isOn ? [] : null)),
+      checkbox("Leave out, but keep its parts", Boolean(directives.aux), (isOn) => set("aux", isOn ? [] : null)),
     ),
-    attributes.length > 0 && chips(label("Attributes"), attributes),
+    isElement && attributes.length > 0 && chips(label("Also keep"), attributes),
   ];
 }
 
@@ -71,21 +103,24 @@ export function conceptEditor(act) {
   const kind = element("select", { ariaLabel: "Kind of concept" }, ["words", "regex"].map((text) => element("option", {}, text)));
   const text = element("textarea", { rows: 3, ariaLabel: "Its words", placeholder: "A word on each line, or a regular expression" });
   const define = button("Define", () => act({ do: "define concept", name: name.value, kind: kind.value, text: text.value }));
-  return element("details", {}, element("summary", {}, "New concept"), row(name, kind), text, row(define));
+  return element("details", {}, element("summary", {}, "New list of words"), row(name, kind), text, row(define));
 }
 
 export function inspector(view, controls) {
   const { act, ask } = controls;
   const pattern = view.patterns.find(({ name }) => name === view.pattern);
   return [
-    !pattern.isPage && [heading(`Filters of ${pattern.name}`), pattern.rules.map((rule) => filter(rule, view, controls))],
     pattern.parent && output(pattern, view, act),
+    !pattern.isPage && [
+      heading(pattern.directives.one && pattern.rules.length > 1 ? "Found by the first of these that works" : "Found by"),
+      pattern.rules.map((rule) => filter(rule, view, controls)),
+    ],
     heading("Wrapper"),
-    row(label("Locale"), field("Locale", view.locale, "for numbers and dates: en, de, …", (locale) => act({ do: "locale", locale }))),
+    row(label("Language"), field("Language", view.locale, "for numbers and dates: en, de, …", (locale) => act({ do: "locale", locale }))),
     chips(
       button("Follow a link", () => ask({ do: "follow" })),
       !view.isLinked && button("Next-page link", () => ask({ do: "next" })),
-      pattern.parent && button("Delete pattern", () => act({ do: "remove pattern" })),
+      pattern.parent && button("Delete", once(() => act({ do: "remove pattern", pattern: pattern.name, version: view.version }))),
     ),
   ]
     .flat(2)

@@ -1,13 +1,16 @@
-// The patterns, each with its matches on this page and its fill rate on all.
+// The fields, each with its matches on this page and its fill rate on all.
 
 import { button, colour, element } from "./dom.js";
+import { labelOf } from "./messages.js";
+
+let lastVisited = -1; // the number of the record that lacked a value
 
 function fillRate({ filled, parents, empty }, page, jump) {
-  const next = empty.find((number) => number > page) ?? empty[0];
-  return button(`${Math.floor((100 * filled) / (parents || 1))}%`, () => jump(next), {
+  const next = empty.find(([own, number]) => own > page || (own === page && number > lastVisited)) ?? empty[0];
+  return button(`${Math.floor((100 * filled) / (parents || 1))}%`, () => jump(next[0], (lastVisited = next[1])), {
     className: `plain fill ${empty.length ? "gaps" : ""}`,
     disabled: !empty.length,
-    title: empty.length ? `Missing on ${empty.length} of the pages. Click to see the next one.` : "Found on every page",
+    title: empty.length ? `${parents - filled} of ${parents} have no value. Click to see the next one.` : "All have a value",
   });
 }
 
@@ -16,9 +19,9 @@ export function branch(pattern, view, fill, look) {
   const line = element(
     "div",
     { className: `pattern ${name === view.pattern ? "selected" : ""} ${directives.aux ? "aux" : ""}` },
-    button(directives.rename?.[0] ?? name, () => look({ pattern: name }, pattern.isLinked), { className: "name" }),
-    element("span", { className: "count", title: "Matches on this page" }, pattern.isPage ? "page" : count),
-    Object.hasOwn(fill, name) ? fillRate(fill[name], view.page, (page) => look({ pattern: name, page })) : element("span", { className: "fill" }),
+    button(labelOf(pattern), () => look({ pattern: name }, { isLinked: pattern.isLinked }), { className: "name" }),
+    element("span", { className: "count", title: "Matches on this page" }, pattern.isPage ? "" : count),
+    Object.hasOwn(fill, name) ? fillRate(fill[name], view.page, (page, number) => look({ pattern: name, page }, { match: [pattern.parent, number] })) : element("span", { className: "fill" }),
   );
   line.style.setProperty("--colour", pattern.isPage ? "#9aa4b0" : colour(view.patterns.indexOf(pattern)));
   const children = view.patterns.filter(({ parent }) => parent === name).map((child) => branch(child, view, fill, look));

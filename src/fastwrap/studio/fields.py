@@ -1,0 +1,152 @@
+"""A field as the user sees it: a pattern for its place, perhaps with a second that makes its value from that."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from fastwrap.base.errors import FastwrapError
+from fastwrap.elog import program as elog
+from fastwrap.elog.assembly import with_conversion
+from fastwrap.elog.program import Call, Expression, Program, Rule, Selector, Text
+from fastwrap.studio import edits
+
+LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy")
+
+_LINK = Selector("xpath", "ancestor-or-self::a[@href][1]/@href"), Selector("xpath", ".//a/@href")
+_IMAGE = "descendant-or-self::img/@"
+_ATTRIBUTE = re.compile(r"@([a-z][a-z0-9_-]*)")
+_STEPS = {
+    "lower": "in lower case",
+    "upper": "in upper case",
+    "strip": "without the spaces at its ends",
+    "split": "split at “{}”",
+    "replace": "with “{}” replaced by “{}”",
+}
+
+
+def place_of(program: Program, pattern: str) -> str:
+    """The auxiliary pattern that only gives this one its value, or else this one."""
+    own = [rule for rule in program.rules if rule.pattern == pattern]
+    if len(own) != 1 or not (elog.gives_values(own[0].extraction) or isinstance(own[0].extraction, elog.SubText)):
+        return pattern
+    has_others = any(rule.parent == own[0].parent and rule.pattern != pattern for rule in program.rules)
+    is_a_page = any(it.pattern == own[0].parent and isinstance(it.extraction, elog.GetDocument) for it in program.rules)
+    return (
+        str(own[0].parent) if own[0].parent in program.marked("aux") and not has_others and not is_a_page else pattern
+    )
+
+
+class Value(NamedTuple):
+    """`source` reads the place, and each step works on what comes before it."""
+
+    source: Expression = elog.Source()
+    steps: tuple[Call, ...] = ()  # without their first argument
+
+    @property
+    def kind(self) -> str | None:
+        """text, link, image, or @ and an attribute. None for what only Elog can say."""
+        selectors = [each for each in elog.parts_of(self.source) if isinstance(each, Selector)]
+        if self.source == elog.Source():
+            return "text"
+        if selectors == [*_LINK]:
+            return "link"
+        if selectors and all(each.text.startswith(_IMAGE) for each in selectors):
+            return "image"
+        return (
+            self.source.text if isinstance(self.source, Selector) and _ATTRIBUTE.fullmatch(self.source.text) else None
+        )
+
+    def described_steps(self) -> list[str]:
+        return [_STEPS[it.function].format(*(getattr(each, "text", "") for each in it.arguments)) for it in self.steps]
+
+    def expression(self) -> Expression:
+        whole = self.source
+        for step in self.steps:
+            whole = Call(step.function, (whole, *step.arguments))
+        return whole
+
+
+def value_of(program: Program, pattern: str) -> Value | None:
+    """None if the controls cannot change it."""
+    own = [rule for rule in program.rules if rule.pattern == pattern]
+    if not own or any(rule.parent == pattern for rule in program.rules):
+        return None
+    if place_of(program, pattern) == pattern:
+        return None if any(isinstance(rule.extraction, elog.GetDocument) for rule in own) else Value()
+    if own[0].conditions or own[0].range:
+        return None
+    match own[0].extraction:
+        case elog.SubAtt(name) if _ATTRIBUTE.fullmatch(f"@{name}"):
+            return Value(Selector("xpath", f"@{name}"))
+        case elog.SubValue(expression):
+            steps: list[Call] = []
+            while isinstance(expression, Call) and expression.function in _STEPS:
+                steps.insert(0, Call(expression.function, expression.arguments[1:]))
+                expression = expression.arguments[0]
+            return Value(expression, (*steps,))
+    return None
+
+
+def _image_source(images: Sequence[Mapping[str, str]]) -> Expression:
+    """A lazy image's `src` is a stand-in until a script runs."""
+    present = {name for each in images for name in each}
+    options: list[Expression] = [Selector("xpath", _IMAGE + name) for name in LAZY_SOURCES if name in present]
+    plain = Selector("xpath", f"{_IMAGE}src[not(starts-with(., 'data:'))]")
+    sets = [
+        Call("split", (Selector("xpath", _IMAGE + name), elog.Regex(r",?\s+")))
+        for name in ("data-srcset", "srcset")
+        if name in present
+    ]
+    options += [*sets, plain] if "data-srcset" in present else [plain, *sets]
+    return Call("first", (Call("either", (*options,)) if len(options) > 1 else plain,))
+
+
+def _with_value(program: Program, pattern: str, value: Value) -> Program:
+    place = place_of(program, pattern)
+    if place == pattern:
+        return program if value == Value() else with_conversion(program, pattern, value.expression())
+    changed = Rule(pattern, place, elog.SubValue(value.expression()))
+    if value != Value():
+        return program._replace(rules=tuple(changed if it.pattern == pattern else it for it in program.rules))
+    is_first = place in program.marked("first")
+    rules = (
+        it._replace(pattern=pattern) if it.pattern == place else it for it in program.rules if it.pattern != pattern
+    )
+    plain = edits.pruned(program._replace(rules=tuple(rules)))
+    return edits.with_directive(plain, "first", pattern, () if is_first else None)
+
+
+def _changeable(program: Program, pattern: str) -> Value:
+    if (value := value_of(program, pattern)) is None:
+        raise FastwrapError(f"The value of {pattern} can only be changed in the Elog tab.")
+    return value
+
+
+def with_kind(program: Program, pattern: str, kind: str, images: Sequence[Mapping[str, str]]) -> Program:
+    """`images` are the attributes of those on the page. Links and images are made absolute."""
+    value = _changeable(program, pattern)
+    sources: dict[str, Expression] = {"text": elog.Source(), "link": Call("first", (Call("either", _LINK),))}
+    source = _image_source(images) if kind == "image" else sources.get(kind) or Selector("xpath", kind)
+    program = _with_value(program, pattern, value._replace(source=source))
+    if kind in ("link", "image") or value.kind in ("link", "image"):
+        program = edits.with_directive(program, "type", pattern, ("url",) if kind in ("link", "image") else None)
+    return program
+
+
+def with_step(program: Program, pattern: str, function: str, texts: Sequence[str]) -> Program:
+    value = _changeable(program, pattern)
+    if texts and not texts[0]:
+        raise FastwrapError("Type the text to look for.")
+    if function == "split":
+        program = edits.with_directive(program, "one", pattern, None)
+    return _with_value(program, pattern, value._replace(steps=(*value.steps, Call(function, (*map(Text, texts),)))))
+
+
+def without_step(program: Program, pattern: str, number: int) -> Program:
+    value = _changeable(program, pattern)
+    return _with_value(program, pattern, value._replace(steps=value.steps[:number] + value.steps[number + 1 :]))
+
+
+def described(program: Program, pattern: str) -> dict[str, Any] | None:
+    value = value_of(program, pattern)
+    return None if value is None else {"kind": value.kind, "steps": value.described_steps()}

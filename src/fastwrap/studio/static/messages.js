@@ -1,0 +1,36 @@
+// What the studio says: what to do next, what a click would do, and what a change did.
+
+export const selectedIn = (view) => view.patterns.find(({ name }) => name === view.pattern);
+export const labelOf = ({ name, directives }) => (name === "document" ? "page" : (directives.rename?.[0] ?? name));
+
+export function hint(view, mode, last) {
+  const selected = selectedIn(view);
+  if (mode?.new) return `Click an example of ${mode.new.name}, or drag over part of a text.`;
+  if (mode) return { condition: "Click the landmark, or drag over its words.", follow: "Click the link to follow.", next: "Click the link to the next page." }[mode.do];
+  if (selected.isPage) return "Name what you want on the left, such as product or title, then click an example of it.";
+  if (last?.action.new) return "Too small? Go to its parent, or shift-click its end.";
+  if (selected.directives.one) return `If ${labelOf(selected)} is wrong or missing, click the right one.`;
+  return `Click a missed ${labelOf(selected)} to add it, or a wrong one to drop it.`;
+}
+
+export function foretold(view, mode, isOnAMatch) {
+  const selected = selectedIn(view);
+  if (mode) return mode.new ? `Use as ${mode.new.name}` : mode.do === "condition" ? "Use as the landmark" : "Follow this link";
+  if (selected.isPage) return "";
+  return `${isOnAMatch ? "This is no" : selected.directives.one ? "Use as" : "Add to"} ${labelOf(selected)}`;
+}
+
+const matches = (count) => `${count ?? "no"} match${count === 1 ? "" : "es"}`;
+const DONE = { undo: "Undone.", redo: "Redone.", save: "Saved.", recover: "Restored.", discard: "Discarded.", look: "", text: "" };
+
+export function report(action, before, view) {
+  if (action.do in DONE) return DONE[action.do];
+  const [now, was] = [selectedIn(view), before.patterns.find(({ name }) => name === view.pattern)];
+  const gone = before.patterns.filter(({ name }) => view.patterns.every((each) => each.name !== name));
+  if (gone.length) return `Deleted ${gone.map(labelOf).join(", ")}.`;
+  if (action.do === "next") return "The next page is followed.";
+  if (now.isPage) return was ? "Changed." : `Added ${labelOf(now)}, the linked page.`;
+  if (!was || action.new) return `Added ${labelOf(now)}: ${matches(now.count)} here.`;
+  if (action.name === "aux" && action.values && !was.directives.one) return `Left out ${labelOf(now)}; its parts are lists now.`;
+  return was.count === now.count ? `Changed ${labelOf(now)}.` : `${labelOf(now)} has ${matches(now.count)} here, and had ${was.count ?? "none"}.`;
+}
