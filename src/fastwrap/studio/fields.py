@@ -87,9 +87,14 @@ def value_of(program: Program, pattern: str) -> Value | None:
     return None
 
 
+def is_an_address(value: str) -> bool:
+    """And no flag, as in data-lazy="false"."""
+    return "/" in value or "." in value
+
+
 def _image_source(images: Sequence[Mapping[str, str]]) -> Expression:
     """A lazy image's `src` is a stand-in until a script runs."""
-    present = {name for each in images for name in each}
+    present = {name for each in images for name, value in each.items() if is_an_address(value)}
     options: list[Expression] = [Selector("xpath", _IMAGE + name) for name in LAZY_SOURCES if name in present]
     plain = Selector("xpath", f"{_IMAGE}src[not(starts-with(., 'data:'))]")
     sets = [

@@ -6,7 +6,7 @@ from typing import Any
 
 from fastwrap.learning.json_paths import type_of_item
 from fastwrap.learning.sample_pages import SamplePage
-from fastwrap.studio.fields import LAZY_SOURCES
+from fastwrap.studio.fields import LAZY_SOURCES, is_an_address
 
 Locate = Callable[[str], str]  # from a URL in a page to where the browser may load it
 
@@ -49,7 +49,7 @@ def _element(sheet: SamplePage, node: int, locate: Locate) -> dict[str, Any]:
         written = {key: written[key] for key in ("rel", "href", "media") if key in written}
     elif name == "details":
         written = written | {"open": ""}
-    elif name == "img" and (lazy := next(filter(None, map(written.get, LAZY_SOURCES)), None)):
+    elif name == "img" and (lazy := next(filter(is_an_address, (written.get(it, "") for it in LAZY_SOURCES)), None)):
         written = written | {"src": lazy}
     elif name in _INERT or not _NAME.fullmatch(name):
         return {"name": "span", "attributes": {}}

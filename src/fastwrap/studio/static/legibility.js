@@ -13,7 +13,7 @@ export const ALWAYS = `
 export const WITHOUT_POP_UPS = "[data-studio-pop-up] { display: none !important; }";
 
 export const PLAIN = `
-  body { font: 14px/1.5 system-ui, sans-serif; color: #1c2430; max-width: 920px; margin: 0 auto; padding: 12px 20px; overflow-wrap: anywhere; }
+  body { font: 14px/1.5 system-ui, sans-serif; color: #1c2430; max-width: 920px; margin: 0 auto; padding: 12px 20px; overflow-wrap: break-word; }
   h1 { font-size: 24px; line-height: 1.2; margin: 14px 0 8px; } h2, h3, h4 { font-size: 16px; margin: 12px 0 4px; }
   p, ul, ol, dl, figure { margin: 4px 0; } a { color: #1f5fc4; text-decoration: none; margin-right: 2px; }
   svg { width: 18px; height: 18px; vertical-align: middle; } svg:has(> symbol, > defs:only-child) { display: none; }
