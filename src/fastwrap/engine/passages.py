@@ -53,9 +53,11 @@ class Passage(NamedTuple):
 
     def as_markup(self) -> str:
         """One block, for use inside a `pre`, in which the engine finds the same text and the same seams."""
-        text = re.sub("[\r\0]", " ", self.text)
+        text = self.text.replace("\r", " ").replace("\0", " ")
+        if not self.seams:
+            return f"<div>{escape(text)}</div>"
         starts = [offset for offset, _ in self.seams]
-        parts = [escape(text[: starts[0]] if starts else text)]
+        parts = [escape(text[: starts[0]])]
         for (start, seam), end in zip(self.seams, [*starts[1:], len(text)], strict=False):
             parts += [_OPENINGS[seam], escape(text[start:end]), _CLOSINGS[seam]]
         is_cell = self.seams[:1] == ((0, Seam.CELL),)

@@ -80,7 +80,7 @@ class _Spotted:
 
     def __init__(self, texts: Sequence[Text], spotter: Spotter, limits: Limits):
         self.lines = [text.written for text in texts]
-        self._tokens = TokenText(Page("<pre>" + "".join(text.passage().as_markup() for text in texts), limits=limits))
+        self._tokens = TokenText(Page("<pre>" + "".join(text.passage.as_markup() for text in texts), limits=limits))
         self._starts = [0, *accumulate(len(line) + 1 for line in self._tokens.text.split("\n"))]
         self._matches, self._marks = spotter.spot(self._tokens)
         self._numbers = spotter.patterns
@@ -157,10 +157,11 @@ class Chunker:
         notations = self._notations(spotted, number)
         for notation, places in enumerate(notations.values()):
             for line in sorted(places.keys() - label_lines):
-                spans = [span for span in _without_inner(places[line]) if span not in refused.get(line, ())]
-                doubtful = {
-                    s for s in spans if s in suspect.get(line, ()) or (sure is not None and s not in sure.get(line, ()))
-                }
+                spans, doubtful = places[line], suspect.get(line, [])
+                if len(spans) > 1 or line in refused:
+                    spans = [span for span in _without_inner(spans) if span not in refused.get(line, ())]
+                if sure is not None:
+                    doubtful = [*doubtful, *(span for span in spans if span not in sure.get(line, ()))]
                 cutter.cut(texts[line], spans, notation, doubtful)
         return cutter.chunks(list(notations))
 

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Container, Iterator, Sequence
-from itertools import accumulate, pairwise
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -35,18 +35,38 @@ class Text(NamedTuple):
     sheet: int
     shift: float  # the sheets lie one below another
     offsets: list[int]  # of each word among all the document's characters
+    passage: Passage  # with what the look of its words says about its numbers
 
-    def passage(self) -> Passage:
-        """With what the look of its words says about its numbers."""
-        is_bracketed = self.written[0] == "(" and self.written.find(")") == len(self.written) - 1
-        seams = [(0, Seam.CELL)] if is_bracketed and self.words[0].is_in_cell else []
-        for (before, word), start in zip(pairwise(self.words), self.starts[1:], strict=True):
-            if word.text[0].isdigit() and before.text[-1].isdigit():
-                if word.style.size < SMALLER * before.style.size:
-                    seams.append((start, Seam.RAISED))
-                elif not word.is_spaced and (word.style != before.style or word.block != NO_BLOCK):
-                    seams.append((start, Seam.JOINED))
-        return Passage(self.written, tuple(seams))
+
+def _passage(words: Line, written: str, starts: Sequence[int]) -> Passage:
+    is_bracketed = written[0] == "(" and written.find(")") == len(written) - 1
+    seams = [(0, Seam.CELL)] if is_bracketed and words[0].is_in_cell else []
+    for (before, word), start in zip(pairwise(words), starts[1:], strict=True):
+        if word.text[0].isdigit() and before.text[-1].isdigit():
+            if word.style.size < SMALLER * before.style.size:
+                seams.append((start, Seam.RAISED))
+            elif not word.is_spaced and (word.style != before.style or word.block != NO_BLOCK):
+                seams.append((start, Seam.JOINED))
+    return Passage(written, tuple(seams))
+
+
+def text_of(words: Line, views: int, sheet: int, shift: float, offsets: list[int]) -> Text:
+    written, starts = words[0].text, [0]
+    for word in words[1:]:
+        written += " " * word.is_spaced
+        starts.append(len(written))
+        written += word.text
+    is_plain = len(words) == 1 and written[0] != "("
+    return Text(
+        words,
+        written,
+        starts,
+        views,
+        sheet,
+        shift,
+        offsets,
+        Passage(written) if is_plain else _passage(words, written, starts),
+    )
 
 
 class Chunk(NamedTuple):
@@ -92,11 +112,6 @@ class Chunks(NamedTuple):
         return Chunks([self.each[at] for at in chosen.tolist()], self.table.take(chosen), self.notations)
 
 
-def written_of(words: Line) -> tuple[str, list[int]]:
-    parts = [" " * (word.is_spaced and at > 0) + word.text for at, word in enumerate(words)]
-    return "".join(parts), [end - len(word.text) for end, word in zip(accumulate(map(len, parts)), words, strict=True)]
-
-
 def _part_of(word: Word, start: int, end: int) -> Box:
     """Its letters are taken to be equally wide."""
     left, top, right, bottom = word.box
@@ -120,75 +135,83 @@ class Cutter:
     def __init__(self, attribute: Attribute, locale: str | None):
         self._attribute, self._values = attribute, ValueReader(attribute, locale)
         self._identities: dict[object, int] = {}
+        self._known_values: dict[str, Any] = {}
         self._found: dict[tuple[int, int, int], tuple[Chunk, list[Any]]] = {}
 
     def __len__(self) -> int:
         return len(self._found)
 
     def _lists(self, line: str, spans: Sequence[Span]) -> Iterator[list[Span]]:
-        items: list[Span] = []
+        lists: list[list[Span]] = []
         for span in spans:
-            joint = re.sub(r"\([^()]*\)", "", line[items[-1][1] : span[0]]) if items else ""
-            if items and (not self._attribute.is_list or not _JOINT.fullmatch(joint) or span[0] < items[-1][1]):
-                yield items
-                items = []
-            items.append(span)
-        yield from [items] * bool(items)
+            reached = lists[-1][-1][1] if lists else len(line)
+            if span[0] < reached or not _JOINT.fullmatch(re.sub(r"\([^()]*\)", "", line[reached : span[0]])):
+                lists.append([])
+            lists[-1].append(span)
+        return (each for each in lists if self._attribute.cardinality.hold(len(each)))
+
+    def _letters(self, text: Text, items: list[Span], words: Line, style: Style) -> tuple[str, float]:
+        """Those of a text, and how much of its line they are."""
+        name = _NOT_LETTER.sub("", "".join(text.written[a:b] for a, b in items)).casefold()
+        if not name:
+            return name, 1.0
+        alike = sum(len(w.text) for w in words if (w.style.size, w.style.colour) == (style.size, style.colour))
+        line = re.sub(r"\([^()]*\)|\band\b", "", text.written) if self._attribute.is_list else text.written
+        purity = min(1, len(name) / max(len(_NOT_LETTER.sub("", line)), 1)) * alike / sum(len(w.text) for w in words)
+        is_a_suffix = len(words) == 1 and len(words[0].text) > items[-1][1] - items[0][0] + 1 and len(name) < 3
+        return name, (1 if is_a_suffix else purity) * (_ONLY_A_RUN if text.views == 1 << VIEWS.index("runs") else 1)
 
     def _measures(self, text: Text, items: list[Span], notation: int, is_doubtful: bool) -> tuple[Box, list[Any]]:
-        start, end = items[0][0], items[-1][1]
-        first, last = bisect_right(text.starts, start) - 1, bisect_right(text.starts, end - 1) - 1
-        words, shift = text.words[first : last + 1], text.shift
-        boxes = [_part_of(word, start - at, end - at) for word, at in zip(words, text.starts[first:], strict=False)]
-        (left, top, right, bottom), head, tail, style = _footprint(words), boxes[0], boxes[-1], main_style(words)
-        letters, purity, name = 0, 1.0, ""
-        if self._attribute.type == "text":
-            name = _NOT_LETTER.sub("", "".join(text.written[a:b] for a, b in items)).casefold()
-            if letters := len(name):
-                alike = sum(len(w.text) for w in words if (w.style.size, w.style.colour) == (style.size, style.colour))
-                line = re.sub(r"\([^()]*\)|\band\b", "", text.written) if self._attribute.is_list else text.written
-                purity = (
-                    min(1, letters / max(len(_NOT_LETTER.sub("", line)), 1)) * alike / sum(len(w.text) for w in words)
-                )
-                purity = 1 if len(words) == 1 and len(words[0].text) > end - start + 1 and letters < 3 else purity
-        purity *= _ONLY_A_RUN if letters and text.views == 1 << VIEWS.index("runs") else 1
-        sides = () if letters else (text.written[max(start - 30, 0) : start], text.written[end : end + 30])
-        before, after = [len(_NOT_LETTER.sub("", each)) for each in sides] or (0, 0)
-        identity = self._identities.setdefault(name or text.written[start:end], len(self._identities))
-        place = text.offsets[first] + start - text.starts[first]
-        return around(boxes), [
-            *(left, top + shift, right, bottom + shift),
-            *(head[0], (head[1] + head[3]) / 2 + shift, tail[2], (tail[1] + tail[3]) / 2 + shift),
+        (_, written, starts, views, sheet, shift, offsets, _), start, end = text, items[0][0], items[-1][1]
+        first, last = bisect_right(starts, start) - 1, bisect_right(starts, end - 1) - 1
+        words, place = text.words[first : last + 1], offsets[first] + start - starts[first]
+        head = tail = outline = _part_of(words[0], start - starts[first], end - starts[first])
+        (left, top, right, bottom), style, length = words[0].box, words[0].style, min(len(words[0].text), end - start)
+        if last > first or words[0].angle:
+            boxes = [_part_of(word, start - at, end - at) for word, at in zip(words, starts[first:], strict=False)]
+            (left, top, right, bottom), tail, outline, style = (
+                _footprint(words),
+                boxes[-1],
+                around(boxes),
+                main_style(words),
+            )
+            length = sum(min(len(word.text), end - start) for word in words)
+        name, purity = self._letters(text, items, words, style) if self._attribute.type == "text" else ("", 1.0)
+        before = after = 0
+        if not name and len(written) > _PROSE:
+            before = len(_NOT_LETTER.sub("", written[max(start - 30, 0) : start]))
+            after = len(_NOT_LETTER.sub("", written[end : end + 30]))
+        lead = None if name else _LEADING_DIGITS.search(written, starts[first], start)
+        identity = self._identities.setdefault(name or written[start:end], len(self._identities))
+        # fmt: off
+        return outline, [
+            left, top + shift, right, bottom + shift,
+            head[0], (head[1] + head[3]) / 2 + shift, tail[2], (tail[1] + tail[3]) / 2 + shift,
             *style,
-            *(text.sheet, words[0].block, place, place + sum(min(len(w.text), end - start) for w in words)),
-            *(text.views, notation, letters, identity),
-            place
-            - (
-                len(lead[0])
-                if not letters and (lead := _LEADING_DIGITS.search(text.written, text.starts[first], start))
-                else 0
-            ),
-            *(
-                before + after >= _PROSE,
-                min(before, after) >= _PROSE,
-                is_doubtful,
-                purity * (_DOUBTFUL if is_doubtful else 1),
-            ),
+            sheet, words[0].block, place, place + length, views, notation, len(name), identity,
+            place - len(lead[0]) if lead else place,
+            before + after >= _PROSE, before >= _PROSE <= after,
+            is_doubtful, purity * (_DOUBTFUL if is_doubtful else 1),
         ]
+        # fmt: on
+
+    def _value(self, text: Text, start: int, end: int) -> Any:
+        """Only seams, and signs at the start of the line, make a value depend on more than its own text."""
+        if text.passage.seams or not text.written[0].isalnum():
+            return self._values.value_in(text.passage, start, end)
+        if (own := text.written[start:end]) not in self._known_values:
+            self._known_values[own] = self._values.value(own)
+        return self._known_values[own]
 
     def cut(self, text: Text, spans: Sequence[Span], notation: int, doubtful: Container[Span] = ()) -> None:
-        passage = text.passage()
-        values = {span: self._values.value_in(passage, *span) for span in spans}
-        for items in self._lists(text.written, [span for span in spans if values[span] is not None]):
-            if self._attribute.is_list and not self._attribute.cardinality.hold(len(items)):
-                continue
-            outline, row = self._measures(text, items, notation, all(each in doubtful for each in items))
-            chunk = Chunk(
-                [values[each] for each in items], text.written[items[0][0] : items[-1][1]], text.sheet, outline
-            )
+        values = {span: value for span in spans if (value := self._value(text, *span)) is not None}
+        for items in self._lists(text.written, [*values]) if self._attribute.is_list else ([it] for it in values):
+            outline, row = self._measures(text, items, notation, bool(doubtful) and all(it in doubtful for it in items))
+            chunk = Chunk([values[it] for it in items], text.written[items[0][0] : items[-1][1]], text.sheet, outline)
             _, known = self._found.setdefault((row[_START], len(chunk.text), notation), (chunk, row))
-            known[_VIEWS] |= text.views
-            known[-1] = max(known[-1], row[-1])
+            if known is not row:
+                known[_VIEWS] |= text.views
+                known[-1] = max(known[-1], row[-1])
 
     def chunks(self, notations: Sequence[str]) -> Chunks:
         rows = np.array([tuple(row) for _, row in self._found.values()], _COLUMNS)

@@ -10,7 +10,7 @@ import numpy as np
 from fastwrap.base.errors import PageError
 from fastwrap.layout.boxes import MOST_WORDS, Box, Sheet, around
 from fastwrap.layout.chunker import Chunker, Match
-from fastwrap.layout.chunks import Chunks, Text, written_of
+from fastwrap.layout.chunks import Chunks, Text, text_of
 from fastwrap.layout.labelled.pieces import Typeset, without
 from fastwrap.layout.lines import Line, main_style, views_of, without_marks
 from fastwrap.layout.measures import Indices, Table, are_among
@@ -50,7 +50,7 @@ class Document:
 
     def text_of(self, sheet: int, cell: Line) -> Text:
         *offsets, self._cell_characters = accumulate((len(word.text) for word in cell), initial=self._cell_characters)
-        return Text(cell, *written_of(cell), 1, sheet, self._shifts[sheet], offsets)
+        return text_of(cell, 1, sheet, self._shifts[sheet], offsets)
 
     @cached_property
     def texts(self) -> list[Text]:
@@ -65,7 +65,7 @@ class Document:
                     masks[line] = masks.get(line, 0) | 1 << number
             for line, mask in masks.items():
                 places = [offsets[word.box] for word in line]
-                texts.append(Text(line, *written_of(line), mask, index, self._shifts[index], places))
+                texts.append(text_of(line, mask, index, self._shifts[index], places))
         return texts
 
 

@@ -1,6 +1,7 @@
 """The search for the best mappings of one chain of entities: attribute by attribute, keeping a few at each step."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import reduce
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from fastwrap.model.description import CONTENT
 
 _BEAM = 6
 _LEAST_OF_BEST = 0.6  # the share of the best score that keeps a mapping in the beam
+_MIXER = 1_000_003  # makes one number of a record's chunks
 _LEAST_SHOWN = 0.1
 _IN_ONE_WORD = 0.9  # em
 _MOST_JUDGED = 150  # at each step, of those that pair the most chunks
@@ -27,11 +29,11 @@ _LEAST_MERIT = 0.4
 
 def _beam(judged: Sequence[Scored]) -> list[Scored]:
     """Mappings that differ only in a few records would crowd out the real alternatives."""
-    ranked, kept = sorted(judged, key=lambda each: -each.mapping.score), list[tuple[Scored, set[tuple[int, ...]]]]()
+    ranked, kept = sorted(judged, key=lambda each: -each.mapping.score), list[tuple[Scored, set[int]]]()
     for found in ranked:
         if len(kept) == _BEAM or found.mapping.score < _LEAST_SHOWN * ranked[0].mapping.score:
             break
-        records = set(zip(*(each.tolist() for each in found.reading.chunks), strict=True))
+        records = set(reduce(lambda key, chunks: key * _MIXER + chunks, found.reading.chunks).tolist())
         if records and all(len(records & other) <= 0.9 * len(records | other) for _, other in kept):
             kept.append((found, records))
     return [found for found, _ in kept]

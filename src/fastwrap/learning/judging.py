@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from functools import cache
+from itertools import compress
 from math import sqrt
 from typing import NamedTuple
 
@@ -43,8 +44,9 @@ class _Index:
         self._numbers: dict[Hashable, dict[Hashable, list[int]]] = defaultdict(lambda: defaultdict(list))
         for number, wanted in enumerate(values):
             self._numbers[wanted.way][wanted.sought].append(number)
+        self.met_by = cache(self._met_by)
 
-    def met_by(self, found: Found) -> list[int]:
+    def _met_by(self, found: Found) -> list[int]:
         return [at for way, own in self._numbers.items() for at in own.get(offered(self._sheet, found, way), ())]
 
 
@@ -64,7 +66,7 @@ class Judge:
 
     def hits(self, at: int, found: Sequence[Found]) -> list[int]:
         """Where that lesson's values stand among these instances."""
-        return [number for number, each in enumerate(found) if self._wanted[at].met_by(each)]
+        return [*compress(range(len(found)), map(self._wanted[at].met_by, found))]
 
     def strays(self, at: int, found: Sequence[Found]) -> list[Found]:
         """Those that the lesson rules out, or else those that are unlike its examples."""

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Hashable, Sequence
+from itertools import islice
 
 from fastwrap.learning.descriptions import plain_class
 from fastwrap.learning.sample_pages import HEADINGS, SamplePage
@@ -11,12 +12,18 @@ from fastwrap.learning.trials import ParentInstance
 
 def _holder_class(sheet: SamplePage, node: int) -> str:
     """That of the nearest list or box around the node's own element."""
-    holders = [*sheet.ancestors(sheet.element_of(node))][:2]
+    holders = islice(sheet.ancestors(sheet.element_of(node)), 2)
     return next(filter(None, (plain_class(sheet, each) for each in holders)), "")
 
 
-def build_of(sheet: SamplePage, node: int) -> Hashable:
+def build_of(sheet: SamplePage, node: int) -> int:
     """Nodes are built alike if they stand at the same kind of place, and link to the same kind of page."""
+    if node not in sheet.builds:
+        sheet.builds[node] = hash(_described(sheet, node))
+    return sheet.builds[node]
+
+
+def _described(sheet: SamplePage, node: int) -> Hashable:
     link = re.match(r"(?:https?://[^/]*)?/[^/?]*/", sheet.attributes[node].get("href", ""))
     cells = sheet.names[node] == "tr" and tuple(sheet.names[each] for each in sheet.children(node))
     return sheet.path_of(node), link and link[0], cells, _holder_class(sheet, node), plain_class(sheet, node)

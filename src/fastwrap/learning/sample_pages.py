@@ -78,6 +78,7 @@ class SamplePage(Tree):
         self.names: list[str] = [page.tag_names[tag] if tag else "" for tag in tags]  # empty for a leaf
         self.example_texts: set[str] = set()  # what the examples show to be data
         self.leaves = [node for node, name in enumerate(self.names) if not name]
+        self.builds: dict[int, int] = {}  # what `kinship` has worked out
         self._leaf_starts = [self.start[leaf] for leaf in self.leaves]
         self.whole = self.found_at(0)._replace(start=0, end=len(self.text))
 
