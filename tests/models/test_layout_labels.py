@@ -214,3 +214,27 @@ def test_real_tables(corpus):
             for rows in (truth["rows"], found)
         )
         assert got == wanted, path
+
+
+def test_a_statement_with_repeated_dates_and_signs_after_its_amounts():
+    model = """locale = "en"
+    [row]
+    date = { count = 1, type = "date" }
+    debit.type = "number"
+    credit.type = "number"
+    text.count = 1"""
+    rows = [("2024-03-01", "Rent", "9.00-", ""), ("", "Water", "", "4.00"), ("", "Gas", "2.00 DR", "")]
+    found = read(model, pdf(lines([("Date", "Text", "Debit", "Credit"), *rows])))
+    assert found == [
+        ("2024-03-01", -9, None, "Rent"),
+        ("2024-03-01", None, 4, "Water"),
+        ("2024-03-01", -2, None, "Gas"),
+    ]
+    with pytest.raises(fastwrap.PageError, match="“01 Mar 24” is no value for date"):
+        read(model, pdf(lines([("Date", "Text", "Debit"), *[("01 Mar 24", "Rent", "9.00")] * 3])))
+
+
+def test_forms_with_no_colons_and_a_rate_in_a_label():
+    model = 'locale = "en"\n[policy]\nholder.count = 1\ncover = {}\nvat.type = "number"'
+    form = [("Holder", "Jo Marsh"), ("Cover", "Buildings and"), ("", "contents"), ("VAT 20%", "8.50"), ()]
+    assert read(model, pdf(lines(form * 2))) == [("Jo Marsh", "Buildings and contents", 8.5)] * 2

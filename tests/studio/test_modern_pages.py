@@ -177,3 +177,22 @@ def test_the_plain_view_is_for_pages_that_lack_their_styles(browser, tmp_path, i
                 user.tab.wait_for_timeout(50) or user.on_page("h1", "getComputedStyle(element).fontSize") == size
                 for _ in range(200)
             )
+
+
+def test_suggested_fields_can_be_changed_and_stay_on_their_page(browser):
+    with studio(browser, SHOP) as user:
+        user.press("Suggest fields")
+        user.press("Add product")
+        user.press("link")
+        user.choose("Value", "text")
+        user.press("product")
+        user.press("Follow a link")
+        user.click("Arc floor lamp")
+        user.press("Suggest fields")
+        user.press("Add sku")
+        assert record(user)["product"][0] == {
+            "price": 1249,
+            "name": "Arc floor lamp",
+            "link": "Arc floor lamp",
+            "details": {"sku": "ARC"},
+        }

@@ -99,6 +99,7 @@ class Analysis:
     def __init__(self, document: Document, model: Model, choice: int | Sequence[Mapping] | None, *, explains: bool):
         self.document, self.contents, self.is_saved = document, Contents(document), isinstance(choice, Sequence)
         self.used: list[Mapping] = []
+        self.unread: list[str] = []  # why a table was refused
         self.candidates: list[Mapping] = []
         self.roots: dict[str, dict[object, Placement]] = {entity.name: {} for entity in model.roots}
         for chain in chains_of(model.roots):
@@ -112,15 +113,20 @@ class Analysis:
         is_whole = labelled.document is self.document
         return Reader(self.contents if is_whole else Contents(labelled.document), labelled.chain)
 
-    def _by_labels(self, chain: Chain, labelled: Labelled) -> bool:
-        """Whether they give the records."""
+    def _by_labels(self, chain: Chain, labelled: Labelled, *, is_forced: bool = False) -> bool:
+        """Whether they settle it. A table whose figures cannot be read is refused, as a search would only guess."""
         table = labelled.table()
-        if table and _is_good(table[1].mapping, 1):
+        if table and table[1].mapping.records and (is_forced or _is_good(table[1].mapping, 1)):
             self.candidates.append(self._add(chain, labelled, *table))
-            return True
-        if single := labelled.one_record():
-            self.candidates.append(self._place(chain, labelled, single[0], [[single[1], *({} for _ in chain[1:])]]))
-        return bool(single)
+        elif table and len(labelled.unread) > 1:
+            self.candidates.append(table[1].mapping)
+            self.unread += labelled.unread
+        elif forms := labelled.forms():
+            instances = [[each, *({} for _ in chain[1:])] for each in forms[1]]
+            self.candidates.append(self._place(chain, labelled, forms[0], instances))
+        else:
+            return False
+        return True
 
     def _apply(self, chain: Chain, saved: Sequence[Mapping]) -> None:
         sought = [each._replace(links=tuple(it for it in each.links if it.look.view != BESIDE)) for each in saved]
@@ -134,7 +140,7 @@ class Analysis:
 
     def _seek(self, chain: Chain, number: int | None, explains: bool) -> None:
         labelled = Labelled(self.document, chain, ())
-        if self._by_labels(chain, labelled):
+        if self._by_labels(chain, labelled, is_forced=bool(number)):
             if number and number > 1:
                 raise PageError(f"there is no mapping {number} for this document; its labels give the only one")
             return

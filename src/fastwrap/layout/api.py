@@ -72,6 +72,10 @@ class Layout:
         """Raises PageError if no mapping is good."""
         if self.mappings:
             return self._analysis.record()
+        if unread := self._analysis.unread:
+            raise PageError(
+                f"no good mapping: {unread[0]}, nor are {len(unread) - 1:,} more; check the locale and the types"
+            )
         contents = self._analysis.contents
         if missing := [
             each for each in self._model.attributes() if each.is_required and not contents.chunks(each).each

@@ -31,6 +31,7 @@ _FILLER = " \t,;:|•·*#+=–—-"
 _LEADERS = re.compile(r"(?:\s?\.){2,}")
 _AFTER_A_CELL = re.compile(r"(?:\s?\.){3,}\s*$")
 _NOTE_ON_A_FIGURE = re.compile(r"(?<=\d) ?\(\w\)$")
+_MINUS_AFTER = re.compile(r"(?<=[.,]\d\d) ?(?:[-\u2212]|DR|Dr|OD)\.?$")  # as statements write it
 _ENUMERATOR = re.compile(r"([0-9]{1,4})[.)] ")
 
 Places = dict[int, list[Span]]  # by line
@@ -214,13 +215,15 @@ class Chunker:
 
     def in_cells(self, attribute: Attribute, texts: Sequence[Text]) -> tuple[Chunks, Indices]:
         """With each text's chunk, if it has just one. A cell is as long as it is, unless the model has a `length`."""
-        places = self._spans_in_cells(self._attributes.index(attribute), texts)
+        places = self._spans_in_cells([each.field for each in self._attributes].index(attribute.field), texts)
         is_unbounded = attribute.length == Attribute._field_defaults["length"]
         cutter = Cutter(attribute._replace(length=Bounds(1, MANY)) if is_unbounded else attribute, self._model.locale)
         found = np.full(len(texts), NOBODY)
-        for at, spans in places.items():
-            count = len(cutter)
-            cutter.cut(texts[at], spans, 0)
+        for at, text in enumerate(texts):
+            count, sign = len(cutter), attribute.type in ("number", "integer") and _MINUS_AFTER.search(text.written)
+            cutter.cut(text, [(0, sign.start())] if sign else places.get(at, ()), 0)
+            if sign and len(cutter) == count + 1:
+                cutter.make_last_negative()
             found[at] = count if len(cutter) == count + 1 else NOBODY
         return cutter.chunks([CONTENT]), found
 

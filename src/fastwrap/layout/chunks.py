@@ -213,6 +213,10 @@ class Cutter:
                 known[_VIEWS] |= text.views
                 known[-1] = max(known[-1], row[-1])
 
+    def make_last_negative(self) -> None:
+        chunk, _ = next(reversed(self._found.values()))
+        chunk.values[:] = [-abs(each) for each in chunk.values]
+
     def chunks(self, notations: Sequence[str]) -> Chunks:
         rows = np.array([tuple(row) for _, row in self._found.values()], _COLUMNS)
         table = Table({name: np.ascontiguousarray(rows[name]) for name in _COLUMNS.names or ()})

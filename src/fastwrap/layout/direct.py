@@ -30,6 +30,12 @@ def _by_the_hour(document: Document) -> dict[int, Sheet]:
     return {at: sheet for at in likely if (sheet := with_whole_times(document.typeset(at)))}
 
 
+def _all_optional(entity: Entity) -> Entity:
+    """The rows of a table are records anyway, so their owner may be any heading."""
+    optional = (each._replace(cardinality=each.cardinality._replace(least=0)) for each in entity.attributes)
+    return entity._replace(attributes=tuple(optional))
+
+
 class Labelled:
     """`chain` is without the owners' attributes that stand beside their labels, and `document` without their words.
 
@@ -45,6 +51,7 @@ class Labelled:
         self._find_labels()
         self._owners: dict[int, list[dict[str, Chunk]]] = {}
         self.links: list[Link] = []
+        self.unread: list[str] = []
         entities, taken = [chain[0]], defaultdict[int, set[Box]](set)
         for level, entity in enumerate(chain[1:], 1):
             free = entity._replace(attributes=tuple(it for it in entity.attributes if full_name(it) not in linked))
@@ -90,17 +97,18 @@ class Labelled:
         at = bisect_right(starts, chunk.start) - (first.start > starts[0])
         return self._owners[level][min(max(at, 0), len(starts) - 1)]
 
-    def one_record(self) -> tuple[Mapping, dict[str, Chunk]] | None:
-        """If each required attribute stands beside its label, and none does twice."""
+    def forms(self) -> tuple[Mapping, list[dict[str, Chunk]]] | None:
+        """Records whose required attributes each stand beside their label. Of several, all attributes must."""
         singles, attributes = self._singles(self._entity), self._entity.attributes
-        if not singles:
-            return None
-        chunks, *others = instances_of(singles)
-        is_whole = all(each.name in chunks for each in attributes if each.is_required)
-        if others or not is_whole or len(chunks) < min(2, len(attributes)):
-            return None
-        links = tuple(Link(full_name(each), Look(view=BESIDE)) for each in attributes if each.name in chunks)
-        return Mapping(links, 1, 1.0, 1.0), chunks
+        names = {each.name for each in singles}
+        for merges in (False, True) if singles else ():
+            records = instances_of(singles, merges=merges)
+            required = {each.name for each in attributes if each.is_required}
+            are_whole = all(required <= each.keys() and len(each) >= min(2, len(attributes)) for each in records)
+            if are_whole and (len(records) == 1 or len(names) == len(attributes) > 1):
+                links = tuple(Link(full_name(each), Look(view=BESIDE)) for each in attributes if each.name in names)
+                return Mapping(links, len(records), 1.0, 1.0), records
+        return None
 
     def table(self) -> tuple[Reader, Scored] | None:
         """An owner that has no label is sought in the text around the table."""
@@ -108,9 +116,10 @@ class Labelled:
         cells = cells_under(self._headers, self.document, self._entity, has_owner=has_owner)
         if not cells:
             return None
+        self.unread = cells.unread
         placed = [each for each in self._entity.attributes if each.name in cells.columns]
-        placed.sort(key=lambda each: (cells.columns[each.name][1] == NOBODY).sum())
-        chain = (self._entity._replace(attributes=tuple(placed)), *self.chain[1:])
+        placed.sort(key=lambda each: -len({*cells.columns[each.name][1].tolist()} - {NOBODY}))
+        chain = (self._entity._replace(attributes=tuple(placed)), *map(_all_optional, self.chain[1:]))
         given = {each.field: cells.columns[each.name][0] for each in placed}
         reader = Reader(Contents(self.document.without(cells.taken), given), chain)
         links = tuple(Link(full_name(each), Look(view=CELLS)) for each in placed)
@@ -120,5 +129,5 @@ class Labelled:
         )
         reading = reading.only(by_axioms(reader, reading) > 0.01)
         scored = Scored(Mapping(links, len(reading), cells.coverage, cells.soundness**_PER_UNSOUND), reading, 1)
-        whole = with_owners(reader, scored) if has_owner and len(reading) else scored
-        return (reader, whole) if whole else None
+        required = {full_name(it) for each in self.chain[1:] for it in each.attributes if it.is_required}
+        return reader, with_owners(reader, scored, required) if has_owner and len(reading) else scored

@@ -1,6 +1,6 @@
 """The search for the best mappings of one chain of entities: attribute by attribute, keeping a few at each step."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import reduce
 
 import numpy as np
@@ -176,17 +176,17 @@ class Search:
         ]
 
 
-def with_owners(reader: Reader, found: Scored) -> Scored | None:
-    """For the rows of a table. None if a required attribute is not found."""
+def with_owners(reader: Reader, found: Scored, required: Collection[str]) -> Scored:
+    """For the rows of a table. Those that lack a `required` attribute are left out."""
     search, score = Search(reader), found.mapping
     for name in (name for name in search_order(reader) if reader.slots[name].level):
         found = search.with_optional(found, name)
-        if reader.slots[name].attribute.is_required and found.mapping.links[-1].attribute != name:
-            return None
-    coverage = score.coverage * len(found.reading) / score.records
-    return found._replace(
-        mapping=score._replace(links=found.reading.links, records=len(found.reading), coverage=coverage)
-    )
+    placed = dict(zip((link.attribute for link in found.reading.links), found.reading.chunks, strict=True))
+    is_whole = np.ones(len(found.reading), bool)
+    for name in required:
+        is_whole &= placed.get(name, NOBODY) != NOBODY
+    mapping = score._replace(links=found.reading.links, records=int(is_whole.sum()))
+    return Scored(mapping._replace(coverage=score.coverage * float(is_whole.mean())), found.reading.only(is_whole), 1)
 
 
 def applied(reader: Reader, mapping: Mapping, allowed: Mask | None) -> Scored:

@@ -117,9 +117,8 @@ def perform(history: History, samples: Samples, request: Request) -> str:
             history.recovery.forget_offered()
         case "accept":
             field = suggestions.suggested(samples, request["from"])[request["number"]]
-            program, pattern = suggestions.with_field(
-                draft.program, field._replace(name=request["name"].strip() or field.name)
-            )
+            field = field._replace(name=request["name"].strip() or field.name)
+            program, pattern = suggestions.with_field(draft.program, field, request["inside"])
             draft = draft.changed(program)
         case "undo" | "redo" | "save":
             getattr(history, request["do"])()

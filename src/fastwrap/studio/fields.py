@@ -133,7 +133,7 @@ def with_kind(program: Program, pattern: str, kind: str, images: Sequence[Mappin
     sources: dict[str, Expression] = {"text": elog.Source(), "link": Call("first", (Call("either", _LINK),))}
     source = _image_source(images) if kind == "image" else sources.get(kind) or Selector("xpath", kind)
     program = _with_value(program, pattern, value._replace(source=source))
-    if kind in ("link", "image") or value.kind in ("link", "image"):
+    if kind in ("link", "image") or (kind == "text" and program.marked("type").get(pattern) == ("url",)):
         program = edits.with_directive(program, "type", pattern, ("url",) if kind in ("link", "image") else None)
     return program
 
@@ -154,4 +154,6 @@ def without_step(program: Program, pattern: str, number: int) -> Program:
 
 def described(program: Program, pattern: str) -> dict[str, Any] | None:
     value = value_of(program, pattern)
-    return None if value is None else {"kind": value.kind, "steps": value.described_steps()}
+    places = (rule.extraction for rule in program.rules if rule.pattern == place_of(program, pattern))
+    has_elements = not any(elog.gives_values(each) or isinstance(each, elog.SubText) for each in places)
+    return None if value is None else {"kind": value.kind if has_elements else None, "steps": value.described_steps()}

@@ -36,7 +36,7 @@ class Pointer:
         program, place = self._draft.program, self._draft.places.get(name, name)
         numbers = [at for at, rule in enumerate(program.rules) if (rule.pattern, rule.parent) == (place, parent)]
         rules = [program.rules[at] for at in numbers]
-        if name in self._draft.parents and not (rules and all(map(_is_pointable, rules))):
+        if name in self._draft.parents and not (rules and all(map(is_pointable, rules))):
             raise FastwrapError(f"{name} is not found by pointing, so it can only be changed in the Elog tab.")
         verdicts = self._draft.verdicts.get(name, {}) if rules else {}
         pages = [*dict.fromkeys([self._mark.page, *(each.page for each in reversed([*verdicts]))])][:_MOST_PAGES]
@@ -131,6 +131,6 @@ def _by_link_text(sheet: SamplePage, node: int) -> list[Proposal]:
     return [selecting(landmark._replace(steps=("*", *landmark.steps)), 1.9)] if landmark else []
 
 
-def _is_pointable(rule: Rule) -> bool:
+def is_pointable(rule: Rule) -> bool:
     is_placed = not isinstance(rule.extraction, elog.GetDocument) and not elog.gives_values(rule.extraction)
     return is_placed and (rule.source, rule.target) == ("S", "X")

@@ -1,12 +1,13 @@
 """Fields to start from: what `discover` finds on a page and on the samples that are built like it."""
 
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice
 
 from fastwrap.discovery.drafting import Field, add_fields, fields_of, item_fields
-from fastwrap.elog.assembly import Assembly
-from fastwrap.elog.program import DOCUMENT, Program
+from fastwrap.elog.assembly import Assembly, Stage
+from fastwrap.elog.program import Program, Selector, SubAtt, SubElem
 from fastwrap.learning.sample_pages import SamplePage
 from fastwrap.studio import edits
 from fastwrap.studio.samples import Samples
@@ -34,10 +35,25 @@ def suggested(samples: Samples, page: int) -> list[Field]:
     return [*found, *(each for each in item_fields(sheets[:1]) if each.rule not in rules)]
 
 
-def with_field(program: Program, field: Field) -> tuple[Program, str]:
+def _pointable(field: Field) -> Field:
+    """With one pattern for each value, and an element as its place, so that a click can correct it."""
+    *stages, last = field.rule.stages
+    path = last.extraction.path if isinstance(last.extraction, SubElem) else None
+    if (
+        isinstance(path, Selector)
+        and (found := re.fullmatch(r"([^,]+)::attr\(([a-z-]+)\)", path.text))
+        and not last.range
+    ):
+        stages.append(last._replace(extraction=SubElem(path._replace(text=f"{found[1]}[{found[2]}]"))))
+        last = Stage(SubAtt(found[2]))
+    rule = field.rule._replace(stages=(*stages, last))
+    return field._replace(rule=rule, keeps_text=False, fields=tuple(map(_pointable, field.fields)))
+
+
+def with_field(program: Program, field: Field, parent: str) -> tuple[Program, str]:
     """Also returns its pattern."""
     assembly = Assembly(rule.pattern for rule in program.rules)
-    add_fields(assembly, [field._replace(name=edits.free_name(program, field.name))], DOCUMENT)
+    add_fields(assembly, [_pointable(field)._replace(name=edits.free_name(program, field.name))], parent)
     added = assembly.program()
     program = program._replace(rules=(*program.rules, *added.rules))
     for directive in added.directives:

@@ -15,6 +15,7 @@ from fastwrap.learning.sample_pages import SamplePage
 from fastwrap.studio import fields, words
 from fastwrap.studio.drafts import Draft, History
 from fastwrap.studio.edits import can_test_attributes
+from fastwrap.studio.pointing import is_pointable
 from fastwrap.studio.results import Results
 from fastwrap.studio.samples import Samples
 
@@ -91,6 +92,8 @@ def _pattern(draft: Draft, name: str, found: Mapping[str, Sequence[Instance]]) -
         "parent": None if name == DOCUMENT else draft.shown_parent(name),
         "isPage": draft.root_of(name) == name,
         "isLinked": draft.root_of(name) != DOCUMENT,
+        "root": draft.root_of(name),
+        "isPointable": all(is_pointable(rule) for rule in program.rules if rule.pattern == place),
         "count": len(found[place]) - sum(each["isSpare"] for each in places) if place in found else None,
         "places": places * draft.keeps_node_numbers,
         "rules": [_rule(number, rule) for number, rule in enumerate(program.rules) if rule.pattern == place],

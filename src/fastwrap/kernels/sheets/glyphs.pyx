@@ -1,7 +1,7 @@
 # The glyphs of a PDF page, with their places and styles.
 
 cdef str SPACING_ACCENTS = "´`¨ˆ^˜~ˇ˘˙˚˝¸˛¯"
-cdef str COMBINING_ACCENTS = "\u0301\u0300\u0308\u0302\u0302\u0303\u0303\u030c\u0306\u0307\u030a\u030b\u0327\u0328\u0304"
+cdef str JOINING_ACCENTS = "\u0301\u0300\u0308\u0302\u0302\u0303\u0303\u030c\u0306\u0307\u030a\u030b\u0327\u0328\u0304"
 
 
 @cython.final
@@ -84,7 +84,8 @@ cdef class PdfText:
         self.library.origin_at(self.handle, at, &x, &y)
         self.library.box_at(self.handle, at, &box)
         cdef Frame origin = mapped_point(self.matrix, x, y)
-        cdef Frame middle = mapped_point(self.matrix, (<double>box.left + box.right) / 2, (<double>box.top + box.bottom) / 2)
+        x, y = (<double>box.left + box.right) / 2, (<double>box.top + box.bottom) / 2
+        cdef Frame middle = mapped_point(self.matrix, x, y)
         glyph.pen, glyph.start = pen, origin.left * pen.cos - origin.top * pen.sin
         glyph.end = max(glyph.start, 2 * (middle.left * pen.cos - middle.top * pen.sin) - glyph.start)
         glyph.baseline = origin.left * pen.sin + origin.top * pen.cos
@@ -122,7 +123,7 @@ cdef bint takes_accent(Glyph letter, Glyph accent) except -1:
         return False
     if fabs(letter.baseline - accent.baseline) > 0.6 * letter.pen.size:
         return False
-    letter.text = ("i" if letter.text == "ı" else letter.text) + COMBINING_ACCENTS[kind]
+    letter.text = ("i" if letter.text == "ı" else letter.text) + JOINING_ACCENTS[kind]
     return True
 
 

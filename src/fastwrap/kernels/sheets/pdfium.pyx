@@ -1,4 +1,4 @@
-# The functions of PDFium that are called for each glyph or object. pypdfium2 loads the library, and says where they are.
+# The functions of PDFium that are called for each glyph or object. pypdfium2 loads it, and says where they are.
 
 cdef struct PdfAffine:
     float a, b, c, d, e, f

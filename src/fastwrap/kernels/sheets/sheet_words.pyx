@@ -94,12 +94,14 @@ cdef class PdfWords:
     cdef list glyphs
     cdef readonly bint is_scan
 
-    def __cinit__(self, PdfText text not None, Drawings drawings not None, double width, double height, weight_and_slant):
+    def __cinit__(
+        self, PdfText text not None, Drawings drawings not None, double width, double height, weight_and_slant
+    ):
         cdef Glyph glyph
         every = text.glyphs(drawings, weight_and_slant)
         painted = [glyph for glyph in every if glyph.pen.is_painted]
         self.is_scan = drawings.picture_area > width * height / 3 and 5 * len(painted) < len(every)
-        shown = [glyph for glyph in every if glyph.pen.is_unseen_layer or glyph.pen.is_painted] if self.is_scan else painted
+        shown = [glyph for glyph in every if glyph.pen.is_painted or (self.is_scan and glyph.pen.is_unseen_layer)]
         self.drawings, self.sheet, self.glyphs = drawings, Frame(0, 0, width, height), with_accents_joined(shown)
         measure_gaps(self.glyphs, Rules(drawings.rules))
 
@@ -129,7 +131,8 @@ cdef class PdfWords:
                 if is_apart or (glyph.pen is not last.pen and glyph.pen.style != last.pen.style):
                     box = frame_of_word(first, last)
                     if (behind := self.background(box, first.pen, pixels, scale)) != UNSEEN:
-                        words.append(("".join(texts), sides_of(box), (*first.pen.style, behind), first.pen.angle, is_spaced))
+                        style = *first.pen.style, behind
+                        words.append(("".join(texts), sides_of(box), style, first.pen.angle, is_spaced))
                     texts, first, is_spaced = [], None, is_apart
             if glyph is not None:
                 texts.append(glyph.text)

@@ -64,7 +64,7 @@ def _named(labels: Sequence[Label], others: Sequence[Piece]) -> list[Head]:
 def _with_others(heads: list[Head], others: Sequence[Piece]) -> list[Head]:
     """A piece over several heads names their group."""
     for piece in sorted(others, key=lambda each: each.right - each.left):
-        met = [at for at, head in enumerate(heads) if piece.overlap(head.left, head.right) > -0.4 * piece.style.size]
+        met = [at for at, head in enumerate(heads) if piece.overlap(head.left, head.right) > 0]
         if not met:
             heads.append(Head(piece.left, piece.right))
         elif len(met) == 1:
@@ -90,6 +90,11 @@ def _rule_under(typeset: Typeset, place: Piece) -> tuple[float, float]:
 
 
 def _header(typeset: Typeset, labels: Sequence[Label], entity: Entity, left: float, right: float) -> Header:
+    spelled = {word for label in labels for word in label.place.words}
+    labels = [
+        it if spelled.intersection(it.rest) else it._replace(place=piece_of([*it.place.words, *it.rest]))
+        for it in labels
+    ]
     place = piece_of(word for label in labels for word in label.place.words)
     start, end = _rule_under(typeset, place)
     may_lack_its_first_head = len(labels) < len(entity.attributes) and place.left - start < 3 * place.style.size
@@ -106,7 +111,9 @@ def _header(typeset: Typeset, labels: Sequence[Label], entity: Entity, left: flo
 
 def headers_of(typeset: Typeset, labels: Sequence[Label], entity: Entity) -> Iterator[Header]:
     """One label is enough if the entity has just one more attribute."""
-    own = [each for each in labels if each.is_alone and each.attributes[0] in entity.attributes]
+    own = [
+        each for each in labels if each.is_alone and not each.is_in_a_form and each.attributes[0] in entity.attributes
+    ]
     for band in _bands(own):
         heads = [each for each in band if _is_a_head(each, typeset, band)]
         parts = [*_side_by_side(heads)] if heads else []

@@ -12,7 +12,7 @@ from fastwrap.layout.labelled.pieces import Piece, Typeset, piece_of
 from fastwrap.model.description import Attribute
 
 _NOT_TELLING = re.compile(r"[^\w%#$€£¥]|_")
-_NOTE = re.compile(r"\W*|[(\[].*|[A-Z]{3}|\d")  # what may follow a label in its cell
+_NOTE = re.compile(r"\W*|[(\[].*|[A-Z]{3}|\d|(?:@ ?|at )?\d[\d.,]* ?%:?")  # what may follow a label in its cell
 _WIDEST_SPACE, _WIDEST_LEADING = 3.0, 1.0  # em; the first is that of a justified line
 _MOST_LINES = 8
 
@@ -28,10 +28,18 @@ class Label(NamedTuple):
     row: int  # that it ends in
     rest: Sequence[Word]  # of its last piece
     is_alone: bool  # in its pieces, but for other labels and a note
+    is_in_a_form: bool = False  # another of its entity stands just over or under it
 
     @property
     def has_colon(self) -> bool:
         return self.place.words[-1].text.endswith(":")
+
+
+def _are_stacked(label: Label, other: Label) -> bool:
+    (first, *_), (second, *_), place = label.attributes, other.attributes, other.place
+    gap = max(label.place.top - place.bottom, place.top - label.place.bottom) / place.style.size
+    is_in_line = label.place.is_aligned_with(place.left, place.right, 0.2) and label.place.style[:3] == place.style[:3]
+    return first != second and first.owner == second.owner and 0 < gap < 3 and is_in_line and other.is_alone
 
 
 class _Span(NamedTuple):
@@ -123,7 +131,9 @@ class Labels:
             (key, finder.spelling(row, at, key)) for row, at, own in starts for key in self._by_start.get(own, ())
         )
         taken, found = set[Word](), []
-        for key, spans in sorted(((key, spans) for key, spans in spelled if spans), key=lambda it: -len(it[0])):
+        for key, spans in sorted(
+            ((key, spans) for key, spans in spelled if spans), key=lambda it: (-len(it[0]), len(it[1]))
+        ):
             words = [word for row, start, stop in spans for word in finder.words[row][start:stop]]
             before = [
                 it for row, start, _ in spans for it in finder.in_its_piece(row, start, -1)[:1] if key_of(it.text)
@@ -137,4 +147,9 @@ class Labels:
                 rest = finder.in_its_piece(last.row, last.stop - 1, 1)
                 is_alone = taken.issuperset(rest[:1]) or bool(_NOTE.fullmatch(" ".join(word.text for word in rest)))
                 labels.append(Label(self._owners[key], piece_of(words), last.row, rest, is_alone))
-        return sorted(labels, key=lambda each: (each.place.top, each.place.left))
+        labels.sort(key=lambda each: (each.place.top, each.place.left))
+        near = (labels[max(at - _MOST_LINES, 0) : at + _MOST_LINES] for at in range(len(labels)))
+        return [
+            it._replace(is_in_a_form=any(_are_stacked(it, each) for each in own))
+            for it, own in zip(labels, near, strict=True)
+        ]

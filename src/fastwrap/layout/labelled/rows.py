@@ -43,6 +43,24 @@ class _Lines:
         own = (each for each in self._figures if line in each.cells)
         return {each for each in own if not (self._are_ruled and each.text_at(line).startswith("("))}
 
+    def claims_at(self, line: int) -> set[Column]:
+        """The amounts after a row's text stand in one line, so a debit and a credit in two lines are two rows."""
+        own = self.figures_at(line)
+        texts = [each.left for each in self._columns if each not in self._figures]
+        amounts = {each for each in self._figures if texts and each.left > texts[0]}
+        return own | amounts if own & amounts and not self._are_ruled else own
+
+    def _is_a_note(self, line: int) -> bool:
+        """Under the table, and much wider than its column."""
+        own = next(each for each in self._columns if line in each.cells)
+        widest = max((pieces[-1].right for at, pieces in own.cells.items() if at != line), default=inf)
+        is_last = line == len(self._firsts) - 1 and len(self._body.lines[line].pieces) == 1
+        return (
+            is_last
+            and not self._body.is_gridded
+            and own.cells[line][-1].right > widest + 4 * self._firsts[line].style.size
+        )
+
     def _has_ruled_rows(self) -> bool:
         starts = [0, *(at + 1 for at, is_ruled in enumerate(self._ruled) if is_ruled), len(self._firsts)]
         bands = [range(*each) for each in pairwise(starts)]
@@ -72,7 +90,7 @@ class _Lines:
 
     def bond_under(self, line: int) -> float:
         shared = [each for each in self._columns if line in each.cells and line + 1 in each.cells]
-        if self._ruled[line] or self._body.lines[line + 1].is_after_break:
+        if self._ruled[line] or self._body.lines[line + 1].is_after_break or self._is_a_note(line + 1):
             return -inf
         if self._are_ruled or (self._gaps[line] < -0.2 and not shared):
             return _SURE - self._gaps[line]
@@ -91,7 +109,7 @@ def rows_of(typeset: Typeset, body: Body, columns: Sequence[Column]) -> list[ran
     bonds = [lines.bond_under(at) for at in range(len(body.lines) - 1)]
     starts, last_figure = [0], dict[Column, int]()
     for line in range(len(body.lines)):
-        own = lines.figures_at(line)
+        own = lines.claims_at(line)
         rival = max((last_figure.get(each, -1) for each in own), default=-1)
         if line and bonds[line - 1] <= 0:
             starts.append(line)

@@ -1,17 +1,17 @@
 """Values that stand beside a label of their own, as an invoice's number and total do."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Container, Iterator, Sequence
+from itertools import pairwise, takewhile
 from math import inf
 from typing import NamedTuple
 
-from fastwrap.layout.boxes import Box
+from fastwrap.layout.boxes import Box, Word
 from fastwrap.layout.chunks import Chunk
 from fastwrap.layout.contents import Document
 from fastwrap.layout.labelled.labels import Label
 from fastwrap.layout.labelled.pieces import Piece, Typeset, has_digit, is_figure, piece_of
-from fastwrap.layout.lines import Line
+from fastwrap.layout.lines import Line, joined
 from fastwrap.layout.relations import NOBODY
 from fastwrap.model.description import Entity
 
@@ -30,41 +30,59 @@ def _under(typeset: Typeset, row: int, piece: Piece) -> Iterator[tuple[int, Piec
         yield from ((at, each) for each in near if each.overlap(piece.left, piece.right) > 0)
 
 
-def _places(label: Label, typeset: Typeset, labels: Sequence[Label], *, in_titles: bool) -> Iterator[Line]:
-    """With no colon, only a figure is taken, except in titles. One that others follow heads a row or a column."""
-    starts, leads = {each.place.words[0] for each in labels}, label.has_colon or in_titles
+def _with_its_wrapped_lines(typeset: Typeset, label: Label, piece: Piece) -> Line:
+    stack, row = [piece], label.row
+    while not is_figure(piece.text) and (under := next(_under(typeset, row, stack[-1]), None)):
+        (row, lower), size = under, piece.style.size
+        has_own_label = any(each.overlap(label.place.left, label.place.right) > 0 for each in typeset.rows[row])
+        is_close = abs(lower.left - piece.left) < 0.2 * size and lower.top - stack[-1].bottom < 0.6 * size
+        if has_own_label or not is_close or lower.style != piece.style:
+            break
+        stack.append(lower)
+    return joined([each.words for each in stack])
+
+
+def _after(label: Label, starts: Container[Word]) -> Line:
+    """In its own piece, up to the next label."""
+    words = [*takewhile(lambda word: word not in starts, label.rest)]
+    while words and not any(map(str.isalnum, words[-1].text)) and words[-1].text in "|•·;,/-–":
+        words.pop()
+    return tuple(words)
+
+
+def _place(label: Label, typeset: Typeset, starts: Container[Word], *, in_titles: bool) -> Line:
+    """Outside titles and forms, only a figure needs no colon. One that others follow heads a row or a column."""
 
     def is_value(piece: Piece) -> bool:
         return piece.words[0] not in starts and not piece.text.endswith(":")
 
-    if label.rest and (leads or not label.is_alone or label.rest[0].text.isdigit()):
-        ends = (at for at, word in enumerate(label.rest) if word in starts)
-        if (rest := tuple(label.rest[: next(ends, None)])) and (leads or is_figure(piece_of(rest).text)):
-            yield rest
-        return
+    leads, rest = label.has_colon or in_titles or label.is_in_a_form, _after(label, starts)
+    if rest and (label.has_colon or in_titles or not label.is_alone or (rest[0].text.isdigit() and len(rest) == 1)):
+        return rest if leads or is_figure(piece_of(rest).text) else ()
     beside = [each for each in typeset.rows[label.row] if each.left > label.place.right]
     if len(beside) > 1 and len(beside[0].text) == 1 and is_figure(beside[1].text):  # a currency's sign
         beside[:2] = [piece_of(beside[0].words + beside[1].words)]
     is_in_a_row = len(beside) > 1 and is_figure(beside[1].text)
     if beside and is_value(beside[0]) and not is_in_a_row and (leads or has_digit(beside[0].text)):
-        yield beside[0].words
-    elif under := next(_under(typeset, label.row, label.place), None):
+        return _with_its_wrapped_lines(typeset, label, beside[0])
+    if under := next(_under(typeset, label.row, label.place), None):
         is_in_a_column = any(it.style == under[1].style and is_value(it) for _, it in _under(typeset, *under))
         stands_out = label.has_colon or has_digit(under[1].text) or label.place.style != under[1].style
         if is_value(under[1]) and stands_out and (label.has_colon or not is_in_a_column):
-            yield under[1].words
+            return under[1].words
+    return ()
 
 
 def singles_of(entity: Entity, labels: dict[int, list[Label]], document: Document, *, in_titles: bool) -> list[Single]:
     """In reading order."""
-    found = []
+    found, starts = [], {sheet: {each.place.words[0] for each in own} for sheet, own in labels.items()}
     for attribute in entity.attributes:
         places = [
             (sheet, label, words)
             for sheet, own in labels.items()
             for label in own
             if attribute in label.attributes
-            for words in _places(label, document.typeset(sheet), own, in_titles=in_titles)
+            if (words := _place(label, document.typeset(sheet), starts[sheet], in_titles=in_titles))
         ]
         if not places:
             continue
@@ -77,11 +95,14 @@ def singles_of(entity: Entity, labels: dict[int, list[Label]], document: Documen
     return sorted(found, key=lambda each: each.chunk.start)
 
 
-def instances_of(singles: Sequence[Single]) -> list[dict[str, Chunk]]:
-    """One starts wherever the first attribute has a new value. An attribute with two values in one is left out."""
+def instances_of(singles: Sequence[Single], *, merges: bool = True) -> list[dict[str, Chunk]]:
+    """One starts at each value of the first attribute, or if it `merges`, at each new one. An attribute with two values
+    in one is left out."""
     leaders = [each.chunk for each in singles if each.name == singles[0].name]
     starts = [
-        it.start for before, it in pairwise([None, *leaders]) if it and not (before and before.values == it.values)
+        it.start
+        for before, it in pairwise([None, *leaders])
+        if it and not (merges and before and before.values == it.values)
     ]
     instances, waiting = [], [*reversed(singles)]
     for end in [*starts[1:], inf]:

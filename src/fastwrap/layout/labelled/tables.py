@@ -13,7 +13,7 @@ from fastwrap.layout.contents import Document
 from fastwrap.layout.labelled.bodies import Body, body_under
 from fastwrap.layout.labelled.columns import Column, columns_of
 from fastwrap.layout.labelled.headers import Header
-from fastwrap.layout.labelled.pieces import Typeset, has_digit
+from fastwrap.layout.labelled.pieces import Typeset, has_digit, piece_of
 from fastwrap.layout.labelled.rows import rows_of
 from fastwrap.layout.lines import Line, joined
 from fastwrap.layout.measures import Indices
@@ -21,6 +21,7 @@ from fastwrap.layout.relations import NOBODY
 from fastwrap.model.description import Attribute, Entity
 
 _LEAST_FITTING = 0.8  # of a column's cells, for it to be taken with no label
+_OFTEN = 0.25
 _LEAST_UNDER_ONE_LABEL = 3  # rows
 
 
@@ -31,6 +32,7 @@ class Cells(NamedTuple):
     coverage: float  # the share of the rows that are records
     soundness: float  # the share of the records in which every figure gave a value
     taken: dict[int, set[Box]]  # the words of the records and the headers, by sheet
+    unread: list[str]  # a sentence for each figure that gave no value
 
 
 class _Row(NamedTuple):
@@ -113,6 +115,15 @@ class _TableReader:
         return [] if has_one_label and len(rows) < _LEAST_UNDER_ONE_LABEL else [row for row in rows if row.cells]
 
 
+def _repeat_down(found: Indices, attribute: Attribute, rows: Sequence[_Row]) -> None:
+    """A first column that is often blank, as a statement's dates may be, is only written where it changes."""
+    blank = [at for at, row in enumerate(rows) if attribute.name not in row.cells and len(row.cells) > 1]
+    is_first = all(row.cells.get(attribute.name, row.words)[0] == row.words[0] for row in rows)
+    if is_first and len(blank) >= _OFTEN * len(rows):
+        for at in filter(None, blank):
+            found[at] = found[at - 1]
+
+
 def cells_under(
     headers: dict[int, list[Header]], document: Document, entity: Entity, *, has_owner: bool
 ) -> Cells | None:
@@ -122,6 +133,7 @@ def cells_under(
             rows += own
             taken[typeset.index].update(word.box for word in body.header.place.words)
     columns, is_record, is_sound = {}, np.ones(len(rows), bool), np.ones(len(rows), bool)
+    unread: list[str] = []
     for attribute in entity.attributes:
         having = [at for at, row in enumerate(rows) if attribute.name in row.cells]
         found = np.full(len(rows), NOBODY)
@@ -130,18 +142,22 @@ def cells_under(
                 attribute, [(rows[at].sheet, rows[at].cells[attribute.name]) for at in having]
             )
             columns[attribute.name] = chunks, found
-        unread = (at for at in having if found[at] == NOBODY)
-        is_sound[[at for at in unread if any(has_digit(word.text) for word in rows[at].cells[attribute.name])]] = False
+        failed = {at: piece_of(rows[at].cells[attribute.name]).text for at in having if found[at] == NOBODY}
+        is_sound[[at for at, text in failed.items() if has_digit(text)]] = False
+        unread += [f"“{text[:40]}” is no value for {attribute.name}" for text in failed.values() if has_digit(text)]
+        if attribute.is_required:
+            _repeat_down(found, attribute, rows)
         is_record &= (found != NOBODY) | (not attribute.is_required)
     is_record &= np.any([found != NOBODY for _, found in columns.values()], 0)
-    if not is_record.any():
+    if not is_record.any() and len(unread) < _LEAST_UNDER_ONE_LABEL:
         return None
     for row in (row for row, is_kept in zip(rows, is_record, strict=True) if is_kept):
         taken[row.sheet].update(word.box for word in row.words)
     could_be = is_record | np.array([len(row.cells) > 1 for row in rows])
     return Cells(
         {name: (chunks, found[is_record]) for name, (chunks, found) in columns.items()},
-        float(is_record.sum() / could_be.sum()),
-        float(is_sound[could_be].mean()),
+        float(is_record.sum() / max(could_be.sum(), 1)),
+        float(is_sound[could_be].sum() / max(could_be.sum(), 1)),
         taken,
+        unread,
     )

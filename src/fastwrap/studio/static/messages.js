@@ -8,6 +8,7 @@ export function hint(view, mode, last) {
   if (mode?.new) return `Click an example of ${mode.new.name}, or drag over part of a text.`;
   if (mode) return { condition: "Click the landmark, or drag over its words.", follow: "Click the link to follow.", next: "Click the link to the next page." }[mode.do];
   if (selected.isPage) return "Name what you want on the left, such as product or title, then click an example of it.";
+  if (!selected.isPointable) return `${labelOf(selected)} comes from the page's data or from other fields. The Elog tab can change that.`;
   if (last?.action.new) return "Too small? Go to its parent, or shift-click its end.";
   if (selected.directives.one) return `If ${labelOf(selected)} is wrong or missing, click the right one.`;
   return `Click a missed ${labelOf(selected)} to add it, or a wrong one to drop it.`;
@@ -16,7 +17,7 @@ export function hint(view, mode, last) {
 export function foretold(view, mode, isOnAMatch) {
   const selected = selectedIn(view);
   if (mode) return mode.new ? `Use as ${mode.new.name}` : mode.do === "condition" ? "Use as the landmark" : "Follow this link";
-  if (selected.isPage) return "";
+  if (selected.isPage || !selected.isPointable) return "";
   return `${isOnAMatch ? "This is no" : selected.directives.one ? "Use as" : "Add to"} ${labelOf(selected)}`;
 }
 
@@ -32,5 +33,7 @@ export function report(action, before, view) {
   if (now.isPage) return was ? "Changed." : `Added ${labelOf(now)}, the linked page.`;
   if (!was || action.new) return `Added ${labelOf(now)}: ${matches(now.count)} here.`;
   if (action.name === "aux" && action.values && !was.directives.one) return `Left out ${labelOf(now)}; its parts are lists now.`;
+  if (was.directives.one && !now.directives.one && !now.directives.aux) return `${labelOf(now)} is a list now.`;
+  if (action.do === "kind" && `${was.directives.type}` !== `${now.directives.type}`) return `Changed ${labelOf(now)}, and its type with it.`;
   return was.count === now.count ? `Changed ${labelOf(now)}.` : `${labelOf(now)} has ${matches(now.count)} here, and had ${was.count ?? "none"}.`;
 }

@@ -195,7 +195,7 @@ async function renderInspector() {
 function renderOutput() {
   for (const each of byId("tabs").children) each.ariaSelected = each.textContent === tab;
   [byId("editor").hidden, byId("preview").hidden] = [tab !== "Elog", tab === "Elog"];
-  const goTo = (page, name, number) => look({ page }, { match: name && [name, number] });
+  const goTo = (page, name, number) => look({ page, ...(view.isLinked && { pattern: name ?? "document" }) }, { match: name && [name, number] });
   byId("preview").replaceChildren(...(tab === "Table" ? table(rows, startPage, goTo) : [element("pre", {}, preview[tab.toLowerCase()])]));
   byId("preview").querySelector(".here")?.scrollIntoView({ block: "nearest" });
 }
@@ -205,7 +205,7 @@ const suggestHowMany = () => (byId("how-many").value = byId("inside").value === 
 /** After a single value, the next field is more often its sibling than its part. */
 function offerParents() {
   const { name, parent, isPage, directives, value } = selectedIn(view);
-  const isComputed = value && (value.kind !== "text" || value.steps.length > 0);
+  const isComputed = value && (![null, "text"].includes(value.kind) || value.steps.length > 0);
   const names = isPage ? [name] : isComputed ? [parent] : directives.one ? [parent, name] : [name, parent];
   const offered = names.map((each) => view.patterns.find(({ name }) => name === each));
   byId("inside").replaceChildren(...offered.map((each) => element("option", { value: each.name }, labelOf(each))));
@@ -252,9 +252,9 @@ function shortcut(event) {
 
 async function suggest() {
   byId("suggestions").replaceChildren(element("p", { className: "none" }, "Looking…"));
-  const [from, close] = [view.page, () => byId("suggestions").replaceChildren()];
+  const [from, inside, close] = [view.page, selectedIn(view).root, () => byId("suggestions").replaceChildren()];
   const found = await request(`suggestions/${from}`).finally(close);
-  byId("suggestions").append(...suggestions(found, (number, name) => act({ do: "accept", from, number, name }), close));
+  byId("suggestions").append(...suggestions(found, (number, name) => act({ do: "accept", from, inside, number, name }), close));
 }
 
 for (const name of ["Table", "JSON", "XML", "Elog"]) {
