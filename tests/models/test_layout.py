@@ -472,6 +472,20 @@ def test_scripts_and_the_network_are_off_unless_asked(tmp_path):
         ]
 
 
+@needs_browser
+def test_an_archived_page_gets_the_style_sheets_of_its_archive_and_nothing_else(tmp_path):
+    asked = []
+    with serving(lambda request: asked.append(request.path) or (404, {}, b"")) as url:
+        links = "<link rel=stylesheet href=../a.css><link rel=stylesheet href=/missing.css>"
+        page = f"{links}{html_rows(TABLE)}{html_rows(LATER, 'class=old')}"
+        (tmp_path / "a.warc").write_bytes(
+            warc_record(f"{url}/lines/7", response(page.encode()))
+            + warc_record(f"{url}/a.css", response(b".old { display: none }", headers="Content-Type: text/css"))
+        )
+        assert [*map(pairs, cli("layout", TIMETABLE, tmp_path / "a.warc").rows)] == [TABLE]
+    assert asked == []
+
+
 def test_real_timetables(corpus):
     for path in corpus.glob("timetables/*.truth.json"):
         if (document := path.with_name(path.name.replace(".truth.json", ".pdf"))).exists():

@@ -11,9 +11,9 @@ from fastwrap.base.errors import PageError
 from fastwrap.layout.boxes import MOST_WORDS, Box, Sheet, around
 from fastwrap.layout.chunker import Chunker, Match
 from fastwrap.layout.chunks import Chunks, Text, text_of
-from fastwrap.layout.labelled.pieces import Typeset, without
 from fastwrap.layout.lines import Line, main_style, views_of, without_marks
 from fastwrap.layout.measures import Indices, Table, are_among
+from fastwrap.layout.pieces import Typeset, without
 from fastwrap.model.description import Attribute, Field
 
 _BETWEEN_SHEETS = 200.0  # points

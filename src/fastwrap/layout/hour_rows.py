@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from fastwrap.layout.boxes import Box, Sheet, Word
-from fastwrap.layout.labelled.pieces import Typeset
+from fastwrap.layout.pieces import Typeset
 
 _HOUR = re.compile(r"[0-2]?[0-9]")
 _MINUTE = re.compile(r"([0-5][0-9])\D?")

@@ -21,6 +21,8 @@ from fastwrap._core import FlatPage, Syntax, as_page_text
 from fastwrap.base.errors import PageError
 from fastwrap.base.events import Capture
 from fastwrap.base.limits import Limits
+from fastwrap.crawl.library import address_of
+from fastwrap.layout.archived_styles import StyleSheets, style_sheets_beside
 from fastwrap.layout.boxes import MOST_WORDS, Sheet, Style, Word
 from fastwrap.sources.assets import saved_asset
 
@@ -50,6 +52,7 @@ class _Job(NamedTuple):
     url: str
     folder: Path | None  # where a saved page's styles may lie
     most_bytes: int  # of each
+    style_sheets: StyleSheets
     permissions: Permissions
     with_image: bool
 
@@ -63,6 +66,8 @@ def _answer(route: Any, job: _Job, served: list[str]) -> None:
         else:
             route.fulfill(body=job.html, content_type=f"{job.media_type}; charset=utf-8")
         served.append(request.url)
+    elif archived := job.style_sheets.get(address_of(request.url)):
+        route.fulfill(body=archived.body, content_type=archived.content_type)
     elif request.url.startswith(_SAVED):
         name = unquote(urlsplit(request.url).path).lstrip("/")
         if job.folder and (asset := saved_asset(job.folder / name, [job.folder], job.most_bytes, scripts=True)):
@@ -160,12 +165,14 @@ def html_sheet(page: Capture, permissions: Permissions, limits: Limits, *, with_
     media_type = "application/xhtml+xml" if flat.syntax == Syntax.XHTML_SYNTAX else "text/html"
     is_live = permissions.network and page.url is not None and page.url.startswith(("http://", "https://"))
     folder = Path(page.source).resolve().parent if page.offset is None and os.path.isfile(page.source) else None
+    style_sheets = style_sheets_beside(page, limits)
     job = _Job(
         flat.utf8(),
         media_type,
-        str(page.url) if is_live else _SAVED,
+        str(page.url) if is_live or style_sheets else _SAVED,
         folder,
         limits.page_bytes,
+        style_sheets,
         permissions,
         with_image,
     )

@@ -6,7 +6,7 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from fastwrap.layout.labelled.headers import Head, Header
-from fastwrap.layout.labelled.pieces import Piece, Typeset, has_digit, is_figure, piece_of
+from fastwrap.layout.pieces import Piece, Typeset, has_digit, is_figure, piece_of
 
 # In em.
 _LEADING, _BREAK, _END = 0.45, 1.6, 7.0

@@ -6,7 +6,7 @@ from statistics import fmean
 
 from fastwrap.layout.labelled.bodies import Body
 from fastwrap.layout.labelled.headers import Head
-from fastwrap.layout.labelled.pieces import Piece, Typeset, is_figure
+from fastwrap.layout.pieces import Piece, Typeset, is_figure
 
 _MOSTLY = 0.7
 _SIGNS = ("$", "€", "£", "¥", "-$", "($")  # an accountant sets them at the cell's left edge

@@ -5,7 +5,7 @@ from math import inf
 from typing import NamedTuple
 
 from fastwrap.layout.labelled.labels import Label
-from fastwrap.layout.labelled.pieces import Piece, Typeset, piece_of
+from fastwrap.layout.pieces import Piece, Typeset, piece_of
 from fastwrap.model.description import Attribute, Entity
 
 _PROSE = 7  # words, from which a line beside the labels is no head

@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from fastwrap.layout.boxes import Sheet, Word
-from fastwrap.layout.labelled.pieces import Piece, Typeset, piece_of
+from fastwrap.layout.pieces import Piece, Typeset, piece_of
 from fastwrap.model.description import Attribute
 
 _NOT_TELLING = re.compile(r"[^\w%#$€£¥]|_")

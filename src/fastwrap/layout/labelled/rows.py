@@ -9,7 +9,7 @@ from fastwrap._core import are_alike
 from fastwrap.layout.boxes import NO_BLOCK
 from fastwrap.layout.labelled.bodies import Body
 from fastwrap.layout.labelled.columns import Column
-from fastwrap.layout.labelled.pieces import Typeset, is_figure
+from fastwrap.layout.pieces import Typeset, is_figure
 
 _SURE = 10.0
 _NOTICEABLY = 0.12  # em, between the leading in a cell and the gap between rows

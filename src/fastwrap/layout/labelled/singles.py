@@ -10,8 +10,8 @@ from fastwrap.layout.boxes import Box, Word
 from fastwrap.layout.chunks import Chunk
 from fastwrap.layout.contents import Document
 from fastwrap.layout.labelled.labels import Label
-from fastwrap.layout.labelled.pieces import Piece, Typeset, has_digit, is_figure, piece_of
 from fastwrap.layout.lines import Line, joined
+from fastwrap.layout.pieces import Piece, Typeset, has_digit, is_figure, piece_of
 from fastwrap.layout.relations import NOBODY
 from fastwrap.model.description import Entity
 

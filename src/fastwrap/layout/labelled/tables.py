@@ -13,10 +13,10 @@ from fastwrap.layout.contents import Document
 from fastwrap.layout.labelled.bodies import Body, body_under
 from fastwrap.layout.labelled.columns import Column, columns_of
 from fastwrap.layout.labelled.headers import Header
-from fastwrap.layout.labelled.pieces import Typeset, has_digit, piece_of
 from fastwrap.layout.labelled.rows import rows_of
 from fastwrap.layout.lines import Line, joined
 from fastwrap.layout.measures import Indices
+from fastwrap.layout.pieces import Typeset, has_digit, piece_of
 from fastwrap.layout.relations import NOBODY
 from fastwrap.model.description import Attribute, Entity
 
