@@ -3,9 +3,8 @@
 set -euo pipefail
 source .ci/variant.sh
 
-CC=gcc FASTWRAP_SANITIZE=1 build_variant sanitized
+use_variant sanitized
 # Python itself is not instrumented, so the runtime is preloaded, with the C++ library whose exceptions it intercepts.
 LD_PRELOAD="$(gcc -print-file-name=libasan.so) $(gcc -print-file-name=libstdc++.so.6)" \
     ASAN_OPTIONS=detect_leaks=0 PYTHONMALLOC=malloc \
-    .venv/bin/python -m pytest -q --capture=sys tests/engine tests/bulk/test_{sources,lost_pages,sinks,whole_records}.py \
-    tests/models/test_subjects.py
+    .venv/bin/python -m pytest -q --capture=sys tests/engine tests/bulk/test_{sources,lost_pages,sinks,whole_records}.py

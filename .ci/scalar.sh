@@ -4,6 +4,6 @@ set -euo pipefail
 source .ci/variant.sh
 
 FASTWRAP_NO_AVX2=1 .venv/bin/python -m pytest -q tests/engine/test_scanner.py
-FASTWRAP_QUICK=1 FASTWRAP_SCALAR=1 build_variant scalar
+use_variant scalar
 .venv/bin/python -c 'from fastwrap._core import SIMD; assert SIMD == "scalar", SIMD'
 .venv/bin/python -m pytest -q tests/engine tests/bulk/test_sources.py
