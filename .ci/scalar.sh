@@ -1,9 +1,10 @@
 #!/usr/bin/env bash
-# The engine's tests without AVX2, and on a build with no SIMD at all.
+# The tests of what scans bytes, without AVX2, and on a build with no SIMD at all.
 set -euo pipefail
 source .ci/variant.sh
 
 FASTWRAP_NO_AVX2=1 .venv/bin/python -m pytest -q tests/engine/test_scanner.py
 use_variant scalar
 .venv/bin/python -c 'from fastwrap._core import SIMD; assert SIMD == "scalar", SIMD'
-.venv/bin/python -m pytest -q tests/engine tests/bulk/test_sources.py
+.venv/bin/python -m pytest -q tests/engine/test_{scanner,text,charsets,json,selectors,stopping,regexes,syntaxes,token_patterns}.py \
+    tests/bulk/test_sources.py
