@@ -3,6 +3,8 @@
 import json
 import signal
 
+import pytest
+
 from bench.browser import User, studio
 
 from ..conftest import ROOT
@@ -73,13 +75,18 @@ def test_typing_survives_a_reload_and_undo_covers_pointing(browser, tmp_path):
             assert user.tab.get_by_label("Elog text").input_value() == expected
 
 
-def test_the_inspector_keeps_typing_and_focus(browser):
+@pytest.mark.parametrize("is_typed_first", [True, False])
+def test_the_inspector_keeps_typing_and_focus(browser, is_typed_first):
     with studio(browser, SHOP) as user:
         user.add("price")
         user.click("$89.50")
         user.tab.get_by_label("First match").fill("2")
+        user.server.send_signal(signal.SIGSTOP if is_typed_first else signal.SIGCONT)  # holds the answer back
         user.tab.keyboard.press("Tab")
+        if not is_typed_first:
+            user.wait()
         user.tab.keyboard.type("2")
+        user.server.send_signal(signal.SIGCONT)
         user.wait()
         user.tab.keyboard.press("Enter")
         user.wait()

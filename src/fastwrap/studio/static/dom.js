@@ -28,12 +28,13 @@ export function redraw(holder, subject, children) {
   const focused = holder.dataset.subject === subject && holder.contains(document.activeElement) && document.activeElement;
   const namesakes = () => controlsOf(holder).filter((each) => nameOf(each) === nameOf(focused));
   const number = focused && namesakes().indexOf(focused);
+  const { isTypedIn } = focused;
   if (focused) focused.onchange = focused.onblur = null; // removing it would count as the end of the typing
   holder.dataset.subject = subject;
   holder.replaceChildren(...children);
   const heir = focused && namesakes()[number];
   if (!heir) return;
-  if (focused.isTypedIn) {
+  if (isTypedIn) {
     Object.assign(heir, { value: focused.value, isTypedIn: true });
     heir.onblur = () => heir.isTypedIn && heir.isConnected && heir.dispatchEvent(new Event("change"));
     heir.onkeydown = ({ key }) => key === "Enter" && heir.onblur();
