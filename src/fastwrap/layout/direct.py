@@ -30,6 +30,10 @@ def _by_the_hour(document: Document) -> dict[int, Sheet]:
     return {at: sheet for at in likely if (sheet := with_whole_times(document.typeset(at)))}
 
 
+def _required(chain: Chain) -> set[str]:
+    return {full_name(each) for entity in chain for each in entity.attributes if each.is_required}
+
+
 def _all_optional(entity: Entity) -> Entity:
     """The rows of a table are records anyway, so their owner may be any heading."""
     optional = (each._replace(cardinality=each.cardinality._replace(least=0)) for each in entity.attributes)
@@ -63,8 +67,7 @@ class Labelled:
             self.links += [Link(full_name(it), Look(view=BESIDE)) for it in entity.attributes if it.name in names]
             entities.append(entity._replace(attributes=tuple(it for it in entity.attributes if it.name not in names)))
         self.chain: Chain = tuple(entities)
-        required = {full_name(it) for entity in chain for it in entity.attributes if it.is_required}
-        self.has_required_owner = not by_the_hour and any(link.attribute in required for link in self.links)
+        self.has_required_owner = not by_the_hour and any(link.attribute in _required(chain) for link in self.links)
         self._starts = {
             level: [min(it.start for it in each.values()) for each in own] for level, own in self._owners.items()
         }
@@ -100,10 +103,9 @@ class Labelled:
     def forms(self) -> tuple[Mapping, list[dict[str, Chunk]]] | None:
         """Records whose required attributes each stand beside their label. Of several, all attributes must."""
         singles, attributes = self._singles(self._entity), self._entity.attributes
-        names = {each.name for each in singles}
+        names, required = {each.name for each in singles}, {each.name for each in attributes if each.is_required}
         for merges in (False, True) if singles else ():
             records = instances_of(singles, merges=merges)
-            required = {each.name for each in attributes if each.is_required}
             are_whole = all(required <= each.keys() and len(each) >= min(2, len(attributes)) for each in records)
             if are_whole and (len(records) == 1 or len(names) == len(attributes) > 1):
                 links = tuple(Link(full_name(each), Look(view=BESIDE)) for each in attributes if each.name in names)
@@ -129,5 +131,4 @@ class Labelled:
         )
         reading = reading.only(by_axioms(reader, reading) > 0.01)
         scored = Scored(Mapping(links, len(reading), cells.coverage, cells.soundness**_PER_UNSOUND), reading, 1)
-        required = {full_name(it) for each in self.chain[1:] for it in each.attributes if it.is_required}
-        return reader, with_owners(reader, scored, required) if has_owner and len(reading) else scored
+        return reader, with_owners(reader, scored, _required(self.chain[1:])) if has_owner and len(reading) else scored

@@ -32,6 +32,7 @@ class Results:
     def __init__(self, draft: Draft, samples: Samples):
         self.draft, self._samples = draft, samples
         self.pages_of, self._record_of = cache(self._pages_of), cache(self._record)
+        self._crawled = cache(self._crawl)  # for the preview and the table
 
     def instances(self, page: int, root: str) -> InstanceBase:
         capture = self._samples.captures[page]
@@ -89,7 +90,7 @@ class Results:
                 )
         return {name: count for name, count in counts.items() if name not in roots}
 
-    def _crawled(self, wrapper: Wrapper, page: int) -> list[dict[str, Any]]:
+    def _crawl(self, wrapper: Wrapper, page: int) -> list[dict[str, Any]]:
         crawler = Crawler(wrapper.compiled, self._samples.library, None, lambda *_: None)
         return [
             found.record

@@ -45,7 +45,7 @@ def _with_its_wrapped_lines(typeset: Typeset, label: Label, piece: Piece) -> Lin
 def _after(label: Label, starts: Container[Word]) -> Line:
     """In its own piece, up to the next label."""
     words = [*takewhile(lambda word: word not in starts, label.rest)]
-    while words and not any(map(str.isalnum, words[-1].text)) and words[-1].text in "|•·;,/-–":
+    while words and words[-1].text in "|•·;,/-–":
         words.pop()
     return tuple(words)
 
