@@ -5,7 +5,7 @@ from typing import Any, Final, Literal, Self, final
 
 from typing_extensions import disjoint_base
 
-from fastwrap.base.events import Capture, Event, Fault, Html, NoWrapper, Skipped
+from fastwrap.base.events import Capture, Event, Fault, Html, Missed, NoWrapper, Skipped
 from fastwrap.base.limits import Limits
 from fastwrap.base.schema import Schema
 
@@ -21,6 +21,9 @@ OTHER_ZONE: int
 OWN_ZONE: int
 SIMD: str
 USUAL_CURRENCY: int
+HOME_CURRENCY: int
+HAS_NO_FRACTIONS: int
+HAS_THOUSANDTHS: int
 ZONE_BIAS: int
 
 class AttributeKind(IntEnum):
@@ -71,6 +74,12 @@ class DateOrder(IntEnum):
     MONTH_FIRST = 1
     YEAR_FIRST = 2
     MONTH_FIRST_UNLESS_DOTTED = 3
+    EITHER_ORDER = 4
+
+class LocaleSource(IntEnum):
+    STATED_BY_WRAPPER = 0
+    STATED_BY_PAGE = 1
+    ONE_OF_SEVERAL = 2
 
 class DateWord(IntEnum):
     JOINS_PARTS = 0
@@ -237,6 +246,7 @@ class Trust(IntEnum):
     SCALES_BEFORE_CURRENCY = 2
     UNIT_OR_SCALE = 3
     NEVER_SCALES = 4
+    SCALES_COUNTS = 5
 
 class ValueType(IntEnum):
     INTEGER_VALUE = 0
@@ -373,6 +383,7 @@ class XmlRole(IntEnum):
     XML_ELEMENT = 0
     XML_TEXT = 1
     XML_ATTRIBUTE = 2
+    XML_FLAG = 3
 
 _Instance = tuple[int, int, int, int | None, int | None, str]
 _Bytes = bytes | bytearray
@@ -499,6 +510,7 @@ _Tallied = tuple[int, int, dict[str, tuple[int, ...]], dict[str, tuple[int, int,
 @final
 class RowBuffers:
     skips_empty: bool
+    full_size: int
     post: Callable[[dict[str, Any]], dict[str, Any] | None] | None
     def __new__(
         cls,
@@ -512,7 +524,7 @@ class RowBuffers:
     ) -> None: ...
     def add_numbered(self, record: dict[str, Any], page_number: int) -> int: ...
     def add_empty_row(self, page_number: int) -> None: ...
-    def note(self, event: Skipped | Fault | NoWrapper, once: str | None = None) -> None: ...
+    def note(self, event: Skipped | Fault | NoWrapper | Missed, once: str | None = None) -> None: ...
     def refuse(self, page: Capture, error: BaseException) -> None: ...
     def size(self) -> int: ...
     def take(self) -> Any: ...
@@ -558,7 +570,7 @@ class Engine:
     def add_numbered(
         self, page: _Page, url: str | None, content_type: str | None, number: int, rows: RowBuffers
     ) -> int: ...
-    def extract(self, pages: PageBatch, rows: RowBuffers) -> None: ...
+    def extract(self, pages: PageBatch, rows: RowBuffers, first: int = 0) -> int: ...
     def instances(self, page: _Page) -> tuple[list[list[tuple[int, int]]], list[list[_Instance]]]: ...
     def explain(self, page: _Page, slots: Sequence[int]) -> tuple[list[list[int]], dict[int, str]]: ...
     def profile(
@@ -794,9 +806,10 @@ class ScannedPage:
 def extract_routed(
     pages: PageBatch,
     rows: RowBuffers,
+    first: int,
     limits: Limits,
     choose: Callable[[str, str, ScannedPage], tuple[str, Engine] | None],
-) -> list[int]: ...
+) -> tuple[int, list[int]]: ...
 
 FINGERPRINT_BYTES: int
 

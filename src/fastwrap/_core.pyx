@@ -25,7 +25,7 @@ from itertools import chain
 from numbers import Integral, Real
 from zlib import crc32
 
-from fastwrap.base import charsets, media, urls
+from fastwrap.base import charsets, media, python_values, urls
 from fastwrap.base.errors import PageError, as_refusal
 from fastwrap.base.events import Capture, Fault, Skipped
 from fastwrap.base.limits import over_limit
@@ -63,6 +63,7 @@ include "kernels/html/xml.pyx"
 include "kernels/html/scanner.pyx"
 include "kernels/html/repair.pyx"
 include "kernels/html/grid.pyx"
+include "kernels/html/visibility.pyx"
 
 # What a body is, its charset and its links.
 include "kernels/pages/sniffing.pyx"
@@ -78,8 +79,10 @@ include "kernels/concepts/lexicon.pyx"
 include "kernels/concepts/passage.pyx"
 include "kernels/concepts/digits.pyx"
 include "kernels/concepts/amounts.pyx"
+include "kernels/concepts/money.pyx"
 include "kernels/concepts/numbers.pyx"
 include "kernels/concepts/dates.pyx"
+include "kernels/concepts/date_order.pyx"
 include "kernels/concepts/prices.pyx"
 include "kernels/concepts/clocks.pyx"
 include "kernels/concepts/formats.pyx"
@@ -114,6 +117,7 @@ include "kernels/eval/markup.pyx"
 include "kernels/eval/content.pyx"
 include "kernels/eval/marks.pyx"
 include "kernels/eval/chains.pyx"
+include "kernels/eval/label_matches.pyx"
 include "kernels/eval/regexes.pyx"
 include "kernels/eval/clues.pyx"
 include "kernels/eval/paths.pyx"
@@ -127,9 +131,12 @@ include "kernels/eval/rules.pyx"
 include "kernels/eval/cells.pyx"
 include "kernels/eval/scripts.pyx"
 include "kernels/eval/fragments.pyx"
+include "kernels/eval/visible_text.pyx"
 include "kernels/eval/types.pyx"
+include "kernels/eval/json_ld_context.pyx"
 include "kernels/eval/json_ld.pyx"
 include "kernels/eval/microdata.pyx"
+include "kernels/eval/rdfa.pyx"
 include "kernels/eval/items.pyx"
 include "kernels/eval/expressions.pyx"
 include "kernels/eval/measures.pyx"

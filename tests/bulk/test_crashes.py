@@ -29,12 +29,12 @@ class Deadly(WrapperExtractor):
         super().__init__(fastwrap.compile(TITLE).compiled)
         self._marks, self._once = tuple(f"<title>{title}<".encode() for title in titles), once
 
-    def extract(self, pages, rows):
+    def extract(self, pages, rows, first):
         if any(page.body.startswith(self._marks) for page in pages) and not (self._once and self._once.exists()):
             if self._once:
                 self._once.touch()
             os.kill(os.getpid(), signal.SIGKILL)
-        super().extract(pages, rows)
+        return super().extract(pages, rows, first)
 
 
 def titles_in(output):

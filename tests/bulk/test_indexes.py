@@ -271,3 +271,17 @@ def test_a_crawl_and_infer_keep_columns_too(tmp_path):
         0,
         1,
     ]
+
+
+@pytest.mark.parametrize(("kind", "far"), [(pa.date32(), 10**8), (pa.timestamp("ms", "UTC"), 10**16)])
+def test_a_kept_date_out_of_range_is_a_fault_and_the_run_goes_on(tmp_path, kind, far):
+    pages = [f"<title>{title}</title>" for title in "abc"]
+    pq.write_table(pa.table({"html": pages, "seen": pa.array([0, far, 0], kind)}), tmp_path / "t.parquet")
+    titles, faults, rows = read(tmp_path / "t.parquet", keep="seen")
+    assert (titles, [row["seen"] is None for row in rows]) == (["a", "b", "c"], [False, True, False])
+    assert ["outside 1 to 9999" in fault.message for fault in faults] == [True]
+
+
+def test_a_kept_false_is_in_xml(tmp_path):
+    (tmp_path / "t.jsonl").write_bytes(as_json_lines([{"html": "<title>a</title>", "sold": False}]))
+    assert b'sold="false"' in run_titles(tmp_path / "t.jsonl", "--keep", "sold", "--format", "xml").out

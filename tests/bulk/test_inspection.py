@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from .making import cli
+from .making import TITLE, cli, records, write_archive
 
 WRAPPER = """
 @type n number "en"
@@ -50,3 +50,9 @@ def test_bench_accounts_for_all_of_the_time(tmp_path):
     assert (figures["pages"], figures["repaired_share"], len(figures["rules"])) == (2, 0.5, 7)
     assert figures["pages"] / sum(figures["seconds"].values()) == pytest.approx(figures["pages_per_second"])
     assert "data: subjson" in cli("bench", "-e", WRAPPER, tmp_path).out.decode()
+
+
+def test_bench_measures_only_the_pages_that_fit_in_its_time(tmp_path):
+    archive = write_archive(tmp_path / "a.warc", records(500))
+    figures = json.loads(cli("bench", "-e", TITLE, archive, "--json", "--seconds", "0.000001").out)
+    assert 0 < figures["pages"] < 500

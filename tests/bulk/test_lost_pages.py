@@ -13,6 +13,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import fastwrap
+from fastwrap.sources.compression import zstd
 
 from .making import TITLE, numbered, page, read, records, response, run_titles, warc_record, write_archive, zipped
 
@@ -181,3 +182,35 @@ def test_a_damaged_byte_in_a_wacz_costs_one_record(tmp_path):
     (tmp_path / "a.wacz").write_bytes(data)
     titles, faults, _ = read(tmp_path / "a.wacz")
     assert (len(titles), len(faults)) == (8, 1)
+
+
+def test_the_type_that_the_crawler_identified_counts():
+    body = response("<title>crème</title>".encode("latin-1"), headers="Content-Type: text/plain; charset=latin-1")
+    identified = "Content-Type: application/http\r\nWARC-Identified-Payload-Type: "
+    members = [
+        warc_record("http://x.example/", body, headers=identified + kind) for kind in ("text/html", "text/plain")
+    ]
+    assert read(b"".join(members))[0] == ["crème"]
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        '{"message": "No Captures found for: shop.example/*"}',
+        "No Captures found for: shop.example",
+        "<html><h2>Common Crawl Index Server Error</h2><b>No Captures found for: shop.example</b>",
+    ],
+)
+def test_the_answer_of_a_cdx_server_with_no_captures_is_no_page(answer):
+    ran = run_titles("-", input=answer.encode())
+    assert (ran.rows, "no captures" in ran.err) == ([], True)
+
+
+def test_files_of_pzstd_and_of_a_long_window():
+    content = b"".join(records(20))
+    frame = zstd.compress(content)
+    skippable = b"\x50\x2a\x4d\x18\x04\0\0\0" + len(frame).to_bytes(4, "little")
+    assert read((skippable + frame) * 2)[:2] == (numbered(20) * 2, [])
+
+    packer = zstd.ZstdCompressor(options={zstd.CompressionParameter.window_log: 31})
+    assert read(packer.compress(content) + packer.flush())[:2] == (numbered(20), [])

@@ -201,7 +201,7 @@ def as_parquet(wrapper, pages):
     for page in pages:
         encoder.rows.add_record(Capture(b"", "a"), wrapper.extract(page))
         encoder.pack()
-    writer.write(*encoder.chunks)
+    writer.write(*encoder.finish())
     writer.close()
     return io.BytesIO(file.getvalue())
 

@@ -10,6 +10,8 @@ import pytest
 
 import fastwrap
 from bench.file_server import FileServer, busy
+from fastwrap.bulk.folder import part_name
+from fastwrap.sinks.formats import format_named
 
 from ..conftest import ROOT
 from .making import TITLE, command, numbered, records, run_titles, write_archive
@@ -104,3 +106,8 @@ def test_a_folder_that_the_first_release_left_half_done_resumes(tmp_path, monkey
     report = fastwrap.run(WRAPPER, "a.warc.gz", "out", shard_bytes=2000)
     assert (titles_in("out"), report.fields["title"].filled) == (numbered(40), 40)
     assert 0 < report.resumed_pages < 40
+
+
+def test_the_names_of_shards_sort_as_their_numbers():
+    names = [part_name(number, format_named("parquet")) for number in (0, 999_999, 10**6, 2 * 10**6, 10**7, 10**9)]
+    assert (names[0], names) == ("part-000000.parquet", sorted(names))

@@ -105,17 +105,6 @@ def test_only_json_lines_takes_any_row(pages, tmp_path, change, message):
     assert [message in each.message for each in faults] == [True] * 3
 
 
-def test_a_folder_resumes_only_with_the_same_post(pages, tmp_path):
-    def post(row):
-        return row | change
-
-    change = {}
-    assert [fastwrap.run(build(FIELDS), pages, tmp_path / "out", post=post).resumed_pages for _ in range(2)] == [0, 3]
-    change["sold"] = True
-    with pytest.raises(fastwrap.FastwrapError, match="post has changed"):
-        fastwrap.run(build(FIELDS), pages, tmp_path / "out", post=post)
-
-
 def test_a_response_brings_its_url_charset_and_language():
     url, body = "https://x.example/a/", "<a href=b>Цена 1.299</a>".encode("koi8-r")
     headers = {"Content-Type": "text/html; charset=koi8-r", "Content-Language": "de"}

@@ -117,3 +117,14 @@ def test_nested_parents_cost_one_pass(rules):
     wrapper = f"@nested d\n@aux d\n@one v\nd(S, X) <- document(_, S), subelem(S, *.div, X).\n{rules}"
     page = "<div>" * 2000 + "<i>text</i>" * 20_000 + "<p>last"
     assert fastwrap.compile(wrapper, limits=fastwrap.Limits(work=10**6)).extract(page)["v"].endswith("last")
+
+
+@pytest.mark.parametrize("text", ["page.html", "pages/a.htm.gz\n", "https://shop.example/p/1", "www.shop.example/a"])
+def test_the_name_of_a_page_is_not_taken_for_a_page(text):
+    with pytest.raises(fastwrap.PageError, match="not a page"):
+        fastwrap.build({"title": "h1"}).extract(text)
+
+
+@pytest.mark.parametrize("text", ["hello", "see page.html", "12.50", "<a>https://shop.example/</a>"])
+def test_a_short_text_is_still_a_page(text):
+    assert fastwrap.build({"text": "body"}).extract(text)["text"]

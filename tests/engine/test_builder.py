@@ -1,9 +1,10 @@
 import random
+from datetime import datetime, timedelta
 
 import pytest
 
 import fastwrap
-from fastwrap import build, css, many, one, regex
+from fastwrap import build, constant, css, many, one, regex
 from fastwrap.elog.parser import parse
 from fastwrap.elog.printer import spell_program
 
@@ -49,3 +50,33 @@ def test_a_printed_program_reads_back_the_same():
     texts = [random_wrapper(rng) for _ in range(300)] + [path.read_text() for path in ROOT.glob("examples/**/*.elog")]
     for program in map(parse, texts):
         assert repr(parse(spell_program(program))) == repr(program)
+
+
+def test_a_named_group_can_hold_pairs():
+    entries = one().split(",").pairs(one().split("=").first(), one().split("=").range(2, 2).first())
+    wrapper = build({"v": one("p").matching(r"(?P<name>\w+): (?P<specs>.*)", specs=entries)})
+    assert wrapper.extract("<p>Arc: a=1")["v"] == {"name": "Arc", "specs": {"a": "1"}}
+
+
+@pytest.mark.parametrize("value", [2**63 - 1, 2.0**70, -timedelta(hours=1), timedelta(days=9999, microseconds=1)])
+def test_a_constant_comes_back_as_it_is(value):
+    assert build({"v": constant(value)}).extract("<p>")["v"] == value
+
+
+@pytest.mark.parametrize("value", [2**70, float("nan"), float("inf"), datetime(2024, 1, 2)])
+def test_a_constant_that_no_type_holds_is_refused(value):
+    with pytest.raises(fastwrap.FastwrapError, match=r"64 bits|no zone"):
+        constant(value)
+
+
+def test_a_line_feed_in_an_xpath_literal():
+    wrapper = build({"v": many("//p[@title =\n 'a\nb']")})
+    assert fastwrap.compile(str(wrapper)).extract("<p title='a b'>1<p title='a\nb'>2") == {"v": ["2"]}
+
+
+@pytest.mark.parametrize(
+    "line", [r'@match url "a\"\d"', r'@concept isCode regex "a\"\\"', r'@rename v "\u001b\u005cu001b"']
+)
+def test_a_directive_is_printed_as_it_was_read(line):
+    program = parse(f"{line}\nv(S, X) <- document(_, S), subelem(S, *.p, X).")
+    assert parse(spell_program(program)) == program

@@ -198,3 +198,44 @@ def test_rdfa_of_a_byline_and_of_a_breadcrumb():
         {"@type": "Article", "author": {"@type": "Person", "@id": "/u", "name": "Bob"}, "name": "Title"},
         {"@type": "ListItem", "item": {"@type": "WebPage", "@id": "https://a.example/c", "name": "Lamps"}},
     ]
+
+
+@pytest.mark.parametrize(
+    "document",
+    [
+        {"@context": {"s": "https://schema.org/"}, "@type": "s:Product", "s:name": "Arc"},
+        {"@context": ["https://schema.org", {"kind": "@type"}], "kind": "Product", "name": "Arc"},
+        {"@context": {"title": "http://schema.org/name"}, "@type": "Product", "title": "Arc"},
+        {"@context": {"s": "http://schema.org/", "title": {"@id": "s:name"}}, "@type": "Product", "title": "Arc"},
+        {"@context": {"s": "http://schema.org/", "all": "@graph"}, "all": [{"@type": "s:Product", "name": "Arc"}]},
+    ],
+)
+def test_the_terms_of_a_context(document):
+    assert items_in(script(document), "Product") == [{"@type": "Product", "name": "Arc"}]
+
+
+def test_a_context_holds_only_in_its_own_script():
+    first = {"@context": {"title": "http://schema.org/name"}, "@type": "Product", "title": "Arc"}
+    assert found(items("Product").json("name"), script(first) + script({"@type": "Product", "title": "Bell"})) == [
+        "Arc"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("markup", "path", "expected"),
+    [
+        ("<a rel=url href=/arc>here</a>", "url", "https://a.example/arc"),
+        ("<a rel=nofollow href=/arc>here</a>", "nofollow", None),
+        ("<span property=availability resource=/InStock>yes</span>", "availability", "https://a.example/InStock"),
+        ("<div rel=offers><p typeof=Offer><b property=price>12</b></div>", "offers.price", "12"),
+        ("<div rel=brand><b property=name>Lumen</b></div>", "brand.name", "Lumen"),
+        ("<div rel=brand resource=/lumen><b property=name>Lumen</b></div>", "brand.name", "Lumen"),
+        ("<div resource=/other><b property=sku>7</b></div>", "sku", None),
+        ("<div about=/other><b property=sku>7</b></div>", "sku", None),
+        ("</div><div about=#arc><b property=sku>7</b>", "sku", "7"),
+    ],
+)
+def test_rdfa_gives_a_property_to_its_own_subject(markup, path, expected):
+    html = f"<body vocab=https://schema.org/><div typeof=Product resource=#arc>{markup}<b property=name>Arc</b></div>"
+    assert found(items("Product").json(path).first(), html) == expected
+    assert found(items("Product").json("name"), html) == ["Arc"]

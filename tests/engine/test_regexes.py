@@ -3,6 +3,8 @@
 import random
 import re
 
+import pytest
+
 import fastwrap
 from fastwrap.plan import regexes
 
@@ -49,8 +51,6 @@ def test_chains_agree_with_re2(monkeypatch):
         planned = ours.compiled.planned().plan.tables.regexes[0]
         if planned.has_boundaries and planned.openings < 0:
             continue  # after an empty match RE2 steps over one of the marks for \b, and so tries that place again
-        if re.search(r"(\$|\\z).*\\b", regex):
-            continue  # RE2 has passed the marks for \b by the time it is at the end
         chained += bool(planned.link_count)
         for size in (1, 2, 3, 5, 9, 40):
             html = f'<p t="{"".join(rng.choices(TEXTS, k=size))}">'
@@ -61,3 +61,11 @@ def test_chains_agree_with_re2(monkeypatch):
 def test_what_would_backtrack_for_ever_goes_to_re2():
     wrapper = fastwrap.build({"v": fastwrap.many().matching(r"(?:a|aa)+(?:a+)+[bc]|z")})
     assert wrapper.extract("a" * 100_000 + "z") == {"v": ["z"]}
+
+
+@pytest.mark.parametrize("regex", [r"\w+$\b", r"\w+\b$", r"\b^\w+", r"(?:\w+$)\b", r"\W$\b", r"(?m)\w$\b"])
+def test_a_boundary_beside_an_anchor_on_re2(monkeypatch, regex):
+    monkeypatch.setattr(regexes, "chain_of", lambda *_, **__: [])
+    wrapper = fastwrap.build({"v": fastwrap.many("pre").matching(regex)})
+    for text in ("one two", "é é", "one two!", "!one", "a\nb!\nc"):
+        assert wrapper.extract(f"<pre>{text}")["v"] == re.findall(regex, text), text

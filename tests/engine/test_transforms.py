@@ -82,7 +82,7 @@ SHOP = """<h1></h1><title>Shop</title><ul>
 @pytest.mark.parametrize(
     ("field", "expected"),
     [
-        (many("i").containing("a").matching(r"\w\w").join("+"), ["sa+le", None]),
+        (many("i").containing(regex("a")).matching(r"\w\w").join("+"), ["sa+le", None]),
         (one("i") | "b", ["new", "Bell"]),
         (many("i") | many("b"), [["new", "sale"], ["Bell"]]),
         (one("u").number("en") | one("s").number("de") | constant(0.0), [7, 18.49]),

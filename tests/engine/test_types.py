@@ -193,7 +193,8 @@ def test_the_nearest_lang_counts():
 
 
 def test_english_pages_write_dotted_dates_either_way():
-    assert read(P.date(), "02.03.2024", "02.13.2024", head="<html lang=en>") == [None, date(2024, 2, 13)]
+    assert read(P.date(), "02.03.2024", head="<html lang=en>") == [None]
+    assert read(P.date(), "02.13.2024", head="<html lang=en>") == [date(2024, 2, 13)]
 
 
 def test_a_point_that_the_page_did_not_write_divides_no_thousands():

@@ -1,6 +1,7 @@
 import json
 import os
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from itertools import product
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from reportlab.lib.utils import ImageReader
 
 import fastwrap
 from bench.timetables import STOPS, clock, in_columns, in_rows, pdf, schedule
+from fastwrap.layout.pdf import pdf_sheets
 
 from ..bulk.making import cli, response, warc_record
 from ..conftest import ROOT
@@ -492,3 +494,14 @@ def test_real_timetables(corpus):
             truth = json.loads(path.read_text())
             found = [time for _, times in stops(document, pages=truth["page"]) for time in times]
             assert sorted(found) == sorted((each["hour"], each["minute"]) for each in truth["records"]), path
+
+
+def test_a_refused_pdf_whose_error_is_kept_does_not_hold_up_the_next():
+    document = pdf(LAYOUTS["under headings"])
+    abandoned = pdf_sheets(document, None)
+    next(abandoned)
+    with ThreadPoolExecutor(1) as thread:
+        try:
+            assert thread.submit(stops, document).result(timeout=60) == stops(document)
+        finally:
+            abandoned.close()

@@ -242,7 +242,7 @@ def test_prices_as_shops_write_them(language, body, price, currency):
     assert (product["price"], product["currency"]) == (price, currency)
 
 
-@pytest.mark.parametrize("text", ["99p", "19€99"])
+@pytest.mark.parametrize("text", ["99p", "99c"])
 def test_a_price_that_cannot_be_read_is_none(text):
     assert product_with(f"<p class=price>{text}</p>")["price"] is None
 

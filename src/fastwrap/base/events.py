@@ -1,6 +1,7 @@
 """What reading an input gives: pages, things that are not pages, and faults."""
 
 import warnings
+from collections import Counter
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -49,6 +50,13 @@ class NoWrapper(NamedTuple):
     sample: str
 
 
+class Missed(NamedTuple):
+    """Counts of the pages that a wrapper could be for by their address, and that no wrapper's @match took."""
+
+    by_wrapper: Counter[str]
+    by_host: Counter[str]
+
+
 class Fault(NamedTuple):
     """Something that was lost or damaged. A `transient` one may be gone on another try."""
 
@@ -63,6 +71,10 @@ class Fault(NamedTuple):
 
 class Notice(Fault):
     """What the user should know, although nothing is known to be lost."""
+
+
+class Blocked(Fault):
+    """A server refuses every request. The run stops here, so as to send no more."""
 
 
 class FaultWarning(UserWarning):

@@ -1,8 +1,11 @@
 """What a Content-Type says a body is, and what the body's opening says where that is silent."""
 
+import os
 import re
 from collections.abc import Iterable
 from functools import lru_cache
+
+from fastwrap.base.errors import PageError
 
 PLAIN_TEXT, PDF = "text/plain", "application/pdf"
 PAGE_TYPES = ("html", "xml", "json")
@@ -19,6 +22,24 @@ _BEFORE_MARKUP = re.compile(rb"(?s)(?:\xef\xbb\xbf)?(?:\s++|<!--.*?-->|<\?xml[^>
 _FIRST_TAG = re.compile(
     rb"(?i)<(?:!doctype\s+html|html|head|script|iframe|h1|div|font|table|a|style|title|b|body|br|p|meta|link)[\s/>]"
 )
+_URL = re.compile(r"(?i)[a-z][a-z0-9+.-]+://\S+|www\.\S+\.\S+")
+_PAGE_FILE = re.compile(r"(?i)[^\n]*\.(?:[sxm]?html?|mht|xml|json|pdf|txt|w?arc|wacz|php|aspx?)(?:\.(?:gz|zst|lz4))?")
+
+
+def refuse_location(text: str) -> None:
+    """Raise an error if a text that was given as a page is only the path or the URL of one."""
+    name = text.strip()
+    if _URL.fullmatch(name):
+        raise PageError("this is a URL, not a page; fetch the page first, or give the URL to fastwrap.stream")
+    is_one_word = len(name.split()) == 1
+    if (_PAGE_FILE.fullmatch(name) and is_one_word) or (("." in name or os.sep in name) and os.path.isfile(name)):
+        raise PageError("this is a file's name, not a page; read the file first, or give the name to fastwrap.stream")
+
+
+def identified_type(declared: str | None, identified: str) -> str:
+    """Return the type that a crawler found a body to be, with the charset that its server declared."""
+    charset = _CHARSET.search(declared or "")
+    return bare_type(identified) + (charset[0] if charset else "")
 
 
 def bare_type(content_type: str | None) -> str:

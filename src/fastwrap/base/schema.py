@@ -24,12 +24,13 @@ class Member(NamedTuple):
     origin: Any = None  # what its extractor knows it by
 
 
+TRUNCATED = Member("_truncated", "boolean", role="attribute")
 PROVENANCE = (
     Member("_source", role="attribute"),
     Member("_url", role="attribute"),
     Member("_date", "datetime", role="attribute"),
     Member("_offset", "integer", role="attribute"),
-    Member("_truncated", "boolean", role="attribute"),
+    TRUNCATED,
 )
 PROVENANCE_NAMES = tuple(member.name for member in PROVENANCE)
 PRICE = (Member("amount", "number", is_tallied=False), Member("currency", is_tallied=False))

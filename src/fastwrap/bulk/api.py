@@ -20,11 +20,14 @@ from fastwrap.bulk.runner import Run, Staff, find_inputs
 from fastwrap.bulk.streaming import RowStream, batches_of
 from fastwrap.extractors.protocol import Extractor, Method, Source
 from fastwrap.sinks.memory import DICTS
+from fastwrap.sources.connections import ConnectionBudget
 from fastwrap.sources.fetching import with_web_pages
 from fastwrap.sources.listing import Inputs, Location, with_listed
-from fastwrap.sources.selection import Selection, WebRules
+from fastwrap.sources.selection import DEFAULT_CONNECTIONS, Selection, WebRules
 
 OnFault = Callable[[Fault], object]
+
+MOST_CONNECTIONS = 1000
 
 
 def select(
@@ -40,6 +43,7 @@ def select(
     base: Location | None = None,
     encoding: str | None = None,
     keep: str | Iterable[str] = (),
+    connections: int = DEFAULT_CONNECTIONS,
     **web_rules: Any,
 ) -> Selection:
     """The options that say which pages are read, as `read`, `stream` and `run` take them."""
@@ -54,6 +58,8 @@ def select(
     kinds = frozenset(types.lower().replace(",", " ").split() if isinstance(types, str) else types)
     if not kinds or not kinds <= set(PAGE_TYPES):
         raise FastwrapError(f"the types of pages are {', '.join(PAGE_TYPES)}, and not {types!r}")
+    if not isinstance(connections, int) or not 1 <= connections <= MOST_CONNECTIONS:
+        raise FastwrapError(f"the number of connections must be from 1 to {MOST_CONNECTIONS:,}")
     rules = WebRules(**web_rules).checked()
     names = dict.fromkeys([keep] if isinstance(keep, str) else keep)
     return Selection(
@@ -69,6 +75,7 @@ def select(
         base=os.fspath(base) if base else None,
         encoding=known_charset(encoding) if encoding else None,
         kept=tuple(RECORD_LENGTH if name == RECORD_LENGTH.name else Member(name) for name in names),
+        connections=connections,
     )
 
 
@@ -95,7 +102,7 @@ def events_of(sources: Iterable[Source], selection: Selection, on_notice: OnFaul
 
 def read_events(inputs: Inputs, selection: Selection, on_notice: OnFault = _ignore) -> Iterator[Event]:
     listed, selection = find_inputs(inputs, selection)
-    return events_of(with_web_pages(listed, selection), selection, on_notice)
+    return events_of(with_web_pages(listed, selection, ConnectionBudget(selection.connections)), selection, on_notice)
 
 
 def read(

@@ -7,7 +7,7 @@ from math import sqrt
 
 from fastwrap.base.charsets import text_of
 from fastwrap.base.errors import FastwrapError
-from fastwrap.bulk.report import KINDS, Report, Share
+from fastwrap.bulk.report import KINDS, NO_WRAPPER, Report, Share
 
 _LEAST_DEVIATIONS = 3.0  # so that chance alone seldom moves a rate that far
 _LEAST_SHIFT = 0.1
@@ -79,6 +79,26 @@ def _shifts_of_values(name: str, before: Report, now: Report) -> Iterator[str]:
             yield f"{name} holds {kind} in {_share(own):.0%}, and did in {_share(earlier):.0%}"
 
 
+def _silences(before: Report, now: Report) -> Iterator[str]:
+    """Yield a sentence for each wrapper and host that gave rows, still has pages, and gives none."""
+    for wrapper, pages in now.silent_wrappers().items():
+        if wrapper in before.wrappers and (rows := before.wrappers[wrapper].rows):
+            yield f"the wrapper {wrapper} gives no row from the {pages:,} pages that it could be for, and gave {rows:,}"
+    for host, pages in now.silent_hosts().items():
+        if host not in before.hosts or not (rows := before.hosts[host].rows):
+            continue
+        # One or two pages of a small host may well be others than last time.
+        expected_rows = pages * rows / (before.hosts[host].pages + before.missed_by_host[host])
+        if min(pages, expected_rows) >= _LEAST_PAGES or rows >= _LEAST_SHIFT * before.rows:
+            yield f"{host} gives no row from {pages:,} pages, and gave {rows:,}"
+
+
+def _shift_of_unmatched(before: Report, now: Report) -> Iterator[str]:
+    earlier, own = ((report.pages + report.skipped[NO_WRAPPER], report.skipped[NO_WRAPPER]) for report in (before, now))
+    if _differ(earlier, own, _LEAST_SHIFT) and _share(own) > _share(earlier):
+        yield f"no wrapper takes {_share(own):.0%} of the pages, and none took {_share(earlier):.0%}"
+
+
 def shifts(baseline: Report | str | os.PathLike[str], now: Report) -> list[str]:
     """A sentence for each rate or kind of value that has moved since an earlier report, or its file."""
     before = baseline if isinstance(baseline, Report) else read_report(baseline)
@@ -86,6 +106,8 @@ def shifts(baseline: Report | str | os.PathLike[str], now: Report) -> list[str]:
         f"the baseline has the field {name}, and this run does not" for name in before.fields if name not in now.fields
     ]
     found += [f"no page was read, and the baseline has {before.pages:,}"] * (before.pages > 0 == now.pages)
+    found += _silences(before, now)
+    found += _shift_of_unmatched(before, now)
     found += _shifts_of_share(before.whole, now.whole, "")
     found += (each for name in now.fields if name in before.fields for each in _shifts_of_values(name, before, now))
     for word, earlier, own in (("on", before.hosts, now.hosts), ("with", before.wrappers, now.wrappers)):

@@ -1,18 +1,22 @@
 """Keeps the workers busy, and hands on their shards in order."""
 
 from collections import deque
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from itertools import starmap
 from typing import Any, NamedTuple, TypeVar
 
 from fastwrap.base.threads import Threads, fulfil, result_of
-from fastwrap.bulk.job import Outcome
+from fastwrap.bulk.job import Item, Job, Outcome
 from fastwrap.bulk.lanes import Lane, Step, in_lanes
 from fastwrap.bulk.recovery import run_with_recovery
 from fastwrap.bulk.shards import Shard
 from fastwrap.bulk.workers import Workers
+from fastwrap.extractors.protocol import Task
+from fastwrap.sources.connections import ConnectionBudget
+from fastwrap.sources.reader import Part
+from fastwrap.sources.table_rows import Pointer
 
 Label = TypeVar("Label")
 
@@ -57,9 +61,27 @@ class Keeper:
         return outcome
 
 
+def _locations_read_for(item: Item) -> Iterable[str]:
+    if isinstance(item, Part):
+        is_at_hand = len(item.input.opening) == item.input.size
+        return () if is_at_hand else (item.input.location,)
+    if isinstance(item, Task):
+        return item.locations
+    return (item.location,) if isinstance(item, Pointer) else ()
+
+
 class _Coordinator:
-    def __init__(self, workers: Workers, keeper: Keeper, stowers: Threads):
-        self._workers, self._keeper, self._stowers = workers, keeper, stowers
+    def __init__(self, workers: Workers, budget: ConnectionBudget, keeper: Keeper, stowers: Threads):
+        self._workers, self._budget, self._keeper, self._stowers = workers, budget, keeper, stowers
+
+    def _connections_for(self, items: Sequence[Item]) -> AbstractContextManager[int]:
+        """A file is read on one connection, and the records of an index on many."""
+        locations = (location for item in items for location in _locations_read_for(item))
+        return self._budget.reserved(locations, wants_many=any(isinstance(item, Pointer) for item in items))
+
+    def do_again(self, items: tuple[Item, ...]) -> Outcome:
+        with self._connections_for(items) as connections:
+            return run_with_recovery(self._workers.attempt, Job(items, connections))
 
     def _stow(self, lane: Lane, step: Step, outcome: Outcome) -> Outcome:
         return lane.put_aside(self._keeper.stow(step.number, step.shard, outcome))
@@ -67,24 +89,25 @@ class _Coordinator:
     def drive(self, lane: Lane) -> None:
         """The worker goes on with the next shard while this one is stowed."""
         stowing = None
-        for at, step in enumerate(lane.steps):
-            try:
-                outcome = run_with_recovery(self._workers.attempt, lane.items_of(step))
-                if stowing:
-                    stowing.result()
-                stowing = self._stowers.submit(fulfil, step.outcome, self._stow, lane, step, outcome)
-            except BaseException as error:
-                for undone in lane.steps[at:]:
-                    undone.outcome.set_exception(error)
-                return
+        with self._connections_for(lane.steps[0].shard.items) as connections:
+            for index, step in enumerate(lane.steps):
+                try:
+                    outcome = run_with_recovery(self._workers.attempt, Job(lane.items_of(step), connections))
+                    if stowing:
+                        stowing.result()
+                    stowing = self._stowers.submit(fulfil, step.outcome, self._stow, lane, step, outcome)
+                except BaseException as error:
+                    for undone in lane.steps[index:]:
+                        undone.outcome.set_exception(error)
+                    return
 
 
 def work_through(
-    shards: Iterable[Shard], workers: Workers, lane_bytes: int, keeper: Keeper | None = None
+    shards: Iterable[Shard], workers: Workers, budget: ConnectionBudget, lane_bytes: int, keeper: Keeper | None = None
 ) -> Generator[Done, None, None]:
     keeper, next_offset = keeper or Keeper(), None
     stowers = Threads(workers.slots)
-    coordinator = _Coordinator(workers, keeper, stowers)
+    coordinator = _Coordinator(workers, budget, keeper, stowers)
 
     def step_for(number: int, shard: Shard) -> Step:
         outcome = Future[Outcome]()
@@ -102,13 +125,19 @@ def work_through(
         threads = stack.enter_context(threads_for(workers))
         for lane, _ in in_order(map(start, in_lanes(starmap(step_for, enumerate(shards)), lane_bytes)), workers.slots):
             for number, shard, work, is_earlier in lane.steps:
-                outcome, stretch = lane.take_back(result_of(work)), shard.stretch
+                outcome, stretch = result_of(work), shard.stretch
                 # A worker guesses where its stretch of an archive begins, and a page can hold what looks like a record.
                 # Only the stretch before it knows for sure.
-                if stretch and not stretch.is_exact and next_offset not in (None, outcome.first_offset):
+                if (
+                    stretch
+                    and not stretch.is_exact
+                    and not outcome.report.is_blocked
+                    and next_offset not in (None, outcome.first_offset)
+                ):
                     exact = (stretch._replace(start=next_offset or 0, is_exact=True),)
-                    outcome = result_of(threads.submit(run_with_recovery, workers.attempt, exact))
+                    outcome = result_of(threads.submit(coordinator.do_again, exact))
                     outcome, is_earlier = keeper.stow(number, shard, outcome), False
                 next_offset = outcome.next_offset
                 yield Done(shard, outcome, is_earlier)
-            lane.close()
+                if outcome.report.is_blocked:
+                    return

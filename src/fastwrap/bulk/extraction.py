@@ -1,9 +1,10 @@
 """From batches of pages to rows, with an account of all that happens on the way. Every kind of run does it here."""
 
+from collections.abc import Iterator
 from hashlib import sha256
 
 from fastwrap._core import PageBatch, RowBuffers
-from fastwrap.base.events import Fault, Skipped
+from fastwrap.base.events import Fault, Notice, Skipped
 from fastwrap.bulk.report import Report
 from fastwrap.extractors.protocol import Extractor, Task
 
@@ -16,16 +17,22 @@ class Extraction:
         self.report = Report()
         self.repeatable: Repeatable = {}
 
-    def take_in(self, work: PageBatch | Task) -> list[tuple[int, Fault]]:
-        """Returns its faults, each with how many of its rows come before it."""
+    def take_in(self, work: PageBatch | Task) -> Iterator[list[tuple[int, Fault]]]:
+        """Pause whenever the buffers are full, and at the end. Yield the new faults, each with the rows before it."""
         if isinstance(work, Task):
             self._extractor.perform(work, self.rows)
         else:
-            if work:
-                self._extractor.extract(work, self.rows)
+            next_page = 0
+            while next_page < len(work):
+                if next_page:
+                    yield self._settle_account()
+                next_page = self._extractor.extract(work, self.rows, next_page)
             self.report.skipped.update(work.skipped)
             for fault in work.faults:
                 self.rows.note(fault)
+        yield self._settle_account()
+
+    def _settle_account(self) -> list[tuple[int, Fault]]:
         *counts, empty_rows, notes = self.rows.take_account()
         self.report.add_counts(*counts)
         if empty_rows:
@@ -35,7 +42,8 @@ class Extraction:
                 self.report.add_event(event)
             else:
                 self.repeatable.setdefault(sha256(once.encode(errors="replace")).hexdigest()[:16], event)
-        return [(position, event) for position, event, once in notes if once is None and type(event) is Fault]
+        faults = [(position, event) for position, event, once in notes if once is None and isinstance(event, Fault)]
+        return [(position, fault) for position, fault in faults if not isinstance(fault, Notice)]
 
     def report_so_far(self) -> Report:
         report = self.report.copy()

@@ -21,16 +21,24 @@ from fastwrap.bulk.coordinator import Keeper
 from fastwrap.bulk.job import Outcome, Setup
 from fastwrap.bulk.journal import Entry, content_of, entries_in, entry_for, is_final, key_of, outcome_in, sizes_in
 from fastwrap.bulk.manifest import Manifest, describe, difference, knows_unseen
+from fastwrap.bulk.migration import migrated
 from fastwrap.bulk.shards import Shard
 from fastwrap.sinks.files import writing
 from fastwrap.sinks.folders import Folder
 from fastwrap.sinks.formats import Format
+from fastwrap.sources.connections import ConnectionBudget
 from fastwrap.sources.inputs import Input
 from fastwrap.sources.listing import looked_at
 
 _JOURNAL = re.compile(r"_journal(?:-[0-9]{6,})?")
-_PART = re.compile(r"(?:.*/)?part-[0-9]{6,}\..*")
+_PART = re.compile(r"(?:.*/)?part-x?[0-9]{6,}\..*")
 _LEFTOVER = re.compile(r"(?:.*/)?\.(?:.*\.partial|[0-9a-f]{16}\.kept)")
+
+
+def part_name(number: int, output_format: Format) -> str:
+    """Names sort as their numbers do, since the x of those from a million on comes after every digit."""
+    digits = f"{number:06}" if number < 1_000_000 else f"x{number:012}"
+    return f"part-{digits}.{output_format.name}"
 
 
 def _within(output: str, name: str) -> str:
@@ -91,11 +99,11 @@ class ShardFolder(Keeper):
         try:
             stored = json.loads(self._folder.read("_manifest"))
             if knows_unseen(stored, inputs):
-                inputs = [*looked_at(inputs)]
+                inputs = [*looked_at(inputs, ConnectionBudget(self._setup.selection.connections))]
                 manifest = describe(self._setup, self._format, inputs, shard_bytes)
             faults = (fault for entry in self._done.values() for fault in entry["report"]["faults"])
             unavailable = {*stored.get("unavailable", (f["source"] for f in faults if f["offset"] is None))}
-            why = difference(stored, manifest, inputs, unavailable)
+            why = difference(migrated(stored, inputs, self._setup.post), manifest, unavailable)
         except (ValueError, KeyError, TypeError):
             why = "its _manifest is damaged"
         if why:
@@ -105,13 +113,14 @@ class ShardFolder(Keeper):
 
     def _read_journal(self) -> None:
         """The last entry for each number counts."""
-        for entry in entries_in(map(self._folder.read, sorted(filter(_JOURNAL.fullmatch, self._sizes)))):
+        pieces = sorted(filter(_JOURNAL.fullmatch, self._sizes), key=lambda name: (len(name), name))
+        for entry in entries_in(map(self._folder.read, pieces)):
             self._done[entry["shard"]] = entry
             if entry.get("content"):
                 self._by_content[entry["content"]] = entry
 
     def _name(self, number: int) -> str:
-        return f"part-{number:06}.{self._format.name}"
+        return part_name(number, self._format)
 
     def _note(self, entry: Entry) -> None:
         with self._noting:

@@ -1,8 +1,9 @@
 """The work on one shard, wherever it runs."""
 
-import io
-from collections.abc import Callable, Iterator
-from itertools import groupby
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import chain, groupby
+from tempfile import TemporaryFile
 from typing import Any, NamedTuple
 
 from fastwrap._core import PageBatch
@@ -12,6 +13,7 @@ from fastwrap.base.schema import WRAPPER, Schema
 from fastwrap.bulk.extraction import Extraction, Repeatable
 from fastwrap.bulk.post import Post
 from fastwrap.bulk.report import FieldReport, Report, Share
+from fastwrap.bulk.spool import Spool
 from fastwrap.extractors.protocol import Extractor, Task
 from fastwrap.sinks.files import OutputError
 from fastwrap.sinks.formats import Encoder, Format
@@ -20,7 +22,7 @@ from fastwrap.sinks.split import SplitEncoder
 from fastwrap.sources.barren import watched
 from fastwrap.sources.locations import without_secrets
 from fastwrap.sources.pointed import with_records
-from fastwrap.sources.reader import Part, PartReader, in_batches
+from fastwrap.sources.reader import Part, PartReader, in_batches, until_blocked
 from fastwrap.sources.selection import Selection
 from fastwrap.sources.table_rows import Pointer
 
@@ -31,6 +33,7 @@ SET_ASIDE = "the page crashed a worker, and was set aside"
 
 class Job(NamedTuple):
     items: tuple[Item, ...]
+    connections: int  # its share of the run's, to each web server
     is_whole: bool = True  # it is a whole shard, not a piece of one that has crashed
     window: range | None = None  # only these pages; an empty one takes all that is no page, and counts the pages
     sets_aside: bool = False  # report the pages of the window, and do not extract from them
@@ -45,7 +48,7 @@ class Staged(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    chunks: list[Any]
+    chunks: Iterable[Any]  # to be read once
     report: Report
     repeatable: Repeatable
     page_count: int = 0
@@ -58,7 +61,7 @@ class _Reading:
     """A job's items as batches and tasks."""
 
     def __init__(self, job: Job, selection: Selection, report: Report):
-        self._job, self._selection, self._report = job, selection, report
+        self._job, self._selection, self._report = job, selection._replace(connections=job.connections), report
         self._first: PartReader | None = None
         self._page_count = 0
 
@@ -95,10 +98,10 @@ class _Reading:
 
     def __iter__(self) -> Iterator[PageBatch | Task]:
         window = self._job.window
-        for each in self._all():
+        for each in until_blocked(self._all()):
             yield each if window is None or isinstance(each, Task) else self._in_window(each, window)
 
-    def outcome(self, chunks: list[Any], report: Report, repeatable: Repeatable) -> Outcome:
+    def outcome(self, chunks: Iterable[Any], report: Report, repeatable: Repeatable) -> Outcome:
         offsets = (self._first.first_offset, self._first.next_offset) if self._first else (None, None)
         return Outcome(chunks, report, repeatable, self._page_count, *offsets)
 
@@ -130,14 +133,18 @@ class Setup(NamedTuple):
             encoder.rows.branch_for = lambda name: (self.schema(name), None)
         encoder.rows.post = self.post.function if self.post else None
         encoder.rows.skips_empty = self.skips_empty
+        encoder.rows.full_size = encoder.step_bytes
         return encoder
 
-    def by_output(self, chunks: list[Any]) -> dict[str, list[Any]]:
+    def by_output(self, chunks: Iterable[Any]) -> Mapping[str, Iterable[Any]]:
         """The only output has no name."""
-        outputs: dict[str, list[Any]] = {} if self.is_split else {"": chunks}
-        for name, chunk in chunks if self.is_split else ():
-            outputs.setdefault(name, []).append(chunk)
-        return outputs
+        if not self.is_split:
+            return {"": chunks}
+        outputs = defaultdict[str, list[Iterator[Any]]](list)
+        spool = Spool()
+        for name, chunk in chunks:
+            outputs[name].append(spool.extend([chunk]))
+        return {name: chain.from_iterable(parts) for name, parts in outputs.items()}
 
     def empty_report(self) -> Report:
         report = Extraction(self.extractor, self.encoder().rows).report_so_far()
@@ -146,13 +153,14 @@ class Setup(NamedTuple):
             report.fields |= dict.fromkeys(schema.tallied.values(), FieldReport())
         return report
 
-    def _staged(self, folder: str, output: str, chunks: list[Any]) -> Staged:
+    def _staged(self, folder: str, output: str, chunks: Iterable[Any]) -> Staged:
         from fastwrap.sinks.store_files import StoreFiles
 
         assert isinstance(self.encoding, Format)
-        size = self.encoding.write_whole(content := io.BytesIO(), self.schema(output), chunks)
         try:
-            return Staged(output, StoreFiles(folder).stage(content.getvalue()), size)
+            with TemporaryFile() as content:
+                size = self.encoding.write_whole(content, self.schema(output), chunks)
+                return Staged(output, StoreFiles(folder).stage(content), size)
         except (OSError, FastwrapError) as error:
             raise OutputError(f"a worker of the cluster cannot write to {without_secrets(folder)}: {error}") from None
 
@@ -160,12 +168,13 @@ class Setup(NamedTuple):
         encoder = self.encoder()
         extraction = Extraction(self.extractor, encoder.rows)
         reading = _Reading(job, self.selection, extraction.report)
-        for each in reading:
-            if encoder.rows.size() >= encoder.step_bytes:
-                encoder.pack()
-            extraction.take_in(each)
-        encoder.pack()
-        outcome = reading.outcome(encoder.chunks, extraction.report_so_far(), extraction.repeatable)
+        chunks = Spool()
+        for work in reading:
+            for _ in extraction.take_in(work):
+                if encoder.rows.size() >= encoder.step_bytes:
+                    chunks.extend(encoder.pack())
+        chunks.extend([*encoder.pack(), *encoder.finish()])
+        outcome = reading.outcome(chunks, extraction.report_so_far(), extraction.repeatable)
         if self.shared_folder and job.is_whole:
             staged = (self._staged(self.shared_folder, *each) for each in self.by_output(outcome.chunks).items())
             return outcome._replace(chunks=[], staged=tuple(staged))

@@ -1,24 +1,20 @@
 """Shards that one worker does in a row, so that it reads their part of a remote file in one request."""
 
 import math
-import pickle
-import threading
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future
-from tempfile import SpooledTemporaryFile
 from typing import NamedTuple
 
 from fastwrap.base.events import Fault
 from fastwrap.bulk.job import Item, Outcome
 from fastwrap.bulk.shards import Shard
-from fastwrap.sinks.files import writing
+from fastwrap.bulk.spool import Spool
 from fastwrap.sources.inputs import Input
 from fastwrap.sources.listing import total_bytes
 from fastwrap.sources.locations import is_http
 
 _LONGEST_LANE = 2 << 30  # its rows wait for those of the lanes before it
 _SHARDS_WORTH_A_REQUEST = 8
-_MOST_HELD_BYTES = 8 << 20
 
 
 class Step(NamedTuple):
@@ -41,32 +37,15 @@ def _lane_of(step: Step, lane_bytes: int) -> tuple[str, int] | None:
 class Lane:
     def __init__(self, steps: list[Step]):
         self.steps = steps
-        self._waiting = SpooledTemporaryFile(_MOST_HELD_BYTES) if len(steps) > 1 else None  # noqa: SIM115
-        self._lock = threading.Lock()
+        self._waiting = Spool() if len(steps) > 1 else None
 
     def items_of(self, step: Step) -> tuple[Item, ...]:
         stretch, last = step.shard.stretch, self.steps[-1].shard.stretch
         return (stretch._replace(followed_to=last.stop or 0),) if stretch and last else step.shard.items
 
     def put_aside(self, outcome: Outcome) -> Outcome:
-        """In place of its chunks, it then says where they wait."""
-        if not self._waiting:
-            return outcome
-        with self._lock, writing("a temporary file"):
-            start = self._waiting.seek(0, 2)
-            pickle.dump(outcome.chunks, self._waiting, pickle.HIGHEST_PROTOCOL)
-        return outcome._replace(chunks=[start])
-
-    def take_back(self, outcome: Outcome) -> Outcome:
-        if not self._waiting:
-            return outcome
-        with self._lock:
-            self._waiting.seek(outcome.chunks[0])
-            return outcome._replace(chunks=pickle.load(self._waiting))
-
-    def close(self) -> None:
-        if self._waiting:
-            self._waiting.close()
+        """Move its rows to the lane's one spool, since many shards may wait for the lanes before theirs."""
+        return outcome if self._waiting is None else outcome._replace(chunks=self._waiting.extend(outcome.chunks))
 
 
 def lane_bytes_for(inputs: Sequence[Input | Fault], slots: int, least_shard_bytes: int) -> int:

@@ -11,7 +11,7 @@ from fastwrap.sinks.formats import Format
 from fastwrap.sources.inputs import Input
 from fastwrap.sources.locations import without_secrets
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 Manifest = dict[str, Any]
 
@@ -43,9 +43,9 @@ def describe(setup: Setup, output_format: Format, inputs: Sequence[Input | Fault
 
 
 def knows_unseen(stored: Manifest, inputs: Sequence[Input | Fault]) -> bool:
-    """Whether an earlier run began with a look at inputs that are unseen now, as release 0.1 did with all."""
+    """Whether an earlier run began with a look at inputs that are unseen now."""
     unseen = {each.name for each in inputs if isinstance(each, Input) and each.is_unseen}
-    return bool(unseen) and not unseen <= {name for name, size, _ in stored["inputs"] if size is None}
+    return bool(unseen) and not unseen <= {name for name, _, version in stored["inputs"] if not version}
 
 
 def _lies_in(name: str, location: str) -> bool:
@@ -53,26 +53,14 @@ def _lies_in(name: str, location: str) -> bool:
     return name == location or name.startswith(location.rstrip("/") + "/") or fnmatchcase(name, location + "*")
 
 
-def _with_versions_by_content(stored: Manifest, inputs: Sequence[Input | Fault]) -> list[list[Any]]:
-    """Release 0.1 knew a remote file with no stated version by a hash of its URL."""
-    by_url = {
-        hashlib.sha256(each.location.encode(errors="replace")).hexdigest(): each.version
-        for each in inputs
-        if isinstance(each, Input) and "://" in each.location
-    }
-    return [[without_secrets(name), size, by_url.get(version, version)] for name, size, version in stored["inputs"]]
-
-
-def difference(
-    stored: Manifest, wanted: Manifest, inputs: Sequence[Input | Fault], unavailable: set[str]
-) -> str | None:
+def difference(stored: Manifest, wanted: Manifest, unavailable: set[str]) -> str | None:
     """`unavailable` are the inputs that an earlier run could not find. They may be back."""
     if stored["format"] > FORMAT_VERSION:
         return "a later release of fastwrap wrote it"
     for name, value in wanted["settings"].items():
         if stored["settings"].get(name) != value:
             return f"{name} has changed"
-    earlier = _with_versions_by_content(stored, inputs)
+    earlier = stored["inputs"]
     known = {tuple(each) for each in earlier}
     expected = [
         each

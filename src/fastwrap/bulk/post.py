@@ -1,7 +1,6 @@
 """A user's function on each row."""
 
 import hashlib
-import inspect
 from collections.abc import Callable
 from typing import Any
 
@@ -23,7 +22,7 @@ class Post:
     def __init__(self, function: Change, pickled: bytes = b""):
         if not callable(function):
             raise TypeError(f"post is a function that takes a row, not {type(function).__name__}")
-        self.function, self._pickled = function, pickled
+        self.function, self.pickled = function, pickled
 
     def for_workers(self) -> "Post":
         import cloudpickle
@@ -34,21 +33,12 @@ class Post:
             raise FastwrapError(f"post cannot be sent to the workers: {error}") from error
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _loaded, (self._pickled,)
+        return _loaded, (self.pickled,)
 
     def identity(self) -> str:
-        """By its source and the values that it uses, since a pickle may differ from one process to the next."""
+        from fastwrap.bulk.fingerprint import fingerprint
+
         try:
-            used = inspect.getclosurevars(self.function)
-            values = (
-                *used.nonlocals.values(),
-                *(used.globals[name] for name in sorted(used.globals)),
-                self.function.__defaults__,
-            )
-            closure = [repr(sorted(map(repr, each)) if isinstance(each, set) else each) for each in values]
-            known = repr(
-                [inspect.getsource(self.function), [each for each in closure if " at 0x" not in each]]
-            ).encode()
-        except (OSError, TypeError, ValueError):
-            known = self._pickled
-        return hashlib.sha256(known).hexdigest()
+            return fingerprint(self.function)
+        except RecursionError:
+            return hashlib.sha256(self.pickled).hexdigest()

@@ -15,6 +15,7 @@ from fastwrap.bulk.lanes import lane_bytes_for
 from fastwrap.bulk.recovery import WorkerDiedError
 from fastwrap.bulk.shards import plan_shards
 from fastwrap.bulk.workers import Workers
+from fastwrap.sources.connections import ConnectionBudget
 from fastwrap.sources.fetching import with_web_pages
 from fastwrap.sources.inputs import Input
 from fastwrap.sources.listing import total_bytes
@@ -38,13 +39,14 @@ class RunPreparation:
 
     def __init__(self, inputs: Sequence[Input | Fault], selection: Selection):
         self.inputs, self.selection, self.shares_files = inputs, selection, True
+        self.budget = ConnectionBudget(selection.connections)
         self.start_workers: Callable[[Callable[[Any], Any]], Workers] | None = None
         self.on_progress: Callable[[str], object] = lambda _: None
         self._unread: Iterator[Input | Event] = self._with_web_pages()
         self._read: list[Input | Event] = []
 
     def _with_web_pages(self) -> Iterator[Input | Event]:
-        yield from with_web_pages(self.inputs, self.selection)
+        yield from with_web_pages(self.inputs, self.selection, self.budget)
 
     def show(self, progress: str) -> None:
         self.on_progress(progress)
@@ -76,7 +78,7 @@ class RunPreparation:
             shards = plan_shards(inputs, selection, _SCAN_SHARD_BYTES)
             workers = self.start_workers(Scan(digest, selection).work)
             lane_bytes = lane_bytes_for(inputs, workers.slots, _SCAN_SHARD_BYTES)
-            with closing(work_through(shards, workers, lane_bytes)) as outcomes:
+            with closing(work_through(shards, workers, self.budget, lane_bytes)) as outcomes:
                 for done in outcomes:
                     yield from (*done.outcome.chunks, *done.outcome.report.faults)
             return

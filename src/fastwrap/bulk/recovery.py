@@ -5,6 +5,7 @@ from collections.abc import Callable
 from fastwrap.base.events import Fault, Skipped
 from fastwrap.bulk.job import SET_ASIDE, Item, Job, Outcome
 from fastwrap.bulk.report import Report
+from fastwrap.bulk.spool import Spool
 from fastwrap.extractors.protocol import Task
 from fastwrap.sources.reader import Part
 from fastwrap.sources.table_rows import Pointer
@@ -30,7 +31,7 @@ def _joined(outcomes: list[Outcome]) -> Outcome:
     report = Report()
     for outcome in outcomes:
         report.add(outcome.report)
-    chunks = [chunk for outcome in outcomes for chunk in outcome.chunks]
+    chunks = Spool(chunk for outcome in outcomes for chunk in outcome.chunks)
     repeatable = {key: event for outcome in outcomes for key, event in outcome.repeatable.items()}
     return outcomes[0]._replace(chunks=chunks, report=report, repeatable=repeatable)
 
@@ -70,6 +71,6 @@ def _in_halves(attempt: Attempt, job: Job) -> Outcome:
     return _joined([rest, _by_pages(attempt, job, range(rest.page_count))]) if rest.page_count else rest
 
 
-def run_with_recovery(attempt: Attempt, items: tuple[Item, ...]) -> Outcome:
+def run_with_recovery(attempt: Attempt, job: Job) -> Outcome:
     """A worker may also be killed from outside, so a page is blamed only after it has crashed several alone."""
-    return _survives(attempt, Job(items), 2) or _in_halves(attempt, Job(items, is_whole=False))
+    return _survives(attempt, job, 2) or _in_halves(attempt, job._replace(is_whole=False))

@@ -2,14 +2,14 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from operator import add, attrgetter
 from typing import Any, NamedTuple
 
 from fastwrap._core import MOST_HOSTS, RowBuffers
 from fastwrap.base.errors import FastwrapError, did_you_mean
-from fastwrap.base.events import Fault, Notice, NoWrapper, Skipped
+from fastwrap.base.events import Blocked, Fault, Missed, Notice, NoWrapper, Skipped
 from fastwrap.sources.barren import ALL_INPUTS, no_page_in
 
 MOST_LISTED_FAULTS = 10_000
@@ -89,6 +89,9 @@ class Report:
     hosts: dict[str, Share] = field(default_factory=dict)  # the first MOST_HOSTS, and one more if there are more
     wrappers: dict[str, Share] = field(default_factory=dict)
     unmatched: dict[str, Unmatched] = field(default_factory=dict)  # by the start of their URLs, or their folder
+    # Pages that a wrapper could be for by their address, and that no @match took.
+    missed_by_wrapper: Counter[str] = field(default_factory=Counter)
+    missed_by_host: Counter[str] = field(default_factory=Counter)  # the first MOST_HOSTS, as in `hosts`
     resumed_pages: int = 0  # those of `pages` that an earlier run did
     seconds: float = 0.0
 
@@ -99,13 +102,18 @@ class Report:
     def whole(self) -> Share:
         return Share(self.pages, self.rows, {name: (own.seen, own.filled) for name, own in self.fields.items()})
 
+    @property
+    def is_blocked(self) -> bool:
+        """Whether the run has stopped because a server refuses every request."""
+        return any(isinstance(fault, Blocked) for fault in self.faults)
+
     def add_counts(self, pages: int, page_bytes: int, rows: int, truncated: int) -> None:
         self.pages += pages
         self.page_bytes += page_bytes
         self.rows += rows
         self.truncated += truncated
 
-    def add_event(self, event: Skipped | Fault | NoWrapper) -> None:
+    def add_event(self, event: Skipped | Fault | NoWrapper | Missed) -> None:
         if isinstance(event, Notice):
             self.notices.append(event)
         elif isinstance(event, Fault):
@@ -113,8 +121,16 @@ class Report:
         elif isinstance(event, NoWrapper):
             self.skipped[NO_WRAPPER] += 1
             self.add_unmatched(event.group, Unmatched(1, event.sample))
+        elif isinstance(event, Missed):
+            self._add_missed(event)
         else:
             self.skipped[event.reason] += 1
+
+    def _add_missed(self, missed: Missed) -> None:
+        self.missed_by_wrapper.update(missed.by_wrapper)
+        for host, pages in missed.by_host.items():
+            if host in self.missed_by_host or len(self.missed_by_host) <= MOST_HOSTS:
+                self.missed_by_host[host] += pages
 
     def add_fault(self, fault: Fault) -> None:
         self.failed += 1
@@ -158,6 +174,7 @@ class Report:
         _add_shares(self.wrappers, other.wrappers.items())
         for group, unmatched in other.unmatched.items():
             self.add_unmatched(group, unmatched)
+        self._add_missed(Missed(other.missed_by_wrapper, other.missed_by_host))
 
     def copy(self) -> "Report":
         copied = Report()
@@ -167,6 +184,8 @@ class Report:
     def as_json(self) -> dict[str, Any]:
         return vars(self) | {
             "skipped": dict(self.skipped),
+            "missed_by_wrapper": dict(self.missed_by_wrapper),
+            "missed_by_host": dict(self.missed_by_host),
             "faults": [fault._asdict() for fault in self.faults],
             "notices": [notice._asdict() for notice in self.notices],
             "fields": {name: counts._asdict() | {"rate": counts.rate} for name, counts in self.fields.items()},
@@ -180,6 +199,8 @@ class Report:
     def from_json(cls, stored: dict[str, Any]) -> "Report":
         report = cls(**{key: value for key, value in stored.items() if key in cls.__dataclass_fields__})
         report.skipped = Counter(stored["skipped"])
+        report.missed_by_wrapper = Counter(stored.get("missed_by_wrapper", {}))
+        report.missed_by_host = Counter(stored.get("missed_by_host", {}))
         report.faults = [Fault(**fault) for fault in stored["faults"]]
         report.notices = [Fault(**notice) for notice in stored.get("notices", ())]
         report.fields = {
@@ -191,21 +212,64 @@ class Report:
         report.unmatched = {group: Unmatched(**each) for group, each in stored.get("unmatched", {}).items()}
         return report
 
+    def silent_wrappers(self) -> dict[str, int]:
+        """Return the wrappers of a folder that give no row, each with the pages that it had or could be for."""
+        silent = {
+            name: share.pages + self.missed_by_wrapper[name] for name, share in self.wrappers.items() if not share.rows
+        }
+        return {name: pages for name, pages in silent.items() if pages}
+
+    def silent_hosts(self) -> dict[str, int]:
+        """Return the hosts that give no row, each with its pages that a wrapper had or could be for."""
+        pages = Counter({host: share.pages for host, share in self.hosts.items()}) + self.missed_by_host
+        return {host: count for host, count in pages.items() if host not in self.hosts or not self.hosts[host].rows}
+
+    def _shortfalls_of_run(self, name: str, rate: float) -> Iterator[str]:
+        """A silent host counts as unfilled, unless most hosts are silent, as they are in an open crawl."""
+        silent_hosts = self.silent_hosts()
+        silent_pages = sum(silent_hosts.values())
+        fruitful = [share.pages for share in self.hosts.values() if share.rows]
+        if self.whole.rate(name) < rate:
+            yield _shortfall(name, self.whole, "", rate)
+        elif 0 < len(silent_hosts) <= len(fruitful) and (
+            self.whole.rate(name) * sum(fruitful) / (sum(fruitful) + silent_pages) < rate
+        ):
+            largest = max(silent_hosts, key=silent_hosts.__getitem__)
+            yield (
+                f"{name} is below the required {100 * rate:g}%, since {silent_pages:,} pages are on hosts "
+                f"that give no row, such as {largest}"
+            )
+
+    def _shortfalls_of_hosts(self, name: str, rate: float) -> Iterator[str]:
+        for host, share in self.hosts.items():
+            if name in share.fields and share.rate(name) < rate:
+                yield _shortfall(name, share, f" on {host}", rate)
+        for host, pages in self.missed_by_host.items():
+            if host not in self.hosts and rate > 0:
+                yield f"{name} is required on {host}, and no wrapper took any of its {pages:,} pages"
+
     def shortfalls(self, required: Mapping[str, float], *, per_host: bool = False) -> list[str]:
-        """A sentence for each field that is filled less often than required, in the whole run or on some host."""
-        for name in required:
+        """Return a sentence for each field that is filled less often than required, overall or on some host."""
+        found: list[str] = []
+        for name, rate in required.items():
             if name not in self.fields:
                 raise FastwrapError(f"the output has no field {name}{did_you_mean(name, self.fields)}")
-        shares = (
-            {f" on {host}": share for host, share in self.hosts.items()}
-            if per_host and self.hosts
-            else {"": self.whole}
-        )
-        is_beyond = required and per_host and len(self.hosts) > MOST_HOSTS
-        return [
-            f"{name} is filled in {share.fields[name][1]:,} of {share.fields[name][0]:,}{where}, "
-            f"below the required {100 * rate:g}%"
-            for name, rate in required.items()
-            for where, share in shares.items()
-            if name in share.fields and share.rate(name) < rate
-        ] + [f"there are over {MOST_HOSTS:,} hosts, and the others could not be checked"] * bool(is_beyond)
+            found += (
+                self._shortfalls_of_hosts(name, rate)
+                if per_host and self.hosts
+                else self._shortfalls_of_run(name, rate)
+            )
+            for wrapper, pages in self.silent_wrappers().items():
+                if name in self.wrappers[wrapper].fields and rate > 0:
+                    found.append(
+                        f"{name} is required, and the wrapper {wrapper} gives no row "
+                        f"from the {pages:,} pages that it could be for"
+                    )
+        if required and per_host and max(len(self.hosts), len(self.missed_by_host)) > MOST_HOSTS:
+            found.append(f"there are over {MOST_HOSTS:,} hosts, and the others could not be checked")
+        return found
+
+
+def _shortfall(name: str, share: Share, where: str, rate: float) -> str:
+    seen, filled = share.fields[name]
+    return f"{name} is filled in {filled:,} of {seen:,}{where}, below the required {100 * rate:g}%"

@@ -34,7 +34,7 @@ def find_inputs(
     inputs: Inputs, selection: Selection, output_folder: str | None = None
 ) -> tuple[Sequence[Input | Fault], Selection]:
     """The selection then knows the types of the columns that it keeps."""
-    listed = list_inputs(inputs, output_folder)
+    listed = list_inputs(inputs, selection.connections, output_folder)
     if not any(isinstance(each, Input) for each in listed) and (listed or not selection.starts):
         raise FastwrapError("\n".join(map(str, listed[:20])) or "no input was given")
     if not selection.kept:
@@ -79,7 +79,7 @@ def outcomes_of(
         shards = plan_shards(sources, setup.selection, shard_bytes, _PATIENCE_SECONDS if is_watched else math.inf)
         workers = start_workers(setup._replace(extractor=extractor).work)
         lane_bytes = lane_bytes_for(preparation.inputs, workers.slots, extractor.least_shard_bytes)
-        with closing(work_through(shards, workers, lane_bytes, keeper)) as all_done:
+        with closing(work_through(shards, workers, preparation.budget, lane_bytes, keeper)) as all_done:
             for done in all_done:
                 yield done.outcome
                 ledger.enter(done)

@@ -8,6 +8,31 @@ from collections.abc import Callable
 from typing import IO, Any, NoReturn
 
 from fastwrap._core import keep_freed_memory
+from fastwrap.bulk.job import Outcome
+from fastwrap.bulk.spool import Spool
+from fastwrap.sinks.files import OutputError
+
+
+def _send(result: object, pipe: IO[bytes]) -> None:
+    """An outcome's rows follow it in pieces, so that neither side holds them all."""
+    if isinstance(result, Outcome) and isinstance(result.chunks, Spool):
+        pickle.dump((result._replace(chunks=()), result.chunks.size), pipe, pickle.HIGHEST_PROTOCOL)
+        result.chunks.send(pipe)
+    else:
+        pickle.dump((result, 0), pipe, pickle.HIGHEST_PROTOCOL)
+    pipe.flush()
+
+
+def receive(pipe: IO[bytes]) -> object:
+    """Read a worker's next result, or raise the OutputError that it has met."""
+    result, spool_size = pickle.load(pipe)
+    if isinstance(result, OutputError):
+        raise result
+    if not spool_size:
+        return result
+    chunks = Spool()
+    chunks.receive(pipe, spool_size)
+    return result._replace(chunks=chunks)
 
 
 def serve(jobs: IO[bytes], work: Callable[[Any], Any] | None = None) -> NoReturn:
@@ -21,9 +46,11 @@ def serve(jobs: IO[bytes], work: Callable[[Any], Any] | None = None) -> NoReturn
         gc.set_threshold(50_000)  # a page's candidates are many, and form no cycles
         result: object = "ready"
         while True:
-            pickle.dump(result, results, pickle.HIGHEST_PROTOCOL)
-            results.flush()
-            result = work(pickle.load(jobs))
+            _send(result, results)
+            try:
+                result = work(pickle.load(jobs))
+            except OutputError as error:
+                result = error
     except (EOFError, BrokenPipeError, pickle.UnpicklingError):
         pass
     except BaseException:

@@ -10,7 +10,7 @@ from fastwrap._core import PageBatch
 from fastwrap.base.errors import FastwrapError
 from fastwrap.base.events import Fault
 from fastwrap.bulk.extraction import Extraction, settle
-from fastwrap.bulk.job import Setup
+from fastwrap.bulk.job import Outcome, Setup
 from fastwrap.bulk.ledger import Ledger, telling
 from fastwrap.bulk.post import Row
 from fastwrap.bulk.preparation import RunPreparation
@@ -21,7 +21,7 @@ from fastwrap.sinks.columns import row_column
 from fastwrap.sinks.memory import ARROW, DICTS
 from fastwrap.sources.barren import watched
 from fastwrap.sources.inputs import Input
-from fastwrap.sources.reader import Part, PartReader, in_batches
+from fastwrap.sources.reader import Part, PartReader, in_batches, until_blocked
 from fastwrap.sources.selection import Selection
 
 if TYPE_CHECKING:
@@ -30,18 +30,44 @@ if TYPE_CHECKING:
 Tell = Callable[[Fault], object]
 
 _BATCH_PAGE_BYTES = 16 << 20  # so that a query with a LIMIT ends soon
-_with_workers: WeakSet[Generator[Any, None, None]] = WeakSet()
+
+
+class _WorkerPass:
+    """One reading of the inputs by workers, which another thread may end."""
+
+    def __init__(self, outcomes: Generator[Outcome, None, None]):
+        self._outcomes = outcomes
+        self._is_ended = False
+
+    def chunks(self) -> Iterator[Any]:
+        for outcome in self._outcomes:
+            if self._is_ended:
+                break
+            yield from outcome.chunks
+        if self._is_ended:  # or its reader would take the rows so far for all
+            raise FastwrapError("the stream was closed before its last row was read")
+
+    def end(self) -> None:
+        self._is_ended = True
+        with suppress(ValueError):  # another thread is waiting for a shard, and ends the workers when it has that
+            self._outcomes.close()
+
+
+_worker_passes = WeakSet[_WorkerPass]()
 
 
 @atexit.register
 def _end_workers() -> None:
     """Of the streams that are left unfinished. Later, the threads that wait for them can no longer let go."""
-    for outcomes in [*_with_workers]:
-        with suppress(ValueError):  # another thread is in it
-            outcomes.close()
+    for reading in [*_worker_passes]:
+        reading.end()
 
 
 def batches_of(sources: Iterable[Source], selection: Selection, on_notice: Tell) -> Iterator[PageBatch | Task]:
+    return until_blocked(_all_batches(sources, selection, on_notice))
+
+
+def _all_batches(sources: Iterable[Source], selection: Selection, on_notice: Tell) -> Iterator[PageBatch | Task]:
     for each in sources:
         if isinstance(each, Input):
             yield from watched(PartReader(Part(each), selection), each, on_notice)
@@ -60,6 +86,7 @@ class _Passes:
         self._setup, self._inputs, self._staff = setup, [*inputs], staff
         self._on_fault, self._on_notice = on_fault, on_notice
         self._has_begun = False
+        self._worker_passes = WeakSet[_WorkerPass]()
         self.report: Callable[[], Report] = setup.empty_report  # of the last one
 
     def _begin(self) -> RunPreparation:
@@ -74,22 +101,27 @@ class _Passes:
         self.report = ledger.report.copy
         shard_bytes = setup.extractor.least_shard_bytes
         with closing(outcomes_of(setup, self._begin(), ledger, staff, shard_bytes, is_watched=True)) as outcomes:
-            _with_workers.add(outcomes)
-            for outcome in outcomes:
-                yield from outcome.chunks
+            reading = _WorkerPass(outcomes)
+            _worker_passes.add(reading)
+            self._worker_passes.add(reading)
+            yield from reading.chunks()
+
+    def end_workers(self) -> None:
+        for reading in [*self._worker_passes]:
+            reading.end()
 
     def _in_this_thread(self, setup: Setup) -> Iterator[tuple[Extraction, list[tuple[int, Fault]]]]:
-        """Stops after each batch of pages, with its faults."""
+        """Stops after each batch of pages, or sooner if it gives many rows, with its faults."""
         told: set[str] = set()
         with setup.extractor.prepared(self._begin()) as (ready, sources):
             extraction = Extraction(ready, setup.encoder().rows)
             self.report = extraction.report_so_far
             notices, count = extraction.report.notices, 0
             for work in batches_of(sources, setup.selection, notices.append):
-                faults = extraction.take_in(work)
-                if extraction.repeatable:
-                    faults[:0] = [(0, fault) for fault in settle(extraction.repeatable, told, extraction.report)]
-                yield extraction, faults
+                for faults in extraction.take_in(work):
+                    if extraction.repeatable:
+                        faults[:0] = [(0, fault) for fault in settle(extraction.repeatable, told, extraction.report)]
+                    yield extraction, faults
                 while count < len(notices):
                     self._on_notice(notices[count])
                     count += 1
@@ -146,8 +178,9 @@ class RowStream:
         return next(self._rows)
 
     def close(self) -> None:
-        """End the iteration, and any workers with it."""
+        """End the iteration, and any workers with it, also those of Arrow readers."""
         self._rows.close()
+        self._passes.end_workers()
 
     def __enter__(self) -> Self:
         return self

@@ -13,7 +13,7 @@ from typing import IO, Any, Protocol
 
 from fastwrap.base.errors import FastwrapError
 from fastwrap.bulk.recovery import WorkerDiedError
-from fastwrap.bulk.serve import serve
+from fastwrap.bulk.serve import receive, serve
 
 _BOOT = (
     "import pickle, sys; sys.path[:] = pickle.load(sys.stdin.buffer); "
@@ -105,7 +105,7 @@ class _Worker:
             for message in messages:
                 pickle.dump(message, self._jobs, pickle.HIGHEST_PROTOCOL)
             self._jobs.flush()
-            return pickle.load(self._results)
+            return receive(self._results)
         except (EOFError, OSError, ValueError, pickle.UnpicklingError):
             self.end()
             raise WorkerDiedError from None

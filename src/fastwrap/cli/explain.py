@@ -38,4 +38,4 @@ def explain(*, arguments: tuple[str, ...], inline: tuple[str, ...], limits: Limi
     explanation = Explanation(part, parsed(page, limits))
     click.echo(f"page: {printed(page.url or page.source)}\n")
     for line in explanation.lines():
-        click.echo(line)
+        click.echo(printed(line))

@@ -65,6 +65,7 @@ filter_options = all_of(
     click.option("--column", metavar="NAME", help="The HTML column of Parquet or JSON Lines input [html]."),
     click.option("--url-column", metavar="NAME", help="Its URL column [url]."),
     click.option("--base", metavar="URL", help="Where the names in an index or in --inputs-from start."),
+    click.option("--connections", type=int, default=10, metavar="N", help="Requests at once to one web server [10]."),
     click.option("--encoding", metavar="NAME", help="Read pages in this encoding, whatever they declare."),
 )
 crawl_options = all_of(

@@ -5,7 +5,7 @@ from functools import cache, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from fastwrap._core import DateOrder, DateWord
-from fastwrap.concepts.magnitudes import magnitudes
+from fastwrap.concepts.magnitudes import COUNTED_WORDS, magnitudes
 
 if TYPE_CHECKING:
     import babel
@@ -27,6 +27,7 @@ class Notation(NamedTuple):
     inner_group_size: int  # 2 in India
     date_order: DateOrder
     has_trailing_minus: bool
+    has_triangle_minus: bool
     calendar: tuple[int, int, int]
     magnitudes: tuple[Lexicon, Lexicon]
     months: Lexicon
@@ -59,21 +60,38 @@ def _months(locale: "babel.Locale") -> Lexicon:
 
 
 @cache
+def counted_words() -> Lexicon:
+    return in_any_case(dict.fromkeys(COUNTED_WORDS, 0))
+
+
+def date_order(locale: "babel.Locale") -> DateOrder:
+    first_part = re.search("[dMy]", locale.date_formats["short"].pattern)
+    orders = {"M": DateOrder.MONTH_FIRST, "y": DateOrder.YEAR_FIRST}
+    return orders.get(first_part[0] if first_part else "", DateOrder.DAY_FIRST)
+
+
+def home_country(locale: "babel.Locale") -> str | None:
+    """Return the locale's country, or else the country that its language is most likely to mean."""
+    from babel.core import get_global, parse_locale
+
+    likely = get_global("likely_subtags").get(locale.language)
+    return locale.territory or (parse_locale(likely)[1] if likely else None)
+
+
+@cache
 def notation(locale: "babel.Locale") -> Notation:
     english = find_locale("en")
     assert english
     symbols = locale.number_symbols["latn"]
-    order = re.search("[dMy]", locale.date_formats["short"].pattern)
     long_date = re.sub(r"'([^']*)'|[a-zA-Z]+", lambda part: f" {part[1] or ''} ", locale.date_formats["long"].pattern)
     joints = dict.fromkeys([*_DATE_WORDS, *re.findall(r"[^\s\d.,/-]+", long_date)], DateWord.JOINS_PARTS)
     return Notation(
         decimal=symbols["decimal"],
         group=symbols["group"],
         inner_group_size=locale.decimal_formats[None].grouping[1],
-        date_order={"M": DateOrder.MONTH_FIRST, "y": DateOrder.YEAR_FIRST}.get(
-            order[0] if order else "", DateOrder.DAY_FIRST
-        ),
+        date_order=date_order(locale),
         has_trailing_minus=locale.currency_formats["standard"].pattern.endswith("-"),
+        has_triangle_minus=locale.language in ("ja", "ko"),
         calendar=_CALENDARS.get(locale.language, (0, 0, 0)),
         magnitudes=magnitudes(locale),
         months=_months(english) | _months(locale),

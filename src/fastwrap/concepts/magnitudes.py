@@ -17,23 +17,38 @@ _WIDESPREAD = {
     3: "thousand thousands Tsd TEUR T€ tkr 千",
     4: "万 萬",
     5: "lakh lakhs lac lacs",
-    6: "million millions mn mln Mio Mill mnkr",
+    6: "million millions mn Mn mln Mio Mill mnkr",
     7: "crore crores Cr",
     8: "亿 億",
     9: "billion billions bn Bn Mrd Mia mld",
-    12: "trillion trillions tn trn",
+    12: "trillion trillions tn Tn trn",
 }
 _OF_NO_SURE_SIZE = "mil bil bln dozen cent cents pence"
+# On a page that says it is in another language, the marks beside these words cannot be trusted either.
+_OF_OTHER_LANGUAGES = """Tausend Millionen Milliarde Milliarden Billionen mille milliard milliards millón millones
+    milhão milhões bilhão bilhões milione milioni miliardo miliardi mila duizend miljoen miljard miljon miljoner
+    miljarder millioner milliarder tys tis milion milionów miliard milyon milyar miliar ribu juta triệu tỷ nghìn тыс
+    млн млрд трлн тис 만 억"""
+_ALSO_ABBREVIATIONS = {"MN": 6, "BN": 9, "TN": 12, "cr": 7}  # of states and of credits, so they scale only money
 _OWN_OF_NO_SURE_SIZE = {"de": "ct Ct", "vi": "tr", "ru": "т.р", "fr": "Md centimes", "es": "centavos céntimos"}
 _LETTERS = {  # the power of ten, and when it counts: touching its number, and apart from it
-    "k": (3, Trust.ALWAYS_SCALES, Trust.SCALES_BEFORE_CURRENCY),
-    "K": (3, Trust.ALWAYS_SCALES, Trust.SCALES_BEFORE_CURRENCY),
+    "k": (3, Trust.SCALES_COUNTS, Trust.SCALES_BEFORE_CURRENCY),
+    "K": (3, Trust.SCALES_COUNTS, Trust.SCALES_BEFORE_CURRENCY),
     "M": (6, Trust.SCALES_MONEY, Trust.SCALES_BEFORE_CURRENCY),
     "m": (6, Trust.SCALES_MONEY, Trust.UNIT_OR_SCALE),
     "MM": (6, Trust.SCALES_MONEY, Trust.UNIT_OR_SCALE),
     "B": (9, Trust.NEVER_SCALES, Trust.NEVER_SCALES),
     "b": (9, Trust.NEVER_SCALES, Trust.UNIT_OR_SCALE),
+    "L": (5, Trust.UNIT_OR_SCALE, Trust.UNIT_OR_SCALE),  # lakh, or litres
+    "T": (12, Trust.UNIT_OR_SCALE, Trust.UNIT_OR_SCALE),
 }
+# What is commonly counted in K, M and B. Beside such a word, the letter is surely a magnitude.
+COUNTED_WORDS = """views viewers watching plays streams listeners downloads installs likes reactions comments
+    replies shares reposts retweets tweets posts followers following fans friends subscribers members users
+    customers visitors visits readers reads reviews ratings votes points stars forks sold bought sales orders
+    results records rows words tokens parameters people residents population employees jobs students copies units
+    miles salary Aufrufe Abonnenten Follower vues abonnés seguidores visualizaciones vistas visualizações inscritos
+    visualizzazioni iscritti weergaven volgers""".split()
 _ALSO_UNITS = {"m", "t", "g", "l", "h", "mm", "ml", "м", "т"}
 _NO_PART_OF_A_WORD = re.compile("[¤'\u200e\u200f\u061c]")
 
@@ -62,6 +77,8 @@ def _entry(word: str, forms: list[_Form]) -> int:
     if len(exponents) > 1:
         return magnitude_entry(0, Trust.NEVER_SCALES, Trust.NEVER_SCALES)
     touching = apart = Trust.SCALES_MONEY if word in _ALSO_UNITS else Trust.ALWAYS_SCALES
+    if len(word) == 1 and word.isascii() and word not in _ALSO_UNITS:
+        touching = Trust.SCALES_COUNTS
     if len(word) == 1 and word.isascii() and not any(form.is_apart for form in forms):
         apart = Trust.UNIT_OR_SCALE if word in _ALSO_UNITS else Trust.SCALES_BEFORE_CURRENCY  # $5 T-shirt
     return magnitude_entry(exponents.pop(), touching, apart)
@@ -88,11 +105,15 @@ def magnitudes(locale: "babel.Locale") -> tuple[dict[str, int], dict[str, int]]:
         following[form.after].append(form._replace(exponent=form.exponent - leading[form.before][0].exponent))
 
     unsure = [*_OF_NO_SURE_SIZE.split(), *(["p"] if locale.territory == "GB" else [])]
+    unsure += _OF_OTHER_LANGUAGES.split()
     unsure += ["euro cent", "euro cents", *_OWN_OF_NO_SURE_SIZE.get(locale.language, "").split()]
     common = dict.fromkeys(unsure, magnitude_entry(0, Trust.NEVER_SCALES, Trust.NEVER_SCALES))
     common |= {word: magnitude_entry(*meaning) for word, meaning in _LETTERS.items()}
     for exponent, words in _WIDESPREAD.items():
         common |= dict.fromkeys(words.split(), magnitude_entry(exponent, Trust.ALWAYS_SCALES, Trust.ALWAYS_SCALES))
+    abbreviations = _ALSO_ABBREVIATIONS | ({"mn": 6} if locale.language == "fr" else {})  # there, also minutes
+    for word, exponent in abbreviations.items():
+        common[word] = magnitude_entry(exponent, Trust.SCALES_MONEY, Trust.SCALES_MONEY)
     for word in (*locale.currency_symbols.values(), *(["T€"] if "T" in following else [])):
         common.pop(word, None)  # K is Myanmar's money
     own = {word: _entry(word, its_forms) for word, its_forms in following.items()}

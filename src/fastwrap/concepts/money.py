@@ -13,7 +13,7 @@ _DOLLARS = "USD CAD AUD NZD SGD HKD TWD BBD BMD BND BSD BZD FJD GYD JMD KYD LRD 
 _OWN = {
     "EUR": "Euro Euros euro euros EURO", "USD": "US$ U$S u$s", "AUD": "AU$ Australian", "SGD": "S$",
     "DEM": "DM", "ATS": "öS",
-    "CHF": "SFr. sFr", "MYR": "RM", "IDR": "Rp", "PLN": "zł", "CZK": "Kč", "HUF": "Ft", "BGN": "лв", "UAH": "грн ₴",
+    "CHF": "SFr. sFr", "MYR": "RM", "IDR": "Rp Rp.", "PLN": "zł", "CZK": "Kč", "HUF": "Ft", "BGN": "лв", "UAH": "грн ₴",
     "TRY": "TL ₺", "CNY": "RMB Yuan yuan", "JPY": "円 Yen yen", "KRW": "원", "PEN": "S/ S/.", "PAB": "B/.",
     "THB": "บาท ฿", "RUB": "₽", "NGN": "₦", "KZT": "₸", "BDT": "৳", "GEL": "₾", "AZN": "₼", "CRC": "₡",
     "PYG": "Gs. ₲", "VND": "đ", "CAD": "CDN$ Canadian", "MXN": "Mex$", "NZD": "NZ$",

@@ -13,8 +13,8 @@ if TYPE_CHECKING:
     import babel
 
 _CLOCK_WORDS = {
-    ClockWord.BEFORE_NOON: "am a.m. a.m",
-    ClockWord.AFTER_NOON: "pm p.m. p.m p",
+    ClockWord.BEFORE_NOON: "am a.m. a.m 上午 早上 午前 오전",
+    ClockWord.AFTER_NOON: "pm p.m. p.m p 下午 午後 오후",
     ClockWord.HOUR_MARK: "h hr hrs Uhr uur ч 時 时 点 點 시",
     ClockWord.MINUTE_MARK: "分 분",
     ClockWord.UNCLEAR_PERIOD: "半 반",

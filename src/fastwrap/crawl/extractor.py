@@ -9,13 +9,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from functools import cached_property, partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 from fastwrap._core import PageBatch, RowBuffers
 from fastwrap.base.errors import FastwrapError
 from fastwrap.base.events import OTHER_URL, Capture, Fault, Skipped
 from fastwrap.base.schema import Schema
+from fastwrap.base.scratch import scratch_folder
 from fastwrap.crawl.crawler import Assembled, Crawler
 from fastwrap.crawl.library import Library, Place, address_of, entries_of
 from fastwrap.crawl.shelf import shelved_inputs
@@ -25,7 +25,7 @@ from fastwrap.extractors.protocol import Extractor, Preparation, Source, Task
 from fastwrap.plan.compiled import CompiledText
 from fastwrap.sources.inputs import Input, is_web_page
 from fastwrap.sources.listing import looked_at
-from fastwrap.sources.locations import without_secrets
+from fastwrap.sources.locations import host_and_port, is_http, without_secrets
 
 if TYPE_CHECKING:
     from fastwrap.sources.web import Web
@@ -36,6 +36,11 @@ def _start_url(start: str) -> str:
     if not address:
         raise FastwrapError(f"a crawl starts at an absolute URL or a saved page, and {start} is neither")
     return address
+
+
+def _one_on_each_server(inputs: Iterable[Input | Fault]) -> tuple[str, ...]:
+    urls = (source.location for source in inputs if isinstance(source, Input) and is_http(source.location))
+    return tuple({host_and_port(url): url for url in urls}.values())
 
 
 class _Walk:
@@ -72,6 +77,7 @@ class _Walk:
         # A row hangs on all that its links can reach, so an input that comes back leaves no shard as it was.
         inputs = [(each.name, each.size, each.version) for each in self._run.inputs if isinstance(each, Input)]
         version = hashlib.sha256(repr([inputs, faults]).encode()).hexdigest()[:16]
+        locations = () if self.assembles else _one_on_each_server(self._run.inputs)
         yield from faults
         for start in self._starts():
             if not isinstance(start, Place):
@@ -83,7 +89,7 @@ class _Walk:
                 yield from self._taken_notes()
                 if found or not self.assembles:
                     name = without_secrets(place.address or "a page")
-                    yield Task(name, f"{version} {place.number} {place.date}", place.size, found or place)
+                    yield Task(name, f"{version} {place.number} {place.date}", place.size, found or place, locations)
             yield from self._taken_notes()
 
     def _taken_notes(self) -> list[Task]:
@@ -120,28 +126,35 @@ class CrawlExtractor(Extractor):
         remarks = [(numbers[key], extras, mistyped) for key, extras, mistyped in found.remarks if key in numbers]
         rows.add_record(found.page, found.record, remarks)
 
-    def extract(self, pages: Iterable[Capture | Fault] | PageBatch, rows: RowBuffers) -> None:
-        for page in pages:
-            self._crawler.note = rows.note
-            if found := self._crawler.assembled(page):
-                self._add(found, rows)
+    def _assemble(self, page: Capture | Fault, rows: RowBuffers) -> None:
+        self._crawler.note = rows.note
+        if found := self._crawler.assembled(page):
+            self._add(found, rows)
+
+    def extract(self, pages: PageBatch, rows: RowBuffers, first: int) -> int:
+        self._assemble(pages[first], rows)
+        return first + 1
 
     def perform(self, task: Task, rows: RowBuffers) -> None:
         if isinstance(task.content, Assembled):
             self._add(task.content, rows)
         elif isinstance(task.content, Place):
             assert self._library
-            self.extract([self._library.load(task.content)], rows)
+            self._assemble(self._library.load(task.content), rows)
         else:
             rows.note(*task.content)
 
     @contextmanager
     def prepared(self, run: Preparation) -> Iterator[tuple[Extractor, Iterable[Source]]]:
         selection, web = run.selection._replace(url=None, for_links=True), None
-        files = [*looked_at(each for each in run.inputs if isinstance(each, Fault) or not is_web_page(each.location))]
+        files = [
+            *looked_at(
+                (each for each in run.inputs if isinstance(each, Fault) or not is_web_page(each.location)), run.budget
+            )
+        ]
         shelved = shelved_inputs(files, selection)
         with ExitStack() as stack:
-            path = os.path.join(stack.enter_context(TemporaryDirectory(prefix="fastwrap-")), "pages.sqlite")
+            path = os.path.join(stack.enter_context(scratch_folder()), "pages.sqlite")
             library = stack.enter_context(closing(Library(selection, shelved, path)))
             if selection.may_fetch or not files or len(files) < len(run.inputs):
                 from fastwrap.sources.web import Web

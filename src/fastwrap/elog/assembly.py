@@ -36,11 +36,6 @@ def unused_name(wanted: str, taken: Container[str]) -> str:
     return name
 
 
-def words_landmark(text: str) -> elog.Regex:
-    """For those words as they are written, with any whitespace between them."""
-    return elog.Regex(r"\s+".join(re.sub(r"[\\.+*?()|\[\]{}^$]", r"\\\g<0>", word) for word in text.split()))
-
-
 class Assembly:
     def __init__(self, taken: Iterable[str] = ()) -> None:
         self.rules: list[elog.Rule] = []

@@ -1,5 +1,6 @@
 """Writes a wrapper from Python: nested records from selectors, labels, regular expressions and types."""
 
+import math
 import operator
 import re
 from collections.abc import Callable, Mapping
@@ -11,12 +12,12 @@ from typing import Any
 
 from fastwrap.base.errors import FastwrapError
 from fastwrap.elog import program as elog
-from fastwrap.elog.assembly import Assembly, Found, Stage, words_landmark
+from fastwrap.elog.assembly import Assembly, Found, Stage
 from fastwrap.elog.directives import type_directive
 from fastwrap.elog.printer import spell_program
 from fastwrap.elog.regex import with_named_groups
 
-Landmark = str | elog.Selector | elog.Regex  # a plain string is a label: that very text
+Landmark = str | elog.Selector | elog.Regex  # a plain string is a label: those words, and perhaps a colon
 Fields = Mapping[str, "Field | str"]
 Scalar = str | bool | int | float | date | timedelta
 
@@ -34,7 +35,10 @@ def css(selector: str) -> elog.Selector:
 
 
 def xpath(expression: str) -> elog.Selector:
-    return elog.Selector("xpath", re.sub(r"[\r\n]", " ", expression))
+    literal_or_line_end = r""""[^"]*"|'[^']*'|(?P<line_end>[\r\n])"""
+    return elog.Selector(
+        "xpath", re.sub(literal_or_line_end, lambda found: " " if found.lastgroup else found[0], expression)
+    )
 
 
 def regex(pattern: str) -> elog.Regex:
@@ -55,7 +59,9 @@ def _landmark(landmark: Landmark) -> elog.Landmark:
         return landmark
     if not isinstance(landmark, str):
         raise TypeError(f"a landmark is a text, css(...), xpath(...) or regex(...), not {type(landmark).__name__}")
-    return words_landmark(landmark)
+    if not landmark.strip():
+        raise FastwrapError("a landmark needs some words")
+    return elog.label_landmark(landmark)
 
 
 def _text(text: str, what: str) -> elog.Text:
@@ -68,6 +74,11 @@ def _sought(sought: str | elog.Regex, what: str) -> elog.Expression:
     return sought if isinstance(sought, elog.Regex) else _text(sought, f"{what} is regex(...) or")
 
 
+def _iso_duration(duration: timedelta) -> str:
+    size, sign = abs(duration), "-" if duration < timedelta() else ""
+    return f"{sign}P{size.days}DT{size.seconds}.{size.microseconds:06}S"
+
+
 def _spelled(value: Scalar) -> tuple[elog.Text, str]:
     """As a machine writes it, and the type that reads it back."""
     match value:
@@ -78,11 +89,18 @@ def _spelled(value: Scalar) -> tuple[elog.Text, str]:
         case int() | float():
             from decimal import Decimal
 
-            return elog.Text(f"{Decimal(repr(value)):f}"), "integer" if isinstance(value, int) else "number"
+            if abs(value) >= 1 << 63 if isinstance(value, int) else not math.isfinite(value):
+                raise FastwrapError(
+                    f"{value} is no integer of 64 bits and no finite number; give it as a float or a text"
+                )
+            plain = int(value) if isinstance(value, int) else float(value)
+            return elog.Text(f"{Decimal(repr(plain)):f}"), "integer" if isinstance(value, int) else "number"
+        case datetime() if value.utcoffset() is None:
+            raise FastwrapError(f"the time {value} has no zone; give it one, as with tzinfo=datetime.UTC")
         case date():
             return elog.Text(value.isoformat()), "datetime" if isinstance(value, datetime) else "date"
         case timedelta():
-            return elog.Text(f"PT{value.total_seconds():f}S"), "duration"
+            return elog.Text(_iso_duration(value)), "duration"
     raise TypeError(f"a constant is a text, a number, a truth value, a date or a duration, not {type(value).__name__}")
 
 
@@ -193,7 +211,9 @@ class Field:
         for name, number in named.items():
             group = elog.SubText(elog.Regex(rf"\A(?:{with_named_groups(text, {number: 'X'})[0]})\z"))
             then = _field(groups.get(name, one()), name)
-            members[name] = Field(then.is_one, (Stage(group), *then.stages), then.kind, then.members)
+            members[name] = Field(
+                then.is_one, (Stage(group), *then.stages), then.kind, then.members, is_map=then.is_map
+            )
         return self._then(elog.SubText(elog.Regex(whole))).fields(members)
 
     def html(self) -> "Field":
@@ -295,6 +315,8 @@ class Field:
             raise FastwrapError(f"the default {value!r} is no text; give the field its type first")
         if isinstance(value, str) and kind in ("number", "integer", "boolean", "price"):
             raise FastwrapError(f"the default {value!r} is a text, and the field has the type {kind}")
+        if kind == "integer" and isinstance(value, float) and not value.is_integer():
+            raise FastwrapError(f"the default {value!r} is no integer")
         return self | Field(self.is_one, _computing(_spelled(value)[0]), elog.Type(kind) if kind else None)
 
     def __or__(self, other: "Field | str") -> "Field":

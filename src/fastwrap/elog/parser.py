@@ -138,7 +138,7 @@ def _extraction(atom: Group, source: str, target: str, known: _Vocabulary) -> Ex
         case "subtext":
             return SubText(terms.regex(middle[0]))
         case "subjson":
-            return SubJson(terms.text(middle[0], "a JMESPath expression in double quotes"))
+            return SubJson(terms.json_path(middle[0]))
         case "subitem":
             is_any = middle[0] == ANONYMOUS and not isinstance(middle[0], Quoted)
             return SubItem(None if is_any else terms.text(middle[0], "a type in double quotes, or _ for any"))

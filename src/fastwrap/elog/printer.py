@@ -1,15 +1,43 @@
 """Writes a program as Elog text, which reads back as the same program."""
 
+import json
 import re
 
 from fastwrap.elog import program as elog
 from fastwrap.elog.program import ANONYMOUS
+from fastwrap.elog.syntax import CONTROL_ESCAPE
 
 _WIDTH = 110
+_CONTROLS = r"\x00-\x1f\x7f-\x9f"
+
+
+def _escape(character: str) -> str:
+    return '\\"' if character == '"' else f"\\u{ord(character):04x}"
 
 
 def quoted(text: str) -> str:
-    return '"' + re.sub(r'\\.|"', lambda found: '\\"' if found[0] == '"' else found[0], text) + '"'
+    """Return a string that reads back as the text, and that has no control character to steer a terminal with."""
+    special = rf'\\\\|(?P<escaped>["{_CONTROLS}]|(?={CONTROL_ESCAPE})\\|\\(?=["{_CONTROLS}]|\Z))'
+    return '"' + re.sub(special, lambda found: _escape(found[0]) if found["escaped"] else found[0], text) + '"'
+
+
+def _quoted_code(code: str) -> str:
+    """The same for a regular expression or a JMESPath, which has escapes of its own and reads \\u001b itself."""
+    special = rf'\\?(?P<control>[{_CONTROLS}])|\\.|(?P<quote>")'
+    return '"' + re.sub(special, lambda found: _escape(found[0][-1]) if found.lastgroup else found[0], code) + '"'
+
+
+def _json_path(expression: str) -> str:
+    """JMESPath's raw strings have no escapes, so one with a control character becomes a JSON literal."""
+
+    def respelled(found: re.Match[str]) -> str:
+        if found[0].isspace():
+            return " "
+        if not found[0].startswith("'") or not re.search(f"[{_CONTROLS}]", found[0]):
+            return found[0]
+        return "`" + json.dumps(found[0][1:-1].replace("\\'", "'"), ensure_ascii=False).replace("`", "\\`") + "`"
+
+    return _quoted_code(re.sub(r"""(?s)(['"`])(?:\\.|(?!\1)[^\\])*\1|\s""", respelled, expression))
 
 
 def _word(text: str) -> str:
@@ -18,12 +46,12 @@ def _word(text: str) -> str:
 
 def spell_landmark(landmark: elog.Landmark) -> str:
     if isinstance(landmark, elog.Regex):
-        return quoted(landmark.text)
+        return f"label({quoted(landmark.label)})" if landmark.label else _quoted_code(landmark.text)
     if isinstance(landmark, elog.Selector):
         return f"{landmark.language}({quoted(landmark.text)})"
     path = ("" if landmark.steps[:1] == ("*",) else ".") + ".".join(landmark.steps)
     conditions = ", ".join(
-        f"({_word(name)}, {quoted(value) if mode == 'regvar' else _word(value)}, {mode})"
+        f"({_word(name)}, {_quoted_code(value) if mode == 'regvar' else _word(value)}, {mode})"
         for name, value, mode in landmark.conditions
     )
     return f"({path}, [{conditions}])" if conditions else path
@@ -89,7 +117,7 @@ def spell_expression(expression: elog.Expression, source: str) -> str:
         case elog.Instances(pattern):
             return pattern
         case elog.Regex(text):
-            return f"regex({quoted(text)})"
+            return f"regex({_quoted_code(text)})"
         case elog.Call(function, arguments):
             return f"{function}({', '.join(spell_expression(each, source) for each in arguments)})"
         case elog.Typed(subject, kind):
@@ -109,10 +137,12 @@ def spell_extraction(rule: elog.Rule) -> str:
             middle = [_word(name)]
         case elog.SubItem(name):
             middle = [ANONYMOUS if name is None else quoted(name)]
-        case elog.SubJson(text) | elog.SubCell(str() as text):
+        case elog.SubJson(expression):
+            middle = [_json_path(expression)]
+        case elog.SubCell(str() as text):
             middle = [quoted(text)]
-        case elog.SubValue(expression):
-            middle = [spell_expression(expression, rule.source)]
+        case elog.SubValue(value):
+            middle = [spell_expression(value, rule.source)]
         case elog.SubCell(column):
             middle = [str(column)]
         case _:
@@ -145,9 +175,11 @@ def spell_directive(directive: elog.Directive) -> str:
         case "type":
             rest = [values[0], *_type_arguments(elog.Type(*values))]
         case "match":
-            rest = [*values[:1], spell_landmark(path) if path is not None else ", ".join(map(quoted, values[1:]))]
+            quote = _quoted_code if values[:1] == ("url",) else quoted
+            rest = [*values[:1], spell_landmark(path) if path is not None else ", ".join(map(quote, values[1:]))]
         case "concept":
-            rest = [*values[:2], (", " if values[1] == "words" else " ").join(map(quoted, values[2:]))]
+            quote = _quoted_code if values[1] == "regex" else quoted
+            rest = [*values[:2], (", " if values[1] == "words" else " ").join(map(quote, values[2:]))]
         case _:
             rest = [spell_landmark(path)] if path is not None else [*map(quoted, values)]
     return " ".join(filter(None, [f"@{name}", ", ".join(patterns), *rest]))

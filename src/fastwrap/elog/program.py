@@ -1,5 +1,6 @@
 """An Elog program as frozen data. Any string in it may be a `Word`, which lets a mistake point at the text."""
 
+import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -17,6 +18,13 @@ ANONYMOUS = "_"
 @node
 class Regex(NamedTuple):
     text: str
+    label: str = ""  # for the landmark label("..."): the words that `text` matches
+
+
+def label_landmark(words: str) -> Regex:
+    """Return the landmark for those words as they are written, with any whitespace between them."""
+    escaped = (re.sub(r"[\\.+*?()|\[\]{}^$]", r"\\\g<0>", word) for word in words.split())
+    return Regex(r"\s+".join(escaped), " ".join(words.split()))
 
 
 @node

@@ -6,12 +6,26 @@ from typing import NamedTuple
 
 from fastwrap.elog.source import Mistake, Word
 
+# \u0000 to \u001f, \u007f to \u009f, and \u005c for a backslash that would otherwise start an escape.
+CONTROL_ESCAPE = r"\\u00(?:[0189][0-9a-f]|7f|5c)"
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    if len(escape[0]) > 2:
+        return chr(int(escape[0][2:], 16))
+    return '"' if escape[0] == '\\"' else escape[0]
+
 
 class Quoted(Word):
     """The inside of a string, as typed."""
 
     def unescaped(self) -> Word:
-        return Word(re.sub(r"\\(.)", lambda pair: '"' if pair[1] == '"' else pair[0], self), self.at)
+        """Replace the escapes of quotes and of control characters. Every other backslash stays."""
+        return Word(re.sub(rf"{CONTROL_ESCAPE}|\\.", _unescaped, self), self.at)
+
+    def with_quotes(self) -> Word:
+        """Replace only the escapes of quotes, for a language that reads the others itself."""
+        return Word(re.sub(r"\\.", _unescaped, self), self.at)
 
 
 class Group(NamedTuple):

@@ -3,7 +3,17 @@
 import re
 
 from fastwrap.base.errors import did_you_mean
-from fastwrap.elog.program import ANONYMOUS, AttributeCondition, Distance, Epd, Landmark, Path, Regex, Selector
+from fastwrap.elog.program import (
+    ANONYMOUS,
+    AttributeCondition,
+    Distance,
+    Epd,
+    Landmark,
+    Path,
+    Regex,
+    Selector,
+    label_landmark,
+)
 from fastwrap.elog.source import Mistake, Word, fold, within
 from fastwrap.elog.syntax import Group, Quoted, Term
 
@@ -31,6 +41,10 @@ def text(term: Term, what: str = "a word or a string") -> Word:
     if isinstance(term, Group):
         raise Mistake(f"expected {what} here", term.name)
     return term.unescaped() if isinstance(term, Quoted) else term
+
+
+def json_path(term: Term) -> Word:
+    return term.with_quotes() if isinstance(term, Quoted) else text(term, "a JMESPath expression in double quotes")
 
 
 def attribute_name(term: Term) -> Word:
@@ -94,6 +108,11 @@ def epd(term: Term) -> Epd:
 
 
 def landmark(term: Term) -> Landmark:
+    match term:
+        case Group("label", (Quoted() as words,)) if words.unescaped().strip():
+            return label_landmark(words.unescaped())
+        case Group("label", _):
+            raise Mistake('label takes some words in double quotes, as in label("Price")', term.name)
     return regex(term) if isinstance(term, Quoted) else epd(term)
 
 

@@ -27,8 +27,8 @@ class WrapperExtractor(Extractor):
     def identity(self) -> dict[str, object]:
         return self._compiled.identity(self._rows)
 
-    def extract(self, pages: PageBatch, rows: RowBuffers) -> None:
-        self._compiled.planned(self._rows).engine.extract(pages, rows)
+    def extract(self, pages: PageBatch, rows: RowBuffers, first: int) -> int:
+        return self._compiled.planned(self._rows).engine.extract(pages, rows, first)
 
 
 _NO_COMMON_SCHEMA = Schema({DOCUMENT: [Member("_row", is_tallied=False)]}, DOCUMENT)
@@ -67,10 +67,18 @@ class RoutedExtractor(Extractor):
         every = {name: each.identity(self._rows[name]) for name, each in self._wrappers.items()}
         return {"a wrapper of the folder, or --rows or --limit,": sha256(json.dumps(every).encode()).hexdigest()}
 
-    def _choose(self, url: str, host: str, page: ScannedPage) -> tuple[str, Engine] | None:
-        name = self._router.choose(url, host, page)
-        return None if name is None else (name, self._wrappers[name].planned(self._rows[name]).engine)
+    def extract(self, pages: PageBatch, rows: RowBuffers, first: int) -> int:
+        missed_addresses = []
 
-    def extract(self, pages: PageBatch, rows: RowBuffers) -> None:
-        for page in map(pages.__getitem__, extract_routed(pages, rows, self._limits, self._choose)):
+        def choose(url: str, host: str, page: ScannedPage) -> tuple[str, Engine] | None:
+            name = self._router.choose(url, host, page)
+            if name is None or not self._wrappers[name].match:
+                missed_addresses.append((url, host))
+            return None if name is None else (name, self._wrappers[name].planned(self._rows[name]).engine)
+
+        next_page, unmatched = extract_routed(pages, rows, first, self._limits, choose)
+        for page in map(pages.__getitem__, unmatched):
             rows.note(NoWrapper(group_of(page), without_secrets(page.url) if page.url else page.source))
+        if missed_addresses:
+            rows.note(self._router.missed(missed_addresses))
+        return next_page

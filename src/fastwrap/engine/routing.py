@@ -1,12 +1,13 @@
 """Chooses, among wrappers with @match lines, the one that a page is for."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache
 from typing import Any, Protocol
 from urllib.parse import urlsplit
 
 from fastwrap._core import Anchors, Engine
+from fastwrap.base.events import Missed
 from fastwrap.engine.page import Page
 from fastwrap.plan.compiled import CompiledText
 from fastwrap.plan.matching import hosts_above
@@ -42,6 +43,7 @@ class Router:
     def __init__(self, wrappers: Mapping[str, CompiledText]):
         self._wrappers = wrappers
         self._ranked = sorted(wrappers.items(), key=lambda it: (it[1].match.rank if it[1].match else (1,), it[0]))
+        self._matches = {name: compiled.match for name, compiled in wrappers.items() if compiled.match}
         self._by_host: dict[str, list[int]] = defaultdict(list)
         self._for_any_host: list[int] = []  # those that no anchor finds
         self._for_no_url: list[int] = []
@@ -87,6 +89,32 @@ class Router:
         if self._anchors and (self._anchors_serve_urls or not url):
             others = sorted([*others, *page.owners(self._anchors)])
         return self._first_for(others, url, host, page)
+
+    @cached_property
+    def _without_host(self) -> tuple[list[str], list[str]]:
+        """The wrappers whose @match lines name no host: those with a line about the URL, and the rest."""
+        matches = {name: match for name, match in self._matches.items() if not match.hosts}
+        by_url = [name for name, match in matches.items() if match.asks_for_url]
+        return by_url, [name for name, match in matches.items() if not match.asks_for_url]
+
+    def missed(self, addresses: Sequence[tuple[str, str]]) -> Missed:
+        """Count which wrappers the pages with these URLs and hosts could have been for, whatever the pages hold.
+
+        A redesign may change a site's URLs too, so a wrapper that names the host counts whatever its URL lines say.
+        """
+        by_wrapper, by_host = Counter[str](), Counter[str]()
+        by_url, for_any_page = self._without_host
+        for url, host in addresses:
+            names = {self._ranked[number][0] for number in self._of_host(host)}
+            names.update(name for name in by_url if url and self._matches[name].takes_address(url, host))
+            by_wrapper.update(names)
+            if host and (names or for_any_page):
+                by_host[host] += 1
+        if without_url := sum(not url for url, _ in addresses):
+            by_wrapper.update({name: without_url for name, match in self._matches.items() if match.program})
+        for name in for_any_page:
+            by_wrapper[name] = len(addresses)
+        return Missed(by_wrapper, by_host)
 
     def choose_for(self, page: Page) -> str | None:
         return self.choose(page.url or "", host_of(page.url), _KeptPage(page))

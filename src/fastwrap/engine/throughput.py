@@ -11,6 +11,7 @@ from fastwrap.elog.printer import spell_extraction
 from fastwrap.plan.compiled import Compiled
 
 _WINDOW_BYTES = 32 << 20
+_WINDOW_PAGES = 10_000
 
 
 class Measurement:
@@ -23,11 +24,14 @@ class Measurement:
         self._rule_nanoseconds = [0] * len(self._plan.tables.rules)
         self._pages = Counter[str]()
 
-    def _measure_window(self, window: list[Capture]) -> None:
-        done = []
+    def _measure_window(self, window: list[Capture], deadline: float) -> None:
+        """The run with clocks takes about as long as the plain one, so the plain one gets half of the time."""
+        halfway, done = (time.perf_counter() + deadline) / 2, []
         for page in window:
+            started = time.perf_counter()
+            if started > halfway and self._page_count():
+                break
             try:
-                started = time.perf_counter()
                 self._engine.record(page, page.url, page.content_type)
             except PageError:
                 self._pages["refused"] += 1
@@ -46,13 +50,21 @@ class Measurement:
         deadline = time.perf_counter() + seconds
         while True:
             started, window, size = time.perf_counter(), list[Capture](), 0
-            while size < _WINDOW_BYTES and len(window) < 10_000 and (page := next(pages, None)) is not None:
+            halfway = (started + deadline) / 2
+            for page in pages:
                 window.append(page)
                 size += len(page.body)
-            self._seconds["reading"] += time.perf_counter() - started
-            self._measure_window(window)
-            if not window or time.perf_counter() > deadline:
+                if size >= _WINDOW_BYTES or len(window) >= _WINDOW_PAGES or time.perf_counter() > halfway:
+                    break
+            reading_seconds, earlier_count = time.perf_counter() - started, self._page_count()
+            self._measure_window(window, deadline)
+            measured_share = (self._page_count() - earlier_count) / len(window) if window else 1
+            self._seconds["reading"] += reading_seconds * measured_share
+            if not window or measured_share < 1 or time.perf_counter() > deadline:
                 return
+
+    def _page_count(self) -> int:
+        return self._pages["pages"] + self._pages["refused"]
 
     def figures(self) -> dict[str, Any]:
         pages, seconds = self._pages["pages"], self._seconds

@@ -10,6 +10,7 @@ from fastwrap._core import PageBatch, RowBuffers
 from fastwrap.base.events import Event, Fault
 from fastwrap.base.limits import Limits
 from fastwrap.base.schema import Schema
+from fastwrap.sources.connections import ConnectionBudget
 from fastwrap.sources.inputs import Input
 from fastwrap.sources.selection import Selection
 
@@ -23,6 +24,7 @@ class Task(NamedTuple):
     key: str  # the same on every run that would give the same rows
     size: int  # in bytes of input
     content: Any
+    locations: tuple[str, ...] = ()  # one on each web server that the work may ask
 
 
 Source = Input | Event | Task
@@ -31,6 +33,7 @@ Source = Input | Event | Task
 class Preparation(Protocol):
     inputs: Sequence[Input | Fault]
     selection: Selection
+    budget: ConnectionBudget
     shares_files: bool  # the workers see this machine's temporary files
 
     def sources(self) -> Iterator[Input | Event]:
@@ -66,7 +69,8 @@ class Extractor(ABC):
         """All that decides its rows, so that a resumed run can tell whether it is the same."""
 
     @abstractmethod
-    def extract(self, pages: PageBatch, rows: RowBuffers) -> None: ...
+    def extract(self, pages: PageBatch, rows: RowBuffers, first: int) -> int:
+        """Add the rows of the pages from `first` on, or until `rows` is full. Return the next page's number."""
 
     def perform(self, task: Task, rows: RowBuffers) -> None:
         raise NotImplementedError

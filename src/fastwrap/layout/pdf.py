@@ -7,7 +7,7 @@ import threading
 import unicodedata
 from collections import Counter
 from collections.abc import Container, Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from functools import lru_cache
 from typing import Any
 
@@ -24,7 +24,9 @@ _PIXELS_PER_POINT, _PIXELS_PER_POINT_OF_A_PICTURE = 1.5, 2.0
 _MOST_PIXELS = 16_000_000
 _BOLD = re.compile(rb"(?i)bold|black|heavy|demi|[-,]bd|cmbx")
 _ITALIC = re.compile(rb"(?i)italic|oblique|[-,](?:bold|bd)?it\b|cmti")
-_pdfium_lock = threading.Lock()  # PDFium is not safe for threads, even on different documents
+# PDFium is not safe for threads, even on different documents. The garbage collector may close an abandoned document
+# in a thread that holds the lock, so the lock is reentrant.
+_pdfium_lock = threading.RLock()
 
 
 def _address_of(handle: Any) -> int:
@@ -98,15 +100,29 @@ def _opened(data: bytes) -> Any:
         ) from None
 
 
+@contextmanager
+def _document_of(data: bytes) -> Iterator[Any]:
+    with _pdfium_lock:
+        document = _opened(data)
+    try:
+        yield document
+    finally:
+        with _pdfium_lock:
+            document.close()
+
+
 def pdf_sheets(data: bytes, pages: Container[int] | None, *, with_images: bool = False) -> Iterator[Sheet]:
+    """The lock is not held while the caller has a sheet, since a caller that fails may never come back."""
     has_text = has_image = False
-    with _pdfium_lock, closing(_opened(data)) as document:
-        numbers = [number for number in range(1, len(document) + 1) if pages is None or number in pages]
+    with _document_of(data) as document:
+        with _pdfium_lock:
+            page_count = len(document)
+        numbers = [number for number in range(1, page_count + 1) if pages is None or number in pages]
         if not numbers:
-            raise PageError(f"the PDF has none of the chosen pages; its last is {len(document)}")
+            raise PageError(f"the PDF has none of the chosen pages; its last is {page_count}")
         for number in numbers:
             try:
-                with closing(document[number - 1]) as page:
+                with _pdfium_lock, closing(document[number - 1]) as page:
                     sheet, is_pictured = _sheet(page, number, with_image=with_images)
             except pypdfium2.PdfiumError:
                 raise PageError(f"page {number} of the PDF is damaged; --pages can leave it out") from None

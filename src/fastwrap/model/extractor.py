@@ -1,6 +1,7 @@
 """A bulk run of a method that finds a domain model's records."""
 
 from abc import abstractmethod
+from itertools import islice
 
 from fastwrap._core import PageBatch, RowBuffers
 from fastwrap.base.errors import FastwrapError
@@ -16,12 +17,13 @@ class ModelExtractor(Extractor):
     @abstractmethod
     def record(self, page: Capture) -> Record: ...
 
-    def extract(self, pages: PageBatch, rows: RowBuffers) -> None:
-        for page in pages:
+    def extract(self, pages: PageBatch, rows: RowBuffers, first: int) -> int:
+        for page in islice(pages, first, None):
             try:
                 rows.add_record(page, self.record(page))
             except BaseException as error:
                 rows.refuse(page, error)
+        return len(pages)
 
 
 def also_reading(other_type: str, selection: Selection) -> Selection:

@@ -53,8 +53,17 @@ def _bound_of(distance: Distance) -> int:
 
 class GoalPlanner:
     def __init__(
-        self, tables: Tables, rule: Rule, concepts: ConceptPlanner, resolve: Callable[[Reference], tuple[int, int]]
+        self,
+        tables: Tables,
+        rule: Rule,
+        concepts: ConceptPlanner,
+        resolve: Callable[[Reference], tuple[int, int]],
+        *,
+        gives_one: bool,
     ):
+        """Unless the rule `gives_one` value, `contains` filters a list, and must keep all targets that have a label."""
+        self._gives_one = gives_one
+        self.prefers_exact_labels = False
         self._tables, self._rule, self._concepts = tables, rule, concepts
         self._resolve = resolve  # a reference to its pattern and edge
         self._body = RuleConstraints(rule)
@@ -146,9 +155,11 @@ class GoalPlanner:
         distance = atom.distance if isinstance(atom, Context) else ""
         if isinstance(atom.landmark, Regex):
             groups = {name: place for name, place in fresh.items() if name not in (atom.found, distance)}
-            goal = goal._replace(
-                regex=plan_regex(tables, atom.landmark.text, self.var_concepts, target=atom.found, variables=groups)
-            )
+            text, is_label = atom.landmark.text, bool(atom.landmark.label)
+            regex = plan_regex(tables, text, self.var_concepts, is_label=is_label, target=atom.found, variables=groups)
+            prefers_exact = is_label and (isinstance(atom, Context) or self._gives_one)
+            self.prefers_exact_labels |= prefers_exact and not isinstance(self._rule.extraction, SubSq)
+            goal = goal._replace(regex=regex, prefers_exact_label=prefers_exact)
         else:
             goal = goal._replace(path=plan_path(tables, atom.landmark, self.var_concepts, any_depth=True))
             if isinstance(atom.landmark, Selector) and atom.landmark.language == "xpath":

@@ -1,14 +1,16 @@
 """Runs string paths on RE2."""
 
 from collections.abc import Iterator, Sequence
+from itertools import product, starmap
 from typing import Any
 
 from fastwrap._core import MOST_MENTIONS
 from fastwrap.base.errors import FastwrapError
 from fastwrap.elog.regex import Token, group_names, is_word_character, read_regex, unusable
-from fastwrap.plan.marks import spell_for_marks
+from fastwrap.plan.marks import WordEnds, spell_for_marks
 
 _LONGEST_EXTENSION = 64
+_NO_WORD_ENDS = WordEnds()
 
 
 def compile_re2(spelled: str, written: str) -> Any:
@@ -40,17 +42,21 @@ class Re2Matcher:
         self._whole = whole
         self.has_boundaries = r"\b" in spellings and r"\B" not in spellings
         self._plain = None if mentions else self._compile("".join(spellings), written)
-        self._marked = None
+        self._marked: dict[WordEnds, Any] = {}
+        self._needs_word_ends = self.has_boundaries and not {"^", "$", r"\A", r"\z"}.isdisjoint(spellings)
         if mentions or self.has_boundaries:
             ending = [Token("anchor", r"\z", 0)] if whole else []
             inner = [Token("open", "(?:", 0), *tokens, Token("close", ")", 0), *ending]
-            self._marked = self._compile(spell_for_marks(inner, dot_is_all=whole), written)
+            cases = starmap(WordEnds, product((False, True), repeat=2)) if self._needs_word_ends else [WordEnds()]
+            for word_ends in cases:
+                self._marked[word_ends] = self._compile(spell_for_marks(inner, word_ends, dot_is_all=whole), written)
 
     def _compile(self, spelled: str, written: str) -> Any:
         return compile_re2(rf"\A(?s:{spelled})\z" if self._whole else spelled, written)
 
     def find(self, text: memoryview, is_marked: bool) -> Iterator[list[int]]:
-        expression: Any = self._marked if is_marked else self._plain
+        word_ends = WordEnds.of(text) if is_marked and self._needs_word_ends else _NO_WORD_ENDS
+        expression: Any = self._marked[word_ends] if is_marked else self._plain
         for found in expression.finditer(text):
             yield [offset for group in self._groups for offset in found.span(group)]
 

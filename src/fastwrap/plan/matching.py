@@ -57,6 +57,7 @@ class Match:
     def __init__(self, lines: Sequence[elog.Directive]):
         self.hosts = [_checked_hosts(each.values[1:]) for each in lines if each.values[:1] == ("host",)]
         self._urls = [[*map(_url_regex, each.values[1:])] for each in lines if each.values[:1] == ("url",)]
+        self.asks_for_url = bool(self._urls)
         tests = [each for each in lines if each.path is not None]
         self._wanted = [not each.values for each in tests]
         self.anchor = next(filter(None, (_anchor_of(each.path) for each in tests if not each.values)), None)

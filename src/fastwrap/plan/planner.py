@@ -115,6 +115,14 @@ class Plan:
         family = {name, *self._patterns.below[name]}
         return name in self._singles and name not in self._fallbacks and family.isdisjoint(self._consulted)
 
+    def _gives_one(self, pattern: str) -> bool:
+        """Return whether a pattern is @one, or is auxiliary and leads only to @one patterns."""
+        if pattern in self._shape.keys:
+            return pattern in self._singles
+        below = self._patterns.below[pattern]
+        written = [name for name in below if name in self._shape.keys]
+        return bool(written) and all(name in self._singles for name in written) and self._consulted.isdisjoint(below)
+
     def _key_fed_by(self, pattern: str) -> int:
         """Its own key, or else the first of a pattern below it."""
         holding = [
@@ -193,7 +201,7 @@ class Plan:
             edge = self._edge_numbers[parent, reference.pattern] if reference.same_parent else NONE
             return self.pattern_numbers[reference.pattern], edge
 
-        goals = GoalPlanner(self.tables, rule, self._concepts, resolve)
+        goals = GoalPlanner(self.tables, rule, self._concepts, resolve, gives_one=self._gives_one(rule.pattern))
         first = len(self.tables.conditions)
         for condition, origins in goals.conditions():
             self.tables.conditions.append(condition)
@@ -202,6 +210,7 @@ class Plan:
         return self._plan_extraction(rule, parent, goals)._replace(
             first_condition=first,
             condition_count=len(self.tables.conditions) - first,
+            prefers_exact_labels=goals.prefers_exact_labels,
             low=low,
             high=high,
             rank=self._patterns.rules[rule.pattern].index(rule),

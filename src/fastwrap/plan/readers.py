@@ -4,8 +4,8 @@ import re
 from functools import cache, lru_cache, partial
 from typing import TYPE_CHECKING
 
-from fastwrap._core import DateOrder, Notations, ValueType
-from fastwrap.concepts.locales import Lexicon, find_locale, notation
+from fastwrap._core import DateOrder, LocaleSource, Notations, ValueType
+from fastwrap.concepts.locales import Lexicon, counted_words, date_order, find_locale, notation
 from fastwrap.concepts.names import currencies
 from fastwrap.elog.program import Type
 from fastwrap.elog.source import Mistake, within
@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 # Between them they have the usual marks and both orders of day and month. A text must read alike in all that read it.
 _ANY_LOCALE = ("en", "en-IN", "de", "de-CH", "fr")
+# Country domains that are sold to all the world, and so say nothing of how a site writes its dates.
+_GENERIC_DOMAINS = frozenset(b"ai cc co fm gg io la ly me nu sh so to tv ws".split())
 _DIRECTIVES = "YymdbBaAjHIMSfpzs%"
 
 
@@ -32,7 +34,7 @@ def _lexicon(tables: Tables, words: Lexicon) -> int:
     return add(tables.lexicons, words) if known is None else known
 
 
-def _type_words(locale: "babel.Locale", kind: int, is_known: bool) -> Lexicon | None:
+def _type_words(locale: "babel.Locale", kind: int, *, is_known: bool) -> Lexicon | None:
     if kind == ValueType.PRICE_VALUE:
         from fastwrap.concepts.money import currency_codes
 
@@ -44,31 +46,73 @@ def _type_words(locale: "babel.Locale", kind: int, is_known: bool) -> Lexicon | 
     return None
 
 
-def plan_locale(tables: Tables, locale: "babel.Locale", kind: int = NONE, *, is_known: bool = True) -> int:
-    own, words = notation(locale), _type_words(locale, kind, is_known)
-    lexicons = [_lexicon(tables, each) for each in (currencies(locale), *own.magnitudes, own.months, own.date_words)]
-    marks = ord(own.decimal), ord(own.group), own.inner_group_size
-    numbers = (*marks, own.date_order, own.has_trailing_minus, *own.calendar)
-    row = Locale._make([*numbers, *lexicons, NONE if words is None else _lexicon(tables, words)])
+def plan_locale(
+    tables: Tables, locale: "babel.Locale", kind: int = NONE, source: LocaleSource = LocaleSource.STATED_BY_WRAPPER
+) -> int:
+    written = notation(locale)
+    type_words = _type_words(locale, kind, is_known=source != LocaleSource.ONE_OF_SEVERAL)
+    magnitudes, leading_magnitudes = written.magnitudes
+    first_foreign_year, last_foreign_year, calendar_offset = written.calendar
+    row = Locale(
+        decimal=ord(written.decimal),
+        group=ord(written.group),
+        inner_group_size=written.inner_group_size,
+        date_order=written.date_order,
+        source=source,
+        has_trailing_minus=written.has_trailing_minus,
+        has_triangle_minus=written.has_triangle_minus,
+        first_foreign_year=first_foreign_year,
+        last_foreign_year=last_foreign_year,
+        calendar_offset=calendar_offset,
+        currencies=_lexicon(tables, currencies(locale)),
+        magnitudes=_lexicon(tables, magnitudes),
+        leading_magnitudes=_lexicon(tables, leading_magnitudes),
+        counted_words=_lexicon(tables, counted_words()),
+        months=_lexicon(tables, written.months),
+        date_words=_lexicon(tables, written.date_words),
+        type_words=NONE if type_words is None else _lexicon(tables, type_words),
+    )
     return tables.locales.index(row) if row in tables.locales else add(tables.locales, row)
 
 
 @cache  # the kernels keep pointers into these
-def _notations(locale: "babel.Locale | None", kind: int) -> Notations:
+def _notations(locale: "babel.Locale | None", kind: int, order: DateOrder | None) -> Notations:
+    """`order` is the page's order of dates, if it has a locale."""
     tables = Tables()
-    for each in [locale] if locale else map(locale_named, _ANY_LOCALE):
-        plan_locale(tables, each, kind, is_known=locale is not None)
-    if locale and tables.locales[0].date_order == DateOrder.MONTH_FIRST:
-        tables.locales[0] = tables.locales[0]._replace(date_order=DateOrder.MONTH_FIRST_UNLESS_DOTTED)
+    if locale is None:
+        for name in _ANY_LOCALE:
+            plan_locale(tables, locale_named(name), kind, LocaleSource.ONE_OF_SEVERAL)
+    else:
+        plan_locale(tables, locale, kind, LocaleSource.STATED_BY_PAGE)
+    if order is not None:
+        tables.locales[0] = tables.locales[0]._replace(date_order=order)
     return Notations(tables)
 
 
-@lru_cache(1024)
-def _notations_for(language: bytes, kind: int) -> Notations:
-    """A page that names several languages has none."""
+def _order_of_dates(locale: "babel.Locale", domain: bytes) -> DateOrder:
+    """Sites all over the world say `en` or `en-US` by default, so the country of their domain counts too."""
+    if date_order(locale) != DateOrder.MONTH_FIRST:
+        return date_order(locale)
+    if len(domain) != 2 or not domain.isalpha() or domain in _GENERIC_DOMAINS:
+        return DateOrder.MONTH_FIRST_UNLESS_DOTTED
+    country = "GB" if domain == b"uk" else domain.decode().upper()
+    there = find_locale(f"{locale.language}-{country}")
+    if there is None or there.territory != country:
+        return DateOrder.EITHER_ORDER
+    if date_order(there) == DateOrder.MONTH_FIRST:
+        return DateOrder.MONTH_FIRST_UNLESS_DOTTED
+    is_day_first = date_order(there) == DateOrder.DAY_FIRST and not locale.territory
+    return DateOrder.DAY_FIRST if is_day_first else DateOrder.EITHER_ORDER
+
+
+@lru_cache(4096)
+def _notations_for(language: bytes, kind: int, domain: bytes) -> Notations:
+    """A page that names several languages has none. `domain` is the top-level domain of its URL."""
     tag = re.fullmatch(r"([a-z]{2,3})(?:[-_][a-z0-9]{1,8}){0,4}", language.decode("latin-1").strip().lower())
-    is_language = tag and tag[1] not in ("und", "mul", "zxx")
-    return _notations((find_locale(tag[0]) or find_locale(tag[1])) if tag and is_language else None, kind)
+    if not tag or tag[1] in ("und", "mul", "zxx") or not (locale := find_locale(tag[0]) or find_locale(tag[1])):
+        return _notations(None, kind, None)
+    has_dates = kind in (ValueType.DATE_VALUE, ValueType.DATETIME_VALUE)
+    return _notations(locale, kind, _order_of_dates(locale, domain.lower()) if has_dates else None)
 
 
 def _check_format(written: str, has_time: bool) -> None:

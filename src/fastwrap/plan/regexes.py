@@ -35,6 +35,7 @@ def plan_regex(
     concepts: Mapping[str, int] | None = None,
     *,
     whole: bool = False,
+    is_label: bool = False,
     target: str = "",
     variables: Mapping[str, int] | None = None,
 ) -> int:
@@ -63,6 +64,7 @@ def plan_regex(
         len(mentions),
         is_one_concept=len(tokens) == len(mentions) == 1 and not whole,
         has_boundaries=matcher.has_boundaries,
+        is_label=is_label,
         prefix=prefix_of(tables, links),
         openings=openings_of(tables, links),
     )

@@ -119,6 +119,7 @@ class Regex(NamedTuple):
     has_boundaries: bool = False
     prefix: int = NONE
     openings: int = NONE
+    is_label: bool = False
 
 
 class Concept(NamedTuple):
@@ -134,13 +135,16 @@ class Locale(NamedTuple):
     group: int
     inner_group_size: int
     date_order: int
+    source: int
     has_trailing_minus: bool
+    has_triangle_minus: bool
     first_foreign_year: int
     last_foreign_year: int
     calendar_offset: int
     currencies: int
     magnitudes: int
     leading_magnitudes: int
+    counted_words: int
     months: int
     date_words: int
     type_words: int
@@ -170,6 +174,7 @@ class Goal(NamedTuple):
     orders: int = 0
     text: int = NONE
     number: float = 0
+    prefers_exact_label: bool = False
 
 
 class Condition(NamedTuple):
@@ -201,6 +206,7 @@ class Rule(NamedTuple):
     most: int = UNBOUNDED
     rank: int = 0
     expression: int = NONE
+    prefers_exact_labels: bool = False
 
 
 class Edge(NamedTuple):
@@ -315,7 +321,8 @@ class Tables:
         self.expressions: list[Expression] = []
         self.readers: list[Reader] = []
         self.zones: list[object] = []  # functions from a local time to its offset, in seconds
-        self.notations_for: Callable[[bytes, int], object] | None = None  # by a page's language and a ValueType
+        # It takes a page's language, a ValueType and the page's top-level domain.
+        self.notations_for: Callable[[bytes, int, bytes], object] | None = None
         self.judge: Judge | None = None  # of main content
         self.goals: list[Goal] = []
         self.conditions: list[Condition] = []

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 Buffers = list[tuple[int, bytes, bytes, bytes]]
 
 _MOST_COLUMNS = 10_000
-_DEEPEST = 80  # each takes up to three of Parquet's levels, which are written as one byte
+_DEEPEST = 62  # objects and lists inside each other; Arrow's C interface refuses more
 _FIXED_WIDTH = {
     "integer": ColumnKind.INTEGER_COLUMN,
     "number": ColumnKind.NUMBER_COLUMN,
@@ -34,6 +34,11 @@ class Column(NamedTuple):
         inner_depth = list_depth + (self.kind in (ColumnKind.LIST_COLUMN, ColumnKind.MAP_COLUMN))
         below = [column for child in self.children for column in child.flattened(inner_depth)]
         return [(self.kind, 1 + len(below), list_depth), *below]
+
+    def depth(self) -> int:
+        """Return how many levels Arrow nests for it. A map is a list of structs."""
+        own_levels = 2 if self.kind == ColumnKind.MAP_COLUMN else 1
+        return max((own_levels + child.depth() for child in self.children), default=0)
 
     def dotted_names(self) -> Iterator[str]:
         for child in self.children:
@@ -74,6 +79,10 @@ class Column(NamedTuple):
         return pa.RecordBatch.from_struct_array(self.arrow_array(iter(buffers)))
 
 
+def _too_deep() -> FastwrapError:
+    return FastwrapError(f"the output would nest over {_DEEPEST} levels of objects and lists; write JSON Lines")
+
+
 def row_column(schema: Schema, leading: Sequence[Member]) -> Column:
     """The row as a struct. An object inside one of its own kind becomes JSON text."""
     count = 0
@@ -81,8 +90,8 @@ def row_column(schema: Schema, leading: Sequence[Member]) -> Column:
     def column(member: Member, around: tuple[str, ...]) -> Column:
         nonlocal count
         count += 1
-        if len(around) > _DEEPEST:
-            raise FastwrapError(f"the output would nest over {_DEEPEST} objects; write JSON Lines")
+        if len(around) > _DEEPEST + 1:
+            raise _too_deep()
         if count > _MOST_COLUMNS:
             raise FastwrapError(f"the output would have over {_MOST_COLUMNS:,} columns; write JSON Lines")
         if member.type == "object" and member.object in around:
@@ -107,4 +116,6 @@ def row_column(schema: Schema, leading: Sequence[Member]) -> Column:
         return Column(ColumnKind.STRUCT_COLUMN, member.name, children)
 
     children = tuple(column(member, (schema.row_object,)) for member in (*leading, *schema.columns))
+    if any(child.depth() > _DEEPEST for child in children):
+        raise _too_deep()
     return Column(ColumnKind.STRUCT_COLUMN, "", children)

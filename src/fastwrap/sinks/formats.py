@@ -31,9 +31,11 @@ class Encoder(Protocol):
     rows: RowBuffers
     step_bytes: int  # how many of those to pack at a time
 
-    @property
-    def chunks(self) -> list[Any]: ...
-    def pack(self) -> None: ...
+    def pack(self) -> list[Any]:
+        """Empty the buffers, and return the chunks that are ready."""
+
+    def finish(self) -> list[Any]:
+        """Return the chunks that were held back for more rows."""
 
 
 class Writer(Protocol):
@@ -89,10 +91,12 @@ class _TextEncoder:
 
     def __init__(self, rows: RowBuffers, compress: Callable[[bytes], bytes]):
         self.rows, self._compress = rows, compress
-        self.chunks: list[bytes] = []
 
-    def pack(self) -> None:
-        self.chunks.append(self._compress(self.rows.take()))
+    def pack(self) -> list[bytes]:
+        return [self._compress(self.rows.take())]
+
+    def finish(self) -> list[bytes]:
+        return []
 
 
 class _TextWriter:

@@ -12,10 +12,12 @@ class _Encoder:
 
     def __init__(self, rows: RowBuffers):
         self.rows = rows
-        self.chunks: list[Any] = []
 
-    def pack(self) -> None:
-        self.chunks.append(self.rows.take())
+    def pack(self) -> list[Any]:
+        return [self.rows.take()]
+
+    def finish(self) -> list[Any]:
+        return []
 
 
 class InMemory(NamedTuple):

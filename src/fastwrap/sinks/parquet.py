@@ -120,17 +120,21 @@ class ParquetEncoder:
         columns = row_column(schema, schema.leading).flattened()
         self.rows = RowBuffers(schema, Encoding.AS_PARQUET, columns)
         self.step_bytes = min(max(_PAGE_BYTES * len(columns), _LEAST_STEP_BYTES), _MOST_STEP_BYTES)
-        self.chunks: list[RowGroup] = []
+        self._group: RowGroup | None = None
         self._compressor = zstd.ZstdCompressor(1)
 
-    def pack(self) -> None:
+    def pack(self) -> list[RowGroup]:
         pages = self.rows.take()
-        if not self.chunks or self.chunks[-1].plain_size >= _ROW_GROUP_BYTES:
-            self.chunks.append(RowGroup([_ColumnChunk() for _ in pages]))
-        for column, (page, level_count, value_count, bounds) in zip(self.chunks[-1].columns, pages, strict=True):
+        group = self._group = self._group or RowGroup([_ColumnChunk() for _ in pages])
+        for column, (page, level_count, value_count, bounds) in zip(group.columns, pages, strict=True):
             if level_count:
                 packed = self._compressor.compress(page, zstd.ZstdCompressor.FLUSH_FRAME)
                 column.add_page(page, level_count, value_count, bounds, packed)
+        return self.finish() if group.plain_size >= _ROW_GROUP_BYTES else []
+
+    def finish(self) -> list[RowGroup]:
+        group, self._group = self._group, None
+        return [group] if group else []
 
 
 class ParquetWriter:

@@ -24,11 +24,9 @@ class SplitEncoder:
         self._encoders, self.rows = encoders, RowBuffers(schema_of(""), Encoding.AS_OBJECTS)
         self.rows.branch_for = branch_for
 
-    @property
-    def chunks(self) -> list[tuple[str, Any]]:
-        return [(name, chunk) for name, encoder in self._encoders.items() for chunk in encoder.chunks]
+    def pack(self) -> list[tuple[str, Any]]:
+        filled = {name: encoder for name, encoder in self._encoders.items() if encoder.rows.size()}
+        return [(name, chunk) for name, encoder in filled.items() for chunk in encoder.pack()]
 
-    def pack(self) -> None:
-        for encoder in self._encoders.values():
-            if encoder.rows.size():
-                encoder.pack()
+    def finish(self) -> list[tuple[str, Any]]:
+        return [(name, chunk) for name, encoder in self._encoders.items() for chunk in encoder.finish()]

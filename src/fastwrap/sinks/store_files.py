@@ -1,10 +1,11 @@
 """Files in a folder of an fsspec store. Each is first written under a hidden name, as some stores show it at once."""
 
 import secrets
+import shutil
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from tempfile import NamedTemporaryFile
+from tempfile import TemporaryFile
 from typing import IO
 
 from fastwrap.base.errors import FastwrapError
@@ -12,6 +13,8 @@ from fastwrap.base.threads import side_by_side
 from fastwrap.sinks.files import OutputError, writing
 from fastwrap.sources.locations import is_http, without_secrets
 from fastwrap.sources.stores import file_system, on_store
+
+HELD_BYTES = 8 << 20  # a larger file waits on the disk, and is uploaded in parts
 
 
 class StoreFiles:
@@ -61,10 +64,28 @@ class StoreFiles:
     def put(self, name: str, data: bytes) -> None:
         on_store(lambda: self._system.pipe_file(self._folder + name, data))
 
-    def stage(self, data: bytes) -> str:
-        """Returns the hidden name that it got."""
-        self.put(name := _hidden_name(), data)
+    def stage(self, content: IO[bytes]) -> str:
+        """Upload a file that has just been written, and return the hidden name that it got."""
+        name, size = _hidden_name(), content.tell()
+
+        def upload() -> None:
+            content.seek(0)
+            if size <= HELD_BYTES:
+                self._system.pipe_file(self._folder + name, content.read())
+                return
+            with self._system.open(self._folder + name, "wb") as file:
+                shutil.copyfileobj(content, file, 1 << 20)
+
+        try:
+            on_store(upload)
+        except BaseException:
+            self._discard(name)
+            raise
         return name
+
+    def _discard(self, name: str) -> None:
+        with suppress(Exception):
+            self._system.rm_file(self._folder + name)
 
     def move(self, name: str, new_name: str) -> None:
         """Where fsspec would copy, it would also take the folder's name for a glob."""
@@ -100,22 +121,20 @@ class StoreFiles:
     @contextmanager
     def streamed_file(self, name: str, *, overwrite: bool) -> Iterator[IO[bytes]]:
         """For one of any size. It waits on the disk, so that its upload can be tried again."""
-        shown, hidden = f"{self.name}/{name}", _hidden_name()
-        with writing(shown), NamedTemporaryFile(prefix="fastwrap-") as file:
+        shown = f"{self.name}/{name}"
+        with writing(shown), TemporaryFile() as file:
             if not overwrite and self.exists(name):
                 raise FastwrapError(f"{shown} exists; choose another name, or replace it with --overwrite")
             self.make_folder()
-            self.put(hidden, b"")  # so that a refusal comes before the work
+            self._discard(self.stage(file))  # so that a refusal comes before the work
+            yield file
+            hidden = self.stage(file)
             try:
-                yield file.file
-                file.flush()
-                on_store(lambda: self._system.put_file(file.name, self._folder + hidden))
                 if not overwrite and self.exists(name):
                     raise OutputError(f"{shown} was created by something else during the run, and is left as it is")
                 self.move(hidden, name)
             except BaseException:
-                with suppress(Exception):
-                    self._system.rm_file(self._folder + hidden)
+                self._discard(hidden)
                 raise
 
 

@@ -1,18 +1,19 @@
 """A run's folder on an fsspec store."""
 
-import io
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from tempfile import SpooledTemporaryFile
 from typing import IO
 
 from fastwrap.sinks.files import OutputError
 from fastwrap.sinks.lease import LEASE_NAME, RENEWAL_SECONDS, Lease
-from fastwrap.sinks.store_files import StoreFiles
+from fastwrap.sinks.store_files import HELD_BYTES, StoreFiles
 
 _PIECE_BYTES = 256 << 10
-_RISKED_SHARE = 0.05  # of a short run's time; that much may pass between two writes of the last piece
+_FIRST_PAUSE_SECONDS = 0.1  # between two writes; it doubles, so that a short run loses little too
+_REWRITE_SECONDS = 1.5  # Google Cloud Storage allows one write a second to an object
 
 
 class StoreFolder:
@@ -27,15 +28,17 @@ class StoreFolder:
         self._appended_to = ""
         self._piece_number: int | None = None
         self._piece, self._unwritten = b"", bytearray()
+        self._written_at = 0.0
         self._is_closing = threading.Event()
         self._keeper = threading.Thread(target=self._keep_up, daemon=True)
         self._keeper.start()
 
     def _keep_up(self) -> None:
-        started = time.monotonic()
-        while not self._is_closing.wait(min(RENEWAL_SECONDS, 0.05 + _RISKED_SHARE * (time.monotonic() - started))):
+        pause = _FIRST_PAUSE_SECONDS
+        while not self._is_closing.wait(pause):
+            pause = min(2 * pause, RENEWAL_SECONDS)
             with suppress(OSError, OutputError):  # the next write of the run itself says so
-                self._lease.renew(if_older=RENEWAL_SECONDS / 2)
+                self._lease.renew(if_older=_REWRITE_SECONDS)
                 self.flush()
 
     def sizes(self, subfolder: str = "") -> dict[str, int]:
@@ -46,8 +49,9 @@ class StoreFolder:
 
     @contextmanager
     def whole_file(self, name: str) -> Iterator[IO[bytes]]:
-        yield (content := io.BytesIO())
-        self.move(self._files.stage(content.getvalue()), name)
+        with SpooledTemporaryFile(HELD_BYTES) as content:
+            yield content
+            self.move(self._files.stage(content), name)
 
     def move(self, name: str, new_name: str) -> None:
         self._lease.check()
@@ -74,10 +78,13 @@ class StoreFolder:
                 return
             self._lease.check()
             self._piece_number = self._piece_number or self._next_piece_number()
-            if len(self._piece) >= _PIECE_BYTES:
+            if len(self._piece) >= _PIECE_BYTES or (
+                self._piece and time.monotonic() - self._written_at < _REWRITE_SECONDS
+            ):
                 self._piece, self._piece_number = b"", self._piece_number + 1
             self._files.put(f"{self._appended_to}-{self._piece_number:06}", self._piece + news)
             self._piece += news
+            self._written_at = time.monotonic()
             with self._appending:
                 del self._unwritten[: len(news)]
 

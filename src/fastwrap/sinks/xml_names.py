@@ -3,7 +3,7 @@
 import re
 
 from fastwrap._core import XmlRole
-from fastwrap.base.schema import Key, Schema
+from fastwrap.base.schema import TRUNCATED, Key, Schema
 
 _LETTERS = "A-Za-z_\xc0-\xd6\xd8-\xf6\xf8-\u0131\u0391-\u03a1\u03a3-\u03ce\u0410-\u044f\u4e00-\u9fa5"
 
@@ -15,6 +15,8 @@ def _xml_name(name: str) -> str:
 
 
 def _role(key: Key) -> XmlRole:
+    if key.member == TRUNCATED:
+        return XmlRole.XML_FLAG
     if key.member.role == "attribute":
         return XmlRole.XML_ATTRIBUTE
     is_own_text = key.member.role == "text" and key.name_in_owner in (None, key.member.name)

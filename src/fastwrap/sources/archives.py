@@ -8,7 +8,7 @@ from fastwrap._core import Interest, PageBatch, RecordSieve
 from fastwrap.base.errors import PageError
 from fastwrap.base.events import Fault, Original, Skipped
 from fastwrap.base.limits import over_limit
-from fastwrap.base.media import combined_type, is_asset_type, opens_as_html, page_type
+from fastwrap.base.media import combined_type, identified_type, is_asset_type, opens_as_html, page_type
 from fastwrap.sources.bodies import Body, decode_body
 from fastwrap.sources.compression import Damage
 from fastwrap.sources.digests import Vouching
@@ -28,7 +28,11 @@ class RecordRules:
         self.selection = selection
 
     def type_and_interest(self, written: bytes) -> tuple[str | None, Interest]:
-        content_type, selection = combined_type([written.decode("latin-1")]), self.selection
+        """`written` is the record's Content-Type. A NUL and the type that the crawler identified may follow."""
+        declared, _, identified = written.decode("latin-1").partition("\0")
+        content_type, selection = combined_type([declared]), self.selection
+        if page_type(identified) in selection.types:
+            content_type = identified_type(content_type, identified)
         if selection.with_assets and is_asset_type(content_type):
             return content_type, Interest.WANTED_ASSET
         content_type = selection.retyped(content_type)

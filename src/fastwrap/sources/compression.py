@@ -24,6 +24,7 @@ GZIP_MAGIC = b"\x1f\x8b\x08"
 ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 _LZ4_MAGIC = b"\x04\x22\x4d\x18"
 _ZSTD_DICTIONARY_MAGIC = b"\x5d\x2a\x4d\x18"
+_SKIPPABLE_FRAME = re.compile(rb"[\x50-\x5f]\x2a\x4d\x18")  # pzstd writes one before each frame
 
 _READ_BYTES = 1 << 20
 _FEED_BYTES = 32 << 10
@@ -58,7 +59,9 @@ class Codec(NamedTuple):
 
 ISAL_ERROR = cast("type[Exception]", igzip_lib.IsalError)  # its stub has it as an instance
 GZIP = Codec("gzip", GZIP_MAGIC, partial(igzip_lib.IgzipDecompressor, igzip_lib.DECOMP_GZIP), (ISAL_ERROR,))
-ZSTD = Codec("zstd", ZSTD_MAGIC, zstd.ZstdDecompressor, (zstd.ZstdError,))
+# By default the library refuses the windows of `zstd --long`. Memory is taken only as far as the data fills them.
+_begin_zstd = partial(zstd.ZstdDecompressor, options={zstd.DecompressionParameter.window_log_max: 31})
+ZSTD = Codec("zstd", ZSTD_MAGIC, _begin_zstd, (zstd.ZstdError,))
 
 
 class Damage(NamedTuple):
@@ -156,9 +159,11 @@ def detect_codec(feed: Feed) -> Codec | None:
         try:
             if content.startswith(ZSTD_MAGIC):
                 content = zstd.ZstdDecompressor().decompress(content, _LARGEST_DICTIONARY)
-            return ZSTD._replace(begin=partial(zstd.ZstdDecompressor, zstd.ZstdDict(content)))
+            return ZSTD._replace(begin=partial(_begin_zstd, zstd.ZstdDict(content)))
         except (zstd.ZstdError, ValueError):
             raise OSError("the zstd dictionary at the start of the file is damaged") from None
+    if _SKIPPABLE_FRAME.match(opening):
+        return ZSTD
     return next((codec for codec in (GZIP, ZSTD) if opening.startswith(codec.magic)), None)
 
 

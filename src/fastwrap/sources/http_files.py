@@ -4,53 +4,33 @@ import gzip
 import re
 import socket
 import ssl
-import threading
 import time
 import zlib
-from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
-from http.client import HTTPException
+from contextlib import closing, contextmanager
+from typing import IO, cast
+
+import httpx
+import socksio
 
 from fastwrap.base.retrying import LONGEST_WAIT, SetbackError, may_pass, retry_after
-from fastwrap.sources.connections import Exchange, Server, get, server_of
-from fastwrap.sources.portions import CLOSED_EARLY, GaveUpError, Portion, UnreachableError
+from fastwrap.sources.http_client import Response, get
+from fastwrap.sources.portions import CLOSED_EARLY, ForbiddenError, GaveUpError, Portion, UnreachableError
+from fastwrap.sources.throttle import Gate, gate_for
 
 BUSY_SECONDS = 100  # that a request waits for its turn, besides what Retry-After asks for
 
 _BUSY = (429, 503)
+_FORBIDDEN = 403
 _MOST_ASKED_WAITS = 10
 _RANGE = re.compile(r"bytes[ =](?:([0-9]+)-([0-9]+)|\*)(?:/([0-9]+))?")
 
 
-class _Gate:
-    """While a server is busy, all threads wait here, and one a second goes to ask again."""
-
-    def __init__(self) -> None:
-        self._changed = threading.Condition()
-        self._opens_at: float | None = None
-
-    def wait(self) -> bool:
-        """Whether this is the one that asks again."""
-        with self._changed:
-            while self._opens_at is not None:
-                if (left := self._opens_at - time.monotonic()) <= 0:
-                    self._opens_at = time.monotonic() + 1
-                    return True
-                self._changed.wait(left)
-            return False
-
-    def shut(self, seconds: float) -> None:
-        with self._changed:
-            self._opens_at = max(self._opens_at or 0, time.monotonic() + seconds)
-
-    def open(self) -> None:
-        with self._changed:
-            self._opens_at = None
-            self._changed.notify_all()
-
-
-_gates: defaultdict[Server, _Gate] = defaultdict(_Gate)
+def _first_cause(error: BaseException) -> BaseException:
+    """httpx and httpcore each wrap the error of the socket in one of their own."""
+    while type(error).__module__.startswith(("httpx", "httpcore")) and error.__context__:
+        error = error.__context__
+    return error
 
 
 @contextmanager
@@ -60,26 +40,54 @@ def _as_setbacks() -> Iterator[None]:
         yield
     except UnreachableError:
         raise
-    except ssl.SSLCertVerificationError as error:
-        raise UnreachableError(f"the server's certificate is not trusted: {error.verify_message}") from None
-    except (OSError, HTTPException, EOFError, ValueError, zlib.error) as error:
-        if isinstance(error, socket.gaierror) and error.errno == socket.EAI_NONAME:
+    except httpx.ProxyError as error:
+        raise SetbackError(f"the proxy refused the request: {error}") from None
+    except (OSError, httpx.HTTPError, socksio.SOCKSError, EOFError, ValueError, zlib.error) as error:
+        cause = _first_cause(error)
+        if isinstance(cause, ssl.SSLCertVerificationError):
+            raise UnreachableError(f"the server's certificate is not trusted: {cause.verify_message}") from None
+        if isinstance(cause, socket.gaierror) and cause.errno == socket.EAI_NONAME:
             raise SetbackError("the host cannot be found") from None
-        raise SetbackError(f"the request failed: {getattr(error, 'strerror', None) or type(error).__name__}") from None
+        if isinstance(error, httpx.RemoteProtocolError) and "complete message body" in str(error):
+            raise SetbackError(CLOSED_EARLY) from None
+        raise SetbackError(f"the request failed: {getattr(cause, 'strerror', None) or type(error).__name__}") from None
 
 
-def _when_free(url: str, headers: dict[str, str]) -> Exchange:
-    gate, started, asked_waits = _gates[server_of(url)], time.monotonic(), list[float]()
+def _is_still_served(url: str) -> bool:
+    with _as_setbacks(), closing(get(url, {"Range": "bytes=0-0"})) as response:
+        return response.status != _FORBIDDEN and response.status not in _BUSY
+
+
+def _is_file_refused(gate: Gate, url: str, *, is_scout: bool) -> bool:
+    """Return whether a 403 is about the one file. It is a block if a file that was served before is refused too."""
+    served_url = gate.served_url
+    if served_url is not None and served_url != url and _is_still_served(served_url):
+        gate.note_answer(None, is_scout=is_scout)
+        return True
+    gate.note_refusal(url, is_scout=is_scout)
+    if served_url is None:
+        raise ForbiddenError
+    return False
+
+
+def _when_free(url: str, headers: dict[str, str]) -> Response:
+    gate, started, asked_waits = gate_for(url), time.monotonic(), list[float]()
+    file_refusals = 0
     while True:
         is_scout = gate.wait()
         with _as_setbacks():
-            exchange = get(url, headers)
-        if (status := exchange.response.status) not in _BUSY:
-            if is_scout:
-                gate.open()
-            return exchange
-        exchange.close()
-        asked = retry_after(exchange.response.getheader("Retry-After")) or 0
+            response = get(url, headers)
+        status = response.status
+        if status != _FORBIDDEN and status not in _BUSY:
+            gate.note_answer(url if status < 300 else None, is_scout=is_scout)
+            return response
+        response.close()
+        if status == _FORBIDDEN:
+            file_refusals += _is_file_refused(gate, url, is_scout=is_scout)
+            if file_refusals == 2:  # the first time, a block may have ended just before the other file was asked for
+                raise ForbiddenError
+            continue
+        asked = retry_after(response.headers.get("retry-after")) or 0
         if asked > LONGEST_WAIT:
             raise GaveUpError(f"the server answered {status}, and asks for a wait of {asked:,.0f} seconds")
         gate.shut(max(1, asked))
@@ -88,25 +96,21 @@ def _when_free(url: str, headers: dict[str, str]) -> Exchange:
         asked_waits.append(asked)
 
 
-def _portion_of(exchange: Exchange, encoding: str) -> Portion:
-    response = exchange.response
-    read = gzip.GzipFile(fileobj=response).read1 if encoding else response.read1
+def _portion_of(response: Response, encoding: str) -> Portion:
+    read = gzip.GzipFile(fileobj=cast("IO[bytes]", response), mode="rb").read1 if encoding else response.read
 
     def take(size: int) -> bytes:
         with _as_setbacks():
-            data = read(size)
-        if not data and response.length:
-            raise SetbackError(CLOSED_EARLY)
-        return data
+            return read(size)
 
-    version = response.getheader("ETag") or response.getheader("Last-Modified") or ""
-    portion = Portion(take, exchange.close, version=version)
+    version = response.headers.get("etag") or response.headers.get("last-modified") or ""
+    portion = Portion(take, response.close, version=version)
     if response.status == 200:
         portion.is_range = False
         portion.stop = portion.file_size = None if encoding else response.length
-        portion.has_end_mark = bool(response.chunked or response.length is not None)
+        portion.has_end_mark = response.is_chunked or response.length is not None
         return portion
-    stated = _RANGE.match(response.getheader("Content-Range") or "")
+    stated = _RANGE.match(response.headers.get("content-range", ""))
     portion.file_size = int(stated[3]) if stated and stated[3] else None
     if response.status == 416:  # there are no such bytes
         portion.stop = 0
@@ -119,21 +123,21 @@ def _portion_of(exchange: Exchange, encoding: str) -> Portion:
 
 def ask_server(url: str, wanted: range | None) -> Portion:
     """None asks for the whole file. Raises SetbackError."""
-    exchange = _when_free(url, {"Range": f"bytes={wanted.start}-{wanted.stop - 1}"} if wanted else {})
-    status = exchange.response.status
-    encoding = exchange.response.getheader("Content-Encoding", "").strip().lower().removeprefix("identity")
+    response = _when_free(url, {"Range": f"bytes={wanted.start}-{wanted.stop - 1}"} if wanted else {})
+    status = response.status
+    encoding = response.headers.get("content-encoding", "").strip().lower().removeprefix("identity")
     try:
         if may_pass(status):
-            asked = retry_after(exchange.response.getheader("Retry-After"))
+            asked = retry_after(response.headers.get("retry-after"))
             raise SetbackError(f"the server answered {status}", asked and min(asked, LONGEST_WAIT))
         if status not in ((200, 206, 416) if wanted else (200,)):
             raise UnreachableError(f"the server answered {status}")
         if status == 200 and encoding not in ("", "gzip", "x-gzip"):
             raise UnreachableError("the server encodes the file, although it was asked not to")
         if status != 206 or not encoding:
-            return _portion_of(exchange, encoding)
+            return _portion_of(response, encoding)
     except BaseException:
-        exchange.close()
+        response.close()
         raise
-    exchange.close()
+    response.close()
     return ask_server(url, None)  # nothing tells whether a gzipped range was cut before or after the packing

@@ -10,9 +10,9 @@ from contextlib import AbstractContextManager, closing, contextmanager, nullcont
 from typing import IO, Any, NamedTuple, cast
 
 from fastwrap.base.errors import FastwrapError
-from fastwrap.base.events import Fault, Notice
+from fastwrap.base.events import Blocked, Fault, Notice
 from fastwrap.sources.locations import is_http, is_remote, printable, without_secrets
-from fastwrap.sources.portions import ChangedError, UnreachableError
+from fastwrap.sources.portions import BlockedError, ChangedError, UnreachableError
 from fastwrap.sources.remote import Known, RemoteFile, look_at
 from fastwrap.sources.stores import fresh_info, stated_version
 
@@ -31,12 +31,17 @@ class Input(NamedTuple):
     folder: str = ""  # where a relative path starts, if not in the working directory
     opening: bytes = b""  # of a remote file, so that no reader asks for it again
     has_ranges: bool = True
-    is_unseen: bool = False  # it is remote, and nothing is known of it yet
+    is_unseen: bool = False  # it is remote, and a request has yet to tell its version, and its size if that is None
     stream: Any = None  # bytes, or a file that the caller has opened
 
     @property
     def name(self) -> str:
         return printable(without_secrets(self.location))
+
+    @property
+    def is_unlisted(self) -> bool:
+        """Whether nothing is known of it yet, not even that it is a file."""
+        return self.is_unseen and self.size is None
 
     @property
     def can_be_read_again(self) -> bool:
@@ -58,7 +63,9 @@ class Input(NamedTuple):
             return
         if is_remote(self.location):
             info = fresh_info(self.location)
-            size, version = info.get("size"), version_on_store(self.location, info)
+            size, version = info.get("size"), stated_version(info)
+            if version != self.version:  # the store's listing may have stated none
+                version = version_by_opening(self.location, self.size)
         else:
             status = os.stat(file.fileno() if file else self.location)
             size, version = status.st_size, str(status.st_mtime_ns)
@@ -82,9 +89,9 @@ class Input(NamedTuple):
         self.check_unchanged(file)
 
 
-def version_on_store(location: str, info: dict[str, Any]) -> str:
-    """With no word from the store, the file's opening must tell."""
-    return stated_version(info) or (look_at(location).version if info.get("size") else "")
+def version_by_opening(location: str, size: int | None) -> str:
+    """Return the version of a file whose store states none. That takes a request."""
+    return look_at(location).version if size else ""
 
 
 def doubt_about(file: object, name: str) -> Notice | None:
@@ -108,4 +115,5 @@ def is_transient(error: Exception) -> bool:
 
 def read_fault(name: str, error: Exception) -> Fault:
     reason = error.strerror if isinstance(error, OSError) and error.strerror else str(error)
-    return Fault(name, None, reason[:1].lower() + reason[1:], is_transient(error))
+    kind = Blocked if isinstance(error, BlockedError) else Fault
+    return kind(name, None, reason[:1].lower() + reason[1:], is_transient(error))

@@ -74,7 +74,7 @@ def with_kept_types(inputs: Sequence[Input | Fault], selection: Selection) -> tu
     tables = (
         (at, each)
         for at, each in enumerate(inputs)
-        if isinstance(each, Input) and may_be_table(each.name) and not (each.is_unseen or is_web_page(each.location))
+        if isinstance(each, Input) and may_be_table(each.name) and not (each.is_unlisted or is_web_page(each.location))
     )
 
     def has_seen_enough() -> bool:

@@ -12,7 +12,9 @@ from fastwrap.base.media import PDF, PLAIN_TEXT, after_comments, bare_type, page
 from fastwrap.sources.selection import Selection
 from fastwrap.sources.table_rows import place_columns
 
-Kind = Literal["warc", "arc", "zip", "parquet", "tar", "json lines", "csv index", "cdx", "mhtml", "page", "other"]
+Kind = Literal[
+    "warc", "arc", "zip", "parquet", "tar", "json lines", "csv index", "cdx", "no captures", "mhtml", "page", "other"
+]
 
 OPENING_BYTES = 4096
 CSV_INDEX = re.compile(
@@ -32,6 +34,11 @@ _JSON = re.compile(rb'(?:\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"')
 _MHTML = re.compile(rb"(?is)(?:[a-z-]+: .*?\n)?content-type:\s*multipart/related")
 _INDEX = re.compile(
     rb"(?:\xef\xbb\xbf)?\s*(?:CDX [A-Za-z] |[!@](?:meta|context|OpenWayback-CDXJ)\b|[^\s<]+ [0-9]{12,17} [^\s<])"
+)
+# What a CDX server sends in place of an index, as JSON, as text, or on its error page.
+_NO_CAPTURES = re.compile(
+    rb"""(?isx) (?:\xef\xbb\xbf)? \s*
+    (?: \{ \s* "(?:message|error)" \s* : \s* " | <.*? (?:index\ server|pywb) \ error .*? )? no\ captures\ found\ for"""
 )
 _HTML_KEY = re.compile(rb'(?i)"html"\s*:')
 _TYPED_NAME = re.compile(r"(?i)\.(xhtml|xht|xml|rss|atom|json)" + _COMPRESSED)
@@ -123,6 +130,8 @@ def kind_of(name: str, data: bytes, selection: Selection, *, is_named: bool) -> 
         return "page"
     if kind := _by_signature(opening):
         return kind
+    if len(data) < OPENING_BYTES and b"aptures found" in opening and _NO_CAPTURES.match(opening):
+        return "no captures"
     if _PAGE_NAME.search(name):
         return "page"
     extension = found[1].lower() if (found := _EXTENSION.search(name)) else ""

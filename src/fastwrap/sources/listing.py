@@ -1,10 +1,9 @@
 """From what the user names to the files that it stands for, in a fixed order."""
 
-import glob
 import os
 import re
-import stat
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import chain, groupby
 from typing import IO, Any
 
@@ -13,10 +12,12 @@ from fastwrap.base.errors import FastwrapError
 from fastwrap.base.events import Fault
 from fastwrap.base.threads import side_by_side
 from fastwrap.sources.compression import Blocks, Feed, PlainStream, detect_codec
-from fastwrap.sources.inputs import STDIN, Input, doubt_about, is_web_page, read_fault, version_on_store
+from fastwrap.sources.connections import ConnectionBudget
+from fastwrap.sources.file_trees import files_for
+from fastwrap.sources.inputs import STDIN, Input, doubt_about, is_web_page, read_fault, version_by_opening
 from fastwrap.sources.locations import is_http, is_remote, printable, under, without_secrets
 from fastwrap.sources.remote import look_at
-from fastwrap.sources.stores import file_system, fresh_info, on_store
+from fastwrap.sources.throttle import forget_servers
 
 Location = str | os.PathLike[str]
 Given = Location | bytes | bytearray | memoryview | IO[bytes]
@@ -26,71 +27,23 @@ _FIRST_LOOKS = 64  # a whole crawl has 100,000 files, and its first row should n
 _LOOKS_AT_ONCE = 8
 
 
-def _local(path: str, is_named: bool, left_out: str | None, above: tuple[object, ...] = ()) -> Iterator[Input | Fault]:
-    try:
-        status = os.stat(path)
-        if stat.S_ISREG(status.st_mode):
-            yield Input(path, status.st_size, str(status.st_mtime_ns), is_named)
-        elif not stat.S_ISDIR(status.st_mode):
-            if is_named:
-                yield Input(path, None)
-        elif (identity := (status.st_dev, status.st_ino)) not in above and os.path.realpath(path) != left_out:
-            for name in sorted(os.listdir(path)):
-                if not name.startswith("."):
-                    yield from _local(os.path.join(path, name), False, left_out, (*above, identity))
-    except OSError as error:
-        yield read_fault(printable(without_secrets(path)), error)
-
-
-def _stored(location: str, info: dict[str, Any], is_named: bool) -> Input:
-    return Input(location, info.get("size"), version_on_store(location, info), is_named)
-
-
-def _on_store(location: str, left_out: str | None) -> Iterator[Input]:
-    system, path = file_system(location)
-    is_glob = glob.has_magic(path)
-    system.invalidate_cache()
-    found = on_store(lambda: system.glob(path, detail=True) if is_glob else system.find(path, detail=True))
-    output = file_system(left_out)[1].rstrip("/") + "/" if left_out and is_remote(left_out) else None
-    address = location.removesuffix("/").removesuffix(path.removesuffix("/"))  # its host, user and password
-    for name, info in sorted(found.items()):
-        is_output = output is not None and name.startswith(output)
-        if info["type"] == "file" and not name.rpartition("/")[2].startswith(".") and not is_output:
-            whole_name = address + name if "://" in address and address != location else system.unstrip_protocol(name)
-            yield _stored(whole_name, info, is_glob and not location.endswith("*"))
-
-
-def _remote(source: Input, left_out: str | None) -> list[Input | Fault]:
-    location = source.location
-    try:
-        if is_http(location):
-            known = look_at(location)
-            return [Input(location, known.size, known.version, opening=known.opening, has_ranges=known.has_ranges)]
-        if not glob.has_magic(file_system(location)[1]) and (info := fresh_info(location))["type"] != "directory":
-            return [_stored(location, info, True)]
-        return [*_on_store(location, left_out)] or [_no_files(location)]
-    except (OSError, FastwrapError, ValueError) as error:
-        return [read_fault(source.name, error)]
-
-
 def _no_files(location: str) -> Fault:
     return Fault(printable(without_secrets(location)), None, "there are no files here", transient=True)
 
 
-def _expand(location: str, left_out: str | None) -> Iterator[Input | Fault]:
-    if location == STDIN or is_web_page(location):
-        yield Input(location, None)
-    elif is_remote(location):
-        yield Input(location, None, is_unseen=True)
-    elif os.path.lexists(location) or not glob.has_magic(location):
-        yield from _local(location, True, left_out)
-    else:
-        folders: tuple[str, ...] = ()
-        for path in sorted(glob.glob(location, recursive=True), key=lambda path: path.split(os.sep)):
-            # `**` names a folder and then everything in it.
-            if not path.startswith(folders):
-                folders = (os.path.join(path, ""),) if os.path.isdir(path) else ()
-                yield from _local(path, not location.endswith("*"), left_out)
+def _look(source: Input, output_folder: str | None, budget: ConnectionBudget) -> list[Input | Fault]:
+    """Return what is found at a location. The files of a store that states no versions stay unseen."""
+    location = source.location
+    try:
+        if is_http(location):
+            with budget.reserved([location]):
+                known = look_at(location)
+            return [Input(location, known.size, known.version, opening=known.opening, has_ranges=known.has_ranges)]
+        if source.size is not None:
+            return [source._replace(version=version_by_opening(location, source.size), is_unseen=False)]
+        return [*files_for(location, output_folder)] or [_no_files(location)]
+    except (OSError, FastwrapError, ValueError) as error:
+        return [read_fault(source.name, error)]
 
 
 def _in_memory(given: Any) -> Input:
@@ -104,35 +57,46 @@ def _in_memory(given: Any) -> Input:
     return Input(name if isinstance(name, str) and name and not is_remote(name) else "<file>", None, stream=given)
 
 
-def looked_at(inputs: Iterable[Input | Fault], output_folder: str | None = None) -> Iterator[Input | Fault]:
-    """With those that are unseen replaced by what is found there, a few ahead of the caller."""
-    for is_unseen, run in groupby(inputs, lambda each: isinstance(each, Input) and each.is_unseen):
-        if not is_unseen:
+def _with_looks(
+    inputs: Iterable[Input | Fault],
+    needs_look: Callable[[Input], bool],
+    output_folder: str | None,
+    budget: ConnectionBudget,
+) -> Iterator[Input | Fault]:
+    """Replace some inputs by what a look finds there, a few ahead of the caller."""
+    look = partial(_look, output_folder=output_folder, budget=budget)
+    for is_looked_at, run in groupby(inputs, lambda source: isinstance(source, Input) and needs_look(source)):
+        if not is_looked_at:
             yield from run
             continue
-        unseen = (each for each in run if isinstance(each, Input))
-        for found in side_by_side(
-            lambda source: _remote(source, output_folder), unseen, at_once=_LOOKS_AT_ONCE, ahead=2 * _LOOKS_AT_ONCE
-        ):
+        sources = (source for source in run if isinstance(source, Input))
+        for found in side_by_side(look, sources, at_once=_LOOKS_AT_ONCE, ahead=2 * _LOOKS_AT_ONCE):
             yield from found
 
 
-def list_inputs(inputs: Inputs, output_folder: str | None = None) -> list[Input | Fault]:
+def looked_at(inputs: Iterable[Input | Fault], budget: ConnectionBudget) -> Iterator[Input | Fault]:
+    """Replace the inputs that are unseen by what is found there."""
+    listed = _with_looks(inputs, lambda source: source.is_unlisted, None, budget)
+    return _with_looks(listed, lambda source: source.is_unseen, None, budget)
+
+
+def list_inputs(inputs: Inputs, connections: int, output_folder: str | None = None) -> list[Input | Fault]:
     """A fault stands in for what cannot be found. Of many remote files, the later ones stay unseen."""
+    forget_servers()
     listed: list[Input | Fault] = []
-    left_out = output_folder and (output_folder if is_remote(output_folder) else os.path.realpath(output_folder))
+    budget = ConnectionBudget(connections)
     for given in _each(inputs):
         if not isinstance(given, str | os.PathLike):
             listed.append(_in_memory(given))
-            continue
-        location = os.fspath(given)
-        try:
-            listed += [*_expand(location, left_out)] or [_no_files(location)]
-        except ValueError as error:
-            listed.append(read_fault(printable(location), error))
-    unseen = [at for at, each in enumerate(listed) if isinstance(each, Input) and each.is_unseen]
+        elif (location := os.fspath(given)) == STDIN or is_web_page(location):
+            listed.append(Input(location, None))
+        elif is_remote(location):
+            listed.append(Input(location, None, is_unseen=True))
+        else:
+            listed += _look(Input(location, None), output_folder, budget)
+    unseen = [index for index, source in enumerate(listed) if isinstance(source, Input) and source.is_unseen]
     later = unseen[_FIRST_LOOKS] if len(unseen) > _FIRST_LOOKS else len(listed)
-    return [*looked_at(listed[:later], left_out), *listed[later:]]
+    return [*_with_looks(listed[:later], lambda source: source.is_unlisted, output_folder, budget), *listed[later:]]
 
 
 def _each(inputs: Any) -> Iterable[Any]:
@@ -142,7 +106,7 @@ def _each(inputs: Any) -> Iterable[Any]:
 
 def total_bytes(inputs: Sequence[Input | Fault]) -> int:
     """The unseen are taken to be like the others."""
-    sizes = [each.size or 0 for each in inputs if isinstance(each, Input) and not each.is_unseen]
+    sizes = [each.size or 0 for each in inputs if isinstance(each, Input) and not each.is_unlisted]
     return sum(sizes) * sum(isinstance(each, Input) for each in inputs) // max(1, len(sizes))
 
 
@@ -150,7 +114,8 @@ def _read_listing(location: str, base: str | None, on_notice: Callable[[Fault], 
     """The inputs that a file names, one per line."""
     source = Input(location, None)
     if is_remote(location):
-        found, *others = _remote(source, None)
+        forget_servers()
+        found, *others = _look(source, None, ConnectionBudget(1))
         if isinstance(found, Fault) or others:
             raise FastwrapError(
                 f"cannot read the list of inputs {f'{source.name}: it is a folder' if others else found}"

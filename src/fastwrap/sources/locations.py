@@ -6,6 +6,8 @@ import re
 _URL = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]+://")
 # A password may hold a / or a ? that its owner did not escape. A port is no password.
 _USER = re.compile(r"(?<=://)(?:[^/:@\[]*:(?![0-9]*(?:[/?#]|$))[^@]*@)?(?:[^/?]*@)?")
+# On these stores, a name before the @ is a container or a bucket.
+_CONTAINER = re.compile(r"(?i)(?:abfss?|az|wasbs?|oci)://[^/:@]+@")
 _SIGNATURE = re.compile(r"\?[^/]*=.*")
 _STORE_SIGNATURE = re.compile(r"(?i)(?:^|&)(?:x-amz-signature|x-goog-signature|signature|sig)=")
 
@@ -22,8 +24,18 @@ def without_secrets(location: str) -> str:
     """A file's name as it is written in rows and messages: no password, and no query."""
     if "://" not in location:
         return location
-    bare = _USER.sub("", location)
+    bare = location if _CONTAINER.match(location) else _USER.sub("", location)
     return bare.partition("?")[0] if is_http(location) else _SIGNATURE.sub("", bare)  # elsewhere, a ? may be a glob's
+
+
+def host_and_port(url: str) -> str:
+    return re.split("[/?#]", _USER.sub("", url).partition("://")[2], maxsplit=1)[0].lower()
+
+
+def split_suffix(location: str) -> tuple[str, str]:
+    """Divide a store's URL into its address and what follows the path: a signature, or the store that holds it."""
+    found = re.search(f"::[a-z]|{_SIGNATURE.pattern}", location)
+    return (location[: found.start()], location[found.start() :]) if found else (location, "")
 
 
 def unsigned(url: str, base: str | None) -> str:

@@ -14,14 +14,14 @@ from fastwrap.base.limits import over_limit
 from fastwrap.base.threads import side_by_side
 from fastwrap.sources.compression import ZSTD_MAGIC, Codec
 from fastwrap.sources.inputs import read_fault
-from fastwrap.sources.locations import is_remote
-from fastwrap.sources.portions import GaveUpError
+from fastwrap.sources.locations import is_http, is_remote
+from fastwrap.sources.portions import ForbiddenError, GaveUpError
 from fastwrap.sources.remote import Known, RemoteFile
 from fastwrap.sources.selection import Selection
 from fastwrap.sources.stored import codec_of, read_stored, stored_size
 from fastwrap.sources.table_rows import Found, Pointer
 
-_AT_ONCE = 24
+_AT_ONCE_FROM_A_STORE = 24
 _ROUND_BYTES = 32 << 20  # that are planned, and may be held, together
 _LONGEST_REQUEST = 8 << 20
 _WASTE = 0.1  # of the wanted bytes; so many more are fetched, to join neighbours
@@ -82,6 +82,7 @@ class _Fetcher:
         self._codecs: dict[str, Codec | None] = {}
         self._answered_at = 0.0
         self._silence: dict[str, GaveUpError] = {}  # by host, if nothing at all came while a request was tried
+        self._forbidden: set[str] = set()  # the files that their server refuses
 
     def _codec(self, location: str, data: bytes) -> Codec | None:
         """Only zstd needs something from the start of the file."""
@@ -106,12 +107,16 @@ class _Fetcher:
         host, started = "/".join(location.split("/")[:3]), time.monotonic()
         if host in self._silence:
             return self._silence[host]
+        if location in self._forbidden:
+            return ForbiddenError()
         try:
             data = _read(location, range(start, stop)) if stop else self._one_record(location, start)
             self._codec(location, data)
         except (OSError, FastwrapError) as error:
             if isinstance(error, GaveUpError) and self._answered_at < started:
                 self._silence[host] = error
+            if isinstance(error, ForbiddenError):
+                self._forbidden.add(location)
             return error
         self._answered_at = time.monotonic()
         return data
@@ -142,7 +147,9 @@ class _Fetcher:
         requests = _plan(pointers)
         uses, held = Counter(requests), dict[_Request, bytes | Exception]()
         if any(is_remote(each.location) for each in uses):
-            answers = side_by_side(self._fetch, [*uses], at_once=_AT_ONCE, ahead=len(uses))
+            is_on_web = any(is_http(request.location) for request in uses)
+            at_once = self._selection.connections if is_on_web else _AT_ONCE_FROM_A_STORE
+            answers = side_by_side(self._fetch, [*uses], at_once=at_once, ahead=len(uses))
         else:
             answers = (self._fetch(each) for each in [*uses])
         with closing(answers):

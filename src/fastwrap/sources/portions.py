@@ -21,6 +21,23 @@ class GaveUpError(UnreachableError):
     """It was tried again and again."""
 
 
+class ForbiddenError(UnreachableError):
+    """The server refuses this one file."""
+
+    def __init__(self) -> None:
+        super().__init__("the server answered 403")
+
+
+class BlockedError(UnreachableError):
+    """The server refuses everything, so the run must stop asking."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            "the server answered 403 to request after request, so the run stops here; if that is its rate limit, "
+            "wait and lower --connections; a run into a folder resumes"
+        )
+
+
 class ChangedError(OSError):
     def __init__(self) -> None:
         super().__init__("it changed during the run, so some of its rows are missing or are of the new file")

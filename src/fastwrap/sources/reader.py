@@ -4,11 +4,11 @@ import io
 import sys
 from collections.abc import Generator, Iterable, Iterator
 from functools import partial
-from typing import IO, NamedTuple
+from typing import IO, NamedTuple, TypeVar
 
 from fastwrap._core import Block, PageBatch
 from fastwrap.base.errors import FastwrapError, as_refusal
-from fastwrap.base.events import NOT_HTML, OTHER_URL, Capture, Event, Fault, Skipped
+from fastwrap.base.events import NOT_HTML, OTHER_URL, Blocked, Capture, Event, Fault, Skipped
 from fastwrap.base.limits import over_limit
 from fastwrap.sources.archives import read_archive
 from fastwrap.sources.compression import (
@@ -33,7 +33,10 @@ from fastwrap.sources.stored import packing_of, record_reader
 from fastwrap.sources.table_rows import Found, Pointer, Table
 from fastwrap.sources.tables import read_json_lines, read_line, read_parquet
 
+Work = TypeVar("Work")
+
 _TABLE = Skipped("table (see --column)")
+_NO_CAPTURES = Skipped("answer of a CDX server that has no captures")
 _DEEPEST_CONTAINER = 3
 _USUAL_OVERHANG = 256 << 10  # past its end, a stretch reads the rest of one record, and the next
 
@@ -70,8 +73,18 @@ def in_batches(events: Iterable[Event | None], pages: PageBatch) -> Iterator[Pag
             pages.add(event)
         if pages.is_full:
             yield pages.take()
+        if isinstance(event, Blocked):
+            break
     if not pages.is_empty:
         yield pages.take()
+
+
+def until_blocked(batches: Iterable[Work]) -> Iterator[Work]:
+    """Pass on batches and other work, up to the batch in which a server has blocked the run."""
+    for batch in batches:
+        yield batch
+        if isinstance(batch, PageBatch) and any(isinstance(fault, Blocked) for fault in batch.faults):
+            return
 
 
 class PartReader:
@@ -187,6 +200,8 @@ class PartReader:
         table = Table(name, self._selection)
         if kind == "other":
             yield NOT_HTML
+        elif kind == "no captures":
+            yield _NO_CAPTURES
         elif kind == "json lines":
             is_wanted = is_named or self._selection.html_column
             yield from read_json_lines(plain, table, is_plain=is_plain) if is_wanted else [_TABLE]

@@ -9,6 +9,8 @@ from fastwrap.base.limits import DEFAULT_LIMITS
 from fastwrap.base.media import bare_type, opens_as_html, page_type
 from fastwrap.base.schema import Member
 
+DEFAULT_CONNECTIONS = 10  # as in Common Crawl's own downloader
+
 _ANY_TYPE = "application/octet-stream"
 
 
@@ -44,6 +46,7 @@ class Selection(NamedTuple):
     base: str | None = None  # where the file names of an index start
     encoding: str | None = None  # in place of the one that a page declares
     kept: tuple[Member, ...] = ()  # the columns of a table or an index that its pages carry along
+    connections: int = DEFAULT_CONNECTIONS  # requests under way to one web server
     is_sampling: bool = False  # their types are not yet known, and values stay as they are
 
     def retyped(self, content_type: str | None) -> str | None:

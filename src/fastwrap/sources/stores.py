@@ -13,7 +13,7 @@ from fastwrap.sources.portions import Portion, UnreachableError, patiently
 
 Result = TypeVar("Result")
 
-_VERSION_KEYS = ("ETag", "etag", "mtime", "LastModified", "Last-Modified")
+_VERSION_KEYS = ("ETag", "etag", "mtime", "LastModified", "Last-Modified", "blob_id")
 _PLAIN_WORD = re.compile(r"(?:[A-Za-z][a-z']{0,15}|[A-Z]{1,4}|[0-9]{1,3}|\w+://\S+)[.,:]?")
 _LARGEST_PORTION = 32 << 20  # it is held whole
 _FINAL = FileNotFoundError | PermissionError | IsADirectoryError | NotADirectoryError | NotImplementedError | ValueError

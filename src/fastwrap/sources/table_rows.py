@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from fastwrap.base.errors import FastwrapError, did_you_mean
 from fastwrap.base.events import NOT_HTML, OTHER_URL, Capture, Event, Fault, Skipped
+from fastwrap.base.media import PLAIN_TEXT, page_type
 from fastwrap.base.schema import RECORD_LENGTH
 from fastwrap.sources.locations import is_http, is_remote, printable, under, without_secrets
 from fastwrap.sources.selection import Selection
@@ -22,7 +23,23 @@ PLACE_NAMES = (
     ("_source", "_offset", "_length"),
 )
 
-_CDX_FILTERS = ("url", "status", "mime")
+
+class Filters(NamedTuple):
+    """The columns of an index that tell, without a request, that a record is not wanted."""
+
+    url: str | None = None
+    status: str | None = None
+    declared_type: str | None = None
+    identified_type: str | None = None
+
+
+# For each of PLACE_NAMES.
+_FILTER_NAMES = (
+    Filters("url", "fetch_status", "content_mime_type", "content_mime_detected"),
+    Filters("url", "status", "mime", "mime-detected"),
+    Filters("_url"),
+)
+_BINARY_TYPE = re.compile(r"(?i)(?:image|audio|video|font)/|application/(?:pdf|g?zip|msword|vnd\.(?:ms-|open))")
 _UTF8 = "text/html; charset=utf-8"
 _NO_PAGE = Skipped("no HTML in the row")
 _WHOLE_NUMBER = re.compile(r"[0-9]{1,18}(?:\.0)?|[0-9]{1,3}([,.' \xa0\u202f])[0-9]{3}(?:\1[0-9]{3}){0,4}")
@@ -52,6 +69,15 @@ def _name_of(location: str) -> str:
     return printable(without_secrets(location))
 
 
+class OutOfRange(NamedTuple):
+    """Stands for a date or a time of a table that lies outside the years 1 to 9999."""
+
+    type: str
+
+    def __str__(self) -> str:
+        return "a year outside 1 to 9999"
+
+
 Found = Event | Pointer | None  # None stands for what has gone straight into a batch
 
 
@@ -62,7 +88,7 @@ class Columns(NamedTuple):
     url: str | None
     place: tuple[str, ...]  # the file, the offset, and perhaps the length; none if it holds pages
     kept: dict[str, str]  # by their names in the output
-    filters: tuple[str, ...] = ()  # which tell without a request that a record is not wanted
+    filters: Filters = Filters()
 
     def names(self) -> list[str]:
         return [*dict.fromkeys(filter(None, (self.html, self.url, *self.place, *self.kept.values(), *self.filters)))]
@@ -86,8 +112,17 @@ def place_columns(columns: Collection[str]) -> tuple[str, ...]:
     return ()
 
 
+def _filter_columns(file_column: str, columns: Collection[str]) -> Filters:
+    for (file, _, _), filters in zip(PLACE_NAMES, _FILTER_NAMES, strict=True):
+        if column_named(file, [file_column]):
+            return Filters._make(name and column_named(name, columns) for name in filters)
+    return Filters()
+
+
 def type_of(value: object) -> str:
     """Of the output's column that can hold it."""
+    if isinstance(value, OutOfRange):
+        return value.type
     return "text" if type(value) is int and abs(value) >= 1 << 63 else _TYPES.get(_plain_type(value), "text")
 
 
@@ -108,12 +143,16 @@ def _fitted(value: Any, wanted: str) -> Any:
     """Raises ValueError if the column cannot hold it."""
     if value is None or (isinstance(value, float) and not math.isfinite(value)):
         return None
+    if isinstance(value, OutOfRange):
+        raise ValueError
     if wanted == "text":
         return _as_text(value)
     if wanted == "integer" and isinstance(value, float) and value.is_integer():
         value = int(value)
     if (found := type_of(value)) == wanted:
-        return value.replace(tzinfo=UTC) if found == "datetime" and not value.tzinfo else value
+        if found != "datetime":
+            return value
+        return value.astimezone(UTC) if value.tzinfo else value.replace(tzinfo=UTC)
     if (found, wanted) == ("integer", "number") and float(value) == value:
         return float(value)
     raise ValueError
@@ -145,9 +184,7 @@ class Table:
         html_column, place = column_named(html, names), place_columns(names)
         is_own_output = RECORD_LENGTH.name in place and not selection.html_column  # its `html` is just a field
         if place and (html_column is None or is_own_output):
-            return Columns(
-                None, None, place, kept, tuple(name for name in _CDX_FILTERS if name in names and "urlkey" in names)
-            )
+            return Columns(None, None, place, kept, _filter_columns(place[0], names))
         if html_column is None:
             if column_named(PLACE_NAMES[0][0], names):
                 raise FastwrapError(no_column(PLACE_NAMES[0][1], names))
@@ -168,20 +205,34 @@ class Table:
             name = name.replace("#", "%23").replace("?", "%3F")
         return under(base, name)
 
-    def _unwanted(self, row: Mapping[str, Any]) -> Skipped | None:
-        """A CDX file lists every record, and says enough to spare most requests."""
-        status, url, content_type = _whole_number(row.get("status")), row.get("url"), row.get("mime")
+    def _unwanted(self, row: Mapping[str, Any], filters: Filters) -> Skipped | None:
+        """Return why a record would be skipped, where its row in the index already tells."""
+        url, status, declared_type, identified_type = (row.get(column) if column else None for column in filters)
         if isinstance(url, str) and not self.selection.wants_url(url):
             return OTHER_URL
-        if status and status not in self.selection.statuses:
+        status = _whole_number(status)
+        if status is not None and 100 <= status < 600 and status not in self.selection.statuses:
             return Skipped(f"status {status}")
-        if not isinstance(content_type, str) or self.selection.with_assets:
-            return None
-        return None if self.selection.may_want(content_type) else NOT_HTML
+        declared_type, identified_type = (
+            kind if isinstance(kind, str) else "" for kind in (declared_type, identified_type)
+        )
+        return None if self.selection.with_assets or self._may_be_page(declared_type, identified_type) else NOT_HTML
+
+    def _may_be_page(self, declared_type: str, identified_type: str) -> bool:
+        """A type is empty where the index does not give it."""
+        selection = self.selection
+        if page_type(identified_type) in selection.types:
+            return True
+        if not declared_type:
+            # A crawler takes many a page for XML, plain text or a script, so only these verdicts are trusted.
+            is_sure = page_type(identified_type) == "html" or _BINARY_TYPE.match(identified_type)
+            return not is_sure or selection.may_want(identified_type)
+        # Plain text is often HTML, which only the record's own header then says.
+        return selection.may_want(declared_type) or (page_type(declared_type) == PLAIN_TEXT and not identified_type)
 
     def _pointer(self, row: Mapping[str, Any], columns: Columns, at: int) -> Pointer | Fault | Skipped:
         place = columns.place
-        if columns.filters and (skipped := self._unwanted(row)):
+        if skipped := self._unwanted(row, columns.filters):
             return skipped
         name, *written = (row.get(column) for column in place)
         if isinstance(name, bytes):
@@ -224,7 +275,7 @@ class Table:
                 if isinstance(value, str) and columns.kept[name] in columns.place:
                     value = without_secrets(value)
                 kept[name] = _fitted(value, self._types[name])
-            except ValueError:
+            except (ValueError, OverflowError):
                 kept[name] = None
                 why = f"{name} has the type {self._types[name]} in the first rows, and cannot hold {str(value)[:40]}"
                 faults.append(Fault(self.source, at, why))

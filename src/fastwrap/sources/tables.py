@@ -3,14 +3,17 @@
 import json
 import sys
 from collections.abc import Iterator
-from typing import IO
+from typing import IO, TYPE_CHECKING, Any
 
 from fastwrap.base.errors import FastwrapError
 from fastwrap.base.events import Event, Fault
 from fastwrap.base.limits import over_limit
 from fastwrap.sources.compression import Feed
 from fastwrap.sources.inputs import is_transient
-from fastwrap.sources.table_rows import Pointer, Table
+from fastwrap.sources.table_rows import OutOfRange, Pointer, Table
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 _PAGES_AT_ONCE, _POINTERS_AT_ONCE = 32, 4096
 _LINE_STEP = 64 << 10
@@ -66,6 +69,25 @@ def row_group_sizes(file: IO[bytes]) -> list[int]:
     return [sum(group.column(at).total_compressed_size for at in range(group.num_columns)) for group in groups]
 
 
+def _value_of(scalar: "pa.Scalar") -> Any:
+    import pyarrow as pa
+
+    try:
+        return scalar.as_py()
+    except OverflowError:
+        is_date, is_time = pa.types.is_date(scalar.type), pa.types.is_timestamp(scalar.type)
+        return OutOfRange("date" if is_date else "datetime" if is_time else "text")
+
+
+def _rows_of(batch: "pa.RecordBatch") -> list[dict[str, Any]]:
+    try:
+        rows: list[dict[str, Any]] = batch.to_pylist()
+    except OverflowError:  # such as the "infinity" of a database
+        columns = dict(zip(batch.schema.names, batch.columns, strict=True))
+        rows = [{name: _value_of(column[index]) for name, column in columns.items()} for index in range(len(batch))]
+    return rows
+
+
 def read_parquet(file: IO[bytes], table: Table, groups: slice) -> Iterator[Event | Pointer]:
     """A row's offset is its number."""
     import pyarrow as pa
@@ -81,7 +103,7 @@ def read_parquet(file: IO[bytes], table: Table, groups: slice) -> Iterator[Event
         number = sum(parquet.metadata.row_group(earlier).num_rows for earlier in range(group))
         try:
             for batch in parquet.iter_batches(at_once, [group], columns.names(), use_threads=False):
-                for row in batch.to_pylist():
+                for row in _rows_of(batch):
                     yield from table.read(row, columns, number)
                     number += 1
         except (pa.ArrowException, OSError, UnicodeError) as error:

@@ -3,11 +3,9 @@
 import ipaddress
 import re
 import socket
-import ssl
 import time
 from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
-from functools import cached_property
 from typing import NamedTuple
 
 import httpx
@@ -22,11 +20,11 @@ from fastwrap.base.retrying import LONGEST_WAIT, SetbackError, may_pass, retried
 from fastwrap.base.version import AGENT
 from fastwrap.sources.archives import REDIRECTS
 from fastwrap.sources.bodies import Body, decode_body
+from fastwrap.sources.http_client import MOST_REDIRECTS, new_transport
 from fastwrap.sources.locations import unsigned, without_secrets
 from fastwrap.sources.selection import Selection
 
 _AGENT = "fastwrap"
-_MOST_REDIRECTS = 10
 _PAUSES = (1, 2, 4)
 _LONGEST_RESPONSE_SECONDS = 120
 _STALL_SECONDS = 30
@@ -68,7 +66,7 @@ def _public_form(url: URL) -> str:
 class _Site:
     """One scheme, host and port. Its name is looked up once, so the address that was judged is the one that is used."""
 
-    def __init__(self, url: URL, may_be_private: bool, delay: float, tls: ssl.SSLContext):
+    def __init__(self, url: URL, may_be_private: bool, delay: float):
         self.delay = delay
         self.robots: Protego | None = None
         self._free_at = 0.0
@@ -81,7 +79,8 @@ class _Site:
         if not may_be_private and not all(map(is_public, self._addresses)):
             raise _RefusedError(Skipped("link to a private address"))
         headers = {"User-Agent": AGENT, "Accept-Encoding": "gzip, br, zstd", "Host": url.host}
-        self.client = httpx.Client(headers=headers, timeout=_STALL_SECONDS, trust_env=False, verify=tls)
+        transport = new_transport(is_secure=url.protocol == "https:")
+        self.client = httpx.Client(headers=headers, timeout=_STALL_SECONDS, trust_env=False, transport=transport)
 
     def slow_to(self, delay: float) -> None:
         self._free_at += max(0.0, delay - self.delay)
@@ -139,10 +138,6 @@ class Web:
         self._sites: dict[str, _Site] = {}
         self._fetched = 0
 
-    @cached_property
-    def _tls(self) -> ssl.SSLContext:
-        return httpx.create_ssl_context()
-
     def start_at(self, urls: Iterable[str], *, named_by_user: bool) -> None:
         """Allow these hosts. One that only an archive names must be public."""
         for url in filter(URL.can_parse, urls):
@@ -156,7 +151,7 @@ class Web:
         if not any_host and self._allowed.isdisjoint((url.hostname, url.host, "*")):
             raise _RefusedError(OTHER_HOST)
         if url.origin not in self._sites:
-            self._sites[url.origin] = _Site(url, url.host in self._named, self._rules.delay, self._tls)
+            self._sites[url.origin] = _Site(url, url.host in self._named, self._rules.delay)
         if self._sites[url.origin].delay > LONGEST_WAIT:
             raise _RefusedError(f"the site asks for a wait of over {LONGEST_WAIT} seconds between requests")
         return self._sites[url.origin]
@@ -164,7 +159,7 @@ class Web:
     def _read_robots(self, url: URL) -> str:
         """As RFC 9309 has it, a missing file allows everything, and one that cannot be reached nothing."""
         url = URL("/robots.txt", url.href)
-        for _ in range(_MOST_REDIRECTS):
+        for _ in range(MOST_REDIRECTS):
             response = self._site(url, any_host=True).request(url, _ROBOTS_BYTES, lambda _: True)
             if response.status not in REDIRECTS or not URL.can_parse(response.headers.get("location", ""), url.href):
                 return self._decoded(response).data.decode("utf-8-sig", "replace") if response.status < 300 else ""
@@ -189,7 +184,7 @@ class Web:
         return decode_body(Body(response.body, True), False, declared, self._selection.page_bytes)
 
     def _follow(self, url: URL, selection: Selection) -> Capture | Skipped:
-        for _ in range(_MOST_REDIRECTS):
+        for _ in range(MOST_REDIRECTS):
             response = self._permitted_site(url).request(url, selection.page_bytes, selection.may_want)
             if response.status not in REDIRECTS or "location" not in response.headers:
                 break
@@ -199,7 +194,7 @@ class Web:
             if isinstance(known := self._recall(_public_form(url)), Capture):
                 return known
         else:
-            raise _RefusedError(f"it redirects more than {_MOST_REDIRECTS} times")
+            raise _RefusedError(f"it redirects more than {MOST_REDIRECTS} times")
         if response.status not in self._selection.statuses:
             if response.status in (401, 403):  # a ban must not pass for the end of a crawl
                 raise _RefusedError(f"the server answered {response.status}")

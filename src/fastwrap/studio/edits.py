@@ -107,11 +107,11 @@ def containing_concept(rule: Rule, concept: str) -> Rule:
 def without_condition(rule: Rule, number: int) -> Rule:
     """A mention of a concept is two conditions, which go together."""
     dropped = elog.positive(rule.conditions[number])
-    mention = rf"\var[{dropped.subject}]" if isinstance(dropped, elog.ConceptTest) else None
+    mention = elog.Regex(rf"\var[{dropped.subject}]") if isinstance(dropped, elog.ConceptTest) else None
     kept = (
         each
         for at, each in enumerate(rule.conditions)
-        if at != number and not (isinstance(each, elog.Contains) and each.landmark == (mention,))
+        if at != number and not (isinstance(each, elog.Contains) and each.landmark == mention)
     )
     return rule._replace(conditions=tuple(kept))
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from fastwrap._core import SpanKind
 from fastwrap.base.errors import FastwrapError
 from fastwrap.elog import program as elog
-from fastwrap.elog.assembly import Stage, words_landmark
+from fastwrap.elog.assembly import Stage
 from fastwrap.elog.program import DOCUMENT, Rule
 from fastwrap.learning import landmarks
 from fastwrap.learning.sample_pages import SamplePage
@@ -64,7 +64,8 @@ class Pointer:
 
     def _landmark(self, *, by_text: bool) -> elog.Landmark:
         if self._mark.kind == SpanKind.TEXT:
-            return words_landmark(self._sheet.text[self._mark.first : self._mark.last])
+            words = elog.label_landmark(self._sheet.text[self._mark.first : self._mark.last])
+            return elog.Regex(words.text)  # a selection may be a part of a word
         own_text = landmarks.by_text(self._sheet, self._mark.first) if by_text else None
         return own_text or landmarks.by_kind(self._sheet, self._mark.first)
 

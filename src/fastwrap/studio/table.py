@@ -70,6 +70,5 @@ def as_csv(shape: Shape, rows: str | None, records: Sequence[PageRecord]) -> byt
     encoder = csv.encoder(schema)
     for _, capture, record in records:
         encoder.rows.add_record(capture, record)
-    encoder.pack()
-    csv.write_whole(file := io.BytesIO(), schema, encoder.chunks)
+    csv.write_whole(file := io.BytesIO(), schema, encoder.pack())
     return file.getvalue()

@@ -188,12 +188,15 @@ cdef class Engine:
         finally:
             give_back(workspace)
 
-    def extract(self, PageBatch pages not None, RowBuffers rows not None):
+    def extract(self, PageBatch pages not None, RowBuffers rows not None, Py_ssize_t first=0):
+        """Add the rows of the pages from `first` on, until the buffers are full. Return the next page's number."""
         cdef Workspace workspace
         cdef Program program = self.program
         cdef Py_ssize_t number
         program.counts_extras = True
-        for number in range(len(pages)):
+        for number in range(max(first, 0), len(pages)):
+            if number > first and rows.is_full():
+                return number
             workspace = borrow_workspace(&self.allowance)
             try:
                 process_stored(workspace, &program, pages, number)
@@ -205,6 +208,7 @@ cdef class Engine:
                 rows.write(&workspace.recorder.tape, pages.page(number))
             finally:
                 give_back(workspace)
+        return len(pages)
 
     def instances(self, page):
         """For each edge, for each parent: where its instances start and stop. For each pattern: its instances."""

@@ -114,19 +114,22 @@ cdef class ScannedPage:
         return make_rows(workspace, engine.levels)
 
 
-def extract_routed(PageBatch pages not None, RowBuffers rows not None, limits, choose):
+def extract_routed(PageBatch pages not None, RowBuffers rows not None, Py_ssize_t first, limits, choose):
     """`choose` takes a page's URL, its host and a ScannedPage. It gives a wrapper's name and engine, or None.
 
-    Returns the numbers of the pages for which it gave None.
+    As in `Engine.extract`, the work pauses when the buffers are full. Returns the number of the next page, and the
+    numbers of the pages for which `choose` gave None.
     """
     cdef Allowance allowance
     cdef ScannedPage page = ScannedPage()
-    cdef RowBuffers branch
+    cdef RowBuffers branch = None
     cdef Slice url
     cdef list left = []
     allow(&allowance, limits)
     page.pages = pages
-    for page.number in range(len(pages)):
+    for page.number in range(max(first, 0), len(pages)):
+        if page.number > first and branch is not None and branch.is_full():
+            return page.number, left
         url = pages.url_of(pages.page(page.number))
         page.workspace, page.is_flat = borrow_workspace(&allowance), False
         try:
@@ -144,4 +147,4 @@ def extract_routed(PageBatch pages not None, RowBuffers rows not None, limits, c
         finally:
             give_back(page.workspace)
             page.workspace = None
-    return left
+    return len(pages), left

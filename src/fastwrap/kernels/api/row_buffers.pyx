@@ -42,6 +42,14 @@ cdef Py_ssize_t drop_empty_rows(Tape* tape, Py_ssize_t leading) noexcept nogil:
     return count - tape.row_count
 
 
+cdef Py_ssize_t size_as_objects(const Cells* cells) noexcept nogil:
+    cdef Py_ssize_t size = 64 * cells.size, index
+    for index in range(cells.size):
+        if cells.data[index].kind == TEXT_CELL:
+            size += cells.data[index].size
+    return size
+
+
 def spelled_for_json(value):
     cdef Bytes out = Bytes(NULL, 0, 0)
     try:
@@ -115,6 +123,8 @@ cdef class RowBuffers:
     cdef Py_ssize_t column_count
     cdef Bytes encoded
     cdef list objects
+    cdef Py_ssize_t object_bytes  # about what those take
+    cdef public Py_ssize_t full_size  # if not 0: the `size` at which a wrapper's extraction pauses
     cdef Tape tape  # for records that come from Python
     cdef Bytes tape_text
     cdef Tape changed  # for rows that come from `post`
@@ -157,6 +167,7 @@ cdef class RowBuffers:
             self.forms[wrapper] = RowForm(schema, self.xml_keys if own is None else own.xml_keys, wrapper)
             if own is not None:
                 own.post, own.skips_empty, self.branches[wrapper] = self.post, self.skips_empty, own
+                own.full_size = self.full_size
         own = self.branches.get(wrapper, self)
         own.form = self.forms[wrapper]
         return own
@@ -219,19 +230,20 @@ cdef class RowBuffers:
         if self.encoding == AS_OBJECTS:
             self.objects += rows
         elif self.encoding == AS_JSON_LINES:
-            lines = b"".join([json_line(row) for row in rows])
+            lines = b"".join([json_line(plain_value(row)) for row in rows])
             append_slice(&self.encoded, slice_of_bytes(lines))
         else:
             numbers = {self.form.names[key]: key
                        for key in [*range(SOURCE_KEY, PAGE_KEY), *self.form.kept_keys, *self.form.schema.column_keys]}
             self.changed_text.size = 0
             begin_tape(tape, &self.changed_text)
-            for row in rows:
+            for row in map(plain_value, rows):
                 for name in row.keys() - numbers.keys():
                     raise ValueError(f"the output has no column {name}; give the wrapper a field for it")
                 add_cell(&tape.record, OBJECT_CELL, self.form.schema.row_key, 0, len(numbers))
                 for name, number in numbers.items():
                     value = row.get(name, [] if self.form.keys[<int>number].many else None)
+                    fit_keys(self.form.schema.keys, number, value)
                     add_python_member(tape, self.form.schema.keys, number, value)
             tape.record, tape.rows, tape.row_count = tape.rows, tape.record, len(rows)
             self.encode(tape)
@@ -244,6 +256,8 @@ cdef class RowBuffers:
         if self.skips_empty:
             self.empty_rows += drop_empty_rows(tape, PAGE_KEY - SOURCE_KEY + len(self.form.kept_keys))
         count = tape.row_count
+        if self.encoding == AS_OBJECTS:
+            self.object_bytes += size_as_objects(&tape.rows)
         if self.post is not None and count:
             rows = read_objects(tape, &tape.rows, count, self.form.names)
             place = rows[0]["_source"], rows[0]["_offset"]
@@ -312,9 +326,13 @@ cdef class RowBuffers:
     def refuse(self, page, error):
         self.note(Fault(page.source, page.offset, str(as_refusal(error))))
 
-    def size(self):
+    cdef bint is_full(self) noexcept:
+        return 0 < self.full_size <= self.size()
+
+    cpdef Py_ssize_t size(self) noexcept:
         """About how many bytes are waiting to be taken."""
-        cdef Py_ssize_t total = self.encoded.size, at
+        cdef Py_ssize_t total = self.encoded.size + self.object_bytes, at
+        cdef RowBuffers branch
         for branch in self.branches.values():
             total += branch.size()
         for at in range(self.column_count):
@@ -326,7 +344,7 @@ cdef class RowBuffers:
         """Dicts, bytes, a Parquet page for each leaf, or each Arrow column's length, validity, offsets and values."""
         cdef Py_ssize_t at
         if self.encoding == AS_OBJECTS:
-            taken, self.objects = self.objects, []
+            taken, self.objects, self.object_bytes = self.objects, [], 0
         elif self.encoding == AS_ARROW:
             taken = [column_buffers(&self.columns[at]) for at in range(self.column_count)]
         elif self.encoding == AS_PARQUET:

@@ -16,6 +16,7 @@ cdef struct WarcHeader:
     Slice uri
     Slice date
     Slice content_type
+    Slice identified_type  # what the crawler found the payload to be
     bint is_partial  # the crawler cut it, or went on in another record
 
 
@@ -105,6 +106,8 @@ cdef bint read_warc_header(const uint8_t* start, const uint8_t* end, WarcHeader*
             header.date = field.value
         elif is_word(field.name, "content-type"):
             header.content_type = field.value
+        elif is_word(field.name, "warc-identified-payload-type"):
+            header.identified_type = field.value
         elif is_word(field.name, "content-length") and header.length < 0:
             header.length = length_in(field.value)
         elif is_word(field.name, "warc-truncated") or is_word(field.name, "warc-segment-number"):

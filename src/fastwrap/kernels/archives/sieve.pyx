@@ -82,7 +82,7 @@ cdef class RecordSieve:
     cdef int64_t largest
     cdef Names written_types
     cdef list known_types  # for each of those, its clean form and the Interest in it
-    cdef Bytes written_type  # of the record in hand
+    cdef Bytes written_type  # of the record in hand; a NUL and the type that the crawler identified may follow
 
     def __cinit__(self, PageBatch pages not None, str source not None, rules, bint is_file):
         self.is_file = is_file
@@ -171,6 +171,10 @@ cdef class RecordSieve:
             self.written_type.size = 0
             append_slice(&self.written_type, record.fields.content_type)
         known_type = self.type_in_hand()
+        if record.fields.identified_type.start != NULL and known_type[1] in (UNWANTED, WANTED_IF_HTML):
+            append_byte(&self.written_type, 0)
+            append_slice(&self.written_type, record.fields.identified_type)
+            known_type = self.type_in_hand()
         if self.filters_urls and known_type[1] != WANTED_ASSET:
             if not self.selection.wants_url(self.rules.uri(slice_to_bytes(record.fields.uri))):
                 return self.pages.count_skipped("URL filter")

@@ -1,7 +1,10 @@
 # What stands round the digits of a number: a currency, a magnitude such as "million", and the ways to write a minus.
 
-cpdef enum:
-    USUAL_CURRENCY = 1  # the value of one that is not also an ordinary word or name, as TOP and PHP are
+cpdef enum:  # the flags of a currency in its lexicon
+    USUAL_CURRENCY = 1  # it is not also an ordinary word or name, as TOP and PHP are
+    HOME_CURRENCY = 2  # of the locale's country
+    HAS_NO_FRACTIONS = 4  # in everyday prices, as the yen and the rupiah
+    HAS_THOUSANDTHS = 8  # as the Kuwaiti dinar
 
 cpdef enum Trust:  # when a word beside a number is its magnitude; otherwise the number is not read
     ALWAYS_SCALES
@@ -9,6 +12,7 @@ cpdef enum Trust:  # when a word beside a number is its magnitude; otherwise the
     SCALES_BEFORE_CURRENCY
     UNIT_OR_SCALE  # the same, but with no currency at all it is a unit, and is passed over
     NEVER_SCALES
+    SCALES_COUNTS  # a letter that also ends names, such as the K of 18K gold; `letter_scales` decides
 
 cdef enum Polarity:
     POSITIVE, NEGATIVE, UNCLEAR
@@ -85,8 +89,49 @@ cdef const uint8_t* find_magnitude(const Passage* passage, const uint8_t* start,
             return NULL
     if joins_its_words(following) and currency_after(passage, end) == NULL and (
             phrase_at(passage, passage.locale.magnitudes, end, &_value) == NULL):
-        entry[0] |= NEVER_SCALES << 8 | NEVER_SCALES << 12
+        entry[0] = entry[0] & 0xFF | NEVER_SCALES << 8 | NEVER_SCALES << 12
     return end
+
+
+cdef bint is_beside_counted_word(const Passage* passage, const uint8_t* start, const uint8_t* end) noexcept nogil:
+    """Return whether an amount says what it counts, as in `12K views` or `Followers: 12K`."""
+    cdef int32_t _value
+    start = skip_gap_back(passage, start)
+    start -= code_before(passage.start, start) == c'\n'
+    start -= code_before(passage.start, start) == c':'
+    end = skip_gap(passage, end + has_prefix(end, passage.end, "+"))
+    end += has_prefix(end, passage.end, "\n")
+    return (phrase_at(passage, passage.locale.counted_words, end, &_value) != NULL
+            or phrase_before(passage, passage.locale.counted_words, start, &_value) != NULL)
+
+
+cdef bint is_beside_word(const Passage* passage, const uint8_t* start, const uint8_t* end) noexcept nogil:
+    start, end = skip_gap_back(passage, start), skip_gap(passage, end)
+    if code_before(passage.start, start) in (c'.', c':', c'-'):
+        start -= 1
+    end += has_prefix(end, passage.end, "-")
+    return (is_unicode_letter(code_before(passage.start, start)) or code_before(passage.start, start) == c'#'
+            or is_unicode_letter(code_at(end, passage.end)))
+
+
+cdef bint letter_scales(const Passage* passage, const Amount* amount, const uint8_t* end) noexcept nogil:
+    """Return whether the letter that ends at `end` is a magnitude, and no part of a name such as 4K TV or Apt 4B."""
+    cdef const Digits* digits = &amount.digits
+    cdef uint8_t letter = end[-1]
+    cdef int figure = 0, index
+    if is_money(passage, amount.start, end) or is_beside_counted_word(passage, amount.start, end):
+        return True
+    if digits.count - digits.decimals > 3:  # a larger magnitude would have been used
+        return False
+    if digits.decimals:
+        return True
+    if is_beside_word(passage, amount.start, end):
+        return False
+    for index in range(digits.count):
+        figure = 10 * figure + digits.spelled[index] - c'0'
+    if letter == c'K':
+        return figure not in (4, 8, 14, 18, 22, 24)  # screens and carats
+    return letter == c'k' or letter == c'M' or figure >= 100
 
 
 cdef bint apply_magnitude(
@@ -100,6 +145,8 @@ cdef bint apply_magnitude(
         amount.digits.is_valid &= is_money(passage, start, end)
     elif trust == SCALES_BEFORE_CURRENCY or trust == UNIT_OR_SCALE:
         amount.digits.is_valid &= currency_after(passage, end) != NULL
+    elif trust == SCALES_COUNTS:
+        amount.digits.is_valid &= letter_scales(passage, amount, end)
     elif trust != ALWAYS_SCALES:
         amount.digits.is_valid = False
     amount.start, amount.end = start, end
@@ -147,7 +194,7 @@ cdef Polarity judge_minus(const Passage* passage, Amount* amount, const uint8_t*
     if currency != NULL:
         if digit_of(code_before(passage.start, skip_gap_back(passage, currency))) >= 0:
             return POSITIVE  # 10€-20€
-        if is_unicode_letter(earlier) and not (amount.digits.has_marks or amount.exponent or value == USUAL_CURRENCY):
+        if is_unicode_letter(earlier) and not (amount.digits.has_marks or amount.exponent or value & USUAL_CURRENCY):
             return UNCLEAR
         amount.start = currency if is_unicode_letter(earlier) or is_any_space(code_at(after, passage.end)) else minus
         return NEGATIVE
@@ -190,6 +237,17 @@ cdef Polarity judge_brackets(const Passage* passage, Amount* amount, const uint8
     return NEGATIVE
 
 
+cdef bint has_unclear_arrow(const Passage* passage, const Amount* amount) noexcept nogil:
+    """An arrow down may mean a fall by that much. In Japanese accounts, so may a triangle that points up."""
+    cdef const uint8_t* currency = currency_before(passage, amount.start)
+    cdef uint32_t arrow = code_before(
+        passage.start, skip_gap_back(passage, amount.start if currency == NULL else currency))
+    if arrow == 0x25B2 or arrow == 0x25B3:
+        return passage.locale.has_triangle_minus or is_han(code_before(passage.start, amount.end)) or is_han(
+            code_at(amount.end, passage.end)) or currency != NULL and code_at(currency, passage.end) in (0xA5, 0xFFE5)
+    return arrow in (0x2193, 0x25BC, 0x25BD, 0x25BE)
+
+
 cdef Polarity read_leading_sign(const Passage* passage, Amount* amount, const uint8_t* digits) noexcept nogil:
     cdef const uint8_t* sign = digits
     cdef const uint8_t* after
@@ -206,7 +264,7 @@ cdef Polarity read_leading_sign(const Passage* passage, Amount* amount, const ui
             return judge_brackets(passage, amount, sign) if code == c'(' else judge_minus(passage, amount, sign)
         else:
             break
-    return POSITIVE
+    return UNCLEAR if has_unclear_arrow(passage, amount) else POSITIVE
 
 
 cdef Polarity read_trailing_minus(const Passage* passage, Amount* amount) noexcept nogil:

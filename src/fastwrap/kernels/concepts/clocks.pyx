@@ -105,6 +105,11 @@ cdef void set_clock(Clock* clock, const int32_t* parts, int32_t period) noexcept
     clock.microseconds = ((hours * 60 + parts[1]) * 60 + parts[2]) * 1_000_000 + parts[3]
 
 
+cdef inline bint may_lead_clock(const uint8_t* word, const uint8_t* word_end) noexcept nogil:
+    """East Asian languages put PM before the time. The English "a" and the German "am" there mean something else."""
+    return word_end - word > 2 or word_end - word == 2 and memcmp(word, b"am", 2) != 0
+
+
 cdef const uint8_t* read_clock(
     const Passage* passage, const uint8_t* start, const Lexicon* zones, Clock* clock
 ) noexcept nogil:
@@ -130,7 +135,7 @@ cdef const uint8_t* read_clock(
         after = clock_word(passage, p, &word)
     p, period = after, word
     after = phrase_before(passage, passage.locale.type_words, skip_gap_back(passage, start), &word)
-    if period < 0 and after != NULL and after[0] >= 0x80:  # as East Asian languages have it
+    if period < 0 and after != NULL and may_lead_clock(after, skip_gap_back(passage, start)):
         phrase_at(passage, passage.locale.type_words, after, &period)
     clock.is_valid, clock.has_offset = True, False
     set_clock(clock, parts, period)

@@ -67,7 +67,8 @@ cdef bint arrange_date(const Locale* locale, const DatePart* parts, Reading* out
     cdef bint year_first = parts[0].digits == 4, is_named = not (parts[0].digits and parts[1].digits)
     cdef DatePart year = parts[0 if year_first else 2]
     cdef bint month_first = year_first or not parts[0].digits or not is_named and (
-        locale.date_order in (MONTH_FIRST, MONTH_FIRST_UNLESS_DOTTED))
+        locale.date_order in (MONTH_FIRST, MONTH_FIRST_UNLESS_DOTTED)
+        or locale.date_order == EITHER_ORDER and parts[1].value > 12)
     cdef const DatePart* month = &parts[year_first + (not month_first)]
     cdef const DatePart* day = &parts[year_first + month_first]
     if year.digits != 4 or not 1 <= day.digits <= 2 or month.digits > 2:
@@ -76,7 +77,9 @@ cdef bint arrange_date(const Locale* locale, const DatePart* parts, Reading* out
                          or not year_first and (parts[0].mark == WORDY or locale.date_order == YEAR_FIRST)):
         return False
     out.is_valid = year.value >= 1 and 1 <= month.value <= 12 and day.value >= 1
-    if locale.date_order == MONTH_FIRST_UNLESS_DOTTED and not (year_first or is_named) and parts[0].mark == c'.':
+    if not (year_first or is_named) and (
+            locale.date_order == EITHER_ORDER
+            or locale.date_order == MONTH_FIRST_UNLESS_DOTTED and parts[0].mark == c'.'):
         out.is_valid &= day.value > 12 or day.value == month.value
     if locale.first_foreign_year <= year.value <= locale.last_foreign_year:
         year.value += locale.calendar_offset

@@ -3,6 +3,24 @@
 cdef double LONGEST_DURATION = 1e12  # seconds
 
 
+cdef inline bint starts_fraction(const Passage* passage, const uint8_t* p) noexcept nogil:
+    return code_at(p, passage.end) in (c'.', c',') and is_digit_at(passage, p + 1)
+
+
+cdef const uint8_t* find_iso_duration(const Passage* passage) noexcept nogil:
+    """Return where the P of such a duration stands, or NULL."""
+    cdef const uint8_t* p = passage.start
+    cdef const uint8_t* figure
+    while p < passage.end:
+        if p[0] == c'P' or p[0] == c'p' and p == skip_spaces(passage.start, passage.end):
+            figure = p + 1 + has_prefix(p, passage.end, "pt")
+            figure += code_at(figure, passage.end) in (c'-', c'+')
+            if is_digit_at(passage, figure) or starts_fraction(passage, figure):
+                return p
+        p = token_end(p, passage.end)
+    return NULL
+
+
 cdef double read_iso_duration(const Passage* passage, const uint8_t* p) noexcept nogil:
     """In seconds, from after the P. This and the others give -1 for none."""
     cdef double total = 0, figure, unit, last_unit = INFINITY
@@ -12,7 +30,9 @@ cdef double read_iso_duration(const Passage* passage, const uint8_t* p) noexcept
         if p[0] == c'T' and not in_time:
             in_time, p = True, p + 1
             continue
-        p, fraction = read_small(passage, p, 9, &whole), 0
+        whole = fraction = 0
+        if not starts_fraction(passage, p):
+            p = read_small(passage, p, 9, &whole)
         if p != NULL and code_at(p, passage.end) in (c'.', c','):
             p = read_fraction(passage, p + 1, &fraction)
         if p == NULL or p == passage.end:
@@ -36,6 +56,8 @@ cdef double read_stopwatch(const Passage* passage, const uint8_t* p) noexcept no
     """With only two parts, it may be minutes or hours."""
     cdef int32_t parts[4]
     cdef int at
+    if is_minus(code_before(passage.start, p)):
+        return -1
     p, parts[3] = read_small(passage, p, 4, &parts[0]), 0
     for at in range(1, 3):
         if p == NULL or not has_prefix(p, passage.end, ":") or count_digits(p + 1, passage.end) != 2:
@@ -84,15 +106,21 @@ cdef double read_with_units(const Passage* passage) noexcept nogil:
 
 
 cdef bint read_duration(const Passage* passage, Reading* out) noexcept nogil:
-    cdef const uint8_t* p = skip_spaces(passage.start, passage.end)
-    cdef bint looks_iso = has_prefix(p, passage.end, "p") and is_digit_at(
-        passage, p + 1 + has_prefix(p, passage.end, "pt"))
-    cdef double seconds = read_iso_duration(passage, p + 1) if looks_iso else -1
-    if seconds < 0:
-        seconds = read_stopwatch(passage, find_digits(passage, p))
-    if seconds < 0 and not looks_iso:
-        seconds = read_with_units(passage)
+    """Only ISO 8601's form can be negative."""
+    cdef const uint8_t* iso = find_iso_duration(passage)
+    cdef const uint8_t* digits = find_digits(passage, passage.start)
+    cdef bint is_negative = False
+    cdef double seconds
+    if iso != NULL and iso < digits:
+        seconds = read_iso_duration(passage, iso + 1)
+        is_negative = is_minus(code_before(passage.start, iso))
+        if is_negative and step_back(iso) != skip_spaces(passage.start, passage.end):  # it may be a hyphen
+            return False
+    else:
+        seconds = read_stopwatch(passage, digits)
+        if seconds < 0:
+            seconds = read_with_units(passage)
     if not 0 <= seconds < LONGEST_DURATION:
         return False
-    out.integer = <int64_t>floor(seconds * 1e6 + 0.5)
+    out.integer = <int64_t>floor(seconds * 1e6 + 0.5) * (-1 if is_negative else 1)
     return True

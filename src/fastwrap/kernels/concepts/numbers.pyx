@@ -56,6 +56,10 @@ cdef bint next_number(const Passage* passage, const uint8_t* p, Reading* out) no
     p -= has_leading_mark(passage, p)
     amount.start, amount.exponent = p, 0
     amount.end = read_digits(passage, p, &amount.digits)
+    if amount.digits.is_valid and may_be_thousands(passage, &amount):
+        amount.digits.is_valid = False
+    if not amount.digits.is_valid:
+        read_in_other_notation(passage, &amount)
     if p[0] == c',' and is_minus(code_before(passage.start, p)):  # -,99 may be 0,99
         amount.digits.is_valid = False
     if read_superscript(passage, amount.end, &raised):
@@ -63,6 +67,8 @@ cdef bint next_number(const Passage* passage, const uint8_t* p, Reading* out) no
         amount.end = raised.end
     elif is_fraction(code_at(skip_gap(passage, amount.end), passage.end)):
         amount.digits.is_valid = False
+    else:
+        read_cents_after_sign(passage, &amount)
     read_magnitudes(passage, &amount)
     polarity = read_leading_sign(passage, &amount, p)
     if polarity == POSITIVE:

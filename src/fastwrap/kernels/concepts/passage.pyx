@@ -10,6 +10,12 @@ cpdef enum Seam:
 cpdef enum DateOrder:
     DAY_FIRST, MONTH_FIRST, YEAR_FIRST
     MONTH_FIRST_UNLESS_DOTTED  # a page that only says it is English may well mean 02.03. as Europe does
+    EITHER_ORDER  # the evidence conflicts, so a date is read only if its numbers allow one order alone
+
+cpdef enum LocaleSource:
+    STATED_BY_WRAPPER
+    STATED_BY_PAGE
+    ONE_OF_SEVERAL  # the page states none, and several locales must agree
 
 cdef enum:
     MOST_CELL_NODES = 16  # of a cell that may hold one amount and nothing else
@@ -25,6 +31,7 @@ cdef struct Passage:
     const Lexicon* lexicons
     const Text* text  # which it lies in
     Py_ssize_t* seam_hint
+    bint is_price  # its number is money, also with no currency beside it
 
 
 cdef struct Reading:

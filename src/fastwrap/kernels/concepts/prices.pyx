@@ -25,6 +25,8 @@ cdef int32_t currency_of(const Passage* passage, Slice amount) noexcept nogil:
     p = amount.end
     while p > amount.start and code_before(amount.start, p) in (c')', c'-', 0x2212):
         p = step_back(p)
+    if p - amount.start > 3 and is_digit(p[-1]) and is_digit(p[-2]):  # as in 19€99
+        p = skip_gap_back(passage, p - 2) if before < 0 else p
     after = code_between(passage, phrase_before(passage, passage.locale.type_words, p, &_value), p)
     if after < 0:
         p = amount.end + (code_at(amount.end, passage.end) in (c'.', c','))

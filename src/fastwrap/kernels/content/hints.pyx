@@ -36,11 +36,6 @@ cdef inline uint64_t hints_in_words(const Judgement* judgement, Slice value, con
     return hints
 
 
-cdef bint hides_by_style(Slice style) noexcept nogil:
-    cdef const uint8_t* p = find_text(style.start, style.end, slice_of_word("display:"))
-    return p != NULL and has_prefix(skip_spaces(p + 8, style.end), style.end, "none")
-
-
 cdef inline uint64_t hints_of(
     const Judgement* judgement, const Tree* tree, int32_t node, uint64_t* class_start
 ) noexcept nogil:
@@ -55,7 +50,7 @@ cdef inline uint64_t hints_of(
             memcpy(class_start, attribute.value.start, min(attribute.value.end - attribute.value.start, 8))
         elif is_word(name, "id") or is_word(name, "role") or is_word(name, "itemprop"):
             hints |= hints_in_words(judgement, attribute.value, cursor.limit)
-        elif is_word(name, "hidden") or is_word(name, "style") and hides_by_style(attribute.value):
+        elif is_hiding_attribute(&attribute):
             hints |= HIDDEN_HINT
         elif is_word(name, "aria-hidden") and is_word(attribute.value, "true"):
             hints |= UNREAD_HINT

@@ -160,8 +160,24 @@ cdef bint continues_header(const View* view, const RowCursor* rows, int32_t widt
         occupant(&rows.grid, 0) != occupant(&rows.grid, width - 1))
 
 
-cdef int append_header(View* view, const Ints* cells, int32_t width, int32_t column, Bytes* joined) except -1 nogil:
-    """`cells` are those of the header rows, row by row."""
+cdef int32_t find_header(View* view, int32_t width, Ints* cells) except -2 nogil:
+    """List the cell in each column of each header row, and return the last header row, or -1 if there is none."""
+    cdef RowCursor rows = rows_of(view, view.first)
+    cdef int32_t last_row = -1, column
+    cells.size = 0
+    while go_to_next_row(view, &rows):
+        if not shows_text(view, rows.row):
+            continue
+        if not (continues_header(view, &rows, width) if cells.size else begins_header(view, &rows)):
+            break
+        for column in range(width):
+            append_int(cells, occupant(&rows.grid, column))
+        last_row = rows.row
+    return last_row
+
+
+cdef int join_header(View* view, const Ints* cells, int32_t width, int32_t column, Bytes* joined) except -1 nogil:
+    """Spell the name of a column from the `cells` that `find_header` has listed."""
     cdef int32_t previous = -1
     cdef Py_ssize_t at = column
     joined.size = 0
@@ -172,8 +188,7 @@ cdef int append_header(View* view, const Ints* cells, int32_t width, int32_t col
                 append_byte(joined, c' ')
             append_slice(joined, text_in_view(view, cells.data[at]))
         previous, at = cells.data[at], at + width
-    spend(view.allowance, 4 * joined.size)
-    return append_json_string(&view.out, contents(joined))
+    return spend(view.allowance, 4 * joined.size)
 
 
 cdef int append_cell(View* view, int32_t cell, Bytes* scratch) except -1 nogil:
@@ -221,22 +236,19 @@ cdef int write_table_data(View* view, Ints* header_cells, Bytes* scratch) except
     """Of the table that the view is. A cell that spans several places is in each of them."""
     cdef int32_t table = view.first, width = width_of_table(view, table), column
     cdef RowCursor rows = rows_of(view, table)
-    cdef bint is_in_header = True
-    header_cells.size = 0
+    cdef int32_t last_header_row = find_header(view, width, header_cells)
+    cdef bint is_in_header = last_header_row >= 0
     append_text(&view.out, '{"caption": ')
     append_caption(view, table)
     append_text(&view.out, ', "rows": [')
     while go_to_next_row(view, &rows):
-        if not shows_text(view, rows.row):
-            continue
         if is_in_header:
-            is_in_header = continues_header(view, &rows, width) if header_cells.size else begins_header(view, &rows)
-        for column in range(width if is_in_header else 0):
-            append_int(header_cells, occupant(&rows.grid, column))
-        if not is_in_header:
+            is_in_header = rows.row != last_header_row
+        elif shows_text(view, rows.row):
             append_data_row(view, &rows.grid, width, scratch)
     append_text(&view.out, '], "header": [')
     for column in range(width if header_cells.size else 0):
         append_text(&view.out, ", " if column else "")
-        append_header(view, header_cells, width, column, scratch)
+        join_header(view, header_cells, width, column, scratch)
+        append_json_string(&view.out, contents(scratch))
     return append_text(&view.out, "]}")

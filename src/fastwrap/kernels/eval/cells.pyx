@@ -9,11 +9,19 @@ cdef struct ColumnSearch:
     bint may_be_decorated
 
 
+cdef bint is_in_head(const Nodes* nodes, int32_t row) noexcept nogil:
+    """A `thead` with no row after it was never closed, and only its first row counts as being in it."""
+    cdef int32_t section = nodes.parent[row]
+    if nodes.tag[section] != T_THEAD:
+        return False
+    return row == section + 1 or next_row(nodes, nodes.parent[section], section) >= 0
+
+
 cdef int count_headers(Run* run, int32_t row, bint any_cells) except -1 nogil:
     """0 unless the row is in the `thead` or its only cells with text are `th`. With `any_cells`, several cells do."""
     cdef int32_t cell = row + 1, cells = 0, headers = 0
     cdef Span text
-    if run.nodes.tag[run.nodes.parent[row]] == T_THEAD:
+    if is_in_head(run.nodes, row):
         return INT32_MAX
     while cell <= run.nodes.last[row]:
         cells += is_cell(run.nodes, cell)
@@ -131,19 +139,64 @@ cdef int lay_out_table(Run* run, const Rule* rule, int32_t table, bint any_cells
     return columns.wanted.size > 0
 
 
+cdef bint is_same_name(Slice header, Slice wanted) noexcept nogil:
+    """Compare two names, of which only `header` may have a line feed for a space."""
+    cdef Py_ssize_t index
+    if header.end - header.start != wanted.end - wanted.start:
+        return False
+    for index in range(header.end - header.start):
+        if wanted.start[index] != (c' ' if header.start[index] == c'\n' else header.start[index]):
+            return False
+    return True
+
+
+cdef int lay_out_by_column_names(Run* run, const Rule* rule, int32_t table) except -1 nogil:
+    """Look for the header among the names that `tabledata` gives the columns, and say whether it is one."""
+    cdef Slice wanted = run.program.strings[run.program.tests[rule.header].value]
+    cdef View* view = &run.view
+    cdef ColumnSearch columns
+    cdef RowCursor rows
+    cdef int32_t width, last_header_row, column
+    cdef bint is_in_header = True
+    if not is_data_table(run, table):
+        return False
+    begin_view(view, run.tree, table, run.nodes.last[table], run.allowance)
+    lay_out_view(view)
+    width = width_of_table(view, table)
+    last_header_row = find_header(view, width, &run.grid)
+    columns.wanted, run.wanted_columns.size = &run.wanted_columns, 0
+    for column in range(width if last_header_row >= 0 else 0):
+        join_header(view, &run.grid, width, column, &run.scratch)
+        if is_same_name(contents(&run.scratch), wanted):
+            append_int(columns.wanted, column)
+    rows = rows_of(view, table)
+    while columns.wanted.size and go_to_next_row(view, &rows):
+        columns.grid = rows.grid
+        note_row(run, &run.slots[rule.slot], &columns, rows.row, not is_in_header)
+        is_in_header &= rows.row != last_header_row
+    return columns.wanted.size > 0
+
+
+cdef int find_columns(Run* run, const Rule* rule, int32_t table) except -1 nogil:
+    """Try the surest kind of header first."""
+    return (lay_out_table(run, rule, table, any_cells=False, decorated=False)
+            or lay_out_table(run, rule, table, any_cells=False, decorated=True)
+            or lay_out_by_column_names(run, rule, table)
+            or lay_out_table(run, rule, table, any_cells=True, decorated=False)
+            or lay_out_table(run, rule, table, any_cells=True, decorated=True))
+
+
 cdef int propose_cells(Run* run, Search* search) except -1 nogil:
     cdef Slot* slot = &run.slots[search.rule.slot]
     cdef int32_t row = search.source.first, table, at
     cdef Py_ssize_t base = search.kept.size
-    cdef int attempt
     if search.source.kind != NODE or run.nodes.tag[row] != T_TR or row == 0 or run.nodes.parent[row] == 0:
         return 0
     table = run.nodes.parent[run.nodes.parent[row]]
     if not slot.ints.size:
         fill_ints(&slot.ints, run.nodes.count, 0)
-    for attempt in range(0 if slot.ints.data[row] else 4):  # the surest kind of header first
-        if lay_out_table(run, search.rule, table, attempt >= 2, attempt % 2):
-            break
+    if not slot.ints.data[row]:
+        find_columns(run, search.rule, table)
     at = slot.ints.data[row] - 1
     while slot.more.data[at] >= 0:
         propose(run, search, node_span(run, slot.more.data[at]))

@@ -5,7 +5,8 @@ cdef inline bint next_reading(
 ) noexcept nogil:
     cdef const Program* program = run.program
     cdef Passage passage = Passage(
-        text.start, text.end, &program.locales[concept.locale], program.lexicons, &run.text, &run.text.seam_hint)
+        text.start, text.end, &program.locales[concept.locale], program.lexicons, &run.text, &run.text.seam_hint,
+        False)
     return next_date(&passage, p, out) if concept.kind == DATE_CONCEPT else next_number(&passage, p, out)
 
 

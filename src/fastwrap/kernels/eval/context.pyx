@@ -10,10 +10,11 @@ cdef struct Landmark:
     int32_t offset_key
     int32_t distance_key  # in characters, with the whitespace beside the edge skipped
     int32_t which  # a node, or an index into the matches
+    int32_t exact_count  # of the exact labels in the list, up to this one
 
 
 cdef enum:
-    LANDMARK_WIDTH = 4
+    LANDMARK_WIDTH = 5
     DISTANCE_SCALE = 1_000_000  # a percentage is held in millionths, so that bounds compare exactly
 
 
@@ -39,8 +40,9 @@ cdef inline bint bind_landmark(Run* run, const Goal* goal, Span text, int32_t wh
     return bind_groups(run, goal.regex, text, offsets)
 
 
-cdef int add_landmark(Run* run, const Goal* goal, Span text, int32_t which) except -1 nogil:
+cdef int add_landmark(Run* run, const Goal* goal, Span text, int32_t which, bint is_exact) except -1 nogil:
     cdef Ints* landmarks = &run.slots[goal.slot].ints
+    cdef int32_t exact_count = is_exact + (landmarks.data[landmarks.size - 1] if landmarks.size else 0)
     cdef Span span
     cdef int32_t edge
     if not bind_landmark(run, goal, text, which) or not solve(run, goal.sieve):
@@ -52,7 +54,31 @@ cdef int add_landmark(Run* run, const Goal* goal, Span text, int32_t which) exce
     append_int(landmarks, span.last if goal.kind == BEFORE else span.first)
     append_int(landmarks, edge)
     append_int(landmarks, ink_beside(run, text, edge, goal.kind == BEFORE) if goal.measured else 0)
-    return append_int(landmarks, which)
+    append_int(landmarks, which)
+    return append_int(landmarks, exact_count)
+
+
+cdef int add_label_landmarks(Run* run, const Goal* goal, Span text) except -1 nogil:
+    """A colon after a label may belong to the label or to the target, so the label is listed with and without it."""
+    cdef Ints* matches = &run.slots[goal.slot].more
+    cdef Py_ssize_t size = matches.size, index
+    cdef int32_t start, end, colon_end
+    cdef bint is_exact
+    for index in range(0, size, 2):
+        start, end = matches.data[index], matches.data[index + 1]
+        is_exact = is_exact_label(run, text, start, end)
+        colon_end = end_with_colon(run, text, end) if goal.kind == BEFORE else end
+        if colon_end == end or colon_end < text.end and run.text.utf8.data[colon_end] != c'\n':
+            add_landmark(run, goal, text, index, is_exact)
+        if colon_end != end:
+            append_int(matches, start)
+            append_int(matches, colon_end)
+            add_landmark(run, goal, text, matches.size - 2, is_exact)
+    return spend(run.allowance, 32 * size)
+
+
+cdef inline bint has_exact_label(const Landmark* landmarks, Py_ssize_t low, Py_ssize_t high) noexcept nogil:
+    return landmarks[high - 1].exact_count > (landmarks[low - 1].exact_count if low else 0)
 
 
 cdef int add_node_landmarks(Run* run, const Goal* goal, Span text) except -1 nogil:
@@ -66,7 +92,7 @@ cdef int add_node_landmarks(Run* run, const Goal* goal, Span text) except -1 nog
         while run.stack.size > base and (
                 goal.kind == AFTER or run.nodes.last[run.stack.data[run.stack.size - 1]] < node):
             run.stack.size -= 1
-            add_landmark(run, goal, text, run.stack.data[run.stack.size])
+            add_landmark(run, goal, text, run.stack.data[run.stack.size], False)
         if source.first + (source.kind == NODE) <= node <= source.last:
             append_int(&run.stack, node)
     return 0
@@ -79,10 +105,13 @@ cdef int list_landmarks(Run* run, const Goal* goal, Span text) except -1 nogil:
     slot.state[0], slot.ints.size = run.parent_serial, 0
     if goal.regex < 0:
         add_node_landmarks(run, goal, text)
+    elif run.program.regexes[goal.regex].is_label:
+        find_matches(run, goal.regex, text, &slot.more, INT32_MAX)
+        add_label_landmarks(run, goal, text)
     else:
         find_matches(run, goal.regex, text, &slot.more, INT32_MAX)
         while at < slot.more.size:
-            add_landmark(run, goal, text, at)
+            add_landmark(run, goal, text, at, False)
             at += match_width(run, goal.regex)
     if goal.measured:
         length = character_offset(&run.text, text.end) - character_offset(&run.text, text.start)
@@ -124,6 +153,8 @@ cdef int context_holds(Run* run, const Goal* goal) except -1 nogil:
         low = max(low, seek(keys + 2, LANDMARK_WIDTH, count, edge - most if before else edge + least, &slot.hints[1]))
         high = min(high, seek(keys + 2, LANDMARK_WIDTH, count, (edge - least if before else edge + most) + 1,
                               &slot.hints[2]))
+    if goal.prefers_exact_label and low < high and not has_exact_label(<const Landmark*>keys, low, high):
+        run.inexact_labels += 1
     if goal.inner < 0:
         return low < high
     while low < high:

@@ -5,6 +5,8 @@ cdef int try_matches(Run* run, const Goal* goal, Span text) except -1 nogil:
     cdef Py_ssize_t at = 0
     cdef bint any_will_do = goal.inner < 0 and not run.program.regexes[goal.regex].variable_count
     find_matches(run, goal.regex, text, found, 1 if any_will_do else INT32_MAX)
+    if goal.prefers_exact_label and not is_any_label_exact(run, text, found):
+        run.inexact_labels += 1
     while at < found.size:
         if bind_landmark(run, goal, text, at) and solve(run, goal.inner):
             return True

@@ -2,6 +2,30 @@
 #
 # The rule's slot counts in `state[1]` the scripts that could not be read, and in `state[2]` the share that it has used.
 
+cdef int read_page_items(Run* run) except -1 nogil:
+    """Read all three syntaxes in one pass over the elements."""
+    cdef Marking* marking = &run.marking
+    cdef int32_t node, microdata_scope = -1
+    cdef Annotated element
+    begin_graph(&run.graph)
+    marking.properties.size = marking.referrers.size = marking.subjects.size = marking.described.size = 0
+    marking.has_vocabulary = False
+    clear_names(&marking.prefixes)
+    for node in range(run.nodes.count):
+        if not run.nodes.attributes[node]:
+            continue
+        if run.nodes.tag[node] == T_SCRIPT and is_json_ld(run, span_of(STRING, node, node, 0, 0)):
+            read_json_ld(run, &run.graph, node_span(run, node))
+        read_annotations(run.tree, node, &element)
+        if unlikely(element.present):
+            microdata_scope = read_microdata(run, &element, scope_at(run, microdata_scope, node))
+            read_rdfa(run, &element)
+    if marking.referrers.size:
+        follow_item_references(run)
+    spend(run.allowance, 4 * run.nodes.count)
+    return resolve_references(&run.graph)
+
+
 cdef int has_wanted_type(Run* run, const Graph* graph, const Item* item, int32_t wanted) except -1 nogil:
     cdef int32_t entry = item.named[<int>TYPE_KEY], _value
     cdef bint is_list = entry >= 0 and datum_at(graph, entry).kind == LIST_DATUM

@@ -1,10 +1,11 @@
-# JSON-LD into a graph of items. Its context is taken to be schema.org's.
+# JSON-LD into a graph of items. A name that its context does not define is taken to be schema.org's.
 
 cdef struct LdPlace:  # of a value in JSON-LD
     int32_t node
     int32_t holder
     int depth
     bint is_type
+    int32_t context  # in the run's contexts, or -1
 
 
 cdef int identify(Run* run, Graph* graph, int32_t number) except -1 nogil:
@@ -35,32 +36,68 @@ cdef int32_t read_ld_list(Run* run, Graph* graph, JsonValue value, LdPlace place
     return entries
 
 
-cdef int32_t read_ld_object(Run* run, Graph* graph, JsonValue value, LdPlace place) except -1 nogil:
-    cdef int32_t item = new_item(graph, place.node, place.holder), key_number, datum, plain = -1, typed = -1
+cdef int32_t context_of_object(Run* run, JsonValue value, int32_t outer) except -2 nogil:
+    """A context also holds for the keys that are written before it."""
     cdef Members members = members_of(value)
     cdef JsonValue key, member
     cdef Slice name
     while next_member(&run.json, &members, &key, &member):
         key_text(&run.json, key, 0, &name)
         if is_exactly(name, "@context"):
+            return read_context(run, member, outer)
+    return outer
+
+
+cdef bint is_address(Slice text) noexcept nogil:
+    """Return whether an `id` looks like a URL or a fragment, and not like a row number that other things may share."""
+    return (find_byte(text.start, text.end, c'#') != text.end or find_byte(text.start, text.end, c'/') != text.end
+            or find_byte(text.start, text.end, c':') != text.end)
+
+
+cdef int resolve_id_alias(Graph* graph, int32_t item) except -1 nogil:
+    """Give an item that has `id` and no `@id` the second as well."""
+    cdef int32_t written = item_at(graph, item).named[<int>ID_ALIAS_KEY], copy
+    if written < 0 or item_at(graph, item).named[<int>ID_KEY] >= 0 or datum_at(graph, written).kind != TEXT_DATUM:
+        return 0
+    if is_address(datum_text(graph, datum_at(graph, written))):
+        copy = copy_datum(graph, written)
+        add_member(graph, item, ID_KEY, copy)
+    return 0
+
+
+cdef int32_t read_ld_object(Run* run, Graph* graph, JsonValue value, LdPlace place) except -1 nogil:
+    cdef int32_t item = new_item(graph, place.node, place.holder), key_number, datum, plain = -1, item_total
+    cdef bint is_outermost = place.holder < 0 and place.depth <= 2, is_type
+    cdef Members members = members_of(value)
+    cdef JsonValue key, member, aliased_type = NO_VALUE
+    cdef Slice name
+    if is_outermost:
+        place.context = context_of_object(run, value, place.context)
+    while next_member(&run.json, &members, &key, &member):
+        key_text(&run.json, key, 0, &name)
+        if is_exactly(name, "@context"):
+            if not is_outermost:
+                place.context = read_context(run, member, place.context)
             continue
+        expand_term(run, place.context, &name)
         if is_exactly(name, "@value") or is_exactly(name, "@list") or is_exactly(name, "@set"):
             plain = read_ld_value(run, graph, member, place)
         elif place.holder < 0 and (is_exactly(name, "@graph") or is_exactly(name, "@included")):
             read_ld_value(run, graph, member, place)
         else:
             key_number = intern_name(&graph.keys, without_vocabulary(name))
-            typed = graph.data.size // sizeof(Datum) if is_exactly(name, "type") and is_json_text(member) else typed
-            datum = read_ld_value(run, graph, member, LdPlace(place.node, item, place.depth, key_number == TYPE_KEY))
+            is_type, item_total = key_number == TYPE_KEY, item_count(graph)
+            datum = read_ld_value(run, graph, member, LdPlace(place.node, item, place.depth, is_type, place.context))
             add_member(graph, item, key_number, datum)
+            if key_number == TYPE_ALIAS_KEY and item_count(graph) == item_total:  # it holds no object
+                aliased_type = member
     if plain >= 0:
         item_at(graph, item).size, item_at(graph, item).named[<int>TYPE_KEY] = 0, -1
         return plain
-    if typed >= 0 and item_at(graph, item).named[<int>TYPE_KEY] < 0:  # schema.org's context allows that for @type
-        name = without_vocabulary(datum_text(graph, datum_at(graph, typed)))
-        datum = copy_datum(graph, typed)
-        datum_at(graph, datum).start = name.start - graph.text.data
+    if item_at(graph, item).named[<int>TYPE_KEY] < 0 and aliased_type.kind in (JSON_STRING, JSON_ARRAY):
+        datum = read_ld_value(run, graph, aliased_type, LdPlace(place.node, item, place.depth, True, place.context))
         add_member(graph, item, TYPE_KEY, datum)
+    resolve_id_alias(graph, item)
     identify(run, graph, item)
     return new_datum(graph, OWN_ITEM, item, 0)
 
@@ -76,7 +113,11 @@ cdef int32_t read_ld_value(Run* run, Graph* graph, JsonValue value, LdPlace plac
         return read_ld_list(run, graph, value, place)
     if value.kind == JSON_STRING:
         string_text(&run.json, value, 0, &text)
-        return new_text(graph, without_vocabulary(without_spaces(text)) if place.is_type else text)
+        if place.is_type:
+            text = without_spaces(text)
+            expand_term(run, place.context, &text)
+            text = without_vocabulary(text)
+        return new_text(graph, text)
     if value.kind == JSON_NUMBER:
         append_json_number(&graph.text, source_of(&run.json, value))
     else:
@@ -98,7 +139,8 @@ cdef int read_json_ld(Run* run, Graph* graph, Span source) except -1 nogil:
     is_broken = j.document.root_start < 0
     while j.document.root_start >= 0:
         j.is_broken, size = False, graph.items.size
-        read_ld_value(run, graph, root_of(j), LdPlace(source.first, -1, 0, False))
+        clear_contexts(&run.contexts)
+        read_ld_value(run, graph, root_of(j), LdPlace(source.first, -1, 0, False, -1))
         if j.is_broken:
             is_broken, graph.items.size = True, size
         if not go_to_further_value(run, &text, &is_broken):

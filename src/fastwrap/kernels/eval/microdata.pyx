@@ -1,7 +1,12 @@
-# Microdata and RDFa Lite into a graph of items, in one pass over the elements that also meets the JSON-LD.
+# Microdata into a graph of items, and the reading of attributes that RDFa shares with it.
 
 cdef enum Annotation:
-    ITEMSCOPE, ITEMTYPE, ITEMPROP, ITEMID, ITEMREF, TYPEOF, PROPERTY, RESOURCE, ABOUT, PREFIX, ANNOTATIONS
+    ITEMSCOPE, ITEMTYPE, ITEMPROP, ITEMID, ITEMREF, TYPEOF, PROPERTY, RESOURCE, ABOUT, PREFIX, REL, VOCAB
+    ANNOTATIONS
+
+
+cdef enum:
+    ELEMENT_VALUE = -1  # in place of a datum: the element's own value, which for a link depends on the property
 
 
 cdef struct Annotated:  # an element
@@ -29,7 +34,9 @@ cdef inline int annotation_named(Slice name) noexcept nogil:
     if first == c't':
         return TYPEOF if is_word(name, "typeof") else -1
     if first == c'r':
-        return RESOURCE if is_word(name, "resource") else -1
+        return REL if is_word(name, "rel") else RESOURCE if is_word(name, "resource") else -1
+    if first == c'v':
+        return VOCAB if is_word(name, "vocab") else -1
     return ABOUT if first == c'a' and is_word(name, "about") else -1
 
 
@@ -68,7 +75,7 @@ cdef int note_prefixes(Run* run, Slice written) except -1 nogil:
     cdef Slice rest, prefix, address
     decode_words(run, written, &rest)
     while next_word(&rest, &prefix) and next_word(&rest, &address):
-        if without_vocabulary(address).start == address.end:
+        if is_vocabulary(address):
             intern_name(&run.marking.prefixes, prefix)
     return 0
 
@@ -103,7 +110,7 @@ cdef inline const char* value_attribute(const Tree* tree, int32_t tag, bint* is_
     return "value" if tag == T_INPUT or is_word(name, "data") or is_word(name, "meter") else "content"
 
 
-cdef int32_t element_datum(Run* run, int32_t node, Slice names) except -1 nogil:
+cdef int32_t element_datum(Run* run, int32_t node, bint is_name) except -1 nogil:
     """As search engines have it, and so as sites write it: any element may have `content`, and a name is no URL."""
     cdef bint is_link = False
     cdef Slice written
@@ -113,7 +120,7 @@ cdef int32_t element_datum(Run* run, int32_t node, Slice names) except -1 nogil:
     if run.nodes.tag[node] == T_IMG and find_written(run.tree, node, "data-src", &written) and (
             written.start != written.end):
         return attribute_datum(run, written, True)
-    if not (run.nodes.tag[node] == T_A and is_exactly(without_vocabulary(names), "name")) and (
+    if not (run.nodes.tag[node] == T_A and is_name) and (
             find_written(run.tree, node, value_attribute(run.tree, run.nodes.tag[node], &is_link), &written)):
         return attribute_datum(run, written, is_link)
     text_of(run, node_span(run, node), &text)
@@ -139,15 +146,22 @@ cdef int32_t open_item(Run* run, const Annotated* element, int32_t outer, int ty
 
 
 cdef int give_value(Run* run, const Annotated* element, int names, int32_t owner, int32_t datum) except -1 nogil:
-    """Under each of the names that the element has."""
+    """Under each of the names that the element has. `datum` may be ELEMENT_VALUE."""
     cdef Graph* graph = &run.graph
     cdef Slice rest, word
     cdef MarkedProperty marked = MarkedProperty(element.node, owner, 0, datum, owner)
-    cdef int32_t copy
+    cdef int32_t copy, text_datum = datum, name_datum = datum
     decode_words(run, element.values[names], &rest)
     while next_word(&rest, &word):
+        if names == REL and not is_relation(run, word):
+            continue
         marked.key = intern_name(&graph.keys, short_name(run, word))
         spend(run.allowance, 30)
+        if marked.key == NAME_KEY and name_datum == ELEMENT_VALUE:
+            name_datum = element_datum(run, element.node, True)
+        elif marked.key != NAME_KEY and text_datum == ELEMENT_VALUE:
+            text_datum = element_datum(run, element.node, False)
+        marked.datum = datum = name_datum if marked.key == NAME_KEY else text_datum
         if names == ITEMPROP:
             append_bytes(&run.marking.properties, &marked, sizeof(MarkedProperty))
         if owner >= 0:
@@ -168,50 +182,8 @@ cdef int32_t read_microdata(Run* run, const Annotated* element, int32_t scope) e
         if is_annotated(element, ITEMREF):
             append_int(&run.marking.referrers, inner)
     if is_annotated(element, ITEMPROP):
-        if inner != scope:
-            datum = new_datum(&run.graph, OWN_ITEM, inner, 0)
-        else:
-            datum = element_datum(run, element.node, element.values[<int>ITEMPROP])
+        datum = ELEMENT_VALUE if inner == scope else new_datum(&run.graph, OWN_ITEM, inner, 0)
         give_value(run, element, ITEMPROP, scope, datum)
-    return inner
-
-
-cdef int32_t read_subject(Run* run, const Annotated* element, int32_t scope, int32_t item) except -2 nogil:
-    """An element with `about` has a property of its own item. The `rel` around it ties that to the outer one."""
-    cdef Annotated link
-    if is_annotated(element, PROPERTY):
-        give_value(run, element, PROPERTY, item, element_datum(run, element.node, element.values[<int>PROPERTY]))
-    link.node = run.nodes.parent[element.node]
-    if scope >= 0 and find_written(run.tree, link.node, "rel", &link.values[<int>PROPERTY]):
-        give_value(run, &link, PROPERTY, scope, new_datum(&run.graph, OWN_ITEM, item, 0))
-    return item
-
-
-cdef int32_t read_rdfa(Run* run, const Annotated* element, int32_t scope) except -2 nogil:
-    """Returns the scope of what follows. A property outside every item is about the page, as those of OpenGraph are."""
-    cdef int32_t inner = scope, datum
-    cdef Slice written
-    if is_annotated(element, PREFIX):
-        note_prefixes(run, element.values[<int>PREFIX])
-    if is_annotated(element, TYPEOF):
-        inner = open_item(run, element, scope, TYPEOF, RESOURCE if is_annotated(element, RESOURCE) else ABOUT)
-        if is_annotated(element, ABOUT) and not is_annotated(element, RESOURCE):
-            return read_subject(run, element, scope, inner)
-    if scope < 0 or not is_annotated(element, PROPERTY):
-        return inner
-    if inner != scope:
-        datum = new_datum(&run.graph, OWN_ITEM, inner, 0)
-        if not is_annotated(element, RESOURCE) and (
-                find_written(run.tree, element.node, "href", &written)
-                or find_written(run.tree, element.node, "src", &written)):
-            add_property(&run.graph, inner, ID_KEY, attribute_datum(run, written, True))
-    elif not is_annotated(element, RESOURCE):
-        datum = element_datum(run, element.node, element.values[<int>PROPERTY])
-    elif has_prefix(element.values[<int>RESOURCE].start, element.values[<int>RESOURCE].end, "#"):
-        datum = new_datum(&run.graph, OWN_ITEM, open_item(run, element, scope, TYPEOF, RESOURCE), 0)
-    else:
-        datum = attribute_datum(run, element.values[<int>RESOURCE], True)
-    give_value(run, element, PROPERTY, scope, datum)
     return inner
 
 
@@ -276,31 +248,12 @@ cdef inline int32_t scope_at(const Run* run, int32_t scope, int32_t node) noexce
     return scope
 
 
-cdef int read_page_items(Run* run) except -1 nogil:
-    cdef int32_t node, microdata_scope = -1, rdfa_scope = -1
-    cdef Annotated element
-    begin_graph(&run.graph)
-    run.marking.properties.size = run.marking.referrers.size = 0
-    clear_names(&run.marking.prefixes)
-    for node in range(run.nodes.count):
-        if not run.nodes.attributes[node]:
-            continue
-        if run.nodes.tag[node] == T_SCRIPT and is_json_ld(run, span_of(STRING, node, node, 0, 0)):
-            read_json_ld(run, &run.graph, node_span(run, node))
-        read_annotations(run.tree, node, &element)
-        if unlikely(element.present):
-            microdata_scope = read_microdata(run, &element, scope_at(run, microdata_scope, node))
-            rdfa_scope = read_rdfa(run, &element, scope_at(run, rdfa_scope, node))
-    if run.marking.referrers.size:
-        follow_item_references(run)
-    spend(run.allowance, 4 * run.nodes.count)
-    return resolve_references(&run.graph)
-
-
 cdef void free_marking(Marking* marking) noexcept nogil:
     free(marking.properties.data)
     free(marking.referrers.data)
     free(marking.words.data)
     free(marking.identified.data)
+    free(marking.subjects.data)
+    free(marking.described.data)
     free_names(&marking.prefixes)
     free_names(&marking.element_ids)

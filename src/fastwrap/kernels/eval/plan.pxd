@@ -197,6 +197,7 @@ cdef struct Regex:
     int32_t concept_count
     int32_t is_one_concept  # it is a \var and nothing else
     int32_t has_boundaries  # it has a \b that is to know all of Unicode's letters
+    int32_t is_label  # only its matches of whole words count
 
 
 cdef struct Concept:
@@ -226,6 +227,7 @@ cdef struct Goal:  # one atom of a rule's conditions
     int32_t sieve  # goals about the landmark alone, solved once for each
     int32_t inner  # goals that are solved for each binding
     int32_t next  # in its list
+    int32_t prefers_exact_label  # it counts in the run's `inexact_labels` if only a part of a longer label matched
     int32_t concept
     int32_t orders  # for a comparison: 1 less, 2 equal, 4 greater
     int32_t text  # the constant that it compares with, unless that is `number`
@@ -260,6 +262,7 @@ cdef struct Rule:
     int32_t low  # its range
     int32_t high
     int32_t most  # of its targets can reach the output
+    int32_t prefers_exact_labels  # it keeps the targets that needed the fewest matches of a part of a label
     int32_t rank  # its place among the rules of its pattern
     int32_t slot  # counts targets: proposed, accepted, minimal, in range
 

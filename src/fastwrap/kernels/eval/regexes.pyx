@@ -75,10 +75,12 @@ cdef int find_matches(Run* run, int32_t index, Span text, Ints* found, Py_ssize_
         return 0
     if regex.is_one_concept:
         return find_one_concept(run, regex, text, found, most)
+    if regex.is_label:
+        most = INT32_MAX
     if not regex.link_count or not find_by_chain(run, regex, text, found, most):
         found.size = 0
         find_by_re2(run, index, text, found, most)
-    return 0
+    return keep_whole_words(run, text, found) if regex.is_label else 0
 
 
 cdef inline Py_ssize_t match_width(const Run* run, int32_t regex) noexcept nogil:

@@ -6,6 +6,9 @@ cdef struct Search:
     bint recursive
     Spans* kept
     Py_ssize_t stop  # the size of `kept` at which the rule's range is full
+    Py_ssize_t base  # its size before the rule's first target
+    Py_ssize_t exact_stop  # the `stop` from the first target on whose labels are all exact
+    int32_t inexact_labels  # how many each of the kept targets needed
 
 
 cdef inline int satisfies(Run* run, const Rule* rule, Span target, int side) except -1 nogil:
@@ -25,12 +28,24 @@ cdef inline int satisfies(Run* run, const Rule* rule, Span target, int side) exc
     return True
 
 
+cdef bint has_best_labels(Search* search, int32_t inexact_labels) noexcept nogil:
+    """Return whether a target's labels fit as well as those of the kept targets. If better, drop the kept ones."""
+    if inexact_labels < search.inexact_labels:
+        search.kept.size, search.inexact_labels = search.base, inexact_labels
+    if not inexact_labels:
+        search.stop = search.exact_stop
+    return inexact_labels == search.inexact_labels
+
+
 cdef inline int propose(Run* run, Search* search, Span target) except -1 nogil:
     """Keep the target if it qualifies, and say whether it did."""
     run.slots[search.rule.slot].counts[0] += 1
+    run.inexact_labels = 0
     if search.recursive and not is_smaller(target, search.source) or not satisfies(run, search.rule, target, WHOLE_RUN):
         return False
     run.slots[search.rule.slot].counts[1] += 1
+    if unlikely(search.rule.prefers_exact_labels) and not has_best_labels(search, run.inexact_labels):
+        return False
     append_span(search.kept, target)
     return True
 
@@ -196,6 +211,8 @@ cdef inline int apply_rule(Run* run, const Rule* rule, Span source, bint recursi
     search.stop = base + (rule.high if rule.low > 0 and rule.high > 0 and not run.program.explaining else INT32_MAX)
     if not run.program.keeps_all:
         search.stop = min(search.stop, base + rule.most)
+    if unlikely(rule.prefers_exact_labels):
+        search.base, search.exact_stop, search.stop, search.inexact_labels = base, search.stop, INT32_MAX, INT32_MAX
     run.variables.data[<int>SOURCE] = source
     if rule.extraction == SUBELEM:
         propose_nodes(run, &search)

@@ -34,6 +34,17 @@ cdef struct Marking:  # what reading microdata and RDFa needs
     Bytes words  # the attribute in hand, decoded
     Names element_ids
     Ints identified  # the element of each
+    Bytes subjects  # a stack of the RdfaScope of each open element that has one
+    Ints described  # by identity: the first RDFa item that has it, or -1
+    bint has_vocabulary  # some element so far has a `vocab`
+
+
+cdef struct LdContexts:  # the contexts of one JSON-LD value
+    Names terms  # each is the number of its context, in four bytes, and then the term
+    Bytes meanings  # what the terms stand for, one after another
+    Ints meaning_ends  # by term
+    Ints outer  # by context: the one that it adds to, or -1
+    Bytes spelling
 
 
 cdef struct Run:
@@ -51,6 +62,8 @@ cdef struct Run:
     int64_t parent_serial  # counts the rules and parents tried, so that landmarks know when they are stale
     Py_ssize_t parent_index  # of the present parent, among the instances of its pattern
     int64_t instance_count
+    int32_t inexact_labels  # how many conditions of the target in hand matched only a part of a longer label
+    int32_t shown_date_orders  # what `date_orders_in` says of the page, or -1 until that is needed
     Ints raw_start  # by node: where a script's content has been put, plus one
     Ints raw_end
     int32_t scope  # the source of the selector in hand, for :scope
@@ -84,6 +97,7 @@ cdef struct Run:
     Graph graph  # the page's items
     Graph text_graph  # those of the text in hand
     Marking marking
+    LdContexts contexts
     View view
     Regions regions
 
@@ -115,6 +129,7 @@ cdef int begin_run(
     run.scope_serial = run.previous.size = run.knows_base = run.has_clues = run.tested_count = run.unreadable.size = 0
     run.is_probing, run.items.size, run.graph.is_read = probes, 0, False
     run.context_position = run.context_size = 1
+    run.shown_date_orders = -1
     if program.slot_count > at:
         run.slots = <Slot*>grown(run.slots, &run.slot_capacity, program.slot_count, sizeof(Slot))
         memset(run.slots + at, 0, (run.slot_capacity - at) * sizeof(Slot))
@@ -269,6 +284,7 @@ cdef void free_run(Run* run) noexcept nogil:
     free_graph(&run.graph)
     free_graph(&run.text_graph)
     free_marking(&run.marking)
+    free_contexts(&run.contexts)
     free_view(&run.view)
     free_regions(&run.regions)
     for at in range(run.slot_capacity):

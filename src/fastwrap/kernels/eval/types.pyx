@@ -42,7 +42,7 @@ cdef int find_base(Run* run) except -1 nogil:
     if node < tree.nodes.count:
         run.scratch.size = 0
         append_value(&run.scratch, href, href.end)
-        move_base(&run.base, &run.scratch, <Charset>run.charset)
+        move_base(&run.base, &run.scratch, <Charset>run.charset, True)
     return 0
 
 
@@ -90,6 +90,16 @@ cdef int32_t find_language(Run* run, Span text, Slice* language) except -3 nogil
     return -1
 
 
+cdef Slice top_level_domain(Slice url) noexcept nogil:
+    cdef Slice host = host_of(url)
+    cdef const uint8_t* start
+    host.end -= host.start < host.end and host.end[-1] == c'.'
+    start = host.end
+    while start > host.start and start[-1] != c'.':
+        start -= 1
+    return slice_of(start, host.end)
+
+
 cdef const Program* notations_around(Run* run, const Reader* reader, Span text) except NULL nogil:
     """The slot keeps the last that were found, and where."""
     cdef int64_t* kept = run.slots[reader.slot].state
@@ -101,7 +111,8 @@ cdef const Program* notations_around(Run* run, const Reader* reader, Span text) 
         language.end = min(language.end, language.start + 64)
         spend(run.allowance, 100 + (run.nodes.count >> 4) * (holder == -1))
         with gil:
-            notations = (<object>run.program.tables).notations_for(slice_to_bytes(language), reader.type)
+            notations = (<object>run.program.tables).notations_for(
+                slice_to_bytes(language), reader.type, slice_to_bytes(top_level_domain(run.url)))
             kept[0], kept[1] = <int64_t>&(<Notations?>notations).program, holder
     return <const Program*>kept[0]
 
@@ -160,19 +171,53 @@ cdef int read_in_locale(Run* run, const Reader* reader, const Passage* passage, 
         return False
     if reader.type == PRICE_VALUE:
         out.currency = currency_of(passage, out.text)
-        return code_at(skip_gap(passage, out.text.end), passage.end) != c'%'
+        return not has_other_unit(passage, out.text.end)
     return True
+
+
+cdef inline bint has_other_unit(const Passage* passage, const uint8_t* amount_end) noexcept nogil:
+    """Return whether an amount is a percentage, or in pence or cents as in 99p."""
+    if code_at(amount_end, passage.end) in (c'p', c'c') and token_end(amount_end, passage.end) == amount_end + 1:
+        return True
+    return code_at(skip_gap(passage, amount_end), passage.end) == c'%'
+
+
+cdef int shown_date_order(Run* run, Slice text) except -2 nogil:
+    """Return the DateOrder that the text's own date shows, or else the page's dates with the same mark; or -1."""
+    cdef NumericDate date = next_numeric_date(text.start, text.end)
+    cdef Slice source = run.whole_tree.source
+    if not date.mark:
+        return -1
+    if not date.orders:
+        if run.shown_date_orders < 0:
+            run.shown_date_orders = date_orders_in(source)
+            spend(run.allowance, (source.end - source.start) >> 2)
+        date.orders = run.shown_date_orders >> shift_for_mark(date.mark) & (SHOWS_DAY_FIRST | SHOWS_MONTH_FIRST)
+    if date.orders == SHOWS_DAY_FIRST:
+        return DAY_FIRST
+    if date.orders == SHOWS_MONTH_FIRST:
+        return MONTH_FIRST
+    return EITHER_ORDER if date.orders else -1
 
 
 cdef int read_as_written(Run* run, const Reader* reader, Span text, Reading* out) except -1 nogil:
     cdef const Program* notations = run.program if reader.locale >= 0 else notations_around(run, reader, text)
-    cdef Passage passage = Passage(NULL, NULL, NULL, notations.lexicons, &run.text, &run.text.seam_hint)
+    cdef Passage passage = Passage(NULL, NULL, NULL, notations.lexicons, &run.text, &run.text.seam_hint, False)
     cdef Py_ssize_t first = max(reader.locale, 0), at
     cdef bint has_reading = False
     cdef Reading reading
+    cdef Locale reordered
+    cdef int date_order = -1
+    visible_part(run, text, &text)
     passage.start, passage.end = text_slice(run, text).start, text_slice(run, text).end
+    passage.is_price = reader.type == PRICE_VALUE
+    if reader.type in (DATE_VALUE, DATETIME_VALUE) and reader.locale < 0 and reader.format < 0:
+        date_order = shown_date_order(run, text_slice(run, text))
     for at in range(first, first + 1 if reader.locale >= 0 else notations.locale_count):
         passage.locale = &notations.locales[at]
+        if date_order >= 0:
+            reordered = notations.locales[at]
+            reordered.date_order, passage.locale = date_order, &reordered
         if read_in_locale(run, reader, &passage, &reading):
             if has_reading and (reading.number != out.number or reading.integer != out.integer):
                 return False
@@ -180,20 +225,25 @@ cdef int read_as_written(Run* run, const Reader* reader, Span text, Reading* out
     return has_reading
 
 
+cdef inline Slice bare_slice(const Run* run, Span text) noexcept nogil:
+    return without_spaces(text_slice(run, text))
+
+
 cdef int read_typed(Run* run, const Reader* reader, Span text, Reading* out) except -1 nogil:
-    cdef Slice bare = without_spaces(text_slice(run, text))
     cdef bint takes_plain = reader.locale < 0 and origin_of(text) != PAGE_TEXT, is_read
     out.currency = 0
     if reader.type == BOOLEAN_VALUE:
-        return read_boolean(bare, out)
+        visible_part(run, text, &text)
+        return read_boolean(bare_slice(run, text), out)
     if reader.type not in (INTEGER_VALUE, NUMBER_VALUE, PRICE_VALUE):
         return read_as_written(run, reader, text, out)
     if origin_of(text) == A_JSON_NUMBER:
-        is_read = read_json_number(bare, out)
+        is_read = read_json_number(bare_slice(run, text), out)
     else:
-        is_read = (takes_plain and is_from_machine(text) and read_plain_decimal(bare, out)
+        is_read = (takes_plain and is_from_machine(text) and read_plain_decimal(bare_slice(run, text), out)
                    or read_as_written(run, reader, text, out)
-                   or takes_plain and not has_three_decimals(bare) and read_plain_decimal(bare, out))
+                   or takes_plain and not has_three_decimals(bare_slice(run, text))
+                   and read_plain_decimal(bare_slice(run, text), out))
     return is_read and (reader.type != INTEGER_VALUE or out.is_integer)
 
 

@@ -9,7 +9,9 @@ cdef enum DatumKind:
 
 
 cdef enum:  # the first keys of every graph; an object with no others may only be naming an item that stands elsewhere
-    TYPE_KEY, ID_KEY, NAME_KEY, ADDRESS_KEY, NAMING_KEYS
+    TYPE_KEY, ID_KEY, NAME_KEY, ADDRESS_KEY
+    TYPE_ALIAS_KEY, ID_ALIAS_KEY  # schema.org's context allows `type` for `@type`, and `id` for `@id`
+    NAMING_KEYS
 
 
 cdef struct Datum:  # a member of an item, or an entry of a list
@@ -73,6 +75,8 @@ cdef int begin_graph(Graph* graph) except -1 nogil:
     intern_name(&graph.keys, slice_of_word("@id"))
     intern_name(&graph.keys, slice_of_word("name"))
     intern_name(&graph.keys, slice_of_word("url"))
+    intern_name(&graph.keys, slice_of_word("type"))
+    intern_name(&graph.keys, slice_of_word("id"))
     return 0
 
 
@@ -87,6 +91,10 @@ cdef Slice without_vocabulary(Slice name) noexcept nogil:
     if has_prefix(p, name.end, "schema.org/"):
         return slice_of(p + 11, name.end - (name.end > p + 11 and name.end[-1] == c'/'))
     return slice_of(p + 20, name.end) if has_prefix(p, name.end, "data-vocabulary.org/") else name
+
+
+cdef inline bint is_vocabulary(Slice address) noexcept nogil:
+    return address.start != address.end and without_vocabulary(address).start == address.end
 
 
 cdef int32_t new_item(Graph* graph, int32_t node, int32_t holder) except -1 nogil:

@@ -4,6 +4,11 @@ cdef enum:
     ORDINAL_OF_1970 = 719163
 
 
+cdef extern from "Python.h":
+    int Py_EnterRecursiveCall(const char* where) except -1
+    void Py_LeaveRecursiveCall()
+
+
 cdef inline str read_str(Slice text):
     """Memory is readable for a chunk past the end of `text`."""
     cdef Py_ssize_t size = text.end - text.start, at
@@ -73,6 +78,41 @@ cdef list read_objects(Tape* tape, const Cells* cells, Py_ssize_t count, list na
             append_bytes(outer, &container, sizeof(Container))
             container = Container(<PyObject*>value, 0, cell.size, cell.kind)
     return rows
+
+
+cdef object plain_value(value):
+    """Return a copy of a value from `post` that has only Python's own types, and None for NaN."""
+    cdef type kind = type(value)
+    if value is None or kind is str or kind is int or kind is bool:
+        return value
+    if kind is float:
+        return value if value == value else None
+    Py_EnterRecursiveCall(" in a row")
+    try:
+        if isinstance(value, dict):
+            return {plain_value(name): plain_value(item) for name, item in value.items()}
+        if isinstance(value, (list, tuple)):
+            return [plain_value(item) for item in value]
+        converted = python_values.as_built_in(value)
+        return value if converted is value else plain_value(converted)
+    finally:
+        Py_LeaveRecursiveCall()
+
+
+cdef int fit_keys(list keys, int32_t number, value) except -1:
+    """Refuse the keys of a value from `post` that the schema lacks, and fill in the missing ones as empty."""
+    key = keys[number]
+    if key.member.type != "object" and key.member.type != "price":
+        return 0
+    members = {keys[member].name_in_owner: member for member in key.members}
+    for entry in value if isinstance(value, list) else [value]:
+        if not isinstance(entry, dict):
+            continue
+        for name in entry.keys() - members.keys():
+            raise ValueError(f"{key.member.name} has no key {name}; give the wrapper a field for it")
+        for name, member in members.items():
+            fit_keys(keys, member, entry.setdefault(name, [] if keys[member].member.many else None))
+    return 0
 
 
 cdef dict PYTHON_TYPES = {

@@ -2,6 +2,7 @@
 
 cpdef enum XmlRole:
     XML_ELEMENT, XML_TEXT, XML_ATTRIBUTE
+    XML_FLAG  # an attribute that is written only if it is true
 
 
 cdef struct OutputKey:

@@ -75,8 +75,8 @@ cdef int append_xml_head(
             break
         if keys[cell.key].role == XML_TEXT and not is_blank_cell(cell):
             text = cell
-        elif keys[cell.key].role == XML_ATTRIBUTE and cell.kind != NULL_CELL and (
-                cell.kind != BOOLEAN_CELL or cell_integer(cell)):
+        elif keys[cell.key].role == XML_ATTRIBUTE and cell.kind != NULL_CELL or (
+                keys[cell.key].role == XML_FLAG and cell.kind == BOOLEAN_CELL and cell_integer(cell)):
             append_byte(out, c' ')
             append_slice(out, keys[cell.key].name)
             append_text(out, '="')

@@ -1,5 +1,8 @@
 # From a body to UTF-8, as a browser does it. Which charset that is, the library says.
 
+cdef enum:
+    LONGEST_LOCATION = 4096  # characters of a path or a URL that is given in place of its page
+
 cdef dict CLAIMS = {None: CLAIMS_NOTHING, "html": CLAIMS_HTML, "xml": CLAIMS_XML, "json": CLAIMS_JSON}
 
 
@@ -52,6 +55,8 @@ cdef class Decoder:
             if len(page) > most_bytes:
                 exceed("page_bytes", most_bytes)
             if isinstance(page, str):
+                if len(page) <= LONGEST_LOCATION and content_type is None and "<" not in page:
+                    media.refuse_location(page)
                 return self.take_text(page, url, content_type)
             page = bytes(page)
         return self.take(page, slice_of_bytes(page), url, content_type, None, most_bytes)

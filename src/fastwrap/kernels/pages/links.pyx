@@ -193,12 +193,18 @@ cdef inline int append_link(Bytes* out, const BaseUrl* base, Slice link, Charset
     return append_link_by_library(out, base, link, charset)
 
 
-cdef int move_base(BaseUrl* base, Bytes* link, Charset charset) except -1 nogil:
-    """Follow the link, if it gives a URL."""
+cdef inline bint can_be_base(Slice url) noexcept nogil:
+    return not has_prefix(url.start, url.end, "data:") and not has_prefix(url.start, url.end, "javascript:")
+
+
+cdef int move_base(BaseUrl* base, Bytes* link, Charset charset, bint is_base_element) except -1 nogil:
+    """Follow the link, if it gives a URL. HTML does not allow a `base` element every scheme."""
     cdef Py_ssize_t size = link.size
     cdef const uint8_t* start
     reserve_bytes(link, room_for_link(base, size))
     if not append_link(link, base, contents(link), charset):
+        return 0
+    if is_base_element and not can_be_base(slice_of(link.data + size, link.data + link.size)):
         return 0
     base.href.size = 0
     append_bytes(&base.href, link.data + size, link.size - size)
@@ -217,11 +223,12 @@ cdef int move_base(BaseUrl* base, Bytes* link, Charset charset) except -1 nogil:
 cdef int begin_base(BaseUrl* base, Slice page_url, Bytes* scratch) except -1 nogil:
     base.href.size = scratch.size = base.is_web = 0
     append_slice(scratch, page_url)
-    return move_base(base, scratch, UTF8) if scratch.size else 0
+    return move_base(base, scratch, UTF8, False) if scratch.size else 0
 
 
-cdef str followed(str page_url, str link, str charset, bint stays_if_broken):
+cdef str followed(str page_url, str link, str charset, bint is_base):
     cdef BaseUrl base
+    cdef Slice target
     cdef Bytes scratch = Bytes(NULL, 0, 0)
     cdef bytes encoded = (page_url or "").encode("utf-8", "replace")
     cdef Py_ssize_t size
@@ -233,8 +240,10 @@ cdef str followed(str page_url, str link, str charset, bint stays_if_broken):
         size = scratch.size
         reserve_bytes(&scratch, room_for_link(&base, size))
         if append_link(&scratch, &base, contents(&scratch), charset_named(charset)):
-            return slice_to_str(slice_of(scratch.data + size, scratch.data + scratch.size))
-        return (slice_to_str(contents(&base.href)) or None) if stays_if_broken else None
+            target = slice_of(scratch.data + size, scratch.data + scratch.size)
+            if not is_base or can_be_base(target):
+                return slice_to_str(target)
+        return (slice_to_str(contents(&base.href)) or None) if is_base else None
     finally:
         free(base.href.data)
         free(scratch.data)
@@ -248,3 +257,21 @@ def join_url(base, link, charset="utf-8"):
 def base_url(page_url, base_href, charset="utf-8"):
     """What a page's links are relative to, given the href of its first `base` element."""
     return followed(page_url, base_href, charset, True)
+
+
+cdef Slice host_of(Slice url) noexcept nogil:
+    """As it is written, without the user and the port. Empty if there is none."""
+    cdef const uint8_t* start = url.start
+    cdef const uint8_t* end
+    while start < url.end and start[0] not in (c':', c'/'):
+        start += 1
+    if not has_prefix(start, url.end, "://"):
+        return slice_of(url.start, url.start)
+    start = end = start + 3
+    while end < url.end and end[0] not in (c'/', c'?', c'#', c'\\'):
+        end += 1
+        start = end if end[-1] == c'@' else start
+    cdef const uint8_t* port = end
+    while port > start and is_digit(port[-1]):
+        port -= 1
+    return slice_of(start, port - 1 if port > start and port[-1] == c':' else end)

@@ -1,0 +1,74 @@
+# An amount of money is often written as its currency's country writes it, whatever the language of the page.
+
+cdef int32_t currency_flags(const Passage* passage, const Amount* amount) noexcept nogil:
+    """Return the flags of the currency beside the digits, or -1 if there is none."""
+    cdef int32_t currencies = passage.locale.currencies, flags = -1, _entry
+    cdef const uint8_t* after = skip_gap(passage, amount.end)
+    cdef const uint8_t* magnitude_end
+    if phrase_before(passage, currencies, before_minus(passage, amount.start), &flags) != NULL:
+        return flags
+    magnitude_end = find_magnitude(passage, after, &_entry)
+    phrase_at(passage, currencies, after if magnitude_end == NULL else skip_gap(passage, magnitude_end), &flags)
+    return flags
+
+
+cdef bint may_be_thousands(const Passage* passage, const Amount* amount) noexcept nogil:
+    """Return whether the locale's decimal mark may group thousands, as in 1.299 € on an English page."""
+    cdef const Digits* digits = &amount.digits
+    cdef int32_t flags, _entry
+    if digits.decimals != 3 or not 4 <= digits.count <= 6 or digits.spelled[0] == c'0':
+        return False
+    flags = currency_flags(passage, amount)
+    if flags < 0 or flags & HAS_THOUSANDTHS or find_magnitude(passage, skip_gap(passage, amount.end), &_entry) != NULL:
+        return False
+    if flags & HAS_NO_FRACTIONS:
+        return True
+    # Fuel is priced in thousandths.
+    return passage.locale.source == STATED_BY_PAGE and not (flags & HOME_CURRENCY and digits.count == 4)
+
+
+cdef void read_in_other_notation(const Passage* passage, Amount* amount) noexcept nogil:
+    """Read digits that the locale would not write, if they are money and can mean only one thing, as € 49,99 can."""
+    cdef const char* marks = ",." ", " ",'" ".," ". " ".'"  # pairs of a decimal mark and a group mark
+    cdef int32_t flags = currency_flags(passage, amount)
+    cdef Locale other_locale = passage.locale[0]
+    cdef Passage other = passage[0]
+    cdef Digits digits
+    cdef Py_ssize_t index
+    if flags < 0 and not passage.is_price or not is_digit_at(passage, amount.start):
+        return
+    other.locale = &other_locale
+    for index in range(0, <Py_ssize_t>strlen(marks), 2):
+        other_locale.decimal, other_locale.group = marks[index], marks[index + 1]
+        if read_digits(&other, amount.start, &digits) != amount.end or not digits.is_valid:
+            continue
+        if 1 <= digits.decimals <= 2 or not digits.decimals and other_locale.group != c' ' and (
+                digits.count > 6 or flags > 0 and flags & HAS_NO_FRACTIONS):
+            amount.digits = digits
+            return
+
+
+cdef void read_cents_after_sign(const Passage* passage, Amount* amount) noexcept nogil:
+    """Take in the cents of 19€99, where the currency stands in place of the decimal mark."""
+    cdef Digits* digits = &amount.digits
+    cdef const uint8_t* cents
+    cdef const uint8_t* end
+    cdef int32_t _flags
+    if digits.decimals or digits.count > MOST_DIGITS - 2:
+        return
+    cents = phrase_at(passage, passage.locale.currencies, skip_gap(passage, amount.end), &_flags)
+    if cents == NULL:
+        return
+    if seam_at(passage, skip_gap(passage, cents)) == RAISED:
+        cents = skip_gap(passage, cents)
+    elif is_any_space(code_at(amount.end, passage.end)) or seam_at(passage, cents) == NOTE:
+        return
+    if count_digits(cents, passage.end) != 2 or not is_digit(cents[0]) or not is_digit(cents[1]):
+        return
+    end = cents + 2
+    if is_money(passage, amount.start, end) or code_at(end, passage.end) == c'%' or (
+            is_word_letter(code_at(end, passage.end)) and seam_at(passage, cents) != RAISED):
+        return
+    digits.spelled[digits.count], digits.spelled[digits.count + 1] = cents[0], cents[1]
+    digits.count, digits.decimals, digits.has_marks = digits.count + 2, 2, True
+    amount.end = end

@@ -1,0 +1,34 @@
+# Whether an element's own attributes hide it.
+
+cdef bint style_sets(Slice style, const char* name, const char* value) noexcept nogil:
+    cdef const uint8_t* p = style.start
+    while p < style.end:
+        p = skip_spaces(p, style.end)
+        if has_prefix(p, style.end, name):
+            p = skip_spaces(p + strlen(name), style.end)
+            if has_prefix(p, style.end, ":") and has_prefix(skip_spaces(p + 1, style.end), style.end, value):
+                return True
+        p = min(find_byte(p, style.end, c';') + 1, style.end)
+    return False
+
+
+cdef inline bint is_hiding_attribute(const Attribute* attribute) noexcept nogil:
+    if is_word(attribute.name, "style"):
+        return style_sets(attribute.value, "display", "none")
+    return is_word(attribute.name, "hidden")
+
+
+cdef bint shows_no_text(const Tree* tree, int32_t node) noexcept nogil:
+    """Return whether an element is hidden, is invisible, or has the class that MediaWiki hides sort keys with."""
+    cdef AttributeCursor cursor = attributes_at(tree, tree.nodes.attributes[node])
+    cdef Attribute attribute
+    cdef Slice word
+    while next_attribute(&cursor, &attribute):
+        if is_hiding_attribute(&attribute):
+            return True
+        if is_word(attribute.name, "style") and style_sets(attribute.value, "visibility", "hidden"):
+            return True
+        while is_word(attribute.name, "class") and next_word(&attribute.value, &word):
+            if is_word(word, "sortkey"):
+                return True
+    return False
