@@ -58,7 +58,7 @@ def main():
             "100 MB by HTTP, two workers": ([*run, 2, f"{server.url}/a.warc.gz"], 0, size, len(members)),
             "2,000 records, no delay, two workers": ([*run, 2, index], 0, record_bytes, 2000),
             "2,000 records, 50 ms, two workers": ([*run, 2, index], 0.05, record_bytes, 2000),
-            "2,000 records, 50 ms, one worker": ([*run, 1, index], 0.05, record_bytes, 2000),
+            "the same with 48 connections": ([*run, 2, index, "--connections", 48], 0.05, record_bytes, 2000),
         }
         for name, (command, server.delay, wanted, row_count) in jobs.items():
             server.requests.clear()

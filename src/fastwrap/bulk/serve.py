@@ -16,22 +16,22 @@ from fastwrap.sinks.files import OutputError
 def _send(result: object, pipe: IO[bytes]) -> None:
     """An outcome's rows follow it in pieces, so that neither side holds them all."""
     if isinstance(result, Outcome) and isinstance(result.chunks, Spool):
-        pickle.dump((result._replace(chunks=()), result.chunks.size), pipe, pickle.HIGHEST_PROTOCOL)
+        pickle.dump((result._replace(chunks=()), result.chunks.sizes), pipe, pickle.HIGHEST_PROTOCOL)
         result.chunks.send(pipe)
     else:
-        pickle.dump((result, 0), pipe, pickle.HIGHEST_PROTOCOL)
+        pickle.dump((result, []), pipe, pickle.HIGHEST_PROTOCOL)
     pipe.flush()
 
 
 def receive(pipe: IO[bytes]) -> object:
     """Read a worker's next result, or raise the OutputError that it has met."""
-    result, spool_size = pickle.load(pipe)
+    result, sizes = pickle.load(pipe)
     if isinstance(result, OutputError):
         raise result
-    if not spool_size:
+    if not sizes:
         return result
     chunks = Spool()
-    chunks.receive(pipe, spool_size)
+    chunks.receive(pipe, sizes)
     return result._replace(chunks=chunks)
 
 

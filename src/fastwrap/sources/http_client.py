@@ -5,7 +5,7 @@ import ssl
 import string
 from base64 import b64encode
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache
 from urllib.parse import SplitResult, quote, unquote, urljoin, urlsplit
 from urllib.request import getproxies, proxy_bypass
 
@@ -18,6 +18,7 @@ from fastwrap.sources.portions import UnreachableError
 
 MOST_REDIRECTS = 10
 
+_PROXY_VARIABLES = ("http_proxy", "https_proxy", "all_proxy", "HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY")
 _TIMEOUTS = httpx.Timeout(60).as_dict()  # seconds without progress
 _POOL_LIMITS = httpx.Limits(max_connections=None, max_keepalive_connections=None, keepalive_expiry=15)
 _WORTH_DRAINING = 64 << 10  # bytes of a body that nobody wants, in order to keep its connection
@@ -48,6 +49,9 @@ os.register_at_fork(after_in_child=_shared_transport.cache_clear)
 
 
 def _proxy_for(origin: httpx.URL) -> str | None:
+    # `getproxies` decodes the whole environment, which takes a third as long as a request.
+    if not any(name in os.environ for name in _PROXY_VARIABLES):
+        return None
     proxies = getproxies()
     proxy = proxies.get(origin.scheme) or proxies.get("all")
     if not proxy or proxy_bypass(f"{origin.host}:{origin.port or (443 if origin.scheme == 'https' else 80)}"):
@@ -55,11 +59,14 @@ def _proxy_for(origin: httpx.URL) -> str | None:
     return proxy if "://" in proxy else f"http://{proxy}"
 
 
+_parsed_origin = lru_cache(httpx.URL)
+
+
 def _origin_of(url: str) -> httpx.URL:
     with suppress(ValueError, httpx.InvalidURL):
         parts = urlsplit(url)
         if parts.hostname:
-            return httpx.URL(scheme=parts.scheme, host=parts.hostname, port=parts.port)
+            return _parsed_origin(scheme=parts.scheme, host=parts.hostname, port=parts.port)
     raise UnreachableError("this is no valid URL; in a password, write / as %2F, ? as %3F and # as %23")
 
 
