@@ -6,8 +6,8 @@ import sys
 import time
 
 import fastwrap
+from testbed.awkward_pages import AWKWARD, AWKWARD_CONTENT, CONTENT, NEEDS_REPAIR, WRAPPER
 
-from .awkward_pages import AWKWARD, AWKWARD_CONTENT, CONTENT, NEEDS_REPAIR, WRAPPER
 from .pages import UTF8
 
 

@@ -6,7 +6,6 @@ Unless its name says otherwise, a run is held to as many cores as it has workers
 
 import argparse
 import compileall
-import gzip
 import itertools
 import os
 import subprocess
@@ -19,20 +18,12 @@ import pyarrow.parquet as pq
 from w3lib.encoding import html_encoding
 
 import fastwrap
+from testbed.archives import warc_member
 
 from .jobs import LINKS
 from .pages import generated, page_files
 
 _PEERS = Path(__file__).with_name("bulk_peers.py")
-
-
-def warc_member(url, html, content_type):
-    block = f"HTTP/1.1 200 OK\r\nContent-Type: {content_type}\r\nContent-Length: {len(html)}\r\n\r\n".encode() + html
-    header = (
-        f"WARC/1.0\r\nWARC-Type: response\r\nWARC-Target-URI: {url}\r\nWARC-Date: 2026-03-01T12:00:00Z\r\n"
-        f"Content-Type: application/http; msgtype=response\r\nContent-Length: {len(block)}\r\n\r\n"
-    )
-    return gzip.compress(header.encode() + block + b"\r\n\r\n", 6, mtime=0)
 
 
 def write_archive(path, pages, html_bytes, with_charset):

@@ -8,8 +8,8 @@ import time
 from pathlib import Path
 
 from fastwrap import build, many, one
+from testbed.archives import warc_member
 
-from .bulk import warc_member
 from .pages import UTF8, product
 
 WRAPPER = build(

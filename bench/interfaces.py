@@ -16,8 +16,8 @@ import pyarrow.parquet as pq
 from fastwarc.warc import ArchiveIterator, WarcRecordType
 
 import fastwrap
+from testbed.archives import warc_member
 
-from .bulk import warc_member
 from .compare import comparable
 from .features import FEATURES, URL
 from .pages import catalogue_pages

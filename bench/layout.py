@@ -11,11 +11,11 @@ from pathlib import Path
 
 import fastwrap
 from bench.inference import MODELS, fastest
-from bench.timetables import in_rows, pdf, schedule
 from fastwrap.layout.analysis import Analysis
 from fastwrap.layout.chunker import Chunker
 from fastwrap.layout.contents import Document
 from fastwrap.layout.pdf import pdf_sheets
+from testbed.timetables import in_rows, pdf, schedule
 
 MODEL = fastwrap.load_model(MODELS / "timetable.toml")
 CHUNKER = Chunker(MODEL, fastwrap.Limits())

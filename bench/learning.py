@@ -13,8 +13,7 @@ from w3lib.encoding import html_to_unicode
 
 import fastwrap
 from fastwrap.elog.parser import parse
-
-from .redesign import redesigned, with_generated_classes
+from testbed.redesign import redesigned, with_generated_classes
 
 SHOWN = 3
 

@@ -9,8 +9,8 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import fastwrap
+from testbed.archives import warc_member
 
-from .bulk import warc_member
 from .pages import page_files
 
 _RULES = """@one title

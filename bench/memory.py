@@ -9,8 +9,8 @@ from contextlib import suppress
 from pathlib import Path
 
 import fastwrap
+from testbed.archives import warc_member
 
-from .bulk import warc_member
 from .jobs import LINKS
 from .pages import UTF8, product, rows_page
 from .products import WRAPPER

@@ -10,8 +10,10 @@ from pathlib import Path
 
 import pyarrow.parquet as pq
 
-from .bulk import timed, warc_member
-from .file_server import FileServer
+from testbed.archives import warc_member
+from testbed.file_server import FileServer
+
+from .bulk import timed
 from .jobs import LINKS
 from .pages import generated, page_files
 

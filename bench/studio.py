@@ -4,7 +4,7 @@ import argparse
 import random
 import statistics
 
-from .browser import chromium, studio
+from testbed.browser import chromium, studio
 
 CLICK = """async (number) => {
     const [hint, page] = [document.getElementById("hint"), document.getElementById("page").contentDocument];

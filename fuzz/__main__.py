@@ -6,7 +6,7 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["fastwrap"]):
-    from fuzz import targets
+    from testbed import fuzz_targets as targets
 
 name, folder, *options = sys.argv[1:]
 Path(folder).mkdir(parents=True, exist_ok=True)

@@ -6,10 +6,10 @@ import pytest
 
 import fastwrap
 from bench.learning import is_right
-from bench.redesign import redesigned, with_generated_classes
 from fastwrap import Node, Page, Span, learn
 from fastwrap.elog.parser import parse
 from fastwrap.learning.induction import Induced
+from testbed.redesign import redesigned, with_generated_classes
 
 from .bulk.making import cli
 

@@ -16,7 +16,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import fastwrap
-from bench.file_server import FileServer
+from testbed.file_server import FileServer
 
 from .conftest import ROOT
 

@@ -5,8 +5,8 @@ import json
 import pytest
 
 import fastwrap
-from bench.redesign import rebuilt
 from fastwrap import Capture, build, many, one
+from testbed.redesign import rebuilt
 
 from .bulk.making import cli, response, warc_record, write_archive
 from .test_learning import NAMES, listing, product, product_page

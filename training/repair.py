@@ -18,12 +18,12 @@ import numpy as np
 from w3lib.encoding import html_to_unicode
 
 import fastwrap
-from bench.redesign import rebuilt
 from fastwrap.learning.sample_pages import Found, SamplePage, squeezed
 from fastwrap.mending.groups import Groups
 from fastwrap.mending.likeness import WEIGHTS_FILE, Comparison
 from fastwrap.mending.portraits import Portrait, placed
 from fastwrap.mending.views import PageView, overlap
+from testbed.redesign import rebuilt
 
 SINGLE = ("title", "author")
 REBUILT = ".rebuilt"  # after a page's name

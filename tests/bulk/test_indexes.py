@@ -14,8 +14,8 @@ import pyarrow.parquet as pq
 import pytest
 
 import fastwrap
-from bench.file_server import FileServer, busy
 from fastwrap.sources.compression import zstd
+from testbed.file_server import FileServer, busy
 
 from ..conftest import ROOT
 from .making import PACKERS, TITLE, arc_records, cli, numbered, read, records, response, run_titles, warc_record, zipped

@@ -8,8 +8,8 @@ import pyarrow.parquet as pq
 import pytest
 
 import fastwrap
-from bench.file_server import FileServer, busy
 from fastwrap.sources import throttle
+from testbed.file_server import FileServer, busy
 
 from .making import TITLE, numbered, read, records, run_titles
 from .test_indexes import archive_and_index, as_parquet

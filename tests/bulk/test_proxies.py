@@ -16,7 +16,7 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from bench.file_server import FileServer
+from testbed.file_server import FileServer
 
 from .making import numbered, records, run_titles
 

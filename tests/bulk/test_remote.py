@@ -10,9 +10,9 @@ import pyarrow.parquet as pq
 import pytest
 
 import fastwrap
-from bench.file_server import Answer, FileServer, busy
 from fastwrap.sources import http_files, listing
 from fastwrap.sources.locations import under, without_secrets
+from testbed.file_server import Answer, FileServer, busy
 
 from .making import PACKERS, TITLE, numbered, read, records, run_titles, write_archive, zipped
 

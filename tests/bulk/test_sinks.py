@@ -16,8 +16,8 @@ from fastwrap._core import csv_line
 from fastwrap.base.schema import Member, Schema
 from fastwrap.sinks.formats import Format
 from fastwrap.sources.compression import zstd
+from testbed.random_programs import random_page, random_wrapper
 
-from ..engine.random_programs import random_page, random_wrapper
 from .making import TITLE, numbered, records, write_archive
 
 SHOP = fastwrap.compile("""

@@ -12,8 +12,8 @@ import pyarrow.parquet as pq
 import pytest
 
 import fastwrap
-from bench.file_server import FileServer
 from fastwrap import build, many
+from testbed.file_server import FileServer
 
 from ..conftest import ROOT
 from .making import TITLE, numbered, read, records, response, run_titles, warc_record, write_archive, zipped

@@ -9,9 +9,9 @@ import pyarrow.parquet as pq
 import pytest
 
 import fastwrap
-from bench.file_server import FileServer, busy
 from fastwrap.bulk.folder import part_name
 from fastwrap.sinks.formats import format_named
+from testbed.file_server import FileServer, busy
 
 from ..conftest import ROOT
 from .making import TITLE, command, numbered, records, run_titles, write_archive

@@ -4,9 +4,9 @@ import random
 import pytest
 
 import fastwrap
+from testbed.random_programs import random_page, random_wrapper
 
 from ..oracles.evaluator import Evaluator
-from .random_programs import random_page, random_wrapper
 
 PROGRAMS_PER_SEED = int(os.environ.get("FASTWRAP_TEST_EFFORT", "1")) * 100
 

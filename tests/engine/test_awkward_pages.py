@@ -3,8 +3,8 @@
 import pytest
 
 import fastwrap
-from bench.awkward_pages import AWKWARD, AWKWARD_CONTENT, CONTENT, NEEDS_REPAIR, WRAPPER
-from fuzz import targets
+from testbed import fuzz_targets as targets
+from testbed.awkward_pages import AWKWARD, AWKWARD_CONTENT, CONTENT, NEEDS_REPAIR, WRAPPER
 
 
 @pytest.mark.parametrize("name", AWKWARD)

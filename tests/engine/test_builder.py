@@ -7,9 +7,9 @@ import fastwrap
 from fastwrap import build, constant, css, many, one, regex
 from fastwrap.elog.parser import parse
 from fastwrap.elog.printer import spell_program
+from testbed.random_programs import random_wrapper
 
 from ..conftest import ROOT
-from .random_programs import random_wrapper
 
 HTML = """<h1>Lamps</h1><p>Price (net): <b>1</b> Gross: <b>2</b> "3" EUR</p>
 <li id=a><a href=/a>Arc</a> no. 17<li id=b class=ad><a href=/b>Bell</a> no. 4<li id=c><a href=/c>Cone</a> sold"""

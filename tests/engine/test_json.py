@@ -8,26 +8,16 @@ import pytest
 
 import fastwrap
 from fastwrap import build, many, one
+from testbed.random_json import KEYS, random_document
 
 from ..conftest import EFFORT
 
 LD = ' type="application/ld+json"'
-KEYS = ["a", "b", "c", "é", "@type"]
-SCALARS = [None, True, False, 0, 1, -2, 1.5, 10**17, 1e-7, "", "a", "ab", "é", 'q"\\/\n', "[{'", "\U0001f600"]
 LITERALS = ["'a'", "''", "'é'", "`1`", "`1.5`", "`0`", "`true`", "`null`", "`[]`", "`[1]`"]
 
 
 def selected(script, expression="@", attributes=""):
     return build({"v": many("script").json(expression)}).extract(f"<script{attributes}>{script}</script>")["v"]
-
-
-def random_document(rng, depth=0):
-    kind = rng.random() if depth else rng.random() * 0.6
-    if kind < 0.35 and depth < 4:
-        return {key: random_document(rng, depth + 1) for key in rng.sample(KEYS, rng.randrange(6))}
-    if kind < 0.6 and depth < 4:
-        return [random_document(rng, depth + 1) for _ in range(rng.randrange(5))]
-    return rng.choice(SCALARS)
 
 
 def random_expression(rng, depth=0):

@@ -13,6 +13,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 import fastwrap
 from fastwrap import build, many, one
+from testbed.random_markup import random_markup
 
 from ..conftest import EFFORT, pages_in
 
@@ -115,36 +116,6 @@ def test_a_run_of_siblings_and_a_base_that_comes_late():
     assert wrapper.extract("<h2>A</h2><i>b</i> <b>c</b><h2>D</h2>") == {"text": ["## A\n\n*b* **c**"]}
     page = f"<h1><a href=a>b</a></h1>{'<p>filler' * 5000}<base href=/e/>"
     assert build({"v": one("h1").attribute("markdown")}).extract(page, url=URL) == {"v": "# [b](https://a.example/e/a)"}
-
-
-TEXTS = [
-    *"*_`[]()!#>-+=|:~\\.1&a é中\n\t",
-    "  ",
-    "&lt;b>",
-    "&amp;lt;",
-    "```",
-    "1. ",
-    "---",
-    "word",
-    "\u3000",
-    "&#13;",
-    "&nbsp;",
-    "]:",
-    "«",
-]
-TAGS = "b i code a a p li li ul ol blockquote pre h2 br hr img span div textarea table tr td td th caption".split()
-
-
-def random_markup(rng):
-    parts = []
-    for _ in range(rng.randint(1, 30)):
-        tag = rng.choice(TAGS)
-        attributes = {"a": f" href='/{rng.choice(TEXTS)}'", "img": f" src=i alt='{rng.choice(TEXTS)}'"}.get(tag, "")
-        text = "".join(rng.choices(TEXTS, k=rng.randint(1, 3)))
-        parts.append(
-            rng.choice([f"<{tag}{attributes}>", f"</{tag}>", text, text, f"<{tag}{attributes}>{text}</{tag}>"])
-        )
-    return rng.choice(["", "<table><tr><th>h<th>i<tr><td>"]) + "".join(parts)
 
 
 def test_no_text_becomes_markup():

@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 from w3lib.encoding import html_to_unicode
 
 import fastwrap
+from testbed.tag_soup import ATTRIBUTES, OTHERS, RARE, TAGS, random_soup
 
 from ..conftest import EFFORT
 from ..oracles.tree import Tree, describe
-from .tag_soup import ATTRIBUTES, OTHERS, RARE, TAGS, random_soup
 
 UTF8 = "text/html; charset=utf-8"
 

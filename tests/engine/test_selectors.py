@@ -8,10 +8,10 @@ from w3lib.encoding import html_to_unicode
 
 import fastwrap
 from fastwrap.elog.printer import quoted
+from testbed.random_programs import random_page
+from testbed.random_selectors import Vocabulary
 
 from ..conftest import EFFORT
-from .random_programs import random_page
-from .random_selectors import Vocabulary
 
 
 def selected(page, language, selector):

@@ -6,9 +6,9 @@ import pytest
 
 import fastwrap
 from fastwrap import Limits, Page, build, many, one
+from testbed.tag_soup import random_soup
 
 from ..conftest import EFFORT
-from .tag_soup import random_soup
 
 URL = "https://x.example/a/"
 FIELDS = [

@@ -14,8 +14,8 @@ from selectolax.lexbor import LexborHTMLParser
 
 import fastwrap
 from fastwrap import build, many, one
+from testbed.random_programs import random_page
 
-from .random_programs import random_page
 from .test_language import values
 
 

@@ -12,8 +12,8 @@ from PIL import Image, ImageFont
 from reportlab.lib.utils import ImageReader
 
 import fastwrap
-from bench.timetables import STOPS, clock, in_columns, in_rows, pdf, schedule
 from fastwrap.layout.pdf import pdf_sheets
+from testbed.timetables import STOPS, clock, in_columns, in_rows, pdf, schedule
 
 from ..bulk.making import cli, response, warc_record
 from ..conftest import ROOT

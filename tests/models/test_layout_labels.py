@@ -7,8 +7,8 @@ from PIL import Image
 from reportlab.lib.utils import ImageReader
 
 import fastwrap
-from bench.documents import KINDS, flat, outcome
-from bench.timetables import clock, in_rows, pdf, schedule
+from testbed.documents import KINDS, flat, outcome
+from testbed.timetables import clock, in_rows, pdf, schedule
 
 from ..bulk.making import cli
 from ..conftest import ROOT

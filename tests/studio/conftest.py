@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from bench.browser import chromium
+from testbed.browser import chromium
 
 
 @pytest.fixture(scope="module")

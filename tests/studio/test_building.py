@@ -3,7 +3,7 @@
 import json
 import re
 
-from bench.browser import studio
+from testbed.browser import studio
 
 from ..bulk.making import cli
 from ..conftest import ROOT

@@ -5,7 +5,7 @@ import signal
 
 import pytest
 
-from bench.browser import User, studio
+from testbed.browser import User, studio
 
 from ..conftest import ROOT
 from .test_building import AUCTION, SHOP

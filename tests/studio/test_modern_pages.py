@@ -5,8 +5,8 @@ import json
 
 import pytest
 
-from bench.browser import studio
-from bench.bulk import warc_member
+from testbed.archives import warc_member
+from testbed.browser import studio
 
 from ..serving import serving
 from .test_building import SHOP, saved_rows

@@ -7,8 +7,8 @@ from urllib.parse import quote
 import httpx
 import pytest
 
-from bench.browser import studio
-from bench.bulk import warc_member
+from testbed.archives import warc_member
+from testbed.browser import studio
 
 HOSTILE = """<meta http-equiv=refresh content="0;url=THERE/refresh"><base href="THERE/base/">
 <link rel=preconnect href=THERE><link rel=prefetch href=THERE/prefetch><link rel=stylesheet href=THERE/a.css>

@@ -13,7 +13,6 @@ import jmespath
 import turbohtml
 
 import fastwrap
-from bench.awkward_pages import AWKWARD_CONTENT
 from fastwrap._core import FlatPage, PageBatch, join_url
 from fastwrap.base.urls import joined_by_library
 from fastwrap.elog.parser import parse
@@ -24,12 +23,13 @@ from fastwrap.sources.compression import GZIP_MAGIC, ZSTD_MAGIC, Blocks, Feed, d
 from fastwrap.sources.framing import WARC, RecordReader
 from fastwrap.sources.reader import in_batches
 from fastwrap.sources.selection import Selection
-from tests.conftest import ROOT
-from tests.engine.random_programs import random_page, random_wrapper
-from tests.engine.random_selectors import Vocabulary
-from tests.engine.tag_soup import random_soup
-from tests.engine.test_json import random_document
-from tests.engine.test_markdown import random_markup
+from testbed import ROOT
+from testbed.awkward_pages import AWKWARD_CONTENT
+from testbed.random_json import random_document
+from testbed.random_markup import random_markup
+from testbed.random_programs import random_page, random_wrapper
+from testbed.random_selectors import Vocabulary
+from testbed.tag_soup import random_soup
 
 LIMITS = fastwrap.Limits(page_bytes=1 << 16, work=2_000_000)
 UTF8 = "text/html; charset=utf-8"
