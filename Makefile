@@ -2,13 +2,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 NATIVE := setup.py src/fastwrap/_core.pyx src/fastwrap/_core.pxd $(shell find src/fastwrap/kernels -type f)
 
-.PHONY: demo test lint lint-js bench test-scalar test-sanitized test-package
+.PHONY: demo test accuracy lint lint-js bench test-scalar test-sanitized test-package
 
 demo: .venv/installed
 	$(BIN)/fastwrap run examples/shop/products.elog examples/shop/shop.warc.gz --rows product
 
 test: .venv/developing
 	$(BIN)/python -m pytest -q
+
+accuracy: .venv/developing
+	$(BIN)/python -m bench.accuracy
 
 lint: .venv/developing
 	$(BIN)/ruff check .

@@ -1,7 +1,6 @@
 """Main text, Markdown and items beside the peers that are installed, on pages given as str, on one core."""
 
 import argparse
-import gzip
 import importlib
 import statistics
 import time
@@ -11,8 +10,8 @@ from pathlib import Path
 from w3lib.encoding import html_to_unicode
 
 from fastwrap import build, items, one
-from training.labels import word_f1
-from training.main_content import labelled_pages
+from testbed.corpus import CORPUS, pages_in, read_page
+from testbed.metrics import word_f1
 
 _SYNTAXES = ["json-ld", "microdata", "rdfa"]
 _MAIN_TEXT = {
@@ -56,25 +55,24 @@ def scores(texts, labelled):
     found = defaultdict(list)
     for text, page in zip(texts, labelled, strict=True):
         for group in ["tuning half"] if page.is_for_tuning else ["other half", page.kind]:
-            found[group].append(word_f1(text, page.text))
+            found[group].append(word_f1(text, page.fields["text"][0]))
     groups = ["tuning half", "other half", *sorted(found.keys() - {"tuning half", "other half"})]
     return ", ".join(f"{group} {statistics.mean(found[group]):.3f}" for group in groups)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("labelled", type=Path, help="WCXB, as training.main_content takes it")
     parser.add_argument("folders", nargs="*", type=Path, help="with .html.gz files, for items")
     arguments = parser.parse_args()
-    labelled = [*labelled_pages(arguments.labelled)]
-    pages = [html_to_unicode(None, each.html)[1] for each in labelled]
+    labelled = pages_in(CORPUS, "articles")
+    pages = [html_to_unicode(None, page.html())[1] for page in labelled]
     print("main text; the kinds of page are of the other half")
     for line, texts in side_by_side(one().attribute("maintext"), _MAIN_TEXT, pages):
         print(f"{line}  F1: {scores(texts, labelled)}")
     print("Markdown of the whole page")
     print(*(line for line, _ in side_by_side(one().attribute("markdown"), _MARKDOWN, pages)), sep="\n")
     files = [path for folder in arguments.folders for path in sorted(folder.rglob("*.html.gz"))]
-    pages = [html_to_unicode(None, gzip.decompress(path.read_bytes()))[1] for path in files] or pages
+    pages = [html_to_unicode(None, read_page(path))[1] for path in files] or pages
     print("items")
     print(*(line for line, _ in side_by_side(items(), _ITEMS, pages)), sep="\n")
 

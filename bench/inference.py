@@ -1,41 +1,25 @@
 """What each source of knowledge adds to `infer`, how much of it a saved wrapper keeps, and how fast it is.
 
-python -m bench.inference CORPUS
-
-CORPUS holds swde/ and seminars/. A site's samples are the other sites of its kind, so none is labelled itself. The
+A site's samples are the other sites of its kind, so none is labelled itself. The
 announcements are scored in two halves, each with the other as its samples.
 """
 
-import json
 import re
 import statistics
-import sys
 import time
 from collections import Counter
-from pathlib import Path
 
 import fastwrap
 from fastwrap.model.evidence import pattern_of
+from testbed import EXAMPLE_MODELS
+from testbed.corpus import CORPUS, pages_in, sites_in
+from testbed.metrics import as_list, bag_f1, f1
 
-MODELS = Path(__file__).resolve().parent.parent / "examples" / "models"
 PAGES_SCORED = 10
 
 
-def labelled(folder):
-    lines = map(json.loads, (folder / "truth.jsonl").read_text().splitlines())
-    return [(folder / "pages" / line["page"], line) for line in lines]
-
-
 def as_samples(pages):
-    return [{"_source": str(path), **line["fields"]} for path, line in pages]
-
-
-def listed(value):
-    return value if isinstance(value, list) else [value] * (value is not None)
-
-
-def f1(right, found, hit, wanted):
-    return statistics.harmonic_mean([right / max(found, 1), hit / max(wanted, 1)])
+    return [{"_source": str(page.path), **page.fields} for page in pages]
 
 
 def words(text):
@@ -54,7 +38,7 @@ def is_right(value, labels):
 
 
 def model_for(name, combine="odds", names_only=False):
-    model = fastwrap.load_model(MODELS / f"{name}.toml")._replace(combine=combine)
+    model = fastwrap.load_model(EXAMPLE_MODELS / f"{name}.toml")._replace(combine=combine)
     [entity] = model.roots
     bare = tuple(each._replace(evidence=()) for each in entity.attributes)
     return model._replace(roots=(entity._replace(attributes=bare),)) if names_only else model
@@ -62,7 +46,7 @@ def model_for(name, combine="odds", names_only=False):
 
 def without_words_of(model, own_pages, other_pages):
     """The labels and class words that only this site has may have been written for it."""
-    own, others = (b"".join(path.read_bytes() for path, _ in each).lower() for each in (own_pages, other_pages))
+    own, others = (b"".join(page.html() for page in pages).lower() for pages in (own_pages, other_pages))
 
     def kept(attribute, _entity):
         for each in attribute.evidence:
@@ -74,36 +58,44 @@ def without_words_of(model, own_pages, other_pages):
     return model.with_evidence(kept)
 
 
+def _field_f1(field, pages, instances_by_page):
+    """Precision counts values, and recall counts pages, since one right value of a page's several is enough."""
+    verdicts = [
+        [is_right(value, page.fields[field]) for instance in instances for value in as_list(instance[field])]
+        for page, instances in zip(pages, instances_by_page, strict=True)
+    ]
+    precision = sum(map(sum, verdicts)) / max(sum(map(len, verdicts)), 1)
+    return f1(precision, sum(map(any, verdicts)) / sum(bool(page.fields[field]) for page in pages))
+
+
 def swde(corpus, with_samples, joint, is_blind=False, **variant):
-    scores = []
-    for site in sorted((corpus / "swde").iterdir()):
-        name, pages = site.name.partition("-")[0], labelled(site)[:PAGES_SCORED]
-        others = [
-            each for other in site.parent.glob(f"{name}-*") if other != site for each in labelled(other)[:PAGES_SCORED]
-        ]
+    scores, sites = [], sites_in(corpus, "swde")
+    for site in sites:
+        name, pages = site.name.partition("-")[0], site.pages[:PAGES_SCORED]
+        siblings = [other for other in sites if other is not site and other.name.startswith(f"{name}-")]
+        others = [page for sibling in siblings for page in sibling.pages[:PAGES_SCORED]]
         model = without_words_of(model_for(name), pages, others) if is_blind else model_for(name, **variant)
         inferrer = fastwrap.Inferrer(model, as_samples(others) if with_samples else None, joint=joint)
-        rows = list(fastwrap.stream(inferrer, [path for path, _ in pages]))
-        for field in (field for field in pages[0][1]["fields"] if any(line["fields"][field] for _, line in pages)):
-            verdicts = [
-                [is_right(value, line["fields"][field]) for each in row[name] for value in listed(each[field])]
-                for row, (_, line) in zip(rows, pages, strict=True)
-            ]
-            wanted = sum(bool(line["fields"][field]) for _, line in pages)
-            scores.append(f1(sum(map(sum, verdicts)), sum(map(len, verdicts)), sum(map(any, verdicts)), wanted))
+        instances_by_page = [row[name] for row in fastwrap.stream(inferrer, [page.path for page in pages])]
+        fields = sorted({field for page in pages for field in page.columns()})
+        scores += [_field_f1(field, pages, instances_by_page) for field in fields]
     return statistics.mean(scores)
 
 
+def _placed(page, mentions):
+    return {(page.path, field, *span) for field, spans in mentions.items() for span in spans}
+
+
 def seminars(corpus, with_samples, **variant):
-    pages, found, wanted = labelled(corpus / "seminars"), set(), set()
+    pages, found, wanted = pages_in(corpus, "seminars"), set(), set()
     for known, unknown in ((pages[::2], pages[1::2]), (pages[1::2], pages[::2])):
         samples = as_samples(known) if with_samples else None
         inferrer = fastwrap.Inferrer(model_for("seminar", **variant), samples, mentions=True)
-        for path, line in unknown:
-            for instance in inferrer.extract(path.read_bytes(), content_type="text/plain")["seminar"]:
-                found |= {(path, key, *span) for key, spans in instance["_mentions"].items() for span in spans}
-            wanted |= {(path, key, *span) for key, spans in line["spans"].items() for span in spans}
-    return f1(len(found & wanted), len(found), len(found & wanted), len(wanted))
+        for page in unknown:
+            for instance in inferrer.extract(page.html(), content_type="text/plain")["seminar"]:
+                found |= _placed(page, instance["_mentions"])
+            wanted |= _placed(page, page.spans)
+    return bag_f1(found, wanted)
 
 
 def knowledge(corpus):
@@ -120,7 +112,7 @@ def knowledge(corpus):
 
 def values_of(record):
     [instances] = record.values()
-    return Counter((k, v) for each in instances for k, own in each.items() if k != "_score" for v in listed(own))
+    return Counter((k, v) for each in instances for k, own in each.items() if k != "_score" for v in as_list(own))
 
 
 def wrappers(sites):
@@ -162,7 +154,7 @@ def growth(sites):
         longer = page * 10
         ratios.append(fastest(lambda: inferrer.extract(longer)) / fastest(lambda: inferrer.extract(page)))  # noqa: B023
     print(f"a page ten times over: {min(ratios):.1f} to {max(ratios):.1f} times as long")
-    inferrer = fastwrap.Inferrer(MODELS / "product.toml")
+    inferrer = fastwrap.Inferrer(EXAMPLE_MODELS / "product.toml")
     item = "<li><h3>Lamp {0}</h3><p>Solid brass.</p><b class=price>${0}.00</b>"
     short, long = ("<ul>" + "".join(map(item.format, range(1, count + 1))) for count in (500, 5000))
     ratio = fastest(lambda: inferrer.extract(long)) / fastest(lambda: inferrer.extract(short))
@@ -170,13 +162,12 @@ def growth(sites):
 
 
 def main():
-    corpus = Path(sys.argv[1])
-    folders = sorted((corpus / "swde").iterdir())
+    folders = sorted((CORPUS / "swde").iterdir())
     sites = [(fastwrap.Inferrer(model_for(each.name.partition("-")[0])), each / "pages") for each in folders]
     speed(sites)
     growth(sites)
     wrappers(sites)
-    knowledge(corpus)
+    knowledge(CORPUS)
 
 
 if __name__ == "__main__":

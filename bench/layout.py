@@ -10,14 +10,15 @@ from itertools import product
 from pathlib import Path
 
 import fastwrap
-from bench.inference import MODELS, fastest
+from bench.inference import fastest
 from fastwrap.layout.analysis import Analysis
 from fastwrap.layout.chunker import Chunker
 from fastwrap.layout.contents import Document
 from fastwrap.layout.pdf import pdf_sheets
+from testbed import EXAMPLE_MODELS
 from testbed.timetables import in_rows, pdf, schedule
 
-MODEL = fastwrap.load_model(MODELS / "timetable.toml")
+MODEL = fastwrap.load_model(EXAMPLE_MODELS / "timetable.toml")
 CHUNKER = Chunker(MODEL, fastwrap.Limits())
 NAMES = [f"{a}{b}{c} Road".title() for a, b, c in product("bcdfgklmnp", "aeiou", "lmnrstvxzk")]
 

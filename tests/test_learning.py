@@ -5,7 +5,6 @@ from datetime import date
 import pytest
 
 import fastwrap
-from bench.learning import is_right
 from fastwrap import Node, Page, Span, learn
 from fastwrap.elog.parser import parse
 from fastwrap.learning.induction import Induced
@@ -275,17 +274,6 @@ def test_a_line_of_output_can_be_fed_back(tmp_path):
     wrapper = learn(tmp_path / "examples.jsonl").wrapper
     rows = fastwrap.stream(wrapper, ROOT / "examples/shop/shop.warc.gz", rows="product")
     assert [row["price"] for row in rows] == ["1,249.00", "89.50", "42.00", "64.90", "27.25"]
-
-
-def test_real_sites(corpus):
-    outcomes = []
-    for site in sorted((corpus / "swde").iterdir()):
-        truth = [json.loads(line) for line in (site / "truth.jsonl").read_text("utf-8").splitlines()][:10]
-        pages = [(site / "pages" / each["page"]).read_bytes() for each in truth]
-        wrapper = learn([(pages[at], truth[at]["fields"]) for at in range(3)]).wrapper
-        for page, each in zip(pages[3:], truth[3:], strict=True):
-            outcomes += [is_right(wrapper.extract(page).get(field), wanted) for field, wanted in each["fields"].items()]
-    assert sum(outcomes) >= 0.95 * len(outcomes) > 0
 
 
 @pytest.mark.parametrize(

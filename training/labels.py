@@ -1,20 +1,12 @@
 """How much of each region of a page is in the page's known main text."""
 
-import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 
 import numpy as np
 
+from testbed.metrics import words_of
+
 _RUN = 4  # words in a row that show a text to be in the known one
-
-
-def words_of(text):
-    return tuple(re.findall(r"\w+", (text or "").lower()))
-
-
-def word_f1(got, wanted):
-    got, wanted = Counter(words_of(got)), Counter(words_of(wanted))
-    return 2 * (got & wanted).total() / max(got.total() + wanted.total(), 1)
 
 
 def shares_in(known, texts):

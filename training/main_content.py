@@ -1,24 +1,21 @@
-"""Fits the weights of `maintext` on half of the sites of WCXB. The other half is left for bench.content.
+"""Fits the weights of `maintext` on half of the sites of WCXB. The other half is left for bench.accuracy.
 
 WCXB is the Web Content Extraction Benchmark by Murrough Foley, under CC BY 4.0.
 """
 
 import argparse
-import gzip
-import json
 import textwrap
-import zlib
 from pathlib import Path
-from typing import NamedTuple
-from urllib.parse import urlsplit
 
 import numpy as np
 
 import fastwrap
 from fastwrap._core import Judge, Measure
 from fastwrap.concepts import main_content
+from testbed.corpus import CORPUS, pages_in
+from testbed.metrics import words_of
 
-from .labels import shares_in, words_of
+from .labels import shares_in
 from .votes import Regions, fit, sums_below
 
 _OF_CONTAINERS = 0.5  # the weight of telling whether a region with no text of its own is mostly content
@@ -27,23 +24,6 @@ _HEAD = """\
 # Written by training/main_content.py, and fitted on pages of the Web Content Extraction Benchmark (WCXB) by Murrough
 # Foley, CC BY 4.0.
 """
-
-
-class Labelled(NamedTuple):
-    html: bytes
-    url: str
-    kind: str
-    text: str
-
-    @property
-    def is_for_tuning(self):
-        return zlib.crc32((urlsplit(self.url).hostname or "").removeprefix("www.").encode()) % 2 == 0
-
-
-def labelled_pages(folder):
-    for row in map(json.loads, (folder / "truth.jsonl").read_bytes().splitlines()):
-        html = gzip.decompress((folder / "pages" / row["page"]).read_bytes())
-        yield Labelled(html, row["url"], row["kind"], row["fields"]["text"][0])
 
 
 def regions_of(page, root, known, weight):
@@ -66,9 +46,10 @@ def regions_of(page, root, known, weight):
 
 
 def examples_of(labelled):
-    page = fastwrap.Page(labelled.html)
-    whole, holder = regions_of(page, 0, labelled.text, 1)
-    return [whole, regions_of(page, holder, labelled.text, _OF_AN_ELEMENT)[0]]
+    page = fastwrap.Page(labelled.html())
+    [text] = labelled.fields["text"]
+    whole, holder = regions_of(page, 0, text, 1)
+    return [whole, regions_of(page, holder, text, _OF_AN_ELEMENT)[0]]
 
 
 def write_weights(weights):
@@ -79,9 +60,8 @@ def write_weights(weights):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, help="with truth.jsonl, and the pages gzipped in pages/")
-    pages = [each for each in labelled_pages(parser.parse_args().folder) if each.is_for_tuning]
+    argparse.ArgumentParser(description=__doc__).parse_args()
+    pages = [page for page in pages_in(CORPUS, "articles") if page.is_for_tuning]
     write_weights(fit([example for page in pages for example in examples_of(page)]))
 
 

@@ -1,12 +1,10 @@
-"""Fits the weights by which `repair` compares values, on half of the sites. bench.repair scores the other half.
+"""Fits the weights by which `repair` compares values, on half of the sites. bench.accuracy scores the other half.
 
 Beside real redesigns, pages are rebuilt, and a page of one site stands in for another of its kind. A second page of
 the same site shows a wrapper that still works, and a page of another kind a field that is gone.
 """
 
 import argparse
-import gzip
-import hashlib
 import json
 import random
 import re
@@ -23,9 +21,10 @@ from fastwrap.mending.groups import Groups
 from fastwrap.mending.likeness import WEIGHTS_FILE, Comparison
 from fastwrap.mending.portraits import Portrait, placed
 from fastwrap.mending.views import PageView, overlap
+from testbed.corpus import CORPUS, as_example, read_page, sites_in
 from testbed.redesign import rebuilt
 
-SINGLE = ("title", "author")
+ON_EVERY_KIND_OF_PAGE = ("title", "author", "name", "model")  # so such a field is never gone
 REBUILT = ".rebuilt"  # after a page's name
 REAL_WEIGHT = 4
 PULL_TO_ZERO = 0.5
@@ -33,32 +32,19 @@ AGAINST = re.compile("differ|more|fewer|repeats|template|aside|elsewhere")
 EITHER_WAY = ("is any value", "is only stated", "is a leaf")
 
 
-def is_for_tuning(folder):
-    """As for the built-in models, which serve as witnesses."""
-    name = folder.name.split("-")[1] if folder.name.startswith("news-") else folder.name.removeprefix("recipe-")
-    return folder.parent.name in ("swde", "listings") or hashlib.sha256(name.encode()).digest()[0] % 2 == 0
+def is_for_tuning(site):
+    """`repair` is not scored on the older sites, so all of them serve."""
+    return site.collection in ("swde", "listings") or site.is_for_tuning
 
 
-def fields_of(row):
-    """A list's columns are fields too."""
-    records = row.get("records") or [row["fields"]]
-    fields = {key: [value for record in records for value in record[key]] for key in records[0]}
-    return {key: values for key, values in fields.items() if values}
-
-
-def labelled(folder):
-    rows = [*map(json.loads, (folder / "truth.jsonl").read_bytes().splitlines())]
-    return [(folder / "pages" / row["page"], fields_of(row)) for row in rows if row.get("fields") or row["records"]]
+def labelled(site):
+    return [(page.path, page.columns()) for page in site.pages if page.fields or page.records]
 
 
 def html_of(path):
     if path.suffix == REBUILT:
-        return rebuilt(html_to_unicode(None, html_of(path.with_suffix("")))[1])
-    return gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
-
-
-def as_example(fields, are_single=False):
-    return {key: own[0] if key in SINGLE or (are_single and len(own) == 1) else own for key, own in fields.items()}
+        return rebuilt(html_to_unicode(None, read_page(path.with_suffix("")))[1])
+    return read_page(path)
 
 
 @cache
@@ -76,7 +62,7 @@ def given_by(wrapper, field, view, is_many):
 def cases(old, pairs):
     """For each field and new page: the features of each candidate, its merit, and the weight of the case."""
     path, fields = old
-    example = as_example(fields, "swde" in path.parts)
+    example = as_example(fields, prefers_single="swde" in path.parts)
     try:
         wrapper = fastwrap.learn([(html_of(path), example)]).wrapper
     except fastwrap.FastwrapError:
@@ -86,7 +72,7 @@ def cases(old, pairs):
         if not (values := given_by(wrapper, field, groups_on(path).view, is_many)):
             continue
         for (new_path, truth), weight, is_gone in pairs:
-            if (field in truth) == is_gone or (is_gone and field.startswith((*SINGLE, "name", "model"))):
+            if (field in truth) == is_gone or (is_gone and field.startswith(ON_EVERY_KIND_OF_PAGE)):
                 continue
             groups = groups_on(new_path)
             present = given_by(wrapper, field, groups.view, is_many)
@@ -99,22 +85,20 @@ def cases(old, pairs):
 
 def all_cases(corpus):
     rng, kinds = random.Random(0), defaultdict(list)
-    for folder in filter(
-        is_for_tuning,
-        sorted(each for it in ("redesigns", "recipes", "swde", "listings") for each in (corpus / it).iterdir()),
-    ):
-        kind = "recipe" if folder.parent.name == "recipes" else folder.name.partition("-")[0]
-        kinds[kind].append((folder, labelled(folder)[:3]))
+    for collection in ("listings", "recipes", "redesigns", "swde"):
+        for site in filter(is_for_tuning, sites_in(corpus, collection)):
+            kind = "recipe" if collection == "recipes" else site.name.partition("-")[0]
+            kinds[kind].append((site, labelled(site)[:3]))
     for kind, sites in kinds.items():
         strangers = [pages[0] for other, own in kinds.items() if other != kind for _, pages in own[:10]]
-        for folder, pages in sites:
-            others = [page for each, own in sites if each != folder for page in own]
-            for old in pages[: 1 if folder.parent.name == "recipes" else 2]:
-                weight = REAL_WEIGHT if folder.parent.name == "redesigns" else 1
+        for site, pages in sites:
+            others = [page for other, its_pages in sites if other is not site for page in its_pages]
+            for old in pages[: 1 if site.collection == "recipes" else 2]:
+                weight = REAL_WEIGHT if site.collection == "redesigns" else 1
                 pairs = [(page, weight, False) for page in pages if page != old][:1]
                 pairs += [(page, 1, False) for page in rng.sample(others, min(len(others), 1 + (kind != "recipe")))]
-                if folder.parent.name in ("swde", "listings"):
-                    pairs = pairs[: 1 if folder.parent.name == "listings" else None]
+                if site.collection in ("swde", "listings"):
+                    pairs = pairs[: 1 if site.collection == "listings" else None]
                     pairs += [((Path(f"{path}{REBUILT}"), fields), 1, False) for path, fields in pages[-1:]]
                 yield from cases(old, [*pairs, (rng.choice(strangers), 0.5, True)])
 
@@ -147,9 +131,8 @@ def fitted(every):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpus", type=Path)
-    WEIGHTS_FILE.write_text(json.dumps(fitted([*all_cases(parser.parse_args().corpus)]), indent=0) + "\n")
+    argparse.ArgumentParser(description=__doc__).parse_args()
+    WEIGHTS_FILE.write_text(json.dumps(fitted([*all_cases(CORPUS)]), indent=0) + "\n")
 
 
 if __name__ == "__main__":

@@ -1,14 +1,11 @@
 """`maintext` and `mainmarkdown`, and the ready wrappers."""
 
 import json
-import statistics
 
 import pytest
 
 import fastwrap
 from fastwrap import build, many, one
-from training.labels import word_f1
-from training.main_content import labelled_pages
 
 from ..bulk.making import cli
 from ..conftest import ROOT
@@ -94,11 +91,6 @@ def test_pictures_stay_with_the_content():
     content = f"<article><p>{SENTENCES['en'] * 4}</p>{figure}<p>{SENTENCES['en'] * 5}</article>"
     markdown = MAIN.extract(page_around(content, "<img src=/b.png>" + SENTENCES["en"]))["markdown"]
     assert ("(/a.png)" in markdown, "b.png" in markdown) == (True, False)
-
-
-def test_sites_that_the_weights_were_not_fitted_on(corpus):
-    pages = [page for page in labelled_pages(corpus / "articles") if not page.is_for_tuning]
-    assert statistics.mean(word_f1(MAIN.extract(page.html)["text"], page.text) for page in pages) > 0.87
 
 
 PAGE = """<html lang=de><svg><title>Icon</title></svg><title>Tee</title><link rel="Canonical x" href=/tee>

@@ -9,7 +9,6 @@ import pyarrow.parquet as pq
 import pytest
 
 import fastwrap
-from bench import inference
 
 from ..bulk.making import cli, response, warc_record
 from ..conftest import ROOT
@@ -414,8 +413,3 @@ def test_a_refused_page_does_not_end_the_run(tmp_path):
     (tmp_path / "b.html").write_text("<h1>Arc lamp</h1> $5")
     ran = cli("infer", ROOT / "examples/sites/lamp.toml", tmp_path)
     assert (ran.status, len(ran.rows), "over 1,000,000 words" in ran.err) == (1, 1, True)
-
-
-def test_real_pages(corpus):
-    assert inference.swde(corpus, with_samples=False, joint=False) > 0.95
-    assert inference.seminars(corpus, with_samples=True) > 0.85

@@ -8,10 +8,8 @@ import pyarrow.parquet as pq
 import pytest
 
 import fastwrap
-from bench import built_in
 from fastwrap.engine.ready import ready_files
 from fastwrap.infer.built_in import BASE_RATE, with_built_in
-from training.models import labelled_pages
 
 from ..bulk.making import cli
 from ..conftest import ROOT
@@ -212,11 +210,6 @@ def test_it_is_explained_and_can_be_pickled():
     explained = inferrer.explain(f"{script(item('Arc', 5))}<h1>Arc</h1>")
     assert [each.attribute for each in explained[:3]] == ["the page", "name", "price"]
     assert explained[2].reasons[0].evidence.startswith("schema offers.price")
-
-
-def test_sites_that_the_models_were_not_trained_on(corpus):
-    pages = [each for each in labelled_pages(corpus) if each.fields and not each.is_for_tuning]
-    assert min(dict(built_in.product_scores([each for each in pages if each.kind == "product"])).values()) > 0.6
 
 
 def product_with(body, language="en"):
