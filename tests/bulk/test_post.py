@@ -94,6 +94,9 @@ DEFINITIONS = {
     "closure": "def make(tag): return lambda row: row | {'title': tag}\npost = make('OLD')",
     "partial": "post = functools.partial(dict, title='OLD')",
     "module": "def post(row): return row | {'title': helpers.tag()}",
+    "cached": "@functools.cache\ndef tag(n): return tag(n - 1) if n else 'OLD'\n"
+    "def post(row): return row | {'title': tag(2)}",
+    "random": "from random import random\ndef post(row): return row | {'title': 'OLD' * (random() < 2)}",
     "method": "class Tagger:\n def __init__(self, tag): self.tag = tag\n"
     " def apply(self, row): return row | {'title': self.tag}\npost = Tagger('OLD').apply",
 }

@@ -2,6 +2,8 @@
 
 import pytest
 
+import fastwrap
+
 from .making import cli, response, warc_record, write_archive
 
 NAME = '@one name\nname(S, X) <- document(_, S), subelem(S, css("h1"), X).\n'
@@ -63,3 +65,14 @@ def test_a_site_that_has_left_the_input_and_one_that_no_wrapper_is_for_fail_noth
     archive = crawl(tmp_path / "a.warc", {"a.example": "a", "other.example": "x"})
     ran = cli("run", *arguments, archive, "--require", "name=90%", "--require-per-host", "name=90%")
     assert ran.status == 0, ran.err
+
+
+def test_a_site_that_has_begun_to_refuse_the_crawler_fails_the_baseline(tmp_path):
+    for name, status in {"before": 200, "after": 403}.items():
+        answers = {"a.example": response(b"<h1>Arc</h1>"), "b.example": response(b"<h1>Bell</h1>", status)}
+        members = [warc_record(f"https://{host}/", answer) for host, answer in answers.items()]
+        write_archive(tmp_path / f"{name}.warc", members * 20)
+    cli("run", "-e", NAME, "before.warc", "--report", "report.json", cwd=tmp_path)
+    ran = cli("run", "-e", NAME, "after.warc", "--baseline", "report.json", cwd=tmp_path)
+    assert (ran.status, "50% of the pages are skipped for their status" in ran.err) == (1, True)
+    assert len(list(fastwrap.read(tmp_path / "after.warc", status="2xx,403"))) == 40

@@ -231,6 +231,7 @@ def test_a_context_holds_only_in_its_own_script():
         ("<div rel=brand><b property=name>Lumen</b></div>", "brand.name", "Lumen"),
         ("<div rel=brand resource=/lumen><b property=name>Lumen</b></div>", "brand.name", "Lumen"),
         ("<div resource=/other><b property=sku>7</b></div>", "sku", None),
+        ("<div rev=itemReviewed><b property=name>Great</b><b property=sku>7</b></div>", "sku", None),
         ("<div about=/other><b property=sku>7</b></div>", "sku", None),
         ("</div><div about=#arc><b property=sku>7</b>", "sku", "7"),
     ],

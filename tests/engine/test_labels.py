@@ -33,6 +33,12 @@ def definitions(*labels):
         ("Net weight", ["Net\n   weight"], "0"),
         ("Price (net)", ["Price net", "Price (net)"], "1"),
         ("No. 1", ["No. 11", "No. 1"], "1"),
+        ("Price", ["List Price", "Price*"], "1"),
+        ("Price", ["List Price", "Price &rlm; : &lrm;"], "1"),
+        ("Price", ["List Price", "Price<sup>1</sup>"], None),
+        ("Price", ["Price ($)", "List Price"], None),
+        ("Prix:", ["Prix :"], "0"),
+        ("Editor's pick", ["Editor’s pick"], "0"),
         ("价格", ["市场价格：", "价格："], "1"),
         ("价格", ["市场价格："], "0"),
     ],
@@ -44,6 +50,17 @@ def test_the_value_after_a_label(label, labels, expected):
 def test_each_record_chooses_its_own_label():
     html = f"<section>{definitions('List Price', 'Price')}</section><section>{definitions('List Price')}</section>"
     assert extracted(many("section").fields(price=one("dd").after("Price")), html) == [{"price": "1"}, {"price": "0"}]
+
+
+def test_another_label_does_not_stand_in_for_one_that_has_no_value():
+    html = "<table><tr><th>List Price<td><b>9</b><tr><th>Price<td>on request</table>"
+    assert extracted(one("b").after("Price"), html) is None
+
+
+def test_a_list_loses_values_only_to_a_label_in_an_element_of_its_own():
+    html = "<li>Lamp, Price: <b>5</b><li>Desk Price: <b>6</b>"
+    assert extracted(many("b").after("Price"), html) == ["5", "6"]
+    assert extracted(many("dd").after("Price"), definitions("List Price", "Price", "Price")) == ["1", "2"]
 
 
 def test_a_label_that_follows_its_value():

@@ -47,6 +47,20 @@ def test_a_letter_is_a_magnitude_only_where_it_must_be(text, expected):
         ("en", "1.299 €", None),
         ("en", "49,99", None),
         ("en", "19€ 99 left", None),
+        ("en", "₹1,50,000", 150_000),
+        ("en", "Rs. 1,29,999.50", 129_999.5),
+        ("en", "1.299,- €", 1299),
+        ("en", "CHF 1'299.–", 1299),
+        ("en", "a $3-million house", 3e6),
+        ("en", "5mm", 5),
+        ("tr", "-%5,2", -5.2),
+        ("tr", "%-5,2", -5.2),
+        ("zh", "5千克", 5),
+        *[("en", text, None) for text in ("$(1.2) million", "($1.2)M", "(5.2)%", "(1,204)*", "$5mm", "Rp 15 jt")],
+        ("en", "a loss of $(1.20) a share", None),
+        ("fr", "2,5 Mds €", None),
+        ("fr", "2 millions et demi", None),
+        ("de", "$2 billion", None),
         ("ja", "▲500円", None),
         ("en", "▼ 3.2%", None),
     ],
@@ -84,6 +98,9 @@ def test_a_hidden_element_is_read_when_it_is_the_one_asked_for():
         ("en", None, "03/25/2024", date(2024, 2, 3)),
         ("en", None, "25/03/2024 and 03/25/2024", None),
         ("en", None, "<script>'25/03/2024'</script>", date(2024, 2, 3)),
+        ("en", None, "25-03-2024", None),
+        ("en", None, "25/03/24", None),
+        ("en-GB", None, "25.03.2024", date(2024, 3, 2)),
         ("en-GB", "https://a.example/", "", date(2024, 3, 2)),
     ],
 )
@@ -98,6 +115,12 @@ def test_a_locale_in_the_wrapper_is_not_overruled():
 @pytest.mark.parametrize(("clock", "hour"), [("PM 4:25", 16), ("pm 12:25", 12), ("AM 12:25", 0), ("午後4:25", 16)])
 def test_the_half_of_the_day_may_come_first(clock, hour):
     assert read(one("p").datetime(zone="UTC"), f"2024-03-02 {clock}") == datetime(2024, 3, 2, hour, 25, tzinfo=UTC)
+
+
+def test_offsets_and_eras_are_not_passed_over():
+    times = read(many("p").datetime(), "2 July 2024 14:30 UTC + 2<p>2 July 2024 14:30 UTC+5.5")
+    assert times == [datetime(2024, 7, 2, 12, 30, tzinfo=UTC), None]
+    assert read(one("p").date(), "1445/09/01 AH") is None
 
 
 def test_durations_keep_their_fractions_and_signs():

@@ -23,7 +23,7 @@ from fastwrap.sinks.memory import DICTS
 from fastwrap.sources.connections import ConnectionBudget
 from fastwrap.sources.fetching import with_web_pages
 from fastwrap.sources.listing import Inputs, Location, with_listed
-from fastwrap.sources.selection import DEFAULT_CONNECTIONS, Selection, WebRules
+from fastwrap.sources.selection import DEFAULT_CONNECTIONS, Selection, WebRules, statuses_in
 
 OnFault = Callable[[Fault], object]
 
@@ -34,7 +34,7 @@ def select(
     limits: Limits,
     *,
     url: str | None = None,
-    status: int | Iterable[int] = 200,
+    status: int | str | Iterable[int] = 200,
     column: str | None = None,
     url_column: str | None = None,
     types: str | Iterable[str] = "html",
@@ -53,7 +53,7 @@ def select(
         pattern = None if url is None else re.compile(url)
     except re.error as error:
         raise FastwrapError(f"the URL filter {url} is not a regular expression: {error}") from None
-    statuses = frozenset(map(int, [status] if isinstance(status, int | str) else status))
+    statuses = statuses_in(str(status)) if isinstance(status, int | str) else frozenset(map(int, status))
     starts = (start,) if isinstance(start, str) else tuple(start)
     kinds = frozenset(types.lower().replace(",", " ").split() if isinstance(types, str) else types)
     if not kinds or not kinds <= set(PAGE_TYPES):

@@ -93,10 +93,17 @@ def _silences(before: Report, now: Report) -> Iterator[str]:
             yield f"{host} gives no row from {pages:,} pages, and gave {rows:,}"
 
 
-def _shift_of_unmatched(before: Report, now: Report) -> Iterator[str]:
-    earlier, own = ((report.pages + report.skipped[NO_WRAPPER], report.skipped[NO_WRAPPER]) for report in (before, now))
-    if _differ(earlier, own, _LEAST_SHIFT) and _share(own) > _share(earlier):
-        yield f"no wrapper takes {_share(own):.0%} of the pages, and none took {_share(earlier):.0%}"
+def _skipped_share(report: Report, reason_start: str) -> tuple[int, int]:
+    skipped = sum(count for reason, count in report.skipped.items() if reason.startswith(reason_start))
+    return report.pages + skipped, skipped
+
+
+def _shifts_of_skipped(before: Report, now: Report) -> Iterator[str]:
+    """Yield a sentence if more pages are lost to a failed @match, or to a status such as 403."""
+    for reason_start, words in ((NO_WRAPPER, "have no wrapper"), ("status ", "are skipped for their status")):
+        earlier, later = _skipped_share(before, reason_start), _skipped_share(now, reason_start)
+        if _differ(earlier, later, _LEAST_SHIFT) and _share(later) > _share(earlier):
+            yield f"{_share(later):.0%} of the pages {words}, up from {_share(earlier):.0%}"
 
 
 def shifts(baseline: Report | str | os.PathLike[str], now: Report) -> list[str]:
@@ -107,7 +114,7 @@ def shifts(baseline: Report | str | os.PathLike[str], now: Report) -> list[str]:
     ]
     found += [f"no page was read, and the baseline has {before.pages:,}"] * (before.pages > 0 == now.pages)
     found += _silences(before, now)
-    found += _shift_of_unmatched(before, now)
+    found += _shifts_of_skipped(before, now)
     found += _shifts_of_share(before.whole, now.whole, "")
     found += (each for name in now.fields if name in before.fields for each in _shifts_of_values(name, before, now))
     for word, earlier, own in (("on", before.hosts, now.hosts), ("with", before.wrappers, now.wrappers)):

@@ -7,6 +7,7 @@ import copyreg
 import dis
 import hashlib
 import importlib
+import random
 import sys
 import sysconfig
 from collections.abc import Iterable, Iterator
@@ -72,6 +73,8 @@ class _Walk:
         return self._digests[id(value)]
 
     def _parts_of(self, value: Any) -> Iterable[str]:
+        if value is random.random.__self__:  # type: ignore[attr-defined]
+            return ()  # the generator behind the module's functions is seeded anew in every process
         if isinstance(value, set | frozenset):
             return sorted(map(self.digest_of, value))
         if type(value) in (list, tuple):

@@ -1,6 +1,8 @@
 """A user's function on each row."""
 
+import functools
 import hashlib
+import io
 from collections.abc import Callable
 from typing import Any
 
@@ -16,6 +18,24 @@ def _loaded(pickled: bytes) -> "Post":
     return Post(cloudpickle.loads(pickled), pickled)
 
 
+def _cached(function: Callable[..., Any], parameters: dict[str, Any]) -> Callable[..., Any]:
+    return functools.lru_cache(**parameters)(function)
+
+
+def _pickled(function: Change) -> bytes:
+    import cloudpickle
+
+    class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+        def reducer_override(self, value: Any) -> Any:
+            """A function with `lru_cache` would go by its name, which a worker cannot find in the main script."""
+            if isinstance(value, functools._lru_cache_wrapper) and value.__module__ == "__main__":
+                return _cached, (value.__wrapped__, value.cache_parameters())
+            return super().reducer_override(value)
+
+    Pickler(file := io.BytesIO()).dump(function)
+    return file.getvalue()
+
+
 class Post:
     """It reaches the workers by value, so a lambda or a function of the main script will do."""
 
@@ -25,10 +45,8 @@ class Post:
         self.function, self.pickled = function, pickled
 
     def for_workers(self) -> "Post":
-        import cloudpickle
-
         try:
-            return Post(self.function, cloudpickle.dumps(self.function))
+            return Post(self.function, _pickled(self.function))
         except Exception as error:
             raise FastwrapError(f"post cannot be sent to the workers: {error}") from error
 

@@ -12,6 +12,7 @@ from fastwrap.base.limits import Limits
 from fastwrap.engine.questions import KEY, asking
 from fastwrap.engine.ready import ready_files
 from fastwrap.engine.wrapper import Wrapper, load
+from fastwrap.sources.selection import statuses_in
 
 if TYPE_CHECKING:
     from fastwrap.engine.folder import WrapperFolder
@@ -35,11 +36,11 @@ def _limits(_context: click.Context, _parameter: click.Parameter, settings: Sequ
     return Limits(**chosen).checked()
 
 
-def _statuses(_context: click.Context, _parameter: click.Parameter, text: str) -> set[int]:
-    codes = [code.strip().lower() for code in text.replace("any", "xxx").split(",")]
-    if not all(re.fullmatch("[0-9x]{3}", code) for code in codes):
-        raise click.BadParameter("expected codes such as 200,404 or 2xx, or any")
-    return {status for status in range(1000) if re.fullmatch("|".join(codes).replace("x", "."), f"{status:03}")}
+def _statuses(_context: click.Context, _parameter: click.Parameter, text: str) -> frozenset[int]:
+    try:
+        return statuses_in(text)
+    except FastwrapError as error:
+        raise click.BadParameter(str(error)) from None
 
 
 def all_of(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:

@@ -23,20 +23,32 @@ _WIDESPREAD = {
     9: "billion billions bn Bn Mrd Mia mld",
     12: "trillion trillions tn Tn trn",
 }
-_OF_NO_SURE_SIZE = "mil bil bln dozen cent cents pence"
+_OF_NO_SURE_SIZE = "mil bil bln quadrillion dozen cent cents pence"
 # On a page that says it is in another language, the marks beside these words cannot be trusted either.
 _OF_OTHER_LANGUAGES = """Tausend Millionen Milliarde Milliarden Billionen mille milliard milliards millón millones
     milhão milhões bilhão bilhões milione milioni miliardo miliardi mila duizend miljoen miljard miljon miljoner
-    miljarder millioner milliarder tys tis milion milionów miliard milyon milyar miliar ribu juta triệu tỷ nghìn тыс
-    млн млрд трлн тис 만 억"""
+    miljarder millioner milliarder tys tis milion milionów miliard milyon milyar miliar ribu juta rb jt triệu tỷ nghìn
+    тыс млн млрд трлн тис 만 억"""
 _ALSO_ABBREVIATIONS = {"MN": 6, "BN": 9, "TN": 12, "cr": 7}  # of states and of credits, so they scale only money
-_OWN_OF_NO_SURE_SIZE = {"de": "ct Ct", "vi": "tr", "ru": "т.р", "fr": "Md centimes", "es": "centavos céntimos"}
+_OWN_OF_NO_SURE_SIZE = {
+    "de": "ct Ct",
+    "es": "centavos céntimos millardo millardos mdp mdd",
+    "fr": "Md Mds Mrds centimes",
+    "id": "RB JT Rb Jt",
+    "ru": "т.р к К",
+    "vi": "tr",
+    "zh": "w",
+}
+_AND_A_HALF = {"es": "y medio", "fr": "et demi", "it": "e mezzo", "pt": "e meio"}  # after a magnitude
+_UNITS = "千克 千米 千瓦 千卡 千焦 千帕 千伏".split()  # kilograms and so on, which start like a magnitude
 _LETTERS = {  # the power of ten, and when it counts: touching its number, and apart from it
     "k": (3, Trust.SCALES_COUNTS, Trust.SCALES_BEFORE_CURRENCY),
     "K": (3, Trust.SCALES_COUNTS, Trust.SCALES_BEFORE_CURRENCY),
     "M": (6, Trust.SCALES_MONEY, Trust.SCALES_BEFORE_CURRENCY),
     "m": (6, Trust.SCALES_MONEY, Trust.UNIT_OR_SCALE),
     "MM": (6, Trust.SCALES_MONEY, Trust.UNIT_OR_SCALE),
+    "mm": (6, Trust.UNIT_OR_SCALE, Trust.UNIT_OR_SCALE),
+    "grand": (3, Trust.UNIT_OR_SCALE, Trust.UNIT_OR_SCALE),
     "B": (9, Trust.NEVER_SCALES, Trust.NEVER_SCALES),
     "b": (9, Trust.NEVER_SCALES, Trust.UNIT_OR_SCALE),
     "L": (5, Trust.UNIT_OR_SCALE, Trust.UNIT_OR_SCALE),  # lakh, or litres
@@ -49,6 +61,7 @@ COUNTED_WORDS = """views viewers watching plays streams listeners downloads inst
     results records rows words tokens parameters people residents population employees jobs students copies units
     miles salary Aufrufe Abonnenten Follower vues abonnés seguidores visualizaciones vistas visualizações inscritos
     visualizzazioni iscritti weergaven volgers""".split()
+_UNSURE = magnitude_entry(0, Trust.NEVER_SCALES, Trust.NEVER_SCALES)
 _ALSO_UNITS = {"m", "t", "g", "l", "h", "mm", "ml", "м", "т"}
 _NO_PART_OF_A_WORD = re.compile("[¤'\u200e\u200f\u061c]")
 
@@ -75,7 +88,7 @@ def _forms(locale: "babel.Locale") -> Iterator[_Form]:
 def _entry(word: str, forms: list[_Form]) -> int:
     exponents = {form.exponent for form in forms}
     if len(exponents) > 1:
-        return magnitude_entry(0, Trust.NEVER_SCALES, Trust.NEVER_SCALES)
+        return _UNSURE
     touching = apart = Trust.SCALES_MONEY if word in _ALSO_UNITS else Trust.ALWAYS_SCALES
     if len(word) == 1 and word.isascii() and word not in _ALSO_UNITS:
         touching = Trust.SCALES_COUNTS
@@ -107,7 +120,7 @@ def magnitudes(locale: "babel.Locale") -> tuple[dict[str, int], dict[str, int]]:
     unsure = [*_OF_NO_SURE_SIZE.split(), *(["p"] if locale.territory == "GB" else [])]
     unsure += _OF_OTHER_LANGUAGES.split()
     unsure += ["euro cent", "euro cents", *_OWN_OF_NO_SURE_SIZE.get(locale.language, "").split()]
-    common = dict.fromkeys(unsure, magnitude_entry(0, Trust.NEVER_SCALES, Trust.NEVER_SCALES))
+    common = dict.fromkeys(unsure, _UNSURE)
     common |= {word: magnitude_entry(*meaning) for word, meaning in _LETTERS.items()}
     for exponent, words in _WIDESPREAD.items():
         common |= dict.fromkeys(words.split(), magnitude_entry(exponent, Trust.ALWAYS_SCALES, Trust.ALWAYS_SCALES))
@@ -117,5 +130,11 @@ def magnitudes(locale: "babel.Locale") -> tuple[dict[str, int], dict[str, int]]:
     for word in (*locale.currency_symbols.values(), *(["T€"] if "T" in following else [])):
         common.pop(word, None)  # K is Myanmar's money
     own = {word: _entry(word, its_forms) for word, its_forms in following.items()}
+    own |= dict.fromkeys(_UNITS, magnitude_entry(0, Trust.UNIT_OR_SCALE, Trust.UNIT_OR_SCALE))
+    if half := _AND_A_HALF.get(locale.language):
+        own |= {f"{word} {half}": _UNSURE for word in following}
     before = {word: _entry(word, its_forms) for word, its_forms in leading.items()}
-    return _as_people_write(common) | _as_people_write(own), _as_people_write(before)
+    after = _as_people_write(common) | _as_people_write(own)
+    if after["billion"] != common["billion"]:  # the locale's own word is a thousand times the English one
+        after["billion"] = after["billions"] = _UNSURE
+    return after, _as_people_write(before)

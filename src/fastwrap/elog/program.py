@@ -24,7 +24,8 @@ class Regex(NamedTuple):
 def label_landmark(words: str) -> Regex:
     """Return the landmark for those words as they are written, with any whitespace between them."""
     escaped = (re.sub(r"[\\.+*?()|\[\]{}^$]", r"\\\g<0>", word) for word in words.split())
-    return Regex(r"\s+".join(escaped), " ".join(words.split()))
+    pattern = re.sub("['’]", "['’]", r"\s+".join(escaped))
+    return Regex(re.sub(r"(?<=.)(?:\\s\+)?:$", r"\\s*:", pattern), " ".join(words.split()))
 
 
 @node

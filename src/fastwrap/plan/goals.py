@@ -159,7 +159,9 @@ class GoalPlanner:
             regex = plan_regex(tables, text, self.var_concepts, is_label=is_label, target=atom.found, variables=groups)
             prefers_exact = is_label and (isinstance(atom, Context) or self._gives_one)
             self.prefers_exact_labels |= prefers_exact and not isinstance(self._rule.extraction, SubSq)
-            goal = goal._replace(regex=regex, prefers_exact_label=prefers_exact)
+            goal = goal._replace(
+                regex=regex, prefers_exact_label=prefers_exact, needs_label_element=not self._gives_one
+            )
         else:
             goal = goal._replace(path=plan_path(tables, atom.landmark, self.var_concepts, any_depth=True))
             if isinstance(atom.landmark, Selector) and atom.landmark.language == "xpath":

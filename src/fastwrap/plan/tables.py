@@ -175,6 +175,7 @@ class Goal(NamedTuple):
     text: int = NONE
     number: float = 0
     prefers_exact_label: bool = False
+    needs_label_element: bool = False
 
 
 class Condition(NamedTuple):

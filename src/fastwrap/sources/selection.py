@@ -14,6 +14,14 @@ DEFAULT_CONNECTIONS = 10  # as in Common Crawl's own downloader
 _ANY_TYPE = "application/octet-stream"
 
 
+def statuses_in(text: str) -> frozenset[int]:
+    codes = [code.strip().lower() for code in text.replace("any", "xxx").split(",")]
+    if not all(re.fullmatch("[0-9x]{3}", code) for code in codes):
+        raise FastwrapError(f"expected codes such as 200,404 or 2xx, or any, and not the status {text}")
+    pattern = re.compile("|".join(codes).replace("x", "."))
+    return frozenset(status for status in range(1000) if pattern.fullmatch(f"{status:03}"))
+
+
 class WebRules(NamedTuple):
     max_pages: int = 1000
     hosts: Sequence[str] = ()  # besides the starting ones; * is any public host

@@ -208,7 +208,7 @@ class Table:
     def _unwanted(self, row: Mapping[str, Any], filters: Filters) -> Skipped | None:
         """Return why a record would be skipped, where its row in the index already tells."""
         url, status, declared_type, identified_type = (row.get(column) if column else None for column in filters)
-        if isinstance(url, str) and not self.selection.wants_url(url):
+        if url and isinstance(url, str) and not self.selection.wants_url(url):
             return OTHER_URL
         status = _whole_number(status)
         if status is not None and 100 <= status < 600 and status not in self.selection.statuses:

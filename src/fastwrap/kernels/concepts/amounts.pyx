@@ -168,6 +168,9 @@ cdef void read_magnitudes(const Passage* passage, Amount* amount) noexcept nogil
     while amount.exponent <= LARGEST_EXPONENT:  # they multiply, as in 2 lakh crore
         p = skip_gap(passage, amount.end)
         end = find_magnitude(passage, p, &entry)
+        if end == NULL and has_prefix(p, passage.end, "-") and p == amount.end:  # a $3-million house
+            end = find_magnitude(passage, p + 1, &entry)
+            end = end if end != NULL and end - p > 4 else NULL
         if end == NULL or not apply_magnitude(passage, amount, entry, p != amount.end, amount.start, end):
             break
     amount.digits.is_valid &= -2 <= amount.exponent <= LARGEST_EXPONENT
@@ -198,7 +201,8 @@ cdef Polarity judge_minus(const Passage* passage, Amount* amount, const uint8_t*
             return UNCLEAR
         amount.start = currency if is_unicode_letter(earlier) or is_any_space(code_at(after, passage.end)) else minus
         return NEGATIVE
-    if is_alphanumeric(earlier) or earlier == c'%':
+    if is_alphanumeric(earlier) or earlier == c'%' and digit_of(
+            code_before(passage.start, skip_gap_back(passage, before - 1))) >= 0:
         return POSITIVE
     if is_any_space(code_at(after, passage.end)) and (code != 0x2212 or before != passage.start):
         # Before an amount and nothing else, it may be a minus or a bullet.
@@ -221,16 +225,20 @@ cdef Polarity judge_brackets(const Passage* passage, Amount* amount, const uint8
     cdef const uint8_t* closing = past_currency(passage, amount.end)
     cdef const uint8_t* start = currency_before(passage, opening)
     cdef bint fills_cell = seam_at(passage, opening) == CELL
+    cdef int32_t _entry
     if code_at(closing, passage.end) != c')':
         # A share in brackets may be an aside or a loss, and an open bracket may close in the next cell.
         return UNCLEAR if fills_cell and code_at(closing, passage.end) in (0, c'\n', c'%') else POSITIVE
     if fills_cell:
         amount.start, amount.end = opening, closing + 1
         return NEGATIVE
+    if code_at(closing + 1, passage.end) == c'%' or (
+            find_magnitude(passage, skip_gap(passage, closing + 1), &_entry) != NULL):
+        return UNCLEAR  # accounts write (5.2)% and $(1.2) million
     if skip_gap_back(passage, opening if start == NULL else start) != passage.start:
-        return POSITIVE
+        return UNCLEAR if start != NULL and skip_gap_back(passage, opening) == opening else POSITIVE
     if not ends_passage(passage, closing + 1):
-        return POSITIVE
+        return UNCLEAR if start != NULL or closing[1] == c'*' else POSITIVE
     if not is_money(passage, amount.start, amount.end) and not is_money(passage, opening, closing + 1):
         return POSITIVE
     amount.start, amount.end = passage.start, passage.end
@@ -262,6 +270,8 @@ cdef Polarity read_leading_sign(const Passage* passage, Amount* amount, const ui
                 return NEGATIVE
         elif skip_gap(passage, after) == amount.start or past_currency(passage, after) == amount.start:
             return judge_brackets(passage, amount, sign) if code == c'(' else judge_minus(passage, amount, sign)
+        elif code != c'(' and after[0] == c'%' and after + 1 == amount.start:  # Turkish has -%5,2
+            return judge_minus(passage, amount, sign)
         else:
             break
     return UNCLEAR if has_unclear_arrow(passage, amount) else POSITIVE

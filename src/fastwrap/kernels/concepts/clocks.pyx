@@ -41,6 +41,8 @@ cdef const uint8_t* read_offset(
     """Unless it `is_sure` to be one, a minus may start the end of a range, as in 09:00-11:00."""
     cdef const uint8_t* p = start
     cdef uint32_t sign = read_code_point(&p) if p < passage.end else 0
+    if is_sure and sign == c'+':
+        p = skip_gap(passage, p)
     cdef int digits = count_digits(p, passage.end)
     cdef int32_t hours, minutes = 0
     if sign not in (c'+', c'-', 0x2212) or digits not in (1, 2, 4) or not (is_sure or sign == c'+' or digits == 4):
@@ -51,6 +53,7 @@ cdef const uint8_t* read_offset(
     if has_prefix(p, passage.end, ":"):
         return start
     clock.is_valid &= hours <= 14 and minutes < 60
+    clock.is_valid &= not (has_prefix(p, passage.end, ".") and is_digit_at(passage, p + 1))  # UTC+5.5 or +5.30
     clock.has_offset, clock.offset = True, (hours * 3600 + minutes * 60) * (1 if sign == c'+' else -1)
     return p
 

@@ -3,12 +3,14 @@
 cdef enum:  # flags; dates with each of the three marks have their own pair
     SHOWS_DAY_FIRST = 1
     SHOWS_MONTH_FIRST = 2
+    HINTS_DAY_FIRST = 1 << 6  # some date starts with a number over 12, whatever its mark and its year
 
 
 cdef struct NumericDate:
     const uint8_t* end
     uint8_t mark  # between its parts; 0 if there is no date
     int orders  # the flag of the one order that its numbers allow, or 0
+    bint has_short_year
 
 
 cdef inline int shift_for_mark(uint8_t mark) noexcept nogil:
@@ -19,14 +21,14 @@ cdef NumericDate next_numeric_date(const uint8_t* p, const uint8_t* end) noexcep
     """Find the next three numbers that are joined by one mark and end in a year."""
     cdef int32_t values[3]
     cdef int sizes[3]
-    cdef int count
+    cdef int count, orders
     cdef uint8_t mark
     cdef bint has_one_mark
     while True:
         while p < end and not is_digit(p[0]):
             p += 1
         if p == end:
-            return NumericDate(end, 0, 0)
+            return NumericDate(end, 0, 0, False)
         count, mark, has_one_mark = 0, 0, True
         while count < 3:
             values[count] = sizes[count] = 0
@@ -36,12 +38,15 @@ cdef NumericDate next_numeric_date(const uint8_t* p, const uint8_t* end) noexcep
             if count == 3 or end - p < 2 or p[0] not in b"/.-" or not is_digit(p[1]):
                 break
             has_one_mark, mark, p = has_one_mark and mark in (0, p[0]), p[0], p + 1
-        if count < 3 or not has_one_mark or sizes[0] > 2 or sizes[1] > 2 or sizes[2] != 4:
+        if count < 3 or not has_one_mark or sizes[0] > 2 or sizes[1] > 2 or sizes[2] != 4 and (
+                sizes[2] != 2 or mark != c'/'):
             continue
         if end - p >= 2 and p[0] == mark and is_digit(p[1]):  # a version or a serial number
             continue
-        if 1 <= min(values[0], values[1]) <= 12 and max(values[0], values[1]) <= 31 and 1000 <= values[2] < 3000:
-            return NumericDate(p, mark, SHOWS_DAY_FIRST if values[0] > 12 else SHOWS_MONTH_FIRST * (values[1] > 12))
+        if 1 <= min(values[0], values[1]) <= 12 and max(values[0], values[1]) <= 31 and (
+                1000 <= values[2] < 3000 or sizes[2] == 2):
+            orders = SHOWS_DAY_FIRST if values[0] > 12 else SHOWS_MONTH_FIRST if values[1] > 12 else 0
+            return NumericDate(p, mark, orders, sizes[2] == 2)
 
 
 cdef const uint8_t* after_markup(const uint8_t* p, const uint8_t* end) noexcept nogil:
@@ -72,7 +77,10 @@ cdef int32_t date_orders_in(Slice source) noexcept nogil:
         tag = find_byte(p, source.end, c'<')
         while tag - p >= 8:
             date = next_numeric_date(p, tag)
-            orders |= date.orders << shift_for_mark(date.mark)
+            if not date.has_short_year:  # 25/03/24 may also start with its year
+                orders |= date.orders << shift_for_mark(date.mark)
+            if date.orders == SHOWS_DAY_FIRST:
+                orders |= HINTS_DAY_FIRST
             p = date.end
         p = after_markup(tag, source.end) if tag < source.end else tag
     return orders

@@ -99,6 +99,11 @@ cdef bint starts_a_range(const Passage* passage, const uint8_t* p) noexcept nogi
     return code_at(skip_digits(passage, p), passage.end) not in (c':', c'-')
 
 
+cdef bint is_of_the_hijra(const Passage* passage, const uint8_t* date_end) noexcept nogil:
+    cdef const uint8_t* era = skip_gap(passage, date_end)
+    return has_prefix(era, passage.end, "ah") and era[0] == c'A' and token_end(era, passage.end) == era + 2
+
+
 cdef bint read_date(const Passage* passage, const uint8_t* start, Reading* out) noexcept nogil:
     cdef DatePart parts[3]
     cdef const uint8_t* p = start
@@ -116,6 +121,7 @@ cdef bint read_date(const Passage* passage, const uint8_t* start, Reading* out) 
         return False
     after = phrase_at(passage, passage.locale.date_words, p, &at)
     out.text = slice_of(start, p if after == NULL or at == JOINS_RANGE else after)
+    out.is_valid &= not is_of_the_hijra(passage, out.text.end)
     out.is_valid &= parts[2].digits == 4 or not starts_a_range(passage, out.text.end)
     return True
 

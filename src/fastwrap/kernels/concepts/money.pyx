@@ -12,12 +12,20 @@ cdef int32_t currency_flags(const Passage* passage, const Amount* amount) noexce
     return flags
 
 
+cdef uint32_t mark_before_dash(const Passage* passage, const Amount* amount) noexcept nogil:
+    """Return the decimal mark of an amount that has a dash for its cents, as 1.299,- has, or else 0."""
+    cdef uint32_t mark = code_at(amount.end, passage.end)
+    return mark if mark in (c'.', c',') and is_minus(code_at(amount.end + 1, passage.end)) else 0
+
+
 cdef bint may_be_thousands(const Passage* passage, const Amount* amount) noexcept nogil:
     """Return whether the locale's decimal mark may group thousands, as in 1.299 € on an English page."""
     cdef const Digits* digits = &amount.digits
     cdef int32_t flags, _entry
     if digits.decimals != 3 or not 4 <= digits.count <= 6 or digits.spelled[0] == c'0':
         return False
+    if mark_before_dash(passage, amount):
+        return True
     flags = currency_flags(passage, amount)
     if flags < 0 or flags & HAS_THOUSANDTHS or find_magnitude(passage, skip_gap(passage, amount.end), &_entry) != NULL:
         return False
@@ -35,15 +43,19 @@ cdef void read_in_other_notation(const Passage* passage, Amount* amount) noexcep
     cdef Passage other = passage[0]
     cdef Digits digits
     cdef Py_ssize_t index
-    if flags < 0 and not passage.is_price or not is_digit_at(passage, amount.start):
+    cdef uint32_t decimal_mark = mark_before_dash(passage, amount)
+    cdef bint has_several_marks
+    if flags < 0 and not passage.is_price and not decimal_mark or not is_digit_at(passage, amount.start):
         return
     other.locale = &other_locale
     for index in range(0, <Py_ssize_t>strlen(marks), 2):
         other_locale.decimal, other_locale.group = marks[index], marks[index + 1]
+        other_locale.inner_group_size = 2 if other_locale.group == c',' else 3  # India has 1,50,000
         if read_digits(&other, amount.start, &digits) != amount.end or not digits.is_valid:
             continue
+        has_several_marks = count_characters(amount.start, amount.end) >= digits.count + 2
         if 1 <= digits.decimals <= 2 or not digits.decimals and other_locale.group != c' ' and (
-                digits.count > 6 or flags > 0 and flags & HAS_NO_FRACTIONS):
+                has_several_marks or flags > 0 and flags & HAS_NO_FRACTIONS or decimal_mark == <uint32_t>marks[index]):
             amount.digits = digits
             return
 

@@ -59,22 +59,34 @@ cdef int add_landmark(Run* run, const Goal* goal, Span text, int32_t which, bint
 
 
 cdef int add_label_landmarks(Run* run, const Goal* goal, Span text) except -1 nogil:
-    """A colon after a label may belong to the label or to the target, so the label is listed with and without it."""
+    """A colon after a label may belong to the label or to the target, so the label is listed with and without it.
+
+    `List Price` is left out of a list of labels that also has `Price`, even if that one has no target.
+    """
     cdef Ints* matches = &run.slots[goal.slot].more
-    cdef Py_ssize_t size = matches.size, index
-    cdef int32_t start, end, colon_end
+    cdef Py_ssize_t size = matches.size, index, ahead = 0
+    cdef int32_t start, end, signs_end, element, previous_element = -1, next_element = -1
     cdef bint is_exact
     for index in range(0, size, 2):
         start, end = matches.data[index], matches.data[index + 1]
+        element = element_of_label(run, text, matches.data + index)
+        if element >= 0:
+            previous_element, next_element, ahead = element, -1, index + 2
+        while next_element < 0 and ahead < size:
+            next_element, ahead = element_of_label(run, text, matches.data + ahead), ahead + 2
         is_exact = is_exact_label(run, text, start, end)
-        colon_end = end_with_colon(run, text, end) if goal.kind == BEFORE else end
-        if colon_end == end or colon_end < text.end and run.text.utf8.data[colon_end] != c'\n':
+        if not is_exact and (
+                is_rival_of(run, text, start, previous_element) or is_rival_of(run, text, start, next_element)):
+            continue
+        is_exact &= element >= 0 or not goal.needs_label_element
+        signs_end = end_with_signs(run, text, end) if goal.kind == BEFORE else end
+        if signs_end == end or signs_end < text.end and run.text.utf8.data[signs_end] != c'\n':
             add_landmark(run, goal, text, index, is_exact)
-        if colon_end != end:
+        if signs_end != end:
             append_int(matches, start)
-            append_int(matches, colon_end)
+            append_int(matches, signs_end)
             add_landmark(run, goal, text, matches.size - 2, is_exact)
-    return spend(run.allowance, 32 * size)
+    return spend(run.allowance, 128 * size)
 
 
 cdef inline bint has_exact_label(const Landmark* landmarks, Py_ssize_t low, Py_ssize_t high) noexcept nogil:

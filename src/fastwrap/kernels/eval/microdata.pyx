@@ -1,7 +1,7 @@
 # Microdata into a graph of items, and the reading of attributes that RDFa shares with it.
 
 cdef enum Annotation:
-    ITEMSCOPE, ITEMTYPE, ITEMPROP, ITEMID, ITEMREF, TYPEOF, PROPERTY, RESOURCE, ABOUT, PREFIX, REL, VOCAB
+    ITEMSCOPE, ITEMTYPE, ITEMPROP, ITEMID, ITEMREF, TYPEOF, PROPERTY, RESOURCE, ABOUT, PREFIX, REL, REV, VOCAB
     ANNOTATIONS
 
 
@@ -34,7 +34,9 @@ cdef inline int annotation_named(Slice name) noexcept nogil:
     if first == c't':
         return TYPEOF if is_word(name, "typeof") else -1
     if first == c'r':
-        return REL if is_word(name, "rel") else RESOURCE if is_word(name, "resource") else -1
+        if is_word(name, "resource"):
+            return RESOURCE
+        return REL if is_word(name, "rel") else REV if is_word(name, "rev") else -1
     if first == c'v':
         return VOCAB if is_word(name, "vocab") else -1
     return ABOUT if first == c'a' and is_word(name, "about") else -1

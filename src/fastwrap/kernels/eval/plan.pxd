@@ -228,6 +228,7 @@ cdef struct Goal:  # one atom of a rule's conditions
     int32_t inner  # goals that are solved for each binding
     int32_t next  # in its list
     int32_t prefers_exact_label  # it counts in the run's `inexact_labels` if only a part of a longer label matched
+    int32_t needs_label_element  # a label is exact only if it has an element to itself
     int32_t concept
     int32_t orders  # for a comparison: 1 less, 2 equal, 4 greater
     int32_t text  # the constant that it compares with, unless that is `number`

@@ -165,7 +165,7 @@ cdef int read_rdfa(Run* run, const Annotated* element) except -1 nogil:
             complete_rel(run, outer, inner.subject)
     elif has_predicate:
         inner.subject = inherited_subject(run, outer, element.node)
-    else:
+    elif not is_annotated(element, REV):  # what is inside a `rev` is about another thing, which points at the subject
         return 0
     if has_predicate:
         give_objects(run, element, &inner, has_rel)

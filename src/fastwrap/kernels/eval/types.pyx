@@ -182,11 +182,11 @@ cdef inline bint has_other_unit(const Passage* passage, const uint8_t* amount_en
     return code_at(skip_gap(passage, amount_end), passage.end) == c'%'
 
 
-cdef int shown_date_order(Run* run, Slice text) except -2 nogil:
+cdef int shown_date_order(Run* run, Slice text, int own_order) except -2 nogil:
     """Return the DateOrder that the text's own date shows, or else the page's dates with the same mark; or -1."""
     cdef NumericDate date = next_numeric_date(text.start, text.end)
     cdef Slice source = run.whole_tree.source
-    if not date.mark:
+    if not date.mark or date.has_short_year:
         return -1
     if not date.orders:
         if run.shown_date_orders < 0:
@@ -197,7 +197,10 @@ cdef int shown_date_order(Run* run, Slice text) except -2 nogil:
         return DAY_FIRST
     if date.orders == SHOWS_MONTH_FIRST:
         return MONTH_FIRST
-    return EITHER_ORDER if date.orders else -1
+    if date.orders or (
+            run.shown_date_orders & HINTS_DAY_FIRST and own_order in (MONTH_FIRST, MONTH_FIRST_UNLESS_DOTTED)):
+        return EITHER_ORDER
+    return -1
 
 
 cdef int read_as_written(Run* run, const Reader* reader, Span text, Reading* out) except -1 nogil:
@@ -212,7 +215,7 @@ cdef int read_as_written(Run* run, const Reader* reader, Span text, Reading* out
     passage.start, passage.end = text_slice(run, text).start, text_slice(run, text).end
     passage.is_price = reader.type == PRICE_VALUE
     if reader.type in (DATE_VALUE, DATETIME_VALUE) and reader.locale < 0 and reader.format < 0:
-        date_order = shown_date_order(run, text_slice(run, text))
+        date_order = shown_date_order(run, text_slice(run, text), notations.locales[0].date_order)
     for at in range(first, first + 1 if reader.locale >= 0 else notations.locale_count):
         passage.locale = &notations.locales[at]
         if date_order >= 0:
