@@ -1,14 +1,19 @@
 PYTHON ?= python3
 BIN := .venv/bin
-NATIVE := setup.py src/fastwrap/_core.pyx src/fastwrap/_core.pxd $(shell find src/fastwrap/kernels -type f)
+NATIVE := setup.py $(wildcard src/fastwrap/*.pyx src/fastwrap/*.pxd) $(shell find src/fastwrap/kernels -type f)
 
-.PHONY: demo test accuracy lint lint-js bench test-scalar test-sanitized test-package
+.PHONY: demo test test-quick accuracy lint lint-js bench test-scalar test-sanitized test-package
 
 demo: .venv/installed
 	$(BIN)/fastwrap run examples/shop/products.elog examples/shop/shop.warc.gz --rows product
 
 test: .venv/developing
-	$(BIN)/python -m pytest -q
+	$(BIN)/python -m pytest -q --numprocesses=2
+
+# The engine, the readers, the writers and the learner, with no real pages.
+test-quick: .venv/developing
+	FASTWRAP_CORPUS=none $(BIN)/python -m pytest -q --numprocesses=2 tests/engine \
+		tests/bulk/test_sources.py tests/bulk/test_sinks.py tests/test_learning.py tests/test_agreement.py
 
 accuracy: .venv/developing
 	$(BIN)/python -m bench.accuracy
@@ -18,7 +23,7 @@ lint: .venv/developing
 	$(BIN)/ruff format --check .
 	@PATH="$(CURDIR)/$(BIN):$$PATH" cython-lint $(filter %.pyx %.pxd,$(NATIVE))
 	$(BIN)/mypy
-	$(BIN)/python -m mypy.stubtest --mypy-config-file pyproject.toml fastwrap._core
+	$(BIN)/python -m mypy.stubtest --mypy-config-file pyproject.toml fastwrap._core fastwrap._infer fastwrap._pdf
 	$(BIN)/lint-imports --no-cache
 
 lint-js:
@@ -38,7 +43,12 @@ test-scalar test-sanitized test-package: test-%: .venv/developing
 	$(BIN)/python -m pip install --quiet --editable .
 	touch $@
 
-.venv/developing: pyproject.toml $(NATIVE)
+.venv/tools: pyproject.toml
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	touch $@ .venv/developing .venv/installed
+
+# After an edit to a kernel, only the modules that include it are compiled again.
+.venv/developing: $(NATIVE) | .venv/tools
+	$(if $(shell find $(NATIVE) -newer $@),$(BIN)/python setup.py --quiet build_ext --inplace)
 	touch $@ .venv/installed

@@ -1,4 +1,4 @@
-"""Builds the one extension.
+"""Builds the three extension modules, side by side.
 
 FASTWRAP_SCALAR=1 leaves SIMD out, FASTWRAP_SANITIZE=1 adds ASan and UBSan, and FASTWRAP_QUICK=1 does not optimise.
 """
@@ -25,19 +25,23 @@ elif os.environ.get("FASTWRAP_SANITIZE"):
     compile_flags = ["-O1", "-g1", "-fno-omit-frame-pointer", "-fno-wrapv", "-fno-sanitize-recover=all", *link_flags]
     compile_flags.append("-fno-sanitize=pointer-overflow")  # an empty buffer is NULL, and its end is NULL + 0
 
-core = Extension(
-    "fastwrap._core",
-    ["src/fastwrap/_core.pyx"],
-    include_dirs=[str(KERNELS)],
-    depends=[str(KERNELS / "simd.h")],
-    define_macros=macros,
-    extra_compile_args=compile_flags,
-    extra_link_args=link_flags,
-)
+modules = [
+    Extension(
+        f"fastwrap.{name}",
+        [f"src/fastwrap/{name}.pyx"],
+        include_dirs=[str(KERNELS)],
+        depends=[str(KERNELS / "simd.h")],
+        define_macros=macros,
+        extra_compile_args=compile_flags,
+        extra_link_args=link_flags,
+    )
+    for name in ("_core", "_infer", "_pdf")
+]
 
 setup(
+    options={"build_ext": {"parallel": len(modules)}},
     ext_modules=cythonize(
-        [core],
+        modules,
         build_dir="build",
         compiler_directives={
             "language_level": 3,
@@ -45,5 +49,5 @@ setup(
             "cdivision": True,
             "auto_pickle": False,
         },
-    )
+    ),
 )

@@ -20,8 +20,8 @@ MAY_USE = {
     "eval": "base html pages text concepts json items content",
     "output": "base archives html pages text concepts eval",
     "api": "base archives html pages text concepts json items content eval output",
-    "words": "base html text concepts api",
-    "evidence": "base html text concepts api words",
+    "words": "base html text",
+    "evidence": "base html text words",
     "instances": "base html words evidence",
     "sheets": "base",
 }

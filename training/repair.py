@@ -16,7 +16,8 @@ import numpy as np
 from w3lib.encoding import html_to_unicode
 
 import fastwrap
-from fastwrap.learning.sample_pages import Found, SamplePage, squeezed
+from fastwrap.analysis.text import without_spaces
+from fastwrap.learning.sample_pages import Found, SamplePage
 from fastwrap.mending.groups import Groups
 from fastwrap.mending.likeness import WEIGHTS_FILE, Comparison
 from fastwrap.mending.portraits import Portrait, placed
@@ -77,7 +78,7 @@ def cases(old, pairs):
             groups = groups_on(new_path)
             present = given_by(wrapper, field, groups.view, is_many)
             comparison = Comparison(Portrait(field, [values], is_many=is_many), groups.view, present)
-            wanted = Counter(map(squeezed, truth.get(field, [])[: None if is_many else 1]))
+            wanted = Counter(map(without_spaces, truth.get(field, [])[: None if is_many else 1]))
             candidates = comparison.shortlist(groups.values(is_many=is_many))
             merits = [overlap(each.bag, wanted) for each in candidates]
             yield [*map(comparison.features, candidates)], merits, [each.keys for each in candidates], weight

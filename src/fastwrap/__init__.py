@@ -17,7 +17,8 @@ if TYPE_CHECKING:
     from fastwrap.bulk.comparison import outliers, shifts
     from fastwrap.bulk.report import Report
     from fastwrap.discovery.api import Discovered, discover
-    from fastwrap.elog.builder import Field, combine, constant, css, items, many, one, page_url, regex, xpath
+    from fastwrap.elog.builder import Field, combine, constant, items, many, one, page_url
+    from fastwrap.elog.builder_selectors import css, regex, xpath
     from fastwrap.engine.folder import WrapperFolder, load_folder
     from fastwrap.infer.api import Inferrer
     from fastwrap.infer.sites import Site
@@ -86,18 +87,8 @@ __all__ = [
 
 # These load on first use, which keeps `import fastwrap` quick.
 _LAZY = {
-    "fastwrap.elog.builder": (
-        "Field",
-        "combine",
-        "constant",
-        "css",
-        "items",
-        "many",
-        "one",
-        "page_url",
-        "regex",
-        "xpath",
-    ),
+    "fastwrap.elog.builder_selectors": ("css", "regex", "xpath"),
+    "fastwrap.elog.builder": ("Field", "combine", "constant", "items", "many", "one", "page_url"),
     "fastwrap.bulk.api": ("read", "run", "stream"),
     "fastwrap.bulk.report": ("Report",),
     "fastwrap.bulk.comparison": ("outliers", "shifts"),

@@ -1,7 +1,7 @@
 from collections import deque
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import IntEnum
-from typing import Any, Final, Literal, Self, final
+from typing import Any, Literal, final
 
 from typing_extensions import disjoint_base
 
@@ -14,7 +14,6 @@ __test__: dict[str, str]
 OUTERMOST_ITEMS: int
 ANY_TYPED_ITEM: int
 LONGEST_CONCEPT: int
-LONGEST_MATCH: int
 MOST_MENTIONS: int
 LONGEST_HEADER: int
 OTHER_ZONE: int
@@ -60,14 +59,6 @@ class ConceptKind(IntEnum):
     REGEX_CONCEPT = 1
     NUMBER_CONCEPT = 2
     DATE_CONCEPT = 3
-
-class Cut(IntEnum):
-    IN_WORD = 0
-    TOUCHING = 1
-    SPACE_CUT = 2
-    SEPARATOR_CUT = 3
-    EDGE_CUT = 4
-    LINE_CUT = 5
 
 class DateOrder(IntEnum):
     DAY_FIRST = 0
@@ -185,18 +176,6 @@ class SpanKind(IntEnum):
     ATTRIBUTE_NODE = 6
     COMMENT_NODE = 7
 
-class StepKind(IntEnum):
-    FLAG_STEP = 0
-    NUMBER_STEP = 1
-    PHRASE_STEP = 2
-    MARK_STEP = 3
-    SEQUENCE_STEP = 4
-    CHOICE_STEP = 5
-    REPEAT_STEP = 6
-    CUT_STEP = 7
-    TOUCH_STEP = 8
-    UNLESS_STEP = 9
-
 class Syntax(IntEnum):
     HTML_SYNTAX = 0
     XHTML_SYNTAX = 1
@@ -224,21 +203,6 @@ class TestKind(IntEnum):
     IS_SCOPE = 17
     IS_ROOT = 18
     IS_SO = 19
-
-class TokenFlag(IntEnum):
-    LOWER_WORD = 1
-    CAPITAL_WORD = 2
-    UPPER_WORD = 4
-    MIXED_WORD = 8
-    CASELESS_WORD = 16
-    ONE_CAPITAL = 32
-    ANY_WORD = 63
-    DIGITS = 64
-    SIGN = 128
-    LINE_BREAK = 256
-    SPACED = 512
-    AT_EDGE = 1024
-    SEPARATOR = 2048
 
 class Trust(IntEnum):
     ALWAYS_SCALES = 0
@@ -402,7 +366,6 @@ def looks_binary(data: bytes) -> bool: ...
 def looks_like_xml(body: bytes) -> bool: ...
 def magnitude_entry(exponent: int, touching: Trust, apart: Trust) -> int: ...
 def opens_warc_record(data: _Bytes, start: int) -> bool: ...
-def split_words(phrase: str) -> list[str]: ...
 def warc_fields(header: bytes) -> dict[bytes, bytes]: ...
 def warc_record_sizes(data: _Bytes, start: int) -> tuple[int, int] | None: ...
 
@@ -476,8 +439,11 @@ class Measure(IntEnum):
 class Judge:
     def __new__(cls, hints: list[list[str]], weights: list[list[float]]) -> Judge: ...
 
+@disjoint_base
+class PageTree: ...
+
 @final
-class FlatPage:
+class FlatPage(PageTree):
     def __new__(
         cls,
         page: Html | Capture,
@@ -500,6 +466,7 @@ class FlatPage:
     def column(self, name: str) -> memoryview: ...
     def attributes(self, node: int) -> dict[str, str]: ...
     def raw_content(self, node: int) -> str | None: ...
+    def hints_of_left_out(self, judge: Judge) -> list[int]: ...
     def regions(self, judge: Judge, root: int) -> list[tuple[int, int, list[float], int, list[int]]]: ...
 
 _Page = Html | Capture | FlatPage
@@ -577,221 +544,11 @@ class Engine:
         self, page: _Page, url: str | None, content_type: str | None
     ) -> tuple[bool, list[int], list[list[int]]]: ...
 
-@final
-class Tokens:
-    def __new__(cls, page: FlatPage, joins_wrapped_lines: bool, most: int) -> Tokens: ...
-    def __len__(self) -> int: ...
-    def span_of(self, start: int, end: int) -> _Span: ...
-    def exact_span(self, start: int, end: int) -> _Span | None: ...
-    def columns(self) -> tuple[Sequence[int], Sequence[int], Sequence[int], Sequence[int], Sequence[int]]: ...
-
-@final
-class ElementNames:
-    def __new__(cls, page: FlatPage) -> ElementNames: ...
-    def holding(self, words: Iterable[str]) -> list[tuple[int, int]]: ...
-
-@final
-class PhraseBook:
-    def add_phrases(self, phrases: Iterable[str]) -> tuple[int, set[int]]: ...
-    def add_step(self, kind: StepKind, a: int = 0, b: int = 0, c: int = 0) -> int: ...
-    def add_pattern(self, step: int, first_flags: int, first_words: Iterable[int]) -> int: ...
-    def spot(self, tokens: Tokens, marks: list[list[tuple[int, int]]]) -> Spotted: ...
-
-@final
-class Spotted:
-    def __len__(self) -> int: ...
-    def __getitem__(self, pattern: int, /) -> dict[int, int]: ...
-
-LONGEST_MARKED: int
 SHORTEST_PART: int
 _Span = tuple[int, int]
 
-class Cover(IntEnum):
-    ALL_ALIKE = 0
-    ONE_VALUE = 1
-    SOME_VALUES = 2
-    ONE_ITEM = 3
-
-class Shape(IntEnum):
-    FILLS_ELEMENT = 0
-    SPLITS_WORD = 1
-    SPLITS_AT_SIGN = 2
-    OPENS_MID_PHRASE = 3
-    CLOSES_MID_PHRASE = 4
-    HAS_LINES = 5
-    IS_IN_TITLE = 6
-    IS_A_LABEL = 7
-    HOLDS_SEVERAL = 8
-    AT_BASE_RATE = 9
-    IS_NEAR_HEADLINE = 10
-    IS_BEFORE_HEADLINE = 11
-    IS_TEMPLATE = 12
-    IS_PART_OF_A_MATCH = 13
-    IS_REPEATED = 14
-    IS_WRAPPED = 15
-    IS_PASSED_OVER = 16
-
-class Role(IntEnum):
-    PROPOSES = 1
-    SHAPES = 2
-    VOUCHES = 4
-    MARKS_ITEM = 8
-
 _Matches = dict[int, int]
 _Hits = Sequence[tuple[int, float]]
-
-def longest_matches(matches: _Matches) -> list[_Span]: ...
-def fingerprint(text: str) -> int: ...
-
-@final
-class Phrasing:
-    def __new__(cls, tokens: Tokens, is_plain: bool) -> Phrasing: ...
-    @property
-    def title(self) -> _Span: ...
-    def is_colon(self, token: int) -> bool: ...
-    def span_of_node(self, node: int) -> _Span: ...
-    def holder(self, first: int, stop: int) -> int: ...
-    def cut_after(self, token: int, level: int) -> int: ...
-    def cut_before(self, token: int, level: int) -> int: ...
-    def trimmed(self, first: int, stop: int) -> _Span | None: ...
-    def trimmed_spans(self, characters: Iterable[_Span]) -> list[_Span]: ...
-    def pieces(self, level: int, first: int = 0, stop: int = -1, keeps_signs: bool = False) -> list[_Span]: ...
-
-@final
-class TableCells:
-    def __new__(cls, page: FlatPage) -> TableCells: ...
-    def __bool__(self) -> bool: ...
-    def cell_around(self, node: int) -> tuple[int, int, int, int, int, int] | None: ...
-
-@final
-class Labels:
-    def __new__(cls, page: Phrasing, cells: TableCells, patterns: Iterable[_Matches]) -> Labels: ...
-
-@disjoint_base
-class Reach: ...
-
-@disjoint_base
-class PatternReach(Reach):
-    def __new__(cls, page: Phrasing, spotted: Spotted, pattern: int) -> Self: ...
-
-@final
-class MatchReach(PatternReach): ...
-
-@final
-class NeighbourReach(PatternReach): ...
-
-@final
-class LeftReach(PatternReach): ...
-
-@final
-class RightReach(PatternReach): ...
-
-@final
-class LabelReach(PatternReach):
-    def __new__(
-        cls, page: Phrasing, spotted: Spotted, pattern: int, labels: Labels, void: dict[int, int], is_list: bool
-    ) -> LabelReach: ...
-
-@final
-class ElementReach(Reach):
-    def __new__(cls, page: Phrasing, spans: list[_Span], cover: Cover, longest: int = 0) -> ElementReach: ...
-
-@final
-class MentionReach(Reach):
-    def __new__(cls, page: Phrasing, sources: list[_Span]) -> MentionReach: ...
-
-@final
-class Odds:
-    def __new__(
-        cls,
-        prior: float,
-        pulls: Sequence[float],
-        groups: Sequence[int],
-        absent: _Hits,
-        mean: Callable[[_Hits], float] | None = None,
-    ) -> Odds: ...
-    def log_odds(self, hits: _Hits) -> float: ...
-    def effects(self, hits: _Hits) -> list[tuple[int, float]]: ...
-
-@final
-class Candidate:
-    def __new__(cls, start: int, stop: int, log_odds: float, text: str, value: Any, hits: _Hits) -> Candidate: ...
-    start: Final[int]
-    stop: Final[int]
-    log_odds: Final[float]
-    text: Final[str]
-    value: Final[Any]
-    @property
-    def hits(self) -> _Hits: ...
-    @property
-    def span(self) -> _Span: ...
-    def weighed(self, log_odds: float, hits: _Hits) -> Candidate: ...
-    def overlaps(self, other: Candidate) -> bool: ...
-
-@final
-class Weigher:
-    def __new__(
-        cls,
-        odds: Odds,
-        roles: bytes,
-        shapes: _Hits,
-        *,
-        longest: int,
-        words: tuple[float, float],
-        hopeless: float,
-        floor: float,
-        is_list: bool,
-        is_text: bool,
-        approximate: Callable[[str, _Hits], Iterable[tuple[int, float]]] | None,
-    ) -> Weigher: ...
-    def candidates(
-        self,
-        labels: Labels,
-        found: list[tuple[int, Reach]],
-        typed: Callable[[int, int, str], Any] | None,
-        template: Container[int],
-        wrapped: set[_Span],
-        given: set[_Span] | None,
-        headline: int,
-        keeps_hopeless: bool,
-    ) -> list[Candidate]: ...
-
-@final
-class Aggregate:
-    attribute: Final[int]
-    best: Final[Candidate]
-
-def aggregated(attribute: int, candidates: Iterable[Candidate], floor: float) -> list[Aggregate]: ...
-def in_reading_order(candidates: Iterable[Iterable[Candidate]], floor: float) -> list[Aggregate]: ...
-
-@final
-class Lattice:
-    def __new__(
-        cls, page: Phrasing, items: Iterable[Aggregate], places: list[tuple[int, Any, bool]] | None = None
-    ) -> Lattice: ...
-    items: Final[tuple[Aggregate, ...]]
-    def bonds(self) -> list[float]: ...
-    def distance(self, first: int, second: int) -> int: ...
-    def windows(self, anchor: int, low_rival: int, high_rival: int) -> list[tuple[int, int, bool]]: ...
-
-@final
-class Choice:
-    item: Final[int]
-    candidate: Final[Candidate]
-    gain: Final[float]
-
-@final
-class Vacancy:
-    def __new__(
-        cls, engagement: float, expectation: float, is_required: bool, is_list: bool, inside: int
-    ) -> Vacancy: ...
-
-@final
-class Beam:
-    def __new__(cls, lattice: Lattice, vacancies: Iterable[Vacancy], options: int, width: int) -> Beam: ...
-    def search(
-        self, anchor: int, low: int, high: int, choose_list: Callable[[int, Sequence[Choice]], Iterable[Choice]]
-    ) -> list[tuple[tuple[Choice, ...], ...]]: ...
 
 @final
 class Anchors:
@@ -821,68 +578,3 @@ class FingerprintIndex:
     def resembling(self, fingerprint: bytes, group: int, least: float) -> list[tuple[float, int]]: ...
 
 def spelled_for_json(value: object) -> str: ...
-
-@final
-class Rules:
-    def __new__(cls, rules: Iterable[tuple[float, float, float, float]]) -> Rules: ...
-    def divide_across(self, left: float, right: float, y: float, size: float) -> bool: ...
-    def divide_down(self, top: float, bottom: float, left: float, right: float, size: float) -> bool: ...
-
-@final
-class Pdfium:
-    def __new__(cls, address_of: Callable[[str], int]) -> Pdfium: ...
-
-@final
-class Drawings:
-    def __new__(cls, library: Pdfium, page: int, matrix: Sequence[float]) -> Drawings: ...
-    @property
-    def rules(self) -> list[tuple[float, float, float, float]]: ...
-    @property
-    def picture_area(self) -> float: ...
-    @property
-    def has_colour(self) -> bool: ...
-
-@final
-class Pen: ...
-
-@final
-class Glyph: ...
-
-@final
-class PdfText:
-    def __new__(cls, library: Pdfium, handle: int, matrix: Sequence[float]) -> PdfText: ...
-    def angles(self) -> list[int]: ...
-
-@final
-class PdfWords:
-    def __new__(
-        cls,
-        text: PdfText,
-        drawings: Drawings,
-        width: float,
-        height: float,
-        weight_and_slant: Callable[[bytes], tuple[bool, bool]],
-    ) -> PdfWords: ...
-    @property
-    def is_scan(self) -> bool: ...
-    def seen(
-        self, pixels: Any, scale: float
-    ) -> list[tuple[str, tuple[float, float, float, float], tuple[float, bool, bool, int, int], int, bool]]: ...
-
-@final
-class Strips:
-    def __new__(cls, low: Any, high: Any, position: Any, width: float) -> Strips: ...
-    def seek(
-        self,
-        probes: Iterable[tuple[Any, float]],
-        start: Any,
-        em: Any,
-        least_gap: float,
-        reach: float,
-        takes_last: bool,
-        found: Any,
-        gaps: Any,
-    ) -> None: ...
-
-def are_alike(first: int, second: int) -> bool: ...
-def count_company(edges: Any, order: Any, reach: float, company: Any) -> None: ...

@@ -1,4 +1,4 @@
-"""The kernels. They are one extension so that the compiler can inline across them.
+"""The kernels that a wrapper needs. They are one extension so that the compiler can inline across them.
 
 A page passes through the parts in the order in which they are included. The `.pxd` files declare what passes between
 them, and tests/test_structure.py says which folder may use which.
@@ -12,7 +12,7 @@ from cpython.list cimport PyList_New, PyList_SET_ITEM
 from cpython.memoryview cimport PyMemoryView_FromMemory
 from cpython.ref cimport Py_INCREF
 from cpython.unicode cimport PyUnicode_DATA, PyUnicode_DecodeUTF8, PyUnicode_GET_LENGTH, PyUnicode_KIND, PyUnicode_New
-from libc.math cimport INFINITY, M_PI, NAN, atan2, ceil, cos, expf, fabs, floor, fmod, hypot, isfinite, lround, pow, sin
+from libc.math cimport INFINITY, NAN, ceil, expf, fabs, floor, fmod, isfinite, pow
 from libc.stdint cimport INT32_MAX, INT64_MAX, int8_t, uint16_t
 from libc.stdio cimport snprintf
 from libc.stdlib cimport free, getenv, qsort, realloc, strtod
@@ -23,7 +23,6 @@ from collections import Counter
 from datetime import date, datetime, timedelta, timezone
 from itertools import chain
 from numbers import Integral, Real
-from zlib import crc32
 
 from fastwrap.base import charsets, media, python_values, urls
 from fastwrap.base.errors import PageError, as_refusal
@@ -34,6 +33,8 @@ include "kernels/base/simd.pyx"
 include "kernels/base/memory.pyx"
 include "kernels/base/limits.pyx"
 include "kernels/base/names.pyx"
+include "kernels/base/unicode.pyx"
+include "kernels/base/views.pyx"
 include "kernels/base/calendar.pyx"
 include "kernels/base/escaping.pyx"
 
@@ -75,6 +76,7 @@ include "kernels/pages/links.pyx"
 # A tree to its text, and the words, numbers and dates in that.
 include "kernels/text/composing.pyx"
 include "kernels/text/layout.pyx"
+include "kernels/text/page_tree.pyx"
 include "kernels/concepts/lexicon.pyx"
 include "kernels/concepts/passage.pyx"
 include "kernels/concepts/digits.pyx"
@@ -168,33 +170,5 @@ include "kernels/api/instances.pyx"
 include "kernels/api/engine.pyx"
 include "kernels/api/routing.pyx"
 include "kernels/api/templates.pyx"
-
-# A page to tokens, and the patterns of a domain model in them.
-include "kernels/words/tokens.pyx"
-include "kernels/words/phrase_book.pyx"
-include "kernels/words/phrases.pyx"
-include "kernels/words/cells.pyx"
-
-# Phrases to the candidates for a model's attributes.
-include "kernels/evidence/element_names.pyx"
-include "kernels/evidence/labels.pyx"
-include "kernels/evidence/reaches.pyx"
-include "kernels/evidence/mentions.pyx"
-include "kernels/evidence/shapes.pyx"
-include "kernels/evidence/odds.pyx"
-include "kernels/evidence/candidates.pyx"
-
-# Candidates to the instances of a model's entity.
-include "kernels/instances/lattice.pyx"
-include "kernels/instances/beam.pyx"
-
-# A PDF to the words on its sheets, and searches among boxes.
-include "kernels/sheets/pdfium.pyx"
-include "kernels/sheets/geometry.pyx"
-include "kernels/sheets/rules.pyx"
-include "kernels/sheets/drawings.pyx"
-include "kernels/sheets/glyphs.pyx"
-include "kernels/sheets/sheet_words.pyx"
-include "kernels/sheets/strips.pyx"
 
 SIMD = "avx2" if WIDE else SIMD_NAME.decode()

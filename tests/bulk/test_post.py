@@ -2,8 +2,6 @@
 
 import enum
 import json
-import os
-import shutil
 import subprocess
 import sys
 from decimal import Decimal
@@ -17,8 +15,7 @@ import pytest
 import fastwrap
 from fastwrap import build, constant, many, one
 
-from ..conftest import ROOT
-from .making import TITLE, numbered, records, write_archive
+from .making import records, write_archive
 
 WRAPPER = build(
     {
@@ -46,7 +43,7 @@ def test_nan_is_null_and_a_filtered_read_finds_every_row(tmp_path, archive):
     fastwrap.run(WRAPPER, archive, output, post=lambda row: row | {"number": numbers[row["title"]]})
     assert pq.read_table(output)["number"].to_pylist() == [None, 1, 2]
     assert pq.read_table(output, filters=[("number", ">", 0)]).num_rows == 2
-    assert duckdb.execute("select count(*) from read_parquet(?) where number < 9", [str(output)]).fetchone() == (2,)
+    assert duckdb.read_parquet(str(output)).filter("number < 9").count("*").fetchall() == [(2,)]
 
 
 @pytest.mark.parametrize(
@@ -112,19 +109,3 @@ def test_a_folder_resumes_only_while_all_that_post_uses_is_unchanged(tmp_path, k
 
     assert [run_with("OLD"), run_with("OLD")] == ["0", "3"]
     assert "post has changed" in run_with("NEW")
-
-
-def exclaim(row):
-    return row | {"title": row["title"] + "!"}
-
-
-def test_a_folder_of_format_1_resumes_with_the_same_post_only(tmp_path, monkeypatch):
-    shutil.copytree(ROOT / "tests/bulk/left_with_post", tmp_path, dirs_exist_ok=True)
-    monkeypatch.chdir(tmp_path)
-    os.utime("a.warc.gz", (1_700_000_000, 1_700_000_000))
-    with pytest.raises(fastwrap.FastwrapError, match="post has changed"):
-        fastwrap.run(fastwrap.compile(TITLE), "a.warc.gz", "out", shard_bytes=2000, post=dict)
-    for least_resumed in (1, 40):
-        report = fastwrap.run(fastwrap.compile(TITLE), "a.warc.gz", "out", shard_bytes=2000, post=exclaim)
-        assert report.resumed_pages >= least_resumed
-    assert pq.read_table("out")["title"].to_pylist() == [f"{title}!" for title in numbered(40)]

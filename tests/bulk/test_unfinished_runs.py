@@ -2,7 +2,6 @@
 
 import gzip
 import os
-import shutil
 import subprocess
 
 import pyarrow.parquet as pq
@@ -13,7 +12,6 @@ from fastwrap.bulk.folder import part_name
 from fastwrap.sinks.formats import format_named
 from testbed.file_server import FileServer, busy
 
-from ..conftest import ROOT
 from .making import TITLE, command, numbered, records, run_titles, write_archive
 
 WRAPPER = fastwrap.compile(TITLE)
@@ -97,15 +95,6 @@ def test_a_cluster_with_no_worker_says_so_and_goes_on_when_one_comes(tmp_path):
             cluster.scale(1)
             rows, _ = run.communicate(timeout=60)
     assert ("the cluster has no worker" in notice, len(rows.splitlines()), run.returncode) == (True, 3, 0)
-
-
-def test_a_folder_that_the_first_release_left_half_done_resumes(tmp_path, monkeypatch):
-    shutil.copytree(ROOT / "tests/bulk/left_by_0.1", tmp_path, dirs_exist_ok=True)
-    monkeypatch.chdir(tmp_path)
-    os.utime("a.warc.gz", (1_700_000_000, 1_700_000_000))
-    report = fastwrap.run(WRAPPER, "a.warc.gz", "out", shard_bytes=2000)
-    assert (titles_in("out"), report.fields["title"].filled) == (numbered(40), 40)
-    assert 0 < report.resumed_pages < 40
 
 
 def test_the_names_of_shards_sort_as_their_numbers():

@@ -129,3 +129,11 @@ def test_a_mistake_is_shown_where_it_is(wrapper, message):
     assert first.startswith(f"<wrapper>:{line}:{column}: ")
     assert message in first
     assert caret == "  " + " " * (column - 1) + "^"
+
+
+@pytest.mark.parametrize("name", ["subitem", "subelem", "contains", "before", "isNumber"])
+def test_a_wrappers_own_pattern_shadows_a_built_in(name):
+    wrapper = fastwrap.compile(f"""
+        {name}(S, X) <- document(_, S), subelem(S, *.p, X), before(S, X, "one", 0, 100).
+        word(S, X) <- {name}(_, S), subelem(S, .b, X).""")
+    assert wrapper.extract("<p><b>one</b><p><b>two</b>") == {name: [{"word": ["two"]}]}

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import fastwrap
 from fastwrap import build, many, one
-from fastwrap._core import TableCells
+from fastwrap._infer import TableCells
 from fastwrap.elog import program, selectors
 
 from .test_language import values

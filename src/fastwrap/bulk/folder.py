@@ -21,7 +21,7 @@ from fastwrap.bulk.coordinator import Keeper
 from fastwrap.bulk.job import Outcome, Setup
 from fastwrap.bulk.journal import Entry, content_of, entries_in, entry_for, is_final, key_of, outcome_in, sizes_in
 from fastwrap.bulk.manifest import Manifest, describe, difference, knows_unseen
-from fastwrap.bulk.migration import migrated
+from fastwrap.bulk.migration import migrated_entry, migrated_manifest
 from fastwrap.bulk.shards import Shard
 from fastwrap.sinks.files import writing
 from fastwrap.sinks.folders import Folder
@@ -101,9 +101,7 @@ class ShardFolder(Keeper):
             if knows_unseen(stored, inputs):
                 inputs = [*looked_at(inputs, ConnectionBudget(self._setup.selection.connections))]
                 manifest = describe(self._setup, self._format, inputs, shard_bytes)
-            faults = (fault for entry in self._done.values() for fault in entry["report"]["faults"])
-            unavailable = {*stored.get("unavailable", (f["source"] for f in faults if f["offset"] is None))}
-            why = difference(migrated(stored, inputs, self._setup.post), manifest, unavailable)
+            why = difference(migrated_manifest(stored, self._done.values(), inputs, self._setup), manifest)
         except (ValueError, KeyError, TypeError):
             why = "its _manifest is damaged"
         if why:
@@ -114,7 +112,7 @@ class ShardFolder(Keeper):
     def _read_journal(self) -> None:
         """The last entry for each number counts."""
         pieces = sorted(filter(_JOURNAL.fullmatch, self._sizes), key=lambda name: (len(name), name))
-        for entry in entries_in(map(self._folder.read, pieces)):
+        for entry in map(migrated_entry, entries_in(map(self._folder.read, pieces))):
             self._done[entry["shard"]] = entry
             if entry.get("content"):
                 self._by_content[entry["content"]] = entry

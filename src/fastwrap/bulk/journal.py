@@ -8,6 +8,7 @@ from typing import Any
 
 from fastwrap.base.events import Fault, Skipped
 from fastwrap.bulk.job import Item, Outcome
+from fastwrap.bulk.manifest import FORMAT_VERSION
 from fastwrap.bulk.report import Report
 from fastwrap.bulk.shards import Shard
 from fastwrap.extractors.protocol import Task
@@ -44,13 +45,14 @@ def content_of(shard: Shard) -> str | None:
 
 
 def is_final(outcome: Outcome) -> bool:
-    """Release 0.1 did not count a server's refusal as something that may pass."""
+    """Return whether another try of the shard would give the same."""
     faults = [*outcome.report.faults, *(each for each in outcome.repeatable.values() if isinstance(each, Fault))]
-    return not any(fault.transient or fault.message.startswith("the server answered") for fault in faults)
+    return not any(fault.transient for fault in faults)
 
 
 def entry_for(number: int, shard: Shard, outcome: Outcome, sizes: dict[str, int]) -> Entry:
     return {
+        "format": FORMAT_VERSION,
         "shard": number,
         "key": key_of(shard),
         "content": content_of(shard),
@@ -72,8 +74,7 @@ def sizes_in(entry: Entry) -> dict[str, int]:
 
 def outcome_in(entry: Entry) -> Outcome:
     repeatable = {
-        key: Skipped(each) if isinstance(each, str) else Fault(*each)
-        for key, each in entry.get("repeatable", {}).items()
+        key: Skipped(each) if isinstance(each, str) else Fault(*each) for key, each in entry["repeatable"].items()
     }
     offsets = {name: entry[name] for name in ("first_offset", "next_offset")}
     return Outcome([], Report.from_json(entry["report"]), repeatable, **offsets)

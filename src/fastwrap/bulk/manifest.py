@@ -53,14 +53,14 @@ def _lies_in(name: str, location: str) -> bool:
     return name == location or name.startswith(location.rstrip("/") + "/") or fnmatchcase(name, location + "*")
 
 
-def difference(stored: Manifest, wanted: Manifest, unavailable: set[str]) -> str | None:
-    """`unavailable` are the inputs that an earlier run could not find. They may be back."""
+def difference(stored: Manifest, wanted: Manifest) -> str | None:
+    """Return why a run cannot resume a folder. An input that the earlier run could not find may be back."""
     if stored["format"] > FORMAT_VERSION:
         return "a later release of fastwrap wrote it"
     for name, value in wanted["settings"].items():
         if stored["settings"].get(name) != value:
             return f"{name} has changed"
-    earlier = stored["inputs"]
+    earlier, unavailable = stored["inputs"], set(stored["unavailable"])
     known = {tuple(each) for each in earlier}
     expected = [
         each

@@ -1,21 +1,24 @@
-"""Brings the manifest of a run's folder from format 1 to format 2.
+"""Brings the manifest and the journal of a run's folder from format 1 to format 2. No other module knows format 1.
 
-The formats differ in how they tell that a function or a remote file is unchanged. Where the old test finds no change,
-the manifest takes today's value.
+The formats differ in how they tell that a function, a model or a remote file is unchanged. Where the old test finds
+no change, the manifest takes today's value.
 """
 
 import hashlib
 import inspect
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 from fastwrap.base.events import Fault
+from fastwrap.bulk.job import Setup
+from fastwrap.bulk.journal import Entry
 from fastwrap.bulk.manifest import FORMAT_VERSION, Manifest
 from fastwrap.bulk.post import Post
 from fastwrap.sources.inputs import Input, version_by_opening
 from fastwrap.sources.locations import is_http, is_remote, without_secrets
 
 _SHA256_DIGITS = 64
+_MODEL_SETTINGS = ("the model", "the model, or a sample")
 
 
 def _old_identity(post: Post) -> str:
@@ -34,6 +37,14 @@ def _old_identity(post: Post) -> str:
     return hashlib.sha256(known).hexdigest()
 
 
+def _old_digest(model: object) -> str:
+    """Format 1 knew a model by its `repr`, without the keys that were added after release 0.1.0 and are not set."""
+    text = repr(model)
+    for unset in (", clock=None)", ", map={}, only=None)", ", subject=None)"):
+        text = text.replace(unset, ")")
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
 def _is_old_version_of(source: Input, version: str) -> bool:
     """Format 1 knew some remote files by a hash of their URL, or of their first bytes."""
     if not is_remote(source.location) or version == source.version or len(version) != _SHA256_DIGITS:
@@ -45,13 +56,39 @@ def _is_old_version_of(source: Input, version: str) -> bool:
     return False
 
 
-def migrated(stored: Manifest, inputs: Sequence[Input | Fault], post: Post | None) -> Manifest:
-    """Return the manifest in today's format. `inputs` and `post` are those of the run that would resume."""
+def _migrated_settings(stored: dict[str, object], setup: Setup) -> dict[str, object]:
+    settings = dict(stored)
+    if setup.post and settings.get("post") == _old_identity(setup.post):
+        settings["post"] = setup.post.identity()
+    for name, digest in setup.extractor.identity().items():
+        if name in _MODEL_SETTINGS and settings.get(name) == _old_digest(setup.extractor.model):
+            settings[name] = digest
+    return settings
+
+
+def migrated_entry(entry: Entry) -> Entry:
+    """Return a line of the journal in today's format. Format 1 took some refusals of a server for final."""
+    if "format" in entry:
+        return entry
+    faults = [Fault(**fault) for fault in entry["report"]["faults"]]
+    report = entry["report"] | {"faults": [_retryable_if_refused(fault)._asdict() for fault in faults]}
+    repeatable = {
+        key: event if isinstance(event, str) else _retryable_if_refused(Fault(*event))
+        for key, event in entry.get("repeatable", {}).items()
+    }
+    return entry | {"format": FORMAT_VERSION, "report": report, "repeatable": repeatable}
+
+
+def _retryable_if_refused(fault: Fault) -> Fault:
+    return fault._replace(transient=True) if fault.message.startswith("the server answered") else fault
+
+
+def migrated_manifest(
+    stored: Manifest, journal: Iterable[Entry], inputs: Sequence[Input | Fault], setup: Setup
+) -> Manifest:
+    """Return the manifest in today's format. `inputs` and `setup` are those of the run that would resume."""
     if stored["format"] != 1:
         return stored
-    settings = dict(stored["settings"])
-    if post and settings.get("post") == _old_identity(post):
-        settings["post"] = post.identity()
     sources = {source.name: source for source in inputs if isinstance(source, Input)}
     listed = []
     for stored_name, size, version in stored["inputs"]:
@@ -64,4 +101,10 @@ def migrated(stored: Manifest, inputs: Sequence[Input | Fault], post: Post | Non
         is_remote(name) and not is_http(name) for name in places
     ):
         listed.sort(key=lambda entry: places[entry[0]])
-    return stored | {"format": FORMAT_VERSION, "settings": settings, "inputs": listed}
+    faults = (fault for entry in journal for fault in entry["report"]["faults"])
+    return stored | {
+        "format": FORMAT_VERSION,
+        "settings": _migrated_settings(stored["settings"], setup),
+        "inputs": listed,
+        "unavailable": stored.get("unavailable", [fault["source"] for fault in faults if fault["offset"] is None]),
+    }

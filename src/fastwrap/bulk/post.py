@@ -19,7 +19,8 @@ def _loaded(pickled: bytes) -> "Post":
 
 
 def _cached(function: Callable[..., Any], parameters: dict[str, Any]) -> Callable[..., Any]:
-    return functools.lru_cache(**parameters)(function)
+    cached: Callable[..., Any] = functools.lru_cache(**parameters)(function)
+    return cached
 
 
 def _pickled(function: Change) -> bytes:

@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from fastwrap._core import SpanKind
+from fastwrap.analysis.text import without_spaces
 from fastwrap.discovery.columns import Column, Table
-from fastwrap.discovery.naming import as_name, is_aside, name_of, name_of_class, type_of, worth_of
+from fastwrap.discovery.naming import as_name, name_of, name_of_class, type_of, worth_of
 from fastwrap.discovery.records import ListFinder, Listing
 from fastwrap.elog import program as elog
 from fastwrap.elog.assembly import Assembly, unused_name
@@ -18,7 +19,7 @@ from fastwrap.learning.fields import FieldLearner
 from fastwrap.learning.induction import fit_records
 from fastwrap.learning.json_paths import OF_THE_SITE, from_item, type_of_item, values_in
 from fastwrap.learning.judging import Lesson
-from fastwrap.learning.sample_pages import Found, SamplePage, squeezed
+from fastwrap.learning.sample_pages import Found, SamplePage
 from fastwrap.learning.trials import Bench, ParentInstance, Proposal, selecting
 from fastwrap.learning.wanted import Wanted, plainly
 
@@ -104,7 +105,7 @@ class _Drafter:
             return None
         results = zip(order, chosen[0].results, strict=True)
         return chosen[0].candidate, {
-            (at, squeezed(it.text)) for at, own in results for it in own[: None if column.is_list else 1]
+            (at, without_spaces(it.text)) for at, own in results for it in own[: None if column.is_list else 1]
         }
 
     def fields(self, columns: Sequence[Column], most: int) -> Iterator[Field]:
@@ -114,7 +115,7 @@ class _Drafter:
         self._prose = [(at, own[0]) for each in long for at, own in each.values.items()]
         tries = 2 * most
         for worth, column in ranked:
-            values = {(at, squeezed(each.text)) for at, own in column.values.items() for each in own}
+            values = {(at, without_spaces(each.text)) for at, own in column.values.items() for each in own}
             if (
                 worth < 0
                 or not tries
@@ -197,7 +198,7 @@ def _list_by(bench: Bench, listing: Listing) -> _List | None:
         nodes[own] |= {node: number for node in range(scope.first, scope.last + 1) if own.holds(scope, node)}
     name = name_of_class(sheet, first.first) if first.kind == SpanKind.NODE else ""
     worth = sum(min(len(each.scope.text), _LONGEST_COUNTED) ** 0.6 for each in every.sites) * min(len(fields), 4)
-    worth *= min(2 * listing.variety, 1) * (0.05 if is_aside(sheet, first.first) else 1)
+    worth *= min(2 * listing.variety, 1) * (0.05 if sheet.is_boilerplate[first.first] else 1)
     return _List(Field(name or "record", rule, False, fields=fields), nodes, worth)
 
 
@@ -245,8 +246,8 @@ def fields_of(sheets: Sequence[SamplePage]) -> list[Field]:
             0, Field("title", selecting(css("h1"), 0), True, sample=sheets[0].text_of(sheets[0].names.index("h1")))
         )
     stated = item_fields(sheets)[:_MOST_OF_ITEMS]
-    samples = {squeezed(each.sample) for each in stated}
-    plain = [*stated, *(each for each in plain if squeezed(each.sample) not in samples)][:most]
+    samples = {without_spaces(each.sample) for each in stated}
+    plain = [*stated, *(each for each in plain if without_spaces(each.sample) not in samples)][:most]
     listed = [records.field] if records else []
     return listed + plain if is_list_page else plain + listed
 

@@ -5,37 +5,23 @@ from collections.abc import Iterator, Sequence
 from math import log2
 from statistics import fmean
 
-from fastwrap._core import TableCells
+from fastwrap.analysis.prices import is_price, mentions_price
+from fastwrap.analysis.tables import cell_around
+from fastwrap.analysis.text import letters_and_digits
 from fastwrap.discovery.columns import Column
 from fastwrap.elog import program as elog
 from fastwrap.learning.descriptions import plain_class
-from fastwrap.learning.sample_pages import HEADINGS, SamplePage, loosely
+from fastwrap.learning.sample_pages import HEADINGS, SamplePage
 from fastwrap.learning.trials import ParentInstance
 from fastwrap.learning.wanted import typed_value
 
-_ASIDE_TAGS = frozenset(("nav", "footer", "aside", "select", "head", "button", "noscript"))
-_ASIDE_NAME = re.compile(
-    r"(?i)(?:^|[\s_-])(?:(?:nav|menu|recommend|sponsor|cookie|breadcrumb)\w*|footer|sidebar|related|similar|ads?)"
-    r"(?:$|[\s_-])"
-)
 _TELLING_NAME = re.compile("(?i)title|name|author|user|date|time|price|phone|addr|brand|sku|rating|categor|descr|summ")
-_TELLING_VALUE = re.compile(r"[$€£¥₹]|\d{3}\D\D?\d{3,4}\D\d{3}|@|^http|^www|\d:\d\d")
+_TELLING_VALUE = re.compile(r"\d{3}\D\D?\d{3,4}\D\d{3}|@|^http|^www|\d:\d\d")
 _EMPTY_WORDS = frozenset("box col content data div field info inner item js link main span text value wrap".split())
 _BY_TAG = dict.fromkeys(HEADINGS, "title") | {"title": "page_title", "time": "date", "address": "address", "a": "name"}
-_MONEY = re.compile(r"[^\w\s]?\w{0,3}[$€£¥₹] ?\d[\d.,]*|\d[\d., ]*(?:[$€£¥₹]|[A-Z]{3}|kr|zł|Kč)")
 _INTEGER = re.compile("0|[1-9][0-9]{0,8}")
 _DECIMAL = re.compile(r"-?\d[\d., ]*[.,]\d+")
 _LONGEST_NAME = 4  # words
-
-
-def is_aside(sheet: SamplePage, node: int) -> bool:
-    """An element that holds most of the page is not, whatever its class says of a sidebar."""
-    around = (it for it in sheet.ancestors(node) if 2 * (sheet.end[it] - sheet.start[it]) < len(sheet.text))
-    return any(
-        sheet.names[each] in _ASIDE_TAGS
-        or _ASIDE_NAME.search(f"{sheet.attributes[each].get('class', '')} {sheet.attributes[each].get('id', '')}")
-        for each in around
-    )
 
 
 def as_name(text: str) -> str:
@@ -50,8 +36,10 @@ def name_of_class(sheet: SamplePage, node: int) -> str:
 
 
 def _header(sheet: SamplePage, node: int) -> str:
-    cell = TableCells(sheet.page.flat).cell_around(node)
-    return sheet.text_of(cell[5]) if cell and cell[5] != cell[0] and sheet.names[cell[5]] == "th" else ""
+    cell = cell_around(sheet.cells, node)
+    if cell is None or cell.column_top == cell.node or sheet.names[cell.column_top] != "th":
+        return ""
+    return sheet.text_of(cell.column_top)
 
 
 def _names(column: Column, site: ParentInstance, node: int) -> Iterator[str]:
@@ -66,7 +54,10 @@ def _names(column: Column, site: ParentInstance, node: int) -> Iterator[str]:
     yield from (as_name(sheet.attributes[each].get("itemprop", "")) for each in around[:2])
     yield as_name(_header(sheet, node)) if site.scope.first else ""
     yield "title" * any(sheet.names[each] == "h1" for each in around)
-    yield "price" * all(map(_MONEY.fullmatch, column.texts)) if not column.label else as_name(column.label)
+    if column.label:
+        yield as_name(column.label)
+    elif all(is_price(text, sheet.language) for text in column.texts):
+        yield "price"
     yield from (name_of_class(sheet, each) for each in around[:2])
     yield from (_BY_TAG.get(sheet.names[each], "") for each in around)
     yield "number" if all(map(_INTEGER.fullmatch, column.texts)) else "text"
@@ -84,14 +75,15 @@ def type_of(column: Column, sites: Sequence[ParentInstance]) -> tuple[elog.Type,
     texts = column.texts
     if all(map(_INTEGER.fullmatch, texts)):
         return elog.Type("integer"), True
-    is_number = all(_MONEY.fullmatch(each) or _DECIMAL.fullmatch(each) or _INTEGER.fullmatch(each) for each in texts)
+    language = sites[0].sheet.language
+    is_number = all(_DECIMAL.fullmatch(text) or _INTEGER.fullmatch(text) or is_price(text, language) for text in texts)
     kind = elog.Type("number" if is_number else "date")
     values = (typed_value(sites[at].sheet, kind, each) for at, own in column.values.items() for each in own)
     return (kind, False) if max(map(len, texts)) <= 40 and None not in values else None
 
 
 def _title_of(sheet: SamplePage) -> str:
-    return loosely(sheet.text_of(sheet.names.index("title"))) if "title" in sheet.names else ""
+    return letters_and_digits(sheet.text_of(sheet.names.index("title"))) if "title" in sheet.names else ""
 
 
 def _of_markup(sheet: SamplePage, node: int) -> float:
@@ -106,11 +98,16 @@ def _of_markup(sheet: SamplePage, node: int) -> float:
 def _of_place_on_page(column: Column, sites: Sequence[ParentInstance]) -> float:
     at, found = next(iter(column.values.items()))
     sheet, node = sites[at].sheet, found[0].first
-    bare = {at: loosely(own[0].text) for at, own in column.values.items()}
+    bare = {at: letters_and_digits(own[0].text) for at, own in column.values.items()}
     in_title = fmean([len(text) > 2 and text in _title_of(sites[at].sheet) for at, text in bare.items()])
     headline = next((sheet.start[each] for each in sheet.headings if sheet.names[each] == "h1"), 0)
     distance = min(log2(1 + abs(sheet.start[node] - headline) / 400), 2 if column.label.endswith(":") else 5)
-    return 2.5 * in_title - 0.4 * distance - 2.0 * is_aside(sheet, node) - 2.0 * bool(column.attribute) - 0.5
+    return 2.5 * in_title - 0.4 * distance - 2.0 * sheet.is_boilerplate[node] - 2.0 * bool(column.attribute) - 0.5
+
+
+def _is_telling(text: str) -> bool:
+    """Return whether a text looks like what users extract: a price, a telephone number, an address or a time."""
+    return len(text) < 60 and bool(_TELLING_VALUE.search(text) or mentions_price(text))
 
 
 def worth_of(column: Column, sites: Sequence[ParentInstance]) -> float:
@@ -119,7 +116,7 @@ def worth_of(column: Column, sites: Sequence[ParentInstance]) -> float:
     (sheet, scope), node, texts = sites[at], found[0].first, column.texts
     worth = 2 * len(column.values) / len(sites) + len(set(texts)) / len(texts) + _of_markup(sheet, node)
     worth += 3.0 if column.label.endswith(":") else 0.7 * bool(column.label) - 0.3 * column.is_list
-    worth += 1.3 * (not column.attribute and all(len(it) < 60 and _TELLING_VALUE.search(it) for it in texts))
+    worth += 1.3 * (not column.attribute and all(map(_is_telling, texts)))
     if not scope.first:
         return worth + _of_place_on_page(column, sites) - 0.4 * log2(column.peers)
     worth -= 0.5 * column.is_part

@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from fastwrap._core import SpanKind
 from fastwrap.discovery.columns import paths_in
-from fastwrap.discovery.naming import is_aside
 from fastwrap.learning.sample_pages import Found, SamplePage
 from fastwrap.learning.trials import ParentInstance
 
@@ -70,7 +69,7 @@ class ListFinder:
         texts = {self._sheets[page].text_of(leaf) for page, leaves in slot.items() for leaf in leaves} - self._constant
         page, leaves = next(iter(slot.items()))
         worth = sum(sqrt(min(len(each), _LONGEST_COUNTED)) for each in texts) * len(slot) / len(self._sheets)
-        return worth * (0.05 if is_aside(self._sheets[page], leaves[0]) else 1)
+        return worth * (0.05 if self._sheets[page].is_boilerplate[leaves[0]] else 1)
 
     def _first_records(self, page: int, anchors: list[int], partners: Sequence[list[int]]) -> list[dict[str, Found]]:
         sheet, records = self._sheets[page], []

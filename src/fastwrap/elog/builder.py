@@ -1,10 +1,7 @@
 """Writes a wrapper from Python: nested records from selectors, labels, regular expressions and types."""
 
-import math
 import operator
-import re
 from collections.abc import Callable, Mapping
-from datetime import date, datetime, timedelta
 from functools import partial
 from string import Formatter
 from types import EllipsisType
@@ -13,55 +10,15 @@ from typing import Any
 from fastwrap.base.errors import FastwrapError
 from fastwrap.elog import program as elog
 from fastwrap.elog.assembly import Assembly, Found, Stage
+from fastwrap.elog.builder_constants import Scalar, constant_text
+from fastwrap.elog.builder_selectors import Landmark, as_landmark, as_selector, regex
 from fastwrap.elog.directives import type_directive
 from fastwrap.elog.printer import spell_program
 from fastwrap.elog.regex import with_named_groups
 
-Landmark = str | elog.Selector | elog.Regex  # a plain string is a label: those words, and perhaps a colon
 Fields = Mapping[str, "Field | str"]
-Scalar = str | bool | int | float | date | timedelta
 
 _MILLION = 1_000_000
-_XPATH_OPENING = (
-    r"\s*(?:[/(@]|\.\.?(?:/|\s*$)|(?:re:|set:)?[a-z-]+\("
-    r"|(?:ancestor|child|descendant|following|parent|preceding|self)[a-z-]*::)"
-)
-
-
-def css(selector: str) -> elog.Selector:
-    # Elog strings stay on one line, and their \" is a bare quote.
-    escaped = re.sub(r"\\.", lambda pair: r"\22 " if pair[0] == '\\"' else pair[0], selector)
-    return elog.Selector("css", re.sub(r"[\r\n]", " ", escaped))
-
-
-def xpath(expression: str) -> elog.Selector:
-    literal_or_line_end = r""""[^"]*"|'[^']*'|(?P<line_end>[\r\n])"""
-    return elog.Selector(
-        "xpath", re.sub(literal_or_line_end, lambda found: " " if found.lastgroup else found[0], expression)
-    )
-
-
-def regex(pattern: str) -> elog.Regex:
-    line_ends = {"\n": r"\n", "\r": r"\r"}
-    return elog.Regex(re.sub(r"\\?([\r\n])|\\.", lambda found: line_ends.get(found[1] or "", found[0]), pattern))
-
-
-def _selector(selector: str | elog.Selector) -> elog.Selector:
-    if isinstance(selector, elog.Selector):
-        return selector
-    if not isinstance(selector, str):
-        raise TypeError(f"expected a selector, not {type(selector).__name__}")
-    return xpath(selector) if re.match(_XPATH_OPENING, selector) else css(selector)
-
-
-def _landmark(landmark: Landmark) -> elog.Landmark:
-    if isinstance(landmark, elog.Selector | elog.Regex):
-        return landmark
-    if not isinstance(landmark, str):
-        raise TypeError(f"a landmark is a text, css(...), xpath(...) or regex(...), not {type(landmark).__name__}")
-    if not landmark.strip():
-        raise FastwrapError("a landmark needs some words")
-    return elog.label_landmark(landmark)
 
 
 def _text(text: str, what: str) -> elog.Text:
@@ -72,36 +29,6 @@ def _text(text: str, what: str) -> elog.Text:
 
 def _sought(sought: str | elog.Regex, what: str) -> elog.Expression:
     return sought if isinstance(sought, elog.Regex) else _text(sought, f"{what} is regex(...) or")
-
-
-def _iso_duration(duration: timedelta) -> str:
-    size, sign = abs(duration), "-" if duration < timedelta() else ""
-    return f"{sign}P{size.days}DT{size.seconds}.{size.microseconds:06}S"
-
-
-def _spelled(value: Scalar) -> tuple[elog.Text, str]:
-    """As a machine writes it, and the type that reads it back."""
-    match value:
-        case str():
-            return elog.Text(value), ""
-        case bool():
-            return elog.Text(str(value).lower()), "boolean"
-        case int() | float():
-            from decimal import Decimal
-
-            if abs(value) >= 1 << 63 if isinstance(value, int) else not math.isfinite(value):
-                raise FastwrapError(
-                    f"{value} is no integer of 64 bits and no finite number; give it as a float or a text"
-                )
-            plain = int(value) if isinstance(value, int) else float(value)
-            return elog.Text(f"{Decimal(repr(plain)):f}"), "integer" if isinstance(value, int) else "number"
-        case datetime() if value.utcoffset() is None:
-            raise FastwrapError(f"the time {value} has no zone; give it one, as with tzinfo=datetime.UTC")
-        case date():
-            return elog.Text(value.isoformat()), "datetime" if isinstance(value, datetime) else "date"
-        case timedelta():
-            return elog.Text(_iso_duration(value)), "duration"
-    raise TypeError(f"a constant is a text, a number, a truth value, a date or a duration, not {type(value).__name__}")
 
 
 def _alternatives(expression: Any) -> tuple[Any, ...]:
@@ -222,7 +149,7 @@ class Field:
 
     def select(self, selector: str | elog.Selector) -> "Field":
         """The matches of a selector inside what has been found."""
-        return self._then(elog.SubElem(_selector(selector)))
+        return self._then(elog.SubElem(as_selector(selector)))
 
     def json(self, expression: str) -> "Field":
         """What a JMESPath expression selects from the text read as JSON."""
@@ -244,16 +171,16 @@ class Field:
 
     def after(self, landmark: Landmark, *, within: int | None = 0) -> "Field":
         """Keep what stands at most `within` characters after a label or landmark. None is anywhere after."""
-        return self._where(elog.Context("before", "X", _landmark(landmark), elog.Distance(0), _distance(within)))
+        return self._where(elog.Context("before", "X", as_landmark(landmark), elog.Distance(0), _distance(within)))
 
     def before(self, landmark: Landmark, *, within: int | None = 0) -> "Field":
-        return self._where(elog.Context("after", "X", _landmark(landmark), elog.Distance(0), _distance(within)))
+        return self._where(elog.Context("after", "X", as_landmark(landmark), elog.Distance(0), _distance(within)))
 
     def containing(self, landmark: Landmark) -> "Field":
-        return self._where(elog.Contains("X", _landmark(landmark)))
+        return self._where(elog.Contains("X", as_landmark(landmark)))
 
     def without(self, landmark: Landmark) -> "Field":
-        return self._where(elog.Not(elog.Contains("X", _landmark(landmark))))
+        return self._where(elog.Not(elog.Contains("X", as_landmark(landmark))))
 
     def range(self, first: int, last: int) -> "Field":
         """Keep the first-th to the last-th, from 1; negative numbers count from the end."""
@@ -289,7 +216,7 @@ class Field:
 
     def map(self, table: Mapping[str, Scalar], default: Scalar | EllipsisType | None = ...) -> "Field":
         """Any other text stays as it is, or becomes `default`. With None it is left out."""
-        spelled = [_spelled(each) for each in (*table.values(), default) if each is not ... and each is not None]
+        spelled = [constant_text(each) for each in (*table.values(), default) if each is not ... and each is not None]
         kinds = {kind for _, kind in spelled}
         kinds -= {"integer"} if "number" in kinds else set()
         if len(kinds) != 1 or None in table.values():
@@ -317,7 +244,7 @@ class Field:
             raise FastwrapError(f"the default {value!r} is a text, and the field has the type {kind}")
         if kind == "integer" and isinstance(value, float) and not value.is_integer():
             raise FastwrapError(f"the default {value!r} is no integer")
-        return self | Field(self.is_one, _computing(_spelled(value)[0]), elog.Type(kind) if kind else None)
+        return self | Field(self.is_one, _computing(constant_text(value)[0]), elog.Type(kind) if kind else None)
 
     def __or__(self, other: "Field | str") -> "Field":
         """The first that finds anything. An empty text, or a value that fails its type, counts last."""
@@ -397,7 +324,7 @@ def _distance(characters: int | None) -> elog.Distance:
 
 
 def _start(selector: str | elog.Selector | None) -> tuple[Stage, ...]:
-    return () if selector is None else (Stage(elog.SubElem(_selector(selector))),)
+    return () if selector is None else (Stage(elog.SubElem(as_selector(selector))),)
 
 
 def one(selector: str | elog.Selector | None = None) -> Field:
@@ -417,7 +344,7 @@ def items(type: str | None = None) -> Field:  # noqa: A002
 
 def constant(value: Scalar | None) -> Field:
     """The same value on every page."""
-    text, kind = (elog.Call("nothing"), "") if value is None else _spelled(value)
+    text, kind = (elog.Call("nothing"), "") if value is None else constant_text(value)
     return Field(True, _computing(text), elog.Type(kind) if kind else None)
 
 
@@ -457,5 +384,5 @@ def wrapper_text(fields: Fields, next_page: Field | str | None = None, drop: str
         link = assembly.auxiliary("next_page")
         assembly.add_stages(_field(next_page, "next_page").stages, link, elog.DOCUMENT)
         assembly.rules.append(elog.Rule(elog.DOCUMENT, link, elog.GetDocument()))
-    assembly.directives += [elog.Directive("drop", path=_selector(drop))] if drop else []
+    assembly.directives += [elog.Directive("drop", path=as_selector(drop))] if drop else []
     return spell_program(assembly.program())

@@ -67,11 +67,6 @@ CONDITIONS = {
 }
 CONCEPTS = {"isCurrency": "Y", "isCountry": "Y", "isNumber": "Y|, N", "isDate": "Y|, D"}
 BUILT_IN = EXTRACTIONS | CONDITIONS | CONCEPTS
-_YIELDING = {
-    "subvalue",
-    "subhtml",
-    "subitem",
-}  # a wrapper of release 0.1 may use such a name for its own
 
 _OPERATORS = {"==": "=", "<>": "!=", "=<": "<="} | {
     operator: operator for operator in ("<", "<=", ">", ">=", "=", "!=")
@@ -183,10 +178,10 @@ def _reference(atom: Group, source: str) -> Reference:
 def _condition(atom: Group, source: str, known: _Vocabulary) -> Condition:
     if atom.name in _OPERATORS:
         return _comparison(atom)
-    if atom.name in known.concepts:
+    if _is_own(atom, known):
+        if atom.name in known.patterns:
+            return _reference(atom, source)
         return ConceptTest(atom.name, *map(terms.variable, _arguments(atom, known.concepts[atom.name])))
-    if atom.name in known.patterns:
-        return _reference(atom, source)
     if atom.name not in CONDITIONS:
         hint = did_you_mean(atom.name, [*known.patterns, *known.concepts, *BUILT_IN])
         raise Mistake(f"there is no pattern or predicate named {atom.name}{hint}", atom.name)
@@ -200,9 +195,17 @@ def _condition(atom: Group, source: str, known: _Vocabulary) -> Condition:
     return Not(contains) if atom.name == "notcontains" else contains
 
 
+def _is_own(atom: Group, known: _Vocabulary) -> bool:
+    """A wrapper's own pattern or concept shadows a built-in of its name, so that a new built-in breaks no wrapper.
+
+    Neither takes more than two arguments, so an atom with more is still the built-in.
+    """
+    is_named = atom.name in known.patterns or atom.name in known.concepts
+    return is_named and (len(atom.items) <= 2 or atom.name not in EXTRACTIONS | CONDITIONS)
+
+
 def _extracts(atom: Group, known: _Vocabulary) -> bool:
-    is_own = atom.name in _YIELDING and (atom.name in known.patterns or atom.name in known.concepts)
-    return atom.name in EXTRACTIONS and not (is_own and len(atom.items) < 3)
+    return atom.name in EXTRACTIONS and not _is_own(atom, known)
 
 
 def _literal(literal: Literal, source: str, known: _Vocabulary) -> Condition:
@@ -215,8 +218,8 @@ def _literal(literal: Literal, source: str, known: _Vocabulary) -> Condition:
 
 
 def _head(head: Group) -> tuple[str, str]:
-    if head.name in BUILT_IN.keys() - _YIELDING or head.name == "not":
-        raise Mistake(f"{head.name} is built in; give the pattern another name", head.name)
+    if head.name == "not":
+        raise Mistake("not is a keyword; give the pattern another name", head.name)
     if not head.name.replace("-", "_").isidentifier():
         raise Mistake("a pattern's name is made of letters, digits, _ and -; @rename gives it any key", head.name)
     source, target = map(terms.variable, _arguments(head, "S, X"))
@@ -273,7 +276,7 @@ def parse(text: str) -> Program:
     patterns = {DOCUMENT} | {clause.head.name for clause in clauses}
     concepts = dict(CONCEPTS)
     for name in (directive.values[0] for directive in directives if directive.name == "concept"):
-        if name in BUILT_IN.keys() - _YIELDING or name in concepts or name in patterns:
+        if name in concepts or name in patterns:
             raise Mistake(f"the name {name} is taken", name)
         concepts[name] = "Y"
     return Program(tuple(_rule(clause, _Vocabulary(patterns, concepts)) for clause in clauses), directives)

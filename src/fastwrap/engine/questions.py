@@ -7,7 +7,8 @@ from functools import lru_cache
 from fastwrap._core import Engine
 from fastwrap.base.errors import WrapperError
 from fastwrap.base.limits import Limits
-from fastwrap.elog.builder import css, many, wrapper_text, xpath
+from fastwrap.elog.builder import many, wrapper_text
+from fastwrap.elog.builder_selectors import css, xpath
 from fastwrap.elog.program import Selector
 from fastwrap.plan.compiled import CompiledText
 

@@ -61,6 +61,11 @@ class Extractor(ABC):
     branches: Mapping[str, Schema] = MappingProxyType({})
     branches_agree = True
 
+    @property
+    def model(self) -> object:
+        """The domain model that it follows, if any."""
+        return None
+
     @abstractmethod
     def schema(self) -> Schema: ...
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from rapidfuzz import fuzz, process
 
-from fastwrap._core import Candidate, Role, Shape, Weigher
+from fastwrap._infer import Candidate, Role, Shape, Weigher
 from fastwrap.base.limits import Limits
 from fastwrap.engine.wrapper import Wrapper
 from fastwrap.infer import built_in as forms

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from math import exp, log
 
-from fastwrap._core import Odds
+from fastwrap._infer import Odds
 from fastwrap.model.description import PRIOR, Evidence
 
 Hits = Sequence[tuple[int, float]]  # which evidence matched, and how fully, up to 1

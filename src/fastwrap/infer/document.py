@@ -2,9 +2,10 @@
 
 import re
 from functools import cached_property
-from typing import NamedTuple
 
-from fastwrap._core import Phrasing, TableCells, looks_binary
+from fastwrap._core import looks_binary
+from fastwrap._infer import Phrasing, TableCells
+from fastwrap.analysis.tables import Cell, cell_around
 from fastwrap.base.charsets import text_of
 from fastwrap.base.errors import PageError
 from fastwrap.base.events import Capture
@@ -18,15 +19,6 @@ from fastwrap.sources.kinds import media_type
 _FRACTION = re.compile(r"\d[/\u2044]\d")
 _LONGEST_SLOT = 4
 _LONGEST_LANGUAGE = 40
-
-
-class Cell(NamedTuple):
-    node: int
-    table: int
-    row: int
-    column: int
-    height: int  # in rows
-    top: int  # the node of its column's first cell
 
 
 def language_of(page: Page) -> str:
@@ -55,8 +47,7 @@ class Document(TokenText, Tree):
         return TableCells(self.page.flat)
 
     def cell_around(self, node: int) -> Cell | None:
-        """The innermost."""
-        return Cell(*cell) if (cell := self.cells.cell_around(node)) else None
+        return cell_around(self.cells, node)
 
     def name(self, node: int) -> str:
         return self.page.tag_names[self.tag[node]]

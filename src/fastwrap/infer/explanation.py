@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from fastwrap._core import Candidate
+from fastwrap._infer import Candidate
 from fastwrap.infer.candidates import AttributeReader, ModelReader
 from fastwrap.infer.combination import Combiner, Hits, probability_of
 from fastwrap.infer.pages import Parse

@@ -20,6 +20,7 @@ from fastwrap.infer.taught_sites import SiteLesson, site_key, taught_wrapper
 from fastwrap.model.description import Entity, Model
 from fastwrap.model.extractor import ModelExtractor
 from fastwrap.model.records import Record, schema_of
+from fastwrap.model.trained import digest_of
 
 _EVERY_SITE = ""
 
@@ -67,9 +68,13 @@ class PageExtractor(ModelExtractor):
     def schema(self) -> Schema:
         return self._schema
 
+    @property
+    def model(self) -> Model:
+        return self._inferrer.model
+
     def identity(self) -> dict[str, object]:
         return {
-            "the model, or a sample": self._inferrer.model.digest(),
+            "the model, or a sample": digest_of(self.model),
             "--rows": self._rows,
             "--mentions": self._inferrer.mentions,
             "--no-joint": not self._inferrer.joint,

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from functools import cached_property
 
-from fastwrap._core import (
+from fastwrap._infer import (
     LONGEST_MARKED,
     Cover,
     ElementNames,

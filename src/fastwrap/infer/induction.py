@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from fastwrap._core import LONGEST_MATCH, split_words
+from fastwrap._infer import LONGEST_MATCH, split_words
 from fastwrap.infer.built_in import likeness, typicality
 from fastwrap.infer.document import Document
 from fastwrap.model.description import CONTENT, KINDS, Attribute, Evidence
@@ -103,7 +103,7 @@ def _contexts(document: Document, first: int, stop: int) -> Iterator[tuple[str, 
             yield "label", " ".join(label.lower().split())
     node = document.holder(first, stop)
     if (cell := document.cell_around(node)) and cell.row:
-        head = document.trimmed(*document.span_of_node(cell.top))
+        head = document.trimmed(*document.span_of_node(cell.column_top))
         if head and head[1] - head[0] <= _LONGEST_LABEL and head[1] <= first:
             yield "label", " ".join(document.text_of(*head).lower().split())
     for _ in range(2 * (not document.is_plain)):

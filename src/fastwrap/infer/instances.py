@@ -5,7 +5,7 @@ from itertools import islice
 from math import log, prod
 from typing import NamedTuple
 
-from fastwrap._core import Beam, Candidate, Choice, Lattice, Vacancy
+from fastwrap._infer import Beam, Candidate, Choice, Lattice, Vacancy
 from fastwrap.infer.combination import logit, probability_of
 from fastwrap.infer.document import Document
 from fastwrap.infer.mentions import essence, is_same

@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from fastwrap._core import Aggregate, Candidate, Lattice, aggregated, in_reading_order
+from fastwrap._infer import Aggregate, Candidate, Lattice, aggregated, in_reading_order
+from fastwrap.analysis.tables import Cell
 from fastwrap.infer.candidates import FLOOR
-from fastwrap.infer.document import Cell, Document
+from fastwrap.infer.document import Document
 
 _MOST_SHARED = 16  # values that a row takes from cells above it
 

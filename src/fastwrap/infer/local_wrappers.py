@@ -4,7 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Literal
 
-from fastwrap._core import Candidate, Instance
+from fastwrap._core import Instance
+from fastwrap._infer import Candidate
 from fastwrap.base.errors import FastwrapError
 from fastwrap.base.limits import Limits
 from fastwrap.elog import program as elog

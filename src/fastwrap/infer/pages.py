@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from fastwrap._core import Candidate
+from fastwrap._infer import Candidate
 from fastwrap.infer.bystanders import side_boxes
 from fastwrap.infer.candidates import Local, ModelReader
 from fastwrap.infer.document import Document

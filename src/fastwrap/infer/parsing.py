@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from fastwrap._core import Candidate
+from fastwrap._infer import Candidate
 from fastwrap.infer.document import Document
 from fastwrap.infer.instances import InstanceBuilder, Interpretation
 from fastwrap.infer.lattice import lattice_of

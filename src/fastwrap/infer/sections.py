@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Mapping
 
-from fastwrap._core import longest_matches
+from fastwrap._infer import longest_matches
 from fastwrap.infer.document import Document
 from fastwrap.model.spotting import Matches
 from fastwrap.model.tokens import EDGE, LINE, Span

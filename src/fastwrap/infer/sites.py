@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from fastwrap._core import fingerprint
+from fastwrap._infer import fingerprint
 from fastwrap.base.events import Capture
 from fastwrap.base.limits import Limits
 from fastwrap.base.media import PLAIN_TEXT

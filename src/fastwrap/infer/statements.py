@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from fastwrap.analysis.text import words_in
 from fastwrap.base.limits import Limits
 from fastwrap.elog.builder import Field, items, many, one
 from fastwrap.engine.page import Page
@@ -21,7 +22,7 @@ _MOST_ITEMS = 500
 _LEAST_AGREEMENT = 0.6  # the share of an item's name that the headline or the title must have
 _VOCABULARY = re.compile(r"(?i)\A(?:(?:https?:)?//(?:www\.)?schema\.org/|schema:)")
 _MARKUP = re.compile(r"(?i)</?(?:p|br|li|a|b|i|em|strong|span|div|ol|ul)\b[^<>]*>|&(?:#[0-9]+|[a-z]+);")
-_WORD = re.compile(r"[\u3040-\u9fff]|[^\W_]+")
+
 _DEEPEST = 8
 
 
@@ -55,10 +56,6 @@ def _texts_of(stated: str | None, attribute: Attribute, evidence: Evidence) -> I
         is_markup = attribute.type != "url" and _MARKUP.search(text)
         text = _VOCABULARY.sub("", Page(text).text if is_markup else text).strip()
         yield text.partition("\n")[0] if attribute.type == "number" else text  # the former price may follow
-
-
-def _words(text: str | None) -> set[str]:
-    return set(_WORD.findall((text or "").casefold()))
 
 
 class StatementReader:
@@ -103,8 +100,8 @@ class StatementReader:
 
     def read(self, page: Page) -> Statements:
         record = self._wrapper.extract(page)
-        headline, found = _words(" ".join(record["headline"][:10] + record["shared_as"][:1])), record["item"]
-        names = [_words(each["name"]) for each in found]
+        headline, found = set(words_in(" ".join(record["headline"][:10] + record["shared_as"][:1]))), record["item"]
+        names = [set(words_in(item["name"] or "")) for item in found]
         shares = [len(name & headline) / len(name) if name else 0 for name in names]
         best = max(shares, default=0)
         has_one = len({frozenset(name) for name in names if name}) <= 1 and len(found) - sum(map(bool, names)) <= 1

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
-from fastwrap._core import Candidate
+from fastwrap._infer import Candidate
 from fastwrap.base.limits import Limits
 from fastwrap.infer.built_in import BASE_RATE
 from fastwrap.infer.candidates import AttributeReader, ModelReader

@@ -1,13 +1,13 @@
 """The values that an attribute of a page's subject may have. What speaks for one, in the text or outside, adds up."""
 
-import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from functools import cache, cached_property
 from html import escape
 from typing import Any
 
-from fastwrap._core import Candidate
+from fastwrap._infer import Candidate
+from fastwrap.analysis.text import letters_and_digits
 from fastwrap.elog.builder import one
 from fastwrap.engine.page import Page
 from fastwrap.engine.wrapper import Wrapper, build
@@ -25,7 +25,6 @@ _MOST_OF_A_SOURCE, _LATER_IN_SOURCE = 5, 0.5
 _LIKELY = -2.0
 _LIST_GAP = 6  # tokens
 _MOST_HEADLINES = 10
-_SIGNS = re.compile(r"[\W_]+")
 
 
 @cache
@@ -39,7 +38,7 @@ def key_of(value: Any) -> Hashable:
         return key_of(value["amount"])
     if isinstance(value, list):
         return tuple(map(key_of, value))
-    return (_SIGNS.sub("", value.casefold()) or value) if isinstance(value, str) else value
+    return (letters_and_digits(value) or value) if isinstance(value, str) else value
 
 
 def _weighed(reader: AttributeReader, like: Candidate, hits: Hits, own_forms: dict[str, float]) -> Candidate:

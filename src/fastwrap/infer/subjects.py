@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from fastwrap._core import Candidate
+from fastwrap._infer import Candidate
 from fastwrap.base.limits import Limits
 from fastwrap.engine.page import Page
 from fastwrap.infer.built_in import BASE_RATE

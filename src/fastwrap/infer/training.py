@@ -6,7 +6,7 @@ from datetime import date
 from itertools import groupby
 from typing import NamedTuple
 
-from fastwrap._core import Candidate
+from fastwrap._infer import Candidate
 from fastwrap.base.limits import Limits
 from fastwrap.infer import weights
 from fastwrap.infer.built_in import BASE_RATE

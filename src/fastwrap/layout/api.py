@@ -22,6 +22,7 @@ from fastwrap.model.description import Entity, Model
 from fastwrap.model.extractor import ModelExtractor, also_reading
 from fastwrap.model.reading import model_of
 from fastwrap.model.records import Record, schema_of
+from fastwrap.model.trained import digest_of
 from fastwrap.sources.kinds import media_type
 from fastwrap.sources.selection import Selection
 
@@ -207,10 +208,14 @@ class LayoutExtractor(ModelExtractor):
     def schema(self) -> Schema:
         return self._schema
 
+    @property
+    def model(self) -> Model:
+        return self._reader.model
+
     def identity(self) -> dict[str, object]:
         reader = self._reader
         return {
-            "the model": reader.model.digest(),
+            "the model": digest_of(reader.model),
             "--rows": self._rows,
             "--pages": repr(reader.pages),
             "--mapping": as_json(reader.choice) if isinstance(reader.choice, Sequence) else reader.choice,

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fastwrap._core import longest_matches
+from fastwrap._infer import longest_matches
 from fastwrap.base.limits import Limits
 from fastwrap.engine.page import Page
 from fastwrap.layout.chunks import Chunks, Cutter, Text

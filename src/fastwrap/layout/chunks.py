@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fastwrap._core import Seam
+from fastwrap.analysis.text import letters
 from fastwrap.engine.passages import Passage
 from fastwrap.layout.boxes import NO_BLOCK, Box, Style, Word, around
 from fastwrap.layout.lines import SMALLER, VIEWS, Line, main_style
@@ -19,7 +20,6 @@ from fastwrap.model.values import ValueReader
 
 # Between two items of a list, brackets aside: signs, a word for "and", or an item that the pattern does not know.
 _JOINT = re.compile(r"[\W\d]*(?:(?:and|und|et|y|e|with)\b\W*)?|[^,;]{0,20}[,;].{0,40}")
-_NOT_LETTER = re.compile(r"[\W\d_]+")
 _LEADING_DIGITS = re.compile(r"\d[\d.,:]*\Z")
 _ONLY_A_RUN, _DOUBTFUL = 0.92, 0.4  # what such a chunk's purity is multiplied by
 _PROSE = 12  # letters in the line of a number, from which it stands in a sentence
@@ -152,12 +152,12 @@ class Cutter:
 
     def _letters(self, text: Text, items: list[Span], words: Line, style: Style) -> tuple[str, float]:
         """Those of a text, and how much of its line they are."""
-        name = _NOT_LETTER.sub("", "".join(text.written[a:b] for a, b in items)).casefold()
+        name = letters("".join(text.written[a:b] for a, b in items))
         if not name:
             return name, 1.0
         alike = sum(len(w.text) for w in words if (w.style.size, w.style.colour) == (style.size, style.colour))
         line = re.sub(r"\([^()]*\)|\band\b", "", text.written) if self._attribute.is_list else text.written
-        purity = min(1, len(name) / max(len(_NOT_LETTER.sub("", line)), 1)) * alike / sum(len(w.text) for w in words)
+        purity = min(1, len(name) / max(len(letters(line)), 1)) * alike / sum(len(w.text) for w in words)
         is_a_suffix = len(words) == 1 and len(words[0].text) > items[-1][1] - items[0][0] + 1 and len(name) < 3
         return name, (1 if is_a_suffix else purity) * (_ONLY_A_RUN if text.views == 1 << VIEWS.index("runs") else 1)
 
@@ -179,8 +179,8 @@ class Cutter:
         name, purity = self._letters(text, items, words, style) if self._attribute.type == "text" else ("", 1.0)
         before = after = 0
         if not name and len(written) > _PROSE:
-            before = len(_NOT_LETTER.sub("", written[max(start - 30, 0) : start]))
-            after = len(_NOT_LETTER.sub("", written[end : end + 30]))
+            before = len(letters(written[max(start - 30, 0) : start]))
+            after = len(letters(written[end : end + 30]))
         lead = None if name else _LEADING_DIGITS.search(written, starts[first], start)
         identity = self._identities.setdefault(name or written[start:end], len(self._identities))
         # fmt: off

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from fastwrap._core import count_company
+from fastwrap._pdf import count_company
 from fastwrap.layout.measures import Indices, Lengths, Table, are_among, median
 from fastwrap.layout.readings import Reading
 from fastwrap.layout.relations import NOBODY, RELATIONS

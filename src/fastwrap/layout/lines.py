@@ -9,7 +9,7 @@ from itertools import chain, pairwise
 from operator import itemgetter
 from typing import NamedTuple
 
-from fastwrap._core import Rules, are_alike
+from fastwrap._pdf import Rules, are_alike
 from fastwrap.layout.boxes import NO_BLOCK, Box, Sheet, Style, Word, around
 
 # A value may be a whole connected line, a part of it in one colour and size, a part in one style, or a stack of lines.

@@ -16,7 +16,7 @@ import pypdfium2
 import pypdfium2.raw as pdfium
 from pypdfium2 import PdfMatrix
 
-from fastwrap._core import Drawings, Pdfium, PdfText, PdfWords
+from fastwrap._pdf import Drawings, Pdfium, PdfText, PdfWords
 from fastwrap.base.errors import PageError
 from fastwrap.layout.boxes import Sheet, Style, Word
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Container, Iterable, Sequence
 from typing import NamedTuple
 
-from fastwrap._core import Rules
+from fastwrap._pdf import Rules
 from fastwrap.layout.boxes import Box, Sheet, Style, Word, around
 from fastwrap.layout.lines import Line, main_style, rows_by_place
 

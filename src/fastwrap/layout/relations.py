@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fastwrap._core import Strips
+from fastwrap._pdf import Strips
 from fastwrap.layout.measures import Indices, Lengths, Mask, Table, median
 
 NOBODY = -1

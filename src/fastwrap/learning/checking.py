@@ -7,6 +7,7 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any
 
+from fastwrap.analysis.text import without_spaces
 from fastwrap.base.errors import FastwrapError, PageError
 from fastwrap.base.events import Html
 from fastwrap.base.schema import WRAPPER
@@ -15,7 +16,7 @@ from fastwrap.engine.page import Page
 from fastwrap.engine.wrapper import Record, Wrapper
 from fastwrap.learning.examples import COUNTER_EXAMPLES, WHOLE, Example, Node, Span, as_printed, examples_of
 from fastwrap.learning.induction import Values, as_list, is_open_ended, texts_of
-from fastwrap.learning.sample_pages import SamplePage, squeezed
+from fastwrap.learning.sample_pages import SamplePage
 from fastwrap.learning.verification import Problem, nearest_records
 from fastwrap.learning.wanted import plainly, same_value_key
 
@@ -50,7 +51,7 @@ class _Comparison:
     def _key(self, value: Any, *, is_typed: bool) -> Hashable:
         if isinstance(value, bool):
             return str(value).lower()
-        return same_value_key(self._sheet, value, is_typed=is_typed) if is_typed else squeezed(str(value))
+        return same_value_key(self._sheet, value, is_typed=is_typed) if is_typed else without_spaces(str(value))
 
     def _of_values(self, value: Any, unwanted: Any, found: Any) -> Iterator[str]:
         wanted = [plainly(self._sheet, it).text if isinstance(it, Node | Span) else it for it in as_list(value)]
@@ -80,8 +81,8 @@ class _Comparison:
         is_whole = (self._is_whole and not is_open_ended(value)) or not wanted
         if len(got) < len(wanted) or (is_whole and len(got) != len(wanted)):
             yield path, f"expected {'' if is_whole else 'at least '}{len(wanted):,} records, got {len(got):,}"
-        ruled_out = {squeezed(plainly(self._sheet, each).text) for each in texts_of(unwanted)}
-        if bad := [each for each in texts_of(got) if any(key in squeezed(str(each)) for key in ruled_out)]:
+        ruled_out = {without_spaces(plainly(self._sheet, each).text) for each in texts_of(unwanted)}
+        if bad := [each for each in texts_of(got) if any(key in without_spaces(str(each)) for key in ruled_out)]:
             yield path, f"got {_listed(bad)}, which the example rules out"
         partners = got if is_whole and len(got) == len(wanted) else nearest_records(self._sheet, wanted, got)
         for number, (record, partner) in enumerate(zip(wanted if got else (), partners, strict=False), 1):

@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from itertools import product
 
+from fastwrap.analysis.text import letters_and_digits, without_spaces
 from fastwrap.elog import program as elog
 from fastwrap.elog.assembly import Stage
 from fastwrap.learning.descriptions import ITSELF, css, holder_paths, own_selectors, tag_of
 from fastwrap.learning.landmarks import by_kind, by_text
-from fastwrap.learning.sample_pages import SamplePage, Spot, loosely, squeezed
+from fastwrap.learning.sample_pages import SamplePage, Spot
 from fastwrap.learning.trials import ParentInstance, Proposal, selecting
 
 _NEXT_TO = elog.Distance(0), elog.Distance(0)
@@ -71,8 +72,10 @@ def _respellings(shown: str, text: str) -> Iterator[Priced]:
     for function, cased in (("", shown), ("lower", shown.lower()), ("upper", shown.upper())):
         edits = SequenceMatcher(None, cased, text, autojunk=False).get_opcodes()
         pairs = dict.fromkeys((cased[a:b], text[c:d]) for kind, a, b, c, d in edits if kind != "equal")
-        changes = [(old, new) for old, new in pairs if squeezed(old) != squeezed(new)]
-        if len(changes) <= _MOST_REPLACEMENTS and all(old and not loosely(old + new) for old, new in changes):
+        changes = [(old, new) for old, new in pairs if without_spaces(old) != without_spaces(new)]
+        if len(changes) <= _MOST_REPLACEMENTS and all(
+            old and not letters_and_digits(old + new) for old, new in changes
+        ):
             value: elog.Expression = elog.Call(function, (elog.Source(),)) if function else elog.Source()
             for old, new in sorted(changes, key=lambda change: bool(change[1])):  # 1.299,50 loses its point first
                 value = elog.Call("replace", (value, elog.Text(old), elog.Text(new)))
@@ -87,10 +90,10 @@ def compositions(site: ParentInstance, place: Spot, text: str, name: str) -> Ite
         return
     children = [each for each in sheet.children(place.node) if sheet.text_of(each)]
     inside = [each for each in children if place.start <= sheet.start[each] and sheet.end[each] <= place.end]
-    key = squeezed(text)
-    taken = [each for each in inside if squeezed(sheet.text_of(each)) in key]
+    key = without_spaces(text)
+    taken = [each for each in inside if without_spaces(sheet.text_of(each)) in key]
     values: list[Priced] = []
-    if loosely(shown) == loosely(text) and squeezed(shown) != key:
+    if letters_and_digits(shown) == letters_and_digits(text) and without_spaces(shown) != key:
         values += [*_separated(sheet, place.node, text), *_respellings(shown, text)]
     elif taken and (sheet.start[inside[0]], sheet.end[inside[-1]]) == place[:2]:
         values += _joins(sheet, taken, sorted({*children} - {*taken}))

@@ -6,6 +6,7 @@ from functools import cache, partial
 from itertools import islice
 
 from fastwrap._core import SpanKind
+from fastwrap.analysis.text import without_spaces
 from fastwrap.elog import program as elog
 from fastwrap.learning.compositions import compositions, runs
 from fastwrap.learning.json_paths import by_json
@@ -13,7 +14,7 @@ from fastwrap.learning.judging import Fit, Judge, Lesson
 from fastwrap.learning.labels import label_cost
 from fastwrap.learning.landmarks import narrowed
 from fastwrap.learning.proposals import is_in_own_element, proposals
-from fastwrap.learning.sample_pages import Spot, squeezed
+from fastwrap.learning.sample_pages import Spot
 from fastwrap.learning.string_paths import after_label, paths_around, string_paths
 from fastwrap.learning.trials import Bench, Proposal, Results, range_slice
 from fastwrap.learning.wanted import Wanted
@@ -83,19 +84,19 @@ class FieldLearner:
         return found
 
     def _spelled(self, lesson: Lesson) -> list[str]:
-        """Some of its values, squeezed, as the page has them."""
+        """Some of its values, without_spaces, as the page has them."""
         text = self._bench.sites[lesson.site].sheet.text
         if not lesson.wanted or not lesson.wanted[0].type:
             return [each.key for each in dict.fromkeys([*lesson.wanted[:2], *lesson.wanted[-1:]])]
         spots = (place for _, place in self._places(lesson, whole=False) if place.end > place.start)
-        return [*dict.fromkeys(squeezed(text[each.start : each.end]) for each in spots)][:3]
+        return [*dict.fromkeys(without_spaces(text[each.start : each.end]) for each in spots)][:3]
 
     def _ranges(self, results: Results, *, as_part: bool = False) -> Iterator[tuple[int, int, float]]:
         """Ranges around where the wanted values stand among the results."""
         spans = []
         for at, lesson in enumerate(self._lessons):
             found, keys = results[lesson.site], self._spelled(lesson) if as_part else ()
-            hits = [n for n, it in enumerate(found[:200]) if any(key in squeezed(it.text) for key in keys)]
+            hits = [n for n, it in enumerate(found[:200]) if any(key in without_spaces(it.text) for key in keys)]
             if hits := hits if as_part else self._judge.hits(at, found):
                 spans.append((hits[0], hits[0] if self._is_one else hits[-1], len(found)))
         is_open = not self._is_one and not all(each.is_complete for each in self._lessons)
@@ -178,7 +179,7 @@ class FieldLearner:
         keys = [self._spelled(lesson) for lesson in self._lessons]
 
         def rank(option: _Trial) -> tuple[int, float]:
-            texts = [[squeezed(each.text) for each in option[1][lesson.site][:200]] for lesson in self._lessons]
+            texts = [[without_spaces(each.text) for each in option[1][lesson.site][:200]] for lesson in self._lessons]
             held = sum(
                 any(key in text for text in own) for wanted, own in zip(keys, texts, strict=True) for key in wanted
             )
@@ -207,7 +208,7 @@ class FieldLearner:
             spans = [each.span for each in lesson.wanted[:3] if each.span]
             for found in results[lesson.site][:20]:
                 if not spans:
-                    keys = (key for key in self._spelled(lesson) if key in squeezed(found.text))
+                    keys = (key for key in self._spelled(lesson) if key in without_spaces(found.text))
                     yield from (each for key in keys for each in string_paths(found.text, key, context_cost))
                 for start, end in spans:
                     if found.start is not None and found.start <= start and end <= (found.end or 0):

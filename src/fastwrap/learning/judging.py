@@ -8,8 +8,9 @@ from math import sqrt
 from typing import NamedTuple
 
 from fastwrap._core import SpanKind
+from fastwrap.analysis.text import without_spaces
 from fastwrap.learning.kinship import build_of, kin_of
-from fastwrap.learning.sample_pages import Found, SamplePage, squeezed
+from fastwrap.learning.sample_pages import Found, SamplePage
 from fastwrap.learning.trials import Bench, Proposal, Results
 from fastwrap.learning.wanted import Wanted, offered
 
@@ -51,7 +52,7 @@ class _Index:
 
 
 def _is_near(wanted: Wanted, found: Found) -> bool:
-    short, long = sorted((wanted.key, squeezed(found.text)), key=len)
+    short, long = sorted((wanted.key, without_spaces(found.text)), key=len)
     return wanted.way == "key" and len(short) > max(40, 0.7 * len(long)) and (short[:20] in long or short[-20:] in long)
 
 

@@ -7,6 +7,7 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from fastwrap._core import SpanKind
+from fastwrap.analysis.text import without_spaces
 from fastwrap.elog import program as elog
 from fastwrap.elog.assembly import Stage
 from fastwrap.learning.alignment import Window
@@ -21,7 +22,7 @@ from fastwrap.learning.descriptions import (
     selectors,
     tag_of,
 )
-from fastwrap.learning.sample_pages import Found, SamplePage, Spot, squeezed
+from fastwrap.learning.sample_pages import Found, SamplePage, Spot
 from fastwrap.learning.trials import Bench, ParentInstance, Proposal, Results, cheapest_first, selecting
 from fastwrap.learning.wanted import Wanted
 
@@ -130,7 +131,7 @@ def _plain_selector(candidate: Proposal) -> str | None:
 def _mentions(found: Found, unwanted: Wanted) -> bool:
     if unwanted.span:
         return (found.start or 0) <= unwanted.span.start < (found.end or 0)
-    return unwanted.key in squeezed(found.text)
+    return unwanted.key in without_spaces(found.text)
 
 
 def _marking(sheet: SamplePage, node: int) -> tuple[str, str] | None:

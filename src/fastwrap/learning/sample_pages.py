@@ -9,7 +9,10 @@ from itertools import accumulate, islice
 from typing import Any, NamedTuple
 
 from fastwrap._core import SpanKind, base_url
-from fastwrap.elog.builder import items, one
+from fastwrap._infer import TableCells
+from fastwrap.analysis.boilerplate import boilerplate_nodes
+from fastwrap.analysis.text import letters_and_digits, without_spaces
+from fastwrap.elog.builder import items, many, one
 from fastwrap.engine.page import Page
 from fastwrap.engine.passages import Passage
 from fastwrap.engine.tree import Tree
@@ -21,15 +24,6 @@ HEADINGS = {f"h{rank}": rank for rank in range(1, 7)}
 _MOST_ITEMS = 200
 _END_OF_A_LONG_TEXT = 24  # characters by which its start and its end are known
 _LONGEST_RESPELLED = 300
-
-
-def squeezed(text: str) -> str:
-    """Values match whatever their whitespace."""
-    return "".join(text.split())
-
-
-def loosely(text: str) -> str:
-    return re.sub(r"[\W_]+", "", text.casefold())
 
 
 class Found(NamedTuple):
@@ -56,10 +50,16 @@ def _item_finder() -> Wrapper:
     return build({"item": items("Thing").range(1, _MOST_ITEMS), "base": one("base[href]::attr(href)")})
 
 
-def _read_json(text: str) -> Any:
-    """Numbers keep their spelling. None if it is no JSON."""
+@cache
+def _script_reader() -> Wrapper:
+    """The engine reads JSON as sites write it, and `[@]` has it give the whole document as strict JSON."""
+    return build({"script": many("script[type*=json i]").fields(json=one().json("[@]"))})
+
+
+def _read_json(text: str | None) -> Any:
+    """Parse the engine's JSON so that numbers keep their spelling. Return None if it has none, or nests too deeply."""
     try:
-        return json.loads(text, parse_float=str, parse_int=str, strict=False)
+        return json.loads(text or "null", parse_float=str, parse_int=str, strict=False)
     except (ValueError, RecursionError):
         return None
 
@@ -92,6 +92,19 @@ class SamplePage(Tree):
     @cached_property
     def passage(self) -> Passage:
         return Passage(self.text, tuple(self.page.flat.seams().items()))
+
+    @cached_property
+    def is_boilerplate(self) -> bytes:
+        """A flag for each node."""
+        return boilerplate_nodes(self.page)
+
+    @cached_property
+    def cells(self) -> TableCells:
+        return TableCells(self.page.flat)
+
+    @property
+    def language(self) -> str:
+        return self.attributes[0].get("lang", "")
 
     @cached_property
     def headings(self) -> list[int]:
@@ -137,11 +150,11 @@ class SamplePage(Tree):
 
     @cached_property
     def ink(self) -> str:
-        return squeezed(self.text)
+        return without_spaces(self.text)
 
     @cached_property
     def leaf_keys(self) -> set[str]:
-        return {*map(squeezed, self.lines)}
+        return {*map(without_spaces, self.lines)}
 
     def _offset(self, ink_offset: int) -> int:
         ink_starts, starts = self._words
@@ -164,7 +177,9 @@ class SamplePage(Tree):
     @cached_property
     def _attribute_values(self) -> list[tuple[int, str, str]]:
         return [
-            (node, name, squeezed(value)) for node, each in enumerate(self.attributes) for name, value in each.items()
+            (node, name, without_spaces(value))
+            for node, each in enumerate(self.attributes)
+            for name, value in each.items()
         ]
 
     def attributes_in(self, scope: Found) -> Iterator[tuple[int, str, str]]:
@@ -193,12 +208,12 @@ class SamplePage(Tree):
         nodes: dict[str, list[int]] = {}
         for node, (start, end) in enumerate(zip(self.start, self.end, strict=True)):
             if 0 < end - start <= _LONGEST_RESPELLED and self.names[node]:
-                nodes.setdefault(loosely(self.text[start:end]), []).append(node)
+                nodes.setdefault(letters_and_digits(self.text[start:end]), []).append(node)
         return nodes
 
     def respelled(self, text: str, scope: Found) -> list[Spot]:
         """The elements that have its letters and digits, with other signs or in another case."""
-        nodes = self._loose_nodes.get(loosely(text), ()) if loosely(text) else ()
+        nodes = self._loose_nodes.get(letters_and_digits(text), ()) if letters_and_digits(text) else ()
         return [Spot(self.start[each], self.end[each], each, False) for each in nodes if self.holds(scope, each)]
 
     def spread(self, key: str, scope: Found) -> list[Spot]:
@@ -226,7 +241,8 @@ class SamplePage(Tree):
     def json_scripts(self) -> list[tuple[int, Any]]:
         scripts = (node for node, name in enumerate(self.names) if name == "script")
         of_json = (node for node in scripts if "json" in self.attributes[node].get("type", "").lower())
-        return [(node, read) for node in of_json if (read := _read_json(self.page.elementtext(node))) is not None]
+        documents = (_read_json(script["json"]) for script in _script_reader().extract(self.page)["script"])
+        return [(node, document) for node, document in zip(of_json, documents, strict=True) if document is not None]
 
     def nearest_text(self, text: str) -> str | None:
         from difflib import get_close_matches

@@ -7,10 +7,11 @@ from datetime import UTC, date, datetime
 from typing import Any, NamedTuple
 
 from fastwrap._core import SpanKind, as_page_text, join_url
+from fastwrap.analysis.text import without_spaces
 from fastwrap.elog import program as elog
 from fastwrap.engine.passages import Passage, read_attribute, read_passage
 from fastwrap.learning.examples import Node, Number, Span
-from fastwrap.learning.sample_pages import MOST_PLACES, Found, SamplePage, Spot, squeezed
+from fastwrap.learning.sample_pages import MOST_PLACES, Found, SamplePage, Spot
 
 Value = str | Node | Span | Found | int | float | date
 
@@ -27,7 +28,7 @@ def typed_value(sheet: SamplePage, kind: elog.Type, found: Found) -> Any:
         return join_url(sheet.base, found.text) if found.text.strip() else None
     if len(found.text) > 4 * _LONGEST_TYPED:
         return None
-    language = sheet.attributes[0].get("lang", "")
+    language = sheet.language
     if found.start is None or found.end is None:
         return read_attribute(found.text, kind.kind, kind.locale, language)
     passage = sheet.passage.part(found.start, found.end) if found.end > found.start else Passage(found.text)
@@ -40,7 +41,7 @@ def as_string(text: str) -> Found:
 
 class Wanted(NamedTuple):
     text: str
-    key: str  # squeezed
+    key: str  # without_spaces
     span: Span | None = None  # if the user has pointed at it
     exact: tuple[int, ...] | None = None  # if only that very node or run will do: its kind, first and last
     type: elog.Type | None = None
@@ -96,7 +97,7 @@ class Wanted(NamedTuple):
 def offered(sheet: SamplePage, found: Found, way: Hashable) -> Hashable:
     """What an instance has for a value that is compared in that way."""
     if way == "key":
-        return squeezed(found.text)
+        return without_spaces(found.text)
     if isinstance(way, elog.Type):
         value: Hashable = typed_value(sheet, way, found)
         return value
@@ -105,18 +106,18 @@ def offered(sheet: SamplePage, found: Found, way: Hashable) -> Hashable:
 
 def _as_text(sheet: SamplePage, value: str) -> Wanted:
     forms = () if value.isascii() else (value, as_page_text(value), unicodedata.normalize("NFD", value))
-    text = next((each for each in forms if squeezed(each) in sheet.ink), value)
-    return Wanted(text, squeezed(text))
+    text = next((each for each in forms if without_spaces(each) in sheet.ink), value)
+    return Wanted(text, without_spaces(text))
 
 
 def _pointed_at(sheet: SamplePage, value: Node | Span | Found) -> Wanted:
     if isinstance(value, Found) and value.kind in (SpanKind.NODE, SpanKind.RUN):
-        return Wanted(value.text, squeezed(value.text), Span(value.start or 0, value.end or 0), value[:3])
+        return Wanted(value.text, without_spaces(value.text), Span(value.start or 0, value.end or 0), value[:3])
     found = sheet.found_at(value.number) if isinstance(value, Node) else value
     start = found.start or 0
     text = sheet.text[start : found.end]
     start += len(text) - len(text.lstrip())
-    return Wanted(text.strip(), squeezed(text), Span(start, start + len(text.strip())))
+    return Wanted(text.strip(), without_spaces(text), Span(start, start + len(text.strip())))
 
 
 def _spelled(value: str | float | date) -> tuple[str, Any]:

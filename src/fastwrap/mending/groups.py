@@ -6,8 +6,9 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import cache
 
 from fastwrap._core import SpanKind
+from fastwrap.analysis.text import without_spaces
 from fastwrap.learning.descriptions import plain_class
-from fastwrap.learning.sample_pages import Found, SamplePage, squeezed
+from fastwrap.learning.sample_pages import Found, SamplePage
 from fastwrap.learning.wanted import as_string
 from fastwrap.mending.views import PageView, Values
 
@@ -81,6 +82,6 @@ class Groups:
         """Each list of texts once, as nodes if any have it. Of several places, the likeness chooses."""
         places: dict[tuple[str, ...], list[Sequence[Found]]] = {}
         for found in filter(None, (*self._of_nodes(is_many=is_many), *self._stated(is_many=is_many))):
-            own = places.setdefault(tuple(squeezed(each.text) for each in found), [])
+            own = places.setdefault(tuple(without_spaces(each.text) for each in found), [])
             own += [found] * (not own or (len(own) < 3 and found[0].first > 0))
         return [Values(self.view, found) for own in places.values() for found in own]

@@ -10,7 +10,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
-from fastwrap.learning.sample_pages import loosely, squeezed
+from fastwrap.analysis.text import letters_and_digits, without_spaces
 from fastwrap.mending.portraits import Portrait
 from fastwrap.mending.views import PageView, Values, overlap, stems_in
 
@@ -38,7 +38,7 @@ class Comparison:
     def __init__(self, portrait: Portrait, view: PageView, present: Values | None, template: Container[str] = ()):
         self._old, self._view, self._present, self._template = portrait, view, present, template
         most = None if portrait.is_many else 1
-        said = {witness: Counter(map(squeezed, texts[:most])) for witness, texts in view.said.items()}
+        said = {witness: Counter(map(without_spaces, texts[:most])) for witness, texts in view.said.items()}
         self._trusted = [(it.kind, trust, said[it]) for it, trust in portrait.trust.items() if it in said]
         self._named = [
             (it.kind, bag)
@@ -82,7 +82,7 @@ class Comparison:
             return
         yield "has a class of its name", bool(old.stems & own.names)
         yield "has a label of its name", bool(old.stems & stems_in(own.label))
-        yield "has an old label", loosely(own.label) in old.labels
+        yield "has an old label", letters_and_digits(own.label) in old.labels
         yield "has old class words", len(old.names & own.names) / max(len(old.names | own.names), 2)
         yield "is a leaf", not self._view.sheet.names[new.found[0].first]
         yield "is aside", own.is_aside and not any(each.is_aside for each in old.settings)
@@ -108,7 +108,7 @@ class Comparison:
                 return unlikeness - 3
             setting = new.setting if unlikeness < 2 else None
             is_named = setting and (
-                old.stems & (setting.names | stems_in(setting.label)) or loosely(setting.label) in old.labels
+                old.stems & (setting.names | stems_in(setting.label)) or letters_and_digits(setting.label) in old.labels
             )
             return unlikeness - 2 * bool(is_named)
 

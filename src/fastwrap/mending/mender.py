@@ -7,6 +7,7 @@ from itertools import islice
 from statistics import fmean
 from typing import Literal, NamedTuple
 
+from fastwrap.analysis.text import without_spaces
 from fastwrap.elog import program as elog
 from fastwrap.elog.assembly import Stage
 from fastwrap.elog.shape import PatternKey
@@ -14,7 +15,7 @@ from fastwrap.engine.wrapper import Wrapper
 from fastwrap.learning.fields import FieldLearner
 from fastwrap.learning.induction import fit_records
 from fastwrap.learning.judging import Lesson
-from fastwrap.learning.sample_pages import Found, SamplePage, squeezed
+from fastwrap.learning.sample_pages import Found, SamplePage
 from fastwrap.learning.trials import Bench, ParentInstance, Proposal
 from fastwrap.learning.wanted import plainly, typed_value
 from fastwrap.mending.grafting import grafted, marker_of
@@ -127,12 +128,12 @@ class Mender:
         """It must give on those pages what the rules give by themselves."""
         wanted: Counter[str] = Counter()
         for site, *found in zip(bench.sites, *bench.try_all(rules), strict=True):
-            texts = [squeezed(each.text) for own in found for each in own if each.text.strip()]
+            texts = [without_spaces(each.text) for own in found for each in own if each.text.strip()]
             wanted.update(texts[: 1 if key.one else None] if site.sheet in sheets else ())
 
         def is_right(wrapper: Wrapper) -> bool:
             outputs = (self._output(sheet, wrapper).get(key.pattern, ()) for sheet in sheets)
-            found = Counter(squeezed(each.text) for output in outputs for _, own in output for each in own)
+            found = Counter(without_spaces(each.text) for output in outputs for _, own in output for each in own)
             return found == wanted and self._keeps_the_old(wrapper)
 
         old = [ParentInstance(it, scope) for it in self._old for scope, _ in self._before[it].get(key.pattern, ())]

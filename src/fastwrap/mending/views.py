@@ -9,24 +9,19 @@ from math import log
 from statistics import fmean
 from typing import NamedTuple
 
+from fastwrap.analysis.text import letters_and_digits, without_spaces, words_in
 from fastwrap.base.errors import PageError
 from fastwrap.elog.builder import one
 from fastwrap.engine.wrapper import Wrapper, build
-from fastwrap.learning.sample_pages import Found, SamplePage, loosely, squeezed
+from fastwrap.learning.sample_pages import Found, SamplePage
 from fastwrap.mending.witnesses import Witness, testimony
 
 _MOST_SAMPLED = 8  # values
 _LONGEST_LABEL = 40
-_ASIDE = frozenset(("nav", "footer", "aside", "head", "form", "button", "select", "figure"))
-_WORD = re.compile(r"[^\W_]+")
 _NAME_WORD = re.compile("[A-Z]?[a-z]{3,}")
 _RUNS = re.compile(r"(\d+)|([^\W\d_]+(?: [^\W\d_]+)*)")
 
 Bag = Counter[str]
-
-
-def words_in(text: str) -> list[str]:
-    return _WORD.findall(text.casefold())
 
 
 def stems_in(name: str) -> frozenset[str]:
@@ -109,7 +104,9 @@ class PageView:
     @cached_property
     def main_lines(self) -> Bag:
         with suppress(PageError):
-            return Counter(map(squeezed, (_main_text_finder().extract(self.sheet.page)["text"] or "").splitlines()))
+            return Counter(
+                map(without_spaces, (_main_text_finder().extract(self.sheet.page)["text"] or "").splitlines())
+            )
         return Counter()
 
     @cached_property
@@ -118,7 +115,7 @@ class PageView:
 
     @cached_property
     def _title(self) -> str:
-        return loosely(" ".join(self.said.get(Witness("headline", "title"), ())))
+        return letters_and_digits(" ".join(self.said.get(Witness("headline", "title"), ())))
 
     @cached_property
     def _headline(self) -> int:
@@ -137,7 +134,9 @@ class PageView:
         sheet = self.sheet
         around = [sheet.element_of(node), *sheet.ancestors(sheet.element_of(node))]
         before = sheet.leaf_before(node)
-        if before is not None and not loosely(sheet.text_of(before)[:_LONGEST_LABEL]):  # a colon may stand apart
+        if before is not None and not letters_and_digits(
+            sheet.text_of(before)[:_LONGEST_LABEL]
+        ):  # a colon may stand apart
             before = sheet.leaf_before(before)
         label = sheet.text_of(before) if before is not None else ""
         distance = sheet.start[node] - self._headline
@@ -146,13 +145,13 @@ class PageView:
             frozenset().union(*map(self._names, around[:3])),
             label if len(label) <= _LONGEST_LABEL else "",
             log(1 + abs(distance) / 100, 2) * (1 if distance >= 0 else -1),
-            any(sheet.names[each] in _ASIDE for each in around),
+            bool(sheet.is_boilerplate[node]),
             any(sheet.names[each] == "a" for each in around[:2]),
         )
 
     def standing(self, keys: Sequence[str], texts: Sequence[str]) -> Standing:
         inside = [key for key in keys if key in self.main_lines or (len(key) > 30 and key[:40] in self._main)]
-        in_title = len(texts[0]) < 300 and len(bare := loosely(texts[0])) > 2 and bare in self._title
+        in_title = len(texts[0]) < 300 and len(bare := letters_and_digits(texts[0])) > 2 and bare in self._title
         return Standing(len(inside) / len(keys), min(sum(map(len, inside)) / (len(self._main) + 1), 1), in_title)
 
 
@@ -162,7 +161,7 @@ class Values:
     def __init__(self, view: PageView, found: Sequence[Found]):
         self.view, self.found = view, found
         self.texts = [each.text.strip() for each in found]
-        self.keys = tuple(map(squeezed, self.texts))
+        self.keys = tuple(map(without_spaces, self.texts))
         self.bag = Counter(self.keys)
 
     @cached_property

@@ -1,6 +1,5 @@
 """A domain model as frozen data."""
 
-import hashlib
 import math
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -162,16 +161,6 @@ class Model(NamedTuple):
 
     def attributes(self) -> list[Attribute]:
         return [attribute for entity in self.entities() for attribute in entity.attributes]
-
-    def digest(self) -> str:
-        """A run's folder stores it, so keys that a model does not use must not change it."""
-        text = (
-            repr(self)
-            .replace(", clock=None)", ")")
-            .replace(", map={}, only=None)", ")")
-            .replace(", subject=None)", ")")
-        )
-        return hashlib.sha256(text.encode()).hexdigest()
 
     def with_evidence(self, evidence_for: Callable[[Attribute, Entity], Iterable[Evidence]]) -> "Model":
         def changed(entity: Entity) -> Entity:

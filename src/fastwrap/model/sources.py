@@ -5,7 +5,8 @@ from functools import reduce
 from operator import or_
 
 from fastwrap.base.errors import FastwrapError
-from fastwrap.elog.builder import Field, css, many, one, page_url
+from fastwrap.elog.builder import Field, many, one, page_url
+from fastwrap.elog.builder_selectors import css
 from fastwrap.engine.wrapper import build
 
 _COMPUTED = re.compile(r"(?s)(.*)::attr\((maintext|markdown|mainmarkdown|owntext)\)")

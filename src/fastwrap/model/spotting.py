@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 from unicodedata import normalize
 
-from fastwrap._core import PhraseBook, Spotted, StepKind, TokenFlag, as_page_text
+from fastwrap._core import as_page_text
+from fastwrap._infer import PhraseBook, Spotted, StepKind, TokenFlag
 from fastwrap.base.errors import FastwrapError
 from fastwrap.base.limits import Limits
 from fastwrap.elog import program as elog

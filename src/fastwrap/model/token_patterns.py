@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from fastwrap._core import LONGEST_MATCH, Cut, StepKind, TokenFlag
+from fastwrap._infer import LONGEST_MATCH, Cut, StepKind, TokenFlag
 from fastwrap.base.errors import FastwrapError
 from fastwrap.base.nodes import node
 

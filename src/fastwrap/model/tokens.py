@@ -1,6 +1,6 @@
 """A page as tokens."""
 
-from fastwrap._core import Cut, TokenFlag, Tokens
+from fastwrap._infer import Cut, TokenFlag, Tokens
 from fastwrap.base.errors import PageError
 from fastwrap.base.limits import DEFAULT_LIMITS, Limits
 from fastwrap.engine.page import Page

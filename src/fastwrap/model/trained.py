@@ -5,7 +5,7 @@ import json
 import math
 from typing import Any
 
-from fastwrap._core import LONGEST_MATCH, StepKind
+from fastwrap._infer import LONGEST_MATCH, StepKind
 from fastwrap.base.errors import FastwrapError, ModelError
 from fastwrap.model.axioms import check_axiom
 from fastwrap.model.description import Attribute, Axiom, Bounds, Distribution, Entity, Evidence, Model, Subject
@@ -64,6 +64,11 @@ def _restored(value: Any) -> Any:
 
 def _checksum(plain: Any) -> str:
     return hashlib.sha256(json.dumps(plain, sort_keys=True).encode()).hexdigest()
+
+
+def digest_of(model: Model) -> str:
+    """A run's folder stores it. A key that is added later has its default, and so does not change it."""
+    return _checksum(_plain(model))
 
 
 def trained_text(model: Model) -> str:

@@ -1,42 +1,9 @@
 # A flattened page that Python code can keep and look at.
 
 @cython.final
-@cython.internal
-cdef class Column:
-    """Read-only 32-bit integers, for NumPy to view. It keeps their owner alive."""
-
-    cdef object owner
-    cdef int32_t* data
-    cdef Py_ssize_t count
-
-    def __getbuffer__(self, Py_buffer* view, int flags):
-        PyBuffer_FillInfo(view, self, self.data, self.count * sizeof(int32_t), True, flags)
-
-
-cdef dict attribute_dict(const Tree* tree, int32_t node):
-    cdef AttributeCursor cursor = attributes_at(tree, tree.nodes.attributes[node])
-    cdef Attribute attribute
-    cdef Bytes spelled = Bytes(NULL, 0, 0)
-    cdef dict found = {}
-    try:
-        while next_attribute(&cursor, &attribute):
-            spelled.size = 0
-            append_name(&spelled, attribute.name)
-            name = slice_to_str(contents(&spelled))
-            spelled.size = 0
-            append_value(&spelled, attribute.value, cursor.limit)
-            found.setdefault(name, slice_to_str(contents(&spelled)))
-    finally:
-        free(spelled.data)
-    return found
-
-
-@cython.final
-cdef class FlatPage:
-    cdef Tree tree
+cdef class FlatPage(PageTree):
     cdef Decoder decoder
     cdef bytes repaired_source
-    cdef Text layout  # with offsets in characters, once `text` is set
     cdef str laid_out
 
     def __cinit__(self, page, url, content_type, limits, bint always_repair=False):
@@ -111,11 +78,6 @@ cdef class FlatPage:
                            else self.tree.nodes.last)
         return column
 
-    cdef int check(self, Py_ssize_t node) except -1:
-        if not 0 <= node < self.tree.nodes.count:
-            raise IndexError(f"the page has no node {node}")
-        return 0
-
     def attributes(self, Py_ssize_t node):
         self.check(node)
         return attribute_dict(&self.tree, node)
@@ -132,6 +94,25 @@ cdef class FlatPage:
             return slice_to_str(contents(&content))
         finally:
             free(content.data)
+
+    def hints_of_left_out(self, Judge judge not None):
+        """Return for each node the hints that its markup gives, as bits, or 0 if it holds some of the main content."""
+        cdef Allowance allowance = Allowance(0, 0, 0, 0, INT64_MAX, INT64_MAX, 0)
+        cdef Workspace workspace = borrow_workspace(&allowance)
+        cdef View* view = &workspace.run.view
+        cdef const Nodes* nodes = &self.tree.nodes
+        cdef int32_t node, left_out_to = -1
+        cdef uint64_t _class_start
+        hints = [0] * nodes.count
+        begin_view(view, &self.tree, 0, nodes.last[0], &allowance)
+        leave_out_boilerplate(view, &workspace.run.regions, &judge.judgement)
+        for node in range(nodes.count):
+            if node > left_out_to and view.left_out.data[node]:
+                left_out_to = nodes.last[node]
+            if node <= left_out_to and nodes.tag[node] != T_LEAF:
+                hints[node] = hints_of(&judge.judgement, &self.tree, node, &_class_start)
+        give_back(workspace)
+        return hints
 
     def regions(self, Judge judge not None, int32_t root):
         """For fitting the weights of `maintext`. Each has its element, its parent, measures, hints and own leaves."""

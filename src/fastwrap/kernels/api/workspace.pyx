@@ -69,3 +69,8 @@ cdef give_back(Workspace workspace):
     workspace.page_notes.clear()
     if not EXACT_BUFFERS and workspace.footprint() < min(ALWAYS_KEPT_BYTES + 32 * page_bytes, MOST_KEPT_BYTES):
         idle_workspaces.append(workspace)
+
+
+def keep_freed_memory():
+    """For a worker process. Otherwise glibc gives each page's buffers back to the system, and faults them in again."""
+    hold_on_to_memory()

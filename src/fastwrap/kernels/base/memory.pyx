@@ -135,8 +135,3 @@ cdef inline int append_str(Bytes* buffer, str text) except -1:
         return append_bytes(buffer, PyUnicode_DATA(text), len(text))
     encoded = text.encode("utf-8", "replace")
     return append_slice(buffer, slice_of_bytes(encoded))
-
-
-def keep_freed_memory():
-    """For a worker process. Otherwise glibc gives each page's buffers back to the system, and faults them in again."""
-    hold_on_to_memory()

@@ -13,10 +13,6 @@ cdef struct Digits:
     bint is_valid
 
 
-cdef inline bint is_apostrophe(uint32_t code) noexcept nogil:
-    return code in (0x27, 0x60, 0xB4, 0x2BC, 0x2018, 0x2019)
-
-
 cdef inline bint is_decimal_mark(const Locale* locale, uint32_t code) noexcept nogil:
     return code == <uint32_t>locale.decimal or code == 0x66B
 

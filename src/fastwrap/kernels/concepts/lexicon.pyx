@@ -1,23 +1,7 @@
 # A list of words and phrases, searched like a trie whose edges are tokens: each phrase's prefixes are entries too.
 
-cdef extern from "Python.h" nogil:  # these only read tables
-    bint is_unicode_letter "Py_UNICODE_ISALPHA"(uint32_t code)
-    bint is_unicode_lower "Py_UNICODE_ISLOWER"(uint32_t code)
-    bint is_unicode_space "Py_UNICODE_ISSPACE"(uint32_t code)
-    int digit_value "Py_UNICODE_TODECIMAL"(uint32_t code)
-
-
 cdef enum:
     ONLY_A_PREFIX = -1
-
-
-cdef inline bint is_word_letter(uint32_t code) noexcept nogil:
-    """A letter of a script that puts spaces between words. In the others, a word may start anywhere."""
-    if code < 128:
-        return is_letter(code)
-    if 0x0E00 <= code <= 0x0EFF or 0x2E80 <= code <= 0x9FFF:
-        return False
-    return is_unicode_letter(code) or 0x300 <= code <= 0x36F or 0x900 <= code <= 0xDFF and digit_value(code) < 0
 
 
 cdef inline const uint8_t* token_end(const uint8_t* p, const uint8_t* end) noexcept nogil:

@@ -43,10 +43,6 @@ cdef struct Reading:
     int32_t currency  # of a price: its three letters, or 0
 
 
-cdef inline int digit_of(uint32_t code) noexcept nogil:
-    return digit_value(code) if code >= 128 else <int>code - c'0' if is_digit(code) else -1
-
-
 cdef inline bint is_any_space(uint32_t code) noexcept nogil:
     return code == c' ' or code == 0xA0 or 0x2000 <= code <= 0x200A or code == 0x202F or code == 0x3000
 

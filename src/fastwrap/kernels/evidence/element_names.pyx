@@ -2,11 +2,11 @@
 
 @cython.final
 cdef class ElementNames:
-    cdef FlatPage page
+    cdef PageTree page
     cdef Bytes names  # in lower case
     cdef Ints owners  # pairs: where an element's names end, and the element
 
-    def __cinit__(self, FlatPage page not None):
+    def __cinit__(self, PageTree page not None):
         cdef const Tree* tree = &page.tree
         cdef AttributeCursor cursor
         cdef Attribute attribute

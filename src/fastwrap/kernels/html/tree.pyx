@@ -164,3 +164,21 @@ cdef inline int32_t next_with_tag(const Nodes* nodes, int32_t node, int32_t tag)
             return min(node + lowest_bit(hits), nodes.count)
         node += 32
     return nodes.count
+
+
+cdef dict attribute_dict(const Tree* tree, int32_t node):
+    cdef AttributeCursor cursor = attributes_at(tree, tree.nodes.attributes[node])
+    cdef Attribute attribute
+    cdef Bytes spelled = Bytes(NULL, 0, 0)
+    cdef dict found = {}
+    try:
+        while next_attribute(&cursor, &attribute):
+            spelled.size = 0
+            append_name(&spelled, attribute.name)
+            name = slice_to_str(contents(&spelled))
+            spelled.size = 0
+            append_value(&spelled, attribute.value, cursor.limit)
+            found.setdefault(name, slice_to_str(contents(&spelled)))
+    finally:
+        free(spelled.data)
+    return found

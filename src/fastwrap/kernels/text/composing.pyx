@@ -14,12 +14,6 @@ cdef enum:  # what is known of a character
     MAY_COMPOSE = 2
 
 
-cdef struct Clusters:
-    Names written
-    Bytes composed
-    Ints ends  # in `composed`
-
-
 cdef uint8_t CHARACTER_TRAITS[LAST_COMPOSED + 1]
 cdef uint8_t KNOWN_BLOCKS[(LAST_COMPOSED + 1) >> 8]
 

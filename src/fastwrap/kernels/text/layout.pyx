@@ -1,16 +1,5 @@
 # The page's one text, and each node's place in it.
 
-cdef struct Text:
-    Bytes utf8  # always valid
-    Ints start  # of each node, in bytes; -1 until it is laid out
-    Ints end
-    Py_ssize_t piece_hint
-    Ints characters_before  # for each 64 bytes that have been counted
-    Ints seams  # pairs of an offset and a Seam, if anything is to read numbers
-    Py_ssize_t seam_hint
-    Clusters clusters  # kept from page to page
-
-
 cdef enum Gap:  # what must be written before the next character
     NO_GAP = 0
     SPACE_GAP = 1

@@ -11,13 +11,13 @@ cdef struct PlacedCell:  # those of a row follow each other
 
 @cython.final
 cdef class TableCells:
-    cdef FlatPage page
+    cdef PageTree page
     cdef Bytes placed
     cdef Ints around  # for each node, the innermost td or th that holds it, or -1
     cdef Ints numbers  # for each node, where it is in `placed`, or -1
     cdef Ints occupants, lowest  # for each column of the table that is being placed
 
-    def __cinit__(self, FlatPage page not None):
+    def __cinit__(self, PageTree page not None):
         cdef const Nodes* nodes = &page.tree.nodes
         cdef int32_t node
         self.page = page

@@ -139,12 +139,12 @@ cdef bint is_separator(const Characters* text, int32_t at, int32_t word_size) no
 cdef class Tokens:
     """The first and the last token are line breaks, so every other one has two neighbours."""
 
-    cdef FlatPage page
+    cdef PageTree page
     cdef Ints start, end, flags, cut, leaf
     cdef str source
     cdef Characters text
 
-    def __cinit__(self, FlatPage page not None, bint joins_wrapped_lines, Py_ssize_t most):
+    def __cinit__(self, PageTree page not None, bint joins_wrapped_lines, Py_ssize_t most):
         self.page, self.source = page, page.text()
         self.text = characters_of(self.source)
         with nogil:

@@ -1,25 +1,18 @@
 """Finds a model's labels on a sheet, also where one is set in several lines or close beside the next."""
 
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
+from fastwrap.analysis.text import label_key
 from fastwrap.layout.boxes import Sheet, Word
 from fastwrap.layout.pieces import Piece, Typeset, piece_of
 from fastwrap.model.description import Attribute
 
-_NOT_TELLING = re.compile(r"[^\w%#$€£¥]|_")
 _NOTE = re.compile(r"\W*|[(\[].*|[A-Z]{3}|\d|(?:@ ?|at )?\d[\d.,]* ?%:?")  # what may follow a label in its cell
 _WIDEST_SPACE, _WIDEST_LEADING = 3.0, 1.0  # em; the first is that of a justified line
 _MOST_LINES = 8
-
-
-@lru_cache(65536)
-def key_of(text: str) -> str:
-    return _NOT_TELLING.sub("", unicodedata.normalize("NFKC", text).casefold())
 
 
 class Label(NamedTuple):
@@ -53,7 +46,7 @@ class _Finder:
         self._rules = typeset.rules
         self.words = [[word for piece in row for word in piece.words] for row in typeset.rows]
         self._pieces = [[at for at, piece in enumerate(row) for _ in piece.words] for row in typeset.rows]
-        self.keys = [[key_of(word.text) for word in row] for row in self.words]
+        self.keys = [[label_key(word.text) for word in row] for row in self.words]
 
     def _goes_on(self, row: int, at: int) -> bool:
         before, word = self.words[row][at - 1 : at + 1]
@@ -108,10 +101,10 @@ class Labels:
             given = (
                 it for each in attribute.evidence if each.kind in kinds and not each.is_against for it in each.match
             )
-            for key in dict.fromkeys(filter(None, map(key_of, given))):
+            for key in dict.fromkeys(filter(None, map(label_key, given))):
                 self._owners[key].append(attribute)
         for attribute in attributes:
-            self._owners.setdefault(key_of(attribute.name), [attribute])
+            self._owners.setdefault(label_key(attribute.name), [attribute])
         self._by_start: dict[str, list[str]] = defaultdict(list)
         for key in self._owners:
             for length in range(1, len(key) + 1):
@@ -119,7 +112,7 @@ class Labels:
 
     def may_be_on(self, sheet: Sheet) -> bool:
         """A quick test: whether the sheet has words that start and end one."""
-        keys = {key_of(word.text) for word in sheet.words}
+        keys = {label_key(word.text) for word in sheet.words}
         started = {key for start in keys & self._by_start.keys() for key in self._by_start[start]}
         return any(key[at:] in keys for key in started for at in range(len(key)))
 
@@ -136,7 +129,7 @@ class Labels:
         ):
             words = [word for row, start, stop in spans for word in finder.words[row][start:stop]]
             before = [
-                it for row, start, _ in spans for it in finder.in_its_piece(row, start, -1)[:1] if key_of(it.text)
+                it for row, start, _ in spans for it in finder.in_its_piece(row, start, -1)[:1] if label_key(it.text)
             ]
             if taken.isdisjoint(words):
                 taken.update(words)

@@ -5,7 +5,7 @@ from itertools import pairwise
 from math import inf
 from statistics import fmean
 
-from fastwrap._core import are_alike
+from fastwrap._pdf import are_alike
 from fastwrap.layout.boxes import NO_BLOCK
 from fastwrap.layout.labelled.bodies import Body
 from fastwrap.layout.labelled.columns import Column

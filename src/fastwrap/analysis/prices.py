@@ -1,0 +1,36 @@
+"""Tells whether a text is a price. The engine's typed readers decide, as they do for a wrapper."""
+
+import re
+from functools import cache, lru_cache
+from html import escape
+
+from fastwrap.engine.passages import Passage, read_passage
+from fastwrap.engine.wrapper import Wrapper
+
+_LONGEST_PRICE = 40  # characters
+_FIGURES = re.compile(r"-?\d(?:[\d\s.,'’]*\d)?(?:[.,][-–])?")
+
+
+@cache
+def _currency_finder() -> Wrapper:
+    return Wrapper(r'currency(S, X) <- document(_, S), subtext(S, "\var[Y]", X), isCurrency(Y).')
+
+
+@lru_cache(4096)
+def _currencies_in(text: str) -> list[str]:
+    found: list[str] = _currency_finder().extract(f"<p>{escape(text)}")["currency"]
+    return found
+
+
+def mentions_price(text: str) -> bool:
+    """Return whether a text has figures and a currency, whatever else it says."""
+    return any(map(str.isdigit, text)) and bool(_currencies_in(_FIGURES.sub(" ", text)))
+
+
+def is_price(text: str, language: str = "") -> bool:
+    """Return whether a text is one amount with its currency, and nothing else. `language` is the page's."""
+    rest, amounts = _FIGURES.subn(" ", text)
+    if len(text) > _LONGEST_PRICE or amounts != 1 or not (currencies := _currencies_in(rest)):
+        return False
+    is_bare = "".join(currencies) == "".join(rest.split()).lstrip("-").rstrip("*")
+    return is_bare and read_passage(Passage(text), "price", "", language=language) is not None
