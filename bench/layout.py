@@ -14,7 +14,7 @@ from bench.inference import fastest
 from fastwrap.layout.analysis import Analysis
 from fastwrap.layout.chunker import Chunker
 from fastwrap.layout.contents import Document
-from fastwrap.layout.pdf import pdf_sheets
+from fastwrap.layout.pdf import pdf_pages
 from testbed import EXAMPLE_MODELS
 from testbed.timetables import in_rows, pdf, schedule
 
@@ -24,7 +24,7 @@ NAMES = [f"{a}{b}{c} Road".title() for a, b, c in product("bcdfgklmnp", "aeiou",
 
 
 def after_rendering(document, pages=None):
-    sheets = list(pdf_sheets(document, pages))
+    sheets = list(pdf_pages(document, pages))
 
     def analyse():
         return Analysis(Document(sheets, CHUNKER), MODEL, None, explains=False)

@@ -16,7 +16,7 @@ import fastwrap
 from fastwrap._core import FlatPage, PageBatch, join_url
 from fastwrap.base.urls import joined_by_library
 from fastwrap.elog.parser import parse
-from fastwrap.elog.printer import spell_program
+from fastwrap.elog.printer import serialise_program
 from fastwrap.engine.explanation import Explanation
 from fastwrap.sources.archives import read_archive
 from fastwrap.sources.compression import GZIP_MAGIC, ZSTD_MAGIC, Blocks, Feed, detect_codec, zstd
@@ -117,8 +117,8 @@ def elog(data):
         return
     with suppress(fastwrap.FastwrapError):
         wrapper = fastwrap.compile(text, limits=LIMITS)
-        printed = spell_program(parse(wrapper.text))
-        assert spell_program(parse(printed)) == printed
+        printed = serialise_program(parse(wrapper.text))
+        assert serialise_program(parse(printed)) == printed
         assert list(Explanation(wrapper.compiled.first_page(), fastwrap.Page(PAGE)).lines()) is not None
         wrapper.instances(PAGE)
         wrapper.extract(PAGE, "https://x.example/")

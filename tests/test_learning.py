@@ -7,7 +7,7 @@ import pytest
 import fastwrap
 from fastwrap import Node, Page, Span, learn
 from fastwrap.elog.parser import parse
-from fastwrap.learning.induction import Induced
+from fastwrap.induction.search import Induced
 from testbed.redesign import redesigned, with_generated_classes
 
 from .bulk.making import cli
@@ -128,7 +128,7 @@ def test_records_inside_records():
 
 
 def test_part_of_an_attribute_is_cut_by_its_context_and_not_by_its_form():
-    page = "<h1>Staff</h1><p><a href='mailto:{}'>Write</a>"
+    page = "<h1>WorkerOptions</h1><p><a href='mailto:{}'>Write</a>"
     wrapper = learn([(page.format("desk1@example.org"), {"mail": "desk1@example.org"})]).wrapper
     assert wrapper.extract(page.format("front.desk2@mail.example.org")) == {"mail": "front.desk2@mail.example.org"}
 

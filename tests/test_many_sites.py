@@ -10,7 +10,7 @@ import pytest
 
 import fastwrap
 from fastwrap.elog.parser import parse
-from fastwrap.elog.printer import spell_program
+from fastwrap.elog.printer import serialise_program
 
 from .bulk.making import cli, response, warc_record, write_archive
 from .test_learning import NAMES, listing, product, product_page
@@ -44,7 +44,7 @@ def test_match(lines, url, expected):
     assert wrapper.matches(page, url) == expected
     stored = warc_record(url, response(page.encode())) if url else page.encode()
     assert len([*fastwrap.stream(wrapper, stored)]) == expected
-    assert parse(spell_program(wrapper.compiled.program)) == wrapper.compiled.program
+    assert parse(serialise_program(wrapper.compiled.program)) == wrapper.compiled.program
 
 
 @pytest.mark.parametrize(

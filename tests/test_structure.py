@@ -23,7 +23,7 @@ MAY_USE = {
     "words": "base html text",
     "evidence": "base html text words",
     "instances": "base html words evidence",
-    "sheets": "base",
+    "pdf": "base",
 }
 DEFINITION = re.compile(r"(?m)^c?p?def (?:struct |enum |class )?(?:[\w*]+ )*?\**(\w+)(?: \"\w+\")?(?:\(|:)")
 

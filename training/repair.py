@@ -17,18 +17,18 @@ from w3lib.encoding import html_to_unicode
 
 import fastwrap
 from fastwrap.analysis.text import without_spaces
-from fastwrap.learning.sample_pages import Found, SamplePage
-from fastwrap.mending.groups import Groups
-from fastwrap.mending.likeness import WEIGHTS_FILE, Comparison
-from fastwrap.mending.portraits import Portrait, placed
-from fastwrap.mending.views import PageView, overlap
+from fastwrap.induction.sample_pages import Match, SamplePage
+from fastwrap.repairing.field_profiles import FieldProfile, placed
+from fastwrap.repairing.groups import Groups
+from fastwrap.repairing.likeness import WEIGHTS_FILE, Comparison
+from fastwrap.repairing.views import PageView, overlap
 from testbed.corpus import CORPUS, as_example, read_page, sites_in
 from testbed.redesign import rebuilt
 
 ON_EVERY_KIND_OF_PAGE = ("title", "author", "name", "model")  # so such a field is never gone
 REBUILT = ".rebuilt"  # after a page's name
 REAL_WEIGHT = 4
-PULL_TO_ZERO = 0.5
+L2_PENALTY = 0.5
 AGAINST = re.compile("differ|more|fewer|repeats|template|aside|elsewhere")
 EITHER_WAY = ("is any value", "is only stated", "is a leaf")
 
@@ -55,7 +55,7 @@ def groups_on(path):
 
 def given_by(wrapper, field, view, is_many):
     plan, engine = wrapper.compiled.planned()
-    found = [Found(*each) for each in engine.instances(view.sheet.page.flat)[1][plan.pattern_numbers[field]]]
+    found = [Match(*each) for each in engine.instances(view.sample.page.flat)[1][plan.pattern_numbers[field]]]
     found = [each for each in found if each.text.strip()][: None if is_many else 1]
     return placed(view, found) if found else None
 
@@ -77,7 +77,7 @@ def cases(old, pairs):
                 continue
             groups = groups_on(new_path)
             present = given_by(wrapper, field, groups.view, is_many)
-            comparison = Comparison(Portrait(field, [values], is_many=is_many), groups.view, present)
+            comparison = Comparison(FieldProfile(field, [values], is_many=is_many), groups.view, present)
             wanted = Counter(map(without_spaces, truth.get(field, [])[: None if is_many else 1]))
             candidates = comparison.shortlist(groups.values(is_many=is_many))
             merits = [overlap(each.bag, wanted) for each in candidates]
@@ -114,7 +114,7 @@ def fitted(every):
     weights = np.zeros(len(names))
     signs = np.array([0 if name in EITHER_WAY else -1 if AGAINST.search(name) else 1 for name in names])
     for _ in range(25):
-        slope, bend = PULL_TO_ZERO * weights, PULL_TO_ZERO * np.eye(len(names))
+        gradient, hessian = L2_PENALTY * weights, L2_PENALTY * np.eye(len(names))
         for matrix, (_, merits, keys, weight) in zip(matrices, every, strict=True):
             rows = [*{keys[at]: at for at in np.argsort(matrix @ weights, kind="stable")}.values()]
             own, merit = np.vstack([matrix[rows], np.zeros(len(names))]), np.array([*np.array(merits)[rows], 0.5])
@@ -122,10 +122,10 @@ def fitted(every):
             chances = np.exp(own @ weights - (own @ weights).max())
             chances /= chances.sum()
             mean = chances @ own
-            slope += weight * (mean - wanted / wanted.sum() @ own)
-            bend += weight * ((own.T * chances) @ own - np.outer(mean, mean))
-        is_free = (weights != 0) | (signs * slope <= 0)
-        step = np.linalg.solve(bend[is_free][:, is_free], slope[is_free])
+            gradient += weight * (mean - wanted / wanted.sum() @ own)
+            hessian += weight * ((own.T * chances) @ own - np.outer(mean, mean))
+        is_free = (weights != 0) | (signs * gradient <= 0)
+        step = np.linalg.solve(hessian[is_free][:, is_free], gradient[is_free])
         weights[is_free] -= step / max(1, abs(step).max())
         weights[signs * weights < 0] = 0
     return dict(zip(names, weights.round(2).tolist(), strict=True))

@@ -16,19 +16,19 @@ if TYPE_CHECKING:
     from fastwrap.bulk.api import read, run, stream
     from fastwrap.bulk.comparison import outliers, shifts
     from fastwrap.bulk.report import Report
-    from fastwrap.discovery.api import Discovered, discover
     from fastwrap.elog.builder import Field, combine, constant, items, many, one, page_url
     from fastwrap.elog.builder_selectors import css, regex, xpath
     from fastwrap.engine.folder import WrapperFolder, load_folder
+    from fastwrap.induction.api import Learned, learn
+    from fastwrap.induction.checking import check
+    from fastwrap.induction.discover.api import Discovered, discover
+    from fastwrap.induction.examples import Example, Node, Span
     from fastwrap.infer.api import Inferrer
     from fastwrap.infer.sites import Site
     from fastwrap.layout.api import Layout, LayoutReader
-    from fastwrap.learning.api import Learned, learn
-    from fastwrap.learning.checking import check
-    from fastwrap.learning.examples import Example, Node, Span
-    from fastwrap.mending.api import Repaired, repair
     from fastwrap.model.description import Model
     from fastwrap.model.reading import load_model, parse_model
+    from fastwrap.repairing.api import Repaired, repair
 
 __version__ = VERSION
 
@@ -93,14 +93,14 @@ _LAZY = {
     "fastwrap.bulk.report": ("Report",),
     "fastwrap.bulk.comparison": ("outliers", "shifts"),
     "fastwrap.engine.folder": ("WrapperFolder", "load_folder"),
-    "fastwrap.learning.checking": ("check",),
-    "fastwrap.discovery.api": ("Discovered", "discover"),
+    "fastwrap.induction.checking": ("check",),
+    "fastwrap.induction.discover.api": ("Discovered", "discover"),
     "fastwrap.infer.api": ("Inferrer",),
     "fastwrap.infer.sites": ("Site",),
     "fastwrap.layout.api": ("Layout", "LayoutReader"),
-    "fastwrap.learning.api": ("Learned", "learn"),
-    "fastwrap.learning.examples": ("Example", "Node", "Span"),
-    "fastwrap.mending.api": ("Repaired", "repair"),
+    "fastwrap.induction.api": ("Learned", "learn"),
+    "fastwrap.induction.examples": ("Example", "Node", "Span"),
+    "fastwrap.repairing.api": ("Repaired", "repair"),
     "fastwrap.model.description": ("Model",),
     "fastwrap.model.reading": ("load_model", "parse_model"),
     "fastwrap.base.events": ("Capture", "Fault", "FaultWarning"),

@@ -49,7 +49,7 @@ class Axis(IntEnum):
     ROOT_AXIS = 5
     PARENT_AXIS = 6
     ANCESTOR_AXIS = 7
-    LINEAGE_AXIS = 8
+    ANCESTOR_OR_SELF_AXIS = 8
     FOLLOWING_AXIS = 9
     PRECEDING_AXIS = 10
     COMPUTED_AXIS = 11
@@ -113,7 +113,7 @@ class GoalKind(IntEnum):
     CONCEPT = 10
     COMPARE = 11
 
-class LinkKind(IntEnum):
+class InstructionKind(IntEnum):
     REPEAT = 0
     LAZY_REPEAT = 1
     MARK = 2
@@ -229,7 +229,7 @@ class ClockWord(IntEnum):
     HOUR_MARK = 3
     MINUTE_MARK = 4
 
-class Course(IntEnum):
+class XPathAxis(IntEnum):
     WHOLE_SET = 0
     TO_SELF = 1
     TO_CHILDREN = 2
@@ -237,7 +237,7 @@ class Course(IntEnum):
     TO_SUBTREE = 4
     TO_PARENT = 5
     TO_ANCESTORS = 6
-    TO_LINEAGE = 7
+    TO_ANCESTORS_OR_SELF = 7
     TO_LATER_SIBLINGS = 8
     TO_EARLIER_SIBLINGS = 9
     TO_FOLLOWING = 10

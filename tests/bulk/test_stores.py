@@ -95,8 +95,17 @@ def cluster(**settings):
 def test_a_run_that_is_killed_resumes_with_every_page_once(tmp_path, s3, bucket, archive, is_on_cluster):
     rng, out = random.Random(0), f"{bucket}/out"
     s3.put(str(archive), f"{bucket}/a.warc.gz")
-    with cluster() if is_on_cluster else nullcontext([]) as staff:
-        arguments = [f"{bucket}/", "-o", out, "--shard-size", "4K", "--report", tmp_path / "report.json", *staff]
+    with cluster() if is_on_cluster else nullcontext([]) as worker_options:
+        arguments = [
+            f"{bucket}/",
+            "-o",
+            out,
+            "--shard-size",
+            "4K",
+            "--report",
+            tmp_path / "report.json",
+            *worker_options,
+        ]
         for awaited in ("part-", "_journal"):
             count = sum(name.startswith(awaited) for name in names_in(s3, out))
             with subprocess.Popen(command("run", "-e", TITLE, *arguments), stderr=subprocess.DEVNULL) as process:
@@ -114,8 +123,8 @@ def test_a_run_that_is_killed_resumes_with_every_page_once(tmp_path, s3, bucket,
 
 def test_workers_of_a_cluster_write_their_own_shards(bucket, archive):
     """So a run fails if only their store refuses."""
-    with serving(lambda _: (403, {}, b"")) as elsewhere, cluster(AWS_ENDPOINT_URL=elsewhere) as staff:
-        ran = run_titles(archive, "-o", f"{bucket}/out", *staff)
+    with serving(lambda _: (403, {}, b"")) as elsewhere, cluster(AWS_ENDPOINT_URL=elsewhere) as worker_options:
+        ran = run_titles(archive, "-o", f"{bucket}/out", *worker_options)
     assert (ran.status, "a worker of the cluster cannot write to s3://" in ran.err) == (2, True), ran.err
 
 

@@ -6,7 +6,7 @@ import pytest
 import fastwrap
 from fastwrap import build, constant, css, many, one, regex
 from fastwrap.elog.parser import parse
-from fastwrap.elog.printer import spell_program
+from fastwrap.elog.printer import serialise_program
 from testbed.random_programs import random_wrapper
 
 from ..conftest import ROOT
@@ -49,7 +49,7 @@ def test_a_printed_program_reads_back_the_same():
     rng = random.Random(2)
     texts = [random_wrapper(rng) for _ in range(300)] + [path.read_text() for path in ROOT.glob("examples/**/*.elog")]
     for program in map(parse, texts):
-        assert repr(parse(spell_program(program))) == repr(program)
+        assert repr(parse(serialise_program(program))) == repr(program)
 
 
 def test_a_named_group_can_hold_pairs():
@@ -79,4 +79,4 @@ def test_a_line_feed_in_an_xpath_literal():
 )
 def test_a_directive_is_printed_as_it_was_read(line):
     program = parse(f"{line}\nv(S, X) <- document(_, S), subelem(S, *.p, X).")
-    assert parse(spell_program(program)) == program
+    assert parse(serialise_program(program)) == program

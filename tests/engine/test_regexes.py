@@ -46,7 +46,7 @@ def test_chains_agree_with_re2(monkeypatch):
         except fastwrap.WrapperError:
             continue
         with monkeypatch.context() as patch:
-            patch.setattr(regexes, "chain_of", lambda *_, **__: [])
+            patch.setattr(regexes, "instructions_for", lambda *_, **__: [])
             theirs = fastwrap.compile(text)
         planned = ours.compiled.planned().plan.tables.regexes[0]
         if planned.has_boundaries and planned.openings < 0:
@@ -65,7 +65,7 @@ def test_what_would_backtrack_for_ever_goes_to_re2():
 
 @pytest.mark.parametrize("regex", [r"\w+$\b", r"\w+\b$", r"\b^\w+", r"(?:\w+$)\b", r"\W$\b", r"(?m)\w$\b"])
 def test_a_boundary_beside_an_anchor_on_re2(monkeypatch, regex):
-    monkeypatch.setattr(regexes, "chain_of", lambda *_, **__: [])
+    monkeypatch.setattr(regexes, "instructions_for", lambda *_, **__: [])
     wrapper = fastwrap.build({"v": fastwrap.many("pre").matching(regex)})
     for text in ("one two", "é é", "one two!", "!one", "a\nb!\nc"):
         assert wrapper.extract(f"<pre>{text}")["v"] == re.findall(regex, text), text

@@ -12,7 +12,7 @@ from PIL import Image, ImageFont
 from reportlab.lib.utils import ImageReader
 
 import fastwrap
-from fastwrap.layout.pdf import pdf_sheets
+from fastwrap.layout.pdf import pdf_pages
 from testbed.timetables import STOPS, clock, in_columns, in_rows, pdf, schedule
 
 from ..bulk.making import cli, response, warc_record
@@ -498,7 +498,7 @@ def test_real_timetables(corpus):
 
 def test_a_refused_pdf_whose_error_is_kept_does_not_hold_up_the_next():
     document = pdf(LAYOUTS["under headings"])
-    abandoned = pdf_sheets(document, None)
+    abandoned = pdf_pages(document, None)
     next(abandoned)
     with ThreadPoolExecutor(1) as thread:
         try:

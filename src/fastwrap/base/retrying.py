@@ -10,7 +10,7 @@ Result = TypeVar("Result")
 LONGEST_WAIT = 300  # seconds that Retry-After or Crawl-delay may ask for
 
 
-class SetbackError(Exception):
+class RetryableError(Exception):
     """An attempt has failed, and another may not. The other side may have said how many seconds to `wait`."""
 
     def __init__(self, problem: str, wait: float | None = None):
@@ -38,13 +38,13 @@ def retry_after(header: str | None) -> float | None:
 def retried(
     attempt: Callable[[], Result], pauses: Sequence[float], pause: Callable[[float], object] = time.sleep
 ) -> Result:
-    """The last setback is raised, and says how many tries there were."""
+    """The last failure is raised, and says how many tries there were."""
     for usual in pauses:
         try:
             return attempt()
-        except SetbackError as setback:
-            pause(usual if setback.wait is None else setback.wait)
+        except RetryableError as failure:
+            pause(usual if failure.wait is None else failure.wait)
     try:
         return attempt()
-    except SetbackError as setback:
-        raise SetbackError(f"{setback}, on {len(pauses) + 1} tries", setback.wait) from None
+    except RetryableError as failure:
+        raise RetryableError(f"{failure}, on {len(pauses) + 1} tries", failure.wait) from None

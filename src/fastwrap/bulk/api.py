@@ -16,7 +16,7 @@ from fastwrap.bulk.job import Setup
 from fastwrap.bulk.ledger import telling
 from fastwrap.bulk.post import Change, Post
 from fastwrap.bulk.report import Report
-from fastwrap.bulk.runner import Run, Staff, find_inputs
+from fastwrap.bulk.runner import Run, WorkerOptions, find_inputs
 from fastwrap.bulk.streaming import RowStream, batches_of
 from fastwrap.extractors.protocol import Extractor, Method, Source
 from fastwrap.sinks.memory import DICTS
@@ -139,9 +139,11 @@ def stream(
     extractor, selection = prepare(wrapper, rows, options)
     on_notice = _on_notice(on_fault)
     listed, selection = find_inputs(with_listed(inputs, inputs_from, selection.base, on_notice), selection)
-    staff = Staff(None if jobs == 1 else jobs, scheduler).checked() if jobs != 1 or scheduler else None
-    change = None if post is None else Post(post).for_workers() if staff else Post(post)
-    return RowStream(Setup(extractor, selection, DICTS, change, skip_empty), listed, staff, on_fault, on_notice)
+    worker_options = WorkerOptions(None if jobs == 1 else jobs, scheduler).checked() if jobs != 1 or scheduler else None
+    change = None if post is None else Post(post).for_workers() if worker_options else Post(post)
+    return RowStream(
+        Setup(extractor, selection, DICTS, change, skip_empty), listed, worker_options, on_fault, on_notice
+    )
 
 
 def run(

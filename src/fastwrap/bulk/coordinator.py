@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from fastwrap.base.threads import Threads, fulfil, result_of
 from fastwrap.bulk.job import Item, Job, Outcome
-from fastwrap.bulk.lanes import Lane, Step, in_lanes
+from fastwrap.bulk.lanes import Lane, LaneStep, in_lanes
 from fastwrap.bulk.recovery import run_with_recovery
 from fastwrap.bulk.shards import Shard
 from fastwrap.bulk.workers import Workers
@@ -56,7 +56,7 @@ class Keeper:
         """What an earlier run did of this shard, if that can stand. It is asked in the order of the shards."""
         return None
 
-    def stow(self, number: int, shard: Shard, outcome: Outcome) -> Outcome:  # noqa: ARG002
+    def save(self, number: int, shard: Shard, outcome: Outcome) -> Outcome:  # noqa: ARG002
         """Called from many threads, in any order, and again if a shard is done again. Returns what is left to write."""
         return outcome
 
@@ -71,8 +71,8 @@ def _locations_read_for(item: Item) -> Iterable[str]:
 
 
 class _Coordinator:
-    def __init__(self, workers: Workers, budget: ConnectionBudget, keeper: Keeper, stowers: Threads):
-        self._workers, self._budget, self._keeper, self._stowers = workers, budget, keeper, stowers
+    def __init__(self, workers: Workers, budget: ConnectionBudget, keeper: Keeper, savers: Threads):
+        self._workers, self._budget, self._keeper, self._savers = workers, budget, keeper, savers
 
     def _connections_for(self, items: Sequence[Item]) -> AbstractContextManager[int]:
         """A file is read on one connection, and the records of an index on many."""
@@ -83,19 +83,19 @@ class _Coordinator:
         with self._connections_for(items) as connections:
             return run_with_recovery(self._workers.attempt, Job(items, connections))
 
-    def _stow(self, lane: Lane, step: Step, outcome: Outcome) -> Outcome:
-        return lane.put_aside(self._keeper.stow(step.number, step.shard, outcome))
+    def _save(self, lane: Lane, step: LaneStep, outcome: Outcome) -> Outcome:
+        return lane.put_aside(self._keeper.save(step.number, step.shard, outcome))
 
     def drive(self, lane: Lane) -> None:
-        """The worker goes on with the next shard while this one is stowed."""
-        stowing = None
+        """The worker goes on with the next shard while this one is saved."""
+        saving = None
         with self._connections_for(lane.steps[0].shard.items) as connections:
             for index, step in enumerate(lane.steps):
                 try:
                     outcome = run_with_recovery(self._workers.attempt, Job(lane.items_of(step), connections))
-                    if stowing:
-                        stowing.result()
-                    stowing = self._stowers.submit(fulfil, step.outcome, self._stow, lane, step, outcome)
+                    if saving:
+                        saving.result()
+                    saving = self._savers.submit(fulfil, step.outcome, self._save, lane, step, outcome)
                 except BaseException as error:
                     for undone in lane.steps[index:]:
                         undone.outcome.set_exception(error)
@@ -106,14 +106,14 @@ def work_through(
     shards: Iterable[Shard], workers: Workers, budget: ConnectionBudget, lane_bytes: int, keeper: Keeper | None = None
 ) -> Generator[Done, None, None]:
     keeper, next_offset = keeper or Keeper(), None
-    stowers = Threads(workers.slots)
-    coordinator = _Coordinator(workers, budget, keeper, stowers)
+    savers = Threads(workers.slots)
+    coordinator = _Coordinator(workers, budget, keeper, savers)
 
-    def step_for(number: int, shard: Shard) -> Step:
+    def step_for(number: int, shard: Shard) -> LaneStep:
         outcome = Future[Outcome]()
         if kept := keeper.earlier(number, shard):
             outcome.set_result(kept)
-        return Step(number, shard, outcome, kept is not None)
+        return LaneStep(number, shard, outcome, kept is not None)
 
     def start(lane: Lane) -> tuple[Lane, Future[Outcome]]:
         if not lane.steps[0].is_earlier:
@@ -121,7 +121,7 @@ def work_through(
         return lane, lane.steps[-1].outcome
 
     with ExitStack() as stack:
-        stack.callback(stowers.join)  # nothing may be written once the run has ended
+        stack.callback(savers.join)  # nothing may be written once the run has ended
         threads = stack.enter_context(threads_for(workers))
         for lane, _ in in_order(map(start, in_lanes(starmap(step_for, enumerate(shards)), lane_bytes)), workers.slots):
             for number, shard, work, is_earlier in lane.steps:
@@ -136,7 +136,7 @@ def work_through(
                 ):
                     exact = (stretch._replace(start=next_offset or 0, is_exact=True),)
                     outcome = result_of(threads.submit(coordinator.do_again, exact))
-                    outcome, is_earlier = keeper.stow(number, shard, outcome), False
+                    outcome, is_earlier = keeper.save(number, shard, outcome), False
                 next_offset = outcome.next_offset
                 yield Done(shard, outcome, is_earlier)
                 if outcome.report.is_blocked:

@@ -169,7 +169,7 @@ class ShardFolder(Keeper):
         with writing(self._folder.name):
             return self._moved_here(number, content)
 
-    def stow(self, number: int, shard: Shard, outcome: Outcome) -> Outcome:
+    def save(self, number: int, shard: Shard, outcome: Outcome) -> Outcome:
         name, sizes = self._name(number), {}
         with writing(f"{self._folder.name}/{name}"):
             for staged in outcome.staged:

@@ -19,7 +19,7 @@ from fastwrap.sinks.files import OutputError
 from fastwrap.sinks.formats import Encoder, Format
 from fastwrap.sinks.memory import InMemory
 from fastwrap.sinks.split import SplitEncoder
-from fastwrap.sources.barren import watched
+from fastwrap.sources.empty_inputs import watched
 from fastwrap.sources.locations import without_secrets
 from fastwrap.sources.pointed import with_records
 from fastwrap.sources.reader import Part, PartReader, in_batches, until_blocked

@@ -17,14 +17,14 @@ _LONGEST_LANE = 2 << 30  # its rows wait for those of the lanes before it
 _SHARDS_WORTH_A_REQUEST = 8
 
 
-class Step(NamedTuple):
+class LaneStep(NamedTuple):
     number: int
     shard: Shard
     outcome: Future[Outcome]
     is_earlier: bool  # an earlier run did it
 
 
-def _lane_of(step: Step, lane_bytes: int) -> tuple[str, int] | None:
+def _lane_of(step: LaneStep, lane_bytes: int) -> tuple[str, int] | None:
     """A file is one lane, unless it is more than a worker's share of the run."""
     stretch = step.shard.stretch
     if step.is_earlier or not stretch or not is_http(stretch.input.location):
@@ -35,11 +35,11 @@ def _lane_of(step: Step, lane_bytes: int) -> tuple[str, int] | None:
 
 
 class Lane:
-    def __init__(self, steps: list[Step]):
+    def __init__(self, steps: list[LaneStep]):
         self.steps = steps
         self._waiting = Spool() if len(steps) > 1 else None
 
-    def items_of(self, step: Step) -> tuple[Item, ...]:
+    def items_of(self, step: LaneStep) -> tuple[Item, ...]:
         stretch, last = step.shard.stretch, self.steps[-1].shard.stretch
         return (stretch._replace(followed_to=last.stop or 0),) if stretch and last else step.shard.items
 
@@ -52,8 +52,8 @@ def lane_bytes_for(inputs: Sequence[Input | Fault], slots: int, least_shard_byte
     return max(total_bytes(inputs) // slots, _SHARDS_WORTH_A_REQUEST * least_shard_bytes)
 
 
-def in_lanes(steps: Iterable[Step], lane_bytes: int) -> Iterator[Lane]:
-    lane: list[Step] = []
+def in_lanes(steps: Iterable[LaneStep], lane_bytes: int) -> Iterator[Lane]:
+    lane: list[LaneStep] = []
     for step in steps:
         key, stretch = _lane_of(step, lane_bytes), step.shard.stretch
         if lane and key != _lane_of(lane[0], lane_bytes):

@@ -7,7 +7,7 @@ from fastwrap.base.events import Fault
 from fastwrap.bulk.coordinator import Done
 from fastwrap.bulk.extraction import settle
 from fastwrap.bulk.report import Report
-from fastwrap.sources.barren import is_worth_telling, no_page_in
+from fastwrap.sources.empty_inputs import is_worth_telling, no_page_in
 from fastwrap.sources.inputs import Input
 
 # Told of each shard in turn, with its bytes of input, its report, and whether an earlier run did it.
@@ -30,7 +30,9 @@ class Ledger:
     def __init__(self, report: Report, listener: Listener):
         self.report, self._listener = report, listener
         self._told: set[str] = set()
-        self._barren: tuple[Input, Counter[str] | None] | None = None  # what a large input has skipped, if that is all
+        self._empty_input: tuple[Input, Counter[str] | None] | None = (
+            None  # what a large input has skipped, if that is all
+        )
 
     def tell(self, notice: Fault) -> None:
         self.report.add(told := Report(notices=[notice]))
@@ -38,13 +40,13 @@ class Ledger:
 
     def _watch(self, source: Input | None, report: Report) -> None:
         """Follow a large input through its shards, and say at its end if it had no page."""
-        earlier, skipped = self._barren or (None, None)
+        earlier, skipped = self._empty_input or (None, None)
         if source is not earlier:
             if earlier and skipped is not None and is_worth_telling(earlier, skipped):
                 self.tell(no_page_in(earlier.name, skipped))
             skipped = Counter()
-        is_barren = skipped is not None and not (report.pages or report.failed)
-        self._barren = source and (source, (skipped or Counter()) + report.skipped if is_barren else None)
+        has_no_page = skipped is not None and not (report.pages or report.failed)
+        self._empty_input = source and (source, (skipped or Counter()) + report.skipped if has_no_page else None)
 
     def enter(self, done: Done) -> None:
         report = done.outcome.report

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from fastwrap._core import MOST_HOSTS, RowBuffers
 from fastwrap.base.errors import FastwrapError, did_you_mean
 from fastwrap.base.events import Blocked, Fault, Missed, Notice, NoWrapper, Skipped
-from fastwrap.sources.barren import ALL_INPUTS, no_page_in
+from fastwrap.sources.empty_inputs import ALL_INPUTS, no_page_in
 
 MOST_LISTED_FAULTS = 10_000
 MOST_UNMATCHED_GROUPS = 10_000

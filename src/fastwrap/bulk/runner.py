@@ -44,12 +44,12 @@ def find_inputs(
     return with_kept_types(listed, selection)
 
 
-class Staff(NamedTuple):
+class WorkerOptions(NamedTuple):
     jobs: int | None = None
     scheduler: str | None = None
     owns_process: bool = False
 
-    def checked(self) -> "Staff":
+    def checked(self) -> "WorkerOptions":
         if self.jobs is not None and self.jobs < 1:
             raise FastwrapError("the number of workers must be at least 1")
         return self
@@ -66,15 +66,15 @@ def outcomes_of(
     setup: Setup,
     preparation: RunPreparation,
     ledger: Ledger,
-    staff: Staff,
+    worker_options: WorkerOptions,
     shard_bytes: int,
     *,
     is_watched: bool,
     keeper: Keeper | None = None,
 ) -> Generator[Outcome, None, None]:
     """Of each shard in turn. If the rows are `watched` as they come, slow sources do not wait to fill a shard."""
-    start_workers = preparation.start_workers = partial(staff.start, ledger.tell)
-    preparation.shares_files = not staff.scheduler
+    start_workers = preparation.start_workers = partial(worker_options.start, ledger.tell)
+    preparation.shares_files = not worker_options.scheduler
     with setup.extractor.prepared(preparation) as (extractor, sources):
         shards = plan_shards(sources, setup.selection, shard_bytes, _PATIENCE_SECONDS if is_watched else math.inf)
         workers = start_workers(setup._replace(extractor=extractor).work)
@@ -131,14 +131,19 @@ class Run:
     ) -> Report:
         if shard_bytes is not None and shard_bytes < 1:
             raise FastwrapError("the size of a shard must be at least 1")
-        staff, shard_bytes = Staff(jobs, scheduler, owns_process).checked(), shard_bytes or self._usual_shard_bytes()
+        worker_options, shard_bytes = (
+            WorkerOptions(jobs, scheduler, owns_process).checked(),
+            shard_bytes or self._usual_shard_bytes(),
+        )
         target, setup, ledger = self._target, self._setup, Ledger(self.report, listener)
         if scheduler and target.is_folder and target.is_on_store:
             setup = setup._replace(shared_folder=target.location)
         is_watched = target.location is None or target.is_device
         with open_destination(target, setup, self.preparation.inputs, shard_bytes, overwrite, ledger.tell) as output:
             with closing(
-                outcomes_of(setup, self.preparation, ledger, staff, shard_bytes, is_watched=is_watched, keeper=output)
+                outcomes_of(
+                    setup, self.preparation, ledger, worker_options, shard_bytes, is_watched=is_watched, keeper=output
+                )
             ) as outcomes:
                 for outcome in outcomes:
                     output.write(outcome)

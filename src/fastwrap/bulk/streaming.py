@@ -15,11 +15,11 @@ from fastwrap.bulk.ledger import Ledger, telling
 from fastwrap.bulk.post import Row
 from fastwrap.bulk.preparation import RunPreparation
 from fastwrap.bulk.report import Report
-from fastwrap.bulk.runner import Staff, outcomes_of
+from fastwrap.bulk.runner import WorkerOptions, outcomes_of
 from fastwrap.extractors.protocol import Source, Task
 from fastwrap.sinks.columns import row_column
 from fastwrap.sinks.memory import ARROW, DICTS
-from fastwrap.sources.barren import watched
+from fastwrap.sources.empty_inputs import watched
 from fastwrap.sources.inputs import Input
 from fastwrap.sources.reader import Part, PartReader, in_batches, until_blocked
 from fastwrap.sources.selection import Selection
@@ -81,9 +81,14 @@ class _Passes:
     """Each reads the inputs from their start."""
 
     def __init__(
-        self, setup: Setup, inputs: Iterable[Input | Fault], staff: Staff | None, on_fault: Tell, on_notice: Tell
+        self,
+        setup: Setup,
+        inputs: Iterable[Input | Fault],
+        worker_options: WorkerOptions | None,
+        on_fault: Tell,
+        on_notice: Tell,
     ):
-        self._setup, self._inputs, self._staff = setup, [*inputs], staff
+        self._setup, self._inputs, self._worker_options = setup, [*inputs], worker_options
         self._on_fault, self._on_notice = on_fault, on_notice
         self._has_begun = False
         self._worker_passes = WeakSet[_WorkerPass]()
@@ -96,11 +101,13 @@ class _Passes:
         self._has_begun = True
         return RunPreparation(self._inputs, self._setup.selection)
 
-    def _by_workers(self, setup: Setup, staff: Staff) -> Iterator[Any]:
+    def _by_workers(self, setup: Setup, worker_options: WorkerOptions) -> Iterator[Any]:
         ledger = Ledger(setup.empty_report(), telling(self._on_fault, self._on_notice))
         self.report = ledger.report.copy
         shard_bytes = setup.extractor.least_shard_bytes
-        with closing(outcomes_of(setup, self._begin(), ledger, staff, shard_bytes, is_watched=True)) as outcomes:
+        with closing(
+            outcomes_of(setup, self._begin(), ledger, worker_options, shard_bytes, is_watched=True)
+        ) as outcomes:
             reading = _WorkerPass(outcomes)
             _worker_passes.add(reading)
             self._worker_passes.add(reading)
@@ -131,8 +138,8 @@ class _Passes:
 
     def dicts(self) -> Generator[Row, None, None]:
         setup = self._setup._replace(encoding=DICTS)
-        if self._staff:
-            for rows in self._by_workers(setup, self._staff):
+        if self._worker_options:
+            for rows in self._by_workers(setup, self._worker_options):
                 yield from rows
             return
         for extraction, faults in self._in_this_thread(setup):
@@ -145,8 +152,8 @@ class _Passes:
 
     def arrow_buffers(self) -> Iterator[Any]:
         setup, extraction = self._setup._replace(encoding=ARROW), None
-        if self._staff:
-            yield from self._by_workers(setup, self._staff)
+        if self._worker_options:
+            yield from self._by_workers(setup, self._worker_options)
             return
         step_bytes, read_bytes = setup.encoder().step_bytes, 0
         for extraction, faults in self._in_this_thread(setup):
@@ -166,9 +173,14 @@ class RowStream:
     """
 
     def __init__(
-        self, setup: Setup, inputs: Iterable[Input | Fault], staff: Staff | None, on_fault: Tell, on_notice: Tell
+        self,
+        setup: Setup,
+        inputs: Iterable[Input | Fault],
+        worker_options: WorkerOptions | None,
+        on_fault: Tell,
+        on_notice: Tell,
     ):
-        self._schema, self._passes = setup.schema(), _Passes(setup, inputs, staff, on_fault, on_notice)
+        self._schema, self._passes = setup.schema(), _Passes(setup, inputs, worker_options, on_fault, on_notice)
         self._rows, self._has_one_schema = self._passes.dicts(), setup.extractor.branches_agree
 
     def __iter__(self) -> Iterator[Row]:

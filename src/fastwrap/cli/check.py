@@ -26,7 +26,7 @@ _MOST_RECORDED = 1000
 
 def _pages_to_record(examples: Path, inputs: tuple[str, ...], limits: Limits, filters: Any) -> Iterator["Capture"]:
     from fastwrap.bulk.api import read
-    from fastwrap.learning.examples import page_of, read_rows
+    from fastwrap.induction.examples import page_of, read_rows
 
     def refuse(fault: object) -> None:
         raise FastwrapError(str(fault))
@@ -39,8 +39,8 @@ def _pages_to_record(examples: Path, inputs: tuple[str, ...], limits: Limits, fi
 
 def _record(wrapper: "Wrapper | WrapperFolder", examples: Path, pages: Iterator["Capture"]) -> None:
     from fastwrap.engine.page import parsed
-    from fastwrap.learning.checking import printed_record
-    from fastwrap.learning.examples import LARGEST_FILE, WHOLE
+    from fastwrap.induction.checking import printed_record
+    from fastwrap.induction.examples import LARGEST_FILE, WHOLE
     from fastwrap.sinks.files import whole_file
 
     lines: dict[tuple[str, str | None], str] = {}
@@ -85,7 +85,7 @@ def check(
     The exit status is 1 if there is any difference.
     """
     from fastwrap.base.events import printed
-    from fastwrap.learning import checking
+    from fastwrap.induction import checking
     from fastwrap.sinks.files import refuse_existing
 
     loaded = load_any(wrapper, limits)

@@ -11,7 +11,7 @@ from fastwrap.cli.bulk import SOME_FAILED, tell
 from fastwrap.cli.options import filter_options, limit_option
 
 if TYPE_CHECKING:
-    from fastwrap.discovery.api import Template
+    from fastwrap.induction.discover.api import Template
 
 _MOST_FIELDS_SHOWN = 5
 _MOST_LISTED_BEYOND = 20
@@ -61,7 +61,7 @@ def discover(
     """
     from fastwrap.base.events import printed
     from fastwrap.cli.progress import Progress, counted
-    from fastwrap.discovery import api
+    from fastwrap.induction.discover import api
 
     if output:
         api.refuse_taken(output, overwrite=overwrite)

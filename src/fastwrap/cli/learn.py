@@ -77,7 +77,7 @@ def learn(
 
     The exit status is 1 if the wrapper is written but does not give every example.
     """
-    from fastwrap.learning import api
+    from fastwrap.induction import api
     from fastwrap.sinks.files import refuse_existing
 
     if output:

@@ -55,7 +55,7 @@ def repair(
 
     The old pages give what they gave. The exit status is 1 if the wrapper is written but a field is left broken.
     """
-    from fastwrap.mending import api
+    from fastwrap.repairing import api
     from fastwrap.sinks.files import refuse_existing
 
     if output:

@@ -18,7 +18,7 @@ from fastwrap.base.schema import Schema
 from fastwrap.base.scratch import scratch_folder
 from fastwrap.crawl.crawler import Assembled, Crawler
 from fastwrap.crawl.library import Library, Place, address_of, entries_of
-from fastwrap.crawl.shelf import shelved_inputs
+from fastwrap.crawl.page_store import shelved_inputs
 from fastwrap.elog.page_programs import link_key
 from fastwrap.elog.program import DOCUMENT
 from fastwrap.extractors.protocol import Extractor, Preparation, Source, Task

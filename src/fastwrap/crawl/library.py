@@ -12,7 +12,7 @@ from urllib.parse import unquote
 
 from fastwrap._core import PageBatch, join_url
 from fastwrap.base.events import Capture, Event, Fault, Original, Skipped
-from fastwrap.crawl.shelf import Shelf
+from fastwrap.crawl.page_store import PageStore
 from fastwrap.sources.inputs import Input
 from fastwrap.sources.locations import is_remote
 from fastwrap.sources.selection import Selection
@@ -101,7 +101,7 @@ class Library:
     """With a `path`, it can be pickled once it has been shared, and other processes can then read it."""
 
     def __init__(self, selection: Selection, shelved: Mapping[str, Input] | None = None, path: str = ""):
-        self._shelf, self._path = Shelf(shelved or {}, selection), path
+        self._shelf, self._path = PageStore(shelved or {}, selection), path
         self._site_folders: dict[str, str] = {}
         self._database = sqlite3.connect(path, check_same_thread=False)
         self._database.executescript(_SCHEMA)

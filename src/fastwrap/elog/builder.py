@@ -13,7 +13,7 @@ from fastwrap.elog.assembly import Assembly, Found, Stage
 from fastwrap.elog.builder_constants import Scalar, constant_text
 from fastwrap.elog.builder_selectors import Landmark, as_landmark, as_selector, regex
 from fastwrap.elog.directives import type_directive
-from fastwrap.elog.printer import spell_program
+from fastwrap.elog.printer import serialise_program
 from fastwrap.elog.regex import with_named_groups
 
 Fields = Mapping[str, "Field | str"]
@@ -385,4 +385,4 @@ def wrapper_text(fields: Fields, next_page: Field | str | None = None, drop: str
         assembly.add_stages(_field(next_page, "next_page").stages, link, elog.DOCUMENT)
         assembly.rules.append(elog.Rule(elog.DOCUMENT, link, elog.GetDocument()))
     assembly.directives += [elog.Directive("drop", path=as_selector(drop))] if drop else []
-    return spell_program(assembly.program())
+    return serialise_program(assembly.program())

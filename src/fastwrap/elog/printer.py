@@ -44,7 +44,7 @@ def _word(text: str) -> str:
     return text if re.fullmatch(r"\w[\w:.-]*", text) else quoted(text)
 
 
-def spell_landmark(landmark: elog.Landmark) -> str:
+def serialise_landmark(landmark: elog.Landmark) -> str:
     if isinstance(landmark, elog.Regex):
         return f"label({quoted(landmark.label)})" if landmark.label else _quoted_code(landmark.text)
     if isinstance(landmark, elog.Selector):
@@ -72,18 +72,18 @@ def _operand(operand: str | elog.Constant) -> str:
     return operand if isinstance(operand, str) else quoted(operand.text) if operand.is_quoted else operand.text
 
 
-def spell_condition(condition: elog.Condition, source: str) -> str:
+def serialise_condition(condition: elog.Condition, source: str) -> str:
     match condition:
         case elog.Not(elog.Context(side, subject, landmark, elog.Distance(0, False), high, "_", "_")):
-            return _atom(f"not{side}", source, subject, spell_landmark(landmark), _distance(high))
+            return _atom(f"not{side}", source, subject, serialise_landmark(landmark), _distance(high))
         case elog.Not(inner):
-            return f"not {spell_condition(inner, source)}"
+            return f"not {serialise_condition(inner, source)}"
         case elog.Context(side, subject, landmark, low, high, found, distance):
             return _atom(
-                side, source, subject, spell_landmark(landmark), _distance(low), _distance(high), found, distance
+                side, source, subject, serialise_landmark(landmark), _distance(low), _distance(high), found, distance
             )
         case elog.Contains(subject, landmark, found):
-            return _atom("contains", subject, spell_landmark(landmark), found)
+            return _atom("contains", subject, serialise_landmark(landmark), found)
         case elog.Child(which, subject, found):
             return _atom(which, subject, found)
         case elog.Reference(pattern, subject, same_parent):
@@ -108,7 +108,7 @@ def _type_arguments(kind: elog.Type) -> list[str]:
     return [quoted(kind.locale)] * bool(kind.locale) + options
 
 
-def spell_expression(expression: elog.Expression, source: str) -> str:
+def serialise_expression(expression: elog.Expression, source: str) -> str:
     match expression:
         case elog.Text(value):
             return _text(value)
@@ -119,13 +119,13 @@ def spell_expression(expression: elog.Expression, source: str) -> str:
         case elog.Regex(text):
             return f"regex({_quoted_code(text)})"
         case elog.Call(function, arguments):
-            return f"{function}({', '.join(spell_expression(each, source) for each in arguments)})"
+            return f"{function}({', '.join(serialise_expression(each, source) for each in arguments)})"
         case elog.Typed(subject, kind):
-            return f"{kind.kind}({', '.join([spell_expression(subject, source), *_type_arguments(kind)])})"
-    return spell_landmark(expression)
+            return f"{kind.kind}({', '.join([serialise_expression(subject, source), *_type_arguments(kind)])})"
+    return serialise_landmark(expression)
 
 
-def spell_extraction(rule: elog.Rule) -> str:
+def serialise_extraction(rule: elog.Rule) -> str:
     extraction = rule.extraction
     middle: list[str] = []
     match extraction:
@@ -142,23 +142,26 @@ def spell_extraction(rule: elog.Rule) -> str:
         case elog.SubCell(str() as text):
             middle = [quoted(text)]
         case elog.SubValue(value):
-            middle = [spell_expression(value, rule.source)]
+            middle = [serialise_expression(value, rule.source)]
         case elog.SubCell(column):
             middle = [str(column)]
         case _:
-            middle = [*map(spell_landmark, extraction)]
+            middle = [*map(serialise_landmark, extraction)]
     return _atom(type(extraction).__name__.lower(), rule.source, *middle, rule.target)
 
 
-def spell_head(rule: elog.Rule) -> str:
+def serialise_head(rule: elog.Rule) -> str:
     return f"{rule.pattern}({rule.source}, {rule.target})"
 
 
-def spell_rule(rule: elog.Rule, head_width: int = 0) -> str:
+def serialise_rule(rule: elog.Rule, head_width: int = 0) -> str:
     atoms = [] if isinstance(rule.extraction, elog.Specialise) else [_atom(rule.parent, ANONYMOUS, rule.source)]
-    atoms += [spell_extraction(rule), *(spell_condition(condition, rule.source) for condition in rule.conditions)]
-    head_width = head_width or len(spell_head(rule))
-    lines = [f"{spell_head(rule):{head_width}} <- {atoms[0]}"]
+    atoms += [
+        serialise_extraction(rule),
+        *(serialise_condition(condition, rule.source) for condition in rule.conditions),
+    ]
+    head_width = head_width or len(serialise_head(rule))
+    lines = [f"{serialise_head(rule):{head_width}} <- {atoms[0]}"]
     for atom in atoms[1:]:
         lines[-1] += ","
         if len(lines[-1]) + len(atom) > _WIDTH:
@@ -167,7 +170,7 @@ def spell_rule(rule: elog.Rule, head_width: int = 0) -> str:
     return "\n".join(lines) + (f" {list(rule.range)}." if rule.range else ".")
 
 
-def spell_directive(directive: elog.Directive) -> str:
+def serialise_directive(directive: elog.Directive) -> str:
     name, patterns, values, path = directive
     match name:
         case "attr":
@@ -176,16 +179,16 @@ def spell_directive(directive: elog.Directive) -> str:
             rest = [values[0], *_type_arguments(elog.Type(*values))]
         case "match":
             quote = _quoted_code if values[:1] == ("url",) else quoted
-            rest = [*values[:1], spell_landmark(path) if path is not None else ", ".join(map(quote, values[1:]))]
+            rest = [*values[:1], serialise_landmark(path) if path is not None else ", ".join(map(quote, values[1:]))]
         case "concept":
             quote = _quoted_code if values[1] == "regex" else quoted
             rest = [*values[:2], (", " if values[1] == "words" else " ").join(map(quote, values[2:]))]
         case _:
-            rest = [spell_landmark(path)] if path is not None else [*map(quoted, values)]
+            rest = [serialise_landmark(path)] if path is not None else [*map(quoted, values)]
     return " ".join(filter(None, [f"@{name}", ", ".join(patterns), *rest]))
 
 
-def spell_program(program: elog.Program) -> str:
-    width = max((len(spell_head(rule)) for rule in program.rules), default=0)
-    blocks = [map(spell_directive, program.directives), (spell_rule(rule, width) for rule in program.rules)]
+def serialise_program(program: elog.Program) -> str:
+    width = max((len(serialise_head(rule)) for rule in program.rules), default=0)
+    blocks = [map(serialise_directive, program.directives), (serialise_rule(rule, width) for rule in program.rules)]
     return "\n\n".join(filter(None, map("\n".join, blocks))) + "\n"

@@ -7,7 +7,7 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from fastwrap.elog.parser import means_the_input, parse
-from fastwrap.elog.printer import spell_directive, spell_rule
+from fastwrap.elog.printer import serialise_directive, serialise_rule
 from fastwrap.elog.program import Program
 from fastwrap.elog.syntax import Clause, DirectiveLine, placed_statements
 
@@ -56,13 +56,17 @@ def rewrite(text: str, program: Program) -> str:
     top = placed[0][1][0] if placed else len(text)
     changes = [
         *_changes(
-            text, directives, [*map(spell_directive, old.directives)], [*map(spell_directive, program.directives)], top
+            text,
+            directives,
+            [*map(serialise_directive, old.directives)],
+            [*map(serialise_directive, program.directives)],
+            top,
         ),
         *_changes(
             text,
             rules,
-            [*map(spell_rule, old.rules)],
-            [*map(spell_rule, program.rules)],
+            [*map(serialise_rule, old.rules)],
+            [*map(serialise_rule, program.rules)],
             rules[0][0] if rules else len(text),
         ),
     ]

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from fastwrap._core import Axis, Encoding, RowBuffers, Side
 from fastwrap.base.errors import did_you_mean
 from fastwrap.elog import program as elog
-from fastwrap.elog.printer import spell_condition, spell_expression, spell_extraction, spell_head
+from fastwrap.elog.printer import serialise_condition, serialise_expression, serialise_extraction, serialise_head
 from fastwrap.engine.page import Page
 from fastwrap.plan import tables as rows
 from fastwrap.plan.compiled import Compiled
@@ -19,7 +19,7 @@ _AXES = {
     Axis.ROOT_AXIS: "root",
     Axis.PARENT_AXIS: "parent",
     Axis.ANCESTOR_AXIS: "ancestor",
-    Axis.LINEAGE_AXIS: "ancestor or self",
+    Axis.ANCESTOR_OR_SELF_AXIS: "ancestor or self",
     Axis.FOLLOWING_AXIS: "following sibling",
     Axis.PRECEDING_AXIS: "preceding sibling",
     Axis.COMPUTED_AXIS: "computed",
@@ -73,11 +73,11 @@ class Explanation:
                 given = ", ".join(_shown(self._samples.get(slots[each])) for each in inputs)
                 yield _line(self._counts[slot][0], f"  {part.function}: {given} -> {result}")
             elif not isinstance(part, elog.Text | elog.Typed):
-                yield _line(self._counts[slot][0], f"  {spell_expression(part, rule.source)}: {result}")
+                yield _line(self._counts[slot][0], f"  {serialise_expression(part, rule.source)}: {result}")
 
     def _hints(self, rule: elog.Rule) -> Iterator[str]:
         """Causes of an empty rule that the counts do not show."""
-        if re.search(r"table\s*[>/]\s*t[rdh]\b", spell_extraction(rule)):
+        if re.search(r"table\s*[>/]\s*t[rdh]\b", serialise_extraction(rule)):
             yield "browsers put tbody between a table and its rows"
         if isinstance(rule.extraction, elog.SubCell) and isinstance(rule.extraction.column, str):
             cells = [" ".join(text.split()) for text in self._page.css("th, td")]
@@ -105,11 +105,11 @@ class Explanation:
                 yield _line(self._counts[self._tables.steps[bound].slot][1], f"  children that {label}")
         for sides in (set(_SIDES), {Side.WHOLE_RUN}):
             if Side.WHOLE_RUN in sides:
-                yield _line(proposed, spell_extraction(rule))
+                yield _line(proposed, serialise_extraction(rule))
             for number in (each for each in numbers if self._tables.conditions[each].side in sides):
                 _, side, slot = self._tables.conditions[number]
                 atoms = (
-                    spell_condition(rule.conditions[at], rule.source)
+                    serialise_condition(rule.conditions[at], rule.source)
                     for at in sorted(self._plan.condition_origins[number])
                 )
                 label = ", ".join(atoms) + _SIDES.get(Side(side), "")
@@ -132,7 +132,7 @@ class Explanation:
             if " " in edge.pattern:  # made up for crawling
                 continue
             parents, merged, instances, *_ = self._counts[row.slot]
-            yield f"{spell_head(edge.rules[0])}: {instances:,} under {parents:,} of {edge.parent}"
+            yield f"{serialise_head(edge.rules[0])}: {instances:,} under {parents:,} of {edge.parent}"
             if not parents:
                 yield f"           no rule ran, because {edge.parent} has no instances"
                 continue

@@ -7,7 +7,7 @@ from typing import Any
 
 from fastwrap.base.errors import FastwrapError, PageError
 from fastwrap.base.events import Capture
-from fastwrap.elog.printer import spell_extraction
+from fastwrap.elog.printer import serialise_extraction
 from fastwrap.plan.compiled import Compiled
 
 _WINDOW_BYTES = 32 << 20
@@ -74,7 +74,7 @@ class Measurement:
         # The clocks inside slow the run, so they only divide the time of the plain one.
         decoding, flattening, text, _, output = self._stage_nanoseconds
         scale = seconds["extracting"] / max(1, decoding + flattening + text + output + sum(self._rule_nanoseconds))
-        labels = [f"{rule.pattern}: {spell_extraction(rule)}" for edge in self._plan.edges for rule in edge.rules]
+        labels = [f"{rule.pattern}: {serialise_extraction(rule)}" for edge in self._plan.edges for rule in edge.rules]
         return {
             "pages": pages,
             "bytes": self._pages["bytes"],

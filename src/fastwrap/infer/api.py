@@ -21,7 +21,7 @@ from fastwrap.infer.pages import Parse
 from fastwrap.infer.samples import Samples, read_samples
 from fastwrap.infer.sites import Site, Studier
 from fastwrap.infer.subjects import SubjectParse, SubjectReader
-from fastwrap.infer.taught_sites import SiteLesson, lessons_of
+from fastwrap.infer.taught_sites import SiteSample, site_samples_of
 from fastwrap.model.description import Model
 from fastwrap.model.extractor import also_reading
 from fastwrap.model.reading import model_of
@@ -64,7 +64,7 @@ class Inferrer:
             raise FastwrapError(NOT_FOR_A_SUBJECT)
         self.joint = joint and not has_subject
         self.notes: list[str] = []  # about samples that could be used only in part
-        self.lessons: dict[str, list[SiteLesson]] = {}  # for the sites that have samples of their own
+        self.lessons: dict[str, list[SiteSample]] = {}  # for the sites that have samples of their own
         if samples is not None:
             from fastwrap.infer.subject_training import train_subject
             from fastwrap.infer.training import train
@@ -72,7 +72,7 @@ class Inferrer:
             if has_built_in(model) and not has_subject:
                 raise FastwrapError("this model is trained already; train its TOML file on all the samples")
             read = read_samples(samples, model, limits)
-            self.lessons = {} if has_subject else lessons_of(read, model)
+            self.lessons = {} if has_subject else site_samples_of(read, model)
             self.model, self.notes = (train_subject if has_subject else train)(self.model, read, limits)
             self.notes += ["there are no samples in what was given, so nothing is learned"] * (not read)
         self._reader = ModelReader(self.model, self.limits)

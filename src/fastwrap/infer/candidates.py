@@ -12,10 +12,10 @@ from fastwrap._infer import Candidate, Role, Shape, Weigher
 from fastwrap.base.limits import Limits
 from fastwrap.engine.wrapper import Wrapper
 from fastwrap.infer import built_in as forms
-from fastwrap.infer.bystanders import error_finder, words_of_bystanders
 from fastwrap.infer.combination import Combiner, Hits, logit
 from fastwrap.infer.document import Document
 from fastwrap.infer.findings import Finder, elements_of
+from fastwrap.infer.related_items import error_finder, related_item_words
 from fastwrap.model.description import CONTENT, PRIOR, STATED, Attribute, Evidence, Field, Model
 from fastwrap.model.spotting import Spotter
 from fastwrap.model.token_patterns import Pattern, Phrases
@@ -200,7 +200,7 @@ class ModelReader:
     """A model, compiled."""
 
     def __init__(self, model: Model, limits: Limits):
-        self._model, self._limits, self.bystander_words = model, limits, words_of_bystanders(model)
+        self._model, self._limits, self.related_item_words = model, limits, related_item_words(model)
         evidence = [each for attribute in model.attributes() for each in attribute.evidence]
         selectors = [", ".join(each.match) for each in evidence if each.kind in _SELECTING]
         selectors.append(forms.HEADLINE)

@@ -16,7 +16,7 @@ from fastwrap.engine.wrapper import Wrapper, load
 from fastwrap.extractors.protocol import Extractor, Preparation, Source
 from fastwrap.infer.sites import Site, file_name_of, site_of
 from fastwrap.infer.survey import SAMPLE_PAGES, site_samples
-from fastwrap.infer.taught_sites import SiteLesson, site_key, taught_wrapper
+from fastwrap.infer.taught_sites import SiteSample, site_key, taught_wrapper
 from fastwrap.model.description import Entity, Model
 from fastwrap.model.extractor import ModelExtractor
 from fastwrap.model.records import Record, schema_of
@@ -31,7 +31,7 @@ class _Inferrer(Protocol):
     mentions: bool
     joint: bool
     wrappers: str | os.PathLike[str] | None
-    lessons: dict[str, list[SiteLesson]]
+    lessons: dict[str, list[SiteSample]]
 
     def extract(self, page: Capture, *, site: Site | None = None) -> Record: ...
     def study(self, pages: Iterable[Page], saved: Wrapper | None, *, with_wrapper: bool, are_all: bool) -> Site: ...

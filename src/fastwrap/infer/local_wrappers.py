@@ -9,14 +9,14 @@ from fastwrap._infer import Candidate
 from fastwrap.base.errors import FastwrapError
 from fastwrap.base.limits import Limits
 from fastwrap.elog import program as elog
-from fastwrap.elog.printer import spell_program
+from fastwrap.elog.printer import serialise_program
 from fastwrap.engine.wrapper import Wrapper
+from fastwrap.induction.examples import Span as Pointed
+from fastwrap.induction.sample_pages import SamplePage
+from fastwrap.induction.search import Itself, Task, generalise
 from fastwrap.infer.document import Document
 from fastwrap.infer.pages import Nested, Parse
 from fastwrap.infer.typed_wrappers import with_types
-from fastwrap.learning.examples import Span as Pointed
-from fastwrap.learning.induction import Itself, Task, generalise
-from fastwrap.learning.sample_pages import SamplePage
 from fastwrap.model.description import Attribute, Field, Model
 from fastwrap.model.records import path_of
 from fastwrap.model.tokens import EDGE, Span
@@ -132,7 +132,7 @@ def learn_wrapper(model: Model, parses: Sequence[Parse], limits: Limits, example
     )
     try:
         program = generalise(task).program
-        return with_types(Wrapper(spell_program(program), limits=limits), model) if program.rules else None
+        return with_types(Wrapper(serialise_program(program), limits=limits), model) if program.rules else None
     except FastwrapError:  # its rules would be too costly on these pages
         return None
 

@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import NamedTuple
 
 from fastwrap._infer import Candidate
-from fastwrap.infer.bystanders import side_boxes
 from fastwrap.infer.candidates import Local, ModelReader
 from fastwrap.infer.document import Document
 from fastwrap.infer.findings import Finder
@@ -14,6 +13,7 @@ from fastwrap.infer.instances import Interpretation
 from fastwrap.infer.lattice import best_of
 from fastwrap.infer.mentions import essence, is_same
 from fastwrap.infer.parsing import Parser
+from fastwrap.infer.related_items import side_boxes
 from fastwrap.model.description import Attribute, Entity, Model
 from fastwrap.model.records import Record, record_of
 from fastwrap.model.tokens import IN_WORD, Span
@@ -47,16 +47,16 @@ class Parse:
         finder = reader.finder(document)
         self.candidates = reader.candidates(finder, local, keeps_hopeless=keeps_hopeless)
         self.roots = {
-            entity.name: self._without_bystanders(self._nodes(entity), reader, finder) for entity in model.roots
+            entity.name: self._without_related_items(self._nodes(entity), reader, finder) for entity in model.roots
         }
 
-    def _without_bystanders(self, nodes: list[Nested], reader: ModelReader, finder: Finder) -> list[Nested]:
+    def _without_related_items(self, nodes: list[Nested], reader: ModelReader, finder: Finder) -> list[Nested]:
         """A page that has only related items is a list of them."""
         if not nodes or reader.is_error_page(self.document):
             return []
         if len(nodes) == 1:
             return nodes
-        is_beside = side_boxes(finder, reader.bystander_words)
+        is_beside = side_boxes(finder, reader.related_item_words)
         starts = ([v.start for each in node.family() for _, own in each.values() for v in own] for node in nodes)
         return [node for node, own in zip(nodes, starts, strict=True) if not all(is_beside[at] for at in own)] or nodes
 

@@ -10,17 +10,17 @@ from fastwrap._infer import fingerprint
 from fastwrap.base.events import Capture
 from fastwrap.base.limits import Limits
 from fastwrap.base.media import PLAIN_TEXT
-from fastwrap.discovery.matches import Rivals, Signs, signs_of
-from fastwrap.elog.printer import spell_directive
+from fastwrap.elog.printer import serialise_directive
 from fastwrap.elog.program import Directive
 from fastwrap.engine.routing import host_of
 from fastwrap.engine.wrapper import Wrapper
+from fastwrap.induction.discover.matches import Rivals, Signs, signs_of
+from fastwrap.induction.sample_pages import SamplePage
 from fastwrap.infer.candidates import Local
 from fastwrap.infer.document import Document
 from fastwrap.infer.local_wrappers import Teaching, learn_wrapper, wrapped_spans
 from fastwrap.infer.pages import Parse
 from fastwrap.infer.typed_wrappers import with_types
-from fastwrap.learning.sample_pages import SamplePage
 from fastwrap.model.description import Field, Model
 from fastwrap.model.tokens import EDGE, SEPARATED
 from fastwrap.sources.kinds import media_type
@@ -69,7 +69,7 @@ def texts_to_save(sites: Mapping[str, Site]) -> dict[str, str]:
     lines = {name: rivals.lines_for(number) for number, name in enumerate(signs) if len(sites) > 1}
     lines |= {name: [Directive("match", values=("host", site.host))] for name, site in sites.items() if site.host}
     return {
-        name: "".join(f"{spell_directive(each)}\n" for each in lines.get(name, ()) if not wrapper.compiled.match)
+        name: "".join(f"{serialise_directive(each)}\n" for each in lines.get(name, ()) if not wrapper.compiled.match)
         + wrapper.text
         for name, site in sites.items()
         if (wrapper := site.wrapper)

@@ -10,7 +10,7 @@ from fastwrap.base.limits import Limits
 from fastwrap.infer.built_in import BASE_RATE
 from fastwrap.infer.candidates import AttributeReader, ModelReader
 from fastwrap.infer.combination import Combiner, Hits, logit, probability_of
-from fastwrap.infer.induction import SAMPLES
+from fastwrap.infer.pattern_proposals import SAMPLES
 from fastwrap.infer.samples import Sample
 from fastwrap.infer.subject_values import key_of
 from fastwrap.infer.subjects import SubjectParse, SubjectReader

@@ -9,9 +9,9 @@ from fastwrap.base.events import Capture
 from fastwrap.base.limits import Limits
 from fastwrap.engine.page import Page, parsed
 from fastwrap.engine.wrapper import Wrapper
+from fastwrap.induction.api import learn
+from fastwrap.induction.search import Itself, as_list
 from fastwrap.infer.samples import Sample
-from fastwrap.learning.api import learn
-from fastwrap.learning.induction import Itself, as_list
 from fastwrap.model.description import Entity, Model
 
 _MOST_PAGES = 3
@@ -19,7 +19,7 @@ _MOST_RECORDS = 10
 _UNLABELLED_PAGES = 4
 
 
-class SiteLesson(NamedTuple):
+class SiteSample(NamedTuple):
     page: Capture
     values: dict[str, Any]
 
@@ -43,8 +43,8 @@ def _shaped(record: Mapping[str, Any], entity: Entity) -> dict[str, Any]:
     }
 
 
-def lessons_of(samples: Sequence[Sample], model: Model) -> dict[str, list[SiteLesson]]:
-    lessons: dict[str, list[SiteLesson]] = {}
+def site_samples_of(samples: Sequence[Sample], model: Model) -> dict[str, list[SiteSample]]:
+    expectations: dict[str, list[SiteSample]] = {}
     for entity in model.roots[:1] if len(model.roots) == 1 else ():
         rows = [
             (site_key(each.unit), each.page, as_list(each.row.get(entity.name) or each.row.get("record") or each.row))
@@ -54,18 +54,18 @@ def lessons_of(samples: Sequence[Sample], model: Model) -> dict[str, list[SiteLe
         have_lists = {site for site, _, records in rows if len(records) > 1}
         for site, page, records in rows:
             shaped = [_shaped(each, entity) for each in records[:_MOST_RECORDS] if isinstance(each, Mapping)]
-            if any(shaped) and len(lessons.setdefault(site, [])) < _MOST_PAGES:
-                lessons[site].append(
-                    SiteLesson(page, {entity.name: shaped if site in have_lists else [Itself(shaped[0])]})
+            if any(shaped) and len(expectations.setdefault(site, [])) < _MOST_PAGES:
+                expectations[site].append(
+                    SiteSample(page, {entity.name: shaped if site in have_lists else [Itself(shaped[0])]})
                 )
-    return lessons
+    return expectations
 
 
-def taught_wrapper(lessons: Sequence[SiteLesson], others: Sequence[Page], limits: Limits) -> Wrapper | None:
+def taught_wrapper(expectations: Sequence[SiteSample], others: Sequence[Page], limits: Limits) -> Wrapper | None:
     """None unless it gives the samples' values."""
-    examples = [(parsed(page, limits), values) for page, values in lessons]
+    examples = [(parsed(page, limits), values) for page, values in expectations]
     try:
         learned = learn(examples, others[:_UNLABELLED_PAGES], limits=limits)
     except FastwrapError:
         return None
-    return None if len(learned.problems) > len(lessons) else learned.wrapper
+    return None if len(learned.problems) > len(expectations) else learned.wrapper

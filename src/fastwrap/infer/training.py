@@ -13,8 +13,8 @@ from fastwrap.infer.built_in import BASE_RATE
 from fastwrap.infer.candidates import MOST_COMPARED, Local, ModelReader, comparable, distance
 from fastwrap.infer.combination import Hits, logit, probability_of
 from fastwrap.infer.document import Document
-from fastwrap.infer.induction import SAMPLES, Mention, bare, from_mentions, from_values
 from fastwrap.infer.lattice import best_of
+from fastwrap.infer.pattern_proposals import SAMPLES, Mention, bare, from_mentions, from_values
 from fastwrap.infer.samples import Sample, mentions_of
 from fastwrap.model.description import CONTENT, PRIOR, Attribute, Evidence, Field, Model
 from fastwrap.model.tokens import EDGE, Span

@@ -3,7 +3,7 @@
 from fastwrap.elog import program as elog
 from fastwrap.elog.assembly import with_conversion
 from fastwrap.elog.directives import type_directive
-from fastwrap.elog.printer import spell_program
+from fastwrap.elog.printer import serialise_program
 from fastwrap.engine.wrapper import Wrapper
 from fastwrap.model.description import Attribute, Model
 from fastwrap.model.values import measured
@@ -45,4 +45,4 @@ def with_types(wrapper: Wrapper, model: Model) -> Wrapper:
         program = program._replace(directives=(*program.directives, *added))
     if program == wrapper.compiled.program:
         return wrapper
-    return Wrapper(spell_program(program), limits=wrapper.limits, word_lists=wrapper.compiled.word_lists)
+    return Wrapper(serialise_program(program), limits=wrapper.limits, word_lists=wrapper.compiled.word_lists)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastwrap.infer.combination import Combiner, Hits, logit
-from fastwrap.infer.induction import SAMPLES
+from fastwrap.infer.pattern_proposals import SAMPLES
 from fastwrap.model.description import PRIOR, Evidence
 
 _ROUNDS = 40

@@ -10,11 +10,11 @@ from fastwrap.base.errors import PageError
 from fastwrap.layout.chunks import Chunk
 from fastwrap.layout.contents import Contents, Document
 from fastwrap.layout.direct import Labelled
-from fastwrap.layout.doubts import plausibility
 from fastwrap.layout.looks import BESIDE
 from fastwrap.layout.mappings import Chain, Mapping, chains_of, full_name
 from fastwrap.layout.measures import Mask, are_among, median
-from fastwrap.layout.readings import Reader, overlapping
+from fastwrap.layout.penalties import plausibility
+from fastwrap.layout.readings import MappingReader, overlapping
 from fastwrap.layout.relations import NOBODY
 from fastwrap.layout.scoring import Scored, rescaled
 from fastwrap.layout.search import applied, best_mappings
@@ -50,13 +50,13 @@ class Placement(NamedTuple):
 
 def in_order(nodes: dict[object, Placement]) -> list[Placement]:
     """Line by line, and from the left among those that are side by side."""
-    placed, line, sheet, bottom = [], 0, -1, 0.0
+    placed, line, page, bottom = [], 0, -1, 0.0
     for chunk, node in sorted(
-        ((n.first_chunk(), n) for n in nodes.values()), key=lambda e: (e[0].sheet, e[0].outline[3])
+        ((n.first_chunk(), n) for n in nodes.values()), key=lambda e: (e[0].page, e[0].outline[3])
     ):
         left, top, _, own_bottom = chunk.outline
-        if chunk.sheet != sheet or top + min(own_bottom - top, 10) / 3 > bottom:
-            line, sheet, bottom = line + 1, chunk.sheet, own_bottom
+        if chunk.page != page or top + min(own_bottom - top, 10) / 3 > bottom:
+            line, page, bottom = line + 1, chunk.page, own_bottom
         placed.append((line, left, node))
     return [node for *_, node in sorted(placed, key=lambda each: each[:2])]
 
@@ -65,7 +65,7 @@ def _is_good(mapping: Mapping, least_records: int) -> bool:
     return mapping.score >= LEAST_SCORE and mapping.records >= least_records
 
 
-def _doubted(reader: Reader, found: Scored) -> Scored:
+def _doubted(reader: MappingReader, found: Scored) -> Scored:
     consistency = found.mapping.consistency * plausibility(reader, found.reading)
     return found._replace(mapping=found.mapping._replace(consistency=consistency))
 
@@ -89,8 +89,8 @@ def _may_join(further: Scored, earlier: Sequence[Scored]) -> bool:
     own = [further.reading.rows(at) for at, slot in enumerate(further.reading.slots) if not slot.level]
     if any((overlapping(rows, others) != NOBODY).any() for rows in own for others in taken):
         return False
-    read = np.concatenate([each.reading.rows(0)["sheet"] for each in earlier])
-    return not are_among(further.reading.rows(0)["sheet"], read).any() or typeface(further) in map(typeface, earlier)
+    read = np.concatenate([each.reading.rows(0)["page"] for each in earlier])
+    return not are_among(further.reading.rows(0)["page"], read).any() or typeface(further) in map(typeface, earlier)
 
 
 class Analysis:
@@ -109,9 +109,9 @@ class Analysis:
             else:
                 self._seek(chain, choice, explains)
 
-    def _reader(self, labelled: Labelled) -> Reader:
+    def _reader(self, labelled: Labelled) -> MappingReader:
         is_whole = labelled.document is self.document
-        return Reader(self.contents if is_whole else Contents(labelled.document), labelled.chain)
+        return MappingReader(self.contents if is_whole else Contents(labelled.document), labelled.chain)
 
     def _by_labels(self, chain: Chain, labelled: Labelled, *, is_forced: bool = False) -> bool:
         """Whether they settle it. A table whose figures cannot be read is refused, as a search would only guess."""
@@ -161,7 +161,7 @@ class Analysis:
         return bool(found)
 
     @staticmethod
-    def _unused(reader: Reader, name: str, earlier: Sequence[Scored]) -> Mask:
+    def _unused(reader: MappingReader, name: str, earlier: Sequence[Scored]) -> Mask:
         table = reader.slots[name].table
         unused = np.ones(len(table), bool)
         for _, reading, _ in earlier:
@@ -169,7 +169,7 @@ class Analysis:
                 unused &= overlapping(table, reading.rows(at)) == NOBODY
         return unused
 
-    def _applied(self, reader: Reader, saved: Sequence[Mapping]) -> list[Scored]:
+    def _applied(self, reader: MappingReader, saved: Sequence[Mapping]) -> list[Scored]:
         found: list[Scored] = []
         for mapping in saved:
             each = applied(reader, mapping, self._unused(reader, mapping.links[0].attribute, found) if found else None)
@@ -179,19 +179,19 @@ class Analysis:
             found += [each] * (each.mapping.records > 0 and each.mapping.score >= min(LEAST_SCORE, 0.8 * mapping.score))
         return found
 
-    def _left_over(self, reader: Reader, found: Sequence[Scored]) -> Mask:
+    def _left_over(self, reader: MappingReader, found: Sequence[Scored]) -> Mask:
         """The unused chunks that could start a record, on the pages where they are many."""
-        name, sheets = found[0].mapping.links[0].attribute, len(self.document.sheets)
+        name, pages = found[0].mapping.links[0].attribute, len(self.document.pages)
         table, unused = reader.slots[name].table, self._unused(reader, name, found)
-        done = sum(np.bincount(each.reading.rows(0)["sheet"], minlength=sheets) for each in found)
+        done = sum(np.bincount(each.reading.rows(0)["page"], minlength=pages) for each in found)
         is_alike = table["notation"] == found[0].reading.rows(0)["notation"][0]
-        unused &= is_alike | (np.asarray(done) == 0)[table["sheet"]]
-        left = np.bincount(table["sheet"], table["purity"] * (table["views"] & 1) * unused, sheets)
+        unused &= is_alike | (np.asarray(done) == 0)[table["page"]]
+        left = np.bincount(table["page"], table["purity"] * (table["views"] & 1) * unused, pages)
         are_many: Mask = left >= np.maximum(_LEAST_LEFT * (left + done), _LEAST_FURTHER_RECORDS)
-        unused &= are_many[table["sheet"]]
+        unused &= are_many[table["page"]]
         return unused
 
-    def _sought(self, reader: Reader, number: int | None, explains: bool) -> list[Scored]:
+    def _sought(self, reader: MappingReader, number: int | None, explains: bool) -> list[Scored]:
         ranked = best_mappings(reader, count=max(number or 1, _SHOWN * explains))
         ranked = [_doubted(reader, each) for each in ranked]
         self.candidates += [each.mapping for each in ranked]
@@ -211,7 +211,7 @@ class Analysis:
             found = [found[0]._replace(mapping=together), *found[1:]] * _is_good(together, _LEAST_RECORDS)
         return found
 
-    def _add(self, chain: Chain, labelled: Labelled, reader: Reader, found: Scored) -> Mapping:
+    def _add(self, chain: Chain, labelled: Labelled, reader: MappingReader, found: Scored) -> Mapping:
         chunks = [reader.contents.chunks(slot.attribute).each for slot in found.reading.slots]
         instances = []
         for indices in zip(*(each.tolist() for each in found.reading.chunks), strict=True):
@@ -232,7 +232,7 @@ class Analysis:
             for level, entity in reversed([*enumerate(chain)]):
                 chunks = levels[level] | labelled.owner_of(level, own, earliest)
                 first = next(iter(chunks.values()), None)
-                if (key := first and (first.sheet, first.outline)) not in nodes:
+                if (key := first and (first.page, first.outline)) not in nodes:
                     nodes[key] = Placement(entity, chunks, {each.name: {} for each in entity.children}, mapping.score)
                 nodes = nodes[key].children[chain[level - 1].name] if level else {}
         self.used.append(mapping._replace(links=(*mapping.links, *labelled.links)))

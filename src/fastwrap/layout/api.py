@@ -14,7 +14,7 @@ from fastwrap.base.limits import DEFAULT_LIMITS, Limits, over_limit
 from fastwrap.base.media import PDF, PLAIN_TEXT
 from fastwrap.base.schema import Member, Schema
 from fastwrap.layout.analysis import LEAST_SCORE, Analysis, in_order
-from fastwrap.layout.boxes import Sheet
+from fastwrap.layout.boxes import RenderedPage
 from fastwrap.layout.chunker import Chunker
 from fastwrap.layout.contents import Document
 from fastwrap.layout.mappings import Mapping, as_json, from_json, full_name
@@ -105,10 +105,10 @@ class Layout:
         from fastwrap.layout.picture import draw
 
         nodes = [node for own in self._analysis.roots.values() for node in in_order(own)]
-        sheets = self._analysis.document.sheets
-        if not all(sheet.image for sheet in sheets):
+        pages = self._analysis.document.pages
+        if not all(page.image for page in pages):
             raise FastwrapError("pictures need analyse(document, with_pictures=True)")
-        return {sheet.number: draw(sheet, at, nodes, self._model) for at, sheet in enumerate(sheets)}
+        return {page.number: draw(page, at, nodes, self._model) for at, page in enumerate(pages)}
 
 
 class LayoutReader:
@@ -157,26 +157,26 @@ class LayoutReader:
             raise over_limit("page_bytes", self.limits.page_bytes)
         return document
 
-    def _sheets(self, document: Capture, with_images: bool) -> Iterator[Sheet]:
+    def _pages(self, document: Capture, with_images: bool) -> Iterator[RenderedPage]:
         kind = PDF if document.body.startswith(b"%PDF-") else media_type(document)
         if kind == PDF:
-            from fastwrap.layout.pdf import pdf_sheets
+            from fastwrap.layout.pdf import pdf_pages
 
-            for count, sheet in enumerate(pdf_sheets(document.body, self.pages, with_images=with_images)):
+            for count, page in enumerate(pdf_pages(document.body, self.pages, with_images=with_images)):
                 if with_images and count == _MOST_PICTURES:
                     raise PageError(f"pictures are made of at most {_MOST_PICTURES} pages; choose some with --pages")
-                yield sheet
+                yield page
         elif kind == PLAIN_TEXT:
             raise PageError("this is neither a PDF nor HTML")
         else:
-            from fastwrap.layout.html import Permissions, html_sheet
+            from fastwrap.layout.html import Permissions, html_page
 
-            yield html_sheet(document, Permissions(*self.permissions), self.limits, with_image=with_images)
+            yield html_page(document, Permissions(*self.permissions), self.limits, with_image=with_images)
 
     def analyse(self, document: AnyDocument, *, with_pictures: bool = False, with_runners_up: bool = True) -> Layout:
         """A document is a path, the bytes of a PDF or of HTML, or HTML as a string."""
-        sheets = Document(self._sheets(self._capture(document), with_pictures), self._chunker)
-        return Layout(Analysis(sheets, self.model, self.choice, explains=with_runners_up), self.model)
+        pages = Document(self._pages(self._capture(document), with_pictures), self._chunker)
+        return Layout(Analysis(pages, self.model, self.choice, explains=with_runners_up), self.model)
 
     def extract(self, document: AnyDocument) -> Record:
         """The document's records. Raises PageError if it cannot be read, or if no mapping is good."""

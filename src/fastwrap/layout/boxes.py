@@ -31,7 +31,7 @@ class Word(NamedTuple):
     is_in_cell: bool = True  # of a table; only HTML can tell that it is not
 
 
-class Sheet(NamedTuple):
+class RenderedPage(NamedTuple):
     number: int  # from 1
     width: float
     height: float

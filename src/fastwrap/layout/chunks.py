@@ -32,8 +32,8 @@ class Text(NamedTuple):
     written: str
     starts: list[int]  # of each word in `written`
     views: int  # as bits
-    sheet: int
-    shift: float  # the sheets lie one below another
+    page: int
+    shift: float  # the pages lie one below another
     offsets: list[int]  # of each word among all the document's characters
     passage: Passage  # with what the look of its words says about its numbers
 
@@ -50,7 +50,7 @@ def _passage(words: Line, written: str, starts: Sequence[int]) -> Passage:
     return Passage(written, tuple(seams))
 
 
-def text_of(words: Line, views: int, sheet: int, shift: float, offsets: list[int]) -> Text:
+def text_of(words: Line, views: int, page: int, shift: float, offsets: list[int]) -> Text:
     written, starts = words[0].text, [0]
     for word in words[1:]:
         written += " " * word.is_spaced
@@ -62,7 +62,7 @@ def text_of(words: Line, views: int, sheet: int, shift: float, offsets: list[int
         written,
         starts,
         views,
-        sheet,
+        page,
         shift,
         offsets,
         Passage(written) if is_plain else _passage(words, written, starts),
@@ -72,8 +72,8 @@ def text_of(words: Line, views: int, sheet: int, shift: float, offsets: list[int
 class Chunk(NamedTuple):
     values: list[Any]
     text: str
-    sheet: int
-    outline: Box  # on its sheet
+    page: int
+    outline: Box  # on its page
 
     @property
     def value(self) -> Any:
@@ -82,7 +82,7 @@ class Chunk(NamedTuple):
     @property
     def start(self) -> int:
         """Its place in reading order, for the axioms."""
-        return round(self.sheet * 1e9 + self.outline[3]) * 10_000 + round(self.outline[0])
+        return round(self.page * 1e9 + self.outline[3]) * 10_000 + round(self.outline[0])
 
 
 _COLUMNS = np.dtype(
@@ -90,7 +90,7 @@ _COLUMNS = np.dtype(
         *((name, float) for name in ("left", "top", "right", "bottom")),  # of its whole words
         *((name, float) for name in ("head_x", "head_y", "tail_x", "tail_y")),  # where it starts and ends
         *zip(Style._fields, (float, bool, bool, int, int), strict=True),
-        *((name, int) for name in ("sheet", "block", "start", "end", "views", "notation", "letters", "identity")),
+        *((name, int) for name in ("page", "block", "start", "end", "views", "notation", "letters", "identity")),
         ("figure_start", int),  # of the number in whose midst it starts, or else its own start
         ("is_in_prose", bool),
         ("is_mid_sentence", bool),
@@ -162,7 +162,7 @@ class Cutter:
         return name, (1 if is_a_suffix else purity) * (_ONLY_A_RUN if text.views == 1 << VIEWS.index("runs") else 1)
 
     def _measures(self, text: Text, items: list[Span], notation: int, is_doubtful: bool) -> tuple[Box, list[Any]]:
-        (_, written, starts, views, sheet, shift, offsets, _), start, end = text, items[0][0], items[-1][1]
+        (_, written, starts, views, page, shift, offsets, _), start, end = text, items[0][0], items[-1][1]
         first, last = bisect_right(starts, start) - 1, bisect_right(starts, end - 1) - 1
         words, place = text.words[first : last + 1], offsets[first] + start - starts[first]
         head = tail = outline = _part_of(words[0], start - starts[first], end - starts[first])
@@ -188,7 +188,7 @@ class Cutter:
             left, top + shift, right, bottom + shift,
             head[0], (head[1] + head[3]) / 2 + shift, tail[2], (tail[1] + tail[3]) / 2 + shift,
             *style,
-            sheet, words[0].block, place, place + length, views, notation, len(name), identity,
+            page, words[0].block, place, place + length, views, notation, len(name), identity,
             place - len(lead[0]) if lead else place,
             before + after >= _PROSE, before >= _PROSE <= after,
             is_doubtful, purity * (_DOUBTFUL if is_doubtful else 1),
@@ -207,7 +207,7 @@ class Cutter:
         values = {span: value for span in spans if (value := self._value(text, *span)) is not None}
         for items in self._lists(text.written, [*values]) if self._attribute.is_list else ([it] for it in values):
             outline, row = self._measures(text, items, notation, bool(doubtful) and all(it in doubtful for it in items))
-            chunk = Chunk([values[it] for it in items], text.written[items[0][0] : items[-1][1]], text.sheet, outline)
+            chunk = Chunk([values[it] for it in items], text.written[items[0][0] : items[-1][1]], text.page, outline)
             _, known = self._found.setdefault((row[_START], len(chunk.text), notation), (chunk, row))
             if known is not row:
                 known[_VIEWS] |= text.views

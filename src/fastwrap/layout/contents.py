@@ -1,4 +1,4 @@
-"""A document's sheets, laid one below another, and every attribute's chunks on them."""
+"""A document's pages, laid one below another, and every attribute's chunks on them."""
 
 from collections.abc import Container, Iterable, Mapping, Sequence
 from copy import copy
@@ -8,7 +8,7 @@ from itertools import accumulate
 import numpy as np
 
 from fastwrap.base.errors import PageError
-from fastwrap.layout.boxes import MOST_WORDS, Box, Sheet, around
+from fastwrap.layout.boxes import MOST_WORDS, Box, RenderedPage, around
 from fastwrap.layout.chunker import Chunker, Match
 from fastwrap.layout.chunks import Chunks, Text, text_of
 from fastwrap.layout.lines import Line, main_style, views_of, without_marks
@@ -20,43 +20,43 @@ _BETWEEN_SHEETS = 200.0  # points
 
 
 class Document:
-    def __init__(self, sheets: Iterable[Sheet], chunker: Chunker):
-        self.sheets: list[Sheet] = []
+    def __init__(self, pages: Iterable[RenderedPage], chunker: Chunker):
+        self.pages: list[RenderedPage] = []
         self.chunker, self._shifts, word_count = chunker, [0.0], 0
         self._typesets: dict[int, Typeset] = {}
         self._cell_characters = 1 << 40  # cells are numbered apart from the other text
-        for sheet in sheets:
-            if (word_count := word_count + len(sheet.words)) > MOST_WORDS:
+        for page in pages:
+            if (word_count := word_count + len(page.words)) > MOST_WORDS:
                 raise PageError(f"the document has over {MOST_WORDS:,} words; read it in parts, with --pages for a PDF")
-            self.sheets.append(sheet._replace(words=without_marks(sheet.words)))
-            height = max([sheet.height, *(word.box[3] for word in sheet.words)])
+            self.pages.append(page._replace(words=without_marks(page.words)))
+            height = max([page.height, *(word.box[3] for word in page.words)])
             self._shifts.append(self._shifts[-1] + height + _BETWEEN_SHEETS)
 
     def typeset(self, index: int) -> Typeset:
         if index not in self._typesets:
-            self._typesets[index] = Typeset(self.sheets[index], index)
+            self._typesets[index] = Typeset(self.pages[index], index)
         return self._typesets[index]
 
-    def with_sheets(self, changed: Mapping[int, Sheet]) -> "Document":
+    def with_sheets(self, changed: Mapping[int, RenderedPage]) -> "Document":
         other = copy(self)
         other.__dict__.pop("texts", None)
-        other.sheets = [changed.get(at, sheet) for at, sheet in enumerate(self.sheets)]
+        other.pages = [changed.get(at, page) for at, page in enumerate(self.pages)]
         other._typesets = {at: each for at, each in self._typesets.items() if at not in changed}
         return other
 
     def without(self, taken: Mapping[int, Container[Box]]) -> "Document":
-        """Those words, by sheet."""
-        return self.with_sheets({at: without(self.sheets[at], own) for at, own in taken.items()})
+        """Those words, by page."""
+        return self.with_sheets({at: without(self.pages[at], own) for at, own in taken.items()})
 
-    def text_of(self, sheet: int, cell: Line) -> Text:
+    def text_of(self, page: int, cell: Line) -> Text:
         *offsets, self._cell_characters = accumulate((len(word.text) for word in cell), initial=self._cell_characters)
-        return text_of(cell, 1, sheet, self._shifts[sheet], offsets)
+        return text_of(cell, 1, page, self._shifts[page], offsets)
 
     @cached_property
     def texts(self) -> list[Text]:
         texts, characters = [], 0
-        for index, sheet in enumerate(self.sheets):
-            views, offsets, masks = views_of(sheet), dict[Box, int](), dict[Line, int]()
+        for index, page in enumerate(self.pages):
+            views, offsets, masks = views_of(page), dict[Box, int](), dict[Line, int]()
             for word in (word for line in views[1] for word in line):
                 offsets[word.box] = characters
                 characters += len(word.text)
@@ -75,7 +75,7 @@ def _table_of(texts: Sequence[Text]) -> Table:
     sizes = np.array([main_style(text.words).size for text in texts], float)
     left, top, right, bottom = boxes.T
     place = {"left": left, "top": top + shifts, "right": right, "bottom": bottom + shifts}
-    return Table(place | {"size": sizes, "sheet": np.array([text.sheet for text in texts])})
+    return Table(place | {"size": sizes, "page": np.array([text.page for text in texts])})
 
 
 class Contents:
@@ -94,10 +94,10 @@ class Contents:
         """Where there is text, whatever it says."""
         return _table_of([text for text in self.document.texts if text.views & 1])
 
-    def on(self, sheets: Indices) -> "Contents":
+    def on(self, pages: Indices) -> "Contents":
         part = copy(self)
         part._found = {
-            key: own._replace(chunks=own.chunks.only(are_among(own.chunks.table["sheet"], sheets)))
+            key: own._replace(chunks=own.chunks.only(are_among(own.chunks.table["page"], pages)))
             for key, own in self._found.items()
         }
         return part

@@ -6,7 +6,7 @@ from collections.abc import Container
 
 import numpy as np
 
-from fastwrap.layout.boxes import Box, Sheet
+from fastwrap.layout.boxes import Box, RenderedPage
 from fastwrap.layout.chunks import Chunk
 from fastwrap.layout.contents import Contents, Document
 from fastwrap.layout.hour_rows import may_have_hour_rows, with_whole_times
@@ -16,7 +16,7 @@ from fastwrap.layout.labelled.singles import Single, instances_of, singles_of
 from fastwrap.layout.labelled.tables import cells_under
 from fastwrap.layout.looks import BESIDE, CELLS, Look
 from fastwrap.layout.mappings import Chain, Link, Mapping, full_name
-from fastwrap.layout.readings import Reader, Reading
+from fastwrap.layout.readings import MappingReader, Reading
 from fastwrap.layout.relations import NOBODY
 from fastwrap.layout.scoring import Scored, by_axioms
 from fastwrap.layout.search import with_owners
@@ -25,9 +25,9 @@ from fastwrap.model.description import Entity
 _PER_UNSOUND = 6  # the power of their share: a tenth of the records with a figure that was not read is a doubtful table
 
 
-def _by_the_hour(document: Document) -> dict[int, Sheet]:
-    likely = (at for at, sheet in enumerate(document.sheets) if may_have_hour_rows(sheet))
-    return {at: sheet for at in likely if (sheet := with_whole_times(document.typeset(at)))}
+def _by_the_hour(document: Document) -> dict[int, RenderedPage]:
+    likely = (at for at, page in enumerate(document.pages) if may_have_hour_rows(page))
+    return {at: page for at in likely if (page := with_whole_times(document.typeset(at)))}
 
 
 def _required(chain: Chain) -> set[str]:
@@ -62,7 +62,7 @@ class Labelled:
             if singles := self._singles(free):
                 self._owners[level] = instances_of(singles)
             for single in singles:
-                taken[single.chunk.sheet] |= single.boxes
+                taken[single.chunk.page] |= single.boxes
             names = {each.name for each in singles}
             self.links += [Link(full_name(it), Look(view=BESIDE)) for it in entity.attributes if it.name in names]
             entities.append(entity._replace(attributes=tuple(it for it in entity.attributes if it.name not in names)))
@@ -76,15 +76,15 @@ class Labelled:
             self._find_labels()
 
     def _find_labels(self) -> None:
-        sheets = (at for at, sheet in enumerate(self.document.sheets) if self._finder.may_be_on(sheet))
-        self._labels: dict[int, list[Label]] = {at: self._finder.on(self.document.typeset(at)) for at in sheets}
+        pages = (at for at, page in enumerate(self.document.pages) if self._finder.may_be_on(page))
+        self._labels: dict[int, list[Label]] = {at: self._finder.on(self.document.typeset(at)) for at in pages}
         self._headers: dict[int, list[Header]] = {
             at: [*headers_of(self.document.typeset(at), own, self._entity)] for at, own in self._labels.items()
         }
 
     def _singles(self, entity: Entity) -> list[Single]:
-        def is_in_a_header(sheet: int, label: Label) -> bool:
-            return any(label.place.words[0] in each.place.words for each in self._headers[sheet])
+        def is_in_a_header(page: int, label: Label) -> bool:
+            return any(label.place.words[0] in each.place.words for each in self._headers[page])
 
         is_owner = entity is not self._entity
         labels = {
@@ -112,7 +112,7 @@ class Labelled:
                 return Mapping(links, len(records), 1.0, 1.0), records
         return None
 
-    def table(self) -> tuple[Reader, Scored] | None:
+    def table(self) -> tuple[MappingReader, Scored] | None:
         """An owner that has no label is sought in the text around the table."""
         has_owner = any(each.attributes for each in self.chain[1:])
         cells = cells_under(self._headers, self.document, self._entity, has_owner=has_owner)
@@ -123,7 +123,7 @@ class Labelled:
         placed.sort(key=lambda each: -len({*cells.columns[each.name][1].tolist()} - {NOBODY}))
         chain = (self._entity._replace(attributes=tuple(placed)), *map(_all_optional, self.chain[1:]))
         given = {each.field: cells.columns[each.name][0] for each in placed}
-        reader = Reader(Contents(self.document.without(cells.taken), given), chain)
+        reader = MappingReader(Contents(self.document.without(cells.taken), given), chain)
         links = tuple(Link(full_name(each), Look(view=CELLS)) for each in placed)
         found = tuple(cells.columns[each.name][1] for each in placed)
         reading = Reading(

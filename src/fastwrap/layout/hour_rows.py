@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from fastwrap.layout.boxes import Box, Sheet, Word
+from fastwrap.layout.boxes import Box, RenderedPage, Word
 from fastwrap.layout.pieces import Typeset
 
 _HOUR = re.compile(r"[0-2]?[0-9]")
@@ -58,18 +58,18 @@ def _times(grid: Sequence[_Row]) -> Iterator[tuple[Box, str]]:
             yield word.box, f"{hour.text}:{found[1]}" if not is_hour and (found := _MINUTE.fullmatch(word.text)) else ""
 
 
-def with_whole_times(typeset: Typeset) -> Sheet | None:
-    """None if the sheet has no such rows. What else looks like a time there is no departure."""
+def with_whole_times(typeset: Typeset) -> RenderedPage | None:
+    """None if the page has no such rows. What else looks like a time there is no departure."""
     figures = ([word for piece in row for word in piece.words if word.text[0].isdigit()] for row in typeset.rows)
     written: dict[Box, str] = {}
     for grid in _grids([*filter(None, figures)]):
         steps = sum((int(after[0].text) - int(before[0].text)) % 24 == 1 for before, after in pairwise(grid))
         if steps >= max(_LEAST_HOURS - 1, 0.7 * len(grid)) and sum(map(len, grid)) >= 1.8 * len(grid):
             written.update(_times(grid))
-    others = (word for word in typeset.sheet.words if word.box in written or not _TIME.search(word.text))
+    others = (word for word in typeset.page.words if word.box in written or not _TIME.search(word.text))
     words = (word._replace(text=written.get(word.box, word.text)) for word in others)
-    return typeset.sheet._replace(words=[word for word in words if word.text]) if written else None
+    return typeset.page._replace(words=[word for word in words if word.text]) if written else None
 
 
-def may_have_hour_rows(sheet: Sheet) -> bool:
-    return len({word.text for word in sheet.words if _HOUR.fullmatch(word.text)}) >= _LEAST_HOURS
+def may_have_hour_rows(page: RenderedPage) -> bool:
+    return len({word.text for word in page.words if _HOUR.fullmatch(word.text)}) >= _LEAST_HOURS

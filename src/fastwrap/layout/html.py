@@ -23,7 +23,7 @@ from fastwrap.base.events import Capture
 from fastwrap.base.limits import Limits
 from fastwrap.crawl.library import address_of
 from fastwrap.layout.archived_styles import StyleSheets, style_sheets_beside
-from fastwrap.layout.boxes import MOST_WORDS, Sheet, Style, Word
+from fastwrap.layout.boxes import MOST_WORDS, RenderedPage, Style, Word
 from fastwrap.sources.assets import saved_asset
 
 WINDOW = {"width": 1280, "height": 1000}
@@ -160,7 +160,7 @@ def _word(found: list[Any], styles: list[tuple[Style, int]]) -> Word:
     return Word(written or "-", (left * _POINTS_PER_PIXEL, top, right * _POINTS_PER_PIXEL, bottom), style, angle, *rest)
 
 
-def html_sheet(page: Capture, permissions: Permissions, limits: Limits, *, with_image: bool = False) -> Sheet:
+def html_page(page: Capture, permissions: Permissions, limits: Limits, *, with_image: bool = False) -> RenderedPage:
     flat = FlatPage(page.body, page.url, page.content_type, limits)  # the engine's limits protect the browser too
     media_type = "application/xhtml+xml" if flat.syntax == Syntax.XHTML_SYNTAX else "text/html"
     is_live = permissions.network and page.url is not None and page.url.startswith(("http://", "https://"))
@@ -183,6 +183,6 @@ def html_sheet(page: Capture, permissions: Permissions, limits: Limits, *, with_
     ]
     image = Image.open(io.BytesIO(picture)).convert("RGB") if picture else None
     width = image.width if image else width
-    return Sheet(
+    return RenderedPage(
         1, width * _POINTS_PER_PIXEL, height * _POINTS_PER_PIXEL, [_word(each, styles) for each in words], (), image
     )

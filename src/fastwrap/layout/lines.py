@@ -10,7 +10,7 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from fastwrap._pdf import Rules, are_alike
-from fastwrap.layout.boxes import NO_BLOCK, Box, Sheet, Style, Word, around
+from fastwrap.layout.boxes import NO_BLOCK, Box, RenderedPage, Style, Word, around
 
 # A value may be a whole connected line, a part of it in one colour and size, a part in one style, or a stack of lines.
 VIEWS = ("phrases", "lines", "runs", "stacks")
@@ -249,10 +249,10 @@ def _split(line: Line, look: Callable[[Style], object]) -> Iterator[Line]:
     yield line[start:]
 
 
-def views_of(sheet: Sheet) -> list[list[Line]]:
-    """The sheet's lines for each of VIEWS."""
-    rules, has_source = Rules(sheet.rules), any(word.line != NO_BLOCK for word in sheet.words[:1])
-    connected = [*(_connected_in_source(sheet.words) if has_source else chain(*rows_by_place(sheet.words, rules)))]
+def views_of(page: RenderedPage) -> list[list[Line]]:
+    """The page's lines for each of VIEWS."""
+    rules, has_source = Rules(page.rules), any(word.line != NO_BLOCK for word in page.words[:1])
+    connected = [*(_connected_in_source(page.words) if has_source else chain(*rows_by_place(page.words, rules)))]
     stacker = _Stacker(connected, rules)
     lines = [*map(joined, stacker.stacks(stacker.is_wrapped))]
     stacks = [

@@ -47,7 +47,7 @@ def _is_among(rows: Table, usual: Table) -> Mask:
     tops = np.sort(usual["top"])
     among: Mask = (rows["left"] > usual["left"].min() - rows["size"]) & (rows["left"] < usual["right"].max())
     among &= (rows["top"] > tops[0] - 2 * rows["size"]) & (rows["top"] < tops[-1] + 2 * rows["size"])
-    among &= are_among(rows["sheet"], usual["sheet"])
+    among &= are_among(rows["page"], usual["page"])
     return among | _shares_edge(rows, usual, "bottom", "bottom", 1)
 
 

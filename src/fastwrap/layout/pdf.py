@@ -18,7 +18,7 @@ from pypdfium2 import PdfMatrix
 
 from fastwrap._pdf import Drawings, Pdfium, PdfText, PdfWords
 from fastwrap.base.errors import PageError
-from fastwrap.layout.boxes import Sheet, Style, Word
+from fastwrap.layout.boxes import RenderedPage, Style, Word
 
 _PIXELS_PER_POINT, _PIXELS_PER_POINT_OF_A_PICTURE = 1.5, 2.0
 _MOST_PIXELS = 16_000_000
@@ -60,7 +60,7 @@ def _spelled(text: str) -> str:
     return unicodedata.normalize("NFC", "".join(each for each in text if unicodedata.category(each)[0] != "C"))
 
 
-def _sheet(page: Any, number: int, *, with_image: bool) -> tuple[Sheet, bool]:
+def _page(page: Any, number: int, *, with_image: bool) -> tuple[RenderedPage, bool]:
     """The page turned so that most of its text is upright, and whether it has an image."""
     with closing(page.get_textpage()) as text:
         angles = Counter(PdfText(_LIBRARY, _address_of(text.raw), _upright(page, 0)[0].get()).angles())
@@ -68,7 +68,7 @@ def _sheet(page: Any, number: int, *, with_image: bool) -> tuple[Sheet, bool]:
         matrix, width, height = _upright(page, turns)
         drawings = Drawings(_LIBRARY, _address_of(page.raw), matrix.get())
         if not (angles or with_image) or min(width, height) < 1:
-            return Sheet(number, width, height, []), drawings.picture_area > 0
+            return RenderedPage(number, width, height, []), drawings.picture_area > 0
         glyphs = PdfText(_LIBRARY, _address_of(text.raw), matrix.get())
         written = PdfWords(glyphs, drawings, width, height, _weight_and_slant)
     largest = min(math.sqrt(_MOST_PIXELS / (width * height)), 30_000 / max(width, height))
@@ -84,7 +84,7 @@ def _sheet(page: Any, number: int, *, with_image: bool) -> tuple[Sheet, bool]:
         for text, box, style, angle, is_spaced in written.seen(pixels, scale)
         if (spelled := _spelled(text))
     ]
-    return Sheet(number, width, height, words, drawings.rules, image), drawings.picture_area > 0
+    return RenderedPage(number, width, height, words, drawings.rules, image), drawings.picture_area > 0
 
 
 def _opened(data: bytes) -> Any:
@@ -111,8 +111,8 @@ def _document_of(data: bytes) -> Iterator[Any]:
             document.close()
 
 
-def pdf_sheets(data: bytes, pages: Container[int] | None, *, with_images: bool = False) -> Iterator[Sheet]:
-    """The lock is not held while the caller has a sheet, since a caller that fails may never come back."""
+def pdf_pages(data: bytes, pages: Container[int] | None, *, with_images: bool = False) -> Iterator[RenderedPage]:
+    """The lock is not held while the caller has a page, since a caller that fails may never come back."""
     has_text = has_image = False
     with _document_of(data) as document:
         with _pdfium_lock:
@@ -123,11 +123,11 @@ def pdf_sheets(data: bytes, pages: Container[int] | None, *, with_images: bool =
         for number in numbers:
             try:
                 with _pdfium_lock, closing(document[number - 1]) as page:
-                    sheet, is_pictured = _sheet(page, number, with_image=with_images)
+                    rendered_page, is_pictured = _page(page, number, with_image=with_images)
             except pypdfium2.PdfiumError:
                 raise PageError(f"page {number} of the PDF is damaged; --pages can leave it out") from None
-            has_text, has_image = has_text or bool(sheet.words), has_image or is_pictured
-            yield sheet
+            has_text, has_image = has_text or bool(rendered_page.words), has_image or is_pictured
+            yield rendered_page
     if not has_text:
         cause = (
             "is scanned: it has pictures and no text; OCR, as by ocrmypdf, adds it"

@@ -7,7 +7,7 @@ from itertools import cycle
 from PIL import Image, ImageDraw, ImageFont
 
 from fastwrap.layout.analysis import Placement, in_order
-from fastwrap.layout.boxes import Box, Sheet
+from fastwrap.layout.boxes import Box, RenderedPage
 from fastwrap.layout.chunks import Chunk
 from fastwrap.layout.mappings import full_name
 from fastwrap.model.description import Model
@@ -43,24 +43,24 @@ def _ends(box: Box, other: Box) -> tuple[tuple[float, float], tuple[float, float
     return ((start[0], box[3]), (end[0], other[3])) if is_level else (start, end)
 
 
-def draw(sheet: Sheet, index: int, nodes: Sequence[Placement], model: Model) -> Image.Image:
-    assert sheet.image
+def draw(page: RenderedPage, index: int, nodes: Sequence[Placement], model: Model) -> Image.Image:
+    assert page.image
     colours = dict(zip(map(full_name, model.attributes()), cycle(_COLOURS), strict=False))
-    picture = Image.new("RGB", (sheet.image.width, sheet.image.height + _LEGEND_HEIGHT), "white")
-    picture.paste(sheet.image)
-    pen, scale = ImageDraw.Draw(picture, "RGBA"), sheet.image.width / sheet.width
+    picture = Image.new("RGB", (page.image.width, page.image.height + _LEGEND_HEIGHT), "white")
+    picture.paste(page.image)
+    pen, scale = ImageDraw.Draw(picture, "RGBA"), page.image.width / page.width
 
     def scaled(chunk: Chunk) -> Box:
         left, top, right, bottom = chunk.outline
         return left * scale, top * scale, right * scale, bottom * scale
 
     for name, chunk, linked in _fields(nodes):
-        if chunk.sheet == index and chunk.outline[3] * scale < sheet.image.height:
+        if chunk.page == index and chunk.outline[3] * scale < page.image.height:
             pen.rectangle(box := scaled(chunk), fill=colours[name] + "22", outline=colours[name])
-            if linked and linked.sheet == index:
+            if linked and linked.page == index:
                 pen.line(_ends(box, scaled(linked)), fill=colours[name], width=2)
     left, font = 10.0, ImageFont.load_default(18)
     for name, colour in colours.items():
-        pen.text((left, sheet.image.height + 8), name, fill=colour, font=font)
+        pen.text((left, page.image.height + 8), name, fill=colour, font=font)
         left += pen.textlength(name, font) + 24
     return picture

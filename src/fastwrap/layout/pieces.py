@@ -1,11 +1,11 @@
-"""A sheet as rows of pieces: the parts of a line between wide gaps and ruling lines."""
+"""A page as rows of pieces: the parts of a line between wide gaps and ruling lines."""
 
 import re
 from collections.abc import Container, Iterable, Sequence
 from typing import NamedTuple
 
 from fastwrap._pdf import Rules
-from fastwrap.layout.boxes import Box, Sheet, Style, Word, around
+from fastwrap.layout.boxes import Box, RenderedPage, Style, Word, around
 from fastwrap.layout.lines import Line, main_style, rows_by_place
 
 _WORDY = re.compile(r"[^\W\d_]{4}|[^\W\d_]{2}\W+[^\W\d_]{2}")
@@ -51,13 +51,13 @@ def is_figure(text: str) -> bool:
 
 
 class Typeset:
-    """`index` is its place among the sheets that are read."""
+    """`index` is its place among the pages that are read."""
 
-    def __init__(self, sheet: Sheet, index: int):
-        self.sheet, self.index, self.rules = sheet, index, Rules(sheet.rules)
-        level = [word for word in sheet.words if not word.angle]
+    def __init__(self, page: RenderedPage, index: int):
+        self.page, self.index, self.rules = page, index, Rules(page.rules)
+        level = [word for word in page.words if not word.angle]
         self.rows: Sequence[list[Piece]] = [[*map(piece_of, row)] for row in rows_by_place(level, self.rules)]
 
 
-def without(sheet: Sheet, taken: Container[Box]) -> Sheet:
-    return sheet._replace(words=[word for word in sheet.words if word.box not in taken])
+def without(page: RenderedPage, taken: Container[Box]) -> RenderedPage:
+    return page._replace(words=[word for word in page.words if word.box not in taken])

@@ -59,7 +59,7 @@ def _nearest_only(partners: Partners, seekers: Indices) -> Partners:
     return Partners(np.where(winners == seekers, partners.chunk, NOBODY), partners.gap)
 
 
-class Reader:
+class MappingReader:
     """Applies links for one chain of entities."""
 
     def __init__(self, contents: Contents, chain: Chain):
@@ -117,7 +117,7 @@ class Reader:
         for size in np.unique(headings["size"][index[is_found]]):
             larger = np.sort(self.contents.lines["top"][self.contents.lines["size"] > 1.1 * size])
             is_cut = np.searchsorted(larger, headings["bottom"][index]) < np.searchsorted(larger, seekers["top"])
-            is_cut &= headings["sheet"][index] == seekers["sheet"]  # a later page may have a running head
+            is_cut &= headings["page"][index] == seekers["page"]  # a later page may have a running head
             is_found &= ~(is_cut & (headings["size"][index] == size))
         return Partners(np.where(is_found & (nearest[index] <= _HEADING_REACH), index, NOBODY), partners.gap)
 

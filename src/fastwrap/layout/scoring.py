@@ -12,7 +12,7 @@ from fastwrap.layout.looks import Look
 from fastwrap.layout.mappings import OF_COVERAGE, Link, Mapping
 from fastwrap.layout.measures import Lengths, Mask, Table, are_among, median
 from fastwrap.layout.outliers import conformity, is_aligned, is_lone_head
-from fastwrap.layout.readings import Reader, Reading, overlapping
+from fastwrap.layout.readings import MappingReader, Reading, overlapping
 from fastwrap.layout.relations import NOBODY, RELATIONS
 from fastwrap.model.axioms import holds
 
@@ -47,7 +47,7 @@ def _supply(table: Table) -> float:
     )
 
 
-def by_axioms(reader: Reader, reading: Reading) -> Lengths:
+def by_axioms(reader: MappingReader, reading: Reading) -> Lengths:
     factors = np.ones(len(reading))
     for level, entity in enumerate(reader.chain):
         own = [
@@ -66,7 +66,7 @@ def by_axioms(reader: Reader, reading: Reading) -> Lengths:
 
 
 class Scorer:
-    def __init__(self, reader: Reader, allowed: Mask | None = None):
+    def __init__(self, reader: MappingReader, allowed: Mask | None = None):
         self._reader, self.names = reader, list(reader.slots)
         self._labelled = {name for name in reader.slots if len(reader.members(name, Look(is_labelled=True))) > 1}
         self._supply = {name: _supply(slot.table) for name, slot in reader.slots.items()}

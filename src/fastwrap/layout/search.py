@@ -9,7 +9,7 @@ from fastwrap.layout.consistency import link_quality
 from fastwrap.layout.looks import Look, looks_of
 from fastwrap.layout.mappings import Link, Mapping
 from fastwrap.layout.measures import Mask, are_among
-from fastwrap.layout.readings import Reader, Reading
+from fastwrap.layout.readings import MappingReader, Reading
 from fastwrap.layout.relations import NOBODY, RELATIONS
 from fastwrap.layout.scoring import Scored, Scorer, rescaled
 from fastwrap.model.description import CONTENT
@@ -43,7 +43,7 @@ def _fingerprint(reading: Reading) -> bytes:
     return b"".join(each.tobytes() for each in reading.chunks)
 
 
-def search_order(reader: Reader) -> list[str]:
+def search_order(reader: MappingReader) -> list[str]:
     """The attribute that starts a record, then the required ones, then the others."""
     slots = reader.slots
     order = sorted(slots, key=lambda name: (not slots[name].attribute.is_required, slots[name].level))
@@ -52,7 +52,7 @@ def search_order(reader: Reader) -> list[str]:
 
 
 class Search:
-    def __init__(self, reader: Reader, allowed: Mask | None = None):
+    def __init__(self, reader: MappingReader, allowed: Mask | None = None):
         """With `allowed`, only those chunks of the first attribute start a record."""
         self._reader, self._allowed, self._scorer, contents = reader, allowed, Scorer(reader, allowed), reader.contents
         self._looks: dict[str, list[Look]] = {}
@@ -176,7 +176,7 @@ class Search:
         ]
 
 
-def with_owners(reader: Reader, found: Scored, required: Collection[str]) -> Scored:
+def with_owners(reader: MappingReader, found: Scored, required: Collection[str]) -> Scored:
     """For the rows of a table. Those that lack a `required` attribute are left out."""
     search, score = Search(reader), found.mapping
     for name in (name for name in search_order(reader) if reader.slots[name].level):
@@ -189,20 +189,20 @@ def with_owners(reader: Reader, found: Scored, required: Collection[str]) -> Sco
     return Scored(mapping._replace(coverage=score.coverage * float(is_whole.mean())), found.reading.only(is_whole), 1)
 
 
-def applied(reader: Reader, mapping: Mapping, allowed: Mask | None) -> Scored:
+def applied(reader: MappingReader, mapping: Mapping, allowed: Mask | None) -> Scored:
     return Scorer(reader, allowed).judge(reader.read(mapping.links, allowed))
 
 
-def best_mappings(reader: Reader, allowed: Mask | None = None, count: int = 1) -> list[Scored]:
+def best_mappings(reader: MappingReader, allowed: Mask | None = None, count: int = 1) -> list[Scored]:
     """A long document is searched on a few of its pages, and the best mappings from there are tried on all."""
     table = reader.slots[search_order(reader)[0]].table
-    sheets, sizes = np.unique(table["sheet"][slice(None) if allowed is None else allowed], return_counts=True)
+    pages, sizes = np.unique(table["page"][slice(None) if allowed is None else allowed], return_counts=True)
     step = int(sizes.sum() // _SAMPLE_CHUNKS)
-    if allowed is None and (step < 2 or len(sheets) < 3):
+    if allowed is None and (step < 2 or len(pages) < 3):
         return rescaled(Search(reader).best(count=count))
-    step = max(1, min(step, len(sheets) // 2))
-    sample = np.array([sheets[at : at + step][sizes[at : at + step].argmax()] for at in range(0, len(sheets), step)])
-    part = None if allowed is None else allowed[are_among(table["sheet"], sample)]
-    tried = Search(Reader(reader.contents.on(sample), reader.chain), part).best(count=max(count, 3))
+    step = max(1, min(step, len(pages) // 2))
+    sample = np.array([pages[at : at + step][sizes[at : at + step].argmax()] for at in range(0, len(pages), step)])
+    part = None if allowed is None else allowed[are_among(table["page"], sample)]
+    tried = Search(MappingReader(reader.contents.on(sample), reader.chain), part).best(count=max(count, 3))
     judged = (applied(reader, each.mapping, allowed) for each in tried)
     return rescaled(sorted(judged, key=lambda each: -each.mapping.score)[:count])

@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any
 
 from fastwrap.elog import program as elog
-from fastwrap.elog.printer import spell_rule
+from fastwrap.elog.printer import serialise_rule
 from fastwrap.elog.regex import read_regex
 from fastwrap.engine.passages import FIRST_NUMBER, WHOLE_TEXT, Passage, read_passage
 from fastwrap.model.description import Attribute
@@ -29,7 +29,7 @@ class ValueReader:
     def __init__(self, attribute: Attribute, locale: str | None):
         self._attribute, self._locale = attribute, locale or ""
         measuring = elog.Rule("value", elog.DOCUMENT, elog.SubValue(measured(elog.Source(), attribute.units)))
-        self._measuring = spell_rule(measuring) if attribute.units else ""
+        self._measuring = serialise_rule(measuring) if attribute.units else ""
         self.takes_any_text = attribute.type == "text" and not (attribute.map or attribute.only or attribute.range)
 
     def _number(self, passage: Passage) -> float | None:

@@ -8,9 +8,9 @@ from fastwrap.elog import program as elog
 from fastwrap.elog.patterns import Edge as PatternEdge
 from fastwrap.elog.patterns import Patterns, consulted
 from fastwrap.elog.shape import Shape
-from fastwrap.plan.clues import add_clues
 from fastwrap.plan.concepts import ConceptPlanner, WordLists
 from fastwrap.plan.goals import GoalPlanner
+from fastwrap.plan.index_keys import add_index_keys
 from fastwrap.plan.paths import plan_bound, plan_path
 from fastwrap.plan.regexes import plan_regex
 from fastwrap.plan.tables import NONE, UNBOUNDED, Edge, Field, Pattern, Rule, Tables, Test, add
@@ -50,7 +50,7 @@ class Plan:
         dropped = [plan_path(self.tables, line.path, {}, any_depth=True) for line in program.each("drop") if line.path]
         self.tables.dropped = range(self.tables.add_numbers(dropped), len(self.tables.numbers))
         self.tables.whole_text = self._compares_offsets()
-        add_clues(self.tables)
+        add_index_keys(self.tables)
         singles = {
             self.pattern_numbers[name]
             for name in self._singles

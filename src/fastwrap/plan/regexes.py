@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 
 from fastwrap.elog.regex import Token, group_names, read_regex, unusable
-from fastwrap.plan.chains import chain_of, openings_of, prefix_of
 from fastwrap.plan.matchers import Re2Matcher
+from fastwrap.plan.regex_instructions import instructions_for, openings_of, prefix_of
 from fastwrap.plan.tables import Matcher, Regex, Tables, add
 
 
@@ -51,7 +51,7 @@ def plan_regex(
             )
     matcher = Re2Matcher(text, tokens, whole, target, list(variables))
     tables.matchers.append(matcher)
-    links = chain_of(tables, tokens, [target, *variables], whole=whole)
+    links = instructions_for(tables, tokens, [target, *variables], whole=whole)
     tables.links += links
     regex = Regex(
         whole,

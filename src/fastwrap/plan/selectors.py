@@ -20,7 +20,7 @@ _AXES = {
     "root": Axis.ROOT_AXIS,
     "parent": Axis.PARENT_AXIS,
     "ancestor": Axis.ANCESTOR_AXIS,
-    "ancestor-or-self": Axis.LINEAGE_AXIS,
+    "ancestor-or-self": Axis.ANCESTOR_OR_SELF_AXIS,
     "following-sibling": Axis.FOLLOWING_AXIS,
     "preceding-sibling": Axis.PRECEDING_AXIS,
     "computed": Axis.COMPUTED_AXIS,

@@ -37,7 +37,7 @@ class Step(NamedTuple):
     expression: int = NONE
 
 
-class Clue(NamedTuple):
+class IndexKey(NamedTuple):
     attribute: int
     word: int
     slot: int
@@ -96,7 +96,7 @@ class AttributeKey(NamedTuple):
     slot: int
 
 
-class Link(NamedTuple):
+class Instruction(NamedTuple):
     kind: int
     members: int = NONE
     wide: int = 0
@@ -305,15 +305,15 @@ class Tables:
         self.steps: list[Step] = []
         self.tests: list[Test] = []
         self.attributes: list[AttributeKey] = []
-        self.links: list[Link] = []
+        self.links: list[Instruction] = []
         self.regexes: list[Regex] = []
         self.matchers: list[Matcher] = []  # one for each regex
         self.concepts: list[Concept] = []
         self.locales: list[Locale] = []
         self.lexicons: list[dict[str, int]] = []
         self.wide_classes: list[WideClass] = []
-        self.clues: list[Clue] = []
-        self.clue_names: list[bytes] = []
+        self.index_keys: list[IndexKey] = []
+        self.index_names: list[bytes] = []
         self.watches: list[Watch] = []
         self.queries: list[Query] = []
         self.query_nodes: list[QueryNode] = []

@@ -6,7 +6,7 @@ That can be told only if no test looks at what comes later, and no rule leaves i
 from collections.abc import Container, Iterator
 
 from fastwrap._core import AttributeKind, Axis, Extraction, FieldKind, Operator, TestKind, ValueType
-from fastwrap.plan.clues import DOWNWARD, written_name
+from fastwrap.plan.index_keys import DOWNWARD, written_name
 from fastwrap.plan.tables import NONE, THE_SOURCE, Rule, Step, Tables, Test, Watch
 
 _DOCUMENT = 0

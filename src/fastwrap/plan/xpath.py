@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Literal
 
-from fastwrap._core import Course, NodeTest, Operator
+from fastwrap._core import NodeTest, Operator, XPathAxis
 from fastwrap.elog.selectors import ANY_NODE, LEAF, Branch, Move
 from fastwrap.elog.source import Mistake, within
 from fastwrap.elog.xpath import gives_elements, plain_branch, plain_test
@@ -45,13 +45,21 @@ _CONVERSIONS = {
     ("number", "boolean"): Operator.IS_TRUE,
 }
 _ORDERS = {"<": 1, "=": 2, ">": 4, "<=": 3, ">=": 6, "!=": 13}  # a bit for less, equal, greater, and no number
-_COURSES = {
-    "set": Course.WHOLE_SET, "self": Course.TO_SELF, "child": Course.TO_CHILDREN, "descendant": Course.TO_DESCENDANTS,
-    "descendant-or-self": Course.TO_SUBTREE, "parent": Course.TO_PARENT, "ancestor": Course.TO_ANCESTORS,
-    "ancestor-or-self": Course.TO_LINEAGE, "following-sibling": Course.TO_LATER_SIBLINGS,
-    "preceding-sibling": Course.TO_EARLIER_SIBLINGS, "following": Course.TO_FOLLOWING,
-    "preceding": Course.TO_PRECEDING, "attribute": Course.TO_ATTRIBUTES,
-}  # fmt: skip
+_XPATH_AXES = {
+    "set": XPathAxis.WHOLE_SET,
+    "self": XPathAxis.TO_SELF,
+    "child": XPathAxis.TO_CHILDREN,
+    "descendant": XPathAxis.TO_DESCENDANTS,
+    "descendant-or-self": XPathAxis.TO_SUBTREE,
+    "parent": XPathAxis.TO_PARENT,
+    "ancestor": XPathAxis.TO_ANCESTORS,
+    "ancestor-or-self": XPathAxis.TO_ANCESTORS_OR_SELF,
+    "following-sibling": XPathAxis.TO_LATER_SIBLINGS,
+    "preceding-sibling": XPathAxis.TO_EARLIER_SIBLINGS,
+    "following": XPathAxis.TO_FOLLOWING,
+    "preceding": XPathAxis.TO_PRECEDING,
+    "attribute": XPathAxis.TO_ATTRIBUTES,
+}
 _NODE_TESTS = {
     "*": NodeTest.ANY_NAME,
     ANY_NODE: NodeTest.ANY_KIND,
@@ -101,7 +109,7 @@ class XPathPlanner:
         )
         predicates = [self._predicate(each, context) for each in step.predicates]
         return self._add(
-            Operator.STEP, subject, *predicates, items=[_COURSES[step.axis], test], name=name, number=farthest
+            Operator.STEP, subject, *predicates, items=[_XPATH_AXES[step.axis], test], name=name, number=farthest
         )
 
     def _path(self, path: Located, context: Context) -> int:

@@ -13,7 +13,7 @@ from typing import IO, cast
 import httpx
 import socksio
 
-from fastwrap.base.retrying import LONGEST_WAIT, SetbackError, may_pass, retry_after
+from fastwrap.base.retrying import LONGEST_WAIT, RetryableError, may_pass, retry_after
 from fastwrap.sources.http_client import Response, get
 from fastwrap.sources.portions import CLOSED_EARLY, ForbiddenError, GaveUpError, Portion, UnreachableError
 from fastwrap.sources.throttle import Gate, gate_for
@@ -34,27 +34,29 @@ def _first_cause(error: BaseException) -> BaseException:
 
 
 @contextmanager
-def _as_setbacks() -> Iterator[None]:
+def _as_retryable() -> Iterator[None]:
     """The library's own messages may quote the URL, with its signature."""
     try:
         yield
     except UnreachableError:
         raise
     except httpx.ProxyError as error:
-        raise SetbackError(f"the proxy refused the request: {error}") from None
+        raise RetryableError(f"the proxy refused the request: {error}") from None
     except (OSError, httpx.HTTPError, socksio.SOCKSError, EOFError, ValueError, zlib.error) as error:
         cause = _first_cause(error)
         if isinstance(cause, ssl.SSLCertVerificationError):
             raise UnreachableError(f"the server's certificate is not trusted: {cause.verify_message}") from None
         if isinstance(cause, socket.gaierror) and cause.errno == socket.EAI_NONAME:
-            raise SetbackError("the host cannot be found") from None
+            raise RetryableError("the host cannot be found") from None
         if isinstance(error, httpx.RemoteProtocolError) and "complete message body" in str(error):
-            raise SetbackError(CLOSED_EARLY) from None
-        raise SetbackError(f"the request failed: {getattr(cause, 'strerror', None) or type(error).__name__}") from None
+            raise RetryableError(CLOSED_EARLY) from None
+        raise RetryableError(
+            f"the request failed: {getattr(cause, 'strerror', None) or type(error).__name__}"
+        ) from None
 
 
 def _is_still_served(url: str) -> bool:
-    with _as_setbacks(), closing(get(url, {"Range": "bytes=0-0"})) as response:
+    with _as_retryable(), closing(get(url, {"Range": "bytes=0-0"})) as response:
         return response.status != _FORBIDDEN and response.status not in _BUSY
 
 
@@ -75,7 +77,7 @@ def _when_free(url: str, headers: dict[str, str]) -> Response:
     file_refusals = 0
     while True:
         is_scout = gate.wait()
-        with _as_setbacks():
+        with _as_retryable():
             response = get(url, headers)
         status = response.status
         if status != _FORBIDDEN and status not in _BUSY:
@@ -100,7 +102,7 @@ def _portion_of(response: Response, encoding: str) -> Portion:
     read = gzip.GzipFile(fileobj=cast("IO[bytes]", response), mode="rb").read1 if encoding else response.read
 
     def take(size: int) -> bytes:
-        with _as_setbacks():
+        with _as_retryable():
             return read(size)
 
     version = response.headers.get("etag") or response.headers.get("last-modified") or ""
@@ -122,14 +124,14 @@ def _portion_of(response: Response, encoding: str) -> Portion:
 
 
 def ask_server(url: str, wanted: range | None) -> Portion:
-    """None asks for the whole file. Raises SetbackError."""
+    """None asks for the whole file. Raises RetryableError."""
     response = _when_free(url, {"Range": f"bytes={wanted.start}-{wanted.stop - 1}"} if wanted else {})
     status = response.status
     encoding = response.headers.get("content-encoding", "").strip().lower().removeprefix("identity")
     try:
         if may_pass(status):
             asked = retry_after(response.headers.get("retry-after"))
-            raise SetbackError(f"the server answered {status}", asked and min(asked, LONGEST_WAIT))
+            raise RetryableError(f"the server answered {status}", asked and min(asked, LONGEST_WAIT))
         if status not in ((200, 206, 416) if wanted else (200,)):
             raise UnreachableError(f"the server answered {status}")
         if status == 200 and encoding not in ("", "gzip", "x-gzip"):

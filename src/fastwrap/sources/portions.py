@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeVar
 
-from fastwrap.base.retrying import SetbackError, retried
+from fastwrap.base.retrying import RetryableError, retried
 
 Result = TypeVar("Result")
 
@@ -43,18 +43,18 @@ class ChangedError(OSError):
         super().__init__("it changed during the run, so some of its rows are missing or are of the new file")
 
 
-def patiently(attempt: Callable[[], Result]) -> Result:
+def with_retries(attempt: Callable[[], Result]) -> Result:
     try:
         return retried(attempt, _PAUSES)
-    except SetbackError as setback:
-        raise GaveUpError(str(setback)) from None
+    except RetryableError as failure:
+        raise GaveUpError(str(failure)) from None
 
 
 @dataclass
 class Portion:
     """Bytes that are on their way. They may start before those that were asked for, and stop anywhere."""
 
-    take: Callable[[int], bytes]  # up to so many; raises SetbackError
+    take: Callable[[int], bytes]  # up to so many; raises RetryableError
     close: Callable[[], None]
     at: int = 0  # the place in the file of the next byte
     stop: int | None = None  # None if it runs to the end of a file of no stated size
@@ -72,8 +72,8 @@ class Portion:
                 parts.append(part)
                 left -= len(part)
             if left > 0 and self.stop is not None:
-                raise SetbackError(CLOSED_EARLY)
-        except SetbackError:
+                raise RetryableError(CLOSED_EARLY)
+        except RetryableError:
             if not parts:
                 raise
             self.stop = self.at + sum(map(len, parts))  # so that the rest is asked for anew

@@ -8,9 +8,9 @@ import time
 from contextlib import closing
 from typing import Any, NamedTuple
 
-from fastwrap.base.retrying import SetbackError
+from fastwrap.base.retrying import RetryableError
 from fastwrap.sources.locations import is_http
-from fastwrap.sources.portions import CLOSED_EARLY, ChangedError, Portion, UnreachableError, patiently
+from fastwrap.sources.portions import CLOSED_EARLY, ChangedError, Portion, UnreachableError, with_retries
 from fastwrap.sources.stores import ask_store
 
 OPENING_BYTES = 64 << 10
@@ -59,11 +59,11 @@ def look_at(location: str, size: int = OPENING_BYTES) -> Known:
         with closing(_ask(location, range(size))) as portion:
             expected, opening = min(size, sys.maxsize if portion.stop is None else portion.stop), portion.read(size)
             if portion.stop is not None and len(opening) < expected:
-                raise SetbackError(CLOSED_EARLY)
+                raise RetryableError(CLOSED_EARLY)
             version = portion.version or version_by_content(opening)
             return Known(portion.file_size, version, opening, portion.is_range and portion.file_size is not None)
 
-    return patiently(attempt)
+    return with_retries(attempt)
 
 
 class RemoteFile(io.RawIOBase):
@@ -118,7 +118,7 @@ class RemoteFile(io.RawIOBase):
         version = portion.version
         if self._is_known_by_content and portion.at == 0:
             if len(opening := portion.read(_VERSION_BYTES)) < min(_VERSION_BYTES, self._at):
-                raise SetbackError(CLOSED_EARLY)
+                raise RetryableError(CLOSED_EARLY)
             version = version_by_content(opening)
         elif self._is_known_by_content and is_http(self._location):
             version = look_at(self._location, _VERSION_BYTES).version
@@ -152,7 +152,7 @@ class RemoteFile(io.RawIOBase):
                 pass
             data = portion.read(size) if portion.at == self._at else b""
             if not data and (portion.stop != promised or self._at < (self._size or 0)):
-                raise SetbackError(CLOSED_EARLY)
+                raise RetryableError(CLOSED_EARLY)
         except BaseException:
             self._drop()
             raise
@@ -167,7 +167,7 @@ class RemoteFile(io.RawIOBase):
             data = self._held[start : start + size]
         else:
             try:
-                data = patiently(lambda: self._attempt(size))
+                data = with_retries(lambda: self._attempt(size))
             except OSError as error:
                 self.failure = error
                 raise

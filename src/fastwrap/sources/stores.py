@@ -7,9 +7,9 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from fastwrap.base.errors import FastwrapError
-from fastwrap.base.retrying import SetbackError
+from fastwrap.base.retrying import RetryableError
 from fastwrap.sources.locations import without_secrets
-from fastwrap.sources.portions import Portion, UnreachableError, patiently
+from fastwrap.sources.portions import Portion, UnreachableError, with_retries
 
 Result = TypeVar("Result")
 
@@ -50,11 +50,11 @@ def attempted(action: Callable[[], Result]) -> Result:
     except Exception as error:  # each file system has errors of its own
         is_final = isinstance(error, _FINAL) or re.search("Credentials|Validation", type(error).__name__) is not None
         is_final |= getattr(error, "errno", None) in (errno.ENOSPC, errno.EROFS)
-        raise (UnreachableError if is_final else SetbackError)(_reason(error)) from None
+        raise (UnreachableError if is_final else RetryableError)(_reason(error)) from None
 
 
 def on_store(action: Callable[[], Result]) -> Result:
-    return patiently(lambda: attempted(action))
+    return with_retries(lambda: attempted(action))
 
 
 def stated_version(info: dict[str, Any]) -> str:
@@ -69,7 +69,7 @@ def fresh_info(location: str) -> dict[str, Any]:
 
 
 def ask_store(location: str, wanted: range) -> Portion:
-    """Raises SetbackError."""
+    """Raises RetryableError."""
     system, path = file_system(location)
     wanted = wanted[:_LARGEST_PORTION]
 

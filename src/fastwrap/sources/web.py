@@ -16,7 +16,7 @@ from fastwrap.base.errors import PageError
 from fastwrap.base.events import NOT_HTML, Capture, Event, Fault, Skipped
 from fastwrap.base.limits import over_limit
 from fastwrap.base.media import PAGE_TYPES, combined_type
-from fastwrap.base.retrying import LONGEST_WAIT, SetbackError, may_pass, retried, retry_after
+from fastwrap.base.retrying import LONGEST_WAIT, RetryableError, may_pass, retried, retry_after
 from fastwrap.base.version import AGENT
 from fastwrap.sources.archives import REDIRECTS
 from fastwrap.sources.bodies import Body, decode_body
@@ -110,7 +110,7 @@ class _Site:
             raise _RefusedError(Skipped("link that is no URL")) from None
         except httpx.HTTPError as error:
             self._addresses.append(self._addresses.pop(0))
-            raise SetbackError(f"the request failed: {error or type(error).__name__}") from None
+            raise RetryableError(f"the request failed: {error or type(error).__name__}") from None
         self._hold_off(0)
         if not may_pass(response.status):
             return response
@@ -118,14 +118,14 @@ class _Site:
         if asked is not None and asked > LONGEST_WAIT:
             self.delay = float("inf")
             raise _RefusedError(f"{problem}, and asks for a wait of {asked:,.0f} seconds")
-        raise SetbackError(problem, asked)
+        raise RetryableError(problem, asked)
 
     def request(self, url: URL, most_bytes: int, wants: Callable[[str | None], bool]) -> _Response:
         try:
             return retried(lambda: self._attempt(url, most_bytes, wants), _PAUSES, self._hold_off)
-        except SetbackError as setback:
-            self._hold_off(setback.wait or 0)
-            raise _RefusedError(str(setback)) from None
+        except RetryableError as failure:
+            self._hold_off(failure.wait or 0)
+            raise _RefusedError(str(failure)) from None
 
 
 class Web:

@@ -6,7 +6,7 @@ from typing import Any
 from fastwrap.base.errors import FastwrapError
 from fastwrap.elog import program as elog
 from fastwrap.elog.program import DOCUMENT, Program, Rule
-from fastwrap.learning.sample_pages import SamplePage
+from fastwrap.induction.sample_pages import SamplePage
 from fastwrap.studio import edits, fields, suggestions
 from fastwrap.studio.drafts import Draft, History
 from fastwrap.studio.marks import read_mark
@@ -59,7 +59,7 @@ def _with_needed_locale(program: Program, request: Request, samples: Samples) ->
     is_typed = request.get("name") == "type" and request["values"] not in (None, ["url"], ["boolean"])
     if any(program.each("locale")) or not (is_typed or request.get("concept") in ("isNumber", "isDate")):
         return program
-    if not (language := samples.sheet(request["page"]).attributes[0].get("lang", "").strip()):
+    if not (language := samples.sample(request["page"]).attributes[0].get("lang", "").strip()):
         raise FastwrapError("This page does not say its language. Fill in the language first, such as en or de.")
     return edits.with_locale(program, language)
 
@@ -69,14 +69,14 @@ def _named(draft: Draft, name: str, new: Request) -> Draft:
     return draft if key == name else draft.changed(edits.with_directive(draft.program, "rename", name, (key,)))
 
 
-def _with_kind(draft: Draft, pattern: str, kind: str, sheet: SamplePage) -> Draft:
-    images = [own for name, own in zip(sheet.names, sheet.attributes, strict=True) if name == "img"]
+def _with_kind(draft: Draft, pattern: str, kind: str, sample: SamplePage) -> Draft:
+    images = [own for name, own in zip(sample.names, sample.attributes, strict=True) if name == "img"]
     return draft.changed(fields.with_kind(draft.program, pattern, kind, images))
 
 
 def _pointed(draft: Draft, request: Request, samples: Samples) -> tuple[Draft, str]:
     page, pattern = request["page"], request["pattern"]
-    pointer = Pointer(draft, samples, read_mark(page, samples.sheet(page), request["pointed"]))
+    pointer = Pointer(draft, samples, read_mark(page, samples.sample(page), request["pointed"]))
     if request["do"] == "condition":
         return pointer.add_condition(request["rule"], request["kind"], by_text=request["byText"]), pattern
     if request["do"] in ("follow", "next"):
@@ -86,7 +86,7 @@ def _pointed(draft: Draft, request: Request, samples: Samples) -> tuple[Draft, s
         name = edits.free_name(draft.program, new["name"])
         draft = _named(pointer.teach(name, pattern, is_one=new["one"], is_exact=True), name, new)
         kind = "image" if new["kind"] == "text" and pointer.is_on_an_image else new["kind"]
-        return _with_kind(draft, name, kind, samples.sheet(page)), name
+        return _with_kind(draft, name, kind, samples.sample(page)), name
     is_one, parent = pattern in draft.program.marked("one"), draft.parents[draft.places[pattern]]
     return pointer.teach(pattern, parent, is_one=is_one, is_exact=request.get("exact", False)), pattern
 
@@ -128,7 +128,7 @@ def perform(history: History, samples: Samples, request: Request) -> str:
         case "teach" | "condition" | "follow" | "next":
             draft, pattern = _pointed(draft, request, samples)
         case "kind":
-            draft = _with_kind(draft, pattern, request["kind"], samples.sheet(request["page"]))
+            draft = _with_kind(draft, pattern, request["kind"], samples.sample(request["page"]))
         case "concept" if request.get("new"):
             draft, pattern = _from_concept(draft, request, samples)
         case _:

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 from fastwrap._core import SpanKind
 from fastwrap.base.errors import FastwrapError
-from fastwrap.learning.examples import Span
-from fastwrap.learning.sample_pages import Found, SamplePage
-from fastwrap.learning.wanted import plainly
+from fastwrap.induction.examples import Span
+from fastwrap.induction.sample_pages import Match, SamplePage
+from fastwrap.induction.wanted import plainly
 
 
 class Mark(NamedTuple):
@@ -19,37 +19,37 @@ class Mark(NamedTuple):
     last: int
 
     @classmethod
-    def of(cls, page: int, found: Found) -> "Mark":
+    def of(cls, page: int, found: Match) -> "Mark":
         is_text = found.kind in (SpanKind.TEXT, SpanKind.STRING)
         return cls(page, found.kind, *((found.start or 0, found.end or 0) if is_text else found[1:3]))
 
-    def found_on(self, sheet: SamplePage) -> Found:
+    def found_on(self, sample: SamplePage) -> Match:
         if self.kind == SpanKind.TEXT:
-            return Found(self.kind, 0, 0, self.first, self.last, sheet.text[self.first : self.last])
-        start, end = sheet.start[self.first], max(sheet.end[self.first : self.last + 1])
-        return Found(self.kind, self.first, self.last, start, end, sheet.text[start:end])
+            return Match(self.kind, 0, 0, self.first, self.last, sample.text[self.first : self.last])
+        start, end = sample.start[self.first], max(sample.end[self.first : self.last + 1])
+        return Match(self.kind, self.first, self.last, start, end, sample.text[start:end])
 
-    def lies_in(self, scope: Found, sheet: SamplePage) -> bool:
+    def lies_in(self, scope: Match, sample: SamplePage) -> bool:
         if self.kind == SpanKind.TEXT:
             return scope.start is not None and scope.start <= self.first and self.last <= (scope.end or 0)
-        return sheet.holds(scope, self.first) and self.last <= scope.last
+        return sample.holds(scope, self.first) and self.last <= scope.last
 
 
-def node_mark(page: int, sheet: SamplePage, node: int) -> Mark:
-    return Mark(page, SpanKind.NODE, node, sheet.last[node])
+def node_mark(page: int, sample: SamplePage, node: int) -> Mark:
+    return Mark(page, SpanKind.NODE, node, sample.last[node])
 
 
-def read_mark(page: int, sheet: SamplePage, pointed: Mapping[str, Any]) -> Mark:
+def read_mark(page: int, sample: SamplePage, pointed: Mapping[str, Any]) -> Mark:
     if "start" in pointed:
-        span = plainly(sheet, Span(pointed["start"], pointed["end"])).span
+        span = plainly(sample, Span(pointed["start"], pointed["end"])).span
         if not span or span.start >= span.end:
             raise FastwrapError("Select some text.")
         return Mark(page, SpanKind.TEXT, *span)
     first, last = sorted((pointed["node"], pointed.get("until", pointed["node"])))
-    holder = sheet.common_ancestor(first, last)
+    holder = sample.common_ancestor(first, last)
     if holder == first:
-        if sheet.names[first] in ("html", "body"):
+        if sample.names[first] in ("html", "body"):
             raise FastwrapError("That is the whole page. Click a text or a picture.")
-        return node_mark(page, sheet, first)
-    ends = [max(child for child in sheet.children(holder) if child <= node) for node in (first, last)]
-    return Mark(page, SpanKind.RUN, ends[0], sheet.last[ends[1]])
+        return node_mark(page, sample, first)
+    ends = [max(child for child in sample.children(holder) if child <= node) for node in (first, last)]
+    return Mark(page, SpanKind.RUN, ends[0], sample.last[ends[1]])

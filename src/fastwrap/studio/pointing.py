@@ -7,9 +7,9 @@ from fastwrap.base.errors import FastwrapError
 from fastwrap.elog import program as elog
 from fastwrap.elog.assembly import Stage
 from fastwrap.elog.program import DOCUMENT, Rule
-from fastwrap.learning import landmarks
-from fastwrap.learning.sample_pages import SamplePage
-from fastwrap.learning.trials import Bench, Proposal, selecting
+from fastwrap.induction import landmarks
+from fastwrap.induction.sample_pages import SamplePage
+from fastwrap.induction.trials import Evaluator, Proposal, selecting
 from fastwrap.studio import edits
 from fastwrap.studio.drafts import Draft
 from fastwrap.studio.marks import Mark, node_mark
@@ -25,11 +25,11 @@ class Pointer:
         if not draft.keeps_node_numbers:
             raise FastwrapError("Pointing does not work with @drop, which changes the page. Add that line last.")
         self._draft, self._samples, self._mark = draft, samples, mark
-        self._sheet = samples.sheet(mark.page)
+        self._sample = samples.sample(mark.page)
 
-    def _bench(self, parent: str, pages: Sequence[int]) -> Bench:
+    def _evaluator(self, parent: str, pages: Sequence[int]) -> Evaluator:
         compiled = self._draft.on_page(self._draft.root_of(parent))
-        return Bench([*map(self._samples.sheet, pages)], base=compiled, parent=parent)
+        return Evaluator([*map(self._samples.sample, pages)], base=compiled, parent=parent)
 
     def teach(self, name: str, parent: str, *, is_one: bool, is_exact: bool, more: Iterable[Proposal] = ()) -> Draft:
         """The mark is a new example for that pattern, or a match that is wrong."""
@@ -41,7 +41,7 @@ class Pointer:
         verdicts = self._draft.verdicts.get(name, {}) if rules else {}
         pages = [*dict.fromkeys([self._mark.page, *(each.page for each in reversed([*verdicts]))])][:_MOST_PAGES]
         stages = [Stage(rule.extraction, rule.conditions, rule.range) for rule in rules]
-        teacher = Teacher(self._bench(parent, pages), pages, name, stages, is_one=is_one)
+        teacher = Teacher(self._evaluator(parent, pages), pages, name, stages, is_one=is_one)
         mark = self._mark if is_exact else teacher.meant_by(self._mark)
         is_wrong = teacher.is_written(mark)
         taught = teacher.without(mark, verdicts) if is_wrong else teacher.with_example(mark, verdicts, more)
@@ -59,15 +59,15 @@ class Pointer:
     @property
     def is_on_an_image(self) -> bool:
         first, last = self._mark.first, self._mark.last
-        is_wordless = self._mark.kind == SpanKind.NODE and not self._sheet.text_of(first).strip()
-        return is_wordless and "img" in self._sheet.names[first : last + 1]
+        is_wordless = self._mark.kind == SpanKind.NODE and not self._sample.text_of(first).strip()
+        return is_wordless and "img" in self._sample.names[first : last + 1]
 
     def _landmark(self, *, by_text: bool) -> elog.Landmark:
         if self._mark.kind == SpanKind.TEXT:
-            words = elog.label_landmark(self._sheet.text[self._mark.first : self._mark.last])
+            words = elog.label_landmark(self._sample.text[self._mark.first : self._mark.last])
             return elog.Regex(words.text)  # a selection may be a part of a word
-        own_text = landmarks.by_text(self._sheet, self._mark.first) if by_text else None
-        return own_text or landmarks.by_kind(self._sheet, self._mark.first)
+        own_text = landmarks.by_text(self._sample, self._mark.first) if by_text else None
+        return own_text or landmarks.by_kind(self._sample, self._mark.first)
 
     def add_condition(self, number: int, kind: str, *, by_text: bool) -> Draft:
         """`kind` is before, after or contains, perhaps after "not"."""
@@ -92,7 +92,7 @@ class Pointer:
     def _nearest(self, rule: Rule, options: Sequence[elog.Context]) -> elog.Context:
         """The shortest distance that leaves a match under as many parents as any does."""
         tried = [Proposal((Stage(rule.extraction, (*rule.conditions, each)),), 0) for each in options]
-        filled = [sum(map(bool, each)) for each in self._bench(rule.parent, [self._mark.page]).try_all(tried)]
+        filled = [sum(map(bool, each)) for each in self._evaluator(rule.parent, [self._mark.page]).try_all(tried)]
         if not max(filled, default=0):
             raise FastwrapError(
                 f"That would leave no {rule.pattern}. Choose a landmark beside it, inside {rule.parent}."
@@ -101,9 +101,9 @@ class Pointer:
 
     def follow(self, parent: str, *, is_next: bool) -> tuple[Draft, str]:
         """Also returns the pattern for the pages that the link leads to."""
-        sheet, program = self._sheet, self._draft.program
-        node = sheet.leaf_at(self._mark.first) if self._mark.kind == SpanKind.TEXT else self._mark.first
-        links = [each for each in (node, *sheet.ancestors(node)) if "href" in sheet.attributes[each]]
+        sample, program = self._sample, self._draft.program
+        node = sample.leaf_at(self._mark.first) if self._mark.kind == SpanKind.TEXT else self._mark.first
+        links = [each for each in (node, *sample.ancestors(node)) if "href" in sample.attributes[each]]
         if not links:
             raise FastwrapError("Click a link.")
         if parent != DOCUMENT and not any(rule.parent == parent for rule in program.rules):  # it must keep its value
@@ -116,8 +116,8 @@ class Pointer:
             edits.free_name(program, f"{link}_url"),
             DOCUMENT if is_next else edits.free_name(program, "details"),
         )
-        more = _by_link_text(sheet, links[0]) if is_next else ()
-        pointer = Pointer(self._draft, self._samples, node_mark(self._mark.page, sheet, links[0]))
+        more = _by_link_text(sample, links[0]) if is_next else ()
+        pointer = Pointer(self._draft, self._samples, node_mark(self._mark.page, sample, links[0]))
         draft = pointer.teach(link, parent, is_one=True, is_exact=True, more=more)
         onward = Rule(url, link, elog.SubAtt("href")), Rule(page, url, elog.GetDocument())
         program = draft.program._replace(rules=(*draft.program.rules, *onward))
@@ -126,9 +126,9 @@ class Pointer:
         return draft.changed(edits.with_directive(program, "one", link, None)), page
 
 
-def _by_link_text(sheet: SamplePage, node: int) -> list[Proposal]:
+def _by_link_text(sample: SamplePage, node: int) -> list[Proposal]:
     """A next link moves about among the page numbers, and keeps its words."""
-    landmark = None if sheet.text_of(node).isdigit() else landmarks.by_text(sheet, node)
+    landmark = None if sample.text_of(node).isdigit() else landmarks.by_text(sample, node)
     return [selecting(landmark._replace(steps=("*", *landmark.steps)), 1.9)] if landmark else []
 
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from fastwrap.learning.json_paths import type_of_item
-from fastwrap.learning.sample_pages import SamplePage
+from fastwrap.induction.json_paths import type_of_item
+from fastwrap.induction.sample_pages import SamplePage
 from fastwrap.studio.fields import LAZY_SOURCES, is_an_address
 
 Locate = Callable[[str], str]  # from a URL in a page to where the browser may load it
@@ -43,8 +43,8 @@ def _attributes(name: str, written: dict[str, str], locate: Locate) -> Iterator[
             yield "viewBox" if key == "viewbox" else key, value
 
 
-def _element(sheet: SamplePage, node: int, locate: Locate) -> dict[str, Any]:
-    name, written = sheet.names[node], sheet.attributes[node]
+def _element(sample: SamplePage, node: int, locate: Locate) -> dict[str, Any]:
+    name, written = sample.names[node], sample.attributes[node]
     if name == "link" and written.get("rel", "").lower().strip() == "stylesheet":
         written = {key: written[key] for key in ("rel", "href", "media") if key in written}
     elif name == "details":
@@ -54,20 +54,20 @@ def _element(sheet: SamplePage, node: int, locate: Locate) -> dict[str, Any]:
     elif name in _INERT or not _NAME.fullmatch(name):
         return {"name": "span", "attributes": {}}
     shown: dict[str, Any] = {"name": name, "attributes": dict(_attributes(name, written, locate))}
-    return shown | {"css": located_css(sheet.page.elementtext(node), locate)} if name == "style" else shown
+    return shown | {"css": located_css(sample.page.elementtext(node), locate)} if name == "style" else shown
 
 
-def nodes(sheet: SamplePage, locate: Locate) -> Iterator[dict[str, Any]]:
+def nodes(sample: SamplePage, locate: Locate) -> Iterator[dict[str, Any]]:
     shown_to = 0
-    for node, name in enumerate(sheet.names):
-        start, end = sheet.start[node], sheet.end[node]
-        gap = sheet.text[shown_to:start] if end > start else ""
+    for node, name in enumerate(sample.names):
+        start, end = sample.start[node], sample.end[node]
+        gap = sample.text[shown_to:start] if end > start else ""
         shown_to = max(shown_to, end if not name else start if gap else 0)
-        own = _element(sheet, node, locate) if name else {"text": sheet.text[start:end], "start": start}
-        yield own | {"parent": sheet.parent[node], "gap": gap}
+        own = _element(sample, node, locate) if name else {"text": sample.text[start:end], "start": start}
+        yield own | {"parent": sample.parent[node], "gap": gap}
 
 
-def is_about_one_thing(sheet: SamplePage) -> bool:
+def is_about_one_thing(sample: SamplePage) -> bool:
     """As far as it says so. Its fields are then likely single values."""
-    subjects = [each for each in map(type_of_item, sheet.items) if each and _SUBJECT.search(each)]
-    return len(subjects) == 1 or any(map(_SUBJECT.search, sheet.page.css("meta[property='og:type']::attr(content)")))
+    subjects = [each for each in map(type_of_item, sample.items) if each and _SUBJECT.search(each)]
+    return len(subjects) == 1 or any(map(_SUBJECT.search, sample.page.css("meta[property='og:type']::attr(content)")))

@@ -15,7 +15,7 @@ from fastwrap.base.media import is_asset_type
 from fastwrap.bulk.api import read_events
 from fastwrap.crawl.library import Library, Place, address_of, page_address
 from fastwrap.engine.page import parsed
-from fastwrap.learning.sample_pages import SamplePage
+from fastwrap.induction.sample_pages import SamplePage
 from fastwrap.sources.assets import saved_asset
 from fastwrap.sources.selection import Selection
 
@@ -30,7 +30,7 @@ class Samples:
         self.places: list[Place] = []
         self._assets: dict[str | None, Capture] = {}
         self._folders = [Path(each).resolve() for each in inputs if os.path.isdir(each)]
-        self.sheet = lru_cache(8)(self._sheet)
+        self.sample = lru_cache(8)(self._sample)
         size = 0
         for event in read_events(inputs, selection._replace(with_assets=True, for_links=True)):
             if len(self.captures) == MOST_PAGES or size > _MOST_BYTES:
@@ -58,7 +58,7 @@ class Samples:
             self.captures.append(capture)
             self.places.append(self.library.add_page(page_address(capture), capture))
 
-    def _sheet(self, number: int) -> SamplePage:
+    def _sample(self, number: int) -> SamplePage:
         return SamplePage(parsed(self.captures[number], self.limits), self.name(number))
 
     def name(self, number: int) -> str:

@@ -125,18 +125,18 @@ class Studio:
 
     async def _page(self, request: Request) -> Response:
         page = self._number(request.path_params["page"])
-        sheet = self._samples.sheet(page)
-        base = self._samples.base(page, sheet.page.css("base::attr(href)"))
-        styles = [join_url(base, each) or "" for each in sheet.page.css("link[rel=stylesheet i]::attr(href)")]
+        sample = self._samples.sample(page)
+        base = self._samples.base(page, sample.page.css("base::attr(href)"))
+        styles = [join_url(base, each) or "" for each in sample.page.css("link[rel=stylesheet i]::attr(href)")]
         at_hand = [
             it for it in styles if self._samples.asset(page, it) or (self._loads_remote and it.startswith("http"))
         ]
         return JSONResponse(
             {
                 "frame": f"/{self._asset_key}/frame",
-                "nodes": [*rendering.nodes(sheet, partial(self._locate, page, base))],
+                "nodes": [*rendering.nodes(sample, partial(self._locate, page, base))],
                 "lacksStyles": 2 * len(at_hand) < len(styles),
-                "isAboutOne": rendering.is_about_one_thing(sheet),
+                "isAboutOne": rendering.is_about_one_thing(sample),
             }
         )
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice
 
-from fastwrap.discovery.drafting import Field, add_fields, fields_of, item_fields
 from fastwrap.elog.assembly import Assembly, Stage
 from fastwrap.elog.program import Program, Selector, SubAtt, SubElem
-from fastwrap.learning.sample_pages import SamplePage
+from fastwrap.induction.discover.drafting import DraftField, add_fields, fields_of, item_fields
+from fastwrap.induction.sample_pages import SamplePage
 from fastwrap.studio import edits
 from fastwrap.studio.samples import Samples
 
@@ -16,26 +16,26 @@ _MOST_COMPARED, _MOST_OTHERS = 12, 2
 _ALIKE = 0.6
 
 
-def _parts(sheet: SamplePage) -> set[tuple[str, str]]:
-    return {(name, own.get("class", "")) for name, own in zip(sheet.names, sheet.attributes, strict=True)}
+def _parts(sample: SamplePage) -> set[tuple[str, str]]:
+    return {(name, own.get("class", "")) for name, own in zip(sample.names, sample.attributes, strict=True)}
 
 
 def _alike(samples: Samples, page: int) -> Iterator[SamplePage]:
-    own = _parts(samples.sheet(page))
+    own = _parts(samples.sample(page))
     for number in sorted(range(len(samples.captures)), key=lambda each: abs(each - page))[1:_MOST_COMPARED]:
-        if len(own & (other := _parts(samples.sheet(number)))) >= _ALIKE * len(own | other):
-            yield samples.sheet(number)
+        if len(own & (other := _parts(samples.sample(number)))) >= _ALIKE * len(own | other):
+            yield samples.sample(number)
 
 
 @lru_cache(8)
-def suggested(samples: Samples, page: int) -> list[Field]:
-    sheets = [samples.sheet(page), *islice(_alike(samples, page), _MOST_OTHERS)]
-    found = fields_of(sheets)
+def suggested(samples: Samples, page: int) -> list[DraftField]:
+    sample_pages = [samples.sample(page), *islice(_alike(samples, page), _MOST_OTHERS)]
+    found = fields_of(sample_pages)
     rules = {each.rule for each in found}
-    return [*found, *(each for each in item_fields(sheets[:1]) if each.rule not in rules)]
+    return [*found, *(each for each in item_fields(sample_pages[:1]) if each.rule not in rules)]
 
 
-def _pointable(field: Field) -> Field:
+def _pointable(field: DraftField) -> DraftField:
     """With one pattern for each value, and an element as its place, so that a click can correct it."""
     *stages, last = field.rule.stages
     path = last.extraction.path if isinstance(last.extraction, SubElem) else None
@@ -50,7 +50,7 @@ def _pointable(field: Field) -> Field:
     return field._replace(rule=rule, keeps_text=False, fields=tuple(map(_pointable, field.fields)))
 
 
-def with_field(program: Program, field: Field, parent: str) -> tuple[Program, str]:
+def with_field(program: Program, field: DraftField, parent: str) -> tuple[Program, str]:
     """Also returns its pattern."""
     assembly = Assembly(rule.pattern for rule in program.rules)
     add_fields(assembly, [_pointable(field)._replace(name=edits.free_name(program, field.name))], parent)

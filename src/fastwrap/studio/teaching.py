@@ -6,11 +6,11 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from fastwrap._core import SpanKind
 from fastwrap.base.errors import FastwrapError
 from fastwrap.elog.assembly import Stage
-from fastwrap.learning.fields import FieldLearner
-from fastwrap.learning.judging import Lesson
-from fastwrap.learning.kinship import build_of
-from fastwrap.learning.trials import Bench, Proposal
-from fastwrap.learning.wanted import plainly
+from fastwrap.induction.fields import FieldLearner
+from fastwrap.induction.judging import Expectation
+from fastwrap.induction.repeated_nodes import build_of
+from fastwrap.induction.trials import Evaluator, Proposal
+from fastwrap.induction.wanted import plainly
 from fastwrap.studio.marks import Mark, node_mark
 
 Verdicts = Mapping[Mark, bool]  # what the user has said of single matches
@@ -19,27 +19,31 @@ _KEPT_COST = 1.0  # of a rule as it stands
 
 
 class Teacher:
-    def __init__(self, bench: Bench, pages: Sequence[int], name: str, stages: Sequence[Stage], *, is_one: bool):
+    def __init__(self, evaluator: Evaluator, pages: Sequence[int], name: str, stages: Sequence[Stage], *, is_one: bool):
         """`pages` numbers the bench's sheets, and `stages` are the pattern's rules so far."""
-        self._bench, self._name, self._is_one = bench, name, is_one
-        self._sheets = dict(zip(pages, bench.sheets, strict=True))
-        self._pages = [pages[bench.sheets.index(site.sheet)] for site in bench.sites]
+        self._evaluator, self._name, self._is_one = evaluator, name, is_one
+        self._samples = dict(zip(pages, evaluator.samples, strict=True))
+        self._pages = [pages[evaluator.samples.index(parent.sample)] for parent in evaluator.parents]
         self._known = [Proposal((stage,), _KEPT_COST) for stage in stages]
-        self._sites: dict[Mark, int] = {}  # of each match
+        self._parents: dict[Mark, int] = {}  # of each match
         self._written: dict[int, Mark] = {}  # the first at each site
-        for site, mark in self._found_by(self._known):
-            self._sites[mark] = site
-            self._written.setdefault(site, mark)
+        for parent, mark in self._found_by(self._known):
+            self._parents[mark] = parent
+            self._written.setdefault(parent, mark)
 
     def _found_by(self, rules: Sequence[Proposal]) -> list[tuple[int, Mark]]:
-        tried = (pair for results in self._bench.try_all(rules) for pair in enumerate(results))
-        return [(site, Mark.of(self._pages[site], each)) for site, found in tried for each in found]
+        tried = (pair for results in self._evaluator.try_all(rules) for pair in enumerate(results))
+        return [(parent, Mark.of(self._pages[parent], each)) for parent, found in tried for each in found]
 
-    def _site(self, mark: Mark) -> int | None:
-        if mark in self._sites:
-            return self._sites[mark]
-        sheet = self._sheets.get(mark.page)
-        holders = (at for at, site in enumerate(self._bench.sites) if site.sheet is sheet and mark.lies_in(*site[::-1]))
+    def _parent(self, mark: Mark) -> int | None:
+        if mark in self._parents:
+            return self._parents[mark]
+        sample = self._samples.get(mark.page)
+        holders = (
+            at
+            for at, parent in enumerate(self._evaluator.parents)
+            if parent.sample is sample and mark.lies_in(*parent[::-1])
+        )
         return max(holders, default=None)
 
     def _learn(
@@ -49,19 +53,19 @@ class Teacher:
         sides: dict[int, tuple[list[Mark], list[Mark]]] = defaultdict(lambda: ([], []))
         for side, marks in enumerate((right, wrong)):
             for mark in dict.fromkeys(marks):
-                if (site := self._site(mark)) is not None:
-                    sides[site][side].append(mark)
-        lessons = []
-        for site, (wanted, unwanted) in sides.items():
-            sheet = self._bench.sites[site].sheet
-            own = (tuple(plainly(sheet, each.found_on(sheet)) for each in marks) for marks in (wanted, unwanted))
-            lessons.append(Lesson(site, next(own)[: 1 if self._is_one else None], next(own), is_complete))
+                if (parent := self._parent(mark)) is not None:
+                    sides[parent][side].append(mark)
+        expectations = []
+        for parent, (wanted, unwanted) in sides.items():
+            sample = self._evaluator.parents[parent].sample
+            own = (tuple(plainly(sample, each.found_on(sample)) for each in marks) for marks in (wanted, unwanted))
+            expectations.append(Expectation(parent, next(own)[: 1 if self._is_one else None], next(own), is_complete))
         known = [*self._known, *more]
         chosen, _ = FieldLearner(
-            self._bench, self._name, lessons, is_one=self._is_one, known=known, most_stages=1
+            self._evaluator, self._name, expectations, is_one=self._is_one, known=known, most_stages=1
         ).learn()
         covered = frozenset().union(*(fit.covered for fit in chosen))
-        if not chosen or len(covered) < sum(len(each.wanted) for each in lessons):
+        if not chosen or len(covered) < sum(len(each.wanted) for each in expectations):
             return None
         stages, before = [fit.candidate.stages[0] for fit in chosen], [each.stages[0] for each in self._known]
         return sorted(
@@ -71,15 +75,15 @@ class Teacher:
     def _held_back(self) -> set[Mark]:
         """What the rules' conditions leave out. A wider rule must not bring it back."""
         bare = [Proposal((Stage(each.stages[0].extraction),), 0) for each in self._known if each.stages[0].conditions]
-        return {mark for _, mark in self._found_by(bare)} - self._sites.keys()
+        return {mark for _, mark in self._found_by(bare)} - self._parents.keys()
 
     def with_example(self, mark: Mark, verdicts: Verdicts, more: Iterable[Proposal] = ()) -> list[Stage]:
-        if (site := self._site(mark)) is None:
-            raise FastwrapError(f"{self._name} lies inside {self._bench.parent}, so point inside a match of that.")
-        kept = [each for each, is_right in verdicts.items() if is_right and each in self._sites]
+        if (parent := self._parent(mark)) is None:
+            raise FastwrapError(f"{self._name} lies inside {self._evaluator.parent}, so point inside a match of that.")
+        kept = [each for each, is_right in verdicts.items() if is_right and each in self._parents]
         if not self._is_one:
-            kept += self._sites
-        elif site not in self._written:  # otherwise this corrects the value, and the others may be as wrong
+            kept += self._parents
+        elif parent not in self._written:  # otherwise this corrects the value, and the others may be as wrong
             kept += self._written.values()
         wrong = {each for each, is_right in verdicts.items() if not is_right} | self._held_back()
         wrong -= {mark, *kept}
@@ -88,11 +92,11 @@ class Teacher:
         return stages
 
     def _build(self, mark: Mark) -> Hashable:
-        return None if mark.kind == SpanKind.TEXT else build_of(self._sheets[mark.page], mark.first)
+        return None if mark.kind == SpanKind.TEXT else build_of(self._samples[mark.page], mark.first)
 
     def without(self, wrong: Mark, verdicts: Verdicts) -> list[Stage]:
         """Others go with it only if they are built like it, and unlike most matches and every example."""
-        matches = [*self._written.values()] if self._is_one else [*self._sites]
+        matches = [*self._written.values()] if self._is_one else [*self._parents]
         if not (others := [each for each in matches if each != wrong]):
             raise FastwrapError(f"That is the only match of {self._name}. Click the right one, or press Delete.")
         usual = {self._build(each) for each in others if verdicts.get(each)}
@@ -108,18 +112,18 @@ class Teacher:
         """A click lands on the innermost element. It means the match around it, or what is built like the matches."""
         if mark.kind != SpanKind.NODE:
             return mark
-        sheet = self._sheets[mark.page]
-        nodes = [each for each in self._sites if each.kind != SpanKind.TEXT]
+        sample = self._samples[mark.page]
+        nodes = [each for each in self._parents if each.kind != SpanKind.TEXT]
         if around := [each for each in nodes if each.page == mark.page and each.first <= mark.first <= each.last]:
             return max(around, key=lambda each: each.first)
-        names = {self._sheets[each.page].names[each.first] for each in nodes if each.kind == SpanKind.NODE}
-        for node in (mark.first, *sheet.ancestors(mark.first)):
-            if any(each.page == mark.page and node < each.first <= sheet.last[node] for each in nodes):
+        names = {self._samples[each.page].names[each.first] for each in nodes if each.kind == SpanKind.NODE}
+        for node in (mark.first, *sample.ancestors(mark.first)):
+            if any(each.page == mark.page and node < each.first <= sample.last[node] for each in nodes):
                 break
-            if sheet.names[node] in names:
-                return node_mark(mark.page, sheet, node)
+            if sample.names[node] in names:
+                return node_mark(mark.page, sample, node)
         return mark
 
     def is_written(self, mark: Mark) -> bool:
         """Of a pattern with one value, only the first match is."""
-        return mark in self._sites and (not self._is_one or self._written[self._sites[mark]] == mark)
+        return mark in self._parents and (not self._is_one or self._written[self._parents[mark]] == mark)

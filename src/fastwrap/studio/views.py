@@ -9,9 +9,9 @@ from fastwrap._core import Instance
 from fastwrap.base.errors import PageError
 from fastwrap.elog import program as elog
 from fastwrap.elog.parser import CONCEPTS
-from fastwrap.elog.printer import spell_extraction, spell_landmark
+from fastwrap.elog.printer import serialise_extraction, serialise_landmark
 from fastwrap.elog.program import DOCUMENT, Rule
-from fastwrap.learning.sample_pages import SamplePage
+from fastwrap.induction.sample_pages import SamplePage
 from fastwrap.studio import fields, words
 from fastwrap.studio.drafts import Draft, History
 from fastwrap.studio.edits import can_test_attributes
@@ -36,13 +36,13 @@ def _conditions(rule: Rule) -> Iterator[dict[str, Any]]:
                 "unit": " characters" if inner.high.in_characters else "%",
             }
         elif isinstance(inner, elog.Contains) and inner.subject == rule.target:
-            if not re.fullmatch(r'"\\var\[\w+\]"', spell_landmark(inner.landmark)):
+            if not re.fullmatch(r'"\\var\[\w+\]"', serialise_landmark(inner.landmark)):
                 yield {
                     "number": number,
                     "text": f"{'lacks' if negation else 'contains'} {words.landmark(inner.landmark)}",
                 }
         else:
-            is_needed = isinstance(inner, elog.ConceptTest) and rf"\var[{inner.subject}]" in spell_extraction(rule)
+            is_needed = isinstance(inner, elog.ConceptTest) and rf"\var[{inner.subject}]" in serialise_extraction(rule)
             yield {"number": number, "text": f"{negation}{words.condition(inner)}", "isNeeded": is_needed}
 
 
@@ -67,9 +67,9 @@ def _places(matches: Sequence[Instance], *, is_one: bool) -> Iterator[dict[str, 
         yield place
 
 
-def _attributes(sheet: SamplePage, matches: Sequence[Instance]) -> dict[str, Any]:
+def _attributes(sample: SamplePage, matches: Sequence[Instance]) -> dict[str, Any]:
     """The matches' attributes, and the values that only some of them share."""
-    written = [sheet.attributes[each.nodes[0]] for each in matches if each.kind == "node"]
+    written = [sample.attributes[each.nodes[0]] for each in matches if each.kind == "node"]
     pairs = Counter(
         (name, value)
         for each in written
@@ -133,7 +133,7 @@ def view(history: History, samples: Samples, results: Results, page: int, patter
         "pattern": pattern,
         "isLinked": root != DOCUMENT,
         "patterns": [_pattern(draft, name, found) for name in names],
-        "attributes": _attributes(samples.sheet(page), matches),
+        "attributes": _attributes(samples.sample(page), matches),
         "concepts": {name: words.concept(name) for name in concepts},
         "locale": next((each.values[0] for each in draft.program.each("locale")), ""),
     }

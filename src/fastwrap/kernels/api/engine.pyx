@@ -11,7 +11,7 @@ cdef const Tree* prune(Workspace workspace, const Program* program, const Tree* 
     cdef const Ints* nodes
     cdef Py_ssize_t number, at
     cdef bint any_dropped = False
-    begin_run(run, program, tree, &workspace.allowance, False)
+    begin_run(run, program, tree, &workspace.budget, False)
     fill_ints(&workspace.dropped, tree.nodes.count, 0)
     for number in range(program.first_dropped, program.first_dropped + program.dropped_count):
         nodes = select(run, program.numbers[number], node_span(run, 0), INT32_MAX)
@@ -40,13 +40,13 @@ cdef int run_program(
     if program.dropped_count:
         tree = prune(workspace, program, tree)
     end_stage(workspace, program, FLATTENING, &started)
-    begin_run(&workspace.run, program, tree, &workspace.allowance, False)
+    begin_run(&workspace.run, program, tree, &workspace.budget, False)
     end_stage(workspace, program, LAYING_OUT, &started)
     clear_names(&workspace.run.fragments.texts)
     workspace.run.fragments.roots.size = 0
     evaluate(&workspace.run)
     while parse_new_fragments(&workspace.run, &workspace.scanner):
-        begin_run(&workspace.run, program, &workspace.run.fragments.forest, &workspace.allowance, False)
+        begin_run(&workspace.run, program, &workspace.run.fragments.forest, &workspace.budget, False)
         evaluate(&workspace.run)
     end_stage(workspace, program, EVALUATING, &started)
     if depth == TO_TAPE:
@@ -63,10 +63,10 @@ cdef int run_on_decoded(Workspace workspace, const Program* program, Depth depth
     workspace.run.charset, workspace.run.language = <PyObject*>decoder.charset, slice_of_bytes(decoder.language)
     with nogil:
         scan_as_needed(
-            &workspace.scanner, tree, decoder.utf8, decoder.syntax, &workspace.run, program, &workspace.allowance)
+            &workspace.scanner, tree, decoder.utf8, decoder.syntax, &workspace.run, program, &workspace.budget)
         if not workspace.scanner.declined:
             return run_program(workspace, program, tree, depth, started)
-    workspace.repaired_source = repair(&workspace.scanner, tree, &workspace.allowance)
+    workspace.repaired_source = repair(&workspace.scanner, tree, &workspace.budget)
     with nogil:
         return run_program(workspace, program, tree, depth, started)
 
@@ -77,7 +77,7 @@ cdef int process(Workspace workspace, const Program* program, page, url, content
     workspace.run.url = workspace.hold_url(url)
     try:
         if type(page) is not FlatPage:
-            workspace.decoder.take_object(page, workspace.run.url, content_type, workspace.allowance.page_bytes)
+            workspace.decoder.take_object(page, workspace.run.url, content_type, workspace.budget.page_bytes)
             end_stage(workspace, program, DECODING, &started)
             return run_on_decoded(workspace, program, depth)
         tree, workspace.run.charset = &(<FlatPage>page).tree, <PyObject*>(<FlatPage>page).decoder.charset
@@ -92,7 +92,7 @@ cdef int take_stored(Workspace workspace, PageBatch pages, Py_ssize_t number) ex
     cdef const StoredPage* page = pages.page(number)
     workspace.run.url = pages.url_of(page)
     workspace.decoder.take(pages.owners[number], page.body, workspace.run.url, pages.content_types[number], None,
-                           workspace.allowance.page_bytes)
+                           workspace.budget.page_bytes)
     workspace.decoder.language = pages.languages.get(number, b"") if pages.languages else b""
     return 0
 
@@ -102,9 +102,9 @@ cdef int flatten_decoded(Workspace workspace) except -1:
     cdef Decoder decoder = workspace.decoder
     workspace.run.charset, workspace.run.language = <PyObject*>decoder.charset, slice_of_bytes(decoder.language)
     with nogil:
-        scan(&workspace.scanner, &workspace.tree, decoder.utf8, decoder.syntax, &workspace.allowance, False)
+        scan(&workspace.scanner, &workspace.tree, decoder.utf8, decoder.syntax, &workspace.budget, False)
     if workspace.scanner.declined:
-        workspace.repaired_source = repair(&workspace.scanner, &workspace.tree, &workspace.allowance)
+        workspace.repaired_source = repair(&workspace.scanner, &workspace.tree, &workspace.budget)
     return 0
 
 
@@ -118,7 +118,7 @@ cdef int process_stored(Workspace workspace, const Program* program, PageBatch p
 
 cdef int make_rows(Workspace workspace, Py_ssize_t levels) except -1:
     cdef Tape* tape = &workspace.recorder.tape
-    flatten(tape, tape.record.data, levels, tape.inherited.size, 0, &workspace.allowance)
+    flatten(tape, tape.record.data, levels, tape.inherited.size, 0, &workspace.budget)
     return 0
 
 
@@ -133,20 +133,20 @@ cdef list slot_counts(Run* run):
 cdef class Engine:
     cdef Program program
     cdef object tables
-    cdef Allowance allowance  # that each page starts with
+    cdef Budget budget  # that each page starts with
     cdef list names  # of the schema's keys
     cdef Py_ssize_t levels
 
     def __cinit__(self, tables, schema, limits):
         self.tables, self.names, self.levels = tables, [key.member.name for key in schema.keys], len(schema.levels)
-        allow(&self.allowance, limits)
+        allow(&self.budget, limits)
         load_program(&self.program, tables)
 
     def __dealloc__(self):
         free_program(&self.program)
 
     def record(self, page, url, content_type):
-        cdef Workspace workspace = borrow_workspace(&self.allowance)
+        cdef Workspace workspace = borrow_workspace(&self.budget)
         cdef Tape* tape = &workspace.recorder.tape
         try:
             process(workspace, &self.program, page, url, content_type, TO_TAPE)
@@ -156,7 +156,7 @@ cdef class Engine:
 
     def visit(self, page, url, content_type):
         """The record, the page's charset, and the key of each rule that met JSON which it could not read."""
-        cdef Workspace workspace = borrow_workspace(&self.allowance)
+        cdef Workspace workspace = borrow_workspace(&self.budget)
         cdef Tape* tape = &workspace.recorder.tape
         try:
             process(workspace, &self.program, page, url, content_type, TO_TAPE)
@@ -166,7 +166,7 @@ cdef class Engine:
             give_back(workspace)
 
     def rows(self, page, url, content_type):
-        cdef Workspace workspace = borrow_workspace(&self.allowance)
+        cdef Workspace workspace = borrow_workspace(&self.budget)
         cdef Tape* tape = &workspace.recorder.tape
         try:
             process(workspace, &self.program, page, url, content_type, TO_TAPE)
@@ -177,7 +177,7 @@ cdef class Engine:
 
     def add_numbered(self, page, url, content_type, int64_t number, RowBuffers rows not None):
         """Add the page's rows with this `_page`, and return how many they are."""
-        cdef Workspace workspace = borrow_workspace(&self.allowance)
+        cdef Workspace workspace = borrow_workspace(&self.budget)
         cdef Tape* tape = &workspace.recorder.tape
         try:
             process(workspace, &self.program, page, url, content_type, TO_TAPE)
@@ -197,7 +197,7 @@ cdef class Engine:
         for number in range(max(first, 0), len(pages)):
             if number > first and rows.is_full():
                 return number
-            workspace = borrow_workspace(&self.allowance)
+            workspace = borrow_workspace(&self.budget)
             try:
                 process_stored(workspace, &program, pages, number)
                 rows.begin_rows(&workspace.recorder.tape, pages, number)
@@ -212,7 +212,7 @@ cdef class Engine:
 
     def instances(self, page):
         """For each edge, for each parent: where its instances start and stop. For each pattern: its instances."""
-        cdef Workspace workspace = borrow_workspace(&self.allowance)
+        cdef Workspace workspace = borrow_workspace(&self.budget)
         cdef Program program = self.program
         cdef Run* run = &workspace.run
         cdef const Ints* bounds
@@ -234,7 +234,7 @@ cdef class Engine:
 
     def places(self, page):
         """For each pattern, the start and end in the page's text of each instance that has some of it."""
-        cdef Workspace workspace = borrow_workspace(&self.allowance)
+        cdef Workspace workspace = borrow_workspace(&self.budget)
         cdef Program program = self.program
         cdef Py_ssize_t number
         program.whole_text = program.keeps_all = True
@@ -245,7 +245,7 @@ cdef class Engine:
             give_back(workspace)
 
     def linked_instances(self, page, url, content_type, list names):
-        cdef Workspace workspace = borrow_workspace(&self.allowance)
+        cdef Workspace workspace = borrow_workspace(&self.budget)
         cdef Program program = self.program
         program.whole_text = program.keeps_all = True
         try:
@@ -256,7 +256,7 @@ cdef class Engine:
 
     def explain(self, page, slots):
         """The counts of every slot, and for each of `slots` the text of the first span that it has kept."""
-        cdef Workspace workspace = borrow_workspace(&self.allowance)
+        cdef Workspace workspace = borrow_workspace(&self.budget)
         cdef Program program = self.program
         cdef Run* run = &workspace.run
         cdef Py_ssize_t slot
@@ -273,7 +273,7 @@ cdef class Engine:
 
     def profile(self, page, url, content_type):
         """Whether the page was repaired, the nanoseconds of each stage, and the counts of every slot."""
-        cdef Workspace workspace = borrow_workspace(&self.allowance)
+        cdef Workspace workspace = borrow_workspace(&self.budget)
         cdef Program program = self.program
         cdef int64_t started
         program.timed = True

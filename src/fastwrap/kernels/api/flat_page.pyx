@@ -7,16 +7,16 @@ cdef class FlatPage(PageTree):
     cdef str laid_out
 
     def __cinit__(self, page, url, content_type, limits, bint always_repair=False):
-        cdef Allowance allowance
-        allow(&allowance, limits)
-        cdef Workspace workspace = borrow_workspace(&allowance)
+        cdef Budget budget
+        allow(&budget, limits)
+        cdef Workspace workspace = borrow_workspace(&budget)
         self.decoder = Decoder()
         try:
-            self.decoder.take_object(page, workspace.hold_url(url), content_type, allowance.page_bytes)
+            self.decoder.take_object(page, workspace.hold_url(url), content_type, budget.page_bytes)
             with nogil:
-                scan(&workspace.scanner, &self.tree, self.decoder.utf8, self.decoder.syntax, &allowance, False)
+                scan(&workspace.scanner, &self.tree, self.decoder.utf8, self.decoder.syntax, &budget, False)
             if workspace.scanner.declined or always_repair and self.tree.syntax == HTML_SYNTAX:
-                self.repaired_source = repair(&workspace.scanner, &self.tree, &allowance)
+                self.repaired_source = repair(&workspace.scanner, &self.tree, &budget)
         finally:
             give_back(workspace)
 
@@ -97,14 +97,14 @@ cdef class FlatPage(PageTree):
 
     def hints_of_left_out(self, Judge judge not None):
         """Return for each node the hints that its markup gives, as bits, or 0 if it holds some of the main content."""
-        cdef Allowance allowance = Allowance(0, 0, 0, 0, INT64_MAX, INT64_MAX, 0)
-        cdef Workspace workspace = borrow_workspace(&allowance)
+        cdef Budget budget = Budget(0, 0, 0, 0, INT64_MAX, INT64_MAX, 0)
+        cdef Workspace workspace = borrow_workspace(&budget)
         cdef View* view = &workspace.run.view
         cdef const Nodes* nodes = &self.tree.nodes
         cdef int32_t node, left_out_to = -1
         cdef uint64_t _class_start
         hints = [0] * nodes.count
-        begin_view(view, &self.tree, 0, nodes.last[0], &allowance)
+        begin_view(view, &self.tree, 0, nodes.last[0], &budget)
         leave_out_boilerplate(view, &workspace.run.regions, &judge.judgement)
         for node in range(nodes.count):
             if node > left_out_to and view.left_out.data[node]:
@@ -116,15 +116,15 @@ cdef class FlatPage(PageTree):
 
     def regions(self, Judge judge not None, int32_t root):
         """For fitting the weights of `maintext`. Each has its element, its parent, measures, hints and own leaves."""
-        cdef Allowance allowance = Allowance(0, 0, 0, 0, INT64_MAX, INT64_MAX, 0)
-        cdef Workspace workspace = borrow_workspace(&allowance)
+        cdef Budget budget = Budget(0, 0, 0, 0, INT64_MAX, INT64_MAX, 0)
+        cdef Workspace workspace = borrow_workspace(&budget)
         cdef View* view = &workspace.run.view
         cdef Regions* regions = &workspace.run.regions
         cdef Passed passed = Passed(0, 0)
         cdef float measures[<int>MEASURES]
         cdef int32_t at, node = root
         self.check(root)
-        begin_view(view, &self.tree, root, self.tree.nodes.last[root], &allowance)
+        begin_view(view, &self.tree, root, self.tree.nodes.last[root], &budget)
         find_regions(view, regions, &judge.judgement)
         found = []
         for at in range(regions.size):

@@ -67,7 +67,7 @@ cdef int locate_text(Run* run, Span* span, Span* text) except -1:
 cdef str locate(Run* run, Span* span):
     cdef Span text
     locate_text(run, span, &text)
-    spend(run.allowance, 40 + 2 * (text.end - text.start))
+    spend(run.budget, 40 + 2 * (text.end - text.start))
     return read_str(text_slice(run, text))
 
 
@@ -76,7 +76,7 @@ cdef list places_of(Run* run, Py_ssize_t pattern):
     cdef Span span, text
     cdef Py_ssize_t at
     cdef list places = []
-    spend(run.allowance, 40 * spans.size)
+    spend(run.budget, 40 * spans.size)
     for at in range(spans.size):
         span = spans.data[at]
         locate_text(run, &span, &text)

@@ -120,18 +120,18 @@ def extract_routed(PageBatch pages not None, RowBuffers rows not None, Py_ssize_
     As in `Engine.extract`, the work pauses when the buffers are full. Returns the number of the next page, and the
     numbers of the pages for which `choose` gave None.
     """
-    cdef Allowance allowance
+    cdef Budget budget
     cdef ScannedPage page = ScannedPage()
     cdef RowBuffers branch = None
     cdef Slice url
     cdef list left = []
-    allow(&allowance, limits)
+    allow(&budget, limits)
     page.pages = pages
     for page.number in range(max(first, 0), len(pages)):
         if page.number > first and branch is not None and branch.is_full():
             return page.number, left
         url = pages.url_of(pages.page(page.number))
-        page.workspace, page.is_flat = borrow_workspace(&allowance), False
+        page.workspace, page.is_flat = borrow_workspace(&budget), False
         try:
             chosen = choose(slice_to_str(url), slice_to_str(host_of(url)).lower(), page)
             if chosen is None:

@@ -285,8 +285,8 @@ cdef class RowBuffers:
         return &self.tape
 
     cdef int write_record(self, Tape* tape, const StoredPage* page) except -1:
-        cdef Allowance allowance = Allowance(0, 0, 0, 0, INT64_MAX, INT64_MAX, 0)
-        flatten(tape, tape.record.data, self.form.levels, tape.inherited.size, 0, &allowance)
+        cdef Budget budget = Budget(0, 0, 0, 0, INT64_MAX, INT64_MAX, 0)
+        flatten(tape, tape.record.data, self.form.levels, tape.inherited.size, 0, &budget)
         return self.write(tape, page)
 
     def add_record(self, page, record, remarks=()):

@@ -86,14 +86,14 @@ cdef inline const uint16_t* slots_of(bytes fingerprint) except NULL:
 
 def fingerprints(PageBatch pages not None, limits):
     """For each page its fingerprint, or the error that refused it."""
-    cdef Allowance allowance
+    cdef Budget budget
     cdef Workspace workspace
     cdef uint16_t fingerprint[SLOTS]
     cdef Py_ssize_t number
     cdef list found = []
-    allow(&allowance, limits)
+    allow(&budget, limits)
     for number in range(len(pages)):
-        workspace = borrow_workspace(&allowance)
+        workspace = borrow_workspace(&budget)
         try:
             take_stored(workspace, pages, number)
             flatten_decoded(workspace)

@@ -16,7 +16,7 @@ cdef class Workspace:
     cdef Tree tree
     cdef Run run
     cdef Recorder recorder
-    cdef Allowance allowance
+    cdef Budget budget
     cdef Decoder decoder
     cdef bytes repaired_source
     cdef object url  # that holds its bytes, unless they lie in a batch
@@ -57,9 +57,9 @@ cdef class Workspace:
 cdef list idle_workspaces = []
 
 
-cdef Workspace borrow_workspace(const Allowance* allowance):
+cdef Workspace borrow_workspace(const Budget* budget):
     cdef Workspace workspace = idle_workspaces.pop() if idle_workspaces else Workspace.__new__(Workspace)
-    workspace.allowance = allowance[0]
+    workspace.budget = budget[0]
     return workspace
 
 

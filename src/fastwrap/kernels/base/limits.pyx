@@ -4,7 +4,7 @@ cdef enum:
     INSTALMENT = 1 << 23  # steps between two looks for Ctrl-C
 
 
-cdef struct Allowance:
+cdef struct Budget:
     int64_t page_bytes
     int64_t depth
     int64_t attributes
@@ -14,10 +14,10 @@ cdef struct Allowance:
     int64_t work_in_reserve
 
 
-cdef int allow(Allowance* allowance, limits) except -1:
-    allowance.page_bytes, allowance.depth, allowance.attributes, allowance.instances, allowance.work = limits
-    allowance.work_left = min(allowance.work, <int64_t>INSTALMENT)
-    allowance.work_in_reserve = allowance.work - allowance.work_left
+cdef int allow(Budget* budget, limits) except -1:
+    budget.page_bytes, budget.depth, budget.attributes, budget.instances, budget.work = limits
+    budget.work_left = min(budget.work, <int64_t>INSTALMENT)
+    budget.work_in_reserve = budget.work - budget.work_left
     return 0
 
 
@@ -33,18 +33,18 @@ cdef int unknown_kind(const char* what, int kind) except -1 with gil:
     raise AssertionError(f"the kernels know no {what.decode()} of kind {kind}")
 
 
-cdef int draw_instalment(Allowance* allowance) except -1 with gil:
-    cdef int64_t left = allowance.work_in_reserve + allowance.work_left
+cdef int draw_instalment(Budget* budget) except -1 with gil:
+    cdef int64_t left = budget.work_in_reserve + budget.work_left
     if left < 0:
-        exceed("work", allowance.work)
-    allowance.work_left = min(left, <int64_t>INSTALMENT)
-    allowance.work_in_reserve = left - allowance.work_left
+        exceed("work", budget.work)
+    budget.work_left = min(left, <int64_t>INSTALMENT)
+    budget.work_in_reserve = left - budget.work_left
     return PyErr_CheckSignals()
 
 
-cdef inline int spend(Allowance* allowance, int64_t steps) except -1 nogil:
+cdef inline int spend(Budget* budget, int64_t steps) except -1 nogil:
     """Charge work. A step is a few nanoseconds: a node visited, or some bytes read."""
-    allowance.work_left -= steps
-    if unlikely(allowance.work_left < 0):
-        draw_instalment(allowance)
+    budget.work_left -= steps
+    if unlikely(budget.work_left < 0):
+        draw_instalment(budget)
     return 0

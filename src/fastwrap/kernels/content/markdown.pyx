@@ -47,7 +47,7 @@ cdef int holds_markup(Markdown* m, int32_t node) except -1 nogil:
     """A link with text, or a table. A fenced block can have neither."""
     cdef const Nodes* nodes = &m.view.tree.nodes
     cdef int32_t inner = node
-    spend(m.view.allowance, nodes.last[node] - node)
+    spend(m.view.budget, nodes.last[node] - node)
     while inner <= nodes.last[node]:
         if nodes.tag[inner] == T_A and shows_text(m.view, inner) and read_address(m, inner, "href"):
             return True
@@ -74,7 +74,7 @@ cdef int write_row(Markdown* m, const RowCursor* rows, int32_t width) except -1 
             previous = cell
         append_text(m.out, "|" if m.out.data[m.out.size - 1] == c' ' else " |")
     m.is_in_cell = False
-    return spend(m.view.allowance, 8 * width)
+    return spend(m.view.budget, 8 * width)
 
 
 cdef int write_filler_row(Markdown* m, const char* cell, int32_t width) except -1 nogil:

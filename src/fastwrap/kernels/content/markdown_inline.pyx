@@ -88,7 +88,7 @@ cdef int read_address(Markdown* m, int32_t node, const char* name) except -1 nog
     append_value(m.scratch, address, address.end)
     size = m.scratch.size
     reserve_bytes(m.scratch, room_for_link(m.base, size))
-    spend(m.view.allowance, 100 + 2 * (size + m.base.href.size))
+    spend(m.view.budget, 100 + 2 * (size + m.base.href.size))
     if m.base.href.size:
         if not append_link(m.scratch, m.base, contents(m.scratch), <Charset>m.charset):
             return False

@@ -71,7 +71,7 @@ cdef int new_line(Markdown* m, bint is_blank) except -1 nogil:
         append_text(m.out, "> ") if m.indents[at].holder < 0 else append_repeated(m.out, c' ', m.indents[at].width)
     while is_blank and m.out.size > start and m.out.data[m.out.size - 1] == c' ':
         m.out.size -= 1
-    return spend(m.view.allowance, 2 * (m.out.size - start))
+    return spend(m.view.budget, 2 * (m.out.size - start))
 
 
 cdef inline bint follows_closely(const Markdown* m) noexcept nogil:

@@ -113,7 +113,7 @@ cdef int measure_leaves(const View* view, Regions* regions) except -1 nogil:
                 regions.fingerprints.data[node - view.first] = fingerprint_of_text(piece_source(view.tree, piece))
             piece += 1
     before[count] = total
-    return spend(view.allowance, total.size)
+    return spend(view.budget, total.size)
 
 
 cdef inline bint is_leaf_beside(const Nodes* nodes, int32_t other, int32_t node) noexcept nogil:
@@ -252,7 +252,7 @@ cdef int find_regions(View* view, Regions* regions, const Judgement* judgement) 
     measure_leaves(view, regions)
     divide_view(view, regions, judgement)
     add_up_regions(regions)
-    return spend(view.allowance, 60 * regions.size)
+    return spend(view.budget, 60 * regions.size)
 
 
 cdef inline Py_ssize_t regions_footprint(const Regions* regions) noexcept nogil:

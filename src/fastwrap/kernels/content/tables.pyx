@@ -115,9 +115,9 @@ cdef int go_to_next_row(View* view, RowCursor* rows) except -1 nogil:
         if is_cell(nodes, cell):
             rows.has_span |= place_cell(&rows.grid, view.tree, cell) > rows.grid.row or rows.grid.width > 1
             rows.width = max(rows.width, rows.grid.column + 1)
-            spend(view.allowance, 10 + 16 * rows.grid.width)
+            spend(view.budget, 10 + 16 * rows.grid.width)
         cell = nodes.last[cell] + 1
-    spend(view.allowance, 8 * rows.width)
+    spend(view.budget, 8 * rows.width)
     return True
 
 
@@ -188,7 +188,7 @@ cdef int join_header(View* view, const Ints* cells, int32_t width, int32_t colum
                 append_byte(joined, c' ')
             append_slice(joined, text_in_view(view, cells.data[at]))
         previous, at = cells.data[at], at + width
-    return spend(view.allowance, 4 * joined.size)
+    return spend(view.budget, 4 * joined.size)
 
 
 cdef int append_cell(View* view, int32_t cell, Bytes* scratch) except -1 nogil:
@@ -200,7 +200,7 @@ cdef int append_cell(View* view, int32_t cell, Bytes* scratch) except -1 nogil:
         return append_json_string(&view.out, text_in_view(view, cell))
     scratch.size = 0
     reserve_bytes(scratch, 0)
-    spend(view.allowance, 4 * (nodes.last[cell] - cell))
+    spend(view.budget, 4 * (nodes.last[cell] - cell))
     for node in range(cell + 1, nodes.last[cell] + 1):
         if nodes.tag[node] == T_IMG and not scratch.size and find_written(view.tree, node, "alt", &description):
             append_value(scratch, description, description.end)
@@ -228,7 +228,7 @@ cdef int append_data_row(View* view, const Grid* grid, int32_t width, Bytes* scr
             append_text(&view.out, '""')
         else:
             append_cell(view, occupant(grid, column), scratch)
-        spend(view.allowance, 4 * (view.out.size - start))
+        spend(view.budget, 4 * (view.out.size - start))
     return append_byte(&view.out, c']')
 
 

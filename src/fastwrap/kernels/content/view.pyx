@@ -9,24 +9,24 @@ cdef struct View:
     bint is_whole  # then that is not looked at
     Bytes out
     Ints occupants  # of a table's grid
-    Allowance* allowance
+    Budget* budget
 
 
-cdef int begin_view(View* view, const Tree* tree, int32_t first, int32_t last, Allowance* allowance) except -1 nogil:
+cdef int begin_view(View* view, const Tree* tree, int32_t first, int32_t last, Budget* budget) except -1 nogil:
     """It costs no more than its own nodes, however large the page."""
-    view.tree, view.first, view.last, view.allowance, view.is_whole = tree, first, last, allowance, True
+    view.tree, view.first, view.last, view.budget, view.is_whole = tree, first, last, budget, True
     view.text.utf8.size = view.out.size = view.left_out.size = 0
     reserve_bytes(&view.text.utf8, 0)
     reserve_bytes(&view.out, 0)
     reserve_bytes(&view.left_out, tree.nodes.count)
     reserve_ints(&view.text.start, tree.nodes.count)
     reserve_ints(&view.text.end, tree.nodes.count)
-    return spend(allowance, 20 + 8 * (last - first))
+    return spend(budget, 20 + 8 * (last - first))
 
 
 cdef inline int lay_out_view(View* view) except -1 nogil:
     lay_out_nodes(view.tree, &view.text, view.first, view.last, NULL if view.is_whole else view.left_out.data)
-    return spend(view.allowance, view.text.utf8.size)
+    return spend(view.budget, view.text.utf8.size)
 
 
 cdef inline bint is_left_out(const View* view, int32_t node) noexcept nogil:

@@ -11,7 +11,7 @@ cdef int sort_nodes_once_each(Run* run, Ints* nodes) except -1 nogil:
     nodes.size = run.unsorted.size
     for at in range(nodes.size):
         nodes.data[at] = run.unsorted.data[at].first
-    return spend(run.allowance, 2 * nodes.size)
+    return spend(run.budget, 2 * nodes.size)
 
 
 cdef int keep_positions(Run* run, const Step* step, Ints* nodes, Py_ssize_t base) except -1 nogil:
@@ -42,7 +42,7 @@ cdef int32_t next_accepted(Run* run, const Step* step, int32_t start, int32_t ax
     if not skips.size:
         fill_ints(skips, run.nodes.count, 0)
     while True:
-        spend(run.allowance, 1)
+        spend(run.budget, 1)
         if skips.data[node]:
             found = skips.data[node] - 2
             break
@@ -87,10 +87,10 @@ cdef int walk_axis(Run* run, const Step* step, int32_t node, int32_t stamp, Py_s
         return scan_nodes(run, step, node + (step.axis == DESCENDANT_AXIS), run.nodes.last[node] + 1, &slot.ints, most)
     if step.axis in (FOLLOWING_AXIS, PRECEDING_AXIS) and not stamp and not run.program.explaining:
         return walk_siblings(run, step, node, most)
-    if step.axis != LINEAGE_AXIS:
+    if step.axis != ANCESTOR_OR_SELF_AXIS:
         node = neighbour(run, node, step.axis)
     while node >= 0 and slot.ints.size < most:
-        spend(run.allowance, 1)
+        spend(run.budget, 1)
         if stamp:
             if slot.more.data[node] == stamp:
                 break
@@ -111,7 +111,7 @@ cdef int list_accepted_siblings(Run* run, const Step* step, int32_t parent) exce
         slot.skips.data[parent] = start
         append_int(&slot.more, 0)
         while child <= run.nodes.last[parent]:
-            spend(run.allowance, 1)
+            spend(run.budget, 1)
             if accepts(run, step, child):
                 append_int(&slot.more, child)
             child = run.nodes.last[child] + 1

@@ -91,7 +91,7 @@ cdef int place_cells(Run* run, const Rule* rule, ColumnSearch* columns, int32_t 
                 for at in range(grid.column, grid.column + grid.width):
                     append_int(&run.stack, at)
         cell = run.nodes.last[cell] + 1
-    spend(run.allowance, 1 + grid.column + grid.width)
+    spend(run.budget, 1 + grid.column + grid.width)
     if run.stack.size == base:
         return False
     columns.wanted.size = 0
@@ -110,7 +110,7 @@ cdef int note_row(Run* run, Slot* slot, const ColumnSearch* columns, int32_t row
         if cell >= 0 and cell != previous:
             append_int(&slot.more, cell)
             previous = cell
-    spend(run.allowance, columns.wanted.size)
+    spend(run.budget, columns.wanted.size)
     return append_int(&slot.more, -1)
 
 
@@ -160,7 +160,7 @@ cdef int lay_out_by_column_names(Run* run, const Rule* rule, int32_t table) exce
     cdef bint is_in_header = True
     if not is_data_table(run, table):
         return False
-    begin_view(view, run.tree, table, run.nodes.last[table], run.allowance)
+    begin_view(view, run.tree, table, run.nodes.last[table], run.budget)
     lay_out_view(view)
     width = width_of_table(view, table)
     last_header_row = find_header(view, width, &run.grid)

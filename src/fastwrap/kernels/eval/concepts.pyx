@@ -45,7 +45,7 @@ cdef int find_concept(Run* run, int32_t index, Span text, Ints* found, Py_ssize_
     cdef int32_t _value
     if concept.kind == REGEX_CONCEPT:
         return find_by_re2(run, concept.finder, text, found, most)
-    spend(run.allowance, 2 * (text.end - text.start))
+    spend(run.budget, 2 * (text.end - text.start))
     while p < whole.end and most:
         if concept.kind == WORDS_CONCEPT:
             reading.text = slice_of(p, longest_phrase(&run.program.lexicons[concept.lexicon], p, whole.end, &_value))
@@ -77,7 +77,7 @@ cdef int concept_holds(Run* run, const Goal* goal, Span subject) except -1 nogil
         return run.slots[goal.slot].more.size != 0 and solve(run, goal.inner)
     if whole.end - whole.start > LONGEST_CONCEPT:
         return False
-    spend(run.allowance, whole.end - whole.start)
+    spend(run.budget, whole.end - whole.start)
     if concept.kind == WORDS_CONCEPT:
         return (longest_phrase(&run.program.lexicons[concept.lexicon], whole.start, whole.end, &_value) == whole.end
                 and solve(run, goal.inner))
@@ -102,6 +102,6 @@ cdef int comparison_holds(Run* run, const Goal* goal, Span left) except -1 nogil
         ours = text_slice(run, left)
         theirs = text_slice(run, right) if goal.other >= 0 else run.program.strings[goal.text]
         shared = min(ours.end - ours.start, theirs.end - theirs.start)
-        spend(run.allowance, shared >> 5)
+        spend(run.budget, shared >> 5)
         order = memcmp(ours.start, theirs.start, shared) or (ours.end - ours.start) - (theirs.end - theirs.start)
     return goal.orders & (1 if order < 0 else 2 if order == 0 else 4) != 0

@@ -10,7 +10,7 @@ cdef int is_data_table(Run* run, int32_t node) except -1 nogil:
 
 cdef int append_content(Run* run, int32_t kind, Span span) except -1 nogil:
     cdef View* view = &run.view
-    begin_view(view, run.tree, span.first, span.last, run.allowance)
+    begin_view(view, run.tree, span.first, span.last, run.budget)
     if kind in (MAIN_TEXT, MAIN_MARKDOWN):
         leave_out_boilerplate(view, &run.regions, run.program.judgement)
     lay_out_view(view)

@@ -26,7 +26,7 @@ cdef int32_t ink_beside(Run* run, Span text, int32_t offset, bint forward) excep
         moved = skip_blank(utf8, offset, text.end if text.kind == STRING else run.page_text_end)
     else:
         moved = skip_blank_back(utf8, offset, text.start if text.kind == STRING else 0)
-    spend(run.allowance, max(moved - offset, offset - moved))
+    spend(run.budget, max(moved - offset, offset - moved))
     return character_offset(&run.text, moved)
 
 
@@ -86,7 +86,7 @@ cdef int add_label_landmarks(Run* run, const Goal* goal, Span text) except -1 no
             append_int(matches, start)
             append_int(matches, signs_end)
             add_landmark(run, goal, text, matches.size - 2, is_exact)
-    return spend(run.allowance, 128 * size)
+    return spend(run.budget, 128 * size)
 
 
 cdef inline bint has_exact_label(const Landmark* landmarks, Py_ssize_t low, Py_ssize_t high) noexcept nogil:

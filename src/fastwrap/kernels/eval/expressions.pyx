@@ -33,7 +33,7 @@ cdef int end_text(Run* run, Span like, int32_t start, Span* made) except -1 nogi
     """What has been appended since `start`."""
     made[0] = derived(like, start, run.text.utf8.size)
     append_byte(&run.text.utf8, 0)
-    return spend(run.allowance, 8 + 2 * (made.end - start))
+    return spend(run.budget, 8 + 2 * (made.end - start))
 
 
 cdef int copy_text(Run* run, Span text, int32_t start, int32_t end) except -1 nogil:
@@ -41,7 +41,7 @@ cdef int copy_text(Run* run, Span text, int32_t start, int32_t end) except -1 no
     cdef Ints* seams = &run.text.seams
     cdef int32_t shift = run.text.utf8.size - start
     cdef Py_ssize_t at = 2 * seek(seams.data, 2, seams.size // 2, start, &run.text.seam_hint) if seams.size else 0
-    spend(run.allowance, 1 + end - start)
+    spend(run.budget, 1 + end - start)
     while at < seams.size and seams.data[at] < end:
         if seams.data[at] != text.start or seams.data[at + 1] == CELL:
             append_int(seams, seams.data[at] + shift)
@@ -149,9 +149,9 @@ cdef int push_items(Run* run, int32_t index, Span context, Py_ssize_t most) exce
         if not slot.spans.size:
             as_string(run, run.items.data[base], &text)
             append_span(&slot.spans, text)
-    if unlikely(run.items.size > run.allowance.instances):
-        exceed("instances", run.allowance.instances)
-    return spend(run.allowance, 2 + run.items.size - base)
+    if unlikely(run.items.size > run.budget.instances):
+        exceed("instances", run.budget.instances)
+    return spend(run.budget, 2 + run.items.size - base)
 
 
 cdef int propose_values(Run* run, Search* search) except -1 nogil:

@@ -8,7 +8,7 @@ cdef int propose_fragment(Run* run, Search* search) except -1 nogil:
     text_of(run, search.source, &text)
     if text.start == text.end:
         return 0
-    spend(run.allowance, text.end - text.start)
+    spend(run.budget, text.end - text.start)
     number = intern_name(&fragments.texts, text_slice(run, text))
     return propose(run, search, node_span(run, fragments.roots.data[number])) if number < fragments.roots.size else 0
 
@@ -34,8 +34,8 @@ cdef int graft(Fragments* fragments, const Tree* tree) except -1 nogil:
     return root
 
 
-cdef int graft_repaired(Fragments* fragments, Scanner* scanner, Allowance* allowance) except -1 with gil:
-    _source = repair(scanner, &fragments.one, allowance)
+cdef int graft_repaired(Fragments* fragments, Scanner* scanner, Budget* budget) except -1 with gil:
+    _source = repair(scanner, &fragments.one, budget)
     return graft(fragments, &fragments.one)
 
 
@@ -63,11 +63,11 @@ cdef int parse_new_fragments(Run* run, Scanner* scanner) except -1 nogil:
         markup, run.scratch.size = name_at(&fragments.texts, fragments.roots.size), 0
         append_text(&run.scratch, "<!doctype html><table>" if opens_inside_table(markup) else "<!doctype html>")
         append_slice(&run.scratch, markup)
-        scan(scanner, &fragments.one, contents(&run.scratch), HTML_SYNTAX, run.allowance, False)
-        spend(run.allowance, 100 + run.scratch.size + 20 * fragments.one.nodes.count)
-        append_int(&fragments.roots, graft_repaired(fragments, scanner, run.allowance) if scanner.declined
+        scan(scanner, &fragments.one, contents(&run.scratch), HTML_SYNTAX, run.budget, False)
+        spend(run.budget, 100 + run.scratch.size + 20 * fragments.one.nodes.count)
+        append_int(&fragments.roots, graft_repaired(fragments, scanner, run.budget) if scanner.declined
                    else graft(fragments, &fragments.one))
-    spend(run.allowance, fragments.forest.nodes.count)
+    spend(run.budget, fragments.forest.nodes.count)
     return True
 
 

@@ -76,7 +76,7 @@ cdef int is_instance(Run* run, const Goal* goal, Span span) except -1 nogil:
     at = seek(&index.data[0].first if is_nodes(span.kind) else &index.data[0].start, sizeof(Span) // sizeof(int32_t),
               index.size, span.first if is_nodes(span.kind) else span.start, &slot.hints[0])
     while at < index.size and order_key(&index.data[at]) < order_key(&span):
-        spend(run.allowance, 1)
+        spend(run.budget, 1)
         at += 1
     return at < index.size and same_span(&index.data[at], &span)
 
@@ -92,7 +92,7 @@ cdef int try_instances(Run* run, const Goal* goal) except -1 nogil:
 
 cdef int holds(Run* run, const Goal* goal) except -1 nogil:
     cdef Span subject = run.variables.data[goal.subject], value
-    spend(run.allowance, 2)
+    spend(run.budget, 2)
     if goal.kind == BEFORE or goal.kind == AFTER:
         return context_holds(run, goal)
     if goal.kind == CONTAINS:

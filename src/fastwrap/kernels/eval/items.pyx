@@ -22,7 +22,7 @@ cdef int read_page_items(Run* run) except -1 nogil:
             read_rdfa(run, &element)
     if marking.referrers.size:
         follow_item_references(run)
-    spend(run.allowance, 4 * run.nodes.count)
+    spend(run.budget, 4 * run.nodes.count)
     return resolve_references(&run.graph)
 
 
@@ -39,7 +39,7 @@ cdef int has_wanted_type(Run* run, const Graph* graph, const Item* item, int32_t
             append_slice(&run.scratch, datum_text(graph, datum))
             for at in range(run.scratch.size):
                 run.scratch.data[at] = lowered(run.scratch.data[at])
-            spend(run.allowance, 4 + run.scratch.size)
+            spend(run.budget, 4 + run.scratch.size)
             if wanted == ANY_TYPED_ITEM or has_phrase(&run.program.lexicons[wanted], contents(&run.scratch), &_value):
                 return True
         entry = datum.next if is_list else -1
@@ -83,17 +83,17 @@ cdef int propose_items(Run* run, Search* search) except -1 nogil:
     elif not graph.is_read:
         read_page_items(run)
     count_unreadable(run, rule, graph, scope)
-    speller = Speller(graph, &run.json.spelled, run.allowance, share_of(graph) - slot.state[2], 0, 0)
+    speller = Speller(graph, &run.json.spelled, run.budget, share_of(graph) - slot.state[2], 0, 0)
     at = item_count(graph)
     if at:
         at = seek(&item_at(graph, 0).node, sizeof(Item) // sizeof(int32_t), at, scope.first, &slot.hints[0])
     while at < item_count(graph) and item_at(graph, at).node <= scope.last and search.kept.size < search.stop:
         if is_wanted_item(run, graph, item_at(graph, at), rule.item_types, scope):
             run.json.spelled.size, text = 0, span_of(STRING, item_at(graph, at).node, ITEM_JSON, 0, 0)
-            spell_item(&speller, at, 0, False)
+            serialise_item(&speller, at, 0, False)
             keep_spelled(run, &text)
             propose(run, search, text)
-        spend(run.allowance, 2)
+        spend(run.budget, 2)
         at += 1
     if graph == &run.graph:
         slot.state[2] = share_of(graph) - speller.share

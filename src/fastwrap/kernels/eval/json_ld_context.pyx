@@ -55,7 +55,7 @@ cdef int find_meaning(Run* run, int32_t context, Slice term, Slice* meaning) exc
     cdef LdContexts* contexts = &run.contexts
     cdef int32_t number
     while context >= 0:
-        spend(run.allowance, 8 + (term.end - term.start))
+        spend(run.budget, 8 + (term.end - term.start))
         spell_term(contexts, context, term)
         number = find_name(&contexts.terms, contents(&contexts.spelling))
         if number >= 0:

@@ -52,7 +52,7 @@ cdef int keep_whole_words(Run* run, Span text, Ints* matches) except -1 nogil:
         if not splits_word(run, text, start) and not splits_word(run, text, end):
             matches.data[kept], matches.data[kept + 1] = start, end
             kept += 2
-    spend(run.allowance, 8 * matches.size)
+    spend(run.budget, 8 * matches.size)
     matches.size = kept
     return 0
 
@@ -151,7 +151,7 @@ cdef bint is_rival_of(const Run* run, Span text, int32_t start, int32_t label_el
 cdef int is_any_label_exact(Run* run, Span text, const Ints* matches) except -1 nogil:
     cdef Py_ssize_t index
     for index in range(0, matches.size, 2):
-        spend(run.allowance, 64)
+        spend(run.budget, 64)
         if is_exact_label(run, text, matches.data[index], matches.data[index + 1]):
             return True
     return False

@@ -76,7 +76,7 @@ cdef int mark_text(Run* run, const Regex* regex, Span text) except -1 nogil:
             append_mark(&run.marked, BOUNDARY_MARK)
             append_mark(&run.marked, BOUNDARY_MARK)
         if offset == text.end:
-            return spend(run.allowance, text.end - text.start)
+            return spend(run.budget, text.end - text.start)
         mark_mentions(run, cursors, regex.concept_count, offset, False)
         append_bytes(&run.marked, <const uint8_t*>b"\xef\xbf\xbd" if is_mark_at(p) else p, after - p)
         offset, was_word = offset + (after - p), in_word

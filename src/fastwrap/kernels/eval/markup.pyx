@@ -96,7 +96,7 @@ cdef inline int append_start_tag(Run* run, Bytes* out, int32_t node) except -1 n
         append_escaped(out, attribute.value, cursor.limit, REFERENCES | IN_ATTRIBUTE)
         write_byte(out, c'"')
     write_byte(out, c'>')
-    return spend(run.allowance, 8 + cursor.at - first)
+    return spend(run.budget, 8 + cursor.at - first)
 
 
 cdef inline int32_t append_end_tags(Run* run, Bytes* out, int32_t node, int32_t ancestor) except -2 nogil:

@@ -62,7 +62,7 @@ cdef int push_measured(Run* run, const Expression* e, Span text) except -1 nogil
     cdef double total = 0
     cdef char spelled[32]
     cdef int size
-    spend(run.allowance, text.end - text.start)
+    spend(run.budget, text.end - text.start)
     if not add_up(run, e, text, &total) or not isfinite(total):
         return 0
     size = snprintf(spelled, sizeof(spelled), "%.12g", total)  # without the noise of a binary product

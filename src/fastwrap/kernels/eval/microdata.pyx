@@ -126,7 +126,7 @@ cdef int32_t element_datum(Run* run, int32_t node, bint is_name) except -1 nogil
             find_written(run.tree, node, value_attribute(run.tree, run.nodes.tag[node], &is_link), &written)):
         return attribute_datum(run, written, is_link)
     text_of(run, node_span(run, node), &text)
-    spend(run.allowance, 4 * (text.end - text.start))
+    spend(run.budget, 4 * (text.end - text.start))
     return new_text(&run.graph, text_slice(run, text))
 
 
@@ -158,7 +158,7 @@ cdef int give_value(Run* run, const Annotated* element, int names, int32_t owner
         if names == REL and not is_relation(run, word):
             continue
         marked.key = intern_name(&graph.keys, short_name(run, word))
-        spend(run.allowance, 30)
+        spend(run.budget, 30)
         if marked.key == NAME_KEY and name_datum == ELEMENT_VALUE:
             name_datum = element_datum(run, element.node, True)
         elif marked.key != NAME_KEY and text_datum == ELEMENT_VALUE:
@@ -199,7 +199,7 @@ cdef int list_element_ids(Run* run) except -1 nogil:
             decode_words(run, written, &written)
             if intern_name(&run.marking.element_ids, written) == run.marking.identified.size:
                 append_int(&run.marking.identified, node)
-    return spend(run.allowance, 4 * run.nodes.count)
+    return spend(run.budget, 4 * run.nodes.count)
 
 
 cdef int take_properties_in(Run* run, int32_t item, int32_t target) except -1 nogil:
@@ -212,7 +212,7 @@ cdef int take_properties_in(Run* run, int32_t item, int32_t target) except -1 no
     cdef int32_t copy, owner_node
     cdef Item* shared
     while at < count and listed[at].node <= run.nodes.last[target]:
-        spend(run.allowance, 200)  # each is a member more, and memory must stay bounded
+        spend(run.budget, 200)  # each is a member more, and memory must stay bounded
         owner_node = item_at(graph, listed[at].owner).node if listed[at].owner >= 0 else -1
         if owner_node >= target:
             at = seek(<int32_t*>listed, stride, count, run.nodes.last[owner_node] + 1, &hint)

@@ -26,7 +26,7 @@ cdef int includes(Run* run, const Test* test, Span text) except -1 nogil:
         hit = find_text(run.text.utf8.data + text.start, run.text.utf8.data + text.end, wanted)
         searched[0], searched[2] = text.start, hit != NULL
         searched[1] = text.end if hit == NULL else hit + size - run.text.utf8.data
-        spend(run.allowance, (searched[1] - searched[0]) >> 3)
+        spend(run.budget, (searched[1] - searched[0]) >> 3)
     return searched[2] and searched[1] <= text.end
 
 
@@ -41,7 +41,7 @@ cdef int value_passes(Run* run, const Test* test, Span value) except -1 nogil:
     if text.end - text.start < wanted.end - wanted.start:
         return False
     if test.kind == HAS_WORD:
-        spend(run.allowance, (value.end - value.start) >> 3)
+        spend(run.budget, (value.end - value.start) >> 3)
         return has_word(text, wanted)
     if test.kind == INCLUDES:
         return includes(run, test, value)
@@ -60,7 +60,7 @@ cdef inline bint is_named(const Run* run, int32_t wanted, bint leaves, int32_t n
 cdef int passes(Run* run, int32_t index, Span span) except -1 nogil:
     cdef const Test* test = &run.program.tests[index]
     cdef Span value
-    spend(run.allowance, 1)
+    spend(run.budget, 1)
     if test.kind in (HAS_ATTRIBUTE, EQUALS, INCLUDES, HAS_WORD, STARTS_WITH, ENDS_WITH, MATCHES):
         if test.folding == ALWAYS_FOLD or test.folding == FOLD_IN_QUIRKS and run.tree.quirks:
             test = &run.program.tests[test.folded]

@@ -18,7 +18,7 @@ cdef inline bint goes_down(const Step* step) noexcept nogil:
 
 
 cdef inline bint goes_out(const Step* step) noexcept nogil:
-    return step.axis in (ROOT_AXIS, PARENT_AXIS, ANCESTOR_AXIS, LINEAGE_AXIS, FOLLOWING_AXIS, PRECEDING_AXIS)
+    return step.axis in (ROOT_AXIS, PARENT_AXIS, ANCESTOR_AXIS, ANCESTOR_OR_SELF_AXIS, FOLLOWING_AXIS, PRECEDING_AXIS)
 
 
 cdef inline int accepts(Run* run, const Step* step, int32_t node) except -1 nogil:
@@ -57,7 +57,7 @@ cdef int scan_nodes(
                 append_int(out, found)
         node = min(node + 32, stop)
     run.slots[step.slot].state[0] += node - first
-    return spend(run.allowance, (node - first) >> 3)
+    return spend(run.budget, (node - first) >> 3)
 
 
 cdef int scan_candidates(
@@ -72,7 +72,7 @@ cdef int scan_candidates(
             append_int(out, listed.data[at])
         at += 1
     run.slots[step.slot].state[0] += at - first
-    return spend(run.allowance, at - first)
+    return spend(run.budget, at - first)
 
 
 cdef int scan_holders(Run* run, const Step* step, int32_t node, Ints* out, Py_ssize_t most) except -1 nogil:
@@ -89,7 +89,7 @@ cdef int scan_holders(Run* run, const Step* step, int32_t node, Ints* out, Py_ss
 cdef inline int find_nodes(
     Run* run, const Step* step, int32_t node, int32_t stop, Ints* out, Py_ssize_t most
 ) except -1 nogil:
-    if (step.candidates >= 0 or step.holders >= 0) and should_use_clues(run, step, node, stop):
+    if (step.candidates >= 0 or step.holders >= 0) and should_use_index(run, step, node, stop):
         if step.holders >= 0 and not run.slots[step.holders].ints.size:
             return 0
         if step.candidates >= 0:
@@ -147,7 +147,7 @@ cdef int select_children(Run* run, const Step* step, const Ints* context) except
                 continue
             if child > upcoming:
                 break
-            spend(run.allowance, 1)
+            spend(run.budget, 1)
             stack.data[stack.size - 1] = run.nodes.last[child] + 1
             if accepts(run, step, child):
                 append_int(&run.slots[step.slot].ints, child)
@@ -236,7 +236,7 @@ cdef Ints* follow_branch(Run* run, int32_t path, Span source, Py_ssize_t most) e
             step_from_region(run, step, source, enough_here)
         else:
             take_step(run, step, context, enough_here)
-        spend(run.allowance, 1 + reached.size)
+        spend(run.budget, 1 + reached.size)
         run.slots[step.slot].counts[1] += reached.size
         if step.is_junction and has_been_here(run, step, most):
             while not step.is_last:

@@ -69,11 +69,11 @@ cdef inline int apply_edge(Run* run, const Edge* edge, Span source, Spans* kept)
         keep_minimal(kept, base)
     counts[2] += kept.size - base
     run.instance_count += kept.size - base
-    if unlikely(run.instance_count > run.allowance.instances):
-        exceed("instances", run.allowance.instances)
+    if unlikely(run.instance_count > run.budget.instances):
+        exceed("instances", run.budget.instances)
     append_int(&run.slots[edge.slot].ints, base)
     append_int(&run.slots[edge.slot].ints, kept.size)
-    return spend(run.allowance, edge.rule_count)
+    return spend(run.budget, edge.rule_count)
 
 
 cdef int catch_up(Run* run, const Edge* edge, Py_ssize_t parent_count) except -1 nogil:
@@ -95,7 +95,7 @@ cdef int evaluate_stratum(Run* run, const Edge* first, const Edge* last) except 
     cdef Py_ssize_t at
     while progress:
         progress = False
-        spend(run.allowance, 1)
+        spend(run.budget, 1)
         for at in range(last + 1 - first):
             run.slots[first[at].slot].state[0] = instances_of(run, first[at].parent).size
         for at in range(last + 1 - first):

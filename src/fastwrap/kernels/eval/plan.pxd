@@ -8,7 +8,7 @@ cpdef enum Axis:
     SUBTREE_AXIS  # descendant-or-self
     QUERY_AXIS  # the descendants, and from the root also the root, as querySelectorAll has it
     ROOT_AXIS
-    PARENT_AXIS, ANCESTOR_AXIS, LINEAGE_AXIS, FOLLOWING_AXIS, PRECEDING_AXIS  # the last two are of siblings
+    PARENT_AXIS, ANCESTOR_AXIS, ANCESTOR_OR_SELF_AXIS, FOLLOWING_AXIS, PRECEDING_AXIS  # the last two are of siblings
     COMPUTED_AXIS  # whatever the step's expression gives
 
 
@@ -39,7 +39,7 @@ cpdef enum AttributeKind:
     MAIN_TEXT, MARKDOWN, MAIN_MARKDOWN, TABLE_DATA
 
 
-cpdef enum LinkKind:
+cpdef enum InstructionKind:
     REPEAT, LAZY_REPEAT, MARK, FORK, LAZY_FORK, JUMP
     TEXT_START, TEXT_END, LINE_START, LINE_END, WORD_EDGE, ASCII_WORD_EDGE, NO_ASCII_WORD_EDGE
 
@@ -79,7 +79,7 @@ cpdef enum Operator:  # each gives a list of items; the comments say what an Exp
     MAP  # table_row: a lexicon of strings
     MEASURE  # table_row: a regex of units; items: their lexicon, and a reader; number: the factor of a bare one, or 0
     TYPED, ABSOLUTE  # table_row: a reader
-    STEP  # items: a Course and a NodeTest; name; number: the last position that matters, 0 for any, -1 for none
+    STEP  # items: an XPathAxis and a NodeTest; name; number: the last position that matters, 0 for any, -1 for none
     UNION
     WITH_ID  # table_row: that attribute
     COMPARED  # table_row: 1 less, 2 equal, 4 greater, 8 no number
@@ -89,8 +89,8 @@ cpdef enum Operator:  # each gives a list of items; the comments say what an Exp
     NAME, LOCAL_NAME, LENGTH, NORMALISE, TRANSLATE, SUBSTRING, TEXT_BEFORE, TEXT_AFTER, HAS_TEXT, HAS_START, HAS_END
 
 
-cpdef enum Course:  # XPath's axes, for the steps that only an expression can take
-    WHOLE_SET, TO_SELF, TO_CHILDREN, TO_DESCENDANTS, TO_SUBTREE, TO_PARENT, TO_ANCESTORS, TO_LINEAGE
+cpdef enum XPathAxis:  # XPath's axes, for the steps that only an expression can take
+    WHOLE_SET, TO_SELF, TO_CHILDREN, TO_DESCENDANTS, TO_SUBTREE, TO_PARENT, TO_ANCESTORS, TO_ANCESTORS_OR_SELF
     TO_LATER_SIBLINGS, TO_EARLIER_SIBLINGS, TO_FOLLOWING, TO_PRECEDING, TO_ATTRIBUTES
 
 
@@ -120,22 +120,22 @@ cdef struct Step:  # one step of a path; the steps of a path are neighbours
     int32_t is_junction  # many sources may reach the same one node here
     int32_t first_tag  # in `numbers`: if its tag is ANY_ELEMENT, those that its test allows
     int32_t tag_count
-    int32_t candidates  # the slot of some clues, one of which each of its nodes has
-    int32_t asks_only_word  # its test is just that of its clue
+    int32_t candidates  # the slot of some index keys, one of which each of its nodes has
+    int32_t asks_only_word  # its test is just that of its index key
     int32_t holders  # the same, for an ancestor of each of its nodes
     int32_t expression
 
 
-cdef struct Clue:  # an attribute that an element has, perhaps with a certain word in it
-    int32_t attribute  # in `clue_names`
+cdef struct IndexKey:  # an attribute that an element has, perhaps with a certain word in it
+    int32_t attribute  # in `index_names`
     int32_t word  # in `strings`
-    int32_t slot  # lists the elements that have this clue, or another with the same slot
+    int32_t slot  # lists the elements that have this index key, or another with the same slot
     int32_t is_part  # the word may stand inside another
 
 
-cdef struct ClueEntry:  # of a hash table
+cdef struct IndexEntry:  # of a hash table
     uint32_t fingerprint
-    int32_t clue
+    int32_t index_key
 
 
 cdef struct Watch:  # what must hold before the rest of a page can be passed over; either of two things will do
@@ -174,7 +174,7 @@ cdef struct AttributeKey:
     int32_t slot  # keeps each node's value, for all rules
 
 
-cdef struct Link:  # one item of a regular expression, as the kernel matches it
+cdef struct Instruction:  # one item of a regular expression, as the kernel matches it
     int32_t kind
     int32_t members  # in `strings`: 256 flags, for the bytes that may start a member of the class
     int32_t wide  # which characters outside ASCII belong: a Wide, or the one code point
@@ -329,7 +329,7 @@ cdef struct Program:
     Step* steps
     Test* tests
     AttributeKey* attributes
-    Link* links
+    Instruction* links
     Regex* regexes
     Expression* expressions
     Reader* readers
@@ -339,9 +339,9 @@ cdef struct Program:
     Edge* edges  # in the order in which they are evaluated
     Pattern* patterns  # the first is `document`
     Field* fields  # the first is the page's record
-    Clue* clues
-    Slice* clue_names
-    ClueEntry* clue_table
+    IndexKey* index_keys
+    Slice* index_names
+    IndexEntry* index_table
     Watch* watches  # none if the whole page can matter
     Query* queries
     QueryNode* query_nodes
@@ -351,7 +351,7 @@ cdef struct Program:
     Lexicon* lexicons
     const Judgement* judgement  # if it asks for main content
     Py_ssize_t lexicon_count, tag_count, edge_count, pattern_count, slot_count, variable_count
-    Py_ssize_t clue_name_count, part_clue_count, clue_mask, watch_count, locale_count
+    Py_ssize_t index_name_count, part_key_count, index_mask, watch_count, locale_count
     Py_ssize_t first_dropped, dropped_count  # in `numbers`: the paths of @drop
     bint whole_text  # otherwise a node's text is laid out only when it is asked for
     bint has_locales

@@ -5,7 +5,7 @@ ctypedef fused Row:
     Step
     Test
     AttributeKey
-    Link
+    Instruction
     Regex
     Expression
     Reader
@@ -17,7 +17,7 @@ ctypedef fused Row:
     Field
     Concept
     Locale
-    Clue
+    IndexKey
     Watch
     Query
     QueryNode
@@ -78,10 +78,10 @@ cdef int load_program(Program* program, tables) except -1:
     load_table(&program.query_nodes, tables.query_nodes)
     load_slices(&program.wide_classes, [each.table for each in tables.wide_classes])
     load_lexicons(program, tables.lexicons)
-    load_table(&program.clues, tables.clues)
-    load_slices(&program.clue_names, tables.clue_names)
-    program.clue_name_count = len(tables.clue_names)
-    hash_clues(program, len(tables.clues))
+    load_table(&program.index_keys, tables.index_keys)
+    load_slices(&program.index_names, tables.index_names)
+    program.index_name_count = len(tables.index_names)
+    hash_index_keys(program, len(tables.index_keys))
     program.first_dropped, program.dropped_count = tables.dropped.start, len(tables.dropped)
     program.tables, program.watch_count = <PyObject*>tables, len(tables.watches)
     program.tag_count, program.edge_count = len(tables.tags), len(tables.edges)
@@ -116,9 +116,9 @@ cdef void free_program(Program* program) noexcept:
     free(program.edges)
     free(program.patterns)
     free(program.fields)
-    free(program.clues)
-    free(program.clue_names)
-    free(program.clue_table)
+    free(program.index_keys)
+    free(program.index_names)
+    free(program.index_table)
     free(program.watches)
     free(program.queries)
     free(program.query_nodes)

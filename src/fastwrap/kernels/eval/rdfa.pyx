@@ -76,7 +76,7 @@ cdef int complete_rel(Run* run, const RdfaScope* scope, int32_t item) except -1 
     """Make the item an object of the `rel` around it."""
     cdef Annotated link
     read_annotations(run.tree, scope.node, &link)
-    spend(run.allowance, 30 + link.values[<int>REL].end - link.values[<int>REL].start)
+    spend(run.budget, 30 + link.values[<int>REL].end - link.values[<int>REL].start)
     return give_item(run, &link, REL, scope.subject, item)
 
 

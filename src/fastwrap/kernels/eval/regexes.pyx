@@ -12,7 +12,7 @@ cdef int charge_time(Run* run, int64_t* since) except -1 nogil:
     cdef int64_t earlier = since[0]
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now)
     since[0] = now.tv_sec * 1_000_000_000LL + now.tv_nsec
-    return spend(run.allowance, (since[0] - earlier) // RE2_STEP_NANOSECONDS) if earlier else 0
+    return spend(run.budget, (since[0] - earlier) // RE2_STEP_NANOSECONDS) if earlier else 0
 
 
 cdef int find_by_re2(Run* run, int32_t index, Span text, Ints* found, Py_ssize_t most) except -1 with gil:
@@ -35,7 +35,7 @@ cdef int find_by_re2(Run* run, int32_t index, Span text, Ints* found, Py_ssize_t
         if count % 8 == 7 and is_timed:
             charge_time(run, &since)
         count += 1
-        spend(run.allowance, 0 if is_timed else RE2_CALL_STEPS)
+        spend(run.budget, 0 if is_timed else RE2_CALL_STEPS)
         if not is_marked:
             spans = offsets
         else:
@@ -47,7 +47,7 @@ cdef int find_by_re2(Run* run, int32_t index, Span text, Ints* found, Py_ssize_t
         most -= 1
         if not most:
             break
-    return charge_time(run, &since) if is_timed else spend(run.allowance, RE2_CALL_STEPS)
+    return charge_time(run, &since) if is_timed else spend(run.budget, RE2_CALL_STEPS)
 
 
 cdef int find_one_concept(Run* run, const Regex* regex, Span text, Ints* found, Py_ssize_t most) except -1 nogil:
@@ -69,7 +69,7 @@ cdef int find_matches(Run* run, int32_t index, Span text, Ints* found, Py_ssize_
     found.size = 0
     if not most:
         return 0
-    spend(run.allowance, 1 + ((text.end - text.start) >> 1))
+    spend(run.budget, 1 + ((text.end - text.start) >> 1))
     if literal.start != literal.end and find_text(
             run.text.utf8.data + text.start, run.text.utf8.data + text.end, literal) == NULL:
         return 0
@@ -77,7 +77,7 @@ cdef int find_matches(Run* run, int32_t index, Span text, Ints* found, Py_ssize_
         return find_one_concept(run, regex, text, found, most)
     if regex.is_label:
         most = INT32_MAX
-    if not regex.link_count or not find_by_chain(run, regex, text, found, most):
+    if not regex.link_count or not find_by_instructions(run, regex, text, found, most):
         found.size = 0
         find_by_re2(run, index, text, found, most)
     return keep_whole_words(run, text, found) if regex.is_label else 0

@@ -52,7 +52,7 @@ cdef struct Run:
     const Tree* tree
     const Tree* whole_tree  # before @drop
     const Nodes* nodes
-    Allowance* allowance
+    Budget* budget
     Text text
     int32_t page_text_end  # if the program lays out the whole text
     Ints tags  # the program's tags as this page numbers them
@@ -75,8 +75,8 @@ cdef struct Run:
     PyObject* charset  # the Charset that the page had
     BaseUrl base
     bint knows_base
-    bint has_clues
-    int64_t tested_count  # of the nodes that clues could have spared a test
+    bint has_index_keys
+    int64_t tested_count  # of the nodes that index keys could have spared a test
     bint is_probing  # the page is not yet whole
     Json json
     JsonDocument documents[KEPT_DOCUMENTS + 1]  # the last is for one that is not worth keeping
@@ -120,13 +120,14 @@ cdef int lay_out_for(Run* run, int32_t node) except -1 nogil:
 
 
 cdef int begin_run(
-    Run* run, const Program* program, const Tree* tree, Allowance* allowance, bint probes
+    Run* run, const Program* program, const Tree* tree, Budget* budget, bint probes
 ) except -1 nogil:
     cdef Py_ssize_t at = run.slot_capacity
     cdef Slot* slot
-    run.program, run.tree, run.nodes, run.allowance = program, tree, &tree.nodes, allowance
+    run.program, run.tree, run.nodes, run.budget = program, tree, &tree.nodes, budget
     run.parent_serial = run.instance_count = run.raw_start.size = run.stack.size = run.tags.size = 0
-    run.scope_serial = run.previous.size = run.knows_base = run.has_clues = run.tested_count = run.unreadable.size = 0
+    run.scope_serial = run.previous.size = run.knows_base = run.unreadable.size = 0
+    run.has_index_keys = run.tested_count = 0
     run.is_probing, run.items.size, run.graph.is_read = probes, 0, False
     run.context_position = run.context_size = 1
     run.shown_date_orders = -1
@@ -220,7 +221,7 @@ cdef int raw_content(Run* run, int32_t node, Span* text) except -1 nogil:
         reserve_ints(&run.raw_end, run.nodes.count)
     if not run.raw_start.data[node]:
         append_raw_content(&run.text.utf8, run.tree, node, &run.text.piece_hint)
-        spend(run.allowance, run.text.utf8.size - start)
+        spend(run.budget, run.text.utf8.size - start)
         text[0] = trimmed(run, span_of(STRING, node, node, start, run.text.utf8.size))
         run.raw_start.data[node], run.raw_end.data[node] = text.start + 1, text.end
         append_byte(&run.text.utf8, 0)
@@ -250,7 +251,7 @@ cdef int append_children(Run* run, Span span, Ints* children) except -1 nogil:
     if span.kind == TEXT:
         node += seek(start + node, 1, span.last + 1 - node, span.start, &hint)
         while node <= span.last and start[node] < span.end:
-            spend(run.allowance, 1)
+            spend(run.budget, 1)
             if end[node] <= span.end:
                 if start[node] < end[node]:
                     append_int(children, node)
@@ -260,7 +261,7 @@ cdef int append_children(Run* run, Span span, Ints* children) except -1 nogil:
         while node <= span.last:
             append_int(children, node)
             node = run.nodes.last[node] + 1
-    return spend(run.allowance, children.size - before)
+    return spend(run.budget, children.size - before)
 
 
 cdef Py_ssize_t run_footprint(const Run* run) noexcept nogil:

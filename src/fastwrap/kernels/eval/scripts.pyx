@@ -21,7 +21,7 @@ cdef int keep_spelled(Run* run, Span* text) except -1 nogil:
     cdef int32_t start = run.text.utf8.size
     append_slice(&run.text.utf8, contents(&run.json.spelled))
     append_byte(&run.text.utf8, 0)
-    spend(run.allowance, 8 + run.json.spelled.size)
+    spend(run.budget, 8 + run.json.spelled.size)
     text.kind, text.start, text.end = STRING, start, run.text.utf8.size - 1
     return 0
 
@@ -105,7 +105,7 @@ cdef const JsonDocument* document_in(Run* run, Span text) except NULL nogil:
             document, size = kept, kept.end - kept.start
     document.start, document.end, document.has_references = text.start, text.end, is_json_ld(run, text)
     document.is_item, run.json.document = text.kind == STRING and text.last == ITEM_JSON, document
-    spend(run.allowance, 20 + ((text.end - text.start) >> 2))
+    spend(run.budget, 20 + ((text.end - text.start) >> 2))
     find_root(run, document, text, False)
     return document
 
@@ -129,13 +129,13 @@ cdef int list_by_library(Run* run, const Rule* rule, JsonValue subject, bint is_
     place = (subject.start, subject.end) if subject.kind in (JSON_OBJECT, JSON_ARRAY) else None
     if place is None or place not in kept:
         run.json.spelled.size = 0
-        spell_json(&run.json, subject, 0)
+        serialise_json(&run.json, subject, 0)
         if run.json.is_broken:
             return 0
         if len(kept) > KEPT_DOCUMENTS:
             kept.clear()
         kept[place] = query.loaded(to_bytes(&run.json.spelled))
-    spend(run.allowance, 1000 + 2 * (subject.end - subject.start))
+    spend(run.budget, 1000 + 2 * (subject.end - subject.start))
     for value, is_number in query.select(kept[place], is_whole):
         run.json.spelled.size, origin.last = 0, A_JSON_NUMBER if is_number else origin_of_parts(&run.json)
         append_slice(&run.json.spelled, slice_of_bytes(value))
@@ -159,7 +159,7 @@ cdef int list_value(Run* run, const Rule* rule, JsonValue value, Span origin) ex
         string_text(j, value, 0, &text)
         append_slice(&j.spelled, text)
     else:
-        spell_json(j, value, 0)
+        serialise_json(j, value, 0)
     keep_spelled(run, &origin)
     return append_span(found, origin)
 
@@ -186,7 +186,7 @@ cdef int list_selected(Run* run, const Rule* rule, Span origin) except -1 nogil:
 
 cdef inline Json* begin_json(Run* run) noexcept nogil:
     cdef Json* j = &run.json
-    j.text, j.allowance, j.document = &run.text.utf8, run.allowance, NULL
+    j.text, j.budget, j.document = &run.text.utf8, run.budget, NULL
     j.nodes, j.strings = run.program.query_nodes, run.program.strings
     return j
 
@@ -200,7 +200,7 @@ cdef int go_to_further_value(Run* run, Span* text, bint* is_broken) except -1 no
     further.has_references, further.is_in_code = j.document.has_references, j.document.is_in_code
     further.is_item, text.start, j.document = False, j.document.rest, further
     find_in_code(run, further, text[0], False)
-    spend(run.allowance, 20 + (((further.rest if further.rest >= 0 else text.end) - text.start) >> 1))
+    spend(run.budget, 20 + (((further.rest if further.rest >= 0 else text.end) - text.start) >> 1))
     # Members after the end mean that a bracket has closed too soon.
     if further.root_start < 0 and not further.is_in_code:
         is_broken[0] |= has_prefix(text_slice(run, trimmed(run, text[0])).start, text_slice(run, text[0]).end, ",")

@@ -10,7 +10,7 @@ cdef struct Settling:
     Scanner* scanner
     Run* run
     const Program* program
-    Allowance allowance  # of its own, so that looking costs the page nothing
+    Budget budget  # of its own, so that looking costs the page nothing
     bint has_begun_run  # at this pause
     Py_ssize_t watch  # those before it are settled for good
     int32_t bare_roots[2]  # `html` and `body`, if they had no attributes when a watch was settled; otherwise -1
@@ -29,7 +29,7 @@ cdef int has_first_nodes(Settling* settling, const Watch* watch) except -1 nogil
     cdef const Ints* nodes
     cdef Span value
     if not settling.has_begun_run:
-        begin_run(run, settling.program, settling.scanner.tree, &settling.allowance, True)
+        begin_run(run, settling.program, settling.scanner.tree, &settling.budget, True)
         settling.has_begun_run = True
     nodes = select(run, watch.path, node_span(run, 0), INT32_MAX if attribute >= 0 else watch.needed)
     for at in range(nodes.size):
@@ -44,7 +44,7 @@ cdef int has_first_nodes(Settling* settling, const Watch* watch) except -1 nogil
 
 cdef inline bint may_probe(const Settling* settling, const Watch* watch) noexcept nogil:
     return (watch.path >= 0 and not (watch.hides_extras and settling.program.counts_extras)
-            and settling.allowance.work - settling.allowance.work_left < MOST_PROBING_STEPS)
+            and settling.budget.work - settling.budget.work_left < MOST_PROBING_STEPS)
 
 
 cdef bint is_past_its_tags(Settling* settling, const Watch* watch) noexcept nogil:
@@ -103,16 +103,16 @@ cdef Py_ssize_t next_pause(Settling* settling) except -1 nogil:
 
 
 cdef int scan_as_needed(
-    Scanner* s, Tree* tree, Slice source, Syntax syntax, Run* run, const Program* program, Allowance* allowance
+    Scanner* s, Tree* tree, Slice source, Syntax syntax, Run* run, const Program* program, Budget* budget
 ) except -1 nogil:
     cdef Settling settling
     cdef Py_ssize_t pause = PAUSE_BYTES
     if not program.watch_count or program.keeps_all or source.end - source.start < LEAST_PAGE_BYTES:
-        return scan(s, tree, source, syntax, allowance, False)
-    settling.scanner, settling.run, settling.program, settling.allowance = s, run, program, allowance[0]
-    settling.allowance.work = settling.allowance.work_left = INT64_MAX
+        return scan(s, tree, source, syntax, budget, False)
+    settling.scanner, settling.run, settling.program, settling.budget = s, run, program, budget[0]
+    settling.budget.work = settling.budget.work_left = INT64_MAX
     settling.watch, settling.last_tag, settling.bare_roots[0], settling.bare_roots[1] = 0, NULL, -1, -1
-    scan_to(s, tree, source, syntax, allowance, False, pause)
+    scan_to(s, tree, source, syntax, budget, False, pause)
     while s.resume != NULL:
         pause = next_pause(&settling)
         if not pause:

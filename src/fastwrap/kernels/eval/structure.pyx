@@ -63,7 +63,7 @@ cdef int count_siblings(Run* run, const Test* test, int32_t node) except -1 nogi
     cdef int32_t parent = run.nodes.parent[node], sibling = parent + 1, count = 0
     cdef Py_ssize_t base = run.stack.size, at
     while sibling >= 0:
-        spend(run.allowance, 1)
+        spend(run.budget, 1)
         if (passes(run, test.left, node_span(run, sibling)) if test.left >= 0
                 else <int>(run.nodes.tag[sibling] == run.nodes.tag[node])):
             append_int(&run.stack, sibling)

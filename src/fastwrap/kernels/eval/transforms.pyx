@@ -22,7 +22,7 @@ cdef int push_stripped(Run* run, const Expression* e, Span text) except -1 nogil
         rest.end = step_back(rest.end)
     if e.operator == STRIP or rest.start != rest.end:
         append_span(&run.items, derived(text, rest.start - origin, rest.end - origin))
-    return spend(run.allowance, text.end - text.start)
+    return spend(run.budget, text.end - text.start)
 
 
 cdef int recase_by_python(Bytes* text, int32_t start, bint upward) except -1 with gil:
@@ -67,7 +67,7 @@ cdef int push_replaced(Run* run, const Expression* e, Span text) except -1 nogil
         for number in range(e.first_item, e.first_item + e.item_count):
             piece = run.program.numbers[number]
             if piece >= 0:
-                spend(run.allowance, 1 + run.program.strings[piece].end - run.program.strings[piece].start)
+                spend(run.budget, 1 + run.program.strings[piece].end - run.program.strings[piece].start)
                 append_slice(&run.text.utf8, run.program.strings[piece])
                 if has_point(run.program.strings[piece]) and not is_from_machine(text):
                     text.last = REPOINTED_TEXT
@@ -95,7 +95,7 @@ cdef int push_mapped(Run* run, const Expression* e, Span text) except -1 nogil:
     run.scratch.size = 0
     append_byte(&run.scratch, c'=')
     append_slice(&run.scratch, text_slice(run, text))
-    spend(run.allowance, run.scratch.size)
+    spend(run.budget, run.scratch.size)
     if has_phrase(&run.program.lexicons[e.table_row], contents(&run.scratch), &value):
         return push_text(run, run.program.strings[value], MACHINE_TEXT)
     return push_items(run, argument(run, e, 1), text, 1) if e.argument_count > 1 else append_span(&run.items, text)
@@ -160,7 +160,7 @@ cdef int join_strings(Run* run, Py_ssize_t base, Slice separator) except -1 nogi
     cdef Py_ssize_t at
     for at in range(base, run.items.size):
         if at > base:
-            spend(run.allowance, separator.end - separator.start)
+            spend(run.budget, separator.end - separator.start)
             append_slice(&run.text.utf8, separator)
         part = run.items.data[at]
         if at > base and part.last == PAGE_TEXT == run.items.data[at - 1].last:
@@ -192,7 +192,7 @@ cdef int push_gathered(Run* run, const Expression* e, Span context) except -1 no
     clear_names(&run.seen_names)
     for at in range(base, run.items.size):
         text = run.items.data[at]
-        spend(run.allowance, text.end - text.start)
+        spend(run.budget, text.end - text.start)
         if text.start != text.end if e.operator == JOIN else (
                 intern_name(&run.seen_names, text_slice(run, text)) == size - base):
             run.items.data[size] = text

@@ -54,7 +54,7 @@ cdef inline int resolve_url(Run* run, Span* text) except -1 nogil:
     if not run.base.href.size:
         return True
     reserve_bytes(&run.text.utf8, room_for_link(&run.base, text.end - text.start))
-    spend(run.allowance, 100)
+    spend(run.budget, 100)
     if not append_link(&run.text.utf8, &run.base, text_slice(run, text[0]), <Charset>run.charset):
         return False
     text.start, text.end = start, run.text.utf8.size
@@ -81,7 +81,7 @@ cdef int32_t find_language(Run* run, Span text, Slice* language) except -3 nogil
     if text.kind == TEXT and run.text.end.data[node] < text.end:  # that is only its first child
         node = run.nodes.parent[node]
     while node >= 0:
-        spend(run.allowance, 4)
+        spend(run.budget, 4)
         if run.nodes.attributes[node] and (
                 find_written(run.tree, node, "lang", language) or find_written(run.tree, node, "xml:lang", language)):
             if language.start != language.end:
@@ -109,7 +109,7 @@ cdef const Program* notations_around(Run* run, const Reader* reader, Span text) 
         if holder < 0:
             language = stated_language(run) if holder == -1 else slice_of(run.language.start, run.language.start)
         language.end = min(language.end, language.start + 64)
-        spend(run.allowance, 100 + (run.nodes.count >> 4) * (holder == -1))
+        spend(run.budget, 100 + (run.nodes.count >> 4) * (holder == -1))
         with gil:
             notations = (<object>run.program.tables).notations_for(
                 slice_to_bytes(language), reader.type, slice_to_bytes(top_level_domain(run.url)))
@@ -162,7 +162,7 @@ cdef int read_instant(Run* run, const Reader* reader, const Passage* passage, Re
 cdef int read_in_locale(Run* run, const Reader* reader, const Passage* passage, Reading* out) except -1 nogil:
     cdef Reading other
     out.number = out.currency = 0
-    spend(run.allowance, 16 + 2 * (passage.end - passage.start))
+    spend(run.budget, 16 + 2 * (passage.end - passage.start))
     if reader.type == DURATION_VALUE:
         return read_duration(passage, out)
     if reader.type == DATE_VALUE or reader.type == DATETIME_VALUE:
@@ -191,7 +191,7 @@ cdef int shown_date_order(Run* run, Slice text, int own_order) except -2 nogil:
     if not date.orders:
         if run.shown_date_orders < 0:
             run.shown_date_orders = date_orders_in(source)
-            spend(run.allowance, (source.end - source.start) >> 2)
+            spend(run.budget, (source.end - source.start) >> 2)
         date.orders = run.shown_date_orders >> shift_for_mark(date.mark) & (SHOWS_DAY_FIRST | SHOWS_MONTH_FIRST)
     if date.orders == SHOWS_DAY_FIRST:
         return DAY_FIRST

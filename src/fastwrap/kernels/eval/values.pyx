@@ -78,7 +78,7 @@ cdef int look_up(Run* run, const AttributeKey* key, int32_t node) except -1 nogi
         present = is_data_table(run, node)
     if not present:
         slot.ints.data[node] = ABSENT
-        return spend(run.allowance, (cursor.at - first) >> 3)
+        return spend(run.budget, (cursor.at - first) >> 3)
     if is_written(key):
         append_value(&run.text.utf8, source, cursor.limit)
     elif key.kind in (NORMALISED, LOWER_CASED):
@@ -87,7 +87,7 @@ cdef int look_up(Run* run, const AttributeKey* key, int32_t node) except -1 nogi
         start = append_computed(run, key, node_span(run, node))
     slot.ints.data[node], slot.more.data[node] = start + 1, run.text.utf8.size
     append_byte(&run.text.utf8, 0)  # so that two empty values are not one substring
-    return spend(run.allowance, ((cursor.at - first) >> 3) + run.text.utf8.size - start)
+    return spend(run.budget, ((cursor.at - first) >> 3) + run.text.utf8.size - start)
 
 
 cdef inline int own_attribute(Run* run, const AttributeKey* key, int32_t node, Span* value) except -1 nogil:
@@ -111,7 +111,7 @@ cdef int inherited_attribute(Run* run, const AttributeKey* key, int32_t leaf, Sp
     """A leaf takes on the names and attributes of the inline elements around it."""
     cdef int32_t node = run.nodes.parent[leaf]
     while node >= 0 and not traits_of(run.nodes.tag[node]) & BLOCK:
-        spend(run.allowance, 2)
+        spend(run.budget, 2)
         if own_attribute(run, key, node, value):
             return True
         if slices_equal(tag_name(run.tree, run.nodes.tag[node]), run.program.strings[key.name]):
@@ -143,5 +143,5 @@ cdef inline int attribute_of(Run* run, int32_t attribute, Span span, Span* value
         return False
     start = append_computed(run, key, span)
     value[0] = span_of(STRING, span.first, span.first, start, run.text.utf8.size)
-    spend(run.allowance, value.end - start)
+    spend(run.budget, value.end - start)
     return True

@@ -25,7 +25,7 @@ cdef int comes_true(Run* run, int32_t index, Span context) except -1 nogil:
 cdef double figure_in(Run* run, Span item) except? -1 nogil:
     cdef Reading reading
     as_string(run, item, &item)
-    spend(run.allowance, (item.end - item.start) >> 3)
+    spend(run.budget, (item.end - item.start) >> 3)
     return reading.number if read_plain_decimal(without_spaces(text_slice(run, item)), &reading) else NAN
 
 
@@ -48,9 +48,9 @@ cdef int push_number_text(Run* run, double number) except -1 nogil:
 
 cdef int order_of(Run* run, Span a, Span b) except -1 nogil:
     if a.kind != VALUE:
-        spend(run.allowance, 1 + (min(a.end - a.start, b.end - b.start) >> 4))
+        spend(run.budget, 1 + (min(a.end - a.start, b.end - b.start) >> 4))
         return 2 if slices_equal(text_slice(run, a), text_slice(run, b)) else 8
-    spend(run.allowance, 1)
+    spend(run.budget, 1)
     return (1 if value_of(a) < value_of(b) else 2 if value_of(a) == value_of(b) else 4 if value_of(a) > value_of(b)
             else 8)
 
@@ -116,7 +116,7 @@ cdef int push_translated(Run* run, Span text, Span old, Span new) except -1 nogi
     cdef int32_t start = run.text.utf8.size
     cdef Slice rest, olds, news, kept
     cdef uint32_t code
-    spend(run.allowance, <int64_t>(text.end - text.start) * (old.end - old.start) >> 2)
+    spend(run.budget, <int64_t>(text.end - text.start) * (old.end - old.start) >> 2)
     reserve_bytes(&run.text.utf8, 4 * <Py_ssize_t>(text.end - text.start))
     rest = text_slice(run, text)
     while rest.start < rest.end:
@@ -165,7 +165,7 @@ cdef int push_of_two_texts(Run* run, const Expression* e, Span text, Span other)
 cdef int push_of_text(Run* run, const Expression* e, Span context) except -1 nogil:
     cdef Span text, other, third
     take_one(run, argument(run, e, 0), context, &text)
-    spend(run.allowance, (text.end - text.start) >> 1)
+    spend(run.budget, (text.end - text.start) >> 1)
     if e.operator == LENGTH:
         return push_number(run, count_characters(text_slice(run, text).start, text_slice(run, text).end))
     if e.operator == NORMALISE:

@@ -28,7 +28,7 @@ cdef int put_in_page_order(Run* run, Py_ssize_t base) except -1 nogil:
         size += 1
     if size >= run.items.size:
         return 0
-    spend(run.allowance, 16 * (run.items.size - base))
+    spend(run.budget, 16 * (run.items.size - base))
     qsort(items + base, run.items.size - base, sizeof(Span), compare_places)
     size = base + 1
     for at in range(base + 1, run.items.size):
@@ -54,7 +54,7 @@ cdef inline int32_t holder_of(const Run* run, Span item) noexcept nogil:
 cdef inline int visit(Run* run, const Walk* walk, int32_t node) except -1 nogil:
     """Whether the walk goes on."""
     cdef int32_t tag = run.nodes.tag[node]
-    spend(run.allowance, 1)
+    spend(run.budget, 1)
     if (walk.test in (ANY_KIND, ONLY_LEAVES) if tag == T_LEAF else walk.test in (ANY_KIND, ANY_NAME)
             or walk.test == ONE_NAME and tag == run.tags.data[walk.step.name]):
         append_span(&run.items, node_span(run, node))
@@ -91,7 +91,7 @@ cdef int walk_sideways(Run* run, const Walk* walk, Span item) except -1 nogil:
     while node > (holder if among_siblings else root):
         while among_siblings and run.nodes.parent[node] != holder:
             node = run.nodes.parent[node]
-            spend(run.allowance, 1)
+            spend(run.budget, 1)
         if not node <= holder <= run.nodes.last[node] and not visit(run, walk, node):
             break
         node -= 1
@@ -106,7 +106,7 @@ cdef int walk_attributes_of(Run* run, const Walk* walk, int32_t node) except -1 
     clear_names(&run.seen_names)
     while walk.test in (ONE_NAME, ANY_NAME, ANY_KIND) and next_attribute(&cursor, &attribute):
         place, count, run.scratch.size = place + 1, run.seen_names.ends.size, 0
-        spend(run.allowance, 4 + ((attribute.value.end - attribute.name.start) >> 3))
+        spend(run.budget, 4 + ((attribute.value.end - attribute.name.start) >> 3))
         if walk.test == ONE_NAME:
             if not same_name(attribute.name, run.program.strings[walk.step.name]):
                 continue
@@ -116,7 +116,7 @@ cdef int walk_attributes_of(Run* run, const Walk* walk, int32_t node) except -1 
                 continue
         start = run.text.utf8.size
         append_value(&run.text.utf8, attribute.value, cursor.limit)
-        spend(run.allowance, 2 * (run.text.utf8.size - start))
+        spend(run.budget, 2 * (run.text.utf8.size - start))
         append_span(&run.items, span_of(
             ATTRIBUTE_NODE, node, 2 * place + is_for_machines(attribute.name), start, run.text.utf8.size))
         if walk.test == ONE_NAME:
@@ -124,7 +124,7 @@ cdef int walk_attributes_of(Run* run, const Walk* walk, int32_t node) except -1 
     return 0
 
 
-cdef bint is_on_course(const Run* run, int32_t course, Span item, Span comment) noexcept nogil:
+cdef bint is_on_axis(const Run* run, int32_t course, Span item, Span comment) noexcept nogil:
     cdef int32_t holder = holder_of(run, comment)
     cdef bint is_inside = item.kind in (NODE, TOP_NODE) and item.first <= holder <= item.last
     cdef int order = compare_places(&comment, &item)
@@ -146,13 +146,13 @@ cdef int walk_comments(Run* run, const Walk* walk, Span item) except -1 nogil:
     while scope >= 0 and at < run.nodes.piece_count and run.nodes.pieces[at].position <= run.nodes.last[scope] + 1:
         piece = &run.nodes.pieces[at]
         comment = span_of(COMMENT_NODE, piece.position - 1, at, run.text.utf8.size, 0)
-        if piece.kind & COMMENT and is_on_course(run, walk.course, item, comment):
+        if piece.kind & COMMENT and is_on_axis(run, walk.course, item, comment):
             append_decoded(&run.text.utf8, piece_source(run.tree, piece), run.tree.source.end, piece.kind)
             comment.end = run.text.utf8.size
             append_byte(&run.text.utf8, 0)
-            spend(run.allowance, 2 * (comment.end - comment.start))
+            spend(run.budget, 2 * (comment.end - comment.start))
             append_span(&run.items, comment)
-        spend(run.allowance, 1)
+        spend(run.budget, 1)
         at += 1
     for at in range(base, (base + run.items.size) // 2 if walk.course in (TO_PRECEDING, TO_EARLIER_SIBLINGS) else 0):
         mirror = run.items.size - 1 - (at - base)
@@ -180,7 +180,7 @@ cdef int walk_from(Run* run, const Walk* walk, Span item) except -1 nogil:
     """Push what the step's node test accepts, the nearest first."""
     if item.kind == RUN or item.kind == TEXT:
         return walk_from_region(run, walk, item)
-    if walk.course in (TO_SELF, TO_SUBTREE, TO_LINEAGE):
+    if walk.course in (TO_SELF, TO_SUBTREE, TO_ANCESTORS_OR_SELF):
         if item.kind == NODE:
             visit(run, walk, item.first)
         elif walk.test == ANY_KIND or walk.test == ONLY_COMMENTS and item.kind == COMMENT_NODE:
@@ -189,7 +189,7 @@ cdef int walk_from(Run* run, const Walk* walk, Span item) except -1 nogil:
         return 0
     if walk.course == TO_ATTRIBUTES:
         return walk_attributes_of(run, walk, item.first) if item.kind == NODE else 0
-    if walk.course in (TO_PARENT, TO_ANCESTORS, TO_LINEAGE):
+    if walk.course in (TO_PARENT, TO_ANCESTORS, TO_ANCESTORS_OR_SELF):
         return walk_up(run, walk, item)
     if walk.test == ONLY_COMMENTS:
         return walk_comments(run, walk, item)
@@ -240,7 +240,7 @@ cdef int push_step(Run* run, const Expression* step, Span context) except -1 nog
             walk.stop = start + <Py_ssize_t>step.number if 1 <= step.number < INT32_MAX else INT32_MAX
             walk_from(run, &walk, run.items.data[at])
             keep_by_predicates(run, step, start)
-            spend(run.allowance, 8 * (run.items.size - start))
+            spend(run.budget, 8 * (run.items.size - start))
     keep_slice(&run.items, base, stop, run.items.size)
     return put_in_page_order(run, base)
 
@@ -255,7 +255,7 @@ cdef int push_with_id(Run* run, const Expression* e, Span context) except -1 nog
     for at in range(stop, run.items.size):
         attribute_of(run, e.table_row, run.items.data[at], &own)
         for name in range(base, stop if own.start != own.end else base):
-            spend(run.allowance, 1 + ((run.items.data[name].end - run.items.data[name].start) >> 3))
+            spend(run.budget, 1 + ((run.items.data[name].end - run.items.data[name].start) >> 3))
             if has_word(text_slice(run, run.items.data[name]), text_slice(run, own)) and (
                     intern_name(&run.seen_names, text_slice(run, own)) == size - stop):
                 run.items.data[size] = run.items.data[at]

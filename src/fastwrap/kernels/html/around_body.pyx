@@ -28,7 +28,7 @@ cdef int forget_contents(Scanner* s, int32_t template) except -1 nogil:
     for at in range(s.formatting_count):
         if s.formatting[at].node > template:  # that number will be another node's
             s.formatting[at].node = -1
-    return spend(s.allowance, s.formatting_count)
+    return spend(s.budget, s.formatting_count)
 
 
 cdef int end_template(Scanner* s) except -1 nogil:

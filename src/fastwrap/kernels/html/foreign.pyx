@@ -54,7 +54,7 @@ cdef int end_in_foreign(Scanner* s, int32_t tag) except -1 nogil:
             pop_through(s, element)
             return DONE
         element -= 1
-    spend(s.allowance, s.current - element)
+    spend(s.budget, s.current - element)
     return AGAIN
 
 

@@ -41,7 +41,7 @@ cdef inline Py_ssize_t last_formatting(Scanner* s, int32_t tag) except -1 nogil:
     cdef Py_ssize_t at = s.formatting_count - 1
     while s.formatting[at].token.tag != tag and s.formatting[at].token.tag != T_LEAF:
         at -= 1
-    spend(s.allowance, s.formatting_count - at)
+    spend(s.budget, s.formatting_count - at)
     return at if s.formatting[at].token.tag == tag else 0
 
 
@@ -49,7 +49,7 @@ cdef Py_ssize_t entry_for(Scanner* s, int32_t node) except -1 nogil:
     cdef Py_ssize_t at = s.formatting_count - 1
     while at and s.formatting[at].node != node:
         at -= 1
-    spend(s.allowance, s.formatting_count - at)
+    spend(s.budget, s.formatting_count - at)
     return at
 
 
@@ -57,7 +57,7 @@ cdef inline int count_clone(Scanner* s, const Formatting* entry) except -1 nogil
     s.cost.cloned_bytes += entry.attributes_size
     if s.nodes.count > s.tree.source.end - s.tree.source.start + SPARE_NODES:
         refuse("the page reopens so many unclosed formatting tags that it would have more nodes than bytes")
-    return spend(s.allowance, 4)
+    return spend(s.budget, 4)
 
 
 cdef int reopen_formatting(Scanner* s) except -1 nogil:
@@ -84,7 +84,7 @@ cdef int attributes_within(Scanner* s, const Formatting* some, const Formatting*
     cdef Slice ours, theirs
     cdef Py_ssize_t size
     while next_attribute(&each, &attribute):
-        spend(s.allowance, 8 + (some.attributes_size + others.attributes_size) // 2)
+        spend(s.budget, 8 + (some.attributes_size + others.attributes_size) // 2)
         search = attributes_at(s.tree, others.token.attributes)
         if not find_attribute(&search, attribute.name, &theirs):
             return False
@@ -102,7 +102,7 @@ cdef int attributes_within(Scanner* s, const Formatting* some, const Formatting*
 cdef int same_attributes(Scanner* s, const Formatting* a, const Formatting* b) except -1 nogil:
     cdef const uint8_t* source = s.tree.source.start
     if a.attributes_size == b.attributes_size:
-        spend(s.allowance, a.attributes_size // 16)
+        spend(s.budget, a.attributes_size // 16)
         if memcmp(source + a.token.attributes, source + b.token.attributes, a.attributes_size) == 0:
             return True
     return attributes_within(s, a, b) and attributes_within(s, b, a)
@@ -113,7 +113,7 @@ cdef int forget_fourth_twin(Scanner* s) except -1 nogil:
     cdef const Formatting* newest = &s.formatting[s.formatting_count - 1]
     cdef Py_ssize_t at = s.formatting_count - 2, twins = 0
     while s.formatting[at].token.tag != T_LEAF:
-        spend(s.allowance, 1)
+        spend(s.budget, 1)
         if s.formatting[at].token.tag == newest.token.tag and same_attributes(s, &s.formatting[at], newest):
             twins += 1
             if twins == 3:
@@ -172,7 +172,7 @@ cdef int adopt(Scanner* s, Py_ssize_t entry, Open* block) except -1 nogil:
     s.nodes.parent[old_block] = block.node
     s.moved = True
 
-    spend(s.allowance, s.formatting_count)
+    spend(s.budget, s.formatting_count)
     inherited = block.traits & INHERITED[subject.token.tag]
     memmove(element, element + 1, (block - element) * sizeof(Open))
     block.node, block.tag, block.traits = old_block, subject.token.tag, TRAITS[subject.token.tag] | inherited
@@ -205,7 +205,7 @@ cdef int adoption_agency(Scanner* s, int32_t tag) except -1 nogil:
             remove_formatting(s, entry)
             break
         element = s.stack + s.formatting[entry].level
-        spend(s.allowance, s.current - element)
+        spend(s.budget, s.current - element)
         block, above = NULL, s.current
         while above != element:
             if above.traits & SCOPE:

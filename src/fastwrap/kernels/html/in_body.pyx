@@ -12,7 +12,7 @@ cdef int close_list_item(Scanner* s, int32_t tag, int32_t kin) except -1 nogil:
     cdef Open* element = s.current
     while element.tag != tag and element.tag != kin:
         if element.traits & SPECIAL and element.tag not in (T_ADDRESS, T_DIV, T_P):
-            return spend(s.allowance, s.current - element)
+            return spend(s.budget, s.current - element)
         element -= 1
     pop_through(s, element)
     return 0
@@ -184,7 +184,7 @@ cdef int end_form(Scanner* s) except -1 nogil:
     s.form = 0
     while element.node != form and not element.traits & SCOPE:
         element -= 1
-    spend(s.allowance, s.current - element)
+    spend(s.budget, s.current - element)
     if form and element.node == form:
         close_implied(s, T_LEAF)
         remove_open(s, element)

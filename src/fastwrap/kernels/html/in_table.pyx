@@ -29,7 +29,7 @@ cdef int reset_mode(Scanner* s) except -1 nogil:
         s.mode = <Mode>s.template_modes.data[s.template_modes.size - 1]
     else:
         s.mode = IN_BODY if element.tag == T_BODY else IN_HEAD if element.tag == T_HEAD else AFTER_HEAD
-    return spend(s.allowance, s.current - element)
+    return spend(s.budget, s.current - element)
 
 
 cdef inline void clear_to_table_part(Scanner* s) noexcept nogil:

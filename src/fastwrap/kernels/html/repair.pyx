@@ -23,8 +23,8 @@ cdef int64_t copying_cost(const Nodes* nodes) noexcept nogil:
     return cost
 
 
-cdef int check_repair_cost(Scanner* s, Tree* tree, Allowance* allowance) except -1 nogil:
-    scan(s, tree, tree.source, HTML_SYNTAX, allowance, True)
+cdef int check_repair_cost(Scanner* s, Tree* tree, Budget* budget) except -1 nogil:
+    scan(s, tree, tree.source, HTML_SYNTAX, budget, True)
     if (tree.source.end - tree.source.start > MOST_REPAIR_BYTES
             or max(tree.nodes.count, s.cost.tags) > MOST_REPAIR_NODES
             or s.cost.tags * s.cost.deepest > MOST_REPAIR_STEPS
@@ -61,14 +61,14 @@ cdef first_repaired_child(element):
     return element.first_child
 
 
-cdef bytes repair(Scanner* s, Tree* tree, Allowance* allowance):
+cdef bytes repair(Scanner* s, Tree* tree, Budget* budget):
     """Rebuild a scanned tree. The result is its new source, which the caller keeps alive."""
     from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
     cdef int32_t node
     cdef bint quirks = tree.quirks
     with nogil:
-        check_repair_cost(s, tree, allowance)
+        check_repair_cost(s, tree, budget)
     html = PyUnicode_DecodeUTF8(<const char*>tree.source.start, tree.source.end - tree.source.start, "replace")
     document = LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
     reset_tree(tree, tree.source)

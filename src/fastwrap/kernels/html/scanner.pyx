@@ -72,11 +72,11 @@ cdef int build_tree(Scanner* s, Syntax syntax) except -1 nogil:
 
 
 cdef int scan_to(
-    Scanner* s, Tree* tree, Slice source, Syntax syntax, Allowance* allowance, bint auditing, Py_ssize_t pause
+    Scanner* s, Tree* tree, Slice source, Syntax syntax, Budget* budget, bint auditing, Py_ssize_t pause
 ) except -1 nogil:
     """Begin to fill the tree. HTML is left at the first tag from the offset `pause` on."""
     reset_tree(tree, source)
-    s.tree, s.nodes, s.allowance, s.auditing = tree, tree.nodes, allowance, auditing
+    s.tree, s.nodes, s.budget, s.auditing = tree, tree.nodes, budget, auditing
     s.pause = source.start + min(pause, source.end - source.start)
     try:
         build_tree(s, syntax)
@@ -85,9 +85,9 @@ cdef int scan_to(
     return 0
 
 
-cdef int scan(Scanner* s, Tree* tree, Slice source, Syntax syntax, Allowance* allowance, bint auditing) except -1 nogil:
+cdef int scan(Scanner* s, Tree* tree, Slice source, Syntax syntax, Budget* budget, bint auditing) except -1 nogil:
     """Fill the tree. It is of no use if the scanner has `declined`, but the limits have been enforced."""
-    return scan_to(s, tree, source, syntax, allowance, auditing, INT32_MAX)
+    return scan_to(s, tree, source, syntax, budget, auditing, INT32_MAX)
 
 
 cdef int resume_scan(Scanner* s, Py_ssize_t pause) except -1 nogil:

@@ -53,7 +53,7 @@ cdef struct RepairCost:
 cdef struct Scanner:
     Tree* tree
     Nodes nodes  # the tree's, held here while they grow
-    Allowance* allowance
+    Budget* budget
     const uint8_t* at  # just after the token in hand
     const uint8_t* pause  # the scan stops at the first tag from here on
     const uint8_t* resume  # where it has stopped; NULL if it has reached the end
@@ -92,12 +92,12 @@ cdef inline Token implied(int32_t tag) noexcept nogil:
 
 cdef int grow_stack(Scanner* s) except -1 nogil:
     cdef Py_ssize_t depth = s.stack_end - s.stack
-    if depth >= s.allowance.depth:
-        exceed("depth", s.allowance.depth)
+    if depth >= s.budget.depth:
+        exceed("depth", s.budget.depth)
     if depth == s.stack_capacity:
         s.stack = <Open*>grown(s.stack, &s.stack_capacity, depth + 1, sizeof(Open))
     # Growing in small steps keeps a bound on the depth with no work per element.
-    s.cost.deepest = min(depth + 32, s.stack_capacity, s.allowance.depth)
+    s.cost.deepest = min(depth + 32, s.stack_capacity, s.budget.depth)
     s.stack_end = s.stack + s.cost.deepest
     s.current = s.stack + depth - 1
     return 0
@@ -128,7 +128,7 @@ cdef int remove_open(Scanner* s, Open* element) except -1 nogil:
     if element == s.current:
         pop(s)
         return 0
-    spend(s.allowance, s.current - element + s.formatting_count)
+    spend(s.budget, s.current - element + s.formatting_count)
     memmove(element, element + 1, (s.current - element) * sizeof(Open))
     s.current -= 1
     s.unsettled = True
@@ -142,7 +142,7 @@ cdef inline Open* find_open(Scanner* s, int32_t tag, uint32_t barrier) except NU
     cdef Open* element = s.current
     while element.tag != tag and not element.traits & barrier:
         element -= 1
-    spend(s.allowance, s.current - element)
+    spend(s.budget, s.current - element)
     return element
 
 

@@ -48,8 +48,8 @@ cdef const uint8_t* walk_attributes(Scanner* s, const uint8_t* p) except NULL no
     while next_attribute(&cursor, &attribute):
         s.value_end = cursor.at
         count += 1
-        if unlikely(count > s.allowance.attributes):
-            exceed("attributes", s.allowance.attributes)
+        if unlikely(count > s.budget.attributes):
+            exceed("attributes", s.budget.attributes)
         if unlikely(s.auditing):
             intern_name(&s.tree.names, attribute.name)
     return cursor.at
@@ -188,5 +188,5 @@ cdef int scan_wide_tokens "fw_scan_wide_tokens"(void* s) except -1 nogil:
 
 cdef int scan_all_tokens(Scanner* s) except -1 nogil:
     # An attribute takes at least two bytes, so a short tag needs no counting.
-    s.uncounted_bytes = 0 if s.auditing else 2 * s.allowance.attributes
+    s.uncounted_bytes = 0 if s.auditing else 2 * s.budget.attributes
     return scan_wide_tokens(s) if WIDE else scan_tokens(s, False)

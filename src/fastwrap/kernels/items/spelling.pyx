@@ -14,7 +14,7 @@ cdef enum:
 cdef struct Speller:
     Graph* graph
     Bytes* out  # it starts empty
-    Allowance* allowance
+    Budget* budget
     int64_t share  # what is left of it
     Py_ssize_t hop_start  # in `out`: where the outermost reference in hand began
     int hops
@@ -31,26 +31,28 @@ cdef inline int begin_member(Speller* s, int32_t key) except -1 nogil:
     return append_text(s.out, ": ")
 
 
-cdef int spell_datum(Speller* s, const Datum* datum, int depth) except -1 nogil:
+cdef int serialise_datum(Speller* s, const Datum* datum, int depth) except -1 nogil:
     cdef int32_t entry = datum.start
     if datum.kind == TEXT_DATUM:
-        spend(s.allowance, 2 + ((datum.end - datum.start) >> 1))
+        spend(s.budget, 2 + ((datum.end - datum.start) >> 1))
         return append_json_string(s.out, datum_text(s.graph, datum))
     if datum.kind == LITERAL_DATUM:
         return append_slice(s.out, datum_text(s.graph, datum))
     if datum.kind != LIST_DATUM:
-        return spell_item(s, datum.start, depth + 1, datum.kind == SHARED_ITEM)
+        return serialise_item(s, datum.start, depth + 1, datum.kind == SHARED_ITEM)
     append_byte(s.out, c'[')
     while entry >= 0:
         if entry != datum.start:
             append_text(s.out, ", ")
-        spell_datum(s, datum_at(s.graph, entry), depth + 1)
-        spend(s.allowance, 4)
+        serialise_datum(s, datum_at(s.graph, entry), depth + 1)
+        spend(s.budget, 4)
         entry = datum_at(s.graph, entry).next
     return append_byte(s.out, c']')
 
 
-cdef int spell_members_of(Speller* s, const Item* item, const Item* before, int depth, bint is_brief) except -1 nogil:
+cdef int serialise_members_of(
+    Speller* s, const Item* item, const Item* before, int depth, bint is_brief
+) except -1 nogil:
     """But for those that the item `before` it has given."""
     cdef int32_t member = item.first, count = 0
     cdef const Datum* datum
@@ -62,9 +64,9 @@ cdef int spell_members_of(Speller* s, const Item* item, const Item* before, int 
             if before == NULL or datum_at(s.graph, member).key >= NAMING_KEYS or (
                     before.named[datum_at(s.graph, member).key] < 0):
                 begin_member(s, datum_at(s.graph, member).key)
-                spell_datum(s, datum, depth)
+                serialise_datum(s, datum, depth)
         member, count = datum_at(s.graph, member).next, count + 1
-    return spend(s.allowance, 8 + 8 * count)
+    return spend(s.budget, 8 + 8 * count)
 
 
 cdef inline bint may_hop(const Speller* s) noexcept nogil:
@@ -73,7 +75,7 @@ cdef inline bint may_hop(const Speller* s) noexcept nogil:
     return s.hops < MOST_HOPS and s.out.size < FURTHER_HOPS_BYTES and s.share > s.out.size - s.hop_start
 
 
-cdef int spell_item(Speller* s, int32_t number, int depth, bint is_shared) except -1 nogil:
+cdef int serialise_item(Speller* s, int32_t number, int depth, bint is_shared) except -1 nogil:
     cdef Item* naming = item_at(s.graph, number)
     cdef Item* item = naming if naming.meant < 0 else item_at(s.graph, naming.meant)
     cdef bint is_hop = is_shared or item != naming
@@ -83,8 +85,8 @@ cdef int spell_item(Speller* s, int32_t number, int depth, bint is_shared) excep
     s.hops, item.is_open = s.hops + is_hop, True
     append_byte(s.out, c'{')
     if item != naming:
-        spell_members_of(s, naming, NULL, depth, is_brief)
-    spell_members_of(s, item, naming if item != naming else NULL, depth, is_brief)
+        serialise_members_of(s, naming, NULL, depth, is_brief)
+    serialise_members_of(s, item, naming if item != naming else NULL, depth, is_brief)
     s.hops, item.is_open = s.hops - is_hop, was_open
     if is_hop and not s.hops:
         s.share -= s.out.size - s.hop_start

@@ -24,7 +24,7 @@ cdef struct Json:
     const JsonDocument* document
     const QueryNode* nodes
     const Slice* strings
-    Allowance* allowance
+    Budget* budget
     bint is_broken
     bint has_computed  # the query has selected such a value
     bint is_declined  # only jmespath can say what the query gives
@@ -199,7 +199,7 @@ cdef int next_member(Json* j, Members* members, JsonValue* key, JsonValue* value
     if members.kind == JSON_LIST:
         value[0] = (<const JsonValue*>j.values.data)[members.at]
         members.at += 1
-        spend(j.allowance, 1)
+        spend(j.budget, 1)
         return True
     p = skip_gaps(start, end)
     while members.kind == JSON_OBJECT and p < end and p[0] == c',':
@@ -214,7 +214,7 @@ cdef int next_member(Json* j, Members* members, JsonValue* key, JsonValue* value
         j.is_broken = True
         return False
     members.at = p + 1 - j.text.data
-    spend(j.allowance, 4 + (0 if value.kind in (JSON_OBJECT, JSON_ARRAY) else (p - start) >> 5))
+    spend(j.budget, 4 + (0 if value.kind in (JSON_OBJECT, JSON_ARRAY) else (p - start) >> 5))
     return True
 
 

@@ -262,7 +262,7 @@ cdef int apply_to_left(
 cdef int evaluate_query(Json* j, int32_t number, JsonValue current, JsonValue* out) except -1 nogil:
     cdef const QueryNode* node = &j.nodes[number]
     cdef JsonValue left
-    spend(j.allowance, 1)
+    spend(j.budget, 1)
     if node.kind == FIELD_QUERY:
         find_member(j, current, j.strings[node.text], out)
     elif node.kind == CURRENT_QUERY:

@@ -120,7 +120,7 @@ cdef int string_text(Json* j, JsonValue string, int room, Slice* text) except -1
     if j.document.has_references:
         append_dereferenced(&j.decoded[room], text[0])
         text[0] = contents(&j.decoded[room])
-    return spend(j.allowance, (string.end - string.start) >> 3)
+    return spend(j.budget, (string.end - string.start) >> 3)
 
 
 cdef int append_json_number(Bytes* out, Slice number) except -1 nogil:
@@ -162,7 +162,7 @@ cdef bint read_short_number(Slice text, double* number, bint* is_whole) noexcept
     return True
 
 
-cdef int spell_members(Json* j, JsonValue container, int depth) except -1 nogil:
+cdef int serialise_members(Json* j, JsonValue container, int depth) except -1 nogil:
     cdef Members members = members_of(container)
     cdef bint is_object = container.kind == JSON_OBJECT, is_first = True
     cdef JsonValue key, value
@@ -177,11 +177,11 @@ cdef int spell_members(Json* j, JsonValue container, int depth) except -1 nogil:
             key_text(j, key, 0, &text)
             append_json_string(&j.spelled, text)
             append_text(&j.spelled, ": ")
-        spell_json(j, value, depth + 1)
+        serialise_json(j, value, depth + 1)
     return append_byte(&j.spelled, c'}' if is_object else c']')
 
 
-cdef int spell_json(Json* j, JsonValue value, int depth) except -1 nogil:
+cdef int serialise_json(Json* j, JsonValue value, int depth) except -1 nogil:
     """Append it to the reader's `spelled`."""
     cdef Slice text
     if is_json_text(value):
@@ -194,7 +194,7 @@ cdef int spell_json(Json* j, JsonValue value, int depth) except -1 nogil:
     if value.kind == JSON_NUMBER_LITERAL:
         return append_slice(&j.spelled, j.strings[j.nodes[value.number].text])
     if value.kind == JSON_OBJECT or is_json_list(value):
-        return spell_members(j, value, depth)
+        return serialise_members(j, value, depth)
     if value.kind == JSON_NULL:
         return append_text(&j.spelled, "null")
     return append_text(&j.spelled, "true" if value.kind == JSON_TRUE else "false")

@@ -57,7 +57,7 @@ cdef int follow_routes(Run* run, Recorder* out, const Field* field, int32_t patt
                 rank = run.slots[edge.slot].more.data[task.instance] if edge.fallbacks else 0
                 for child in range(bounds[1] - 1, bounds[0] - 1, -1):
                     add_task(out, Task(number if edge.pattern == field.pattern else -1, edge.pattern, child, rank))
-        spend(run.allowance, field.route_count)
+        spend(run.budget, field.route_count)
     return 0
 
 
@@ -110,7 +110,7 @@ cdef inline int gather(Run* run, Recorder* out, const Field* field, int32_t patt
 
 cdef inline int add_text_cell(Run* run, Tape* tape, int32_t key, Span text) except -1 nogil:
     add_cell(&tape.record, TEXT_CELL, key, text.start, text.end - text.start)
-    return spend(run.allowance, 16 + 2 * (text.end - text.start))
+    return spend(run.budget, 16 + 2 * (text.end - text.start))
 
 
 cdef inline int add_value(Run* run, Tape* tape, int32_t key, int32_t instance) except -1 nogil:
@@ -126,12 +126,12 @@ cdef inline int add_value(Run* run, Tape* tape, int32_t key, int32_t instance) e
 cdef inline int open_object(Run* run, Recorder* out, Task task) except -1 nogil:
     cdef const Field* field = &run.program.fields[task.field]
     cdef int32_t at
-    if task.depth > run.allowance.depth:
-        exceed("depth", run.allowance.depth)
+    if task.depth > run.budget.depth:
+        exceed("depth", run.budget.depth)
     add_cell(&out.tape.record, OBJECT_CELL, task.field, 0, field.member_count)
     for at in range(field.first_member + field.member_count - 1, field.first_member - 1, -1):
         add_task(out, Task(at, field.pattern, task.instance, task.depth))
-    return spend(run.allowance, 40 + 10 * field.member_count)
+    return spend(run.budget, 40 + 10 * field.member_count)
 
 
 cdef inline int add_instances(Run* run, Recorder* out, const Field* field, Task task) except -1 nogil:

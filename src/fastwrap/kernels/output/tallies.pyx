@@ -21,7 +21,7 @@ cdef inline int kind_of_text(Slice text) noexcept nogil:
     return FIGURE_TEXTS if 3 * digits >= min(size, <Py_ssize_t>SAMPLED_BYTES) else SHORT_TEXTS
 
 
-cdef int spell_host(Bytes* out, Slice url) except -1 nogil:
+cdef int serialise_host(Bytes* out, Slice url) except -1 nogil:
     cdef Py_ssize_t at
     out.size = 0
     append_slice(out, host_of(url))
@@ -69,7 +69,7 @@ cdef class Tallies:
 
     cdef int begin_page(self, Slice url) except -1:
         cdef Py_ssize_t size = (2 + 2 * self.key_count) * sizeof(int64_t)
-        spell_host(&self.spelling, url)
+        serialise_host(&self.spelling, url)
         cdef int32_t host = find_name(&self.hosts, contents(&self.spelling)) if self.spelling.size else -1
         if host < 0 and self.spelling.size and self.hosts.ends.size <= MOST_HOSTS:  # one more shows that there are more
             host = intern_name(&self.hosts, contents(&self.spelling))

@@ -69,7 +69,7 @@ cdef inline void begin_tape(Tape* tape, Bytes* text) noexcept nogil:
 
 
 cdef const Cell* flatten(
-    Tape* tape, const Cell* holder, Py_ssize_t levels, int32_t inherited, int64_t row_cost, Allowance* allowance
+    Tape* tape, const Cell* holder, Py_ssize_t levels, int32_t inherited, int64_t row_cost, Budget* budget
 ) except NULL nogil:
     """Add the rows of an object that lies so many levels above them, and return the cell after it.
 
@@ -79,7 +79,7 @@ cdef const Cell* flatten(
     cdef const Cell* cell
     cdef Py_ssize_t base = tape.inherited.size, count, _item
     if not levels:
-        spend(allowance, row_cost)
+        spend(budget, row_cost)
         tape.row_count += 1
         add_cell(&tape.rows, OBJECT_CELL, holder.key, 0, inherited + holder.size)
         add_cells(&tape.rows, tape.inherited.data, tape.inherited.data + base)
@@ -95,7 +95,7 @@ cdef const Cell* flatten(
     remark(tape, step.key, FILLED, count > 0)
     cell += step.kind != OBJECT_CELL
     for _item in range(count):
-        cell = flatten(tape, cell, levels - 1, inherited + holder.size - 1, row_cost, allowance)
+        cell = flatten(tape, cell, levels - 1, inherited + holder.size - 1, row_cost, budget)
     tape.inherited.size = base
     return cell
 

@@ -11,7 +11,7 @@ from fastwrap.layout.pieces import Piece, Typeset, has_digit, is_figure, piece_o
 # In em.
 _LEADING, _BREAK, _END = 0.45, 1.6, 7.0
 _MOST_BETWEEN = 3  # lines that are no rows, such as a heading
-_MOST_ABOVE = 8  # lines on a later sheet, before the table goes on
+_MOST_ABOVE = 8  # lines on a later page, before the table goes on
 _MOST_BELOW = 4  # lines after a table that may go on
 _MOST_COMPARED = 12
 _UNIT = re.compile(r"[(\[]\D*[)\]]|[$€£¥%]")
@@ -26,7 +26,7 @@ class Body(NamedTuple):
     header: Header
     lines: list[BodyLine]
     is_gridded: bool
-    may_go_on: bool  # on the next sheet
+    may_go_on: bool  # on the next page
 
 
 def _nearest(piece: Piece, heads: Sequence[Head]) -> Head:
@@ -139,7 +139,7 @@ def _rows_between(typeset: Typeset, header: Header, start: int, end: float) -> I
 
 
 def body_under(typeset: Typeset, header: Header, end: float, earlier: Body | None = None) -> Body:
-    """Down to `end` at most. With the `earlier` part of the table, it is sought from the top of the sheet."""
+    """Down to `end` at most. With the `earlier` part of the table, it is sought from the top of the page."""
     follower, bottom = _Follower(typeset, header, earlier), header.place.bottom
     rows = [*_rows_between(typeset, header, 0 if earlier else header.row + 1, end)]
     for pieces in rows:

@@ -36,7 +36,7 @@ class Column:
 def _between_rules(typeset: Typeset, body: Body) -> list[Head]:
     """A head that has a ruled cell to itself is as wide as that."""
     y, heads = body.lines[0].pieces[0].middle, body.header.heads
-    upright = [(it[0] + it[2]) / 2 for it in typeset.sheet.rules if it[1] < y < it[3] and it[3] - it[1] > it[2] - it[0]]
+    upright = [(it[0] + it[2]) / 2 for it in typeset.page.rules if it[1] < y < it[3] and it[3] - it[1] > it[2] - it[0]]
     cells = []
     for head in heads:
         middle = (head.left + head.right) / 2

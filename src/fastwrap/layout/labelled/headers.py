@@ -77,7 +77,7 @@ def _rule_under(typeset: Typeset, place: Piece) -> tuple[float, float]:
     """The ends of a ruling line under all of the place. It may be drawn cell by cell."""
     size = place.style.size
     near = (
-        it for it in typeset.sheet.rules if it[2] - it[0] > it[3] - it[1] and -0.3 < (it[1] - place.bottom) / size < 1.2
+        it for it in typeset.page.rules if it[2] - it[0] > it[3] - it[1] and -0.3 < (it[1] - place.bottom) / size < 1.2
     )
     start = end = -inf
     for left, _, right, _ in sorted(near):

@@ -1,4 +1,4 @@
-"""Finds a model's labels on a sheet, also where one is set in several lines or close beside the next."""
+"""Finds a model's labels on a page, also where one is set in several lines or close beside the next."""
 
 import re
 from collections import defaultdict
@@ -6,7 +6,7 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from fastwrap.analysis.text import label_key
-from fastwrap.layout.boxes import Sheet, Word
+from fastwrap.layout.boxes import RenderedPage, Word
 from fastwrap.layout.pieces import Piece, Typeset, piece_of
 from fastwrap.model.description import Attribute
 
@@ -110,9 +110,9 @@ class Labels:
             for length in range(1, len(key) + 1):
                 self._by_start[key[:length]].append(key)
 
-    def may_be_on(self, sheet: Sheet) -> bool:
-        """A quick test: whether the sheet has words that start and end one."""
-        keys = {label_key(word.text) for word in sheet.words}
+    def may_be_on(self, page: RenderedPage) -> bool:
+        """A quick test: whether the page has words that start and end one."""
+        keys = {label_key(word.text) for word in page.words}
         started = {key for start in keys & self._by_start.keys() for key in self._by_start[start]}
         return any(key[at:] in keys for key in started for at in range(len(key)))
 

@@ -75,19 +75,19 @@ def _place(label: Label, typeset: Typeset, starts: Container[Word], *, in_titles
 
 def singles_of(entity: Entity, labels: dict[int, list[Label]], document: Document, *, in_titles: bool) -> list[Single]:
     """In reading order."""
-    found, starts = [], {sheet: {each.place.words[0] for each in own} for sheet, own in labels.items()}
+    found, starts = [], {page: {each.place.words[0] for each in own} for page, own in labels.items()}
     for attribute in entity.attributes:
         places = [
-            (sheet, label, words)
-            for sheet, own in labels.items()
+            (page, label, words)
+            for page, own in labels.items()
             for label in own
             if attribute in label.attributes
-            if (words := _place(label, document.typeset(sheet), starts[sheet], in_titles=in_titles))
+            if (words := _place(label, document.typeset(page), starts[page], in_titles=in_titles))
         ]
         if not places:
             continue
         chunks, indices = document.chunker.in_cells(
-            attribute, [document.text_of(sheet, words) for sheet, _, words in places]
+            attribute, [document.text_of(page, words) for page, _, words in places]
         )
         for (_, label, words), at in zip(places, indices.tolist(), strict=True):
             if at != NOBODY:

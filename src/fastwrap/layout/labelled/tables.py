@@ -31,12 +31,12 @@ class Cells(NamedTuple):
     columns: dict[str, tuple[Chunks, Indices]]
     coverage: float  # the share of the rows that are records
     soundness: float  # the share of the records in which every figure gave a value
-    taken: dict[int, set[Box]]  # the words of the records and the headers, by sheet
+    taken: dict[int, set[Box]]  # the words of the records and the headers, by page
     unread: list[str]  # a sentence for each figure that gave no value
 
 
 class _Row(NamedTuple):
-    sheet: int
+    page: int
     cells: dict[str, Line]  # by attribute
     words: Line  # of all columns
 
@@ -47,9 +47,9 @@ def _cell(column: Column, lines: range) -> Line:
 
 
 def _bodies(document: Document, headers: dict[int, list[Header]]) -> Iterator[tuple[Typeset, Body]]:
-    """A table that reaches the foot of a sheet may go on with no header."""
+    """A table that reaches the foot of a page may go on with no header."""
     last: Body | None = None
-    for index in range(len(document.sheets)):
+    for index in range(len(document.pages)):
         own, earlier, last = headers.get(index, []), last, None
         starts: list[tuple[Header, Body | None]] = [(earlier.header, earlier)] if earlier and earlier.may_go_on else []
         for header, before in [*starts, *((each, None) for each in own)]:
@@ -78,12 +78,12 @@ class _TableReader:
             return not column.head.is_written or not column.holds_figures()
         return bool((self.values(attribute, cells)[1] != NOBODY).mean() >= _LEAST_FITTING)
 
-    def _named(self, sheet: int, columns: Sequence[Column], rows: Sequence[range]) -> dict[str, Column] | None:
+    def _named(self, page: int, columns: Sequence[Column], rows: Sequence[range]) -> dict[str, Column] | None:
         """Those with no label here take the other columns in order. None if a required one has none, or several."""
         named = {each.head.attribute.name: each for each in columns if each.head.attribute}
         for attribute in (each for each in self._entity.attributes if each.name not in named):
             others = (each for each in columns if each not in named.values())
-            cells = ((each, [(sheet, cell) for row in rows if (cell := _cell(each, row))]) for each in others)
+            cells = ((each, [(page, cell) for row in rows if (cell := _cell(each, row))]) for each in others)
             fitting = [each for each, own in cells if self._fits(attribute, each, own)]
             if len(fitting) == 1 or (fitting and attribute.type == "text"):
                 named[attribute.name] = fitting[0]
@@ -139,7 +139,7 @@ def cells_under(
         found = np.full(len(rows), NOBODY)
         if having:
             chunks, found[having] = reader.values(
-                attribute, [(rows[at].sheet, rows[at].cells[attribute.name]) for at in having]
+                attribute, [(rows[at].page, rows[at].cells[attribute.name]) for at in having]
             )
             columns[attribute.name] = chunks, found
         failed = {at: piece_of(rows[at].cells[attribute.name]).text for at in having if found[at] == NOBODY}
@@ -152,7 +152,7 @@ def cells_under(
     if not is_record.any() and len(unread) < _LEAST_UNDER_ONE_LABEL:
         return None
     for row in (row for row, is_kept in zip(rows, is_record, strict=True) if is_kept):
-        taken[row.sheet].update(word.box for word in row.words)
+        taken[row.page].update(word.box for word in row.words)
     could_be = is_record | np.array([len(row.cells) > 1 for row in rows])
     return Cells(
         {name: (chunks, found[is_record]) for name, (chunks, found) in columns.items()},

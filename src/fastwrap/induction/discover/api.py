@@ -1,0 +1,184 @@
+"""fastwrap.discover"""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, suppress
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from fastwrap.base.errors import FastwrapError, PageError
+from fastwrap.base.events import Capture, Fault, Notice, printed, warn
+from fastwrap.base.limits import DEFAULT_LIMITS, Limits
+from fastwrap.bulk.api import OnFault, select
+from fastwrap.bulk.preparation import RunPreparation
+from fastwrap.bulk.runner import WorkerOptions, find_inputs
+from fastwrap.elog.printer import serialise_program
+from fastwrap.elog.program import Directive
+from fastwrap.engine.folder import WrapperFolder, wrapper_files
+from fastwrap.engine.page import parsed
+from fastwrap.engine.wrapper import Wrapper
+from fastwrap.induction.discover.drafting import program_of
+from fastwrap.induction.discover.matches import Rivals, Signs, signs_of
+from fastwrap.induction.discover.sorting import MOST_TEMPLATES, Cluster, Sighter, Sorter
+from fastwrap.induction.sample_pages import SamplePage
+from fastwrap.sinks.files import whole_file, writing
+from fastwrap.sources.listing import Inputs
+from fastwrap.sources.locations import without_secrets
+
+MOST_WRAPPERS = 200
+
+_MOST_RIVALS = 1000  # of one host, the largest
+
+
+class Template(NamedTuple):
+    name: str
+    pages: int
+    host: str  # empty for pages with no URL
+    sample: str  # a page's URL, or else its file
+    wrapper: Wrapper | None  # None if nothing varies on its pages, or it is not among the largest
+
+
+class Discovered(NamedTuple):
+    templates: list[Template]  # the largest first
+    failed: int  # pages and inputs
+
+    def folder(self) -> WrapperFolder:
+        """For `run` and `stream`."""
+        wrappers = {each.name: each.wrapper for each in self.templates if each.wrapper}
+        return WrapperFolder(wrappers, next(iter(wrappers.values())).limits if wrappers else DEFAULT_LIMITS)
+
+    def save(self, folder: str | os.PathLike[str], *, overwrite: bool = False) -> None:
+        """A file for each wrapper. With `overwrite`, the folder's other wrappers are removed."""
+        earlier = refuse_taken(folder, overwrite=overwrite)
+        files = {Path(folder, f"{each.name}.elog"): each.wrapper for each in self.templates if each.wrapper}
+        with writing(os.fspath(folder)):
+            Path(folder).mkdir(parents=True, exist_ok=True)
+            for path, wrapper in files.items():
+                with whole_file(path) as file:
+                    file.write(wrapper.text.encode())
+            for path in {*earlier} - files.keys():
+                path.unlink()
+
+
+def refuse_taken(folder: str | os.PathLike[str], *, overwrite: bool) -> list[Path]:
+    earlier = wrapper_files(folder) if os.path.lexists(folder) else []
+    if earlier and not overwrite:
+        raise FastwrapError(
+            f"{os.fspath(folder)} has wrappers; choose another folder, or replace them all with --overwrite"
+        )
+    return earlier
+
+
+def _samples(pages: Sequence[Capture], limits: Limits) -> list[SamplePage]:
+    return [SamplePage(parsed(page, limits), "") for page in pages]
+
+
+def _signs(limits: Limits, number: int, pages: Sequence[Capture]) -> tuple[int, Signs]:
+    return number, signs_of(_samples(pages, limits))
+
+
+def _drafted(limits: Limits, number: int, pages: Sequence[Capture], lines: Sequence[Directive]) -> tuple[int, str]:
+    with suppress(PageError):  # its rules would be too costly on these pages
+        if (program := program_of(_samples(pages, limits))).rules:
+            return number, serialise_program(program._replace(directives=(*lines, *program.directives)))
+    return number, ""
+
+
+def _names(clusters: Sequence[Cluster]) -> Iterator[str]:
+    counts: dict[str, int] = defaultdict(int)
+    for cluster in clusters:
+        stem = re.sub(r"[^a-z0-9.-]+", "-", cluster.host).strip(".-")[:100] or "template"
+        counts[stem] += 1
+        yield f"{stem}-{counts[stem]}"
+
+
+def sort_pages(run: RunPreparation, sorter: Sorter, limits: Limits, on_fault: OnFault) -> int:
+    """Returns how many faults there were."""
+    failed = count = 0
+    for digest in run.scan(run.inputs, run.selection, Sighter(limits)):
+        for each in [digest] if isinstance(digest, Fault) else digest:
+            if isinstance(each, Fault):
+                failed += not isinstance(each, Notice)
+                on_fault(each)
+            else:
+                sorter.add(each)
+                count += 1
+        run.show(f"{count:,} pages in {len(sorter.clusters.each):,} templates")
+    if sorter.unsorted:
+        on_fault(
+            Notice(
+                "the inputs", None, f"{sorter.unsorted:,} pages are of none of the first {MOST_TEMPLATES:,} templates"
+            )
+        )
+    return failed
+
+
+def _match_lines(
+    run: RunPreparation, sorter: Sorter, clusters: Sequence[Cluster], most: int, limits: Limits
+) -> dict[int, list[Directive]]:
+    by_host: dict[str, list[int]] = {cluster.host: [] for cluster in clusters[:most]}
+    for number, cluster in enumerate(clusters):
+        if cluster.host in by_host and cluster.samples and (number < most or len(by_host[cluster.host]) < _MOST_RIVALS):
+            by_host[cluster.host].append(number)
+    calls = ((number, sorter.samples_of(clusters[number])) for numbers in by_host.values() for number in numbers)
+    lines, signs = dict[int, list[Directive]](), dict[int, Signs]()
+
+    def settle() -> None:
+        rivals = Rivals([*signs.values()])
+        for at, number in enumerate(signs):
+            if number < most:
+                host = clusters[number].host
+                lines[number] = [Directive("match", values=("host", host))] * bool(host) + rivals.lines_for(at)
+        signs.clear()
+
+    for number, own in run.map(partial(_signs, limits), calls):
+        if signs and clusters[number].host != clusters[next(iter(signs))].host:
+            settle()
+        signs[number] = own
+    settle()
+    return lines
+
+
+def _templates(run: RunPreparation, sorter: Sorter, most: int, limits: Limits) -> list[Template]:
+    clusters = sorted(sorter.clusters.each, key=lambda cluster: -cluster.pages)
+    if len(clusters[:most]) < 3:
+        run.start_workers = None
+    lines, texts = _match_lines(run, sorter, clusters, most, limits), dict[int, str]()
+    calls = ((number, sorter.samples_of(clusters[number]), own) for number, own in lines.items())
+    for number, text in run.map(partial(_drafted, limits), calls):
+        texts[number] = text
+        run.show(f"{len(texts):,} of {len(lines):,} wrappers")
+    templates = []
+    for number, (name, cluster) in enumerate(zip(_names(clusters), clusters, strict=True)):
+        sample = without_secrets(cluster.sample_name)
+        heading = f"% For {cluster.pages:,} page{'s' * (cluster.pages != 1)}, such as {printed(sample)}\n"
+        wrapper = Wrapper(heading + texts[number], f"{name}.elog", limits) if texts.get(number) else None
+        templates.append(Template(name, cluster.pages, cluster.host, sample, wrapper))
+    return templates
+
+
+def discover(
+    inputs: Inputs,
+    *,
+    most: int = MOST_WRAPPERS,
+    jobs: int | None = 1,
+    limits: Limits = DEFAULT_LIMITS,
+    on_fault: OnFault = warn,
+    on_progress: Callable[[str], object] = lambda _: None,
+    **options: Any,
+) -> Discovered:
+    """Sort the pages into templates, and write a wrapper for each of the `most` largest."""
+    if most < 0:
+        raise FastwrapError("the number of wrappers cannot be below 0")
+    run = RunPreparation(*find_inputs(inputs, select(limits, **options)))
+    run.on_progress = on_progress
+    if jobs != 1:
+        run.start_workers = partial(WorkerOptions(jobs).checked().start, on_fault)
+    with closing(Sorter()) as sorter:
+        failed = sort_pages(run, sorter, limits, on_fault)
+        if not sorter.clusters.each:
+            raise FastwrapError("the inputs hold no page")
+        return Discovered(_templates(run, sorter, most, limits), failed)

@@ -1,0 +1,130 @@
+"""Sorts pages into templates in one pass, and keeps a few of each on the disk."""
+
+import os
+import pickle
+import re
+import tempfile
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+from zlib import crc32
+
+from fastwrap._core import FingerprintIndex, PageBatch, fingerprints
+from fastwrap.base.events import Capture, Fault
+from fastwrap.base.limits import Limits
+from fastwrap.engine.routing import host_of
+from fastwrap.plan.matching import bare_host
+from fastwrap.sinks.files import writing
+
+SAMPLES = 6  # of each template
+MOST_TEMPLATES = 100_000
+
+# The resemblance from which two pages have one template: with no URL, and with URLs that are alike, or not.
+_ALIKE, _WITH_LIKE_URLS, _WITH_UNLIKE_URLS = 0.45, 0.35, 0.7
+_NEW_FORM, _MOST_FORMS = 0.75, 4  # a page that resembles its template less is kept as another form of it
+_MOST_SHAPES = 16
+_MOST_SPOOLED_BYTES = 4 << 30  # beyond that, a template keeps one sample
+_PATH = re.compile(r"[^/]*//[^/?#]*/?([^?#]*)")
+
+
+def shape_of(url: str) -> str:
+    """The depth of its path, and its first step if more follow."""
+    steps = [*filter(None, found[1].split("/"))] if (found := _PATH.match(url)) else []
+    return f"{re.sub('[0-9]+', '', steps[0]) if len(steps) > 1 else ''}/{len(steps)}"
+
+
+class Sighting(NamedTuple):
+    fingerprint: bytes
+    host: str
+    shape: str
+    page: Capture | None  # if it may be wanted as a sample
+
+
+@dataclass(slots=True)
+class Cluster:
+    host: str
+    pages: int = 0
+    forms: int = 0
+    shapes: list[str] = field(default_factory=list)
+    samples: dict[int, tuple[int, int]] = field(default_factory=dict)  # by checksum, where each is in the spool
+    sample_name: str = ""
+
+
+class Clusters:
+    """Pages of different hosts are never of one template."""
+
+    def __init__(self) -> None:
+        self.each: list[Cluster] = []
+        self._index, self._owners = FingerprintIndex(), list[Cluster]()
+
+    def _nearest(self, fingerprint: bytes, host: str, shape: str, group: int) -> tuple[Cluster | None, float]:
+        for resemblance, number in self._index.resembling(fingerprint, group, _WITH_LIKE_URLS if host else _ALIKE):
+            cluster = self._owners[number]
+            if cluster.host == host and (not host or shape in cluster.shapes or resemblance >= _WITH_UNLIKE_URLS):
+                return cluster, resemblance
+        return None, 0
+
+    def add(self, fingerprint: bytes, host: str, shape: str) -> Cluster | None:
+        """None if it would start one too many."""
+        group = crc32(host.encode(errors="replace")) >> 1
+        cluster, resemblance = self._nearest(fingerprint, host, shape, group)
+        if not cluster:
+            if len(self.each) == MOST_TEMPLATES:
+                return None
+            self.each.append(cluster := Cluster(host))
+        if resemblance < _NEW_FORM and cluster.forms < _MOST_FORMS:
+            self._index.add(fingerprint, group)
+            self._owners.append(cluster)
+            cluster.forms += 1
+        if shape not in cluster.shapes and len(cluster.shapes) < _MOST_SHAPES:
+            cluster.shapes.append(shape)
+        cluster.pages += 1
+        return cluster
+
+
+class Sighter:
+    """In a worker. It sorts too, so as to send only the first pages of each template that it meets."""
+
+    def __init__(self, limits: Limits):
+        self._limits = limits
+
+    @cached_property
+    def _clusters(self) -> Clusters:
+        return Clusters()
+
+    def __call__(self, pages: PageBatch) -> list[Sighting | Fault]:
+        found: list[Sighting | Fault] = []
+        for page, fingerprint in zip(pages, fingerprints(pages, self._limits), strict=True):
+            if isinstance(fingerprint, Exception):
+                found.append(Fault(page.source, page.offset, str(fingerprint)))
+                continue
+            host = bare_host(host_of(page.url))
+            shape = shape_of(page.url or "") if host else ""
+            cluster = self._clusters.add(fingerprint, host, shape)
+            found.append(Sighting(fingerprint, host, shape, page if cluster and cluster.pages <= 2 * SAMPLES else None))
+        return found
+
+
+class Sorter:
+    def __init__(self) -> None:
+        self.clusters, self.unsorted = Clusters(), 0
+        self._spool, self._size = tempfile.TemporaryFile(prefix="fastwrap-"), 0  # noqa: SIM115
+
+    def add(self, sighting: Sighting) -> None:
+        cluster, page = self.clusters.add(*sighting[:3]), sighting.page
+        self.unsorted += cluster is None
+        if not cluster or not page or len(cluster.samples) >= (SAMPLES if self._size < _MOST_SPOOLED_BYTES else 1):
+            return
+        if (checksum := crc32(page.body)) not in cluster.samples:
+            with writing("a temporary file"):
+                size = self._spool.write(pickle.dumps(page))
+            cluster.samples[checksum], self._size = (self._size, size), self._size + size
+            cluster.sample_name = cluster.sample_name or page.url or page.source
+
+    def samples_of(self, cluster: Cluster) -> list[Capture]:
+        with writing("a temporary file"):
+            self._spool.flush()
+        return [pickle.loads(os.pread(self._spool.fileno(), size, at)) for at, size in cluster.samples.values()]
+
+    def close(self) -> None:
+        self._spool.close()

@@ -1,0 +1,44 @@
+# Boxes and affine maps on a page.
+
+cdef struct Frame:
+    double left, top, right, bottom
+
+cdef struct Affine:
+    double a, b, c, d, e, f
+
+
+cdef inline Affine followed_by(PdfAffine first, Affine then) noexcept:
+    return Affine(
+        first.a * then.a + first.b * then.c, first.a * then.b + first.b * then.d,
+        first.c * then.a + first.d * then.c, first.c * then.b + first.d * then.d,
+        first.e * then.a + first.f * then.c + then.e, first.e * then.b + first.f * then.d + then.f,
+    )
+
+
+cdef inline Frame mapped_point(Affine matrix, double x, double y) noexcept:
+    x, y = matrix.a * x + matrix.c * y + matrix.e, matrix.b * x + matrix.d * y + matrix.f
+    return Frame(x, y, x, y)
+
+
+cdef inline Frame no_frame() noexcept:
+    return Frame(INFINITY, INFINITY, -INFINITY, -INFINITY)
+
+
+cdef inline Frame everywhere() noexcept:
+    return Frame(-INFINITY, -INFINITY, INFINITY, INFINITY)
+
+
+cdef inline Frame frame_around(Frame a, Frame b) noexcept:
+    return Frame(min(a.left, b.left), min(a.top, b.top), max(a.right, b.right), max(a.bottom, b.bottom))
+
+
+cdef inline Frame common_frame(Frame a, Frame b) noexcept:
+    return Frame(max(a.left, b.left), max(a.top, b.top), min(a.right, b.right), min(a.bottom, b.bottom))
+
+
+cdef inline double thickness_of(Frame box) noexcept:
+    return min(box.right - box.left, box.bottom - box.top)
+
+
+cdef inline tuple sides_of(Frame box):
+    return box.left, box.top, box.right, box.bottom

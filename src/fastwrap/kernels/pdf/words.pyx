@@ -1,0 +1,140 @@
+# From the glyphs of a PDF page to the words that can be seen on it.
+
+cdef double ASCENT = 0.8, DESCENT = 0.2
+cdef double WORD_GAP = 0.17, NUMBER_GAP = 0.07, WIDEST_TRACKING = 0.22  # in em, beyond the spacing of their letters
+cdef int WHITE = 0xFFFFFF, UNSEEN = -1
+
+
+cpdef bint are_alike(int first, int second) noexcept:
+    """Whether two colours cannot be told apart."""
+    cdef int shift
+    for shift in range(0, 24, 8):
+        if fabs((first >> shift & 255) - (second >> shift & 255)) >= 12:
+            return False
+    return True
+
+
+cdef double gap_between(Glyph before, Glyph glyph, Rules rules) except? -1:
+    cdef double size = max(glyph.pen.size, before.pen.size, 1), gap = (glyph.start - before.end) / size
+    if glyph.follows_space or glyph.pen.angle != before.pen.angle or glyph.start < before.start - 0.1 * size:
+        return INFINITY
+    if fabs(glyph.baseline - before.baseline) > 0.6 * size:
+        return INFINITY
+    if (gap > 0.02 or glyph.pen is not before.pen) and not glyph.pen.angle and rules.divide_across(
+        (before.start + before.end) / 2, (glyph.start + glyph.end) / 2, glyph.baseline - size / 3, size
+    ):
+        return INFINITY
+    return gap
+
+
+cdef int take_out_tracking(list stretch) except -1:
+    """The gap that most of these glyphs have is the spacing of their letters. The first's gap is to something else."""
+    cdef Glyph glyph
+    cdef double tracking
+    if len(stretch) > 2 or (len(stretch) == 2 and (<Glyph>stretch[0]).pen is (<Glyph>stretch[1]).pen):
+        tracking = max(sorted([glyph.gap for glyph in stretch[1:]])[(len(stretch) - 2) // 2], 0)
+        for glyph in stretch[1:]:
+            glyph.gap -= tracking
+    return 0
+
+
+cdef int measure_gaps(list glyphs, Rules rules) except -1:
+    cdef Glyph glyph
+    cdef Py_ssize_t at, first = 0
+    for at, glyph in enumerate(glyphs):
+        glyph.gap = gap_between(glyphs[at - 1], glyph, rules) if at else INFINITY
+        if glyph.gap > WIDEST_TRACKING:
+            take_out_tracking(glyphs[first:at])
+            first = at
+    return take_out_tracking(glyphs[first:])
+
+
+cdef Frame frame_of_word(Glyph first, Glyph last) noexcept:
+    cdef Pen pen = first.pen
+    cdef Affine turn = Affine(pen.cos, -pen.sin, pen.sin, pen.cos, 0, 0)
+    cdef double top = first.baseline - ASCENT * pen.size, bottom = first.baseline + DESCENT * pen.size
+    return frame_around(
+        frame_around(mapped_point(turn, first.start, top), mapped_point(turn, first.start, bottom)),
+        frame_around(mapped_point(turn, last.end, top), mapped_point(turn, last.end, bottom)),
+    )
+
+
+cdef int colour_behind(const uint32_t[:, :] pixels, double scale, Frame box, int ink) except -2:
+    """UNSEEN if the word does not show in the rendered page."""
+    cdef Py_ssize_t x0 = <long>max(0, box.left * scale + 0.5), y0 = <long>max(0, box.top * scale + 0.5)
+    cdef Py_ssize_t x1 = <long>min(box.right * scale + 0.5, pixels.shape[1] - 1)
+    cdef Py_ssize_t y1 = <long>min(box.bottom * scale + 0.5, pixels.shape[0] - 1)
+    cdef int[1024] colours, counts
+    cdef int at, colour, total = 0, most = 0, behind = -1
+    cdef Py_ssize_t x, y
+    memset(counts, 0, sizeof(counts))
+    for y from y0 <= y <= y1 by (y1 - y0) // 24 + 1:
+        for x from x0 <= x <= x1 by (x1 - x0) // 40 + 1:
+            colour = pixels[y, x] & WHITE
+            at = (<uint32_t>colour * 2654435761U) >> 22
+            while counts[at] and colours[at] != colour:
+                at = (at + 1) % 1024
+            colours[at] = colour
+            counts[at] += 1
+            total += 1
+            most = at if counts[at] > counts[most] else most
+            if not are_alike(colour, ink) and (behind < 0 or counts[at] > counts[behind]):
+                behind = at
+    if behind < 0 or counts[most] == total or (are_alike(colours[most], ink) and counts[most] > 0.8 * total):
+        return UNSEEN
+    return colours[behind]
+
+
+@cython.final
+cdef class PdfWords:
+    """On a scan, which shows no text of its own, they are those of the unseen layer that OCR has put there."""
+
+    cdef Drawings drawings
+    cdef Frame page
+    cdef list glyphs
+    cdef readonly bint is_scan
+
+    def __cinit__(
+        self, PdfText text not None, Drawings drawings not None, double width, double height, weight_and_slant
+    ):
+        cdef Glyph glyph
+        every = text.glyphs(drawings, weight_and_slant)
+        painted = [glyph for glyph in every if glyph.pen.is_painted]
+        self.is_scan = drawings.picture_area > width * height / 3 and 5 * len(painted) < len(every)
+        shown = [glyph for glyph in every if glyph.pen.is_painted or (self.is_scan and glyph.pen.is_unseen_layer)]
+        self.drawings, self.page, self.glyphs = drawings, Frame(0, 0, width, height), with_accents_joined(shown)
+        measure_gaps(self.glyphs, Rules(drawings.rules))
+
+    cdef int background(self, Frame box, Pen pen, const uint32_t[:, :] pixels, double scale) except -2:
+        cdef Frame clip = common_frame(pen.clip, self.page)
+        cdef double x = (box.left + box.right) / 2, y = (box.top + box.bottom) / 2
+        if not (clip.left <= x <= clip.right and clip.top <= y <= clip.bottom):
+            return UNSEEN
+        if self.drawings.hide(box, 0.25 * pen.size, pen.order):
+            return UNSEEN
+        if pixels is None or self.is_scan:
+            return UNSEEN if pen.is_painted and are_alike(pen.style[3], WHITE) else WHITE
+        return colour_behind(pixels, scale, box, pen.style[3])
+
+    def seen(self, const uint32_t[:, :] pixels, double scale):
+        """Each word's text, box, style, angle, and whether it is spaced from the one before. A change of style ends a
+        word, too. `pixels` are the rendered page, or None if it is white."""
+        cdef list words = [], texts = []
+        cdef Glyph glyph, first = None, last = None
+        cdef bint is_spaced = True, is_apart
+        cdef Frame box
+        for glyph in [*self.glyphs, None]:
+            if last is not None:
+                is_apart = glyph is None or glyph.gap > (
+                    NUMBER_GAP if glyph.text.isdigit() and last.text.isdigit() else WORD_GAP
+                )
+                if is_apart or (glyph.pen is not last.pen and glyph.pen.style != last.pen.style):
+                    box = frame_of_word(first, last)
+                    if (behind := self.background(box, first.pen, pixels, scale)) != UNSEEN:
+                        style = *first.pen.style, behind
+                        words.append(("".join(texts), sides_of(box), style, first.pen.angle, is_spaced))
+                    texts, first, is_spaced = [], None, is_apart
+            if glyph is not None:
+                texts.append(glyph.text)
+                first, last = glyph if first is None else first, glyph
+        return words

@@ -1,0 +1,77 @@
+"""fastwrap.repair"""
+
+from collections.abc import Iterable
+from difflib import unified_diff
+from itertools import islice
+from typing import NamedTuple
+
+from fastwrap.base.errors import FastwrapError
+from fastwrap.base.events import Capture, Html
+from fastwrap.elog import program as elog
+from fastwrap.engine.page import Given, Page, as_page
+from fastwrap.engine.wrapper import Wrapper
+from fastwrap.induction.sample_pages import SamplePage
+from fastwrap.induction.trials import ParentInstance
+from fastwrap.repairing.grafting import marker_of, rewritten
+from fastwrap.repairing.repairer import FieldRepair, Repairer
+
+MOST_PAGES = 20  # old ones, and new ones
+
+
+class Repaired(NamedTuple):
+    wrapper: Wrapper
+    fields: list[FieldRepair]
+    change: str  # as a unified diff
+
+    @property
+    def broken(self) -> list[str]:
+        return [each.name for each in self.fields if each.state == "broken"]
+
+
+def _samples(pages: Iterable[Given], age: str, wrapper: Wrapper) -> list[SamplePage]:
+    given = [pages] if isinstance(pages, Html | Page | Capture) else islice(pages, MOST_PAGES)
+    if not (samples := [SamplePage(as_page(each, None, None, wrapper.limits), age) for each in given]):
+        raise FastwrapError(f"there is no {age} page")
+    return samples
+
+
+def _matching(wrapper: Wrapper, old: list[SamplePage], new: list[SamplePage]) -> tuple[Wrapper, list[FieldRepair]]:
+    """A @match for something that the new pages lack gets an alternative."""
+    if not (lost := [each for each in new if not wrapper.matches(each.page)]):
+        return wrapper, []
+    marker = marker_of(*([ParentInstance(each, each.whole) for each in own] for own in (lost, old)))
+
+    def widened(line: elog.Directive) -> elog.Directive:
+        path = line.path if line.name == "match" and not line.values else None
+        if (
+            marker
+            and isinstance(path, elog.Selector)
+            and path.language == "css"
+            and not all(it.page.css(path.text) for it in lost)
+        ):
+            return line._replace(path=path._replace(text=f"{path.text}, {marker}"))
+        return line
+
+    program = wrapper.compiled.program
+    changed = rewritten(wrapper, program._replace(directives=tuple(map(widened, program.directives))))
+    if all(changed.matches(each.page) for each in lost):
+        return changed, [FieldRepair("@match", "repaired", None, f"also takes pages with {marker}")]
+    return wrapper, [FieldRepair("@match", "broken", None, f"it does not take {len(lost)} of the new pages")]
+
+
+def repair(wrapper: Wrapper, old: Iterable[Given], new: Iterable[Given]) -> Repaired:
+    """Mend a wrapper that works on the `old` pages of a site, so that it also works on the `new` ones."""
+    if not isinstance(wrapper, Wrapper):
+        raise TypeError(f"expected a Wrapper, not {type(wrapper).__name__}; fastwrap.load reads one from a file")
+    if wrapper.compiled.follows_links:
+        raise FastwrapError("this wrapper follows links, and only one for a single kind of page can be repaired")
+    old_samples, new_samples = _samples(old, "old", wrapper), _samples(new, "new", wrapper)
+    repairer = Repairer(wrapper, old_samples, new_samples)
+    if not repairer.has_old_values:
+        raise FastwrapError("the wrapper finds nothing on the old pages, so they cannot show what to look for")
+    fields = [*repairer.repair()]
+    changed, notes = repairer.wrapper, list[FieldRepair]()
+    if any(each.state != "broken" for each in fields):
+        changed, notes = _matching(changed, old_samples, new_samples)
+    lines = unified_diff(wrapper.text.splitlines(), changed.text.splitlines(), "old", "new", n=1, lineterm="")
+    return Repaired(changed, fields + notes, "".join(f"{line}\n" for line in lines))
