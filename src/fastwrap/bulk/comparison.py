@@ -41,7 +41,8 @@ def outliers(report: Report) -> list[str]:
             rest = report.fields[name].seen - own[0], report.fields[name].filled - own[1]
             if 2 * _share(own) < _share(rest) and _differ(own, rest, 0.4):
                 lows.append(f"{name} in {own[1]:,} of {own[0]:,}, against {_share(rest):.0%} elsewhere")
-        found += [f"{host} has {'; '.join(lows)}"] * bool(lows)
+        if lows:
+            found.append(f"{host} has {'; '.join(lows)}")
     return found
 
 
@@ -112,7 +113,8 @@ def shifts(baseline: Report | str | os.PathLike[str], now: Report) -> list[str]:
     found = [
         f"the baseline has the field {name}, and this run does not" for name in before.fields if name not in now.fields
     ]
-    found += [f"no page was read, and the baseline has {before.pages:,}"] * (before.pages > 0 == now.pages)
+    if before.pages > 0 == now.pages:
+        found.append(f"no page was read, and the baseline has {before.pages:,}")
     found += _silences(before, now)
     found += _shifts_of_skipped(before, now)
     found += _shifts_of_share(before.whole, now.whole, "")

@@ -100,7 +100,7 @@ def check(
     problems = checking.check(loaded, examples)
     for page, group in groupby(problems, lambda each: each.page):
         lines = [f"  {each.field}: {each.message}" for each in group]
-        more = [f"  and {len(lines) - _MOST_SHOWN:,} more"] * (len(lines) > _MOST_SHOWN)
+        more = [f"  and {len(lines) - _MOST_SHOWN:,} more"] if len(lines) > _MOST_SHOWN else []
         for line in [page, *lines[:_MOST_SHOWN], *more]:
             click.echo(printed(line))
     tell(f"{len(problems):,} difference{'s' * (len(problems) != 1)}" if problems else "every example holds")

@@ -22,7 +22,7 @@ def _fields(template: "Template") -> str:
         return "(no wrapper)"
     keys = template.wrapper.compiled.shape.keys
     names = [f"{key.name}[]" if keys[key.pattern] else key.name for key in keys["document"]]
-    return ", ".join(names[:_MOST_FIELDS_SHOWN]) + ", ..." * (len(names) > _MOST_FIELDS_SHOWN)
+    return ", ".join(names[:_MOST_FIELDS_SHOWN]) + (", ..." if len(names) > _MOST_FIELDS_SHOWN else "")
 
 
 def _table(templates: Sequence["Template"]) -> Iterator[str]:

@@ -33,10 +33,10 @@ def _save_wrappers(sites: Mapping[str, "Site"], target: str, bulk: Bulk) -> None
         with writing(target):
             Path(target).mkdir(parents=True, exist_ok=True)
     elif len(sites) > 1:
-        shown = ", ".join([*sites][:3]) + ", ..." * (len(sites) > 3)
+        shown = ", ".join([*sites][:3]) + (", ..." if len(sites) > 3 else "")
         raise FastwrapError(f"the pages are of {len(sites):,} sites ({shown}); give --save-wrapper a folder")
     texts = texts_to_save(sites)
-    paths = {name: Path(target, *[file_name_of(name)] * _is_folder(target)) for name in sites}
+    paths = {name: Path(target, *([file_name_of(name)] if _is_folder(target) else [])) for name in sites}
     for name, site in sites.items():
         if site.wrapper:
             refuse_existing(paths[name], bulk.overwrite)
@@ -117,7 +117,7 @@ def infer(
     if save_wrapper and not _is_folder(save_wrapper):
         refuse_existing(Path(save_wrapper), bulk.overwrite)
     inferrer = Inferrer(model, samples, mentions=mentions, joint=not no_joint, wrappers=wrapper, limits=limits)
-    more = [f"and so on for {len(inferrer.notes) - _MOST_NOTES:,} more"] * (len(inferrer.notes) > _MOST_NOTES)
+    more = [f"and so on for {len(inferrer.notes) - _MOST_NOTES:,} more"] if len(inferrer.notes) > _MOST_NOTES else []
     for note in inferrer.notes[:_MOST_NOTES] + more:
         tell(f"fastwrap: {note}")
     if save_wrapper and inferrer.model.roots[0].subject:

@@ -70,7 +70,7 @@ class Progress:
 
 def first_of(lines: Iterable[str], most: int = 20) -> list[str]:
     every = [*lines]
-    return every[:most] + [f"  and {len(every) - most:,} more; --report lists them"] * (len(every) > most)
+    return every[:most] + ([f"  and {len(every) - most:,} more; --report lists them"] if len(every) > most else [])
 
 
 def _percent(seen: int, filled: int) -> float:
@@ -81,8 +81,9 @@ def _percent(seen: int, filled: int) -> float:
 def _field_lines(report: Report) -> Iterator[str]:
     width = max(map(len, report.fields), default=0)
     for name, field in report.fields.items():
-        notes = [f"{field.mistyped:,} failed their type or were no JSON"] * bool(field.mistyped)
-        notes += [f"{field.extras:,} more left out by @one"] * bool(field.extras)
+        notes = [f"{field.mistyped:,} failed their type or were no JSON"] if field.mistyped else []
+        if field.extras:
+            notes.append(f"{field.extras:,} more left out by @one")
         rate = f"{_percent(field.seen, field.filled):5.1f}% filled ({field.filled:,} of {field.seen:,})"
         yield "; ".join([f"  {name:{width}}  {rate}", *notes])
 
@@ -90,12 +91,14 @@ def _field_lines(report: Report) -> Iterator[str]:
 def _wrapper_lines(report: Report) -> list[str]:
     def line(name: str, share: Share) -> str:
         gaps = sorted((_percent(*own), field) for field, own in share.fields.items() if own[1] < own[0])
-        filled = ", ".join(f"{field} {percent:g}%" for percent, field in gaps[:3]) + ", ..." * (len(gaps) > 3)
+        filled = ", ".join(f"{field} {percent:g}%" for percent, field in gaps[:3]) + (", ..." if len(gaps) > 3 else "")
         return f"  {name}: {counted(share.pages, 'page')}, {counted(share.rows, 'row')}; {filled or 'all filled'}"
 
     mistyped = [f"{own.mistyped:,} of {name}" for name, own in report.fields.items() if own.mistyped]
     largest = sorted(report.wrappers.items(), key=lambda pair: -pair[1].pages)
-    return first_of(line(*each) for each in largest) + [f"failed their type: {', '.join(mistyped)}"] * bool(mistyped)
+    return first_of(line(*each) for each in largest) + (
+        [f"failed their type: {', '.join(mistyped)}"] if mistyped else []
+    )
 
 
 def report_lines(report: Report) -> Iterator[str]:

@@ -50,8 +50,10 @@ class Assembly:
     def name_for(self, key: str, *, is_one: bool) -> str:
         """A pattern that is written under that key."""
         name = self._free_name(key)
-        self.marks["one"] += [name] * is_one
-        self.directives += [elog.Directive("rename", (name,), (key,))] * (name != key)
+        if is_one:
+            self.marks["one"].append(name)
+        if name != key:
+            self.directives.append(elog.Directive("rename", (name,), (key,)))
         return name
 
     def auxiliary(self, key: str) -> str:

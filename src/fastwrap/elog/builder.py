@@ -356,7 +356,8 @@ def combine(template: str, /, **parts: Field | str) -> Field:
     """A text such as "{whole}.{cents}", from the first value of each part. It is None if a part has none."""
     pieces = []
     for literal, name, specification, conversion in Formatter().parse(template):
-        pieces += [elog.Text(literal)] * bool(literal)
+        if literal:
+            pieces.append(elog.Text(literal))
         if name is not None and (name not in parts or specification or conversion):
             raise FastwrapError(f"each {{name}} in {template!r} must be just the name of a part, and {name!r} is not")
         if name is not None:
@@ -369,7 +370,8 @@ def _add(assembly: Assembly, key: str, given: Field | str, parent: str) -> None:
     name = assembly.name_for(key, is_one=field.is_one)
     assembly.add_stages(field.stages or (Stage(elog.SubElem(elog.Path(()))),), name, parent)
     assembly.directives += [type_directive((name,), field.kind)] if field.kind else []
-    assembly.marks["pairs"] += [name] * field.is_map
+    if field.is_map:
+        assembly.marks["pairs"].append(name)
     for member_key, member in field.members.items():
         _add(assembly, member_key, member, name)
 

@@ -59,7 +59,7 @@ def serialise_landmark(landmark: elog.Landmark) -> str:
 
 def _distance(distance: elog.Distance) -> str:
     whole, fraction = divmod(distance.millionths, 1_000_000)
-    return f"{whole}.{fraction:06}".rstrip("0").rstrip(".") + "ch" * distance.in_characters
+    return f"{whole}.{fraction:06}".rstrip("0").rstrip(".") + ("ch" if distance.in_characters else "")
 
 
 def _atom(name: str, *arguments: str) -> str:
@@ -89,7 +89,7 @@ def serialise_condition(condition: elog.Condition, source: str) -> str:
         case elog.Reference(pattern, subject, same_parent):
             return _atom(pattern, source if same_parent else ANONYMOUS, subject)
         case elog.ConceptTest(concept, subject, value):
-            return _atom(concept, subject, *[value] * (value != ANONYMOUS))
+            return _atom(concept, subject, *([value] if value != ANONYMOUS else []))
         case elog.Comparison(subject, operator, other):
             return f"{subject} {operator} {_operand(other)}"
     raise AssertionError(condition)
@@ -105,7 +105,7 @@ def _text(text: str) -> str:
 
 def _type_arguments(kind: elog.Type) -> list[str]:
     options = [f"{name}({_text(value)})" for name, value in (("format", kind.format), ("zone", kind.zone)) if value]
-    return [quoted(kind.locale)] * bool(kind.locale) + options
+    return ([quoted(kind.locale)] if kind.locale else []) + options
 
 
 def serialise_expression(expression: elog.Expression, source: str) -> str:

@@ -175,7 +175,8 @@ def _check_structure(text: str, tokens: tuple[Token, ...]) -> None:
         if token.kind == "repeat" and (not index or tokens[index - 1].kind in ("open", "or", "repeat", "flags")):
             raise unusable(text, token.at, "there is nothing here to repeat")
         if token.kind in ("open", "mention"):
-            unclosed += [token] * (token.kind == "open")
+            if token.kind == "open":
+                unclosed.append(token)
             if token.name and token.name in names:
                 raise unusable(text, token.at, f"two groups are named {token.name}")
             names.add(token.name)

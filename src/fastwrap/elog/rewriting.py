@@ -49,7 +49,8 @@ def _changes(
 
 
 def rewrite(text: str, program: Program) -> str:
-    text += "\n" * (bool(text) and not text.endswith("\n"))
+    if bool(text) and not text.endswith("\n"):
+        text += "\n"
     old, placed = parse(text), [*placed_statements(text)]
     rules = [span for each, span in placed if isinstance(each, Clause) and not means_the_input(each)]
     directives = [span for each, span in placed if isinstance(each, DirectiveLine)]

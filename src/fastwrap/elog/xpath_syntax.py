@@ -126,7 +126,7 @@ class _Reader(SelectorReader):
             arguments.append(self.expression())
         self.leave(")")
         wanted = FUNCTIONS[name].arguments
-        arguments = arguments or [Source()] * wanted.startswith(".")
+        arguments = arguments or ([Source()] if wanted.startswith(".") else [])
         least = len(wanted.partition("?")[0].strip(".*"))
         most = len(arguments) if "*" in wanted else len(wanted.strip(".").replace("?", ""))
         if not least <= len(arguments) <= most:
@@ -159,7 +159,7 @@ class _Reader(SelectorReader):
         if kind_of(primary) != "nodes":
             raise self.refuse(f"a {kind_of(primary)} has no nodes to choose from")
         predicates = self._predicates()
-        return self._path(primary, [Step("set", ANY_NODE, predicates)] * bool(predicates), self._slashes())
+        return self._path(primary, ([Step("set", ANY_NODE, predicates)] if predicates else []), self._slashes())
 
     def _signed(self) -> XPath:
         signs = self.need(r"[\s-]*", "")[0].count("-")

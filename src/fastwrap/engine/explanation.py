@@ -28,7 +28,9 @@ _SIDES = {Side.RUN_START: " (possible starts)", Side.RUN_END: " (possible ends)"
 
 
 def _shown(sample: str | None) -> str:
-    return "nothing" if sample is None else repr(sample[:_SAMPLE_LENGTH] + "..." * (len(sample) > _SAMPLE_LENGTH))
+    return (
+        "nothing" if sample is None else repr(sample[:_SAMPLE_LENGTH] + ("..." if len(sample) > _SAMPLE_LENGTH else ""))
+    )
 
 
 def _line(kept: int, label: str, tried: int | None = None, sample: str | None = None) -> str:
@@ -138,13 +140,14 @@ class Explanation:
                 continue
             planned = self._tables.rules[row.first_rule : row.first_rule + row.rule_count]
             for number, (rule, rule_row) in enumerate(zip(edge.rules, planned, strict=True), 1):
-                yield from [f"  rule {number}"] * (len(planned) > 1)
+                if len(planned) > 1:
+                    yield f"  rule {number}"
                 yield from self._rule_lines(rule, rule_row)
             if len(planned) > 1:
                 label = "the first rule that has targets" if row.fallbacks else "all rules, each target once"
                 yield _line(merged, label, sum(self._counts[each.slot][3] for each in planned))
             if row.minimal:
-                hint = f" that contain another; @nested {edge.pattern} keeps them" * (merged > instances)
+                hint = f" that contain another; @nested {edge.pattern} keeps them" if merged > instances else ""
                 yield _line(instances, "minimality", merged) + hint
             if edge.pattern in self._program.types() and (
                 failed := mistyped.pop(edge.pattern, 0) - self._unreadable(edge.pattern)

@@ -66,7 +66,7 @@ class Passage(NamedTuple):
 
 @cache
 def _reader(kind: str, locale: str, rule: str) -> Wrapper:
-    return Wrapper(f"{rule}\n@one value\n@type value {kind}\n" + f'@locale "{locale}"' * bool(locale))
+    return Wrapper(f"{rule}\n@one value\n@type value {kind}\n" + (f'@locale "{locale}"' if locale else ""))
 
 
 @lru_cache(4096)

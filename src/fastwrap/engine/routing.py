@@ -55,8 +55,10 @@ class Router:
             if match and match.anchor:
                 self._anchors_serve_urls |= not match.hosts
                 continue
-            self._for_any_host += [number] * (not match or not match.hosts)
-            self._for_no_url += [number] * bool(not match or match.program or len(wrappers) == 1)
+            if not match or not match.hosts:
+                self._for_any_host.append(number)
+            if not match or match.program or len(wrappers) == 1:
+                self._for_no_url.append(number)
         self._of_host = lru_cache(1024)(self._named_for)
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -29,7 +29,7 @@ def _shown(value: Any) -> str:
 
 
 def _listed(values: Sequence[Any]) -> str:
-    more = f" and {len(values) - _MOST_SHOWN:,} more" * (len(values) > _MOST_SHOWN)
+    more = f" and {len(values) - _MOST_SHOWN:,} more" if len(values) > _MOST_SHOWN else ""
     return ", ".join(map(_shown, values[:_MOST_SHOWN])) + more
 
 
@@ -67,10 +67,9 @@ class _Comparison:
             yield _side_by_side(wanted[0] if wanted else None, got[0] if got else None)
             return
         lacking, extra = Counter(theirs) - Counter(ours), Counter(ours) - Counter(theirs)
-        parts = [f"lacks {_listed([it for it in wanted if key(it) in lacking])}"] * bool(lacking)
-        parts += [f"also has {_listed([it for it in got if key(it) in extra])}"] * bool(
-            extra and not is_open_ended(value)
-        )
+        parts = [f"lacks {_listed([it for it in wanted if key(it) in lacking])}"] if lacking else []
+        if extra and not is_open_ended(value):
+            parts.append(f"also has {_listed([it for it in got if key(it) in extra])}")
         yield "; ".join(parts) or f"has another order, or more before these: {_listed(got)}"
 
     def _of_records(self, path: str, value: Any, unwanted: Any, found: Any) -> Iterator[tuple[str, str]]:
@@ -94,7 +93,8 @@ class _Comparison:
             if key in (COUNTER_EXAMPLES, WHOLE) or (key == WRAPPER.name and key not in record):
                 continue
             if key not in record:
-                yield from [(path + key, "the wrapper has no such field")] * bool(as_list(value))
+                if as_list(value):
+                    yield (path + key, "the wrapper has no such field")
             elif any(isinstance(each, Mapping) for each in as_list(value) + as_list(record[key])):
                 yield from self._of_records(path + key, value, unwanted.get(key), record[key])
             else:

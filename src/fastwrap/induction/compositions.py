@@ -54,7 +54,8 @@ def _joins(sample: SamplePage, taken: Sequence[int], left_out: Sequence[int]) ->
             _joined(css(f":scope > {names[0]}" if len(names) == 1 else f":scope > :is({', '.join(names)})"), "\n"),
             0.8,
         )
-        yield from [(_joined(css(f":scope > :not({others})"), "\n"), 0.7 + 0.2 * others.count(","))] * bool(others)
+        if others:
+            yield (_joined(css(f":scope > :not({others})"), "\n"), 0.7 + 0.2 * others.count(","))
     elif tags := sorted({tag_of(sample, each) for each in left_out if sample.names[each]} - {"*"}):
         excluded = " or ".join(f"self::{tag}" for tag in tags)
         yield _joined(elog.Selector("xpath", f"node()[not({excluded})]"), " "), 1.0 + 0.2 * len(tags)

@@ -110,7 +110,8 @@ def _by_heading(sample: SamplePage, node: int) -> Iterator[Described]:
     if headings := [each for each in earlier if re.fullmatch("h[1-6]", sample.names[each])]:
         is_next = headings[-1] == earlier[-1]
         yield f"{sample.names[headings[-1]]} ~ {tag_of(sample, node)}", 3.2
-        yield from [(f"{sample.names[headings[-1]]} + {tag_of(sample, node)}", 3.0)] * is_next
+        if is_next:
+            yield (f"{sample.names[headings[-1]]} + {tag_of(sample, node)}", 3.0)
 
 
 def own_selectors(sample: SamplePage, node: int, field: str) -> list[Described]:

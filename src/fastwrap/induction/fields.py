@@ -114,7 +114,8 @@ class FieldLearner:
                 yield first - count, last - count, cost + 0.4 + 0.3 * min(count - 1 - last, 10) + 1.5 * (last > first)
                 if not self._is_one:
                     yield first + 1, last - count, cost + 0.3 * min(first + count - 1 - last, 10)
-                yield from [(first + 1, -1, cost + 0.3 * min(first, 10))] * (is_open and first > 0)
+                if is_open and first > 0:
+                    yield (first + 1, -1, cost + 0.3 * min(first, 10))
 
     def _consider(self, trial: _Trial) -> None:
         if fit := self._judge.fit(*trial):
@@ -173,7 +174,9 @@ class FieldLearner:
 
     def _labelled_lines(self) -> Iterator[_Trial]:
         """The rest of a line such as "Tags: new, sale", which holds a list."""
-        for expectation in self._teaching[: not self._is_one]:
+        if self._is_one:
+            return
+        for expectation in self._teaching[:1]:
             sample = self._evaluator.parents[expectation.parent].sample
             for _, place in self._places(expectation, whole=False)[:1]:
                 if regex := after_label(sample.text[max(0, place.start - 80) : place.start]):

@@ -99,5 +99,5 @@ def by_json(sample: SamplePage, wanted: Wanted, field: str = "") -> Iterator[Pro
     for node, document in sample.json_scripts:
         script = selecting(elog.Selector("css", _script_selector(sample.attributes[node])), 2.8)
         for path, cost in islice(_paths(document, is_it, 0), _MOST_PATHS):
-            expression = path.removeprefix(".") + " | []" * (path.count("[") > 1)
+            expression = path.removeprefix(".") + (" | []" if path.count("[") > 1 else "")
             yield script.then(elog.SubJson(expression or "@"), cost)

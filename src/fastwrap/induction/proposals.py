@@ -20,7 +20,8 @@ def nodes_with_the_same_text(parent: ParentInstance, node: int) -> list[int]:
     for ancestor in sample.ancestors(node):
         if (sample.start[ancestor], sample.end[ancestor]) != (sample.start[node], sample.end[node]):
             break
-        nodes += [ancestor] * sample.holds(parent.scope, ancestor)
+        if sample.holds(parent.scope, ancestor):
+            nodes.append(ancestor)
     return nodes[: _MOST_WRAPPING_ELEMENTS + 1]
 
 

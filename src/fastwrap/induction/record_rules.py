@@ -74,7 +74,7 @@ def _enclosing(parent: ParentInstance, window: Window, others: Sequence[Window])
     sample = parent.sample
     top = sample.common_ancestor(*_edges(sample, window))
     foreign = [node for other in others for node in _edges(sample, other)]
-    chain = [top] * bool(sample.names[top]) + [*sample.ancestors(top)]
+    chain = ([top] if sample.names[top] else []) + [*sample.ancestors(top)]
     return [
         node
         for node in chain

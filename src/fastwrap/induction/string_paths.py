@@ -45,7 +45,7 @@ def _contexts(tokens: list[str], anchor: str, label_cost: Callable[[str], float]
         text = "".join(taken).strip()
         has_words = re.search(r"[^\W\d]", text) is not None
         cost = 0.1 * count + (label_cost(re.sub(r".*\d|\d.*", "", text) or text) if has_words else 0.8 if text else 1.2)
-        edge = r"\b" * bool(re.match("[A-Za-z]", taken[0][0] if is_left else taken[-1][-1]))
+        edge = r"\b" if re.match("[A-Za-z]", taken[0][0] if is_left else taken[-1][-1]) else ""
         yield edge + _literal(taken) if is_left else _literal(taken) + edge, cost
         if is_all:
             yield anchor + _literal(taken) if is_left else _literal(taken) + anchor, cost - 0.3
@@ -86,7 +86,7 @@ def _around(text: str, start: int, end: int, label_cost: Callable[[str], float])
         yield from ((f"(?P<X>{form}){right}", cost + open_left + 0.2 + extra / 2) for right, extra in rights[:5])
     beside = [each for each in _SEPARATORS if each in (before.strip()[-1:], after.strip()[:1])]
     in_line = "".join(each for each in _SEPARATORS if each in before + after)
-    for signs in dict.fromkeys([*beside, *[in_line] * bool(beside)]):
+    for signs in dict.fromkeys([*beside, *([in_line] if beside else [])]):
         yield rf"[^{signs}\s](?:[^{signs}\n]*[^{signs}\s])?", 0.8 + 0.4 * len(signs)
 
 
@@ -99,7 +99,7 @@ def after_label(before: str) -> str | None:
 def paths_around(text: str, start: int, end: int, label_cost: Callable[[str], float]) -> Iterator[Priced]:
     for regex, cost in _around(text, start, end, label_cost):
         has_anchor = regex.startswith("^") or (regex.endswith("$") and not regex.endswith(r"\$"))
-        yield "(?m)" * has_anchor + regex, cost
+        yield ("(?m)" if has_anchor else "") + regex, cost
 
 
 def string_paths(text: str, key: str, label_cost: Callable[[str], float]) -> Iterator[Priced]:

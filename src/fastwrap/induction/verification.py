@@ -70,7 +70,7 @@ def _absent(sample: SamplePage, value: Value) -> str | None:
 
 
 def _shown(sample: SamplePage, values: Sequence[Value]) -> list[str]:
-    return [plainly(sample, each).text for each in values[:5]] + ["..."] * (len(values) > 5)
+    return [plainly(sample, each).text for each in values[:5]] + (["..."] if len(values) > 5 else [])
 
 
 def _text_problem(sample: SamplePage, value: Any, unwanted: Any, got: Sequence[Value]) -> str | None:

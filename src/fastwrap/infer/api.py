@@ -74,7 +74,8 @@ class Inferrer:
             read = read_samples(samples, model, limits)
             self.lessons = {} if has_subject else site_samples_of(read, model)
             self.model, self.notes = (train_subject if has_subject else train)(self.model, read, limits)
-            self.notes += ["there are no samples in what was given, so nothing is learned"] * (not read)
+            if not read:
+                self.notes.append("there are no samples in what was given, so nothing is learned")
         self._reader = ModelReader(self.model, self.limits)
         self._subject = SubjectReader(self.model, self._reader, self.limits) if has_subject else None
 

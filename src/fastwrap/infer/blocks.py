@@ -55,7 +55,10 @@ def _alike(document: Document, first: int, stop: int) -> Iterator[list[tuple[int
         span = document.span_of_node(node)
         if first <= span[0] < span[1] <= stop and min(document.cut[span[0]], document.cut[span[1]]) >= LINE:
             look = re.sub(r"[0-9]|\s.*", "", document.page.attributes(node).get("class", "").strip())
-            for key in {(name, look, document.name(document.parent[node])), *[(name,)] * (name in ("li", "p", "tr"))}:
+            for key in {
+                (name, look, document.name(document.parent[node])),
+                *([(name,)] if name in ("li", "p", "tr") else []),
+            }:
                 if not groups[key] or groups[key][-1][1][1] <= span[0]:
                     groups[key].append((node, span))
     return iter(groups.values())

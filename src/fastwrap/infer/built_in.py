@@ -74,7 +74,11 @@ def _implied(attribute: Attribute, entity: Entity) -> Iterator[Evidence]:
     words = re.sub(r"[_ -]+", " ", attribute.name).lower()
     labels = {each.lower() for own in attribute.evidence if own.kind == "label" for each in own.match}
     if words not in labels:
-        forms = (words, attribute.name.lower().replace("_", "-"), *[f"{words}s", f"{words}(s)"] * attribute.is_list)
+        forms = (
+            words,
+            attribute.name.lower().replace("_", "-"),
+            *([f"{words}s", f"{words}(s)"] if attribute.is_list else []),
+        )
         yield Evidence("label", (words,), 0.55, *KINDS["label"][1:], pattern=Phrases(forms))
     if not any(own.kind == "markup" for own in attribute.evidence):
         yield Evidence("markup", (words,), *KINDS["markup"])

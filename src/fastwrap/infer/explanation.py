@@ -99,7 +99,7 @@ def explanation_lines(values: Sequence[Explained]) -> Iterator[str]:
         yield f'    {value.attribute}: "{_shortened(value.text)}", probability {value.probability:.3f}'
         for reason in value.reasons:
             details = f"{reason.origin}; precision {reason.precision:.3g}, weight {reason.weight:.3g}"
-            evidence = "no match: " * (not reason.matched) + _shortened(reason.evidence)
+            evidence = ("no match: " if not reason.matched else "") + _shortened(reason.evidence)
             yield f"      {reason.effect:+5.1f}  {evidence} ({details})"
     if not values:
         yield "  no evidence proposes any phrase"

@@ -107,7 +107,8 @@ def _contexts(document: Document, first: int, stop: int) -> Iterator[tuple[str, 
         if head and head[1] - head[0] <= _LONGEST_LABEL and head[1] <= first:
             yield "label", " ".join(document.text_of(*head).lower().split())
     for _ in range(2 * (not document.is_plain)):
-        yield from [("in", document.name(node))] * (document.name(node) in _TELLING_TAGS)
+        if document.name(node) in _TELLING_TAGS:
+            yield ("in", document.name(node))
         names = " ".join(document.page.attributes(node).get(each, "") for each in ("class", "id", "itemprop"))
         yield from (("markup", word.lower()) for word in re.findall("[A-Z]?[a-z]{4,}", names))
         node = max(document.parent[node], 0)

@@ -54,5 +54,6 @@ def sections_of(document: Document, matches: Mapping[int, Matches]) -> dict[int,
         for heading, first in own:
             if first < others[-1] and first >= (sections[number][-1][1] if sections[number] else 0):
                 stop = _stop_of(document, heading, first, others[bisect_right(others, first - 1)])
-                sections[number] += [(first, stop)] * (first < stop)
+                if first < stop:
+                    sections[number].append((first, stop))
     return sections

@@ -78,7 +78,7 @@ def _held_out(evidence: Sequence[Evidence], cases: Sequence[_Case]) -> Iterator[
     for fold in range(_FOLDS if len(folds) >= _UNITS_TO_CALIBRATE else 0):
         contests = [contest for each in cases if folds[each.unit] != fold for contest in _contests(each)]
         fitted = _fitted(evidence, contests, evidence)
-        combiner, base_rate = Combiner(fitted, "odds"), [(len(evidence), 1.0)] * (len(fitted) > len(evidence))
+        combiner, base_rate = Combiner(fitted, "odds"), ([(len(evidence), 1.0)] if len(fitted) > len(evidence) else [])
         for case in (each for each in cases if folds[each.unit] == fold and each.ranked):
             odds = [
                 combiner.log_odds([hit for hit in own.hits if hit[0] < len(evidence)] + base_rate)

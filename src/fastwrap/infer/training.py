@@ -232,7 +232,7 @@ class _Trainer:
             BASE_RATE, (), probability_of(logit(PRIOR) + min(max(shift, -1), 1)), 0, BASE_RATE, origin=SAMPLES
         )
         kept = (each._replace(weight=round(fitted[at], 4)) for at, each in enumerate(evidence) if at not in useless)
-        return [*kept, *[base._replace(precision=round(base.precision, 6))] * bool(shift)]
+        return [*kept, *([base._replace(precision=round(base.precision, 6))] if shift else [])]
 
     def _note_misfits(self) -> None:
         readers = {a.field: ValueReader(a, self._model.locale) for a in self._model.attributes()}

@@ -176,7 +176,8 @@ class Analysis:
             [each] = rescaled([each])
             self.candidates.append(each.mapping)
             # One that was chosen despite a low score need not do better here.
-            found += [each] * (each.mapping.records > 0 and each.mapping.score >= min(LEAST_SCORE, 0.8 * mapping.score))
+            if each.mapping.records > 0 and each.mapping.score >= min(LEAST_SCORE, 0.8 * mapping.score):
+                found.append(each)
         return found
 
     def _left_over(self, reader: MappingReader, found: Sequence[Scored]) -> Mask:
@@ -208,7 +209,7 @@ class Analysis:
             found += further
         if found:
             together = found[0].mapping._replace(coverage=1 - prod(1 - each.mapping.coverage for each in found))
-            found = [found[0]._replace(mapping=together), *found[1:]] * _is_good(together, _LEAST_RECORDS)
+            found = [found[0]._replace(mapping=together), *found[1:]] if _is_good(together, _LEAST_RECORDS) else []
         return found
 
     def _add(self, chain: Chain, labelled: Labelled, reader: MappingReader, found: Scored) -> Mapping:

@@ -53,7 +53,8 @@ def _passage(words: Line, written: str, starts: Sequence[int]) -> Passage:
 def text_of(words: Line, views: int, page: int, shift: float, offsets: list[int]) -> Text:
     written, starts = words[0].text, [0]
     for word in words[1:]:
-        written += " " * word.is_spaced
+        if word.is_spaced:
+            written += " "
         starts.append(len(written))
         written += word.text
     is_plain = len(words) == 1 and written[0] != "("

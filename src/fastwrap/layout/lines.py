@@ -59,7 +59,8 @@ def _connected_in_source(words: Sequence[Word]) -> Iterator[Line]:
             line = []
         is_mark = word.style.size < SMALLER * before.style.size and word.text[0].isdigit() and before.text[-1].isdigit()
         line.append(word._replace(is_spaced=True) if is_mark else word)
-    yield from [tuple(line)] * bool(line)
+    if line:
+        yield tuple(line)
 
 
 def _is_raised_after(before: Word, word: Word) -> bool:

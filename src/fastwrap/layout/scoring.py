@@ -147,7 +147,8 @@ class Scorer:
         for at in range(len(reading.links)):
             if len(rows := reading.rows(at)) and (letters := float(rows["letters"].mean())) > 1.5:
                 factors.append(1 - (0.1 if reading.slots[at].level else 0.3) / np.sqrt(letters))
-                factors += [0.85 + 0.15 * variety_of(rows)] * (not reading.slots[at].level)
+                if not reading.slots[at].level:
+                    factors.append(0.85 + 0.15 * variety_of(rows))
         faults = [link.attribute in self._labelled and not link.look.is_labelled for link in reading.links]
         faults += [are_swapped(reading, *pair, self.names) for pair in combinations(alike, 2)]
         faults += [is_off_by_one(reading, at, alike) for at in alike if at and reading.links[at].to in alike]

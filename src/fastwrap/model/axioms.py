@@ -73,7 +73,7 @@ def _type_of(node: ast.expr, types: Mapping[str, str]) -> str:
     def expect(wanted: str, *operands: ast.expr) -> str:
         for operand in operands:
             if (found := _type_of(operand, types)) != wanted:
-                advice = '; give it type = "number"' * (isinstance(operand, ast.Name) and wanted == "number")
+                advice = '; give it type = "number"' if isinstance(operand, ast.Name) and wanted == "number" else ""
                 raise FastwrapError(f"{ast.unparse(operand)} is a {found} where a {wanted} is needed{advice}")
         return wanted
 

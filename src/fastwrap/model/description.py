@@ -61,7 +61,7 @@ class Evidence(NamedTuple):
         return self.precision < PRIOR
 
     def __str__(self) -> str:
-        shown = ", ".join(self.match[:4]) + ", ..." * (len(self.match) > 4)
+        shown = ", ".join(self.match[:4]) + (", ..." if len(self.match) > 4 else "")
         return f"{self.kind} {shown}".strip()
 
 

@@ -161,8 +161,11 @@ class _ModelReader:
         members = entry.table()
         attributes = {k: each for k, each in members.items() if isinstance(each.value, dict) and k not in _RESERVED}
         for key in (key for key in members if key not in attributes and key not in _ENTITY_KEYS):
-            advice = f"; it belongs to an attribute, under a line such as [{name}.title]" * (key in _ATTRIBUTE_KEYS)
-            advice += "; it must come before the first [table]" * (key == "locale")
+            advice = (
+                f"; it belongs to an attribute, under a line such as [{name}.title]" if key in _ATTRIBUTE_KEYS else ""
+            )
+            if key == "locale":
+                advice += "; it must come before the first [table]"
             advice = (
                 advice or did_you_mean(key, _ENTITY_KEYS) or f"; an attribute is a table, under a line [{name}.{key}]"
             )
@@ -257,7 +260,7 @@ def _text_in(file: str) -> str:
         with open(file, "rb") as stream:
             return text_of(stream.read(_LONGEST_TRAINED))
     except OSError as error:
-        hint = f"; the built-in ones are {', '.join(ready_files('.toml'))}" * file.isalpha()
+        hint = f"; the built-in ones are {', '.join(ready_files('.toml'))}" if file.isalpha() else ""
         raise ModelError(f"{file}: cannot read the model: {error.strerror}{hint}", file) from None
 
 

@@ -54,7 +54,10 @@ def sequence(*parts: Pattern) -> Pattern:
 def choice(*parts: Pattern) -> Pattern:
     """Phrases go into one trie."""
     phrases = tuple(phrase for part in parts if isinstance(part, Phrases) for phrase in part.phrases)
-    merged: list[Pattern] = [*[Phrases(phrases)] * bool(phrases), *(p for p in parts if not isinstance(p, Phrases))]
+    merged: list[Pattern] = [
+        *([Phrases(phrases)] if phrases else []),
+        *(p for p in parts if not isinstance(p, Phrases)),
+    ]
     return merged[0] if len(merged) == 1 else Step(StepKind.CHOICE_STEP, tuple(merged))
 
 
@@ -184,7 +187,8 @@ class _Reader:
     def alternatives(self, depth: int) -> Pattern:
         branches = [[self._item(depth)]]
         while self._lexemes and self._lexemes[-1] != ("sign", ")"):
-            branches += [[]] * self._takes("|")
+            if self._takes("|"):
+                branches.append([])
             branches[-1].append(self._item(depth))
         if not depth and self._lexemes:
             raise FastwrapError("a ) closes nothing; the sign itself is written \\)")

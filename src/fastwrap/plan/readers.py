@@ -122,7 +122,7 @@ def _check_format(written: str, has_time: bool) -> None:
             known = " ".join(f"%{letter}" for letter in _DIRECTIVES)
             raise Mistake(f"a format cannot have {found[0]}; it takes {known}", within(written, found.start()))
         letters.add(found[1])
-    needs = ["Yy", "mbBj", "dj", *["HI"] * has_time, *["p"] * ("I" in letters)]
+    needs = ["Yy", "mbBj", "dj", *(["HI"] if has_time else []), *(["p"] if "I" in letters else [])]
     if "s" not in letters and not all(letters & set(each) for each in needs):
         raise Mistake(
             f"the format must have a year, a month and a day{', an hour, and %p with %I' * has_time}", written

@@ -100,9 +100,11 @@ def plan_watches(tables: Tables, singles: Container[int]) -> list[Watch]:
     watches.sort(key=lambda watch: watch.path == NONE)
     has_links = any(reader.type == ValueType.URL_VALUE for reader in tables.readers)
     has_links |= any(key.kind in (AttributeKind.MARKDOWN, AttributeKind.MAIN_MARKDOWN) for key in tables.attributes)
-    names = ["base"] * has_links
-    names += ["html", "body"] * _sees_roots(tables)
-    names += ["html", "meta"] * (tables.notations_for is not None)  # they name the page's language
+    names = ["base"] if has_links else []
+    if _sees_roots(tables):
+        names += ["html", "body"]
+    if tables.notations_for is not None:
+        names += ["html", "meta"]  # they name the page's language
     if names:
         watches.append(Watch(tables.add_numbers([*map(tables.tag, names)]), len(names), may_be_open=True))
     return watches

@@ -83,5 +83,6 @@ class Groups:
         places: dict[tuple[str, ...], list[Sequence[Match]]] = {}
         for found in filter(None, (*self._of_nodes(is_many=is_many), *self._stated(is_many=is_many))):
             own = places.setdefault(tuple(without_spaces(each.text) for each in found), [])
-            own += [found] * (not own or (len(own) < 3 and found[0].first > 0))
+            if not own or (len(own) < 3 and found[0].first > 0):
+                own.append(found)
         return [Values(self.view, found) for own in places.values() for found in own]

@@ -82,7 +82,7 @@ def as_auxiliary(program: Program, pattern: str) -> Program:
 
 def with_locale(program: Program, locale: str) -> Program:
     others = (each for each in program.directives if each.name != "locale")
-    return program._replace(directives=(*others, *[Directive("locale", values=(locale,))] * bool(locale)))
+    return program._replace(directives=(*others, *([Directive("locale", values=(locale,))] if locale else [])))
 
 
 def with_concept(program: Program, name: str, kind: str, text: str) -> Program:

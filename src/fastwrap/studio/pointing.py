@@ -121,7 +121,7 @@ class Pointer:
         draft = pointer.teach(link, parent, is_one=True, is_exact=True, more=more)
         onward = Rule(url, link, elog.SubAtt("href")), Rule(page, url, elog.GetDocument())
         program = draft.program._replace(rules=(*draft.program.rules, *onward))
-        for mark, pattern in [("aux", link), ("aux", url), *[("one", page)] * (not is_next)]:
+        for mark, pattern in [("aux", link), ("aux", url), *([("one", page)] if not is_next else [])]:
             program = edits.with_directive(program, mark, pattern, ())
         return draft.changed(edits.with_directive(program, "one", link, None)), page
 

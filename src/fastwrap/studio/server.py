@@ -141,7 +141,9 @@ class Studio:
         )
 
     async def _frame(self, request: Request) -> Response:
-        sources = f"http://{request.headers['host']}/{self._asset_key}/ data:" + " http: https:" * self._loads_remote
+        sources = f"http://{request.headers['host']}/{self._asset_key}/ data:" + (
+            " http: https:" if self._loads_remote else ""
+        )
         policy = (
             f"sandbox allow-same-origin; default-src 'none'; style-src 'unsafe-inline' {sources}; img-src {sources}; "
             f"font-src {sources}; base-uri 'none'; form-action 'none'; frame-ancestors 'self'"

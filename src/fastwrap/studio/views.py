@@ -26,7 +26,7 @@ _MOST_OFFERED = 8
 def _conditions(rule: Rule) -> Iterator[dict[str, Any]]:
     """Elog says where the landmark is, and the studio says where the match is."""
     for number, condition in enumerate(rule.conditions):
-        inner, negation = elog.positive(condition), "not " * isinstance(condition, elog.Not)
+        inner, negation = elog.positive(condition), ("not " if isinstance(condition, elog.Not) else "")
         if isinstance(inner, elog.Context) and inner.subject == rule.target:
             side = "after" if inner.side == "before" else "before"
             yield {

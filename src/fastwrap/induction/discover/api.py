@@ -131,7 +131,7 @@ def _match_lines(
         for at, number in enumerate(signs):
             if number < most:
                 host = clusters[number].host
-                lines[number] = [Directive("match", values=("host", host))] * bool(host) + rivals.lines_for(at)
+                lines[number] = ([Directive("match", values=("host", host))] if host else []) + rivals.lines_for(at)
         signs.clear()
 
     for number, own in run.map(partial(_signs, limits), calls):

@@ -137,7 +137,11 @@ class Table:
                     values.append(later)
                 elif len(text) > 12:
                     break
-            yield label + ":" * sample.text[sample.end[leaf] : sample.start[first] + 1].lstrip().startswith(":"), values
+            yield (
+                label
+                + (":" if sample.text[sample.end[leaf] : sample.start[first] + 1].lstrip().startswith(":") else ""),
+                values,
+            )
 
     def _found(self, at: int, leaves: Sequence[int]) -> list[Match]:
         sample = self._parents[at].sample

@@ -55,7 +55,7 @@ def _names(column: Column, parent: ParentInstance, node: int) -> Iterator[str]:
     yield as_name(column.label) if column.label.endswith(":") else ""
     yield from (as_name(sample.attributes[each].get("itemprop", "")) for each in around[:2])
     yield as_name(_header(sample, node)) if parent.scope.first else ""
-    yield "title" * any(sample.names[each] == "h1" for each in around)
+    yield ("title" if any(sample.names[each] == "h1" for each in around) else "")
     if column.label:
         yield as_name(column.label)
     elif all(is_price(text, sample.language) for text in column.texts):

@@ -97,7 +97,8 @@ class ListFinder:
                         )
                         for at, it in enumerate((1, 2))
                     }
-                    lines += [(len(line[0]), ends)] * any(map(str.isdigit, line[0]))
+                    if any(map(str.isdigit, line[0])):
+                        lines.append((len(line[0]), ends))
                 if len(lines) >= _LEAST_RECORDS:
                     worth = len(self._samples) * sum(2 * sqrt(length) for length, _ in lines)
                     yield Listing(worth, page, [ends for _, ends in lines[:_SHOWN]])
