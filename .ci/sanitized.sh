@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The tests of the engine, the readers and the writers under AddressSanitizer and UBSan, with GCC.
+# The tests of the engine, the readers, the writers, `infer` and PDFs under AddressSanitizer and UBSan, with GCC.
 set -euo pipefail
 source .ci/variant.sh
 
@@ -7,4 +7,5 @@ use_variant sanitized
 # Python itself is not instrumented, so the runtime is preloaded, with the C++ library whose exceptions it intercepts.
 LD_PRELOAD="$(gcc -print-file-name=libasan.so) $(gcc -print-file-name=libstdc++.so.6)" \
     ASAN_OPTIONS=detect_leaks=0 PYTHONMALLOC=malloc \
-    .venv/bin/python -m pytest -q --capture=sys tests/engine tests/bulk/test_{sources,lost_pages,sinks,whole_records}.py
+    .venv/bin/python -m pytest -q --capture=sys tests/engine tests/bulk/test_{sources,lost_pages,sinks,whole_records}.py \
+    tests/models/test_{subjects,layout_labels}.py -k 'not html'

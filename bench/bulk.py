@@ -28,7 +28,7 @@ _PEERS = Path(__file__).with_name("bulk_peers.py")
 
 def write_archive(path, pages, html_bytes, with_charset):
     types = [f"text/html; charset={html_encoding(None, page)}" if with_charset else "text/html" for page in pages]
-    members = [warc_member(f"https://site.example/{at}", page, types[at]) for at, page in enumerate(pages)]
+    members = [warc_member(f"https://site.example/{index}", page, types[index]) for index, page in enumerate(pages)]
     total = 0
     with path.open("wb") as file:
         for page, member in itertools.cycle(zip(pages, members, strict=True)):

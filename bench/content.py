@@ -42,7 +42,7 @@ def side_by_side(field, peers, pages):
     tools = {"fastwrap": lambda page: wrapper.extract(page)["value"], **dict(installed(peers))}
     best, results = dict.fromkeys(tools, 0.0), {}
     for _ in range(5):
-        for name in (each for each in tools if best[each] < 3):
+        for name in (tool for tool in tools if best[tool] < 3):
             started = time.process_time()
             results[name] = [*map(tools[name], pages)]
             best[name] = min(best[name] or 1e9, time.process_time() - started)

@@ -25,9 +25,11 @@ WRAPPER = build(
 def write_shop(path, count):
     rng, pages = random.Random(count), {}
     for start in range(0, count, 20):
-        items = "".join(f"<li class=item><a href=/p{at}>{at}</a>" for at in range(start, start + 20))
+        items = "".join(f"<li class=item><a href=/p{index}>{index}</a>" for index in range(start, start + 20))
         pages[f"l{start}"] = f"<ul>{items}</ul>" + (f"<a rel=next href=/l{start + 20}>" if start + 20 < count else "")
-    pages |= {f"p{at}": f"<h1>{at}</h1>" + "".join(product(rng, at) for _ in range(40)) for at in range(count)}
+    pages |= {
+        f"p{index}": f"<h1>{index}</h1>" + "".join(product(rng, index) for _ in range(40)) for index in range(count)
+    }
     members = [warc_member(f"https://shop.example/{name}", html.encode(), UTF8) for name, html in pages.items()]
     rng.shuffle(members)
     path.write_bytes(b"".join(members))

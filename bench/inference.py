@@ -40,7 +40,7 @@ def is_right(value, labels):
 def model_for(name, combine="odds", names_only=False):
     model = fastwrap.load_model(EXAMPLE_MODELS / f"{name}.toml")._replace(combine=combine)
     [entity] = model.roots
-    bare = tuple(each._replace(evidence=()) for each in entity.attributes)
+    bare = tuple(attribute._replace(evidence=()) for attribute in entity.attributes)
     return model._replace(roots=(entity._replace(attributes=bare),)) if names_only else model
 
 
@@ -112,7 +112,9 @@ def knowledge(corpus):
 
 def values_of(record):
     [instances] = record.values()
-    return Counter((k, v) for each in instances for k, own in each.items() if k != "_score" for v in as_list(own))
+    return Counter(
+        (k, v) for instance in instances for k, own in instance.items() if k != "_score" for v in as_list(own)
+    )
 
 
 def wrappers(sites):
@@ -163,7 +165,7 @@ def growth(sites):
 
 def main():
     folders = sorted((CORPUS / "swde").iterdir())
-    sites = [(fastwrap.Inferrer(model_for(each.name.partition("-")[0])), each / "pages") for each in folders]
+    sites = [(fastwrap.Inferrer(model_for(folder.name.partition("-")[0])), folder / "pages") for folder in folders]
     speed(sites)
     growth(sites)
     wrappers(sites)

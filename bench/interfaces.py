@@ -55,7 +55,10 @@ def from_archive(feature, wrapper, archive):
     def peer_rows():
         with archive.open("rb") as file:
             records = ArchiveIterator(file, record_types=WarcRecordType.response)
-            return [{"url": each.headers["WARC-Target-URI"], "v": feature.peer(each.reader.read())} for each in records]
+            return [
+                {"url": record.headers["WARC-Target-URI"], "v": feature.peer(record.reader.read())}
+                for record in records
+            ]
 
     return {
         "stream": (lambda: list(fastwrap.stream(wrapper, archive)), peer_rows),

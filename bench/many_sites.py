@@ -32,8 +32,10 @@ def least_seconds(job):
 
 def compare_with_one_wrapper(pages, folder, sites=1000):
     """The archive has each site three times. A run of a third of it takes the start-up out."""
-    marked = [pages[at % len(pages)] + b'<i class="site-%d"></i>' % at for at in range(sites)]
-    members = b"".join(warc_member(f"https://s{at}.example/p", page, "text/html") for at, page in enumerate(marked))
+    marked = [pages[index % len(pages)] + b'<i class="site-%d"></i>' % index for index in range(sites)]
+    members = b"".join(
+        warc_member(f"https://s{index}.example/p", page, "text/html") for index, page in enumerate(marked)
+    )
     (folder / "small.warc.gz").write_bytes(members)
     (folder / "large.warc.gz").write_bytes(members * 3)
 
@@ -41,7 +43,7 @@ def compare_with_one_wrapper(pages, folder, sites=1000):
         return lambda archive: fastwrap.run(wrapper, archive, folder / "out.jsonl", jobs=1, overwrite=True)
 
     def matching(line):
-        texts = {f"s{at}": f"@match {line.format(at)}\n{_RULES}" for at in range(sites)}
+        texts = {f"s{index}": f"@match {line.format(index)}\n{_RULES}" for index in range(sites)}
         return running(fastwrap.WrapperFolder({name: fastwrap.compile(text) for name, text in texts.items()}))
 
     def seconds(job):
@@ -74,7 +76,9 @@ def sort_archive(path):
 def sort_a_million(folder, templates=10_000):
     """All are of one host, so that URLs do not help."""
     tenth = (
-        b"".join(warc_member(f"https://a.example/{at}", page_of(at, turn), "text/html") for at in range(templates))
+        b"".join(
+            warc_member(f"https://a.example/{index}", page_of(index, turn), "text/html") for index in range(templates)
+        )
         for turn in range(10)
     )
     members = b"".join(tenth)

@@ -40,7 +40,7 @@ def calls():
 
 def bulk_run(folder, thousands):
     archive = Path(folder, f"{thousands}.warc.gz")
-    members = b"".join(warc_member(f"https://site.example/{at}", small_page(at), UTF8) for at in range(1000))
+    members = b"".join(warc_member(f"https://site.example/{index}", small_page(index), UTF8) for index in range(1000))
     with archive.open("wb") as file:
         file.writelines([members] * thousands)
     peaks, started = {}, time.perf_counter()

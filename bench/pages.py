@@ -32,8 +32,8 @@ def product(rng, number):
 
 
 def shop_page(rng):
-    menu = "".join(f'<li class="menu-item"><a href="/c/{at}">{_words(rng, 2)}</a></li>\n' for at in range(60))
-    state = ",".join(f'{{"id":{at},"label":"{_words(rng, 6)}"}}' for at in range(rng.randint(100, 600)))
+    menu = "".join(f'<li class="menu-item"><a href="/c/{index}">{_words(rng, 2)}</a></li>\n' for index in range(60))
+    state = ",".join(f'{{"id":{index},"label":"{_words(rng, 6)}"}}' for index in range(rng.randint(100, 600)))
     products = "".join(product(rng, number) for number in range(rng.randint(20, 60)))
     return f"""<!doctype html><html lang="en"><head><meta charset="utf-8"><title>{_words(rng, 5)}</title>
     <style>{".card>a{margin:0}" * 200}</style><script>window.state=[{state}]</script></head>
@@ -48,12 +48,17 @@ def generated(count=40):
 
 def catalogue_page(rng, count, charset):
     """`count` products: as cards, in a table, as JSON-LD, and in an application's state."""
-    item = {"@type": "Product", "offers": [{"@type": "Offer", "sku": f"L{at}", "price": at} for at in range(count)]}
-    state = [{"id": at, "label": _words(rng, 6)} for at in range(3 * count)]
-    rows = "".join(f"<tr><td>L{at}</td><td class=added>2024-05-{at % 28 + 1:02}</td></tr>" for at in range(count))
+    item = {
+        "@type": "Product",
+        "offers": [{"@type": "Offer", "sku": f"L{index}", "price": index} for index in range(count)],
+    }
+    state = [{"id": index, "label": _words(rng, 6)} for index in range(3 * count)]
+    rows = "".join(
+        f"<tr><td>L{index}</td><td class=added>2024-05-{index % 28 + 1:02}</td></tr>" for index in range(count)
+    )
     return f"""<!doctype html><html><head><meta charset="{charset}"><title>{_words(rng, 5)}</title>
     <script type="application/ld+json">{json.dumps(item)}</script></head>
-    <body><ul>{"".join(product(rng, at) for at in range(count))}</ul>
+    <body><ul>{"".join(product(rng, index) for index in range(count))}</ul>
     <table><thead><tr><th>Code</th><th>Added</th></tr></thead><tbody>{rows}</tbody></table>
     <script id="state" type="application/json">{json.dumps(state)}</script></body></html>""".encode(charset)
 
@@ -65,7 +70,9 @@ def catalogue_pages(products, count, charset):
 
 def rows_page(count):
     """`count` rows in one parent."""
-    rows = (f'<dt class="k">Key {at}</dt><dd><a href="/{at}">é {at}.50</a> <b>x</b></dd>' for at in range(count))
+    rows = (
+        f'<dt class="k">Key {index}</dt><dd><a href="/{index}">é {index}.50</a> <b>x</b></dd>' for index in range(count)
+    )
     return f"<h2>Rows</h2><dl>{''.join(rows)}</dl><hr>".encode()
 
 

@@ -25,7 +25,10 @@ pyarrow.table(rows) if sys.argv[4] == "arrow" else pyarrow.Table.from_pylist([*r
 
 
 def members_of(pages, size):
-    members, total = [warc_member(f"https://site.example/{at}", page, "text/html") for at, page in enumerate(pages)], 0
+    members, total = (
+        [warc_member(f"https://site.example/{index}", page, "text/html") for index, page in enumerate(pages)],
+        0,
+    )
     for member in itertools.cycle(members):
         yield member
         if (total := total + len(member)) >= size:

@@ -16,11 +16,11 @@ from .pages import UTF8, generated, rows_page
 def best_seconds(tasks, rounds):
     best = [float("inf")] * len(tasks)
     for _ in range(rounds):
-        for at, task in enumerate(tasks):
+        for index, task in enumerate(tasks):
             gc.collect()
             started = time.perf_counter()
             task()
-            best[at] = min(best[at], time.perf_counter() - started)
+            best[index] = min(best[index], time.perf_counter() - started)
     return best
 
 

@@ -16,7 +16,7 @@ last(S, X) <- document(_, S), subelem(S, *.p, X), before(S, X, *, 0, 50) [-1, -1
 
 
 def _times(count, piece):
-    return lambda scale: "".join(piece.format(at) for at in range(int(count * scale)))
+    return lambda scale: "".join(piece.format(index) for index in range(int(count * scale)))
 
 
 def _joined(*parts):
@@ -70,12 +70,12 @@ def _graph(count, targets):
         total = int(count * scale)
         listed = [
             {
-                "@id": f"#{at}",
+                "@id": f"#{index}",
                 "@type": "Thing",
-                "name": str(at),
-                "knows": [{"@id": f"#{to}"} for to in targets(at, total)],
+                "name": str(index),
+                "knows": [{"@id": f"#{to}"} for to in targets(index, total)],
             }
-            for at in range(total)
+            for index in range(total)
         ]
         return f"<script type=application/ld+json>{json.dumps({'@graph': listed})}</script>"
 
@@ -84,7 +84,8 @@ def _graph(count, targets):
 
 def _ring(count, piece):
     return lambda scale: "".join(
-        piece.format(at, *((at + step) % int(count * scale) for step in (1, 2))) for at in range(int(count * scale))
+        piece.format(index, *((index + step) % int(count * scale) for step in (1, 2)))
+        for index in range(int(count * scale))
     )
 
 

@@ -64,10 +64,10 @@ class Setter:
         leading, count = 1.2 * self.size, max(1, *map(len, cells))
         page.setFont(font, self.size)
         for lines, alignment, (left, right) in zip(cells, alignments, edges, strict=True):
-            for at, line in enumerate(lines):
+            for index, line in enumerate(lines):
                 spare = right - left - self.width(line, font)
                 x = left + spare * {"left": 0, "centre": 0.5, "right": 1}[alignment]
-                y = top - self.padding / 2 - self.size - leading * (at + vertical * (count - len(lines)))
+                y = top - self.padding / 2 - self.size - leading * (index + vertical * (count - len(lines)))
                 page.drawString(x, y + 0.1 * self.size, line, charSpace=self.tracking)
 
     def _decorate(self, page, edges, top, height, number):
@@ -83,12 +83,12 @@ class Setter:
             page.setFillGray(0)
 
     def document(self, columns, title, rows_on_a_page=99):
-        widest = [max(self.width(each, self.font) for each in own.cells) for own in columns]
+        widest = [max(self.width(cell, self.font) for cell in column.cells) for column in columns]
         limit = self.size * self.chance.choice([16, 22, 40])
-        cells = [[self._lines(each, self.font, limit) for each in own.cells] for own in columns]
+        cells = [[self._lines(cell, self.font, limit) for cell in column.cells] for column in columns]
         heads = [
-            self._lines(own.head, self.head_font, max(5 * self.size, it))
-            for own, it in zip(columns, widest, strict=True)
+            self._lines(column.head, self.head_font, max(5 * self.size, it))
+            for column, it in zip(columns, widest, strict=True)
         ]
         edges, left = [], 50
         for head, own in zip(heads, cells, strict=True):
@@ -97,7 +97,7 @@ class Setter:
             ]
             edges.append((left, left + max(widths, default=self.size)))
             left = edges[-1][1] + self.gutter
-        alignments = [self.figures if each.is_figure else "left" for each in columns]
+        alignments = [self.figures if column.is_figure else "left" for column in columns]
         rows = [*enumerate(zip(*cells, strict=True))]
 
         def draw(page, first):
@@ -108,7 +108,9 @@ class Setter:
                 height = 1.2 * self.size * max(1, *map(len, row)) + self.padding
                 self._decorate(page, edges, top, height, number)
                 look = (
-                    (self.head_font, [self.heads or it for it in alignments]) if number < 0 else (self.font, alignments)
+                    (self.head_font, [self.heads or alignment for alignment in alignments])
+                    if number < 0
+                    else (self.font, alignments)
                 )
                 self._draw_row(page, row, *look, edges, top, vertical=1 if number < 0 else self.vertical)
                 top -= height
@@ -171,18 +173,18 @@ def table(chance):
 def statement(chance):
     count, (locale, spelled), records = chance.randint(4, 40), _notation(chance), []
     balance, form = 5000, chance.choice(["2024-03-{:02}", "{} Mar 2024" if locale == "en" else "{:02}.03.2024"])
-    for at, name in enumerate(_names(chance, count)):
+    for index, name in enumerate(_names(chance, count)):
         debit, credit = (None, _amount(chance)) if chance.random() < 0.15 else (_amount(chance), None)
         balance = round(balance + (credit or 0) - (debit or 0), 2)
-        records.append((f"2024-03-{at // 2 + 1:02}", name, debit, credit, balance))
+        records.append((f"2024-03-{index // 2 + 1:02}", name, debit, credit, balance))
     days, names, *figures = zip(*records, strict=True)
     columns = [
-        Column("Date", [form.format(int(each[-2:])) for each in days], False),
+        Column("Date", [form.format(int(day[-2:])) for day in days], False),
         Column("Description", names, False),
     ]
     columns += [
-        Column(head, [*map(spelled, own)], True)
-        for head, own in zip(("Debit", "Credit", "Balance"), figures, strict=True)
+        Column(head, [*map(spelled, figure)], True)
+        for head, figure in zip(("Debit", "Credit", "Balance"), figures, strict=True)
     ]
     attributes = {"date": 'count = 1\ntype = "date"', "description": "count = 1"}
     attributes |= dict.fromkeys(("debit", "credit", "balance"), 'type = "number"')
@@ -196,17 +198,20 @@ def timetable(chance):
     )
     first, headway, step = chance.randint(300, 900), chance.choice([10, 20, 35, 60]), chance.randint(2, 7)
     trips = [
-        [divmod(first + headway * trip + step * at, 60) if chance.random() > 0.1 else None for at in range(len(stops))]
+        [
+            divmod(first + headway * trip + step * index, 60) if chance.random() > 0.1 else None
+            for index in range(len(stops))
+        ]
         for trip in range(chance.randint(3, 8))
     ]
     setter, blank = Setter(chance), chance.choice(["", "|", "-"])
     cells = [[form.format(*each) if each else blank for each in trip] for trip in trips]
     if chance.random() < 0.6:
         setter.gutter = chance.choice([setter.gutter, 0.4 * setter.size]) if " " not in form else setter.gutter
-        columns = [Column("", stops, False), *(Column("", each, True) for each in cells)]
+        columns = [Column("", stops, False), *(Column("", cell, True) for cell in cells)]
     else:
-        columns = [Column(stop, [trip[at] for trip in cells], True) for at, stop in enumerate(stops)]
-    records = [(stop, *trip[at], None) for at, stop in enumerate(stops) for trip in trips if trip[at]]
+        columns = [Column(stop, [trip[index] for trip in cells], True) for index, stop in enumerate(stops)]
+    records = [(stop, *trip[index], None) for index, stop in enumerate(stops) for trip in trips if trip[index]]
     return Case(setter.document(columns, "Line 7"), EXAMPLE_MODELS / "timetable.toml", records)
 
 

@@ -10,8 +10,8 @@ STOPS = ["Harbour Gate", "Mill Lane", "St. Anne's Church", "North Park 2", "Old 
 def schedule(stops=STOPS, trips=6, first_hour=8):
     """Each stop with its times, as (hour, minute)."""
     return [
-        (stop, [divmod((first_hour * 60 + 25 * trip + 4 * at) % 1440, 60) for trip in range(trips)])
-        for at, stop in enumerate(stops)
+        (stop, [divmod((first_hour * 60 + 25 * trip + 4 * index) % 1440, 60) for trip in range(trips)])
+        for index, stop in enumerate(stops)
     ]
 
 

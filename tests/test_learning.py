@@ -43,12 +43,12 @@ def product_page(values):
 
 @pytest.fixture(scope="module")
 def learned():
-    return learn([(with_generated_classes(product_page(product(at)), 1), product(at)) for at in range(3)])
+    return learn([(with_generated_classes(product_page(product(index)), 1), product(index)) for index in range(3)])
 
 
 def test_values_of_every_kind(learned):
     assert not learned.problems
-    assert [learned.wrapper.extract(product_page(product(at))) for at in range(7)] == [*map(product, range(7))]
+    assert [learned.wrapper.extract(product_page(product(index))) for index in range(7)] == [*map(product, range(7))]
 
 
 def test_a_redesign_changes_no_value(learned):
@@ -94,7 +94,9 @@ def listing(form, numbers):
         }
         for at in numbers
     ]
-    rows = "".join(row.format(**each | {"note": note.format(each["note"]) if each["note"] else ""}) for each in records)
+    rows = "".join(
+        row.format(**record | {"note": note.format(record["note"]) if record["note"] else ""}) for record in records
+    )
     return (
         f"<ul><li><a href=/>Home</a><li><a href=/help>Help</a></ul>"
         f"<div>{frame.format(rows)}</div><p><a href=/top>Top</a>",
@@ -199,12 +201,12 @@ def test_unlabelled_pages_tell_the_template_from_the_data():
 
 def test_the_page_that_would_teach_most_is_named():
     unlabelled = {"usual": product_page(product(3)), "odd": product_page(product(4)).replace("Material:", "Made of:")}
-    examples = [(product_page(product(at)), {"material": product(at)["material"]}) for at in range(3)]
+    examples = [(product_page(product(index)), {"material": product(index)["material"]}) for index in range(3)]
     assert learn(examples, unlabelled).label_next == ("odd", ("material",))
 
 
 def test_a_typo_is_named_and_spoils_nothing():
-    examples = [(product_page(product(at)), {"name": name}) for at, name in enumerate(["Arc lmap", "Bell"])]
+    examples = [(product_page(product(index)), {"name": name}) for index, name in enumerate(["Arc lmap", "Bell"])]
     result = learn(examples)
     assert [*map(str, result.problems)] == [
         "name, on example 1: 'Arc lmap' is not on the page; the nearest text is 'Arc lamp'"
@@ -252,8 +254,8 @@ def test_mistakes(values, message):
     ],
 )
 def test_the_command_on_examples_typed_by_hand(tmp_path, content, encoding):
-    for at in range(4):
-        (tmp_path / f"é {at}.html").write_text(product_page(product(at)))
+    for index in range(4):
+        (tmp_path / f"é {index}.html").write_text(product_page(product(index)))
     (tmp_path / "examples").write_bytes(
         content.replace("HEIGHT", product(0)["height"]).replace("\n", "\r\n").encode(encoding)
     )
@@ -320,19 +322,22 @@ def test_an_open_list_stops_at_its_own_list():
 
 
 def test_records_that_span_rows_and_a_first_one_that_differs():
-    rows = "".join(f"<tr><td><a class=user>{name}</a><tr><td><div>Post {at}</div>" for at, name in enumerate(NAMES))
-    boxes = "".join(
-        f"<div class={'reply' if at else 'topic'}><b>{it}</b><p>Post {at}</div>" for at, it in enumerate(NAMES)
+    rows = "".join(
+        f"<tr><td><a class=user>{name}</a><tr><td><div>Post {index}</div>" for index, name in enumerate(NAMES)
     )
-    posts = [{"user": name, "text": f"Post {at}"} for at, name in enumerate(NAMES)]
+    boxes = "".join(
+        f"<div class={'reply' if index else 'topic'}><b>{name}</b><p>Post {index}</div>"
+        for index, name in enumerate(NAMES)
+    )
+    posts = [{"user": name, "text": f"Post {index}"} for index, name in enumerate(NAMES)]
     for page in (f"<table>{rows}</table>", f"<div class=menu><b>Home</b></div>{boxes}"):
         assert learn([(page, {"post": posts[:3]})]).wrapper.extract(page) == {"post": posts}
 
 
 def test_one_bad_field_does_not_sink_the_rest():
-    rows = "".join(f"<li><a href=/p/{70 + at}.html>{name}</a> <b>New</b>" for at, name in enumerate(NAMES))
+    rows = "".join(f"<li><a href=/p/{70 + index}.html>{name}</a> <b>New</b>" for index, name in enumerate(NAMES))
     page = f"<p>Prices in USD<p>70 lamps, 71 shades<ul>{rows}</ul>"
-    lamps = [{"name": name, "id": str(70 + at), "state": "New"} for at, name in enumerate(NAMES)]
-    learned = learn([(page, {"lamp": [each | {"currency": "USD"} for each in lamps[:3]]})])
+    lamps = [{"name": name, "id": str(70 + index), "state": "New"} for index, name in enumerate(NAMES)]
+    learned = learn([(page, {"lamp": [lamp | {"currency": "USD"} for lamp in lamps[:3]]})])
     assert learned.wrapper.extract(page) == {"lamp": lamps}
-    assert {each.field for each in learned.problems} == {"lamp.currency"}
+    assert {problem.field for problem in learned.problems} == {"lamp.currency"}

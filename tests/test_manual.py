@@ -69,7 +69,7 @@ def test_commands(path):
 
 @pytest.mark.parametrize(
     ("path", "number"),
-    [(path, at) for path in PAGES if path != COMMON_CRAWL for at in range(len(blocks(path, "python")))],
+    [(path, index) for path in PAGES if path != COMMON_CRAWL for index in range(len(blocks(path, "python")))],
     ids=lambda each: getattr(each, "name", each),
 )
 def test_recipes(path, number):

@@ -77,10 +77,11 @@ def crawl(tmp_path):
     ]
     pages = random.Random(0).choices(kinds, k=80)
     records = (
-        warc_record(f"https://{it[0]}/p/{at}", response(it[1].format(at).encode())) for at, it in enumerate(pages)
+        warc_record(f"https://{page[0]}/p/{index}", response(page[1].format(index).encode()))
+        for index, page in enumerate(pages)
     )
     write_archive(tmp_path / "in.warc", [*records])
-    return [(name, str(at)) for at, (*_, name) in enumerate(pages) if name]
+    return [(name, str(index)) for index, (*_, name) in enumerate(pages) if name]
 
 
 def taken(rows):
@@ -139,14 +140,14 @@ def test_two_wrappers_for_any_page_are_refused():
 
 @pytest.mark.parametrize("has_urls", [True, False])
 def test_discover_sorts_a_pile_and_its_wrappers_take_their_own_pages(tmp_path, has_urls):
-    pages = [(f"a.example/lamps/{at}", product_page(product(at))) for at in range(7)]
-    pages += [(f"b.example/p/{at}", modern_page(product(at))) for at in range(6)]
-    pages += [(f"a.example/?page={at}", listing("table rows", range(at, at + 4))[0]) for at in range(3)]
-    for at, (url, html) in enumerate(pages):
+    pages = [(f"a.example/lamps/{index}", product_page(product(index))) for index in range(7)]
+    pages += [(f"b.example/p/{index}", modern_page(product(index))) for index in range(6)]
+    pages += [(f"a.example/?page={index}", listing("table rows", range(index, index + 4))[0]) for index in range(3)]
+    for index, (url, html) in enumerate(pages):
         if has_urls:
-            write_archive(tmp_path / f"{at:02}.warc", [warc_record(f"https://{url}", response(html.encode()))])
+            write_archive(tmp_path / f"{index:02}.warc", [warc_record(f"https://{url}", response(html.encode()))])
         else:
-            (tmp_path / f"{at:02}.html").write_text(html)
+            (tmp_path / f"{index:02}.html").write_text(html)
     inputs = sorted(tmp_path.iterdir())
     ran = cli("discover", *inputs, "-o", tmp_path / "w")
     assert ran.status == 0, ran.err
@@ -168,15 +169,15 @@ def test_one_list_page_is_enough(form):
     assert len(found) == 7 + (form == "preformatted")  # its line of heads looks like any other
     columns = [[str(each[key]) for each in found[-7:]] for key in found[0]]
     assert NAMES in columns
-    assert [each["price"] for each in records] in columns
+    assert [record["price"] for record in records] in columns
 
 
 def test_the_wrappers_that_infer_saves_run_as_a_folder(tmp_path):
     (tmp_path / "m.toml").write_text("[lamp]\nper_page = 1\n[lamp.name]\ncount = 1\n[lamp.material]")
     for site, page in (("a", product_page), ("b", modern_page)):
         (tmp_path / site).mkdir()
-        for at in range(4):
-            (tmp_path / f"{site}/{at}.html").write_text(page(product(at)))
+        for index in range(4):
+            (tmp_path / f"{site}/{index}.html").write_text(page(product(index)))
     assert cli("infer", "m.toml", "a", "b", "--save-wrapper", "saved/", cwd=tmp_path).status == 0
     rows = cli("run", "saved", "a", "b", "--rows", "lamp", cwd=tmp_path).rows
     assert [(row["_wrapper"], row["name"]) for row in rows] == [(site, name) for site in "ab" for name in NAMES[:4]]

@@ -62,8 +62,10 @@ def test_recording_and_checking_from_another_folder(tmp_path):
 
 def crawl(path, price_of):
     hosts = ["user:secret@Big.example:8080"] * 194 + ["small.example"] * 6
-    pages = ((host, f"<h1>Lamp {at}</h1>{price_of(host)}".encode()) for at, host in enumerate(hosts))
-    write_archive(path, [warc_record(f"https://{host}/{at}", response(it)) for at, (host, it) in enumerate(pages)])
+    pages = ((host, f"<h1>Lamp {index}</h1>{price_of(host)}".encode()) for index, host in enumerate(hosts))
+    write_archive(
+        path, [warc_record(f"https://{host}/{index}", response(it)) for index, (host, it) in enumerate(pages)]
+    )
 
 
 def test_a_small_site_that_is_wholly_broken_stands_out(tmp_path):
@@ -129,9 +131,9 @@ sku(S, X)      <- product(_, S), subjson(S, "sku", X).
 
 
 def test_repair_mends_what_it_can_keeps_the_rest_and_guesses_nothing():
-    wrapper, old = fastwrap.compile(WRAPPER), [product_page(product(at)) for at in range(3)]
-    repaired = fastwrap.repair(wrapper, old, [modern_page(product(at)) for at in range(3, 6)])
-    assert [(each.name, each.state) for each in repaired.fields] == [
+    wrapper, old = fastwrap.compile(WRAPPER), [product_page(product(index)) for index in range(3)]
+    repaired = fastwrap.repair(wrapper, old, [modern_page(product(index)) for index in range(3, 6)])
+    assert [(field.name, field.state) for field in repaired.fields] == [
         ("name", "repaired"),
         ("price", "repaired"),
         ("material", "repaired"),
@@ -145,9 +147,9 @@ def test_repair_mends_what_it_can_keeps_the_rest_and_guesses_nothing():
 
 
 def test_a_wrapper_that_works_is_left_as_it_is():
-    pages = [product_page(product(at)) for at in range(6)]
+    pages = [product_page(product(index)) for index in range(6)]
     repaired = fastwrap.repair(fastwrap.compile(WRAPPER), pages[:3], pages[3:])
-    assert ({each.state for each in repaired.fields}, repaired.change) == ({"works"}, "")
+    assert ({field.state for field in repaired.fields}, repaired.change) == ({"works"}, "")
 
 
 def test_a_rule_that_now_gives_another_value_gives_way_on_the_new_pages_only():

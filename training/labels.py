@@ -12,12 +12,12 @@ _RUN = 4  # words in a row that show a text to be in the known one
 def shares_in(known, texts):
     """`texts` are the words of each region."""
     wanted, page = words_of(known), tuple(word for text in texts for word in text)
-    runs = {wanted[at : at + _RUN] for at in range(len(wanted))}
+    runs = {wanted[index : index + _RUN] for index in range(len(wanted))}
     lines = {*map(words_of, known.splitlines())}
     covered = np.zeros(len(page) + _RUN)
-    for at in range(len(page)):
-        if page[at : at + _RUN] in runs:
-            covered[at : at + _RUN] = 1
+    for index in range(len(page)):
+        if page[index : index + _RUN] in runs:
+            covered[index : index + _RUN] = 1
     shares, copies, start = np.zeros(len(texts)), defaultdict(list), 0
     for number, text in enumerate(texts):
         if text:

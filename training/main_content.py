@@ -31,10 +31,12 @@ def regions_of(page, root, known, weight):
     hints = [*main_content.hints().values()]
     found = page.flat.regions(Judge(hints, []), root)
     texts = [words_of(" ".join(map(page.elementtext, leaves))) for *_, leaves in found]
-    inputs = np.array([[*measures, *(bits >> at & 1 for at in range(len(hints)))] for _, _, measures, bits, _ in found])
+    inputs = np.array(
+        [[*measures, *(bits >> index & 1 for index in range(len(hints)))] for _, _, measures, bits, _ in found]
+    )
     sizes = np.ones(len(found), int)
-    for at in range(len(found) - 1, 0, -1):
-        sizes[found[at][1]] += sizes[at]
+    for index in range(len(found) - 1, 0, -1):
+        sizes[found[index][1]] += sizes[index]
     words, shares = np.array([*map(len, texts)]), shares_in(known, texts)
     below, known_below = sums_below(words, sizes), sums_below(words * shares, sizes)
     of_containers = below * (words == 0)

@@ -50,8 +50,8 @@ def samples_for(name, pages, scratch):
             continue  # it is both
         else:
             versions = [(page.html(), {name: []})]
-        for at, (html, values) in enumerate(versions):
-            path = scratch / f"{page.site} {page.kind} {at}" / f"{number}.html"
+        for index, (html, values) in enumerate(versions):
+            path = scratch / f"{page.site} {page.kind} {index}" / f"{number}.html"
             path.parent.mkdir(exist_ok=True)
             path.write_bytes(html)
             yield {"_source": str(path), **values}

@@ -80,8 +80,8 @@ def cases(old, pairs):
             comparison = Comparison(FieldProfile(field, [values], is_many=is_many), groups.view, present)
             wanted = Counter(map(without_spaces, truth.get(field, [])[: None if is_many else 1]))
             candidates = comparison.shortlist(groups.values(is_many=is_many))
-            merits = [overlap(each.bag, wanted) for each in candidates]
-            yield [*map(comparison.features, candidates)], merits, [each.keys for each in candidates], weight
+            merits = [overlap(candidate.bag, wanted) for candidate in candidates]
+            yield [*map(comparison.features, candidates)], merits, [candidate.keys for candidate in candidates], weight
 
 
 def all_cases(corpus):
@@ -109,8 +109,10 @@ def fitted(every):
 
     No likeness may count against a value, nor any difference for it.
     """
-    names = sorted({name for features, *_ in every for own in features for name in own})
-    matrices = [np.array([[own.get(name, 0) for name in names] for own in features], float) for features, *_ in every]
+    names = sorted({name for features, *_ in every for feature in features for name in feature})
+    matrices = [
+        np.array([[feature.get(name, 0) for name in names] for feature in features], float) for features, *_ in every
+    ]
     weights = np.zeros(len(names))
     signs = np.array([0 if name in EITHER_WAY else -1 if AGAINST.search(name) else 1 for name in names])
     for _ in range(25):

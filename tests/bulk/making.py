@@ -34,13 +34,13 @@ def warc_record(url, block, kind="response", headers="Content-Type: application/
 
 
 def records(count, filler=0):
-    return [warc_record(f"http://x.example/{at}", response(page(str(at), filler))) for at in range(count)]
+    return [warc_record(f"http://x.example/{index}", response(page(str(index), filler))) for index in range(count)]
 
 
 def arc_records(count, filler=0):
     about = b"1 0 Test\nURL IP-address Archive-date Content-type Archive-length\n"
     blocks = [("filedesc://x.arc", "text/plain", about)]
-    blocks += [(f"http://x.example/{at}", "text/html", response(page(str(at), filler))) for at in range(count)]
+    blocks += [(f"http://x.example/{index}", "text/html", response(page(str(index), filler))) for index in range(count)]
     return [
         f"{url} 0.0.0.0 20200102030405 {kind} {len(block)}\n".encode() + block + b"\n" for url, kind, block in blocks
     ]
@@ -52,7 +52,7 @@ def write_archive(path, members):
 
 
 def numbered(count):
-    return [str(at) for at in range(count)]
+    return [str(index) for index in range(count)]
 
 
 def read(*inputs, wrapper=None, **options):

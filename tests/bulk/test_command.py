@@ -120,8 +120,8 @@ def large_inputs(folder):
     pq.write_table(pa.table({"html": pages}), folder / "a.parquet", row_group_size=7)
     yield folder / "a.parquet"
     with zipfile.ZipFile(folder / "a.zip", "w") as archive:
-        for at, each in enumerate(pages):
-            archive.writestr(f"{at}.html", each)
+        for index, each in enumerate(pages):
+            archive.writestr(f"{index}.html", each)
     yield folder / "a.zip"
 
 

@@ -169,7 +169,7 @@ def test_links_and_redirects_stay_on_the_starting_host(tmp_path):
     (tmp_path / "a.html").write_text("<h1>secret")
     with site(shop_answer, elsewhere) as other:
         targets = [f"{other}/a", other.replace("127.0.0.1", "localhost") + "/a", (tmp_path / "a.html").as_uri()]
-        index = "".join(f"<a href={target}></a><a href=/{at}></a>" for at, target in enumerate(targets)).encode()
+        index = "".join(f"<a href={target}></a><a href=/{index}></a>" for index, target in enumerate(targets)).encode()
 
         def answers(path):
             return (302, {"Location": targets[int(path[1:])]}, b"") if path[1:].isdigit() else (200, HTML, index)
@@ -303,11 +303,13 @@ def test_fallbacks_reach_across_pages():
 def paged_shop(path, count=30):
     """Each list links to two products, to a page that is gone, and to the next list."""
     lists = [
-        f"<li><a href=/p{2 * at}>a</a><li><a href=/p{2 * at + 1}>b</a><li><a href=/gone>c</a></li>"
-        f"<a rel=next href=/l{at + 1}>"
-        for at in range(count)
+        f"<li><a href=/p{2 * index}>a</a><li><a href=/p{2 * index + 1}>b</a><li><a href=/gone>c</a></li>"
+        f"<a rel=next href=/l{index + 1}>"
+        for index in range(count)
     ]
-    pages = {f"l{at}": html for at, html in enumerate(lists)} | {f"p{at}": f"<h1>{at}</h1>" for at in range(2 * count)}
+    pages = {f"l{index}": html for index, html in enumerate(lists)} | {
+        f"p{index}": f"<h1>{index}</h1>" for index in range(2 * count)
+    }
     return write_archive(
         path, [warc_record(f"http://x/{name}", response(html.encode())) for name, html in pages.items()]
     )
@@ -334,12 +336,14 @@ def test_a_crawl_resumes_and_takes_in_an_archive_that_is_back(tmp_path):
     (out / "part-000002.parquet").unlink()
     assert 20 < fastwrap.run(WRAPPER, inputs, out, **options).resumed_pages < 30
     titles = [row["detail"]["title"] for row in pq.read_table(out).to_pylist()]
-    assert titles == [title for at in range(30) for title in (str(2 * at), str(2 * at + 1), "Back")]
+    assert titles == [title for index in range(30) for title in (str(2 * index), str(2 * index + 1), "Back")]
 
 
 def test_a_link_costs_only_the_bytes_of_its_record():
-    members = [gzip.compress(warc_record(f"http://x/{at}", response(page(str(at), 20_000)))) for at in range(60)]
-    index = warc_record("http://x/", response(b"".join(b"<a href=%d></a>" % at for at in range(60))))
+    members = [
+        gzip.compress(warc_record(f"http://x/{index}", response(page(str(index), 20_000)))) for index in range(60)
+    ]
+    index = warc_record("http://x/", response(b"".join(b"<a href=%d></a>" % index for index in range(60))))
     data, sent = b"".join([gzip.compress(index), *members]), []
 
     def answer(request):

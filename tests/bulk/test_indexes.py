@@ -27,9 +27,10 @@ PLACE = ["warc_filename", "warc_record_offset", "warc_record_length"]
 def archive_and_index(name, members):
     offsets = accumulate(map(len, members), initial=0)
     rows = [
-        dict(zip(PLACE, (name, offset, len(each)), strict=True)) for offset, each in zip(offsets, members, strict=False)
+        dict(zip(PLACE, (name, offset, len(member)), strict=True))
+        for offset, member in zip(offsets, members, strict=False)
     ]
-    return b"".join(members), [row | {"n": at} for at, row in enumerate(rows)]
+    return b"".join(members), [row | {"n": index} for index, row in enumerate(rows)]
 
 
 ARCHIVE, ROWS = archive_and_index("a.warc.gz", [*map(gzip.compress, records(300, 500))])
@@ -103,7 +104,7 @@ def test_each_kind_of_index_gives_its_records_in_its_order(tmp_path, name):
 def with_dictionary(members):
     trained = zstd.train_dict(members, 2000)
     opening = b"\x5d\x2a\x4d\x18" + len(trained.dict_content).to_bytes(4, "little") + trained.dict_content
-    return [opening, *(zstd.compress(each, zstd_dict=trained) for each in members)]
+    return [opening, *(zstd.compress(member, zstd_dict=trained) for member in members)]
 
 
 @pytest.mark.parametrize("has_lengths", [True, False])

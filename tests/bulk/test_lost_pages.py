@@ -154,11 +154,11 @@ def test_an_archive_gzipped_whole_keeps_what_precedes_the_damage(tmp_path, count
 
 
 def test_digests_vouch_for_the_records_of_a_damaged_member(tmp_path):
-    (tmp_path / "a.warc.gz").write_bytes(damaged(b"".join(with_digest(at, 500) for at in range(40))))
+    (tmp_path / "a.warc.gz").write_bytes(damaged(b"".join(with_digest(index, 500) for index in range(40))))
     faults = []
     bodies = [each.body for each in fastwrap.read(tmp_path / "a.warc.gz", on_fault=faults.append) if not each.truncated]
     assert len(bodies) > 25
-    assert set(bodies) <= {page(str(at), 500) for at in range(40)}
+    assert set(bodies) <= {page(str(index), 500) for index in range(40)}
     assert faults
 
 

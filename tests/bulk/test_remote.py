@@ -39,8 +39,8 @@ def test_a_large_archive_takes_few_requests_and_is_sent_once(tmp_path, large, ou
     assert (ran.status, titles_in(tmp_path / output)) == (0, numbered(LARGE_COUNT)), ran.err
     assert 3 <= len(server.requests) <= 5
     assert server.sent_bytes < 1.01 * len(large)
-    assert {each.headers["User-Agent"] for each in server.requests} == {f"fastwrap/{fastwrap.__version__}"}
-    assert {each.headers["Accept-Encoding"] for each in server.requests} == {"identity"}
+    assert {request.headers["User-Agent"] for request in server.requests} == {f"fastwrap/{fastwrap.__version__}"}
+    assert {request.headers["Accept-Encoding"] for request in server.requests} == {"identity"}
 
 
 def test_a_server_that_throttles_drops_and_is_busy_gives_every_row_once(large):
@@ -61,7 +61,9 @@ def test_a_server_that_throttles_drops_and_is_busy_gives_every_row_once(large):
 @pytest.mark.parametrize("has_etags", [True, False])
 def test_with_files_enough_each_takes_a_look_and_one_request(packing, has_etags):
     members = records(600, 2000)
-    files = {f"{at}.warc{packing}": b"".join(map(PACKERS[packing], members[200 * at :][:200])) for at in range(3)}
+    files = {
+        f"{index}.warc{packing}": b"".join(map(PACKERS[packing], members[200 * index :][:200])) for index in range(3)
+    }
     with FileServer(files, has_etags=has_etags).running() as server:
         ran = run_titles(*(f"{server.url}/{name}" for name in files), "-j", 2, "--shard-size", "30K")
     assert (ran.titles, len(server.requests)) == (numbered(600), 6), ran.err
@@ -97,7 +99,7 @@ def test_a_signed_url_is_sent_as_it_is():
     target = "/a/../b%2fc%7E.warc.gz?X-Credential=k%2F2027%2fs3&sig=a%2Bb+c/d%3D&empty=&[x]=|~"
     with FileServer({"a/../b/c~.warc.gz": ARCHIVE}).running() as server:
         assert read(server.url + target)[0] == numbered(200)
-    assert {each.target for each in server.requests} == {target}
+    assert {request.target for request in server.requests} == {target}
 
 
 @pytest.mark.parametrize("from_request", [0, 1])
@@ -147,10 +149,12 @@ def test_a_signed_page_is_written_without_its_signature():
 def test_files_that_are_read_from_their_end(tmp_path):
     import pyarrow as pa
 
-    pq.write_table(pa.table({"html": [each.decode() for each in records(300, 500)]}), tmp_path / "t", row_group_size=50)
+    pq.write_table(
+        pa.table({"html": [record.decode() for record in records(300, 500)]}), tmp_path / "t", row_group_size=50
+    )
     files = {
         "t.parquet": (tmp_path / "t").read_bytes(),
-        "z.zip": zipped({f"{at}.warc.gz": each for at, each in enumerate(MEMBERS)}),
+        "z.zip": zipped({f"{index}.warc.gz": member for index, member in enumerate(MEMBERS)}),
     }
     with FileServer(files).running() as server:
         ran = run_titles(f"{server.url}/t.parquet", f"{server.url}/z.zip", "--shard-size", "60K")
@@ -163,7 +167,7 @@ def test_a_password_does_not_follow_a_redirect_to_another_server():
         with FileServer({}, lambda *_: moved).running() as server:
             assert read(server.url.replace("//", "//me:p%2Fw@") + "/a.warc.gz")[0] == numbered(200)
     assert server.requests[0].headers["Authorization"] == f"Basic {b64encode(b'me:p/w').decode()}"
-    assert not any("Authorization" in each.headers for each in other.requests)
+    assert not any("Authorization" in request.headers for request in other.requests)
 
 
 def test_a_proxy_is_used(monkeypatch):
@@ -187,7 +191,7 @@ def test_no_secret_is_written_or_shown(tmp_path):
     assert (ran.status, "SECRET" in ran.err, b"SECRET" in written) == (1, False, False)
     assert f"{server.url}/gone.warc.gz: the server answered 404" in ran.err
     assert json.loads((tmp_path / "report.json").read_text())["pages"] == 401
-    assert all(each.target.endswith("SECRET") for each in server.requests)
+    assert all(request.target.endswith("SECRET") for request in server.requests)
 
 
 @pytest.mark.parametrize(
@@ -221,7 +225,7 @@ def test_names_under_a_base(base, name, joined):
 
 def test_a_long_list_is_looked_at_as_the_run_goes_and_resumes(tmp_path, monkeypatch):
     monkeypatch.setattr(listing, "_FIRST_LOOKS", 4)
-    files = {f"crawl/{at}.warc.gz": member for at, member in enumerate(MEMBERS[:60])}
+    files = {f"crawl/{index}.warc.gz": member for index, member in enumerate(MEMBERS[:60])}
     files["warc.paths.gz"] = gzip.compress("\n".join(files).encode())
     with FileServer(files).running() as server:
         options = {"inputs_from": f"{server.url}/warc.paths.gz", "base": server.url}
@@ -237,7 +241,7 @@ def test_a_long_list_is_looked_at_as_the_run_goes_and_resumes(tmp_path, monkeypa
 
 def test_an_outage_during_a_resume_costs_no_finished_shard(tmp_path, monkeypatch):
     monkeypatch.setattr(listing, "_FIRST_LOOKS", 2)
-    files = {f"{at}.warc.gz": member for at, member in enumerate(MEMBERS[:12])}
+    files = {f"{index}.warc.gz": member for index, member in enumerate(MEMBERS[:12])}
     with FileServer(files).running() as server:
         arguments = WRAPPER, [f"{server.url}/{name}" for name in files], tmp_path / "out"
         fastwrap.run(*arguments, shard_bytes=1000)

@@ -231,7 +231,7 @@ def test_parquet_has_types_and_statistics():
     file = pq.ParquetFile(as_parquet(fastwrap.build(fields), pages))
     assert file.read(["n", "i", "d"]).to_pylist() == [*map(fastwrap.build(fields).extract, pages)]
     statistics = [file.metadata.row_group(0).column(at).statistics for at in (5, 6, 7)]
-    assert [(each.min, each.max, each.null_count) for each in statistics] == [
+    assert [(statistic.min, statistic.max, statistic.null_count) for statistic in statistics] == [
         (-1, 2.5, 1),
         (-9007199254740993, 7, 2),
         (date(1960, 1, 2), date(2021, 3, 4), 1),

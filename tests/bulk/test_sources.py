@@ -26,7 +26,7 @@ BODY = page("é", 3000)
 
 
 def chunked(data, size=700):
-    pieces = [data[at : at + size] for at in range(0, len(data), size)]
+    pieces = [data[index : index + size] for index in range(0, len(data), size)]
     return b"".join(b"%x;x=1\r\n%b\r\n" % (len(piece), piece) for piece in pieces) + b"0\r\n\r\n"
 
 
@@ -69,7 +69,7 @@ def test_a_body_is_decoded_whatever_the_headers_claim(tmp_path, form, is_chunked
         for transfer in ("", "\r\nTransfer-Encoding: chunked")
     ]
     path = write_archive(
-        tmp_path / "a.warc", [warc_record("http://x/", response(body, headers=each)) for each in claims]
+        tmp_path / "a.warc", [warc_record("http://x/", response(body, headers=claim)) for claim in claims]
     )
     assert [(each.body, each.truncated) for each in fastwrap.read(path)] == [(BODY, False)] * len(claims)
 
@@ -139,7 +139,9 @@ def test_reading_goes_on_after_a_damaged_member(tmp_path, suffix, victim, harm):
     path = tmp_path / f"a.warc{suffix}"
     path.write_bytes(b"".join(members))
     _, faults, rows = read(path)
-    assert [row["title"] for row in rows if not row["_truncated"]] == [str(at) for at in range(6) if at != victim]
+    assert [row["title"] for row in rows if not row["_truncated"]] == [
+        str(index) for index in range(6) if index != victim
+    ]
     assert {fault.offset for fault in faults} == {sum(map(len, members[:victim]))}
 
 

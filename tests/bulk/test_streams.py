@@ -103,7 +103,7 @@ def test_an_encoding_overrides_what_pages_declare_but_leaves_text_alone(tmp_path
     text = "<html><meta charset=utf-8><title>Лампа</title>"
     (tmp_path / "a.html").write_bytes(body := text.encode("cp1251"))
     headers = ["Content-Type: text/html; charset=koi8-r", "X: y"]
-    write_archive(tmp_path / "b.warc", [warc_record("http://x/", response(body, headers=each)) for each in headers])
+    write_archive(tmp_path / "b.warc", [warc_record("http://x/", response(body, headers=header)) for header in headers])
     pq.write_table(pa.table({"html": [body]}), tmp_path / "c.parquet")
     (tmp_path / "d.jsonl").write_text(json.dumps({"html": text}))
     (tmp_path / "e.html").write_text(text, "utf-8-sig")

@@ -61,7 +61,7 @@ def test_every_output_has_them(pages, tmp_path, post):
     assert {name: line[name] for name in FIELDS} == RECORD | {"at": "2024-03-05T10:00:00Z", "takes": "PT1H1M30S"}
     assert json.loads(next(csv.DictReader((tmp_path / "o.csv").read_text().splitlines()))["specs"]) == RECORD["specs"]
     entries = ElementTree.parse(tmp_path / "o.xml").findall("document[1]/specs/entry")
-    assert [(each.get("key"), each.text) for each in entries] == [("a<", "1"), ("b", None)]
+    assert [(entry.get("key"), entry.text) for entry in entries] == [("a<", "1"), ("b", None)]
 
 
 def test_prices_as_rows():
@@ -87,7 +87,7 @@ def test_post_changes_and_drops_rows_and_its_exception_is_the_fault_of_the_page(
     faults, wrapper = [], build({"takes": FIELDS["takes"], "minutes": constant(None).number()})
     report = fastwrap.run(wrapper, pages, tmp_path / "o.parquet", post=post, on_fault=faults.append, jobs=2)
     assert pq.read_table(tmp_path / "o.parquet")["minutes"].to_pylist() == [61.5]
-    assert (report.rows, [(each.source[-6:], each.message) for each in faults]) == (
+    assert (report.rows, [(fault.source[-6:], fault.message) for fault in faults]) == (
         1,
         [("c.html", "post failed: KeyError: 'x'")],
     )
@@ -102,7 +102,7 @@ def test_only_json_lines_takes_any_row(pages, tmp_path, change, message):
     for name in ("o.jsonl", "o.csv"):
         fastwrap.run(build(FIELDS), pages, tmp_path / name, post=lambda row: row | change, on_fault=faults.append)
     assert json.loads((tmp_path / "o.jsonl").read_text().splitlines()[0]).items() >= change.items()
-    assert [message in each.message for each in faults] == [True] * 3
+    assert [message in fault.message for fault in faults] == [True] * 3
 
 
 def test_a_response_brings_its_url_charset_and_language():
@@ -128,4 +128,4 @@ def test_names_are_listed_and_reprs_are_short():
         FIELDS["specs"],
         build(FIELDS).instances(HTML),
     ]
-    assert max(len(repr(each)) for each in things) < 200
+    assert max(len(repr(thing)) for thing in things) < 200

@@ -47,7 +47,7 @@ def test_errors_can_be_pickled():
 
 
 def test_threads_share_a_wrapper():
-    pages = [HTML.replace("/x", f"/{at}") * (at % 50 + 1) for at in range(2000)]
+    pages = [HTML.replace("/x", f"/{index}") * (index % 50 + 1) for index in range(2000)]
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(ITEMS.extract, pages)) == [*map(ITEMS.extract, pages)]
 

@@ -91,7 +91,7 @@ print(json.dumps([wrapper.extract(page), (peak() - before) / len(page)]))
 )
 def test_one_match_for_each_item_costs_one_pass(path, expected):
     wrapper = build({"item": many("li").fields(n=path)}, limits=Limits(work=5_000_000, instances=100_000))
-    items = wrapper.extract("".join(f"<li><a href=/{at}>{at}</a>" for at in range(20_000)))["item"]
+    items = wrapper.extract("".join(f"<li><a href=/{index}>{index}</a>" for index in range(20_000)))["item"]
     assert [items[at]["n"] for at in (0, 1, -1)] == expected
 
 
@@ -117,11 +117,16 @@ def test_one_is_the_first_of_many(path):
 )
 def test_a_position_far_along_an_axis_costs_one_pass(path, expected):
     wrapper = build({"item": many("li").fields(n=f"./{path}")}, limits=Limits(work=5_000_000))
-    items = wrapper.extract("".join(f"<li><a>{at}</a>" for at in range(20_000)))["item"]
+    items = wrapper.extract("".join(f"<li><a>{index}</a>" for index in range(20_000)))["item"]
     assert [items[at]["n"] for at in (0, 1, -1)] == expected
 
 
 def test_a_thousand_selectors_share_one_pass():
-    fields = {f"f{at}": many([f".c{at}", f"#i{at} b", f"[data-n='{at}']", f"p.C{at}"][at % 4]) for at in range(1000)}
-    html = "".join(f"<p class='x &#99;{at}' id=i{at} DATA-N={at}><b>{at}</b>" for at in range(3000))
-    assert build(fields, limits=Limits(work=600_000)).extract(html) == {f"f{at}": [str(at)] for at in range(1000)}
+    fields = {
+        f"f{index}": many([f".c{index}", f"#i{index} b", f"[data-n='{index}']", f"p.C{index}"][index % 4])
+        for index in range(1000)
+    }
+    html = "".join(f"<p class='x &#99;{index}' id=i{index} DATA-N={index}><b>{index}</b>" for index in range(3000))
+    assert build(fields, limits=Limits(work=600_000)).extract(html) == {
+        f"f{index}": [str(index)] for index in range(1000)
+    }

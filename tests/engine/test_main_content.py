@@ -22,7 +22,7 @@ SENTENCES = {
 
 
 def links(count, word):
-    return "".join(f"<li><a href=/{at}>OUT {word} {at}</a>" for at in range(count))
+    return "".join(f"<li><a href=/{index}>OUT {word} {index}</a>" for index in range(count))
 
 
 def page_around(content, sentence):
@@ -36,15 +36,18 @@ def page_around(content, sentence):
 def kinds_of_content(sentence):
     """Each with how many texts it has to give."""
     word, text = sentence[:12], f"{sentence * 3}"
-    paragraphs = "".join(f"<p>{at} IN {text}" for at in range(4))
-    comments = "".join(f"<li class=comment><a href=/u>OUT</a><p>OUT {at} {sentence}" for at in range(3))
+    paragraphs = "".join(f"<p>{index} IN {text}" for index in range(4))
+    comments = "".join(f"<li class=comment><a href=/u>OUT</a><p>OUT {index} {sentence}" for index in range(3))
     post = "<div class=post><div class=user><a href=/u>{0}</a></div><div class=message>{1} IN {2}</div></div>"
     card = "<li class=product-card><a href=/p><h3>{1} IN {0}</h3></a><p>{1} {2}</p><span class=price>$5</span>"
     table = f"<table><tr><th>IN<th>{word}<tr><td>IN<td>1<tr><td><a href=/a>IN</a><td></table>"
-    cards = "".join(card.format(word, at, sentence) for at in range(9))
+    cards = "".join(card.format(word, index, sentence) for index in range(9))
     return {
         "article": (f"<article><h1>{word}</h1>{paragraphs}</article><ol id=comments>{comments}</ol>", 4),
-        "forum": (f"<div id=thread><h1>{word}</h1>{''.join(post.format(word, at, text) for at in range(6))}</div>", 6),
+        "forum": (
+            f"<div id=thread><h1>{word}</h1>{''.join(post.format(word, index, text) for index in range(6))}</div>",
+            6,
+        ),
         "listing": (
             f"<main><h1>{word}</h1><ul>{cards}</ul></main>",
             9,
@@ -81,9 +84,11 @@ def test_small_pages(html, text):
 
 def test_the_main_content_of_each_of_several_elements():
     text = SENTENCES["en"] * 2
-    html = "".join(f"<div class=comment><ul class=share>{links(3, 'x')}</ul><p>{at} {text}</div>" for at in range(2))
+    html = "".join(
+        f"<div class=comment><ul class=share>{links(3, 'x')}</ul><p>{index} {text}</div>" for index in range(2)
+    )
     found = build({"v": many(".comment").attribute("maintext")}).extract(html)["v"]
-    assert found == [f"{at} {text}".strip() for at in range(2)]
+    assert found == [f"{index} {text}".strip() for index in range(2)]
 
 
 def test_pictures_stay_with_the_content():
@@ -132,7 +137,7 @@ def test_a_ready_wrapper_is_run_and_printed_by_name_and_a_file_wins(tmp_path):
 
 
 def test_the_headline_and_whole_sentences_stay_and_a_link_that_skips_the_menu_goes():
-    paragraphs = "".join(f"<p>{at} {SENTENCES['en'] * 3}" for at in range(5))
+    paragraphs = "".join(f"<p>{index} {SENTENCES['en'] * 3}" for index in range(5))
     html = f"""<body><a class=skip-link href=#c>OUT to content</a><header><nav><ul>{links(8, "a")}</ul></nav>
         <h1>Lamps</h1></header><main>{paragraphs} Press <button>Save</button> to go on.</main>"""
     text = MAIN.extract(html)["text"]

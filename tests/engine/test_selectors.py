@@ -116,10 +116,14 @@ def test_parts_of_attributes_are_found_as_lexbor_finds_them(seed):
     rng = random.Random(seed)
     pieces = ["price", "Price", "pric", "-old", " ", "prod", "uct", "&#112;rice", "é", "e"]
     names = ("".join(rng.choices(pieces, k=rng.randint(1, 4))) for _ in range(300))
-    html = "<!doctype html>" + "".join(f'<p {rng.choice(["class", "id"])}="{it}">{at}' for at, it in enumerate(names))
+    html = "<!doctype html>" + "".join(
+        f'<p {rng.choice(["class", "id"])}="{name}">{index}' for index, name in enumerate(names)
+    )
     for _ in range(30):
         parts = ("".join(rng.choices(pieces[:7], k=rng.randint(1, 2))) for _ in range(3))
-        tests = (f'[{rng.choice(["class", "id"])}{rng.choice("*^$")}="{it}"{rng.choice(["", " i"])}]' for it in parts)
+        tests = (
+            f'[{rng.choice(["class", "id"])}{rng.choice("*^$")}="{part}"{rng.choice(["", " i"])}]' for part in parts
+        )
         selector = ", ".join(tests)
         wanted = sorted({each.text() for each in LexborHTMLParser(html).css(selector)}, key=int)
         assert fastwrap.Page(html).css(selector) == wanted, selector

@@ -39,7 +39,7 @@ PADDING = "<!--" + "x" * 1100 + "-->"
 
 def wrappers(rng, count):
     made = [
-        build({f"f{at}": each for at, each in enumerate(rng.sample(FIELDS, rng.choice([1, 1, 2, 3])))})
+        build({f"f{index}": each for index, each in enumerate(rng.sample(FIELDS, rng.choice([1, 1, 2, 3])))})
         for _ in range(count)
     ]
     return [wrapper for wrapper in made if wrapper.compiled.planned().plan.tables.watches]

@@ -38,7 +38,7 @@ def test_a_meta_inside_a_feed_or_json_names_no_charset():
 def test_entities_that_a_document_declares():
     page = fastwrap.Page('<?xml version="1.0"?><!DOCTYPE r [<!ENTITY e "a > b">]><r x="&e;">&e;</r>')
     assert (page.text, page.attributes(0)) == ("a > b", {"x": "a > b"})
-    bomb = "".join(f'<!ENTITY e{at + 1} "{f"&e{at};" * 10}">' for at in range(12))
+    bomb = "".join(f'<!ENTITY e{index + 1} "{f"&e{index};" * 10}">' for index in range(12))
     with pytest.raises(fastwrap.PageError, match="entities"):
         fastwrap.Page(f'<?xml version="1.0"?><!DOCTYPE r [<!ENTITY e0 "ha">{bomb}]><r>&e12;</r>')
 

@@ -30,18 +30,18 @@ def random_moments(rng, count=60):
 def test_instants_agree_with_fromisoformat():
     rng = random.Random(1)
     moments = [
-        (each + timedelta(microseconds=rng.choice([0, 123_456]))).astimezone(
+        (moment + timedelta(microseconds=rng.choice([0, 123_456]))).astimezone(
             timezone(timedelta(minutes=15 * rng.randint(-48, 56)))
         )
-        for each in random_moments(rng)
+        for moment in random_moments(rng)
     ]
-    assert read(P.datetime(), *(each.isoformat(rng.choice("T ")) for each in moments)) == moments
+    assert read(P.datetime(), *(moment.isoformat(rng.choice("T ")) for moment in moments)) == moments
 
 
 @pytest.mark.parametrize("locale", ["en", "en-GB", "de", "fr", "es", "ja", "zh", "ko", "ru"])
 def test_times_as_locales_write_them(locale):
     zone, moments = ZoneInfo("America/New_York"), random_moments(random.Random(2))
-    texts = [format_datetime(each, "medium", zone, locale.replace("-", "_")) for each in moments]
+    texts = [format_datetime(moment, "medium", zone, locale.replace("-", "_")) for moment in moments]
     found = read(P.datetime(locale, zone="America/New_York"), *texts)
     assert [each for each, moment, text in zip(found, moments, texts, strict=True) if each not in (moment, None)] == []
     assert found.count(None) <= len(found) // 50, texts[found.index(None)]
@@ -51,7 +51,7 @@ def test_times_as_locales_write_them(locale):
     "pattern", ["%m/%d/%y %I:%M:%S %p %z", "%a, %d %b %Y %H:%M:%S %z", "%Y%m%d%H%M%S%z", "%Y-%j %H.%M.%S%z"]
 )
 def test_formats_agree_with_strptime(pattern):
-    texts = [each.strftime(pattern) for each in random_moments(random.Random(3))]
+    texts = [moment.strftime(pattern) for moment in random_moments(random.Random(3))]
     expected = [datetime.strptime(text, pattern) for text in texts]
     assert read(P.datetime("en", format=pattern), *(f"On {text}." for text in texts)) == expected
     assert read(P.date(format=pattern), *texts) == [each.date() for each in expected]
@@ -237,7 +237,7 @@ def test_machines_write_a_decimal_point():
 def test_content_language_comes_after_lang(tmp_path):
     blocks = [b"HTTP/1.1 200 OK\r\nContent-Language: de\r\n\r\n<html%b><p>3.499" % each for each in (b"", b" lang=en")]
     head = b"WARC/1.0\r\nWARC-Type: response\r\nContent-Length: %d\r\n\r\n"
-    (path := tmp_path / "a.warc").write_bytes(b"".join(head % len(each) + each + b"\r\n\r\n" for each in blocks))
+    (path := tmp_path / "a.warc").write_bytes(b"".join(head % len(block) + block + b"\r\n\r\n" for block in blocks))
     wrapper = build({"v": P.number()})
     assert [row["v"] for row in fastwrap.stream(wrapper, path)] == [[3499], [3.499]]
     assert [wrapper.extract(fastwrap.Page(page))["v"] for page in fastwrap.read(path)] == [[3499], [3.499]]

@@ -81,7 +81,7 @@ def test_mistakes(body, message):
 
 @pytest.mark.parametrize("source", ['file "cities.txt"', 'sqlite "geo.db" "select name from city"'])
 def test_word_lists_lie_beside_the_wrapper_and_travel_in_its_pickle(tmp_path, source):
-    cities = ["São Paulo", "São", *(f"Town {at}" for at in range(100_000))]
+    cities = ["São Paulo", "São", *(f"Town {index}" for index in range(100_000))]
     (tmp_path / "cities.txt").write_text(" \r\n".join(cities), "utf-8-sig", newline="")
     with closing(sqlite3.connect(tmp_path / "geo.db")) as database, database:
         database.execute("create table city (name)").executemany("insert into city values (?)", zip(cities))

@@ -28,7 +28,7 @@ NAMES = "Arc Dome Reed Halo Tulip Comet Fern Orb Pipe Moon Iris Nova Echo Vega L
 
 def infer(model, page, samples=None, **options):
     [instances] = fastwrap.Inferrer(fastwrap.parse_model(model), samples).extract(page, **options).values()
-    return [tuple(value for key, value in each.items() if key != "_score") for each in instances]
+    return [tuple(value for key, value in instance.items() if key != "_score") for instance in instances]
 
 
 def products(seed, *, has_gaps):
@@ -77,8 +77,8 @@ def test_a_cell_that_spans_rows_belongs_to_each(shared):
         chance, items, page = random.Random(seed), [], "<table>"
         for group in products(seed, has_gaps=False)[:4]:
             height = chance.randint(1, 3)
-            for number, own in enumerate(products(chance.random(), has_gaps=False)[:height]):
-                items.append((*own[:shared], group[shared], *own[shared + 1 :]))
+            for number, product in enumerate(products(chance.random(), has_gaps=False)[:height]):
+                items.append((*product[:shared], group[shared], *product[shared + 1 :]))
                 row = [f"<td>{text}" for text in cells(items[-1])]
                 row[shared] = "" if number else row[shared].replace("<td>", f"<td rowspan={height}>")
                 page += "<tr>" + "".join(row)
@@ -176,7 +176,7 @@ def test_an_axiom_bounds_a_date():
 
 @pytest.mark.parametrize("heads", [[("Product", "Hue", "Cost")], []])
 def test_samples_of_a_catalogue_teach_its_other_pages(tmp_path, heads):
-    pages = [[cells(each) for each in products(seed, has_gaps=False)] for seed in range(4)]
+    pages = [[cells(product) for product in products(seed, has_gaps=False)] for seed in range(4)]
     for number, rows in enumerate(pages):
         (tmp_path / f"{number}.html").write_text("<p><a>Arc lamp</a> <a>Sale</a>" + table(heads + rows))
     records = [[dict(zip(("name", "colour", "price"), row, strict=True)) for row in rows] for rows in pages]
@@ -331,8 +331,8 @@ def shop_page(host, name, colour, price):
 def crawl(tmp_path):
     """Two sites whose pages alternate. The model knows no colour mauve."""
     wanted = [
-        (host, name, "mauve" if at in (2, 13) else ("red", "blue")[at % 2], at + 5)
-        for at, name in enumerate(NAMES)
+        (host, name, "mauve" if index in (2, 13) else ("red", "blue")[index % 2], index + 5)
+        for index, name in enumerate(NAMES)
         for host in ("a.example", "b.example")
     ]
     members = (warc_record(f"http://{each[0]}/{each[1]}", response(shop_page(*each).encode())) for each in wanted)

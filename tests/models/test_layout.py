@@ -140,7 +140,9 @@ def test_a_row_whose_head_is_no_value_is_not_given_to_its_neighbour():
 
 
 def test_a_label_rules_its_column_out():
-    rows = [(stop, f"{at}.10", *(clock(time, "{}.{:02}") for time in times)) for at, (stop, times) in enumerate(TABLE)]
+    rows = [
+        (stop, f"{index}.10", *(clock(time, "{}.{:02}") for time in times)) for index, (stop, times) in enumerate(TABLE)
+    ]
     assert stops(cells([("Stop", "km"), *rows])) == TABLE
 
 
@@ -174,7 +176,7 @@ def test_the_end_of_a_record_is_not_paired_with_the_start_of_the_next():
 
 
 def test_a_long_document_and_its_pages():
-    tables = [schedule(trips=12, first_hour=at % 18) for at in range(80)]
+    tables = [schedule(trips=12, first_hour=index % 18) for index in range(80)]
     document = pdf(*(lambda page, table=table: in_rows(page, table) for table in tables))
     assert stops(document) == [each for table in tables for each in table]
     assert stops(document, pages="2,79-") == tables[1] + tables[78] + tables[79]
@@ -270,7 +272,7 @@ def test_choosing_and_saving_a_mapping(tmp_path):
     assert "mapping 1, used; score" in explanation
     assert "stop.name (any style) is the nearest above in the column of time.hour" in explanation.split("mapping 2")[1]
     assert pairs(run("a.pdf", "--mapping", "2", "--save-mapping", "m.json").rows[0])[0][0] == "Red"
-    assert pairs(run("b.pdf", "--mapping", "m.json").rows[0])[0] == ("Red", [(20, 4 * at) for at in range(6)])
+    assert pairs(run("b.pdf", "--mapping", "m.json").rows[0])[0] == ("Red", [(20, 4 * index) for index in range(6)])
     assert (
         "for another model" in cli("layout", MODELS / "prices.toml", "b.pdf", "--mapping", "m.json", cwd=tmp_path).err
     )
@@ -312,7 +314,7 @@ def test_pictures_archives_and_rows(tmp_path):
 
 def items(path):
     sections = fastwrap.LayoutReader(MODELS / "prices.toml").extract(path)["section"]
-    return [(each["name"], *item.values()) for each in sections for item in each["item"]]
+    return [(section["name"], *item.values()) for section in sections for item in section["item"]]
 
 
 def test_a_price_list_as_a_pdf():
@@ -425,7 +427,7 @@ def test_hidden_html_is_dropped():
         "position:absolute;left:-9999px",
         "height:0;overflow:hidden",
     ]
-    hidden = "".join(f'<div style="{each}">{html_rows(LATER)}</div>' for each in hidings)
+    hidden = "".join(f'<div style="{hiding}">{html_rows(LATER)}</div>' for hiding in hidings)
     assert (
         stops(f"<!doctype html>{hidden}<details><summary>More</summary>{html_rows(LATER)}</details>{html_rows(TABLE)}")
         == TABLE

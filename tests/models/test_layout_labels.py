@@ -76,7 +76,7 @@ def invoice(number, label="Invoice no.: {}"):
 @pytest.mark.parametrize("label", ["Invoice no.: {}", "Invoice No|{}", "INVOICE NO {}"])
 def test_values_beside_their_labels(label):
     assert read(INVOICE, pdf(invoice(71, label), invoice(72, label))) == [
-        (str(number), number + 0.5, *each) for number in (71, 72) for each in GOODS
+        (str(number), number + 0.5, *good) for number in (71, 72) for good in GOODS
     ]
 
 
@@ -104,7 +104,7 @@ def test_tables_side_by_side_and_headings_in_them():
         text(page, 40, 704, "Cooking", "Helvetica-Bold")
 
     found = flat(fastwrap.LayoutReader(MODELS / "prices.toml").extract(pdf(draw)))
-    assert found == [("Storage" if at < 2 else "Cooking", *each, None) for at, each in enumerate(GOODS)]
+    assert found == [("Storage" if index < 2 else "Cooking", *good, None) for index, good in enumerate(GOODS)]
 
 
 @needs_browser
@@ -150,7 +150,7 @@ def test_the_text_behind_a_scan():
 
 def test_times_that_are_one_space_apart_and_a_stop_with_a_house_number():
     table = schedule(["1200 Main St", "Mill Lane", "Zoo", "Old Bridge"], first_hour=13)
-    assert stops(cells([(stop, " ".join(clock(it, "{}.{:02}") for it in times)) for stop, times in table])) == table
+    assert stops(cells([(stop, " ".join(clock(time, "{}.{:02}") for time in times)) for stop, times in table])) == table
 
 
 @pytest.mark.parametrize("title", ["Departures from Mill Lane", "Stop: Mill Lane", "Line 7 to Zoo"])
@@ -188,7 +188,7 @@ def test_a_heading_that_qualifies_a_table():
                 ]
             ),
         ),
-        ("timetable", cells([(name, f"{4 + at / 4:.2f}") for at, (name, _) in enumerate(TABLE * 2)])),
+        ("timetable", cells([(name, f"{4 + index / 4:.2f}") for index, (name, _) in enumerate(TABLE * 2)])),
         ("timetable", cells([(name, 2013) for name, _ in TABLE])),
         ("prices", pdf(lambda page: in_rows(page, TABLE, form="{}.{:02}"))),
     ],
@@ -203,10 +203,10 @@ def test_real_tables(corpus):
     for path in corpus.glob("pdf_tables/*.truth.json"):
         truth = json.loads(path.read_text())
         model = "".join(
-            f"[row.c{at}]\n"
+            f"[row.c{index}]\n"
             + f"label = {json.dumps(label, ensure_ascii=False)}\n" * bool(label)
-            + "count = 1\n" * all(it[at] for it in truth["rows"])
-            for at, label in enumerate(truth["header"])
+            + "count = 1\n" * all(it[index] for it in truth["rows"])
+            for index, label in enumerate(truth["header"])
         )
         found = read(model, path.with_name(truth["document"]), pages=truth["page"])
         wanted, got = (

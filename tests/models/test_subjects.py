@@ -29,7 +29,7 @@ def item(name, price, **more):
 
 def found(model, html):
     [instances] = fastwrap.Inferrer(model).extract(html, url=URL).values()
-    return [{key: value for key, value in each.items() if key != "_score"} for each in instances]
+    return [{key: value for key, value in instance.items() if key != "_score"} for instance in instances]
 
 
 def test_the_item_that_agrees_with_the_headline_gives_the_product():
@@ -95,7 +95,7 @@ def test_a_recipe_from_its_text(body):
 
 
 def test_a_recipe_from_an_item_with_sections_and_markup():
-    steps = [{"@type": "HowToSection", "name": "A", "itemListElement": [{"text": f"<p>{each}</p>"} for each in STEPS]}]
+    steps = [{"@type": "HowToSection", "name": "A", "itemListElement": [{"text": f"<p>{step}</p>"} for step in STEPS]}]
     recipe = {"@type": "Recipe", "name": "Tart", "recipeIngredient": INGREDIENTS, "recipeInstructions": steps}
     [result] = found("recipe", f"{script(recipe)}<h1>Tart</h1>")
     assert (result["ingredients"], result["instructions"]) == (INGREDIENTS, STEPS)

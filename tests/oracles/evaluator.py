@@ -285,7 +285,7 @@ class Evaluator:
         """The conditions must be written in an order in which they can be solved."""
         states = [bindings]
         for atom in rule.conditions:
-            states = [each for state in states for each in self.solutions(atom, parent, source, state)]
+            states = [solution for state in states for solution in self.solutions(atom, parent, source, state)]
         return bool(states)
 
     def runs(self, source, extraction):
@@ -296,11 +296,11 @@ class Evaluator:
         for holder, _ in self.select(source, extraction.path, {}):
             for _, group in groupby(self.children(holder), lambda node: node.parent):
                 children = tuple(group)
-                starts = [at for at, child in enumerate(children) if fits(child, extraction.first)]
+                starts = [index for index, child in enumerate(children) if fits(child, extraction.first)]
                 if isinstance(extraction, elog.SubSplit):
                     pairs = zip(starts, [*starts[1:], len(children)], strict=False)
                 else:
-                    ends = [at + 1 for at, child in enumerate(children) if fits(child, extraction.last)]
+                    ends = [index + 1 for index, child in enumerate(children) if fits(child, extraction.last)]
                     pairs = [(start, end) for start in starts for end in ends if start < end]
                 yield from (Nodes(children[start:end], is_run=True) for start, end in pairs)
 
@@ -316,7 +316,7 @@ class Evaluator:
             case elog.SubCell(column):
                 return [(cell, bindings) for cell in self.cells(source, column)]
             case elog.Specialise():
-                return [(each, bindings) for each in self.instances(rule.parent, parent, source)]
+                return [(instance, bindings) for instance in self.instances(rule.parent, parent, source)]
         return [(run, bindings) for run in self.runs(source, rule.extraction)]
 
     def parents(self, rule):

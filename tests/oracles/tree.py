@@ -79,7 +79,7 @@ class Tree:
         self._gap = "\n" if is_block else self._gap
         run, child = "", element.first_child
         if name == "template" and attributes.get("shadowrootmode", "").lower() in ("open", "closed"):
-            child = next((each.first_child for each in element.template_fragments()), child)
+            child = next((fragment.first_child for fragment in element.template_fragments()), child)
         while child is not None:
             if child.is_text_node:
                 run += child.text_content or ""
@@ -125,7 +125,7 @@ class Tree:
     def xpath(self, expression):
         """By lxml, on a copy of the elements."""
         copies = {}
-        for node in (each for each in self.nodes if not each.is_leaf):
+        for node in (node for node in self.nodes if not node.is_leaf):
             copies[node] = etree.Element(node.name, node.attributes, number=str(node.number))
             if node.parent:
                 copies[node.parent].append(copies[node])

@@ -86,7 +86,7 @@ def test_a_paginated_list_with_detail_pages(browser, tmp_path):
         rows = saved_rows(user, tmp_path / "shop.elog", SHOP, "--start", "https://shop.example/")
     products = [each for row in rows for each in row["product"]]
     assert products[4] == {"name": "Ember & ash lantern", "Price in $": 27.25, "details": {"material": "Ash"}}
-    assert [each["details"]["material"] for each in products] == ["Brass", "Glass", "Steel", "Copper", "Ash"]
+    assert [product["details"]["material"] for product in products] == ["Brass", "Glass", "Steel", "Copper", "Ash"]
 
 
 def test_widening_narrowing_and_attributes(browser, tmp_path):

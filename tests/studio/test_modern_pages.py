@@ -12,16 +12,19 @@ from ..serving import serving
 from .test_building import SHOP, saved_rows
 
 CARDS = "<html lang=en><h1>All lamps</h1>" + "".join(
-    f"<div class=card><a href=/p/{at}><b>{name}</b></a> <img src='data:,' data-src=/i/{at}.jpg width=40 height=40>"
-    f"<i>{price}</i> <u>since {2000 + at} in shop {at}</u></div>"
-    for at, (name, price) in enumerate([("Arc", "$5"), ("Bell", "ask us"), ("Dome", ""), ("=Ember", "$8")])
+    f"<div class=card><a href=/p/{index}><b>{name}</b></a> "
+    f"<img src='data:,' data-src=/i/{index}.jpg width=40 height=40>"
+    f"<i>{price}</i> <u>since {2000 + index} in shop {index}</u></div>"
+    for index, (name, price) in enumerate([("Arc", "$5"), ("Bell", "ask us"), ("Dome", ""), ("=Ember", "$8")])
 )
 
 
 @pytest.fixture
 def opened(browser, tmp_path):
     def open_page(*pages):
-        members = (warc_member(f"https://a.example/{at}", it.encode(), "text/html") for at, it in enumerate(pages))
+        members = (
+            warc_member(f"https://a.example/{index}", page.encode(), "text/html") for index, page in enumerate(pages)
+        )
         (tmp_path / "a.warc.gz").write_bytes(b"".join(members))
         return studio(browser, tmp_path / "a.elog", tmp_path / "a.warc.gz")
 
@@ -82,7 +85,7 @@ def test_the_fill_rate_counts_values_and_the_table_covers_all_pages(opened):
         user.click("$5")
         user.choose("Type", "number")
         user.press("50%")
-        lines = [each.split("\t") for each in user.shown("Table").splitlines()]
+        lines = [line.split("\t") for line in user.shown("Table").splitlines()]
         assert lines[:3] == [
             ["page", "document.title", "title", "price"],
             ["1", "All lamps", "Arc", "5.0"],
@@ -117,7 +120,7 @@ def test_following_a_link_and_leaving_a_record_out_lose_no_value(browser):
 
 def test_clicks_on_matches(opened):
     with opened(
-        "<h1>Lamps</h1><p>Brass<p>Steel<p>Oak<table>" + "".join(f"<tr><td>row {at}" for at in range(5))
+        "<h1>Lamps</h1><p>Brass<p>Steel<p>Oak<table>" + "".join(f"<tr><td>row {index}" for index in range(5))
     ) as user:
         user.add("heading")
         user.click("Lamps")

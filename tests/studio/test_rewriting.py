@@ -25,7 +25,7 @@ def test_any_change_gives_that_program_and_keeps_the_comments(text):
     for _ in range(100):
         rules = [rule._replace(range=(2, 3)) if rng.random() < 0.3 else rule for rule in program.rules]
         rules.insert(rng.randint(0, len(rules)), rules[0]._replace(pattern="added"))
-        directives = [each for each in program.directives if rng.random() < 0.7]
+        directives = [directive for directive in program.directives if rng.random() < 0.7]
         directives.insert(rng.randint(0, len(directives)), parse("@nested added").directives[0])
         changed = Program(tuple(rules), tuple(directives))
         assert parse(rewritten := rewrite(text, changed)) == changed

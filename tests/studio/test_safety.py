@@ -61,7 +61,7 @@ def test_requests_need_the_token_the_host_and_the_origin(browser, tmp_path):
             assert client.post(f"{url}act", json=look, headers=headers).status_code == (404 if url == assets else 403)
         names = ["site/a.css", "site/notes.txt", "outside.css", "site/../outside.css", "site/link.css"]
         answers = [client.get(f"{assets}0?address={quote(f'{tmp_path.as_uri()}/{name}')}") for name in names]
-        assert [each.status_code for each in answers] == [200, 404, 404, 404, 404]
+        assert [answer.status_code for answer in answers] == [200, 404, 404, 404, 404]
         text = f'@concept isSecret file "{tmp_path}/outside.css"\na(S, X) <- document(_, S), subelem(S, *.h1, X).'
         assert "reads only" in client.post(f"{user.url}act", json=look | {"do": "text", "text": text}).json()["error"]
 

@@ -50,7 +50,7 @@ def read_report(path: str | os.PathLike[str]) -> Report:
     try:
         with open(path, "rb") as file:
             report = Report.from_json(json.loads(text_of(file.read())))
-        if not all(isinstance(count, int) for own in report.fields.values() for count in (*own, report.pages)):
+        if not all(isinstance(count, int) for field in report.fields.values() for count in (*field, report.pages)):
             raise ValueError
     except OSError as error:
         raise FastwrapError(f"{os.fspath(path)}: cannot read the report: {error.strerror}") from None
@@ -70,11 +70,14 @@ def _shifts_of_share(before: Share, now: Share, where: str) -> Iterator[str]:
 
 
 def _shifts_of_values(name: str, before: Report, now: Report) -> Iterator[str]:
-    earlier, own = ((each.filled + each.mistyped, each.mistyped) for each in (before.fields[name], now.fields[name]))
+    earlier, own = (
+        (field_report.filled + field_report.mistyped, field_report.mistyped)
+        for field_report in (before.fields[name], now.fields[name])
+    )
     if _differ(earlier, own, _LEAST_SHIFT) and _share(own) > _share(earlier):
         yield f"{name} fails its type in {_share(own):.0%}, and did in {_share(earlier):.0%}"
     if name in before.kinds and name in now.kinds:
-        rates = [[(sum(each.kinds[name]), count) for count in each.kinds[name]] for each in (before, now)]
+        rates = [[(sum(report.kinds[name]), count) for count in report.kinds[name]] for report in (before, now)]
         kind, earlier, own = max(zip(KINDS, *rates, strict=True), key=lambda each: _share(each[2]) - _share(each[1]))
         if _differ(earlier, own, _LEAST_SHIFT_OF_A_KIND):
             yield f"{name} holds {kind} in {_share(own):.0%}, and did in {_share(earlier):.0%}"
@@ -118,8 +121,8 @@ def shifts(baseline: Report | str | os.PathLike[str], now: Report) -> list[str]:
     found += _silences(before, now)
     found += _shifts_of_skipped(before, now)
     found += _shifts_of_share(before.whole, now.whole, "")
-    found += (each for name in now.fields if name in before.fields for each in _shifts_of_values(name, before, now))
+    found += (shift for name in now.fields if name in before.fields for shift in _shifts_of_values(name, before, now))
     for word, earlier, own in (("on", before.hosts, now.hosts), ("with", before.wrappers, now.wrappers)):
         shared = [name for name in own if name in earlier] if len(own | earlier) > 1 else []
-        found += (each for name in shared for each in _shifts_of_share(earlier[name], own[name], f" {word} {name}"))
+        found += (shift for name in shared for shift in _shifts_of_share(earlier[name], own[name], f" {word} {name}"))
     return found

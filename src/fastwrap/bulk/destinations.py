@@ -99,8 +99,8 @@ def _refuse_an_input(location: str, target: Target, setup: Setup, inputs: Sequen
     """In a folder of pages, the output of an earlier run is passed over."""
     is_passed_over = not setup.selection.html_column and location.lower().endswith(target.format.name)
     real = os.path.realpath(location)
-    read = (each for each in inputs if isinstance(each, Input) and (each.is_named or not is_passed_over))
-    if any(os.path.realpath(each.location) == real for each in read):
+    read = (source for source in inputs if isinstance(source, Input) and (source.is_named or not is_passed_over))
+    if any(os.path.realpath(source.location) == real for source in read):
         raise FastwrapError(f"{without_secrets(location)} is also an input")
 
 

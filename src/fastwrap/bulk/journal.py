@@ -41,12 +41,16 @@ def content_of(shard: Shard) -> str | None:
     """The same for the same work under any number. None if that cannot be told."""
     parts = [item for item in shard.items if isinstance(item, Part)]
     sources = [part.input for part in parts] or ([shard.piece_of] if shard.piece_of else [])
-    return _digest([key_of(shard), [(each.name, each.size, each.version) for each in sources]]) if sources else None
+    return (
+        _digest([key_of(shard), [(source.name, source.size, source.version) for source in sources]])
+        if sources
+        else None
+    )
 
 
 def is_final(outcome: Outcome) -> bool:
     """Return whether another try of the shard would give the same."""
-    faults = [*outcome.report.faults, *(each for each in outcome.repeatable.values() if isinstance(each, Fault))]
+    faults = [*outcome.report.faults, *(fault for fault in outcome.repeatable.values() if isinstance(fault, Fault))]
     return not any(fault.transient for fault in faults)
 
 
@@ -61,7 +65,7 @@ def entry_for(number: int, shard: Shard, outcome: Outcome, sizes: dict[str, int]
         "next_offset": outcome.next_offset,
         "report": outcome.report.as_json(),
         "repeatable": {
-            key: each if isinstance(each, Fault) else each.reason for key, each in outcome.repeatable.items()
+            key: fault if isinstance(fault, Fault) else fault.reason for key, fault in outcome.repeatable.items()
         },
     }
 

@@ -36,15 +36,15 @@ def describe(setup: Setup, output_format: Format, inputs: Sequence[Input | Fault
     return {
         "format": FORMAT_VERSION,
         "settings": settings,
-        "inputs": [[each.name, each.size, each.version] for each in inputs if isinstance(each, Input)],
+        "inputs": [[source.name, source.size, source.version] for source in inputs if isinstance(source, Input)],
         **({"outputs": [*setup.extractor.branches]} if setup.is_split else {}),
-        "unavailable": [each.source for each in inputs if isinstance(each, Fault)],
+        "unavailable": [fault.source for fault in inputs if isinstance(fault, Fault)],
     }
 
 
 def knows_unseen(stored: Manifest, inputs: Sequence[Input | Fault]) -> bool:
     """Whether an earlier run began with a look at inputs that are unseen now."""
-    unseen = {each.name for each in inputs if isinstance(each, Input) and each.is_unseen}
+    unseen = {source.name for source in inputs if isinstance(source, Input) and source.is_unseen}
     return bool(unseen) and not unseen <= {name for name, _, version in stored["inputs"] if not version}
 
 

@@ -96,6 +96,6 @@ class RunPreparation:
             return
         workers = self.start_workers(partial(_called, function))
         with threads_for(workers) as threads:
-            for _, work in in_order(((None, threads.submit(workers.attempt, each)) for each in calls), workers.slots):
+            for _, work in in_order(((None, threads.submit(workers.attempt, call)) for call in calls), workers.slots):
                 with suppress(WorkerDiedError):
                     yield result_of(work)

@@ -100,7 +100,11 @@ class Report:
 
     @property
     def whole(self) -> Share:
-        return Share(self.pages, self.rows, {name: (own.seen, own.filled) for name, own in self.fields.items()})
+        return Share(
+            self.pages,
+            self.rows,
+            {name: (field_report.seen, field_report.filled) for name, field_report in self.fields.items()},
+        )
 
     @property
     def is_blocked(self) -> bool:
@@ -192,7 +196,7 @@ class Report:
             "kinds": {name: dict(zip(KINDS, counts, strict=True)) for name, counts in self.kinds.items()},
             "hosts": {name: share.as_json() for name, share in self.hosts.items()},
             "wrappers": {name: share.as_json() for name, share in self.wrappers.items()},
-            "unmatched": {group: each._asdict() for group, each in self.unmatched.items()},
+            "unmatched": {group: unmatched._asdict() for group, unmatched in self.unmatched.items()},
         }
 
     @classmethod

@@ -68,13 +68,13 @@ def batches_of(sources: Iterable[Source], selection: Selection, on_notice: Tell)
 
 
 def _all_batches(sources: Iterable[Source], selection: Selection, on_notice: Tell) -> Iterator[PageBatch | Task]:
-    for each in sources:
-        if isinstance(each, Input):
-            yield from watched(PartReader(Part(each), selection), each, on_notice)
-        elif isinstance(each, Task):
-            yield each
+    for source in sources:
+        if isinstance(source, Input):
+            yield from watched(PartReader(Part(source), selection), source, on_notice)
+        elif isinstance(source, Task):
+            yield source
         else:
-            yield from in_batches([each], PageBatch())
+            yield from in_batches([source], PageBatch())
 
 
 class _Passes:

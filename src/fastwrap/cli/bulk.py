@@ -161,7 +161,10 @@ class Bulk(NamedTuple):
             progress.clear()
         shortfalls = report.shortfalls(self.require) + report.shortfalls(self.require_per_host, per_host=True)
         shortfalls += shifts(self.baseline, report) if self.baseline else []
-        for line in [*([] if self.quiet else report_lines(report)), *first_of(f"fastwrap: {it}" for it in shortfalls)]:
+        for line in [
+            *([] if self.quiet else report_lines(report)),
+            *first_of(f"fastwrap: {shortfall}" for shortfall in shortfalls),
+        ]:
             tell(line)
         if self.report_path:
             with whole_file(self.report_path) as file:

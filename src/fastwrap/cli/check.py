@@ -98,8 +98,8 @@ def check(
     if inputs:
         raise click.UsageError("the file of examples names its pages; inputs go only with --record")
     problems = checking.check(loaded, examples)
-    for page, group in groupby(problems, lambda each: each.page):
-        lines = [f"  {each.field}: {each.message}" for each in group]
+    for page, group in groupby(problems, lambda problem: problem.page):
+        lines = [f"  {problem.field}: {problem.message}" for problem in group]
         more = [f"  and {len(lines) - _MOST_SHOWN:,} more"] if len(lines) > _MOST_SHOWN else []
         for line in [page, *lines[:_MOST_SHOWN], *more]:
             click.echo(printed(line))

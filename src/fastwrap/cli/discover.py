@@ -27,7 +27,10 @@ def _fields(template: "Template") -> str:
 
 def _table(templates: Sequence["Template"]) -> Iterator[str]:
     rows = [("template", "pages", "host", "sample", "fields")]
-    rows += [(each.name, f"{each.pages:,}", each.host or "-", each.sample, _fields(each)) for each in templates]
+    rows += [
+        (template.name, f"{template.pages:,}", template.host or "-", template.sample, _fields(template))
+        for template in templates
+    ]
     widths = [min(max(map(len, column)), 60) for column in zip(*rows, strict=True)]
     for name, pages, host, sample, fields in rows:
         yield f"{name:{widths[0]}}  {pages:>{widths[1]}}  {host:{widths[2]}}  {sample:{widths[3]}}  {fields}"
@@ -84,8 +87,8 @@ def discover(
     for line in _table(found.templates[:shown]):
         click.echo(printed(line if output else line.rpartition("  ")[0].rstrip()))
     if rest := found.templates[shown:]:
-        pages = counted(sum(each.pages for each in rest), "page")
+        pages = counted(sum(template.pages for template in rest), "page")
         tell(f"and {counted(len(rest), 'smaller template')} with {pages}; --most takes more")
     if output:
-        tell(f"{counted(sum(bool(each.wrapper) for each in found.templates), 'wrapper')} written to {output}")
+        tell(f"{counted(sum(bool(template.wrapper) for template in found.templates), 'wrapper')} written to {output}")
     sys.exit(SOME_FAILED * bool(found.failed))

@@ -21,7 +21,7 @@ def _explanation(reader: "LayoutReader", page: "Capture") -> Iterator[str]:
     others = [*found.mappings]
     for number, mapping in enumerate(found.candidates, 1):
         used = next((each for each in others if each.links[: len(mapping.links)] == mapping.links), None)
-        others = [each for each in others if each is not used]
+        others = [mapping for mapping in others if mapping is not used]
         first, *rest = mapping._replace(links=(used or mapping).links).sentences()
         yield from (f"mapping {number}{', used' * bool(used)}; {first}", *rest)
     for mapping in others:
@@ -33,7 +33,7 @@ def _explanation(reader: "LayoutReader", page: "Capture") -> Iterator[str]:
 def _only_document(events: Iterator["Event"]) -> "Capture":
     from fastwrap.base.events import Capture, Fault
 
-    found = (each for each in events if isinstance(each, Capture | Fault))
+    found = (event for event in events if isinstance(event, Capture | Fault))
     first, second = next(found, None), next(found, None)
     if isinstance(first, Fault):
         raise FastwrapError(str(first))

@@ -108,7 +108,7 @@ def load_any(path: str, limits: Limits) -> "Wrapper | WrapperFolder":
 
 def wrapper_and_inputs(arguments: Sequence[str], inline: Sequence[str], limits: Limits) -> tuple[Wrapper, list[str]]:
     if inline:
-        if file := next((each for each in arguments if each.lower().endswith(".elog")), None):
+        if file := next((argument for argument in arguments if argument.lower().endswith(".elog")), None):
             raise click.UsageError(f"give either {file} or -e, not both")
         return _inline_wrapper(inline, limits), list(arguments)
     if not arguments:

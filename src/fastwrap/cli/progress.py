@@ -94,7 +94,9 @@ def _wrapper_lines(report: Report) -> list[str]:
         filled = ", ".join(f"{field} {percent:g}%" for percent, field in gaps[:3]) + (", ..." if len(gaps) > 3 else "")
         return f"  {name}: {counted(share.pages, 'page')}, {counted(share.rows, 'row')}; {filled or 'all filled'}"
 
-    mistyped = [f"{own.mistyped:,} of {name}" for name, own in report.fields.items() if own.mistyped]
+    mistyped = [
+        f"{field_report.mistyped:,} of {name}" for name, field_report in report.fields.items() if field_report.mistyped
+    ]
     largest = sorted(report.wrappers.items(), key=lambda pair: -pair[1].pages)
     return first_of(line(*each) for each in largest) + (
         [f"failed their type: {', '.join(mistyped)}"] if mistyped else []
@@ -111,7 +113,10 @@ def report_lines(report: Report) -> Iterator[str]:
     if report.failed:
         yield f"failed: {report.failed:,}"
     yield from _wrapper_lines(report) if report.wrappers else _field_lines(report)
-    yield from first_of((f"stands out: {each}" for each in outliers(report)), _MOST_GROUPS)
+    yield from first_of((f"stands out: {outlier}" for outlier in outliers(report)), _MOST_GROUPS)
     largest = sorted(report.unmatched.items(), key=lambda pair: -pair[1].pages)
-    lines = (f"no wrapper took {counted(it.pages, 'page')} of {group}, such as {it.sample}" for group, it in largest)
+    lines = (
+        f"no wrapper took {counted(unmatched.pages, 'page')} of {group}, such as {unmatched.sample}"
+        for group, unmatched in largest
+    )
     yield from first_of(lines, _MOST_GROUPS)

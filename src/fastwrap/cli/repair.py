@@ -65,7 +65,7 @@ def repair(
     repaired = api.repair(loaded, *pages)
     for line in [] if quiet else repaired.change.splitlines()[2:]:
         tell(line)
-    width = max(len(each.name) for each in repaired.fields)
+    width = max(len(field.name) for field in repaired.fields)
     for name, state, confidence, remark in repaired.fields:
         if state == "broken":
             tell(f"{name:{width}}  left broken: {remark}")

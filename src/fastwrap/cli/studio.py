@@ -43,7 +43,9 @@ def studio(
         refuse_existing(path, overwrite=True)
     inputs = arguments[bool(path) :]
     history = History(WrapperFile(path) if path else None, Recovery(arguments[:1] if path else inputs), limits)
-    samples = Samples(inputs, select(limits, **filters), limits, lambda it: click.echo(f"fastwrap: {it}", err=True))
+    samples = Samples(
+        inputs, select(limits, **filters), limits, lambda fault: click.echo(f"fastwrap: {fault}", err=True)
+    )
     if samples.is_partial:
         click.echo(f"fastwrap: showing the first {len(samples.captures)} pages; --url chooses others", err=True)
     try:

@@ -111,7 +111,7 @@ def magnitudes(locale: "babel.Locale") -> tuple[dict[str, int], dict[str, int]]:
     for form in forms:
         if bool(form.before) != bool(form.after):
             (leading[form.before] if form.before else following[form.after]).append(form)
-    for form in (each for each in forms if each.before and each.after):
+    for form in (form for form in forms if form.before and form.after):
         if form.before not in leading:
             share = following[form.after][0].exponent if form.after in following else form.exponent
             leading[form.before].append(form._replace(exponent=form.exponent - share))

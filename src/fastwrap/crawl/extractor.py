@@ -49,7 +49,7 @@ class _Walk:
         self._notes: list[Task] = []
         self._crawler = Crawler(compiled, library, web.get if web else None, self._note)
         nested = (compiled.for_page(root) for root in compiled.patterns.linked if root != DOCUMENT)
-        leads_on_from_below = any(link_key(DOCUMENT) in each.patterns.rules for each in nested)
+        leads_on_from_below = any(link_key(DOCUMENT) in compiled.patterns.rules for compiled in nested)
         self.assembles = web is not None or leads_on_from_below or not run.shares_files
 
     def _note(self, event: Skipped | Fault, once: str | None) -> None:
@@ -68,14 +68,18 @@ class _Walk:
 
     def _starts(self) -> Iterator[Place | Skipped | Fault]:
         selection = self._run.selection
-        live = [each.location for each in self._run.inputs if isinstance(each, Input) and is_web_page(each.location)]
+        live = [
+            source.location for source in self._run.inputs if isinstance(source, Input) and is_web_page(source.location)
+        ]
         yield from map(self._start_at, dict.fromkeys(map(_start_url, [*selection.starts, *live])))
         if not selection.starts:
             yield from (place if selection.wants_url(url) else OTHER_URL for place, url in self._library.input_pages())
 
     def sources(self, faults: Sequence[Fault]) -> Iterator[Source]:
         # A row hangs on all that its links can reach, so an input that comes back leaves no shard as it was.
-        inputs = [(each.name, each.size, each.version) for each in self._run.inputs if isinstance(each, Input)]
+        inputs = [
+            (source.name, source.size, source.version) for source in self._run.inputs if isinstance(source, Input)
+        ]
         version = hashlib.sha256(repr([inputs, faults]).encode()).hexdigest()[:16]
         locations = () if self.assembles else _one_on_each_server(self._run.inputs)
         yield from faults

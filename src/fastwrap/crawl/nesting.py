@@ -143,7 +143,7 @@ class Assembler:
     def _member(self, key: PatternKey, found: Any, place: _Nest) -> Any:
         if key.holds == "instances":
             instances = self._instances(key, found, place)
-            values = [self._value(key.pattern, *each) for each in islice(instances, 1 if key.one else None)]
+            values = [self._value(key.pattern, *instance) for instance in islice(instances, 1 if key.one else None)]
             # What @one leaves out is not fetched just to be counted.
             extras = max(0, len(found.get(key.pattern, ())) - 1) if key.one else 0
         else:

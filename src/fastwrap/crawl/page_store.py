@@ -28,7 +28,9 @@ def _can_be_read_again(source: Input, selection: Selection) -> bool:
 
 
 def shelved_inputs(inputs: Iterable[Input | Fault], selection: Selection) -> dict[str, Input]:
-    return {each.name: each for each in inputs if isinstance(each, Input) and _can_be_read_again(each, selection)}
+    return {
+        source.name: source for source in inputs if isinstance(source, Input) and _can_be_read_again(source, selection)
+    }
 
 
 class PageStore:
@@ -56,8 +58,8 @@ class PageStore:
         source = self._inputs[stored.source]
         if stored.offset is None:
             events = [*PartReader(Part(source), self._selection).events()]
-            failure = next((each for each in events if isinstance(each, Fault) and each.transient), None)
-            return failure or next((each for each in events if isinstance(each, Capture)), None)
+            failure = next((event for event in events if isinstance(event, Fault) and event.transient), None)
+            return failure or next((event for event in events if isinstance(event, Capture)), None)
         opened = self._open.pop(source.name) if source.name in self._open else self._opened(source)
         _, file, codec = self._open[source.name] = opened
         file.seek(stored.offset)

@@ -67,7 +67,7 @@ class Assembly:
                 self.add_stages(stages, name, parent)
                 return elog.Instances(name)
             case elog.Call(function, arguments):
-                return elog.Call(function, tuple(self._named(each, key, parent) for each in arguments))
+                return elog.Call(function, tuple(self._named(argument, key, parent) for argument in arguments))
             case elog.Typed(subject, kind):
                 return elog.Typed(self._named(subject, key, parent), kind)
         return expression
@@ -88,13 +88,13 @@ class Assembly:
 def with_conversion(program: elog.Program, pattern: str, conversion: elog.Expression) -> elog.Program:
     """The pattern's rules become those of an auxiliary one, from whose instances it is computed."""
     source = unused_name(f"{pattern}_text", {rule.pattern for rule in program.rules})
-    last = max(at for at, rule in enumerate(program.rules) if rule.pattern == pattern)
+    last = max(index for index, rule in enumerate(program.rules) if rule.pattern == pattern)
     rules = [rule._replace(pattern=source) if rule.pattern == pattern else rule for rule in program.rules]
     rules.insert(last + 1, elog.Rule(pattern, source, elog.SubValue(conversion)))
     directives = [
-        each._replace(patterns=tuple(source if name == pattern else name for name in each.patterns))
-        if each.name == "first"
-        else each
-        for each in program.directives
+        directive._replace(patterns=tuple(source if name == pattern else name for name in directive.patterns))
+        if directive.name == "first"
+        else directive
+        for directive in program.directives
     ]
     return elog.Program(tuple(rules), (*directives, elog.Directive("aux", (source,))))

@@ -82,7 +82,7 @@ class Field:
     def _each(self, transform: Callable[[Any], elog.Expression]) -> "Field":
         stages = self._untyped()
         # It takes the place of the last extraction, so that a range after it counts as one after that would.
-        starts = [at for at, stage in enumerate(stages) if not isinstance(stage.extraction, elog.Specialise)]
+        starts = [index for index, stage in enumerate(stages) if not isinstance(stage.extraction, elog.Specialise)]
         cut = starts[-1] + isinstance(stages[starts[-1]].extraction, elog.GetDocument) if starts else 0
         earlier, last = stages[:cut], stages[cut:]
         return Field(self.is_one, (*earlier, *_computing(transform(_as_expression(last)))))
@@ -222,7 +222,7 @@ class Field:
         if len(kinds) != 1 or None in table.values():
             raise FastwrapError("a map needs values that are all of one type, such as texts or numbers, and not None")
         keys = [_text(key, "a key of a map") for key in table]
-        pairs = [each for key, (value, _) in zip(keys, spelled, strict=False) for each in (key, value)]
+        pairs = [text for key, (value, _) in zip(keys, spelled, strict=False) for text in (key, value)]
         rest = [elog.Call("nothing")] if default is None else [value for value, _ in spelled[len(keys) :]]
         mapped = self._call("map", *pairs, *rest)
         return mapped._typed(kind) if (kind := kinds.pop()) else mapped

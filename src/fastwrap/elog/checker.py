@@ -135,7 +135,7 @@ def _check_selectors(rule: Rule) -> None:
             if isinstance(bound, Selector):
                 moves = [branch.moves for branch in bound.branches()]
                 if any(
-                    len(each) > 1 or each[0].filters or each[0].axis not in ("query", "child", "self") for each in moves
+                    len(move) > 1 or move[0].filters or move[0].axis not in ("query", "child", "self") for move in moves
                 ):
                     raise Mistake("the bound of a run is a test of one child, such as dt.term", bound.text)
 

@@ -37,7 +37,7 @@ def _type(line: DirectiveLine) -> Directive | None:
 
 
 def type_directive(patterns: tuple[str, ...], kind: Type) -> Directive:
-    last = max(at for at, value in enumerate(kind) if value)
+    last = max(index for index, value in enumerate(kind) if value)
     return Directive("type", patterns, kind[: last + 1])
 
 

@@ -63,7 +63,7 @@ def _kind(term: Term) -> str:
 
 
 def _check_types(call: Call) -> None:
-    kinds = {type_of(each) for each in call.arguments}
+    kinds = {type_of(argument) for argument in call.arguments}
     if call.function not in _KEEP_TYPES and kinds - {None}:
         raise Mistake(f"{call.function} works on text; give its result the type instead", call.function)
     if len(kinds) > 1:

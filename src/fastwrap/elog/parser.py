@@ -271,7 +271,9 @@ def means_the_input(clause: Clause) -> bool:
 
 def parse(text: str) -> Program:
     statements = [statement for statement, _ in placed_statements(text)]
-    clauses = [each for each in statements if isinstance(each, Clause) and not means_the_input(each)]
+    clauses = [
+        statement for statement in statements if isinstance(statement, Clause) and not means_the_input(statement)
+    ]
     directives = tuple(read_directive(line) for line in statements if isinstance(line, DirectiveLine))
     patterns = {DOCUMENT} | {clause.head.name for clause in clauses}
     concepts = dict(CONCEPTS)

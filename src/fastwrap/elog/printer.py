@@ -119,7 +119,7 @@ def serialise_expression(expression: elog.Expression, source: str) -> str:
         case elog.Regex(text):
             return f"regex({_quoted_code(text)})"
         case elog.Call(function, arguments):
-            return f"{function}({', '.join(serialise_expression(each, source) for each in arguments)})"
+            return f"{function}({', '.join(serialise_expression(argument, source) for argument in arguments)})"
         case elog.Typed(subject, kind):
             return f"{kind.kind}({', '.join([serialise_expression(subject, source), *_type_arguments(kind)])})"
     return serialise_landmark(expression)

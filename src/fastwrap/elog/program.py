@@ -294,7 +294,7 @@ def parts_of(expression: Expression | Extraction) -> Iterator[Expression]:
         case Typed(inner, _):
             yield from (expression, *parts_of(inner))
         case Call(_, arguments):
-            yield from (expression, *(part for each in arguments for part in parts_of(each)))
+            yield from (expression, *(part for argument in arguments for part in parts_of(argument)))
         case Text() | Source() | Instances() | Selector() | Regex():
             yield expression
 
@@ -302,7 +302,7 @@ def parts_of(expression: Expression | Extraction) -> Iterator[Expression]:
 def type_of(expression: Expression | Extraction) -> Type | None:
     """A link is a text that can be worked on further, so it has no type here."""
     typed = (part.type for part in parts_of(expression) if isinstance(part, Typed) and part.type.kind != "url")
-    return next((Type(each.kind) for each in typed), None)
+    return next((Type(kind.kind) for kind in typed), None)
 
 
 def gives_values(extraction: Extraction) -> bool:

@@ -182,7 +182,7 @@ def _check_structure(text: str, tokens: tuple[Token, ...]) -> None:
             names.add(token.name)
         elif token.kind == "close" and not (unclosed and unclosed.pop()):
             raise unusable(text, token.at, "this ) closes nothing")
-        elif token.re2 == "$" and not any(each.kind == "flags" or each.re2.startswith("(?m") for each in tokens):
+        elif token.re2 == "$" and not any(token.kind == "flags" or token.re2.startswith("(?m") for token in tokens):
             following = tokens[index + 1 : index + 3]
             if following and following[0].kind in ("char", "class", "mention") and following[-1].least:
                 raise unusable(text, token.at, r"nothing can follow the end, which $ means; a dollar sign is \$")
@@ -196,7 +196,7 @@ def _check_structure(text: str, tokens: tuple[Token, ...]) -> None:
 
 def _in_both_forms(tokens: tuple[Token, ...]) -> Iterator[Token]:
     """A page's text is composed and has no soft hyphens, but an attribute is as it was written."""
-    repeated = {at - 1 for at, token in enumerate(tokens) if token.kind == "repeat"}
+    repeated = {index - 1 for index, token in enumerate(tokens) if token.kind == "repeat"}
     for is_literal, run in groupby(enumerate(tokens), lambda each: each[1].kind == "char" and each[0] not in repeated):
         own = [token for _, token in run]
         written, at = "".join(token.name for token in own), own[0].at

@@ -29,7 +29,7 @@ class Shape:
         self._through_auxiliary = {
             name: children if name in self._auxiliary else [] for name, children in patterns.children.items()
         }
-        self.types = {pattern: each.kind for pattern, each in program.types().items() if pattern not in self._auxiliary}
+        self.types = {pattern: kind.kind for pattern, kind in program.types().items() if pattern not in self._auxiliary}
         self.maps = program.marked("pairs")
         # An instance with no keys is written as its text.
         self.keys = {name: self._keys_of(name) for name in patterns.rules if name not in self._auxiliary}

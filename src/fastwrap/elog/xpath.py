@@ -62,9 +62,9 @@ def _among(test: Test, siblings: Test) -> Test:
 
 def _move(axis: Axis, name: str, predicates: list[Test]) -> Move:
     tests: tuple[Test, ...] = ()
-    for at, predicate in enumerate(predicates):
+    for index, predicate in enumerate(predicates):
         if _counts_positions(predicate) and axis not in ("child", "self", "parent"):
-            return Move(axis, name, tests, tuple(predicates[at:]))
+            return Move(axis, name, tests, tuple(predicates[index:]))
         if axis == "child":
             tests += (_among(predicate, Both((Named(name), *tests))),)
         elif _counts_positions(predicate):
@@ -168,7 +168,7 @@ def plain_test(condition: XPath) -> Test | None:
         case Operation("=" | "!=" as operator, (subject, Text(value)) | (Text(value), subject)):
             return _comparison(subject, operator, value)
         case Operation("has-class", names):
-            return Both(tuple(Compare(Operand("class"), "word", cast("Text", each).value or " ") for each in names))
+            return Both(tuple(Compare(Operand("class"), "word", cast("Text", name).value or " ") for name in names))
     return _comparison(condition, None, "")
 
 
@@ -176,7 +176,7 @@ def _test(condition: XPath) -> Test | None:
     """None if it asks for a position in a way that only an expression can."""
     match condition:
         case Operation("or" | "and" | "not" as name, arguments):
-            tests = [test for each in arguments if (test := _test(each))]
+            tests = [test for argument in arguments if (test := _test(argument))]
             if len(tests) < len(arguments):
                 return None
             return Negated(tests[0]) if name == "not" else (Either if name == "or" else Both)(tuple(tests))
@@ -192,7 +192,9 @@ def _test(condition: XPath) -> Test | None:
 
 
 def _tests(predicates: tuple[XPath, ...]) -> list[Test] | None:
-    tests = [_position("=", each) if kind_of(each) == "number" else _test(each) for each in predicates]
+    tests = [
+        _position("=", predicate) if kind_of(predicate) == "number" else _test(predicate) for predicate in predicates
+    ]
     return None if None in tests else cast("list[Test]", tests)
 
 
@@ -219,7 +221,7 @@ def _go_on(branch: Branch, step: Step, *, at_any_depth: bool, from_top: bool) ->
         return None
     if branch.attribute is not None:
         # Each element has one such attribute, so they are counted alike.
-        if step.axis != "set" or not all(isinstance(each, Position) for each in tests):
+        if step.axis != "set" or not all(isinstance(test, Position) for test in tests):
             return None
         present = Compare(Operand(branch.attribute), "present")
         return Branch((*branch.moves, Move("self", ANY_NODE, (present,), tuple(tests))), branch.attribute)
@@ -234,7 +236,7 @@ def _go_on(branch: Branch, step: Step, *, at_any_depth: bool, from_top: bool) ->
         return None
     move = _move(cast("Axis", step.axis), step.name, tests)
     moves = _after(branch.moves, move, at_any_depth=at_any_depth, from_top=from_top)
-    return None if moves is None else Branch(tuple(each for each in moves if each != _STAY))
+    return None if moves is None else Branch(tuple(move for move in moves if move != _STAY))
 
 
 @lru_cache(512)
@@ -245,8 +247,8 @@ def plain_branch(path: XPath) -> Branch | None:
         return None
     from_top, at_any_depth = isinstance(path.start, Top), False
     branch = Branch(()) if from_top else plain_branch(path.start)
-    for at, step in enumerate(path.steps, 1):
-        if step == ANY_DEPTH and at < len(path.steps):
+    for index, step in enumerate(path.steps, 1):
+        if step == ANY_DEPTH and index < len(path.steps):
             at_any_depth = True
         elif branch:
             branch = _go_on(branch, step, at_any_depth=at_any_depth, from_top=from_top)

@@ -34,7 +34,7 @@ FUNCTIONS = {
         "boolean": """starts-with:SS ends-with:SS contains:SS boolean:B not:B true: false: lang:S has-class:S*
             re:test:SS?S""",
     }.items()
-    for name, _, arguments in (each.rpartition(":") for each in functions.split())
+    for name, _, arguments in (word.rpartition(":") for word in functions.split())
 }
 COMPARISONS = ("=", "!=", "<", "<=", ">", ">=")
 ARITHMETIC = ("+", "-", "*", "div", "mod")
@@ -109,7 +109,7 @@ class _Reader(SelectorReader):
             if is_at_top and step.axis == "child" and step.name != "html" and is_html_tag(step.name):
                 raise self.refuse(f"only html is at the top; write //{step.name} for any depth", at)
             steps += [ANY_DEPTH, step] if slashes == "//" else [step]
-            if sum(each is not ANY_DEPTH for each in steps) > MOST_STEPS:
+            if sum(step is not ANY_DEPTH for step in steps) > MOST_STEPS:
                 raise self.refuse(f"it has more than {MOST_STEPS} steps")
             slashes = self._slashes()
         return Located(start, tuple(steps))
@@ -134,7 +134,7 @@ class _Reader(SelectorReader):
         if "N" in wanted and kind_of(arguments[0]) != "nodes":
             raise self.refuse(f"{name}() needs a path", at)
         literals = {"has-class": arguments, "re:test": arguments[1:]}.get(name, [])
-        if not all(isinstance(each, Text) for each in literals):
+        if not all(isinstance(literal, Text) for literal in literals):
             raise self.refuse(f"{name}() needs a text in quotes there", at)
         return self._operation(name, *arguments)
 
@@ -166,7 +166,7 @@ class _Reader(SelectorReader):
         parts = [self._operand()]
         while self.take(r"\s*\|"):
             parts.append(self._operand())
-        if len(parts) > 1 and any(kind_of(each) != "nodes" for each in parts):
+        if len(parts) > 1 and any(kind_of(part) != "nodes" for part in parts):
             raise self.refuse("| joins paths, and nothing else")
         union = Operation("|", tuple(parts)) if len(parts) > 1 else parts[0]
         return self._operation("*", Number((-1.0) ** signs), union) if signs else union

@@ -45,7 +45,9 @@ class Explanation:
         self._plan, self._engine = compiled.planned()
         self._page = page
         self._tables, self._program = self._plan.tables, compiled.program
-        slots = [each.slot for each in self._tables.conditions] + [each.slot for each in self._tables.expressions]
+        slots = [condition.slot for condition in self._tables.conditions] + [
+            expression.slot for expression in self._tables.expressions
+        ]
         self._counts, self._samples = self._engine.explain(page.flat, slots)
 
     def _step_name(self, step: rows.Step) -> str:
@@ -88,7 +90,9 @@ class Explanation:
     def _mistyped(self) -> Counter[str]:
         buffers = RowBuffers(self._plan.schema, Encoding.AS_OBJECTS)
         self._engine.add_numbered(self._page.flat, self._page.url, None, 0, buffers)
-        patterns = {at: key.member.origin.pattern for at, key in enumerate(self._plan.schema.keys) if key.member.origin}
+        patterns = {
+            index: key.member.origin.pattern for index, key in enumerate(self._plan.schema.keys) if key.member.origin
+        }
         _, _, counts, _ = buffers.tally(lambda _: patterns)[""]
         return +Counter({pattern: mistyped for pattern, (_, _, _, mistyped, *_) in counts.items()})
 
@@ -108,7 +112,7 @@ class Explanation:
         for sides in (set(_SIDES), {Side.WHOLE_RUN}):
             if Side.WHOLE_RUN in sides:
                 yield _line(proposed, serialise_extraction(rule))
-            for number in (each for each in numbers if self._tables.conditions[each].side in sides):
+            for number in (number for number in numbers if self._tables.conditions[number].side in sides):
                 _, side, slot = self._tables.conditions[number]
                 atoms = (
                     serialise_condition(rule.conditions[at], rule.source)
@@ -127,7 +131,7 @@ class Explanation:
 
     def lines(self) -> Iterator[str]:
         mistyped = self._mistyped()
-        order = {id(rule): at for at, rule in enumerate(self._program.rules)}
+        order = {id(rule): index for index, rule in enumerate(self._program.rules)}
         for edge, row in sorted(
             zip(self._plan.edges, self._tables.edges, strict=True), key=lambda pair: order[id(pair[0].rules[0])]
         ):
@@ -145,7 +149,7 @@ class Explanation:
                 yield from self._rule_lines(rule, rule_row)
             if len(planned) > 1:
                 label = "the first rule that has targets" if row.fallbacks else "all rules, each target once"
-                yield _line(merged, label, sum(self._counts[each.slot][3] for each in planned))
+                yield _line(merged, label, sum(self._counts[rule.slot][3] for rule in planned))
             if row.minimal:
                 hint = f" that contain another; @nested {edge.pattern} keeps them" if merged > instances else ""
                 yield _line(instances, "minimality", merged) + hint

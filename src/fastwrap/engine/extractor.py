@@ -51,11 +51,15 @@ class RoutedExtractor(Extractor):
 
     def __init__(self, wrappers: Mapping[str, CompiledText], rows: str | None, limits: Limits):
         self._wrappers, self._limits, self._router = wrappers, limits, Router(wrappers)
-        having = {name for name, each in wrappers.items() if rows in each.shape.names()} or {*wrappers}
+        having = {name for name, compiled_text in wrappers.items() if rows in compiled_text.shape.names()} or {
+            *wrappers
+        }
         self._rows = {name: rows if name in having else None for name in wrappers}
-        self.branches = {name: each.shape.schema(self._rows[name]) for name, each in wrappers.items() if name}
+        self.branches = {
+            name: compiled_text.shape.schema(self._rows[name]) for name, compiled_text in wrappers.items() if name
+        }
         schemas = [*self.branches.values()] or [wrappers[""].shape.schema(rows)]
-        self.branches_agree = all(_outline(each) == _outline(schemas[0]) for each in schemas)
+        self.branches_agree = all(_outline(schema) == _outline(schemas[0]) for schema in schemas)
         self._schema = schemas[0] if self.branches_agree else _NO_COMMON_SCHEMA
 
     def schema(self) -> Schema:
@@ -64,7 +68,7 @@ class RoutedExtractor(Extractor):
     def identity(self) -> dict[str, object]:
         if not self.branches:
             return self._wrappers[""].identity(self._rows[""])
-        every = {name: each.identity(self._rows[name]) for name, each in self._wrappers.items()}
+        every = {name: compiled_text.identity(self._rows[name]) for name, compiled_text in self._wrappers.items()}
         return {"a wrapper of the folder, or --rows or --limit,": sha256(json.dumps(every).encode()).hexdigest()}
 
     def extract(self, pages: PageBatch, rows: RowBuffers, first: int) -> int:

@@ -31,12 +31,12 @@ class WrapperFolder:
                 raise FastwrapError(f"{name!r} cannot name a wrapper; that has no /, and starts with no . or _")
             if wrapper.compiled.follows_links:
                 raise FastwrapError(f"{name} follows links, so it must be run by itself")
-        if len(open_ones := [name for name, each in self.wrappers.items() if not each.compiled.match]) > 1:
+        if len(open_ones := [name for name, wrapper in self.wrappers.items() if not wrapper.compiled.match]) > 1:
             raise FastwrapError(
                 f"{open_ones[0]} and {open_ones[1]} both have no @match, so both would take any page; "
                 'give each a line such as @match host "shop.example"'
             )
-        self._compiled = {name: each.compiled for name, each in self.wrappers.items()}
+        self._compiled = {name: wrapper.compiled for name, wrapper in self.wrappers.items()}
         self._router = Router(self._compiled)
 
     def __repr__(self) -> str:
@@ -76,8 +76,8 @@ def load_folder(path: str | os.PathLike[str], *, limits: Limits = DEFAULT_LIMITS
         raise FastwrapError(
             f"{os.fspath(path)} has no .elog file; the wrapper or their folder comes first, then the pages"
         )
-    if len(files) > MOST_WRAPPERS or len({each.stem for each in files}) < len(files):
+    if len(files) > MOST_WRAPPERS or len({file.stem for file in files}) < len(files):
         raise FastwrapError(
             f"{os.fspath(path)}: a folder has at most {MOST_WRAPPERS:,} wrappers, each with its own name"
         )
-    return WrapperFolder({each.stem: load(each, limits=limits) for each in files}, limits)
+    return WrapperFolder({file.stem: load(file, limits=limits) for file in files}, limits)

@@ -29,7 +29,7 @@ class Window(NamedTuple):
 
 
 def _nearest(places: Sequence[Location], anchor: Location) -> list[Location]:
-    return sorted(places, key=lambda each: abs(each.node - anchor.node))[:_NEAREST]
+    return sorted(places, key=lambda location: abs(location.node - anchor.node))[:_NEAREST]
 
 
 def _place_cost(place: Location) -> float:
@@ -46,12 +46,12 @@ def _windows(parent: ParentInstance, values: Sequence[Wanted]) -> list[Window]:
         for at in rarest_first[1:]:
             near = _nearest(mentions[at], anchor)
             wider = (
-                Window((*places, each), cost + _place_cost(each) + _remoteness(parent.sample, each, places))
+                Window((*places, location), cost + _place_cost(location) + _remoteness(parent.sample, location, places))
                 for places, cost in beam
-                for each in near
+                for location in near
             )
             beam = sorted(wider, key=lambda window: window.cost)[:_BEAM]
-        in_order = [rarest_first.index(at) for at in range(len(mentions))]
+        in_order = [rarest_first.index(index) for index in range(len(mentions))]
         windows += [Window(tuple(places[at] for at in in_order), cost) for places, cost in beam]
     return windows
 

@@ -61,7 +61,7 @@ def learn(
     named = (
         unlabelled.items()
         if isinstance(unlabelled, Mapping)
-        else ((f"page {at}", page) for at, page in enumerate(unlabelled, 1))
+        else ((f"page {index}", page) for index, page in enumerate(unlabelled, 1))
     )
     known = {sample.text for sample, _ in labelled}
     others = [_sample(page, name, limits) for (name, page), _ in zip(named, range(MOST_UNLABELLED), strict=False)]

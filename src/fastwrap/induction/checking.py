@@ -37,7 +37,7 @@ def _side_by_side(wanted: Any, got: Any) -> str:
     """Two long texts are shown from shortly before where they part."""
     if isinstance(wanted, str) and isinstance(got, str):
         same = next(
-            (at for at, pair in enumerate(zip(wanted, got, strict=False)) if pair[0] != pair[1]),
+            (index for index, pair in enumerate(zip(wanted, got, strict=False)) if pair[0] != pair[1]),
             min(len(wanted), len(got)),
         )
         wanted, got = (f"...{each[same - 30 :]}" if same > _LONGEST_SHOWN / 2 else each for each in (wanted, got))
@@ -80,8 +80,8 @@ class _Comparison:
         is_whole = (self._is_whole and not is_open_ended(value)) or not wanted
         if len(got) < len(wanted) or (is_whole and len(got) != len(wanted)):
             yield path, f"expected {'' if is_whole else 'at least '}{len(wanted):,} records, got {len(got):,}"
-        ruled_out = {without_spaces(plainly(self._sample, each).text) for each in texts_of(unwanted)}
-        if bad := [each for each in texts_of(got) if any(key in without_spaces(str(each)) for key in ruled_out)]:
+        ruled_out = {without_spaces(plainly(self._sample, text).text) for text in texts_of(unwanted)}
+        if bad := [text for text in texts_of(got) if any(key in without_spaces(str(text)) for key in ruled_out)]:
             yield path, f"got {_listed(bad)}, which the example rules out"
         partners = got if is_whole and len(got) == len(wanted) else nearest_records(self._sample, wanted, got)
         for number, (record, partner) in enumerate(zip(wanted if got else (), partners, strict=False), 1):

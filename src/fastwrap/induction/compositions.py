@@ -30,8 +30,11 @@ def runs(parent: ParentInstance, first: int, last: int, name: str) -> Iterator[P
     """For the siblings from `first` to the one that is, or holds, `last`."""
     sample = parent.sample
     siblings = [*sample.children(sample.parent[first])]
-    earlier, later = [each for each in siblings if each < first], [each for each in siblings if each > last]
-    opening, closing = by_kind(sample, first), by_kind(sample, max(each for each in siblings if each <= last))
+    earlier, later = (
+        [sibling for sibling in siblings if sibling < first],
+        [sibling for sibling in siblings if sibling > last],
+    )
+    opening, closing = by_kind(sample, first), by_kind(sample, max(sibling for sibling in siblings if sibling <= last))
     contexts = [*product(_contexts(sample, "before", earlier[-1:]), _contexts(sample, "after", later[:1]))]
     for holder, cost in holder_paths(parent, sample.parent[first], name)[:3]:
         yield Proposal((Stage(elog.SubSplit(holder, opening)),), cost + 0.5)
@@ -63,7 +66,7 @@ def _joins(sample: SamplePage, taken: Sequence[int], left_out: Sequence[int]) ->
 
 def _separated(sample: SamplePage, node: int, text: str) -> Iterator[Priced]:
     """The node's items, with a separator of the example's own between them."""
-    items = [each for each in sample.children(node) if sample.names[each] and sample.text_of(each)]
+    items = [child for child in sample.children(node) if sample.names[child] and sample.text_of(child)]
     pattern = r"(\W+?)".join(re.escape(sample.text_of(each)) for each in items[:2])
     if len(items) > 1 and (found := re.match(pattern, text)):
         yield _joined(css(f":scope > {tag_of(sample, items[0])}"), found[1]), 0.8
@@ -89,8 +92,8 @@ def compositions(parent: ParentInstance, place: Location, text: str, name: str) 
     sample, shown = parent.sample, parent.sample.text[place.start : place.end]
     if place.attribute is not None or not sample.names[place.node]:
         return
-    children = [each for each in sample.children(place.node) if sample.text_of(each)]
-    inside = [each for each in children if place.start <= sample.start[each] and sample.end[each] <= place.end]
+    children = [child for child in sample.children(place.node) if sample.text_of(child)]
+    inside = [child for child in children if place.start <= sample.start[child] and sample.end[child] <= place.end]
     key = without_spaces(text)
     taken = [each for each in inside if without_spaces(sample.text_of(each)) in key]
     values: list[Priced] = []

@@ -57,7 +57,7 @@ def name_cost(name: str, base: float, field: str) -> float:
 
 @lru_cache(8192)
 def _first_plain(classes: str) -> str:
-    return next((each for each in classes.split() if name_cost(each, 0, "") < 0.5), "")
+    return next((word for word in classes.split() if name_cost(word, 0, "") < 0.5), "")
 
 
 def plain_class(sample: SamplePage, node: int) -> str:
@@ -105,7 +105,9 @@ def _by_attributes(sample: SamplePage, node: int, field: str) -> Iterator[Descri
 
 def _by_heading(sample: SamplePage, node: int) -> Iterator[Described]:
     earlier = (
-        [each for each in sample.children(sample.parent[node]) if each < node and sample.names[each]] if node else []
+        [child for child in sample.children(sample.parent[node]) if child < node and sample.names[child]]
+        if node
+        else []
     )
     if headings := [each for each in earlier if re.fullmatch("h[1-6]", sample.names[each])]:
         is_next = headings[-1] == earlier[-1]
@@ -133,9 +135,9 @@ def is_scope(parent: ParentInstance, node: int) -> bool:
 
 def ancestors_inside(parent: ParentInstance, node: int) -> list[int]:
     return [
-        each
-        for each in parent.sample.ancestors(node)
-        if parent.sample.holds(parent.scope, each) and not is_scope(parent, each)
+        ancestor
+        for ancestor in parent.sample.ancestors(node)
+        if parent.sample.holds(parent.scope, ancestor) and not is_scope(parent, ancestor)
     ]
 
 
@@ -145,8 +147,8 @@ def _chains(sample: SamplePage, steps: list[int]) -> Iterator[Described]:
     length = 0.3 * len(steps)
     yield " > ".join(tags), length
     positioned = [_positioned(sample, step) for step in steps]
-    for at in range(max(0, len(steps) - 4), len(steps)):
-        yield " > ".join([*tags[:at], positioned[at][0], *tags[at + 1 :]]), length + positioned[at][1]
+    for index in range(max(0, len(steps) - 4), len(steps)):
+        yield " > ".join([*tags[:index], positioned[index][0], *tags[index + 1 :]]), length + positioned[index][1]
     if len(steps) > 1:
         yield " > ".join(text for text, _ in positioned), length + 2 + sum(cost for _, cost in positioned) / 2
 
@@ -167,9 +169,9 @@ def selectors(parent: ParentInstance, node: int, field: str) -> Iterator[Describ
     anchors = 0
     for depth, ancestor in enumerate(islice(above, _FARTHEST_ANCHOR)):
         named = [
-            each
-            for each in own_selectors(sample, ancestor, field)
-            if each[1] < GENERATED_COST and (depth < 2 or each[1] != 2.6)
+            selector
+            for selector in own_selectors(sample, ancestor, field)
+            if selector[1] < GENERATED_COST and (depth < 2 or selector[1] != 2.6)
         ]
         anchors += bool(named)
         for anchor, anchor_cost in named[:2] if anchors <= 4 else ():

@@ -74,15 +74,15 @@ def _csv_rows(text: str, file: str, keys: Collection[str]) -> Iterator[tuple[int
             lines = [(reader.line_num, [cell.strip() for cell in row]) for row in reader if any(map(str.strip, row))]
         except csv.Error as error:
             raise FastwrapError(f"{file}:{reader.line_num}: {error}") from None
-        for at, (_, header) in enumerate(lines):
+        for index, (_, header) in enumerate(lines):
             names = [name.lower() for name in header]
             if (
                 len(header) > 1
                 and (column := next((names.index(c) for c in _PAGE_COLUMNS if c in names), None)) is not None
             ):
-                return _pages_of_table(_named_cells(header, lines[at + 1 :], file), header[column])
+                return _pages_of_table(_named_cells(header, lines[index + 1 :], file), header[column])
             if (len(header) > 1 or delimiter == "\t") and any(key.lower() in names for key in keys):
-                rows = _named_cells(header, lines[at + 1 :], file)
+                rows = _named_cells(header, lines[index + 1 :], file)
                 return ((number, {name: _cell(cell) for name, cell in row.items()}) for number, row in rows)
     columns = " or ".join([*keys][:3] or ["page", "_source"])
     raise FastwrapError(f"{file}: expected JSON Lines, or a CSV whose header has a column named {columns}")
@@ -102,7 +102,7 @@ def _named_cells(header: list[str], lines: list[tuple[int, list[str]]], file: st
     if repeated := next((name for name in header if name and header.count(name) > 1), None):
         raise FastwrapError(f"{file}: two columns are named {repeated}")
     for number, cells in lines:
-        if any(cell and (at >= len(header) or not header[at]) for at, cell in enumerate(cells)):
+        if any(cell and (index >= len(header) or not header[index]) for index, cell in enumerate(cells)):
             raise FastwrapError(
                 f"{file}:{number}: a value here has no column; one that holds the separator needs quotes"
             )
@@ -132,7 +132,7 @@ def page_of(row: Mapping[str, Any], folder: str, limits: Limits) -> Capture:
     if not (path := next(filter(os.path.exists, paths), None)):
         raise FastwrapError(f"there is no page {paths[0]}")
     pages = read(path, limits=limits, on_fault=faults.append)
-    if not (page := next((each for each in pages if not url or each.url in (url, None)), None)):
+    if not (page := next((page for page in pages if not url or page.url in (url, None)), None)):
         raise FastwrapError(str(faults[0]) if faults else f"{path} has no page{f' with the URL {url}' * bool(url)}")
     if not url and next(pages, None):
         raise FastwrapError(f"{path} has several pages; say which with _url")

@@ -38,11 +38,14 @@ def _by_support(groups: Sequence[Iterable[Proposal]]) -> list[list[Proposal]]:
     support: Counter[tuple[object, ...]] = Counter()
     cheapest: dict[tuple[object, ...], Proposal] = {}
     for group in groups:
-        own = {each.stages: each for each in sorted(group, key=lambda each: -each.cost)}
+        own = {proposal.stages: proposal for proposal in sorted(group, key=lambda proposal: -proposal.cost)}
         support.update(own.keys())
         cheapest = own | cheapest
-    ranked = sorted(cheapest.values(), key=lambda each: each.cost - 0.5 * support[each.stages])
-    return [[each for each in ranked if (support[each.stages] == len(groups)) == wanted] for wanted in (True, False)]
+    ranked = sorted(cheapest.values(), key=lambda proposal: proposal.cost - 0.5 * support[proposal.stages])
+    return [
+        [proposal for proposal in ranked if (support[proposal.stages] == len(groups)) == wanted]
+        for wanted in (True, False)
+    ]
 
 
 def _limited(trial: _Trial, low: int, high: int, cost: float) -> _Trial:
@@ -72,7 +75,9 @@ class FieldLearner:
         )
         self._most_stages = most_stages
         self._judge = Judge(evaluator, expectations, is_one=is_one)
-        self._teaching = [each for each in expectations if each.wanted][:_MOST_LESSONS_TO_PROPOSE_FROM]
+        self._teaching = [expectation for expectation in expectations if expectation.wanted][
+            :_MOST_LESSONS_TO_PROPOSE_FROM
+        ]
         self._fits: list[Fit] = []
         self._tried: dict[tuple[object, ...], _Trial] = {}
         self._places = cache(self._places_of)
@@ -83,32 +88,35 @@ class FieldLearner:
         for wanted in dict.fromkeys([*expectation.wanted[:3], *expectation.wanted[-1:]]):
             places = [place for place in wanted.places(sample, scope) if place.is_whole == whole]
             places.sort(
-                key=lambda it: (it.attribute is not None and not whole, sample.end[it.node] - sample.start[it.node])
+                key=lambda location: (
+                    location.attribute is not None and not whole,
+                    sample.end[location.node] - sample.start[location.node],
+                )
             )
-            texts = [each for each in places if each.attribute is None][: _MOST_PLACES // 2]
-            found += [(wanted, each) for each in dict.fromkeys([*texts, *places[: _MOST_PLACES // 2]])]
+            texts = [place for place in places if place.attribute is None][: _MOST_PLACES // 2]
+            found += [(wanted, place) for place in dict.fromkeys([*texts, *places[: _MOST_PLACES // 2]])]
         return found
 
     def _spelled(self, expectation: Expectation) -> list[str]:
         """Some of its values, without_spaces, as the page has them."""
         text = self._evaluator.parents[expectation.parent].sample.text
         if not expectation.wanted or not expectation.wanted[0].type:
-            return [each.key for each in dict.fromkeys([*expectation.wanted[:2], *expectation.wanted[-1:]])]
+            return [wanted.key for wanted in dict.fromkeys([*expectation.wanted[:2], *expectation.wanted[-1:]])]
         locations = (place for _, place in self._places(expectation, whole=False) if place.end > place.start)
-        return [*dict.fromkeys(without_spaces(text[each.start : each.end]) for each in locations)][:3]
+        return [*dict.fromkeys(without_spaces(text[location.start : location.end]) for location in locations)][:3]
 
     def _ranges(self, results: Results, *, as_part: bool = False) -> Iterator[tuple[int, int, float]]:
         """Ranges around where the wanted values stand among the results."""
         spans = []
-        for at, expectation in enumerate(self._expectations):
+        for index, expectation in enumerate(self._expectations):
             found, keys = results[expectation.parent], self._spelled(expectation) if as_part else ()
-            hits = [n for n, it in enumerate(found[:200]) if any(key in without_spaces(it.text) for key in keys)]
-            if hits := hits if as_part else self._judge.hits(at, found):
+            hits = [n for n, match in enumerate(found[:200]) if any(key in without_spaces(match.text) for key in keys)]
+            if hits := hits if as_part else self._judge.hits(index, found):
                 spans.append((hits[0], hits[0] if self._is_one else hits[-1], len(found)))
-        is_open = not self._is_one and not all(each.is_complete for each in self._expectations)
+        is_open = not self._is_one and not all(expectation.is_complete for expectation in self._expectations)
         for first, last, count in dict.fromkeys(spans):
             # A position is safer among few, and where their number does not vary.
-            cost = 1.5 + 0.1 * min(count, 15) + 0.5 * (len({each[2] for each in spans}) > 1)
+            cost = 1.5 + 0.1 * min(count, 15) + 0.5 * (len({span[2] for span in spans}) > 1)
             if count > last - first + 1:
                 yield first + 1, last + 1, cost + 0.3 * min(first, 10) + 1.5 * (last > first) + 3 * is_open
                 yield first - count, last - count, cost + 0.4 + 0.3 * min(count - 1 - last, 10) + 1.5 * (last > first)
@@ -122,14 +130,18 @@ class FieldLearner:
             self._fits.append(fit)
         stages = trial[0].stages
         if len(stages) == 1 and not stages[0].range and (fit is None or fit.covered != self._judge.targets):
-            limited = (_limited(trial, *each) for each in dict.fromkeys(self._ranges(trial[1])))
+            limited = (_limited(trial, *limits) for limits in dict.fromkeys(self._ranges(trial[1])))
             self._fits += filter(None, (self._judge.fit(*each) for each in limited))
 
     def _try(self, candidates: Iterable[Proposal]) -> None:
         """What cannot beat the best so far, nor rival it, is not run."""
         most = self._best_complete() + _RIVAL_MARGIN
-        simple = (each for each in candidates if each.cost <= most and len(each.stages) <= self._most_stages)
-        new = [*islice((each for each in simple if each.stages not in self._tried), _MOST_TRIED)]
+        simple = (
+            candidate
+            for candidate in candidates
+            if candidate.cost <= most and len(candidate.stages) <= self._most_stages
+        )
+        new = [*islice((proposal for proposal in simple if proposal.stages not in self._tried), _MOST_TRIED)]
         for trial in zip(new, self._evaluator.try_all(new), strict=True):
             self._tried[trial[0].stages] = trial
             self._consider(trial)
@@ -149,7 +161,7 @@ class FieldLearner:
                 )
         if whole and not parent.scope.first:
             yield from (
-                each for wanted in expectation.wanted[:2] for each in by_json(parent.sample, wanted, self._name)
+                proposal for wanted in expectation.wanted[:2] for proposal in by_json(parent.sample, wanted, self._name)
             )
 
     def _composed(self, expectation: Expectation) -> Iterator[Proposal]:
@@ -161,13 +173,22 @@ class FieldLearner:
         """The cheapest rules that give a lesson's values and more, with what might tell those apart."""
         count = 0
         for candidate, results in sorted(self._tried.values(), key=lambda trial: trial[0].cost):
-            own = [(self._evaluator.parents[each.parent].sample, results[each.parent]) for each in self._expectations]
-            hits = [self._judge.hits(at, found) for at, (_, found) in enumerate(own)]
+            own = [
+                (self._evaluator.parents[expectation.parent].sample, results[expectation.parent])
+                for expectation in self._expectations
+            ]
+            hits = [self._judge.hits(index, found) for index, (_, found) in enumerate(own)]
             right = next(((sample, found[at[0]]) for (sample, found), at in zip(own, hits, strict=True) if at), None)
             if right and sum(map(len, hits)) >= len(self._judge.targets):
-                wrong = [(sample, it) for at, (sample, found) in enumerate(own) for it in self._judge.strays(at, found)]
+                wrong = [
+                    (sample, stray)
+                    for index, (sample, found) in enumerate(own)
+                    for stray in self._judge.strays(index, found)
+                ]
                 yield from (
-                    rule for each in dict.fromkeys(wrong[:1] + wrong[-1:]) for rule in narrowed(candidate, right, each)
+                    rule
+                    for mistake in dict.fromkeys(wrong[:1] + wrong[-1:])
+                    for rule in narrowed(candidate, right, mistake)
                 )
                 if (count := count + bool(wrong)) == _MOST_NARROWED:
                     return
@@ -186,14 +207,14 @@ class FieldLearner:
     def _holders(self, proposed: Sequence[Proposal]) -> Iterator[_Trial]:
         """Texts to cut the values from: the cheapest few nodes that hold them, and the parent's own."""
         options = []
-        for trial in (self._tried[each.stages] for each in proposed if each.stages in self._tried):
+        for trial in (self._tried[proposal.stages] for proposal in proposed if proposal.stages in self._tried):
             ranges = dict.fromkeys(self._ranges(trial[1], as_part=True)) if len(trial[0].stages) == 1 else {}
             options += [trial, *(_limited(trial, *each) for each in ranges)]
         keys = [self._spelled(expectation) for expectation in self._expectations]
 
         def rank(option: _Trial) -> tuple[int, float]:
             texts = [
-                [without_spaces(each.text) for each in option[1][expectation.parent][:200]]
+                [without_spaces(match.text) for match in option[1][expectation.parent][:200]]
                 for expectation in self._expectations
             ]
             held = sum(
@@ -202,7 +223,7 @@ class FieldLearner:
             return -held, option[0].cost + min(3.0, 0.4 * max(map(len, texts)))
 
         distinct = {
-            tuple(each[:5] for expectation in self._expectations for each in option[1][expectation.parent]): option
+            tuple(match[:5] for expectation in self._expectations for match in option[1][expectation.parent]): option
             for option in sorted(options, key=rank)[::-1]
         }
         yield from sorted(distinct.values(), key=rank)[:_MOST_HOLDERS]
@@ -217,15 +238,15 @@ class FieldLearner:
 
     def _cut(self, holder: Proposal, results: Results) -> None:
         # What stands around a value in an attribute is not in the page's text.
-        unseen = ["\n".join(each.text for each in found) for found in results if found and found[0].start is None]
+        unseen = ["\n".join(match.text for match in found) for found in results if found and found[0].start is None]
         context_cost = cache(partial(label_cost, samples=self._evaluator.samples, texts=unseen))
 
         def paths(expectation: Expectation) -> Iterator[tuple[str, float]]:
-            spans = [each.span for each in expectation.wanted[:3] if each.span]
+            spans = [wanted.span for wanted in expectation.wanted[:3] if wanted.span]
             for found in results[expectation.parent][:20]:
                 if not spans:
                     keys = (key for key in self._spelled(expectation) if key in without_spaces(found.text))
-                    yield from (each for key in keys for each in string_paths(found.text, key, context_cost))
+                    yield from (path for key in keys for path in string_paths(found.text, key, context_cost))
                 for start, end in spans:
                     if found.start is not None and found.start <= start and end <= (found.end or 0):
                         yield from paths_around(found.text, start - found.start, end - found.start, context_cost)
@@ -237,9 +258,9 @@ class FieldLearner:
         ]
         shared, some = _by_support(groups)
         ranked = (shared + some)[:_MOST_CUTS]
-        for at in range(0, len(ranked), _CUTS_AT_ONCE):
+        for index in range(0, len(ranked), _CUTS_AT_ONCE):
             best = self._best_complete()
-            self._try(each for each in ranked[at : at + _CUTS_AT_ONCE] if each.cost < best)
+            self._try(proposal for proposal in ranked[index : index + _CUTS_AT_ONCE] if proposal.cost < best)
 
     def _search_for_the_rest(self) -> None:
         missed = self._judge.targets - frozenset().union(*(fit.covered for fit in self._fits))
@@ -263,10 +284,17 @@ class FieldLearner:
             self._try(shared[::-1])
             self._search_for_the_rest()
             return
-        both = ([*self._proposals(it, whole=False), *self._proposals(it, whole=True)] for it in self._teaching)
+        both = (
+            [*self._proposals(expectation, whole=False), *self._proposals(expectation, whole=True)]
+            for expectation in self._teaching
+        )
         inside, inside_some = _by_support([*both])
         self._try(inside or inside_some)
-        self._try(each for own in _by_support([[*self._composed(it)] for it in self._teaching]) for each in own)
+        self._try(
+            proposal
+            for own in _by_support([[*self._composed(expectation)] for expectation in self._teaching])
+            for proposal in own
+        )
         if self._best_complete() > _POOR:
             self._try(some)
             self._try(shared[::-1])

@@ -74,12 +74,12 @@ def _paths(value: Any, is_it: Callable[[str], bool], depth: int) -> Iterator[tup
                 if step := member_step(name):
                     yield f".{step}{rest}", cost + 0.1
     elif isinstance(value, list) and depth < _DEEPEST:
-        for at, item in enumerate(value):
+        for index, item in enumerate(value):
             for rest, cost in _paths(item, is_it, depth + 1):
                 if isinstance(item, dict) and isinstance(item.get("@type"), str) and (kind := type_of_item(item)):
                     yield f"""[?"@type"=='{kind}']{rest}""", cost + 0.1
                 yield f"[]{rest}", cost + 0.3
-                yield f"[{at}]{rest}", cost + (0.8 if not at else 2.5)
+                yield f"[{index}]{rest}", cost + (0.8 if not index else 2.5)
 
 
 def _script_selector(attributes: dict[str, str]) -> str:

@@ -42,7 +42,7 @@ def _ways_down(sample: SamplePage, top: int, node: int) -> Iterator[tuple[str, f
         yield "", 0.0
         return
     yield f"//{_step(sample, node)}", 0.3
-    steps = [node, *(each for each in sample.ancestors(node) if each > top)][::-1]
+    steps = [node, *(ancestor for ancestor in sample.ancestors(node) if ancestor > top)][::-1]
     yield "".join(f"/{_step(sample, step)}" for step in steps), 0.3 + 0.1 * len(steps)
     for selector, cost in own_selectors(sample, node, "") if sample.names[node] else ():
         if link := re.fullmatch(r"a\[href\^=('.*')\]", selector):
@@ -50,7 +50,7 @@ def _ways_down(sample: SamplePage, top: int, node: int) -> Iterator[tuple[str, f
 
 
 def _ways_across(sample: SamplePage, label: int, value: int, *, is_list: bool) -> Iterator[tuple[str, float]]:
-    between = [each for each in sample.children(sample.parent[label]) if label < each < value]
+    between = [child for child in sample.children(sample.parent[label]) if label < child < value]
     name = _step(sample, value)
     if sample.names[value]:
         skipped = sum(bool(sample.names[each]) for each in between)
@@ -58,7 +58,7 @@ def _ways_across(sample: SamplePage, label: int, value: int, *, is_list: bool) -
     else:
         yield f"following-sibling::node()[{len(between) + 1}]/self::{name}", 0.6 * len(between)
     # Only within a row of its own may a label claim all that follows it.
-    alike = [each for each in sample.children(sample.parent[label]) if sample.names[each] == sample.names[label]]
+    alike = [child for child in sample.children(sample.parent[label]) if sample.names[child] == sample.names[label]]
     has_own_row = sample.start[label] == sample.start[sample.parent[label]] and (
         len(alike) == 1 or sample.names[label] == "td"
     )

@@ -49,9 +49,9 @@ def _excluding(rule: Proposal, right: Placed, wrong: Placed) -> Iterator[Proposa
     selector, mark, rest = path.text.partition("::")
     element = sample.element_of(found.first)
     around = [
-        each
-        for each in sample.ancestors(element)
-        if sample is not right[0] or not each <= right[1].first <= sample.last[each]
+        ancestor
+        for ancestor in sample.ancestors(element)
+        if sample is not right[0] or not ancestor <= right[1].first <= sample.last[ancestor]
     ]
     for depth, node in enumerate([element, *around[:4]]):
         for text, cost in own_selectors(sample, node, "")[: None if depth else -1]:
@@ -63,7 +63,10 @@ def _excluding(rule: Proposal, right: Placed, wrong: Placed) -> Iterator[Proposa
 def narrowed(rule: Proposal, right: Placed, wrong: Placed) -> Iterator[Proposal]:
     has, lacks = inner_kinds(*right), inner_kinds(*wrong)
     yield from (rule.where(elog.Contains("X", each), 1.6) for each in [it for it in has if it not in lacks][:5])
-    yield from (rule.where(elog.Not(elog.Contains("X", it)), 1.4) for it in [it for it in lacks if it not in has][:5])
+    yield from (
+        rule.where(elog.Not(elog.Contains("X", landmark)), 1.4)
+        for landmark in [mark for mark in lacks if mark not in has][:5]
+    )
     yield from _excluding(rule, right, wrong)
     sample, found = wrong
     if found.kind in (SpanKind.NODE, SpanKind.RUN) and found.text:

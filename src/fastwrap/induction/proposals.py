@@ -60,7 +60,7 @@ def _misfit(sample: SamplePage, node: int, nodes: Sequence[int], *, is_list: boo
     if not sample.names[node]:  # an element outlasts markup that is added inside it, and a leaf does not
         return 0.4 if len(nodes) > 1 else 0.1
     # A list of one item has that item's text, and a box that of its one paragraph. The next page has more.
-    item = next((each for each in nodes if sample.names[each] in _ITEMS), None) if is_list else None
+    item = next((node for node in nodes if sample.names[node] in _ITEMS), None) if is_list else None
     if item is not None:
         return 2.5 if node < item else 0.3 * (node > item)
     if is_list:
@@ -92,7 +92,10 @@ def proposals(
             yield from by_column(parent, node)
         else:
             yield from _for_leaf(parent, node, field, extra)
-        yield from (each._replace(cost=each.cost + extra) for each in by_label(parent, node, samples, is_list=is_list))
+        yield from (
+            proposal._replace(cost=proposal.cost + extra)
+            for proposal in by_label(parent, node, samples, is_list=is_list)
+        )
 
 
 def as_list_items(rule: Proposal) -> Iterator[Proposal]:

@@ -48,7 +48,9 @@ class RecordFit(NamedTuple):
 
     @property
     def missed(self) -> frozenset[tuple[int, int]]:
-        return frozenset((at, n) for at, own in enumerate(self.positions) for n, it in enumerate(own) if it is None)
+        return frozenset(
+            (index, n) for index, position in enumerate(self.positions) for n, it in enumerate(position) if it is None
+        )
 
 
 def _holds(sample: SamplePage, found: Match, place: Location) -> bool:
@@ -98,7 +100,7 @@ def _runs_and_lines(parent: ParentInstance, window: Window, name: str) -> Iterat
     first, last = _edges(sample, window)
     holder = sample.element_of(sample.common_ancestor(first, last))
     children = [*sample.children(holder)]
-    opening = max((at for at, child in enumerate(children) if child <= first), default=0)
+    opening = max((index for index, child in enumerate(children) if child <= first), default=0)
     for path, cost in holder_paths(parent, holder, name):
         for back, start in enumerate(children[max(0, opening - 2) : opening + 1][::-1]):
             for text, extra in _starts(sample, start, name) if sample.names[start] else ():
@@ -144,7 +146,11 @@ class RecordLearner:
     def __init__(self, evaluator: Evaluator, name: str, expectations: Sequence[RecordExpectation]):
         self._evaluator, self._name, self._expectations = evaluator, name, expectations
         self._profile, self._markings = cache(self._profile_of), cache(self._markings_of)
-        windows = [(evaluator.parents[each.parent].sample, window) for each in expectations for window in each.windows]
+        windows = [
+            (evaluator.parents[expectation.parent].sample, window)
+            for expectation in expectations
+            for window in expectation.windows
+        ]
         marked = {frozenset(_marking(sample, place.node) for place in window.places) for sample, window in windows}
         self._marked = [each for each in marked if None not in each and len(each) > 1]
 
@@ -187,15 +193,18 @@ class RecordLearner:
         """Each instance that is built like the examples counts for the rule, and each other counts more against it."""
         examples = [
             (expectation.parent, fit.results[expectation.parent][at])
-            for expectation, each in zip(self._expectations, fit.positions, strict=True)
-            for at in each
+            for expectation, position in zip(self._expectations, fit.positions, strict=True)
+            for at in position
             if at is not None
         ]
-        shown, openings = [self._profile(*each) for each in examples], {self._opening(*each) for each in examples}
+        shown, openings = (
+            [self._profile(*example) for example in examples],
+            {self._opening(*example) for example in examples},
+        )
         common = frozenset.intersection(*shown) or shown[-1]
-        instances = [(parent, each) for parent, found in enumerate(fit.results) for each in found]
+        instances = [(parent, match) for parent, found in enumerate(fit.results) for match in found]
         stride = len(instances) // _MOST_SAMPLED + 1
-        worth = stride * sum(self._likeness(common, openings, *each) for each in instances[::stride])
+        worth = stride * sum(self._likeness(common, openings, *instance) for instance in instances[::stride])
         # An element around a record would give its values again.
         pairs = (pair for found in fit.results for pair in pairwise(found) if pair[0].kind == SpanKind.NODE)
         return worth - 2 * sum(inner.first <= outer.last for outer, inner in pairs)
@@ -204,9 +213,9 @@ class RecordLearner:
         sample, positions, after = self._evaluator.parents[expectation.parent].sample, list[int | None](), 0
         for window in expectation.windows:
             holders = (
-                at
-                for at in range(after, len(found))
-                if all(_holds(sample, found[at], place) for place in window.places)
+                index
+                for index in range(after, len(found))
+                if all(_holds(sample, found[index], place) for place in window.places)
             )
             positions.append(position := max(holders, key=lambda at: -len(found[at].text), default=None))
             after = after if position is None else position + 1
@@ -217,7 +226,7 @@ class RecordLearner:
         sample = self._evaluator.parents[expectation.parent].sample
         homeless = [window for window, at in zip(expectation.windows, positions, strict=True) if at is None]
         homes = [found[at] for at in positions if at is not None]
-        return any(all(_holds(sample, home, place) for place in each.places) for each in homeless for home in homes)
+        return any(all(_holds(sample, home, place) for place in window.places) for window in homeless for home in homes)
 
     def _judge(self, candidate: Proposal, results: Results) -> RecordFit | None:
         positions, strays, missed = [], 0, 0
@@ -229,8 +238,8 @@ class RecordLearner:
             placed = [at for at in own if at is not None]
             missed += len(own) - len(placed)
             strays += max(placed[-1] + 1 - len(own), 0) if placed else len(found)
-            others = [each for at, each in enumerate(found) if at not in own] if expectation.unwanted else []
-            strays += 5 * sum(any(_mentions(each, unwanted) for unwanted in expectation.unwanted) for each in others)
+            others = [match for index, match in enumerate(found) if index not in own] if expectation.unwanted else []
+            strays += 5 * sum(any(_mentions(match, unwanted) for unwanted in expectation.unwanted) for match in others)
         if missed == sum(map(len, positions)):
             return None
         # The examples are the first records, so whatever comes before or between them is none.
@@ -245,7 +254,10 @@ class RecordLearner:
         """The same rule, for instances that hold what an example's values are in."""
         pairs = zip(self._expectations, fit.positions, strict=True)
         expectation, window, at = next(
-            (it, w, at) for it, own in pairs for w, at in zip(it.windows, own, strict=True) if at is not None
+            (record_expectation, w, at)
+            for record_expectation, own in pairs
+            for w, at in zip(record_expectation.windows, own, strict=True)
+            if at is not None
         )
         sample = self._evaluator.parents[expectation.parent].sample
         record = ParentInstance(sample, fit.results[expectation.parent][at])
@@ -254,7 +266,7 @@ class RecordLearner:
                 for text, cost in sorted(selectors(record, node, ""), key=lambda each: each[1])[:5]:
                     yield fit.candidate.where(elog.Contains("X", landmark_for(text)), 0.3 + cost / 4)
         yield fit.candidate.where(elog.Not(elog.Contains("X", elog.Path(("th",)))), 0.8)
-        for unwanted in (each for expectation in self._expectations for each in expectation.unwanted[:2]):
+        for unwanted in (wanted for expectation in self._expectations for wanted in expectation.unwanted[:2]):
             landmark = elog.Path(
                 (), (elog.AttributeCondition("elementtext", " ".join(unwanted.text.split()), "substr"),)
             )
@@ -284,7 +296,7 @@ class RecordLearner:
                 innermost
             ]
             described = sorted(
-                (it for node in nodes[:3] for it in selectors(parent, node, self._name)), key=itemgetter(1)
+                (selector for node in nodes[:3] for selector in selectors(parent, node, self._name)), key=itemgetter(1)
             )
             for text, cost in described[: 2 * _MOST_UNITED]:
                 yield selecting(css(f"{text}, {_plain_selector(main.candidate)}"), main.candidate.cost + cost / 2 + 0.5)
@@ -292,9 +304,9 @@ class RecordLearner:
     def learn(self) -> list[RecordFit]:
         """The best first."""
         proposed = (
-            each
+            proposal
             for expectation in self._expectations[:3]
-            for each in _proposals(self._evaluator.parents[expectation.parent], expectation, self._name)
+            for proposal in _proposals(self._evaluator.parents[expectation.parent], expectation, self._name)
         )
         ranked = cheapest_first(proposed)
         fits = self._fits(ranked[:_MOST_TRIED])
@@ -303,8 +315,10 @@ class RecordLearner:
         if not fits:
             return []
         fits += self._fits(cheapest_first(self._united(fits)))
-        distinct = {tuple(each[:5] for found in fit.results for each in found): fit for fit in self._ranked(fits)[::-1]}
+        distinct = {
+            tuple(match[:5] for found in fit.results for match in found): fit for fit in self._ranked(fits)[::-1]
+        }
         cheapest = min(fits, key=lambda fit: (len(fit.missed), fit.candidate.cost))
         promising = [*self._ranked([*distinct.values()])[:_MOST_REFINED], cheapest]
-        refined = {each.stages: each for fit in promising for each in self._filters(fit)}
+        refined = {proposal.stages: proposal for fit in promising for proposal in self._filters(fit)}
         return self._ranked(fits + self._fits([*refined.values()]))

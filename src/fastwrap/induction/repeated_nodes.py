@@ -13,7 +13,7 @@ from fastwrap.induction.trials import ParentInstance
 def _holder_class(sample: SamplePage, node: int) -> str:
     """That of the nearest list or box around the node's own element."""
     holders = islice(sample.ancestors(sample.element_of(node)), 2)
-    return next(filter(None, (plain_class(sample, each) for each in holders)), "")
+    return next(filter(None, (plain_class(sample, holder) for holder in holders)), "")
 
 
 def build_of(sample: SamplePage, node: int) -> int:
@@ -25,7 +25,7 @@ def build_of(sample: SamplePage, node: int) -> int:
 
 def _described(sample: SamplePage, node: int) -> Hashable:
     link = re.match(r"(?:https?://[^/]*)?/[^/?]*/", sample.attributes[node].get("href", ""))
-    cells = sample.names[node] == "tr" and tuple(sample.names[each] for each in sample.children(node))
+    cells = sample.names[node] == "tr" and tuple(sample.names[child] for child in sample.children(node))
     return sample.path_of(node), link and link[0], cells, _holder_class(sample, node), plain_class(sample, node)
 
 
@@ -42,8 +42,10 @@ def _section(sample: SamplePage, first: int, last: int) -> range:
 def kin_of(parent: ParentInstance, examples: Sequence[int]) -> set[int]:
     """The nodes that are built like these. Where no class says what a list is, a heading ends it."""
     sample, scope = parent
-    builds, names = {build_of(sample, each) for each in examples}, {sample.names[each] for each in examples}
-    is_bare = not any(_holder_class(sample, each) or plain_class(sample, sample.element_of(each)) for each in examples)
+    builds, names = {build_of(sample, example) for example in examples}, {sample.names[example] for example in examples}
+    is_bare = not any(
+        _holder_class(sample, example) or plain_class(sample, sample.element_of(example)) for example in examples
+    )
     first, last = min(examples), max(examples)
     spans_no_heading = bisect_left(sample.headings, first) == bisect_left(sample.headings, last)
     part = _section(sample, first, last) if is_bare and first < last and spans_no_heading else range(len(sample.names))

@@ -178,8 +178,8 @@ class SamplePage(Tree):
     def _attribute_values(self) -> list[tuple[int, str, str]]:
         return [
             (node, name, without_spaces(value))
-            for node, each in enumerate(self.attributes)
-            for name, value in each.items()
+            for node, attribute in enumerate(self.attributes)
+            for name, value in attribute.items()
         ]
 
     def attributes_in(self, scope: Match) -> Iterator[tuple[int, str, str]]:
@@ -216,7 +216,7 @@ class SamplePage(Tree):
     def respelled(self, text: str, scope: Match) -> list[Location]:
         """The elements that have its letters and digits, with other signs or in another case."""
         nodes = self._loose_nodes.get(letters_and_digits(text), ()) if letters_and_digits(text) else ()
-        return [Location(self.start[each], self.end[each], each, False) for each in nodes if self.holds(scope, each)]
+        return [Location(self.start[node], self.end[node], node, False) for node in nodes if self.holds(scope, node)]
 
     def spread(self, key: str, scope: Match) -> list[Location]:
         """Where a long text starts and ends, if the page has more in between."""

@@ -109,20 +109,22 @@ def as_strings(candidate: Proposal) -> Proposal:
 
 def _without_typos(evaluator: Evaluator, expectation: Expectation) -> Expectation:
     """A value that is not on its page is reported, and must not spoil the rule for the others."""
-    kept = tuple(each for each in expectation.wanted if is_present(evaluator.parents[expectation.parent], each))
+    kept = tuple(wanted for wanted in expectation.wanted if is_present(evaluator.parents[expectation.parent], wanted))
     return expectation._replace(wanted=kept, is_complete=expectation.is_complete and kept == expectation.wanted)
 
 
 def _windows(parent: ParentInstance, records: Sequence[Values]) -> list[Window | None]:
     """A field that would pull the records out of place is left out here. It is learned inside them, if it can be."""
     fields = [
-        {key: [understood(parent, each) for each in islice(texts_of(value), 4)] for key, value in record.items()}
-        for record in ({key: it for key, it in each.items() if key != COUNTER_EXAMPLES} for each in records)
+        {key: [understood(parent, text) for text in islice(texts_of(value), 4)] for key, value in record.items()}
+        for record in ({key: it for key, it in record.items() if key != COUNTER_EXAMPLES} for record in records)
     ]
-    keys = [*dict.fromkeys(key for own in fields for key in own)]
+    keys = [*dict.fromkeys(key for field in fields for key in field)]
     best: list[Window | None] = [None] * len(records)
     for left_out in (None, *keys[: _MOST_LEFT_OUT * (len(keys) > 1)]):
-        windows = align(parent, [[it for key, own in each.items() if key != left_out for it in own] for each in fields])
+        windows = align(
+            parent, [[wanted for key, own in field.items() if key != left_out for wanted in own] for field in fields]
+        )
         best = min(best, windows, key=lambda own: own.count(None))
         if None not in best:
             break
@@ -137,7 +139,7 @@ def fit_records(
     for at, values in given.items():
         parent, records = evaluator.parents[at], as_list(values.get(key))[:_MOST_ALIGNED]
         windows = _windows(parent, records)
-        unwanted = tuple(plainly(parent.sample, each) for each in texts_of(values.get(COUNTER_EXAMPLES, {}).get(key)))
+        unwanted = tuple(plainly(parent.sample, text) for text in texts_of(values.get(COUNTER_EXAMPLES, {}).get(key)))
         if any(windows) or (key in values and not records):
             expectations.append(RecordExpectation(at, tuple(filter(None, windows)), unwanted))
             shown.append([record for record, window in zip(records, windows, strict=True) if window])
@@ -146,8 +148,8 @@ def fit_records(
     firsts = [sum(map(len, fits[0].results[: expectation.parent])) for expectation in expectations]
     return fits[0], {
         first + at: record
-        for first, own, records in zip(firsts, fits[0].positions, shown, strict=True)
-        for at, record in zip(own, records, strict=True)
+        for first, position, records in zip(firsts, fits[0].positions, shown, strict=True)
+        for at, record in zip(position, records, strict=True)
         if at is not None
     }
 
@@ -171,9 +173,9 @@ class Induction:
 
     def _note_unsure_fields(self, evaluator: Evaluator, key: str, chosen: Sequence[Fit], rivals: Sequence[Fit]) -> None:
         unsure: Counter[SamplePage] = Counter()
-        for at, (sample, _) in enumerate(evaluator.parents):
-            answers = {tuple(each.text for each in fit.results[at]) for fit in rivals}
-            unsure[sample] += len(answers) > 1 or not any(fit.results[at] for fit in chosen)
+        for index, (sample, _) in enumerate(evaluator.parents):
+            answers = {tuple(match.text for match in fit.results[index]) for fit in rivals}
+            unsure[sample] += len(answers) > 1 or not any(fit.results[index] for fit in chosen)
         for sample in +unsure:
             self.unsure_fields.setdefault(sample, []).append(key)
 
@@ -230,5 +232,5 @@ def generalise(task: Task) -> Induced:
     for sample, values in task.examples:
         sample.example_texts = {text for value in texts_of(values) if len(text := plainly(sample, value).text) > 3}
     evaluator = Evaluator([*(sample for sample, _ in task.examples), *task.unlabelled])
-    induction.learn_object(evaluator, {at: values for at, (_, values) in enumerate(task.examples)}, elog.DOCUMENT)
+    induction.learn_object(evaluator, {index: values for index, (_, values) in enumerate(task.examples)}, elog.DOCUMENT)
     return Induced(induction.assembly.program(), induction.unsure_fields)

@@ -84,8 +84,8 @@ def _around(text: str, start: int, end: int, label_cost: Callable[[str], float])
         yield form, cost + 0.8 + (open_left + open_right) / 2
         yield from ((f"{left}(?P<X>{form})", cost + open_right + extra / 2) for left, extra in lefts)
         yield from ((f"(?P<X>{form}){right}", cost + open_left + 0.2 + extra / 2) for right, extra in rights[:5])
-    beside = [each for each in _SEPARATORS if each in (before.strip()[-1:], after.strip()[:1])]
-    in_line = "".join(each for each in _SEPARATORS if each in before + after)
+    beside = [separator for separator in _SEPARATORS if separator in (before.strip()[-1:], after.strip()[:1])]
+    in_line = "".join(separator for separator in _SEPARATORS if separator in before + after)
     for signs in dict.fromkeys([*beside, *([in_line] if beside else [])]):
         yield rf"[^{signs}\s](?:[^{signs}\n]*[^{signs}\s])?", 0.8 + 0.4 * len(signs)
 

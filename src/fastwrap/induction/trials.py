@@ -45,8 +45,8 @@ def selecting(path: elog.Epd, cost: float) -> Proposal:
 
 def cheapest_first(candidates: Iterable[Proposal]) -> list[Proposal]:
     """Each way once, at its lowest cost."""
-    cheapest = {each.stages: each for each in sorted(candidates, key=lambda each: -each.cost)}
-    return sorted(cheapest.values(), key=lambda each: each.cost)
+    cheapest = {candidate.stages: candidate for candidate in sorted(candidates, key=lambda proposal: -proposal.cost)}
+    return sorted(cheapest.values(), key=lambda proposal: proposal.cost)
 
 
 def range_slice(low: int, high: int) -> slice:
@@ -96,18 +96,21 @@ class Evaluator:
 
     def around(self, labelled: Collection[int]) -> "Evaluator":
         """With those sites first, and only a sample of the others."""
-        others = [at for at in range(len(self.parents)) if at not in labelled]
+        others = [index for index in range(len(self.parents)) if index not in labelled]
         return self.only([*labelled, *others[:: len(others) // _MOST_UNLABELLED_SITES + 1]])
 
     def below(self, candidate: Proposal) -> "Evaluator":
-        names = [f"level{len(self.rules) + at}" for at in range(len(candidate.stages))]
+        names = [f"level{len(self.rules) + index}" for index in range(len(candidate.stages))]
         return Evaluator(self.samples, [*self.rules, *candidate.rules(names, self.parent)])
 
     def _compile(self, rules: Sequence[elog.Rule]) -> Compiled:
         return Compiled(elog.Program((*self.rules, *rules), self._directives), self._word_lists, _LIMITS)
 
     def _try_together(self, candidates: Sequence[Proposal]) -> list[Results]:
-        chains = [[f"c{number}_{at}" for at in range(len(each.stages))] for number, each in enumerate(candidates)]
+        chains = [
+            [f"c{number}_{index}" for index in range(len(candidate.stages))]
+            for number, candidate in enumerate(candidates)
+        ]
         try:
             plan, engine = self._compile(
                 [r for c, n in zip(candidates, chains, strict=True) for r in c.rules(n, self.parent)]
@@ -129,7 +132,7 @@ class Evaluator:
                     bounds = [
                         (inner[start][0], inner[stop - 1][1]) if start < stop else (0, 0) for start, stop in bounds
                     ]
-                result += [(patterns[plan.pattern_numbers[chain[-1]]], *each) for each in bounds]
+                result += [(patterns[plan.pattern_numbers[chain[-1]]], *bound) for bound in bounds]
         return [
             [[*map(Match._make, found[start:stop])] for found, start, stop in map(result.__getitem__, self._numbers)]
             for result in results
@@ -138,6 +141,6 @@ class Evaluator:
     def try_all(self, candidates: Sequence[Proposal]) -> list[Results]:
         return [
             each
-            for at in range(0, len(candidates), _AT_ONCE)
-            for each in self._try_together(candidates[at : at + _AT_ONCE])
+            for index in range(0, len(candidates), _AT_ONCE)
+            for each in self._try_together(candidates[index : index + _AT_ONCE])
         ]

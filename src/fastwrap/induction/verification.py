@@ -88,7 +88,7 @@ def _text_problem(sample: SamplePage, value: Any, unwanted: Any, got: Sequence[V
 
 def _keys_of(sample: SamplePage, record: Values) -> dict[str, set[Hashable]]:
     return {
-        name: {same_value_key(sample, each, is_typed=True) for each in texts_of(value)}
+        name: {same_value_key(sample, text, is_typed=True) for text in texts_of(value)}
         for name, value in record.items()
         if name != COUNTER_EXAMPLES
     }
@@ -97,9 +97,9 @@ def _keys_of(sample: SamplePage, record: Values) -> dict[str, set[Hashable]]:
 def nearest_records(sample: SamplePage, wanted: Sequence[Values], got: Sequence[Values]) -> Iterator[Values]:
     """For each that is wanted. Records may have been left out before or between the examples."""
     keys, holders = [_keys_of(sample, each) for each in got], defaultdict(list)
-    for at, own in enumerate(keys):
+    for index, own in enumerate(keys):
         for pair in ((name, key) for name, values in own.items() for key in values):
-            holders[pair].append(at)
+            holders[pair].append(index)
     for number, own in enumerate(_keys_of(sample, each) for each in wanted):
         near = {at for name, values in own.items() for key in values for at in holders[name, key][:_MOST_COMPARED]}
         agreement = {

@@ -70,9 +70,9 @@ class Wanted(NamedTuple):
             if figures and end - start <= _LONGEST_TYPED and self.is_met_by(sample, sample.found_at(node)):
                 yield sample.location_of(start, end)._replace(is_whole=True)
             elif not sample.names[node] and self.type.kind in ("number", "integer"):
-                parts = (Match(SpanKind.TEXT, node, node, *each.span(), each[0]) for each in figures)
+                parts = (Match(SpanKind.TEXT, node, node, *figure.span(), figure[0]) for figure in figures)
                 yield from (
-                    sample.location_of(it.start or 0, it.end or 0) for it in parts if self.is_met_by(sample, it)
+                    sample.location_of(part.start or 0, part.end or 0) for part in parts if self.is_met_by(sample, part)
                 )
         for node, name, key in sample.attributes_in(scope):
             is_likely = is_url or (len(key) <= _LONGEST_TYPED and re.match("data-|content|datetime|value|title", name))
@@ -108,7 +108,7 @@ def offered(sample: SamplePage, found: Match, way: Hashable) -> Hashable:
 
 def _as_text(sample: SamplePage, value: str) -> Wanted:
     forms = () if value.isascii() else (value, as_page_text(value), unicodedata.normalize("NFD", value))
-    text = next((each for each in forms if without_spaces(each) in sample.ink), value)
+    text = next((form for form in forms if without_spaces(form) in sample.ink), value)
     return Wanted(text, without_spaces(text))
 
 

@@ -32,7 +32,7 @@ def _without_bullet(document: Document, first: int, stop: int) -> Span | None:
 
 def _without_numbers(document: Document, spans: list[Span]) -> list[Span]:
     """If they count up. One before a small letter is an amount, as in 1 egg, 2 pears, 3 figs."""
-    found = [_NUMBER.match(document.text, *document.characters(*each)) for each in spans]
+    found = [_NUMBER.match(document.text, *document.characters(*span)) for span in spans]
     numbers = [int(each[1]) if each and not document.text[each.end()].islower() else -1 for each in found]
     count_up = all(later in (1, earlier + 1, -1) for earlier, later in pairwise(numbers))
     if len(numbers) < 2 or numbers[:3] != [1, 2, 3][: len(numbers)] or not count_up:
@@ -78,7 +78,7 @@ def _forms_of(document: Document, nodes: Sequence[int], spans: Sequence[Span], s
         forms.FILLS: sum(stop - first + 1 for first, stop in spans) / (section[1] - section[0] + 1),
         forms.OPENS: max(1 - (spans[0][0] - section[0]) / _OPENING, 0),
         forms.SCRAPS: sum(stop - first <= _SCRAP for first, stop in spans) / len(spans),
-        forms.LINKS: sum(document.name(document.holder(*each)) in ("a", "button") for each in spans) / len(spans),
+        forms.LINKS: sum(document.name(document.holder(*span)) in ("a", "button") for span in spans) / len(spans),
         forms.HOLDS_LISTS: share_holding("li", "tr") if nodes else 0,
         forms.HOLDS_HEADINGS: share_holding(*_HEADINGS) if nodes else 0,
     }
@@ -86,8 +86,8 @@ def _forms_of(document: Document, nodes: Sequence[int], spans: Sequence[Span], s
 
 def blocks_in(document: Document, sections: Sequence[Span]) -> Iterator[Blocks]:
     """Each kind of element in each section, and the section's lines."""
-    for section in [each for each in dict.fromkeys(sections) if each[1] - each[0] <= _LONGEST_SECTION][:_MOST_SECTIONS]:
-        lines = [(-1, each) for each in document.pieces(LINE, *section, keeps_signs=True)]
+    for section in [span for span in dict.fromkeys(sections) if span[1] - span[0] <= _LONGEST_SECTION][:_MOST_SECTIONS]:
+        lines = [(-1, piece) for piece in document.pieces(LINE, *section, keeps_signs=True)]
         for group in (*_alike(document, *section), lines):
             if spans := [*filter(None, (_without_bullet(document, *span) for _, span in group))]:
                 nodes = [node for node, _ in group if node >= 0]

@@ -60,19 +60,23 @@ def typicality(mean: float, deviation: float, origin: str) -> Iterator[Evidence]
 def _of_content(attribute: Attribute) -> Iterator[Evidence]:
     if attribute.units:
         yield Evidence("units", tuple(attribute.units), 0.6, 0.5, CONTENT, pattern=measure(attribute.units))
-    is_described = attribute.units or any(each.group == CONTENT and not each.is_against for each in attribute.evidence)
+    is_described = attribute.units or any(
+        evidence.group == CONTENT and not evidence.is_against for evidence in attribute.evidence
+    )
     if (attribute.type in ("integer", "number", "date") or attribute.distribution) and not is_described:
         concept, precision = ("date", 0.3) if attribute.type == "date" else ("number", 0.05)
         yield Evidence("pattern", (f"<{concept}>",), precision, 0, CONTENT, pattern=Marks(concept))
     if attribute.distribution:
         yield from typicality(*attribute.distribution, "")
-    if examples := tuple(each for own in attribute.evidence if own.kind == "examples" for each in own.match):
+    if examples := tuple(
+        each for evidence in attribute.evidence if evidence.kind == "examples" for each in evidence.match
+    ):
         yield from likeness(examples, "")
 
 
 def _implied(attribute: Attribute, entity: Entity) -> Iterator[Evidence]:
     words = re.sub(r"[_ -]+", " ", attribute.name).lower()
-    labels = {each.lower() for own in attribute.evidence if own.kind == "label" for each in own.match}
+    labels = {each.lower() for evidence in attribute.evidence if evidence.kind == "label" for each in evidence.match}
     if words not in labels:
         forms = (
             words,
@@ -80,7 +84,7 @@ def _implied(attribute: Attribute, entity: Entity) -> Iterator[Evidence]:
             *([f"{words}s", f"{words}(s)"] if attribute.is_list else []),
         )
         yield Evidence("label", (words,), 0.55, *KINDS["label"][1:], pattern=Phrases(forms))
-    if not any(own.kind == "markup" for own in attribute.evidence):
+    if not any(evidence.kind == "markup" for evidence in attribute.evidence):
         yield Evidence("markup", (words,), *KINDS["markup"])
     yield from _of_content(attribute)
     is_name = attribute is entity.attributes[0] or attribute.name in ("name", "title")
@@ -102,11 +106,11 @@ def _implied(attribute: Attribute, entity: Entity) -> Iterator[Evidence]:
 
 
 def _with_built_in(attribute: Attribute, entity: Entity) -> list[Evidence]:
-    return [*attribute.evidence, *(each._replace(origin=BUILT_IN) for each in _implied(attribute, entity))]
+    return [*attribute.evidence, *(evidence._replace(origin=BUILT_IN) for evidence in _implied(attribute, entity))]
 
 
 def has_built_in(model: Model) -> bool:
-    return any(each.origin == BUILT_IN for attribute in model.attributes() for each in attribute.evidence)
+    return any(evidence.origin == BUILT_IN for attribute in model.attributes() for evidence in attribute.evidence)
 
 
 def with_built_in(model: Model) -> Model:

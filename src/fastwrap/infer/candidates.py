@@ -97,18 +97,18 @@ class AttributeReader:
         self.evidence = (*attribute.evidence, WRAPPER, NOT_WRAPPER)
         self.combiner = Combiner(self.evidence, model.combine)
         self.values = ValueReader(attribute, model.locale)
-        self._forms = {each.kind: number for number, each in enumerate(self.evidence) if not each.match}
+        self._forms = {evidence.kind: number for number, evidence in enumerate(self.evidence) if not evidence.match}
         self._sought = [
-            (number, each, numbers[pattern] if (pattern := _pattern_of(each)) else elements_of(each))
-            for number, each in enumerate(attribute.evidence)
-            if each.match and each.kind not in ("near", *STATED)
+            (number, evidence, numbers[pattern] if (pattern := _pattern_of(evidence)) else elements_of(evidence))
+            for number, evidence in enumerate(attribute.evidence)
+            if evidence.match and evidence.kind not in ("near", *STATED)
         ]
         bands: dict[tuple[str, tuple[str, ...]], list[int]] = {}
-        for number, each in enumerate(self.evidence):
-            if each.kind in ("like", "near"):
-                bands.setdefault((each.kind, each.match), []).append(number)
+        for number, evidence in enumerate(self.evidence):
+            if evidence.kind in ("like", "near"):
+                bands.setdefault((evidence.kind, evidence.match), []).append(number)
         self._measures = [(self._measure(*key), own) for key, own in bands.items()]
-        self._content = {at for at, e in enumerate(self.evidence) if e.group == CONTENT and not e.is_against}
+        self._content = {index for index, e in enumerate(self.evidence) if e.group == CONTENT and not e.is_against}
         floor = logit(PRIOR) if model.roots[0].subject else FLOOR  # a stated value gains from any likelier mention
         self._weigher = Weigher(
             self.combiner.odds,
@@ -126,22 +126,22 @@ class AttributeReader:
     def _most_gained_later(self) -> float:
         """From the evidence that is not yet known when a phrase is given up."""
         later = [
-            (at, 1.0)
-            for at, each in enumerate(self.attribute.evidence)
-            if not each.match or each.kind in ("like", "near")
-            if each.kind not in (forms.WHOLE, forms.BASE_RATE) and not each.is_against
+            (index, 1.0)
+            for index, evidence in enumerate(self.attribute.evidence)
+            if not evidence.match or evidence.kind in ("like", "near")
+            if evidence.kind not in (forms.WHOLE, forms.BASE_RATE) and not evidence.is_against
         ]
         return self.combiner.log_odds(later) - self.combiner.log_odds([])
 
     def numbers_of(self, kind: str) -> Iterator[int]:
-        return (sought for _, each, sought in self._sought if each.kind == kind and isinstance(sought, int))
+        return (sought for _, evidence, sought in self._sought if evidence.kind == kind and isinstance(sought, int))
 
     def selectors_for(self) -> Iterator[str]:
         """Those that speak for the attribute."""
         return (
             sought
-            for _, each, sought in self._sought
-            if each.kind == "in" and not each.is_against and isinstance(sought, str)
+            for _, evidence, sought in self._sought
+            if evidence.kind == "in" and not evidence.is_against and isinstance(sought, str)
         )
 
     def hits_of(self, own_forms: Mapping[str, float]) -> Iterator[tuple[int, float]]:
@@ -201,12 +201,12 @@ class ModelReader:
 
     def __init__(self, model: Model, limits: Limits):
         self._model, self._limits, self.related_item_words = model, limits, related_item_words(model)
-        evidence = [each for attribute in model.attributes() for each in attribute.evidence]
+        evidence = [evidence for attribute in model.attributes() for evidence in attribute.evidence]
         selectors = [", ".join(each.match) for each in evidence if each.kind in _SELECTING]
         selectors.append(forms.HEADLINE)
         self._spotter = Spotter(filter(None, map(_pattern_of, evidence)), selectors, model.locale, limits)
         self.readers = {
-            entity.name: [AttributeReader(each, model, self._spotter.patterns) for each in entity.attributes]
+            entity.name: [AttributeReader(attribute, model, self._spotter.patterns) for attribute in entity.attributes]
             for entity in model.entities()
         }
         self._label_numbers, self._heading_numbers = (

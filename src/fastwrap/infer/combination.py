@@ -45,7 +45,7 @@ class Combiner:
         """For the means: the probability that each piece of evidence gives."""
         votes = {number: PRIOR + strength * (self._evidence[number].precision - PRIOR) for number, strength in hits}
         if self._method == "full mean":
-            votes = {number: precision_if_absent(each) for number, each in enumerate(self._evidence)} | votes
+            votes = {number: precision_if_absent(evidence) for number, evidence in enumerate(self._evidence)} | votes
         return [*votes.items()]
 
     def _mean(self, hits: Hits) -> float:

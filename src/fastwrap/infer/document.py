@@ -63,7 +63,9 @@ class Document(TokenText, Tree):
             steps, ancestor = list[str](), node
             while ancestor >= 0 and len(steps) < _LONGEST_SLOT:
                 classes = self.page.attributes(ancestor).get("class", "").split() if len(steps) < 2 else []
-                steps.append(".".join([self.name(ancestor), *(re.sub("[0-9]", "", each) for each in classes[:1])]))
+                steps.append(
+                    ".".join([self.name(ancestor), *(re.sub("[0-9]", "", class_name) for class_name in classes[:1])])
+                )
                 ancestor = self.parent[ancestor]
             self._slots[node] = "<".join(steps)
         return self._slots[node]

@@ -66,10 +66,14 @@ def explain_subject(parse: SubjectParse, reader: SubjectReader) -> Iterator[Expl
     )
     for number, instance in enumerate(instances, 1):
         taken = zip(reader.readers, instance.values, strict=True)
-        yield from (_explained(parse.values, entity, number, own, value) for own, value in taken if value)
-    for at, own in enumerate(reader.readers if is_about_one else ()):
-        losers = parse.ranked(at)[bool(instances and instances[0].values[at]) :]
-        yield from (_explained(parse.values, entity, None, own, each) for each in losers[:_RUNNERS_UP])
+        yield from (
+            _explained(parse.values, entity, number, attribute_reader, value)
+            for attribute_reader, value in taken
+            if value
+        )
+    for index, attribute_reader in enumerate(reader.readers if is_about_one else ()):
+        losers = parse.ranked(index)[bool(instances and instances[0].values[index]) :]
+        yield from (_explained(parse.values, entity, None, attribute_reader, loser) for loser in losers[:_RUNNERS_UP])
 
 
 def explain(parse: Parse, entities: Sequence[Entity], reader: ModelReader) -> Iterator[Explained]:
@@ -80,11 +84,15 @@ def explain(parse: Parse, entities: Sequence[Entity], reader: ModelReader) -> It
             for own, (attribute, values) in zip(readers, node.values(), strict=True):
                 taken |= {(attribute.name, value.text) for value in values}
                 yield from (_explained(parse, entity, number, own, value) for value in values)
-        for own, candidates in zip(readers, parse.candidates[entity.name], strict=True):
-            ranked = sorted(candidates, key=lambda each: each.log_odds)
-            best = {each.text: each for each in ranked if (own.attribute.name, each.text) not in taken}
-            losers = sorted(best.values(), key=lambda each: -each.log_odds)[:_RUNNERS_UP]
-            yield from (_explained(parse, entity, None, own, each) for each in losers)
+        for attribute_reader, candidates in zip(readers, parse.candidates[entity.name], strict=True):
+            ranked = sorted(candidates, key=lambda candidate: candidate.log_odds)
+            best = {
+                candidate.text: candidate
+                for candidate in ranked
+                if (attribute_reader.attribute.name, candidate.text) not in taken
+            }
+            losers = sorted(best.values(), key=lambda candidate: -candidate.log_odds)[:_RUNNERS_UP]
+            yield from (_explained(parse, entity, None, attribute_reader, loser) for loser in losers)
 
 
 def _shortened(text: str) -> str:

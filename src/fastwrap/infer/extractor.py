@@ -43,7 +43,7 @@ def _saved_wrappers(inferrer: _Inferrer) -> dict[str, Wrapper]:
     path = Path(inferrer.wrappers)
     files = {each.name: each for each in sorted(path.glob("*.elog"))} if path.is_dir() else {_EVERY_SITE: path}
     wrappers = {name: load(file, limits=inferrer.limits) for name, file in files.items()}
-    names = {each.owner for each in inferrer.model.attributes()}
+    names = {attribute.owner for attribute in inferrer.model.attributes()}
     for name, wrapper in wrappers.items():
         if not any(key.name in names for key in wrapper.compiled.shape.keys["document"]):
             raise FastwrapError(
@@ -62,7 +62,7 @@ class PageExtractor(ModelExtractor):
             return {entity.name: (Member("_score", "number"),)}
         return {
             entity.name: (Member("_score", "number"), Member("_mentions", "object", object=f"_{entity.name}")),
-            f"_{entity.name}": tuple(Member(each.name, "span", True) for each in entity.attributes),
+            f"_{entity.name}": tuple(Member(attribute.name, "span", True) for attribute in entity.attributes),
         }
 
     def schema(self) -> Schema:

@@ -48,11 +48,17 @@ class InstanceBuilder:
     def __init__(self, entity: Entity, document: Document, lattice: Lattice, beam: int):
         self._entity, self._document, self._lattice = entity, document, lattice
         self._attributes = entity.attributes
-        self._engagement = [log(1 - each.alone) for each in entity.attributes]
-        numbers = {each.name: at for at, each in enumerate(entity.attributes)}
+        self._engagement = [log(1 - attribute.alone) for attribute in entity.attributes]
+        numbers = {attribute.name: index for index, attribute in enumerate(entity.attributes)}
         vacancies = [
-            Vacancy(engagement, logit(each.filled), each.is_required, each.is_list, numbers.get(each.inside or "", -1))
-            for each, engagement in zip(entity.attributes, self._engagement, strict=True)
+            Vacancy(
+                engagement,
+                logit(attribute.filled),
+                attribute.is_required,
+                attribute.is_list,
+                numbers.get(attribute.inside or "", -1),
+            )
+            for attribute, engagement in zip(entity.attributes, self._engagement, strict=True)
         ]
         # Axioms are judged at the end, since count(a) or first(a) can be false of a part and true of the whole.
         self._beam = Beam(lattice, vacancies, beam, beam * (4 if entity.axioms else 1))
@@ -94,12 +100,14 @@ class InstanceBuilder:
             if not same or self._are_siblings(kept[same].item, choice.item):  # a list may say a thing twice
                 kept[own, choice.item + 1 if same else 0] = choice
         return (
-            tuple(sorted(kept.values(), key=lambda each: each.item)) if len(kept) >= described.cardinality.least else ()
+            tuple(sorted(kept.values(), key=lambda choice: choice.item))
+            if len(kept) >= described.cardinality.least
+            else ()
         )
 
     def _judged(self, values: Values) -> Interpretation | None:
         gain = _gain_of(values)
-        named = {a.name: [each.candidate for each in own] for a, own in zip(self._attributes, values, strict=True)}
+        named = {a.name: [choice.candidate for choice in own] for a, own in zip(self._attributes, values, strict=True)}
         outcomes = []
         for axiom in self._entity.axioms:
             if (outcome := holds(axiom.rule, named)) is not None:

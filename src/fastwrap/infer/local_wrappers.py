@@ -110,7 +110,7 @@ def _teachers(parses: Sequence[Parse], examples: _Examples) -> list[Parse]:
     def news(parse: Parse) -> float:
         return sum(1 + min(count, 4) / 10 for field, count in shown[parse].items() if taught[field] < _EXAMPLE_PAGES)
 
-    while (best := max((each for each in parses if each not in chosen), key=news, default=None)) and news(best):
+    while (best := max((parse for parse in parses if parse not in chosen), key=news, default=None)) and news(best):
         chosen.append(best)
         taught.update(shown[best].keys())
     return chosen
@@ -152,7 +152,9 @@ def wrapped_spans(wrapper: Wrapper, document: Document) -> dict[Field, set[Span]
     def visit(instance: Instance, owner: str) -> None:
         children = list(written(instance))
         for key in (key for key in shape.keys[instance.pattern] if key.holds == "instances"):
-            for child, place in [each for each in children if each[0].pattern == key.pattern][: 1 if key.one else None]:
+            for child, place in [child for child in children if child[0].pattern == key.pattern][
+                : 1 if key.one else None
+            ]:
                 if shape.keys[key.pattern]:
                     visit(child, key.name)
                 elif place.start is not None and place.end is not None:

@@ -18,8 +18,8 @@ def _words(text: str) -> tuple[str, ...]:
 def essence(text: str, attribute: Attribute) -> tuple[str, ...]:
     """Its words and numbers, without signs and final zeros, so that 3:00 P.M. is 3pm."""
     words = [same for word in _words(text) for same in _words(attribute.synonyms.get(word, word))]
-    zeros = [at for at in range(1, len(words)) if words[at] == "00" and words[at - 1].isdigit()]
-    return tuple(word for word, _ in groupby(word for at, word in enumerate(words) if at not in zeros)) or (text,)
+    zeros = [index for index in range(1, len(words)) if words[index] == "00" and words[index - 1].isdigit()]
+    return tuple(word for word, _ in groupby(word for index, word in enumerate(words) if index not in zeros)) or (text,)
 
 
 def is_same(first: tuple[str, ...], second: tuple[str, ...], attribute: Attribute) -> bool:

@@ -30,7 +30,7 @@ class Nested(NamedTuple):
 
     def family(self) -> Iterator["Nested"]:
         yield self
-        yield from (each for nodes in self.children.values() for node in nodes for each in node.family())
+        yield from (nested for nodes in self.children.values() for node in nodes for nested in node.family())
 
     def values(self) -> Iterator[tuple[Attribute, list[Candidate]]]:
         for attribute, own in zip(self.entity.attributes, self.instance.values if self.instance else (), strict=False):
@@ -57,11 +57,13 @@ class Parse:
         if len(nodes) == 1:
             return nodes
         is_beside = side_boxes(finder, reader.related_item_words)
-        starts = ([v.start for each in node.family() for _, own in each.values() for v in own] for node in nodes)
-        return [node for node, own in zip(nodes, starts, strict=True) if not all(is_beside[at] for at in own)] or nodes
+        starts = ([v.start for nested in node.family() for _, own in nested.values() for v in own] for node in nodes)
+        return [
+            node for node, start in zip(nodes, starts, strict=True) if not all(is_beside[at] for at in start)
+        ] or nodes
 
     def nodes(self) -> Iterator[Nested]:
-        return (each for nodes in self.roots.values() for node in nodes for each in node.family())
+        return (nested for nodes in self.roots.values() for node in nodes for nested in node.family())
 
     def shares_values(self) -> bool:
         """Whether two instances have a value in common, as those beside a cell that spans rows do."""
@@ -76,12 +78,14 @@ class Parse:
             for nodes in children.values()
             for node in nodes
             for _, own in node.values()
-            for each in own
-            for token in range(each.start, each.stop)
+            for candidate in own
+            for token in range(candidate.start, candidate.stop)
         }
         candidates = self.candidates[entity.name]
         if taken:
-            candidates = [[each for each in own if taken.isdisjoint(range(*each.span))] for own in candidates]
+            candidates = [
+                [each for each in candidate if taken.isdisjoint(range(*each.span))] for candidate in candidates
+            ]
         instances = Parser(entity, self.document, candidates, self._model.beam).instances()
         nodes = [Nested(entity, each, {name: [] for name in children}) for each in (None, *instances)]
         starts = [node.start for node in nodes]
@@ -112,11 +116,11 @@ class Parse:
             for word in set(own):
                 by_word.setdefault(word, []).append(own)
         found = [(value.span, [(at, value)]) for at, value in holders]
-        refused = {each.span for each in others if each.log_odds <= _LEAST_MENTION}
-        for each in best_of(others, _LEAST_MENTION):
-            own = essence(each.text, attribute)
+        refused = {candidate.span for candidate in others if candidate.log_odds <= _LEAST_MENTION}
+        for candidate in best_of(others, _LEAST_MENTION):
+            own = essence(candidate.text, attribute)
             near = [own] if own in alike else [key for word in own for key in by_word.get(word, ())[:20]]
-            found += [(each.span, alike[key]) for key in near if is_same(own, key, attribute)][:1]
+            found += [(candidate.span, alike[key]) for key in near if is_same(own, key, attribute)][:1]
         if len(alike) < 100:
             found += [(span, g) for g in alike.values() for span in self._repeats(g[0][1]) if span not in refused]
         covered: set[int] = set()
@@ -140,13 +144,14 @@ class Parse:
 
     def _record(self, node: Nested, with_mentions: bool) -> Record:
         record = record_of(
-            node.entity, {attribute.name: [each.value for each in own] for attribute, own in node.values()}
+            node.entity, {attribute.name: [candidate.value for candidate in own] for attribute, own in node.values()}
         )
-        record |= {name: [self._record(each, with_mentions) for each in own] for name, own in node.children.items()}
+        record |= {name: [self._record(nested, with_mentions) for nested in own] for name, own in node.children.items()}
         record["_score"] = round(node.instance.score, 3) if node.instance else None
         if with_mentions:
             spans = {
-                each.name: sorted(self._mentions.get((id(node), each.name), ())) for each in node.entity.attributes
+                attribute.name: sorted(self._mentions.get((id(node), attribute.name), ()))
+                for attribute in node.entity.attributes
             }
             record["_mentions"] = {name: [*map(list, own)] for name, own in spans.items()}
         return record

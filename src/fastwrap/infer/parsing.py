@@ -51,12 +51,12 @@ def _nearest_rivals(odds: Sequence[float]) -> list[int]:
     """For each, the nearest one before it that is not much weaker, or -1."""
     stack: list[int] = []  # ever weaker
     rivals = []
-    for at, own in enumerate(odds):
+    for index, own in enumerate(odds):
         above = bisect_left(stack, True, key=lambda other: odds[other] < own - _WEAKER)
         rivals.append(stack[above - 1] if above else -1)
         while stack and odds[stack[-1]] <= own:
             stack.pop()
-        stack.append(at)
+        stack.append(index)
     return rivals
 
 
@@ -70,8 +70,8 @@ class Parser:
         """Of several mentions of a value in a row, the best. The same value in the same slot is another instance's."""
         items, described = self._lattice.items, self._entity.attributes[attribute]
         own = (
-            at
-            for at, item in enumerate(items)
+            index
+            for index, item in enumerate(items)
             if item.attribute == attribute
             if self._builder.is_confident(attribute, item.best)
         )
@@ -87,14 +87,16 @@ class Parser:
 
     def _only_instance(self) -> list[Interpretation]:
         items, builder = self._lattice.items, self._builder
-        anchors = [at for at, item in enumerate(items) if builder.is_confident(item.attribute, item.best)]
+        anchors = [index for index, item in enumerate(items) if builder.is_confident(item.attribute, item.best)]
         anchors.sort(key=lambda at: -items[at].best.log_odds)
         earliest = min((items[at].attribute for at in anchors), default=None)
         # The page's subject is described from its first attribute on, so distances count from there if they can.
         first = [at for at in anchors if items[at].attribute == earliest][:_ANCHORS_OF_ONE]
         for tried in (first, anchors[:_ANCHORS_OF_ONE]):
             built = (builder.build(at, 0, len(items) - 1) for at in tried)
-            if valid := [each for each in built if each and each.score >= LEAST_SCORE]:
+            if valid := [
+                interpretation for interpretation in built if interpretation and interpretation.score >= LEAST_SCORE
+            ]:
                 return [max(valid, key=lambda instance: instance.gain)]
         return []
 
@@ -135,17 +137,17 @@ class Parser:
 
     def _without_guesses(self, chosen: list[_Option]) -> list[_Option]:
         """An instance that needs an unlikely value is believed only if several are built like it."""
-        builds = [tuple(self._builder.slot(own[0].item) for own in each.instance.values if own) for each in chosen]
+        builds = [tuple(self._builder.slot(own[0].item) for own in option.instance.values if own) for option in chosen]
         counts = Counter(builds)
         return [
             option
             for option, build in zip(chosen, builds, strict=True)
             if counts[build] >= _LEAST_ALIKE
-            or all(each.candidate.log_odds > _GUESS for each in option.instance.choices)
+            or all(choice.candidate.log_odds > _GUESS for choice in option.instance.choices)
         ]
 
     def instances(self) -> list[Interpretation]:
-        keys = [at for at, each in enumerate(self._entity.attributes) if not each.is_list]
+        keys = [index for index, attribute in enumerate(self._entity.attributes) if not attribute.is_list]
         if self._entity.per_page == 1 or not keys:  # lists alone do not say where an instance ends
             return self._only_instance()
         options = [option for attribute in keys for option in self._options(attribute)]
@@ -157,6 +159,8 @@ class Parser:
         if full and len(full) < len(chosen):
             slots = {self._builder.slot(choice.item) for instance in full for choice in instance.choices}
             bonds = self._lattice.bonds()
-            chosen = [option for at, option in enumerate(chosen) if not self._is_stray(chosen, at, slots, bonds)]
-        best = sorted((option.instance for option in chosen), key=lambda each: -each.gain)[: self._entity.per_page]
+            chosen = [option for index, option in enumerate(chosen) if not self._is_stray(chosen, index, slots, bonds)]
+        best = sorted((option.instance for option in chosen), key=lambda interpretation: -interpretation.gain)[
+            : self._entity.per_page
+        ]
         return sorted(best, key=lambda instance: sorted(choice.candidate.start for choice in instance.choices))

@@ -116,14 +116,14 @@ def _contexts(document: Document, first: int, stop: int) -> Iterator[tuple[str, 
 
 def from_mentions(attribute: Attribute, mentions: Sequence[Mention], data: Collection[str]) -> Iterator[Evidence]:
     """`data` are the values of all attributes, in lower case. One that stands beside another is no label."""
-    page_count = len({each.page for each in mentions})
+    page_count = len({mention.page for mention in mentions})
     pages: dict[tuple[str, str], set[int]] = defaultdict(set)
     values: dict[tuple[str, str], set[str]] = defaultdict(set)
     for page, document, span in mentions:
         for context in _contexts(document, *span):
             pages[context].add(page)
             values[context].add(document.text_of(*span))
-    given = {(each.kind, match.lower()) for each in attribute.evidence for match in each.match}
+    given = {(evidence.kind, match.lower()) for evidence in attribute.evidence for match in evidence.match}
     given |= {context for context in pages if context[1] in data}
     taken: Counter[str] = Counter()
     for (kind, text), own in sorted(pages.items(), key=lambda pair: (-len(pair[1]), pair[0])):

@@ -18,7 +18,11 @@ def error_finder(limits: Limits) -> Wrapper:
 
 def related_item_words(model: Model) -> list[str]:
     """In a class or an id. A model that speaks of one of them wants what is there."""
-    own = [text for each in model.attributes() for text in (*each.field, *(m for e in each.evidence for m in e.match))]
+    own = [
+        text
+        for attribute in model.attributes()
+        for text in (*attribute.field, *(m for e in attribute.evidence for m in e.match))
+    ]
     said = " ".join(own).lower()
     return [each for forms in map(spellings_of, _BESIDE) if not any(form in said for form in forms) for each in forms]
 

@@ -37,8 +37,12 @@ def _fields(row: Mapping[str, Any], model: Model, within: str | None) -> Iterato
         if str(key).startswith("_"):
             continue
         owner, _, name = str(key).lower().rpartition(".")
-        named = [each for each in attributes if each.name.lower() == name and owner in ("", each.owner.lower())]
-        named = [each for each in named if each.owner == within] or named
+        named = [
+            attribute
+            for attribute in attributes
+            if attribute.name.lower() == name and owner in ("", attribute.owner.lower())
+        ]
+        named = [attribute for attribute in named if attribute.owner == within] or named
         if (
             (name in owners or name == "record")
             and all(isinstance(each, Mapping) for each in items)
@@ -46,7 +50,9 @@ def _fields(row: Mapping[str, Any], model: Model, within: str | None) -> Iterato
         ):
             for item in items:
                 yield from _fields(item, model, owners.get(name, within))
-            yield from ((each.field, []) for each in attributes if not items and each.owner.lower() == name)
+            yield from (
+                (attribute.field, []) for attribute in attributes if not items and attribute.owner.lower() == name
+            )
         elif not named:
             raise FastwrapError(
                 f"{key} takes a list of objects"
@@ -66,7 +72,7 @@ def _fields(row: Mapping[str, Any], model: Model, within: str | None) -> Iterato
 def read_samples(samples: Samples, model: Model, limits: Limits) -> list[Sample]:
     if isinstance(samples, str | os.PathLike):
         file = os.fspath(samples)
-        keys = [each.name for each in model.attributes()]
+        keys = [attribute.name for attribute in model.attributes()]
         rows = [(f"{file}:{line}", row) for line, row in read_rows(file, keys)]
     else:
         file, rows = "", [(f"sample {number}", row) for number, row in enumerate(samples, 1)]

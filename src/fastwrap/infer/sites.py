@@ -69,7 +69,9 @@ def texts_to_save(sites: Mapping[str, Site]) -> dict[str, str]:
     lines = {name: rivals.lines_for(number) for number, name in enumerate(signs) if len(sites) > 1}
     lines |= {name: [Directive("match", values=("host", site.host))] for name, site in sites.items() if site.host}
     return {
-        name: "".join(f"{serialise_directive(each)}\n" for each in lines.get(name, ()) if not wrapper.compiled.match)
+        name: "".join(
+            f"{serialise_directive(directive)}\n" for directive in lines.get(name, ()) if not wrapper.compiled.match
+        )
         + wrapper.text
         for name, site in sites.items()
         if (wrapper := site.wrapper)
@@ -129,7 +131,7 @@ class Studier(NamedTuple):
         template = _template(documents)
         if saved:
             keys = {key.name for own in saved.compiled.shape.keys.values() for key in own}
-            fields = frozenset(each.field for each in self.model.attributes() if each.name in keys)
+            fields = frozenset(attribute.field for attribute in self.model.attributes() if attribute.name in keys)
             return Site(template=template, witness=saved, trusted=fields)
         parses = [self.parse(document, Local(template)) for document in documents]
         witness = parses and learn_wrapper(self.model, parses, self.limits, "unsettled" if are_all else "usual")
@@ -150,9 +152,9 @@ class Studier(NamedTuple):
         for examples in lessons:
             is_short = parses and (not site.wrapper or site.reproduced < site.values)
             if is_short and (other := learn_wrapper(self.model, parses, self.limits, examples)):
-                site = max(site, _keeping(site, other, parses), key=lambda each: each.reproduced)
+                site = max(site, _keeping(site, other, parses), key=lambda site: site.reproduced)
         if not site.wrapper or not pages:
             return site
         if host := host_of(pages[0].page.url):
             return site._replace(host=host.removeprefix("www."))
-        return site._replace(signs=signs_of([SamplePage(each.page, "") for each in pages]))
+        return site._replace(signs=signs_of([SamplePage(page.page, "") for page in pages]))

@@ -62,10 +62,10 @@ class StatementReader:
     def __init__(self, entity: Entity, subject: Subject, limits: Limits):
         self._entity, self._signs = entity, subject.signs
         self._sources = {
-            f"v{at}_{number}": (at, number)
-            for at, attribute in enumerate(entity.attributes)
-            for number, each in enumerate(attribute.evidence)
-            if each.kind in STATED
+            f"v{index}_{number}": (index, number)
+            for index, attribute in enumerate(entity.attributes)
+            for number, evidence in enumerate(attribute.evidence)
+            if evidence.kind in STATED
         }
         of_page: dict[str, Field | str] = {
             "headline": many("title, h1"),
@@ -76,7 +76,7 @@ class StatementReader:
         for key, (at, number) in self._sources.items():
             evidence = entity.attributes[at].evidence[number]
             (of_item if evidence.kind == "schema" else of_subject)[key] = source_field(evidence.kind, evidence.match)
-        of_page |= {f"s{at}": sign_field(*each.match) for at, each in enumerate(subject.signs) if each.match}
+        of_page |= {f"s{index}": sign_field(*sign.match) for index, sign in enumerate(subject.signs) if sign.match}
         of_page |= {
             "error": sign_field(*forms.ERROR_SIGN),
             "item": items(subject.item_type).range(1, _MOST_ITEMS).fields(of_item),
@@ -111,7 +111,7 @@ class StatementReader:
         form = forms.OWN_ITEM if own else None if not found else forms.LONE_ITEM if has_one else forms.OTHERS_ITEMS
         shown = {form, forms.ERROR_PAGE if record["error"] else None}
         return Statements(
-            [(at, 1.0) for at, each in enumerate(self._signs) if record.get(f"s{at}") or each.kind in shown],
+            [(index, 1.0) for index, sign in enumerate(self._signs) if record.get(f"s{index}") or sign.kind in shown],
             found if form == forms.LONE_ITEM else own,
             [self._stated([each]) for each in found] if form == forms.OTHERS_ITEMS else [],
         )

@@ -47,10 +47,12 @@ def _contests(case: _Case) -> Iterator[Contest]:
     _, weight, ranked, merits = case
     best = max(merits, default=0)
     right = ranked[merits.index(best)] if best >= _RIGHT_LIST else None
-    wrong = [each for each, merit in zip(ranked, merits, strict=True) if not right or merit < best - _WORSE_LIST]
+    wrong = [
+        candidate for candidate, merit in zip(ranked, merits, strict=True) if not right or merit < best - _WORSE_LIST
+    ]
     if right:
         yield Contest(right.hits, None, weight)
-        yield from (Contest(right.hits, each.hits, weight) for each in wrong[:_MOST_RIVALS])
+        yield from (Contest(right.hits, candidate.hits, weight) for candidate in wrong[:_MOST_RIVALS])
     if wrong and (wrong[0] is ranked[0] or not right):
         yield Contest(None, wrong[0].hits, weight)
 
@@ -59,30 +61,30 @@ def _fitted(
     evidence: Sequence[Evidence], contests: Sequence[Contest], start: Sequence[Evidence]
 ) -> tuple[Evidence, ...]:
     """Each round starts from the model's own weights. The base rate is the last piece of evidence."""
-    if not any(each.winner is not None for each in contests):
+    if not any(contest.winner is not None for contest in contests):
         return tuple(evidence)
 
     def without_base_rate(hits: Hits | None) -> Hits | None:
         return hits and [hit for hit in hits if hit[0] < len(start)]
 
     known = [Contest(without_base_rate(winner), without_base_rate(loser), own) for winner, loser, own in contests]
-    pages = sum(each.weight for each in contests if each.loser is None)
+    pages = sum(contest.weight for contest in contests if contest.loser is None)
     weights, shift = for_odds(start, known, min(max(pages / _PAGES_FOR_FREEDOM, 1), _MOST_FREEDOM))
     base = Evidence(BASE_RATE, (), round(probability_of(logit(PRIOR) + shift), 6), 0, BASE_RATE, origin=SAMPLES)
-    return *(each._replace(weight=round(weight, 3)) for each, weight in zip(start, weights, strict=True)), base
+    return *(evidence._replace(weight=round(weight, 3)) for evidence, weight in zip(start, weights, strict=True)), base
 
 
 def _held_out(evidence: Sequence[Evidence], cases: Sequence[_Case]) -> Iterator[tuple[float, float, float]]:
     """For each case, with weights from other units: its best value's log odds and merit, and its own weight."""
-    folds = {unit: at % _FOLDS for at, unit in enumerate(dict.fromkeys(each.unit for each in cases))}
+    folds = {unit: index % _FOLDS for index, unit in enumerate(dict.fromkeys(case.unit for case in cases))}
     for fold in range(_FOLDS if len(folds) >= _UNITS_TO_CALIBRATE else 0):
-        contests = [contest for each in cases if folds[each.unit] != fold for contest in _contests(each)]
+        contests = [contest for case in cases if folds[case.unit] != fold for contest in _contests(case)]
         fitted = _fitted(evidence, contests, evidence)
         combiner, base_rate = Combiner(fitted, "odds"), ([(len(evidence), 1.0)] if len(fitted) > len(evidence) else [])
-        for case in (each for each in cases if folds[each.unit] == fold and each.ranked):
+        for case in (case for case in cases if folds[case.unit] == fold and case.ranked):
             odds = [
-                combiner.log_odds([hit for hit in own.hits if hit[0] < len(evidence)] + base_rate)
-                for own in case.ranked
+                combiner.log_odds([hit for hit in candidate.hits if hit[0] < len(evidence)] + base_rate)
+                for candidate in case.ranked
             ]
             yield max(odds), case.merits[odds.index(max(odds))], case.weight
 
@@ -105,7 +107,7 @@ def _without_base_rate(evidence: Sequence[Evidence]) -> list[Evidence]:
 
 def _round(model: Model, start: Model, samples: Sequence[Sample], limits: Limits) -> tuple[Model, list[str]]:
     reader = SubjectReader(model, ModelReader(model, limits), limits)
-    entity, sizes = start.roots[0], Counter(each.unit for each in samples)
+    entity, sizes = start.roots[0], Counter(sample.unit for sample in samples)
     assert entity.subject
     of_signs: list[Contest] = []
     of_values: list[list[_Case]] = [[] for _ in entity.attributes]
@@ -117,19 +119,24 @@ def _round(model: Model, start: Model, samples: Sequence[Sample], limits: Limits
             of_signs.append(Contest(None, parse.signs, weight))
             continue
         of_signs.append(Contest(parse.signs, None, weight))
-        for at, own in enumerate(reader.readers):
-            if (texts := sample.values.get(own.attribute.field)) is not None:
-                ranked, known = parse.ranked(at), _known(own, texts)
-                of_values[at].append(_Case(sample.unit, weight, ranked, [_merit(each, known) for each in ranked]))
-                if texts and not any(of_values[at][-1].merits):
-                    notes.append(f"{sample.place}: no evidence finds the {own.attribute.name} {texts[0]!r} on its page")
+        for index, attribute_reader in enumerate(reader.readers):
+            if (texts := sample.values.get(attribute_reader.attribute.field)) is not None:
+                ranked, known = parse.ranked(index), _known(attribute_reader, texts)
+                of_values[index].append(
+                    _Case(sample.unit, weight, ranked, [_merit(candidate, known) for candidate in ranked])
+                )
+                if texts and not any(of_values[index][-1].merits):
+                    notes.append(
+                        f"{sample.place}: no evidence finds the {attribute_reader.attribute.name} "
+                        f"{texts[0]!r} on its page"
+                    )
     attributes = tuple(
         first._replace(
             evidence=_fitted(now.evidence, [*chain(*map(_contests, cases))], _without_base_rate(first.evidence))
         )
         for first, now, cases in zip(entity.attributes, reader.entity.attributes, of_values, strict=True)
     )
-    has_both = any(each.winner is None for each in of_signs)
+    has_both = any(sign.winner is None for sign in of_signs)
     signs = _fitted(reader.signs, of_signs if has_both else [], _without_base_rate(entity.subject.signs))
     pairs = zip(entity.attributes, of_values, strict=True)
     outcomes = [each for first, cases in pairs for each in _held_out(_without_base_rate(first.evidence), cases)]
@@ -143,6 +150,6 @@ def train_subject(start: Model, samples: Sequence[Sample], limits: Limits) -> tu
     """The trained model, and a note for each sample or value that could not be used."""
     model, notes = start, list[str]()
     for _ in range(_ROUNDS):
-        model, notes = _round(model, start, [each for each in samples if each.document], limits)
-    unused = (each.place for each in samples if not each.document)
+        model, notes = _round(model, start, [sample for sample in samples if sample.document], limits)
+    unused = (sample.place for sample in samples if not sample.document)
     return model, [*(f"{place}: this model learns only from samples that have a _source" for place in unused), *notes]

@@ -53,9 +53,12 @@ def _on_one_line(value: Any) -> Any:
 def _as_list(items: Sequence[Candidate]) -> Candidate:
     """It has each piece of evidence as fully as its items have it on average."""
     strengths: dict[int, float] = defaultdict(float)
-    for number, strength in (hit for each in items for hit in each.hits):
+    for number, strength in (hit for candidate in items for hit in candidate.hits):
         strengths[number] += strength / len(items)
-    text, values = "; ".join(each.text for each in items), [_on_one_line(each.value) for each in items]
+    text, values = (
+        "; ".join(candidate.text for candidate in items),
+        [_on_one_line(candidate.value) for candidate in items],
+    )
     return Candidate(items[0].start, items[-1].stop, 0, text, values, [*strengths.items()])
 
 
@@ -63,11 +66,11 @@ def _runs(reader: AttributeReader, phrases: Sequence[Candidate]) -> Iterator[Can
     """Lists of likely phrases that stand together."""
     runs: list[dict[Hashable, Candidate]] = []
     reached = -_LIST_GAP
-    for each in best_of(phrases, _LIKELY):
-        if not runs or each.start - reached > _LIST_GAP:
+    for candidate in best_of(phrases, _LIKELY):
+        if not runs or candidate.start - reached > _LIST_GAP:
             runs.append({})
-        runs[-1].setdefault(key_of(each.value), each)
-        reached = each.stop
+        runs[-1].setdefault(key_of(candidate.value), candidate)
+        reached = candidate.stop
     for run in runs:
         found = _as_list([*run.values()])
         yield _weighed(reader, found, found.hits, {})
@@ -75,27 +78,30 @@ def _runs(reader: AttributeReader, phrases: Sequence[Candidate]) -> Iterator[Can
 
 def is_sought_in_text(attribute: Attribute) -> bool:
     """Not if the model only says where it is stated."""
-    own = [each for each in attribute.evidence if each.origin != forms.BUILT_IN and each.match]
-    return attribute.type != "url" and (not own or any(each.kind not in STATED for each in own))
+    own = [evidence for evidence in attribute.evidence if evidence.origin != forms.BUILT_IN and evidence.match]
+    return attribute.type != "url" and (not own or any(evidence.kind not in STATED for evidence in own))
 
 
 def pooled(
     reader: AttributeReader, stated: Sequence[Candidate], in_text: Sequence[Candidate] | None = None
 ) -> list[Candidate]:
     """The best first. A value has all its statements, and its best place in the text."""
-    best = {key_of(each.value): each for each in sorted(in_text or (), key=lambda each: (each.log_odds, -each.start))}
+    best = {
+        key_of(candidate.value): candidate
+        for candidate in sorted(in_text or (), key=lambda candidate: (candidate.log_odds, -candidate.start))
+    }
     alike: dict[Hashable, list[Candidate]] = defaultdict(list)
-    for each in stated:
-        alike[key_of(each.value)].append(each)
+    for candidate in stated:
+        alike[key_of(candidate.value)].append(candidate)
     for key, own in alike.items():
-        hits = sorted((hit for each in own for hit in each.hits), key=lambda hit: hit[1])
+        hits = sorted((hit for candidate in own for hit in candidate.hits), key=lambda hit: hit[1])
         if (shown := best.get(key)) and shown.log_odds > logit(PRIOR):
             value = shown.value if reader.attribute.type == "price" and shown.value["currency"] else own[0].value
             placed = Candidate(*shown.span, 0, own[0].text, value, ())
             best[key] = _weighed(reader, placed, [*hits, *shown.hits], {})
         else:
             best[key] = _weighed(reader, own[0], hits, {forms.ONLY_STATED: in_text is not None})
-    return sorted(best.values(), key=lambda each: (-each.log_odds, each.start))
+    return sorted(best.values(), key=lambda candidate: (-candidate.log_odds, candidate.start))
 
 
 class SubjectValues:
@@ -141,15 +147,18 @@ class SubjectValues:
             if found and reader.attribute.is_list:
                 yield _as_list(found)
             elif found:
-                yield from (found[0], *(each.weighed(0, [(number, _LATER_IN_SOURCE)]) for each in found[1:]))
+                yield from (found[0], *(candidate.weighed(0, [(number, _LATER_IN_SOURCE)]) for candidate in found[1:]))
 
     def _block_lists(self, reader: AttributeReader) -> Iterator[Candidate]:
         finder = self._finder
         sections = [each for number in reader.numbers_of("under") for each in finder.sections[number]]
         sections += [each for selector in reader.selectors_for() for each in joined(finder.spans_of(selector))]
         lists = [*blocks_in(self.document, sections)]
-        spans = {span for each in lists for span in each.spans}
-        judged = {each.span: each for each in reader.candidates(finder, Local(), keeps_hopeless=True, given=spans)}
+        spans = {span for blocks in lists for span in blocks.spans}
+        judged = {
+            candidate.span: candidate
+            for candidate in reader.candidates(finder, Local(), keeps_hopeless=True, given=spans)
+        }
         for blocks in lists:
             if items := [judged[span] for span in blocks.spans if span in judged]:
                 found = _as_list(items)
@@ -161,7 +170,14 @@ class SubjectValues:
             return
         phrases = reader.candidates(self._finder, Local(), keeps_hopeless=False, headline=self._headline)
         found = [*_runs(reader, phrases)] if reader.attribute.is_list else phrases
-        first = next((each.start for each in found if each.start >= self._headline and each.log_odds > _LIKELY), -1)
+        first = next(
+            (
+                candidate.start
+                for candidate in found
+                if candidate.start >= self._headline and candidate.log_odds > _LIKELY
+            ),
+            -1,
+        )
         for each in found:
             if isinstance(each.value, str) and each.value != each.text:
                 each = Candidate(*each.span, each.log_odds, each.text, _on_one_line(each.value), each.hits)

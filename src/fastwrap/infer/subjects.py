@@ -43,7 +43,7 @@ class SubjectParse:
         self._entity, self._subject, self._readers = reader.entity, reader.subject, reader.readers
         self._statements, self.values = reader.statements.read(page), SubjectValues(reader.model_reader, page)
         self._statement_reader, self._page = reader.statements, page
-        base_rate = [(at, 1.0) for at, each in enumerate(reader.signs) if each.kind == BASE_RATE]
+        base_rate = [(index, 1.0) for index, sign in enumerate(reader.signs) if sign.kind == BASE_RATE]
         self.signs = self._statements.signs + base_rate
         self.chance = probability_of(reader.sign_combiner.log_odds(self.signs))
         self.is_about_one = self.chance >= 0.5
@@ -71,7 +71,13 @@ class SubjectParse:
         distinct = {}
         for item in self._statements.listed:
             pairs = zip(self._readers, item, strict=True)
-            instance = self._instance([pooled(own, [*self.values.stated(own, texts)]) for own, texts in pairs], 1)
+            instance = self._instance(
+                [
+                    pooled(attribute_reader, [*self.values.stated(attribute_reader, texts)])
+                    for attribute_reader, texts in pairs
+                ],
+                1,
+            )
             if instance and sum(map(bool, instance.values)) > 1:
                 distinct[tuple(key_of(each and each.value) for each in instance.values)] = instance
         return [*distinct.values()]
@@ -79,7 +85,7 @@ class SubjectParse:
     def instances(self) -> list[Instance]:
         if not self.is_about_one:
             return self._listed()
-        instance = self._instance([self.ranked(at) for at in range(len(self._readers))], self.chance)
+        instance = self._instance([self.ranked(index) for index in range(len(self._readers))], self.chance)
         return [instance] if instance else []
 
     def _record_of(self, instance: Instance) -> Record:

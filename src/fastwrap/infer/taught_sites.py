@@ -32,9 +32,9 @@ def site_key(site: str) -> str:
 def _shaped(record: Mapping[str, Any], entity: Entity) -> dict[str, Any]:
     given = {str(key).lower(): as_list(value) for key, value in record.items()}
     values: dict[str, Any] = {
-        each.name: [*map(str, own)] if each.is_list else str(own[0])
-        for each in entity.attributes
-        if each.owner == entity.name and (own := given.get(each.name.lower()))
+        attribute.name: [*map(str, own)] if attribute.is_list else str(own[0])
+        for attribute in entity.attributes
+        if attribute.owner == entity.name and (own := given.get(attribute.name.lower()))
     }
     return values | {
         child.name: [_shaped(each, child) for each in own[:_MOST_RECORDS]]
@@ -47,13 +47,17 @@ def site_samples_of(samples: Sequence[Sample], model: Model) -> dict[str, list[S
     expectations: dict[str, list[SiteSample]] = {}
     for entity in model.roots[:1] if len(model.roots) == 1 else ():
         rows = [
-            (site_key(each.unit), each.page, as_list(each.row.get(entity.name) or each.row.get("record") or each.row))
-            for each in samples
-            if each.page and each.unit != each.place
+            (
+                site_key(sample.unit),
+                sample.page,
+                as_list(sample.row.get(entity.name) or sample.row.get("record") or sample.row),
+            )
+            for sample in samples
+            if sample.page and sample.unit != sample.place
         ]
         have_lists = {site for site, _, records in rows if len(records) > 1}
         for site, page, records in rows:
-            shaped = [_shaped(each, entity) for each in records[:_MOST_RECORDS] if isinstance(each, Mapping)]
+            shaped = [_shaped(record, entity) for record in records[:_MOST_RECORDS] if isinstance(record, Mapping)]
             if any(shaped) and len(expectations.setdefault(site, [])) < _MOST_PAGES:
                 expectations[site].append(
                     SiteSample(page, {entity.name: shaped if site in have_lists else [Itself(shaped[0])]})

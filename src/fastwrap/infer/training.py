@@ -56,15 +56,22 @@ def _narrowed(
     if any(odds.get(span, -1) > 0 for span in spans):
         return [text]
     for first, stop in (span for span in spans if is_list or span in odds):
-        inner = [each for each in candidates if first <= each.start and each.stop <= stop and each.log_odds > 0]
+        inner = [
+            candidate
+            for candidate in candidates
+            if first <= candidate.start and candidate.stop <= stop and candidate.log_odds > 0
+        ]
         if inner:
-            return [each.text for each in best_of(inner)][: None if is_list else 1]
+            return [candidate.text for candidate in best_of(inner)][: None if is_list else 1]
     return [text]
 
 
 def _places(text: str, document: Document, candidates: Sequence[Candidate], odds: _Odds) -> list[Span]:
     """Where a value stands as the attribute: its likeliest mention, and the others that are likely too."""
-    spans = [*mentions_of(text, document), *(each.span for each in candidates if _is_printed_as(each, text))]
+    spans = [
+        *mentions_of(text, document),
+        *(candidate.span for candidate in candidates if _is_printed_as(candidate, text)),
+    ]
 
     def merit(span: Span) -> float:
         is_whole = all(document.cut[edge] >= EDGE for edge in span)
@@ -76,14 +83,14 @@ def _places(text: str, document: Document, candidates: Sequence[Candidate], odds
 
 def _contests(seen: Sequence[_Seen], hits: Callable[[_Seen], Hits], *, are_many: bool) -> Iterator[weights.Contest]:
     """A wrong candidate only has to lose to the right one that it competes with, if there is one."""
-    for _, group in groupby(seen, lambda each: each.page):
-        ranked = sorted(group, key=lambda each: -each.candidate.log_odds)
-        right = [each for each in ranked if each.is_right]
-        best = {each.candidate.text: each for each in right[::-1]}.values() if are_many else right[:1]
+    for _, group in groupby(seen, lambda seen: seen.page):
+        ranked = sorted(group, key=lambda seen: -seen.candidate.log_odds)
+        right = [seen for seen in ranked if seen.is_right]
+        best = {seen.candidate.text: seen for seen in right[::-1]}.values() if are_many else right[:1]
         share = min(1, _VALUES_OF_A_PAGE / max(len(best), 1))
-        yield from (weights.Contest(hits(each), None, share * each.weight) for each in best)
-        by_token = {token: each for each in right[::-1] for token in range(*each.candidate.span)}
-        for wrong in [each for each in ranked if not each.is_right][: _MOST_RIVALS * max(len(best), 1)]:
+        yield from (weights.Contest(hits(seen), None, share * seen.weight) for seen in best)
+        by_token = {token: seen for seen in right[::-1] for token in range(*seen.candidate.span)}
+        for wrong in [seen for seen in ranked if not seen.is_right][: _MOST_RIVALS * max(len(best), 1)]:
             rivals = [by_token[token] for token in range(*wrong.candidate.span) if token in by_token]
             rivals = rivals or ([] if are_many else right)
             yield weights.Contest(hits(rivals[0]) if rivals else None, hits(wrong), share * wrong.weight)
@@ -96,11 +103,11 @@ def _proposes(evidence: Evidence) -> bool:
 class _Trainer:
     def __init__(self, model: Model, samples: Sequence[Sample], limits: Limits):
         self._model, self._samples, self._limits = model, samples, limits
-        self._pages = [(at, each, each.document) for at, each in enumerate(samples) if each.document]
+        self._pages = [(index, sample, sample.document) for index, sample in enumerate(samples) if sample.document]
         self._sizes = Counter(sample.unit for _, sample, _ in self._pages)
         self._places: dict[Field, dict[int, list[Span]]] = defaultdict(dict)
         self._units_of: dict[Field, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
-        self._single = {a.owner for each in model.entities() if each.per_page == 1 for a in each.attributes}
+        self._single = {a.owner for entity in model.entities() if entity.per_page == 1 for a in entity.attributes}
         self.notes: list[str] = []
 
     def _candidates(self, model: Model) -> Iterator[tuple[int, Sample, Document, Field, list[Candidate]]]:
@@ -113,9 +120,9 @@ class _Trainer:
                         yield page, sample, document, field, own
 
     def _locate(self) -> None:
-        lists = {each.field for each in self._model.attributes() if each.is_list}
+        lists = {attribute.field for attribute in self._model.attributes() if attribute.is_list}
         for page, sample, document, field, own in self._candidates(self._model):
-            odds = {each.span: each.log_odds for each in own}
+            odds = {candidate.span: candidate.log_odds for candidate in own}
             narrowed = (_narrowed(text, document, own, odds, is_list=field in lists) for text in sample.values[field])
             sample.values[field] = [text for texts in narrowed for text in texts]
             places = [_places(text, document, own, odds) for text in sample.values[field]]
@@ -135,7 +142,7 @@ class _Trainer:
         return [
             *attribute.evidence,
             *from_values(attribute, values, self._model.locale),
-            *from_mentions(attribute, mentions, {text.lower() for own in self._units_of.values() for text in own}),
+            *from_mentions(attribute, mentions, {text.lower() for unit in self._units_of.values() for text in unit}),
         ]
 
     def _observe(self, model: Model) -> Mapping[Field, list[_Seen]]:
@@ -145,12 +152,15 @@ class _Trainer:
                 weight = min(1, _PAGES_OF_A_UNIT / self._sizes[sample.unit])
                 texts, spans = {bare(text) for text in sample.values[field]}, set(places)
                 # Another mention of a right value is neither right nor wrong, nor is a near miss if nothing hit.
-                missed = spans - {each.span for each in own}
+                missed = spans - {candidate.span for candidate in own}
                 seen[field] += [
-                    _Seen(sample.unit, each, each.span in spans, weight, page)
-                    for each in own
-                    if each.span in spans
-                    or (each.text not in texts and not any(each.start < b and a < each.stop for a, b in missed))
+                    _Seen(sample.unit, candidate, candidate.span in spans, weight, page)
+                    for candidate in own
+                    if candidate.span in spans
+                    or (
+                        candidate.text not in texts
+                        and not any(candidate.start < b and a < candidate.stop for a, b in missed)
+                    )
                 ]
         return seen
 
@@ -158,7 +168,9 @@ class _Trainer:
         """As if the values of a page's own unit were not among the examples."""
         evidence, units_of = attribute.evidence, self._units_of[attribute.field]
         own = {
-            at: each for at, each in enumerate(evidence) if each.origin == SAMPLES and each.kind in ("examples", "like")
+            index: each
+            for index, each in enumerate(evidence)
+            if each.origin == SAMPLES and each.kind in ("examples", "like")
         }
         others = {
             unit: [comparable(text) for text, units in units_of.items() if units != {unit}][:MOST_COMPARED]
@@ -182,12 +194,12 @@ class _Trainer:
         # Context vouches for one end of a phrase, so the phrases that share that end count once.
         end = {"left": slice(1), "label": slice(1), "right": slice(1, 2)}.get(evidence.kind, slice(2))
         places = {
-            (each.page, each.candidate.span[end]): each for each in sorted(matched, key=lambda each: each.is_right)
+            (seen.page, seen.candidate.span[end]): seen for seen in sorted(matched, key=lambda seen: seen.is_right)
         }
-        hits = sum(each.weight for each in places.values() if each.is_right)
-        total = sum(each.weight for each in places.values())
+        hits = sum(place.weight for place in places.values() if place.is_right)
+        total = sum(place.weight for place in places.values())
         assumed = evidence.precision if evidence.kind in ("examples", "like", "near") else PRIOR
-        units = len({each.unit for each in matched if each.is_right})
+        units = len({seen.unit for seen in matched if seen.is_right})
         # One site is weak proof that others do the same, and no proof that they always do.
         recall = hits / (right + _UNSEEN) if evidence.kind in ("label", "examples") and units > 2 else 0
         precision = (hits + _UNSEEN * assumed) / (total + _UNSEEN)
@@ -208,7 +220,7 @@ class _Trainer:
             if own.origin == SAMPLES:
                 evidence[number] = own = self._counted(own, matched[number], right)
                 if own.kind not in ("examples", "like", "near"):
-                    witnesses[number] = {each.unit for each in matched[number] if each.is_right}
+                    witnesses[number] = {seen.unit for seen in matched[number] if seen.is_right}
         useless = {number for number in witnesses if evidence[number].precision < _LEAST_PRECISION}
         if len(self._sizes) > _FEW_UNITS:
             useless |= {number for number, units in witnesses.items() if len(units) < 3}
@@ -222,7 +234,7 @@ class _Trainer:
         # What only a pattern from its own pages proposed would be no candidate elsewhere.
         seen = [each for each in seen if any(_proposes(evidence[at]) for at, _ in fair(each))]
         if not any(each.is_right for each in seen):
-            return [each for at, each in enumerate(evidence) if at not in useless]
+            return [each for index, each in enumerate(evidence) if index not in useless]
         contests = [*_contests(seen, fair, are_many=attribute.is_list or is_repeated)]
         if self._model.combine == "odds":
             fitted, shift = weights.for_odds(evidence, contests)
@@ -231,12 +243,14 @@ class _Trainer:
         base = Evidence(
             BASE_RATE, (), probability_of(logit(PRIOR) + min(max(shift, -1), 1)), 0, BASE_RATE, origin=SAMPLES
         )
-        kept = (each._replace(weight=round(fitted[at], 4)) for at, each in enumerate(evidence) if at not in useless)
+        kept = (
+            each._replace(weight=round(fitted[index], 4)) for index, each in enumerate(evidence) if index not in useless
+        )
         return [*kept, *([base._replace(precision=round(base.precision, 6))] if shift else [])]
 
     def _note_misfits(self) -> None:
         readers = {a.field: ValueReader(a, self._model.locale) for a in self._model.attributes()}
-        for sample in (each for each in self._samples if not each.document):
+        for sample in (sample for sample in self._samples if not sample.document):
             for field, texts in sample.values.items():
                 misfits = [text for text in texts if readers[field].value(text) is None]
                 self.notes += [
@@ -251,9 +265,9 @@ class _Trainer:
             for field, texts in sample.values.items():
                 for text in texts:
                     self._units_of[field][bare(text)].add(sample.unit)
-        proposed = self._model.with_evidence(lambda each, _: self._proposed(each))
+        proposed = self._model.with_evidence(lambda attribute, _: self._proposed(attribute))
         seen = self._observe(proposed)
-        return proposed.with_evidence(lambda each, _: self._fitted(each, seen.get(each.field, ())))
+        return proposed.with_evidence(lambda attribute, _: self._fitted(attribute, seen.get(attribute.field, ())))
 
 
 def train(model: Model, samples: Sequence[Sample], limits: Limits) -> tuple[Model, list[str]]:

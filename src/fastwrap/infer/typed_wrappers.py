@@ -22,10 +22,10 @@ def with_types(wrapper: Wrapper, model: Model) -> Wrapper:
     """A pattern that has a type, or computes its value, stays as it is."""
     program, keys = wrapper.compiled.program, wrapper.compiled.shape.keys
     owners = {key.pattern: key.name for own in keys.values() for key in own}
-    attributes = {each.field: each for each in model.attributes()}
+    attributes = {attribute.field: attribute for attribute in model.attributes()}
     finished = {
         *program.types(),
-        *(each.pattern for each in program.rules if isinstance(each.extraction, elog.SubValue)),
+        *(rule.pattern for rule in program.rules if isinstance(rule.extraction, elog.SubValue)),
     }
     for key in (
         key for own in keys.values() for key in own if key.pattern not in finished and not keys.get(key.pattern)

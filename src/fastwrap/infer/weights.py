@@ -26,9 +26,9 @@ class Contest(NamedTuple):
 
 def _matrix(rows: Sequence[Sequence[tuple[int, float]]], width: int) -> NDArray[np.float64]:
     matrix = np.zeros((len(rows), width))
-    for at, row in enumerate(rows):
+    for index, row in enumerate(rows):
         for column, value in row:
-            matrix[at, column] = value
+            matrix[index, column] = value
     return matrix
 
 
@@ -45,10 +45,10 @@ def for_odds(
     def effects(hits: Hits | None) -> list[tuple[int, float]]:
         return [] if hits is None else [*combiner.effects(hits), (base, 1)]
 
-    winners = _matrix([effects(each.winner) for each in contests], base + 1)
-    losers = _matrix([effects(each.loser) for each in contests], base + 1)
+    winners = _matrix([effects(contest.winner) for contest in contests], base + 1)
+    losers = _matrix([effects(contest.loser) for contest in contests], base + 1)
     leads = winners - losers
-    offsets, counts = leads[:, base] * logit(PRIOR), np.array([each.weight for each in contests])
+    offsets, counts = leads[:, base] * logit(PRIOR), np.array([contest.weight for contest in contests])
     sizes = np.maximum(np.maximum(abs(winners), abs(losers)).max(0)[:base], 1)
     deviations = np.array([_INDUCED_DEVIATION if each.origin == SAMPLES else _EFFECT_DEVIATION for each in evidence])
     firmness = np.array([*(sizes / deviations) ** 2, _BASE_DEVIATION**-2]) / freedom**2
@@ -58,7 +58,7 @@ def for_odds(
         expected = counts * np.tanh(odds / 2) / (2 * odds)
         normal = leads.T @ (leads * expected[:, None]) + np.diag(firmness)
         factors = np.linalg.solve(normal, leads.T @ (counts / 2 - expected * offsets) + firmness * prior)
-    return [each.weight * max(float(factors[at]), 0) for at, each in enumerate(evidence)], float(factors[base])
+    return [each.weight * max(float(factors[index]), 0) for index, each in enumerate(evidence)], float(factors[base])
 
 
 def for_mean(evidence: Sequence[Evidence], contests: Sequence[Contest], method: str) -> list[float]:
@@ -71,7 +71,7 @@ def for_mean(evidence: Sequence[Evidence], contests: Sequence[Contest], method: 
         if hits is not None
     ]
     votes = _matrix([combiner.votes(hits) for hits, *_ in sides], len(evidence))
-    is_right, counts = np.array([[each[1]] for each in sides]), np.array([[each[2]] for each in sides])
+    is_right, counts = np.array([[side[1]] for side in sides]), np.array([[side[2]] for side in sides])
     voters = votes > 0
     support = np.where(is_right, votes, 1 - votes) * voters
     weights = prior = np.array([each.weight for each in evidence]) + 1e-9

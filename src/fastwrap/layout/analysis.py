@@ -45,7 +45,9 @@ class Placement(NamedTuple):
 
     def record(self) -> Record:
         record = record_of(self.entity, {name: chunk.values for name, chunk in self.chunks.items()})
-        return record | {name: [each.record() for each in in_order(own)] for name, own in self.children.items()}
+        return record | {
+            name: [placement.record() for placement in in_order(own)] for name, own in self.children.items()
+        }
 
 
 def in_order(nodes: dict[object, Placement]) -> list[Placement]:
@@ -76,20 +78,20 @@ def _may_join(further: Scored, earlier: Sequence[Scored]) -> bool:
     def typeface(found: Scored) -> dict[str, list[float]]:
         reading = found.reading
         return {
-            slot.attribute.name: [median(reading.rows(at)[name]) for name in ("size", "is_italic", "colour")]
-            for at, slot in enumerate(reading.slots)
-            if not slot.level and (slot.attribute.is_required or not at)
+            slot.attribute.name: [median(reading.rows(index)[name]) for name in ("size", "is_italic", "colour")]
+            for index, slot in enumerate(reading.slots)
+            if not slot.level and (slot.attribute.is_required or not index)
         }
 
     if not _is_good(further.mapping, _LEAST_FURTHER_RECORDS):
         return False
     if further.mapping.consistency < _OF_THE_FIRST * earlier[0].mapping.consistency:
         return False
-    taken = [each.reading.rows(at) for each in earlier for at in range(len(each.reading.links))]
-    own = [further.reading.rows(at) for at, slot in enumerate(further.reading.slots) if not slot.level]
+    taken = [scored.reading.rows(index) for scored in earlier for index in range(len(scored.reading.links))]
+    own = [further.reading.rows(index) for index, slot in enumerate(further.reading.slots) if not slot.level]
     if any((overlapping(rows, others) != NOBODY).any() for rows in own for others in taken):
         return False
-    read = np.concatenate([each.reading.rows(0)["page"] for each in earlier])
+    read = np.concatenate([scored.reading.rows(0)["page"] for scored in earlier])
     return not are_among(further.reading.rows(0)["page"], read).any() or typeface(further) in map(typeface, earlier)
 
 
@@ -103,9 +105,11 @@ class Analysis:
         self.candidates: list[Mapping] = []
         self.roots: dict[str, dict[object, Placement]] = {entity.name: {} for entity in model.roots}
         for chain in chains_of(model.roots):
-            names = {full_name(each) for entity in chain for each in entity.attributes}
+            names = {full_name(attribute) for entity in chain for attribute in entity.attributes}
             if isinstance(choice, Sequence):
-                self._apply(chain, [each for each in choice if all(it.attribute in names for it in each.links)])
+                self._apply(
+                    chain, [mapping for mapping in choice if all(link.attribute in names for link in mapping.links)]
+                )
             else:
                 self._seek(chain, choice, explains)
 
@@ -129,14 +133,17 @@ class Analysis:
         return True
 
     def _apply(self, chain: Chain, saved: Sequence[Mapping]) -> None:
-        sought = [each._replace(links=tuple(it for it in each.links if it.look.view != BESIDE)) for each in saved]
-        sought = [each for each in sought if each.links and not each.is_by_labels]
-        labelled = Labelled(self.document, chain, {link.attribute for each in sought for link in each.links})
+        sought = [
+            mapping._replace(links=tuple(link for link in mapping.links if link.look.view != BESIDE))
+            for mapping in saved
+        ]
+        sought = [mapping for mapping in sought if mapping.links and not mapping.is_by_labels]
+        labelled = Labelled(self.document, chain, {link.attribute for mapping in sought for link in mapping.links})
         if len(sought) < len(saved):
             self._by_labels(chain, labelled)
         elif sought:
-            for each in self._applied(reader := self._reader(labelled), sought):
-                self._add(chain, labelled, reader, each)
+            for scored in self._applied(reader := self._reader(labelled), sought):
+                self._add(chain, labelled, reader, scored)
 
     def _seek(self, chain: Chain, number: int | None, explains: bool) -> None:
         labelled = Labelled(self.document, chain, ())
@@ -156,8 +163,8 @@ class Analysis:
 
     def _search(self, chain: Chain, labelled: Labelled, number: int | None, explains: bool) -> bool:
         found = self._sought(reader := self._reader(labelled), number, explains)
-        for each in found:
-            self._add(chain, labelled, reader, each)
+        for scored in found:
+            self._add(chain, labelled, reader, scored)
         return bool(found)
 
     @staticmethod
@@ -165,8 +172,8 @@ class Analysis:
         table = reader.slots[name].table
         unused = np.ones(len(table), bool)
         for _, reading, _ in earlier:
-            for at in range(len(reading.links)):
-                unused &= overlapping(table, reading.rows(at)) == NOBODY
+            for index in range(len(reading.links)):
+                unused &= overlapping(table, reading.rows(index)) == NOBODY
         return unused
 
     def _applied(self, reader: MappingReader, saved: Sequence[Mapping]) -> list[Scored]:
@@ -184,7 +191,7 @@ class Analysis:
         """The unused chunks that could start a record, on the pages where they are many."""
         name, pages = found[0].mapping.links[0].attribute, len(self.document.pages)
         table, unused = reader.slots[name].table, self._unused(reader, name, found)
-        done = sum(np.bincount(each.reading.rows(0)["page"], minlength=pages) for each in found)
+        done = sum(np.bincount(scored.reading.rows(0)["page"], minlength=pages) for scored in found)
         is_alike = table["notation"] == found[0].reading.rows(0)["notation"][0]
         unused &= is_alike | (np.asarray(done) == 0)[table["page"]]
         left = np.bincount(table["page"], table["purity"] * (table["views"] & 1) * unused, pages)
@@ -194,32 +201,32 @@ class Analysis:
 
     def _sought(self, reader: MappingReader, number: int | None, explains: bool) -> list[Scored]:
         ranked = best_mappings(reader, count=max(number or 1, _SHOWN * explains))
-        ranked = [_doubted(reader, each) for each in ranked]
-        self.candidates += [each.mapping for each in ranked]
+        ranked = [_doubted(reader, scored) for scored in ranked]
+        self.candidates += [scored.mapping for scored in ranked]
         if number:
             if 0 < len(ranked) < number:
                 raise PageError(f"there is no mapping {number} for this document; the last is {len(ranked)}")
             return ranked[number - 1 : number]
         # With several tables the first covers only a part, so it is judged on what they cover together.
-        found = [each for each in ranked[:1] if _is_good(each.mapping._replace(coverage=1), _LEAST_RECORDS)]
+        found = [scored for scored in ranked[:1] if _is_good(scored.mapping._replace(coverage=1), _LEAST_RECORDS)]
         while found and len(found) < _MOST_MAPPINGS and (allowed := self._left_over(reader, found)).any():
             further = best_mappings(reader, allowed)
             if not further or not _may_join(_doubted(reader, further[0]), found):
                 break
             found += further
         if found:
-            together = found[0].mapping._replace(coverage=1 - prod(1 - each.mapping.coverage for each in found))
+            together = found[0].mapping._replace(coverage=1 - prod(1 - scored.mapping.coverage for scored in found))
             found = [found[0]._replace(mapping=together), *found[1:]] if _is_good(together, _LEAST_RECORDS) else []
         return found
 
     def _add(self, chain: Chain, labelled: Labelled, reader: MappingReader, found: Scored) -> Mapping:
         chunks = [reader.contents.chunks(slot.attribute).each for slot in found.reading.slots]
         instances = []
-        for indices in zip(*(each.tolist() for each in found.reading.chunks), strict=True):
+        for indices in zip(*(chunk.tolist() for chunk in found.reading.chunks), strict=True):
             instances.append(levels := [dict[str, Chunk]() for _ in chain])
-            for slot, own, index in zip(found.reading.slots, chunks, indices, strict=True):
+            for slot, chunk, index in zip(found.reading.slots, chunks, indices, strict=True):
                 if index != NOBODY:
-                    levels[slot.level][slot.attribute.name] = own[index]
+                    levels[slot.level][slot.attribute.name] = chunk[index]
         return self._place(chain, labelled, found.mapping, instances)
 
     def _place(
@@ -227,14 +234,14 @@ class Analysis:
     ) -> Mapping:
         """An instance has the chunks of each entity of the chain."""
         firsts = [next(iter(levels[0].values())) for levels in instances]
-        earliest = min(firsts, key=lambda each: each.start)
-        for own, levels in zip(firsts, instances, strict=True):
+        earliest = min(firsts, key=lambda chunk: chunk.start)
+        for chunk, levels in zip(firsts, instances, strict=True):
             nodes = self.roots[chain[-1].name]
             for level, entity in reversed([*enumerate(chain)]):
-                chunks = levels[level] | labelled.owner_of(level, own, earliest)
+                chunks = levels[level] | labelled.owner_of(level, chunk, earliest)
                 first = next(iter(chunks.values()), None)
                 if (key := first and (first.page, first.outline)) not in nodes:
-                    nodes[key] = Placement(entity, chunks, {each.name: {} for each in entity.children}, mapping.score)
+                    nodes[key] = Placement(entity, chunks, {child.name: {} for child in entity.children}, mapping.score)
                 nodes = nodes[key].children[chain[level - 1].name] if level else {}
         self.used.append(mapping._replace(links=(*mapping.links, *labelled.links)))
         return self.used[-1]

@@ -46,7 +46,7 @@ class PageRanges:
 def _chosen(pages: str | int | Iterable[int]) -> PageRanges:
     written = pages if isinstance(pages, str) else ",".join(map(str, [pages] if isinstance(pages, int) else pages))
     parts = [re.fullmatch(r"\s*([0-9]{1,9})\s*(?:([-–])\s*([0-9]{1,9})?\s*)?", part) for part in written.split(",")]
-    ranges = [range(int(each[1]), int(each[3] or (10**9 if each[2] else each[1])) + 1) for each in parts if each]
+    ranges = [range(int(part[1]), int(part[3] or (10**9 if part[2] else part[1])) + 1) for part in parts if part]
     if len(ranges) < len(parts) or not all(each and each.start for each in ranges):
         raise FastwrapError(f"pages count from 1 and are written like 1,3-5,9-, not like {written}")
     return PageRanges(tuple(ranges))
@@ -79,7 +79,9 @@ class Layout:
             )
         contents = self._analysis.contents
         if missing := [
-            each for each in self._model.attributes() if each.is_required and not contents.chunks(each).each
+            attribute
+            for attribute in self._model.attributes()
+            if attribute.is_required and not contents.chunks(attribute).each
         ]:
             raise PageError(f"no good mapping: no text here looks like {' or '.join(map(full_name, missing))}")
         if self._analysis.is_saved:
@@ -88,7 +90,7 @@ class Layout:
             )
         if not self.candidates:
             raise PageError("no good mapping: none that was tried gives a record")
-        best = max(self.candidates, key=lambda each: each.score)
+        best = max(self.candidates, key=lambda mapping: mapping.score)
         lack = (
             f"scores {int(100 * best.score) / 100:.2f}, below {LEAST_SCORE}"
             if best.score < LEAST_SCORE
@@ -104,11 +106,11 @@ class Layout:
         """By page number."""
         from fastwrap.layout.picture import draw
 
-        nodes = [node for own in self._analysis.roots.values() for node in in_order(own)]
+        nodes = [node for root in self._analysis.roots.values() for node in in_order(root)]
         pages = self._analysis.document.pages
         if not all(page.image for page in pages):
             raise FastwrapError("pictures need analyse(document, with_pictures=True)")
-        return {page.number: draw(page, at, nodes, self._model) for at, page in enumerate(pages)}
+        return {page.number: draw(page, index, nodes, self._model) for index, page in enumerate(pages)}
 
 
 class LayoutReader:

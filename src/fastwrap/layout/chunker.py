@@ -43,8 +43,8 @@ class Match(NamedTuple):
 
 
 def _content_of(attribute: Attribute) -> list[Evidence]:
-    own = [each for each in attribute.evidence if each.kind in _CONTENT_KINDS]
-    if any(not each.is_against for each in own) or (attribute.type == "text" and not attribute.units):
+    own = [evidence for evidence in attribute.evidence if evidence.kind in _CONTENT_KINDS]
+    if any(not evidence.is_against for evidence in own) or (attribute.type == "text" and not attribute.units):
         return own
     pattern = measure(attribute.units) if attribute.units else Marks("date" if attribute.type == "date" else "number")
     return [*own, Evidence("pattern", (), 0.5, 0, CONTENT, pattern=pattern)]
@@ -107,14 +107,14 @@ class _Spotted:
         """For an attribute with no pattern. A line loses its number in a numbered list, and `others` at its end."""
         numbers = {int(found[1]) for found in map(_ENUMERATOR.match, self.lines) if found}
         places: Places = {}
-        for at, line in enumerate(self.lines):
+        for index, line in enumerate(self.lines):
             found = _ENUMERATOR.match(line)
             is_numbered = found and len(numbers) > 2 and not numbers.isdisjoint((int(found[1]) - 1, int(found[1]) + 1))
             start = found.end() if found and is_numbered else 0
-            end = min((a for a, b in others.get(at, ()) if not line[b:].strip(_FILLER + ".)]")), default=len(line))
+            end = min((a for a, b in others.get(index, ()) if not line[b:].strip(_FILLER + ".)]")), default=len(line))
             parts = [each.span() for each in _ITEM.finditer(line, start, end)] if attribute.is_list else [(start, end)]
-            places[at] = [
-                (a, b) for a, b in (_trimmed(line, *each) for each in parts) if any(map(str.isalnum, line[a:b]))
+            places[index] = [
+                (a, b) for a, b in (_trimmed(line, *part) for part in parts) if any(map(str.isalnum, line[a:b]))
             ]
         return places
 
@@ -122,10 +122,10 @@ class _Spotted:
 class Chunker:
     def __init__(self, model: Model, limits: Limits):
         self._model, self._limits, self._attributes = model, limits, model.attributes()
-        self._content = [_content_of(each) for each in self._attributes]
-        self._labels = [_labels_of(each) for each in self._attributes]
-        self._is_described = [any(not each.is_against for each in own) for own in self._content]
-        patterns = (each.pattern for own in (*self._content, *self._labels) for each in own)
+        self._content = [_content_of(attribute) for attribute in self._attributes]
+        self._labels = [_labels_of(attribute) for attribute in self._attributes]
+        self._is_described = [any(not evidence.is_against for evidence in own) for own in self._content]
+        patterns = (evidence.pattern for own in (*self._content, *self._labels) for evidence in own)
         self._spotter = Spotter(filter(None, patterns), (), model.locale, limits)
 
     def __reduce__(self) -> tuple[type["Chunker"], tuple[Model, Limits]]:
@@ -133,17 +133,24 @@ class Chunker:
 
     def _described_beside(self, number: int) -> list[int]:
         owner = self._attributes[number].owner
-        return [at for at, each in enumerate(self._attributes) if self._is_described[at] and each.owner == owner]
+        return [
+            index
+            for index, attribute in enumerate(self._attributes)
+            if self._is_described[index] and attribute.owner == owner
+        ]
 
     def _notations(self, spotted: _Spotted, number: int) -> dict[str, Places]:
-        wanted, attribute = [each for each in self._content[number] if not each.is_against], self._attributes[number]
+        wanted, attribute = (
+            [evidence for evidence in self._content[number] if not evidence.is_against],
+            self._attributes[number],
+        )
         if wanted:
             return {
                 group: spotted.places(e for e in wanted if e.group == group)
                 for group in dict.fromkeys(e.group for e in wanted)
             }
         singles = [at for at in self._described_beside(number) if not self._attributes[at].is_list]
-        others = spotted.places(each for at in singles for each in self._content[at] if not each.is_against)
+        others = spotted.places(evidence for at in singles for evidence in self._content[at] if not evidence.is_against)
         whole, shortened = spotted.whole_lines(attribute, {}), spotted.whole_lines(attribute, others)
         return {CONTENT: whole} | (
             {SHORTENED: shortened} if any(shortened[at] not in ([], whole[at]) for at in others) else {}
@@ -151,10 +158,12 @@ class Chunker:
 
     def _chunks(self, spotted: _Spotted, texts: Sequence[Text], number: int, label_lines: set[int]) -> Chunks:
         content, cutter = self._content[number], Cutter(self._attributes[number], self._model.locale)
-        refused = spotted.places(each for each in content if each.precision <= NEVER)
-        suspect = spotted.places(each for each in content if each.precision > NEVER and each.is_against)
-        has_weak = any(not each.is_against and each.precision < _LEAST_SURE for each in content)
-        sure = spotted.places(each for each in content if each.precision >= _LEAST_SURE) if has_weak else None
+        refused = spotted.places(evidence for evidence in content if evidence.precision <= NEVER)
+        suspect = spotted.places(evidence for evidence in content if evidence.precision > NEVER and evidence.is_against)
+        has_weak = any(not evidence.is_against and evidence.precision < _LEAST_SURE for evidence in content)
+        sure = (
+            spotted.places(evidence for evidence in content if evidence.precision >= _LEAST_SURE) if has_weak else None
+        )
         notations = self._notations(spotted, number)
         for notation, places in enumerate(notations.values()):
             for line in sorted(places.keys() - label_lines):
@@ -180,7 +189,7 @@ class Chunker:
 
     def _discount_free_text(self, chunks: list[Chunks], labels: list[Chunks]) -> None:
         """Any line will do for an attribute with no pattern, but hardly a bare number or another attribute's value."""
-        for number in (at for at, is_described in enumerate(self._is_described) if not is_described):
+        for number in (index for index, is_described in enumerate(self._is_described) if not is_described):
             table = chunks[number].table
             is_unlikely = (table["letters"] < 3) & ~labelled(table, labels[number].table)
             table["purity"][is_unlikely & (table["letters"] == 0)] *= _LIKE_ANOTHER
@@ -191,19 +200,20 @@ class Chunker:
             table["purity"][is_unlikely] *= _LIKE_ANOTHER
 
     def has_pattern(self, attribute: Attribute) -> bool:
-        return any(each.kind in _CONTENT_KINDS and not each.is_against for each in attribute.evidence)
+        return any(evidence.kind in _CONTENT_KINDS and not evidence.is_against for evidence in attribute.evidence)
 
     def _spans_in_cells(self, number: int, texts: Sequence[Text]) -> Places:
         """A number is read from its whole cell, with its signs, if it is the only one there."""
         attribute, content = self._attributes[number], self._content[number]
         cells = {
-            at: [(0, len(_AFTER_A_CELL.sub("", text.written)) or len(text.written))] for at, text in enumerate(texts)
+            index: [(0, len(_AFTER_A_CELL.sub("", text.written)) or len(text.written))]
+            for index, text in enumerate(texts)
         }
         if not content and not attribute.is_list:
             return cells
         spotted = _Spotted(texts, self._spotter, self._limits)
-        refused = spotted.places(each for each in content if each.precision <= NEVER)
-        wanted = [each for each in content if not each.is_against]
+        refused = spotted.places(evidence for evidence in content if evidence.precision <= NEVER)
+        wanted = [evidence for evidence in content if not evidence.is_against]
         places = (
             spotted.places(wanted) if wanted else spotted.whole_lines(attribute, {}) if attribute.is_list else cells
         )
@@ -215,26 +225,28 @@ class Chunker:
 
     def in_cells(self, attribute: Attribute, texts: Sequence[Text]) -> tuple[Chunks, Indices]:
         """With each text's chunk, if it has just one. A cell is as long as it is, unless the model has a `length`."""
-        places = self._spans_in_cells([each.field for each in self._attributes].index(attribute.field), texts)
+        places = self._spans_in_cells([attribute.field for attribute in self._attributes].index(attribute.field), texts)
         is_unbounded = attribute.length == Attribute._field_defaults["length"]
         cutter = Cutter(attribute._replace(length=Bounds(1, MANY)) if is_unbounded else attribute, self._model.locale)
         found = np.full(len(texts), NOBODY)
-        for at, text in enumerate(texts):
+        for index, text in enumerate(texts):
             count, sign = len(cutter), attribute.type in ("number", "integer") and _MINUS_AFTER.search(text.written)
-            cutter.cut(text, [(0, sign.start())] if sign else places.get(at, ()), 0)
+            cutter.cut(text, [(0, sign.start())] if sign else places.get(index, ()), 0)
             if sign and len(cutter) == count + 1:
                 cutter.make_last_negative()
-            found[at] = count if len(cutter) == count + 1 else NOBODY
+            found[index] = count if len(cutter) == count + 1 else NOBODY
         return cutter.chunks([CONTENT]), found
 
     def chunks(self, texts: Sequence[Text]) -> dict[Field, Match]:
         spotted = _Spotted(texts, self._spotter, self._limits)
-        labels = [self._label_chunks(spotted, texts, (e for e in own if not e.is_against)) for own in self._labels]
+        labels = [self._label_chunks(spotted, texts, (e for e in label if not e.is_against)) for label in self._labels]
         label_lines = set().union(*(lines for _, lines in labels))
         chunks = [self._chunks(spotted, texts, number, label_lines) for number in range(len(labels))]
-        self._discount_free_text(chunks, [own for own, _ in labels])
-        for number, own in enumerate(self._labels):
-            heads = self._label_chunks(spotted, texts, (each for each in own if each.is_against))[0].table
+        self._discount_free_text(chunks, [chunks for chunks, _ in labels])
+        for number, label in enumerate(self._labels):
+            heads = self._label_chunks(spotted, texts, (evidence for evidence in label if evidence.is_against))[0].table
             if len(heads) and chunks[number].each:
                 chunks[number] = chunks[number].only(~heads_over(chunks[number].table, heads))
-        return {each.field: Match(chunks[at], labels[at][0]) for at, each in enumerate(self._attributes)}
+        return {
+            attribute.field: Match(chunks[index], labels[index][0]) for index, attribute in enumerate(self._attributes)
+        }

@@ -40,8 +40,8 @@ class Document:
     def with_sheets(self, changed: Mapping[int, RenderedPage]) -> "Document":
         other = copy(self)
         other.__dict__.pop("texts", None)
-        other.pages = [changed.get(at, page) for at, page in enumerate(self.pages)]
-        other._typesets = {at: each for at, each in self._typesets.items() if at not in changed}
+        other.pages = [changed.get(index, page) for index, page in enumerate(self.pages)]
+        other._typesets = {at: typeset for at, typeset in self._typesets.items() if at not in changed}
         return other
 
     def without(self, taken: Mapping[int, Container[Box]]) -> "Document":
@@ -83,7 +83,9 @@ class Contents:
 
     def __init__(self, document: Document, given: Mapping[Field, Chunks] | None = None):
         self.document = document
-        self._given = {key: Match(own, own.only(np.zeros(len(own.each), bool))) for key, own in (given or {}).items()}
+        self._given = {
+            key: Match(chunks, chunks.only(np.zeros(len(chunks.each), bool))) for key, chunks in (given or {}).items()
+        }
 
     @cached_property
     def _found(self) -> dict[Field, Match]:
@@ -97,8 +99,8 @@ class Contents:
     def on(self, pages: Indices) -> "Contents":
         part = copy(self)
         part._found = {
-            key: own._replace(chunks=own.chunks.only(are_among(own.chunks.table["page"], pages)))
-            for key, own in self._found.items()
+            key: match._replace(chunks=match.chunks.only(are_among(match.chunks.table["page"], pages)))
+            for key, match in self._found.items()
         }
         return part
 

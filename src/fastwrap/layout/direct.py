@@ -26,17 +26,19 @@ _PER_UNSOUND = 6  # the power of their share: a tenth of the records with a figu
 
 
 def _by_the_hour(document: Document) -> dict[int, RenderedPage]:
-    likely = (at for at, page in enumerate(document.pages) if may_have_hour_rows(page))
+    likely = (index for index, page in enumerate(document.pages) if may_have_hour_rows(page))
     return {at: page for at in likely if (page := with_whole_times(document.typeset(at)))}
 
 
 def _required(chain: Chain) -> set[str]:
-    return {full_name(each) for entity in chain for each in entity.attributes if each.is_required}
+    return {full_name(attribute) for entity in chain for attribute in entity.attributes if attribute.is_required}
 
 
 def _all_optional(entity: Entity) -> Entity:
     """The rows of a table are records anyway, so their owner may be any heading."""
-    optional = (each._replace(cardinality=each.cardinality._replace(least=0)) for each in entity.attributes)
+    optional = (
+        attribute._replace(cardinality=attribute.cardinality._replace(least=0)) for attribute in entity.attributes
+    )
     return entity._replace(attributes=tuple(optional))
 
 
@@ -47,36 +49,48 @@ class Labelled:
     """
 
     def __init__(self, document: Document, chain: Chain, linked: Container[str]):
-        by_the_hour = _by_the_hour(document) if any(each.clock == "hour" for each in chain[0].attributes) else {}
+        by_the_hour = (
+            _by_the_hour(document) if any(attribute.clock == "hour" for attribute in chain[0].attributes) else {}
+        )
         self.document, self._entity = document.with_sheets(by_the_hour) if by_the_hour else document, chain[0]
         self._in_titles = bool(by_the_hour)  # such a table is of one stop, which a title names
         kinds = ("label", "left") if self._in_titles else ("label",)
-        self._finder = Labels([each for entity in chain for each in entity.attributes], kinds)
+        self._finder = Labels([attribute for entity in chain for attribute in entity.attributes], kinds)
         self._find_labels()
         self._owners: dict[int, list[dict[str, Chunk]]] = {}
         self.links: list[Link] = []
         self.unread: list[str] = []
         entities, taken = [chain[0]], defaultdict[int, set[Box]](set)
         for level, entity in enumerate(chain[1:], 1):
-            free = entity._replace(attributes=tuple(it for it in entity.attributes if full_name(it) not in linked))
+            free = entity._replace(
+                attributes=tuple(attribute for attribute in entity.attributes if full_name(attribute) not in linked)
+            )
             if singles := self._singles(free):
                 self._owners[level] = instances_of(singles)
             for single in singles:
                 taken[single.chunk.page] |= single.boxes
-            names = {each.name for each in singles}
-            self.links += [Link(full_name(it), Look(view=BESIDE)) for it in entity.attributes if it.name in names]
-            entities.append(entity._replace(attributes=tuple(it for it in entity.attributes if it.name not in names)))
+            names = {single.name for single in singles}
+            self.links += [
+                Link(full_name(attribute), Look(view=BESIDE))
+                for attribute in entity.attributes
+                if attribute.name in names
+            ]
+            entities.append(
+                entity._replace(
+                    attributes=tuple(attribute for attribute in entity.attributes if attribute.name not in names)
+                )
+            )
         self.chain: Chain = tuple(entities)
         self.has_required_owner = not by_the_hour and any(link.attribute in _required(chain) for link in self.links)
         self._starts = {
-            level: [min(it.start for it in each.values()) for each in own] for level, own in self._owners.items()
+            level: [min(chunk.start for chunk in each.values()) for each in own] for level, own in self._owners.items()
         }
         if taken:
             self.document = self.document.without(taken)
             self._find_labels()
 
     def _find_labels(self) -> None:
-        pages = (at for at, page in enumerate(self.document.pages) if self._finder.may_be_on(page))
+        pages = (index for index, page in enumerate(self.document.pages) if self._finder.may_be_on(page))
         self._labels: dict[int, list[Label]] = {at: self._finder.on(self.document.typeset(at)) for at in pages}
         self._headers: dict[int, list[Header]] = {
             at: [*headers_of(self.document.typeset(at), own, self._entity)] for at, own in self._labels.items()
@@ -84,11 +98,12 @@ class Labelled:
 
     def _singles(self, entity: Entity) -> list[Single]:
         def is_in_a_header(page: int, label: Label) -> bool:
-            return any(label.place.words[0] in each.place.words for each in self._headers[page])
+            return any(label.place.words[0] in header.place.words for header in self._headers[page])
 
         is_owner = entity is not self._entity
         labels = {
-            at: [it for it in own if not (is_owner and is_in_a_header(at, it))] for at, own in self._labels.items()
+            at: [label for label in own if not (is_owner and is_in_a_header(at, label))]
+            for at, own in self._labels.items()
         }
         return singles_of(entity, labels, self.document, in_titles=self._in_titles)
 
@@ -103,31 +118,36 @@ class Labelled:
     def forms(self) -> tuple[Mapping, list[dict[str, Chunk]]] | None:
         """Records whose required attributes each stand beside their label. Of several, all attributes must."""
         singles, attributes = self._singles(self._entity), self._entity.attributes
-        names, required = {each.name for each in singles}, {each.name for each in attributes if each.is_required}
+        names, required = (
+            {single.name for single in singles},
+            {attribute.name for attribute in attributes if attribute.is_required},
+        )
         for merges in (False, True) if singles else ():
             records = instances_of(singles, merges=merges)
-            are_whole = all(required <= each.keys() and len(each) >= min(2, len(attributes)) for each in records)
+            are_whole = all(required <= record.keys() and len(record) >= min(2, len(attributes)) for record in records)
             if are_whole and (len(records) == 1 or len(names) == len(attributes) > 1):
-                links = tuple(Link(full_name(each), Look(view=BESIDE)) for each in attributes if each.name in names)
+                links = tuple(
+                    Link(full_name(attribute), Look(view=BESIDE)) for attribute in attributes if attribute.name in names
+                )
                 return Mapping(links, len(records), 1.0, 1.0), records
         return None
 
     def table(self) -> tuple[MappingReader, Scored] | None:
         """An owner that has no label is sought in the text around the table."""
-        has_owner = any(each.attributes for each in self.chain[1:])
+        has_owner = any(entity.attributes for entity in self.chain[1:])
         cells = cells_under(self._headers, self.document, self._entity, has_owner=has_owner)
         if not cells:
             return None
         self.unread = cells.unread
-        placed = [each for each in self._entity.attributes if each.name in cells.columns]
-        placed.sort(key=lambda each: -len({*cells.columns[each.name][1].tolist()} - {NOBODY}))
+        placed = [attribute for attribute in self._entity.attributes if attribute.name in cells.columns]
+        placed.sort(key=lambda attribute: -len({*cells.columns[attribute.name][1].tolist()} - {NOBODY}))
         chain = (self._entity._replace(attributes=tuple(placed)), *map(_all_optional, self.chain[1:]))
-        given = {each.field: cells.columns[each.name][0] for each in placed}
+        given = {attribute.field: cells.columns[attribute.name][0] for attribute in placed}
         reader = MappingReader(Contents(self.document.without(cells.taken), given), chain)
-        links = tuple(Link(full_name(each), Look(view=CELLS)) for each in placed)
-        found = tuple(cells.columns[each.name][1] for each in placed)
+        links = tuple(Link(full_name(attribute), Look(view=CELLS)) for attribute in placed)
+        found = tuple(cells.columns[attribute.name][1] for attribute in placed)
         reading = Reading(
-            links, tuple(reader.slots[it.attribute] for it in links), found, (np.zeros(len(found[0])),) * len(found)
+            links, tuple(reader.slots[link.attribute] for link in links), found, (np.zeros(len(found[0])),) * len(found)
         )
         reading = reading.only(by_axioms(reader, reading) > 0.01)
         scored = Scored(Mapping(links, len(reading), cells.coverage, cells.soundness**_PER_UNSOUND), reading, 1)

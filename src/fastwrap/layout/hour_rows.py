@@ -32,9 +32,9 @@ def _grids(rows: Sequence[_Row]) -> Iterator[list[_Row]]:
     grid: list[_Row] = []
     for row in rows:
         last = grid[-1] if grid else row
-        are_minutes = all(_MINUTE.fullmatch(each.text) or each.text == row[0].text for each in row[1:])
+        are_minutes = all(_MINUTE.fullmatch(word.text) or word.text == row[0].text for word in row[1:])
         is_next = row[0].box[1] - last[-1].box[3] < 3 * row[0].style.size
-        if grid and is_next and row[0].box[0] > last[0].box[2] and all(_MINUTE.fullmatch(each.text) for each in row):
+        if grid and is_next and row[0].box[0] > last[0].box[2] and all(_MINUTE.fullmatch(word.text) for word in row):
             last += row
         elif are_minutes and _starts_an_hour(row):
             if not (is_next and _is_under(row[0], last[0]) and 0 < (int(row[0].text) - int(last[0].text)) % 24 <= 4):
@@ -49,7 +49,9 @@ def _grids(rows: Sequence[_Row]) -> Iterator[list[_Row]]:
 
 def _times(grid: Sequence[_Row]) -> Iterator[tuple[Box, str]]:
     """The hours may be repeated for each kind of day. They become nothing."""
-    repeats = Counter(round(it.box[2] / it.style.size) for hour, *rest in grid for it in rest if it.text == hour.text)
+    repeats = Counter(
+        round(word.box[2] / word.style.size) for hour, *rest in grid for word in rest if word.text == hour.text
+    )
     for hour, *rest in grid:
         yield hour.box, ""
         for word in rest:

@@ -184,5 +184,5 @@ def html_page(page: Capture, permissions: Permissions, limits: Limits, *, with_i
     image = Image.open(io.BytesIO(picture)).convert("RGB") if picture else None
     width = image.width if image else width
     return RenderedPage(
-        1, width * _POINTS_PER_PIXEL, height * _POINTS_PER_PIXEL, [_word(each, styles) for each in words], (), image
+        1, width * _POINTS_PER_PIXEL, height * _POINTS_PER_PIXEL, [_word(word, styles) for word in words], (), image
     )

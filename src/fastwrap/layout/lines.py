@@ -158,10 +158,12 @@ class _Stacker:
     def __init__(self, lines: Sequence[Line], rules: Rules):
         self._rules = rules
         self.placed = sorted(
-            (_Placed(line, _frame(line), main_style(line)) for line in lines), key=lambda each: each.middle
+            (_Placed(line, _frame(line), main_style(line)) for line in lines), key=lambda placed: placed.middle
         )
-        self._middles = [each.middle for each in self.placed]
-        self._lettered = [at for at, each in enumerate(self.placed) if any(_LETTER.search(w.text) for w in each.line)]
+        self._middles = [placed.middle for placed in self.placed]
+        self._lettered = [
+            index for index, placed in enumerate(self.placed) if any(_LETTER.search(w.text) for w in placed.line)
+        ]
         self._tops = [self.placed[at].middle for at in self._lettered]
 
     def _near(self, low: float, high: float) -> Sequence[int]:
@@ -192,23 +194,23 @@ class _Stacker:
             return False
         near = (self.placed[at] for at in self._near(upper.middle - 25 * size, upper.middle + 25 * size))
         margin = max(
-            each.box[2]
-            for each in (upper, *near)
-            if abs(each.box[0] - upper.box[0]) < size and each.style[:3] == upper.style[:3]
+            placed.box[2]
+            for placed in (upper, *near)
+            if abs(placed.box[0] - upper.box[0]) < size and placed.style[:3] == upper.style[:3]
         )
         return len(upper.line) > 1 and upper.box[2] + 0.3 * size + word.box[2] - word.box[0] > margin
 
     def _last_numbers(self) -> Iterator[tuple[int, int]]:
         """A head may end in a short number, in a line where no other figure stands. Each is after the line above it."""
-        for at, each in enumerate(self.placed):
-            if len(each.line) == 1 and len(each.line[0].text) <= 2 and each.line[0].text.isdigit():
-                size = each.style.size
-                level = bisect_right(self._middles, each.middle + size / 4) - bisect_left(
-                    self._middles, each.middle - size / 4
+        for index, placed in enumerate(self.placed):
+            if len(placed.line) == 1 and len(placed.line[0].text) <= 2 and placed.line[0].text.isdigit():
+                size = placed.style.size
+                level = bisect_right(self._middles, placed.middle + size / 4) - bisect_left(
+                    self._middles, placed.middle - size / 4
                 )
-                if level == len(self._near(each.middle - size / 4, each.middle + size / 4)) + 1:
-                    above = self._near(each.middle - 2 * size, each.middle - size / 2)
-                    yield from [(it, at) for it in above if self._continues(self.placed[it], each)][:1]
+                if level == len(self._near(placed.middle - size / 4, placed.middle + size / 4)) + 1:
+                    above = self._near(placed.middle - 2 * size, placed.middle - size / 2)
+                    yield from [(it, index) for it in above if self._continues(self.placed[it], placed)][:1]
 
     def stacks(self, joins: Callable[[_Placed, _Placed], bool], *, with_numbers: bool = False) -> Iterator[list[Line]]:
         below: dict[int, int] = {}
@@ -226,7 +228,7 @@ class _Stacker:
             if at not in below:
                 below[at] = lower
                 taken.add(lower)
-        for at in (at for at in range(len(self.placed)) if at not in taken):
+        for at in (index for index in range(len(self.placed)) if index not in taken):
             stack = [self.placed[at].line]
             while at in below:
                 stack.append(self.placed[at := below[at]].line)
@@ -243,10 +245,10 @@ def joined(stack: Sequence[Line]) -> Line:
 def _split(line: Line, look: Callable[[Style], object]) -> Iterator[Line]:
     """A word that touches the one before it, as an index or a comma does, stays with it if it is short."""
     start, current = 0, look(line[0].style)
-    for at, word in enumerate(line):
+    for index, word in enumerate(line):
         if (own := look(word.style)) != current and (word.is_spaced or len(word.text) > 2):
-            yield line[start:at]
-            start, current = at, own
+            yield line[start:index]
+            start, current = index, own
     yield line[start:]
 
 

@@ -62,7 +62,7 @@ def full_name(attribute: Attribute) -> str:
 
 
 def chains_of(entities: Sequence[Entity]) -> list[Chain]:
-    return [(*chain, each) for each in entities for chain in chains_of(each.children) or [()]]
+    return [(*chain, entity) for entity in entities for chain in chains_of(entity.children) or [()]]
 
 
 def as_json(mappings: Sequence[Mapping]) -> str:
@@ -75,7 +75,7 @@ def as_json(mappings: Sequence[Mapping]) -> str:
             {
                 "format": FORMAT_VERSION,
                 "mappings": [
-                    {"score": round(each.score, 3), "links": [*map(spelled, each.links)]} for each in mappings
+                    {"score": round(mapping.score, 3), "links": [*map(spelled, mapping.links)]} for mapping in mappings
                 ],
             },
             indent=2,
@@ -91,10 +91,10 @@ def _checked(links: tuple[Link, ...], score: float, model: Model) -> Mapping:
             break
     else:
         raise FastwrapError(f"it is for another model, which has {', '.join(link.attribute for link in links)}")
-    for at, (_, look, relation, to) in enumerate(links):
+    for index, (_, look, relation, to) in enumerate(links):
         if look.view in _OUTRIGHT:
             continue
-        is_linked = not at or (relation in RELATIONS and type(to) is int and 0 <= to < at)
+        is_linked = not index or (relation in RELATIONS and type(to) is int and 0 <= to < index)
         if (
             not is_linked
             or look.view not in VIEWS

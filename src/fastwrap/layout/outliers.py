@@ -59,7 +59,7 @@ def _shares_edge(rows: Table, usual: Table, low: str, high: str, least: int) -> 
 
 def is_aligned(rows: Table, usual: Table, least: int = 3) -> Mask:
     sides = (("left", "left"), ("right", "right"), ("left", "right"))
-    aligned: Mask = np.any([_shares_edge(rows, usual, *each, least) for each in sides], 0)
+    aligned: Mask = np.any([_shares_edge(rows, usual, *side, least) for side in sides], 0)
     return aligned
 
 

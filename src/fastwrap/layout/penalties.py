@@ -40,7 +40,9 @@ def _orderliness(reader: MappingReader, reading: Reading, hour: int, minute: int
 def _share_of_times(reader: MappingReader, hours: Table) -> float:
     """Among the figures in their columns: 4.25 is no time if 4.75 stands under it."""
     pages = (reader.contents.document.pages[at] for at in np.unique(hours["page"]))
-    boxes = np.array([(*it.box, it.style.size) for own in pages for it in own.words if _NO_TIME.fullmatch(it.text)])
+    boxes = np.array(
+        [(*word.box, word.style.size) for page in pages for word in page.words if _NO_TIME.fullmatch(word.text)]
+    )
     if not len(boxes):
         return 1.0
     others = Table(dict(zip(("left", "top", "right", "bottom", "size"), boxes.T, strict=True)))
@@ -54,16 +56,19 @@ def _is_one_of_many(reading: Reading, at: int) -> bool:
         return False
     every = slot.table.take((slot.table["views"] & 1 == 1) & are_among(slot.table["notation"], rows["notation"]))
     counts = []
-    for own in (every, rows):
-        levels, reach = np.sort(own["bottom"]), 0.3 * rows["size"]
+    for table in (every, rows):
+        levels, reach = np.sort(table["bottom"]), 0.3 * rows["size"]
         counts.append(levels.searchsorted(rows["bottom"] + reach) - levels.searchsorted(rows["bottom"] - reach))
-    numbers = sum(each.attribute.type != "text" for each in reading.slots)
+    numbers = sum(slot.attribute.type != "text" for slot in reading.slots)
     return median(counts[0] - numbers * counts[1]) > _MOST_RIVALS
 
 
 def _density(reader: MappingReader, reading: Reading) -> float:
     """Records fill a fair share of the region that they span. A few of them claim the whole of their pages."""
-    lines, used = reader.contents.lines, [rows for at in range(len(reading.links)) if len(rows := reading.rows(at))]
+    lines, used = (
+        reader.contents.lines,
+        [rows for index in range(len(reading.links)) if len(rows := reading.rows(index))],
+    )
     own, claimed = used[0], 0
     for page in np.unique(own["page"]):
         rows = own.take(own["page"] == page)
@@ -74,7 +79,7 @@ def _density(reader: MappingReader, reading: Reading) -> float:
 
 
 def _of_its_kind(reader: MappingReader, reading: Reading) -> float:
-    core = [at for at, slot in enumerate(reading.slots) if slot.attribute.is_required or not at]
+    core = [index for index, slot in enumerate(reading.slots) if slot.attribute.is_required or not index]
     parts = {reading.slots[at].attribute.clock: at for at in core}
     if "hour" in parts and "minute" in parts:
         order = _orderliness(reader, reading, parts["hour"], parts["minute"])

@@ -127,17 +127,17 @@ class MappingReader:
         if len(slot.table) and (seekers != NOBODY).any():
             index, gap = self.partners(reading.links[link.to].attribute, link)
             found = Partners(np.where(seekers == NOBODY, NOBODY, index[seekers]), gap[seekers])
-            for at, other in enumerate(reading.slots):
+            for position, other in enumerate(reading.slots):
                 # A chunk has one meaning. Inside one entity, scoring decides between two records that claim it.
                 if slot.attribute.inside == other.attribute.name or other.attribute.inside == slot.attribute.name:
                     continue
                 if slot.level > other.level or not slot.attribute.is_required:
-                    is_taken = overlapping(slot.table, reading.rows(at))[found.chunk] != NOBODY
+                    is_taken = overlapping(slot.table, reading.rows(position))[found.chunk] != NOBODY
                 else:
                     start, end, own = (
                         slot.table["start"][found.chunk],
                         slot.table["end"][found.chunk],
-                        reading.chunks[at],
+                        reading.chunks[position],
                     )
                     is_taken = (own != NOBODY) & (other.table["start"][own] < end) & (start < other.table["end"][own])
                 found.chunk[is_taken] = NOBODY

@@ -52,7 +52,7 @@ def _in_line(sign: int, *, reach: float = np.inf, takes_last: bool = False) -> C
             levels += [chunks[f"{other}_y"], (chunks["head_y"] + chunks["tail_y"]) / 2]
             # Cells of one and two lines are half a line apart, and a row's head may stand beside its first line only.
             levels += [levels[0] + shift * em for shift in (-0.55, 0.55, *(-1.2, -1.8) * is_shared)]
-        probes = [(y, 1e6 * at) for at, y in enumerate(levels)]
+        probes = [(y, 1e6 * index) for index, y in enumerate(levels)]
         return _sought(strips, probes, sign * chunks[f"{own}_x"], em, (-_OVERHANG, reach), takes_last=takes_last)
 
     return find

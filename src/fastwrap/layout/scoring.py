@@ -35,7 +35,8 @@ def rescaled(ranked: Sequence[Scored]) -> list[Scored]:
     styles alone, and the others keep their proportion to it."""
     factor = ranked[0].of_its_kind / ranked[0].mapping.coverage if ranked and ranked[0].mapping.coverage else 1
     return [
-        each._replace(mapping=each.mapping._replace(coverage=min(1, factor * each.mapping.coverage))) for each in ranked
+        scored._replace(mapping=scored.mapping._replace(coverage=min(1, factor * scored.mapping.coverage)))
+        for scored in ranked
     ]
 
 
@@ -51,11 +52,13 @@ def by_axioms(reader: MappingReader, reading: Reading) -> Lengths:
     factors = np.ones(len(reading))
     for level, entity in enumerate(reader.chain):
         own = [
-            (slot.attribute, reading.chunks[at].tolist())
-            for at, slot in enumerate(reading.slots)
+            (slot.attribute, reading.chunks[index].tolist())
+            for index, slot in enumerate(reading.slots)
             if slot.level == level
         ]
-        if not entity.axioms or any(a.is_required and a not in (each for each, _ in own) for a in entity.attributes):
+        if not entity.axioms or any(
+            a.is_required and a not in (attribute for attribute, _ in own) for a in entity.attributes
+        ):
             continue
         for record in range(len(reading)):
             values = {a.name: [reader.contents.chunks(a).each[at[record]]] for a, at in own if at[record] != NOBODY}
@@ -80,14 +83,14 @@ class Scorer:
 
     def _core(self, reading: Reading) -> list[int]:
         """The links without which there is no record."""
-        return [at for at, slot in enumerate(reading.slots) if not at or slot.attribute.is_required]
+        return [index for index, slot in enumerate(reading.slots) if not index or slot.attribute.is_required]
 
     def _keeps_numbers_whole(self, reading: Reading, core: list[int]) -> Mask:
         """A record may start a value in the midst of a number only if it has that number's start, too."""
         own = [reading.rows(at) for at in core if not reading.slots[at].level]
         is_whole = np.ones(len(reading), bool)
         for rows in own if len(own) >= self._required_count else ():
-            is_whole &= np.any([rows["figure_start"] == each["start"] for each in own], 0)
+            is_whole &= np.any([rows["figure_start"] == table["start"] for table in own], 0)
         return is_whole
 
     def least_for(self, score: float, link: Link, *, is_shared: bool) -> float:
@@ -144,10 +147,10 @@ class Scorer:
     def _preference(self, reading: Reading, alike: dict[int, Table]) -> float:
         """Between mappings that find about as many records."""
         factors = [1.0]
-        for at in range(len(reading.links)):
-            if len(rows := reading.rows(at)) and (letters := float(rows["letters"].mean())) > 1.5:
-                factors.append(1 - (0.1 if reading.slots[at].level else 0.3) / np.sqrt(letters))
-                if not reading.slots[at].level:
+        for index in range(len(reading.links)):
+            if len(rows := reading.rows(index)) and (letters := float(rows["letters"].mean())) > 1.5:
+                factors.append(1 - (0.1 if reading.slots[index].level else 0.3) / np.sqrt(letters))
+                if not reading.slots[index].level:
                     factors.append(0.85 + 0.15 * variety_of(rows))
         faults = [link.attribute in self._labelled and not link.look.is_labelled for link in reading.links]
         faults += [are_swapped(reading, *pair, self.names) for pair in combinations(alike, 2)]
@@ -164,7 +167,7 @@ class Scorer:
         own = [at for at in core if not reading.slots[at].level]
         everything = min(self._supply_allowed, *(self._supply[reading.links[at].attribute] for at in own))
         look_alikes = {at: self._look_alikes(reading, at) for at in own}
-        alike = min(everything, *(float(each["purity"].sum()) for each in look_alikes.values()))
+        alike = min(everything, *(float(alike["purity"].sum()) for alike in look_alikes.values()))
         coverage = total / (max(everything, 0.1) ** _OF_ALL * max(alike, 0.1) ** (1 - _OF_ALL))
         # The links inside an entity are averaged, so that a model with many attributes is not punished for them.
         qualities = {at: link_quality(reading, at, self.names) for at in core[1:]}

@@ -29,7 +29,7 @@ _LEAST_MERIT = 0.4
 
 def _beam(judged: Sequence[Scored]) -> list[Scored]:
     """Mappings that differ only in a few records would crowd out the real alternatives."""
-    ranked, kept = sorted(judged, key=lambda each: -each.mapping.score), list[tuple[Scored, set[int]]]()
+    ranked, kept = sorted(judged, key=lambda scored: -scored.mapping.score), list[tuple[Scored, set[int]]]()
     for found in ranked:
         if len(kept) == _BEAM or found.mapping.score < _LEAST_SHOWN * ranked[0].mapping.score:
             break
@@ -40,7 +40,7 @@ def _beam(judged: Sequence[Scored]) -> list[Scored]:
 
 
 def _fingerprint(reading: Reading) -> bytes:
-    return b"".join(each.tobytes() for each in reading.chunks)
+    return b"".join(chunk.tobytes() for chunk in reading.chunks)
 
 
 def search_order(reader: MappingReader) -> list[str]:
@@ -65,9 +65,9 @@ class Search:
     def _links(self, reading: Reading, name: str) -> Iterator[Link]:
         """An attribute is placed by another of its entity, or if it is the first of its entity, by one of a child."""
         level = self._reader.slots[name].level
-        placed = [at for at, slot in enumerate(reading.slots) if slot.level == level]
+        placed = [index for index, slot in enumerate(reading.slots) if slot.level == level]
         nearest = max(slot.level for slot in reading.slots if slot.level <= level)
-        sources = placed or [at for at, slot in enumerate(reading.slots) if slot.level == nearest][:1]
+        sources = placed or [index for index, slot in enumerate(reading.slots) if slot.level == nearest][:1]
         for to in dict.fromkeys([*sources[:1], *sources[-2:]]):
             for relation, described in RELATIONS.items():
                 if described.kind != "section" or not placed:
@@ -91,14 +91,14 @@ class Search:
     def _extensions(self, options: Sequence[tuple[Reading, Link]], least: Callable[[Link], float]) -> Iterator[Reading]:
         """The likely ones of one relation, each result once. The `least` promise for a link may rise on the way."""
         bar = least(options[0][1])
-        worthwhile = (each for each in options if len(each[0]) >= bar)
+        worthwhile = (option for option in options if len(option[0]) >= bar)
         ranked = sorted(((self._promise(*each), *each) for each in worthwhile), key=lambda each: -each[0])
         seen = set[object]()
         for promise, reading, link in ranked:
             if not promise or promise < max(0.4 * ranked[0][0], least(link)) or len(seen) == _MOST_JUDGED:
                 break
             longer = self._reader.extend(reading, link)
-            key = _fingerprint(longer), tuple(each.look.is_labelled for each in longer.links)
+            key = _fingerprint(longer), tuple(link.look.is_labelled for link in longer.links)
             if key not in seen:
                 seen.add(key)
                 yield longer
@@ -120,7 +120,7 @@ class Search:
         if joined := self._as_one_word(readings, name):
             return [*map(self._scorer.judge, joined)]
         judged, best = list[Scored](), 0.0
-        is_owner = bool(readings) and all(it.level < self._reader.slots[name].level for it in readings[0].slots)
+        is_owner = bool(readings) and all(slot.level < self._reader.slots[name].level for slot in readings[0].slots)
         has_own_weights = not is_owner and bool(self._reader.slots[name].level)
 
         def least(link: Link) -> float:
@@ -145,7 +145,11 @@ class Search:
 
         options = self._by_relation([found.reading], name)
         least = 0.1 * _LEAST_FILLED * len(found.reading)
-        best = max((it for own in options for it in self._extensions(own, lambda _: least)), key=merit, default=None)
+        best = max(
+            (extension for option in options for extension in self._extensions(option, lambda _: least)),
+            key=merit,
+            default=None,
+        )
         if best is None or merit(best) < _LEAST_MERIT:
             return found
         consistency = found.mapping.consistency * (1 + _PER_OPTIONAL * merit(best) * (not best.is_shared(-1)))
@@ -159,18 +163,20 @@ class Search:
         for name in required:
             margin = _LEAST_OF_BEST if name != required[-1] else _CLOSE if count == 1 else _LEAST_SHOWN
             found = _beam(self._judged(readings, name, margin))
-            readings = [each.reading for each in found if each.mapping.score >= _LEAST_OF_BEST * found[0].mapping.score]
+            readings = [
+                scored.reading for scored in found if scored.mapping.score >= _LEAST_OF_BEST * found[0].mapping.score
+            ]
             reader.forget()
         found = [
-            each
-            for at, each in enumerate(found)
-            if at < count or (at < 3 and each.mapping.score > _CLOSE * found[0].mapping.score)
+            scored
+            for index, scored in enumerate(found)
+            if index < count or (index < 3 and scored.mapping.score > _CLOSE * found[0].mapping.score)
         ]
         for name in self._order[len(required) :]:
-            found = [self.with_optional(each, name) for each in found]
+            found = [self.with_optional(scored, name) for scored in found]
             reader.forget()
-        found.sort(key=lambda each: -each.mapping.score)
-        excess = max([1, *(each.mapping.consistency for each in found)])
+        found.sort(key=lambda scored: -scored.mapping.score)
+        excess = max([1, *(scored.mapping.consistency for scored in found)])
         return [
             e._replace(mapping=e.mapping._replace(consistency=e.mapping.consistency / excess)) for e in found[:count]
         ]
@@ -201,8 +207,10 @@ def best_mappings(reader: MappingReader, allowed: Mask | None = None, count: int
     if allowed is None and (step < 2 or len(pages) < 3):
         return rescaled(Search(reader).best(count=count))
     step = max(1, min(step, len(pages) // 2))
-    sample = np.array([pages[at : at + step][sizes[at : at + step].argmax()] for at in range(0, len(pages), step)])
+    sample = np.array(
+        [pages[index : index + step][sizes[index : index + step].argmax()] for index in range(0, len(pages), step)]
+    )
     part = None if allowed is None else allowed[are_among(table["page"], sample)]
     tried = Search(MappingReader(reader.contents.on(sample), reader.chain), part).best(count=max(count, 3))
-    judged = (applied(reader, each.mapping, allowed) for each in tried)
-    return rescaled(sorted(judged, key=lambda each: -each.mapping.score)[:count])
+    judged = (applied(reader, scored.mapping, allowed) for scored in tried)
+    return rescaled(sorted(judged, key=lambda scored: -scored.mapping.score)[:count])

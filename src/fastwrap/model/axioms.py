@@ -95,7 +95,9 @@ def _type_of(node: ast.expr, types: Mapping[str, str]) -> str:
             expect("number" if is_ordered and kind != "date" else kind, left, *others)
             return "truth"
         case ast.Call(ast.Name(name), arguments, []) if name in _FUNCTIONS:
-            if len(arguments) != _FUNCTIONS[name].arity or not all(isinstance(each, ast.Name) for each in arguments):
+            if len(arguments) != _FUNCTIONS[name].arity or not all(
+                isinstance(argument, ast.Name) for argument in arguments
+            ):
                 raise FastwrapError(f"{name} takes {('one attribute', 'two attributes')[_FUNCTIONS[name].arity - 1]}")
             for argument in arguments:
                 _type_of(argument, types)
@@ -104,7 +106,7 @@ def _type_of(node: ast.expr, types: Mapping[str, str]) -> str:
 
 
 def check_axiom(rule: str, attributes: Sequence[Attribute]) -> None:
-    types = {each.name: "number" if each.type == "integer" else each.type for each in attributes}
+    types = {attribute.name: "number" if attribute.type == "integer" else attribute.type for attribute in attributes}
     if _type_of(_parsed(rule), types) != "truth":
         raise FastwrapError(f"'{rule}' is not something that is true or false")
 
@@ -114,16 +116,16 @@ def _evaluated(node: ast.expr, values: Values) -> Any:
         case ast.Name(name):
             return values.get(name, ())[0].value
         case ast.BoolOp(sign, operands):
-            return (all if isinstance(sign, ast.And) else any)(_evaluated(each, values) for each in operands)
+            return (all if isinstance(sign, ast.And) else any)(_evaluated(operand, values) for operand in operands)
         case ast.UnaryOp(sign, operand):
             return (operator.not_ if isinstance(sign, ast.Not) else operator.neg)(_evaluated(operand, values))
         case ast.BinOp(left, sign, right):
             return _ARITHMETIC[type(sign)](_evaluated(left, values), _evaluated(right, values))
         case ast.Compare(left, signs, others):
             sides = [_evaluated(each, values) for each in (left, *others)]
-            return all(_COMPARISONS[type(sign)](*sides[at : at + 2]) for at, sign in enumerate(signs))
+            return all(_COMPARISONS[type(sign)](*sides[index : index + 2]) for index, sign in enumerate(signs))
         case ast.Call(ast.Name(name), arguments):
-            return _FUNCTIONS[name].call(values, *(values.get(ast.unparse(each), ()) for each in arguments))
+            return _FUNCTIONS[name].call(values, *(values.get(ast.unparse(argument), ()) for argument in arguments))
     assert isinstance(node, ast.Constant)
     return _as_date(node.value) or node.value
 

@@ -164,7 +164,9 @@ class Model(NamedTuple):
 
     def with_evidence(self, evidence_for: Callable[[Attribute, Entity], Iterable[Evidence]]) -> "Model":
         def changed(entity: Entity) -> Entity:
-            attributes = tuple(each._replace(evidence=tuple(evidence_for(each, entity))) for each in entity.attributes)
+            attributes = tuple(
+                attribute._replace(evidence=tuple(evidence_for(attribute, entity))) for attribute in entity.attributes
+            )
             return entity._replace(attributes=attributes, children=tuple(map(changed, entity.children)))
 
         return self._replace(roots=tuple(map(changed, self.roots)))

@@ -74,7 +74,7 @@ class Entry(NamedTuple):
     def strings(self) -> tuple[str, ...]:
         if self.value == []:
             raise self.error("the list is empty")
-        return tuple(each.string() for each in self.items())
+        return tuple(entry.string() for entry in self.items())
 
     def number(self, least: float = -math.inf, most: float = math.inf) -> float:
         if isinstance(self.value, bool) or not isinstance(self.value, int | float) or not least <= self.value <= most:

@@ -159,7 +159,7 @@ class _ModelReader:
             hint = did_you_mean(name, _SETTINGS)
             raise entry.error(f"there is no such key{hint or '; an attribute starts with a line such as [book.title]'}")
         members = entry.table()
-        attributes = {k: each for k, each in members.items() if isinstance(each.value, dict) and k not in _RESERVED}
+        attributes = {k: entry for k, entry in members.items() if isinstance(entry.value, dict) and k not in _RESERVED}
         for key in (key for key in members if key not in attributes and key not in _ENTITY_KEYS):
             advice = (
                 f"; it belongs to an attribute, under a line such as [{name}.title]" if key in _ATTRIBUTE_KEYS else ""
@@ -172,10 +172,10 @@ class _ModelReader:
             raise members[key].error(f"an entity has no such key{advice}")
         if not attributes:
             raise entry.error(f"an entity needs an attribute, under a line such as [{_checked_name(entry)}.name]")
-        return attributes, {key: each for key, each in members.items() if key not in attributes}
+        return attributes, {key: entry for key, entry in members.items() if key not in attributes}
 
     def _relatives(self, keys: dict[str, Entry], key: str) -> list[Entity]:
-        return [self._entity(each.string()) for each in keys[key].items()] if key in keys else []
+        return [self._entity(entry.string()) for entry in keys[key].items()] if key in keys else []
 
     def _axioms(self, entry: Entry, attributes: list[Attribute]) -> list[Axiom]:
         axioms = []
@@ -204,8 +204,8 @@ class _ModelReader:
         parts, children = self._relatives(keys, "has_one"), self._relatives(keys, "has_many")
         attributes = [self._attribute(entry, name, is_of_subject="schema" in keys) for entry in own.values()]
         attributes += [attribute for part in parts for attribute in part.attributes]
-        names = [each.name for each in attributes] + [each.name for each in parts + children]
-        if repeated := next((each for each in names if names.count(each) > 1), None):
+        names = [attribute.name for attribute in attributes] + [entity.name for entity in parts + children]
+        if repeated := next((name for name in names if names.count(name) > 1), None):
             raise self._entities[name].error(f"with its relationships, it would have two keys named {repeated}")
         for attribute in attributes[: len(own)]:
             if attribute.inside:
@@ -228,7 +228,7 @@ class _ModelReader:
     def _note_relationships(self) -> None:
         for name in self._entities:
             keys = self._members(name)[1]
-            for entry in (each for key in ("has_one", "has_many") if key in keys for each in keys[key].items()):
+            for entry in (entry for key in ("has_one", "has_many") if key in keys for entry in keys[key].items()):
                 if (other := entry.string(self._entities)) in self._related:
                     raise entry.error(f"{other} already belongs to {self._related[other].path[0]}")
                 self._related[other] = entry

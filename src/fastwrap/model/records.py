@@ -36,12 +36,17 @@ def schema_of(model: Model, rows: str | None, extras: Callable[[Entity], dict[st
     entities = model.entities()
     for entity in entities:
         for name in (entity.name, *(part for _, part in entity.parts)):
-            attributes = (each for each in entity.attributes if each.owner == name)
+            attributes = (attribute for attribute in entity.attributes if attribute.owner == name)
             parts = (part for owner, part in entity.parts if owner == name)
             objects[name] = (
                 *(
-                    Member(each.name, "text" if each.type == "url" else each.type, each.is_list, is_inherited=True)
-                    for each in attributes
+                    Member(
+                        attribute.name,
+                        "text" if attribute.type == "url" else attribute.type,
+                        attribute.is_list,
+                        is_inherited=True,
+                    )
+                    for attribute in attributes
                 ),
                 *(Member(part, "object", False, part, is_inherited=True, is_tallied=False) for part in parts),
             )

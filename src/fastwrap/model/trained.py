@@ -47,7 +47,7 @@ def _step(kind: str, parts: tuple[Any, ...] = (), numbers: tuple[int, ...] = ())
     """The kernels trust what they are given."""
     sizes, count = _STEPS[kind]
     most = 2 * LONGEST_MATCH if kind == "repeat" else 2**31
-    if len(parts) not in sizes or len(numbers) != count or not all(0 <= int(each) < most for each in numbers):
+    if len(parts) not in sizes or len(numbers) != count or not all(0 <= int(number) < most for number in numbers):
         raise ValueError(f"a {kind} step is wrong")
     return Step(StepKind[f"{kind.upper()}_STEP"], parts, numbers)
 

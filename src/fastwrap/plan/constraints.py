@@ -65,7 +65,11 @@ def _var_names(landmark: Landmark) -> list[str]:
 
 
 def _regvars(landmark: Landmark) -> list[AttributeCondition]:
-    return [each for each in landmark.conditions if each.mode == "regvar"] if isinstance(landmark, Path) else []
+    return (
+        [condition for condition in landmark.conditions if condition.mode == "regvar"]
+        if isinstance(landmark, Path)
+        else []
+    )
 
 
 def _variables(atom: Positive) -> Iterator[str]:
@@ -93,7 +97,7 @@ class RuleConstraints:
         atoms = [*map(positive, rule.conditions)]
         landmarks += tuple(atom.landmark for atom in atoms if isinstance(atom, Context | Contains))
         self.concepts: dict[str, str] = {}  # by the variable that \var names
-        conditions = self._without_var_concepts(rule, {name for each in landmarks for name in _var_names(each)})
+        conditions = self._without_var_concepts(rule, {name for landmark in landmarks for name in _var_names(landmark)})
         self._uses = Counter([rule.source, rule.target] * 2 + extracted)
         self._uses.update(name for condition in conditions.values() for name in _variables(positive(condition)))
         self.value_types = {atom.distance: "number" for atom in atoms if isinstance(atom, Context)}
@@ -101,7 +105,9 @@ class RuleConstraints:
         self.value_types.pop(ANONYMOUS, None)
         self.matched = [name for name in extracted if self._is_used(name) and name != rule.target]
         self.constraints = [
-            each._replace(origin=at) for at, condition in conditions.items() for each in self._lower(condition)
+            constraint._replace(origin=at)
+            for at, condition in conditions.items()
+            for constraint in self._lower(condition)
         ]
         if not isinstance(extraction, SubText):
             if rule.target in extracted:
@@ -120,11 +126,11 @@ class RuleConstraints:
     def _without_var_concepts(self, rule: Rule, var_names: set[str]) -> dict[int, Condition]:
         r"""\var matches only what its concept accepts, so that concept need not be tested again."""
         conditions = dict(enumerate(rule.conditions))
-        for at, atom in enumerate(rule.conditions):
+        for index, atom in enumerate(rule.conditions):
             if isinstance(atom, ConceptTest) and atom.subject in var_names and atom.subject not in self.concepts:
                 self.concepts[atom.subject] = atom.concept
                 if atom.value == ANONYMOUS:
-                    del conditions[at]
+                    del conditions[index]
         return conditions
 
     def _is_used(self, name: str) -> bool:
@@ -172,15 +178,18 @@ class RuleConstraints:
 
     def _share_with_negations(self, given: set[str]) -> None:
         """A negation reads the variables that are bound outside it. The rest are its own."""
-        outside = given | {name for each in self.constraints for name in each.binds}
-        for index, each in enumerate(self.constraints):
-            if isinstance(each.atom, Negation):
-                inside = [name for inner in each.atom.constraints for name in inner.variables]
-                subject = each.atom.constraints[0].reads
-                if isinstance(reference := each.atom.constraints[0].atom, Reference) and reference.subject[0] != "_":
+        outside = given | {name for constraint in self.constraints for name in constraint.binds}
+        for index, constraint in enumerate(self.constraints):
+            if isinstance(constraint.atom, Negation):
+                inside = [name for inner in constraint.atom.constraints for name in inner.variables]
+                subject = constraint.atom.constraints[0].reads
+                if (
+                    isinstance(reference := constraint.atom.constraints[0].atom, Reference)
+                    and reference.subject[0] != "_"
+                ):
                     subject = (reference.subject,)
                 shared = dict.fromkeys([*subject, *(name for name in inside if name in outside)])
-                self.constraints[index] = each._replace(reads=tuple(shared))
+                self.constraints[index] = constraint._replace(reads=tuple(shared))
 
 
 def components(constraints: list[Constraint], bound: set[str]) -> list[list[Constraint]]:

@@ -76,7 +76,7 @@ class GoalPlanner:
         return [
             (
                 Condition(self._chain([self._solve(group, bound)]), self._side(group), self._tables.new_slot()),
-                {each.origin for each in group},
+                {constraint.origin for constraint in group},
             )
             for group in components(self._body.constraints, set(bound))
         ]
@@ -88,13 +88,13 @@ class GoalPlanner:
         return Side.WHOLE_RUN if len(sides) > 1 else sides.pop() if sides else Side.RUN_START
 
     def _sides(self, constraints: Iterable[Constraint]) -> Iterable[int]:
-        for each in constraints:
-            if isinstance(each.atom, Negation):
-                yield from self._sides(each.atom.constraints)
-            elif self._rule.target in each.binds:
+        for constraint in constraints:
+            if isinstance(constraint.atom, Negation):
+                yield from self._sides(constraint.atom.constraints)
+            elif self._rule.target in constraint.binds:
                 yield Side.WHOLE_RUN
-            elif self._rule.target in each.reads:
-                match each.atom:
+            elif self._rule.target in constraint.reads:
+                match constraint.atom:
                     case Context(side="before") | Child(which="firstsubtree"):
                         yield Side.RUN_START
                     case Context() | Child():
@@ -109,15 +109,18 @@ class GoalPlanner:
         return first
 
     def _solve(self, group: list[Constraint], bound: Variables) -> Goal:
-        ready = [each for each in group if set(each.reads) <= bound.keys()]
+        ready = [constraint for constraint in group if set(constraint.reads) <= bound.keys()]
         if not ready:
-            bindable = {name for each in group for name in each.binds}
-            name = min((name for each in group for name in each.reads if name not in bound), key=bindable.__contains__)
+            bindable = {name for constraint in group for name in constraint.binds}
+            name = min(
+                (name for constraint in group for name in constraint.reads if name not in bound),
+                key=bindable.__contains__,
+            )
             raise Mistake(f"nothing in this rule gives {name} a value", name)
-        head = min(ready, key=lambda each: _cost(each, bound))
+        head = min(ready, key=lambda constraint: _cost(constraint, bound))
         if isinstance(head.atom, Negation):
             groups = components(list(head.atom.constraints), set(bound))
-            return Goal(GoalKind.NOT, inner=self._chain([self._solve(each, bound) for each in groups]))
+            return Goal(GoalKind.NOT, inner=self._chain([self._solve(group, bound) for group in groups]))
         if isinstance(head.atom, Reference) and head.atom.subject in bound:
             pattern, edge = self._resolve(head.atom)
             return Goal(GoalKind.IS_INSTANCE, bound[head.atom.subject], pattern=pattern, edge=edge)
@@ -128,8 +131,8 @@ class GoalPlanner:
         sieve: list[Goal] = []
         wider = fresh | bound
         of_landmark = {self._rule.source} | (fresh.keys() - bound.keys())
-        for rest in components([each for each in group if each is not head], set(wider)):
-            known = {name for each in rest for name in each.variables if name in wider}
+        for rest in components([constraint for constraint in group if constraint is not head], set(wider)):
+            known = {name for constraint in rest for name in constraint.variables if name in wider}
             sifts = isinstance(head.atom, Context) and known <= of_landmark - {head.atom.distance}
             (sieve if sifts else inner).append(self._solve(rest, wider))
         return self._search(head, bound, fresh)._replace(inner=self._chain(inner), sieve=self._chain(sieve))

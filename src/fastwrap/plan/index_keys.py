@@ -31,7 +31,7 @@ def written_name(tables: Tables, attribute: int) -> bytes | None:
 
 
 def _has_words(index_keys: IndexKeys) -> bool:
-    return bool(index_keys) and all(each.word and not each.is_part for each in index_keys)
+    return bool(index_keys) and all(sought.word and not sought.is_part for sought in index_keys)
 
 
 def _better(first: IndexKeys, second: IndexKeys) -> IndexKeys:
@@ -41,7 +41,7 @@ def _better(first: IndexKeys, second: IndexKeys) -> IndexKeys:
         key=lambda index_keys: (
             _has_words(index_keys),
             bool(index_keys),
-            all(each.word for each in index_keys),
+            all(sought.word for sought in index_keys),
             -len(index_keys),
         ),
     )
@@ -105,7 +105,7 @@ def add_index_keys(tables: Tables) -> None:
             tag_count=len(tags),
             candidates=slot_for(own) if is_telling else NONE,
             asks_only_word=test.kind == TestKind.HAS_WORD
-            and [each.word for each in own] == [tables.strings[test.value]],
+            and [sought.word for sought in own] == [tables.strings[test.value]],
             holders=slot_for(holder) if _has_words(holder) else NONE,
         )
 

@@ -18,11 +18,11 @@ def plan_item_types(tables: Tables, written: str | None) -> int:
     name = written[found.end() :] if (found := _VOCABULARY.match(written)) else written
     if not re.fullmatch(r"[^\s|,]+", name):
         raise Mistake('expected one type, such as "Product"', written)
-    known = next((each for each in direct_subtypes() if each.lower() == name.lower()), None)
+    known = next((subtype for subtype in direct_subtypes() if subtype.lower() == name.lower()), None)
     if not known and written.isalnum() and (hint := did_you_mean(name, direct_subtypes())):
         raise Mistake(
             f'schema.org has no type {name}{hint} If pages use it all the same, write "schema:{name}"', written
         )
     if known == "Thing":
         return ANY_TYPED_ITEM
-    return add(tables.lexicons, {each.encode().lower().decode(): 0 for each in with_subtypes(known or name)})
+    return add(tables.lexicons, {subtype.encode().lower().decode(): 0 for subtype in with_subtypes(known or name)})

@@ -29,7 +29,7 @@ def bare_host(host: str) -> str:
 def hosts_above(host: str) -> list[str]:
     """All that a @match can say of a host, the most exact first."""
     parts = bare_host(host).split(".")
-    return [".".join(parts), *(".".join(["*", *parts[at:]]) for at in range(len(parts)))]
+    return [".".join(parts), *(".".join(["*", *parts[index:]]) for index in range(len(parts)))]
 
 
 def _checked_hosts(names: Sequence[str]) -> frozenset[str]:
@@ -55,20 +55,20 @@ class Match:
     """Every line must hold. `program` has a key for each line about the page, which is empty if nothing is found."""
 
     def __init__(self, lines: Sequence[elog.Directive]):
-        self.hosts = [_checked_hosts(each.values[1:]) for each in lines if each.values[:1] == ("host",)]
-        self._urls = [[*map(_url_regex, each.values[1:])] for each in lines if each.values[:1] == ("url",)]
+        self.hosts = [_checked_hosts(line.values[1:]) for line in lines if line.values[:1] == ("host",)]
+        self._urls = [[*map(_url_regex, line.values[1:])] for line in lines if line.values[:1] == ("url",)]
         self.asks_for_url = bool(self._urls)
-        tests = [each for each in lines if each.path is not None]
-        self._wanted = [not each.values for each in tests]
-        self.anchor = next(filter(None, (_anchor_of(each.path) for each in tests if not each.values)), None)
+        tests = [line for line in lines if line.path is not None]
+        self._wanted = [not test.values for test in tests]
+        self.anchor = next(filter(None, (_anchor_of(test.path) for test in tests if not test.values)), None)
         self.rank = -len(self.hosts), -len(self._urls), -len(tests)  # the more exact comes first
         rules = [
             rule
-            for at, each in enumerate(tests)
-            if each.path is not None
+            for index, test in enumerate(tests)
+            if test.path is not None
             for rule in (
-                elog.Rule(f"element{at}", elog.DOCUMENT, elog.SubElem(each.path), range=(1, 1)),
-                elog.Rule(f"name{at}", f"element{at}", elog.SubAtt("tagname")),
+                elog.Rule(f"element{index}", elog.DOCUMENT, elog.SubElem(test.path), range=(1, 1)),
+                elog.Rule(f"name{index}", f"element{index}", elog.SubAtt("tagname")),
             )
         ]
         auxiliary = elog.Directive("aux", tuple(rule.pattern for rule in rules[::2]))

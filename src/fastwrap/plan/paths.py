@@ -24,7 +24,13 @@ def _plan_condition(tables: Tables, condition: AttributeCondition, concepts: Con
 
 def _plan_conditions(tables: Tables, conditions: tuple[AttributeCondition, ...], concepts: Concepts) -> int:
     test = NONE
-    for condition in sorted(conditions, key=lambda each: (each.mode != "regvar", not each.name.endswith("text"))):
+    for condition in sorted(
+        conditions,
+        key=lambda attribute_condition: (
+            attribute_condition.mode != "regvar",
+            not attribute_condition.name.endswith("text"),
+        ),
+    ):
         cheaper = _plan_condition(tables, condition, concepts)
         test = cheaper if test == NONE else add(tables.tests, Test(TestKind.BOTH, cheaper, test))
     return test

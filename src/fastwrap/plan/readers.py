@@ -30,7 +30,7 @@ def locale_named(name: str) -> "babel.Locale":
 
 
 def _lexicon(tables: Tables, words: Lexicon) -> int:
-    known = next((number for number, each in enumerate(tables.lexicons) if each is words), None)
+    known = next((number for number, lexicon in enumerate(tables.lexicons) if lexicon is words), None)
     return add(tables.lexicons, words) if known is None else known
 
 

@@ -181,7 +181,7 @@ def instructions_for(
         return []
     if whole:
         return [Instruction(InstructionKind.TEXT_START), *links, Instruction(InstructionKind.TEXT_END)]
-    first = next((at for at, link in enumerate(links) if link.kind in (*_REPEATS, *_BRANCHES)), None)
+    first = next((index for index, link in enumerate(links) if link.kind in (*_REPEATS, *_BRANCHES)), None)
     if first is not None and links[first].kind == InstructionKind.REPEAT and links[first].most == UNBOUNDED:
         links[first] = links[first]._replace(leads=True)
     return links
@@ -190,7 +190,7 @@ def instructions_for(
 def prefix_of(tables: Tables, links: Sequence[Instruction]) -> int:
     """The characters that every match starts with, if there are several."""
     prefix = bytearray()
-    for link in takewhile(lambda each: each.kind not in _BRANCHES, links):
+    for link in takewhile(lambda instruction: instruction.kind not in _BRANCHES, links):
         if link.kind in _REPEATS:
             members = tables.strings[link.members]
             if link.wide != Wide.NO_WIDE or sum(members) != 1 or not link.least == link.most == 1:

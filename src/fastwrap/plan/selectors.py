@@ -41,11 +41,11 @@ def _merged(branches: Sequence[ir.Branch]) -> Sequence[ir.Branch]:
     """A list of selectors that all end alike needs only one pass."""
     first = branches[0]
     if len(branches) == 1 or any(
-        each.moves[0].axis != "query" or each.moves[1:] != first.moves[1:] or each.attribute != first.attribute
-        for each in branches
+        branch.moves[0].axis != "query" or branch.moves[1:] != first.moves[1:] or branch.attribute != first.attribute
+        for branch in branches
     ):
         return branches
-    either = ir.Either(tuple(ir.Both((ir.Named(each.moves[0].name), *each.moves[0].tests)) for each in branches))
+    either = ir.Either(tuple(ir.Both((ir.Named(branch.moves[0].name), *branch.moves[0].tests)) for branch in branches))
     return [first._replace(moves=(ir.Move("query", tests=(either,)), *first.moves[1:]))]
 
 
@@ -185,9 +185,9 @@ class SelectorPlanner:
         return [
             # A union adds to the results of its first branch, so they cannot be used again.
             self._step(move)._replace(
-                always_leads_on=at == leads_on, is_junction=is_alone and move.axis in ir.UPWARD_AXES
+                always_leads_on=index == leads_on, is_junction=is_alone and move.axis in ir.UPWARD_AXES
             )
-            for at, move in enumerate(branch.moves)
+            for index, move in enumerate(branch.moves)
         ]
 
     def plan_values(self, branches: Sequence[ir.Branch]) -> int:

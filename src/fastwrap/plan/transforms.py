@@ -65,10 +65,10 @@ class TransformPlanner:
                 text = text.replace(r"\x{a0}", r"[\x{a0} ]")
         else:
             assert isinstance(sought, elog.Regex)
-            written, (text, _) = sought.text, with_named_groups(sought.text, {each: f"G{each}" for each in groups})
+            written, (text, _) = sought.text, with_named_groups(sought.text, {group: f"G{group}" for group in groups})
         if not any(token.kind in ("char", "class", "dot") for token in read_regex(text)):
             raise unusable(written, 0, "empty matches do not count; combine() adds text at an end")
-        return plan_regex(self._tables, text, variables={f"G{each}": NONE for each in groups})
+        return plan_regex(self._tables, text, variables={f"G{group}": NONE for group in groups})
 
     def _replace(self, subject: int, sought: elog.Expression, replacement: elog.Expression) -> int:
         assert isinstance(replacement, elog.Text)
@@ -89,7 +89,7 @@ class TransformPlanner:
         return self._tables.expression(Operator.MAP, subject, *default, table_row=add(self._tables.lexicons, entries))
 
     def _measure(self, subject: int, texts: Sequence[elog.Expression]) -> int:
-        written = [each.value for each in texts if isinstance(each, elog.Text)]
+        written = [text.value for text in texts if isinstance(text, elog.Text)]
         factors = dict(zip(written[::2], written[1::2], strict=True))
         for unit, factor in factors.items():
             if not unit.strip() or not _FACTOR.fullmatch(factor) or not 0 < float(factor) < math.inf:

@@ -67,19 +67,22 @@ def _sees_roots(tables: Tables) -> bool:
 
 def _can_be_watched(tables: Tables) -> bool:
     own_rules = {
-        tables.rules[at].path
+        tables.rules[index].path
         for edge in tables.edges
         if edge.parent == _DOCUMENT
-        for at in range(edge.first_rule, edge.first_rule + edge.rule_count)
+        for index in range(edge.first_rule, edge.first_rule + edge.rule_count)
     }
     return (
         not tables.dropped
         and all(rule.extraction not in (Extraction.SUBHTML, Extraction.SUBITEM) for rule in tables.rules)
-        and all(each.operator != Operator.STEP and each.operator != Operator.TOP for each in tables.expressions)
+        and all(
+            expression.operator != Operator.STEP and expression.operator != Operator.TOP
+            for expression in tables.expressions
+        )
         and all(_looks_back_only(tables, test) for test in tables.tests)
         and all(
-            step.axis in _INWARD or (step.axis == Axis.ROOT_AXIS and at in own_rules)
-            for at, step in enumerate(tables.steps)
+            step.axis in _INWARD or (step.axis == Axis.ROOT_AXIS and index in own_rules)
+            for index, step in enumerate(tables.steps)
         )
         and all(goal.pattern == NONE for goal in tables.goals)
         and all(field.kind == FieldKind.INSTANCES or field.pattern != _DOCUMENT for field in tables.fields)

@@ -107,7 +107,7 @@ class XPathPlanner:
         farthest = (
             first.value if isinstance(first, Number) else 0 if any(map(counts_positions, step.predicates)) else -1
         )
-        predicates = [self._predicate(each, context) for each in step.predicates]
+        predicates = [self._predicate(predicate, context) for predicate in step.predicates]
         return self._add(
             Operator.STEP, subject, *predicates, items=[_XPATH_AXES[step.axis], test], name=name, number=farthest
         )
@@ -122,8 +122,8 @@ class XPathPlanner:
         else:
             count, row = 0, self._own(start, context)
         rest = _joined(steps[count:])
-        for at, step in enumerate(rest, 1):
-            is_plain = gives_elements(Located(start, (*steps[:count], *rest[:at])))
+        for index, step in enumerate(rest, 1):
+            is_plain = gives_elements(Located(start, (*steps[:count], *rest[:index])))
             row = self._step(row, step, "node" if is_plain and (context != "any" or step.name != ANY_NODE) else "any")
         return row
 
@@ -181,13 +181,13 @@ class XPathPlanner:
                 )
             case "re:test", (subject, Text(pattern), *flags):
                 return self._regex_test(
-                    subject, pattern, next((each.value for each in flags if isinstance(each, Text)), ""), context
+                    subject, pattern, next((flag.value for flag in flags if isinstance(flag, Text)), ""), context
                 )
         if name in COMPARISONS:
             return self._comparison(name, arguments, context)
         usual = "N" if name == "|" else "B" if name in ("or", "and") else "F"
         letters = [each for each in (FUNCTIONS[name].arguments if name in FUNCTIONS else usual) if each in _KINDS]
-        wanted = (_KINDS[letters[min(at, len(letters) - 1)]] for at in range(len(arguments)))
+        wanted = (_KINDS[letters[min(index, len(letters) - 1)]] for index in range(len(arguments)))
         return self._add(_OPERATORS[name], *(self.plan(*each, context) for each in zip(arguments, wanted, strict=True)))
 
     def _own(self, expression: XPath, context: Context) -> int:

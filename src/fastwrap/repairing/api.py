@@ -25,7 +25,7 @@ class Repaired(NamedTuple):
 
     @property
     def broken(self) -> list[str]:
-        return [each.name for each in self.fields if each.state == "broken"]
+        return [field.name for field in self.fields if field.state == "broken"]
 
 
 def _samples(pages: Iterable[Given], age: str, wrapper: Wrapper) -> list[SamplePage]:
@@ -37,9 +37,9 @@ def _samples(pages: Iterable[Given], age: str, wrapper: Wrapper) -> list[SampleP
 
 def _matching(wrapper: Wrapper, old: list[SamplePage], new: list[SamplePage]) -> tuple[Wrapper, list[FieldRepair]]:
     """A @match for something that the new pages lack gets an alternative."""
-    if not (lost := [each for each in new if not wrapper.matches(each.page)]):
+    if not (lost := [sample for sample in new if not wrapper.matches(sample.page)]):
         return wrapper, []
-    marker = marker_of(*([ParentInstance(each, each.whole) for each in own] for own in (lost, old)))
+    marker = marker_of(*([ParentInstance(sample, sample.whole) for sample in own] for own in (lost, old)))
 
     def widened(line: elog.Directive) -> elog.Directive:
         path = line.path if line.name == "match" and not line.values else None
@@ -47,14 +47,14 @@ def _matching(wrapper: Wrapper, old: list[SamplePage], new: list[SamplePage]) ->
             marker
             and isinstance(path, elog.Selector)
             and path.language == "css"
-            and not all(it.page.css(path.text) for it in lost)
+            and not all(sample.page.css(path.text) for sample in lost)
         ):
             return line._replace(path=path._replace(text=f"{path.text}, {marker}"))
         return line
 
     program = wrapper.compiled.program
     changed = rewritten(wrapper, program._replace(directives=tuple(map(widened, program.directives))))
-    if all(changed.matches(each.page) for each in lost):
+    if all(changed.matches(sample.page) for sample in lost):
         return changed, [FieldRepair("@match", "repaired", None, f"also takes pages with {marker}")]
     return wrapper, [FieldRepair("@match", "broken", None, f"it does not take {len(lost)} of the new pages")]
 
@@ -71,7 +71,7 @@ def repair(wrapper: Wrapper, old: Iterable[Given], new: Iterable[Given]) -> Repa
         raise FastwrapError("the wrapper finds nothing on the old pages, so they cannot show what to look for")
     fields = [*repairer.repair()]
     changed, notes = repairer.wrapper, list[FieldRepair]()
-    if any(each.state != "broken" for each in fields):
+    if any(field.state != "broken" for field in fields):
         changed, notes = _matching(changed, old_samples, new_samples)
     lines = unified_diff(wrapper.text.splitlines(), changed.text.splitlines(), "old", "new", n=1, lineterm="")
     return Repaired(changed, fields + notes, "".join(f"{line}\n" for line in lines))

@@ -15,8 +15,10 @@ def placed(view: PageView, found: Sequence[Match]) -> Values:
     """A value that came from a script or a meta tag stands where the page also shows it."""
     sample, first = view.sample, found[0]
     if first.start is None and (not first.first or sample.names[first.first] in ("script", "meta")):
-        locations = (each for each in sample.in_text(without_spaces(first.text), sample.whole) if each.is_whole)
-        shown = next((each.node for each in locations if "head" not in sample.path_of(each.node)), 0)
+        locations = (
+            location for location in sample.in_text(without_spaces(first.text), sample.whole) if location.is_whole
+        )
+        shown = next((location.node for location in locations if "head" not in sample.path_of(location.node)), 0)
         first = first._replace(first=shown)
     return Values(view, [first, *found[1:]])
 
@@ -34,8 +36,8 @@ class FieldProfile:
         self.count = fmean([log(len(each.texts)) for each in values])
         self.main_share = MainShare(*map(fmean, zip(*(each.main_share for each in values), strict=True)))
         self.placements: list[Placement] = [each.placement for each in values if each.placement]
-        self.names = frozenset().union(*(each.names for each in self.placements))
-        self.labels = {letters_and_digits(each.label) for each in self.placements} - {""}
+        self.names = frozenset().union(*(placement.names for placement in self.placements))
+        self.labels = {letters_and_digits(placement.label) for placement in self.placements} - {""}
         self.varies = len({each.keys for each in values}) > 1
         texts = [text for each in values for text in each.texts]
         self.has_figures = len(texts) >= 3 and all(map(has_figure, texts))

@@ -27,7 +27,7 @@ def marker_of(new: Sequence[ParentInstance], old: Sequence[ParentInstance]) -> s
         for name in parent.sample.attributes[node].get("class", "").split()
     }
     counts = [*map(_classes, new)]
-    shared = (name for name in counts[0] if name not in taken and all(name in each for each in counts))
+    shared = (name for name in counts[0] if name not in taken and all(name in count for count in counts))
     return next((f".{name}" for name in shared if name.replace("-", "_").isidentifier() and name.isascii()), None)
 
 
@@ -44,7 +44,7 @@ def _with_rules(
     assembly = Assembly(rule.pattern for rule in program.rules)
     for rule in rules:
         assembly.add_stages(rule.stages, pattern, parent)
-    numbers = [at for at, rule in enumerate(program.rules) if rule.pattern == pattern]
+    numbers = [index for index, rule in enumerate(program.rules) if rule.pattern == pattern]
     at = numbers[0] if are_first else numbers[-1] + 1
     directives = (*program.directives, *assembly.program().directives)
     return elog.Program((*program.rules[:at], *assembly.rules, *program.rules[at:]), directives)
@@ -65,7 +65,7 @@ def _ways(
     if not has_nodes or not all(map(gives_nodes, rules)):
         rules = [*map(as_strings, rules)]
         program = with_conversion(program, pattern, elog.Source()) if has_nodes else program
-    for own in (rules, *([[_guarded(each, marker) for each in rules]] if marker else [])):
+    for own in (rules, *([[_guarded(rule, marker) for rule in rules]] if marker else [])):
         for are_first in (False, True):
             added = _with_rules(program, pattern, parent, own, are_first=are_first)
             yield _as_fallbacks(added, pattern)
@@ -73,12 +73,12 @@ def _ways(
     if marker:  # rules that add up cannot be fallbacks, so the old ones are kept from the new pages instead
         away = elog.Not(elog.Contains("S", css(marker)))
         kept = (
-            it._replace(conditions=(*it.conditions, away))
-            if (it.pattern, it.parent, it.source) == (pattern, parent, "S")
-            else it
-            for it in program.rules
+            rule._replace(conditions=(*rule.conditions, away))
+            if (rule.pattern, rule.parent, rule.source) == (pattern, parent, "S")
+            else rule
+            for rule in program.rules
         )
-        guarded = [_guarded(each, marker) for each in rules]
+        guarded = [_guarded(rule, marker) for rule in rules]
         yield _with_rules(program._replace(rules=tuple(kept)), pattern, parent, guarded, are_first=False)
 
 

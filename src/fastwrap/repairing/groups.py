@@ -69,7 +69,7 @@ class Groups:
         groups = self._alike if is_many else [(node,) for node in sorted({it for own in self._alike for it in own})]
         for nodes in groups:
             written = self._sample.attributes[nodes[0]]
-            for attribute in (None, *(each for each in _ATTRIBUTES if each in written)):
+            for attribute in (None, *(attribute for attribute in _ATTRIBUTES if attribute in written)):
                 yield [*filter(None, (self._found(node, attribute) for node in nodes))]
 
     def _stated(self, *, is_many: bool) -> Iterator[Sequence[Match]]:
@@ -82,7 +82,7 @@ class Groups:
         """Each list of texts once, as nodes if any have it. Of several places, the likeness chooses."""
         places: dict[tuple[str, ...], list[Sequence[Match]]] = {}
         for found in filter(None, (*self._of_nodes(is_many=is_many), *self._stated(is_many=is_many))):
-            own = places.setdefault(tuple(without_spaces(each.text) for each in found), [])
+            own = places.setdefault(tuple(without_spaces(match.text) for match in found), [])
             if not own or (len(own) < 3 and found[0].first > 0):
                 own.append(found)
-        return [Values(self.view, found) for own in places.values() for found in own]
+        return [Values(self.view, found) for place in places.values() for found in place]

@@ -39,12 +39,18 @@ class Comparison:
         self._old, self._view, self._present, self._template = profile, view, present, template
         most = None if profile.is_many else 1
         said = {source: Counter(map(without_spaces, texts[:most])) for source, texts in view.said.items()}
-        self._trusted = [(it.kind, trust, said[it]) for it, trust in profile.trust.items() if it in said]
+        self._trusted = [
+            (metadata_source.kind, trust, said[metadata_source])
+            for metadata_source, trust in profile.trust.items()
+            if metadata_source in said
+        ]
         self._named = [
-            (it.kind, bag) for it, bag in said.items() if profile.stems & stems_in(it.name.partition(".")[2] or it.name)
+            (metadata_source.kind, bag)
+            for metadata_source, bag in said.items()
+            if profile.stems & stems_in(metadata_source.name.partition(".")[2] or metadata_source.name)
         ]
         self._backed = {key for own in (self._trusted, self._named) for each in own for key in each[-1]}
-        self._backed |= {key for each in (*profile.values, *filter(None, [present])) for key in each.keys}
+        self._backed |= {key for values in (*profile.values, *filter(None, [present])) for key in values.keys}
 
     def _by_metadata(self, new: Values) -> Iterator[tuple[str, float]]:
         agreements = [(kind, trust, overlap(bag, new.bag)) for kind, trust, bag in self._trusted]
@@ -56,8 +62,8 @@ class Comparison:
 
     def _by_text(self, new: Values) -> Iterator[tuple[str, float]]:
         old, spelling = self._old, new.spelling
-        yield "is as before", max(overlap(each.bag, new.bag) for each in old.values)
-        yield "has the old words", max(overlap(each.words, new.words) for each in old.values[:3])
+        yield "is as before", max(overlap(values.bag, new.bag) for values in old.values)
+        yield "has the old words", max(overlap(values.words, new.words) for values in old.values[:3])
         yield "length differs", min(abs(spelling.length - old.spelling.length), 3)
         yield "lengths vary more", max(spelling.spread - old.spelling.spread, 0)
         yield "habits differ", sum(abs(a - b) for a, b in zip(spelling.shares, old.spelling.shares, strict=True))
@@ -83,11 +89,14 @@ class Comparison:
         yield "has an old label", letters_and_digits(own.label) in old.labels
         yield "has old class words", len(old.names & own.names) / max(len(old.names | own.names), 2)
         yield "is a leaf", not self._view.sample.names[new.found[0].first]
-        yield "is aside", own.is_aside and not any(each.is_aside for each in old.placements)
+        yield "is aside", own.is_aside and not any(placement.is_aside for placement in old.placements)
         if old.placements:
-            yield "has the old tag", fmean([each.tag == own.tag for each in old.placements])
-            yield "stands elsewhere", min(min(abs(each.height - own.height) for each in old.placements), 6) / 3
-            yield "differs in being a link", fmean([each.is_link != own.is_link for each in old.placements])
+            yield "has the old tag", fmean([placement.tag == own.tag for placement in old.placements])
+            yield (
+                "stands elsewhere",
+                min(min(abs(placement.height - own.height) for placement in old.placements), 6) / 3,
+            )
+            yield "differs in being a link", fmean([placement.is_link != own.is_link for placement in old.placements])
 
     def features(self, new: Values) -> dict[str, float]:
         every = (self._by_metadata(new), self._by_text(new), self._by_main_share(new), self._by_placement(new))
@@ -116,15 +125,15 @@ class Comparison:
     def chances(self, candidates: Sequence[Values]) -> list[tuple[Values, float]]:
         """Of the likeliest, each list of texts once. What they leave of 1 is the chance that the page has no value."""
         weights, best = _weights(), dict[tuple[str, ...], tuple[float, Values]]()
-        for each in self.shortlist(candidates):
-            own = self.features(each)
+        for values in self.shortlist(candidates):
+            own = self.features(values)
             score = sum(map(mul, own.values(), (weights.get(name, 0) for name in own)))
-            score += _FOR_TEMPLATE * (self._old.varies and each.keys[0] in self._template)
-            if each.keys not in best or score > best[each.keys][0]:
-                best[each.keys] = score, each
+            score += _FOR_TEMPLATE * (self._old.varies and values.keys[0] in self._template)
+            if values.keys not in best or score > best[values.keys][0]:
+                best[values.keys] = score, values
         total = 1 + sum(exp(score) for score, _ in best.values())
         ranked = sorted(best.values(), key=lambda pair: -pair[0])[:_MOST_COMPARED]
-        return [(each, exp(score) / total) for score, each in ranked]
+        return [(values, exp(score) / total) for score, values in ranked]
 
 
 def confidence_in(values: Values, chances: Sequence[tuple[Values, float]]) -> float:
@@ -133,4 +142,7 @@ def confidence_in(values: Values, chances: Sequence[tuple[Values, float]]) -> fl
 
 def verdicts(chances: Sequence[tuple[Values, float]]) -> list[Verdict]:
     """The best first. Lists that overlap speak for each other."""
-    return sorted((Verdict(each, confidence_in(each, chances)) for each, _ in chances), key=lambda it: -it.confidence)
+    return sorted(
+        (Verdict(values, confidence_in(values, chances)) for values, _ in chances),
+        key=lambda verdict: -verdict.confidence,
+    )

@@ -36,7 +36,7 @@ def output_of(wrapper: Wrapper, sample: SamplePage) -> Output:
     waiting = [(wrapper.instances(sample.page)[DOCUMENT][0], sample.whole)]
     for instance, scope in waiting:
         children = [*written(instance)]
-        for key in (each for each in keys[instance.pattern] if each.holds == "instances"):
+        for key in (pattern_key for pattern_key in keys[instance.pattern] if pattern_key.holds == "instances"):
             own = [(child, found) for name, child, found in children if name == key.pattern][: 1 if key.one else None]
             output[key.pattern].append((scope, [found for _, found in own if found.text.strip()]))
             waiting += own if keys[key.pattern] else ()
@@ -45,11 +45,11 @@ def output_of(wrapper: Wrapper, sample: SamplePage) -> Output:
 
 def by_site(found: Sequence[Match], scopes: Sequence[Match]) -> list[list[Match]]:
     """Those inside each of the scopes, which are in order."""
-    parts, firsts = [list[Match]() for _ in scopes], [each.first for each in scopes]
-    for each in found:
-        at = bisect_right(firsts, each.first) - 1
-        if at >= 0 and each.first and each.first <= scopes[at].last:
-            parts[at].append(each)
+    parts, firsts = [list[Match]() for _ in scopes], [scope.first for scope in scopes]
+    for match in found:
+        at = bisect_right(firsts, match.first) - 1
+        if at >= 0 and match.first and match.first <= scopes[at].last:
+            parts[at].append(match)
     return parts
 
 
@@ -59,18 +59,18 @@ def zipped(
     """For each scope, a record for each value of the surest field, with the nearest value of each other."""
     surest = max(fields, key=lambda name: fields[name].confidence)
     parts = {name: by_site(verdict.values.found, scopes) for name, verdict in fields.items()}
-    for at, anchors in enumerate(parts[surest]):
+    for index, anchors in enumerate(parts[surest]):
         records: list[dict[str, object]] = [{} for _ in anchors]
-        firsts = [each.first for each in anchors]
+        firsts = [anchor.first for anchor in anchors]
         for name, own in parts.items() if anchors else ():
-            if not len(anchors) / 2 <= len(own[at]) <= 4 * len(anchors):
+            if not len(anchors) / 2 <= len(own[index]) <= 4 * len(anchors):
                 continue  # it is of something else
-            for number, each in enumerate(own[at]):
-                after = bisect_right(firsts, each.first)
+            for number, match in enumerate(own[index]):
+                after = bisect_right(firsts, match.first)
                 near = [it for it in (after - 1, after) if 0 <= it < len(anchors)]
-                nearest = max(near, key=lambda it: sample.common_ancestor(firsts[it], each.first))
-                records[number if len(own[at]) == len(anchors) else nearest].setdefault(
-                    name, each.text if each.start is None else each
+                nearest = max(near, key=lambda it: sample.common_ancestor(firsts[it], match.first))
+                records[number if len(own[index]) == len(anchors) else nearest].setdefault(
+                    name, match.text if match.start is None else match
                 )
         yield records
 

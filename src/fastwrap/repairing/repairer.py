@@ -54,7 +54,7 @@ class Repairer:
         self.wrapper, self._old, self._new = wrapper, old, new
         self._views = {sample: PageView(sample) for sample in (*old, *new)}
         self._groups: dict[SamplePage, Groups] = {}
-        self._old_records = [wrapper.extract(each.page) for each in old]
+        self._old_records = [wrapper.extract(sample.page) for sample in old]
         self._before = {sample: output_of(wrapper, sample) for sample in old}
         self._outputs: dict[tuple[Wrapper, SamplePage], Output] = {}
         self._taken: dict[SamplePage, list[tuple[FieldProfile, Values]]] = defaultdict(list)
@@ -70,7 +70,7 @@ class Repairer:
         return self._outputs[key]
 
     def _values(self, key: PatternKey, sample: SamplePage, output: Output) -> Values | None:
-        found = [each for _, own in output.get(key.pattern, ()) for each in own]
+        found = [match for _, own in output.get(key.pattern, ()) for match in own]
         return placed(self._views[sample], found) if found else None
 
     @cached_property
@@ -87,13 +87,15 @@ class Repairer:
 
     def _cut_as_before(self, field: _Field, sample: SamplePage) -> Iterator[Values]:
         """What the field's own regexes find anywhere, by the kind of element."""
-        rules = [it for it in self.wrapper.compiled.program.rules if it.pattern == field.key.pattern]
-        cuts = [Proposal((Stage(it.extraction),), 0) for it in rules if isinstance(it.extraction, elog.SubText)]
+        rules = [rule for rule in self.wrapper.compiled.program.rules if rule.pattern == field.key.pattern]
+        cuts = [Proposal((Stage(rule.extraction),), 0) for rule in rules if isinstance(rule.extraction, elog.SubText)]
         for [found] in Evaluator([sample]).try_all(cuts) if cuts else ():
             alike: dict[object, list[Match]] = defaultdict(list)
-            for each in (it._replace(first=sample.leaf_at(it.start or 0)) for it in found[:2000] if it.text.strip()):
-                placement = self._views[sample].placement(each.first)
-                alike[(sample.path_of(each.first), placement.names) if field.is_many else each].append(each)
+            for match in (
+                match._replace(first=sample.leaf_at(match.start or 0)) for match in found[:2000] if match.text.strip()
+            ):
+                placement = self._views[sample].placement(match.first)
+                alike[(sample.path_of(match.first), placement.names) if field.is_many else match].append(match)
             yield from (Values(self._views[sample], own) for own in alike.values())
 
     def _candidates(self, field: _Field, profile: FieldProfile, sample: SamplePage) -> list[Values]:
@@ -101,12 +103,12 @@ class Repairer:
             self._groups[sample] = Groups(self._views[sample])
         candidates = [*self._groups[sample].values(is_many=field.is_many), *self._cut_as_before(field, sample)]
         # Two fields have the same values only if they had.
-        taken = {it.keys for other, it in self._taken[sample] if other.values[0].keys != profile.values[0].keys}
-        candidates = [each for each in candidates if each.keys not in taken]
+        taken = {values.keys for other, values in self._taken[sample] if other.values[0].keys != profile.values[0].keys}
+        candidates = [candidate for candidate in candidates if candidate.keys not in taken]
         if kind := self.wrapper.compiled.program.types().get(field.key.pattern):
             is_link = kind.kind == "url"
-            usable = (each for each in candidates if each.found[0].start is None or not is_link)
-            candidates = [each for each in usable if typed_value(sample, kind, each.found[0]) is not None]
+            usable = (candidate for candidate in candidates if candidate.found[0].start is None or not is_link)
+            candidates = [values for values in usable if typed_value(sample, kind, values.found[0]) is not None]
         return candidates
 
     def _chances(self, field: _Field, profile: FieldProfile, sample: SamplePage, *, in_records: bool) -> Chances:
@@ -114,15 +116,17 @@ class Repairer:
         if in_records:
             scopes = [scope for scope, _ in output.get(field.key.pattern, ())]
             inside = (
-                [it for own in by_site(each.found, scopes) for it in own[: 1 if field.key.one else None]]
-                for each in candidates
+                [match for own in by_site(candidate.found, scopes) for match in own[: 1 if field.key.one else None]]
+                for candidate in candidates
             )
             candidates = [Values(self._views[sample], found) for found in inside if found]
         present = self._values(field.key, sample, output)
         return Comparison(profile, self._views[sample], present, self._template).chances(candidates)
 
     def _keeps_the_old(self, wrapper: Wrapper) -> bool:
-        return all(wrapper.extract(it.page) == record for it, record in zip(self._old, self._old_records, strict=True))
+        return all(
+            wrapper.extract(sample.page) == record for sample, record in zip(self._old, self._old_records, strict=True)
+        )
 
     def _graft(
         self, key: PatternKey, evaluator: Evaluator, rules: Sequence[Proposal], samples: Sequence[SamplePage]
@@ -135,11 +139,15 @@ class Repairer:
 
         def is_right(wrapper: Wrapper) -> bool:
             outputs = (self._output(sample, wrapper).get(key.pattern, ()) for sample in samples)
-            found = Counter(without_spaces(each.text) for output in outputs for _, own in output for each in own)
+            found = Counter(without_spaces(match.text) for output in outputs for _, own in output for match in own)
             return found == wanted and self._keeps_the_old(wrapper)
 
-        old = [ParentInstance(it, scope) for it in self._old for scope, _ in self._before[it].get(key.pattern, ())]
-        marker = marker_of([each for each in evaluator.parents if each.sample in samples][:20], old[:50])
+        old = [
+            ParentInstance(sample, scope)
+            for sample in self._old
+            for scope, _ in self._before[sample].get(key.pattern, ())
+        ]
+        marker = marker_of([parent for parent in evaluator.parents if parent.sample in samples][:20], old[:50])
         return grafted(self.wrapper, key.pattern, key.owner, rules, marker, is_right)
 
     def _evaluator(self, key: PatternKey) -> Evaluator:
@@ -148,7 +156,7 @@ class Repairer:
     def _taught(self, field: _Field, chosen: dict[SamplePage, Verdict]) -> Wrapper | None:
         key, evaluator, shown = field.key, self._evaluator(field.key), dict[int, list[Match]]()
         for sample, verdict in chosen.items():
-            parents = [at for at, parent in enumerate(evaluator.parents) if parent.sample is sample]
+            parents = [index for index, parent in enumerate(evaluator.parents) if parent.sample is sample]
             found = verdict.values.found
             parts = (
                 [found]
@@ -161,20 +169,25 @@ class Repairer:
         evaluator = evaluator.around(shown)
         expectations = [
             Expectation(
-                at, tuple(plainly(evaluator.parents[at].sample, each.text) for each in own[: 1 if key.one else None])
+                index,
+                tuple(plainly(evaluator.parents[index].sample, match.text) for match in own[: 1 if key.one else None]),
             )
-            for at, own in enumerate(shown.values())
+            for index, own in enumerate(shown.values())
         ]
         rules = [fit.candidate for fit in FieldLearner(evaluator, key.name, expectations, is_one=key.one).learn()[0]]
         links = (
-            it for rule in self.wrapper.compiled.patterns.rules[key.pattern] for it in elog.parts_of(rule.extraction)
+            part
+            for rule in self.wrapper.compiled.patterns.rules[key.pattern]
+            for part in elog.parts_of(rule.extraction)
         )
-        if link := next((it for it in links if isinstance(it, elog.Typed) and it.type.kind == "url"), None):
-            rules = [each.then(elog.SubValue(link._replace(subject=elog.Source())), 0) for each in rules]
+        if link := next((link for link in links if isinstance(link, elog.Typed) and link.type.kind == "url"), None):
+            rules = [rule.then(elog.SubValue(link._replace(subject=elog.Source())), 0) for rule in rules]
         return self._graft(key, self._evaluator(key), rules, [*chosen]) if rules else None
 
     def _confidence(self, field: _Field, wrapper: Wrapper, chances: dict[SamplePage, Chances]) -> float:
-        given = ((self._values(field.key, it, self._output(it, wrapper)), own) for it, own in chances.items())
+        given = (
+            (self._values(field.key, sample, self._output(sample, wrapper)), own) for sample, own in chances.items()
+        )
         each = [confidence_in(values, own) if values else 0 for values, own in given]
         return (fmean(each) + max(each)) / 2  # a rule is for one place, which a clear page vouches for on the others
 
@@ -197,10 +210,11 @@ class Repairer:
         def builds(sample: SamplePage, output: Output) -> list[object]:
             firsts = (own[0].first for _, own in output.get(key.pattern, ()) if own)
             return [
-                (sample.path_of(it), self._views[sample].placement(it).names) for it in islice(firsts, _MOST_TAUGHT)
+                (sample.path_of(first), self._views[sample].placement(first).names)
+                for first in islice(firsts, _MOST_TAUGHT)
             ]
 
-        old = {each for sample, output in self._before.items() for each in builds(sample, output)}
+        old = {build for sample, output in self._before.items() for build in builds(sample, output)}
         return all(old.issuperset(builds(sample, self._output(sample))[:1]) for sample in samples)
 
     def _sample(self, key: PatternKey) -> str:
@@ -211,9 +225,9 @@ class Repairer:
         """Those that lack it first: a site may be redesigned bit by bit."""
         has_parents = [sample for sample in self._new if self._output(sample).get(key.pattern)]
         is_broken = self._has_emptied(key)
-        return sorted(has_parents, key=lambda it: bool(self._values(key, it, self._output(it))) == is_broken)[
-            :_MOST_STUDIED
-        ]
+        return sorted(
+            has_parents, key=lambda sample: bool(self._values(key, sample, self._output(sample))) == is_broken
+        )[:_MOST_STUDIED]
 
     def _repair(self, field: _Field) -> FieldRepair:
         key = field.key
@@ -229,10 +243,15 @@ class Repairer:
         if not self._has_emptied(key) and self._stands_as_before(key, samples):
             self._take(field, profile, samples)
             return FieldRepair(field.name, "works", None, self._sample(key))
-        chances = {it: self._chances(field, profile, it, in_records=key.owner != elog.DOCUMENT) for it in samples}
+        chances = {
+            sample: self._chances(field, profile, sample, in_records=key.owner != elog.DOCUMENT) for sample in samples
+        }
         now, has_emptied = self._confidence(field, self.wrapper, chances), self._has_emptied(key)
         needed = max(LEAST_CONFIDENCE, now + (0.05 if has_emptied else _CLEARLY_BETTER))
-        ranked = {sample: [it for it in verdicts(own) if it.confidence >= needed] for sample, own in chances.items()}
+        ranked = {
+            sample: [verdict for verdict in verdicts(own) if verdict.confidence >= needed]
+            for sample, own in chances.items()
+        }
         for attempt in range(_MOST_TRIES):
             chosen = {sample: own[attempt] for sample, own in ranked.items() if attempt < len(own)}
             changed = self._taught(field, chosen) if chosen else None
@@ -258,17 +277,17 @@ class Repairer:
         return [_Field(key, path + key.name, is_many or not key.one) for key in keys if key.pattern != owner]
 
     def _is_record(self, key: PatternKey) -> bool:
-        return any(each.holds == "instances" for each in self.wrapper.compiled.shape.keys[key.pattern])
+        return any(pattern_key.holds == "instances" for pattern_key in self.wrapper.compiled.shape.keys[key.pattern])
 
     def _columns(self, portraits: dict[_Field, FieldProfile], sample: SamplePage) -> dict[str, Verdict]:
         """The likeliest values of each field. Nothing, unless two fields vouch for the records."""
         best = {}
         for field, profile in portraits.items():
             ranked = verdicts(self._chances(field, profile, sample, in_records=False))
-            top = next((it for it in ranked if it.values.found[0].first), None)
+            top = next((verdict for verdict in ranked if verdict.values.found[0].first), None)
             if top and top.confidence >= LEAST_CONFIDENCE / 2:
                 best[field.key.name] = top
-        is_sure = any(each.confidence >= LEAST_CONFIDENCE for each in best.values())
+        is_sure = any(verdict.confidence >= LEAST_CONFIDENCE for verdict in best.values())
         return best if is_sure and len(best) >= min(2, len(portraits)) else {}
 
     def _find_records(self, record: _Field, fields: Sequence[_Field]) -> float | None:
@@ -280,8 +299,8 @@ class Repairer:
         for sample in self._studied(record.key):
             if not (columns := self._columns(portraits, sample)):
                 continue
-            confidences.append(max(each.confidence for each in columns.values()))
-            parents = [at for at, parent in enumerate(evaluator.parents) if parent.sample is sample]
+            confidences.append(max(column.confidence for column in columns.values()))
+            parents = [index for index, parent in enumerate(evaluator.parents) if parent.sample is sample]
             for at, records in zip(
                 parents, zipped(sample, columns, [evaluator.parents[at].scope for at in parents]), strict=True
             ):
@@ -297,11 +316,11 @@ class Repairer:
     def _repair_record(self, record: _Field) -> Iterator[FieldRepair]:
         key, before = record.key, self.wrapper
         fields = self._fields_of(key.pattern, f"{record.name}.", is_many=record.is_many)
-        is_lost = self._has_emptied(key) or all(self._has_emptied(each.key) for each in fields)
+        is_lost = self._has_emptied(key) or all(self._has_emptied(field.key) for field in fields)
         can_point = not any(before.compiled.program.each("drop"))
         confidence = self._find_records(record, fields) if is_lost and can_point else None
         inner = [*self.repair(fields)]
-        if confidence is not None and all(each.state == "broken" for each in inner):
+        if confidence is not None and all(field_repair.state == "broken" for field_repair in inner):
             self.wrapper, confidence = before, None
         if confidence is None and self._has_emptied(key):
             yield FieldRepair(record.name, "broken", None, "nothing is enough like its old records")
@@ -316,7 +335,7 @@ class Repairer:
         """Those that still give values come first, so that no other field takes theirs."""
         fields = self._fields_of(elog.DOCUMENT, "", is_many=False) if fields is None else fields
         done = {}
-        for field in sorted(fields, key=lambda each: self._has_emptied(each.key)):
+        for field in sorted(fields, key=lambda field: self._has_emptied(field.key)):
             is_nested = field.name.count(".") < 8 and self._is_record(field.key)
             done[field] = [*self._repair_record(field)] if is_nested else [self._repair(field)]
-        yield from (each for field in fields for each in done[field])
+        yield from (field_repair for field in fields for field_repair in done[field])

@@ -60,11 +60,11 @@ def _character_shares(text: str) -> tuple[float, ...]:
 
 def spelling_of(texts: Sequence[str]) -> Spelling:
     sample = texts[:: len(texts) // _MOST_SAMPLED + 1]
-    lengths = [log(len(each) + 3) for each in texts]
+    lengths = [log(len(text) + 3) for text in texts]
     mean = fmean(lengths)
     outlines = (_RUNS.sub(lambda run: "9" if run[1] else "a", each) for each in sample if len(each) < 60)
     shares = tuple(map(fmean, zip(*map(_character_shares, sample), strict=True)))
-    return Spelling(mean, fmean([abs(each - mean) for each in lengths]), shares, frozenset(outlines))
+    return Spelling(mean, fmean([abs(length - mean) for length in lengths]), shares, frozenset(outlines))
 
 
 class Placement(NamedTuple):
@@ -120,7 +120,7 @@ class PageView:
     @cached_property
     def _headline(self) -> int:
         sample = self.sample
-        return next((sample.start[each] for each in sample.headings if sample.names[each] == "h1"), 0)
+        return next((sample.start[heading] for heading in sample.headings if sample.names[heading] == "h1"), 0)
 
     def _names_of(self, node: int) -> frozenset[str]:
         attributes = self.sample.attributes[node]
@@ -160,7 +160,7 @@ class Values:
 
     def __init__(self, view: PageView, found: Sequence[Match]):
         self.view, self.found = view, found
-        self.texts = [each.text.strip() for each in found]
+        self.texts = [match.text.strip() for match in found]
         self.keys = tuple(map(without_spaces, self.texts))
         self.bag = Counter(self.keys)
 

@@ -102,13 +102,13 @@ def row_column(schema: Schema, leading: Sequence[Member]) -> Column:
         if member.type == "span":
             return Column(ColumnKind.LIST_COLUMN, member.name, (Column(ColumnKind.INTEGER_COLUMN, "element"),))
         if member.type == "price":
-            return Column(ColumnKind.STRUCT_COLUMN, member.name, tuple(column(each, around) for each in PRICE))
+            return Column(ColumnKind.STRUCT_COLUMN, member.name, tuple(column(member, around) for member in PRICE))
         if member.type == "map":
             pair = zip(("key", "value"), schema.objects[member.object], strict=True)
             return Column(
                 ColumnKind.MAP_COLUMN,
                 member.name,
-                tuple(column(each._replace(name=name), around) for name, each in pair),
+                tuple(column(member._replace(name=name), around) for name, member in pair),
             )
         if member.type != "object":
             return Column(_FIXED_WIDTH.get(member.type, ColumnKind.STRING_COLUMN), member.name)

@@ -62,7 +62,7 @@ def _rows_under(header: str, lines: Iterable[str]) -> Iterator[tuple[int, list[s
 
 def read_csv_index(feed: Feed, table: Table) -> Iterator[Event | Pointer]:
     lines = _lines(feed)
-    above, header = next(((at, line) for at, line in enumerate(lines) if CSV_INDEX.search(line)), (0, ""))
+    above, header = next(((index, line) for index, line in enumerate(lines) if CSV_INDEX.search(line)), (0, ""))
     rows = _rows_under(header, lines)
     names = tuple(name.strip() for name in next(rows, (0, []))[1])
     columns = table.columns(names)

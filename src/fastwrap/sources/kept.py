@@ -72,9 +72,11 @@ def with_kept_types(inputs: Sequence[Input | Fault], selection: Selection) -> tu
         return inputs, selection
     listed, types, size = list(inputs), defaultdict[str, set[str]](set), 0
     tables = (
-        (at, each)
-        for at, each in enumerate(inputs)
-        if isinstance(each, Input) and may_be_table(each.name) and not (each.is_unlisted or is_web_page(each.location))
+        (index, source)
+        for index, source in enumerate(inputs)
+        if isinstance(source, Input)
+        and may_be_table(source.name)
+        and not (source.is_unlisted or is_web_page(source.location))
     )
 
     def has_seen_enough() -> bool:
@@ -83,7 +85,7 @@ def with_kept_types(inputs: Sequence[Input | Fault], selection: Selection) -> tu
         )
 
     problems = []
-    for at, table in islice((each for each in tables if each[1].is_named or selection.html_column), _MOST_INPUTS):
+    for at, table in islice((table for table in tables if table[1].is_named or selection.html_column), _MOST_INPUTS):
         listed[at] = source = _readable_twice(table)
         try:
             for row, row_bytes in _first_rows(source, selection):

@@ -106,7 +106,7 @@ def _each(inputs: Any) -> Iterable[Any]:
 
 def total_bytes(inputs: Sequence[Input | Fault]) -> int:
     """The unseen are taken to be like the others."""
-    sizes = [each.size or 0 for each in inputs if isinstance(each, Input) and not each.is_unlisted]
+    sizes = [source.size or 0 for source in inputs if isinstance(source, Input) and not source.is_unlisted]
     return sum(sizes) * sum(isinstance(each, Input) for each in inputs) // max(1, len(sizes))
 
 

@@ -42,14 +42,17 @@ class _Request(NamedTuple):
 
 def _plan(pointers: Sequence[Pointer]) -> list[_Request]:
     """The request that serves each. The smallest gaps are closed first."""
-    own = [_Request(each.path, each.offset, each.length and each.offset + each.length) for each in pointers]
-    spans = sorted({each for each in own if each.stop})
+    own = [
+        _Request(pointer.path, pointer.offset, pointer.length and pointer.offset + pointer.length)
+        for pointer in pointers
+    ]
+    spans = sorted({request for request in own if request.stop})
     gaps = [
         (max(0, after.start - (before.stop or 0)), after)
         for before, after in pairwise(spans)
         if before.location == after.location
     ]
-    spare, joins_on = _WASTE * sum((each.stop or 0) - each.start for each in spans), set()
+    spare, joins_on = _WASTE * sum((span.stop or 0) - span.start for span in spans), set()
     for gap, span in sorted(gaps):
         if (spare := spare - gap) >= 0:
             joins_on.add(span)
@@ -61,8 +64,8 @@ def _plan(pointers: Sequence[Pointer]) -> list[_Request]:
             groups.append([span])
     joined: dict[_Request, _Request] = {}
     for group in groups:
-        joined |= dict.fromkeys(group, group[0]._replace(stop=max(each.stop or 0 for each in group)))
-    return [joined.get(each, each) for each in own]
+        joined |= dict.fromkeys(group, group[0]._replace(stop=max(request.stop or 0 for request in group)))
+    return [joined.get(request, request) for request in own]
 
 
 def _read(location: str, wanted: range) -> bytes:
@@ -146,12 +149,12 @@ class _Fetcher:
     def read_round(self, pointers: Sequence[Pointer], pages: PageBatch) -> Iterator[Event | None]:
         requests = _plan(pointers)
         uses, held = Counter(requests), dict[_Request, bytes | Exception]()
-        if any(is_remote(each.location) for each in uses):
+        if any(is_remote(use.location) for use in uses):
             is_on_web = any(is_http(request.location) for request in uses)
             at_once = self._selection.connections if is_on_web else _AT_ONCE_FROM_A_STORE
             answers = side_by_side(self._fetch, [*uses], at_once=at_once, ahead=len(uses))
         else:
-            answers = (self._fetch(each) for each in [*uses])
+            answers = (self._fetch(request) for request in [*uses])
         with closing(answers):
             for pointer, request in zip(pointers, requests, strict=True):
                 data = held[request] = held[request] if request in held else next(answers)

@@ -98,7 +98,10 @@ def split(source: Input, selection: Selection, part_bytes: int) -> list[Part] | 
                     if is_remote(source.location)
                     else source
                 )
-                return [Part(whole, at, at + part_bytes, True, not at) for at in range(0, source.size, part_bytes)]
+                return [
+                    Part(whole, index, index + part_bytes, True, not index)
+                    for index in range(0, source.size, part_bytes)
+                ]
             else:
                 return None
     except ValueError:

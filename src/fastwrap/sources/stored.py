@@ -49,7 +49,7 @@ def read_stored(
     first = blocks.take()
     if isinstance(first, Block) and not codec and first.data.startswith(b"{"):
         lines = read_json_lines(Feed(io.BytesIO(data), offset), Table(name, selection), is_plain=True, stop=offset + 1)
-        yield from (each for each in lines if not isinstance(each, Pointer))
+        yield from (line for line in lines if not isinstance(line, Pointer))
     elif isinstance(first, Block) and (dialect := detect_dialect(first.data[:OPENING_BYTES])):
         blocks.put_back(first)
         yield from read_archive(record_reader(blocks, dialect, selection, offset + 1), pages, name, selection)

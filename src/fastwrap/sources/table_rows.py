@@ -100,7 +100,7 @@ def no_column(name: str, columns: Collection[str], remedy: str = "") -> str:
 
 def column_named(name: str, columns: Collection[str]) -> str | None:
     """Case, and a space for an underscore, count only where they tell two columns apart."""
-    alike = (each for each in columns if "_".join(each.lower().split()) == name.lower().replace(" ", "_"))
+    alike = (column for column in columns if "_".join(column.lower().split()) == name.lower().replace(" ", "_"))
     return name if name in columns else next(alike, None)
 
 

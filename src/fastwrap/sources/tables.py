@@ -66,7 +66,7 @@ def row_group_sizes(file: IO[bytes]) -> list[int]:
 
     metadata = pq.read_metadata(file)
     groups = map(metadata.row_group, range(metadata.num_row_groups))
-    return [sum(group.column(at).total_compressed_size for at in range(group.num_columns)) for group in groups]
+    return [sum(group.column(index).total_compressed_size for index in range(group.num_columns)) for group in groups]
 
 
 def _value_of(scalar: "pa.Scalar") -> Any:

@@ -70,7 +70,7 @@ def _named(draft: Draft, name: str, new: Request) -> Draft:
 
 
 def _with_kind(draft: Draft, pattern: str, kind: str, sample: SamplePage) -> Draft:
-    images = [own for name, own in zip(sample.names, sample.attributes, strict=True) if name == "img"]
+    images = [attribute for name, attribute in zip(sample.names, sample.attributes, strict=True) if name == "img"]
     return draft.changed(fields.with_kind(draft.program, pattern, kind, images))
 
 

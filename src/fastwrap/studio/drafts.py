@@ -20,7 +20,7 @@ _MOST_STEPS = 500
 
 
 def _word_files(program: Program) -> set[str]:
-    return {each.values[2] for each in program.each("concept") if each.values[1] in ("file", "sqlite")}
+    return {directive.values[2] for directive in program.each("concept") if directive.values[1] in ("file", "sqlite")}
 
 
 def _word_files_in(text: str) -> set[str]:
@@ -124,7 +124,7 @@ class History:
 
     @property
     def last_good(self) -> Draft:
-        return next((each for each in reversed(self.done) if not each.error), self.current)
+        return next((draft for draft in reversed(self.done) if not draft.error), self.current)
 
     def require(self, version: object) -> None:
         if version != self.version:

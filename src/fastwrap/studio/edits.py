@@ -35,29 +35,31 @@ def pruned(program: Program) -> Program:
     while found := {rule.pattern for rule in program.rules if rule.parent in alive} - alive:
         alive |= found
     directives = (
-        each._replace(patterns=tuple(name for name in each.patterns if name in alive))
-        for each in program.directives
-        if not each.patterns or alive.intersection(each.patterns)
+        directive._replace(patterns=tuple(name for name in directive.patterns if name in alive))
+        for directive in program.directives
+        if not directive.patterns or alive.intersection(directive.patterns)
     )
     return Program(tuple(rule for rule in program.rules if rule.parent in alive), tuple(directives))
 
 
 def without_pattern(program: Program, pattern: str) -> Program:
     return _unless_needed(
-        program, pruned(program._replace(rules=tuple(it for it in program.rules if it.pattern != pattern)))
+        program, pruned(program._replace(rules=tuple(rule for rule in program.rules if rule.pattern != pattern)))
     )
 
 
 def with_directive(program: Program, name: str, pattern: str, values: tuple[str, ...] | None) -> Program:
     """None takes the pattern out of that kind of directive. A mark such as @one has no values."""
     directives = [
-        each._replace(patterns=tuple(other for other in each.patterns if other != pattern))
-        if each.name == name
-        else each
-        for each in program.directives
-        if each.name != name or each.patterns != (pattern,)
+        directive._replace(patterns=tuple(other for other in directive.patterns if other != pattern))
+        if directive.name == name
+        else directive
+        for directive in program.directives
+        if directive.name != name or directive.patterns != (pattern,)
     ]
-    shared = next((at for at, each in enumerate(directives) if each.name == name and values == ()), None)
+    shared = next(
+        (index for index, directive in enumerate(directives) if directive.name == name and values == ()), None
+    )
     if shared is not None:
         directives[shared] = Directive(name, (*directives[shared].patterns, pattern))
     elif values is not None:
@@ -68,11 +70,11 @@ def with_directive(program: Program, name: str, pattern: str, values: tuple[str,
 def as_auxiliary(program: Program, pattern: str) -> Program:
     """The parts of a list of records become lists, or only the first record's would be written."""
     for child in (
-        () if pattern in program.marked("one") else {it.pattern for it in program.rules if it.parent == pattern}
+        () if pattern in program.marked("one") else {rule.pattern for rule in program.rules if rule.parent == pattern}
     ):
         for part in (
             child,
-            *(it.pattern for it in program.rules if it.parent == child and child in program.marked("aux")),
+            *(rule.pattern for rule in program.rules if rule.parent == child and child in program.marked("aux")),
         ):
             program = with_directive(program, "one", part, None)
     for written in ("one", "text", "attr", "rename", "type", "aux"):
@@ -81,7 +83,7 @@ def as_auxiliary(program: Program, pattern: str) -> Program:
 
 
 def with_locale(program: Program, locale: str) -> Program:
-    others = (each for each in program.directives if each.name != "locale")
+    others = (directive for directive in program.directives if directive.name != "locale")
     return program._replace(directives=(*others, *([Directive("locale", values=(locale,))] if locale else [])))
 
 
@@ -94,12 +96,16 @@ def with_concept(program: Program, name: str, kind: str, text: str) -> Program:
             Compiled(Program((Rule("probe", DOCUMENT, elog.SubText(elog.Regex(values[0]))),)), {}, DEFAULT_LIMITS)
         except Mistake as mistake:
             raise FastwrapError(str(mistake)) from None
-    others = (each for each in program.directives if each.name != "concept" or each.values[0] != name)
+    others = (
+        directive for directive in program.directives if directive.name != "concept" or directive.values[0] != name
+    )
     return program._replace(directives=(*others, Directive("concept", values=(name, kind, *values))))
 
 
 def containing_concept(rule: Rule, concept: str) -> Rule:
-    variable = next(name for at in range(len(rule.conditions) + 3) if repr(name := f"C{at + 1}") not in repr(rule))
+    variable = next(
+        name for index in range(len(rule.conditions) + 3) if repr(name := f"C{index + 1}") not in repr(rule)
+    )
     mention = elog.Contains(rule.target, elog.Regex(rf"\var[{variable}]")), elog.ConceptTest(concept, variable)
     return rule._replace(conditions=(*rule.conditions, *mention))
 
@@ -109,9 +115,9 @@ def without_condition(rule: Rule, number: int) -> Rule:
     dropped = elog.positive(rule.conditions[number])
     mention = elog.Regex(rf"\var[{dropped.subject}]") if isinstance(dropped, elog.ConceptTest) else None
     kept = (
-        each
-        for at, each in enumerate(rule.conditions)
-        if at != number and not (isinstance(each, elog.Contains) and each.landmark == mention)
+        condition
+        for index, condition in enumerate(rule.conditions)
+        if index != number and not (isinstance(condition, elog.Contains) and condition.landmark == mention)
     )
     return rule._replace(conditions=tuple(kept))
 

@@ -30,7 +30,9 @@ def place_of(program: Program, pattern: str) -> str:
     if len(own) != 1 or not (elog.gives_values(own[0].extraction) or isinstance(own[0].extraction, elog.SubText)):
         return pattern
     has_others = any(rule.parent == own[0].parent and rule.pattern != pattern for rule in program.rules)
-    is_a_page = any(it.pattern == own[0].parent and isinstance(it.extraction, elog.GetDocument) for it in program.rules)
+    is_a_page = any(
+        rule.pattern == own[0].parent and isinstance(rule.extraction, elog.GetDocument) for rule in program.rules
+    )
     return (
         str(own[0].parent) if own[0].parent in program.marked("aux") and not has_others and not is_a_page else pattern
     )
@@ -45,19 +47,22 @@ class Value(NamedTuple):
     @property
     def kind(self) -> str | None:
         """text, link, image, or @ and an attribute. None for what only Elog can say."""
-        selectors = [each for each in elog.parts_of(self.source) if isinstance(each, Selector)]
+        selectors = [part for part in elog.parts_of(self.source) if isinstance(part, Selector)]
         if self.source == elog.Source():
             return "text"
         if selectors == [*_LINK]:
             return "link"
-        if selectors and all(each.text.startswith(_IMAGE) for each in selectors):
+        if selectors and all(selector.text.startswith(_IMAGE) for selector in selectors):
             return "image"
         return (
             self.source.text if isinstance(self.source, Selector) and _ATTRIBUTE.fullmatch(self.source.text) else None
         )
 
     def described_steps(self) -> list[str]:
-        return [_STEPS[it.function].format(*(getattr(each, "text", "") for each in it.arguments)) for it in self.steps]
+        return [
+            _STEPS[step.function].format(*(getattr(argument, "text", "") for argument in step.arguments))
+            for step in self.steps
+        ]
 
     def expression(self) -> Expression:
         whole = self.source
@@ -94,7 +99,7 @@ def is_an_address(value: str) -> bool:
 
 def _image_source(images: Sequence[Mapping[str, str]]) -> Expression:
     """A lazy image's `src` is a stand-in until a script runs."""
-    present = {name for each in images for name, value in each.items() if is_an_address(value)}
+    present = {name for image in images for name, value in image.items() if is_an_address(value)}
     options: list[Expression] = [Selector("xpath", _IMAGE + name) for name in LAZY_SOURCES if name in present]
     plain = Selector("xpath", f"{_IMAGE}src[not(starts-with(., 'data:'))]")
     sets = [
@@ -112,10 +117,12 @@ def _with_value(program: Program, pattern: str, value: Value) -> Program:
         return program if value == Value() else with_conversion(program, pattern, value.expression())
     changed = Rule(pattern, place, elog.SubValue(value.expression()))
     if value != Value():
-        return program._replace(rules=tuple(changed if it.pattern == pattern else it for it in program.rules))
+        return program._replace(rules=tuple(changed if rule.pattern == pattern else rule for rule in program.rules))
     is_first = place in program.marked("first")
     rules = (
-        it._replace(pattern=pattern) if it.pattern == place else it for it in program.rules if it.pattern != pattern
+        rule._replace(pattern=pattern) if rule.pattern == place else rule
+        for rule in program.rules
+        if rule.pattern != pattern
     )
     plain = edits.pruned(program._replace(rules=tuple(rules)))
     return edits.with_directive(plain, "first", pattern, () if is_first else None)
@@ -155,5 +162,5 @@ def without_step(program: Program, pattern: str, number: int) -> Program:
 def described(program: Program, pattern: str) -> dict[str, Any] | None:
     value = value_of(program, pattern)
     places = (rule.extraction for rule in program.rules if rule.pattern == place_of(program, pattern))
-    has_elements = not any(elog.gives_values(each) or isinstance(each, elog.SubText) for each in places)
+    has_elements = not any(elog.gives_values(place) or isinstance(place, elog.SubText) for place in places)
     return None if value is None else {"kind": value.kind if has_elements else None, "steps": value.described_steps()}

@@ -41,7 +41,9 @@ class Recovery:
     def __init__(self, subjects: Sequence[str]):
         """`subjects` are the wrapper's path, or else the inputs."""
         folder = Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state", "fastwrap")
-        stem = hashlib.sha256(b"\0".join(os.fsencode(os.path.realpath(each)) for each in subjects)).hexdigest()[:16]
+        stem = hashlib.sha256(b"\0".join(os.fsencode(os.path.realpath(subject)) for subject in subjects)).hexdigest()[
+            :16
+        ]
         self._own = folder / f"{stem}-{secrets.token_hex(4)}.elog"
         self._earlier = sorted(folder.glob(f"{stem}-*.elog"), key=os.path.getmtime)
 

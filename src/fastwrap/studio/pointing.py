@@ -34,21 +34,21 @@ class Pointer:
     def teach(self, name: str, parent: str, *, is_one: bool, is_exact: bool, more: Iterable[Proposal] = ()) -> Draft:
         """The mark is a new example for that pattern, or a match that is wrong."""
         program, place = self._draft.program, self._draft.places.get(name, name)
-        numbers = [at for at, rule in enumerate(program.rules) if (rule.pattern, rule.parent) == (place, parent)]
+        numbers = [index for index, rule in enumerate(program.rules) if (rule.pattern, rule.parent) == (place, parent)]
         rules = [program.rules[at] for at in numbers]
         if name in self._draft.parents and not (rules and all(map(is_pointable, rules))):
             raise FastwrapError(f"{name} is not found by pointing, so it can only be changed in the Elog tab.")
         verdicts = self._draft.verdicts.get(name, {}) if rules else {}
-        pages = [*dict.fromkeys([self._mark.page, *(each.page for each in reversed([*verdicts]))])][:_MOST_PAGES]
+        pages = [*dict.fromkeys([self._mark.page, *(mark.page for mark in reversed([*verdicts]))])][:_MOST_PAGES]
         stages = [Stage(rule.extraction, rule.conditions, rule.range) for rule in rules]
         teacher = Teacher(self._evaluator(parent, pages), pages, name, stages, is_one=is_one)
         mark = self._mark if is_exact else teacher.meant_by(self._mark)
         is_wrong = teacher.is_written(mark)
         taught = teacher.without(mark, verdicts) if is_wrong else teacher.with_example(mark, verdicts, more)
         first = numbers[0] if numbers else len(program.rules)
-        others = [rule for at, rule in enumerate(program.rules) if at not in numbers]
+        others = [rule for index, rule in enumerate(program.rules) if index not in numbers]
         program = program._replace(
-            rules=(*others[:first], *(Rule(place, parent, *it) for it in taught), *others[first:])
+            rules=(*others[:first], *(Rule(place, parent, *stage) for stage in taught), *others[first:])
         )
         if is_one:
             program = edits.with_directive(program, "first", place, () if len(taught) > 1 else None)
@@ -80,9 +80,9 @@ class Pointer:
                     rule.target,
                     landmark,
                     elog.Distance(0),
-                    elog.Distance(each * 1_000_000),
+                    elog.Distance(distance * 1_000_000),
                 )
-                for each in _DISTANCES
+                for distance in _DISTANCES
             ]
             condition = options[-1] if kind.startswith("not") else self._nearest(rule, options)
         added = elog.Not(condition) if kind.startswith("not") else condition
@@ -91,7 +91,7 @@ class Pointer:
 
     def _nearest(self, rule: Rule, options: Sequence[elog.Context]) -> elog.Context:
         """The shortest distance that leaves a match under as many parents as any does."""
-        tried = [Proposal((Stage(rule.extraction, (*rule.conditions, each)),), 0) for each in options]
+        tried = [Proposal((Stage(rule.extraction, (*rule.conditions, option)),), 0) for option in options]
         filled = [sum(map(bool, each)) for each in self._evaluator(rule.parent, [self._mark.page]).try_all(tried)]
         if not max(filled, default=0):
             raise FastwrapError(

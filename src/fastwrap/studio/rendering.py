@@ -49,7 +49,9 @@ def _element(sample: SamplePage, node: int, locate: Locate) -> dict[str, Any]:
         written = {key: written[key] for key in ("rel", "href", "media") if key in written}
     elif name == "details":
         written = written | {"open": ""}
-    elif name == "img" and (lazy := next(filter(is_an_address, (written.get(it, "") for it in LAZY_SOURCES)), None)):
+    elif name == "img" and (
+        lazy := next(filter(is_an_address, (written.get(source, "") for source in LAZY_SOURCES)), None)
+    ):
         written = written | {"src": lazy}
     elif name in _INERT or not _NAME.fullmatch(name):
         return {"name": "span", "attributes": {}}

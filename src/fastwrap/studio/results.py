@@ -51,7 +51,7 @@ class Results:
             return [*range(len(self._samples.captures))]
         numbers: list[int | None] = []
         for page, found in self._on_pages(self.draft.root_of(self.draft.parents[root])):
-            base = self._samples.base(page, [each.text for each in found.get(BASE, ())])
+            base = self._samples.base(page, [instance.text for instance in found.get(BASE, ())])
             addresses = filter(None, (join_url(base, link.text) for link in found.get(link_key(root), ())))
             numbers += map(self._samples.number_at, addresses)
         return [number for number in dict.fromkeys(numbers) if number is not None]
@@ -61,7 +61,7 @@ class Results:
     ) -> None:
         number = seen[owner]
         seen[owner] += 1
-        for key in (each for each in shape.keys[owner] if each.holds == "instances"):
+        for key in (pattern_key for pattern_key in shape.keys[owner] if pattern_key.holds == "instances"):
             values = value if isinstance(value := record.get(key.name), list) else [value]
             count = counts.setdefault(key.pattern, {"filled": 0, "parents": 0, "empty": []})
             count["parents"] += 1
@@ -103,7 +103,11 @@ class Results:
         captures, wrapper = self._samples.captures, self.draft.wrapper
         if wrapper and wrapper.compiled.follows_links:
             return [(start, captures[start], record) for record in self._crawled(wrapper, start)]
-        return [(at, each, record) for at, each in enumerate(captures) if (record := self._record_of(at, DOCUMENT))]
+        return [
+            (index, capture, record)
+            for index, capture in enumerate(captures)
+            if (record := self._record_of(index, DOCUMENT))
+        ]
 
     def preview(self, page: int) -> dict[str, Any]:
         """The rows of a run that starts at this page."""

@@ -108,7 +108,14 @@ class Studio:
     async def _suggestions(self, request: Request) -> Response:
         found = suggested(self._samples, self._number(request.path_params["page"]))
         return JSONResponse(
-            [{"name": it.name, "sample": it.sample[:200], "parts": [own.name for own in it.fields]} for it in found]
+            [
+                {
+                    "name": draft_field.name,
+                    "sample": draft_field.sample[:200],
+                    "parts": [field.name for field in draft_field.fields],
+                }
+                for draft_field in found
+            ]
         )
 
     async def _preview(self, request: Request) -> Response:
@@ -129,7 +136,9 @@ class Studio:
         base = self._samples.base(page, sample.page.css("base::attr(href)"))
         styles = [join_url(base, each) or "" for each in sample.page.css("link[rel=stylesheet i]::attr(href)")]
         at_hand = [
-            it for it in styles if self._samples.asset(page, it) or (self._loads_remote and it.startswith("http"))
+            style
+            for style in styles
+            if self._samples.asset(page, style) or (self._loads_remote and style.startswith("http"))
         ]
         return JSONResponse(
             {

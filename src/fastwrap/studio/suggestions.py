@@ -17,7 +17,7 @@ _ALIKE = 0.6
 
 
 def _parts(sample: SamplePage) -> set[tuple[str, str]]:
-    return {(name, own.get("class", "")) for name, own in zip(sample.names, sample.attributes, strict=True)}
+    return {(name, attribute.get("class", "")) for name, attribute in zip(sample.names, sample.attributes, strict=True)}
 
 
 def _alike(samples: Samples, page: int) -> Iterator[SamplePage]:
@@ -31,8 +31,8 @@ def _alike(samples: Samples, page: int) -> Iterator[SamplePage]:
 def suggested(samples: Samples, page: int) -> list[DraftField]:
     sample_pages = [samples.sample(page), *islice(_alike(samples, page), _MOST_OTHERS)]
     found = fields_of(sample_pages)
-    rules = {each.rule for each in found}
-    return [*found, *(each for each in item_fields(sample_pages[:1]) if each.rule not in rules)]
+    rules = {draft_field.rule for draft_field in found}
+    return [*found, *(field for field in item_fields(sample_pages[:1]) if field.rule not in rules)]
 
 
 def _pointable(field: DraftField) -> DraftField:

@@ -24,7 +24,7 @@ def rows_for(shape: Shape, selected: Sequence[str]) -> str | None:
     lists = [key.pattern for key in shape.keys[DOCUMENT] if key.holds == "instances" and not key.one]
     records = [each for each in lists if shape.keys[each] or len(shape.keys[DOCUMENT]) == 1]
     is_a_list_of_the_page = bool({*lists} & {*selected})
-    return next((each for each in records if each in selected or not is_a_list_of_the_page), None)
+    return next((record for record in records if record in selected or not is_a_list_of_the_page), None)
 
 
 def _cells(row: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
@@ -43,8 +43,8 @@ def _oddities(texts: Sequence[str]) -> dict[str, str]:
     """The values that are unlike the rest of their column, each with the reason."""
     if len(texts) < _LEAST_COMPARED:
         return {}
-    usual, wordy = median(map(len, texts)), [each for each in texts if not any(map(str.isdigit, each))]
-    odd = {each: "Much longer than the others" for each in texts if len(each) > 5 * usual + 20}
+    usual, wordy = median(map(len, texts)), [text for text in texts if not any(map(str.isdigit, text))]
+    odd = {text: "Much longer than the others" for text in texts if len(text) > 5 * usual + 20}
     return odd | dict.fromkeys(wordy if len(wordy) <= (1 - _NEARLY_ALL) * len(texts) else (), "The others have digits")
 
 
@@ -53,13 +53,17 @@ def as_table(shape: Shape, rows: str | None, records: Sequence[PageRecord]) -> d
     encoded, lines = Format("jsonl").encoder(shape.schema(rows)).rows, list[tuple[int, int | None, dict[str, str]]]()
     for page, capture, record in records:
         encoded.add_record(capture, record)
-        own = [dict(_cells(json.loads(it, parse_int=str, parse_float=str))) for it in encoded.take().splitlines()]
-        lines += [(page, at, cells) for at, cells in enumerate(own)] or [(page, None, {})]
+        own = [dict(_cells(json.loads(line, parse_int=str, parse_float=str))) for line in encoded.take().splitlines()]
+        lines += [(page, index, cells) for index, cells in enumerate(own)] or [(page, None, {})]
     names = dict.fromkeys(name for *_, cells in lines for name in cells)
-    columns = [each for each in names if not any(it.startswith(f"{each}.") for it in names)]
+    columns = [name for name in names if not any(it.startswith(f"{name}.") for it in names)]
     odd = {name: _oddities([cells[name] for *_, cells in lines if cells.get(name)]) for name in columns}
     shown = [
-        {"page": page, "record": at, "cells": [(text := cells.get(it, ""), odd[it].get(text)) for it in columns]}
+        {
+            "page": page,
+            "record": at,
+            "cells": [(text := cells.get(column, ""), odd[column].get(text)) for column in columns],
+        }
         for page, at, cells in lines[:_MOST_LINES]
     ]
     return {"rows": rows, "columns": columns, "lines": shown, "more": len(lines) - len(shown)}

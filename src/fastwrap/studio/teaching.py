@@ -33,15 +33,15 @@ class Teacher:
 
     def _found_by(self, rules: Sequence[Proposal]) -> list[tuple[int, Mark]]:
         tried = (pair for results in self._evaluator.try_all(rules) for pair in enumerate(results))
-        return [(parent, Mark.of(self._pages[parent], each)) for parent, found in tried for each in found]
+        return [(parent, Mark.of(self._pages[parent], match)) for parent, found in tried for match in found]
 
     def _parent(self, mark: Mark) -> int | None:
         if mark in self._parents:
             return self._parents[mark]
         sample = self._samples.get(mark.page)
         holders = (
-            at
-            for at, parent in enumerate(self._evaluator.parents)
+            index
+            for index, parent in enumerate(self._evaluator.parents)
             if parent.sample is sample and mark.lies_in(*parent[::-1])
         )
         return max(holders, default=None)
@@ -58,34 +58,38 @@ class Teacher:
         expectations = []
         for parent, (wanted, unwanted) in sides.items():
             sample = self._evaluator.parents[parent].sample
-            own = (tuple(plainly(sample, each.found_on(sample)) for each in marks) for marks in (wanted, unwanted))
+            own = (tuple(plainly(sample, mark.found_on(sample)) for mark in marks) for marks in (wanted, unwanted))
             expectations.append(Expectation(parent, next(own)[: 1 if self._is_one else None], next(own), is_complete))
         known = [*self._known, *more]
         chosen, _ = FieldLearner(
             self._evaluator, self._name, expectations, is_one=self._is_one, known=known, most_stages=1
         ).learn()
         covered = frozenset().union(*(fit.covered for fit in chosen))
-        if not chosen or len(covered) < sum(len(each.wanted) for each in expectations):
+        if not chosen or len(covered) < sum(len(expectation.wanted) for expectation in expectations):
             return None
-        stages, before = [fit.candidate.stages[0] for fit in chosen], [each.stages[0] for each in self._known]
+        stages, before = [fit.candidate.stages[0] for fit in chosen], [proposal.stages[0] for proposal in self._known]
         return sorted(
-            stages, key=lambda each: before.index(each) if each in before and not self._is_one else len(before)
+            stages, key=lambda stage: before.index(stage) if stage in before and not self._is_one else len(before)
         )
 
     def _held_back(self) -> set[Mark]:
         """What the rules' conditions leave out. A wider rule must not bring it back."""
-        bare = [Proposal((Stage(each.stages[0].extraction),), 0) for each in self._known if each.stages[0].conditions]
+        bare = [
+            Proposal((Stage(proposal.stages[0].extraction),), 0)
+            for proposal in self._known
+            if proposal.stages[0].conditions
+        ]
         return {mark for _, mark in self._found_by(bare)} - self._parents.keys()
 
     def with_example(self, mark: Mark, verdicts: Verdicts, more: Iterable[Proposal] = ()) -> list[Stage]:
         if (parent := self._parent(mark)) is None:
             raise FastwrapError(f"{self._name} lies inside {self._evaluator.parent}, so point inside a match of that.")
-        kept = [each for each, is_right in verdicts.items() if is_right and each in self._parents]
+        kept = [mark for mark, is_right in verdicts.items() if is_right and mark in self._parents]
         if not self._is_one:
             kept += self._parents
         elif parent not in self._written:  # otherwise this corrects the value, and the others may be as wrong
             kept += self._written.values()
-        wrong = {each for each, is_right in verdicts.items() if not is_right} | self._held_back()
+        wrong = {mark for mark, is_right in verdicts.items() if not is_right} | self._held_back()
         wrong -= {mark, *kept}
         if not (stages := self._learn([mark, *kept], sorted(wrong), more, is_complete=False)):
             raise FastwrapError("No rule gives exactly this. Try its parent, or a smaller part.")
@@ -97,13 +101,13 @@ class Teacher:
     def without(self, wrong: Mark, verdicts: Verdicts) -> list[Stage]:
         """Others go with it only if they are built like it, and unlike most matches and every example."""
         matches = [*self._written.values()] if self._is_one else [*self._parents]
-        if not (others := [each for each in matches if each != wrong]):
+        if not (others := [match for match in matches if match != wrong]):
             raise FastwrapError(f"That is the only match of {self._name}. Click the right one, or press Delete.")
-        usual = {self._build(each) for each in others if verdicts.get(each)}
+        usual = {self._build(mark) for mark in others if verdicts.get(mark)}
         usual |= {Counter(map(self._build, others)).most_common(1)[0][0]}
-        alike = {each for each in others if self._build(each) == self._build(wrong) and self._build(each) not in usual}
+        alike = {mark for mark in others if self._build(mark) == self._build(wrong) and self._build(mark) not in usual}
         for dropped in dict.fromkeys((frozenset(alike), frozenset())):
-            kept = sorted((each for each in others if each not in dropped), key=lambda each: not verdicts.get(each))
+            kept = sorted((mark for mark in others if mark not in dropped), key=lambda mark: not verdicts.get(mark))
             if stages := self._learn(kept, [wrong, *dropped], (), is_complete=not self._is_one):
                 return stages
         raise FastwrapError("No rule tells this one from the others. Add a condition.")
@@ -113,10 +117,10 @@ class Teacher:
         if mark.kind != SpanKind.NODE:
             return mark
         sample = self._samples[mark.page]
-        nodes = [each for each in self._parents if each.kind != SpanKind.TEXT]
-        if around := [each for each in nodes if each.page == mark.page and each.first <= mark.first <= each.last]:
-            return max(around, key=lambda each: each.first)
-        names = {self._samples[each.page].names[each.first] for each in nodes if each.kind == SpanKind.NODE}
+        nodes = [parent for parent in self._parents if parent.kind != SpanKind.TEXT]
+        if around := [node for node in nodes if node.page == mark.page and node.first <= mark.first <= node.last]:
+            return max(around, key=lambda mark: mark.first)
+        names = {self._samples[node.page].names[node.first] for node in nodes if node.kind == SpanKind.NODE}
         for node in (mark.first, *sample.ancestors(mark.first)):
             if any(each.page == mark.page and node < each.first <= sample.last[node] for each in nodes):
                 break

@@ -58,8 +58,8 @@ def _rule(number: int, rule: Rule) -> dict[str, Any]:
 
 def _places(matches: Sequence[Instance], *, is_one: bool) -> Iterator[dict[str, Any]]:
     """Of one value, the matches after a parent's first are spare."""
-    for at, match in enumerate(matches[:_MOST_HIGHLIGHTS]):
-        place: dict[str, Any] = {"isSpare": is_one and at > 0 and matches[at - 1].parent is match.parent}
+    for index, match in enumerate(matches[:_MOST_HIGHLIGHTS]):
+        place: dict[str, Any] = {"isSpare": is_one and index > 0 and matches[index - 1].parent is match.parent}
         if match.kind == "text":
             place |= {"start": match.start, "end": match.end}
         elif match.nodes:
@@ -69,7 +69,7 @@ def _places(matches: Sequence[Instance], *, is_one: bool) -> Iterator[dict[str, 
 
 def _attributes(sample: SamplePage, matches: Sequence[Instance]) -> dict[str, Any]:
     """The matches' attributes, and the values that only some of them share."""
-    written = [sample.attributes[each.nodes[0]] for each in matches if each.kind == "node"]
+    written = [sample.attributes[match.nodes[0]] for match in matches if match.kind == "node"]
     pairs = Counter(
         (name, value)
         for each in written
@@ -94,7 +94,7 @@ def _pattern(draft: Draft, name: str, found: Mapping[str, Sequence[Instance]]) -
         "isLinked": draft.root_of(name) != DOCUMENT,
         "root": draft.root_of(name),
         "isPointable": all(is_pointable(rule) for rule in program.rules if rule.pattern == place),
-        "count": len(found[place]) - sum(each["isSpare"] for each in places) if place in found else None,
+        "count": len(found[place]) - sum(place["isSpare"] for place in places) if place in found else None,
         "places": places * draft.keeps_node_numbers,
         "rules": [_rule(number, rule) for number, rule in enumerate(program.rules) if rule.pattern == place],
         "value": fields.described(program, name),
@@ -117,7 +117,7 @@ def view(history: History, samples: Samples, results: Results, page: int, patter
         error = error or str(refusal)
     names = dict.fromkeys([DOCUMENT, *(rule.pattern for rule in draft.program.rules if rule.pattern in draft.places)])
     matches = found.get(draft.places.get(pattern, pattern), []) * draft.keeps_node_numbers
-    concepts = [*CONCEPTS, *(each.values[0] for each in draft.program.each("concept"))]
+    concepts = [*CONCEPTS, *(directive.values[0] for directive in draft.program.each("concept"))]
     return {
         "version": history.version,
         "file": history.name,
@@ -135,5 +135,5 @@ def view(history: History, samples: Samples, results: Results, page: int, patter
         "patterns": [_pattern(draft, name, found) for name in names],
         "attributes": _attributes(samples.sample(page), matches),
         "concepts": {name: words.concept(name) for name in concepts},
-        "locale": next((each.values[0] for each in draft.program.each("locale")), ""),
+        "locale": next((directive.values[0] for directive in draft.program.each("locale")), ""),
     }

@@ -15,7 +15,9 @@ def landmark(mark: elog.Landmark) -> str:
         case elog.Path(_, [elog.AttributeCondition("elementtext", text, "exact" | "substr")]):
             return f"“{text}”"
         case elog.Path(steps, conditions):
-            tests = "".join(f" with {each[0]} “{each[1]}”" for each in conditions)
+            tests = "".join(
+                f" with {attribute_condition[0]} “{attribute_condition[1]}”" for attribute_condition in conditions
+            )
             return f"any {steps[-1].replace('content', 'text') if steps else 'element'}{tests}"
         case elog.Selector(_, text):
             return f"any {text.removeprefix(':scope > ')}"

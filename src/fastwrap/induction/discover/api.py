@@ -47,13 +47,15 @@ class Discovered(NamedTuple):
 
     def folder(self) -> WrapperFolder:
         """For `run` and `stream`."""
-        wrappers = {each.name: each.wrapper for each in self.templates if each.wrapper}
+        wrappers = {template.name: template.wrapper for template in self.templates if template.wrapper}
         return WrapperFolder(wrappers, next(iter(wrappers.values())).limits if wrappers else DEFAULT_LIMITS)
 
     def save(self, folder: str | os.PathLike[str], *, overwrite: bool = False) -> None:
         """A file for each wrapper. With `overwrite`, the folder's other wrappers are removed."""
         earlier = refuse_taken(folder, overwrite=overwrite)
-        files = {Path(folder, f"{each.name}.elog"): each.wrapper for each in self.templates if each.wrapper}
+        files = {
+            Path(folder, f"{template.name}.elog"): template.wrapper for template in self.templates if template.wrapper
+        }
         with writing(os.fspath(folder)):
             Path(folder).mkdir(parents=True, exist_ok=True)
             for path, wrapper in files.items():
@@ -128,10 +130,10 @@ def _match_lines(
 
     def settle() -> None:
         rivals = Rivals([*signs.values()])
-        for at, number in enumerate(signs):
+        for index, number in enumerate(signs):
             if number < most:
                 host = clusters[number].host
-                lines[number] = ([Directive("match", values=("host", host))] if host else []) + rivals.lines_for(at)
+                lines[number] = ([Directive("match", values=("host", host))] if host else []) + rivals.lines_for(index)
         signs.clear()
 
     for number, own in run.map(partial(_signs, limits), calls):

@@ -36,13 +36,13 @@ class Column(NamedTuple):
 
     @property
     def texts(self) -> list[str]:
-        return [each.text for own in self.values.values() for each in own]
+        return [match.text for own in self.values.values() for match in own]
 
 
 @lru_cache(8192)
 def _steady_class(classes: str) -> str:
     """The first that the next record or page will have too."""
-    steady = (each for each in classes.split() if name_cost(each, 0, "") < GENERATED_COST and not _PASSING.search(each))
+    steady = (word for word in classes.split() if name_cost(word, 0, "") < GENERATED_COST and not _PASSING.search(word))
     return next(steady, "")
 
 
@@ -81,7 +81,7 @@ def parts_of(column: Column) -> Iterator[Column]:
     if column.is_list or "://" in column.texts[0] or len(leaves) < max(_LEAST_FOR_PARTS, 0.9 * len(column.values)):
         return
     tokens = {at: [*_TOKEN.finditer(found.text[:_LONGEST_CUT])] for at, found in leaves.items()}
-    counts = Counter(word for own in tokens.values() for word in {each[0] for each in own})
+    counts = Counter(word for token in tokens.values() for word in {each[0] for each in token})
     shared = {word for word, count in counts.items() if count >= 0.95 * len(leaves) and not word[0].isdigit()}
     parts: dict[tuple[str, ...], dict[int, list[Match]]] = defaultdict(dict)
     for at, found in leaves.items():
@@ -150,22 +150,22 @@ class Table:
     def _by_label(self) -> Iterator[Column]:
         columns: dict[tuple[str, int], dict[int, list[Match]]] = defaultdict(dict)
         spellings: dict[tuple[str, int], str] = {}
-        for at in range(len(self._parents)):
+        for index in range(len(self._parents)):
             seen = Counter[str]()
-            for label, leaves in self._labelled(at):
+            for label, leaves in self._labelled(index):
                 stem = re.sub(r"(?:\(s\)|s)?\W*$", "", label)
                 seen[stem] += 1
                 spellings.setdefault(key := (stem, seen[stem]), label)
-                columns[key][at] = self._found(at, leaves)
+                columns[key][index] = self._found(index, leaves)
         for key, values in columns.items():
             yield Column(values, spellings[key], is_list=any(len(own) > 1 for own in values.values()))
 
     def _slots(self, nodes_of: Sequence[Sequence[int]]) -> Iterator[dict[int, list[int]]]:
         """For each path, its nodes at each site."""
         slots: dict[int, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
-        for at, nodes in enumerate(nodes_of):
+        for index, nodes in enumerate(nodes_of):
             for node in nodes:
-                slots[self._paths[at][node]][at].append(node)
+                slots[self._paths[index][node]][index].append(node)
         return iter(slots.values())
 
     def _by_place(self) -> Iterator[Column]:
@@ -200,7 +200,7 @@ class Table:
             texts = [sample.text_of(each) for each in inner if not sample.names[each]]
             counts.append(len(texts))
             lengths.append(sample.end[node] - sample.start[node])
-            constants += any(len(each) > 2 and each in self._constant for each in texts)
+            constants += any(len(text) > 2 and text in self._constant for text in texts)
             is_inline &= all(sample.names[each] in _INLINE for each in inner if sample.names[each])
         if max(counts) < 2 or sample.names[node] in ("ul", "ol"):
             return False
@@ -238,11 +238,11 @@ class Table:
     def _of_lines(self) -> Iterator[Column]:
         """In preformatted text, wide gaps divide a line."""
         cells = {
-            at: [
+            index: [
                 Match(SpanKind.TEXT, scope.first, scope.last, *it.span(), it[0])
                 for it in _CELL_OF_A_LINE.finditer(sample.text, scope.start or 0, scope.end or 0)
             ]
-            for at, (sample, scope) in enumerate(self._parents)
+            for index, (sample, scope) in enumerate(self._parents)
             if scope.kind == SpanKind.TEXT
         }
         usual = Counter(map(len, cells.values())).most_common(1)[0][0] if cells else 0
@@ -252,8 +252,8 @@ class Table:
     def _varies(self, column: Column) -> bool:
         if len(column.values) < len(self._parents) * (_LEAST_SUPPORT_WITH_A_LABEL if column.label else _LEAST_SUPPORT):
             return False
-        if len({tuple(each.text for each in own) for own in column.values.values()}) > 1:
-            return sum(each in self._constant for each in column.texts) < len(column.texts) * (
+        if len({tuple(match.text for match in own) for own in column.values.values()}) > 1:
+            return sum(text in self._constant for text in column.texts) < len(column.texts) * (
                 1 if column.label else 0.9
             )
         return column.label.endswith(":")  # a few pages may well agree on a value
@@ -261,7 +261,7 @@ class Table:
     def columns(self) -> list[Column]:
         """Some say the same in other ways."""
         every = (*self._by_label(), *self._whole_elements(), *self._by_place(), *self._of_lines())
-        columns = [each for each in every if each.values and self._varies(each)]
+        columns = [column for column in every if column.values and self._varies(column)]
         if self._parents[0].scope.first:  # a few pages may share a word by chance, and many records do not
-            columns += [part for each in columns for part in parts_of(each) if self._varies(part)]
+            columns += [part for column in columns for part in parts_of(column) if self._varies(part)]
         return columns

@@ -78,9 +78,9 @@ class _Drafter:
 
     def _is_in_prose(self, column: Column) -> bool:
         inside = sum(
-            at == parent and it.first < own[0].first <= it.last
+            at == parent and match.first < own[0].first <= match.last
             for at, own in column.values.items()
-            for parent, it in self._prose
+            for parent, match in self._prose
         )
         return not column.label.endswith(":") and 2 * inside > len(column.values)
 
@@ -88,11 +88,13 @@ class _Drafter:
         taught = _spread([*column.values], _MOST_TAUGHT)
         evaluator, order = (
             self._evaluator.around(taught),
-            [*taught, *(at for at in range(len(self._evaluator.parents)) if at not in taught)],
+            [*taught, *(index for index in range(len(self._evaluator.parents)) if index not in taught)],
         )
         expectations = [
-            Expectation(at, tuple(_wanted(evaluator.parents[at].sample, it) for it in column.values[parent]))
-            for at, parent in enumerate(taught)
+            Expectation(
+                index, tuple(_wanted(evaluator.parents[index].sample, match) for match in column.values[parent])
+            )
+            for index, parent in enumerate(taught)
         ]
         chosen, _ = FieldLearner(
             evaluator, name, expectations, is_one=not column.is_list, most_stages=1 + column.is_part
@@ -100,22 +102,22 @@ class _Drafter:
         if (
             not chosen
             or chosen[0].cost > _DEAREST_RULE
-            or 2 * len(chosen[0].covered) < sum(len(it.wanted) for it in expectations)
+            or 2 * len(chosen[0].covered) < sum(len(expectation.wanted) for expectation in expectations)
         ):
             return None
         results = zip(order, chosen[0].results, strict=True)
         return chosen[0].candidate, {
-            (at, without_spaces(it.text)) for at, own in results for it in own[: None if column.is_list else 1]
+            (at, without_spaces(match.text)) for at, own in results for match in own[: None if column.is_list else 1]
         }
 
     def fields(self, columns: Sequence[Column], most: int) -> Iterator[DraftField]:
         parents = self._evaluator.parents
-        ranked = sorted(((worth_of(each, parents), each) for each in columns), key=lambda pair: -pair[0])
-        long = [each for _, each in ranked if _is_prose(each, parents)]
-        self._prose = [(at, own[0]) for each in long for at, own in each.values.items()]
+        ranked = sorted(((worth_of(column, parents), column) for column in columns), key=lambda pair: -pair[0])
+        long = [column for _, column in ranked if _is_prose(column, parents)]
+        self._prose = [(at, own[0]) for column in long for at, own in column.values.items()]
         tries = 2 * most
         for worth, column in ranked:
-            values = {(at, without_spaces(each.text)) for at, own in column.values.items() for each in own}
+            values = {(at, without_spaces(match.text)) for at, own in column.values.items() for match in own}
             if (
                 worth < 0
                 or not tries
@@ -143,7 +145,7 @@ def _rank_of_property(path: str) -> int:
 def item_fields(samples: Sequence[SamplePage]) -> list[DraftField]:
     """The plain properties of what the pages are about."""
     columns: dict[tuple[str, str], dict[int, list[str]]] = {}
-    for at, sample in enumerate(samples):
+    for index, sample in enumerate(samples):
         counts = Counter(map(type_of_item, sample.items))
         for item in sample.items:
             if (
@@ -154,7 +156,7 @@ def item_fields(samples: Sequence[SamplePage]) -> list[DraftField]:
             ):
                 for path, text in values_in(item):
                     if text.strip() and path.count(".") < 2 and not re.search("@|Action|OfPage|PartOf", path):
-                        columns.setdefault((kind, path), {}).setdefault(at, []).append(text)
+                        columns.setdefault((kind, path), {}).setdefault(index, []).append(text)
     fields, seen = [], set[str]()
     constant = {key for key, values in columns.items() if len({*map(tuple, values.values())}) == 1}
     for kind, path in sorted(columns, key=lambda key: (_rank_of_property(key[1]), key in constant)):
@@ -178,12 +180,14 @@ class _List(NamedTuple):
 
     def divides(self, sample: SamplePage, records: Sequence[dict[str, Match]]) -> bool:
         """Whether each of these records is one of its own."""
-        numbers = [self.nodes[sample].get(each["0"].first) for each in records]
+        numbers = [self.nodes[sample].get(record["0"].first) for record in records]
         return None not in numbers and len({*numbers}) == len(numbers)
 
 
 def _list_by(evaluator: Evaluator, listing: Listing) -> _List | None:
-    pointed = [{key: Span(it.start or 0, it.end or 0) for key, it in each.items()} for each in listing.records]
+    pointed = [
+        {key: Span(match.start or 0, match.end or 0) for key, match in record.items()} for record in listing.records
+    ]
     if not (found := fit_records(evaluator, "record", {listing.page: {"record": pointed}})):
         return None
     every = evaluator.below(rule := found[0].candidate)
@@ -195,11 +199,11 @@ def _list_by(evaluator: Evaluator, listing: Listing) -> _List | None:
     )
     if len(fields) < 1 + (first.kind == SpanKind.TEXT):  # lines with one field are prose
         return None
-    nodes: dict[SamplePage, dict[int, int]] = {each: {} for each in evaluator.samples}
+    nodes: dict[SamplePage, dict[int, int]] = {sample: {} for sample in evaluator.samples}
     for number, (own, scope) in enumerate(every.parents):
         nodes[own] |= {node: number for node in range(scope.first, scope.last + 1) if own.holds(scope, node)}
     name = name_of_class(sample_page, first.first) if first.kind == SpanKind.NODE else ""
-    worth = sum(min(len(each.scope.text), _LONGEST_COUNTED) ** 0.6 for each in every.parents) * min(len(fields), 4)
+    worth = sum(min(len(parent.scope.text), _LONGEST_COUNTED) ** 0.6 for parent in every.parents) * min(len(fields), 4)
     worth *= min(2 * listing.variety, 1) * (0.05 if sample_page.is_boilerplate[first.first] else 1)
     return _List(DraftField(name or "record", rule, False, fields=fields), nodes, worth)
 
@@ -240,7 +244,7 @@ def fields_of(sample_pages: Sequence[SamplePage]) -> list[DraftField]:
     records, columns = _main_list(evaluator), Table(evaluator.parents).columns()
     is_list_page = records is not None and _listed_share(sample_pages, records) > 0.5
     if records and (is_list_page or len(records.field.fields) > 2):
-        columns = [each for each in columns if _is_beside(each, sample_pages, records)]
+        columns = [column for column in columns if _is_beside(column, sample_pages, records)]
     most = _MOST_BESIDE_A_LIST if is_list_page else _MOST_FIELDS
     plain = [*_Drafter(evaluator).fields(columns, most)]
     if len(sample_pages) == 1 and "h1" in sample_pages[0].names:
@@ -254,8 +258,10 @@ def fields_of(sample_pages: Sequence[SamplePage]) -> list[DraftField]:
             ),
         )
     stated = item_fields(sample_pages)[:_MOST_OF_ITEMS]
-    samples = {without_spaces(each.sample) for each in stated}
-    plain = [*stated, *(each for each in plain if without_spaces(each.sample) not in samples)][:most]
+    samples = {without_spaces(draft_field.sample) for draft_field in stated}
+    plain = [*stated, *(draft_field for draft_field in plain if without_spaces(draft_field.sample) not in samples)][
+        :most
+    ]
     listed = [records.field] if records else []
     return listed + plain if is_list_page else plain + listed
 

@@ -55,9 +55,9 @@ class Rivals:
 
     def __init__(self, templates: Sequence[Signs]):
         self._templates, self._having = templates, defaultdict[str, set[int]](set)
-        wanted = {sign for each in templates for sign in each.of_all}
-        for number, each in enumerate(templates):
-            for sign in each.of_any & wanted:
+        wanted = {sign for template in templates for sign in template.of_all}
+        for number, template in enumerate(templates):
+            for sign in template.of_any & wanted:
                 self._having[sign].add(number)
 
     def lines_for(self, number: int) -> list[Directive]:

@@ -32,7 +32,7 @@ def as_name(text: str) -> str:
 def name_of_class(sample: SamplePage, node: int) -> str:
     written = plain_class(sample, node) or re.sub(r".*\d.*", "", sample.attributes[node].get("id", ""))
     words = as_name(written.rpartition("__")[2]).split("_")
-    return "_".join([each for each in words if each not in _EMPTY_WORDS and len(each) > 1][-2:])
+    return "_".join([word for word in words if word not in _EMPTY_WORDS and len(word) > 1][-2:])
 
 
 def _header(sample: SamplePage, node: int) -> str:
@@ -80,7 +80,7 @@ def type_of(column: Column, parents: Sequence[ParentInstance]) -> tuple[elog.Typ
     language = parents[0].sample.language
     is_number = all(_DECIMAL.fullmatch(text) or _INTEGER.fullmatch(text) or is_price(text, language) for text in texts)
     kind = elog.Type("number" if is_number else "date")
-    values = (typed_value(parents[at].sample, kind, each) for at, own in column.values.items() for each in own)
+    values = (typed_value(parents[at].sample, kind, match) for at, own in column.values.items() for match in own)
     return (kind, False) if max(map(len, texts)) <= 40 and None not in values else None
 
 
@@ -102,7 +102,7 @@ def _of_place_on_page(column: Column, parents: Sequence[ParentInstance]) -> floa
     sample, node = parents[at].sample, found[0].first
     bare = {at: letters_and_digits(own[0].text) for at, own in column.values.items()}
     in_title = fmean([len(text) > 2 and text in _title_of(parents[at].sample) for at, text in bare.items()])
-    headline = next((sample.start[each] for each in sample.headings if sample.names[each] == "h1"), 0)
+    headline = next((sample.start[heading] for heading in sample.headings if sample.names[heading] == "h1"), 0)
     distance = min(log2(1 + abs(sample.start[node] - headline) / 400), 2 if column.label.endswith(":") else 5)
     return 2.5 * in_title - 0.4 * distance - 2.0 * sample.is_boilerplate[node] - 2.0 * bool(column.attribute) - 0.5
 

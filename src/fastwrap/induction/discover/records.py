@@ -68,12 +68,12 @@ class ListFinder:
         """By how much text it has that is its own page's."""
         texts = {self._samples[page].text_of(leaf) for page, leaves in slot.items() for leaf in leaves} - self._constant
         page, leaves = next(iter(slot.items()))
-        worth = sum(sqrt(min(len(each), _LONGEST_COUNTED)) for each in texts) * len(slot) / len(self._samples)
+        worth = sum(sqrt(min(len(text), _LONGEST_COUNTED)) for text in texts) * len(slot) / len(self._samples)
         return worth * (0.05 if self._samples[page].is_boilerplate[leaves[0]] else 1)
 
     def _first_records(self, page: int, anchors: list[int], partners: Sequence[list[int]]) -> list[dict[str, Match]]:
         sample, records = self._samples[page], []
-        start = next((at for at, leaf in enumerate(anchors) if sample.text_of(leaf) not in self._constant), 0)
+        start = next((index for index, leaf in enumerate(anchors) if sample.text_of(leaf) not in self._constant), 0)
         for number, anchor in [*enumerate(anchors)][start : start + _SHOWN]:
             record = {"0": sample.found_at(anchor)}
             for name, leaves in enumerate(partners, 1):
@@ -92,10 +92,10 @@ class ListFinder:
                 start, lines = sample.start[node], []
                 for line in re.finditer(r"(?m)^ *(\S+).*  .*?(\S+) *$", sample.text_of(node)):
                     ends = {
-                        str(at): Match(
+                        str(index): Match(
                             SpanKind.TEXT, node, node, start + line.start(it), start + line.end(it), line[it]
                         )
-                        for at, it in enumerate((1, 2))
+                        for index, it in enumerate((1, 2))
                     }
                     if any(map(str.isdigit, line[0])):
                         lines.append((len(line[0]), ends))
@@ -106,7 +106,7 @@ class ListFinder:
     def listings(self) -> list[Listing]:
         """The best first. One list comes several times, by each of its slots."""
         found = [*self._lines()]
-        lined = [(node := each.records[0]["0"].first, self._samples[0].last[node]) for each in found]
+        lined = [(node := listing.records[0]["0"].first, self._samples[0].last[node]) for listing in found]
         slots = ((self._worth(slot), slot) for slot in self._slots(lined))
         ranked = sorted(slots, key=lambda pair: -pair[0])[:_MOST_SLOTS]
         for worth, slot in ranked:
@@ -126,4 +126,4 @@ class ListFinder:
                 found.append(
                     Listing(total * sqrt(1 + min(len(partners), 3)), page, records, len({*texts}) / len(texts))
                 )
-        return sorted(found, key=lambda each: -each.worth)
+        return sorted(found, key=lambda listing: -listing.worth)

@@ -9,14 +9,14 @@ cdef const Tree* prune(Workspace workspace, const Program* program, const Tree* 
     cdef Run* run = &workspace.run
     cdef Nodes own = workspace.pruned.nodes
     cdef const Ints* nodes
-    cdef Py_ssize_t number, at
+    cdef Py_ssize_t number, index
     cdef bint any_dropped = False
     begin_run(run, program, tree, &workspace.budget, False)
     fill_ints(&workspace.dropped, tree.nodes.count, 0)
     for number in range(program.first_dropped, program.first_dropped + program.dropped_count):
         nodes = select(run, program.numbers[number], node_span(run, 0), INT32_MAX)
-        for at in range(nodes.size):
-            workspace.dropped.data[nodes.data[at]] = any_dropped = True
+        for index in range(nodes.size):
+            workspace.dropped.data[nodes.data[index]] = any_dropped = True
     if not any_dropped:
         return tree
     if workspace.dropped.data[0]:  # the root itself must stay
@@ -217,17 +217,17 @@ cdef class Engine:
         cdef Run* run = &workspace.run
         cdef const Ints* bounds
         cdef const Spans* spans
-        cdef Py_ssize_t at, number
+        cdef Py_ssize_t index, number
         program.whole_text = program.keeps_all = True
         edges, patterns = [], []
         try:
             process(workspace, &program, page, None, None, TO_INSTANCES)
             for number in range(program.edge_count):
                 bounds = &run.slots[program.edges[number].slot].ints
-                edges.append([(bounds.data[at], bounds.data[at + 1]) for at in range(0, bounds.size, 2)])
+                edges.append([(bounds.data[index], bounds.data[index + 1]) for index in range(0, bounds.size, 2)])
             for number in range(program.pattern_count):
                 spans = instances_of(run, number)
-                patterns.append([describe_instance(run, spans.data[at]) for at in range(spans.size)])
+                patterns.append([describe_instance(run, spans.data[index]) for index in range(spans.size)])
             return edges, patterns
         finally:
             give_back(workspace)

@@ -47,13 +47,13 @@ cdef class FlatPage(PageTree):
         return [slice_to_str(tag_name(&self.tree, tag)) for tag in range(KNOWN_TAGS + self.tree.names.ends.size)]
 
     def text(self):
-        cdef Py_ssize_t node, at
+        cdef Py_ssize_t node, index
         if self.laid_out is None:
             reset_text(&self.layout, self.tree.nodes.count)
             lay_out(&self.tree, &self.layout, 0)
             note_seams(&self.tree.nodes, &self.layout, 0)
-            for at in range(0, self.layout.seams.size, 2):
-                self.layout.seams.data[at] = character_offset(&self.layout, self.layout.seams.data[at])
+            for index in range(0, self.layout.seams.size, 2):
+                self.layout.seams.data[index] = character_offset(&self.layout, self.layout.seams.data[index])
             for node in range(self.tree.nodes.count):
                 self.layout.start.data[node] = character_offset(&self.layout, self.layout.start.data[node])
                 self.layout.end.data[node] = character_offset(&self.layout, self.layout.end.data[node])
@@ -63,9 +63,9 @@ cdef class FlatPage(PageTree):
     def seams(self):
         """Where the markup matters to a number: offsets in the text, each with its Seam."""
         cdef const Ints* seams = &self.layout.seams
-        cdef Py_ssize_t at
+        cdef Py_ssize_t index
         self.text()
-        return {seams.data[at]: seams.data[at + 1] for at in range(0, seams.size, 2)}
+        return {seams.data[index]: seams.data[index + 1] for index in range(0, seams.size, 2)}
 
     def column(self, str name):
         cdef Column column = Column.__new__(Column)

@@ -74,11 +74,11 @@ cdef str locate(Run* run, Span* span):
 cdef list places_of(Run* run, Py_ssize_t pattern):
     cdef const Spans* spans = instances_of(run, pattern)
     cdef Span span, text
-    cdef Py_ssize_t at
+    cdef Py_ssize_t index
     cdef list places = []
     spend(run.budget, 40 * spans.size)
-    for at in range(spans.size):
-        span = spans.data[at]
+    for index in range(spans.size):
+        span = spans.data[index]
         locate_text(run, &span, &text)
         if span.kind != STRING and span.start != span.end:
             places.append((span.start, span.end))
@@ -99,19 +99,19 @@ cdef list linked_instances(Run* run, list names):
     cdef Instance instance, parent
     cdef const Spans* spans
     cdef const int32_t* bounds
-    cdef Py_ssize_t number, at, child
+    cdef Py_ssize_t number, index, child
     for number in range(run.program.pattern_count):
         spans, own = instances_of(run, number), []
-        for at in range(spans.size):
+        for index in range(spans.size):
             instance = Instance.__new__(Instance)
-            instance.pattern, instance.span = names[number], spans.data[at]
+            instance.pattern, instance.span = names[number], spans.data[index]
             instance.text = locate(run, &instance.span)
             own.append(instance)
         patterns.append(own)
     for number in range(run.program.edge_count):
         parents, own = patterns[run.program.edges[number].parent], patterns[run.program.edges[number].pattern]
-        for at in range(len(parents)):
-            parent, bounds = parents[at], bounds_under(run, number, at)
+        for index in range(len(parents)):
+            parent, bounds = parents[index], bounds_under(run, number, index)
             for child in range(bounds[0], bounds[1]):
                 (<Instance>own[child]).parent = parent
             if bounds[0] < bounds[1]:

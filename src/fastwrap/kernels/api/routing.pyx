@@ -24,15 +24,15 @@ cdef class Anchors:
 
     cdef int look_up(self, int32_t attribute, Slice value, Bytes* spelled, Ints* found) except -1 nogil:
         cdef Slice word
-        cdef Py_ssize_t at
+        cdef Py_ssize_t index
         cdef int32_t number
         while next_word(&value, &word):
             spelled.size = 0
-            for at in range(4):
-                append_byte(spelled, attribute >> 8 * at)
+            for index in range(4):
+                append_byte(spelled, attribute >> 8 * index)
             reserve_bytes(spelled, word.end - word.start)
-            for at in range(word.end - word.start):
-                write_byte(spelled, lowered(word.start[at]))
+            for index in range(word.end - word.start):
+                write_byte(spelled, lowered(word.start[index]))
             number = find_name(&self.words, contents(spelled))
             if number >= 0:
                 append_int(found, number)
@@ -57,11 +57,11 @@ cdef class Anchors:
     cdef set owners_on(self, const Tree* tree):
         cdef Bytes value = Bytes(NULL, 0, 0), spelled = Bytes(NULL, 0, 0)
         cdef Ints found = Ints(NULL, 0, 0)
-        cdef Py_ssize_t at
+        cdef Py_ssize_t index
         try:
             with nogil:
                 self.find(tree, &value, &spelled, &found)
-            numbers = {found.data[at] for at in range(found.size)}
+            numbers = {found.data[index] for index in range(found.size)}
             return {owner for number in numbers for owner in self.word_owners[number]}
         finally:
             free(value.data)

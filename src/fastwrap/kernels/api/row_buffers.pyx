@@ -138,20 +138,20 @@ cdef class RowBuffers:
 
     def __cinit__(self, schema, Encoding encoding, columns=(), xml_keys=()):
         """`columns` has the kind, subtree size and list depth of each; `xml_keys`, names and roles."""
-        cdef Py_ssize_t at
+        cdef Py_ssize_t index
         self.encoding, self.xml_keys, self.form = encoding, xml_keys, RowForm(schema, xml_keys, "")
         self.forms, self.branches, self.objects, self.notes = {"": self.form}, {}, [], []
         self.columns = <OutputColumn*>resized(NULL, len(columns), sizeof(OutputColumn))
         memset(self.columns, 0, len(columns) * sizeof(OutputColumn))
         self.column_count = len(columns)
-        for at in range(self.column_count):
-            self.columns[at].kind, self.columns[at].size, self.columns[at].list_depth = columns[at]
-            clear_column(&self.columns[at])
+        for index in range(self.column_count):
+            self.columns[index].kind, self.columns[index].size, self.columns[index].list_depth = columns[index]
+            clear_column(&self.columns[index])
 
     def __dealloc__(self):
-        cdef Py_ssize_t at
-        for at in range(self.column_count):
-            free_column(&self.columns[at])
+        cdef Py_ssize_t index
+        for index in range(self.column_count):
+            free_column(&self.columns[index])
         free(self.columns)
         free(self.encoded.data)
         free(self.tape_text.data)
@@ -331,13 +331,13 @@ cdef class RowBuffers:
 
     cpdef Py_ssize_t size(self) noexcept:
         """About how many bytes are waiting to be taken."""
-        cdef Py_ssize_t total = self.encoded.size + self.object_bytes, at
+        cdef Py_ssize_t total = self.encoded.size + self.object_bytes, index
         cdef RowBuffers branch
         for branch in self.branches.values():
             total += branch.size()
-        for at in range(self.column_count):
-            total += self.columns[at].values.size + 4 * self.columns[at].offsets.size
-            total += self.columns[at].repetitions.runs.size + self.columns[at].definitions.runs.size
+        for index in range(self.column_count):
+            total += self.columns[index].values.size + 4 * self.columns[index].offsets.size
+            total += self.columns[index].repetitions.runs.size + self.columns[index].definitions.runs.size
         return total
 
     def take(self):

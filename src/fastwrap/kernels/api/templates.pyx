@@ -18,10 +18,10 @@ cdef inline uint64_t mixed_in(uint64_t state, uint64_t more) noexcept nogil:
 
 cdef inline uint64_t hash_of_name(uint64_t state, Slice name) noexcept nogil:
     """Without its digits, which number the records of a list and the pages of a site."""
-    cdef Py_ssize_t at
-    for at in range(min(name.end - name.start, <Py_ssize_t>LONGEST_FEATURE)):
-        if not is_digit(name.start[at]):
-            state = state * 33 + (name.start[at] | 32)
+    cdef Py_ssize_t index
+    for index in range(min(name.end - name.start, <Py_ssize_t>LONGEST_FEATURE)):
+        if not is_digit(name.start[index]):
+            state = state * 33 + (name.start[index] | 32)
     return mixed_in(state, 1)
 
 
@@ -53,7 +53,7 @@ cdef uint64_t kind_of_element(const Tree* tree, int32_t node, uint32_t* least) n
 
 cdef int take_fingerprint(const Tree* tree, Ints* kinds, uint16_t* fingerprint) except -1 nogil:
     cdef uint32_t least[SLOTS]
-    cdef int32_t node, parent, at
+    cdef int32_t node, parent, index
     cdef uint64_t feature
     memset(least, 0xFF, sizeof(least))
     reserve_ints(kinds, tree.nodes.count)
@@ -64,17 +64,17 @@ cdef int take_fingerprint(const Tree* tree, Ints* kinds, uint16_t* fingerprint) 
             if parent > 0:
                 feature |= <uint64_t>kinds.data[parent] << 16 | <uint64_t>kinds.data[tree.nodes.parent[parent]] << 32
             note_feature(least, feature)
-    for at in range(SLOTS):
-        fingerprint[at] = 0 if least[at] == 0xFFFFFFFFU else <uint16_t>(least[at] | 1)
+    for index in range(SLOTS):
+        fingerprint[index] = 0 if least[index] == 0xFFFFFFFFU else <uint16_t>(least[index] | 1)
     return 0
 
 
 cdef double resemblance(const uint16_t* one, const uint16_t* other) noexcept nogil:
     """An estimate of the share of their features that both have."""
-    cdef int at, same = 0, used = 0
-    for at in range(SLOTS):
-        same += one[at] == other[at] and one[at] != 0
-        used += (one[at] | other[at]) != 0
+    cdef int index, same = 0, used = 0
+    for index in range(SLOTS):
+        same += one[index] == other[index] and one[index] != 0
+        used += (one[index] | other[index]) != 0
     return same / <double>used if used else 1
 
 
@@ -138,11 +138,11 @@ cdef class FingerprintIndex:
         """Returns its number. It is found only by those of its group."""
         cdef const uint16_t* slots = slots_of(fingerprint)
         cdef int32_t number = self.asked.size, band
-        cdef int at
+        cdef int index
         append_bytes(&self.known, slots, FINGERPRINT_BYTES)
         append_int(&self.asked, 0)
-        for at in range(0, SLOTS, SLOTS_OF_A_BAND):
-            band = self.band_of(slots, at, group, True)
+        for index in range(0, SLOTS, SLOTS_OF_A_BAND):
+            band = self.band_of(slots, index, group, True)
             if band == self.last_entry.size:
                 append_int(&self.last_entry, -1)
                 append_int(&self.entry_counts, 0)
@@ -159,10 +159,10 @@ cdef class FingerprintIndex:
         cdef int32_t band, entry, number
         cdef double share
         cdef list found = []
-        cdef int at
+        cdef int index
         self.question = self.question % INT32_MAX + 1
-        for at in range(0, SLOTS, SLOTS_OF_A_BAND):
-            band = self.band_of(slots, at, group, False)
+        for index in range(0, SLOTS, SLOTS_OF_A_BAND):
+            band = self.band_of(slots, index, group, False)
             entry = self.last_entry.data[band] if band >= 0 else -1
             while entry >= 0:
                 number, entry = self.entries.data[entry], self.entries.data[entry + 1]

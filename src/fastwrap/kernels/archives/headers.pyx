@@ -53,13 +53,13 @@ cdef inline const uint8_t* read_field(const uint8_t* p, const uint8_t* end, Head
 
 cdef int64_t length_in(Slice value) noexcept nogil:
     cdef int64_t length = 0
-    cdef Py_ssize_t at
+    cdef Py_ssize_t index
     if not 0 < value.end - value.start <= 18:
         return -1
-    for at in range(value.end - value.start):
-        if not is_digit(value.start[at]):
+    for index in range(value.end - value.start):
+        if not is_digit(value.start[index]):
             return -1
-        length = length * 10 + value.start[at] - c'0'
+        length = length * 10 + value.start[index] - c'0'
     return length
 
 

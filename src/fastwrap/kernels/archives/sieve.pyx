@@ -35,14 +35,14 @@ cdef int64_t plain_date(Slice date) noexcept nogil:
     cdef const char* form = "0000-00-00T00:00:00"
     cdef int64_t parts[6]
     cdef int64_t fraction = 0
-    cdef Py_ssize_t size = date.end - date.start, at, part = 0
+    cdef Py_ssize_t size = date.end - date.start, index, part = 0
     if size not in (20, 24, 27) or date.end[-1] != c'Z' or size > 20 and date.start[19] != c'.':
         return UNKNOWN
     memset(parts, 0, sizeof(parts))
-    for at in range(19):
-        if form[at] == c'0' and is_digit(date.start[at]):
-            parts[part] = 10 * parts[part] + date.start[at] - c'0'
-        elif form[at] == date.start[at]:
+    for index in range(19):
+        if form[index] == c'0' and is_digit(date.start[index]):
+            parts[part] = 10 * parts[part] + date.start[index] - c'0'
+        elif form[index] == date.start[index]:
             part += 1
         else:
             return UNKNOWN

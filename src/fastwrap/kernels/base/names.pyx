@@ -11,13 +11,13 @@ cdef inline Slice name_at(const Names* names, Py_ssize_t number) noexcept nogil:
 
 cdef inline int32_t* slot_for(const Names* names, Slice name) noexcept nogil:
     cdef uint64_t mixed = NAME_SEED
-    cdef Py_ssize_t at
-    for at in range(name.end - name.start):
-        mixed = (mixed ^ name.start[at]) * 0x9E3779B97F4A7C15ULL
-    at = (mixed >> 32) & (names.slots.size - 1)
-    while names.slots.data[at] >= 0 and not slices_equal(name_at(names, names.slots.data[at]), name):
-        at = (at + 1) & (names.slots.size - 1)
-    return &names.slots.data[at]
+    cdef Py_ssize_t index
+    for index in range(name.end - name.start):
+        mixed = (mixed ^ name.start[index]) * 0x9E3779B97F4A7C15ULL
+    index = (mixed >> 32) & (names.slots.size - 1)
+    while names.slots.data[index] >= 0 and not slices_equal(name_at(names, names.slots.data[index]), name):
+        index = (index + 1) & (names.slots.size - 1)
+    return &names.slots.data[index]
 
 
 cdef inline int32_t find_name(const Names* names, Slice name) noexcept nogil:

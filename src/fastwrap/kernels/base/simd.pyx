@@ -112,10 +112,10 @@ cdef inline bint is_word(Slice text, const char* word) noexcept nogil:
 cdef inline const uint8_t* find_byte(const uint8_t* p, const uint8_t* end, uint8_t byte) noexcept nogil:
     """The first `byte`, or `end`. Most hits are near, where a call to memchr costs more than it saves."""
     cdef uint64_t hits = 0
-    cdef int at
+    cdef int index
     if likely(end - p >= 64):
-        for at in range(0, 64, 16):
-            hits |= <uint64_t>mask_of(equal(load_whole(p + at), byte)) << at
+        for index in range(0, 64, 16):
+            hits |= <uint64_t>mask_of(equal(load_whole(p + index), byte)) << index
         if likely(hits != 0):
             return p + lowest_bit(hits)
         p += 64

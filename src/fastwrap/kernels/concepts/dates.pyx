@@ -108,19 +108,19 @@ cdef bint read_date(const Passage* passage, const uint8_t* start, Reading* out) 
     cdef DatePart parts[3]
     cdef const uint8_t* p = start
     cdef const uint8_t* after
-    cdef int32_t at
-    for at in range(3):
-        p = read_date_part(passage, p, &parts[at])
+    cdef int32_t index
+    for index in range(3):
+        p = read_date_part(passage, p, &parts[index])
         if p == NULL:
             return False
-        if at < 2:
-            p = skip_date_glue(passage, p, &parts[at])
-        if at == 1 and not (parts[0].digits and parts[1].digits) and parts[0].digits != 4:
+        if index < 2:
+            p = skip_date_glue(passage, p, &parts[index])
+        if index == 1 and not (parts[0].digits and parts[1].digits) and parts[0].digits != 4:
             p = skip_time_of_day(passage, p)
     if not arrange_date(passage.locale, parts, out):
         return False
-    after = phrase_at(passage, passage.locale.date_words, p, &at)
-    out.text = slice_of(start, p if after == NULL or at == JOINS_RANGE else after)
+    after = phrase_at(passage, passage.locale.date_words, p, &index)
+    out.text = slice_of(start, p if after == NULL or index == JOINS_RANGE else after)
     out.is_valid &= not is_of_the_hijra(passage, out.text.end)
     out.is_valid &= parts[2].digits == 4 or not starts_a_range(passage, out.text.end)
     return True

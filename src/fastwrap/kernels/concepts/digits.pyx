@@ -138,24 +138,24 @@ cdef void take_superscript(Digits* digits, const Superscript* raised, bint is_mo
 
 cdef void evaluate_digits(Digits* digits, int exponent, bint is_negative, Reading* out) noexcept nogil:
     cdef char* spelled = digits.spelled
-    cdef int count = digits.count, decimals = digits.decimals - exponent, at
+    cdef int count = digits.count, decimals = digits.decimals - exponent, index
     cdef uint64_t whole = 0
     out.is_integer = digits.decimals != 3 or exponent != 0  # 1.000 may well be another locale's thousand
     while decimals < 0:
         spelled[count] = c'0'
         count, decimals = count + 1, decimals + 1
-    for at in range(count):
-        if at >= count - decimals:
-            out.is_integer &= spelled[at] == c'0'
-        elif whole > <uint64_t>(INT64_MAX - (spelled[at] - c'0')) // 10:
+    for index in range(count):
+        if index >= count - decimals:
+            out.is_integer &= spelled[index] == c'0'
+        elif whole > <uint64_t>(INT64_MAX - (spelled[index] - c'0')) // 10:
             out.is_integer = False
         else:
-            whole = whole * 10 + (spelled[at] - c'0')
+            whole = whole * 10 + (spelled[index] - c'0')
     out.integer = -<int64_t>whole if is_negative else <int64_t>whole
     if count <= 15:
         out.number = 0
-        for at in range(count):
-            out.number = out.number * 10 + (spelled[at] - c'0')
+        for index in range(count):
+            out.number = out.number * 10 + (spelled[index] - c'0')
         out.number /= pow(10, decimals)  # both are exact, so the quotient is rounded correctly
     else:
         snprintf(spelled + count, 16, "e-%d", decimals)  # with no decimal point, the C locale cannot matter

@@ -55,14 +55,14 @@ cdef double read_iso_duration(const Passage* passage, const uint8_t* p) noexcept
 cdef double read_stopwatch(const Passage* passage, const uint8_t* p) noexcept nogil:
     """With only two parts, it may be minutes or hours."""
     cdef int32_t parts[4]
-    cdef int at
+    cdef int index
     if is_minus(code_before(passage.start, p)):
         return -1
     p, parts[3] = read_small(passage, p, 4, &parts[0]), 0
-    for at in range(1, 3):
+    for index in range(1, 3):
         if p == NULL or not has_prefix(p, passage.end, ":") or count_digits(p + 1, passage.end) != 2:
             return -1
-        p = read_small(passage, p + 1, 2, &parts[at])
+        p = read_small(passage, p + 1, 2, &parts[index])
     if has_prefix(p, passage.end, "."):
         p = read_fraction(passage, p + 1, &parts[3])
     if parts[1] > 59 or parts[2] > 59 or find_digits(passage, p) != passage.end:

@@ -14,25 +14,25 @@ cdef inline Py_ssize_t slot_of_word(const Judgement* judgement, uint64_t word) n
 
 cdef inline uint64_t hints_in_words(const Judgement* judgement, Slice value, const uint8_t* limit) noexcept nogil:
     """Of its first 63 bytes; later classes are mostly for the look. A capital begins a word, as in relatedPosts."""
-    cdef Py_ssize_t size = min(value.end - value.start, 63), at
+    cdef Py_ssize_t size = min(value.end - value.start, 63), index
     cdef uint64_t letters = 0, capitals = 0, starts, ends, word, hints = 0
     cdef uint8_t copy[80]
     cdef Chunk chunk
-    for at in range(0, size, 16):
-        chunk = load(value.start + at, limit)
-        store(copy + at, folded(chunk))
+    for index in range(0, size, 16):
+        chunk = load(value.start + index, limit)
+        store(copy + index, folded(chunk))
         letters |= <uint64_t>(mask_of(signed_below(folded(chunk), c'{'))
-                              & ~mask_of(signed_below(folded(chunk), c'a'))) << at
-        capitals |= <uint64_t>mask_of(signed_below(chunk, c'[')) << at
+                              & ~mask_of(signed_below(folded(chunk), c'a'))) << index
+        capitals |= <uint64_t>mask_of(signed_below(chunk, c'[')) << index
     letters &= (1ULL << size) - 1
     capitals &= letters
     starts = letters & ~(letters << 1) | capitals & ~(capitals << 1)
     ends = starts | ~letters
     while starts:
-        at, starts = lowest_bit(starts), starts & (starts - 1)
-        word = load_word(copy + at) & ~0ULL >> 64 - 8 * min(1 + lowest_bit(ends >> at >> 1), 8)
-        at = slot_of_word(judgement, word)
-        hints |= <uint64_t>(judgement.words[at] != 0) << judgement.word_hints[at]
+        index, starts = lowest_bit(starts), starts & (starts - 1)
+        word = load_word(copy + index) & ~0ULL >> 64 - 8 * min(1 + lowest_bit(ends >> index >> 1), 8)
+        index = slot_of_word(judgement, word)
+        hints |= <uint64_t>(judgement.words[index] != 0) << judgement.word_hints[index]
     return hints
 
 
@@ -72,7 +72,7 @@ cdef class Judge:
     def __cinit__(self, list hints, list weights):
         """`weights` has a row for the bias, each vote, each measure and each hint, in that order."""
         cdef Judgement* judgement = &self.judgement
-        cdef Py_ssize_t number, at
+        cdef Py_ssize_t number, index
         cdef float* row
         if len(hints) > MOST_HINTS or 2 * sum(map(len, hints)) > HINT_SLOTS:
             raise ValueError("there are too many hints")
@@ -82,13 +82,13 @@ cdef class Judge:
             for word in map(str.encode, words):
                 if word.startswith(b"<"):
                     name = word[1:-1]
-                    at = find_name(&known_names, slice_of_bytes(name))
-                    judgement.tag_hints[at if at > 0 else KNOWN_TAGS] |= 1ULL << number
+                    index = find_name(&known_names, slice_of_bytes(name))
+                    judgement.tag_hints[index if index > 0 else KNOWN_TAGS] |= 1ULL << number
                 else:
                     key = int.from_bytes(word[:8], "little")
-                    at = slot_of_word(judgement, key)
-                    judgement.words[at], judgement.word_hints[at] = key, number
+                    index = slot_of_word(judgement, key)
+                    judgement.words[index], judgement.word_hints[index] = key, number
         for number in range(len(weights)):
             row = weights_in_row(judgement, number)
-            for at in range(NEURONS):
-                row[at] = weights[number][at]
+            for index in range(NEURONS):
+                row[index] = weights[number][index]

@@ -204,11 +204,11 @@ cdef int write_nodes(Markdown* m, int32_t first, int32_t last) except -1 nogil:
 
 cdef int write_markdown(View* view, const BaseUrl* base, PyObject* charset, Bytes* scratch) except -1 nogil:
     cdef Markdown m
-    cdef int at
+    cdef int index
     memset(&m, 0, sizeof(Markdown))
     m.view, m.out, m.base, m.charset, m.scratch = view, &view.out, base, charset, scratch
     m.pending, m.ended_list, m.code_start, m.link = BLOCK_BREAK, -1, -1, -1
-    for at in range(DEEPEST_MARKDOWN):
-        m.indents[at].holder = -1
+    for index in range(DEEPEST_MARKDOWN):
+        m.indents[index].holder = -1
     write_nodes(&m, view.first, view.last)
     return close_inline(&m)

@@ -80,7 +80,7 @@ cdef inline bint is_unsafe(const uint8_t* address, const uint8_t* end) noexcept 
 cdef int read_address(Markdown* m, int32_t node, const char* name) except -1 nogil:
     """Into the scratch. False if there is none, or if a reader of Markdown would refuse it."""
     cdef Slice address
-    cdef Py_ssize_t size, at
+    cdef Py_ssize_t size, index
     cdef uint8_t byte
     m.scratch.size = 0
     if not find_written(m.view.tree, node, name, &address):
@@ -96,8 +96,8 @@ cdef int read_address(Markdown* m, int32_t node, const char* name) except -1 nog
         memmove(m.scratch.data, m.scratch.data + size, m.scratch.size)
     else:
         m.scratch.size = 0
-        for at in range(size):
-            byte = m.scratch.data[at]
+        for index in range(size):
+            byte = m.scratch.data[index]
             if byte > 32 or m.scratch.size and byte not in b"\t\n\r":  # as the URL standard has it
                 write_byte(m.scratch, byte)
     address = without_spaces(contents(m.scratch))
@@ -287,7 +287,7 @@ cdef int write_image(Markdown* m, int32_t node) except -1 nogil:
     """Where scripts load it, its address is in `data-src`."""
     cdef const char* name = "data-src" if read_address(m, node, "data-src") and m.scratch.size else "src"
     cdef Slice description
-    cdef Py_ssize_t at
+    cdef Py_ssize_t index
     if not read_address(m, node, name) or not m.scratch.size:
         return 0
     if stands_between_words(m.view, node):
@@ -297,8 +297,8 @@ cdef int write_image(Markdown* m, int32_t node) except -1 nogil:
     m.line, m.scratch.size = MORE_SO_FAR, 0
     if find_written(m.view.tree, node, "alt", &description):
         append_value(m.scratch, description, description.end)
-        for at in range(m.scratch.size):
-            m.scratch.data[at] = max(m.scratch.data[at], 32)
+        for index in range(m.scratch.size):
+            m.scratch.data[index] = max(m.scratch.data[index], 32)
         write_escaped(m, without_spaces(contents(m.scratch)))
     read_address(m, node, name)
     return write_address(m)

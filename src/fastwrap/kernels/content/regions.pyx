@@ -214,7 +214,7 @@ cdef int divide_view(View* view, Regions* regions, const Judgement* judgement) e
 
 
 cdef int add_up_regions(Regions* regions) except -1 nogil:
-    cdef Py_ssize_t mask = 255, at
+    cdef Py_ssize_t mask = 255, index
     cdef Region* region
     cdef Region* outer
     cdef uint32_t fingerprint
@@ -223,18 +223,18 @@ cdef int add_up_regions(Regions* regions) except -1 nogil:
     fill_ints(&regions.seen, mask + 1, 0)
     fill_ints(&regions.twins, mask + 1, 0)
     regions.title, regions.most_direct_prose = -1, 0
-    for at in range(regions.size):
-        region = &regions.data[at]
+    for index in range(regions.size):
+        region = &regions.data[index]
         regions.twins.data[region.look >> 1 & mask] += 1
-        regions.title = at if regions.title < 0 and region.titles else regions.title
+        regions.title = index if regions.title < 0 and region.titles else regions.title
         if region.own_size:
             fingerprint = mixed_hash(region.fingerprint, region.own_size)
             region.repeated = region.own_size * (<uint32_t>regions.seen.data[fingerprint >> 1 & mask] == fingerprint)
             regions.seen.data[fingerprint >> 1 & mask] = fingerprint
             region.prose = region.own_prose = max(0, region.own_size - region.linked - SHORT_LINE)
             region.blocks = 1
-    for at in range(regions.size - 1, 0, -1):
-        region = &regions.data[at]
+    for index in range(regions.size - 1, 0, -1):
+        region = &regions.data[index]
         outer = &regions.data[region.parent]
         outer.linked += region.linked
         outer.links += region.links

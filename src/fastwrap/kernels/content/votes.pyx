@@ -60,23 +60,23 @@ cdef inline void vote(
     cdef float handed_down[4]
     cdef float own[4]
     cdef uint64_t hints = region.hints
-    cdef int which, at
+    cdef int which, index
     memcpy(neurons, judgement.bias, sizeof(neurons))
     for which in range(MEASURES):
-        for at in range(NEURONS):
-            neurons[at] += measures[which] * judgement.by_measure[which][at]
+        for index in range(NEURONS):
+            neurons[index] += measures[which] * judgement.by_measure[which][index]
     while hints:
         which, hints = lowest_bit(hints), hints & (hints - 1)
-        for at in range(NEURONS):
-            neurons[at] += judgement.by_hint[which][at]
-    for at in range(NEURONS):
-        neurons[at] = neurons[at] if neurons[at] > 0 else 0
-    for at in range(4):  # four sums side by side, which the compiler may not make of one by itself
-        handed_down[at] = own[at] = 0
+        for index in range(NEURONS):
+            neurons[index] += judgement.by_hint[which][index]
+    for index in range(NEURONS):
+        neurons[index] = neurons[index] if neurons[index] > 0 else 0
+    for index in range(4):  # four sums side by side, which the compiler may not make of one by itself
+        handed_down[index] = own[index] = 0
     for which in range(NEURONS // 4):
-        for at in range(4):
-            handed_down[at] += neurons[4 * which + at] * judgement.handed_down[4 * which + at]
-            own[at] += neurons[4 * which + at] * judgement.own[4 * which + at]
+        for index in range(4):
+            handed_down[index] += neurons[4 * which + index] * judgement.handed_down[4 * which + index]
+            own[index] += neurons[4 * which + index] * judgement.own[4 * which + index]
     region.handed_down = inherited + handed_down[0] + handed_down[1] + handed_down[2] + handed_down[3]
     region.chance = 1 / (1 + expf(min(-(region.handed_down + own[0] + own[1] + own[2] + own[3]), 30)))
 
@@ -84,40 +84,40 @@ cdef inline void vote(
 cdef void level_tables(const View* view, Regions* regions) noexcept nogil:
     """A table of data is kept whole or not at all, since a missing cell would pass for an empty one."""
     cdef const Nodes* nodes = &view.tree.nodes
-    cdef Py_ssize_t at = 0, stop
+    cdef Py_ssize_t index = 0, stop
     cdef int32_t table
     cdef float expected
-    while at < regions.size:
-        table, stop = regions.data[at].node, at + 1
+    while index < regions.size:
+        table, stop = regions.data[index].node, index + 1
         if nodes.tag[table] == T_TABLE and kind_of_table(view.tree, table) == DATA_TABLE:
-            expected = regions.data[at].chance * regions.data[at].own_size
-            while stop < regions.size and regions.data[stop].parent >= at:
+            expected = regions.data[index].chance * regions.data[index].own_size
+            while stop < regions.size and regions.data[stop].parent >= index:
                 expected, stop = expected + regions.data[stop].chance * regions.data[stop].own_size, stop + 1
-            expected /= regions.data[at].size
-            for at in range(at, stop):
-                regions.data[at].chance = expected
-        at = stop
+            expected /= regions.data[index].size
+            for index in range(index, stop):
+                regions.data[index].chance = expected
+        index = stop
 
 
 cdef float least_kept_chance(const Regions* regions) noexcept nogil:
     cdef double expected = 1e-30, squared = 0
-    cdef Py_ssize_t at
-    for at in range(regions.size):
-        expected += regions.data[at].chance * regions.data[at].own_size
-        squared += regions.data[at].chance * regions.data[at].chance * regions.data[at].own_size
+    cdef Py_ssize_t index
+    for index in range(regions.size):
+        expected += regions.data[index].chance * regions.data[index].own_size
+        squared += regions.data[index].chance * regions.data[index].chance * regions.data[index].own_size
     return KEPT_FROM * squared / expected
 
 
 cdef Py_ssize_t find_headline(const Regions* regions, float least) noexcept nogil:
     """The last `h1` before the middle of the content, or -1. One that is a link is the site's name."""
-    cdef Py_ssize_t at, ahead = 0, found = -1
+    cdef Py_ssize_t index, ahead = 0, found = -1
     cdef const Region* region
-    for at in range(regions.size):
-        ahead += regions.data[at].own_size * (regions.data[at].chance >= least)
-    for at in range(regions.size):
-        region = &regions.data[at]
+    for index in range(regions.size):
+        ahead += regions.data[index].own_size * (regions.data[index].chance >= least)
+    for index in range(regions.size):
+        region = &regions.data[index]
         if region.titles and region.own_size == region.size and not region.linked:
-            found = at
+            found = index
         ahead -= 2 * region.own_size * (region.chance >= least)
         if ahead < 0:
             break
@@ -128,17 +128,17 @@ cdef void choose_regions(const Nodes* nodes, Regions* regions) noexcept nogil:
     """A heading or a block of code is too short to show much, and goes with the content that follows it."""
     cdef float least = least_kept_chance(regions)
     cdef bint is_next_kept = False
-    cdef Py_ssize_t at, headline = find_headline(regions, least)
+    cdef Py_ssize_t index, headline = find_headline(regions, least)
     cdef Region* region
     cdef Region* outer
-    for at in range(regions.size - 1, -1, -1):
-        region, outer = &regions.data[at], &regions.data[regions.data[at].parent]
+    for index in range(regions.size - 1, -1, -1):
+        region, outer = &regions.data[index], &regions.data[regions.data[index].parent]
         region.is_kept = region.chance >= least
         if is_next_kept and nodes.tag[region.node] == T_PRE:
             region.is_kept = region.chance >= least * CODE_KEPT_FROM
         elif is_next_kept and region.headings == region.blocks == 1:
             region.is_kept = region.chance >= least * HEADING_KEPT_FROM
-        region.is_kept |= at == headline
+        region.is_kept |= index == headline
         if region.own_size:
             is_next_kept = region.is_kept
             region.holds_kept |= region.is_kept
@@ -182,11 +182,11 @@ cdef void leave_out_controls(View* view, int32_t holder) noexcept nogil:
 cdef int leave_out_boilerplate(View* view, Regions* regions, const Judgement* judgement) except -1 nogil:
     cdef Passed passed = Passed(0, 0)
     cdef float measures[<int>MEASURES]
-    cdef Py_ssize_t at
+    cdef Py_ssize_t index
     find_regions(view, regions, judgement)
-    for at in range(regions.size):
-        take_measures(regions, at, &passed, measures)
-        vote(judgement, &regions.data[at], measures, regions.data[regions.data[at].parent].handed_down)
+    for index in range(regions.size):
+        take_measures(regions, index, &passed, measures)
+        vote(judgement, &regions.data[index], measures, regions.data[regions.data[index].parent].handed_down)
     level_tables(view, regions)
     choose_regions(&view.tree.nodes, regions)
     mark_left_out(view, regions, judgement)

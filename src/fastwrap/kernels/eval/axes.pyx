@@ -1,27 +1,27 @@
 # XPath's other axes, and positions that are counted from each context node.
 
 cdef int sort_nodes_once_each(Run* run, Ints* nodes) except -1 nogil:
-    cdef Py_ssize_t at
+    cdef Py_ssize_t index
     if nodes.size < 2:
         return 0
     run.unsorted.size = 0
-    for at in range(nodes.size):
-        append_span(&run.unsorted, node_span(run, nodes.data[at]))
+    for index in range(nodes.size):
+        append_span(&run.unsorted, node_span(run, nodes.data[index]))
     sort_once_each(&run.unsorted, 0, &run.spare)
     nodes.size = run.unsorted.size
-    for at in range(nodes.size):
-        nodes.data[at] = run.unsorted.data[at].first
+    for index in range(nodes.size):
+        nodes.data[index] = run.unsorted.data[index].first
     return spend(run.budget, 2 * nodes.size)
 
 
 cdef int keep_positions(Run* run, const Step* step, Ints* nodes, Py_ssize_t base) except -1 nogil:
     """Filter nodes[base:] by each of the step's predicates that count positions."""
-    cdef Py_ssize_t size, at, number
+    cdef Py_ssize_t size, index, number
     for number in range(step.first_filter, step.first_filter + step.filter_count):
         size, nodes.size = nodes.size, base
-        for at in range(base, size):
-            if passes_at(run, run.program.numbers[number], nodes.data[at], at - base + 1, size - base):
-                nodes.data[nodes.size] = nodes.data[at]
+        for index in range(base, size):
+            if passes_at(run, run.program.numbers[number], nodes.data[index], index - base + 1, size - base):
+                nodes.data[nodes.size] = nodes.data[index]
                 nodes.size += 1
     return 0
 
@@ -166,11 +166,11 @@ cdef inline void reverse_from(Ints* nodes, Py_ssize_t base) noexcept nogil:
 cdef int select_along(Run* run, const Step* step, const Ints* context, Py_ssize_t most) except -1 nogil:
     cdef Slot* slot = &run.slots[step.slot]
     cdef bint is_forward = step.axis in (FOLLOWING_AXIS, DESCENDANT_AXIS, SUBTREE_AXIS)
-    cdef Py_ssize_t base, at
+    cdef Py_ssize_t base, index
     cdef int32_t stamp = 0
     if takes_one_far_node(run, step):
-        for at in range(context.size):
-            take_far_node(run, step, context.data[at])
+        for index in range(context.size):
+            take_far_node(run, step, context.data[index])
         return sort_nodes_once_each(run, &slot.ints)
     if step.axis == PRECEDING_AXIS and not step.filter_count and context.size == 1 and not run.program.explaining:
         return select_earlier_siblings(run, step, context.data[0], max(most, 1))
@@ -181,9 +181,9 @@ cdef int select_along(Run* run, const Step* step, const Ints* context, Py_ssize_
         stamp = slot.state[1]
     if step.filter_count or not (most == ANY_ONE or is_forward and context.size == 1):
         most = step.farthest
-    for at in range(context.size):
+    for index in range(context.size):
         base = slot.ints.size
-        walk_axis(run, step, context.data[at], stamp, base + max(most, 1))
+        walk_axis(run, step, context.data[index], stamp, base + max(most, 1))
         keep_positions(run, step, &slot.ints, base)
         if not is_forward:
             reverse_from(&slot.ints, base)

@@ -82,31 +82,31 @@ cdef int is_wanted_header(Run* run, const Rule* rule, const ColumnSearch* column
 cdef int place_cells(Run* run, const Rule* rule, ColumnSearch* columns, int32_t row, bint is_header) except -1 nogil:
     """Give the row's cells their columns, and say whether any of them is the wanted header."""
     cdef Grid* grid = &columns.grid
-    cdef int32_t cell = row + 1, at
+    cdef int32_t cell = row + 1, index
     cdef Py_ssize_t base = run.stack.size
     while cell <= run.nodes.last[row]:
         if is_cell(run.nodes, cell):
             place_cell(grid, run.tree, cell)
             if is_header and is_wanted_header(run, rule, columns, cell):
-                for at in range(grid.column, grid.column + grid.width):
-                    append_int(&run.stack, at)
+                for index in range(grid.column, grid.column + grid.width):
+                    append_int(&run.stack, index)
         cell = run.nodes.last[cell] + 1
     spend(run.budget, 1 + grid.column + grid.width)
     if run.stack.size == base:
         return False
     columns.wanted.size = 0
-    for at in range(base, run.stack.size):
-        append_int(columns.wanted, run.stack.data[at])
+    for index in range(base, run.stack.size):
+        append_int(columns.wanted, run.stack.data[index])
     run.stack.size = base
     return True
 
 
 cdef int note_row(Run* run, Slot* slot, const ColumnSearch* columns, int32_t row, bint has_cells) except -1 nogil:
     cdef int32_t cell, previous = -1
-    cdef Py_ssize_t at
+    cdef Py_ssize_t index
     slot.ints.data[row] = slot.more.size + 1
-    for at in range(columns.wanted.size if has_cells else 0):
-        cell = occupant(&columns.grid, columns.wanted.data[at])
+    for index in range(columns.wanted.size if has_cells else 0):
+        cell = occupant(&columns.grid, columns.wanted.data[index])
         if cell >= 0 and cell != previous:
             append_int(&slot.more, cell)
             previous = cell

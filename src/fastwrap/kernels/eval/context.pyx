@@ -97,10 +97,10 @@ cdef int add_node_landmarks(Run* run, const Goal* goal, Span text) except -1 nog
     """Landmarks before a target go in the order of their ends, so each waits on the stack for its descendants."""
     cdef const Ints* nodes = select(run, goal.path, run.variables.data[<int>SOURCE], INT32_MAX)
     cdef Span source = run.variables.data[<int>SOURCE]
-    cdef Py_ssize_t base = run.stack.size, at
+    cdef Py_ssize_t base = run.stack.size, index
     cdef int32_t node
-    for at in range(nodes.size + 1):
-        node = nodes.data[at] if at < nodes.size else INT32_MAX
+    for index in range(nodes.size + 1):
+        node = nodes.data[index] if index < nodes.size else INT32_MAX
         while run.stack.size > base and (
                 goal.kind == AFTER or run.nodes.last[run.stack.data[run.stack.size - 1]] < node):
             run.stack.size -= 1

@@ -73,31 +73,31 @@ cdef int push_constant(Run* run, const Expression* e) except -1 nogil:
 
 cdef int push_instances(Run* run, const Expression* e) except -1 nogil:
     """Those of neighbouring parents are neighbours, so each edge maps a range to a range."""
-    cdef Py_ssize_t start = run.parent_index, stop = start + 1, at
+    cdef Py_ssize_t start = run.parent_index, stop = start + 1, index
     cdef int32_t edge = 0
-    for at in range(e.first_item, e.first_item + e.item_count):
-        edge = run.program.numbers[at]
+    for index in range(e.first_item, e.first_item + e.item_count):
+        edge = run.program.numbers[index]
         if start < stop:
             start, stop = bounds_under(run, edge, start)[0], bounds_under(run, edge, stop - 1)[1]
-    for at in range(start, stop):
-        append_span(&run.items, instances_of(run, run.program.edges[edge].pattern).data[at])
+    for index in range(start, stop):
+        append_span(&run.items, instances_of(run, run.program.edges[edge].pattern).data[index])
     return 0
 
 
 cdef int push_selected(Run* run, const Expression* e, Span context, Py_ssize_t most) except -1 nogil:
-    cdef Py_ssize_t size = run.items.size, at
+    cdef Py_ssize_t size = run.items.size, index
     cdef const Ints* nodes
     cdef Span value
     if context.kind in (TOP_NODE, ATTRIBUTE_NODE, COMMENT_NODE):  # then the path is absolute
         context = node_span(run, context.first)
     if run.program.steps[e.table_row].attribute < 0:
         nodes = select(run, e.table_row, context, most)
-        for at in range(min(nodes.size, most)):
-            append_span(&run.items, node_span(run, nodes.data[at]))
+        for index in range(min(nodes.size, most)):
+            append_span(&run.items, node_span(run, nodes.data[index]))
         return 0
     list_attribute_holders(run, e.table_row, context, INT32_MAX, &run.items)
-    for at in range(size, run.items.size):
-        if held_attribute(run, run.items.data[at], &value):
+    for index in range(size, run.items.size):
+        if held_attribute(run, run.items.data[index], &value):
             run.items.data[size] = value
             size += 1
     run.items.size = size
@@ -155,12 +155,12 @@ cdef int push_items(Run* run, int32_t index, Span context, Py_ssize_t most) exce
 
 
 cdef int propose_values(Run* run, Search* search) except -1 nogil:
-    cdef Py_ssize_t base = run.items.size, at
+    cdef Py_ssize_t base = run.items.size, index
     cdef Span text
     push_items(run, search.rule.expression, search.source, enough(search))
-    for at in range(base, run.items.size):
+    for index in range(base, run.items.size):
         if search.kept.size < search.stop:
-            as_string(run, run.items.data[at], &text)
+            as_string(run, run.items.data[index], &text)
             propose(run, search, text)
     run.items.size = base
     return 0

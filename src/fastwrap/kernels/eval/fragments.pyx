@@ -16,7 +16,7 @@ cdef int propose_fragment(Run* run, Search* search) except -1 nogil:
 cdef int graft(Fragments* fragments, const Tree* tree) except -1 nogil:
     cdef Tree* forest = &fragments.forest
     cdef int32_t root = forest.nodes.count, shift = fragments.source.size, node, tag, attributes
-    cdef Py_ssize_t first_piece = forest.nodes.piece_count, at
+    cdef Py_ssize_t first_piece = forest.nodes.piece_count, index
     cdef const Piece* piece
     for node in range(tree.nodes.count):
         tag, attributes = tree.nodes.tag[node], tree.nodes.attributes[node]
@@ -24,10 +24,10 @@ cdef int graft(Fragments* fragments, const Tree* tree) except -1 nogil:
         attributes += shift if attributes > 0 else -forest.merged.size if attributes < 0 else 0
         add_node(&forest.nodes, tag, root + tree.nodes.parent[node] if node else 0 if root else -1, attributes)
         forest.nodes.last[root + node] = root + tree.nodes.last[node]
-    for at in range(tree.nodes.piece_count):
-        piece = &tree.nodes.pieces[at]
+    for index in range(tree.nodes.piece_count):
+        piece = &tree.nodes.pieces[index]
         add_piece(&forest.nodes, root + piece.owner, shift + piece.start, shift + piece.end, piece.kind)
-        forest.nodes.pieces[first_piece + at].position = root + piece.position
+        forest.nodes.pieces[first_piece + index].position = root + piece.position
     append_slice(&forest.merged, contents(&tree.merged))
     append_slice(&fragments.source, tree.source)
     forest.source = contents(&fragments.source)

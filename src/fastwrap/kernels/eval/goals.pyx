@@ -83,9 +83,9 @@ cdef int is_instance(Run* run, const Goal* goal, Span span) except -1 nogil:
 
 cdef int try_instances(Run* run, const Goal* goal) except -1 nogil:
     cdef Spans instances = referenced(run, goal)
-    cdef Py_ssize_t at
-    for at in range(instances.size):
-        if try_span(run, goal, instances.data[at]):
+    cdef Py_ssize_t index
+    for index in range(instances.size):
+        if try_span(run, goal, instances.data[index]):
             return True
     return False
 

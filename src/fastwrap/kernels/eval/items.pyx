@@ -30,15 +30,15 @@ cdef int has_wanted_type(Run* run, const Graph* graph, const Item* item, int32_t
     cdef int32_t entry = item.named[<int>TYPE_KEY], _value
     cdef bint is_list = entry >= 0 and datum_at(graph, entry).kind == LIST_DATUM
     cdef const Datum* datum
-    cdef Py_ssize_t at
+    cdef Py_ssize_t index
     entry = datum_at(graph, entry).start if is_list else entry
     while entry >= 0:
         datum = datum_at(graph, entry)
         if datum.kind == TEXT_DATUM:
             run.scratch.size = 0
             append_slice(&run.scratch, datum_text(graph, datum))
-            for at in range(run.scratch.size):
-                run.scratch.data[at] = lowered(run.scratch.data[at])
+            for index in range(run.scratch.size):
+                run.scratch.data[index] = lowered(run.scratch.data[index])
             spend(run.budget, 4 + run.scratch.size)
             if wanted == ANY_TYPED_ITEM or has_phrase(&run.program.lexicons[wanted], contents(&run.scratch), &_value):
                 return True

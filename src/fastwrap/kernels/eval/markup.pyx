@@ -64,9 +64,9 @@ cdef inline int is_repeated(
 ) except -1 nogil:
     """Whether the tag has had the name that `out` has from `start` on. `bounds` are those of its first names."""
     cdef Slice name = slice_of(out.data + start, out.data + out.size)
-    cdef Py_ssize_t at
-    for at in range(min(count, <Py_ssize_t>FEW_ATTRIBUTES)):
-        if slices_equal(name, slice_of(out.data + bounds[2 * at], out.data + bounds[2 * at + 1])):
+    cdef Py_ssize_t index
+    for index in range(min(count, <Py_ssize_t>FEW_ATTRIBUTES)):
+        if slices_equal(name, slice_of(out.data + bounds[2 * index], out.data + bounds[2 * index + 1])):
             return True
     if count < FEW_ATTRIBUTES:
         bounds[2 * count], bounds[2 * count + 1] = start, out.size

@@ -2,14 +2,14 @@
 
 cdef double factor_of(Run* run, const Expression* e, Span unit) except -1 nogil:
     """Of the unit as it is written, or else of that in lower case."""
-    cdef Py_ssize_t at
+    cdef Py_ssize_t index
     cdef int32_t factor
     cdef Reading reading
     run.scratch.size = 0
     append_slice(&run.scratch, text_slice(run, unit))
     if not has_phrase(&run.program.lexicons[run.program.numbers[e.first_item]], contents(&run.scratch), &factor):
-        for at in range(run.scratch.size):
-            run.scratch.data[at] = lowered(run.scratch.data[at])
+        for index in range(run.scratch.size):
+            run.scratch.data[index] = lowered(run.scratch.data[index])
         if not has_phrase(&run.program.lexicons[run.program.numbers[e.first_item]], contents(&run.scratch), &factor):
             return 0
     read_json_number(run.program.strings[factor], &reading)
@@ -38,13 +38,13 @@ cdef int amount_in(Run* run, const Expression* e, Span text, double* amount) exc
 cdef bint add_up(Run* run, const Expression* e, Span text, double* total) except -1 nogil:
     """Each amount has the next unit that is free, and the units get smaller, as in 1 h 30 min."""
     cdef Ints* units = &run.slots[e.slot].ints
-    cdef Py_ssize_t at, used = 0
+    cdef Py_ssize_t index, used = 0
     cdef double amount = 0, factor, larger = INFINITY
     cdef int found
     find_matches(run, e.table_row, text, units, INT32_MAX)
-    for at in range(0, units.size + 1, 2):
-        found = amount_in(run, e, derived(text, units.data[at - 1] if at else text.start,
-                                          units.data[at] if at < units.size else text.end), &amount)
+    for index in range(0, units.size + 1, 2):
+        found = amount_in(run, e, derived(text, units.data[index - 1] if index else text.start,
+                                          units.data[index] if index < units.size else text.end), &amount)
         if not units.size:
             total[0] = amount * e.number
             return found == 1 and e.number != 0

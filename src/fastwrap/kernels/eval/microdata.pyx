@@ -229,12 +229,12 @@ cdef int take_properties_in(Run* run, int32_t item, int32_t target) except -1 no
 
 
 cdef int follow_item_references(Run* run) except -1 nogil:
-    cdef Py_ssize_t at
+    cdef Py_ssize_t index
     cdef int32_t item, number
     cdef Slice rest, word
     list_element_ids(run)
-    for at in range(run.marking.referrers.size):
-        item = run.marking.referrers.data[at]
+    for index in range(run.marking.referrers.size):
+        item = run.marking.referrers.data[index]
         find_written(run.tree, item_at(&run.graph, item).node, "itemref", &rest)
         decode_words(run, rest, &rest)
         while next_word(&rest, &word):

@@ -38,12 +38,12 @@ cdef int scan_nodes(
     Run* run, const Step* step, int32_t node, int32_t stop, Ints* out, Py_ssize_t most
 ) except -1 nogil:
     cdef int32_t first = node
-    cdef int32_t found, at
+    cdef int32_t found, index
     cdef uint32_t hits, leaves
     while node < stop and out.size < most:
         hits = equal_ints(run.nodes.tag + node, run.tags.data[step.tag]) if step.tag >= 0 else 0
-        for at in range(step.first_tag, step.first_tag + step.tag_count):
-            hits |= equal_ints(run.nodes.tag + node, run.tags.data[run.program.numbers[at]])
+        for index in range(step.first_tag, step.first_tag + step.tag_count):
+            hits |= equal_ints(run.nodes.tag + node, run.tags.data[run.program.numbers[index]])
         if step.tag < 0 and not step.tag_count or step.leaves:
             leaves = equal_ints(run.nodes.tag + node, T_LEAF)
             hits |= (leaves if step.leaves else 0) | (~leaves if step.tag == ANY_ELEMENT else 0)
@@ -78,11 +78,11 @@ cdef int scan_candidates(
 cdef int scan_holders(Run* run, const Step* step, int32_t node, Ints* out, Py_ssize_t most) except -1 nogil:
     """From `node` to the end of the page."""
     cdef const Ints* listed = &run.slots[step.holders].ints
-    cdef Py_ssize_t at
-    for at in range(listed.size):
-        if run.nodes.last[listed.data[at]] >= node:
-            scan_nodes(run, step, max(node, listed.data[at] + 1), run.nodes.last[listed.data[at]] + 1, out, most)
-            node = run.nodes.last[listed.data[at]] + 1
+    cdef Py_ssize_t index
+    for index in range(listed.size):
+        if run.nodes.last[listed.data[index]] >= node:
+            scan_nodes(run, step, max(node, listed.data[index] + 1), run.nodes.last[listed.data[index]] + 1, out, most)
+            node = run.nodes.last[listed.data[index]] + 1
     return 0
 
 
@@ -123,9 +123,9 @@ cdef int select_between(Run* run, const Step* step, int32_t first, int32_t last,
 cdef int select_descendants(Run* run, const Step* step, const Ints* context, Py_ssize_t most) except -1 nogil:
     cdef int32_t covered = -1, node
     cdef bint has_self
-    cdef Py_ssize_t at
-    for at in range(context.size):
-        node = context.data[at]
+    cdef Py_ssize_t index
+    for index in range(context.size):
+        node = context.data[index]
         if node > covered:
             covered = run.nodes.last[node]
             has_self = step.axis == SUBTREE_AXIS or step.axis == QUERY_AXIS and node == 0
@@ -136,10 +136,10 @@ cdef int select_descendants(Run* run, const Step* step, const Ints* context, Py_
 cdef int select_children(Run* run, const Step* step, const Ints* context) except -1 nogil:
     """The stack holds, for each unfinished context node, its last descendant and its next child."""
     cdef Ints* stack = &run.stack
-    cdef Py_ssize_t base = stack.size, at
+    cdef Py_ssize_t base = stack.size, index
     cdef int32_t upcoming, child
-    for at in range(context.size + 1):
-        upcoming = context.data[at] if at < context.size else INT32_MAX
+    for index in range(context.size + 1):
+        upcoming = context.data[index] if index < context.size else INT32_MAX
         while stack.size > base:
             child = stack.data[stack.size - 1]
             if child > stack.data[stack.size - 2]:
@@ -151,7 +151,7 @@ cdef int select_children(Run* run, const Step* step, const Ints* context) except
             stack.data[stack.size - 1] = run.nodes.last[child] + 1
             if accepts(run, step, child):
                 append_int(&run.slots[step.slot].ints, child)
-        if at == context.size:
+        if index == context.size:
             break
         if step.raw_is_leaf and is_raw(run, node_span(run, upcoming)):
             if not is_empty(run, upcoming) and (step.test < 0 or passes(run, step.test, node_span(run, upcoming))):
@@ -164,18 +164,18 @@ cdef int select_children(Run* run, const Step* step, const Ints* context) except
 
 cdef int take_step(Run* run, const Step* step, const Ints* context, Py_ssize_t most) except -1 nogil:
     cdef Ints* reached = &run.slots[step.slot].ints
-    cdef Py_ssize_t at
+    cdef Py_ssize_t index
     if step.axis == CHILD_AXIS:
         return select_children(run, step, context)
     if step.axis == ROOT_AXIS:
-        at = root_of_node(run.nodes, context.data[0])
-        return append_int(reached, at) if accepts(run, step, at) else 0
+        index = root_of_node(run.nodes, context.data[0])
+        return append_int(reached, index) if accepts(run, step, index) else 0
     if step.axis == COMPUTED_AXIS:
         return append_computed_nodes(run, step, node_span(run, context.data[0]))
     if step.axis == SELF_AXIS:
-        for at in range(context.size):
-            if accepts(run, step, context.data[at]):
-                append_int(reached, context.data[at])
+        for index in range(context.size):
+            if accepts(run, step, context.data[index]):
+                append_int(reached, context.data[index])
         return keep_positions(run, step, reached, 0)
     if goes_down(step) and not step.filter_count:
         return select_descendants(run, step, context, max(most, 1))
@@ -187,7 +187,7 @@ cdef int take_step(Run* run, const Step* step, const Ints* context, Py_ssize_t m
 cdef int step_from_region(Run* run, const Step* step, Span region, Py_ssize_t most) except -1 nogil:
     """A region is like a node that has only those children. Sideways and upward, the steps start from its edge."""
     cdef Ints* reached = &run.slots[step.slot].ints
-    cdef Py_ssize_t base = run.stack.size, at
+    cdef Py_ssize_t base = run.stack.size, index
     cdef int32_t child
     cdef Ints edge
     most = INT32_MAX if step.filter_count else max(most, 1)
@@ -201,8 +201,8 @@ cdef int step_from_region(Run* run, const Step* step, Span region, Py_ssize_t mo
         child = run.stack.data[run.stack.size - 1 if step.axis == FOLLOWING_AXIS else base]
         edge.data, edge.size, run.stack.size = &child, 1, base
         return take_step(run, step, &edge, INT32_MAX)
-    for at in range(base, run.stack.size):
-        child = run.stack.data[at]
+    for index in range(base, run.stack.size):
+        child = run.stack.data[index]
         if goes_down(step):
             select_between(run, step, child, run.nodes.last[child], most)
         elif step.axis == CHILD_AXIS and accepts(run, step, child):
@@ -251,12 +251,12 @@ cdef Ints* follow_path(Run* run, int32_t path, Span source, Py_ssize_t most) exc
     """The nodes that any branch of a path reaches, in document order. It may stop once it has `most`."""
     cdef Ints* reached = follow_branch(run, path, source, most)
     cdef const Ints* others
-    cdef Py_ssize_t at
+    cdef Py_ssize_t index
     while run.program.steps[path].alternative >= 0:
         path = run.program.steps[path].alternative
         others = follow_branch(run, path, source, most)
-        for at in range(others.size):
-            append_int(reached, others.data[at])
+        for index in range(others.size):
+            append_int(reached, others.data[index])
         sort_nodes_once_each(run, reached)
     return reached
 

@@ -2,17 +2,17 @@
 
 cdef int drop_repeated_values(Run* run, Spans* kept, Py_ssize_t base, Spans* sorted_copy) except -1 nogil:
     """Like sort_once_each, but the order stays."""
-    cdef Py_ssize_t size = base, at
+    cdef Py_ssize_t size = base, index
     sorted_copy.size = 0
-    for at in range(base, kept.size):
-        append_span(sorted_copy, span_of(STRING, at, at, kept.data[at].start, kept.data[at].end))
+    for index in range(base, kept.size):
+        append_span(sorted_copy, span_of(STRING, index, index, kept.data[index].start, kept.data[index].end))
     sort_spans(sorted_copy.data, sorted_copy.size, &run.spare)
-    for at in range(1, sorted_copy.size):
-        if same_span(&sorted_copy.data[at - 1], &sorted_copy.data[at]):
-            kept.data[sorted_copy.data[at].first].kind = -1
-    for at in range(base, kept.size):
-        if kept.data[at].kind >= 0:
-            kept.data[size] = kept.data[at]
+    for index in range(1, sorted_copy.size):
+        if same_span(&sorted_copy.data[index - 1], &sorted_copy.data[index]):
+            kept.data[sorted_copy.data[index].first].kind = -1
+    for index in range(base, kept.size):
+        if kept.data[index].kind >= 0:
+            kept.data[size] = kept.data[index]
             size += 1
     kept.size = size
     return 0
@@ -20,9 +20,9 @@ cdef int drop_repeated_values(Run* run, Spans* kept, Py_ssize_t base, Spans* sor
 
 cdef int has_any_text(Run* run, const Spans* kept, Py_ssize_t base) except -1 nogil:
     cdef Span text
-    cdef Py_ssize_t at
-    for at in range(base, kept.size):
-        text_of(run, kept.data[at], &text)
+    cdef Py_ssize_t index
+    for index in range(base, kept.size):
+        text_of(run, kept.data[index], &text)
         text = trimmed(run, text)
         if text.start != text.end:
             return True
@@ -36,9 +36,9 @@ cdef int apply_fallbacks(Run* run, const Edge* edge, Span source, Spans* kept) e
     """
     cdef Py_ssize_t base = kept.size, start
     cdef const Rule* rule
-    cdef int32_t at
-    for at in range(edge.first_rule, edge.first_rule + edge.rule_count):
-        rule, start = &run.program.rules[at], kept.size
+    cdef int32_t index
+    for index in range(edge.first_rule, edge.first_rule + edge.rule_count):
+        rule, start = &run.program.rules[index], kept.size
         apply_rule(run, rule, source, edge.recursive, kept)
         if kept.size > start and (not edge.skips_empty or has_any_text(run, kept, start)):
             keep_slice(kept, base, start, kept.size)
@@ -50,14 +50,14 @@ cdef int apply_fallbacks(Run* run, const Edge* edge, Span source, Spans* kept) e
 
 cdef inline int apply_edge(Run* run, const Edge* edge, Span source, Spans* kept) except -1 nogil:
     cdef Py_ssize_t base = kept.size
-    cdef int32_t at
+    cdef int32_t index
     cdef int64_t* counts = run.slots[edge.slot].counts
     run.parent_serial += 1
     if edge.fallbacks:
         apply_fallbacks(run, edge, source, kept)
     else:
-        for at in range(edge.first_rule, edge.first_rule + edge.rule_count):
-            apply_rule(run, &run.program.rules[at], source, edge.recursive, kept)
+        for index in range(edge.first_rule, edge.first_rule + edge.rule_count):
+            apply_rule(run, &run.program.rules[index], source, edge.recursive, kept)
     if edge.rule_count > 1 and not edge.fallbacks and kept.size - base > 1:
         if edge.in_rule_order:
             drop_repeated_values(run, kept, base, &run.slots[edge.slot].spans)
@@ -92,24 +92,24 @@ cdef int evaluate_stratum(Run* run, const Edge* first, const Edge* last) except 
     """
     cdef bint progress = True
     cdef const Edge* edge
-    cdef Py_ssize_t at
+    cdef Py_ssize_t index
     while progress:
         progress = False
         spend(run.budget, 1)
-        for at in range(last + 1 - first):
-            run.slots[first[at].slot].state[0] = instances_of(run, first[at].parent).size
-        for at in range(last + 1 - first):
-            edge = first + at
+        for index in range(last + 1 - first):
+            run.slots[first[index].slot].state[0] = instances_of(run, first[index].parent).size
+        for index in range(last + 1 - first):
+            edge = first + index
             progress |= catch_up(run, edge, run.slots[edge.slot].state[0])
     return 0
 
 
 cdef int evaluate(Run* run) except -1 nogil:
     cdef const Edge* first = run.program.edges
-    cdef Py_ssize_t at
+    cdef Py_ssize_t index
     append_span(instances_of(run, 0), node_span(run, 0))
-    for at in range(run.program.edge_count):
-        if run.program.edges[at].ends_stratum:
-            evaluate_stratum(run, first, run.program.edges + at)
-            first = run.program.edges + at + 1
+    for index in range(run.program.edge_count):
+        if run.program.edges[index].ends_stratum:
+            evaluate_stratum(run, first, run.program.edges + index)
+            first = run.program.edges + index + 1
     return 0

@@ -41,15 +41,15 @@ cdef int load_slices(Slice** table, strings) except -1:
 
 
 cdef int load_lexicons(Program* program, lexicons) except -1:
-    cdef Py_ssize_t at
+    cdef Py_ssize_t index
     program.lexicons = <Lexicon*>resized(NULL, len(lexicons), sizeof(Lexicon))
     program.lexicon_count = len(lexicons)
     memset(program.lexicons, 0, program.lexicon_count * sizeof(Lexicon))
-    for at in range(program.lexicon_count):
-        for phrase, value in (<dict?>lexicons[at]).items():
+    for index in range(program.lexicon_count):
+        for phrase, value in (<dict?>lexicons[index]).items():
             for spelling in (phrase,) if (<str?>phrase).isascii() else (phrase, as_page_text(phrase)):
                 encoded = spelling.encode()
-                add_phrase(&program.lexicons[at], slice_of_bytes(encoded), value)
+                add_phrase(&program.lexicons[index], slice_of_bytes(encoded), value)
     return 0
 
 
@@ -94,9 +94,9 @@ cdef int load_program(Program* program, tables) except -1:
 
 
 cdef void free_program(Program* program) noexcept:
-    cdef Py_ssize_t at
-    for at in range(program.lexicon_count):
-        free_lexicon(&program.lexicons[at])
+    cdef Py_ssize_t index
+    for index in range(program.lexicon_count):
+        free_lexicon(&program.lexicons[index])
     free(program.lexicons)
     free(program.concepts)
     free(program.locales)

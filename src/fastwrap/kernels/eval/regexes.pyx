@@ -52,13 +52,13 @@ cdef int find_by_re2(Run* run, int32_t index, Span text, Ints* found, Py_ssize_t
 
 cdef int find_one_concept(Run* run, const Regex* regex, Span text, Ints* found, Py_ssize_t most) except -1 nogil:
     """The expression is a concept and nothing else, so each mention is the match and all of its groups."""
-    cdef Py_ssize_t at, _group
+    cdef Py_ssize_t index, _group
     run.mentions.size = 0
     find_concept(run, run.program.numbers[regex.first_concept], text, &run.mentions, most)
-    for at in range(0, run.mentions.size, 2):
+    for index in range(0, run.mentions.size, 2):
         for _group in range(1 + regex.variable_count):
-            append_int(found, run.mentions.data[at])
-            append_int(found, run.mentions.data[at + 1])
+            append_int(found, run.mentions.data[index])
+            append_int(found, run.mentions.data[index + 1])
     return 0
 
 

@@ -13,14 +13,14 @@ cdef struct Search:
 
 cdef inline int satisfies(Run* run, const Rule* rule, Span target, int side) except -1 nogil:
     cdef const Condition* condition = run.program.conditions + rule.first_condition
-    cdef int32_t at
+    cdef int32_t index
     cdef Slot* slot
     run.variables.data[<int>TARGET] = target
-    for at in range(rule.condition_count):
-        if condition[at].side == side:
-            slot = &run.slots[condition[at].slot]
+    for index in range(rule.condition_count):
+        if condition[index].side == side:
+            slot = &run.slots[condition[index].slot]
             slot.counts[0] += 1
-            if not solve(run, condition[at].goal):
+            if not solve(run, condition[index].goal):
                 if run.program.explaining and not slot.spans.size:
                     append_span(&slot.spans, target)
                 return False
@@ -57,13 +57,13 @@ cdef inline Py_ssize_t enough(const Search* search) noexcept nogil:
 
 cdef int list_attribute_holders(Run* run, int32_t path, Span source, Py_ssize_t most, Spans* found) except -1 nogil:
     """For a selector that ends in an attribute. Its branches may name different ones, so these are sorted by node."""
-    cdef Py_ssize_t base = found.size, at
+    cdef Py_ssize_t base = found.size, index
     cdef const Ints* nodes
     enter_scope(run, source)
     while path >= 0:
         nodes = follow_branch(run, path, source, most)
-        for at in range(nodes.size):
-            append_span(found, span_of(TEXT, 0, 0, nodes.data[at], INT32_MAX - run.program.steps[path].attribute))
+        for index in range(nodes.size):
+            append_span(found, span_of(TEXT, 0, 0, nodes.data[index], INT32_MAX - run.program.steps[path].attribute))
         path = run.program.steps[path].alternative
     return sort_once_each(found, base, &run.spare)
 
@@ -74,32 +74,32 @@ cdef inline int held_attribute(Run* run, Span holder, Span* value) except -1 nog
 
 cdef int propose_attributes(Run* run, Search* search) except -1 nogil:
     cdef Spans* found = &run.slots[search.rule.slot].spans
-    cdef Py_ssize_t at
+    cdef Py_ssize_t index
     cdef Span value
     found.size = 0
     # Where `most` is set, the last step accepts only the nodes that have the attribute.
     list_attribute_holders(
         run, search.rule.path, search.source, INT32_MAX if search.rule.most == INT32_MAX else enough(search), found)
-    for at in range(found.size):
+    for index in range(found.size):
         if search.kept.size == search.stop:
             break
-        if held_attribute(run, found.data[at], &value):
+        if held_attribute(run, found.data[index], &value):
             propose(run, search, value)
     return 0
 
 
 cdef int propose_nodes(Run* run, Search* search) except -1 nogil:
     cdef const Ints* nodes
-    cdef Py_ssize_t at
+    cdef Py_ssize_t index
     if is_self_path(run, search.rule.path):
         return self_passes(run, search.rule.path, search.source) and propose(run, search, search.source)
     if run.program.steps[search.rule.path].attribute >= 0:
         return propose_attributes(run, search)
     nodes = select(run, search.rule.path, search.source, enough(search))
-    for at in range(nodes.size):
+    for index in range(nodes.size):
         if search.kept.size == search.stop:
             break
-        propose(run, search, node_span(run, nodes.data[at]))
+        propose(run, search, node_span(run, nodes.data[index]))
     return 0
 
 
@@ -111,30 +111,30 @@ cdef inline int may_bound_run(Run* run, const Rule* rule, int32_t child, int sid
 cdef int propose_sequences(Run* run, Search* search, const int32_t* children, Py_ssize_t count) except -1 nogil:
     """Each possible start takes the nearest end that qualifies, if no later start has taken that or a nearer one."""
     cdef Ints* ends = &run.slots[search.rule.slot].more
-    cdef Py_ssize_t base = search.kept.size, at, end
+    cdef Py_ssize_t base = search.kept.size, index, end
     ends.size = 0
-    for at in range(count - 1, -1, -1):
-        if may_bound_run(run, search.rule, children[at], RUN_END):
-            append_int(ends, children[at])
-        if (ends.size or run.program.explaining) and may_bound_run(run, search.rule, children[at], RUN_START):
+    for index in range(count - 1, -1, -1):
+        if may_bound_run(run, search.rule, children[index], RUN_END):
+            append_int(ends, children[index])
+        if (ends.size or run.program.explaining) and may_bound_run(run, search.rule, children[index], RUN_START):
             for end in range(ends.size - 1, -1, -1):
-                if propose(run, search, run_span(run, children[at], ends.data[end])):
+                if propose(run, search, run_span(run, children[index], ends.data[end])):
                     ends.size -= end + 1
                     memmove(ends.data, ends.data + end + 1, ends.size * sizeof(int32_t))
                     break
-    for at in range((search.kept.size - base) // 2):
-        end = search.kept.size - 1 - at
-        search.kept.data[base + at], search.kept.data[end] = search.kept.data[end], search.kept.data[base + at]
+    for index in range((search.kept.size - base) // 2):
+        end = search.kept.size - 1 - index
+        search.kept.data[base + index], search.kept.data[end] = search.kept.data[end], search.kept.data[base + index]
     return 0
 
 
 cdef int propose_splits(Run* run, Search* search, const int32_t* children, Py_ssize_t count) except -1 nogil:
-    cdef Py_ssize_t start = -1, at
-    for at in range(count + 1):
-        if at == count or accepts_as_bound(run, search.rule.first, children[at]):
+    cdef Py_ssize_t start = -1, index
+    for index in range(count + 1):
+        if index == count or accepts_as_bound(run, search.rule.first, children[index]):
             if start >= 0:
-                propose(run, search, run_span(run, children[start], children[at - 1]))
-            start = at
+                propose(run, search, run_span(run, children[start], children[index - 1]))
+            start = index
     return 0
 
 
@@ -155,12 +155,12 @@ cdef int propose_runs_in(Run* run, Search* search, Span holder) except -1 nogil:
 
 
 cdef int propose_runs(Run* run, Search* search) except -1 nogil:
-    cdef Py_ssize_t base = search.kept.size, at
+    cdef Py_ssize_t base = search.kept.size, index
     cdef const Ints* holders
     if not is_self_path(run, search.rule.path):
         holders = select(run, search.rule.path, search.source, INT32_MAX)
-        for at in range(holders.size):
-            propose_runs_in(run, search, node_span(run, holders.data[at]))
+        for index in range(holders.size):
+            propose_runs_in(run, search, node_span(run, holders.data[index]))
     elif self_passes(run, search.rule.path, search.source):
         propose_runs_in(run, search, search.source)
     sort_once_each(search.kept, base, &run.spare)
@@ -188,9 +188,9 @@ cdef int propose_matches(Run* run, Search* search) except -1 nogil:
 
 cdef int propose_instances(Run* run, Search* search) except -1 nogil:
     cdef const int32_t* bounds = bounds_under(run, search.rule.base, run.parent_index)
-    cdef Py_ssize_t at
-    for at in range(bounds[0], bounds[1]):
-        propose(run, search, instances_of(run, run.program.edges[search.rule.base].pattern).data[at])
+    cdef Py_ssize_t index
+    for index in range(bounds[0], bounds[1]):
+        propose(run, search, instances_of(run, run.program.edges[search.rule.base].pattern).data[index])
     return 0
 
 

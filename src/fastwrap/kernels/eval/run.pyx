@@ -122,7 +122,7 @@ cdef int lay_out_for(Run* run, int32_t node) except -1 nogil:
 cdef int begin_run(
     Run* run, const Program* program, const Tree* tree, Budget* budget, bint probes
 ) except -1 nogil:
-    cdef Py_ssize_t at = run.slot_capacity
+    cdef Py_ssize_t index = run.slot_capacity
     cdef Slot* slot
     run.program, run.tree, run.nodes, run.budget = program, tree, &tree.nodes, budget
     run.parent_serial = run.instance_count = run.raw_start.size = run.stack.size = run.tags.size = 0
@@ -131,25 +131,25 @@ cdef int begin_run(
     run.is_probing, run.items.size, run.graph.is_read = probes, 0, False
     run.context_position = run.context_size = 1
     run.shown_date_orders = -1
-    if program.slot_count > at:
+    if program.slot_count > index:
         run.slots = <Slot*>grown(run.slots, &run.slot_capacity, program.slot_count, sizeof(Slot))
-        memset(run.slots + at, 0, (run.slot_capacity - at) * sizeof(Slot))
-    for at in range(program.slot_count):
-        slot = &run.slots[at]
+        memset(run.slots + index, 0, (run.slot_capacity - index) * sizeof(Slot))
+    for index in range(program.slot_count):
+        slot = &run.slots[index]
         slot.ints.size = slot.more.size = slot.skips.size = slot.spans.size = 0
         memset(slot.state, 0, sizeof(slot.state))
         memset(slot.hints, 0, sizeof(slot.hints))
         memset(slot.counts, 0, sizeof(slot.counts))
-    for at in range(program.tag_count):
-        append_int(&run.tags, find_tag(tree, program.strings[program.tags[at]]))
-    for at in range(KEPT_DOCUMENTS):
-        run.documents[at].start = run.documents[at].end = 0
+    for index in range(program.tag_count):
+        append_int(&run.tags, find_tag(tree, program.strings[program.tags[index]]))
+    for index in range(KEPT_DOCUMENTS):
+        run.documents[index].start = run.documents[index].end = 0
     reserve_spans(&run.variables, program.variable_count)
     reset_text(&run.text, tree.nodes.count)
-    at = 0
-    while program.whole_text and not probes and at < tree.nodes.count:
-        lay_out_for(run, at)
-        at = tree.nodes.last[at] + 1
+    index = 0
+    while program.whole_text and not probes and index < tree.nodes.count:
+        lay_out_for(run, index)
+        index = tree.nodes.last[index] + 1
     run.page_text_end = run.text.utf8.size
     return 0
 
@@ -265,21 +265,21 @@ cdef int append_children(Run* run, Span span, Ints* children) except -1 nogil:
 
 
 cdef Py_ssize_t run_footprint(const Run* run) noexcept nogil:
-    cdef Py_ssize_t total = run.text.utf8.capacity + run.scratch.capacity + run.marked.capacity, at
+    cdef Py_ssize_t total = run.text.utf8.capacity + run.scratch.capacity + run.marked.capacity, index
     total += sizeof(Span) * run.items.capacity + 4 * run.fragments.source.capacity
     total += graph_footprint(&run.graph) + graph_footprint(&run.text_graph)
     total += view_footprint(&run.view) + regions_footprint(&run.regions)
     total += sizeof(Span) * run.spare.capacity + run.json.values.capacity + run.json.spelled.capacity
-    for at in range(KEPT_DOCUMENTS + 1):
-        total += 4 * run.documents[at].containers.capacity
-    for at in range(run.slot_capacity):
-        total += 4 * (run.slots[at].ints.capacity + run.slots[at].more.capacity + run.slots[at].skips.capacity)
-        total += sizeof(Span) * run.slots[at].spans.capacity
+    for index in range(KEPT_DOCUMENTS + 1):
+        total += 4 * run.documents[index].containers.capacity
+    for index in range(run.slot_capacity):
+        total += 4 * (run.slots[index].ints.capacity + run.slots[index].more.capacity + run.slots[index].skips.capacity)
+        total += sizeof(Span) * run.slots[index].spans.capacity
     return total
 
 
 cdef void free_run(Run* run) noexcept nogil:
-    cdef Py_ssize_t at
+    cdef Py_ssize_t index
     free(run.items.data)
     free_fragments(&run.fragments)
     free_graph(&run.graph)
@@ -288,11 +288,11 @@ cdef void free_run(Run* run) noexcept nogil:
     free_contexts(&run.contexts)
     free_view(&run.view)
     free_regions(&run.regions)
-    for at in range(run.slot_capacity):
-        free(run.slots[at].ints.data)
-        free(run.slots[at].more.data)
-        free(run.slots[at].skips.data)
-        free(run.slots[at].spans.data)
+    for index in range(run.slot_capacity):
+        free(run.slots[index].ints.data)
+        free(run.slots[index].more.data)
+        free(run.slots[index].skips.data)
+        free(run.slots[index].spans.data)
     free(run.slots)
     free_text(&run.text)
     free(run.tags.data)
@@ -302,8 +302,8 @@ cdef void free_run(Run* run) noexcept nogil:
     free(run.stack.data)
     free(run.spare.data)
     free(run.previous.data)
-    for at in range(KEPT_DOCUMENTS + 1):
-        free(run.documents[at].containers.data)
+    for index in range(KEPT_DOCUMENTS + 1):
+        free(run.documents[index].containers.data)
     free_json(&run.json)
     free(run.unreadable.data)
     free(run.base.href.data)

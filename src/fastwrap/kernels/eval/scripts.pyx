@@ -96,9 +96,9 @@ cdef const JsonDocument* document_in(Run* run, Span text) except NULL nogil:
     """The largest texts of a page are gone through only once."""
     cdef JsonDocument* document = &run.documents[<int>KEPT_DOCUMENTS]
     cdef JsonDocument* kept
-    cdef Py_ssize_t size = text.end - text.start, at
-    for at in range(KEPT_DOCUMENTS if size >= WORTH_KEEPING else 0):
-        kept = &run.documents[at]
+    cdef Py_ssize_t size = text.end - text.start, index
+    for index in range(KEPT_DOCUMENTS if size >= WORTH_KEEPING else 0):
+        kept = &run.documents[index]
         if kept.start == text.start and kept.end == text.end:
             return kept
         if kept.end - kept.start < size:
@@ -236,10 +236,10 @@ cdef int list_from_text(Run* run, const Rule* rule, Span source, bint reads_code
 cdef int plain_json_answers(Run* run, const Rule* rule) except -1 nogil:
     """Whether one of the page's scripts that is no code gives a value. Trackers have a `name` and a `url` too."""
     cdef int64_t* known = &run.slots[rule.slot].state[2]
-    cdef Py_ssize_t at
-    for at in range(0 if known[0] else instances_of(run, rule.scripts).size):
+    cdef Py_ssize_t index
+    for index in range(0 if known[0] else instances_of(run, rule.scripts).size):
         if known[0] != 2:
-            list_from_text(run, rule, instances_of(run, rule.scripts).data[at], False)
+            list_from_text(run, rule, instances_of(run, rule.scripts).data[index], False)
             known[0] = 1 + (run.slots[rule.slot].spans.size > 0)
     return known[0] == 2
 

@@ -25,17 +25,17 @@ cdef int has_first_nodes(Settling* settling, const Watch* watch) except -1 nogil
     """A node is whole once another has begun outside it."""
     cdef Run* run = settling.run
     cdef int32_t attribute = settling.program.steps[watch.path].attribute
-    cdef Py_ssize_t count = 0, at
+    cdef Py_ssize_t count = 0, index
     cdef const Ints* nodes
     cdef Span value
     if not settling.has_begun_run:
         begin_run(run, settling.program, settling.scanner.tree, &settling.budget, True)
         settling.has_begun_run = True
     nodes = select(run, watch.path, node_span(run, 0), INT32_MAX if attribute >= 0 else watch.needed)
-    for at in range(nodes.size):
-        if attribute < 0 and run.nodes.last[nodes.data[at]] == run.nodes.count - 1:
+    for index in range(nodes.size):
+        if attribute < 0 and run.nodes.last[nodes.data[index]] == run.nodes.count - 1:
             break
-        if attribute < 0 or attribute_of(run, attribute, node_span(run, nodes.data[at]), &value):
+        if attribute < 0 or attribute_of(run, attribute, node_span(run, nodes.data[index]), &value):
             count += 1
         if count == watch.needed:
             return True
@@ -50,7 +50,7 @@ cdef inline bint may_probe(const Settling* settling, const Watch* watch) noexcep
 cdef bint is_past_its_tags(Settling* settling, const Watch* watch) noexcept nogil:
     cdef Scanner* s = settling.scanner
     cdef const uint8_t* found
-    cdef Py_ssize_t at
+    cdef Py_ssize_t index
     cdef int32_t number, tag
     if settling.last_tag == NULL:
         settling.last_tag = s.resume - 1
@@ -61,16 +61,16 @@ cdef bint is_past_its_tags(Settling* settling, const Watch* watch) noexcept nogi
         return False
     for number in range(watch.first_tag, watch.first_tag + (0 if watch.may_be_open else watch.tag_count)):
         tag = find_tag(s.tree, watched_name(settling.program, number))
-        for at in range(s.current + 1 - s.stack):
-            if s.nodes.tag[s.stack[at].node] == tag:
+        for index in range(s.current + 1 - s.stack):
+            if s.nodes.tag[s.stack[index].node] == tag:
                 return False
     return True
 
 
 cdef inline bint has_new_root_attributes(const Settling* settling) noexcept nogil:
-    cdef int at
-    for at in range(2):
-        if settling.bare_roots[at] >= 0 and settling.scanner.nodes.attributes[settling.bare_roots[at]]:
+    cdef int index
+    for index in range(2):
+        if settling.bare_roots[index] >= 0 and settling.scanner.nodes.attributes[settling.bare_roots[index]]:
             return True
     return False
 

@@ -120,14 +120,14 @@ cdef int sort_spans(Span* spans, Py_ssize_t count, Spans* spare) except -1 nogil
 
 cdef int sort_once_each(Spans* spans, Py_ssize_t base, Spans* spare) except -1 nogil:
     """Sort spans[base:] and drop repeats."""
-    cdef Py_ssize_t kept = base, at
+    cdef Py_ssize_t kept = base, index
     if spans.size - base < 2:
         return 0
     sort_spans(spans.data + base, spans.size - base, spare)
-    for at in range(base + 1, spans.size):
-        if order_key(&spans.data[at]) != order_key(&spans.data[kept]):
+    for index in range(base + 1, spans.size):
+        if order_key(&spans.data[index]) != order_key(&spans.data[kept]):
             kept += 1
-            spans.data[kept] = spans.data[at]
+            spans.data[kept] = spans.data[index]
     spans.size = kept + 1
     return 0
 
@@ -141,13 +141,13 @@ cdef inline void keep_slice(Spans* spans, Py_ssize_t base, Py_ssize_t start, Py_
 
 cdef void keep_minimal(Spans* spans, Py_ssize_t base) noexcept nogil:
     """Drop from the sorted spans[base:] each one that contains another."""
-    cdef Py_ssize_t kept = spans.size - 1, at
+    cdef Py_ssize_t kept = spans.size - 1, index
     if kept <= base:
         return
-    for at in range(spans.size - 2, base - 1, -1):
-        if right_edge(&spans.data[at]) < right_edge(&spans.data[kept]):
+    for index in range(spans.size - 2, base - 1, -1):
+        if right_edge(&spans.data[index]) < right_edge(&spans.data[kept]):
             kept -= 1
-            spans.data[kept] = spans.data[at]
+            spans.data[kept] = spans.data[index]
     keep_slice(spans, base, kept, spans.size)
 
 

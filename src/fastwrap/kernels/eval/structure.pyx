@@ -61,7 +61,7 @@ cdef int count_siblings(Run* run, const Test* test, int32_t node) except -1 nogi
     """Number the siblings that count: those that pass `left`, or with no `left`, those of the node's own type."""
     cdef Ints* memory = &run.slots[test.slot].ints
     cdef int32_t parent = run.nodes.parent[node], sibling = parent + 1, count = 0
-    cdef Py_ssize_t base = run.stack.size, at
+    cdef Py_ssize_t base = run.stack.size, index
     while sibling >= 0:
         spend(run.budget, 1)
         if (passes(run, test.left, node_span(run, sibling)) if test.left >= 0
@@ -71,8 +71,8 @@ cdef int count_siblings(Run* run, const Test* test, int32_t node) except -1 nogi
             memory.data[sibling] = -1
         sibling = neighbour(run, sibling, FOLLOWING_AXIS)
     count = run.stack.size - base
-    for at in range(count):
-        memory.data[run.stack.data[base + at]] = count - at if test.from_end else at + 1
+    for index in range(count):
+        memory.data[run.stack.data[base + index]] = count - index if test.from_end else index + 1
     run.stack.size = base
     return 0
 

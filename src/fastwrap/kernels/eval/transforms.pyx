@@ -33,7 +33,7 @@ cdef int recase_by_python(Bytes* text, int32_t start, bint upward) except -1 wit
 
 cdef int push_recased(Run* run, Span text, bint upward) except -1 nogil:
     cdef Bytes* out = &run.text.utf8
-    cdef int32_t start = out.size, at
+    cdef int32_t start = out.size, index
     cdef Py_ssize_t seam_count = run.text.seams.size
     copy_text(run, text, text.start, text.end)
     if find_wide_byte(out.data + start, out.data + out.size) != out.data + out.size:
@@ -41,9 +41,9 @@ cdef int push_recased(Run* run, Span text, bint upward) except -1 nogil:
         if out.size - start != text.end - text.start:
             run.text.seams.size = seam_count
     else:
-        for at in range(start, out.size):
-            if is_letter(out.data[at]):
-                out.data[at] = out.data[at] & ~32 if upward else out.data[at] | 32
+        for index in range(start, out.size):
+            if is_letter(out.data[index]):
+                out.data[index] = out.data[index] & ~32 if upward else out.data[index] | 32
     end_text(run, text, start, &text)
     return append_span(&run.items, text)
 
@@ -82,11 +82,11 @@ cdef int push_replaced(Run* run, const Expression* e, Span text) except -1 nogil
 cdef int push_parts(Run* run, const Expression* e, Span text) except -1 nogil:
     cdef Ints* found = &run.slots[e.slot].ints
     cdef int32_t start = text.start
-    cdef Py_ssize_t at
+    cdef Py_ssize_t index
     find_matches(run, e.table_row, text, found, INT32_MAX)
-    for at in range(0, found.size, 2):
-        push_stripped(run, e, derived(text, start, found.data[at]))
-        start = found.data[at + 1]
+    for index in range(0, found.size, 2):
+        push_stripped(run, e, derived(text, start, found.data[index]))
+        start = found.data[index + 1]
     return push_stripped(run, e, derived(text, start, text.end))
 
 
@@ -123,12 +123,12 @@ cdef inline int push_transformed(Run* run, const Expression* e, Span text) excep
 
 
 cdef int transform_each(Run* run, const Expression* e, Span context, Py_ssize_t most) except -1 nogil:
-    cdef Py_ssize_t base = run.items.size, stop, at
+    cdef Py_ssize_t base = run.items.size, stop, index
     cdef Span text
     push_items(run, argument(run, e, 0), context, most)
     stop = run.items.size
-    for at in range(base, min(stop, base + most)):
-        as_string(run, run.items.data[at], &text)
+    for index in range(base, min(stop, base + most)):
+        as_string(run, run.items.data[index], &text)
         push_transformed(run, e, text)
     keep_slice(&run.items, base, stop, run.items.size)
     return 0
@@ -157,13 +157,13 @@ cdef int join_strings(Run* run, Py_ssize_t base, Slice separator) except -1 nogi
     cdef int32_t start = run.text.utf8.size
     cdef Span text = run.items.data[base], part
     cdef bint is_repointed = separator.end - separator.start == 1 and has_point(separator)
-    cdef Py_ssize_t at
-    for at in range(base, run.items.size):
-        if at > base:
+    cdef Py_ssize_t index
+    for index in range(base, run.items.size):
+        if index > base:
             spend(run.budget, separator.end - separator.start)
             append_slice(&run.text.utf8, separator)
-        part = run.items.data[at]
-        if at > base and part.last == PAGE_TEXT == run.items.data[at - 1].last:
+        part = run.items.data[index]
+        if index > base and part.last == PAGE_TEXT == run.items.data[index - 1].last:
             note_joined_digits(run, start, part)
         copy_text(run, part, part.start, part.end)
         is_repointed |= part.last == REPOINTED_TEXT or part.end - part.start == 1 and has_point(text_slice(run, part))
@@ -186,12 +186,12 @@ cdef int push_combined(Run* run, const Expression* e, Span context) except -1 no
 
 
 cdef int push_gathered(Run* run, const Expression* e, Span context) except -1 nogil:
-    cdef Py_ssize_t base = run.items.size, size = base, at
+    cdef Py_ssize_t base = run.items.size, size = base, index
     cdef Span text
     push_strings(run, argument(run, e, 0), context, INT32_MAX)
     clear_names(&run.seen_names)
-    for at in range(base, run.items.size):
-        text = run.items.data[at]
+    for index in range(base, run.items.size):
+        text = run.items.data[index]
         spend(run.budget, text.end - text.start)
         if text.start != text.end if e.operator == JOIN else (
                 intern_name(&run.seen_names, text_slice(run, text)) == size - base):
@@ -212,12 +212,12 @@ cdef int is_of_use(Run* run, Span text) except -1 nogil:
 
 cdef int push_fallback(Run* run, const Expression* e, Span context) except -1 nogil:
     """The first argument with an item that is of use; otherwise the first with any, so that the report counts it."""
-    cdef Py_ssize_t base = run.items.size, start, number, at
+    cdef Py_ssize_t base = run.items.size, start, number, index
     for number in range(e.argument_count):
         start = run.items.size
         push_strings(run, argument(run, e, number), context, INT32_MAX)
-        for at in range(start, run.items.size):
-            if is_of_use(run, run.items.data[at]):
+        for index in range(start, run.items.size):
+            if is_of_use(run, run.items.data[index]):
                 keep_slice(&run.items, base, start, run.items.size)
                 return 0
         if start > base:

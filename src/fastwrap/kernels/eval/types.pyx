@@ -206,7 +206,7 @@ cdef int shown_date_order(Run* run, Slice text, int own_order) except -2 nogil:
 cdef int read_as_written(Run* run, const Reader* reader, Span text, Reading* out) except -1 nogil:
     cdef const Program* notations = run.program if reader.locale >= 0 else notations_around(run, reader, text)
     cdef Passage passage = Passage(NULL, NULL, NULL, notations.lexicons, &run.text, &run.text.seam_hint, False)
-    cdef Py_ssize_t first = max(reader.locale, 0), at
+    cdef Py_ssize_t first = max(reader.locale, 0), index
     cdef bint has_reading = False
     cdef Reading reading
     cdef Locale reordered
@@ -216,10 +216,10 @@ cdef int read_as_written(Run* run, const Reader* reader, Span text, Reading* out
     passage.is_price = reader.type == PRICE_VALUE
     if reader.type in (DATE_VALUE, DATETIME_VALUE) and reader.locale < 0 and reader.format < 0:
         date_order = shown_date_order(run, text_slice(run, text), notations.locales[0].date_order)
-    for at in range(first, first + 1 if reader.locale >= 0 else notations.locale_count):
-        passage.locale = &notations.locales[at]
+    for index in range(first, first + 1 if reader.locale >= 0 else notations.locale_count):
+        passage.locale = &notations.locales[index]
         if date_order >= 0:
-            reordered = notations.locales[at]
+            reordered = notations.locales[index]
             reordered.date_order, passage.locale = date_order, &reordered
         if read_in_locale(run, reader, &passage, &reading):
             if has_reading and (reading.number != out.number or reading.integer != out.integer):

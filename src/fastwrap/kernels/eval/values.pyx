@@ -15,17 +15,17 @@ cdef inline bint is_for_machines(Slice name) noexcept nogil:
 
 cdef int append_own_text(Run* run, Span span) except -1 nogil:
     """Append the texts of the leaves among the children, and return where they begin."""
-    cdef Py_ssize_t base = run.stack.size, start, at
+    cdef Py_ssize_t base = run.stack.size, start, index
     cdef Span placed, leaf
     place(run, span, &placed)
     append_children(run, span, &run.stack)
     start = run.text.utf8.size
     reserve_bytes(&run.text.utf8, placed.end - placed.start + run.stack.size - base)  # the source must not move
-    for at in range(base, run.stack.size):
-        if run.nodes.tag[run.stack.data[at]] == T_LEAF:
+    for index in range(base, run.stack.size):
+        if run.nodes.tag[run.stack.data[index]] == T_LEAF:
             if run.text.utf8.size != start:
                 append_byte(&run.text.utf8, c' ')
-            place(run, node_span(run, run.stack.data[at]), &leaf)
+            place(run, node_span(run, run.stack.data[index]), &leaf)
             append_slice(&run.text.utf8, text_slice(run, leaf))
     run.stack.size = base
     return start

@@ -72,14 +72,14 @@ cdef int compare_any(Run* run, const Expression* e, Span context) except -1 nogi
 
 
 cdef int push_of_set(Run* run, const Expression* e, Span context) except -1 nogil:
-    cdef Py_ssize_t base = run.items.size, at
+    cdef Py_ssize_t base = run.items.size, index
     cdef double total = 0
     push_items(run, argument(run, e, 0), context, INT32_MAX)
-    for at in range(base, run.items.size):
+    for index in range(base, run.items.size):
         if e.operator == FIGURES:
-            run.items.data[at] = span_of_value(figure_in(run, run.items.data[at]))
+            run.items.data[index] = span_of_value(figure_in(run, run.items.data[index]))
         else:
-            total += value_of(run.items.data[at]) if e.operator == SUM else 1
+            total += value_of(run.items.data[index]) if e.operator == SUM else 1
     if e.operator == FIGURES:
         return 0
     run.items.size = base

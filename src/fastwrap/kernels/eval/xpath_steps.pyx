@@ -23,7 +23,7 @@ cdef int compare_places(const void* a, const void* b) noexcept nogil:
 cdef int put_in_page_order(Run* run, Py_ssize_t base) except -1 nogil:
     """And each only once."""
     cdef Span* items = run.items.data
-    cdef Py_ssize_t size = base + 1, at
+    cdef Py_ssize_t size = base + 1, index
     while size < run.items.size and compare_places(items + size - 1, items + size) < 0:
         size += 1
     if size >= run.items.size:
@@ -31,9 +31,9 @@ cdef int put_in_page_order(Run* run, Py_ssize_t base) except -1 nogil:
     spend(run.budget, 16 * (run.items.size - base))
     qsort(items + base, run.items.size - base, sizeof(Span), compare_places)
     size = base + 1
-    for at in range(base + 1, run.items.size):
-        if compare_places(items + size - 1, items + at):
-            items[size] = items[at]
+    for index in range(base + 1, run.items.size):
+        if compare_places(items + size - 1, items + index):
+            items[size] = items[index]
             size += 1
     run.items.size = size
     return 0
@@ -162,16 +162,16 @@ cdef int walk_comments(Run* run, const Walk* walk, Span item) except -1 nogil:
 
 cdef int walk_from_region(Run* run, const Walk* walk, Span region) except -1 nogil:
     """As in eval/paths.pyx, it is like a node that has only those children, and is left at its edge."""
-    cdef Py_ssize_t base = run.stack.size, at
+    cdef Py_ssize_t base = run.stack.size, index
     cdef Walk inner = walk[0]
     append_children(run, region, &run.stack)
     if walk.course in (TO_CHILDREN, TO_DESCENDANTS, TO_SUBTREE):
         inner.course = TO_SELF if walk.course == TO_CHILDREN else TO_SUBTREE
-        for at in range(base, run.stack.size):
-            walk_from(run, &inner, node_span(run, run.stack.data[at]))
+        for index in range(base, run.stack.size):
+            walk_from(run, &inner, node_span(run, run.stack.data[index]))
     elif run.stack.size > base and walk.course not in (TO_SELF, TO_ATTRIBUTES):
-        at = run.stack.size - 1 if walk.course in (TO_FOLLOWING, TO_LATER_SIBLINGS) else base
-        walk_from(run, walk, node_span(run, run.stack.data[at]))
+        index = run.stack.size - 1 if walk.course in (TO_FOLLOWING, TO_LATER_SIBLINGS) else base
+        walk_from(run, walk, node_span(run, run.stack.data[index]))
     run.stack.size = base
     return 0
 
@@ -200,13 +200,13 @@ cdef int walk_from(Run* run, const Walk* walk, Span item) except -1 nogil:
 
 cdef int keep_by_predicates(Run* run, const Expression* step, Py_ssize_t base) except -1 nogil:
     cdef int32_t outer_position = run.context_position, outer_size = run.context_size
-    cdef Py_ssize_t size, number, at
+    cdef Py_ssize_t size, number, index
     for number in range(1, step.argument_count):
         size = base
-        for at in range(base, run.items.size):
-            run.context_position, run.context_size = at - base + 1, run.items.size - base
-            if comes_true(run, argument(run, step, number), run.items.data[at]):
-                run.items.data[size] = run.items.data[at]
+        for index in range(base, run.items.size):
+            run.context_position, run.context_size = index - base + 1, run.items.size - base
+            if comes_true(run, argument(run, step, number), run.items.data[index]):
+                run.items.data[size] = run.items.data[index]
                 size += 1
         run.items.size = size
     run.context_position, run.context_size = outer_position, outer_size
@@ -228,17 +228,17 @@ cdef bint is_covered(const Run* run, int32_t course, Py_ssize_t at, Py_ssize_t s
 
 cdef int push_step(Run* run, const Expression* step, Span context) except -1 nogil:
     cdef Walk walk = Walk(step, run.program.numbers[step.first_item], run.program.numbers[step.first_item + 1], 0)
-    cdef Py_ssize_t base = run.items.size, stop, start, at
+    cdef Py_ssize_t base = run.items.size, stop, start, index
     cdef int64_t reach = -1
     push_items(run, argument(run, step, 0), context, INT32_MAX)
     if walk.course == WHOLE_SET:
         return keep_by_predicates(run, step, base)
     stop = run.items.size
-    for at in range(base, stop):
-        if step.number >= 0 or not is_covered(run, walk.course, at, stop, &reach):
+    for index in range(base, stop):
+        if step.number >= 0 or not is_covered(run, walk.course, index, stop, &reach):
             start = run.items.size
             walk.stop = start + <Py_ssize_t>step.number if 1 <= step.number < INT32_MAX else INT32_MAX
-            walk_from(run, &walk, run.items.data[at])
+            walk_from(run, &walk, run.items.data[index])
             keep_by_predicates(run, step, start)
             spend(run.budget, 8 * (run.items.size - start))
     keep_slice(&run.items, base, stop, run.items.size)
@@ -246,19 +246,19 @@ cdef int push_step(Run* run, const Expression* step, Span context) except -1 nog
 
 
 cdef int push_with_id(Run* run, const Expression* e, Span context) except -1 nogil:
-    cdef Py_ssize_t base = run.items.size, stop, size, at, name
+    cdef Py_ssize_t base = run.items.size, stop, size, index, name
     cdef Span own
     push_strings(run, argument(run, e, 0), context, INT32_MAX)
     size = stop = run.items.size
     push_items(run, argument(run, e, 1), context, INT32_MAX)
     clear_names(&run.seen_names)
-    for at in range(stop, run.items.size):
-        attribute_of(run, e.table_row, run.items.data[at], &own)
+    for index in range(stop, run.items.size):
+        attribute_of(run, e.table_row, run.items.data[index], &own)
         for name in range(base, stop if own.start != own.end else base):
             spend(run.budget, 1 + ((run.items.data[name].end - run.items.data[name].start) >> 3))
             if has_word(text_slice(run, run.items.data[name]), text_slice(run, own)) and (
                     intern_name(&run.seen_names, text_slice(run, own)) == size - stop):
-                run.items.data[size] = run.items.data[at]
+                run.items.data[size] = run.items.data[index]
                 size += 1
     keep_slice(&run.items, base, stop, size)
     return 0
@@ -282,12 +282,12 @@ cdef int push_nodes(Run* run, const Expression* e, Span context) except -1 nogil
 cdef int append_computed_nodes(Run* run, const Step* step, Span source) except -1 nogil:
     """What lies above the root counts as the root."""
     cdef Ints* reached = &run.slots[step.slot].ints
-    cdef Py_ssize_t base = run.items.size, at
+    cdef Py_ssize_t base = run.items.size, index
     push_items(run, step.expression, source, INT32_MAX)
-    for at in range(base, run.items.size):
-        if run.items.data[at].kind in (NODE, TOP_NODE) and not (
-                reached.size and reached.data[reached.size - 1] == run.items.data[at].first):
-            append_int(reached, run.items.data[at].first)
+    for index in range(base, run.items.size):
+        if run.items.data[index].kind in (NODE, TOP_NODE) and not (
+                reached.size and reached.data[reached.size - 1] == run.items.data[index].first):
+            append_int(reached, run.items.data[index].first)
     run.slots[step.slot].counts[0] += reached.size
     run.items.size = base
     return 0

@@ -127,12 +127,12 @@ cdef class Weigher:
     cdef int add_matches(self, HitList hits, Proposals proposals, Phrase phrase) except -1:
         """Returns the roles of the evidence that matches."""
         cdef const uint8_t* roles = self.roles
-        cdef Py_ssize_t at
+        cdef Py_ssize_t index
         cdef int32_t number
         cdef double strength
         cdef int found = 0
-        for at in range(proposals.numbers.size):
-            number, strength = proposals.numbers.data[at], (<Reach>proposals.reaches[at]).strength(phrase)
+        for index in range(proposals.numbers.size):
+            number, strength = proposals.numbers.data[index], (<Reach>proposals.reaches[index]).strength(phrase)
             if strength:
                 hits.add(number, strength)
                 found |= roles[number] if strength == 1 else roles[number] & ~MARKS_ITEM

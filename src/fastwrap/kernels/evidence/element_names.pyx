@@ -10,7 +10,7 @@ cdef class ElementNames:
         cdef const Tree* tree = &page.tree
         cdef AttributeCursor cursor
         cdef Attribute attribute
-        cdef Py_ssize_t at
+        cdef Py_ssize_t index
         cdef int32_t node
         self.page = page
         page.text()
@@ -26,8 +26,8 @@ cdef class ElementNames:
                     append_byte(&self.names, c'\n')
             append_int(&self.owners, self.names.size)
             append_int(&self.owners, node)
-        for at in range(self.names.size):
-            self.names.data[at] = lowered(self.names.data[at])
+        for index in range(self.names.size):
+            self.names.data[index] = lowered(self.names.data[index])
 
     def __dealloc__(self):
         free(self.names.data)

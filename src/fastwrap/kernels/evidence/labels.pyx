@@ -61,9 +61,9 @@ cdef class Labels:
         return False
 
     cdef bint opens_with_a_label(self, int32_t first, int32_t line_end) noexcept:
-        cdef int32_t at
-        for at in range(first, min(first + 3, line_end)):
-            if self.page.is_colon(at):
+        cdef int32_t index
+        for index in range(first, min(first + 3, line_end)):
+            if self.page.is_colon(index):
                 return True
         return False
 
@@ -103,9 +103,9 @@ cdef class Labels:
 
     cdef bint has_figures(self, int32_t node) noexcept:
         cdef Phrase phrase = self.page.of_node(node)
-        cdef int32_t at
-        for at in range(phrase.first, phrase.stop):
-            if self.page.flags[at] & DIGITS or self.page.sign_at(at) == c':':
+        cdef int32_t index
+        for index in range(phrase.first, phrase.stop):
+            if self.page.flags[index] & DIGITS or self.page.sign_at(index) == c':':
                 return True
         return False
 

@@ -38,13 +38,13 @@ cdef class MentionReach(Reach):
     cdef bint spell(self, Ints* out, Phrase phrase, Py_ssize_t most) except -1:
         """After a space. False if `out` would grow past `most`."""
         cdef Phrasing page = self.page
-        cdef int32_t token, at
+        cdef int32_t token, index
         for token in range(phrase.first, phrase.stop):
             if page.flags[token] & (ANY_WORD | DIGITS):
                 if out.size + page.end[token] - page.start[token] >= most:
                     return False
-                for at in range(page.start[token], page.end[token]):
-                    append_int(out, to_lower_case(character_at(&page.tokens.text, at)))
+                for index in range(page.start[token], page.end[token]):
+                    append_int(out, to_lower_case(character_at(&page.tokens.text, index)))
                 goes_on = page.flags[token + 1] & (ANY_WORD | DIGITS) and page.start[token + 1] == page.end[token]
                 if token + 1 == phrase.stop or not goes_on:
                     append_int(out, c' ')

@@ -94,9 +94,9 @@ cdef class Odds:
         if self.mean is not None:
             return self.mean(tuple(hits.pairs()))
         cdef double total = self.prior
-        cdef Py_ssize_t at
-        for at in range(self.weigh_groups(hits)):
-            total += (<Pull*>self.best.data)[at].effect
+        cdef Py_ssize_t index
+        for index in range(self.weigh_groups(hits)):
+            total += (<Pull*>self.best.data)[index].effect
         return total
 
     def log_odds(self, hits):
@@ -108,7 +108,7 @@ cdef class Odds:
         """What the strongest match of each group adds to the log odds, or else what the lack of one does."""
         cdef HitList held = HitList()
         held.add_pairs(hits)
-        cdef Py_ssize_t count = self.weigh_groups(held), at
+        cdef Py_ssize_t count = self.weigh_groups(held), index
         cdef bytes copy = (<char*>self.best.data)[:count * sizeof(Pull)]
         cdef const Pull* best = <const Pull*><const char*>copy
-        return [(best[at].number, best[at].effect) for at in range(count) if best[at].number >= 0]
+        return [(best[index].number, best[index].effect) for index in range(count) if best[index].number >= 0]

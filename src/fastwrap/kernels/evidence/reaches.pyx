@@ -130,7 +130,7 @@ cdef class LabelReach(PatternReach):
     cdef bint is_list
 
     def __cinit__(self, Phrasing page, _spotted, _pattern, Labels labels not None, dict void not None, bint is_list):
-        cdef int32_t first, stop, at
+        cdef int32_t first, stop, index
         cdef double strength
         cdef list zones = []
         self.zones, self.best, self.is_list = PhraseList(), {}, is_list
@@ -138,13 +138,13 @@ cdef class LabelReach(PatternReach):
             if 0 < first and stop < page.count:
                 labels.add_zones(zones, Phrase(first, stop))
         for first, stop, strength in zones:
-            at = void.get(first, 0)
-            first = at if 0 < at < stop else first
+            index = void.get(first, 0)
+            first = index if 0 < index < stop else first
             self.zones.add(Phrase(first, stop))
             own, further = (strength, stop), (strength * (1 if is_list else IN_ZONE), stop)
-            for at in range(first, min(stop, first + LONGEST_MARKED)):
-                if self.best.setdefault(at, own) < own:
-                    self.best[at] = own
+            for index in range(first, min(stop, first + LONGEST_MARKED)):
+                if self.best.setdefault(index, own) < own:
+                    self.best[index] = own
                 own = further
 
     cdef int propose(self, PhraseList found) except -1:

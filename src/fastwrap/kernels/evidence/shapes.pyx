@@ -13,9 +13,9 @@ cdef enum:
 
 
 cdef bint holds_several(Phrasing page, Phrase phrase) except -1:
-    cdef int32_t at
-    for at in range(phrase.first + 1, phrase.stop - 1):
-        if page.sign_at(at) in (c',', c';', c'|') or page.is_joiner(at):
+    cdef int32_t index
+    for index in range(phrase.first + 1, phrase.stop - 1):
+        if page.sign_at(index) in (c',', c';', c'|') or page.is_joiner(index):
             return True
     return False
 
@@ -52,10 +52,10 @@ cdef int shapes_of(Labels labels, Phrase phrase, bint is_shaped, bint is_list, b
 
 cdef bint joins_digits(Phrasing page, Phrase phrase) noexcept:
     """As the text of $12<sup>99</sup> does, which is 1299."""
-    cdef int32_t at
+    cdef int32_t index
     if phrase.stop - phrase.first <= LONGEST_GARBLED:
-        for at in range(phrase.first, phrase.stop + 1):
-            if page.flags[at - 1] & page.flags[at] & DIGITS and not page.flags[at] & SPACED:
+        for index in range(phrase.first, phrase.stop + 1):
+            if page.flags[index - 1] & page.flags[index] & DIGITS and not page.flags[index] & SPACED:
                 return True
     return False
 

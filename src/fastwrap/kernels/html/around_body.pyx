@@ -21,13 +21,13 @@ cdef int start_head_content(Scanner* s, Token token) except -1 nogil:
 
 
 cdef int forget_contents(Scanner* s, int32_t template) except -1 nogil:
-    cdef Py_ssize_t at
+    cdef Py_ssize_t index
     s.nodes.count = template + 1
     while s.nodes.piece_count and s.nodes.pieces[s.nodes.piece_count - 1].position > template:
         s.nodes.piece_count -= 1
-    for at in range(s.formatting_count):
-        if s.formatting[at].node > template:  # that number will be another node's
-            s.formatting[at].node = -1
+    for index in range(s.formatting_count):
+        if s.formatting[index].node > template:  # that number will be another node's
+            s.formatting[index].node = -1
     return spend(s.budget, s.formatting_count)
 
 

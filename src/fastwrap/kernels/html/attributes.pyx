@@ -96,16 +96,16 @@ cdef int append_attribute_source(Bytes* out, Slice name, Slice decoded) except -
 
 cdef int append_source(Bytes* out, Slice decoded) except -1 nogil:
     """Spell characters so that append_decoded reads them back."""
-    cdef Py_ssize_t at
-    for at in range(decoded.end - decoded.start):
-        if decoded.start[at] == c'&':
+    cdef Py_ssize_t index
+    for index in range(decoded.end - decoded.start):
+        if decoded.start[index] == c'&':
             append_text(out, "&amp;")
-        elif decoded.start[at] == c'"':
+        elif decoded.start[index] == c'"':
             append_text(out, "&quot;")
-        elif decoded.start[at] == c'\r':
+        elif decoded.start[index] == c'\r':
             append_text(out, "&#13;")
         else:
-            append_byte(out, decoded.start[at])
+            append_byte(out, decoded.start[index])
     return 0
 
 

@@ -42,14 +42,14 @@ load_entities()
 
 
 cdef inline void encode_character(uint32_t code, Character* out) noexcept nogil:
-    cdef int at
+    cdef int index
     if code < 0x80:
         out.utf8[0] = code
         out.size = 1
         return
     out.size = 2 if code < 0x800 else 3 if code < 0x10000 else 4
-    for at in range(out.size - 1, 0, -1):
-        out.utf8[at] = 0x80 | (code & 0x3F)
+    for index in range(out.size - 1, 0, -1):
+        out.utf8[index] = 0x80 | (code & 0x3F)
         code >>= 6
     out.utf8[0] = <uint8_t>(0xF00 >> out.size) | code
 
@@ -211,15 +211,15 @@ cdef inline uint32_t copy_chunk(uint8_t* to, Chunk chunk) noexcept nogil:
 cdef int append_decoded(Bytes* out, Slice source, const uint8_t* limit, int reading) except -1 nogil:
     """Append the characters of `source`, whitespace as it stands. Memory is readable up to `limit`."""
     cdef const uint8_t* p = source.start
-    cdef Py_ssize_t plain, size, at
+    cdef Py_ssize_t plain, size, index
     cdef Character character
     cdef uint64_t special
     while p < source.end:
         reserve_bytes(out, 80)
         if likely(limit - p >= 64):
             special, size = 0, 64
-            for at in range(0, 64, 16):
-                special |= <uint64_t>copy_chunk(out.data + out.size + at, load_whole(p + at)) << at
+            for index in range(0, 64, 16):
+                special |= <uint64_t>copy_chunk(out.data + out.size + index, load_whole(p + index)) << index
         else:
             special, size = copy_chunk(out.data + out.size, load(p, limit)), 16
         size = min(size, source.end - p)
@@ -235,8 +235,8 @@ cdef int append_decoded(Bytes* out, Slice source, const uint8_t* limit, int read
 
 cdef int append_name(Bytes* out, Slice name) except -1 nogil:
     """Append a tag's or an attribute's name in lower case."""
-    cdef Py_ssize_t start = out.size, at
+    cdef Py_ssize_t start = out.size, index
     append_decoded(out, name, name.end, 0)
-    for at in range(start, out.size):
-        out.data[at] = lowered(out.data[at])
+    for index in range(start, out.size):
+        out.data[index] = lowered(out.data[index])
     return 0

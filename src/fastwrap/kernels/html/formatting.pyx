@@ -61,13 +61,13 @@ cdef inline int count_clone(Scanner* s, const Formatting* entry) except -1 nogil
 
 
 cdef int reopen_formatting(Scanner* s) except -1 nogil:
-    cdef Py_ssize_t first = s.formatting_count - 1, at
+    cdef Py_ssize_t first = s.formatting_count - 1, index
     while not is_open(s, &s.formatting[first - 1]):
         first -= 1
-    for at in range(first, s.formatting_count):
-        count_clone(s, &s.formatting[at])
-        s.formatting[at].node = insert(s, s.formatting[at].token)
-        s.formatting[at].level = s.current - s.stack
+    for index in range(first, s.formatting_count):
+        count_clone(s, &s.formatting[index])
+        s.formatting[index].node = insert(s, s.formatting[index].token)
+        s.formatting[index].level = s.current - s.stack
     return 0
 
 
@@ -137,30 +137,30 @@ cdef int adopt(Scanner* s, Py_ssize_t entry, Open* block) except -1 nogil:
     cdef Formatting subject = s.formatting[entry]
     cdef Open* element = s.stack + subject.level
     cdef Open* between = block - 1
-    cdef Py_ssize_t bookmark = entry, at
+    cdef Py_ssize_t bookmark = entry, index
     cdef int32_t old_block = block.node, parent
     cdef int rounds = 0
     cdef uint32_t inherited
     while between != element:
         rounds += 1
-        at = entry_for(s, between.node)
-        if at and rounds > 3:
-            remove_formatting(s, at)
-            entry -= at < entry
-            bookmark -= at < bookmark
-        if not at or rounds > 3:
+        index = entry_for(s, between.node)
+        if index and rounds > 3:
+            remove_formatting(s, index)
+            entry -= index < entry
+            bookmark -= index < bookmark
+        if not index or rounds > 3:
             remove_open(s, between)
             block -= 1
         elif between == block - 1:
-            bookmark = at + 1
+            bookmark = index + 1
         between -= 1
     parent = insertion_parent(s, element - 1)
     between = element + 1
     while between != block:
-        at = entry_for(s, between.node)
-        count_clone(s, &s.formatting[at])
-        parent = add_node(&s.nodes, between.tag, parent, s.formatting[at].token.attributes)
-        between.node = s.formatting[at].node = parent
+        index = entry_for(s, between.node)
+        count_clone(s, &s.formatting[index])
+        parent = add_node(&s.nodes, between.tag, parent, s.formatting[index].token.attributes)
+        between.node = s.formatting[index].node = parent
         between += 1
     # The block's old node keeps its children and becomes the copy, so that none of them has to move.
     block.node = add_node(&s.nodes, block.tag, parent, s.nodes.attributes[old_block])
@@ -176,8 +176,8 @@ cdef int adopt(Scanner* s, Py_ssize_t entry, Open* block) except -1 nogil:
     inherited = block.traits & INHERITED[subject.token.tag]
     memmove(element, element + 1, (block - element) * sizeof(Open))
     block.node, block.tag, block.traits = old_block, subject.token.tag, TRAITS[subject.token.tag] | inherited
-    for at in range(s.formatting_count):
-        s.formatting[at].level -= element < s.stack + s.formatting[at].level <= block
+    for index in range(s.formatting_count):
+        s.formatting[index].level -= element < s.stack + s.formatting[index].level <= block
     remove_formatting(s, entry)
     bookmark -= entry < bookmark
     memmove(&s.formatting[bookmark + 1], &s.formatting[bookmark], (s.formatting_count - bookmark) * sizeof(Formatting))

@@ -14,11 +14,11 @@ cdef enum:
 
 cdef int64_t copying_cost(const Nodes* nodes) noexcept nogil:
     cdef int64_t cost = 0, run = 0
-    cdef Py_ssize_t at
-    for at in range(nodes.piece_count):
-        if at and nodes.pieces[at].position != nodes.pieces[at - 1].position:
+    cdef Py_ssize_t index
+    for index in range(nodes.piece_count):
+        if index and nodes.pieces[index].position != nodes.pieces[index - 1].position:
             run = 0
-        run += nodes.pieces[at].end - nodes.pieces[at].start
+        run += nodes.pieces[index].end - nodes.pieces[index].start
         cost += run
     return cost
 

@@ -23,11 +23,11 @@ cdef int copy_attributes(Scanner* s, int32_t offset) except -1 nogil:
 
 cdef int merge_late_attributes(Scanner* s, int32_t node) except -1 nogil:
     """Join the attributes of all the start tags of `html` or `body`. As ever, the first of a name wins."""
-    cdef Py_ssize_t start = s.tree.merged.size, at
+    cdef Py_ssize_t start = s.tree.merged.size, index
     copy_attributes(s, s.nodes.attributes[node])
-    for at in range(0, s.late_attributes.size, 2):
-        if s.late_attributes.data[at] == node:
-            copy_attributes(s, s.late_attributes.data[at + 1])
+    for index in range(0, s.late_attributes.size, 2):
+        if s.late_attributes.data[index] == node:
+            copy_attributes(s, s.late_attributes.data[index + 1])
     append_byte(&s.tree.merged, c'>')
     s.nodes.attributes[node] = ~start
     return 0
@@ -108,13 +108,13 @@ cdef bint is_quiet(Scanner* s) noexcept nogil:
 
     If so, the elements that are open get their last descendants so far.
     """
-    cdef Py_ssize_t at
+    cdef Py_ssize_t index
     if s.template_modes.size or s.frameset_ok and s.body:
         return False
-    for at in range(s.current + 1 - s.stack):
-        if s.stack[at].tag == T_TABLE or s.stack[at].traits & FORMATTING:
+    for index in range(s.current + 1 - s.stack):
+        if s.stack[index].tag == T_TABLE or s.stack[index].traits & FORMATTING:
             return False
-        s.nodes.last[s.stack[at].node] = s.nodes.count - 1
+        s.nodes.last[s.stack[index].node] = s.nodes.count - 1
     return True
 
 
@@ -122,19 +122,19 @@ cdef const uint8_t* last_start_tag(const uint8_t* start, const uint8_t* end, Sli
     """The last thing that looks like one, or NULL. The name has at least two letters."""
     cdef const uint8_t* p = end
     cdef uint64_t hits
-    cdef int at
+    cdef int index
     while p > start:
         p, hits = p - min(p - start, 64), 0
         if end - p < 66:
             hits = ~0ULL >> (64 - min(end - p, 64))
         else:
-            for at in range(0, 64, 16):
-                hits |= <uint64_t>mask_of(both(equal(load_whole(p + at), c'<'), both(
-                    equal(folded(load_whole(p + at + 1)), name.start[0] | 32),
-                    equal(folded(load_whole(p + at + 2)), name.start[1] | 32)))) << at
+            for index in range(0, 64, 16):
+                hits |= <uint64_t>mask_of(both(equal(load_whole(p + index), c'<'), both(
+                    equal(folded(load_whole(p + index + 1)), name.start[0] | 32),
+                    equal(folded(load_whole(p + index + 2)), name.start[1] | 32)))) << index
         while unlikely(hits != 0):
-            at = 63 - leading_zeros(hits)
-            if p[at] == c'<' and names_tag(p + at + 1, end, name):
-                return p + at
-            hits ^= 1ULL << at
+            index = 63 - leading_zeros(hits)
+            if p[index] == c'<' and names_tag(p + index + 1, end, name):
+                return p + index
+            hits ^= 1ULL << index
     return NULL

@@ -124,7 +124,7 @@ cdef inline void pop_through(Scanner* s, Open* element) noexcept nogil:
 
 
 cdef int remove_open(Scanner* s, Open* element) except -1 nogil:
-    cdef Py_ssize_t at
+    cdef Py_ssize_t index
     if element == s.current:
         pop(s)
         return 0
@@ -132,8 +132,8 @@ cdef int remove_open(Scanner* s, Open* element) except -1 nogil:
     memmove(element, element + 1, (s.current - element) * sizeof(Open))
     s.current -= 1
     s.unsettled = True
-    for at in range(s.formatting_count):
-        s.formatting[at].level -= s.formatting[at].level > element - s.stack
+    for index in range(s.formatting_count):
+        s.formatting[index].level -= s.formatting[index].level > element - s.stack
     return 0
 
 

@@ -116,16 +116,16 @@ cdef class Beam:
         cdef Aggregate item
         cdef Vacancy vacancy
         cdef Choice choice
-        cdef int32_t at
-        for at in range(low, high + 1):
-            item = self.item(at)
+        cdef int32_t index
+        for index in range(low, high + 1):
+            item = self.item(index)
             vacancy = self.vacancy(item.attribute)
             is_rival = item.attribute == self.item(anchor).attribute and not vacancy.is_list
-            if at == anchor or not is_rival and vacancy.admits(item.best):
-                choice = self.choice(anchor, at, item.best)
-                (<list>entries[item.attribute]).append((-choice.gain, at, choice))
-        for at in range(len(entries)):
-            if self.vacancy(at).is_required and not entries[at]:
+            if index == anchor or not is_rival and vacancy.admits(item.best):
+                choice = self.choice(anchor, index, item.best)
+                (<list>entries[item.attribute]).append((-choice.gain, index, choice))
+        for index in range(len(entries)):
+            if self.vacancy(index).is_required and not entries[index]:
                 return None
         return [in_order(own) for own in entries]
 

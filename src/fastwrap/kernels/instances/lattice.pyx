@@ -81,14 +81,14 @@ cdef class Lattice:
     def __cinit__(self, Phrasing page not None, items, list places=None):
         cdef Aggregate item
         cdef Standing own
-        cdef Py_ssize_t at
+        cdef Py_ssize_t index
         self.page, self.items = page, tuple(items)
-        for at in range(len(self.items)):
-            item = <Aggregate?>self.items[at]
+        for index in range(len(self.items)):
+            item = <Aggregate?>self.items[index]
             page.check_phrase(Phrase(item.best.start, item.best.stop))
             own = Standing(item.best.start, item.best.stop, page.leaf[item.best.start], -1, -1, -1, False)
             if places is not None:
-                own.node, cell, own.is_copy = places[at]
+                own.node, cell, own.is_copy = places[index]
                 page.tokens.page.check(own.node)
                 if cell is not None:
                     own.cell, own.table, _, own.column = cell[:4]
@@ -105,9 +105,9 @@ cdef class Lattice:
 
     cdef bint has_blank_line(self, int32_t first, int32_t second) noexcept:
         cdef const Characters* text = &self.page.tokens.text
-        cdef int32_t at
-        for at in range(self.page.start[first], self.page.start[second]):
-            if character_at(text, at) == c'\n' and character_at(text, skip_indent(text, at + 1)) == c'\n':
+        cdef int32_t index
+        for index in range(self.page.start[first], self.page.start[second]):
+            if character_at(text, index) == c'\n' and character_at(text, skip_indent(text, index + 1)) == c'\n':
                 return True
         return False
 
@@ -125,18 +125,18 @@ cdef class Lattice:
 
     cdef const double* all_bonds(self) except NULL:
         """Also at -1, before the first item."""
-        cdef Py_ssize_t at, count = len(self.items)
+        cdef Py_ssize_t index, count = len(self.items)
         cdef double bond
-        for at in range(self.known_bonds.size // sizeof(double) - 1, count):
-            bond = self.bond_of(self.standing(at), self.standing(at + 1)) if 0 <= at < count - 1 else -1
+        for index in range(self.known_bonds.size // sizeof(double) - 1, count):
+            bond = self.bond_of(self.standing(index), self.standing(index + 1)) if 0 <= index < count - 1 else -1
             append_bytes(&self.known_bonds, &bond, sizeof(bond))
         return <const double*>self.known_bonds.data + 1
 
     def bonds(self):
         """For each item and the next, their smallest common block. Of two nested blocks, the inner has the greater."""
         cdef const double* bonds = self.all_bonds()
-        cdef Py_ssize_t at
-        return [bonds[at] for at in range(len(self.items))]
+        cdef Py_ssize_t index
+        return [bonds[index] for index in range(len(self.items))]
 
     cpdef int32_t distance(self, int32_t first, int32_t second) except -1:
         """In tokens, or in a column and from a copy, in items."""

@@ -169,11 +169,11 @@ cdef inline const Datum* first_text(const Graph* graph, int32_t number) noexcept
 
 cdef bint are_akin(Slice one, Slice other) noexcept nogil:
     """Of two types. schema.org names a kind of Organization ...Organization, and a kind of WebPage ...Page."""
-    cdef Py_ssize_t size = min(one.end - one.start, other.end - other.start), at
+    cdef Py_ssize_t size = min(one.end - one.start, other.end - other.start), index
     if is_word(one, "webpage") or is_word(other, "webpage"):
         size = min(size, 4)
-    for at in range(1, size + 1):
-        if lowered(one.end[-at]) != lowered(other.end[-at]):
+    for index in range(1, size + 1):
+        if lowered(one.end[-index]) != lowered(other.end[-index]):
             return False
     return True
 

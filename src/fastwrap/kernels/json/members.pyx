@@ -219,9 +219,9 @@ cdef int next_member(Json* j, Members* members, JsonValue* key, JsonValue* value
 
 
 cdef void free_json(Json* j) noexcept nogil:
-    cdef int at
-    for at in range(3):
-        free(j.decoded[at].data)
+    cdef int index
+    for index in range(3):
+        free(j.decoded[index].data)
     free(j.values.data)
     free(j.pending.data)
     free(j.spelled.data)

@@ -199,13 +199,13 @@ cdef int search_value(Json* j, int32_t kind, JsonValue subject, JsonValue wanted
 
 
 cdef int measure(Json* j, JsonValue value, JsonValue* out) except -1 nogil:
-    cdef Py_ssize_t base = j.pending.size, at
+    cdef Py_ssize_t base = j.pending.size, index
     cdef Slice text
     out[0] = JsonValue(JSON_COUNT, 0, 0, 0)
     if is_json_text(value):
         string_text(j, value, 0, &text)
-        for at in range(text.end - text.start):
-            out.number += text.start[at] & 0xC0 != 0x80
+        for index in range(text.end - text.start):
+            out.number += text.start[index] & 0xC0 != 0x80
     elif as_list(j, &value):
         add_items(j, value)
         out.number, j.pending.size = (j.pending.size - base) // sizeof(JsonValue), base

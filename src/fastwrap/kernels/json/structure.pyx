@@ -74,14 +74,14 @@ cdef struct JsonMasks:
 cdef inline JsonMasks classify_json(const uint8_t* p, const uint8_t* end) noexcept nogil:
     cdef JsonMasks masks = JsonMasks(0, 0, 0, 0)
     cdef Chunk chunk
-    cdef int at
-    for at in range(0, 64, 16):
-        chunk = load(p + at, end) if end - p > at else load(end, end)
-        masks.quotes |= <uint64_t>mask_of(equal(chunk, c'"')) << at
-        masks.backslashes |= <uint64_t>mask_of(equal(chunk, c'\\')) << at
-        masks.brackets |= <uint64_t>mask_of(either(equal(folded(chunk), c'{'), equal(folded(chunk), c'}'))) << at
+    cdef int index
+    for index in range(0, 64, 16):
+        chunk = load(p + index, end) if end - p > index else load(end, end)
+        masks.quotes |= <uint64_t>mask_of(equal(chunk, c'"')) << index
+        masks.backslashes |= <uint64_t>mask_of(equal(chunk, c'\\')) << index
+        masks.brackets |= <uint64_t>mask_of(either(equal(folded(chunk), c'{'), equal(folded(chunk), c'}'))) << index
         masks.others |= <uint64_t>mask_of(
-            either(either(equal(chunk, c"'"), equal(chunk, c'`')), equal(chunk, c'/'))) << at
+            either(either(equal(chunk, c"'"), equal(chunk, c'`')), equal(chunk, c'/'))) << index
     return masks
 
 

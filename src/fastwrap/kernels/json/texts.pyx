@@ -5,12 +5,12 @@ cdef enum:
 
 
 cdef const uint8_t* read_hex(const uint8_t* p, const uint8_t* end, Py_ssize_t count, uint32_t* code) noexcept nogil:
-    cdef Py_ssize_t at
+    cdef Py_ssize_t index
     code[0] = 0
-    for at in range(count):
-        if p + at >= end or hex_digit(p[at]) < 0:
+    for index in range(count):
+        if p + index >= end or hex_digit(p[index]) < 0:
             return NULL
-        code[0] = code[0] * 16 + hex_digit(p[at])
+        code[0] = code[0] * 16 + hex_digit(p[index])
     return p + count
 
 

@@ -11,11 +11,11 @@ cdef extern from "Python.h":
 
 cdef inline str read_str(Slice text):
     """Memory is readable for a chunk past the end of `text`."""
-    cdef Py_ssize_t size = text.end - text.start, at
+    cdef Py_ssize_t size = text.end - text.start, index
     cdef uint32_t wide = 0
     cdef str made
-    for at in range(0, size, 16):
-        wide |= mask_of(signed_below(load_whole(text.start + at), 0)) & ((1U << min(size - at, 16)) - 1)
+    for index in range(0, size, 16):
+        wide |= mask_of(signed_below(load_whole(text.start + index), 0)) & ((1U << min(size - index, 16)) - 1)
     if wide or size < 2:
         return slice_to_str(text)
     made = PyUnicode_New(size, 127)
@@ -56,10 +56,10 @@ cdef list read_objects(Tape* tape, const Cells* cells, Py_ssize_t count, list na
     cdef Container container = Container(<PyObject*>rows, 0, count, LIST_CELL)
     cdef Bytes* outer = &tape.outer
     cdef const Cell* cell
-    cdef Py_ssize_t at
+    cdef Py_ssize_t index
     outer.size = 0
-    for at in range(cells.size):
-        cell = &cells.data[at]
+    for index in range(cells.size):
+        cell = &cells.data[index]
         while container.count == container.size:
             pop_bytes(outer, &container, sizeof(Container))
         if cell.kind == LIST_CELL:

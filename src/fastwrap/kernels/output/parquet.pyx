@@ -25,10 +25,10 @@ cdef inline int append_levels(OutputColumn* leaf, int32_t repetition, int32_t de
 
 
 cdef int append_absence(OutputColumn* column, int32_t repetition, int32_t definition) except -1 nogil:
-    cdef Py_ssize_t at
-    for at in range(column.size):
-        if column[at].size == 1:
-            append_levels(column + at, repetition, definition)
+    cdef Py_ssize_t index
+    for index in range(column.size):
+        if column[index].size == 1:
+            append_levels(column + index, repetition, definition)
     return 0
 
 

@@ -64,47 +64,47 @@ cdef int follow_routes(Run* run, Recorder* out, const Field* field, int32_t patt
 cdef void keep_best_fallbacks(Spans* found) noexcept nogil:
     """An instance gives way to any of an earlier rule under another parent pattern."""
     cdef int32_t best_edge = -1, best = INT32_MAX, rival = INT32_MAX
-    cdef Py_ssize_t size = 0, at
-    for at in range(found.size):
-        if best_edge < 0 or found.data[at].end < best:
-            best_edge, best = found.data[at].last, found.data[at].end
-    for at in range(found.size):
-        if found.data[at].last != best_edge:
-            rival = min(rival, found.data[at].end)
-    for at in range(found.size):
-        if found.data[at].last == best_edge and found.data[at].end <= rival:
-            found.data[size] = found.data[at]
+    cdef Py_ssize_t size = 0, index
+    for index in range(found.size):
+        if best_edge < 0 or found.data[index].end < best:
+            best_edge, best = found.data[index].last, found.data[index].end
+    for index in range(found.size):
+        if found.data[index].last != best_edge:
+            rival = min(rival, found.data[index].end)
+    for index in range(found.size):
+        if found.data[index].last == best_edge and found.data[index].end <= rival:
+            found.data[size] = found.data[index]
             size += 1
     found.size = size
 
 
 cdef int put_in_document_order(Run* run, const Field* field, Spans* found) except -1 nogil:
     cdef const Span* span
-    cdef Py_ssize_t at
-    for at in range(found.size):
-        span = &instances_of(run, field.pattern).data[found.data[at].first]
-        found.data[at].end = 0
-        found.data[at].start = (span.first if is_nodes(span.kind) else span.start if span.kind == TEXT
-                                else run.text.start.data[min(span.first, run.nodes.count - 1)])
+    cdef Py_ssize_t index
+    for index in range(found.size):
+        span = &instances_of(run, field.pattern).data[found.data[index].first]
+        found.data[index].end = 0
+        found.data[index].start = (span.first if is_nodes(span.kind) else span.start if span.kind == TEXT
+                                   else run.text.start.data[min(span.first, run.nodes.count - 1)])
     return sort_spans(found.data, found.size, &run.spare)
 
 
 cdef inline int gather(Run* run, Recorder* out, const Field* field, int32_t pattern, int32_t instance) except -1 nogil:
     """Push a field's instances. Those that came by several routes are put in document order."""
-    cdef int32_t at
+    cdef int32_t index
     cdef const int32_t* bounds
     if field.route_count == 1:
         bounds = bounds_under(run, run.program.numbers[field.first_route], instance)
-        for at in range(bounds[0], bounds[1]):
-            append_int(&run.stack, at)
+        for index in range(bounds[0], bounds[1]):
+            append_int(&run.stack, index)
         return 0
     follow_routes(run, out, field, pattern, instance)
     if field.has_rivals:
         keep_best_fallbacks(&out.found)
     if field.needs_sorting:
         put_in_document_order(run, field, &out.found)
-    for at in range(out.found.size):
-        append_int(&run.stack, out.found.data[at].first)
+    for index in range(out.found.size):
+        append_int(&run.stack, out.found.data[index].first)
     return 0
 
 
@@ -125,17 +125,17 @@ cdef inline int add_value(Run* run, Tape* tape, int32_t key, int32_t instance) e
 
 cdef inline int open_object(Run* run, Recorder* out, Task task) except -1 nogil:
     cdef const Field* field = &run.program.fields[task.field]
-    cdef int32_t at
+    cdef int32_t index
     if task.depth > run.budget.depth:
         exceed("depth", run.budget.depth)
     add_cell(&out.tape.record, OBJECT_CELL, task.field, 0, field.member_count)
-    for at in range(field.first_member + field.member_count - 1, field.first_member - 1, -1):
-        add_task(out, Task(at, field.pattern, task.instance, task.depth))
+    for index in range(field.first_member + field.member_count - 1, field.first_member - 1, -1):
+        add_task(out, Task(index, field.pattern, task.instance, task.depth))
     return spend(run.budget, 40 + 10 * field.member_count)
 
 
 cdef inline int add_instances(Run* run, Recorder* out, const Field* field, Task task) except -1 nogil:
-    cdef Py_ssize_t base = run.stack.size, count, at
+    cdef Py_ssize_t base = run.stack.size, count, index
     gather(run, out, field, task.pattern, task.instance)
     count = run.stack.size - base
     if not field.one:
@@ -146,11 +146,11 @@ cdef inline int add_instances(Run* run, Recorder* out, const Field* field, Task 
     elif not count:
         add_cell(&out.tape.record, NULL_CELL, task.field, 0, 0)
     if field.member_count:
-        for at in range(base + count - 1, base - 1, -1):
-            add_task(out, Task(task.field, WHOLE_OBJECT, run.stack.data[at], task.depth + 1))
+        for index in range(base + count - 1, base - 1, -1):
+            add_task(out, Task(task.field, WHOLE_OBJECT, run.stack.data[index], task.depth + 1))
     else:
-        for at in range(base, base + count):
-            add_value(run, &out.tape, task.field, run.stack.data[at])
+        for index in range(base, base + count):
+            add_value(run, &out.tape, task.field, run.stack.data[index])
     run.stack.size = base
     return 0
 
@@ -158,15 +158,15 @@ cdef inline int add_instances(Run* run, Recorder* out, const Field* field, Task 
 cdef int add_pairs(Run* run, Recorder* out, const Field* field, Task task) except -1 nogil:
     """A pair with no key is left out. Of those with one key, the first counts."""
     cdef const Field* key = &run.program.fields[field.first_member]
-    cdef Py_ssize_t base = run.stack.size, place = out.tape.record.size, stop, at
+    cdef Py_ssize_t base = run.stack.size, place = out.tape.record.size, stop, index
     cdef int32_t pair
     cdef Span name
     gather(run, out, field, task.pattern, task.instance)
     stop = run.stack.size
     add_cell(&out.tape.record, MAP_CELL, task.field, 0, 0)
     clear_names(&out.keys)
-    for at in range(base, stop):
-        pair, name.start, name.end = run.stack.data[at], 0, 0
+    for index in range(base, stop):
+        pair, name.start, name.end = run.stack.data[index], 0, 0
         gather(run, out, key, field.pattern, pair)
         if run.stack.size > stop:
             text_of(run, instances_of(run, key.pattern).data[run.stack.data[stop]], &name)
@@ -200,10 +200,10 @@ cdef inline int add_field(Run* run, Recorder* out, Task task) except -1 nogil:
 
 cdef int make_record(Run* run, Recorder* out) except -1 nogil:
     cdef Task task
-    cdef Py_ssize_t at
+    cdef Py_ssize_t index
     begin_tape(&out.tape, &run.text.utf8)
-    for at in range(run.unreadable.size):
-        remark(&out.tape, run.unreadable.data[at], MISTYPED, 1)
+    for index in range(run.unreadable.size):
+        remark(&out.tape, run.unreadable.data[index], MISTYPED, 1)
     out.pending.size = 0
     open_object(run, out, Task(0, WHOLE_OBJECT, 0, 0))
     while out.pending.size:

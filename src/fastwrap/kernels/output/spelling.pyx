@@ -21,7 +21,7 @@ cdef int append_number(Bytes* out, double number) except -1 nogil:
     """With the fewest digits that give it back, and never like an integer."""
     cdef char spelled[48]
     cdef int64_t cents = <int64_t>(number * 100 + 0.5) if 0 < number < 1e12 else 0
-    cdef int size = 0, digits, at
+    cdef int size = 0, digits, index
     cdef bint is_whole = True
     if cents and cents / 100.0 == number:
         append_digits(out, cents // 100, 1)
@@ -31,10 +31,10 @@ cdef int append_number(Bytes* out, double number) except -1 nogil:
         size = snprintf(spelled, sizeof(spelled), "%.*g", digits, number)
         if strtod(spelled, NULL) == number:
             break
-    for at in range(size):
-        is_whole &= is_digit(spelled[at]) or spelled[at] == c'-'
-        if spelled[at] == c',':  # the program may have set a C locale
-            spelled[at] = c'.'
+    for index in range(size):
+        is_whole &= is_digit(spelled[index]) or spelled[index] == c'-'
+        if spelled[index] == c',':  # the program may have set a C locale
+            spelled[index] = c'.'
     append_bytes(out, spelled, size)
     return append_text(out, ".0") if is_whole else 0
 

@@ -11,22 +11,22 @@ cdef enum:
 
 
 cdef inline int kind_of_text(Slice text) noexcept nogil:
-    cdef Py_ssize_t size = text.end - text.start, at, digits = 0
+    cdef Py_ssize_t size = text.end - text.start, index, digits = 0
     if text.start[0] == c'/' or has_prefix(text.start, text.end, "http"):
         return LINK_TEXTS
     if size >= LONG_TEXT:
         return LONG_TEXTS
-    for at in range(min(size, <Py_ssize_t>SAMPLED_BYTES)):
-        digits += is_digit(text.start[at])
+    for index in range(min(size, <Py_ssize_t>SAMPLED_BYTES)):
+        digits += is_digit(text.start[index])
     return FIGURE_TEXTS if 3 * digits >= min(size, <Py_ssize_t>SAMPLED_BYTES) else SHORT_TEXTS
 
 
 cdef int serialise_host(Bytes* out, Slice url) except -1 nogil:
-    cdef Py_ssize_t at
+    cdef Py_ssize_t index
     out.size = 0
     append_slice(out, host_of(url))
-    for at in range(out.size):
-        out.data[at] = lowered(out.data[at])
+    for index in range(out.size):
+        out.data[index] = lowered(out.data[index])
     return 0
 
 
@@ -59,13 +59,13 @@ cdef class Tallies:
 
     cdef void settle(self) noexcept:
         """Gives the last host what has been counted since it came."""
-        cdef Py_ssize_t at
+        cdef Py_ssize_t index
         cdef int64_t count
-        for at in range(2 * self.key_count):
-            count = self.counts[COUNTERS * (at >> 1) + (at & 1)]
+        for index in range(2 * self.key_count):
+            count = self.counts[COUNTERS * (index >> 1) + (index & 1)]
             if self.host >= 0:
-                self.of_host(self.host)[2 + at] += count - self.settled[at]
-            self.settled[at] = count
+                self.of_host(self.host)[2 + index] += count - self.settled[index]
+            self.settled[index] = count
 
     cdef int begin_page(self, Slice url) except -1:
         cdef Py_ssize_t size = (2 + 2 * self.key_count) * sizeof(int64_t)
@@ -86,19 +86,19 @@ cdef class Tallies:
         cdef int64_t* counts = self.counts
         cdef const Cell* cell = tape.rows.data
         cdef const Cell* end
-        cdef Py_ssize_t at, row
-        for at in range(0, tape.remarks.size, 3):
-            counts[COUNTERS * tape.remarks.data[at] + tape.remarks.data[at + 1]] += tape.remarks.data[at + 2]
+        cdef Py_ssize_t index, row
+        for index in range(0, tape.remarks.size, 3):
+            counts[COUNTERS * tape.remarks.data[index] + tape.remarks.data[index + 1]] += tape.remarks.data[index + 2]
         for row in range(tape.row_count):
             end = after_values(cell, 1)
             cell += 1
             while cell != end:
                 if cell.kind == LIST_CELL:
-                    at = 1
-                    while at <= cell.size and is_blank_cell(cell + at):
-                        at += 1
+                    index = 1
+                    while index <= cell.size and is_blank_cell(cell + index):
+                        index += 1
                     counts[COUNTERS * cell.key + <int>SEEN] += 1
-                    counts[COUNTERS * cell.key + <int>FILLED] += at <= cell.size
+                    counts[COUNTERS * cell.key + <int>FILLED] += index <= cell.size
                 elif not keys[cell.key].many:
                     counts[COUNTERS * cell.key + <int>SEEN] += 1
                     counts[COUNTERS * cell.key + <int>FILLED] += not is_blank_cell(cell)
@@ -115,14 +115,14 @@ cdef class Tallies:
     cdef tuple named(self, dict names):
         """The pages, the rows, each name's counters, and for each host its pages, rows and each name's first two."""
         cdef dict fields = {}, hosts = {}, own
-        cdef Py_ssize_t key, at, host
+        cdef Py_ssize_t key, index, host
         cdef const int64_t* counts
         self.settle()
         for key, name in names.items():
             if not 0 <= key < self.key_count:
                 raise IndexError("there is no such key")
             earlier = fields.get(name) or (0,) * COUNTERS
-            fields[name] = tuple([earlier[at] + self.counts[COUNTERS * key + at] for at in range(COUNTERS)])
+            fields[name] = tuple([earlier[index] + self.counts[COUNTERS * key + index] for index in range(COUNTERS)])
         for host in range(self.hosts.ends.size):
             counts, own = self.of_host(host), {}
             for key, name in names.items():

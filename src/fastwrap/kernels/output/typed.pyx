@@ -1,12 +1,12 @@
 # The cells of typed values. One that does not read is a null.
 
 cdef int add_price(Run* run, Tape* tape, int32_t key, const Reading* price) except -1 nogil:
-    cdef int32_t amount = run.program.fields[key].first_member, at
+    cdef int32_t amount = run.program.fields[key].first_member, index
     add_cell(&tape.record, OBJECT_CELL, key, 0, 2)
     add_number(&tape.record, amount, price.number)
     add_cell(&tape.record, TEXT_CELL if price.currency else NULL_CELL, amount + 1, run.text.utf8.size, 3)
-    for at in range(3):
-        append_byte(&run.text.utf8, price.currency >> 8 * (2 - at))
+    for index in range(3):
+        append_byte(&run.text.utf8, price.currency >> 8 * (2 - index))
     return 0
 
 

@@ -139,9 +139,9 @@ cdef bint write_from_host(Bytes* out, Slice link, bint is_unicode) noexcept nogi
 
 
 cdef bint write_with_scheme(Bytes* out, Slice scheme, Slice rest, bint is_unicode) noexcept nogil:
-    cdef Py_ssize_t at
-    for at in range(scheme.end - scheme.start + 1):
-        write_byte(out, lowered(scheme.start[at]))
+    cdef Py_ssize_t index
+    for index in range(scheme.end - scheme.start + 1):
+        write_byte(out, lowered(scheme.start[index]))
     if is_word(scheme, "https") or is_word(scheme, "http"):
         return has_prefix(rest.start, rest.end, "//") and write_from_host(out, rest, is_unicode)
     if is_word(scheme, "file") or is_word(scheme, "ftp") or is_word(scheme, "ws") or is_word(scheme, "wss"):

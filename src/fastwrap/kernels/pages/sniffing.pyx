@@ -6,14 +6,14 @@ cdef enum Claim:  # what a Content-Type says
 
 cdef bint is_binary(Slice opening) noexcept nogil:
     """Whether the opening bytes are those of a PDF, or hold many control codes and no markup before them."""
-    cdef Py_ssize_t controls = 0, at
+    cdef Py_ssize_t controls = 0, index
     opening.end = min(opening.end, opening.start + 512)
     if has_prefix(opening.start, opening.end, "%pdf-"):
         return True
     if has_prefix(skip_spaces(opening.start, opening.end), opening.end, "<"):
         return False
-    for at in range(opening.end - opening.start):
-        controls += opening.start[at] < 32 and not is_space(opening.start[at]) and opening.start[at] != 27
+    for index in range(opening.end - opening.start):
+        controls += opening.start[index] < 32 and not is_space(opening.start[index]) and opening.start[index] != 27
     return controls > 2 and controls * 50 > opening.end - opening.start
 
 

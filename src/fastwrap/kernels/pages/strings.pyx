@@ -14,17 +14,17 @@ cdef inline bint narrow_block(uint8_t* to, const CodeUnit* units) noexcept nogil
     """Whether all are ASCII. The compiler makes vector code of this."""
     cdef uint8_t narrowed[<int>UNIT_BLOCK]
     cdef CodeUnit any_bits = 0
-    cdef int at
-    for at in range(UNIT_BLOCK):
-        any_bits |= units[at]
-        narrowed[at] = <uint8_t>units[at]
+    cdef int index
+    for index in range(UNIT_BLOCK):
+        any_bits |= units[index]
+        narrowed[index] = <uint8_t>units[index]
     memcpy(to, narrowed, UNIT_BLOCK)
     return any_bits < 0x80
 
 
 cdef int append_units(Bytes* out, const CodeUnit* units, Py_ssize_t count) except -1 nogil:
     """Half of a surrogate pair becomes a broken sequence, which the scanner replaces."""
-    cdef Py_ssize_t start = 0, at
+    cdef Py_ssize_t start = 0, index
     cdef Character character
     cdef uint8_t* to
     reserve_bytes(out, count + count // 32)
@@ -34,11 +34,11 @@ cdef int append_units(Bytes* out, const CodeUnit* units, Py_ssize_t count) excep
         if count - start >= UNIT_BLOCK and narrow_block(to, units + start):
             to += UNIT_BLOCK
         else:
-            for at in range(start, min(start + UNIT_BLOCK, count)):
-                if units[at] < 0x80:
-                    to[0], to = <uint8_t>units[at], to + 1
+            for index in range(start, min(start + UNIT_BLOCK, count)):
+                if units[index] < 0x80:
+                    to[0], to = <uint8_t>units[index], to + 1
                 else:
-                    encode_character(units[at], &character)
+                    encode_character(units[index], &character)
                     memcpy(to, character.utf8, 4)
                     to += character.size
         out.size, start = to - out.data, start + UNIT_BLOCK

@@ -17,10 +17,10 @@ cdef class Drawings:
 
     def __cinit__(self, Pdfium library not None, size_t page, matrix):
         cdef Affine placed = Affine(matrix[0], matrix[1], matrix[2], matrix[3], matrix[4], matrix[5])
-        cdef int at
+        cdef int index
         self.library, self.texts, self.covers, self.rules = library, {}, [], []
-        for at in range(library.count_objects(<void*>page)):
-            self.visit(library.object_at(<void*>page, at), placed, everywhere(), 0, True)
+        for index in range(library.count_objects(<void*>page)):
+            self.visit(library.object_at(<void*>page, index), placed, everywhere(), 0, True)
 
     cdef Affine inside(self, void* handle, Affine matrix) noexcept:
         cdef PdfAffine own = PdfAffine(1, 0, 0, 1, 0, 0)
@@ -36,17 +36,17 @@ cdef class Drawings:
         """A clip of any shape counts as the box around it."""
         cdef void* clip = self.library.clip_of(handle)
         cdef Frame own
-        cdef int path, at, count
+        cdef int path, index, count
         for path in range(self.library.count_clips(clip) if clip else 0):
             count, own = self.library.count_clip_segments(clip, path), no_frame()
             if 0 < count <= MOST_SEGMENTS:
-                for at in range(count):
-                    own = frame_around(own, self.point(self.library.clip_segment_at(clip, path, at), matrix))
+                for index in range(count):
+                    own = frame_around(own, self.point(self.library.clip_segment_at(clip, path, index), matrix))
                 box = common_frame(box, own)
         return box
 
     cdef int visit(self, void* handle, Affine matrix, Frame clip, int depth, bint is_opaque) except -1:
-        cdef int at, kind = self.library.type_of_object(handle)
+        cdef int index, kind = self.library.type_of_object(handle)
         cdef Affine inner = self.inside(handle, matrix)
         clip = self.clipped(handle, matrix, clip)
         if kind == PDF_TEXT:
@@ -56,8 +56,8 @@ cdef class Drawings:
         if kind == PDF_PATH:
             self.add_path(handle, inner, clip, is_opaque)
         elif kind == PDF_FORM and depth < DEEPEST_FORM:
-            for at in range(self.library.count_in_form(handle)):
-                self.visit(self.library.in_form_at(handle, at), inner, clip, depth + 1, is_opaque)
+            for index in range(self.library.count_in_form(handle)):
+                self.visit(self.library.in_form_at(handle, index), inner, clip, depth + 1, is_opaque)
         else:
             self.has_colour = True
             self.picture_area += fabs(inner.a * inner.d - inner.b * inner.c) if kind == PDF_IMAGE else 0
@@ -69,21 +69,21 @@ cdef class Drawings:
         return 0
 
     cdef int add_path(self, void* handle, Affine matrix, Frame clip, bint is_opaque) except -1:
-        cdef int at, fills = 0, strokes = 0, figures = 0, count = self.library.count_segments(handle)
+        cdef int index, fills = 0, strokes = 0, figures = 0, count = self.library.count_segments(handle)
         cdef bint is_square = True
         cdef Frame figure = no_frame(), last = no_frame(), here
         cdef void* segment
         if count < 2 or not self.library.draw_mode(handle, &fills, &strokes):
             return 0
-        for at in range(count):
-            segment = self.library.segment_at(handle, at)
+        for index in range(count):
+            segment = self.library.segment_at(handle, index)
             if count > MOST_SEGMENTS or self.library.type_of_segment(segment) == PDF_CURVE:
                 self.has_colour = True
                 return 0
-        for at in range(count + 1):
-            segment = self.library.segment_at(handle, at) if at < count else NULL
+        for index in range(count + 1):
+            segment = self.library.segment_at(handle, index) if index < count else NULL
             if not segment or self.library.type_of_segment(segment) == PDF_MOVE:
-                if at and not strokes:
+                if index and not strokes:
                     self.add_rule(common_frame(figure, clip))
                 self.has_colour |= fills and thickness_of(figure) > THICKEST_RULE
                 if not segment:

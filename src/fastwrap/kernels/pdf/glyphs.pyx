@@ -98,17 +98,17 @@ cdef class PdfText:
         cdef Py_UCS4 character
         cdef void* text_object
         cdef bint follows_space = True
-        cdef int at
-        for at in range(self.library.count_characters(self.handle)):
-            character = min(self.library.unicode_at(self.handle, at), 0x10FFFF)
-            text_object = self.library.object_of_character(self.handle, at)
+        cdef int index
+        for index in range(self.library.count_characters(self.handle)):
+            character = min(self.library.unicode_at(self.handle, index), 0x10FFFF)
+            text_object = self.library.object_of_character(self.handle, index)
             if character.isspace() or not text_object:
-                follows_space |= not self.library.is_generated(self.handle, at)
+                follows_space |= not self.library.is_generated(self.handle, index)
                 continue
             pen = pens.get(<size_t>text_object)
             if pen is None:
-                pen = pens[<size_t>text_object] = self.pen_at(at, text_object, drawings, weight_and_slant)
-            glyph = self.glyph_at(at, pen)
+                pen = pens[<size_t>text_object] = self.pen_at(index, text_object, drawings, weight_and_slant)
+            glyph = self.glyph_at(index, pen)
             glyph.text = "-" if character in "\x02\ufffe\xad" else character  # PDFium's hyphen at a line's end
             glyph.follows_space, follows_space = follows_space, False
             glyphs.append(glyph)

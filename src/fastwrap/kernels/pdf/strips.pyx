@@ -15,7 +15,7 @@ cdef class Strips:
     def __cinit__(self, const double[:] low, const double[:] high, position, double width):
         cdef const int64_t[:] order = position.argsort(kind="stable")
         cdef double extent = 0, least = INFINITY, most = -INFINITY
-        cdef int64_t at, box, strip
+        cdef int64_t index, box, strip
         for box in range(len(low)):
             extent, least = extent + max(high[box] - low[box], 0), min(least, low[box])
             most = max(most, low[box], high[box])
@@ -31,8 +31,8 @@ cdef class Strips:
         for strip in range(self.count):
             self.ends.data[strip + 2] += self.ends.data[strip + 1]
         fill_ints(&self.owners, self.ends.data[self.count + 1], 0)
-        for at in range(len(low)):
-            box = order[at]
+        for index in range(len(low)):
+            box = order[index]
             for strip in range(self.strip_of(low[box]), self.strip_of(max(low[box], high[box])) + 1):
                 self.owners.data[self.ends.data[strip + 1]] = box
                 self.ends.data[strip + 1] += 1
@@ -67,25 +67,25 @@ cdef class Strips:
         cdef const double[:] across
         cdef double[:] best = gaps.copy()
         cdef double handicap, gap
-        cdef int64_t at, box
+        cdef int64_t index, box
         found[:], gaps[:], best[:] = -1, INFINITY, INFINITY
         for across, handicap in probes:
-            for at in range(len(start)):
-                if best[at] <= least_gap + handicap:
+            for index in range(len(start)):
+                if best[index] <= least_gap + handicap:
                     continue
-                box = self.box_from(across[at], start[at] + least_gap * em[at], takes_last)
-                if box >= 0 and (gap := (self.position[box] - start[at]) / em[at]) + handicap < best[at]:
-                    best[at] = gap + handicap
-                    found[at] = box if gap <= reach else -1
-                    gaps[at] = gap if gap <= reach else INFINITY
+                box = self.box_from(across[index], start[index] + least_gap * em[index], takes_last)
+                if box >= 0 and (gap := (self.position[box] - start[index]) / em[index]) + handicap < best[index]:
+                    best[index] = gap + handicap
+                    found[index] = box if gap <= reach else -1
+                    gaps[index] = gap if gap <= reach else INFINITY
 
 
 def count_company(const double[:] edges, const int64_t[:] order, double reach, int64_t[:] company):
     """Raises each entry of `company` to the number of edges within reach of its own."""
-    cdef Py_ssize_t at, low = 0, high = 0, count = len(order)
-    for at in range(count):
-        while low < count and edges[order[low]] < edges[order[at]] - reach:
+    cdef Py_ssize_t index, low = 0, high = 0, count = len(order)
+    for index in range(count):
+        while low < count and edges[order[low]] < edges[order[index]] - reach:
             low += 1
-        while high < count and edges[order[high]] < edges[order[at]] + reach:
+        while high < count and edges[order[high]] < edges[order[index]] + reach:
             high += 1
-        company[order[at]] = max(company[order[at]], high - low)
+        company[order[index]] = max(company[order[index]], high - low)

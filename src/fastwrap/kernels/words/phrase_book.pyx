@@ -53,10 +53,10 @@ cdef inline int32_t follow(const Book* book, int32_t node, int32_t word) noexcep
 
 cdef int spell_word(Bytes* out, const Characters* text, int32_t start, int32_t end, bint folds) except -1 nogil:
     cdef uint32_t code
-    cdef int32_t at
+    cdef int32_t index
     out.size = 0
-    for at in range(start, end):
-        code = character_at(text, at)
+    for index in range(start, end):
+        code = character_at(text, index)
         code = c"'" if is_apostrophe(code) else to_lower_case(code) if folds else code
         if code < 128:
             append_byte(out, code)
@@ -141,16 +141,16 @@ cdef uint64_t advance(Spotting* s, int32_t number, Py_ssize_t origin, uint64_t r
 
 cdef int look_up_words(Spotting* s) except -1 nogil:
     cdef Bytes spelling = Bytes(NULL, 0, 0)
-    cdef Py_ssize_t at
+    cdef Py_ssize_t index
     fill_ints(&s.folded, s.count, -1)
     fill_ints(&s.exact, s.count, -1)
-    for at in range(s.count):
-        if not s.flags[at] & LINE_BREAK:
-            spell_word(&spelling, s.text, s.start[at], s.end[at], True)
-            s.folded.data[at] = find_name(&s.book.vocabulary, contents(&spelling))
-        if s.flags[at] & (CAPITAL_WORD | UPPER_WORD | MIXED_WORD | ONE_CAPITAL):
-            spell_word(&spelling, s.text, s.start[at], s.end[at], False)
-            s.exact.data[at] = find_name(&s.book.vocabulary, contents(&spelling))
+    for index in range(s.count):
+        if not s.flags[index] & LINE_BREAK:
+            spell_word(&spelling, s.text, s.start[index], s.end[index], True)
+            s.folded.data[index] = find_name(&s.book.vocabulary, contents(&spelling))
+        if s.flags[index] & (CAPITAL_WORD | UPPER_WORD | MIXED_WORD | ONE_CAPITAL):
+            spell_word(&spelling, s.text, s.start[index], s.end[index], False)
+            s.exact.data[index] = find_name(&s.book.vocabulary, contents(&spelling))
     free(spelling.data)
     return 0
 
@@ -275,14 +275,14 @@ cdef class Spotted:
 
     def __getitem__(self, Py_ssize_t number):
         cdef dict found = {}
-        cdef Py_ssize_t at
+        cdef Py_ssize_t index
         cdef uint64_t lengths
         self.check(number)
         if self.known[number] is None:
-            for at in range(self.s.count):
-                lengths = self.lengths(number, at)
+            for index in range(self.s.count):
+                lengths = self.lengths(number, index)
                 if lengths:
-                    found[at] = lengths
+                    found[index] = lengths
             self.known[number] = found
         return self.known[number]
 

@@ -42,12 +42,12 @@ cdef class PhraseList:
 
     cdef void sort_distinct(self) noexcept:
         cdef Phrase* phrases = <Phrase*>self.pairs.data
-        cdef Py_ssize_t at, kept = 0
+        cdef Py_ssize_t index, kept = 0
         if self.count() > 1:
             qsort(phrases, self.count(), sizeof(Phrase), compare_phrases)
-        for at in range(self.count()):
-            if not kept or compare_phrases(&phrases[at], &phrases[kept - 1]):
-                phrases[kept] = phrases[at]
+        for index in range(self.count()):
+            if not kept or compare_phrases(&phrases[index], &phrases[kept - 1]):
+                phrases[kept] = phrases[index]
                 kept += 1
         self.pairs.size = 2 * kept
 
@@ -72,14 +72,14 @@ cdef class Phrasing:
     cdef Ints cuts[3]  # the tokens after at least a separator, an edge, and a line break
 
     def __cinit__(self, Tokens tokens not None, bint is_plain):
-        cdef int32_t at, level
+        cdef int32_t index, level
         self.tokens, self.is_plain, self.count = tokens, is_plain, tokens.start.size
         self.tree, self.nodes = &tokens.page.tree, &tokens.page.tree.nodes
         self.start, self.end, self.leaf = tokens.start.data, tokens.end.data, tokens.leaf.data
         self.flags, self.cut = tokens.flags.data, tokens.cut.data
-        for at in range(self.count):
-            for level in range(SEPARATOR_CUT, self.cut[at] + 1):
-                append_int(&self.cuts[level - SEPARATOR_CUT], at)
+        for index in range(self.count):
+            for level in range(SEPARATOR_CUT, self.cut[index] + 1):
+                append_int(&self.cuts[level - SEPARATOR_CUT], index)
         self.title_stop = self.title[1]
 
     def __dealloc__(self):
@@ -123,17 +123,17 @@ cdef class Phrasing:
 
     cdef int32_t count_words(self, Phrase phrase) noexcept:
         """What spaces divide."""
-        cdef int32_t at, count = 1
-        for at in range(phrase.first + 1, phrase.stop):
-            count += self.flags[at] & SPACED != 0
+        cdef int32_t index, count = 1
+        for index in range(phrase.first + 1, phrase.stop):
+            count += self.flags[index] & SPACED != 0
         return count
 
     cdef bint is_spaced_plainly(self, Phrase phrase) noexcept:
         """With one ordinary space at most between its tokens."""
-        cdef int32_t at, gap
-        for at in range(phrase.first, phrase.stop - 1):
-            gap = self.start[at + 1] - self.end[at]
-            if gap > 1 or gap == 1 and character_at(&self.tokens.text, self.end[at]) != c' ':
+        cdef int32_t index, gap
+        for index in range(phrase.first, phrase.stop - 1):
+            gap = self.start[index + 1] - self.end[index]
+            if gap > 1 or gap == 1 and character_at(&self.tokens.text, self.end[index]) != c' ':
                 return False
         return True
 
@@ -170,9 +170,9 @@ cdef class Phrasing:
         return cuts.data[max(count_up_to(cuts.data, cuts.size, token) - 1, 0)]
 
     cdef bint has_sign(self, int32_t first, int32_t stop, uint32_t sign) noexcept:
-        cdef int32_t at
-        for at in range(first, stop):
-            if self.sign_at(at) == sign:
+        cdef int32_t index
+        for index in range(first, stop):
+            if self.sign_at(index) == sign:
                 return True
         return False
 
@@ -244,16 +244,16 @@ cdef class Phrasing:
     cdef int add_endings(self, PhraseList found, Phrase whole) except -1:
         """The ways in which a value that starts there may end."""
         cdef const Ints* cuts
-        cdef Py_ssize_t start, at
+        cdef Py_ssize_t start, index
         cdef int level
         found.add(self.trim(whole.first, whole.stop))
         found.add(self.trim(whole.first, min(whole.stop, self.cut_after(whole.first, LINE_CUT))))
         for level in range(SEPARATOR_CUT, LINE_CUT):
             cuts = self.cuts_of(level)
             start = count_up_to(cuts.data, cuts.size, whole.first)
-            for at in range(start, min(start + MOST_ENDINGS, cuts.size)):
-                if cuts.data[at] < whole.stop:
-                    found.add(self.trim(whole.first, cuts.data[at]))
+            for index in range(start, min(start + MOST_ENDINGS, cuts.size)):
+                if cuts.data[index] < whole.stop:
+                    found.add(self.trim(whole.first, cuts.data[index]))
         return 0
 
     cdef int add_items(self, PhraseList found, Phrase whole) except -1:

@@ -200,11 +200,11 @@ cdef class Tokens:
 
     cdef int rate_cuts(self) except -1 nogil:
         cdef int32_t own, both
-        cdef Py_ssize_t at
+        cdef Py_ssize_t index
         append_int(&self.cut, LINE_CUT)
-        for at in range(1, self.flags.size):
-            own = self.flags.data[at]
-            both = own | self.flags.data[at - 1]
+        for index in range(1, self.flags.size):
+            own = self.flags.data[index]
+            both = own | self.flags.data[index - 1]
             append_int(&self.cut, LINE_CUT if both & LINE_BREAK else EDGE_CUT if own & AT_EDGE
                        else SEPARATOR_CUT if both & SEPARATOR else SPACE_CUT if own & SPACED
                        else TOUCHING if both & (SIGN | CASELESS_WORD) else IN_WORD)

@@ -38,7 +38,7 @@ def _cut(piece: Piece, heads: Sequence[Head]) -> list[Piece] | None:
     met = [head for head in heads if piece.overlap(head.left, head.right) > 0.3 * piece.style.size]
     if len(met) < 2:
         return [piece]
-    parts = [(head, piece_of(own)) for head, own in groupby(piece.words, lambda it: _nearest(piece_of([it]), met))]
+    parts = [(head, piece_of(own)) for head, own in groupby(piece.words, lambda word: _nearest(piece_of([word]), met))]
     for (_, before), (head, part) in pairwise(parts):
         are_figures = is_figure(before.words[-1].text) and is_figure(part.text)
         if not are_figures and not part.is_aligned_with(head.left, head.right, 0.08):
@@ -64,11 +64,11 @@ def _resumes(cells: Sequence[Piece], lines: Sequence[BodyLine], *, with_first: b
     earlier = [piece for line in lines[-_MOST_COMPARED:] for piece in line.pieces]
     fitting = 0
     for cell in cells if with_first else cells[1:]:
-        above = [each for each in earlier if cell.is_aligned_with(each.left, each.right, 0.5)]
+        above = [piece for piece in earlier if cell.is_aligned_with(piece.left, piece.right, 0.5)]
         has_words = not has_digit(cell.text) and len(cell.text) > 4
-        if above and has_words and all(is_figure(each.text) for each in above):
+        if above and has_words and all(is_figure(piece.text) for piece in above):
             return False
-        fitting += any(abs(each.style.size - cell.style.size) < 0.2 * cell.style.size for each in above)
+        fitting += any(abs(piece.style.size - cell.style.size) < 0.2 * cell.style.size for piece in above)
     return fitting > (len(cells) - (not with_first)) / 2
 
 
@@ -87,7 +87,7 @@ class _Follower:
         rules, size = self._typeset.rules, piece.style.size
         middles = [(head.left + head.right) / 2 for head in self.header.heads]
         steps = (range(int(left), int(right), 90) for left, right in pairwise(middles))
-        return any(rules.divide_across(x, min(x + 90, own.stop), piece.middle, size) for own in steps for x in own)
+        return any(rules.divide_across(x, min(x + 90, step.stop), piece.middle, size) for step in steps for x in step)
 
     def _add_unheaded(self, cells: Sequence[Piece]) -> None:
         """The first column often has no head."""
@@ -104,7 +104,7 @@ class _Follower:
     def take(self, pieces: list[Piece], gap: float) -> bool:
         """False once the table has ended."""
         is_starting = not self.lines
-        if is_starting and not self._earlier and all(_UNIT.fullmatch(each.text) for each in pieces):
+        if is_starting and not self._earlier and all(_UNIT.fullmatch(piece.text) for piece in pieces):
             return True
         if is_starting and gap > _LEADING:  # only a row's own upper lines are kept, and no running head
             self._waiting = [None] * len(self._waiting)
@@ -121,8 +121,8 @@ class _Follower:
                 self._waiting.append(None)
                 return is_starting and len(self._waiting) <= _MOST_ABOVE
         kept = [each for each in self._waiting if each]
-        for at, own in enumerate([*kept, cells]):
-            self.lines.append(BodyLine(own, is_in_doubt and not at))
+        for index, own in enumerate([*kept, cells]):
+            self.lines.append(BodyLine(own, is_in_doubt and not index))
         if len(self.lines) <= 3 and self.header.heads[0].is_written:
             self._add_unheaded(cells)
         self._ruled_lines += is_ruled and self._ruled_lines == len(self.lines) - 1
@@ -134,7 +134,7 @@ def _rows_between(typeset: Typeset, header: Header, start: int, end: float) -> I
     for row in typeset.rows[start:]:
         if row[0].middle > end:
             return
-        if pieces := [each for each in row if each.overlap(header.left, header.right) > 0]:
+        if pieces := [piece for piece in row if piece.overlap(header.left, header.right) > 0]:
             yield pieces
 
 
@@ -143,10 +143,10 @@ def body_under(typeset: Typeset, header: Header, end: float, earlier: Body | Non
     follower, bottom = _Follower(typeset, header, earlier), header.place.bottom
     rows = [*_rows_between(typeset, header, 0 if earlier else header.row + 1, end)]
     for pieces in rows:
-        gap = (min(each.top for each in pieces) - bottom) / pieces[0].style.size
+        gap = (min(piece.top for piece in pieces) - bottom) / pieces[0].style.size
         if (gap > _END and (follower.lines or not earlier)) or not follower.take(pieces, gap):
             break
-        bottom = max(each.bottom for each in pieces)
+        bottom = max(piece.bottom for piece in pieces)
     lines = follower.lines
     below = sum(row[0].top > lines[-1].pieces[0].middle for row in typeset.rows) if lines else _MOST_BELOW + 1
     return Body(follower.header, lines, follower.is_gridded, below <= _MOST_BELOW)

@@ -21,22 +21,26 @@ class Column:
 
     def add(self, placed: Iterable[Placed]) -> None:
         for line, piece in placed:
-            self.cells[line] = sorted([*self.cells.get(line, ()), piece], key=lambda each: each.left)
+            self.cells[line] = sorted([*self.cells.get(line, ()), piece], key=lambda piece: piece.left)
             self.left, self.right = min(self.left, piece.left), max(self.right, piece.right)
 
     def text_at(self, line: int) -> str:
-        return " ".join(each.text for each in self.cells[line])
+        return " ".join(piece.text for piece in self.cells[line])
 
     def holds_figures(self) -> bool:
         """Or marks, such as x and n.a."""
         texts = [*map(self.text_at, self.cells)]
-        return bool(texts) and fmean(is_figure(each) or len(each) <= 2 or each == "n.a." for each in texts) >= _MOSTLY
+        return bool(texts) and fmean(is_figure(text) or len(text) <= 2 or text == "n.a." for text in texts) >= _MOSTLY
 
 
 def _between_rules(typeset: Typeset, body: Body) -> list[Head]:
     """A head that has a ruled cell to itself is as wide as that."""
     y, heads = body.lines[0].pieces[0].middle, body.header.heads
-    upright = [(it[0] + it[2]) / 2 for it in typeset.page.rules if it[1] < y < it[3] and it[3] - it[1] > it[2] - it[0]]
+    upright = [
+        (rule[0] + rule[2]) / 2
+        for rule in typeset.page.rules
+        if rule[1] < y < rule[3] and rule[3] - rule[1] > rule[2] - rule[0]
+    ]
     cells = []
     for head in heads:
         middle = (head.left + head.right) / 2
@@ -66,37 +70,41 @@ def _stacks(placed: Sequence[Placed]) -> list[Column]:
 
 def _owner_of(stack: Column, columns: Sequence[Column]) -> Column | None:
     """For pieces that are under no head. Figures are set right, so theirs is likelier on the left."""
-    before = [each for each in columns if each.head.left < stack.left][-1:]
-    after = [each for each in columns if each.head.left >= stack.left][:1]
+    before = [column for column in columns if column.head.left < stack.left][-1:]
+    after = [column for column in columns if column.head.left >= stack.left][:1]
     if all(stack.text_at(line) in _SIGNS for line in stack.cells):
         return next(iter(after + before), None)
-    free = [each for each in before + after if not each.cells.keys() & stack.cells.keys() and each.head.is_written]
+    free = [
+        column for column in before + after if not column.cells.keys() & stack.cells.keys() and column.head.is_written
+    ]
     if len(free) == 2 and bool(free[0].cells) == bool(free[1].cells):
         gaps = stack.left - free[0].head.right, free[1].head.left - stack.right
         return free[0 if (stack.holds_figures() and not free[0].cells) or gaps[0] < gaps[1] else 1]
-    return min(free, key=lambda each: len(each.cells), default=None)
+    return min(free, key=lambda column: len(column.cells), default=None)
 
 
 def columns_of(typeset: Typeset, body: Body) -> list[Column]:
     columns = [*map(Column, _between_rules(typeset, body))]
     waiting, stray = [], []
-    for line, piece in ((at, piece) for at, each in enumerate(body.lines) for piece in each.pieces):
-        met = [each for each in columns if piece.overlap(each.head.left, each.head.right) > 0]
+    for line, piece in ((index, piece) for index, row in enumerate(body.lines) for piece in row.pieces):
+        met = [column for column in columns if piece.overlap(column.head.left, column.head.right) > 0]
         if piece.text in _SIGNS or not met:
             waiting.append((line, piece))
         elif is_figure(piece.text) or len(piece.words) == 1:
-            max(met, key=lambda each: piece.overlap(each.head.left, each.head.right)).add([(line, piece)])
+            max(met, key=lambda column: piece.overlap(column.head.left, column.head.right)).add([(line, piece)])
         else:
-            next((it for it in met if piece.left + piece.style.size < it.head.right), met[0]).add([(line, piece)])
+            next((column for column in met if piece.left + piece.style.size < column.head.right), met[0]).add(
+                [(line, piece)]
+            )
     for line, piece in waiting:
-        nearest = max(columns, key=lambda each: (piece.overlap(each.left, each.right) > 0, each.left))
+        nearest = max(columns, key=lambda column: (piece.overlap(column.left, column.right) > 0, column.left))
         if piece.overlap(nearest.left, nearest.right) > 0:
             nearest.add([(line, piece)])
         else:
             stray.append((line, piece))
-    for stack in sorted(_stacks(stray), key=lambda each: not each.holds_figures()):
+    for stack in sorted(_stacks(stray), key=lambda column: not column.holds_figures()):
         if owner := _owner_of(stack, columns):
             owner.add((line, piece) for line, own in stack.cells.items() for piece in own)
         else:
-            columns = sorted([*columns, stack], key=lambda each: each.head.left)
+            columns = sorted([*columns, stack], key=lambda column: column.head.left)
     return columns

@@ -38,8 +38,8 @@ def _bands(labels: Sequence[Label]) -> list[list[Label]]:
 
 def _side_by_side(band: list[Label]) -> Iterator[list[Label]]:
     """The same labels may stand over several tables."""
-    band = sorted(band, key=lambda each: each.place.left)
-    starts = [at for at, each in enumerate(band) if each.attributes == band[0].attributes]
+    band = sorted(band, key=lambda label: label.place.left)
+    starts = [index for index, label in enumerate(band) if label.attributes == band[0].attributes]
     parts = [band[start:stop] for start, stop in zip(starts, [*starts[1:], None], strict=True)]
     are_alike = len(parts[0]) > 1 and len({len(part) for part in parts}) == 1 and len(band[0].attributes) == 1
     yield from parts if are_alike else [band]
@@ -47,15 +47,17 @@ def _side_by_side(band: list[Label]) -> Iterator[list[Label]]:
 
 def _is_a_head(label: Label, typeset: Typeset, band: Sequence[Label]) -> bool:
     """One with a colon may have its value beside it."""
-    following = [each for each in typeset.rows[label.row] if each.left > label.place.right][:1]
-    return not label.has_colon or all(any(it.words[0] in each.place.words for each in band) for it in following)
+    following = [piece for piece in typeset.rows[label.row] if piece.left > label.place.right][:1]
+    return not label.has_colon or all(any(piece.words[0] in label.place.words for label in band) for piece in following)
 
 
 def _named(labels: Sequence[Label], others: Sequence[Piece]) -> list[Head]:
     """Of two places of one label, the one that has no more words over or under it is meant."""
     heads, named = [], set[str]()
-    for label in sorted(labels, key=lambda it: any(it.place.overlap(each.left, each.right) > 0 for each in others)):
-        attribute = next((each for each in label.attributes if each.name not in named), None)
+    for label in sorted(
+        labels, key=lambda label: any(label.place.overlap(piece.left, piece.right) > 0 for piece in others)
+    ):
+        attribute = next((attribute for attribute in label.attributes if attribute.name not in named), None)
         named |= {attribute.name} if attribute else set()
         heads.append(Head(label.place.left, label.place.right, attribute))
     return heads
@@ -63,8 +65,8 @@ def _named(labels: Sequence[Label], others: Sequence[Piece]) -> list[Head]:
 
 def _with_others(heads: list[Head], others: Sequence[Piece]) -> list[Head]:
     """A piece over several heads names their group."""
-    for piece in sorted(others, key=lambda each: each.right - each.left):
-        met = [at for at, head in enumerate(heads) if piece.overlap(head.left, head.right) > 0]
+    for piece in sorted(others, key=lambda piece: piece.right - piece.left):
+        met = [index for index, head in enumerate(heads) if piece.overlap(head.left, head.right) > 0]
         if not met:
             heads.append(Head(piece.left, piece.right))
         elif len(met) == 1:
@@ -77,7 +79,9 @@ def _rule_under(typeset: Typeset, place: Piece) -> tuple[float, float]:
     """The ends of a ruling line under all of the place. It may be drawn cell by cell."""
     size = place.style.size
     near = (
-        it for it in typeset.page.rules if it[2] - it[0] > it[3] - it[1] and -0.3 < (it[1] - place.bottom) / size < 1.2
+        rule
+        for rule in typeset.page.rules
+        if rule[2] - rule[0] > rule[3] - rule[1] and -0.3 < (rule[1] - place.bottom) / size < 1.2
     )
     start = end = -inf
     for left, _, right, _ in sorted(near):
@@ -92,33 +96,40 @@ def _rule_under(typeset: Typeset, place: Piece) -> tuple[float, float]:
 def _header(typeset: Typeset, labels: Sequence[Label], entity: Entity, left: float, right: float) -> Header:
     spelled = {word for label in labels for word in label.place.words}
     labels = [
-        it if spelled.intersection(it.rest) else it._replace(place=piece_of([*it.place.words, *it.rest]))
-        for it in labels
+        label if spelled.intersection(label.rest) else label._replace(place=piece_of([*label.place.words, *label.rest]))
+        for label in labels
     ]
     place = piece_of(word for label in labels for word in label.place.words)
     start, end = _rule_under(typeset, place)
     may_lack_its_first_head = len(labels) < len(entity.attributes) and place.left - start < 3 * place.style.size
     left, right, own = left if may_lack_its_first_head else max(left, start), min(right, end), {*place.words}
-    level = [(at, it) for at, row in enumerate(typeset.rows) for it in row if place.top < it.middle < place.bottom]
-    others = [piece_of(rest) for _, it in level if (rest := [word for word in it.words if word not in own])]
-    for prose in (each for each in others if len(each.words) >= _PROSE):
+    level = [
+        (index, piece)
+        for index, row in enumerate(typeset.rows)
+        for piece in row
+        if place.top < piece.middle < place.bottom
+    ]
+    others = [piece_of(rest) for _, piece in level if (rest := [word for word in piece.words if word not in own])]
+    for prose in (piece for piece in others if len(piece.words) >= _PROSE):
         left = max(left, prose.right) if prose.right < place.left else left
         right = min(right, prose.left) if prose.left > place.right else right
-    others = [each for each in others if each.overlap(left, right) > 0]
-    whole = piece_of([*place.words, *(word for each in others for word in each.words)])
-    return Header(_with_others(_named(labels, others), others), whole, max(it.row for it in labels), left, right)
+    others = [piece for piece in others if piece.overlap(left, right) > 0]
+    whole = piece_of([*place.words, *(word for piece in others for word in piece.words)])
+    return Header(_with_others(_named(labels, others), others), whole, max(label.row for label in labels), left, right)
 
 
 def headers_of(typeset: Typeset, labels: Sequence[Label], entity: Entity) -> Iterator[Header]:
     """One label is enough if the entity has just one more attribute."""
     own = [
-        each for each in labels if each.is_alone and not each.is_in_a_form and each.attributes[0] in entity.attributes
+        label
+        for label in labels
+        if label.is_alone and not label.is_in_a_form and label.attributes[0] in entity.attributes
     ]
     for band in _bands(own):
-        heads = [each for each in band if _is_a_head(each, typeset, band)]
+        heads = [label for label in band if _is_a_head(label, typeset, band)]
         parts = [*_side_by_side(heads)] if heads else []
         edges = [-inf, *(part[0].place.left - part[0].place.style.size for part in parts[1:]), inf]
-        for at, part in enumerate(parts):
-            header = _header(typeset, part, entity, edges[at], edges[at + 1])
+        for index, part in enumerate(parts):
+            header = _header(typeset, part, entity, edges[index], edges[index + 1])
             if sum(bool(head.attribute) for head in header.heads) >= (2 if len(entity.attributes) > 2 else 1):
                 yield header

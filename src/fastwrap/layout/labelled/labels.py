@@ -45,7 +45,7 @@ class _Finder:
     def __init__(self, typeset: Typeset):
         self._rules = typeset.rules
         self.words = [[word for piece in row for word in piece.words] for row in typeset.rows]
-        self._pieces = [[at for at, piece in enumerate(row) for _ in piece.words] for row in typeset.rows]
+        self._pieces = [[index for index, piece in enumerate(row) for _ in piece.words] for row in typeset.rows]
         self.keys = [[label_key(word.text) for word in row] for row in self.words]
 
     def _goes_on(self, row: int, at: int) -> bool:
@@ -62,12 +62,12 @@ class _Finder:
     def _starts(self, row: int, start: int, key: str) -> list[tuple[_Span, str]]:
         """The spans from there that spell the start of the key, longest first, each with what is left of it."""
         found, keys, pieces = list[tuple[_Span, str]](), self.keys[row], self._pieces[row]
-        for at in range(start, len(keys)):
-            is_cut = at > start and pieces[at] != pieces[at - 1] and not (key and self._goes_on(row, at))
-            if is_cut or not key.startswith(keys[at]):
+        for index in range(start, len(keys)):
+            is_cut = index > start and pieces[index] != pieces[index - 1] and not (key and self._goes_on(row, index))
+            if is_cut or not key.startswith(keys[index]):
                 break
-            key = key[len(keys[at]) :]
-            found.append((_Span(row, start, at + 1), key))
+            key = key[len(keys[index]) :]
+            found.append((_Span(row, start, index + 1), key))
         return found[::-1]
 
     def _below(self, span: _Span, key: str) -> Iterator[tuple[_Span, str]]:
@@ -76,8 +76,10 @@ class _Finder:
             words = self.words[row]
             if words[0].box[1] - first.box[3] > _WIDEST_LEADING * first.style.size:
                 break
-            for at in (at for at, own in enumerate(self.keys[row]) if own and key.startswith(own)):
-                under = (it for it in self._starts(row, at, key) if words[it[0].stop - 1].box[2] > first.box[0])
+            for at in (index for index, own in enumerate(self.keys[row]) if own and key.startswith(own)):
+                under = (
+                    start for start in self._starts(row, at, key) if words[start[0].stop - 1].box[2] > first.box[0]
+                )
                 yield from under if words[at].box[0] < last.box[2] else ()
 
     def _completed(self, options: Iterable[tuple[_Span, str]], lines: int) -> list[_Span] | None:
@@ -99,7 +101,10 @@ class Labels:
         self._owners: dict[str, list[Attribute]] = defaultdict(list)
         for attribute in attributes:
             given = (
-                it for each in attribute.evidence if each.kind in kinds and not each.is_against for it in each.match
+                it
+                for evidence in attribute.evidence
+                if evidence.kind in kinds and not evidence.is_against
+                for it in evidence.match
             )
             for key in dict.fromkeys(filter(None, map(label_key, given))):
                 self._owners[key].append(attribute)
@@ -114,12 +119,12 @@ class Labels:
         """A quick test: whether the page has words that start and end one."""
         keys = {label_key(word.text) for word in page.words}
         started = {key for start in keys & self._by_start.keys() for key in self._by_start[start]}
-        return any(key[at:] in keys for key in started for at in range(len(key)))
+        return any(key[index:] in keys for key in started for index in range(len(key)))
 
     def on(self, typeset: Typeset) -> list[Label]:
         """One that lies inside a longer one is left out."""
         finder = _Finder(typeset)
-        starts = ((row, at, own) for row, keys in enumerate(finder.keys) for at, own in enumerate(keys))
+        starts = ((row, index, own) for row, keys in enumerate(finder.keys) for index, own in enumerate(keys))
         spelled = (
             (key, finder.spelling(row, at, key)) for row, at, own in starts for key in self._by_start.get(own, ())
         )
@@ -129,7 +134,10 @@ class Labels:
         ):
             words = [word for row, start, stop in spans for word in finder.words[row][start:stop]]
             before = [
-                it for row, start, _ in spans for it in finder.in_its_piece(row, start, -1)[:1] if label_key(it.text)
+                word
+                for row, start, _ in spans
+                for word in finder.in_its_piece(row, start, -1)[:1]
+                if label_key(word.text)
             ]
             if taken.isdisjoint(words):
                 taken.update(words)
@@ -140,9 +148,9 @@ class Labels:
                 rest = finder.in_its_piece(last.row, last.stop - 1, 1)
                 is_alone = taken.issuperset(rest[:1]) or bool(_NOTE.fullmatch(" ".join(word.text for word in rest)))
                 labels.append(Label(self._owners[key], piece_of(words), last.row, rest, is_alone))
-        labels.sort(key=lambda each: (each.place.top, each.place.left))
-        near = (labels[max(at - _MOST_LINES, 0) : at + _MOST_LINES] for at in range(len(labels)))
+        labels.sort(key=lambda label: (label.place.top, label.place.left))
+        near = (labels[max(index - _MOST_LINES, 0) : index + _MOST_LINES] for index in range(len(labels)))
         return [
-            it._replace(is_in_a_form=any(_are_stacked(it, each) for each in own))
-            for it, own in zip(labels, near, strict=True)
+            label._replace(is_in_a_form=any(_are_stacked(label, each) for each in own))
+            for label, own in zip(labels, near, strict=True)
         ]

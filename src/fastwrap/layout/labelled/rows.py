@@ -19,40 +19,42 @@ class _Lines:
     """A bond says how strongly a line goes on from the one above it, and is below zero if it does not."""
 
     def __init__(self, typeset: Typeset, body: Body, columns: Sequence[Column]):
-        self._typeset, self._body, self._columns = typeset, body, [each for each in columns if each.cells]
-        self._figures = [each for each in self._columns if each.holds_figures()]
+        self._typeset, self._body, self._columns = typeset, body, [column for column in columns if column.cells]
+        self._figures = [column for column in self._columns if column.holds_figures()]
         self._firsts = [line.pieces[0] for line in body.lines]
         self._gaps = [(lower.top - upper.bottom) / lower.style.size for upper, lower in pairwise(self._firsts)]
-        self._ruled = [self._is_ruled_under(at) for at in range(len(self._gaps))]
+        self._ruled = [self._is_ruled_under(index) for index in range(len(self._gaps))]
         self._is_capitalised = {
-            each: fmean(own[0].text[0].islower() for own in each.cells.values()) < 0.8 for each in self._columns
+            column: fmean(cell[0].text[0].islower() for cell in column.cells.values()) < 0.8 for column in self._columns
         }
         self._are_ruled = self._has_ruled_rows()
         self._widest_leading = self._find_widest_leading()
 
     def _is_ruled_under(self, line: int) -> bool:
         upper, lower = self._firsts[line : line + 2]
-        middles = ((each.left + each.right) / 2 for each in self._columns)
+        middles = ((column.left + column.right) / 2 for column in self._columns)
         ruled = [self._typeset.rules.divide_down(upper.middle, lower.middle, x, x, lower.style.size) for x in middles]
-        shared = [each for each in self._columns if line in each.cells and line + 1 in each.cells][:1]
-        backgrounds = ((it.cells[line][0].style.background, it.cells[line + 1][0].style.background) for it in shared)
-        return fmean(ruled) > 0.6 or not all(are_alike(*each) for each in backgrounds)
+        shared = [column for column in self._columns if line in column.cells and line + 1 in column.cells][:1]
+        backgrounds = (
+            (column.cells[line][0].style.background, column.cells[line + 1][0].style.background) for column in shared
+        )
+        return fmean(ruled) > 0.6 or not all(are_alike(*background) for background in backgrounds)
 
     def figures_at(self, line: int) -> set[Column]:
         """A figure in brackets under another is a note on it, if the row's rules say so."""
-        own = (each for each in self._figures if line in each.cells)
-        return {each for each in own if not (self._are_ruled and each.text_at(line).startswith("("))}
+        own = (figure for figure in self._figures if line in figure.cells)
+        return {column for column in own if not (self._are_ruled and column.text_at(line).startswith("("))}
 
     def claims_at(self, line: int) -> set[Column]:
         """The amounts after a row's text stand in one line, so a debit and a credit in two lines are two rows."""
         own = self.figures_at(line)
-        texts = [each.left for each in self._columns if each not in self._figures]
-        amounts = {each for each in self._figures if texts and each.left > texts[0]}
+        texts = [column.left for column in self._columns if column not in self._figures]
+        amounts = {figure for figure in self._figures if texts and figure.left > texts[0]}
         return own | amounts if own & amounts and not self._are_ruled else own
 
     def _is_a_note(self, line: int) -> bool:
         """Under the table, and much wider than its column."""
-        own = next(each for each in self._columns if line in each.cells)
+        own = next(column for column in self._columns if line in column.cells)
         widest = max((pieces[-1].right for at, pieces in own.cells.items() if at != line), default=inf)
         is_last = line == len(self._firsts) - 1 and len(self._body.lines[line].pieces) == 1
         return (
@@ -62,14 +64,16 @@ class _Lines:
         )
 
     def _has_ruled_rows(self) -> bool:
-        starts = [0, *(at + 1 for at, is_ruled in enumerate(self._ruled) if is_ruled), len(self._firsts)]
+        starts = [0, *(index + 1 for index, is_ruled in enumerate(self._ruled) if is_ruled), len(self._firsts)]
         bands = [range(*each) for each in pairwise(starts)]
-        several = [any(sum(line in each.cells for line in band) > 1 for each in self._figures) for band in bands]
+        several = [any(sum(line in figure.cells for line in band) > 1 for figure in self._figures) for band in bands]
         return fmean(several) < 0.3 and len(bands) > (1 if self._figures else 3)
 
     def _find_widest_leading(self) -> float | None:
         """If there is more room between rows than in cells."""
-        between_rows = [gap for at, gap in enumerate(self._gaps) if self.figures_at(at) & self.figures_at(at + 1)]
+        between_rows = [
+            gap for index, gap in enumerate(self._gaps) if self.figures_at(index) & self.figures_at(index + 1)
+        ]
         level = sorted(gap for gap in self._gaps if gap > -0.2)
         if not level:
             return None
@@ -89,28 +93,28 @@ class _Lines:
         return 3 * (is_going_on or is_open) + (1 if is_full and len(column.text_at(line)) > 12 else -2)
 
     def bond_under(self, line: int) -> float:
-        shared = [each for each in self._columns if line in each.cells and line + 1 in each.cells]
+        shared = [column for column in self._columns if line in column.cells and line + 1 in column.cells]
         if self._ruled[line] or self._body.lines[line + 1].is_after_break or self._is_a_note(line + 1):
             return -inf
         if self._are_ruled or (self._gaps[line] < -0.2 and not shared):
             return _SURE - self._gaps[line]
-        bond = min((self._bond_in(each, line) for each in shared), default=1)
+        bond = min((self._bond_in(column, line) for column in shared), default=1)
         if self._widest_leading is not None:
             return bond + (4 if self._gaps[line] < self._widest_leading else -_SURE)
         if self._columns[0] not in shared and line + 1 not in self._columns[0].cells and not self.figures_at(line + 1):
             return max(bond, 0.5)  # it could be no row by itself
         is_whole = len(shared) > 1 and self._columns[0] in shared and not self._figures
-        return bond - 2 * (is_whole or any(is_figure(each.text_at(line + 1)) for each in shared))
+        return bond - 2 * (is_whole or any(is_figure(column.text_at(line + 1)) for column in shared))
 
 
 def rows_of(typeset: Typeset, body: Body, columns: Sequence[Column]) -> list[range]:
     """No row has two figures in one column, so between such lines the weakest bond breaks."""
     lines = _Lines(typeset, body, columns)
-    bonds = [lines.bond_under(at) for at in range(len(body.lines) - 1)]
+    bonds = [lines.bond_under(index) for index in range(len(body.lines) - 1)]
     starts, last_figure = [0], dict[Column, int]()
     for line in range(len(body.lines)):
         own = lines.claims_at(line)
-        rival = max((last_figure.get(each, -1) for each in own), default=-1)
+        rival = max((last_figure.get(column, -1) for column in own), default=-1)
         if line and bonds[line - 1] <= 0:
             starts.append(line)
         elif rival >= starts[-1]:

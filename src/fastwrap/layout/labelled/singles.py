@@ -25,21 +25,21 @@ class Single(NamedTuple):
 
 
 def _under(typeset: Typeset, row: int, piece: Piece) -> Iterator[tuple[int, Piece]]:
-    for at, own in enumerate(typeset.rows[row + 1 : row + 6], row + 1):
+    for index, own in enumerate(typeset.rows[row + 1 : row + 6], row + 1):
         near = (each for each in own if each.top - piece.bottom < _WIDEST_LEADING * piece.style.size)
-        yield from ((at, each) for each in near if each.overlap(piece.left, piece.right) > 0)
+        yield from ((index, each) for each in near if each.overlap(piece.left, piece.right) > 0)
 
 
 def _with_its_wrapped_lines(typeset: Typeset, label: Label, piece: Piece) -> Line:
     stack, row = [piece], label.row
     while not is_figure(piece.text) and (under := next(_under(typeset, row, stack[-1]), None)):
         (row, lower), size = under, piece.style.size
-        has_own_label = any(each.overlap(label.place.left, label.place.right) > 0 for each in typeset.rows[row])
+        has_own_label = any(piece.overlap(label.place.left, label.place.right) > 0 for piece in typeset.rows[row])
         is_close = abs(lower.left - piece.left) < 0.2 * size and lower.top - stack[-1].bottom < 0.6 * size
         if has_own_label or not is_close or lower.style != piece.style:
             break
         stack.append(lower)
-    return joined([each.words for each in stack])
+    return joined([piece.words for piece in stack])
 
 
 def _after(label: Label, starts: Container[Word]) -> Line:
@@ -59,14 +59,14 @@ def _place(label: Label, typeset: Typeset, starts: Container[Word], *, in_titles
     leads, rest = label.has_colon or in_titles or label.is_in_a_form, _after(label, starts)
     if rest and (label.has_colon or in_titles or not label.is_alone or (rest[0].text.isdigit() and len(rest) == 1)):
         return rest if leads or is_figure(piece_of(rest).text) else ()
-    beside = [each for each in typeset.rows[label.row] if each.left > label.place.right]
+    beside = [piece for piece in typeset.rows[label.row] if piece.left > label.place.right]
     if len(beside) > 1 and len(beside[0].text) == 1 and is_figure(beside[1].text):  # a currency's sign
         beside[:2] = [piece_of(beside[0].words + beside[1].words)]
     is_in_a_row = len(beside) > 1 and is_figure(beside[1].text)
     if beside and is_value(beside[0]) and not is_in_a_row and (leads or has_digit(beside[0].text)):
         return _with_its_wrapped_lines(typeset, label, beside[0])
     if under := next(_under(typeset, label.row, label.place), None):
-        is_in_a_column = any(it.style == under[1].style and is_value(it) for _, it in _under(typeset, *under))
+        is_in_a_column = any(piece.style == under[1].style and is_value(piece) for _, piece in _under(typeset, *under))
         stands_out = label.has_colon or has_digit(under[1].text) or label.place.style != under[1].style
         if is_value(under[1]) and stands_out and (label.has_colon or not is_in_a_column):
             return under[1].words
@@ -75,7 +75,7 @@ def _place(label: Label, typeset: Typeset, starts: Container[Word], *, in_titles
 
 def singles_of(entity: Entity, labels: dict[int, list[Label]], document: Document, *, in_titles: bool) -> list[Single]:
     """In reading order."""
-    found, starts = [], {page: {each.place.words[0] for each in own} for page, own in labels.items()}
+    found, starts = [], {page: {label.place.words[0] for label in own} for page, own in labels.items()}
     for attribute in entity.attributes:
         places = [
             (page, label, words)
@@ -91,18 +91,20 @@ def singles_of(entity: Entity, labels: dict[int, list[Label]], document: Documen
         )
         for (_, label, words), at in zip(places, indices.tolist(), strict=True):
             if at != NOBODY:
-                found.append(Single(attribute.name, chunks.each[at], {it.box for it in (*label.place.words, *words)}))
-    return sorted(found, key=lambda each: each.chunk.start)
+                found.append(
+                    Single(attribute.name, chunks.each[at], {word.box for word in (*label.place.words, *words)})
+                )
+    return sorted(found, key=lambda single: single.chunk.start)
 
 
 def instances_of(singles: Sequence[Single], *, merges: bool = True) -> list[dict[str, Chunk]]:
     """One starts at each value of the first attribute, or if it `merges`, at each new one. An attribute with two values
     in one is left out."""
-    leaders = [each.chunk for each in singles if each.name == singles[0].name]
+    leaders = [single.chunk for single in singles if single.name == singles[0].name]
     starts = [
-        it.start
-        for before, it in pairwise([None, *leaders])
-        if it and not (merges and before and before.values == it.values)
+        chunk.start
+        for before, chunk in pairwise([None, *leaders])
+        if chunk and not (merges and before and before.values == chunk.values)
     ]
     instances, waiting = [], [*reversed(singles)]
     for end in [*starts[1:], inf]:
@@ -110,6 +112,6 @@ def instances_of(singles: Sequence[Single], *, merges: bool = True) -> list[dict
         while waiting and waiting[-1].chunk.start < end:
             chunks[waiting[-1].name].append(waiting.pop().chunk)
         instances.append(
-            {name: own[0] for name, own in chunks.items() if all(it.values == own[0].values for it in own)}
+            {name: own[0] for name, own in chunks.items() if all(chunk.values == own[0].values for chunk in own)}
         )
     return instances

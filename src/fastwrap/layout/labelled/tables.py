@@ -52,12 +52,12 @@ def _bodies(document: Document, headers: dict[int, list[Header]]) -> Iterator[tu
     for index in range(len(document.pages)):
         own, earlier, last = headers.get(index, []), last, None
         starts: list[tuple[Header, Body | None]] = [(earlier.header, earlier)] if earlier and earlier.may_go_on else []
-        for header, before in [*starts, *((each, None) for each in own)]:
+        for header, before in [*starts, *((header, None) for header in own)]:
             below = (
                 it for it in own if (before or it.row > header.row) and it.place.overlap(header.left, header.right) > 0
             )
             typeset = document.typeset(index)
-            body = body_under(typeset, header, min((each.place.top for each in below), default=inf), before)
+            body = body_under(typeset, header, min((header.place.top for header in below), default=inf), before)
             if body.lines:
                 yield typeset, (last := body)
 
@@ -67,7 +67,7 @@ class _TableReader:
         self._document, self._entity, self._chunker = document, entity, document.chunker
 
     def values(self, attribute: Attribute, cells: Sequence[tuple[int, Line]]) -> tuple[Chunks, Indices]:
-        return self._chunker.in_cells(attribute, [self._document.text_of(*each) for each in cells])
+        return self._chunker.in_cells(attribute, [self._document.text_of(*cell) for cell in cells])
 
     def _fits(self, attribute: Attribute, column: Column, cells: Sequence[tuple[int, Line]]) -> bool:
         """A bare number could be any column's, so it needs a label unless it is required."""
@@ -80,11 +80,11 @@ class _TableReader:
 
     def _named(self, page: int, columns: Sequence[Column], rows: Sequence[range]) -> dict[str, Column] | None:
         """Those with no label here take the other columns in order. None if a required one has none, or several."""
-        named = {each.head.attribute.name: each for each in columns if each.head.attribute}
-        for attribute in (each for each in self._entity.attributes if each.name not in named):
-            others = (each for each in columns if each not in named.values())
-            cells = ((each, [(page, cell) for row in rows if (cell := _cell(each, row))]) for each in others)
-            fitting = [each for each, own in cells if self._fits(attribute, each, own)]
+        named = {column.head.attribute.name: column for column in columns if column.head.attribute}
+        for attribute in (attribute for attribute in self._entity.attributes if attribute.name not in named):
+            others = (column for column in columns if column not in named.values())
+            cells = ((column, [(page, cell) for row in rows if (cell := _cell(column, row))]) for column in others)
+            fitting = [column for column, own in cells if self._fits(attribute, column, own)]
             if len(fitting) == 1 or (fitting and attribute.type == "text"):
                 named[attribute.name] = fitting[0]
             elif attribute.is_required:
@@ -98,7 +98,7 @@ class _TableReader:
         if not (named := self._named(typeset.index, columns, ranges)):
             return []
         filled = [[cell for column in columns if (cell := _cell(column, each))] for each in ranges]
-        full = [at for at, own in enumerate(filled) if len(own) > 1]
+        full = [index for index, own in enumerate(filled) if len(own) > 1]
         if not full:
             return []
         style, last = filled[full[len(full) // 2]][0][0].style, len(ranges) if body.is_gridded else full[-1]
@@ -108,8 +108,8 @@ class _TableReader:
                 {name: cell for name, column in named.items() if (cell := _cell(column, lines))},
                 tuple(word for cell in own for word in cell),
             )
-            for at, (lines, own) in enumerate(zip(ranges, filled, strict=True))
-            if len(own) > 1 or (at < last and not has_owner and own[0][0].style[:4] == style[:4])
+            for index, (lines, own) in enumerate(zip(ranges, filled, strict=True))
+            if len(own) > 1 or (index < last and not has_owner and own[0][0].style[:4] == style[:4])
         ]
         has_one_label = sum(bool(head.attribute) for head in body.header.heads) == 1
         return [] if has_one_label and len(rows) < _LEAST_UNDER_ONE_LABEL else [row for row in rows if row.cells]
@@ -117,7 +117,7 @@ class _TableReader:
 
 def _repeat_down(found: Indices, attribute: Attribute, rows: Sequence[_Row]) -> None:
     """A first column that is often blank, as a statement's dates may be, is only written where it changes."""
-    blank = [at for at, row in enumerate(rows) if attribute.name not in row.cells and len(row.cells) > 1]
+    blank = [index for index, row in enumerate(rows) if attribute.name not in row.cells and len(row.cells) > 1]
     is_first = all(row.cells.get(attribute.name, row.words)[0] == row.words[0] for row in rows)
     if is_first and len(blank) >= _OFTEN * len(rows):
         for at in filter(None, blank):
@@ -135,7 +135,7 @@ def cells_under(
     columns, is_record, is_sound = {}, np.ones(len(rows), bool), np.ones(len(rows), bool)
     unread: list[str] = []
     for attribute in entity.attributes:
-        having = [at for at, row in enumerate(rows) if attribute.name in row.cells]
+        having = [index for index, row in enumerate(rows) if attribute.name in row.cells]
         found = np.full(len(rows), NOBODY)
         if having:
             chunks, found[having] = reader.values(
