@@ -50,5 +50,5 @@ test-scalar test-sanitized test-package: test-%: .venv/developing
 
 # After an edit to a kernel, only the modules that include it are compiled again.
 .venv/developing: $(NATIVE) | .venv/tools
-	$(if $(shell find $(NATIVE) -newer $@),$(BIN)/python setup.py --quiet build_ext --inplace)
+	$(if $(shell find $(NATIVE) -newer $@),CPPFLAGS=-w $(BIN)/python setup.py --quiet build_ext --inplace)
 	touch $@ .venv/installed

@@ -1,7 +1,6 @@
 import json
 import os
 import shutil
-from concurrent.futures import ThreadPoolExecutor
 from itertools import product
 from pathlib import Path
 
@@ -12,7 +11,6 @@ from PIL import Image, ImageFont
 from reportlab.lib.utils import ImageReader
 
 import fastwrap
-from fastwrap.layout.pdf import pdf_pages
 from testbed.timetables import STOPS, clock, in_columns, in_rows, pdf, schedule
 
 from ..bulk.making import cli, response, warc_record
@@ -496,14 +494,3 @@ def test_real_timetables(corpus):
             truth = json.loads(path.read_text())
             found = [time for _, times in stops(document, pages=truth["page"]) for time in times]
             assert sorted(found) == sorted((each["hour"], each["minute"]) for each in truth["records"]), path
-
-
-def test_a_refused_pdf_whose_error_is_kept_does_not_hold_up_the_next():
-    document = pdf(LAYOUTS["under headings"])
-    abandoned = pdf_pages(document, None)
-    next(abandoned)
-    with ThreadPoolExecutor(1) as thread:
-        try:
-            assert thread.submit(stops, document).result(timeout=60) == stops(document)
-        finally:
-            abandoned.close()

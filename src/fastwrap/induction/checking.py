@@ -57,16 +57,16 @@ class _Comparison:
         wanted = [plainly(self._sample, it).text if isinstance(it, Node | Span) else it for it in as_list(value)]
         got = as_list(found)
         key = partial(self._key, is_typed=any(type(each) is not str for each in got))
-        theirs, ours = [*map(key, wanted)], [*map(key, got)]
+        wanted_keys, got_keys = [*map(key, wanted)], [*map(key, got)]
         forbidden = {key(each) for each in as_list(unwanted) if not isinstance(each, Node | Span)}
         if bad := [each for each in got if key(each) in forbidden]:
             yield f"got {_listed(bad)}, which the example rules out"
-        if theirs == (ours[: len(theirs)] if is_open_ended(value) else ours):
+        if wanted_keys == (got_keys[: len(wanted_keys)] if is_open_ended(value) else got_keys):
             return
         if len(wanted) <= 1 and len(got) <= 1:
             yield _side_by_side(wanted[0] if wanted else None, got[0] if got else None)
             return
-        lacking, extra = Counter(theirs) - Counter(ours), Counter(ours) - Counter(theirs)
+        lacking, extra = Counter(wanted_keys) - Counter(got_keys), Counter(got_keys) - Counter(wanted_keys)
         parts = [f"lacks {_listed([it for it in wanted if key(it) in lacking])}"] if lacking else []
         if extra and not is_open_ended(value):
             parts.append(f"also has {_listed([it for it in got if key(it) in extra])}")
@@ -102,7 +102,7 @@ class _Comparison:
 
 
 def printed_record(wrapper: Wrapper | WrapperFolder, page: Page) -> Record:
-    """As JSON has it. It raises PageError if a run would give none."""
+    """Return the page's record as a run would print it. Raises PageError if a run would give no record."""
     record = wrapper.extract(page) if isinstance(wrapper, WrapperFolder) or wrapper.matches(page) else None
     if record is None:
         raise PageError("no @match takes this page")
@@ -114,7 +114,7 @@ def check(
     wrapper: Wrapper | WrapperFolder,
     examples: str | os.PathLike[str] | Iterable[Example | tuple[Page | Html, Mapping[str, Any]]],
 ) -> list[Problem]:
-    """Each difference between the examples and what the wrapper gives on their pages."""
+    """Return each difference between the examples and what the wrapper gives on their pages."""
     problems = []
     if not (given := examples_of(examples, wrapper.limits)):
         raise FastwrapError("there is no example to check")

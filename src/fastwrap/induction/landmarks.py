@@ -1,4 +1,7 @@
-"""Landmarks for a node, and the conditions that might tell a rule's right instances from its wrong ones."""
+"""Narrows a rule that gives a wrong instance, by a condition that a right instance meets and the wrong one does not.
+
+A landmark is what a condition looks for: in `contains(X, .img)`, which keeps a target X with an image, it is `.img`.
+"""
 
 import re
 from collections.abc import Iterator
@@ -13,19 +16,25 @@ from fastwrap.induction.trials import Proposal
 _LONGEST_LABEL = 60
 _MOST_INNER = 40  # nodes
 
+# What each way of narrowing adds to a rule's cost. The higher the cost, the sooner a redesign breaks the rule.
+_COST_OF_CONTAINING = 1.6
+_COST_OF_NOT_CONTAINING = 1.4
+_COST_OF_EXCLUDING_A_TEXT = 4.5
+_COST_OF_A_LEVEL = 0.2  # for a class of an ancestor, in place of the element's own
+
 Placed = tuple[SamplePage, Match]
 
 
 def by_kind(sample: SamplePage, node: int) -> elog.Epd:
-    """A landmark for any node like this one."""
+    """Return a landmark for any node like this one, such as `css("span.price")`."""
     if not sample.names[node]:
         return elog.Path(("content",))
-    text, _ = min(own_selectors(sample, node, ""), key=lambda each: each[1])
-    return landmark_for(text)
+    cheapest_selector, _ = min(own_selectors(sample, node, ""), key=lambda selector_and_cost: selector_and_cost[1])
+    return landmark_for(cheapest_selector)
 
 
 def by_text(sample: SamplePage, node: int) -> elog.Path | None:
-    """A landmark for a node with this one's name that holds its first words."""
+    """Return a landmark for a node that has the same tag and starts with the same words."""
     leaf = sample.leaf_at(sample.start[node])
     text = sample.text_of(node if sample.end[node] - sample.start[node] <= _LONGEST_LABEL else leaf)
     words = re.match(r"[^\n\\]*", text[:_LONGEST_LABEL])
@@ -41,34 +50,39 @@ def inner_kinds(sample: SamplePage, found: Match) -> list[elog.Epd]:
 
 
 def _excluding(rule: Proposal, right: Placed, wrong: Placed) -> Iterator[Proposal]:
-    """By a class of the wrong one, or of an element around it."""
+    """Yield the rule with `:not(.ad)` for a class of the wrong instance, or `:not(.ad *)` for one of an ancestor."""
     stage, (sample, found) = rule.stages[-1], wrong
     path = stage.extraction.path if isinstance(stage.extraction, elog.SubElem) else None
     if not isinstance(path, elog.Selector) or path.language != "css" or "," in path.text:
         return
     selector, mark, rest = path.text.partition("::")
     element = sample.element_of(found.first)
+    right_sample, right_match = right
     around = [
         ancestor
         for ancestor in sample.ancestors(element)
-        if sample is not right[0] or not ancestor <= right[1].first <= sample.last[ancestor]
+        if sample is not right_sample or not ancestor <= right_match.first <= sample.last[ancestor]  # it lacks that
     ]
     for depth, node in enumerate([element, *around[:4]]):
-        for text, cost in own_selectors(sample, node, "")[: None if depth else -1]:
-            narrower = css(f"{selector}:not({text}{' *' * bool(depth)}){mark}{rest}")
+        selectors = own_selectors(sample, node, "")
+        if depth == 0:
+            selectors = selectors[:-1]  # the last is the bare tag, which the right instance has too
+        for text, cost in selectors:
+            excluded = f"{text} *" if depth else text
+            narrower = css(f"{selector}:not({excluded}){mark}{rest}")
             stages = (*rule.stages[:-1], stage._replace(extraction=elog.SubElem(narrower)))
-            yield Proposal(stages, rule.cost + cost / 2 + 0.2 * depth)
+            yield Proposal(stages, rule.cost + cost / 2 + _COST_OF_A_LEVEL * depth)
 
 
 def narrowed(rule: Proposal, right: Placed, wrong: Placed) -> Iterator[Proposal]:
-    has, lacks = inner_kinds(*right), inner_kinds(*wrong)
-    yield from (rule.where(elog.Contains("X", each), 1.6) for each in [it for it in has if it not in lacks][:5])
-    yield from (
-        rule.where(elog.Not(elog.Contains("X", landmark)), 1.4)
-        for landmark in [mark for mark in lacks if mark not in has][:5]
-    )
+    """Yield variants of the rule that may keep the `right` instance and drop the `wrong` one. X is a rule's target."""
+    in_right, in_wrong = inner_kinds(*right), inner_kinds(*wrong)
+    for landmark in [kind for kind in in_right if kind not in in_wrong][:5]:
+        yield rule.where(elog.Contains("X", landmark), _COST_OF_CONTAINING)
+    for landmark in [kind for kind in in_wrong if kind not in in_right][:5]:
+        yield rule.where(elog.Not(elog.Contains("X", landmark)), _COST_OF_NOT_CONTAINING)
     yield from _excluding(rule, right, wrong)
     sample, found = wrong
-    if found.kind in (SpanKind.NODE, SpanKind.RUN) and found.text:
-        landmark = by_text(sample, sample.leaf_at(found.start or 0))
-        yield from [rule.where(elog.Not(elog.Contains("X", landmark)), 4.5)] if landmark else []
+    has_text = found.kind in (SpanKind.NODE, SpanKind.RUN) and found.text
+    if has_text and (first_words := by_text(sample, sample.leaf_at(found.start or 0))):
+        yield rule.where(elog.Not(elog.Contains("X", first_words)), _COST_OF_EXCLUDING_A_TEXT)

@@ -1,4 +1,8 @@
-"""Builds the best instance around one anchor. The kernels search; lists and axioms are judged here."""
+"""Builds the best instance of an entity, such as one product, around one candidate value, which is its anchor.
+
+The lattice holds the page's candidates in reading order, and an item is a position in it. The kernels' beam search
+chooses a candidate for each attribute. This module chooses the members of lists, and applies the model's axioms.
+"""
 
 from collections.abc import Sequence
 from itertools import islice
@@ -21,7 +25,7 @@ Values = tuple[tuple[Choice, ...], ...]  # for each attribute of the entity
 
 class Interpretation(NamedTuple):
     values: Values
-    gain: float
+    gain: float  # in log odds, over leaving its candidates unused; the search compares instances by it
     axioms: tuple[tuple[str, float], ...] = ()  # each that applies, and the probability of its outcome
 
     @property
@@ -34,7 +38,7 @@ class Interpretation(NamedTuple):
 
     @property
     def score(self) -> float:
-        """Ex's: the mean probability of the values, times the geometric mean of the axioms'."""
+        """The `_score` that users see: the values' mean probability times the geometric mean of the axioms'."""
         chances = [probability_of(choice.candidate.log_odds) for choice in self.choices]
         likelihood: float = prod(chance for _, chance in self.axioms) ** (1 / max(len(self.axioms), 1))
         return sum(chances) / len(chances) * likelihood
@@ -48,6 +52,7 @@ class InstanceBuilder:
     def __init__(self, entity: Entity, document: Document, lattice: Lattice, beam: int):
         self._entity, self._document, self._lattice = entity, document, lattice
         self._attributes = entity.attributes
+        # The log probability that a value of the attribute belongs to an instance, and does not stand alone.
         self._engagement = [log(1 - attribute.alone) for attribute in entity.attributes]
         numbers = {attribute.name: index for index, attribute in enumerate(entity.attributes)}
         vacancies = [
@@ -67,11 +72,12 @@ class InstanceBuilder:
         return candidate.log_odds + self._engagement[attribute] > 0
 
     def slot(self, item: int) -> tuple[int, str]:
-        own = self._lattice.items[item]
-        return own.attribute, self._document.slot(*own.best.span)
+        """Return an item's attribute, and its place in the page's template, such as `span.price<div.card<li<ul`."""
+        candidates = self._lattice.items[item]
+        return candidates.attribute, self._document.slot(*candidates.best.span)
 
     def _are_siblings(self, first: int, second: int) -> bool:
-        """Whether they fill two elements with one parent."""
+        """Return whether two items fill two like elements that have one parent."""
         one, other = (self._document.holder(*self._lattice.items[at].best.span) for at in (first, second))
         parent = self._document.parent
         return one != other and parent[one] == parent[other] and self.slot(first) == self.slot(second)
@@ -85,7 +91,9 @@ class InstanceBuilder:
         return is_near or self.slot(choice.item) == self.slot(kept[0].item)
 
     def _list(self, attribute: int, usable: Sequence[Choice]) -> tuple[Choice, ...]:
+        """Choose the members of a list from the `usable` choices, which come best first."""
         described = self._attributes[attribute]
+        # By a value's normalised words, and 0. A value that the list repeats has its item's number plus one instead.
         kept: dict[tuple[tuple[str, ...], int], Choice] = {}
         for choice in usable:
             if len(kept) == described.cardinality.most:
@@ -94,11 +102,13 @@ class InstanceBuilder:
                 attribute, choice, [*islice(kept.values(), 9)]
             ):
                 continue
-            own = essence(choice.candidate.text, described)
+            words = essence(choice.candidate.text, described)
             compared = islice(kept, _MOST_COMPARED)
-            same = next((key for key in ((own, 0), *compared) if key in kept and is_same(own, key[0], described)), None)
+            same = next(
+                (key for key in ((words, 0), *compared) if key in kept and is_same(words, key[0], described)), None
+            )
             if not same or self._are_siblings(kept[same].item, choice.item):  # a list may say a thing twice
-                kept[own, choice.item + 1 if same else 0] = choice
+                kept[words, choice.item + 1 if same else 0] = choice
         return (
             tuple(sorted(kept.values(), key=lambda choice: choice.item))
             if len(kept) >= described.cardinality.least
@@ -118,6 +128,7 @@ class InstanceBuilder:
         return Interpretation(values, gain, tuple(outcomes))
 
     def build(self, anchor: int, low: int, high: int) -> Interpretation | None:
+        """Return the best instance that has the item `anchor`, and only items between `low` and `high`."""
         if not (found := self._beam.search(anchor, low, high, self._list)):
             return None
         if not self._entity.axioms:

@@ -1,4 +1,9 @@
-"""The joint parse: what the pages of one site share becomes local evidence for each of them."""
+"""Learns what the pages of one site share, so that `infer` can use it as evidence on each of them.
+
+A first pass parses some sample pages, each by itself. Texts that are on most of them are the site's template, and count
+against a value. A wrapper is then learned from the values that were found. In the second pass, a value that this
+wrapper also gives has more evidence.
+"""
 
 import os
 import re
@@ -32,26 +37,26 @@ _LEAST_AGREEMENT = 0.5
 
 
 class Site(NamedTuple):
-    """What was learned of a site. `wrapper` gives `reproduced` of the `values` that `infer` finds on its sample."""
+    """What was learned of a site."""
 
-    wrapper: Wrapper | None = None
-    reproduced: int = 0
-    values: int = 0
-    template: frozenset[int] = frozenset()
-    witness: Wrapper | None = None  # the wrapper whose matches are evidence
-    trusted: frozenset[Field] = frozenset()
+    wrapper: Wrapper | None = None  # the one that users can save, with types
+    reproduced: int = 0  # how many of the `values` it gives too
+    values: int = 0  # how many `infer` finds on the sample pages
+    template: frozenset[int] = frozenset()  # the hashes of the texts that are on most pages
+    evidence_wrapper: Wrapper | None = None  # learned from the first pass; its matches are evidence in the second
+    trusted: frozenset[Field] = frozenset()  # the attributes on which that wrapper agrees with the first pass
     host: str = ""
     signs: Signs | None = None  # of a site with a wrapper and no host
 
     def local(self, document: Document) -> Local:
-        spans = wrapped_spans(self.witness, document) if self.witness and self.trusted else {}
+        spans = wrapped_spans(self.evidence_wrapper, document) if self.evidence_wrapper and self.trusted else {}
         wrapped = {field: own for field, own in spans.items() if field in self.trusted}
         # On another kind of page, such as "About us", the few matches are accidents.
         return Local(self.template, wrapped if 2 * len(wrapped) > len(self.trusted) else {})
 
 
 def site_of(page: Capture) -> str | None:
-    """Its host, or else its folder. Plain text has no template to share."""
+    """Return the page's host, or else its folder. Return None for plain text, which has no template."""
     if media_type(page) == PLAIN_TEXT:
         return None
     host = host_of(page.url)
@@ -63,7 +68,7 @@ def file_name_of(site: str) -> str:
 
 
 def texts_to_save(sites: Mapping[str, Site]) -> dict[str, str]:
-    """Of their wrappers, with the @match lines that a folder of them needs."""
+    """Return the text of each site's wrapper, with the @match lines that a folder of wrappers needs."""
     signs = {name: site.signs for name, site in sites.items() if site.signs}
     rivals = Rivals([*signs.values()])
     lines = {name: rivals.lines_for(number) for number, name in enumerate(signs) if len(sites) > 1}
@@ -123,31 +128,35 @@ class Studier(NamedTuple):
     parse: Callable[[Document, Local], Parse]
 
     def study(self, pages: Sequence[Document], saved: Wrapper | None, *, are_all: bool) -> Site:
-        """A wrapper that was saved is believed. One that is learned here must agree with the first pass.
+        """Make the first pass over a site. A `saved` wrapper is trusted, and a learned one must agree with that pass.
 
-        If these `are_all` the site's pages, an attribute on which they agree has nothing to gain from a rule.
+        If the pages `are_all` that the site has, rules are learned only for the attributes that are still unsettled.
         """
         documents = list({document.text: document for document in pages}.values())
         template = _template(documents)
         if saved:
             keys = {key.name for own in saved.compiled.shape.keys.values() for key in own}
             fields = frozenset(attribute.field for attribute in self.model.attributes() if attribute.name in keys)
-            return Site(template=template, witness=saved, trusted=fields)
+            return Site(template=template, evidence_wrapper=saved, trusted=fields)
         parses = [self.parse(document, Local(template)) for document in documents]
-        witness = parses and learn_wrapper(self.model, parses, self.limits, "unsettled" if are_all else "usual")
-        if not witness:
+        evidence_wrapper = parses and learn_wrapper(
+            self.model, parses, self.limits, "unsettled" if are_all else "usual"
+        )
+        if not evidence_wrapper:
             return Site(template=template)
         has_repeats = len(parses) > 1 or sum(1 for _ in parses[0].nodes()) > 2
         # Beside a cell that spans rows, the others shift, and a rule that counts cells would overrule good values.
         is_trusted = has_repeats and not any(parse.shares_values() for parse in parses)
         return Site(
-            template=template, witness=witness, trusted=_trusted(witness, parses) if is_trusted else frozenset()
+            template=template,
+            evidence_wrapper=evidence_wrapper,
+            trusted=_trusted(evidence_wrapper, parses) if is_trusted else frozenset(),
         )
 
     def with_wrapper(self, site: Site, pages: Sequence[Document]) -> Site:
-        """The wrapper to keep. While it misses values of the second pass, those teach another."""
+        """Add the wrapper to save. If it misses values of the second pass, learn a better one from those."""
         parses = [self.parse(document, site.local(document)) for document in pages]
-        site = _keeping(site, with_types(site.witness, self.model), parses) if site.witness else site
+        site = _keeping(site, with_types(site.evidence_wrapper, self.model), parses) if site.evidence_wrapper else site
         lessons: tuple[Teaching, ...] = ("usual", "all values")
         for examples in lessons:
             is_short = parses and (not site.wrapper or site.reproduced < site.values)

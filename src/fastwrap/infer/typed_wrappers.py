@@ -1,4 +1,4 @@
-"""Makes a wrapper of texts give what `infer` does: each value mapped, converted and typed."""
+"""Adds a model's maps, units and types to a wrapper that gives texts, so that "1 h 30 min" becomes 90 as in `infer`."""
 
 from fastwrap.elog import program as elog
 from fastwrap.elog.assembly import with_conversion
@@ -10,6 +10,7 @@ from fastwrap.model.values import measured
 
 
 def _conversion(attribute: Attribute) -> elog.Expression:
+    """Return an expression such as `measure(either(map(lower(S), ..., nothing()), S), ...)`, or just S."""
     value: elog.Expression = elog.Source()
     if attribute.map:
         pairs = (elog.Text(each) for pair in attribute.map.items() for each in pair)
@@ -19,27 +20,23 @@ def _conversion(attribute: Attribute) -> elog.Expression:
 
 
 def with_types(wrapper: Wrapper, model: Model) -> Wrapper:
-    """A pattern that has a type, or computes its value, stays as it is."""
-    program, keys = wrapper.compiled.program, wrapper.compiled.shape.keys
-    owners = {key.pattern: key.name for own in keys.values() for key in own}
-    attributes = {attribute.field: attribute for attribute in model.attributes()}
-    finished = {
-        *program.types(),
-        *(rule.pattern for rule in program.rules if isinstance(rule.extraction, elog.SubValue)),
-    }
-    for key in (
-        key for own in keys.values() for key in own if key.pattern not in finished and not keys.get(key.pattern)
-    ):
-        if not (attribute := attributes.get((owners.get(key.owner, ""), key.name))):
+    """Return the typed wrapper. A pattern that already has a type, or computes its value, stays as it is."""
+    program, keys_by_owner = wrapper.compiled.program, wrapper.compiled.shape.keys
+    all_keys = [key for keys in keys_by_owner.values() for key in keys]
+    names = {key.pattern: key.name for key in all_keys}
+    attributes = {attribute.field: attribute for attribute in model.attributes()}  # by entity and attribute name
+    computed = {rule.pattern for rule in program.rules if isinstance(rule.extraction, elog.SubValue)}
+    finished = {*program.types(), *computed}
+    for key in all_keys:
+        is_record = bool(keys_by_owner.get(key.pattern))
+        attribute = attributes.get((names.get(key.owner, ""), key.name))
+        if attribute is None or is_record or key.pattern in finished:
             continue
         added = []
         if (conversion := _conversion(attribute)) != elog.Source():
             program = with_conversion(program, key.pattern, conversion)
-            added += (
-                [elog.Directive("locale", values=(model.locale,))]
-                if model.locale and not any(program.each("locale"))
-                else []
-            )
+            if model.locale and not any(program.each("locale")):
+                added.append(elog.Directive("locale", values=(model.locale,)))
         if attribute.type != "text":
             added.append(type_directive((key.pattern,), elog.Type(attribute.type, model.locale or "")))
         program = program._replace(directives=(*program.directives, *added))

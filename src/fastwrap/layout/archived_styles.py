@@ -17,9 +17,10 @@ _MOST_BYTES = 256 << 20
 
 @lru_cache(1)
 def _in_file(path: str, _changed: float, limits: Limits) -> StyleSheets:
-    """Damage in the file is for the run to report."""
+    """Faults are ignored here, since the run reports them. `_changed` only serves as a key of the cache."""
     found, size = dict[str | None, Capture](), 0
-    for event in read_events([path], select(limits, url="^$")._replace(with_assets=True)):
+    only_assets = select(limits, url="^$")._replace(with_assets=True)  # no page has an empty URL
+    for event in read_events([path], only_assets):
         if isinstance(event, Capture) and bare_type(event.content_type) == "text/css":
             if (size := size + len(event.body)) > _MOST_BYTES:
                 break
@@ -29,5 +30,5 @@ def _in_file(path: str, _changed: float, limits: Limits) -> StyleSheets:
 
 def style_sheets_beside(page: Capture, limits: Limits) -> StyleSheets:
     is_archived = page.offset is not None and (page.url or "").startswith("http") and os.path.isfile(page.source)
-    is_warc = any(each in os.path.basename(page.source).lower() for each in (".warc", ".arc"))
+    is_warc = any(suffix in os.path.basename(page.source).lower() for suffix in (".warc", ".arc"))
     return _in_file(page.source, os.path.getmtime(page.source), limits) if is_archived and is_warc else {}

@@ -1,4 +1,10 @@
-"""How well a mapping reads a document: how much it covers, and how consistent its records are."""
+"""Scores a mapping by how much of a document it covers, and by how consistent its records are.
+
+A mapping says where each attribute stands, as in "the stop is at the start of the time's row". Each such statement is a
+link. Applied to a document it gives a reading: for each record, one chunk of text for each attribute. A slot's level
+is 0 for the record's own attributes, and higher for those of its owners, such as the stop that many times share. A
+chunk's purity runs from 0 to 1, and is lower if it is only a part of its line.
+"""
 
 from collections.abc import Sequence
 from itertools import combinations
@@ -16,12 +22,12 @@ from fastwrap.layout.readings import MappingReader, Reading, overlapping
 from fastwrap.layout.relations import NOBODY, RELATIONS
 from fastwrap.model.axioms import holds
 
-_OF_ALL = 0.65  # coverage is partly of all chunks, and partly of those in the records' styles
-_LEAST_OF_ALL = 0.12
+_EXPONENT_OF_ALL_CHUNKS = 0.65  # coverage is partly of all chunks, and partly of those in the records' styles
+_LEAST_SHARE_OF_ALL = 0.12
 _LEAST_PURITY = 0.3
 _UNDER_ITS_LINE = 0.75  # the worth of a record whose row has no head of its own
 _VERTICAL = ("above", "below", "lineAbove", "lineBelow", "sameColumn")
-_PER_FAULT = 0.65
+_FACTOR_PER_FAULT = 0.65
 
 
 class Scored(NamedTuple):
@@ -97,10 +103,14 @@ class Scorer:
         """The worth that records with this link need together to reach that score."""
         closeness = RELATIONS[str(link.relation)].closeness if is_shared else 1
         coverage: float = (score / closeness ** (1 - OF_COVERAGE)) ** (1 / OF_COVERAGE)
-        return float(self._least_supply * coverage ** (1 / _OF_ALL))
+        return float(self._least_supply * coverage ** (1 / _EXPONENT_OF_ALL_CHUNKS))
 
     def worth(self, reading: Reading) -> Lengths:
-        """Of each record, from 0 to 1: less if its chunks are only parts of their lines, or have rare styles."""
+        """Return a weight from 0 to 1 for each record.
+
+        It is lower if the record's chunks are only parts of their lines, stand in running text, have rare styles or
+        break an axiom. Of two records that claim one chunk, the weaker gets 0.
+        """
         worth, core = np.ones(len(reading)), self._core(reading)
         for at in core:
             purity = reading.rows(at)["purity"]
@@ -155,7 +165,7 @@ class Scorer:
         faults = [link.attribute in self._labelled and not link.look.is_labelled for link in reading.links]
         faults += [are_swapped(reading, *pair, self.names) for pair in combinations(alike, 2)]
         faults += [is_off_by_one(reading, at, alike) for at in alike if at and reading.links[at].to in alike]
-        return float(prod(factors) ** (1 / len(reading.links)) * _PER_FAULT ** sum(faults))
+        return float(prod(factors) ** (1 / len(reading.links)) * _FACTOR_PER_FAULT ** sum(faults))
 
     def judge(self, reading: Reading) -> Scored:
         """The mapping with its scores, and the reading without its worthless records."""
@@ -168,7 +178,9 @@ class Scorer:
         everything = min(self._supply_allowed, *(self._supply[reading.links[at].attribute] for at in own))
         look_alikes = {at: self._look_alikes(reading, at) for at in own}
         alike = min(everything, *(float(alike["purity"].sum()) for alike in look_alikes.values()))
-        coverage = total / (max(everything, 0.1) ** _OF_ALL * max(alike, 0.1) ** (1 - _OF_ALL))
+        coverage = total / (
+            max(everything, 0.1) ** _EXPONENT_OF_ALL_CHUNKS * max(alike, 0.1) ** (1 - _EXPONENT_OF_ALL_CHUNKS)
+        )
         # The links inside an entity are averaged, so that a model with many attributes is not punished for them.
         qualities = {at: link_quality(reading, at, self.names) for at in core[1:]}
         consistency = prod(
@@ -177,4 +189,4 @@ class Scorer:
         mapping = Mapping(
             reading.links, len(reading), float(coverage), float(consistency * self._preference(reading, look_alikes))
         )
-        return Scored(mapping, reading, min(1, total / max(alike, _LEAST_OF_ALL * everything, 1)))
+        return Scored(mapping, reading, min(1, total / max(alike, _LEAST_SHARE_OF_ALL * everything, 1)))

@@ -22,7 +22,7 @@ from fastwrap.engine.page import parsed
 from fastwrap.engine.wrapper import Wrapper
 from fastwrap.induction.discover.drafting import program_of
 from fastwrap.induction.discover.matches import Rivals, Signs, signs_of
-from fastwrap.induction.discover.sorting import MOST_TEMPLATES, Cluster, Sighter, Sorter
+from fastwrap.induction.discover.sorting import MOST_TEMPLATES, Cluster, Fingerprinter, Sorter
 from fastwrap.induction.sample_pages import SamplePage
 from fastwrap.sinks.files import whole_file, writing
 from fastwrap.sources.listing import Inputs
@@ -100,7 +100,7 @@ def _names(clusters: Sequence[Cluster]) -> Iterator[str]:
 def sort_pages(run: RunPreparation, sorter: Sorter, limits: Limits, on_fault: OnFault) -> int:
     """Returns how many faults there were."""
     failed = count = 0
-    for digest in run.scan(run.inputs, run.selection, Sighter(limits)):
+    for digest in run.scan(run.inputs, run.selection, Fingerprinter(limits)):
         for each in [digest] if isinstance(digest, Fault) else digest:
             if isinstance(each, Fault):
                 failed += not isinstance(each, Notice)

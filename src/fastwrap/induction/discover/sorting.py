@@ -1,4 +1,4 @@
-"""Sorts pages into templates in one pass, and keeps a few of each on the disk."""
+"""Clusters pages by their template in one pass, and keeps a few samples of each cluster on the disk."""
 
 import os
 import pickle
@@ -19,21 +19,25 @@ from fastwrap.sinks.files import writing
 SAMPLES = 6  # of each template
 MOST_TEMPLATES = 100_000
 
-# The resemblance from which two pages have one template: with no URL, and with URLs that are alike, or not.
-_ALIKE, _WITH_LIKE_URLS, _WITH_UNLIKE_URLS = 0.45, 0.35, 0.7
-_NEW_FORM, _MOST_FORMS = 0.75, 4  # a page that resembles its template less is kept as another form of it
+# The resemblance of their markup, from 0 to 1, from which two pages have one template.
+_ALIKE = 0.45  # if they have no URL
+_WITH_LIKE_URLS = 0.35
+_WITH_UNLIKE_URLS = 0.7
+
+_NEW_FORM = 0.75  # a page that resembles its cluster less adds its fingerprint, as another form of the template
+_MOST_FORMS = 4
 _MOST_SHAPES = 16
 _MOST_SPOOLED_BYTES = 4 << 30  # beyond that, a template keeps one sample
 _PATH = re.compile(r"[^/]*//[^/?#]*/?([^?#]*)")
 
 
 def shape_of(url: str) -> str:
-    """The depth of its path, and its first step if more follow."""
+    """Return the path's first step without digits, and its depth: `/item/12` gives `item/2`, and `/about` `/1`."""
     steps = [*filter(None, found[1].split("/"))] if (found := _PATH.match(url)) else []
     return f"{re.sub('[0-9]+', '', steps[0]) if len(steps) > 1 else ''}/{len(steps)}"
 
 
-class Sighting(NamedTuple):
+class PagePrint(NamedTuple):
     fingerprint: bytes
     host: str
     shape: str
@@ -65,8 +69,8 @@ class Clusters:
         return None, 0
 
     def add(self, fingerprint: bytes, host: str, shape: str) -> Cluster | None:
-        """None if it would start one too many."""
-        group = crc32(host.encode(errors="replace")) >> 1
+        """Add a page, and return its cluster. Return None if it would start one cluster too many."""
+        group = crc32(host.encode(errors="replace")) >> 1  # so that it fits a signed 32-bit integer
         cluster, resemblance = self._nearest(fingerprint, host, shape, group)
         if not cluster:
             if len(self.each) == MOST_TEMPLATES:
@@ -82,8 +86,8 @@ class Clusters:
         return cluster
 
 
-class Sighter:
-    """In a worker. It sorts too, so as to send only the first pages of each template that it meets."""
+class Fingerprinter:
+    """Fingerprints pages in a worker. It clusters them too, so as to send back only each cluster's first pages."""
 
     def __init__(self, limits: Limits):
         self._limits = limits
@@ -92,8 +96,8 @@ class Sighter:
     def _clusters(self) -> Clusters:
         return Clusters()
 
-    def __call__(self, pages: PageBatch) -> list[Sighting | Fault]:
-        found: list[Sighting | Fault] = []
+    def __call__(self, pages: PageBatch) -> list[PagePrint | Fault]:
+        found: list[PagePrint | Fault] = []
         for page, fingerprint in zip(pages, fingerprints(pages, self._limits), strict=True):
             if isinstance(fingerprint, Exception):
                 found.append(Fault(page.source, page.offset, str(fingerprint)))
@@ -101,7 +105,9 @@ class Sighter:
             host = bare_host(host_of(page.url))
             shape = shape_of(page.url or "") if host else ""
             cluster = self._clusters.add(fingerprint, host, shape)
-            found.append(Sighting(fingerprint, host, shape, page if cluster and cluster.pages <= 2 * SAMPLES else None))
+            found.append(
+                PagePrint(fingerprint, host, shape, page if cluster and cluster.pages <= 2 * SAMPLES else None)
+            )
         return found
 
 
@@ -110,8 +116,8 @@ class Sorter:
         self.clusters, self.unsorted = Clusters(), 0
         self._spool, self._size = tempfile.TemporaryFile(prefix="fastwrap-"), 0  # noqa: SIM115
 
-    def add(self, sighting: Sighting) -> None:
-        cluster, page = self.clusters.add(*sighting[:3]), sighting.page
+    def add(self, page_print: PagePrint) -> None:
+        cluster, page = self.clusters.add(*page_print[:3]), page_print.page
         self.unsorted += cluster is None
         if not cluster or not page or len(cluster.samples) >= (SAMPLES if self._size < _MOST_SPOOLED_BYTES else 1):
             return

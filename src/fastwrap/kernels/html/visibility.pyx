@@ -1,6 +1,7 @@
 # Whether an element's own attributes hide it.
 
-cdef bint style_sets(Slice style, const char* name, const char* value) noexcept nogil:
+cdef bint has_declaration(Slice style, const char* name, const char* value) noexcept nogil:
+    """Return whether a style gives that property a value that starts with `value`, in any case of letters."""
     cdef const uint8_t* p = style.start
     while p < style.end:
         p = skip_spaces(p, style.end)
@@ -13,8 +14,9 @@ cdef bint style_sets(Slice style, const char* name, const char* value) noexcept 
 
 
 cdef inline bint is_hiding_attribute(const Attribute* attribute) noexcept nogil:
+    """Return whether it takes its element out of the layout. The main-content model was fitted on this test."""
     if is_word(attribute.name, "style"):
-        return style_sets(attribute.value, "display", "none")
+        return has_declaration(attribute.value, "display", "none")
     return is_word(attribute.name, "hidden")
 
 
@@ -26,9 +28,10 @@ cdef bint shows_no_text(const Tree* tree, int32_t node) noexcept nogil:
     while next_attribute(&cursor, &attribute):
         if is_hiding_attribute(&attribute):
             return True
-        if is_word(attribute.name, "style") and style_sets(attribute.value, "visibility", "hidden"):
+        if is_word(attribute.name, "style") and has_declaration(attribute.value, "visibility", "hidden"):
             return True
-        while is_word(attribute.name, "class") and next_word(&attribute.value, &word):
-            if is_word(word, "sortkey"):
-                return True
+        if is_word(attribute.name, "class"):
+            while next_word(&attribute.value, &word):
+                if is_word(word, "sortkey"):
+                    return True
     return False

@@ -1,4 +1,7 @@
-"""Values that stand beside a label of their own, as an invoice's number and total do."""
+"""Finds values that stand beside a label of their own, as an invoice's number and total do.
+
+A page is typeset as rows of pieces. A piece is the words between two wide gaps, and a figure is a number.
+"""
 
 from collections import defaultdict
 from collections.abc import Container, Iterator, Sequence
@@ -34,7 +37,7 @@ def _with_its_wrapped_lines(typeset: Typeset, label: Label, piece: Piece) -> Lin
     stack, row = [piece], label.row
     while not is_figure(piece.text) and (under := next(_under(typeset, row, stack[-1]), None)):
         (row, lower), size = under, piece.style.size
-        has_own_label = any(piece.overlap(label.place.left, label.place.right) > 0 for piece in typeset.rows[row])
+        has_own_label = any(other.overlap(label.place.left, label.place.right) > 0 for other in typeset.rows[row])
         is_close = abs(lower.left - piece.left) < 0.2 * size and lower.top - stack[-1].bottom < 0.6 * size
         if has_own_label or not is_close or lower.style != piece.style:
             break
@@ -43,7 +46,7 @@ def _with_its_wrapped_lines(typeset: Typeset, label: Label, piece: Piece) -> Lin
 
 
 def _after(label: Label, starts: Container[Word]) -> Line:
-    """In its own piece, up to the next label."""
+    """Return the words after the label in its own piece, up to the next label."""
     words = [*takewhile(lambda word: word not in starts, label.rest)]
     while words and words[-1].text in "|•·;,/-–":
         words.pop()
@@ -51,7 +54,11 @@ def _after(label: Label, starts: Container[Word]) -> Line:
 
 
 def _place(label: Label, typeset: Typeset, starts: Container[Word], *, in_titles: bool) -> Line:
-    """Outside titles and forms, only a figure needs no colon. One that others follow heads a row or a column."""
+    """Return the words of a label's value: after it in its own piece, or else beside it, or else under it.
+
+    Outside titles and forms, only a figure may follow a label that has no colon. A label that several figures follow is
+    the head of a table's row or column, and has no value here.
+    """
 
     def is_value(piece: Piece) -> bool:
         return piece.words[0] not in starts and not piece.text.endswith(":")
@@ -74,7 +81,7 @@ def _place(label: Label, typeset: Typeset, starts: Container[Word], *, in_titles
 
 
 def singles_of(entity: Entity, labels: dict[int, list[Label]], document: Document, *, in_titles: bool) -> list[Single]:
-    """In reading order."""
+    """Return the labelled values that fit their attribute, in reading order."""
     found, starts = [], {page: {label.place.words[0] for label in own} for page, own in labels.items()}
     for attribute in entity.attributes:
         places = [
@@ -98,8 +105,11 @@ def singles_of(entity: Entity, labels: dict[int, list[Label]], document: Documen
 
 
 def instances_of(singles: Sequence[Single], *, merges: bool = True) -> list[dict[str, Chunk]]:
-    """One starts at each value of the first attribute, or if it `merges`, at each new one. An attribute with two values
-    in one is left out."""
+    """Group the values into records. Each value of the first attribute starts a record.
+
+    With `merges`, a value that repeats the one before it starts none. An attribute that has two different values in one
+    record is left out of that record.
+    """
     leaders = [single.chunk for single in singles if single.name == singles[0].name]
     starts = [
         chunk.start
