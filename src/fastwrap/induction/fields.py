@@ -170,7 +170,7 @@ class FieldLearner:
                 yield from compositions(self._evaluator.parents[expectation.parent], place, wanted.text, self._name)
 
     def _narrowed(self) -> Iterator[Proposal]:
-        """The cheapest rules that give a lesson's values and more, with what might tell those apart."""
+        """The cheapest rules that give an expectation's values and more, with what might tell those apart."""
         count = 0
         for candidate, results in sorted(self._tried.values(), key=lambda trial: trial[0].cost):
             own = [

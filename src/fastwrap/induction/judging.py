@@ -19,15 +19,15 @@ _NEAR_MISS = 7.0  # for giving a long text with a little more or less
 
 
 class Expectation(NamedTuple):
-    """What an example says of one field at one site."""
+    """What an example says of one field under one parent instance."""
 
     parent: int
     wanted: tuple[Wanted, ...]
     unwanted: tuple[Wanted, ...] = ()
-    is_complete: bool = True  # otherwise the site may have more
+    is_complete: bool = True  # otherwise the parent may have more
 
 
-Target = tuple[int, int]  # which lesson, and which of its values
+Target = tuple[int, int]  # which expectation, and which of its values
 
 
 class Fit(NamedTuple):
@@ -74,11 +74,11 @@ class Judge:
         self._kin = cache(self._kin_of)
 
     def hits(self, at: int, found: Sequence[Match]) -> list[int]:
-        """Where that lesson's values stand among these instances."""
+        """Where that expectation's values stand among these instances."""
         return [*compress(range(len(found)), map(self._wanted[at].met_by, found))]
 
     def strays(self, at: int, found: Sequence[Match]) -> list[Match]:
-        """Those that the lesson rules out, or else those that are unlike its examples."""
+        """Those that the expectation rules out, or else those that are unlike its examples."""
         others = [match for match in found if not self._wanted[at].met_by(match)]
         ruled_out = [
             match for match in others if self._expectations[at].is_complete or self._unwanted[at].met_by(match)
@@ -87,7 +87,7 @@ class Judge:
         return ruled_out or [match for match in others if examples and match.first not in self._kin(at, examples)]
 
     def _examples(self, at: int, found: Sequence[Match]) -> tuple[int, ...]:
-        """The nodes of some of the lesson's values."""
+        """The nodes of some of the expectation's values."""
         hits = [found[number] for number in self.hits(at, found)[: len(self._expectations[at].wanted)]]
         return tuple(hit.first for hit in hits[:: len(hits) // 10 + 1] if hit.kind != SpanKind.TEXT and hit.first)
 

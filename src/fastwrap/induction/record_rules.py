@@ -43,7 +43,7 @@ class RecordExpectation(NamedTuple):
 class RecordFit(NamedTuple):
     candidate: Proposal
     results: Results
-    positions: list[list[int | None]]  # for each lesson, which of the results its records are
+    positions: list[list[int | None]]  # for each expectation, which of the results its records are
     cost: float
 
     @property

@@ -21,7 +21,7 @@ from fastwrap.induction.trials import Evaluator, ParentInstance, Proposal, selec
 from fastwrap.induction.wanted import Value, Wanted, plainly, types_for, wanted_as
 
 _MOST_LOOKED_FOR = 6  # values of a field, to decide its type
-_MOST_ALIGNED = 10  # records of a site; the rule for them finds the others
+_MOST_ALIGNED = 10  # records of a parent; the rule for them finds the others
 _MOST_LEFT_OUT = 12  # fields, one at a time
 
 Values = Mapping[str, Any]
@@ -211,7 +211,7 @@ class Induction:
             self.learn_object(evaluator.below(rule), inner, self._write(key, [rule], parent, is_one=is_one))
 
     def learn_object(self, evaluator: Evaluator, given: Mapping[int, Values], parent: str) -> None:
-        """`given` has the example's values for some of the bench's sites."""
+        """`given` has the example's values for some of the evaluator's parent instances."""
         for key in dict.fromkeys(key for values in given.values() for key in values if key != COUNTER_EXAMPLES):
             has_records = any(
                 isinstance(item, Mapping) for values in given.values() for item in as_list(values.get(key))

@@ -61,12 +61,12 @@ class ParentInstance(NamedTuple):
     scope: Match
 
 
-# For each site, what a candidate gives there.
+# For each parent instance, what a candidate gives there.
 Results = list[list[Match]]
 
 
 class Evaluator:
-    """The pages, and the rules that lead to the parent pattern. `sites` are its instances on all of them."""
+    """The pages, and the rules that lead to the parent pattern. `parents` are its instances on all of them."""
 
     def __init__(
         self,
@@ -95,7 +95,7 @@ class Evaluator:
         return focused
 
     def around(self, labelled: Collection[int]) -> "Evaluator":
-        """With those sites first, and only a sample of the others."""
+        """With those parents first, and only a sample of the others."""
         others = [index for index in range(len(self.parents)) if index not in labelled]
         return self.only([*labelled, *others[:: len(others) // _MOST_UNLABELLED_SITES + 1]])
 

@@ -60,7 +60,7 @@ def _matching(wrapper: Wrapper, old: list[SamplePage], new: list[SamplePage]) ->
 
 
 def repair(wrapper: Wrapper, old: Iterable[Given], new: Iterable[Given]) -> Repaired:
-    """Mend a wrapper that works on the `old` pages of a site, so that it also works on the `new` ones."""
+    """Repair a wrapper that works on the `old` pages of a site, so that it also works on the `new` ones."""
     if not isinstance(wrapper, Wrapper):
         raise TypeError(f"expected a Wrapper, not {type(wrapper).__name__}; fastwrap.load reads one from a file")
     if wrapper.compiled.follows_links:

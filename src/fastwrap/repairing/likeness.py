@@ -33,7 +33,7 @@ class Verdict(NamedTuple):
 
 
 class Comparison:
-    """Of a portrait with one page. `present` is what the wrapper gives there now, and `template` is on most pages."""
+    """Compares a field's profile with a page. The wrapper gives `present` there now; `template` is on most pages."""
 
     def __init__(self, profile: FieldProfile, view: PageView, present: Values | None, template: Container[str] = ()):
         self._old, self._view, self._present, self._template = profile, view, present, template

@@ -1,4 +1,4 @@
-"""Turns a click into lessons for the learner: what a pattern must give from now on, and what it must not."""
+"""Turns a click into examples for the learner: what a pattern must give from now on, and what it must not."""
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
@@ -20,13 +20,13 @@ _KEPT_COST = 1.0  # of a rule as it stands
 
 class Teacher:
     def __init__(self, evaluator: Evaluator, pages: Sequence[int], name: str, stages: Sequence[Stage], *, is_one: bool):
-        """`pages` numbers the bench's sheets, and `stages` are the pattern's rules so far."""
+        """`pages` numbers the evaluator's samples, and `stages` are the pattern's rules so far."""
         self._evaluator, self._name, self._is_one = evaluator, name, is_one
         self._samples = dict(zip(pages, evaluator.samples, strict=True))
         self._pages = [pages[evaluator.samples.index(parent.sample)] for parent in evaluator.parents]
         self._known = [Proposal((stage,), _KEPT_COST) for stage in stages]
         self._parents: dict[Mark, int] = {}  # of each match
-        self._written: dict[int, Mark] = {}  # the first at each site
+        self._written: dict[int, Mark] = {}  # the first under each parent instance
         for parent, mark in self._found_by(self._known):
             self._parents[mark] = parent
             self._written.setdefault(parent, mark)

@@ -15,7 +15,7 @@ from fastwrap.induction.trials import ParentInstance
 _LONGEST_LABEL = 40
 _LONGEST_COMPOSITE = 80
 _LEAST_PROSE = 60
-_MOST_NODES = 20_000  # of a site
+_MOST_NODES = 20_000  # of a parent instance
 _LEAST_SUPPORT, _LEAST_SUPPORT_WITH_A_LABEL = 0.5, 0.3
 _LINKS = {"a": "href", "img": "src"}
 _INLINE = frozenset("a abbr b bdi br code em font i small span strong sub sup time u".split())
@@ -27,12 +27,12 @@ _CELL_OF_A_LINE = re.compile(r"\S+(?: \S+)*")
 
 
 class Column(NamedTuple):
-    values: dict[int, list[Match]]  # by site
+    values: dict[int, list[Match]]  # by parent instance
     label: str = ""
     attribute: str = ""
     is_list: bool = False
     is_part: bool = False  # of a longer text
-    peers: int = 1  # how many a site has in that slot
+    peers: int = 1  # how many a parent instance has in that slot
 
     @property
     def texts(self) -> list[str]:
@@ -161,7 +161,7 @@ class Table:
             yield Column(values, spellings[key], is_list=any(len(own) > 1 for own in values.values()))
 
     def _slots(self, nodes_of: Sequence[Sequence[int]]) -> Iterator[dict[int, list[int]]]:
-        """For each path, its nodes at each site."""
+        """For each path, its nodes under each parent instance."""
         slots: dict[int, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
         for index, nodes in enumerate(nodes_of):
             for node in nodes:
@@ -192,7 +192,7 @@ class Table:
                 yield {at: own[number] for at, own in slot.items()}
 
     def _is_one_value(self, nodes: dict[int, int]) -> bool:
-        """Prose whose parts differ from site to site, or a short text in several inline parts."""
+        """Prose whose parts differ from parent to parent, or a short text in several inline parts."""
         counts, lengths, constants, is_inline = [], [], 0, True
         for at, node in nodes.items():
             sample = self._parents[at].sample
