@@ -8,4 +8,4 @@ use_variant sanitized
 LD_PRELOAD="$(gcc -print-file-name=libasan.so) $(gcc -print-file-name=libstdc++.so.6)" \
     ASAN_OPTIONS=detect_leaks=0 PYTHONMALLOC=malloc \
     .venv/bin/python -m pytest -q --capture=sys tests/engine tests/bulk/test_{sources,lost_pages,sinks,whole_records}.py \
-    tests/models/test_{subjects,layout_labels}.py -k 'not html'
+    tests/models/test_{subjects,layout_labels}.py --deselect tests/models/test_layout_labels.py::test_a_headed_table_in_html
