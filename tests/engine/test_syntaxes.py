@@ -1,6 +1,5 @@
 """Bytes to a tree: charsets, XHTML, XML and JSON."""
 
-import gzip
 import random
 import xml.etree.ElementTree as ET
 
@@ -10,6 +9,7 @@ from hypothesis import strategies as st
 
 import fastwrap
 from fastwrap import build, many, one
+from testbed.corpus import read_page
 
 XHTML = "application/xhtml+xml"
 FEED = """<?xml version="1.0"?><rss><channel><item><title><![CDATA[Thé & <b>cake</b>]]></title><pubDate>Today</pubDate>
@@ -116,7 +116,7 @@ def test_a_links_query_has_the_pages_charset(charset, query, expected):
 def test_every_cut_of_a_real_pages_head_gives_a_row(corpus):
     wrapper = build({"title": "title"})
     for path in [sorted((corpus / name).rglob("*.htm*"))[0] for name in ("pages/messy", "pages/tables", "products")]:
-        html = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
+        html = read_page(path)
         cuts = [html[:size] for size in range(min(html.lower().index(b"</head"), 8000))]
         table = wrapper.extract_arrow(cuts)
         assert (table.num_rows, table["_error"].null_count) == (len(cuts), len(cuts))

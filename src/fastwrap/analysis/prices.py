@@ -4,6 +4,7 @@ import re
 from functools import cache, lru_cache
 from html import escape
 
+from fastwrap.analysis.text import without_spaces
 from fastwrap.engine.passages import Passage, read_passage
 from fastwrap.engine.wrapper import Wrapper
 
@@ -32,5 +33,5 @@ def is_price(text: str, language: str = "") -> bool:
     rest, amounts = _FIGURES.subn(" ", text)
     if len(text) > _LONGEST_PRICE or amounts != 1 or not (currencies := _currencies_in(rest)):
         return False
-    is_bare = "".join(currencies) == "".join(rest.split()).lstrip("-").rstrip("*")
+    is_bare = "".join(currencies) == without_spaces(rest).lstrip("-").rstrip("*")
     return is_bare and read_passage(Passage(text), "price", "", language=language) is not None

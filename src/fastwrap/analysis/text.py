@@ -1,4 +1,4 @@
-"""Normalises texts, so that two spellings of one value can be compared. Each function ignores more than the last."""
+"""Normalises texts, so that two spellings of one value can be compared."""
 
 import re
 import unicodedata
@@ -21,12 +21,12 @@ def label_key(text: str) -> str:
 
 
 def letters_and_digits(text: str) -> str:
-    """Return them in lower case, with nothing between them."""
+    """Return the letters and digits in lower case, with nothing between them."""
     return _SIGNS_AND_SPACES.sub("", text.casefold())
 
 
 def letters(text: str) -> str:
-    """Return them in lower case, with nothing between them."""
+    """Return the letters in lower case, with nothing between them."""
     return _NO_LETTERS.sub("", text.casefold())
 
 

@@ -12,7 +12,7 @@ from fastwrap.base.limits import Limits
 from fastwrap.engine.questions import KEY, asking
 from fastwrap.engine.ready import ready_files
 from fastwrap.engine.wrapper import Wrapper, load
-from fastwrap.sources.selection import statuses_in
+from fastwrap.sources.selection import DEFAULT_CONNECTIONS, statuses_in
 
 if TYPE_CHECKING:
     from fastwrap.engine.folder import WrapperFolder
@@ -66,7 +66,13 @@ filter_options = all_of(
     click.option("--column", metavar="NAME", help="The HTML column of Parquet or JSON Lines input [html]."),
     click.option("--url-column", metavar="NAME", help="Its URL column [url]."),
     click.option("--base", metavar="URL", help="Where the names in an index or in --inputs-from start."),
-    click.option("--connections", type=int, default=10, metavar="N", help="Requests at once to one web server [10]."),
+    click.option(
+        "--connections",
+        type=int,
+        default=DEFAULT_CONNECTIONS,
+        metavar="N",
+        help=f"Requests at once to one web server [{DEFAULT_CONNECTIONS}].",
+    ),
     click.option("--encoding", metavar="NAME", help="Read pages in this encoding, whatever they declare."),
 )
 crawl_options = all_of(

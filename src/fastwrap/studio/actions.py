@@ -59,7 +59,7 @@ def _with_needed_locale(program: Program, request: Request, samples: Samples) ->
     is_typed = request.get("name") == "type" and request["values"] not in (None, ["url"], ["boolean"])
     if any(program.each("locale")) or not (is_typed or request.get("concept") in ("isNumber", "isDate")):
         return program
-    if not (language := samples.sample(request["page"]).attributes[0].get("lang", "").strip()):
+    if not (language := samples.sample(request["page"]).language.strip()):
         raise FastwrapError("This page does not say its language. Fill in the language first, such as en or de.")
     return edits.with_locale(program, language)
 
