@@ -122,6 +122,7 @@ cdef class RowBuffers:
     cdef OutputColumn* columns
     cdef Py_ssize_t column_count
     cdef Bytes encoded
+    cdef Py_ssize_t unfinished_writes  # each has run out of memory, and has left a part of a row in the buffers
     cdef list objects
     cdef Py_ssize_t object_bytes  # about what those take
     cdef public Py_ssize_t full_size  # if not 0: the `size` at which a wrapper's extraction pauses
@@ -204,6 +205,7 @@ cdef class RowBuffers:
         cdef const OutputKey* keys = self.form.keys
         cdef Py_ssize_t _row
         tape.outer.size = 0
+        self.unfinished_writes += 1
         for _row in range(tape.row_count):
             if self.encoding == AS_ARROW:
                 row = append_arrow(self.columns, tape, keys, row)
@@ -219,6 +221,7 @@ cdef class RowBuffers:
                 row = append_xml_row(&self.encoded, tape, keys, row)
             else:
                 unknown_kind("encoding", self.encoding)
+        self.unfinished_writes -= 1
         return 0
 
     cdef int write_changed(self, list rows) except -1:
@@ -343,6 +346,8 @@ cdef class RowBuffers:
     def take(self):
         """Dicts, bytes, a Parquet page for each leaf, or each Arrow column's length, validity, offsets and values."""
         cdef Py_ssize_t at
+        if self.unfinished_writes:
+            raise MemoryError("there is not enough memory for the rows")
         if self.encoding == AS_OBJECTS:
             taken, self.objects, self.object_bytes = self.objects, [], 0
         elif self.encoding == AS_ARROW:

@@ -71,6 +71,10 @@ cdef give_back(Workspace workspace):
         idle_workspaces.append(workspace)
 
 
+def free_idle_workspaces():
+    idle_workspaces.clear()
+
+
 def keep_freed_memory():
     """For a worker process. Otherwise glibc gives each page's buffers back to the system, and faults them in again."""
     hold_on_to_memory()

@@ -4,9 +4,22 @@ cdef int out_of_memory() except -1 with gil:
     raise MemoryError
 
 
+cdef Py_ssize_t allocations_until_failure = 0
+
+
+def fail_allocation(Py_ssize_t number):
+    """For tests: make this module's n-th allocation from now fail, or none if `number` is 0."""
+    global allocations_until_failure
+    allocations_until_failure = number
+
+
 cdef void* resized(void* data, Py_ssize_t count, size_t item_size) except NULL nogil:
-    # Every index and offset is 32 bits wide.
-    cdef void* moved = realloc(data, max(count, 1) * item_size) if count < INT32_MAX else NULL
+    """Reallocate an array. All memory of the kernels comes from here."""
+    global allocations_until_failure
+    cdef bint must_fail = allocations_until_failure == 1 or count >= INT32_MAX  # every index is 32 bits wide
+    cdef void* moved = NULL if must_fail else realloc(data, max(count, 1) * item_size)
+    if allocations_until_failure:
+        allocations_until_failure -= 1
     if moved == NULL:
         out_of_memory()
     return moved
