@@ -64,6 +64,7 @@ include "kernels/html/xml.pyx"
 include "kernels/html/scanner.pyx"
 include "kernels/html/repair.pyx"
 include "kernels/html/grid.pyx"
+include "kernels/html/table_rows.pyx"
 include "kernels/html/visibility.pyx"
 
 # What a body is, its charset and its links.

@@ -6,7 +6,7 @@ from cpython.bytes cimport PyBytes_FromStringAndSize
 from cpython.exc cimport PyErr_CheckSignals
 from cpython.unicode cimport PyUnicode_DATA, PyUnicode_DecodeUTF8
 from libc.math cimport INFINITY, fabs, floor
-from libc.stdint cimport INT32_MAX, int32_t, int64_t, int8_t, uint32_t, uint64_t, uint8_t
+from libc.stdint cimport INT32_MAX, INT64_MAX, int32_t, int64_t, int8_t, uint32_t, uint64_t, uint8_t
 from libc.stdlib cimport free, getenv, qsort, realloc
 from libc.string cimport memchr, memcmp, memcpy, memset, strlen
 
@@ -29,6 +29,7 @@ include "kernels/html/characters.pyx"
 include "kernels/html/attributes.pyx"
 include "kernels/html/tree.pyx"
 include "kernels/html/grid.pyx"
+include "kernels/html/table_rows.pyx"
 
 # A page to tokens, and the patterns of a domain model in them.
 include "kernels/words/tokens.pyx"

@@ -159,7 +159,7 @@ def test_a_rowspan_ends_with_its_section():
     cells = [
         TableCells(page.flat).cell_around(node) for node in range(len(page.flat)) if page.name(node) in ("td", "th")
     ]
-    assert [(page.elementtext(node), row, column, height) for node, _, row, column, height, _ in cells] == [
+    assert [(page.elementtext(node), row, column, height) for node, _, row, column, height in cells] == [
         ("A", 0, 0, 1),
         ("B", 0, 1, 1),
         ("1", 1, 0, 2),

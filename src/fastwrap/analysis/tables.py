@@ -11,7 +11,6 @@ class Cell(NamedTuple):
     row: int
     column: int
     height: int  # in rows
-    column_top: int  # the node of its column's first cell
 
 
 def cell_around(cells: TableCells, node: int) -> Cell | None:

@@ -102,8 +102,8 @@ def _contexts(document: Document, first: int, stop: int) -> Iterator[tuple[str, 
         ):
             yield "label", " ".join(label.lower().split())
     node = document.holder(first, stop)
-    if (cell := document.cell_around(node)) and cell.row:
-        head = document.trimmed(*document.span_of_node(cell.column_top))
+    for header in document.cells.headers_over(node)[-1:]:
+        head = document.trimmed(*document.span_of_node(header))
         if head and head[1] - head[0] <= _LONGEST_LABEL and head[1] <= first:
             yield "label", " ".join(document.text_of(*head).lower().split())
     for _ in range(2 * (not document.is_plain)):

@@ -6,7 +6,6 @@ from math import log2
 from statistics import fmean
 
 from fastwrap.analysis.prices import is_price, mentions_price
-from fastwrap.analysis.tables import cell_around
 from fastwrap.analysis.text import letters_and_digits
 from fastwrap.elog import program as elog
 from fastwrap.induction.descriptions import plain_class
@@ -36,10 +35,7 @@ def name_of_class(sample: SamplePage, node: int) -> str:
 
 
 def _header(sample: SamplePage, node: int) -> str:
-    cell = cell_around(sample.cells, node)
-    if cell is None or cell.column_top == cell.node or sample.names[cell.column_top] != "th":
-        return ""
-    return sample.text_of(cell.column_top)
+    return " ".join(map(sample.text_of, sample.cells.headers_over(node)))
 
 
 def _names(column: Column, parent: ParentInstance, node: int) -> Iterator[str]:

@@ -88,17 +88,17 @@ cdef int write_filler_row(Markdown* m, const char* cell, int32_t width) except -
 cdef int write_table(Markdown* m, int32_t table) except -1 nogil:
     cdef const Nodes* nodes = &m.view.tree.nodes
     cdef int32_t width, node = table + 1
-    cdef RowCursor rows = rows_of(m.view, table)
+    cdef RowCursor rows = rows_in_view(m.view, table)
     cdef bint is_first = True, is_header
     while node <= nodes.last[table]:
         if nodes.tag[node] == T_CAPTION:
             write_nodes(m, node, nodes.last[node])
         node = nodes.last[node] + 1
-    width = width_of_table(m.view, table)
+    width = width_of_table(rows)
     close_inline(m)
     begin_block(m)
-    while go_to_next_row(m.view, &rows):
-        is_header = is_first and begins_header(m.view, &rows)
+    while go_to_next_row(&rows):
+        is_header = is_first and begins_header(&rows)
         if is_first:
             write_row(m, &rows, width) if is_header else write_filler_row(m, " |", width)
             new_line(m, False)

@@ -9,31 +9,26 @@ cdef struct ColumnSearch:
     bint may_be_decorated
 
 
-cdef bint is_in_head(const Nodes* nodes, int32_t row) noexcept nogil:
-    """A `thead` with no row after it was never closed, and only its first row counts as being in it."""
-    cdef int32_t section = nodes.parent[row]
-    if nodes.tag[section] != T_THEAD:
-        return False
-    return row == section + 1 or next_row(nodes, nodes.parent[section], section) >= 0
+cdef enum RowRole:
+    DATA_ROW
+    POSSIBLE_HEADER  # it is a header if it has the wanted one
+    LIKELY_HEADER  # several `th` beside empty cells; it is a header also if no data has come before it
+    SURE_HEADER
 
 
-cdef int count_headers(Run* run, int32_t row, bint any_cells) except -1 nogil:
-    """0 unless the row is in the `thead` or its only cells with text are `th`. With `any_cells`, several cells do."""
-    cdef int32_t cell = row + 1, cells = 0, headers = 0
-    cdef Span text
-    if is_in_head(run.nodes, row):
-        return INT32_MAX
-    while cell <= run.nodes.last[row]:
-        cells += is_cell(run.nodes, cell)
-        headers += run.nodes.tag[cell] == T_TH
-        if run.nodes.tag[cell] == T_TD and not any_cells:
-            text_of(run, node_span(run, cell), &text)
-            if text.start != text.end:
-                return 0
-        cell = run.nodes.last[cell] + 1
+cdef int role_of_row(Run* run, int32_t row, bint any_cells) except -1 nogil:
+    """Return a row's RowRole. With `any_cells`, any row of several cells may be a header."""
+    cdef int32_t section = run.nodes.parent[row]
+    cdef RowHeadings headings
+    if run.nodes.tag[section] == T_THEAD and row == section + 1 or is_in_closed_head(run.nodes, row):
+        return SURE_HEADER
+    count_headings(run.nodes, row, NULL, run.budget, &headings)
     if any_cells:
-        return cells if cells > 1 else 0
-    return INT32_MAX if headers and headers == cells else headers
+        return POSSIBLE_HEADER if headings.cells > 1 else DATA_ROW
+    if not headings.count:
+        return DATA_ROW
+    # One `th` beside empty cells is more likely a row's own label than the table's header.
+    return SURE_HEADER if headings.count == headings.cells else LIKELY_HEADER if headings.count > 1 else POSSIBLE_HEADER
 
 
 cdef inline bint is_decoration(uint32_t code) noexcept nogil:
@@ -116,7 +111,7 @@ cdef int note_row(Run* run, Slot* slot, const ColumnSearch* columns, int32_t row
 
 cdef int lay_out_table(Run* run, const Rule* rule, int32_t table, bint any_cells, bint decorated) except -1 nogil:
     """Say whether the wanted columns were found."""
-    cdef int32_t section = table + 1, row, headers
+    cdef int32_t section = table + 1, row, role
     cdef bint is_header, has_data = False
     cdef ColumnSearch columns = ColumnSearch(Grid(&run.grid, 0, 0, 0), &run.wanted_columns, any_cells, decorated)
     columns.wanted.size = 0
@@ -127,10 +122,9 @@ cdef int lay_out_table(Run* run, const Rule* rule, int32_t table, bint any_cells
         row = section + 1
         while row <= run.nodes.last[section]:
             if run.nodes.tag[row] == T_TR:
-                headers = count_headers(run, row, any_cells) if rule.header >= 0 else 0
-                is_header = place_cells(run, rule, &columns, row, headers > 0)
-                # One `th` beside empty cells is more likely a row's own header than the table's.
-                is_header |= headers == INT32_MAX or not any_cells and not has_data and headers > 1
+                role = role_of_row(run, row, any_cells) if rule.header >= 0 else <int>DATA_ROW
+                is_header = place_cells(run, rule, &columns, row, role != DATA_ROW)
+                is_header |= role == SURE_HEADER or role == LIKELY_HEADER and not has_data
                 has_data |= not is_header and columns.wanted.size > 0
                 note_row(run, &run.slots[rule.slot], &columns, row, not is_header)
                 end_row(&columns.grid)
@@ -156,24 +150,24 @@ cdef int lay_out_by_column_names(Run* run, const Rule* rule, int32_t table) exce
     cdef View* view = &run.view
     cdef ColumnSearch columns
     cdef RowCursor rows
-    cdef int32_t width, last_header_row, column
+    cdef int32_t width, header_end, column
     cdef bint is_in_header = True
     if not is_data_table(run, table):
         return False
     begin_view(view, run.tree, table, run.nodes.last[table], run.budget)
     lay_out_view(view)
-    width = width_of_table(view, table)
-    last_header_row = find_header(view, width, &run.grid)
+    rows = rows_in_view(view, table)
+    width = width_of_table(rows)
+    header_end = find_header(view, width, &run.grid)
     columns.wanted, run.wanted_columns.size = &run.wanted_columns, 0
-    for column in range(width if last_header_row >= 0 else 0):
+    for column in range(width if header_end >= 0 else 0):
         join_header(view, &run.grid, width, column, &run.scratch)
         if is_same_name(contents(&run.scratch), wanted):
             append_int(columns.wanted, column)
-    rows = rows_of(view, table)
-    while columns.wanted.size and go_to_next_row(view, &rows):
+    while columns.wanted.size and go_to_next_row(&rows):
         columns.grid = rows.grid
         note_row(run, &run.slots[rule.slot], &columns, rows.row, not is_in_header)
-        is_in_header &= rows.row != last_header_row
+        is_in_header &= rows.row != header_end
     return columns.wanted.size > 0
 
 

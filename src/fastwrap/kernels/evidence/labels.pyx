@@ -117,6 +117,8 @@ cdef class Labels:
             return False
         if below != NULL and below.row == cell.row + 1 and self.is_header(below.node):
             return False
+        if cell.is_in_header:
+            return True
         for at in range(cell.row_first, min(cell.row_stop, cell.row_first + NEAR_NODES)):
             node = self.cells.at(at).node
             if node != cell.node and not self.page.is_empty(node):
