@@ -1,7 +1,7 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import IntEnum
-from typing import Any, Literal, final
+from typing import Any, Literal, TypedDict, final
 
 from typing_extensions import disjoint_base
 
@@ -24,6 +24,14 @@ HOME_CURRENCY: int
 HAS_NO_FRACTIONS: int
 HAS_THOUSANDTHS: int
 ZONE_BIAS: int
+
+class _Counts(TypedDict):
+    tried: int
+    passed: int
+    minimal: int
+    in_range: int
+    unreadable: int
+    nanoseconds: int
 
 class AttributeKind(IntEnum):
     WRITTEN = 0
@@ -50,9 +58,13 @@ class Axis(IntEnum):
     PARENT_AXIS = 6
     ANCESTOR_AXIS = 7
     ANCESTOR_OR_SELF_AXIS = 8
-    FOLLOWING_AXIS = 9
-    PRECEDING_AXIS = 10
+    LATER_SIBLING_AXIS = 9
+    EARLIER_SIBLING_AXIS = 10
     COMPUTED_AXIS = 11
+    FOLLOWING_AXIS = 12
+    PRECEDING_AXIS = 13
+    ATTRIBUTE_AXIS = 14
+    WHOLE_SET = 15
 
 class ConceptKind(IntEnum):
     WORDS_CONCEPT = 0
@@ -175,6 +187,7 @@ class SpanKind(IntEnum):
     TOP_NODE = 5
     ATTRIBUTE_NODE = 6
     COMMENT_NODE = 7
+    ROUTED_INSTANCE = 8
 
 class Syntax(IntEnum):
     HTML_SYNTAX = 0
@@ -228,21 +241,6 @@ class ClockWord(IntEnum):
     UNCLEAR_PERIOD = 2
     HOUR_MARK = 3
     MINUTE_MARK = 4
-
-class XPathAxis(IntEnum):
-    WHOLE_SET = 0
-    TO_SELF = 1
-    TO_CHILDREN = 2
-    TO_DESCENDANTS = 3
-    TO_SUBTREE = 4
-    TO_PARENT = 5
-    TO_ANCESTORS = 6
-    TO_ANCESTORS_OR_SELF = 7
-    TO_LATER_SIBLINGS = 8
-    TO_EARLIER_SIBLINGS = 9
-    TO_FOLLOWING = 10
-    TO_PRECEDING = 11
-    TO_ATTRIBUTES = 12
 
 class NodeTest(IntEnum):
     ONE_NAME = 0
@@ -539,10 +537,10 @@ class Engine:
     ) -> int: ...
     def extract(self, pages: PageBatch, rows: RowBuffers, first: int = 0) -> int: ...
     def instances(self, page: _Page) -> tuple[list[list[tuple[int, int]]], list[list[_Instance]]]: ...
-    def explain(self, page: _Page, slots: Sequence[int]) -> tuple[list[list[int]], dict[int, str]]: ...
+    def explain(self, page: _Page, slots: Sequence[int]) -> tuple[list[_Counts], dict[int, str]]: ...
     def profile(
         self, page: _Page, url: str | None, content_type: str | None
-    ) -> tuple[bool, list[int], list[list[int]]]: ...
+    ) -> tuple[bool, list[int], list[_Counts]]: ...
 
 SHORTEST_PART: int
 _Span = tuple[int, int]
@@ -578,3 +576,5 @@ class FingerprintIndex:
     def resembling(self, fingerprint: bytes, group: int, least: float) -> list[tuple[float, int]]: ...
 
 def spelled_for_json(value: object) -> str: ...
+def free_idle_workspaces() -> None: ...
+def fail_allocation(number: int) -> None: ...

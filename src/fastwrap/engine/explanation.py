@@ -20,8 +20,8 @@ _AXES = {
     Axis.PARENT_AXIS: "parent",
     Axis.ANCESTOR_AXIS: "ancestor",
     Axis.ANCESTOR_OR_SELF_AXIS: "ancestor or self",
-    Axis.FOLLOWING_AXIS: "following sibling",
-    Axis.PRECEDING_AXIS: "preceding sibling",
+    Axis.LATER_SIBLING_AXIS: "following sibling",
+    Axis.EARLIER_SIBLING_AXIS: "preceding sibling",
     Axis.COMPUTED_AXIS: "computed",
 }
 _SIDES = {Side.RUN_START: " (possible starts)", Side.RUN_END: " (possible ends)"}
@@ -58,7 +58,7 @@ class Explanation:
     def _path_lines(self, path: int) -> Iterator[str]:
         while path != rows.NONE:
             for step in self._tables.steps[path:]:
-                named, kept, *_ = self._counts[step.slot]
+                named, kept = self._counts[step.slot]["tried"], self._counts[step.slot]["passed"]
                 yield _line(named, f"  {self._step_name(step)}")
                 if step.test != rows.NONE or step.filter_count:
                     yield _line(kept, "  its conditions", named)
@@ -75,9 +75,9 @@ class Explanation:
             if isinstance(part, elog.Call) and part.arguments:
                 inputs = part.arguments if part.function in ("either", "combine") else part.arguments[:1]
                 given = ", ".join(_shown(self._samples.get(slots[each])) for each in inputs)
-                yield _line(self._counts[slot][0], f"  {part.function}: {given} -> {result}")
+                yield _line(self._counts[slot]["passed"], f"  {part.function}: {given} -> {result}")
             elif not isinstance(part, elog.Text | elog.Typed):
-                yield _line(self._counts[slot][0], f"  {serialise_expression(part, rule.source)}: {result}")
+                yield _line(self._counts[slot]["passed"], f"  {serialise_expression(part, rule.source)}: {result}")
 
     def _hints(self, rule: elog.Rule) -> Iterator[str]:
         """Causes of an empty rule that the counts do not show."""
@@ -99,16 +99,19 @@ class Explanation:
     def _unreadable(self, pattern: str) -> int:
         keys = self._plan.schema.keys
         rules = (rule for rule in self._tables.rules if rule.key != rows.NONE)
-        return sum(self._counts[rule.slot][5] for rule in rules if keys[rule.key].member.origin.pattern == pattern)
+        return sum(
+            self._counts[rule.slot]["unreadable"] for rule in rules if keys[rule.key].member.origin.pattern == pattern
+        )
 
     def _rule_lines(self, rule: elog.Rule, row: rows.Rule) -> Iterator[str]:
-        proposed, accepted, minimal, in_range, _, unreadable = self._counts[row.slot]
+        counts = self._counts[row.slot]
+        proposed, minimal, unreadable = counts["tried"], counts["minimal"], counts["unreadable"]
         numbers = range(row.first_condition, row.first_condition + row.condition_count)
         yield from self._path_lines(row.path)
         yield from self._value_lines(rule, row)
         for bound, label in ((row.first, "can start a run"), (row.last, "can end a run")):
             if isinstance(rule.extraction, elog.SubSq | elog.SubSplit) and bound != rows.NONE:
-                yield _line(self._counts[self._tables.steps[bound].slot][1], f"  children that {label}")
+                yield _line(self._counts[self._tables.steps[bound].slot]["passed"], f"  children that {label}")
         for sides in (set(_SIDES), {Side.WHOLE_RUN}):
             if Side.WHOLE_RUN in sides:
                 yield _line(proposed, serialise_extraction(rule))
@@ -119,15 +122,15 @@ class Explanation:
                     for at in sorted(self._plan.condition_origins[number])
                 )
                 label = ", ".join(atoms) + _SIDES.get(Side(side), "")
-                yield _line(self._counts[slot][1], label, self._counts[slot][0], self._samples.get(slot))
+                yield _line(self._counts[slot]["passed"], label, self._counts[slot]["tried"], self._samples.get(slot))
         if isinstance(rule.extraction, elog.SubJson | elog.SubItem) and unreadable:
             yield f"           in {unreadable:,} of {rule.parent} there is no JSON that can be read"
         if not proposed:
             yield from (f"           {hint}" for hint in self._hints(rule))
         if isinstance(rule.extraction, elog.SubSq):
-            yield _line(minimal, "runs that contain no other", accepted)
+            yield _line(minimal, "runs that contain no other", counts["passed"])
         if rule.range:
-            yield _line(in_range, f"range {list(rule.range)}", minimal)
+            yield _line(counts["in_range"], f"range {list(rule.range)}", minimal)
 
     def lines(self) -> Iterator[str]:
         mistyped = self._mistyped()
@@ -137,7 +140,8 @@ class Explanation:
         ):
             if " " in edge.pattern:  # made up for crawling
                 continue
-            parents, merged, instances, *_ = self._counts[row.slot]
+            counts = self._counts[row.slot]
+            parents, merged, instances = counts["tried"], counts["passed"], counts["minimal"]
             yield f"{serialise_head(edge.rules[0])}: {instances:,} under {parents:,} of {edge.parent}"
             if not parents:
                 yield f"           no rule ran, because {edge.parent} has no instances"
@@ -149,7 +153,7 @@ class Explanation:
                 yield from self._rule_lines(rule, rule_row)
             if len(planned) > 1:
                 label = "the first rule that has targets" if row.fallbacks else "all rules, each target once"
-                yield _line(merged, label, sum(self._counts[rule.slot][3] for rule in planned))
+                yield _line(merged, label, sum(self._counts[rule.slot]["in_range"] for rule in planned))
             if row.minimal:
                 hint = f" that contain another; @nested {edge.pattern} keeps them" if merged > instances else ""
                 yield _line(instances, "minimality", merged) + hint

@@ -44,7 +44,7 @@ class Measurement:
             self._pages["repaired"] += repaired
             self._stage_nanoseconds = [*map(sum, zip(self._stage_nanoseconds, stages, strict=True))]
             for number, rule in enumerate(self._plan.tables.rules):
-                self._rule_nanoseconds[number] += counts[rule.slot][4]
+                self._rule_nanoseconds[number] += counts[rule.slot]["nanoseconds"]
 
     def measure(self, pages: Iterator[Capture], seconds: float) -> None:
         deadline = time.perf_counter() + seconds

@@ -3,28 +3,15 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from fastwrap._core import AttributeKind, Axis, Folding, Operator, TestKind
+from fastwrap._core import AttributeKind, Folding, Operator, TestKind
 from fastwrap.elog import selectors as ir
 from fastwrap.elog.source import fold
+from fastwrap.plan.axes import AXES
 from fastwrap.plan.tables import ANY_ELEMENT, NO_ELEMENT, NONE, UNBOUNDED, Step, Tables, Test, add
 
 if TYPE_CHECKING:
     from fastwrap.plan.xpath import XPathPlanner
 
-_AXES = {
-    "self": Axis.SELF_AXIS,
-    "child": Axis.CHILD_AXIS,
-    "descendant": Axis.DESCENDANT_AXIS,
-    "descendant-or-self": Axis.SUBTREE_AXIS,
-    "query": Axis.QUERY_AXIS,
-    "root": Axis.ROOT_AXIS,
-    "parent": Axis.PARENT_AXIS,
-    "ancestor": Axis.ANCESTOR_AXIS,
-    "ancestor-or-self": Axis.ANCESTOR_OR_SELF_AXIS,
-    "following-sibling": Axis.FOLLOWING_AXIS,
-    "preceding-sibling": Axis.PRECEDING_AXIS,
-    "computed": Axis.COMPUTED_AXIS,
-}
 _COMPARISONS = {
     "present": TestKind.HAS_ATTRIBUTE,
     "=": TestKind.EQUALS,
@@ -137,7 +124,7 @@ class SelectorPlanner:
                 return Test(TestKind.NEGATED, self._test(inner))
             case ir.Neighbour(axis, any_further, inner):
                 return Test(
-                    TestKind.SOME_NEIGHBOUR if any_further else TestKind.NEIGHBOUR, self._test(inner), axis=_AXES[axis]
+                    TestKind.SOME_NEIGHBOUR if any_further else TestKind.NEIGHBOUR, self._test(inner), axis=AXES[axis]
                 )
             case ir.Position(step, offset, from_end):
                 return Test(TestKind.AT_POSITION, step=step, offset=offset, from_end=from_end)
@@ -167,7 +154,7 @@ class SelectorPlanner:
         test = self._joined(TestKind.BOTH, move.tests) if move.tests else NONE
         filters = [self._test(each) for each in move.filters]
         return Step(
-            _AXES[move.axis],
+            AXES[move.axis],
             *self._name(move.name),
             test=test,
             is_last=False,

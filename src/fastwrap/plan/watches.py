@@ -21,7 +21,7 @@ _IMPLIED = frozenset(
 def _looks_back_only(tables: Tables, test: Test) -> bool:
     if test.attribute != NONE:
         return written_name(tables, test.attribute) is not None
-    looks_on = test.from_end or test.axis == Axis.FOLLOWING_AXIS
+    looks_on = test.from_end or test.axis == Axis.LATER_SIBLING_AXIS
     return not looks_on and test.kind not in (TestKind.REACHES, TestKind.IS_EMPTY, TestKind.IS_SO)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Literal
 
-from fastwrap._core import NodeTest, Operator, XPathAxis
+from fastwrap._core import NodeTest, Operator
 from fastwrap.elog.selectors import ANY_NODE, LEAF, Branch, Move
 from fastwrap.elog.source import Mistake, within
 from fastwrap.elog.xpath import gives_elements, plain_branch, plain_test
@@ -18,6 +18,7 @@ from fastwrap.elog.xpath_syntax import (
     parse_xpath,
 )
 from fastwrap.elog.xpath_tree import Located, Number, Operation, Source, Step, Text, Top, XPath
+from fastwrap.plan.axes import AXES
 from fastwrap.plan.regexes import plan_regex
 from fastwrap.plan.tables import Tables
 
@@ -45,21 +46,6 @@ _CONVERSIONS = {
     ("number", "boolean"): Operator.IS_TRUE,
 }
 _ORDERS = {"<": 1, "=": 2, ">": 4, "<=": 3, ">=": 6, "!=": 13}  # a bit for less, equal, greater, and no number
-_XPATH_AXES = {
-    "set": XPathAxis.WHOLE_SET,
-    "self": XPathAxis.TO_SELF,
-    "child": XPathAxis.TO_CHILDREN,
-    "descendant": XPathAxis.TO_DESCENDANTS,
-    "descendant-or-self": XPathAxis.TO_SUBTREE,
-    "parent": XPathAxis.TO_PARENT,
-    "ancestor": XPathAxis.TO_ANCESTORS,
-    "ancestor-or-self": XPathAxis.TO_ANCESTORS_OR_SELF,
-    "following-sibling": XPathAxis.TO_LATER_SIBLINGS,
-    "preceding-sibling": XPathAxis.TO_EARLIER_SIBLINGS,
-    "following": XPathAxis.TO_FOLLOWING,
-    "preceding": XPathAxis.TO_PRECEDING,
-    "attribute": XPathAxis.TO_ATTRIBUTES,
-}
 _NODE_TESTS = {
     "*": NodeTest.ANY_NAME,
     ANY_NODE: NodeTest.ANY_KIND,
@@ -108,9 +94,7 @@ class XPathPlanner:
             first.value if isinstance(first, Number) else 0 if any(map(counts_positions, step.predicates)) else -1
         )
         predicates = [self._predicate(predicate, context) for predicate in step.predicates]
-        return self._add(
-            Operator.STEP, subject, *predicates, items=[_XPATH_AXES[step.axis], test], name=name, number=farthest
-        )
+        return self._add(Operator.STEP, subject, *predicates, items=[AXES[step.axis], test], name=name, number=farthest)
 
     def _path(self, path: Located, context: Context) -> int:
         start, steps = path

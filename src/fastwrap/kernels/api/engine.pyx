@@ -123,10 +123,8 @@ cdef int make_rows(Workspace workspace, Py_ssize_t levels) except -1:
 
 
 cdef list slot_counts(Run* run):
-    """For each slot, its counts, the time of its rule, and how often that could not read JSON."""
-    cdef Py_ssize_t at, which
-    return [[run.slots[at].counts[which] for which in range(4)] + [run.slots[at].state[0], run.slots[at].state[1]]
-            for at in range(run.program.slot_count)]
+    cdef Py_ssize_t slot
+    return [run.slots[slot].counts for slot in range(run.program.slot_count)]
 
 
 @cython.final

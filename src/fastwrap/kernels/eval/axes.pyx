@@ -73,31 +73,31 @@ cdef int select_earlier_siblings(Run* run, const Step* step, int32_t stop, Py_ss
     cdef Ints* reached = &run.slots[step.slot].ints
     cdef int32_t node = run.nodes.parent[stop] + 1
     if node < stop and not accepts(run, step, node):
-        node = next_accepted(run, step, node, FOLLOWING_AXIS)
+        node = next_accepted(run, step, node, LATER_SIBLING_AXIS)
     while 0 <= node < stop:
         append_int(reached, node)
-        node = next_accepted(run, step, node, FOLLOWING_AXIS) if reached.size < most else -1
+        node = next_accepted(run, step, node, LATER_SIBLING_AXIS) if reached.size < most else -1
     return 0
 
 
 cdef int walk_axis(Run* run, const Step* step, int32_t node, int32_t stamp, Py_ssize_t most) except -1 nogil:
     """Append, nearest first, the nodes that the step accepts. With a `stamp`, stop where an earlier walk has been."""
     cdef Slot* slot = &run.slots[step.slot]
+    cdef AxisWalk walk
     if step.axis == DESCENDANT_AXIS or step.axis == SUBTREE_AXIS:
         return scan_nodes(run, step, node + (step.axis == DESCENDANT_AXIS), run.nodes.last[node] + 1, &slot.ints, most)
-    if step.axis in (FOLLOWING_AXIS, PRECEDING_AXIS) and not stamp and not run.program.explaining:
+    if step.axis in (LATER_SIBLING_AXIS, EARLIER_SIBLING_AXIS) and not stamp and not run.program.explaining:
         return walk_siblings(run, step, node, most)
-    if step.axis != ANCESTOR_OR_SELF_AXIS:
-        node = neighbour(run, node, step.axis)
-    while node >= 0 and slot.ints.size < most:
+    begin_walk(run, &walk, step.axis, node)
+    while walk.node >= 0 and slot.ints.size < most:
         spend(run.budget, 1)
         if stamp:
-            if slot.more.data[node] == stamp:
+            if slot.more.data[walk.node] == stamp:
                 break
-            slot.more.data[node] = stamp
-        if accepts(run, step, node):
-            append_int(&slot.ints, node)
-        node = -1 if step.axis == PARENT_AXIS else neighbour(run, node, step.axis)
+            slot.more.data[walk.node] = stamp
+        if accepts(run, step, walk.node):
+            append_int(&slot.ints, walk.node)
+        advance_walk(run, &walk)
     return 0
 
 
@@ -123,7 +123,7 @@ cdef inline bint takes_one_far_node(const Run* run, const Step* step) noexcept n
     """As with [last()] or [500], where to walk along the axis from each node would be quadratic."""
     cdef const Test* first = &run.program.tests[run.program.numbers[step.first_filter]] if step.filter_count else NULL
     return (first != NULL and first.kind == AT_POSITION and first.step == 0 and (first.from_end or first.offset > 4)
-            and step.axis in (FOLLOWING_AXIS, PRECEDING_AXIS, DESCENDANT_AXIS, SUBTREE_AXIS)
+            and step.axis in (LATER_SIBLING_AXIS, EARLIER_SIBLING_AXIS, DESCENDANT_AXIS, SUBTREE_AXIS)
             and not step.scoped and not run.program.explaining)
 
 
@@ -133,22 +133,23 @@ cdef int take_far_node(Run* run, const Step* step, int32_t node) except -1 nogil
     cdef const Test* position = &run.program.tests[run.program.numbers[step.first_filter]]
     cdef Py_ssize_t start = 0, count, low, high, number
     cdef const int32_t* listed
+    cdef StepState* state = &slot.state.step
     cdef bint is_from_high
     if goes_down(step):
         list_all_matches(run, step)
         listed, count = slot.more.data, slot.more.size
-        low = seek(listed, 1, count, node + (step.axis == DESCENDANT_AXIS), &slot.hints[0])
-        high = seek(listed, 1, count, run.nodes.last[node] + 1, &slot.hints[2])
+        low = seek(listed, 1, count, node + (step.axis == DESCENDANT_AXIS), &state.first_match_hint)
+        high = seek(listed, 1, count, run.nodes.last[node] + 1, &state.last_match_hint)
     elif node:
         start = list_accepted_siblings(run, step, run.nodes.parent[node])
         listed, count = slot.more.data + start + 1, slot.more.data[start]
-        low = seek(listed, 1, count, node + 1, &slot.hints[0]) if step.axis == FOLLOWING_AXIS else 0
-        high = count if step.axis == FOLLOWING_AXIS else seek(listed, 1, count, node, &slot.hints[0])
+        low = seek(listed, 1, count, node + 1, &state.first_match_hint) if step.axis == LATER_SIBLING_AXIS else 0
+        high = count if step.axis == LATER_SIBLING_AXIS else seek(listed, 1, count, node, &state.first_match_hint)
     else:
         return 0
     if not 1 <= position.offset <= high - low:
         return 0
-    is_from_high = position.from_end != (step.axis == PRECEDING_AXIS)
+    is_from_high = position.from_end != (step.axis == EARLIER_SIBLING_AXIS)
     node = listed[high - position.offset if is_from_high else low + position.offset - 1]
     for number in range(step.first_filter + 1, step.first_filter + step.filter_count):
         if not passes_at(run, run.program.numbers[number], node, 1, 1):
@@ -165,20 +166,20 @@ cdef inline void reverse_from(Ints* nodes, Py_ssize_t base) noexcept nogil:
 
 cdef int select_along(Run* run, const Step* step, const Ints* context, Py_ssize_t most) except -1 nogil:
     cdef Slot* slot = &run.slots[step.slot]
-    cdef bint is_forward = step.axis in (FOLLOWING_AXIS, DESCENDANT_AXIS, SUBTREE_AXIS)
+    cdef bint is_forward = step.axis in (LATER_SIBLING_AXIS, DESCENDANT_AXIS, SUBTREE_AXIS)
     cdef Py_ssize_t base, index
     cdef int32_t stamp = 0
     if takes_one_far_node(run, step):
         for index in range(context.size):
             take_far_node(run, step, context.data[index])
         return sort_nodes_once_each(run, &slot.ints)
-    if step.axis == PRECEDING_AXIS and not step.filter_count and context.size == 1 and not run.program.explaining:
+    if step.axis == EARLIER_SIBLING_AXIS and not step.filter_count and context.size == 1 and not run.program.explaining:
         return select_earlier_siblings(run, step, context.data[0], max(most, 1))
     if not step.filter_count and context.size > 1:
         if not slot.more.size:
             fill_ints(&slot.more, run.nodes.count, 0)
-        slot.state[1] += 1
-        stamp = slot.state[1]
+        slot.state.step.walk_stamp += 1
+        stamp = slot.state.step.walk_stamp
     if step.filter_count or not (most == ANY_ONE or is_forward and context.size == 1):
         most = step.farthest
     for index in range(context.size):

@@ -30,7 +30,7 @@ cdef int read_json_number(Slice text, Reading* out) except -1 nogil:
 
 cdef inline int first_reading(Run* run, const Concept* concept, Span text, Reading* out) except -1 nogil:
     cdef Slice whole = text_slice(run, text)
-    if text.kind == STRING and text.last == A_JSON_NUMBER and concept.kind == NUMBER_CONCEPT:
+    if text.kind == STRING and text.origin == A_JSON_NUMBER and concept.kind == NUMBER_CONCEPT:
         return read_json_number(whole, out)
     return next_reading(run, concept, whole, whole.start, out)
 

@@ -1,8 +1,6 @@
 # `before` and `after`. The landmarks of a parent are listed once, in order; each candidate then seeks in that list.
 #
-# The goal's slot holds a Landmark per entry in `ints`, the regex's matches in `more`, the parent they are for in
-# `state[0]`, and the least and greatest gap that the distances allow there in `state[1:]`. `counts[0]` is the
-# length of the parent's text.
+# The goal's slot holds a Landmark per entry in `ints`, and the regex's matches in `more`.
 
 cdef struct Landmark:
     # The keys describe the edge that faces the target, and all three rise along the list.
@@ -112,9 +110,10 @@ cdef int add_node_landmarks(Run* run, const Goal* goal, Span text) except -1 nog
 
 cdef int list_landmarks(Run* run, const Goal* goal, Span text) except -1 nogil:
     cdef Slot* slot = &run.slots[goal.slot]
+    cdef GoalState* state = &slot.state.goal
     cdef int64_t length = 0, whole = 100 * <int64_t>DISTANCE_SCALE
     cdef Py_ssize_t at = 0
-    slot.state[0], slot.ints.size = run.parent_serial, 0
+    state.parent_serial, slot.ints.size = run.parent_serial, 0
     if goal.regex < 0:
         add_node_landmarks(run, goal, text)
     elif run.program.regexes[goal.regex].is_label:
@@ -127,15 +126,16 @@ cdef int list_landmarks(Run* run, const Goal* goal, Span text) except -1 nogil:
             at += match_width(run, goal.regex)
     if goal.measured:
         length = character_offset(&run.text, text.end) - character_offset(&run.text, text.start)
-    slot.counts[0] = length
+    state.text_length = length
     # A parent with no text has only distances of 0, which no positive bound admits.
-    slot.state[1] = goal.low if goal.low_in_characters else (goal.low * max(length, 1) + whole - 1) // whole
-    slot.state[2] = goal.high if goal.high_in_characters else goal.high * length // whole
+    state.least_gap = goal.low if goal.low_in_characters else (goal.low * max(length, 1) + whole - 1) // whole
+    state.most_gap = goal.high if goal.high_in_characters else goal.high * length // whole
     return 0
 
 
 cdef int context_holds(Run* run, const Goal* goal) except -1 nogil:
     cdef Slot* slot = &run.slots[goal.slot]
+    cdef GoalState* state = &slot.state.goal
     cdef Span text = run.variables.data[<int>SOURCE], target = run.variables.data[goal.subject]
     cdef bint by_tree = goal.regex < 0 and is_nodes(target.kind), before = goal.kind == BEFORE
     cdef Py_ssize_t count, low, high
@@ -147,24 +147,24 @@ cdef int context_holds(Run* run, const Goal* goal) except -1 nogil:
         place(run, target, &target)
     if not is_nodes(target.kind) and not text.start <= target.start <= target.end <= text.end:
         return False
-    if slot.state[0] != run.parent_serial:
+    if state.parent_serial != run.parent_serial:
         list_landmarks(run, goal, text)
     keys, count = slot.ints.data, slot.ints.size // LANDMARK_WIDTH
     if not count:
         return False
     if before:
         low, high = 0, seek(keys + (not by_tree), LANDMARK_WIDTH, count,
-                            target.first if by_tree else target.start + 1, &slot.hints[0])
+                            target.first if by_tree else target.start + 1, &state.target_hint)
     else:
         low, high = seek(keys + (not by_tree), LANDMARK_WIDTH, count,
-                         target.last + 1 if by_tree else target.end, &slot.hints[0]), count
+                         target.last + 1 if by_tree else target.end, &state.target_hint), count
     if goal.measured and low < high:
         edge = ink_beside(run, text, target.start if before else target.end, not before)
         # Whitespace alone between the two makes the keys cross, which is a gap of 0 as well.
-        least, most = slot.state[1] if slot.state[1] else -<int64_t>INT32_MAX, slot.state[2]
-        low = max(low, seek(keys + 2, LANDMARK_WIDTH, count, edge - most if before else edge + least, &slot.hints[1]))
+        least, most = state.least_gap if state.least_gap else -<int64_t>INT32_MAX, state.most_gap
+        low = max(low, seek(keys + 2, LANDMARK_WIDTH, count, edge - most if before else edge + least, &state.low_hint))
         high = min(high, seek(keys + 2, LANDMARK_WIDTH, count, (edge - least if before else edge + most) + 1,
-                              &slot.hints[2]))
+                              &state.high_hint))
     if goal.prefers_exact_label and low < high and not has_exact_label(<const Landmark*>keys, low, high):
         run.inexact_labels += 1
     if goal.inner < 0:
@@ -176,7 +176,7 @@ cdef int context_holds(Run* run, const Goal* goal) except -1 nogil:
         if goal.distance >= 0:
             least = max(0, edge - landmark.distance_key if before else landmark.distance_key - edge)
             run.variables.data[goal.distance] = span_of_value(
-                least if goal.high_in_characters else 100.0 * least / slot.counts[0] if slot.counts[0] else 0)
+                least if goal.high_in_characters else 100.0 * least / state.text_length if state.text_length else 0)
         if solve(run, goal.inner):
             return True
     return False

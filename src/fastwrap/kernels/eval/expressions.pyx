@@ -15,12 +15,12 @@ cdef int as_string(Run* run, Span item, Span* text) except -1 nogil:
         text[0] = item
     elif item.kind == ATTRIBUTE_NODE or item.kind == COMMENT_NODE:
         text[0] = span_of(STRING, item.first, OTHER_TEXT, item.start, item.end)
-        if item.kind == ATTRIBUTE_NODE and item.last & 1:
-            text.last = MACHINE_TEXT
+        if item.kind == ATTRIBUTE_NODE and item.is_for_machines:
+            text.origin = MACHINE_TEXT
     else:
         text_of(run, node_span(run, item.first) if item.kind == TOP_NODE else item, text)
         if text.kind != STRING:
-            text.kind, text.first, text.last = STRING, min(item.first, item.last), PAGE_TEXT
+            text.kind, text.first, text.origin = STRING, min(item.first, item.last), PAGE_TEXT
     return 0
 
 
@@ -62,12 +62,12 @@ cdef int push_text(Run* run, Slice text, int32_t origin) except -1 nogil:
 
 
 cdef int push_constant(Run* run, const Expression* e) except -1 nogil:
-    cdef int64_t* state = run.slots[e.slot].state
-    if state[1]:
-        return append_span(&run.items, span_of(STRING, 0, MACHINE_TEXT, state[0], state[1] - 1))
-    state[0] = run.text.utf8.size
+    cdef ConstantState* copy = &run.slots[e.slot].state.constant
+    if copy.stop:
+        return append_span(&run.items, span_of(STRING, 0, MACHINE_TEXT, copy.start, copy.stop - 1))
+    copy.start = run.text.utf8.size
     push_text(run, run.program.strings[e.name], MACHINE_TEXT)
-    state[1] = run.text.utf8.size
+    copy.stop = run.text.utf8.size
     return 0
 
 
@@ -145,7 +145,7 @@ cdef int push_items(Run* run, int32_t index, Span context, Py_ssize_t most) exce
     cdef Span text
     apply_operator(run, e, context, most)
     if unlikely(run.program.explaining) and run.items.size > base and run.items.data[base].kind != VALUE:
-        slot.counts[0] += run.items.size - base
+        slot.counts.passed += run.items.size - base
         if not slot.spans.size:
             as_string(run, run.items.data[base], &text)
             append_span(&slot.spans, text)

@@ -61,20 +61,20 @@ cdef inline Spans referenced(Run* run, const Goal* goal) noexcept nogil:
 
 
 cdef int is_instance(Run* run, const Goal* goal, Span span) except -1 nogil:
-    """The slot holds the instances in sorted order, and in `state[0]` the parent that they were listed for."""
+    """Return whether a span is an instance of the goal's pattern. The slot keeps those instances in sorted order."""
     cdef Slot* slot = &run.slots[goal.slot]
     cdef Spans instances = referenced(run, goal)
     cdef Spans* index = &slot.spans
     cdef Py_ssize_t at
     if not instances.size or is_nodes(span.kind) != is_nodes(instances.data[0].kind):
         return False
-    if not index.size or goal.edge >= 0 and slot.state[0] != run.parent_serial:
-        slot.state[0], index.size = run.parent_serial, 0
+    if not index.size or goal.edge >= 0 and slot.state.goal.parent_serial != run.parent_serial:
+        slot.state.goal.parent_serial, index.size = run.parent_serial, 0
         for at in range(instances.size):
             append_span(index, instances.data[at])
         sort_once_each(index, 0, &run.spare)
     at = seek(&index.data[0].first if is_nodes(span.kind) else &index.data[0].start, sizeof(Span) // sizeof(int32_t),
-              index.size, span.first if is_nodes(span.kind) else span.start, &slot.hints[0])
+              index.size, span.first if is_nodes(span.kind) else span.start, &slot.state.goal.target_hint)
     while at < index.size and order_key(&index.data[at]) < order_key(&span):
         spend(run.budget, 1)
         at += 1

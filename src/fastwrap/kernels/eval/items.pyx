@@ -1,6 +1,4 @@
 # `subitem`. The page's items are read once for all rules. A text as the parent is read as JSON-LD by itself.
-#
-# The rule's slot counts in `state[1]` the scripts that could not be read, and in `state[2]` the share that it has used.
 
 cdef int read_page_items(Run* run) except -1 nogil:
     """Read all three syntaxes in one pass over the elements."""
@@ -60,7 +58,7 @@ cdef int is_wanted_item(Run* run, const Graph* graph, const Item* item, int32_t 
 cdef int count_unreadable(Run* run, const Rule* rule, const Graph* graph, Span scope) except -1 nogil:
     cdef Py_ssize_t hint = 0, at = seek(graph.unreadable.data, 1, graph.unreadable.size, scope.first, &hint)
     while at < graph.unreadable.size and graph.unreadable.data[at] <= scope.last:
-        run.slots[rule.slot].state[1] += 1
+        run.slots[rule.slot].counts.unreadable += 1
         if rule.key >= 0:
             append_int(&run.unreadable, rule.key)
         at += 1
@@ -71,7 +69,7 @@ cdef int propose_items(Run* run, Search* search) except -1 nogil:
     cdef const Rule* rule = search.rule
     cdef Span scope = search.source, text
     cdef Graph* graph = &run.graph
-    cdef Slot* slot = &run.slots[rule.slot]
+    cdef RuleState* state = &run.slots[rule.slot].state.rule
     cdef Speller speller
     cdef Py_ssize_t at
     if not is_nodes(scope.kind) or run.tree.syntax == JSON_SYNTAX and scope.first <= run.nodes.last[0]:
@@ -83,10 +81,10 @@ cdef int propose_items(Run* run, Search* search) except -1 nogil:
     elif not graph.is_read:
         read_page_items(run)
     count_unreadable(run, rule, graph, scope)
-    speller = Speller(graph, &run.json.spelled, run.budget, share_of(graph) - slot.state[2], 0, 0)
+    speller = Speller(graph, &run.json.spelled, run.budget, share_of(graph) - state.item_share_used, 0, 0)
     at = item_count(graph)
     if at:
-        at = seek(&item_at(graph, 0).node, sizeof(Item) // sizeof(int32_t), at, scope.first, &slot.hints[0])
+        at = seek(&item_at(graph, 0).node, sizeof(Item) // sizeof(int32_t), at, scope.first, &state.item_hint)
     while at < item_count(graph) and item_at(graph, at).node <= scope.last and search.kept.size < search.stop:
         if is_wanted_item(run, graph, item_at(graph, at), rule.item_types, scope):
             run.json.spelled.size, text = 0, span_of(STRING, item_at(graph, at).node, ITEM_JSON, 0, 0)
@@ -96,5 +94,5 @@ cdef int propose_items(Run* run, Search* search) except -1 nogil:
         spend(run.budget, 2)
         at += 1
     if graph == &run.graph:
-        slot.state[2] = share_of(graph) - speller.share
+        state.item_share_used = share_of(graph) - speller.share
     return 0

@@ -67,5 +67,5 @@ cdef int push_measured(Run* run, const Expression* e, Span text) except -1 nogil
         return 0
     size = snprintf(spelled, sizeof(spelled), "%.12g", total)  # without the noise of a binary product
     push_text(run, slice_of(<uint8_t*>spelled, <uint8_t*>spelled + size), MACHINE_TEXT)
-    run.items.data[run.items.size - 1].last = A_JSON_NUMBER  # it has one value in every locale
+    run.items.data[run.items.size - 1].origin = A_JSON_NUMBER  # it has one value in every locale
     return 0

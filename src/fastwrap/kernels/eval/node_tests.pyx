@@ -15,19 +15,19 @@ cdef bint has_word(Slice text, Slice word) noexcept nogil:
 
 
 cdef int includes(Run* run, const Test* test, Span text) except -1 nogil:
-    """Nested nodes ask about nested texts, so the slot remembers the last search: its start, its stop, and a hit."""
-    cdef int64_t* searched = run.slots[test.slot].state
+    """Return whether a text holds the test's string. Nested nodes have nested texts, so the last search may answer."""
+    cdef TestState* last = &run.slots[test.slot].state.test
     cdef Slice wanted = run.program.strings[test.value]
     cdef Py_ssize_t size = wanted.end - wanted.start
     cdef const uint8_t* hit
     if text.end - text.start < size or not size:
         return not size
-    if not searched[0] <= text.start <= (searched[1] - size if searched[2] else searched[1] - (text.end - text.start)):
+    if not last.search_start <= text.start <= last.search_stop - (size if last.has_hit else text.end - text.start):
         hit = find_text(run.text.utf8.data + text.start, run.text.utf8.data + text.end, wanted)
-        searched[0], searched[2] = text.start, hit != NULL
-        searched[1] = text.end if hit == NULL else hit + size - run.text.utf8.data
-        spend(run.budget, (searched[1] - searched[0]) >> 3)
-    return searched[2] and searched[1] <= text.end
+        last.search_start, last.has_hit = text.start, hit != NULL
+        last.search_stop = text.end if hit == NULL else hit + size - run.text.utf8.data
+        spend(run.budget, (last.search_stop - last.search_start) >> 3)
+    return last.has_hit and last.search_stop <= text.end
 
 
 cdef int value_passes(Run* run, const Test* test, Span value) except -1 nogil:

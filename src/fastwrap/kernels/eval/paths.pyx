@@ -1,7 +1,7 @@
 # Tree paths, a step at a time. Every step maps a sorted list of nodes to another in one pass.
 #
 # A step's slot holds its result in `ints`. Nested sources would have it scan the same nodes again and again, so once it
-# has scanned the page twice over (`state[0]`), it lists all its matches in `more` and answers from there.
+# has scanned the page twice over, it lists all its matches in `more` and answers from there.
 
 cdef enum:  # in place of a step's tag
     ANY_ELEMENT = -1
@@ -18,19 +18,20 @@ cdef inline bint goes_down(const Step* step) noexcept nogil:
 
 
 cdef inline bint goes_out(const Step* step) noexcept nogil:
-    return step.axis in (ROOT_AXIS, PARENT_AXIS, ANCESTOR_AXIS, ANCESTOR_OR_SELF_AXIS, FOLLOWING_AXIS, PRECEDING_AXIS)
+    return step.axis in (ROOT_AXIS, PARENT_AXIS, ANCESTOR_AXIS, ANCESTOR_OR_SELF_AXIS, LATER_SIBLING_AXIS,
+                         EARLIER_SIBLING_AXIS)
 
 
 cdef inline int accepts(Run* run, const Step* step, int32_t node) except -1 nogil:
     if not is_named(run, step.tag, step.leaves, node):
         return False
-    run.slots[step.slot].counts[0] += 1
+    run.slots[step.slot].counts.tried += 1
     return step.test < 0 or passes(run, step.test, node_span(run, node))
 
 
 cdef inline int accepts_as_bound(Run* run, int32_t step, int32_t child) except -1 nogil:
     cdef bint accepted = accepts(run, &run.program.steps[step], child)
-    run.slots[run.program.steps[step].slot].counts[1] += accepted
+    run.slots[run.program.steps[step].slot].counts.passed += accepted
     return accepted
 
 
@@ -51,12 +52,12 @@ cdef int scan_nodes(
         while hits and out.size < most:
             found = node + lowest_bit(hits)
             hits &= hits - 1
-            run.slots[step.slot].counts[0] += 1
+            run.slots[step.slot].counts.tried += 1
             run.tested_count += step.candidates >= 0 or step.holders >= 0
             if step.test < 0 or passes(run, step.test, node_span(run, found)):
                 append_int(out, found)
         node = min(node + 32, stop)
-    run.slots[step.slot].state[0] += node - first
+    run.slots[step.slot].state.step.scanned_nodes += node - first
     return spend(run.budget, (node - first) >> 3)
 
 
@@ -64,14 +65,15 @@ cdef int scan_candidates(
     Run* run, const Step* step, int32_t node, int32_t stop, Ints* out, Py_ssize_t most
 ) except -1 nogil:
     cdef const Ints* listed = &run.slots[step.candidates].ints
-    cdef Py_ssize_t first = seek(listed.data, 1, listed.size, node, &run.slots[step.slot].hints[1]), at = first
+    cdef Py_ssize_t first = seek(listed.data, 1, listed.size, node, &run.slots[step.slot].state.step.candidate_hint)
+    cdef Py_ssize_t at = first
     while at < listed.size and listed.data[at] < stop and out.size < most:
         if (is_named(run, step.tag, False, listed.data[at])
                 if step.asks_only_word and run.slots[step.candidates].more.data[at]
                 else <bint>accepts(run, step, listed.data[at])):
             append_int(out, listed.data[at])
         at += 1
-    run.slots[step.slot].state[0] += at - first
+    run.slots[step.slot].state.step.scanned_nodes += at - first
     return spend(run.budget, at - first)
 
 
@@ -110,10 +112,10 @@ cdef int list_all_matches(Run* run, const Step* step) except -1 nogil:
 cdef int select_between(Run* run, const Step* step, int32_t first, int32_t last, Py_ssize_t most) except -1 nogil:
     cdef Slot* slot = &run.slots[step.slot]
     cdef Py_ssize_t at
-    if slot.state[0] <= 2 * run.nodes.count or step.scoped or run.program.explaining:
+    if slot.state.step.scanned_nodes <= 2 * run.nodes.count or step.scoped or run.program.explaining:
         return find_nodes(run, step, first, last + 1, &slot.ints, most)
     list_all_matches(run, step)
-    at = seek(slot.more.data, 1, slot.more.size, first, &slot.hints[0])
+    at = seek(slot.more.data, 1, slot.more.size, first, &slot.state.step.first_match_hint)
     while slot.more.data[at] <= last and slot.ints.size < most:
         append_int(&slot.ints, slot.more.data[at])
         at += 1
@@ -198,7 +200,7 @@ cdef int step_from_region(Run* run, const Step* step, Span region, Py_ssize_t mo
         return keep_positions(run, step, reached, 0)
     append_children(run, region, &run.stack)
     if goes_out(step) and run.stack.size > base:
-        child = run.stack.data[run.stack.size - 1 if step.axis == FOLLOWING_AXIS else base]
+        child = run.stack.data[run.stack.size - 1 if step.axis == LATER_SIBLING_AXIS else base]
         edge.data, edge.size, run.stack.size = &child, 1, base
         return take_step(run, step, &edge, INT32_MAX)
     for index in range(base, run.stack.size):
@@ -215,9 +217,9 @@ cdef inline bint has_been_here(Run* run, const Step* step, Py_ssize_t most) noex
     """Many sources go up to one node. What the later steps found from there is then still in their slots."""
     cdef Slot* slot = &run.slots[step.slot]
     cdef int64_t place = most << 32 | slot.ints.data[0] + 1 if slot.ints.size == 1 else 0
-    if place and place == slot.state[2] and not run.program.explaining:
+    if place and place == slot.state.step.last_junction and not run.program.explaining:
         return True
-    slot.state[2] = place
+    slot.state.step.last_junction = place
     return False
 
 
@@ -237,7 +239,7 @@ cdef Ints* follow_branch(Run* run, int32_t path, Span source, Py_ssize_t most) e
         else:
             take_step(run, step, context, enough_here)
         spend(run.budget, 1 + reached.size)
-        run.slots[step.slot].counts[1] += reached.size
+        run.slots[step.slot].counts.passed += reached.size
         if step.is_junction and has_been_here(run, step, most):
             while not step.is_last:
                 step += 1
@@ -280,6 +282,6 @@ cdef inline bint is_self_path(const Run* run, int32_t path) noexcept nogil:
 cdef inline int self_passes(Run* run, int32_t path, Span source) except -1 nogil:
     cdef const Step* step = &run.program.steps[path]
     cdef bint holds = step.test < 0 or passes(run, step.test, source)
-    run.slots[step.slot].counts[0] += 1
-    run.slots[step.slot].counts[1] += holds
+    run.slots[step.slot].counts.tried += 1
+    run.slots[step.slot].counts.passed += holds
     return holds

@@ -51,7 +51,7 @@ cdef int apply_fallbacks(Run* run, const Edge* edge, Span source, Spans* kept) e
 cdef inline int apply_edge(Run* run, const Edge* edge, Span source, Spans* kept) except -1 nogil:
     cdef Py_ssize_t base = kept.size
     cdef int32_t index
-    cdef int64_t* counts = run.slots[edge.slot].counts
+    cdef Counts* counts = &run.slots[edge.slot].counts
     run.parent_serial += 1
     if edge.fallbacks:
         apply_fallbacks(run, edge, source, kept)
@@ -63,11 +63,11 @@ cdef inline int apply_edge(Run* run, const Edge* edge, Span source, Spans* kept)
             drop_repeated_values(run, kept, base, &run.slots[edge.slot].spans)
         else:
             sort_once_each(kept, base, &run.spare)
-    counts[0] += 1
-    counts[1] += kept.size - base
+    counts.tried += 1
+    counts.passed += kept.size - base
     if edge.minimal:
         keep_minimal(kept, base)
-    counts[2] += kept.size - base
+    counts.minimal += kept.size - base
     run.instance_count += kept.size - base
     if unlikely(run.instance_count > run.budget.instances):
         exceed("instances", run.budget.instances)
@@ -97,10 +97,10 @@ cdef int evaluate_stratum(Run* run, const Edge* first, const Edge* last) except 
         progress = False
         spend(run.budget, 1)
         for index in range(last + 1 - first):
-            run.slots[first[index].slot].state[0] = instances_of(run, first[index].parent).size
+            run.slots[first[index].slot].state.edge.parent_count = instances_of(run, first[index].parent).size
         for index in range(last + 1 - first):
             edge = first + index
-            progress |= catch_up(run, edge, run.slots[edge.slot].state[0])
+            progress |= catch_up(run, edge, run.slots[edge.slot].state.edge.parent_count)
     return 0
 
 

@@ -8,8 +8,10 @@ cpdef enum Axis:
     SUBTREE_AXIS  # descendant-or-self
     QUERY_AXIS  # the descendants, and from the root also the root, as querySelectorAll has it
     ROOT_AXIS
-    PARENT_AXIS, ANCESTOR_AXIS, ANCESTOR_OR_SELF_AXIS, FOLLOWING_AXIS, PRECEDING_AXIS  # the last two are of siblings
+    PARENT_AXIS, ANCESTOR_AXIS, ANCESTOR_OR_SELF_AXIS, LATER_SIBLING_AXIS, EARLIER_SIBLING_AXIS
     COMPUTED_AXIS  # whatever the step's expression gives
+    FOLLOWING_AXIS, PRECEDING_AXIS, ATTRIBUTE_AXIS  # only an expression takes these three, and WHOLE_SET
+    WHOLE_SET  # no step, but predicates on a set of nodes, as in (//a)[2]
 
 
 cpdef enum TestKind:
@@ -79,7 +81,7 @@ cpdef enum Operator:  # each gives a list of items; the comments say what an Exp
     MAP  # table_row: a lexicon of strings
     MEASURE  # table_row: a regex of units; items: their lexicon, and a reader; number: the factor of a bare one, or 0
     TYPED, ABSOLUTE  # table_row: a reader
-    STEP  # items: an XPathAxis and a NodeTest; name; number: the last position that matters, 0 for any, -1 for none
+    STEP  # items: an Axis and a NodeTest; name; number: the last position that matters, 0 for any, -1 for none
     UNION
     WITH_ID  # table_row: that attribute
     COMPARED  # table_row: 1 less, 2 equal, 4 greater, 8 no number
@@ -87,11 +89,6 @@ cpdef enum Operator:  # each gives a list of items; the comments say what an Exp
     FIRST_TEXT, NUMBER_TEXT, TRUTH_TEXT, FIGURES, EXISTS, IS_TRUE, NOT_TRUE, ANY_TRUE, ALL_TRUE
     POSITION, SIZE, COUNT, SUM, ADD, SUBTRACT, MULTIPLY, DIVIDE, REMAINDER, FLOOR, CEILING, ROUND
     NAME, LOCAL_NAME, LENGTH, NORMALISE, TRANSLATE, SUBSTRING, TEXT_BEFORE, TEXT_AFTER, HAS_TEXT, HAS_START, HAS_END
-
-
-cpdef enum XPathAxis:  # XPath's axes, for the steps that only an expression can take
-    WHOLE_SET, TO_SELF, TO_CHILDREN, TO_DESCENDANTS, TO_SUBTREE, TO_PARENT, TO_ANCESTORS, TO_ANCESTORS_OR_SELF
-    TO_LATER_SIBLINGS, TO_EARLIER_SIBLINGS, TO_FOLLOWING, TO_PRECEDING, TO_ATTRIBUTES
 
 
 cpdef enum NodeTest:

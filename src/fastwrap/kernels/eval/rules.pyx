@@ -19,12 +19,12 @@ cdef inline int satisfies(Run* run, const Rule* rule, Span target, int side) exc
     for index in range(rule.condition_count):
         if condition[index].side == side:
             slot = &run.slots[condition[index].slot]
-            slot.counts[0] += 1
+            slot.counts.tried += 1
             if not solve(run, condition[index].goal):
                 if run.program.explaining and not slot.spans.size:
                     append_span(&slot.spans, target)
                 return False
-            slot.counts[1] += 1
+            slot.counts.passed += 1
     return True
 
 
@@ -39,11 +39,11 @@ cdef bint has_best_labels(Search* search, int32_t inexact_labels) noexcept nogil
 
 cdef inline int propose(Run* run, Search* search, Span target) except -1 nogil:
     """Keep the target if it qualifies, and say whether it did."""
-    run.slots[search.rule.slot].counts[0] += 1
+    run.slots[search.rule.slot].counts.tried += 1
     run.inexact_labels = 0
     if search.recursive and not is_smaller(target, search.source) or not satisfies(run, search.rule, target, WHOLE_RUN):
         return False
-    run.slots[search.rule.slot].counts[1] += 1
+    run.slots[search.rule.slot].counts.passed += 1
     if unlikely(search.rule.prefers_exact_labels) and not has_best_labels(search, run.inexact_labels):
         return False
     append_span(search.kept, target)
@@ -205,7 +205,7 @@ cdef inline int apply_rule(Run* run, const Rule* rule, Span source, bint recursi
     cdef Py_ssize_t base = kept.size
     cdef Search search
     cdef Span value
-    cdef int64_t* counts = run.slots[rule.slot].counts
+    cdef Counts* counts = &run.slots[rule.slot].counts
     cdef int64_t started = clock_if_timed(run)
     search.rule, search.source, search.recursive, search.kept = rule, source, recursive, kept
     search.stop = base + (rule.high if rule.low > 0 and rule.high > 0 and not run.program.explaining else INT32_MAX)
@@ -237,8 +237,8 @@ cdef inline int apply_rule(Run* run, const Rule* rule, Span source, bint recursi
         propose_runs(run, &search)
     else:
         unknown_kind("extraction", rule.extraction)
-    counts[2] += kept.size - base
+    counts.minimal += kept.size - base
     keep_range(rule, kept, base)
-    counts[3] += kept.size - base
-    run.slots[rule.slot].state[0] += clock_if_timed(run) - started
+    counts.in_range += kept.size - base
+    counts.nanoseconds += clock_if_timed(run) - started
     return 0

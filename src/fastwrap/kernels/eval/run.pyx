@@ -8,17 +8,6 @@ cdef enum:
     KEPT_DOCUMENTS = 8
 
 
-cdef struct Slot:
-    # Working storage for one row of a program's tables. Each kind of row says how it uses it.
-    Ints ints
-    Ints more
-    Ints skips
-    Spans spans
-    int64_t state[3]
-    Py_ssize_t hints[3]
-    int64_t counts[4]  # for `explain` and `bench`; plan/tables.py says what each row counts
-
-
 cdef struct Fragments:  # of markup, which `subhtml` has met
     Names texts
     Ints roots  # of those that have been parsed
@@ -137,9 +126,8 @@ cdef int begin_run(
     for index in range(program.slot_count):
         slot = &run.slots[index]
         slot.ints.size = slot.more.size = slot.skips.size = slot.spans.size = 0
-        memset(slot.state, 0, sizeof(slot.state))
-        memset(slot.hints, 0, sizeof(slot.hints))
-        memset(slot.counts, 0, sizeof(slot.counts))
+        memset(&slot.state, 0, sizeof(slot.state))
+        memset(&slot.counts, 0, sizeof(slot.counts))
     for index in range(program.tag_count):
         append_int(&run.tags, find_tag(tree, program.strings[program.tags[index]]))
     for index in range(KEPT_DOCUMENTS):
@@ -169,7 +157,6 @@ cdef inline Span node_span(const Run* run, int32_t node) noexcept nogil:
 
 
 cdef inline Span run_span(const Run* run, int32_t first_child, int32_t last_child) noexcept nogil:
-    # Until it is placed, a run keeps its last child in `end`.
     return span_of(RUN, first_child, run.nodes.last[last_child], 0, last_child)
 
 
@@ -200,7 +187,7 @@ cdef inline int place(Run* run, Span span, Span* placed) except -1 nogil:
     if is_nodes(span.kind):
         need_text(run, span.first if span.kind == NODE else run.nodes.parent[span.first])
         placed.start = run.text.start.data[span.first]
-        placed.end = run.text.end.data[span.first if span.kind == NODE else span.end]
+        placed.end = run.text.end.data[span.first if span.kind == NODE else span.last_child]
     return 0
 
 

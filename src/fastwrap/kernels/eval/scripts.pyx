@@ -6,8 +6,8 @@ cdef enum:
 
 cdef int is_json_ld(Run* run, Span text) except -1 nogil:
     cdef Slice kind
-    if text.kind != STRING or text.last < 0:
-        return text.kind == STRING and text.last == UNREAD_JSON_LD
+    if text.kind != STRING or text.origin < 0:
+        return text.kind == STRING and text.origin == UNREAD_JSON_LD
     if run.nodes.tag[text.first] != T_SCRIPT or not find_written(run.tree, text.first, "type", &kind):
         return False
     run.scratch.size = 0
@@ -104,7 +104,7 @@ cdef const JsonDocument* document_in(Run* run, Span text) except NULL nogil:
         if kept.end - kept.start < size:
             document, size = kept, kept.end - kept.start
     document.start, document.end, document.has_references = text.start, text.end, is_json_ld(run, text)
-    document.is_item, run.json.document = text.kind == STRING and text.last == ITEM_JSON, document
+    document.is_item, run.json.document = text.kind == STRING and text.origin == ITEM_JSON, document
     spend(run.budget, 20 + ((text.end - text.start) >> 2))
     find_root(run, document, text, False)
     return document
@@ -121,7 +121,7 @@ cdef inline int32_t origin_of_parts(const Json* j) noexcept nogil:
     return ITEM_JSON if j.document.is_item else READ_JSON
 
 
-cdef int list_by_library(Run* run, const Rule* rule, JsonValue subject, bint is_whole, Span origin) except -1 with gil:
+cdef int list_by_library(Run* run, const Rule* rule, JsonValue subject, bint is_whole, Span target) except -1 with gil:
     """jmespath gets plain JSON, which is kept for the page's other queries."""
     cdef dict kept = (<dict>run.page_notes).setdefault("json", {})
     cdef Spans* found = &run.slots[rule.slot].spans
@@ -137,34 +137,34 @@ cdef int list_by_library(Run* run, const Rule* rule, JsonValue subject, bint is_
         kept[place] = query.loaded(to_bytes(&run.json.spelled))
     spend(run.budget, 1000 + 2 * (subject.end - subject.start))
     for value, is_number in query.select(kept[place], is_whole):
-        run.json.spelled.size, origin.last = 0, A_JSON_NUMBER if is_number else origin_of_parts(&run.json)
+        run.json.spelled.size, target.origin = 0, A_JSON_NUMBER if is_number else origin_of_parts(&run.json)
         append_slice(&run.json.spelled, slice_of_bytes(value))
-        keep_spelled(run, &origin)
-        append_span(found, origin)
+        keep_spelled(run, &target)
+        append_span(found, target)
     return 0
 
 
-cdef int list_value(Run* run, const Rule* rule, JsonValue value, Span origin) except -1 nogil:
+cdef int list_value(Run* run, const Rule* rule, JsonValue value, Span target) except -1 nogil:
     cdef Json* j = &run.json
     cdef Spans* found = &run.slots[rule.slot].spans
     cdef Slice text
     if value.kind == JSON_NULL:
-        j.has_computed |= value.number == COMPUTED
+        j.has_computed |= value.null_cause == COMPUTED
         return 0
     if value.kind in (JSON_OBJECT, JSON_ARRAY) and rule.keeps_source and not run.program.keeps_all:
-        origin.last = UNREAD_JSON_LD if j.document.has_references else origin_of_parts(j)
-        return append_span(found, span_of(STRING, origin.first, origin.last, value.start, value.end))
-    j.spelled.size, origin.last = 0, A_JSON_NUMBER if is_json_number(value) else origin_of_parts(j)
+        target.origin = UNREAD_JSON_LD if j.document.has_references else origin_of_parts(j)
+        return append_span(found, span_of(STRING, target.first, target.origin, value.start, value.end))
+    j.spelled.size, target.origin = 0, A_JSON_NUMBER if is_json_number(value) else origin_of_parts(j)
     if is_json_text(value):
         string_text(j, value, 0, &text)
         append_slice(&j.spelled, text)
     else:
         serialise_json(j, value, 0)
-    keep_spelled(run, &origin)
-    return append_span(found, origin)
+    keep_spelled(run, &target)
+    return append_span(found, target)
 
 
-cdef int list_selected(Run* run, const Rule* rule, Span origin) except -1 nogil:
+cdef int list_selected(Run* run, const Rule* rule, Span target) except -1 nogil:
     """Into the rule's slot. A list gives its items."""
     cdef const Query* query = &run.program.queries[rule.query]
     cdef Json* j = &run.json
@@ -175,12 +175,12 @@ cdef int list_selected(Run* run, const Rule* rule, Span origin) except -1 nogil:
     if j.is_broken:
         return 0
     if j.is_declined or query.is_partial:
-        return list_by_library(run, rule, root if j.is_declined else result, j.is_declined, origin)
+        return list_by_library(run, rule, root if j.is_declined else result, j.is_declined, target)
     if not is_json_list(result):
-        return list_value(run, rule, result, origin)
+        return list_value(run, rule, result, target)
     members = members_of(result)
     while next_member(j, &members, &_key, &item):
-        list_value(run, rule, item, origin)
+        list_value(run, rule, item, target)
     return 0
 
 
@@ -211,7 +211,7 @@ cdef int list_from_text(Run* run, const Rule* rule, Span source, bint reads_code
     """Fill the rule's slot from each value in the text. Returns whether it gave nothing and was not all readable."""
     cdef Json* j = &run.json
     cdef Spans* found = &run.slots[rule.slot].spans
-    cdef Span text, origin = span_of(STRING, source.first, READ_JSON, 0, 0)
+    cdef Span text, target = span_of(STRING, source.first, READ_JSON, 0, 0)
     cdef bint is_broken
     cdef Py_ssize_t size
     found.size = 0
@@ -225,7 +225,7 @@ cdef int list_from_text(Run* run, const Rule* rule, Span source, bint reads_code
     is_broken = j.document.root_start < 0
     while j.document.root_start >= 0:
         j.is_broken, j.has_computed, size = False, False, found.size
-        list_selected(run, rule, origin)
+        list_selected(run, rule, target)
         is_broken |= j.is_broken or j.has_computed
         found.size = size if j.is_broken else found.size
         if not go_to_further_value(run, &text, &is_broken):
@@ -235,13 +235,15 @@ cdef int list_from_text(Run* run, const Rule* rule, Span source, bint reads_code
 
 cdef int plain_json_answers(Run* run, const Rule* rule) except -1 nogil:
     """Whether one of the page's scripts that is no code gives a value. Trackers have a `name` and a `url` too."""
-    cdef int64_t* known = &run.slots[rule.slot].state[2]
+    cdef RuleState* state = &run.slots[rule.slot].state.rule
     cdef Py_ssize_t index
-    for index in range(0 if known[0] else instances_of(run, rule.scripts).size):
-        if known[0] != 2:
-            list_from_text(run, rule, instances_of(run, rule.scripts).data[index], False)
-            known[0] = 1 + (run.slots[rule.slot].spans.size > 0)
-    return known[0] == 2
+    if not state.has_asked_plain_json:
+        state.has_asked_plain_json = True
+        for index in range(instances_of(run, rule.scripts).size):
+            if not state.plain_json_answers:
+                list_from_text(run, rule, instances_of(run, rule.scripts).data[index], False)
+                state.plain_json_answers = run.slots[rule.slot].spans.size > 0
+    return state.plain_json_answers
 
 
 cdef int propose_json(Run* run, Search* search) except -1 nogil:
@@ -254,9 +256,9 @@ cdef int propose_json(Run* run, Search* search) except -1 nogil:
     is_unreadable = list_from_text(run, rule, search.source, not has_rivals)
     if has_rivals and not found.size and j.document != NULL and j.document.is_in_code:
         is_unreadable = not plain_json_answers(run, rule) and list_from_text(run, rule, search.source, True)
-        found.size = 0 if run.slots[rule.slot].state[2] == 2 else found.size
+        found.size = 0 if run.slots[rule.slot].state.rule.plain_json_answers else found.size
     if is_unreadable:
-        run.slots[rule.slot].state[1] += 1
+        run.slots[rule.slot].counts.unreadable += 1
         return append_int(&run.unreadable, rule.key) if rule.key >= 0 else 0
     for at in range(found.size):
         if search.kept.size < search.stop:

@@ -7,28 +7,51 @@ cpdef enum SpanKind:
     STRING  # other text: an attribute's value, or a script's
     VALUE  # a number, a date or a distance, which only a variable or an expression can hold
     TOP_NODE  # this and the next two are XPath's, and only an expression can hold them
-    ATTRIBUTE_NODE  # `first` is its element, and `last` twice its place there, plus one if machines write it
-    COMMENT_NODE  # `first` is the node before it, and `last` its piece
+    ATTRIBUTE_NODE
+    COMMENT_NODE
+    ROUTED_INSTANCE  # an instance on its way into a record, in output/records.pyx
 
 
-cdef enum:  # where a STRING comes from, if not from a node
+cdef enum:  # the `origin` of a STRING that is not simply a node's attribute or raw text
     A_JSON_NUMBER = -1
-    READ_JSON = -2  # its references are decoded
+    READ_JSON = -2  # its character references are decoded
     UNREAD_JSON_LD = -3
     MACHINE_TEXT = -4  # an attribute such as `content`, or a constant
     PAGE_TEXT = -5
     OTHER_TEXT = -6
     REPOINTED_TEXT = -7  # the wrapper has put a point or a comma into it
     ITEM_JSON = -8  # an item, or a part of one
-    ORIGINS = 16  # a STRING that has been given a type has so many times its reader's number, plus one, taken off
+    ORIGINS = 16  # `with_reader` packs a type's reader into the origin, in multiples of this
 
 
-cdef struct Span:
-    int32_t kind
-    int32_t first  # the nodes it covers; for TEXT, those it may cover; for STRING, the node it came from
-    int32_t last  # for a STRING, that node again, or where it comes from
-    int32_t start  # bytes in the text buffer; a NODE or RUN gets them only from `place`
-    int32_t end
+# A span's `kind` says which name of each union applies. Cython has no anonymous unions, so the struct is written in C.
+cdef extern from *:
+    """
+    typedef struct {
+        int32_t kind;
+        union { int32_t first, instance; };
+        union { int32_t last, origin, piece, edge; struct { uint32_t is_for_machines: 1, place: 31; }; };
+        int32_t start;
+        union { int32_t end, last_child, rank; };
+    } Span;
+    """
+    ctypedef struct Span:
+        int32_t kind
+        # The nodes that it covers, or for a TEXT may cover. A STRING and an ATTRIBUTE_NODE have only `first`, which is
+        # their element. For a COMMENT_NODE, `first` is the node before it.
+        int32_t first
+        int32_t last
+        # Its bytes in the text buffer. A NODE or a RUN gets them only from `place`.
+        int32_t start
+        int32_t end
+        int32_t last_child  # RUN, until it is placed
+        int32_t origin  # STRING: its node, or one of the negative origins above
+        int32_t piece  # COMMENT_NODE: its index in the tree's pieces
+        int32_t place  # ATTRIBUTE_NODE: its position among its element's attributes, from 1
+        bint is_for_machines  # ATTRIBUTE_NODE: its value has one notation in all locales, as `content` has
+        int32_t instance  # ROUTED_INSTANCE: its number among the instances of its pattern
+        int32_t edge  # ROUTED_INSTANCE: the edge that gave it
+        int32_t rank  # ROUTED_INSTANCE: the rank of its rule, if the rules are fallbacks
 
 
 cdef struct Spans:

@@ -1,27 +1,6 @@
 # Tests of a node's place in the tree. Each remembers its answers by node, which keeps long chains of siblings and
 # ancestors linear. An answer that depends on the source is stamped with it.
 
-cdef int list_previous_siblings(Run* run) except -1 nogil:
-    cdef int32_t node, following
-    fill_ints(&run.previous, run.nodes.count, -1)
-    for node in range(1, run.nodes.count):
-        following = run.nodes.last[node] + 1
-        if following <= run.nodes.last[run.nodes.parent[node]]:
-            run.previous.data[following] = node
-    return 0
-
-
-cdef inline int32_t neighbour(Run* run, int32_t node, int32_t axis) except -2 nogil:
-    """The next node along an axis of ancestors or siblings, or -1."""
-    if axis == PRECEDING_AXIS:
-        if unlikely(not run.previous.size):
-            list_previous_siblings(run)
-        return run.previous.data[node]
-    if axis != FOLLOWING_AXIS:
-        return run.nodes.parent[node]
-    return run.nodes.last[node] + 1 if node and run.nodes.last[node] < run.nodes.last[run.nodes.parent[node]] else -1
-
-
 cdef inline int32_t neighbour_element(Run* run, int32_t node, int32_t axis) except -2 nogil:
     node = neighbour(run, node, axis)
     while node >= 0 and run.nodes.tag[node] == T_LEAF:
@@ -69,7 +48,7 @@ cdef int count_siblings(Run* run, const Test* test, int32_t node) except -1 nogi
             append_int(&run.stack, sibling)
         elif test.left >= 0:
             memory.data[sibling] = -1
-        sibling = neighbour(run, sibling, FOLLOWING_AXIS)
+        sibling = neighbour(run, sibling, LATER_SIBLING_AXIS)
     count = run.stack.size - base
     for index in range(count):
         memory.data[run.stack.data[base + index]] = count - index if test.from_end else index + 1

@@ -70,7 +70,7 @@ cdef int push_replaced(Run* run, const Expression* e, Span text) except -1 nogil
                 spend(run.budget, 1 + run.program.strings[piece].end - run.program.strings[piece].start)
                 append_slice(&run.text.utf8, run.program.strings[piece])
                 if has_point(run.program.strings[piece]) and not is_from_machine(text):
-                    text.last = REPOINTED_TEXT
+                    text.origin = REPOINTED_TEXT
             elif offsets[2 * ~piece] >= 0:
                 copy_text(run, text, offsets[2 * ~piece], offsets[2 * ~piece + 1])
         at, copied = at + match_width(run, e.table_row), offsets[1]
@@ -163,14 +163,14 @@ cdef int join_strings(Run* run, Py_ssize_t base, Slice separator) except -1 nogi
             spend(run.budget, separator.end - separator.start)
             append_slice(&run.text.utf8, separator)
         part = run.items.data[index]
-        if index > base and part.last == PAGE_TEXT == run.items.data[index - 1].last:
+        if index > base and part.origin == PAGE_TEXT == run.items.data[index - 1].origin:
             note_joined_digits(run, start, part)
         copy_text(run, part, part.start, part.end)
-        is_repointed |= part.last == REPOINTED_TEXT or part.end - part.start == 1 and has_point(text_slice(run, part))
-        if part.last != text.last:
-            text.last = OTHER_TEXT
+        is_repointed |= part.origin == REPOINTED_TEXT or part.end - part.start == 1 and has_point(text_slice(run, part))
+        if part.origin != text.origin:
+            text.origin = OTHER_TEXT
     if is_repointed:
-        text.last = REPOINTED_TEXT
+        text.origin = REPOINTED_TEXT
     run.items.size = base + 1
     return end_text(run, text, start, &run.items.data[base])
 

@@ -15,7 +15,7 @@ cdef class Notations:
 
 
 cdef inline int32_t origin_of(Span text) noexcept nogil:
-    return PAGE_TEXT if text.kind != STRING else OTHER_TEXT if text.last >= 0 else -(-text.last % ORIGINS)
+    return PAGE_TEXT if text.kind != STRING else OTHER_TEXT if text.origin >= 0 else -(-text.origin % ORIGINS)
 
 
 cdef inline bint is_from_machine(Span text) noexcept nogil:
@@ -23,12 +23,12 @@ cdef inline bint is_from_machine(Span text) noexcept nogil:
 
 
 cdef inline Span with_reader(Span text, int32_t reader) noexcept nogil:
-    text.last = origin_of(text) - ORIGINS * (reader + 1)
+    text.origin = origin_of(text) - ORIGINS * (reader + 1)
     return text
 
 
 cdef inline int32_t reader_of(Span text) noexcept nogil:
-    return -text.last // ORIGINS - 1 if text.kind == STRING and text.last < 0 else -1
+    return -text.origin // ORIGINS - 1 if text.kind == STRING and text.origin < 0 else -1
 
 
 cdef int find_base(Run* run) except -1 nogil:
@@ -76,7 +76,8 @@ cdef Slice stated_language(const Run* run) noexcept nogil:
 cdef int32_t find_language(Run* run, Span text, Slice* language) except -3 nogil:
     """The nearest element with a `lang`, or -1. It is -2 for a text that need not be in the page's notation at all."""
     cdef int32_t node = min(text.first, text.last) if text.kind == TEXT else text.first
-    if origin_of(text) == REPOINTED_TEXT or text.kind == STRING and text.last >= 0 and run.nodes.tag[node] == T_SCRIPT:
+    cdef bint is_script = text.kind == STRING and text.origin >= 0 and run.nodes.tag[node] == T_SCRIPT
+    if origin_of(text) == REPOINTED_TEXT or is_script:
         return -2
     if text.kind == TEXT and run.text.end.data[node] < text.end:  # that is only its first child
         node = run.nodes.parent[node]
@@ -101,11 +102,11 @@ cdef Slice top_level_domain(Slice url) noexcept nogil:
 
 
 cdef const Program* notations_around(Run* run, const Reader* reader, Span text) except NULL nogil:
-    """The slot keeps the last that were found, and where."""
-    cdef int64_t* kept = run.slots[reader.slot].state
+    """Return the number and date notations of a text's language."""
+    cdef ReaderState* kept = &run.slots[reader.slot].state.reader
     cdef Slice language
     cdef int32_t holder = find_language(run, text, &language)
-    if not kept[0] or kept[1] != holder:
+    if kept.notations == NULL or kept.language_holder != holder:
         if holder < 0:
             language = stated_language(run) if holder == -1 else slice_of(run.language.start, run.language.start)
         language.end = min(language.end, language.start + 64)
@@ -113,8 +114,8 @@ cdef const Program* notations_around(Run* run, const Reader* reader, Span text) 
         with gil:
             notations = (<object>run.program.tables).notations_for(
                 slice_to_bytes(language), reader.type, slice_to_bytes(top_level_domain(run.url)))
-            kept[0], kept[1] = <int64_t>&(<Notations?>notations).program, holder
-    return <const Program*>kept[0]
+            kept.notations, kept.language_holder = &(<Notations?>notations).program, holder
+    return kept.notations
 
 
 cdef int read_plain_decimal(Slice text, Reading* out) except -1 nogil:

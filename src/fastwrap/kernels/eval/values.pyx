@@ -103,7 +103,7 @@ cdef inline int own_attribute(Run* run, const AttributeKey* key, int32_t node, S
         return False
     value[0] = span_of(STRING, node, node, slot.ints.data[node] - 1, slot.more.data[node])
     if is_written(key) and is_for_machines(run.program.strings[key.name]):
-        value.last = MACHINE_TEXT
+        value.origin = MACHINE_TEXT
     return True
 
 
@@ -132,7 +132,7 @@ cdef inline int attribute_of(Run* run, int32_t attribute, Span span, Span* value
     cdef int32_t start
     if key.kind == ELEMENT_TEXT or key.kind == OWN_TEXT and (is_leaf or is_raw(run, span)):
         text_of(run, span, value)
-        value.kind, value.first, value.last = STRING, span.first, span.first
+        value.kind, value.first, value.origin = STRING, span.first, span.first
         return True
     if span.kind == NODE:
         if is_leaf and key.kind == INHERITED_OR_WRITTEN:

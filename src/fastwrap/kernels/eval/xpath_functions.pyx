@@ -192,7 +192,7 @@ cdef int push_name(Run* run, Span item, bint is_local) except -1 nogil:
     if item.kind == NODE and run.nodes.tag[item.first] != T_LEAF:
         append_slice(&run.scratch, tag_name(run.tree, run.nodes.tag[item.first]))
     elif item.kind == ATTRIBUTE_NODE:
-        for _place in range(item.last >> 1):
+        for _place in range(item.place):
             next_attribute(&cursor, &attribute)
         append_name(&run.scratch, attribute.name)
     name = contents(&run.scratch)

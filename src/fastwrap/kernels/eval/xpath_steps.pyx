@@ -1,8 +1,8 @@
 # The steps of XPath that eval/paths.pyx cannot take: along any axis, and to or from attributes and comments.
 
-cdef struct Walk:  # along one axis from one node
+cdef struct Walk:  # one step of an XPath, as it is taken from one item
     const Expression* step
-    int32_t course
+    int32_t axis
     int32_t test
     Py_ssize_t stop  # the size of `run.items` at which it has enough
 
@@ -12,7 +12,7 @@ cdef inline int64_t place_in_page(const Span* item) noexcept nogil:
     if item.kind == TOP_NODE:
         return (<int64_t>item.first << 32) - 1
     return <int64_t>item.first << 32 | (
-        item.last if item.kind == ATTRIBUTE_NODE else (1LL << 31) + item.last if item.kind == COMMENT_NODE else 0)
+        item.place if item.kind == ATTRIBUTE_NODE else (1LL << 31) + item.piece if item.kind == COMMENT_NODE else 0)
 
 
 cdef int compare_places(const void* a, const void* b) noexcept nogil:
@@ -39,68 +39,62 @@ cdef int put_in_page_order(Run* run, Py_ssize_t base) except -1 nogil:
     return 0
 
 
-cdef inline bint is_fragment_root(const Nodes* nodes, int32_t node) noexcept nogil:
-    return nodes.parent[node] == 0 and node > nodes.last[0]
-
-
 cdef inline int32_t holder_of(const Run* run, Span item) noexcept nogil:
-    """Its parent element, or -1."""
-    cdef int32_t owner = run.nodes.pieces[item.last].owner if item.kind == COMMENT_NODE else item.first
+    """Return the element that is an item's parent, or -1."""
+    cdef int32_t owner = run.nodes.pieces[item.piece].owner if item.kind == COMMENT_NODE else item.first
     if item.kind == ATTRIBUTE_NODE or item.kind == COMMENT_NODE and run.nodes.tag[owner] != T_LEAF:
         return owner
-    return -1 if item.kind == TOP_NODE or is_fragment_root(run.nodes, owner) else run.nodes.parent[owner]
+    return -1 if item.kind == TOP_NODE else parent_of(run.nodes, owner)
 
 
-cdef inline int visit(Run* run, const Walk* walk, int32_t node) except -1 nogil:
-    """Whether the walk goes on."""
-    cdef int32_t tag = run.nodes.tag[node]
-    spend(run.budget, 1)
-    if (walk.test in (ANY_KIND, ONLY_LEAVES) if tag == T_LEAF else walk.test in (ANY_KIND, ANY_NAME)
-            or walk.test == ONE_NAME and tag == run.tags.data[walk.step.name]):
-        append_span(&run.items, node_span(run, node))
-    return run.items.size < walk.stop
-
-
-cdef int walk_up(Run* run, const Walk* walk, Span item) except -1 nogil:
-    cdef int32_t node = holder_of(run, item)
-    while node >= 0 and visit(run, walk, node) and walk.course != TO_PARENT:
-        node = holder_of(run, node_span(run, node))
-    return 0
-
-
-cdef int walk_down(Run* run, const Walk* walk, Span item) except -1 nogil:
-    cdef int32_t node = item.first + (item.kind == NODE)
-    if walk.course == TO_CHILDREN and walk.test == ONLY_LEAVES and is_raw(run, item):
-        return 0 if is_empty(run, item.first) else append_span(&run.items, item)
-    while item.kind in (NODE, TOP_NODE) and node <= item.last and visit(run, walk, node):
-        node = run.nodes.last[node] + 1 if walk.course == TO_CHILDREN else node + 1
-    return 0
-
-
-cdef int walk_sideways(Run* run, const Walk* walk, Span item) except -1 nogil:
-    cdef int32_t holder = holder_of(run, item), root = root_of_node(run.nodes, item.first), node
-    cdef bint among_siblings = walk.course in (TO_LATER_SIBLINGS, TO_EARLIER_SIBLINGS)
-    if holder < 0 or among_siblings and item.kind == ATTRIBUTE_NODE:
+cdef int begin_walk_from_item(Run* run, AxisWalk* walk, int32_t axis, Span item) except -1 nogil:
+    """Go to the first node on an axis. Attributes, comments and the top of the page have no node to start from."""
+    cdef int32_t holder = holder_of(run, item), sibling = item.first
+    walk.node = -1
+    if item.kind == NODE:
+        return begin_walk(run, walk, axis, item.first)
+    if item.kind == TOP_NODE and axis in (CHILD_AXIS, DESCENDANT_AXIS, SUBTREE_AXIS):
+        return begin_walk(run, walk, SELF_AXIS if axis == CHILD_AXIS else SUBTREE_AXIS, item.first)
+    if holder < 0:
         return 0
-    if walk.course in (TO_FOLLOWING, TO_LATER_SIBLINGS):
-        node = (item.last if item.kind == NODE else item.first) + 1
-        while node <= run.nodes.last[holder if among_siblings else root] and visit(run, walk, node):
-            node = run.nodes.last[node] + 1 if among_siblings else node + 1
-        return 0
-    node = item.first - (item.kind != COMMENT_NODE)
-    while node > (holder if among_siblings else root):
-        while among_siblings and run.nodes.parent[node] != holder:
-            node = run.nodes.parent[node]
+    if axis in (PARENT_AXIS, ANCESTOR_AXIS, ANCESTOR_OR_SELF_AXIS):
+        return begin_walk(run, walk, SELF_AXIS if axis == PARENT_AXIS else ANCESTOR_OR_SELF_AXIS, holder)
+    # The item stands just after the node `item.first`, in document order.
+    if axis in (FOLLOWING_AXIS, PRECEDING_AXIS):
+        walk[0] = AxisWalk(axis, item.first, holder, run.nodes.last[root_of_node(run.nodes, holder)])
+        if axis == FOLLOWING_AXIS or item.first <= holder <= run.nodes.last[item.first]:
+            advance_walk(run, walk)
+    elif item.kind == COMMENT_NODE and axis == LATER_SIBLING_AXIS and item.first < run.nodes.last[holder]:
+        walk[0] = AxisWalk(axis, item.first + 1, holder, 0)
+    elif item.kind == COMMENT_NODE and axis == EARLIER_SIBLING_AXIS and item.first > holder:
+        while run.nodes.parent[sibling] != holder:
+            sibling = run.nodes.parent[sibling]
             spend(run.budget, 1)
-        if not node <= holder <= run.nodes.last[node] and not visit(run, walk, node):
-            break
-        node -= 1
+        walk[0] = AxisWalk(axis, sibling, holder, 0)
+    return 0
+
+
+cdef inline bint passes_node_test(const Run* run, const Walk* walk, int32_t tag) noexcept nogil:
+    if tag == T_LEAF:
+        return walk.test in (ANY_KIND, ONLY_LEAVES)
+    return walk.test in (ANY_KIND, ANY_NAME) or walk.test == ONE_NAME and tag == run.tags.data[walk.step.name]
+
+
+cdef int walk_nodes(Run* run, const Walk* walk, Span item) except -1 nogil:
+    cdef AxisWalk along
+    begin_walk_from_item(run, &along, walk.axis, item)
+    while along.node >= 0 and run.items.size < walk.stop:
+        spend(run.budget, 1)
+        if passes_node_test(run, walk, run.nodes.tag[along.node]):
+            append_span(&run.items, node_span(run, along.node))
+        advance_walk(run, &along)
     return 0
 
 
 cdef int walk_attributes_of(Run* run, const Walk* walk, int32_t node) except -1 nogil:
     cdef AttributeCursor cursor = attributes_at(run.tree, run.nodes.attributes[node])
     cdef Attribute attribute
+    cdef Span found
     cdef int32_t place = 0, start
     cdef Py_ssize_t count
     clear_names(&run.seen_names)
@@ -117,36 +111,37 @@ cdef int walk_attributes_of(Run* run, const Walk* walk, int32_t node) except -1 
         start = run.text.utf8.size
         append_value(&run.text.utf8, attribute.value, cursor.limit)
         spend(run.budget, 2 * (run.text.utf8.size - start))
-        append_span(&run.items, span_of(
-            ATTRIBUTE_NODE, node, 2 * place + is_for_machines(attribute.name), start, run.text.utf8.size))
+        found = span_of(ATTRIBUTE_NODE, node, 0, start, run.text.utf8.size)
+        found.place, found.is_for_machines = place, is_for_machines(attribute.name) != 0
+        append_span(&run.items, found)
         if walk.test == ONE_NAME:
             break
     return 0
 
 
-cdef bint is_on_axis(const Run* run, int32_t course, Span item, Span comment) noexcept nogil:
+cdef bint is_on_axis(const Run* run, int32_t axis, Span item, Span comment) noexcept nogil:
     cdef int32_t holder = holder_of(run, comment)
     cdef bint is_inside = item.kind in (NODE, TOP_NODE) and item.first <= holder <= item.last
     cdef int order = compare_places(&comment, &item)
-    if course in (TO_CHILDREN, TO_DESCENDANTS, TO_SUBTREE):
-        return is_inside and (course != TO_CHILDREN or holder == item.first and item.kind == NODE)
-    if course in (TO_LATER_SIBLINGS, TO_EARLIER_SIBLINGS) and (
+    if axis in (CHILD_AXIS, DESCENDANT_AXIS, SUBTREE_AXIS):
+        return is_inside and (axis != CHILD_AXIS or holder == item.first and item.kind == NODE)
+    if axis in (LATER_SIBLING_AXIS, EARLIER_SIBLING_AXIS) and (
             holder != holder_of(run, item) or item.kind == ATTRIBUTE_NODE):
         return False
-    return order > 0 and not is_inside if course in (TO_FOLLOWING, TO_LATER_SIBLINGS) else order < 0
+    return order > 0 and not is_inside if axis in (FOLLOWING_AXIS, LATER_SIBLING_AXIS) else order < 0
 
 
 cdef int walk_comments(Run* run, const Walk* walk, Span item) except -1 nogil:
-    cdef bint is_downward = walk.course in (TO_CHILDREN, TO_DESCENDANTS, TO_SUBTREE)
+    cdef bint is_downward = walk.axis in (CHILD_AXIS, DESCENDANT_AXIS, SUBTREE_AXIS)
     cdef int32_t scope = (item.first if is_downward else root_of_node(run.nodes, item.first)
-                          if walk.course in (TO_FOLLOWING, TO_PRECEDING) else holder_of(run, item))
+                          if walk.axis in (FOLLOWING_AXIS, PRECEDING_AXIS) else holder_of(run, item))
     cdef Py_ssize_t base = run.items.size, at = first_piece_from(run.nodes, scope, &run.text.piece_hint), mirror
     cdef const Piece* piece
     cdef Span comment
     while scope >= 0 and at < run.nodes.piece_count and run.nodes.pieces[at].position <= run.nodes.last[scope] + 1:
         piece = &run.nodes.pieces[at]
         comment = span_of(COMMENT_NODE, piece.position - 1, at, run.text.utf8.size, 0)
-        if piece.kind & COMMENT and is_on_axis(run, walk.course, item, comment):
+        if piece.kind & COMMENT and is_on_axis(run, walk.axis, item, comment):
             append_decoded(&run.text.utf8, piece_source(run.tree, piece), run.tree.source.end, piece.kind)
             comment.end = run.text.utf8.size
             append_byte(&run.text.utf8, 0)
@@ -154,7 +149,7 @@ cdef int walk_comments(Run* run, const Walk* walk, Span item) except -1 nogil:
             append_span(&run.items, comment)
         spend(run.budget, 1)
         at += 1
-    for at in range(base, (base + run.items.size) // 2 if walk.course in (TO_PRECEDING, TO_EARLIER_SIBLINGS) else 0):
+    for at in range(base, (base + run.items.size) // 2 if walk.axis in (PRECEDING_AXIS, EARLIER_SIBLING_AXIS) else 0):
         mirror = run.items.size - 1 - (at - base)
         run.items.data[at], run.items.data[mirror] = run.items.data[mirror], run.items.data[at]
     return 0
@@ -165,12 +160,12 @@ cdef int walk_from_region(Run* run, const Walk* walk, Span region) except -1 nog
     cdef Py_ssize_t base = run.stack.size, index
     cdef Walk inner = walk[0]
     append_children(run, region, &run.stack)
-    if walk.course in (TO_CHILDREN, TO_DESCENDANTS, TO_SUBTREE):
-        inner.course = TO_SELF if walk.course == TO_CHILDREN else TO_SUBTREE
+    if walk.axis in (CHILD_AXIS, DESCENDANT_AXIS, SUBTREE_AXIS):
+        inner.axis = SELF_AXIS if walk.axis == CHILD_AXIS else SUBTREE_AXIS
         for index in range(base, run.stack.size):
             walk_from(run, &inner, node_span(run, run.stack.data[index]))
-    elif run.stack.size > base and walk.course not in (TO_SELF, TO_ATTRIBUTES):
-        index = run.stack.size - 1 if walk.course in (TO_FOLLOWING, TO_LATER_SIBLINGS) else base
+    elif run.stack.size > base and walk.axis not in (SELF_AXIS, ATTRIBUTE_AXIS):
+        index = run.stack.size - 1 if walk.axis in (FOLLOWING_AXIS, LATER_SIBLING_AXIS) else base
         walk_from(run, walk, node_span(run, run.stack.data[index]))
     run.stack.size = base
     return 0
@@ -180,22 +175,18 @@ cdef int walk_from(Run* run, const Walk* walk, Span item) except -1 nogil:
     """Push what the step's node test accepts, the nearest first."""
     if item.kind == RUN or item.kind == TEXT:
         return walk_from_region(run, walk, item)
-    if walk.course in (TO_SELF, TO_SUBTREE, TO_ANCESTORS_OR_SELF):
-        if item.kind == NODE:
-            visit(run, walk, item.first)
-        elif walk.test == ANY_KIND or walk.test == ONLY_COMMENTS and item.kind == COMMENT_NODE:
-            append_span(&run.items, item)
-    if walk.course == TO_SELF:
-        return 0
-    if walk.course == TO_ATTRIBUTES:
+    if walk.axis == ATTRIBUTE_AXIS:
         return walk_attributes_of(run, walk, item.first) if item.kind == NODE else 0
-    if walk.course in (TO_PARENT, TO_ANCESTORS, TO_ANCESTORS_OR_SELF):
-        return walk_up(run, walk, item)
+    if item.kind != NODE and walk.axis in (SELF_AXIS, SUBTREE_AXIS, ANCESTOR_OR_SELF_AXIS):
+        if walk.test == ANY_KIND or walk.test == ONLY_COMMENTS and item.kind == COMMENT_NODE:
+            append_span(&run.items, item)
     if walk.test == ONLY_COMMENTS:
+        if walk.axis in (SELF_AXIS, PARENT_AXIS, ANCESTOR_AXIS, ANCESTOR_OR_SELF_AXIS):
+            return 0
         return walk_comments(run, walk, item)
-    if walk.course in (TO_CHILDREN, TO_DESCENDANTS, TO_SUBTREE):
-        return walk_down(run, walk, item)
-    return walk_sideways(run, walk, item)
+    if walk.axis == CHILD_AXIS and walk.test == ONLY_LEAVES and is_raw(run, item):  # a script stands in for its text
+        return 0 if is_empty(run, item.first) else append_span(&run.items, item)
+    return walk_nodes(run, walk, item)
 
 
 cdef int keep_by_predicates(Run* run, const Expression* step, Py_ssize_t base) except -1 nogil:
@@ -213,14 +204,14 @@ cdef int keep_by_predicates(Run* run, const Expression* step, Py_ssize_t base) e
     return 0
 
 
-cdef bint is_covered(const Run* run, int32_t course, Py_ssize_t at, Py_ssize_t stop, int64_t* reach) noexcept nogil:
+cdef bint is_covered(const Run* run, int32_t axis, Py_ssize_t at, Py_ssize_t stop, int64_t* reach) noexcept nogil:
     """Whether the walk from another of the sorted items finds all that this one's would."""
     cdef const Span* item = &run.items.data[at]
-    if course == TO_PRECEDING:
+    if axis == PRECEDING_AXIS:
         return at != stop - 1
-    if item.kind != NODE or course not in (TO_FOLLOWING, TO_DESCENDANTS, TO_SUBTREE):
+    if item.kind != NODE or axis not in (FOLLOWING_AXIS, DESCENDANT_AXIS, SUBTREE_AXIS):
         return False
-    if reach[0] >= 0 and (item.last >= reach[0] if course == TO_FOLLOWING else item.last <= reach[0]):
+    if reach[0] >= 0 and (item.last >= reach[0] if axis == FOLLOWING_AXIS else item.last <= reach[0]):
         return True
     reach[0] = item.last
     return False
@@ -231,11 +222,11 @@ cdef int push_step(Run* run, const Expression* step, Span context) except -1 nog
     cdef Py_ssize_t base = run.items.size, stop, start, index
     cdef int64_t reach = -1
     push_items(run, argument(run, step, 0), context, INT32_MAX)
-    if walk.course == WHOLE_SET:
+    if walk.axis == WHOLE_SET:
         return keep_by_predicates(run, step, base)
     stop = run.items.size
     for index in range(base, stop):
-        if step.number >= 0 or not is_covered(run, walk.course, index, stop, &reach):
+        if step.number >= 0 or not is_covered(run, walk.axis, index, stop, &reach):
             start = run.items.size
             walk.stop = start + <Py_ssize_t>step.number if 1 <= step.number < INT32_MAX else INT32_MAX
             walk_from(run, &walk, run.items.data[index])
@@ -288,6 +279,6 @@ cdef int append_computed_nodes(Run* run, const Step* step, Span source) except -
         if run.items.data[index].kind in (NODE, TOP_NODE) and not (
                 reached.size and reached.data[reached.size - 1] == run.items.data[index].first):
             append_int(reached, run.items.data[index].first)
-    run.slots[step.slot].counts[0] += reached.size
+    run.slots[step.slot].counts.tried += reached.size
     run.items.size = base
     return 0

@@ -9,14 +9,33 @@ cdef enum JsonKind:
 
 
 cdef enum:
-    COMPUTED = -1  # as the `number` of a null
+    COMPUTED = -1  # the `null_cause` of a value that only running the code would give
 
 
-cdef struct JsonValue:
-    JsonKind kind
-    int32_t start  # in the text, and for a string inside its quotes; for a list, among the reader's `values`
-    int32_t end
-    int32_t number  # of a container; whether a string has escapes; a count; the query node of a literal
+# A value's `kind` says which name of the union applies. Cython has no anonymous unions, so the struct is written in C.
+cdef extern from *:
+    """
+    typedef struct {
+        int32_t kind, start, end;
+        union { int32_t container, has_escapes, count, query_node, null_cause; };
+    } JsonValue;
+    """
+    ctypedef struct JsonValue:
+        JsonKind kind
+        int32_t start  # in the text, and for a string inside its quotes; for a JSON_LIST, among the reader's `values`
+        int32_t end
+        int32_t container  # an array or an object: its number among the document's containers
+        bint has_escapes  # a string
+        int32_t count  # JSON_COUNT
+        int32_t query_node  # a literal: the node of the query that spells it
+        int32_t null_cause  # JSON_NULL: COMPUTED, or anything else for a plain null
+
+
+cdef inline JsonValue json_value(JsonKind kind, int32_t start, int32_t end, int32_t detail) noexcept nogil:
+    """`detail` is the field that belongs to that kind, such as `has_escapes`."""
+    cdef JsonValue value
+    value.kind, value.start, value.end, value.container = kind, start, end, detail
+    return value
 
 
 cdef struct Json:
@@ -42,13 +61,13 @@ cdef struct Members:
     int32_t container  # the number of the next one
 
 
-cdef JsonValue NO_VALUE = JsonValue(JSON_NULL, 0, 0, 0)
+cdef JsonValue NO_VALUE = json_value(JSON_NULL, 0, 0, 0)
 
 
 cdef inline Members members_of(JsonValue value) noexcept nogil:
     if value.kind == JSON_LIST:
         return Members(JSON_LIST, value.start, value.end, 0)
-    return Members(value.kind, value.start + 1, value.end - 1, value.number + 1)
+    return Members(value.kind, value.start + 1, value.end - 1, value.container + 1)
 
 
 cdef inline const uint8_t* skip_container(const Json* j, Members* members) noexcept nogil:
@@ -118,9 +137,9 @@ cdef inline const uint8_t* read_string(
 ) noexcept nogil:
     cdef bint has_escapes = False
     cdef const uint8_t* closing = find_closing_quote(p, end, &has_escapes)
-    out[0] = JsonValue(JSON_STRING, p + 1 - j.text.data, closing - j.text.data, has_escapes)
+    out[0] = json_value(JSON_STRING, p + 1 - j.text.data, closing - j.text.data, has_escapes)
     if unlikely(p[0] == c'`') and find_pair(p, closing, c'$', c'{') != closing:
-        out.kind, out.number = JSON_NULL, COMPUTED
+        out.kind, out.null_cause = JSON_NULL, COMPUTED
     return closing + 1 if closing != end else NULL
 
 
@@ -137,10 +156,10 @@ cdef const uint8_t* read_word(const Json* j, Members* members, const uint8_t* p,
         out.kind = JSON_FALSE
     elif p[0] in b"(!" or (is_exactly(word, "new") or is_exactly(word, "function") or is_exactly(word, "void")
                            or is_exactly(word, "async") or is_exactly(word, "typeof")):
-        out.number = COMPUTED
+        out.null_cause = COMPUTED
         return skip_expression(j, members, p)
     elif word.end != p and not (is_exactly(word, "null") or is_exactly(word, "undefined")):
-        out.number = COMPUTED
+        out.null_cause = COMPUTED
     return word.end if word.end != p or p[0] in b",/" else NULL
 
 
@@ -148,7 +167,7 @@ cdef inline const uint8_t* read_value(const Json* j, Members* members, const uin
     """Returns the comma after it or the end of the members, or else NULL. A value that is left out is null."""
     cdef const uint8_t* end = j.text.data + members.end
     cdef const uint8_t* after
-    out[0] = JsonValue(JSON_NULL, p - j.text.data, 0, members.container)
+    out[0] = json_value(JSON_NULL, p - j.text.data, 0, members.container)
     if p == end:
         return p
     if is_quote(p[0]):
@@ -168,7 +187,7 @@ cdef inline const uint8_t* read_value(const Json* j, Members* members, const uin
     after = skip_gaps(after, end)
     if likely(after == end or after[0] == c','):
         return after
-    out.kind, out.number = JSON_NULL, COMPUTED
+    out.kind, out.null_cause = JSON_NULL, COMPUTED
     return skip_expression(j, members, after) if after[0] in b"+-*/%?|&.=(" else NULL
 
 
@@ -180,7 +199,7 @@ cdef inline const uint8_t* read_key(const Json* j, Members* members, const uint8
         after = read_string(j, p, end, out)
     else:
         after = after_name(p + 3 * has_prefix(p, end, "..."), end)
-        out[0] = JsonValue(JSON_STRING, p - j.text.data, after - j.text.data, False)
+        out[0] = json_value(JSON_STRING, p - j.text.data, after - j.text.data, False)
     if unlikely(after == NULL or after == p):
         return NULL
     after = skip_gaps(after, end)

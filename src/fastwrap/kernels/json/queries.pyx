@@ -2,7 +2,7 @@
 # comparison of two objects, the query is declined.
 
 cdef inline JsonValue truth_value(bint truth) noexcept nogil:
-    return JsonValue(JSON_TRUE if truth else JSON_FALSE, 0, 0, 0)
+    return json_value(JSON_TRUE if truth else JSON_FALSE, 0, 0, 0)
 
 
 cdef inline int decline(Json* j, JsonValue* out) noexcept nogil:
@@ -20,7 +20,7 @@ cdef int end_list(Json* j, Py_ssize_t base, JsonValue* out) except -1 nogil:
     if j.pending.size > base:
         append_bytes(&j.values, j.pending.data + base, j.pending.size - base)
     j.pending.size = base
-    out[0] = JsonValue(JSON_LIST, start, j.values.size // sizeof(JsonValue), 0)
+    out[0] = json_value(JSON_LIST, start, j.values.size // sizeof(JsonValue), 0)
     return 0
 
 
@@ -87,7 +87,7 @@ cdef int take_items(Json* j, const QueryNode* node, JsonValue items, JsonValue* 
     end_list(j, base, &items)
     if node.kind == SLICE_QUERY:
         first = min(max(first, 0), count)
-        out[0] = JsonValue(JSON_LIST, items.start + first, items.start + min(max(stop, first), count), 0)
+        out[0] = json_value(JSON_LIST, items.start + first, items.start + min(max(stop, first), count), 0)
     elif 0 <= first < count:
         out[0] = (<const JsonValue*>j.values.data)[items.start + first]
     return 0
@@ -102,7 +102,7 @@ cdef int is_true(Json* j, JsonValue value) except -1 nogil:
         return text.start != text.end
     if value.kind == JSON_OBJECT or is_json_list(value):
         return next_member(j, &members, &_key, &_item)
-    j.is_broken |= value.kind == JSON_NULL and value.number == COMPUTED
+    j.is_broken |= value.kind == JSON_NULL and value.null_cause == COMPUTED
     return value.kind not in (JSON_NULL, JSON_FALSE)
 
 
@@ -149,7 +149,7 @@ cdef double number_of(Json* j, JsonValue value) noexcept nogil:
     if value.kind == JSON_NUMBER:
         j.is_declined |= not read_short_number(source_of(j, value), &number, &_is_whole)
         return number
-    return value.number if value.kind == JSON_COUNT else j.nodes[value.number].number
+    return value.count if value.kind == JSON_COUNT else j.nodes[value.query_node].number
 
 
 cdef int compare_values(Json* j, int32_t orders, JsonValue left, JsonValue right, JsonValue* out) except -1 nogil:
@@ -201,14 +201,14 @@ cdef int search_value(Json* j, int32_t kind, JsonValue subject, JsonValue wanted
 cdef int measure(Json* j, JsonValue value, JsonValue* out) except -1 nogil:
     cdef Py_ssize_t base = j.pending.size, index
     cdef Slice text
-    out[0] = JsonValue(JSON_COUNT, 0, 0, 0)
+    out[0] = json_value(JSON_COUNT, 0, 0, 0)
     if is_json_text(value):
         string_text(j, value, 0, &text)
         for index in range(text.end - text.start):
-            out.number += text.start[index] & 0xC0 != 0x80
+            out.count += text.start[index] & 0xC0 != 0x80
     elif as_list(j, &value):
         add_items(j, value)
-        out.number, j.pending.size = (j.pending.size - base) // sizeof(JsonValue), base
+        out.count, j.pending.size = (j.pending.size - base) // sizeof(JsonValue), base
     else:
         decline(j, out)
     return 0
@@ -250,7 +250,7 @@ cdef int apply_to_left(
         return evaluate_query(j, node.right, current, out) if is_true(j, left) == (node.kind == AND_QUERY) else 0
     evaluate_query(j, node.right, current, &right)
     if node.kind == NOT_NULL_QUERY:
-        out[0] = right if left.kind == JSON_NULL and left.number != COMPUTED else left
+        out[0] = right if left.kind == JSON_NULL and left.null_cause != COMPUTED else left
         return 0
     if node.kind == COMPARISON_QUERY:
         return compare_values(j, node.first, left, right, out)
@@ -270,7 +270,7 @@ cdef int evaluate_query(Json* j, int32_t number, JsonValue current, JsonValue* o
     elif node.kind in (INDEX_QUERY, SLICE_QUERY):
         take_items(j, node, current, out)
     elif node.kind in (TEXT_QUERY, NUMBER_QUERY):
-        out[0] = JsonValue(JSON_TEXT_LITERAL if node.kind == TEXT_QUERY else JSON_NUMBER_LITERAL, 0, 0, number)
+        out[0] = json_value(JSON_TEXT_LITERAL if node.kind == TEXT_QUERY else JSON_NUMBER_LITERAL, 0, 0, number)
     elif node.kind in (TRUE_QUERY, FALSE_QUERY):
         out[0] = truth_value(node.kind == TRUE_QUERY)
     elif node.kind == NULL_QUERY or node.kind == LIST_QUERY and current.kind == JSON_NULL:

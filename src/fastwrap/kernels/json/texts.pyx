@@ -102,7 +102,7 @@ cdef inline bint is_json_list(JsonValue value) noexcept nogil:
 cdef inline int key_text(Json* j, JsonValue key, int room, Slice* text) except -1 nogil:
     """It lasts until that room is used again."""
     text[0] = source_of(j, key)
-    if key.number:
+    if key.has_escapes:
         j.decoded[room].size = 0
         append_unescaped(&j.decoded[room], text[0])
         text[0] = contents(&j.decoded[room])
@@ -113,7 +113,7 @@ cdef int string_text(Json* j, JsonValue string, int room, Slice* text) except -1
     """The same, in room 0 or 1."""
     j.decoded[room].size = 0
     if string.kind == JSON_TEXT_LITERAL:
-        append_slice(&j.decoded[room], j.strings[j.nodes[string.number].text])
+        append_slice(&j.decoded[room], j.strings[j.nodes[string.query_node].text])
         text[0] = contents(&j.decoded[room])
         return 0
     key_text(j, string, 2 if j.document.has_references else room, text)
@@ -190,9 +190,9 @@ cdef int serialise_json(Json* j, JsonValue value, int depth) except -1 nogil:
     if value.kind == JSON_NUMBER:
         return append_json_number(&j.spelled, source_of(j, value))
     if value.kind == JSON_COUNT:
-        return append_digits(&j.spelled, value.number, 1)
+        return append_digits(&j.spelled, value.count, 1)
     if value.kind == JSON_NUMBER_LITERAL:
-        return append_slice(&j.spelled, j.strings[j.nodes[value.number].text])
+        return append_slice(&j.spelled, j.strings[j.nodes[value.query_node].text])
     if value.kind == JSON_OBJECT or is_json_list(value):
         return serialise_members(j, value, depth)
     if value.kind == JSON_NULL:

@@ -33,10 +33,7 @@ cdef inline Task next_task(Recorder* out) noexcept nogil:
 
 
 cdef int follow_routes(Run* run, Recorder* out, const Field* field, int32_t pattern, int32_t instance) except -1 nogil:
-    """List in `found` the instances of the field's pattern, reaching through auxiliary patterns.
-
-    Each has its number in `first`, and in `last` the edge that gave it. For fallbacks, `end` is its rule's rank.
-    """
+    """List in `found` the instances of the field's pattern, reaching through auxiliary patterns."""
     cdef Py_ssize_t base = out.pending.size
     cdef const Edge* edge
     cdef const int32_t* bounds
@@ -47,7 +44,7 @@ cdef int follow_routes(Run* run, Recorder* out, const Field* field, int32_t patt
     while out.pending.size > base:
         task = next_task(out)
         if task.field >= 0:  # no field, but the edge that led here, and the depth is a rank
-            append_span(&out.found, span_of(TEXT, task.instance, task.field, 0, task.depth))
+            append_span(&out.found, span_of(ROUTED_INSTANCE, task.instance, task.field, 0, task.depth))
             continue
         for route in range(field.first_route + field.route_count - 1, field.first_route - 1, -1):
             number = run.program.numbers[route]
@@ -66,13 +63,13 @@ cdef void keep_best_fallbacks(Spans* found) noexcept nogil:
     cdef int32_t best_edge = -1, best = INT32_MAX, rival = INT32_MAX
     cdef Py_ssize_t size = 0, index
     for index in range(found.size):
-        if best_edge < 0 or found.data[index].end < best:
-            best_edge, best = found.data[index].last, found.data[index].end
+        if best_edge < 0 or found.data[index].rank < best:
+            best_edge, best = found.data[index].edge, found.data[index].rank
     for index in range(found.size):
-        if found.data[index].last != best_edge:
-            rival = min(rival, found.data[index].end)
+        if found.data[index].edge != best_edge:
+            rival = min(rival, found.data[index].rank)
     for index in range(found.size):
-        if found.data[index].last == best_edge and found.data[index].end <= rival:
+        if found.data[index].edge == best_edge and found.data[index].rank <= rival:
             found.data[size] = found.data[index]
             size += 1
     found.size = size
@@ -82,7 +79,7 @@ cdef int put_in_document_order(Run* run, const Field* field, Spans* found) excep
     cdef const Span* span
     cdef Py_ssize_t index
     for index in range(found.size):
-        span = &instances_of(run, field.pattern).data[found.data[index].first]
+        span = &instances_of(run, field.pattern).data[found.data[index].instance]
         found.data[index].end = 0
         found.data[index].start = (span.first if is_nodes(span.kind) else span.start if span.kind == TEXT
                                    else run.text.start.data[min(span.first, run.nodes.count - 1)])
@@ -104,7 +101,7 @@ cdef inline int gather(Run* run, Recorder* out, const Field* field, int32_t patt
     if field.needs_sorting:
         put_in_document_order(run, field, &out.found)
     for index in range(out.found.size):
-        append_int(&run.stack, out.found.data[index].first)
+        append_int(&run.stack, out.found.data[index].instance)
     return 0
 
 
