@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from math import log1p
 from typing import NamedTuple
 
+from fastwrap.induction.evaluator import ParentInstance
 from fastwrap.induction.sample_pages import Location, SamplePage
-from fastwrap.induction.trials import ParentInstance
-from fastwrap.induction.wanted import Wanted
+from fastwrap.induction.wanted_values import Wanted
 
 _MOST_ANCHORS = 60
 _NEAREST = 8

@@ -18,7 +18,7 @@ from fastwrap.induction.examples import COUNTER_EXAMPLES, WHOLE, Example, Node, 
 from fastwrap.induction.sample_pages import SamplePage
 from fastwrap.induction.search import Values, as_list, is_open_ended, texts_of
 from fastwrap.induction.verification import Problem, nearest_records
-from fastwrap.induction.wanted import plainly, same_value_key
+from fastwrap.induction.wanted_values import plainly, same_value_key
 
 _LONGEST_SHOWN, _MOST_SHOWN = 100, 3
 

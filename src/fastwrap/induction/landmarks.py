@@ -9,9 +9,9 @@ from itertools import islice
 
 from fastwrap._core import SpanKind
 from fastwrap.elog import program as elog
-from fastwrap.induction.descriptions import css, landmark_for, own_selectors
+from fastwrap.induction.evaluator import Proposal
 from fastwrap.induction.sample_pages import Match, SamplePage
-from fastwrap.induction.trials import Proposal
+from fastwrap.induction.selectors import css, landmark_for, own_selectors
 
 _LONGEST_LABEL = 60
 _MOST_INNER = 40  # nodes

@@ -11,7 +11,9 @@ from fastwrap.analysis.text import without_spaces
 from fastwrap.elog import program as elog
 from fastwrap.elog.assembly import Stage
 from fastwrap.induction.alignment import Window
-from fastwrap.induction.descriptions import (
+from fastwrap.induction.evaluator import Evaluator, ParentInstance, Proposal, Results, cheapest_first, selecting
+from fastwrap.induction.sample_pages import Location, Match, SamplePage
+from fastwrap.induction.selectors import (
     ITSELF,
     css,
     holder_paths,
@@ -22,9 +24,7 @@ from fastwrap.induction.descriptions import (
     selectors,
     tag_of,
 )
-from fastwrap.induction.sample_pages import Location, Match, SamplePage
-from fastwrap.induction.trials import Evaluator, ParentInstance, Proposal, Results, cheapest_first, selecting
-from fastwrap.induction.wanted import Wanted
+from fastwrap.induction.wanted_values import Wanted
 
 _LINES = elog.SubText(elog.Regex("(?m)^.+$"))
 _MOST_TRIED = 60

@@ -5,9 +5,9 @@ from bisect import bisect_left
 from collections.abc import Hashable, Sequence
 from itertools import islice
 
-from fastwrap.induction.descriptions import plain_class
+from fastwrap.induction.evaluator import ParentInstance
 from fastwrap.induction.sample_pages import HEADINGS, SamplePage
-from fastwrap.induction.trials import ParentInstance
+from fastwrap.induction.selectors import plain_class
 
 
 def _holder_class(sample: SamplePage, node: int) -> str:

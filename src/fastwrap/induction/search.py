@@ -9,16 +9,16 @@ from fastwrap.elog import program as elog
 from fastwrap.elog.assembly import Assembly, Stage
 from fastwrap.elog.directives import type_directive
 from fastwrap.induction.alignment import Window, align
-from fastwrap.induction.descriptions import ITSELF
+from fastwrap.induction.evaluator import Evaluator, ParentInstance, Proposal, selecting
 from fastwrap.induction.examples import COUNTER_EXAMPLES, MORE
-from fastwrap.induction.fields import FieldLearner
-from fastwrap.induction.json_paths import by_json
-from fastwrap.induction.judging import Expectation, Fit
-from fastwrap.induction.proposals import as_list_items
+from fastwrap.induction.field_judge import Expectation, Fit
+from fastwrap.induction.field_search import FieldLearner
+from fastwrap.induction.json_rules import by_json
+from fastwrap.induction.node_rules import as_list_items
 from fastwrap.induction.record_rules import RecordExpectation, RecordFit, RecordLearner
 from fastwrap.induction.sample_pages import SamplePage
-from fastwrap.induction.trials import Evaluator, ParentInstance, Proposal, selecting
-from fastwrap.induction.wanted import Value, Wanted, plainly, types_for, wanted_as
+from fastwrap.induction.selectors import ITSELF
+from fastwrap.induction.wanted_values import Value, Wanted, plainly, types_for, wanted_as
 
 _MOST_LOOKED_FOR = 6  # values of a field, to decide its type
 _MOST_ALIGNED = 10  # records of a parent; the rule for them finds the others

@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 
 from fastwrap.base.errors import FastwrapError
 from fastwrap.base.schema import OWN_TEXT, PROVENANCE_NAMES
+from fastwrap.induction.evaluator import ParentInstance
 from fastwrap.induction.examples import COUNTER_EXAMPLES, Node, Span
 from fastwrap.induction.sample_pages import SamplePage
 from fastwrap.induction.search import Values, as_list, is_open_ended, is_present, texts_of, understood
-from fastwrap.induction.trials import ParentInstance
-from fastwrap.induction.wanted import Value, plainly, same_value_key
+from fastwrap.induction.wanted_values import Value, plainly, same_value_key
 
 _DEEPEST = 8
 _MOST_COMPARED = 20  # records that have one value

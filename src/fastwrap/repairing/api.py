@@ -10,8 +10,8 @@ from fastwrap.base.events import Capture, Html
 from fastwrap.elog import program as elog
 from fastwrap.engine.page import Given, Page, as_page
 from fastwrap.engine.wrapper import Wrapper
+from fastwrap.induction.evaluator import ParentInstance
 from fastwrap.induction.sample_pages import SamplePage
-from fastwrap.induction.trials import ParentInstance
 from fastwrap.repairing.grafting import marker_of, rewritten
 from fastwrap.repairing.repairer import FieldRepair, Repairer
 

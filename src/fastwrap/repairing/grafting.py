@@ -8,9 +8,9 @@ from fastwrap.elog import program as elog
 from fastwrap.elog.assembly import Assembly, with_conversion
 from fastwrap.elog.rewriting import rewrite
 from fastwrap.engine.wrapper import Wrapper
-from fastwrap.induction.descriptions import css, plain_class
+from fastwrap.induction.evaluator import ParentInstance, Proposal
 from fastwrap.induction.search import as_strings, gives_nodes
-from fastwrap.induction.trials import ParentInstance, Proposal
+from fastwrap.induction.selectors import css, plain_class
 
 
 def _classes(parent: ParentInstance) -> Counter[str]:

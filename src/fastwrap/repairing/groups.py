@@ -7,9 +7,9 @@ from functools import cache
 
 from fastwrap._core import SpanKind
 from fastwrap.analysis.text import without_spaces
-from fastwrap.induction.descriptions import plain_class
 from fastwrap.induction.sample_pages import Match, SamplePage
-from fastwrap.induction.wanted import as_string
+from fastwrap.induction.selectors import plain_class
+from fastwrap.induction.wanted_values import as_string
 from fastwrap.repairing.views import PageView, Values
 
 _LONGEST_VALUE = 20_000  # characters

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from fastwrap.base.errors import PageError
 from fastwrap.engine.ready import ready_files
-from fastwrap.induction.json_paths import type_of_item, values_in
+from fastwrap.induction.json_rules import type_of_item, values_in
 from fastwrap.induction.sample_pages import SamplePage
 from fastwrap.induction.search import as_list
 from fastwrap.infer.api import Inferrer

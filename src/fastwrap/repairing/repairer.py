@@ -12,12 +12,12 @@ from fastwrap.elog import program as elog
 from fastwrap.elog.assembly import Stage
 from fastwrap.elog.shape import PatternKey
 from fastwrap.engine.wrapper import Wrapper
-from fastwrap.induction.fields import FieldLearner
-from fastwrap.induction.judging import Expectation
+from fastwrap.induction.evaluator import Evaluator, ParentInstance, Proposal
+from fastwrap.induction.field_judge import Expectation
+from fastwrap.induction.field_search import FieldLearner
 from fastwrap.induction.sample_pages import Match, SamplePage
 from fastwrap.induction.search import fit_records
-from fastwrap.induction.trials import Evaluator, ParentInstance, Proposal
-from fastwrap.induction.wanted import plainly, typed_value
+from fastwrap.induction.wanted_values import plainly, typed_value
 from fastwrap.repairing.field_profiles import FieldProfile, placed
 from fastwrap.repairing.grafting import grafted, marker_of
 from fastwrap.repairing.groups import Groups

@@ -7,7 +7,7 @@ from fastwrap._core import SpanKind
 from fastwrap.base.errors import FastwrapError
 from fastwrap.induction.examples import Span
 from fastwrap.induction.sample_pages import Match, SamplePage
-from fastwrap.induction.wanted import plainly
+from fastwrap.induction.wanted_values import plainly
 
 
 class Mark(NamedTuple):

@@ -8,8 +8,8 @@ from fastwrap.elog import program as elog
 from fastwrap.elog.assembly import Stage
 from fastwrap.elog.program import DOCUMENT, Rule
 from fastwrap.induction import landmarks
+from fastwrap.induction.evaluator import Evaluator, Proposal, selecting
 from fastwrap.induction.sample_pages import SamplePage
-from fastwrap.induction.trials import Evaluator, Proposal, selecting
 from fastwrap.studio import edits
 from fastwrap.studio.drafts import Draft
 from fastwrap.studio.marks import Mark, node_mark

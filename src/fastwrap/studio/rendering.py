@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from fastwrap.induction.json_paths import type_of_item
+from fastwrap.induction.json_rules import type_of_item
 from fastwrap.induction.sample_pages import SamplePage
 from fastwrap.studio.fields import LAZY_SOURCES, is_an_address
 

@@ -6,11 +6,11 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from fastwrap._core import SpanKind
 from fastwrap.base.errors import FastwrapError
 from fastwrap.elog.assembly import Stage
-from fastwrap.induction.fields import FieldLearner
-from fastwrap.induction.judging import Expectation
+from fastwrap.induction.evaluator import Evaluator, Proposal
+from fastwrap.induction.field_judge import Expectation
+from fastwrap.induction.field_search import FieldLearner
 from fastwrap.induction.repeated_nodes import build_of
-from fastwrap.induction.trials import Evaluator, Proposal
-from fastwrap.induction.wanted import plainly
+from fastwrap.induction.wanted_values import plainly
 from fastwrap.studio.marks import Mark, node_mark
 
 Verdicts = Mapping[Mark, bool]  # what the user has said of single matches

@@ -8,9 +8,9 @@ from statistics import fmean
 from typing import NamedTuple
 
 from fastwrap._core import SpanKind
-from fastwrap.induction.descriptions import GENERATED_COST, name_cost, plain_class
+from fastwrap.induction.evaluator import ParentInstance
 from fastwrap.induction.sample_pages import Match, SamplePage
-from fastwrap.induction.trials import ParentInstance
+from fastwrap.induction.selectors import GENERATED_COST, name_cost, plain_class
 
 _LONGEST_LABEL = 40
 _LONGEST_COMPOSITE = 80

@@ -10,18 +10,18 @@ from fastwrap.analysis.text import without_spaces
 from fastwrap.elog import program as elog
 from fastwrap.elog.assembly import Assembly, unused_name
 from fastwrap.elog.directives import type_directive
-from fastwrap.induction.descriptions import css
 from fastwrap.induction.discover.columns import Column, Table
 from fastwrap.induction.discover.naming import as_name, name_of, name_of_class, type_of, worth_of
 from fastwrap.induction.discover.records import ListFinder, Listing
+from fastwrap.induction.evaluator import Evaluator, ParentInstance, Proposal, selecting
 from fastwrap.induction.examples import Span
-from fastwrap.induction.fields import FieldLearner
-from fastwrap.induction.json_paths import OF_THE_SITE, from_item, type_of_item, values_in
-from fastwrap.induction.judging import Expectation
+from fastwrap.induction.field_judge import Expectation
+from fastwrap.induction.field_search import FieldLearner
+from fastwrap.induction.json_rules import OF_THE_SITE, from_item, type_of_item, values_in
 from fastwrap.induction.sample_pages import Match, SamplePage
 from fastwrap.induction.search import fit_records
-from fastwrap.induction.trials import Evaluator, ParentInstance, Proposal, selecting
-from fastwrap.induction.wanted import Wanted, plainly
+from fastwrap.induction.selectors import css
+from fastwrap.induction.wanted_values import Wanted, plainly
 
 _MOST_FIELDS, _MOST_BESIDE_A_LIST, _MOST_OF_A_RECORD, _MOST_OF_ITEMS = 30, 16, 16, 12
 _MOST_TRIED_LISTS = 4

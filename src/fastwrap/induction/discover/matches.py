@@ -7,8 +7,8 @@ from math import log
 from typing import NamedTuple
 
 from fastwrap.elog.program import Directive
-from fastwrap.induction.descriptions import GENERATED_COST, css, name_cost, tag_of
 from fastwrap.induction.sample_pages import SamplePage
+from fastwrap.induction.selectors import GENERATED_COST, css, name_cost, tag_of
 
 _MOST_LINES = 3
 _MOST_SIGNS = 400

@@ -8,11 +8,11 @@ from statistics import fmean
 from fastwrap.analysis.prices import is_price, mentions_price
 from fastwrap.analysis.text import letters_and_digits
 from fastwrap.elog import program as elog
-from fastwrap.induction.descriptions import plain_class
 from fastwrap.induction.discover.columns import Column
+from fastwrap.induction.evaluator import ParentInstance
 from fastwrap.induction.sample_pages import HEADINGS, SamplePage
-from fastwrap.induction.trials import ParentInstance
-from fastwrap.induction.wanted import typed_value
+from fastwrap.induction.selectors import plain_class
+from fastwrap.induction.wanted_values import typed_value
 
 _TELLING_NAME = re.compile("(?i)title|name|author|user|date|time|price|phone|addr|brand|sku|rating|categor|descr|summ")
 _TELLING_VALUE = re.compile(r"\d{3}\D\D?\d{3,4}\D\d{3}|@|^http|^www|\d:\d\d")

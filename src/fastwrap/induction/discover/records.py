@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from fastwrap._core import SpanKind
 from fastwrap.induction.discover.columns import paths_in
+from fastwrap.induction.evaluator import ParentInstance
 from fastwrap.induction.sample_pages import Match, SamplePage
-from fastwrap.induction.trials import ParentInstance
 
 _LEAST_RECORDS = 3  # on some page
 _MOST_SLOTS = 40

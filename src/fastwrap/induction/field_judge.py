@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from fastwrap._core import SpanKind
 from fastwrap.analysis.text import without_spaces
+from fastwrap.induction.evaluator import Evaluator, Proposal, Results
 from fastwrap.induction.repeated_nodes import build_of, kin_of
 from fastwrap.induction.sample_pages import Match, SamplePage
-from fastwrap.induction.trials import Evaluator, Proposal, Results
-from fastwrap.induction.wanted import Wanted, offered
+from fastwrap.induction.wanted_values import Wanted, offered
 
 _MOST_COMPARED = 150
 _NEAR_MISS = 7.0  # for giving a long text with a little more or less

@@ -8,10 +8,10 @@ from itertools import product
 from fastwrap.analysis.text import letters_and_digits, without_spaces
 from fastwrap.elog import program as elog
 from fastwrap.elog.assembly import Stage
-from fastwrap.induction.descriptions import ITSELF, css, holder_paths, own_selectors, tag_of
+from fastwrap.induction.evaluator import ParentInstance, Proposal, selecting
 from fastwrap.induction.landmarks import by_kind, by_text
 from fastwrap.induction.sample_pages import Location, SamplePage
-from fastwrap.induction.trials import ParentInstance, Proposal, selecting
+from fastwrap.induction.selectors import ITSELF, css, holder_paths, own_selectors, tag_of
 
 _NEXT_TO = elog.Distance(0), elog.Distance(0)
 _MOST_REPLACEMENTS = 3

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from fastwrap._core import SpanKind
 from fastwrap.elog import program as elog
 from fastwrap.elog.assembly import Stage
-from fastwrap.induction.descriptions import is_scope, own_selectors, tag_of
+from fastwrap.induction.evaluator import ParentInstance, Proposal, selecting
 from fastwrap.induction.sample_pages import SamplePage
-from fastwrap.induction.trials import ParentInstance, Proposal, selecting
+from fastwrap.induction.selectors import is_scope, own_selectors, tag_of
 
 _LONGEST_LABEL = 80
 _LEAVES_BACK = 3

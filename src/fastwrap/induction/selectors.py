@@ -7,8 +7,8 @@ from itertools import islice
 
 from fastwrap._core import SpanKind
 from fastwrap.elog import program as elog
+from fastwrap.induction.evaluator import ParentInstance
 from fastwrap.induction.sample_pages import SamplePage
-from fastwrap.induction.trials import ParentInstance
 
 Described = tuple[str, float]
 

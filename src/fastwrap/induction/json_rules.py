@@ -9,9 +9,9 @@ from typing import Any
 from fastwrap.concepts.item_types import direct_subtypes
 from fastwrap.elog import program as elog
 from fastwrap.elog.assembly import Stage
+from fastwrap.induction.evaluator import Proposal, selecting
 from fastwrap.induction.sample_pages import SamplePage
-from fastwrap.induction.trials import Proposal, selecting
-from fastwrap.induction.wanted import Wanted, as_string
+from fastwrap.induction.wanted_values import Wanted, as_string
 
 _DEEPEST, _DEEPEST_IN_ITEM = 12, 4
 _MOST_PATHS = 12

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 
 from fastwrap.elog import program as elog
 from fastwrap.elog.assembly import Stage
-from fastwrap.induction.descriptions import ITSELF, css, is_scope, selectors
-from fastwrap.induction.labels import by_column, by_label
+from fastwrap.induction.evaluator import ParentInstance, Proposal, selecting
+from fastwrap.induction.label_rules import by_column, by_label
 from fastwrap.induction.sample_pages import Location, SamplePage
-from fastwrap.induction.trials import ParentInstance, Proposal, selecting
+from fastwrap.induction.selectors import ITSELF, css, is_scope, selectors
 
 _MOST_WRAPPING_ELEMENTS = 4
 _ITEMS = ("li", "dd")

@@ -8,16 +8,16 @@ from itertools import islice
 from fastwrap._core import SpanKind
 from fastwrap.analysis.text import without_spaces
 from fastwrap.elog import program as elog
-from fastwrap.induction.compositions import compositions, runs
-from fastwrap.induction.json_paths import by_json
-from fastwrap.induction.judging import Expectation, Fit, Judge
-from fastwrap.induction.labels import label_cost
+from fastwrap.induction.composed_rules import compositions, runs
+from fastwrap.induction.evaluator import Evaluator, Proposal, Results, range_slice
+from fastwrap.induction.field_judge import Expectation, Fit, Judge
+from fastwrap.induction.json_rules import by_json
+from fastwrap.induction.label_rules import label_cost
 from fastwrap.induction.landmarks import narrowed
-from fastwrap.induction.proposals import is_in_own_element, proposals
+from fastwrap.induction.node_rules import is_in_own_element, proposals
+from fastwrap.induction.regex_rules import after_label, paths_around, string_paths
 from fastwrap.induction.sample_pages import Location
-from fastwrap.induction.string_paths import after_label, paths_around, string_paths
-from fastwrap.induction.trials import Evaluator, Proposal, Results, range_slice
-from fastwrap.induction.wanted import Wanted
+from fastwrap.induction.wanted_values import Wanted
 
 MOST_RULES = 4
 
