@@ -1,6 +1,11 @@
-# XPath's other axes, and positions that are counted from each context node.
+# Takes a path's step upward or sideways, and any step whose predicates count positions, such as `li[2]`.
+#
+# A step (Step, in plan.pxd) maps context nodes to the nodes that it accepts along an axis. Positions are counted from
+# each context node, so the axis is walked once for each. The result goes into `ints` of the step's slot, which is its
+# working storage (slots.pyx). A `most` parameter is the size of that result at which a walk may stop.
 
 cdef int sort_nodes_once_each(Run* run, Ints* nodes) except -1 nogil:
+    """Sort nodes into document order and drop repeats."""
     cdef Py_ssize_t index
     if nodes.size < 2:
         return 0
@@ -27,6 +32,7 @@ cdef int keep_positions(Run* run, const Step* step, Ints* nodes, Py_ssize_t base
 
 
 cdef inline int passes_at(Run* run, int32_t test, int32_t node, int32_t position, int32_t size) except -1 nogil:
+    """Return whether a node passes a test, given XPath's position() and last()."""
     cdef int32_t outer_position = run.context_position, outer_size = run.context_size
     cdef int result
     run.context_position, run.context_size = position, size
@@ -36,7 +42,10 @@ cdef inline int passes_at(Run* run, int32_t test, int32_t node, int32_t position
 
 
 cdef int32_t next_accepted(Run* run, const Step* step, int32_t start, int32_t axis) except -2 nogil:
-    """The nearest sibling that the step accepts, or -1. `skips` remembers it, plus two, for every node on the way."""
+    """Return the nearest sibling along the axis that the step accepts, or -1.
+
+    The slot's `skips` caches the answer for every node on the way. It adds two, so that 0 means "not yet known".
+    """
     cdef Ints* skips = &run.slots[step.slot].skips
     cdef int32_t node = start, found, stop
     if not skips.size:
@@ -59,6 +68,7 @@ cdef int32_t next_accepted(Run* run, const Step* step, int32_t start, int32_t ax
 
 
 cdef int walk_siblings(Run* run, const Step* step, int32_t node, Py_ssize_t most) except -1 nogil:
+    """Append the accepted siblings along the step's axis, nearest first."""
     cdef Ints* reached = &run.slots[step.slot].ints
     while reached.size < most:
         node = next_accepted(run, step, node, step.axis)
@@ -69,7 +79,10 @@ cdef int walk_siblings(Run* run, const Step* step, int32_t node, Py_ssize_t most
 
 
 cdef int select_earlier_siblings(Run* run, const Step* step, int32_t stop, Py_ssize_t most) except -1 nogil:
-    """In document order, so that the first few cost no more than they do on a forward axis."""
+    """Append the accepted siblings before `stop`, in document order.
+
+    In that order, the first few cost no more than they do on a forward axis.
+    """
     cdef Ints* reached = &run.slots[step.slot].ints
     cdef int32_t node = run.nodes.parent[stop] + 1
     if node < stop and not accepts(run, step, node):
@@ -102,7 +115,10 @@ cdef int walk_axis(Run* run, const Step* step, int32_t node, int32_t stamp, Py_s
 
 
 cdef int list_accepted_siblings(Run* run, const Step* step, int32_t parent) except -1 nogil:
-    """Where the count of the children that the step accepts stands in the slot's `more`. They follow it."""
+    """List the accepted children of `parent` in the slot's `more`, once, and return the index of that list.
+
+    The list is a count, followed by that many nodes.
+    """
     cdef Slot* slot = &run.slots[step.slot]
     cdef int32_t child = parent + 1, start = slot.more.size
     if not slot.skips.size:
@@ -120,7 +136,10 @@ cdef int list_accepted_siblings(Run* run, const Step* step, int32_t parent) exce
 
 
 cdef inline bint takes_one_far_node(const Run* run, const Step* step) noexcept nogil:
-    """As with [last()] or [500], where to walk along the axis from each node would be quadratic."""
+    """Return whether the step picks one distant position, as [last()] or [500] does.
+
+    A walk along the axis from each context node would then take quadratic time.
+    """
     cdef const Test* first = &run.program.tests[run.program.numbers[step.first_filter]] if step.filter_count else NULL
     return (first != NULL and first.kind == AT_POSITION and first.step == 0 and (first.from_end or first.offset > 4)
             and step.axis in (LATER_SIBLING_AXIS, EARLIER_SIBLING_AXIS, DESCENDANT_AXIS, SUBTREE_AXIS)
@@ -128,7 +147,7 @@ cdef inline bint takes_one_far_node(const Run* run, const Step* step) noexcept n
 
 
 cdef int take_far_node(Run* run, const Step* step, int32_t node) except -1 nogil:
-    """The axis is a stretch of a list that is made once, so the position is an index."""
+    """Append the node at the step's one position, by indexing a list of accepted nodes that is made only once."""
     cdef Slot* slot = &run.slots[step.slot]
     cdef const Test* position = &run.program.tests[run.program.numbers[step.first_filter]]
     cdef Py_ssize_t start = 0, count, low, high, number
@@ -165,6 +184,7 @@ cdef inline void reverse_from(Ints* nodes, Py_ssize_t base) noexcept nogil:
 
 
 cdef int select_along(Run* run, const Step* step, const Ints* context, Py_ssize_t most) except -1 nogil:
+    """Take the step from each context node, and leave the result in document order."""
     cdef Slot* slot = &run.slots[step.slot]
     cdef bint is_forward = step.axis in (LATER_SIBLING_AXIS, DESCENDANT_AXIS, SUBTREE_AXIS)
     cdef Py_ssize_t base, index

@@ -1,4 +1,8 @@
-# Walks along an axis from one node, nearest node first. Selectors and XPath expressions both step with these.
+# Walks along an axis from one node, nearest node first, for both selectors and XPath expressions.
+#
+# An axis is a direction in the tree, as in XPath: children, ancestors, later siblings. Nodes are numbered in document
+# order, and `nodes.last[n]` is the last descendant of n. Call `begin_walk`, then `advance_walk` until `walk.node` is
+# -1.
 
 cdef struct AxisWalk:
     int32_t axis
@@ -13,6 +17,7 @@ cdef inline int32_t parent_of(const Nodes* nodes, int32_t node) noexcept nogil:
 
 
 cdef int list_previous_siblings(Run* run) except -1 nogil:
+    """Fill `run.previous` with each node's previous sibling, or -1."""
     cdef int32_t node, following
     fill_ints(&run.previous, run.nodes.count, -1)
     for node in range(1, run.nodes.count):

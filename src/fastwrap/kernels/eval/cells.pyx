@@ -1,12 +1,14 @@
-# `subcell`. One pass over a table lays out its grid, and notes for each row the cells in the wanted columns.
+# Evaluates `subcell`, which finds the cell of a table row under a given header or in a given column.
 #
-# The rule's slot has, in `ints` by row, where that row's cells start in `more` (plus one); they end with -1.
+# One pass over a table lays out its grid, with rowspan and colspan, and notes each row's cells in the wanted columns.
+# The notes are kept in the rule's slot (slots.pyx): `more` has each row's cells followed by -1, and `ints[row]` is
+# where they start in `more`, plus one. So 0 means that the table has not been laid out.
 
 cdef struct ColumnSearch:
     Grid grid
     Ints* wanted  # the columns, in order; none until the header has been seen
-    bint any_cells  # a header need be no `th`, and so a later one must stand where the first did
-    bint may_be_decorated
+    bint any_cells  # a header need not be a `th`, and so a later header must stand where the first did
+    bint may_be_decorated  # a header may have sort arrows, footnote marks and the like around its text
 
 
 cdef enum RowRole:
@@ -32,7 +34,10 @@ cdef int role_of_row(Run* run, int32_t row, bint any_cells) except -1 nogil:
 
 
 cdef inline bint is_decoration(uint32_t code) noexcept nogil:
-    """Whitespace, footnote marks, arrows, shapes and the glyphs of icon fonts."""
+    """Return whether a character is whitespace, a footnote mark, an arrow, a shape or a glyph of an icon font."""
+    # Single characters: two arrowheads, zero-width space, dagger, double dagger, information sign, two more
+    # arrowheads, circled i, emoji selector. Ranges: arrows, media triangles, geometric shapes, supplemental arrows
+    # (with Braille between them), more symbols and arrows, private use, emoji triangles.
     return (code in (c'\n', c'*', c':', 0x2C4, 0x2C5, 0x200B, 0x2020, 0x2021, 0x2139, 0x2303, 0x2304, 0x24D8, 0xFE0F)
             or is_any_space(code) or is_direction_mark(code) or 0x2190 <= code <= 0x21FF or 0x23F4 <= code <= 0x23F7
             or 0x25A0 <= code <= 0x25FF or 0x27F0 <= code <= 0x297F or 0x2B00 <= code <= 0x2BFF
@@ -40,7 +45,7 @@ cdef inline bint is_decoration(uint32_t code) noexcept nogil:
 
 
 cdef int is_decorated_header(Run* run, const Rule* rule, int32_t cell) except -1 nogil:
-    """Whether it is the wanted header with nothing more than decoration, and perhaps a closing footnote."""
+    """Return whether a cell has the wanted header's text, apart from decoration and a closing `sup` footnote."""
     cdef Slice wanted = run.program.strings[run.program.tests[rule.header].value]
     cdef int32_t node = run.nodes.last[cell]
     cdef Span span
@@ -64,10 +69,10 @@ cdef int is_decorated_header(Run* run, const Rule* rule, int32_t cell) except -1
 
 
 cdef int is_wanted_header(Run* run, const Rule* rule, const ColumnSearch* columns, int32_t cell) except -1 nogil:
-    cdef Py_ssize_t hint = 0, at
+    cdef Py_ssize_t hint = 0, index
     if columns.any_cells and columns.wanted.size:
-        at = seek(columns.wanted.data, 1, columns.wanted.size, columns.grid.column, &hint)
-        if at == columns.wanted.size or columns.wanted.data[at] != columns.grid.column:
+        index = seek(columns.wanted.data, 1, columns.wanted.size, columns.grid.column, &hint)
+        if index == columns.wanted.size or columns.wanted.data[index] != columns.grid.column:
             return False
     if columns.may_be_decorated:
         return is_decorated_header(run, rule, cell)
@@ -75,7 +80,10 @@ cdef int is_wanted_header(Run* run, const Rule* rule, const ColumnSearch* column
 
 
 cdef int place_cells(Run* run, const Rule* rule, ColumnSearch* columns, int32_t row, bint is_header) except -1 nogil:
-    """Give the row's cells their columns, and say whether any of them is the wanted header."""
+    """Give the row's cells their columns, and return whether any is the wanted header.
+
+    If so, the columns of those cells replace `columns.wanted`.
+    """
     cdef Grid* grid = &columns.grid
     cdef int32_t cell = row + 1, index
     cdef Py_ssize_t base = run.stack.size
@@ -97,6 +105,7 @@ cdef int place_cells(Run* run, const Rule* rule, ColumnSearch* columns, int32_t 
 
 
 cdef int note_row(Run* run, Slot* slot, const ColumnSearch* columns, int32_t row, bint has_cells) except -1 nogil:
+    """Note in the slot the row's cells in the wanted columns, or no cells unless `has_cells`."""
     cdef int32_t cell, previous = -1
     cdef Py_ssize_t index
     slot.ints.data[row] = slot.more.size + 1
@@ -110,7 +119,7 @@ cdef int note_row(Run* run, Slot* slot, const ColumnSearch* columns, int32_t row
 
 
 cdef int lay_out_table(Run* run, const Rule* rule, int32_t table, bint any_cells, bint decorated) except -1 nogil:
-    """Say whether the wanted columns were found."""
+    """Note the wanted cells of every row, and return whether the wanted columns were found."""
     cdef int32_t section = table + 1, row, role
     cdef bint is_header, has_data = False
     cdef ColumnSearch columns = ColumnSearch(Grid(&run.grid, 0, 0, 0), &run.wanted_columns, any_cells, decorated)
@@ -134,7 +143,7 @@ cdef int lay_out_table(Run* run, const Rule* rule, int32_t table, bint any_cells
 
 
 cdef bint is_same_name(Slice header, Slice wanted) noexcept nogil:
-    """Compare two names, of which only `header` may have a line feed for a space."""
+    """Return whether two names are equal, where a line feed in `header` counts as a space."""
     cdef Py_ssize_t index
     if header.end - header.start != wanted.end - wanted.start:
         return False
@@ -145,7 +154,7 @@ cdef bint is_same_name(Slice header, Slice wanted) noexcept nogil:
 
 
 cdef int lay_out_by_column_names(Run* run, const Rule* rule, int32_t table) except -1 nogil:
-    """Look for the header among the names that `tabledata` gives the columns, and say whether it is one."""
+    """Like `lay_out_table`, but look for the header among the names that `tabledata` gives the columns."""
     cdef Slice wanted = run.program.strings[run.program.tests[rule.header].value]
     cdef View* view = &run.view
     cdef ColumnSearch columns
@@ -172,7 +181,7 @@ cdef int lay_out_by_column_names(Run* run, const Rule* rule, int32_t table) exce
 
 
 cdef int find_columns(Run* run, const Rule* rule, int32_t table) except -1 nogil:
-    """Try the surest kind of header first."""
+    """Lay out a table by the surest kind of header that it has, and return whether the columns were found."""
     return (lay_out_table(run, rule, table, any_cells=False, decorated=False)
             or lay_out_table(run, rule, table, any_cells=False, decorated=True)
             or lay_out_by_column_names(run, rule, table)
@@ -181,8 +190,9 @@ cdef int find_columns(Run* run, const Rule* rule, int32_t table) except -1 nogil
 
 
 cdef int propose_cells(Run* run, Search* search) except -1 nogil:
+    """Propose the wanted cells as the rule's targets, if its source is a table row."""
     cdef Slot* slot = &run.slots[search.rule.slot]
-    cdef int32_t row = search.source.first, table, at
+    cdef int32_t row = search.source.first, table, index
     cdef Py_ssize_t base = search.kept.size
     if search.source.kind != NODE or run.nodes.tag[row] != T_TR or row == 0 or run.nodes.parent[row] == 0:
         return 0
@@ -191,8 +201,8 @@ cdef int propose_cells(Run* run, Search* search) except -1 nogil:
         fill_ints(&slot.ints, run.nodes.count, 0)
     if not slot.ints.data[row]:
         find_columns(run, search.rule, table)
-    at = slot.ints.data[row] - 1
-    while slot.more.data[at] >= 0:
-        propose(run, search, node_span(run, slot.more.data[at]))
-        at += 1
+    index = slot.ints.data[row] - 1
+    while slot.more.data[index] >= 0:
+        propose(run, search, node_span(run, slot.more.data[index]))
+        index += 1
     return sort_once_each(search.kept, base, &run.spare)

@@ -1,8 +1,13 @@
-# Concepts and comparisons in a rule.
+# Evaluates the concepts and comparisons among a rule's conditions.
+#
+# A concept (Concept, in plan.pxd) is a class of texts: numbers, dates, the words of a list or the matches of a regex. A
+# mention is a place where a text has a member of that class. A Reading is a parsed number or date with the text that it
+# came from. A goal is one condition, and `solve` (goals.pyx) goes on to the goals that use its result.
 
 cdef inline bint next_reading(
     Run* run, const Concept* concept, Slice text, const uint8_t* p, Reading* out
 ) noexcept nogil:
+    """Read the next date or number of `text` from `p` on, and return whether there is any."""
     cdef const Program* program = run.program
     cdef Passage passage = Passage(
         text.start, text.end, &program.locales[concept.locale], program.lexicons, &run.text, &run.text.seam_hint,
@@ -11,17 +16,19 @@ cdef inline bint next_reading(
 
 
 cdef int read_long_number(Slice text, Reading* out) except -1 with gil:
-    spelled = slice_to_str(text)
-    out.text, out.number = text, float(spelled)
+    """Parse a number with Python, and return whether it is finite."""
+    written = slice_to_str(text)
+    out.text, out.number = text, float(written)
     out.is_valid = isfinite(out.number)
-    number = float(spelled)
-    whole = int(spelled) if spelled.lstrip("-").isdigit() else int(number) if number.is_integer() else None
+    number = float(written)
+    whole = int(written) if written.lstrip("-").isdigit() else int(number) if number.is_integer() else None
     out.is_integer = whole is not None and whole.bit_length() < 64
     out.integer = whole if out.is_integer else 0
     return out.is_valid
 
 
 cdef int read_json_number(Slice text, Reading* out) except -1 nogil:
+    """Parse a number in JSON's notation, and return whether it is valid."""
     if not read_short_number(text, &out.number, &out.is_integer):
         return read_long_number(text, out)
     out.text, out.is_valid, out.integer = text, True, <int64_t>out.number
@@ -29,6 +36,7 @@ cdef int read_json_number(Slice text, Reading* out) except -1 nogil:
 
 
 cdef inline int first_reading(Run* run, const Concept* concept, Span text, Reading* out) except -1 nogil:
+    """Read the first number or date of a text, and return whether there is any."""
     cdef Slice whole = text_slice(run, text)
     if text.kind == STRING and text.origin == A_JSON_NUMBER and concept.kind == NUMBER_CONCEPT:
         return read_json_number(whole, out)
@@ -36,7 +44,7 @@ cdef inline int first_reading(Run* run, const Concept* concept, Span text, Readi
 
 
 cdef int find_concept(Run* run, int32_t index, Span text, Ints* found, Py_ssize_t most) except -1 nogil:
-    """Append the start and end of each leftmost and longest mention."""
+    """Append the start and end of each leftmost and longest mention of concept `index`, up to `most` mentions."""
     cdef const Concept* concept = &run.program.concepts[index]
     cdef Slice whole = text_slice(run, text)
     cdef const uint8_t* p = whole.start
@@ -64,6 +72,7 @@ cdef int find_concept(Run* run, int32_t index, Span text, Ints* found, Py_ssize_
 
 
 cdef int concept_holds(Run* run, const Goal* goal, Span subject) except -1 nogil:
+    """Return whether the subject's whole text is one mention of the goal's concept, and the inner goals hold."""
     cdef const Concept* concept = &run.program.concepts[goal.concept]
     cdef Span text
     cdef Slice whole
@@ -87,9 +96,12 @@ cdef int concept_holds(Run* run, const Goal* goal, Span subject) except -1 nogil
 
 
 cdef int comparison_holds(Run* run, const Goal* goal, Span left) except -1 nogil:
-    """The goal's `orders` has a bit for less, for equal and for greater."""
+    """Return whether `left` compares with the goal's other variable, or its constant, as the goal asks.
+
+    The goal's `orders` has a bit for each outcome that it accepts: 1 less, 2 equal, 4 greater.
+    """
     cdef Span right
-    cdef Slice ours, theirs
+    cdef Slice left_text, right_text
     cdef double other
     cdef Py_ssize_t order, shared
     if left.kind == VALUE:
@@ -99,9 +111,10 @@ cdef int comparison_holds(Run* run, const Goal* goal, Span left) except -1 nogil
         text_of(run, left, &left)
         if goal.other >= 0:
             text_of(run, run.variables.data[goal.other], &right)
-        ours = text_slice(run, left)
-        theirs = text_slice(run, right) if goal.other >= 0 else run.program.strings[goal.text]
-        shared = min(ours.end - ours.start, theirs.end - theirs.start)
+        left_text = text_slice(run, left)
+        right_text = text_slice(run, right) if goal.other >= 0 else run.program.strings[goal.text]
+        shared = min(left_text.end - left_text.start, right_text.end - right_text.start)
         spend(run.budget, shared >> 5)
-        order = memcmp(ours.start, theirs.start, shared) or (ours.end - ours.start) - (theirs.end - theirs.start)
+        order = (memcmp(left_text.start, right_text.start, shared)
+                 or (left_text.end - left_text.start) - (right_text.end - right_text.start))
     return goal.orders & (1 if order < 0 else 2 if order == 0 else 4) != 0

@@ -1,4 +1,7 @@
-# The computed attributes that content/ makes.
+# Computes the attributes `maintext`, `markdown`, `mainmarkdown` and `tabledata`.
+#
+# The work is done in kernels/content/, on a View: a range of nodes, some of which may be marked as left out. The "main"
+# attributes leave out boilerplate, such as menus and footers.
 
 cdef inline bint is_content_attribute(const AttributeKey* key) noexcept nogil:
     return key.kind in (MAIN_TEXT, MARKDOWN, MAIN_MARKDOWN, TABLE_DATA)
@@ -9,6 +12,7 @@ cdef int is_data_table(Run* run, int32_t node) except -1 nogil:
 
 
 cdef int append_content(Run* run, int32_t kind, Span span) except -1 nogil:
+    """Append to the run's text buffer the value of the attribute `kind` for the nodes of `span`."""
     cdef View* view = &run.view
     begin_view(view, run.tree, span.first, span.last, run.budget)
     if kind in (MAIN_TEXT, MAIN_MARKDOWN):

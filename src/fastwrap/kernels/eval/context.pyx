@@ -1,23 +1,26 @@
-# `before` and `after`. The landmarks of a parent are listed once, in order; each candidate then seeks in that list.
+# Evaluates the conditions `before` and `after`, which ask for a landmark near a rule's target.
 #
-# The goal's slot holds a Landmark per entry in `ints`, and the regex's matches in `more`.
+# A landmark is a node or a regex match, such as the label "Price:" before a number. The landmarks inside a parent
+# instance are listed once, in order, and each candidate target then searches that list. The condition (Goal, in
+# plan.pxd) has a slot of working storage, with one Landmark after another in `ints` and the regex's matches in `more`.
+# label_matches.pyx says when a label is exact.
 
 cdef struct Landmark:
     # The keys describe the edge that faces the target, and all three rise along the list.
-    int32_t tree_key
-    int32_t offset_key
+    int32_t tree_key  # a node's number
+    int32_t offset_key  # in bytes of the text
     int32_t distance_key  # in characters, with the whitespace beside the edge skipped
     int32_t which  # a node, or an index into the matches
-    int32_t exact_count  # of the exact labels in the list, up to this one
+    int32_t exact_count  # how many exact labels the list has, up to and including this landmark
 
 
 cdef enum:
-    LANDMARK_WIDTH = 5
+    LANDMARK_WIDTH = 5  # integers in a Landmark
     DISTANCE_SCALE = 1_000_000  # a percentage is held in millionths, so that bounds compare exactly
 
 
-cdef int32_t ink_beside(Run* run, Span text, int32_t offset, bint forward) except -1 nogil:
-    """The character offset of the first ink after `offset`, or of the end of the last ink before it."""
+cdef int32_t offset_past_spaces(Run* run, Span text, int32_t offset, bint forward) except -1 nogil:
+    """Move a byte offset forward or back over whitespace, and return where it stops, in characters."""
     cdef const uint8_t* utf8 = run.text.utf8.data
     cdef int32_t moved
     if forward:
@@ -29,6 +32,7 @@ cdef int32_t ink_beside(Run* run, Span text, int32_t offset, bint forward) excep
 
 
 cdef inline bint bind_landmark(Run* run, const Goal* goal, Span text, int32_t which) noexcept nogil:
+    """Bind the goal's variables to the node or match `which`. Return False if a regex group took no part."""
     cdef const int32_t* offsets
     if goal.regex < 0:
         run.variables.data[goal.found] = node_span(run, which)
@@ -39,6 +43,7 @@ cdef inline bint bind_landmark(Run* run, const Goal* goal, Span text, int32_t wh
 
 
 cdef int add_landmark(Run* run, const Goal* goal, Span text, int32_t which, bint is_exact) except -1 nogil:
+    """Append the Landmark for the node or match `which`, if it passes the goals about the landmark alone."""
     cdef Ints* landmarks = &run.slots[goal.slot].ints
     cdef int32_t exact_count = is_exact + (landmarks.data[landmarks.size - 1] if landmarks.size else 0)
     cdef Span span
@@ -51,15 +56,17 @@ cdef int add_landmark(Run* run, const Goal* goal, Span text, int32_t which, bint
     edge = span.end if goal.kind == BEFORE else span.start
     append_int(landmarks, span.last if goal.kind == BEFORE else span.first)
     append_int(landmarks, edge)
-    append_int(landmarks, ink_beside(run, text, edge, goal.kind == BEFORE) if goal.measured else 0)
+    append_int(landmarks, offset_past_spaces(run, text, edge, goal.kind == BEFORE) if goal.measured else 0)
     append_int(landmarks, which)
     return append_int(landmarks, exact_count)
 
 
 cdef int add_label_landmarks(Run* run, const Goal* goal, Span text) except -1 nogil:
-    """A colon after a label may belong to the label or to the target, so the label is listed with and without it.
+    """Append the landmarks for the matches of a label.
 
-    `List Price` is left out of a list of labels that also has `Price`, even if that one has no target.
+    A colon after a label may belong to the label or to the target, so the label is listed with and without it. For the
+    label `Price`, `List Price` is left out of a list of labels that also has a plain `Price`, even if that has no
+    target.
     """
     cdef Ints* matches = &run.slots[goal.slot].more
     cdef Py_ssize_t size = matches.size, index, ahead = 0
@@ -88,11 +95,15 @@ cdef int add_label_landmarks(Run* run, const Goal* goal, Span text) except -1 no
 
 
 cdef inline bint has_exact_label(const Landmark* landmarks, Py_ssize_t low, Py_ssize_t high) noexcept nogil:
+    """Return whether any of landmarks[low:high] is an exact label."""
     return landmarks[high - 1].exact_count > (landmarks[low - 1].exact_count if low else 0)
 
 
 cdef int add_node_landmarks(Run* run, const Goal* goal, Span text) except -1 nogil:
-    """Landmarks before a target go in the order of their ends, so each waits on the stack for its descendants."""
+    """Append the landmarks for the nodes that the goal's path selects inside the rule's source.
+
+    Landmarks before a target go in the order of their ends, so each waits on the stack for its descendants.
+    """
     cdef const Ints* nodes = select(run, goal.path, run.variables.data[<int>SOURCE], INT32_MAX)
     cdef Span source = run.variables.data[<int>SOURCE]
     cdef Py_ssize_t base = run.stack.size, index
@@ -109,10 +120,11 @@ cdef int add_node_landmarks(Run* run, const Goal* goal, Span text) except -1 nog
 
 
 cdef int list_landmarks(Run* run, const Goal* goal, Span text) except -1 nogil:
+    """List the landmarks of the present parent, and turn the goal's bounds on the distance into characters."""
     cdef Slot* slot = &run.slots[goal.slot]
     cdef GoalState* state = &slot.state.goal
-    cdef int64_t length = 0, whole = 100 * <int64_t>DISTANCE_SCALE
-    cdef Py_ssize_t at = 0
+    cdef int64_t length = 0, hundred_percent = 100 * <int64_t>DISTANCE_SCALE
+    cdef Py_ssize_t match_index = 0
     state.parent_serial, slot.ints.size = run.parent_serial, 0
     if goal.regex < 0:
         add_node_landmarks(run, goal, text)
@@ -121,19 +133,21 @@ cdef int list_landmarks(Run* run, const Goal* goal, Span text) except -1 nogil:
         add_label_landmarks(run, goal, text)
     else:
         find_matches(run, goal.regex, text, &slot.more, INT32_MAX)
-        while at < slot.more.size:
-            add_landmark(run, goal, text, at, False)
-            at += match_width(run, goal.regex)
+        while match_index < slot.more.size:
+            add_landmark(run, goal, text, match_index, False)
+            match_index += match_width(run, goal.regex)
     if goal.measured:
         length = character_offset(&run.text, text.end) - character_offset(&run.text, text.start)
     state.text_length = length
     # A parent with no text has only distances of 0, which no positive bound admits.
-    state.least_gap = goal.low if goal.low_in_characters else (goal.low * max(length, 1) + whole - 1) // whole
-    state.most_gap = goal.high if goal.high_in_characters else goal.high * length // whole
+    state.least_gap = (goal.low if goal.low_in_characters
+                       else (goal.low * max(length, 1) + hundred_percent - 1) // hundred_percent)
+    state.most_gap = goal.high if goal.high_in_characters else goal.high * length // hundred_percent
     return 0
 
 
 cdef int context_holds(Run* run, const Goal* goal) except -1 nogil:
+    """Return whether the target has a landmark on the goal's side, within its distance, that passes the inner goals."""
     cdef Slot* slot = &run.slots[goal.slot]
     cdef GoalState* state = &slot.state.goal
     cdef Span text = run.variables.data[<int>SOURCE], target = run.variables.data[goal.subject]
@@ -152,6 +166,7 @@ cdef int context_holds(Run* run, const Goal* goal) except -1 nogil:
     keys, count = slot.ints.data, slot.ints.size // LANDMARK_WIDTH
     if not count:
         return False
+    # Narrow the list to landmarks[low:high]. `keys`, `keys + 1` and `keys + 2` are the three keys of a Landmark.
     if before:
         low, high = 0, seek(keys + (not by_tree), LANDMARK_WIDTH, count,
                             target.first if by_tree else target.start + 1, &state.target_hint)
@@ -159,7 +174,7 @@ cdef int context_holds(Run* run, const Goal* goal) except -1 nogil:
         low, high = seek(keys + (not by_tree), LANDMARK_WIDTH, count,
                          target.last + 1 if by_tree else target.end, &state.target_hint), count
     if goal.measured and low < high:
-        edge = ink_beside(run, text, target.start if before else target.end, not before)
+        edge = offset_past_spaces(run, text, target.start if before else target.end, not before)
         # Whitespace alone between the two makes the keys cross, which is a gap of 0 as well.
         least, most = state.least_gap if state.least_gap else -<int64_t>INT32_MAX, state.most_gap
         low = max(low, seek(keys + 2, LANDMARK_WIDTH, count, edge - most if before else edge + least, &state.low_hint))
@@ -169,7 +184,7 @@ cdef int context_holds(Run* run, const Goal* goal) except -1 nogil:
         run.inexact_labels += 1
     if goal.inner < 0:
         return low < high
-    while low < high:
+    while low < high:  # nearest landmark first
         landmark = <const Landmark*>keys + (high - 1 if before else low)
         low, high = low + (not before), high - before
         bind_landmark(run, goal, text, landmark.which)

@@ -1,7 +1,11 @@
-# `subhtml`. A rule that meets new markup only notes it. That is then parsed and put after the page's nodes, and the
-# program runs again, so nothing that a run keeps by node has to grow.
+# Evaluates `subhtml`, which parses a text, such as a JSON string, as HTML.
+#
+# Such a text is a fragment (Fragments, in run.pyx). A rule that meets a new fragment only notes it. The fragment is
+# then parsed and put after the page's nodes, and the whole program runs again. So no array that is indexed by node has
+# to grow during a run.
 
 cdef int propose_fragment(Run* run, Search* search) except -1 nogil:
+    """Propose the root of the parsed source text as a target, or note the text if it is not yet parsed."""
     cdef Fragments* fragments = &run.fragments
     cdef Span text
     cdef int32_t number
@@ -14,6 +18,7 @@ cdef int propose_fragment(Run* run, Search* search) except -1 nogil:
 
 
 cdef int graft(Fragments* fragments, const Tree* tree) except -1 nogil:
+    """Append a copy of a tree to the forest of the page and its fragments, and return the copy's root."""
     cdef Tree* forest = &fragments.forest
     cdef int32_t root = forest.nodes.count, shift = fragments.source.size, node, tag, attributes
     cdef Py_ssize_t first_piece = forest.nodes.piece_count, index
@@ -21,6 +26,7 @@ cdef int graft(Fragments* fragments, const Tree* tree) except -1 nogil:
     for node in range(tree.nodes.count):
         tag, attributes = tree.nodes.tag[node], tree.nodes.attributes[node]
         tag = tag if tag < KNOWN_TAGS else intern_tag(forest, tag_name(tree, tag))
+        # A positive offset is into the source, and a negative one into `merged`.
         attributes += shift if attributes > 0 else -forest.merged.size if attributes < 0 else 0
         add_node(&forest.nodes, tag, root + tree.nodes.parent[node] if node else 0 if root else -1, attributes)
         forest.nodes.last[root + node] = root + tree.nodes.last[node]
@@ -35,11 +41,13 @@ cdef int graft(Fragments* fragments, const Tree* tree) except -1 nogil:
 
 
 cdef int graft_repaired(Fragments* fragments, Scanner* scanner, Budget* budget) except -1 with gil:
+    """Like `graft`, for a fragment that the scanner has declined and the fallback parser must build."""
     _source = repair(scanner, &fragments.one, budget)
     return graft(fragments, &fragments.one)
 
 
 cdef bint opens_inside_table(Slice markup) noexcept nogil:
+    """Return whether markup starts with a tag such as `tr`, which the parser keeps only inside a table."""
     cdef int32_t tag
     cdef const uint8_t* p = skip_spaces(markup.start, markup.end)
     for tag in range(1, KNOWN_TAGS if has_prefix(p, markup.end, "<") else 0):
@@ -49,7 +57,7 @@ cdef bint opens_inside_table(Slice markup) noexcept nogil:
 
 
 cdef int parse_new_fragments(Run* run, Scanner* scanner) except -1 nogil:
-    """Whether there were any."""
+    """Parse the fragments that the last evaluation noted, and return whether there were any."""
     cdef Fragments* fragments = &run.fragments
     cdef Slice markup
     if fragments.roots.size == fragments.texts.ends.size:

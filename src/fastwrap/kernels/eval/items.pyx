@@ -1,7 +1,11 @@
-# `subitem`. The page's items are read once for all rules. A text as the parent is read as JSON-LD by itself.
+# Evaluates `subitem`, which gives the items that a page describes in JSON-LD, microdata or RDFa.
+#
+# An item is an object of structured data, such as a schema.org Product. The page's items are read into one Graph
+# (items/graph.pyx), once for all rules, and each target is an item serialised as JSON. If the rule's parent is a text
+# and not a node, that text is read as JSON-LD by itself.
 
 cdef int read_page_items(Run* run) except -1 nogil:
-    """Read all three syntaxes in one pass over the elements."""
+    """Read the items of all three syntaxes into `run.graph`, in one pass over the elements."""
     cdef Marking* marking = &run.marking
     cdef int32_t node, microdata_scope = -1
     cdef Annotated element
@@ -25,6 +29,7 @@ cdef int read_page_items(Run* run) except -1 nogil:
 
 
 cdef int has_wanted_type(Run* run, const Graph* graph, const Item* item, int32_t wanted) except -1 nogil:
+    """Return whether an item has a type that is in lexicon `wanted`, or any type for ANY_TYPED_ITEM."""
     cdef int32_t entry = item.named[<int>TYPE_KEY], _value
     cdef bint is_list = entry >= 0 and datum_at(graph, entry).kind == LIST_DATUM
     cdef const Datum* datum
@@ -45,7 +50,10 @@ cdef int has_wanted_type(Run* run, const Graph* graph, const Item* item, int32_t
 
 
 cdef int is_wanted_item(Run* run, const Graph* graph, const Item* item, int32_t wanted, Span scope) except -1 nogil:
-    """One that only names another counts where that one does not."""
+    """Return whether a rule that asks for the types `wanted` takes this item from the nodes of `scope`.
+
+    An item that only refers to another is taken only if it is outermost and the other item is not taken.
+    """
     cdef bint is_outermost = item.holder < 0 or not scope.first <= item_at(graph, item.holder).node <= scope.last
     cdef const Item* meant = item_at(graph, item.meant) if item.meant >= 0 else NULL
     if not item.size or meant != NULL and not (is_outermost and item.size > 1):
@@ -56,22 +64,24 @@ cdef int is_wanted_item(Run* run, const Graph* graph, const Item* item, int32_t 
 
 
 cdef int count_unreadable(Run* run, const Rule* rule, const Graph* graph, Span scope) except -1 nogil:
-    cdef Py_ssize_t hint = 0, at = seek(graph.unreadable.data, 1, graph.unreadable.size, scope.first, &hint)
-    while at < graph.unreadable.size and graph.unreadable.data[at] <= scope.last:
+    """Count, for the report, the JSON-LD scripts inside `scope` that could not be read."""
+    cdef Py_ssize_t hint = 0, index = seek(graph.unreadable.data, 1, graph.unreadable.size, scope.first, &hint)
+    while index < graph.unreadable.size and graph.unreadable.data[index] <= scope.last:
         run.slots[rule.slot].counts.unreadable += 1
         if rule.key >= 0:
             append_int(&run.unreadable, rule.key)
-        at += 1
+        index += 1
     return 0
 
 
 cdef int propose_items(Run* run, Search* search) except -1 nogil:
+    """Propose the JSON of each wanted item inside the rule's source as a target."""
     cdef const Rule* rule = search.rule
     cdef Span scope = search.source, text
     cdef Graph* graph = &run.graph
     cdef RuleState* state = &run.slots[rule.slot].state.rule
     cdef Speller speller
-    cdef Py_ssize_t at
+    cdef Py_ssize_t index
     if not is_nodes(scope.kind) or run.tree.syntax == JSON_SYNTAX and scope.first <= run.nodes.last[0]:
         graph = &run.text_graph
         begin_graph(graph)
@@ -82,17 +92,17 @@ cdef int propose_items(Run* run, Search* search) except -1 nogil:
         read_page_items(run)
     count_unreadable(run, rule, graph, scope)
     speller = Speller(graph, &run.json.spelled, run.budget, share_of(graph) - state.item_share_used, 0, 0)
-    at = item_count(graph)
-    if at:
-        at = seek(&item_at(graph, 0).node, sizeof(Item) // sizeof(int32_t), at, scope.first, &state.item_hint)
-    while at < item_count(graph) and item_at(graph, at).node <= scope.last and search.kept.size < search.stop:
-        if is_wanted_item(run, graph, item_at(graph, at), rule.item_types, scope):
-            run.json.spelled.size, text = 0, span_of(STRING, item_at(graph, at).node, ITEM_JSON, 0, 0)
-            serialise_item(&speller, at, 0, False)
-            keep_spelled(run, &text)
+    index = item_count(graph)
+    if index:
+        index = seek(&item_at(graph, 0).node, sizeof(Item) // sizeof(int32_t), index, scope.first, &state.item_hint)
+    while index < item_count(graph) and item_at(graph, index).node <= scope.last and search.kept.size < search.stop:
+        if is_wanted_item(run, graph, item_at(graph, index), rule.item_types, scope):
+            run.json.spelled.size, text = 0, span_of(STRING, item_at(graph, index).node, ITEM_JSON, 0, 0)
+            serialise_item(&speller, index, 0, False)
+            store_json_output(run, &text)
             propose(run, search, text)
         spend(run.budget, 2)
-        at += 1
+        index += 1
     if graph == &run.graph:
         state.item_share_used = share_of(graph) - speller.share
     return 0

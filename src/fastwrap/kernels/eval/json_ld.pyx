@@ -1,15 +1,22 @@
-# JSON-LD into a graph of items. A name that its context does not define is taken to be schema.org's.
+# Reads JSON-LD into a graph of items.
+#
+# Each JSON object becomes an Item and each value a Datum (both in items/graph.pyx), and they are known by number. The
+# `read_ld_` functions return the number of the datum that they made. A name that the `@context` does not define is
+# taken to be schema.org's.
 
-cdef struct LdPlace:  # of a value in JSON-LD
-    int32_t node
-    int32_t holder
+cdef struct LdPlace:  # where a value stands in JSON-LD
+    int32_t node  # the script
+    int32_t holder  # the item that has the value, or -1
     int depth
-    bint is_type
+    bint is_type  # the value belongs to `@type`
     int32_t context  # in the run's contexts, or -1
 
 
 cdef int identify(Run* run, Graph* graph, int32_t number) except -1 nogil:
-    """By its @id. One that is relative and one that is absolute may be the same; a blank one counts in its script."""
+    """Set the identity of item `number` from its `@id`, so that references to the item can be resolved.
+
+    A relative and an absolute id may be the same. A blank id, such as `_:b0`, holds only within its script.
+    """
     cdef const Datum* written = first_text(graph, item_at(graph, number).named[<int>ID_KEY])
     cdef Span address = span_of(STRING, 0, 0, run.text.utf8.size, 0)
     cdef Py_ssize_t size = run.text.utf8.size
@@ -37,7 +44,10 @@ cdef int32_t read_ld_list(Run* run, Graph* graph, JsonValue value, LdPlace place
 
 
 cdef int32_t context_of_object(Run* run, JsonValue value, int32_t outer) except -2 nogil:
-    """A context also holds for the keys that are written before it."""
+    """Read an object's `@context` ahead of its other keys, and return the context that holds in the object.
+
+    A context also holds for the keys that are written before it.
+    """
     cdef Members members = members_of(value)
     cdef JsonValue key, member
     cdef Slice name
@@ -55,7 +65,7 @@ cdef bint is_address(Slice text) noexcept nogil:
 
 
 cdef int resolve_id_alias(Graph* graph, int32_t item) except -1 nogil:
-    """Give an item that has `id` and no `@id` the second as well."""
+    """Copy an item's `id` to `@id`, if it has no `@id` and the `id` looks like an address."""
     cdef int32_t written = item_at(graph, item).named[<int>ID_ALIAS_KEY], copy
     if written < 0 or item_at(graph, item).named[<int>ID_KEY] >= 0 or datum_at(graph, written).kind != TEXT_DATUM:
         return 0
@@ -66,7 +76,8 @@ cdef int resolve_id_alias(Graph* graph, int32_t item) except -1 nogil:
 
 
 cdef int32_t read_ld_object(Run* run, Graph* graph, JsonValue value, LdPlace place) except -1 nogil:
-    cdef int32_t item = new_item(graph, place.node, place.holder), key_number, datum, plain = -1, item_total
+    """Read an object as an item. An object with `@value`, `@list` or `@set` only wraps a value, and gives that."""
+    cdef int32_t item = new_item(graph, place.node, place.holder), key_number, datum, wrapped_datum = -1, item_total
     cdef bint is_outermost = place.holder < 0 and place.depth <= 2, is_type
     cdef Members members = members_of(value)
     cdef JsonValue key, member, aliased_type = NO_VALUE
@@ -81,7 +92,7 @@ cdef int32_t read_ld_object(Run* run, Graph* graph, JsonValue value, LdPlace pla
             continue
         expand_term(run, place.context, &name)
         if is_exactly(name, "@value") or is_exactly(name, "@list") or is_exactly(name, "@set"):
-            plain = read_ld_value(run, graph, member, place)
+            wrapped_datum = read_ld_value(run, graph, member, place)
         elif place.holder < 0 and (is_exactly(name, "@graph") or is_exactly(name, "@included")):
             read_ld_value(run, graph, member, place)
         else:
@@ -91,9 +102,9 @@ cdef int32_t read_ld_object(Run* run, Graph* graph, JsonValue value, LdPlace pla
             add_member(graph, item, key_number, datum)
             if key_number == TYPE_ALIAS_KEY and item_count(graph) == item_total:  # it holds no object
                 aliased_type = member
-    if plain >= 0:
+    if wrapped_datum >= 0:
         item_at(graph, item).size, item_at(graph, item).named[<int>TYPE_KEY] = 0, -1
-        return plain
+        return wrapped_datum
     if item_at(graph, item).named[<int>TYPE_KEY] < 0 and aliased_type.kind in (JSON_STRING, JSON_ARRAY):
         datum = read_ld_value(run, graph, aliased_type, LdPlace(place.node, item, place.depth, True, place.context))
         add_member(graph, item, TYPE_KEY, datum)
@@ -126,8 +137,11 @@ cdef int32_t read_ld_value(Run* run, Graph* graph, JsonValue value, LdPlace plac
 
 
 cdef int read_json_ld(Run* run, Graph* graph, Span source) except -1 nogil:
-    """A value that is broken gives no item at all, since its members may have slipped."""
-    cdef Json* j = begin_json(run)
+    """Read each JSON value in the source's text into the graph, and note the source if any is unreadable.
+
+    A broken value gives no item at all, since its members may have slipped into the wrong objects.
+    """
+    cdef Json* reader = begin_json(run)
     cdef Py_ssize_t size
     cdef bint is_broken
     cdef Span text
@@ -135,13 +149,13 @@ cdef int read_json_ld(Run* run, Graph* graph, Span source) except -1 nogil:
     text = trimmed(run, text)
     if text.start == text.end:
         return 0
-    j.document = document_in(run, text)
-    is_broken = j.document.root_start < 0
-    while j.document.root_start >= 0:
-        j.is_broken, size = False, graph.items.size
+    reader.document = document_in(run, text)
+    is_broken = reader.document.root_start < 0
+    while reader.document.root_start >= 0:
+        reader.is_broken, size = False, graph.items.size
         clear_contexts(&run.contexts)
-        read_ld_value(run, graph, root_of(j), LdPlace(source.first, -1, 0, False, -1))
-        if j.is_broken:
+        read_ld_value(run, graph, root_of(reader), LdPlace(source.first, -1, 0, False, -1))
+        if reader.is_broken:
             is_broken, graph.items.size = True, size
         if not go_to_further_value(run, &text, &is_broken):
             break

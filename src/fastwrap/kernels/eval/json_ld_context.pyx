@@ -1,11 +1,16 @@
-# The terms that a JSON-LD `@context` defines: prefixes, and other names for keywords and for schema.org's names.
+# Reads the terms that a JSON-LD `@context` defines, and expands keys and types by them.
+#
+# A term is a prefix, or another name for a keyword or for a name of schema.org. With {"s": "https://schema.org/"}, the
+# key `s:name` means `name`. Contexts are numbered, and each adds to an outer one. They are kept in LdContexts
+# (run.pyx).
 
 cdef inline void clear_contexts(LdContexts* contexts) noexcept nogil:
     clear_names(&contexts.terms)
     contexts.meanings.size = contexts.meaning_ends.size = contexts.outer.size = 0
 
 
-cdef int spell_term(LdContexts* contexts, int32_t context, Slice term) except -1 nogil:
+cdef int make_term_key(LdContexts* contexts, int32_t context, Slice term) except -1 nogil:
+    """Set `contexts.spelling` to the key of a term in `contexts.terms`: the context's number, then the term."""
     contexts.spelling.size = 0
     append_bytes(&contexts.spelling, &context, sizeof(context))
     return append_slice(&contexts.spelling, term)
@@ -27,7 +32,7 @@ cdef int define_terms(Run* run, int32_t context, JsonValue definitions) except -
         if definition.kind != JSON_STRING:
             continue
         key_text(&run.json, key, 0, &text)
-        spell_term(contexts, context, text)
+        make_term_key(contexts, context, text)
         if intern_name(&contexts.terms, contents(&contexts.spelling)) == contexts.meaning_ends.size:
             string_text(&run.json, definition, 0, &text)
             append_slice(&contexts.meanings, text)
@@ -36,7 +41,10 @@ cdef int define_terms(Run* run, int32_t context, JsonValue definitions) except -
 
 
 cdef int32_t read_context(Run* run, JsonValue value, int32_t outer) except -2 nogil:
-    """Return the number of the context that holds from here on. One that is only an address defines nothing."""
+    """Read a `@context`, and return the number of the context that holds from here on.
+
+    A context that is only a URL defines nothing, so the result is then `outer`.
+    """
     cdef int32_t context = run.contexts.outer.size
     cdef Members members = members_of(value)
     cdef JsonValue _key, entry
@@ -52,11 +60,12 @@ cdef int32_t read_context(Run* run, JsonValue value, int32_t outer) except -2 no
 
 
 cdef int find_meaning(Run* run, int32_t context, Slice term, Slice* meaning) except -1 nogil:
+    """Look a term up in a context and in the contexts around it, and return whether it is defined."""
     cdef LdContexts* contexts = &run.contexts
     cdef int32_t number
     while context >= 0:
         spend(run.budget, 8 + (term.end - term.start))
-        spell_term(contexts, context, term)
+        make_term_key(contexts, context, term)
         number = find_name(&contexts.terms, contents(&contexts.spelling))
         if number >= 0:
             meaning.start = contexts.meanings.data + (contexts.meaning_ends.data[number - 1] if number else 0)

@@ -1,4 +1,8 @@
-# The landmark `label("...")`. Its regex finds the words; this file judges each match by what stands around it.
+# Judges the matches of `label("...")`, a landmark that finds a value by the words that label it.
+#
+# A regex finds the words, and this file looks at what stands around each match. A match is exact if it is the whole
+# label: `Price` is exact in `Price: 40`, but not in `List Price: 40`. Rules prefer targets with exact labels. Offsets
+# are bytes in the run's text buffer, `text` is the Span that was searched, and a leaf is a text node.
 
 cdef enum:
     LONGEST_LABEL_GAP = 32  # bytes of spaces and signs that are stepped over in the search for a neighbouring word
@@ -30,6 +34,7 @@ cdef bint fills_its_element(const Nodes* nodes, int32_t leaf) noexcept nogil:
 
 
 cdef inline bint is_spaced_letter(uint32_t code) noexcept nogil:
+    """Return whether a character is a letter of a word, and not of a script that joins words, as Thai does."""
     return is_word_letter(code) and not joins_its_words(code)
 
 
@@ -58,10 +63,11 @@ cdef int keep_whole_words(Run* run, Span text, Ints* matches) except -1 nogil:
 
 
 cdef inline bint is_footnote_sign(uint32_t code) noexcept nogil:
-    return code in (c'*', 0x2020, 0x2021)
+    return code in (c'*', 0x2020, 0x2021)  # dagger, double dagger
 
 
 cdef const uint8_t* skip_label_gap(const uint8_t* p, const uint8_t* end) noexcept nogil:
+    """Return the position after the spaces and direction marks at `p`."""
     cdef const uint8_t* start = p
     while p - start < LONGEST_LABEL_GAP and (is_unicode_space(code_at(p, end)) or is_direction_mark(code_at(p, end))):
         read_code_point(&p)
@@ -77,7 +83,7 @@ cdef int32_t end_with_signs(const Run* run, Span text, int32_t label_end) noexce
     while signs_end - utf8 < label_end + LONGEST_LABEL_GAP and is_footnote_sign(code_at(signs_end, end)):
         read_code_point(&signs_end)
     p = skip_label_gap(signs_end, end)
-    if code_at(p, end) != c':' and code_at(p, end) != 0xFF1A:
+    if code_at(p, end) != c':' and code_at(p, end) != 0xFF1A:  # fullwidth colon
         return signs_end - utf8
     read_code_point(&p)
     signs_end = p
@@ -89,10 +95,12 @@ cdef int32_t end_with_signs(const Run* run, Span text, int32_t label_end) noexce
 
 
 cdef inline bint divides_phrases(uint32_t code) noexcept nogil:
+    # The code points are the middle dot, bullet, ideographic comma, fullwidth comma and fullwidth colon.
     return code in (c'\n', c'|', c',', c';', c':', 0xB7, 0x2022, 0x3001, 0xFF0C, 0xFF1A)
 
 
 cdef bint follows_word(Slice node_text, const uint8_t* label_start) noexcept nogil:
+    """Return whether a letter or digit comes shortly before the label, with no sign that divides phrases between."""
     cdef const uint8_t* p = label_start
     cdef uint32_t code
     while p > node_text.start and label_start - p < LONGEST_LABEL_GAP:
@@ -104,6 +112,7 @@ cdef bint follows_word(Slice node_text, const uint8_t* label_start) noexcept nog
 
 
 cdef bint precedes_word(Slice node_text, const uint8_t* label_end) noexcept nogil:
+    """Return whether a letter or digit comes shortly after the label, on the same line."""
     cdef const uint8_t* p = label_end
     cdef uint32_t code
     while p < node_text.end and p - label_end < LONGEST_LABEL_GAP:

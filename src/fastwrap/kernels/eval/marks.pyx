@@ -1,18 +1,21 @@
-# A copy of a text with marks where RE2 cannot see for itself: round a concept's mentions, and at word boundaries
-# outside ASCII. plan/marks.py rewrites the expression to match. A mark is a noncharacter from U+FDD0 to U+FDEF.
+# Copies a text with marks in the places that RE2 cannot find by itself.
+#
+# Those are the ends of each mention of a concept (such as a number or a date) that a regex refers to, and word
+# boundaries outside ASCII. A mark is one of the 32 noncharacters from U+FDD0 to U+FDEF, and plan/marks.py rewrites the
+# regex to match them. Offsets in the marked copy are then turned back into offsets in the text.
 
 cpdef enum:
-    MOST_MENTIONS = 15  # mention n opens with mark 2n, and closes with 2n + 1
+    MOST_MENTIONS = 15  # concepts in a regex; a mention of the n-th opens with mark 2n, and closes with 2n + 1
 
 cdef enum:
     BOUNDARY_MARK = 31
-    MARK_BYTES = 3
+    MARK_BYTES = 3  # in UTF-8, mark n is EF B7 and then 0x90 + n
 
 
 cdef struct MarkCursor:
     Slice marked
     const uint8_t* at
-    int32_t marks_before
+    int32_t marks_before  # how many marks stand before `at`
 
 
 cdef inline bint is_mark_at(const uint8_t* p) noexcept nogil:
@@ -31,7 +34,7 @@ cdef inline int is_word_character(uint32_t code) except -1 nogil:
 
 
 cdef int has_wide_word(Slice text) except -1 nogil:
-    """Whether RE2's own \\b, which knows only ASCII, would be wrong anywhere."""
+    """Return whether a text has a word character outside ASCII, where RE2's own \\b would be wrong."""
     cdef const uint8_t* p = text.start
     while p < text.end:
         if p[0] < 0x80:
@@ -42,7 +45,11 @@ cdef int has_wide_word(Slice text) except -1 nogil:
 
 
 cdef int mark_mentions(Run* run, const int32_t** cursors, int count, int32_t offset, bint closing) except -1 nogil:
-    """Each cursor is in a list of starts and ends, which has an even length but for the -1 that ends it."""
+    """Append a mark for each concept whose next mention opens, or with `closing` closes, at `offset`.
+
+    Each concept has a cursor into its list of starts and ends in `run.mentions`. A -1 ends each list, so the parity of
+    a cursor, less the number of earlier lists, tells a start from an end.
+    """
     cdef int number
     for number in range(count):
         if cursors[number][0] == offset and ((cursors[number] - run.mentions.data - number) & 1) == closing:
@@ -52,7 +59,10 @@ cdef int mark_mentions(Run* run, const int32_t** cursors, int count, int32_t off
 
 
 cdef int mark_text(Run* run, const Regex* regex, Span text) except -1 nogil:
-    """At one place, mentions close before a boundary and open after it. A boundary has a mark for each side."""
+    """Write the marked copy of a text to `run.marked`.
+
+    At one place, mentions close before a word boundary and open after it. A boundary has a mark for each side.
+    """
     cdef Py_ssize_t firsts[MOST_MENTIONS]
     cdef const int32_t* cursors[MOST_MENTIONS]
     cdef const uint8_t* p
@@ -78,12 +88,16 @@ cdef int mark_text(Run* run, const Regex* regex, Span text) except -1 nogil:
         if offset == text.end:
             return spend(run.budget, text.end - text.start)
         mark_mentions(run, cursors, regex.concept_count, offset, False)
+        # A mark that the text itself has becomes U+FFFD, the replacement character.
         append_bytes(&run.marked, <const uint8_t*>b"\xef\xbf\xbd" if is_mark_at(p) else p, after - p)
         offset, was_word = offset + (after - p), in_word
 
 
 cdef int32_t unmarked_offset(MarkCursor* cursor, int32_t offset) noexcept nogil:
-    """Matches come in order, so the cursor never goes far."""
+    """Return the offset in the original text for an offset in the marked copy.
+
+    Matches come in order, so the cursor never goes far.
+    """
     cdef const uint8_t* wanted = cursor.marked.start + offset
     while cursor.at < wanted:
         cursor.marks_before += is_mark_at(cursor.at)

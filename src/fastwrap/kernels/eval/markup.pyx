@@ -1,7 +1,11 @@
-# `innerhtml` and `outerhtml`, as the HTML standard serialises nodes. Comments are not nodes, so they are not there.
+# Serialises nodes for the attributes `innerhtml` and `outerhtml`, as the HTML standard does.
+#
+# Tags are written from the tree. Text is read from its pieces, which are stretches of the page's source (Piece, in
+# html/flat_page.pxd), and is escaped again. Comments are left out. A Chunk is 16 bytes that are handled at once, so the
+# functions reserve 16 bytes more than they need.
 
 cdef enum:
-    FEW_ATTRIBUTES = 16
+    FEW_ATTRIBUTES = 16  # so many names of a tag are compared one by one, and further names go into a hash table
 
 
 cdef int append_escaped_character(Bytes* out, const Character* character, bint in_attribute) except -1 nogil:
@@ -13,7 +17,7 @@ cdef int append_escaped_character(Bytes* out, const Character* character, bint i
         return append_bytes(out, character.utf8 + 1, character.size - 1)  # a reference may stand for two
     if first == c'"' and in_attribute:
         return append_text(out, "&quot;")
-    if first == 0xC2 and character.utf8[1] == 0xA0:
+    if first == 0xC2 and character.utf8[1] == 0xA0:  # U+00A0, the no-break space
         return append_text(out, "&nbsp;")
     memcpy(out.data + out.size, character.utf8, 8)
     out.size += character.size
@@ -21,7 +25,10 @@ cdef int append_escaped_character(Bytes* out, const Character* character, bint i
 
 
 cdef inline int append_escaped(Bytes* out, Slice source, const uint8_t* limit, int reading) except -1 nogil:
-    """Read the source and spell it again, in one pass. Memory is readable up to `limit`."""
+    """Decode a stretch of the source and append it escaped, in one pass.
+
+    Memory is readable up to `limit`. `reading` has the flags that say how to decode it, such as REFERENCES.
+    """
     cdef Character character
     cdef Chunk chunk, signs
     reserve_bytes(out, source.end - source.start + 16)
@@ -37,7 +44,7 @@ cdef inline int append_escaped(Bytes* out, Slice source, const uint8_t* limit, i
 
 
 cdef inline int append_tag_name(Run* run, Bytes* out, int32_t tag) except -1 nogil:
-    """With room for a few signs after it."""
+    """Append a tag's name, and reserve room for a few more bytes after it."""
     cdef Slice name = tag_name(run.tree, tag)
     reserve_bytes(out, name.end - name.start + 16)
     if likely(name.end - name.start <= 16):
@@ -49,6 +56,7 @@ cdef inline int append_tag_name(Run* run, Bytes* out, int32_t tag) except -1 nog
 
 
 cdef inline int append_attribute_name(Bytes* out, Slice name, const uint8_t* limit) except -1 nogil:
+    """Append an attribute's name in lower case. A short name that needs no change is copied as one chunk."""
     cdef Chunk chunk = load(name.start, limit)
     cdef uint32_t capitals = mask_of(signed_below(chunk, c'[')) & ~mask_of(signed_below(chunk, c'A'))
     cdef Py_ssize_t size = name.end - name.start
@@ -62,7 +70,10 @@ cdef inline int append_attribute_name(Bytes* out, Slice name, const uint8_t* lim
 cdef inline int is_repeated(
     Run* run, const Bytes* out, int32_t* bounds, Py_ssize_t count, int32_t start
 ) except -1 nogil:
-    """Whether the tag has had the name that `out` has from `start` on. `bounds` are those of its first names."""
+    """Return whether the tag already has the attribute whose name `out` holds from `start` on, and note the name.
+
+    `count` is how many names the tag has had, and `bounds` has the start and end in `out` of the first few.
+    """
     cdef Slice name = slice_of(out.data + start, out.data + out.size)
     cdef Py_ssize_t index
     for index in range(min(count, <Py_ssize_t>FEW_ATTRIBUTES)):
@@ -100,6 +111,7 @@ cdef inline int append_start_tag(Run* run, Bytes* out, int32_t node) except -1 n
 
 
 cdef inline int32_t append_end_tags(Run* run, Bytes* out, int32_t node, int32_t ancestor) except -2 nogil:
+    """Close the elements from `node` up to, but not including, `ancestor`. Return `ancestor`."""
     while node != ancestor:
         if run.nodes.tag[node] != T_LEAF and (
                 run.tree.syntax == XML_SYNTAX or not traits_of(run.nodes.tag[node]) & VOID):
@@ -123,22 +135,25 @@ cdef inline int append_piece_markup(Run* run, Bytes* out, const Piece* piece) ex
 
 
 cdef int append_markup(Run* run, Span span, bint is_inner) except -1 nogil:
-    """Append a node or a run. Inside a node is what is between its tags; a leaf and a run have no tags to leave out."""
+    """Append the markup of a node or of a run of siblings to the run's text buffer.
+
+    With `is_inner`, an element's own tags are left out. A text node and a run have no tags to leave out.
+    """
     cdef const Nodes* nodes = run.nodes
     cdef Bytes* out = &run.text.utf8
     cdef bint skips_own_tags = is_inner and span.kind == NODE
     cdef int32_t outside = span.first if skips_own_tags else nodes.parent[span.first], innermost = outside, node
-    cdef Py_ssize_t at = first_piece_from(nodes, span.first, &run.text.piece_hint)
+    cdef Py_ssize_t piece = first_piece_from(nodes, span.first, &run.text.piece_hint)
     for node in range(span.first, span.last + 1):
         if node != outside:
             append_end_tags(run, out, innermost, nodes.parent[node])
             innermost = node
             if nodes.tag[node] != T_LEAF:
                 append_start_tag(run, out, node)
-        while at < nodes.piece_count and nodes.pieces[at].position == node + 1 and (
-                node < span.last or nodes.pieces[at].owner >= span.first):
-            innermost = append_end_tags(run, out, innermost, nodes.pieces[at].owner)
-            append_piece_markup(run, out, &nodes.pieces[at])
-            at += 1
+        while piece < nodes.piece_count and nodes.pieces[piece].position == node + 1 and (
+                node < span.last or nodes.pieces[piece].owner >= span.first):
+            innermost = append_end_tags(run, out, innermost, nodes.pieces[piece].owner)
+            append_piece_markup(run, out, &nodes.pieces[piece])
+            piece += 1
     append_end_tags(run, out, innermost, outside)
     return 0

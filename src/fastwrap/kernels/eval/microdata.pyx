@@ -1,4 +1,8 @@
-# Microdata into a graph of items, and the reading of attributes that RDFa shares with it.
+# Reads microdata into a graph of items, with helpers that rdfa.pyx shares.
+#
+# An `itemscope` element becomes an Item, and each `itemprop` inside it gives that item a value, or Datum (both in
+# items/graph.pyx, and known by number). An annotation is any attribute of microdata or RDFa. A scope is the innermost
+# item around an element, or -1. The working lists are in `run.marking` (Marking, in run.pyx).
 
 cdef enum Annotation:
     ITEMSCOPE, ITEMTYPE, ITEMPROP, ITEMID, ITEMREF, TYPEOF, PROPERTY, RESOURCE, ABOUT, PREFIX, REL, REV, VOCAB
@@ -9,22 +13,23 @@ cdef enum:
     ELEMENT_VALUE = -1  # in place of a datum: the element's own value, which for a link depends on the property
 
 
-cdef struct Annotated:  # an element
+cdef struct Annotated:  # an element with its annotations
     int32_t node
     uint32_t present  # a bit for each annotation
-    Slice values[<int>ANNOTATIONS]
+    Slice values[<int>ANNOTATIONS]  # as written; only those in `present` are set
 
 
-cdef struct MarkedProperty:  # of microdata, for `itemref` to find
+cdef struct MarkedProperty:  # a property of microdata, kept for `itemref` to find
     int32_t node
     int32_t owner  # the item around it, or -1
     int32_t key
     int32_t datum
-    int32_t last_taker
+    int32_t last_taker  # the last item that was given this property, so that it does not get it twice
 
 
 cdef inline int annotation_named(Slice name) noexcept nogil:
-    cdef uint8_t first = name.start[0] | 32
+    """Return the Annotation that an attribute's name stands for, or -1."""
+    cdef uint8_t first = name.start[0] | 32  # in lower case
     if first == c'i' and name.end - name.start >= 6:
         return (ITEMPROP if is_word(name, "itemprop") else ITEMSCOPE if is_word(name, "itemscope")
                 else ITEMTYPE if is_word(name, "itemtype") else ITEMID if is_word(name, "itemid")
@@ -45,20 +50,21 @@ cdef inline int annotation_named(Slice name) noexcept nogil:
 cdef inline void read_annotations(const Tree* tree, int32_t node, Annotated* element) noexcept nogil:
     cdef AttributeCursor cursor = attributes_at(tree, tree.nodes.attributes[node])
     cdef Attribute attribute
-    cdef int which
+    cdef int annotation
     element.node, element.present = node, 0
     while next_attribute(&cursor, &attribute):
-        which = annotation_named(attribute.name)
-        if unlikely(which >= 0) and not element.present >> which & 1:
-            element.present |= 1 << which
-            element.values[which] = attribute.value
+        annotation = annotation_named(attribute.name)
+        if unlikely(annotation >= 0) and not element.present >> annotation & 1:
+            element.present |= 1 << annotation
+            element.values[annotation] = attribute.value
 
 
-cdef inline bint is_annotated(const Annotated* element, int which) noexcept nogil:
-    return element.present >> which & 1
+cdef inline bint is_annotated(const Annotated* element, int annotation) noexcept nogil:
+    return element.present >> annotation & 1
 
 
 cdef int decode_words(Run* run, Slice written, Slice* decoded) except -1 nogil:
+    """Decode an attribute's value into `run.marking.words`. The result is valid until the next call."""
     run.marking.words.size = 0
     reserve_bytes(&run.marking.words, 0)
     append_value(&run.marking.words, written, written.end)
@@ -67,6 +73,7 @@ cdef int decode_words(Run* run, Slice written, Slice* decoded) except -1 nogil:
 
 
 cdef Slice short_name(const Run* run, Slice name) noexcept nogil:
+    """Return a type's or a property's name without schema.org's URL, or a prefix that stands for that URL."""
     cdef const uint8_t* colon = find_byte(name.start, name.end, c':')
     if colon != name.end and find_name(&run.marking.prefixes, slice_of(name.start, colon + 1)) >= 0:
         return slice_of(colon + 1, name.end)
@@ -74,6 +81,7 @@ cdef Slice short_name(const Run* run, Slice name) noexcept nogil:
 
 
 cdef int note_prefixes(Run* run, Slice written) except -1 nogil:
+    """Note which prefixes in the value of a `prefix` attribute stand for schema.org."""
     cdef Slice rest, prefix, address
     decode_words(run, written, &rest)
     while next_word(&rest, &prefix) and next_word(&rest, &address):
@@ -83,7 +91,7 @@ cdef int note_prefixes(Run* run, Slice written) except -1 nogil:
 
 
 cdef int32_t attribute_datum(Run* run, Slice written, bint is_link) except -1 nogil:
-    """A link that is no URL stays as it is written."""
+    """Return a new datum with an attribute's value. A link is resolved, but stays as written if it is no URL."""
     cdef Span text = span_of(STRING, 0, 0, run.text.utf8.size, 0)
     cdef Py_ssize_t size = run.text.utf8.size
     cdef int32_t datum
@@ -98,6 +106,7 @@ cdef int32_t attribute_datum(Run* run, Slice written, bint is_link) except -1 no
 
 
 cdef inline const char* value_attribute(const Tree* tree, int32_t tag, bint* is_link) noexcept nogil:
+    """Return the name of the attribute that holds the value of an element with this tag, and set `is_link`."""
     cdef Slice name = tag_name(tree, tag)
     is_link[0] = True
     if tag in (T_A, T_AREA, T_LINK):
@@ -113,7 +122,11 @@ cdef inline const char* value_attribute(const Tree* tree, int32_t tag, bint* is_
 
 
 cdef int32_t element_datum(Run* run, int32_t node, bint is_name) except -1 nogil:
-    """As search engines have it, and so as sites write it: any element may have `content`, and a name is no URL."""
+    """Return a new datum with an element's value: an attribute such as `content` or `href`, or else its text.
+
+    This follows search engines, and so what sites write: any element may have `content`, and a link that gives the
+    property `name` (`is_name`) gives its text, not its URL.
+    """
     cdef bint is_link = False
     cdef Slice written
     cdef Span text
@@ -131,6 +144,7 @@ cdef int32_t element_datum(Run* run, int32_t node, bint is_name) except -1 nogil
 
 
 cdef int32_t open_item(Run* run, const Annotated* element, int32_t outer, int types, int identity) except -1 nogil:
+    """Return a new item for an element. `types` and `identity` are the annotations that hold its types and id."""
     cdef Graph* graph = &run.graph
     cdef int32_t item = new_item(graph, element.node, -1), datum
     cdef Slice rest, word
@@ -147,8 +161,13 @@ cdef int32_t open_item(Run* run, const Annotated* element, int32_t outer, int ty
     return item
 
 
-cdef int give_value(Run* run, const Annotated* element, int names, int32_t owner, int32_t datum) except -1 nogil:
-    """Under each of the names that the element has. `datum` may be ELEMENT_VALUE."""
+cdef int add_value_to_owner(
+    Run* run, const Annotated* element, int names, int32_t owner, int32_t datum
+) except -1 nogil:
+    """Add a datum to the item `owner` under each property that the element's annotation `names` lists.
+
+    `datum` may be ELEMENT_VALUE, and `owner` is -1 for a property that is in no item.
+    """
     cdef Graph* graph = &run.graph
     cdef Slice rest, word
     cdef MarkedProperty marked = MarkedProperty(element.node, owner, 0, datum, owner)
@@ -177,7 +196,7 @@ cdef int give_value(Run* run, const Annotated* element, int names, int32_t owner
 
 
 cdef int32_t read_microdata(Run* run, const Annotated* element, int32_t scope) except -2 nogil:
-    """Returns the scope of what follows."""
+    """Read one element's microdata, and return the scope of the elements inside it."""
     cdef int32_t inner = scope, datum
     if is_annotated(element, ITEMSCOPE):
         inner = open_item(run, element, scope, ITEMTYPE, ITEMID)
@@ -185,11 +204,12 @@ cdef int32_t read_microdata(Run* run, const Annotated* element, int32_t scope) e
             append_int(&run.marking.referrers, inner)
     if is_annotated(element, ITEMPROP):
         datum = ELEMENT_VALUE if inner == scope else new_datum(&run.graph, OWN_ITEM, inner, 0)
-        give_value(run, element, ITEMPROP, scope, datum)
+        add_value_to_owner(run, element, ITEMPROP, scope, datum)
     return inner
 
 
 cdef int list_element_ids(Run* run) except -1 nogil:
+    """Note the first element with each `id`, for `itemref` to find."""
     cdef int32_t node
     cdef Slice written
     clear_names(&run.marking.element_ids)
@@ -203,32 +223,34 @@ cdef int list_element_ids(Run* run) except -1 nogil:
 
 
 cdef int take_properties_in(Run* run, int32_t item, int32_t target) except -1 nogil:
-    """Those of an element and of what is in it, but not of the items in it."""
+    """Give an item the properties on and inside the element `target`, except those of the items in there."""
     cdef Graph* graph = &run.graph
     cdef MarkedProperty* listed = <MarkedProperty*>run.marking.properties.data
     cdef Py_ssize_t count = run.marking.properties.size // sizeof(MarkedProperty), hint = 0
     cdef Py_ssize_t stride = sizeof(MarkedProperty) // sizeof(int32_t)
-    cdef Py_ssize_t at = seek(<int32_t*>listed, stride, count, target, &hint)
+    cdef Py_ssize_t index = seek(<int32_t*>listed, stride, count, target, &hint)
     cdef int32_t copy, owner_node
     cdef Item* shared
-    while at < count and listed[at].node <= run.nodes.last[target]:
+    while index < count and listed[index].node <= run.nodes.last[target]:
         spend(run.budget, 200)  # each is a member more, and memory must stay bounded
-        owner_node = item_at(graph, listed[at].owner).node if listed[at].owner >= 0 else -1
+        owner_node = item_at(graph, listed[index].owner).node if listed[index].owner >= 0 else -1
         if owner_node >= target:
-            at = seek(<int32_t*>listed, stride, count, run.nodes.last[owner_node] + 1, &hint)
+            index = seek(<int32_t*>listed, stride, count, run.nodes.last[owner_node] + 1, &hint)
             continue
-        if item not in (listed[at].owner, listed[at].last_taker) and listed[at].node != item_at(graph, item).node:
-            listed[at].last_taker, copy = item, copy_datum(graph, listed[at].datum)
+        if item not in (listed[index].owner, listed[index].last_taker) and (
+                listed[index].node != item_at(graph, item).node):
+            listed[index].last_taker, copy = item, copy_datum(graph, listed[index].datum)
             if datum_at(graph, copy).kind == OWN_ITEM:
                 datum_at(graph, copy).kind, shared = SHARED_ITEM, item_at(graph, datum_at(graph, copy).start)
                 if shared.holder < 0 and item_at(graph, item).holder < 0:  # so that a circle has an outermost item
                     shared.holder = item
-            add_property(graph, item, listed[at].key, copy)
-        at += 1
+            add_property(graph, item, listed[index].key, copy)
+        index += 1
     return 0
 
 
 cdef int follow_item_references(Run* run) except -1 nogil:
+    """Give each item that has an `itemref` the properties of the elements that it names."""
     cdef Py_ssize_t index
     cdef int32_t item, number
     cdef Slice rest, word
@@ -245,6 +267,7 @@ cdef int follow_item_references(Run* run) except -1 nogil:
 
 
 cdef inline int32_t scope_at(const Run* run, int32_t scope, int32_t node) noexcept nogil:
+    """Return the innermost item around a node, or -1, searching outward from the item `scope`."""
     while scope >= 0 and node > run.nodes.last[item_at(&run.graph, scope).node]:
         scope = item_at(&run.graph, scope).outer
     return scope

@@ -1,6 +1,10 @@
-# Conditions on one node: attribute conditions, and their combinations.
+# Evaluates a test on one node: a condition on an attribute or the tag, or a combination of tests.
+#
+# A test (Test, in plan.pxd) is a part of a selector, such as `[href^="/"]` or `:not(.ad)`. `passes` is the entry point.
+# The tests of a node's place in the tree are in structure.pyx.
 
 cdef bint has_word(Slice text, Slice word) noexcept nogil:
+    """Return whether `word` is one of the words of a text, which whitespace separates."""
     cdef const uint8_t* p = text.start
     cdef Py_ssize_t size = word.end - word.start
     while text.end - p >= size:
@@ -16,21 +20,23 @@ cdef bint has_word(Slice text, Slice word) noexcept nogil:
 
 cdef int includes(Run* run, const Test* test, Span text) except -1 nogil:
     """Return whether a text holds the test's string. Nested nodes have nested texts, so the last search may answer."""
-    cdef TestState* last = &run.slots[test.slot].state.test
+    cdef TestState* previous = &run.slots[test.slot].state.test
     cdef Slice wanted = run.program.strings[test.value]
     cdef Py_ssize_t size = wanted.end - wanted.start
     cdef const uint8_t* hit
     if text.end - text.start < size or not size:
         return not size
-    if not last.search_start <= text.start <= last.search_stop - (size if last.has_hit else text.end - text.start):
+    if not previous.search_start <= text.start <= previous.search_stop - (
+            size if previous.has_hit else text.end - text.start):
         hit = find_text(run.text.utf8.data + text.start, run.text.utf8.data + text.end, wanted)
-        last.search_start, last.has_hit = text.start, hit != NULL
-        last.search_stop = text.end if hit == NULL else hit + size - run.text.utf8.data
-        spend(run.budget, (last.search_stop - last.search_start) >> 3)
-    return last.has_hit and last.search_stop <= text.end
+        previous.search_start, previous.has_hit = text.start, hit != NULL
+        previous.search_stop = text.end if hit == NULL else hit + size - run.text.utf8.data
+        spend(run.budget, (previous.search_stop - previous.search_start) >> 3)
+    return previous.has_hit and previous.search_stop <= text.end
 
 
 cdef int value_passes(Run* run, const Test* test, Span value) except -1 nogil:
+    """Return whether an attribute's value passes a test."""
     cdef Slice text = text_slice(run, value), wanted
     if test.kind == HAS_ATTRIBUTE:
         return True
@@ -53,11 +59,13 @@ cdef int value_passes(Run* run, const Test* test, Span value) except -1 nogil:
 
 
 cdef inline bint is_named(const Run* run, int32_t wanted, bint leaves, int32_t node) noexcept nogil:
+    """Return whether a node has the program's tag `wanted`, which may be ANY_ELEMENT. A text node gives `leaves`."""
     cdef int32_t tag = run.nodes.tag[node]
     return leaves if tag == T_LEAF else run.tags.data[wanted] == tag if wanted >= 0 else wanted == ANY_ELEMENT
 
 
 cdef int passes(Run* run, int32_t index, Span span) except -1 nogil:
+    """Return whether a span passes test number `index`."""
     cdef const Test* test = &run.program.tests[index]
     cdef Span value
     spend(run.budget, 1)

@@ -1,7 +1,9 @@
-# Tree paths, a step at a time. Every step maps a sorted list of nodes to another in one pass.
+# Follows a path, which is a compiled selector, from a source to the nodes that it selects.
 #
-# A step's slot holds its result in `ints`. Nested sources would have it scan the same nodes again and again, so once it
-# has scanned the page twice over, it lists all its matches in `more` and answers from there.
+# A path is a series of steps (Step, in plan.pxd), and each maps a sorted list of context nodes to another in one pass.
+# `select` is the entry point. `most` is how many nodes are wanted, so that a step may stop early.
+# A step's slot (slots.pyx) holds its result in `ints`. Nested sources would have a step scan the same nodes again and
+# again, so once it has scanned the page twice over, it lists all its matches in `more` and answers from there.
 
 cdef enum:  # in place of a step's tag
     ANY_ELEMENT = -1
@@ -23,6 +25,7 @@ cdef inline bint goes_out(const Step* step) noexcept nogil:
 
 
 cdef inline int accepts(Run* run, const Step* step, int32_t node) except -1 nogil:
+    """Return whether a node has the step's tag and passes its test."""
     if not is_named(run, step.tag, step.leaves, node):
         return False
     run.slots[step.slot].counts.tried += 1
@@ -30,6 +33,7 @@ cdef inline int accepts(Run* run, const Step* step, int32_t node) except -1 nogi
 
 
 cdef inline int accepts_as_bound(Run* run, int32_t step, int32_t child) except -1 nogil:
+    """Return whether a step accepts a child as the first or last of a run of siblings, and count it if so."""
     cdef bint accepted = accepts(run, &run.program.steps[step], child)
     run.slots[run.program.steps[step].slot].counts.passed += accepted
     return accepted
@@ -38,6 +42,7 @@ cdef inline int accepts_as_bound(Run* run, int32_t step, int32_t child) except -
 cdef int scan_nodes(
     Run* run, const Step* step, int32_t node, int32_t stop, Ints* out, Py_ssize_t most
 ) except -1 nogil:
+    """Append the accepted nodes from `node` up to `stop`. Tags are compared 32 at a time, with a bit for each."""
     cdef int32_t first = node
     cdef int32_t found, index
     cdef uint32_t hits, leaves
@@ -64,21 +69,23 @@ cdef int scan_nodes(
 cdef int scan_candidates(
     Run* run, const Step* step, int32_t node, int32_t stop, Ints* out, Py_ssize_t most
 ) except -1 nogil:
+    """Like `scan_nodes`, but try only the elements that the index (index_keys.pyx) lists for the step."""
     cdef const Ints* listed = &run.slots[step.candidates].ints
     cdef Py_ssize_t first = seek(listed.data, 1, listed.size, node, &run.slots[step.slot].state.step.candidate_hint)
-    cdef Py_ssize_t at = first
-    while at < listed.size and listed.data[at] < stop and out.size < most:
-        if (is_named(run, step.tag, False, listed.data[at])
-                if step.asks_only_word and run.slots[step.candidates].more.data[at]
-                else <bint>accepts(run, step, listed.data[at])):
-            append_int(out, listed.data[at])
-        at += 1
-    run.slots[step.slot].state.step.scanned_nodes += at - first
-    return spend(run.budget, at - first)
+    cdef Py_ssize_t index = first
+    while index < listed.size and listed.data[index] < stop and out.size < most:
+        # Where the index is sure of the word, and the test asks for no more, only the tag is left to check.
+        if (is_named(run, step.tag, False, listed.data[index])
+                if step.asks_only_word and run.slots[step.candidates].more.data[index]
+                else <bint>accepts(run, step, listed.data[index])):
+            append_int(out, listed.data[index])
+        index += 1
+    run.slots[step.slot].state.step.scanned_nodes += index - first
+    return spend(run.budget, index - first)
 
 
 cdef int scan_holders(Run* run, const Step* step, int32_t node, Ints* out, Py_ssize_t most) except -1 nogil:
-    """From `node` to the end of the page."""
+    """Like `scan_nodes` to the end of the page, but only inside the ancestors that the index lists for the step."""
     cdef const Ints* listed = &run.slots[step.holders].ints
     cdef Py_ssize_t index
     for index in range(listed.size):
@@ -91,6 +98,7 @@ cdef int scan_holders(Run* run, const Step* step, int32_t node, Ints* out, Py_ss
 cdef inline int find_nodes(
     Run* run, const Step* step, int32_t node, int32_t stop, Ints* out, Py_ssize_t most
 ) except -1 nogil:
+    """Append the accepted nodes from `node` up to `stop`, with the help of the index if that pays."""
     if (step.candidates >= 0 or step.holders >= 0) and should_use_index(run, step, node, stop):
         if step.holders >= 0 and not run.slots[step.holders].ints.size:
             return 0
@@ -102,6 +110,7 @@ cdef inline int find_nodes(
 
 
 cdef int list_all_matches(Run* run, const Step* step) except -1 nogil:
+    """List all the page's nodes that the step accepts in its slot's `more`, once. INT32_MAX ends the list."""
     cdef Slot* slot = &run.slots[step.slot]
     if not slot.more.size:
         find_nodes(run, step, 0, run.nodes.count, &slot.more, INT32_MAX)
@@ -110,15 +119,16 @@ cdef int list_all_matches(Run* run, const Step* step) except -1 nogil:
 
 
 cdef int select_between(Run* run, const Step* step, int32_t first, int32_t last, Py_ssize_t most) except -1 nogil:
+    """Append the accepted nodes from `first` to `last`, inclusive, to the step's result."""
     cdef Slot* slot = &run.slots[step.slot]
-    cdef Py_ssize_t at
+    cdef Py_ssize_t index
     if slot.state.step.scanned_nodes <= 2 * run.nodes.count or step.scoped or run.program.explaining:
         return find_nodes(run, step, first, last + 1, &slot.ints, most)
     list_all_matches(run, step)
-    at = seek(slot.more.data, 1, slot.more.size, first, &slot.state.step.first_match_hint)
-    while slot.more.data[at] <= last and slot.ints.size < most:
-        append_int(&slot.ints, slot.more.data[at])
-        at += 1
+    index = seek(slot.more.data, 1, slot.more.size, first, &slot.state.step.first_match_hint)
+    while slot.more.data[index] <= last and slot.ints.size < most:
+        append_int(&slot.ints, slot.more.data[index])
+        index += 1
     return 0
 
 
@@ -136,7 +146,10 @@ cdef int select_descendants(Run* run, const Step* step, const Ints* context, Py_
 
 
 cdef int select_children(Run* run, const Step* step, const Ints* context) except -1 nogil:
-    """The stack holds, for each unfinished context node, its last descendant and its next child."""
+    """Append the accepted children of all context nodes, in document order.
+
+    Context nodes may be nested, so the stack holds, for each unfinished one, its last descendant and its next child.
+    """
     cdef Ints* stack = &run.stack
     cdef Py_ssize_t base = stack.size, index
     cdef int32_t upcoming, child
@@ -187,7 +200,10 @@ cdef int take_step(Run* run, const Step* step, const Ints* context, Py_ssize_t m
 
 
 cdef int step_from_region(Run* run, const Step* step, Span region, Py_ssize_t most) except -1 nogil:
-    """A region is like a node that has only those children. Sideways and upward, the steps start from its edge."""
+    """Take a path's first step from a source that is not one node, such as a run of siblings or a text.
+
+    Such a region is like a node whose children are the nodes in it. Sideways and upward, the step starts from its edge.
+    """
     cdef Ints* reached = &run.slots[step.slot].ints
     cdef Py_ssize_t base = run.stack.size, index
     cdef int32_t child
@@ -213,17 +229,21 @@ cdef int step_from_region(Run* run, const Step* step, Span region, Py_ssize_t mo
     return keep_positions(run, step, reached, 0)
 
 
-cdef inline bint has_been_here(Run* run, const Step* step, Py_ssize_t most) noexcept nogil:
-    """Many sources go up to one node. What the later steps found from there is then still in their slots."""
+cdef inline bint repeats_last_junction(Run* run, const Step* step, Py_ssize_t most) noexcept nogil:
+    """Return whether the step has reached the same single node as last time, with the same `most`.
+
+    Many sources go up to one node. What the later steps found from there is then still in their slots.
+    """
     cdef Slot* slot = &run.slots[step.slot]
-    cdef int64_t place = most << 32 | slot.ints.data[0] + 1 if slot.ints.size == 1 else 0
-    if place and place == slot.state.step.last_junction and not run.program.explaining:
+    cdef int64_t junction = most << 32 | slot.ints.data[0] + 1 if slot.ints.size == 1 else 0
+    if junction and junction == slot.state.step.last_junction and not run.program.explaining:
         return True
-    slot.state.step.last_junction = place
+    slot.state.step.last_junction = junction
     return False
 
 
 cdef Ints* follow_branch(Run* run, int32_t path, Span source, Py_ssize_t most) except NULL nogil:
+    """Return the nodes that one branch of a union reaches. The list belongs to the slot of its last step."""
     cdef const Step* step = &run.program.steps[path]
     cdef Ints alone
     cdef Ints* context = &alone
@@ -240,7 +260,7 @@ cdef Ints* follow_branch(Run* run, int32_t path, Span source, Py_ssize_t most) e
             take_step(run, step, context, enough_here)
         spend(run.budget, 1 + reached.size)
         run.slots[step.slot].counts.passed += reached.size
-        if step.is_junction and has_been_here(run, step, most):
+        if step.is_junction and repeats_last_junction(run, step, most):
             while not step.is_last:
                 step += 1
         if step.is_last:
@@ -250,7 +270,7 @@ cdef Ints* follow_branch(Run* run, int32_t path, Span source, Py_ssize_t most) e
 
 
 cdef Ints* follow_path(Run* run, int32_t path, Span source, Py_ssize_t most) except NULL nogil:
-    """The nodes that any branch of a path reaches, in document order. It may stop once it has `most`."""
+    """Return the nodes that any branch of a path reaches, in document order. It may stop once it has `most`."""
     cdef Ints* reached = follow_branch(run, path, source, most)
     cdef const Ints* others
     cdef Py_ssize_t index
@@ -264,22 +284,25 @@ cdef Ints* follow_path(Run* run, int32_t path, Span source, Py_ssize_t most) exc
 
 
 cdef inline void enter_scope(Run* run, Span source) noexcept nogil:
+    """Make `source` the node that :scope means, and outdate the cached answers that depend on it."""
     run.scope = source.first if source.kind == NODE else -1
     run.scope_serial += 1
 
 
 cdef inline Ints* select(Run* run, int32_t path, Span source, Py_ssize_t most) except NULL nogil:
+    """Return the nodes that a path selects from a source, in document order. It may stop once it has `most`."""
     enter_scope(run, source)
     return follow_path(run, path, source, INT32_MAX if run.program.explaining else most)
 
 
 cdef inline bint is_self_path(const Run* run, int32_t path) noexcept nogil:
-    """Whether the path is Elog's `.`, which also reaches a source that is no node."""
+    """Return whether the path is Elog's `.`, which also reaches a source that is no node."""
     cdef const Step* step = &run.program.steps[path]
     return step.axis == SELF_AXIS and step.tag == THE_SOURCE
 
 
 cdef inline int self_passes(Run* run, int32_t path, Span source) except -1 nogil:
+    """Return whether the source itself passes the test of the path `.`."""
     cdef const Step* step = &run.program.steps[path]
     cdef bint holds = step.test < 0 or passes(run, step.test, source)
     run.slots[step.slot].counts.tried += 1

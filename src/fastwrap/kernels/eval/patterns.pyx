@@ -1,7 +1,12 @@
-# The pattern instance base. An edge is all the rules that give one pattern its instances under one parent pattern.
+# Evaluates a whole program, which gives every pattern its list of instances.
+#
+# A pattern is a named kind of thing to extract, and an instance is one occurrence of it. An edge (Edge, in plan.pxd) is
+# all the rules that give one pattern its instances under one parent pattern. An edge is applied to each instance of the
+# parent in turn, and notes in its slot's `ints` where that parent's instances start and stop. `kept` is the pattern's
+# list, and kept[base:] is what the present parent has added.
 
 cdef int drop_repeated_values(Run* run, Spans* kept, Py_ssize_t base, Spans* sorted_copy) except -1 nogil:
-    """Like sort_once_each, but the order stays."""
+    """Drop from kept[base:] each span with the same start and end as an earlier span, and keep the order."""
     cdef Py_ssize_t size = base, index
     sorted_copy.size = 0
     for index in range(base, kept.size):
@@ -9,7 +14,7 @@ cdef int drop_repeated_values(Run* run, Spans* kept, Py_ssize_t base, Spans* sor
     sort_spans(sorted_copy.data, sorted_copy.size, &run.spare)
     for index in range(1, sorted_copy.size):
         if same_span(&sorted_copy.data[index - 1], &sorted_copy.data[index]):
-            kept.data[sorted_copy.data[index].first].kind = -1
+            kept.data[sorted_copy.data[index].first].kind = -1  # to be dropped
     for index in range(base, kept.size):
         if kept.data[index].kind >= 0:
             kept.data[size] = kept.data[index]
@@ -30,9 +35,9 @@ cdef int has_any_text(Run* run, const Spans* kept, Py_ssize_t base) except -1 no
 
 
 cdef int apply_fallbacks(Run* run, const Edge* edge, Span source, Spans* kept) except -1 nogil:
-    """Keep the targets of the first rule that has any; empty texts only if no rule has better.
+    """Keep the targets of the first rule that has any; with `skips_empty`, empty texts only if no rule has better.
 
-    The slot notes in `more`, for each parent, the rank of the rule that had them.
+    The edge's slot notes in `more`, for each parent, the rank of the rule that had the targets.
     """
     cdef Py_ssize_t base = kept.size, start
     cdef const Rule* rule
@@ -49,6 +54,7 @@ cdef int apply_fallbacks(Run* run, const Edge* edge, Span source, Spans* kept) e
 
 
 cdef inline int apply_edge(Run* run, const Edge* edge, Span source, Spans* kept) except -1 nogil:
+    """Append the instances that an edge's rules find under one parent."""
     cdef Py_ssize_t base = kept.size
     cdef int32_t index
     cdef Counts* counts = &run.slots[edge.slot].counts
@@ -76,8 +82,8 @@ cdef inline int apply_edge(Run* run, const Edge* edge, Span source, Spans* kept)
     return spend(run.budget, edge.rule_count)
 
 
-cdef int catch_up(Run* run, const Edge* edge, Py_ssize_t parent_count) except -1 nogil:
-    """Apply an edge to the parents that it has not seen, and say whether there were any."""
+cdef int apply_to_new_parents(Run* run, const Edge* edge, Py_ssize_t parent_count) except -1 nogil:
+    """Apply an edge to the parents that it has not seen, and return whether there were any."""
     cdef Py_ssize_t seen = run.slots[edge.slot].ints.size // 2, parent
     for parent in range(seen, parent_count):
         run.parent_index = parent
@@ -86,7 +92,7 @@ cdef int catch_up(Run* run, const Edge* edge, Py_ssize_t parent_count) except -1
 
 
 cdef int evaluate_stratum(Run* run, const Edge* first, const Edge* last) except -1 nogil:
-    """Edges that feed each other go round until none has a new parent.
+    """Apply a group of edges that feed each other, in rounds, until none has a new parent.
 
     In a round, all edges see the same parents, so that a specialisation never runs ahead of its base.
     """
@@ -100,11 +106,12 @@ cdef int evaluate_stratum(Run* run, const Edge* first, const Edge* last) except 
             run.slots[first[index].slot].state.edge.parent_count = instances_of(run, first[index].parent).size
         for index in range(last + 1 - first):
             edge = first + index
-            progress |= catch_up(run, edge, run.slots[edge.slot].state.edge.parent_count)
+            progress |= apply_to_new_parents(run, edge, run.slots[edge.slot].state.edge.parent_count)
     return 0
 
 
 cdef int evaluate(Run* run) except -1 nogil:
+    """Find the instances of all patterns, starting with the page's root as the instance of `document`."""
     cdef const Edge* first = run.program.edges
     cdef Py_ssize_t index
     append_span(instances_of(run, 0), node_span(run, 0))

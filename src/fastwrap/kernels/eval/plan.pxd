@@ -1,9 +1,11 @@
-# A compiled wrapper as the kernels read it. plan/ writes these tables, and nothing changes them afterwards.
+# Declares the plan: a compiled wrapper, as tables of integers that plan/ writes and the kernels only read.
 #
-# Rows refer to each other by index, and -1 is "none". A `slot` numbers the working storage that a row has while a page
-# is evaluated. A flag is 0 or 1.
+# A pattern is a named kind of thing to extract, such as `price`, and an instance is one occurrence of it. A rule starts
+# from an instance of its parent pattern (its source) and finds instances of its own pattern (its targets).
+# Rows refer to each other by index, and -1 is "none". "In `strings`" means an index into that table of the Program, at
+# the end of this file. A `slot` numbers a row's working storage for one page (slots.pyx). A flag is 0 or 1.
 
-cpdef enum Axis:
+cpdef enum Axis:  # the direction in which a step looks from a node, as in XPath
     SELF_AXIS, CHILD_AXIS, DESCENDANT_AXIS
     SUBTREE_AXIS  # descendant-or-self
     QUERY_AXIS  # the descendants, and from the root also the root, as querySelectorAll has it
@@ -15,16 +17,17 @@ cpdef enum Axis:
 
 
 cpdef enum TestKind:
-    HAS_ATTRIBUTE, EQUALS, INCLUDES, HAS_WORD, STARTS_WITH, ENDS_WITH, MATCHES
-    BOTH, EITHER, NEGATED, IS_NAMED
+    HAS_ATTRIBUTE, EQUALS, INCLUDES, HAS_WORD, STARTS_WITH, ENDS_WITH, MATCHES  # these look at an attribute's value
+    BOTH, EITHER, NEGATED, IS_NAMED  # and, or, not; and a test of the tag
+    # These look at a node's place in the tree: see `place_passes` in structure.pyx.
     NEIGHBOUR, SOME_NEIGHBOUR, NTH, AT_POSITION, REACHES, IS_EMPTY, IS_SCOPE, IS_ROOT, IS_SO
 
 
-cpdef enum Folding:
+cpdef enum Folding:  # when a test ignores the case of letters
     NEVER_FOLD, ALWAYS_FOLD, FOLD_IN_QUIRKS
 
 
-cpdef enum ConceptKind:
+cpdef enum ConceptKind:  # a concept is a class of texts, such as dates or the words of a list
     WORDS_CONCEPT, REGEX_CONCEPT, NUMBER_CONCEPT, DATE_CONCEPT
 
 
@@ -36,17 +39,17 @@ cpdef enum:
     LONGEST_CONCEPT = 1000  # bytes
 
 
-cpdef enum AttributeKind:
+cpdef enum AttributeKind:  # WRITTEN is an attribute in the markup; those from ELEMENT_TEXT on are computed
     WRITTEN, INHERITED_OR_WRITTEN, ELEMENT_TEXT, OWN_TEXT, TAG_NAME, INNER_HTML, OUTER_HTML, NORMALISED, LOWER_CASED
     MAIN_TEXT, MARKDOWN, MAIN_MARKDOWN, TABLE_DATA
 
 
-cpdef enum InstructionKind:
+cpdef enum InstructionKind:  # see regex_instructions.pyx
     REPEAT, LAZY_REPEAT, MARK, FORK, LAZY_FORK, JUMP
     TEXT_START, TEXT_END, LINE_START, LINE_END, WORD_EDGE, ASCII_WORD_EDGE, NO_ASCII_WORD_EDGE
 
 
-cpdef enum Wide:
+cpdef enum Wide:  # which characters outside ASCII a regex class has; UNKNOWN_WIDE means that RE2 is asked
     NO_WIDE, ALL_WIDE, UNKNOWN_WIDE
 
 
@@ -54,11 +57,11 @@ cpdef enum GoalKind:
     BEFORE, AFTER, CONTAINS, FIRST_CHILD, LAST_CHILD, CAPTURE, IS_INSTANCE, EACH_INSTANCE, SAME, NOT, CONCEPT, COMPARE
 
 
-cpdef enum Side:
+cpdef enum Side:  # the part of a run of siblings that a condition depends on
     WHOLE_RUN, RUN_START, RUN_END
 
 
-cpdef enum Extraction:
+cpdef enum Extraction:  # how a rule finds its targets; SPECIALISE takes them from another pattern's instances
     SUBELEM, SUBSQ, SUBSPLIT, SUBTEXT, SUBATT, SUBJSON, SUBCELL, SUBVALUE, SUBHTML, SUBITEM, SPECIALISE
 
 
@@ -102,25 +105,25 @@ cpdef enum FieldKind:
 cdef struct Step:  # one step of a path; the steps of a path are neighbours
     int32_t axis
     int32_t tag  # in `tags`, or ANY_ELEMENT, NO_ELEMENT or THE_SOURCE
-    int32_t leaves  # it takes text leaves
-    int32_t test
+    int32_t leaves  # a flag: the step takes text nodes
+    int32_t test  # in `tests`: what a node must also pass
     int32_t is_last
-    int32_t slot  # counts the nodes that had the name, and those that it kept
+    int32_t slot  # holds the nodes that the step reached, and its counts
     int32_t first_filter  # in `numbers`: tests that may ask for a node's position along the axis
     int32_t filter_count
     int32_t farthest  # the last position that the filters can keep
     int32_t raw_is_leaf  # a script stands in for the leaf that its text would be
-    int32_t scoped  # its test depends on the source
+    int32_t scoped  # a flag: the test depends on the path's source, as :scope does
     int32_t attribute  # on the first step: the path ends in this attribute
     int32_t alternative  # on the first step: the next branch of a union
-    int32_t always_leads_on  # each of its nodes gives the path a result, so a few nodes are enough for a few
+    int32_t always_leads_on  # each node of this step gives the path a result, so the step may stop early too
     int32_t is_junction  # many sources may reach the same one node here
     int32_t first_tag  # in `numbers`: if its tag is ANY_ELEMENT, those that its test allows
     int32_t tag_count
-    int32_t candidates  # the slot of some index keys, one of which each of its nodes has
-    int32_t asks_only_word  # its test is just that of its index key
-    int32_t holders  # the same, for an ancestor of each of its nodes
-    int32_t expression
+    int32_t candidates  # the slot that lists the only elements that can pass this step (index_keys.pyx)
+    int32_t asks_only_word  # the step's test asks for nothing but the word of its index key
+    int32_t holders  # like `candidates`, but the listed elements are ancestors of the step's nodes
+    int32_t expression  # for COMPUTED_AXIS
 
 
 cdef struct IndexKey:  # an attribute that an element has, perhaps with a certain word in it
@@ -130,23 +133,23 @@ cdef struct IndexKey:  # an attribute that an element has, perhaps with a certai
     int32_t is_part  # the word may stand inside another
 
 
-cdef struct IndexEntry:  # of a hash table
-    uint32_t fingerprint
+cdef struct IndexEntry:  # an entry of the hash table of index keys
+    uint32_t fingerprint  # the key's hash; 0 in an empty entry
     int32_t index_key
 
 
 cdef struct Watch:  # what must hold before the rest of a page can be passed over; either of two things will do
-    int32_t path  # from the root: its first `needed` nodes are whole
+    int32_t path  # a path from the root, whose first `needed` nodes must have been scanned to their ends
     int32_t needed
     int32_t hides_extras  # @one drops the others, and a run's report must count them
-    int32_t first_tag  # in `numbers`: none of these starts in the rest of the page, and none is open
+    int32_t first_tag  # in `numbers`: tags that must neither start in the rest of the page nor be open
     int32_t tag_count
-    int32_t may_be_open
+    int32_t may_be_open  # a flag: an open element with one of those tags does no harm
 
 
 cdef struct Test:  # a condition on one node; its kind says which fields count
     int32_t kind
-    int32_t left  # the tests that BOTH, EITHER and NEGATED join; for neighbours and NTH, that of the others
+    int32_t left  # with `right`, the operands of BOTH, EITHER and NEGATED; also the test of a neighbour or sibling
     int32_t right
     int32_t attribute  # for the kinds that look at a value
     int32_t value  # in `strings`: what that is compared with
@@ -158,16 +161,16 @@ cdef struct Test:  # a condition on one node; its kind says which fields count
     int32_t axis  # for NEIGHBOUR and SOME_NEIGHBOUR
     int32_t step  # for NTH and AT_POSITION: the positions `step` times n plus `offset`
     int32_t offset
-    int32_t from_end
-    int32_t path  # for REACHES
-    int32_t expression  # for IS_SO
-    int32_t scoped  # it depends on the source
+    int32_t from_end  # a flag: positions count from the last node
+    int32_t path  # for REACHES: a path that must find a node
+    int32_t expression  # for IS_SO: an XPath expression that must be true
+    int32_t scoped  # a flag: the test depends on the path's source
     int32_t slot
 
 
-cdef struct AttributeKey:
+cdef struct AttributeKey:  # an attribute that the program reads, written or computed
     int32_t kind
-    int32_t name  # in `strings`; for a value that is derived from another, that one's key
+    int32_t name  # in `strings`; for NORMALISED and LOWER_CASED, the AttributeKey that the value is made from
     int32_t slot  # keeps each node's value, for all rules
 
 
@@ -176,19 +179,19 @@ cdef struct Instruction:  # one item of a regular expression, as the kernel matc
     int32_t members  # in `strings`: 256 flags, for the bytes that may start a member of the class
     int32_t wide  # which characters outside ASCII belong: a Wide, or the one code point
     int32_t wide_class  # for UNKNOWN_WIDE
-    int32_t least  # for a MARK, which offset of the match it notes; for a FORK or a JUMP, how far away it leads
-    int32_t most
-    int32_t leads  # it is a run that every match starts with, so if one start in it fails, all do
+    int32_t least  # the fewest repeats; a MARK's number; for a FORK or a JUMP, the distance to its destination
+    int32_t most  # the most repeats
+    int32_t leads  # every match starts with this repeat, so if one start inside its stretch fails, all do
 
 
 cdef struct Regex:
-    int32_t whole  # it must match all of the text
+    int32_t whole  # a flag: the regex must match all of the text
     int32_t literal  # in `strings`: bytes that every match holds
-    int32_t first_link
+    int32_t first_link  # in `links`: its first Instruction
     int32_t link_count  # 0 if only RE2 can match it
     int32_t prefix  # in `strings`: bytes that every match starts with
     int32_t openings  # in `strings`: 256 flags for the first byte of a match, then two ranges that hold the ASCII ones
-    int32_t first_variable  # in `numbers`: those that its groups bind
+    int32_t first_variable  # in `numbers`: the variables that its groups bind
     int32_t variable_count
     int32_t first_concept  # in `numbers`: one for each \var
     int32_t concept_count
@@ -205,36 +208,36 @@ cdef struct Concept:
     int32_t finder  # the regex that finds its mentions
 
 
-cdef struct Goal:  # one atom of a rule's conditions
+cdef struct Goal:  # one predicate among a rule's conditions, such as `before` or `contains`
     int32_t kind
     int32_t subject  # the variable that it is about
     int32_t other  # a second variable that it reads
-    int32_t path  # its landmark is this, or else `regex`
+    int32_t path  # finds the landmark (the node or text that the goal looks for), unless `regex` does
     int32_t regex
     int32_t attribute  # for CAPTURE
-    int32_t pattern  # that it refers to
-    int32_t edge  # if that is to instances under the same parent
+    int32_t pattern  # for IS_INSTANCE and EACH_INSTANCE
+    int32_t edge  # set if only that pattern's instances under the same parent count
     int32_t found  # the variable that it binds
-    int32_t distance  # the variable for that
+    int32_t distance  # the variable that gets the distance to the landmark
     int32_t measured  # whether distances matter
-    int64_t low  # in characters, or in millionths of a percent
+    int64_t low  # with `high`, the bounds of that distance: in characters, or in millionths of a percent
     int64_t high
     int32_t low_in_characters
     int32_t high_in_characters
     int32_t sieve  # goals about the landmark alone, solved once for each
     int32_t inner  # goals that are solved for each binding
-    int32_t next  # in its list
+    int32_t next  # the next goal of the same list
     int32_t prefers_exact_label  # it counts in the run's `inexact_labels` if only a part of a longer label matched
     int32_t needs_label_element  # a label is exact only if it has an element to itself
     int32_t concept
     int32_t orders  # for a comparison: 1 less, 2 equal, 4 greater
-    int32_t text  # the constant that it compares with, unless that is `number`
+    int32_t text  # in `strings`: the constant that a comparison uses, unless that is `number`
     double number
     int32_t slot
 
 
-cdef struct Condition:
-    int32_t goal
+cdef struct Condition:  # a list of goals that a rule's target must satisfy
+    int32_t goal  # the first of the list
     int32_t side  # which part of a `subsq` run it depends on
     int32_t slot  # counts the targets tried, and those that passed
 
@@ -246,20 +249,20 @@ cdef struct Rule:
     int32_t last
     int32_t regex
     int32_t attribute
-    int32_t base  # the edge that it specialises
-    int32_t header  # for `subcell`, a test, or else its `column` from 0
-    int32_t column
+    int32_t base  # for SPECIALISE: the edge whose instances are the candidates
+    int32_t header  # for `subcell`: the test of the header cell
+    int32_t column  # for `subcell` with no header: the column, from 0
     int32_t query  # for `subjson`
     int32_t expression  # for `subvalue`
     int32_t item_types  # for `subitem`: a lexicon
-    int32_t scripts  # its parent pattern, if those instances are all a page's own and so compete
-    int32_t keeps_source  # only `subjson` reads its targets, so they need not be spelled
+    int32_t scripts  # for `subjson`: the parent pattern, if its instances all belong to the page and so compete
+    int32_t keeps_source  # only `subjson` reads its targets, so they need not be serialised
     int32_t key  # of the schema, where JSON that cannot be read is counted
     int32_t first_condition
     int32_t condition_count
-    int32_t low  # its range
+    int32_t low  # with `high`, the range of targets to keep: from 1, inclusive, and negative from the end
     int32_t high
-    int32_t most  # of its targets can reach the output
+    int32_t most  # how many of its targets can reach the output
     int32_t prefers_exact_labels  # it keeps the targets that needed the fewest matches of a part of a label
     int32_t rank  # its place among the rules of its pattern
     int32_t slot  # counts targets: proposed, accepted, minimal, in range
@@ -271,10 +274,10 @@ cdef struct Edge:  # the rules that give one pattern its instances under one par
     int32_t first_rule
     int32_t rule_count
     int32_t fallbacks  # only the first rule with targets counts
-    int32_t skips_empty  # and targets with no text do not
+    int32_t skips_empty  # among fallbacks, a rule whose targets have no text does not count
     int32_t minimal  # a target that contains another is dropped
-    int32_t in_rule_order  # and not in that of the document
-    int32_t recursive
+    int32_t in_rule_order  # targets are in the order of the rules, not of the document
+    int32_t recursive  # each target must be smaller than its parent, so that the recursion ends
     int32_t ends_stratum  # edges that feed each other are neighbours, and this is the last of them
     int32_t slot  # counts parents, merged targets, and instances
 
@@ -283,16 +286,16 @@ cdef struct Expression:  # a transform, a type, or a part of an XPath
     int32_t operator
     int32_t first_argument  # in `numbers`: other expressions
     int32_t argument_count
-    int32_t first_item  # in `numbers`
+    int32_t first_item  # in `numbers`: constants, which the Operator's comment explains
     int32_t item_count
-    int32_t table_row
+    int32_t table_row  # an index into the table that the Operator's comment names
     int32_t name  # in `strings`; for a step to elements, in `tags`
     double number
     int32_t slot  # counts its items, and keeps the first for `explain`
 
 
-cdef struct Reader:  # of a type
-    int32_t type
+cdef struct Reader:  # how to read a text as a typed value
+    int32_t type  # a ValueType
     int32_t locale  # if none, the page's
     int32_t format  # in `strings`
     int32_t zone  # in the tables' `zones`
@@ -309,7 +312,7 @@ cdef struct Field:  # how to fill the schema's key of the same number
     int32_t kind
     int32_t pattern  # whose instances it holds; otherwise that of its object
     int32_t attribute
-    int32_t one
+    int32_t one  # a flag: the field holds one value, not a list
     int32_t first_member  # the fields of an instance; none if that is written as its value
     int32_t member_count
     int32_t first_route  # in `numbers`: the edges that lead from the object's pattern to this one
@@ -326,7 +329,7 @@ cdef struct Program:
     Step* steps
     Test* tests
     AttributeKey* attributes
-    Instruction* links
+    Instruction* links  # the instructions of all regexes
     Regex* regexes
     Expression* expressions
     Reader* readers
@@ -352,8 +355,8 @@ cdef struct Program:
     Py_ssize_t first_dropped, dropped_count  # in `numbers`: the paths of @drop
     bint whole_text  # otherwise a node's text is laid out only when it is asked for
     bint has_locales
-    bint keeps_all  # also the instances that @one leaves out
-    bint counts_extras  # those must at least be counted
+    bint keeps_all  # find also the instances that @one leaves out
+    bint counts_extras  # the instances that @one leaves out must at least be counted
     bint explaining  # no step may stop early, since all that it would give is counted
-    bint timed
+    bint timed  # measure the time of each rule and stage
     PyObject* tables  # for what only Python can run

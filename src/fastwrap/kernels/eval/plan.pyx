@@ -1,4 +1,7 @@
-# Loads the tables of plan.pxd.
+# Copies a plan from Python's tables into the C arrays of a Program, and frees them again.
+#
+# A plan is a compiled wrapper. plan/tables.py has each table as a list of named tuples, and plan.pxd declares a struct
+# with the same fields for each.
 
 ctypedef fused Row:
     int32_t
@@ -24,23 +27,25 @@ ctypedef fused Row:
 
 
 cdef int load_table(Row** table, rows) except -1:
+    """Allocate a table and fill it from `rows`. Cython converts each row's dict to the struct, by field name."""
     table[0] = <Row*>resized(NULL, len(rows), sizeof(Row))
-    for at, row in enumerate(rows):
+    for index, row in enumerate(rows):
         if Row is int32_t:
-            table[0][<Py_ssize_t>at] = row
+            table[0][<Py_ssize_t>index] = row
         else:
-            table[0][<Py_ssize_t>at] = row._asdict()
+            table[0][<Py_ssize_t>index] = row._asdict()
     return 0
 
 
 cdef int load_slices(Slice** table, strings) except -1:
     table[0] = <Slice*>resized(NULL, len(strings), sizeof(Slice))
-    for at, string in enumerate(strings):
-        table[0][<Py_ssize_t>at] = slice_of_buffer(string)
+    for index, string in enumerate(strings):
+        table[0][<Py_ssize_t>index] = slice_of_buffer(string)
     return 0
 
 
 cdef int load_lexicons(Program* program, lexicons) except -1:
+    """Build each lexicon from a dict of phrases. A phrase outside ASCII is also added as a page's text has it."""
     cdef Py_ssize_t index
     program.lexicons = <Lexicon*>resized(NULL, len(lexicons), sizeof(Lexicon))
     program.lexicon_count = len(lexicons)
@@ -54,7 +59,7 @@ cdef int load_lexicons(Program* program, lexicons) except -1:
 
 
 cdef int load_program(Program* program, tables) except -1:
-    """The program points into `tables`, which must outlive it."""
+    """Fill a Program from Python's tables. The program points into `tables`, which must outlive it."""
     load_slices(&program.strings, tables.strings)
     load_table(&program.numbers, tables.numbers)
     load_table(&program.tags, tables.tags)
@@ -76,7 +81,7 @@ cdef int load_program(Program* program, tables) except -1:
     load_table(&program.watches, tables.watches)
     load_table(&program.queries, tables.queries)
     load_table(&program.query_nodes, tables.query_nodes)
-    load_slices(&program.wide_classes, [each.table for each in tables.wide_classes])
+    load_slices(&program.wide_classes, [wide_class.table for wide_class in tables.wide_classes])
     load_lexicons(program, tables.lexicons)
     load_table(&program.index_keys, tables.index_keys)
     load_slices(&program.index_names, tables.index_names)

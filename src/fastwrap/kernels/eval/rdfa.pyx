@@ -1,4 +1,8 @@
-# RDFa into a graph of items: RDFa Lite, and also `about` and `rel`.
+# Reads RDFa into a graph of items: RDFa Lite, and also `about` and `rel`.
+#
+# RDFa states that a subject (an item) has a predicate (named by `property` or `rel`) whose object is a text, a link or
+# another item. An element inherits its subject from the elements around it. Items are known by number
+# (items/graph.pyx). Annotated, an element with its RDFa attributes, is declared in microdata.pyx.
 
 cdef enum:
     THE_PAGE = -1  # as a subject. Its properties, such as those of OpenGraph, belong to no item
@@ -64,23 +68,27 @@ cdef int32_t item_described_by(Run* run, const Annotated* element, int identity,
     return described.data[number]
 
 
-cdef int give_item(Run* run, const Annotated* element, int names, int32_t owner, int32_t item) except -1 nogil:
-    """An item that stands elsewhere on the page is given by reference, and stays where it is."""
+cdef int add_item_to_owner(Run* run, const Annotated* element, int names, int32_t owner, int32_t item) except -1 nogil:
+    """Add an item to `owner` under each property that the element's annotation `names` lists.
+
+    An item that stands elsewhere on the page is added by reference, and stays where it is.
+    """
     cdef bint stands_here = item_at(&run.graph, item).node == element.node or names == REL and (
         element.node < item_at(&run.graph, item).node)
-    return give_value(
+    return add_value_to_owner(
         run, element, names, owner, new_datum(&run.graph, OWN_ITEM if stands_here else SHARED_ITEM, item, 0))
 
 
 cdef int complete_rel(Run* run, const RdfaScope* scope, int32_t item) except -1 nogil:
     """Make the item an object of the `rel` around it."""
-    cdef Annotated link
-    read_annotations(run.tree, scope.node, &link)
-    spend(run.budget, 30 + link.values[<int>REL].end - link.values[<int>REL].start)
-    return give_item(run, &link, REL, scope.subject, item)
+    cdef Annotated rel_element
+    read_annotations(run.tree, scope.node, &rel_element)
+    spend(run.budget, 30 + rel_element.values[<int>REL].end - rel_element.values[<int>REL].start)
+    return add_item_to_owner(run, &rel_element, REL, scope.subject, item)
 
 
 cdef int32_t inherited_subject(Run* run, RdfaScope* scope, int32_t node) except -2 nogil:
+    """Return the subject of a property inside `scope`. Under an open `rel`, that is a blank item, made on demand."""
     if scope == NULL:
         return THE_PAGE
     if not scope.has_open_rel:
@@ -113,7 +121,7 @@ cdef int32_t read_object(Run* run, const Annotated* element, bint is_typed) exce
     return item
 
 
-cdef int give_objects(Run* run, const Annotated* element, RdfaScope* inner, bint has_rel) except -1 nogil:
+cdef int add_objects(Run* run, const Annotated* element, RdfaScope* inner, bint has_rel) except -1 nogil:
     """Give the subject of `inner` an element's `property` and `rel` values, and set `inner` up for its children."""
     cdef int32_t subject = inner.subject, item, datum
     cdef bint is_typed = is_annotated(element, TYPEOF) and not is_annotated(element, ABOUT)
@@ -128,23 +136,24 @@ cdef int give_objects(Run* run, const Annotated* element, RdfaScope* inner, bint
         return 0
     if has_rel:
         if item >= 0:
-            give_item(run, element, REL, subject, item)
+            add_item_to_owner(run, element, REL, subject, item)
         elif find_written(run.tree, element.node, "resource", &link) or find_link(run, element.node, &link):
-            give_value(run, element, REL, subject, attribute_datum(run, link, True))
+            add_value_to_owner(run, element, REL, subject, attribute_datum(run, link, True))
         else:
             inner.has_open_rel = True
     if has_property and item >= 0:
-        give_item(run, element, PROPERTY, subject, item)
+        add_item_to_owner(run, element, PROPERTY, subject, item)
     elif has_property:
         if is_annotated(element, RESOURCE):
             datum = attribute_datum(run, element.values[<int>RESOURCE], True)
         else:
             datum = ELEMENT_VALUE
-        give_value(run, element, PROPERTY, subject, datum)
+        add_value_to_owner(run, element, PROPERTY, subject, datum)
     return 0
 
 
 cdef int read_rdfa(Run* run, const Annotated* element) except -1 nogil:
+    """Read one element's RDFa, and open a scope for the elements inside it if they need one."""
     cdef RdfaScope* outer = scope_around(run, element.node)
     cdef RdfaScope inner = RdfaScope(element.node, THE_PAGE, False, -1)
     cdef bint is_typed = is_annotated(element, TYPEOF), has_rel, has_predicate
@@ -168,7 +177,7 @@ cdef int read_rdfa(Run* run, const Annotated* element) except -1 nogil:
     elif not is_annotated(element, REV):  # what is inside a `rev` is about another thing, which points at the subject
         return 0
     if has_predicate:
-        give_objects(run, element, &inner, has_rel)
+        add_objects(run, element, &inner, has_rel)
     if outer != NULL or inner.subject != THE_PAGE:
         append_bytes(&run.marking.subjects, &inner, sizeof(RdfaScope))
     return 0

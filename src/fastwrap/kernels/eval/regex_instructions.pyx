@@ -1,5 +1,9 @@
-# The usual regular expressions, matched here by backtracking, without the GIL. What a class holds, RE2 has said. A
-# match that backtracks too much or nests too deeply is left to RE2 as well.
+# Matches the usual regular expressions by backtracking, without the GIL.
+#
+# plan/regex_instructions.py compiles a regex to a list of instructions (Instruction, in plan.pxd). REPEAT takes some
+# characters of a class, FORK tries two ways, and MARK notes where a group starts or ends: `[0-9]+` is MARK, REPEAT,
+# MARK. RE2 has said which characters each class has, and a "wide" character is one outside ASCII. A match that
+# backtracks too much or nests too deeply is left to RE2. The `match_` and `step_` functions return a Verdict.
 
 cdef enum Verdict:
     FAILS, HOLDS, ASK_RE2
@@ -7,14 +11,15 @@ cdef enum Verdict:
 
 cdef enum:
     MOST_MARKS = 32
-    DEEPEST_MATCH = 1000
+    DEEPEST_MATCH = 1000  # nested calls of `match_from`
+    IN_WIDE_CLASS = 2  # in a table of `wide_classes`, where 0 is not yet known and 1 is outside the class
 
 
-cdef struct Chain:
+cdef struct MatchState:
     const Program* program
-    const Instruction* links_end
+    const Instruction* instructions_end  # just after the regex's last instruction
     Slice text
-    int64_t patience
+    int64_t steps_left  # how much more work is allowed before RE2 takes over
     int depth
     const uint8_t* hopeless_to  # no match starts before this
     const uint8_t* match_end
@@ -22,57 +27,63 @@ cdef struct Chain:
 
 
 cdef int learn_member(const Program* program, int32_t wide_class, uint32_t code) except -1 with gil:
+    """Ask RE2 whether a class has a character. The answer goes into the class's table."""
     (<object>program.tables).wide_classes[wide_class].learn(code)
     return 0
 
 
-cdef int step_over_wide(const Program* program, const Instruction* link, const uint8_t** cursor) except -1 nogil:
+cdef int step_over_wide(const Program* program, const Instruction* instruction, const uint8_t** cursor) except -1 nogil:
+    """Like `step_over`, for a character outside ASCII."""
     cdef const uint8_t* after = cursor[0]
     cdef uint32_t code = read_code_point(&after)
     cdef Slice known
-    if link.wide == UNKNOWN_WIDE:
-        known = program.wide_classes[link.wide_class]
+    if instruction.wide == UNKNOWN_WIDE:
+        known = program.wide_classes[instruction.wide_class]
         if code >= known.end - known.start:
             return ASK_RE2
         if not known.start[code]:
-            learn_member(program, link.wide_class, code)
-        if known.start[code] != 2:
+            learn_member(program, instruction.wide_class, code)
+        if known.start[code] != IN_WIDE_CLASS:
             return FAILS
-    elif link.wide != ALL_WIDE and <uint32_t>link.wide != code:
+    elif instruction.wide != ALL_WIDE and <uint32_t>instruction.wide != code:
         return FAILS
     cursor[0] = after
     return HOLDS
 
 
-cdef inline int step_over(const Chain* chain, const Instruction* link, const uint8_t** cursor) except -1 nogil:
-    if cursor[0] == chain.text.end or not chain.program.strings[link.members].start[cursor[0][0]]:
+cdef inline int step_over(
+    const MatchState* state, const Instruction* instruction, const uint8_t** cursor
+) except -1 nogil:
+    """Move the cursor over one character, if that is in the instruction's class."""
+    if cursor[0] == state.text.end or not state.program.strings[instruction.members].start[cursor[0][0]]:
         return FAILS
     if cursor[0][0] >= 0x80:
-        return step_over_wide(chain.program, link, cursor)
+        return step_over_wide(state.program, instruction, cursor)
     cursor[0] += 1
     return HOLDS
 
 
-cdef int match_repeat(Chain* chain, const Instruction* link, const uint8_t* p) except -1 nogil:
+cdef int match_repeat(MatchState* state, const Instruction* instruction, const uint8_t* p) except -1 nogil:
+    """Match a REPEAT or LAZY_REPEAT at `p`, and all the instructions after it."""
     cdef int32_t count = 0
     cdef int verdict
     while True:
-        if link.kind == LAZY_REPEAT and count >= link.least:
-            verdict = match_links(chain, link + 1, p)
+        if instruction.kind == LAZY_REPEAT and count >= instruction.least:
+            verdict = match_from(state, instruction + 1, p)
             if verdict != FAILS:
                 return verdict
-        verdict = step_over(chain, link, &p) if count < link.most else <int>FAILS
+        verdict = step_over(state, instruction, &p) if count < instruction.most else <int>FAILS
         if verdict == ASK_RE2:
             return verdict
         if verdict == FAILS:
             break
         count += 1
-    chain.patience -= count
-    if link.leads:
-        chain.hopeless_to = p
-    while link.kind == REPEAT and count >= link.least:
-        verdict = match_links(chain, link + 1, p)
-        if verdict != FAILS or count == link.least:
+    state.steps_left -= count
+    if instruction.leads:
+        state.hopeless_to = p
+    while instruction.kind == REPEAT and count >= instruction.least:
+        verdict = match_from(state, instruction + 1, p)
+        if verdict != FAILS or count == instruction.least:
             return verdict
         count -= 1
         p = step_back(p)
@@ -83,75 +94,80 @@ cdef inline int is_in_word(uint32_t code, bint knows_unicode) except -1 nogil:
     return (code < 128 or knows_unicode) and is_word_character(code)
 
 
-cdef inline int is_at(const Chain* chain, int32_t kind, const uint8_t* p) except -1 nogil:
+cdef inline int is_at(const MatchState* state, int32_t kind, const uint8_t* p) except -1 nogil:
+    """Return whether an assertion, such as the start of a line or a word boundary, holds at `p`."""
     cdef bint is_edge
     if kind in (TEXT_START, LINE_START):
-        return p == chain.text.start or kind == LINE_START and p[-1] == c'\n'
+        return p == state.text.start or kind == LINE_START and p[-1] == c'\n'
     if kind in (TEXT_END, LINE_END):
-        return p == chain.text.end or kind == LINE_END and p[0] == c'\n'
+        return p == state.text.end or kind == LINE_END and p[0] == c'\n'
     if kind not in (WORD_EDGE, ASCII_WORD_EDGE, NO_ASCII_WORD_EDGE):
         return unknown_kind("link", kind)
-    is_edge = (is_in_word(code_before(chain.text.start, p), kind == WORD_EDGE) != 0) != (
-        is_in_word(code_at(p, chain.text.end), kind == WORD_EDGE) != 0)
+    is_edge = (is_in_word(code_before(state.text.start, p), kind == WORD_EDGE) != 0) != (
+        is_in_word(code_at(p, state.text.end), kind == WORD_EDGE) != 0)
     return is_edge != (kind == NO_ASCII_WORD_EDGE)
 
 
-cdef inline bint may_start(const Chain* chain, const Instruction* link, const uint8_t* p) noexcept nogil:
-    if link == chain.links_end or link.kind != REPEAT or not link.least:
+cdef inline bint may_start(const MatchState* state, const Instruction* instruction, const uint8_t* p) noexcept nogil:
+    """Return False if the byte at `p` already shows that the instruction fails."""
+    if instruction == state.instructions_end or instruction.kind != REPEAT or not instruction.least:
         return True
-    return p != chain.text.end and chain.program.strings[link.members].start[p[0]]
+    return p != state.text.end and state.program.strings[instruction.members].start[p[0]]
 
 
-cdef inline int follow_links(Chain* chain, const Instruction* link, const uint8_t* p) except -1 nogil:
+cdef inline int run_instructions(MatchState* state, const Instruction* instruction, const uint8_t* p) except -1 nogil:
+    """Run the instructions from `instruction` to the end. Only `match_from` calls this."""
     cdef const uint8_t* earlier
     cdef const Instruction* preferred
     cdef int verdict
-    while link != chain.links_end:
-        if link.kind == REPEAT and link.least == link.most == 1:
-            verdict = step_over(chain, link, &p)
+    while instruction != state.instructions_end:
+        if instruction.kind == REPEAT and instruction.least == instruction.most == 1:
+            verdict = step_over(state, instruction, &p)
             if verdict != HOLDS:
                 return verdict
-        elif link.kind in (REPEAT, LAZY_REPEAT):
-            return match_repeat(chain, link, p)
-        elif link.kind in (FORK, LAZY_FORK):
-            preferred = link + (1 if link.kind == FORK else link.least)
-            verdict = match_links(chain, preferred, p) if may_start(chain, preferred, p) else <int>FAILS
+        elif instruction.kind in (REPEAT, LAZY_REPEAT):
+            return match_repeat(state, instruction, p)
+        elif instruction.kind in (FORK, LAZY_FORK):
+            preferred = instruction + (1 if instruction.kind == FORK else instruction.least)
+            verdict = match_from(state, preferred, p) if may_start(state, preferred, p) else <int>FAILS
             if verdict != FAILS:
                 return verdict
-            chain.patience -= 1
-            link += link.least - 1 if link.kind == FORK else 0
-        elif link.kind == JUMP:
-            link += link.least - 1
-        elif link.kind == MARK:
-            earlier, chain.marks[link.least] = chain.marks[link.least], p
-            verdict = match_links(chain, link + 1, p)
+            state.steps_left -= 1
+            instruction += instruction.least - 1 if instruction.kind == FORK else 0
+        elif instruction.kind == JUMP:
+            instruction += instruction.least - 1
+        elif instruction.kind == MARK:
+            earlier, state.marks[instruction.least] = state.marks[instruction.least], p
+            verdict = match_from(state, instruction + 1, p)
             if verdict == FAILS:
-                chain.marks[link.least] = earlier
+                state.marks[instruction.least] = earlier
             return verdict
-        elif not is_at(chain, link.kind, p):
+        elif not is_at(state, instruction.kind, p):
             return FAILS
-        link += 1
-    chain.match_end = p
+        instruction += 1
+    state.match_end = p
     return HOLDS
 
 
-cdef int match_links(Chain* chain, const Instruction* link, const uint8_t* p) except -1 nogil:
+cdef int match_from(MatchState* state, const Instruction* instruction, const uint8_t* p) except -1 nogil:
+    """Match the instructions from `instruction` on at `p`, or give ASK_RE2 if a limit is reached."""
     cdef int verdict
-    chain.patience -= 1
-    if chain.patience < 0 or chain.depth == DEEPEST_MATCH:
+    state.steps_left -= 1
+    if state.steps_left < 0 or state.depth == DEEPEST_MATCH:
         return ASK_RE2
-    chain.depth += 1
-    verdict = follow_links(chain, link, p)
-    chain.depth -= 1
+    state.depth += 1
+    verdict = run_instructions(state, instruction, p)
+    state.depth -= 1
     return verdict
 
 
 cdef inline uint32_t bytes_in_range(Chunk chunk, const uint8_t* bounds) noexcept nogil:
+    """Return a bit for each byte of the chunk that is at least bounds[0] and below bounds[1]."""
     return ~mask_of(signed_below(chunk, bounds[0])) & mask_of(signed_below(chunk, bounds[1]))
 
 
 cdef inline const uint8_t* next_opening(const Program* program, const Regex* regex, Slice rest) noexcept nogil:
-    """Skip the characters that no match can start with. NULL if that is all of them."""
+    """Return the first position in `rest` at which a match may start, or NULL."""
     cdef const uint8_t* flags
     cdef const uint8_t* p = rest.start
     cdef Chunk chunk
@@ -163,6 +179,7 @@ cdef inline const uint8_t* next_opening(const Program* program, const Regex* reg
     flags = program.strings[regex.openings].start
     while p < rest.end:
         chunk = load_whole(p)
+        # Two ranges follow the 256 flags. They, and the bytes from 0x7F up, narrow down which flags to look at.
         hits = bytes_in_range(chunk, flags + 256) | bytes_in_range(chunk, flags + 258)
         hits |= mask_of(either(signed_below(chunk, 0), equal(chunk, 0x7F)))
         while hits:
@@ -174,37 +191,39 @@ cdef inline const uint8_t* next_opening(const Program* program, const Regex* reg
 
 
 cdef int find_by_instructions(Run* run, const Regex* regex, Span text, Ints* found, Py_ssize_t most) except -1 nogil:
-    """False if RE2 must do it."""
-    cdef const Instruction* links = run.program.links + regex.first_link
+    """Append the offsets of up to `most` matches to `found`. Return False if RE2 must do the search instead."""
+    cdef const Instruction* instructions = run.program.links + regex.first_link
     cdef int mark_count = 2 + 2 * regex.variable_count, mark, verdict
-    cdef Chain chain
+    cdef MatchState state
     cdef const uint8_t* p
-    chain.program, chain.links_end, chain.text = run.program, links + regex.link_count, text_slice(run, text)
-    chain.patience, chain.depth = 500 + 8 * <int64_t>(text.end - text.start), 0
-    p = chain.text.start
+    state.program = run.program
+    state.instructions_end = instructions + regex.link_count
+    state.text = text_slice(run, text)
+    state.steps_left, state.depth = 500 + 8 * <int64_t>(text.end - text.start), 0
+    p = state.text.start
     while most:
-        if links.kind != TEXT_START:
-            p = next_opening(run.program, regex, slice_of(p, chain.text.end))
+        if instructions.kind != TEXT_START:
+            p = next_opening(run.program, regex, slice_of(p, state.text.end))
         if p == NULL:
             break
         for mark in range(mark_count):
-            chain.marks[mark] = NULL
-        chain.hopeless_to = p
-        verdict = match_links(&chain, links, p)
+            state.marks[mark] = NULL
+        state.hopeless_to = p
+        verdict = match_from(&state, instructions, p)
         if verdict == ASK_RE2:
             return False
-        if verdict == HOLDS and (chain.match_end != p or regex.whole):
-            if chain.marks[0] != NULL:  # the target's group has taken part
+        if verdict == HOLDS and (state.match_end != p or regex.whole):
+            if state.marks[0] != NULL:  # the target's group has taken part
                 for mark in range(mark_count):
-                    append_int(found, chain.marks[mark] - run.text.utf8.data if chain.marks[mark] != NULL else -1)
+                    append_int(found, state.marks[mark] - run.text.utf8.data if state.marks[mark] != NULL else -1)
                 most -= 1
-            p = chain.match_end
-        elif verdict == FAILS and chain.hopeless_to > p:
-            p = chain.hopeless_to
-        elif p != chain.text.end:
+            p = state.match_end
+        elif verdict == FAILS and state.hopeless_to > p:
+            p = state.hopeless_to
+        elif p != state.text.end:
             read_code_point(&p)
         else:
             break
-        if links.kind == TEXT_START:
+        if instructions.kind == TEXT_START:
             break
     return True

@@ -1,13 +1,20 @@
-# String paths. RE2 runs those that chains.pyx cannot, or gives up on.
+# Finds the matches of a regex in a text, by the cheapest means that can do it.
+#
+# `find_matches` is the entry point. It first looks for a literal that every match must have, then tries the kernel's
+# own matcher (regex_instructions.pyx), and calls RE2 if that cannot run the regex or gives up. A match is a series of
+# offsets in the run's text buffer: the start and end of the target, and then of each variable's group.
 
 cdef enum:
-    RE2_CALL_STEPS = 300
-    RE2_STEP_NANOSECONDS = 8
+    RE2_CALL_STEPS = 300  # what a call or a match costs, in steps of the page's work budget
+    RE2_STEP_NANOSECONDS = 8  # the time that counts as one step
     LONGEST_UNTIMED = 4096  # bytes of text
 
 
 cdef int charge_time(Run* run, int64_t* since) except -1 nogil:
-    """RE2 may read on to the end of the text for every match, and does not tell. So its time is what it costs."""
+    """Charge the budget for the CPU time since `since`, unless that is 0, and set `since` to now.
+
+    RE2 may read on to the end of the text for every match, and does not tell. So its time is what it costs.
+    """
     cdef timespec now
     cdef int64_t earlier = since[0]
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now)
@@ -16,6 +23,7 @@ cdef int charge_time(Run* run, int64_t* since) except -1 nogil:
 
 
 cdef int find_by_re2(Run* run, int32_t index, Span text, Ints* found, Py_ssize_t most) except -1 with gil:
+    """Append up to `most` matches of regex `index` to `found`, using RE2. marks.pyx explains the marked text."""
     cdef const Regex* regex = &run.program.regexes[index]
     cdef Slice searched = text_slice(run, text)
     cdef bint is_marked = regex.concept_count or regex.has_boundaries and has_wide_word(searched)
@@ -40,6 +48,7 @@ cdef int find_by_re2(Run* run, int32_t index, Span text, Ints* found, Py_ssize_t
             spans = offsets
         else:
             spans = [unmarked_offset(&cursor, offset) if offset >= 0 else -1 for offset in offsets]
+        # The offsets are the start and end of the whole match, of the target, and of each variable's group.
         if spans[2] < 0 or spans[0] == spans[1] and not regex.whole:
             continue
         for offset in spans[2:]:
@@ -51,7 +60,7 @@ cdef int find_by_re2(Run* run, int32_t index, Span text, Ints* found, Py_ssize_t
 
 
 cdef int find_one_concept(Run* run, const Regex* regex, Span text, Ints* found, Py_ssize_t most) except -1 nogil:
-    """The expression is a concept and nothing else, so each mention is the match and all of its groups."""
+    """Append the matches of a regex that is just one concept. Each mention is the target and every group."""
     cdef Py_ssize_t index, _group
     run.mentions.size = 0
     find_concept(run, run.program.numbers[regex.first_concept], text, &run.mentions, most)
@@ -84,16 +93,17 @@ cdef int find_matches(Run* run, int32_t index, Span text, Ints* found, Py_ssize_
 
 
 cdef inline Py_ssize_t match_width(const Run* run, int32_t regex) noexcept nogil:
+    """Return how many offsets one match of the regex has."""
     return 2 + 2 * run.program.regexes[regex].variable_count
 
 
 cdef inline bint bind_groups(Run* run, int32_t index, Span text, const int32_t* offsets) noexcept nogil:
-    """Give the variables their groups of one match. False if a group took no part in it."""
+    """Bind the regex's variables to their groups in one match. Return False if a group took no part in it."""
     cdef const Regex* regex = &run.program.regexes[index]
-    cdef int32_t at
-    for at in range(regex.variable_count):
+    cdef int32_t group
+    for group in range(regex.variable_count):
         offsets += 2
         if offsets[0] < 0:
             return False
-        run.variables.data[run.program.numbers[regex.first_variable + at]] = part_of(text, offsets[0], offsets[1])
+        run.variables.data[run.program.numbers[regex.first_variable + group]] = part_of(text, offsets[0], offsets[1])
     return True

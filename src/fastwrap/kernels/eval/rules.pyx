@@ -1,17 +1,23 @@
-# One rule on one parent: its extraction atom proposes targets, and its conditions keep some.
+# Applies one rule to one parent instance.
+#
+# In `price(S, X) <- item(_, S), subtext(S, "[0-9]+", X)`, the parent S is the source, and `subtext` is the extraction.
+# The extraction proposes candidates for the target X, the rule's conditions keep some, and its range, such as "the
+# first two", keeps a slice of those. `apply_rule` is the entry point, and each extraction has a `propose_` function.
+# Rule is declared in plan.pxd, and Span in spans.pyx. A "run" of children is a series of neighbouring siblings.
 
-cdef struct Search:
+cdef struct Search:  # the state of one rule on one parent
     const Rule* rule
     Span source
     bint recursive
-    Spans* kept
+    Spans* kept  # the pattern's instances, to which targets are appended
     Py_ssize_t stop  # the size of `kept` at which the rule's range is full
-    Py_ssize_t base  # its size before the rule's first target
-    Py_ssize_t exact_stop  # the `stop` from the first target on whose labels are all exact
-    int32_t inexact_labels  # how many each of the kept targets needed
+    Py_ssize_t base  # the size of `kept` before the rule's first target
+    Py_ssize_t exact_stop  # what `stop` becomes once a target has only exact labels (label_matches.pyx)
+    int32_t inexact_labels  # how many of its labels each kept target matched only in part
 
 
 cdef inline int satisfies(Run* run, const Rule* rule, Span target, int side) except -1 nogil:
+    """Return whether a target passes the rule's conditions of one Side."""
     cdef const Condition* condition = run.program.conditions + rule.first_condition
     cdef int32_t index
     cdef Slot* slot
@@ -38,7 +44,7 @@ cdef bint has_best_labels(Search* search, int32_t inexact_labels) noexcept nogil
 
 
 cdef inline int propose(Run* run, Search* search, Span target) except -1 nogil:
-    """Keep the target if it qualifies, and say whether it did."""
+    """Keep the target if it qualifies, and return whether it did."""
     run.slots[search.rule.slot].counts.tried += 1
     run.inexact_labels = 0
     if search.recursive and not is_smaller(target, search.source) or not satisfies(run, search.rule, target, WHOLE_RUN):
@@ -51,12 +57,16 @@ cdef inline int propose(Run* run, Search* search, Span target) except -1 nogil:
 
 
 cdef inline Py_ssize_t enough(const Search* search) noexcept nogil:
-    """How many candidates are sure to fill the range."""
+    """Return how many candidates are sure to fill the rule's range."""
     return INT32_MAX if search.rule.condition_count or search.recursive else search.stop - search.kept.size
 
 
 cdef int list_attribute_holders(Run* run, int32_t path, Span source, Py_ssize_t most, Spans* found) except -1 nogil:
-    """For a selector that ends in an attribute. Its branches may name different ones, so these are sorted by node."""
+    """Append the nodes that a selector which ends in an attribute reaches, each with its attribute.
+
+    Its branches may name different attributes. So each pair is packed into a span that sorts by node: `start` is the
+    node, and `end` is INT32_MAX minus the attribute.
+    """
     cdef Py_ssize_t base = found.size, index
     cdef const Ints* nodes
     enter_scope(run, source)
@@ -69,6 +79,7 @@ cdef int list_attribute_holders(Run* run, int32_t path, Span source, Py_ssize_t 
 
 
 cdef inline int held_attribute(Run* run, Span holder, Span* value) except -1 nogil:
+    """Set `value` for a pair from `list_attribute_holders`, and return whether the node has the attribute."""
     return attribute_of(run, INT32_MAX - holder.end, node_span(run, holder.start), value)
 
 
@@ -104,12 +115,16 @@ cdef int propose_nodes(Run* run, Search* search) except -1 nogil:
 
 
 cdef inline int may_bound_run(Run* run, const Rule* rule, int32_t child, int side) except -1 nogil:
+    """Return whether a child can be the first (RUN_START) or the last (RUN_END) of a `subsq` run."""
     return (accepts_as_bound(run, rule.first if side == RUN_START else rule.last, child)
             and satisfies(run, rule, run_span(run, child, child), side))
 
 
 cdef int propose_sequences(Run* run, Search* search, const int32_t* children, Py_ssize_t count) except -1 nogil:
-    """Each possible start takes the nearest end that qualifies, if no later start has taken that or a nearer one."""
+    """Propose the runs of `subsq` among some siblings.
+
+    Each possible start takes the nearest end that qualifies, if no later start has taken that or a nearer end.
+    """
     cdef Ints* ends = &run.slots[search.rule.slot].more
     cdef Py_ssize_t base = search.kept.size, index, end
     ends.size = 0
@@ -122,13 +137,14 @@ cdef int propose_sequences(Run* run, Search* search, const int32_t* children, Py
                     ends.size -= end + 1
                     memmove(ends.data, ends.data + end + 1, ends.size * sizeof(int32_t))
                     break
-    for index in range((search.kept.size - base) // 2):
+    for index in range((search.kept.size - base) // 2):  # the runs were found last first, so reverse them
         end = search.kept.size - 1 - index
         search.kept.data[base + index], search.kept.data[end] = search.kept.data[end], search.kept.data[base + index]
     return 0
 
 
 cdef int propose_splits(Run* run, Search* search, const int32_t* children, Py_ssize_t count) except -1 nogil:
+    """Propose the runs of `subsplit`: from each child that the rule accepts up to the next such child, or the end."""
     cdef Py_ssize_t start = -1, index
     for index in range(count + 1):
         if index == count or accepts_as_bound(run, search.rule.first, children[index]):
@@ -139,6 +155,7 @@ cdef int propose_splits(Run* run, Search* search, const int32_t* children, Py_ss
 
 
 cdef int propose_runs_in(Run* run, Search* search, Span holder) except -1 nogil:
+    """Propose the runs of `subsq` or `subsplit` among the children of `holder`."""
     cdef Ints* children = &run.slots[search.rule.slot].ints
     cdef Py_ssize_t start = 0, stop
     children.size = 0
@@ -172,21 +189,22 @@ cdef int propose_runs(Run* run, Search* search) except -1 nogil:
 cdef int propose_matches(Run* run, Search* search) except -1 nogil:
     cdef const Rule* rule = search.rule
     cdef Ints* found = &run.slots[rule.slot].ints
-    cdef Py_ssize_t at = 0, base = search.kept.size
+    cdef Py_ssize_t index = 0, base = search.kept.size
     cdef Span text, target
     text_of(run, search.source, &text)
     find_matches(run, rule.regex, text, found, enough(search))
-    while at < found.size and search.kept.size < search.stop:
-        target = part_of(text, found.data[at], found.data[at + 1])
+    while index < found.size and search.kept.size < search.stop:
+        target = part_of(text, found.data[index], found.data[index + 1])
         # Empty groups of two neighbouring matches can be one substring.
         if not (search.kept.size > base and same_span(&search.kept.data[search.kept.size - 1], &target)):
-            if bind_groups(run, rule.regex, text, found.data + at):
+            if bind_groups(run, rule.regex, text, found.data + index):
                 propose(run, search, target)
-        at += match_width(run, rule.regex)
+        index += match_width(run, rule.regex)
     return 0
 
 
 cdef int propose_instances(Run* run, Search* search) except -1 nogil:
+    """Propose the instances that the specialised edge has under the present parent."""
     cdef const int32_t* bounds = bounds_under(run, search.rule.base, run.parent_index)
     cdef Py_ssize_t index
     for index in range(bounds[0], bounds[1]):
@@ -195,6 +213,7 @@ cdef int propose_instances(Run* run, Search* search) except -1 nogil:
 
 
 cdef inline void keep_range(const Rule* rule, Spans* kept, Py_ssize_t base) noexcept nogil:
+    """Keep the part of kept[base:] that the rule's range names. It counts from 1, or from -1 at the end."""
     cdef Py_ssize_t start = base + rule.low - 1 if rule.low > 0 else kept.size + rule.low
     cdef Py_ssize_t stop = base + rule.high if rule.high > 0 else kept.size + rule.high + 1
     keep_slice(kept, base, max(start, base), min(stop, kept.size))

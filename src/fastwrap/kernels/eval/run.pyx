@@ -1,28 +1,32 @@
-# The state of one evaluation of a program on a page.
+# Declares Run, the state of one evaluation of a program on a page, and gets the text of nodes from it.
+#
+# Nearly every function in this folder takes the Run. Its buffers are reused from page to page. All texts lie in one
+# buffer, `run.text.utf8`, which moves as it grows, so a Span (spans.pyx) holds offsets. To lay out a node is to write
+# its text into that buffer. A span of kind RUN is something else: a series of neighbouring siblings.
 
 cdef enum:  # the first two variables of every rule
     SOURCE = 0
     TARGET = 1
 
 cdef enum:
-    KEPT_DOCUMENTS = 8
+    KEPT_DOCUMENTS = 8  # how many large JSON texts of a page are remembered, so that each is read once
 
 
-cdef struct Fragments:  # of markup, which `subhtml` has met
+cdef struct Fragments:  # the texts that `subhtml` parses as markup (fragments.pyx)
     Names texts
-    Ints roots  # of those that have been parsed
+    Ints roots  # in `forest`, for each text that has been parsed
     Tree forest  # the page's nodes, and after them each fragment's; their roots have 0 as their parent
-    Bytes source  # of that
-    Tree one
+    Bytes source  # the markup of `forest`
+    Tree one  # the fragment that is being parsed
 
 
 cdef struct Marking:  # what reading microdata and RDFa needs
-    Bytes properties
+    Bytes properties  # an array of MarkedProperty
     Ints referrers  # the items that have an `itemref`
     Names prefixes  # that stand for schema.org
     Bytes words  # the attribute in hand, decoded
     Names element_ids
-    Ints identified  # the element of each
+    Ints identified  # the element with each of `element_ids`
     Bytes subjects  # a stack of the RdfaScope of each open element that has one
     Ints described  # by identity: the first RDFa item that has it, or -1
     bint has_vocabulary  # some element so far has a `vocab`
@@ -33,7 +37,7 @@ cdef struct LdContexts:  # the contexts of one JSON-LD value
     Bytes meanings  # what the terms stand for, one after another
     Ints meaning_ends  # by term
     Ints outer  # by context: the one that it adds to, or -1
-    Bytes spelling
+    Bytes spelling  # a key for `terms`, while it is being built
 
 
 cdef struct Run:
@@ -41,14 +45,14 @@ cdef struct Run:
     const Tree* tree
     const Tree* whole_tree  # before @drop
     const Nodes* nodes
-    Budget* budget
+    Budget* budget  # the page's limits, and the work that it has left
     Text text
     int32_t page_text_end  # if the program lays out the whole text
     Ints tags  # the program's tags as this page numbers them
     Slot* slots
     Py_ssize_t slot_capacity
-    Spans variables
-    int64_t parent_serial  # counts the rules and parents tried, so that landmarks know when they are stale
+    Spans variables  # of the rule in hand
+    int64_t parent_serial  # counts the edges and parents tried, so that cached landmarks know when they are stale
     Py_ssize_t parent_index  # of the present parent, among the instances of its pattern
     int64_t instance_count
     int32_t inexact_labels  # how many conditions of the target in hand matched only a part of a longer label
@@ -56,27 +60,27 @@ cdef struct Run:
     Ints raw_start  # by node: where a script's content has been put, plus one
     Ints raw_end
     int32_t scope  # the source of the selector in hand, for :scope
-    int32_t scope_serial
+    int32_t scope_serial  # changes whenever `scope` is set
     int32_t context_position  # for XPath's position() and last()
     int32_t context_size
     Ints previous  # by node: its previous sibling, once anything has asked
     Slice url  # of the page; it starts at NULL if there is none
     PyObject* charset  # the Charset that the page had
-    BaseUrl base
+    BaseUrl base  # what relative links are resolved against, once `knows_base`
     bint knows_base
-    bint has_index_keys
+    bint has_index_keys  # the index of index_keys.pyx has been built for this page
     int64_t tested_count  # of the nodes that index keys could have spared a test
-    bint is_probing  # the page is not yet whole
+    bint is_probing  # the page is only partly scanned (settling.pyx)
     Json json
     JsonDocument documents[KEPT_DOCUMENTS + 1]  # the last is for one that is not worth keeping
     Ints unreadable  # the key of each rule that met JSON which it could not read
     PyObject* page_notes  # a dict, for what the callbacks into Python keep for the length of a page
-    Ints stack
-    Ints grid
+    Ints stack  # shared scratch space; each user restores the size that it found
+    Ints grid  # with `wanted_columns`, scratch space for tables
     Ints wanted_columns
-    Ints mentions
-    Bytes marked
-    Spans spare
+    Ints mentions  # the starts and ends of a concept's mentions
+    Bytes marked  # the marked copy of a text (marks.pyx)
+    Spans spare  # with `unsorted`, scratch space for sorting
     Spans unsorted
     Bytes scratch
     Names seen_names
@@ -84,15 +88,15 @@ cdef struct Run:
     Slice language  # that the page's Content-Language names
     Fragments fragments
     Graph graph  # the page's items
-    Graph text_graph  # those of the text in hand
+    Graph text_graph  # the items of the text in hand
     Marking marking
     LdContexts contexts
-    View view
+    View view  # with `regions`, for main content, Markdown and tables
     Regions regions
 
 
 cdef inline int32_t root_of_node(const Nodes* nodes, int32_t node) noexcept nogil:
-    """The page's, or that of the fragment that it is in."""
+    """Return the root of the page, or of the `subhtml` fragment that the node is in."""
     if likely(node <= nodes.last[0]):
         return 0
     while nodes.parent[node]:
@@ -101,6 +105,11 @@ cdef inline int32_t root_of_node(const Nodes* nodes, int32_t node) noexcept nogi
 
 
 cdef int lay_out_for(Run* run, int32_t node) except -1 nogil:
+    """Lay out a node's text.
+
+    A program that reads numbers gets the whole of a small table cell, with its seams. A seam is a place where the
+    markup matters to a number, as with raised cents.
+    """
     if not run.program.has_locales:
         return lay_out(run.tree, &run.text, node)
     node = cell_around(run.nodes, node)
@@ -111,6 +120,7 @@ cdef int lay_out_for(Run* run, int32_t node) except -1 nogil:
 cdef int begin_run(
     Run* run, const Program* program, const Tree* tree, Budget* budget, bint probes
 ) except -1 nogil:
+    """Reset the run for a program and a tree. With `probes`, the tree is only the part that has been scanned so far."""
     cdef Py_ssize_t index = run.slot_capacity
     cdef Slot* slot
     run.program, run.tree, run.nodes, run.budget = program, tree, &tree.nodes, budget
@@ -161,11 +171,12 @@ cdef inline Span run_span(const Run* run, int32_t first_child, int32_t last_chil
 
 
 cdef inline Spans* instances_of(const Run* run, int32_t pattern) noexcept nogil:
+    """Return the list of a pattern's instances."""
     return &run.slots[run.program.patterns[pattern].slot].spans
 
 
 cdef inline const int32_t* bounds_under(const Run* run, int32_t edge, Py_ssize_t parent) noexcept nogil:
-    """Where the instances that an edge gave one parent start and stop, among those of their pattern."""
+    """Return two indexes into a pattern's instances: the start and stop of those that an edge gave one parent."""
     return run.slots[run.program.edges[edge].slot].ints.data + 2 * parent
 
 
@@ -174,7 +185,10 @@ cdef inline Slice text_slice(const Run* run, Span text) noexcept nogil:
 
 
 cdef inline int need_text(Run* run, int32_t node) except -1 nogil:
-    """Lay out a subtree's text when it is first asked for, or the page's once that has cost as much."""
+    """Lay out a subtree's text when it is first asked for.
+
+    Once the text buffer is as large as the page's source, the whole page is laid out instead.
+    """
     if run.text.start.data[node] < 0:
         lay_out_for(run, node if run.text.utf8.size < run.tree.source.end - run.tree.source.start
                     else root_of_node(run.nodes, node))
@@ -182,7 +196,10 @@ cdef inline int need_text(Run* run, int32_t node) except -1 nogil:
 
 
 cdef inline int place(Run* run, Span span, Span* placed) except -1 nogil:
-    """Give the span its offsets. A run starts where its first child does and ends where its last does."""
+    """Set `placed` to the span with its offsets in the text.
+
+    A RUN goes from its first child's start to its last's end.
+    """
     placed[0] = span
     if is_nodes(span.kind):
         need_text(run, span.first if span.kind == NODE else run.nodes.parent[span.first])
@@ -192,6 +209,7 @@ cdef inline int place(Run* run, Span span, Span* placed) except -1 nogil:
 
 
 cdef inline bint is_raw(const Run* run, Span span) noexcept nogil:
+    """Return whether a span is an element, such as a script, whose content is no part of the page's text."""
     return span.kind == NODE and holds_raw_text(run.nodes, span.first)
 
 
@@ -202,6 +220,7 @@ cdef inline Span trimmed(const Run* run, Span text) noexcept nogil:
 
 
 cdef int raw_content(Run* run, int32_t node, Span* text) except -1 nogil:
+    """Set `text` to the trimmed content of a script or the like, which is copied into the text buffer once."""
     cdef int32_t start = run.text.utf8.size
     if not run.raw_start.size:
         fill_ints(&run.raw_start, run.nodes.count, 0)
@@ -217,7 +236,7 @@ cdef int raw_content(Run* run, int32_t node, Span* text) except -1 nogil:
 
 
 cdef inline int text_of(Run* run, Span span, Span* text) except -1 nogil:
-    """The `elementtext` of any span, as a TEXT or a STRING."""
+    """Set `text` to the `elementtext` of any span, as a TEXT or a STRING."""
     if is_raw(run, span):
         return raw_content(run, span.first, text)
     place(run, span, text)
@@ -230,7 +249,7 @@ cdef inline int text_of(Run* run, Span span, Span* text) except -1 nogil:
 
 
 cdef int append_children(Run* run, Span span, Ints* children) except -1 nogil:
-    """The children of a TEXT are the outermost nodes with text that lie wholly inside it."""
+    """Append a span's children. Those of a TEXT are the outermost nodes with text that lie wholly inside it."""
     cdef int32_t node = span.first + (span.kind == NODE)
     cdef const int32_t* start = run.text.start.data
     cdef const int32_t* end = run.text.end.data
@@ -252,6 +271,7 @@ cdef int append_children(Run* run, Span span, Ints* children) except -1 nogil:
 
 
 cdef Py_ssize_t run_footprint(const Run* run) noexcept nogil:
+    """Return about how many bytes the run's buffers hold."""
     cdef Py_ssize_t total = run.text.utf8.capacity + run.scratch.capacity + run.marked.capacity, index
     total += sizeof(Span) * run.items.capacity + 4 * run.fragments.source.capacity
     total += graph_footprint(&run.graph) + graph_footprint(&run.text_graph)

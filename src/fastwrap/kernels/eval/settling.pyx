@@ -1,20 +1,24 @@
-# Scanning no further than the fields need. plan/watches.py says which programs allow that, and what a rule awaits.
+# Stops the scan of a page once the rest of the page can no longer change the result.
+#
+# A watch (Watch, in plan.pxd) is what one rule waits for. It is settled when the rule has the nodes that it needs, or
+# when none of its tags is still to come. The scanner pauses now and then to check, and stops when all watches are
+# settled. To probe is to run a rule's path on the partial tree. plan/watches.py says which programs allow this.
 
 cdef enum:
-    PAUSE_BYTES = 1024  # the least between two looks
-    LEAST_PAGE_BYTES = 4096
-    MOST_PROBING_STEPS = 6000
+    PAUSE_BYTES = 1024  # the least distance between two pauses
+    LEAST_PAGE_BYTES = 4096  # a smaller page is scanned whole
+    MOST_PROBING_STEPS = 6000  # of work, for all the probes of a page
 
 
 cdef struct Settling:
     Scanner* scanner
     Run* run
     const Program* program
-    Budget budget  # of its own, so that looking costs the page nothing
+    Budget budget  # a separate budget, so that probing costs the page nothing
     bint has_begun_run  # at this pause
-    Py_ssize_t watch  # those before it are settled for good
+    Py_ssize_t watch  # the first watch that is not yet settled
     int32_t bare_roots[2]  # `html` and `body`, if they had no attributes when a watch was settled; otherwise -1
-    const uint8_t* last_tag  # for that watch, once it has been sought; if there is none, a place already passed
+    const uint8_t* last_tag  # the last start tag of that watch: NULL until sought, and a passed place if none
 
 
 cdef inline Slice watched_name(const Program* program, int32_t number) noexcept nogil:
@@ -22,7 +26,10 @@ cdef inline Slice watched_name(const Program* program, int32_t number) noexcept 
 
 
 cdef int has_first_nodes(Settling* settling, const Watch* watch) except -1 nogil:
-    """A node is whole once another has begun outside it."""
+    """Return whether the watch's path already selects as many complete nodes, or attributes, as it needs.
+
+    A node is complete once another has begun outside it.
+    """
     cdef Run* run = settling.run
     cdef int32_t attribute = settling.program.steps[watch.path].attribute
     cdef Py_ssize_t count = 0, index
@@ -48,26 +55,29 @@ cdef inline bint may_probe(const Settling* settling, const Watch* watch) noexcep
 
 
 cdef bint is_past_its_tags(Settling* settling, const Watch* watch) noexcept nogil:
-    cdef Scanner* s = settling.scanner
+    """Return whether no tag of the watch starts in the rest of the page, and none is open that must be closed."""
+    cdef Scanner* scanner = settling.scanner
     cdef const uint8_t* found
     cdef Py_ssize_t index
     cdef int32_t number, tag
     if settling.last_tag == NULL:
-        settling.last_tag = s.resume - 1
+        settling.last_tag = scanner.resume - 1
         for number in range(watch.first_tag, watch.first_tag + watch.tag_count):
-            found = last_start_tag(settling.last_tag + 1, s.tree.source.end, watched_name(settling.program, number))
+            found = last_start_tag(
+                settling.last_tag + 1, scanner.tree.source.end, watched_name(settling.program, number))
             settling.last_tag = settling.last_tag if found == NULL else found
-    if settling.last_tag >= s.resume:
+    if settling.last_tag >= scanner.resume:
         return False
     for number in range(watch.first_tag, watch.first_tag + (0 if watch.may_be_open else watch.tag_count)):
-        tag = find_tag(s.tree, watched_name(settling.program, number))
-        for index in range(s.current + 1 - s.stack):
-            if s.nodes.tag[s.stack[index].node] == tag:
+        tag = find_tag(scanner.tree, watched_name(settling.program, number))
+        for index in range(scanner.current + 1 - scanner.stack):
+            if scanner.nodes.tag[scanner.stack[index].node] == tag:
                 return False
     return True
 
 
 cdef inline bint has_new_root_attributes(const Settling* settling) noexcept nogil:
+    """Return whether a second `html` or `body` tag has added attributes since a watch was settled."""
     cdef int index
     for index in range(2):
         if settling.bare_roots[index] >= 0 and settling.scanner.nodes.attributes[settling.bare_roots[index]]:
@@ -76,13 +86,13 @@ cdef inline bint has_new_root_attributes(const Settling* settling) noexcept nogi
 
 
 cdef Py_ssize_t next_pause(Settling* settling) except -1 nogil:
-    """0 if every watch is settled."""
-    cdef Scanner* s = settling.scanner
-    cdef Py_ssize_t offset = s.resume - s.tree.source.start
+    """Return the offset at which to pause next: 0 if every watch is settled, and INT32_MAX to scan to the end."""
+    cdef Scanner* scanner = settling.scanner
+    cdef Py_ssize_t offset = scanner.resume - scanner.tree.source.start
     cdef const Watch* watch
-    if not may_yet_be_quiet(s) or has_new_root_attributes(settling):
+    if not may_yet_be_quiet(scanner) or has_new_root_attributes(settling):
         return INT32_MAX
-    if not is_quiet(s):
+    if not is_quiet(scanner):
         return offset + PAUSE_BYTES + offset // 16
     settling.has_begun_run = False
     while settling.watch < settling.program.watch_count:
@@ -90,32 +100,33 @@ cdef Py_ssize_t next_pause(Settling* settling) except -1 nogil:
         if may_probe(settling, watch):
             # What the head lacks is often not there at all, and a look for its tag is quicker than the scan.
             if not has_first_nodes(settling, watch) and not (
-                    s.body and watch.tag_count and is_past_its_tags(settling, watch)):
+                    scanner.body and watch.tag_count and is_past_its_tags(settling, watch)):
                 return offset + PAUSE_BYTES + offset // 4
         elif not watch.tag_count:
             return INT32_MAX
         elif not is_past_its_tags(settling, watch):
-            return max(settling.last_tag + 1 - s.tree.source.start, offset + PAUSE_BYTES + offset // 16)
+            return max(settling.last_tag + 1 - scanner.tree.source.start, offset + PAUSE_BYTES + offset // 16)
         settling.watch, settling.last_tag = settling.watch + 1, NULL
-        settling.bare_roots[0] = -1 if s.nodes.attributes[0] else 0
-        settling.bare_roots[1] = -1 if not s.body or s.nodes.attributes[s.body] else s.body
+        settling.bare_roots[0] = -1 if scanner.nodes.attributes[0] else 0
+        settling.bare_roots[1] = -1 if not scanner.body or scanner.nodes.attributes[scanner.body] else scanner.body
     return 0
 
 
 cdef int scan_as_needed(
-    Scanner* s, Tree* tree, Slice source, Syntax syntax, Run* run, const Program* program, Budget* budget
+    Scanner* scanner, Tree* tree, Slice source, Syntax syntax, Run* run, const Program* program, Budget* budget
 ) except -1 nogil:
+    """Scan a page into `tree`, as far as the program needs."""
     cdef Settling settling
     cdef Py_ssize_t pause = PAUSE_BYTES
     if not program.watch_count or program.keeps_all or source.end - source.start < LEAST_PAGE_BYTES:
-        return scan(s, tree, source, syntax, budget, False)
-    settling.scanner, settling.run, settling.program, settling.budget = s, run, program, budget[0]
+        return scan(scanner, tree, source, syntax, budget, False)
+    settling.scanner, settling.run, settling.program, settling.budget = scanner, run, program, budget[0]
     settling.budget.work = settling.budget.work_left = INT64_MAX
     settling.watch, settling.last_tag, settling.bare_roots[0], settling.bare_roots[1] = 0, NULL, -1, -1
-    scan_to(s, tree, source, syntax, budget, False, pause)
-    while s.resume != NULL:
+    scan_to(scanner, tree, source, syntax, budget, False, pause)
+    while scanner.resume != NULL:
         pause = next_pause(&settling)
         if not pause:
             break
-        resume_scan(s, pause)
+        resume_scan(scanner, pause)
     return 0

@@ -1,4 +1,8 @@
-# What an instance or a variable stands for, and the order and containment of such things.
+# Declares Span, which is what an instance or a variable stands for, and sorts and compares spans.
+#
+# A span is a node, a run of siblings, or a stretch of text. Nodes are numbered in document order, so a subtree is the
+# range from `first` to `last`. Texts are byte offsets into the run's text buffer (run.pyx). The `origin` of a STRING
+# says where its text came from, which decides, for example, whether a number in it is in the page's locale.
 
 cpdef enum SpanKind:
     NODE
@@ -71,6 +75,7 @@ cdef inline Span span_of(int32_t kind, int32_t first, int32_t last, int32_t star
 
 
 cdef inline Span span_of_value(double value) noexcept nogil:
+    """Return a VALUE span. The number's eight bytes lie in `start` and `end`."""
     cdef Span span = span_of(VALUE, 0, 0, 0, 0)
     memcpy(&span.start, &value, sizeof(double))
     return span
@@ -83,6 +88,7 @@ cdef inline double value_of(Span span) noexcept nogil:
 
 
 cdef inline Span part_of(Span text, int32_t start, int32_t end) noexcept nogil:
+    """Return the span for a part of a TEXT or a STRING."""
     return span_of(text.kind, text.first, text.first if text.kind == STRING else text.last, start, end)
 
 
@@ -104,7 +110,10 @@ cdef inline int32_t right_edge(const Span* span) noexcept nogil:
 
 
 cdef inline int64_t order_key(const Span* span) noexcept nogil:
-    """Document order, the outer before the inner. Equal keys mean the same nodes, or the same substring."""
+    """Return a key that sorts spans in document order, the outer before the inner.
+
+    Equal keys mean the same nodes, or the same substring.
+    """
     return <int64_t>(span.first if is_nodes(span.kind) else span.start) << 32 | (INT32_MAX - right_edge(span))
 
 
@@ -112,23 +121,24 @@ cdef inline bint same_span(const Span* a, const Span* b) noexcept nogil:
     return is_nodes(a.kind) == is_nodes(b.kind) and order_key(a) == order_key(b)
 
 
-cdef inline Py_ssize_t end_of_rise(const Span* spans, Py_ssize_t at, Py_ssize_t count) noexcept nogil:
-    at += 1
-    while at < count and order_key(&spans[at - 1]) <= order_key(&spans[at]):
-        at += 1
-    return min(at, count)
+cdef inline Py_ssize_t end_of_sorted_stretch(const Span* spans, Py_ssize_t index, Py_ssize_t count) noexcept nogil:
+    """Return the index after the sorted stretch of spans that starts at `index`."""
+    index += 1
+    while index < count and order_key(&spans[index - 1]) <= order_key(&spans[index]):
+        index += 1
+    return min(index, count)
 
 
 cdef int sort_spans(Span* spans, Py_ssize_t count, Spans* spare) except -1 nogil:
-    """A stable merge of the stretches that are already sorted, so a few sorted lists merge in linear time."""
+    """Sort spans stably by merging the stretches that are already sorted. A few sorted lists merge in linear time."""
     cdef Py_ssize_t left, middle, right, stop, out
-    while end_of_rise(spans, 0, count) < count:
+    while end_of_sorted_stretch(spans, 0, count) < count:
         reserve_spans(spare, count)
         out = 0
         while out < count:
             left = out
-            right = middle = end_of_rise(spans, left, count)
-            stop = end_of_rise(spans, middle, count)
+            right = middle = end_of_sorted_stretch(spans, left, count)
+            stop = end_of_sorted_stretch(spans, middle, count)
             while out < stop:
                 if right == stop or left < middle and order_key(&spans[left]) <= order_key(&spans[right]):
                     spare.data[out] = spans[left]
@@ -175,7 +185,7 @@ cdef void keep_minimal(Spans* spans, Py_ssize_t base) noexcept nogil:
 
 
 cdef inline bint is_smaller(Span target, Span parent) noexcept nogil:
-    """The order that recursion must descend in, so that it ends."""
+    """Return whether a target is smaller than its parent. A recursive rule keeps only such targets, so it ends."""
     if parent.kind == STRING or parent.kind == TEXT and target.kind == TEXT:
         return target.end - target.start < parent.end - parent.start
     if target.kind == STRING:

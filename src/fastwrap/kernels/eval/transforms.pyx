@@ -1,4 +1,8 @@
-# What `subvalue` does to texts.
+# Evaluates the transforms of `subvalue`, such as strip, replace, split, map and join.
+#
+# Each `push_` function puts its result on `run.items`, the stack that expressions.pyx explains. A new text is appended
+# to the run's text buffer. Texts keep their `origin` (spans.pyx) and their seams, the places where the markup matters
+# to a number, so that a type can still read them properly.
 
 cdef inline bint has_character(Slice characters, uint32_t code) noexcept nogil:
     while characters.start < characters.end:
@@ -7,43 +11,44 @@ cdef inline bint has_character(Slice characters, uint32_t code) noexcept nogil:
     return False
 
 
-cdef inline bint is_stripped(const Run* run, const Expression* e, uint32_t code) noexcept nogil:
-    if e.operator == STRIP and e.name >= 0:
-        return has_character(run.program.strings[e.name], code)
+cdef inline bint is_stripped(const Run* run, const Expression* expr, uint32_t code) noexcept nogil:
+    if expr.operator == STRIP and expr.name >= 0:
+        return has_character(run.program.strings[expr.name], code)
     return is_unicode_space(code)
 
 
-cdef int push_stripped(Run* run, const Expression* e, Span text) except -1 nogil:
+cdef int push_stripped(Run* run, const Expression* expr, Span text) except -1 nogil:
+    """Push a text without the whitespace, or the given characters, at its ends. A split drops an empty part."""
     cdef Slice rest = text_slice(run, text)
-    cdef const uint8_t* origin = run.text.utf8.data
-    while rest.start < rest.end and is_stripped(run, e, code_at(rest.start, rest.end)):
+    cdef const uint8_t* buffer = run.text.utf8.data
+    while rest.start < rest.end and is_stripped(run, expr, code_at(rest.start, rest.end)):
         read_code_point(&rest.start)
-    while rest.start < rest.end and is_stripped(run, e, code_before(rest.start, rest.end)):
+    while rest.start < rest.end and is_stripped(run, expr, code_before(rest.start, rest.end)):
         rest.end = step_back(rest.end)
-    if e.operator == STRIP or rest.start != rest.end:
-        append_span(&run.items, derived(text, rest.start - origin, rest.end - origin))
+    if expr.operator == STRIP or rest.start != rest.end:
+        append_span(&run.items, derived(text, rest.start - buffer, rest.end - buffer))
     return spend(run.budget, text.end - text.start)
 
 
-cdef int recase_by_python(Bytes* text, int32_t start, bint upward) except -1 with gil:
+cdef int recase_by_python(Bytes* text, int32_t start, bint to_upper) except -1 with gil:
     written = slice_to_str(slice_of(text.data + start, text.data + text.size))
     text.size = start
-    return append_str(text, written.upper() if upward else written.lower())
+    return append_str(text, written.upper() if to_upper else written.lower())
 
 
-cdef int push_recased(Run* run, Span text, bint upward) except -1 nogil:
+cdef int push_recased(Run* run, Span text, bint to_upper) except -1 nogil:
     cdef Bytes* out = &run.text.utf8
     cdef int32_t start = out.size, index
     cdef Py_ssize_t seam_count = run.text.seams.size
     copy_text(run, text, text.start, text.end)
     if find_wide_byte(out.data + start, out.data + out.size) != out.data + out.size:
-        recase_by_python(out, start, upward)
+        recase_by_python(out, start, to_upper)
         if out.size - start != text.end - text.start:
             run.text.seams.size = seam_count
     else:
         for index in range(start, out.size):
             if is_letter(out.data[index]):
-                out.data[index] = out.data[index] & ~32 if upward else out.data[index] | 32
+                out.data[index] = out.data[index] & ~32 if to_upper else out.data[index] | 32  # ASCII's case bit
     end_text(run, text, start, &text)
     return append_span(&run.items, text)
 
@@ -52,99 +57,109 @@ cdef inline bint has_point(Slice text) noexcept nogil:
     return has_character(text, c'.') or has_character(text, c',')
 
 
-cdef int push_replaced(Run* run, const Expression* e, Span text) except -1 nogil:
-    cdef Ints* found = &run.slots[e.slot].ints
+cdef int push_replaced(Run* run, const Expression* expr, Span text) except -1 nogil:
+    """Push a text with each match of the expression's regex replaced."""
+    cdef Ints* found = &run.slots[expr.slot].ints
     cdef int32_t start, copied = text.start, piece
     cdef const int32_t* offsets
-    cdef Py_ssize_t at = 0, number
-    find_matches(run, e.table_row, text, found, INT32_MAX)
+    cdef Py_ssize_t index = 0, number
+    find_matches(run, expr.table_row, text, found, INT32_MAX)
     if not found.size:
         return append_span(&run.items, text)
     start = run.text.utf8.size
-    while at < found.size:
-        offsets = found.data + at
+    while index < found.size:
+        offsets = found.data + index
         copy_text(run, text, copied, offsets[0])
-        for number in range(e.first_item, e.first_item + e.item_count):
+        for number in range(expr.first_item, expr.first_item + expr.item_count):
             piece = run.program.numbers[number]
             if piece >= 0:
                 spend(run.budget, 1 + run.program.strings[piece].end - run.program.strings[piece].start)
                 append_slice(&run.text.utf8, run.program.strings[piece])
                 if has_point(run.program.strings[piece]) and not is_from_machine(text):
                     text.origin = REPOINTED_TEXT
-            elif offsets[2 * ~piece] >= 0:
+            elif offsets[2 * ~piece] >= 0:  # a negative piece stands for group ~piece of the match
                 copy_text(run, text, offsets[2 * ~piece], offsets[2 * ~piece + 1])
-        at, copied = at + match_width(run, e.table_row), offsets[1]
+        index, copied = index + match_width(run, expr.table_row), offsets[1]
     copy_text(run, text, copied, text.end)
     end_text(run, text, start, &text)
     return append_span(&run.items, text)
 
 
-cdef int push_parts(Run* run, const Expression* e, Span text) except -1 nogil:
-    cdef Ints* found = &run.slots[e.slot].ints
+cdef int push_parts(Run* run, const Expression* expr, Span text) except -1 nogil:
+    """Push the parts of a text between the matches of the expression's regex."""
+    cdef Ints* found = &run.slots[expr.slot].ints
     cdef int32_t start = text.start
     cdef Py_ssize_t index
-    find_matches(run, e.table_row, text, found, INT32_MAX)
+    find_matches(run, expr.table_row, text, found, INT32_MAX)
     for index in range(0, found.size, 2):
-        push_stripped(run, e, derived(text, start, found.data[index]))
+        push_stripped(run, expr, derived(text, start, found.data[index]))
         start = found.data[index + 1]
-    return push_stripped(run, e, derived(text, start, text.end))
+    return push_stripped(run, expr, derived(text, start, text.end))
 
 
-cdef int push_mapped(Run* run, const Expression* e, Span text) except -1 nogil:
+cdef int push_mapped(Run* run, const Expression* expr, Span text) except -1 nogil:
+    """Push what the expression's table maps a text to, or else the default, or else the text itself."""
     cdef int32_t value
     run.scratch.size = 0
-    append_byte(&run.scratch, c'=')
+    append_byte(&run.scratch, c'=')  # plan/transforms.py starts every key with this
     append_slice(&run.scratch, text_slice(run, text))
     spend(run.budget, run.scratch.size)
-    if has_phrase(&run.program.lexicons[e.table_row], contents(&run.scratch), &value):
+    if has_phrase(&run.program.lexicons[expr.table_row], contents(&run.scratch), &value):
         return push_text(run, run.program.strings[value], MACHINE_TEXT)
-    return push_items(run, argument(run, e, 1), text, 1) if e.argument_count > 1 else append_span(&run.items, text)
+    if expr.argument_count > 1:
+        return push_items(run, argument(run, expr, 1), text, 1)
+    return append_span(&run.items, text)
 
 
-cdef inline int push_transformed(Run* run, const Expression* e, Span text) except -1 nogil:
-    if e.operator == TYPED:
-        return append_span(&run.items, with_reader(text, e.table_row))
-    if e.operator == STRIP:
-        return push_stripped(run, e, text)
-    if e.operator == REPLACE:
-        return push_replaced(run, e, text)
-    if e.operator == SPLIT:
-        return push_parts(run, e, text)
-    if e.operator == MAP:
-        return push_mapped(run, e, text)
-    if e.operator == MEASURE:
-        return push_measured(run, e, text)
-    if e.operator != ABSOLUTE:
-        return push_recased(run, text, e.operator == UPPER)
+cdef inline int push_transformed(Run* run, const Expression* expr, Span text) except -1 nogil:
+    if expr.operator == TYPED:
+        return append_span(&run.items, with_reader(text, expr.table_row))
+    if expr.operator == STRIP:
+        return push_stripped(run, expr, text)
+    if expr.operator == REPLACE:
+        return push_replaced(run, expr, text)
+    if expr.operator == SPLIT:
+        return push_parts(run, expr, text)
+    if expr.operator == MAP:
+        return push_mapped(run, expr, text)
+    if expr.operator == MEASURE:
+        return push_measured(run, expr, text)
+    if expr.operator != ABSOLUTE:
+        return push_recased(run, text, expr.operator == UPPER)
     # An empty link is the page itself, which no one means as a value.
     if text.start != text.end and resolve_url(run, &text):
         append_span(&run.items, derived(text, text.start, text.end))
     return 0
 
 
-cdef int transform_each(Run* run, const Expression* e, Span context, Py_ssize_t most) except -1 nogil:
+cdef int transform_each(Run* run, const Expression* expr, Span context, Py_ssize_t most) except -1 nogil:
+    """Push the result of the expression's transform on each item of its first argument."""
     cdef Py_ssize_t base = run.items.size, stop, index
     cdef Span text
-    push_items(run, argument(run, e, 0), context, most)
+    push_items(run, argument(run, expr, 0), context, most)
     stop = run.items.size
     for index in range(base, min(stop, base + most)):
         as_string(run, run.items.data[index], &text)
-        push_transformed(run, e, text)
+        push_transformed(run, expr, text)
     keep_slice(&run.items, base, stop, run.items.size)
     return 0
 
 
 cdef int push_strings(Run* run, int32_t index, Span context, Py_ssize_t most) except -1 nogil:
-    cdef Py_ssize_t base = run.items.size, at
+    """Evaluate expression `index`, and push up to `most` of its items as STRINGs."""
+    cdef Py_ssize_t base = run.items.size, item
     push_items(run, index, context, most)
     run.items.size = min(run.items.size, base + most)
-    for at in range(base, run.items.size):
-        as_string(run, run.items.data[at], &run.items.data[at])
+    for item in range(base, run.items.size):
+        as_string(run, run.items.data[item], &run.items.data[item])
     return 0
 
 
 cdef int note_joined_digits(Run* run, int32_t start, Span part) except -1 nogil:
-    """Digits of two elements are not one number, however they come to touch."""
+    """Note a seam if `part` is about to put a digit right after a digit of the text that began at `start`.
+
+    Digits of two elements are not one number, however they come to touch.
+    """
     cdef const Bytes* out = &run.text.utf8
     if out.size > start and is_digit(out.data[out.size - 1]) and is_digit(out.data[part.start]):
         append_int(&run.text.seams, out.size)
@@ -153,7 +168,7 @@ cdef int note_joined_digits(Run* run, int32_t start, Span part) except -1 nogil:
 
 
 cdef int join_strings(Run* run, Py_ssize_t base, Slice separator) except -1 nogil:
-    """Replace the items from `base` on by one."""
+    """Replace the items from `base` on by one text that joins them with a separator."""
     cdef int32_t start = run.text.utf8.size
     cdef Span text = run.items.data[base], part
     cdef bint is_repointed = separator.end - separator.start == 1 and has_point(separator)
@@ -175,33 +190,36 @@ cdef int join_strings(Run* run, Py_ssize_t base, Slice separator) except -1 nogi
     return end_text(run, text, start, &run.items.data[base])
 
 
-cdef int push_combined(Run* run, const Expression* e, Span context) except -1 nogil:
+cdef int push_combined(Run* run, const Expression* expr, Span context) except -1 nogil:
+    """Push the first texts of all arguments joined into one, or nothing if an argument has none."""
     cdef Py_ssize_t base = run.items.size, number
-    for number in range(e.argument_count):
-        push_strings(run, argument(run, e, number), context, 1)
+    for number in range(expr.argument_count):
+        push_strings(run, argument(run, expr, number), context, 1)
         if run.items.size == base + number:
             run.items.size = base
             return 0
     return join_strings(run, base, slice_of(NULL, NULL))
 
 
-cdef int push_gathered(Run* run, const Expression* e, Span context) except -1 nogil:
+cdef int push_gathered(Run* run, const Expression* expr, Span context) except -1 nogil:
+    """Push the argument's texts without repeats (UNIQUE), or join those that are not empty (JOIN)."""
     cdef Py_ssize_t base = run.items.size, size = base, index
     cdef Span text
-    push_strings(run, argument(run, e, 0), context, INT32_MAX)
+    push_strings(run, argument(run, expr, 0), context, INT32_MAX)
     clear_names(&run.seen_names)
     for index in range(base, run.items.size):
         text = run.items.data[index]
         spend(run.budget, text.end - text.start)
-        if text.start != text.end if e.operator == JOIN else (
+        if text.start != text.end if expr.operator == JOIN else (
                 intern_name(&run.seen_names, text_slice(run, text)) == size - base):
             run.items.data[size] = text
             size += 1
     run.items.size = size
-    return join_strings(run, base, run.program.strings[e.name]) if e.operator == JOIN and size > base else 0
+    return join_strings(run, base, run.program.strings[expr.name]) if expr.operator == JOIN and size > base else 0
 
 
-cdef int is_of_use(Run* run, Span text) except -1 nogil:
+cdef int is_usable(Run* run, Span text) except -1 nogil:
+    """Return whether a text can be read as its type, or if it has no type, whether it is not blank."""
     cdef Reading reading
     cdef int32_t reader = reader_of(text)
     if reader >= 0:
@@ -210,14 +228,17 @@ cdef int is_of_use(Run* run, Span text) except -1 nogil:
     return text.start != text.end
 
 
-cdef int push_fallback(Run* run, const Expression* e, Span context) except -1 nogil:
-    """The first argument with an item that is of use; otherwise the first with any, so that the report counts it."""
+cdef int push_fallback(Run* run, const Expression* expr, Span context) except -1 nogil:
+    """Push the items of the first argument that has a usable item.
+
+    If no argument has, push those of the first with any items, so that the report counts them.
+    """
     cdef Py_ssize_t base = run.items.size, start, number, index
-    for number in range(e.argument_count):
+    for number in range(expr.argument_count):
         start = run.items.size
-        push_strings(run, argument(run, e, number), context, INT32_MAX)
+        push_strings(run, argument(run, expr, number), context, INT32_MAX)
         for index in range(start, run.items.size):
-            if is_of_use(run, run.items.data[index]):
+            if is_usable(run, run.items.data[index]):
                 keep_slice(&run.items, base, start, run.items.size)
                 return 0
         if start > base:

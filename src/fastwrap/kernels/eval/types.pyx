@@ -1,8 +1,18 @@
-# Reads a text as a type. A value is right or there is none.
+# Reads a text as a typed value, such as a number, a price or a date, and resolves links.
+#
+# `read_typed` is the entry point. A Reader (plan.pxd) names the type and perhaps a locale; without one, the page's
+# language decides. The value goes into a Reading, and each `read_` function returns whether there is a value. A text
+# that could mean two values gives none. A text's origin (spans.pyx) says whether it was written for people or for
+# machines.
+
+cdef enum:  # what `find_language` gives in place of an element
+    NO_LANG_ELEMENT = -1
+    NOT_IN_PAGE_NOTATION = -2  # a script, or a text that the wrapper has put a point or a comma into
+
 
 @cython.final
 cdef class Notations:
-    """The locales that a page's language stands for: one, or several that must agree."""
+    """Holds the locales that a page's language stands for: one, or several that must agree on a value."""
     cdef Program program
     cdef object tables
 
@@ -15,6 +25,7 @@ cdef class Notations:
 
 
 cdef inline int32_t origin_of(Span text) noexcept nogil:
+    """Return a text's origin, without the reader that `with_reader` may have packed into it."""
     return PAGE_TEXT if text.kind != STRING else OTHER_TEXT if text.origin >= 0 else -(-text.origin % ORIGINS)
 
 
@@ -23,15 +34,18 @@ cdef inline bint is_from_machine(Span text) noexcept nogil:
 
 
 cdef inline Span with_reader(Span text, int32_t reader) noexcept nogil:
+    """Return the text with the number of its type's Reader packed into its origin."""
     text.origin = origin_of(text) - ORIGINS * (reader + 1)
     return text
 
 
 cdef inline int32_t reader_of(Span text) noexcept nogil:
+    """Return the number of the Reader that `with_reader` gave a text, or -1."""
     return -text.origin // ORIGINS - 1 if text.kind == STRING and text.origin < 0 else -1
 
 
 cdef int find_base(Run* run) except -1 nogil:
+    """Set the base for relative links, from the page's URL and its first `base` element with an `href`."""
     cdef const Tree* tree = run.whole_tree
     cdef int32_t node = next_with_tag(&tree.nodes, 0, T_BASE)
     cdef Slice href
@@ -47,7 +61,10 @@ cdef int find_base(Run* run) except -1 nogil:
 
 
 cdef inline int resolve_url(Run* run, Span* text) except -1 nogil:
-    """With nothing to resolve it by, a link stays as it is written."""
+    """Point `text` at the absolute form of its link, and return False if the link is no valid URL.
+
+    With no base to resolve it by, a link stays as it is written.
+    """
     cdef int32_t start = run.text.utf8.size
     if unlikely(not run.knows_base):
         find_base(run)
@@ -62,6 +79,7 @@ cdef inline int resolve_url(Run* run, Span* text) except -1 nogil:
 
 
 cdef Slice stated_language(const Run* run) noexcept nogil:
+    """Return the page's Content-Language, from a `meta` element or else from the header."""
     cdef const Tree* tree = run.whole_tree
     cdef int32_t node = next_with_tag(&tree.nodes, 0, T_META)
     cdef Slice value
@@ -74,11 +92,14 @@ cdef Slice stated_language(const Run* run) noexcept nogil:
 
 
 cdef int32_t find_language(Run* run, Span text, Slice* language) except -3 nogil:
-    """The nearest element with a `lang`, or -1. It is -2 for a text that need not be in the page's notation at all."""
+    """Return the nearest element around a text that has a `lang`, and set `language` to its value.
+
+    The result may also be NO_LANG_ELEMENT or NOT_IN_PAGE_NOTATION.
+    """
     cdef int32_t node = min(text.first, text.last) if text.kind == TEXT else text.first
     cdef bint is_script = text.kind == STRING and text.origin >= 0 and run.nodes.tag[node] == T_SCRIPT
     if origin_of(text) == REPOINTED_TEXT or is_script:
-        return -2
+        return NOT_IN_PAGE_NOTATION
     if text.kind == TEXT and run.text.end.data[node] < text.end:  # that is only its first child
         node = run.nodes.parent[node]
     while node >= 0:
@@ -88,7 +109,7 @@ cdef int32_t find_language(Run* run, Span text, Slice* language) except -3 nogil
             if language.start != language.end:
                 return node
         node = run.nodes.parent[node]
-    return -1
+    return NO_LANG_ELEMENT
 
 
 cdef Slice top_level_domain(Slice url) noexcept nogil:
@@ -108,9 +129,10 @@ cdef const Program* notations_around(Run* run, const Reader* reader, Span text) 
     cdef int32_t holder = find_language(run, text, &language)
     if kept.notations == NULL or kept.language_holder != holder:
         if holder < 0:
-            language = stated_language(run) if holder == -1 else slice_of(run.language.start, run.language.start)
+            language = (stated_language(run) if holder == NO_LANG_ELEMENT
+                        else slice_of(run.language.start, run.language.start))
         language.end = min(language.end, language.start + 64)
-        spend(run.budget, 100 + (run.nodes.count >> 4) * (holder == -1))
+        spend(run.budget, 100 + (run.nodes.count >> 4) * (holder == NO_LANG_ELEMENT))
         with gil:
             notations = (<object>run.program.tables).notations_for(
                 slice_to_bytes(language), reader.type, slice_to_bytes(top_level_domain(run.url)))
@@ -119,7 +141,7 @@ cdef const Program* notations_around(Run* run, const Reader* reader, Span text) 
 
 
 cdef int read_plain_decimal(Slice text, Reading* out) except -1 nogil:
-    """Digits with at most a minus and a point."""
+    """Read a text that is only digits, with at most a leading minus and one point."""
     cdef const uint8_t* p = text.start + has_prefix(text.start, text.end, "-")
     cdef int points = 0, digits = 0
     while p < text.end and (is_digit(p[0]) or p[0] == c'.'):
@@ -129,7 +151,7 @@ cdef int read_plain_decimal(Slice text, Reading* out) except -1 nogil:
 
 cdef int read_boolean(Slice text, Reading* out) except -1 nogil:
     if has_prefix(text.start, text.end, "http://schema.org/"):
-        text.start += 18
+        text.start += 18  # the length of that prefix
     elif has_prefix(text.start, text.end, "https://schema.org/"):
         text.start += 19
     out.integer = is_word(text, "true") or is_word(text, "yes") or is_word(text, "on") or is_word(text, "1")
@@ -137,12 +159,14 @@ cdef int read_boolean(Slice text, Reading* out) except -1 nogil:
 
 
 cdef int offset_in_zone(Run* run, const Reader* reader, Clock* clock, int64_t local_seconds) except -1 with gil:
+    """Set the clock's offset from UTC by the reader's time zone, and return whether the zone gives an offset."""
     offset = (<object>run.program.tables).zones[reader.zone](local_seconds)
     clock.offset = offset or 0
     return offset is not None
 
 
 cdef int read_instant(Run* run, const Reader* reader, const Passage* passage, Reading* out) except -1 nogil:
+    """Read a date as days since 1970, or a date with a time as microseconds since 1970 in UTC."""
     cdef const Lexicon* zones = &run.program.lexicons[reader.zone_names] if reader.zone_names >= 0 else NULL
     cdef Clock clock
     cdef int64_t local
@@ -161,6 +185,7 @@ cdef int read_instant(Run* run, const Reader* reader, const Passage* passage, Re
 
 
 cdef int read_in_locale(Run* run, const Reader* reader, const Passage* passage, Reading* out) except -1 nogil:
+    """Read a passage in its one locale. For a number or a price, it must hold exactly one number."""
     cdef Reading other
     out.number = out.currency = 0
     spend(run.budget, 16 + 2 * (passage.end - passage.start))
@@ -183,8 +208,11 @@ cdef inline bint has_other_unit(const Passage* passage, const uint8_t* amount_en
     return code_at(skip_gap(passage, amount_end), passage.end) == c'%'
 
 
-cdef int shown_date_order(Run* run, Slice text, int own_order) except -2 nogil:
-    """Return the DateOrder that the text's own date shows, or else the page's dates with the same mark; or -1."""
+cdef int shown_date_order(Run* run, Slice text, int locale_order) except -2 nogil:
+    """Return the DateOrder that the text's date shows, or else the page's dates with the same separator; or -1.
+
+    For example, 25/03/2020 shows that the day comes first.
+    """
     cdef NumericDate date = next_numeric_date(text.start, text.end)
     cdef Slice source = run.whole_tree.source
     if not date.mark or date.has_short_year:
@@ -199,12 +227,16 @@ cdef int shown_date_order(Run* run, Slice text, int own_order) except -2 nogil:
     if date.orders == SHOWS_MONTH_FIRST:
         return MONTH_FIRST
     if date.orders or (
-            run.shown_date_orders & HINTS_DAY_FIRST and own_order in (MONTH_FIRST, MONTH_FIRST_UNLESS_DOTTED)):
+            run.shown_date_orders & HINTS_DAY_FIRST and locale_order in (MONTH_FIRST, MONTH_FIRST_UNLESS_DOTTED)):
         return EITHER_ORDER
     return -1
 
 
 cdef int read_as_written(Run* run, const Reader* reader, Span text, Reading* out) except -1 nogil:
+    """Read the visible part of a text in the reader's locale, or else in each locale of the text's language.
+
+    All locales that can read the text must agree.
+    """
     cdef const Program* notations = run.program if reader.locale >= 0 else notations_around(run, reader, text)
     cdef Passage passage = Passage(NULL, NULL, NULL, notations.lexicons, &run.text, &run.text.seam_hint, False)
     cdef Py_ssize_t first = max(reader.locale, 0), index
@@ -234,6 +266,7 @@ cdef inline Slice bare_slice(const Run* run, Span text) noexcept nogil:
 
 
 cdef int read_typed(Run* run, const Reader* reader, Span text, Reading* out) except -1 nogil:
+    """Read a text as the reader's type into `out`, and return whether it has a value."""
     cdef bint takes_plain = reader.locale < 0 and origin_of(text) != PAGE_TEXT, is_read
     out.currency = 0
     if reader.type == BOOLEAN_VALUE:
@@ -252,5 +285,5 @@ cdef int read_typed(Run* run, const Reader* reader, Span text, Reading* out) exc
 
 
 cdef inline bint has_three_decimals(Slice text) noexcept nogil:
-    """Then its point may divide thousands."""
+    """Return whether a text has a point three bytes before its end, as in 1.234, which may divide thousands."""
     return text.end - text.start > 4 and text.end[-4] == c'.'

@@ -1,4 +1,7 @@
-# The value of an attribute, real or computed. Each is put in the text buffer once, when first asked for.
+# Gets the value of an attribute, whether it is written in the markup or computed, as `innerhtml` is.
+#
+# `attribute_of` is the entry point. An AttributeKey (plan.pxd) names the attribute. A node's value is put into the
+# run's text buffer when it is first asked for, and the key's slot (slots.pyx) remembers where. A leaf is a text node.
 
 cdef enum:
     NOT_LOOKED_UP = 0
@@ -10,6 +13,7 @@ cdef inline bint is_written(const AttributeKey* key) noexcept nogil:
 
 
 cdef inline bint is_for_machines(Slice name) noexcept nogil:
+    """Return whether an attribute's value has the same notation in every locale."""
     return is_word(name, "content") or is_word(name, "datetime")
 
 
@@ -32,7 +36,7 @@ cdef int append_own_text(Run* run, Span span) except -1 nogil:
 
 
 cdef int append_computed(Run* run, const AttributeKey* key, Span span) except -1 nogil:
-    """Append the value, and return where it begins."""
+    """Append a computed attribute's value to the text buffer, and return where it begins."""
     cdef int32_t start = run.text.utf8.size
     if key.kind == OWN_TEXT:
         return append_own_text(run, span)
@@ -50,12 +54,14 @@ cdef int append_computed(Run* run, const AttributeKey* key, Span span) except -1
 cdef int append_derived(Run* run, const AttributeKey* key, Span base) except -1 nogil:
     """Append another attribute's value in lower case or as normalize-space() gives it, and return where it begins."""
     cdef Bytes* out = &run.text.utf8
-    cdef int32_t start = out.size, at
+    cdef int32_t start = out.size, offset
     cdef uint8_t byte
     reserve_bytes(out, base.end - base.start)
-    for at in range(base.start, base.end):
-        byte = lowered(out.data[at]) if key.kind == LOWER_CASED else c' ' if is_space(out.data[at]) else out.data[at]
+    for offset in range(base.start, base.end):
+        byte = (lowered(out.data[offset]) if key.kind == LOWER_CASED
+                else c' ' if is_space(out.data[offset]) else out.data[offset])
         out.data[out.size] = byte
+        # The byte stays only if the size grows: normalising drops a space at the start or after another space.
         out.size += key.kind == LOWER_CASED or byte != c' ' or out.size != start and out.data[out.size - 1] != c' '
     out.size -= key.kind == NORMALISED and out.size != start and out.data[out.size - 1] == c' '
     return start
@@ -91,6 +97,7 @@ cdef int look_up(Run* run, const AttributeKey* key, int32_t node) except -1 nogi
 
 
 cdef inline int own_attribute(Run* run, const AttributeKey* key, int32_t node, Span* value) except -1 nogil:
+    """Return whether the node itself has the attribute, and if so set `value`."""
     cdef Slot* slot = &run.slots[key.slot]
     if is_written(key) and not run.nodes.attributes[node]:
         return False
@@ -108,7 +115,10 @@ cdef inline int own_attribute(Run* run, const AttributeKey* key, int32_t node, S
 
 
 cdef int inherited_attribute(Run* run, const AttributeKey* key, int32_t leaf, Span* value) except -1 nogil:
-    """A leaf takes on the names and attributes of the inline elements around it."""
+    """Return whether a leaf inherits the attribute from the inline elements around it, and if so set `value`.
+
+    The name of such an element counts as an attribute with an empty value.
+    """
     cdef int32_t node = run.nodes.parent[leaf]
     while node >= 0 and not traits_of(run.nodes.tag[node]) & BLOCK:
         spend(run.budget, 2)
@@ -122,11 +132,12 @@ cdef int inherited_attribute(Run* run, const AttributeKey* key, int32_t leaf, Sp
 
 
 cdef int any_attribute_of(Run* run, int32_t attribute, Span span, Span* value) except -1 nogil:
+    """Call `attribute_of`, which is inline, from a function that it calls itself."""
     return attribute_of(run, attribute, span, value)
 
 
 cdef inline int attribute_of(Run* run, int32_t attribute, Span span, Span* value) except -1 nogil:
-    """Whether the span has the attribute; if so, `value` is its STRING."""
+    """Return whether the span has the attribute, and if so set `value` to its STRING."""
     cdef const AttributeKey* key = &run.program.attributes[attribute]
     cdef bint is_leaf = span.kind == NODE and run.nodes.tag[span.first] == T_LEAF
     cdef int32_t start

@@ -1,16 +1,22 @@
-# The part of a text that a reader of the page sees. Types read that part, so that a hidden sort key spoils no number.
+# Finds the part of a text that a reader of the page sees.
+#
+# Types read only that part, so that a hidden sort key spoils no number: `<td><span hidden>007</span>7</td>` is 7. A
+# TEXT span (spans.pyx) knows the nodes that it covers, and a STRING does not.
 
 cdef Span as_text_of_node(const Run* run, Span text) noexcept nogil:
-    """An expression passes a node's text on as a STRING. Return it as a TEXT again, if nothing has changed it."""
-    cdef Span own = span_of(TEXT, text.first + 1, run.nodes.last[text.first], run.text.start.data[text.first], 0)
-    if own.start < 0:
+    """Return a STRING as a TEXT again if it is still its node's whole text, and otherwise as it is.
+
+    An expression passes a node's text on as a STRING.
+    """
+    cdef Span node_text = span_of(TEXT, text.first + 1, run.nodes.last[text.first], run.text.start.data[text.first], 0)
+    if node_text.start < 0:
         return text
-    own.end = run.text.end.data[text.first]
-    return own if slices_equal(text_slice(run, own), text_slice(run, text)) else text
+    node_text.end = run.text.end.data[text.first]
+    return node_text if slices_equal(text_slice(run, node_text), text_slice(run, text)) else text
 
 
 cdef int visible_part(Run* run, Span text, Span* visible) except -1 nogil:
-    """Leave out the hidden elements inside a text. A text that is all hidden stays, since it was asked for."""
+    """Set `visible` to a text without its hidden elements. A text that is all hidden stays, since it was asked for."""
     cdef Span placed = as_text_of_node(run, text) if text.kind == STRING and origin_of(text) == PAGE_TEXT else text
     cdef int32_t copy_start = run.text.utf8.size, copied_to = placed.start, node = placed.first, start, end
     cdef Py_ssize_t hint = 0

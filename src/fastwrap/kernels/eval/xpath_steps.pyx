@@ -1,14 +1,21 @@
-# The steps of XPath that eval/paths.pyx cannot take: along any axis, and to or from attributes and comments.
+# Takes the steps of XPath that paths.pyx cannot: along any axis, and to or from attributes and comments.
+#
+# These steps are expressions, so their input and result are items on the stack `run.items` (expressions.pyx). An item
+# is a Span (spans.pyx). Attributes, comments and XPath's document node, here the "top", are no nodes of the tree and
+# have span kinds of their own. The `walk_` functions push what they find.
 
 cdef struct Walk:  # one step of an XPath, as it is taken from one item
     const Expression* step
     int32_t axis
-    int32_t test
+    int32_t test  # a NodeTest
     Py_ssize_t stop  # the size of `run.items` at which it has enough
 
 
 cdef inline int64_t place_in_page(const Span* item) noexcept nogil:
-    """An element comes before its attributes, and those before the comments that follow its start tag."""
+    """Return a key that sorts items in document order.
+
+    An element comes before its attributes, and those before the comments that follow its start tag.
+    """
     if item.kind == TOP_NODE:
         return (<int64_t>item.first << 32) - 1
     return <int64_t>item.first << 32 | (
@@ -21,7 +28,7 @@ cdef int compare_places(const void* a, const void* b) noexcept nogil:
 
 
 cdef int put_in_page_order(Run* run, Py_ssize_t base) except -1 nogil:
-    """And each only once."""
+    """Sort the items from `base` on into document order, and drop repeats."""
     cdef Span* items = run.items.data
     cdef Py_ssize_t size = base + 1, index
     while size < run.items.size and compare_places(items + size - 1, items + size) < 0:
@@ -120,6 +127,7 @@ cdef int walk_attributes_of(Run* run, const Walk* walk, int32_t node) except -1 
 
 
 cdef bint is_on_axis(const Run* run, int32_t axis, Span item, Span comment) noexcept nogil:
+    """Return whether a comment lies on an axis from `item`."""
     cdef int32_t holder = holder_of(run, comment)
     cdef bint is_inside = item.kind in (NODE, TOP_NODE) and item.first <= holder <= item.last
     cdef int order = compare_places(&comment, &item)
@@ -135,12 +143,13 @@ cdef int walk_comments(Run* run, const Walk* walk, Span item) except -1 nogil:
     cdef bint is_downward = walk.axis in (CHILD_AXIS, DESCENDANT_AXIS, SUBTREE_AXIS)
     cdef int32_t scope = (item.first if is_downward else root_of_node(run.nodes, item.first)
                           if walk.axis in (FOLLOWING_AXIS, PRECEDING_AXIS) else holder_of(run, item))
-    cdef Py_ssize_t base = run.items.size, at = first_piece_from(run.nodes, scope, &run.text.piece_hint), mirror
+    cdef Py_ssize_t base = run.items.size, index = first_piece_from(run.nodes, scope, &run.text.piece_hint), mirror
     cdef const Piece* piece
     cdef Span comment
-    while scope >= 0 and at < run.nodes.piece_count and run.nodes.pieces[at].position <= run.nodes.last[scope] + 1:
-        piece = &run.nodes.pieces[at]
-        comment = span_of(COMMENT_NODE, piece.position - 1, at, run.text.utf8.size, 0)
+    while scope >= 0 and index < run.nodes.piece_count and (
+            run.nodes.pieces[index].position <= run.nodes.last[scope] + 1):
+        piece = &run.nodes.pieces[index]
+        comment = span_of(COMMENT_NODE, piece.position - 1, index, run.text.utf8.size, 0)
         if piece.kind & COMMENT and is_on_axis(run, walk.axis, item, comment):
             append_decoded(&run.text.utf8, piece_source(run.tree, piece), run.tree.source.end, piece.kind)
             comment.end = run.text.utf8.size
@@ -148,15 +157,21 @@ cdef int walk_comments(Run* run, const Walk* walk, Span item) except -1 nogil:
             spend(run.budget, 2 * (comment.end - comment.start))
             append_span(&run.items, comment)
         spend(run.budget, 1)
-        at += 1
-    for at in range(base, (base + run.items.size) // 2 if walk.axis in (PRECEDING_AXIS, EARLIER_SIBLING_AXIS) else 0):
-        mirror = run.items.size - 1 - (at - base)
-        run.items.data[at], run.items.data[mirror] = run.items.data[mirror], run.items.data[at]
+        index += 1
+    # On a backward axis, reverse the comments, so that the nearest is first.
+    for index in range(
+            base, (base + run.items.size) // 2 if walk.axis in (PRECEDING_AXIS, EARLIER_SIBLING_AXIS) else 0):
+        mirror = run.items.size - 1 - (index - base)
+        run.items.data[index], run.items.data[mirror] = run.items.data[mirror], run.items.data[index]
     return 0
 
 
 cdef int walk_from_region(Run* run, const Walk* walk, Span region) except -1 nogil:
-    """As in eval/paths.pyx, it is like a node that has only those children, and is left at its edge."""
+    """Walk from a run of siblings or a text.
+
+    As in paths.pyx, such a region is like a node whose children are the nodes in it. Sideways and upward, the walk
+    starts from its edge.
+    """
     cdef Py_ssize_t base = run.stack.size, index
     cdef Walk inner = walk[0]
     append_children(run, region, &run.stack)
@@ -190,13 +205,14 @@ cdef int walk_from(Run* run, const Walk* walk, Span item) except -1 nogil:
 
 
 cdef int keep_by_predicates(Run* run, const Expression* step, Py_ssize_t base) except -1 nogil:
+    """Filter the items from `base` on by each of the step's predicates, which are its arguments after the first."""
     cdef int32_t outer_position = run.context_position, outer_size = run.context_size
     cdef Py_ssize_t size, number, index
     for number in range(1, step.argument_count):
         size = base
         for index in range(base, run.items.size):
             run.context_position, run.context_size = index - base + 1, run.items.size - base
-            if comes_true(run, argument(run, step, number), run.items.data[index]):
+            if evaluates_true(run, argument(run, step, number), run.items.data[index]):
                 run.items.data[size] = run.items.data[index]
                 size += 1
         run.items.size = size
@@ -204,11 +220,14 @@ cdef int keep_by_predicates(Run* run, const Expression* step, Py_ssize_t base) e
     return 0
 
 
-cdef bint is_covered(const Run* run, int32_t axis, Py_ssize_t at, Py_ssize_t stop, int64_t* reach) noexcept nogil:
-    """Whether the walk from another of the sorted items finds all that this one's would."""
-    cdef const Span* item = &run.items.data[at]
+cdef bint is_covered(const Run* run, int32_t axis, Py_ssize_t index, Py_ssize_t stop, int64_t* reach) noexcept nogil:
+    """Return whether the walk from another of the sorted items finds all that the walk from item `index` would.
+
+    `reach` carries the last descendant of the latest node that was walked from, or -1.
+    """
+    cdef const Span* item = &run.items.data[index]
     if axis == PRECEDING_AXIS:
-        return at != stop - 1
+        return index != stop - 1
     if item.kind != NODE or axis not in (FOLLOWING_AXIS, DESCENDANT_AXIS, SUBTREE_AXIS):
         return False
     if reach[0] >= 0 and (item.last >= reach[0] if axis == FOLLOWING_AXIS else item.last <= reach[0]):
@@ -218,6 +237,7 @@ cdef bint is_covered(const Run* run, int32_t axis, Py_ssize_t at, Py_ssize_t sto
 
 
 cdef int push_step(Run* run, const Expression* step, Span context) except -1 nogil:
+    """Push what a step reaches from the items of its first argument, in document order."""
     cdef Walk walk = Walk(step, run.program.numbers[step.first_item], run.program.numbers[step.first_item + 1], 0)
     cdef Py_ssize_t base = run.items.size, stop, start, index
     cdef int64_t reach = -1
@@ -236,42 +256,43 @@ cdef int push_step(Run* run, const Expression* step, Span context) except -1 nog
     return put_in_page_order(run, base)
 
 
-cdef int push_with_id(Run* run, const Expression* e, Span context) except -1 nogil:
+cdef int push_with_id(Run* run, const Expression* expr, Span context) except -1 nogil:
+    """Push XPath's id(): for each id that the first argument lists, the first element of the second that has it."""
     cdef Py_ssize_t base = run.items.size, stop, size, index, name
-    cdef Span own
-    push_strings(run, argument(run, e, 0), context, INT32_MAX)
+    cdef Span element_id
+    push_strings(run, argument(run, expr, 0), context, INT32_MAX)
     size = stop = run.items.size
-    push_items(run, argument(run, e, 1), context, INT32_MAX)
+    push_items(run, argument(run, expr, 1), context, INT32_MAX)
     clear_names(&run.seen_names)
     for index in range(stop, run.items.size):
-        attribute_of(run, e.table_row, run.items.data[index], &own)
-        for name in range(base, stop if own.start != own.end else base):
+        attribute_of(run, expr.table_row, run.items.data[index], &element_id)
+        for name in range(base, stop if element_id.start != element_id.end else base):
             spend(run.budget, 1 + ((run.items.data[name].end - run.items.data[name].start) >> 3))
-            if has_word(text_slice(run, run.items.data[name]), text_slice(run, own)) and (
-                    intern_name(&run.seen_names, text_slice(run, own)) == size - stop):
+            if has_word(text_slice(run, run.items.data[name]), text_slice(run, element_id)) and (
+                    intern_name(&run.seen_names, text_slice(run, element_id)) == size - stop):
                 run.items.data[size] = run.items.data[index]
                 size += 1
     keep_slice(&run.items, base, stop, size)
     return 0
 
 
-cdef int push_nodes(Run* run, const Expression* e, Span context) except -1 nogil:
+cdef int push_nodes(Run* run, const Expression* expr, Span context) except -1 nogil:
     cdef Py_ssize_t base = run.items.size, number
     cdef int32_t root
-    if e.operator == STEP:
-        return push_step(run, e, context)
-    if e.operator == WITH_ID:
-        return push_with_id(run, e, context)
-    if e.operator == TOP:
+    if expr.operator == STEP:
+        return push_step(run, expr, context)
+    if expr.operator == WITH_ID:
+        return push_with_id(run, expr, context)
+    if expr.operator == TOP:
         root = root_of_node(run.nodes, min(context.first, context.last) if context.kind == TEXT else context.first)
         return append_span(&run.items, span_of(TOP_NODE, root, run.nodes.last[root], 0, 0))
-    for number in range(e.argument_count):
-        push_items(run, argument(run, e, number), context, INT32_MAX)
+    for number in range(expr.argument_count):
+        push_items(run, argument(run, expr, number), context, INT32_MAX)
     return put_in_page_order(run, base)
 
 
 cdef int append_computed_nodes(Run* run, const Step* step, Span source) except -1 nogil:
-    """What lies above the root counts as the root."""
+    """Append the nodes that a path's step gets from its expression. The top counts as the root element."""
     cdef Ints* reached = &run.slots[step.slot].ints
     cdef Py_ssize_t base = run.items.size, index
     push_items(run, step.expression, source, INT32_MAX)
