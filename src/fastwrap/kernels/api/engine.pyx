@@ -1,13 +1,17 @@
-# A loaded program, and the ways to run it on a page. A page is bytes, text or a FlatPage.
+# Defines Engine, which holds a loaded program and runs it on pages for Python.
+#
+# A page is bytes, text or a FlatPage. It is decoded, flattened (parsed into arrays of nodes) and evaluated, which gives
+# each pattern its instances. Those are written to a tape (output/tape.pxd), a flat list of cells that holds the page's
+# record, and the record is split into rows. All of this happens in a borrowed Workspace (workspace.pyx).
 
 cdef enum Depth:  # how far to take a page
     TO_INSTANCES, TO_TAPE
 
 
 cdef const Tree* prune(Workspace workspace, const Program* program, const Tree* tree) except NULL nogil:
-    """The tree without what @drop selects."""
+    """Return the tree without the nodes that @drop selects."""
     cdef Run* run = &workspace.run
-    cdef Nodes own = workspace.pruned.nodes
+    cdef Nodes reused_nodes = workspace.pruned.nodes
     cdef const Ints* nodes
     cdef Py_ssize_t number, index
     cdef bint any_dropped = False
@@ -23,12 +27,13 @@ cdef const Tree* prune(Workspace workspace, const Program* program, const Tree* 
         fill_ints(&workspace.dropped, tree.nodes.count, -1)
         workspace.dropped.data[0] = False
     workspace.pruned = tree[0]
-    workspace.pruned.nodes = own
+    workspace.pruned.nodes = reused_nodes
     copy_in_preorder(&tree.nodes, &workspace.pruned.nodes, &workspace.scanner.links, workspace.dropped.data)
     return &workspace.pruned
 
 
 cdef inline void end_stage(Workspace workspace, const Program* program, Stage stage, int64_t* started) noexcept nogil:
+    """Note the time that a stage took, if the program is timed, and set `started` for the next stage."""
     cdef int64_t now = nanoseconds() if unlikely(program.timed) else 0
     workspace.stage_nanoseconds[<int>stage], started[0] = now - started[0], now
 
@@ -36,6 +41,7 @@ cdef inline void end_stage(Workspace workspace, const Program* program, Stage st
 cdef int run_program(
     Workspace workspace, const Program* program, const Tree* tree, Depth depth, int64_t started
 ) except -1 nogil:
+    """Evaluate a program on a tree, and with TO_TAPE also write the record."""
     workspace.run.whole_tree = tree
     if program.dropped_count:
         tree = prune(workspace, program, tree)
@@ -56,7 +62,7 @@ cdef int run_program(
 
 
 cdef int run_on_decoded(Workspace workspace, const Program* program, Depth depth) except -1:
-    """Take the page through the kernels, letting go of the GIL once for all of them."""
+    """Scan the workspace's decoded page and run the program, letting go of the GIL once for all of that."""
     cdef Tree* tree = &workspace.tree
     cdef Decoder decoder = workspace.decoder
     cdef int64_t started = nanoseconds() if program.timed else 0
@@ -72,6 +78,7 @@ cdef int run_on_decoded(Workspace workspace, const Program* program, Depth depth
 
 
 cdef int process(Workspace workspace, const Program* program, page, url, content_type, Depth depth) except -1:
+    """Run a program on a page that Python has given. The results stay in the workspace."""
     cdef const Tree* tree
     cdef int64_t started = nanoseconds() if program.timed else 0
     workspace.run.url = workspace.hold_url(url)
@@ -89,6 +96,7 @@ cdef int process(Workspace workspace, const Program* program, page, url, content
 
 
 cdef int take_stored(Workspace workspace, PageBatch pages, Py_ssize_t number) except -1:
+    """Decode page `number` of a batch into the workspace."""
     cdef const StoredPage* page = pages.page(number)
     workspace.run.url = pages.url_of(page)
     workspace.decoder.take(pages.owners[number], page.body, workspace.run.url, pages.content_types[number], None,
@@ -98,7 +106,7 @@ cdef int take_stored(Workspace workspace, PageBatch pages, Py_ssize_t number) ex
 
 
 cdef int flatten_decoded(Workspace workspace) except -1:
-    """All of it, for several programs."""
+    """Parse the whole decoded page, without stopping early, so that any program can run on its tree."""
     cdef Decoder decoder = workspace.decoder
     workspace.run.charset, workspace.run.language = <PyObject*>decoder.charset, slice_of_bytes(decoder.language)
     with nogil:
@@ -109,6 +117,7 @@ cdef int flatten_decoded(Workspace workspace) except -1:
 
 
 cdef int process_stored(Workspace workspace, const Program* program, PageBatch pages, Py_ssize_t number) except -1:
+    """Run a program on page `number` of a batch, and leave its record on the workspace's tape."""
     try:
         take_stored(workspace, pages, number)
         return run_on_decoded(workspace, program, TO_TAPE)
@@ -117,6 +126,7 @@ cdef int process_stored(Workspace workspace, const Program* program, PageBatch p
 
 
 cdef int make_rows(Workspace workspace, Py_ssize_t levels) except -1:
+    """Split the record on the workspace's tape into rows."""
     cdef Tape* tape = &workspace.recorder.tape
     flatten(tape, tape.record.data, levels, tape.inherited.size, 0, &workspace.budget)
     return 0
@@ -130,10 +140,10 @@ cdef list slot_counts(Run* run):
 @cython.final
 cdef class Engine:
     cdef Program program
-    cdef object tables
-    cdef Budget budget  # that each page starts with
+    cdef object tables  # what `program` points into
+    cdef Budget budget  # the limits that each page starts with
     cdef list names  # of the schema's keys
-    cdef Py_ssize_t levels
+    cdef Py_ssize_t levels  # how many keys lead from the record down to a row
 
     def __cinit__(self, tables, schema, limits):
         self.tables, self.names, self.levels = tables, [key.member.name for key in schema.keys], len(schema.levels)
@@ -153,12 +163,12 @@ cdef class Engine:
             give_back(workspace)
 
     def visit(self, page, url, content_type):
-        """The record, the page's charset, and the key of each rule that met JSON which it could not read."""
+        """Return the record, the page's charset, and the key of each rule that met JSON which it could not read."""
         cdef Workspace workspace = borrow_workspace(&self.budget)
         cdef Tape* tape = &workspace.recorder.tape
         try:
             process(workspace, &self.program, page, url, content_type, TO_TAPE)
-            unreadable = [workspace.run.unreadable.data[at] for at in range(workspace.run.unreadable.size)]
+            unreadable = [workspace.run.unreadable.data[index] for index in range(workspace.run.unreadable.size)]
             return read_objects(tape, &tape.record, 1, self.names)[0], (<Charset>workspace.run.charset).name, unreadable
         finally:
             give_back(workspace)
@@ -174,7 +184,7 @@ cdef class Engine:
             give_back(workspace)
 
     def add_numbered(self, page, url, content_type, int64_t number, RowBuffers rows not None):
-        """Add the page's rows with this `_page`, and return how many they are."""
+        """Add the page's rows with `number` as their `_page`, and return how many they are."""
         cdef Workspace workspace = borrow_workspace(&self.budget)
         cdef Tape* tape = &workspace.recorder.tape
         try:
@@ -209,7 +219,10 @@ cdef class Engine:
         return len(pages)
 
     def instances(self, page):
-        """For each edge, for each parent: where its instances start and stop. For each pattern: its instances."""
+        """Return two lists: for each edge, where each parent's instances start and stop; and each pattern's instances.
+
+        An edge joins a parent pattern to a pattern. An instance is a tuple from `describe_instance`.
+        """
         cdef Workspace workspace = borrow_workspace(&self.budget)
         cdef Program program = self.program
         cdef Run* run = &workspace.run
@@ -231,7 +244,7 @@ cdef class Engine:
             give_back(workspace)
 
     def places(self, page):
-        """For each pattern, the start and end in the page's text of each instance that has some of it."""
+        """Return for each pattern the start and end of each instance that covers some of the page's text."""
         cdef Workspace workspace = borrow_workspace(&self.budget)
         cdef Program program = self.program
         cdef Py_ssize_t number
@@ -243,6 +256,7 @@ cdef class Engine:
             give_back(workspace)
 
     def linked_instances(self, page, url, content_type, list names):
+        """Return for each pattern its Instance objects. `names` are the names of the patterns."""
         cdef Workspace workspace = borrow_workspace(&self.budget)
         cdef Program program = self.program
         program.whole_text = program.keeps_all = True
@@ -253,7 +267,10 @@ cdef class Engine:
             give_back(workspace)
 
     def explain(self, page, slots):
-        """The counts of every slot, and for each of `slots` the text of the first span that it has kept."""
+        """Return the counts of every slot, and for each of `slots` the text of the first span that it has kept.
+
+        A slot is the working storage of one step, condition or other row of the plan (eval/slots.pyx).
+        """
         cdef Workspace workspace = borrow_workspace(&self.budget)
         cdef Program program = self.program
         cdef Run* run = &workspace.run
@@ -264,13 +281,13 @@ cdef class Engine:
             refused = {}
             for slot in slots:
                 if run.slots[slot].spans.size:
-                    refused[slot] = describe_instance(run, run.slots[slot].spans.data[0])[5]
+                    refused[slot] = describe_instance(run, run.slots[slot].spans.data[0])[5]  # its text
             return slot_counts(run), refused
         finally:
             give_back(workspace)
 
     def profile(self, page, url, content_type):
-        """Whether the page was repaired, the nanoseconds of each stage, and the counts of every slot."""
+        """Return whether the page was repaired, the nanoseconds of each stage, and the counts of every slot."""
         cdef Workspace workspace = borrow_workspace(&self.budget)
         cdef Program program = self.program
         cdef int64_t started

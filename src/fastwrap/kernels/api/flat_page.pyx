@@ -1,10 +1,13 @@
-# A flattened page that Python code can keep and look at.
+# Defines FlatPage, a parsed page that Python code can keep, inspect and run several wrappers on.
+#
+# A flat page has its nodes in document order, in arrays such as `tag`, `parent` and `last` (the last descendant); see
+# html/flat_page.pxd. A page is "repaired" if the kernels' scanner declined it and selectolax built the tree.
 
 @cython.final
 cdef class FlatPage(PageTree):
     cdef Decoder decoder
-    cdef bytes repaired_source
-    cdef str laid_out
+    cdef bytes repaired_source  # keeps alive the bytes that a repaired tree points into
+    cdef str laid_out  # the page's text, once it has been asked for
 
     def __cinit__(self, page, url, content_type, limits, bint always_repair=False):
         cdef Budget budget
@@ -40,13 +43,17 @@ cdef class FlatPage(PageTree):
         return self.decoder.charset.name
 
     def utf8(self):
-        """The page as it came, but for its charset."""
+        """Return the page's source, converted to UTF-8."""
         return slice_to_bytes(self.decoder.utf8)
 
     def tag_names(self):
         return [slice_to_str(tag_name(&self.tree, tag)) for tag in range(KNOWN_TAGS + self.tree.names.ends.size)]
 
     def text(self):
+        """Return the page's text.
+
+        The first call lays it out, and turns the layout's offsets from bytes into characters.
+        """
         cdef Py_ssize_t node, index
         if self.laid_out is None:
             reset_text(&self.layout, self.tree.nodes.count)
@@ -61,13 +68,14 @@ cdef class FlatPage(PageTree):
         return self.laid_out
 
     def seams(self):
-        """Where the markup matters to a number: offsets in the text, each with its Seam."""
+        """Return the places where the markup matters to a number, as a dict from an offset in the text to its Seam."""
         cdef const Ints* seams = &self.layout.seams
         cdef Py_ssize_t index
         self.text()
         return {seams.data[index]: seams.data[index + 1] for index in range(0, seams.size, 2)}
 
     def column(self, str name):
+        """Return a view of one array with an entry for each node: "tag", "parent", "last", "start" or "end"."""
         cdef Column column = Column.__new__(Column)
         column.owner, column.count = self, self.tree.nodes.count
         if name in ("start", "end"):
@@ -83,7 +91,7 @@ cdef class FlatPage(PageTree):
         return attribute_dict(&self.tree, node)
 
     def raw_content(self, Py_ssize_t node):
-        """None unless the node keeps its content out of the page's text."""
+        """Return the content of a node, such as a script, that keeps it out of the page's text; otherwise None."""
         cdef Bytes content = Bytes(NULL, 0, 0)
         cdef Py_ssize_t hint = 0
         self.check(node)
@@ -115,21 +123,25 @@ cdef class FlatPage(PageTree):
         return hints
 
     def regions(self, Judge judge not None, int32_t root):
-        """For fitting the weights of `maintext`. Each has its element, its parent, measures, hints and own leaves."""
+        """Return the regions that `maintext` divides `root` into, for fitting its weights.
+
+        Each is a tuple of its element, its parent region, its measures, its hints and a list of its own text nodes.
+        """
         cdef Budget budget = Budget(0, 0, 0, 0, INT64_MAX, INT64_MAX, 0)
         cdef Workspace workspace = borrow_workspace(&budget)
         cdef View* view = &workspace.run.view
         cdef Regions* regions = &workspace.run.regions
         cdef Passed passed = Passed(0, 0)
         cdef float measures[<int>MEASURES]
-        cdef int32_t at, node = root
+        cdef int32_t index, node = root
         self.check(root)
         begin_view(view, &self.tree, root, self.tree.nodes.last[root], &budget)
         find_regions(view, regions, &judge.judgement)
         found = []
-        for at in range(regions.size):
-            take_measures(regions, at, &passed, measures)
-            found.append((regions.data[at].node, regions.data[at].parent, measures, regions.data[at].hints, []))
+        for index in range(regions.size):
+            take_measures(regions, index, &passed, measures)
+            found.append(
+                (regions.data[index].node, regions.data[index].parent, measures, regions.data[index].hints, []))
         while node <= view.last:
             if view.left_out.data[node] == IS_INLINE_TEXT and self.tree.nodes.tag[node] == T_LEAF:
                 found[regions.of_node.data[node - root]][4].append(node)

@@ -1,4 +1,7 @@
-# Instances as Python objects.
+# Turns the instances that a run has found into Python objects.
+#
+# An instance is one occurrence of a pattern, such as one price. The kernels hold it as a Span (eval/spans.pyx), with
+# offsets in bytes. Python gets offsets in characters.
 
 cdef dict KIND_NAMES = {NODE: "node", RUN: "run", TEXT: "text", STRING: "string"}
 
@@ -15,7 +18,7 @@ cdef class Instance:
     cdef readonly str pattern
     cdef readonly str text
     cdef readonly Instance parent
-    cdef list own_children  # made when there is one, or when they are asked for
+    cdef list own_children  # None until there is a child, or `children` is asked for
     cdef Span span  # with its offsets in characters
 
     @property
@@ -51,7 +54,7 @@ cdef class Instance:
 
 
 cdef int locate_text(Run* run, Span* span, Span* text) except -1:
-    """Give it its offsets in characters."""
+    """Set `text` to a span's text, and give the span its offsets in the page's text, in characters."""
     cdef Span placed
     place(run, span[0], &placed)
     text_of(run, span[0], text)
@@ -65,6 +68,7 @@ cdef int locate_text(Run* run, Span* span, Span* text) except -1:
 
 
 cdef str locate(Run* run, Span* span):
+    """Give a span its offsets in characters, and return its text."""
     cdef Span text
     locate_text(run, span, &text)
     spend(run.budget, 40 + 2 * (text.end - text.start))
@@ -72,6 +76,7 @@ cdef str locate(Run* run, Span* span):
 
 
 cdef list places_of(Run* run, Py_ssize_t pattern):
+    """Return the start and end of each of a pattern's instances that covers some of the page's text."""
     cdef const Spans* spans = instances_of(run, pattern)
     cdef Span span, text
     cdef Py_ssize_t index
@@ -86,7 +91,7 @@ cdef list places_of(Run* run, Py_ssize_t pattern):
 
 
 cdef tuple describe_instance(Run* run, Span span):
-    """Its kind, its nodes, its place in the page's text (None for a STRING) and its text."""
+    """Return a span's kind, first node, last node, start, end and text. A STRING has None for start and end."""
     text = locate(run, &span)
     if span.kind == STRING:
         return span.kind, span.first, max(span.first, span.last), None, None, text
@@ -94,26 +99,26 @@ cdef tuple describe_instance(Run* run, Span span):
 
 
 cdef list linked_instances(Run* run, list names):
-    """For each pattern, its instances, with their parents and children."""
-    cdef list patterns = [], own, parents
+    """Return for each pattern its Instance objects, with their parents and children set."""
+    cdef list patterns = [], instances, parents
     cdef Instance instance, parent
     cdef const Spans* spans
     cdef const int32_t* bounds
     cdef Py_ssize_t number, index, child
     for number in range(run.program.pattern_count):
-        spans, own = instances_of(run, number), []
+        spans, instances = instances_of(run, number), []
         for index in range(spans.size):
             instance = Instance.__new__(Instance)
             instance.pattern, instance.span = names[number], spans.data[index]
             instance.text = locate(run, &instance.span)
-            own.append(instance)
-        patterns.append(own)
+            instances.append(instance)
+        patterns.append(instances)
     for number in range(run.program.edge_count):
-        parents, own = patterns[run.program.edges[number].parent], patterns[run.program.edges[number].pattern]
+        parents, instances = patterns[run.program.edges[number].parent], patterns[run.program.edges[number].pattern]
         for index in range(len(parents)):
             parent, bounds = parents[index], bounds_under(run, number, index)
             for child in range(bounds[0], bounds[1]):
-                (<Instance>own[child]).parent = parent
+                (<Instance>instances[child]).parent = parent
             if bounds[0] < bounds[1]:
-                parent.own_children = (parent.own_children or []) + own[bounds[0]:bounds[1]]
+                parent.own_children = (parent.own_children or []) + instances[bounds[0]:bounds[1]]
     return patterns

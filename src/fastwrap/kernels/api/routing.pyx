@@ -1,19 +1,25 @@
-# Sends each page to the wrapper that it is for. A page is flattened once, however many are asked about it.
+# Sends each page of a batch to the wrapper that it is for, when a run has several wrappers.
+#
+# Python chooses the wrapper, by the page's URL or by its anchors. An anchor is a word in an attribute, such as a class,
+# and its owners are the wrappers that need it. A page is parsed once, however many wrappers are asked about it.
 
 @cython.final
 cdef class Anchors:
-    """Words of attributes, each with the wrappers that need it. One pass finds which a page has, in any case."""
+    """Holds words of attributes, each with the wrappers that need it.
 
-    cdef Names attributes, words
-    cdef list word_owners
+    One pass finds which words a page has, whatever the case of their letters.
+    """
+
+    cdef Names attributes, words  # a key of `words` is the attribute's number in four bytes, then the lower-case word
+    cdef list word_owners  # for each of `words`, a list of its owners
 
     def __cinit__(self, anchors):
-        """Each is an attribute, a word and an owner."""
+        """Take the anchors as tuples of an attribute, a word and an owner."""
         self.word_owners = []
         for attribute, word, owner in anchors:
             number = intern_name(&self.attributes, slice_of_bytes(attribute))
-            spelled = number.to_bytes(4, "little") + word.lower()
-            number = intern_name(&self.words, slice_of_bytes(spelled))
+            key = number.to_bytes(4, "little") + word.lower()
+            number = intern_name(&self.words, slice_of_bytes(key))
             if number == len(self.word_owners):
                 self.word_owners.append([])
             self.word_owners[number].append(owner)
@@ -22,23 +28,25 @@ cdef class Anchors:
         free_names(&self.attributes)
         free_names(&self.words)
 
-    cdef int look_up(self, int32_t attribute, Slice value, Bytes* spelled, Ints* found) except -1 nogil:
+    cdef int look_up(self, int32_t attribute, Slice value, Bytes* key, Ints* found) except -1 nogil:
+        """Append the number of each anchor among the words of an attribute's value. `key` is scratch space."""
         cdef Slice word
         cdef Py_ssize_t index
         cdef int32_t number
         while next_word(&value, &word):
-            spelled.size = 0
+            key.size = 0
             for index in range(4):
-                append_byte(spelled, attribute >> 8 * index)
-            reserve_bytes(spelled, word.end - word.start)
+                append_byte(key, attribute >> 8 * index)
+            reserve_bytes(key, word.end - word.start)
             for index in range(word.end - word.start):
-                write_byte(spelled, lowered(word.start[index]))
-            number = find_name(&self.words, contents(spelled))
+                write_byte(key, lowered(word.start[index]))
+            number = find_name(&self.words, contents(key))
             if number >= 0:
                 append_int(found, number)
         return 0
 
-    cdef int find(self, const Tree* tree, Bytes* value, Bytes* spelled, Ints* found) except -1 nogil:
+    cdef int find(self, const Tree* tree, Bytes* value, Bytes* key, Ints* found) except -1 nogil:
+        """Append the number of each anchor that a tree has. `value` and `key` are scratch space."""
         cdef AttributeCursor cursor
         cdef Attribute attribute
         cdef int32_t node, number
@@ -51,21 +59,21 @@ cdef class Anchors:
                     if same_name(attribute.name, name_at(&self.attributes, number)):
                         value.size = 0
                         append_value(value, attribute.value, cursor.limit)
-                        self.look_up(number, contents(value), spelled, found)
+                        self.look_up(number, contents(value), key, found)
         return 0
 
     cdef set owners_on(self, const Tree* tree):
-        cdef Bytes value = Bytes(NULL, 0, 0), spelled = Bytes(NULL, 0, 0)
+        cdef Bytes value = Bytes(NULL, 0, 0), key = Bytes(NULL, 0, 0)
         cdef Ints found = Ints(NULL, 0, 0)
         cdef Py_ssize_t index
         try:
             with nogil:
-                self.find(tree, &value, &spelled, &found)
+                self.find(tree, &value, &key, &found)
             numbers = {found.data[index] for index in range(found.size)}
             return {owner for number in numbers for owner in self.word_owners[number]}
         finally:
             free(value.data)
-            free(spelled.data)
+            free(key.data)
             free(found.data)
 
     def owners(self, FlatPage page not None):
@@ -74,7 +82,7 @@ cdef class Anchors:
 
 @cython.final
 cdef class ScannedPage:
-    """The page in hand, for the function that chooses its wrapper. It is flattened when it is first asked about."""
+    """Stands for the page in hand while its wrapper is chosen. The page is parsed when it is first asked about."""
 
     cdef Workspace workspace
     cdef PageBatch pages
@@ -91,7 +99,7 @@ cdef class ScannedPage:
         return &self.workspace.tree
 
     def owners(self, Anchors anchors not None):
-        """Of the anchors that it has."""
+        """Return the owners of the anchors that the page has."""
         return anchors.owners_on(self.tree())
 
     def record(self, Engine engine not None):
@@ -102,6 +110,7 @@ cdef class ScannedPage:
         return read_objects(&workspace.recorder.tape, &workspace.recorder.tape.record, 1, engine.names)[0]
 
     cdef int extract(self, Engine engine, RowBuffers rows) except -1:
+        """Run an engine on the page, and leave its rows on the workspace's tape."""
         cdef Workspace workspace = self.workspace
         cdef Program program = engine.program
         program.counts_extras = True
@@ -115,27 +124,27 @@ cdef class ScannedPage:
 
 
 def extract_routed(PageBatch pages not None, RowBuffers rows not None, Py_ssize_t first, limits, choose):
-    """`choose` takes a page's URL, its host and a ScannedPage. It gives a wrapper's name and engine, or None.
+    """Add the rows of the pages from `first` on, each by the wrapper that `choose` picks, until the buffers are full.
 
-    As in `Engine.extract`, the work pauses when the buffers are full. Returns the number of the next page, and the
-    numbers of the pages for which `choose` gave None.
+    `choose` takes a page's URL, its host and a ScannedPage, and gives a wrapper's name and engine, or None. Return the
+    number of the next page, and the numbers of the pages for which `choose` gave None.
     """
     cdef Budget budget
     cdef ScannedPage page = ScannedPage()
     cdef RowBuffers branch = None
     cdef Slice url
-    cdef list left = []
+    cdef list unrouted = []
     allow(&budget, limits)
     page.pages = pages
     for page.number in range(max(first, 0), len(pages)):
         if page.number > first and branch is not None and branch.is_full():
-            return page.number, left
+            return page.number, unrouted
         url = pages.url_of(pages.page(page.number))
         page.workspace, page.is_flat = borrow_workspace(&budget), False
         try:
             chosen = choose(slice_to_str(url), slice_to_str(host_of(url)).lower(), page)
             if chosen is None:
-                left.append(page.number)
+                unrouted.append(page.number)
                 continue
             branch = rows.branch(chosen[0])
             page.extract(<Engine?>chosen[1], branch)
@@ -147,4 +156,4 @@ def extract_routed(PageBatch pages not None, RowBuffers rows not None, Py_ssize_
         finally:
             give_back(page.workspace)
             page.workspace = None
-    return len(pages), left
+    return len(pages), unrouted

@@ -1,5 +1,8 @@
-# The rows of many pages in one encoding, and the counts for the report. Rows are flattened, named and tallied here,
-# whoever found the values. One thread uses these buffers.
+# Defines RowBuffers, which collects the rows of many pages in one encoding, with the counts for the report.
+#
+# Rows arrive on a tape (output/tape.pxd): a flat list of cells, each a value or a container under a numbered key of the
+# schema. Records from Python are put on a tape too, so all rows are flattened, named and tallied (counted by key) here.
+# Each row starts with its provenance, such as `_source` and `_url`. Only one thread may use the buffers.
 
 cpdef enum Encoding:
     AS_OBJECTS, AS_JSON_LINES, AS_CSV, AS_XML, AS_ARROW, AS_PARQUET
@@ -10,6 +13,7 @@ cdef enum:  # the keys that every schema starts with
 
 
 cdef int add_provenance(Tape* tape, PageBatch pages, const StoredPage* page) except -1:
+    """Add the cells that say where a page came from, which each of its rows inherits."""
     cdef Cells* cells = &tape.inherited
     add_cell(cells, TEXT_CELL, SOURCE_KEY, tape.text.size, page.source_end - page.source_start)
     append_bytes(tape.text, pages.text.data + page.source_start, page.source_end - page.source_start)
@@ -22,7 +26,7 @@ cdef int add_provenance(Tape* tape, PageBatch pages, const StoredPage* page) exc
 
 
 cdef Py_ssize_t drop_empty_rows(Tape* tape, Py_ssize_t leading) noexcept nogil:
-    """Those with no value after their first cells, at any depth. Returns how many they were."""
+    """Drop the rows that have no value, at any depth, after their `leading` cells. Return how many they were."""
     cdef Cell* kept_end = tape.rows.data
     cdef const Cell* row = tape.rows.data
     cdef const Cell* cell
@@ -43,6 +47,7 @@ cdef Py_ssize_t drop_empty_rows(Tape* tape, Py_ssize_t leading) noexcept nogil:
 
 
 cdef Py_ssize_t size_as_objects(const Cells* cells) noexcept nogil:
+    """Return about how many bytes the cells take as Python objects."""
     cdef Py_ssize_t size = 64 * cells.size, index
     for index in range(cells.size):
         if cells.data[index].kind == TEXT_CELL:
@@ -51,6 +56,7 @@ cdef Py_ssize_t size_as_objects(const Cells* cells) noexcept nogil:
 
 
 def spelled_for_json(value):
+    """Return the text that stands for a duration, a time or a date in JSON. This is json.dumps's `default`."""
     cdef Bytes out = Bytes(NULL, 0, 0)
     try:
         if isinstance(value, timedelta):
@@ -67,13 +73,14 @@ def spelled_for_json(value):
 
 
 cdef bytes json_line(row):
-    """Of any keys and values."""
+    """Return a row with any keys and values as one line of JSON."""
     import json
 
     return json.dumps(row, ensure_ascii=False, allow_nan=False, default=spelled_for_json).encode() + b"\n"
 
 
 cdef bytes json_key(str name):
+    """Return a name as a JSON string, followed by a colon and a space."""
     cdef Bytes text = Bytes(NULL, 0, 0), out = Bytes(NULL, 0, 0)
     try:
         append_str(&text, name)
@@ -87,26 +94,27 @@ cdef bytes json_key(str name):
 @cython.final
 @cython.internal
 cdef class RowForm:
-    """A schema as the kernels need it, with the counts of its rows."""
+    """Holds a schema as the kernels need it, with the counts of its rows."""
 
     cdef object schema
-    cdef bytes wrapper  # its name, in a folder of them
+    cdef bytes wrapper  # the wrapper's name, if the run has a folder of wrappers
     cdef list names  # of the schema's keys
-    cdef list spelled_names  # what `keys` point into
+    cdef list spelled_names  # the names as the output writes them; `keys` point into these
     cdef OutputKey* keys
-    cdef Py_ssize_t levels
-    cdef list kept_keys
+    cdef Py_ssize_t levels  # how many keys lead from the record down to a row
+    cdef list kept_keys  # the keys of further columns that every row inherits from its page, such as `_length`
     cdef Tallies tallies
 
     def __cinit__(self, schema, xml_keys, str wrapper):
-        cdef Py_ssize_t at, key_count = len(schema.keys)
+        cdef Py_ssize_t index, key_count = len(schema.keys)
         self.schema, self.levels, self.wrapper = schema, len(schema.levels), wrapper.encode(errors="replace")
         self.names, self.kept_keys = [key.member.name for key in schema.keys], list(schema.kept_keys)
         self.spelled_names = [name for name, _ in xml_keys] or [json_key(name) for name in self.names]
         self.keys = <OutputKey*>resized(NULL, key_count, sizeof(OutputKey))
-        for at in range(key_count):
-            self.keys[at].name, self.keys[at].many = slice_of_bytes(self.spelled_names[at]), schema.keys[at].member.many
-            self.keys[at].role = xml_keys[at][1] if xml_keys else XML_ELEMENT
+        for index in range(key_count):
+            self.keys[index].name = slice_of_bytes(self.spelled_names[index])
+            self.keys[index].many = schema.keys[index].member.many
+            self.keys[index].role = xml_keys[index][1] if xml_keys else XML_ELEMENT
         self.tallies = Tallies(key_count)
 
     def __dealloc__(self):
@@ -117,14 +125,14 @@ cdef class RowForm:
 cdef class RowBuffers:
     cdef Encoding encoding
     cdef RowForm form  # of the rows in hand
-    cdef dict forms  # by wrapper; that of a run with one has no name
+    cdef dict forms  # by wrapper's name; a run with a single wrapper uses ""
     cdef object xml_keys
     cdef OutputColumn* columns
     cdef Py_ssize_t column_count
-    cdef Bytes encoded
+    cdef Bytes encoded  # the rows as JSON lines, CSV or XML
     cdef Py_ssize_t unfinished_writes  # each has run out of memory, and has left a part of a row in the buffers
     cdef list objects
-    cdef Py_ssize_t object_bytes  # about what those take
+    cdef Py_ssize_t object_bytes  # about how much memory `objects` takes
     cdef public Py_ssize_t full_size  # if not 0: the `size` at which a wrapper's extraction pauses
     cdef Tape tape  # for records that come from Python
     cdef Bytes tape_text
@@ -132,13 +140,16 @@ cdef class RowBuffers:
     cdef Bytes changed_text
     cdef int64_t pages, page_bytes, rows, truncated, empty_rows
     cdef public bint skips_empty
-    cdef list notes
+    cdef list notes  # tuples of the count of rows so far, an event and its `once`: see `note`
     cdef public object post  # takes each row as a dict, and gives a dict or None
     cdef public object branch_for  # takes a wrapper's name, and gives its schema, and buffers of its own or None
-    cdef dict branches  # those buffers
+    cdef dict branches  # by wrapper's name: the buffers that `branch_for` gave
 
     def __cinit__(self, schema, Encoding encoding, columns=(), xml_keys=()):
-        """`columns` has the kind, subtree size and list depth of each; `xml_keys`, names and roles."""
+        """Make empty buffers.
+
+        `columns` has each column's kind, subtree size and list depth. `xml_keys` has each key's name and role.
+        """
         cdef Py_ssize_t index
         self.encoding, self.xml_keys, self.form = encoding, xml_keys, RowForm(schema, xml_keys, "")
         self.forms, self.branches, self.objects, self.notes = {"": self.form}, {}, [], []
@@ -161,19 +172,23 @@ cdef class RowBuffers:
         free_tape(&self.changed)
 
     cdef RowBuffers branch(self, str wrapper):
-        """Where the rows of that wrapper go now. Buffers of its own are to be `absorbed` after each page."""
-        cdef RowBuffers own
+        """Return the buffers for a wrapper's rows, set to its schema.
+
+        If the wrapper has buffers of its own, pass them to `absorb` after each page.
+        """
+        cdef RowBuffers buffers
         if wrapper not in self.forms:
-            schema, own = self.branch_for(wrapper)
-            self.forms[wrapper] = RowForm(schema, self.xml_keys if own is None else own.xml_keys, wrapper)
-            if own is not None:
-                own.post, own.skips_empty, self.branches[wrapper] = self.post, self.skips_empty, own
-                own.full_size = self.full_size
-        own = self.branches.get(wrapper, self)
-        own.form = self.forms[wrapper]
-        return own
+            schema, buffers = self.branch_for(wrapper)
+            self.forms[wrapper] = RowForm(schema, self.xml_keys if buffers is None else buffers.xml_keys, wrapper)
+            if buffers is not None:
+                buffers.post, buffers.skips_empty, self.branches[wrapper] = self.post, self.skips_empty, buffers
+                buffers.full_size = self.full_size
+        buffers = self.branches.get(wrapper, self)
+        buffers.form = self.forms[wrapper]
+        return buffers
 
     cdef int absorb(self, RowBuffers branch) except -1:
+        """Move a branch's counts and notes to these buffers. Its rows stay where they are."""
         if branch is not self:
             pages, page_bytes, rows, truncated, empty_rows, notes = branch.take_account()
             self.notes += [(self.rows + position, event, once) for position, event, once in notes]
@@ -201,6 +216,7 @@ cdef class RowBuffers:
         return 0
 
     cdef int encode(self, Tape* tape) except -1 nogil:
+        """Append the tape's rows to the buffers, in any encoding but AS_OBJECTS."""
         cdef const Cell* row = tape.rows.data
         cdef const OutputKey* keys = self.form.keys
         cdef Py_ssize_t _row
@@ -225,7 +241,7 @@ cdef class RowBuffers:
         return 0
 
     cdef int write_changed(self, list rows) except -1:
-        """All of them or none. Returns how many they are."""
+        """Write the rows that `post` has returned, all or none, and return how many they are."""
         cdef Tape* tape = &self.changed
         for row in rows:
             if not isinstance(row, dict):
@@ -253,7 +269,7 @@ cdef class RowBuffers:
         return len(rows)
 
     cdef int write(self, Tape* tape, const StoredPage* page) except -1:
-        """Take the rows of a tape that has been flattened."""
+        """Tally the rows of a flattened tape, pass them through `post`, and write them. `page` may be NULL."""
         cdef Py_ssize_t count
         self.form.tallies.add(tape, self.form.keys)
         if self.skips_empty:
@@ -282,6 +298,7 @@ cdef class RowBuffers:
         return 0
 
     cdef Tape* tape_of(self, record) except NULL:
+        """Return the buffers' own tape, filled with a record from Python."""
         self.tape_text.size = 0
         begin_tape(&self.tape, &self.tape_text)
         add_python_value(&self.tape, self.form.schema.keys, RECORD_KEY, record)
@@ -293,7 +310,11 @@ cdef class RowBuffers:
         return self.write(tape, page)
 
     def add_record(self, page, record, remarks=()):
-        """A record made in Python, of a Capture or of None. A remark is a key's number, its extras and mistyped."""
+        """Add the rows of a record that was made in Python.
+
+        `page` is a Capture or None. A remark is a key's number, its count of extra values and its count of mistyped
+        values.
+        """
         cdef PageBatch pages = PageBatch()
         cdef Tape* tape = self.tape_of(record)
         for key, extras, mistyped in remarks:
@@ -305,14 +326,14 @@ cdef class RowBuffers:
         self.write_record(tape, NULL if page is None else pages.page(0))
 
     def add_numbered(self, record, int64_t page_number):
-        """The same with `_page` for its provenance. Returns how many rows it has."""
+        """Add the rows of a record with only `_page` for their provenance, and return how many they are."""
         cdef Tape* tape = self.tape_of(record)
         add_integer(&tape.inherited, INTEGER_CELL, PAGE_KEY, page_number)
         self.write_record(tape, NULL)
         return tape.row_count
 
     def add_empty_row(self, int64_t page_number):
-        """Nulls but for `_page`, in Arrow."""
+        """Add a row of nulls but for `_page`, for Arrow."""
         cdef Py_ssize_t count = len(self.form.schema.columns), _column
         begin_tape(&self.tape, &self.tape_text)
         add_cell(&self.tape.rows, OBJECT_CELL, RECORD_KEY, 0, 1 + count)
@@ -323,17 +344,18 @@ cdef class RowBuffers:
         self.write(&self.tape, NULL)
 
     def note(self, event, once=None):
-        """Something skipped or lost. Of those with the same `once`, a run tells only the first."""
+        """Note an event, such as a skipped page. Of the events with the same `once`, a run reports only the first."""
         self.notes.append((self.rows, event, once))
 
     def refuse(self, page, error):
+        """Note that a page has failed with an error."""
         self.note(Fault(page.source, page.offset, str(as_refusal(error))))
 
     cdef bint is_full(self) noexcept:
         return 0 < self.full_size <= self.size()
 
     cpdef Py_ssize_t size(self) noexcept:
-        """About how many bytes are waiting to be taken."""
+        """Return about how many bytes are waiting to be taken."""
         cdef Py_ssize_t total = self.encoded.size + self.object_bytes, index
         cdef RowBuffers branch
         for branch in self.branches.values():
@@ -344,30 +366,38 @@ cdef class RowBuffers:
         return total
 
     def take(self):
-        """Dicts, bytes, a Parquet page for each leaf, or each Arrow column's length, validity, offsets and values."""
-        cdef Py_ssize_t at
+        """Return the waiting rows and empty the buffers.
+
+        By encoding, the rows are dicts, bytes, a Parquet page for each leaf column, or each Arrow column's length,
+        validity, offsets and values.
+        """
+        cdef Py_ssize_t index
         if self.unfinished_writes:
             raise MemoryError("there is not enough memory for the rows")
         if self.encoding == AS_OBJECTS:
             taken, self.objects, self.object_bytes = self.objects, [], 0
         elif self.encoding == AS_ARROW:
-            taken = [column_buffers(&self.columns[at]) for at in range(self.column_count)]
+            taken = [column_buffers(&self.columns[index]) for index in range(self.column_count)]
         elif self.encoding == AS_PARQUET:
-            taken = [parquet_page(&self.columns[at]) for at in range(self.column_count) if self.columns[at].size == 1]
+            taken = [parquet_page(&self.columns[index])
+                     for index in range(self.column_count) if self.columns[index].size == 1]
         else:
             taken, self.encoded.size = to_bytes(&self.encoded), 0
-        for at in range(self.column_count):
-            clear_column(&self.columns[at])
+        for index in range(self.column_count):
+            clear_column(&self.columns[index])
         return taken
 
     def take_account(self):
-        """Since the last time: pages, their bytes, rows, truncated pages, empty rows, and notes with their places."""
+        """Return and reset the counts of pages, their bytes, rows, truncated pages and empty rows, and the notes."""
         taken = self.pages, self.page_bytes, self.rows, self.truncated, self.empty_rows, self.notes
         self.pages = self.page_bytes = self.rows = self.truncated = self.empty_rows = 0
         self.notes = []
         return taken
 
     def tally(self, names_for):
-        """What the Tallies say, for the buffers' own schema and each wrapper's. `names_for` a schema names its keys."""
+        """Return the counts by key for the buffers' own schema and each wrapper's.
+
+        `names_for` takes a schema, and gives the names of its keys.
+        """
         cdef RowForm form
         return {name: form.tallies.named(names_for(form.schema)) for name, form in self.forms.items()}

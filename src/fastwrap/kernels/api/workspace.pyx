@@ -1,11 +1,14 @@
-# The buffers that one thread needs for one page. They are lent out, so a page of ordinary size allocates nothing.
+# Defines Workspace, the buffers that one thread needs for one page, and keeps a pool of idle workspaces.
+#
+# A caller takes one with `borrow_workspace` and returns it with `give_back`. The buffers keep their capacity, so a page
+# of ordinary size allocates nothing. A workspace that has grown too large is freed.
 
 cdef enum:
     ALWAYS_KEPT_BYTES = 8 << 20
     MOST_KEPT_BYTES = 96 << 20  # up to this, a workspace is kept only while the pages stay large
 
 
-cdef enum Stage:
+cdef enum Stage:  # the stages of a page that are timed; STAGES is their count
     DECODING, FLATTENING, LAYING_OUT, EVALUATING, WRITING, STAGES
 
 
@@ -18,11 +21,11 @@ cdef class Workspace:
     cdef Recorder recorder
     cdef Budget budget
     cdef Decoder decoder
-    cdef bytes repaired_source
-    cdef object url  # that holds its bytes, unless they lie in a batch
+    cdef bytes repaired_source  # keeps alive the bytes that a tree from the fallback parser points into
+    cdef object url  # keeps the URL's bytes alive, unless they lie in a batch
     cdef Tree pruned  # the tree after @drop; only its nodes are its own
-    cdef Ints dropped
-    cdef dict page_notes
+    cdef Ints dropped  # by node: whether @drop takes it out
+    cdef dict page_notes  # what the callbacks into Python keep for the length of a page
     cdef int64_t stage_nanoseconds[<int>STAGES]
 
     def __cinit__(self):
@@ -38,6 +41,7 @@ cdef class Workspace:
         free_recorder(&self.recorder)
 
     cdef Slice hold_url(self, url) except *:
+        """Return a URL's bytes, and keep them alive. None gives a slice that starts at NULL."""
         cdef const uint8_t* start
         if url is None:
             return slice_of(NULL, NULL)
@@ -48,6 +52,7 @@ cdef class Workspace:
         return slice_of_bytes(self.url)
 
     cdef Py_ssize_t footprint(self) noexcept:
+        """Return about how many bytes the buffers hold."""
         return (40 * (self.tree.nodes.capacity + self.scanner.spare.capacity) + run_footprint(&self.run)
                 + sizeof(Piece) * self.tree.nodes.piece_capacity + self.decoder.transcoded.capacity
                 + sizeof(Cell) * (self.recorder.tape.record.capacity + self.recorder.tape.rows.capacity)
@@ -76,5 +81,8 @@ def free_idle_workspaces():
 
 
 def keep_freed_memory():
-    """For a worker process. Otherwise glibc gives each page's buffers back to the system, and faults them in again."""
+    """Make the allocator keep freed memory, for a worker process.
+
+    Otherwise glibc gives each page's buffers back to the system, and faults them in again.
+    """
     hold_on_to_memory()
