@@ -1,11 +1,19 @@
-# Copying text a chunk at a time, up to the bytes that must be escaped. The text lies in a Bytes.
+# Copies text while escaping some of its bytes, and writes JSON strings that way.
+#
+# Text is copied a chunk (16 bytes) at a time, which may read past its end. So the text must lie in a `Bytes` buffer
+# (memory.pxd), which has room for that. In a mask, bit i stands for byte i of a chunk.
 
 cdef inline uint32_t control_bytes(Chunk chunk) noexcept nogil:
+    """Return a mask of the ASCII bytes below the space."""
     return mask_of(signed_below(chunk, c' ')) & ~mask_of(signed_below(chunk, 0))
 
 
 cdef inline bint keep_plain_bytes(Bytes* out, Slice* text, Chunk chunk, uint32_t special) noexcept nogil:
-    """Copy the text's first chunk up to a special byte, and say whether the rest now starts with one."""
+    """Copy `chunk`, the start of `text`, up to the first byte in the mask `special`, and advance `text` as far.
+
+    Return whether the text now starts with a special byte. The caller has reserved room in `out`.
+    """
+    # Bit 16 ends the run at the end of the chunk if no byte is special.
     cdef Py_ssize_t plain = min(<Py_ssize_t>lowest_bit(special | 0x10000), text.end - text.start)
     store(out.data + out.size, chunk)
     out.size += plain
@@ -15,7 +23,7 @@ cdef inline bint keep_plain_bytes(Bytes* out, Slice* text, Chunk chunk, uint32_t
 
 cdef int append_json_escape(Bytes* out, uint8_t byte) except -1 nogil:
     cdef const char* digits = "0123456789abcdef"
-    cdef const char* letters = "btn_fr"
+    cdef const char* letters = "btn_fr"  # for the bytes 8 to 13; JSON has no letter for 11
     append_byte(out, c'\\')
     if byte >= c' ':
         return append_byte(out, byte)

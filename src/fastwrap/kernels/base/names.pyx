@@ -1,4 +1,4 @@
-# The hash table of memory.pxd.
+# Implements `Names` (memory.pxd), a hash table that numbers byte strings from 0 in the order in which they are added.
 
 # Varies by process, so that no page can be written to collide.
 cdef uint64_t NAME_SEED = <uint64_t><int64_t>hash("fastwrap")
@@ -10,10 +10,11 @@ cdef inline Slice name_at(const Names* names, Py_ssize_t number) noexcept nogil:
 
 
 cdef inline int32_t* slot_for(const Names* names, Slice name) noexcept nogil:
+    """Return the slot that holds the name's number, or else the free slot where that number belongs."""
     cdef uint64_t mixed = NAME_SEED
     cdef Py_ssize_t index
     for index in range(name.end - name.start):
-        mixed = (mixed ^ name.start[index]) * 0x9E3779B97F4A7C15ULL
+        mixed = (mixed ^ name.start[index]) * 0x9E3779B97F4A7C15ULL  # 2**64 divided by the golden ratio
     index = (mixed >> 32) & (names.slots.size - 1)
     while names.slots.data[index] >= 0 and not slices_equal(name_at(names, names.slots.data[index]), name):
         index = (index + 1) & (names.slots.size - 1)
@@ -21,10 +22,12 @@ cdef inline int32_t* slot_for(const Names* names, Slice name) noexcept nogil:
 
 
 cdef inline int32_t find_name(const Names* names, Slice name) noexcept nogil:
+    """Return the name's number, or -1 if the name is not in the table."""
     return slot_for(names, name)[0] if names.ends.size else -1
 
 
 cdef int32_t intern_name(Names* names, Slice name) except -1 nogil:
+    """Return the name's number, and add the name first if it is new."""
     cdef Py_ssize_t number
     cdef int32_t* slot
     if names.ends.size * 2 >= names.slots.size:

@@ -1,33 +1,37 @@
-# The primitives of simd.h, and byte searches written over them.
+# Declares the SIMD primitives of simd.h, and builds byte searches and helpers for `Slice` (memory.pxd) on them.
+#
+# A chunk is 16 bytes that are tested at once. A test such as `equal` gives a chunk of flags, and `mask_of` packs those
+# into a mask, in which bit i stands for byte i. So the first comma in a chunk is at
+#     lowest_bit(mask_of(equal(chunk, c',')))
 
 cdef extern from "simd.h" nogil:
     const char* SIMD_NAME "FW_SIMD"
-    const bint EXACT_BUFFERS "FASTWRAP_EXACT_BUFFERS"
+    const bint EXACT_BUFFERS "FASTWRAP_EXACT_BUFFERS"  # set in test builds, whose arrays get no spare room
 
     ctypedef struct Chunk "fw_chunk":
         pass
 
-    ctypedef struct TagMasks "fw_tag_masks":
-        uint64_t quotes, equals, closers, blanks, rare
+    ctypedef struct TagMasks "fw_tag_masks":  # masks over 64 bytes
+        uint64_t quotes, equals, closers, blanks, rare  # `"`; `=`; `>`; a space; and `'`, `/`, controls or non-ASCII
 
     bint likely "fw_likely"(bint condition)
     bint unlikely "fw_unlikely"(bint condition)
-    Chunk load "fw_load"(const uint8_t* p, const uint8_t* limit)
-    Chunk load_whole "fw_load_whole"(const uint8_t* p)
+    Chunk load "fw_load"(const uint8_t* p, const uint8_t* limit)  # bytes from `limit` on read as NUL
+    Chunk load_whole "fw_load_whole"(const uint8_t* p)  # all 16 bytes must be readable
     void store "fw_store"(uint8_t* p, Chunk chunk)
     Chunk equal "fw_equal"(Chunk chunk, uint8_t byte)
-    Chunk signed_below "fw_signed_below"(Chunk chunk, int8_t byte)
+    Chunk signed_below "fw_signed_below"(Chunk chunk, int8_t byte)  # bytes outside ASCII are negative
     Chunk either "fw_either"(Chunk a, Chunk b)
     Chunk both "fw_both"(Chunk a, Chunk b)
-    Chunk folded "fw_folded"(Chunk chunk)  # with bit 5 set, which makes a capital small
+    Chunk folded "fw_folded"(Chunk chunk)  # sets bit 5 of each byte, which makes a capital letter small
     Chunk spaces "fw_spaces"(Chunk chunk)
     uint32_t mask_of "fw_mask"(Chunk chunk)
-    uint64_t load_word "fw_load_word"(const uint8_t* p)
+    uint64_t load_word "fw_load_word"(const uint8_t* p)  # eight bytes, the first one lowest
     void classify_tag "fw_classify_tag"(const uint8_t* p, TagMasks* masks, bint wide)
-    uint64_t prefix_parity "fw_prefix_parity"(uint64_t bits, bint wide)
+    uint64_t prefix_parity "fw_prefix_parity"(uint64_t bits, bint wide)  # bit i is the XOR of the bits 0 to i
     bint has_wide "fw_has_wide"()
-    void hold_on_to_memory "fw_hold_on_to_memory"()
-    uint32_t equal_ints "fw_equal_ints"(const int32_t* items, int32_t value)
+    void hold_on_to_memory "fw_hold_on_to_memory"()  # tells glibc to keep freed memory for reuse
+    uint32_t equal_ints "fw_equal_ints"(const int32_t* items, int32_t value)  # a mask over 32 items
     int lowest_bit "__builtin_ctzll"(uint64_t bits)
     int leading_zeros "__builtin_clzll"(uint64_t bits)
     int count_bits "__builtin_popcountll"(uint64_t bits)
@@ -41,14 +45,14 @@ cdef extern from "Python.h":
     bint PyUnicode_IS_ASCII(object text)
 
 
-cdef bint WIDE = has_wide() and getenv("FASTWRAP_NO_AVX2") == NULL
+cdef bint WIDE = has_wide() and getenv("FASTWRAP_NO_AVX2") == NULL  # whether to use the AVX2 code
 
 
 cdef inline Slice slice_of(const uint8_t* start, const uint8_t* end) noexcept nogil:
-    cdef Slice made
-    made.start = start
-    made.end = end
-    return made
+    cdef Slice result
+    result.start = start
+    result.end = end
+    return result
 
 
 cdef inline Slice slice_of_word(const char* word) noexcept nogil:
@@ -61,7 +65,7 @@ cdef inline Slice slice_of_bytes(bytes data) noexcept:
 
 
 cdef inline Slice slice_of_buffer(data) except *:
-    """Of bytes or a bytearray."""
+    """Return a slice over all of a bytes object or a bytearray."""
     cdef const uint8_t* start = <const uint8_t*><const char*>data
     return slice_of(start, start + len(data))
 
@@ -80,7 +84,7 @@ cdef inline bint slices_equal(Slice a, Slice b) noexcept nogil:
 
 
 cdef inline bint is_space(uint8_t byte) noexcept nogil:
-    return byte <= 32 and (0x100003600ULL >> byte) & 1
+    return byte <= 32 and (0x100003600ULL >> byte) & 1  # the bits of tab, LF, form feed, CR and space
 
 
 cdef inline bint is_letter(uint8_t byte) noexcept nogil:
@@ -96,7 +100,7 @@ cdef inline uint8_t lowered(uint8_t byte) noexcept nogil:
 
 
 cdef inline bint has_prefix(const uint8_t* p, const uint8_t* end, const char* word) noexcept nogil:
-    """Whether the bytes start with the lower-case `word`, in any ASCII case."""
+    """Return whether the bytes at `p` start with the lower-case `word`, in any ASCII case."""
     while word[0]:
         if p >= end or lowered(p[0]) != <uint8_t>word[0]:
             return False
@@ -106,11 +110,12 @@ cdef inline bint has_prefix(const uint8_t* p, const uint8_t* end, const char* wo
 
 
 cdef inline bint is_word(Slice text, const char* word) noexcept nogil:
+    """Return whether `text` equals the lower-case `word`, in any ASCII case."""
     return <size_t>(text.end - text.start) == strlen(word) and has_prefix(text.start, text.end, word)
 
 
 cdef inline const uint8_t* find_byte(const uint8_t* p, const uint8_t* end, uint8_t byte) noexcept nogil:
-    """The first `byte`, or `end`. Most hits are near, where a call to memchr costs more than it saves."""
+    """Return the first place of `byte`, or `end`. Most hits are near, where memchr costs more than it saves."""
     cdef uint64_t hits = 0
     cdef int index
     if likely(end - p >= 64):
@@ -133,13 +138,14 @@ cdef inline const uint8_t* skip_spaces(const uint8_t* p, const uint8_t* end) noe
 
 
 cdef inline const uint8_t* find_pair(const uint8_t* p, const uint8_t* end, uint8_t a, uint8_t b) noexcept nogil:
-    """The first `a` that `b` follows, or `end`."""
+    """Return the first place where the byte `a` is followed by `b`, or `end`."""
     cdef uint64_t hits
-    cdef int at
+    cdef int offset
     while end - p > 64:
         hits = 0
-        for at in range(0, 64, 16):
-            hits |= <uint64_t>mask_of(both(equal(load_whole(p + at), a), equal(load_whole(p + at + 1), b))) << at
+        for offset in range(0, 64, 16):
+            hits |= <uint64_t>mask_of(
+                both(equal(load_whole(p + offset), a), equal(load_whole(p + offset + 1), b))) << offset
         if hits:
             return p + lowest_bit(hits)
         p += 64
@@ -151,7 +157,7 @@ cdef inline const uint8_t* find_pair(const uint8_t* p, const uint8_t* end, uint8
 
 
 cdef inline const uint8_t* find_wide_byte(const uint8_t* p, const uint8_t* end) noexcept nogil:
-    """The first byte outside ASCII, or `end`."""
+    """Return the first byte outside ASCII, or `end`."""
     cdef uint32_t hits
     while end - p >= 64 and not mask_of(signed_below(either(
             either(load_whole(p), load_whole(p + 16)), either(load_whole(p + 32), load_whole(p + 48))), 0)):
@@ -165,6 +171,7 @@ cdef inline const uint8_t* find_wide_byte(const uint8_t* p, const uint8_t* end) 
 
 
 cdef inline Slice without_spaces(Slice text) noexcept nogil:
+    """Return `text` with the ASCII whitespace at both its ends removed."""
     while text.start < text.end and is_space(text.start[0]):
         text.start += 1
     while text.start < text.end and is_space(text.end[-1]):
@@ -173,6 +180,7 @@ cdef inline Slice without_spaces(Slice text) noexcept nogil:
 
 
 cdef bint next_word(Slice* rest, Slice* word) noexcept nogil:
+    """Move the first whitespace-separated word of `rest` into `word`. Return whether there was a word."""
     rest[0] = without_spaces(rest[0])
     word.start = rest.start
     while rest.start < rest.end and not is_space(rest.start[0]):
@@ -182,8 +190,12 @@ cdef bint next_word(Slice* rest, Slice* word) noexcept nogil:
 
 
 cdef inline const uint8_t* find_text(const uint8_t* p, const uint8_t* end, Slice wanted) noexcept nogil:
-    """The first place of something that is not empty, or NULL. memmem takes long to begin, and is for hard cases."""
-    cdef Py_ssize_t size = wanted.end - wanted.start, patience = 16
+    """Return the first place of `wanted`, which must not be empty, or NULL.
+
+    Only places where the first and the last byte match are compared. memmem is slow to start, so it takes over only
+    after many such places have failed.
+    """
+    cdef Py_ssize_t size = wanted.end - wanted.start, misses_left = 16
     cdef uint32_t hits
     while end - p >= size:
         hits = mask_of(both(equal(load(p, end), wanted.start[0]), equal(load(p + size - 1, end), wanted.end[-1])))
@@ -191,8 +203,8 @@ cdef inline const uint8_t* find_text(const uint8_t* p, const uint8_t* end, Slice
             if end - p - lowest_bit(hits) >= size and memcmp(p + lowest_bit(hits), wanted.start, size) == 0:
                 return p + lowest_bit(hits)
             hits &= hits - 1
-            patience -= 1
-        if unlikely(patience < 0):
+            misses_left -= 1
+        if unlikely(misses_left < 0):
             return <const uint8_t*>memmem(p, end - p, wanted.start, size)
         p += min(end - p, 16)
     return NULL
