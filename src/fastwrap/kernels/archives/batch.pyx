@@ -1,21 +1,26 @@
-# The batch of batch.pxd.
+# Implements `PageBatch`, the batch of pages that a source fills and an extractor reads. batch.pxd explains its fields.
+#
+# Python code sees a batch as events, which fastwrap/base/events.py defines: a `Capture` is a page, a `Skipped` is a
+# record that is no page, and a `Fault` is a part of the input that could not be read.
 
 cdef enum:
     BATCH_BYTES = 512 << 10  # so that a page is still in the cache when its turn comes
     BATCH_PAGES = 1024
-    MOST_HELD_BYTES = 4 << 20
+    MOST_HELD_BYTES = 4 << 20  # of the buffers that the bodies keep alive
 
-cdef int64_t UNKNOWN = -INT64_MAX
+cdef int64_t UNKNOWN = -INT64_MAX  # stands for a missing date or offset
 
 cdef object EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)
 cdef object MICROSECOND = timedelta(microseconds=1)
 
 
 cdef object moment_at(int64_t microseconds):
+    """Return the datetime in UTC that lies so many microseconds after the start of 1970."""
     return EPOCH + timedelta(microseconds // 86_400_000_000LL, 0, microseconds % 86_400_000_000LL)
 
 
 cdef int64_t microseconds_of(moment) except? -1:
+    """Return a datetime as microseconds since 1970, or UNKNOWN for None."""
     return UNKNOWN if moment is None else (moment.astimezone(timezone.utc) - EPOCH) // MICROSECOND
 
 
@@ -38,7 +43,7 @@ cdef class PageBatch:
         return slice_of(self.text.data + page.url_start, self.text.data + page.url_end)
 
     cdef StoredPage* begin_page(self, owner, Slice body, str source, content_type) except NULL:
-        """Add a page that has no URL, date or offset yet."""
+        """Add a page that has no URL, date or offset yet, and return it for the caller to fill in."""
         cdef Py_ssize_t count = len(self.owners)
         cdef StoredPage page = StoredPage(body, self.text.size, 0, -1, -1, UNKNOWN, UNKNOWN, 0, False)
         if count and self.sources[count - 1] is source:
@@ -60,6 +65,7 @@ cdef class PageBatch:
         return 0
 
     def add(self, event):
+        """Add a Capture, a Skipped or a Fault."""
         cdef StoredPage* page
         if isinstance(event, Fault):
             self.faults.append(event)
@@ -84,6 +90,7 @@ cdef class PageBatch:
                 page.url_end = self.text.size
 
     def keep_with_last(self, dict values):
+        """Attach the values of a table's or an index's row to the page that was added last."""
         self.kept[len(self) - 1] = values
 
     def drop_last(self):
@@ -126,7 +133,7 @@ cdef class PageBatch:
         return not (self.owners or self.skipped or self.faults)
 
     def take(self):
-        """Move all that it holds into a new batch."""
+        """Move all the contents into a new batch, and return that batch."""
         cdef PageBatch taken = PageBatch()
         taken.stored, self.stored = self.stored, taken.stored
         taken.text, self.text = self.text, taken.text
@@ -143,11 +150,11 @@ cdef class PageBatch:
         return taken
 
     def events(self):
-        """All that it holds, one by one."""
-        unnamed = Counter(self.skipped) - Counter([each.reason for each in self.signposts])
-        return chain(self, self.signposts, map(Skipped, unnamed.elements()), self.faults)
+        """Return an iterator over the pages, then the skipped records, then the faults."""
+        without_url = Counter(self.skipped) - Counter([signpost.reason for signpost in self.signposts])
+        return chain(self, self.signposts, map(Skipped, without_url.elements()), self.faults)
 
 
 cdef bytes whole_bytes(Slice data, owner):
-    """With no copy if that is all of its owner."""
+    """Return `data` as bytes. If it is the whole of the bytes object `owner`, no copy is made."""
     return owner if type(owner) is bytes and len(owner) == data.end - data.start else slice_to_bytes(data)

@@ -1,4 +1,7 @@
-# The header of a WARC record, and the head of an HTTP response.
+# Parses the header of a WARC record, and the head (status line and fields) of the HTTP response inside a record.
+#
+# Both consist of `Name: value` lines up to an empty line. A line that starts with a space or a tab is folded: it
+# continues the field above it. The results are slices of the input, not copies.
 
 cpdef enum:
     LONGEST_HEADER = 256 << 10
@@ -10,36 +13,36 @@ cdef struct HeaderField:
 
 
 cdef struct WarcHeader:
-    const uint8_t* end
+    const uint8_t* end  # just after the empty line, where the content starts
     int64_t length  # of the content; -1 if it is not stated
     Slice type
     Slice uri
     Slice date
     Slice content_type
     Slice identified_type  # what the crawler found the payload to be
-    bint is_partial  # the crawler cut it, or went on in another record
+    bint is_partial  # the crawler truncated the content, or split it over several records
 
 
 cdef struct HttpHead:
-    const uint8_t* end
+    const uint8_t* end  # where the body starts
     int status  # -1 if the record has no head
-    bint has_content_type  # it is then in the buffer that `read_http_head` was given
+    bint has_content_type  # the value is then in the buffer that `read_http_head` was given
     int64_t length  # -1 if it is not stated
     Slice location
     Slice language
     bint says_chunked
     bint says_gzip_or_brotli
-    bint says_deflate_or_brotli  # which have no signature
+    bint says_deflate_or_brotli  # these two have no magic bytes, so only the head can tell
 
 
 cdef inline const uint8_t* after_line_end(const uint8_t* p, const uint8_t* end) noexcept nogil:
-    """NULL if there is none at `p`."""
+    """Return the position after the LF or CRLF at `p`, or NULL if there is no line end at `p`."""
     p += p < end and p[0] == c'\r'
     return p + 1 if p < end and p[0] == c'\n' else NULL
 
 
 cdef inline const uint8_t* read_field(const uint8_t* p, const uint8_t* end, HeaderField* field) noexcept nogil:
-    """Returns the start of the next line that is no fold."""
+    """Read the field at `p` with its folded lines, and return the start of the line after them."""
     cdef const uint8_t* stop = find_byte(p, end, c'\n')
     cdef const uint8_t* colon = find_byte(p, end, c':') if end - p >= 64 and stop - p < 64 else find_byte(p, stop, c':')
     field.name = slice_of(p, colon if colon < stop else p)
@@ -52,6 +55,7 @@ cdef inline const uint8_t* read_field(const uint8_t* p, const uint8_t* end, Head
 
 
 cdef int64_t length_in(Slice value) noexcept nogil:
+    """Return the number that `value` consists of, or -1 unless it is 1 to 18 digits, which fit in 64 bits."""
     cdef int64_t length = 0
     cdef Py_ssize_t index
     if not 0 < value.end - value.start <= 18:
@@ -64,7 +68,10 @@ cdef int64_t length_in(Slice value) noexcept nogil:
 
 
 cdef const uint8_t* after_warc_opening(const uint8_t* p, const uint8_t* end) noexcept nogil:
-    """A record opens with its version, and then a field. NULL if none does here."""
+    """Return the start of the first field if a record opens at `p`, or else NULL.
+
+    A record opens with a version line such as `WARC/1.1`, and then a field's name and colon.
+    """
     cdef const uint8_t* name
     if end - p < 8 or memcmp(p, b"WARC/", 5) != 0 or p[5] not in b"01" or p[6] != c'.' or not is_digit(p[7]):
         return NULL
@@ -80,15 +87,18 @@ cdef const uint8_t* after_warc_opening(const uint8_t* p, const uint8_t* end) noe
 
 
 cdef const uint8_t* next_warc_opening(const uint8_t* p, const uint8_t* end) noexcept nogil:
-    """Or `end`."""
-    cdef const uint8_t* slash = find_pair(min(p + 3, end), end, c'C', c'/')
+    """Return the first place from `p` on where a record opens, or `end`."""
+    cdef const uint8_t* slash = find_pair(min(p + 3, end), end, c'C', c'/')  # the "C/" of "WARC/"
     while slash < end and after_warc_opening(slash - 3, end) == NULL:
         slash = find_pair(slash + 1, end, c'C', c'/')
     return slash - 3 if slash < end else end
 
 
 cdef bint read_warc_header(const uint8_t* start, const uint8_t* end, WarcHeader* header) noexcept nogil:
-    """False unless it is whole and has a length. One that another record opens in has been cut short."""
+    """Fill `header`, and return whether the header is complete and states a length.
+
+    A header inside which another record opens has been cut short, and is not complete.
+    """
     cdef const uint8_t* p = after_warc_opening(start, end)
     cdef HeaderField field
     memset(header, 0, sizeof(WarcHeader))
@@ -116,6 +126,7 @@ cdef bint read_warc_header(const uint8_t* start, const uint8_t* end, WarcHeader*
 
 
 cdef dict fields_in(Slice header):
+    """Return a header's fields as a dict from lower-case name to value, both as bytes."""
     cdef HeaderField field
     cdef dict fields = {}
     while header.start < header.end:
@@ -125,7 +136,7 @@ cdef dict fields_in(Slice header):
 
 
 cdef int status_at(const uint8_t* p, const uint8_t* end) noexcept nogil:
-    """-1 if no response starts here."""
+    """Return the status code of the HTTP response that starts at `p`, or -1 if no response starts there."""
     cdef const uint8_t* start = p
     while p < end and p - start < 8 and is_space(p[0]):
         p += 1
@@ -142,6 +153,7 @@ cdef int status_at(const uint8_t* p, const uint8_t* end) noexcept nogil:
 
 
 cdef bint mentions(Slice value, const char* word) noexcept nogil:
+    """Return whether `value` contains the lower-case `word`, in any ASCII case."""
     while value.start < value.end and not has_prefix(value.start, value.end, word):
         value.start += 1
     return value.start < value.end
@@ -167,12 +179,13 @@ cdef int note_http_field(HttpHead* head, const HeaderField* field, Bytes* conten
 
 
 cdef inline void no_http_head(const uint8_t* start, HttpHead* head) noexcept nogil:
+    """Reset `head` to say that there is no HTTP head, and that the body begins at `start`."""
     memset(head, 0, sizeof(HttpHead))
     head.end, head.status, head.length = start, -1, -1
 
 
 cdef int read_http_head(Slice content, HttpHead* head, Bytes* content_type) except -1 nogil:
-    """The final response's head, after any `100 Continue`."""
+    """Fill `head` from the final response, after any `100 Continue`, and put its Content-Type in `content_type`."""
     cdef const uint8_t* p
     cdef const uint8_t* limit
     cdef HeaderField field
@@ -184,7 +197,7 @@ cdef int read_http_head(Slice content, HttpHead* head, Bytes* content_type) exce
         head.status, content_type.size = status, 0
         p = min(find_byte(p, limit, c'\n') + 1, limit)
         while p < limit and after_line_end(p, limit) == NULL:
-            if lowered(p[0]) in b"clt":
+            if lowered(p[0]) in b"clt":  # the initials of the fields that `note_http_field` wants
                 p = read_field(p, limit, &field)
                 note_http_field(head, &field, content_type)
             else:
@@ -196,6 +209,7 @@ cdef int read_http_head(Slice content, HttpHead* head, Bytes* content_type) exce
 
 
 cdef inline Slice part_of_buffer(data, Py_ssize_t start, Py_ssize_t end) except *:
+    """Return data[start:end] as a slice, with both offsets clamped to the buffer."""
     cdef Slice whole = slice_of_buffer(data)
     end = max(0, min(end, whole.end - whole.start))
     return slice_of(whole.start + max(0, min(start, end)), whole.start + end)
@@ -207,19 +221,19 @@ def opens_warc_record(data, Py_ssize_t start):
 
 
 def find_warc_record(data, Py_ssize_t start, Py_ssize_t end):
-    """Where the next thing starts that looks like a record, or -1."""
+    """Return the first offset in data[start:end] at which a record seems to open, or -1."""
     cdef Slice part = part_of_buffer(data, start, end)
     cdef const uint8_t* found = next_warc_opening(part.start, part.end)
     return found - slice_of_buffer(data).start if found < part.end else -1
 
 
 def warc_record_sizes(data, Py_ssize_t start):
-    """Of the header and of the content; None if there is no valid header."""
+    """Return the sizes of the header and the content of the record at `start`, or None if its header is invalid."""
     cdef Slice rest = part_of_buffer(data, start, len(data))
     cdef WarcHeader header
     return (header.end - rest.start, header.length) if read_warc_header(rest.start, rest.end, &header) else None
 
 
 def warc_fields(bytes header not None):
-    """By lower-case name."""
+    """Return a header's fields as a dict from lower-case name to value."""
     return fields_in(slice_of_bytes(header))

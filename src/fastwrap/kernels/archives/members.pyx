@@ -1,9 +1,12 @@
-# The members of a gzip file, a run at a time. libdeflate is the fastest, but must be told where a member ends. The
-# checksum that stands before the next header shows whether that is so.
+# Inflates the members of a gzip file, several in one call.
+#
+# A gzip file is a series of members that are compressed separately; a .warc.gz usually has one for each record.
+# libdeflate is the fastest inflater, but must be told where a member ends. So we guess that a member ends where the
+# next gzip header seems to start, and the checksum before that place shows whether the guess was right.
 
 cdef enum:
     SMALLEST_GZIP_MEMBER = 20
-    HAS_HEADER_CHECK = 2
+    HAS_HEADER_CHECK = 2  # this and the rest are flags in a member's header
     HAS_EXTRA = 4
     HAS_NAME = 8
     HAS_COMMENT = 16
@@ -12,17 +15,18 @@ cdef enum:
 @cython.final
 @cython.freelist(64)
 cdef class Block:
-    """Some plain bytes of a file."""
+    """A stretch of a file's bytes, after any decompression."""
     cdef readonly object data  # bytes or a bytearray
-    cdef readonly int64_t offset  # of its member in the file, plus the plain bytes of that member that came before
+    cdef readonly int64_t offset  # of its member in the file, plus that member's inflated bytes before this block
     cdef readonly bint opens_member
-    cdef readonly int64_t stored_size  # of its member, if it is all of that and the checksum has held; otherwise 0
+    cdef readonly int64_t stored_size  # compressed size, if the block is a whole member with a right checksum; else 0
 
     def __init__(self, data, int64_t offset, bint opens_member=False, int64_t stored_size=0):
         self.data, self.offset, self.opens_member, self.stored_size = data, offset, opens_member, stored_size
 
 
 cdef inline bint opens_gzip_member(const uint8_t* p, const uint8_t* end) noexcept nogil:
+    # The two magic bytes, the method "deflate", and flags with no reserved bit set.
     return end - p >= 4 and p[0] == 0x1F and p[1] == 0x8B and p[2] == 8 and p[3] < 32
 
 
@@ -34,7 +38,7 @@ cdef const uint8_t* next_gzip_header(const uint8_t* p, const uint8_t* end) noexc
 
 
 cdef const uint8_t* after_gzip_header(Slice member) noexcept nogil:
-    cdef const uint8_t* p = member.start + 10
+    cdef const uint8_t* p = member.start + 10  # the fixed part of the header
     cdef int flags = member.start[3]
     if flags & HAS_EXTRA:
         p += min(2 + p[0] + 256 * p[1], member.end - p)
@@ -46,8 +50,8 @@ cdef const uint8_t* after_gzip_header(Slice member) noexcept nogil:
 
 
 cdef object inflated(deflate, Slice member, Py_ssize_t largest):
-    """None unless that is exactly one sound member."""
-    cdef uint64_t trailer = load_word(member.end - 8)
+    """Return the inflated bytes, or None unless `member` is exactly one valid member of 1 to `largest` bytes."""
+    cdef uint64_t trailer = load_word(member.end - 8)  # the CRC-32, and then the inflated size
     cdef Py_ssize_t size = trailer >> 32
     cdef const uint8_t* start = after_gzip_header(member)
     if not 0 < size <= largest or start >= member.end - 8:
@@ -63,9 +67,10 @@ cdef object inflated(deflate, Slice member, Py_ssize_t largest):
 def inflate_members(
     bytes window not None, Py_ssize_t start, int64_t offset, bint ends_file, int64_t stop, Py_ssize_t largest
 ):
-    """Whole members from window[start], which lies at `offset`: a batch's worth, and one at most from `stop`.
+    """Inflate whole members from window[start], which lies at `offset` in the file, until they would fill a batch.
 
-    Returns them, and whether a longer window might have given the first.
+    Return their blocks, and whether there are none only because the window may be too short. A member that starts at or
+    after the offset `stop` is the last to be taken. `ends_file` says that the window reaches the end of the file.
     """
     import deflate
 

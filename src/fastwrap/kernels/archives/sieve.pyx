@@ -1,11 +1,14 @@
-# Which records of an archive are pages. Every record passes here: a sound one straight from its file or its member, and
-# any other once sources/framing.py has found its end. The `rules` are those of sources/archives.py.
+# Decides which records of a WARC archive are pages, and adds those to a `PageBatch` (batch.pxd).
+#
+# Every record passes through `RecordSieve`. An intact record comes straight from its file or its gzip member, and a
+# damaged one comes once sources/framing.py has found its end. Rare cases go to `rules`, a Python object from
+# sources/archives.py. An `owner` is the Python object that holds a record's bytes.
 
-cpdef enum Interest:  # in a record, by its Content-Type
+cpdef enum Interest:  # whether a record is wanted, by its Content-Type
     UNWANTED
     WANTED
-    WANTED_IF_HTML  # its type tells nothing
-    WANTED_ASSET  # whatever its URL
+    WANTED_IF_HTML  # the type tells nothing, so the body decides
+    WANTED_ASSET  # wanted even if the URL filter would reject it
 
 
 cdef struct WarcRecord:
@@ -14,12 +17,12 @@ cdef struct WarcRecord:
     Slice content
     int64_t offset
     int64_t stored_size
-    bint is_cut
+    bint is_cut  # the content is incomplete
     bint is_oversized  # then only the start of the content is there
 
 
 cdef str reason_for_type(Slice kind):
-    """None for the types that may hold a page."""
+    """Return why a record of this WARC-Type is skipped, or None if such a record may hold a page."""
     if is_word(kind, "response") or is_word(kind, "resource"):
         return None
     if is_word(kind, "request"):
@@ -31,9 +34,12 @@ cdef str reason_for_type(Slice kind):
 
 
 cdef int64_t plain_date(Slice date) noexcept nogil:
-    """Of the form 2020-01-02T03:04:05Z, perhaps with a fraction; otherwise UNKNOWN."""
+    """Return a date such as 2020-01-02T03:04:05Z as microseconds since 1970, or UNKNOWN for another form.
+
+    The seconds may have a fraction of three or six digits.
+    """
     cdef const char* form = "0000-00-00T00:00:00"
-    cdef int64_t parts[6]
+    cdef int64_t parts[6]  # year, month, day, hour, minute, second
     cdef int64_t fraction = 0
     cdef Py_ssize_t size = date.end - date.start, index, part = 0
     if size not in (20, 24, 27) or date.end[-1] != c'Z' or size > 20 and date.start[19] != c'.':
@@ -55,6 +61,7 @@ cdef int64_t plain_date(Slice date) noexcept nogil:
 
 
 cdef inline bint is_plain_uri(Slice uri) noexcept nogil:
+    """Return whether the URI is one line of ASCII, and is not empty."""
     return uri.start < uri.end and find_wide_byte(uri.start, uri.end) == uri.end == find_byte(uri.start, uri.end, c'\n')
 
 
@@ -65,8 +72,8 @@ cdef inline const uint8_t* skip_line_ends(const uint8_t* p, const uint8_t* end) 
 
 
 cdef inline bint opens_with_tag(Slice body) noexcept nogil:
-    """Then it is neither in chunks nor compressed in a way that has a signature."""
-    body.start += 3 * has_prefix(body.start, body.end, "\xef\xbb\xbf")
+    """Return whether the body starts with `<`. Such a body is neither chunked nor gzipped, whatever its head says."""
+    body.start += 3 * has_prefix(body.start, body.end, "\xef\xbb\xbf")  # a UTF-8 byte order mark
     return has_prefix(skip_spaces(body.start, body.end), body.end, "<")
 
 
@@ -75,14 +82,14 @@ cdef class RecordSieve:
     cdef PageBatch pages
     cdef str source
     cdef object rules
-    cdef object selection
-    cdef bint is_file  # otherwise it lies in another, and no record can be read again by itself
-    cdef bint for_links
+    cdef object selection  # the user's choice of types, statuses and URLs
+    cdef bint is_file  # false for an archive inside another file, whose records cannot be read again one by one
+    cdef bint for_links  # a crawl reads the archive, and also wants its redirects and revisit records
     cdef bint filters_urls
-    cdef int64_t largest
-    cdef Names written_types
-    cdef list known_types  # for each of those, its clean form and the Interest in it
-    cdef Bytes written_type  # of the record in hand; a NUL and the type that the crawler identified may follow
+    cdef int64_t largest  # the longest content that `frame` accepts
+    cdef Names written_types  # the values of `written_type` that have been seen
+    cdef list known_types  # for each of those values, a pair of the clean content type and its Interest
+    cdef Bytes written_type  # the present record's Content-Type; a NUL and the crawler's identified type may follow
 
     def __cinit__(self, PageBatch pages not None, str source not None, rules, bint is_file):
         self.is_file = is_file
@@ -94,7 +101,8 @@ cdef class RecordSieve:
         free_names(&self.written_types)
         free(self.written_type.data)
 
-    cdef tuple type_in_hand(self):
+    cdef tuple look_up_type(self):
+        """Return the clean content type and the Interest for `written_type`. Up to 4096 answers are cached."""
         if len(self.known_types) >= 4096:
             clear_names(&self.written_types)
             self.known_types.clear()
@@ -105,6 +113,7 @@ cdef class RecordSieve:
         return self.known_types[number]
 
     cdef int skip_status(self, const WarcRecord* record, const HttpHead* head) except -1:
+        """Note that a record is skipped for its HTTP status. A crawl also gets to know where it redirects."""
         if self.for_links:
             location = slice_to_bytes(head.location)
             self.pages.add(self.rules.other_status(head.status, location, fields_in(record.header)))
@@ -140,8 +149,9 @@ cdef class RecordSieve:
         return 0
 
     cdef int take_body(self, const WarcRecord* record, owner, const HttpHead* head, tuple known_type) except -1:
+        """Add the record's body as a page. `rules.body` first decodes or checks a body that is not plainly usable."""
         cdef Slice body = slice_of(head.end, record.content.end)
-        # The length of a compressed body was of a form that the crawler may have undone.
+        # The crawler may have decompressed the body, and then the stated length no longer applies.
         cdef bint is_complete = head.length <= body.end - body.start or head.says_gzip_or_brotli
         cdef bint is_plain = head.status < 0 or opens_with_tag(body) and not head.says_deflate_or_brotli
         content_type, interest = known_type
@@ -158,6 +168,7 @@ cdef class RecordSieve:
         return 0
 
     cdef int sift(self, const WarcRecord* record, owner) except -1:
+        """Add the record to the batch as a page, or note why it is skipped."""
         cdef HttpHead head
         reason = reason_for_type(record.fields.type)
         if reason is not None:
@@ -170,11 +181,11 @@ cdef class RecordSieve:
         if head.status < 0:
             self.written_type.size = 0
             append_slice(&self.written_type, record.fields.content_type)
-        known_type = self.type_in_hand()
+        known_type = self.look_up_type()
         if record.fields.identified_type.start != NULL and known_type[1] in (UNWANTED, WANTED_IF_HTML):
             append_byte(&self.written_type, 0)
             append_slice(&self.written_type, record.fields.identified_type)
-            known_type = self.type_in_hand()
+            known_type = self.look_up_type()
         if self.filters_urls and known_type[1] != WANTED_ASSET:
             if not self.selection.wants_url(self.rules.uri(slice_to_bytes(record.fields.uri))):
                 return self.pages.count_skipped("URL filter")
@@ -185,6 +196,7 @@ cdef class RecordSieve:
         return self.take_body(record, owner, &head, known_type)
 
     cdef int take(self, const WarcRecord* record, owner) except -1:
+        """Sift the record, and turn an error into a Fault in the batch."""
         try:
             self.sift(record, owner)
         except BaseException as error:
@@ -192,7 +204,10 @@ cdef class RecordSieve:
         return 0
 
     cdef const uint8_t* frame(self, Slice data, WarcRecord* record) noexcept:
-        """Where the next record would start, if the one at the start of the data lies whole in it; otherwise NULL."""
+        """Fill `record` from the start of `data`, and return where the next record would start.
+
+        Return NULL if the record has no valid header, is too large, or does not lie whole in `data`.
+        """
         if not read_warc_header(data.start, data.end, &record.fields):
             return NULL
         if record.fields.length > min(self.largest, data.end - record.fields.end):
@@ -203,7 +218,10 @@ cdef class RecordSieve:
         return skip_line_ends(record.content.end, data.end)
 
     def take_members(self, ready, int64_t stop):
-        """Take blocks off the front of a deque while each is a whole member and one record. Whether any was."""
+        """Take blocks off the front of the deque `ready` while each is a whole gzip member that holds one record.
+
+        Return whether any block was taken.
+        """
         cdef WarcRecord record
         cdef Block block
         cdef Slice data
@@ -219,7 +237,10 @@ cdef class RecordSieve:
         return len(ready) < count
 
     def take_records(self, buffer, Py_ssize_t at, int64_t base, int64_t stop):
-        """Take the records of a plain file while another follows each. buffer[0] lies at `base` in the file."""
+        """Take records of an uncompressed file from buffer[at] on, and return the index of the first one not taken.
+
+        A record is taken only if another follows it. buffer[0] lies at the offset `base` in the file.
+        """
         cdef Slice data = part_of_buffer(buffer, at, len(buffer))
         cdef const uint8_t* following
         cdef WarcRecord record
@@ -233,6 +254,7 @@ cdef class RecordSieve:
         return at
 
     def take_record(self, framed):
+        """Take one record whose end sources/framing.py has found."""
         cdef bytes header = framed.header
         cdef WarcRecord record
         record.header, record.content = slice_of_bytes(header), part_of_buffer(framed.data, framed.start, framed.end)
