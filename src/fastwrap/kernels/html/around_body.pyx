@@ -1,6 +1,10 @@
-# Tree construction: the head, templates and framesets.
+# Builds the tree for the head, for templates and for framesets, by the HTML standard's insertion modes.
+#
+# A `start_` or `end_` function is the rule for one tag. It returns DONE (0), or AGAIN (1) to have the tag processed in
+# the new mode. `s` is the `Scanner` (stack.pyx).
 
 cdef int is_shadow_root(Scanner* s, Token template) except -1 nogil:
+    """Return whether a `template` tag declares a shadow root, whose contents a browser shows."""
     return token_attribute(s, template, "shadowrootmode") and (
         is_word(contents(&s.scratch), "open") or is_word(contents(&s.scratch), "closed"))
 
@@ -21,6 +25,7 @@ cdef int start_head_content(Scanner* s, Token token) except -1 nogil:
 
 
 cdef int forget_contents(Scanner* s, int32_t template) except -1 nogil:
+    """Remove all nodes and text that were added after the node `template`."""
     cdef Py_ssize_t index
     s.nodes.count = template + 1
     while s.nodes.piece_count and s.nodes.pieces[s.nodes.piece_count - 1].position > template:
@@ -32,7 +37,7 @@ cdef int forget_contents(Scanner* s, int32_t template) except -1 nogil:
 
 
 cdef int end_template(Scanner* s) except -1 nogil:
-    """Close the template. Its contents are nodes only if it is a shadow root, which a browser shows."""
+    """Close the innermost template. Its contents are kept only if it is a shadow root, which a browser shows."""
     cdef Open* element = s.current
     if not s.template_modes.size:
         return DONE
@@ -64,7 +69,10 @@ cdef int start_in_template(Scanner* s, Token token) except -1 nogil:
 
 
 cdef int move_toward_body(Scanner* s) except -1 nogil:
-    """What each mode before the body does with a token that it has no rule for."""
+    """Take one step toward the body, and return AGAIN: open the head, close it or its `noscript`, or open the body.
+
+    Each mode before the body does this with a token that it has no rule for.
+    """
     if s.mode == INITIAL or s.mode == BEFORE_HEAD:
         s.head = insert(s, implied(T_HEAD))
         s.mode = IN_HEAD

@@ -1,4 +1,7 @@
-# The attributes of a tag. They stay unparsed in the source until something asks for one.
+# Parses the attributes of a start tag, and finds where a tag ends.
+#
+# Attributes stay unparsed in the source until something asks for one. An `AttributeCursor` then starts just after the
+# tag's name, and each call of `next_attribute` reads one attribute.
 
 cdef struct Attribute:
     Slice name
@@ -6,12 +9,12 @@ cdef struct Attribute:
 
 
 cdef struct AttributeCursor:
-    const uint8_t* at
+    const uint8_t* at  # the next byte to read
     const uint8_t* limit  # the end of the buffer; the tag itself ends at its `>`
 
 
 cdef inline const uint8_t* find_word_end(const uint8_t* p, const uint8_t* limit, uint8_t a, uint8_t b) noexcept nogil:
-    """The first whitespace, `>`, `a` or `b`; or `limit`."""
+    """Return the first place of whitespace, `>`, `a` or `b`, or else `limit`."""
     cdef Chunk chunk
     cdef uint32_t hits
     while p < limit:
@@ -24,13 +27,16 @@ cdef inline const uint8_t* find_word_end(const uint8_t* p, const uint8_t* limit,
 
 
 cdef inline bint next_attribute(AttributeCursor* cursor, Attribute* attribute) noexcept nogil:
-    """Read one attribute. After the last, the cursor rests on the tag's `>`, or on the limit if the tag is cut."""
+    """Read the next attribute, and return whether there was one.
+
+    After the last, the cursor rests on the tag's `>`, or on the limit if the tag is cut off.
+    """
     cdef const uint8_t* p = cursor.at
     cdef const uint8_t* limit = cursor.limit
     cdef Chunk chunk
     cdef Py_ssize_t size
     if likely(limit - p > 20) and p[0] == c' ':
-        # The usual spelling, name="value", with no loop over single bytes.
+        # The usual form, name="value", with no loop over single bytes.
         chunk = load_whole(p + 1)
         size = lowest_bit(mask_of(either(either(signed_below(chunk, c'-'), equal(chunk, c'/')),
                                          either(equal(chunk, c'='), equal(chunk, c'>')))) | 0x10000)
@@ -64,15 +70,17 @@ cdef inline bint next_attribute(AttributeCursor* cursor, Attribute* attribute) n
 
 
 cdef inline bint same_name(Slice a, Slice b) noexcept nogil:
-    cdef Py_ssize_t at = 0, size = a.end - a.start
+    """Return whether two names are equal in any ASCII case."""
+    cdef Py_ssize_t index = 0, size = a.end - a.start
     if size != b.end - b.start:
         return False
-    while at < size and (a.start[at] == b.start[at] or lowered(a.start[at]) == lowered(b.start[at])):
-        at += 1
-    return at == size
+    while index < size and (a.start[index] == b.start[index] or lowered(a.start[index]) == lowered(b.start[index])):
+        index += 1
+    return index == size
 
 
 cdef inline bint find_attribute(AttributeCursor* cursor, Slice name, Slice* value) noexcept nogil:
+    """Return whether an attribute called `name` follows the cursor, and set `value` to its undecoded value."""
     cdef Attribute attribute
     while next_attribute(cursor, &attribute):
         if same_name(attribute.name, name):
@@ -82,11 +90,12 @@ cdef inline bint find_attribute(AttributeCursor* cursor, Slice name, Slice* valu
 
 
 cdef inline int append_value(Bytes* out, Slice value, const uint8_t* limit) except -1 nogil:
+    """Append an attribute's value, decoded."""
     return append_decoded(out, value, limit, REFERENCES | IN_ATTRIBUTE)
 
 
 cdef int append_attribute_source(Bytes* out, Slice name, Slice decoded) except -1 nogil:
-    """Spell an attribute so that next_attribute reads it back."""
+    """Append ` name="value"`, escaped so that `next_attribute` and `append_value` read the same value back."""
     append_byte(out, c' ')
     append_slice(out, name)
     append_text(out, '="')
@@ -95,7 +104,7 @@ cdef int append_attribute_source(Bytes* out, Slice name, Slice decoded) except -
 
 
 cdef int append_source(Bytes* out, Slice decoded) except -1 nogil:
-    """Spell characters so that append_decoded reads them back."""
+    """Append text as HTML source, escaped so that `append_decoded` reads the same text back."""
     cdef Py_ssize_t index
     for index in range(decoded.end - decoded.start):
         if decoded.start[index] == c'&':
@@ -110,24 +119,28 @@ cdef int append_source(Bytes* out, Slice decoded) except -1 nogil:
 
 
 cdef inline const uint8_t* find_simple_tag_end(const uint8_t* p, const uint8_t* end, bint wide) noexcept nogil:
-    """A tag's `>` from bit masks alone, if its quotes are double and each follows `name=`; NULL for any other tag."""
+    """Return the `>` that ends a simple tag, or NULL if the tag is not simple or the page ends too soon.
+
+    In a simple tag, all quotes are double and each opening quote follows `name=`. The search takes 64 bytes at a time,
+    as masks with a bit for each byte. `wide` selects the AVX2 code.
+    """
     cdef TagMasks masks
-    cdef uint64_t quoted, equals, closers, values, openers, bare, odd
-    cdef uint64_t was_quoted = 0, after_equals = 0, after_blank = 0, in_bare = 0
+    cdef uint64_t quoted, equals, closers, value_starts, openers, bare, irregular
+    cdef uint64_t was_quoted = 0, after_equals = 0, after_blank = 0, in_bare = 0  # carried from the 64 bytes before
     while end - p >= 64:
         classify_tag(p, &masks, wide)
         quoted = prefix_parity(masks.quotes, wide) ^ was_quoted  # set from each opening quote up to its partner
         equals = masks.equals & ~quoted
         closers = masks.closers & ~quoted
         openers = masks.quotes & quoted
-        values = equals << 1 | after_equals
+        value_starts = equals << 1 | after_equals
         # Adding a bit at its start carries through an unquoted value, and so marks it and the blank that ends it.
-        bare = (values & ~openers) | in_bare
+        bare = (value_starts & ~openers) | in_bare
         bare |= (~masks.blanks + bare) ^ ~masks.blanks
-        odd = ((openers & (~values | bare))
-               | (values & (masks.blanks | masks.rare))
-               | (equals & ((masks.blanks | masks.quotes | masks.rare) << 1 | after_blank)))
-        if unlikely(odd & (closers ^ (closers - 1)) != 0):
+        irregular = ((openers & (~value_starts | bare))
+                     | (value_starts & (masks.blanks | masks.rare))
+                     | (equals & ((masks.blanks | masks.quotes | masks.rare) << 1 | after_blank)))
+        if unlikely(irregular & (closers ^ (closers - 1)) != 0):  # only the bytes up to the first `>` matter
             return NULL
         if closers:
             return p + lowest_bit(closers)

@@ -1,16 +1,20 @@
-# From source bytes to characters: references, line ends, NUL and broken UTF-8.
+# Decodes the bytes of HTML source into characters, and has the basic helpers for UTF-8.
+#
+# Decoding replaces character references such as `&amp;`, turns CR and CRLF into LF, and turns NUL and broken UTF-8 into
+# the replacement character U+FFFD. A parameter called `reading` holds the flags below. "Ink" measures how much a text
+# shows, from nothing at all to a visible character.
 
 cdef enum:  # how source bytes are read
     REFERENCES = 1 << 4  # `&amp;` is a character
     DROPS_NUL = 1 << 5  # otherwise a NUL is U+FFFD
-    IN_ATTRIBUTE = 1 << 6
+    IN_ATTRIBUTE = 1 << 6  # a reference with no semicolon does not count before `=`, a letter or a digit
 
 
-cdef enum Ink:  # the most that a text holds, as a measure
+cdef enum Ink:  # a text has the greatest ink of any of its characters
     NOTHING = 0
     ONLY_SPACES = 1
     NO_BREAK_SPACES = 2
-    SOLID = 3
+    SOLID = 3  # anything but whitespace
 
 
 cdef struct Character:
@@ -59,21 +63,23 @@ cdef inline int utf8_size(uint8_t lead) noexcept nogil:
 
 
 cdef inline uint32_t read_code_point(const uint8_t** cursor) noexcept nogil:
-    """Step over one character of valid UTF-8."""
+    """Return the code point at the cursor in valid UTF-8, and move the cursor past it."""
     cdef const uint8_t* p = cursor[0]
-    cdef int size = utf8_size(p[0]), at
+    cdef int size = utf8_size(p[0]), index
     cdef uint32_t code = p[0] if size == 1 else p[0] & (0x7F >> size)
-    for at in range(1, size):
-        code = code << 6 | (p[at] & 0x3F)
+    for index in range(1, size):
+        code = code << 6 | (p[index] & 0x3F)
     cursor[0] = p + size
     return code
 
 
 cdef inline uint32_t code_at(const uint8_t* p, const uint8_t* end) noexcept nogil:
+    """Return the code point at `p`, or 0 at the end."""
     return read_code_point(&p) if p < end else 0
 
 
 cdef inline const uint8_t* step_back(const uint8_t* p) noexcept nogil:
+    """Return the start of the UTF-8 character before `p`."""
     p -= 1
     while p[0] & 0xC0 == 0x80:
         p -= 1
@@ -81,12 +87,17 @@ cdef inline const uint8_t* step_back(const uint8_t* p) noexcept nogil:
 
 
 cdef inline uint32_t code_before(const uint8_t* start, const uint8_t* p) noexcept nogil:
+    """Return the code point before `p`, or 0 at the start."""
     return code_at(step_back(p), p) if p > start else 0
 
 
 cdef inline int sequence_size(const uint8_t* p, const uint8_t* end) noexcept nogil:
-    """The length of the non-ASCII character at `p`, or minus the bytes that one U+FFFD replaces."""
+    """Return the length of the non-ASCII character at `p`.
+
+    If it is broken, return minus the number of bytes that one U+FFFD replaces.
+    """
     cdef uint8_t lead = p[0]
+    # The bounds on the second byte rule out overlong forms, surrogates, and code points above U+10FFFF.
     cdef uint8_t low = 0xA0 if lead == 0xE0 else 0x90 if lead == 0xF0 else 0x80
     cdef uint8_t high = 0x9F if lead == 0xED else 0x8F if lead == 0xF4 else 0xBF
     if lead < 0xC2 or lead > 0xF4 or end - p < 2 or p[1] < low or p[1] > high:
@@ -101,6 +112,7 @@ cdef inline int sequence_size(const uint8_t* p, const uint8_t* end) noexcept nog
 
 
 cdef const uint8_t* read_numeric_reference(const uint8_t* p, const uint8_t* end, Character* out) noexcept nogil:
+    """Read what follows `&#` into `out`. Return the position after it, or NULL if it has no digits."""
     cdef bint hexadecimal = p < end and p[0] | 32 == c'x'
     cdef const uint8_t* digits = p + hexadecimal
     cdef uint32_t code = 0, digit
@@ -111,7 +123,7 @@ cdef const uint8_t* read_numeric_reference(const uint8_t* p, const uint8_t* end,
         p += 1
     if p == digits:
         return NULL
-    if code == 0 or code > 0x10FFFF or 0xD800 <= code <= 0xDFFF:
+    if code == 0 or code > 0x10FFFF or 0xD800 <= code <= 0xDFFF:  # NUL, beyond Unicode, or a surrogate
         code = 0xFFFD
     elif 128 <= code < 160:
         code = C1_REPLACEMENTS[code - 128]
@@ -120,7 +132,7 @@ cdef const uint8_t* read_numeric_reference(const uint8_t* p, const uint8_t* end,
 
 
 cdef const uint8_t* read_reference(const uint8_t* p, const uint8_t* end, int reading, Character* out) noexcept nogil:
-    """Read what follows an ampersand; NULL if that is no reference."""
+    """Read what follows an ampersand into `out`. Return the position after it, or NULL if it is no reference."""
     cdef const uint8_t* stop = p
     cdef int32_t number = -1
     if end - p >= 5 and (memcmp(p, b"amp;", 4) == 0 or memcmp(p, b"nbsp;", 5) == 0):
@@ -148,6 +160,7 @@ cdef const uint8_t* read_reference(const uint8_t* p, const uint8_t* end, int rea
 
 
 cdef const uint8_t* read_character(const uint8_t* p, const uint8_t* end, int reading, Character* out) noexcept nogil:
+    """Decode one character of source into `out`, and return the position after it."""
     cdef const uint8_t* after
     cdef int size
     if p[0] >= 0x80:
@@ -179,6 +192,7 @@ cdef inline Ink ink_of_character(const Character* character) noexcept nogil:
         return NOTHING
     if is_space(character.utf8[0]):
         return ONLY_SPACES
+    # C2 A0 is the no-break space in UTF-8.
     return NO_BREAK_SPACES if character.utf8[0] == 0xC2 and character.utf8[1] == 0xA0 else SOLID
 
 
@@ -192,6 +206,7 @@ cdef Ink ink_of(const uint8_t* p, const uint8_t* end, int reading) noexcept nogi
 
 
 cdef const uint8_t* skip_space_characters(const uint8_t* p, const uint8_t* end) noexcept nogil:
+    """Return the position after any whitespace, including whitespace that is written as a reference like `&#32;`."""
     cdef Character character
     cdef const uint8_t* after
     while p < end:
@@ -202,14 +217,14 @@ cdef const uint8_t* skip_space_characters(const uint8_t* p, const uint8_t* end) 
     return p
 
 
-cdef inline uint32_t copy_chunk(uint8_t* to, Chunk chunk) noexcept nogil:
-    """Copy it, and mark the bytes that may not stand for themselves."""
-    store(to, chunk)
+cdef inline uint32_t copy_chunk(uint8_t* target, Chunk chunk) noexcept nogil:
+    """Copy 16 bytes, and return a mask of those that may need decoding: NUL, non-ASCII, `&` and CR."""
+    store(target, chunk)
     return mask_of(either(signed_below(chunk, 1), either(equal(chunk, c'&'), equal(chunk, c'\r'))))
 
 
 cdef int append_decoded(Bytes* out, Slice source, const uint8_t* limit, int reading) except -1 nogil:
-    """Append the characters of `source`, whitespace as it stands. Memory is readable up to `limit`."""
+    """Append the decoded characters of `source`, and keep its whitespace. Memory must be readable up to `limit`."""
     cdef const uint8_t* p = source.start
     cdef Py_ssize_t plain, size, index
     cdef Character character

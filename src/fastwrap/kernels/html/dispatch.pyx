@@ -1,4 +1,8 @@
-# Tree construction: hands each token to the rules of the current insertion mode.
+# Hands each token from the tokenizer to the tree-building rules of the current insertion mode.
+#
+# The insertion mode is the HTML standard's name for where the parser is, such as "in body" or "in row". A `take_`
+# function deals with the commonest cases inline, and leaves the rest to a `dispatch_` function. A rule returns AGAIN to
+# have its token processed once more in the new mode. `s` is the `Scanner` (stack.pyx).
 
 cdef int dispatch_start(Scanner* s, Token token) except -1 nogil:
     cdef int outcome = start_in_foreign(s, token) if s.current.traits & FOREIGN else AGAIN
@@ -60,6 +64,8 @@ cdef int dispatch_end(Scanner* s, int32_t tag) except -1 nogil:
 
 
 cdef inline int take_end_tag(Scanner* s, int32_t tag) except -1 nogil:
+    # The usual end tag only pops the current element. If that is a formatting element such as `b`, it must also be the
+    # last in the list of active formatting elements, and is dropped from there.
     cdef bint is_listed = s.formatting[s.formatting_count - 1].node == s.current.node
     cdef uint32_t obstacles = OWN_END_RULE | (0 if is_listed else FORMATTING)
     if likely((s.current.tag == tag) & (s.mode & BODY_MODES != 0) & (s.current.traits & obstacles == 0)):
@@ -97,7 +103,10 @@ cdef inline int take_text(Scanner* s, const uint8_t* start, const uint8_t* end, 
 
 
 cdef inline int take_spaces(Scanner* s, const uint8_t* start, const uint8_t* end) except -1 nogil:
-    """The run may be empty. The usual case does not branch on that, since it cannot be guessed."""
+    """Process a run of whitespace, which may be empty.
+
+    The usual case does not branch on emptiness, since the processor could not predict that branch.
+    """
     cdef const uint8_t* source = s.tree.source.start
     cdef int32_t kind = s.current.traits & (VERBATIM | HIDDEN)
     if likely((s.mode & (BODY_MODES | TABLE_MODES) != 0) & is_open(s, &s.formatting[s.formatting_count - 1])):

@@ -1,6 +1,6 @@
-# Whether a doctype asks for quirks mode, in which a table does not close a paragraph.
+# Decides whether a doctype asks for quirks mode. To the parser, that mode only means that a table does not close a `p`.
 
-# Lower-case prefixes of public identifiers, as the HTML standard lists them.
+# Lower-case prefixes of public identifiers, as the HTML standard lists them. A NUL ends each.
 cdef const char* QUIRKY_PREFIXES = (
     b"+//silmaril//dtd html pro v0r11 19970101//\0-//as//dtd html 3.0 aswedit + extensions//\0"
     b"-//advasoft ltd//dtd html 3.0 aswedit + extensions//\0-//ietf//dtd html 2.0 level 1//\0"
@@ -29,7 +29,7 @@ cdef const char* QUIRKY_PREFIXES = (
 
 
 cdef const uint8_t* read_identifier(const uint8_t* p, const uint8_t* end, Slice* identifier) noexcept nogil:
-    """Read a quoted identifier and the whitespace around it; NULL if it is malformed."""
+    """Read a quoted identifier. Return the position after it and any whitespace, or NULL if it is malformed."""
     p = skip_spaces(p, end)
     if p == end or p[0] != c'"' and p[0] != c"'":
         return NULL
@@ -38,6 +38,7 @@ cdef const uint8_t* read_identifier(const uint8_t* p, const uint8_t* end, Slice*
 
 
 cdef bint is_quirky_public(Slice name, bint has_system) noexcept nogil:
+    """Return whether a public identifier means quirks mode. `has_system` says that a system identifier follows."""
     cdef const char* prefix = QUIRKY_PREFIXES
     while prefix[0]:
         if has_prefix(name.start, name.end, prefix):
@@ -50,7 +51,7 @@ cdef bint is_quirky_public(Slice name, bint has_system) noexcept nogil:
 
 
 cdef bint asks_for_quirks(const uint8_t* p, const uint8_t* end) noexcept nogil:
-    """Judge what stands between `<!DOCTYPE` and `>`."""
+    """Return whether the text between `<!DOCTYPE` and `>` asks for quirks mode."""
     cdef Slice public_name = slice_of(end, end), system_name = public_name
     p = skip_spaces(p, end)
     if not has_prefix(p, end, "html") or p + 4 != end and not is_space(p[4]):

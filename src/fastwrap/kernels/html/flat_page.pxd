@@ -1,4 +1,8 @@
-# The flat page. Only html/ writes it; every later part reads it. docs/internals.md has a worked dump.
+# Declares the flat page: a parsed page as arrays of integers. Only html/ writes it, and every later part reads it.
+#
+# A node is an index into the arrays of `Nodes`. It is an element, or a leaf (a text node). Text and attributes are not
+# copied: they stay in the source, and the arrays hold their offsets. "Ink" is any character but whitespace.
+# docs/internals.md shows the arrays of a small page.
 
 cpdef enum Syntax:
     HTML_SYNTAX, XHTML_SYNTAX, XML_SYNTAX, JSON_SYNTAX
@@ -9,7 +13,7 @@ cdef struct Piece:  # a stretch of the source that holds text
     int32_t owner  # its leaf; for hidden text and for whitespace outside a leaf, its element
     int32_t start  # in the source
     int32_t end
-    int32_t kind  # flags: whether it has ink, is hidden or verbatim, and how its bytes are read
+    int32_t kind  # flags: HAS_INK and others in tree.pyx, VERBATIM and HIDDEN, and how to decode it (characters.pyx)
 
 
 cdef struct Nodes:  # in preorder, so the subtree of n is n to last[n]
@@ -31,4 +35,4 @@ cdef struct Tree:
     Names names  # of the tags from KNOWN_TAGS on
     Syntax syntax
     bint repaired  # selectolax built it, and `source` was written to match
-    bint quirks
+    bint quirks  # the page is in the HTML standard's quirks mode

@@ -1,4 +1,7 @@
-# Tree construction: SVG and MathML.
+# Builds the tree inside `svg` and `math` elements, which the HTML standard calls foreign content.
+#
+# A rule returns DONE, or AGAIN to hand its token to the HTML rules. On the stack of open elements, a foreign element
+# has the tag `~tag`, so that it equals no HTML tag. Traits are the flags of tags.pyx. `s` is the `Scanner` (stack.pyx).
 
 cdef int insert_foreign(Scanner* s, Token token, uint32_t namespace) except -1 nogil:
     cdef int32_t tag = token.tag
@@ -20,16 +23,18 @@ cdef int insert_foreign(Scanner* s, Token token, uint32_t namespace) except -1 n
 
 
 cdef inline bint holds_foreign_content(const Open* element) noexcept nogil:
+    """Return whether an element is foreign, and is not one like `foreignObject` whose content is HTML."""
     return element.traits & FOREIGN and not element.traits & (HTML_POINT | TEXT_POINT)
 
 
 cdef inline void break_out(Scanner* s) noexcept nogil:
+    """Close foreign elements until the current element can hold HTML."""
     while holds_foreign_content(s.current):
         pop(s)
 
 
 cdef int start_in_foreign(Scanner* s, Token token) except -1 nogil:
-    """Take the token, or return AGAIN if it is one for the HTML rules."""
+    """Insert a foreign element and return DONE, or return AGAIN if the tag is for the HTML rules."""
     cdef uint32_t traits = s.current.traits
     if (traits & HTML_POINT
             or traits & TEXT_POINT and token.tag != T_MGLYPH and token.tag != T_MALIGNMARK

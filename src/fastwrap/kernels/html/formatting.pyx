@@ -1,4 +1,9 @@
-# The list of active formatting elements, and the adoption agency algorithm.
+# Implements the HTML standard's list of active formatting elements, and its adoption agency algorithm.
+#
+# Both repair misnested tags such as `b`, `i` and `a`. The list remembers those elements so that they can be reopened:
+# in `<p><b>x<p>y`, the y is bold too. A marker in the list keeps them out of a table cell or the like. The adoption
+# agency handles an end tag that comes inside a block: `<b>x<p>y</b>z` becomes `<b>x</b><p><b>y</b>z</p>`. `s` is the
+# `Scanner`, which stack.pyx declares with `Formatting` and `Open`.
 
 cdef enum:
     SPARE_NODES = 100_000  # how many more nodes than bytes a page may make
@@ -16,20 +21,21 @@ cdef inline int append_formatting(Scanner* s, Token token, int32_t node, Py_ssiz
 
 
 cdef inline int push_marker(Scanner* s) except -1 nogil:
-    """A marker points at the root, so it always counts as open."""
+    """Append a marker to the list. A marker points at the root, so it always counts as open."""
     return append_formatting(s, implied(T_LEAF), 0, 0)
 
 
 cdef inline void clear_to_marker(Scanner* s) noexcept nogil:
+    """Remove the last marker and all entries after it. The marker that the list starts with stays."""
     while s.formatting_count > 1:
         s.formatting_count -= 1
         if s.formatting[s.formatting_count].token.tag == T_LEAF:
             break
 
 
-cdef inline void remove_formatting(Scanner* s, Py_ssize_t at) noexcept nogil:
+cdef inline void remove_formatting(Scanner* s, Py_ssize_t index) noexcept nogil:
     s.formatting_count -= 1
-    memmove(&s.formatting[at], &s.formatting[at + 1], (s.formatting_count - at) * sizeof(Formatting))
+    memmove(&s.formatting[index], &s.formatting[index + 1], (s.formatting_count - index) * sizeof(Formatting))
 
 
 cdef inline bint is_open(Scanner* s, const Formatting* entry) noexcept nogil:
@@ -37,23 +43,25 @@ cdef inline bint is_open(Scanner* s, const Formatting* entry) noexcept nogil:
 
 
 cdef inline Py_ssize_t last_formatting(Scanner* s, int32_t tag) except -1 nogil:
-    """The last entry for `tag` since the last marker, or 0."""
-    cdef Py_ssize_t at = s.formatting_count - 1
-    while s.formatting[at].token.tag != tag and s.formatting[at].token.tag != T_LEAF:
-        at -= 1
-    spend(s.budget, s.formatting_count - at)
-    return at if s.formatting[at].token.tag == tag else 0
+    """Return the index of the last entry for `tag` after the last marker, or 0."""
+    cdef Py_ssize_t index = s.formatting_count - 1
+    while s.formatting[index].token.tag != tag and s.formatting[index].token.tag != T_LEAF:
+        index -= 1
+    spend(s.budget, s.formatting_count - index)
+    return index if s.formatting[index].token.tag == tag else 0
 
 
 cdef Py_ssize_t entry_for(Scanner* s, int32_t node) except -1 nogil:
-    cdef Py_ssize_t at = s.formatting_count - 1
-    while at and s.formatting[at].node != node:
-        at -= 1
-    spend(s.budget, s.formatting_count - at)
-    return at
+    """Return the index of the node's entry in the list, or 0."""
+    cdef Py_ssize_t index = s.formatting_count - 1
+    while index and s.formatting[index].node != node:
+        index -= 1
+    spend(s.budget, s.formatting_count - index)
+    return index
 
 
 cdef inline int count_clone(Scanner* s, const Formatting* entry) except -1 nogil:
+    """Charge for one more copy of a formatting element, and refuse a page that makes too many nodes."""
     s.cost.cloned_bytes += entry.attributes_size
     if s.nodes.count > s.tree.source.end - s.tree.source.start + SPARE_NODES:
         refuse("the page reopens so many unclosed formatting tags that it would have more nodes than bytes")
@@ -61,6 +69,7 @@ cdef inline int count_clone(Scanner* s, const Formatting* entry) except -1 nogil
 
 
 cdef int reopen_formatting(Scanner* s) except -1 nogil:
+    """Open a copy of each element at the end of the list that is no longer open."""
     cdef Py_ssize_t first = s.formatting_count - 1, index
     while not is_open(s, &s.formatting[first - 1]):
         first -= 1
@@ -72,18 +81,19 @@ cdef int reopen_formatting(Scanner* s) except -1 nogil:
 
 
 cdef inline int reconstruct(Scanner* s) except -1 nogil:
+    """Reopen any formatting elements that were closed early: "reconstruct the active formatting elements"."""
     if unlikely(not is_open(s, &s.formatting[s.formatting_count - 1])):
         reopen_formatting(s)
     return 0
 
 
 cdef int attributes_within(Scanner* s, const Formatting* some, const Formatting* others) except -1 nogil:
-    """Whether `others` has every attribute of `some`, with the same value."""
-    cdef AttributeCursor each = attributes_at(s.tree, some.token.attributes), search
+    """Return whether `others` has every attribute of `some`, with the same value."""
+    cdef AttributeCursor cursor = attributes_at(s.tree, some.token.attributes), search
     cdef Attribute attribute
     cdef Slice ours, theirs
     cdef Py_ssize_t size
-    while next_attribute(&each, &attribute):
+    while next_attribute(&cursor, &attribute):
         spend(s.budget, 8 + (some.attributes_size + others.attributes_size) // 2)
         search = attributes_at(s.tree, others.token.attributes)
         if not find_attribute(&search, attribute.name, &theirs):
@@ -108,18 +118,18 @@ cdef int same_attributes(Scanner* s, const Formatting* a, const Formatting* b) e
     return attributes_within(s, a, b) and attributes_within(s, b, a)
 
 
-cdef int forget_fourth_twin(Scanner* s) except -1 nogil:
-    """The standard's Noah's Ark clause: the list holds at most three equal elements."""
+cdef int drop_fourth_duplicate(Scanner* s) except -1 nogil:
+    """Apply the standard's Noah's Ark clause: of four equal elements after the last marker, remove the earliest."""
     cdef const Formatting* newest = &s.formatting[s.formatting_count - 1]
-    cdef Py_ssize_t at = s.formatting_count - 2, twins = 0
-    while s.formatting[at].token.tag != T_LEAF:
+    cdef Py_ssize_t index = s.formatting_count - 2, duplicates = 0
+    while s.formatting[index].token.tag != T_LEAF:
         spend(s.budget, 1)
-        if s.formatting[at].token.tag == newest.token.tag and same_attributes(s, &s.formatting[at], newest):
-            twins += 1
-            if twins == 3:
-                remove_formatting(s, at)
+        if s.formatting[index].token.tag == newest.token.tag and same_attributes(s, &s.formatting[index], newest):
+            duplicates += 1
+            if duplicates == 3:
+                remove_formatting(s, index)
                 break
-        at -= 1
+        index -= 1
     return 0
 
 
@@ -128,12 +138,15 @@ cdef inline int insert_formatting(Scanner* s, Token token) except -1 nogil:
     append_formatting(s, token, node, s.current - s.stack)
     s.formatting[s.formatting_count - 1].attributes_size = s.at - 1 - s.tree.source.start - token.attributes
     if unlikely(s.formatting_count > 4):
-        forget_fourth_twin(s)
+        drop_fourth_duplicate(s)
     return 0
 
 
 cdef int adopt(Scanner* s, Py_ssize_t entry, Open* block) except -1 nogil:
-    """One round of the adoption agency: move `block` out of the formatting element, and a copy of that into it."""
+    """Do one round of the adoption agency: move `block` out of a formatting element, and put a copy of that into it.
+
+    `entry` is the formatting element's index in the list, and `block` is the standard's "furthest block".
+    """
     cdef Formatting subject = s.formatting[entry]
     cdef Open* element = s.stack + subject.level
     cdef Open* between = block - 1
@@ -141,6 +154,7 @@ cdef int adopt(Scanner* s, Py_ssize_t entry, Open* block) except -1 nogil:
     cdef int32_t old_block = block.node, parent
     cdef int rounds = 0
     cdef uint32_t inherited
+    # Of the elements between the two, only formatting elements among the three nearest to the block stay open.
     while between != element:
         rounds += 1
         index = entry_for(s, between.node)
@@ -154,6 +168,7 @@ cdef int adopt(Scanner* s, Py_ssize_t entry, Open* block) except -1 nogil:
         elif between == block - 1:
             bookmark = index + 1
         between -= 1
+    # Copies of those elements go after the formatting element, and the block goes into them.
     parent = insertion_parent(s, element - 1)
     between = element + 1
     while between != block:
@@ -173,6 +188,7 @@ cdef int adopt(Scanner* s, Py_ssize_t entry, Open* block) except -1 nogil:
     s.moved = True
 
     spend(s.budget, s.formatting_count)
+    # In the stack and in the list, the copy takes the place of the formatting element, now inside the block.
     inherited = block.traits & INHERITED[subject.token.tag]
     memmove(element, element + 1, (block - element) * sizeof(Open))
     block.node, block.tag, block.traits = old_block, subject.token.tag, TRAITS[subject.token.tag] | inherited
@@ -188,6 +204,7 @@ cdef int adopt(Scanner* s, Py_ssize_t entry, Open* block) except -1 nogil:
 
 
 cdef int adoption_agency(Scanner* s, int32_t tag) except -1 nogil:
+    """Process the end tag of a formatting element."""
     cdef Py_ssize_t entry
     cdef Open* element
     cdef Open* above
@@ -196,7 +213,7 @@ cdef int adoption_agency(Scanner* s, int32_t tag) except -1 nogil:
     if s.current.tag == tag and not entry_for(s, s.current.node):
         pop(s)
         return 0
-    for _round in range(8):
+    for _round in range(8):  # the standard's limit
         entry = last_formatting(s, tag)
         if not entry:
             close_in_scope(s, tag, SPECIAL)
@@ -222,7 +239,10 @@ cdef int adoption_agency(Scanner* s, int32_t tag) except -1 nogil:
 
 
 cdef int close_open_link(Scanner* s, Py_ssize_t entry) except -1 nogil:
-    """A link ends where another begins, even if it is out of scope."""
+    """Close the `a` element at index `entry` of the list, because another begins.
+
+    It ends even if it is out of scope.
+    """
     cdef int32_t node = s.formatting[entry].node
     adoption_agency(s, T_A)
     entry = entry_for(s, node)

@@ -1,4 +1,7 @@
-# The grid of a table: which columns and rows each cell covers.
+# Works out which columns and rows each cell of a table covers, given `colspan` and `rowspan`.
+#
+# A caller goes through a table in order: `begin_section` for each `thead`, `tbody` or `tfoot`, `place_cell` for each
+# cell, and `end_row` after each row. The `Grid` holds only what covers the present row.
 
 cdef enum:  # HTML's own limits
     MOST_COLSPAN = 1000
@@ -6,14 +9,14 @@ cdef enum:  # HTML's own limits
 
 
 cdef struct Grid:
-    Ints* occupants  # for each column, a cell and the last row that it covers
-    int32_t row  # in its section, since a rowspan ends there
-    int32_t column  # the first of the cell that was placed last
-    int32_t width
+    Ints* occupants  # two integers for each column: a cell's node, and the last row that the cell covers
+    int32_t row  # the present row, counted within its section, since a rowspan ends with the section
+    int32_t column  # the first column of the cell that was placed last
+    int32_t width  # how many columns that cell covers
 
 
 cdef int32_t count_written(const Tree* tree, int32_t node, const char* name, int32_t most) noexcept nogil:
-    """The number in an attribute such as `colspan`; 1 if there is none."""
+    """Return the number in an attribute such as `colspan`, capped at `most`, or 1 if there is no number."""
     cdef Slice value
     cdef Character character
     cdef int32_t number = -1
@@ -46,7 +49,7 @@ cdef inline void end_row(Grid* grid) noexcept nogil:
 
 
 cdef inline int32_t occupant(const Grid* grid, int32_t column) noexcept nogil:
-    """The cell that covers a column of the present row, or -1."""
+    """Return the cell that covers a column of the present row, or -1."""
     if 2 * column < grid.occupants.size and grid.occupants.data[2 * column + 1] >= grid.row:
         return grid.occupants.data[2 * column]
     return -1
@@ -55,7 +58,7 @@ cdef inline int32_t occupant(const Grid* grid, int32_t column) noexcept nogil:
 cdef int place_cell(Grid* grid, const Tree* tree, int32_t cell) except -1 nogil:
     """Give the row's next cell its columns, and return the last row that it covers."""
     cdef int32_t height = count_written(tree, cell, "rowspan", MOST_ROWSPAN), column
-    cdef int32_t last_row = grid.row + height - 1 if height else INT32_MAX
+    cdef int32_t last_row = grid.row + height - 1 if height else INT32_MAX  # rowspan=0 covers the rest of the section
     grid.column += grid.width
     while occupant(grid, grid.column) >= 0:
         grid.column += 1

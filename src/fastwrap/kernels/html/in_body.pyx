@@ -1,4 +1,8 @@
-# Tree construction: the "in body" insertion mode.
+# Builds the tree for ordinary content, by the HTML standard's insertion mode "in body".
+#
+# `start_in_body`, `end_in_body` and `text_in_body` take one token each. They choose the rule by the tag's traits, the
+# flags of tags.pyx. `reconstruct` reopens formatting elements such as `b` that were closed early (formatting.pyx). `s`
+# is the `Scanner` (stack.pyx).
 
 cdef inline int text_in_body(Scanner* s, const uint8_t* start, const uint8_t* end, Ink ink) except -1 nogil:
     if unlikely(ink == NOTHING):
@@ -8,9 +12,10 @@ cdef inline int text_in_body(Scanner* s, const uint8_t* start, const uint8_t* en
     return insert_text(s, start, end, REFERENCES | DROPS_NUL, ink)
 
 
-cdef int close_list_item(Scanner* s, int32_t tag, int32_t kin) except -1 nogil:
+cdef int close_list_item(Scanner* s, int32_t tag, int32_t other_tag) except -1 nogil:
+    """Close an open `tag` or `other_tag` element before a new item, unless a nested list or the like intervenes."""
     cdef Open* element = s.current
-    while element.tag != tag and element.tag != kin:
+    while element.tag != tag and element.tag != other_tag:
         if element.traits & SPECIAL and element.tag not in (T_ADDRESS, T_DIV, T_P):
             return spend(s.budget, s.current - element)
         element -= 1
@@ -19,6 +24,7 @@ cdef int close_list_item(Scanner* s, int32_t tag, int32_t kin) except -1 nogil:
 
 
 cdef int add_late_attributes(Scanner* s, int32_t node, Token token) except -1 nogil:
+    """Note the attributes of a start tag for the `html` or `body` that exists already. scanner.pyx merges them."""
     if not s.template_modes.size:
         if s.nodes.attributes[node]:
             append_int(&s.late_attributes, node)
@@ -47,7 +53,7 @@ cdef int start_input(Scanner* s, Token token) except -1 nogil:
 
 
 cdef int start_visible(Scanner* s, Token token) except -1 nogil:
-    """Start tags that rule out a frameset."""
+    """Process a start tag with the trait VISIBLE, after which a `frameset` can no longer replace the body."""
     cdef int32_t tag = token.tag
     s.frameset_ok = False
     if tag == T_LI or tag == T_DD or tag == T_DT:
@@ -94,6 +100,7 @@ cdef int start_visible(Scanner* s, Token token) except -1 nogil:
 
 
 cdef int start_with_own_rule(Scanner* s, Token token) except -1 nogil:
+    """Process a start tag that needs more than an insertion, and is no formatting element."""
     cdef int32_t tag = token.tag
     cdef uint32_t traits = TRAITS[tag]
     if traits & VISIBLE:

@@ -1,4 +1,9 @@
-# Tree construction: the table modes. A rule returns AGAIN to have its token processed in the new mode.
+# Builds the tree inside tables, by the HTML standard's insertion modes from "in table" to "in cell".
+#
+# `start_in_row` is the rule for a start tag in the mode "in row", and so on. A rule returns DONE, or AGAIN to have its
+# token processed in the new mode. The `close_` functions return whether they closed something, which serves as AGAIN.
+# Content that belongs in no cell is fostered: moved to before the table. A section is a `thead`, `tbody` or `tfoot`.
+# `s` is the `Scanner` (stack.pyx).
 
 cdef enum:
     DONE = 0
@@ -10,6 +15,7 @@ cdef inline bint is_section(int32_t tag) noexcept nogil:
 
 
 cdef int reset_mode(Scanner* s) except -1 nogil:
+    """Set the mode from the open elements: "reset the insertion mode appropriately"."""
     cdef Open* element = s.current
     while not element.traits & (TABLE_PART | TABLE_SCOPE) and element.tag != T_BODY and element.tag != T_HEAD:
         element -= 1
@@ -142,7 +148,7 @@ cdef inline int end_in_row(Scanner* s, int32_t tag) except -1 nogil:
 
 
 cdef inline int close_cell(Scanner* s) except -1 nogil:
-    """Close the open cell or caption, if there is one."""
+    """Close the open cell or caption, and return whether there was one."""
     cdef Open* element = find_open(s, T_TD, TABLE_PART | TABLE_SCOPE)
     if element.tag not in (T_TD, T_TH, T_CAPTION):
         return False

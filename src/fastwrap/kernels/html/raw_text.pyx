@@ -1,13 +1,16 @@
-# Elements whose content is not markup: script, style, title, textarea and their kin.
+# Reads the elements whose content is text and not markup, such as `script`, `style`, `title` and `textarea`.
+#
+# Their content runs up to their own end tag. `s` is the `Scanner`, the parser's state in stack.pyx.
 
 cdef inline bint names_tag(const uint8_t* p, const uint8_t* end, Slice name) noexcept nogil:
-    """Whether a tag's name at `p` is `name`, and ends there."""
+    """Return whether the tag name at `p` is `name`, and ends there."""
     cdef const uint8_t* after = p + (name.end - name.start)
     return (after < end and same_name(slice_of(p, after), name)
             and (after[0] == c'>' or after[0] == c'/' or is_space(after[0])))
 
 
 cdef const uint8_t* find_end_tag(const uint8_t* p, const uint8_t* end, Slice name) noexcept nogil:
+    """Return the `<` of the first end tag with that name, or `end`."""
     while True:
         p = find_byte(p, end, c'<')
         if end - p < 2:
@@ -18,7 +21,10 @@ cdef const uint8_t* find_end_tag(const uint8_t* p, const uint8_t* end, Slice nam
 
 
 cdef inline const uint8_t* find_script_markup(const uint8_t* p, const uint8_t* end) noexcept nogil:
-    """The next `<` that may start `<!--`, `<script` or `</script`. Scripts are full of others."""
+    """Return the next `<` that may start `<!--`, `<script` or `</script`, or a place too near the end for any.
+
+    Scripts are full of other `<`, and a look at the `!` or the `c` rules most of those out.
+    """
     while True:
         p = find_byte(p, end, c'<')
         if end - p < 9 or (p[1] == c'!') | (p[2] | 32 == c'c') | (p[3] | 32 == c'c'):
@@ -27,7 +33,10 @@ cdef inline const uint8_t* find_script_markup(const uint8_t* p, const uint8_t* e
 
 
 cdef const uint8_t* find_script_end(const uint8_t* p, const uint8_t* end) noexcept nogil:
-    """Between `<!--` and `-->`, a `<script>` hides the next `</script>`."""
+    """Return the `<` of a script's end tag, or `end`.
+
+    Between `<!--` and `-->`, a `<script>` hides the next `</script>`.
+    """
     cdef Slice name = name_at(&known_names, T_SCRIPT)
     cdef const uint8_t* escape_start = NULL  # where the search for `-->` goes on, inside an escape
     cdef bint hiding = False, closes
@@ -51,6 +60,7 @@ cdef const uint8_t* find_script_end(const uint8_t* p, const uint8_t* end) noexce
 
 
 cdef const uint8_t* skip_line_feed(const uint8_t* p, const uint8_t* end) noexcept nogil:
+    """Return the position after one line break at `p`, or `p`. HTML drops one at the start of a `pre` or `textarea`."""
     cdef Character character
     cdef const uint8_t* after
     if p == end:
@@ -74,6 +84,7 @@ cdef int insert_raw(Scanner* s, Token token) except -1 nogil:
 
 
 cdef int insert_plaintext(Scanner* s, Token token) except -1 nogil:
+    """Insert a `plaintext` element, whose text is all the rest of the page."""
     insert(s, token)
     if s.at != s.tree.source.end:
         reconstruct(s)

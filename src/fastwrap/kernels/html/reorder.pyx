@@ -1,22 +1,24 @@
-# Puts a page back in preorder after the standard has moved nodes that were already built.
+# Puts a page's nodes (flat_page.pxd) back in preorder after the HTML rules have moved nodes that were already built.
 #
-# The tree builder notes a move by rewriting one parent. Siblings stay in the order of their creation, except that
-# what is fostered out of a table comes directly before it.
+# The tree builder notes a move by rewriting one parent. This file links each node's children into a list, and copies
+# the tree by following the lists. Siblings stay in the order of their creation, except for fostered content: what
+# stands in a table but outside its cells, which the standard moves to directly before the table.
 
 cdef inline int32_t before_table(int32_t table) noexcept nogil:
-    """The parent that stands for "fostered out of this table". It is its own inverse."""
+    """Return the negative parent that means "fostered out of this table". Given that parent, return the table."""
     return -2 - table
 
 
 cdef struct Links:
-    # Items are the nodes and then the pieces. A list ends with -1.
-    Ints first_child
-    Ints first_fostered
-    Ints next_item
-    Ints pending  # pairs of an item and its new parent
+    # Linked lists of items. An item is a node, or the count of nodes plus a piece of text. A list ends with -1.
+    Ints first_child  # by node
+    Ints first_fostered  # by table: the items that go before it
+    Ints next_item  # by item
+    Ints pending  # a stack of what is still to be copied: pairs of an item and its new parent
 
 
 cdef inline void link_item(Links* links, int32_t item, int32_t parent) noexcept nogil:
+    """Put an item at the front of its parent's list."""
     cdef int32_t* head = (&links.first_child.data[parent] if parent >= 0
                           else &links.first_fostered.data[before_table(parent)])
     links.next_item.data[item] = head[0]
@@ -24,6 +26,7 @@ cdef inline void link_item(Links* links, int32_t item, int32_t parent) noexcept 
 
 
 cdef int link_items(Links* links, const Nodes* nodes) except -1 nogil:
+    """Link all nodes and pieces into lists. Going backward leaves each list in the order of creation."""
     cdef Py_ssize_t node, piece = nodes.piece_count - 1
     fill_ints(&links.first_child, nodes.count, -1)
     fill_ints(&links.first_fostered, nodes.count, -1)
@@ -53,7 +56,10 @@ cdef bint holds_block(const Nodes* nodes, int32_t root) noexcept nogil:
 
 
 cdef int copy_in_preorder(const Nodes* old, Nodes* new, Links* links, const int32_t* left_out) except -1 nogil:
-    """Copy all nodes but the subtrees that are marked in `left_out`. Text that meets joins into one leaf."""
+    """Copy `old` into `new` in preorder, without the subtrees that are flagged in `left_out`, which may be NULL.
+
+    Texts that become neighbours join into one leaf.
+    """
     cdef int32_t item = 0, parent = -1
     cdef const Piece* piece
     link_items(links, old)

@@ -1,7 +1,8 @@
-# The pages that the scanner declines: selectolax parses them, and its tree is walked into the same arrays.
+# Parses with selectolax the rare pages that our own parser, the scanner, declines, and copies the tree into our arrays.
 #
-# selectolax cannot be interrupted, and some small pages cost it minutes or gigabytes. The scanner has followed the same
-# algorithm to the end of the page, so it knows beforehand.
+# The arrays (flat_page.pxd) point into a source, so the attributes and texts are written out as a new source.
+# selectolax cannot be interrupted, and some small pages cost it minutes or gigabytes. So the scanner first follows the
+# same algorithm to the end of the page, and the page is refused if that shows the cost to be too high.
 
 cdef enum:
     MOST_REPAIR_BYTES = 16 << 20
@@ -13,6 +14,7 @@ cdef enum:
 
 
 cdef int64_t copying_cost(const Nodes* nodes) noexcept nogil:
+    """Return how many bytes a parser copies if it copies a whole text each time that a piece is added to it."""
     cdef int64_t cost = 0, run = 0
     cdef Py_ssize_t index
     for index in range(nodes.piece_count):
@@ -24,6 +26,7 @@ cdef int64_t copying_cost(const Nodes* nodes) noexcept nogil:
 
 
 cdef int check_repair_cost(Scanner* s, Tree* tree, Budget* budget) except -1 nogil:
+    """Scan the page again to measure it, and raise PageError if it would cost selectolax too much."""
     scan(s, tree, tree.source, HTML_SYNTAX, budget, True)
     if (tree.source.end - tree.source.start > MOST_REPAIR_BYTES
             or max(tree.nodes.count, s.cost.tags) > MOST_REPAIR_NODES
@@ -55,6 +58,7 @@ cdef int add_repaired_text(Tree* tree, Bytes* source, str text, int32_t parent, 
 
 
 cdef first_repaired_child(element):
+    """Return the first child of a selectolax element. For a shadow root, look in the template's contents."""
     if element.tag == "template" and (element.attributes.get("shadowrootmode") or "").lower() in ("open", "closed"):
         for fragment in element.template_fragments()[:1]:
             return fragment.first_child
@@ -62,7 +66,7 @@ cdef first_repaired_child(element):
 
 
 cdef bytes repair(Scanner* s, Tree* tree, Budget* budget):
-    """Rebuild a scanned tree. The result is its new source, which the caller keeps alive."""
+    """Rebuild a scanned tree with selectolax, and return its new source, which the caller must keep alive."""
     from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
     cdef int32_t node
@@ -85,7 +89,7 @@ cdef bytes repair(Scanner* s, Tree* tree, Budget* budget):
             node = add_repaired_element(tree, &s.scratch, item, parent)
             pending.append((first_repaired_child(item), node, text_traits(tree.nodes.tag[node], traits)))
         elif item.is_comment_node:
-            encoded, start = item.html[4:-3].encode(), s.scratch.size
+            encoded, start = item.html[4:-3].encode(), s.scratch.size  # without `<!--` and `-->`
             append_source(&s.scratch, slice_of_bytes(encoded))
             add_comment(&tree.nodes, parent, start, s.scratch.size, REFERENCES)
         elif item.is_text_node and parent:

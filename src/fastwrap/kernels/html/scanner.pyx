@@ -1,4 +1,8 @@
-# One scan of a page, from UTF-8 bytes to a finished tree.
+# Runs the scanner, our parser, over a page: from UTF-8 bytes to a finished tree (flat_page.pxd).
+#
+# `scan` reads a whole page. `scan_to` and `resume_scan` read HTML in stages, so that the caller can stop once it has
+# what it needs. A paused scan is "quiet" if later markup cannot rearrange the nodes so far. `s` is the `Scanner`
+# (stack.pyx).
 
 cdef int begin_scan(Scanner* s) except -1 nogil:
     s.mode, s.value_end, s.resume = INITIAL, NULL, NULL
@@ -12,6 +16,7 @@ cdef int begin_scan(Scanner* s) except -1 nogil:
 
 
 cdef int copy_attributes(Scanner* s, int32_t offset) except -1 nogil:
+    """Append the attributes at `offset` to the tree's `merged` buffer."""
     cdef AttributeCursor cursor = attributes_at(s.tree, offset)
     cdef Attribute attribute
     while next_attribute(&cursor, &attribute):
@@ -22,7 +27,7 @@ cdef int copy_attributes(Scanner* s, int32_t offset) except -1 nogil:
 
 
 cdef int merge_late_attributes(Scanner* s, int32_t node) except -1 nogil:
-    """Join the attributes of all the start tags of `html` or `body`. As ever, the first of a name wins."""
+    """Join the attributes of all the start tags of `html` or `body`. Of several with one name, the first wins."""
     cdef Py_ssize_t start = s.tree.merged.size, index
     copy_attributes(s, s.nodes.attributes[node])
     for index in range(0, s.late_attributes.size, 2):
@@ -37,10 +42,11 @@ cdef int build_html_tree(Scanner* s) except -1 nogil:
     push(s, add_node(&s.nodes, T_HTML, -1, 0), T_HTML, TRAITS[<int>T_HTML])
     push_marker(s)
     s.resume = s.tree.source.start
-    return go_on_with_html(s)
+    return continue_html(s)
 
 
-cdef int go_on_with_html(Scanner* s) except -1 nogil:
+cdef int continue_html(Scanner* s) except -1 nogil:
+    """Scan up to the pause. If that reaches the end of the page, finish the tree."""
     scan_all_tokens(s)
     s.tree.quirks = s.quirks
     if s.resume != NULL:
@@ -74,7 +80,7 @@ cdef int build_tree(Scanner* s, Syntax syntax) except -1 nogil:
 cdef int scan_to(
     Scanner* s, Tree* tree, Slice source, Syntax syntax, Budget* budget, bint auditing, Py_ssize_t pause
 ) except -1 nogil:
-    """Begin to fill the tree. HTML is left at the first tag from the offset `pause` on."""
+    """Begin to fill the tree. A scan of HTML pauses at the first tag from the offset `pause` on."""
     reset_tree(tree, source)
     s.tree, s.nodes, s.budget, s.auditing = tree, tree.nodes, budget, auditing
     s.pause = source.start + min(pause, source.end - source.start)
@@ -86,27 +92,28 @@ cdef int scan_to(
 
 
 cdef int scan(Scanner* s, Tree* tree, Slice source, Syntax syntax, Budget* budget, bint auditing) except -1 nogil:
-    """Fill the tree. It is of no use if the scanner has `declined`, but the limits have been enforced."""
+    """Fill the tree. If `s.declined` is set afterward, the tree is of no use, but the limits have been enforced."""
     return scan_to(s, tree, source, syntax, budget, auditing, INT32_MAX)
 
 
 cdef int resume_scan(Scanner* s, Py_ssize_t pause) except -1 nogil:
     s.pause = s.tree.source.start + min(pause, s.tree.source.end - s.tree.source.start)
     try:
-        go_on_with_html(s)
+        continue_html(s)
     finally:
         s.tree.nodes = s.nodes
     return 0
 
 
 cdef inline bint may_yet_be_quiet(const Scanner* s) noexcept nogil:
+    """Return whether the scan is free of the events that keep it from ever being quiet."""
     return not (s.declined or s.moved or s.unsettled or s.late_attributes.size)
 
 
 cdef bint is_quiet(Scanner* s) noexcept nogil:
-    """Whether a scan that has paused leaves a tree in which later markup can move no node, and can put none before one.
+    """Return whether, after a pause, later markup can neither move a node of the tree nor put a new node before one.
 
-    If so, the elements that are open get their last descendants so far.
+    If so, the open elements get their last descendants so far, which makes the tree usable.
     """
     cdef Py_ssize_t index
     if s.template_modes.size or s.frameset_ok and s.body:
@@ -119,13 +126,16 @@ cdef bint is_quiet(Scanner* s) noexcept nogil:
 
 
 cdef const uint8_t* last_start_tag(const uint8_t* start, const uint8_t* end, Slice name) noexcept nogil:
-    """The last thing that looks like one, or NULL. The name has at least two letters."""
+    """Return the `<` of the last thing that looks like a start tag called `name`, or NULL.
+
+    The name must have at least two letters.
+    """
     cdef const uint8_t* p = end
     cdef uint64_t hits
     cdef int index
     while p > start:
         p, hits = p - min(p - start, 64), 0
-        if end - p < 66:
+        if end - p < 66:  # too near the end for whole chunks, so try every byte
             hits = ~0ULL >> (64 - min(end - p, 64))
         else:
             for index in range(0, 64, 16):

@@ -1,6 +1,10 @@
-# The scanner's state, and the standard's stack of open elements.
+# Declares the state of the scanner, our HTML parser, and implements the HTML standard's stack of open elements.
+#
+# The terms are those of the standard's section "Tree construction". An element is open from its start tag until it is
+# closed, and the current element is the innermost open one. Traits are the flags of tags.pyx. To foster a node is to
+# move it before the table that it is misplaced in. In all of html/, `s` is the `Scanner`.
 
-cdef enum Mode:  # a bit each, so that one test tells a group
+cdef enum Mode:  # the standard's insertion modes; a bit each, so that one test tells a group
     IN_BODY = 1 << 0  # comments are not nodes, so the modes after the body are this one too
     IN_CELL = 1 << 1
     IN_CAPTION = 1 << 2
@@ -25,28 +29,28 @@ cdef enum:
     FRAMESET_MODES = IN_FRAMESET | AFTER_FRAMESET
 
 
-cdef struct Token:
+cdef struct Token:  # a start tag
     int32_t tag
     int32_t attributes  # as in Nodes
 
 
-cdef struct Open:
+cdef struct Open:  # an entry in the stack of open elements
     int32_t node
     int32_t tag  # inverted for SVG and MathML, so that it equals no HTML tag
     uint32_t traits  # its own and those it inherits
 
 
-cdef struct Formatting:
+cdef struct Formatting:  # an entry in the list of active formatting elements; see formatting.pyx
     Token token  # the tag is T_LEAF in a marker
-    int32_t attributes_size
+    int32_t attributes_size  # in bytes of source
     int32_t node
     int32_t level  # it is open if the stack holds `node` at this level
 
 
-cdef struct RepairCost:
+cdef struct RepairCost:  # measures from which repair.pyx judges what the page would cost selectolax
     int64_t tags
-    int64_t deepest
-    int64_t cloned_bytes
+    int64_t deepest  # an upper bound on the depth of the stack
+    int64_t cloned_bytes  # of the attributes of formatting elements that were copied
     int64_t fostered
 
 
@@ -54,36 +58,37 @@ cdef struct Scanner:
     Tree* tree
     Nodes nodes  # the tree's, held here while they grow
     Budget* budget
-    const uint8_t* at  # just after the token in hand
+    const uint8_t* at  # just after the token that is being processed
     const uint8_t* pause  # the scan stops at the first tag from here on
     const uint8_t* resume  # where it has stopped; NULL if it has reached the end
-    const uint8_t* value_end  # of the last attribute that was walked
+    const uint8_t* value_end  # the end of the last attribute that `walk_attributes` read
     Mode mode
     Open* stack
-    Open* current
-    Open* stack_end
+    Open* current  # the top of the stack
+    Open* stack_end  # a push that reaches this calls `grow_stack`
     Py_ssize_t stack_capacity
     Formatting* formatting  # the list of active formatting elements; it starts with a marker
     Py_ssize_t formatting_count
     Py_ssize_t formatting_capacity
-    Ints template_modes
-    Ints late_attributes  # pairs of a node and the attributes of one more start tag for it
+    Ints template_modes  # a Mode for each open `template`
+    Ints late_attributes  # from repeated `html` or `body` tags: pairs of the node and the attributes' offset
     int32_t head, body, form  # nodes, or 0
     bint quirks
-    bint frameset_ok
-    bint fostering
+    bint frameset_ok  # the standard's flag: a `frameset` may still replace the body
+    bint fostering  # what is inserted into a table now is fostered
     bint moved  # the nodes are no longer in preorder
-    bint unsettled  # an element left the stack before its descendants
-    bint declined
+    bint unsettled  # an element left the stack before its descendants, so `nodes.last` must be computed again
+    bint declined  # the scanner cannot build this page's tree; see repair.pyx and xml.pyx
     bint auditing  # a second pass, to learn what a repair would cost
     int64_t uncounted_bytes  # the longest tag whose attributes need not be walked
     RepairCost cost
     Bytes scratch
-    Nodes spare
+    Nodes spare  # this and `links` are working space for reorder.pyx
     Links links
 
 
 cdef inline Token implied(int32_t tag) noexcept nogil:
+    """Return a start tag that the source does not have, with no attributes."""
     cdef Token token
     token.tag = tag
     token.attributes = 0
@@ -119,11 +124,13 @@ cdef inline void pop(Scanner* s) noexcept nogil:
 
 
 cdef inline void pop_through(Scanner* s, Open* element) noexcept nogil:
+    """Pop elements until `element` has been popped."""
     while s.current >= element:
         pop(s)
 
 
 cdef int remove_open(Scanner* s, Open* element) except -1 nogil:
+    """Take an element out of the stack, and leave open the elements inside it."""
     cdef Py_ssize_t index
     if element == s.current:
         pop(s)
@@ -138,7 +145,7 @@ cdef int remove_open(Scanner* s, Open* element) except -1 nogil:
 
 
 cdef inline Open* find_open(Scanner* s, int32_t tag, uint32_t barrier) except NULL nogil:
-    """The nearest open element that is `tag` or has a `barrier` trait. The root is a barrier to every search."""
+    """Return the innermost open element that is `tag` or has a `barrier` trait. The root stops every search."""
     cdef Open* element = s.current
     while element.tag != tag and not element.traits & barrier:
         element -= 1
@@ -147,11 +154,12 @@ cdef inline Open* find_open(Scanner* s, int32_t tag, uint32_t barrier) except NU
 
 
 cdef inline int in_scope(Scanner* s, int32_t tag, uint32_t barrier) except -1 nogil:
+    """Return whether a `tag` element is open, with no element that has a `barrier` trait open inside it."""
     return find_open(s, tag, barrier).tag == tag
 
 
 cdef inline int close_in_scope(Scanner* s, int32_t tag, uint32_t barrier) except -1 nogil:
-    """Close the element if it is in scope, and say whether it was."""
+    """Close the `tag` element and all inside it if it is in scope. Return whether it was."""
     cdef Open* element = find_open(s, tag, barrier)
     if element.tag != tag:
         return False
@@ -166,11 +174,13 @@ cdef inline int close_paragraph(Scanner* s) except -1 nogil:
 
 
 cdef inline void close_implied(Scanner* s, int32_t spared) noexcept nogil:
+    """Close the current elements whose end tags may be left out, stopping at a `spared` one. T_LEAF spares none."""
     while s.current.traits & IMPLIED_END and s.current.tag != spared:
         pop(s)
 
 
 cdef int32_t foster_parent(Scanner* s) except -1 nogil:
+    """Return the parent for a node that is fostered out of the innermost table."""
     cdef Open* holder = find_open(s, T_TABLE, TABLE_SCOPE)
     s.moved = True
     s.cost.fostered += 1
@@ -178,14 +188,17 @@ cdef int32_t foster_parent(Scanner* s) except -1 nogil:
 
 
 cdef inline int32_t insertion_parent(Scanner* s, Open* target) except -1 nogil:
+    """Return the parent for a new node inside `target`. That is `target`, unless the node is fostered."""
     return foster_parent(s) if unlikely(s.fostering) and target.traits & FOSTERS else target.node
 
 
 cdef inline int32_t insert_void(Scanner* s, Token token) except -1 nogil:
+    """Add an element without opening it, and return its node."""
     return add_node(&s.nodes, token.tag, insertion_parent(s, s.current), token.attributes)
 
 
 cdef inline int32_t insert(Scanner* s, Token token) except -1 nogil:
+    """Add an element, open it, and return its node."""
     cdef int32_t node = insert_void(s, token), known = min(token.tag, <int32_t>KNOWN_TAGS)
     push(s, node, token.tag, TRAITS[known] | (s.current.traits & INHERITED[known]))
     return node
@@ -200,12 +213,12 @@ cdef inline int insert_text(Scanner* s, const uint8_t* start, const uint8_t* end
 
 
 cdef inline bint is_self_closing(const Scanner* s) noexcept nogil:
-    """Whether the tag in hand ends in a slash that is not part of an unquoted value."""
+    """Return whether the tag that was just read ends in a slash that is not part of an unquoted value."""
     return s.at[-2] == c'/' and s.value_end != s.at - 1
 
 
 cdef int token_attribute(Scanner* s, Token token, const char* name) except -1 nogil:
-    """Whether the token has that attribute. Its value is left in the scratch buffer."""
+    """Return whether the token has the attribute `name`, and leave its decoded value in `s.scratch`."""
     cdef AttributeCursor cursor = attributes_at(s.tree, token.attributes)
     cdef Slice value
     s.scratch.size = 0

@@ -1,6 +1,8 @@
-# Goes through a table's rows as a browser shows them, and tells which of them are its header.
+# Goes through a table's rows in the order in which a browser shows them, and tells which rows are its header.
 #
-# `tabledata`, Markdown, `subcell`, `infer` and the learner all take their headers from here.
+# `tabledata`, Markdown, `subcell`, `infer` and the learner all take their headers from here. Tables, rows and cells are
+# nodes of the flat page (flat_page.pxd), a section is a `thead`, `tbody` or `tfoot`, and a heading is a `th` cell. The
+# `Grid` (grid.pyx) says which cell covers each column of the present row.
 
 cdef struct RowCursor:
     const Tree* tree
@@ -17,7 +19,7 @@ cdef struct RowCursor:
 
 cdef struct RowHeadings:
     int32_t count  # of the row's `th` cells, or 0 if one of its other cells has text
-    int32_t cells
+    int32_t cells  # how many `td` and `th` cells the row has
     bint ends_with_heading
 
 
@@ -83,6 +85,7 @@ cdef int32_t width_of_table(RowCursor rows) except -1 nogil:
 
 
 cdef int holds_text(const Nodes* nodes, int32_t root, const uint8_t* left_out, Budget* budget) except -1 nogil:
+    """Return whether a subtree has a text node outside the subtrees that are flagged in `left_out`."""
     cdef int32_t node = root
     while node <= nodes.last[root]:
         spend(budget, 1)
@@ -121,6 +124,7 @@ cdef int has_only_headings(const RowCursor* rows) except -1 nogil:
 
 
 cdef bint is_all_bold(const Nodes* nodes, int32_t row) noexcept nogil:
+    """Return whether a row has something in a `b` or `strong`, and no text outside of those."""
     cdef int32_t node = row + 1
     cdef bint has_text = False
     while node <= nodes.last[row] and nodes.tag[node] != T_LEAF:

@@ -1,4 +1,7 @@
-# Element names as small integers, and what the HTML standard says of each.
+# Numbers the known element names, and records what the HTML standard says about each of them.
+#
+# A tag is the number of an element's name, such as T_DIV; T_LEAF stands for a text node. A trait is a flag that puts a
+# tag into one of the groups that the parser treats alike. A name of up to eight bytes is looked up as one 64-bit word.
 
 # Other names are numbered from KNOWN_TAGS, page by page.
 cpdef enum Tag:
@@ -25,35 +28,35 @@ cdef enum:  # traits
     BLOCK = 1 << 0  # its edges divide lines of text
     VERBATIM = 1 << 1  # text below keeps its whitespace
     HIDDEN = 1 << 2  # text below is not in the page's text
-    SPECIAL = 1 << 3
-    SCOPE = 1 << 4
+    SPECIAL = 1 << 3  # the standard's "special" category
+    SCOPE = 1 << 4  # stops the search for an element "in scope"
     P_IN_SCOPE = 1 << 5  # a `p` is open in button scope
-    IMPLIED_END = 1 << 6
+    IMPLIED_END = 1 << 6  # closed where the standard says "generate implied end tags"
     HEADING = 1 << 7
-    FORMATTING = 1 << 8
-    VOID = 1 << 9
+    FORMATTING = 1 << 8  # such as `b`; it is reopened if another element's end closes it
+    VOID = 1 << 9  # has no content and no end tag
     BREAKS_OUT = 1 << 10  # ends SVG and MathML content
     FOSTERS = 1 << 11  # holds only table parts; anything else moves before the table
     TABLE_PART = 1 << 12
     PARAGRAPH_CLOSER = 1 << 13  # a start tag that closes an open `p` and does nothing more
     SCOPED_END = 1 << 14  # an end tag that closes its element if that is in scope
-    HEAD_CONTENT = 1 << 15
-    OWN_START_RULE = 1 << 16
+    HEAD_CONTENT = 1 << 15  # follows the rules for "in head", even in the body
+    OWN_START_RULE = 1 << 16  # the start tag does more than insert an element and perhaps close a `p`
     OWN_END_RULE = 1 << 17  # the end tag does more than pop, even if it names the current node
-    LIST_SCOPE = 1 << 18
-    TABLE_SCOPE = 1 << 19
+    LIST_SCOPE = 1 << 18  # like SCOPE, for "in list item scope"
+    TABLE_SCOPE = 1 << 19  # like SCOPE, for "in table scope"
     SVG = 1 << 20
     MATHML = 1 << 21
     HTML_POINT = 1 << 22  # a foreign element whose content is HTML
-    TEXT_POINT = 1 << 23
+    TEXT_POINT = 1 << 23  # a MathML element whose text and most start tags are HTML
     VISIBLE = 1 << 24  # a start tag that rules out a frameset
-    SHADOW_ROOT = 1 << 25  # of an open `template`
+    SHADOW_ROOT = 1 << 25  # marks an open `template` that declares a shadow root
     FOREIGN = SVG | MATHML
 
 
 cdef Names known_names
 cdef uint32_t TRAITS[KNOWN_TAGS + 1]  # the last stands for all other names
-cdef uint32_t INHERITED[KNOWN_TAGS + 1]  # which traits an open element takes from the one below it
+cdef uint32_t INHERITED[KNOWN_TAGS + 1]  # which traits an open element takes from the element around it
 
 # A perfect hash of the known names of up to eight bytes.
 cdef uint64_t short_multiplier
@@ -62,16 +65,17 @@ cdef uint8_t SHORT_SLOTS[1 << SHORT_NAME_BITS]
 
 
 cdef struct Closing:
-    # How a name and the `>` after it look as one word. For a longer or unknown name, no word fits.
+    # Tests for the end of an end tag, such as `div>`, in one step: (eight bytes | case_bits) & mask == word.
+    # For a name of over seven bytes or an unknown name, `word` is 1 and `mask` is 0, so the test always fails.
     uint64_t word, mask, case_bits
-    Py_ssize_t size
+    Py_ssize_t size  # of the name
 
 
 cdef Closing CLOSINGS[KNOWN_TAGS + 1]
 
 
 cdef inline uint64_t lower_word(uint64_t word) noexcept nogil:
-    """It also changes some bytes that are not letters, but none into a letter or a digit."""
+    """Return eight bytes in lower case. Some bytes that are not letters change too, but none into a letter or digit."""
     return word | (word & 0x4040404040404040ULL) >> 1
 
 
@@ -80,7 +84,10 @@ cdef inline uint32_t traits_of(int32_t tag) noexcept nogil:
 
 
 cdef int32_t text_traits(int32_t tag, int32_t outer) noexcept nogil:
-    """What an element hands down to its text, in a tree that the HTML rules are not building."""
+    """Return the traits that an element hands down to its text, given the traits `outer` of its parent.
+
+    This is for trees that the HTML rules here do not build: XHTML, and those from selectolax.
+    """
     cdef int32_t traits = outer | traits_of(tag) & (VERBATIM | HIDDEN)
     if outer & SVG and tag in (T_TITLE, T_DESC, T_FOREIGNOBJECT):
         return traits & ~SVG | (0 if tag == T_FOREIGNOBJECT else HIDDEN)
@@ -92,12 +99,13 @@ cdef int32_t text_traits(int32_t tag, int32_t outer) noexcept nogil:
 
 
 cdef inline int32_t short_tag(uint64_t key) noexcept nogil:
-    """The known tag whose lower-case name is the bytes of `key`, or 0."""
+    """Return the known tag whose lower-case name is the bytes of `key`, or 0."""
     cdef int32_t tag = SHORT_SLOTS[(key * short_multiplier) >> (64 - SHORT_NAME_BITS)]
     return tag if SHORT_KEYS[tag] == key else 0
 
 
 cdef bint place_short_names() noexcept:
+    """Fill SHORT_SLOTS using `short_multiplier`, and return whether no two names collided."""
     cdef uint8_t* slot
     cdef int tag
     memset(SHORT_SLOTS, 0, sizeof(SHORT_SLOTS))
@@ -128,6 +136,7 @@ cdef load_tag_names():
             CLOSINGS[tag] = Closing(key, ~0ULL >> (56 - 8 * len(name)), (key & 0x4040404040404040) >> 1, len(name))
     CLOSINGS[<int>KNOWN_TAGS].word = 1
     short_multiplier = 1
+    # Try pseudo-random multipliers, from Knuth's linear congruential generator, until the hash is perfect.
     while not place_short_names():
         short_multiplier = short_multiplier * 6364136223846793005ULL + 1442695040888963407ULL
 

@@ -1,22 +1,27 @@
-# The HTML standard's tokenizer. It finds where each token ends and leaves the rest for later.
+# Splits HTML source into tags, text and comments, as the HTML standard's tokenizer does.
+#
+# It only finds where each token ends: attributes and character references are decoded later, if at all. Tags and text
+# go straight to the tree builder in dispatch.pyx. `s` is the `Scanner` (stack.pyx), and `wide` selects the AVX2 code. A
+# `scan_` or `take_` function that returns a pointer returns the position after what it has read.
 
-cdef uint8_t AFTER_OPENER[256]
+cdef uint8_t AFTER_OPENER[256]  # by byte: whether it makes a `<` before it start markup
 AFTER_OPENER[:] = [bytes([byte]).isalpha() or byte in b"/!?" for byte in range(256)]
 
 
 cdef inline bint ends_name(uint8_t byte) noexcept nogil:
-    """Whitespace, `/` or `>`."""
+    """Return whether the byte is whitespace, `/` or `>`. The constant has a bit for each of these."""
     return (byte < 64) & (0x4000800100003600ULL >> (byte & 63))
 
 
 cdef inline bint opens_markup(const uint8_t* p, const uint8_t* end) noexcept nogil:
-    """Whether the `<` at `p` is more than text."""
+    """Return whether the `<` at `p` starts markup, and is not just text."""
     if unlikely(end - p < 3):
         return end - p == 2 and p[1] != c'/' and AFTER_OPENER[p[1]]
     return AFTER_OPENER[p[1]]
 
 
 cdef int32_t read_rare_name(Scanner* s, const uint8_t* p) except -1 nogil:
+    """Return the tag for any name at `p`, and leave `s.at` after the name. This is the slow path of `read_name`."""
     s.at = find_word_end(p, s.tree.source.end, c'/', c'/')
     s.scratch.size = 0
     append_name(&s.scratch, slice_of(p, s.at))
@@ -24,10 +29,12 @@ cdef int32_t read_rare_name(Scanner* s, const uint8_t* p) except -1 nogil:
 
 
 cdef inline const uint8_t* read_name(Scanner* s, const uint8_t* p, const uint8_t* end, int32_t* tag) except NULL nogil:
+    """Set `tag` from the tag name at `p`, and return the position after the name."""
     cdef uint64_t word, stops, key
     cdef int size
     if likely(end - p > 8):
-        # A known name has only letters and the digits 1 to 6. What stopped it is checked below.
+        # A known name has only letters and the digits 1 to 6. `stops` marks bytes that cannot be either, and `key` is
+        # the bytes before the first of them. Whether the name really ends there is checked below.
         word = load_word(p)
         stops = ~(word >> 6 | word >> 4 & ~word >> 3) & 0x0101010101010101ULL
         key = word & (stops - 1) & ~stops
@@ -40,7 +47,7 @@ cdef inline const uint8_t* read_name(Scanner* s, const uint8_t* p, const uint8_t
 
 
 cdef const uint8_t* walk_attributes(Scanner* s, const uint8_t* p) except NULL nogil:
-    """From the end of a tag's name to its `>`, or to the end of the page."""
+    """Step over the attributes after a tag's name, and return the tag's `>` or the end of the page."""
     cdef AttributeCursor cursor
     cdef Attribute attribute
     cdef int64_t count = 0
@@ -93,7 +100,7 @@ cdef inline const uint8_t* scan_end_tag(Scanner* s, const uint8_t* p, const uint
 
 
 cdef const uint8_t* skip_comment(const uint8_t* p, const uint8_t* end) noexcept nogil:
-    """Step from after `<!--` to after the comment."""
+    """Return the position after a comment. `p` is just after its `<!--`."""
     cdef const uint8_t* start = p
     while True:
         p = find_byte(p, end, c'>')
@@ -146,7 +153,7 @@ cdef const uint8_t* take_declaration(Scanner* s, const uint8_t* p) except NULL n
 
 
 cdef inline const uint8_t* scan_text(Scanner* s, const uint8_t* start, const uint8_t* end) except NULL nogil:
-    """Take the text up to the next markup. Often there is none, or only whitespace."""
+    """Take the text up to the next markup. Often there is no text, or only whitespace."""
     cdef const uint8_t* first = skip_spaces(start, end)
     cdef const uint8_t* stop = first
     cdef Ink ink = SOLID
@@ -156,6 +163,7 @@ cdef inline const uint8_t* scan_text(Scanner* s, const uint8_t* start, const uin
     stop = find_byte(first + 1, end, c'<')
     while unlikely(stop != end and not opens_markup(stop, end)):
         stop = find_byte(stop + 1, end, c'<')
+    # A reference, a no-break space (which starts with 0xC2) or a NUL may turn out not to be visible.
     if unlikely((first[0] == c'&') | (first[0] == 0xC2) | (first[0] == 0)):
         ink = max(ink_of(first, stop, REFERENCES | DROPS_NUL), ONLY_SPACES if first != start else NOTHING)
     take_text(s, start, stop, ink)
@@ -163,6 +171,7 @@ cdef inline const uint8_t* scan_text(Scanner* s, const uint8_t* start, const uin
 
 
 cdef inline int scan_tokens(Scanner* s, bint wide) except -1 nogil:
+    """Process tokens from `s.resume` on, until `s.pause` or the end of the page."""
     cdef const uint8_t* p = s.resume
     cdef const uint8_t* pause = s.pause
     cdef const uint8_t* end = s.tree.source.end
@@ -182,7 +191,7 @@ cdef inline int scan_tokens(Scanner* s, bint wide) except -1 nogil:
 
 
 cdef int scan_wide_tokens "fw_scan_wide_tokens"(void* s) except -1 nogil:
-    """The same loop again, which simd.h has compiled for AVX2."""
+    """Run `scan_tokens` as AVX2 code. simd.h declares this function's C name with that target."""
     return scan_tokens(<Scanner*>s, True)
 
 

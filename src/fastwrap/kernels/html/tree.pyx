@@ -1,10 +1,13 @@
-# Writing and reading the flat page of flat_page.pxd.
+# Builds and reads the flat page, the arrays of nodes that flat_page.pxd declares.
+#
+# A node is an index in preorder, and a leaf is a text node. A piece is a stretch of the source that holds text; one
+# leaf may have several. Whitespace between elements, hidden text and comments are pieces too, but make no leaf.
 
 cdef enum:
-    # The kinds of a piece, beside VERBATIM, HIDDEN and how it is read.
-    HAS_INK = 1 << 3
+    # Flags for a piece's `kind`, beside VERBATIM and HIDDEN (tags.pyx) and those for decoding (characters.pyx).
+    HAS_INK = 1 << 3  # it has a character that is not whitespace
     IS_DATA = 1 << 7  # every character stays as it is
-    DROPPED_BLOCK = 1 << 8  # it is hidden, holds nothing, and divides lines
+    DROPPED_BLOCK = 1 << 8  # stands for a block element that was removed: it has no text, but divides lines
     COMMENT = 1 << 9  # it is hidden, and only XPath's comment() sees it
 
 
@@ -19,6 +22,7 @@ cdef int grow_nodes(Nodes* nodes) except -1 nogil:
 
 
 cdef inline int32_t add_node(Nodes* nodes, int32_t tag, int32_t parent, int32_t attributes) except -1 nogil:
+    """Append a node that has no children yet, and return its index."""
     cdef Py_ssize_t node = nodes.count
     if unlikely(node == nodes.capacity):
         grow_nodes(nodes)
@@ -31,7 +35,7 @@ cdef inline int32_t add_node(Nodes* nodes, int32_t tag, int32_t parent, int32_t 
 
 
 cdef inline int add_piece(Nodes* nodes, int32_t owner, int32_t start, int32_t end, int32_t kind) except -1 nogil:
-    """An empty piece is written and not counted."""
+    """Append a piece. An empty piece is written but not counted, which saves a branch."""
     cdef Piece* piece
     if unlikely(nodes.piece_count == nodes.piece_capacity):
         nodes.pieces = <Piece*>grown(nodes.pieces, &nodes.piece_capacity, nodes.piece_count + 1, sizeof(Piece))
@@ -46,15 +50,17 @@ cdef inline int add_piece(Nodes* nodes, int32_t owner, int32_t start, int32_t en
 
 
 cdef inline bint ends_with_leaf(const Nodes* nodes, int32_t element) noexcept nogil:
+    """Return whether the newest node is a leaf directly inside `element`."""
     return (nodes.tag[nodes.count - 1] == T_LEAF) & (nodes.parent[nodes.count - 1] == element)
 
 
 cdef inline int add_spaces(Nodes* nodes, int32_t parent, int32_t start, int32_t end, int32_t kind) except -1 nogil:
+    """Append a piece that starts no leaf. Its owner is the leaf that `parent` ends with, or else `parent`."""
     return add_piece(nodes, nodes.count - 1 if ends_with_leaf(nodes, parent) else parent, start, end, kind)
 
 
 cdef inline int add_text(Nodes* nodes, int32_t parent, int32_t start, int32_t end, int32_t kind) except -1 nogil:
-    """Append text to an element. It joins the leaf that the element ends with, or starts one if it has ink."""
+    """Append text to an element. The text joins the leaf that the element ends with, or starts one if it is visible."""
     if kind & (HAS_INK | HIDDEN) == HAS_INK and not ends_with_leaf(nodes, parent):
         return add_piece(nodes, add_node(nodes, T_LEAF, parent, 0), start, end, kind)
     return add_spaces(nodes, parent, start, end, kind)
@@ -65,7 +71,7 @@ cdef inline int add_comment(Nodes* nodes, int32_t parent, int32_t start, int32_t
 
 
 cdef inline bint is_block(const Nodes* nodes, int32_t node) noexcept nogil:
-    """The title of an icon has no leaf, and is no block."""
+    """Return whether a node's edges divide lines of text. A `title` with no leaf, as in an SVG icon, does not."""
     cdef int32_t tag = nodes.tag[node]
     if unlikely(tag == T_TITLE) and nodes.last[node] == node:
         return False
@@ -89,7 +95,7 @@ cdef void reset_tree(Tree* tree, Slice source) noexcept nogil:
 
 
 cdef inline Py_ssize_t first_piece_from(const Nodes* nodes, int32_t node, Py_ssize_t* hint) noexcept nogil:
-    """The first piece that comes after the start of `node`."""
+    """Return the index of the first piece after the start of `node`. `hint` holds the previous answer."""
     return seek(<const int32_t*>nodes.pieces, sizeof(Piece) // sizeof(int32_t), nodes.piece_count, node + 1, hint)
 
 
@@ -98,12 +104,14 @@ cdef inline Slice piece_source(const Tree* tree, const Piece* piece) noexcept no
 
 
 cdef inline int append_piece(Bytes* out, const Tree* tree, const Piece* piece) except -1 nogil:
+    """Append the decoded text of a piece. A comment or a dropped block gives none."""
     if piece.kind & (DROPPED_BLOCK | COMMENT):
         return 0
     return append_decoded(out, piece_source(tree, piece), tree.source.end, piece.kind)
 
 
 cdef inline AttributeCursor attributes_at(const Tree* tree, int32_t offset) noexcept nogil:
+    """Return a cursor over the attributes at `offset`, which is a value of `Nodes.attributes`."""
     cdef AttributeCursor cursor
     if unlikely(offset < 0):
         cursor.at = tree.merged.data + ~offset
@@ -115,12 +123,13 @@ cdef inline AttributeCursor attributes_at(const Tree* tree, int32_t offset) noex
 
 
 cdef int32_t intern_tag(Tree* tree, Slice lower_case_name) except -1 nogil:
+    """Return the tag for a name, and give the name a number on this page if it has none."""
     cdef int32_t tag = find_name(&known_names, lower_case_name)
     return tag if tag >= 0 else KNOWN_TAGS + intern_name(&tree.names, lower_case_name)
 
 
 cdef int32_t find_tag(const Tree* tree, Slice lower_case_name) noexcept nogil:
-    """The tag of that name on this page, or -1."""
+    """Return the tag of that name on this page, or -1."""
     cdef int32_t tag = find_name(&known_names, lower_case_name)
     if tag >= 0:
         return tag
@@ -129,6 +138,7 @@ cdef int32_t find_tag(const Tree* tree, Slice lower_case_name) noexcept nogil:
 
 
 cdef inline Slice tag_name(const Tree* tree, int32_t tag) noexcept nogil:
+    """Return the name of a tag. A leaf is called "content"."""
     cdef const uint8_t* leaf = <const uint8_t*>b"content"
     if tag == T_LEAF:
         return slice_of(leaf, leaf + 7)
@@ -150,13 +160,13 @@ cdef void free_tree(Tree* tree) noexcept nogil:
 
 
 cdef bint find_written(const Tree* tree, int32_t node, const char* name, Slice* value) noexcept nogil:
-    """An attribute as it stands in the source."""
+    """Return whether a node has the attribute `name`, and set `value` to its undecoded value."""
     cdef AttributeCursor cursor = attributes_at(tree, tree.nodes.attributes[node])
     return find_attribute(&cursor, slice_of_word(name), value)
 
 
 cdef inline int32_t next_with_tag(const Nodes* nodes, int32_t node, int32_t tag) noexcept nogil:
-    """The first such node from `node` on, or the count of nodes."""
+    """Return the first node from `node` on that has the tag, or the count of nodes if none has."""
     cdef uint32_t hits
     while node < nodes.count:
         hits = equal_ints(nodes.tag + node, tag)
@@ -169,16 +179,16 @@ cdef inline int32_t next_with_tag(const Nodes* nodes, int32_t node, int32_t tag)
 cdef dict attribute_dict(const Tree* tree, int32_t node):
     cdef AttributeCursor cursor = attributes_at(tree, tree.nodes.attributes[node])
     cdef Attribute attribute
-    cdef Bytes spelled = Bytes(NULL, 0, 0)
+    cdef Bytes decoded = Bytes(NULL, 0, 0)
     cdef dict found = {}
     try:
         while next_attribute(&cursor, &attribute):
-            spelled.size = 0
-            append_name(&spelled, attribute.name)
-            name = slice_to_str(contents(&spelled))
-            spelled.size = 0
-            append_value(&spelled, attribute.value, cursor.limit)
-            found.setdefault(name, slice_to_str(contents(&spelled)))
+            decoded.size = 0
+            append_name(&decoded, attribute.name)
+            name = slice_to_str(contents(&decoded))
+            decoded.size = 0
+            append_value(&decoded, attribute.value, cursor.limit)
+            found.setdefault(name, slice_to_str(contents(&decoded)))
     finally:
-        free(spelled.data)
+        free(decoded.data)
     return found

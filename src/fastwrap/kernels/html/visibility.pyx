@@ -1,4 +1,4 @@
-# Whether an element's own attributes hide it.
+# Tells whether an element's own attributes hide it. Style sheets and the element's ancestors are not looked at.
 
 cdef bint has_declaration(Slice style, const char* name, const char* value) noexcept nogil:
     """Return whether a style gives that property a value that starts with `value`, in any case of letters."""
@@ -14,7 +14,10 @@ cdef bint has_declaration(Slice style, const char* name, const char* value) noex
 
 
 cdef inline bint is_hiding_attribute(const Attribute* attribute) noexcept nogil:
-    """Return whether it takes its element out of the layout. The main-content model was fitted on this test."""
+    """Return whether the attribute is `hidden`, or a style with `display: none`.
+
+    The main-content model was fitted on exactly this test.
+    """
     if is_word(attribute.name, "style"):
         return has_declaration(attribute.value, "display", "none")
     return is_word(attribute.name, "hidden")

@@ -1,9 +1,11 @@
-# XML and XHTML into the same arrays as HTML, and JSON as the one text of a page.
+# Parses XML and XHTML into the same arrays as HTML (flat_page.pxd), and makes a JSON body the only text of a page.
 #
-# XHTML that is not well formed is declined, and is then read as HTML. Other XML has nothing to fall back on, and feeds
-# are often cut short or have a bare ampersand, so it is read as far as it goes.
+# XHTML that is not well formed is declined: `s.declined` is set, and scanner.pyx then reads the page as HTML. Other XML
+# has nothing to fall back on, and feeds are often cut short or have a bare ampersand, so it is read as far as it goes.
+# `s` is the `Scanner` (stack.pyx).
 
 cdef inline const uint8_t* past(const uint8_t* p, const uint8_t* end, const char* closer) noexcept nogil:
+    """Return the position after the first `closer`, or `end`."""
     cdef const uint8_t* found = <const uint8_t*>memmem(p, end - p, closer, strlen(closer))
     return end if found == NULL else found + strlen(closer)
 
@@ -25,7 +27,7 @@ cdef const uint8_t* skip_xml_declaration(const uint8_t* p, const uint8_t* end) n
 
 
 cdef const uint8_t* skip_prolog(const uint8_t* p, const uint8_t* end) noexcept nogil:
-    """To the first tag or text."""
+    """Step over whitespace, comments and declarations, and return the first tag or text."""
     while True:
         p = skip_spaces(p, end)
         if has_prefix(p, end, "]"):  # the end of a doctype's declarations
@@ -37,6 +39,7 @@ cdef const uint8_t* skip_prolog(const uint8_t* p, const uint8_t* end) noexcept n
 
 
 cdef bint has_bare_ampersand(const uint8_t* p, const uint8_t* end) noexcept nogil:
+    """Return whether some `&` does not start a reference that ends in a semicolon."""
     while True:
         p = find_byte(p, end, c'&')
         if p == end:
@@ -49,6 +52,7 @@ cdef bint has_bare_ampersand(const uint8_t* p, const uint8_t* end) noexcept nogi
 
 
 cdef bint are_xml_attributes(const uint8_t* p, const uint8_t* closer) noexcept nogil:
+    """Return whether every attribute has a quoted value with no bare ampersand, as XML demands."""
     cdef AttributeCursor cursor = AttributeCursor(p, closer)
     cdef Attribute attribute
     while next_attribute(&cursor, &attribute):
@@ -76,7 +80,10 @@ cdef int open_xml_element(Scanner* s, int32_t tag, int32_t attributes) except -1
 
 
 cdef int keep_rows_in_a_section(Scanner* s, int32_t tag) except -1 nogil:
-    """A table has the `tbody` that it would have in HTML, so that one wrapper serves both."""
+    """Open or close the `tbody` that a table would have in HTML, so that one wrapper serves HTML and XHTML.
+
+    The trait IMPLIED_END marks such a `tbody`.
+    """
     if s.current.traits & IMPLIED_END and tag != T_TR and traits_of(tag) & TABLE_PART:
         pop(s)
     elif s.current.tag == T_TABLE and tag == T_TR:
@@ -151,7 +158,7 @@ cdef int build_xml_tree(Scanner* s) except -1 nogil:
 
 
 cdef int build_json_tree(Scanner* s) except -1 nogil:
-    """As a browser shows it: in a `pre`."""
+    """Build the tree that a browser shows for JSON: the whole source as the text of a `pre`."""
     cdef Slice source = s.tree.source
     cdef int32_t kind = VERBATIM | IS_DATA | (HAS_INK if ink_of(source.start, source.end, 0) == SOLID else 0)
     add_node(&s.nodes, T_HEAD, add_node(&s.nodes, T_HTML, -1, 0), 0)
