@@ -1,5 +1,8 @@
-# Legacy charsets to UTF-8. A table is filled from the library's own decoder as characters turn up. What is no single
-# character of one or two bytes goes to that decoder too, up to a byte that cannot be part of another.
+# Converts text in a legacy charset, such as windows-1252 or Shift_JIS, to UTF-8.
+#
+# "The library" is the slower Python decoder in fastwrap/base/charsets.py. Each charset has a table that caches the
+# library's answer for every character of one or two bytes that has turned up. Any other sequence is irregular, and goes
+# to the library each time.
 
 cdef uint32_t NOT_YET_KNOWN = 0
 cdef uint32_t IRREGULAR = 0xFFFFFFFFU
@@ -11,7 +14,7 @@ cdef class Charset:
     cdef str name
     cdef bint is_utf8
     cdef bint is_unicode  # so the queries of its links are in UTF-8
-    cdef uint32_t* table  # UTF-8 by byte, and from 0x8000 on by pair; NULL if the charset has states or no ASCII
+    cdef uint32_t* table  # UTF-8 by byte, and from 0x8000 on by pair; NULL for a UTF, or if ASCII bytes can change
 
     def __cinit__(self, str name):
         self.name, self.is_utf8, self.is_unicode = name, name == "utf-8", name.startswith("utf-")
@@ -36,10 +39,11 @@ cdef Charset UTF8 = charset_named("utf-8")
 
 
 cdef int learn_character(Charset charset, const uint8_t* p, int size, int32_t code) except -1 with gil:
+    """Decode the `size` bytes at `p` with the library, and store their UTF-8, or IRREGULAR, in table[code]."""
     cdef str decoded = charsets.decoded(slice_to_bytes(slice_of(p, p + size)), charset.name)
     cdef bytes encoded = decoded.encode().ljust(4, b"\0")
     cdef uint32_t entry = IRREGULAR
-    if len(decoded) == 1 and decoded != "\ufffd":
+    if len(decoded) == 1 and decoded != "\ufffd":  # the replacement character marks an error
         memcpy(&entry, <const char*>encoded, 4)
     charset.table[code] = entry
     return 0
@@ -52,7 +56,7 @@ cdef int append_by_library(Bytes* out, Charset charset, Slice source) except -1 
 cdef const uint8_t* append_legacy_character(
     Bytes* out, Charset charset, const uint8_t* p, const uint8_t* end
 ) except NULL nogil:
-    """There is room for four bytes. Returns where the next character starts."""
+    """Append the non-ASCII character at `p`, and return where to go on. `out` must have room for four bytes."""
     cdef const uint8_t* stop = p + 1
     cdef int32_t code = p[0]
     if unlikely(charset.table[code] == NOT_YET_KNOWN):
@@ -66,6 +70,7 @@ cdef const uint8_t* append_legacy_character(
         out.size += utf8_size(out.data[out.size])
         return stop
     stop = p + 1
+    # The library gets at least 64 bytes, up to a byte that cannot be part of a longer character.
     while stop < end and (stop[-1] >= c'@' or is_digit(stop[-1]) or stop - p < 64):
         stop += 1
     append_by_library(out, charset, slice_of(p, stop))

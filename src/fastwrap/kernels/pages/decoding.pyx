@@ -1,4 +1,7 @@
-# From a body to UTF-8, as a browser does it. Which charset that is, the library says.
+# Turns the body of a page into UTF-8, as a browser does, and finds whether it is HTML, XHTML, XML or JSON.
+#
+# A byte order mark decides the charset, and after that the Content-Type. Every case but a plainly stated charset goes
+# to "the library", which is the Python code in fastwrap/base/charsets.py.
 
 cdef enum:
     LONGEST_LOCATION = 4096  # characters of a path or a URL that is given in place of its page
@@ -9,7 +12,7 @@ cdef dict CLAIMS = {None: CLAIMS_NOTHING, "html": CLAIMS_HTML, "xml": CLAIMS_XML
 @cython.final
 @cython.internal
 cdef class ContentType:
-    cdef Claim claim
+    cdef Claim claim  # the syntax that it names; see sniffing.pyx
     cdef Charset charset  # None if it names none
 
 
@@ -17,6 +20,7 @@ cdef dict known_types = {}
 
 
 cdef ContentType content_type_named(name):
+    """Return the parsed form of a Content-Type, which may be None. Up to 4096 answers are cached."""
     cdef ContentType known = known_types.get(name)
     if known is None:
         if not (name is None or isinstance(name, str)):
@@ -36,16 +40,17 @@ cdef ContentType content_type_named(name):
 cdef class Decoder:
     """Holds one page in UTF-8, with no byte order mark. Broken sequences stay, for the scanner to replace."""
     cdef Slice utf8
-    cdef object owner  # of that, unless it is `transcoded`
+    cdef object owner  # keeps `utf8` alive; None if that lies in `transcoded`
     cdef Bytes transcoded
     cdef Syntax syntax
-    cdef Charset charset  # that it had, in which the queries of its links are written
+    cdef Charset charset  # the page's original charset, in which the queries of its links are written
     cdef bytes language  # its Content-Language, or empty
 
     def __dealloc__(self):
         free(self.transcoded.data)
 
     cdef int take_object(self, page, Slice url, content_type, int64_t most_bytes) except -1:
+        """Load a page that is given as a str, a bytes-like object or a Capture."""
         self.language = b""
         if type(page) is Capture:
             page, self.language = page.body, (page.language or "").encode(errors="replace")
@@ -62,6 +67,7 @@ cdef class Decoder:
         return self.take(page, slice_of_bytes(page), url, content_type, None, most_bytes)
 
     cdef int take_text(self, page, Slice url, content_type) except -1:
+        """Load a page that is given as a str."""
         cdef const uint8_t* start = <const uint8_t*>PyUnicode_DATA(page)
         cdef Slice utf8 = slice_of(start, start + PyUnicode_GET_LENGTH(page))
         if not PyUnicode_IS_ASCII(page):
@@ -71,7 +77,7 @@ cdef class Decoder:
         return self.take(page, utf8, url, content_type, UTF8, INT64_MAX)
 
     cdef int take(self, owner, Slice body, Slice url, content_type, Charset charset, int64_t most_bytes) except -1:
-        """`charset` is None unless the page was text already."""
+        """Load the bytes `body`, which `owner` keeps alive. `charset` is None unless the page was a str."""
         cdef ContentType stated = content_type_named(content_type)
         if body.end - body.start > most_bytes:
             exceed("page_bytes", most_bytes)
@@ -84,7 +90,7 @@ cdef class Decoder:
             self.syntax = sniff_syntax(self.utf8, stated.claim)
         if is_binary(self.utf8):
             refuse("this is binary data, not an HTML page")
-        if has_prefix(self.utf8.start, self.utf8.end, "\xef\xbb\xbf"):
+        if has_prefix(self.utf8.start, self.utf8.end, "\xef\xbb\xbf"):  # the byte order mark
             self.utf8.start += 3
         if self.syntax == XML_SYNTAX and may_declare_entities(self.utf8):
             self.owner = charsets.with_entities_expanded(slice_to_bytes(self.utf8), min(most_bytes, INT32_MAX // 4))
@@ -109,7 +115,7 @@ cdef class Decoder:
 
 
 cdef inline bint may_have_byte_order_mark(Slice body) noexcept nogil:
-    """UTF-16 with an XML declaration counts as having one."""
+    """Return whether the body may start with a byte order mark. A NUL, as in UTF-16 with no mark, counts too."""
     return body.end - body.start > 1 and (body.start[0] >= 0xEF or not body.start[0] or not body.start[1])
 
 

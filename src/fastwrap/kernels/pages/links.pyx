@@ -1,26 +1,30 @@
-# Links made absolute by the URL standard. The usual forms are done here, and any other is left to ada-url.
+# Makes links absolute, by the WHATWG URL standard.
+#
+# The usual forms are resolved here. A `write_` function that meets any other form returns False or NULL, and the link
+# then goes to "the library", ada-url. The `write_` functions do not grow their output, so a caller first reserves
+# `room_for_link`. `is_unicode` says that the page's charset is a UTF, so that a query is escaped as UTF-8.
 
 cdef enum UrlPart:
     IN_PATH, IN_QUERY, IN_FRAGMENT
     IN_OPAQUE_PATH, IN_OPAQUE_QUERY  # of a scheme such as mailto
 
 
-cdef enum Treatment:  # of one byte
+cdef enum Treatment:  # what is done with one byte of a link
     AS_IT_IS, ESCAPED, BY_LIBRARY
 
 
-cdef struct BaseUrl:
+cdef struct BaseUrl:  # the URL that links are relative to, with offsets into it
     Bytes href  # empty if there is none
     bint is_web  # http or https; only then are the offsets known
     int32_t scheme_end  # after the colon
-    int32_t origin_end
+    int32_t origin_end  # at the first slash of the path
     int32_t directory_end  # after the last slash of the path
-    int32_t path_end
-    int32_t query_end
+    int32_t path_end  # at any `?`, or else like `query_end`
+    int32_t query_end  # at any `#`, or else the end
 
 
 cdef inline Py_ssize_t room_for_link(const BaseUrl* base, Py_ssize_t size) noexcept nogil:
-    """The functions below write with no look at the capacity."""
+    """Return how many bytes to reserve for resolving a link of `size` bytes. An escape makes three bytes of one."""
     return base.href.size + 3 * size + 32
 
 
@@ -41,7 +45,10 @@ cdef inline Treatment treatment_of(uint8_t byte, UrlPart part, bint is_unicode) 
 
 
 cdef inline Py_ssize_t write_plain_run(Bytes* out, const uint8_t* p, const uint8_t* end) noexcept nogil:
-    """Copy up to 16 bytes that need no thought. A slash needs some if a dot segment may follow it."""
+    """Copy up to 16 bytes that need no special treatment, and return how many were copied.
+
+    The run also stops at a slash that a dot segment may follow.
+    """
     cdef Chunk chunk = load_whole(p), following = load_whole(p + 1)
     cdef Chunk signs = either(
         either(either(equal(chunk, c"'"), equal(chunk, c'<')), either(equal(chunk, c'>'), equal(chunk, c'?'))),
@@ -57,7 +64,10 @@ cdef inline Py_ssize_t write_plain_run(Bytes* out, const uint8_t* p, const uint8
 cdef const uint8_t* after_dot_segments(
     Bytes* out, Py_ssize_t root, const uint8_t* p, const uint8_t* end
 ) noexcept nogil:
-    """Apply those that start at `p` to the path, which opens with the slash at `root`. NULL if one is escaped."""
+    """Apply the `.` and `..` segments at `p` to the path in `out`, and return the position after them.
+
+    `root` is the offset of the path's first slash. Return NULL if a dot is escaped as `%2e`.
+    """
     cdef int dots
     while p < end:
         dots = (p[0] == c'.') + has_prefix(p, end, "..")
@@ -74,7 +84,10 @@ cdef const uint8_t* after_dot_segments(
 
 
 cdef bint write_rest(Bytes* out, Py_ssize_t root, Slice link, UrlPart part, bint is_unicode) noexcept nogil:
-    """The path from the start of a segment, the query and the fragment."""
+    """Write the path, the query and the fragment, and return whether that succeeded.
+
+    `link` starts in the part `part`, and in a path at the start of a segment.
+    """
     cdef const uint8_t* p = after_dot_segments(out, root, link.start, link.end) if part == IN_PATH else link.start
     cdef const char* digits = "0123456789ABCDEF"
     cdef Py_ssize_t plain
@@ -105,7 +118,10 @@ cdef bint write_rest(Bytes* out, Py_ssize_t root, Slice link, UrlPart part, bint
 
 
 cdef const uint8_t* write_host(Bytes* out, const uint8_t* p, const uint8_t* end) noexcept nogil:
-    """A name in ASCII, and a port that is spelled as it will stay. NULL for any other."""
+    """Write the host and any port, and return the position after them.
+
+    Return NULL for what the library may have to normalise, such as an IP address, Punycode or a default port.
+    """
     cdef const uint8_t* label = p
     cdef int32_t port = 0
     while p < end and (is_letter(p[0]) or is_digit(p[0]) or p[0] in b".-_"):
@@ -128,7 +144,7 @@ cdef const uint8_t* write_host(Bytes* out, const uint8_t* p, const uint8_t* end)
 
 
 cdef bint write_from_host(Bytes* out, Slice link, bint is_unicode) noexcept nogil:
-    """The link opens with two slashes."""
+    """Write a link that starts with `//`, and return whether that succeeded."""
     write_slice(out, slice_of(link.start, link.start + 2))
     link.start = write_host(out, link.start + 2, link.end)
     if link.start == NULL:
@@ -139,6 +155,7 @@ cdef bint write_from_host(Bytes* out, Slice link, bint is_unicode) noexcept nogi
 
 
 cdef bint write_with_scheme(Bytes* out, Slice scheme, Slice rest, bint is_unicode) noexcept nogil:
+    """Write a link that has a scheme, and return whether that succeeded. `rest` is what follows the colon."""
     cdef Py_ssize_t index
     for index in range(scheme.end - scheme.start + 1):
         write_byte(out, lowered(scheme.start[index]))
@@ -150,7 +167,10 @@ cdef bint write_with_scheme(Bytes* out, Slice scheme, Slice rest, bint is_unicod
 
 
 cdef bint write_usual_link(Bytes* out, const BaseUrl* base, Slice link, bint is_unicode) noexcept nogil:
-    """Memory is readable for a chunk past the link's end. False if it is left to the library."""
+    """Write the absolute form of a link, or return False to leave the link to the library.
+
+    Memory must be readable for 16 bytes past the link's end.
+    """
     cdef Py_ssize_t root = out.size + base.origin_end, kept
     cdef const uint8_t* p
     while link.start < link.end and link.start[0] <= c' ':
@@ -178,6 +198,7 @@ cdef bint write_usual_link(Bytes* out, const BaseUrl* base, Slice link, bint is_
 
 
 cdef int append_link_by_library(Bytes* out, const BaseUrl* base, Slice link, Charset charset) except -1 with gil:
+    """Append the absolute form of a link, and return whether it is a valid URL."""
     joined = urls.joined_by_library(slice_to_str(contents(&base.href)), slice_to_str(link), charset.name)
     if joined is not None:
         append_str(out, joined)
@@ -185,7 +206,10 @@ cdef int append_link_by_library(Bytes* out, const BaseUrl* base, Slice link, Cha
 
 
 cdef inline int append_link(Bytes* out, const BaseUrl* base, Slice link, Charset charset) except -1 nogil:
-    """Whether it gives a URL. The link lies in a Bytes, which may be `out`."""
+    """Append the absolute form of a link, and return whether it is a valid URL.
+
+    The link must lie in a Bytes, which may be `out`, and `out` must have `room_for_link`.
+    """
     cdef Py_ssize_t start = out.size
     if write_usual_link(out, base, link, charset.is_unicode):
         return True
@@ -198,7 +222,10 @@ cdef inline bint can_be_base(Slice url) noexcept nogil:
 
 
 cdef int move_base(BaseUrl* base, Bytes* link, Charset charset, bint is_base_element) except -1 nogil:
-    """Follow the link, if it gives a URL. HTML does not allow a `base` element every scheme."""
+    """Resolve `link` against the base, and make the result the new base if it is a valid URL.
+
+    HTML does not allow a `base` element every scheme. The buffer `link` also serves as scratch.
+    """
     cdef Py_ssize_t size = link.size
     cdef const uint8_t* start
     reserve_bytes(link, room_for_link(base, size))
@@ -221,12 +248,14 @@ cdef int move_base(BaseUrl* base, Bytes* link, Charset charset, bint is_base_ele
 
 
 cdef int begin_base(BaseUrl* base, Slice page_url, Bytes* scratch) except -1 nogil:
+    """Set the base to the URL of a new page, or to none if that URL is empty or invalid."""
     base.href.size = scratch.size = base.is_web = 0
     append_slice(scratch, page_url)
     return move_base(base, scratch, UTF8, False) if scratch.size else 0
 
 
-cdef str followed(str page_url, str link, str charset, bint is_base):
+cdef str resolved_link(str page_url, str link, str charset, bint is_base):
+    """Return `link` made absolute, or None. With `is_base`, a link that cannot be a base gives the page's URL."""
     cdef BaseUrl base
     cdef Slice target
     cdef Bytes scratch = Bytes(NULL, 0, 0)
@@ -250,17 +279,20 @@ cdef str followed(str page_url, str link, str charset, bint is_base):
 
 
 def join_url(base, link, charset="utf-8"):
-    """None if that gives no URL. The query of a web address is written in the charset of the page that links to it."""
-    return followed(base, link, charset, False)
+    """Return `link` made absolute, or None if that gives no valid URL.
+
+    The query of a web address is written in `charset`, that of the page with the link.
+    """
+    return resolved_link(base, link, charset, False)
 
 
 def base_url(page_url, base_href, charset="utf-8"):
-    """What a page's links are relative to, given the href of its first `base` element."""
-    return followed(page_url, base_href, charset, True)
+    """Return the URL that a page's links are relative to, given the href of its first `base` element."""
+    return resolved_link(page_url, base_href, charset, True)
 
 
 cdef Slice host_of(Slice url) noexcept nogil:
-    """As it is written, without the user and the port. Empty if there is none."""
+    """Return a URL's host as it is written, without the user and the port. It is empty if the URL has no host."""
     cdef const uint8_t* start = url.start
     cdef const uint8_t* end
     while start < url.end and start[0] not in (c':', c'/'):

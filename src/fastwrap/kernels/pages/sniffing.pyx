@@ -1,11 +1,11 @@
-# What a body is, by a look at its first bytes.
+# Tells from a body's first bytes whether it is binary data, HTML, XHTML, XML or JSON.
 
-cdef enum Claim:  # what a Content-Type says
+cdef enum Claim:  # the syntax that a Content-Type names
     CLAIMS_NOTHING, CLAIMS_HTML, CLAIMS_XML, CLAIMS_JSON
 
 
 cdef bint is_binary(Slice opening) noexcept nogil:
-    """Whether the opening bytes are those of a PDF, or hold many control codes and no markup before them."""
+    """Return whether the first bytes are those of a PDF, or hold many control codes and do not start with a tag."""
     cdef Py_ssize_t controls = 0, index
     opening.end = min(opening.end, opening.start + 512)
     if has_prefix(opening.start, opening.end, "%pdf-"):
@@ -13,8 +13,9 @@ cdef bint is_binary(Slice opening) noexcept nogil:
     if has_prefix(skip_spaces(opening.start, opening.end), opening.end, "<"):
         return False
     for index in range(opening.end - opening.start):
+        # 27 is ESC, which the ISO-2022 charsets use in text.
         controls += opening.start[index] < 32 and not is_space(opening.start[index]) and opening.start[index] != 27
-    return controls > 2 and controls * 50 > opening.end - opening.start
+    return controls > 2 and controls * 50 > opening.end - opening.start  # over 2% of the bytes
 
 
 def looks_binary(bytes data not None):
@@ -22,7 +23,10 @@ def looks_binary(bytes data not None):
 
 
 cdef bint is_json(const uint8_t* p, const uint8_t* end) noexcept nogil:
-    """An object or a list of objects. Other JSON is too like ordinary text to be known without its type."""
+    """Return whether the bytes look like a JSON object or a list of objects.
+
+    Other JSON is too like ordinary text to be known without its Content-Type.
+    """
     while p < end and is_space(end[-1]):
         end -= 1
     if p == end or end[-1] != (c']' if p[0] == c'[' else c'}'):
@@ -33,8 +37,9 @@ cdef bint is_json(const uint8_t* p, const uint8_t* end) noexcept nogil:
 
 
 cdef Syntax sniff_syntax(Slice body, Claim claim) noexcept nogil:
-    """Servers label feeds and JSON as HTML, and HTML as XML, so the body has its say."""
+    """Return the body's syntax. Servers label feeds and JSON as HTML, and HTML as XML, so the body has a say too."""
     cdef const uint8_t* end = body.end
+    # Skip any UTF-8 byte order mark.
     cdef const uint8_t* p = skip_spaces(body.start + 3 * has_prefix(body.start, end, "\xef\xbb\xbf"), end)
     cdef bint says_xml = claim == CLAIMS_XML or has_prefix(p, end, "<?xml")
     cdef Slice root
@@ -56,6 +61,10 @@ cdef Syntax sniff_syntax(Slice body, Claim claim) noexcept nogil:
 
 
 cdef bint is_html_name(Slice name) noexcept nogil:
+    """Return whether html/tags.pyx knows the tag name.
+
+    `svg` does not count, as it is also the root of an XML format.
+    """
     cdef int32_t tag
     for tag in range(1, KNOWN_TAGS):
         if same_name(name_at(&known_names, tag), name):

@@ -1,4 +1,7 @@
-# A str as UTF-8. Markup is mostly ASCII, which goes a block at a time here, and a character at a time in CPython.
+# Encodes a page that is given as a Python str in UTF-8.
+#
+# A str is an array of code units that are 1, 2 or 4 bytes wide, one for each character. Markup is mostly ASCII, which
+# is copied here a block of units at a time; CPython's own encoder goes a character at a time.
 
 ctypedef fused CodeUnit:
     uint8_t
@@ -10,38 +13,38 @@ cdef enum:
     UNIT_BLOCK = 32
 
 
-cdef inline bint narrow_block(uint8_t* to, const CodeUnit* units) noexcept nogil:
-    """Whether all are ASCII. The compiler makes vector code of this."""
+cdef inline bint narrow_block(uint8_t* target, const CodeUnit* units) noexcept nogil:
+    """Copy the low bytes of a block of units, and return whether all were ASCII. The compiler vectorises this."""
     cdef uint8_t narrowed[<int>UNIT_BLOCK]
     cdef CodeUnit any_bits = 0
     cdef int index
     for index in range(UNIT_BLOCK):
         any_bits |= units[index]
         narrowed[index] = <uint8_t>units[index]
-    memcpy(to, narrowed, UNIT_BLOCK)
+    memcpy(target, narrowed, UNIT_BLOCK)
     return any_bits < 0x80
 
 
 cdef int append_units(Bytes* out, const CodeUnit* units, Py_ssize_t count) except -1 nogil:
-    """Half of a surrogate pair becomes a broken sequence, which the scanner replaces."""
+    """Append the units as UTF-8. Half of a surrogate pair becomes a broken sequence, which the HTML parser replaces."""
     cdef Py_ssize_t start = 0, index
     cdef Character character
-    cdef uint8_t* to
+    cdef uint8_t* target
     reserve_bytes(out, count + count // 32)
     while start < count:
         reserve_bytes(out, 4 * UNIT_BLOCK)
-        to = out.data + out.size
-        if count - start >= UNIT_BLOCK and narrow_block(to, units + start):
-            to += UNIT_BLOCK
+        target = out.data + out.size
+        if count - start >= UNIT_BLOCK and narrow_block(target, units + start):
+            target += UNIT_BLOCK
         else:
             for index in range(start, min(start + UNIT_BLOCK, count)):
                 if units[index] < 0x80:
-                    to[0], to = <uint8_t>units[index], to + 1
+                    target[0], target = <uint8_t>units[index], target + 1
                 else:
                     encode_character(units[index], &character)
-                    memcpy(to, character.utf8, 4)
-                    to += character.size
-        out.size, start = to - out.data, start + UNIT_BLOCK
+                    memcpy(target, character.utf8, 4)
+                    target += character.size
+        out.size, start = target - out.data, start + UNIT_BLOCK
     return 0
 
 
