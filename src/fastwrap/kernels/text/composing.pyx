@@ -1,17 +1,19 @@
-# Unicode's composed form (NFC), so that a text is the same however its accents were stored.
+# Brings text into Unicode's composed form (NFC), so that a text is the same however its accents were stored.
 #
-# unicodedata is asked once about each block of characters, and once about each cluster of a letter and its marks.
+# A cluster is a letter with the marks that follow it: "e" and a combining acute accent compose to "é". Python's
+# unicodedata is asked only once about each block of 256 code points, and once about each cluster. The answers about
+# clusters are cached in `Clusters` (text.pxd).
 
 cdef enum:
     SOFT_HYPHEN = 0xAD
-    FIRST_MARK = 0x300
-    LAST_COMPOSED = 0x1FFFF
+    FIRST_MARK = 0x300  # the combining grave accent; NFC changes nothing below it
+    LAST_COMPOSED = 0x1FFFF  # later code points are left as they are
     LONGEST_CLUSTER = 64  # bytes
     MOST_CLUSTERS = 20_000
 
 cdef enum:  # what is known of a character
     IS_MARK = 1
-    MAY_COMPOSE = 2
+    MAY_COMPOSE = 2  # NFC may join it to the character before, or replace it
 
 
 cdef uint8_t CHARACTER_TRAITS[LAST_COMPOSED + 1]
@@ -19,12 +21,13 @@ cdef uint8_t KNOWN_BLOCKS[(LAST_COMPOSED + 1) >> 8]
 
 
 cdef int learn_block(uint32_t block) except -1 with gil:
+    """Fill CHARACTER_TRAITS for one block of 256 code points."""
     from unicodedata import category, is_normalized
 
     cdef uint32_t code
     for code in range(block << 8, (block + 1) << 8):
         character = chr(code)
-        is_jamo = 0x1161 <= code <= 0x11C2
+        is_jamo = 0x1161 <= code <= 0x11C2  # the vowels and final consonants of Korean syllables
         # NFC would also replace the ideographs that tell Japanese and Korean names apart.
         is_replaced = not is_normalized("NFC", character) and not 0xF900 <= code <= 0xFAFF
         CHARACTER_TRAITS[code] = (IS_MARK | MAY_COMPOSE if category(character)[0] == "M"
@@ -42,6 +45,7 @@ cdef inline int character_traits(uint32_t code) except -1 nogil:
 
 
 cdef int learn_cluster(Clusters* clusters, Slice written) except -1 with gil:
+    """Compose a cluster, add it to the cache, and return its number there."""
     from unicodedata import normalize
 
     if clusters.ends.size == MOST_CLUSTERS:
@@ -54,7 +58,7 @@ cdef int learn_cluster(Clusters* clusters, Slice written) except -1 with gil:
 
 
 cdef int compose_last(Clusters* clusters, Bytes* out, Py_ssize_t floor) except -1 nogil:
-    """Compose the cluster that `out` ends with. It begins no earlier than `floor`."""
+    """Compose the cluster that `out` ends with. The cluster begins no earlier than the offset `floor`."""
     cdef const uint8_t* end = out.data + out.size
     cdef const uint8_t* start = step_back(end)
     cdef int32_t number, first
@@ -77,7 +81,7 @@ cdef void free_clusters(Clusters* clusters) noexcept nogil:
 
 
 def as_page_text(text):
-    """The same characters as a page's text would have them: composed, and with no soft hyphen."""
+    """Return `text` as a page's text would have it: composed, and with no soft hyphen."""
     cdef Clusters clusters
     cdef Bytes out = Bytes(NULL, 0, 0)
     cdef Character character
@@ -88,6 +92,7 @@ def as_page_text(text):
     try:
         for code in text:
             if code != SOFT_HYPHEN:
+                # Half of a surrogate pair becomes the replacement character.
                 encode_character(0xFFFD if 0xD800 <= code <= 0xDFFF else <uint32_t>code, &character)
                 append_bytes(&out, character.utf8, character.size)
                 if character_traits(code) & MAY_COMPOSE:

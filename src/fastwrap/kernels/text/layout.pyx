@@ -1,19 +1,24 @@
-# The page's one text, and each node's place in it.
+# Lays out the text of a page as one string, and notes where each node starts and ends in that string.
+#
+# As in a browser, whitespace collapses to one space and block elements get lines of their own: `<p>a  <b>b</b><p>c`
+# gives "a b\nc". The input is the tree's pieces, the stretches of source that hold text (html/flat_page.pxd), and the
+# output is a `Text` (text.pxd). A leaf is a text node. "Ink" is any character but whitespace. A gap is a space or a
+# line break that is held back until more text follows.
 
 cdef enum Gap:  # what must be written before the next character
     NO_GAP = 0
     SPACE_GAP = 1
-    LINE_GAP = 3
+    LINE_GAP = 3  # includes the bit of SPACE_GAP, so that `|` keeps the larger gap
 
 
-cdef struct Typesetter:
+cdef struct Typesetter:  # the state of one call of `lay_out_nodes`
     Text* text
     const Nodes* nodes
-    int32_t root
+    int32_t root  # the first node that is laid out
     int32_t unplaced  # the first node that has no start yet
-    Py_ssize_t origin  # where this text began
+    Py_ssize_t origin  # the offset in the text at which this call began
     Py_ssize_t ink_end  # just after the last character that is not whitespace
-    int gap
+    int gap  # the Gap that is held back
 
 
 cdef int reset_text(Text* text, Py_ssize_t node_count) except -1 nogil:
@@ -23,68 +28,73 @@ cdef int reset_text(Text* text, Py_ssize_t node_count) except -1 nogil:
     return fill_ints(&text.start, node_count, -1)
 
 
-cdef inline void place_nodes(Typesetter* t, int32_t stop, int32_t leaf, int32_t ink_start) noexcept nogil:
-    """Give a start to the nodes before `stop`. Those that do not hold `leaf` have ended with no text."""
-    cdef int32_t* start = t.text.start.data
+cdef inline void place_nodes(Typesetter* writer, int32_t stop, int32_t leaf, int32_t ink_start) noexcept nogil:
+    """Give a start to the nodes before `stop` that have none yet.
+
+    The nodes that contain `leaf` start at `ink_start`. The others have ended with no text, and get their end too.
+    """
+    cdef int32_t* start = writer.text.start.data
     cdef int32_t node
-    for node in range(t.unplaced, stop):
-        if t.nodes.last[node] >= leaf:
+    for node in range(writer.unplaced, stop):
+        if writer.nodes.last[node] >= leaf:
             start[node] = ink_start
         else:
-            start[node] = t.ink_end
-            if t.nodes.parent[node] >= t.root:
-                start[node] = max(start[node], start[t.nodes.parent[node]])
-            t.text.end.data[node] = start[node]
-    t.unplaced = stop
+            start[node] = writer.ink_end
+            if writer.nodes.parent[node] >= writer.root:
+                start[node] = max(start[node], start[writer.nodes.parent[node]])
+            writer.text.end.data[node] = start[node]
+    writer.unplaced = stop
 
 
-cdef inline void write_gap(Typesetter* t) noexcept nogil:
-    cdef Bytes* out = &t.text.utf8
-    if t.gap and out.size != t.origin and out.data[out.size - 1] != c'\n':
-        out.data[out.size] = c'\n' if t.gap == LINE_GAP else c' '
+cdef inline void write_gap(Typesetter* writer) noexcept nogil:
+    cdef Bytes* out = &writer.text.utf8
+    if writer.gap and out.size != writer.origin and out.data[out.size - 1] != c'\n':
+        out.data[out.size] = c'\n' if writer.gap == LINE_GAP else c' '
         out.size += 1
-    t.gap = NO_GAP
+    writer.gap = NO_GAP
 
 
-cdef inline void begin_ink(Typesetter* t, int32_t leaf) noexcept nogil:
-    write_gap(t)
-    if t.unplaced <= leaf:
-        place_nodes(t, leaf + 1, leaf, t.text.utf8.size)
+cdef inline void begin_ink(Typesetter* writer, int32_t leaf) noexcept nogil:
+    """Prepare for ink from `leaf`: write any gap, and let the nodes that were waiting for text start here."""
+    write_gap(writer)
+    if writer.unplaced <= leaf:
+        place_nodes(writer, leaf + 1, leaf, writer.text.utf8.size)
 
 
-cdef inline int write_ink(Typesetter* t, const Character* character, const Piece* piece) except -1 nogil:
-    cdef Bytes* out = &t.text.utf8
+cdef inline int write_ink(Typesetter* writer, const Character* character, const Piece* piece) except -1 nogil:
+    """Write a character that is not whitespace. Except in data, drop a soft hyphen and compose accents."""
+    cdef Bytes* out = &writer.text.utf8
     cdef uint32_t code = code_at(character.utf8, character.utf8 + 1)
     if unlikely(code == SOFT_HYPHEN) and not piece.kind & IS_DATA:
         return 0
-    begin_ink(t, piece.owner)
+    begin_ink(writer, piece.owner)
     memcpy(out.data + out.size, character.utf8, 8)
     out.size += character.size
     if unlikely(character_traits(code) & MAY_COMPOSE) and not piece.kind & IS_DATA:
-        compose_last(&t.text.clusters, out, t.text.start.data[piece.owner])
-    t.ink_end = out.size
+        compose_last(&writer.text.clusters, out, writer.text.start.data[piece.owner])
+    writer.ink_end = out.size
     return 0
 
 
-cdef inline int write_character(Typesetter* t, const Character* character, const Piece* piece) except -1 nogil:
-    cdef Bytes* out = &t.text.utf8
+cdef inline int write_character(Typesetter* writer, const Character* character, const Piece* piece) except -1 nogil:
+    cdef Bytes* out = &writer.text.utf8
     cdef Ink ink = ink_of_character(character)
     if ink == SOLID:
-        return write_ink(t, character, piece)
+        return write_ink(writer, character, piece)
     if ink == NOTHING:
         return 0
     if piece.kind & VERBATIM:
-        write_gap(t)
+        write_gap(writer)
     else:
-        t.gap |= SPACE_GAP
+        writer.gap |= SPACE_GAP
         return 0
     memcpy(out.data + out.size, character.utf8, 8)
     out.size += character.size
     return 0
 
 
-cdef int write_piece(Typesetter* t, const Tree* tree, const Piece* piece) except -1 nogil:
-    cdef Bytes* out = &t.text.utf8
+cdef int write_piece(Typesetter* writer, const Tree* tree, const Piece* piece) except -1 nogil:
+    cdef Bytes* out = &writer.text.utf8
     cdef const uint8_t* p = tree.source.start + piece.start
     cdef const uint8_t* end = tree.source.start + piece.end
     cdef Character character
@@ -94,23 +104,24 @@ cdef int write_piece(Typesetter* t, const Tree* tree, const Piece* piece) except
     while p < end:
         reserve_bytes(out, 32)
         if is_space(p[0]) and not piece.kind & VERBATIM:
-            t.gap |= SPACE_GAP
+            writer.gap |= SPACE_GAP
             p = skip_spaces(p, tree.source.end)
             continue
         chunk = load(p, tree.source.end)
+        # The printable ASCII bytes other than `&`, which can be copied as they are.
         solid = ~mask_of(either(signed_below(chunk, c'!'), equal(chunk, c'&'))) & ((1U << min(end - p, 16)) - 1)
         if solid & 1:
             # One space between two solid bytes is already as it should be.
             plain = solid | (mask_of(equal(chunk, c' ')) & solid >> 1)
             size = lowest_bit(~plain)
-            begin_ink(t, piece.owner)
+            begin_ink(writer, piece.owner)
             store(out.data + out.size, chunk)
             out.size += size
-            t.ink_end = out.size
+            writer.ink_end = out.size
             p += size
         else:
             p = read_character(p, end, piece.kind, &character)
-            write_character(t, &character, piece)
+            write_character(writer, &character, piece)
     return 0
 
 
@@ -118,48 +129,53 @@ cdef inline int gap_at_edge(const Nodes* nodes, int32_t node) noexcept nogil:
     return LINE_GAP if is_block(nodes, node) else NO_GAP
 
 
-cdef inline int32_t close_up_to(Typesetter* t, int32_t node, int32_t ancestor) noexcept nogil:
+cdef inline int32_t close_up_to(Typesetter* writer, int32_t node, int32_t ancestor) noexcept nogil:
+    """End `node` and the nodes around it that lie inside `ancestor`, and return `ancestor`."""
     while node != ancestor:
-        t.text.end.data[node] = t.ink_end
-        t.gap |= gap_at_edge(t.nodes, node)
-        node = t.nodes.parent[node]
+        writer.text.end.data[node] = writer.ink_end
+        writer.gap |= gap_at_edge(writer.nodes, node)
+        node = writer.nodes.parent[node]
     return node
 
 
 cdef inline int lay_out_nodes(
     const Tree* tree, Text* text, int32_t first, int32_t last, const uint8_t* left_out
 ) except -1 nogil:
-    """Append the text of a subtree, or of several that are siblings, and place their nodes in it."""
+    """Append the text of the nodes `first` to `last`, and note each node's start and end.
+
+    The nodes are a subtree, or several that are siblings. `left_out` is NULL, or flags the subtrees to skip.
+    """
     cdef const Nodes* nodes = &tree.nodes
     cdef const Piece* piece = nodes.pieces + first_piece_from(nodes, first, &text.piece_hint)
     cdef const Piece* pieces_end = nodes.pieces + nodes.piece_count
     cdef int32_t innermost = nodes.parent[first], node = first
-    cdef Typesetter t
-    t.text, t.nodes, t.root, t.unplaced = text, nodes, first, first
-    t.origin = t.ink_end = text.utf8.size
-    t.gap = NO_GAP
+    cdef Typesetter writer
+    writer.text, writer.nodes, writer.root, writer.unplaced = text, nodes, first, first
+    writer.origin = writer.ink_end = text.utf8.size
+    writer.gap = NO_GAP
     while node <= last:
-        close_up_to(&t, innermost, nodes.parent[node])
+        close_up_to(&writer, innermost, nodes.parent[node])
         innermost = node
-        t.gap |= gap_at_edge(nodes, node)
+        writer.gap |= gap_at_edge(nodes, node)
         if left_out != NULL and left_out[node]:
             piece = nodes.pieces + first_piece_from(nodes, nodes.last[node], &text.piece_hint)
             while piece != pieces_end and node <= piece.owner <= nodes.last[node]:
                 piece += 1
-            t.gap |= SPACE_GAP if nodes.tag[node] == T_LEAF or node < nodes.last[node] else NO_GAP
+            writer.gap |= SPACE_GAP if nodes.tag[node] == T_LEAF or node < nodes.last[node] else NO_GAP
             node = nodes.last[node]
         while piece != pieces_end and piece.position == node + 1 and (piece.owner >= first or node < last):
-            innermost = close_up_to(&t, innermost, piece.owner)
+            innermost = close_up_to(&writer, innermost, piece.owner)
+            # A piece with no ink is only a gap. One that starts with NUL may be nothing at all, so it is read in full.
             if not piece.kind & (HAS_INK | VERBATIM | HIDDEN) and tree.source.start[piece.start]:
-                t.gap |= SPACE_GAP
+                writer.gap |= SPACE_GAP
             elif not piece.kind & HIDDEN:
-                write_piece(&t, tree, piece)
+                write_piece(&writer, tree, piece)
             elif piece.kind & DROPPED_BLOCK:
-                t.gap |= LINE_GAP
+                writer.gap |= LINE_GAP
             piece += 1
         node += 1
-    close_up_to(&t, innermost, nodes.parent[first])
-    place_nodes(&t, last + 1, INT32_MAX, 0)
+    close_up_to(&writer, innermost, nodes.parent[first])
+    place_nodes(&writer, last + 1, INT32_MAX, 0)
     return 0
 
 
@@ -167,24 +183,25 @@ cdef int lay_out(const Tree* tree, Text* text, int32_t root) except -1 nogil:
     return lay_out_nodes(tree, text, root, tree.nodes.last[root], NULL)
 
 
-cdef inline int32_t skip_blank(const uint8_t* utf8, int32_t at, int32_t stop) noexcept nogil:
-    """Step forward over whitespace, U+00A0 included."""
-    while at < stop and (is_space(utf8[at]) or utf8[at] == 0xC2 and utf8[at + 1] == 0xA0):
-        at += 1 + (utf8[at] == 0xC2)
-    return at
+cdef inline int32_t skip_blank(const uint8_t* utf8, int32_t offset, int32_t stop) noexcept nogil:
+    """Return the offset after the whitespace at `offset`. A no-break space (bytes C2 A0) counts as whitespace."""
+    while offset < stop and (is_space(utf8[offset]) or utf8[offset] == 0xC2 and utf8[offset + 1] == 0xA0):
+        offset += 1 + (utf8[offset] == 0xC2)
+    return offset
 
 
-cdef inline int32_t skip_blank_back(const uint8_t* utf8, int32_t at, int32_t stop) noexcept nogil:
-    while at > stop and (is_space(utf8[at - 1]) or utf8[at - 1] == 0xA0 and utf8[at - 2] == 0xC2):
-        at -= 1 + (utf8[at - 1] == 0xA0)
-    return at
+cdef inline int32_t skip_blank_back(const uint8_t* utf8, int32_t offset, int32_t stop) noexcept nogil:
+    """Return the offset before the whitespace that ends at `offset`, no-break spaces included."""
+    while offset > stop and (is_space(utf8[offset - 1]) or utf8[offset - 1] == 0xA0 and utf8[offset - 2] == 0xC2):
+        offset -= 1 + (utf8[offset - 1] == 0xA0)
+    return offset
 
 
 cdef inline int32_t count_characters(const uint8_t* p, const uint8_t* end) noexcept nogil:
     cdef int32_t count = end - p
     cdef uint32_t trailing
     while p < end:
-        trailing = mask_of(signed_below(load(p, end), -64))
+        trailing = mask_of(signed_below(load(p, end), -64))  # the continuation bytes of UTF-8, 0x80 to 0xBF
         if trailing:
             count -= count_bits(trailing)
         p += 16
@@ -192,7 +209,7 @@ cdef inline int32_t count_characters(const uint8_t* p, const uint8_t* end) noexc
 
 
 cdef int32_t character_offset(Text* text, int32_t offset) except -1 nogil:
-    """How many characters precede a byte offset."""
+    """Return how many characters precede a byte offset. The count is cached for every 64 bytes."""
     cdef Ints* counted = &text.characters_before
     cdef const uint8_t* block
     if not counted.size:
@@ -207,19 +224,19 @@ cdef int32_t character_offset(Text* text, int32_t offset) except -1 nogil:
 
 
 cdef inline bint holds_raw_text(const Nodes* nodes, int32_t node) noexcept nogil:
-    """A script, a style, or the title or description of an icon: its content is its own, and not the page's."""
+    """Return whether a node's content is no part of the page's text: a script, a style, or an SVG title or `desc`."""
     if nodes.tag[node] in (T_TITLE, T_DESC):
         return nodes.last[node] == node
     return nodes.tag[node] in (T_SCRIPT, T_STYLE)
 
 
 cdef int append_raw_content(Bytes* out, const Tree* tree, int32_t node, Py_ssize_t* hint) except -1 nogil:
-    """Append the text of such a node as it stands."""
+    """Append all the text inside a node, hidden text included, with its whitespace as it stands."""
     cdef const Nodes* nodes = &tree.nodes
-    cdef Py_ssize_t at = first_piece_from(nodes, node, hint)
-    while at < nodes.piece_count and node <= nodes.pieces[at].owner <= nodes.last[node]:
-        append_piece(out, tree, &nodes.pieces[at])
-        at += 1
+    cdef Py_ssize_t index = first_piece_from(nodes, node, hint)
+    while index < nodes.piece_count and node <= nodes.pieces[index].owner <= nodes.last[node]:
+        append_piece(out, tree, &nodes.pieces[index])
+        index += 1
     return 0
 
 

@@ -1,4 +1,4 @@
-# The base of FlatPage, which text.pxd declares for the other extension modules.
+# Implements `PageTree`, the base class of `FlatPage`. text.pxd declares it so that other extension modules can use it.
 
 cdef class PageTree:
     cdef int check(self, Py_ssize_t node) except -1:
