@@ -1,7 +1,10 @@
-# The forms of JMESPath that the kernels evaluate. plan/json_queries.py writes them, and leaves any other to jmespath.
+# Declares the compiled form of the JMESPath queries that queries.pyx evaluates.
+#
+# A query is a tree of nodes, and the comments on the kinds name the fields of `QueryNode` that each uses. `a.b` is a
+# CHAIN_QUERY of two FIELD_QUERY nodes. plan/json_queries.py writes the nodes, and leaves other forms to jmespath.
 
 cpdef enum QueryKind:
-    CURRENT_QUERY
+    CURRENT_QUERY  # `@`, the value itself
     FIELD_QUERY  # the member called `text`
     INDEX_QUERY  # the item at `first`
     SLICE_QUERY  # the items from `first` to `stop`
@@ -11,7 +14,7 @@ cpdef enum QueryKind:
     FLATTEN_QUERY  # of `left`
     LIST_QUERY  # `left`, and then the items of any `right`, which is a list too
     TEXT_QUERY  # a literal `text`
-    NUMBER_QUERY  # a literal `number`, spelled `text`
+    NUMBER_QUERY  # a literal `number`, written as `text`
     TRUE_QUERY
     FALSE_QUERY
     NULL_QUERY
@@ -29,7 +32,7 @@ cpdef enum QueryKind:
 
 cdef struct QueryNode:
     int32_t kind
-    int32_t left
+    int32_t left  # this and the next two are the numbers of other nodes; negative for none
     int32_t right
     int32_t condition
     int32_t text  # in the plan's `strings`
@@ -39,5 +42,5 @@ cdef struct QueryNode:
 
 
 cdef struct Query:
-    int32_t root
+    int32_t root  # the number of its top node
     int32_t is_partial  # jmespath goes on from what the root gives

@@ -1,16 +1,20 @@
-# Where a script's value is, and where each of its objects and arrays ends. That is one quick pass, and whatever else is
-# in the value is read only when a query gets there. All text lies in a Bytes and is known by offset, as that may move.
+# Finds a JSON or JavaScript value in a script, and where each of the value's objects and arrays ends.
+#
+# That takes one quick pass over the brackets. The rest of the value is read only when a query gets there (members.pyx).
+# A container is an object or an array, and a gap is whitespace or a comment. The text lies in a `Bytes` buffer that may
+# move as it grows, so places are kept as offsets. `byte | 32 == '{'` tests for `{` or `[` at once, and an opening
+# bracket plus 2 is its closing bracket.
 
 cdef struct JsonDocument:
-    int32_t start  # of the text that it was sought in
+    int32_t start  # of the text in which the value was sought
     int32_t end
-    int32_t root_start  # -1 if there is no value that can be read
+    int32_t root_start  # of the value; -1 if there is no value that can be read
     int32_t root_end
     int32_t rest  # where the search for a further value goes on; -1 if there can be none
-    bint is_in_code
-    bint has_references  # it is JSON-LD, whose strings sites write as they would HTML
-    bint is_item  # so one value and a list of one are the same, and a key of a list is that of each entry
-    Ints containers  # in preorder, for each: its end, and the number of the next one that is not inside it
+    bint is_in_code  # the value was found among JavaScript code, and not in plain JSON
+    bint has_references  # it is JSON-LD, in whose strings sites write HTML references such as `&amp;`
+    bint is_item  # it is a schema.org item: one value counts as a list of one, and a key reaches into a list's entries
+    Ints containers  # two integers for each, in preorder: its end, and the number of the next one that is not inside it
 
 
 cdef inline bint is_quote(uint8_t byte) noexcept nogil:
@@ -22,7 +26,7 @@ cdef inline bint is_name_byte(uint8_t byte) noexcept nogil:
 
 
 cdef inline const uint8_t* find_closing_quote(const uint8_t* p, const uint8_t* end, bint* has_escapes) noexcept nogil:
-    """Of the string that opens at `p`, or `end`."""
+    """Return the closing quote of the string that opens at `p`, or `end`. Set `has_escapes` on a backslash."""
     cdef uint8_t quote = p[0]
     cdef Chunk chunk
     cdef uint32_t hits
@@ -45,7 +49,7 @@ cdef inline const uint8_t* after_string(const uint8_t* p, const uint8_t* end) no
 
 
 cdef const uint8_t* after_comment(const uint8_t* p, const uint8_t* end) noexcept nogil:
-    """`p` if there is none."""
+    """Return the end of the JavaScript comment at `p`, or `p` if there is no comment."""
     if has_prefix(p, end, "//"):
         return find_byte(p, end, c'\n')
     return past(p + 2, end, "*/") if has_prefix(p, end, "/*") else p
@@ -59,6 +63,7 @@ cdef inline const uint8_t* skip_gaps(const uint8_t* p, const uint8_t* end) noexc
         elif likely(p[0] != c'/' and p[0] != 0xC2):
             break
         else:
+            # C2 A0 is the no-break space in UTF-8.
             after = p + 2 if p[0] == 0xC2 and p[1] == 0xA0 else after_comment(p, end)
             if after == p:
                 break
@@ -66,9 +71,9 @@ cdef inline const uint8_t* skip_gaps(const uint8_t* p, const uint8_t* end) noexc
     return p
 
 
-cdef struct JsonMasks:
+cdef struct JsonMasks:  # a bit for each of 64 bytes
     uint64_t quotes, backslashes, brackets
-    uint64_t others  # which start another kind of string, or a comment
+    uint64_t others  # `'`, a backtick or `/`, which may start another kind of string, or a comment
 
 
 cdef inline JsonMasks classify_json(const uint8_t* p, const uint8_t* end) noexcept nogil:
@@ -86,6 +91,7 @@ cdef inline JsonMasks classify_json(const uint8_t* p, const uint8_t* end) noexce
 
 
 cdef inline uint64_t escaped_bytes(uint64_t backslashes, uint64_t* carry) noexcept nogil:
+    """Return a mask of the bytes that a backslash escapes. `carry` passes an escape on to the next 64 bytes."""
     cdef uint64_t escaped = carry[0], bit
     carry[0] = 0
     backslashes &= ~escaped
@@ -98,32 +104,36 @@ cdef inline uint64_t escaped_bytes(uint64_t backslashes, uint64_t* carry) noexce
 
 
 cdef int list_containers(Ints* containers, const uint8_t* text, int32_t start, int32_t stop) except -2 nogil:
-    """From the bracket at `start`. Returns where its container ends, or -1 if the brackets do not match."""
+    """Fill `containers` for the value whose bracket is at `start`.
+
+    Return where the value ends, or -1 if its brackets do not match.
+    """
     cdef const uint8_t* p = text + start
     cdef const uint8_t* end = text + stop
     cdef uint64_t was_quoted = 0, carry = 0, quoted, others, brackets
-    cdef int32_t inner = -1, outer, at
+    cdef int32_t inner = -1, outer, offset  # `inner` is the index in `containers` of the innermost open one
     cdef JsonMasks masks
     containers.size = 0
     while p < end:
         masks = classify_json(p, end)
         quoted = prefix_parity(masks.quotes & ~escaped_bytes(masks.backslashes, &carry), False) ^ was_quoted
         others = masks.others & ~quoted
-        brackets = masks.brackets & ~quoted & (others - 1) & ~others
+        brackets = masks.brackets & ~quoted & (others - 1) & ~others  # only those before the first of `others`
         reserve_ints(containers, containers.size + 128)
         while brackets:
-            at, brackets = p + lowest_bit(brackets) - text, brackets & (brackets - 1)
-            if text[at] | 32 == c'{':  # until it closes, it has its start and the one around it
-                containers.data[containers.size], containers.data[containers.size + 1] = at, inner
+            offset, brackets = p + lowest_bit(brackets) - text, brackets & (brackets - 1)
+            if text[offset] | 32 == c'{':  # while it is open, its entry holds its start and its parent's index
+                containers.data[containers.size], containers.data[containers.size + 1] = offset, inner
                 inner, containers.size = containers.size, containers.size + 2
                 continue
-            if text[containers.data[inner]] + 2 != text[at]:
+            if text[containers.data[inner]] + 2 != text[offset]:
                 return -1
             outer = containers.data[inner + 1]
-            containers.data[inner], containers.data[inner + 1] = at + 1, containers.size // 2
+            containers.data[inner], containers.data[inner + 1] = offset + 1, containers.size // 2
             if outer < 0:
-                return at + 1
+                return offset + 1
             inner = outer
+        # Step over such a string or comment, and begin afresh after it.
         if others:
             p += lowest_bit(others)
             p, was_quoted, carry = after_string(p, end) if p[0] != c'/' else max(after_comment(p, end), p + 1), 0, 0
@@ -133,7 +143,10 @@ cdef int list_containers(Ints* containers, const uint8_t* text, int32_t start, i
 
 
 cdef const uint8_t* skip_wrapping(const uint8_t* p, const uint8_t* end) noexcept nogil:
-    """Comments, and the marks that hide a script from old browsers or from XML. A `<!--` may hold the value itself."""
+    """Step over gaps, a byte order mark, and the marks that hide a script from old browsers or from XML.
+
+    If nothing follows a `<!-- -->` comment, the value is sought inside it.
+    """
     cdef const uint8_t* inside
     while True:
         p = skip_gaps(p, end)
@@ -149,11 +162,15 @@ cdef const uint8_t* skip_wrapping(const uint8_t* p, const uint8_t* end) noexcept
 
 
 cdef inline bint comes_after(const uint8_t* start, const uint8_t* p, const char* word) noexcept nogil:
+    """Return whether the text from `start` to `p` ends with `word`."""
     return <size_t>(p - start) >= strlen(word) and memcmp(p - strlen(word), word, strlen(word)) == 0
 
 
 cdef inline bint may_open_value(const uint8_t* start, const uint8_t* previous, bint follows_json) noexcept nogil:
-    """After an assignment, a `return`, the bracket of a call, or plain JSON."""
+    """Return whether a value may follow the code that ends at `previous`.
+
+    It may after an assignment, a `return` or a `(`, and at the start if plain JSON came before.
+    """
     if previous == start or previous == start + 1 and start[0] == c',':
         return follows_json
     if previous[-1] == c'=':
@@ -162,7 +179,10 @@ cdef inline bint may_open_value(const uint8_t* start, const uint8_t* previous, b
 
 
 cdef bint stands_alone(const uint8_t* after, const uint8_t* end, bint is_argument) noexcept nogil:
-    """Whether a literal that ends here is a whole value, and not one argument of several or a part of an expression."""
+    """Return whether a literal that ends at `after` is a whole value.
+
+    It is not if it is one argument of several, or a part of an expression.
+    """
     after = skip_gaps(after, end)
     if after == end:
         return True
@@ -172,7 +192,10 @@ cdef bint stands_alone(const uint8_t* after, const uint8_t* end, bint is_argumen
 cdef const uint8_t* find_literal(
     const uint8_t* start, const uint8_t* end, bint follows_json, bint* is_argument
 ) noexcept nogil:
-    """In code: the next object or array that may be a value and is not empty, or the string given to JSON.parse."""
+    """Return the next place in code where a value may start, or NULL.
+
+    That is an object or an array that is not empty, or the string that is given to JSON.parse.
+    """
     cdef const uint8_t* p = start
     cdef const uint8_t* previous = start  # just after the last thing that is no gap
     cdef const uint8_t* inside
@@ -186,7 +209,7 @@ cdef const uint8_t* find_literal(
             previous = p + 1
         elif comes_after(start, previous, "JSON.parse("):
             return p
-        else:  # one that runs past its line was a quote in a regular expression
+        else:  # a string that runs past its line was really a quote in a regular expression
             previous = after_string(p, end)
             previous = previous if p[0] == c'`' else min(previous, find_byte(p, previous, c'\n') + 1)
         p = skip_gaps(previous, end)

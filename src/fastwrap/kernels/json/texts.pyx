@@ -1,10 +1,14 @@
-# What the strings and numbers of JSON say, and any value spelled as plain JSON.
+# Decodes the strings and numbers of a JSON or JavaScript value, and serialises any value as plain JSON.
+#
+# members.pyx declares `JsonValue` and the reader, `Json`. A decoded string goes into one of the reader's three scratch
+# buffers, `decoded[room]`, so that two strings can be held at once.
 
 cdef enum:
-    DEEPEST_SPELLING = 500
+    DEEPEST_SPELLING = 500  # a value that is nested more deeply counts as broken
 
 
 cdef const uint8_t* read_hex(const uint8_t* p, const uint8_t* end, Py_ssize_t count, uint32_t* code) noexcept nogil:
+    """Read `count` hexadecimal digits into `code`. Return the position after them, or NULL if there are fewer."""
     cdef Py_ssize_t index
     code[0] = 0
     for index in range(count):
@@ -15,7 +19,10 @@ cdef const uint8_t* read_hex(const uint8_t* p, const uint8_t* end, Py_ssize_t co
 
 
 cdef const uint8_t* read_code_escape(const uint8_t* p, const uint8_t* end, uint32_t* code) noexcept nogil:
-    """From the x or the u. NULL if no code follows."""
+    """Read an escape such as x41, u0041 or u{41} into `code`.
+
+    Return the position after it, or NULL if it is invalid.
+    """
     cdef const uint8_t* after
     cdef uint32_t second
     if has_prefix(p, end, "u{"):
@@ -24,6 +31,7 @@ cdef const uint8_t* read_code_escape(const uint8_t* p, const uint8_t* end, uint3
             return NULL
         return after + 1
     p = read_hex(p + 1, end, 2 if p[0] == c'x' else 4, code)
+    # A high surrogate and the low surrogate after it are one character.
     if p != NULL and 0xD800 <= code[0] < 0xDC00 and end - p > 2 and p[0] == c'\\' and p[1] == c'u':
         after = read_hex(p + 2, end, 4, &second)
         if after != NULL and 0xDC00 <= second <= 0xDFFF:
@@ -33,8 +41,11 @@ cdef const uint8_t* read_code_escape(const uint8_t* p, const uint8_t* end, uint3
 
 
 cdef const uint8_t* append_escape(Bytes* out, const uint8_t* p, const uint8_t* end) except NULL nogil:
-    """From after the backslash. Before a letter that it gives no meaning, that stays."""
-    cdef const char* letters = "btnvfr"
+    """Append what the escape after a backslash means, and return the position after the escape.
+
+    The backslash stays before a letter or a digit that it gives no meaning.
+    """
+    cdef const char* letters = "btnvfr"  # they stand for the bytes 8 to 13
     cdef const uint8_t* after
     cdef Character character
     cdef uint32_t code
@@ -43,6 +54,7 @@ cdef const uint8_t* append_escape(Bytes* out, const uint8_t* p, const uint8_t* e
         return p + 1
     after = read_code_escape(p, end, &code) if p[0] in b"ux" else NULL
     if after != NULL:
+        # A lone surrogate, or a code beyond Unicode, becomes the replacement character.
         encode_character(0xFFFD if code > 0x10FFFF or 0xD800 <= code <= 0xDFFF else code, &character)
         append_bytes(out, character.utf8, character.size)
         return after
@@ -64,7 +76,10 @@ cdef int append_unescaped(Bytes* out, Slice text) except -1 nogil:
 
 
 cdef int append_dereferenced(Bytes* out, Slice text) except -1 nogil:
-    """Only a reference that ends in its semicolon counts, so that the query of a URL stays as it is."""
+    """Append text with its HTML references decoded.
+
+    Only a reference that ends in a semicolon counts, so that the query of a URL stays as it is.
+    """
     cdef const uint8_t* ampersand
     cdef const uint8_t* after
     cdef Character character
@@ -83,8 +98,8 @@ cdef int append_dereferenced(Bytes* out, Slice text) except -1 nogil:
     return 0
 
 
-cdef inline Slice source_of(const Json* j, JsonValue value) noexcept nogil:
-    return slice_of(j.text.data + value.start, j.text.data + value.end)
+cdef inline Slice source_of(const Json* reader, JsonValue value) noexcept nogil:
+    return slice_of(reader.text.data + value.start, reader.text.data + value.end)
 
 
 cdef inline bint is_json_text(JsonValue value) noexcept nogil:
@@ -99,32 +114,32 @@ cdef inline bint is_json_list(JsonValue value) noexcept nogil:
     return value.kind == JSON_ARRAY or value.kind == JSON_LIST
 
 
-cdef inline int key_text(Json* j, JsonValue key, int room, Slice* text) except -1 nogil:
-    """It lasts until that room is used again."""
-    text[0] = source_of(j, key)
+cdef inline int key_text(Json* reader, JsonValue key, int room, Slice* text) except -1 nogil:
+    """Set `text` to a key or a string with its escapes decoded. It is valid until that `room` is used again."""
+    text[0] = source_of(reader, key)
     if key.has_escapes:
-        j.decoded[room].size = 0
-        append_unescaped(&j.decoded[room], text[0])
-        text[0] = contents(&j.decoded[room])
+        reader.decoded[room].size = 0
+        append_unescaped(&reader.decoded[room], text[0])
+        text[0] = contents(&reader.decoded[room])
     return 0
 
 
-cdef int string_text(Json* j, JsonValue string, int room, Slice* text) except -1 nogil:
-    """The same, in room 0 or 1."""
-    j.decoded[room].size = 0
+cdef int string_text(Json* reader, JsonValue string, int room, Slice* text) except -1 nogil:
+    """Set `text` to a string's value, with HTML references decoded too if it is JSON-LD. `room` is 0 or 1."""
+    reader.decoded[room].size = 0
     if string.kind == JSON_TEXT_LITERAL:
-        append_slice(&j.decoded[room], j.strings[j.nodes[string.query_node].text])
-        text[0] = contents(&j.decoded[room])
+        append_slice(&reader.decoded[room], reader.strings[reader.nodes[string.query_node].text])
+        text[0] = contents(&reader.decoded[room])
         return 0
-    key_text(j, string, 2 if j.document.has_references else room, text)
-    if j.document.has_references:
-        append_dereferenced(&j.decoded[room], text[0])
-        text[0] = contents(&j.decoded[room])
-    return spend(j.budget, (string.end - string.start) >> 3)
+    key_text(reader, string, 2 if reader.document.has_references else room, text)
+    if reader.document.has_references:
+        append_dereferenced(&reader.decoded[room], text[0])
+        text[0] = contents(&reader.decoded[room])
+    return spend(reader.budget, (string.end - string.start) >> 3)
 
 
 cdef int append_json_number(Bytes* out, Slice number) except -1 nogil:
-    """As it is written, unless only JavaScript writes it so."""
+    """Append a number as it is written, but turn JavaScript's forms such as +1, .5, 5. and 0x1F into JSON."""
     cdef const uint8_t* p = number.start + (number.start[0] in b"+-")
     cdef const uint8_t* point = after_digits(p, number.end)
     cdef uint64_t whole = 0
@@ -144,7 +159,10 @@ cdef int append_json_number(Bytes* out, Slice number) except -1 nogil:
 
 
 cdef bint read_short_number(Slice text, double* number, bint* is_whole) noexcept nogil:
-    """One of up to fifteen digits and no exponent, for which one division is exact."""
+    """Read a number of up to fifteen characters with no exponent, and return whether `text` is such a number.
+
+    With so few digits, one division gives the correctly rounded value.
+    """
     cdef const uint8_t* p = text.start + (text.start[0] == c'-')
     cdef int64_t digits = 0, divisor = 1
     cdef bint is_fraction = False
@@ -162,39 +180,39 @@ cdef bint read_short_number(Slice text, double* number, bint* is_whole) noexcept
     return True
 
 
-cdef int serialise_members(Json* j, JsonValue container, int depth) except -1 nogil:
+cdef int serialise_members(Json* reader, JsonValue container, int depth) except -1 nogil:
     cdef Members members = members_of(container)
     cdef bint is_object = container.kind == JSON_OBJECT, is_first = True
     cdef JsonValue key, value
     cdef Slice text
-    j.is_broken |= depth > DEEPEST_SPELLING
-    append_byte(&j.spelled, c'{' if is_object else c'[')
-    while next_member(j, &members, &key, &value):
+    reader.is_broken |= depth > DEEPEST_SPELLING
+    append_byte(&reader.spelled, c'{' if is_object else c'[')
+    while next_member(reader, &members, &key, &value):
         if not is_first:
-            append_text(&j.spelled, ", ")
+            append_text(&reader.spelled, ", ")
         is_first = False
         if is_object:
-            key_text(j, key, 0, &text)
-            append_json_string(&j.spelled, text)
-            append_text(&j.spelled, ": ")
-        serialise_json(j, value, depth + 1)
-    return append_byte(&j.spelled, c'}' if is_object else c']')
+            key_text(reader, key, 0, &text)
+            append_json_string(&reader.spelled, text)
+            append_text(&reader.spelled, ": ")
+        serialise_json(reader, value, depth + 1)
+    return append_byte(&reader.spelled, c'}' if is_object else c']')
 
 
-cdef int serialise_json(Json* j, JsonValue value, int depth) except -1 nogil:
-    """Append it to the reader's `spelled`."""
+cdef int serialise_json(Json* reader, JsonValue value, int depth) except -1 nogil:
+    """Append a value as JSON to the reader's `spelled` buffer."""
     cdef Slice text
     if is_json_text(value):
-        string_text(j, value, 0, &text)
-        return append_json_string(&j.spelled, text)
+        string_text(reader, value, 0, &text)
+        return append_json_string(&reader.spelled, text)
     if value.kind == JSON_NUMBER:
-        return append_json_number(&j.spelled, source_of(j, value))
+        return append_json_number(&reader.spelled, source_of(reader, value))
     if value.kind == JSON_COUNT:
-        return append_digits(&j.spelled, value.count, 1)
+        return append_digits(&reader.spelled, value.count, 1)
     if value.kind == JSON_NUMBER_LITERAL:
-        return append_slice(&j.spelled, j.strings[j.nodes[value.query_node].text])
+        return append_slice(&reader.spelled, reader.strings[reader.nodes[value.query_node].text])
     if value.kind == JSON_OBJECT or is_json_list(value):
-        return serialise_members(j, value, depth)
+        return serialise_members(reader, value, depth)
     if value.kind == JSON_NULL:
-        return append_text(&j.spelled, "null")
-    return append_text(&j.spelled, "true" if value.kind == JSON_TRUE else "false")
+        return append_text(&reader.spelled, "null")
+    return append_text(&reader.spelled, "true" if value.kind == JSON_TRUE else "false")
