@@ -1,52 +1,57 @@
-# A page's items, in one form for JSON-LD, microdata and RDFa. All parts are known by number, since they move.
+# Holds a page's items in one graph, whether they were written as JSON-LD, microdata or RDFa.
+#
+# An item is a thing that a page describes for machines, such as a schema.org Product. Its members are a linked list of
+# `Datum`, each a key with a value: a text, a literal, a list or another item. An item that has no more than an @id, a
+# type, a name and a URL may be a reference to a fuller item with the same @id. Items and data are known by number,
+# since their arrays move as they grow.
 
 cdef enum DatumKind:
     TEXT_DATUM
-    LITERAL_DATUM  # a number, a truth value or null, as JSON spells it
+    LITERAL_DATUM  # a number, a truth value or null, as JSON text
     LIST_DATUM
-    OWN_ITEM
-    SHARED_ITEM  # by `itemref`
+    OWN_ITEM  # an item that is nested here
+    SHARED_ITEM  # an item that microdata's `itemref` brings in from elsewhere
 
 
 cdef enum:  # the first keys of every graph; an object with no others may only be naming an item that stands elsewhere
     TYPE_KEY, ID_KEY, NAME_KEY, ADDRESS_KEY
     TYPE_ALIAS_KEY, ID_ALIAS_KEY  # schema.org's context allows `type` for `@type`, and `id` for `@id`
-    NAMING_KEYS
+    NAMING_KEYS  # how many of these keys there are
 
 
 cdef struct Datum:  # a member of an item, or an entry of a list
     int32_t kind
     int32_t start  # in the graph's text; a list's first entry; an item's number
     int32_t end  # a list's last entry
-    int32_t key
-    int32_t next
+    int32_t key  # of a member: its number in the graph's `keys`
+    int32_t next  # the next member or entry, or -1
 
 
 cdef struct Item:
-    int32_t first  # member
+    int32_t first  # its first and last member, or -1
     int32_t last
-    int32_t size
-    int32_t named[<int>NAMING_KEYS]  # those members, or -1
-    bint has_content  # beside them
+    int32_t size  # how many members it has
+    int32_t named[<int>NAMING_KEYS]  # its member for each naming key, or -1
+    bint has_content  # it has a member with any other key
     int32_t node  # its element, or its script
     int32_t holder  # the item that has it as a value, or -1
-    int32_t outer  # the one of the same syntax whose element is around its own
-    int32_t identity  # in the graph's `ids`, or -1
-    int32_t meant  # the item that it only names, or -1
-    bint is_open  # it is being spelled
+    int32_t outer  # the item of the same syntax whose element is around this item's
+    int32_t identity  # the number of its @id in the graph's `ids`, or -1
+    int32_t meant  # the fuller item that it is a reference to, or -1
+    bint is_open  # it is being serialised, so meeting it again is a cycle
 
 
 cdef struct Graph:
-    Bytes items  # in the order of the page
-    Bytes data
+    Bytes items  # an array of Item, in the order of the page
+    Bytes data  # an array of Datum
     Bytes text
     Names keys
     Names ids
-    Ints fullest  # by identity: the item that says most
-    Names properties  # pairs of an item and a key, in markup, where a key may come again
-    Ints property_data
-    Ints unreadable  # scripts
-    bint is_read
+    Ints fullest  # by identity: the item with the most members
+    Names properties  # the pairs of an item and a key that `add_property` has seen
+    Ints property_data  # for each of those pairs, its member
+    Ints unreadable  # the nodes of the scripts whose JSON-LD is broken
+    bint is_read  # the graph is complete
 
 
 cdef inline Item* item_at(const Graph* graph, Py_ssize_t number) noexcept nogil:
@@ -81,7 +86,10 @@ cdef int begin_graph(Graph* graph) except -1 nogil:
 
 
 cdef Slice without_vocabulary(Slice name) noexcept nogil:
-    """Product for https://schema.org/Product. data-vocabulary.org is its forerunner."""
+    """Return a name without schema.org's prefix: Product for https://schema.org/Product.
+
+    The prefix of its forerunner, data-vocabulary.org, is removed too.
+    """
     cdef const uint8_t* p = name.start
     if has_prefix(p, name.end, "schema:"):
         return slice_of(p + 7, name.end)
@@ -94,6 +102,7 @@ cdef Slice without_vocabulary(Slice name) noexcept nogil:
 
 
 cdef inline bint is_vocabulary(Slice address) noexcept nogil:
+    """Return whether an address is such a prefix and nothing more, like https://schema.org/."""
     return address.start != address.end and without_vocabulary(address).start == address.end
 
 
@@ -122,6 +131,7 @@ cdef inline int32_t copy_datum(Graph* graph, int32_t number) except -1 nogil:
 
 
 cdef void add_entry(Graph* graph, int32_t number, int32_t entry) noexcept nogil:
+    """Append the datum `entry` to the list whose datum has that number."""
     cdef Datum* entries = datum_at(graph, number)
     if entries.start < 0:
         entries.start = entry
@@ -131,6 +141,7 @@ cdef void add_entry(Graph* graph, int32_t number, int32_t entry) noexcept nogil:
 
 
 cdef void add_member(Graph* graph, int32_t number, int32_t key, int32_t datum) noexcept nogil:
+    """Append a datum under `key` to the item with that number."""
     cdef Item* item = item_at(graph, number)
     datum_at(graph, datum).key = key
     if item.first < 0:
@@ -145,7 +156,7 @@ cdef void add_member(Graph* graph, int32_t number, int32_t key, int32_t datum) n
 
 
 cdef int add_property(Graph* graph, int32_t item, int32_t key, int32_t datum) except -1 nogil:
-    """A second value of a key makes a list."""
+    """Add a member to an item from markup, where a key may come again. A second value of a key makes a list."""
     cdef int64_t pair = <int64_t>item << 32 | key
     cdef int32_t number = intern_name(&graph.properties, slice_of(<uint8_t*>&pair, <uint8_t*>&pair + 8)), member, first
     if number == graph.property_data.size:
@@ -161,14 +172,17 @@ cdef int add_property(Graph* graph, int32_t item, int32_t key, int32_t datum) ex
 
 
 cdef inline const Datum* first_text(const Graph* graph, int32_t number) noexcept nogil:
-    """The datum, or the first in its list; NULL unless that is a text."""
+    """Return the datum with that number, or its first entry if it is a list. Return NULL unless that is a text."""
     if number >= 0 and datum_at(graph, number).kind == LIST_DATUM:
         number = datum_at(graph, number).start
     return datum_at(graph, number) if number >= 0 and datum_at(graph, number).kind == TEXT_DATUM else NULL
 
 
-cdef bint are_akin(Slice one, Slice other) noexcept nogil:
-    """Of two types. schema.org names a kind of Organization ...Organization, and a kind of WebPage ...Page."""
+cdef bint are_related_types(Slice one, Slice other) noexcept nogil:
+    """Return whether one type seems to be a kind of the other, because its name ends with the other's.
+
+    NewsArticle is an Article. The kinds of WebPage only end in "Page", as AboutPage does.
+    """
     cdef Py_ssize_t size = min(one.end - one.start, other.end - other.start), index
     if is_word(one, "webpage") or is_word(other, "webpage"):
         size = min(size, 4)
@@ -179,7 +193,7 @@ cdef bint are_akin(Slice one, Slice other) noexcept nogil:
 
 
 cdef bint contradicts(const Graph* graph, const Item* item, const Item* meant, int key) noexcept nogil:
-    """Whether both have texts there, and the first of one is not among the first few of the other."""
+    """Return whether both items have texts under `key`, and `item`'s first is not among `meant`'s first few."""
     cdef int32_t others = meant.named[key]
     cdef const Datum* text = first_text(graph, item.named[key])
     cdef const Datum* other = first_text(graph, others)
@@ -190,7 +204,7 @@ cdef bint contradicts(const Graph* graph, const Item* item, const Item* meant, i
     for _tried in range(8):
         if other.kind == TEXT_DATUM and (
                 slices_equal(datum_text(graph, text), datum_text(graph, other))
-                or key == TYPE_KEY and are_akin(datum_text(graph, text), datum_text(graph, other))):
+                or key == TYPE_KEY and are_related_types(datum_text(graph, text), datum_text(graph, other))):
             return False
         if not is_list or other.next < 0:
             break
@@ -199,7 +213,10 @@ cdef bint contradicts(const Graph* graph, const Item* item, const Item* meant, i
 
 
 cdef int resolve_references(Graph* graph) except -1 nogil:
-    """Sites give one @id to several things, so two items that both have content are never taken for one."""
+    """Set `meant` for each item that is a reference to a fuller item with the same @id.
+
+    Sites give one @id to several things, so two items that both have content are never taken for one.
+    """
     cdef int32_t number
     cdef int32_t* fullest
     cdef Item* item
@@ -224,6 +241,7 @@ cdef int resolve_references(Graph* graph) except -1 nogil:
 
 
 cdef inline Py_ssize_t graph_footprint(const Graph* graph) noexcept nogil:
+    """Return roughly how many bytes the graph has allocated."""
     return graph.items.capacity + 2 * graph.data.capacity + graph.text.capacity
 
 
