@@ -1,4 +1,7 @@
-# The tape as Arrow buffers.
+# Writes the values on a tape (tape.pxd) into Arrow's buffers: a validity bitmap, offsets and values for each column.
+#
+# Columns (columns.pyx) lie in preorder, so a column's first child is `column + 1`, and a child's next sibling is `child
+# + child.size`.
 
 cdef int append_null(OutputColumn* column) except -1 nogil:
     cdef OutputColumn* child = column + 1
@@ -19,7 +22,7 @@ cdef int append_null(OutputColumn* column) except -1 nogil:
 cdef const Cell* append_arrow(
     OutputColumn* column, Tape* tape, const OutputKey* keys, const Cell* cell
 ) except NULL nogil:
-    """Append one value and return the cell after it."""
+    """Append the value at `cell` to the column, and return the cell after the value."""
     cdef const Cell* after = cell + 1
     cdef OutputColumn* child = column + 1
     cdef int32_t member, _member
@@ -36,6 +39,7 @@ cdef const Cell* append_arrow(
         append_int(&column.offsets, column.values.size)
     elif column.kind in (LIST_COLUMN, MAP_COLUMN):
         for member in range(cell.size):
+            # A map's members go to its two children in turn. A list has only one child.
             after = append_arrow(child + (member & (column.kind == MAP_COLUMN)), tape, keys, after)
         append_int(&column.offsets, child.length)
     elif column.kind == STRUCT_COLUMN:
@@ -48,5 +52,6 @@ cdef const Cell* append_arrow(
 
 
 cdef tuple column_buffers(const OutputColumn* column):
+    """Return a column's length, and then its validity bitmap, offsets and values as bytes."""
     offsets = PyBytes_FromStringAndSize(<const char*>column.offsets.data, column.offsets.size * sizeof(int32_t))
     return column.length, to_bytes(&column.validity), offsets, to_bytes(&column.values)

@@ -1,4 +1,7 @@
-# The columns of a row. They form a tree in preorder, in the order in which the tape has their values.
+# Declares the columns of the output, and the buffers in which arrow.pyx and parquet.pyx collect their values.
+#
+# The columns form a tree, since a list or a struct has columns inside it. They lie in one array in preorder, which is
+# also the order in which the tape (tape.pxd) has their values.
 
 cpdef enum ColumnKind:
     STRING_COLUMN, LIST_COLUMN, STRUCT_COLUMN, JSON_COLUMN
@@ -6,10 +9,10 @@ cpdef enum ColumnKind:
     INTEGER_COLUMN, NUMBER_COLUMN, DATE_COLUMN, TIME_COLUMN, DURATION_COLUMN, BOOLEAN_COLUMN
 
 
-cdef struct Levels:  # Parquet's, as runs of a count and a level
-    Bytes runs
+cdef struct Levels:  # Parquet's repetition or definition levels, run-length encoded
+    Bytes runs  # the finished runs, each a count and a level
     int32_t level  # of the run that is not yet written
-    int64_t count
+    int64_t count  # the length of that run
 
 
 cdef struct OutputColumn:
@@ -22,12 +25,13 @@ cdef struct OutputColumn:
     Ints offsets
     Levels repetitions
     Levels definitions
-    Py_ssize_t value_count
-    Cell least
+    Py_ssize_t value_count  # nulls not included
+    Cell least  # the smallest and the largest value, for Parquet's statistics
     Cell most
 
 
 cdef inline int append_bit(Bytes* bits, Py_ssize_t count, bint bit) except -1 nogil:
+    """Append a bit to a bitmap that has `count` bits so far."""
     if not count & 7:
         append_byte(bits, 0)
     bits.data[count >> 3] |= bit << (count & 7)
@@ -35,7 +39,7 @@ cdef inline int append_bit(Bytes* bits, Py_ssize_t count, bint bit) except -1 no
 
 
 cdef inline int append_fixed(OutputColumn* column, Py_ssize_t count, int64_t value) except -1 nogil:
-    """After `count` others. A number comes as its bits."""
+    """Append a value of fixed width to a column that has `count` values so far. A double is passed as its bits."""
     cdef int32_t days = <int32_t>value
     if column.kind == DATE_COLUMN:
         return append_bytes(&column.values, &days, 4)

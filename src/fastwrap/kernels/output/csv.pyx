@@ -1,7 +1,10 @@
-# The tape as CSV. A single object is spread over the columns that Arrow would give it, and a list is JSON text.
+# Writes the rows on a tape (tape.pxd) as CSV.
+#
+# A nested object is spread over the columns that Arrow would give it (columns.pyx), and a list is written as JSON text.
+# A text that a spreadsheet would run as a formula gets an apostrophe in front.
 
 cdef bint is_negative_figure(const uint8_t* p, const uint8_t* end) noexcept nogil:
-    """A minus, alone or before digits with single marks between them."""
+    """Return whether the text is a minus, alone or before digits with single points or commas between them."""
     if p[0] != c'-':
         return False
     p += 1
@@ -11,14 +14,16 @@ cdef bint is_negative_figure(const uint8_t* p, const uint8_t* end) noexcept nogi
 
 
 cdef bint would_run_as_formula(Slice text) noexcept nogil:
+    """Return whether a spreadsheet might take the text for a formula."""
     cdef const uint8_t* p = text.start
     cdef uint32_t code = c' '
     if p == text.end or p[0] in b"\t\r":
         return p != text.end
+    # Skip whitespace. The codes are next line, Ogham space, line and paragraph separator, and mathematical space.
     while p < text.end and (
             code <= c' ' or is_any_space(code) or code in (0x85, 0x1680, 0x2028, 0x2029, 0x205F)):
         code = read_code_point(&p)
-    return (code in (c'=', c'+', c'-', c'@', 0xFF1D, 0xFF0B, 0xFF0D, 0xFF20)
+    return (code in (c'=', c'+', c'-', c'@', 0xFF1D, 0xFF0B, 0xFF0D, 0xFF20)  # and their full-width forms
             and not is_negative_figure(text.start, text.end))
 
 
@@ -67,7 +72,10 @@ cdef int append_empty_fields(Bytes* out, const OutputColumn* column) except -1 n
 cdef const Cell* append_csv_fields(
     Bytes* out, OutputColumn* column, Tape* tape, const OutputKey* keys, const Cell* cell
 ) except NULL nogil:
-    """Each with a comma after it. The column's `values` serve as scratch."""
+    """Append the value at `cell` as fields, each with a comma after it, and return the cell after the value.
+
+    The column's `values` serve as scratch.
+    """
     cdef const Cell* after = cell + 1
     cdef OutputColumn* child = column + 1
     cdef int32_t _member
@@ -92,6 +100,7 @@ cdef const Cell* append_csv_fields(
 
 
 cdef inline int end_csv_line(Bytes* out) except -1 nogil:
+    """Replace the comma after the last field with a line end."""
     out.size -= 1
     return append_text(out, "\r\n")
 
@@ -99,9 +108,9 @@ cdef inline int end_csv_line(Bytes* out) except -1 nogil:
 def csv_line(list texts):
     cdef Bytes out = Bytes(NULL, 0, 0), text = Bytes(NULL, 0, 0)
     try:
-        for each in texts:
+        for field in texts:
             text.size = 0
-            append_str(&text, each)
+            append_str(&text, field)
             append_csv_text(&out, contents(&text))
             append_byte(&out, c',')
         end_csv_line(&out)

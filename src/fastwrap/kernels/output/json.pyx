@@ -1,4 +1,6 @@
-# The tape as JSON. In every format, memory is readable for a chunk past any text, since that is in a Bytes.
+# Writes the values on a tape (tape.pxd) as JSON.
+#
+# Records can nest too deeply for recursion, so the open lists and objects are kept on the stack `tape.outer`.
 
 cdef struct JsonContainer:
     int32_t left  # how many of its members are still to come
@@ -18,7 +20,7 @@ cdef inline int append_json_scalar(Bytes* out, const Tape* tape, const Cell* cel
 
 
 cdef const Cell* append_json(Bytes* out, Tape* tape, const OutputKey* keys, const Cell* cell) except NULL nogil:
-    """Append one value and return the cell after it."""
+    """Append the value at `cell`, and return the cell after the value."""
     cdef JsonContainer container = JsonContainer(1, LIST_CELL)
     cdef Py_ssize_t base = tape.outer.size
     while True:
@@ -40,4 +42,5 @@ cdef const Cell* append_json(Bytes* out, Tape* tape, const OutputKey* keys, cons
                 return cell
             append_byte(out, c']' if container.kind == LIST_CELL else c'}')
             pop_bytes(&tape.outer, &container, sizeof(JsonContainer))
+        # A map's members are keys and values in turn, so an odd number is left after a key.
         append_text(out, ": " if container.kind == MAP_CELL and container.left & 1 else ", ")

@@ -1,7 +1,10 @@
-# The tape as Python objects, and Python objects as a tape.
+# Converts a tape (tape.pxd) to Python objects, and Python objects to a tape.
+#
+# The second direction is for rows that Python code has made, such as a user's `post` function. There, `keys` lists the
+# keys of the schema, and `number` is an index into that list.
 
 cdef enum:
-    ORDINAL_OF_1970 = 719163
+    ORDINAL_OF_1970 = 719163  # date(1970, 1, 1).toordinal()
 
 
 cdef extern from "Python.h":
@@ -10,17 +13,17 @@ cdef extern from "Python.h":
 
 
 cdef inline str read_str(Slice text):
-    """Memory is readable for a chunk past the end of `text`."""
+    """Return `text` as a str, with a shortcut for ASCII. Memory must be readable for 16 bytes past its end."""
     cdef Py_ssize_t size = text.end - text.start, index
-    cdef uint32_t wide = 0
-    cdef str made
+    cdef uint32_t non_ascii = 0
+    cdef str result
     for index in range(0, size, 16):
-        wide |= mask_of(signed_below(load_whole(text.start + index), 0)) & ((1U << min(size - index, 16)) - 1)
-    if wide or size < 2:
+        non_ascii |= mask_of(signed_below(load_whole(text.start + index), 0)) & ((1U << min(size - index, 16)) - 1)
+    if non_ascii or size < 2:
         return slice_to_str(text)
-    made = PyUnicode_New(size, 127)
-    memcpy(PyUnicode_DATA(made), text.start, size)
-    return made
+    result = PyUnicode_New(size, 127)  # 127 is the largest character that it may hold
+    memcpy(PyUnicode_DATA(result), text.start, size)
+    return result
 
 
 cdef inline object read_scalar(const Tape* tape, const Cell* cell):
@@ -45,13 +48,13 @@ cdef inline object read_scalar(const Tape* tape, const Cell* cell):
 
 cdef struct Container:
     PyObject* items  # a list or a dict, which the one around it keeps alive
-    Py_ssize_t count
-    Py_ssize_t size
+    Py_ssize_t count  # how many members it has so far
+    Py_ssize_t size  # how many it will have
     int32_t kind
 
 
 cdef list read_objects(Tape* tape, const Cells* cells, Py_ssize_t count, list names):
-    """`cells` are so many objects, and `names` those of the schema's keys."""
+    """Return a list of the `count` objects in `cells`, as dicts. `names` are the names of the schema's keys."""
     cdef list rows = PyList_New(count)
     cdef Container container = Container(<PyObject*>rows, 0, count, LIST_CELL)
     cdef Bytes* outer = &tape.outer
@@ -71,7 +74,7 @@ cdef list read_objects(Tape* tape, const Cells* cells, Py_ssize_t count, list na
             PyList_SET_ITEM(<object>container.items, container.count, value)
         elif container.kind == OBJECT_CELL:
             (<dict>container.items)[names[cell.key]] = value
-        elif container.count & 1:
+        elif container.count & 1:  # a value in a map, whose key is the cell before
             (<dict>container.items)[read_scalar(tape, cell - 1)] = value
         container.count += 1
         if is_container(cell) and cell.size:
@@ -122,7 +125,10 @@ cdef dict PYTHON_TYPES = {
 
 
 cdef int add_python_value(Tape* tape, list keys, int32_t number, value) except -1:
-    """One item of the key with that number. The schema says what it is, so that every format can rely on that."""
+    """Append one value of a key to the tape's record.
+
+    Raise TypeError unless it has the type that the schema says, since every format relies on that.
+    """
     cdef int32_t start = tape.text.size, member
     key = keys[number]
     kind = key.member.type
@@ -165,6 +171,7 @@ cdef int add_python_value(Tape* tape, list keys, int32_t number, value) except -
 
 
 cdef int add_python_member(Tape* tape, list keys, int32_t number, value) except -1:
+    """Append all that an object has under one key: a list if the key has many values, or else one value."""
     if keys[number].member.many:
         if isinstance(value, (str, dict)) or value is None:
             raise TypeError(f"{keys[number].member.name} must be a list, not {type(value).__name__}")

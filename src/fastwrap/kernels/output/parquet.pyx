@@ -1,6 +1,11 @@
-# The tape as Parquet's data pages: plain values, and the levels that say where each stands among lists and nulls.
+# Writes the values on a tape (tape.pxd) as Parquet's data pages, one for each leaf of the column tree (columns.pyx).
+#
+# Parquet stores only the values that are not null, and describes the nesting by two levels for each entry. The
+# repetition level says at which depth of list the entry starts a new item, or is 0 for a new row. The definition level
+# counts how many of the optional or repeated things on the way to the entry are present.
 
 cdef inline int end_level_run(Levels* levels) except -1 nogil:
+    """Write the present run as Parquet's RLE has it: twice its length as a varint, and then its level."""
     cdef uint64_t header = levels.count << 1
     while header >= 128:
         append_byte(&levels.runs, header & 127 | 128)
@@ -25,6 +30,7 @@ cdef inline int append_levels(OutputColumn* leaf, int32_t repetition, int32_t de
 
 
 cdef int append_absence(OutputColumn* column, int32_t repetition, int32_t definition) except -1 nogil:
+    """Note a null or an empty list in every leaf column under `column`."""
     cdef Py_ssize_t index
     for index in range(column.size):
         if column[index].size == 1:
@@ -37,6 +43,7 @@ cdef inline bint is_less(const Cell* a, const Cell* b) noexcept nogil:
 
 
 cdef inline int append_parquet_value(OutputColumn* leaf, const Cell* cell) except -1 nogil:
+    """Append a value of fixed width, and update the column's least and greatest value."""
     if not leaf.value_count or is_less(cell, &leaf.least):
         leaf.least = cell[0]
     if not leaf.value_count or is_less(&leaf.most, cell):
@@ -47,7 +54,7 @@ cdef inline int append_parquet_value(OutputColumn* leaf, const Cell* cell) excep
 cdef const Cell* append_parquet(
     OutputColumn* column, Tape* tape, const OutputKey* keys, const Cell* cell, int32_t repetition, int32_t definition
 ) except NULL nogil:
-    """Append one value and return the cell after it. `definition` is the level that holds if it is null."""
+    """Append the value at `cell`, and return the cell after it. `definition` is the level that a null would have."""
     cdef const Cell* after = cell + 1
     cdef OutputColumn* child = column + 1
     cdef Py_ssize_t start = column.values.size
@@ -71,7 +78,7 @@ cdef const Cell* append_parquet(
             append_bytes(&column.values, &cell.size, 4)
             append_slice(&column.values, cell_text(tape, cell))
         elif column.kind == JSON_COLUMN:
-            append_bytes(&column.values, &cell.size, 4)
+            append_bytes(&column.values, &cell.size, 4)  # holds the place of the size, which is set below
             after = append_json(&column.values, tape, keys, cell)
             size = column.values.size - start - 4
             memcpy(column.values.data + start, &size, 4)
@@ -82,13 +89,17 @@ cdef const Cell* append_parquet(
 
 
 cdef bytes level_section(Levels* levels):
+    """Return the levels as a data page holds them: their size in four bytes, and then the runs."""
     if levels.count:
         end_level_run(levels)
     return (<object>levels.runs.size).to_bytes(4, "little") + to_bytes(&levels.runs)
 
 
 cdef tuple parquet_page(OutputColumn* leaf):
-    """Its bytes, how many levels and how many values it has, and the least and the greatest if they are numbers."""
+    """Return a column's page as bytes, its counts of levels and of values, and its least and greatest value.
+
+    The last two come as a pair, which is empty for texts, booleans and a column with no values.
+    """
     reserve_bytes(&leaf.values, 0)
     values = PyMemoryView_FromMemory(<char*>leaf.values.data, leaf.values.size, PyBUF_READ)
     repetitions = level_section(&leaf.repetitions) if leaf.list_depth else b""

@@ -1,21 +1,26 @@
-# A wrapper's instances as the record on a tape.
+# Writes what a wrapper has matched on a page as one nested record on the tape (tape.pxd).
+#
+# A pattern is a named thing that the wrapper extracts, and an instance is one match of it under a parent instance. A
+# `Field` (eval/plan.pxd) says which instances fill one key of the record. An edge leads from a parent pattern to a
+# pattern, and a field's routes are the edges from its object's pattern to its own, perhaps through auxiliary patterns
+# that have no key. `Run` (eval/run.pyx) holds the instances.
 
-cdef struct Task:  # results nest as deeply as pages do, which is too deep for the C stack
+cdef struct Task:  # something still to be written; records nest as deeply as pages, too deep for recursion
     int32_t field
     int32_t pattern  # of the object that has the field, or WHOLE_OBJECT
     int32_t instance
     int32_t depth
 
 cdef enum:
-    WHOLE_OBJECT = -1  # the task is one of the field's own instances
-    TASK_WIDTH = 4
+    WHOLE_OBJECT = -1  # the task is to write one of the field's own instances as an object
+    TASK_WIDTH = 4  # the integers in a Task
 
 
 cdef struct Recorder:
     Tape tape
     Ints pending  # a Task for each thing that is still to be written, the next one last
-    Spans found
-    Names keys  # of the map in hand
+    Spans found  # the result of `follow_routes`
+    Names keys  # of the map that is being written
 
 
 cdef inline int add_task(Recorder* out, Task task) except -1 nogil:
@@ -33,7 +38,7 @@ cdef inline Task next_task(Recorder* out) noexcept nogil:
 
 
 cdef int follow_routes(Run* run, Recorder* out, const Field* field, int32_t pattern, int32_t instance) except -1 nogil:
-    """List in `found` the instances of the field's pattern, reaching through auxiliary patterns."""
+    """List in `out.found` the field's instances under one parent instance, reaching through auxiliary patterns."""
     cdef Py_ssize_t base = out.pending.size
     cdef const Edge* edge
     cdef const int32_t* bounds
@@ -43,7 +48,8 @@ cdef int follow_routes(Run* run, Recorder* out, const Field* field, int32_t patt
     add_task(out, Task(-1, pattern, instance, 0))
     while out.pending.size > base:
         task = next_task(out)
-        if task.field >= 0:  # no field, but the edge that led here, and the depth is a rank
+        # In these tasks, `field` is the edge that reached the field's pattern, or -1, and `depth` is the rule's rank.
+        if task.field >= 0:
             append_span(&out.found, span_of(ROUTED_INSTANCE, task.instance, task.field, 0, task.depth))
             continue
         for route in range(field.first_route + field.route_count - 1, field.first_route - 1, -1):
@@ -59,7 +65,10 @@ cdef int follow_routes(Run* run, Recorder* out, const Field* field, int32_t patt
 
 
 cdef void keep_best_fallbacks(Spans* found) noexcept nogil:
-    """An instance gives way to any of an earlier rule under another parent pattern."""
+    """Keep only the instances from the edge with the earliest fallback rule, which has the lowest rank.
+
+    Of those, drop any whose rule comes later than the rule of an instance from another edge.
+    """
     cdef int32_t best_edge = -1, best = INT32_MAX, rival = INT32_MAX
     cdef Py_ssize_t size = 0, index
     for index in range(found.size):
@@ -86,8 +95,10 @@ cdef int put_in_document_order(Run* run, const Field* field, Spans* found) excep
     return sort_spans(found.data, found.size, &run.spare)
 
 
-cdef inline int gather(Run* run, Recorder* out, const Field* field, int32_t pattern, int32_t instance) except -1 nogil:
-    """Push a field's instances. Those that came by several routes are put in document order."""
+cdef inline int gather_instances(
+    Run* run, Recorder* out, const Field* field, int32_t pattern, int32_t instance
+) except -1 nogil:
+    """Push a field's instances onto `run.stack`. Instances that came by several routes are put in document order."""
     cdef int32_t index
     cdef const int32_t* bounds
     if field.route_count == 1:
@@ -111,6 +122,7 @@ cdef inline int add_text_cell(Run* run, Tape* tape, int32_t key, Span text) exce
 
 
 cdef inline int add_value(Run* run, Tape* tape, int32_t key, int32_t instance) except -1 nogil:
+    """Write an instance's text, or its typed value if its pattern has a type."""
     cdef int32_t pattern = run.program.fields[key].pattern, reader = run.program.patterns[pattern].reader
     cdef Span text
     text_of(run, instances_of(run, pattern).data[instance], &text)
@@ -121,6 +133,7 @@ cdef inline int add_value(Run* run, Tape* tape, int32_t key, int32_t instance) e
 
 
 cdef inline int open_object(Run* run, Recorder* out, Task task) except -1 nogil:
+    """Write the cell of an object, and add a task for each of its fields."""
     cdef const Field* field = &run.program.fields[task.field]
     cdef int32_t index
     if task.depth > run.budget.depth:
@@ -132,8 +145,9 @@ cdef inline int open_object(Run* run, Recorder* out, Task task) except -1 nogil:
 
 
 cdef inline int add_instances(Run* run, Recorder* out, const Field* field, Task task) except -1 nogil:
+    """Write a field's instances as a list, or for a field with one value only the first instance or a null."""
     cdef Py_ssize_t base = run.stack.size, count, index
-    gather(run, out, field, task.pattern, task.instance)
+    gather_instances(run, out, field, task.pattern, task.instance)
     count = run.stack.size - base
     if not field.one:
         add_cell(&out.tape.record, LIST_CELL, task.field, 0, count)
@@ -153,27 +167,31 @@ cdef inline int add_instances(Run* run, Recorder* out, const Field* field, Task 
 
 
 cdef int add_pairs(Run* run, Recorder* out, const Field* field, Task task) except -1 nogil:
-    """A pair with no key is left out. Of those with one key, the first counts."""
+    """Write a field's instances as a map.
+
+    A pair with no key is left out, and of pairs with one key the first counts.
+    """
     cdef const Field* key = &run.program.fields[field.first_member]
-    cdef Py_ssize_t base = run.stack.size, place = out.tape.record.size, stop, index
+    cdef Py_ssize_t base = run.stack.size, map_cell = out.tape.record.size, stop, index
     cdef int32_t pair
     cdef Span name
-    gather(run, out, field, task.pattern, task.instance)
+    gather_instances(run, out, field, task.pattern, task.instance)
     stop = run.stack.size
     add_cell(&out.tape.record, MAP_CELL, task.field, 0, 0)
     clear_names(&out.keys)
     for index in range(base, stop):
         pair, name.start, name.end = run.stack.data[index], 0, 0
-        gather(run, out, key, field.pattern, pair)
+        gather_instances(run, out, key, field.pattern, pair)
         if run.stack.size > stop:
             text_of(run, instances_of(run, key.pattern).data[run.stack.data[stop]], &name)
         run.stack.size = stop
         if name.start == name.end:
             continue
-        if 2 * intern_name(&out.keys, text_slice(run, name)) < out.tape.record.data[place].size:
+        # Keys are numbered in order, so a number below the count of pairs means that the key has come before.
+        if 2 * intern_name(&out.keys, text_slice(run, name)) < out.tape.record.data[map_cell].size:
             remark(&out.tape, task.field, EXTRAS, 1)
             continue
-        out.tape.record.data[place].size += 2
+        out.tape.record.data[map_cell].size += 2
         add_text_cell(run, &out.tape, field.first_member, name)
         add_instances(run, out, key + 1, Task(field.first_member + 1, field.pattern, pair, task.depth))
     run.stack.size = base

@@ -1,4 +1,7 @@
-# What the text formats share: the names of keys, and how a value that is no text is spelled.
+# Formats numbers, booleans, dates, times and durations as text, for the JSON, CSV and XML writers.
+#
+# It also declares `OutputKey`, which says how those writers name one key of the schema. A `Cell` is one value
+# (tape.pxd).
 
 cpdef enum XmlRole:
     XML_ELEMENT, XML_TEXT, XML_ATTRIBUTE
@@ -8,7 +11,7 @@ cpdef enum XmlRole:
 cdef struct OutputKey:
     Slice name  # as the format writes it; for JSON and CSV, in quotes and with a colon
     XmlRole role
-    bint many
+    bint many  # the key holds a list
 
 
 cdef int append_integer(Bytes* out, int64_t integer) except -1 nogil:
@@ -18,24 +21,24 @@ cdef int append_integer(Bytes* out, int64_t integer) except -1 nogil:
 
 
 cdef int append_number(Bytes* out, double number) except -1 nogil:
-    """With the fewest digits that give it back, and never like an integer."""
-    cdef char spelled[48]
+    """Append a double with the fewest digits that read back as the same value. A whole number gets ".0"."""
+    cdef char formatted[48]
     cdef int64_t cents = <int64_t>(number * 100 + 0.5) if 0 < number < 1e12 else 0
     cdef int size = 0, digits, index
     cdef bint is_whole = True
-    if cents and cents / 100.0 == number:
+    if cents and cents / 100.0 == number:  # a shortcut for prices, which avoids snprintf
         append_digits(out, cents // 100, 1)
         append_byte(out, c'.')
         return append_digits(out, cents % 100, 2) if cents % 10 else append_digits(out, cents // 10 % 10, 1)
     for digits in range(15, 18):
-        size = snprintf(spelled, sizeof(spelled), "%.*g", digits, number)
-        if strtod(spelled, NULL) == number:
+        size = snprintf(formatted, sizeof(formatted), "%.*g", digits, number)
+        if strtod(formatted, NULL) == number:
             break
     for index in range(size):
-        is_whole &= is_digit(spelled[index]) or spelled[index] == c'-'
-        if spelled[index] == c',':  # the program may have set a C locale
-            spelled[index] = c'.'
-    append_bytes(out, spelled, size)
+        is_whole &= is_digit(formatted[index]) or formatted[index] == c'-'
+        if formatted[index] == c',':  # the program may have set a C locale
+            formatted[index] = c'.'
+    append_bytes(out, formatted, size)
     return append_text(out, ".0") if is_whole else 0
 
 
@@ -45,6 +48,7 @@ cdef inline int append_part(Bytes* out, uint8_t separator, int64_t number, int d
 
 
 cdef int append_day(Bytes* out, int64_t days) except -1 nogil:
+    """Append a count of days since 1970 as a date such as 2020-01-02."""
     cdef int year, month, day
     civil_date(days, &year, &month, &day)
     append_digits(out, year, 4)
@@ -53,19 +57,21 @@ cdef int append_day(Bytes* out, int64_t days) except -1 nogil:
 
 
 cdef int append_time(Bytes* out, int64_t microseconds) except -1 nogil:
-    cdef int64_t day = 86_400_000_000LL
-    cdef int64_t within = (microseconds % day + day) % day, seconds = within // 1_000_000
-    append_day(out, (microseconds - within) // day)
+    """Append microseconds since 1970 as a time such as 2020-01-02T03:04:05Z."""
+    cdef int64_t microseconds_per_day = 86_400_000_000LL
+    cdef int64_t time_of_day = (microseconds % microseconds_per_day + microseconds_per_day) % microseconds_per_day
+    cdef int64_t seconds = time_of_day // 1_000_000
+    append_day(out, (microseconds - time_of_day) // microseconds_per_day)
     append_part(out, c'T', seconds // 3600, 2)
     append_part(out, c':', seconds // 60 % 60, 2)
     append_part(out, c':', seconds % 60, 2)
-    if within % 1_000_000:
-        append_part(out, c'.', within % 1_000_000, 6)
+    if time_of_day % 1_000_000:
+        append_part(out, c'.', time_of_day % 1_000_000, 6)
     return append_byte(out, c'Z')
 
 
 cdef int append_duration(Bytes* out, int64_t microseconds) except -1 nogil:
-    """As ISO 8601 has it, in hours, minutes and seconds."""
+    """Append a duration as ISO 8601 has it, in hours, minutes and seconds: PT1H30M."""
     cdef int64_t size = -microseconds if microseconds < 0 else microseconds, rest = size % 60_000_000
     append_text(out, "-PT" if microseconds < 0 else "PT")
     if size >= 3_600_000_000LL:
@@ -83,6 +89,7 @@ cdef int append_duration(Bytes* out, int64_t microseconds) except -1 nogil:
 
 
 cdef int append_typed(Bytes* out, const Cell* cell) except -1 nogil:
+    """Append the value of a cell that is no text, null or container."""
     if cell.kind == INTEGER_CELL:
         return append_integer(out, cell_integer(cell))
     if cell.kind == NUMBER_CELL:

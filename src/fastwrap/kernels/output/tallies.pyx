@@ -1,4 +1,7 @@
-# What the report says of the rows: how often each key is filled, with what kinds of text, and the same by host.
+# Counts what the report of a run says about the rows: how often each key is filled, and with what kinds of text.
+#
+# Each key of the schema has the counters of `Tally` (tape.pxd). SEEN and FILLED are also kept for each host. Pages add
+# only to the totals, and when the host changes, the growth since the last change is credited to the previous host.
 
 cpdef enum:
     MOST_HOSTS = 20000
@@ -6,11 +9,12 @@ cpdef enum:
 
 cdef enum:
     SAMPLED_BYTES = 16  # of a text, to tell figures from words
-    LONG_TEXT = 120
+    LONG_TEXT = 120  # bytes
     MOST_SAMPLED_CELLS = 64  # at the start of a page's first row
 
 
 cdef inline int kind_of_text(Slice text) noexcept nogil:
+    """Return the Tally that a text counts for: a link, a long text, a figure (a third digits) or a short text."""
     cdef Py_ssize_t size = text.end - text.start, index, digits = 0
     if text.start[0] == c'/' or has_prefix(text.start, text.end, "http"):
         return LINK_TEXTS
@@ -22,6 +26,7 @@ cdef inline int kind_of_text(Slice text) noexcept nogil:
 
 
 cdef int serialise_host(Bytes* out, Slice url) except -1 nogil:
+    """Replace the contents of `out` with the URL's host in lower case."""
     cdef Py_ssize_t index
     out.size = 0
     append_slice(out, host_of(url))
@@ -38,8 +43,8 @@ cdef class Tallies:
     cdef int64_t* settled  # SEEN and FILLED for each key, as they were when the host last changed
     cdef int64_t pages, rows
     cdef Names hosts
-    cdef Bytes by_host  # for each, as 64-bit integers: pages, rows, and SEEN and FILLED for each key
-    cdef Bytes spelling
+    cdef Bytes by_host  # for each host, as 64-bit integers: pages, rows, and SEEN and FILLED for each key
+    cdef Bytes host_name  # scratch
     cdef int32_t host  # of the last page, or -1
 
     def __cinit__(self, Py_ssize_t key_count):
@@ -52,13 +57,13 @@ cdef class Tallies:
         free(self.counts)
         free_names(&self.hosts)
         free(self.by_host.data)
-        free(self.spelling.data)
+        free(self.host_name.data)
 
     cdef inline int64_t* of_host(self, Py_ssize_t host) noexcept:
         return <int64_t*>self.by_host.data + host * (2 + 2 * self.key_count)
 
     cdef void settle(self) noexcept:
-        """Gives the last host what has been counted since it came."""
+        """Credit the last page's host with all that has been counted since the host last changed."""
         cdef Py_ssize_t index
         cdef int64_t count
         for index in range(2 * self.key_count):
@@ -69,10 +74,11 @@ cdef class Tallies:
 
     cdef int begin_page(self, Slice url) except -1:
         cdef Py_ssize_t size = (2 + 2 * self.key_count) * sizeof(int64_t)
-        serialise_host(&self.spelling, url)
-        cdef int32_t host = find_name(&self.hosts, contents(&self.spelling)) if self.spelling.size else -1
-        if host < 0 and self.spelling.size and self.hosts.ends.size <= MOST_HOSTS:  # one more shows that there are more
-            host = intern_name(&self.hosts, contents(&self.spelling))
+        serialise_host(&self.host_name, url)
+        cdef int32_t host = find_name(&self.hosts, contents(&self.host_name)) if self.host_name.size else -1
+        # One host beyond the limit is kept, to show that the limit was passed.
+        if host < 0 and self.host_name.size and self.hosts.ends.size <= MOST_HOSTS:
+            host = intern_name(&self.hosts, contents(&self.host_name))
             reserve_bytes(&self.by_host, size)
             memset(self.of_host(host), 0, size)
             self.by_host.size += size
@@ -82,7 +88,10 @@ cdef class Tallies:
         return 0
 
     cdef void add(self, const Tape* tape, const OutputKey* keys) noexcept:
-        """A key is filled by anything but a null or an empty text, and a list by any such item."""
+        """Count a page's rows.
+
+        A key is filled by anything but a null or an empty text or map, and a list by such an item.
+        """
         cdef int64_t* counts = self.counts
         cdef const Cell* cell = tape.rows.data
         cdef const Cell* end
@@ -113,8 +122,11 @@ cdef class Tallies:
             self.of_host(self.host)[1] += tape.row_count
 
     cdef tuple named(self, dict names):
-        """The pages, the rows, each name's counters, and for each host its pages, rows and each name's first two."""
-        cdef dict fields = {}, hosts = {}, own
+        """Return the pages, the rows, the counters by field name, and the counts by host.
+
+        `names` maps the number of a key to its name. A host has its pages, its rows, and SEEN and FILLED by name.
+        """
+        cdef dict fields = {}, hosts = {}, host_fields
         cdef Py_ssize_t key, index, host
         cdef const int64_t* counts
         self.settle()
@@ -124,9 +136,9 @@ cdef class Tallies:
             earlier = fields.get(name) or (0,) * COUNTERS
             fields[name] = tuple([earlier[index] + self.counts[COUNTERS * key + index] for index in range(COUNTERS)])
         for host in range(self.hosts.ends.size):
-            counts, own = self.of_host(host), {}
+            counts, host_fields = self.of_host(host), {}
             for key, name in names.items():
-                seen, filled = own.get(name, (0, 0))
-                own[name] = seen + counts[2 + 2 * key], filled + counts[3 + 2 * key]
-            hosts[slice_to_str(name_at(&self.hosts, host))] = counts[0], counts[1], own
+                seen, filled = host_fields.get(name, (0, 0))
+                host_fields[name] = seen + counts[2 + 2 * key], filled + counts[3 + 2 * key]
+            hosts[slice_to_str(name_at(&self.hosts, host))] = counts[0], counts[1], host_fields
         return self.pages, self.rows, fields, hosts

@@ -1,4 +1,7 @@
-# The cells of tape.pxd, and how a record becomes rows.
+# Writes and reads the cells of the tape, a record as a flat array (tape.pxd), and flattens a record into rows.
+#
+# For example, {"shop": "A", "item": [{"n": 1}, {"n": 2}]} flattened by one level gives a row for each item, and both
+# rows repeat the shop.
 
 cdef inline Cell* add_cell(Cells* cells, int32_t kind, int32_t key, int32_t start, int32_t size) except NULL nogil:
     cdef Cell* cell
@@ -20,7 +23,7 @@ cdef inline int add_cells(Cells* cells, const Cell* start, const Cell* end) exce
 
 
 cdef inline int add_integer(Cells* cells, int32_t kind, int32_t key, int64_t integer) except -1 nogil:
-    """Also days or microseconds since 1970, or a boolean."""
+    """Append a cell that holds 64 bits: an integer, a boolean, or a count of days or microseconds."""
     memcpy(&add_cell(cells, kind, key, 0, 0).start, &integer, 8)
     return 0
 
@@ -51,6 +54,7 @@ cdef inline bint is_container(const Cell* cell) noexcept nogil:
 
 
 cdef inline const Cell* after_values(const Cell* cell, Py_ssize_t count) noexcept nogil:
+    """Return the cell after `count` values, with all that is nested in them."""
     while count:
         count += (cell.size if is_container(cell) else 0) - 1
         cell += 1
@@ -58,6 +62,7 @@ cdef inline const Cell* after_values(const Cell* cell, Py_ssize_t count) noexcep
 
 
 cdef inline int remark(Tape* tape, int32_t key, Tally counter, int32_t amount) except -1 nogil:
+    """Note an amount to add to one of a key's counters in the report."""
     append_int(&tape.remarks, key)
     append_int(&tape.remarks, counter)
     return append_int(&tape.remarks, amount)
@@ -71,11 +76,13 @@ cdef inline void begin_tape(Tape* tape, Bytes* text) noexcept nogil:
 cdef const Cell* flatten(
     Tape* tape, const Cell* holder, Py_ssize_t levels, int32_t inherited, int64_t row_cost, Budget* budget
 ) except NULL nogil:
-    """Add the rows of an object that lies so many levels above them, and return the cell after it.
+    """Add the rows of the object `holder`, which lies `levels` above them, and return the cell after the object.
 
-    Its last key leads on toward the rows, and each of them repeats its other keys.
+    The object's last key leads on toward the rows, and each row repeats the object's other keys. `inherited` is how
+    many members a row takes from further up, and `row_cost` is the work to charge for copying those.
     """
-    cdef const Cell* step = after_values(holder + 1, holder.size - (levels > 0))
+    # The value of the last key; or, for an object that is itself a row, the cell after the object.
+    cdef const Cell* descent = after_values(holder + 1, holder.size - (levels > 0))
     cdef const Cell* cell
     cdef Py_ssize_t base = tape.inherited.size, count, _item
     if not levels:
@@ -83,17 +90,17 @@ cdef const Cell* flatten(
         tape.row_count += 1
         add_cell(&tape.rows, OBJECT_CELL, holder.key, 0, inherited + holder.size)
         add_cells(&tape.rows, tape.inherited.data, tape.inherited.data + base)
-        add_cells(&tape.rows, holder + 1, step)
-        return step
-    add_cells(&tape.inherited, holder + 1, step)
+        add_cells(&tape.rows, holder + 1, descent)
+        return descent
+    add_cells(&tape.inherited, holder + 1, descent)
     cell = holder + 1
-    while cell != step:
+    while cell != descent:
         row_cost += 16 + (2 * cell.size if cell.kind == TEXT_CELL else 0)
         cell += 1
-    count = step.size if step.kind == LIST_CELL else step.kind == OBJECT_CELL
-    remark(tape, step.key, SEEN, 1)
-    remark(tape, step.key, FILLED, count > 0)
-    cell += step.kind != OBJECT_CELL
+    count = descent.size if descent.kind == LIST_CELL else descent.kind == OBJECT_CELL  # a null has none
+    remark(tape, descent.key, SEEN, 1)
+    remark(tape, descent.key, FILLED, count > 0)
+    cell += descent.kind != OBJECT_CELL  # step over the cell of a list or a null
     for _item in range(count):
         cell = flatten(tape, cell, levels - 1, inherited + holder.size - 1, row_cost, budget)
     tape.inherited.size = base

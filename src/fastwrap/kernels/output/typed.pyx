@@ -1,11 +1,16 @@
-# The cells of typed values. One that does not read is a null.
+# Reads a matched text as a number, price, date, URL or other type, and writes the value as cells on the tape
+# (tape.pxd).
+#
+# A `Reader` (eval/plan.pxd) says which type to read, and a `Reading` (concepts/passage.pyx) is the result. A text that
+# cannot be read as its type becomes a null, and counts as MISTYPED in the report unless it is empty.
 
 cdef int add_price(Run* run, Tape* tape, int32_t key, const Reading* price) except -1 nogil:
-    cdef int32_t amount = run.program.fields[key].first_member, index
+    """Write a price as an object of an amount and a currency, which may be null."""
+    cdef int32_t amount_key = run.program.fields[key].first_member, index
     add_cell(&tape.record, OBJECT_CELL, key, 0, 2)
-    add_number(&tape.record, amount, price.number)
-    add_cell(&tape.record, TEXT_CELL if price.currency else NULL_CELL, amount + 1, run.text.utf8.size, 3)
-    for index in range(3):
+    add_number(&tape.record, amount_key, price.number)
+    add_cell(&tape.record, TEXT_CELL if price.currency else NULL_CELL, amount_key + 1, run.text.utf8.size, 3)
+    for index in range(3):  # the currency's three letters are packed into one integer
         append_byte(&run.text.utf8, price.currency >> 8 * (2 - index))
     return 0
 

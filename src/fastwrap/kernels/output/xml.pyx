@@ -1,10 +1,13 @@
-# The tape as XML, the way Lixto writes it: an element for each instance, named after its pattern.
+# Writes the rows on a tape (tape.pxd) as XML, the way the Lixto system does.
+#
+# Each value is an element that is named after its key, and a list repeats that element. The `role` of a key
+# (spelling.pyx) can make its value an attribute or the text of the element around it instead.
 
 cdef enum:
     DEEPEST_INDENT = 200
 
 
-cdef struct XmlContainer:
+cdef struct XmlContainer:  # an object or a list that is being written
     int32_t key
     int32_t left  # how many of its members are still to come
     int32_t depth  # of the elements inside it
@@ -14,7 +17,10 @@ cdef struct XmlContainer:
 
 
 cdef int append_xml_escape(Bytes* out, Slice* text, bint in_attribute) except -1 nogil:
-    """XML 1.0 has no way to write most control characters, or U+FFFE and U+FFFF."""
+    """Append the first character of `text`, escaped if need be, and move `text` past it.
+
+    XML 1.0 cannot hold most control characters, U+FFFE or U+FFFF, so those become the replacement character.
+    """
     cdef const uint8_t* start = text.start
     cdef uint32_t code = read_code_point(&text.start)
     if code == c'&':
@@ -40,6 +46,7 @@ cdef int append_xml_value(Bytes* out, const Tape* tape, const Cell* cell, bint i
         reserve_bytes(out, 16)
         chunk = load_whole(text.start)
         signs = either(either(equal(chunk, c'&'), equal(chunk, c'"')), either(equal(chunk, c'<'), equal(chunk, c'>')))
+        # 0xEF is the first byte of U+FFFE and U+FFFF.
         if keep_plain_bytes(out, &text, chunk, mask_of(either(signs, equal(chunk, 0xEF))) | control_bytes(chunk)):
             append_xml_escape(out, &text, in_attribute)
     return 0
@@ -66,7 +73,10 @@ cdef inline int append_xml_closing(Bytes* out, Slice name) except -1 nogil:
 cdef int append_xml_head(
     Bytes* out, const Tape* tape, const OutputKey* keys, const Cell* cell, bint is_row
 ) except -1 nogil:
-    """An object's attributes and own text, and whether it had any text. Only a row has them among its other keys."""
+    """Append an object's attributes, and then `>` and its own text if it has any.
+
+    Return whether it had text. They come first among an object's keys, except in a row, where they may stand anywhere.
+    """
     cdef const Cell* text = NULL
     cdef int32_t count = cell.size, _member
     cell += 1
@@ -98,7 +108,10 @@ cdef int close_xml_object(Bytes* out, const OutputKey* keys, const XmlContainer*
 
 
 cdef const Cell* append_xml_leaf(Bytes* out, Tape* tape, const OutputKey* keys, const Cell* cell) except NULL nogil:
-    """The rest of an element that has only a value. A list inside a list, such as a span, is JSON text."""
+    """Finish an element that has only a value, after its name, and return the cell after the value.
+
+    A list inside a list, such as a span, is written as JSON text.
+    """
     cdef const Cell* after = cell + 1
     if is_blank_cell(cell):
         append_text(out, "/>\n")
@@ -122,6 +135,7 @@ cdef const Cell* append_xml_leaf(Bytes* out, Tape* tape, const OutputKey* keys, 
 
 
 cdef const Cell* append_xml_row(Bytes* out, Tape* tape, const OutputKey* keys, const Cell* row) except NULL nogil:
+    """Append one row, and return the cell after it. The open containers are kept on the stack `tape.outer`."""
     cdef XmlContainer container = XmlContainer(-1, 1, 1, True, False, True)
     cdef const Cell* cell = row
     tape.outer.size = 0
