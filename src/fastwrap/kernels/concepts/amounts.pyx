@@ -1,7 +1,12 @@
-# What stands round the digits of a number: a currency, a magnitude such as "million", and the ways to write a minus.
+# Reads what stands around the digits of a number: a currency, a magnitude such as "million", and a minus.
+#
+# In "-$3.5 million" the digits are 3.5, the magnitude gives the exponent 6, and the dash makes the amount negative. A
+# `Passage` (passage.pyx) is the text with its locale, and a gap is a run of spaces and direction marks. Currencies and
+# magnitudes are looked up in the locale's lexicons, which are word lists with an integer for each word. A number that
+# could be read in two ways is marked as invalid, not guessed.
 
 cpdef enum:  # the flags of a currency in its lexicon
-    USUAL_CURRENCY = 1  # it is not also an ordinary word or name, as TOP and PHP are
+    USUAL_CURRENCY = 1  # its sign is not also an ordinary word or name, as TOP and PHP are
     HOME_CURRENCY = 2  # of the locale's country
     HAS_NO_FRACTIONS = 4  # in everyday prices, as the yen and the rupiah
     HAS_THOUSANDTHS = 8  # as the Kuwaiti dinar
@@ -10,58 +15,68 @@ cpdef enum Trust:  # when a word beside a number is its magnitude; otherwise the
     ALWAYS_SCALES
     SCALES_MONEY  # if there is a currency on either side
     SCALES_BEFORE_CURRENCY
-    UNIT_OR_SCALE  # the same, but with no currency at all it is a unit, and is passed over
+    UNIT_OR_SCALE  # like SCALES_BEFORE_CURRENCY, but with no currency at all the word is a unit and is ignored
     NEVER_SCALES
     SCALES_COUNTS  # a letter that also ends names, such as the K of 18K gold; `letter_scales` decides
 
-cdef enum Polarity:
+cdef enum Polarity:  # an UNCLEAR sign makes the number invalid
     POSITIVE, NEGATIVE, UNCLEAR
 
 
 cdef struct Amount:
-    const uint8_t* start  # these move outward as more of it is found
+    const uint8_t* start  # `start` and `end` move outward as a magnitude or a sign is found
     const uint8_t* end
     Digits digits
-    int exponent
+    int exponent  # the power of ten that the magnitudes multiply the digits by
 
 
 def magnitude_entry(int exponent, Trust touching, Trust apart):
-    """The value of a word in a lexicon of magnitudes."""
+    """Return the integer that a lexicon of magnitudes stores for a word.
+
+    Bits 0-7 are the signed exponent. Bits 8-11 are the Trust when the word touches the digits, as in "5k", and bits
+    12-15 are the Trust when it stands apart, as in "5 k".
+    """
     return (exponent & 0xFF) | touching << 8 | apart << 12
 
 
 cdef inline const uint8_t* currency_after(const Passage* passage, const uint8_t* p) noexcept nogil:
-    """Where it ends, or NULL. The dot of an abbreviation may come first."""
+    """Return the end of the currency that follows `p`, or NULL. An abbreviation's dot and a gap may come first."""
     cdef int32_t _value
     return phrase_at(
         passage, passage.locale.currencies, skip_gap(passage, p + (code_at(p, passage.end) == c'.')), &_value)
 
 
 cdef inline const uint8_t* currency_before(const Passage* passage, const uint8_t* p) noexcept nogil:
+    """Return the start of the currency that precedes `p`, or NULL. A gap may come between."""
     cdef int32_t _value
     return phrase_before(passage, passage.locale.currencies, skip_gap_back(passage, p), &_value)
 
 
 cdef inline const uint8_t* before_minus(const Passage* passage, const uint8_t* p) noexcept nogil:
+    """Step back from `p` over a gap, and over a minus and the gap before that if there is one."""
     p = skip_gap_back(passage, p)
     return skip_gap_back(passage, step_back(p)) if is_minus(code_before(passage.start, p)) else p
 
 
 cdef bint is_money(const Passage* passage, const uint8_t* start, const uint8_t* end) noexcept nogil:
+    """Return whether a currency stands before `start` or after `end`."""
     return currency_before(passage, before_minus(passage, start)) != NULL or currency_after(passage, end) != NULL
 
 
 cdef inline bint is_han(uint32_t code) noexcept nogil:
-    return 0x2E80 <= code <= 0x9FFF
+    return 0x2E80 <= code <= 0x9FFF  # Chinese characters, and the Japanese kana among them
 
 
 cdef inline bint joins_its_words(uint32_t code) noexcept nogil:
-    """Thai, Lao, Burmese, Khmer and Korean put what is counted directly after the magnitude."""
+    """Return whether a character is Thai, Lao, Burmese, Khmer or Korean, which attach a word to the one before it."""
     return 0xE00 <= code <= 0xEFF or 0x1000 <= code <= 0x109F or 0x1780 <= code <= 0x17FF or 0xAC00 <= code <= 0xD7A3
 
 
 cdef const uint8_t* find_magnitude(const Passage* passage, const uint8_t* start, int32_t* entry) noexcept nogil:
-    """The end of the magnitude at `start`, or NULL. It may be run together with a currency, as in MEUR or 만원."""
+    """Return the end of the magnitude at `start` and store its `magnitude_entry` in `entry`, or return NULL.
+
+    The magnitude may be run together with a currency, as in MEUR or 만원.
+    """
     cdef const Lexicon* magnitudes = &passage.lexicons[passage.locale.magnitudes]
     cdef const uint8_t* p = start
     cdef const uint8_t* end = phrase_at(passage, passage.locale.magnitudes, start, entry)
@@ -71,9 +86,9 @@ cdef const uint8_t* find_magnitude(const Passage* passage, const uint8_t* start,
     if end == NULL and not is_unicode_letter(first):
         return NULL
     currency = phrase_at(passage, passage.locale.currencies, start, &_value)
-    if currency != NULL and (end == NULL or currency > end):
+    if currency != NULL and (end == NULL or currency > end):  # the word is a currency instead
         return NULL
-    if end == NULL:
+    if end == NULL:  # try each beginning of the word
         while p - start < LONGEST_SIGN and is_word_letter(code_at(p, passage.end)):
             read_code_point(&p)
             if has_phrase(magnitudes, slice_of(start, p), &_value):
@@ -89,7 +104,7 @@ cdef const uint8_t* find_magnitude(const Passage* passage, const uint8_t* start,
             return NULL
     if joins_its_words(following) and currency_after(passage, end) == NULL and (
             phrase_at(passage, passage.locale.magnitudes, end, &_value) == NULL):
-        entry[0] = entry[0] & 0xFF | NEVER_SCALES << 8 | NEVER_SCALES << 12
+        entry[0] = entry[0] & 0xFF | NEVER_SCALES << 8 | NEVER_SCALES << 12  # it may only begin another word
     return end
 
 
@@ -106,6 +121,7 @@ cdef bint is_beside_counted_word(const Passage* passage, const uint8_t* start, c
 
 
 cdef bint is_beside_word(const Passage* passage, const uint8_t* start, const uint8_t* end) noexcept nogil:
+    """Return whether a letter stands on either side, or a # in front, as in `4K TV` or `#4B`."""
     start, end = skip_gap_back(passage, start), skip_gap(passage, end)
     if code_before(passage.start, start) in (c'.', c':', c'-'):
         start -= 1
@@ -118,7 +134,7 @@ cdef bint letter_scales(const Passage* passage, const Amount* amount, const uint
     """Return whether the letter that ends at `end` is a magnitude, and no part of a name such as 4K TV or Apt 4B."""
     cdef const Digits* digits = &amount.digits
     cdef uint8_t letter = end[-1]
-    cdef int figure = 0, index
+    cdef int number = 0, index
     if is_money(passage, amount.start, end) or is_beside_counted_word(passage, amount.start, end):
         return True
     if digits.count - digits.decimals > 3:  # a larger magnitude would have been used
@@ -128,17 +144,20 @@ cdef bint letter_scales(const Passage* passage, const Amount* amount, const uint
     if is_beside_word(passage, amount.start, end):
         return False
     for index in range(digits.count):
-        figure = 10 * figure + digits.spelled[index] - c'0'
+        number = 10 * number + digits.ascii[index] - c'0'
     if letter == c'K':
-        return figure not in (4, 8, 14, 18, 22, 24)  # screens and carats
-    return letter == c'k' or letter == c'M' or figure >= 100
+        return number not in (4, 8, 14, 18, 22, 24)  # screens and carats
+    return letter == c'k' or letter == c'M' or number >= 100
 
 
 cdef bint apply_magnitude(
     const Passage* passage, Amount* amount, int32_t entry, bint is_apart, const uint8_t* start, const uint8_t* end
 ) noexcept nogil:
-    """Widen the amount to `start` and `end`, unless the word there turns out to be a unit."""
-    cdef int trust = entry >> (12 if is_apart else 8) & 15
+    """Apply the magnitude `entry` and widen the amount to `start` and `end`. Return False if the word is a unit.
+
+    A magnitude that is not trusted in this place makes the amount invalid.
+    """
+    cdef int trust = entry >> (12 if is_apart else 8) & 15  # see `magnitude_entry`
     if trust == UNIT_OR_SCALE and not is_money(passage, start, end):
         return False
     if trust == SCALES_MONEY:
@@ -155,6 +174,7 @@ cdef bint apply_magnitude(
 
 
 cdef void read_magnitudes(const Passage* passage, Amount* amount) noexcept nogil:
+    """Extend the amount over the magnitudes before and after its digits, and add up their exponents."""
     cdef const uint8_t* p
     cdef const uint8_t* end
     cdef const uint8_t* digits_end = amount.end
@@ -173,7 +193,7 @@ cdef void read_magnitudes(const Passage* passage, Amount* amount) noexcept nogil
             end = end if end != NULL and end - p > 4 else NULL
         if end == NULL or not apply_magnitude(passage, amount, entry, p != amount.end, amount.start, end):
             break
-    amount.digits.is_valid &= -2 <= amount.exponent <= LARGEST_EXPONENT
+    amount.digits.is_valid &= -2 <= amount.exponent <= LARGEST_EXPONENT  # -2 is for cents
     if amount.exponent < 0 and amount.digits.decimals == amount.digits.count:
         amount.digits.is_valid = False  # .99¢ is written for 99 cents, and says a hundredth of that
     if amount.end != digits_end and is_digit_at(passage, amount.end):
@@ -182,46 +202,55 @@ cdef void read_magnitudes(const Passage* passage, Amount* amount) noexcept nogil
 
 
 cdef Polarity judge_minus(const Passage* passage, Amount* amount, const uint8_t* minus) noexcept nogil:
-    """A dash that has only a currency or a gap between it and the amount."""
+    """Return the sign that the dash at `minus` gives the amount, and extend the amount over a real minus.
+
+    Only a currency, a gap or a percent sign lies between the dash and the amount.
+    """
     cdef const uint8_t* after = minus
     cdef const uint8_t* before = minus
     cdef const uint8_t* currency
     cdef uint32_t code = read_code_point(&after), earlier
-    cdef int32_t value = 0
+    cdef int32_t flags = 0
     while is_direction_mark(code_at(after, passage.end)):
         read_code_point(&after)
     while is_direction_mark(code_before(passage.start, before)):
         before = step_back(before)
     earlier = code_before(passage.start, before)
-    currency = phrase_before(passage, passage.locale.currencies, before, &value)
+    currency = phrase_before(passage, passage.locale.currencies, before, &flags)
     if currency != NULL:
         if digit_of(code_before(passage.start, skip_gap_back(passage, currency))) >= 0:
             return POSITIVE  # 10€-20€
-        if is_unicode_letter(earlier) and not (amount.digits.has_marks or amount.exponent or value & USUAL_CURRENCY):
+        if is_unicode_letter(earlier) and not (amount.digits.has_marks or amount.exponent or flags & USUAL_CURRENCY):
             return UNCLEAR
         amount.start = currency if is_unicode_letter(earlier) or is_any_space(code_at(after, passage.end)) else minus
         return NEGATIVE
     if is_alphanumeric(earlier) or earlier == c'%' and digit_of(
             code_before(passage.start, skip_gap_back(passage, before - 1))) >= 0:
         return POSITIVE
-    if is_any_space(code_at(after, passage.end)) and (code != 0x2212 or before != passage.start):
-        # Before an amount and nothing else, it may be a minus or a bullet.
+    if is_any_space(code_at(after, passage.end)) and (code != 0x2212 or before != passage.start):  # U+2212 is −
+        # A spaced dash before an amount and nothing else may be a minus or a bullet.
         return UNCLEAR if before == passage.start and ends_passage(passage, amount.end) else POSITIVE
     amount.start = minus
     return NEGATIVE
 
 
 cdef inline const uint8_t* past_currency(const Passage* passage, const uint8_t* p) noexcept nogil:
+    """Return the position after the currency, if any, and the gap that follow `p`."""
     cdef const uint8_t* after = currency_after(passage, p)
     return skip_gap(passage, p if after == NULL else after)
 
 
 cdef inline bint ends_passage(const Passage* passage, const uint8_t* p) noexcept nogil:
+    """Return whether at most a currency and gaps follow `p`."""
     return past_currency(passage, p) == passage.end
 
 
 cdef Polarity judge_brackets(const Passage* passage, Amount* amount, const uint8_t* opening) noexcept nogil:
-    """They are a minus round a whole amount that has a currency or fills a table cell."""
+    """Return the sign that the bracket at `opening` gives the amount, and extend a negative amount over the brackets.
+
+    Accounts write a loss as ($500). Brackets mean a minus only if they fill a table cell, or if they hold money and
+    fill the passage.
+    """
     cdef const uint8_t* closing = past_currency(passage, amount.end)
     cdef const uint8_t* start = currency_before(passage, opening)
     cdef bint fills_cell = seam_at(passage, opening) == CELL
@@ -246,17 +275,21 @@ cdef Polarity judge_brackets(const Passage* passage, Amount* amount, const uint8
 
 
 cdef bint has_unclear_arrow(const Passage* passage, const Amount* amount) noexcept nogil:
-    """An arrow down may mean a fall by that much. In Japanese accounts, so may a triangle that points up."""
+    """Return whether an arrow before the amount may stand for a minus.
+
+    A down arrow may mean a fall by that much. In Japanese accounts, so may a triangle that points up.
+    """
     cdef const uint8_t* currency = currency_before(passage, amount.start)
     cdef uint32_t arrow = code_before(
         passage.start, skip_gap_back(passage, amount.start if currency == NULL else currency))
-    if arrow == 0x25B2 or arrow == 0x25B3:
+    if arrow == 0x25B2 or arrow == 0x25B3:  # ▲ △; U+00A5 and U+FFE5 below are yen signs
         return passage.locale.has_triangle_minus or is_han(code_before(passage.start, amount.end)) or is_han(
             code_at(amount.end, passage.end)) or currency != NULL and code_at(currency, passage.end) in (0xA5, 0xFFE5)
-    return arrow in (0x2193, 0x25BC, 0x25BD, 0x25BE)
+    return arrow in (0x2193, 0x25BC, 0x25BD, 0x25BE)  # ↓ ▼ ▽ ▾
 
 
 cdef Polarity read_leading_sign(const Passage* passage, Amount* amount, const uint8_t* digits) noexcept nogil:
+    """Return the sign that a dash, a bracket or an arrow before the amount gives it. The digits start at `digits`."""
     cdef const uint8_t* sign = digits
     cdef const uint8_t* after
     cdef uint32_t code
@@ -278,9 +311,12 @@ cdef Polarity read_leading_sign(const Passage* passage, Amount* amount, const ui
 
 
 cdef Polarity read_trailing_minus(const Passage* passage, Amount* amount) noexcept nogil:
-    """Few locales write one. Elsewhere it may be a bookkeeper's minus, or a range with no end."""
+    """Return the sign that a minus after the amount gives it, as in 12.50-, and extend the amount over that minus.
+
+    Few locales write a minus there. Elsewhere it may be a bookkeeper's minus or a range with no end, so it is UNCLEAR.
+    """
     cdef const uint8_t* after = amount.end
-    if code_at(after, passage.end) not in (c'-', 0x2212):
+    if code_at(after, passage.end) not in (c'-', 0x2212):  # U+2212 is −
         return POSITIVE
     read_code_point(&after)
     if not ends_passage(passage, after) and code_at(after, passage.end) != c'\n':

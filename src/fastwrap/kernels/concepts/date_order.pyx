@@ -1,4 +1,7 @@
-# Whether a page puts the day or the month first, as shown by its dates that allow only one order, such as 25/03/2024.
+# Finds out whether a page puts the day or the month first in its dates.
+#
+# A date such as 25/03/2024 allows only one order, and so shows how to read 02/03/2024 on the same page. A date's mark
+# is the `/`, `.` or `-` between its numbers. Each mark is judged separately.
 
 cdef enum:  # flags; dates with each of the three marks have their own pair
     SHOWS_DAY_FIRST = 1
@@ -14,13 +17,14 @@ cdef struct NumericDate:
 
 
 cdef inline int shift_for_mark(uint8_t mark) noexcept nogil:
+    """Return how many bits to the left the SHOWS flags of dates with this mark lie."""
     return 0 if mark == c'/' else 2 if mark == c'.' else 4
 
 
 cdef NumericDate next_numeric_date(const uint8_t* p, const uint8_t* end) noexcept nogil:
-    """Find the next three numbers that are joined by one mark and end in a year."""
+    """Return the next date from `p` on: three numbers that are joined by one mark and end in a year."""
     cdef int32_t values[3]
-    cdef int sizes[3]
+    cdef int sizes[3]  # in digits
     cdef int count, orders
     cdef uint8_t mark
     cdef bint has_one_mark
@@ -50,7 +54,7 @@ cdef NumericDate next_numeric_date(const uint8_t* p, const uint8_t* end) noexcep
 
 
 cdef const uint8_t* after_markup(const uint8_t* p, const uint8_t* end) noexcept nogil:
-    """Step over the tag or the comment at `p`, and over the content of a script or a style."""
+    """Step to the end of the tag or the comment at `p`. A script or a style is skipped with its content."""
     cdef const char* closing = NULL
     if has_prefix(p, end, "<script"):
         closing = "</script"
@@ -75,7 +79,7 @@ cdef int32_t date_orders_in(Slice source) noexcept nogil:
     cdef NumericDate date
     while p < source.end:
         tag = find_byte(p, source.end, c'<')
-        while tag - p >= 8:
+        while tag - p >= 8:  # the length of 1/2/2024
             date = next_numeric_date(p, tag)
             if not date.has_short_year:  # 25/03/24 may also start with its year
                 orders |= date.orders << shift_for_mark(date.mark)

@@ -1,8 +1,13 @@
-# Dates as a locale writes them, and ISO dates. A year has four digits; a century is not guessed.
+# Reads dates as a locale writes them, and ISO dates.
+#
+# A date is three parts, each a number or a month's name, with glue between them: punctuation, spaces, or words such as
+# "of". A year must have four digits; a century is not guessed. The text comes as a `Passage` and the result goes into a
+# `Reading` (both in passage.pyx). What looks like a date but is impossible, ambiguous or part of a range is still
+# found, with `is_valid` false.
 
 cdef struct DatePart:
     int32_t value
-    int digits  # 0 for the name of a month
+    int digits  # how many; 0 for the name of a month
     uint32_t mark  # the one `.`, `/` or `-` after it; WORDY if a word such as "of" follows; otherwise 0
 
 
@@ -10,10 +15,11 @@ cdef enum:
     WORDY = 1
 
 cpdef enum DateWord:  # the values of a locale's date words
-    JOINS_PARTS, JOINS_RANGE
+    JOINS_PARTS, JOINS_RANGE  # as "of" does, and as a dash does
 
 
 cdef const uint8_t* read_date_part(const Passage* passage, const uint8_t* p, DatePart* part) noexcept nogil:
+    """Read a number of up to four digits or a month's name into `part`, and return its end, or NULL."""
     part.value = part.digits = part.mark = 0
     while is_digit_at(passage, p) and not (part.digits and seam_at(passage, p) != NO_SEAM):
         if part.digits == 4:
@@ -26,6 +32,7 @@ cdef const uint8_t* read_date_part(const Passage* passage, const uint8_t* p, Dat
 
 
 cdef const uint8_t* skip_date_glue(const Passage* passage, const uint8_t* p, DatePart* part) noexcept nogil:
+    """Step over what joins `part` to the next part, and note it in `part.mark`."""
     cdef const uint8_t* after
     cdef uint32_t code
     cdef int32_t value
@@ -34,6 +41,7 @@ cdef const uint8_t* skip_date_glue(const Passage* passage, const uint8_t* p, Dat
         code = code_at(p, passage.end)
         if code in (c'.', c'/', c'-') and part.mark == 0:
             part.mark = code
+        # U+060C is the Arabic comma.
         if code in (c'.', c'/', c'-', c',', c'\n', 0x60C) or is_any_space(code) or is_direction_mark(code):
             read_code_point(&p)
             continue
@@ -45,7 +53,7 @@ cdef const uint8_t* skip_date_glue(const Passage* passage, const uint8_t* p, Dat
 
 
 cdef const uint8_t* skip_time_of_day(const Passage* passage, const uint8_t* start) noexcept nogil:
-    """A time and its zone, which C and Java put before the year: Jun 2 08:15:00 +0000 2022."""
+    """Step over a time and its zone, if any. C and Java put them before the year: Jun 2 08:15:00 +0000 2022."""
     cdef const uint8_t* p = skip_digits(passage, start)
     cdef const uint8_t* word
     cdef int _turn
@@ -64,23 +72,28 @@ cdef const uint8_t* skip_time_of_day(const Passage* passage, const uint8_t* star
 
 
 cdef bint arrange_date(const Locale* locale, const DatePart* parts, Reading* out) noexcept nogil:
-    cdef bint year_first = parts[0].digits == 4, is_named = not (parts[0].digits and parts[1].digits)
+    """Decide which of three parts are the year, the month and the day, and store the date in `out`.
+
+    Return False if the parts do not have the form of a date.
+    """
+    cdef bint year_first = parts[0].digits == 4, has_month_name = not (parts[0].digits and parts[1].digits)
     cdef DatePart year = parts[0 if year_first else 2]
-    cdef bint month_first = year_first or not parts[0].digits or not is_named and (
+    cdef bint month_first = year_first or not parts[0].digits or not has_month_name and (
         locale.date_order in (MONTH_FIRST, MONTH_FIRST_UNLESS_DOTTED)
         or locale.date_order == EITHER_ORDER and parts[1].value > 12)
+    # The month and the day are the two parts that the year leaves.
     cdef const DatePart* month = &parts[year_first + (not month_first)]
     cdef const DatePart* day = &parts[year_first + month_first]
     if year.digits != 4 or not 1 <= day.digits <= 2 or month.digits > 2:
         return False
-    if not is_named and (not parts[0].mark or parts[0].mark != parts[1].mark
-                         or not year_first and (parts[0].mark == WORDY or locale.date_order == YEAR_FIRST)):
+    if not has_month_name and (not parts[0].mark or parts[0].mark != parts[1].mark
+                               or not year_first and (parts[0].mark == WORDY or locale.date_order == YEAR_FIRST)):
         return False
     out.is_valid = year.value >= 1 and 1 <= month.value <= 12 and day.value >= 1
-    if not (year_first or is_named) and (
+    if not (year_first or has_month_name) and (
             locale.date_order == EITHER_ORDER
             or locale.date_order == MONTH_FIRST_UNLESS_DOTTED and parts[0].mark == c'.'):
-        out.is_valid &= day.value > 12 or day.value == month.value
+        out.is_valid &= day.value > 12 or day.value == month.value  # otherwise the order is in doubt
     if locale.first_foreign_year <= year.value <= locale.last_foreign_year:
         year.value += locale.calendar_offset
         out.is_valid &= locale.calendar_offset != 0
@@ -91,7 +104,7 @@ cdef bint arrange_date(const Locale* locale, const DatePart* parts, Reading* out
 
 
 cdef bint starts_a_range(const Passage* passage, const uint8_t* p) noexcept nogil:
-    """Whether a dash and another day come next, as in 2021 March 3-5."""
+    """Return whether a dash and another day come next, as in 2021 March 3-5."""
     cdef int32_t value = JOINS_PARTS
     p = phrase_at(passage, passage.locale.date_words, p, &value)
     if p == NULL or value != JOINS_RANGE or not 1 <= count_digits(p, passage.end) <= 2:
@@ -100,15 +113,17 @@ cdef bint starts_a_range(const Passage* passage, const uint8_t* p) noexcept nogi
 
 
 cdef bint is_of_the_hijra(const Passage* passage, const uint8_t* date_end) noexcept nogil:
+    """Return whether "AH" follows a date, which puts it in the Islamic calendar."""
     cdef const uint8_t* era = skip_gap(passage, date_end)
     return has_prefix(era, passage.end, "ah") and era[0] == c'A' and token_end(era, passage.end) == era + 2
 
 
 cdef bint read_date(const Passage* passage, const uint8_t* start, Reading* out) noexcept nogil:
+    """Return whether something with the form of a date begins at `start`, and read it into `out`."""
     cdef DatePart parts[3]
     cdef const uint8_t* p = start
     cdef const uint8_t* after
-    cdef int32_t index
+    cdef int32_t index, word_kind = JOINS_PARTS
     for index in range(3):
         p = read_date_part(passage, p, &parts[index])
         if p == NULL:
@@ -119,15 +134,15 @@ cdef bint read_date(const Passage* passage, const uint8_t* start, Reading* out) 
             p = skip_time_of_day(passage, p)
     if not arrange_date(passage.locale, parts, out):
         return False
-    after = phrase_at(passage, passage.locale.date_words, p, &index)
-    out.text = slice_of(start, p if after == NULL or index == JOINS_RANGE else after)
+    after = phrase_at(passage, passage.locale.date_words, p, &word_kind)
+    out.text = slice_of(start, p if after == NULL or word_kind == JOINS_RANGE else after)
     out.is_valid &= not is_of_the_hijra(passage, out.text.end)
     out.is_valid &= parts[2].digits == 4 or not starts_a_range(passage, out.text.end)
     return True
 
 
 cdef Slice word_before(const Passage* passage, const uint8_t* p) noexcept nogil:
-    """The run of letters, the run of digits, or the one sign that comes before `p`, spaces and dots aside."""
+    """Return the run of letters, the run of digits or the one sign that comes before `p`, ignoring spaces and dots."""
     cdef Slice word
     while is_any_space(code_before(passage.start, p)) or code_before(passage.start, p) == c'.':
         p = step_back(p)
@@ -142,16 +157,16 @@ cdef Slice word_before(const Passage* passage, const uint8_t* p) noexcept nogil:
 
 
 cdef bint continues_a_range(const Passage* passage, const uint8_t* p) noexcept nogil:
-    """Whether another day or month comes first, as in 3-5 March 2021 or 3, 4 March 2021."""
-    cdef Slice joint = word_before(passage, p), word
-    cdef bint is_list = code_at(joint.start, joint.end) in (c',', c'/')
+    """Return whether another day or month comes before `p`, as in 3-5 March 2021 or 3, 4 March 2021."""
+    cdef Slice joiner = word_before(passage, p), word
+    cdef bint is_list = code_at(joiner.start, joiner.end) in (c',', c'/')
     cdef int32_t value = JOINS_PARTS
-    if joint.start == joint.end:
+    if joiner.start == joiner.end:
         return False
-    has_phrase(&passage.lexicons[passage.locale.date_words], joint, &value)
+    has_phrase(&passage.lexicons[passage.locale.date_words], joiner, &value)
     if value != JOINS_RANGE and not is_list:
         return False
-    word = word_before(passage, joint.start)
+    word = word_before(passage, joiner.start)
     if 1 <= count_digits(word.start, word.end) <= 2:
         return code_before(passage.start, word.start) != c':'
     if word.start == word.end or not has_phrase(&passage.lexicons[passage.locale.months], word, &value):
@@ -162,7 +177,7 @@ cdef bint continues_a_range(const Passage* passage, const uint8_t* p) noexcept n
 
 
 cdef bint next_date(const Passage* passage, const uint8_t* p, Reading* out) noexcept nogil:
-    """Find the next thing from `p` on that is or looks like a date."""
+    """Read the next thing from `p` on that is or looks like a date into `out`. Return False if there is none."""
     while p < passage.end:
         if read_date(passage, p, out):
             out.is_valid &= not continues_a_range(passage, p)
@@ -172,5 +187,6 @@ cdef bint next_date(const Passage* passage, const uint8_t* p, Reading* out) noex
 
 
 cdef bint read_only_date(const Passage* passage, Reading* out) noexcept nogil:
+    """Return whether the passage has exactly one date and that date is valid, and store it in `out`."""
     cdef Reading other
     return next_date(passage, passage.start, out) and out.is_valid and not next_date(passage, out.text.end, &other)

@@ -1,4 +1,7 @@
-# Durations: ISO 8601's, a clock's 1:30:00, and numbers with units. Months and years have no fixed length.
+# Reads a duration in one of three forms: ISO 8601's PT1H30M, a stopwatch's 1:30:00, or "1 hour 30 minutes".
+#
+# Months and years have no fixed length, so they are not read. A `Passage` (passage.pyx) is the text with its locale.
+# Here the locale's `type_words` gives the seconds in each unit, and 0 for a word such as "half".
 
 cdef double LONGEST_DURATION = 1e12  # seconds
 
@@ -8,22 +11,22 @@ cdef inline bint starts_fraction(const Passage* passage, const uint8_t* p) noexc
 
 
 cdef const uint8_t* find_iso_duration(const Passage* passage) noexcept nogil:
-    """Return where the P of such a duration stands, or NULL."""
+    """Return the position of the P that starts an ISO 8601 duration, or NULL."""
     cdef const uint8_t* p = passage.start
-    cdef const uint8_t* figure
+    cdef const uint8_t* quantity
     while p < passage.end:
         if p[0] == c'P' or p[0] == c'p' and p == skip_spaces(passage.start, passage.end):
-            figure = p + 1 + has_prefix(p, passage.end, "pt")
-            figure += code_at(figure, passage.end) in (c'-', c'+')
-            if is_digit_at(passage, figure) or starts_fraction(passage, figure):
+            quantity = p + 1 + has_prefix(p, passage.end, "pt")
+            quantity += code_at(quantity, passage.end) in (c'-', c'+')
+            if is_digit_at(passage, quantity) or starts_fraction(passage, quantity):
                 return p
         p = token_end(p, passage.end)
     return NULL
 
 
 cdef double read_iso_duration(const Passage* passage, const uint8_t* p) noexcept nogil:
-    """In seconds, from after the P. This and the others give -1 for none."""
-    cdef double total = 0, figure, unit, last_unit = INFINITY
+    """Return the seconds in an ISO 8601 duration, or -1 if it is not valid. `p` is just after the P."""
+    cdef double total = 0, quantity, unit, last_unit = INFINITY
     cdef bint in_time = False
     cdef int32_t whole, fraction
     while p < passage.end and not is_space(p[0]):
@@ -32,37 +35,38 @@ cdef double read_iso_duration(const Passage* passage, const uint8_t* p) noexcept
             continue
         whole = fraction = 0
         if not starts_fraction(passage, p):
-            p = read_small(passage, p, 9, &whole)
+            p = read_short_integer(passage, p, 9, &whole)
         if p != NULL and code_at(p, passage.end) in (c'.', c','):
             p = read_fraction(passage, p + 1, &fraction)
         if p == NULL or p == passage.end:
             return -1
-        figure = whole + fraction / 1e6
+        quantity = whole + fraction / 1e6
         if in_time:
             unit = 3600 if p[0] == c'H' else 60 if p[0] == c'M' else 1 if p[0] == c'S' else 0
         else:
             unit = 604_800 if p[0] == c'W' else 86_400 if p[0] == c'D' else 0
-        if not in_time and p[0] in b"YM" and not figure:
-            last_unit = 1e9
+        if not in_time and p[0] in b"YM" and not quantity:  # zero years or months do no harm
+            last_unit = 1e9  # longer than any other unit
         elif not 0 < unit < last_unit:
             return -1
         else:
-            total, last_unit = total + figure * unit, unit
+            total, last_unit = total + quantity * unit, unit
         p += 1
     return total if last_unit != INFINITY and skip_spaces(p, passage.end) == passage.end else -1
 
 
 cdef double read_stopwatch(const Passage* passage, const uint8_t* p) noexcept nogil:
-    """With only two parts, it may be minutes or hours."""
-    cdef int32_t parts[4]
+    """Return the seconds in the H:MM:SS at `p`, or -1. Two parts are refused: 1:30 may be hours or minutes."""
+    cdef int32_t parts[4]  # hours, minutes, seconds, microseconds
     cdef int index
     if is_minus(code_before(passage.start, p)):
         return -1
-    p, parts[3] = read_small(passage, p, 4, &parts[0]), 0
+    p = read_short_integer(passage, p, 4, &parts[0])
+    parts[3] = 0
     for index in range(1, 3):
         if p == NULL or not has_prefix(p, passage.end, ":") or count_digits(p + 1, passage.end) != 2:
             return -1
-        p = read_small(passage, p + 1, 2, &parts[index])
+        p = read_short_integer(passage, p + 1, 2, &parts[index])
     if has_prefix(p, passage.end, "."):
         p = read_fraction(passage, p + 1, &parts[3])
     if parts[1] > 59 or parts[2] > 59 or find_digits(passage, p) != passage.end:
@@ -71,42 +75,48 @@ cdef double read_stopwatch(const Passage* passage, const uint8_t* p) noexcept no
 
 
 cdef bint is_uncounted(const Passage* passage, const uint8_t* p) noexcept nogil:
-    """A word such as "half", or hours with no digits before them, as in "an hour and 5 minutes"."""
+    """Return whether a word at `p` adds time without digits, as "half" and the "hour" of "an hour and 5 minutes" do."""
     cdef int32_t unit
     cdef const uint8_t* after = phrase_at(passage, passage.locale.type_words, p, &unit)
     return after != NULL and (not unit or unit == 3600 and after - p > 3)
 
 
 cdef double read_with_units(const Passage* passage) noexcept nogil:
-    """Every number needs a unit, and each is smaller than the one before, so a range or a sum is none."""
+    """Return the seconds in a text such as "1 hour 30 minutes", or -1.
+
+    Every number needs a unit that is smaller than the unit before it, so a range or a sum is refused.
+    """
     cdef const uint8_t* p = passage.start
     cdef double total = 0
     cdef int32_t unit, last_unit = INT32_MAX
-    cdef bint is_over = False
+    cdef bint has_ended = False
     cdef Digits digits
-    cdef Reading figure
+    cdef Reading quantity
     while p < passage.end:
         if not is_digit_at(passage, p):
             if is_fraction(code_at(p, passage.end)) or is_uncounted(passage, p):
                 return -1
             # "and" may join two parts, but not the label of another duration.
-            is_over |= last_unit != INT32_MAX and (c'A' <= p[0] <= c'Z' or p[0] in b":;|/+\n"
-                                                   or token_end(p, passage.end) - p > 3)
+            has_ended |= last_unit != INT32_MAX and (c'A' <= p[0] <= c'Z' or p[0] in b":;|/+\n"
+                                                     or token_end(p, passage.end) - p > 3)
             p = token_end(p, passage.end)
             continue
-        if is_over or has_leading_mark(passage, p) or is_minus(code_before(passage.start, p)):
+        if has_ended or has_leading_mark(passage, p) or is_minus(code_before(passage.start, p)):
             return -1
         p = skip_gap(passage, read_digits(passage, p, &digits))
         p = phrase_at(passage, passage.locale.type_words, p + has_prefix(p, passage.end, "-"), &unit)
         if p == NULL or not digits.is_valid or not 0 < unit < last_unit:
             return -1
-        evaluate_digits(&digits, 0, False, &figure)
-        total, last_unit = total + figure.number * unit, unit
+        evaluate_digits(&digits, 0, False, &quantity)
+        total, last_unit = total + quantity.number * unit, unit
     return total if last_unit != INT32_MAX else -1
 
 
 cdef bint read_duration(const Passage* passage, Reading* out) noexcept nogil:
-    """Only ISO 8601's form can be negative."""
+    """Return whether the passage is a duration, and store its microseconds in `out.integer`.
+
+    Only ISO 8601's form can be negative.
+    """
     cdef const uint8_t* iso = find_iso_duration(passage)
     cdef const uint8_t* digits = find_digits(passage, passage.start)
     cdef bint is_negative = False

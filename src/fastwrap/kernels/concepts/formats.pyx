@@ -1,29 +1,32 @@
-# Dates and times by a format, with the directives of strptime.
+# Reads dates and times by a format with the directives of strptime, such as "%d.%m.%Y %H:%M".
+#
+# The text comes as a `Passage` and the date goes into a `Reading` (both in passage.pyx); the time goes into a `Clock`
+# (clocks.pyx). `zones` lists the names of time zones, and is NULL if only a date is wanted.
 
-cdef struct Formatted:
-    int32_t year, month, day, day_of_year, period
-    int32_t time[4]  # as set_clock takes it
+cdef struct Formatted:  # what the directives have read so far
+    int32_t year, month, day, day_of_year, period  # `period` is a ClockWord such as AFTER_NOON, or -1
+    int32_t time[4]  # hours, minutes, seconds, microseconds
     int64_t seconds  # since 1970, or -1
 
 
 cdef const uint8_t* read_directive(
     const Passage* passage, const uint8_t* p, uint8_t letter, const Lexicon* zones, Formatted* found, Clock* clock
 ) noexcept nogil:
-    """NULL if the text does not fit."""
+    """Read what the directive %`letter` stands for into `found` or `clock`. Return its end, or NULL if it is absent."""
     cdef const uint8_t* after = p
     if letter in b"Yy":
-        after = read_small(passage, p, 4 if letter == c'Y' else 2, &found.year)
-        found.year += 0 if letter == c'Y' else 2000 if found.year < 69 else 1900
+        after = read_short_integer(passage, p, 4 if letter == c'Y' else 2, &found.year)
+        found.year += 0 if letter == c'Y' else 2000 if found.year < 69 else 1900  # as strptime does
         return after if count_digits(p, passage.end) >= (4 if letter == c'Y' else 2) else NULL
     if letter in b"md":
-        return read_small(passage, p, 2, &found.month if letter == c'm' else &found.day)
+        return read_short_integer(passage, p, 2, &found.month if letter == c'm' else &found.day)
     if letter in b"HIMS":
-        return read_small(passage, p, 2, &found.time[1 if letter == c'M' else 2 if letter == c'S' else 0])
+        return read_short_integer(passage, p, 2, &found.time[1 if letter == c'M' else 2 if letter == c'S' else 0])
     if letter == c'j':
-        return read_small(passage, p, 3, &found.day_of_year)
+        return read_short_integer(passage, p, 3, &found.day_of_year)
     if letter in b"bB":
         return phrase_at(passage, passage.locale.months, p, &found.month)
-    if letter in b"aA":
+    if letter in b"aA":  # any word passes for the weekday
         return token_end(p, passage.end) if is_unicode_letter(code_at(p, passage.end)) else NULL
     if letter == c'f':
         after = read_fraction(passage, p, &found.time[3])
@@ -46,6 +49,7 @@ cdef const uint8_t* read_directive(
 cdef const uint8_t* match_format(
     const Passage* passage, const uint8_t* p, Slice pattern, const Lexicon* zones, Reading* out, Clock* clock
 ) noexcept nogil:
+    """Match the whole format at `p`, and fill `out` and `clock`. Return the end of the match, or NULL."""
     cdef Formatted found
     cdef const uint8_t* gap
     memset(&found, 0, sizeof(Formatted))
@@ -66,7 +70,8 @@ cdef const uint8_t* match_format(
     if p == NULL or is_digit_at(passage, p) and digit_of(code_before(passage.start, p)) >= 0:
         return NULL
     if found.seconds >= 0:
-        out.integer, clock.microseconds = found.seconds // 86_400, found.seconds % 86_400 * 1_000_000 + found.time[3]
+        out.integer = found.seconds // 86_400  # seconds in a day
+        clock.microseconds = found.seconds % 86_400 * 1_000_000 + found.time[3]
         clock.has_offset, clock.offset = True, 0
         return p
     if zones != NULL and found.period < 0:  # what the format does not expect must not be passed over
@@ -86,7 +91,7 @@ cdef const uint8_t* match_format(
 cdef bint read_formatted(
     const Passage* passage, Slice pattern, const Lexicon* zones, Reading* out, Clock* clock
 ) noexcept nogil:
-    """The one place in the text that fits."""
+    """Return whether the format matches at exactly one place and gives a valid value. Fill `out` and `clock`."""
     cdef const uint8_t* p = passage.start
     cdef const uint8_t* after
     cdef int count = 0

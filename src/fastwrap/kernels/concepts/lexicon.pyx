@@ -1,4 +1,7 @@
-# A list of words and phrases, searched like a trie whose edges are tokens: each phrase's prefixes are entries too.
+# Builds and searches a `Lexicon` (locale.pxd), which maps words and phrases to integers.
+#
+# It works like a trie whose edges are tokens, where a token is a run of letters or one other character. Adding "New
+# York" also adds "New" and "New " as ONLY_A_PREFIX, so a search can stop at the first miss.
 
 cdef enum:
     ONLY_A_PREFIX = -1
@@ -31,7 +34,7 @@ cdef int add_phrase(Lexicon* lexicon, Slice phrase, int32_t value) except -1 nog
 cdef const uint8_t* longest_phrase(
     const Lexicon* lexicon, const uint8_t* start, const uint8_t* end, int32_t* value
 ) noexcept nogil:
-    """The end of the longest phrase at `start`, or NULL."""
+    """Return the end of the longest phrase at `start` and store its value, or return NULL."""
     cdef const uint8_t* p = start
     cdef const uint8_t* longest = NULL
     cdef int32_t entry
@@ -46,6 +49,7 @@ cdef const uint8_t* longest_phrase(
 
 
 cdef inline bint has_phrase(const Lexicon* lexicon, Slice phrase, int32_t* value) noexcept nogil:
+    """Return whether the lexicon has exactly this phrase, and if so store its value."""
     cdef int32_t entry = find_name(&lexicon.entries, phrase)
     if entry < 0 or lexicon.values.data[entry] == ONLY_A_PREFIX:
         return False

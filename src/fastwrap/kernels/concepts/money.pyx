@@ -1,4 +1,8 @@
-# An amount of money is often written as its currency's country writes it, whatever the language of the page.
+# Reads amounts of money that are not written as the page's locale writes numbers.
+#
+# Money is often written as its currency's country writes it, whatever the language of the page: an English page may
+# have "€ 49,99" or "19€99". `Amount` and the flags of currencies are declared in amounts.pyx, and `Passage`, the text
+# with its locale, in passage.pyx.
 
 cdef int32_t currency_flags(const Passage* passage, const Amount* amount) noexcept nogil:
     """Return the flags of the currency beside the digits, or -1 if there is none."""
@@ -22,7 +26,7 @@ cdef bint may_be_thousands(const Passage* passage, const Amount* amount) noexcep
     """Return whether the locale's decimal mark may group thousands, as in 1.299 € on an English page."""
     cdef const Digits* digits = &amount.digits
     cdef int32_t flags, _entry
-    if digits.decimals != 3 or not 4 <= digits.count <= 6 or digits.spelled[0] == c'0':
+    if digits.decimals != 3 or not 4 <= digits.count <= 6 or digits.ascii[0] == c'0':
         return False
     if mark_before_dash(passage, amount):
         return True
@@ -61,7 +65,7 @@ cdef void read_in_other_notation(const Passage* passage, Amount* amount) noexcep
 
 
 cdef void read_cents_after_sign(const Passage* passage, Amount* amount) noexcept nogil:
-    """Take in the cents of 19€99, where the currency stands in place of the decimal mark."""
+    """Extend the amount over the cents of 19€99, where the currency stands in place of the decimal mark."""
     cdef Digits* digits = &amount.digits
     cdef const uint8_t* cents
     cdef const uint8_t* end
@@ -81,6 +85,6 @@ cdef void read_cents_after_sign(const Passage* passage, Amount* amount) noexcept
     if is_money(passage, amount.start, end) or code_at(end, passage.end) == c'%' or (
             is_word_letter(code_at(end, passage.end)) and seam_at(passage, cents) != RAISED):
         return
-    digits.spelled[digits.count], digits.spelled[digits.count + 1] = cents[0], cents[1]
+    digits.ascii[digits.count], digits.ascii[digits.count + 1] = cents[0], cents[1]
     digits.count, digits.decimals, digits.has_marks = digits.count + 2, 2, True
     amount.end = end

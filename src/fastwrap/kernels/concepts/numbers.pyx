@@ -1,11 +1,16 @@
-# Numbers as a locale writes them. What the locale would not write is no number; nothing is guessed.
+# Finds and reads numbers as a locale writes them.
+#
+# `next_number` is the entry point. It reads the digits (digits.pyx, money.pyx), then magnitudes such as "million" and
+# the sign (amounts.pyx). The text comes as a `Passage` and the result goes into a `Reading` (both in passage.pyx).
+# Nothing is guessed: what the locale would not write is found with `is_valid` false.
 
 cdef inline bint is_fraction(uint32_t code) noexcept nogil:
+    """Return whether a character is a fraction (¼ to ¾, ⅐ to ⅟) or a subscript digit (₀ to ₉)."""
     return 0xBC <= code <= 0xBE or 0x2150 <= code <= 0x215F or 0x2080 <= code <= 0x2089
 
 
 cdef bint is_annotation(const Passage* passage, const uint8_t* p) noexcept nogil:
-    """Whether the digits at `p` are a footnote's mark, or the exponent of a unit."""
+    """Return whether the digits at `p` are a footnote's mark, or the exponent of a unit."""
     cdef uint32_t earlier = code_before(passage.start, p)
     cdef Seam seam = seam_at(passage, p)
     if seam == NOTE or seam == RAISED and is_unicode_letter(earlier):
@@ -14,6 +19,10 @@ cdef bint is_annotation(const Passage* passage, const uint8_t* p) noexcept nogil
 
 
 cdef const uint8_t* find_digits(const Passage* passage, const uint8_t* p) noexcept nogil:
+    """Return the position of the next digit or fraction, or the passage's end.
+
+    Footnote marks, exponents of units and subscripts after a letter, as in CO₂, are skipped.
+    """
     cdef const uint8_t* after = p
     cdef uint32_t code
     while p < passage.end:
@@ -31,7 +40,7 @@ cdef const uint8_t* find_digits(const Passage* passage, const uint8_t* p) noexce
 
 
 cdef bint has_leading_mark(const Passage* passage, const uint8_t* p) noexcept nogil:
-    """As in $.99, but not No.5, ...5 or S/.45."""
+    """Return whether a decimal mark leads the digits at `p`, as in .99 but not in No.5, ...5 or S/.45."""
     cdef uint32_t mark = code_before(passage.start, p), earlier
     cdef int32_t _value
     if mark != c'.' and mark != c',':
@@ -43,17 +52,18 @@ cdef bint has_leading_mark(const Passage* passage, const uint8_t* p) noexcept no
 
 
 cdef bint next_number(const Passage* passage, const uint8_t* p, Reading* out) noexcept nogil:
-    """Find the next thing from `p` on that is or looks like a number."""
+    """Read the next thing from `p` on that is or looks like a number into `out`. Return False if there is none."""
     cdef Amount amount
     cdef Superscript raised
     cdef Polarity polarity
     p = find_digits(passage, p)
     if p == passage.end:
         return False
-    if not is_digit_at(passage, p):
+    if not is_digit_at(passage, p):  # a fraction such as ½
         out.text, out.is_valid = slice_of(p, token_end(p, passage.end)), False
         return True
-    p -= has_leading_mark(passage, p)
+    if has_leading_mark(passage, p):
+        p -= 1
     amount.start, amount.exponent = p, 0
     amount.end = read_digits(passage, p, &amount.digits)
     if amount.digits.is_valid and may_be_thousands(passage, &amount):

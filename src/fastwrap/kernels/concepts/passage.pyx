@@ -1,4 +1,8 @@
-# What numbers and dates are read from: some text, its locale, and what the markup said inside it.
+# Declares the `Passage` that numbers and dates are read from, the `Reading` that results, and their helpers.
+#
+# A passage is a stretch of UTF-8 with its locale (locale.pxd). Plain text loses some of what markup says: the text of
+# 18<sup>49</sup> is "1849". A seam records such a fact at an offset in the text, here RAISED at the 4. A gap is a run
+# of spaces and direction marks, without line breaks.
 
 cpdef enum Seam:
     NO_SEAM
@@ -21,33 +25,35 @@ cdef enum:
     MOST_CELL_NODES = 16  # of a cell that may hold one amount and nothing else
     MOST_CELL_BYTES = 64
     LONGEST_SIGN = 32  # bytes of a currency
-    LONGEST_PHRASE = 80  # of a magnitude in Tibetan letters
+    LONGEST_PHRASE = 80  # bytes; enough for a magnitude in Tibetan letters
 
 
 cdef struct Passage:
     const uint8_t* start
     const uint8_t* end
     const Locale* locale
-    const Lexicon* lexicons
-    const Text* text  # which it lies in
-    Py_ssize_t* seam_hint
+    const Lexicon* lexicons  # all word lists; the locale has indexes into them
+    const Text* text  # the page's text, which holds the passage and the seams
+    Py_ssize_t* seam_hint  # where the last search among the seams ended
     bint is_price  # its number is money, also with no currency beside it
 
 
 cdef struct Reading:
-    Slice text
-    bint is_valid
+    Slice text  # what was read
+    bint is_valid  # false if the text only looks like a value, or could mean several
     bint is_integer
     int64_t integer  # for a date, days since 1970; for a time or a duration, microseconds
     double number
-    int32_t currency  # of a price: its three letters, or 0
+    int32_t currency  # of a price: the three letters of its code, a byte each, or 0
 
 
 cdef inline bint is_any_space(uint32_t code) noexcept nogil:
+    """Return whether a character is a space of any width, no-break spaces included. Tabs and line breaks are not."""
     return code == c' ' or code == 0xA0 or 0x2000 <= code <= 0x200A or code == 0x202F or code == 0x3000
 
 
 cdef inline bint is_direction_mark(uint32_t code) noexcept nogil:
+    """Return whether a character is one of the invisible controls for left-to-right and right-to-left text."""
     return code in (0x61C, 0x200E, 0x200F) or 0x202A <= code <= 0x202E or 0x2066 <= code <= 0x2069
 
 
@@ -60,7 +66,7 @@ cdef inline bint is_digit_at(const Passage* passage, const uint8_t* p) noexcept 
 
 
 cdef inline int count_digits(const uint8_t* p, const uint8_t* end) noexcept nogil:
-    """Up to four."""
+    """Return how many digits follow in a row from `p`, counting no further than four."""
     cdef int count = 0
     while p < end and count < 4 and digit_of(read_code_point(&p)) >= 0:
         count += 1
@@ -88,13 +94,14 @@ cdef inline const uint8_t* skip_gap_back(const Passage* passage, const uint8_t* 
 cdef inline const uint8_t* phrase_at(
     const Passage* passage, int32_t lexicon, const uint8_t* p, int32_t* value
 ) noexcept nogil:
+    """Return the end of the lexicon's longest phrase at `p` and store its value, or return NULL."""
     return longest_phrase(&passage.lexicons[lexicon], p, passage.end, value)
 
 
 cdef const uint8_t* phrase_before(
     const Passage* passage, int32_t lexicon, const uint8_t* end, int32_t* value
 ) noexcept nogil:
-    """The start of the longest phrase that ends at `end` and splits no word, or NULL."""
+    """Return the start of the longest phrase that ends at `end` and splits no word, and store its value; or NULL."""
     cdef const uint8_t* start = end
     cdef const uint8_t* longest = NULL
     while start > passage.start and end - start < LONGEST_PHRASE:
@@ -108,19 +115,23 @@ cdef const uint8_t* phrase_before(
 
 
 cdef inline Seam seam_at(const Passage* passage, const uint8_t* p) noexcept nogil:
-    """How a passage is joined to what precedes it is no matter: the text of a `sup` alone is not raised."""
+    """Return the seam at `p`, or NO_SEAM.
+
+    At the start of the passage only CELL counts, so the text of a `sup` that is read by itself is not raised.
+    """
     cdef const Ints* seams = &passage.text.seams
     cdef int32_t offset = p - passage.text.utf8.data
-    cdef Py_ssize_t at
+    cdef Py_ssize_t index
     if likely(not seams.size) or p == passage.end:
         return NO_SEAM
-    at = 2 * seek(seams.data, 2, seams.size // 2, offset, passage.seam_hint)
-    if at == seams.size or seams.data[at] != offset or p == passage.start and seams.data[at + 1] != CELL:
+    index = 2 * seek(seams.data, 2, seams.size // 2, offset, passage.seam_hint)
+    if index == seams.size or seams.data[index] != offset or p == passage.start and seams.data[index + 1] != CELL:
         return NO_SEAM
-    return <Seam>seams.data[at + 1]
+    return <Seam>seams.data[index + 1]
 
 
 cdef Seam seam_of_node(const Nodes* nodes, int32_t node, Slice text, const uint8_t* origin) noexcept nogil:
+    """Return the seam at the start of a node with this `text`. `origin` is the start of the text around it."""
     cdef int32_t inner
     cdef Py_ssize_t size = text.end - text.start
     if nodes.tag[node] == T_LEAF:
@@ -139,7 +150,7 @@ cdef Seam seam_of_node(const Nodes* nodes, int32_t node, Slice text, const uint8
 
 
 cdef int note_seams(const Nodes* nodes, Text* text, int32_t root) except -1 nogil:
-    """For a subtree that has just been laid out."""
+    """Append the seams of a subtree to `text.seams`. The subtree's text must have just been laid out."""
     cdef const uint8_t* utf8 = text.utf8.data
     cdef int32_t node, start
     cdef Seam seam
@@ -156,7 +167,7 @@ cdef int note_seams(const Nodes* nodes, Text* text, int32_t root) except -1 nogi
 
 
 cdef int32_t cell_around(const Nodes* nodes, int32_t node) noexcept nogil:
-    """The small table cell that holds the node, or else the node itself."""
+    """Return the small table cell that holds the node, or else the node itself."""
     cdef int32_t outer = node
     while outer > 0 and nodes.last[outer] - outer < MOST_CELL_NODES:
         if nodes.tag[outer] in (T_TD, T_TH):
