@@ -1,15 +1,19 @@
-# A view as CommonMark, with GitHub's tables.
+# Writes part of a page as CommonMark, with GitHub's tables.
+#
+# `write_markdown` walks the nodes of a `View` (view.pyx), which is a range of nodes with some perhaps left out. This
+# file handles elements, code blocks and tables. markdown_inline.pyx writes the text, and markdown_lines.pyx the line
+# breaks; it also declares the writer's state, `Markdown`. A leaf is a text node.
 
 cdef enum:
     LONGEST_LANGUAGE = 30
 
 
 cdef Slice language_of_code(const Tree* tree, int32_t node) noexcept nogil:
-    """By a class `language-x` of the element or of its first child."""
+    """Return the x of a class `language-x` or `lang-x` on the element or its first child, or an empty slice."""
     cdef Slice rest, name
-    cdef int32_t each
-    for each in range(node, min(node + 1, tree.nodes.last[node]) + 1):
-        if not find_written(tree, each, "class", &rest):
+    cdef int32_t element
+    for element in range(node, min(node + 1, tree.nodes.last[node]) + 1):
+        if not find_written(tree, element, "class", &rest):
             continue
         while next_word(&rest, &name):
             if has_prefix(name.start, name.end, "language-") or has_prefix(name.start, name.end, "lang-"):
@@ -21,93 +25,98 @@ cdef Slice language_of_code(const Tree* tree, int32_t node) noexcept nogil:
     return slice_of(NULL, NULL)
 
 
-cdef int write_fenced(Markdown* m, int32_t node) except -1 nogil:
-    cdef Slice text = text_in_view(m.view, node)
+cdef int write_fenced(Markdown* writer, int32_t node) except -1 nogil:
+    """Write an element's text as a fenced code block. Return 0."""
+    cdef Slice text = text_in_view(writer.view, node)
     cdef Py_ssize_t ticks = max(3, 1 + longest_ticks(text))
     cdef const uint8_t* end
     cdef const uint8_t* line_feed = find_byte(text.start, text.end, c'\n')
-    while text.start > m.view.text.utf8.data and text.start[-1] in b" \t":
+    while text.start > writer.view.text.utf8.data and text.start[-1] in b" \t":
         text.start -= 1
-    close_inline(m)
-    begin_block(m)
-    append_repeated(m.out, c'`', ticks)
-    append_slice(m.out, language_of_code(m.view.tree, node))
+    close_inline(writer)
+    begin_block(writer)
+    append_repeated(writer.out, c'`', ticks)
+    append_slice(writer.out, language_of_code(writer.view.tree, node))
     while text.start < text.end:
         line_feed = line_feed if line_feed >= text.start else find_byte(text.start, text.end, c'\n')
         end = find_byte(text.start, line_feed, c'\r')
-        new_line(m, end == text.start)
-        append_slice(m.out, slice_of(text.start, end))
+        new_line(writer, end == text.start)
+        append_slice(writer.out, slice_of(text.start, end))
         text.start = end + 1
-    new_line(m, False)
-    m.pending = BLOCK_BREAK
-    return append_repeated(m.out, c'`', ticks)
+    new_line(writer, False)
+    writer.pending = BLOCK_BREAK
+    return append_repeated(writer.out, c'`', ticks)
 
 
-cdef int holds_markup(Markdown* m, int32_t node) except -1 nogil:
-    """A link with text, or a table. A fenced block can have neither."""
-    cdef const Nodes* nodes = &m.view.tree.nodes
+cdef int holds_markup(Markdown* writer, int32_t node) except -1 nogil:
+    """Return whether an element holds a link with text or a table of data. A fenced block can show neither."""
+    cdef const Nodes* nodes = &writer.view.tree.nodes
     cdef int32_t inner = node
-    spend(m.view.budget, nodes.last[node] - node)
+    spend(writer.view.budget, nodes.last[node] - node)
     while inner <= nodes.last[node]:
-        if nodes.tag[inner] == T_A and shows_text(m.view, inner) and read_address(m, inner, "href"):
+        if nodes.tag[inner] == T_A and shows_text(writer.view, inner) and read_address(writer, inner, "href"):
             return True
-        if nodes.tag[inner] == T_TABLE and shows_text(m.view, inner) and (
-                kind_of_table(m.view.tree, inner) == DATA_TABLE):
+        if nodes.tag[inner] == T_TABLE and shows_text(writer.view, inner) and (
+                kind_of_table(writer.view.tree, inner) == DATA_TABLE):
             return True
-        inner = nodes.last[inner] + 1 if is_left_out(m.view, inner) else inner + 1
+        inner = nodes.last[inner] + 1 if is_left_out(writer.view, inner) else inner + 1
     return False
 
 
-cdef int write_row(Markdown* m, const RowCursor* rows, int32_t width) except -1 nogil:
-    """A cell that spans several places stands in the first. A reader fills up a row that is short."""
-    cdef const Nodes* nodes = &m.view.tree.nodes
+cdef int write_row(Markdown* writer, const RowCursor* rows, int32_t width) except -1 nogil:
+    """Write the current row of a table. A cell that spans several columns or rows is written only in the first."""
+    cdef const Nodes* nodes = &writer.view.tree.nodes
     cdef int32_t column, cell, previous = rows.row
-    append_byte(m.out, c'|')
-    m.is_in_cell = True
+    append_byte(writer.out, c'|')
+    writer.is_in_cell = True
     for column in range(width):
         cell = occupant(&rows.grid, column)
-        append_byte(m.out, c' ')
-        m.pending, m.line = NO_BREAK, MORE_SO_FAR
+        append_byte(writer.out, c' ')
+        writer.pending, writer.line = NO_BREAK, MORE_SO_FAR
         if cell > previous:
-            write_nodes(m, cell, nodes.last[cell])
-            close_inline(m)
+            write_nodes(writer, cell, nodes.last[cell])
+            close_inline(writer)
             previous = cell
-        append_text(m.out, "|" if m.out.data[m.out.size - 1] == c' ' else " |")
-    m.is_in_cell = False
-    return spend(m.view.budget, 8 * width)
+        append_text(writer.out, "|" if writer.out.data[writer.out.size - 1] == c' ' else " |")
+    writer.is_in_cell = False
+    return spend(writer.view.budget, 8 * width)
 
 
-cdef int write_filler_row(Markdown* m, const char* cell, int32_t width) except -1 nogil:
+cdef int write_filler_row(Markdown* writer, const char* cell, int32_t width) except -1 nogil:
+    """Write a row that repeats `cell`: an empty header, or the dashes under the header."""
     cdef int32_t _column
-    append_byte(m.out, c'|')
+    append_byte(writer.out, c'|')
     for _column in range(width):
-        append_text(m.out, cell)
+        append_text(writer.out, cell)
     return 0
 
 
-cdef int write_table(Markdown* m, int32_t table) except -1 nogil:
-    cdef const Nodes* nodes = &m.view.tree.nodes
+cdef int write_table(Markdown* writer, int32_t table) except -1 nogil:
+    cdef const Nodes* nodes = &writer.view.tree.nodes
     cdef int32_t width, node = table + 1
-    cdef RowCursor rows = rows_in_view(m.view, table)
+    cdef RowCursor rows = rows_in_view(writer.view, table)
     cdef bint is_first = True, is_header
     while node <= nodes.last[table]:
         if nodes.tag[node] == T_CAPTION:
-            write_nodes(m, node, nodes.last[node])
+            write_nodes(writer, node, nodes.last[node])
         node = nodes.last[node] + 1
     width = width_of_table(rows)
-    close_inline(m)
-    begin_block(m)
+    close_inline(writer)
+    begin_block(writer)
     while go_to_next_row(&rows):
         is_header = is_first and begins_header(&rows)
         if is_first:
-            write_row(m, &rows, width) if is_header else write_filler_row(m, " |", width)
-            new_line(m, False)
-            write_filler_row(m, " --- |", width)
+            if is_header:
+                write_row(writer, &rows, width)
+            else:  # Markdown has no table without a header
+                write_filler_row(writer, " |", width)
+            new_line(writer, False)
+            write_filler_row(writer, " --- |", width)
         if not is_header:
-            new_line(m, False)
-            write_row(m, &rows, width)
+            new_line(writer, False)
+            write_row(writer, &rows, width)
         is_first = False
-    m.pending = BLOCK_BREAK
+    writer.pending = BLOCK_BREAK
     return 0
 
 
@@ -117,98 +126,104 @@ cdef inline bint is_code_element(const Tree* tree, int32_t tag) noexcept nogil:
     return tag in (T_CODE, T_TT) or traits_of(tag) & VERBATIM
 
 
-cdef inline void count_styles(Markdown* m, int32_t tag, int step) noexcept nogil:
-    m.bold += step * (tag in (T_B, T_STRONG))
-    m.italic += step * (tag in (T_I, T_EM))
-    m.verbatim += step * (traits_of(tag) & VERBATIM != 0)
-    if is_code_element(m.view.tree, tag):
-        m.code += step
-        m.has_code_ended |= not m.code
+cdef inline void count_styles(Markdown* writer, int32_t tag, int step) noexcept nogil:
+    """Update the counts of open styles. `step` is 1 on entering an element and -1 on leaving it."""
+    writer.bold += step * (tag in (T_B, T_STRONG))
+    writer.italic += step * (tag in (T_I, T_EM))
+    writer.verbatim += step * (traits_of(tag) & VERBATIM != 0)
+    if is_code_element(writer.view.tree, tag):
+        writer.code += step
+        writer.has_code_ended |= not writer.code
 
 
-cdef int end_link(Markdown* m) except -1 nogil:
-    if m.link >= 0 and not m.is_link_open and m.view.is_whole:  # it has only an icon
-        begin_markdown_ink(m, c']', False, True)
-    close_link(m)
-    m.link = -1
+cdef int end_link(Markdown* writer) except -1 nogil:
+    """Finish the current link. If nothing of the view is left out, even a link with no text is written."""
+    if writer.link >= 0 and not writer.is_link_open and writer.view.is_whole:  # it has only an icon
+        begin_inline(writer, c']', False, True)
+    close_link(writer)
+    writer.link = -1
     return 0
 
 
-cdef int enter_element(Markdown* m, int32_t node) except -1 nogil:
-    """Whether what is in it is still to be written."""
-    cdef const Tree* tree = m.view.tree
+cdef int enter_element(Markdown* writer, int32_t node) except -1 nogil:
+    """Handle the start of an element, and return whether its children are still to be written."""
+    cdef const Tree* tree = writer.view.tree
     cdef int32_t tag = tree.nodes.tag[node]
     if tag == T_BR:
-        ask_break(m, BLOCK_BREAK if m.pending == HARD_BREAK and not m.verbatim else HARD_BREAK)
+        ask_break(writer, BLOCK_BREAK if writer.pending == HARD_BREAK and not writer.verbatim else HARD_BREAK)
     elif is_block(&tree.nodes, node):
-        ask_break(m, BLOCK_BREAK)
-        if traits_of(tag) & VERBATIM and not (m.is_in_cell or m.verbatim) and shows_text(m.view, node) and (
-                not holds_markup(m, node)):
-            return write_fenced(m, node)
-        if tag == T_TABLE and not m.is_in_cell and shows_text(m.view, node) and (
+        ask_break(writer, BLOCK_BREAK)
+        if traits_of(tag) & VERBATIM and not (writer.is_in_cell or writer.verbatim) and (
+                shows_text(writer.view, node) and not holds_markup(writer, node)):
+            return write_fenced(writer, node)  # 0, since the whole element is written
+        if tag == T_TABLE and not writer.is_in_cell and shows_text(writer.view, node) and (
                 kind_of_table(tree, node) != LAYOUT_TABLE):
-            return write_table(m, node)
+            return write_table(writer, node)  # likewise
         if tag in (T_LI, T_BLOCKQUOTE):
-            open_indent(m, node)
-        elif traits_of(tag) & HEADING and not m.is_in_cell:
-            m.heading = tag - T_H1 + 1
-        m.has_pending_rule |= tag == T_HR and not (m.depth or m.is_in_cell)
+            open_indent(writer, node)
+        elif traits_of(tag) & HEADING and not writer.is_in_cell:
+            writer.heading = tag - T_H1 + 1
+        writer.has_pending_rule |= tag == T_HR and not (writer.depth or writer.is_in_cell)
     elif tag == T_IMG:
-        write_image(m, node)
-    elif tag == T_A and read_address(m, node, "href"):
-        end_link(m)
-        m.link, m.is_link_styled = node, m.bold or m.italic
-    count_styles(m, tag, 1)
+        write_image(writer, node)
+    elif tag == T_A and read_address(writer, node, "href"):
+        end_link(writer)
+        writer.link, writer.is_link_styled = node, writer.bold or writer.italic
+    count_styles(writer, tag, 1)
     return True
 
 
-cdef int leave_element(Markdown* m, int32_t node) except -1 nogil:
-    cdef int32_t tag = m.view.tree.nodes.tag[node]
-    if node == m.link:
-        end_link(m)
-    count_styles(m, tag, -1)
-    if tag != T_BR and is_block(&m.view.tree.nodes, node):
-        ask_break(m, BLOCK_BREAK)
-        close_indent(m, node)
-        m.heading = 0 if traits_of(tag) & HEADING else m.heading
+cdef int leave_element(Markdown* writer, int32_t node) except -1 nogil:
+    cdef int32_t tag = writer.view.tree.nodes.tag[node]
+    if node == writer.link:
+        end_link(writer)
+    count_styles(writer, tag, -1)
+    if tag != T_BR and is_block(&writer.view.tree.nodes, node):
+        ask_break(writer, BLOCK_BREAK)
+        close_indent(writer, node)
+        writer.heading = 0 if traits_of(tag) & HEADING else writer.heading
     return 0
 
 
-cdef int write_leaf(Markdown* m, int32_t leaf) except -1 nogil:
-    """With the whitespace before it."""
-    cdef Slice text = text_in_view(m.view, leaf)
+cdef int write_leaf(Markdown* writer, int32_t leaf) except -1 nogil:
+    """Write a text node, with the whitespace before it."""
+    cdef Slice text = text_in_view(writer.view, leaf)
     if text.start == text.end:
         return 0
-    if m.verbatim or not m.pending:
-        text.start = m.view.text.utf8.data + skip_blank_back(m.view.text.utf8.data, m.view.text.start.data[leaf], 0)
-    return write_text(m, text)
+    if writer.verbatim or not writer.pending:
+        text.start = writer.view.text.utf8.data + skip_blank_back(
+            writer.view.text.utf8.data, writer.view.text.start.data[leaf], 0)
+    return write_text(writer, text)
 
 
-cdef int write_nodes(Markdown* m, int32_t first, int32_t last) except -1 nogil:
-    cdef const Nodes* nodes = &m.view.tree.nodes
+cdef int write_nodes(Markdown* writer, int32_t first, int32_t last) except -1 nogil:
+    """Write the nodes `first` to `last` in document order, entering and leaving each element."""
+    cdef const Nodes* nodes = &writer.view.tree.nodes
     cdef int32_t outside = nodes.parent[first], innermost = outside, node = first
     while True:
         while innermost != (nodes.parent[node] if node <= last else outside):
-            leave_element(m, innermost)
+            leave_element(writer, innermost)
             innermost = nodes.parent[innermost]
         if node > last:
             return 0
-        if is_left_out(m.view, node):
-            ask_break(m, BLOCK_BREAK if is_block(nodes, node) else NO_BREAK)
+        if is_left_out(writer.view, node):
+            ask_break(writer, BLOCK_BREAK if is_block(nodes, node) else NO_BREAK)
         elif nodes.tag[node] == T_LEAF:
-            write_leaf(m, node)
-        elif enter_element(m, node):
+            write_leaf(writer, node)
+        elif enter_element(writer, node):
             innermost = node
         node = node + 1 if innermost == node else nodes.last[node] + 1
 
 
 cdef int write_markdown(View* view, const BaseUrl* base, PyObject* charset, Bytes* scratch) except -1 nogil:
-    cdef Markdown m
+    """Write the view to `view.out`. Links are resolved against `base`."""
+    cdef Markdown writer
     cdef int index
-    memset(&m, 0, sizeof(Markdown))
-    m.view, m.out, m.base, m.charset, m.scratch = view, &view.out, base, charset, scratch
-    m.pending, m.ended_list, m.code_start, m.link = BLOCK_BREAK, -1, -1, -1
+    memset(&writer, 0, sizeof(Markdown))
+    writer.view, writer.out, writer.base, writer.charset, writer.scratch = view, &view.out, base, charset, scratch
+    writer.pending = BLOCK_BREAK
+    writer.ended_list = writer.code_start = writer.link = -1
     for index in range(DEEPEST_MARKDOWN):
-        m.indents[index].holder = -1
-    write_nodes(&m, view.first, view.last)
-    return close_inline(&m)
+        writer.indents[index].list_node = -1
+    write_nodes(&writer, view.first, view.last)
+    return close_inline(&writer)

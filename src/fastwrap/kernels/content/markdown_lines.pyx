@@ -1,59 +1,64 @@
-# The lines of Markdown: what divides them, and what each begins with inside lists and quotes.
+# Declares the state of the Markdown writer, and writes line breaks and the prefixes of lists and quotes.
+#
+# Breaks are not written at once. `ask_break` keeps the strongest that was asked for, and `write_break` writes it when
+# visible text comes, so empty elements leave no blank lines. Each open list item or quote is an `Indent`. Its marker
+# ("- ", "1. " or "> ") starts its first line, and its later lines are indented to match.
 
 cdef enum:
-    DEEPEST_MARKDOWN = 8  # lists and quotes; readers stop at some such depth
+    DEEPEST_MARKDOWN = 8  # nested lists and quotes; Markdown parsers stop at some such depth
 
 
-cdef enum Break:  # what must come before the next ink
+cdef enum Break:  # what must come before the next visible text; a hard break is a new line within a block
     NO_BREAK, SPACE_BREAK, HARD_BREAK, BLOCK_BREAK
 
 
-cdef enum LineSoFar:  # for what could start a block
+cdef enum LineSoFar:  # what the current line holds, which decides whether a sign would start a block
     NOTHING_SO_FAR, DIGITS_SO_FAR, MORE_SO_FAR
 
 
 cdef struct Indent:  # an item of a list, or a quote
     int32_t node
-    int32_t holder  # the list; -1 for a quote
+    int32_t list_node  # the list; -1 for a quote
     int32_t number  # of the next item; -1 for bullets
-    int32_t width
+    int32_t width  # of its marker
 
 
 cdef struct Markdown:
     View* view
     Bytes* out
-    const BaseUrl* base
-    PyObject* charset
-    Bytes* scratch
+    const BaseUrl* base  # what links are resolved against
+    PyObject* charset  # the page's, for encoding links
+    Bytes* scratch  # holds a URL or an image's description
     Indent indents[<int>DEEPEST_MARKDOWN]
-    int depth
-    int begun  # so many of the indents have had their marker written
-    int32_t ended_list  # of the item that was the last thing written, or -1
+    int depth  # how many of the indents are open
+    int begun  # how many of the indents have had their marker written
+    int32_t ended_list  # the list whose item was the last thing written, or -1
     Break pending
     LineSoFar line
     int margin  # spaces at the start of a line of code that is no fenced block
-    bint has_pending_rule
-    int heading  # its level, until its text begins
+    bint has_pending_rule  # an `hr` is still to be written
+    int heading  # the level of a heading whose text has not begun, or 0
     bint is_in_heading
     bint is_in_cell
-    int bold  # how many such elements are open
+    int bold  # this and the next three count the open elements of their kind
     int italic
     int code
-    int verbatim
-    int stars  # of the emphasis that is open; they never nest, so that no reader can pair them otherwise
-    Py_ssize_t stars_start
+    int verbatim  # elements such as `pre`, which keep their whitespace
+    int stars  # asterisks of the open emphasis; emphasis never nests, so that no parser can pair them otherwise
+    Py_ssize_t stars_start  # their offset in `out`
     bint are_stars_in_link
-    Py_ssize_t code_start  # -1 if no code span is open
-    bint has_code_ended
+    Py_ssize_t code_start  # the offset in `out` of the open code span, or -1
+    bint has_code_ended  # the element of that span has ended, though the span is not closed yet
     int32_t link  # the `a` that is still to be written, or -1
-    bint is_link_open
-    bint is_link_styled  # by an element around it
+    bint is_link_open  # its [ has been written
+    bint is_link_styled  # an element around it makes it bold or italic
 
 
-cdef inline void ask_break(Markdown* m, Break wanted) noexcept nogil:
-    if m.is_in_cell or wanted == HARD_BREAK and (m.is_in_heading or m.is_link_open):
+cdef inline void ask_break(Markdown* writer, Break wanted) noexcept nogil:
+    """Ask for at least this break before the next text. Where a line cannot break, ask for a space."""
+    if writer.is_in_cell or wanted == HARD_BREAK and (writer.is_in_heading or writer.is_link_open):
         wanted = SPACE_BREAK
-    m.pending = max(m.pending, wanted)
+    writer.pending = max(writer.pending, wanted)
 
 
 cdef int append_repeated(Bytes* out, uint8_t byte, Py_ssize_t count) except -1 nogil:
@@ -63,71 +68,81 @@ cdef int append_repeated(Bytes* out, uint8_t byte, Py_ssize_t count) except -1 n
     return 0
 
 
-cdef int new_line(Markdown* m, bint is_blank) except -1 nogil:
-    cdef Py_ssize_t start = m.out.size + 1
-    cdef int at
-    append_byte(m.out, c'\n')
-    for at in range(m.begun):
-        append_text(m.out, "> ") if m.indents[at].holder < 0 else append_repeated(m.out, c' ', m.indents[at].width)
-    while is_blank and m.out.size > start and m.out.data[m.out.size - 1] == c' ':
-        m.out.size -= 1
-    return spend(m.view.budget, 2 * (m.out.size - start))
+cdef int new_line(Markdown* writer, bint is_blank) except -1 nogil:
+    """Start a line with the prefixes of the open lists and quotes. A blank line gets no trailing spaces."""
+    cdef Py_ssize_t start = writer.out.size + 1
+    cdef int level
+    append_byte(writer.out, c'\n')
+    for level in range(writer.begun):
+        if writer.indents[level].list_node < 0:
+            append_text(writer.out, "> ")
+        else:
+            append_repeated(writer.out, c' ', writer.indents[level].width)
+    while is_blank and writer.out.size > start and writer.out.data[writer.out.size - 1] == c' ':
+        writer.out.size -= 1
+    return spend(writer.view.budget, 2 * (writer.out.size - start))
 
 
-cdef inline bint follows_closely(const Markdown* m) noexcept nogil:
-    """An item needs no blank line after the one before it, nor at the start of a list in an item."""
-    if m.begun == m.depth or m.indents[m.begun].holder < 0:
+cdef inline bint follows_closely(const Markdown* writer) noexcept nogil:
+    """Return whether the next block needs no blank line: it is a list's next item, or starts a list inside an item."""
+    if writer.begun == writer.depth or writer.indents[writer.begun].list_node < 0:
         return False
-    if m.indents[m.begun].holder == m.ended_list:
+    if writer.indents[writer.begun].list_node == writer.ended_list:
         return True
-    return m.begun and m.indents[m.begun - 1].holder >= 0 and m.indents[m.begun].number in (-1, 1) and m.ended_list < 0
+    return (writer.begun and writer.indents[writer.begun - 1].list_node >= 0
+            and writer.indents[writer.begun].number in (-1, 1) and writer.ended_list < 0)
 
 
-cdef int write_marker(Markdown* m, Indent* indent) except -1 nogil:
-    cdef Py_ssize_t start = m.out.size
-    if indent.holder < 0 or indent.number < 0:
-        append_text(m.out, "> " if indent.holder < 0 else "- ")
+cdef int write_marker(Markdown* writer, Indent* indent) except -1 nogil:
+    cdef Py_ssize_t start = writer.out.size
+    if indent.list_node < 0 or indent.number < 0:
+        append_text(writer.out, "> " if indent.list_node < 0 else "- ")
     else:
-        append_digits(m.out, indent.number, 1)
-        append_text(m.out, ". ")
+        append_digits(writer.out, indent.number, 1)
+        append_text(writer.out, ". ")
         indent.number += 1
-    indent.width = m.out.size - start
+    indent.width = writer.out.size - start
     return 0
 
 
-cdef int begin_block(Markdown* m) except -1 nogil:
-    if m.out.size:
-        if m.has_pending_rule and not m.begun:
-            append_text(m.out, "\n\n---")
-            m.ended_list = -1
-        if not follows_closely(m):
-            new_line(m, True)
-        new_line(m, False)
-    while m.begun < m.depth:
-        write_marker(m, &m.indents[m.begun])
-        m.begun += 1
-    m.pending, m.line, m.ended_list, m.has_pending_rule, m.is_in_heading = NO_BREAK, NOTHING_SO_FAR, -1, False, False
+cdef int begin_block(Markdown* writer) except -1 nogil:
+    """Start a block: write a pending rule, the line breaks, and the markers of items and quotes that begin here."""
+    if writer.out.size:
+        if writer.has_pending_rule and not writer.begun:
+            append_text(writer.out, "\n\n---")
+            writer.ended_list = -1
+        if not follows_closely(writer):
+            new_line(writer, True)
+        new_line(writer, False)
+    while writer.begun < writer.depth:
+        write_marker(writer, &writer.indents[writer.begun])
+        writer.begun += 1
+    writer.pending = NO_BREAK
+    writer.line = NOTHING_SO_FAR
+    writer.ended_list = -1
+    writer.has_pending_rule = writer.is_in_heading = False
     return 0
 
 
-cdef int write_break(Markdown* m) except -1 nogil:
-    if m.pending == BLOCK_BREAK:
-        begin_block(m)
-        if m.heading:
-            append_repeated(m.out, c'#', m.heading)
-            append_byte(m.out, c' ')
-            m.heading, m.is_in_heading, m.line = 0, True, MORE_SO_FAR
-    elif m.pending == HARD_BREAK:
-        append_text(m.out, "  ")
-        new_line(m, False)
-        m.line = NOTHING_SO_FAR
-    elif m.pending == SPACE_BREAK and m.out.data[m.out.size - 1] != c' ':
-        append_byte(m.out, c' ')
-        m.line = MORE_SO_FAR
-    while m.margin and m.pending >= HARD_BREAK:
-        append_text(m.out, "\xc2\xa0")
-        m.margin -= 1
-    m.pending, m.margin = NO_BREAK, 0
+cdef int write_break(Markdown* writer) except -1 nogil:
+    """Write the pending break, and the # marks or the margin that follow it."""
+    if writer.pending == BLOCK_BREAK:
+        begin_block(writer)
+        if writer.heading:
+            append_repeated(writer.out, c'#', writer.heading)
+            append_byte(writer.out, c' ')
+            writer.heading, writer.is_in_heading, writer.line = 0, True, MORE_SO_FAR
+    elif writer.pending == HARD_BREAK:
+        append_text(writer.out, "  ")
+        new_line(writer, False)
+        writer.line = NOTHING_SO_FAR
+    elif writer.pending == SPACE_BREAK and writer.out.data[writer.out.size - 1] != c' ':
+        append_byte(writer.out, c' ')
+        writer.line = MORE_SO_FAR
+    while writer.margin and writer.pending >= HARD_BREAK:
+        append_text(writer.out, "\xc2\xa0")  # a no-break space, since a parser drops ordinary ones here
+        writer.margin -= 1
+    writer.pending, writer.margin = NO_BREAK, 0
     return 0
 
 
@@ -136,38 +151,42 @@ cdef inline bint is_list_element(int32_t tag) noexcept nogil:
 
 
 cdef inline int32_t list_around(const Nodes* nodes, int32_t item) noexcept nogil:
-    """Templates put an element between the two."""
+    """Return the list that an item belongs to. Some pages put another element between the two."""
     cdef int32_t parent = nodes.parent[item], outer = nodes.parent[parent]
     return outer if outer >= 0 and is_list_element(nodes.tag[outer]) and not (
         is_list_element(nodes.tag[parent]) or nodes.tag[parent] == T_LI) else parent
 
 
-cdef void open_indent(Markdown* m, int32_t node) noexcept nogil:
-    cdef const Tree* tree = m.view.tree
-    cdef int32_t holder = list_around(&tree.nodes, node) if tree.nodes.tag[node] == T_LI and node else -1
+cdef void open_indent(Markdown* writer, int32_t node) noexcept nogil:
+    """Open an indent for a list item or a quote, and work out the item's number."""
+    cdef const Tree* tree = writer.view.tree
+    cdef int32_t list_node = list_around(&tree.nodes, node) if tree.nodes.tag[node] == T_LI and node else -1
     cdef Indent* indent
     cdef Slice _written
-    if m.depth == DEEPEST_MARKDOWN or m.is_in_cell:
+    if writer.depth == DEEPEST_MARKDOWN or writer.is_in_cell:
         return
-    indent = &m.indents[m.depth]
-    if holder >= 0 and holder != indent.holder:
-        indent.number = count_written(tree, holder, "start", 1_000_000) if tree.nodes.tag[holder] == T_OL else -1
-    if holder >= 0 and indent.number >= 0 and find_written(tree, node, "value", &_written):
+    indent = &writer.indents[writer.depth]
+    if list_node >= 0 and list_node != indent.list_node:
+        indent.number = count_written(tree, list_node, "start", 1_000_000) if tree.nodes.tag[list_node] == T_OL else -1
+    if list_node >= 0 and indent.number >= 0 and find_written(tree, node, "value", &_written):
         indent.number = count_written(tree, node, "value", 1_000_000)
-    indent.node, indent.holder = node, holder
-    m.depth += 1
+    indent.node, indent.list_node = node, list_node
+    writer.depth += 1
 
 
-cdef void close_indent(Markdown* m, int32_t node) noexcept nogil:
-    """Editors write an item's inner list after it, not in it."""
-    cdef const Nodes* nodes = &m.view.tree.nodes
+cdef void close_indent(Markdown* writer, int32_t node) noexcept nogil:
+    """Close the indent that `node` opened, if any.
+
+    Some editors write an item's inner list after the item, not in it. The indent then stays open over that list.
+    """
+    cdef const Nodes* nodes = &writer.view.tree.nodes
     cdef int32_t following = nodes.last[node] + 1
-    if not m.depth or m.indents[m.depth - 1].node != node:
+    if not writer.depth or writer.indents[writer.depth - 1].node != node:
         return
-    if following <= m.view.last and nodes.parent[following] == m.indents[m.depth - 1].holder and (
-            is_list_element(nodes.tag[following]) and shows_text(m.view, following)):
-        m.indents[m.depth - 1].node = following
+    if following <= writer.view.last and nodes.parent[following] == writer.indents[writer.depth - 1].list_node and (
+            is_list_element(nodes.tag[following]) and shows_text(writer.view, following)):
+        writer.indents[writer.depth - 1].node = following
         return
-    m.depth -= 1
-    if m.begun > m.depth:
-        m.begun, m.ended_list = m.depth, m.indents[m.depth].holder
+    writer.depth -= 1
+    if writer.begun > writer.depth:
+        writer.begun, writer.ended_list = writer.depth, writer.indents[writer.depth].list_node

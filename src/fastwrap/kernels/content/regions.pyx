@@ -1,42 +1,46 @@
-# Divides a view into regions, and measures them. A region is a block that has text, or an element around one; elements
-# that only wrap one another are one region. Text is counted in letters, and a Chinese or Korean character is three.
+# Divides part of a page into regions and counts what is in each, so that votes.pyx can pick the main content.
+#
+# The part is a `View` (view.pyx). A region is a block that has text, or an element around one; elements that only wrap
+# one another are one region. A region's own text is the text that is in no region inside it. Its prose is its own text
+# outside links, less SHORT_LINE, plus the prose of the regions inside it. Sizes count characters other than spaces, and
+# a Chinese, Japanese or Korean character counts as three. A leaf is a text node.
 
 cdef enum:
-    SHORT_LINE = 40  # letters
+    SHORT_LINE = 40  # characters
 
 
-cdef enum NodeRole:
-    BOUNDS_REGION
+cdef enum NodeRole:  # kept in the view's `left_out` until votes.pyx has decided
+    BOUNDS_REGION  # one of the elements of a region
     IS_INLINE_TEXT
     HAS_NO_TEXT
     IS_NEVER_CONTENT
 
 
 cdef struct Region:
-    int32_t parent
+    int32_t parent  # the index of the region around it
     int32_t node  # the innermost of its elements, or the table among them
     int32_t size  # this and the next eight count all that is in it
-    int32_t linked
-    int32_t stops
+    int32_t linked  # the size of the text in links
+    int32_t stops  # full stops and commas
     int32_t links
     int32_t prose
-    int32_t blocks
-    int32_t repeated
+    int32_t blocks  # regions that have own text
+    int32_t repeated  # the size of the text that an earlier region has too
     int32_t headings
-    int32_t titles
-    int32_t own_size  # of the text that is in no further region
+    int32_t titles  # `h1` elements
+    int32_t own_size  # of its own text
     int32_t own_prose
     int32_t direct_prose  # the own prose of its children
-    uint32_t fingerprint  # of its first leaf
+    uint32_t fingerprint  # a hash of its first leaf
     uint32_t look  # a hash of its parent, its tag and the start of its class
-    uint64_t hints
+    uint64_t hints  # a bit for each; see hints.pyx
     float handed_down  # the sum of its vote and of those of the regions around it
     float chance  # that its own text is content
-    bint is_kept
-    bint holds_kept
+    bint is_kept  # its chance is high enough
+    bint holds_kept  # some text in it is kept
 
 
-cdef struct TextBefore:  # a node, in the view
+cdef struct TextBefore:  # running totals of the view's text before a node
     int32_t size
     int32_t stops
 
@@ -46,19 +50,21 @@ cdef struct Regions:
     Py_ssize_t size
     Py_ssize_t capacity
     Bytes before  # a TextBefore for each node of the view, and one for its end
-    Ints of_node  # the region that each of them is in
+    Ints of_node  # for each node of the view, the index of its region
     Ints fingerprints  # by leaf
-    Ints seen  # a table by hash, in which two that collide only blur a measure
-    Ints twins
+    Ints seen  # fingerprints of regions, in a hash table where a collision only blurs a measure
+    Ints twins  # how many regions have each `look`, in a similar table
     int32_t most_direct_prose
-    int32_t title  # the first region that is an `h1`
+    int32_t title  # the first region that is an `h1`, or -1
 
 
 cdef inline void measure_text(Slice text, const uint8_t* limit, TextBefore* total) noexcept nogil:
+    """Add the size and the stops of UTF-8 text to `total`, 16 bytes at a time."""
     cdef Chunk chunk
-    cdef uint32_t inside, letters, stops, dense
+    cdef uint32_t inside, letters, stops, dense  # a bit for each byte of the chunk
     while text.start < text.end:
         chunk, inside = load(text.start, limit), (1U << min(text.end - text.start, 16)) - 1
+        # Bytes are compared as signed: below -64 they continue a character, and below 0 they are not ASCII.
         letters = ~mask_of(either(spaces(chunk), signed_below(chunk, -64))) & inside
         stops = mask_of(either(equal(chunk, c'.'), equal(chunk, c',')))
         if unlikely(mask_of(signed_below(chunk, 0)) & inside):
@@ -72,14 +78,17 @@ cdef inline void measure_text(Slice text, const uint8_t* limit, TextBefore* tota
 
 
 cdef inline uint32_t pairs_in(Chunk chunk, uint8_t first, uint8_t second) noexcept nogil:
+    """Return a bit for each byte `first` of the chunk that the byte `second` follows."""
     return mask_of(equal(chunk, first)) & mask_of(equal(chunk, second)) >> 1
 
 
 cdef inline uint32_t mixed_hash(uint64_t a, uint64_t b) noexcept nogil:
+    """Return a hash of two numbers that is never 0."""
     return ((a * 0x9E3779B97F4A7C15ULL + b) * 0xC2B2AE3D27D4EB4FULL) >> 32 | 1
 
 
 cdef inline uint32_t fingerprint_of_text(Slice text) noexcept nogil:
+    """Return a hash of the text's first 16 bytes, or of a shorter text's length and its first and last byte."""
     text.start = skip_spaces(text.start, text.end)
     if text.end - text.start < 16:
         return mixed_hash(text.start[0] if text.start < text.end else 0, text.end[-1] << 8 | text.end - text.start)
@@ -91,13 +100,14 @@ cdef inline bint is_never_content(int32_t tag) noexcept nogil:
 
 
 cdef int measure_leaves(const View* view, Regions* regions) except -1 nogil:
+    """Fill in `regions.before` and `regions.fingerprints` from the view's visible text."""
     cdef const Nodes* nodes = &view.tree.nodes
     cdef Py_ssize_t count = view.last + 1 - view.first, hint = view.text.piece_hint
     cdef const Piece* piece = nodes.pieces + first_piece_from(nodes, view.first, &hint)
     cdef const Piece* pieces_end = nodes.pieces + nodes.piece_count
     cdef TextBefore total = TextBefore(0, 0)
     cdef TextBefore* before
-    cdef int32_t node, unseen_to = -1
+    cdef int32_t node, last_ignored = -1
     reserve_bytes(&regions.before, (count + 1) * sizeof(TextBefore))
     reserve_ints(&regions.fingerprints, count)
     before = <TextBefore*>regions.before.data
@@ -105,10 +115,10 @@ cdef int measure_leaves(const View* view, Regions* regions) except -1 nogil:
         before[node - view.first] = total
         if nodes.tag[node] != T_LEAF:
             if unlikely(is_never_content(nodes.tag[node])) and node > view.first:
-                unseen_to = max(unseen_to, nodes.last[node])
+                last_ignored = max(last_ignored, nodes.last[node])
             continue
         while piece != pieces_end and piece.position <= node + 1:
-            if piece.owner == node and piece.kind & (HAS_INK | HIDDEN) == HAS_INK and node > unseen_to:
+            if piece.owner == node and piece.kind & (HAS_INK | HIDDEN) == HAS_INK and node > last_ignored:
                 measure_text(piece_source(view.tree, piece), view.tree.source.end, &total)
                 regions.fingerprints.data[node - view.first] = fingerprint_of_text(piece_source(view.tree, piece))
             piece += 1
@@ -117,11 +127,15 @@ cdef int measure_leaves(const View* view, Regions* regions) except -1 nogil:
 
 
 cdef inline bint is_leaf_beside(const Nodes* nodes, int32_t other, int32_t node) noexcept nogil:
+    """Return whether `other` is a text node with the same parent as `node`."""
     return 0 <= other < nodes.count and nodes.tag[other] == T_LEAF and nodes.parent[other] == nodes.parent[node]
 
 
 cdef inline bint bounds_text(const Nodes* nodes, int32_t node) noexcept nogil:
-    """A control does, unless it stands inside a sentence."""
+    """Return whether an element sets its text apart, as a block does.
+
+    A button or a label does so outside a sentence.
+    """
     if unlikely(nodes.tag[node] in (T_BUTTON, T_LABEL)):
         return not (is_leaf_beside(nodes, node - 1, node) and is_leaf_beside(nodes, nodes.last[node] + 1, node))
     return traits_of(nodes.tag[node]) & BLOCK or nodes.tag[node] == T_NOSCRIPT
@@ -144,6 +158,7 @@ cdef inline int32_t next_block_with_text(const View* view, const Regions* region
 cdef inline int32_t add_region(
     Regions* regions, int32_t parent, const TextBefore* start, const TextBefore* end
 ) except -1 nogil:
+    """Append a region inside `parent`, and return its index."""
     cdef Region* region
     if unlikely(regions.size == regions.capacity):
         regions.data = <Region*>grown(regions.data, &regions.capacity, regions.size + 1, sizeof(Region))
@@ -157,7 +172,10 @@ cdef inline int32_t add_region(
 cdef inline int32_t enter_region(
     const View* view, Regions* regions, const Judgement* judgement, int32_t node, int32_t outer
 ) except -1 nogil:
-    """The hints of the element that was asked about, and of the body, tell none of their parts from another."""
+    """Return the index of an element's region, which is `outer` if the element holds all the text of that region.
+
+    The body and the view's root give no hints, since theirs would be the same for all the text.
+    """
     cdef const Nodes* nodes = &view.tree.nodes
     cdef int32_t number = outer, tag = nodes.tag[node]
     cdef uint64_t class_start = 0
@@ -176,10 +194,11 @@ cdef inline int32_t enter_region(
 
 
 cdef int divide_view(View* view, Regions* regions, const Judgement* judgement) except -1 nogil:
-    """It notes each node's role in the view's `left_out`."""
+    """Create the regions, and note each node's region, and its NodeRole in `view.left_out`."""
     cdef const Nodes* nodes = &view.tree.nodes
+    # `linked_to` and `verbatim_to` are the last nodes of the current link and the current `pre`.
     cdef int32_t node = view.first, next_block = -1, linked_to = -1, verbatim_to = -1, number, size, tag
-    cdef int32_t last_written = -1  # the region of the last leaf
+    cdef int32_t last_leaf_region = -1
     cdef bint is_own_line  # an inline element among blocks, such as a link that skips the menu
     cdef Region* region
     regions.size = 0
@@ -193,13 +212,13 @@ cdef int divide_view(View* view, Regions* regions, const Judgement* judgement) e
             view.left_out.data[node] = IS_NEVER_CONTENT if is_never_content(tag) or tag in (
                 T_LEAF, T_NOSCRIPT, T_BUTTON) else HAS_NO_TEXT
         elif tag == T_LEAF:
-            region, last_written = &regions.data[number], number
+            region, last_leaf_region = &regions.data[number], number
             region.fingerprint = region.fingerprint or regions.fingerprints.data[node - view.first]
             region.own_size, region.linked = region.own_size + size, region.linked + size * (node <= linked_to)
         elif node > verbatim_to:
             if next_block < node:
                 next_block = next_block_with_text(view, regions, node)
-            is_own_line = last_written != number and node > view.first and (
+            is_own_line = last_leaf_region != number and node > view.first and (
                 next_block <= min(view.last, nodes.last[nodes.parent[node]])
                 and not is_leaf_beside(nodes, nodes.last[node] + 1, node))
             if next_block <= nodes.last[node] or is_own_line:
@@ -214,7 +233,8 @@ cdef int divide_view(View* view, Regions* regions, const Judgement* judgement) e
 
 
 cdef int add_up_regions(Regions* regions) except -1 nogil:
-    cdef Py_ssize_t mask = 255, index
+    """Count each region's prose, repeated text and twins, and add its counts to the regions around it."""
+    cdef Py_ssize_t mask = 255, index  # `mask` is the size of the two hash tables, less one
     cdef Region* region
     cdef Region* outer
     cdef uint32_t fingerprint
@@ -256,6 +276,7 @@ cdef int find_regions(View* view, Regions* regions, const Judgement* judgement) 
 
 
 cdef inline Py_ssize_t regions_footprint(const Regions* regions) noexcept nogil:
+    """Return roughly how many bytes are allocated."""
     return sizeof(Region) * regions.capacity + 2 * regions.before.capacity + 8 * regions.seen.capacity
 
 

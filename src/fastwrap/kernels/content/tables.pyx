@@ -1,4 +1,8 @@
-# Tells a table of data from one that lays out a page, and spells `tabledata`.
+# Tells a table of data from a table that only lays out a page, and writes the attribute `tabledata`.
+#
+# `tabledata` is JSON, such as {"caption": null, "rows": [["Arc", "40"]], "header": ["Name", "Price"]}. The table is
+# given as a `View` (view.pyx), which has the text of its nodes and the output buffer. A `RowCursor`
+# (html/table_rows.pyx) walks its rows, and knows which cell occupies each column.
 
 cdef enum TableKind:
     LAYOUT_TABLE
@@ -6,7 +10,7 @@ cdef enum TableKind:
     DATA_TABLE
 
 
-cdef enum:  # of one cell
+cdef enum:  # limits for one cell, beyond which it looks like part of a page's layout
     MOST_PLAIN_NODES = 60
     MOST_PLAIN_BLOCKS = 8
     MOST_HEADED_NODES = 400  # if the table has headers
@@ -14,7 +18,7 @@ cdef enum:  # of one cell
 
 cdef struct CellContent:
     bint has_text
-    bint is_page_like  # it has what a column of a page has
+    bint is_page_like  # it is large, or has a heading, a form or the like
     bint has_table
 
 
@@ -33,7 +37,9 @@ cdef CellContent look_into_cell(const Nodes* nodes, int32_t cell) noexcept nogil
 
 
 cdef TableKind kind_of_table(const Tree* tree, int32_t table) noexcept nogil:
+    """Return what kind of table this is, judging by its role, its headers, and the size and content of its cells."""
     cdef const Nodes* nodes = &tree.nodes
+    # `filled` counts the current row's cells that have text, and `largest` is the most nodes in any cell.
     cdef int32_t node = table + 1, rows = 0, columns = 0, filled = 0, largest = 0
     cdef bint has_header = False, is_page_like = False
     cdef CellContent content
@@ -48,7 +54,10 @@ cdef TableKind kind_of_table(const Tree* tree, int32_t table) noexcept nogil:
         if content.has_table or nodes.tag[node] in (T_LEAF, T_TABLE):
             return LAYOUT_TABLE
         if is_cell(nodes, node) and nodes.tag[nodes.parent[node]] == T_TR:
-            rows, filled = rows + (content.has_text and not filled), filled + content.has_text
+            if content.has_text:
+                if not filled:
+                    rows += 1
+                filled += 1
             columns, largest = max(columns, filled), max(largest, nodes.last[node] - node)
             has_header |= content.has_text and (
                 nodes.tag[node] == T_TH or nodes.tag[nodes.parent[nodes.parent[node]]] == T_THEAD)
@@ -77,22 +86,22 @@ cdef int32_t find_header(View* view, int32_t width, Ints* cells) except -2 nogil
 
 
 cdef int join_header(View* view, const Ints* cells, int32_t width, int32_t column, Bytes* joined) except -1 nogil:
-    """Spell the name of a column from the `cells` that `find_header` has listed."""
+    """Put a column's name into `joined`: the texts of its header cells, from the `cells` that `find_header` listed."""
     cdef int32_t previous = -1
-    cdef Py_ssize_t at = column
+    cdef Py_ssize_t index = column
     joined.size = 0
     reserve_bytes(joined, 0)
-    while at < cells.size:
-        if cells.data[at] not in (-1, previous) and shows_text(view, cells.data[at]):
+    while index < cells.size:
+        if cells.data[index] not in (-1, previous) and shows_text(view, cells.data[index]):
             if joined.size:
                 append_byte(joined, c' ')
-            append_slice(joined, text_in_view(view, cells.data[at]))
-        previous, at = cells.data[at], at + width
+            append_slice(joined, text_in_view(view, cells.data[index]))
+        previous, index = cells.data[index], index + width
     return spend(view.budget, 4 * joined.size)
 
 
 cdef int append_cell(View* view, int32_t cell, Bytes* scratch) except -1 nogil:
-    """A cell with no text, such as a tick, says what its picture does."""
+    """Append a cell's text as a JSON string. A cell with no text, such as a tick, gives its image's `alt`."""
     cdef const Nodes* nodes = &view.tree.nodes
     cdef int32_t node
     cdef Slice description
@@ -133,7 +142,7 @@ cdef int append_data_row(View* view, const Grid* grid, int32_t width, Bytes* scr
 
 
 cdef int write_table_data(View* view, Ints* header_cells, Bytes* scratch) except -1 nogil:
-    """Of the table that the view is. A cell that spans several places is in each of them."""
+    """Write the view's table to `view.out` as JSON. A cell that spans several columns or rows is repeated in each."""
     cdef int32_t table = view.first, column
     cdef RowCursor rows = rows_in_view(view, table)
     cdef int32_t width = width_of_table(rows)
