@@ -1,12 +1,13 @@
-# Tells where each cell of a page's tables stands, and which headers are over it.
+# Works out the row and the column of each table cell on a page, and which header cells are over it.
 #
-# A table is laid out when one of its cells is first asked about. A cell's number is its index in `placed`.
+# To lay out a table is to place its cells on a grid, allowing for `colspan` and `rowspan`. That happens when one of its
+# cells is first asked about. A cell's number is its index in `placed`, and is not the number of its node.
 
-cdef struct PlacedCell:  # the cells of a row follow each other
+cdef struct PlacedCell:  # the cells of a row have consecutive numbers
     int32_t node, table, row, column
     int32_t height  # in rows
     int32_t rows  # how many its table has
-    int32_t row_first, row_stop  # the numbers of the cells of its row
+    int32_t row_first, row_stop  # the numbers of the cells of its row; the stop is exclusive
     int32_t below  # the number of the next cell that starts in its column, or -1
     int32_t header  # the number of the nearest header cell over its first column, or -1
     bint is_in_header
@@ -14,12 +15,14 @@ cdef struct PlacedCell:  # the cells of a row follow each other
 
 @cython.final
 cdef class TableCells:
+    """The cells of all tables on one page. It is false if the page has no table row."""
+
     cdef PageTree page
-    cdef Bytes placed
+    cdef Bytes placed  # an array of PlacedCell
     cdef Ints around  # for each node, the innermost td or th that holds it, or -1
     cdef Ints numbers  # for each node that is a cell, its number, or -1 until its table is laid out
     # For each column of the table that is being laid out:
-    cdef Ints occupants
+    cdef Ints occupants  # the Grid's record of the cell that covers it
     cdef Ints lowest  # the number of the last cell that has started in it
     cdef Ints headers  # the number of the last header cell that covers it
 
@@ -50,6 +53,7 @@ cdef class TableCells:
         return <PlacedCell*>self.placed.data + number
 
     cdef int add_cell(self, PlacedCell cell, int32_t width) except -1:
+        """Append a cell that is `width` columns wide, and link it to its header and to the cell above it."""
         cdef int32_t number = self.count(), column
         while self.lowest.size < cell.column + width:
             append_int(&self.lowest, -1)
@@ -59,8 +63,9 @@ cdef class TableCells:
         if self.lowest.data[cell.column] >= 0:
             self.at(self.lowest.data[cell.column]).below = number
         self.numbers.data[cell.node] = self.lowest.data[cell.column] = number
-        for column in range(cell.column, cell.column + width if cell.is_in_header else 0):
-            self.headers.data[column] = number
+        if cell.is_in_header:
+            for column in range(cell.column, cell.column + width):
+                self.headers.data[column] = number
         return 0
 
     cdef int place_row(self, RowCursor* rows, int32_t row_number, bint is_in_header) except -1:
@@ -79,7 +84,7 @@ cdef class TableCells:
         return 0
 
     cdef void end_section(self, int32_t first_cell, int32_t row_stop) noexcept:
-        """Cut each `rowspan` of a section at the section's end."""
+        """Cut each `rowspan` of a section (a thead, tbody or tfoot) at the section's end."""
         cdef int32_t number
         for number in range(first_cell, self.count()):
             self.at(number).height = min(self.at(number).height, row_stop - self.at(number).row)

@@ -1,14 +1,21 @@
-# The phrases that a page's tokens form, and the elements around them.
+# Divides a page's tokens into phrases that could be values, and relates phrases to the elements around them.
+#
+# A `Phrase` is the tokens from `first` up to but not including `stop`, and a `Cut` rates how clearly the text is
+# divided before a token (both in tokens.pyx). A piece is the phrase between two neighbouring cuts of at least some
+# level: at SEPARATOR_CUT, "Oslo, Norway" has the pieces "Oslo" and "Norway". A sign is a token such as "," or "$". A
+# joiner is a word such as "and" between the items of a list.
 
 cdef enum:
-    MOST_ENDINGS = 4
+    MOST_ENDINGS = 4  # cuts of each level that are tried as the end of a value
     LONGEST_BRACKET = 1000  # tokens
     LONGEST_JOINER = 3  # characters
+    JOINER_SEARCH_TOKENS = 30  # how far into a piece joiners are looked for
 
 cdef frozenset JOINERS = frozenset(("and", "&", "or", "/", "und", "et", "y"))  # of the items of a list
 
 
 cdef inline uint32_t opening_of(uint32_t closing) noexcept nogil:
+    """Return the bracket or quotation mark that `closing` closes, or 0. U+201C and U+201D are “ and ”."""
     return c'(' if closing == c')' else c'[' if closing == c']' else 0x201C if closing == 0x201D else (
         closing if closing == c'"' else 0)
 
@@ -22,6 +29,8 @@ cdef int compare_phrases(const void* one, const void* other) noexcept nogil:
 @cython.final
 @cython.internal
 cdef class PhraseList:
+    """A growable array of Phrase."""
+
     cdef Ints pairs
 
     def __dealloc__(self):
@@ -34,7 +43,7 @@ cdef class PhraseList:
         return (<Phrase*>self.pairs.data)[number]
 
     cdef inline int add(self, Phrase phrase) except -1:
-        """Unless it is empty."""
+        """Append a phrase, unless it is empty."""
         if phrase.first < phrase.stop:
             append_int(&self.pairs, phrase.first)
             append_int(&self.pairs, phrase.stop)
@@ -52,24 +61,26 @@ cdef class PhraseList:
         self.pairs.size = 2 * kept
 
     cdef list spans(self):
-        cdef Py_ssize_t at
-        return [(self.at(at).first, self.at(at).stop) for at in range(self.count())]
+        cdef Py_ssize_t index
+        return [(self.at(index).first, self.at(index).stop) for index in range(self.count())]
 
 
 @cython.final
 cdef class Phrasing:
+    """One page's tokens, with the operations on phrases that the search for values needs."""
+
     cdef Tokens tokens
     cdef const Tree* tree
     cdef const Nodes* nodes
-    cdef const int32_t* start
+    cdef const int32_t* start  # this and the next four are the columns of `tokens`
     cdef const int32_t* end
     cdef const int32_t* flags
     cdef const int32_t* cut
     cdef const int32_t* leaf
-    cdef int32_t count
-    cdef int32_t title_stop
-    cdef bint is_plain
-    cdef Ints cuts[3]  # the tokens after at least a separator, an edge, and a line break
+    cdef int32_t count  # of tokens
+    cdef int32_t title_stop  # the token after the page's title, or 0
+    cdef bint is_plain  # the page is plain text, not HTML
+    cdef Ints cuts[3]  # the tokens whose cut is at least SEPARATOR_CUT, EDGE_CUT and LINE_CUT
 
     def __cinit__(self, Tokens tokens not None, bint is_plain):
         cdef int32_t index, level
@@ -89,9 +100,9 @@ cdef class Phrasing:
 
     @property
     def title(self):
-        """The tokens of the title element."""
-        has_one = self.nodes.count > 1 and self.nodes.tag[1] == T_HEAD and not self.is_empty(1)
-        return self.span_of_node(1) if has_one else (0, 0)
+        """Return the first token and the stop of the page's title, or (0, 0)."""
+        has_title = self.nodes.count > 1 and self.nodes.tag[1] == T_HEAD and not self.is_empty(1)
+        return self.span_of_node(1) if has_title else (0, 0)
 
     cdef inline int check(self, int32_t first, int32_t stop) except -1:
         if not (0 <= first <= self.count and 0 <= stop <= self.count):
@@ -99,7 +110,7 @@ cdef class Phrasing:
         return 0
 
     cdef inline int check_phrase(self, Phrase phrase) except -1:
-        """It has tokens, and so does each side of it."""
+        """Raise IndexError unless the phrase has tokens, and a token on each side."""
         if not 0 < phrase.first < phrase.stop < self.count:
             raise IndexError("there is no such phrase")
         return 0
@@ -110,26 +121,26 @@ cdef class Phrasing:
         return &self.cuts[level - SEPARATOR_CUT]
 
     cdef inline uint32_t sign_at(self, int32_t token) noexcept:
-        """0 for any other token."""
+        """Return the character of a token that is a sign, or 0 for any other token."""
         if 0 <= token < self.count and self.flags[token] & SIGN:
             return character_at(&self.tokens.text, self.start[token])
         return 0
 
     cpdef bint is_colon(self, int32_t token) noexcept:
-        return self.sign_at(token) in (c':', 0xFF1A) and self.flags[token] & SEPARATOR
+        return self.sign_at(token) in (c':', 0xFF1A) and self.flags[token] & SEPARATOR  # U+FF1A is a wide colon
 
     cdef inline str text_of(self, Phrase phrase):
         return self.tokens.source[self.start[phrase.first]:self.end[phrase.stop - 1]]
 
     cdef int32_t count_words(self, Phrase phrase) noexcept:
-        """What spaces divide."""
+        """Return the number of words in a phrase, where only whitespace divides words."""
         cdef int32_t index, count = 1
         for index in range(phrase.first + 1, phrase.stop):
             count += self.flags[index] & SPACED != 0
         return count
 
     cdef bint is_spaced_plainly(self, Phrase phrase) noexcept:
-        """With one ordinary space at most between its tokens."""
+        """Return whether at most one ordinary space lies between any two tokens of a phrase."""
         cdef int32_t index, gap
         for index in range(phrase.first, phrase.stop - 1):
             gap = self.start[index + 1] - self.end[index]
@@ -145,6 +156,7 @@ cdef class Phrasing:
         return self.tokens.page.layout.start.data[node] == self.tokens.page.layout.end.data[node]
 
     cdef inline Phrase of_node(self, int32_t node) noexcept:
+        """Return the tokens of a node's text."""
         cdef const Text* layout = &self.tokens.page.layout
         return self.tokens.touched(layout.start.data[node], layout.end.data[node])
 
@@ -154,18 +166,19 @@ cdef class Phrasing:
         return phrase.first, phrase.stop
 
     cpdef int32_t holder(self, int32_t first, int32_t stop) except -2:
-        """The innermost element around some tokens."""
+        """Return the innermost element around the tokens from `first` to `stop`."""
         self.check(first, first + 1)
         self.check(stop - 1, stop)
         cdef int32_t node = common_ancestor(self.nodes, self.leaf[first], self.leaf[stop - 1])
-        return node if self.nodes.tag[node] else self.nodes.parent[node]
+        return node if self.nodes.tag[node] else self.nodes.parent[node]  # tag 0 is a text node
 
     cpdef int32_t cut_after(self, int32_t token, int level) except -1:
+        """Return the first token after `token` whose cut is at least `level`, or else the page's last token."""
         cdef const Ints* cuts = self.cuts_of(level)
         return cuts.data[min(count_up_to(cuts.data, cuts.size, token), cuts.size - 1)]
 
     cpdef int32_t cut_before(self, int32_t token, int level) except -1:
-        """The last cut that is not after the token."""
+        """Return the last token up to and including `token` whose cut is at least `level`."""
         cdef const Ints* cuts = self.cuts_of(level)
         return cuts.data[max(count_up_to(cuts.data, cuts.size, token) - 1, 0)]
 
@@ -177,15 +190,19 @@ cdef class Phrasing:
         return False
 
     cdef bint closes_inside(self, int32_t first, int32_t stop) noexcept:
-        """Whether a bracket closes before those at the very end."""
+        """Return whether the tokens have a closing bracket, other than those at their very end."""
         while stop > first and self.sign_at(stop - 1) == c')':
             stop -= 1
         return self.has_sign(first, stop, c')')
 
     cdef Phrase trim(self, int32_t first, int32_t stop) noexcept:
-        """Without the separators at its ends, but for a bracket whose partner stays, or a sentence's full stop."""
+        """Return the phrase without the separators and line breaks at its ends, or (0, 0) if nothing is left.
+
+        A bracket stays if its partner stays. So does the full stop of a sentence that fills an element.
+        """
         cdef uint32_t sign
-        cdef int tries = MOST_ENDINGS  # of brackets, or a run of them would cost its square
+        # Limits the searches for a partner, or a run of brackets would take quadratic time.
+        cdef int tries = MOST_ENDINGS
         while first < stop and self.flags[first] & (LINE_BREAK | SEPARATOR):
             if self.sign_at(first) == c'(' and tries:
                 if self.closes_inside(first, min(stop, first + LONGEST_BRACKET)):
@@ -204,6 +221,7 @@ cdef class Phrasing:
         return Phrase(first, stop) if first < stop else Phrase(0, 0)
 
     cdef Phrase piece_around(self, int32_t token, int level) except *:
+        """Return the trimmed piece around a token, between cuts of at least `level`."""
         return self.trim(self.cut_before(token, level), self.cut_after(token, level))
 
     def trimmed(self, int32_t first, int32_t stop):
@@ -211,7 +229,7 @@ cdef class Phrasing:
         return span_or_none(self.trim(first, stop))
 
     def trimmed_spans(self, characters):
-        """The distinct phrases that these starts and ends in the text touch."""
+        """Return the distinct trimmed phrases that these pairs of a start and an end in the text touch."""
         cdef dict found = {}
         cdef Phrase phrase
         for start, end in characters:
@@ -221,20 +239,24 @@ cdef class Phrasing:
         return list(found)
 
     cdef int add_pieces(self, PhraseList found, int level, Phrase whole, bint keeps_signs=False) except -1:
-        """The stretches between cuts of at least that level."""
+        """Add to `found` the trimmed pieces of `whole` between cuts of at least `level`.
+
+        With `keeps_signs`, a piece is trimmed only if a line break starts or ends it.
+        """
         cdef const Ints* cuts = self.cuts_of(level)
         cdef int32_t first = whole.first, end
-        cdef Py_ssize_t at = count_up_to(cuts.data, cuts.size, first)
+        cdef Py_ssize_t index = count_up_to(cuts.data, cuts.size, first)
         while first < whole.stop:
-            end = min(cuts.data[at], whole.stop) if at < cuts.size else whole.stop
+            end = min(cuts.data[index], whole.stop) if index < cuts.size else whole.stop
             if not (self.flags[first] | self.flags[end - 1]) & (LINE_BREAK | SEPARATOR * (not keeps_signs)):
                 found.add(Phrase(first, end))
             elif end - first > 1:
                 found.add(self.trim(first, end))
-            first, at = end, at + 1
+            first, index = end, index + 1
         return 0
 
     def pieces(self, int level, int32_t first=0, int32_t stop=-1, bint keeps_signs=False):
+        """Return the first token and the stop of each piece that `add_pieces` finds, by default on the whole page."""
         cdef PhraseList found = PhraseList()
         stop = self.count - 1 if stop < 0 else stop
         self.check(first, stop)
@@ -242,7 +264,7 @@ cdef class Phrasing:
         return found.spans()
 
     cdef int add_endings(self, PhraseList found, Phrase whole) except -1:
-        """The ways in which a value that starts there may end."""
+        """Add to `found` the beginnings of `whole`: all of it, its first line, and up to each of its first cuts."""
         cdef const Ints* cuts
         cdef Py_ssize_t start, index
         cdef int level
@@ -257,23 +279,24 @@ cdef class Phrasing:
         return 0
 
     cdef int add_items(self, PhraseList found, Phrase whole) except -1:
-        """The ways in which a list there may be divided."""
+        """Add to `found` the possible items of a list in `whole`, divided by elements or by separators and joiners."""
         cdef PhraseList pieces = PhraseList()
         cdef Phrase piece
         cdef Py_ssize_t number
-        cdef int32_t at
+        cdef int32_t token
         self.add_pieces(found, EDGE_CUT, whole)
         self.add_pieces(pieces, SEPARATOR_CUT, whole)
         for number in range(pieces.count()):
             piece = pieces.at(number)
-            for at in range(piece.first, min(piece.stop, piece.first + 30)):
-                if self.is_joiner(at):
-                    found.add(Phrase(piece.first, at))
-                    piece.first = at + 1
+            for token in range(piece.first, min(piece.stop, piece.first + JOINER_SEARCH_TOKENS)):
+                if self.is_joiner(token):
+                    found.add(Phrase(piece.first, token))
+                    piece.first = token + 1
             found.add(piece)
         return 0
 
     cdef inline int add_values(self, PhraseList found, Phrase whole, bint is_list) except -1:
+        """Add to `found` the possible values in `whole`."""
         return self.add_items(found, whole) if is_list else self.add_endings(found, whole)
 
 
