@@ -1,13 +1,18 @@
-# An attribute's candidates: every phrase that some evidence proposes, with all the evidence that it has.
+# Finds and weighs the candidates for one attribute of a domain model, such as a product's price, on one page.
+#
+# A candidate is a phrase (a run of tokens) that may be the attribute's value. Each piece of evidence, such as a label
+# or a pattern, has a number, and a `Reach` (reaches.pyx) that proposes phrases and rates how well it matches any
+# phrase. A hit is such a number with a strength up to 1. A `Shape` (shapes.pyx) is built-in evidence about a phrase's
+# edges and place. `Odds` (odds.pyx) turns a phrase's hits into log odds.
 
 cpdef enum Role:  # of a piece of evidence
-    PROPOSES = 1
+    PROPOSES = 1  # the phrases that it finds become candidates
     SHAPES = 2  # it says where a value starts and ends
-    VOUCHES = 4  # for a value that is on most pages of a site
+    VOUCHES = 4  # it speaks for a value even if that is on most pages of a site
     MARKS_ITEM = 8  # a full match is one item of a list, whatever commas it has
 
 
-cdef double HALF_NEAR = 150  # tokens after the headline
+cdef double HALF_NEAR = 150  # tokens after the headline at which being near it has half its strength
 
 
 @cython.final
@@ -17,7 +22,7 @@ cdef class Candidate:
     cdef readonly double log_odds
     cdef readonly str text
     cdef readonly object value
-    cdef object held_hits  # as bytes until they are asked for, which few are
+    cdef object held_hits  # packed as bytes until `hits` is read, which is rare
 
     def __cinit__(self, int32_t start, int32_t stop, double log_odds, str text not None, value, hits):
         self.start, self.stop, self.log_odds = start, stop, log_odds
@@ -25,6 +30,7 @@ cdef class Candidate:
 
     @property
     def hits(self):
+        """Return the evidence that matches, as pairs of a number and a strength."""
         cdef HitList hits
         if type(self.held_hits) is bytes:
             hits = HitList()
@@ -37,6 +43,7 @@ cdef class Candidate:
         return self.start, self.stop
 
     def weighed(self, double log_odds, hits):
+        """Return a copy with other log odds and hits."""
         return Candidate(self.start, self.stop, log_odds, self.text, self.value, hits)
 
     cpdef bint overlaps(self, Candidate other) except -1:
@@ -48,13 +55,16 @@ cdef class Candidate:
 @cython.final
 @cython.internal
 cdef class Proposals:
-    """One attribute's on one page."""
+    """The phrases that one attribute's evidence proposes on one page.
+
+    A shaped match is a phrase that is found by evidence with the role SHAPES.
+    """
 
     cdef PhraseList phrases
     cdef list reaches
-    cdef Ints numbers  # of their evidence
+    cdef Ints numbers  # of the evidence of each reach
     cdef bytearray inside  # for each token, whether a shaped match goes on over its start
-    cdef dict counts  # of the texts of those matches
+    cdef dict counts  # how often the text of each shaped match occurs after the title
 
     def __cinit__(self, Phrasing page, list found, bytes roles, bint only_shaped):
         cdef PhraseList shaped = PhraseList()
@@ -76,12 +86,13 @@ cdef class Proposals:
         free(self.numbers.data)
 
     cdef int note_matches(self, Phrasing page, PhraseList shaped) except -1:
-        cdef Py_ssize_t at
+        """Fill in `inside` and `counts` from the shaped matches."""
+        cdef Py_ssize_t index
         cdef Phrase match
         self.inside, self.counts = bytearray(page.count + 1), {}
         shaped.sort_distinct()
-        for at in range(shaped.count()):
-            match = shaped.at(at)
+        for index in range(shaped.count()):
+            match = shaped.at(index)
             page.check(match.first, match.stop)
             memset(<uint8_t*>self.inside + match.first + 1, 1, match.stop - match.first - 1)
             if match.first >= page.title_stop:
@@ -92,14 +103,15 @@ cdef class Proposals:
 
 @cython.final
 cdef class Weigher:
-    """For one attribute.
+    """Finds and weighs the candidates of one attribute.
 
-    `shapes` has for each Shape the number of its evidence, or -1, and a strength. A phrase below `hopeless` is given up
-    before its text is looked at, and one up to `floor` before its value is. `approximate` gives further hits.
+    `shapes` has for each Shape the number of its evidence, or -1, and a strength. A phrase whose log odds are below
+    `hopeless` is dropped before its text is looked at. A phrase that does not exceed `floor` is dropped before its
+    value is read. `approximate` takes a phrase's text and hits, and returns further hits.
     """
 
     cdef Odds odds
-    cdef bytes roles
+    cdef bytes roles  # the Role flags of each piece of evidence
     cdef Hit shapes[SHAPE_COUNT]
     cdef int64_t longest  # tokens
     cdef double least_words, most_words
@@ -117,35 +129,39 @@ cdef class Weigher:
             self.shapes[shape].number, self.shapes[shape].strength = shapes[shape]
 
     cdef int add_shapes(self, HitList hits, int shapes) except -1:
-        cdef Hit own
+        """Add a hit for each Shape whose bit is set in `shapes`, if the attribute has evidence for it."""
+        cdef Hit hit
         while shapes:
-            own, shapes = self.shapes[lowest_bit(shapes)], shapes & (shapes - 1)
-            if own.number >= 0:
-                hits.add(own.number, own.strength)
+            hit, shapes = self.shapes[lowest_bit(shapes)], shapes & (shapes - 1)
+            if hit.number >= 0:
+                hits.add(hit.number, hit.strength)
         return 0
 
     cdef int add_matches(self, HitList hits, Proposals proposals, Phrase phrase) except -1:
-        """Returns the roles of the evidence that matches."""
+        """Add a hit for each piece of evidence that matches the phrase, and return the union of their roles."""
         cdef const uint8_t* roles = self.roles
         cdef Py_ssize_t index
         cdef int32_t number
         cdef double strength
-        cdef int found = 0
+        cdef int matched_roles = 0
         for index in range(proposals.numbers.size):
             number, strength = proposals.numbers.data[index], (<Reach>proposals.reaches[index]).strength(phrase)
             if strength:
                 hits.add(number, strength)
-                found |= roles[number] if strength == 1 else roles[number] & ~MARKS_ITEM
-        return found
+                matched_roles |= roles[number] if strength == 1 else roles[number] & ~MARKS_ITEM
+        return matched_roles
 
     cdef int add_template(self, HitList hits, int roles) except -1:
-        """All pages of a site can be about one make, so a value with good reasons loses little."""
+        """Add the hit for a phrase in the site's template, which is the text that is on most of its pages.
+
+        All pages of a site can be about one brand, so the hit is weak if other evidence VOUCHES for the phrase.
+        """
         if self.shapes[<int>IS_TEMPLATE].number >= 0:
             hits.add(self.shapes[<int>IS_TEMPLATE].number, 1 if not roles & VOUCHES else 0.5 if self.is_list else 0.12)
         return 0
 
     cdef int add_place(self, HitList hits, int32_t distance) except -1:
-        """By the distance from the headline."""
+        """Add the hit for a phrase that starts `distance` tokens after the headline; before it, if negative."""
         if distance < 0:
             return self.add_shapes(hits, 1 << IS_BEFORE_HEADLINE)
         if self.shapes[<int>IS_NEAR_HEADLINE].number >= 0:
@@ -154,10 +170,13 @@ cdef class Weigher:
 
     def candidates(self, Labels labels not None, list found not None, typed, template, set wrapped not None,
                    set given, int32_t headline, bint keeps_hopeless):
-        """Of the `given` phrases, or else of those that are `found`: pairs of a number and a Reach.
+        """Return the Candidates among the `given` phrases, or else among those that are proposed or `wrapped`.
 
-        `typed` takes a phrase's first token, stop and text, and gives None if that cannot be the attribute.
-        Without it, any text can.
+        `found` has the evidence, as pairs of a number and a Reach.
+        `typed` takes a phrase's first token, stop and text, and returns its value, or None if it cannot be the
+        attribute. If `typed` is None, any text can be.
+        `template` has the fingerprints of the texts that are on most pages of the site.
+        `wrapped` has the phrases that a wrapper learned for the site finds.
         `headline` is a token, or -1 if the distance from it says nothing.
         """
         cdef Phrasing page = labels.page
@@ -165,7 +184,7 @@ cdef class Weigher:
         cdef const uint8_t* inside = proposals.inside
         cdef HitList hits = HitList()
         cdef list candidates = []
-        cdef Py_ssize_t at
+        cdef Py_ssize_t index
         cdef Phrase phrase
         cdef int roles
         cdef double log_odds
@@ -173,8 +192,9 @@ cdef class Weigher:
         for first, stop in wrapped if given is None else given:
             proposals.phrases.add(Phrase(first, stop))
         proposals.phrases.sort_distinct()
-        for at in range(proposals.phrases.count()):
-            phrase, hits.held.size = proposals.phrases.at(at), 0
+        for index in range(proposals.phrases.count()):
+            phrase = proposals.phrases.at(index)
+            hits.held.size = 0
             if phrase.first <= 0 or phrase.stop >= page.count or phrase.stop - phrase.first > self.longest:
                 continue
             roles = self.add_matches(hits, proposals, phrase)

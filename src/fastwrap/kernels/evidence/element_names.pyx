@@ -1,4 +1,7 @@
-# The class, id and itemprop of all a page's elements as one text, in which a word is found at once.
+# Finds the elements that have a given word in their class, id or itemprop.
+#
+# These attributes are called an element's names here. The names of all elements that have text are joined into one
+# string, so finding a word on the whole page is one substring search.
 
 @cython.final
 cdef class ElementNames:
@@ -34,19 +37,22 @@ cdef class ElementNames:
         free(self.owners.data)
 
     def holding(self, words):
-        """The start and end in the page's text of each element with one of these words in a name, in order."""
+        """Return the start and end in the page's text of each element with one of these words in a name, in order.
+
+        A word may be part of a longer one, and ASCII case is ignored.
+        """
         cdef Slice names = contents(&self.names)
         cdef const uint8_t* found
-        cdef Py_ssize_t at, hint
+        cdef Py_ssize_t index, hint
         cdef int32_t node
         cdef set nodes = set()
         for word in words:
-            spelled, found, hint = word.encode().lower(), names.start, 0
-            while spelled and found < names.end:
-                found = find_text(found, names.end, slice_of_bytes(spelled))
+            wanted, found, hint = word.encode().lower(), names.start, 0
+            while wanted and found < names.end:
+                found = find_text(found, names.end, slice_of_bytes(wanted))
                 if found == NULL:
                     break
-                at = seek(self.owners.data, 2, self.owners.size // 2, found - names.start + 1, &hint)
-                nodes.add(self.owners.data[2 * at + 1])
-                found = names.start + self.owners.data[2 * at]
+                index = seek(self.owners.data, 2, self.owners.size // 2, found - names.start + 1, &hint)
+                nodes.add(self.owners.data[2 * index + 1])
+                found = names.start + self.owners.data[2 * index]  # go on with the next element
         return [(self.page.layout.start.data[node], self.page.layout.end.data[node]) for node in sorted(nodes)]

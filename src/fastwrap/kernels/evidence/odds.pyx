@@ -1,11 +1,15 @@
-# From the evidence that a phrase has, and lacks, to the log odds that it is the attribute.
+# Turns the evidence that a phrase has, and lacks, into the log odds that it is an attribute's value.
+#
+# Each piece of evidence has a number and belongs to a group. A hit says that a piece matches the phrase, with a
+# strength up to 1. The log odds are the prior plus one effect for each group: that of its strongest hit, or else that
+# of having no hit. So pieces in one group do not add up.
 
 cdef struct Hit:
     int32_t number  # of the evidence
     double strength
 
 
-cdef struct Pull:
+cdef struct Contribution:  # of one group
     int32_t number  # of the evidence, or -1
     double effect  # on the log odds
 
@@ -13,6 +17,8 @@ cdef struct Pull:
 @cython.final
 @cython.internal
 cdef class HitList:
+    """A growable array of Hit."""
+
     cdef Bytes held
 
     def __dealloc__(self):
@@ -34,24 +40,26 @@ cdef class HitList:
         return 0
 
     cdef list pairs(self):
-        cdef Py_ssize_t at
-        return [(self.at(at).number, self.at(at).strength) for at in range(self.count())]
+        cdef Py_ssize_t index
+        return [(self.at(index).number, self.at(index).strength) for index in range(self.count())]
 
 
 @cython.final
 cdef class Odds:
-    """For each piece of evidence: what a full match adds, and its group. For each group: what no match adds.
+    """The weights of one attribute's evidence.
 
-    A `mean` stands in for the sum, and is given the hits.
+    For each piece of evidence, `pulls` has what a full match adds to the log odds, and `groups` has its group. For each
+    group, `absent` has the number of a piece of evidence, or -1, and what having no hit adds. If the function `mean` is
+    given, it computes the log odds from the hits in place of the sum.
     """
 
-    cdef Bytes pulls, absent, best
+    cdef Bytes pulls, absent, best  # arrays of double, of Contribution and of Contribution
     cdef Ints groups
     cdef double prior
     cdef object mean
 
     def __cinit__(self, double prior, pulls, groups, absent, mean=None):
-        cdef Pull pull
+        cdef Contribution contribution
         cdef double effect
         self.prior, self.mean = prior, mean
         for effect, group in zip(pulls, groups, strict=True):
@@ -59,8 +67,8 @@ cdef class Odds:
                 raise IndexError("there is no such group")
             append_bytes(&self.pulls, &effect, sizeof(effect))
             append_int(&self.groups, group)
-        for pull.number, pull.effect in absent:
-            append_bytes(&self.absent, &pull, sizeof(pull))
+        for contribution.number, contribution.effect in absent:
+            append_bytes(&self.absent, &contribution, sizeof(contribution))
         reserve_bytes(&self.best, self.absent.size)
 
     def __dealloc__(self):
@@ -70,45 +78,51 @@ cdef class Odds:
         free(self.groups.data)
 
     cdef Py_ssize_t weigh_groups(self, HitList hits) except -1:
-        """Leaves in `best` the strongest match of each group, or else its lack. It calls nothing, so threads wait."""
-        cdef Pull* best = <Pull*>self.best.data
-        cdef Py_ssize_t at, count = self.absent.size // sizeof(Pull)
-        cdef Pull* own
+        """Store each group's contribution in `best`, and return the number of groups.
+
+        All callers share `best`. That is safe because no Python code runs here, so no other thread can.
+        """
+        cdef Contribution* best = <Contribution*>self.best.data
+        cdef Py_ssize_t index, count = self.absent.size // sizeof(Contribution)
+        cdef Contribution* strongest
         cdef Hit hit
         cdef double effect
-        for at in range(count):
-            best[at].number = -1
-        for at in range(hits.count()):
-            hit = hits.at(at)
+        for index in range(count):
+            best[index].number = -1
+        for index in range(hits.count()):
+            hit = hits.at(index)
             if not 0 <= hit.number < self.groups.size:
                 raise IndexError("there is no such evidence")
-            own, effect = &best[self.groups.data[hit.number]], hit.strength * (<double*>self.pulls.data)[hit.number]
-            if own.number < 0 or fabs(effect) > fabs(own.effect):
-                own[0] = Pull(hit.number, effect)
-        for at in range(count):
-            if best[at].number < 0:
-                best[at] = (<Pull*>self.absent.data)[at]
+            strongest = &best[self.groups.data[hit.number]]
+            effect = hit.strength * (<double*>self.pulls.data)[hit.number]
+            if strongest.number < 0 or fabs(effect) > fabs(strongest.effect):
+                strongest[0] = Contribution(hit.number, effect)
+        for index in range(count):
+            if best[index].number < 0:
+                best[index] = (<Contribution*>self.absent.data)[index]
         return count
 
     cdef double of_hits(self, HitList hits) except? -1:
+        """Return the log odds of a phrase with these hits."""
         if self.mean is not None:
             return self.mean(tuple(hits.pairs()))
         cdef double total = self.prior
         cdef Py_ssize_t index
         for index in range(self.weigh_groups(hits)):
-            total += (<Pull*>self.best.data)[index].effect
+            total += (<Contribution*>self.best.data)[index].effect
         return total
 
     def log_odds(self, hits):
+        """Return the log odds for hits that are given as pairs of a number and a strength."""
         cdef HitList held = HitList()
         held.add_pairs(hits)
         return self.of_hits(held)
 
     def effects(self, hits):
-        """What the strongest match of each group adds to the log odds, or else what the lack of one does."""
+        """Return for each group the number of the evidence that counts, and what it adds to the log odds."""
         cdef HitList held = HitList()
         held.add_pairs(hits)
         cdef Py_ssize_t count = self.weigh_groups(held), index
-        cdef bytes copy = (<char*>self.best.data)[:count * sizeof(Pull)]
-        cdef const Pull* best = <const Pull*><const char*>copy
+        cdef bytes copy = (<char*>self.best.data)[:count * sizeof(Contribution)]
+        cdef const Contribution* best = <const Contribution*><const char*>copy
         return [(best[index].number, best[index].effect) for index in range(count) if best[index].number >= 0]

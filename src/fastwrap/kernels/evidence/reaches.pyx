@@ -1,6 +1,12 @@
-# What one piece of evidence finds on a page: the phrases that it proposes, and how fully, up to 1, it matches any.
+# Declares `Reach`, which is what one piece of evidence finds on one page, and its main kinds.
+#
+# Evidence is a clue to an attribute's value, such as "follows the label Price". Its reach proposes phrases as
+# candidates, and gives any phrase a strength from 0 to 1 for how well the evidence matches it. A `Phrase` is a run of
+# tokens (words/tokens.pyx), `page` is a Phrasing (words/phrases.pyx), and a `Spotted` holds the matches of token
+# patterns (words/phrase_book.pyx). A zone is the run of tokens that a label names (labels.pyx).
 
 # An element says less about a phrase that is only its beginning, and less again about one further in.
+# IN_ZONE is likewise for a phrase that starts further in a label's zone.
 cdef double OPENS_ELEMENT = 0.85, IN_ELEMENT = 0.6, IN_ZONE = 0.55
 
 
@@ -9,7 +15,10 @@ cpdef enum:
 
 
 cpdef enum Cover:  # what elements say of the phrases in them
-    ALL_ALIKE, ONE_VALUE, SOME_VALUES, ONE_ITEM
+    ALL_ALIKE  # every phrase that starts inside matches fully
+    ONE_VALUE  # an element holds one value
+    SOME_VALUES  # an element holds a list
+    ONE_ITEM  # each element is one item of a list
 
 
 cdef class Reach:
@@ -19,14 +28,20 @@ cdef class Reach:
         self.page = page
 
     cdef int propose(self, PhraseList found) except -1:
+        """Add to `found` the phrases that this evidence suggests as values."""
         return 0
 
     cdef double strength(self, Phrase phrase) except -1:
+        """Return how well this evidence matches a phrase, from 0 to 1."""
         return 0
 
 
 cdef class PatternReach(Reach):
-    """One that proposes nothing is only tried where others do."""
+    """The base of the reaches that rest on a token pattern.
+
+    The whole page is searched only if `matches` is called. Otherwise the pattern is tried only at the phrases that
+    other evidence proposes.
+    """
 
     cdef Spotted spotted
     cdef Py_ssize_t pattern
@@ -43,8 +58,10 @@ cdef class PatternReach(Reach):
 
 @cython.final
 cdef class MatchReach(PatternReach):
-    cdef int32_t tried  # the token at which the pattern has these `lengths`
-    cdef uint64_t lengths
+    """The phrases that the pattern itself matches."""
+
+    cdef int32_t tried  # the token at which the pattern was last tried
+    cdef uint64_t lengths  # of the matches there, a bit for each
 
     cdef int propose(self, PhraseList found) except -1:
         for first, stop in longest_matches(self.matches()):
@@ -60,7 +77,10 @@ cdef class MatchReach(PatternReach):
 
 @cython.final
 cdef class NeighbourReach(PatternReach):
-    """Proposes the short pieces that hold a match. How alike they are is measured later."""
+    """Proposes the short phrases around a match, and gives no strength.
+
+    Their likeness to examples is measured later.
+    """
 
     cdef int propose(self, PhraseList found) except -1:
         cdef Phrase piece
@@ -87,13 +107,14 @@ cdef class LeftReach(PatternReach):
             while lengths:
                 stop, lengths = first + lowest_bit(lengths), lengths & (lengths - 1)
                 self.starts.add(stop)
-                self.starts.add(stop + (stop < page.count and page.flags[stop] & LINE_BREAK != 0))
+                if stop < page.count and page.flags[stop] & LINE_BREAK:
+                    self.starts.add(stop + 1)
 
     cdef int propose(self, PhraseList found) except -1:
-        cdef int32_t at
-        for at in self.starts:
-            if at < self.page.count and not self.page.flags[at] & (LINE_BREAK | SEPARATOR):
-                self.page.add_endings(found, Phrase(at, self.page.cut_after(at, LINE_CUT)))
+        cdef int32_t token
+        for token in self.starts:
+            if token < self.page.count and not self.page.flags[token] & (LINE_BREAK | SEPARATOR):
+                self.page.add_endings(found, Phrase(token, self.page.cut_after(token, LINE_CUT)))
         return 0
 
     cdef double strength(self, Phrase phrase) except -1:
@@ -109,6 +130,7 @@ cdef class RightReach(PatternReach):
         cdef int32_t start, stop
         cdef int level
         for start in self.matches():
+            # A phrase stops at the match, or at a line break just before the match.
             for stop in range(max(start - (start > 0 and page.flags[start - 1] & LINE_BREAK != 0), 1), start + 1):
                 for level in range(SEPARATOR_CUT, LINE_CUT):
                     found.add(page.trim(page.cut_before(stop - 1, level), stop))
@@ -123,10 +145,14 @@ cdef class RightReach(PatternReach):
 
 @cython.final
 cdef class LabelReach(PatternReach):
-    """What the matches of a label name. `void` has the stop of text that is struck out or hidden, by its start."""
+    """The phrases in the zones that a label's matches name.
+
+    `void` maps the first token of text that is struck out or hidden to its stop. A zone that starts with such text
+    skips it.
+    """
 
     cdef PhraseList zones
-    cdef dict best  # by token: the strength, and the stop of that zone
+    cdef dict best  # for each token in a zone: the best strength of a phrase that starts there, and that zone's stop
     cdef bint is_list
 
     def __cinit__(self, Phrasing page, _spotted, _pattern, Labels labels not None, dict void not None, bint is_list):
@@ -141,20 +167,23 @@ cdef class LabelReach(PatternReach):
             index = void.get(first, 0)
             first = index if 0 < index < stop else first
             self.zones.add(Phrase(first, stop))
-            own, further = (strength, stop), (strength * (1 if is_list else IN_ZONE), stop)
+            entry, later_entry = (strength, stop), (strength * (1 if is_list else IN_ZONE), stop)
             for index in range(first, min(stop, first + LONGEST_MARKED)):
-                if self.best.setdefault(index, own) < own:
-                    self.best[index] = own
-                own = further
+                if self.best.setdefault(index, entry) < entry:
+                    self.best[index] = entry
+                entry = later_entry
 
     cdef int propose(self, PhraseList found) except -1:
-        cdef Py_ssize_t at
-        for at in range(self.zones.count()):
-            self.page.add_values(found, self.zones.at(at), self.is_list)
+        cdef Py_ssize_t index
+        for index in range(self.zones.count()):
+            self.page.add_values(found, self.zones.at(index), self.is_list)
         return 0
 
     cdef double strength(self, Phrase phrase) except -1:
-        """A pattern may go on over the zone's end, as an address does over its lines."""
+        """Return the strength at the phrase's first token.
+
+        A phrase with a strength above IN_ZONE may run past the zone's end, as an address does over its lines.
+        """
         cdef double strength
         cdef int32_t limit
         strength, limit = self.best.get(phrase.first, (0, 0))
@@ -163,11 +192,14 @@ cdef class LabelReach(PatternReach):
 
 @cython.final
 cdef class ElementReach(Reach):
-    """The tokens of some elements, in order. Those of over `longest` tokens propose no part of themselves."""
+    """The phrases in some elements, whose first tokens and stops `spans` has in order.
 
-    cdef bytearray covered  # 2 where one opens
+    With ONE_VALUE or SOME_VALUES, an element of over `longest` tokens proposes nothing.
+    """
+
+    cdef bytearray covered  # for each token: 2 if an element starts there, 1 if it is further in one, or else 0
     cdef list spans
-    cdef set whole
+    cdef set whole  # the spans, for looking up
     cdef Cover cover
     cdef int64_t longest
 

@@ -1,18 +1,27 @@
-# What a phrase's edges and place say of it, whatever its words.
+# Finds a phrase's shapes: what its edges and its place say about whether it is a value, whatever its words are.
+#
+# For example, a phrase that fills an element is a likely value, and a phrase that splits a word is not. Each Shape is a
+# bit in a set, and infer/candidates.py ties it to a piece of evidence. `Phrase`, a run of tokens, and `Cut`, which
+# rates how clearly the text is divided before a token, are declared in words/tokens.pyx.
 
 cpdef enum Shape:
     FILLS_ELEMENT, SPLITS_WORD, SPLITS_AT_SIGN, OPENS_MID_PHRASE, CLOSES_MID_PHRASE, HAS_LINES, IS_IN_TITLE, IS_A_LABEL
-    HOLDS_SEVERAL, AT_BASE_RATE, IS_NEAR_HEADLINE, IS_BEFORE_HEADLINE
-    # These need more than the phrase's neighbours.
-    IS_TEMPLATE, IS_PART_OF_A_MATCH, IS_REPEATED, IS_WRAPPED, IS_PASSED_OVER
+    HOLDS_SEVERAL  # items of a list
+    AT_BASE_RATE  # true of every phrase
+    # candidates.pyx finds the rest, which need more than the phrase's neighbours.
+    IS_NEAR_HEADLINE, IS_BEFORE_HEADLINE
+    IS_TEMPLATE  # its text is on most pages of the site
+    IS_PART_OF_A_MATCH, IS_REPEATED
+    IS_WRAPPED, IS_PASSED_OVER  # a wrapper learned for the site finds this phrase, or finds only others
 
 
 cdef enum:
-    SHAPE_COUNT = 17
-    LONGEST_GARBLED = 5  # tokens
+    SHAPE_COUNT = 17  # the number of members of Shape
+    LONGEST_GARBLED = 5  # tokens of a phrase that `joins_digits` still checks
 
 
 cdef bint holds_several(Phrasing page, Phrase phrase) except -1:
+    """Return whether a comma, a semicolon, a bar or a word such as "and" stands inside the phrase."""
     cdef int32_t index
     for index in range(phrase.first + 1, phrase.stop - 1):
         if page.sign_at(index) in (c',', c';', c'|') or page.is_joiner(index):
@@ -21,37 +30,41 @@ cdef bint holds_several(Phrasing page, Phrase phrase) except -1:
 
 
 cdef int shapes_of(Labels labels, Phrase phrase, bint is_shaped, bint is_list, bint is_item) except -1:
-    """A bit for each. A phrase that `is_shaped` by a pattern may well stand inside a sentence."""
+    """Return a bit for each Shape that the phrase's own tokens and neighbours show.
+
+    `is_shaped` says that evidence such as a pattern gave the phrase its edges, so it may well stand inside a sentence.
+    `is_item` says that it is known to be one item of a list.
+    """
     cdef Phrasing page = labels.page
     cdef const int32_t* cut = page.cut
     cdef int32_t first = phrase.first, stop = phrase.stop
-    cdef int opening = EDGE_CUT if page.is_colon(first - 1) else cut[first], closing = cut[stop]
-    cdef int after = cut[stop + 1] if stop + 1 < page.count else LINE_CUT, found = 1 << AT_BASE_RATE
-    if labels.starts_at(stop) or closing == SPACE_CUT and page.is_colon(stop + 1) and page.is_colon(first - 1):
-        closing = EDGE_CUT
-    if is_list:
-        opening = max(opening, SEPARATOR_CUT * page.is_joiner(first - 1))
-        closing = max(closing, SEPARATOR_CUT * page.is_joiner(stop))
-        found |= (not is_item and holds_several(page, phrase)) << HOLDS_SEVERAL
-    if opening >= EDGE_CUT and closing >= EDGE_CUT:
-        found |= 1 << FILLS_ELEMENT
-    elif IN_WORD in (opening, closing):
-        found |= 1 << SPLITS_WORD
-    elif opening == TOUCHING and cut[first - 1] == TOUCHING or (
-            closing == TOUCHING and page.flags[stop] & SIGN and after == TOUCHING):
-        found |= 1 << SPLITS_AT_SIGN
+    cdef int start_cut = EDGE_CUT if page.is_colon(first - 1) else cut[first], end_cut = cut[stop]
+    cdef int next_cut = cut[stop + 1] if stop + 1 < page.count else LINE_CUT, shapes = 1 << AT_BASE_RATE
+    if labels.starts_at(stop) or end_cut == SPACE_CUT and page.is_colon(stop + 1) and page.is_colon(first - 1):
+        end_cut = EDGE_CUT
+    if is_list:  # a word such as "and" counts as a separator
+        start_cut = max(start_cut, SEPARATOR_CUT * page.is_joiner(first - 1))
+        end_cut = max(end_cut, SEPARATOR_CUT * page.is_joiner(stop))
+        shapes |= (not is_item and holds_several(page, phrase)) << HOLDS_SEVERAL
+    if start_cut >= EDGE_CUT and end_cut >= EDGE_CUT:
+        shapes |= 1 << FILLS_ELEMENT
+    elif IN_WORD in (start_cut, end_cut):
+        shapes |= 1 << SPLITS_WORD
+    elif start_cut == TOUCHING and cut[first - 1] == TOUCHING or (
+            end_cut == TOUCHING and page.flags[stop] & SIGN and next_cut == TOUCHING):
+        shapes |= 1 << SPLITS_AT_SIGN
     if not is_shaped:
-        found |= (opening <= SPACE_CUT) << OPENS_MID_PHRASE | (closing <= SPACE_CUT) << CLOSES_MID_PHRASE
-        found |= (page.cut_after(first, LINE_CUT) < stop) << HAS_LINES
+        shapes |= (start_cut <= SPACE_CUT) << OPENS_MID_PHRASE | (end_cut <= SPACE_CUT) << CLOSES_MID_PHRASE
+        shapes |= (page.cut_after(first, LINE_CUT) < stop) << HAS_LINES
     if first < page.title_stop:
-        found |= 1 << IS_IN_TITLE
-    elif labels.stops.data[first] == stop or page.is_colon(stop) and after >= EDGE_CUT:
-        found |= 1 << IS_A_LABEL
-    return found
+        shapes |= 1 << IS_IN_TITLE
+    elif labels.stops.data[first] == stop or page.is_colon(stop) and next_cut >= EDGE_CUT:
+        shapes |= 1 << IS_A_LABEL
+    return shapes
 
 
 cdef bint joins_digits(Phrasing page, Phrase phrase) noexcept:
-    """As the text of $12<sup>99</sup> does, which is 1299."""
+    """Return whether markup alone divides digits in or beside a short phrase: $12<sup>99</sup> reads as 1299."""
     cdef int32_t index
     if phrase.stop - phrase.first <= LONGEST_GARBLED:
         for index in range(phrase.first, phrase.stop + 1):
@@ -65,7 +78,10 @@ def fingerprint(str text not None):
 
 
 cdef bint is_template(Phrasing page, Phrase phrase, template) except -1:
-    """Whether the pieces at both its ends have their fingerprints there."""
+    """Return whether the texts around both ends of a phrase are on most pages of the site.
+
+    `template` has the fingerprints of such texts.
+    """
     cdef int level = SEPARATOR_CUT if phrase.first < page.title_stop else EDGE_CUT
     cdef Phrase piece
     cdef int32_t token
