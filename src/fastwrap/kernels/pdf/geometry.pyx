@@ -1,13 +1,16 @@
-# Boxes and affine maps on a page.
+# Defines boxes (Frame) and affine maps (Affine) on a page, and the arithmetic on them.
+#
+# Lengths are in points, and y grows downward. A point is a Frame of no size. PdfAffine is declared in pdfium.pyx.
 
 cdef struct Frame:
     double left, top, right, bottom
 
-cdef struct Affine:
+cdef struct Affine:  # maps (x, y) to (a*x + c*y + e, b*x + d*y + f), as in PDF
     double a, b, c, d, e, f
 
 
 cdef inline Affine followed_by(PdfAffine first, Affine then) noexcept:
+    """Return the map that applies `first` and then `then`."""
     return Affine(
         first.a * then.a + first.b * then.c, first.a * then.b + first.b * then.d,
         first.c * then.a + first.d * then.c, first.c * then.b + first.d * then.d,
@@ -21,6 +24,7 @@ cdef inline Frame mapped_point(Affine matrix, double x, double y) noexcept:
 
 
 cdef inline Frame no_frame() noexcept:
+    """Return the empty frame, which adds nothing in frame_around."""
     return Frame(INFINITY, INFINITY, -INFINITY, -INFINITY)
 
 
@@ -33,10 +37,12 @@ cdef inline Frame frame_around(Frame a, Frame b) noexcept:
 
 
 cdef inline Frame common_frame(Frame a, Frame b) noexcept:
+    """Return the intersection. If the frames do not meet, its thickness is negative."""
     return Frame(max(a.left, b.left), max(a.top, b.top), min(a.right, b.right), min(a.bottom, b.bottom))
 
 
 cdef inline double thickness_of(Frame box) noexcept:
+    """Return the length of the shorter side."""
     return min(box.right - box.left, box.bottom - box.top)
 
 

@@ -1,18 +1,22 @@
-# The glyphs of a PDF page, with their places and styles.
+# Reads the glyphs of a PDF page from PDFium, with their places and styles.
+#
+# A glyph is one drawn character. A text object is a run of glyphs in one font, and a Pen holds what they share.
+# An em is the font size. Frame (a box) and Affine (a matrix) are declared in geometry.pyx.
 
+# Some PDFs draw an accent as a glyph of its own. The second string has the combining form of each accent in the first.
 cdef str SPACING_ACCENTS = "´`¨ˆ^˜~ˇ˘˙˚˝¸˛¯"
 cdef str JOINING_ACCENTS = "\u0301\u0300\u0308\u0302\u0302\u0303\u0303\u030c\u0306\u0307\u030a\u030b\u0327\u0328\u0304"
 
 
 @cython.final
 cdef class Pen:
-    """What the glyphs of one text object share."""
+    """Holds what the glyphs of one text object share."""
 
     cdef tuple style  # size, bold, italic and colour
-    cdef double size, cos, sin
-    cdef int angle, order
+    cdef double size, cos, sin  # the font size in points, and the direction of writing
+    cdef int angle, order  # degrees counterclockwise, and the text object's number in painting order
     cdef Frame clip
-    cdef bint is_slanted, is_painted, is_unseen_layer
+    cdef bint is_slanted, is_painted, is_unseen_layer  # an unseen layer is invisible text, such as OCR adds
 
 
 @cython.final
@@ -20,12 +24,14 @@ cdef class Glyph:
     cdef str text
     cdef Pen pen
     cdef double start, end, baseline  # along and across the direction of writing
-    cdef double gap  # in em from the one before, and infinite if they are not on one line in one cell
+    cdef double gap  # in em from the glyph before; infinite after a space, a ruling line or a change of line
     cdef bint follows_space
 
 
 @cython.final
 cdef class PdfText:
+    """Reads the characters of PDFium's text page `handle`, in the coordinates that `matrix` leads to."""
+
     cdef Pdfium library
     cdef void* handle
     cdef Affine matrix
@@ -34,38 +40,43 @@ cdef class PdfText:
         self.library, self.handle = library, <void*>handle
         self.matrix = Affine(matrix[0], matrix[1], matrix[2], matrix[3], matrix[4], matrix[5])
 
-    cdef Pen slope_at(self, int at):
+    cdef Pen bare_pen_at(self, int index):
+        """Return a pen that has only this character's size, direction and slant."""
         cdef Pen pen = Pen()
-        cdef PdfAffine own = PdfAffine(1, 0, 0, 1, 0, 0)
-        self.library.matrix_at(self.handle, at, &own)
-        cdef Affine m = followed_by(own, self.matrix)
-        cdef double width = hypot(m.a, m.b) or 1, size = self.library.font_size_at(self.handle, at)
-        cdef double height = fabs(m.a * m.d - m.b * m.c) / width
+        cdef PdfAffine local = PdfAffine(1, 0, 0, 1, 0, 0)
+        self.library.matrix_at(self.handle, index, &local)
+        cdef Affine placed = followed_by(local, self.matrix)
+        cdef double width = hypot(placed.a, placed.b) or 1, size = self.library.font_size_at(self.handle, index)
+        cdef double height = fabs(placed.a * placed.d - placed.b * placed.c) / width
         if isfinite(size * height * width):
-            pen.angle = (lround(atan2(-m.b, m.a) * 180 / M_PI) + 180 * (size < 0) + 540) % 360 - 180
-            pen.size, pen.is_slanted = fabs(size) * height, fabs(m.a * m.c + m.b * m.d) / width > 0.1 * height
+            # A negative size turns the text by half a circle. The result is from -180 to 179.
+            pen.angle = (lround(atan2(-placed.b, placed.a) * 180 / M_PI) + 180 * (size < 0) + 540) % 360 - 180
+            pen.size = fabs(size) * height
+            # A shear of over a tenth of the height imitates italics.
+            pen.is_slanted = fabs(placed.a * placed.c + placed.b * placed.d) / width > 0.1 * height
         pen.cos, pen.sin = cos(pen.angle * M_PI / 180), sin(pen.angle * M_PI / 180)
         return pen
 
     def angles(self):
-        """Of a sample of the characters, in degrees."""
+        """Return the direction of writing, in degrees, of a sample of at most 200 characters."""
         cdef int count = self.library.count_characters(self.handle)
         sampled = range(0, count, count // 200 + 1)
-        return [self.slope_at(at).angle for at in sampled if not self.library.is_generated(self.handle, at)]
+        return [self.bare_pen_at(index).angle for index in sampled if not self.library.is_generated(self.handle, index)]
 
-    cdef Pen pen_at(self, int at, void* text_object, Drawings drawings, weight_and_slant):
-        cdef Pen pen = self.slope_at(at)
+    cdef Pen pen_at(self, int index, void* text_object, Drawings drawings, weight_and_slant):
+        """Return a character's pen. `weight_and_slant` tells from a font's name whether it is bold and italic."""
+        cdef Pen pen = self.bare_pen_at(index)
         cdef char[200] name
         cdef int flags = 0, mode = self.library.render_mode(text_object)
         cdef unsigned red = 0, green = 0, blue = 0, alpha = 255
         cdef PdfColour colour_at = self.library.stroke_colour if mode == PDF_STROKED else self.library.fill_colour
         memset(name, 0, sizeof(name))
-        self.library.font_at(self.handle, at, name, sizeof(name) - 1, &flags)
-        colour_at(self.handle, at, &red, &green, &blue, &alpha)
+        self.library.font_at(self.handle, index, name, sizeof(name) - 1, &flags)
+        colour_at(self.handle, index, &red, &green, &blue, &alpha)
         is_bold, is_italic = weight_and_slant(<bytes>name)
         pen.is_unseen_layer = pen.size >= 1 and (mode == PDF_INVISIBLE or not alpha)
         pen.is_painted = pen.size >= 1 and not pen.is_unseen_layer and mode != PDF_CLIPPING
-        pen.size = round(pen.size * 2) / 2
+        pen.size = round(pen.size * 2) / 2  # to half points
         pen.style = (
             pen.size,
             bool(is_bold or flags & PDF_BOLD_FLAG or mode == PDF_FILLED_AND_STROKED),
@@ -77,21 +88,23 @@ cdef class PdfText:
         )
         return pen
 
-    cdef Glyph glyph_at(self, int at, Pen pen):
+    cdef Glyph glyph_at(self, int index, Pen pen):
         cdef Glyph glyph = Glyph()
         cdef double x = 0, y = 0
         cdef PdfRect box = PdfRect(0, 0, 0, 0)
-        self.library.origin_at(self.handle, at, &x, &y)
-        self.library.box_at(self.handle, at, &box)
+        self.library.origin_at(self.handle, index, &x, &y)
+        self.library.box_at(self.handle, index, &box)
         cdef Frame origin = mapped_point(self.matrix, x, y)
         x, y = (<double>box.left + box.right) / 2, (<double>box.top + box.bottom) / 2
         cdef Frame middle = mapped_point(self.matrix, x, y)
         glyph.pen, glyph.start = pen, origin.left * pen.cos - origin.top * pen.sin
+        # The glyph ends as far after the middle of its box as it starts before it.
         glyph.end = max(glyph.start, 2 * (middle.left * pen.cos - middle.top * pen.sin) - glyph.start)
         glyph.baseline = origin.left * pen.sin + origin.top * pen.cos
         return glyph
 
     cdef list glyphs(self, Drawings drawings, weight_and_slant):
+        """Return the page's glyphs in PDFium's order. A space is no glyph, but sets the next one's `follows_space`."""
         cdef list glyphs = []
         cdef dict pens = {}
         cdef Glyph glyph
@@ -100,34 +113,36 @@ cdef class PdfText:
         cdef bint follows_space = True
         cdef int index
         for index in range(self.library.count_characters(self.handle)):
-            character = min(self.library.unicode_at(self.handle, index), 0x10FFFF)
+            character = min(self.library.unicode_at(self.handle, index), 0x10FFFF)  # the last code point
             text_object = self.library.object_of_character(self.handle, index)
             if character.isspace() or not text_object:
-                follows_space |= not self.library.is_generated(self.handle, index)
+                follows_space |= not self.library.is_generated(self.handle, index)  # a guessed space is ignored
                 continue
             pen = pens.get(<size_t>text_object)
             if pen is None:
                 pen = pens[<size_t>text_object] = self.pen_at(index, text_object, drawings, weight_and_slant)
             glyph = self.glyph_at(index, pen)
-            glyph.text = "-" if character in "\x02\ufffe\xad" else character  # PDFium's hyphen at a line's end
+            # PDFium gives U+0002 or U+FFFE for a hyphen at a line's end, and U+00AD is the soft hyphen.
+            glyph.text = "-" if character in "\x02\ufffe\xad" else character
             glyph.follows_space, follows_space = follows_space, False
             glyphs.append(glyph)
         return glyphs
 
 
 cdef bint takes_accent(Glyph letter, Glyph accent) except -1:
-    """If the accent is drawn over or under the letter, it becomes a part of it."""
+    """Add the accent to the letter's text if it is drawn over or under the letter, and return whether it was."""
     cdef Py_ssize_t kind = SPACING_ACCENTS.find(accent.text)
     cdef double middle = (accent.start + accent.end) / 2, margin = (letter.end - letter.start) / 10
     if kind < 0 or not letter.text[0].isalpha() or not letter.start + margin < middle < letter.end - margin:
         return False
-    if fabs(letter.baseline - accent.baseline) > 0.6 * letter.pen.size:
+    if fabs(letter.baseline - accent.baseline) > 0.6 * letter.pen.size:  # the accent is in another line
         return False
-    letter.text = ("i" if letter.text == "ı" else letter.text) + JOINING_ACCENTS[kind]
+    letter.text = ("i" if letter.text == "ı" else letter.text) + JOINING_ACCENTS[kind]  # an accent replaces the dot
     return True
 
 
 cdef list with_accents_joined(list glyphs):
+    """Return the glyphs with each separate accent merged into the letter before or after it."""
     cdef list joined = []
     cdef Glyph glyph, before = None
     for glyph in glyphs:

@@ -1,9 +1,12 @@
-# The functions of PDFium that are called for each glyph or object. pypdfium2 loads it, and says where they are.
+# Declares the functions of PDFium, the PDF library, that are called for each glyph or object.
+#
+# The module is not linked against PDFium. pypdfium2 loads it, and layout/pdf.py passes in each function's address, so
+# that the kernels call it through a C pointer. A void* is one of PDFium's handles: a page, an object or a segment.
 
-cdef struct PdfAffine:
+cdef struct PdfAffine:  # PDFium's FS_MATRIX
     float a, b, c, d, e, f
 
-cdef struct PdfRect:
+cdef struct PdfRect:  # PDFium's FS_RECTF
     float left, top, right, bottom
 
 ctypedef int (*PdfCount)(void*) noexcept
@@ -24,14 +27,16 @@ ctypedef double (*PdfFontSize)(void*, int) noexcept
 ctypedef unsigned long (*PdfFontInfo)(void*, int, void*, unsigned long, int*) noexcept
 
 cdef enum:
-    PDF_TEXT = 1, PDF_PATH = 2, PDF_IMAGE = 3, PDF_SHADING = 4, PDF_FORM = 5
-    PDF_CURVE = 1, PDF_MOVE = 2
-    PDF_STROKED = 1, PDF_FILLED_AND_STROKED = 2, PDF_INVISIBLE = 3, PDF_CLIPPING = 7
-    PDF_ITALIC_FLAG = 1 << 6, PDF_BOLD_FLAG = 1 << 18
+    PDF_TEXT = 1, PDF_PATH = 2, PDF_IMAGE = 3, PDF_SHADING = 4, PDF_FORM = 5  # types of page objects
+    PDF_CURVE = 1, PDF_MOVE = 2  # types of path segments
+    PDF_STROKED = 1, PDF_FILLED_AND_STROKED = 2, PDF_INVISIBLE = 3, PDF_CLIPPING = 7  # text rendering modes
+    PDF_ITALIC_FLAG = 1 << 6, PDF_BOLD_FLAG = 1 << 18  # flags of a font
 
 
 @cython.final
 cdef class Pdfium:
+    """Holds the pointers to PDFium's functions. `address_of` returns the address for a function's C name."""
+
     cdef PdfCount count_objects, count_in_form, type_of_object, is_transparent, count_clips, count_segments
     cdef PdfCount type_of_segment, count_characters, render_mode
     cdef PdfCountAt count_clip_segments, is_generated

@@ -1,12 +1,17 @@
-# From the glyphs of a PDF page to the words that can be seen on it.
+# Joins the glyphs of a PDF page into words, and keeps the words that can be seen.
+#
+# A PDF need not contain spaces, so a word ends slot a gap that is wider than the tracking: the even spacing between its
+# letters. A word is unseen if it is clipped away, covered, or in the colour of its background. An em is the font size.
+# Glyph and Pen (the style that glyphs share) are declared in glyphs.pyx, and Frame (a box) in geometry.pyx.
 
-cdef double ASCENT = 0.8, DESCENT = 0.2
-cdef double WORD_GAP = 0.17, NUMBER_GAP = 0.07, WIDEST_TRACKING = 0.22  # in em, beyond the spacing of their letters
+cdef double ASCENT = 0.8, DESCENT = 0.2  # em of a word's box above and below the baseline
+cdef double WORD_GAP = 0.17, NUMBER_GAP = 0.07  # em beyond the tracking that end a word, or part two digits
+cdef double WIDEST_TRACKING = 0.22  # em
 cdef int WHITE = 0xFFFFFF, UNSEEN = -1
 
 
 cpdef bint are_alike(int first, int second) noexcept:
-    """Whether two colours cannot be told apart."""
+    """Return whether two 0xRRGGBB colours cannot be told apart: each channel differs by less than 12."""
     cdef int shift
     for shift in range(0, 24, 8):
         if fabs((first >> shift & 255) - (second >> shift & 255)) >= 12:
@@ -15,11 +20,14 @@ cpdef bint are_alike(int first, int second) noexcept:
 
 
 cdef double gap_between(Glyph before, Glyph glyph, Rules rules) except? -1:
+    """Return the gap between two glyphs in em, or infinity if they cannot be in one word."""
     cdef double size = max(glyph.pen.size, before.pen.size, 1), gap = (glyph.start - before.end) / size
+    # A space, a turn, or a step backward.
     if glyph.follows_space or glyph.pen.angle != before.pen.angle or glyph.start < before.start - 0.1 * size:
         return INFINITY
-    if fabs(glyph.baseline - before.baseline) > 0.6 * size:
+    if fabs(glyph.baseline - before.baseline) > 0.6 * size:  # another line
         return INFINITY
+    # A ruling line between them. Glyphs of one text object that touch are not tested.
     if (gap > 0.02 or glyph.pen is not before.pen) and not glyph.pen.angle and rules.divide_across(
         (before.start + before.end) / 2, (glyph.start + glyph.end) / 2, glyph.baseline - size / 3, size
     ):
@@ -28,7 +36,7 @@ cdef double gap_between(Glyph before, Glyph glyph, Rules rules) except? -1:
 
 
 cdef int take_out_tracking(list stretch) except -1:
-    """The gap that most of these glyphs have is the spacing of their letters. The first's gap is to something else."""
+    """Subtract the median gap, which is the tracking, from the glyphs' gaps. The first glyph's gap is left alone."""
     cdef Glyph glyph
     cdef double tracking
     if len(stretch) > 2 or (len(stretch) == 2 and (<Glyph>stretch[0]).pen is (<Glyph>stretch[1]).pen):
@@ -39,13 +47,14 @@ cdef int take_out_tracking(list stretch) except -1:
 
 
 cdef int measure_gaps(list glyphs, Rules rules) except -1:
+    """Set each glyph's gap from the glyph before it, without the tracking of its stretch of close glyphs."""
     cdef Glyph glyph
-    cdef Py_ssize_t at, first = 0
-    for at, glyph in enumerate(glyphs):
-        glyph.gap = gap_between(glyphs[at - 1], glyph, rules) if at else INFINITY
+    cdef Py_ssize_t index, first = 0
+    for index, glyph in enumerate(glyphs):
+        glyph.gap = gap_between(glyphs[index - 1], glyph, rules) if index else INFINITY
         if glyph.gap > WIDEST_TRACKING:
-            take_out_tracking(glyphs[first:at])
-            first = at
+            take_out_tracking(glyphs[first:index])
+            first = index
     return take_out_tracking(glyphs[first:])
 
 
@@ -60,26 +69,27 @@ cdef Frame frame_of_word(Glyph first, Glyph last) noexcept:
 
 
 cdef int colour_behind(const uint32_t[:, :] pixels, double scale, Frame box, int ink) except -2:
-    """UNSEEN if the word does not show in the rendered page."""
+    """Return the commonest colour in a word's box that is unlike its ink, or UNSEEN if the word does not show."""
     cdef Py_ssize_t x0 = <long>max(0, box.left * scale + 0.5), y0 = <long>max(0, box.top * scale + 0.5)
     cdef Py_ssize_t x1 = <long>min(box.right * scale + 0.5, pixels.shape[1] - 1)
     cdef Py_ssize_t y1 = <long>min(box.bottom * scale + 0.5, pixels.shape[0] - 1)
-    cdef int[1024] colours, counts
-    cdef int at, colour, total = 0, most = 0, behind = -1
+    cdef int[1024] colours, counts  # a hash table, which the at most 24 by 40 sampled pixels cannot fill
+    cdef int slot, colour, total = 0, most = 0, behind = -1  # `most` and `behind` are slots
     cdef Py_ssize_t x, y
     memset(counts, 0, sizeof(counts))
     for y from y0 <= y <= y1 by (y1 - y0) // 24 + 1:
         for x from x0 <= x <= x1 by (x1 - x0) // 40 + 1:
             colour = pixels[y, x] & WHITE
-            at = (<uint32_t>colour * 2654435761U) >> 22
-            while counts[at] and colours[at] != colour:
-                at = (at + 1) % 1024
-            colours[at] = colour
-            counts[at] += 1
+            slot = (<uint32_t>colour * 2654435761U) >> 22  # Knuth's multiplicative hash, to 10 bits
+            while counts[slot] and colours[slot] != colour:
+                slot = (slot + 1) % 1024
+            colours[slot] = colour
+            counts[slot] += 1
             total += 1
-            most = at if counts[at] > counts[most] else most
-            if not are_alike(colour, ink) and (behind < 0 or counts[at] > counts[behind]):
-                behind = at
+            most = slot if counts[slot] > counts[most] else most
+            if not are_alike(colour, ink) and (behind < 0 or counts[slot] > counts[behind]):
+                behind = slot
+    # The word does not show if its box is all of one colour, or over 80% of it is one colour like the ink.
     if behind < 0 or counts[most] == total or (are_alike(colours[most], ink) and counts[most] > 0.8 * total):
         return UNSEEN
     return colours[behind]
@@ -87,7 +97,7 @@ cdef int colour_behind(const uint32_t[:, :] pixels, double scale, Frame box, int
 
 @cython.final
 cdef class PdfWords:
-    """On a scan, which shows no text of its own, they are those of the unseen layer that OCR has put there."""
+    """Holds a page's glyphs and makes words of them. On a scan, it uses the invisible text that OCR has added."""
 
     cdef Drawings drawings
     cdef Frame page
@@ -100,30 +110,35 @@ cdef class PdfWords:
         cdef Glyph glyph
         every = text.glyphs(drawings, weight_and_slant)
         painted = [glyph for glyph in every if glyph.pen.is_painted]
+        # On a scan, images cover over a third of the page, and under a fifth of the glyphs are painted.
         self.is_scan = drawings.picture_area > width * height / 3 and 5 * len(painted) < len(every)
         shown = [glyph for glyph in every if glyph.pen.is_painted or (self.is_scan and glyph.pen.is_unseen_layer)]
         self.drawings, self.page, self.glyphs = drawings, Frame(0, 0, width, height), with_accents_joined(shown)
         measure_gaps(self.glyphs, Rules(drawings.rules))
 
     cdef int background(self, Frame box, Pen pen, const uint32_t[:, :] pixels, double scale) except -2:
+        """Return the colour behind a word, or UNSEEN. `pen.style[3]` is the word's own colour."""
         cdef Frame clip = common_frame(pen.clip, self.page)
         cdef double x = (box.left + box.right) / 2, y = (box.top + box.bottom) / 2
         if not (clip.left <= x <= clip.right and clip.top <= y <= clip.bottom):
             return UNSEEN
-        if self.drawings.hide(box, 0.25 * pen.size, pen.order):
+        if self.drawings.hides(box, 0.25 * pen.size, pen.order):
             return UNSEEN
         if pixels is None or self.is_scan:
             return UNSEEN if pen.is_painted and are_alike(pen.style[3], WHITE) else WHITE
         return colour_behind(pixels, scale, box, pen.style[3])
 
     def seen(self, const uint32_t[:, :] pixels, double scale):
-        """Each word's text, box, style, angle, and whether it is spaced from the one before. A change of style ends a
-        word, too. `pixels` are the rendered page, or None if it is white."""
+        """Return each visible word's text, box, style, angle, and whether it is spaced from the word before.
+
+        A change of style ends a word, too. `pixels` are the rendered page, with `scale` pixels to a point, or None if
+        the page is white.
+        """
         cdef list words = [], texts = []
         cdef Glyph glyph, first = None, last = None
         cdef bint is_spaced = True, is_apart
         cdef Frame box
-        for glyph in [*self.glyphs, None]:
+        for glyph in [*self.glyphs, None]:  # None ends the last word
             if last is not None:
                 is_apart = glyph is None or glyph.gap > (
                     NUMBER_GAP if glyph.text.isdigit() and last.text.isdigit() else WORD_GAP
