@@ -1,4 +1,9 @@
-"""Puts the pieces of a table's lines into columns, by its ruling lines and by what stands under what."""
+"""Puts the pieces of a table's lines into columns, by the ruling lines and by what stands under what.
+
+A piece is a part of a line between wide gaps, and a figure is a number, date or code (see pieces.py). A piece goes to
+the head that it stands under, or else to a column whose pieces it overlaps. The stray pieces that remain are stacked,
+and each stack joins a neighbouring column or becomes a new one.
+"""
 
 from collections.abc import Iterable, Sequence
 from math import inf
@@ -8,7 +13,7 @@ from fastwrap.layout.labelled.bodies import Body
 from fastwrap.layout.labelled.headers import Head
 from fastwrap.layout.pieces import Piece, Typeset, is_figure
 
-_MOSTLY = 0.7
+_MOSTLY = 0.7  # the share of figures that makes a column one of figures
 _SIGNS = ("$", "€", "£", "¥", "-$", "($")  # an accountant sets them at the cell's left edge
 
 Placed = tuple[int, Piece]  # with the number of its line
@@ -16,7 +21,8 @@ Placed = tuple[int, Piece]  # with the number of its line
 
 class Column:
     def __init__(self, head: Head):
-        self.head, self.left, self.right = head, inf, -inf  # of its pieces
+        self.head = head
+        self.left, self.right = inf, -inf  # of its pieces
         self.cells: dict[int, list[Piece]] = {}  # by line
 
     def add(self, placed: Iterable[Placed]) -> None:
@@ -28,40 +34,37 @@ class Column:
         return " ".join(piece.text for piece in self.cells[line])
 
     def holds_figures(self) -> bool:
-        """Or marks, such as x and n.a."""
+        """Return whether most cells are figures, or marks such as "x" and "n.a."; an empty column holds none."""
         texts = [*map(self.text_at, self.cells)]
         return bool(texts) and fmean(is_figure(text) or len(text) <= 2 or text == "n.a." for text in texts) >= _MOSTLY
 
 
 def _between_rules(typeset: Typeset, body: Body) -> list[Head]:
-    """A head that has a ruled cell to itself is as wide as that."""
+    """Return the heads, with each that has a ruled cell to itself made as wide as that cell."""
     y, heads = body.lines[0].pieces[0].middle, body.header.heads
     upright = [
-        (rule[0] + rule[2]) / 2
-        for rule in typeset.page.rules
-        if rule[1] < y < rule[3] and rule[3] - rule[1] > rule[2] - rule[0]
+        (left + right) / 2
+        for left, top, right, bottom in typeset.page.rules
+        if top < y < bottom and bottom - top > right - left
     ]
     cells = []
     for head in heads:
         middle = (head.left + head.right) / 2
-        cells.append(
-            (
-                max((x for x in upright if x < middle), default=-inf),
-                min((x for x in upright if x > middle), default=inf),
-            )
-        )
-    return [
-        head._replace(left=left if left > -inf else head.left, right=right if right < inf else head.right)
-        if cells.count((left, right)) == 1
-        else head
-        for head, (left, right) in zip(heads, cells, strict=True)
-    ]
+        left = max((x for x in upright if x < middle), default=-inf)
+        right = min((x for x in upright if x > middle), default=inf)
+        cells.append((left, right))
+    widened = []
+    for head, (left, right) in zip(heads, cells, strict=True):
+        if cells.count((left, right)) == 1:
+            head = head._replace(left=left if left > -inf else head.left, right=right if right < inf else head.right)
+        widened.append(head)
+    return widened
 
 
 def _stacks(placed: Sequence[Placed]) -> list[Column]:
-    """Those that stand under each other."""
+    """Group the pieces that stand under each other into columns with no head."""
     stacks: list[Column] = []
-    for line, piece in sorted(placed, key=lambda each: each[1].left):
+    for line, piece in sorted(placed, key=lambda pair: pair[1].left):
         if not stacks or piece.left > stacks[-1].right:
             stacks.append(Column(Head(piece.left, piece.right, is_written=False)))
         stacks[-1].add([(line, piece)])
@@ -69,7 +72,10 @@ def _stacks(placed: Sequence[Placed]) -> list[Column]:
 
 
 def _owner_of(stack: Column, columns: Sequence[Column]) -> Column | None:
-    """For pieces that are under no head. Figures are set right, so theirs is likelier on the left."""
+    """Return the neighbouring column that a stack under no head belongs to, or None.
+
+    Currency signs go to the right. Figures are set flush right, so their head is likelier on the left.
+    """
     before = [column for column in columns if column.head.left < stack.left][-1:]
     after = [column for column in columns if column.head.left >= stack.left][:1]
     if all(stack.text_at(line) in _SIGNS for line in stack.cells):
@@ -84,6 +90,7 @@ def _owner_of(stack: Column, columns: Sequence[Column]) -> Column | None:
 
 
 def columns_of(typeset: Typeset, body: Body) -> list[Column]:
+    """Return the table's columns from the left, filled with its pieces."""
     columns = [*map(Column, _between_rules(typeset, body))]
     waiting, stray = [], []
     for line, piece in ((index, piece) for index, row in enumerate(body.lines) for piece in row.pieces):
@@ -93,9 +100,8 @@ def columns_of(typeset: Typeset, body: Body) -> list[Column]:
         elif is_figure(piece.text) or len(piece.words) == 1:
             max(met, key=lambda column: piece.overlap(column.head.left, column.head.right)).add([(line, piece)])
         else:
-            next((column for column in met if piece.left + piece.style.size < column.head.right), met[0]).add(
-                [(line, piece)]
-            )
+            starts_under = (column for column in met if piece.left + piece.style.size < column.head.right)
+            next(starts_under, met[0]).add([(line, piece)])
     for line, piece in waiting:
         nearest = max(columns, key=lambda column: (piece.overlap(column.left, column.right) > 0, column.left))
         if piece.overlap(nearest.left, nearest.right) > 0:
@@ -104,7 +110,7 @@ def columns_of(typeset: Typeset, body: Body) -> list[Column]:
             stray.append((line, piece))
     for stack in sorted(_stacks(stray), key=lambda column: not column.holds_figures()):
         if owner := _owner_of(stack, columns):
-            owner.add((line, piece) for line, own in stack.cells.items() for piece in own)
+            owner.add((line, piece) for line, pieces in stack.cells.items() for piece in pieces)
         else:
             columns = sorted([*columns, stack], key=lambda column: column.head.left)
     return columns

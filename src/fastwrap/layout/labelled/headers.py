@@ -1,4 +1,9 @@
-"""The header of a table: an entity's labels side by side, with the heads of the columns that the model leaves out."""
+"""Finds the headers of tables: the places where an entity's labels stand side by side.
+
+A label is a text that names an attribute (see labels.py). A header has a head for each column, also for the columns
+that the model leaves out: "Item  Qty  Price" has three heads, even if the model knows no quantity. A piece is a part of
+a line between wide gaps (see pieces.py), and an em is the font size.
+"""
 
 from collections.abc import Iterator, Sequence
 from math import inf
@@ -9,27 +14,32 @@ from fastwrap.layout.pieces import Piece, Typeset, piece_of
 from fastwrap.model.description import Attribute, Entity
 
 _PROSE = 7  # words, from which a line beside the labels is no head
+_BAND_GAP = 0.4  # em; labels with more room between them are in different headers
+_HIGHEST_RULE, _LOWEST_RULE = -0.3, 1.2  # em below a header, between which a ruling line underlines it
+_WIDEST_RULE_GAP = 0.5  # em between two parts of one ruling line
+_NEAR_THE_START = 3  # em; a ruling line that starts this near the labels may leave out a first column with no head
 
 
 class Head(NamedTuple):
     left: float
     right: float
-    attribute: Attribute | None = None
-    is_written: bool = True
+    attribute: Attribute | None = None  # None for a column that no label names
+    is_written: bool = True  # False for a column with no text over it
 
 
 class Header(NamedTuple):
     heads: list[Head]  # from the left
     place: Piece  # all its words
-    row: int  # its last
+    row: int  # the index of the page's row in which its labels end
     left: float  # the table lies between these
     right: float
 
 
 def _bands(labels: Sequence[Label]) -> list[list[Label]]:
+    """Group the labels, which come from the top down, into those at about one height."""
     bands, reached = list[list[Label]](), -inf
     for label in labels:
-        if label.place.top > reached + 0.4 * label.place.style.size:
+        if label.place.top > reached + _BAND_GAP * label.place.style.size:
             bands.append([])
         bands[-1].append(label)
         reached = max(reached, label.place.bottom)
@@ -37,7 +47,7 @@ def _bands(labels: Sequence[Label]) -> list[list[Label]]:
 
 
 def _side_by_side(band: list[Label]) -> Iterator[list[Label]]:
-    """The same labels may stand over several tables."""
+    """Yield the labels of each table in a band, since the same labels may be repeated over several tables."""
     band = sorted(band, key=lambda label: label.place.left)
     starts = [index for index, label in enumerate(band) if label.attributes == band[0].attributes]
     parts = [band[start:stop] for start, stop in zip(starts, [*starts[1:], None], strict=True)]
@@ -46,25 +56,32 @@ def _side_by_side(band: list[Label]) -> Iterator[list[Label]]:
 
 
 def _is_a_head(label: Label, typeset: Typeset, band: Sequence[Label]) -> bool:
-    """One with a colon may have its value beside it."""
+    """Return whether the label can head a column. It cannot if it has a colon and a value beside it."""
     following = [piece for piece in typeset.rows[label.row] if piece.left > label.place.right][:1]
     return not label.has_colon or all(any(piece.words[0] in label.place.words for label in band) for piece in following)
 
 
 def _named(labels: Sequence[Label], others: Sequence[Piece]) -> list[Head]:
-    """Of two places of one label, the one that has no more words over or under it is meant."""
+    """Return a head for each label.
+
+    If a label stands in two places, its attribute goes to the place that has no more words over or under it.
+    """
     heads, named = [], set[str]()
     for label in sorted(
         labels, key=lambda label: any(label.place.overlap(piece.left, piece.right) > 0 for piece in others)
     ):
         attribute = next((attribute for attribute in label.attributes if attribute.name not in named), None)
-        named |= {attribute.name} if attribute else set()
+        if attribute:
+            named.add(attribute.name)
         heads.append(Head(label.place.left, label.place.right, attribute))
     return heads
 
 
 def _with_others(heads: list[Head], others: Sequence[Piece]) -> list[Head]:
-    """A piece over several heads names their group."""
+    """Add the header's other pieces to the heads, and return the heads from the left.
+
+    A piece becomes a new head, or widens the one head that it meets. A piece over several heads only names their group.
+    """
     for piece in sorted(others, key=lambda piece: piece.right - piece.left):
         met = [index for index, head in enumerate(heads) if piece.overlap(head.left, head.right) > 0]
         if not met:
@@ -76,16 +93,16 @@ def _with_others(heads: list[Head], others: Sequence[Piece]) -> list[Head]:
 
 
 def _rule_under(typeset: Typeset, place: Piece) -> tuple[float, float]:
-    """The ends of a ruling line under all of the place. It may be drawn cell by cell."""
+    """Return the ends of a ruling line under all of the place, or infinities. It may be drawn cell by cell."""
     size = place.style.size
     near = (
-        rule
-        for rule in typeset.page.rules
-        if rule[2] - rule[0] > rule[3] - rule[1] and -0.3 < (rule[1] - place.bottom) / size < 1.2
+        (left, top, right, bottom)
+        for left, top, right, bottom in typeset.page.rules
+        if right - left > bottom - top and _HIGHEST_RULE < (top - place.bottom) / size < _LOWEST_RULE
     )
     start = end = -inf
     for left, _, right, _ in sorted(near):
-        if left > end + 0.5 * size:
+        if left > end + _WIDEST_RULE_GAP * size:
             if end >= place.right - size:
                 break
             start = left
@@ -93,39 +110,53 @@ def _rule_under(typeset: Typeset, place: Piece) -> tuple[float, float]:
     return (start, end) if start <= place.left + size and end >= place.right - size else (-inf, inf)
 
 
+def _with_notes(labels: Sequence[Label]) -> list[Label]:
+    """Return the labels, each extended over the rest of its piece unless another label stands there."""
+    label_words = {word for label in labels for word in label.place.words}
+    extended = []
+    for label in labels:
+        if label_words.isdisjoint(label.rest):
+            label = label._replace(place=piece_of([*label.place.words, *label.rest]))
+        extended.append(label)
+    return extended
+
+
+def _others_beside(typeset: Typeset, place: Piece) -> list[Piece]:
+    """Return the pieces at the height of the place, without the place's own words."""
+    taken = set(place.words)
+    level = [piece for row in typeset.rows for piece in row if place.top < piece.middle < place.bottom]
+    return [piece_of(rest) for piece in level if (rest := [word for word in piece.words if word not in taken])]
+
+
 def _header(typeset: Typeset, labels: Sequence[Label], entity: Entity, left: float, right: float) -> Header:
-    spelled = {word for label in labels for word in label.place.words}
-    labels = [
-        label if spelled.intersection(label.rest) else label._replace(place=piece_of([*label.place.words, *label.rest]))
-        for label in labels
-    ]
+    """Return the header of these labels. A ruling line under them, or prose beside them, narrows left and right."""
+    labels = _with_notes(labels)
     place = piece_of(word for label in labels for word in label.place.words)
     start, end = _rule_under(typeset, place)
-    may_lack_its_first_head = len(labels) < len(entity.attributes) and place.left - start < 3 * place.style.size
-    left, right, own = left if may_lack_its_first_head else max(left, start), min(right, end), {*place.words}
-    level = [
-        (index, piece)
-        for index, row in enumerate(typeset.rows)
-        for piece in row
-        if place.top < piece.middle < place.bottom
-    ]
-    others = [piece_of(rest) for _, piece in level if (rest := [word for word in piece.words if word not in own])]
+    is_at_the_start = place.left - start < _NEAR_THE_START * place.style.size
+    may_lack_its_first_head = len(labels) < len(entity.attributes) and is_at_the_start
+    if not may_lack_its_first_head:
+        left = max(left, start)
+    right = min(right, end)
+    others = _others_beside(typeset, place)
     for prose in (piece for piece in others if len(piece.words) >= _PROSE):
-        left = max(left, prose.right) if prose.right < place.left else left
-        right = min(right, prose.left) if prose.left > place.right else right
+        if prose.right < place.left:
+            left = max(left, prose.right)
+        if prose.left > place.right:
+            right = min(right, prose.left)
     others = [piece for piece in others if piece.overlap(left, right) > 0]
     whole = piece_of([*place.words, *(word for piece in others for word in piece.words)])
     return Header(_with_others(_named(labels, others), others), whole, max(label.row for label in labels), left, right)
 
 
 def headers_of(typeset: Typeset, labels: Sequence[Label], entity: Entity) -> Iterator[Header]:
-    """One label is enough if the entity has just one more attribute."""
-    own = [
+    """Yield the entity's headers on a page. Each needs two labels, or one for an entity of up to two attributes."""
+    candidates = [
         label
         for label in labels
         if label.is_alone and not label.is_in_a_form and label.attributes[0] in entity.attributes
     ]
-    for band in _bands(own):
+    for band in _bands(candidates):
         heads = [label for label in band if _is_a_head(label, typeset, band)]
         parts = [*_side_by_side(heads)] if heads else []
         edges = [-inf, *(part[0].place.left - part[0].place.style.size for part in parts[1:]), inf]

@@ -1,4 +1,9 @@
-"""Finds a model's labels on a page, also where one is set in several lines or close beside the next."""
+"""Finds a model's labels on a page, also where a label is wrapped over several lines or is close beside the next.
+
+A label is a text that names an attribute, such as "Unit price". Texts are compared by their key, as `label_key`
+normalises them, so the keys of a label's words add up to the label's key. A page is rows of pieces, and a piece is the
+words between two wide gaps (see pieces.py). A box is (left, top, right, bottom), and an em is the font size.
+"""
 
 import re
 from collections import defaultdict
@@ -12,16 +17,20 @@ from fastwrap.model.description import Attribute
 
 _NOTE = re.compile(r"\W*|[(\[].*|[A-Z]{3}|\d|(?:@ ?|at )?\d[\d.,]* ?%:?")  # what may follow a label in its cell
 _WIDEST_SPACE, _WIDEST_LEADING = 3.0, 1.0  # em; the first is that of a justified line
-_MOST_LINES = 8
+_MOST_LINES = 8  # of one label
+_NEIGHBOURS = 8  # labels before and after a label that may be in a form with it
+_WIDEST_FORM_GAP = 3  # em between two labels of a form
+_ALIGNED = 0.2  # em
+_INTO_A_WORD = 0.2  # em by which a ruling line may overlap the words that it divides
 
 
 class Label(NamedTuple):
     attributes: Sequence[Attribute]  # that it is a label of
-    place: Piece
-    row: int  # that it ends in
-    rest: Sequence[Word]  # of its last piece
-    is_alone: bool  # in its pieces, but for other labels and a note
-    is_in_a_form: bool = False  # another of its entity stands just over or under it
+    place: Piece  # its words and their box
+    row: int  # the index of the page's row in which it ends
+    rest: Sequence[Word]  # the words after it in its last piece
+    is_alone: bool  # only another label or a note follows it in that piece
+    is_in_a_form: bool = False  # another label of its entity stands just over or under it
 
     @property
     def has_colon(self) -> bool:
@@ -29,39 +38,53 @@ class Label(NamedTuple):
 
 
 def _are_stacked(label: Label, other: Label) -> bool:
-    (first, *_), (second, *_), place = label.attributes, other.attributes, other.place
+    """Return whether the labels of two attributes of one entity stand under each other, as in a form."""
+    first, second = label.attributes[0], other.attributes[0]
+    place = other.place
     gap = max(label.place.top - place.bottom, place.top - label.place.bottom) / place.style.size
-    is_in_line = label.place.is_aligned_with(place.left, place.right, 0.2) and label.place.style[:3] == place.style[:3]
+    is_in_line = (
+        label.place.is_aligned_with(place.left, place.right, _ALIGNED)
+        and label.place.style[:3] == place.style[:_WIDEST_FORM_GAP]
+    )
     return first != second and first.owner == second.owner and 0 < gap < 3 and is_in_line and other.is_alone
 
 
 class _Span(NamedTuple):
+    """Names the words from `start` up to `stop` in one row."""
+
     row: int
     start: int
     stop: int
 
 
 class _Finder:
+    """Matches keys against a page's words. `words`, `keys` and `_pieces` have an entry for each word of each row."""
+
     def __init__(self, typeset: Typeset):
         self._rules = typeset.rules
         self.words = [[word for piece in row for word in piece.words] for row in typeset.rows]
         self._pieces = [[index for index, piece in enumerate(row) for _ in piece.words] for row in typeset.rows]
         self.keys = [[label_key(word.text) for word in row] for row in self.words]
 
-    def _goes_on(self, row: int, at: int) -> bool:
-        before, word = self.words[row][at - 1 : at + 1]
-        (_, top, left, bottom), right, size = before.box, word.box[0], word.style.size
-        is_ruled = self._rules.divide_across(left - 0.2 * size, right + 0.2 * size, (top + bottom) / 2, size)
+    def _goes_on(self, row: int, index: int) -> bool:
+        """Return whether a label can go on across the gap before this word."""
+        before, word = self.words[row][index - 1 : index + 1]
+        _, top, left, bottom = before.box  # `left` and `right` are the gap's
+        right, size = word.box[0], word.style.size
+        is_ruled = self._rules.divide_across(
+            left - _INTO_A_WORD * size, right + _INTO_A_WORD * size, (top + bottom) / 2, size
+        )
         return right - left < _WIDEST_SPACE * size and not is_ruled
 
-    def in_its_piece(self, row: int, at: int, step: int) -> list[Word]:
-        """The words after that one, or before it, nearest first."""
+    def in_its_piece(self, row: int, index: int, step: int) -> list[Word]:
+        """Return the words of the same piece after this word (step 1) or before it (step -1), nearest first."""
         pieces, end = self._pieces[row], len(self.words[row]) if step > 0 else -1
-        return [self.words[row][it] for it in range(at + step, end, step) if pieces[it] == pieces[at]]
+        return [self.words[row][other] for other in range(index + step, end, step) if pieces[other] == pieces[index]]
 
     def _starts(self, row: int, start: int, key: str) -> list[tuple[_Span, str]]:
-        """The spans from there that spell the start of the key, longest first, each with what is left of it."""
-        found, keys, pieces = list[tuple[_Span, str]](), self.keys[row], self._pieces[row]
+        """Return the spans from this word that match the start of the key, longest first, each with the key's rest."""
+        keys, pieces = self.keys[row], self._pieces[row]
+        found: list[tuple[_Span, str]] = []
         for index in range(start, len(keys)):
             is_cut = index > start and pieces[index] != pieces[index - 1] and not (key and self._goes_on(row, index))
             if is_cut or not key.startswith(keys[index]):
@@ -71,18 +94,20 @@ class _Finder:
         return found[::-1]
 
     def _below(self, span: _Span, key: str) -> Iterator[tuple[_Span, str]]:
+        """Yield the spans just under this span that match the start of the key, each with the key's rest."""
         first, last = self.words[span.row][span.start], self.words[span.row][span.stop - 1]
-        for row in range(span.row + 1, min(span.row + 8, len(self.words))):
+        for row in range(span.row + 1, min(span.row + _MOST_LINES, len(self.words))):
             words = self.words[row]
             if words[0].box[1] - first.box[3] > _WIDEST_LEADING * first.style.size:
                 break
-            for at in (index for index, own in enumerate(self.keys[row]) if own and key.startswith(own)):
-                under = (
-                    start for start in self._starts(row, at, key) if words[start[0].stop - 1].box[2] > first.box[0]
-                )
-                yield from under if words[at].box[0] < last.box[2] else ()
+            for index, word_key in enumerate(self.keys[row]):
+                if word_key and key.startswith(word_key) and words[index].box[0] < last.box[2]:
+                    for lower, rest in self._starts(row, index, key):
+                        if words[lower.stop - 1].box[2] > first.box[0]:
+                            yield lower, rest
 
     def _completed(self, options: Iterable[tuple[_Span, str]], lines: int) -> list[_Span] | None:
+        """Return the spans of the first option whose key can be completed within so many lines, or None."""
         for span, rest in options:
             if not rest:
                 return [span]
@@ -90,21 +115,25 @@ class _Finder:
                 return [span, *further]
         return None
 
-    def spelling(self, row: int, at: int, key: str) -> list[_Span] | None:
-        return self._completed(self._starts(row, at, key), _MOST_LINES)
+    def match(self, row: int, index: int, key: str) -> list[_Span] | None:
+        """Return a span for each line of the label with this key, if it starts at this word."""
+        return self._completed(self._starts(row, index, key), _MOST_LINES)
 
 
 class Labels:
-    """An attribute's name is a label too, unless another attribute has it as one. `kinds` are those of evidence."""
+    """Finds the labels of some attributes. `kinds` are the kinds of the model's evidence that count as labels.
+
+    An attribute's name is a label too, unless another attribute has that label.
+    """
 
     def __init__(self, attributes: Sequence[Attribute], kinds: Container[str]):
         self._owners: dict[str, list[Attribute]] = defaultdict(list)
         for attribute in attributes:
             given = (
-                it
+                text
                 for evidence in attribute.evidence
                 if evidence.kind in kinds and not evidence.is_against
-                for it in evidence.match
+                for text in evidence.match
             )
             for key in dict.fromkeys(filter(None, map(label_key, given))):
                 self._owners[key].append(attribute)
@@ -116,41 +145,44 @@ class Labels:
                 self._by_start[key[:length]].append(key)
 
     def may_be_on(self, page: RenderedPage) -> bool:
-        """A quick test: whether the page has words that start and end one."""
+        """Return whether the page has words that start and end some label, as a quick test."""
         keys = {label_key(word.text) for word in page.words}
         started = {key for start in keys & self._by_start.keys() for key in self._by_start[start]}
         return any(key[index:] in keys for key in started for index in range(len(key)))
 
+    def _matches(self, finder: _Finder) -> list[tuple[str, list[_Span]]]:
+        """Return every match of a key on the page: the longest keys first, and then those in the fewest lines."""
+        matches = []
+        for row, word_keys in enumerate(finder.keys):
+            for index, word_key in enumerate(word_keys):
+                for key in self._by_start.get(word_key, ()):
+                    if spans := finder.match(row, index, key):
+                        matches.append((key, spans))
+        return sorted(matches, key=lambda match: (-len(match[0]), len(match[1])))
+
     def on(self, typeset: Typeset) -> list[Label]:
-        """One that lies inside a longer one is left out."""
+        """Return the page's labels from the top down.
+
+        A label is left out if it overlaps a longer label, or follows a word in its piece that belongs to no label.
+        """
         finder = _Finder(typeset)
-        starts = ((row, index, own) for row, keys in enumerate(finder.keys) for index, own in enumerate(keys))
-        spelled = (
-            (key, finder.spelling(row, at, key)) for row, at, own in starts for key in self._by_start.get(own, ())
-        )
         taken, found = set[Word](), []
-        for key, spans in sorted(
-            ((key, spans) for key, spans in spelled if spans), key=lambda it: (-len(it[0]), len(it[1]))
-        ):
+        for key, spans in self._matches(finder):
             words = [word for row, start, stop in spans for word in finder.words[row][start:stop]]
-            before = [
-                word
-                for row, start, _ in spans
-                for word in finder.in_its_piece(row, start, -1)[:1]
-                if label_key(word.text)
-            ]
             if taken.isdisjoint(words):
                 taken.update(words)
-                found.append((key, spans[-1], words, before))
+                found.append((key, spans, words))
         labels = []
-        for key, last, words, before in found:
-            if taken.issuperset(before):
+        for key, spans, words in found:
+            before = [word for span in spans for word in finder.in_its_piece(span.row, span.start, -1)[:1]]
+            if all(word in taken or not label_key(word.text) for word in before):
+                last = spans[-1]
                 rest = finder.in_its_piece(last.row, last.stop - 1, 1)
                 is_alone = taken.issuperset(rest[:1]) or bool(_NOTE.fullmatch(" ".join(word.text for word in rest)))
                 labels.append(Label(self._owners[key], piece_of(words), last.row, rest, is_alone))
         labels.sort(key=lambda label: (label.place.top, label.place.left))
-        near = (labels[max(index - _MOST_LINES, 0) : index + _MOST_LINES] for index in range(len(labels)))
-        return [
-            label._replace(is_in_a_form=any(_are_stacked(label, each) for each in own))
-            for label, own in zip(labels, near, strict=True)
-        ]
+        marked = []
+        for index, label in enumerate(labels):
+            near = labels[max(index - _NEIGHBOURS, 0) : index + _NEIGHBOURS]
+            marked.append(label._replace(is_in_a_form=any(_are_stacked(label, other) for other in near)))
+        return marked

@@ -1,6 +1,7 @@
-"""Finds values that stand beside a label of their own, as an invoice's number and total do.
+"""Finds singles: values that stand beside a label of their own, as an invoice's number and total do.
 
-A page is typeset as rows of pieces. A piece is the words between two wide gaps, and a figure is a number.
+A label is a text that names an attribute (see labels.py). A page is typeset as rows of pieces. A piece is the words
+between two wide gaps, and a figure is a number, date or code (see pieces.py). An em is the font size.
 """
 
 from collections import defaultdict
@@ -18,19 +19,24 @@ from fastwrap.layout.pieces import Piece, Typeset, has_digit, is_figure, piece_o
 from fastwrap.layout.relations import NOBODY
 from fastwrap.model.description import Entity
 
-_WIDEST_LEADING = 1.3  # em
+_WIDEST_LEADING = 1.3  # em between a piece and the piece under it
+_WRAPPED_LEADING, _ALIGNED = 0.6, 0.2  # em between two lines of one value, and between their left edges
+_MOST_ROWS_DOWN = 5  # in which to look for the piece under another
 
 
 class Single(NamedTuple):
-    name: str
+    name: str  # of its attribute
     chunk: Chunk
     boxes: set[Box]  # of its words and its label's
 
 
 def _under(typeset: Typeset, row: int, piece: Piece) -> Iterator[tuple[int, Piece]]:
-    for index, own in enumerate(typeset.rows[row + 1 : row + 6], row + 1):
-        near = (each for each in own if each.top - piece.bottom < _WIDEST_LEADING * piece.style.size)
-        yield from ((index, each) for each in near if each.overlap(piece.left, piece.right) > 0)
+    """Yield the pieces just under this piece, each after the index of its row."""
+    for index, pieces in enumerate(typeset.rows[row + 1 : row + 1 + _MOST_ROWS_DOWN], row + 1):
+        for lower in pieces:
+            is_near = lower.top - piece.bottom < _WIDEST_LEADING * piece.style.size
+            if is_near and lower.overlap(piece.left, piece.right) > 0:
+                yield index, lower
 
 
 def _with_its_wrapped_lines(typeset: Typeset, label: Label, piece: Piece) -> Line:
@@ -38,7 +44,9 @@ def _with_its_wrapped_lines(typeset: Typeset, label: Label, piece: Piece) -> Lin
     while not is_figure(piece.text) and (under := next(_under(typeset, row, stack[-1]), None)):
         (row, lower), size = under, piece.style.size
         has_own_label = any(other.overlap(label.place.left, label.place.right) > 0 for other in typeset.rows[row])
-        is_close = abs(lower.left - piece.left) < 0.2 * size and lower.top - stack[-1].bottom < 0.6 * size
+        is_close = (
+            abs(lower.left - piece.left) < _ALIGNED * size and lower.top - stack[-1].bottom < _WRAPPED_LEADING * size
+        )
         if has_own_label or not is_close or lower.style != piece.style:
             break
         stack.append(lower)
@@ -63,7 +71,8 @@ def _place(label: Label, typeset: Typeset, starts: Container[Word], *, in_titles
     def is_value(piece: Piece) -> bool:
         return piece.words[0] not in starts and not piece.text.endswith(":")
 
-    leads, rest = label.has_colon or in_titles or label.is_in_a_form, _after(label, starts)
+    leads = label.has_colon or in_titles or label.is_in_a_form  # any text may follow, and not only a figure
+    rest = _after(label, starts)
     if rest and (label.has_colon or in_titles or not label.is_alone or (rest[0].text.isdigit() and len(rest) == 1)):
         return rest if leads or is_figure(piece_of(rest).text) else ()
     beside = [piece for piece in typeset.rows[label.row] if piece.left > label.place.right]
@@ -73,33 +82,35 @@ def _place(label: Label, typeset: Typeset, starts: Container[Word], *, in_titles
     if beside and is_value(beside[0]) and not is_in_a_row and (leads or has_digit(beside[0].text)):
         return _with_its_wrapped_lines(typeset, label, beside[0])
     if under := next(_under(typeset, label.row, label.place), None):
-        is_in_a_column = any(piece.style == under[1].style and is_value(piece) for _, piece in _under(typeset, *under))
-        stands_out = label.has_colon or has_digit(under[1].text) or label.place.style != under[1].style
-        if is_value(under[1]) and stands_out and (label.has_colon or not is_in_a_column):
-            return under[1].words
+        row, lower = under
+        is_in_a_column = any(piece.style == lower.style and is_value(piece) for _, piece in _under(typeset, row, lower))
+        stands_out = label.has_colon or has_digit(lower.text) or label.place.style != lower.style
+        if is_value(lower) and stands_out and (label.has_colon or not is_in_a_column):
+            return lower.words
     return ()
 
 
 def singles_of(entity: Entity, labels: dict[int, list[Label]], document: Document, *, in_titles: bool) -> list[Single]:
     """Return the labelled values that fit their attribute, in reading order."""
-    found, starts = [], {page: {label.place.words[0] for label in own} for page, own in labels.items()}
+    starts = {page: {label.place.words[0] for label in on_page} for page, on_page in labels.items()}
+    found = []
     for attribute in entity.attributes:
-        places = [
-            (page, label, words)
-            for page, own in labels.items()
-            for label in own
-            if attribute in label.attributes
-            if (words := _place(label, document.typeset(page), starts[page], in_titles=in_titles))
-        ]
+        places = []
+        for page, on_page in labels.items():
+            for label in on_page:
+                if attribute not in label.attributes:
+                    continue
+                if words := _place(label, document.typeset(page), starts[page], in_titles=in_titles):
+                    places.append((page, label, words))
         if not places:
             continue
         chunks, indices = document.chunker.in_cells(
             attribute, [document.text_of(page, words) for page, _, words in places]
         )
-        for (_, label, words), at in zip(places, indices.tolist(), strict=True):
-            if at != NOBODY:
+        for (_, label, words), index in zip(places, indices.tolist(), strict=True):
+            if index != NOBODY:
                 found.append(
-                    Single(attribute.name, chunks.each[at], {word.box for word in (*label.place.words, *words)})
+                    Single(attribute.name, chunks.each[index], {word.box for word in (*label.place.words, *words)})
                 )
     return sorted(found, key=lambda single: single.chunk.start)
 
@@ -122,6 +133,10 @@ def instances_of(singles: Sequence[Single], *, merges: bool = True) -> list[dict
         while waiting and waiting[-1].chunk.start < end:
             chunks[waiting[-1].name].append(waiting.pop().chunk)
         instances.append(
-            {name: own[0] for name, own in chunks.items() if all(chunk.values == own[0].values for chunk in own)}
+            {
+                name: found[0]
+                for name, found in chunks.items()
+                if all(chunk.values == found[0].values for chunk in found)
+            }
         )
     return instances

@@ -1,4 +1,9 @@
-"""The records of an entity in the tables that its labels head."""
+"""Reads an entity's records from the tables that its labels head, on all pages of a document.
+
+A header is a row of labels (see headers.py), and a body is the lines under it (see bodies.py). Each row of a body is a
+record if its required cells give values. A chunk is a value with its place, and NOBODY stands for no chunk. A figure is
+a number, date or code.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -21,12 +26,14 @@ from fastwrap.layout.relations import NOBODY
 from fastwrap.model.description import Attribute, Entity
 
 _LEAST_FITTING = 0.8  # of a column's cells, for it to be taken with no label
-_OFTEN = 0.25
+_OFTEN = 0.25  # the share of blank cells from which a first column is only written where it changes
 _LEAST_UNDER_ONE_LABEL = 3  # rows
+_LEAST_UNREAD = 3  # figures that gave no value, for a table with no records to be reported
+_LONGEST_QUOTE = 40  # characters of a cell in a message
 
 
 class Cells(NamedTuple):
-    """Of all tables. For each attribute, its chunks, and which of them each record has."""
+    """Holds the records of all tables. `columns` has each attribute's chunks, and each record's index into them."""
 
     columns: dict[str, tuple[Chunks, Indices]]
     coverage: float  # the share of the rows that are records
@@ -42,24 +49,29 @@ class _Row(NamedTuple):
 
 
 def _cell(column: Column, lines: range) -> Line:
-    stack = [tuple(word for piece in column.cells[at] for word in piece.words) for at in lines if at in column.cells]
+    stack = [
+        tuple(word for piece in column.cells[line] for word in piece.words) for line in lines if line in column.cells
+    ]
     return joined(stack) if stack else ()
 
 
 def _bodies(document: Document, headers: dict[int, list[Header]]) -> Iterator[tuple[Typeset, Body]]:
-    """A table that reaches the foot of a page may go on with no header."""
+    """Yield each table's body, with its page. A table that reaches the foot of a page may go on with no header."""
     last: Body | None = None
     for index in range(len(document.pages)):
-        own, earlier, last = headers.get(index, []), last, None
-        starts: list[tuple[Header, Body | None]] = [(earlier.header, earlier)] if earlier and earlier.may_go_on else []
-        for header, before in [*starts, *((header, None) for header in own)]:
-            below = (
-                it for it in own if (before or it.row > header.row) and it.place.overlap(header.left, header.right) > 0
-            )
+        on_page = headers.get(index, [])
+        starts: list[tuple[Header, Body | None]] = [(header, None) for header in on_page]
+        if last and last.may_go_on:
+            starts.insert(0, (last.header, last))
+        last = None
+        for header, earlier in starts:
+            later = (other for other in on_page if earlier or other.row > header.row)
+            tops = (other.place.top for other in later if other.place.overlap(header.left, header.right) > 0)
             typeset = document.typeset(index)
-            body = body_under(typeset, header, min((header.place.top for header in below), default=inf), before)
+            body = body_under(typeset, header, min(tops, default=inf), earlier)
             if body.lines:
-                yield typeset, (last := body)
+                last = body
+                yield typeset, body
 
 
 class _TableReader:
@@ -67,10 +79,14 @@ class _TableReader:
         self._document, self._entity, self._chunker = document, entity, document.chunker
 
     def values(self, attribute: Attribute, cells: Sequence[tuple[int, Line]]) -> tuple[Chunks, Indices]:
+        """Return the attribute's chunks in these cells, given as (page, words), and each cell's chunk index."""
         return self._chunker.in_cells(attribute, [self._document.text_of(*cell) for cell in cells])
 
     def _fits(self, attribute: Attribute, column: Column, cells: Sequence[tuple[int, Line]]) -> bool:
-        """A bare number could be any column's, so it needs a label unless it is required."""
+        """Return whether a column without the attribute's label can hold the attribute.
+
+        An optional attribute with no pattern could be any column's, so it takes only a column with no written head.
+        """
         is_plain = not self._chunker.has_pattern(attribute)
         if not cells or (is_plain and column.head.is_written and not attribute.is_required):
             return False
@@ -79,12 +95,15 @@ class _TableReader:
         return bool((self.values(attribute, cells)[1] != NOBODY).mean() >= _LEAST_FITTING)
 
     def _named(self, page: int, columns: Sequence[Column], rows: Sequence[range]) -> dict[str, Column] | None:
-        """Those with no label here take the other columns in order. None if a required one has none, or several."""
+        """Return each attribute's column, or None if a required attribute has none.
+
+        An attribute with no label here takes the only other column that fits; a text takes the first that does.
+        """
         named = {column.head.attribute.name: column for column in columns if column.head.attribute}
         for attribute in (attribute for attribute in self._entity.attributes if attribute.name not in named):
             others = (column for column in columns if column not in named.values())
             cells = ((column, [(page, cell) for row in rows if (cell := _cell(column, row))]) for column in others)
-            fitting = [column for column, own in cells if self._fits(attribute, column, own)]
+            fitting = [column for column, filled in cells if self._fits(attribute, column, filled)]
             if len(fitting) == 1 or (fitting and attribute.type == "text"):
                 named[attribute.name] = fitting[0]
             elif attribute.is_required:
@@ -92,64 +111,70 @@ class _TableReader:
         return named
 
     def rows(self, typeset: Typeset, body: Body, *, has_owner: bool) -> list[_Row]:
-        """A row of one cell is a heading or a note, unless it stands among the others and looks like them."""
+        """Return the body's rows.
+
+        A row of one cell is a heading or a note, unless it stands among the others, looks like them and can be no
+        owner.
+        """
         columns = columns_of(typeset, body)
         ranges = rows_of(typeset, body, columns)
         if not (named := self._named(typeset.index, columns, ranges)):
             return []
-        filled = [[cell for column in columns if (cell := _cell(column, each))] for each in ranges]
-        full = [index for index, own in enumerate(filled) if len(own) > 1]
+        filled = [[cell for column in columns if (cell := _cell(column, lines))] for lines in ranges]
+        full = [index for index, row_cells in enumerate(filled) if len(row_cells) > 1]
         if not full:
             return []
-        style, last = filled[full[len(full) // 2]][0][0].style, len(ranges) if body.is_gridded else full[-1]
-        rows = [
-            _Row(
-                typeset.index,
-                {name: cell for name, column in named.items() if (cell := _cell(column, lines))},
-                tuple(word for cell in own for word in cell),
-            )
-            for index, (lines, own) in enumerate(zip(ranges, filled, strict=True))
-            if len(own) > 1 or (index < last and not has_owner and own[0][0].style[:4] == style[:4])
-        ]
+        usual_style = filled[full[len(full) // 2]][0][0].style  # of the first word of the middle row
+        last = len(ranges) if body.is_gridded else full[-1]
+        rows = []
+        for index, (lines, row_cells) in enumerate(zip(ranges, filled, strict=True)):
+            if len(row_cells) > 1 or (index < last and not has_owner and row_cells[0][0].style[:4] == usual_style[:4]):
+                cells = {name: cell for name, column in named.items() if (cell := _cell(column, lines))}
+                rows.append(_Row(typeset.index, cells, tuple(word for cell in row_cells for word in cell)))
         has_one_label = sum(bool(head.attribute) for head in body.header.heads) == 1
         return [] if has_one_label and len(rows) < _LEAST_UNDER_ONE_LABEL else [row for row in rows if row.cells]
 
 
 def _repeat_down(found: Indices, attribute: Attribute, rows: Sequence[_Row]) -> None:
-    """A first column that is often blank, as a statement's dates may be, is only written where it changes."""
+    """Fill the blank cells of a first column from above, if it is often blank, as a statement's dates may be."""
     blank = [index for index, row in enumerate(rows) if attribute.name not in row.cells and len(row.cells) > 1]
     is_first = all(row.cells.get(attribute.name, row.words)[0] == row.words[0] for row in rows)
     if is_first and len(blank) >= _OFTEN * len(rows):
-        for at in filter(None, blank):
-            found[at] = found[at - 1]
+        for index in filter(None, blank):
+            found[index] = found[index - 1]
 
 
 def cells_under(
     headers: dict[int, list[Header]], document: Document, entity: Entity, *, has_owner: bool
 ) -> Cells | None:
-    reader, rows, taken = _TableReader(document, entity), list[_Row](), defaultdict[int, set[Box]](set)
+    """Return the entity's records in the tables under these headers, which are given by page, or None."""
+    reader = _TableReader(document, entity)
+    rows: list[_Row] = []
+    taken = defaultdict[int, set[Box]](set)
     for typeset, body in _bodies(document, headers):
-        if own := reader.rows(typeset, body, has_owner=has_owner):
-            rows += own
+        if body_rows := reader.rows(typeset, body, has_owner=has_owner):
+            rows += body_rows
             taken[typeset.index].update(word.box for word in body.header.place.words)
-    columns, is_record, is_sound = {}, np.ones(len(rows), bool), np.ones(len(rows), bool)
+    columns = {}
+    is_record, is_sound = np.ones(len(rows), bool), np.ones(len(rows), bool)
     unread: list[str] = []
     for attribute in entity.attributes:
         having = [index for index, row in enumerate(rows) if attribute.name in row.cells]
         found = np.full(len(rows), NOBODY)
         if having:
             chunks, found[having] = reader.values(
-                attribute, [(rows[at].page, rows[at].cells[attribute.name]) for at in having]
+                attribute, [(rows[index].page, rows[index].cells[attribute.name]) for index in having]
             )
             columns[attribute.name] = chunks, found
-        failed = {at: piece_of(rows[at].cells[attribute.name]).text for at in having if found[at] == NOBODY}
-        is_sound[[at for at, text in failed.items() if has_digit(text)]] = False
-        unread += [f"“{text[:40]}” is no value for {attribute.name}" for text in failed.values() if has_digit(text)]
+        for index in having:
+            if found[index] == NOBODY and has_digit(text := piece_of(rows[index].cells[attribute.name]).text):
+                is_sound[index] = False
+                unread.append(f"“{text[:_LONGEST_QUOTE]}” is no value for {attribute.name}")
         if attribute.is_required:
             _repeat_down(found, attribute, rows)
         is_record &= (found != NOBODY) | (not attribute.is_required)
     is_record &= np.any([found != NOBODY for _, found in columns.values()], 0)
-    if not is_record.any() and len(unread) < _LEAST_UNDER_ONE_LABEL:
+    if not is_record.any() and len(unread) < _LEAST_UNREAD:
         return None
     for row in (row for row, is_kept in zip(rows, is_record, strict=True) if is_kept):
         taken[row.page].update(word.box for word in row.words)
