@@ -1,6 +1,8 @@
-"""Burget's method: records from how a document looks.
+"""Extracts a domain model's records from a PDF or a web page by how it looks, after Burget's method.
 
-`pdf` and `html` give `boxes` of text, which form `lines`. What is `labelled` is read `direct`. Otherwise a model's
-patterns find `chunks`, the `search` tries `looks` and `relations` for each attribute, and `scoring` and `penalties`
-rate each such mapping. `analysis` applies the best.
+`pdf` and `html` turn a document into words with boxes and styles (`boxes`), and `lines` groups the words. Values that
+stand under or beside one of the model's labels are read without a search (`direct` and `labelled`).
+Otherwise `chunker` finds the chunks: the bits of text that could be a value of an attribute. A mapping gives each
+attribute a style (`looks`) and a position next to another attribute (`relations`), as in "the stop is bold, and first
+in the line of the time". `search` tries mappings, `scoring` and `penalties` rate them, and `analysis` applies the best.
 """

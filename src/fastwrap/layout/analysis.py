@@ -1,4 +1,10 @@
-"""From a document to its mappings, and from those to its records."""
+"""Chooses the mappings for a document, and builds its nested records from them.
+
+A mapping says where each attribute stands (see mappings.py), and a chunk is a bit of text that could be a value. The
+model is handled one chain at a time: an entity with no children, and then its owners, such as (time, stop). Labels are
+tried first. If they give no records, the best mapping is searched for, and then further mappings for the chunks that
+are left, since a document may have several tables.
+"""
 
 from collections.abc import Sequence
 from math import prod
@@ -21,59 +27,70 @@ from fastwrap.layout.search import applied, best_mappings
 from fastwrap.model.description import Entity, Model
 from fastwrap.model.records import Record, record_of
 
-LEAST_SCORE = 0.62
+LEAST_SCORE = 0.62  # of a good mapping
 
 _LEAST_RECORDS = 2
-_SHOWN = 4
+_SHOWN = 4  # candidates that are kept to explain the choice
 _MOST_MAPPINGS = 4  # for one chain in one document
-_LEAST_LEFT = 0.25  # of a page's values, for it to be searched for another table
+_LEAST_LEFT = 0.25  # the share of a page's values that must be unused, for it to be searched for another table
 _LEAST_FURTHER_RECORDS = 4
 _OF_THE_FIRST = 0.7  # the share of the first mapping's consistency that a further one needs
+_OF_THE_SAVED = 0.8  # the share of its saved score with which a mapping fits, even below LEAST_SCORE
+_TALLEST_LINE = 10  # points; a taller chunk counts as this high when records are put in order
 
 
 class Placement(NamedTuple):
-    """An instance. One with no chunks only holds children whose parent the document does not show."""
+    """Holds one instance of an entity, and its children.
+
+    An instance with no chunks only holds children whose parent the document does not show.
+    """
 
     entity: Entity
-    chunks: dict[str, Chunk]
-    children: dict[str, dict[object, "Placement"]]
+    chunks: dict[str, Chunk]  # by attribute
+    children: dict[str, dict[object, "Placement"]]  # by entity, and then by the place of the child's first chunk
     score: float
 
     def first_chunk(self) -> Chunk:
-        below = (child.first_chunk() for own in self.children.values() for child in own.values())
+        below = (child.first_chunk() for siblings in self.children.values() for child in siblings.values())
         return next(iter(self.chunks.values()), None) or min(below, key=lambda chunk: chunk.start)
 
     def record(self) -> Record:
         record = record_of(self.entity, {name: chunk.values for name, chunk in self.chunks.items()})
         return record | {
-            name: [placement.record() for placement in in_order(own)] for name, own in self.children.items()
+            name: [placement.record() for placement in in_order(siblings)] for name, siblings in self.children.items()
         }
 
 
 def in_order(nodes: dict[object, Placement]) -> list[Placement]:
-    """Line by line, and from the left among those that are side by side."""
-    placed, line, page, bottom = [], 0, -1, 0.0
-    for chunk, node in sorted(
-        ((n.first_chunk(), n) for n in nodes.values()), key=lambda e: (e[0].page, e[0].outline[3])
-    ):
-        left, top, _, own_bottom = chunk.outline
-        if chunk.page != page or top + min(own_bottom - top, 10) / 3 > bottom:
-            line, page, bottom = line + 1, chunk.page, own_bottom
+    """Return the instances in reading order: line by line, and from the left within a line."""
+    firsts = [(node.first_chunk(), node) for node in nodes.values()]
+    firsts.sort(key=lambda pair: (pair[0].page, pair[0].outline[3]))
+    placed = []
+    line, page, line_bottom = 0, -1, 0.0
+    for chunk, node in firsts:
+        left, top, _, bottom = chunk.outline
+        # A chunk is in the current line if its upper third is.
+        if chunk.page != page or top + min(bottom - top, _TALLEST_LINE) / 3 > line_bottom:
+            line, page, line_bottom = line + 1, chunk.page, bottom
         placed.append((line, left, node))
-    return [node for *_, node in sorted(placed, key=lambda each: each[:2])]
+    placed.sort(key=lambda entry: entry[:2])
+    return [node for _, _, node in placed]
 
 
 def _is_good(mapping: Mapping, least_records: int) -> bool:
     return mapping.score >= LEAST_SCORE and mapping.records >= least_records
 
 
-def _doubted(reader: MappingReader, found: Scored) -> Scored:
+def _with_penalties(reader: MappingReader, found: Scored) -> Scored:
     consistency = found.mapping.consistency * plausibility(reader, found.reading)
     return found._replace(mapping=found.mapping._replace(consistency=consistency))
 
 
 def _may_join(further: Scored, earlier: Sequence[Scored]) -> bool:
-    """A second table on a page is set like the first. Other text there, such as a list of editors, is not."""
+    """Return whether a further mapping is good, and shares no text with the earlier mappings.
+
+    On a page that they read, it must also be set like one of them. A second table is, and a list of editors is not.
+    """
 
     def typeface(found: Scored) -> dict[str, list[float]]:
         reading = found.reading
@@ -88,18 +105,25 @@ def _may_join(further: Scored, earlier: Sequence[Scored]) -> bool:
     if further.mapping.consistency < _OF_THE_FIRST * earlier[0].mapping.consistency:
         return False
     taken = [scored.reading.rows(index) for scored in earlier for index in range(len(scored.reading.links))]
-    own = [further.reading.rows(index) for index, slot in enumerate(further.reading.slots) if not slot.level]
-    if any((overlapping(rows, others) != NOBODY).any() for rows in own for others in taken):
+    wanted = [further.reading.rows(index) for index, slot in enumerate(further.reading.slots) if not slot.level]
+    if any((overlapping(rows, others) != NOBODY).any() for rows in wanted for others in taken):
         return False
-    read = np.concatenate([scored.reading.rows(0)["page"] for scored in earlier])
-    return not are_among(further.reading.rows(0)["page"], read).any() or typeface(further) in map(typeface, earlier)
+    pages_read = np.concatenate([scored.reading.rows(0)["page"] for scored in earlier])
+    return not are_among(further.reading.rows(0)["page"], pages_read).any() or typeface(further) in map(
+        typeface, earlier
+    )
 
 
 class Analysis:
-    """`used` are the mappings that give the records. `candidates` are the best of the first search, used or not."""
+    """Finds a document's mappings and records. `choice` is a candidate's number, saved mappings, or None.
+
+    `used` are the mappings that give the records. `candidates` are the best of the first search, used or not.
+    """
 
     def __init__(self, document: Document, model: Model, choice: int | Sequence[Mapping] | None, *, explains: bool):
-        self.document, self.contents, self.is_saved = document, Contents(document), isinstance(choice, Sequence)
+        self.document = document
+        self.contents = Contents(document)
+        self.is_saved = isinstance(choice, Sequence)
         self.used: list[Mapping] = []
         self.unread: list[str] = []  # why a table was refused
         self.candidates: list[Mapping] = []
@@ -118,21 +142,28 @@ class Analysis:
         return MappingReader(self.contents if is_whole else Contents(labelled.document), labelled.chain)
 
     def _by_labels(self, chain: Chain, labelled: Labelled, *, is_forced: bool = False) -> bool:
-        """Whether they settle it. A table whose figures cannot be read is refused, as a search would only guess."""
-        table = labelled.table()
-        if table and table[1].mapping.records and (is_forced or _is_good(table[1].mapping, 1)):
-            self.candidates.append(self._add(chain, labelled, *table))
-        elif table and len(labelled.unread) > 1:
-            self.candidates.append(table[1].mapping)
-            self.unread += labelled.unread
-        elif forms := labelled.forms():
-            instances = [[each, *({} for _ in chain[1:])] for each in forms[1]]
-            self.candidates.append(self._place(chain, labelled, forms[0], instances))
-        else:
-            return False
-        return True
+        """Read the chain from a labelled table or a form, and return whether that makes a search needless.
+
+        A table whose figures cannot be read is refused and also gives True, as a search would only guess.
+        """
+        if table := labelled.table():
+            reader, scored = table
+            if scored.mapping.records and (is_forced or _is_good(scored.mapping, 1)):
+                self.candidates.append(self._add(chain, labelled, reader, scored))
+                return True
+            if len(labelled.unread) > 1:
+                self.candidates.append(scored.mapping)
+                self.unread += labelled.unread
+                return True
+        if forms := labelled.forms():
+            mapping, records = forms
+            instances = [[record, *({} for _ in chain[1:])] for record in records]
+            self.candidates.append(self._place(chain, labelled, mapping, instances))
+            return True
+        return False
 
     def _apply(self, chain: Chain, saved: Sequence[Mapping]) -> None:
+        """Add the records of saved mappings. Whatever was found by its label is found by its label again."""
         sought = [
             mapping._replace(links=tuple(link for link in mapping.links if link.look.view != BESIDE))
             for mapping in saved
@@ -146,22 +177,22 @@ class Analysis:
                 self._add(chain, labelled, reader, scored)
 
     def _seek(self, chain: Chain, number: int | None, explains: bool) -> None:
+        """Add the chain's records by labels, or else by a search. `number` forces that candidate, from 1."""
         labelled = Labelled(self.document, chain, ())
         if self._by_labels(chain, labelled, is_forced=bool(number)):
             if number and number > 1:
                 raise PageError(f"there is no mapping {number} for this document; its labels give the only one")
             return
         if labelled.has_required_owner:  # "From: Zoo" above a table does not own it if its rows name their own stops
-            plain, count = (
-                Labelled(self.document, chain, {link.attribute for link in labelled.links}),
-                len(self.candidates),
-            )
+            plain = Labelled(self.document, chain, {link.attribute for link in labelled.links})
+            count = len(self.candidates)
             if self._search(chain, plain, number, explains):
                 return
             del self.candidates[count:]
         self._search(chain, labelled, number, explains)
 
     def _search(self, chain: Chain, labelled: Labelled, number: int | None, explains: bool) -> bool:
+        """Search for mappings, add their records, and return whether there were any."""
         found = self._sought(reader := self._reader(labelled), number, explains)
         for scored in found:
             self._add(chain, labelled, reader, scored)
@@ -169,6 +200,7 @@ class Analysis:
 
     @staticmethod
     def _unused(reader: MappingReader, name: str, earlier: Sequence[Scored]) -> Mask:
+        """Return which of the attribute's chunks share no text with the records of the earlier mappings."""
         table = reader.slots[name].table
         unused = np.ones(len(table), bool)
         for _, reading, _ in earlier:
@@ -177,31 +209,35 @@ class Analysis:
         return unused
 
     def _applied(self, reader: MappingReader, saved: Sequence[Mapping]) -> list[Scored]:
+        """Apply the saved mappings in turn, and return the ones that fit this document."""
         found: list[Scored] = []
         for mapping in saved:
-            each = applied(reader, mapping, self._unused(reader, mapping.links[0].attribute, found) if found else None)
-            [each] = rescaled([each])
-            self.candidates.append(each.mapping)
-            # One that was chosen despite a low score need not do better here.
-            if each.mapping.records > 0 and each.mapping.score >= min(LEAST_SCORE, 0.8 * mapping.score):
-                found.append(each)
+            scored = applied(
+                reader, mapping, self._unused(reader, mapping.links[0].attribute, found) if found else None
+            )
+            [scored] = rescaled([scored])
+            self.candidates.append(scored.mapping)
+            # A mapping that was chosen despite a low score need not do better here.
+            if scored.mapping.records > 0 and scored.mapping.score >= min(LEAST_SCORE, _OF_THE_SAVED * mapping.score):
+                found.append(scored)
         return found
 
     def _left_over(self, reader: MappingReader, found: Sequence[Scored]) -> Mask:
-        """The unused chunks that could start a record, on the pages where they are many."""
+        """Return which unused chunks could start a record, on the pages that have many of them."""
         name, pages = found[0].mapping.links[0].attribute, len(self.document.pages)
         table, unused = reader.slots[name].table, self._unused(reader, name, found)
         done = sum(np.bincount(scored.reading.rows(0)["page"], minlength=pages) for scored in found)
         is_alike = table["notation"] == found[0].reading.rows(0)["notation"][0]
         unused &= is_alike | (np.asarray(done) == 0)[table["page"]]
-        left = np.bincount(table["page"], table["purity"] * (table["views"] & 1) * unused, pages)
+        left = np.bincount(table["page"], table["purity"] * (table["views"] & 1) * unused, pages)  # bit 0: phrases
         are_many: Mask = left >= np.maximum(_LEAST_LEFT * (left + done), _LEAST_FURTHER_RECORDS)
         unused &= are_many[table["page"]]
         return unused
 
     def _sought(self, reader: MappingReader, number: int | None, explains: bool) -> list[Scored]:
-        ranked = best_mappings(reader, count=max(number or 1, _SHOWN * explains))
-        ranked = [_doubted(reader, scored) for scored in ranked]
+        """Return the candidate with that number, or else the best mapping and those of further tables, if good."""
+        ranked = best_mappings(reader, count=max(number or 1, _SHOWN if explains else 0))
+        ranked = [_with_penalties(reader, scored) for scored in ranked]
         self.candidates += [scored.mapping for scored in ranked]
         if number:
             if 0 < len(ranked) < number:
@@ -211,7 +247,7 @@ class Analysis:
         found = [scored for scored in ranked[:1] if _is_good(scored.mapping._replace(coverage=1), _LEAST_RECORDS)]
         while found and len(found) < _MOST_MAPPINGS and (allowed := self._left_over(reader, found)).any():
             further = best_mappings(reader, allowed)
-            if not further or not _may_join(_doubted(reader, further[0]), found):
+            if not further or not _may_join(_with_penalties(reader, further[0]), found):
                 break
             found += further
         if found:
@@ -220,10 +256,12 @@ class Analysis:
         return found
 
     def _add(self, chain: Chain, labelled: Labelled, reader: MappingReader, found: Scored) -> Mapping:
+        """Add the records that a mapping has read, and return the mapping as it is reported."""
         chunks = [reader.contents.chunks(slot.attribute).each for slot in found.reading.slots]
         instances = []
         for indices in zip(*(chunk.tolist() for chunk in found.reading.chunks), strict=True):
-            instances.append(levels := [dict[str, Chunk]() for _ in chain])
+            levels = [dict[str, Chunk]() for _ in chain]
+            instances.append(levels)
             for slot, chunk, index in zip(found.reading.slots, chunks, indices, strict=True):
                 if index != NOBODY:
                     levels[slot.level][slot.attribute.name] = chunk[index]
@@ -232,7 +270,10 @@ class Analysis:
     def _place(
         self, chain: Chain, labelled: Labelled, mapping: Mapping, instances: list[list[dict[str, Chunk]]]
     ) -> Mapping:
-        """An instance has the chunks of each entity of the chain."""
+        """Put the instances into the tree under `roots`, and return the mapping with its labelled owners' links.
+
+        An instance has a dict of chunks for each entity of the chain. Owners with the same first chunk are merged.
+        """
         firsts = [next(iter(levels[0].values())) for levels in instances]
         earliest = min(firsts, key=lambda chunk: chunk.start)
         for chunk, levels in zip(firsts, instances, strict=True):
@@ -240,7 +281,8 @@ class Analysis:
             for level, entity in reversed([*enumerate(chain)]):
                 chunks = levels[level] | labelled.owner_of(level, chunk, earliest)
                 first = next(iter(chunks.values()), None)
-                if (key := first and (first.page, first.outline)) not in nodes:
+                key = (first.page, first.outline) if first else None
+                if key not in nodes:
                     nodes[key] = Placement(entity, chunks, {child.name: {} for child in entity.children}, mapping.score)
                 nodes = nodes[key].children[chain[level - 1].name] if level else {}
         self.used.append(mapping._replace(links=(*mapping.links, *labelled.links)))

@@ -1,4 +1,8 @@
-"""fastwrap.LayoutReader"""
+"""Defines `fastwrap.LayoutReader`, which finds a domain model's records in a document by how the document looks.
+
+A mapping describes one document's layout: the style and the position of each attribute (see mappings.py). `Layout`
+holds the mappings that were found, and `LayoutExtractor` lets a bulk run use the reader.
+"""
 
 import os
 import re
@@ -31,8 +35,10 @@ if TYPE_CHECKING:
 
 AnyDocument = Html | Capture | os.PathLike[str]
 
-_LARGEST_MAPPING = 1 << 20
+_LARGEST_MAPPING = 1 << 20  # bytes of a file of saved mappings
 _MOST_PICTURES = 50
+_LAST_PAGE = 10**9  # where an open range such as 9- ends
+_PAGE_RANGE = re.compile(r"\s*(?P<first>[0-9]{1,9})\s*(?:(?P<dash>[-–])\s*(?P<last>[0-9]{1,9})?\s*)?")
 
 
 @dataclass(frozen=True)
@@ -40,16 +46,26 @@ class PageRanges:
     ranges: tuple[range, ...]
 
     def __contains__(self, number: object) -> bool:
-        return any(number in each for each in self.ranges)
+        return any(number in pages for pages in self.ranges)
 
 
-def _chosen(pages: str | int | Iterable[int]) -> PageRanges:
-    written = pages if isinstance(pages, str) else ",".join(map(str, [pages] if isinstance(pages, int) else pages))
-    parts = [re.fullmatch(r"\s*([0-9]{1,9})\s*(?:([-–])\s*([0-9]{1,9})?\s*)?", part) for part in written.split(",")]
-    ranges = [range(int(part[1]), int(part[3] or (10**9 if part[2] else part[1])) + 1) for part in parts if part]
-    if len(ranges) < len(parts) or not all(each and each.start for each in ranges):
+def _page_range(written: str) -> range:
+    """Parse "3", "3-5" or "9-". Any other text gives an empty range."""
+    found = _PAGE_RANGE.fullmatch(written)
+    if not found:
+        return range(0)
+    last = found["last"] or (_LAST_PAGE if found["dash"] else found["first"])
+    return range(int(found["first"]), int(last) + 1)
+
+
+def _parse_pages(pages: str | int | Iterable[int]) -> PageRanges:
+    if isinstance(pages, int):
+        pages = [pages]
+    written = pages if isinstance(pages, str) else ",".join(map(str, pages))
+    ranges = tuple(_page_range(part) for part in written.split(","))
+    if any(not numbers or numbers.start == 0 for numbers in ranges):
         raise FastwrapError(f"pages count from 1 and are written like 1,3-5,9-, not like {written}")
-    return PageRanges(tuple(ranges))
+    return PageRanges(ranges)
 
 
 def _saved_mappings(path: str | os.PathLike[str], model: Model) -> list[Mapping]:
@@ -63,14 +79,14 @@ def _saved_mappings(path: str | os.PathLike[str], model: Model) -> list[Mapping]
 
 
 class Layout:
-    """What was found in one document. `mappings` gave its records, and `candidates` are the best that were tried."""
+    """Holds what was found in one document: `mappings` gave its records, and `candidates` are the best tried."""
 
     def __init__(self, analysis: Analysis, model: Model):
         self._analysis, self._model = analysis, model
         self.mappings, self.candidates = analysis.used, analysis.candidates
 
     def record(self) -> Record:
-        """Raises PageError if no mapping is good."""
+        """Return the document's records. Raises PageError, with the reason, if no mapping is good."""
         if self.mappings:
             return self._analysis.record()
         if unread := self._analysis.unread:
@@ -99,11 +115,11 @@ class Layout:
         raise PageError(f"no good mapping: the best {lack}; --explain shows it, and --mapping 1 takes it anyway")
 
     def saved(self) -> str:
-        """The mappings as JSON, for `LayoutReader(mapping=...)` to read from a file."""
+        """Return the mappings as JSON, for `LayoutReader(mapping=...)` to read from a file."""
         return as_json(self.mappings)
 
     def pictures(self) -> dict[int, "Image"]:
-        """By page number."""
+        """Return a picture of each page with its records outlined, by page number."""
         from fastwrap.layout.picture import draw
 
         nodes = [node for root in self._analysis.roots.values() for node in in_order(root)]
@@ -116,7 +132,7 @@ class Layout:
 class LayoutReader:
     """Finds a domain model's records in PDFs and HTML pages by how they look. It can be pickled.
 
-    `pages` are those of a PDF. `mapping` is the number of a candidate, from 1, or a file of saved mappings. `scripts`
+    `pages` selects pages of a PDF. `mapping` is a candidate's number, from 1, or a file of saved mappings. `scripts`
     and `network` let an HTML page run its scripts, and load what it links to.
     """
 
@@ -134,12 +150,15 @@ class LayoutReader:
             raise FastwrapError("layout needs further packages: pip install 'fastwrap[layout]'")
         if isinstance(mapping, int) and mapping < 1:
             raise FastwrapError("mappings are numbered from 1")
-        self.model, self.limits, self.permissions = model_of(model), limits.checked(), (scripts, network)
-        self.pages = None if pages is None else _chosen(pages)
+        self.model = model_of(model)
+        self.limits = limits.checked()
+        self.permissions = (scripts, network)
+        self.pages = None if pages is None else _parse_pages(pages)
         self.choice = mapping if mapping is None or isinstance(mapping, int) else _saved_mappings(mapping, self.model)
         self._chunker = Chunker(self.model, self.limits)
 
     def _capture(self, document: AnyDocument) -> Capture:
+        """Return the document as a Capture, whichever way it was given, and check its size."""
         if isinstance(document, os.PathLike):
             path = os.fspath(document)
             try:
@@ -176,36 +195,37 @@ class LayoutReader:
             yield html_page(document, Permissions(*self.permissions), self.limits, with_image=with_images)
 
     def analyse(self, document: AnyDocument, *, with_pictures: bool = False, with_runners_up: bool = True) -> Layout:
-        """A document is a path, the bytes of a PDF or of HTML, or HTML as a string."""
+        """Find the mappings of a document, which is a path, the bytes of a PDF or of HTML, or HTML as a string."""
         pages = Document(self._pages(self._capture(document), with_pictures), self._chunker)
         return Layout(Analysis(pages, self.model, self.choice, explains=with_runners_up), self.model)
 
     def extract(self, document: AnyDocument) -> Record:
-        """The document's records. Raises PageError if it cannot be read, or if no mapping is good."""
+        """Return the document's records. Raises PageError if it cannot be read, or if no mapping is good."""
         return self.analyse(document, with_runners_up=False).record()
 
     def for_run(self, rows: str | None, selection: Selection) -> tuple["LayoutExtractor", Selection]:
-        """For fastwrap's own bulk runs."""
+        """Return the extractor for fastwrap's own bulk runs, and the selection widened to PDFs."""
         return LayoutExtractor(self, rows), also_reading(PDF, selection)
 
 
 class LayoutExtractor(ModelExtractor):
+    """Adapts a LayoutReader to a bulk run."""
+
     def __init__(self, reader: LayoutReader, rows: str | None):
         self._reader, self._rows = reader, rows
         self._schema = schema_of(reader.model, rows, self._extras)
         self._known: dict[bytes, Record] = {}
 
     def remember(self, document: Capture, found: Layout) -> None:
-        """So that a run does not analyse it again."""
+        """Keep the records of a document that is already analysed, so that the run does not analyse it again."""
         if found.mappings:
             self._known[document.body] = found.record()
 
     def _extras(self, entity: Entity) -> dict[str, tuple[Member, ...]]:
-        return (
-            {entity.name: (Member("_score", "number", is_inherited=True),)}
-            if entity in self._reader.model.roots
-            else {}
-        )
+        """Return the columns that are added to the model's: a top-level entity gets `_score`."""
+        if entity not in self._reader.model.roots:
+            return {}
+        return {entity.name: (Member("_score", "number", is_inherited=True),)}
 
     def schema(self) -> Schema:
         return self._schema

@@ -1,4 +1,4 @@
-"""The style sheets that were archived in the same file as a page."""
+"""Finds the style sheets that were archived in the same WARC or ARC file as a page, for the browser to use."""
 
 import os
 from collections.abc import Mapping
@@ -12,12 +12,15 @@ from fastwrap.crawl.library import page_address
 
 StyleSheets = Mapping[str | None, Capture]  # by address
 
-_MOST_BYTES = 256 << 20
+_MOST_BYTES = 256 << 20  # of all the style sheets of one file
 
 
 @lru_cache(1)
 def _in_file(path: str, _changed: float, limits: Limits) -> StyleSheets:
-    """Faults are ignored here, since the run reports them. `_changed` only serves as a key of the cache."""
+    """Return an archive's style sheets. `_changed` only serves as a key of the cache.
+
+    Faults in the archive are ignored here, since the run reports them.
+    """
     found, size = dict[str | None, Capture](), 0
     only_assets = select(limits, url="^$")._replace(with_assets=True)  # no page has an empty URL
     for event in read_events([path], only_assets):

@@ -1,4 +1,7 @@
-"""What a renderer gives: each page's visible words, with their place and style. Lengths are in points, y downward."""
+"""Declares what pdf.py and html.py make of a document: each page's visible words, with their place and style.
+
+Lengths are in points, and y grows downward. An em is the font size of the text in question.
+"""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
@@ -6,8 +9,8 @@ from typing import TYPE_CHECKING, NamedTuple
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-MOST_WORDS = 500_000
-NO_BLOCK = -1
+MOST_WORDS = 500_000  # in one document
+NO_BLOCK = -1  # the `block` and the `line` of a word from a PDF
 
 Box = tuple[float, float, float, float]  # left, top, right, bottom
 
@@ -26,9 +29,9 @@ class Word(NamedTuple):
     style: Style
     angle: int = 0  # degrees counterclockwise
     is_spaced: bool = True  # from the word before it, if that is on its line
-    block: int = NO_BLOCK  # the element that holds it, where a document has such things
+    block: int = NO_BLOCK  # the number of the HTML block element that holds the word
     line: int = NO_BLOCK  # its line in the source, which the renderer may have wrapped
-    is_in_cell: bool = True  # of a table; only HTML can tell that it is not
+    is_in_cell: bool = True  # whether the word is in a table's cell; always true in a PDF, which cannot tell
 
 
 class RenderedPage(NamedTuple):
@@ -36,11 +39,12 @@ class RenderedPage(NamedTuple):
     width: float
     height: float
     words: Sequence[Word]
-    rules: Sequence[Box] = ()  # the lines that are drawn on it
+    rules: Sequence[Box] = ()  # ruling lines, such as a table's borders
     image: "Image | None" = None  # of the whole page, if it was asked for
 
 
 def around(boxes: Sequence[Box]) -> Box:
+    """Return the smallest box that contains all the boxes."""
     if len(boxes) == 1:
         return boxes[0]
     lefts, tops, rights, bottoms = zip(*boxes, strict=True)

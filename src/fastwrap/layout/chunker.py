@@ -1,10 +1,16 @@
-"""Finds each attribute's chunks in a document's lines, by the model's patterns."""
+"""Runs the model's patterns over a document's lines, to find each attribute's chunks and labels.
+
+A chunk is a part of a line that could be a value, and its purity, from 0 to 1, says how likely a whole one (see
+chunks.py). Evidence is one of the model's patterns, which speaks for or against an attribute. A notation is a group of
+patterns: one way of writing the attribute. An attribute is "described" if some pattern speaks for it; any other is free
+text, and every line is a chunk of it.
+"""
 
 import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate
+from itertools import accumulate, chain
 from typing import NamedTuple
 
 import numpy as np
@@ -25,14 +31,18 @@ SHORTENED = "without other values at its end"  # a notation for an attribute wit
 
 _CONTENT_KINDS = ("pattern", "regex", "words", "examples")
 _LEAST_SURE = 0.1  # the precision below which a match is doubtful
-_LIKE_ANOTHER = 0.5  # what the purity of such a chunk is multiplied by
-_ITEM = re.compile(r"(?:(?!\s(?:and|&)\s)[^,;|])+")
+_DEFAULT_PRECISION = 0.5  # of the evidence that an attribute's type or name implies
+_LIKE_ANOTHER = 0.5  # the factor on the purity of free text that is probably something else
+_FEWEST_LETTERS = 3  # shorter free text is unlikely, unless it is at its label
+_PURE = 0.9  # the purity above which a chunk is all of its line
+_LONGEST_ELLIPSIS = 4  # characters; more dots than that are leaders, as in a table of contents
+_ITEM = re.compile(r"(?:(?!\s(?:and|&)\s)[^,;|])+")  # one item of "a, b and c"
 _FILLER = " \t,;:|•·*#+=–—-"
 _LEADERS = re.compile(r"(?:\s?\.){2,}")
-_AFTER_A_CELL = re.compile(r"(?:\s?\.){3,}\s*$")
-_NOTE_ON_A_FIGURE = re.compile(r"(?<=\d) ?\(\w\)$")
-_MINUS_AFTER = re.compile(r"(?<=[.,]\d\d) ?(?:[-\u2212]|DR|Dr|OD)\.?$")  # as statements write it
-_ENUMERATOR = re.compile(r"([0-9]{1,4})[.)] ")
+_AFTER_A_CELL = re.compile(r"(?:\s?\.){3,}\s*$")  # dot leaders
+_NOTE_ON_A_FIGURE = re.compile(r"(?<=\d) ?\(\w\)$")  # the (a) of "12.50 (a)"
+_MINUS_AFTER = re.compile(r"(?<=[.,]\d\d) ?(?:[-\u2212]|DR|Dr|OD)\.?$")  # a minus, or a bank's mark for a debit
+_ENUMERATOR = re.compile(r"([0-9]{1,4})[.)] ")  # the "12. " of a numbered list
 
 Places = dict[int, list[Span]]  # by line
 
@@ -43,41 +53,48 @@ class Match(NamedTuple):
 
 
 def _content_of(attribute: Attribute) -> list[Evidence]:
-    own = [evidence for evidence in attribute.evidence if evidence.kind in _CONTENT_KINDS]
-    if any(not evidence.is_against for evidence in own) or (attribute.type == "text" and not attribute.units):
-        return own
+    """Return the evidence about the attribute's own text. A number, date or measure with none gets its type's."""
+    given = [evidence for evidence in attribute.evidence if evidence.kind in _CONTENT_KINDS]
+    if any(not evidence.is_against for evidence in given) or (attribute.type == "text" and not attribute.units):
+        return given
     pattern = measure(attribute.units) if attribute.units else Marks("date" if attribute.type == "date" else "number")
-    return [*own, Evidence("pattern", (), 0.5, 0, CONTENT, pattern=pattern)]
+    return [*given, Evidence("pattern", (), _DEFAULT_PRECISION, 0, CONTENT, pattern=pattern)]
 
 
 def _labels_of(attribute: Attribute) -> list[Evidence]:
+    """Return the evidence about the attribute's labels. Its name is a label too."""
     name = Phrases((re.sub(r"[_-]+", " ", attribute.name).lower(),))
-    return [Evidence("label", (), 0.5, 0, "", pattern=name), *(e for e in attribute.evidence if e.kind == "label")]
+    given = [evidence for evidence in attribute.evidence if evidence.kind == "label"]
+    return [Evidence("label", (), _DEFAULT_PRECISION, 0, "", pattern=name), *given]
 
 
 def _is_label(line: str, start: int, end: int) -> bool:
-    """It is all of its line but for a note in brackets, or it has a colon."""
+    """Return whether the span starts its line, and is followed only by a note in brackets or by a colon and text."""
     return not start and re.fullmatch(r"\.?\s*(?:\(.*\))?\s*(?::.*)?", line[end:]) is not None
 
 
 def _without_inner(spans: Iterable[Span]) -> Iterator[Span]:
+    """Yield the spans that do not lie inside another, from the left."""
     reached = 0
     for start, end in sorted(spans, key=lambda span: (span[0], -span[1])):
         if end > reached:
-            yield start, (reached := end)
+            reached = end
+            yield start, end
 
 
 def _trimmed(line: str, start: int, end: int) -> Span:
-    """Without bullets, separators and dot leaders."""
+    """Return the span without bullets, separators and dot leaders."""
     text = line[start:end]
-    if (leaders := _LEADERS.search(text)) and (len(leaders[0]) > 4 or not text[leaders.end() :].strip(_FILLER)):
+    if (leaders := _LEADERS.search(text)) and (
+        len(leaders[0]) > _LONGEST_ELLIPSIS or not text[leaders.end() :].strip(_FILLER)
+    ):
         text = text[: leaders.start()]
     kept = text.lstrip(_FILLER).removeprefix("and ").removeprefix("& ")
     return start + len(text) - len(kept), start + len(text.rstrip(_FILLER + "(["))
 
 
 class _Spotted:
-    """A model's matches in some lines."""
+    """Matches all of a model's patterns in some lines at once, and gives the matches line by line."""
 
     def __init__(self, texts: Sequence[Text], spotter: Spotter, limits: Limits):
         self.lines = [text.written for text in texts]
@@ -87,51 +104,61 @@ class _Spotted:
         self._numbers = spotter.patterns
 
     def _spans(self, evidence: Evidence) -> Iterable[Span]:
-        """A regex can match a part of a token, as the hour of 0745 is."""
+        """Return the evidence's matches in the joined lines. A regex can match inside a token, as 07 is in 0745."""
         assert evidence.pattern
         if evidence.kind == "regex":
             return (span for mark in sorted(marks_in(evidence.pattern)) for span in self._marks[mark])
         matches = self._matches[self._numbers[evidence.pattern]]
         every = ((first, stop) for first, lengths in matches.items() for stop in stops(first, lengths))
-        return (self._tokens.characters(*each) for each in (every if evidence.is_against else longest_matches(matches)))
+        return (
+            self._tokens.characters(*tokens) for tokens in (every if evidence.is_against else longest_matches(matches))
+        )
 
     def places(self, evidence: Iterable[Evidence]) -> Places:
         places: Places = defaultdict(list)
-        for start, end in (span for each in evidence for span in self._spans(each)):
+        for start, end in chain.from_iterable(map(self._spans, evidence)):
             line = bisect_right(self._starts, start) - 1
             if start < end < self._starts[line + 1]:
                 places[line].append((start - self._starts[line], end - self._starts[line]))
         return places
 
     def whole_lines(self, attribute: Attribute, others: Places) -> Places:
-        """For an attribute with no pattern. A line loses its number in a numbered list, and `others` at its end."""
+        """Return each line as a value of free text, or as the items of a list.
+
+        A line loses its number in a numbered list, and any of the spans in `others` that ends it.
+        """
         numbers = {int(found[1]) for found in map(_ENUMERATOR.match, self.lines) if found}
         places: Places = {}
         for index, line in enumerate(self.lines):
             found = _ENUMERATOR.match(line)
             is_numbered = found and len(numbers) > 2 and not numbers.isdisjoint((int(found[1]) - 1, int(found[1]) + 1))
             start = found.end() if found and is_numbered else 0
-            end = min((a for a, b in others.get(index, ()) if not line[b:].strip(_FILLER + ".)]")), default=len(line))
-            parts = [each.span() for each in _ITEM.finditer(line, start, end)] if attribute.is_list else [(start, end)]
-            places[index] = [
-                (a, b) for a, b in (_trimmed(line, *part) for part in parts) if any(map(str.isalnum, line[a:b]))
-            ]
+            end = len(line)
+            for other_start, other_end in others.get(index, ()):
+                if not line[other_end:].strip(_FILLER + ".)]"):
+                    end = min(end, other_start)
+            parts = [item.span() for item in _ITEM.finditer(line, start, end)] if attribute.is_list else [(start, end)]
+            trimmed = (_trimmed(line, *part) for part in parts)
+            places[index] = [(first, stop) for first, stop in trimmed if any(map(str.isalnum, line[first:stop]))]
         return places
 
 
 class Chunker:
+    """Finds the chunks of a model's attributes. In its methods, `number` is an attribute's index in the model."""
+
     def __init__(self, model: Model, limits: Limits):
         self._model, self._limits, self._attributes = model, limits, model.attributes()
         self._content = [_content_of(attribute) for attribute in self._attributes]
         self._labels = [_labels_of(attribute) for attribute in self._attributes]
-        self._is_described = [any(not evidence.is_against for evidence in own) for own in self._content]
-        patterns = (evidence.pattern for own in (*self._content, *self._labels) for evidence in own)
+        self._is_described = [any(not evidence.is_against for evidence in group) for group in self._content]
+        patterns = (evidence.pattern for group in (*self._content, *self._labels) for evidence in group)
         self._spotter = Spotter(filter(None, patterns), (), model.locale, limits)
 
     def __reduce__(self) -> tuple[type["Chunker"], tuple[Model, Limits]]:
         return Chunker, (self._model, self._limits)
 
     def _described_beside(self, number: int) -> list[int]:
+        """Return the numbers of the described attributes in this attribute's entity."""
         owner = self._attributes[number].owner
         return [
             index
@@ -139,24 +166,27 @@ class Chunker:
             if self._is_described[index] and attribute.owner == owner
         ]
 
+    def _evidence_for(self, number: int) -> list[Evidence]:
+        return [evidence for evidence in self._content[number] if not evidence.is_against]
+
     def _notations(self, spotted: _Spotted, number: int) -> dict[str, Places]:
-        wanted, attribute = (
-            [evidence for evidence in self._content[number] if not evidence.is_against],
-            self._attributes[number],
-        )
-        if wanted:
+        """Return the attribute's matches, by the name of their notation."""
+        if wanted := self._evidence_for(number):
+            groups = dict.fromkeys(evidence.group for evidence in wanted)
             return {
-                group: spotted.places(e for e in wanted if e.group == group)
-                for group in dict.fromkeys(e.group for e in wanted)
+                group: spotted.places(evidence for evidence in wanted if evidence.group == group) for group in groups
             }
-        singles = [at for at in self._described_beside(number) if not self._attributes[at].is_list]
-        others = spotted.places(evidence for at in singles for evidence in self._content[at] if not evidence.is_against)
+        attribute = self._attributes[number]
+        singles = [other for other in self._described_beside(number) if not self._attributes[other].is_list]
+        others = spotted.places(evidence for other in singles for evidence in self._evidence_for(other))
         whole, shortened = spotted.whole_lines(attribute, {}), spotted.whole_lines(attribute, others)
-        return {CONTENT: whole} | (
-            {SHORTENED: shortened} if any(shortened[at] not in ([], whole[at]) for at in others) else {}
-        )
+        notations = {CONTENT: whole}
+        if any(shortened[line] not in ([], whole[line]) for line in others):
+            notations[SHORTENED] = shortened
+        return notations
 
     def _chunks(self, spotted: _Spotted, texts: Sequence[Text], number: int, label_lines: set[int]) -> Chunks:
+        """Return one attribute's chunks. Evidence against a match drops it if certain, and else makes it doubtful."""
         content, cutter = self._content[number], Cutter(self._attributes[number], self._model.locale)
         refused = spotted.places(evidence for evidence in content if evidence.precision <= NEVER)
         suspect = spotted.places(evidence for evidence in content if evidence.precision > NEVER and evidence.is_against)
@@ -179,23 +209,24 @@ class Chunker:
     def _label_chunks(
         spotted: _Spotted, texts: Sequence[Text], evidence: Iterable[Evidence]
     ) -> tuple[Chunks, set[int]]:
-        """The labels, and the lines that hold nothing else."""
+        """Return the labels as chunks, and the lines that hold nothing but a label."""
         cutter, lines = Cutter(Attribute("label", ""), None), set()
         for line, spans in spotted.places(evidence).items():
             for start, end in [span for span in _without_inner(spans) if _is_label(texts[line].written, *span)]:
                 cutter.cut(texts[line], [(start, end)], 0)
-                lines |= {line} if not texts[line].written[end:].strip(" :.") else set()
+                if not texts[line].written[end:].strip(" :."):
+                    lines.add(line)
         return cutter.chunks([CONTENT]), lines
 
     def _discount_free_text(self, chunks: list[Chunks], labels: list[Chunks]) -> None:
-        """Any line will do for an attribute with no pattern, but hardly a bare number or another attribute's value."""
+        """Lower the purity of free text that is very short, has no letters, or is another attribute's value."""
         for number in (index for index, is_described in enumerate(self._is_described) if not is_described):
             table = chunks[number].table
-            is_unlikely = (table["letters"] < 3) & ~labelled(table, labels[number].table)
+            is_unlikely = (table["letters"] < _FEWEST_LETTERS) & ~labelled(table, labels[number].table)
             table["purity"][is_unlikely & (table["letters"] == 0)] *= _LIKE_ANOTHER
-            for rival in (chunks[at].table for at in self._described_beside(number)):
+            for rival in (chunks[other].table for other in self._described_beside(number)):
                 is_unlikely |= are_among(
-                    table["start"], rival["start"][(rival["purity"] > 0.9) & (rival["letters"] > 0)]
+                    table["start"], rival["start"][(rival["purity"] > _PURE) & (rival["letters"] > 0)]
                 )
             table["purity"][is_unlikely] *= _LIKE_ANOTHER
 
@@ -203,7 +234,10 @@ class Chunker:
         return any(evidence.kind in _CONTENT_KINDS and not evidence.is_against for evidence in attribute.evidence)
 
     def _spans_in_cells(self, number: int, texts: Sequence[Text]) -> Places:
-        """A number is read from its whole cell, with its signs, if it is the only one there."""
+        """Return the spans of the attribute's values in each cell.
+
+        A number is read from its whole cell, with its signs, if it is the only number there.
+        """
         attribute, content = self._attributes[number], self._content[number]
         cells = {
             index: [(0, len(_AFTER_A_CELL.sub("", text.written)) or len(text.written))]
@@ -213,24 +247,35 @@ class Chunker:
             return cells
         spotted = _Spotted(texts, self._spotter, self._limits)
         refused = spotted.places(evidence for evidence in content if evidence.precision <= NEVER)
-        wanted = [evidence for evidence in content if not evidence.is_against]
-        places = (
-            spotted.places(wanted) if wanted else spotted.whole_lines(attribute, {}) if attribute.is_list else cells
-        )
-        places = {at: [it for it in _without_inner(own) if it not in refused.get(at, ())] for at, own in places.items()}
+        wanted = self._evidence_for(number)
+        if wanted:
+            matches = spotted.places(wanted)
+        else:
+            matches = spotted.whole_lines(attribute, {}) if attribute.is_list else cells
+        places = {}
+        for cell, spans in matches.items():
+            places[cell] = [span for span in _without_inner(spans) if span not in refused.get(cell, ())]
         if not wanted or self.has_pattern(attribute) or attribute.is_list:
             return places
-        ends = {at: len(_NOTE_ON_A_FIGURE.sub("", texts[at].written)) for at in places}
-        return {at: [(0, ends[at])] for at, own in places.items() if sum(start < ends[at] for start, _ in own) == 1}
+        whole_cells = {}
+        for cell, spans in places.items():
+            end = len(_NOTE_ON_A_FIGURE.sub("", texts[cell].written))
+            if sum(start < end for start, _ in spans) == 1:
+                whole_cells[cell] = [(0, end)]
+        return whole_cells
 
     def in_cells(self, attribute: Attribute, texts: Sequence[Text]) -> tuple[Chunks, Indices]:
-        """With each text's chunk, if it has just one. A cell is as long as it is, unless the model has a `length`."""
+        """Return the attribute's chunks in these cells, and each cell's chunk index (NOBODY unless it has just one).
+
+        A value may be of any length here, unless the model gives a `length`.
+        """
         places = self._spans_in_cells([attribute.field for attribute in self._attributes].index(attribute.field), texts)
         is_unbounded = attribute.length == Attribute._field_defaults["length"]
         cutter = Cutter(attribute._replace(length=Bounds(1, MANY)) if is_unbounded else attribute, self._model.locale)
         found = np.full(len(texts), NOBODY)
         for index, text in enumerate(texts):
-            count, sign = len(cutter), attribute.type in ("number", "integer") and _MINUS_AFTER.search(text.written)
+            count = len(cutter)
+            sign = attribute.type in ("number", "integer") and _MINUS_AFTER.search(text.written)
             cutter.cut(text, [(0, sign.start())] if sign else places.get(index, ()), 0)
             if sign and len(cutter) == count + 1:
                 cutter.make_last_negative()
@@ -238,15 +283,19 @@ class Chunker:
         return cutter.chunks([CONTENT]), found
 
     def chunks(self, texts: Sequence[Text]) -> dict[Field, Match]:
+        """Return every attribute's chunks and labels. A chunk under a label that speaks against it is dropped."""
         spotted = _Spotted(texts, self._spotter, self._limits)
-        labels = [self._label_chunks(spotted, texts, (e for e in label if not e.is_against)) for label in self._labels]
-        label_lines = set().union(*(lines for _, lines in labels))
+        labels, label_lines = [], set[int]()
+        for group in self._labels:
+            found, lines = self._label_chunks(spotted, texts, (label for label in group if not label.is_against))
+            labels.append(found)
+            label_lines |= lines
         chunks = [self._chunks(spotted, texts, number, label_lines) for number in range(len(labels))]
-        self._discount_free_text(chunks, [chunks for chunks, _ in labels])
-        for number, label in enumerate(self._labels):
-            heads = self._label_chunks(spotted, texts, (evidence for evidence in label if evidence.is_against))[0].table
-            if len(heads) and chunks[number].each:
-                chunks[number] = chunks[number].only(~heads_over(chunks[number].table, heads))
+        self._discount_free_text(chunks, labels)
+        for number, group in enumerate(self._labels):
+            against, _ = self._label_chunks(spotted, texts, (label for label in group if label.is_against))
+            if against.each and chunks[number].each:
+                chunks[number] = chunks[number].only(~heads_over(chunks[number].table, against.table))
         return {
-            attribute.field: Match(chunks[index], labels[index][0]) for index, attribute in enumerate(self._attributes)
+            attribute.field: Match(chunks[index], labels[index]) for index, attribute in enumerate(self._attributes)
         }

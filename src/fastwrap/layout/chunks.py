@@ -1,4 +1,10 @@
-"""Chunks: the pieces of a document's lines that look like a value of an attribute. They may overlap."""
+"""Cuts chunks out of a document's lines, and measures them.
+
+A chunk is a part of a line that could be a value of an attribute, such as "07" in "07:45" for an hour. Chunks may
+overlap. A chunk's purity, from 0 to 1, is lower if a text is only a part of its line, or if the model doubts the match.
+A notation is one way of writing the attribute: a group of the model's patterns. A view is one way of grouping words
+into lines (see lines.py).
+"""
 
 import re
 from bisect import bisect_right
@@ -21,24 +27,30 @@ from fastwrap.model.values import ValueReader
 # Between two items of a list, brackets aside: signs, a word for "and", or an item that the pattern does not know.
 _JOINT = re.compile(r"[\W\d]*(?:(?:and|und|et|y|e|with)\b\W*)?|[^,;]{0,20}[,;].{0,40}")
 _LEADING_DIGITS = re.compile(r"\d[\d.,:]*\Z")
-_ONLY_A_RUN, _DOUBTFUL = 0.92, 0.4  # what such a chunk's purity is multiplied by
-_PROSE = 12  # letters in the line of a number, from which it stands in a sentence
+_ONLY_A_RUN = 0.92  # the factor on the purity of a text that only bold or italic sets off from its line
+_DOUBTFUL = 0.4  # the factor on the purity of a match that the model doubts
+_PROSE = 12  # letters around a number, from which it stands in a sentence
+_CONTEXT = 30  # characters on each side of the number in which those letters are counted
+_LONGEST_SUFFIX = 2  # letters of a code that is attached to a word, such as the "a" of "7:45a"
+_LEAST_SLANT, _MOST_SLANT = 20, 80  # degrees between which text is neither horizontal nor vertical
+_FOOT_WIDTH = 1.5  # em
 
 
 class Text(NamedTuple):
-    """A line, once, whichever views have it."""
+    """Holds a line's words and its string. A line that several views share has only one Text."""
 
     words: Line
     written: str
     starts: list[int]  # of each word in `written`
-    views: int  # as bits
+    views: int  # bit n is set if VIEWS[n] has this line
     page: int
-    shift: float  # the pages lie one below another
+    shift: float  # added to y, so that the pages lie one below another
     offsets: list[int]  # of each word among all the document's characters
-    passage: Passage  # with what the look of its words says about its numbers
+    passage: Passage  # the string for the number parser, with its seams
 
 
 def _passage(words: Line, written: str, starts: Sequence[int]) -> Passage:
+    """Return the line with its seams: the places where the layout changes how a number is read, as raised cents do."""
     is_bracketed = written[0] == "(" and written.find(")") == len(written) - 1
     seams = [(0, Seam.CELL)] if is_bracketed and words[0].is_in_cell else []
     for (before, word), start in zip(pairwise(words), starts[1:], strict=True):
@@ -58,20 +70,12 @@ def text_of(words: Line, views: int, page: int, shift: float, offsets: list[int]
         starts.append(len(written))
         written += word.text
     is_plain = len(words) == 1 and written[0] != "("
-    return Text(
-        words,
-        written,
-        starts,
-        views,
-        page,
-        shift,
-        offsets,
-        Passage(written) if is_plain else _passage(words, written, starts),
-    )
+    passage = Passage(written) if is_plain else _passage(words, written, starts)
+    return Text(words, written, starts, views, page, shift, offsets, passage)
 
 
 class Chunk(NamedTuple):
-    values: list[Any]
+    values: list[Any]  # several only if the attribute is a list
     text: str
     page: int
     outline: Box  # on its page
@@ -82,7 +86,7 @@ class Chunk(NamedTuple):
 
     @property
     def start(self) -> int:
-        """Its place in reading order, for the axioms."""
+        """Return a number that sorts chunks in reading order: by page, then bottom edge, then left edge."""
         return round(self.page * 1e9 + self.outline[3]) * 10_000 + round(self.outline[0])
 
 
@@ -91,18 +95,25 @@ _COLUMNS = np.dtype(
         *((name, float) for name in ("left", "top", "right", "bottom")),  # of its whole words
         *((name, float) for name in ("head_x", "head_y", "tail_x", "tail_y")),  # where it starts and ends
         *zip(Style._fields, (float, bool, bool, int, int), strict=True),
-        *((name, int) for name in ("page", "block", "start", "end", "views", "notation", "letters", "identity")),
-        ("figure_start", int),  # of the number in whose midst it starts, or else its own start
-        ("is_in_prose", bool),
-        ("is_mid_sentence", bool),
+        ("page", int),
+        ("block", int),  # the HTML element of its first word
+        ("start", int),  # its range among all the document's characters
+        ("end", int),
+        ("views", int),  # as in Text
+        ("notation", int),  # an index into Chunks.notations
+        ("letters", int),  # how many it has; 0 unless the attribute is a text
+        ("identity", int),  # the same for chunks that say the same
+        ("figure_start", int),  # the start of the number that it is a later part of, or else its own start
+        ("is_in_prose", bool),  # it has no letters itself, and many around it
+        ("is_mid_sentence", bool),  # it has many letters on each side
         ("is_doubtful", bool),
-        ("purity", float),  # how much of its line it is
+        ("purity", float),
     ]
 )
 
 
 class Chunks(NamedTuple):
-    """One attribute's. `table` has a row of measures for each."""
+    """Holds all the chunks of one attribute. `table` has a row of measurements for each chunk in `each`."""
 
     each: Sequence[Chunk]
     table: Table
@@ -110,11 +121,11 @@ class Chunks(NamedTuple):
 
     def only(self, kept: Mask) -> "Chunks":
         chosen = np.flatnonzero(kept)
-        return Chunks([self.each[at] for at in chosen.tolist()], self.table.take(chosen), self.notations)
+        return Chunks([self.each[index] for index in chosen.tolist()], self.table.take(chosen), self.notations)
 
 
 def _part_of(word: Word, start: int, end: int) -> Box:
-    """Its letters are taken to be equally wide."""
+    """Return the box of the word's characters from start to end, which are taken to be equally wide."""
     left, top, right, bottom = word.box
     if word.angle or (start <= 0 and end >= len(word.text)):
         return word.box
@@ -123,11 +134,15 @@ def _part_of(word: Word, start: int, end: int) -> Box:
 
 
 def _footprint(words: Line) -> Box:
-    """Slanting text heads the column at its foot."""
+    """Return the box around the words. Slanting text heads the column at its foot, so its box is narrowed to that."""
     box, angle, size = around([word.box for word in words]), words[0].angle, words[0].style.size
-    if abs(angle) < 20 or abs(angle) > 80:
+    if abs(angle) < _LEAST_SLANT or abs(angle) > _MOST_SLANT:
         return box
-    return (box[0], box[1], box[0] + 1.5 * size, box[3]) if angle > 0 else (box[2] - 1.5 * size, box[1], *box[2:])
+    return (
+        (box[0], box[1], box[0] + _FOOT_WIDTH * size, box[3])
+        if angle > 0
+        else (box[2] - _FOOT_WIDTH * size, box[1], *box[2:])
+    )
 
 
 class Cutter:
@@ -137,51 +152,64 @@ class Cutter:
         self._attribute, self._values = attribute, ValueReader(attribute, locale)
         self._identities: dict[object, int] = {}
         self._known_values: dict[str, Any] = {}
+        # Each chunk and its row of _COLUMNS, by (start, length, notation).
         self._found: dict[tuple[int, int, int], tuple[Chunk, list[Any]]] = {}
 
     def __len__(self) -> int:
         return len(self._found)
 
     def _lists(self, line: str, spans: Sequence[Span]) -> Iterator[list[Span]]:
+        """Group neighbouring spans into lists, and keep the lists whose length the attribute allows."""
         lists: list[list[Span]] = []
         for span in spans:
             reached = lists[-1][-1][1] if lists else len(line)
             if span[0] < reached or not _JOINT.fullmatch(re.sub(r"\([^()]*\)", "", line[reached : span[0]])):
                 lists.append([])
             lists[-1].append(span)
-        return (each for each in lists if self._attribute.cardinality.hold(len(each)))
+        return (items for items in lists if self._attribute.cardinality.hold(len(items)))
 
     def _letters(self, text: Text, items: list[Span], words: Line, style: Style) -> tuple[str, float]:
-        """Those of a text, and how much of its line they are."""
-        name = letters("".join(text.written[a:b] for a, b in items))
+        """Return the letters of a text chunk, and its purity."""
+        name = letters("".join(text.written[start:end] for start, end in items))
         if not name:
             return name, 1.0
-        alike = sum(len(w.text) for w in words if (w.style.size, w.style.colour) == (style.size, style.colour))
+        alike = sum(
+            len(word.text) for word in words if (word.style.size, word.style.colour) == (style.size, style.colour)
+        )
         line = re.sub(r"\([^()]*\)|\band\b", "", text.written) if self._attribute.is_list else text.written
-        purity = min(1, len(name) / max(len(letters(line)), 1)) * alike / sum(len(w.text) for w in words)
-        is_a_suffix = len(words) == 1 and len(words[0].text) > items[-1][1] - items[0][0] + 1 and len(name) < 3
-        return name, (1 if is_a_suffix else purity) * (_ONLY_A_RUN if text.views == 1 << VIEWS.index("runs") else 1)
+        share_of_line = min(1, len(name) / max(len(letters(line)), 1))
+        purity = share_of_line * alike / sum(len(word.text) for word in words)
+        is_inside_a_word = len(words) == 1 and len(words[0].text) > items[-1][1] - items[0][0] + 1
+        if is_inside_a_word and len(name) <= _LONGEST_SUFFIX:
+            purity = 1
+        if text.views == 1 << VIEWS.index("runs"):
+            purity *= _ONLY_A_RUN
+        return name, purity
 
     def _measures(self, text: Text, items: list[Span], notation: int, is_doubtful: bool) -> tuple[Box, list[Any]]:
-        (_, written, starts, views, page, shift, offsets, _), start, end = text, items[0][0], items[-1][1]
+        """Return a chunk's outline on its page, and its row of _COLUMNS."""
+        _, written, starts, views, page, shift, offsets, _ = text
+        start, end = items[0][0], items[-1][1]
         first, last = bisect_right(starts, start) - 1, bisect_right(starts, end - 1) - 1
-        words, place = text.words[first : last + 1], offsets[first] + start - starts[first]
+        words = text.words[first : last + 1]
+        place = offsets[first] + start - starts[first]
         head = tail = outline = _part_of(words[0], start - starts[first], end - starts[first])
-        (left, top, right, bottom), style, length = words[0].box, words[0].style, min(len(words[0].text), end - start)
         if last > first or words[0].angle:
-            boxes = [_part_of(word, start - at, end - at) for word, at in zip(words, starts[first:], strict=False)]
-            (left, top, right, bottom), tail, outline, style = (
-                _footprint(words),
-                boxes[-1],
-                around(boxes),
-                main_style(words),
-            )
+            placed = zip(words, starts[first:], strict=False)
+            boxes = [_part_of(word, start - offset, end - offset) for word, offset in placed]
+            left, top, right, bottom = _footprint(words)
+            tail, outline = boxes[-1], around(boxes)
+            style = main_style(words)
             length = sum(min(len(word.text), end - start) for word in words)
+        else:
+            left, top, right, bottom = words[0].box
+            style = words[0].style
+            length = min(len(words[0].text), end - start)
         name, purity = self._letters(text, items, words, style) if self._attribute.type == "text" else ("", 1.0)
         before = after = 0
         if not name and len(written) > _PROSE:
-            before = len(letters(written[max(start - 30, 0) : start]))
-            after = len(letters(written[end : end + 30]))
+            before = len(letters(written[max(start - _CONTEXT, 0) : start]))
+            after = len(letters(written[end : end + _CONTEXT]))
         lead = None if name else _LEADING_DIGITS.search(written, starts[first], start)
         identity = self._identities.setdefault(name or written[start:end], len(self._identities))
         # fmt: off
@@ -197,26 +225,34 @@ class Cutter:
         # fmt: on
 
     def _value(self, text: Text, start: int, end: int) -> Any:
-        """Only seams, and signs at the start of the line, make a value depend on more than its own text."""
+        """Return the typed value of a span, or None if it has none.
+
+        Values are cached by their text, unless a seam or a sign at the start of the line can change them.
+        """
         if text.passage.seams or not text.written[0].isalnum():
             return self._values.value_in(text.passage, start, end)
-        if (own := text.written[start:end]) not in self._known_values:
-            self._known_values[own] = self._values.value(own)
-        return self._known_values[own]
+        if (written := text.written[start:end]) not in self._known_values:
+            self._known_values[written] = self._values.value(written)
+        return self._known_values[written]
 
     def cut(self, text: Text, spans: Sequence[Span], notation: int, doubtful: Container[Span] = ()) -> None:
+        """Add a chunk for each span that has a value, or for each list of such spans."""
         values = {span: value for span in spans if (value := self._value(text, *span)) is not None}
-        for items in self._lists(text.written, [*values]) if self._attribute.is_list else ([it] for it in values):
-            outline, row = self._measures(text, items, notation, bool(doubtful) and all(it in doubtful for it in items))
-            chunk = Chunk([values[it] for it in items], text.written[items[0][0] : items[-1][1]], text.page, outline)
+        groups = self._lists(text.written, [*values]) if self._attribute.is_list else ([span] for span in values)
+        for items in groups:
+            is_doubtful = bool(doubtful) and all(span in doubtful for span in items)
+            outline, row = self._measures(text, items, notation, is_doubtful)
+            chunk = Chunk(
+                [values[span] for span in items], text.written[items[0][0] : items[-1][1]], text.page, outline
+            )
             _, known = self._found.setdefault((row[_START], len(chunk.text), notation), (chunk, row))
-            if known is not row:
+            if known is not row:  # the same chunk was found in another view
                 known[_VIEWS] |= text.views
-                known[-1] = max(known[-1], row[-1])
+                known[_PURITY] = max(known[_PURITY], row[_PURITY])
 
     def make_last_negative(self) -> None:
         chunk, _ = next(reversed(self._found.values()))
-        chunk.values[:] = [-abs(each) for each in chunk.values]
+        chunk.values[:] = [-abs(value) for value in chunk.values]
 
     def chunks(self, notations: Sequence[str]) -> Chunks:
         rows = np.array([tuple(row) for _, row in self._found.values()], _COLUMNS)
@@ -224,4 +260,4 @@ class Cutter:
         return Chunks([chunk for chunk, _ in self._found.values()], table, notations)
 
 
-_START, _VIEWS = (list(_COLUMNS.fields or ()).index(name) for name in ("start", "views"))
+_START, _VIEWS, _PURITY = (list(_COLUMNS.fields or ()).index(name) for name in ("start", "views", "purity"))

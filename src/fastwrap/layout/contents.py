@@ -1,4 +1,9 @@
-"""A document's pages, laid one below another, and every attribute's chunks on them."""
+"""Holds a document's pages (`Document`), and every attribute's chunks on them (`Contents`).
+
+A chunk is a bit of text that could be a value (see chunks.py). The pages are laid one below another, so that a relation
+such as "the last heading before" can cross a page break. All characters are numbered, so that two chunks share text
+exactly if their ranges overlap. A view is one way of grouping words into lines (see lines.py).
+"""
 
 from collections.abc import Container, Iterable, Mapping, Sequence
 from copy import copy
@@ -16,48 +21,55 @@ from fastwrap.layout.measures import Indices, Table, are_among
 from fastwrap.layout.pieces import Typeset, without
 from fastwrap.model.description import Attribute, Field
 
-_BETWEEN_SHEETS = 200.0  # points
+_BETWEEN_PAGES = 200.0  # points
 
 
 class Document:
     def __init__(self, pages: Iterable[RenderedPage], chunker: Chunker):
         self.pages: list[RenderedPage] = []
-        self.chunker, self._shifts, word_count = chunker, [0.0], 0
+        self.chunker = chunker
+        self._shifts = [0.0]  # where each page starts on the y axis
         self._typesets: dict[int, Typeset] = {}
         self._cell_characters = 1 << 40  # cells are numbered apart from the other text
+        word_count = 0
         for page in pages:
-            if (word_count := word_count + len(page.words)) > MOST_WORDS:
+            word_count += len(page.words)
+            if word_count > MOST_WORDS:
                 raise PageError(f"the document has over {MOST_WORDS:,} words; read it in parts, with --pages for a PDF")
             self.pages.append(page._replace(words=without_marks(page.words)))
             height = max([page.height, *(word.box[3] for word in page.words)])
-            self._shifts.append(self._shifts[-1] + height + _BETWEEN_SHEETS)
+            self._shifts.append(self._shifts[-1] + height + _BETWEEN_PAGES)
 
     def typeset(self, index: int) -> Typeset:
         if index not in self._typesets:
             self._typesets[index] = Typeset(self.pages[index], index)
         return self._typesets[index]
 
-    def with_sheets(self, changed: Mapping[int, RenderedPage]) -> "Document":
+    def with_pages(self, changed: Mapping[int, RenderedPage]) -> "Document":
+        """Return a copy in which the pages at these indices are replaced."""
         other = copy(self)
         other.__dict__.pop("texts", None)
         other.pages = [changed.get(index, page) for index, page in enumerate(self.pages)]
-        other._typesets = {at: typeset for at, typeset in self._typesets.items() if at not in changed}
+        other._typesets = {position: typeset for position, typeset in self._typesets.items() if position not in changed}
         return other
 
     def without(self, taken: Mapping[int, Container[Box]]) -> "Document":
-        """Those words, by page."""
-        return self.with_sheets({at: without(self.pages[at], own) for at, own in taken.items()})
+        """Return a copy without the words whose boxes are in `taken`, by page."""
+        return self.with_pages({index: without(self.pages[index], boxes) for index, boxes in taken.items()})
 
     def text_of(self, page: int, cell: Line) -> Text:
+        """Return a table's cell as a Text, with new numbers for its characters."""
         *offsets, self._cell_characters = accumulate((len(word.text) for word in cell), initial=self._cell_characters)
         return text_of(cell, 1, page, self._shifts[page], offsets)
 
     @cached_property
     def texts(self) -> list[Text]:
+        """Return each distinct line of any view, with a bit set for every view that has it."""
         texts, characters = [], 0
         for index, page in enumerate(self.pages):
-            views, offsets, masks = views_of(page), dict[Box, int](), dict[Line, int]()
-            for word in (word for line in views[1] for word in line):
+            views = views_of(page)
+            offsets, masks = dict[Box, int](), dict[Line, int]()
+            for word in (word for line in views[1] for word in line):  # the view of whole lines
                 offsets[word.box] = characters
                 characters += len(word.text)
             for number, lines in enumerate(views):
@@ -79,7 +91,7 @@ def _table_of(texts: Sequence[Text]) -> Table:
 
 
 class Contents:
-    """The chunks that are not `given` are found when they are first asked for."""
+    """Gives each attribute's chunks and labels. Chunks that are not `given` are found when first asked for."""
 
     def __init__(self, document: Document, given: Mapping[Field, Chunks] | None = None):
         self.document = document
@@ -93,10 +105,11 @@ class Contents:
 
     @cached_property
     def lines(self) -> Table:
-        """Where there is text, whatever it says."""
+        """Return the box and the font size of every phrase in the document, whatever it says."""
         return _table_of([text for text in self.document.texts if text.views & 1])
 
     def on(self, pages: Indices) -> "Contents":
+        """Return a copy that has only the chunks on these pages."""
         part = copy(self)
         part._found = {
             key: match._replace(chunks=match.chunks.only(are_among(match.chunks.table["page"], pages)))

@@ -1,4 +1,10 @@
-"""The part of a chain's records that labels give away, so that no search is needed for it."""
+"""Reads whatever the model's labels point out in a document, so that no search is needed for it.
+
+A label is a text that names an attribute, such as "Total". It may head a column of a table, or stand beside one value,
+which is then called a single. A chain is an entity and then its owners, such as (item, invoice): the items may be a
+table's rows, and the invoice's number a single. A chunk is a value with its place. The folder `labelled` does the
+geometry, and this file makes mappings and records of the result.
+"""
 
 from bisect import bisect_right
 from collections import defaultdict
@@ -22,12 +28,18 @@ from fastwrap.layout.scoring import Scored, by_axioms
 from fastwrap.layout.search import with_owners
 from fastwrap.model.description import Entity
 
-_PER_UNSOUND = 6  # the power of their share: a tenth of the records with a figure that was not read is a doubtful table
+# The power of the share of sound rows. If a tenth of the rows have a figure that was not read, the table is doubtful.
+_PER_UNSOUND = 6
+_RULED_OUT = 0.01  # a row to which the model's axioms give no greater factor is dropped
 
 
 def _by_the_hour(document: Document) -> dict[int, RenderedPage]:
-    likely = (index for index, page in enumerate(document.pages) if may_have_hour_rows(page))
-    return {at: page for at in likely if (page := with_whole_times(document.typeset(at)))}
+    """Return the pages that have a row of minutes for each hour, rewritten with whole times, by their index."""
+    rewritten = {}
+    for index, page in enumerate(document.pages):
+        if may_have_hour_rows(page) and (with_times := with_whole_times(document.typeset(index))):
+            rewritten[index] = with_times
+    return rewritten
 
 
 def _required(chain: Chain) -> set[str]:
@@ -35,7 +47,7 @@ def _required(chain: Chain) -> set[str]:
 
 
 def _all_optional(entity: Entity) -> Entity:
-    """The rows of a table are records anyway, so their owner may be any heading."""
+    """Return the entity with no required attribute. A table's rows are records anyway, so any heading may own them."""
     optional = (
         attribute._replace(cardinality=attribute.cardinality._replace(least=0)) for attribute in entity.attributes
     )
@@ -43,58 +55,59 @@ def _all_optional(entity: Entity) -> Entity:
 
 
 class Labelled:
-    """`chain` is without the owners' attributes that stand beside their labels, and `document` without their words.
+    """Finds a chain's labels in a document, and reads the owners' attributes that stand beside theirs.
 
-    Those that are `linked` by a saved mapping are left to it.
+    Afterwards `chain` lacks those attributes, `document` lacks their words, and `links` lists them. Attributes that are
+    named in `linked` are not read here, but left to a mapping.
     """
 
     def __init__(self, document: Document, chain: Chain, linked: Container[str]):
-        by_the_hour = (
-            _by_the_hour(document) if any(attribute.clock == "hour" for attribute in chain[0].attributes) else {}
-        )
-        self.document, self._entity = document.with_sheets(by_the_hour) if by_the_hour else document, chain[0]
+        self._entity = chain[0]
+        has_hours = any(attribute.clock == "hour" for attribute in self._entity.attributes)
+        by_the_hour = _by_the_hour(document) if has_hours else {}
+        self.document = document.with_pages(by_the_hour) if by_the_hour else document
         self._in_titles = bool(by_the_hour)  # such a table is of one stop, which a title names
         kinds = ("label", "left") if self._in_titles else ("label",)
         self._finder = Labels([attribute for entity in chain for attribute in entity.attributes], kinds)
         self._find_labels()
-        self._owners: dict[int, list[dict[str, Chunk]]] = {}
+        self._owners: dict[int, list[dict[str, Chunk]]] = {}  # the instances at each level of the chain
+        self._starts: dict[int, list[int]] = {}  # where each of those starts in reading order
         self.links: list[Link] = []
-        self.unread: list[str] = []
-        entities, taken = [chain[0]], defaultdict[int, set[Box]](set)
-        for level, entity in enumerate(chain[1:], 1):
-            free = entity._replace(
-                attributes=tuple(attribute for attribute in entity.attributes if full_name(attribute) not in linked)
-            )
-            if singles := self._singles(free):
-                self._owners[level] = instances_of(singles)
-            for single in singles:
-                taken[single.chunk.page] |= single.boxes
-            names = {single.name for single in singles}
-            self.links += [
-                Link(full_name(attribute), Look(view=BESIDE))
-                for attribute in entity.attributes
-                if attribute.name in names
-            ]
-            entities.append(
-                entity._replace(
-                    attributes=tuple(attribute for attribute in entity.attributes if attribute.name not in names)
-                )
-            )
-        self.chain: Chain = tuple(entities)
+        self.unread: list[str] = []  # a sentence for each figure of the table that gave no value
+        taken = defaultdict[int, set[Box]](set)
+        owners = [self._read_owner(level, entity, linked, taken) for level, entity in enumerate(chain[1:], 1)]
+        self.chain: Chain = (self._entity, *owners)
         self.has_required_owner = not by_the_hour and any(link.attribute in _required(chain) for link in self.links)
-        self._starts = {
-            level: [min(chunk.start for chunk in each.values()) for each in own] for level, own in self._owners.items()
-        }
         if taken:
             self.document = self.document.without(taken)
             self._find_labels()
 
+    def _read_owner(self, level: int, entity: Entity, linked: Container[str], taken: dict[int, set[Box]]) -> Entity:
+        """Read an owner's singles, add their words to `taken`, and return the entity with its other attributes."""
+        free = tuple(attribute for attribute in entity.attributes if full_name(attribute) not in linked)
+        singles = self._singles(entity._replace(attributes=free))
+        if singles:
+            self._owners[level] = instances_of(singles)
+            self._starts[level] = [min(chunk.start for chunk in owner.values()) for owner in self._owners[level]]
+        for single in singles:
+            taken[single.chunk.page] |= single.boxes
+        names = {single.name for single in singles}
+        remaining = []
+        for attribute in entity.attributes:
+            if attribute.name in names:
+                self.links.append(Link(full_name(attribute), Look(view=BESIDE)))
+            else:
+                remaining.append(attribute)
+        return entity._replace(attributes=tuple(remaining))
+
     def _find_labels(self) -> None:
-        pages = (index for index, page in enumerate(self.document.pages) if self._finder.may_be_on(page))
-        self._labels: dict[int, list[Label]] = {at: self._finder.on(self.document.typeset(at)) for at in pages}
-        self._headers: dict[int, list[Header]] = {
-            at: [*headers_of(self.document.typeset(at), own, self._entity)] for at, own in self._labels.items()
-        }
+        self._labels: dict[int, list[Label]] = {}  # by page, as the headers are
+        self._headers: dict[int, list[Header]] = {}
+        for index, page in enumerate(self.document.pages):
+            if self._finder.may_be_on(page):
+                typeset = self.document.typeset(index)
+                self._labels[index] = self._finder.on(typeset)
+                self._headers[index] = list(headers_of(typeset, self._labels[index], self._entity))
 
     def _singles(self, entity: Entity) -> list[Single]:
         def is_in_a_header(page: int, label: Label) -> bool:
@@ -102,27 +115,35 @@ class Labelled:
 
         is_owner = entity is not self._entity
         labels = {
-            at: [label for label in own if not (is_owner and is_in_a_header(at, label))]
-            for at, own in self._labels.items()
+            index: [label for label in on_page if not (is_owner and is_in_a_header(index, label))]
+            for index, on_page in self._labels.items()
         }
         return singles_of(entity, labels, self.document, in_titles=self._in_titles)
 
     def owner_of(self, level: int, chunk: Chunk, first: Chunk) -> dict[str, Chunk]:
-        """If the `first` record comes before the first owner, each owner closes its records."""
+        """Return the chunks of the labelled owner, at this level, of the record that starts with `chunk`.
+
+        That is the last owner before the record. If the `first` record precedes every owner, it is the next one after.
+        """
         if level not in self._owners:
             return {}
         starts = self._starts[level]
-        at = bisect_right(starts, chunk.start) - (first.start > starts[0])
-        return self._owners[level][min(max(at, 0), len(starts) - 1)]
+        index = bisect_right(starts, chunk.start)
+        if first.start > starts[0]:
+            index -= 1
+        return self._owners[level][min(max(index, 0), len(starts) - 1)]
 
     def forms(self) -> tuple[Mapping, list[dict[str, Chunk]]] | None:
-        """Records whose required attributes each stand beside their label. Of several, all attributes must."""
+        """Return the mapping and the records of a form, in which each required attribute is beside its label.
+
+        Several records are accepted only if every attribute is found by its label somewhere.
+        """
         singles, attributes = self._singles(self._entity), self._entity.attributes
-        names, required = (
-            {single.name for single in singles},
-            {attribute.name for attribute in attributes if attribute.is_required},
-        )
-        for merges in (False, True) if singles else ():
+        if not singles:
+            return None
+        names = {single.name for single in singles}
+        required = {attribute.name for attribute in attributes if attribute.is_required}
+        for merges in (False, True):
             records = instances_of(singles, merges=merges)
             are_whole = all(required <= record.keys() and len(record) >= min(2, len(attributes)) for record in records)
             if are_whole and (len(records) == 1 or len(names) == len(attributes) > 1):
@@ -133,13 +154,17 @@ class Labelled:
         return None
 
     def table(self) -> tuple[MappingReader, Scored] | None:
-        """An owner that has no label is sought in the text around the table."""
+        """Return the scored rows of the tables that the entity's labels head, with their reader, or None.
+
+        An owner that has no label is sought in the text around the table.
+        """
         has_owner = any(entity.attributes for entity in self.chain[1:])
         cells = cells_under(self._headers, self.document, self._entity, has_owner=has_owner)
         if not cells:
             return None
         self.unread = cells.unread
         placed = [attribute for attribute in self._entity.attributes if attribute.name in cells.columns]
+        # The attribute with the most chunks in use starts a record.
         placed.sort(key=lambda attribute: -len({*cells.columns[attribute.name][1].tolist()} - {NOBODY}))
         chain = (self._entity._replace(attributes=tuple(placed)), *map(_all_optional, self.chain[1:]))
         given = {attribute.field: cells.columns[attribute.name][0] for attribute in placed}
@@ -149,6 +174,8 @@ class Labelled:
         reading = Reading(
             links, tuple(reader.slots[link.attribute] for link in links), found, (np.zeros(len(found[0])),) * len(found)
         )
-        reading = reading.only(by_axioms(reader, reading) > 0.01)
+        reading = reading.only(by_axioms(reader, reading) > _RULED_OUT)
         scored = Scored(Mapping(links, len(reading), cells.coverage, cells.soundness**_PER_UNSOUND), reading, 1)
-        return reader, with_owners(reader, scored, _required(self.chain[1:])) if has_owner and len(reading) else scored
+        if has_owner and len(reading):
+            scored = with_owners(reader, scored, _required(self.chain[1:]))
+        return reader, scored

@@ -1,4 +1,8 @@
-"""The visible words of an HTML page, as headless Chromium lays it out."""
+"""Lays out an HTML page in headless Chromium, and returns its visible words with their boxes and styles.
+
+words.js runs in the page and collects the words. The browser's requests come to `_answer`, which serves the page itself
+and any assets that were saved with it, and lets the rest through only if the network is permitted.
+"""
 
 import io
 import json
@@ -29,10 +33,10 @@ from fastwrap.sources.assets import saved_asset
 WINDOW = {"width": 1280, "height": 1000}
 
 _POINTS_PER_PIXEL = 0.75
-_MILLISECONDS = 30_000
+_MILLISECONDS = 30_000  # the timeout of each step in the browser
 _LARGEST_PICTURE = {"width": 4000, "height": 16_000}
 _SCRIPT = files(__package__).joinpath("words.js").read_text().partition("export default")[2].strip("; \n")
-_SAVED = "http://saved.invalid/"
+_SAVED = "http://saved.invalid/"  # the address of a page that is not loaded under its own
 # Routing does not see sockets, prefetches and WebRTC, so without the network no name or address resolves at all.
 _OFFLINE = (
     "--host-resolver-rules=MAP * ~NOTFOUND",
@@ -51,16 +55,17 @@ class _Job(NamedTuple):
     media_type: str
     url: str
     folder: Path | None  # where a saved page's styles may lie
-    most_bytes: int  # of each
+    most_bytes: int  # of each saved asset
     style_sheets: StyleSheets
     permissions: Permissions
     with_image: bool
 
 
 def _answer(route: Any, job: _Job, served: list[str]) -> None:
+    """Answer one request of the browser. `served` collects the navigations, so that only the first gets the page."""
     request = route.request
     if request.is_navigation_request() and request.frame.parent_frame is None:
-        # A later one is a redirect by the page. "No content" leaves the page where it is.
+        # A later navigation is a redirect by the page. "No content" leaves the page where it is.
         if served:
             route.fulfill(status=204)
         else:
@@ -74,12 +79,14 @@ def _answer(route: Any, job: _Job, served: list[str]) -> None:
             route.fulfill(body=asset[0], content_type=asset[1])
         else:
             route.abort()
+    elif job.permissions.network:
+        route.continue_()
     else:
-        route.continue_() if job.permissions.network else route.abort()
+        route.abort()
 
 
 class _Chromium:
-    """Playwright is bound to one thread and cannot run beside an event loop, so it has a thread of its own."""
+    """Runs the browser in a thread of its own, as Playwright is bound to one and cannot run beside an event loop."""
 
     def __init__(self) -> None:
         self._jobs: queue.SimpleQueue[tuple[Callable[[], Any], Future[Any]]] = queue.SimpleQueue()
@@ -138,6 +145,7 @@ class _Chromium:
             raise PageError(f"the browser failed on this page: {error.message.splitlines()[0]}") from None
 
     def render(self, job: _Job) -> tuple[Any, bytes | None]:
+        """Return what words.js found, and a screenshot if the job asks for one."""
         future: Future[tuple[Any, bytes | None]] = Future()
         self._jobs.put((lambda: self._render(job), future))
         return future.result()
@@ -145,17 +153,19 @@ class _Chromium:
 
 @cache
 def _chromium(_process: int) -> _Chromium:
+    """Return this process's browser. The process id keys the cache, since a forked child lacks the thread."""
     return _Chromium()
 
 
 def _word(found: list[Any], styles: list[tuple[Style, int]]) -> Word:
+    """Convert a word from words.js to points. A horizontal word's box is made as high as its font size."""
     text, left, top, right, bottom, style_number, *rest = found
-    (style, angle), middle = styles[style_number], (top + bottom) / 2 * _POINTS_PER_PIXEL
-    top, bottom = (
-        (top * _POINTS_PER_PIXEL, bottom * _POINTS_PER_PIXEL)
-        if angle
-        else (middle - style.size / 2, middle + style.size / 2)
-    )
+    style, angle = styles[style_number]
+    if angle:
+        top, bottom = top * _POINTS_PER_PIXEL, bottom * _POINTS_PER_PIXEL
+    else:
+        middle = (top + bottom) / 2 * _POINTS_PER_PIXEL
+        top, bottom = middle - style.size / 2, middle + style.size / 2
     written = as_page_text(text)
     return Word(written or "-", (left * _POINTS_PER_PIXEL, top, right * _POINTS_PER_PIXEL, bottom), style, angle, *rest)
 
@@ -177,6 +187,7 @@ def html_page(page: Capture, permissions: Permissions, limits: Limits, *, with_i
         with_image,
     )
     (width, height, found_styles, words), picture = _chromium(os.getpid()).render(job)
+    # Sizes are rounded to half points, and angles to whole degrees from -180 to 179.
     styles = [
         (Style(round(size * _POINTS_PER_PIXEL * 2) / 2, *rest), (round(angle) + 180) % 360 - 180)
         for size, *rest, angle in found_styles

@@ -1,4 +1,10 @@
-"""From words to lines, in the several ways in which a reader might group them."""
+"""Groups a page's words into lines, in each of the ways in which a reader might group them.
+
+A level is the words at one height, and a connected line is a part of a level with no wide gap or ruling line in it.
+Each of the four VIEWS regroups the connected lines. Lengths are in em, the font size, unless a comment says otherwise.
+A box is (left, top, right, bottom), and a style is (size, is_bold, is_italic, colour, background), so `style[:4]`
+ignores the background. Both are declared in boxes.py.
+"""
 
 import math
 import re
@@ -12,17 +18,39 @@ from typing import NamedTuple
 from fastwrap._pdf import Rules, are_alike
 from fastwrap.layout.boxes import NO_BLOCK, Box, RenderedPage, Style, Word, around
 
-# A value may be a whole connected line, a part of it in one colour and size, a part in one style, or a stack of lines.
+# lines: connected lines, with wrapped text joined again. phrases: those lines, split where size or colour changes.
+# runs: split at bold and italic too. stacks: a few connected lines under each other in one style, wrapped or not.
 VIEWS = ("phrases", "lines", "runs", "stacks")
 
-_WIDE_GAP, _WIDE_GAP_IN_TEXT = 0.75, 1.5  # em
-SMALLER = 0.9  # below this share of the size before it, a digit is a mark or cents
-_SPACE = 0.1
-_LEADING = 0.55  # the most room between two lines of one text
+# Gaps along a line.
+_WIDE_GAP = 0.75  # the least that can end a connected line
+_WIDE_GAP_IN_TEXT = 1.5  # ends a line of HTML
+_WIDEST_TYPED_SPACE = 1.3  # in widths of a letter
+_SPACE = 0.1  # the least that can be a space
+_USUAL_SPACE = 0.3
+_INTO_A_WORD = 0.2  # a ruling line may overlap the words that it divides by this much
+
+# Raised and lowered text.
+SMALLER = 0.9  # below this share of the size before it, a digit is a footnote mark or cents
+_LEAST_MARK_GAP, _MOST_MARK_GAP = -0.2, 0.3  # between a number and its mark
+_LEAST_RAISE = 0.25
+_MOST_SCRIPT_SHIFT = 0.6  # of a subscript or superscript from its level
+_CELL = 20  # points: the side of a cell in the grid that finds the numbers near a mark
+_PROBES_X, _PROBES_Y = (-6, 4), (-4, 12)  # points from a mark's top left to where its number's top right may be
+_RAISED = re.compile(r"[0-9][0-9]|[0-9](?:,[0-9])*\)?|\([0-9]\)")  # such as 99 or 1,2 or (3)
+
+# Lines under each other.
+_LEVEL_HEIGHT = 0.3  # words whose middles are this close are on one level
+_NEIGHBOUR_REACH = 0.25  # lines whose middles are this close are side by side
+_LEAST_LEADING, _LEADING = -0.3, 0.55  # the least and the most room between two lines of one text
+_LEAST_STEP = 0.5  # from a line's middle down to the next line's middle
+_MOST_STEP = 1.5  # from a line's bottom down to the next line's middle
+_ALIGNED = 0.5
+_MOST_INDENT = 2.5
 _PROSE = 32  # the width from which a line is no cell of a table
-_TALLEST_STACK = 4
-_CELL = 20  # points
-_RAISED = re.compile(r"[0-9][0-9]|[0-9](?:,[0-9])*\)?|\([0-9]\)")
+_MARGIN_REACH = 25  # how far up and down to look for a paragraph's right margin
+_MOST_NEAR = 200  # lines that are compared with one line; bounds the work
+_TALLEST_STACK = 4  # lines
 _LETTER = re.compile(r"[^\W\d_]")
 
 Line = tuple[Word, ...]
@@ -39,7 +67,7 @@ class _Placed(NamedTuple):
 
 
 def _along(word: Word) -> tuple[float, float, float]:
-    """Where it starts and ends in its direction of writing, and its middle across that."""
+    """Return where a word starts and ends in its direction of writing, and its middle across that direction."""
     left, top, right, bottom = word.box
     if not word.angle:
         return left, right, (top + bottom) / 2
@@ -50,6 +78,7 @@ def _along(word: Word) -> tuple[float, float, float]:
 
 
 def _connected_in_source(words: Sequence[Word]) -> Iterator[Line]:
+    """Yield the connected lines of an HTML page, whose words are in order and know their line in the source."""
     line = list(words[:1])
     for before, word in pairwise(words):
         is_level = not word.angle and abs(word.box[1] - before.box[1]) < word.style.size / 2
@@ -64,24 +93,40 @@ def _connected_in_source(words: Sequence[Word]) -> Iterator[Line]:
 
 
 def _is_raised_after(before: Word, word: Word) -> bool:
+    """Return whether `word` is a superscript of `before`."""
     size = before.style.size
-    is_beside = -0.2 < (word.box[0] - before.box[2]) / size < 0.3 and word.box[3] > before.box[1]
-    return is_beside and word.style.size < SMALLER * size and word.box[3] < before.box[3] - 0.25 * size
+    is_beside = _LEAST_MARK_GAP < (word.box[0] - before.box[2]) / size < _MOST_MARK_GAP and word.box[3] > before.box[1]
+    return is_beside and word.style.size < SMALLER * size and word.box[3] < before.box[3] - _LEAST_RAISE * size
+
+
+def _raised_marks(words: Sequence[Word]) -> dict[Box, Word]:
+    """Return the small raised digits that follow a number, by the box of that number."""
+    numbers = [word for word in words if word.text[-1].isdigit()]
+    largest = max((word.style.size for word in numbers), default=0)
+    marks = [word for word in words if word.style.size < SMALLER * largest and _RAISED.fullmatch(word.text)]
+    if not marks:
+        return {}
+    grid = defaultdict(list)
+    for number in numbers:
+        grid[number.box[2] // _CELL, number.box[1] // _CELL].append(number)
+    raised = {}
+    for mark in marks:
+        cells = {((mark.box[0] + x) // _CELL, (mark.box[1] + y) // _CELL) for x in _PROBES_X for y in _PROBES_Y}
+        for cell in cells:
+            for number in grid.get(cell, ()):
+                if _is_raised_after(number, mark):
+                    raised[number.box] = mark
+    return raised
 
 
 def without_marks(words: Sequence[Word]) -> Sequence[Word]:
-    """A footnote's number after a figure is no part of it. Two raised digits are cents, and are put right after it."""
-    figures = [word for word in words if word.text[-1].isdigit()]
-    largest, ends = max((word.style.size for word in figures), default=0), defaultdict(list)
-    small = [word for word in words if word.style.size < SMALLER * largest and _RAISED.fullmatch(word.text)]
-    for word in figures if small else ():
-        ends[word.box[2] // _CELL, word.box[1] // _CELL].append(word)
-    raised: dict[Box, Word] = {}
-    for word in small:
-        cells = {((word.box[0] + x) // _CELL, (word.box[1] + y) // _CELL) for x in (-6, 4) for y in (-4, 12)}
-        raised |= {it.box: word for cell in cells for it in ends.get(cell, ()) if _is_raised_after(it, word)}
-    moved, kept = {word.box for word in raised.values()}, []
-    for word in (word for word in words if word.box not in moved):
+    """Return the words without the footnote marks after numbers. Two raised digits are cents, and join the number."""
+    raised = _raised_marks(words)
+    marks = {mark.box for mark in raised.values()}
+    kept = []
+    for word in words:
+        if word.box in marks:
+            continue
         kept.append(word)
         if (cents := raised.get(word.box)) and len(cents.text) == 2 and cents.text.isdigit():
             kept.append(cents._replace(is_spaced=False))
@@ -89,18 +134,21 @@ def without_marks(words: Sequence[Word]) -> Sequence[Word]:
 
 
 def _levels(words: Sequence[Word]) -> list[list[tuple[float, float, Word]]]:
-    """Small text that is raised or lowered stays on the level of the word before it."""
+    """Return the words of each level, as (start, end, word). A subscript or superscript stays on its word's level."""
     placed, before, across = [], None, 0.0
     for word in words:
-        start, end, own = _along(word)
+        start, end, middle = _along(word)
         size = before.style.size if before and before.angle == word.angle else 0
-        is_index = word.style.size < SMALLER * size and abs(own - across) < 0.6 * size and not word.is_spaced
-        before, across = (before, across) if is_index else (word, own)
+        is_script = (
+            word.style.size < SMALLER * size and abs(middle - across) < _MOST_SCRIPT_SHIFT * size and not word.is_spaced
+        )
+        if not is_script:
+            before, across = word, middle
         placed.append((word.angle, across, start, end, word))
     levels: list[list[tuple[float, float, Word]]] = []
     level, last_angle = math.inf, None
     for angle, across, start, end, word in sorted(placed, key=itemgetter(0, 1)):
-        if angle != last_angle or across - level > 0.3 * word.style.size:
+        if angle != last_angle or across - level > _LEVEL_HEIGHT * word.style.size:
             levels.append([])
             level, last_angle = across, angle
         levels[-1].append((start, end, word))
@@ -108,25 +156,28 @@ def _levels(words: Sequence[Word]) -> list[list[tuple[float, float, Word]]]:
 
 
 def _is_wide(gap: float, before: Word, word: Word) -> bool:
-    """A typewriter's space is as wide as its letters."""
+    """Return whether a gap, in points, ends a connected line. A typewriter's space is as wide as its letters."""
     size = min(before.style.size, word.style.size)
     if not _WIDE_GAP * size < gap < size:
         return gap >= size
-    return gap > 1.3 * min((each.box[2] - each.box[0]) / len(each.text) for each in (before, word))
+    letter_width = min((side.box[2] - side.box[0]) / len(side.text) for side in (before, word))
+    return gap > _WIDEST_TYPED_SPACE * letter_width
 
 
 def rows_by_place(words: Sequence[Word], rules: Rules) -> Iterator[list[Line]]:
-    """The connected lines on each level. A PDF may write its words in any order."""
+    """Yield the connected lines of each level. Only positions count, since a PDF may write its words in any order."""
     for level in _levels(words):
         lines, reached = list[list[Word]](), -math.inf
         for start, end, word in sorted(level, key=itemgetter(0)):
-            size, gap, before = word.style.size, start - reached, lines[-1][-1] if lines else word
+            size, gap = word.style.size, start - reached
+            before = lines[-1][-1] if lines else word
             if lines and word.text == before.text and end - reached < _SPACE * size:
                 continue  # printed twice, to look bold
             is_apart = _is_wide(gap, before, word) or word.block != before.block
             middle = (word.box[1] + word.box[3]) / 2
             if is_apart or (
-                not word.angle and rules.divide_across(reached - 0.2 * size, start + 0.2 * size, middle, size)
+                not word.angle
+                and rules.divide_across(reached - _INTO_A_WORD * size, start + _INTO_A_WORD * size, middle, size)
             ):
                 lines.append([])
             is_spaced = gap > 2 * _SPACE * size or (word.is_spaced and (gap > _SPACE * size or word.text[0].isdigit()))
@@ -136,6 +187,7 @@ def rows_by_place(words: Sequence[Word], rules: Rules) -> Iterator[list[Line]]:
 
 
 def main_style(words: Sequence[Word]) -> Style:
+    """Return the style that has the most characters."""
     if len(words) == 1:
         return words[0].style
     lengths: dict[Style, int] = defaultdict(int)
@@ -145,15 +197,17 @@ def main_style(words: Sequence[Word]) -> Style:
 
 
 def _frame(line: Line) -> Box:
-    """Its box as it would be if the text were level."""
+    """Return the line's box as it would be if the text were horizontal."""
     if not line[0].angle:
         return around([word.box for word in line])
-    (start, _, across), (_, end, _), half = _along(line[0]), _along(line[-1]), line[0].style.size / 2
+    start, _, across = _along(line[0])
+    _, end, _ = _along(line[-1])
+    half = line[0].style.size / 2
     return start, across - half, end, across + half
 
 
 class _Stacker:
-    """Finds, for each line, the one just below it in the same style and cell."""
+    """Finds, for each line, the line just below it in the same style and cell."""
 
     def __init__(self, lines: Sequence[Line], rules: Rules):
         self._rules = rules
@@ -161,81 +215,105 @@ class _Stacker:
             (_Placed(line, _frame(line), main_style(line)) for line in lines), key=lambda placed: placed.middle
         )
         self._middles = [placed.middle for placed in self.placed]
-        self._lettered = [
-            index for index, placed in enumerate(self.placed) if any(_LETTER.search(w.text) for w in placed.line)
+        self._lettered = [  # the indices of the lines that have a letter
+            index for index, placed in enumerate(self.placed) if any(_LETTER.search(word.text) for word in placed.line)
         ]
-        self._tops = [self.placed[at].middle for at in self._lettered]
+        self._lettered_middles = [self.placed[index].middle for index in self._lettered]
 
     def _near(self, low: float, high: float) -> Sequence[int]:
-        return self._lettered[bisect_left(self._tops, low) : bisect_right(self._tops, high)][:200]
+        """Return the indices of the lines that have a letter, and whose middle is between low and high."""
+        middles = self._lettered_middles
+        return self._lettered[bisect_left(middles, low) : bisect_right(middles, high)][:_MOST_NEAR]
 
     def _continues(self, upper: _Placed, lower: _Placed) -> bool:
-        size, (left, _, right, bottom), (other_left, top, other_right, _) = upper.style.size, upper.box, lower.box
+        """Return whether the lower line is just under the upper, aligned with it, and in the same style and cell."""
+        size = upper.style.size
+        left, _, right, bottom = upper.box
+        other_left, top, other_right, _ = lower.box
         first, second = upper.line[0], lower.line[0]
         if upper.style[:4] != lower.style[:4] or (first.angle, first.block) != (second.angle, second.block):
             return False
         offsets = (other_left - left, other_right - right, (other_left + other_right - left - right) / 2)
-        is_aligned = min(map(abs, offsets)) < 0.5 * size or (0 < offsets[0] < 2.5 * size and other_left < right)
+        is_aligned = min(map(abs, offsets)) < _ALIGNED * size or (
+            0 < offsets[0] < _MOST_INDENT * size and other_left < right
+        )
         is_ruled = not first.angle and self._rules.divide_down(upper.middle, lower.middle, left, right, size)
         is_same_cell = not is_ruled and are_alike(upper.style.background, lower.style.background)
-        return is_aligned and -0.3 * size < top - bottom < _LEADING * size and is_same_cell
+        return is_aligned and _LEAST_LEADING * size < top - bottom < _LEADING * size and is_same_cell
 
-    def _has_neighbours(self, each: _Placed) -> bool:
-        reach = 0.25 * each.style.size
-        return bisect_right(self._middles, each.middle + reach) - bisect_left(self._middles, each.middle - reach) > 1
+    def _count_beside(self, placed: _Placed) -> int:
+        """Return how many lines are at this line's height, itself included."""
+        reach = _NEIGHBOUR_REACH * placed.style.size
+        return bisect_right(self._middles, placed.middle + reach) - bisect_left(self._middles, placed.middle - reach)
 
     def is_wrapped(self, upper: _Placed, lower: _Placed) -> bool:
-        """Whether the lower line's first word would not have fitted above, and they are not two rows of a table."""
+        """Return whether the lower line's first word would not have fitted above, and the two are no table rows."""
         size, word = upper.style.size, lower.line[0]
         are_rows = (
-            upper.box[2] - upper.box[0] < _PROSE * size and self._has_neighbours(upper) and self._has_neighbours(lower)
+            upper.box[2] - upper.box[0] < _PROSE * size
+            and self._count_beside(upper) > 1
+            and self._count_beside(lower) > 1
         )
         if word.block != NO_BLOCK or word.angle or are_rows:
             return False
-        near = (self.placed[at] for at in self._near(upper.middle - 25 * size, upper.middle + 25 * size))
+        near = (
+            self.placed[index]
+            for index in self._near(upper.middle - _MARGIN_REACH * size, upper.middle + _MARGIN_REACH * size)
+        )
         margin = max(
             placed.box[2]
             for placed in (upper, *near)
             if abs(placed.box[0] - upper.box[0]) < size and placed.style[:3] == upper.style[:3]
         )
-        return len(upper.line) > 1 and upper.box[2] + 0.3 * size + word.box[2] - word.box[0] > margin
+        return len(upper.line) > 1 and upper.box[2] + _USUAL_SPACE * size + word.box[2] - word.box[0] > margin
 
     def _last_numbers(self) -> Iterator[tuple[int, int]]:
-        """A head may end in a short number, in a line where no other figure stands. Each is after the line above it."""
-        for index, placed in enumerate(self.placed):
+        """Yield the indices (upper, lower) where the lower line is a short number that ends the text above it.
+
+        An example is "Platform" over "2". All other lines at the number's height must have letters.
+        """
+        for lower, placed in enumerate(self.placed):
             if len(placed.line) == 1 and len(placed.line[0].text) <= 2 and placed.line[0].text.isdigit():
-                size = placed.style.size
-                level = bisect_right(self._middles, placed.middle + size / 4) - bisect_left(
-                    self._middles, placed.middle - size / 4
-                )
-                if level == len(self._near(placed.middle - size / 4, placed.middle + size / 4)) + 1:
-                    above = self._near(placed.middle - 2 * size, placed.middle - size / 2)
-                    yield from [(it, index) for it in above if self._continues(self.placed[it], placed)][:1]
+                size, middle = placed.style.size, placed.middle
+                lettered = self._near(middle - _NEIGHBOUR_REACH * size, middle + _NEIGHBOUR_REACH * size)
+                if self._count_beside(placed) != len(lettered) + 1:
+                    continue
+                for upper in self._near(middle - 2 * size, middle - size / 2):
+                    if self._continues(self.placed[upper], placed):
+                        yield upper, lower
+                        break
 
     def stacks(self, joins: Callable[[_Placed, _Placed], bool], *, with_numbers: bool = False) -> Iterator[list[Line]]:
+        """Yield every line once, in stacks of lines that continue each other and that `joins` accepts."""
         below: dict[int, int] = {}
         taken: set[int] = set()
-        for at in self._lettered:
-            upper = self.placed[at]
-            near = self._near(upper.middle + 0.5 * upper.style.size, upper.box[3] + 1.5 * upper.style.size)
+        for index in self._lettered:
+            upper = self.placed[index]
+            near = self._near(
+                upper.middle + _LEAST_STEP * upper.style.size, upper.box[3] + _MOST_STEP * upper.style.size
+            )
             lower = next(
-                (each for each in near if each not in taken and self._continues(upper, self.placed[each])), None
+                (other for other in near if other not in taken and self._continues(upper, self.placed[other])), None
             )
             if lower is not None and joins(upper, self.placed[lower]):
-                below[at] = lower
+                below[index] = lower
                 taken.add(lower)
-        for at, lower in self._last_numbers() if with_numbers else ():
-            if at not in below:
-                below[at] = lower
+        for index, lower in self._last_numbers() if with_numbers else ():
+            if index not in below:
+                below[index] = lower
                 taken.add(lower)
-        for at in (index for index in range(len(self.placed)) if index not in taken):
-            stack = [self.placed[at].line]
-            while at in below:
-                stack.append(self.placed[at := below[at]].line)
+        for top in range(len(self.placed)):
+            if top in taken:
+                continue
+            stack, index = [self.placed[top].line], top
+            while index in below:
+                index = below[index]
+                stack.append(self.placed[index].line)
             yield stack
 
 
 def joined(stack: Sequence[Line]) -> Line:
+    """Return the lines as one line. No space follows a word that is hyphenated at the end of a line."""
     words = list(stack[0])
     for line in stack[1:]:
         words += [line[0]._replace(is_spaced=not words[-1].text.endswith("-") or words[-1].text == "-"), *line[1:]]
@@ -243,25 +321,25 @@ def joined(stack: Sequence[Line]) -> Line:
 
 
 def _split(line: Line, look: Callable[[Style], object]) -> Iterator[Line]:
-    """A word that touches the one before it, as an index or a comma does, stays with it if it is short."""
+    """Split the line where `look` of the style changes. A short attached word, such as a comma, stays where it is."""
     start, current = 0, look(line[0].style)
     for index, word in enumerate(line):
-        if (own := look(word.style)) != current and (word.is_spaced or len(word.text) > 2):
+        if (following := look(word.style)) != current and (word.is_spaced or len(word.text) > 2):
             yield line[start:index]
-            start, current = index, own
+            start, current = index, following
     yield line[start:]
 
 
 def views_of(page: RenderedPage) -> list[list[Line]]:
-    """The page's lines for each of VIEWS."""
-    rules, has_source = Rules(page.rules), any(word.line != NO_BLOCK for word in page.words[:1])
-    connected = [*(_connected_in_source(page.words) if has_source else chain(*rows_by_place(page.words, rules)))]
+    """Return the page's lines for each of VIEWS."""
+    rules = Rules(page.rules)
+    is_html = any(word.line != NO_BLOCK for word in page.words[:1])
+    connected = list(_connected_in_source(page.words) if is_html else chain(*rows_by_place(page.words, rules)))
     stacker = _Stacker(connected, rules)
     lines = [*map(joined, stacker.stacks(stacker.is_wrapped))]
-    stacks = [
-        each
-        for stack in stacker.stacks(lambda *_: True, with_numbers=True)
-        for each in ([joined(stack)] if len(stack) <= _TALLEST_STACK else stack)
-    ]
+    stacks = []
+    for stack in stacker.stacks(lambda *_: True, with_numbers=True):
+        stacks += [joined(stack)] if len(stack) <= _TALLEST_STACK else stack
     phrases = [part for line in lines for part in _split(line, lambda style: (style.size, style.colour))]
-    return [phrases, lines, [part for line in lines for part in _split(line, lambda style: style[:4])], stacks]
+    runs = [part for line in lines for part in _split(line, lambda style: style[:4])]
+    return [phrases, lines, runs, stacks]

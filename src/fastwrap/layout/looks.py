@@ -1,4 +1,9 @@
-"""Looks: the classes of chunks that a mapping can give to an attribute."""
+"""Defines a look, which is a filter on an attribute's chunks, and lists the looks that are worth trying.
+
+A chunk is a bit of text that could be a value (see chunks.py). A look such as "9 pt, bold" picks the chunks that really
+are values; these are its members. A look also fixes a notation (a group of the model's patterns) and a view (a way of
+grouping words into lines, see lines.py).
+"""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -15,16 +20,19 @@ from fastwrap.layout.measures import Mask, Table
 from fastwrap.layout.relations import NOBODY, RELATIONS, heads_over
 from fastwrap.model.description import CONTENT
 
-CELLS, BESIDE = "cells", "beside its label"  # the views of what needs no search
+CELLS, BESIDE = "cells", "beside its label"  # the `view` of an attribute that is found by its label
 
 _ANY: Any = None
-_MOST_STYLES = 8
+_MOST_STYLES = 8  # the commonest styles that are tried
+_MOST_LARGE_STYLES = 3  # the largest are tried too, since headings are rare
 _MOST_COLUMNS = 4
-_SIZE_TOLERANCE = 0.06
+_FEWEST_IN_A_COLUMN = 3  # chunks
+_FEWEST_LABELS_BESIDE = 3  # for the labels to be repeated in each record, and not the heads of columns
+_SIZE_TOLERANCE = 0.06  # as a share of the font size
 
 
 class Look(NamedTuple):
-    """What is None is a wildcard."""
+    """Selects chunks by their style and position. A field that is None matches anything."""
 
     notation: str = CONTENT
     view: str = VIEWS[0]
@@ -60,15 +68,16 @@ def same_size(sizes: NDArray[Any], size: float) -> Mask:
 
 
 def labelled(table: Table, labels: Table) -> Mask:
-    found = np.zeros(len(table), bool)
-    if len(labels) and len(table):
-        found = heads_over(table, labels)
-        beside = RELATIONS["before"].find(table, labels, False).chunk != NOBODY
-        found = beside if 2 * beside.sum() > found.sum() and len(labels) > 2 else found
-    return found
+    """Return which chunks stand under a label or, if the labels are repeated beside the chunks, to the right of one."""
+    if not len(labels) or not len(table):
+        return np.zeros(len(table), bool)
+    under = heads_over(table, labels)
+    beside: Mask = RELATIONS["before"].find(table, labels, False).chunk != NOBODY
+    return beside if 2 * beside.sum() > under.sum() and len(labels) >= _FEWEST_LABELS_BESIDE else under
 
 
 def members(look: Look, chunks: Chunks, labels: Chunks) -> Mask:
+    """Return which of the chunks have the look."""
     table = chunks.table
     notation = chunks.notations.index(look.notation) if look.notation in chunks.notations else -1
     mask: Mask = (table["notation"] == notation) & (table["views"] >> VIEWS.index(look.view) & 1 == 1)
@@ -82,10 +91,11 @@ def members(look: Look, chunks: Chunks, labels: Chunks) -> Mask:
 
 
 def _narrower(base: Look, table: Table) -> Iterator[Look]:
-    """The commonest styles and the largest, each with one wildcard, and the commonest columns."""
+    """Yield narrower looks: the commonest and the largest styles, by size or with one wildcard, and common columns."""
     styles = Counter(zip(*(table[name].tolist() for name in Style._fields), strict=True))
     common = [style for style, _ in styles.most_common(_MOST_STYLES)]
-    common += sorted(styles, key=lambda style: (-(styles[style] > 1), -style[0]))[:3]
+    # The largest sizes, first of the styles that occur more than once.
+    common += sorted(styles, key=lambda style: (-(styles[style] > 1), -style[0]))[:_MOST_LARGE_STYLES]
     yield from (base._replace(size=style[0]) for style in common)
     for style in common:
         exact: dict[str, Any] = dict(zip(Style._fields, style, strict=True))
@@ -94,17 +104,22 @@ def _narrower(base: Look, table: Table) -> Iterator[Look]:
             for wildcard in ("background", "colour", "is_bold", "is_italic", "size")
         )
     lefts = Counter(np.round(table["left"][table["letters"] > 0]).tolist())
-    yield from (base._replace(left=left) for left, count in lefts.most_common(_MOST_COLUMNS) if count > 2)
+    yield from (
+        base._replace(left=left) for left, count in lefts.most_common(_MOST_COLUMNS) if count >= _FEWEST_IN_A_COLUMN
+    )
 
 
 def looks_of(chunks: Chunks, labels: Chunks) -> list[tuple[Look, Mask]]:
-    """Those with different members. Of two with the same, the one that says less is kept."""
+    """Return the looks to try, each with its members. Of two looks with the same members, the simpler is kept."""
     distinct: dict[tuple[bytes, bool], tuple[Look, Mask]] = {}
 
     def add(look: Look) -> Mask | None:
         mask = members(look, chunks, labels)
         key = np.packbits(mask).tobytes(), look.is_labelled
-        return distinct.setdefault(key, (look, mask))[1] if key not in distinct and mask.any() else None
+        if key in distinct or not mask.any():
+            return None
+        distinct[key] = look, mask
+        return mask
 
     for notation, doubtful, view in product(chunks.notations, (False, True), VIEWS):
         base = Look(notation, view, with_doubtful=doubtful)

@@ -1,4 +1,9 @@
-"""A mapping: how a document shows a chain of entities. It can be said in words, and saved."""
+"""Defines a mapping, which says how a document lays out its records, and prints, saves and loads it.
+
+A mapping is a list of links, one for each attribute. A link gives the attribute a look (a filter on style, see
+looks.py) and a relation to an earlier attribute (see relations.py). For example: "time.hour starts a record;
+time.minute is just right of time.hour; stop.name (bold) is the first in the line of time.hour".
+"""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -11,38 +16,39 @@ from fastwrap.layout.relations import RELATIONS
 from fastwrap.model.description import Attribute, Entity, Model
 
 FORMAT_VERSION = 1
-OF_COVERAGE = 0.6  # its weight in a score
+OF_COVERAGE = 0.6  # the weight of coverage in a score; consistency has the rest
 
-Chain = tuple[Entity, ...]  # an entity that has no 1:N relationship, and then its owners
+Chain = tuple[Entity, ...]  # an entity with no children, and then its owners, such as (time, stop)
 
 
-_OUTRIGHT = {CELLS: "is a column of a table with its labels", BESIDE: "stands beside its label"}
+# The views of attributes that were found by their labels, each with its description.
+_LABELLED_VIEWS = {CELLS: "is a column of a table with its labels", BESIDE: "stands beside its label"}
 
 
 class Link(NamedTuple):
-    """An attribute has this look, and stands in this relation to the one at the place `to` of the mapping."""
+    """Says that an attribute has this look, and stands in this relation to an earlier attribute of the mapping."""
 
-    attribute: str  # with its entity in front
+    attribute: str  # such as "stop.name"
     look: Look
-    relation: str | None = None  # None for the first, from which a record is found
-    to: int = 0
+    relation: str | None = None  # a key of RELATIONS; None in the first link, which starts a record
+    to: int = 0  # the index of the earlier attribute's link
 
 
 class Mapping(NamedTuple):
     links: tuple[Link, ...]
-    records: int = 0
-    coverage: float = 0.0
-    consistency: float = 0.0
+    records: int = 0  # how many it finds
+    coverage: float = 0.0  # how much of the text that looks like values the records use
+    consistency: float = 0.0  # how regularly the records are laid out
 
     @property
     def score(self) -> float:
-        """A geometric mean, so that neither can make up for the lack of the other."""
+        """Return a weighted geometric mean, so that neither coverage nor consistency makes up for the other."""
         score: float = self.coverage**OF_COVERAGE * self.consistency ** (1 - OF_COVERAGE)
         return score
 
     @property
     def is_by_labels(self) -> bool:
-        return self.links[0].look.view in _OUTRIGHT
+        return self.links[0].look.view in _LABELLED_VIEWS
 
     def sentences(self) -> Iterator[str]:
         yield (
@@ -51,7 +57,7 @@ class Mapping(NamedTuple):
         )
         for attribute, look, relation, to in self.links:
             place = f" is {RELATIONS[relation].phrase} {self.links[to].attribute}" if relation else " starts a record"
-            yield f"  {attribute} {_OUTRIGHT.get(look.view) or f'({look}){place}'}"
+            yield f"  {attribute} {_LABELLED_VIEWS.get(look.view) or f'({look}){place}'}"
 
     def __str__(self) -> str:
         return "\n".join(self.sentences())
@@ -62,29 +68,25 @@ def full_name(attribute: Attribute) -> str:
 
 
 def chains_of(entities: Sequence[Entity]) -> list[Chain]:
-    return [(*chain, entity) for entity in entities for chain in chains_of(entity.children) or [()]]
+    """Return a chain for each childless entity among these entities and their descendants."""
+    chains: list[Chain] = []
+    for entity in entities:
+        for below in chains_of(entity.children) or [()]:
+            chains.append((*below, entity))
+    return chains
 
 
 def as_json(mappings: Sequence[Mapping]) -> str:
-    def spelled(link: Link) -> dict[str, Any]:
+    def serialised(link: Link) -> dict[str, Any]:
         look = {key: value for key, value in link.look._asdict().items() if value != Look._field_defaults[key]}
         return link._asdict() | {"look": look}
 
-    return (
-        json.dumps(
-            {
-                "format": FORMAT_VERSION,
-                "mappings": [
-                    {"score": round(mapping.score, 3), "links": [*map(spelled, mapping.links)]} for mapping in mappings
-                ],
-            },
-            indent=2,
-        )
-        + "\n"
-    )
+    stored = [{"score": round(mapping.score, 3), "links": [*map(serialised, mapping.links)]} for mapping in mappings]
+    return json.dumps({"format": FORMAT_VERSION, "mappings": stored}, indent=2) + "\n"
 
 
 def _checked(links: tuple[Link, ...], score: float, model: Model) -> Mapping:
+    """Return the mapping of links from a file. Raises FastwrapError for another model's, ValueError for a bad link."""
     for chain in chains_of(model.roots):
         names = {full_name(attribute) for entity in chain for attribute in entity.attributes}
         if all(link.attribute in names for link in links) and links[0].attribute in map(full_name, chain[0].attributes):
@@ -92,14 +94,11 @@ def _checked(links: tuple[Link, ...], score: float, model: Model) -> Mapping:
     else:
         raise FastwrapError(f"it is for another model, which has {', '.join(link.attribute for link in links)}")
     for index, (_, look, relation, to) in enumerate(links):
-        if look.view in _OUTRIGHT:
+        if look.view in _LABELLED_VIEWS:
             continue
         is_linked = not index or (relation in RELATIONS and type(to) is int and 0 <= to < index)
-        if (
-            not is_linked
-            or look.view not in VIEWS
-            or not all(isinstance(each, int | float | None) for each in look[2:])
-        ):
+        has_numeric_filters = all(isinstance(value, int | float | None) for value in look[2:])  # from `size` on
+        if not is_linked or look.view not in VIEWS or not has_numeric_filters:
             raise ValueError
     return Mapping(links, coverage=score, consistency=score)
 
@@ -109,13 +108,10 @@ def from_json(text: str, model: Model) -> list[Mapping]:
         stored = json.loads(text)
         if stored["format"] > FORMAT_VERSION:
             raise FastwrapError(f"it has format {stored['format']}, which needs a later fastwrap")
-        return [
-            _checked(
-                tuple(Link(**link | {"look": Look(**link["look"])}) for link in each["links"]),
-                abs(float(each["score"])),
-                model,
-            )
-            for each in stored["mappings"]
-        ]
+        mappings = []
+        for saved in stored["mappings"]:
+            links = tuple(Link(**link | {"look": Look(**link["look"])}) for link in saved["links"])
+            mappings.append(_checked(links, abs(float(saved["score"])), model))
+        return mappings
     except (ValueError, LookupError, TypeError, RecursionError):
         raise FastwrapError("this is not a mapping as --save-mapping writes it") from None

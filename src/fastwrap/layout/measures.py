@@ -1,4 +1,8 @@
-"""The measures of some chunks, a column for each."""
+"""Defines `Table`, which holds the measurements of many chunks as NumPy columns, and two fast array helpers.
+
+A chunk is a bit of text that could be a value of an attribute. A table has a row for each, so `table["left"]` is all
+their left edges. `_COLUMNS` in chunks.py lists the columns.
+"""
 
 from collections.abc import Mapping
 from typing import Any
@@ -12,7 +16,11 @@ Mask = NDArray[np.bool_]
 
 
 class Table:
-    """A selection gathers a column only when it is first asked for, since the search makes thousands of them."""
+    """Holds named columns of equal length.
+
+    `take` selects rows lazily: a column is copied only when it is first read, since the search makes thousands of
+    selections.
+    """
 
     def __init__(self, columns: Mapping[str, NDArray[Any]], chosen: Indices | None = None):
         self._columns, self._chosen = columns, chosen
@@ -40,6 +48,7 @@ def median(values: NDArray[Any]) -> float:
 
 
 def are_among(values: NDArray[Any], others: NDArray[Any]) -> Mask:
+    """Return for each value whether it occurs in `others`, as np.isin does."""
     if not len(others):
         return np.zeros(len(values), bool)
     ordered = np.sort(others)

@@ -1,4 +1,7 @@
-"""The visible words of a PDF's pages."""
+"""Reads the visible words of a PDF's pages, with their boxes and styles.
+
+pypdfium2 opens and renders the pages. The work for each glyph is done in kernels/pdf, which calls PDFium directly.
+"""
 
 import ctypes
 import math
@@ -22,6 +25,9 @@ from fastwrap.layout.boxes import RenderedPage, Style, Word
 
 _PIXELS_PER_POINT, _PIXELS_PER_POINT_OF_A_PICTURE = 1.5, 2.0
 _MOST_PIXELS = 16_000_000
+_LONGEST_SIDE = 30_000  # pixels
+_UNTURNED_WEIGHT = 4  # a page is turned only if over this many times more text is then upright
+_MARKER_REACH = 1024  # bytes at the start and the end of a file in which %PDF- and %%EOF are sought
 _BOLD = re.compile(rb"(?i)bold|black|heavy|demi|[-,]bd|cmbx")
 _ITALIC = re.compile(rb"(?i)italic|oblique|[-,](?:bold|bd)?it\b|cmti")
 # PDFium is not safe for threads, even on different documents. The garbage collector may close an abandoned document
@@ -43,7 +49,10 @@ def _weight_and_slant(font: bytes) -> tuple[bool, bool]:
 
 
 def _upright(page: Any, turns: int) -> tuple[PdfMatrix, float, float]:
-    """From the page's coordinates to those of its picture after so many further quarter turns clockwise."""
+    """Return the matrix from the page's coordinates to its picture's, and the picture's width and height.
+
+    The picture is turned clockwise by the page's own rotation, and by `turns` further quarter turns.
+    """
     left, bottom, right, top = page.get_bbox()
     matrix, width, height = PdfMatrix(1, 0, 0, -1, -left, top), right - left, top - bottom
     for _ in range((page.get_rotation() // 90 + turns) % 4):
@@ -51,28 +60,32 @@ def _upright(page: Any, turns: int) -> tuple[PdfMatrix, float, float]:
     return matrix, width, height
 
 
-def _spelled(text: str) -> str:
-    """Ligatures become their letters. Symbols that have no character are left out."""
+def _normalised(text: str) -> str:
+    """Return the text in NFC, with ligatures as letters, and without control, private or unassigned characters."""
     if text.isascii() and text.isprintable():
         return text
     text = text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
+    # The ligatures from ff to st.
     text = re.sub("[\ufb00-\ufb06]", lambda found: unicodedata.normalize("NFKC", found[0]), text)
-    return unicodedata.normalize("NFC", "".join(each for each in text if unicodedata.category(each)[0] != "C"))
+    return unicodedata.normalize("NFC", "".join(char for char in text if unicodedata.category(char)[0] != "C"))
 
 
 def _page(page: Any, number: int, *, with_image: bool) -> tuple[RenderedPage, bool]:
-    """The page turned so that most of its text is upright, and whether it has an image."""
+    """Return the page, turned so that most of its text is upright, and whether it has an image."""
     with closing(page.get_textpage()) as text:
         angles = Counter(PdfText(_LIBRARY, _address_of(text.raw), _upright(page, 0)[0].get()).angles())
-        turns = max(range(4), key=lambda turn: angles[(90 * turn + 180) % 360 - 180] * (1 if turn else 4))
+        turns = max(
+            range(4), key=lambda turn: angles[(90 * turn + 180) % 360 - 180] * (1 if turn else _UNTURNED_WEIGHT)
+        )
         matrix, width, height = _upright(page, turns)
         drawings = Drawings(_LIBRARY, _address_of(page.raw), matrix.get())
         if not (angles or with_image) or min(width, height) < 1:
             return RenderedPage(number, width, height, []), drawings.picture_area > 0
         glyphs = PdfText(_LIBRARY, _address_of(text.raw), matrix.get())
         written = PdfWords(glyphs, drawings, width, height, _weight_and_slant)
-    largest = min(math.sqrt(_MOST_PIXELS / (width * height)), 30_000 / max(width, height))
-    scale, pixels, image = min(_PIXELS_PER_POINT, largest), None, None
+    largest = min(math.sqrt(_MOST_PIXELS / (width * height)), _LONGEST_SIDE / max(width, height))
+    scale = min(_PIXELS_PER_POINT, largest)
+    pixels = image = None
     if drawings.has_colour and not written.is_scan:  # only the rendered page shows what is really behind a word
         bitmap = page.render(scale=scale, rotation=90 * turns, force_bitmap_format=pdfium.FPDFBitmap_BGRx)
         pixels = bitmap.to_numpy().view(np.uint32)[..., 0]
@@ -80,9 +93,9 @@ def _page(page: Any, number: int, *, with_image: bool) -> tuple[RenderedPage, bo
         bitmap = page.render(scale=min(_PIXELS_PER_POINT_OF_A_PICTURE, largest), rotation=90 * turns)
         image = bitmap.to_pil().convert("RGB")
     words = [
-        Word(spelled, box, _style_of(style), angle, is_spaced)
+        Word(normalised, box, _style_of(style), angle, is_spaced)
         for text, box, style, angle, is_spaced in written.seen(pixels, scale)
-        if (spelled := _spelled(text))
+        if (normalised := _normalised(text))
     ]
     return RenderedPage(number, width, height, words, drawings.rules, image), drawings.picture_area > 0
 
@@ -93,11 +106,10 @@ def _opened(data: bytes) -> Any:
     except pypdfium2.PdfiumError as error:
         if error.err_code in (pdfium.FPDF_ERR_PASSWORD, pdfium.FPDF_ERR_SECURITY):
             raise PageError("the PDF is encrypted; save a copy without its password, as qpdf --decrypt does") from None
-        if b"%PDF-" not in data[:1024]:
+        if b"%PDF-" not in data[:_MARKER_REACH]:
             raise PageError("this is no PDF" if data else "the file is empty") from None
-        raise PageError(
-            f"the PDF is {'damaged' if b'%%EOF' in data[-1024:] else 'cut short'} and cannot be opened"
-        ) from None
+        fault = "damaged" if b"%%EOF" in data[-_MARKER_REACH:] else "cut short"
+        raise PageError(f"the PDF is {fault} and cannot be opened") from None
 
 
 @contextmanager
@@ -112,7 +124,10 @@ def _document_of(data: bytes) -> Iterator[Any]:
 
 
 def pdf_pages(data: bytes, pages: Container[int] | None, *, with_images: bool = False) -> Iterator[RenderedPage]:
-    """The lock is not held while the caller has a page, since a caller that fails may never come back."""
+    """Yield the pages whose numbers are in `pages`, or all. Raises PageError at the end if none had text.
+
+    The lock is not held while the caller has a page, since a caller that fails may never come back.
+    """
     has_text = has_image = False
     with _document_of(data) as document:
         with _pdfium_lock:
@@ -134,4 +149,5 @@ def pdf_pages(data: bytes, pages: Container[int] | None, *, with_images: bool = 
             if has_image
             else "has no visible text; it may be drawn as outlines"
         )
-        raise PageError(f"the PDF{', in the chosen pages,' * (pages is not None)} {cause}")
+        where = "" if pages is None else ", in the chosen pages,"
+        raise PageError(f"the PDF{where} {cause}")

@@ -1,4 +1,8 @@
-"""A page as rows of pieces: the parts of a line between wide gaps and ruling lines."""
+"""Divides a page into rows of pieces, for the code that reads labelled tables and forms.
+
+A row is the words at one height. A piece is a part of a row between wide gaps or ruling lines, so it is usually one
+line of one cell: the row "Blue mug      2      9.50" has three pieces.
+"""
 
 import re
 from collections.abc import Container, Iterable, Sequence
@@ -8,6 +12,7 @@ from fastwrap._pdf import Rules
 from fastwrap.layout.boxes import Box, RenderedPage, Style, Word, around
 from fastwrap.layout.lines import Line, main_style, rows_by_place
 
+# Four letters in a row, or two words of at least two letters.
 _WORDY = re.compile(r"[^\W\d_]{4}|[^\W\d_]{2}\W+[^\W\d_]{2}")
 
 
@@ -17,7 +22,7 @@ class Piece(NamedTuple):
     top: float
     right: float
     bottom: float
-    style: Style
+    style: Style  # of most of its characters
 
     @property
     def text(self) -> str:
@@ -28,10 +33,11 @@ class Piece(NamedTuple):
         return (self.top + self.bottom) / 2
 
     def overlap(self, left: float, right: float) -> float:
-        """Less than zero if there is a gap."""
+        """Return the width that the piece shares with the range from left to right; a gap is negative."""
         return min(self.right, right) - max(self.left, left)
 
     def is_aligned_with(self, left: float, right: float, tolerance: float) -> bool:
+        """Return whether the left edges, the right edges or the centres are less than `tolerance` em apart."""
         offsets = (self.left - left, self.right - right, (self.left + self.right - left - right) / 2)
         return min(map(abs, offsets)) < tolerance * self.style.size
 
@@ -46,18 +52,19 @@ def has_digit(text: str) -> bool:
 
 
 def is_figure(text: str) -> bool:
-    """A number, a date or a code: what no one wraps over two lines."""
+    """Return whether the text is a number, a date or a code, which no one wraps over two lines."""
     return has_digit(text) and (" " not in text or not _WORDY.search(text))
 
 
 class Typeset:
-    """`index` is its place among the pages that are read."""
+    """Holds a page's horizontal text as rows of pieces. `index` is the page's place among the pages that are read."""
 
     def __init__(self, page: RenderedPage, index: int):
         self.page, self.index, self.rules = page, index, Rules(page.rules)
-        level = [word for word in page.words if not word.angle]
-        self.rows: Sequence[list[Piece]] = [[*map(piece_of, row)] for row in rows_by_place(level, self.rules)]
+        horizontal = [word for word in page.words if not word.angle]
+        self.rows: Sequence[list[Piece]] = [[*map(piece_of, row)] for row in rows_by_place(horizontal, self.rules)]
 
 
 def without(page: RenderedPage, taken: Container[Box]) -> RenderedPage:
+    """Return the page without the words whose boxes are in `taken`."""
     return page._replace(words=[word for word in page.words if word.box not in taken])

@@ -1,4 +1,9 @@
-"""A mapping applied to a document: for each record, the chunk of each attribute."""
+"""Applies a mapping's links to a document. The result is a reading: for each record, the chunk of each attribute.
+
+A chunk is a bit of text that could be a value (see chunks.py). The first link's look, a filter on style, picks the
+chunks that start a record. Each further link goes from an earlier link's chunks, the seekers, by a spatial relation to
+their partners (see relations.py). An owner is an enclosing entity, such as the stop that many times share.
+"""
 
 from typing import NamedTuple
 
@@ -12,36 +17,41 @@ from fastwrap.layout.relations import NOBODY, RELATIONS, Partners, next_in_colum
 from fastwrap.model.description import Attribute
 
 _HEADING_REACH = 8.0  # em from a heading to its first record
+_LARGER = 1.1  # text of over this many times a heading's size ends its section
+_LINE_OVERLAP = 0.3  # em by which a chunk may overlap the line above it
 
 
 class Slot(NamedTuple):
     attribute: Attribute
     level: int  # 0 for the record's own entity, 1 for its owner, and so on
-    table: Table
+    table: Table  # the measurements of all the attribute's chunks
 
 
 class Reading(NamedTuple):
     links: tuple[Link, ...]
-    slots: tuple[Slot, ...]
-    chunks: tuple[Indices, ...]  # for each link, an entry for each record
-    gaps: tuple[Lengths, ...]
+    slots: tuple[Slot, ...]  # for each link
+    chunks: tuple[Indices, ...]  # for each link and record, a row of the slot's table, or NOBODY
+    gaps: tuple[Lengths, ...]  # for each link and record, the distance from the seeker in em
 
     def __len__(self) -> int:
         return len(self.chunks[0])
 
     def only(self, kept: Mask) -> "Reading":
-        return Reading(self.links, self.slots, tuple(e[kept] for e in self.chunks), tuple(e[kept] for e in self.gaps))
+        chunks = tuple(column[kept] for column in self.chunks)
+        gaps = tuple(column[kept] for column in self.gaps)
+        return Reading(self.links, self.slots, chunks, gaps)
 
-    def rows(self, at: int) -> Table:
-        """The measures of one link's chunks, for the records that have one."""
-        return self.slots[at].table.take(self.chunks[at][self.chunks[at] != NOBODY])
+    def rows(self, index: int) -> Table:
+        """Return the measurements of one link's chunks, for the records that have a chunk there."""
+        return self.slots[index].table.take(self.chunks[index][self.chunks[index] != NOBODY])
 
-    def is_shared(self, at: int) -> bool:
-        return self.slots[at].level > self.slots[self.links[at].to].level
+    def is_shared(self, index: int) -> bool:
+        """Return whether this link leads to an owner, whose chunk several records may share."""
+        return self.slots[index].level > self.slots[self.links[index].to].level
 
 
 def overlapping(table: Table, others: Table) -> Indices:
-    """For each chunk, one of the others that has a character in common with it."""
+    """Return for each chunk the index of one of the others that has a character in common with it, or NOBODY."""
     if not len(others):
         return np.full(len(table), NOBODY)
     order = np.argsort(others["start"], kind="stable")
@@ -50,7 +60,7 @@ def overlapping(table: Table, others: Table) -> Indices:
 
 
 def _nearest_only(partners: Partners, seekers: Indices) -> Partners:
-    """Of the different chunks that have one partner, only the nearest keeps it."""
+    """Return the partners with each left to only the nearest of the chunks that seek it."""
     order = np.lexsort((partners.gap, partners.chunk))
     index = partners.chunk[order]
     starts = np.flatnonzero(np.r_[True, index[1:] != index[:-1]])
@@ -60,7 +70,7 @@ def _nearest_only(partners: Partners, seekers: Indices) -> Partners:
 
 
 class MappingReader:
-    """Applies links for one chain of entities."""
+    """Applies links for one chain of entities (an entity and its owners), and caches what it finds."""
 
     def __init__(self, contents: Contents, chain: Chain):
         self.contents, self.chain = contents, chain
@@ -73,6 +83,7 @@ class MappingReader:
         self._partners: dict[tuple[str, str, Look, str], Partners] = {}
 
     def members(self, name: str, look: Look) -> Indices:
+        """Return the indices of the attribute's chunks that have the look."""
         if (name, look) not in self._members:
             attribute = self.slots[name].attribute
             mask = members(look, self.contents.chunks(attribute), self.contents.labels(attribute))
@@ -80,67 +91,84 @@ class MappingReader:
         return self._members[name, look]
 
     def _is_anothers(self, partners: Indices, heads: Table, seekers: Table) -> Mask:
-        """A row goes on in the next line only if nothing stands under its head there."""
+        """Return for each seeker whether it belongs to a later row than its partner's.
+
+        A row goes on in the next line only if nothing stands under its head there.
+        """
         lines, middle = self.contents.lines, (seekers["top"] + seekers["bottom"]) / 2
         under = next_in_column(heads, lines, False).chunk[partners]
-        is_lower = seekers["top"] > heads["bottom"][partners] - 0.3 * seekers["size"]
+        is_lower = seekers["top"] > heads["bottom"][partners] - _LINE_OVERLAP * seekers["size"]
         is_anothers: Mask = is_lower & (under != NOBODY) & (lines["top"][under] < middle)
         return is_anothers
 
     def partners(self, source: str, link: Link) -> Partners:
-        """For all the chunks of the attribute `source`."""
+        """Return the partner that the link gives to each chunk of the attribute `source`."""
         key = source, link.attribute, link.look, str(link.relation)
         if key not in self._partners:
-            seekers, slot, own = self.slots[source], self.slots[link.attribute], self.members(link.attribute, link.look)
+            seekers, slot = self.slots[source], self.slots[link.attribute]
+            candidates = self.members(link.attribute, link.look)
             found = Partners(np.full(len(seekers.table), NOBODY), np.full(len(seekers.table), np.inf))
-            if len(own) and len(seekers.table):
-                found = RELATIONS[key[3]].find(seekers.table, slot.table.take(own), slot.level > seekers.level)
-                if slot.level > seekers.level and RELATIONS[key[3]].kind == "row":
-                    found.chunk[self._is_anothers(found.chunk, slot.table.take(own), seekers.table)] = NOBODY
-                found = Partners(np.where(found.chunk == NOBODY, NOBODY, own[found.chunk]), found.gap)
+            if len(candidates) and len(seekers.table):
+                relation, is_shared = RELATIONS[str(link.relation)], slot.level > seekers.level
+                found = relation.find(seekers.table, slot.table.take(candidates), is_shared)
+                if is_shared and relation.kind == "row":
+                    found.chunk[self._is_anothers(found.chunk, slot.table.take(candidates), seekers.table)] = NOBODY
+                found = Partners(np.where(found.chunk == NOBODY, NOBODY, candidates[found.chunk]), found.gap)
             self._partners[key] = found
         return self._partners[key]
 
     def forget(self) -> None:
+        """Drop the cached partners, to save memory."""
         self._partners.clear()
 
     def start(self, link: Link, allowed: Mask | None = None) -> Reading:
-        own = self.members(link.attribute, link.look)
-        own = own if allowed is None else own[allowed[own]]
-        return Reading((link,), (self.slots[link.attribute],), (own,), (np.zeros(len(own)),))
+        """Return a reading with a record for each allowed chunk that has the link's look."""
+        chunks = self.members(link.attribute, link.look)
+        chunks = chunks if allowed is None else chunks[allowed[chunks]]
+        return Reading((link,), (self.slots[link.attribute],), (chunks,), (np.zeros(len(chunks)),))
 
     def _within_sections(self, partners: Partners, headings: Table, seekers: Table) -> Partners:
-        """A heading is close above its first record, and its section ends at any larger text."""
+        """Return the partners without the headings whose section does not hold the seeker.
+
+        A heading is close above its first record, and its section ends at any larger text.
+        """
         index, is_found = partners.chunk.copy(), partners.chunk != NOBODY
         nearest = np.full(len(headings), np.inf)
         np.minimum.at(nearest, index[is_found], partners.gap[is_found])
         for size in np.unique(headings["size"][index[is_found]]):
-            larger = np.sort(self.contents.lines["top"][self.contents.lines["size"] > 1.1 * size])
+            larger = np.sort(self.contents.lines["top"][self.contents.lines["size"] > _LARGER * size])
             is_cut = np.searchsorted(larger, headings["bottom"][index]) < np.searchsorted(larger, seekers["top"])
             is_cut &= headings["page"][index] == seekers["page"]  # a later page may have a running head
             is_found &= ~(is_cut & (headings["size"][index] == size))
         return Partners(np.where(is_found & (nearest[index] <= _HEADING_REACH), index, NOBODY), partners.gap)
 
+    @staticmethod
+    def _drop_taken(partners: Indices, slot: Slot, reading: Reading) -> None:
+        """Set to NOBODY the partners whose text the reading already uses for another attribute.
+
+        A required attribute that is not the other's owner is compared only within its own record. Scoring later decides
+        between two records that claim one chunk.
+        """
+        for position, other in enumerate(reading.slots):
+            if slot.attribute.inside == other.attribute.name or other.attribute.inside == slot.attribute.name:
+                continue
+            if slot.level > other.level or not slot.attribute.is_required:
+                is_taken = overlapping(slot.table, reading.rows(position))[partners] != NOBODY
+            else:
+                start, end = slot.table["start"][partners], slot.table["end"][partners]
+                used = reading.chunks[position]
+                is_taken = (used != NOBODY) & (other.table["start"][used] < end) & (start < other.table["end"][used])
+            partners[is_taken] = NOBODY
+
     def extend(self, reading: Reading, link: Link) -> Reading:
-        slot, seekers, source = self.slots[link.attribute], reading.chunks[link.to], reading.slots[link.to]
+        """Return the reading with one more link. A record that finds no chunk for a required attribute is dropped."""
+        slot, source = self.slots[link.attribute], reading.slots[link.to]
+        seekers = reading.chunks[link.to]
         found = Partners(np.full(len(reading), NOBODY), np.full(len(reading), np.inf))
         if len(slot.table) and (seekers != NOBODY).any():
             index, gap = self.partners(reading.links[link.to].attribute, link)
             found = Partners(np.where(seekers == NOBODY, NOBODY, index[seekers]), gap[seekers])
-            for position, other in enumerate(reading.slots):
-                # A chunk has one meaning. Inside one entity, scoring decides between two records that claim it.
-                if slot.attribute.inside == other.attribute.name or other.attribute.inside == slot.attribute.name:
-                    continue
-                if slot.level > other.level or not slot.attribute.is_required:
-                    is_taken = overlapping(slot.table, reading.rows(position))[found.chunk] != NOBODY
-                else:
-                    start, end, own = (
-                        slot.table["start"][found.chunk],
-                        slot.table["end"][found.chunk],
-                        reading.chunks[position],
-                    )
-                    is_taken = (own != NOBODY) & (other.table["start"][own] < end) & (start < other.table["end"][own])
-                found.chunk[is_taken] = NOBODY
+            self._drop_taken(found.chunk, slot, reading)
             kind = RELATIONS[str(link.relation)].kind
             if kind == "section" or (kind == "column" and slot.level > source.level and not slot.attribute.is_required):
                 found = self._within_sections(found, slot.table, source.table.take(seekers))

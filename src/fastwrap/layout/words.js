@@ -1,4 +1,7 @@
-// Runs in the rendered page. Gives its size, its styles, and each visible word, as JSON.
+// Collects the visible words of a rendered page. html.py runs this in the browser, and reads the JSON that it returns:
+// [width, height, styles, words], in pixels. A style is [size, isBold, isItalic, colour, background, angle], and a word
+// is [text, left, top, right, bottom, index of its style, isSpaced, block, line, isInCell].
+// The DOM is walked in order. A frame holds what an element passes on to its content, such as its background and clip.
 export default (mostWords) => {
   const range = document.createRange();
   const styles = [];
@@ -6,10 +9,10 @@ export default (mostWords) => {
   const paint = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
   const colours = new Map();
   let blocks = 0;
-  let line = 0;
+  let line = 0; // counts the breaks in the source, not those where the browser wraps
   let isSpaced = true;
 
-  // A computed colour can be in any of CSS's colour spaces.
+  // Return [0xRRGGBB, alpha from 0 to 255]. The colour is painted, since it can be in any of CSS's colour spaces.
   function rgba(colour) {
     if (!colours.has(colour)) {
       paint.clearRect(0, 0, 1, 1);
@@ -21,6 +24,7 @@ export default (mostWords) => {
     return colours.get(colour);
   }
 
+  // Return the [left, top, right, bottom] in which the element's content shows, given its parent's.
   function clipped(clip, element, css) {
     const isRoot = element === document.documentElement || element === document.body;
     const hides = (overflow) => !isRoot && css.display !== "inline" && ["hidden", "clip"].includes(overflow);
@@ -39,6 +43,7 @@ export default (mostWords) => {
     ];
   }
 
+  // Return the element's frame, given its parent's.
   function inside(outer, element, css) {
     const [background, opacity] = rgba(css.backgroundColor);
     const isInline = css.display === "inline" || css.display === "contents";
@@ -56,6 +61,7 @@ export default (mostWords) => {
     };
   }
 
+  // Add the style of the frame's text to `styles` and return its index, or -1 if the text cannot be seen.
   function styleOf(frame) {
     const { css, background, element } = frame;
     const [colour, opacity] = rgba(css.color);
@@ -89,6 +95,7 @@ export default (mostWords) => {
     }
   }
 
+  // Return the children that are rendered, through slots and shadow roots.
   function childrenOf(element) {
     const assigned = element.assignedNodes?.() ?? [];
     if (element.localName === "details" && !element.open) return [...element.querySelectorAll(":scope > summary")];
@@ -108,7 +115,7 @@ export default (mostWords) => {
       const frame = inside(outer, node, css);
       if (!frame.isInline || node.localName === "br") {
         line++;
-        stack.push([null]);
+        stack.push([null]); // ends the line again after the element's content
       }
       for (const child of childrenOf(node).reverse()) stack.push([child, frame]);
     }
