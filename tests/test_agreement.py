@@ -69,3 +69,10 @@ def test_learn_reads_every_script_that_the_engine_reads(script):
         return f"<h1>Lamp</h1><script type=application/json>{script.format(json.dumps({'code': code}))}</script>"
 
     assert fastwrap.learn([(page("AB-12"), {"code": "AB-12"})]).wrapper.extract(page("XY-7")) == {"code": "XY-7"}
+
+
+def test_a_word_in_another_script_is_no_part_of_a_currency_sign():
+    wrapper = build({"price": one("p").price()})
+    assert [wrapper.extract(f"<html lang=en-US><p>{word}$5")["price"]["currency"] for word in ("料金", "価格")] == [
+        "USD"
+    ] * 2

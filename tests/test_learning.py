@@ -7,7 +7,7 @@ import pytest
 import fastwrap
 from fastwrap import Node, Page, Span, learn
 from fastwrap.elog.parser import parse
-from fastwrap.induction.search import Induced
+from fastwrap.learning.induction import Induced
 from testbed.redesign import redesigned, with_generated_classes
 
 from .bulk.making import cli

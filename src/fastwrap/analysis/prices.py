@@ -4,7 +4,7 @@ import re
 from functools import cache, lru_cache
 from html import escape
 
-from fastwrap.analysis.text import without_spaces
+from fastwrap.analysis.text import has_digit, without_spaces
 from fastwrap.engine.passages import Passage, read_passage
 from fastwrap.engine.wrapper import Wrapper
 
@@ -25,7 +25,7 @@ def _currencies_in(text: str) -> list[str]:
 
 def mentions_price(text: str) -> bool:
     """Return whether a text has figures and a currency, whatever else it says."""
-    return any(map(str.isdigit, text)) and bool(_currencies_in(_FIGURES.sub(" ", text)))
+    return has_digit(text) and bool(_currencies_in(_FIGURES.sub(" ", text)))
 
 
 def is_price(text: str, language: str = "") -> bool:

@@ -33,3 +33,7 @@ def letters(text: str) -> str:
 def words_in(text: str) -> list[str]:
     """Return the words in lower case. Chinese and Japanese have no spaces, so each of their characters is a word."""
     return _WORD.findall(text.casefold())
+
+
+def has_digit(text: str) -> bool:
+    return any(map(str.isdigit, text))

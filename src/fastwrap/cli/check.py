@@ -26,7 +26,7 @@ _MOST_RECORDED = 1000
 
 def _pages_to_record(examples: Path, inputs: tuple[str, ...], limits: Limits, filters: Any) -> Iterator["Capture"]:
     from fastwrap.bulk.api import read
-    from fastwrap.induction.examples import page_of, read_rows
+    from fastwrap.induction.example_files import page_of, read_rows
 
     def refuse(fault: object) -> None:
         raise FastwrapError(str(fault))
@@ -40,7 +40,8 @@ def _pages_to_record(examples: Path, inputs: tuple[str, ...], limits: Limits, fi
 def _record(wrapper: "Wrapper | WrapperFolder", examples: Path, pages: Iterator["Capture"]) -> None:
     from fastwrap.engine.page import parsed
     from fastwrap.induction.checking import printed_record
-    from fastwrap.induction.examples import LARGEST_FILE, WHOLE
+    from fastwrap.induction.example_files import LARGEST_FILE
+    from fastwrap.induction.examples import WHOLE
     from fastwrap.sinks.files import whole_file
 
     lines: dict[tuple[str, str | None], str] = {}

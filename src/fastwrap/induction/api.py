@@ -1,8 +1,8 @@
-"""fastwrap.learn"""
+"""Holds `fastwrap.learn`, which checks the examples, runs the search, and tests the wrapper against the examples."""
 
-import os
-from collections.abc import Iterable, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import count, islice
+from typing import NamedTuple
 
 from fastwrap.base.errors import FastwrapError
 from fastwrap.base.events import Html
@@ -11,7 +11,8 @@ from fastwrap.base.schema import WRAPPER
 from fastwrap.elog.printer import serialise_program
 from fastwrap.engine.page import Page, as_page
 from fastwrap.engine.wrapper import Record, Wrapper
-from fastwrap.induction.examples import WHOLE, Example, examples_of
+from fastwrap.induction.example_files import GivenExamples, examples_of
+from fastwrap.induction.examples import WHOLE, Values
 from fastwrap.induction.sample_pages import SamplePage
 from fastwrap.induction.search import Method, Task, generalise
 from fastwrap.induction.verification import Problem, check_values, misfits
@@ -32,19 +33,26 @@ class Learned(NamedTuple):
     label_next: Suggestion | None  # the unlabelled page that would teach it most
 
 
-def _sample(page: Page | Html, name: str, limits: Limits) -> SamplePage:
-    return SamplePage(as_page(page, None, None, limits), name)
+def _without_run_keys(values: Values) -> Values:
+    """Drop the keys that a run or `check` adds to a line."""
+    if not isinstance(values, Mapping):  # `check_values` reports it
+        return values
+    return {key: value for key, value in values.items() if key not in (WHOLE, WRAPPER.name)}
 
 
-def _to_learn(values: Mapping[str, Any]) -> Mapping[str, Any]:
-    """Without what a run or `check` has added."""
-    return (
-        {k: v for k, v in values.items() if k not in (WHOLE, WRAPPER.name)} if isinstance(values, Mapping) else values
-    )
+def _unlabelled_samples(pages: Iterable[Page | Html] | Mapping[str, Page | Html], limits: Limits) -> list[SamplePage]:
+    names = (f"page {number}" for number in count(1))
+    named = pages.items() if isinstance(pages, Mapping) else zip(names, pages, strict=False)
+    return [SamplePage(as_page(page, None, None, limits), name) for name, page in islice(named, MOST_UNLABELLED)]
+
+
+def _most_doubtful(samples: Sequence[SamplePage], doubts: Mapping[SamplePage, Sequence[str]]) -> Suggestion | None:
+    suggestions = (Suggestion(sample.name, tuple(doubts[sample])) for sample in samples if sample in doubts)
+    return max(suggestions, key=lambda suggestion: len(suggestion.fields), default=None)
 
 
 def learn(
-    examples: str | os.PathLike[str] | Iterable[Example | tuple[Page | Html, Mapping[str, Any]]],
+    examples: GivenExamples,
     unlabelled: Iterable[Page | Html] | Mapping[str, Page | Html] = (),
     *,
     method: Method = generalise,
@@ -54,44 +62,27 @@ def learn(
     given = examples_of(examples, limits)
     if not 0 < len(given) <= MOST_EXAMPLES:
         raise FastwrapError(f"learning takes from 1 to {MOST_EXAMPLES} example pages, and there are {len(given)}")
-    labelled = [(_sample(page, name, limits), _to_learn(values)) for page, values, name in given]
-    kinds: dict[str, bool] = {}
+    labelled = [
+        (SamplePage(as_page(page, None, None, limits), name), _without_run_keys(values)) for page, values, name in given
+    ]
+    holds_records: dict[str, bool] = {}  # for each field that has a value
     for sample, values in labelled:
-        check_values(values, sample, kinds)
-    named = (
-        unlabelled.items()
-        if isinstance(unlabelled, Mapping)
-        else ((f"page {index}", page) for index, page in enumerate(unlabelled, 1))
-    )
-    known = {sample.text for sample, _ in labelled}
-    others = [_sample(page, name, limits) for (name, page), _ in zip(named, range(MOST_UNLABELLED), strict=False)]
-    others = [sample for sample in others if sample.text not in known]
+        check_values(values, sample, holds_records)
+    labelled_texts = {sample.text for sample, _ in labelled}
+    others = [sample for sample in _unlabelled_samples(unlabelled, limits) if sample.text not in labelled_texts]
 
-    program, unsure_fields = method(Task(labelled, others))
+    program, doubts = method(Task(labelled, others))
     if not program.rules:
         reasons = [str(problem) for sample, values in labelled for problem in misfits(sample, values, {})]
         raise FastwrapError("\n".join(["nothing could be learned", *(reasons[:10] or ["the examples hold no values"])]))
+
     wrapper = Wrapper(serialise_program(program), limits=limits)
-    problems = [
-        problem for sample, values in labelled for problem in misfits(sample, values, wrapper.extract(sample.page))
-    ]
-    problems += [
-        Problem(key, "every example", "there is no value to learn from")
-        for key in _keys_without_values(labelled, kinds)
-    ]
-    preview = {sample.name: wrapper.extract(sample.page) for sample in [*(sample for sample, _ in labelled), *others]}
-    unsure = max(others, key=lambda sample: len(unsure_fields.get(sample, ())), default=None)
-    return Learned(
-        wrapper,
-        problems,
-        preview,
-        Suggestion(unsure.name, tuple(unsure_fields[unsure])) if unsure and unsure in unsure_fields else None,
-    )
-
-
-def _keys_without_values(
-    labelled: Iterable[tuple[SamplePage, Mapping[str, Any]]], kinds: Mapping[str, bool]
-) -> Iterable[str]:
-    return dict.fromkeys(
-        key for _, values in labelled for key in values if key not in kinds and not key.startswith("_")
-    )
+    problems, preview = list[Problem](), dict[str, Record]()
+    for sample, values in labelled:
+        preview[sample.name] = wrapper.extract(sample.page)
+        problems += misfits(sample, values, preview[sample.name])
+    preview |= {sample.name: wrapper.extract(sample.page) for sample in others}
+    for key in dict.fromkeys(key for _, values in labelled for key in values):
+        if key not in holds_records and not key.startswith("_"):
+            problems.append(Problem(key, "every example", "there is no value to learn from"))
+    return Learned(wrapper, problems, preview, _most_doubtful(others, doubts))

@@ -1,26 +1,37 @@
-"""A file of examples as a wrapper's regression test."""
+"""Holds `fastwrap.check`, which uses a file of examples as a wrapper's regression test."""
 
 import json
-import os
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from functools import partial
+from itertools import takewhile
+from operator import eq
 from typing import Any
 
 from fastwrap.analysis.text import without_spaces
 from fastwrap.base.errors import FastwrapError, PageError
-from fastwrap.base.events import Html
 from fastwrap.base.schema import WRAPPER
 from fastwrap.engine.folder import WrapperFolder
 from fastwrap.engine.page import Page
 from fastwrap.engine.wrapper import Record, Wrapper
-from fastwrap.induction.examples import COUNTER_EXAMPLES, WHOLE, Example, Node, Span, as_printed, examples_of
+from fastwrap.induction.example_files import GivenExamples, examples_of
+from fastwrap.induction.examples import (
+    COUNTER_EXAMPLES,
+    WHOLE,
+    Node,
+    Span,
+    Values,
+    as_list,
+    as_printed,
+    is_open_ended,
+    texts_of,
+)
 from fastwrap.induction.sample_pages import SamplePage
-from fastwrap.induction.search import Values, as_list, is_open_ended, texts_of
 from fastwrap.induction.verification import Problem, nearest_records
-from fastwrap.induction.wanted_values import plainly, same_value_key
+from fastwrap.induction.wanted_values import same_value_key, wanted_as
 
-_LONGEST_SHOWN, _MOST_SHOWN = 100, 3
+_LONGEST_SHOWN, _SHOWN_BEFORE_DIFFERENCE = 100, 30  # characters
+_MOST_SHOWN = 3  # values
 
 
 def _shown(value: Any) -> str:
@@ -34,18 +45,23 @@ def _listed(values: Sequence[Any]) -> str:
 
 
 def _side_by_side(wanted: Any, got: Any) -> str:
-    """Two long texts are shown from shortly before where they part."""
+    """Describe two values that differ. Long texts are shown from shortly before their first difference."""
     if isinstance(wanted, str) and isinstance(got, str):
-        same = next(
-            (index for index, pair in enumerate(zip(wanted, got, strict=False)) if pair[0] != pair[1]),
-            min(len(wanted), len(got)),
-        )
-        wanted, got = (f"...{each[same - 30 :]}" if same > _LONGEST_SHOWN / 2 else each for each in (wanted, got))
+        shared_length = len(list(takewhile(bool, map(eq, wanted, got))))
+        if shared_length > _LONGEST_SHOWN / 2:
+            start = shared_length - _SHOWN_BEFORE_DIFFERENCE
+            wanted, got = f"...{wanted[start:]}", f"...{got[start:]}"
     return f"expected {_shown(wanted)}, got {_shown(got)}"
 
 
 class _Comparison:
+    """Compares an example with the wrapper's record for its page.
+
+    For one field, `example` is its value in the example, `unwanted` its counter-examples, and `found` the wrapper's.
+    """
+
     def __init__(self, sample: SamplePage, *, is_whole: bool):
+        """If the example `is_whole`, its lists of records are all that the page has."""
         self._sample, self._is_whole = sample, is_whole
 
     def _key(self, value: Any, *, is_typed: bool) -> Hashable:
@@ -53,52 +69,62 @@ class _Comparison:
             return str(value).lower()
         return same_value_key(self._sample, value, is_typed=is_typed) if is_typed else without_spaces(str(value))
 
-    def _of_values(self, value: Any, unwanted: Any, found: Any) -> Iterator[str]:
-        wanted = [plainly(self._sample, it).text if isinstance(it, Node | Span) else it for it in as_list(value)]
-        got = as_list(found)
-        key = partial(self._key, is_typed=any(type(each) is not str for each in got))
-        wanted_keys, got_keys = [*map(key, wanted)], [*map(key, got)]
-        forbidden = {key(each) for each in as_list(unwanted) if not isinstance(each, Node | Span)}
-        if bad := [each for each in got if key(each) in forbidden]:
-            yield f"got {_listed(bad)}, which the example rules out"
-        if wanted_keys == (got_keys[: len(wanted_keys)] if is_open_ended(value) else got_keys):
+    def _as_value(self, value: Any) -> Any:
+        return wanted_as(self._sample, value).text if isinstance(value, Node | Span) else value
+
+    def _differences_in_values(self, example: Any, unwanted: Any, found: Any) -> Iterator[str]:
+        wanted, got = list(map(self._as_value, as_list(example))), as_list(found)
+        key = partial(self._key, is_typed=any(type(value) is not str for value in got))
+        wanted_keys, got_keys = list(map(key, wanted)), list(map(key, got))
+        forbidden = {key(value) for value in as_list(unwanted) if not isinstance(value, Node | Span)}
+        if ruled_out := [value for value in got if key(value) in forbidden]:
+            yield f"got {_listed(ruled_out)}, which the example rules out"
+        if wanted_keys == (got_keys[: len(wanted_keys)] if is_open_ended(example) else got_keys):
             return
         if len(wanted) <= 1 and len(got) <= 1:
             yield _side_by_side(wanted[0] if wanted else None, got[0] if got else None)
             return
         lacking, extra = Counter(wanted_keys) - Counter(got_keys), Counter(got_keys) - Counter(wanted_keys)
-        parts = [f"lacks {_listed([it for it in wanted if key(it) in lacking])}"] if lacking else []
-        if extra and not is_open_ended(value):
-            parts.append(f"also has {_listed([it for it in got if key(it) in extra])}")
+        parts = []
+        if lacking:
+            parts.append(f"lacks {_listed([value for value in wanted if key(value) in lacking])}")
+        if extra and not is_open_ended(example):
+            parts.append(f"also has {_listed([value for value in got if key(value) in extra])}")
         yield "; ".join(parts) or f"has another order, or more before these: {_listed(got)}"
 
-    def _of_records(self, path: str, value: Any, unwanted: Any, found: Any) -> Iterator[tuple[str, str]]:
-        wanted, got = as_list(value), as_list(found)
-        if not all(isinstance(each, Mapping) for each in wanted + got):
-            yield path, _side_by_side(value, found)
+    def _differences_in_records(self, path: str, example: Any, unwanted: Any, found: Any) -> Iterator[tuple[str, str]]:
+        wanted, got = as_list(example), as_list(found)
+        if not all(isinstance(record, Mapping) for record in wanted + got):
+            yield path, _side_by_side(example, found)
             return
-        is_whole = (self._is_whole and not is_open_ended(value)) or not wanted
+        is_whole = (self._is_whole and not is_open_ended(example)) or not wanted
         if len(got) < len(wanted) or (is_whole and len(got) != len(wanted)):
             yield path, f"expected {'' if is_whole else 'at least '}{len(wanted):,} records, got {len(got):,}"
-        ruled_out = {without_spaces(plainly(self._sample, text).text) for text in texts_of(unwanted)}
-        if bad := [text for text in texts_of(got) if any(key in without_spaces(str(text)) for key in ruled_out)]:
-            yield path, f"got {_listed(bad)}, which the example rules out"
+        forbidden = {wanted_as(self._sample, text).key for text in texts_of(unwanted)}
+        if ruled_out := [text for text in texts_of(got) if any(key in without_spaces(str(text)) for key in forbidden)]:
+            yield path, f"got {_listed(ruled_out)}, which the example rules out"
+        if not got:
+            return
         partners = got if is_whole and len(got) == len(wanted) else nearest_records(self._sample, wanted, got)
-        for number, (record, partner) in enumerate(zip(wanted if got else (), partners, strict=False), 1):
-            yield from self.of_objects(f"{path}[{number}]." if isinstance(value, list) else f"{path}.", record, partner)
+        for number, (record, partner) in enumerate(zip(wanted, partners, strict=True), 1):
+            yield from self.differences(
+                f"{path}[{number}]." if isinstance(example, list) else f"{path}.", record, partner
+            )
 
-    def of_objects(self, path: str, values: Values, record: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
-        unwanted = values.get(COUNTER_EXAMPLES) or {}
-        for key, value in values.items():
+    def differences(self, path: str, values: Values, record: Values) -> Iterator[tuple[str, str]]:
+        """Yield the name of each field that differs, after the `path` of its record, and a message."""
+        counter_examples = values.get(COUNTER_EXAMPLES) or {}
+        for key, example in values.items():
             if key in (COUNTER_EXAMPLES, WHOLE) or (key == WRAPPER.name and key not in record):
                 continue
             if key not in record:
-                if as_list(value):
-                    yield (path + key, "the wrapper has no such field")
-            elif any(isinstance(each, Mapping) for each in as_list(value) + as_list(record[key])):
-                yield from self._of_records(path + key, value, unwanted.get(key), record[key])
+                if as_list(example):
+                    yield path + key, "the wrapper has no such field"
+            elif any(isinstance(value, Mapping) for value in as_list(example) + as_list(record[key])):
+                yield from self._differences_in_records(path + key, example, counter_examples.get(key), record[key])
             else:
-                yield from ((path + key, each) for each in self._of_values(value, unwanted.get(key), record[key]))
+                for message in self._differences_in_values(example, counter_examples.get(key), record[key]):
+                    yield path + key, message
 
 
 def printed_record(wrapper: Wrapper | WrapperFolder, page: Page) -> Record:
@@ -110,10 +136,7 @@ def printed_record(wrapper: Wrapper | WrapperFolder, page: Page) -> Record:
     return printed
 
 
-def check(
-    wrapper: Wrapper | WrapperFolder,
-    examples: str | os.PathLike[str] | Iterable[Example | tuple[Page | Html, Mapping[str, Any]]],
-) -> list[Problem]:
+def check(wrapper: Wrapper | WrapperFolder, examples: GivenExamples) -> list[Problem]:
     """Return each difference between the examples and what the wrapper gives on their pages."""
     problems = []
     if not (given := examples_of(examples, wrapper.limits)):
@@ -122,7 +145,7 @@ def check(
         assert isinstance(page, Page)
         try:
             comparison = _Comparison(SamplePage(page, name), is_whole=values.get(WHOLE) is True)
-            differences = comparison.of_objects("", as_printed(values), printed_record(wrapper, page))
+            differences = comparison.differences("", as_printed(values), printed_record(wrapper, page))
             problems += [Problem(field, name, message) for field, message in differences]
         except PageError as error:
             problems.append(Problem("the page", name, str(error)))

@@ -1,107 +1,135 @@
-"""The ways to get a value that is no single node: a run of siblings, several joined, or a node's text respelled."""
+"""Proposes rules for a value that is no single node's text.
+
+It may be a run of siblings, some children of an element joined together, or a text with other signs or in another case.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from itertools import product
+from typing import Literal, NamedTuple
 
+from fastwrap.analysis.scorer import ZERO, Score
 from fastwrap.analysis.text import letters_and_digits, without_spaces
 from fastwrap.elog import program as elog
 from fastwrap.elog.assembly import Stage
-from fastwrap.induction.evaluator import ParentInstance, Proposal, selecting
+from fastwrap.induction.costs import rule_cost
+from fastwrap.induction.element_selectors import cheapest_selector, tag_of
 from fastwrap.induction.landmarks import by_kind, by_text
-from fastwrap.induction.sample_pages import Location, SamplePage
-from fastwrap.induction.selectors import ITSELF, css, holder_paths, own_selectors, tag_of
+from fastwrap.induction.proposals import Proposal, css, starting_at
+from fastwrap.induction.sample_pages import ParentInstance, SamplePage
+from fastwrap.induction.selectors import holder_paths
+from fastwrap.induction.text_index import Location
 
-_NEXT_TO = elog.Distance(0), elog.Distance(0)
+_MOST_HOLDERS_OF_A_RUN, _MOST_HOLDERS = 3, 4
 _MOST_REPLACEMENTS = 3
 
-Priced = tuple[elog.Expression, float]
+
+class _Edge(NamedTuple):
+    """What a run must have directly beside it, on one side."""
+
+    conditions: tuple[elog.Condition, ...]
+    cost: Score
 
 
-def _contexts(sample: SamplePage, side: str, nodes: Sequence[int]) -> list[tuple[tuple[elog.Condition, ...], float]]:
-    landmarks = [(by_kind(sample, node), 0.6) for node in nodes]
-    landmarks += [(landmark, 1.2) for node in nodes if (landmark := by_text(sample, node))]
-    context = elog.Context("before" if side == "before" else "after", "X", ITSELF, *_NEXT_TO)
-    return [((), 0.0), *(((context._replace(landmark=landmark),), cost) for landmark, cost in landmarks)]
+class _Transform(NamedTuple):
+    """An expression that makes the value from the element that holds it."""
+
+    expression: elog.Expression
+    cost: Score
 
 
-def runs(parent: ParentInstance, first: int, last: int, name: str) -> Iterator[Proposal]:
-    """For the siblings from `first` to the one that is, or holds, `last`."""
+def _edges(sample: SamplePage, side: Literal["before", "after"], neighbour: int | None) -> list[_Edge]:
+    def beside(landmark: elog.Epd, cost: Score) -> _Edge:
+        return _Edge((elog.Context(side, "X", landmark, elog.Distance(0), elog.Distance(0)),), cost)
+
+    edges = [_Edge((), ZERO)]
+    if neighbour is not None:
+        edges.append(beside(by_kind(sample, neighbour), rule_cost(run_beside_kind=1)))
+        if words := by_text(sample, neighbour):
+            edges.append(beside(words, rule_cost(run_beside_text=1)))
+    return edges
+
+
+def rules_for_run(parent: ParentInstance, first: int, last: int, field: str) -> Iterator[Proposal]:
+    """Yield rules for the siblings from the node `first` to the sibling that is, or holds, the node `last`."""
     sample = parent.sample
-    siblings = [*sample.children(sample.parent[first])]
-    earlier, later = (
-        [sibling for sibling in siblings if sibling < first],
-        [sibling for sibling in siblings if sibling > last],
-    )
-    opening, closing = by_kind(sample, first), by_kind(sample, max(sibling for sibling in siblings if sibling <= last))
-    contexts = [*product(_contexts(sample, "before", earlier[-1:]), _contexts(sample, "after", later[:1]))]
-    for holder, cost in holder_paths(parent, sample.parent[first], name)[:3]:
-        yield Proposal((Stage(elog.SubSplit(holder, opening)),), cost + 0.5)
-        for (left, left_cost), (right, right_cost) in contexts:
-            stage = Stage(elog.SubSq(holder, opening, closing), (*left, *right))
-            yield Proposal((stage,), cost + 0.7 + left_cost + right_cost)
+    siblings = list(sample.children(sample.parent[first]))
+    previous = max((sibling for sibling in siblings if sibling < first), default=None)
+    following = min((sibling for sibling in siblings if sibling > last), default=None)
+    opening = by_kind(sample, first)
+    closing = by_kind(sample, max(sibling for sibling in siblings if sibling <= last))
+    edges = list(product(_edges(sample, "before", previous), _edges(sample, "after", following)))
+    for holder, cost in holder_paths(parent, sample.parent[first], field)[:_MOST_HOLDERS_OF_A_RUN]:
+        yield Proposal((Stage(elog.SubSplit(holder, opening)),), cost + rule_cost(by_split=1))
+        for left, right in edges:
+            stage = Stage(elog.SubSq(holder, opening, closing), left.conditions + right.conditions)
+            yield Proposal((stage,), cost + rule_cost(by_run=1) + left.cost + right.cost)
 
 
-def _joined(parts: elog.Selector, separator: str) -> elog.Call:
+def _join(parts: elog.Selector, separator: str) -> elog.Call:
     return elog.Call("join", (parts, elog.Text(separator)))
 
 
-def _joins(sample: SamplePage, taken: Sequence[int], left_out: Sequence[int]) -> Iterator[Priced]:
-    """Of some children of an element."""
-    names = sorted({tag_of(sample, each) for each in taken})
-    kinds = [min(own_selectors(sample, each, ""), key=lambda it: it[1])[0] for each in left_out if sample.names[each]]
-    others = ", ".join(dict.fromkeys(kinds))
-    if all(sample.names[each] for each in taken):
-        yield (
-            _joined(css(f":scope > {names[0]}" if len(names) == 1 else f":scope > :is({', '.join(names)})"), "\n"),
-            0.8,
-        )
-        if others:
-            yield (_joined(css(f":scope > :not({others})"), "\n"), 0.7 + 0.2 * others.count(","))
-    elif tags := sorted({tag_of(sample, each) for each in left_out if sample.names[each]} - {"*"}):
+def _joins_of_children(sample: SamplePage, taken: Sequence[int], left_out: Sequence[int]) -> Iterator[_Transform]:
+    """Yield expressions that join the `taken` children of an element, and leave out the others."""
+    left_out_elements = [child for child in left_out if sample.names[child]]
+    if all(sample.names[child] for child in taken):
+        tags = sorted({tag_of(sample, child) for child in taken})
+        test = tags[0] if len(tags) == 1 else f":is({', '.join(tags)})"
+        yield _Transform(_join(css(f":scope > {test}"), "\n"), rule_cost(by_join=1, join_names_its_parts=1))
+        if others := list(dict.fromkeys(cheapest_selector(sample, child).text for child in left_out_elements)):
+            cost = rule_cost(by_join=1, join_exclusions=len(others) - 1)
+            yield _Transform(_join(css(f":scope > :not({', '.join(others)})"), "\n"), cost)
+    elif tags := sorted({tag_of(sample, child) for child in left_out_elements} - {"*"}):
         excluded = " or ".join(f"self::{tag}" for tag in tags)
-        yield _joined(elog.Selector("xpath", f"node()[not({excluded})]"), " "), 1.0 + 0.2 * len(tags)
+        cost = rule_cost(by_join=1, join_takes_leaves=1, join_exclusions=len(tags))
+        yield _Transform(_join(elog.Selector("xpath", f"node()[not({excluded})]"), " "), cost)
 
 
-def _separated(sample: SamplePage, node: int, text: str) -> Iterator[Priced]:
-    """The node's items, with a separator of the example's own between them."""
+def _joins_with_separator(sample: SamplePage, node: int, wanted: str) -> Iterator[_Transform]:
+    """Yield a join for an example such as `new, sale`, whose separator is not on the page."""
     items = [child for child in sample.children(node) if sample.names[child] and sample.text_of(child)]
-    pattern = r"(\W+?)".join(re.escape(sample.text_of(each)) for each in items[:2])
-    if len(items) > 1 and (found := re.match(pattern, text)):
-        yield _joined(css(f":scope > {tag_of(sample, items[0])}"), found[1]), 0.8
+    first_two = r"(\W+?)".join(re.escape(sample.text_of(item)) for item in items[:2])
+    if len(items) > 1 and (separator := re.match(first_two, wanted)):
+        parts = css(f":scope > {tag_of(sample, items[0])}")
+        yield _Transform(_join(parts, separator[1]), rule_cost(by_join=1, join_names_its_parts=1))
 
 
-def _respellings(shown: str, text: str) -> Iterator[Priced]:
+def _respellings(shown: str, wanted: str) -> Iterator[_Transform]:
+    """Yield a change of case and a few replacements of signs that turn `AB-12` into `ab12`, if there are such."""
     for function, cased in (("", shown), ("lower", shown.lower()), ("upper", shown.upper())):
-        edits = SequenceMatcher(None, cased, text, autojunk=False).get_opcodes()
-        pairs = dict.fromkeys((cased[a:b], text[c:d]) for kind, a, b, c, d in edits if kind != "equal")
-        changes = [(old, new) for old, new in pairs if without_spaces(old) != without_spaces(new)]
-        if len(changes) <= _MOST_REPLACEMENTS and all(
-            old and not letters_and_digits(old + new) for old, new in changes
-        ):
+        changes: dict[tuple[str, str], None] = {}
+        for _, old_start, old_end, new_start, new_end in SequenceMatcher(None, cased, wanted, False).get_opcodes():
+            old, new = cased[old_start:old_end], wanted[new_start:new_end]
+            if without_spaces(old) != without_spaces(new):
+                changes[old, new] = None
+        are_of_signs = all(old and not letters_and_digits(old + new) for old, new in changes)
+        if are_of_signs and len(changes) <= _MOST_REPLACEMENTS:
             value: elog.Expression = elog.Call(function, (elog.Source(),)) if function else elog.Source()
-            for old, new in sorted(changes, key=lambda change: bool(change[1])):  # 1.299,50 loses its point first
+            # Removals come first: 1.299,50 must lose its point before its comma becomes one.
+            removals = [(old, new) for old, new in changes if not new]
+            for old, new in dict.fromkeys([*removals, *changes]):
                 value = elog.Call("replace", (value, elog.Text(old), elog.Text(new)))
-            yield value, 0.6 + 0.4 * len(changes)
+            yield _Transform(value, rule_cost(by_respelling=1, replacements=len(changes)))
             return
 
 
-def compositions(parent: ParentInstance, place: Location, text: str, name: str) -> Iterator[Proposal]:
-    """For a place that is not a whole node, or that does not have the text as it is written."""
-    sample, shown = parent.sample, parent.sample.text[place.start : place.end]
-    if place.attribute is not None or not sample.names[place.node]:
+def composed_rules(parent: ParentInstance, location: Location, wanted: str, field: str) -> Iterator[Proposal]:
+    """Yield rules for a location that is not a whole node, or that does not spell the `wanted` text as it is given."""
+    sample, (start, end, node, *_) = parent.sample, location
+    if location.attribute is not None or not sample.names[node]:
         return
-    children = [child for child in sample.children(place.node) if sample.text_of(child)]
-    inside = [child for child in children if place.start <= sample.start[child] and sample.end[child] <= place.end]
-    key = without_spaces(text)
-    taken = [each for each in inside if without_spaces(sample.text_of(each)) in key]
-    values: list[Priced] = []
-    if letters_and_digits(shown) == letters_and_digits(text) and without_spaces(shown) != key:
-        values += [*_separated(sample, place.node, text), *_respellings(shown, text)]
-    elif taken and (sample.start[inside[0]], sample.end[inside[-1]]) == place[:2]:
-        values += _joins(sample, taken, sorted({*children} - {*taken}))
-        yield from runs(parent, inside[0], sample.last[inside[-1]], name) if taken == inside else ()
-    for (path, cost), (value, extra) in product(holder_paths(parent, place.node, name)[:4], values):
-        holder = Proposal((), cost) if path == ITSELF else selecting(path, cost)
-        yield holder.then(elog.SubValue(value), extra)
+    shown, key = sample.text[start:end], without_spaces(wanted)
+    children = [child for child in sample.children(node) if sample.text_of(child)]
+    inside = [child for child in children if start <= sample.start[child] and sample.end[child] <= end]
+    taken = [child for child in inside if without_spaces(sample.text_of(child)) in key]
+    transforms: list[_Transform] = []
+    if letters_and_digits(shown) == letters_and_digits(wanted) and without_spaces(shown) != key:
+        transforms += [*_joins_with_separator(sample, node, wanted), *_respellings(shown, wanted)]
+    elif taken and (sample.start[inside[0]], sample.end[inside[-1]]) == (start, end):
+        transforms += _joins_of_children(sample, taken, sorted(set(children) - set(taken)))
+        if taken == inside:
+            yield from rules_for_run(parent, inside[0], sample.last[inside[-1]], field)
+    for (path, cost), transform in product(holder_paths(parent, node, field)[:_MOST_HOLDERS], transforms):
+        yield starting_at(path, cost).then(elog.SubValue(transform.expression), transform.cost)

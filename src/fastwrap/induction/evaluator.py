@@ -1,72 +1,34 @@
-"""Runs proposed rules with the real engine, many at a time."""
+"""Runs proposed rules on the sample pages with the real engine. Many proposals are compiled into one program."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from copy import copy
-from typing import Any, NamedTuple
+from typing import Any
 
 from fastwrap.base.limits import Limits
 from fastwrap.elog import program as elog
-from fastwrap.elog.assembly import Stage
 from fastwrap.elog.source import Mistake
-from fastwrap.induction.sample_pages import Match, SamplePage
+from fastwrap.induction.proposals import Proposal
+from fastwrap.induction.sample_pages import Match, ParentInstance, SamplePage
 from fastwrap.plan.compiled import Compiled
 
-_AT_ONCE = 40
-_MOST_UNLABELLED_SITES = 60
+_PROPOSALS_AT_ONCE = 40
+_MOST_UNLABELLED_PARENTS = 60
 _LIMITS = Limits(work=20_000_000_000, instances=100_000_000)
 
-
-class Proposal(NamedTuple):
-    """A way to get a pattern's instances. Every stage but the last is an auxiliary pattern."""
-
-    stages: tuple[Stage, ...]
-    cost: float  # a guess at how easily a change to the page breaks it
-
-    def then(self, extraction: elog.Extraction, cost: float) -> "Proposal":
-        return Proposal((*self.stages, Stage(extraction)), self.cost + cost)
-
-    def where(self, condition: elog.Condition, cost: float) -> "Proposal":
-        last = self.stages[-1]
-        return Proposal((*self.stages[:-1], last._replace(conditions=(*last.conditions, condition))), self.cost + cost)
-
-    def limited(self, low: int, high: int, cost: float) -> "Proposal":
-        return Proposal((*self.stages[:-1], self.stages[-1]._replace(range=(low, high))), self.cost + cost)
-
-    def rules(self, names: Sequence[str], parent: str) -> list[elog.Rule]:
-        return [
-            elog.Rule(name, above, *stage)
-            for name, above, stage in zip(names, [parent, *names], self.stages, strict=False)
-        ]
+Results = list[list[Match]]  # for each parent instance, what a proposal gives there
+_Range = tuple[int, int]  # a start and a stop among the instances of a pattern
 
 
-def selecting(path: elog.Epd, cost: float) -> Proposal:
-    return Proposal((Stage(elog.SubElem(path)),), cost)
-
-
-def cheapest_first(candidates: Iterable[Proposal]) -> list[Proposal]:
-    """Each way once, at its lowest cost."""
-    cheapest = {candidate.stages: candidate for candidate in sorted(candidates, key=lambda proposal: -proposal.cost)}
-    return sorted(cheapest.values(), key=lambda proposal: proposal.cost)
-
-
-def range_slice(low: int, high: int) -> slice:
-    """What an Elog range keeps of a list."""
-    return slice(low - 1 if low > 0 else low, high if high > 0 else high + 1 or None)
-
-
-class ParentInstance(NamedTuple):
-    """An instance of the parent pattern."""
-
-    sample: SamplePage
-    scope: Match
-
-
-# For each parent instance, what a candidate gives there.
-Results = list[list[Match]]
+def _through_stages(edges: Sequence[Sequence[_Range]]) -> Sequence[_Range]:
+    """Return for each parent the range of its last stage's instances. Each edge has a range for each of its parents."""
+    ranges = edges[0]
+    for inner in edges[1:]:
+        ranges = [(inner[start][0], inner[stop - 1][1]) if start < stop else (0, 0) for start, stop in ranges]
+    return ranges
 
 
 class Evaluator:
-    """The pages, and the rules that lead to the parent pattern. `parents` are its instances on all of them."""
+    """Runs proposals below one parent pattern. `parents` are the instances of that pattern on all the pages."""
 
     def __init__(
         self,
@@ -76,71 +38,77 @@ class Evaluator:
         base: Compiled | None = None,
         parent: str = "",
     ):
-        """In place of `rules`, it can take a whole program as its `base`, and a pattern of that as the parent."""
-        self.samples, self.rules = samples, base.program.rules if base else tuple(rules)
+        """The last of the `rules` gives the parent pattern; with none, the parent is the page.
+
+        In place of `rules`, give a whole program as the `base`, and name one of its patterns as the `parent`.
+        """
+        self.samples = samples
+        self.rules = base.program.rules if base else tuple(rules)
         self.parent = parent or (rules[-1].pattern if rules else elog.DOCUMENT)
-        self._directives, self._word_lists = (base.program.directives, base.word_lists) if base else ((), {})
-        plan, engine = self._compile([elog.Rule("probe", elog.DOCUMENT, elog.SubAtt("lang"))]).planned()
-        number = plan.pattern_numbers[self.parent]
-        self.parents = [
-            ParentInstance(sample, Match(*each))
-            for sample in samples
-            for each in engine.instances(sample.page.flat)[1][number]
-        ]
-        self._numbers: Sequence[int] = range(len(self.parents))
+        self._directives = base.program.directives if base else ()
+        self._word_lists = base.word_lists if base else {}
+        any_rule = elog.Rule("probe", elog.DOCUMENT, elog.SubAtt("lang"))  # a program needs at least one
+        plan, engine = self._compile([any_rule]).planned()
+        self.parents: list[ParentInstance] = []
+        for sample in samples:
+            _, instances = engine.instances(sample.page.flat)
+            scopes = instances[plan.pattern_numbers[self.parent]]
+            self.parents += [ParentInstance(sample, Match(*scope)) for scope in scopes]
+        self._parent_numbers: Sequence[int] = range(len(self.parents))  # among all, since `only` leaves some out
 
     def only(self, numbers: Sequence[int]) -> "Evaluator":
+        """Return an evaluator that has only these of the parent instances, in this order."""
         focused = copy(self)
-        focused._numbers, focused.parents = [self._numbers[at] for at in numbers], [self.parents[at] for at in numbers]
+        focused._parent_numbers = [self._parent_numbers[number] for number in numbers]
+        focused.parents = [self.parents[number] for number in numbers]
         return focused
 
-    def around(self, labelled: Collection[int]) -> "Evaluator":
-        """With those parents first, and only a sample of the others."""
-        others = [index for index in range(len(self.parents)) if index not in labelled]
-        return self.only([*labelled, *others[:: len(others) // _MOST_UNLABELLED_SITES + 1]])
+    def labelled_first(self, labelled: Collection[int]) -> list[int]:
+        """Return the numbers of the `labelled` parent instances, and then those of a sample of the others."""
+        others = [number for number in range(len(self.parents)) if number not in labelled]
+        return [*labelled, *others[:: len(others) // _MOST_UNLABELLED_PARENTS + 1]]
 
-    def below(self, candidate: Proposal) -> "Evaluator":
-        names = [f"level{len(self.rules) + index}" for index in range(len(candidate.stages))]
-        return Evaluator(self.samples, [*self.rules, *candidate.rules(names, self.parent)])
+    def around(self, labelled: Collection[int]) -> "Evaluator":
+        return self.only(self.labelled_first(labelled))
+
+    def below(self, proposal: Proposal) -> "Evaluator":
+        """Return an evaluator whose parent instances are the results of a proposal."""
+        patterns = [f"level{len(self.rules) + index}" for index in range(len(proposal.stages))]
+        return Evaluator(self.samples, [*self.rules, *proposal.rules(patterns, self.parent)])
 
     def _compile(self, rules: Sequence[elog.Rule]) -> Compiled:
         return Compiled(elog.Program((*self.rules, *rules), self._directives), self._word_lists, _LIMITS)
 
-    def _try_together(self, candidates: Sequence[Proposal]) -> list[Results]:
-        chains = [
-            [f"c{number}_{index}" for index in range(len(candidate.stages))]
-            for number, candidate in enumerate(candidates)
-        ]
+    def _try_together(self, proposals: Sequence[Proposal]) -> list[Results]:
+        rules, stage_patterns = [], []
+        for number, proposal in enumerate(proposals):
+            stage_patterns.append([f"c{number}_{index}" for index in range(len(proposal.stages))])
+            rules += proposal.rules(stage_patterns[-1], self.parent)
         try:
-            plan, engine = self._compile(
-                [r for c, n in zip(candidates, chains, strict=True) for r in c.rules(n, self.parent)]
-            ).planned()
+            plan, engine = self._compile(rules).planned()
         except Mistake:  # a page can hold names and texts that no rule can spell
-            if len(candidates) == 1:
+            if len(proposals) == 1:
                 return [[[] for _ in self.parents]]
-            return self._try_together(candidates[: len(candidates) // 2]) + self._try_together(
-                candidates[len(candidates) // 2 :]
-            )
-        edge_numbers = {edge.pattern: number for number, edge in enumerate(plan.edges)}
-        results: list[list[tuple[Sequence[Any], int, int]]] = [[] for _ in candidates]
-        for sample in self.samples:
-            edges, patterns = engine.instances(sample.page.flat)
-            for result, chain in zip(results, chains, strict=True):
-                bounds = edges[edge_numbers[chain[0]]]
-                for name in chain[1:]:
-                    inner = edges[edge_numbers[name]]
-                    bounds = [
-                        (inner[start][0], inner[stop - 1][1]) if start < stop else (0, 0) for start, stop in bounds
-                    ]
-                result += [(patterns[plan.pattern_numbers[chain[-1]]], *bound) for bound in bounds]
-        return [
-            [[*map(Match._make, found[start:stop])] for found, start, stop in map(result.__getitem__, self._numbers)]
-            for result in results
-        ]
+            half = len(proposals) // 2
+            return self._try_together(proposals[:half]) + self._try_together(proposals[half:])
 
-    def try_all(self, candidates: Sequence[Proposal]) -> list[Results]:
-        return [
-            each
-            for index in range(0, len(candidates), _AT_ONCE)
-            for each in self._try_together(candidates[index : index + _AT_ONCE])
-        ]
+        # For each proposal and parent, the page's instances and a range of them. Only some parents need a Match.
+        found: list[list[tuple[Sequence[Any], int, int]]] = [[] for _ in proposals]
+        edge_numbers = {edge.pattern: number for number, edge in enumerate(plan.edges)}
+        for sample in self.samples:
+            edges, instances = engine.instances(sample.page.flat)
+            for by_parent, patterns in zip(found, stage_patterns, strict=True):
+                targets = instances[plan.pattern_numbers[patterns[-1]]]
+                ranges = _through_stages([edges[edge_numbers[pattern]] for pattern in patterns])
+                by_parent += [(targets, start, stop) for start, stop in ranges]
+        results = []
+        for by_parent in found:
+            kept = (by_parent[number] for number in self._parent_numbers)
+            results.append([list(map(Match._make, targets[start:stop])) for targets, start, stop in kept])
+        return results
+
+    def try_all(self, proposals: Sequence[Proposal]) -> list[Results]:
+        results = []
+        for first in range(0, len(proposals), _PROPOSALS_AT_ONCE):
+            results += self._try_together(proposals[first : first + _PROPOSALS_AT_ONCE])
+        return results

@@ -1,174 +1,190 @@
-"""Whether a rule gives a field's examples, and how far it is to be trusted beyond them."""
+"""Compares what a rule gives with a field's examples, and adds to its cost whatever makes the results doubtful."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from functools import cache
-from itertools import compress
 from math import sqrt
 from typing import NamedTuple
 
 from fastwrap._core import SpanKind
+from fastwrap.analysis.scorer import ZERO, Score
 from fastwrap.analysis.text import without_spaces
-from fastwrap.induction.evaluator import Evaluator, Proposal, Results
-from fastwrap.induction.repeated_nodes import build_of, kin_of
+from fastwrap.induction.costs import rule_cost
+from fastwrap.induction.evaluator import Evaluator, Results
+from fastwrap.induction.proposals import Proposal
+from fastwrap.induction.repeated_nodes import kind_of, list_members
 from fastwrap.induction.sample_pages import Match, SamplePage
-from fastwrap.induction.wanted_values import Wanted, offered
+from fastwrap.induction.wanted_values import Wanted, compared_part
 
-_MOST_COMPARED = 150
-_NEAR_MISS = 7.0  # for giving a long text with a little more or less
+_MOST_COMPARED, _MOST_EXAMPLE_NODES = 150, 10
+_MOST_COUNTED_VALUES, _MOST_COUNTED_BEFORE = 20, 2
+# A long text is nearly given if the two share their start or their end, and the shorter is most of the longer.
+_SHORTEST_NEAR_TEXT, _SHARED_EDGE, _LEAST_LENGTH_RATIO = 40, 20, 0.7
 
 
 class Expectation(NamedTuple):
-    """What an example says of one field under one parent instance."""
+    """What the examples say of one field in one parent instance, which is a page or a record."""
 
-    parent: int
+    parent: int  # its index in the evaluator's `parents`
     wanted: tuple[Wanted, ...]
     unwanted: tuple[Wanted, ...] = ()
-    is_complete: bool = True  # otherwise the parent may have more
+    is_complete: bool = True  # otherwise the wanted values are only the first of a list
 
 
-Target = tuple[int, int]  # which expectation, and which of its values
+class Target(NamedTuple):
+    """One wanted value, by its indices."""
+
+    expectation: int
+    value: int
 
 
 class Fit(NamedTuple):
-    candidate: Proposal
+    """A rule that gives some of the wanted values, and none that the examples rule out."""
+
+    proposal: Proposal
     results: Results
     covered: frozenset[Target]
-    cost: float
+    cost: Score  # of the proposal and of its results
+    is_inexact: bool  # it gives some long text with a little more or less
 
 
-class _Index:
-    """Which of some values an instance is."""
+class _ValueIndex:
+    """Looks up which of some wanted values a match is."""
 
     def __init__(self, sample: SamplePage, values: Sequence[Wanted]):
         self._sample = sample
         self._numbers: dict[Hashable, dict[Hashable, list[int]]] = defaultdict(lambda: defaultdict(list))
         for number, wanted in enumerate(values):
-            self._numbers[wanted.way][wanted.sought].append(number)
+            self._numbers[wanted.comparison][wanted.expected].append(number)
         self.met_by = cache(self._met_by)
 
-    def _met_by(self, found: Match) -> list[int]:
-        return [at for way, own in self._numbers.items() for at in own.get(offered(self._sample, found, way), ())]
+    def _met_by(self, match: Match) -> list[int]:
+        met: list[int] = []
+        for comparison, numbers in self._numbers.items():
+            met += numbers.get(compared_part(self._sample, match, comparison), ())
+        return met
 
 
-def _is_near(wanted: Wanted, found: Match) -> bool:
-    short, long = sorted((wanted.key, without_spaces(found.text)), key=len)
-    return wanted.way == "key" and len(short) > max(40, 0.7 * len(long)) and (short[:20] in long or short[-20:] in long)
+def _is_near(wanted: Wanted, match: Match) -> bool:
+    short, long = sorted((wanted.key, without_spaces(match.text)), key=len)
+    if wanted.comparison != "key" or len(short) <= max(_SHORTEST_NEAR_TEXT, _LEAST_LENGTH_RATIO * len(long)):
+        return False
+    return short[:_SHARED_EDGE] in long or short[-_SHARED_EDGE:] in long
 
 
-class Judge:
+class FieldJudge:
+    """`index` is always that of an expectation, and `matches` are a rule's results in its parent instance."""
+
     def __init__(self, evaluator: Evaluator, expectations: Sequence[Expectation], *, is_one: bool):
+        """If the field `is_one`, only a rule's first match in each parent instance is written."""
         self._evaluator, self._expectations, self._is_one = evaluator, expectations, is_one
-        self.targets = frozenset(
-            (index, value) for index, expectation in enumerate(expectations) for value in range(len(expectation.wanted))
+        self._parents = [evaluator.parents[expectation.parent] for expectation in expectations]
+        labelled = {expectation.parent for expectation in expectations}
+        self._unlabelled = [number for number in range(len(evaluator.parents)) if number not in labelled]
+        self._wanted, self._unwanted, targets = list[_ValueIndex](), list[_ValueIndex](), list[Target]()
+        for index, expectation in enumerate(expectations):
+            self._wanted.append(_ValueIndex(self._parents[index].sample, expectation.wanted))
+            self._unwanted.append(_ValueIndex(self._parents[index].sample, expectation.unwanted))
+            targets += [Target(index, value) for value in range(len(expectation.wanted))]
+        self.targets = frozenset(targets)
+        self._list_members = cache(lambda index, examples: list_members(self._parents[index], examples))
+
+    def hits(self, index: int, matches: Sequence[Match]) -> list[int]:
+        """Return the positions of the matches that are wanted values."""
+        is_wanted = self._wanted[index].met_by
+        return [position for position, match in enumerate(matches) if is_wanted(match)]
+
+    def _example_nodes(self, index: int, matches: Sequence[Match]) -> tuple[int, ...]:
+        """Return the nodes of a few matches that are wanted values."""
+        hits = [matches[position] for position in self.hits(index, matches)[: len(self._expectations[index].wanted)]]
+        some = hits[:: len(hits) // _MOST_EXAMPLE_NODES + 1]
+        return tuple(hit.first for hit in some if hit.kind != SpanKind.TEXT and hit.first)
+
+    def wrong_matches(self, index: int, matches: Sequence[Match]) -> list[Match]:
+        """Return the matches that the examples rule out, or else those that are unlike the examples."""
+        others = [match for match in matches if not self._wanted[index].met_by(match)]
+        if self._expectations[index].is_complete:
+            return others
+        if ruled_out := [match for match in others if self._unwanted[index].met_by(match)]:
+            return ruled_out
+        examples = self._example_nodes(index, matches)
+        return [match for match in others if examples and match.first not in self._list_members(index, examples)]
+
+    def _open_list_cost(self, index: int, matches: Sequence[Match]) -> Score:
+        """The examples are the first values of the list, and the rest should be all nodes that are like them."""
+        expectation, sample = self._expectations[index], self._parents[index].sample
+        if not (hits := self.hits(index, matches)[: len(expectation.wanted)]):
+            return ZERO
+        values_before = 0 if expectation.wanted[0].nodes else hits[-1] + 1 - len(hits)  # a click need not be the first
+        cost = rule_cost(values_before_examples=min(values_before, _MOST_COUNTED_BEFORE))
+        if not (examples := self._example_nodes(index, matches)):
+            return cost
+        members, nodes = self._list_members(index, examples), {match.first for match in matches}
+        kinds = {kind_of(sample, example) for example in examples}
+        compared = matches[:: len(matches) // _MOST_COMPARED + 1]
+        unlike = sum(match.first not in members and kind_of(sample, match.first) not in kinds for match in compared)
+        # A node of the right kind under another heading counts half.
+        share_unlike = max(unlike / len(compared), len(nodes - members) / len(nodes) / 2)
+        return cost + rule_cost(
+            gives_unlike_values=share_unlike > 0,
+            share_of_unlike_values=sqrt(share_unlike),
+            share_of_like_values_missed=0 if expectation.unwanted else len(members - nodes) / len(members),
         )
-        self._unlabelled = sorted(
-            set(range(len(evaluator.parents))) - {expectation.parent for expectation in expectations}
-        )
-        self._wanted = [
-            _Index(evaluator.parents[expectation.parent].sample, expectation.wanted) for expectation in expectations
-        ]
-        self._unwanted = [
-            _Index(evaluator.parents[expectation.parent].sample, expectation.unwanted) for expectation in expectations
-        ]
-        self._kin = cache(self._kin_of)
 
-    def hits(self, at: int, found: Sequence[Match]) -> list[int]:
-        """Where that expectation's values stand among these instances."""
-        return [*compress(range(len(found)), map(self._wanted[at].met_by, found))]
-
-    def strays(self, at: int, found: Sequence[Match]) -> list[Match]:
-        """Those that the expectation rules out, or else those that are unlike its examples."""
-        others = [match for match in found if not self._wanted[at].met_by(match)]
-        ruled_out = [
-            match for match in others if self._expectations[at].is_complete or self._unwanted[at].met_by(match)
-        ]
-        examples = self._examples(at, found)
-        return ruled_out or [match for match in others if examples and match.first not in self._kin(at, examples)]
-
-    def _examples(self, at: int, found: Sequence[Match]) -> tuple[int, ...]:
-        """The nodes of some of the expectation's values."""
-        hits = [found[number] for number in self.hits(at, found)[: len(self._expectations[at].wanted)]]
-        return tuple(hit.first for hit in hits[:: len(hits) // 10 + 1] if hit.kind != SpanKind.TEXT and hit.first)
-
-    def _doubt(self, results: Results) -> float:
-        """How unlike the examples a candidate behaves where there are none."""
-        if not self._unlabelled:
-            return 0.0
-        others = [results[parent] for parent in self._unlabelled]
-        empty = sum(not found for found in others) / len(others)
-        expected_empty = sum(not expectation.wanted for expectation in self._expectations) / len(self._expectations)
-        several = self._is_one * sum(len({match.text for match in found}) > 1 for found in others) / len(others)
-        texts = {found[0].text for found in results if found}
-        is_template = len(texts) == 1 and len(others) > 1 and empty < 1 and not self._evaluator.rules and any(texts)
-        return 3 * max(0.0, empty - expected_empty) + several + 3 * is_template
-
-    def _kin_of(self, at: int, examples: tuple[int, ...]) -> set[int]:
-        return kin_of(self._evaluator.parents[self._expectations[at].parent], examples)
-
-    def _openness(self, at: int, found: Sequence[Match]) -> float:
-        """Of a list that goes on. The examples are its first, and the rest is all that is built like them there."""
-        expectation = self._expectations[at]
-        sample_page, hits = (
-            self._evaluator.parents[expectation.parent].sample,
-            self.hits(at, found)[: len(expectation.wanted)],
-        )
-        if not hits:
-            return 0
-        cost = 0 if expectation.wanted[0].exact else 1.5 * min(2, hits[-1] + 1 - len(hits))
-        if examples := self._examples(at, found):
-            kin, nodes = self._kin(at, examples), {match.first for match in found}
-            builds, sample = (
-                {build_of(sample_page, example) for example in examples},
-                found[:: len(found) // _MOST_COMPARED + 1],
-            )
-            strange = sum(
-                match.first not in kin and build_of(sample_page, match.first) not in builds for match in sample
-            )
-            share = max(strange / len(sample), 0.5 * len(nodes - kin) / len(nodes))
-            cost += (
-                1.5 * (share > 0) + 5 * sqrt(share) + (0 if expectation.unwanted else 4 * len(kin - nodes) / len(kin))
-            )
-        return cost
-
-    def _cost_at(self, at: int, found: Sequence[Match], count: int) -> float:
-        expectation = self._expectations[at]
-        if self._is_one and len(found) > 1:  # it is right only by coming first
-            are_same = len({match.text for match in found}) == 1 and found[0].text
-            return (0.3 if are_same else 1.6 + min(len(found), 20) / 20) / len(self._expectations)
+    def _labelled_cost(self, index: int, matches: Sequence[Match], count_with_empty: int) -> Score:
+        expectation = self._expectations[index]
+        if self._is_one and len(matches) > 1:  # the value is right only because it comes first
+            if len({match.text for match in matches}) == 1 and matches[0].text:
+                return rule_cost(is_first_of_equal_values=1)
+            further = min(len(matches), _MOST_COUNTED_VALUES) / _MOST_COUNTED_VALUES
+            return rule_cost(is_first_of_different_values=1, further_values=further)
         if not expectation.is_complete and not self._is_one:
-            return self._openness(at, found) / len(self._expectations)
-        return (expectation.is_complete and count > len(expectation.wanted)) / len(self._expectations)
+            return self._open_list_cost(index, matches)
+        return rule_cost(gives_empty_values=expectation.is_complete and count_with_empty > len(expectation.wanted))
 
-    def _covered_at(self, at: int, counted: Sequence[Match]) -> tuple[set[int], float] | None:
-        expectation, covered, cost = self._expectations[at], set[int](), 0.0
-        for match in counted:
-            if expectation.unwanted and self._unwanted[at].met_by(match):
-                return None
-            if met := self._wanted[at].met_by(match):
-                covered.update(met)
-            elif self._is_one and expectation.wanted and _is_near(expectation.wanted[0], match):
-                covered, cost = {0}, _NEAR_MISS
-            elif expectation.is_complete and (match.text or expectation.wanted):
-                return None
-        return covered, cost
+    def _unlabelled_cost(self, results: Results) -> Score:
+        """A right rule behaves in the unlabelled parent instances much as it does in the labelled ones."""
+        if not self._unlabelled:
+            return ZERO
+        others = [results[parent] for parent in self._unlabelled]
+        share_empty = sum(not matches for matches in others) / len(others)
+        expected_empty = sum(not expectation.wanted for expectation in self._expectations) / len(self._expectations)
+        share_several = sum(len({match.text for match in matches}) > 1 for matches in others) / len(others)
+        first_texts = {matches[0].text for matches in results if matches}
+        is_constant = len(first_texts) == 1 and any(first_texts) and len(others) > 1 and share_empty < 1
+        return rule_cost(
+            empty_where_unlabelled=max(0.0, share_empty - expected_empty),
+            several_where_unlabelled=share_several if self._is_one else 0,
+            same_on_all_pages=is_constant and not self._evaluator.rules,  # the records of a list may well agree
+        )
 
-    def fit(self, candidate: Proposal, results: Results) -> Fit | None:
-        """None if it gives anything that is not wanted, or nothing that is."""
-        covered, cost, every = set[Target](), candidate.cost, []
+    def _matches_that_count(self, expectation: Expectation, results: Results) -> list[Match]:
+        """A list drops its empty values, unless the user has pointed at nodes, which may be images."""
+        matches = results[expectation.parent]
+        if self._is_one or any(value.nodes for value in expectation.wanted[:1] + expectation.unwanted[:1]):
+            return matches
+        return [match for match in matches if match.text]
+
+    def fit(self, proposal: Proposal, results: Results) -> Fit | None:
+        """Return None if the rule gives anything that the examples rule out, or gives none of their values."""
+        covered, near_misses = set[Target](), 0
+        counted = [self._matches_that_count(expectation, results) for expectation in self._expectations]
         for index, expectation in enumerate(self._expectations):
-            keeps_empty = self._is_one or any(
-                wanted.exact for wanted in expectation.wanted[:1] + expectation.unwanted[:1]
-            )
-            every.append(found := [match for match in results[expectation.parent] if match.text or keeps_empty])
-            if not (own := self._covered_at(index, found[:1] if self._is_one else found)):
-                return None
-            covered.update((index, value) for value in own[0])
-            cost += own[1]
+            for match in counted[index][:1] if self._is_one else counted[index]:
+                if expectation.unwanted and self._unwanted[index].met_by(match):
+                    return None
+                if values := self._wanted[index].met_by(match):
+                    covered.update(Target(index, value) for value in values)
+                elif self._is_one and expectation.wanted and _is_near(expectation.wanted[0], match):
+                    covered.add(Target(index, 0))
+                    near_misses += 1
+                elif expectation.is_complete and (match.text or expectation.wanted):
+                    return None
         if not covered:
             return None
-        cost += sum(
-            self._cost_at(index, every[index], len(results[expectation.parent]))
-            for index, expectation in enumerate(self._expectations)
-        )
-        return Fit(candidate, results, frozenset(covered), cost + self._doubt(results))
+        labelled_cost = ZERO
+        for index, expectation in enumerate(self._expectations):
+            labelled_cost += self._labelled_cost(index, counted[index], len(results[expectation.parent]))
+        cost = proposal.cost + labelled_cost * (1 / len(self._expectations)) + self._unlabelled_cost(results)
+        cost += rule_cost(gives_nearly_the_text=near_misses)
+        return Fit(proposal, results, frozenset(covered), cost, is_inexact=near_misses > 0)

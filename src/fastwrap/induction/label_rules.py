@@ -1,106 +1,140 @@
-"""Finds a value by the label before it. The two are tied as siblings, so an empty value cannot take the next row's."""
+"""Proposes rules that find a value by its label, such as `.//dt[.='Price']/following-sibling::*[1]/self::dd`.
+
+The label and the value are tied as siblings in one row, so an empty value cannot take the next row's.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-from fastwrap._core import SpanKind
+from fastwrap.analysis.labels import LONGEST_LABEL, Label, possible_labels
+from fastwrap.analysis.scorer import ZERO, Score
 from fastwrap.elog import program as elog
 from fastwrap.elog.assembly import Stage
-from fastwrap.induction.evaluator import ParentInstance, Proposal, selecting
-from fastwrap.induction.sample_pages import SamplePage
-from fastwrap.induction.selectors import is_scope, own_selectors, tag_of
+from fastwrap.induction.costs import rule_cost
+from fastwrap.induction.element_selectors import link_prefix, tag_of
+from fastwrap.induction.proposals import Proposal, selecting
+from fastwrap.induction.sample_pages import ParentInstance, SamplePage
 
-_LONGEST_LABEL = 80
-_LEAVES_BACK = 3
+_USUAL_WORDS, _MOST_COUNTED_WORDS = 3, 7  # of a label
 
 
-def label_cost(label: str, samples: Sequence[SamplePage], texts: Sequence[str] = ()) -> float:
-    """Template text is on most pages, or in most of `texts`, and often ends in a colon. Anything else may be data."""
-    if any(value in label for sample in samples for value in sample.example_texts):
-        return 4.0
+class XPath(NamedTuple):
+    text: str
+    cost: Score
+
+
+def words_cost(words: str, samples: Sequence[SamplePage], texts: Sequence[str] = ()) -> Score:
+    """Return the cost of relying on some words. They should be the template's, and not this page's data.
+
+    A template's words are on most pages, or in most of the `texts` if those are given, and often end in a colon.
+    """
+    if any(value in words for sample in samples for value in sample.example_texts):
+        return rule_cost(words_hold_an_example=1)
     texts = texts or [sample.text for sample in samples]
-    share = sum(label in text for text in texts) / len(texts)
-    looks = 0.0 if label.rstrip().endswith(":") else 0.7 if len(samples) > 1 else 1.2
-    return (
-        looks + 3 * (1 - share) + 1.5 * bool(re.search(r"\d{3}", label)) + 0.2 * min(max(0, len(label.split()) - 3), 4)
+    lacks_colon = not words.rstrip().endswith(":")
+    return rule_cost(
+        words_lack_colon=lacks_colon,
+        words_lack_colon_on_only_page=lacks_colon and len(samples) == 1,
+        words_are_missing_elsewhere=sum(words not in text for text in texts) / len(texts),
+        words_hold_a_number=bool(re.search(r"\d{3}", words)),
+        words_are_many=max(0, min(len(words.split()), _MOST_COUNTED_WORDS) - _USUAL_WORDS),
     )
 
 
 def _literal(text: str) -> str | None:
-    """None if XPath or Elog cannot spell it."""
+    """Return the text in quotes, or None if XPath or Elog cannot spell it."""
     if ("'" in text and '"' in text) or re.search(r'\n|\\"|\\$', text):
         return None
     return f'"{text}"' if "'" in text else f"'{text}'"
 
 
-def _step(sample: SamplePage, node: int) -> str:
+def _node_test(sample: SamplePage, node: int) -> str:
     return tag_of(sample, node) if sample.names[node] else "text()"
 
 
-def _ways_down(sample: SamplePage, top: int, node: int) -> Iterator[tuple[str, float]]:
-    if top == node:
-        yield "", 0.0
-        return
-    yield f"//{_step(sample, node)}", 0.3
-    steps = [node, *(ancestor for ancestor in sample.ancestors(node) if ancestor > top)][::-1]
-    yield "".join(f"/{_step(sample, step)}" for step in steps), 0.3 + 0.1 * len(steps)
-    for selector, cost in own_selectors(sample, node, "") if sample.names[node] else ():
-        if link := re.fullmatch(r"a\[href\^=('.*')\]", selector):
-            yield f"//a[starts-with(@href, {link[1]})]", cost / 3
-
-
-def _ways_across(sample: SamplePage, label: int, value: int, *, is_list: bool) -> Iterator[tuple[str, float]]:
-    between = [child for child in sample.children(sample.parent[label]) if label < child < value]
-    name = _step(sample, value)
-    if sample.names[value]:
-        skipped = sum(bool(sample.names[each]) for each in between)
-        yield f"following-sibling::*[{skipped + 1}]/self::{name}", 0.6 * skipped
+def _ways_across(sample: SamplePage, label: Label, *, is_list: bool) -> Iterator[XPath]:
+    """Yield steps from the label's side of its row to the value's side."""
+    siblings = list(sample.children(label.row))
+    between = [sibling for sibling in siblings if label.label_side < sibling < label.value_side]
+    test = _node_test(sample, label.value_side)
+    if sample.names[label.value_side]:
+        skipped = sum(bool(sample.names[sibling]) for sibling in between)
+        yield XPath(f"following-sibling::*[{skipped + 1}]/self::{test}", rule_cost(siblings_after_label=skipped))
     else:
-        yield f"following-sibling::node()[{len(between) + 1}]/self::{name}", 0.6 * len(between)
-    # Only within a row of its own may a label claim all that follows it.
-    alike = [child for child in sample.children(sample.parent[label]) if sample.names[child] == sample.names[label]]
-    has_own_row = sample.start[label] == sample.start[sample.parent[label]] and (
-        len(alike) == 1 or sample.names[label] == "td"
-    )
-    yield f"following-sibling::{name}", (-0.1 if is_list else 0.4) if has_own_row else 2.5
+        skipped = len(between)
+        yield XPath(f"following-sibling::node()[{skipped + 1}]/self::{test}", rule_cost(siblings_after_label=skipped))
+
+    # Only a label that has the row to itself can safely claim all that follows it.
+    label_tag = sample.names[label.label_side]
+    is_only_label = label_tag == "td" or sum(sample.names[sibling] == label_tag for sibling in siblings) == 1
+    if is_only_label and sample.start[label.label_side] == sample.start[label.row]:
+        cost = rule_cost(all_after_label_for_list=is_list, all_after_label_for_one=not is_list)
+    else:
+        cost = rule_cost(all_after_label_beyond_row=1)
+    yield XPath(f"following-sibling::{test}", cost)
+
+
+def _ways_down(sample: SamplePage, top: int, node: int) -> Iterator[XPath]:
+    """Yield steps from the value's side of the row down to the value."""
+    if top == node:
+        yield XPath("", ZERO)
+        return
+    yield XPath(f"//{_node_test(sample, node)}", rule_cost(goes_below_value=1))
+    steps = [node, *(ancestor for ancestor in sample.ancestors(node) if ancestor > top)]
+    path = "".join(f"/{_node_test(sample, step)}" for step in reversed(steps))
+    yield XPath(path, rule_cost(goes_below_value=1, steps_below_value=len(steps)))
+    if sample.names[node] == "a" and (prefix := link_prefix(sample, node)):
+        yield XPath(f"//a[starts-with(@href, '{prefix}')]", rule_cost(goes_below_value=1, by_link_prefix=1))
+
+
+def _labels_inside(parent: ParentInstance, node: int) -> Iterator[Label]:
+    return (label for label in possible_labels(parent.sample, node) if parent.holds(label.leaf))
+
+
+def _text_of_side(sample: SamplePage, label: Label) -> str | None:
+    """Return all the text on the label's side of the row, if an XPath can compare with it."""
+    text = sample.text_of(label.label_side)
+    return text if len(text) <= LONGEST_LABEL and _literal(text) else None
+
+
+def paths_by_label(
+    parent: ParentInstance, node: int, samples: Sequence[SamplePage], *, is_list: bool
+) -> Iterator[XPath]:
+    sample = parent.sample
+    for label in _labels_inside(parent, node):
+        if not (text := _text_of_side(sample, label)):
+            continue
+        cost = rule_cost(by_label=1, label_is_marked=label.is_marked, leaves_after_label=label.leaves_between)
+        cost += words_cost(text, samples)
+        test = f".={_literal(text)}"
+        if is_list and (noun := re.fullmatch(r"(\w{4,}?)s?:", text)):  # Author: on one page is Authors: on another
+            test = f".='{noun[1]}:' or .='{noun[1]}s:'"
+        for across in _ways_across(sample, label, is_list=is_list):
+            for down in _ways_down(sample, label.value_side, node):
+                path = f".//{_node_test(sample, label.label_side)}[{test}]/{across.text}{down.text}"
+                yield XPath(path, cost + across.cost + down.cost)
 
 
 def by_label(parent: ParentInstance, node: int, samples: Sequence[SamplePage], *, is_list: bool) -> Iterator[Proposal]:
-    sample, leaf = parent.sample, parent.sample.leaf_before(node)
-    for skipped in range(_LEAVES_BACK):
-        if leaf is None or not sample.holds(parent.scope, leaf):
-            return
-        row = sample.common_ancestor(leaf, node)
-        label, value = (
-            next(each for each in (end, *sample.ancestors(end)) if sample.parent[each] == row) for end in (leaf, node)
-        )
-        text = sample.text_of(label)
-        if len(text) <= _LONGEST_LABEL and re.search(r"[^\W\d]{2}", text) and (literal := _literal(text)):
-            is_marked = text.endswith(":") or sample.names[label] in ("th", "dt", "td", "label")
-            cost = 1.1 + 0.5 * skipped + 0.6 * (not is_marked) + label_cost(text, samples)
-            test = f".={literal}"
-            if is_list and (noun := re.fullmatch(r"(\w{4,}?)s?:", text)):  # Author: on one page is Authors: on another
-                test = f".='{noun[1]}:' or .='{noun[1]}s:'"
-            for across, across_cost in _ways_across(sample, label, value, is_list=is_list):
-                for down, down_cost in _ways_down(sample, value, node):
-                    path = f".//{_step(sample, label)}[{test}]/{across}{down}"
-                    yield selecting(elog.Selector("xpath", path), cost + across_cost + down_cost)
-        elif not skipped and len(text := sample.text_of(leaf)) <= _LONGEST_LABEL and re.search(r"[^\W\d]{2}", text):
-            landmark = elog.Path(("content",), (elog.AttributeCondition("elementtext", text, "exact"),))
-            target = elog.Path(("*", sample.names[node] or "content"))
-            directly_after = elog.Context("before", "X", landmark, elog.Distance(0), elog.Distance(0))
-            if _literal(text):
-                yield selecting(target, 3.0).where(directly_after, label_cost(text, samples))
-        leaf = sample.leaf_before(leaf)
+    sample = parent.sample
+    for path in paths_by_label(parent, node, samples, is_list=is_list):
+        yield selecting(elog.Selector("xpath", path.text), path.cost)
+
+    # A label at the end of a long element is no sibling of the value, but a `before` condition can still name it.
+    label = next(_labels_inside(parent, node), None)
+    if not label or label.leaves_between or _text_of_side(sample, label):
+        return
+    if _literal(text := sample.text_of(label.leaf)):
+        landmark = elog.Path(("content",), (elog.AttributeCondition("elementtext", text, "exact"),))
+        directly_after = elog.Context("before", "X", landmark, elog.Distance(0), elog.Distance(0))
+        any_such_node = selecting(elog.Path(("*", sample.names[node] or "content")))
+        yield any_such_node.where(directly_after, rule_cost(by_label=1, by_text_before=1) + words_cost(text, samples))
 
 
 def by_column(parent: ParentInstance, node: int) -> Iterator[Proposal]:
-    """In a table row, a cell is known best by its header."""
-    sample, row = parent.sample, parent.scope.first
-    if parent.scope.kind != SpanKind.NODE or sample.names[node] != "td" or not is_scope(parent, sample.parent[node]):
-        return
-    table = sample.parent[sample.parent[row]]
-    headers = (each for each in range(table, row) if sample.names[each] == "th")
-    for header, _ in zip(headers, range(30), strict=False):
-        if _literal(text := " ".join(sample.text_of(header).split())) and text:
-            yield Proposal((Stage(elog.SubCell(text)),), 1.4)
+    """Yield `subcell` with the column's header, if the node is a cell of the row that is the parent instance."""
+    sample = parent.sample
+    is_cell_of_parent = sample.names[node] == "td" and parent.is_node(sample.parent[node])
+    if is_cell_of_parent and (name := sample.column_name(node)) and _literal(name):
+        yield Proposal((Stage(elog.SubCell(name)),), rule_cost(by_column_name=1))

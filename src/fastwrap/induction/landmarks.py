@@ -1,4 +1,4 @@
-"""Narrows a rule that gives a wrong instance, by a condition that a right instance meets and the wrong one does not.
+"""Narrows a rule that gives a wrong match, by a condition that a right match meets and the wrong match does not.
 
 A landmark is what a condition looks for: in `contains(X, .img)`, which keeps a target X with an image, it is `.img`.
 """
@@ -6,83 +6,76 @@ A landmark is what a condition looks for: in `contains(X, .img)`, which keeps a 
 import re
 from collections.abc import Iterator
 from itertools import islice
+from typing import NamedTuple
 
 from fastwrap._core import SpanKind
 from fastwrap.elog import program as elog
-from fastwrap.induction.evaluator import Proposal
+from fastwrap.induction.costs import rule_cost
+from fastwrap.induction.element_selectors import by_attributes, cheapest_selector, element_selectors
+from fastwrap.induction.proposals import Proposal, css
 from fastwrap.induction.sample_pages import Match, SamplePage
-from fastwrap.induction.selectors import css, landmark_for, own_selectors
 
-_LONGEST_LABEL = 60
-_MOST_INNER = 40  # nodes
+_LONGEST_TEXT = 60  # characters
+_MOST_INNER_NODES = 40
+_MOST_LANDMARKS = 5
+_MOST_EXCLUDED_ANCESTORS = 4
 
-# What each way of narrowing adds to a rule's cost. The higher the cost, the sooner a redesign breaks the rule.
-_COST_OF_CONTAINING = 1.6
-_COST_OF_NOT_CONTAINING = 1.4
-_COST_OF_EXCLUDING_A_TEXT = 4.5
-_COST_OF_A_LEVEL = 0.2  # for a class of an ancestor, in place of the element's own
 
-Placed = tuple[SamplePage, Match]
+class PageMatch(NamedTuple):
+    sample: SamplePage
+    match: Match
 
 
 def by_kind(sample: SamplePage, node: int) -> elog.Epd:
     """Return a landmark for any node like this one, such as `css("span.price")`."""
-    if not sample.names[node]:
-        return elog.Path(("content",))
-    cheapest_selector, _ = min(own_selectors(sample, node, ""), key=lambda selector_and_cost: selector_and_cost[1])
-    return landmark_for(cheapest_selector)
+    return cheapest_selector(sample, node).landmark if sample.names[node] else elog.Path(("content",))
 
 
 def by_text(sample: SamplePage, node: int) -> elog.Path | None:
     """Return a landmark for a node that has the same tag and starts with the same words."""
-    leaf = sample.leaf_at(sample.start[node])
-    text = sample.text_of(node if sample.end[node] - sample.start[node] <= _LONGEST_LABEL else leaf)
-    words = re.match(r"[^\n\\]*", text[:_LONGEST_LABEL])
+    is_short = sample.end[node] - sample.start[node] <= _LONGEST_TEXT
+    text = sample.text_of(node if is_short else sample.leaf_at(sample.start[node]))
+    words = re.match(r"[^\n\\]*", text[:_LONGEST_TEXT])
     if not words or not words[0].strip() or not re.fullmatch("[a-z0-9]*", sample.names[node]):
         return None
     mode = "exact" if words[0] == sample.text_of(node) else "substr"
     return elog.Path((sample.names[node] or "content",), (elog.AttributeCondition("elementtext", words[0], mode),))
 
 
-def inner_kinds(sample: SamplePage, found: Match) -> list[elog.Epd]:
-    inner = range(found.first + 1, found.last + 1) if found.kind in (SpanKind.NODE, SpanKind.RUN) else ()
-    return [*dict.fromkeys(by_kind(sample, node) for node in islice(inner, _MOST_INNER) if sample.names[node])]
+def _landmarks_inside(sample: SamplePage, match: Match) -> list[elog.Epd]:
+    inner = range(match.first + 1, match.last + 1) if match.kind in (SpanKind.NODE, SpanKind.RUN) else ()
+    elements = (node for node in islice(inner, _MOST_INNER_NODES) if sample.names[node])
+    return list(dict.fromkeys(by_kind(sample, node) for node in elements))
 
 
-def _excluding(rule: Proposal, right: Placed, wrong: Placed) -> Iterator[Proposal]:
-    """Yield the rule with `:not(.ad)` for a class of the wrong instance, or `:not(.ad *)` for one of an ancestor."""
-    stage, (sample, found) = rule.stages[-1], wrong
+def _excluding(rule: Proposal, right: PageMatch, wrong: PageMatch) -> Iterator[Proposal]:
+    """Yield the rule with `:not(.ad)` for a class of the wrong match, or `:not(.ad *)` for a class of its ancestor."""
+    stage, sample = rule.stages[-1], wrong.sample
     path = stage.extraction.path if isinstance(stage.extraction, elog.SubElem) else None
     if not isinstance(path, elog.Selector) or path.language != "css" or "," in path.text:
         return
-    selector, mark, rest = path.text.partition("::")
-    element = sample.element_of(found.first)
-    right_sample, right_match = right
-    around = [
-        ancestor
-        for ancestor in sample.ancestors(element)
-        if sample is not right_sample or not ancestor <= right_match.first <= sample.last[ancestor]  # it lacks that
-    ]
-    for depth, node in enumerate([element, *around[:4]]):
-        selectors = own_selectors(sample, node, "")
-        if depth == 0:
-            selectors = selectors[:-1]  # the last is the bare tag, which the right instance has too
-        for text, cost in selectors:
-            excluded = f"{text} *" if depth else text
-            narrower = css(f"{selector}:not({excluded}){mark}{rest}")
-            stages = (*rule.stages[:-1], stage._replace(extraction=elog.SubElem(narrower)))
-            yield Proposal(stages, rule.cost + cost / 2 + _COST_OF_A_LEVEL * depth)
+    head, colons, pseudo_element = path.text.partition("::")
+    element = sample.element_of(wrong.match.first)
+    ancestors = list(sample.ancestors(element))
+    if sample is right.sample:  # an ancestor of both matches does not tell them apart
+        ancestors = [node for node in ancestors if not node <= right.match.first <= sample.last[node]]
+    for height, node in enumerate([element, *ancestors[:_MOST_EXCLUDED_ANCESTORS]]):
+        for selector in element_selectors(sample, node) if height else by_attributes(sample, node):
+            excluded = f"{selector.text} *" if height else selector.text
+            narrower = elog.SubElem(css(f"{head}:not({excluded}){colons}{pseudo_element}"))
+            cost = rule.cost + selector.supporting_cost + rule_cost(by_exclusion=1, excluded_ancestor_height=height)
+            yield Proposal((*rule.stages[:-1], stage._replace(extraction=narrower)), cost)
 
 
-def narrowed(rule: Proposal, right: Placed, wrong: Placed) -> Iterator[Proposal]:
-    """Yield variants of the rule that may keep the `right` instance and drop the `wrong` one. X is a rule's target."""
-    in_right, in_wrong = inner_kinds(*right), inner_kinds(*wrong)
-    for landmark in [kind for kind in in_right if kind not in in_wrong][:5]:
-        yield rule.where(elog.Contains("X", landmark), _COST_OF_CONTAINING)
-    for landmark in [kind for kind in in_wrong if kind not in in_right][:5]:
-        yield rule.where(elog.Not(elog.Contains("X", landmark)), _COST_OF_NOT_CONTAINING)
+def narrowed(rule: Proposal, right: PageMatch, wrong: PageMatch) -> Iterator[Proposal]:
+    """Yield variants of the rule that may keep the `right` match and drop the `wrong` match."""
+    in_right, in_wrong = _landmarks_inside(*right), _landmarks_inside(*wrong)
+    for landmark in [landmark for landmark in in_right if landmark not in in_wrong][:_MOST_LANDMARKS]:
+        yield rule.where(elog.Contains("X", landmark), rule_cost(must_contain=1))
+    for landmark in [landmark for landmark in in_wrong if landmark not in in_right][:_MOST_LANDMARKS]:
+        yield rule.where(elog.Not(elog.Contains("X", landmark)), rule_cost(must_not_contain=1))
     yield from _excluding(rule, right, wrong)
-    sample, found = wrong
-    has_text = found.kind in (SpanKind.NODE, SpanKind.RUN) and found.text
-    if has_text and (first_words := by_text(sample, sample.leaf_at(found.start or 0))):
-        yield rule.where(elog.Not(elog.Contains("X", first_words)), _COST_OF_EXCLUDING_A_TEXT)
+    sample, match = wrong
+    has_text = match.kind in (SpanKind.NODE, SpanKind.RUN) and match.text
+    if has_text and (first_words := by_text(sample, sample.leaf_at(match.start or 0))):
+        yield rule.where(elog.Not(elog.Contains("X", first_words)), rule_cost(must_not_contain_text=1))

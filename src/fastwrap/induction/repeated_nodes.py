@@ -1,53 +1,42 @@
-"""Which nodes are of one list."""
+"""Tells which nodes belong to the same list as some example nodes."""
 
 import re
 from bisect import bisect_left
 from collections.abc import Hashable, Sequence
-from itertools import islice
 
-from fastwrap.induction.evaluator import ParentInstance
-from fastwrap.induction.sample_pages import HEADINGS, SamplePage
-from fastwrap.induction.selectors import plain_class
+from fastwrap.analysis.page import HEADING_RANKS
+from fastwrap.induction.sample_pages import ParentInstance, SamplePage
 
-
-def _holder_class(sample: SamplePage, node: int) -> str:
-    """That of the nearest list or box around the node's own element."""
-    holders = islice(sample.ancestors(sample.element_of(node)), 2)
-    return next(filter(None, (plain_class(sample, holder) for holder in holders)), "")
+_FIRST_FOLDER = re.compile(r"(?:https?://[^/]*)?/[^/?]*/")
 
 
-def build_of(sample: SamplePage, node: int) -> int:
-    """Nodes are built alike if they stand at the same kind of place, and link to the same kind of page."""
-    if node not in sample.builds:
-        sample.builds[node] = hash(_described(sample, node))
-    return sample.builds[node]
+def kind_of(sample: SamplePage, node: int) -> Hashable:
+    """Return what the members of one list share: their signature, a link's first folder, and a table row's cells."""
+    folder = _FIRST_FOLDER.match(sample.attributes[node].get("href", ""))
+    cells = tuple(sample.names[child] for child in sample.children(node)) if sample.names[node] == "tr" else ()
+    return sample.signatures[node], sample.meaningful_class(node), folder and folder[0], cells
 
 
-def _described(sample: SamplePage, node: int) -> Hashable:
-    link = re.match(r"(?:https?://[^/]*)?/[^/?]*/", sample.attributes[node].get("href", ""))
-    cells = sample.names[node] == "tr" and tuple(sample.names[child] for child in sample.children(node))
-    return sample.path_of(node), link and link[0], cells, _holder_class(sample, node), plain_class(sample, node)
+def _section_around(sample: SamplePage, first: int, last: int) -> range:
+    """Return the nodes from the heading above `first` to the next heading of that rank. With none, return all."""
+    whole_page, headings = range(len(sample.names)), sample.headings
+    index = bisect_left(headings, first)
+    if not index or sample.last[headings[index - 1]] >= first or index != bisect_left(headings, last):
+        return whole_page
+    heading = headings[index - 1]
+    for later in headings[bisect_left(headings, sample.last[last] + 1) :]:
+        if HEADING_RANKS[sample.names[later]] <= HEADING_RANKS[sample.names[heading]]:
+            return range(heading, later)
+    return range(heading, whole_page.stop)
 
 
-def _section(sample: SamplePage, first: int, last: int) -> range:
-    """From the heading above the first node to the next one of its rank after the last."""
-    at = bisect_left(sample.headings, first)
-    if not at or sample.last[sample.headings[at - 1]] >= first:
-        return range(len(sample.names))
-    heading, later = sample.headings[at - 1], sample.headings[bisect_left(sample.headings, sample.last[last] + 1) :]
-    rank = HEADINGS[sample.names[heading]]
-    return range(heading, next((each for each in later if HEADINGS[sample.names[each]] <= rank), len(sample.names)))
-
-
-def kin_of(parent: ParentInstance, examples: Sequence[int]) -> set[int]:
-    """The nodes that are built like these. Where no class says what a list is, a heading ends it."""
+def list_members(parent: ParentInstance, examples: Sequence[int]) -> set[int]:
+    """Return the nodes of the same kind as the examples. If no class marks their list, the next heading ends it."""
     sample, scope = parent
-    builds, names = {build_of(sample, example) for example in examples}, {sample.names[example] for example in examples}
-    is_bare = not any(
-        _holder_class(sample, example) or plain_class(sample, sample.element_of(example)) for example in examples
-    )
-    first, last = min(examples), max(examples)
-    spans_no_heading = bisect_left(sample.headings, first) == bisect_left(sample.headings, last)
-    part = _section(sample, first, last) if is_bare and first < last and spans_no_heading else range(len(sample.names))
-    nodes = range(max(part.start, scope.first), min(part.stop, scope.last + 1))
-    return {*examples, *(node for node in nodes if sample.names[node] in names and build_of(sample, node) in builds)}
+    nodes = range(scope.first, scope.last + 1)
+    nearby = (element for example in examples for element in sample.elements_around(example, 3))
+    if len(set(examples)) > 1 and not any(map(sample.meaningful_class, nearby)):
+        section = _section_around(sample, min(examples), max(examples))
+        nodes = range(max(section.start, nodes.start), min(section.stop, nodes.stop))
+    kinds, tags = {kind_of(sample, example) for example in examples}, {sample.names[example] for example in examples}
+    return {*examples, *(node for node in nodes if sample.names[node] in tags and kind_of(sample, node) in kinds)}

@@ -1,22 +1,24 @@
-"""Checks the examples before learning, and the wrapper against them after it."""
+"""Checks that the examples are well formed before learning, and that the wrapper gives them afterwards."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from datetime import date
+from difflib import get_close_matches
 from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
 
 from fastwrap.base.errors import FastwrapError
 from fastwrap.base.schema import OWN_TEXT, PROVENANCE_NAMES
-from fastwrap.induction.evaluator import ParentInstance
-from fastwrap.induction.examples import COUNTER_EXAMPLES, Node, Span
-from fastwrap.induction.sample_pages import SamplePage
-from fastwrap.induction.search import Values, as_list, is_open_ended, is_present, texts_of, understood
-from fastwrap.induction.wanted_values import Value, plainly, same_value_key
+from fastwrap.induction.examples import COUNTER_EXAMPLES, Node, Span, Values, as_list, is_open_ended, texts_of
+from fastwrap.induction.sample_pages import ParentInstance, SamplePage
+from fastwrap.induction.value_types import is_present, with_likeliest_type
+from fastwrap.induction.wanted_values import Value, same_value_key, wanted_as
 
 _DEEPEST = 8
 _MOST_COMPARED = 20  # records that have one value
+_MOST_LOOKED_FOR, _MOST_SHOWN = 20, 5  # values
+_LEAST_SIMILARITY = 0.4  # of a text that is suggested in place of a typing mistake
 
 
 class Problem(NamedTuple):
@@ -28,18 +30,27 @@ class Problem(NamedTuple):
         return f"{self.field}, on {self.page}: {self.message}"
 
 
-def check_values(values: Any, sample: SamplePage, kinds: dict[str, bool], path: str = "") -> None:
-    """`kinds` remembers, for each field, whether it holds records."""
+def _is_field_name(key: object) -> bool:
+    if not isinstance(key, str) or key in (OWN_TEXT, *PROVENANCE_NAMES):
+        return False
+    return bool(key.strip()) and key.isprintable() and "\\" not in key
+
+
+def _check_value(value: object, sample: SamplePage, field: str) -> None:
+    if not isinstance(value, str | Node | Span | int | float | date) or isinstance(value, bool):
+        raise FastwrapError(f"{sample.name}: {field} must be a text, a number or a date, not {value!r}")
+    is_no_node = isinstance(value, Node) and not 0 <= value.number < len(sample.names)
+    is_no_span = isinstance(value, Span) and not 0 <= value.start <= value.end <= len(sample.text)
+    if is_no_node or is_no_span:
+        raise FastwrapError(f"{sample.name}: {field}: {value} is not in the page")
+
+
+def check_values(values: Any, sample: SamplePage, holds_records: dict[str, bool], path: str = "") -> None:
+    """Raise an error for a malformed example. `holds_records` collects what each field has held so far."""
     if not isinstance(values, Mapping) or path.count(".") > _DEEPEST:
         raise FastwrapError(f"{sample.name}: expected an object of wanted values, at most {_DEEPEST} deep")
     for key, value in values.items():
-        if (
-            not isinstance(key, str)
-            or not key.strip()
-            or key in (OWN_TEXT, *PROVENANCE_NAMES)
-            or not key.isprintable()
-            or "\\" in key
-        ):
+        if not _is_field_name(key):
             raise FastwrapError(f"{sample.name}: {key!r} cannot be the name of a field")
         if key == COUNTER_EXAMPLES:
             if not isinstance(value, Mapping) or not value.keys() <= values.keys():
@@ -49,80 +60,91 @@ def check_values(values: Any, sample: SamplePage, kinds: dict[str, bool], path: 
             check_values(value, sample, {}, path)
             continue
         for item in as_list(value):
-            if kinds.setdefault(path + key, isinstance(item, Mapping)) != isinstance(item, Mapping):
+            is_record = isinstance(item, Mapping)
+            if holds_records.setdefault(path + key, is_record) != is_record:
                 raise FastwrapError(f"{sample.name}: {path}{key} holds records in one place and texts in another")
-            if isinstance(item, Mapping):
-                check_values(item, sample, kinds, f"{path}{key}.")
-            elif not isinstance(item, str | Node | Span | int | float | date) or isinstance(item, bool):
-                raise FastwrapError(f"{sample.name}: {path}{key} must be a text, a number or a date, not {item!r}")
-            elif isinstance(item, Node | Span) and not 0 <= item[0] <= item[-1] <= (
-                len(sample.names) - 1 if isinstance(item, Node) else len(sample.text)
-            ):
-                raise FastwrapError(f"{sample.name}: {path}{key}: {item} is not in the page")
+            if is_record:
+                check_values(item, sample, holds_records, f"{path}{key}.")
+            else:
+                _check_value(item, sample, path + key)
 
 
-def _absent(sample: SamplePage, value: Value) -> str | None:
-    parent = ParentInstance(sample, sample.whole)
-    if is_present(parent, wanted := understood(parent, value)):
+def _absence_message(sample: SamplePage, value: Value) -> str | None:
+    """Return None if the value is on the page."""
+    page = ParentInstance(sample, sample.whole)
+    if is_present(page, wanted := with_likeliest_type(page, value)):
         return None
-    nearest = sample.nearest_text(wanted.text)
-    return f"{wanted.text!r} is not on the page" + (f"; the nearest text is {nearest!r}" if nearest else "")
+    similar_in_length = [text for text in sample.leaf_texts if len(text) < 3 * len(wanted.text) + 20]
+    nearest = get_close_matches(wanted.text, similar_in_length, 1, _LEAST_SIMILARITY)
+    return f"{wanted.text!r} is not on the page" + (f"; the nearest text is {nearest[0]!r}" if nearest else "")
 
 
 def _shown(sample: SamplePage, values: Sequence[Value]) -> list[str]:
-    return [plainly(sample, each).text for each in values[:5]] + (["..."] if len(values) > 5 else [])
+    texts = [wanted_as(sample, value).text for value in values[:_MOST_SHOWN]]
+    return [*texts, "..."] if len(values) > _MOST_SHOWN else texts
 
 
-def _text_problem(sample: SamplePage, value: Any, unwanted: Any, got: Sequence[Value]) -> str | None:
-    is_typed = any(not isinstance(each, str) for each in got)
-    key_of = partial(same_value_key, sample, is_typed=is_typed)
-    ours, theirs = {*map(key_of, got)}, {key_of(each): each for each in as_list(value)}
-    forbidden = {key_of(item) for item in as_list(unwanted) if not isinstance(item, Node | Span)}
-    if theirs.keys() <= ours and (ours == theirs.keys() or is_open_ended(value)) and not ours & forbidden:
+def _difference(sample: SamplePage, example: Any, counter_examples: Any, got: Sequence[Value]) -> str | None:
+    """Say how the values that a wrapper has `got` for a field differ from its example. Return None if they agree."""
+    key_of = partial(same_value_key, sample, is_typed=any(not isinstance(value, str) for value in got))
+    got_keys, wanted = set(map(key_of, got)), {key_of(value): value for value in as_list(example)}
+    forbidden = {key_of(value) for value in as_list(counter_examples) if not isinstance(value, Node | Span)}
+    has_all = wanted.keys() <= got_keys if is_open_ended(example) else wanted.keys() == got_keys
+    if has_all and not got_keys & forbidden:
         return None
-    missing = islice((each for key, each in theirs.items() if key not in ours), 20)
-    return next(filter(None, (_absent(sample, each) for each in missing)), None) or (
-        f"no rule fits: the example has {_shown(sample, as_list(value))}, and the wrapper gives {_shown(sample, got)}"
-    )
+    for value in islice((value for key, value in wanted.items() if key not in got_keys), _MOST_LOOKED_FOR):
+        if message := _absence_message(sample, value):
+            return message
+    shown = _shown(sample, as_list(example))
+    return f"no rule fits: the example has {shown}, and the wrapper gives {_shown(sample, got)}"
 
 
-def _keys_of(sample: SamplePage, record: Values) -> dict[str, set[Hashable]]:
+def _keys_by_field(sample: SamplePage, record: Values) -> dict[str, set[Hashable]]:
     return {
-        name: {same_value_key(sample, text, is_typed=True) for text in texts_of(value)}
-        for name, value in record.items()
-        if name != COUNTER_EXAMPLES
+        field: {same_value_key(sample, text, is_typed=True) for text in texts_of(value)}
+        for field, value in record.items()
+        if field != COUNTER_EXAMPLES
     }
 
 
+def _agreement(wanted: Mapping[str, set[Hashable]], got: Mapping[str, set[Hashable]]) -> int:
+    """Count the values that two records share, and the fields in which they are equal."""
+    return sum(len(keys & got.get(field, set())) + (keys == got.get(field, set())) for field, keys in wanted.items())
+
+
 def nearest_records(sample: SamplePage, wanted: Sequence[Values], got: Sequence[Values]) -> Iterator[Values]:
-    """For each that is wanted. Records may have been left out before or between the examples."""
-    keys, holders = [_keys_of(sample, each) for each in got], defaultdict(list)
-    for index, own in enumerate(keys):
-        for pair in ((name, key) for name, values in own.items() for key in values):
-            holders[pair].append(index)
-    for number, own in enumerate(_keys_of(sample, each) for each in wanted):
-        near = {at for name, values in own.items() for key in values for at in holders[name, key][:_MOST_COMPARED]}
-        agreement = {
-            at: sum(len(it & keys[at].get(name, set())) + (it == keys[at].get(name, set())) for name, it in own.items())
-            for at in sorted(near | {min(number, len(got) - 1)} - {-1}, key=lambda at: abs(at - number))
-        }
-        yield got[max(agreement, key=agreement.__getitem__)] if agreement else {}
+    """Yield for each wanted record the most similar one that the wrapper has `got`. The examples may skip records."""
+    got_keys = [_keys_by_field(sample, record) for record in got]
+    records_with = defaultdict(list)  # by field and key
+    for index, record_keys in enumerate(got_keys):
+        for field, keys in record_keys.items():
+            for key in keys:
+                records_with[field, key].append(index)
+    for position, record in enumerate(wanted):
+        if not got:
+            yield {}
+            continue
+        wanted_keys = _keys_by_field(sample, record)
+        candidates = {min(position, len(got) - 1)}
+        for field, keys in wanted_keys.items():
+            for key in keys:
+                candidates.update(records_with[field, key][:_MOST_COMPARED])
+        nearest_first = sorted(sorted(candidates), key=lambda index: abs(index - position))
+        yield got[max(nearest_first, key=lambda index: _agreement(wanted_keys, got_keys[index]))]
 
 
-def misfits(sample: SamplePage, values: Values, record: Mapping[str, Any], path: str = "") -> Iterator[Problem]:
+def misfits(sample: SamplePage, values: Values, record: Values, path: str = "") -> Iterator[Problem]:
+    """Yield a problem for each field in which the wrapper's `record` differs from the example's `values`."""
     for key, value in values.items():
         wanted, got = as_list(value), as_list(record.get(key))
         if key == COUNTER_EXAMPLES:
             continue
         if any(isinstance(item, Mapping) for item in wanted + got):
             if not wanted:
-                yield Problem(
-                    path + key,
-                    sample.name,
-                    f"no rule fits: the example has no records, and the wrapper gives {len(got)}",
-                )
-            records = [each for each in got if isinstance(each, Mapping)]
-            for item, nearest in zip(wanted, nearest_records(sample, wanted, records), strict=True):
-                yield from misfits(sample, item, nearest, f"{path}{key}.")
-        elif message := _text_problem(sample, value, values.get(COUNTER_EXAMPLES, {}).get(key), got):
-            yield Problem(path + key, sample.name, message)
+                message = f"no rule fits: the example has no records, and the wrapper gives {len(got)}"
+                yield Problem(path + key, sample.name, message)
+            records = [item for item in got if isinstance(item, Mapping)]
+            for example, nearest in zip(wanted, nearest_records(sample, wanted, records), strict=True):
+                yield from misfits(sample, example, nearest, f"{path}{key}.")
+        elif difference := _difference(sample, value, values.get(COUNTER_EXAMPLES, {}).get(key), got):
+            yield Problem(path + key, sample.name, difference)

@@ -1,8 +1,12 @@
-"""What an example's value asks for: a text, a place, or a value of some type in whatever spelling the page has."""
+"""Turns an example's value into what a rule must give: a text, a certain place, or a value of some type.
+
+The example `"12.5"` asks for that text. `Node(7)` asks for that node. The number `12.5` asks for any text that the
+type `number` reads as 12.5, such as `12,50 €`.
+"""
 
 import re
 import unicodedata
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Sequence
 from datetime import UTC, date, datetime
 from typing import Any, NamedTuple
 
@@ -11,125 +15,96 @@ from fastwrap.analysis.text import without_spaces
 from fastwrap.elog import program as elog
 from fastwrap.engine.passages import Passage, read_attribute, read_passage
 from fastwrap.induction.examples import Node, Number, Span
-from fastwrap.induction.sample_pages import MOST_PLACES, Location, Match, SamplePage
+from fastwrap.induction.sample_pages import Match, SamplePage
 
 Value = str | Node | Span | Match | int | float | date
 
-_LONGEST_TYPED = 80  # characters
+LONGEST_TYPED = 80  # characters of a text in which a number or a date is looked for
+
 _LOCALES = ("", "en", "de", "en-GB", "fr")  # the page's own, and then one for each common notation
-_DIGITS = re.compile(r"\d(?:[\d.,'\u2019]*\d)?")
-_MOMENT = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}(?P<time>[T ][0-9:.]+(?:Z|[+-][0-9:]+))?")
+_ISO_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}(?P<time>[T ][0-9:.]+(?:Z|[+-][0-9:]+))?")
 _PLAIN_NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?")
 
 
-def typed_value(sample: SamplePage, kind: elog.Type, found: Match) -> Any:
-    """What the type makes of an instance."""
-    if kind.kind == "url":
-        return join_url(sample.base, found.text) if found.text.strip() else None
-    if len(found.text) > 4 * _LONGEST_TYPED:
+def typed_value(sample: SamplePage, value_type: elog.Type, match: Match) -> Any:
+    """Return what the engine's reader of a type makes of a match, or None."""
+    if value_type.kind == "url":
+        return join_url(sample.base_url, match.text) if match.text.strip() else None
+    if len(match.text) > 4 * LONGEST_TYPED:
         return None
-    language = sample.language
-    if found.start is None or found.end is None:
-        return read_attribute(found.text, kind.kind, kind.locale, language)
-    passage = sample.passage.part(found.start, found.end) if found.end > found.start else Passage(found.text)
-    return read_passage(passage, kind.kind, kind.locale, language=language)
-
-
-def as_string(text: str) -> Match:
-    return Match(SpanKind.STRING, 0, 0, None, None, text)
+    if match.start is None or match.end is None:
+        return read_attribute(match.text, value_type.kind, value_type.locale, sample.language)
+    passage = sample.passage.part(match.start, match.end) if match.end > match.start else Passage(match.text)
+    return read_passage(passage, value_type.kind, value_type.locale, language=sample.language)
 
 
 class Wanted(NamedTuple):
+    """One value of an example."""
+
     text: str
-    key: str  # without_spaces
-    span: Span | None = None  # if the user has pointed at it
-    exact: tuple[int, ...] | None = None  # if only that very node or run will do: its kind, first and last
+    key: str  # the text without its whitespace
+    span: Span | None = None  # set if the user has pointed at a place in the text
+    nodes: Match | None = None  # set if only this very node, or this run of siblings, will do
     type: elog.Type | None = None
-    value: Any = None
+    typed_value: Any = None
 
     @property
-    def way(self) -> Hashable:
-        """How an instance is compared with it."""
-        return self.type or ("exact" if self.exact else "span" if self.span else "key")
+    def comparison(self) -> Hashable:
+        """How a match is compared with this value: by a type, or by its "nodes", its "span" or its "key"."""
+        return self.type or ("nodes" if self.nodes else "span" if self.span else "key")
 
     @property
-    def sought(self) -> Hashable:
-        return self.value if self.type else self.exact or self.span or self.key
-
-    def is_met_by(self, sample: SamplePage, found: Match) -> bool:
-        return offered(sample, found, self.way) == self.sought
-
-    def _typed_places(self, sample: SamplePage, scope: Match) -> Iterator[Location]:
-        assert self.type
-        is_url = self.type.kind == "url"
-        for node in range(scope.first, scope.last + 1) if not is_url else ():
-            start, end = sample.start[node], sample.end[node]
-            if not sample.holds(scope, node) or (sample.names[node] and end - start > _LONGEST_TYPED):
-                continue
-            figures = [*_DIGITS.finditer(sample.text, start, end)]
-            if figures and end - start <= _LONGEST_TYPED and self.is_met_by(sample, sample.found_at(node)):
-                yield sample.location_of(start, end)._replace(is_whole=True)
-            elif not sample.names[node] and self.type.kind in ("number", "integer"):
-                parts = (Match(SpanKind.TEXT, node, node, *figure.span(), figure[0]) for figure in figures)
-                yield from (
-                    sample.location_of(part.start or 0, part.end or 0) for part in parts if self.is_met_by(sample, part)
-                )
-        for node, name, key in sample.attributes_in(scope):
-            is_likely = is_url or (len(key) <= _LONGEST_TYPED and re.match("data-|content|datetime|value|title", name))
-            if is_likely and self.is_met_by(sample, as_string(sample.attributes[node][name])):
-                yield sample.attribute_location(node, name)
-
-    def good_places(self, sample: SamplePage, scope: Match) -> list[Location]:
-        if self.exact:
-            return [Location(sample.start[self.exact[1]], sample.end[self.exact[1]], self.exact[1], True)]
-        if self.span:
-            return [sample.location_of(*self.span)] if self.key else []
+    def expected(self) -> Hashable:
+        """What `compared_part` gives for a right match."""
         if self.type:
-            return [*dict.fromkeys(self._typed_places(sample, scope))][:MOST_PLACES]
-        return sample.places(self.key, scope)[0]
+            typed: Hashable = self.typed_value
+            return typed
+        return _nodes_of(self.nodes) if self.nodes else self.span or self.key
 
-    def places(self, sample: SamplePage, scope: Match) -> list[Location]:
-        """The better kinds first, and the worse only failing those."""
-        if self.way != "key":
-            return self.good_places(sample, scope)
-        good, parts = sample.places(self.key, scope)
-        return good or sample.respelled(self.text, scope) + parts or sample.spread(self.key, scope)
+    def is_met_by(self, sample: SamplePage, match: Match) -> bool:
+        return compared_part(sample, match, self.comparison) == self.expected
 
 
-def offered(sample: SamplePage, found: Match, way: Hashable) -> Hashable:
-    """What an instance has for a value that is compared in that way."""
-    if way == "key":
-        return without_spaces(found.text)
-    if isinstance(way, elog.Type):
-        value: Hashable = typed_value(sample, way, found)
+def _nodes_of(match: Match) -> tuple[int, int, int]:
+    return match.kind, match.first, match.last
+
+
+def compared_part(sample: SamplePage, match: Match, comparison: Hashable) -> Hashable:
+    """Return the part of a match that counts in one kind of comparison."""
+    if comparison == "key":
+        return without_spaces(match.text)
+    if isinstance(comparison, elog.Type):
+        value: Hashable = typed_value(sample, comparison, match)
         return value
-    return found[3:5] if way == "span" else found[:3]
+    return (match.start, match.end) if comparison == "span" else _nodes_of(match)
 
 
 def _as_text(sample: SamplePage, value: str) -> Wanted:
+    """Of the ways to write the value in Unicode, take the one that the page has."""
     forms = () if value.isascii() else (value, as_page_text(value), unicodedata.normalize("NFD", value))
-    text = next((form for form in forms if without_spaces(form) in sample.ink), value)
+    text = next((form for form in forms if without_spaces(form) in sample.index.squeezed_text), value)
     return Wanted(text, without_spaces(text))
 
 
-def _pointed_at(sample: SamplePage, value: Node | Span | Match) -> Wanted:
+def _as_place(sample: SamplePage, value: Node | Span | Match) -> Wanted:
     if isinstance(value, Match) and value.kind in (SpanKind.NODE, SpanKind.RUN):
-        return Wanted(value.text, without_spaces(value.text), Span(value.start or 0, value.end or 0), value[:3])
-    found = sample.found_at(value.number) if isinstance(value, Node) else value
-    start = found.start or 0
-    text = sample.text[start : found.end]
-    start += len(text) - len(text.lstrip())
+        return Wanted(value.text, without_spaces(value.text), Span(value.start or 0, value.end or 0), nodes=value)
+    place = sample.match_at(value.number) if isinstance(value, Node) else value
+    text = sample.text[place.start : place.end]
+    start = (place.start or 0) + len(text) - len(text.lstrip())
     return Wanted(text.strip(), without_spaces(text), Span(start, start + len(text.strip())))
 
 
-def _spelled(value: str | float | date) -> tuple[str, Any]:
-    """The type that a run prints like this, if any does, and the value."""
+def _parse_printed(value: Value) -> tuple[str, Any]:
+    """Return the type that a run prints like this, and the value. The type is empty for a plain text or a place."""
+    if isinstance(value, Node | Span | Match):
+        return "", None
     text = value.isoformat() if isinstance(value, date) else str(value).strip()
     try:
         if _PLAIN_NUMBER.fullmatch(text):
             return ("integer", int(text)) if text.lstrip("-").isdigit() else ("number", float(text))
-        if moment := _MOMENT.fullmatch(text):
-            if moment["time"]:
+        if iso_date := _ISO_DATE.fullmatch(text):
+            if iso_date["time"]:
                 return "datetime", datetime.fromisoformat(text).astimezone(UTC)
             return "date", date.fromisoformat(text)
     except (ValueError, OverflowError):
@@ -137,33 +112,31 @@ def _spelled(value: str | float | date) -> tuple[str, Any]:
     return ("url", join_url(None, text)) if re.match(r"(?i)https?://\S+\Z", text) else ("", None)
 
 
-def plainly(sample: SamplePage, value: Value) -> Wanted:
-    """As a text or a place."""
+def wanted_as(sample: SamplePage, value: Value, value_type: elog.Type | None = None) -> Wanted:
+    """Return what a value asks for: a value of that type, or without a type a text or a place."""
     if isinstance(value, Node | Span | Match):
-        return _pointed_at(sample, value)
-    return _as_text(sample, value.isoformat() if isinstance(value, date) else str(value))
+        return _as_place(sample, value)
+    wanted = _as_text(sample, value.isoformat() if isinstance(value, date) else str(value))
+    if not value_type:
+        return wanted
+    _, parsed = _parse_printed(value)
+    return wanted._replace(type=value_type, typed_value=parsed)
 
 
-def wanted_as(sample: SamplePage, value: Value, kind: elog.Type | None) -> Wanted:
-    plain = plainly(sample, value)
-    if not kind or isinstance(value, Node | Span | Match):
-        return plain
-    return plain._replace(type=kind, value=_spelled(value)[1])
-
-
-def types_for(values: Sequence[Value]) -> list[elog.Type | None]:
-    """The ways to understand a field's values, the likeliest first. None is text."""
-    kinds = {"" if isinstance(each, Node | Span | Match) else _spelled(each)[0] for each in values}
-    kinds = {"number"} if kinds == {"integer", "number"} else kinds
+def possible_types(values: Sequence[Value]) -> list[elog.Type | None]:
+    """Return the types that all of a field's values may have, the likeliest first. None stands for plain text."""
+    kinds = {kind for kind, _ in map(_parse_printed, values)}
+    if kinds == {"integer", "number"}:
+        kinds = {"number"}
     if len(kinds) != 1 or not (kind := kinds.pop()):
         return [None]
-    typed = [elog.Type(kind, locale) for locale in (_LOCALES if kind != "url" else _LOCALES[:1])]
-    is_said = all(isinstance(each, Number) or not isinstance(each, str) for each in values)
-    return [*typed, None] if is_said else [None, *typed]
+    types = [elog.Type(kind, locale) for locale in (_LOCALES if kind != "url" else [""])]
+    are_strings = any(isinstance(value, str) and not isinstance(value, Number) for value in values)
+    return [None, *types] if are_strings else [*types, None]
 
 
 def same_value_key(sample: SamplePage, value: Value, *, is_typed: bool) -> Hashable:
-    """Two values with one key are the same. Beside a value of some type, 12 is 12.0, and a text may spell either."""
-    kind, typed = _spelled(value) if is_typed and not isinstance(value, Node | Span | Match) else ("", None)
-    key: Hashable = typed if kind and kind != "url" else plainly(sample, value).key
+    """Return a key that equal values share. If they are typed, 12 equals 12.0 and the text "12.0"."""
+    kind, parsed = _parse_printed(value) if is_typed else ("", None)
+    key: Hashable = parsed if kind and kind != "url" else wanted_as(sample, value).key
     return key

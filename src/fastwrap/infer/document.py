@@ -5,6 +5,8 @@ from functools import cached_property
 
 from fastwrap._core import looks_binary
 from fastwrap._infer import Phrasing, TableCells
+from fastwrap.analysis.page import AnalysedPage, language_of
+from fastwrap.analysis.structure import Signatures
 from fastwrap.analysis.tables import Cell, cell_around
 from fastwrap.base.charsets import text_of
 from fastwrap.base.errors import PageError
@@ -17,12 +19,6 @@ from fastwrap.model.tokens import TokenText, plain_page
 from fastwrap.sources.kinds import media_type
 
 _FRACTION = re.compile(r"\d[/\u2044]\d")
-_LONGEST_SLOT = 4
-_LONGEST_LANGUAGE = 40
-
-
-def language_of(page: Page) -> str:
-    return page.attributes(0).get("lang", "")[:_LONGEST_LANGUAGE]
 
 
 class Document(TokenText, Tree):
@@ -36,15 +32,22 @@ class Document(TokenText, Tree):
         self.cut_after, self.cut_before, self.is_colon = phrasing.cut_after, phrasing.cut_before, phrasing.is_colon
         self.trimmed, self.pieces, self.title = phrasing.trimmed, phrasing.pieces, phrasing.title
         self.span_of_node, self.holder = phrasing.span_of_node, phrasing.holder
-        self._slots: dict[int, str] = {}
 
     @cached_property
     def language(self) -> str:
         return language_of(self.page)
 
     @cached_property
+    def analysis(self) -> AnalysedPage:
+        return AnalysedPage(self.page)
+
+    @cached_property
+    def _signatures(self) -> Signatures:
+        return Signatures(self.analysis, with_columns=False)
+
+    @property
     def cells(self) -> TableCells:
-        return TableCells(self.page.flat)
+        return self.analysis.cells
 
     def cell_around(self, node: int) -> Cell | None:
         return cell_around(self.cells, node)
@@ -57,18 +60,9 @@ class Document(TokenText, Tree):
         in_fraction = _FRACTION.search(self.text, max(start - 2, 0), start + 1) or _FRACTION.match(self.text, end - 1)
         return bool(in_fraction) or self.passage.cuts_a_number(start, end)
 
-    def slot(self, first: int, stop: int) -> str:
-        """Where some tokens stand in the template: the names and first classes of the elements around them."""
-        if (node := self.holder(first, stop)) not in self._slots:
-            steps, ancestor = list[str](), node
-            while ancestor >= 0 and len(steps) < _LONGEST_SLOT:
-                classes = self.page.attributes(ancestor).get("class", "").split() if len(steps) < 2 else []
-                steps.append(
-                    ".".join([self.name(ancestor), *(re.sub("[0-9]", "", class_name) for class_name in classes[:1])])
-                )
-                ancestor = self.parent[ancestor]
-            self._slots[node] = "<".join(steps)
-        return self._slots[node]
+    def slot(self, first: int, stop: int) -> int:
+        """Return the signature of the element around some tokens, which is their place in the page's template."""
+        return self._signatures[self.holder(first, stop)]
 
 
 def document_of(page: Capture, limits: Limits) -> Document:

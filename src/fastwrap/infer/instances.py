@@ -71,8 +71,8 @@ class InstanceBuilder:
     def is_confident(self, attribute: int, candidate: Candidate) -> bool:
         return candidate.log_odds + self._engagement[attribute] > 0
 
-    def slot(self, item: int) -> tuple[int, str]:
-        """Return an item's attribute, and its place in the page's template, such as `span.price<div.card<li<ul`."""
+    def slot(self, item: int) -> tuple[int, int]:
+        """Return an item's attribute, and the signature of its place in the page's template."""
         candidates = self._lattice.items[item]
         return candidates.attribute, self._document.slot(*candidates.best.span)
 

@@ -123,7 +123,7 @@ class Parser:
             if strong != nearest:  # it may stand for its whole block, if it is worth more than all that is in there
                 yield from self._options_around(anchor, *strong, fills_block=True)
 
-    def _is_stray(self, chosen: list[_Option], at: int, slots: set[tuple[int, str]], bonds: Sequence[float]) -> bool:
+    def _is_stray(self, chosen: list[_Option], at: int, slots: set[tuple[int, int]], bonds: Sequence[float]) -> bool:
         """A lone value is an instance only if it stands where others' values do, and not inside one of theirs."""
         option = chosen[at]
         if sum(map(bool, option.instance.values)) > 1:

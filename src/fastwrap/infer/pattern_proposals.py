@@ -7,11 +7,12 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from fastwrap._infer import LONGEST_MATCH, split_words
+from fastwrap.analysis.labels import label_in_line, label_of
 from fastwrap.infer.built_in import likeness, typicality
 from fastwrap.infer.document import Document
 from fastwrap.model.description import CONTENT, KINDS, Attribute, Evidence
 from fastwrap.model.token_patterns import CLASSES, Pattern, Phrases, sequence
-from fastwrap.model.tokens import BREAK, EDGE, Span
+from fastwrap.model.tokens import BREAK, Span
 from fastwrap.model.values import ValueReader
 
 SAMPLES = "samples"
@@ -20,7 +21,6 @@ _MOST_OF_A_KIND = 25
 _LEAST_NUMBERS = 8  # for a distribution
 _LONGEST_SHAPE = 12
 _LONGEST_LABEL = 5
-_LABEL_TAGS = ("th", "td", "dt", "label", "b", "strong", "h3", "h4", "h5", "h6")
 _TELLING_TAGS = ("h1", "h2", "h3", "h4", "h5", "h6", "address", "caption", "cite", "time")
 
 
@@ -80,6 +80,19 @@ def from_values(attribute: Attribute, values: Sequence[str], locale: str | None)
         yield from _shapes(distinct)
 
 
+def _labels_of(document: Document, first: int, stop: int) -> Iterator[str]:
+    """Yield the label before some tokens, and the header of their column."""
+    page, leaf = document.analysis, document.leaf[first]
+    start, _ = document.characters(first, stop)
+    if page.start[leaf] == start and (label := label_of(page, leaf)):
+        if label.is_marked:
+            yield label.text.rstrip(": ")
+    else:
+        yield label_in_line(page, start).rstrip(": ")
+    for header in page.cells.headers_over(leaf)[-1:]:
+        yield page.text_of(header).rstrip(": ")
+
+
 def _contexts(document: Document, first: int, stop: int) -> Iterator[tuple[str, str]]:
     for size in (1, 2):
         for kind, tokens in (("left", range(first - size, first)), ("right", range(stop, stop + size))):
@@ -90,22 +103,10 @@ def _contexts(document: Document, first: int, stop: int) -> Iterator[tuple[str, 
             ):
                 words = (document.word(token).lower() for token in tokens)
                 yield kind, " ".join("<digits>" if word.isdecimal() else word for word in words)
-    end = first - bool(document.flags[first - 1] & BREAK)
-    if end > 1 and (document.is_colon(end - 1) or document.cut[first] >= EDGE):
-        end -= document.is_colon(end - 1)
-        start = document.cut_before(end - 1, EDGE)
-        is_marked = document.is_colon(end) or document.name(document.holder(start, end)) in _LABEL_TAGS
-        if (
-            is_marked
-            and end - start <= _LONGEST_LABEL
-            and re.search(r"[^\W\d]{2}", label := document.text_of(start, end))
-        ):
-            yield "label", " ".join(label.lower().split())
     node = document.holder(first, stop)
-    for header in document.cells.headers_over(node)[-1:]:
-        head = document.trimmed(*document.span_of_node(header))
-        if head and head[1] - head[0] <= _LONGEST_LABEL and head[1] <= first:
-            yield "label", " ".join(document.text_of(*head).lower().split())
+    for label in _labels_of(document, first, stop):
+        if 0 < len(split_words(label)) <= _LONGEST_LABEL:
+            yield "label", " ".join(label.lower().split())
     for _ in range(2 * (not document.is_plain)):
         if document.name(node) in _TELLING_TAGS:
             yield ("in", document.name(node))

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 from fastwrap.base.errors import FastwrapError, did_you_mean
 from fastwrap.base.events import Capture
 from fastwrap.base.limits import Limits
-from fastwrap.induction.examples import page_of, read_rows
-from fastwrap.induction.search import as_list
+from fastwrap.induction.example_files import page_of, read_rows
+from fastwrap.induction.examples import as_list
 from fastwrap.infer.document import Document, document_of
 from fastwrap.infer.sites import site_of
 from fastwrap.model.description import Field, Model

@@ -11,7 +11,7 @@ from fastwrap.base.limits import Limits
 from fastwrap.elog.builder import Field, items, many, one
 from fastwrap.engine.page import Page
 from fastwrap.engine.wrapper import build
-from fastwrap.induction.search import as_list
+from fastwrap.induction.examples import as_list
 from fastwrap.infer import built_in as forms
 from fastwrap.model.description import STATED, Attribute, Entity, Evidence, Subject
 from fastwrap.model.sources import sign_field, source_field

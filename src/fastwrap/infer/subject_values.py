@@ -7,6 +7,7 @@ from html import escape
 from typing import Any
 
 from fastwrap._infer import Candidate
+from fastwrap.analysis.page import language_of
 from fastwrap.analysis.text import letters_and_digits
 from fastwrap.elog.builder import one
 from fastwrap.engine.page import Page
@@ -15,7 +16,7 @@ from fastwrap.infer import built_in as forms
 from fastwrap.infer.blocks import blocks_in, joined
 from fastwrap.infer.candidates import AttributeReader, Local, ModelReader
 from fastwrap.infer.combination import Hits, logit
-from fastwrap.infer.document import Document, language_of
+from fastwrap.infer.document import Document
 from fastwrap.infer.findings import Finder
 from fastwrap.infer.lattice import best_of
 from fastwrap.model.description import MANY, PRIOR, STATED, Attribute

@@ -10,7 +10,8 @@ from fastwrap.base.limits import Limits
 from fastwrap.engine.page import Page, parsed
 from fastwrap.engine.wrapper import Wrapper
 from fastwrap.induction.api import learn
-from fastwrap.induction.search import Itself, as_list
+from fastwrap.induction.examples import as_list
+from fastwrap.induction.search import Itself
 from fastwrap.infer.samples import Sample
 from fastwrap.model.description import Entity, Model
 

@@ -246,8 +246,8 @@ class Analysis:
         # With several tables the first covers only a part, so it is judged on what they cover together.
         found = [scored for scored in ranked[:1] if _is_good(scored.mapping._replace(coverage=1), _LEAST_RECORDS)]
         while found and len(found) < _MOST_MAPPINGS and (allowed := self._left_over(reader, found)).any():
-            further = best_mappings(reader, allowed)
-            if not further or not _may_join(_with_penalties(reader, further[0]), found):
+            further = [_with_penalties(reader, scored) for scored in best_mappings(reader, allowed)]
+            if not further or not _may_join(further[0], found):
                 break
             found += further
         if found:

@@ -9,6 +9,7 @@ from collections.abc import Container, Iterable, Sequence
 from typing import NamedTuple
 
 from fastwrap._pdf import Rules
+from fastwrap.analysis.text import has_digit
 from fastwrap.layout.boxes import Box, RenderedPage, Style, Word, around
 from fastwrap.layout.lines import Line, main_style, rows_by_place
 
@@ -45,10 +46,6 @@ class Piece(NamedTuple):
 def piece_of(words: Iterable[Word]) -> Piece:
     line = tuple(words)
     return Piece(line, *around([word.box for word in line]), main_style(line))
-
-
-def has_digit(text: str) -> bool:
-    return any(map(str.isdigit, text))
 
 
 def is_figure(text: str) -> bool:

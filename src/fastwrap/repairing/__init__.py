@@ -1,6 +1,5 @@
-"""Mends a wrapper after a redesign, with no labels.
+"""Repairs a wrapper after a site's redesign.
 
-`views` describes any values on a page, and `groups` and `witnesses` propose some. `portraits` says what a field's
-values were like, and `likeness` which proposal is most like that. `repairer` has the learner find rules for it, and
-`grafting` adds them.
+`field_profiles` describes each field's values on the old pages. `candidates` lists what could be its values on a new
+page, and `likeness` ranks those. `repairer` has the learner write rules for the best, and `grafting` adds the rules.
 """

@@ -1,4 +1,4 @@
-"""fastwrap.repair"""
+"""Holds `fastwrap.repair`, which repairs a wrapper's fields and then its @match lines."""
 
 from collections.abc import Iterable
 from difflib import unified_diff
@@ -10,10 +10,10 @@ from fastwrap.base.events import Capture, Html
 from fastwrap.elog import program as elog
 from fastwrap.engine.page import Given, Page, as_page
 from fastwrap.engine.wrapper import Wrapper
-from fastwrap.induction.evaluator import ParentInstance
-from fastwrap.induction.sample_pages import SamplePage
+from fastwrap.induction.sample_pages import ParentInstance, SamplePage
 from fastwrap.repairing.grafting import marker_of, rewritten
 from fastwrap.repairing.repairer import FieldRepair, Repairer
+from fastwrap.repairing.site_pages import SitePages
 
 MOST_PAGES = 20  # old ones, and new ones
 
@@ -30,16 +30,20 @@ class Repaired(NamedTuple):
 
 def _samples(pages: Iterable[Given], age: str, wrapper: Wrapper) -> list[SamplePage]:
     given = [pages] if isinstance(pages, Html | Page | Capture) else islice(pages, MOST_PAGES)
-    if not (samples := [SamplePage(as_page(each, None, None, wrapper.limits), age) for each in given]):
+    if not (samples := [SamplePage(as_page(page, None, None, wrapper.limits), age) for page in given]):
         raise FastwrapError(f"there is no {age} page")
     return samples
 
 
+def _as_parents(samples: list[SamplePage]) -> list[ParentInstance]:
+    return [ParentInstance(sample, sample.whole) for sample in samples]
+
+
 def _matching(wrapper: Wrapper, old: list[SamplePage], new: list[SamplePage]) -> tuple[Wrapper, list[FieldRepair]]:
-    """A @match for something that the new pages lack gets an alternative."""
+    """Give each @match that the new pages fail an alternative. Return the wrapper, and a note if any page failed."""
     if not (lost := [sample for sample in new if not wrapper.matches(sample.page)]):
         return wrapper, []
-    marker = marker_of(*([ParentInstance(sample, sample.whole) for sample in own] for own in (lost, old)))
+    marker = marker_of(_as_parents(lost), _as_parents(old))
 
     def widened(line: elog.Directive) -> elog.Directive:
         path = line.path if line.name == "match" and not line.values else None
@@ -66,10 +70,11 @@ def repair(wrapper: Wrapper, old: Iterable[Given], new: Iterable[Given]) -> Repa
     if wrapper.compiled.follows_links:
         raise FastwrapError("this wrapper follows links, and only one for a single kind of page can be repaired")
     old_samples, new_samples = _samples(old, "old", wrapper), _samples(new, "new", wrapper)
-    repairer = Repairer(wrapper, old_samples, new_samples)
-    if not repairer.has_old_values:
+    pages = SitePages(wrapper, old_samples, new_samples)
+    if not pages.has_old_values:
         raise FastwrapError("the wrapper finds nothing on the old pages, so they cannot show what to look for")
-    fields = [*repairer.repair()]
+    repairer = Repairer(pages)
+    fields = repairer.repair()
     changed, notes = repairer.wrapper, list[FieldRepair]()
     if any(field.state != "broken" for field in fields):
         changed, notes = _matching(changed, old_samples, new_samples)

@@ -1,48 +1,44 @@
-"""What a field's values were like on the old pages."""
+"""Describes what a field's values were like on the old pages."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from math import log
 from statistics import fmean
 
-from fastwrap.analysis.text import letters_and_digits, without_spaces
+from fastwrap.analysis.text import has_digit, label_key, without_spaces
 from fastwrap.induction.sample_pages import Match
 from fastwrap.repairing.metadata import MetadataSource
-from fastwrap.repairing.views import MainShare, PageView, Placement, Values, overlap, spelling_of, stems_in
+from fastwrap.repairing.page_views import FieldValues, MainShare, PageView, overlap, stems_in, style_of
+
+_LEAST_TO_SHOW_FIGURES = 3  # values
 
 
-def placed(view: PageView, found: Sequence[Match]) -> Values:
-    """A value that came from a script or a meta tag stands where the page also shows it."""
-    sample, first = view.sample, found[0]
+def placed(view: PageView, matches: Sequence[Match]) -> FieldValues:
+    """Return a wrapper's matches as values. One from a script or a meta tag is placed where the page also shows it."""
+    sample, first = view.sample, matches[0]
     if first.start is None and (not first.first or sample.names[first.first] in ("script", "meta")):
-        locations = (
-            location for location in sample.in_text(without_spaces(first.text), sample.whole) if location.is_whole
-        )
-        shown = next((location.node for location in locations if "head" not in sample.path_of(location.node)), 0)
-        first = first._replace(first=shown)
-    return Values(view, [first, *found[1:]])
-
-
-def has_figure(text: str) -> bool:
-    return any(map(str.isdigit, text))
+        locations = sample.index.find(without_spaces(first.text), 0, len(sample.text))
+        nodes = (location.node for location in locations if location.is_whole)
+        first = first._replace(first=next((node for node in nodes if "head" not in sample.path_of(node)), 0))
+    return FieldValues(view, [first, *matches[1:]])
 
 
 class FieldProfile:
-    """Of the `values` on each page that had any."""
-
-    def __init__(self, name: str, values: Sequence[Values], *, is_many: bool):
-        self.stems, self.values, self.is_many = stems_in(name), values, is_many
-        self.spelling = spelling_of([text for each in values for text in each.texts])
-        self.count = fmean([log(len(each.texts)) for each in values])
-        self.main_share = MainShare(*map(fmean, zip(*(each.main_share for each in values), strict=True)))
-        self.placements: list[Placement] = [each.placement for each in values if each.placement]
-        self.names = frozenset().union(*(placement.names for placement in self.placements))
-        self.labels = {letters_and_digits(placement.label) for placement in self.placements} - {""}
-        self.varies = len({each.keys for each in values}) > 1
-        texts = [text for each in values for text in each.texts]
-        self.has_figures = len(texts) >= 3 and all(map(has_figure, texts))
-        self.trust: dict[MetadataSource, float] = defaultdict(float)  # how well each agreed with them
-        for each in values:
-            for source, texts in each.view.said.items():
-                if agreement := overlap(Counter(map(without_spaces, texts if is_many else texts[:1])), each.bag):
-                    self.trust[source] += agreement / len(values)
+    def __init__(self, name: str, pages: Sequence[FieldValues], *, is_many: bool):
+        """`pages` has the field's values on each old page that had any. If it `is_many`, a page may have several."""
+        texts = [text for values in pages for text in values.texts]
+        self.stems, self.pages, self.is_many = stems_in(name), pages, is_many
+        self.style = style_of(texts)
+        self.log_count = fmean([log(len(values.texts)) for values in pages])
+        self.main_share = MainShare(*map(fmean, zip(*(values.main_share for values in pages), strict=True)))
+        self.placements = [values.placement for values in pages if values.placement]
+        self.name_stems = frozenset().union(*(placement.name_stems for placement in self.placements))
+        self.labels = {label_key(placement.label) for placement in self.placements} - {""}
+        self.varies = len({values.keys for values in pages}) > 1
+        self.has_figures = len(texts) >= _LEAST_TO_SHOW_FIGURES and all(map(has_digit, texts))
+        # How well each source of metadata agreed with the values, from 0 to 1.
+        self.trust: dict[MetadataSource, float] = defaultdict(float)
+        for values in pages:
+            for source, stated in values.view.metadata.items():
+                if agreement := overlap(Counter(map(without_spaces, stated if is_many else stated[:1])), values.bag):
+                    self.trust[source] += agreement / len(pages)

@@ -1,148 +1,196 @@
-"""Which values on a new page are most like a field's old ones, and how likely they are to be right."""
+"""Ranks the candidates on a new page by their likeness to a field's old values, and gives each a probability."""
 
-import json
 from collections import Counter
-from collections.abc import Container, Iterator, Sequence
-from functools import cache
+from collections.abc import Container, Sequence
 from math import exp, log
-from operator import mul
-from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
-from fastwrap.analysis.text import letters_and_digits, without_spaces
+from fastwrap.analysis.scorer import EITHER_WAY, LARGE, MEDIUM, SMALL, Score, Scorer
+from fastwrap.analysis.text import label_key, without_spaces
 from fastwrap.repairing.field_profiles import FieldProfile
-from fastwrap.repairing.views import PageView, Values, overlap, stems_in
+from fastwrap.repairing.page_views import Bag, FieldValues, PageView, is_url, log_length, overlap, stems_in
 
-WEIGHTS_FILE = Path(__file__).with_name("weights.json")
+likeness = Scorer(
+    "likeness",
+    {
+        "is_any_value": EITHER_WAY,  # as against the field being gone
+        # The page's metadata. A trusted source agreed with the old values, and a named one fits the field's name.
+        "trusted_item_agrees": MEDIUM,
+        "trusted_model_agrees": MEDIUM,
+        "trusted_headline_agrees": SMALL,
+        "named_item_agrees": MEDIUM,
+        "named_model_agrees": MEDIUM,
+        # The texts.
+        "has_old_values": MEDIUM,
+        "has_old_words": LARGE,
+        "has_old_outline": SMALL,
+        "length_differs": -MEDIUM,
+        "lengths_vary_more": -SMALL,
+        "traits_differ": -MEDIUM,
+        "are_fewer": -MEDIUM,
+        "repeats_itself": -SMALL,
+        "is_template_text": -LARGE,  # though the old values varied
+        "is_what_wrapper_gives": MEDIUM,
+        # The main text and the title.
+        "is_main_text_too": LARGE,
+        "has_main_texts_lines": LARGE,
+        "is_in_title_too": MEDIUM,
+        "differs_in_being_in_title": -SMALL,
+        # The place.
+        "is_only_stated": EITHER_WAY,
+        "is_leaf": EITHER_WAY,
+        "class_fits_name": MEDIUM,
+        "label_fits_name": LARGE,
+        "has_old_label": LARGE,
+        "has_old_class_words": SMALL,
+        "has_old_tag": SMALL,
+        "stands_elsewhere": -SMALL,
+        "differs_in_being_link": -MEDIUM,
+        "is_boilerplate": -MEDIUM,
+    },
+)
 
-_MOST_WEIGHED = 400  # candidates, by their length and number
-_MOST_COMPARED = 25
-_FOR_TEMPLATE = -4.0  # log odds, for a text of most pages where the old values varied
+_MOST_SCORED, _MOST_KEPT = 400, 25  # candidates
+_PAGES_COMPARED_BY_WORDS = 3
+_MOST_COUNTED_LENGTH_GAP, _MOST_COUNTED_DISTANCE = 3, 6
+# A quick measure of unlikeness picks the candidates that are scored. These are taken off it.
+_FOR_A_KNOWN_TEXT, _FOR_A_FITTING_NAME = 3, 2
 
 
-@cache
-def _weights() -> dict[str, float]:
-    weights: dict[str, float] = json.loads(WEIGHTS_FILE.read_text("utf-8"))
-    return weights
+class Ranked(NamedTuple):
+    values: FieldValues
+    probability: float
 
 
 class Verdict(NamedTuple):
-    values: Values
-    confidence: float  # the share of them that is expected to be right
+    values: FieldValues
+    confidence: float  # the share of the values that is expected to be right
+
+
+class _Statement(NamedTuple):
+    """What one source of metadata says on the new page."""
+
+    kind: str
+    bag: Bag
+    trust: float
+    is_named: bool
 
 
 class Comparison:
-    """Compares a field's profile with a page. The wrapper gives `present` there now; `template` is on most pages."""
+    """Compares a field's profile with the candidates on one new page."""
 
-    def __init__(self, profile: FieldProfile, view: PageView, present: Values | None, template: Container[str] = ()):
+    def __init__(
+        self, profile: FieldProfile, view: PageView, present: FieldValues | None, template: Container[str] = ()
+    ):
+        """`present` is what the wrapper gives on that page now. `template` has the texts that most new pages have."""
         self._old, self._view, self._present, self._template = profile, view, present, template
-        most = None if profile.is_many else 1
-        said = {source: Counter(map(without_spaces, texts[:most])) for source, texts in view.said.items()}
-        self._trusted = [
-            (metadata_source.kind, trust, said[metadata_source])
-            for metadata_source, trust in profile.trust.items()
-            if metadata_source in said
-        ]
-        self._named = [
-            (metadata_source.kind, bag)
-            for metadata_source, bag in said.items()
-            if profile.stems & stems_in(metadata_source.name.partition(".")[2] or metadata_source.name)
-        ]
-        self._backed = {key for own in (self._trusted, self._named) for each in own for key in each[-1]}
-        self._backed |= {key for values in (*profile.values, *filter(None, [present])) for key in values.keys}
+        self._statements = []
+        for source, texts in view.metadata.items():
+            is_named = not profile.stems.isdisjoint(stems_in(source.property_name))
+            if is_named or source in profile.trust:
+                bag = Counter(map(without_spaces, texts if profile.is_many else texts[:1]))
+                self._statements.append(_Statement(source.kind, bag, profile.trust.get(source, 0), is_named))
+        self._known_texts = {key for statement in self._statements for key in statement.bag}
+        self._known_texts.update(*(values.keys for values in profile.pages), present.keys if present else ())
 
-    def _by_metadata(self, new: Values) -> Iterator[tuple[str, float]]:
-        agreements = [(kind, trust, overlap(bag, new.bag)) for kind, trust, bag in self._trusted]
-        named = [(kind, overlap(bag, new.bag)) for kind, bag in self._named]
-        for wanted in ("item", "model", "headline"):
-            yield f"a trusted {wanted} agrees", max((t * it for kind, t, it in agreements if kind == wanted), default=0)
-        for wanted in ("item", "model"):
-            yield f"the {wanted} of its name agrees", max((it for kind, it in named if kind == wanted), default=0)
+    def _by_metadata(self, new: FieldValues) -> Score:
+        best_trusted, best_named = dict[str, float](), dict[str, float]()  # by the kind of source
+        for kind, bag, trust, is_named in self._statements:
+            if agreement := overlap(bag, new.bag):
+                best_trusted[kind] = max(best_trusted.get(kind, 0), trust * agreement)
+                best_named[kind] = max(best_named.get(kind, 0), agreement if is_named else 0)
+        return likeness(
+            trusted_item_agrees=best_trusted.get("item", 0),
+            trusted_model_agrees=best_trusted.get("model", 0),
+            trusted_headline_agrees=best_trusted.get("headline", 0),
+            named_item_agrees=best_named.get("item", 0),
+            named_model_agrees=best_named.get("model", 0),
+        )
 
-    def _by_text(self, new: Values) -> Iterator[tuple[str, float]]:
-        old, spelling = self._old, new.spelling
-        yield "is as before", max(overlap(values.bag, new.bag) for values in old.values)
-        yield "has the old words", max(overlap(values.words, new.words) for values in old.values[:3])
-        yield "length differs", min(abs(spelling.length - old.spelling.length), 3)
-        yield "lengths vary more", max(spelling.spread - old.spelling.spread, 0)
-        yield "habits differ", sum(abs(a - b) for a, b in zip(spelling.shares, old.spelling.shares, strict=True))
-        yield "has an old outline", len(spelling.outlines & old.spelling.outlines) / max(len(spelling.outlines), 1)
-        yield "are fewer", max(old.count - log(len(new.texts)), 0)
-        yield "repeats itself", 1 - len(new.bag) / len(new.texts)
-        yield "is what the wrapper gives", overlap(self._present.bag, new.bag) if self._present else 0
+    def _by_text(self, new: FieldValues) -> Score:
+        old, style = self._old, new.style
+        return likeness(
+            has_old_values=max(overlap(values.bag, new.bag) for values in old.pages),
+            has_old_words=max(overlap(values.words, new.words) for values in old.pages[:_PAGES_COMPARED_BY_WORDS]),
+            has_old_outline=len(style.outlines & old.style.outlines) / max(len(style.outlines), 1),
+            length_differs=min(abs(style.log_length - old.style.log_length), _MOST_COUNTED_LENGTH_GAP),
+            lengths_vary_more=max(style.length_spread - old.style.length_spread, 0),
+            traits_differ=sum(abs(now - then) for now, then in zip(style.traits, old.style.traits, strict=True)),
+            are_fewer=max(old.log_count - log(len(new.texts)), 0),
+            repeats_itself=1 - len(new.bag) / len(new.texts),
+            is_template_text=old.varies and new.keys[0] in self._template,
+            is_what_wrapper_gives=overlap(self._present.bag, new.bag) if self._present else 0,
+        )
 
-    def _by_main_share(self, new: Values) -> Iterator[tuple[str, float]]:
-        old, own = self._old.main_share, new.main_share
-        yield "is the main text too", old.of_main * own.of_main * own.in_main
-        yield "has the main text's lines", old.of_main * overlap(self._view.main_lines, new.bag)
-        yield "is in the title too", old.in_title * own.in_title
-        yield "differs in being in the title", abs(old.in_title - own.in_title)
+    def _by_main_text(self, new: FieldValues) -> Score:
+        then, now = self._old.main_share, new.main_share
+        return likeness(
+            is_main_text_too=then.of_main * now.of_main * now.in_main,
+            has_main_texts_lines=then.of_main * overlap(self._view.main_lines, new.bag),
+            is_in_title_too=then.in_title * now.in_title,
+            differs_in_being_in_title=abs(then.in_title - now.in_title),
+        )
 
-    def _by_placement(self, new: Values) -> Iterator[tuple[str, float]]:
-        old, own = self._old, new.placement
-        if not own:
-            yield "is only stated", 1
-            return
-        yield "has a class of its name", bool(old.stems & own.names)
-        yield "has a label of its name", bool(old.stems & stems_in(own.label))
-        yield "has an old label", letters_and_digits(own.label) in old.labels
-        yield "has old class words", len(old.names & own.names) / max(len(old.names | own.names), 2)
-        yield "is a leaf", not self._view.sample.names[new.found[0].first]
-        yield "is aside", own.is_aside and not any(placement.is_aside for placement in old.placements)
-        if old.placements:
-            yield "has the old tag", fmean([placement.tag == own.tag for placement in old.placements])
-            yield (
-                "stands elsewhere",
-                min(min(abs(placement.height - own.height) for placement in old.placements), 6) / 3,
-            )
-            yield "differs in being a link", fmean([placement.is_link != own.is_link for placement in old.placements])
+    def _by_placement(self, new: FieldValues) -> Score:
+        old, now = self._old, new.placement
+        if not now:
+            return likeness(is_only_stated=1)
+        score = likeness(
+            is_leaf=not self._view.sample.names[new.first_node],
+            class_fits_name=bool(old.stems & now.name_stems),
+            label_fits_name=bool(old.stems & stems_in(now.label)),
+            has_old_label=label_key(now.label) in old.labels,
+            has_old_class_words=len(old.name_stems & now.name_stems) / max(len(old.name_stems | now.name_stems), 2),
+            is_boilerplate=now.is_boilerplate and not any(then.is_boilerplate for then in old.placements),
+        )
+        if not old.placements:
+            return score
+        return score + likeness(
+            has_old_tag=fmean([then.tag == now.tag for then in old.placements]),
+            stands_elsewhere=min(
+                _MOST_COUNTED_DISTANCE, *(abs(then.distance - now.distance) for then in old.placements)
+            ),
+            differs_in_being_link=fmean([then.is_link != now.is_link for then in old.placements]),
+        )
 
-    def features(self, new: Values) -> dict[str, float]:
-        every = (self._by_metadata(new), self._by_text(new), self._by_main_share(new), self._by_placement(new))
-        return {name: value for own in every for name, value in own if value} | {"is any value": 1}
+    def score(self, new: FieldValues) -> Score:
+        by_texts = self._by_metadata(new) + self._by_text(new) + self._by_main_text(new)
+        return likeness(is_any_value=1) + by_texts + self._by_placement(new)
 
-    def shortlist(self, candidates: Sequence[Values]) -> list[Values]:
+    def _quick_unlikeness(self, new: FieldValues) -> float:
         old = self._old
+        unlikeness = abs(log_length(new.texts[len(new.texts) // 2]) - old.style.log_length)
+        unlikeness += abs(log(len(new.texts)) - old.log_count) + abs(is_url(new.texts[0]) - old.style.traits.is_url)
+        if not self._known_texts.isdisjoint(new.keys[:3]):
+            return unlikeness - _FOR_A_KNOWN_TEXT
+        if unlikeness < _FOR_A_FITTING_NAME and (placement := new.placement):
+            fits_name = old.stems & (placement.name_stems | stems_in(placement.label))
+            if fits_name or label_key(placement.label) in old.labels:
+                return unlikeness - _FOR_A_FITTING_NAME
+        return unlikeness
 
-        def distance(new: Values) -> float:
-            length, count = log(len(new.texts[len(new.texts) // 2]) + 3), log(len(new.texts))
-            is_link = new.texts[0].startswith(("http", "/"))
-            unlikeness = (
-                abs(length - old.spelling.length) + abs(count - old.count) + abs(is_link - old.spelling.shares[-1])
-            )
-            if not self._backed.isdisjoint(new.keys[:3]):
-                return unlikeness - 3
-            placement = new.placement if unlikeness < 2 else None
-            is_named = placement and (
-                old.stems & (placement.names | stems_in(placement.label))
-                or letters_and_digits(placement.label) in old.labels
-            )
-            return unlikeness - 2 * bool(is_named)
+    def shortlist(self, candidates: Sequence[FieldValues]) -> list[FieldValues]:
+        """Return the candidates that are worth scoring."""
+        nearest = sorted(candidates, key=self._quick_unlikeness)[:_MOST_SCORED]
+        return [self._present, *nearest] if self._present else nearest
 
-        return [*filter(None, [self._present]), *sorted(candidates, key=distance)[:_MOST_WEIGHED]]
-
-    def chances(self, candidates: Sequence[Values]) -> list[tuple[Values, float]]:
-        """Of the likeliest, each list of texts once. What they leave of 1 is the chance that the page has no value."""
-        weights, best = _weights(), dict[tuple[str, ...], tuple[float, Values]]()
-        for values in self.shortlist(candidates):
-            own = self.features(values)
-            score = sum(map(mul, own.values(), (weights.get(name, 0) for name in own)))
-            score += _FOR_TEMPLATE * (self._old.varies and values.keys[0] in self._template)
-            if values.keys not in best or score > best[values.keys][0]:
-                best[values.keys] = score, values
-        total = 1 + sum(exp(score) for score, _ in best.values())
-        ranked = sorted(best.values(), key=lambda pair: -pair[0])[:_MOST_COMPARED]
-        return [(values, exp(score) / total) for score, values in ranked]
+    def ranked(self, candidates: Sequence[FieldValues]) -> list[Ranked]:
+        """Return the likeliest candidates, each list of texts once. The remaining probability is for no value."""
+        scored = [(self.score(values).total, values) for values in self.shortlist(candidates)]
+        best: dict[tuple[str, ...], tuple[float, FieldValues]] = {}
+        for score, values in sorted(scored, key=lambda pair: pair[0], reverse=True):
+            best.setdefault(values.keys, (score, values))
+        total_odds = 1 + sum(exp(score) for score, _ in best.values())
+        return [Ranked(values, exp(score) / total_odds) for score, values in list(best.values())[:_MOST_KEPT]]
 
 
-def confidence_in(values: Values, chances: Sequence[tuple[Values, float]]) -> float:
-    return sum(chance * overlap(values.bag, each.bag) for each, chance in chances)
+def confidence_in(values: FieldValues, ranked: Sequence[Ranked]) -> float:
+    """Return the share of the values that is expected to be right. Lists that overlap speak for each other."""
+    return sum(probability * overlap(values.bag, candidate.bag) for candidate, probability in ranked)
 
 
-def verdicts(chances: Sequence[tuple[Values, float]]) -> list[Verdict]:
-    """The best first. Lists that overlap speak for each other."""
-    return sorted(
-        (Verdict(values, confidence_in(values, chances)) for values, _ in chances),
-        key=lambda verdict: -verdict.confidence,
-    )
+def verdicts(ranked: Sequence[Ranked]) -> list[Verdict]:
+    """Return the candidates with their confidence, the highest first."""
+    judged = (Verdict(values, confidence_in(values, ranked)) for values, _ in ranked)
+    return sorted(judged, key=lambda verdict: verdict.confidence, reverse=True)

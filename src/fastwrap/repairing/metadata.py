@@ -1,4 +1,4 @@
-"""What a page says of itself in ways that outlast a redesign: its items, its meta tags, and what the models find."""
+"""Reads what outlasts a page's redesign: its items, its meta tags, and what the built-in models of `infer` find."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -8,15 +8,20 @@ from typing import NamedTuple
 
 from fastwrap.base.errors import PageError
 from fastwrap.engine.ready import ready_files
+from fastwrap.induction.examples import as_list
 from fastwrap.induction.json_rules import type_of_item, values_in
 from fastwrap.induction.sample_pages import SamplePage
-from fastwrap.induction.search import as_list
 from fastwrap.infer.api import Inferrer
 
 
 class MetadataSource(NamedTuple):
     kind: str  # item, meta, model or headline
-    name: str
+    name: str  # such as Recipe.recipeIngredient or og:title
+
+    @property
+    def property_name(self) -> str:
+        _, _, after_type = self.name.partition(".")
+        return after_type or self.name
 
 
 @cache
@@ -26,40 +31,39 @@ def _models() -> list[Inferrer]:
 
 def _of_items(sample: SamplePage) -> Iterator[tuple[MetadataSource, str]]:
     for item in sample.items:
-        kind = type_of_item(item) or ""
-        kind = "Article" if kind.endswith(("Article", "Posting")) else kind  # a site may change which it says
-        yield from ((MetadataSource("item", f"{kind}.{path}"), text) for path, text in values_in(item))
+        item_type = type_of_item(item) or ""
+        if item_type.endswith(("Article", "Posting")):  # a site may change which kind of article it says
+            item_type = "Article"
+        for path, text in values_in(item):
+            yield MetadataSource("item", f"{item_type}.{path}"), text
 
 
 def _of_markup(sample: SamplePage) -> Iterator[tuple[MetadataSource, str]]:
-    for node, name in enumerate(sample.names):
-        if name == "meta" and (content := sample.attributes[node].get("content")):
-            attributes = sample.attributes[node]
-            key = attributes.get("property") or attributes.get("name") or attributes.get("itemprop")
-            yield from [(MetadataSource("meta", key.lower()), content)] if key else []
-    for name in ("h1", "title"):
-        texts = (sample.text_of(node) for node, own in enumerate(sample.names) if own == name)
-        yield MetadataSource("headline", name), next(filter(None, texts), "")
+    for name, attributes in zip(sample.names, sample.attributes, strict=True):
+        key = attributes.get("property") or attributes.get("name") or attributes.get("itemprop")
+        if name == "meta" and key and attributes.get("content"):
+            yield MetadataSource("meta", key.lower()), attributes["content"]
+    headlines = (sample.text_of(heading) for heading in sample.headings if sample.names[heading] == "h1")
+    yield MetadataSource("headline", "h1"), next(filter(None, headlines), "")
+    yield MetadataSource("headline", "title"), sample.title
 
 
-def _of_models(sample: SamplePage) -> Iterator[tuple[MetadataSource, str]]:
-    for model in _models():
-        with suppress(PageError):
-            for entity, instances in model.extract(sample.page).items():
-                values = (
-                    pair for instance in instances for pair in instance.items() if pair[0] not in ("_score", "text")
-                )
-                yield from (
-                    (MetadataSource("model", f"{entity}.{k}"), it)
-                    for k, own in values
-                    for it in as_list(own)
-                    if isinstance(it, str)
-                )
+def _of_model(model: Inferrer, sample: SamplePage) -> Iterator[tuple[MetadataSource, str]]:
+    for entity, instances in model.extract(sample.page).items():
+        for attribute, value in (member for instance in instances for member in instance.items()):
+            for text in as_list(value):
+                if isinstance(text, str) and attribute != "text":  # the main text has features of its own
+                    yield MetadataSource("model", f"{entity}.{attribute}"), text
 
 
 def metadata_of(sample: SamplePage) -> dict[MetadataSource, list[str]]:
-    said: dict[MetadataSource, dict[str, None]] = defaultdict(dict)
-    for source, text in (*_of_items(sample), *_of_markup(sample), *_of_models(sample)):
+    """Return the distinct texts of each source."""
+    stated = [*_of_items(sample), *_of_markup(sample)]
+    for model in _models():
+        with suppress(PageError):
+            stated += _of_model(model, sample)
+    texts = defaultdict(list)
+    for source, text in stated:
         if text.strip():
-            said[source][text.strip()] = None
-    return {source: [*texts] for source, texts in said.items()}
+            texts[source].append(text.strip())
+    return {source: list(dict.fromkeys(of_source)) for source, of_source in texts.items()}

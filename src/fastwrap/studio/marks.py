@@ -7,7 +7,7 @@ from fastwrap._core import SpanKind
 from fastwrap.base.errors import FastwrapError
 from fastwrap.induction.examples import Span
 from fastwrap.induction.sample_pages import Match, SamplePage
-from fastwrap.induction.wanted_values import plainly
+from fastwrap.induction.wanted_values import wanted_as
 
 
 class Mark(NamedTuple):
@@ -41,7 +41,7 @@ def node_mark(page: int, sample: SamplePage, node: int) -> Mark:
 
 def read_mark(page: int, sample: SamplePage, pointed: Mapping[str, Any]) -> Mark:
     if "start" in pointed:
-        span = plainly(sample, Span(pointed["start"], pointed["end"])).span
+        span = wanted_as(sample, Span(pointed["start"], pointed["end"])).span
         if not span or span.start >= span.end:
             raise FastwrapError("Select some text.")
         return Mark(page, SpanKind.TEXT, *span)

@@ -8,7 +8,9 @@ from fastwrap.elog import program as elog
 from fastwrap.elog.assembly import Stage
 from fastwrap.elog.program import DOCUMENT, Rule
 from fastwrap.induction import landmarks
-from fastwrap.induction.evaluator import Evaluator, Proposal, selecting
+from fastwrap.induction.costs import rule_cost
+from fastwrap.induction.evaluator import Evaluator
+from fastwrap.induction.proposals import Proposal, selecting
 from fastwrap.induction.sample_pages import SamplePage
 from fastwrap.studio import edits
 from fastwrap.studio.drafts import Draft
@@ -91,7 +93,7 @@ class Pointer:
 
     def _nearest(self, rule: Rule, options: Sequence[elog.Context]) -> elog.Context:
         """The shortest distance that leaves a match under as many parents as any does."""
-        tried = [Proposal((Stage(rule.extraction, (*rule.conditions, option)),), 0) for option in options]
+        tried = [Proposal((Stage(rule.extraction, (*rule.conditions, option)),)) for option in options]
         filled = [sum(map(bool, each)) for each in self._evaluator(rule.parent, [self._mark.page]).try_all(tried)]
         if not max(filled, default=0):
             raise FastwrapError(
@@ -129,7 +131,7 @@ class Pointer:
 def _by_link_text(sample: SamplePage, node: int) -> list[Proposal]:
     """A next link moves about among the page numbers, and keeps its words."""
     landmark = None if sample.text_of(node).isdigit() else landmarks.by_text(sample, node)
-    return [selecting(landmark._replace(steps=("*", *landmark.steps)), 1.9)] if landmark else []
+    return [selecting(landmark._replace(steps=("*", *landmark.steps)), rule_cost(by_link_text=1))] if landmark else []
 
 
 def is_pointable(rule: Rule) -> bool:

@@ -5,9 +5,12 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice
 
+from fastwrap.analysis.structure import Step, step_of
 from fastwrap.elog.assembly import Assembly, Stage
 from fastwrap.elog.program import Program, Selector, SubAtt, SubElem
-from fastwrap.induction.discover.drafting import DraftField, add_fields, fields_of, item_fields
+from fastwrap.induction.discover.drafting import add_fields, fields_of
+from fastwrap.induction.discover.field_drafts import DraftField
+from fastwrap.induction.discover.item_fields import item_fields
 from fastwrap.induction.sample_pages import SamplePage
 from fastwrap.studio import edits
 from fastwrap.studio.samples import Samples
@@ -16,8 +19,8 @@ _MOST_COMPARED, _MOST_OTHERS = 12, 2
 _ALIKE = 0.6
 
 
-def _parts(sample: SamplePage) -> set[tuple[str, str]]:
-    return {(name, attribute.get("class", "")) for name, attribute in zip(sample.names, sample.attributes, strict=True)}
+def _parts(sample: SamplePage) -> set[Step]:
+    return {step_of(sample, node) for node in range(len(sample.names))}
 
 
 def _alike(samples: Samples, page: int) -> Iterator[SamplePage]:
@@ -31,8 +34,8 @@ def _alike(samples: Samples, page: int) -> Iterator[SamplePage]:
 def suggested(samples: Samples, page: int) -> list[DraftField]:
     sample_pages = [samples.sample(page), *islice(_alike(samples, page), _MOST_OTHERS)]
     found = fields_of(sample_pages)
-    rules = {draft_field.rule for draft_field in found}
-    return [*found, *(field for field in item_fields(sample_pages[:1]) if field.rule not in rules)]
+    rules = {draft_field.rule.stages for draft_field in found}
+    return [*found, *(field for field in item_fields(sample_pages[:1]) if field.rule.stages not in rules)]
 
 
 def _pointable(field: DraftField) -> DraftField:

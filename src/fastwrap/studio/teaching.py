@@ -6,16 +6,17 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from fastwrap._core import SpanKind
 from fastwrap.base.errors import FastwrapError
 from fastwrap.elog.assembly import Stage
-from fastwrap.induction.evaluator import Evaluator, Proposal
+from fastwrap.induction.costs import rule_cost
+from fastwrap.induction.evaluator import Evaluator
+from fastwrap.induction.field_examples import FieldExamples
 from fastwrap.induction.field_judge import Expectation
-from fastwrap.induction.field_search import FieldLearner
-from fastwrap.induction.repeated_nodes import build_of
-from fastwrap.induction.wanted_values import plainly
+from fastwrap.induction.field_search import learn_field
+from fastwrap.induction.proposals import Proposal
+from fastwrap.induction.repeated_nodes import kind_of
+from fastwrap.induction.wanted_values import wanted_as
 from fastwrap.studio.marks import Mark, node_mark
 
 Verdicts = Mapping[Mark, bool]  # what the user has said of single matches
-
-_KEPT_COST = 1.0  # of a rule as it stands
 
 
 class Teacher:
@@ -24,7 +25,7 @@ class Teacher:
         self._evaluator, self._name, self._is_one = evaluator, name, is_one
         self._samples = dict(zip(pages, evaluator.samples, strict=True))
         self._pages = [pages[evaluator.samples.index(parent.sample)] for parent in evaluator.parents]
-        self._known = [Proposal((stage,), _KEPT_COST) for stage in stages]
+        self._known = [Proposal((stage,), rule_cost(is_present_rule=1)) for stage in stages]
         self._parents: dict[Mark, int] = {}  # of each match
         self._written: dict[int, Mark] = {}  # the first under each parent instance
         for parent, mark in self._found_by(self._known):
@@ -58,16 +59,15 @@ class Teacher:
         expectations = []
         for parent, (wanted, unwanted) in sides.items():
             sample = self._evaluator.parents[parent].sample
-            own = (tuple(plainly(sample, mark.found_on(sample)) for mark in marks) for marks in (wanted, unwanted))
+            own = (tuple(wanted_as(sample, mark.found_on(sample)) for mark in marks) for marks in (wanted, unwanted))
             expectations.append(Expectation(parent, next(own)[: 1 if self._is_one else None], next(own), is_complete))
         known = [*self._known, *more]
-        chosen, _ = FieldLearner(
-            self._evaluator, self._name, expectations, is_one=self._is_one, known=known, most_stages=1
-        ).learn()
+        examples = FieldExamples(self._evaluator, self._name, expectations, is_one=self._is_one)
+        chosen, _ = learn_field(examples, known=known, most_stages=1)
         covered = frozenset().union(*(fit.covered for fit in chosen))
         if not chosen or len(covered) < sum(len(expectation.wanted) for expectation in expectations):
             return None
-        stages, before = [fit.candidate.stages[0] for fit in chosen], [proposal.stages[0] for proposal in self._known]
+        stages, before = [fit.proposal.stages[0] for fit in chosen], [proposal.stages[0] for proposal in self._known]
         return sorted(
             stages, key=lambda stage: before.index(stage) if stage in before and not self._is_one else len(before)
         )
@@ -75,7 +75,7 @@ class Teacher:
     def _held_back(self) -> set[Mark]:
         """What the rules' conditions leave out. A wider rule must not bring it back."""
         bare = [
-            Proposal((Stage(proposal.stages[0].extraction),), 0)
+            Proposal((Stage(proposal.stages[0].extraction),))
             for proposal in self._known
             if proposal.stages[0].conditions
         ]
@@ -95,17 +95,17 @@ class Teacher:
             raise FastwrapError("No rule gives exactly this. Try its parent, or a smaller part.")
         return stages
 
-    def _build(self, mark: Mark) -> Hashable:
-        return None if mark.kind == SpanKind.TEXT else build_of(self._samples[mark.page], mark.first)
+    def _kind(self, mark: Mark) -> Hashable:
+        return None if mark.kind == SpanKind.TEXT else kind_of(self._samples[mark.page], mark.first)
 
     def without(self, wrong: Mark, verdicts: Verdicts) -> list[Stage]:
         """Others go with it only if they are built like it, and unlike most matches and every example."""
         matches = [*self._written.values()] if self._is_one else [*self._parents]
         if not (others := [match for match in matches if match != wrong]):
             raise FastwrapError(f"That is the only match of {self._name}. Click the right one, or press Delete.")
-        usual = {self._build(mark) for mark in others if verdicts.get(mark)}
-        usual |= {Counter(map(self._build, others)).most_common(1)[0][0]}
-        alike = {mark for mark in others if self._build(mark) == self._build(wrong) and self._build(mark) not in usual}
+        usual = {self._kind(mark) for mark in others if verdicts.get(mark)}
+        usual |= {Counter(map(self._kind, others)).most_common(1)[0][0]}
+        alike = {mark for mark in others if self._kind(mark) == self._kind(wrong) and self._kind(mark) not in usual}
         for dropped in dict.fromkeys((frozenset(alike), frozenset())):
             kept = sorted((mark for mark in others if mark not in dropped), key=lambda mark: not verdicts.get(mark))
             if stages := self._learn(kept, [wrong, *dropped], (), is_complete=not self._is_one):

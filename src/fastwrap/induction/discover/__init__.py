@@ -1,5 +1,6 @@
-"""From a pile of pages to a wrapper for each template, with no labels.
+"""Turns a pile of pages into a wrapper for each of their templates, with no labels.
 
-`sorting` finds the templates. `columns` finds what varies among a template's pages or records, `records` finds the
-records, `naming` says what each column is, and `drafting` has the learner write the rules. `matches` adds the @match.
+`sorting` groups the pages by template. For each template, `main_list` finds its list of records, `column_finder` finds
+the values that vary among its pages or records, and `column_worth` ranks them. `field_drafts` then has the learner
+write their rules, and `drafting` puts the wrapper together. `matches` adds the @match lines.
 """

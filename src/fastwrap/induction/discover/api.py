@@ -1,4 +1,4 @@
-"""fastwrap.discover"""
+"""Holds `fastwrap.discover`. It sorts the pages into clusters, one for each template, and drafts a wrapper for each."""
 
 import os
 import re
@@ -46,12 +46,12 @@ class Discovered(NamedTuple):
     failed: int  # pages and inputs
 
     def folder(self) -> WrapperFolder:
-        """For `run` and `stream`."""
+        """Return the wrappers in the form that `run` and `stream` take."""
         wrappers = {template.name: template.wrapper for template in self.templates if template.wrapper}
         return WrapperFolder(wrappers, next(iter(wrappers.values())).limits if wrappers else DEFAULT_LIMITS)
 
     def save(self, folder: str | os.PathLike[str], *, overwrite: bool = False) -> None:
-        """A file for each wrapper. With `overwrite`, the folder's other wrappers are removed."""
+        """Write a file for each wrapper. With `overwrite`, the folder's other wrappers are removed."""
         earlier = refuse_taken(folder, overwrite=overwrite)
         files = {
             Path(folder, f"{template.name}.elog"): template.wrapper for template in self.templates if template.wrapper
@@ -66,6 +66,7 @@ class Discovered(NamedTuple):
 
 
 def refuse_taken(folder: str | os.PathLike[str], *, overwrite: bool) -> list[Path]:
+    """Return the wrappers that a folder has. Raise an error if it has any, unless they may be replaced."""
     earlier = wrapper_files(folder) if os.path.lexists(folder) else []
     if earlier and not overwrite:
         raise FastwrapError(
@@ -75,14 +76,16 @@ def refuse_taken(folder: str | os.PathLike[str], *, overwrite: bool) -> list[Pat
 
 
 def _samples(pages: Sequence[Capture], limits: Limits) -> list[SamplePage]:
-    return [SamplePage(parsed(page, limits), "") for page in pages]
+    return [SamplePage(parsed(page, limits)) for page in pages]
 
 
+# Workers run the next two functions. Each returns the cluster's `number` with its result.
 def _signs(limits: Limits, number: int, pages: Sequence[Capture]) -> tuple[int, Signs]:
     return number, signs_of(_samples(pages, limits))
 
 
 def _drafted(limits: Limits, number: int, pages: Sequence[Capture], lines: Sequence[Directive]) -> tuple[int, str]:
+    """Return the text of a wrapper that starts with these @match lines, or an empty text if it would have no field."""
     with suppress(PageError):  # its rules would be too costly on these pages
         if (program := program_of(_samples(pages, limits))).rules:
             return number, serialise_program(program._replace(directives=(*lines, *program.directives)))
@@ -98,17 +101,17 @@ def _names(clusters: Sequence[Cluster]) -> Iterator[str]:
 
 
 def sort_pages(run: RunPreparation, sorter: Sorter, limits: Limits, on_fault: OnFault) -> int:
-    """Returns how many faults there were."""
+    """Add every page of the inputs to the sorter, and return how many pages and inputs failed."""
     failed = count = 0
-    for digest in run.scan(run.inputs, run.selection, Fingerprinter(limits)):
-        for each in [digest] if isinstance(digest, Fault) else digest:
-            if isinstance(each, Fault):
-                failed += not isinstance(each, Notice)
-                on_fault(each)
+    for batch in run.scan(run.inputs, run.selection, Fingerprinter(limits)):
+        for event in [batch] if isinstance(batch, Fault) else batch:
+            if isinstance(event, Fault):
+                failed += not isinstance(event, Notice)
+                on_fault(event)
             else:
-                sorter.add(each)
+                sorter.add(event)
                 count += 1
-        run.show(f"{count:,} pages in {len(sorter.clusters.each):,} templates")
+        run.show(f"{count:,} pages in {len(sorter.clusters.found):,} templates")
     if sorter.unsorted:
         on_fault(
             Notice(
@@ -121,6 +124,7 @@ def sort_pages(run: RunPreparation, sorter: Sorter, limits: Limits, on_fault: On
 def _match_lines(
     run: RunPreparation, sorter: Sorter, clusters: Sequence[Cluster], most: int, limits: Limits
 ) -> dict[int, list[Directive]]:
+    """Return the @match lines of the `most` first clusters, by their numbers. Smaller clusters count as rivals."""
     by_host: dict[str, list[int]] = {cluster.host: [] for cluster in clusters[:most]}
     for number, cluster in enumerate(clusters):
         if cluster.host in by_host and cluster.samples and (number < most or len(by_host[cluster.host]) < _MOST_RIVALS):
@@ -128,7 +132,7 @@ def _match_lines(
     calls = ((number, sorter.samples_of(clusters[number])) for numbers in by_host.values() for number in numbers)
     lines, signs = dict[int, list[Directive]](), dict[int, Signs]()
 
-    def settle() -> None:
+    def finish_host() -> None:
         rivals = Rivals([*signs.values()])
         for index, number in enumerate(signs):
             if number < most:
@@ -136,27 +140,27 @@ def _match_lines(
                 lines[number] = ([Directive("match", values=("host", host))] if host else []) + rivals.lines_for(index)
         signs.clear()
 
-    for number, own in run.map(partial(_signs, limits), calls):
+    for number, of_cluster in run.map(partial(_signs, limits), calls):
         if signs and clusters[number].host != clusters[next(iter(signs))].host:
-            settle()
-        signs[number] = own
-    settle()
+            finish_host()
+        signs[number] = of_cluster
+    finish_host()
     return lines
 
 
 def _templates(run: RunPreparation, sorter: Sorter, most: int, limits: Limits) -> list[Template]:
-    clusters = sorted(sorter.clusters.each, key=lambda cluster: -cluster.pages)
-    if len(clusters[:most]) < 3:
+    clusters = sorted(sorter.clusters.found, key=lambda cluster: -cluster.pages)
+    if len(clusters[:most]) < 3:  # starting workers would take longer
         run.start_workers = None
     lines, texts = _match_lines(run, sorter, clusters, most, limits), dict[int, str]()
-    calls = ((number, sorter.samples_of(clusters[number]), own) for number, own in lines.items())
+    calls = ((number, sorter.samples_of(clusters[number]), match_lines) for number, match_lines in lines.items())
     for number, text in run.map(partial(_drafted, limits), calls):
         texts[number] = text
         run.show(f"{len(texts):,} of {len(lines):,} wrappers")
     templates = []
     for number, (name, cluster) in enumerate(zip(_names(clusters), clusters, strict=True)):
         sample = without_secrets(cluster.sample_name)
-        heading = f"% For {cluster.pages:,} page{'s' * (cluster.pages != 1)}, such as {printed(sample)}\n"
+        heading = f"% For {cluster.pages:,} page{'' if cluster.pages == 1 else 's'}, such as {printed(sample)}\n"
         wrapper = Wrapper(heading + texts[number], f"{name}.elog", limits) if texts.get(number) else None
         templates.append(Template(name, cluster.pages, cluster.host, sample, wrapper))
     return templates
@@ -181,6 +185,6 @@ def discover(
         run.start_workers = partial(WorkerOptions(jobs).checked().start, on_fault)
     with closing(Sorter()) as sorter:
         failed = sort_pages(run, sorter, limits, on_fault)
-        if not sorter.clusters.each:
+        if not sorter.clusters.found:
             raise FastwrapError("the inputs hold no page")
         return Discovered(_templates(run, sorter, most, limits), failed)

@@ -1,4 +1,8 @@
-"""Clusters pages by their template in one pass, and keeps a few samples of each cluster on the disk."""
+"""Clusters pages by their template in one pass, and keeps a few samples of each cluster in a temporary file, the spool.
+
+A fingerprint is a short sketch of a page's markup, from which the kernels estimate how much two pages resemble each
+other. A cluster keeps the fingerprints of a few forms of its template, and the shapes of its URLs.
+"""
 
 import os
 import pickle
@@ -58,12 +62,12 @@ class Clusters:
     """Pages of different hosts are never of one template."""
 
     def __init__(self) -> None:
-        self.each: list[Cluster] = []
-        self._index, self._owners = FingerprintIndex(), list[Cluster]()
+        self.found: list[Cluster] = []
+        self._index, self._cluster_of_fingerprint = FingerprintIndex(), list[Cluster]()
 
     def _nearest(self, fingerprint: bytes, host: str, shape: str, group: int) -> tuple[Cluster | None, float]:
         for resemblance, number in self._index.resembling(fingerprint, group, _WITH_LIKE_URLS if host else _ALIKE):
-            cluster = self._owners[number]
+            cluster = self._cluster_of_fingerprint[number]
             if cluster.host == host and (not host or shape in cluster.shapes or resemblance >= _WITH_UNLIKE_URLS):
                 return cluster, resemblance
         return None, 0
@@ -73,12 +77,12 @@ class Clusters:
         group = crc32(host.encode(errors="replace")) >> 1  # so that it fits a signed 32-bit integer
         cluster, resemblance = self._nearest(fingerprint, host, shape, group)
         if not cluster:
-            if len(self.each) == MOST_TEMPLATES:
+            if len(self.found) == MOST_TEMPLATES:
                 return None
-            self.each.append(cluster := Cluster(host))
+            self.found.append(cluster := Cluster(host))
         if resemblance < _NEW_FORM and cluster.forms < _MOST_FORMS:
             self._index.add(fingerprint, group)
-            self._owners.append(cluster)
+            self._cluster_of_fingerprint.append(cluster)
             cluster.forms += 1
         if shape not in cluster.shapes and len(cluster.shapes) < _MOST_SHAPES:
             cluster.shapes.append(shape)
@@ -117,7 +121,7 @@ class Sorter:
         self._spool, self._size = tempfile.TemporaryFile(prefix="fastwrap-"), 0  # noqa: SIM115
 
     def add(self, page_print: PagePrint) -> None:
-        cluster, page = self.clusters.add(*page_print[:3]), page_print.page
+        cluster, page = self.clusters.add(page_print.fingerprint, page_print.host, page_print.shape), page_print.page
         self.unsorted += cluster is None
         if not cluster or not page or len(cluster.samples) >= (SAMPLES if self._size < _MOST_SPOOLED_BYTES else 1):
             return
@@ -130,7 +134,7 @@ class Sorter:
     def samples_of(self, cluster: Cluster) -> list[Capture]:
         with writing("a temporary file"):
             self._spool.flush()
-        return [pickle.loads(os.pread(self._spool.fileno(), size, at)) for at, size in cluster.samples.values()]
+        return [pickle.loads(os.pread(self._spool.fileno(), size, offset)) for offset, size in cluster.samples.values()]
 
     def close(self) -> None:
         self._spool.close()

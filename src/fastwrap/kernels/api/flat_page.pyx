@@ -146,4 +146,5 @@ cdef class FlatPage(PageTree):
             if view.left_out.data[node] == IS_INLINE_TEXT and self.tree.nodes.tag[node] == T_LEAF:
                 found[regions.of_node.data[node - root]][4].append(node)
             node = node + 1 if size_of_node(view, regions, node) else self.tree.nodes.last[node] + 1
+        give_back(workspace)
         return found

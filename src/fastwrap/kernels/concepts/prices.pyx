@@ -30,7 +30,7 @@ cdef int32_t currency_of(const Passage* passage, Slice amount) noexcept nogil:
         p = skip_gap_back(passage, phrase_before(passage, passage.locale.type_words, p, &_value))
         after = code_between(passage, phrase_before(passage, passage.locale.type_words, p, &_value), p)
         before = after if after >> 30 > 0 else before
-        if after < 0 and is_letter(code_before(passage.start, p) & 127) and not is_any_space(code_at(p, passage.end)):
+        if after < 0 and p > passage.start and is_letter(p[-1]) and not is_any_space(code_at(p, passage.end)):
             before = 0  # as in CDN$
     # Then the sign after the digits: inside the amount, or else beyond it.
     p = amount.end

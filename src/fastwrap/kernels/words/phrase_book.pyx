@@ -161,14 +161,16 @@ cdef int look_up_words(Spotting* search) except -1 nogil:
     cdef Py_ssize_t index
     fill_ints(&search.folded, search.count, -1)
     fill_ints(&search.exact, search.count, -1)
-    for index in range(search.count):
-        if not search.flags[index] & LINE_BREAK:
-            encode_word(&word_key, search.text, search.start[index], search.end[index], True)
-            search.folded.data[index] = find_name(&search.book.vocabulary, contents(&word_key))
-        if search.flags[index] & (CAPITAL_WORD | UPPER_WORD | MIXED_WORD | ONE_CAPITAL):
-            encode_word(&word_key, search.text, search.start[index], search.end[index], False)
-            search.exact.data[index] = find_name(&search.book.vocabulary, contents(&word_key))
-    free(word_key.data)
+    try:
+        for index in range(search.count):
+            if not search.flags[index] & LINE_BREAK:
+                encode_word(&word_key, search.text, search.start[index], search.end[index], True)
+                search.folded.data[index] = find_name(&search.book.vocabulary, contents(&word_key))
+            if search.flags[index] & (CAPITAL_WORD | UPPER_WORD | MIXED_WORD | ONE_CAPITAL):
+                encode_word(&word_key, search.text, search.start[index], search.end[index], False)
+                search.exact.data[index] = find_name(&search.book.vocabulary, contents(&word_key))
+    finally:
+        free(word_key.data)
     return 0
 
 

@@ -10,8 +10,9 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
+from fastwrap.analysis.text import has_digit
 from fastwrap.layout.labelled.headers import Head, Header
-from fastwrap.layout.pieces import Piece, Typeset, has_digit, is_figure, piece_of
+from fastwrap.layout.pieces import Piece, Typeset, is_figure, piece_of
 
 # Gaps above a line, in em.
 _LEADING = 0.45  # the most between two lines of one row

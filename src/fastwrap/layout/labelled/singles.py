@@ -10,12 +10,13 @@ from itertools import pairwise, takewhile
 from math import inf
 from typing import NamedTuple
 
+from fastwrap.analysis.text import has_digit
 from fastwrap.layout.boxes import Box, Word
 from fastwrap.layout.chunks import Chunk
 from fastwrap.layout.contents import Document
 from fastwrap.layout.labelled.labels import Label
 from fastwrap.layout.lines import Line, joined
-from fastwrap.layout.pieces import Piece, Typeset, has_digit, is_figure, piece_of
+from fastwrap.layout.pieces import Piece, Typeset, is_figure, piece_of
 from fastwrap.layout.relations import NOBODY
 from fastwrap.model.description import Entity
 

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fastwrap.analysis.text import has_digit
 from fastwrap.layout.boxes import Box
 from fastwrap.layout.chunks import Chunks
 from fastwrap.layout.contents import Document
@@ -21,7 +22,7 @@ from fastwrap.layout.labelled.headers import Header
 from fastwrap.layout.labelled.rows import rows_of
 from fastwrap.layout.lines import Line, joined
 from fastwrap.layout.measures import Indices
-from fastwrap.layout.pieces import Typeset, has_digit, piece_of
+from fastwrap.layout.pieces import Typeset, piece_of
 from fastwrap.layout.relations import NOBODY
 from fastwrap.model.description import Attribute, Entity
 

@@ -1,0 +1,186 @@
+"""Lists the features that make up a rule's cost. The dearer a rule, the likelier it is to be wrong on another page."""
+
+from fastwrap.analysis.scorer import LARGE, MEDIUM, SMALL, TINY, Scorer
+
+# A selector that only narrows or anchors another counts with this share of its cost.
+SUPPORTING_SHARE = 0.4
+
+_OF_AN_ELEMENT = {
+    "by_id": MEDIUM,  # #price
+    "by_class": MEDIUM,  # span.price
+    "by_part_of_name": SMALL,  # span[class*='Price_root']
+    "name_mentions_field": -SMALL,
+    "name_is_for_layout": MEDIUM,  # col-6
+    "name_ends_in_digit": SMALL,
+    "name_is_short": SMALL,
+    "name_is_generated": LARGE,  # css-1x2k9
+    "name_is_page_data": LARGE,  # #chocolate-cake
+    "by_attribute": MEDIUM,
+    "attribute_is_semantic": -SMALL,  # itemprop
+    "attribute_is_generic": MEDIUM,  # type, role
+    "attribute_is_for_looks": MEDIUM,  # width
+    "attribute_is_a_colour": MEDIUM,
+    "by_link_prefix": SMALL,  # a[href^='/author/']
+    "by_tag": MEDIUM,
+    "tag_is_common": MEDIUM,  # such as span, as opposed to h1 or time
+    "tag_is_common_in_a_record": SMALL,
+    "tag_is_a_subheading": SMALL,
+    "tag_is_h1": -SMALL,
+    "h1_for_a_title": -SMALL,
+    "itself": SMALL,  # the parent instance is the value
+}
+_OF_A_PATH = {
+    "after_heading": MEDIUM,  # h2 + ul
+    "heading_is_not_adjacent": TINY,  # h2 ~ ul
+    "below_anchor": SMALL,  # .product .price
+    "anchor_height": TINY,
+    "any_below_anchor": TINY,  # .product span
+    "child_steps": SMALL,  # .product > div > span
+    "by_column_position": SMALL,  # td:nth-of-type(2)
+    "by_position": MEDIUM,
+    "position_is_not_first": MEDIUM,
+    "by_all_positions": MEDIUM,
+    "path_from_record": MEDIUM,
+    "path_from_root": LARGE,
+    "by_link_text": MEDIUM,  # the studio's link to the next page
+    "by_column_name": MEDIUM,  # subcell
+}
+_OF_A_TARGET = {
+    "takes_leaf": TINY,  # ::text
+    "takes_leaf_of_an_element": SMALL,  # that has no other text
+    "takes_any_leaf": MEDIUM,
+    "takes_list_for_item": MEDIUM,  # the example's list happens to have one item
+    "takes_inside_of_item": SMALL,
+    "takes_box_for_paragraphs": MEDIUM,
+    "takes_paragraph_for_box": MEDIUM,
+    "takes_attribute": SMALL,
+    "attribute_is_a_description": SMALL,  # alt, title
+    "attribute_is_unusual": MEDIUM,
+}
+_OF_A_LABEL = {
+    "by_label": MEDIUM,
+    "label_is_marked": -SMALL,
+    "leaves_after_label": SMALL,
+    "siblings_after_label": SMALL,
+    "by_text_before": MEDIUM,  # the label shares its element with other text
+    "all_after_label_for_one": SMALL,  # every later sibling in the label's row
+    "all_after_label_for_list": -TINY,
+    "all_after_label_beyond_row": LARGE,
+    "goes_below_value": SMALL,
+    "steps_below_value": TINY,
+    # These also apply to the words in a regex.
+    "words_lack_colon": SMALL,
+    "words_lack_colon_on_only_page": SMALL,
+    "words_are_missing_elsewhere": LARGE,  # times the share of the pages that lack them
+    "words_hold_a_number": MEDIUM,
+    "words_are_many": TINY,
+    "words_hold_an_example": LARGE,
+}
+_OF_JSON = {
+    "from_item": MEDIUM,
+    "property_fits_field": -SMALL,
+    "property_is_another": SMALL,
+    "property_depth": TINY,
+    "property_is_inner_name": TINY,  # author.name
+    "item_is_of_the_site": MEDIUM,
+    "from_script": LARGE,
+    "json_members": TINY,
+    "json_item_by_type": TINY,
+    "json_all_items": SMALL,
+    "json_item_by_position": SMALL,
+    "json_item_is_not_first": MEDIUM,
+}
+_OF_A_REGEX = {
+    "by_regex": SMALL,
+    "regex_ignores_element": MEDIUM,  # it searches all of the parent, though an element holds the value
+    "by_labelled_line": SMALL,
+    "context_tokens": TINY,
+    "context_has_no_words": SMALL,
+    "context_is_a_space": SMALL,
+    "context_reaches_line_edge": -TINY,
+    "between_contexts": SMALL,
+    "after_last_context": MEDIUM,
+    "by_form": SMALL,  # \d+\.\d+
+    "form_keeps_words": TINY,
+    "form_is_any_word": SMALL,
+    "form_is_any_plain_word": MEDIUM,
+    "form_has_no_context": SMALL,
+    "form_has_open_sides": SMALL,
+    "form_has_right_context": TINY,
+    "between_separators": SMALL,
+    "separator_kinds": SMALL,
+}
+_OF_A_COMPOSITION = {
+    "by_split": SMALL,
+    "by_run": SMALL,
+    "run_beside_kind": SMALL,
+    "run_beside_text": MEDIUM,
+    "by_join": SMALL,
+    "join_names_its_parts": TINY,  # and not what it leaves out
+    "join_takes_leaves": SMALL,
+    "join_exclusions": TINY,
+    "by_respelling": SMALL,
+    "replacements": SMALL,
+}
+_OF_A_CONDITION = {
+    "by_range": MEDIUM,
+    "range_among": TINY,  # times the number of matches
+    "range_count_varies": SMALL,
+    "range_offset": TINY,
+    "range_from_end": SMALL,
+    "range_of_fixed_length": MEDIUM,
+    "range_closes_open_list": LARGE,
+    "must_contain": MEDIUM,
+    "must_not_contain": MEDIUM,
+    "must_not_contain_text": LARGE,
+    "by_exclusion": TINY,  # :not(.ad)
+    "excluded_ancestor_height": TINY,
+    "is_present_rule": SMALL,  # the studio's field has it already
+}
+_OF_A_FIELDS_RESULTS = {
+    "gives_nearly_the_text": LARGE,
+    "is_first_of_equal_values": SMALL,
+    "is_first_of_different_values": MEDIUM,
+    "further_values": SMALL,
+    "gives_empty_values": MEDIUM,
+    "values_before_examples": MEDIUM,
+    "gives_unlike_values": MEDIUM,
+    "share_of_unlike_values": LARGE,
+    "share_of_like_values_missed": LARGE,
+    "empty_where_unlabelled": LARGE,
+    "several_where_unlabelled": MEDIUM,
+    "same_on_all_pages": LARGE,
+}
+_OF_RECORDS = {
+    "record_height": TINY,
+    "record_starts_earlier": SMALL,
+    "record_starts_by_content": MEDIUM,  # tr:has(.user)
+    "records_are_lines": TINY,
+    "lines_are_not_preformatted": MEDIUM,
+    "records_of_two_kinds": SMALL,
+    "record_must_contain": SMALL,
+    "record_has_no_heading_cell": SMALL,
+    "record_must_not_contain_text": MEDIUM,
+    "skips_first_records": MEDIUM,
+    "skipped_records": TINY,
+    "first_strays": LARGE,  # instances before or between the examples
+    "strays": TINY,
+    "missed_examples": LARGE,
+    "has_fewer_good_records": MEDIUM,  # than the best rival
+    "share_of_good_records_lost": LARGE,
+}
+
+rule_cost = Scorer(
+    "rule_cost",
+    _OF_AN_ELEMENT
+    | _OF_A_PATH
+    | _OF_A_TARGET
+    | _OF_A_LABEL
+    | _OF_JSON
+    | _OF_A_REGEX
+    | _OF_A_COMPOSITION
+    | _OF_A_CONDITION
+    | _OF_A_FIELDS_RESULTS
+    | _OF_RECORDS,
+    is_cost=True,
+)

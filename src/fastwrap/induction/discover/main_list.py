@@ -1,0 +1,99 @@
+"""Finds the main list of a template's pages. It learns a rule and fields for a few suggested lists, and scores each."""
+
+from collections.abc import Sequence
+from math import log
+from typing import NamedTuple
+
+from fastwrap._core import SpanKind
+from fastwrap.analysis.scorer import LARGE, MEDIUM, Score, Scorer
+from fastwrap.analysis.structure import template_texts
+from fastwrap.induction.discover.column_finder import ColumnFinder
+from fastwrap.induction.discover.field_drafts import DraftField, draft_fields, spread_out
+from fastwrap.induction.discover.list_finder import ListFinder, Suggestion
+from fastwrap.induction.discover.naming import name_from_class
+from fastwrap.induction.evaluator import Evaluator
+from fastwrap.induction.examples import Span
+from fastwrap.induction.record_search import learn_records
+from fastwrap.induction.sample_pages import SamplePage
+
+list_worth = Scorer(
+    "list_worth",
+    {"log_amount_of_text": MEDIUM, "log_fields": MEDIUM, "log_variety": MEDIUM, "is_boilerplate": -LARGE},
+)
+
+_MOST_TRIED = 4  # lists
+_LEAST_PROMISE = 0.1  # as a share of the best suggestion's
+_MOST_RECORDS, _MOST_FIELDS = 40, 16  # that are looked at, and that are written
+_ENOUGH_FIELDS, _ENOUGH_VARIETY = 4, 0.5
+_LONGEST_COUNTED = 1000  # characters of a record
+_LENGTH_EXPONENT = 0.6  # below 1, so that many short records count for more than a few long ones
+
+
+class RecordList(NamedTuple):
+    field: DraftField
+    records: Evaluator  # its parent instances are the records on all pages
+    record_of_node: dict[SamplePage, dict[int, int]]  # for each node inside a record, that record's number
+    worth: Score
+
+    def has_as_records(self, sample: SamplePage, nodes: Sequence[int]) -> bool:
+        """Return whether each of the nodes lies in a different record."""
+        records = [self.record_of_node[sample].get(node) for node in nodes]
+        return None not in records and len(set(records)) == len(records)
+
+    def share_of_data(self) -> float:
+        """Return the share of the pages' text that is in the records, apart from the template's text."""
+        template = template_texts([sample.leaf_texts for sample in self.records.samples])
+        listed = total = 0
+        for sample in self.records.samples:
+            for leaf in sample.leaves:
+                if (text := sample.text_of(leaf)) not in template:
+                    total += len(text)
+                    listed += len(text) if leaf in self.record_of_node[sample] else 0
+        return listed / max(total, 1)
+
+
+def some_records(records: Evaluator) -> Evaluator:
+    return records.only(spread_out(range(len(records.parents)), _MOST_RECORDS))
+
+
+def _try_list(pages: Evaluator, suggestion: Suggestion) -> RecordList | None:
+    examples = [
+        {str(key): Span(value.start or 0, value.end or 0) for key, value in enumerate(record) if value}
+        for record in suggestion.records
+    ]
+    if not (learned := learn_records(pages, "record", {suggestion.page: {"record": examples}})):
+        return None
+    records = pages.below(learned.rule)
+    if len((some := some_records(records)).parents) < 2:
+        return None
+    fields = tuple(draft_fields(some, ColumnFinder(some.parents).columns(), _MOST_FIELDS))
+    first_page, first = records.parents[0]
+    if len(fields) < (2 if first.kind == SpanKind.TEXT else 1):  # lines with one field are prose
+        return None
+
+    record_of_node: dict[SamplePage, dict[int, int]] = {sample: {} for sample in pages.samples}
+    for number, record in enumerate(records.parents):
+        nodes = filter(record.holds, range(record.scope.first, record.scope.last + 1))
+        record_of_node[record.sample].update(dict.fromkeys(nodes, number))
+    amount = sum(min(len(scope.text), _LONGEST_COUNTED) ** _LENGTH_EXPONENT for _, scope in records.parents)
+    worth = list_worth(
+        log_amount_of_text=log(1 + amount),
+        log_fields=log(min(len(fields), _ENOUGH_FIELDS)),
+        log_variety=log(min(suggestion.variety, _ENOUGH_VARIETY)),
+        is_boilerplate=first_page.is_boilerplate[first.first],
+    )
+    name = name_from_class(first_page, first.first) if first.kind == SpanKind.NODE else ""
+    return RecordList(DraftField(name or "record", learned.rule, False, fields=fields), records, record_of_node, worth)
+
+
+def lists_on(pages: Evaluator) -> list[RecordList]:
+    """Return the lists that were tried and have fields, the best first."""
+    suggestions, lists, tries = ListFinder(pages.samples).suggestions(), list[RecordList](), 0
+    for suggestion in suggestions:
+        if tries == _MOST_TRIED or suggestion.promise < _LEAST_PROMISE * suggestions[0].promise:
+            break
+        if not any(known.has_as_records(pages.samples[suggestion.page], suggestion.anchors) for known in lists):
+            tries += 1
+            if found := _try_list(pages, suggestion):
+                lists.append(found)
+    return sorted(lists, key=lambda found: found.worth.total, reverse=True)

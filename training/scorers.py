@@ -1,0 +1,56 @@
+"""Fits the scorers of `learn`, `discover`, `repair` and the studio on the tuning half of the corpus's sites.
+
+Run it after a change to their features, and then `python -m bench.accuracy --record`, which scores the other half.
+"""
+
+import argparse
+import json
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+
+from fastwrap.induction.alignment import window_cost
+from fastwrap.induction.costs import rule_cost
+from fastwrap.induction.discover.column_worth import column_worth
+from fastwrap.induction.discover.main_list import list_worth
+from fastwrap.induction.discover.matches import sign_cost
+from fastwrap.repairing.likeness import likeness
+from testbed.corpus import CORPUS, sites_in
+
+from . import discovery_choices, learning_choices, repair_choices
+from .fitting import fit, mean_merit
+
+# Each scorer, what gives its choices on one site, and the fit's freedom. The later ones use the earlier ones.
+SCORERS = {
+    "windows": (window_cost, learning_choices.of_windows, 0.3),
+    "rules": (rule_cost, learning_choices.of_rules, 0.3),
+    "columns": (column_worth, discovery_choices.of_columns, 0.3),
+    "lists": (list_worth, discovery_choices.of_lists, 0.3),
+    "signs": (sign_cost, discovery_choices.of_signs, 0.3),
+    "repair": (likeness, repair_choices.of_values, 0.5),
+}
+
+
+def collect(choices_on):
+    collections = ("swde", "listings", "forums", "recipes", "redesigns")
+    sites = [site for collection in collections for site in sites_in(CORPUS, collection) if site.is_for_tuning]
+    with ProcessPoolExecutor(2) as pool:
+        return [choice for choices in pool.map(partial(choices_on, sites=sites), sites) for choice in choices]
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="python -m training.scorers", description=__doc__)
+    parser.add_argument("names", nargs="*", help=f"some of {', '.join(SCORERS)}; all by default")
+    for name in parser.parse_args().names or SCORERS:
+        scorer, choices_on, freedom = SCORERS[name]
+        scorer.weights = scorer.priors  # so the choices, and thus the result, do not depend on the last fit
+        choices = collect(choices_on)
+        scorer.weights = fit(scorer, choices, freedom)
+        scorer.file.write_text(json.dumps(scorer.weights, indent=0) + "\n")
+        before, after = (mean_merit(scorer, choices, weights) for weights in (scorer.priors, scorer.weights))
+        unmoved = [feature for feature, prior in scorer.priors.items() if scorer.weights[feature] == prior]
+        print(f"{name}: {len(choices)} choices, merit {before:.3f} with the priors and {after:.3f} fitted")
+        print(f"  {len(unmoved)} of {len(scorer.priors)} weights are still their priors: {', '.join(unmoved)}")
+
+
+if __name__ == "__main__":
+    main()
