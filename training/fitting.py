@@ -50,10 +50,10 @@ class _Table:
 
 
 def fit(scorer, choices, freedom):
-    """Return the weights by name. `freedom` is the prior's standard deviation, as a share of each prior's size."""
+    """Return the weights by name. A prior's variance is `freedom` times its size."""
     tables = [_Table(choice, scorer) for choice in choices]
     priors = np.array(list(scorer.priors.values()))
-    precision = (freedom * np.where(priors == 0, MEDIUM, abs(priors))) ** -2
+    precision = 1 / (freedom * np.where(priors == 0, MEDIUM, abs(priors)))
     weights, signs = priors.copy(), np.sign(priors)
     for _ in range(_ROUNDS):  # Newton's method
         gradient, hessian = precision * (weights - priors), np.diag(precision)

@@ -7,6 +7,7 @@ import argparse
 import json
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
+from multiprocessing import get_context
 
 from fastwrap.induction.alignment import window_cost
 from fastwrap.induction.costs import rule_cost
@@ -19,21 +20,22 @@ from testbed.corpus import CORPUS, sites_in
 from . import discovery_choices, learning_choices, repair_choices
 from .fitting import fit, mean_merit
 
-# Each scorer, what gives its choices on one site, and the fit's freedom. The later ones use the earlier ones.
+# Each scorer, what gives its choices on one site, and the fit's freedom, which cross-validation on the tuning half
+# has chosen. A later scorer's choices depend on the earlier scorers.
 SCORERS = {
-    "windows": (window_cost, learning_choices.of_windows, 0.3),
-    "rules": (rule_cost, learning_choices.of_rules, 0.3),
-    "columns": (column_worth, discovery_choices.of_columns, 0.3),
-    "lists": (list_worth, discovery_choices.of_lists, 0.3),
+    "windows": (window_cost, learning_choices.of_windows, 0.15),
+    "rules": (rule_cost, learning_choices.of_rules, 0.15),
+    "columns": (column_worth, discovery_choices.of_columns, 0.15),
+    "lists": (list_worth, discovery_choices.of_lists, 0.15),
     "signs": (sign_cost, discovery_choices.of_signs, 0.3),
-    "repair": (likeness, repair_choices.of_values, 0.5),
+    "repair": (likeness, repair_choices.of_values, 0.3),
 }
 
 
 def collect(choices_on):
     collections = ("swde", "listings", "forums", "recipes", "redesigns")
     sites = [site for collection in collections for site in sites_in(CORPUS, collection) if site.is_for_tuning]
-    with ProcessPoolExecutor(2) as pool:
+    with ProcessPoolExecutor(2, get_context("fork")) as pool:  # the workers must have the weights of this process
         return [choice for choices in pool.map(partial(choices_on, sites=sites), sites) for choice in choices]
 
 

@@ -12,6 +12,7 @@ _OF_AN_ELEMENT = {
     "name_mentions_field": -SMALL,
     "name_is_for_layout": MEDIUM,  # col-6
     "name_ends_in_digit": SMALL,
+    "name_has_number": MEDIUM,  # card_75
     "name_is_short": SMALL,
     "name_is_generated": LARGE,  # css-1x2k9
     "name_is_page_data": LARGE,  # #chocolate-cake
@@ -93,16 +94,17 @@ _OF_JSON = {
 _OF_A_REGEX = {
     "by_regex": SMALL,
     "regex_ignores_element": MEDIUM,  # it searches all of the parent, though an element holds the value
+    "regex_ignores_element_of_record": MEDIUM,
     "by_labelled_line": SMALL,
     "context_tokens": TINY,
     "context_has_no_words": SMALL,
-    "context_is_a_space": SMALL,
+    "context_is_a_space": MEDIUM,  # which cuts a value of two words
     "context_reaches_line_edge": -TINY,
     "between_contexts": SMALL,
     "after_last_context": MEDIUM,
-    "by_form": SMALL,  # \d+\.\d+
+    "by_form": MEDIUM,  # \d+\.\d+
     "form_keeps_words": TINY,
-    "form_is_any_word": SMALL,
+    "form_is_any_word": TINY,
     "form_is_any_plain_word": MEDIUM,
     "form_has_no_context": SMALL,
     "form_has_open_sides": SMALL,
@@ -166,6 +168,7 @@ _OF_RECORDS = {
     "first_strays": LARGE,  # instances before or between the examples
     "strays": TINY,
     "missed_examples": LARGE,
+    "share_of_examples_missed": LARGE,
     "has_fewer_good_records": MEDIUM,  # than the best rival
     "share_of_good_records_lost": LARGE,
 }

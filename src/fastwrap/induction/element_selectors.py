@@ -71,6 +71,7 @@ def name_cost(name: str, field: str) -> Score:
         name_mentions_field=any(word in name.lower() for word in re.findall(r"[^\W\d_]{3,}", field.lower())),
         name_is_for_layout=is_for_layout(name),
         name_ends_in_digit=name[-1].isdigit(),
+        name_has_number=bool(re.search("[0-9]{2}", name)),
         name_is_short=is_short(name),
     )
 

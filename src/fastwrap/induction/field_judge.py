@@ -147,11 +147,11 @@ class FieldJudge:
         if not self._unlabelled:
             return ZERO
         others = [results[parent] for parent in self._unlabelled]
-        share_empty = sum(not matches for matches in others) / len(others)
+        share_empty = sum(not matches for matches in others) / (len(others) + 1)  # one alone proves little
         expected_empty = sum(not expectation.wanted for expectation in self._expectations) / len(self._expectations)
         share_several = sum(len({match.text for match in matches}) > 1 for matches in others) / len(others)
         first_texts = {matches[0].text for matches in results if matches}
-        is_constant = len(first_texts) == 1 and any(first_texts) and len(others) > 1 and share_empty < 1
+        is_constant = len(first_texts) == 1 and any(first_texts) and len(others) > 1 and any(others)
         return rule_cost(
             empty_where_unlabelled=max(0.0, share_empty - expected_empty),
             several_where_unlabelled=share_several if self._is_one else 0,

@@ -181,6 +181,7 @@ class RecordJudge:
         cost = proposal.cost + rule_cost(
             first_strays=min(strays, _FIRST_STRAYS), strays=min(strays, _MOST_COUNTED_STRAYS), missed_examples=missed
         )
+        cost += rule_cost(share_of_examples_missed=missed / (missed + len(examples)))
         good_records = self._count_good_records(results, examples)
         return RecordFit(proposal, results, all_positions, cost, not strays and not missed, good_records)
 

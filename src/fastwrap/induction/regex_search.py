@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache, partial
 
 from fastwrap.analysis.labels import label_in_line
+from fastwrap.analysis.scorer import ZERO
 from fastwrap.analysis.text import without_spaces
 from fastwrap.elog import program as elog
 from fastwrap.induction.costs import rule_cost
@@ -86,7 +87,13 @@ class RegexSearch:
             for _, location in examples.locations(expectation, whole=whole)
         )
         scopes = [[scope._replace(start=scope.start or 0)] for _, scope in examples.evaluator.parents]
-        return Trial(Proposal((), rule_cost(regex_ignores_element=ignores_element)), scopes)
+        is_in_record = not examples.evaluator.parents[0].is_whole_page
+        cost = (
+            rule_cost(regex_ignores_element=1, regex_ignores_element_of_record=is_in_record)
+            if ignores_element
+            else ZERO
+        )
+        return Trial(Proposal((), cost), scopes)
 
     def _regexes(self, expectation: Expectation, holder: Match, cost_of: WordsCost) -> Iterator[Regex]:
         spans = [wanted.span for wanted in expectation.wanted[:_MOST_SPANS] if wanted.span]
