@@ -1,4 +1,8 @@
-"""fastwrap.Inferrer"""
+"""Defines `fastwrap.Inferrer`, the public face of this package.
+
+A domain model describes records, such as products, on any site. Most models are read by `Parse` (pages.py). A model
+that names a schema.org type has a subject, the one thing that a page is about, and is read by `SubjectParse`.
+"""
 
 import os
 from collections.abc import Iterable
@@ -13,13 +17,13 @@ from fastwrap.base.media import PLAIN_TEXT, bare_type
 from fastwrap.engine.page import Page
 from fastwrap.engine.wrapper import Wrapper
 from fastwrap.infer.built_in import has_built_in, with_built_in
-from fastwrap.infer.candidates import Local, ModelReader
+from fastwrap.infer.candidates import ModelReader, SiteEvidence
 from fastwrap.infer.document import Document, document_of
 from fastwrap.infer.explanation import Explained, explain, explain_subject
 from fastwrap.infer.extractor import PageExtractor, SiteExtractor
 from fastwrap.infer.pages import Parse
 from fastwrap.infer.samples import Samples, read_samples
-from fastwrap.infer.sites import Site, Studier
+from fastwrap.infer.sites import Site, SiteLearner
 from fastwrap.infer.subjects import SubjectParse, SubjectReader
 from fastwrap.infer.taught_sites import SiteSample, site_samples_of
 from fastwrap.model.description import Model
@@ -60,21 +64,25 @@ class Inferrer:
         self.mentions, self.wrappers, self.limits = mentions, wrappers, limits.checked()
         model = model_of(model)
         self.model = with_built_in(model)
-        if (has_subject := bool(model.roots[0].subject)) and (mentions or wrappers):
+        has_subject = bool(model.roots[0].subject)
+        if has_subject and (mentions or wrappers):
             raise FastwrapError(NOT_FOR_A_SUBJECT)
         self.joint = joint and not has_subject
         self.notes: list[str] = []  # about samples that could be used only in part
-        self.lessons: dict[str, list[SiteSample]] = {}  # for the sites that have samples of their own
+        self.lessons: dict[str, list[SiteSample]] = {}  # by site: the samples from which its wrapper is learned
         if samples is not None:
             from fastwrap.infer.subject_training import train_subject
             from fastwrap.infer.training import train
 
             if has_built_in(model) and not has_subject:
                 raise FastwrapError("this model is trained already; train its TOML file on all the samples")
-            read = read_samples(samples, model, limits)
-            self.lessons = {} if has_subject else site_samples_of(read, model)
-            self.model, self.notes = (train_subject if has_subject else train)(self.model, read, limits)
-            if not read:
+            loaded = read_samples(samples, model, limits)
+            if has_subject:
+                self.model, self.notes = train_subject(self.model, loaded, limits)
+            else:
+                self.lessons = site_samples_of(loaded, model)
+                self.model, self.notes = train(self.model, loaded, limits)
+            if not loaded:
                 self.notes.append("there are no samples in what was given, so nothing is learned")
         self._reader = ModelReader(self.model, self.limits)
         self._subject = SubjectReader(self.model, self._reader, self.limits) if has_subject else None
@@ -85,10 +93,12 @@ class Inferrer:
             file.write(trained_text(self.model).encode())
 
     def _page(self, page: AnyPage, url: str | None, content_type: str | None) -> Page:
-        """Without its tokens, which a subject may not need."""
+        """Return the parsed page. HTML is not yet cut into tokens, which a subject may not need."""
+        if isinstance(page, Page):
+            return page
         kind = media_type(page) if isinstance(page, Capture) else bare_type(content_type)
-        if isinstance(page, Page) or kind == PLAIN_TEXT:
-            return page if isinstance(page, Page) else self._document(page, url, content_type).page
+        if kind == PLAIN_TEXT:
+            return self._document(page, url, content_type).page
         return Page(page, url, content_type, limits=self.limits)
 
     def _document(self, page: AnyPage, url: str | None = None, content_type: str | None = None) -> Document:
@@ -102,17 +112,17 @@ class Inferrer:
             return Document(plain_page(page, self.limits), is_plain=True)
         return document_of(Capture(bytes(page), "", content_type=content_type), self.limits)
 
-    def _parse(self, document: Document, local: Local, *, is_explained: bool = False) -> Parse:
-        return Parse(self.model, self._reader, document, local, keeps_hopeless=is_explained or self.mentions)
+    def _parse(self, document: Document, site_evidence: SiteEvidence, *, is_explained: bool = False) -> Parse:
+        return Parse(self.model, self._reader, document, site_evidence, keeps_hopeless=is_explained or self.mentions)
 
     def extract(
         self, page: AnyPage, url: str | None = None, content_type: str | None = None, *, site: Site | None = None
     ) -> Record:
-        """The page's instances. It is HTML unless `content_type` is text/plain."""
+        """Return the page's instances. The page is HTML unless `content_type` is text/plain."""
         if self._subject:
             return SubjectParse(self._subject, self._page(page, url, content_type)).record()
         document = self._document(page, url, content_type)
-        return self._parse(document, (site or Site()).local(document)).record(with_mentions=self.mentions)
+        return self._parse(document, (site or Site()).evidence_on(document)).record(with_mentions=self.mentions)
 
     def extract_arrow(
         self,
@@ -122,7 +132,7 @@ class Inferrer:
         rows: str | None = None,
         site: Site | None = None,
     ) -> "pa.Table":
-        """What `extract` gives for a list or a column of pages, as a wrapper's `extract_arrow` has it."""
+        """Return what `extract` gives for a list or a column of pages, as a table like a wrapper's `extract_arrow`."""
         from fastwrap.engine.arrow_tables import extract_table
 
         def add_rows(page: Any, url: str | None, content_type: str | None, number: int, buffers: RowBuffers) -> int:
@@ -131,7 +141,7 @@ class Inferrer:
         return extract_table(PageExtractor(self, rows, {}).schema(), add_rows, pages, urls)
 
     def arrow_schema(self, rows: str | None = None) -> "pa.Schema":
-        """The schema of `extract_arrow`."""
+        """Return the schema of the tables that `extract_arrow` gives."""
         from fastwrap.engine.arrow_tables import arrow_schema
 
         return arrow_schema(PageExtractor(self, rows, {}).schema())
@@ -139,11 +149,11 @@ class Inferrer:
     def explain(
         self, page: AnyPage, url: str | None = None, content_type: str | None = None, *, site: Site | None = None
     ) -> list[Explained]:
-        """The evidence for each value, and for the best candidates that were not taken."""
+        """Return the evidence for each value, and for the best candidates that were not taken."""
         if self._subject:
             return [*explain_subject(SubjectParse(self._subject, self._page(page, url, content_type)), self._subject)]
         document = self._document(page, url, content_type)
-        parse = self._parse(document, (site or Site()).local(document), is_explained=True)
+        parse = self._parse(document, (site or Site()).evidence_on(document), is_explained=True)
         return [*explain(parse, self.model.entities(), self._reader)]
 
     def study(
@@ -156,17 +166,19 @@ class Inferrer:
     ) -> Site:
         """Parse some pages of one site together. The result improves `extract`, and has a wrapper for the site.
 
-        It is quicker without the wrapper, and if these `are_all` the pages that it will be used on.
+        A `saved` wrapper is used as evidence in place of a learned one. The study is quicker with `with_wrapper=False`,
+        and with `are_all=True`, which says that the result will be used only on these pages.
         """
         if isinstance(pages, Html | Page | Capture):
             raise TypeError("expected a list of pages, not one page")
         if self._subject:
             raise FastwrapError(NOT_FOR_A_SUBJECT)
-        studier, documents = Studier(self.model, self.limits, self._parse), [*map(self._document, pages)]
-        site = studier.study(documents, saved, are_all=are_all)
-        return studier.with_wrapper(site, documents) if with_wrapper else site
+        learner = SiteLearner(self.model, self.limits, self._parse)
+        documents = [self._document(page) for page in pages]
+        site = learner.study(documents, saved, are_all=are_all)
+        return learner.with_wrapper(site, documents) if with_wrapper else site
 
     def for_run(self, rows: str | None, selection: Selection) -> tuple[PageExtractor, Selection]:
-        """For fastwrap's own bulk runs."""
+        """Return the extractor for fastwrap's own bulk runs, and `selection` widened to plain text."""
         extractor = SiteExtractor(self, rows) if self.joint or self.wrappers else PageExtractor(self, rows, {})
         return extractor, also_reading(PLAIN_TEXT, selection)

@@ -1,4 +1,10 @@
-"""The evidence that holds in every domain, and what follows from an attribute's name, type, units and examples."""
+"""Adds to a model the evidence that holds in every domain, or that follows from an attribute's name, type and units.
+
+A piece of `Evidence` (model/description.py) has a precision: how often a phrase that it matches is the attribute. Any
+phrase starts at 0.02, so a lower precision speaks against it. Recall is how often the attribute has a match. A subject
+is an entity that a whole page is about, and a sign is evidence that a page is about one.
+Trained models store these strings and numbers in this order, so none of them may change.
+"""
 
 import re
 from collections.abc import Iterator
@@ -6,30 +12,73 @@ from collections.abc import Iterator
 from fastwrap.model.description import CONTENT, KINDS, NEVER, Attribute, Entity, Evidence, Model
 from fastwrap.model.token_patterns import Marks, Phrases, measure
 
-BUILT_IN = "built in"
+BUILT_IN = "built in"  # an origin of evidence
+BASE_RATE = "the base rate"  # evidence that matches every phrase; training adds it to shift all the odds
 
-# Of a phrase's shape and place, whatever it says.
-WHOLE, OPENS_MID, CLOSES_MID = "fills its element or line", "starts inside a phrase", "ends inside a phrase"
-SPLITS, IS_LABEL, LINES, IN_TITLE = "splits a word", "is a label", "has several lines", "is in the page's title"
-PART, REPEATED = "is part of a longer match", "is mentioned again"
+# Evidence from a phrase's shape and place, whatever it says.
+WHOLE = "fills its element or line"
+OPENS_MID = "starts inside a phrase"
+CLOSES_MID = "ends inside a phrase"
+SPLITS = "splits a word"
+IS_LABEL = "is a label"
+LINES = "has several lines"
+IN_TITLE = "is in the page's title"
+TEMPLATE = "is on most pages of the site"
+PART = "is part of a longer match"
+REPEATED = "is mentioned again"
 SEVERAL = "holds several items"
-TEMPLATE, BASE_RATE = "is on most pages of the site", "the base rate"
-_FORMS = {WHOLE: 0.04, OPENS_MID: 0.007, CLOSES_MID: 0.007, SPLITS: 0.0004, IS_LABEL: 0.001, LINES: 0.005}
-_FORMS |= {IN_TITLE: 0.008, TEMPLATE: 0.001, PART: 0.009, REPEATED: 0.03, SEVERAL: 0.005}
+_PHRASE_PRECISIONS = {
+    WHOLE: 0.04,
+    OPENS_MID: 0.007,
+    CLOSES_MID: 0.007,
+    SPLITS: 0.0004,
+    IS_LABEL: 0.001,
+    LINES: 0.005,
+    IN_TITLE: 0.008,
+    TEMPLATE: 0.001,
+    PART: 0.009,
+    REPEATED: 0.03,
+    SEVERAL: 0.005,
+}
 
-# Of a value of what a page is about.
-FIRST, NEAR, BEFORE = "is the first likely one after the headline", "is near the headline", "is before the headline"
-HEADLINE = "h1"
+# Evidence for the values of a subject.
+FIRST = "is the first likely one after the headline"
+NEAR = "is near the headline"
+BEFORE = "is before the headline"
 ONLY_STATED = "is not in the text"
-_OF_A_SUBJECT = {FIRST: 0.05, NEAR: 0.05, BEFORE: 0.01, ONLY_STATED: 0.012}
-ITEMS, PARAGRAPHS, LONE, LONG = "are list items", "are paragraphs", "is one item", "are many items"
-FILLS, OPENS, SCRAPS, LINKS = "fill their section", "open their section", "are a word or two", "are links"
-HOLDS_LISTS, HOLDS_HEADINGS = "hold lists themselves", "hold headings"
-_OF_A_LIST = {ITEMS: 0.08, PARAGRAPHS: 0.04, LONE: 0.005, LONG: 0.04, FILLS: 0.08, OPENS: 0.06, SCRAPS: 0.005}
-_OF_A_LIST |= {LINKS: 0.004, HOLDS_LISTS: 0.003, HOLDS_HEADINGS: 0.01}
-# Of a page.
-OWN_ITEM, LONE_ITEM = "has an item that agrees with its headline", "has one item of the type"
-OTHERS_ITEMS, ERROR_PAGE = "has only items of other things", "is an error page"
+_SUBJECT_PRECISIONS = {FIRST: 0.05, NEAR: 0.05, BEFORE: 0.01, ONLY_STATED: 0.012}
+
+# Evidence for the items of a subject's list, taken together.
+ITEMS = "are list items"
+PARAGRAPHS = "are paragraphs"
+LONE = "is one item"
+LONG = "are many items"
+FILLS = "fill their section"
+OPENS = "open their section"
+SCRAPS = "are a word or two"
+LINKS = "are links"
+HOLDS_LISTS = "hold lists themselves"
+HOLDS_HEADINGS = "hold headings"
+_LIST_PRECISIONS = {
+    ITEMS: 0.08,
+    PARAGRAPHS: 0.04,
+    LONE: 0.005,
+    LONG: 0.04,
+    FILLS: 0.08,
+    OPENS: 0.06,
+    SCRAPS: 0.005,
+    LINKS: 0.004,
+    HOLDS_LISTS: 0.003,
+    HOLDS_HEADINGS: 0.01,
+}
+
+# Signs of whether a page is about a subject. An item here is a schema.org item.
+OWN_ITEM = "has an item that agrees with its headline"
+LONE_ITEM = "has one item of the type"
+OTHERS_ITEMS = "has only items of other things"
+ERROR_PAGE = "is an error page"
+_SIGN_PRECISIONS = {OWN_ITEM: 0.95, LONE_ITEM: 0.5, OTHERS_ITEMS: 0.005, ERROR_PAGE: NEVER}
+# A selector, and a regex that its text fits on an error page.
 ERROR_SIGN = (
     "title, h1",
     r"(?i)^\W*(?:(?:error|fehler|erreur|erro|http)\W+)?(?:40[0134]|410|50[023])"
@@ -37,76 +86,98 @@ ERROR_SIGN = (
     r"|^\W*(?:page not found|access denied|seite nicht gefunden|page introuvable|p.gina n.?o encontrada)"
     r"\s*(?:$|[|!.:-])",
 )
-_SIGNS = {OWN_ITEM: 0.95, LONE_ITEM: 0.5, OTHERS_ITEMS: 0.005, ERROR_PAGE: NEVER}
 
-_ASIDE = "nav, footer, select, button, [role=navigation]"
+HEADLINE = "h1"
+_NAVIGATION = "nav, footer, select, button, [role=navigation]"
 STRUCK = "del, s, strike, [style*=line-through]"
 HIDDEN = '[hidden], [style*="display:none"], [style*="display: none"]'
-# Steps of the mapping from a distance to a probability: the distances, and the precision there.
+_ASIDE_PRECISIONS = {_NAVIGATION: 0.003, STRUCK: 0.001, HIDDEN: 0.008}  # a closed tab is hidden too
+
+_UNITS_PRECISION, _UNITS_RECALL = 0.6, 0.5  # of a number with one of the attribute's units
+_ANY_DATE_PRECISION, _ANY_NUMBER_PRECISION = 0.3, 0.05  # for a typed attribute that nothing else describes
+_NAME_AS_LABEL_PRECISION = 0.55  # lower than that of a label which the model states
+_HEADING_PRECISION, _EMPHASIS_PRECISION = 0.2, 0.07  # for an entity's name that nothing else describes
+
+# The precision for each band of distances: from the nearest example, and from the mean in standard deviations.
 _LIKENESS = {(0.0, 0.15): 0.3, (0.15, 0.3): 0.12, (0.3, 0.45): 0.04}
 _DEVIATIONS = {(0.0, 1.0): 0.06, (1.0, 2.0): 0.04, (2.0, 3.5): 0.015, (3.5, float("inf")): 0.002}
 
 
 def likeness(examples: tuple[str, ...], origin: str) -> Iterator[Evidence]:
+    """Yield evidence for a text that is spelled like one of the examples, one piece for each band of distances."""
     for band, precision in _LIKENESS.items():
         yield Evidence("like", examples, precision, 0, "likeness", origin=origin, band=band)
 
 
 def typicality(mean: float, deviation: float, origin: str) -> Iterator[Evidence]:
+    """Yield evidence for a number near the mean and against one far from it, one piece for each band of distances."""
     for band, precision in _DEVIATIONS.items():
         yield Evidence("near", (f"{mean:.6g}", f"{deviation:.6g}"), precision, 0, "number", origin=origin, band=band)
 
 
-def _of_content(attribute: Attribute) -> Iterator[Evidence]:
-    if attribute.units:
-        yield Evidence("units", tuple(attribute.units), 0.6, 0.5, CONTENT, pattern=measure(attribute.units))
-    is_described = attribute.units or any(
+def _matches_of(attribute: Attribute, kind: str) -> tuple[str, ...]:
+    """Return all that the model lists for one kind of the attribute's evidence, such as all its labels."""
+    return tuple(text for evidence in attribute.evidence if evidence.kind == kind for text in evidence.match)
+
+
+def _from_name(attribute: Attribute) -> Iterator[Evidence]:
+    """Yield the attribute's name as a label, and as a word of a class or an id."""
+    words = re.sub(r"[_ -]+", " ", attribute.name).lower()
+    if words not in map(str.lower, _matches_of(attribute, "label")):
+        spellings = [words, attribute.name.lower().replace("_", "-")]
+        if attribute.is_list:
+            spellings += [f"{words}s", f"{words}(s)"]
+        label, pattern = KINDS["label"], Phrases(tuple(spellings))
+        yield Evidence("label", (words,), _NAME_AS_LABEL_PRECISION, label.recall, label.group, pattern=pattern)
+    if not any(evidence.kind == "markup" for evidence in attribute.evidence):
+        yield Evidence("markup", (words,), *KINDS["markup"])
+
+
+def _from_content(attribute: Attribute) -> Iterator[Evidence]:
+    """Yield the evidence that follows from the attribute's units, type, distribution and examples."""
+    if units := attribute.units:
+        yield Evidence("units", tuple(units), _UNITS_PRECISION, _UNITS_RECALL, CONTENT, pattern=measure(units))
+    is_described = units or any(
         evidence.group == CONTENT and not evidence.is_against for evidence in attribute.evidence
     )
-    if (attribute.type in ("integer", "number", "date") or attribute.distribution) and not is_described:
-        concept, precision = ("date", 0.3) if attribute.type == "date" else ("number", 0.05)
-        yield Evidence("pattern", (f"<{concept}>",), precision, 0, CONTENT, pattern=Marks(concept))
+    if not is_described:
+        if attribute.type == "date":
+            yield Evidence("pattern", ("<date>",), _ANY_DATE_PRECISION, 0, CONTENT, pattern=Marks("date"))
+        elif attribute.type in ("integer", "number") or attribute.distribution:
+            yield Evidence("pattern", ("<number>",), _ANY_NUMBER_PRECISION, 0, CONTENT, pattern=Marks("number"))
     if attribute.distribution:
         yield from typicality(*attribute.distribution, "")
-    if examples := tuple(
-        each for evidence in attribute.evidence if evidence.kind == "examples" for each in evidence.match
-    ):
+    if examples := _matches_of(attribute, "examples"):
         yield from likeness(examples, "")
 
 
-def _implied(attribute: Attribute, entity: Entity) -> Iterator[Evidence]:
-    words = re.sub(r"[_ -]+", " ", attribute.name).lower()
-    labels = {each.lower() for evidence in attribute.evidence if evidence.kind == "label" for each in evidence.match}
-    if words not in labels:
-        forms = (
-            words,
-            attribute.name.lower().replace("_", "-"),
-            *([f"{words}s", f"{words}(s)"] if attribute.is_list else []),
-        )
-        yield Evidence("label", (words,), 0.55, *KINDS["label"][1:], pattern=Phrases(forms))
-    if not any(evidence.kind == "markup" for evidence in attribute.evidence):
-        yield Evidence("markup", (words,), *KINDS["markup"])
-    yield from _of_content(attribute)
+def _from_elements(attribute: Attribute, entity: Entity) -> Iterator[Evidence]:
+    """Yield the elements in which an entity's name is likely, and those in which any value is unlikely."""
     is_name = attribute is entity.attributes[0] or attribute.name in ("name", "title")
-    if (
-        is_name
-        and attribute.is_required
-        and attribute.type == "text"
-        and not any(e.group == CONTENT for e in attribute.evidence)
-    ):
-        yield Evidence("in", ("h1, h2, h3, h4, h5, h6",), 0.2, 0, KINDS["in"].group)
+    has_content = any(evidence.group == CONTENT for evidence in attribute.evidence)
+    if is_name and attribute.is_required and attribute.type == "text" and not has_content:
+        yield Evidence("in", ("h1, h2, h3, h4, h5, h6",), _HEADING_PRECISION, 0, KINDS["in"].group)
         if entity.per_page > 1:
-            yield Evidence("in", ("a, b, strong, dt, th",), 0.07, 0, KINDS["in"].group)
-    for selector, precision in ((_ASIDE, 0.003), (STRUCK, 0.001), (HIDDEN, 0.008)):  # a closed tab is hidden too
+            yield Evidence("in", ("a, b, strong, dt, th",), _EMPHASIS_PRECISION, 0, KINDS["in"].group)
+    for selector, precision in _ASIDE_PRECISIONS.items():
         yield Evidence("in", (selector,), precision, 0, "aside")
-    shapes = dict(_FORMS)
-    if entity.subject:
-        shapes |= _OF_A_SUBJECT | (_OF_A_LIST if attribute.is_list else {})
-    yield from (Evidence(form, (), precision, 0, form) for form, precision in shapes.items())
+
+
+def _features(precisions: dict[str, float]) -> Iterator[Evidence]:
+    """Yield evidence that code computes, so that it has nothing to match. Each piece is a group of its own."""
+    for kind, precision in precisions.items():
+        yield Evidence(kind, (), precision, 0, kind, origin=BUILT_IN)
 
 
 def _with_built_in(attribute: Attribute, entity: Entity) -> list[Evidence]:
-    return [*attribute.evidence, *(evidence._replace(origin=BUILT_IN) for evidence in _implied(attribute, entity))]
+    added = [*_from_name(attribute), *_from_content(attribute), *_from_elements(attribute, entity)]
+    added = [evidence._replace(origin=BUILT_IN) for evidence in added]
+    added += _features(_PHRASE_PRECISIONS)
+    if entity.subject:
+        added += _features(_SUBJECT_PRECISIONS)
+        if attribute.is_list:
+            added += _features(_LIST_PRECISIONS)
+    return [*attribute.evidence, *added]
 
 
 def has_built_in(model: Model) -> bool:
@@ -114,11 +185,12 @@ def has_built_in(model: Model) -> bool:
 
 
 def with_built_in(model: Model) -> Model:
-    """A trained model has it already."""
+    """Return the model with the built-in evidence. A trained model has it already, and stays as it is."""
     if has_built_in(model):
         return model
     model = model.with_evidence(_with_built_in)
-    if not (subject := model.roots[0].subject):
+    entity = model.roots[0]
+    if not entity.subject:
         return model
-    signs = (Evidence(form, (), precision, 0, form, origin=BUILT_IN) for form, precision in _SIGNS.items())
-    return model._replace(roots=(model.roots[0]._replace(subject=subject._replace(signs=(*subject.signs, *signs))),))
+    subject = entity.subject._replace(signs=(*entity.subject.signs, *_features(_SIGN_PRECISIONS)))
+    return model._replace(roots=(entity._replace(subject=subject),))

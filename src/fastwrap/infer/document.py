@@ -1,4 +1,10 @@
-"""A page as `infer` reads it: tokens, the lines and pieces that they form, and the elements around them."""
+"""Defines `Document`, a page as `infer` reads it: its tokens, and the elements around them.
+
+A token is a run of letters, a run of digits, a sign or a line break. `first` and `stop` are a phrase's first token and
+the token after its last, while `start` and `end` count characters. `cut[token]` says how clearly the text is divided
+before a token, from `IN_WORD` up to `LINE`, and `leaf[token]` is its node. The tokens come from `TokenText`
+(model/tokens.py). A phrase's `holder` is the innermost element around it.
+"""
 
 import re
 from functools import cached_property
@@ -18,13 +24,14 @@ from fastwrap.engine.tree import Tree
 from fastwrap.model.tokens import TokenText, plain_page
 from fastwrap.sources.kinds import media_type
 
-_FRACTION = re.compile(r"\d[/\u2044]\d")
+_FRACTION = re.compile(r"\d[/\u2044]\d")  # with a slash or a fraction slash
+_SNIFFED_CHARACTERS = 4096  # to tell binary data from text
 
 
 class Document(TokenText, Tree):
     def __init__(self, page: Page, *, is_plain: bool = False):
         super().__init__(page, joins_wrapped_lines=is_plain)
-        self.is_plain = is_plain
+        self.is_plain = is_plain  # the page is plain text, not HTML
         self.parent, self.last, self.tag, self.node_start, self.node_end = (
             memoryview(page.flat.column(name)).cast("i") for name in ("parent", "last", "tag", "start", "end")
         )
@@ -56,7 +63,7 @@ class Document(TokenText, Tree):
         return self.page.tag_names[self.tag[node]]
 
     def splits_a_number(self, start: int, end: int) -> bool:
-        """As the characters of a part of 1/2 or of $12<sup>99</sup> would."""
+        """Return whether these characters take only a part of a number, such as 1/2 or $12<sup>99</sup>."""
         in_fraction = _FRACTION.search(self.text, max(start - 2, 0), start + 1) or _FRACTION.match(self.text, end - 1)
         return bool(in_fraction) or self.passage.cuts_a_number(start, end)
 
@@ -69,6 +76,6 @@ def document_of(page: Capture, limits: Limits) -> Document:
     if media_type(page) != PLAIN_TEXT:
         return Document(parsed(page, limits))
     text = text_of(page.body, page.content_type)
-    if looks_binary(text[:4096].encode(errors="replace")):
+    if looks_binary(text[:_SNIFFED_CHARACTERS].encode(errors="replace")):
         raise PageError("this is binary data, not text")
     return Document(plain_page(text, limits), is_plain=True)

@@ -1,4 +1,8 @@
-"""Why each value was chosen: its evidence and what each piece added, and the candidates that lost."""
+"""Explains why each value was chosen, for `--explain`: its evidence, what each piece added, and which candidates lost.
+
+A candidate is a phrase that may be an attribute's value, and its hits are the evidence that matches it. A subject is an
+entity that a whole page is about, and its signs are the evidence that the page is about one.
+"""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -11,15 +15,15 @@ from fastwrap.infer.subject_values import SubjectValues
 from fastwrap.infer.subjects import SubjectParse, SubjectReader
 from fastwrap.model.description import Entity, Evidence
 
-_RUNNERS_UP = 2
-_LONGEST_SHOWN = 70
+_RUNNERS_UP = 2  # the losing candidates that are shown for each attribute
+_LONGEST_SHOWN = 70  # characters
 
 
 class Reason(NamedTuple):
     evidence: str
     origin: str  # model, built in, samples or site
-    matched: bool
-    precision: float
+    matched: bool  # otherwise its absence counted
+    precision: float  # how often a match is the attribute
     weight: float
     effect: float  # on the log odds
 
@@ -35,12 +39,13 @@ class Explained(NamedTuple):
 
 
 def _reasons(evidence: Sequence[Evidence], combiner: Combiner, hits: Hits) -> list[Reason]:
-    matched = dict(hits)
-    return [
-        Reason(str(each), each.origin, at in matched, each.precision, each.weight, round(effect, 2))
-        for at, effect in sorted(combiner.effects(hits), key=lambda pair: -abs(pair[1]))
-        for each in [evidence[at]]
-    ]
+    """Return a reason for each piece of evidence that counted, the strongest first."""
+    matched, effects = dict(hits), dict(combiner.effects(hits))
+    reasons = []
+    for number in sorted(effects, key=lambda number: -abs(effects[number])):
+        piece, effect = evidence[number], round(effects[number], 2)
+        reasons.append(Reason(str(piece), piece.origin, number in matched, piece.precision, piece.weight, effect))
+    return reasons
 
 
 def _explained(
@@ -48,61 +53,68 @@ def _explained(
 ) -> Explained:
     span = parse.document.characters(*value.span) if value.stop else (0, 0)
     reasons = _reasons(reader.evidence, reader.combiner, value.hits)
-    probability = (entity.subject.chance if entity.subject else probability_of)(value.log_odds)
+    probability = entity.subject.chance(value.log_odds) if entity.subject else probability_of(value.log_odds)
     return Explained(entity.name, number, reader.attribute.name, value.text, span, round(probability, 3), reasons)
 
 
 def explain_subject(parse: SubjectParse, reader: SubjectReader) -> Iterator[Explained]:
-    entity, instances, is_about_one = reader.entity, parse.instances(), parse.is_about_one
-    reasons = _reasons(reader.signs, reader.sign_combiner, parse.signs)
+    """Yield the verdict on whether the page is about one subject, then the values, and then the runners-up."""
+    entity, instances = reader.entity, parse.instances()
     yield Explained(
-        entity.name,
-        1 if is_about_one else None,
-        "the page",
-        f"is about one {entity.name}",
-        (0, 0),
-        round(parse.chance, 3),
-        reasons,
+        entity=entity.name,
+        instance=1 if parse.is_about_one else None,
+        attribute="the page",
+        text=f"is about one {entity.name}",
+        span=(0, 0),
+        probability=round(parse.chance, 3),
+        reasons=_reasons(reader.signs, reader.sign_combiner, parse.signs),
     )
     for number, instance in enumerate(instances, 1):
-        taken = zip(reader.readers, instance.values, strict=True)
-        yield from (
-            _explained(parse.values, entity, number, attribute_reader, value)
-            for attribute_reader, value in taken
-            if value
-        )
-    for index, attribute_reader in enumerate(reader.readers if is_about_one else ()):
-        losers = parse.ranked(index)[bool(instances and instances[0].values[index]) :]
-        yield from (_explained(parse.values, entity, None, attribute_reader, loser) for loser in losers[:_RUNNERS_UP])
+        for attribute_reader, value in zip(reader.readers, instance.values, strict=True):
+            if value:
+                yield _explained(parse.values, entity, number, attribute_reader, value)
+    if not parse.is_about_one:
+        return
+    for index, attribute_reader in enumerate(reader.readers):
+        ranked = parse.ranked(index)
+        is_best_taken = instances and instances[0].values[index]
+        losers = ranked[1:] if is_best_taken else ranked
+        for loser in losers[:_RUNNERS_UP]:
+            yield _explained(parse.values, entity, None, attribute_reader, loser)
+
+
+def _runners_up(candidates: Sequence[Candidate], taken_texts: set[str]) -> list[Candidate]:
+    """Return the best few candidates whose texts differ from each other and from the texts that were taken."""
+    weakest_first = sorted(candidates, key=lambda candidate: candidate.log_odds)
+    best_by_text = {candidate.text: candidate for candidate in weakest_first if candidate.text not in taken_texts}
+    return sorted(best_by_text.values(), key=lambda candidate: -candidate.log_odds)[:_RUNNERS_UP]
 
 
 def explain(parse: Parse, entities: Sequence[Entity], reader: ModelReader) -> Iterator[Explained]:
+    """Yield for each entity the values of its instances, and then the runners-up."""
     for entity in entities:
-        readers, taken = reader.readers[entity.name], set()
+        readers = reader.readers[entity.name]
+        taken_texts: dict[str, set[str]] = {attribute.name: set() for attribute in entity.attributes}
         nodes = (node for node in parse.nodes() if node.entity is entity and node.instance)
         for number, node in enumerate(nodes, 1):
-            for own, (attribute, values) in zip(readers, node.values(), strict=True):
-                taken |= {(attribute.name, value.text) for value in values}
-                yield from (_explained(parse, entity, number, own, value) for value in values)
+            for attribute_reader, (attribute, values) in zip(readers, node.values(), strict=True):
+                for value in values:
+                    taken_texts[attribute.name].add(value.text)
+                    yield _explained(parse, entity, number, attribute_reader, value)
         for attribute_reader, candidates in zip(readers, parse.candidates[entity.name], strict=True):
-            ranked = sorted(candidates, key=lambda candidate: candidate.log_odds)
-            best = {
-                candidate.text: candidate
-                for candidate in ranked
-                if (attribute_reader.attribute.name, candidate.text) not in taken
-            }
-            losers = sorted(best.values(), key=lambda candidate: -candidate.log_odds)[:_RUNNERS_UP]
-            yield from (_explained(parse, entity, None, attribute_reader, loser) for loser in losers)
+            for loser in _runners_up(candidates, taken_texts[attribute_reader.attribute.name]):
+                yield _explained(parse, entity, None, attribute_reader, loser)
 
 
 def _shortened(text: str) -> str:
-    return text if len(text) <= _LONGEST_SHOWN else f"{text[: _LONGEST_SHOWN - 3]}..."
+    return text if len(text) <= _LONGEST_SHOWN else f"{text[: _LONGEST_SHOWN - len('...')]}..."
 
 
 def explanation_lines(values: Sequence[Explained]) -> Iterator[str]:
     heading = None
     for value in values:
-        if heading != (heading := (value.entity, value.instance)):
+        if heading != (value.entity, value.instance):
+            heading = value.entity, value.instance
             yield f"  {value.entity} {value.instance or 'candidates that were not taken'}"
         yield f'    {value.attribute}: "{_shortened(value.text)}", probability {value.probability:.3f}'
         for reason in value.reasons:

@@ -1,4 +1,8 @@
-"""`infer` in a bulk run."""
+"""Adapts an `Inferrer` to bulk runs, which know it only as an `Extractor` (extractors/protocol.py).
+
+`PageExtractor` makes the record of each page. `SiteExtractor` first has the workers study some pages of each site
+(sites.py), and then hands what they learned to a `PageExtractor`.
+"""
 
 import hashlib
 import os
@@ -22,10 +26,12 @@ from fastwrap.model.extractor import ModelExtractor
 from fastwrap.model.records import Record, schema_of
 from fastwrap.model.trained import digest_of
 
-_EVERY_SITE = ""
+_EVERY_SITE = ""  # in place of a file name, for the one wrapper that is used on all sites
 
 
 class _Inferrer(Protocol):
+    """What this file needs of `Inferrer`, which it cannot import, since api.py imports this file."""
+
     model: Model
     limits: Limits
     mentions: bool
@@ -38,16 +44,17 @@ class _Inferrer(Protocol):
 
 
 def _saved_wrappers(inferrer: _Inferrer) -> dict[str, Wrapper]:
+    """Load the wrappers that the user gave, and return them by their file names."""
     if inferrer.wrappers is None:
         return {}
     path = Path(inferrer.wrappers)
-    files = {each.name: each for each in sorted(path.glob("*.elog"))} if path.is_dir() else {_EVERY_SITE: path}
+    files = {file.name: file for file in sorted(path.glob("*.elog"))} if path.is_dir() else {_EVERY_SITE: path}
     wrappers = {name: load(file, limits=inferrer.limits) for name, file in files.items()}
-    names = {attribute.owner for attribute in inferrer.model.attributes()}
+    entity_names = {attribute.owner for attribute in inferrer.model.attributes()}
     for name, wrapper in wrappers.items():
-        if not any(key.name in names for key in wrapper.compiled.shape.keys["document"]):
+        if not any(key.name in entity_names for key in wrapper.compiled.shape.keys["document"]):
             raise FastwrapError(
-                f"{os.fspath(files[name])} has no key {' or '.join(sorted(names))}; it is for another model"
+                f"{os.fspath(files[name])} has no key {' or '.join(sorted(entity_names))}; it is for another model"
             )
     return wrappers
 
@@ -58,6 +65,7 @@ class PageExtractor(ModelExtractor):
         self._schema = schema_of(inferrer.model, rows, self._extras)
 
     def _extras(self, entity: Entity) -> dict[str, tuple[Member, ...]]:
+        """Return the members that `infer` adds to the schema of an entity, by the name of their object."""
         if not self._inferrer.mentions:
             return {entity.name: (Member("_score", "number"),)}
         return {
@@ -88,30 +96,32 @@ class PageExtractor(ModelExtractor):
         return self._inferrer.extract(page, site=self.site(page))
 
 
-class _Student:
-    """What a worker needs in order to study a site."""
+class _StudyJob:
+    """The function that a worker calls to study one site."""
 
     def __init__(self, inferrer: _Inferrer, *, keeps_wrappers: bool):
-        self._inferrer, self._keeps_wrappers, self.saved = inferrer, keeps_wrappers, _saved_wrappers(inferrer)
+        self._inferrer, self._keeps_wrappers = inferrer, keeps_wrappers
+        self.saved = _saved_wrappers(inferrer)
 
     def __call__(self, site: str, pages: Sequence[Capture]) -> tuple[str, Site]:
-        """A page that is refused is left out here, and reported by the run."""
+        """Return the site's name and what was learned. A page that is refused is left out, and the run reports it."""
         readable = []
         for page in pages:
             with suppress(PageError):
                 readable.append(parsed(page, self._inferrer.limits))
         saved = self.saved.get(file_name_of(site)) or self.saved.get(_EVERY_SITE)
         with suppress(PageError):
-            if not saved and (lessons := self._inferrer.lessons.get(site_key(site))):
-                saved = taught_wrapper(lessons, readable, self._inferrer.limits)
+            if not saved and (samples := self._inferrer.lessons.get(site_key(site))):
+                saved = taught_wrapper(samples, readable, self._inferrer.limits)
             are_all = len(pages) < SAMPLE_PAGES
             return site, self._inferrer.study(readable, saved, with_wrapper=self._keeps_wrappers, are_all=are_all)
         return site, Site()
 
 
 class SiteExtractor(PageExtractor):
-    """Studies the first pages of each site before the run. With `on_studied`, it gives that a wrapper for each.
+    """Studies the first pages of each site before the run.
 
+    If `on_studied` is given, a wrapper to save is learned for each site, and `on_studied` is called with the sites.
     A site whose study crashes is parsed page by page, and the run then finds the page that is to blame.
     """
 
@@ -119,18 +129,20 @@ class SiteExtractor(PageExtractor):
         self, inferrer: _Inferrer, rows: str | None, on_studied: Callable[[Mapping[str, Site]], object] | None = None
     ):
         super().__init__(inferrer, rows, {})
-        self._student, self._on_studied = _Student(inferrer, keeps_wrappers=on_studied is not None), on_studied
+        self._study_job = _StudyJob(inferrer, keeps_wrappers=on_studied is not None)
+        self._on_studied = on_studied
         has_lists = any(entity.per_page > 1 for entity in inferrer.model.entities())
-        self._least_pages = 1 if has_lists or self._student.saved or inferrer.lessons or on_studied else 2
+        is_one_page_useful = has_lists or self._study_job.saved or inferrer.lessons or on_studied
+        self._least_pages = 1 if is_one_page_useful else 2  # that a site must have to be studied
 
     def identity(self) -> dict[str, object]:
-        texts = repr([(name, wrapper.text) for name, wrapper in self._student.saved.items()])
+        texts = repr([(name, wrapper.text) for name, wrapper in self._study_job.saved.items()])
         return super().identity() | {"a saved wrapper": hashlib.sha256(texts.encode()).hexdigest()}
 
     @contextmanager
     def prepared(self, run: Preparation) -> Iterator[tuple[Extractor, Iterable[Source]]]:
         sites = {}
-        for name, site in run.map(self._student, site_samples(run.peek(), self._least_pages)):
+        for name, site in run.map(self._study_job, site_samples(run.peek(), self._least_pages)):
             sites[name] = site
             run.show(f"{len(sites):,} site{'' if len(sites) == 1 else 's'} studied")
         if self._on_studied:

@@ -1,13 +1,12 @@
-"""Which phrases mention the same value."""
+"""Decides whether two phrases mention the same value, as "3:00 P.M." and "3pm" do."""
 
 import re
 from functools import lru_cache
-from itertools import groupby
 
 from fastwrap.model.description import Attribute
 
 _WORD = re.compile(r"[^\W\d_]+|\d+")
-_DOTTED = re.compile(r"(?<![^\W\d])([^\W\d])\.(?=[^\W\d](?![^\W\d]))")
+_DOTTED = re.compile(r"(?<![^\W\d])([^\W\d])\.(?=[^\W\d](?![^\W\d]))")  # the dot between two lone letters
 
 
 @lru_cache(4096)
@@ -15,15 +14,28 @@ def _words(text: str) -> tuple[str, ...]:
     return tuple(_WORD.findall(_DOTTED.sub(r"\1", text.casefold())))
 
 
-def essence(text: str, attribute: Attribute) -> tuple[str, ...]:
-    """Its words and numbers, without signs and final zeros, so that 3:00 P.M. is 3pm."""
-    words = [same for word in _words(text) for same in _words(attribute.synonyms.get(word, word))]
-    zeros = [index for index in range(1, len(words)) if words[index] == "00" and words[index - 1].isdigit()]
-    return tuple(word for word, _ in groupby(word for index, word in enumerate(words) if index not in zeros)) or (text,)
+def normalised_words(text: str, attribute: Attribute) -> tuple[str, ...]:
+    """Return the text's words and numbers in lower case, with the attribute's synonyms put in.
+
+    Signs, a 00 after a number, and a word that repeats the last are dropped, so "3:00 P.M." gives ("3", "pm").
+    """
+    words = [synonym for word in _words(text) for synonym in _words(attribute.synonyms.get(word, word))]
+    kept: list[str] = []
+    previous = ""
+    for word in words:
+        is_final_zeros = word == "00" and previous.isdigit()
+        if not is_final_zeros and not (kept and word == kept[-1]):
+            kept.append(word)
+        previous = word
+    return tuple(kept) or (text,)
 
 
 def is_same(first: tuple[str, ...], second: tuple[str, ...], attribute: Attribute) -> bool:
-    """One may leave out words, or letters beside a number, but no number. In a list, Mexican is not New Mexican."""
+    """Return whether two results of `normalised_words` are the same value.
+
+    One may leave out words of the other, or letters beside a number, but no number. In a list, the shorter needs two
+    words, since Mexican is not New Mexican.
+    """
     if first == second:
         return True
     short, long = sorted((first, second), key=len)
@@ -31,7 +43,7 @@ def is_same(first: tuple[str, ...], second: tuple[str, ...], attribute: Attribut
         return False
     if attribute.is_list:
         return len(short) > 1 and set(short) <= set(long)
-    abbreviation, spelled = sorted(("".join(filter(str.isalpha, each)) for each in (first, second)), key=len)
-    letters = iter(spelled)
+    abbreviation, in_full = sorted(("".join(filter(str.isalpha, words)) for words in (first, second)), key=len)
+    letters = iter(in_full)  # `in` consumes an iterator, so the abbreviation's letters must come in this order
     is_abbreviated = any(map(str.isdigit, short)) and all(letter in letters for letter in abbreviation)
     return is_abbreviated or set(short) <= set(long)

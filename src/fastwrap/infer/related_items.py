@@ -1,4 +1,4 @@
-"""What looks like an instance and is none: the headline of an error page, related items, and a basket."""
+"""Recognises what looks like an instance and is none: the headline of an error page, related items, and a basket."""
 
 from collections.abc import Iterable
 
@@ -9,31 +9,50 @@ from fastwrap.infer.findings import Finder, spellings_of
 from fastwrap.model.description import Model
 from fastwrap.model.sources import sign_field
 
-_BESIDE = ("related", "recommend", "similar", "upsell", "cross sell", "also bought", "recently viewed", "mini cart")
+_BOX_NAMES = (
+    "related",
+    "recommend",
+    "similar",
+    "upsell",
+    "cross sell",
+    "also bought",
+    "recently viewed",
+    "mini cart",
+)
 
 
 def error_finder(limits: Limits) -> Wrapper:
+    """Return a wrapper whose key "error" has a value on an error page."""
     return build({"error": sign_field(*ERROR_SIGN)}, limits=limits)
 
 
 def related_item_words(model: Model) -> list[str]:
-    """In a class or an id. A model that speaks of one of them wants what is there."""
-    own = [
-        text
-        for attribute in model.attributes()
-        for text in (*attribute.field, *(m for e in attribute.evidence for m in e.match))
-    ]
-    said = " ".join(own).lower()
-    return [each for forms in map(spellings_of, _BESIDE) if not any(form in said for form in forms) for each in forms]
+    """Return the words that mark a box of related items or a basket in a class or an id.
+
+    A word that occurs in the model's names or evidence is left out, since that model wants what is in such a box.
+    """
+    texts: list[str] = []
+    for attribute in model.attributes():
+        texts += attribute.field
+        for evidence in attribute.evidence:
+            texts += evidence.match
+    model_text = " ".join(texts).lower()
+    words: list[str] = []
+    for spellings in map(spellings_of, _BOX_NAMES):
+        if not any(spelling in model_text for spelling in spellings):
+            words += spellings
+    return words
 
 
 def side_boxes(finder: Finder, words: Iterable[str]) -> bytearray:
-    """For each token, whether it is in one. An element around the headline is none."""
+    """Return for each token whether it is in an element that one of the `words` names, unless that has the headline."""
     document = finder.document
-    inside, reached = bytearray(len(document.flags)), 0
+    is_inside = bytearray(len(document.flags))
+    marked_stop = 0
     headline = next((document.start[first] for first, _ in finder.spans_of(HEADLINE)), -1)
     for start, end in finder.names.holding(words):
         first, stop = document.span_of(start, end)
-        if stop > reached and not start <= headline < end:
-            inside[first:stop], reached = b"\1" * (stop - first), stop
-    return inside
+        if stop > marked_stop and not start <= headline < end:
+            is_inside[first:stop] = b"\1" * (stop - first)
+            marked_stop = stop
+    return is_inside

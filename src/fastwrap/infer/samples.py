@@ -1,4 +1,8 @@
-"""Samples: known values, perhaps with the pages that they are on."""
+"""Reads and checks the samples that a model is trained on: known values, perhaps with the pages that they are on.
+
+A sample is a row such as `{"_source": "arc.html", "name": "Arc lamp", "price": "$249"}`. Its values may also be nested
+under their entity's name, as `infer` prints them. A field is an attribute's entity and name.
+"""
 
 import os
 import re
@@ -12,7 +16,7 @@ from fastwrap.induction.example_files import page_of, read_rows
 from fastwrap.induction.examples import as_list
 from fastwrap.infer.document import Document, document_of
 from fastwrap.infer.sites import site_of
-from fastwrap.model.description import Field, Model
+from fastwrap.model.description import Attribute, Field, Model
 from fastwrap.model.tokens import IN_WORD, Span
 
 MOST_PAGES = 2000
@@ -23,82 +27,91 @@ Samples = str | os.PathLike[str] | Iterable[Mapping[str, Any]]
 class Sample(NamedTuple):
     values: dict[Field, list[str]]  # an empty list says that the page has none
     document: Document | None
-    unit: str  # samples of one unit share a template, so they are no independent witnesses
-    place: str
-    row: Mapping[str, Any]
+    unit: str  # its site, or else its `place`; samples of one unit share a template, so they are not independent
+    place: str  # where it was given, for messages, such as "samples.tsv:3"
+    row: Mapping[str, Any]  # as it was given
     page: Capture | None
 
 
+def _texts_of(key: str, items: list[Any], attribute: Attribute) -> list[str]:
+    """Return the values that a sample gives for an attribute, as texts with plain spaces."""
+    for item in items:
+        if isinstance(item, Mapping | list) or (isinstance(item, bool) and attribute.type != "boolean"):
+            raise FastwrapError(f"{key} takes a text or a list of texts")
+    return [" ".join(str(item).split()) for item in items]
+
+
 def _fields(row: Mapping[str, Any], model: Model, within: str | None) -> Iterator[tuple[Field, list[str]]]:
+    """Yield each field of a row and of the records in it, with its texts. `within` is the entity that the row is of."""
     attributes = model.attributes()
-    owners = {attribute.owner.lower(): attribute.owner for attribute in attributes}
+    entities = {attribute.owner.lower(): attribute.owner for attribute in attributes}
     for key, value in row.items():
-        items = as_list(value)
         if str(key).startswith("_"):
             continue
-        owner, _, name = str(key).lower().rpartition(".")
+        items = as_list(value)
+        owner, _, name = str(key).lower().rpartition(".")  # a key may be written as lamp.price
         named = [
             attribute
             for attribute in attributes
             if attribute.name.lower() == name and owner in ("", attribute.owner.lower())
         ]
         named = [attribute for attribute in named if attribute.owner == within] or named
-        if (
-            (name in owners or name == "record")
-            and all(isinstance(each, Mapping) for each in items)
-            and (items or not named)
-        ):
+        may_hold_records = name in entities or name == "record"
+        if may_hold_records and items and all(isinstance(item, Mapping) for item in items):
             for item in items:
-                yield from _fields(item, model, owners.get(name, within))
-            yield from (
-                (attribute.field, []) for attribute in attributes if not items and attribute.owner.lower() == name
-            )
-        elif not named:
-            raise FastwrapError(
-                f"{key} takes a list of objects"
-                if name in owners
-                else f"the model has no attribute {key}{did_you_mean(name, [e.name for e in attributes])}"
-            )
-        elif len(named) > 1:
+                yield from _fields(item, model, entities.get(name, within))
+        elif may_hold_records and not items and not named:  # the page has no such records
+            yield from ((attribute.field, []) for attribute in attributes if attribute.owner.lower() == name)
+        elif len(named) == 1:
+            yield named[0].field, _texts_of(key, items, named[0])
+        elif named:
             raise FastwrapError(f"several entities have {key}; write {named[0].owner}.{named[0].name}")
-        elif any(isinstance(each, Mapping | list) for each in items) or (
-            named[0].type != "boolean" and any(isinstance(each, bool) for each in items)
-        ):
-            raise FastwrapError(f"{key} takes a text or a list of texts")
+        elif name in entities:
+            raise FastwrapError(f"{key} takes a list of objects")
         else:
-            yield named[0].field, [" ".join(str(each).split()) for each in items]
+            hint = did_you_mean(name, [attribute.name for attribute in attributes])
+            raise FastwrapError(f"the model has no attribute {key}{hint}")
+
+
+def _sample_of(row: object, place: str, folder: str, model: Model, limits: Limits) -> Sample:
+    if not isinstance(row, Mapping):
+        raise FastwrapError("expected an object of values")
+    values: dict[Field, list[str]] = {}
+    for field, texts in _fields(row, model, None):
+        values.setdefault(field, []).extend(texts)
+    if not row.get("_source"):
+        return Sample(values, document=None, unit=place, place=place, row=row, page=None)
+    page = page_of(row, folder, limits)
+    return Sample(values, document_of(page, limits), unit=site_of(page) or place, place=place, row=row, page=page)
 
 
 def read_samples(samples: Samples, model: Model, limits: Limits) -> list[Sample]:
+    """Return the samples of a file or a list, with their pages loaded. An error says which sample is at fault."""
     if isinstance(samples, str | os.PathLike):
         file = os.fspath(samples)
         keys = [attribute.name for attribute in model.attributes()]
         rows = [(f"{file}:{line}", row) for line, row in read_rows(file, keys)]
     else:
-        file, rows = "", [(f"sample {number}", row) for number, row in enumerate(samples, 1)]
+        file = ""
+        rows = [(f"sample {number}", row) for number, row in enumerate(samples, 1)]
     if sum(isinstance(row, Mapping) and bool(row.get("_source")) for _, row in rows) > MOST_PAGES:
         raise FastwrapError(f"at most {MOST_PAGES:,} samples can have a page")
-    read = []
+    loaded = []
     for place, row in rows:
         try:
-            if not isinstance(row, Mapping):
-                raise FastwrapError("expected an object of values")
-            values: dict[Field, list[str]] = {}
-            for field, texts in _fields(row, model, None):
-                values.setdefault(field, []).extend(texts)
-            page = page_of(row, os.path.dirname(file), limits) if row.get("_source") else None
-            read.append(
-                Sample(values, page and document_of(page, limits), (page and site_of(page)) or place, place, row, page)
-            )
+            loaded.append(_sample_of(row, place, os.path.dirname(file), model, limits))
         except FastwrapError as error:
             raise FastwrapError(f"{place}: {error}") from None
-    return read
+    return loaded
 
 
 def mentions_of(text: str, document: Document) -> Iterator[Span]:
-    """Where the text stands as whole tokens, whatever its whitespace, without the separators at its ends."""
-    words = text.split()
-    for found in re.finditer(r"\s*".join(map(re.escape, words)), document.text) if words else ():
-        span = document.exact_span(*found.span())
-        if span and IN_WORD not in map(document.cut.__getitem__, span) and (span := document.trimmed(*span)):
-            yield span
+    """Yield each span where the text stands as whole words, whatever its spaces, without separators at its ends."""
+    if not (words := text.split()):
+        return
+    for match in re.finditer(r"\s*".join(map(re.escape, words)), document.text):
+        if span := document.exact_span(*match.span()):
+            first, stop = span
+            splits_a_word = IN_WORD in (document.cut[first], document.cut[stop])
+            if not splits_a_word and (trimmed := document.trimmed(first, stop)):
+                yield trimmed

@@ -2,7 +2,7 @@
 
 A first pass parses some sample pages, each by itself. Texts that are on most of them are the site's template, and count
 against a value. A wrapper is then learned from the values that were found. In the second pass, a value that this
-wrapper also gives has more evidence.
+wrapper also gives has more evidence. A field is an attribute's entity and name.
 """
 
 import os
@@ -21,7 +21,7 @@ from fastwrap.engine.routing import host_of
 from fastwrap.engine.wrapper import Wrapper
 from fastwrap.induction.discover.matches import Rivals, Signs, signs_of
 from fastwrap.induction.sample_pages import SamplePage
-from fastwrap.infer.candidates import Local
+from fastwrap.infer.candidates import SiteEvidence
 from fastwrap.infer.document import Document
 from fastwrap.infer.local_wrappers import Teaching, learn_wrapper, wrapped_spans
 from fastwrap.infer.pages import Parse
@@ -31,9 +31,11 @@ from fastwrap.model.tokens import EDGE, SEPARATED
 from fastwrap.sources.kinds import media_type
 
 _LEAST_FOR_TEMPLATE = 3  # pages
-_TEMPLATE_SHARE = 0.7
-_MOST_TEMPLATE = 2000
-_LEAST_AGREEMENT = 0.5
+_TEMPLATE_SHARE = 0.7  # of the pages that a text must be on to be part of the template
+_MOST_TEMPLATE = 2000  # texts
+_LEAST_AGREEMENT = 0.5  # the share of a field's values on which a wrapper and the first pass must agree
+_LEAST_REPEATS = 3  # instances that a site's only page needs for its wrapper to be trusted
+_LONGEST_FILE_NAME = 200  # characters, without the suffix
 
 
 class Site(NamedTuple):
@@ -46,13 +48,15 @@ class Site(NamedTuple):
     evidence_wrapper: Wrapper | None = None  # learned from the first pass; its matches are evidence in the second
     trusted: frozenset[Field] = frozenset()  # the attributes on which that wrapper agrees with the first pass
     host: str = ""
-    signs: Signs | None = None  # of a site with a wrapper and no host
+    signs: Signs | None = None  # what a folder of wrappers can know its pages by, if it has a wrapper and no host
 
-    def local(self, document: Document) -> Local:
+    def evidence_on(self, document: Document) -> SiteEvidence:
+        """Return the site's template, and the phrases that its wrapper finds on this page for the trusted fields."""
         spans = wrapped_spans(self.evidence_wrapper, document) if self.evidence_wrapper and self.trusted else {}
-        wrapped = {field: own for field, own in spans.items() if field in self.trusted}
+        wrapped = {field: found for field, found in spans.items() if field in self.trusted}
         # On another kind of page, such as "About us", the few matches are accidents.
-        return Local(self.template, wrapped if 2 * len(wrapped) > len(self.trusted) else {})
+        has_most_fields = 2 * len(wrapped) > len(self.trusted)
+        return SiteEvidence(self.template, wrapped if has_most_fields else {})
 
 
 def site_of(page: Capture) -> str | None:
@@ -64,7 +68,8 @@ def site_of(page: Capture) -> str | None:
 
 
 def file_name_of(site: str) -> str:
-    return (re.sub(r"[^\w.-]+", "_", site).strip("._")[-200:] or "site") + ".elog"
+    """Return the name under which a site's wrapper is saved in a folder."""
+    return (re.sub(r"[^\w.-]+", "_", site).strip("._")[-_LONGEST_FILE_NAME:] or "site") + ".elog"
 
 
 def texts_to_save(sites: Mapping[str, Site]) -> dict[str, str]:
@@ -73,17 +78,16 @@ def texts_to_save(sites: Mapping[str, Site]) -> dict[str, str]:
     rivals = Rivals([*signs.values()])
     lines = {name: rivals.lines_for(number) for number, name in enumerate(signs) if len(sites) > 1}
     lines |= {name: [Directive("match", values=("host", site.host))] for name, site in sites.items() if site.host}
-    return {
-        name: "".join(
-            f"{serialise_directive(directive)}\n" for directive in lines.get(name, ()) if not wrapper.compiled.match
-        )
-        + wrapper.text
-        for name, site in sites.items()
-        if (wrapper := site.wrapper)
-    }
+    texts = {}
+    for name, site in sites.items():
+        if site.wrapper:
+            added = [] if site.wrapper.compiled.match else lines.get(name, [])
+            texts[name] = "".join(f"{serialise_directive(directive)}\n" for directive in added) + site.wrapper.text
+    return texts
 
 
-def _texts(document: Document) -> set[int]:
+def _text_hashes(document: Document) -> set[int]:
+    """Return the hashes of the texts between the edges of elements, and of the parts of the page's title."""
     spans = {*document.pieces(EDGE), *document.pieces(SEPARATED, *document.title)}
     return {fingerprint(document.text_of(first, stop)) for first, stop in spans if first < stop}
 
@@ -91,18 +95,18 @@ def _texts(document: Document) -> set[int]:
 def _template(documents: Sequence[Document]) -> frozenset[int]:
     if len(documents) < _LEAST_FOR_TEMPLATE:
         return frozenset()
-    counts = Counter(text for document in documents for text in _texts(document))
-    return frozenset(
-        sorted(t for t, count in counts.items() if count >= _TEMPLATE_SHARE * len(documents))[:_MOST_TEMPLATE]
-    )
+    page_counts = Counter(text_hash for document in documents for text_hash in _text_hashes(document))
+    frequent = [text_hash for text_hash, count in page_counts.items() if count >= _TEMPLATE_SHARE * len(documents)]
+    return frozenset(sorted(frequent)[:_MOST_TEMPLATE])
 
 
 def _compared(wrapper: Wrapper, parses: Sequence[Parse]) -> Iterator[tuple[Field, set[str], set[str]]]:
-    """For each page and attribute: the texts that `infer` found, and those that the wrapper does."""
+    """Yield for each page each field with values: the field, the texts that `infer` found, and the wrapper's texts."""
     for parse in parses:
-        document, found = parse.document, dict[Field, set[str]]()
-        for attribute, own in (each for node in parse.nodes() for each in node.values()):
-            found.setdefault(attribute.field, set()).update(value.text for value in own)
+        document = parse.document
+        found: dict[Field, set[str]] = {}
+        for attribute, values in parse.values():
+            found.setdefault(attribute.field, set()).update(value.text for value in values)
         spans = wrapped_spans(wrapper, document)
         for field, texts in found.items():
             if texts:
@@ -110,6 +114,7 @@ def _compared(wrapper: Wrapper, parses: Sequence[Parse]) -> Iterator[tuple[Field
 
 
 def _trusted(wrapper: Wrapper, parses: Sequence[Parse]) -> frozenset[Field]:
+    """Return the fields on which the wrapper mostly agrees with what `infer` found."""
     agreed, sizes = Counter[Field](), Counter[Field]()
     for field, found, wrapped in _compared(wrapper, parses):
         agreed[field] += len(found & wrapped)
@@ -117,34 +122,38 @@ def _trusted(wrapper: Wrapper, parses: Sequence[Parse]) -> frozenset[Field]:
     return frozenset(field for field, size in sizes.items() if agreed[field] >= _LEAST_AGREEMENT * size)
 
 
-def _keeping(site: Site, wrapper: Wrapper, parses: Sequence[Parse]) -> Site:
-    pairs = [(len(found & wrapped), len(found)) for _, found, wrapped in _compared(wrapper, parses)]
-    return site._replace(wrapper=wrapper, reproduced=sum(p[0] for p in pairs), values=sum(p[1] for p in pairs))
+def _with_scored_wrapper(site: Site, wrapper: Wrapper, parses: Sequence[Parse]) -> Site:
+    """Return the site with this wrapper to save, and with the count of the values that the wrapper gives too."""
+    reproduced = values = 0
+    for _, found, wrapped in _compared(wrapper, parses):
+        reproduced += len(found & wrapped)
+        values += len(found)
+    return site._replace(wrapper=wrapper, reproduced=reproduced, values=values)
 
 
-class Studier(NamedTuple):
+class SiteLearner(NamedTuple):
     model: Model
     limits: Limits
-    parse: Callable[[Document, Local], Parse]
+    parse: Callable[[Document, SiteEvidence], Parse]
 
     def study(self, pages: Sequence[Document], saved: Wrapper | None, *, are_all: bool) -> Site:
         """Make the first pass over a site. A `saved` wrapper is trusted, and a learned one must agree with that pass.
 
-        If the pages `are_all` that the site has, rules are learned only for the attributes that are still unsettled.
+        If the pages `are_all` that the site has, rules are learned only for the attributes that are still unsettled:
+        missing on some page, or not always in the same place.
         """
         documents = list({document.text: document for document in pages}.values())
         template = _template(documents)
         if saved:
-            keys = {key.name for own in saved.compiled.shape.keys.values() for key in own}
-            fields = frozenset(attribute.field for attribute in self.model.attributes() if attribute.name in keys)
+            names = {key.name for keys in saved.compiled.shape.keys.values() for key in keys}
+            fields = frozenset(attribute.field for attribute in self.model.attributes() if attribute.name in names)
             return Site(template=template, evidence_wrapper=saved, trusted=fields)
-        parses = [self.parse(document, Local(template)) for document in documents]
-        evidence_wrapper = parses and learn_wrapper(
-            self.model, parses, self.limits, "unsettled" if are_all else "usual"
-        )
+        parses = [self.parse(document, SiteEvidence(template)) for document in documents]
+        examples_are: Teaching = "unsettled" if are_all else "usual"
+        evidence_wrapper = learn_wrapper(self.model, parses, self.limits, examples_are) if parses else None
         if not evidence_wrapper:
             return Site(template=template)
-        has_repeats = len(parses) > 1 or sum(1 for _ in parses[0].nodes()) > 2
+        has_repeats = len(parses) > 1 or parses[0].instance_count() >= _LEAST_REPEATS
         # Beside a cell that spans rows, the others shift, and a rule that counts cells would overrule good values.
         is_trusted = has_repeats and not any(parse.shares_values() for parse in parses)
         return Site(
@@ -154,14 +163,15 @@ class Studier(NamedTuple):
         )
 
     def with_wrapper(self, site: Site, pages: Sequence[Document]) -> Site:
-        """Add the wrapper to save. If it misses values of the second pass, learn a better one from those."""
-        parses = [self.parse(document, site.local(document)) for document in pages]
-        site = _keeping(site, with_types(site.evidence_wrapper, self.model), parses) if site.evidence_wrapper else site
-        lessons: tuple[Teaching, ...] = ("usual", "all values")
-        for examples in lessons:
-            is_short = parses and (not site.wrapper or site.reproduced < site.values)
-            if is_short and (other := learn_wrapper(self.model, parses, self.limits, examples)):
-                site = max(site, _keeping(site, other, parses), key=lambda site: site.reproduced)
+        """Add the wrapper to save. If it misses values of the second pass, learn a better one from those values."""
+        parses = [self.parse(document, site.evidence_on(document)) for document in pages]
+        if site.evidence_wrapper:
+            site = _with_scored_wrapper(site, with_types(site.evidence_wrapper, self.model), parses)
+        attempts: tuple[Teaching, ...] = ("usual", "all values")
+        for examples_are in attempts:
+            misses_values = parses and (not site.wrapper or site.reproduced < site.values)
+            if misses_values and (other := learn_wrapper(self.model, parses, self.limits, examples_are)):
+                site = max(site, _with_scored_wrapper(site, other, parses), key=lambda site: site.reproduced)
         if not site.wrapper or not pages:
             return site
         if host := host_of(pages[0].page.url):

@@ -1,4 +1,9 @@
-"""What a page states of an entity outside its running text. Wrappers read it."""
+"""Reads what a page states about its subject outside its running text: in schema.org items, meta tags and the like.
+
+A subject is an entity that a whole page may be about, such as a product. An item is a schema.org object of its type, in
+JSON-LD, microdata or RDFa. The page's own items are those whose name agrees with its headline. A sign is evidence that
+a page is about one subject. All of this is read by wrappers that are built here from the model's evidence.
+"""
 
 import json
 import re
@@ -12,30 +17,40 @@ from fastwrap.elog.builder import Field, items, many, one
 from fastwrap.engine.page import Page
 from fastwrap.engine.wrapper import build
 from fastwrap.induction.examples import as_list
-from fastwrap.infer import built_in as forms
+from fastwrap.infer import built_in
 from fastwrap.model.description import STATED, Attribute, Entity, Evidence, Subject
 from fastwrap.model.sources import sign_field, source_field
 
-Stated = list[dict[int, list[str]]]  # for each attribute, by the number of its evidence
+Stated = list[dict[int, list[str]]]  # for each attribute, the stated texts by the number of the evidence that gave them
 
 _MOST_ITEMS = 500
+_MOST_HEADLINES = 10  # `title` and `h1` elements whose words an item's name is compared with
 _LEAST_AGREEMENT = 0.6  # the share of an item's name that the headline or the title must have
+_AGREEMENT_MARGIN = 0.01  # an item whose share is this near the best one's is the page's own too
+_DEEPEST = 8  # levels of JSON that are searched for texts
+
 _VOCABULARY = re.compile(r"(?i)\A(?:(?:https?:)?//(?:www\.)?schema\.org/|schema:)")
 _MARKUP = re.compile(r"(?i)</?(?:p|br|li|a|b|i|em|strong|span|div|ol|ul)\b[^<>]*>|&(?:#[0-9]+|[a-z]+);")
 
-_DEEPEST = 8
-
 
 class Statements(NamedTuple):
-    signs: list[tuple[int, float]]  # that the page is about one instance
-    own_items: list[dict[str, Any]]  # those of that one
-    listed: list[Stated]  # its items, if they are all of other things
+    signs: list[tuple[int, float]]  # the number and strength of each sign that the page has
+    own_items: list[dict[str, Any]]  # the items of what the page is about
+    listed: list[Stated]  # what each item states, if the items are all of other things, as on a listing
+
+
+class _Source(NamedTuple):
+    """A piece of evidence that states values."""
+
+    attribute_index: int
+    number: int  # in the attribute's evidence
 
 
 def _plain_texts(value: Any, keys: Sequence[str], depth: int = 0) -> Iterator[str]:
-    """An item stands for its text or its name, and a list of items for each of them."""
+    """Yield the texts of a JSON value. An object stands for the first of the `keys` that it has a value for."""
     if isinstance(value, list) and depth < _DEEPEST:
-        yield from (text for each in value for text in _plain_texts(each, keys, depth + 1))
+        for member in value:
+            yield from _plain_texts(member, keys, depth + 1)
     elif isinstance(value, dict) and depth < _DEEPEST:
         term = value.get("@id") if _VOCABULARY.match(str(value.get("@id"))) else None  # such as schema.org/InStock
         yield from _plain_texts(next(filter(None, map(value.get, keys)), term), keys, depth + 1)
@@ -44,6 +59,7 @@ def _plain_texts(value: Any, keys: Sequence[str], depth: int = 0) -> Iterator[st
 
 
 def _texts_of(stated: str | None, attribute: Attribute, evidence: Evidence) -> Iterator[str]:
+    """Yield the texts in a stated value. An item's value loses its JSON, its HTML and the prefix schema.org/."""
     texts = [stated] if stated else []
     if evidence.kind != "schema":
         yield from texts
@@ -58,65 +74,79 @@ def _texts_of(stated: str | None, attribute: Attribute, evidence: Evidence) -> I
         yield text.partition("\n")[0] if attribute.type == "number" else text  # the former price may follow
 
 
+def _classify_items(record: dict[str, Any]) -> tuple[str | None, list[dict[str, Any]]]:
+    """Return the kind of sign that a page's items give, if it has any, and the items of what the page is about."""
+    page_items = record["item"]
+    if not page_items:
+        return None, []
+    names = [set(words_in(item["name"] or "")) for item in page_items]
+    if len(page_items) == 1 and not names[0]:  # the item leaves its name to the page
+        return built_in.OWN_ITEM, page_items
+    headline_words = set(words_in(" ".join(record["headline"][:_MOST_HEADLINES] + record["shared_as"][:1])))
+    shares = [len(name & headline_words) / len(name) if name else 0 for name in names]
+    least_share = max(max(shares) - _AGREEMENT_MARGIN, _LEAST_AGREEMENT)
+    if agreeing := [item for item, share in zip(page_items, shares, strict=True) if share >= least_share]:
+        return built_in.OWN_ITEM, agreeing
+    distinct_names = {frozenset(name) for name in names if name}
+    nameless_count = sum(not name for name in names)
+    if len(distinct_names) <= 1 and nameless_count <= 1:
+        return built_in.LONE_ITEM, page_items
+    return built_in.OTHERS_ITEMS, []
+
+
 class StatementReader:
+    """Has one wrapper for the signs and items of any page, and one for the other statements of a subject's page."""
+
     def __init__(self, entity: Entity, subject: Subject, limits: Limits):
         self._entity, self._signs = entity, subject.signs
-        self._sources = {
-            f"v{index}_{number}": (index, number)
-            for index, attribute in enumerate(entity.attributes)
-            for number, evidence in enumerate(attribute.evidence)
-            if evidence.kind in STATED
-        }
-        of_page: dict[str, Field | str] = {
+        self._sources: dict[str, _Source] = {}  # by their key in a wrapper's record
+        item_fields: dict[str, Field | str] = {"name": one().json("name || headline")}
+        subject_fields: dict[str, Field | str] = {}
+        for index, attribute in enumerate(entity.attributes):
+            for number, evidence in enumerate(attribute.evidence):
+                if evidence.kind in STATED:
+                    key = f"v{index}_{number}"
+                    self._sources[key] = _Source(index, number)
+                    fields = item_fields if evidence.kind == "schema" else subject_fields
+                    fields[key] = source_field(evidence.kind, evidence.match)
+        page_fields: dict[str, Field | str] = {
             "headline": many("title, h1"),
             "shared_as": source_field("meta", ("og:title",)),
+            **{f"s{number}": sign_field(*sign.match) for number, sign in enumerate(subject.signs) if sign.match},
+            "error": sign_field(*built_in.ERROR_SIGN),
+            "item": items(subject.item_type).range(1, _MOST_ITEMS).fields(item_fields),
         }
-        of_subject: dict[str, Field | str] = {}
-        of_item: dict[str, Field | str] = {"name": one().json("name || headline")}
-        for key, (at, number) in self._sources.items():
-            evidence = entity.attributes[at].evidence[number]
-            (of_item if evidence.kind == "schema" else of_subject)[key] = source_field(evidence.kind, evidence.match)
-        of_page |= {f"s{index}": sign_field(*sign.match) for index, sign in enumerate(subject.signs) if sign.match}
-        of_page |= {
-            "error": sign_field(*forms.ERROR_SIGN),
-            "item": items(subject.item_type).range(1, _MOST_ITEMS).fields(of_item),
-        }
-        self._wrapper = build(of_page, limits=limits)
-        self._subject_wrapper = build(of_subject, limits=limits) if of_subject else None
+        self._page_wrapper = build(page_fields, limits=limits)
+        self._subject_wrapper = build(subject_fields, limits=limits) if subject_fields else None
 
     def _stated(self, records: Sequence[dict[str, Any]]) -> Stated:
-        """A list comes from the first record that has it."""
+        """Return the texts that some records of the wrappers state. A list comes from the first record that has it."""
         stated: Stated = [{} for _ in self._entity.attributes]
-        for key, (at, number) in self._sources.items():
-            attribute = self._entity.attributes[at]
+        for key, (index, number) in self._sources.items():
+            attribute = self._entity.attributes[index]
             for record in records:
-                found = (_texts_of(each, attribute, attribute.evidence[number]) for each in as_list(record.get(key)))
-                texts = [text for own in found for text in own if text]
+                texts: list[str] = []
+                for value in as_list(record.get(key)):
+                    texts += filter(None, _texts_of(value, attribute, attribute.evidence[number]))
                 if attribute.is_list and len(texts) == 1:  # a list that is written as one text
                     texts = [line for line in map(str.strip, texts[0].splitlines()) if line]
-                if texts and not (attribute.is_list and number in stated[at]):
-                    stated[at].setdefault(number, []).extend(texts)
+                if texts and not (attribute.is_list and number in stated[index]):
+                    stated[index].setdefault(number, []).extend(texts)
         return stated
 
     def read(self, page: Page) -> Statements:
-        record = self._wrapper.extract(page)
-        headline, found = set(words_in(" ".join(record["headline"][:10] + record["shared_as"][:1]))), record["item"]
-        names = [set(words_in(item["name"] or "")) for item in found]
-        shares = [len(name & headline) / len(name) if name else 0 for name in names]
-        best = max(shares, default=0)
-        has_one = len({frozenset(name) for name in names if name}) <= 1 and len(found) - sum(map(bool, names)) <= 1
-        own = [each for each, share in zip(found, shares, strict=True) if share >= max(best - 0.01, _LEAST_AGREEMENT)]
-        if len(found) == 1 and not names[0]:  # it leaves its name to the page
-            own = found
-        form = forms.OWN_ITEM if own else None if not found else forms.LONE_ITEM if has_one else forms.OTHERS_ITEMS
-        shown = {form, forms.ERROR_PAGE if record["error"] else None}
-        return Statements(
-            [(index, 1.0) for index, sign in enumerate(self._signs) if record.get(f"s{index}") or sign.kind in shown],
-            found if form == forms.LONE_ITEM else own,
-            [self._stated([each]) for each in found] if form == forms.OTHERS_ITEMS else [],
-        )
+        """Return the page's signs and items."""
+        record = self._page_wrapper.extract(page)
+        item_sign, own_items = _classify_items(record)
+        built_in_signs = {item_sign, built_in.ERROR_PAGE if record["error"] else None}
+        signs = []
+        for number, sign in enumerate(self._signs):
+            if record.get(f"s{number}") or sign.kind in built_in_signs:
+                signs.append((number, 1.0))
+        listed = [self._stated([item]) for item in record["item"]] if item_sign == built_in.OTHERS_ITEMS else []
+        return Statements(signs, own_items, listed)
 
     def of_subject(self, page: Page, statements: Statements) -> Stated:
-        return self._stated(
-            [self._subject_wrapper.extract(page) if self._subject_wrapper else {}, *statements.own_items]
-        )
+        """Return all that the page states about its subject, outside its items and in its own items."""
+        outside_items = self._subject_wrapper.extract(page) if self._subject_wrapper else {}
+        return self._stated([outside_items, *statements.own_items])

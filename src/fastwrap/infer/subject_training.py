@@ -1,8 +1,12 @@
-"""Fits the weights of a model with a subject, so that its probabilities are those of the samples."""
+"""Trains a model with a subject: fits its weights, so that its probabilities are those of the samples.
+
+A subject is an entity that a whole page is about, and its signs are the evidence that a page is about one. A candidate
+is a possible value, its hits are the evidence that matches it, and its merit says how right it is, from 0 to 1. A
+contest (weights.py) says that one set of hits should beat another. A sample's unit is its site.
+"""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import chain
 from typing import NamedTuple
 
 from fastwrap._infer import Candidate
@@ -18,136 +22,179 @@ from fastwrap.infer.weights import Contest, for_odds
 from fastwrap.model.description import PRIOR, Evidence, Model, Subject
 
 _ROUNDS = 2  # the candidates depend on the weights
-_MOST_RIVALS = 10
-_PAGES_OF_A_UNIT = 2.0
-_RIGHT_LIST, _WORSE_LIST = 0.6, 0.1  # by the F1 of its items
+_MOST_RIVALS = 10  # wrong candidates that the right one is set against
+_PAGES_OF_A_UNIT = 2.0  # the most that a site's pages count for, since they repeat each other
+_LEAST_RIGHT_MERIT = 0.6  # from which the best list counts as right
+_WRONG_MARGIN = 0.1  # by how much a list's merit must trail the right one's to count as wrong
 _MOST_FREEDOM, _PAGES_FOR_FREEDOM = 3.0, 30  # a few pages should not overrule the model
-_FOLDS, _UNITS_TO_CALIBRATE = 4, 12
-_DOUBTS, _CEILINGS = (1, 1.25, 1.5, 2, 2.5, 3, 4), (1, 0.98, 0.96, 0.94, 0.92, 0.9, 0.85)
-
-
-def _merit(candidate: Candidate, known: Sequence[object]) -> float:
-    if not isinstance(candidate.value, list):
-        return key_of(candidate.value) in known
-    shared = Counter(map(key_of, candidate.value)) & Counter(known)
-    return 2 * shared.total() / (len(candidate.value) + len(known))
+_FOLDS, _UNITS_TO_CALIBRATE = 4, 12  # for the cross-validation, and the least units that it needs
+# The values that are tried for the `doubt` and the `ceiling` of a `Subject`.
+_DOUBTS = (1, 1.25, 1.5, 2, 2.5, 3, 4)
+_CEILINGS = (1, 0.98, 0.96, 0.94, 0.92, 0.9, 0.85)
 
 
 class _Case(NamedTuple):
     """An attribute's candidates on a sample's page."""
 
     unit: str
-    weight: float
-    ranked: Sequence[Candidate]
-    merits: Sequence[float]
+    weight: float  # how much the page counts
+    ranked: Sequence[Candidate]  # the best first
+    merits: Sequence[float]  # one for each candidate
+
+
+class _Outcome(NamedTuple):
+    """The best candidate of a case, under weights that were fitted on other sites."""
+
+    log_odds: float
+    merit: float
+    weight: float  # of the case
+
+
+class _Observations(NamedTuple):
+    sign_contests: list[Contest]  # one for each page
+    cases: list[list[_Case]]  # for each attribute
+    notes: list[str]  # about the values that no evidence finds
+
+
+def _merit(candidate: Candidate, known: Sequence[object]) -> float:
+    """Return whether a value is among the keys of the `known` values, or for a list the F1 score of its items."""
+    if not isinstance(candidate.value, list):
+        return key_of(candidate.value) in known
+    shared = Counter(map(key_of, candidate.value)) & Counter(known)
+    return 2 * shared.total() / (len(candidate.value) + len(known))
 
 
 def _contests(case: _Case) -> Iterator[Contest]:
-    """The right value must beat the others, and the one that is ahead must be as likely as it says."""
-    _, weight, ranked, merits = case
-    best = max(merits, default=0)
-    right = ranked[merits.index(best)] if best >= _RIGHT_LIST else None
-    wrong = [
-        candidate for candidate, merit in zip(ranked, merits, strict=True) if not right or merit < best - _WORSE_LIST
-    ]
-    if right:
-        yield Contest(right.hits, None, weight)
-        yield from (Contest(right.hits, candidate.hits, weight) for candidate in wrong[:_MOST_RIVALS])
-    if wrong and (wrong[0] is ranked[0] or not right):
-        yield Contest(None, wrong[0].hits, weight)
+    """Yield a case's contests. The right value must beat the wrong ones, and also beat taking no value.
+
+    The best wrong value must lose to taking no value if it is ranked first, or if no value is right.
+    """
+    best_merit = max(case.merits, default=0)
+    if best_merit < _LEAST_RIGHT_MERIT:
+        if case.ranked:
+            yield Contest(None, case.ranked[0].hits, case.weight)
+        return
+    right = case.ranked[case.merits.index(best_merit)]
+    rated = zip(case.ranked, case.merits, strict=True)
+    wrong = [candidate for candidate, merit in rated if merit < best_merit - _WRONG_MARGIN]
+    yield Contest(right.hits, None, case.weight)
+    for candidate in wrong[:_MOST_RIVALS]:
+        yield Contest(right.hits, candidate.hits, case.weight)
+    if wrong and wrong[0] is case.ranked[0]:
+        yield Contest(None, wrong[0].hits, case.weight)
+
+
+def _without_base_rate(evidence: Sequence[Evidence]) -> list[Evidence]:
+    """Return the evidence without the piece that training appends, which matches everything and shifts all odds."""
+    return [piece for piece in evidence if piece.kind != BASE_RATE]
+
+
+def _hits_among(hits: Hits, count: int) -> Hits:
+    """Return the hits of the first `count` pieces of evidence."""
+    return [(number, strength) for number, strength in hits if number < count]
 
 
 def _fitted(
-    evidence: Sequence[Evidence], contests: Sequence[Contest], start: Sequence[Evidence]
+    current: Sequence[Evidence], contests: Sequence[Contest], start: Sequence[Evidence]
 ) -> tuple[Evidence, ...]:
-    """Each round starts from the model's own weights. The base rate is the last piece of evidence."""
+    """Return the `start` evidence with fitted weights and a base rate last, or `current` if no contest has a winner."""
     if not any(contest.winner is not None for contest in contests):
-        return tuple(evidence)
-
-    def without_base_rate(hits: Hits | None) -> Hits | None:
-        return hits and [hit for hit in hits if hit[0] < len(start)]
-
-    known = [Contest(without_base_rate(winner), without_base_rate(loser), own) for winner, loser, own in contests]
+        return tuple(current)
+    count = len(start)  # an earlier round's base rate comes after these
+    trimmed = [
+        Contest(winner and _hits_among(winner, count), loser and _hits_among(loser, count), weight)
+        for winner, loser, weight in contests
+    ]
     pages = sum(contest.weight for contest in contests if contest.loser is None)
-    weights, shift = for_odds(start, known, min(max(pages / _PAGES_FOR_FREEDOM, 1), _MOST_FREEDOM))
+    freedom = min(max(pages / _PAGES_FOR_FREEDOM, 1), _MOST_FREEDOM)
+    weights, shift = for_odds(start, trimmed, freedom)
     base = Evidence(BASE_RATE, (), round(probability_of(logit(PRIOR) + shift), 6), 0, BASE_RATE, origin=SAMPLES)
-    return *(evidence._replace(weight=round(weight, 3)) for evidence, weight in zip(start, weights, strict=True)), base
+    return *(piece._replace(weight=round(weight, 3)) for piece, weight in zip(start, weights, strict=True)), base
 
 
-def _held_out(evidence: Sequence[Evidence], cases: Sequence[_Case]) -> Iterator[tuple[float, float, float]]:
-    """For each case, with weights from other units: its best value's log odds and merit, and its own weight."""
-    folds = {unit: index % _FOLDS for index, unit in enumerate(dict.fromkeys(case.unit for case in cases))}
-    for fold in range(_FOLDS if len(folds) >= _UNITS_TO_CALIBRATE else 0):
-        contests = [contest for case in cases if folds[case.unit] != fold for contest in _contests(case)]
+def _held_out(evidence: Sequence[Evidence], cases: Sequence[_Case]) -> Iterator[_Outcome]:
+    """Yield the outcome of each case by cross-validation over the sites, or nothing if there are too few sites."""
+    units = dict.fromkeys(case.unit for case in cases)
+    if len(units) < _UNITS_TO_CALIBRATE:
+        return
+    fold_of = {unit: index % _FOLDS for index, unit in enumerate(units)}
+    count = len(evidence)
+    for fold in range(_FOLDS):
+        contests = [contest for case in cases if fold_of[case.unit] != fold for contest in _contests(case)]
         fitted = _fitted(evidence, contests, evidence)
-        combiner, base_rate = Combiner(fitted, "odds"), ([(len(evidence), 1.0)] if len(fitted) > len(evidence) else [])
-        for case in (case for case in cases if folds[case.unit] == fold and case.ranked):
-            odds = [
-                combiner.log_odds([hit for hit in candidate.hits if hit[0] < len(evidence)] + base_rate)
-                for candidate in case.ranked
-            ]
-            yield max(odds), case.merits[odds.index(max(odds))], case.weight
+        combiner = Combiner(fitted, "odds")
+        base_rate = [(count, 1.0)] if len(fitted) > count else []
+        for case in cases:
+            if fold_of[case.unit] == fold and case.ranked:
+                odds = [combiner.log_odds([*_hits_among(value.hits, count), *base_rate]) for value in case.ranked]
+                yield _Outcome(max(odds), case.merits[odds.index(max(odds))], case.weight)
 
 
-def _calibrated(subject: Subject, outcomes: Sequence[tuple[float, float, float]]) -> Subject:
+def _calibrated(subject: Subject, outcomes: Sequence[_Outcome]) -> Subject:
+    """Return the subject with the doubt and the ceiling whose probabilities come nearest to the outcomes' merits."""
+
     def loss(tried: Subject) -> float:
         return sum(weight * (tried.chance(log_odds) - merit) ** 2 for log_odds, merit, weight in outcomes)
 
     return min((subject._replace(doubt=doubt, ceiling=ceiling) for doubt in _DOUBTS for ceiling in _CEILINGS), key=loss)
 
 
-def _known(reader: AttributeReader, texts: Sequence[str]) -> list[object]:
+def _known_keys(reader: AttributeReader, texts: Sequence[str]) -> list[object]:
+    """Return the keys by which a sample's values are compared with candidates."""
     values = (text if reader.attribute.type == "url" else reader.values.stated(text, "") for text in texts)
     return [key_of(text if value is None else value) for text, value in zip(texts, values, strict=True)]
 
 
-def _without_base_rate(evidence: Sequence[Evidence]) -> list[Evidence]:
-    return [each for each in evidence if each.kind != BASE_RATE]
+def _observe(reader: SubjectReader, samples: Sequence[Sample]) -> _Observations:
+    """Parse each sample's page, and rate the candidates by the sample's values."""
+    unit_sizes = Counter(sample.unit for sample in samples)
+    observed = _Observations(sign_contests=[], cases=[[] for _ in reader.readers], notes=[])
+    for sample in samples:
+        assert sample.document
+        parse = SubjectParse(reader, sample.document.page)
+        weight = min(1, _PAGES_OF_A_UNIT / unit_sizes[sample.unit])
+        has_no_subject = len(sample.values) == len(reader.readers) and not any(sample.values.values())
+        if has_no_subject:
+            observed.sign_contests.append(Contest(None, parse.signs, weight))
+            continue
+        observed.sign_contests.append(Contest(parse.signs, None, weight))
+        for index, attribute_reader in enumerate(reader.readers):
+            attribute = attribute_reader.attribute
+            if (texts := sample.values.get(attribute.field)) is None:
+                continue
+            ranked, known = parse.ranked(index), _known_keys(attribute_reader, texts)
+            merits = [_merit(candidate, known) for candidate in ranked]
+            observed.cases[index].append(_Case(sample.unit, weight, ranked, merits))
+            if texts and not any(merits):
+                observed.notes.append(
+                    f"{sample.place}: no evidence finds the {attribute.name} {texts[0]!r} on its page"
+                )
+    return observed
 
 
 def _round(model: Model, start: Model, samples: Sequence[Sample], limits: Limits) -> tuple[Model, list[str]]:
+    """Find the candidates with `model`, and fit the weights of `start` to them. Return the result and the notes."""
     reader = SubjectReader(model, ModelReader(model, limits), limits)
-    entity, sizes = start.roots[0], Counter(sample.unit for sample in samples)
+    observed = _observe(reader, samples)
+    entity = start.roots[0]
     assert entity.subject
-    of_signs: list[Contest] = []
-    of_values: list[list[_Case]] = [[] for _ in entity.attributes]
-    notes = []
-    for sample in samples:
-        assert sample.document
-        parse, weight = SubjectParse(reader, sample.document.page), min(1, _PAGES_OF_A_UNIT / sizes[sample.unit])
-        if len(sample.values) == len(entity.attributes) and not any(sample.values.values()):
-            of_signs.append(Contest(None, parse.signs, weight))
-            continue
-        of_signs.append(Contest(parse.signs, None, weight))
-        for index, attribute_reader in enumerate(reader.readers):
-            if (texts := sample.values.get(attribute_reader.attribute.field)) is not None:
-                ranked, known = parse.ranked(index), _known(attribute_reader, texts)
-                of_values[index].append(
-                    _Case(sample.unit, weight, ranked, [_merit(candidate, known) for candidate in ranked])
-                )
-                if texts and not any(of_values[index][-1].merits):
-                    notes.append(
-                        f"{sample.place}: no evidence finds the {attribute_reader.attribute.name} "
-                        f"{texts[0]!r} on its page"
-                    )
-    attributes = tuple(
-        first._replace(
-            evidence=_fitted(now.evidence, [*chain(*map(_contests, cases))], _without_base_rate(first.evidence))
-        )
-        for first, now, cases in zip(entity.attributes, reader.entity.attributes, of_values, strict=True)
-    )
-    has_both = any(sign.winner is None for sign in of_signs)
-    signs = _fitted(reader.signs, of_signs if has_both else [], _without_base_rate(entity.subject.signs))
-    pairs = zip(entity.attributes, of_values, strict=True)
-    outcomes = [each for first, cases in pairs for each in _held_out(_without_base_rate(first.evidence), cases)]
-    trained = entity._replace(
-        attributes=attributes, subject=_calibrated(entity.subject._replace(signs=signs), outcomes)
-    )
-    return start._replace(roots=(trained,)), notes
+    attributes = []
+    outcomes: list[_Outcome] = []
+    for original, current, cases in zip(entity.attributes, reader.entity.attributes, observed.cases, strict=True):
+        evidence = _without_base_rate(original.evidence)
+        contests = [contest for case in cases for contest in _contests(case)]
+        attributes.append(original._replace(evidence=_fitted(current.evidence, contests, evidence)))
+        outcomes += _held_out(evidence, cases)
+    signs = reader.signs
+    if any(contest.winner is None for contest in observed.sign_contests):  # some page has no subject
+        signs = _fitted(signs, observed.sign_contests, _without_base_rate(entity.subject.signs))
+    subject = _calibrated(entity.subject._replace(signs=signs), outcomes)
+    trained = entity._replace(attributes=tuple(attributes), subject=subject)
+    return start._replace(roots=(trained,)), observed.notes
 
 
 def train_subject(start: Model, samples: Sequence[Sample], limits: Limits) -> tuple[Model, list[str]]:
-    """The trained model, and a note for each sample or value that could not be used."""
+    """Return the trained model, and a note for each sample or value that could not be used."""
     model, notes = start, list[str]()
     for _ in range(_ROUNDS):
         model, notes = _round(model, start, [sample for sample in samples if sample.document], limits)

@@ -1,9 +1,15 @@
-"""The values that an attribute of a page's subject may have. What speaks for one, in the text or outside, adds up."""
+"""Ranks the values that an attribute of a page's subject may have, such as the price of the product that it is about.
+
+A candidate is a possible value, and its hits are the evidence that matches it, as pairs of a number and a strength.
+Stated candidates come from the page's metadata (statements.py), and the others from its text. Candidates with the same
+value are pooled, so that what speaks for them adds up. The candidate for a list holds all its items.
+"""
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from functools import cache, cached_property
 from html import escape
+from operator import itemgetter
 from typing import Any
 
 from fastwrap._infer import Candidate
@@ -12,9 +18,9 @@ from fastwrap.analysis.text import letters_and_digits
 from fastwrap.elog.builder import one
 from fastwrap.engine.page import Page
 from fastwrap.engine.wrapper import Wrapper, build
-from fastwrap.infer import built_in as forms
+from fastwrap.infer import built_in
 from fastwrap.infer.blocks import blocks_in, joined
-from fastwrap.infer.candidates import AttributeReader, Local, ModelReader
+from fastwrap.infer.candidates import AttributeReader, ModelReader, SiteEvidence
 from fastwrap.infer.combination import Hits, logit
 from fastwrap.infer.document import Document
 from fastwrap.infer.findings import Finder
@@ -22,19 +28,21 @@ from fastwrap.infer.lattice import best_of
 from fastwrap.model.description import MANY, PRIOR, STATED, Attribute
 
 _SETTLED = 2.0  # the log odds from which a stated value needs no look at the text
-_MOST_OF_A_SOURCE, _LATER_IN_SOURCE = 5, 0.5
-_LIKELY = -2.0
-_LIST_GAP = 6  # tokens
+_MOST_OF_A_SOURCE = 5  # different texts that are taken from one piece of evidence, unless they are a list
+_LATER_IN_SOURCE = 0.5  # the strength of the hit for each but the first of these
+_LIKELY = -2.0  # the log odds above which a phrase may be a list's item, or the first value after the headline
+_LIST_GAP = 6  # the most tokens between two items of a list
 _MOST_HEADLINES = 10
 
 
 @cache
 def _link_reader() -> Wrapper:
+    """Return a wrapper that resolves a link against the URL of its page."""
     return build({"link": one("a").attribute("href").url()})
 
 
 def key_of(value: Any) -> Hashable:
-    """Values with the same key are one."""
+    """Return a key that is equal for two spellings of one value."""
     if isinstance(value, dict):  # a price is often stated without its currency
         return key_of(value["amount"])
     if isinstance(value, list):
@@ -42,9 +50,12 @@ def key_of(value: Any) -> Hashable:
     return (letters_and_digits(value) or value) if isinstance(value, str) else value
 
 
-def _weighed(reader: AttributeReader, like: Candidate, hits: Hits, own_forms: dict[str, float]) -> Candidate:
-    every = [*(dict(hits) | dict(reader.hits_of(own_forms | {forms.BASE_RATE: 1}))).items()]
-    return like.weighed(reader.combiner.log_odds(every), every)
+def _weighed(reader: AttributeReader, candidate: Candidate, hits: Hits, features: dict[str, float]) -> Candidate:
+    """Return a copy of the candidate that has these hits, hits for the built-in `features`, and their log odds."""
+    strengths = dict(hits)
+    strengths.update(reader.hits_of(features | {built_in.BASE_RATE: 1}))
+    all_hits = [*strengths.items()]
+    return candidate.weighed(reader.combiner.log_odds(all_hits), all_hits)
 
 
 def _on_one_line(value: Any) -> Any:
@@ -52,61 +63,70 @@ def _on_one_line(value: Any) -> Any:
 
 
 def _as_list(items: Sequence[Candidate]) -> Candidate:
-    """It has each piece of evidence as fully as its items have it on average."""
+    """Return the candidate for a list, not yet weighed. Each of its hits has the mean strength that its items have."""
     strengths: dict[int, float] = defaultdict(float)
-    for number, strength in (hit for candidate in items for hit in candidate.hits):
-        strengths[number] += strength / len(items)
-    text, values = (
-        "; ".join(candidate.text for candidate in items),
-        [_on_one_line(candidate.value) for candidate in items],
-    )
+    for item in items:
+        for number, strength in item.hits:
+            strengths[number] += strength / len(items)
+    text = "; ".join(item.text for item in items)
+    values = [_on_one_line(item.value) for item in items]
     return Candidate(items[0].start, items[-1].stop, 0, text, values, [*strengths.items()])
 
 
 def _runs(reader: AttributeReader, phrases: Sequence[Candidate]) -> Iterator[Candidate]:
-    """Lists of likely phrases that stand together."""
+    """Yield a list for each run of likely phrases, taken best first. A run ends if the next starts well after it."""
     runs: list[dict[Hashable, Candidate]] = []
-    reached = -_LIST_GAP
+    previous_stop = 0
     for candidate in best_of(phrases, _LIKELY):
-        if not runs or candidate.start - reached > _LIST_GAP:
+        if not runs or candidate.start - previous_stop > _LIST_GAP:
             runs.append({})
         runs[-1].setdefault(key_of(candidate.value), candidate)
-        reached = candidate.stop
+        previous_stop = candidate.stop
     for run in runs:
         found = _as_list([*run.values()])
         yield _weighed(reader, found, found.hits, {})
 
 
 def is_sought_in_text(attribute: Attribute) -> bool:
-    """Not if the model only says where it is stated."""
-    own = [evidence for evidence in attribute.evidence if evidence.origin != forms.BUILT_IN and evidence.match]
-    return attribute.type != "url" and (not own or any(evidence.kind not in STATED for evidence in own))
+    """Return whether the page's text is searched too. It is not for a URL, or if the model names only metadata."""
+    given = [evidence for evidence in attribute.evidence if evidence.origin != built_in.BUILT_IN and evidence.match]
+    return attribute.type != "url" and (not given or any(evidence.kind not in STATED for evidence in given))
 
 
 def pooled(
     reader: AttributeReader, stated: Sequence[Candidate], in_text: Sequence[Candidate] | None = None
 ) -> list[Candidate]:
-    """The best first. A value has all its statements, and its best place in the text."""
-    best = {
-        key_of(candidate.value): candidate
-        for candidate in sorted(in_text or (), key=lambda candidate: (candidate.log_odds, -candidate.start))
-    }
-    alike: dict[Hashable, list[Candidate]] = defaultdict(list)
+    """Return one candidate for each value, the best first. It has the hits of its statements and of its best mention.
+
+    `in_text` is None if the text was not searched, and then it does not count against a value that it is only stated.
+    """
+    weakest_first = sorted(in_text or (), key=lambda candidate: (candidate.log_odds, -candidate.start))
+    best = {key_of(candidate.value): candidate for candidate in weakest_first}
+    stated_by_key: dict[Hashable, list[Candidate]] = defaultdict(list)
     for candidate in stated:
-        alike[key_of(candidate.value)].append(candidate)
-    for key, own in alike.items():
-        hits = sorted((hit for candidate in own for hit in candidate.hits), key=lambda hit: hit[1])
-        if (shown := best.get(key)) and shown.log_odds > logit(PRIOR):
-            value = shown.value if reader.attribute.type == "price" and shown.value["currency"] else own[0].value
-            placed = Candidate(*shown.span, 0, own[0].text, value, ())
-            best[key] = _weighed(reader, placed, [*hits, *shown.hits], {})
+        stated_by_key[key_of(candidate.value)].append(candidate)
+    for key, statements in stated_by_key.items():
+        first = statements[0]
+        # By strength, since the last hit of each piece of evidence is the one that counts.
+        hits = sorted((hit for statement in statements for hit in statement.hits), key=itemgetter(1))
+        mention = best.get(key)
+        if mention and mention.log_odds > logit(PRIOR):
+            has_currency = reader.attribute.type == "price" and mention.value["currency"]
+            placed = Candidate(*mention.span, 0, first.text, mention.value if has_currency else first.value, ())
+            best[key] = _weighed(reader, placed, [*hits, *mention.hits], {})
         else:
-            best[key] = _weighed(reader, own[0], hits, {forms.ONLY_STATED: in_text is not None})
+            best[key] = _weighed(reader, first, hits, {built_in.ONLY_STATED: in_text is not None})
     return sorted(best.values(), key=lambda candidate: (-candidate.log_odds, candidate.start))
 
 
+def _is_settled(best: Candidate) -> bool:
+    """Return whether the best stated value is so likely and complete that the text need not be searched."""
+    lacks_currency = isinstance(best.value, dict) and not best.value["currency"]
+    return best.log_odds >= _SETTLED and not lacks_currency
+
+
 class SubjectValues:
-    """For one page. Its text is read only if some attribute needs it."""
+    """Finds the candidates on one page. Its text is read only if some attribute needs it."""
 
     def __init__(self, model_reader: ModelReader, page: Page):
         self._model_reader, self._page = model_reader, page
@@ -122,17 +142,19 @@ class SubjectValues:
 
     @cached_property
     def _headline(self) -> int:
-        """The token where the `h1` starts that has most words of the title."""
+        """Return the first token of the `h1` that has most words of the title, or else the token after the title."""
         document = self.document
-        title = set(document.text_of(*document.title).casefold().split()) if document.title[1] else set()
+        _, title_stop = document.title
+        title = set(document.text_of(*document.title).casefold().split()) if title_stop else set()
         best = max(
-            self._finder.spans_of(forms.HEADLINE)[:_MOST_HEADLINES],
+            self._finder.spans_of(built_in.HEADLINE)[:_MOST_HEADLINES],
             key=lambda span: len(title.intersection(document.text_of(*span).casefold().split())),
             default=None,
         )
-        return best[0] if best else document.title[1]
+        return best[0] if best else title_stop
 
     def _value(self, reader: AttributeReader, text: str, kind: str) -> Any:
+        """Return the typed value of a text that evidence of this kind states, or None if it cannot be the attribute."""
         if reader.attribute.type == "url":
             link = _link_reader().extract(f'<a href="{escape(text)}">', self._page.url)["link"]
             return None if text.lower().startswith("data:") else link
@@ -141,53 +163,59 @@ class SubjectValues:
         return read(text if is_prose else _on_one_line(text), self._language)
 
     def stated(self, reader: AttributeReader, texts_by_evidence: dict[int, list[str]]) -> Iterator[Candidate]:
+        """Yield the candidates, not yet weighed, for the texts that each piece of evidence states."""
         for number, given in texts_by_evidence.items():
             texts = given if reader.attribute.is_list else [*dict.fromkeys(given)][:_MOST_OF_A_SOURCE]
-            values = ((text, self._value(reader, text, reader.evidence[number].kind)) for text in texts)
-            found = [Candidate(0, 0, 0, text, value, [(number, 1)]) for text, value in values if value is not None]
+            found = []
+            for text in texts:
+                if (value := self._value(reader, text, reader.evidence[number].kind)) is not None:
+                    found.append(Candidate(0, 0, 0, text, value, [(number, 1)]))  # it has no place in the text
             if found and reader.attribute.is_list:
                 yield _as_list(found)
             elif found:
-                yield from (found[0], *(candidate.weighed(0, [(number, _LATER_IN_SOURCE)]) for candidate in found[1:]))
+                yield found[0]
+                for later in found[1:]:
+                    yield later.weighed(0, [(number, _LATER_IN_SOURCE)])
 
     def _block_lists(self, reader: AttributeReader) -> Iterator[Candidate]:
+        """Yield the lists of elements or lines that stand under the attribute's headings or in its `in` elements."""
         finder = self._finder
-        sections = [each for number in reader.numbers_of("under") for each in finder.sections[number]]
-        sections += [each for selector in reader.selectors_for() for each in joined(finder.spans_of(selector))]
+        sections = []
+        for number in reader.pattern_numbers_of("under"):
+            sections += finder.sections[number]
+        for selector in reader.selectors_for():
+            sections += joined(finder.spans_of(selector))
         lists = [*blocks_in(self.document, sections)]
         spans = {span for blocks in lists for span in blocks.spans}
-        judged = {
-            candidate.span: candidate
-            for candidate in reader.candidates(finder, Local(), keeps_hopeless=True, given=spans)
-        }
+        candidates = reader.candidates(finder, SiteEvidence(), keeps_hopeless=True, given=spans)
+        by_span = {candidate.span: candidate for candidate in candidates}
         for blocks in lists:
-            if items := [judged[span] for span in blocks.spans if span in judged]:
+            if items := [by_span[span] for span in blocks.spans if span in by_span]:
                 found = _as_list(items)
-                yield _weighed(reader, found, found.hits, blocks.forms)
+                yield _weighed(reader, found, found.hits, blocks.features)
 
     def _in_text(self, reader: AttributeReader) -> Iterator[Candidate]:
-        if reader.attribute.is_list and [*reader.numbers_of("under")]:
+        """Yield the candidates in the page's text. The first likely one after the headline gets a hit for that."""
+        if reader.attribute.is_list and [*reader.pattern_numbers_of("under")]:
             yield from self._block_lists(reader)
             return
-        phrases = reader.candidates(self._finder, Local(), keeps_hopeless=False, headline=self._headline)
+        headline = self._headline
+        phrases = reader.candidates(self._finder, SiteEvidence(), keeps_hopeless=False, headline=headline)
         found = [*_runs(reader, phrases)] if reader.attribute.is_list else phrases
-        first = next(
-            (
-                candidate.start
-                for candidate in found
-                if candidate.start >= self._headline and candidate.log_odds > _LIKELY
-            ),
-            -1,
-        )
-        for each in found:
-            if isinstance(each.value, str) and each.value != each.text:
-                each = Candidate(*each.span, each.log_odds, each.text, _on_one_line(each.value), each.hits)
-            yield _weighed(reader, each, each.hits, {forms.FIRST: 1}) if each.start == first else each
+        likely = (candidate for candidate in found if candidate.log_odds > _LIKELY)
+        first_start = next((candidate.start for candidate in likely if candidate.start >= headline), -1)
+        for candidate in found:
+            if isinstance(candidate.value, str) and candidate.value != candidate.text:
+                value = _on_one_line(candidate.value)
+                candidate = Candidate(*candidate.span, candidate.log_odds, candidate.text, value, candidate.hits)
+            if candidate.start == first_start:
+                candidate = _weighed(reader, candidate, candidate.hits, {built_in.FIRST: 1})
+            yield candidate
 
     def ranked(self, reader: AttributeReader, texts_by_evidence: dict[int, list[str]]) -> list[Candidate]:
+        """Return an attribute's candidates, the best first: those stated, and if need be those in the page's text."""
         stated = [*self.stated(reader, texts_by_evidence)]
         ranked = pooled(reader, stated)
-        is_whole = ranked and not (isinstance(ranked[0].value, dict) and not ranked[0].value["currency"])
-        if (is_whole and ranked[0].log_odds >= _SETTLED) or not is_sought_in_text(reader.attribute):
+        if (ranked and _is_settled(ranked[0])) or not is_sought_in_text(reader.attribute):
             return ranked
         return pooled(reader, stated, [*self._in_text(reader)])

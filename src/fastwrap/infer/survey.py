@@ -1,4 +1,7 @@
-"""The first pages of each site, which are studied before a run."""
+"""Collects the first few pages of each site from a run's inputs, so that the sites can be studied before the run.
+
+The pages of many sites may come mixed, so they wait in memory, compressed, until their site has enough.
+"""
 
 import zlib
 from collections.abc import Iterable, Iterator
@@ -10,19 +13,23 @@ SAMPLE_PAGES = 12
 MOST_SITES = 20_000
 
 _MOST_HELD_BYTES = 256 << 20  # compressed
-_PER_PAGE = 500
+_PAGE_OVERHEAD = 500  # bytes that a waiting page is taken to need besides its body
+_FASTEST_COMPRESSION = 1
 
 
 def site_samples(events: Iterable[Event], least_pages: int) -> Iterator[tuple[str, tuple[Capture, ...]]]:
-    """When memory is full, the site that was last seen longest ago makes do with fewer pages."""
-    waiting: dict[str, list[Capture]] = {}
+    """Yield each site that has `least_pages` or more, with its first pages.
+
+    When memory is full, the site that was last seen longest ago makes do with the pages that it has so far.
+    """
+    waiting: dict[str, list[Capture]] = {}  # the site that was seen last comes last
     done: set[str] = set()
-    held = 0
+    held_bytes = 0
 
     def release(site: str) -> Iterator[tuple[str, tuple[Capture, ...]]]:
-        nonlocal held
+        nonlocal held_bytes
         pages = waiting.pop(site)
-        held -= sum(_PER_PAGE + len(page.body) for page in pages)
+        held_bytes -= sum(_PAGE_OVERHEAD + len(page.body) for page in pages)
         if len(pages) >= least_pages and len(done) < MOST_SITES:
             done.add(site)
             yield site, tuple(page._replace(body=zlib.decompress(page.body)) for page in pages)
@@ -30,11 +37,12 @@ def site_samples(events: Iterable[Event], least_pages: int) -> Iterator[tuple[st
     for event in events:
         if not isinstance(event, Capture) or (site := site_of(event)) is None or site in done:
             continue
-        waiting[site] = [*waiting.pop(site, ()), event._replace(body=zlib.compress(event.body, 1))]
-        held += _PER_PAGE + len(waiting[site][-1].body)
+        compressed = event._replace(body=zlib.compress(event.body, _FASTEST_COMPRESSION))
+        waiting[site] = [*waiting.pop(site, ()), compressed]
+        held_bytes += _PAGE_OVERHEAD + len(compressed.body)
         if len(waiting[site]) == SAMPLE_PAGES:
             yield from release(site)
-        while held > _MOST_HELD_BYTES:
+        while held_bytes > _MOST_HELD_BYTES:
             yield from release(next(iter(waiting)))
     for site in list(waiting):
         yield from release(site)

@@ -1,4 +1,7 @@
-"""A site that has samples of its own needs no guessing: they teach its wrapper."""
+"""Learns the wrapper of a site that has samples of its own from those samples, in place of `infer`'s guesses.
+
+A sample (samples.py) is a page with its known values. Here it is reshaped into an example as `learn` takes it.
+"""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -15,62 +18,60 @@ from fastwrap.induction.search import Itself
 from fastwrap.infer.samples import Sample
 from fastwrap.model.description import Entity, Model
 
-_MOST_PAGES = 3
-_MOST_RECORDS = 10
+_MOST_PAGES = 3  # examples for one site
+_MOST_RECORDS = 10  # of an entity, on one page or in one parent
 _UNLABELLED_PAGES = 4
 
 
 class SiteSample(NamedTuple):
     page: Capture
-    values: dict[str, Any]
+    values: dict[str, Any]  # as `learn` takes them
 
 
 def site_key(site: str) -> str:
-    """Samples and inputs may name one folder in two ways."""
+    """Return a host as it is, and a folder's real path, since samples and inputs may name one folder in two ways."""
     return os.path.realpath(site) if os.path.isdir(site) else site
 
 
-def _shaped(record: Mapping[str, Any], entity: Entity) -> dict[str, Any]:
+def _example_of(record: Mapping[str, Any], entity: Entity) -> dict[str, Any]:
+    """Return a sample's record with the model's names as keys, and a text or a list of texts for each attribute."""
     given = {str(key).lower(): as_list(value) for key, value in record.items()}
-    values: dict[str, Any] = {
-        attribute.name: [*map(str, own)] if attribute.is_list else str(own[0])
-        for attribute in entity.attributes
-        if attribute.owner == entity.name and (own := given.get(attribute.name.lower()))
-    }
-    return values | {
-        child.name: [_shaped(each, child) for each in own[:_MOST_RECORDS]]
-        for child in entity.children
-        if (own := [each for each in given.get(child.name.lower(), ()) if isinstance(each, Mapping)])
-    }
+    example: dict[str, Any] = {}
+    for attribute in entity.attributes:
+        if attribute.owner == entity.name and (values := given.get(attribute.name.lower())):
+            example[attribute.name] = [*map(str, values)] if attribute.is_list else str(values[0])
+    for child in entity.children:
+        if records := [value for value in given.get(child.name.lower(), ()) if isinstance(value, Mapping)]:
+            example[child.name] = [_example_of(child_record, child) for child_record in records[:_MOST_RECORDS]]
+    return example
 
 
 def site_samples_of(samples: Sequence[Sample], model: Model) -> dict[str, list[SiteSample]]:
-    expectations: dict[str, list[SiteSample]] = {}
-    for entity in model.roots[:1] if len(model.roots) == 1 else ():
-        rows = [
-            (
-                site_key(sample.unit),
-                sample.page,
-                as_list(sample.row.get(entity.name) or sample.row.get("record") or sample.row),
-            )
-            for sample in samples
-            if sample.page and sample.unit != sample.place
-        ]
-        have_lists = {site for site, _, records in rows if len(records) > 1}
-        for site, page, records in rows:
-            shaped = [_shaped(record, entity) for record in records[:_MOST_RECORDS] if isinstance(record, Mapping)]
-            if any(shaped) and len(expectations.setdefault(site, [])) < _MOST_PAGES:
-                expectations[site].append(
-                    SiteSample(page, {entity.name: shaped if site in have_lists else [Itself(shaped[0])]})
-                )
-    return expectations
+    """Return the first few samples of each site by its `site_key`, or none if the model has several root entities."""
+    if len(model.roots) != 1:
+        return {}
+    [entity] = model.roots
+    rows = []
+    for sample in samples:
+        if sample.page and sample.unit != sample.place:  # a sample with no site is a unit of its own
+            records = as_list(sample.row.get(entity.name) or sample.row.get("record") or sample.row)
+            rows.append((site_key(sample.unit), sample.page, records))
+    sites_with_lists = {site for site, _, records in rows if len(records) > 1}
+    by_site: dict[str, list[SiteSample]] = {}
+    for site, page, records in rows:
+        examples = [_example_of(record, entity) for record in records[:_MOST_RECORDS] if isinstance(record, Mapping)]
+        if any(examples) and len(by_site.setdefault(site, [])) < _MOST_PAGES:
+            if site not in sites_with_lists:
+                examples = [Itself(examples[0])]  # its values may be anywhere on the page
+            by_site[site].append(SiteSample(page, {entity.name: examples}))
+    return by_site
 
 
-def taught_wrapper(expectations: Sequence[SiteSample], others: Sequence[Page], limits: Limits) -> Wrapper | None:
-    """None unless it gives the samples' values."""
-    examples = [(parsed(page, limits), values) for page, values in expectations]
+def taught_wrapper(samples: Sequence[SiteSample], others: Sequence[Page], limits: Limits) -> Wrapper | None:
+    """Return the wrapper that the samples teach, or None if `learn` fails or reports more problems than samples."""
+    examples = [(parsed(page, limits), values) for page, values in samples]
     try:
         learned = learn(examples, others[:_UNLABELLED_PAGES], limits=limits)
     except FastwrapError:
         return None
-    return None if len(learned.problems) > len(expectations) else learned.wrapper
+    return None if len(learned.problems) > len(samples) else learned.wrapper

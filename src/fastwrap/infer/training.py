@@ -1,4 +1,11 @@
-"""Adds what samples show to a model: new patterns, their precision and recall from counts, and all the weights."""
+"""Adds what samples show to a model: new evidence, its precision and recall from counts, and all the weights.
+
+The trainer locates each sample's values on its page, and proposes evidence from them (pattern_proposals.py). It then
+marks each candidate on those pages as right or wrong, and fits the weights to contests between them (weights.py).
+A candidate is a phrase that may be a value, and its hits are the evidence that matches it, as pairs of a number and a
+strength. A sample's unit is its site, if it has one. Precision is how often a match is the attribute, and recall is how
+often the attribute has a match.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -10,7 +17,7 @@ from fastwrap._infer import Candidate
 from fastwrap.base.limits import Limits
 from fastwrap.infer import weights
 from fastwrap.infer.built_in import BASE_RATE
-from fastwrap.infer.candidates import MOST_COMPARED, Local, ModelReader, comparable, distance
+from fastwrap.infer.candidates import MOST_COMPARED, ModelReader, SiteEvidence, comparable, distance
 from fastwrap.infer.combination import Hits, logit, probability_of
 from fastwrap.infer.document import Document
 from fastwrap.infer.lattice import best_of
@@ -21,13 +28,28 @@ from fastwrap.model.tokens import EDGE, Span
 from fastwrap.model.values import ValueReader
 
 _PAGES_OF_A_UNIT = 2.0  # the most that a site's pages count for, since they repeat each other
-_UNSEEN = 2.0  # matches at the base rate that a pattern is taken to have besides those that were counted
-_FEW_UNITS = 8  # with more, a pattern must show itself in several
-_VALUES_OF_A_PAGE = 3.0  # the most that they count for, for the same reason
-_MOST_RIVALS = 12
-_LEAST_PRECISION = 2 * PRIOR
+_VALUES_OF_A_PAGE = 3.0  # the most that a page's values count for, for the same reason
+_MOST_RIVALS = 12  # wrong candidates on a page, for each right one
+_MOST_BASE_SHIFT = 1  # in log odds, either way
 
-_Odds = Mapping[Span, float]
+# Which mention of a value is meant, in log odds.
+_LEAST_MENTION_ODDS = -4  # also those of a mention that is no candidate
+_WHOLE_ELEMENT_BONUS, _TITLE_PENALTY = 1, 3
+
+# Counting.
+_UNSEEN = 2.0  # matches at the base rate that a pattern is taken to have besides those that were counted
+_LEAST_UNITS_FOR_RECALL = 3  # one site is weak proof that others do the same, and no proof that they always do
+# A new piece's weight is (units + 0.7) / (units + 2), which nears 1 as more units have right matches of it.
+_ASSUMED_RIGHT_UNITS, _ASSUMED_UNITS = 0.7, 2
+
+# Which new patterns are kept.
+_LEAST_PRECISION = 2 * PRIOR
+_FEW_UNITS, _LEAST_UNITS = 8, 3  # with more than a few units, a pattern must show itself in several
+_LEAST_OTHER_UNITS = 2  # that must show a pattern for it to count on a page
+
+_VALUE_KINDS = ("examples", "like", "near")  # evidence that holds the samples' values or their mean, and no pattern
+
+_Odds = Mapping[Span, float]  # the log odds of each candidate
 
 
 class _Seen(NamedTuple):
@@ -36,230 +58,305 @@ class _Seen(NamedTuple):
     unit: str
     candidate: Candidate
     is_right: bool
-    weight: float
-    page: int
+    weight: float  # how much its page counts
+    page: int  # the index of the sample
 
 
 def _is_printed_as(candidate: Candidate, text: str) -> bool:
-    """A typed value comes back from the output in another spelling than the page's."""
+    """Return whether the text is the candidate's typed value as the output spells it, such as 1200 for "1,200"."""
     value = candidate.value
     if isinstance(value, str):
         return False
-    return text in (str(value), *([] if isinstance(value, date) else [f"{value:.15g}"]))
+    return text == str(value) or (not isinstance(value, date) and text == f"{value:.15g}")
 
 
 def _narrowed(
     text: str, document: Document, candidates: Sequence[Candidate], odds: _Odds, *, is_list: bool
 ) -> list[str]:
-    """A sample may quote a whole line or list. If the model rejects that and takes a part, the part is meant."""
+    """Return the values that a sample's text means.
+
+    A sample may quote a whole line or list. If the model rejects that and takes a part, the part is meant.
+    """
     spans = [*mentions_of(text, document)]
-    if any(odds.get(span, -1) > 0 for span in spans):
+    if any(odds.get(span, 0) > 0 for span in spans):
         return [text]
-    for first, stop in (span for span in spans if is_list or span in odds):
+    for first, stop in spans:
+        if not is_list and (first, stop) not in odds:
+            continue
         inner = [
             candidate
             for candidate in candidates
             if first <= candidate.start and candidate.stop <= stop and candidate.log_odds > 0
         ]
         if inner:
-            return [candidate.text for candidate in best_of(inner)][: None if is_list else 1]
+            texts = [candidate.text for candidate in best_of(inner)]
+            return texts if is_list else texts[:1]
     return [text]
 
 
 def _places(text: str, document: Document, candidates: Sequence[Candidate], odds: _Odds) -> list[Span]:
-    """Where a value stands as the attribute: its likeliest mention, and the others that are likely too."""
-    spans = [
-        *mentions_of(text, document),
-        *(candidate.span for candidate in candidates if _is_printed_as(candidate, text)),
-    ]
+    """Return where a value stands as the attribute: its likeliest mention, and the others that are likely too."""
+    spans = [*mentions_of(text, document)]
+    spans += [candidate.span for candidate in candidates if _is_printed_as(candidate, text)]
+    _, title_stop = document.title
 
     def merit(span: Span) -> float:
-        is_whole = all(document.cut[edge] >= EDGE for edge in span)
-        return max(odds.get(span, -9), -4) + is_whole - 3 * (span[0] < document.title[1])
+        first, stop = span
+        log_odds = max(odds.get(span, _LEAST_MENTION_ODDS), _LEAST_MENTION_ODDS)
+        if document.cut[first] >= EDGE and document.cut[stop] >= EDGE:
+            log_odds += _WHOLE_ELEMENT_BONUS
+        if first < title_stop:
+            log_odds -= _TITLE_PENALTY
+        return log_odds
 
     best = max(spans, key=merit, default=None)
-    return [span for span in dict.fromkeys(spans) if span == best or odds.get(span, -9) > 0]
+    return [span for span in dict.fromkeys(spans) if span == best or odds.get(span, 0) > 0]
 
 
-def _contests(seen: Sequence[_Seen], hits: Callable[[_Seen], Hits], *, are_many: bool) -> Iterator[weights.Contest]:
-    """A wrong candidate only has to lose to the right one that it competes with, if there is one."""
-    for _, group in groupby(seen, lambda seen: seen.page):
-        ranked = sorted(group, key=lambda seen: -seen.candidate.log_odds)
+def _contests(
+    all_seen: Sequence[_Seen], hits_of: Callable[[_Seen], Hits], *, are_many: bool
+) -> Iterator[weights.Contest]:
+    """Yield each page's contests. A right candidate must beat taking no value, and a wrong one must lose.
+
+    The wrong candidate loses to a right one that it overlaps, or else to the page's best right one. If a page's values
+    `are_many`, that would be no rival, and the wrong candidate loses to taking no value.
+    """
+    for _, of_page in groupby(all_seen, lambda seen: seen.page):
+        ranked = sorted(of_page, key=lambda seen: -seen.candidate.log_odds)
         right = [seen for seen in ranked if seen.is_right]
-        best = {seen.candidate.text: seen for seen in right[::-1]}.values() if are_many else right[:1]
-        share = min(1, _VALUES_OF_A_PAGE / max(len(best), 1))
-        yield from (weights.Contest(hits(seen), None, share * seen.weight) for seen in best)
-        by_token = {token: seen for seen in right[::-1] for token in range(*seen.candidate.span)}
-        for wrong in [seen for seen in ranked if not seen.is_right][: _MOST_RIVALS * max(len(best), 1)]:
-            rivals = [by_token[token] for token in range(*wrong.candidate.span) if token in by_token]
-            rivals = rivals or ([] if are_many else right)
-            yield weights.Contest(hits(rivals[0]) if rivals else None, hits(wrong), share * wrong.weight)
+        wrong = [seen for seen in ranked if not seen.is_right]
+        # In these dicts the best candidate for a key stays, since it comes last.
+        winners = {seen.candidate.text: seen for seen in reversed(right)}.values() if are_many else right[:1]
+        right_by_token = {token: seen for seen in reversed(right) for token in range(*seen.candidate.span)}
+        value_count = max(len(winners), 1)
+        share = min(1, _VALUES_OF_A_PAGE / value_count)
+        for winner in winners:
+            yield weights.Contest(hits_of(winner), None, share * winner.weight)
+        for loser in wrong[: _MOST_RIVALS * value_count]:
+            rivals = [right_by_token[token] for token in range(*loser.candidate.span) if token in right_by_token]
+            if not rivals and not are_many:
+                rivals = right
+            yield weights.Contest(hits_of(rivals[0]) if rivals else None, hits_of(loser), share * loser.weight)
 
 
 def _proposes(evidence: Evidence) -> bool:
+    """Return whether the evidence makes the phrases that it matches candidates."""
     return bool(evidence.match) and not evidence.is_against and evidence.kind != "near"
 
 
+def _right_units(matched: Sequence[_Seen]) -> set[str]:
+    return {seen.unit for seen in matched if seen.is_right}
+
+
+def _counted(evidence: Evidence, matched: Sequence[_Seen], all_right: float) -> Evidence:
+    """Return new evidence with its precision, recall and weight, from the candidates that it `matched`.
+
+    `all_right` is the weight of all right candidates, matched or not.
+    """
+    # Context vouches for one end of a phrase, so the phrases that share that end count once, as right if any is.
+    start_counts, stop_counts = evidence.kind != "right", evidence.kind not in ("left", "label")
+    places = {}
+    for seen in sorted(matched, key=lambda seen: seen.is_right):
+        start, stop = seen.candidate.span
+        places[seen.page, start if start_counts else None, stop if stop_counts else None] = seen
+    right = sum(place.weight for place in places.values() if place.is_right)
+    total = sum(place.weight for place in places.values())
+    units = len(_right_units(matched))
+
+    assumed = evidence.precision if evidence.kind in _VALUE_KINDS else PRIOR
+    precision = (right + _UNSEEN * assumed) / (total + _UNSEEN)
+    if evidence.kind != "near":  # only a number's distance from the mean may speak against it
+        precision = max(precision, PRIOR)
+    has_recall = evidence.kind in ("label", "examples") and units >= _LEAST_UNITS_FOR_RECALL
+    recall = right / (all_right + _UNSEEN) if has_recall else 0
+    weight = (units + _ASSUMED_RIGHT_UNITS) / (units + _ASSUMED_UNITS)
+    return evidence._replace(precision=precision, recall=recall, weight=weight)
+
+
+def _with_counts(given: Sequence[Evidence], all_seen: Sequence[_Seen]) -> tuple[list[Evidence], dict[int, set[str]]]:
+    """Return the evidence with its new pieces counted, and by each new pattern's number the units where it is right."""
+    matched: dict[int, list[_Seen]] = defaultdict(list)
+    for seen in all_seen:
+        for number, _ in seen.candidate.hits:
+            matched[number].append(seen)
+    all_right = sum(seen.weight for seen in all_seen if seen.is_right)
+    evidence = list(given)
+    pattern_units = {}
+    for number, piece in enumerate(given):
+        if piece.origin == SAMPLES:
+            evidence[number] = _counted(piece, matched[number], all_right)
+            if piece.kind not in _VALUE_KINDS:
+                pattern_units[number] = _right_units(matched[number])
+    return evidence, pattern_units
+
+
+def _base_rate(shift: float) -> Evidence:
+    """Return evidence that matches every phrase, and so shifts all log odds."""
+    shift = min(max(shift, -_MOST_BASE_SHIFT), _MOST_BASE_SHIFT)
+    return Evidence(BASE_RATE, (), round(probability_of(logit(PRIOR) + shift), 6), 0, BASE_RATE, origin=SAMPLES)
+
+
 class _Trainer:
+    """Trains one model. It changes the samples' values to those that it takes them to mean."""
+
     def __init__(self, model: Model, samples: Sequence[Sample], limits: Limits):
         self._model, self._samples, self._limits = model, samples, limits
         self._pages = [(index, sample, sample.document) for index, sample in enumerate(samples) if sample.document]
-        self._sizes = Counter(sample.unit for _, sample, _ in self._pages)
+        self._unit_sizes = Counter(sample.unit for _, sample, _ in self._pages)
+        # Where each field's values stand, by page. A page on which some value was not found is left out.
         self._places: dict[Field, dict[int, list[Span]]] = defaultdict(dict)
+        # For each field, the units in which each value occurs.
         self._units_of: dict[Field, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
-        self._single = {a.owner for entity in model.entities() if entity.per_page == 1 for a in entity.attributes}
+        self._one_per_page = {
+            attribute.owner for entity in model.entities() if entity.per_page == 1 for attribute in entity.attributes
+        }
         self.notes: list[str] = []
 
-    def _candidates(self, model: Model) -> Iterator[tuple[int, Sample, Document, Field, list[Candidate]]]:
+    def _candidates(self, model: Model) -> Iterator[tuple[int, Sample, Document, Attribute, list[Candidate]]]:
+        """Yield each sample's index, the sample and its page, with each attribute that it gives and its candidates."""
         reader = ModelReader(model, self._limits)
         for page, sample, document in self._pages:
-            found = reader.candidates(reader.finder(document), Local(), keeps_hopeless=True)
+            found = reader.candidates(reader.finder(document), SiteEvidence(), keeps_hopeless=True)
             for entity in model.entities():
-                for attribute, own in zip(entity.attributes, found[entity.name], strict=True):
-                    if (field := attribute.field) in sample.values:
-                        yield page, sample, document, field, own
+                for attribute, candidates in zip(entity.attributes, found[entity.name], strict=True):
+                    if attribute.field in sample.values:
+                        yield page, sample, document, attribute, candidates
+
+    def _drop_misfits(self) -> None:
+        """Drop and note the values that the model rules out, in the samples that have no page."""
+        locale = self._model.locale
+        readers = {attribute.field: ValueReader(attribute, locale) for attribute in self._model.attributes()}
+        for sample in self._samples:
+            if sample.document:
+                continue
+            for field, texts in sample.values.items():
+                _, name = field
+                misfits = [text for text in texts if readers[field].value(text) is None]
+                for text in misfits:
+                    self.notes.append(f"{sample.place}: {text!r} breaks the type, range or length of {name}")
+                sample.values[field] = [text for text in texts if text not in misfits]
 
     def _locate(self) -> None:
-        lists = {attribute.field for attribute in self._model.attributes() if attribute.is_list}
-        for page, sample, document, field, own in self._candidates(self._model):
-            odds = {candidate.span: candidate.log_odds for candidate in own}
-            narrowed = (_narrowed(text, document, own, odds, is_list=field in lists) for text in sample.values[field])
-            sample.values[field] = [text for texts in narrowed for text in texts]
-            places = [_places(text, document, own, odds) for text in sample.values[field]]
-            lost = (text for text, spans in zip(sample.values[field], places, strict=True) if not spans)
-            self.notes += [f"{sample.place}: {field[1]} {text!r} is not on its page" for text in lost]
+        """Find where each sample's values stand on its page, and note the values that are not there."""
+        for page, sample, document, attribute, candidates in self._candidates(self._model):
+            odds = {candidate.span: candidate.log_odds for candidate in candidates}
+            texts = []
+            for given in sample.values[attribute.field]:
+                texts += _narrowed(given, document, candidates, odds, is_list=attribute.is_list)
+            sample.values[attribute.field] = texts
+            places = [_places(text, document, candidates, odds) for text in texts]
+            for text, spans in zip(texts, places, strict=True):
+                if not spans:
+                    self.notes.append(f"{sample.place}: {attribute.name} {text!r} is not on its page")
             if all(places):
-                self._places[field][page] = [span for spans in places for span in spans]
+                self._places[attribute.field][page] = [span for spans in places for span in spans]
 
     def _proposed(self, attribute: Attribute) -> list[Evidence]:
-        field = attribute.field
-        mentions = [
-            Mention(page, document, span)
-            for page, _, document in self._pages
-            for span in self._places[field].get(page, ())
-        ]
-        values = [text for sample in self._samples for text in sample.values.get(field, ())]
+        """Return the attribute's evidence, followed by the new evidence that the samples suggest."""
+        mentions = []
+        for page, _, document in self._pages:
+            mentions += [Mention(page, document, span) for span in self._places[attribute.field].get(page, ())]
+        values = [text for sample in self._samples for text in sample.values.get(attribute.field, ())]
+        all_values = {text.lower() for units_by_value in self._units_of.values() for text in units_by_value}
         return [
             *attribute.evidence,
             *from_values(attribute, values, self._model.locale),
-            *from_mentions(attribute, mentions, {text.lower() for unit in self._units_of.values() for text in unit}),
+            *from_mentions(attribute, mentions, all_values),
         ]
 
     def _observe(self, model: Model) -> Mapping[Field, list[_Seen]]:
+        """Return each field's candidates on the samples' pages, marked as right or wrong."""
         seen: dict[Field, list[_Seen]] = defaultdict(list)
-        for page, sample, _, field, own in self._candidates(model):
-            if (places := self._places[field].get(page)) is not None:
-                weight = min(1, _PAGES_OF_A_UNIT / self._sizes[sample.unit])
-                texts, spans = {bare(text) for text in sample.values[field]}, set(places)
+        for page, sample, _, attribute, candidates in self._candidates(model):
+            field = attribute.field
+            if (places := self._places[field].get(page)) is None:
+                continue
+            weight = min(1, _PAGES_OF_A_UNIT / self._unit_sizes[sample.unit])
+            right_texts, right_spans = {bare(text) for text in sample.values[field]}, set(places)
+            missed = right_spans - {candidate.span for candidate in candidates}
+            for candidate in candidates:
+                is_right = candidate.span in right_spans
                 # Another mention of a right value is neither right nor wrong, nor is a near miss if nothing hit.
-                missed = spans - {candidate.span for candidate in own}
-                seen[field] += [
-                    _Seen(sample.unit, candidate, candidate.span in spans, weight, page)
-                    for candidate in own
-                    if candidate.span in spans
-                    or (
-                        candidate.text not in texts
-                        and not any(candidate.start < b and a < candidate.stop for a, b in missed)
-                    )
-                ]
+                is_unclear = not is_right and (
+                    candidate.text in right_texts
+                    or any(candidate.start < stop and first < candidate.stop for first, stop in missed)
+                )
+                if not is_unclear:
+                    seen[field].append(_Seen(sample.unit, candidate, is_right, weight, page))
         return seen
 
-    def _held_out(self, attribute: Attribute, seen: Sequence[_Seen]) -> list[_Seen]:
-        """As if the values of a page's own unit were not among the examples."""
+    def _held_out(self, attribute: Attribute, all_seen: Sequence[_Seen]) -> list[_Seen]:
+        """Return the candidates with the hits that they would have if their own unit's values were no examples."""
         evidence, units_of = attribute.evidence, self._units_of[attribute.field]
-        own = {
-            index: each
-            for index, each in enumerate(evidence)
-            if each.origin == SAMPLES and each.kind in ("examples", "like")
+        of_examples = {
+            number: piece
+            for number, piece in enumerate(evidence)
+            if piece.origin == SAMPLES and piece.kind in ("examples", "like")
         }
-        others = {
+        of_content = {number for number, piece in enumerate(evidence) if piece.group == CONTENT}
+        examples_elsewhere = {
             unit: [comparable(text) for text, units in units_of.items() if units != {unit}][:MOST_COMPARED]
-            for unit in self._sizes
+            for unit in self._unit_sizes
         }
-        held = []
-        for each in seen:
-            hits = [hit for hit in each.candidate.hits if hit[0] not in own]
-            if len(hits) < len(each.candidate.hits):
-                is_exact = any(evidence[at].group == CONTENT for at, _ in hits if at < len(evidence))
-                gap = 1 if is_exact else distance(each.candidate.text, others[each.unit])
-                is_known = bool(units_of.get(each.candidate.text, set()) - {each.unit})
-                hits += [
-                    (at, 1) for at, e in own.items() if (e.band[0] <= gap < e.band[1] if e.kind == "like" else is_known)
-                ]
-            held.append(each._replace(candidate=each.candidate.weighed(each.candidate.log_odds, hits)))
-        return held
+        held_out = []
+        for seen in all_seen:
+            candidate = seen.candidate
+            hits = [(number, strength) for number, strength in candidate.hits if number not in of_examples]
+            if len(hits) < len(candidate.hits):
+                is_exact = any(number in of_content for number, _ in hits)  # then likeness adds nothing
+                measured = 1 if is_exact else distance(candidate.text, examples_elsewhere[seen.unit])
+                is_known_elsewhere = bool(units_of.get(candidate.text, set()) - {seen.unit})
+                for number, piece in of_examples.items():
+                    low, high = piece.band
+                    is_hit = low <= measured < high if piece.kind == "like" else is_known_elsewhere
+                    if is_hit:
+                        hits.append((number, 1))
+                seen = seen._replace(candidate=candidate.weighed(candidate.log_odds, hits))
+            held_out.append(seen)
+        return held_out
 
-    @staticmethod
-    def _counted(evidence: Evidence, matched: Sequence[_Seen], right: float) -> Evidence:
-        # Context vouches for one end of a phrase, so the phrases that share that end count once.
-        end = {"left": slice(1), "label": slice(1), "right": slice(1, 2)}.get(evidence.kind, slice(2))
-        places = {
-            (seen.page, seen.candidate.span[end]): seen for seen in sorted(matched, key=lambda seen: seen.is_right)
+    def _useless(self, evidence: Sequence[Evidence], pattern_units: dict[int, set[str]]) -> set[int]:
+        """Return the numbers of the new patterns that are too imprecise, or right in too few units."""
+        least_units = _LEAST_UNITS if len(self._unit_sizes) > _FEW_UNITS else 0
+        return {
+            number
+            for number, units in pattern_units.items()
+            if evidence[number].precision < _LEAST_PRECISION or len(units) < least_units
         }
-        hits = sum(place.weight for place in places.values() if place.is_right)
-        total = sum(place.weight for place in places.values())
-        assumed = evidence.precision if evidence.kind in ("examples", "like", "near") else PRIOR
-        units = len({seen.unit for seen in matched if seen.is_right})
-        # One site is weak proof that others do the same, and no proof that they always do.
-        recall = hits / (right + _UNSEEN) if evidence.kind in ("label", "examples") and units > 2 else 0
-        precision = (hits + _UNSEEN * assumed) / (total + _UNSEEN)
-        precision = precision if evidence.kind == "near" else max(precision, PRIOR)
-        return evidence._replace(precision=precision, recall=recall, weight=(units + 0.7) / (units + 2))
 
-    def _fitted(self, attribute: Attribute, seen: Sequence[_Seen]) -> list[Evidence]:
-        if not any(each.is_right for each in seen):
+    def _fitted(self, attribute: Attribute, all_seen: Sequence[_Seen]) -> list[Evidence]:
+        """Return the attribute's evidence with fitted weights, and without the new patterns that are useless."""
+        if not any(seen.is_right for seen in all_seen):
             return [*attribute.evidence]
-        seen, evidence = self._held_out(attribute, seen), [*attribute.evidence]
-        matched: dict[int, list[_Seen]] = defaultdict(list)
-        for each in seen:
-            for number, _ in each.candidate.hits:
-                matched[number].append(each)
-        right = sum(each.weight for each in seen if each.is_right)
-        witnesses: dict[int, set[str]] = {}
-        for number, own in enumerate(evidence):
-            if own.origin == SAMPLES:
-                evidence[number] = own = self._counted(own, matched[number], right)
-                if own.kind not in ("examples", "like", "near"):
-                    witnesses[number] = {seen.unit for seen in matched[number] if seen.is_right}
-        useless = {number for number in witnesses if evidence[number].precision < _LEAST_PRECISION}
-        if len(self._sizes) > _FEW_UNITS:
-            useless |= {number for number, units in witnesses.items() if len(units) < 3}
+        all_seen = self._held_out(attribute, all_seen)
+        evidence, pattern_units = _with_counts(attribute.evidence, all_seen)
+        useless = self._useless(evidence, pattern_units)
+        kept = [number for number in range(len(evidence)) if number not in useless]
 
-        def fair(each: _Seen) -> Hits:
-            """A pattern must not be weighed on the only pages that it came from."""
-            hits = (hit for hit in each.candidate.hits if hit[0] not in useless)
-            return [hit for hit in hits if hit[0] not in witnesses or len(witnesses[hit[0]] - {each.unit}) > 1]
+        def fair_hits(seen: _Seen) -> Hits:
+            """Return the hits that count. A pattern must not be weighed on the only pages that it came from."""
+            return [
+                (number, strength)
+                for number, strength in seen.candidate.hits
+                if number not in useless
+                and (number not in pattern_units or len(pattern_units[number] - {seen.unit}) >= _LEAST_OTHER_UNITS)
+            ]
 
-        is_repeated = attribute.owner not in self._single
         # What only a pattern from its own pages proposed would be no candidate elsewhere.
-        seen = [each for each in seen if any(_proposes(evidence[at]) for at, _ in fair(each))]
-        if not any(each.is_right for each in seen):
-            return [each for index, each in enumerate(evidence) if index not in useless]
-        contests = [*_contests(seen, fair, are_many=attribute.is_list or is_repeated)]
+        all_seen = [seen for seen in all_seen if any(_proposes(evidence[number]) for number, _ in fair_hits(seen))]
+        if not any(seen.is_right for seen in all_seen):
+            return [evidence[number] for number in kept]
+        are_many = attribute.is_list or attribute.owner not in self._one_per_page
+        contests = [*_contests(all_seen, fair_hits, are_many=are_many)]
         if self._model.combine == "odds":
-            fitted, shift = weights.for_odds(evidence, contests)
+            new_weights, shift = weights.for_odds(evidence, contests)
         else:
-            fitted, shift = weights.for_mean(evidence, contests, self._model.combine), 0
-        base = Evidence(
-            BASE_RATE, (), probability_of(logit(PRIOR) + min(max(shift, -1), 1)), 0, BASE_RATE, origin=SAMPLES
-        )
-        kept = (
-            each._replace(weight=round(fitted[index], 4)) for index, each in enumerate(evidence) if index not in useless
-        )
-        return [*kept, *([base._replace(precision=round(base.precision, 6))] if shift else [])]
-
-    def _note_misfits(self) -> None:
-        readers = {a.field: ValueReader(a, self._model.locale) for a in self._model.attributes()}
-        for sample in (sample for sample in self._samples if not sample.document):
-            for field, texts in sample.values.items():
-                misfits = [text for text in texts if readers[field].value(text) is None]
-                self.notes += [
-                    f"{sample.place}: {text!r} breaks the type, range or length of {field[1]}" for text in misfits
-                ]
-                sample.values[field] = [text for text in texts if text not in misfits]
+            new_weights, shift = weights.for_mean(evidence, contests, self._model.combine), 0
+        fitted = [evidence[number]._replace(weight=round(new_weights[number], 4)) for number in kept]
+        return [*fitted, _base_rate(shift)] if shift else fitted
 
     def train(self) -> Model:
-        self._note_misfits()
+        self._drop_misfits()
         self._locate()
         for sample in self._samples:
             for field, texts in sample.values.items():
@@ -271,6 +368,6 @@ class _Trainer:
 
 
 def train(model: Model, samples: Sequence[Sample], limits: Limits) -> tuple[Model, list[str]]:
-    """The trained model, and a note for each value that could not be used."""
+    """Return the trained model, and a note for each value that could not be used."""
     trainer = _Trainer(model, samples, limits)
     return trainer.train(), trainer.notes

@@ -13,7 +13,7 @@ def _conversion(attribute: Attribute) -> elog.Expression:
     """Return an expression such as `measure(either(map(lower(S), ..., nothing()), S), ...)`, or just S."""
     value: elog.Expression = elog.Source()
     if attribute.map:
-        pairs = (elog.Text(each) for pair in attribute.map.items() for each in pair)
+        pairs = (elog.Text(text) for pair in attribute.map.items() for text in pair)
         known = elog.Call("map", (elog.Call("lower", (value,)), *pairs, elog.Call("nothing")))
         value = elog.Call("either", (known, value))
     return measured(value, attribute.units) if attribute.units and attribute.type != "text" else value
