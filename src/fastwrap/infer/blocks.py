@@ -89,9 +89,9 @@ def _elements_by_kind(document: Document, first: int, stop: int) -> Iterator[_El
         node_first, node_stop = span = document.span_of_node(node)
         if first <= node_first < node_stop <= stop and min(document.cut[node_first], document.cut[node_stop]) >= LINE:
             first_class = re.sub(r"[0-9]|\s.*", "", document.page.attributes(node).get("class", "").strip())
-            kinds: set[tuple[str, ...]] = {(name, first_class, document.name(document.parent[node]))}
+            kinds: list[tuple[str, ...]] = [(name, first_class, document.name(document.parent[node]))]
             if name in ("li", "p", "tr"):
-                kinds.add((name,))
+                kinds.append((name,))
             for kind in kinds:
                 group = groups[kind]
                 previous_stop = group.spans[-1][1] if group.spans else 0

@@ -74,10 +74,10 @@ def _as_list(items: Sequence[Candidate]) -> Candidate:
 
 
 def _runs(reader: AttributeReader, phrases: Sequence[Candidate]) -> Iterator[Candidate]:
-    """Yield a list for each run of likely phrases, taken best first. A run ends if the next starts well after it."""
+    """Yield a list for each run of likely phrases, in the order of the page. A run ends if the next starts well after it."""
     runs: list[dict[Hashable, Candidate]] = []
     previous_stop = 0
-    for candidate in best_of(phrases, _LIKELY):
+    for candidate in sorted(best_of(phrases, _LIKELY), key=lambda candidate: candidate.start):
         if not runs or candidate.start - previous_stop > _LIST_GAP:
             runs.append({})
         runs[-1].setdefault(key_of(candidate.value), candidate)
