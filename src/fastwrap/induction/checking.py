@@ -65,11 +65,13 @@ class _Comparison:
         self._sample, self._is_whole = sample, is_whole
 
     def _key(self, value: Any, *, is_typed: bool) -> Hashable:
+        """Return what a value is compared by. A field `is_typed` if the wrapper gives it a value that is no text."""
         if isinstance(value, bool):
             return str(value).lower()
         return same_value_key(self._sample, value, is_typed=is_typed) if is_typed else without_spaces(str(value))
 
     def _as_value(self, value: Any) -> Any:
+        """Return the text that a `Node` or a `Span` points at on the page. Any other value stays as it is."""
         return wanted_as(self._sample, value).text if isinstance(value, Node | Span) else value
 
     def _differences_in_values(self, example: Any, unwanted: Any, found: Any) -> Iterator[str]:
@@ -79,6 +81,7 @@ class _Comparison:
         forbidden = {key(value) for value in as_list(unwanted) if not isinstance(value, Node | Span)}
         if ruled_out := [value for value in got if key(value) in forbidden]:
             yield f"got {_listed(ruled_out)}, which the example rules out"
+        # An open-ended list ends in "...", and gives only the first few values.
         if wanted_keys == (got_keys[: len(wanted_keys)] if is_open_ended(example) else got_keys):
             return
         if len(wanted) <= 1 and len(got) <= 1:

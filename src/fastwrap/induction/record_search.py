@@ -1,6 +1,11 @@
 """Chooses the rule for a list of records, from examples of its first few.
 
 It finds each example on its page, proposes rules for those places, and then refines the best rules with conditions.
+
+A parent instance is where a rule looks: a whole page, or one outer record. To align an example record is to find its
+window, which is one place on the page for each of its values. An expectation holds the windows of one parent instance.
+A proposal is a rule with a cost, and the cheaper one is preferred. A fit is a proposal with its matches, and says which
+match holds each window.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -66,12 +71,14 @@ class _RecordSearch:
         return list(filter(None, map(self._judge.fit, proposals, self._evaluator.try_all(proposals))))
 
     def _unions(self, fits: Sequence[RecordFit]) -> Iterator[Proposal]:
+        """Yield the best CSS rules that miss an example, each with a second selector for that example."""
         for fit, _ in ranked([fit for fit in fits if fit.missed and fit.proposal.plain_css])[:_MOST_UNITED]:
             expectation_index, window_index = fit.missed[0]
             parent, windows, _ = self._expectations[expectation_index]
             yield from unions(fit.proposal, self._evaluator.parents[parent], windows[window_index], windows, self._name)
 
     def _refinements(self, fit: RecordFit) -> Iterator[Proposal]:
+        """Yield narrower forms of a rule: with a condition, without an unwanted text, or from the first example on."""
         parent, window, position = next(
             (expectation.parent, window, position)
             for expectation, positions in zip(self._expectations, fit.positions, strict=True)
@@ -84,6 +91,7 @@ class _RecordSearch:
             for unwanted in expectation.unwanted[:_MOST_UNWANTED]:
                 yield without_text(fit.proposal, unwanted.text)
         if position and len(fit.proposal.stages) == 1 and not fit.proposal.stages[0].range:
+            # Skip the matches before the first example. An Elog range counts from 1, and -1 is the last match.
             yield fit.proposal.limited(position + 1, -1, rule_cost(skips_first_records=1, skipped_records=position))
 
     def _worth_refining(self, fits: Sequence[RecordFit]) -> list[RecordFit]:

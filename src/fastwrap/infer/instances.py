@@ -3,6 +3,9 @@
 The lattice holds the page's candidates in reading order, and an item is a position in it. The kernels' beam search
 chooses a candidate for each attribute. This module chooses the members of lists, and applies the model's axioms,
 which are conditions such as `price < list_price`. A slot is a place in the page's template, which like elements share.
+
+A choice is a candidate that an instance takes. Its gain is what that adds to the instance, in log odds. A `Vacancy`
+tells the beam search about one attribute. Where `attribute` is an int, it is an index in the entity's attributes.
 """
 
 from collections.abc import Sequence
@@ -25,7 +28,8 @@ _GAIN_PER_FURTHER_MEMBER = 0.1  # a list gains what its best member does, and on
 _WIDER_FOR_AXIOMS = 4  # times the beam, since the axioms may reject the best instances at the end
 
 Values = tuple[tuple[Choice, ...], ...]  # for each attribute of the entity
-# A list member's normalised words, and 0. A value that the list repeats has its item's number plus one instead.
+# A list member's normalised words, and a number that keeps repeats apart. The number is 0 for the first member with
+# those words. For a repeat it is the item plus one, so that it is never 0.
 _MemberKey = tuple[tuple[str, ...], int]
 
 
@@ -78,6 +82,7 @@ class InstanceBuilder:
         # The log probability that a value of the attribute belongs to an instance, and does not stand alone.
         self._engagement = [log(1 - attribute.alone) for attribute in entity.attributes]
         numbers = {attribute.name: index for index, attribute in enumerate(entity.attributes)}
+        # `filled` is how often an instance has the attribute. `inside` names an attribute whose value may hold it.
         vacancies = [
             Vacancy(
                 engagement=engagement,
@@ -148,7 +153,7 @@ class InstanceBuilder:
                 if not axiom.chance(outcome):
                     return None
                 outcomes.append((axiom.rule, axiom.chance(outcome)))
-                gain += log(axiom.factor(outcome))
+                gain += log(axiom.factor(outcome))  # 0 for the likelier outcome, and negative for the other
         return Interpretation(values, gain, tuple(outcomes))
 
     def build(self, anchor: int, low: int, high: int) -> Interpretation | None:

@@ -3,6 +3,10 @@
 A candidate is a possible value, and its hits are the evidence that matches it, as pairs of a number and a strength.
 Stated candidates come from the page's metadata (statements.py), and the others from its text. Candidates with the same
 value are pooled, so that what speaks for them adds up. The candidate for a list holds all its items.
+
+A `reader` finds and weighs the candidates of one attribute. To weigh a candidate is to work out its log odds from its
+hits. The arguments of `Candidate` are its first token, the token after its last, its log odds, text, value and hits.
+docs/models.md and docs/subjects.md list the kinds of evidence, such as `under`, `in` and `at`.
 """
 
 from collections import defaultdict
@@ -74,7 +78,7 @@ def _as_list(items: Sequence[Candidate]) -> Candidate:
 
 
 def _runs(reader: AttributeReader, phrases: Sequence[Candidate]) -> Iterator[Candidate]:
-    """Yield a list for each run of likely phrases, in the order of the page. A run ends if the next starts well after it."""
+    """Yield a list for each run of likely phrases, in page order. A gap of over `_LIST_GAP` tokens ends a run."""
     runs: list[dict[Hashable, Candidate]] = []
     previous_stop = 0
     for candidate in sorted(best_of(phrases, _LIKELY), key=lambda candidate: candidate.start):
@@ -98,7 +102,8 @@ def pooled(
 ) -> list[Candidate]:
     """Return one candidate for each value, the best first. It has the hits of its statements and of its best mention.
 
-    `in_text` is None if the text was not searched, and then it does not count against a value that it is only stated.
+    A value loses odds if it is stated but the text lacks it. It loses none if `in_text` is None, which means that the
+    text is not searched.
     """
     weakest_first = sorted(in_text or (), key=lambda candidate: (candidate.log_odds, -candidate.start))
     best = {key_of(candidate.value): candidate for candidate in weakest_first}
@@ -159,6 +164,7 @@ class SubjectValues:
             link = _link_reader().extract(f'<a href="{escape(text)}">', self._page.url)["link"]
             return None if text.lower().startswith("data:") else link
         is_prose = reader.attribute.length.most >= MANY  # it keeps its lines
+        # `at` gives an element's text, written for people. The other kinds are for machines, with a decimal point.
         read = reader.values.value if kind == "at" else reader.values.stated
         return read(text if is_prose else _on_one_line(text), self._language)
 

@@ -5,6 +5,12 @@ marks each candidate on those pages as right or wrong, and fits the weights to c
 A candidate is a phrase that may be a value, and its hits are the evidence that matches it, as pairs of a number and a
 strength. A sample's unit is its site, if it has one. Precision is how often a match is the attribute, and recall is how
 often the attribute has a match.
+
+A piece of evidence is one `Evidence`, and its number is its index among those of its attribute. docs/models.md lists
+the kinds. The samples add three that hold values: "examples" matches a known value, "like" a text whose distance from
+the known values lies in its `band`, and "near" a number by its distance from their mean. Here any other new piece is
+called a pattern. `PRIOR` is the chance that a phrase is the attribute before any evidence. A span is a phrase's first
+token and the token after its last.
 """
 
 from collections import Counter, defaultdict
@@ -103,7 +109,7 @@ def _places(text: str, document: Document, candidates: Sequence[Candidate], odds
     def merit(span: Span) -> float:
         first, stop = span
         log_odds = max(odds.get(span, _LEAST_MENTION_ODDS), _LEAST_MENTION_ODDS)
-        if document.cut[first] >= EDGE and document.cut[stop] >= EDGE:
+        if document.cut[first] >= EDGE and document.cut[stop] >= EDGE:  # both ends are at an element's edge
             log_odds += _WHOLE_ELEMENT_BONUS
         if first < title_stop:
             log_odds -= _TITLE_PENALTY
@@ -154,11 +160,12 @@ def _counted(evidence: Evidence, matched: Sequence[_Seen], all_right: float) -> 
     `all_right` is the weight of all right candidates, matched or not.
     """
     # Context vouches for one end of a phrase, so the phrases that share that end count once, as right if any is.
-    start_counts, stop_counts = evidence.kind != "right", evidence.kind not in ("left", "label")
+    # Here the kinds "left" and "right" are the text before and after a phrase. Elsewhere, right means correct.
+    uses_start, uses_stop = evidence.kind != "right", evidence.kind not in ("left", "label")
     places = {}
     for seen in sorted(matched, key=lambda seen: seen.is_right):
         start, stop = seen.candidate.span
-        places[seen.page, start if start_counts else None, stop if stop_counts else None] = seen
+        places[seen.page, start if uses_start else None, stop if uses_stop else None] = seen
     right = sum(place.weight for place in places.values() if place.is_right)
     total = sum(place.weight for place in places.values())
     units = len(_right_units(matched))
@@ -286,7 +293,10 @@ class _Trainer:
         return seen
 
     def _held_out(self, attribute: Attribute, all_seen: Sequence[_Seen]) -> list[_Seen]:
-        """Return the candidates with the hits that they would have if their own unit's values were no examples."""
+        """Return the candidates with the hits that they would have if their own unit's values were no examples.
+
+        Otherwise each right value matches itself, and the examples seem surer than they are on a new site.
+        """
         evidence, units_of = attribute.evidence, self._units_of[attribute.field]
         of_examples = {
             number: piece
@@ -342,7 +352,7 @@ class _Trainer:
                 and (number not in pattern_units or len(pattern_units[number] - {seen.unit}) >= _LEAST_OTHER_UNITS)
             ]
 
-        # What only a pattern from its own pages proposed would be no candidate elsewhere.
+        # Drop a candidate if none of its fair hits proposes it, since a new site would not have such a candidate.
         all_seen = [seen for seen in all_seen if any(_proposes(evidence[number]) for number, _ in fair_hits(seen))]
         if not any(seen.is_right for seen in all_seen):
             return [evidence[number] for number in kept]

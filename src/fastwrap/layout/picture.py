@@ -25,7 +25,8 @@ _LEGEND_LEFT, _LEGEND_TOP, _LEGEND_GAP = 10.0, 8, 24
 def _fields(nodes: Sequence[Placement], owner: Chunk | None = None) -> Iterator[tuple[str, Chunk, Chunk | None]]:
     """Yield each chunk with its attribute's name, and the chunk to draw a line to.
 
-    That is its instance's first chunk. A first chunk is joined to the previous sibling, or else to the owner.
+    A chunk is joined to the first chunk of its instance. That first chunk is joined to the nearest chunk of the
+    previous sibling, or else to `owner`, the first chunk of the parent. With no owner it is joined to nothing.
     """
     earlier = [owner] if owner else []
     for node in nodes:
@@ -53,6 +54,7 @@ def _ends(box: Box, other: Box) -> tuple[tuple[float, float], tuple[float, float
 
 
 def draw(page: RenderedPage, index: int, nodes: Sequence[Placement], model: Model) -> Image.Image:
+    """Return the picture of one page. `index` counts pages from 0, and `nodes` are the document's top instances."""
     assert page.image
     colours = dict(zip(map(full_name, model.attributes()), cycle(_COLOURS), strict=False))
     picture = Image.new("RGB", (page.image.width, page.image.height + _LEGEND_HEIGHT), "white")

@@ -1,4 +1,11 @@
-"""Finds the main list of a template's pages. It learns a rule and fields for a few suggested lists, and scores each."""
+"""Finds the main list of a template's pages. It learns a rule and fields for a few suggested lists, and scores each.
+
+A template is a group of pages that are built alike. list_finder.py makes the suggestions. A suggestion's anchors are
+one node in each of its first records, such as the titles. Its promise is a rough score that decides whether it is
+tried. Its variety is the share of the list's anchor texts that are distinct.
+
+An `Evaluator` runs rules inside its `parents`, which are whole pages in `pages` and single records in `records`.
+"""
 
 from collections.abc import Sequence
 from math import log
@@ -57,6 +64,7 @@ def some_records(records: Evaluator) -> Evaluator:
 
 
 def _try_list(pages: Evaluator, suggestion: Suggestion) -> RecordList | None:
+    """Learn a rule with the suggested records as examples, and draft its fields. Return None if it gives no list."""
     examples = [
         {str(key): Span(value.start or 0, value.end or 0) for key, value in enumerate(record) if value}
         for record in suggestion.records
@@ -67,8 +75,8 @@ def _try_list(pages: Evaluator, suggestion: Suggestion) -> RecordList | None:
     if len((some := some_records(records)).parents) < 2:
         return None
     fields = tuple(draft_fields(some, ColumnFinder(some.parents).columns(), _MOST_FIELDS))
-    first_page, first = records.parents[0]
-    if len(fields) < (2 if first.kind == SpanKind.TEXT else 1):  # lines with one field are prose
+    first_page, first_record = records.parents[0]
+    if len(fields) < (2 if first_record.kind == SpanKind.TEXT else 1):  # lines with one field are prose
         return None
 
     record_of_node: dict[SamplePage, dict[int, int]] = {sample: {} for sample in pages.samples}
@@ -80,9 +88,9 @@ def _try_list(pages: Evaluator, suggestion: Suggestion) -> RecordList | None:
         log_amount_of_text=log(1 + amount),
         log_fields=log(min(len(fields), _ENOUGH_FIELDS)),
         log_variety=log(min(suggestion.variety, _ENOUGH_VARIETY)),
-        is_boilerplate=first_page.is_boilerplate[first.first],
+        is_boilerplate=first_page.is_boilerplate[first_record.first],
     )
-    name = name_from_class(first_page, first.first) if first.kind == SpanKind.NODE else ""
+    name = name_from_class(first_page, first_record.first) if first_record.kind == SpanKind.NODE else ""
     return RecordList(DraftField(name or "record", learned.rule, False, fields=fields), records, record_of_node, worth)
 
 

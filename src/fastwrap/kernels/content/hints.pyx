@@ -3,6 +3,10 @@
 # A hint is a named group of tags and words: "menu" is given by "nav" or "dropdown" in a class, an id, a role or an
 # itemprop. An element's hints are one bit each in a 64-bit set. concepts/main_content_hints.txt lists them, and a
 # `Judgement` (judge.pxd) holds them in a hash table. A word's key is its first eight letters as one integer.
+#
+# The hints are inputs of a small neural network, and so are the measures, which are numbers such as a block's share of
+# links. Its two outputs are the votes: `handed_down` counts for all that is in a block, and `own` only for the block's
+# own text. A row of weights has one number for each of the `NEURONS`.
 
 cdef enum:  # the first two hints have no words
     HIDDEN_HINT = 1
@@ -27,6 +31,7 @@ cdef inline uint64_t hints_in_words(const Judgement* judgement, Slice value, con
     cdef uint64_t letters = 0, capitals = 0, starts, ends, word, hints = 0
     cdef uint8_t copy[80]  # in lower case, with room to load past the end
     cdef Chunk chunk
+    # A chunk is 16 bytes. `folded` puts them in lower case, and `mask_of` gives a bit for each byte that passes a test.
     for index in range(0, size, 16):  # in ASCII, { follows z and [ follows Z
         chunk = load(value.start + index, limit)
         store(copy + index, folded(chunk))
@@ -35,6 +40,7 @@ cdef inline uint64_t hints_in_words(const Judgement* judgement, Slice value, con
         capitals |= <uint64_t>mask_of(signed_below(chunk, c'[')) << index
     letters &= (1ULL << size) - 1
     capitals &= letters
+    # A word starts at a letter after no letter, or at a capital after no capital. The next bit of `ends` stops it.
     starts = letters & ~(letters << 1) | capitals & ~(capitals << 1)
     ends = starts | ~letters
     while starts:
@@ -49,7 +55,10 @@ cdef inline uint64_t hints_in_words(const Judgement* judgement, Slice value, con
 cdef inline uint64_t hints_of(
     const Judgement* judgement, const Tree* tree, int32_t node, uint64_t* class_start
 ) noexcept nogil:
-    """Return the hints of an element, and copy the first eight bytes of its class to `class_start`."""
+    """Return the hints of an element, and copy the first eight bytes of its class to `class_start`.
+
+    regions.pyx uses those bytes to tell which elements look alike.
+    """
     cdef uint64_t hints = judgement.tag_hints[min(tree.nodes.tag[node], <int32_t>KNOWN_TAGS)]
     cdef AttributeCursor cursor = attributes_at(tree, tree.nodes.attributes[node])
     cdef Attribute attribute

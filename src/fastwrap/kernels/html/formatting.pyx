@@ -4,6 +4,11 @@
 # in `<p><b>x<p>y`, the y is bold too. A marker in the list keeps them out of a table cell or the like. The adoption
 # agency handles an end tag that comes inside a block: `<b>x<p>y</b>z` becomes `<b>x</b><p><b>y</b>z</p>`. `s` is the
 # `Scanner`, which stack.pyx declares with `Formatting` and `Open`.
+#
+# `s.formatting` is the list. A marker is an entry with the tag `T_LEAF`. Entry 0 is always one, so index 0 can mean
+# "not found". `s.stack` holds the open elements, and `s.current` points at the innermost. An entry's `level` is its
+# element's index in that stack. `traits` are bits for the standard's categories of tags, such as `SPECIAL`. `spend`
+# charges steps of work to the page's budget.
 
 cdef enum:
     SPARE_NODES = 100_000  # how many more nodes than bytes a page may make
@@ -145,7 +150,8 @@ cdef inline int insert_formatting(Scanner* s, Token token) except -1 nogil:
 cdef int adopt(Scanner* s, Py_ssize_t entry, Open* block) except -1 nogil:
     """Do one round of the adoption agency: move `block` out of a formatting element, and put a copy of that into it.
 
-    `entry` is the formatting element's index in the list, and `block` is the standard's "furthest block".
+    `entry` is the formatting element's index in the list, and `block` is the standard's "furthest block": the
+    outermost special element that is open inside it. `bookmark` is the index in the list where the copy goes.
     """
     cdef Formatting subject = s.formatting[entry]
     cdef Open* element = s.stack + subject.level
@@ -160,7 +166,7 @@ cdef int adopt(Scanner* s, Py_ssize_t entry, Open* block) except -1 nogil:
         index = entry_for(s, between.node)
         if index and rounds > 3:
             remove_formatting(s, index)
-            entry -= index < entry
+            entry -= index < entry  # a true comparison is 1; the entries after a removed one move down
             bookmark -= index < bookmark
         if not index or rounds > 3:
             remove_open(s, between)
@@ -192,7 +198,7 @@ cdef int adopt(Scanner* s, Py_ssize_t entry, Open* block) except -1 nogil:
     inherited = block.traits & INHERITED[subject.token.tag]
     memmove(element, element + 1, (block - element) * sizeof(Open))
     block.node, block.tag, block.traits = old_block, subject.token.tag, TRAITS[subject.token.tag] | inherited
-    for index in range(s.formatting_count):
+    for index in range(s.formatting_count):  # the elements that `memmove` shifts are one level lower
         s.formatting[index].level -= element < s.stack + s.formatting[index].level <= block
     remove_formatting(s, entry)
     bookmark -= entry < bookmark

@@ -2,6 +2,9 @@
 #
 # To lay out a table is to place its cells on a grid, allowing for `colspan` and `rowspan`. That happens when one of its
 # cells is first asked about. A cell's number is its index in `placed`, and is not the number of its node.
+#
+# A `RowCursor` walks the rows of a table, and its `row` is the node of the present `tr`. Its `Grid` knows which columns
+# are taken, and `grid.row` counts from 0 in each thead, tbody or tfoot. `nodes.last[node]` is the last node in a node.
 
 cdef struct PlacedCell:  # the cells of a row have consecutive numbers
     int32_t node, table, row, column
@@ -74,6 +77,7 @@ cdef class TableCells:
         cdef int32_t node = rows.row + 1, first = self.count(), number, height
         while node <= nodes.last[rows.row]:
             if is_cell(nodes, node):
+                # `place_cell` sets `grid.column` and `grid.width`, and returns the last row that the cell covers.
                 height = min(place_cell(grid, rows.tree, node) - grid.row, MOST_ROWSPAN) + 1
                 self.add_cell(PlacedCell(node=node, table=rows.table, row=row_number, column=grid.column, height=height,
                                          rows=0, row_first=first, row_stop=0, below=-1, header=-1,
@@ -92,12 +96,12 @@ cdef class TableCells:
     cdef int place_table(self, int32_t table) except -1:
         cdef Budget unlimited = Budget(0, 0, 0, 0, INT64_MAX, INT64_MAX, 0)
         cdef RowCursor rows = rows_of(&self.page.tree, table, &self.occupants, NULL, &unlimited)
-        cdef int32_t header_end = last_header_row(rows, width_of_table(rows))
+        cdef int32_t header_end = last_header_row(rows, width_of_table(rows))  # the node of a `tr`, or -1
         cdef int32_t row_count = 0, first = self.count(), section_first = first, number
         cdef bint is_in_header = header_end >= 0
         self.lowest.size = self.headers.size = 0
         while begin_next_row(&rows):
-            if rows.grid.row == 0:
+            if rows.grid.row == 0:  # a new section begins
                 self.end_section(section_first, row_count)
                 section_first = self.count()
             self.place_row(&rows, row_count, is_in_header)

@@ -15,8 +15,10 @@ from fastwrap.layout.boxes import RenderedPage, Word
 from fastwrap.layout.pieces import Piece, Typeset, piece_of
 from fastwrap.model.description import Attribute
 
-_NOTE = re.compile(r"\W*|[(\[].*|[A-Z]{3}|\d|(?:@ ?|at )?\d[\d.,]* ?%:?")  # what may follow a label in its cell
-_WIDEST_SPACE, _WIDEST_LEADING = 3.0, 1.0  # em; the first is that of a justified line
+# What may follow a label in its cell: punctuation, a remark in brackets, a code such as EUR, one digit, or "at 20%".
+_NOTE = re.compile(r"\W*|[(\[].*|[A-Z]{3}|\d|(?:@ ?|at )?\d[\d.,]* ?%:?")
+# In em: the gap between two words of a label, which is wide in a justified line, and the gap between two of its lines.
+_WIDEST_SPACE, _WIDEST_LEADING = 3.0, 1.0
 _MOST_LINES = 8  # of one label
 _NEIGHBOURS = 8  # labels before and after a label that may be in a form with it
 _WIDEST_FORM_GAP = 3  # em between two labels of a form
@@ -42,6 +44,7 @@ def _are_stacked(label: Label, other: Label) -> bool:
     first, second = label.attributes[0], other.attributes[0]
     place = other.place
     gap = max(label.place.top - place.bottom, place.top - label.place.bottom) / place.style.size
+    # The labels are aligned, and agree in the first three parts of their style: size, bold and italic.
     is_in_line = (
         label.place.is_aligned_with(place.left, place.right, _ALIGNED)
         and label.place.style[:3] == place.style[:_WIDEST_FORM_GAP]
