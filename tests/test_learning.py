@@ -304,6 +304,13 @@ def test_a_value_as_a_run_would_print_it(page, shown, value, other, expected):
     assert learned.wrapper.extract(page.format(other), "https://shop.example/a/") == {"value": expected}
 
 
+def test_a_typed_value_is_read_from_its_own_element_and_not_from_all_of_its_record():
+    card = "<li><h2>{}</h2><span class=price>${}</span>"
+    examples = [{"name": "Arc", "price": 12.5}, {"name": "Bell", "price": 7.25}]
+    wrapper = learn([(card.format("Arc", "12.50") + card.format("Bell", "7.25"), {"lamp": examples})]).wrapper
+    assert wrapper.extract(card.format("Dome 3000", "9.10")) == {"lamp": [{"name": "Dome 3000", "price": 9.1}]}
+
+
 def test_a_number_of_json_asks_for_a_number(tmp_path):
     (tmp_path / "a.html").write_text("<p class=size>12 cm<p class=code>0034")
     (tmp_path / "e.jsonl").write_text('{"_source": "a.html", "size": 12, "code": "0034"}')

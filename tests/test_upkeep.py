@@ -152,6 +152,14 @@ def test_a_wrapper_that_works_is_left_as_it_is():
     assert ({field.state for field in repaired.fields}, repaired.change) == ({"works"}, "")
 
 
+def test_a_field_whose_type_cannot_read_its_new_text_is_repaired():
+    old = [f"<h1>{name}</h1><p class=price>${index + 11}.50" for index, name in enumerate(NAMES[:3])]
+    new = [f"<h1>{name}</h1><p class=price>Our price<p>${index + 21}.50" for index, name in enumerate(NAMES[3:6])]
+    repaired = fastwrap.repair(build({"name": "h1", "price": one(".price").number("en")}), old, new)
+    assert [field.state for field in repaired.fields] == ["works", "repaired"]
+    assert [repaired.wrapper.extract(page)["price"] for page in new] == [21.5, 22.5, 23.5]
+
+
 def test_a_rule_that_now_gives_another_value_gives_way_on_the_new_pages_only():
     old = [f"<title>{name}</title><h1>{name}</h1>" for name in NAMES[:3]]
     new = [

@@ -54,6 +54,7 @@ _OF_A_TARGET = {
     "takes_inside_of_item": SMALL,
     "takes_box_for_paragraphs": MEDIUM,
     "takes_paragraph_for_box": MEDIUM,
+    "takes_words_around_typed_value": LARGE,  # the type reads the first number, which may be another elsewhere
     "takes_attribute": SMALL,
     "attribute_is_a_description": SMALL,  # alt, title
     "attribute_is_unusual": MEDIUM,
@@ -103,6 +104,7 @@ _OF_A_REGEX = {
     "between_contexts": SMALL,
     "after_last_context": MEDIUM,
     "by_form": MEDIUM,  # \d+\.\d+
+    "form_is_one_number": -SMALL,  # a number keeps its form more surely than its context
     "form_keeps_words": TINY,
     "form_is_any_word": TINY,
     "form_is_any_plain_word": MEDIUM,

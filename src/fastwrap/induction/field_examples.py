@@ -1,5 +1,6 @@
 """Holds the examples of one field, and tells where their values stand on the pages."""
 
+import re
 from collections.abc import Sequence
 from functools import cache
 
@@ -14,6 +15,7 @@ from fastwrap.induction.wanted_values import Wanted
 _MOST_SOURCES = 4  # expectations that rules are proposed from
 _MOST_LOCATIONS = 4  # of one value in the text, and as many of any kind
 _FIRST_VALUES, _MOST_SPELLINGS = 3, 3
+_WORD = re.compile(r"[^\W\d_]{2}")
 
 
 class FieldExamples:
@@ -41,6 +43,15 @@ class FieldExamples:
             best = dict.fromkeys(in_text[:_MOST_LOCATIONS] + ranked[:_MOST_LOCATIONS])
             found += [(wanted, location) for location in best]
         return found
+
+    def adds_words(self, expectation: Expectation, location: Location) -> bool:
+        """Return whether a smaller node inside the location is a value too, and the rest of the location has a word."""
+        text = self.parent_of(expectation).sample.text
+        for _, inner in self.locations(expectation, whole=True):
+            is_inside = inner.attribute is None and location.start <= inner.start < inner.end <= location.end
+            if is_inside and _WORD.search(f"{text[location.start : inner.start]} {text[inner.end : location.end]}"):
+                return True
+        return False
 
     def spellings(self, expectation: Expectation) -> list[str]:
         """Return a few of the values as the page spells them, without whitespace. A typed value may differ there."""

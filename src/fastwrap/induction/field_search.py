@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from fastwrap._core import SpanKind
 from fastwrap.induction.composed_rules import composed_rules, rules_for_run
+from fastwrap.induction.costs import rule_cost
 from fastwrap.induction.field_examples import FieldExamples
 from fastwrap.induction.field_judge import Expectation, Fit, Target
 from fastwrap.induction.field_trials import MOST_TRIED, RIVAL_MARGIN, FieldTrials, Supported, by_support
@@ -50,9 +51,12 @@ class _FieldSearch:
             if wanted.nodes and wanted.nodes.kind == SpanKind.RUN:
                 yield from rules_for_run(parent, wanted.nodes.first, wanted.nodes.last, examples.name)
             else:
-                yield from rules_for(
+                is_wide = whole and bool(wanted.type) and examples.adds_words(expectation, location)
+                cost = rule_cost(takes_words_around_typed_value=is_wide)
+                rules = rules_for(
                     parent, location, examples.name, samples, is_list=is_list, is_exact=bool(wanted.nodes)
                 )
+                yield from (rule.plus(cost) for rule in rules)
         if whole and parent.is_whole_page:
             for wanted in expectation.wanted[:_VALUES_SOUGHT_IN_JSON]:
                 yield from json_rules(parent.sample, wanted, examples.name)

@@ -92,7 +92,7 @@ def _forms(value: str) -> Iterator[Regex]:
     if any(token[0].isdigit() for token in tokens) and len(tokens) <= _MOST_FORM_TOKENS:
         for keeps_words in (False, True):
             form = "".join(form_of(token, keeps_words=keeps_words) for token in tokens)
-            yield Regex(form, rule_cost(by_form=1, form_keeps_words=keeps_words))
+            yield Regex(form, rule_cost(by_form=1, form_is_one_number=form == _NUMBER, form_keeps_words=keeps_words))
     if value.split() == [value] and not re.fullmatch(_NUMBER, value):
         is_plain_word = not re.search(r"[\d@/]", value)  # on another page, it may well be two words
         yield Regex(r"\S+", rule_cost(by_form=1, form_is_any_word=1, form_is_any_plain_word=is_plain_word))

@@ -6,9 +6,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from fastwrap._core import Instance, SpanKind
-from fastwrap.elog.program import DOCUMENT
+from fastwrap.elog.program import DOCUMENT, Type
 from fastwrap.engine.wrapper import Wrapper
 from fastwrap.induction.sample_pages import Match, SamplePage
+from fastwrap.induction.wanted_values import LONGEST_TYPED, typed_value
 
 _KINDS = {"node": SpanKind.NODE, "run": SpanKind.RUN, "text": SpanKind.TEXT}
 
@@ -31,8 +32,24 @@ def _as_match(sample: SamplePage, instance: Instance, source: Instance) -> Match
     return Match(kind, first, sample.last[nodes[-1]], instance.start, instance.end, instance.text)
 
 
+def _declared_types(wrapper: Wrapper) -> dict[str, Type]:
+    """Return the type of each pattern that has a `@type`, with the wrapper's `@locale` where it names none."""
+    program = wrapper.compiled.program
+    locale = next((line.values[0] for line in program.each("locale")), "")
+    types = {pattern: Type(*line.values) for line in program.each("type") for pattern in line.patterns}
+    return {pattern: declared._replace(locale=declared.locale or locale) for pattern, declared in types.items()}
+
+
+def _gives_a_value(sample: SamplePage, match: Match, value_type: Type | None) -> bool:
+    """A text that its field's type cannot read is written as null, just as if it were missing."""
+    if not value_type or len(match.text) > LONGEST_TYPED:
+        return bool(match.text.strip())
+    return typed_value(sample, value_type, match) is not None
+
+
 def output_of(wrapper: Wrapper, sample: SamplePage) -> Output:
     keys, output = wrapper.compiled.shape.keys, defaultdict(list)
+    types = _declared_types(wrapper)
 
     def written_children(instance: Instance) -> Iterator[tuple[Instance, Match]]:
         """Look through the auxiliary patterns, which are not written."""
@@ -50,7 +67,8 @@ def output_of(wrapper: Wrapper, sample: SamplePage) -> Output:
             of_key = [(child, match) for child, match in children if child.pattern == key.pattern]
             if key.one:
                 of_key = of_key[:1]
-            output[key.pattern].append(Written(scope, [match for _, match in of_key if match.text.strip()]))
+            values = [match for _, match in of_key if _gives_a_value(sample, match, types.get(key.pattern))]
+            output[key.pattern].append(Written(scope, values))
             if keys[key.pattern]:
                 parents += of_key
     return dict(output)

@@ -46,10 +46,10 @@ def _are_stacked(label: Label, other: Label) -> bool:
     gap = max(label.place.top - place.bottom, place.top - label.place.bottom) / place.style.size
     # The labels are aligned, and agree in the first three parts of their style: size, bold and italic.
     is_in_line = (
-        label.place.is_aligned_with(place.left, place.right, _ALIGNED)
-        and label.place.style[:3] == place.style[:_WIDEST_FORM_GAP]
+        label.place.is_aligned_with(place.left, place.right, _ALIGNED) and label.place.style[:3] == place.style[:3]
     )
-    return first != second and first.owner == second.owner and 0 < gap < 3 and is_in_line and other.is_alone
+    is_close = 0 < gap < _WIDEST_FORM_GAP
+    return first != second and first.owner == second.owner and is_close and is_in_line and other.is_alone
 
 
 class _Span(NamedTuple):
