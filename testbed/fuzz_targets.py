@@ -23,7 +23,7 @@ from fastwrap.sources.compression import GZIP_MAGIC, ZSTD_MAGIC, Blocks, Feed, d
 from fastwrap.sources.framing import WARC, RecordReader
 from fastwrap.sources.reader import in_batches
 from fastwrap.sources.selection import Selection
-from testbed import ROOT
+from testbed import ROOT, skipping
 from testbed.awkward_pages import AWKWARD_CONTENT
 from testbed.random_json import random_document
 from testbed.random_markup import random_markup
@@ -141,7 +141,14 @@ def _read(data, read_bytes):
 
 
 def records(data):
-    """The same bytes at once, in small pieces, and in members."""
+    """The same bytes at once, in small pieces, and in members; and with and without skipping."""
+    rng = random.Random(data)
+    if rng.random() < 0.02:  # these archives are large
+        skipping.compare_on_random_archive(rng, content=data)
+    page = skipping.random_page(rng).encode()
+    middle = rng.randrange(200)
+    archive = skipping.record("http://a.example/", page[:middle] + data + page[middle:])
+    skipping.assert_same_without_skipping(skipping.random_picky_wrapper(rng), archive)
     with suppress(OSError):
         whole = _read(data, 1 << 20)
         assert all(len(page.body) <= LIMITS.page_bytes for page in whole)

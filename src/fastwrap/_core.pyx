@@ -30,6 +30,8 @@ from fastwrap.base.events import Capture, Fault, Skipped
 from fastwrap.base.limits import over_limit
 
 include "kernels/base/simd.pyx"
+include "kernels/base/search.pyx"
+include "kernels/base/shortcuts.pyx"
 include "kernels/base/memory.pyx"
 include "kernels/base/limits.pyx"
 include "kernels/base/names.pyx"
@@ -37,12 +39,13 @@ include "kernels/base/unicode.pyx"
 include "kernels/base/views.pyx"
 include "kernels/base/calendar.pyx"
 include "kernels/base/escaping.pyx"
+include "kernels/base/hosts.pyx"
 
 # An archive to a batch of pages.
 include "kernels/archives/batch.pyx"
-include "kernels/archives/members.pyx"
 include "kernels/archives/headers.pyx"
 include "kernels/archives/sieve.pyx"
+include "kernels/archives/members.pyx"
 
 # UTF-8 to a tree.
 include "kernels/html/tags.pyx"
@@ -150,6 +153,7 @@ include "kernels/eval/xpath_steps.pyx"
 include "kernels/eval/xpath_functions.pyx"
 include "kernels/eval/patterns.pyx"
 include "kernels/eval/settling.pyx"
+include "kernels/eval/prefilter.pyx"
 
 # Instances to a tape, and a tape to rows.
 include "kernels/output/tape.pyx"

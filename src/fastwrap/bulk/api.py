@@ -105,6 +105,20 @@ def read_events(inputs: Inputs, selection: Selection, on_notice: OnFault = _igno
     return events_of(with_web_pages(listed, selection, ConnectionBudget(selection.connections)), selection, on_notice)
 
 
+def read_batches(
+    inputs: Inputs, limits: Limits, on_fault: OnFault, inputs_from: Location | Iterable[Location] = (), **options: Any
+) -> Iterator[PageBatch]:
+    """Yield the pages of the inputs in batches, and report each batch's faults after it."""
+    selection, on_notice = select(limits, **options), _on_notice(on_fault)
+    listed, selection = find_inputs(with_listed(inputs, inputs_from, selection.base, on_notice), selection)
+    sources = with_web_pages(listed, selection, ConnectionBudget(selection.connections))
+    for pages in batches_of(sources, selection, on_notice):
+        assert isinstance(pages, PageBatch)
+        yield pages
+        for fault in pages.faults:
+            (on_notice if isinstance(fault, Notice) else on_fault)(fault)
+
+
 def read(
     inputs: Inputs = (),
     *,
@@ -114,12 +128,8 @@ def read(
     **options: Any,
 ) -> Iterator[Capture]:
     """The pages of the inputs, one by one."""
-    selection, on_notice = select(limits, **options), _on_notice(on_fault)
-    for event in read_events(with_listed(inputs, inputs_from, selection.base, on_notice), selection, on_notice):
-        if isinstance(event, Capture):
-            yield event
-        elif isinstance(event, Fault):
-            (on_notice if isinstance(event, Notice) else on_fault)(event)
+    for pages in read_batches(inputs, limits, on_fault, inputs_from, **options):
+        yield from pages
 
 
 def stream(

@@ -10,6 +10,13 @@ from fastwrap.base.limits import Limits
 from fastwrap.cli.options import filter_options, wrapper_and_inputs, wrapper_options
 
 
+_SKIPPED = {
+    "inflating": "of the records were not inflated",
+    "parsing": "of the pages were not parsed",
+    "scanning": "of the pages were scanned only in part",
+}
+
+
 def _lines(figures: dict[str, Any]) -> Iterator[str]:
     total = sum(figures["seconds"].values())
     yield f"{figures['pages']:,} pages, {figures['bytes'] / 1e6:,.1f} MB of HTML, on one core"
@@ -19,6 +26,10 @@ def _lines(figures: dict[str, Any]) -> Iterator[str]:
         yield f"{seconds / total:6.1%}  {stage}"
         if stage == "rules":
             yield from (f"  {rule['seconds'] / total:6.1%}  {rule['rule']}" for rule in figures["rules"])
+    yield ""
+    for stage, share in figures["skipped_shares"].items():
+        obstacle = figures["obstacles"].get(stage)
+        yield f"{share:6.1%}  {_SKIPPED[stage]}" + (f", since {obstacle}" if obstacle else "")
 
 
 @click.command(short_help="Measure a wrapper's throughput, by stage and by rule.")
@@ -40,12 +51,12 @@ def bench(
 
     The output stage makes Python objects. No link is followed.
     """
-    from fastwrap.bulk.api import read
+    from fastwrap.bulk.api import read_batches
     from fastwrap.engine.throughput import Measurement
 
     wrapper, inputs = wrapper_and_inputs(arguments, inline, limits)
     measurement = Measurement(wrapper.compiled)
-    pages = read(inputs, limits=limits, on_fault=lambda fault: click.echo(f"fastwrap: {fault}", err=True), **filters)
-    measurement.measure(pages, seconds)
+    batches = read_batches(inputs, limits, lambda fault: click.echo(f"fastwrap: {fault}", err=True), **filters)
+    measurement.measure(batches, seconds)
     figures = measurement.figures()
     click.echo(json.dumps(figures, indent=2) if as_json else "\n".join(_lines(figures)))

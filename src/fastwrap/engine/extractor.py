@@ -15,6 +15,7 @@ from fastwrap.engine.routing import Router, host_of
 from fastwrap.extractors.protocol import Extractor
 from fastwrap.plan.compiled import CompiledText
 from fastwrap.sources.locations import without_secrets
+from fastwrap.sources.selection import Selection
 
 
 class WrapperExtractor(Extractor):
@@ -64,6 +65,10 @@ class RoutedExtractor(Extractor):
 
     def schema(self) -> Schema:
         return self._schema
+
+    def narrowed(self, selection: Selection) -> Selection:
+        """Let the reader pass over the bodies of pages whose hosts no wrapper names."""
+        return selection._replace(wants_host=self._router.knows_host) if self._router.goes_by_host else selection
 
     def identity(self) -> dict[str, object]:
         if not self.branches:

@@ -58,7 +58,8 @@ class WrapperFolder:
 
         if selection.starts:
             raise FastwrapError("a folder of wrappers follows no links, so give its pages as inputs and not as a start")
-        return RoutedExtractor(self._compiled, rows, self.limits), selection._replace(may_fetch=False)
+        extractor = RoutedExtractor(self._compiled, rows, self.limits)
+        return extractor, extractor.narrowed(selection._replace(may_fetch=False))
 
 
 def wrapper_files(folder: str | os.PathLike[str]) -> list[Path]:

@@ -74,6 +74,14 @@ class Router:
         """Of those that name it, the ones that name it exactly come first."""
         return [number for name in hosts_above(host) for number in self._by_host.get(name, ())]
 
+    @property
+    def goes_by_host(self) -> bool:
+        """Whether every wrapper names its hosts."""
+        return all(compiled.match and compiled.match.hosts for compiled in self._wrappers.values())
+
+    def knows_host(self, host: str) -> bool:
+        return bool(self._of_host(host))
+
     def _first_for(self, numbers: Iterable[int], url: str, host: str, page: Asked) -> str | None:
         for number in numbers:
             name, compiled = self._ranked[number]

@@ -2,13 +2,15 @@
 
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
+from fastwrap._core import PageBatch
 from fastwrap.base.errors import FastwrapError, PageError
 from fastwrap.base.events import Capture
 from fastwrap.elog.printer import serialise_extraction
 from fastwrap.plan.compiled import Compiled
+from fastwrap.plan.tables import NONE
 
 _WINDOW_BYTES = 32 << 20
 _WINDOW_PAGES = 10_000
@@ -23,6 +25,7 @@ class Measurement:
         self._stage_nanoseconds = [0, 0, 0, 0, 0]
         self._rule_nanoseconds = [0] * len(self._plan.tables.rules)
         self._pages = Counter[str]()
+        self._records = self._uninflated_records = 0
 
     def _measure_window(self, window: list[Capture], deadline: float) -> None:
         """The run with clocks takes about as long as the plain one, so the plain one gets half of the time."""
@@ -40,14 +43,20 @@ class Measurement:
             self._pages.update(pages=1, bytes=len(page.body))
             done.append(page)
         for page in done:
-            repaired, stages, counts = self._engine.profile(page, page.url, page.content_type)
-            self._pages["repaired"] += repaired
+            fate, stages, counts = self._engine.profile(page, page.url, page.content_type)
+            self._pages[fate] += 1
             self._stage_nanoseconds = [*map(sum, zip(self._stage_nanoseconds, stages, strict=True))]
             for number, rule in enumerate(self._plan.tables.rules):
                 self._rule_nanoseconds[number] += counts[rule.slot]["nanoseconds"]
 
-    def measure(self, pages: Iterator[Capture], seconds: float) -> None:
-        deadline = time.perf_counter() + seconds
+    def _pages_in(self, batches: Iterable[PageBatch]) -> Iterator[Capture]:
+        for batch in batches:
+            self._records += len(batch) + sum(batch.skipped.values())
+            self._uninflated_records += batch.uninflated_records
+            yield from batch
+
+    def measure(self, batches: Iterable[PageBatch], seconds: float) -> None:
+        pages, deadline = self._pages_in(batches), time.perf_counter() + seconds
         while True:
             started, window, size = time.perf_counter(), list[Capture](), 0
             halfway = (started + deadline) / 2
@@ -80,6 +89,15 @@ class Measurement:
             "bytes": self._pages["bytes"],
             "refused": self._pages["refused"],
             "repaired_share": self._pages["repaired"] / pages,
+            "skipped_shares": {
+                "inflating": self._uninflated_records / self._records,
+                "parsing": self._pages["unparsed"] / pages,
+                "scanning": self._pages["stopped early"] / pages,
+            },
+            "obstacles": {
+                stage: reason if rule == NONE else f"{reason} ({labels[rule]})"
+                for stage, (reason, rule) in self._plan.obstacles.items()
+            },
             "pages_per_second": pages / total,
             "megabytes_per_second": self._pages["bytes"] / 1e6 / total,
             "seconds": {

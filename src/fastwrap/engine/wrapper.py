@@ -75,7 +75,8 @@ class Wrapper:
 
         selection = selection._replace(may_fetch=False)
         if self._compiled.match:
-            return RoutedExtractor({"": self._compiled}, rows, self.limits), selection
+            extractor = RoutedExtractor({"": self._compiled}, rows, self.limits)
+            return extractor, extractor.narrowed(selection)
         return WrapperExtractor(self._compiled, rows), selection
 
     def matches(self, page: Given, url: str | None = None, content_type: str | None = None) -> bool:

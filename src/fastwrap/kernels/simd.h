@@ -118,6 +118,19 @@ FW_INLINE uint64_t fw_parity_narrow(uint64_t bits) {
     return bits;
 }
 
+/* Three bytes of a word that is sought, with bit 5 set, and how far into the word the second and the third stand. */
+typedef struct { uint8_t first, second, third; int second_at, third_at; } fw_probe;
+
+FW_INLINE uint64_t fw_probe_narrow(const uint8_t *p, fw_probe probe) {
+    uint64_t hits = 0;
+    for (int at = 0; at < 64; at += 16)
+        hits |= (uint64_t)fw_mask(fw_both(
+            fw_equal(fw_folded(fw_load_whole(p + at)), probe.first),
+            fw_both(fw_equal(fw_folded(fw_load_whole(p + at + probe.second_at)), probe.second),
+                    fw_equal(fw_folded(fw_load_whole(p + at + probe.third_at)), probe.third)))) << at;
+    return hits;
+}
+
 /* On x86-64 the tokenizer's loop is compiled a second time for AVX2, and the processor is asked at import. */
 #if defined(__x86_64__) && !defined(FASTWRAP_SCALAR)
 #include <immintrin.h>
@@ -136,6 +149,15 @@ static inline FW_WIDE void fw_classify_wide(const uint8_t *p, fw_tag_masks *out)
     out->rare = FW_BITS(FW_RARE(low), FW_RARE(high));
 }
 
+#define FW_FOLDED_EQUAL(p, byte) FW_EQUAL(_mm256_loadu_si256((const __m256i *)(p)) | _mm256_set1_epi8(32), (char)(byte))
+#define FW_PROBE(p) (FW_FOLDED_EQUAL(p, probe.first) & FW_FOLDED_EQUAL((p) + probe.second_at, probe.second) \
+                     & FW_FOLDED_EQUAL((p) + probe.third_at, probe.third))
+
+static inline FW_WIDE uint64_t fw_probe_wide(const uint8_t *p, fw_probe probe) {
+    __m256i low = FW_PROBE(p), high = FW_PROBE(p + 32);
+    return fw_likely(!_mm256_movemask_epi8(low | high)) ? 0 : FW_BITS(low, high);
+}
+
 static inline FW_WIDE uint64_t fw_parity_wide(uint64_t bits) {
     return (uint64_t)_mm_cvtsi128_si64(_mm_clmulepi64_si128(_mm_cvtsi64_si128((long long)bits), _mm_set1_epi8(-1), 0));
 }
@@ -144,7 +166,21 @@ static inline FW_WIDE uint64_t fw_parity_wide(uint64_t bits) {
 #define fw_has_wide() 0
 #define fw_classify_wide fw_classify_narrow
 #define fw_parity_wide fw_parity_narrow
+#define fw_probe_wide fw_probe_narrow
 #endif
+
+/* Probes up to `count` blocks of 64 bytes, `step` apart. Returns the first block with hits, or NULL. */
+#define FW_SEARCH(probe_block) \
+    for (uint64_t found; count > 0; count--, p += step) \
+        if ((found = probe_block(p, probe))) return *hits = found, p; \
+    return NULL
+static inline const uint8_t *fw_search_narrow(const uint8_t *p, long count, long step, fw_probe probe, uint64_t *hits) {
+    FW_SEARCH(fw_probe_narrow);
+}
+static inline FW_WIDE const uint8_t *fw_search_wide(const uint8_t *p, long count, long step, fw_probe probe, uint64_t *hits) {
+    FW_SEARCH(fw_probe_wide);
+}
+#define fw_search_blocks(wide, ...) ((wide) ? fw_search_wide(__VA_ARGS__) : fw_search_narrow(__VA_ARGS__))
 
 static FW_WIDE int fw_scan_wide_tokens(void *scanner);
 #define fw_classify_tag(p, out, wide) ((wide) ? fw_classify_wide(p, out) : fw_classify_narrow(p, out))

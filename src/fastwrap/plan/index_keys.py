@@ -47,10 +47,10 @@ def _better(first: IndexKeys, second: IndexKeys) -> IndexKeys:
     )
 
 
-def _own_keys(tables: Tables, number: int) -> IndexKeys:
+def own_keys(tables: Tables, number: int) -> IndexKeys:
     test = tables.tests[number]
     if test.kind in (TestKind.BOTH, TestKind.EITHER):
-        left, right = _own_keys(tables, test.left), _own_keys(tables, test.right)
+        left, right = own_keys(tables, test.left), own_keys(tables, test.right)
         return _better(left, right) if test.kind == TestKind.BOTH else left and right and left | right
     if test.kind not in _ON_A_VALUE or not (name := written_name(tables, test.attribute)):
         return frozenset()
@@ -62,15 +62,15 @@ def _own_keys(tables: Tables, number: int) -> IndexKeys:
     return frozenset({Sought(name, max(words, key=len, default=b""))})
 
 
-def _holder_keys(tables: Tables, number: int) -> IndexKeys:
+def holder_keys(tables: Tables, number: int) -> IndexKeys:
     test = tables.tests[number]
     if test.kind == TestKind.BOTH:
-        return _better(_holder_keys(tables, test.left), _holder_keys(tables, test.right))
+        return _better(holder_keys(tables, test.left), holder_keys(tables, test.right))
     if test.kind in (TestKind.NEIGHBOUR, TestKind.SOME_NEIGHBOUR) and test.axis in (
         Axis.PARENT_AXIS,
         Axis.ANCESTOR_AXIS,
     ):
-        return _better(_own_keys(tables, test.left), _holder_keys(tables, test.left))
+        return _better(own_keys(tables, test.left), holder_keys(tables, test.left))
     return frozenset()
 
 
@@ -97,7 +97,7 @@ def add_index_keys(tables: Tables) -> None:
     def informed(step: Step) -> Step:
         tags = _allowed_tags(tables, step.test) if step.tag == ANY_ELEMENT else frozenset()
         tags = tags if len(tags) <= _MOST_TAGS else frozenset()
-        own, holder = _own_keys(tables, step.test), _holder_keys(tables, step.test)
+        own, holder = own_keys(tables, step.test), holder_keys(tables, step.test)
         test = tables.tests[step.test]
         is_telling = _has_words(own) or (own and step.tag == ANY_ELEMENT and not tags)
         return step._replace(

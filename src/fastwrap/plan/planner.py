@@ -12,8 +12,9 @@ from fastwrap.plan.concepts import ConceptPlanner, WordLists
 from fastwrap.plan.goals import GoalPlanner
 from fastwrap.plan.index_keys import add_index_keys
 from fastwrap.plan.paths import plan_bound, plan_path
+from fastwrap.plan.prefilter import plan_prefilter
 from fastwrap.plan.regexes import plan_regex
-from fastwrap.plan.tables import NONE, UNBOUNDED, Edge, Field, Pattern, Rule, Tables, Test, add
+from fastwrap.plan.tables import NONE, UNBOUNDED, Edge, Field, Obstacle, Pattern, Rule, Tables, Test, add
 from fastwrap.plan.watches import plan_watches
 
 _FIELD_KINDS = {"instances": FieldKind.INSTANCES, "text": FieldKind.OWN_VALUE, "attribute": FieldKind.OWN_ATTRIBUTE}
@@ -56,7 +57,11 @@ class Plan:
             for name in self._singles
             if len(patterns.rules[name]) == 1 and name in shape.keys and name not in self._consulted
         }
-        self.tables.watches = plan_watches(self.tables, singles)
+        watches, prefilter = plan_watches(self.tables, singles), plan_prefilter(self.tables)
+        self.tables.watches = [] if isinstance(watches, Obstacle) else watches
+        self.tables.prefilter = None if isinstance(prefilter, Obstacle) else prefilter
+        shortcuts = {"parsing": prefilter, "scanning": watches}
+        self.obstacles = {stage: found for stage, found in shortcuts.items() if isinstance(found, Obstacle)}
 
     def _add_edge(self, edge: PatternEdge, ends_stratum: bool) -> None:
         rules = [self._plan_rule(rule, edge.parent) for rule in edge.rules]

@@ -51,6 +51,23 @@ class Watch(NamedTuple):
     needed: int = 0
     hides_extras: bool = False
     may_be_open: bool = False
+    attribute: int = NONE
+    word: int = NONE
+
+
+class Prefilter(NamedTuple):
+    """A page can give an instance only if it has one of `literals`, in any case, or an item of one of the types."""
+
+    literals: tuple[bytes, ...]
+    item_types: tuple[int, ...]  # lexicons
+    characters: bytes  # those of the literals that a page may write as numeric references
+
+
+class Obstacle(NamedTuple):
+    """What in a wrapper rules out a shortcut, in words for the user."""
+
+    reason: str
+    rule: int = NONE
 
 
 class Query(NamedTuple):
@@ -315,6 +332,7 @@ class Tables:
         self.index_keys: list[IndexKey] = []
         self.index_names: list[bytes] = []
         self.watches: list[Watch] = []
+        self.prefilter: Prefilter | None = None
         self.queries: list[Query] = []
         self.query_nodes: list[QueryNode] = []
         self.library_queries: list[object] = []  # one for each query

@@ -6,10 +6,11 @@ That can be told only if no test looks at what comes later, and no rule leaves i
 from collections.abc import Container, Iterator
 
 from fastwrap._core import AttributeKind, Axis, Extraction, FieldKind, Operator, TestKind, ValueType
-from fastwrap.plan.index_keys import DOWNWARD, written_name
-from fastwrap.plan.tables import NONE, THE_SOURCE, Rule, Step, Tables, Test, Watch
+from fastwrap.plan.index_keys import DOWNWARD, own_keys, written_name
+from fastwrap.plan.tables import NONE, THE_SOURCE, Obstacle, Rule, Step, Tables, Test, Watch
 
-_DOCUMENT = 0
+DOCUMENT = 0  # the number of that pattern
+
 _INWARD = (Axis.SELF_AXIS, Axis.CHILD_AXIS, *DOWNWARD)
 _NEIGHBOURLY = (TestKind.NEIGHBOUR, TestKind.SOME_NEIGHBOUR)
 # The standard makes these with no start tag of their name. A name of one letter is too common to be worth a search.
@@ -25,7 +26,7 @@ def _looks_back_only(tables: Tables, test: Test) -> bool:
     return not looks_on and test.kind not in (TestKind.REACHES, TestKind.IS_EMPTY, TestKind.IS_SO)
 
 
-def _steps(tables: Tables, path: int) -> Iterator[Step]:
+def steps_of(tables: Tables, path: int) -> Iterator[Step]:
     for number in range(path, len(tables.steps)):
         yield tables.steps[number]
         if tables.steps[number].is_last:
@@ -40,15 +41,26 @@ def _names(tables: Tables, step: Step) -> list[bytes]:
     return [tables.strings[tables.tags[tag]] for tag in _tags(tables, step)]
 
 
+def written_tags(tables: Tables, step: Step) -> list[int]:
+    """Return the tags that a step's elements may have, if each is worth seeking as a start tag in the page."""
+    is_findable = all(len(name) > 1 and name not in _IMPLIED for name in _names(tables, step))
+    return _tags(tables, step) if is_findable else []
+
+
 def _watch(tables: Tables, rule: Rule, *, is_single: bool) -> Watch | None:
     if rule.extraction != Extraction.SUBELEM or rule.condition_count or tables.steps[rule.path].alternative != NONE:
         return None
-    steps = [*_steps(tables, rule.path)]
+    steps = [*steps_of(tables, rule.path)]
     if steps[0].tag == THE_SOURCE:
         return None
-    findable = [step for step in steps if all(len(name) > 1 and name not in _IMPLIED for name in _names(tables, step))]
-    tags = next(filter(None, (_tags(tables, step) for step in reversed(findable))), [])
+    findable = [step for step in steps if written_tags(tables, step)]
+    tags = written_tags(tables, findable[-1]) if findable else []
     watch = Watch(tables.add_numbers(tags), len(tags))
+    keys = own_keys(tables, findable[-1].test) if findable and findable[-1].test != NONE else ()
+    if len(keys) == 1:
+        (key,) = keys
+        word = key.word if key.word.isascii() else b""
+        watch = watch._replace(attribute=tables.string(key.attribute), word=tables.string(word))
     if rule.low > 0 and rule.high > 0:
         return watch._replace(path=rule.path, needed=rule.high)
     if is_single and (rule.low, rule.high) == (1, -1):
@@ -65,39 +77,41 @@ def _sees_roots(tables: Tables) -> bool:
     )
 
 
-def _can_be_watched(tables: Tables) -> bool:
+def _obstacle_in(tables: Tables) -> Obstacle | None:
     own_rules = {
         tables.rules[index].path
         for edge in tables.edges
-        if edge.parent == _DOCUMENT
+        if edge.parent == DOCUMENT
         for index in range(edge.first_rule, edge.first_rule + edge.rule_count)
     }
-    return (
-        not tables.dropped
-        and all(rule.extraction not in (Extraction.SUBHTML, Extraction.SUBITEM) for rule in tables.rules)
-        and all(
-            expression.operator != Operator.STEP and expression.operator != Operator.TOP
-            for expression in tables.expressions
-        )
-        and all(_looks_back_only(tables, test) for test in tables.tests)
-        and all(
-            step.axis in _INWARD or (step.axis == Axis.ROOT_AXIS and index in own_rules)
-            for index, step in enumerate(tables.steps)
-        )
-        and all(goal.pattern == NONE for goal in tables.goals)
-        and all(field.kind == FieldKind.INSTANCES or field.pattern != _DOCUMENT for field in tables.fields)
+    if tables.dropped:
+        return Obstacle("@drop looks at the whole page")
+    if any(rule.extraction in (Extraction.SUBHTML, Extraction.SUBITEM) for rule in tables.rules):
+        return Obstacle("subitem and subhtml need the whole page")
+    if not all(_looks_back_only(tables, test) for test in tables.tests):
+        return Obstacle("a selector tests a text, or what comes later in the page")
+    stays_inside = all(
+        step.axis in _INWARD or (step.axis == Axis.ROOT_AXIS and index in own_rules)
+        for index, step in enumerate(tables.steps)
     )
+    if not stays_inside or any(each.operator in (Operator.STEP, Operator.TOP) for each in tables.expressions):
+        return Obstacle("a selector can leave its parent")
+    if any(goal.pattern != NONE for goal in tables.goals):
+        return Obstacle("a condition refers to another pattern")
+    if any(field.kind != FieldKind.INSTANCES and field.pattern == DOCUMENT for field in tables.fields):
+        return Obstacle("the record holds a value of the whole page")
+    return None
 
 
-def plan_watches(tables: Tables, singles: Container[int]) -> list[Watch]:
-    """Empty if the whole page can matter. `singles` are the patterns of one rule whose first instance alone is used."""
-    if not _can_be_watched(tables):
-        return []
+def plan_watches(tables: Tables, singles: Container[int]) -> list[Watch] | Obstacle:
+    """`singles` are the patterns of one rule whose first instance alone is used."""
+    if obstacle := _obstacle_in(tables):
+        return obstacle
     watches = []
-    for edge in (edge for edge in tables.edges if edge.parent == _DOCUMENT):
-        for rule in tables.rules[edge.first_rule : edge.first_rule + edge.rule_count]:
-            if not (watch := _watch(tables, rule, is_single=edge.pattern in singles)):
-                return []
+    for edge in (edge for edge in tables.edges if edge.parent == DOCUMENT):
+        for number in range(edge.first_rule, edge.first_rule + edge.rule_count):
+            if not (watch := _watch(tables, tables.rules[number], is_single=edge.pattern in singles)):
+                return Obstacle("a rule may match anywhere in the page", number)
             watches.append(watch)
     # A search for a tag covers only what is left, so those come last.
     watches.sort(key=lambda watch: watch.path == NONE)

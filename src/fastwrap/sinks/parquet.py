@@ -4,11 +4,12 @@ pyarrow cannot join row groups that were encoded elsewhere, and it would cost ev
 structs below are those of the fields in Parquet's parquet.thrift.
 """
 
+import sys
 from base64 import b64encode
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from struct import pack
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 
 from fastwrap._core import ColumnKind, Encoding, RowBuffers
 from fastwrap.base.schema import Schema
@@ -25,6 +26,7 @@ _DATA_PAGE, _ZSTD = 0, 6
 _PAGE_BYTES = 64 << 10  # for each column, on average
 _LEAST_STEP_BYTES, _MOST_STEP_BYTES = 512 << 10, 8 << 20
 _ROW_GROUP_BYTES = 128 << 20  # before compression
+_LONGEST_BOUND = 128  # characters of a text in the statistics
 
 
 class _Type(NamedTuple):
@@ -71,16 +73,25 @@ def _leaves(column: Column, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[
         yield path, _TYPES[column.kind]
 
 
+def _text_statistics(least: str, most: str) -> dict[int, Value]:
+    """A text over the longest is cut, so it is not exact. The greatest then gets the last character of Unicode."""
+    is_least_exact, is_most_exact = len(least) <= _LONGEST_BOUND, len(most) <= _LONGEST_BOUND
+    upper = most if is_most_exact else most[:_LONGEST_BOUND] + chr(sys.maxunicode)
+    if upper == most and not is_most_exact:
+        return {}
+    return {5: upper, 6: least, 7: is_most_exact, 8: is_least_exact}
+
+
 @dataclass
 class _ColumnChunk:
     data: bytearray = field(default_factory=bytearray)
     plain_size: int = 0
     level_count: int = 0
     null_count: int = 0
-    bounds: list[float] = field(default_factory=list)
+    bounds: list[Any] = field(default_factory=list)
 
     def add_page(
-        self, page: bytes, level_count: int, value_count: int, bounds: tuple[float, ...], packed: bytes
+        self, page: bytes, level_count: int, value_count: int, bounds: tuple[Any, ...], packed: bytes
     ) -> None:
         described = {1: level_count, 2: _PLAIN, 3: _RUN_LENGTHS, 4: _RUN_LENGTHS}
         header = thrift.struct({1: _DATA_PAGE, 2: len(page), 3: len(packed), 5: described})
@@ -89,11 +100,13 @@ class _ColumnChunk:
         self.plain_size += len(header) + len(page)
         self.level_count += level_count
         self.null_count += level_count - value_count
-        self.bounds += bounds
+        self.bounds += [bound[: _LONGEST_BOUND + 1] if isinstance(bound, str) else bound for bound in bounds]
 
     def described(self, path: tuple[str, ...], kind: _Type, offset: int) -> Value:
         statistics: dict[int, Value] = {3: Long(self.null_count)}
-        if self.bounds:  # a bound of zero must hold for both of its signs
+        if self.bounds and kind is _TEXT:
+            statistics |= _text_statistics(min(self.bounds), max(self.bounds))
+        elif self.bounds:  # a bound of zero must hold for both of its signs
             least, most = min(self.bounds), max(self.bounds)
             statistics |= {5: pack(kind.packing, most or abs(most)), 6: pack(kind.packing, least or -abs(least))}
         sizes = {5: Long(self.level_count), 6: Long(self.plain_size), 7: Long(len(self.data)), 9: Long(offset)}

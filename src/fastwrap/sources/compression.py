@@ -11,7 +11,7 @@ from typing import NamedTuple, Protocol, cast
 
 from isal import igzip_lib
 
-from fastwrap._core import Block, inflate_members
+from fastwrap._core import Block, GzipWindow, RecordSieve
 
 if sys.version_info >= (3, 14):
     from compression import zstd as zstd
@@ -34,6 +34,8 @@ _STEP_BYTES = 128 << 10
 # A member up to this size is passed on only after its checksum has held.
 _BLOCK_BYTES = 16 << 20
 _LARGEST_DICTIONARY = 32 << 20
+_ZSTD_HEADER_BYTES = 18
+_OPENING_BYTES = 8 << 10
 
 
 class Readable(Protocol):
@@ -82,19 +84,20 @@ class Feed:
         self.offset = offset
         self.keep_from: int | None = None
         self._has_ended = False
+        self._members: GzipWindow | None = None  # of the present window
 
     def peek(self, size: int) -> memoryview:
         """The next `size` bytes; fewer only at the end."""
         while (missing := self.offset + size - self._window_start - len(self._window)) > 0:
             if not (more := self._read(max(missing, self._read_bytes))):
-                self._has_ended = True
+                self._has_ended, self._members = True, None
                 break
             if self.keep_from is not None and self.offset - self.keep_from > _BLOCK_BYTES:
                 self.keep_from = None
             start = self.offset if self.keep_from is None else self.keep_from
             kept = memoryview(self._window)[start - self._window_start :]
             self._window = b"".join([kept, more]) if kept else more
-            self._window_start = start
+            self._window_start, self._members = start, None
         at = self.offset - self._window_start
         return memoryview(self._window)[at : at + size]
 
@@ -113,15 +116,17 @@ class Feed:
             return None
         return memoryview(self._window)[self.keep_from - self._window_start : self.offset - self._window_start]
 
-    def whole_gzip_members(self, stop: int) -> list[Block]:
+    def whole_gzip_members(self, stop: int, sieve: RecordSieve | None) -> list[Block]:
         """Some of those that come next. There are none if the first is damaged or very large."""
-        blocks, self.keep_from = list[Block](), None
-        for ahead in (0, self.at_hand() + 1, _READ_BYTES // 2):
-            self.peek(ahead)
-            start = self.offset - self._window_start
-            blocks, needs_more = inflate_members(self._window, start, self.offset, self._has_ended, stop, _BLOCK_BYTES)
-            if not needs_more:
+        self.keep_from, least = None, 0
+        while True:
+            self._members = self._members or GzipWindow(self._window, self._window_start, self._has_ended)
+            blocks, needed = self._members.take(self.offset, stop, _BLOCK_BYTES, sieve)
+            # With no sieve it may be a file that is gzipped as a whole, whose end is not worth waiting for.
+            if not 0 < needed <= (_BLOCK_BYTES if sieve else _READ_BYTES // 2):
                 break
+            self.peek(max(needed, least))  # at first no more than is needed, since more could take another request
+            least = 2 * self.at_hand()
         self.offset += sum(block.stored_size for block in blocks)
         return blocks
 
@@ -241,31 +246,56 @@ def seek_member(feed: Feed, codec: Codec, fits: Callable[[bytes], object]) -> bo
     return False
 
 
-def _read_blocks(feed: Feed, codec: Codec | None, stop: int, ready: deque[Block | Damage]) -> Iterator[Block | Damage]:
-    """Those that it has inflated ahead go to `ready`."""
-    while first := feed.peek(1):
-        start = feed.offset
-        if codec is None:
-            yield Block(feed.read(feed.at_hand()), start)
-        elif first[0] == 0:
-            padding = bytes(feed.peek(_FEED_BYTES))
-            feed.offset += len(padding) - len(padding.lstrip(b"\0"))
-        elif codec is GZIP and (members := feed.whole_gzip_members(stop)):
-            ready += members[1:]
-            yield members[0]
-        elif (yield from _member_blocks(feed, codec)):
-            if feed.keep_from is not None:
-                feed.offset, feed.keep_from = start + 1, None
-            seek_member(feed, codec, bool)
+def _unwanted_frame(feed: Feed, codec: Codec, stop: int, sieve: RecordSieve) -> Block | None:
+    """Step over the zstd frame at the feed's offset and return its opening, if the sieve does not want its record.
+
+    A frame is decoded a block at a time, so this saves time only if it has several.
+    """
+    try:
+        size = zstd.get_frame_info(feed.peek(_ZSTD_HEADER_BYTES)).decompressed_size or 0
+        reach = size + size // 64 + _ZSTD_HEADER_BYTES
+        if not (2 * _STEP_BYTES < size <= _BLOCK_BYTES and sieve.may_skip(size) and feed.offset + reach <= stop):
+            return None
+        if not sieve.passes_over(opening := member_opening(feed, codec, _OPENING_BYTES), size):
+            return None
+        data = bytes(feed.peek(reach))
+        stored_size = zstd.get_frame_size(data)
+    except zstd.ZstdError:
+        return None
+    # The blocks of a frame that is cut short would run on into the next frames.
+    following = data.find(ZSTD_MAGIC, 1)
+    if stored_size != (following if following >= 0 else len(data)):
+        return None
+    feed.offset += stored_size
+    return Block(opening, feed.offset - stored_size, True, stored_size, size)
 
 
 class Blocks:
     """After a damaged member, reading goes on at the next one. From `stop` on, none is inflated ahead."""
 
     def __init__(self, feed: Feed, codec: Codec | None, stop: int = sys.maxsize):
-        self.ready = deque[Block | Damage]()
+        self.ready = deque[Block | Damage]()  # those that have been inflated ahead
         self.is_plain = codec is None
-        self._unread = _read_blocks(feed, codec, stop, self.ready)
+        self.sieve: RecordSieve | None = None  # once it is set, the members that it does not want come as openings
+        self._unread = self._read(feed, codec, stop)
+
+    def _read(self, feed: Feed, codec: Codec | None, stop: int) -> Iterator[Block | Damage]:
+        while first := feed.peek(1):
+            start = feed.offset
+            if codec is None:
+                yield Block(feed.read(feed.at_hand()), start)
+            elif first[0] == 0:
+                padding = bytes(feed.peek(_FEED_BYTES))
+                feed.offset += len(padding) - len(padding.lstrip(b"\0"))
+            elif codec is GZIP and (members := feed.whole_gzip_members(stop, self.sieve)):
+                self.ready += members[1:]
+                yield members[0]
+            elif codec.name == ZSTD.name and self.sieve and (frame := _unwanted_frame(feed, codec, stop, self.sieve)):
+                yield frame
+            elif (yield from _member_blocks(feed, codec)):
+                if feed.keep_from is not None:
+                    feed.offset, feed.keep_from = start + 1, None
+                seek_member(feed, codec, bool)
 
     def take(self) -> Block | Damage | None:
         return self.ready.popleft() if self.ready else next(self._unread, None)

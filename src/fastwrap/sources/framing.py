@@ -4,6 +4,7 @@ The sieve takes sound records by itself. This finds the ends of the others, and 
 """
 
 import re
+from collections import deque
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
@@ -192,8 +193,14 @@ class RecordReader:
                 record = record._replace(stored_size=self._member_size if self._data is member else 0)
         return record._replace(is_addressable=self._blocks.is_plain or offset == self._member_offset)
 
+    def _offer(self, block: Block, sieve: RecordSieve) -> bool:
+        """Return whether the sieve takes the block, as a member that holds one record."""
+        return self._dialect is WARC and sieve.take_members(deque([block]), self._stop)
+
     def read(self, sieve: RecordSieve) -> Iterator[Record | Damage | None]:
         """The records that the sieve has not taken, and a None each time that it has taken some."""
+        if self._dialect is WARC:
+            self._blocks.sieve = sieve
         while True:
             if self._skip_blank_lines():
                 offset = self._base + self._at
@@ -212,6 +219,8 @@ class RecordReader:
             elif block.offset >= self._stop:
                 self.next_offset = block.offset
                 return
+            elif self._offer(block, sieve):
+                yield None
             else:
                 self._data, self._at, self._base, self._member_offset = block.data, 0, block.offset, block.offset
                 self._member_size = block.stored_size

@@ -1,7 +1,7 @@
 """Which pages of the inputs a run wants."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from fastwrap.base.errors import FastwrapError
@@ -55,6 +55,7 @@ class Selection(NamedTuple):
     encoding: str | None = None  # in place of the one that a page declares
     kept: tuple[Member, ...] = ()  # the columns of a table or an index that its pages carry along
     connections: int = DEFAULT_CONNECTIONS  # requests under way to one web server
+    wants_host: Callable[[str], bool] | None = None  # a page on any other host may come with a part of its body only
     is_sampling: bool = False  # their types are not yet known, and values stay as they are
 
     def retyped(self, content_type: str | None) -> str | None:

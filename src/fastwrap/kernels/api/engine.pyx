@@ -8,6 +8,10 @@ cdef enum Depth:  # how far to take a page
     TO_INSTANCES, TO_TAPE
 
 
+cdef enum:
+    TRIES_PER_PARSE = 6  # parsing a page takes as long as this many tries of the prefilter
+
+
 cdef const Tree* prune(Workspace workspace, const Program* program, const Tree* tree) except NULL nogil:
     """Return the tree without the nodes that @drop selects."""
     cdef Run* run = &workspace.run
@@ -61,12 +65,10 @@ cdef int run_program(
     return 0
 
 
-cdef int run_on_decoded(Workspace workspace, const Program* program, Depth depth) except -1:
+cdef int parse_and_run(Workspace workspace, const Program* program, Depth depth, int64_t started) except -1:
     """Scan the workspace's decoded page and run the program, letting go of the GIL once for all of that."""
     cdef Tree* tree = &workspace.tree
     cdef Decoder decoder = workspace.decoder
-    cdef int64_t started = nanoseconds() if program.timed else 0
-    workspace.run.charset, workspace.run.language = <PyObject*>decoder.charset, slice_of_bytes(decoder.language)
     with nogil:
         scan_as_needed(
             &workspace.scanner, tree, decoder.utf8, decoder.syntax, &workspace.run, program, &workspace.budget)
@@ -75,6 +77,63 @@ cdef int run_on_decoded(Workspace workspace, const Program* program, Depth depth
     workspace.repaired_source = repair(&workspace.scanner, tree, &workspace.budget)
     with nogil:
         return run_program(workspace, program, tree, depth, started)
+
+
+cdef int may_give_instances(Workspace workspace, const Program* program, Slice page, Budget budget) except -1 nogil:
+    """Return False if the program's prefilter rules the page out."""
+    if may_have_literal(program.prefilter, page):
+        return True
+    workspace.excerpt.size = 0
+    if program.prefilter.item_type_count and read_type_attributes(program, page, &workspace.scanner.scratch, &workspace.excerpt):
+        return True
+    if not workspace.excerpt.size:
+        return False
+    scan(&workspace.scanner, &workspace.tree, contents(&workspace.excerpt), HTML_SYNTAX, &budget, False)
+    workspace.run.whole_tree = &workspace.tree
+    begin_run(&workspace.run, program, &workspace.tree, &budget, False)
+    return has_sought_item(&workspace.run)
+
+
+cdef int run_unparsed(
+    Workspace workspace, const Program* program, Depth depth, Budget budget, int64_t started
+) except -1:
+    """If the prefilter rules the page out, run the program on an empty page in its place. Return whether it did."""
+    cdef Slice page = workspace.decoder.utf8
+    try:
+        with nogil:
+            if may_give_instances(workspace, program, page, budget):
+                return False
+    except PageError:  # a limit, which the whole page must be held to
+        return False
+    workspace.budget = budget
+    scan(&workspace.scanner, &workspace.tree, slice_of(page.start, page.start), HTML_SYNTAX, &workspace.budget, False)
+    run_program(workspace, program, &workspace.tree, depth, started)
+    workspace.is_unparsed = True
+    return True
+
+
+cdef int run_on_decoded(Workspace workspace, const Program* program, Depth depth) except -1:
+    """Run the program on the workspace's decoded page, which is parsed only as far as the program needs."""
+    cdef Decoder decoder = workspace.decoder
+    cdef Prefilter* prefilter = program.prefilter
+    cdef Budget budget = workspace.budget
+    cdef int64_t started = nanoseconds() if program.timed else 0
+    workspace.run.charset, workspace.run.language = <PyObject*>decoder.charset, slice_of_bytes(decoder.language)
+    workspace.is_unparsed = False
+    if prefilter == NULL or not MAY_SKIP or program.keeps_all or decoder.syntax != HTML_SYNTAX:
+        return parse_and_run(workspace, program, depth, started)
+    if prefilter.credit and not run_unparsed(workspace, program, depth, budget, started):
+        add_credit(&prefilter.credit, -1)
+    if not workspace.is_unparsed:
+        try:
+            parse_and_run(workspace, program, depth, started)
+        except PageError:
+            # With credit, the page might never have been parsed, and the result must not depend on that.
+            if not run_unparsed(workspace, program, depth, budget, started):
+                raise
+    if not workspace.run.instance_count:
+        add_credit(&prefilter.credit, TRIES_PER_PARSE)
+    return 0
 
 
 cdef int process(Workspace workspace, const Program* program, page, url, content_type, Depth depth) except -1:
@@ -287,7 +346,10 @@ cdef class Engine:
             give_back(workspace)
 
     def profile(self, page, url, content_type):
-        """Return whether the page was repaired, the nanoseconds of each stage, and the counts of every slot."""
+        """Return the page's fate, the nanoseconds of each stage, and the counts of every slot.
+
+        The fate is "unparsed", "stopped early", "repaired" or "parsed".
+        """
         cdef Workspace workspace = borrow_workspace(&self.budget)
         cdef Program program = self.program
         cdef int64_t started
@@ -297,6 +359,12 @@ cdef class Engine:
             started = nanoseconds()
             read_objects(&workspace.recorder.tape, &workspace.recorder.tape.record, 1, self.names)
             workspace.stage_nanoseconds[<int>WRITING] += nanoseconds() - started
-            return workspace.run.tree.repaired, workspace.stage_nanoseconds, slot_counts(&workspace.run)
+            if workspace.is_unparsed:
+                fate = "unparsed"
+            elif workspace.run.tree.repaired:
+                fate = "repaired"
+            else:
+                fate = "parsed" if workspace.scanner.resume == NULL else "stopped early"
+            return fate, workspace.stage_nanoseconds, slot_counts(&workspace.run)
         finally:
             give_back(workspace)

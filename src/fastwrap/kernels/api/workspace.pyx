@@ -25,6 +25,8 @@ cdef class Workspace:
     cdef object url  # keeps the URL's bytes alive, unless they lie in a batch
     cdef Tree pruned  # the tree after @drop; only its nodes are its own
     cdef Ints dropped  # by node: whether @drop takes it out
+    cdef Bytes excerpt  # the page's scripts of JSON-LD, for the prefilter
+    cdef bint is_unparsed  # the prefilter has ruled the page out
     cdef dict page_notes  # what the callbacks into Python keep for the length of a page
     cdef int64_t stage_nanoseconds[<int>STAGES]
 
@@ -37,6 +39,7 @@ cdef class Workspace:
         free_tree(&self.tree)
         free_nodes(&self.pruned.nodes)
         free(self.dropped.data)
+        free(self.excerpt.data)
         free_run(&self.run)
         free_recorder(&self.recorder)
 
@@ -56,6 +59,7 @@ cdef class Workspace:
         return (40 * (self.tree.nodes.capacity + self.scanner.spare.capacity) + run_footprint(&self.run)
                 + sizeof(Piece) * self.tree.nodes.piece_capacity + self.decoder.transcoded.capacity
                 + sizeof(Cell) * (self.recorder.tape.record.capacity + self.recorder.tape.rows.capacity)
+                + self.excerpt.capacity
                 + self.scanner.scratch.capacity + self.tree.merged.capacity + self.tree.names.spellings.capacity)
 
 

@@ -29,6 +29,7 @@ cdef class PageBatch:
     cdef Py_ssize_t body_bytes
     cdef Py_ssize_t held_bytes  # the size of the owners, without the last one
     cdef readonly dict skipped  # how many records were no page, by reason
+    cdef readonly Py_ssize_t uninflated_records  # of which only the headers were inflated
     cdef readonly list signposts  # a Skipped event for each of those records that has a URL, if a crawl wants them
     cdef readonly list faults  # Fault events, which come after the pages in the input
 

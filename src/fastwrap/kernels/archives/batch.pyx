@@ -146,7 +146,8 @@ cdef class PageBatch:
         taken.skipped, self.skipped = self.skipped, taken.skipped
         taken.signposts, self.signposts = self.signposts, taken.signposts
         taken.faults, self.faults = self.faults, taken.faults
-        self.body_bytes = self.held_bytes = 0
+        taken.uninflated_records = self.uninflated_records
+        self.body_bytes = self.held_bytes = self.uninflated_records = 0
         return taken
 
     def events(self):

@@ -11,6 +11,31 @@ cpdef enum Interest:  # whether a record is wanted, by its Content-Type
     WANTED_ASSET  # wanted even if the URL filter would reject it
 
 
+cdef enum Need:  # what the first bytes of a record say about the rest
+    READ_ON, PASS_OVER, UNDECIDED
+
+
+cdef enum:
+    TRY_BYTES = 12 << 10  # a look at a member's opening takes as long as inflating this much
+
+
+@cython.final
+@cython.freelist(64)
+cdef class Block:
+    """A stretch of a file's bytes, after any decompression."""
+    cdef readonly object data  # bytes or a bytearray
+    cdef readonly int64_t offset  # of its member in the file, plus that member's inflated bytes before this block
+    cdef readonly bint opens_member
+    cdef readonly int64_t stored_size  # compressed size, if the block is a whole member with a right checksum; else 0
+    cdef readonly bint is_opening  # it stands for a whole member that is not wanted, and has only its first bytes
+    cdef int64_t size  # of all the inflated bytes that it stands for
+
+    def __init__(self, data, int64_t offset, bint opens_member=False, int64_t stored_size=0, int64_t whole_size=0):
+        """Give `whole_size` only for a block that is an opening."""
+        self.data, self.offset, self.opens_member, self.stored_size = data, offset, opens_member, stored_size
+        self.is_opening, self.size = whole_size != 0, whole_size or len(data)
+
+
 cdef struct WarcRecord:
     Slice header
     WarcHeader fields
@@ -77,6 +102,19 @@ cdef inline bint opens_with_tag(Slice body) noexcept nogil:
     return has_prefix(skip_spaces(body.start, body.end), body.end, "<")
 
 
+cdef bint frame_opening(Slice opening, WarcRecord* record) noexcept nogil:
+    """Fill `record` from its first bytes, and return whether they hold a valid header."""
+    if not read_warc_header(opening.start, opening.end, &record.fields):
+        return False
+    record.header, record.content = slice_of(opening.start, record.fields.end), slice_of(record.fields.end, opening.end)
+    record.is_cut = record.is_oversized = False
+    return True
+
+
+cdef inline bint is_stored_plainly(const HttpHead* head, Slice body) noexcept nogil:
+    return head.status < 0 or opens_with_tag(body) and not head.says_deflate_or_brotli
+
+
 @cython.final
 cdef class RecordSieve:
     cdef PageBatch pages
@@ -86,6 +124,7 @@ cdef class RecordSieve:
     cdef bint is_file  # false for an archive inside another file, whose records cannot be read again one by one
     cdef bint for_links  # a crawl reads the archive, and also wants its redirects and revisit records
     cdef bint filters_urls
+    cdef int64_t credit  # for looking at the openings of members: see base/shortcuts.pyx
     cdef int64_t largest  # the longest content that `frame` accepts
     cdef Names written_types  # the values of `written_type` that have been seen
     cdef list known_types  # for each of those values, a pair of the clean content type and its Interest
@@ -96,6 +135,7 @@ cdef class RecordSieve:
         self.pages, self.source, self.rules, self.selection = pages, source, rules, rules.selection
         self.for_links, self.filters_urls = self.selection.for_links, self.selection.url is not None
         self.largest, self.known_types = self.selection.page_bytes + LONGEST_HEADER, []
+        self.credit = MOST_CREDIT
 
     def __dealloc__(self):
         free_names(&self.written_types)
@@ -153,7 +193,7 @@ cdef class RecordSieve:
         cdef Slice body = slice_of(head.end, record.content.end)
         # The crawler may have decompressed the body, and then the stated length no longer applies.
         cdef bint is_complete = head.length <= body.end - body.start or head.says_gzip_or_brotli
-        cdef bint is_plain = head.status < 0 or opens_with_tag(body) and not head.says_deflate_or_brotli
+        cdef bint is_plain = is_stored_plainly(head, body)
         content_type, interest = known_type
         if not is_plain or record.is_oversized or interest == WANTED_IF_HTML:
             packing = None if head.status < 0 else (head.says_chunked, head.says_deflate_or_brotli)
@@ -167,17 +207,11 @@ cdef class RecordSieve:
             self.pages.languages[len(self.pages) - 1] = slice_to_bytes(head.language)
         return 0
 
-    cdef int sift(self, const WarcRecord* record, owner) except -1:
-        """Add the record to the batch as a page, or note why it is skipped."""
-        cdef HttpHead head
-        reason = reason_for_type(record.fields.type)
-        if reason is not None:
-            if self.for_links and is_word(record.fields.type, "revisit"):
-                return self.take_revisit(record)
-            return self.pages.count_skipped(reason)
-        no_http_head(record.content.start, &head)
+    cdef tuple read_head(self, const WarcRecord* record, HttpHead* head):
+        """Fill `head`, and return the record's clean content type and its Interest."""
+        no_http_head(record.content.start, head)
         if is_word(record.fields.type, "response"):
-            read_http_head(record.content, &head, &self.written_type)
+            read_http_head(record.content, head, &self.written_type)
         if head.status < 0:
             self.written_type.size = 0
             append_slice(&self.written_type, record.fields.content_type)
@@ -186,14 +220,67 @@ cdef class RecordSieve:
             append_byte(&self.written_type, 0)
             append_slice(&self.written_type, record.fields.identified_type)
             known_type = self.look_up_type()
-        if self.filters_urls and known_type[1] != WANTED_ASSET:
-            if not self.selection.wants_url(self.rules.uri(slice_to_bytes(record.fields.uri))):
-                return self.pages.count_skipped("URL filter")
-        if head.status >= 0 and head.status not in self.selection.statuses:
+        return known_type
+
+    cdef int has_other_url(self, const WarcRecord* record) except -1:
+        return self.filters_urls and not self.selection.wants_url(self.rules.uri(slice_to_bytes(record.fields.uri)))
+
+    cdef int has_other_status(self, const HttpHead* head) except -1:
+        return head.status >= 0 and head.status not in self.selection.statuses
+
+    cdef int has_other_host(self, const WarcRecord* record) except -1:
+        """Return whether no wrapper of the run is for the record's host."""
+        cdef Slice uri = record.fields.uri
+        if self.selection.wants_host is None or not is_plain_uri(uri) or uri.start[0] == c'<':
+            return False
+        return not self.selection.wants_host(slice_to_str(host_of(uri)).lower())
+
+    cdef int sift(self, const WarcRecord* record, owner) except -1:
+        """Add the record to the batch as a page, or note why it is skipped."""
+        cdef HttpHead head
+        reason = reason_for_type(record.fields.type)
+        if reason is not None:
+            if self.for_links and is_word(record.fields.type, "revisit"):
+                return self.take_revisit(record)
+            return self.pages.count_skipped(reason)
+        known_type = self.read_head(record, &head)
+        if known_type[1] != WANTED_ASSET and self.has_other_url(record):
+            return self.pages.count_skipped("URL filter")
+        if self.has_other_status(&head):
             return self.skip_status(record, &head)
         if known_type[1] == UNWANTED:
             return self.pages.count_skipped("not HTML")
         return self.take_body(record, owner, &head, known_type)
+
+    cpdef bint may_skip(self, int64_t size):
+        """Return whether a member of this inflated size is large enough that passing over it would save time."""
+        return MAY_SKIP and not self.for_links and TRY_BYTES < size <= self.selection.page_bytes
+
+    cdef int judge_opening(self, bytes opening, int64_t size) except -1:
+        """Return the Need for the rest of a member of `size` bytes that starts with `opening`.
+
+        It is PASS_OVER only if the member is one record, and `sift` does the same with the opening as with all of it.
+        """
+        cdef WarcRecord record
+        cdef HttpHead head
+        if not frame_opening(slice_of_bytes(opening), &record):
+            return UNDECIDED
+        if not 0 <= size - (record.header.end - record.header.start) - record.fields.length <= 4:  # two line ends
+            return READ_ON
+        if reason_for_type(record.fields.type) is not None or not self.selection.with_assets and self.has_other_url(&record):
+            return PASS_OVER
+        interest = self.read_head(&record, &head)[1]
+        if head.end == record.content.end or is_word(record.fields.type, "response") and head.status < 200:
+            return UNDECIDED  # the final HTTP head has not ended
+        if interest == UNWANTED or self.has_other_status(&head) or interest != WANTED_ASSET and self.has_other_url(&record):
+            return PASS_OVER
+        # A page of another host is still added, so that the run can report it. Nothing reads its body.
+        if interest == WANTED and is_stored_plainly(&head, slice_of(head.end, record.content.end)):
+            return PASS_OVER if self.has_other_host(&record) else READ_ON
+        return READ_ON
+
+    def passes_over(self, bytes opening not None, int64_t size):
+        return self.judge_opening(opening, size) == PASS_OVER
 
     cdef int take(self, const WarcRecord* record, owner) except -1:
         """Sift the record, and turn an error into a Fault in the batch."""
@@ -208,32 +295,35 @@ cdef class RecordSieve:
 
         Return NULL if the record has no valid header, is too large, or does not lie whole in `data`.
         """
-        if not read_warc_header(data.start, data.end, &record.fields):
+        if not frame_opening(data, record) or record.fields.length > min(self.largest, data.end - record.fields.end):
             return NULL
-        if record.fields.length > min(self.largest, data.end - record.fields.end):
-            return NULL
-        record.header = slice_of(data.start, record.fields.end)
-        record.content = slice_of(record.fields.end, record.fields.end + record.fields.length)
-        record.is_cut = record.is_oversized = False
+        record.content.end = record.content.start + record.fields.length
         return skip_line_ends(record.content.end, data.end)
 
     def take_members(self, ready, int64_t stop):
-        """Take blocks off the front of the deque `ready` while each is a whole gzip member that holds one record.
+        """Take blocks off the front of the deque `ready` while each is a whole member that holds one record.
 
         Return whether any block was taken.
         """
         cdef WarcRecord record
         cdef Block block
         cdef Slice data
-        cdef Py_ssize_t count = len(ready)
-        while ready and type(ready[0]) is Block and not self.pages.is_full:
+        cdef Py_ssize_t count = len(ready), page_count
+        while ready and type(ready[0]) is Block and not (self.pages.is_full and len(ready) < count):
             block = ready[0]
             data = slice_of_buffer(block.data)
-            if not block.stored_size or block.offset >= stop or self.frame(data, &record) != data.end:
+            if not block.stored_size or block.offset >= stop:
                 break
-            record.offset, record.stored_size = block.offset, block.stored_size
+            if block.is_opening:
+                frame_opening(data, &record)
+            elif self.frame(data, &record) != data.end:
+                break
+            record.offset, record.stored_size, page_count = block.offset, block.stored_size, len(self.pages)
             self.take(&record, block.data)
             ready.popleft()
+            if block.size > TRY_BYTES and (len(self.pages) == page_count or self.has_other_host(&record)):
+                add_credit(&self.credit, block.size // TRY_BYTES)
+            self.pages.uninflated_records += block.is_opening
         return len(ready) < count
 
     def take_records(self, buffer, Py_ssize_t at, int64_t base, int64_t stop):

@@ -177,6 +177,8 @@ cdef int add_value_to_owner(
         if names == REL and not is_relation(run, word):
             continue
         marked.key = intern_name(&graph.keys, short_name(run, word))
+        if marked.key == TYPE_KEY:  # an item's types are in `itemtype` or `typeof`, and a property is no type
+            marked.key = TYPE_ALIAS_KEY
         spend(run.budget, 30)
         if marked.key == NAME_KEY and name_datum == ELEMENT_VALUE:
             name_datum = element_datum(run, element.node, True)

@@ -145,6 +145,16 @@ cdef struct Watch:  # what must hold before the rest of a page can be passed ove
     int32_t first_tag  # in `numbers`: tags that must neither start in the rest of the page nor be open
     int32_t tag_count
     int32_t may_be_open  # a flag: an open element with one of those tags does no harm
+    int32_t attribute  # in `strings`: if set, only the start tags that have this attribute count,
+    int32_t word  # and only if its value holds this, in any case
+
+
+cdef struct Prefilter:  # what a page must have to give any instance; see plan/prefilter.py
+    Slice* literals
+    int32_t* item_types
+    Py_ssize_t literal_count, item_type_count
+    Slice characters
+    int64_t credit  # see base/shortcuts.pyx
 
 
 cdef struct Test:  # a condition on one node; its kind says which fields count
@@ -343,6 +353,7 @@ cdef struct Program:
     Slice* index_names
     IndexEntry* index_table
     Watch* watches  # none if the whole page can matter
+    Prefilter* prefilter  # NULL if any page may give an instance
     Query* queries
     QueryNode* query_nodes
     Slice* wide_classes  # by code point: 0 not yet known, 1 outside the class, 2 inside

@@ -58,6 +58,16 @@ cdef int load_lexicons(Program* program, lexicons) except -1:
     return 0
 
 
+cdef int load_prefilter(Program* program, prefilter) except -1:
+    program.prefilter = <Prefilter*>resized(NULL, 1, sizeof(Prefilter))
+    memset(program.prefilter, 0, sizeof(Prefilter))
+    load_slices(&program.prefilter.literals, prefilter.literals)
+    load_table(&program.prefilter.item_types, prefilter.item_types)
+    program.prefilter.literal_count, program.prefilter.item_type_count = len(prefilter.literals), len(prefilter.item_types)
+    program.prefilter.characters, program.prefilter.credit = slice_of_bytes(prefilter.characters), 1
+    return 0
+
+
 cdef int load_program(Program* program, tables) except -1:
     """Fill a Program from Python's tables. The program points into `tables`, which must outlive it."""
     load_slices(&program.strings, tables.strings)
@@ -79,6 +89,8 @@ cdef int load_program(Program* program, tables) except -1:
     load_table(&program.concepts, tables.concepts)
     load_table(&program.locales, tables.locales)
     load_table(&program.watches, tables.watches)
+    if tables.prefilter is not None:
+        load_prefilter(program, tables.prefilter)
     load_table(&program.queries, tables.queries)
     load_table(&program.query_nodes, tables.query_nodes)
     load_slices(&program.wide_classes, [wide_class.table for wide_class in tables.wide_classes])
@@ -102,6 +114,10 @@ cdef void free_program(Program* program) noexcept:
     cdef Py_ssize_t index
     for index in range(program.lexicon_count):
         free_lexicon(&program.lexicons[index])
+    if program.prefilter != NULL:
+        free(program.prefilter.literals)
+        free(program.prefilter.item_types)
+    free(program.prefilter)
     free(program.lexicons)
     free(program.concepts)
     free(program.locales)

@@ -7,6 +7,8 @@
 cdef enum:
     PAUSE_BYTES = 1024  # the least distance between two pauses
     LEAST_PAGE_BYTES = 4096  # a smaller page is scanned whole
+    MOST_TAGS_READ = 100  # in the search for a watch's last tag
+    LONGEST_TAG_READ = 4096  # bytes
     MOST_PROBING_STEPS = 6000  # of work, for all the probes of a page
 
 
@@ -54,18 +56,44 @@ cdef inline bint may_probe(const Settling* settling, const Watch* watch) noexcep
             and settling.budget.work - settling.budget.work_left < MOST_PROBING_STEPS)
 
 
-cdef bint is_past_its_tags(Settling* settling, const Watch* watch) noexcept nogil:
+cdef int may_be_watched_tag(Settling* settling, const Watch* watch, const uint8_t* name_end) except -1 nogil:
+    """Return whether the start tag whose name ends at `name_end` may have the attribute that the watch asks for."""
+    cdef Bytes* decoded = &settling.scanner.scratch
+    cdef Slice value, word = settling.program.strings[watch.word]
+    cdef AttributeCursor cursor
+    cursor.at, cursor.limit = name_end, name_end + min(settling.scanner.tree.source.end - name_end, LONGEST_TAG_READ)
+    cdef bint has_attribute = find_attribute(&cursor, settling.program.strings[watch.attribute], &value)
+    if cursor.at == cursor.limit or not has_attribute or word.start == word.end:
+        return has_attribute or cursor.at == cursor.limit
+    decoded.size = 0
+    reserve_bytes(decoded, 0)
+    append_value(decoded, value, cursor.limit)
+    return find_first(decoded.data, decoded.data + decoded.size, word) != NULL
+
+
+cdef int find_last_tag(Settling* settling, const Watch* watch, Slice name) except -1 nogil:
+    """Move `settling.last_tag` on to the last start tag of this name that the watch may be waiting for."""
+    cdef const uint8_t* end = settling.scanner.tree.source.end
+    cdef const uint8_t* found = last_start_tag(settling.last_tag + 1, end, end, name)
+    cdef int _count
+    for _count in range(MOST_TAGS_READ if watch.attribute >= 0 else 0):
+        if found == NULL or may_be_watched_tag(settling, watch, found + 1 + (name.end - name.start)):
+            break
+        found = last_start_tag(settling.last_tag + 1, found, end, name)
+    if found != NULL:
+        settling.last_tag = found
+    return 0
+
+
+cdef int is_past_its_tags(Settling* settling, const Watch* watch) except -1 nogil:
     """Return whether no tag of the watch starts in the rest of the page, and none is open that must be closed."""
     cdef Scanner* scanner = settling.scanner
-    cdef const uint8_t* found
     cdef Py_ssize_t index
     cdef int32_t number, tag
     if settling.last_tag == NULL:
         settling.last_tag = scanner.resume - 1
         for number in range(watch.first_tag, watch.first_tag + watch.tag_count):
-            found = last_start_tag(
-                settling.last_tag + 1, scanner.tree.source.end, watched_name(settling.program, number))
-            settling.last_tag = settling.last_tag if found == NULL else found
+            find_last_tag(settling, watch, watched_name(settling.program, number))
     if settling.last_tag >= scanner.resume:
         return False
     for number in range(watch.first_tag, watch.first_tag + (0 if watch.may_be_open else watch.tag_count)):
@@ -118,7 +146,7 @@ cdef int scan_as_needed(
     """Scan a page into `tree`, as far as the program needs."""
     cdef Settling settling
     cdef Py_ssize_t pause = PAUSE_BYTES
-    if not program.watch_count or program.keeps_all or source.end - source.start < LEAST_PAGE_BYTES:
+    if not MAY_SKIP or not program.watch_count or program.keeps_all or source.end - source.start < LEAST_PAGE_BYTES:
         return scan(scanner, tree, source, syntax, budget, False)
     settling.scanner, settling.run, settling.program, settling.budget = scanner, run, program, budget[0]
     settling.budget.work = settling.budget.work_left = INT64_MAX

@@ -125,26 +125,13 @@ cdef bint is_quiet(Scanner* s) noexcept nogil:
     return True
 
 
-cdef const uint8_t* last_start_tag(const uint8_t* start, const uint8_t* end, Slice name) noexcept nogil:
-    """Return the `<` of the last thing that looks like a start tag called `name`, or NULL.
-
-    The name must have at least two letters.
-    """
-    cdef const uint8_t* p = end
-    cdef uint64_t hits
-    cdef int index
-    while p > start:
-        p, hits = p - min(p - start, 64), 0
-        if end - p < 66:  # too near the end for whole chunks, so try every byte
-            hits = ~0ULL >> (64 - min(end - p, 64))
-        else:
-            for index in range(0, 64, 16):
-                hits |= <uint64_t>mask_of(both(equal(load_whole(p + index), c'<'), both(
-                    equal(folded(load_whole(p + index + 1)), name.start[0] | 32),
-                    equal(folded(load_whole(p + index + 2)), name.start[1] | 32)))) << index
-        while unlikely(hits != 0):
-            index = 63 - leading_zeros(hits)
-            if p[index] == c'<' and names_tag(p + index + 1, end, name):
-                return p + index
-            hits ^= 1ULL << index
-    return NULL
+cdef const uint8_t* last_start_tag(const uint8_t* start, const uint8_t* stop, const uint8_t* end, Slice name) noexcept nogil:
+    """Return the `<` of the last thing before `stop` that looks like a start tag called `name`, or NULL."""
+    cdef uint8_t opening[8]
+    cdef Py_ssize_t size = min(name.end - name.start, 7)
+    opening[0] = c'<'
+    memcpy(opening + 1, name.start, size)
+    while True:
+        stop = find_last(start, stop + min(size, end - stop), slice_of(opening, opening + 1 + size))
+        if stop == NULL or names_tag(stop + 1, end, name):
+            return stop

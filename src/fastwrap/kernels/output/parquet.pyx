@@ -95,10 +95,30 @@ cdef bytes level_section(Levels* levels):
     return (<object>levels.runs.size).to_bytes(4, "little") + to_bytes(&levels.runs)
 
 
+cdef inline bint sorts_before(Slice a, Slice b) noexcept nogil:
+    cdef int order = memcmp(a.start, b.start, min(a.end - a.start, b.end - b.start))
+    return order < 0 if order else a.end - a.start < b.end - b.start
+
+
+cdef tuple text_bounds(const OutputColumn* leaf):
+    """Return the least and the greatest text of a column that has some, in the order of their bytes."""
+    cdef Slice text = slice_of(NULL, leaf.values.data), least = text, most = text
+    cdef int32_t size
+    cdef Py_ssize_t index
+    for index in range(leaf.value_count):
+        memcpy(&size, text.end, 4)
+        text = slice_of(text.end + 4, text.end + 4 + size)
+        if not index or sorts_before(text, least):
+            least = text
+        if not index or sorts_before(most, text):
+            most = text
+    return slice_to_str(least), slice_to_str(most)
+
+
 cdef tuple parquet_page(OutputColumn* leaf):
     """Return a column's page as bytes, its counts of levels and of values, and its least and greatest value.
 
-    The last two come as a pair, which is empty for texts, booleans and a column with no values.
+    The last two come as a pair, which is empty for booleans, for texts in lists, and for a column with no values.
     """
     reserve_bytes(&leaf.values, 0)
     values = PyMemoryView_FromMemory(<char*>leaf.values.data, leaf.values.size, PyBUF_READ)
@@ -108,4 +128,6 @@ cdef tuple parquet_page(OutputColumn* leaf):
         bounds = cell_number(&leaf.least), cell_number(&leaf.most)
     elif leaf.value_count and leaf.kind in (INTEGER_COLUMN, DATE_COLUMN, TIME_COLUMN, DURATION_COLUMN):
         bounds = cell_integer(&leaf.least), cell_integer(&leaf.most)
+    elif leaf.value_count and leaf.kind == STRING_COLUMN and not leaf.list_depth:
+        bounds = text_bounds(leaf)
     return b"".join([repetitions, level_section(&leaf.definitions), values]), leaf.length, leaf.value_count, bounds

@@ -1,0 +1,133 @@
+# Tells from the bytes of an HTML page, without parsing it, that a program can find nothing on it.
+#
+# plan/prefilter.py says what the page must have: one of some literals, or an item of some type. Every test here may
+# give a false alarm, for markup inside a comment for instance. The page is then parsed, so only time is lost.
+
+cdef enum:
+    LONGEST_TYPE_VALUE = 2048  # bytes of an attribute's value; a longer one is an alarm
+
+
+cdef bint has_reference_to(Slice page, Slice characters) noexcept nogil:
+    """Return whether the page writes one of the lower-case `characters` as a numeric reference, in any case."""
+    cdef const uint8_t* p = find_first(page.start, page.end, slice_of_word("&#"))
+    cdef Character character
+    while p != NULL:
+        if read_numeric_reference(p + 2, page.end, &character) != NULL and character.size == 1:
+            if memchr(characters.start, lowered(character.utf8[0]), characters.end - characters.start) != NULL:
+                return True
+        p = find_first(p + 2, page.end, slice_of_word("&#"))
+    return False
+
+
+cdef bint may_have_literal(const Prefilter* prefilter, Slice page) noexcept nogil:
+    cdef Py_ssize_t index
+    for index in range(prefilter.literal_count):
+        if find_first(page.start, page.end, prefilter.literals[index]) != NULL:
+            return True
+    return prefilter.characters.start != prefilter.characters.end and has_reference_to(page, prefilter.characters)
+
+
+cdef bint is_sought_type(const Program* program, Slice name) noexcept nogil:
+    cdef Py_ssize_t index
+    cdef int32_t _value
+    for index in range(program.prefilter.item_type_count):
+        if has_phrase(&program.lexicons[program.prefilter.item_types[index]], name, &_value):
+            return True
+    return False
+
+
+cdef bint names_sought_type(const Program* program, Slice words) noexcept nogil:
+    """Return whether the lower-case value of an `itemtype` or `typeof` may name a sought type, under any prefix."""
+    cdef Slice word
+    cdef const uint8_t* colon
+    while next_word(&words, &word):
+        colon = find_byte(word.start, word.end, c':')
+        if is_sought_type(program, without_vocabulary(word)):
+            return True
+        if colon != word.end and is_sought_type(program, slice_of(colon + 1, word.end)):
+            return True
+    return False
+
+
+cdef int read_lowered_value(const uint8_t* name, const uint8_t* end, Bytes* value) except -1 nogil:
+    """Decode the value of the attribute whose name starts at `name`. Return False if that is too long or has no end."""
+    cdef AttributeCursor cursor
+    cdef Attribute attribute
+    cdef Py_ssize_t index
+    cursor.at, cursor.limit = name, name + min(end - name, LONGEST_TYPE_VALUE)
+    next_attribute(&cursor, &attribute)
+    value.size = 0
+    reserve_bytes(value, 0)
+    append_value(value, attribute.value, cursor.limit)
+    for index in range(value.size):
+        value.data[index] = lowered(value.data[index])
+    return cursor.at != cursor.limit
+
+
+cdef bint may_be_in_foreign_content(Slice page, Slice script) noexcept nogil:
+    """Return whether a script's text could read differently where it stands, because it is inside SVG or MathML."""
+    if find_byte(script.start, script.end, c'<') == script.end == find_byte(script.start, script.end, c'&'):
+        return False
+    return (find_first(page.start, script.start, slice_of_word("<svg")) != NULL
+            or find_first(page.start, script.start, slice_of_word("<math")) != NULL)
+
+
+cdef const uint8_t* copy_script(const uint8_t* attributes, Slice page, Bytes* excerpt) except NULL nogil:
+    """Append a script to `excerpt` from one of its attributes on. Return where its text ends, or else the page's end."""
+    cdef AttributeCursor cursor
+    cdef Attribute attribute
+    cursor.at, cursor.limit = attributes, page.end
+    while next_attribute(&cursor, &attribute):
+        pass
+    cdef Slice text = slice_of(min(cursor.at + 1, page.end), NULL)
+    text.end = find_script_end(text.start, page.end)
+    if text.end == page.end or may_be_in_foreign_content(page, text):
+        return page.end
+    append_text(excerpt, "<script ")
+    append_slice(excerpt, slice_of(attributes, text.end))
+    append_text(excerpt, "</script>")
+    return text.end
+
+
+cdef int read_type_attributes(const Program* program, Slice page, Bytes* value, Bytes* excerpt) except -1 nogil:
+    """Look at all that may be an attribute `itemtype`, `typeof` or `type`, and return whether there is an alarm.
+
+    The scripts of JSON-LD are copied to `excerpt`.
+    """
+    cdef const uint8_t* p = page.start
+    cdef const uint8_t* after
+    cdef Py_ssize_t work_left = 4 * (page.end - page.start)  # markup may look like many attributes that overlap
+    cdef bint holds_item_types
+    cdef Slice kind
+    while work_left >= 0:
+        p = find_first(p, page.end, slice_of_word("type"))
+        if p == NULL:
+            return False
+        after = p + 6 if has_prefix(p + 4, page.end, "of") else p + 4
+        holds_item_types = after == p + 6 or p - page.start >= 4 and has_prefix(p - 4, page.end, "item")
+        if has_prefix(skip_spaces(after, page.end), page.end, "="):
+            if not read_lowered_value(p, page.end, value):
+                return True
+            work_left -= value.size
+            kind = without_spaces(contents(value))
+            if holds_item_types and names_sought_type(program, kind):
+                return True
+            if not holds_item_types and has_prefix(kind.start, kind.end, "application/ld+json"):
+                after = copy_script(p, page, excerpt)
+                if after == page.end:
+                    return True
+                work_left -= after - p + (p - page.start) // 16
+        p += 4
+    return True
+
+
+cdef int has_sought_item(Run* run) except -1 nogil:
+    """Return whether the run's tree has an item of a sought type, or JSON-LD that the report must count as unreadable."""
+    cdef const Prefilter* prefilter = run.program.prefilter
+    cdef Py_ssize_t item, index
+    read_page_items(run)
+    for item in range(item_count(&run.graph)):
+        for index in range(prefilter.item_type_count):
+            if has_wanted_type(run, &run.graph, item_at(&run.graph, item), prefilter.item_types[index]):
+                return True
+    return run.graph.unreadable.size != 0

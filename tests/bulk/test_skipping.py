@@ -1,0 +1,85 @@
+"""Passing over records and pages changes neither the rows nor the report."""
+
+import gzip
+import json
+import random
+
+import pytest
+
+import fastwrap
+from fastwrap.sources.compression import zstd
+from testbed import random_programs, skipping
+from testbed.skipping import assert_same_without_skipping, record
+
+from ..conftest import EFFORT
+from .making import cli
+
+URL = "http://a.example/"
+
+
+@pytest.mark.parametrize("pack", [gzip.compress, zstd.compress])
+def test_random_archives(pack):
+    rng = random.Random(1)
+    assert sum(len(skipping.compare_on_random_archive(rng, pack)[0]) for _ in range(30 * EFFORT)) > 30
+
+
+def test_random_pages_with_disguised_words_and_items():
+    rng = random.Random(2)
+    for _ in range(60 * EFFORT):
+        archive = b"".join(record(URL, skipping.random_page(rng).encode()) for _ in range(150))
+        assert_same_without_skipping(skipping.random_picky_wrapper(rng), archive)
+
+
+def test_random_wrappers():
+    rng = random.Random(3)
+    for _ in range(200 * EFFORT):
+        pages = [random_programs.random_page(rng)[: rng.choice([30, 100, None])] for _ in range(20)]
+        archive = b"".join(record(URL, page.encode()) for page in pages)
+        assert_same_without_skipping(fastwrap.compile(random_programs.random_wrapper(rng)), archive)
+
+
+def test_real_archives(corpus):
+    for path in sorted(corpus.glob("archives/*arc*")):
+        for options in {}, {"url": "[a-m]$"}:
+            assert_same_without_skipping(fastwrap.compile(skipping.TITLE), path, **options)
+
+
+@pytest.mark.parametrize(
+    "field",
+    [fastwrap.many("li.wprm-recipe-ingredient"), fastwrap.many("link[rel=alternate]::attr(href)")]
+    + [fastwrap.items(name) for name in ("Event", "Recipe", "Organization")],
+)
+def test_real_pages(corpus, field):
+    assert_same_without_skipping(fastwrap.build({"field": field}), [corpus / "products/pages", corpus / "articles/pages"])
+
+
+def test_a_damaged_page_is_still_a_fault():
+    members = [gzip.compress(record(URL, b"<title>T</title>" + b"x" * 50_000)) for _ in range(40)]
+    members[30] = members[30][:-8] + b"\0\0\0\0" + members[30][-4:]
+    rows, report = assert_same_without_skipping(fastwrap.compile(skipping.TITLE), b"".join(members))
+    assert (len(rows), len(report["faults"])) == (39, 1)
+
+
+def test_a_page_over_a_limit_gives_the_same_whatever_came_before():
+    wrapper = fastwrap.build({"card": fastwrap.many(".card")}, limits=fastwrap.Limits(depth=20))
+    deep = "<div>" * 50
+    first = wrapper.extract(deep)
+    for _ in range(50):
+        wrapper.extract("<p class=card>")
+    assert wrapper.extract(deep) == first == {"card": []}
+
+
+@pytest.mark.parametrize(("suffix", "pack"), [("gz", gzip.compress), ("zst", zstd.compress)])
+def test_bench_says_what_was_skipped(tmp_path, suffix, pack):
+    page = b"<title>T</title>" + b"<p>x" * 100_000
+    path = tmp_path / f"a.warc.{suffix}"
+    path.write_bytes(b"".join(pack(record(f"{URL}{number}", page + b" " * number)) for number in range(20)))
+
+    def figures(selector):
+        rule = f'v(S, X) <- document(_, S), subelem(S, css("{selector}"), X).'
+        return json.loads(cli("bench", "-e", rule, path, "--url", "/1?9$", "--json").out)
+
+    rare, common = figures(".card"), figures("p")
+    assert rare["skipped_shares"]["inflating"] >= 0.8
+    assert (rare["skipped_shares"]["parsing"], common["skipped_shares"]["parsing"]) == (1, 0)
+    assert 'css("p")' in common["obstacles"]["parsing"]
