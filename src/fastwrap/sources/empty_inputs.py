@@ -11,7 +11,8 @@ ALL_INPUTS = "the inputs"
 
 
 def no_page_in(name: str, skipped: Counter[str]) -> Fault:
-    reasons = ", ".join(f"{count:,} {reason}" for reason, count in skipped.most_common(5))
+    commonest = sorted(skipped, key=lambda reason: (-skipped[reason], reason))[:5]
+    reasons = ", ".join(f"{skipped[reason]:,} {reason}" for reason in commonest)
     return Fault(name, None, f"no page was found; skipped: {reasons}" if reasons else "no page was found")
 
 
