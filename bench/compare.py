@@ -1,4 +1,4 @@
-"""fastwrap beside frostwork, turbohtml, selectolax and parsel, on one core.
+"""fastwrap beside frostwork, scah, domq, turbohtml, selectolax and parsel, on one core.
 
 Values are checked first, against selectolax. Rounds are interleaved, and each engine's best CPU time counts.
 """

@@ -1,7 +1,9 @@
 """The same jobs for each engine: UTF-8 bytes in, Python values out."""
 
+import domq
 import frostwork
 import parsel
+import scah
 import turbohtml
 from selectolax.lexbor import LexborHTMLParser
 
@@ -19,6 +21,24 @@ def _frostwork(page, finish=lambda row: row):
     return lambda html: finish(page.extract(html, encoding="utf-8").to_dict())
 
 
+def _scah(queries, job):
+    """scah finds the matches of its queries in one pass, and the job then asks for them by their selectors."""
+    built = [query.build() for query in queries]
+
+    def extract(html):
+        store = scah.parse(html.decode(), built)
+        return job(store, _scah_matches, lambda n: n.raw_text or "", lambda n, a: n.get_attribute(a) or "")
+
+    return extract
+
+
+def _scah_matches(scope, selector):
+    try:
+        return scope.get(selector) or []
+    except ValueError:  # an element with no match inside
+        return []
+
+
 def _on_trees(job):
     """`job` is written once, against select(css), text(node) and attribute(node, name)."""
 
@@ -29,11 +49,15 @@ def _on_trees(job):
         root = turbohtml.parse(html, encoding="utf-8")
         return job(root, lambda n, css: n.select(css), lambda n: n.text, lambda n, a: n.attrs[a])
 
+    def with_domq(html):
+        root = domq.parse(html.decode())
+        return job(root, lambda n, css: n.select(css), lambda n: n.text_content, lambda n, a: n.attr(a))
+
     def with_parsel(html):
         root = parsel.Selector(body=html)
         return job(root, lambda n, css: n.css(css), lambda n: n.root.text_content(), lambda n, a: n.attrib[a])
 
-    return {"turbohtml": with_turbohtml, "selectolax": with_selectolax, "parsel": with_parsel}
+    return {"domq": with_domq, "turbohtml": with_turbohtml, "selectolax": with_selectolax, "parsel": with_parsel}
 
 
 LINKS = """
@@ -74,16 +98,25 @@ def _images(root, select, _text, attribute):
 
 FROSTWORK_LINKS = frostwork.Page().field_all("title", "title::text").field_all("link", "a::attr(href)")
 
+_ITS_TEXT, _ITS_ATTRIBUTES, _NOTHING = scah.Save.only_raw_text(), scah.Save.none(), scah.Save.name_only()
+
 JOBS = {
-    "links": {"fastwrap": _fastwrap(LINKS), "frostwork": _frostwork(FROSTWORK_LINKS), **_on_trees(links)},
+    "links": {
+        "fastwrap": _fastwrap(LINKS),
+        "frostwork": _frostwork(FROSTWORK_LINKS),
+        "scah": _scah([scah.Query.all("title", _ITS_TEXT), scah.Query.all("a[href]", _ITS_ATTRIBUTES)], links),
+        **_on_trees(links),
+    },
     "text": {
         "fastwrap": _fastwrap(TEXT),
         "frostwork": _frostwork(frostwork.Page().field_all("heading", "h1 ::text").field_all("paragraph", "p ::text")),
+        "scah": _scah([scah.Query.all("h1", _ITS_TEXT), scah.Query.all("p", _ITS_TEXT)], _text),
         **_on_trees(_text),
     },
     "records": {
         "fastwrap": _fastwrap(IMAGES),
         "frostwork": _frostwork(frostwork.Page().many("item", "li", {"image": ("img::attr(src)", "all")})),
+        "scah": _scah([scah.Query.all("li", _NOTHING).then(lambda li: [li.all("img[src]", _ITS_ATTRIBUTES)])], _images),
         **_on_trees(_images),
     },
 }

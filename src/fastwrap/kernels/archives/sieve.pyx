@@ -135,7 +135,7 @@ cdef class RecordSieve:
         self.pages, self.source, self.rules, self.selection = pages, source, rules, rules.selection
         self.for_links, self.filters_urls = self.selection.for_links, self.selection.url is not None
         self.largest, self.known_types = self.selection.page_bytes + LONGEST_HEADER, []
-        self.credit = MOST_CREDIT
+        self.credit = 1  # there is a sieve for each shard, so a job with nothing to skip must give up soon
 
     def __dealloc__(self):
         free_names(&self.written_types)
