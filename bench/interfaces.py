@@ -37,7 +37,7 @@ def in_memory(feature, wrapper, pages, content_type):
             lambda: [[{"v": value} for value in peer(page)] for page in pages],
         ),
         "extract_arrow": (
-            lambda: wrapper.extract_arrow(pages, [URL] * len(pages)),
+            lambda: wrapper.extract_arrow(pages, [URL] * len(pages), content_type=content_type),
             lambda: pa.table({"v": [peer(page) for page in pages]}),
         ),
     }

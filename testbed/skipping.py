@@ -140,3 +140,26 @@ def random_picky_wrapper(rng):
     """Return a wrapper that finds nothing on most random pages."""
     fields = rng.sample(_FIELDS, rng.choice([1, 1, 2]))
     return fastwrap.build({f"field{number}": field for number, field in enumerate(fields)})
+
+
+_TEXT_HOLDERS = "a|b|p|li|td|div|table|nobr|option|x-y|svg|title|form|h1, i|b > p|div + p|a:nth-child(2)|body".split(
+    "|"
+)
+
+
+def random_wrapper_of_tags(rng):
+    """Return a wrapper that reads the text of only some tags."""
+
+    def field(depth):
+        found = rng.choice([fastwrap.many, fastwrap.one])(rng.choice(_TEXT_HOLDERS))
+        choices = [
+            lambda: found,
+            lambda: found.attribute(rng.choice(["outerhtml", "owntext", "markdown", "class", "tagname"])),
+            lambda: found.matching(r"\w+"),
+            lambda: found.containing("x"),
+            lambda: found.range(2, 3),
+        ]
+        nested = [lambda: found.fields(first=field(depth + 1), second=field(depth + 1))] * 2
+        return rng.choice(choices + nested if depth < 2 else choices)()
+
+    return fastwrap.build({f"field{number}": field(0) for number in range(rng.choice([1, 1, 2]))})

@@ -15,6 +15,7 @@ from fastwrap import Capture, many, one
 from fastwrap._core import csv_line
 from fastwrap.base.schema import Member, Schema
 from fastwrap.sinks.formats import Format
+from fastwrap.sinks.staging import PieceWriter
 from fastwrap.sources.compression import zstd
 from testbed.random_programs import random_page, random_wrapper
 
@@ -197,7 +198,7 @@ def test_the_row_groups_of_all_workers_are_one_file_to_every_reader(tmp_path):
 
 def as_parquet(wrapper, pages):
     schema, file = wrapper.compiled.shape.schema(), io.BytesIO()
-    encoder, writer = Format("parquet").encoder(schema), Format("parquet").writer(file, schema)
+    encoder, writer = Format("parquet").encoder(schema), Format("parquet").writer(PieceWriter(file), schema)
     for page in pages:
         encoder.rows.add_record(Capture(b"", "a"), wrapper.extract(page))
         encoder.pack()

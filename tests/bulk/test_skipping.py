@@ -9,7 +9,7 @@ import pytest
 
 import fastwrap
 from fastwrap.sources.compression import zstd
-from testbed import random_programs, skipping
+from testbed import random_programs, skipping, tag_soup
 from testbed.skipping import assert_same_without_skipping, record
 
 from ..conftest import EFFORT
@@ -40,6 +40,17 @@ def test_random_wrappers():
             assert_same_without_skipping(fastwrap.compile(random_programs.random_wrapper(rng)), archive)
 
 
+def test_text_outside_the_named_tags_is_not_needed():
+    rng, eligible = random.Random(4), 0
+    for _ in range(300 * EFFORT):
+        wrapper = skipping.random_wrapper_of_tags(rng)
+        eligible += wrapper.compiled.planned(None).plan.tables.text_tags is not None
+        assert_same_without_skipping(
+            wrapper, b"".join(record(URL, f"<hr>{tag_soup.random_soup(rng)}".encode()) for _ in range(30))
+        )
+    assert eligible > 100
+
+
 def test_real_archives(corpus):
     for path in sorted(corpus.glob("archives/*arc*")):
         for options in {}, {"url": "[a-m]$"}:
@@ -49,10 +60,13 @@ def test_real_archives(corpus):
 @pytest.mark.parametrize(
     "field",
     [fastwrap.many("li.wprm-recipe-ingredient"), fastwrap.many("link[rel=alternate]::attr(href)")]
+    + [fastwrap.many("li").fields(label=fastwrap.one("a")), fastwrap.many("p, td").attribute("outerhtml")]
     + [fastwrap.items(name) for name in ("Event", "Recipe", "Organization")],
 )
 def test_real_pages(corpus, field):
-    assert_same_without_skipping(fastwrap.build({"field": field}), [corpus / "products/pages", corpus / "articles/pages"])
+    assert_same_without_skipping(
+        fastwrap.build({"field": field}), [corpus / "products/pages", corpus / "articles/pages"]
+    )
 
 
 def test_a_damaged_page_is_still_a_fault():

@@ -10,10 +10,11 @@ from typing import Any, NamedTuple, TypeVar
 from fastwrap.base.threads import Threads, fulfil, result_of
 from fastwrap.bulk.job import Item, Job, Outcome
 from fastwrap.bulk.lanes import Lane, LaneStep, in_lanes
-from fastwrap.bulk.recovery import run_with_recovery
+from fastwrap.bulk.recovery import WorkerDiedError, run_with_recovery
 from fastwrap.bulk.shards import Shard
 from fastwrap.bulk.workers import Workers
 from fastwrap.extractors.protocol import Task
+from fastwrap.sinks.staging import Placement
 from fastwrap.sources.connections import ConnectionBudget
 from fastwrap.sources.reader import Part
 from fastwrap.sources.table_rows import Pointer
@@ -60,6 +61,10 @@ class Keeper:
         """Called from many threads, in any order, and again if a shard is done again. Returns what is left to write."""
         return outcome
 
+    def take_placement(self) -> Placement | None:
+        """Return what a worker has yet to write of the outcomes that have been handed on."""
+        return None
+
 
 def _locations_read_for(item: Item) -> Iterable[str]:
     if isinstance(item, Part):
@@ -83,6 +88,12 @@ class _Coordinator:
         with self._connections_for(items) as connections:
             return run_with_recovery(self._workers.attempt, Job(items, connections))
 
+    def place(self, placement: Placement) -> None:
+        try:
+            self._workers.attempt(placement)
+        except WorkerDiedError:
+            placement.carry_out()
+
     def _save(self, lane: Lane, step: LaneStep, outcome: Outcome) -> Outcome:
         return lane.put_aside(self._keeper.save(step.number, step.shard, outcome))
 
@@ -105,7 +116,7 @@ class _Coordinator:
 def work_through(
     shards: Iterable[Shard], workers: Workers, budget: ConnectionBudget, lane_bytes: int, keeper: Keeper | None = None
 ) -> Generator[Done, None, None]:
-    keeper, next_offset = keeper or Keeper(), None
+    keeper = keeper or Keeper()
     savers = Threads(workers.slots)
     coordinator = _Coordinator(workers, budget, keeper, savers)
 
@@ -120,9 +131,8 @@ def work_through(
             threads.submit(coordinator.drive, lane)
         return lane, lane.steps[-1].outcome
 
-    with ExitStack() as stack:
-        stack.callback(savers.join)  # nothing may be written once the run has ended
-        threads = stack.enter_context(threads_for(workers))
+    def all_done() -> Iterator[Done]:
+        next_offset = None
         for lane, _ in in_order(map(start, in_lanes(starmap(step_for, enumerate(shards)), lane_bytes)), workers.slots):
             for number, shard, work, is_earlier in lane.steps:
                 outcome, stretch = result_of(work), shard.stretch
@@ -141,3 +151,16 @@ def work_through(
                 yield Done(shard, outcome, is_earlier)
                 if outcome.report.is_blocked:
                     return
+
+    with ExitStack() as stack:
+        stack.callback(savers.join)  # nothing may be written once the run has ended
+        threads = stack.enter_context(threads_for(workers))
+        placing: deque[Future[None]] = deque()
+        for done in all_done():
+            yield done
+            if placement := keeper.take_placement():
+                placing.append(threads.submit(coordinator.place, placement))
+            while placing and placing[0].done():
+                placing.popleft().result()
+        for future in placing:
+            result_of(future)

@@ -16,6 +16,7 @@ from fastwrap.bulk.job import Outcome, Setup
 from fastwrap.sinks.files import refuse_existing, whole_file, writing
 from fastwrap.sinks.folders import DiskFolder, Folder
 from fastwrap.sinks.formats import Format, Writer, format_named, format_of
+from fastwrap.sinks.staging import PieceWriter, Placement
 from fastwrap.sources.inputs import Input
 from fastwrap.sources.locations import is_remote, without_secrets
 
@@ -56,10 +57,14 @@ class _SingleOutput(Keeper):
 
     def __init__(self, files: Mapping[str, tuple[IO[bytes], str]], target: Target, setup: Setup):
         self._setup, self._names = setup, {output: name for output, (_, name) in files.items()}
+        self._files = {output: PieceWriter(file) for output, (file, _) in files.items()}
         self._writers: dict[str, Writer] = {}
-        for output, (file, name) in files.items():
-            with writing(name):
+        for output, file in self._files.items():
+            with writing(self._names[output]):
                 self._writers[output] = target.format.writer(file, setup.schema(output))
+
+    def take_placement(self) -> Placement | None:
+        return self._files[""].take_placement(self._names[""]) if "" in self._files else None
 
     def write(self, outcome: Outcome) -> None:
         for output, chunks in self._setup.by_output(outcome.chunks).items():

@@ -1,5 +1,6 @@
 """The work on one shard, wherever it runs."""
 
+import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import chain, groupby
@@ -15,12 +16,14 @@ from fastwrap.bulk.post import Post
 from fastwrap.bulk.report import FieldReport, Report, Share
 from fastwrap.bulk.spool import Spool
 from fastwrap.extractors.protocol import Extractor, Task
-from fastwrap.sinks.files import OutputError
+from fastwrap.sinks.files import OutputError, writing
+from fastwrap.sinks.folders import staged_file
 from fastwrap.sinks.formats import Encoder, Format
 from fastwrap.sinks.memory import InMemory
 from fastwrap.sinks.split import SplitEncoder
+from fastwrap.sinks.staging import Placement
 from fastwrap.sources.empty_inputs import watched
-from fastwrap.sources.locations import without_secrets
+from fastwrap.sources.locations import is_remote, without_secrets
 from fastwrap.sources.pointed import with_records
 from fastwrap.sources.reader import Part, PartReader, in_batches, until_blocked
 from fastwrap.sources.selection import Selection
@@ -114,7 +117,8 @@ class Setup(NamedTuple):
     encoding: Format | InMemory
     post: Post | None = None
     skips_empty: bool = False
-    shared_folder: str | None = None  # on a store, if the workers are to write there themselves
+    shared_folder: str | None = None  # the run's folder, if the workers are to write their shards there themselves
+    staging_folder: str | None = None  # for the pieces of a single output file; see sinks/staging.py
 
     def schema(self, branch: str = "") -> Schema:
         own = self.extractor.branches[branch] if branch else self.extractor.schema()
@@ -125,11 +129,16 @@ class Setup(NamedTuple):
         """Whether each wrapper has an output of its own. A chunk then comes with that one's name."""
         return not self.extractor.branches_agree and not self.encoding.mixes_schemas
 
+    def _single_encoder(self) -> Encoder:
+        if isinstance(self.encoding, Format):
+            return self.encoding.encoder(self.schema(), self.staging_folder)
+        return self.encoding.encoder(self.schema())
+
     def encoder(self) -> Encoder:
         if self.is_split:
             encoder: Encoder = SplitEncoder(self.encoding, self.schema)
         else:
-            encoder = self.encoding.encoder(self.schema())
+            encoder = self._single_encoder()
             encoder.rows.branch_for = lambda name: (self.schema(name), None)
         encoder.rows.post = self.post.function if self.post else None
         encoder.rows.skips_empty = self.skips_empty
@@ -154,9 +163,13 @@ class Setup(NamedTuple):
         return report
 
     def _staged(self, folder: str, output: str, chunks: Iterable[Any]) -> Staged:
+        assert isinstance(self.encoding, Format)
+        if not is_remote(folder):
+            with writing(f"to the folder {folder}"), staged_file(folder) as file:
+                size = self.encoding.write_whole(file, self.schema(output), chunks)
+                return Staged(output, os.path.basename(file.name), size)
         from fastwrap.sinks.store_files import StoreFiles
 
-        assert isinstance(self.encoding, Format)
         try:
             with TemporaryFile() as content:
                 size = self.encoding.write_whole(content, self.schema(output), chunks)
@@ -164,7 +177,13 @@ class Setup(NamedTuple):
         except (OSError, FastwrapError) as error:
             raise OutputError(f"a worker of the cluster cannot write to {without_secrets(folder)}: {error}") from None
 
-    def work(self, job: Job) -> Outcome:
+    def work(self, job: Job | Placement) -> Outcome | None:
+        if isinstance(job, Job):
+            return self._extract(job)
+        job.carry_out()
+        return None
+
+    def _extract(self, job: Job) -> Outcome:
         encoder = self.encoder()
         extraction = Extraction(self.extractor, encoder.rows)
         reading = _Reading(job, self.selection, extraction.report)

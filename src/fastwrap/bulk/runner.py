@@ -1,9 +1,10 @@
 """One run, from its arguments to its report."""
 
 import math
+import os
 import time
-from collections.abc import Callable, Generator, Sequence
-from contextlib import closing
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing, contextmanager
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -18,15 +19,21 @@ from fastwrap.bulk.post import Post
 from fastwrap.bulk.preparation import RunPreparation
 from fastwrap.bulk.report import Report
 from fastwrap.bulk.shards import plan_shards
-from fastwrap.bulk.workers import LocalWorkers, Workers, usable_cores
+from fastwrap.bulk.workers import LocalWorkers, Workers, has_one_python_thread, has_one_thread, usable_cores
 from fastwrap.extractors.protocol import Extractor
+from fastwrap.sinks.staging import staging_folder_for
 from fastwrap.sources.inputs import Input
+from fastwrap.sources.kinds import may_be_table
 from fastwrap.sources.listing import Inputs, Location, list_inputs, total_bytes
+from fastwrap.sources.locations import is_remote
 from fastwrap.sources.selection import Selection
 
 _FOLDER_SHARD_BYTES = 16 << 20
-_SHARDS_OF_A_LARGE_FILE = 512  # beyond that they grow, for the sake of Parquet's row groups
+_USUAL_SHARDS = 64  # beyond that they grow, since each one costs a millisecond
+_USUAL_SHARD_FACTOR = 4
+_SHARDS_OF_A_LARGE_FILE = 512  # beyond that they grow further, for the sake of Parquet's row groups
 _LARGEST_SHARD_FACTOR = 16
+_SMALL_RUN_BYTES = 256 << 20
 _PATIENCE_SECONDS = 0.5
 
 
@@ -47,7 +54,8 @@ def find_inputs(
 class WorkerOptions(NamedTuple):
     jobs: int | None = None
     scheduler: str | None = None
-    owns_process: bool = False
+    owns_process: bool = False  # it is the command line's
+    is_small_and_plain: bool = False  # see Run._is_small_and_plain
 
     def checked(self) -> "WorkerOptions":
         if self.jobs is not None and self.jobs < 1:
@@ -56,7 +64,8 @@ class WorkerOptions(NamedTuple):
 
     def start(self, tell: Callable[[Fault], object], work: Callable[[Any], Any]) -> Workers:
         if not self.scheduler:
-            return LocalWorkers(work, self.jobs or usable_cores(), may_copy=self.owns_process)
+            may_copy = (self.owns_process and has_one_thread()) or (self.is_small_and_plain and has_one_python_thread())
+            return LocalWorkers(work, self.jobs or usable_cores(), may_copy=may_copy)
         from fastwrap.bulk.cluster import DaskWorkers
 
         return DaskWorkers(work, self.scheduler, self.jobs, tell)
@@ -113,11 +122,39 @@ class Run:
     def _usual_shard_bytes(self) -> int:
         if self._target.is_folder:
             return _FOLDER_SHARD_BYTES
-        least = self._setup.extractor.least_shard_bytes
+        least, total = self._setup.extractor.least_shard_bytes, total_bytes(self.preparation.inputs)
+        size = min(max(least, total // _USUAL_SHARDS), least * _USUAL_SHARD_FACTOR)
         if self._target.format.base != "parquet":
-            return least
-        share = total_bytes(self.preparation.inputs) // _SHARDS_OF_A_LARGE_FILE
-        return min(max(least, share), least * _LARGEST_SHARD_FACTOR)
+            return size
+        return min(max(size, total // _SHARDS_OF_A_LARGE_FILE), least * _LARGEST_SHARD_FACTOR)
+
+    def _is_small_and_plain(self) -> bool:
+        """Return whether starting new interpreters would take much of the run's time, and forks are safe for it.
+
+        A fork lacks the threads and the open files of its parent. A user's function or a store's client may need them.
+        """
+        setup, inputs = self._setup, self.preparation.inputs
+        locations = [source.location for source in inputs if isinstance(source, Input)]
+        return (
+            setup.extractor.runs_only_kernels
+            and not (setup.post or setup.selection.may_fetch or self._target.is_on_store)
+            and not any(is_remote(location) or may_be_table(location) for location in locations)
+            and total_bytes(inputs) <= _SMALL_RUN_BYTES
+        )
+
+    @contextmanager
+    def _setup_for_workers(self, *, is_cluster: bool) -> Iterator[Setup]:
+        """Let the workers write the output themselves, if they can reach it."""
+        target, setup = self._target, self._setup
+        if target.location is None or target.is_device or is_cluster != target.is_on_store:
+            yield setup
+        elif target.is_folder:
+            yield setup._replace(shared_folder=target.location if is_cluster else os.path.abspath(target.location))
+        elif is_cluster or setup.is_split:
+            yield setup
+        else:
+            with staging_folder_for(target.location) as folder:
+                yield setup._replace(staging_folder=folder)
 
     def execute(
         self,
@@ -132,14 +169,15 @@ class Run:
         if shard_bytes is not None and shard_bytes < 1:
             raise FastwrapError("the size of a shard must be at least 1")
         worker_options, shard_bytes = (
-            WorkerOptions(jobs, scheduler, owns_process).checked(),
+            WorkerOptions(jobs, scheduler, owns_process, self._is_small_and_plain()).checked(),
             shard_bytes or self._usual_shard_bytes(),
         )
         target, setup, ledger = self._target, self._setup, Ledger(self.report, listener)
-        if scheduler and target.is_folder and target.is_on_store:
-            setup = setup._replace(shared_folder=target.location)
         is_watched = target.location is None or target.is_device
-        with open_destination(target, setup, self.preparation.inputs, shard_bytes, overwrite, ledger.tell) as output:
+        with (
+            open_destination(target, setup, self.preparation.inputs, shard_bytes, overwrite, ledger.tell) as output,
+            self._setup_for_workers(is_cluster=bool(scheduler)) as setup,
+        ):
             with closing(
                 outcomes_of(
                     setup, self.preparation, ledger, worker_options, shard_bytes, is_watched=is_watched, keeper=output

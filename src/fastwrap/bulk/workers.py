@@ -1,12 +1,14 @@
 """Worker processes on this machine. Each takes jobs on its standard input."""
 
 import fcntl
+import gc
 import os
 import pickle
 import signal
 import subprocess
 import sys
 import threading
+import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from typing import IO, Any, Protocol
@@ -35,9 +37,13 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _has_one_thread() -> bool:
+def has_one_thread() -> bool:
     """Only Linux also tells of the threads that libraries have started."""
     return os.path.isdir("/proc/self/task") and len(os.listdir("/proc/self/task")) == 1
+
+
+def has_one_python_thread() -> bool:
+    return os.path.isdir("/proc/self/fd") and threading.active_count() == 1
 
 
 class _Process(Protocol):
@@ -49,9 +55,11 @@ class _Copy:
     """A fork of this process, which saves the time to start an interpreter and load fastwrap again."""
 
     def __init__(self, work: Callable[[Any], Any], jobs: int, results: int):
-        self._id = os.fork()
+        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # about the threads of libraries
+            self._id = os.fork()
         if not self._id:
             try:
+                gc.freeze()  # the garbage is the parent's, whose finalizers must not run twice
                 os.setsid()
                 signal.signal(signal.SIGTERM, signal.SIG_DFL)
                 os.dup2(jobs, 0)
@@ -66,12 +74,14 @@ class _Copy:
 
     def kill(self) -> None:
         if self._id:
-            os.kill(self._id, signal.SIGKILL)
+            with suppress(ProcessLookupError):
+                os.kill(self._id, signal.SIGKILL)
 
     def wait(self) -> None:
         process, self._id = self._id, 0
         if process:
-            os.waitpid(process, 0)
+            with suppress(ChildProcessError):  # the program may ignore SIGCHLD
+                os.waitpid(process, 0)
 
 
 class _Worker:
@@ -122,7 +132,7 @@ class _Worker:
 class LocalWorkers:
     """Each calls `work` with its jobs. A thread keeps to one, which is started when it has a job for it.
 
-    If the process is fastwrap's own, and `may_copy` it, the first are forks of it.
+    With `may_copy`, the first are forks of this process.
     """
 
     def __init__(self, work: Callable[[Any], Any], count: int, *, may_copy: bool = False):
@@ -132,7 +142,7 @@ class LocalWorkers:
         self._started: list[_Worker] = []
         self._lock = threading.Lock()
         self._is_closed = False
-        if may_copy and _has_one_thread():
+        if may_copy:
             with suppress(OSError):
                 for _ in range(min(count, usable_cores())):
                     self._started.append(_Worker(work, is_copy=True))

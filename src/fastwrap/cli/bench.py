@@ -14,6 +14,7 @@ _SKIPPED = {
     "inflating": "of the records were not inflated",
     "parsing": "of the pages were not parsed",
     "scanning": "of the pages were scanned only in part",
+    "text": "of the pages were stored without their other text",
 }
 
 

@@ -34,10 +34,12 @@ def _values(column: Any) -> Iterable[Any]:
         return (scalar.as_py() for scalar in column)
     if hasattr(column, "notna"):
         return (value if present else None for value, present in zip(column, column.notna(), strict=True))
-    return (value for value in column)
+    return iter(column)
 
 
-def extract_table(schema: Schema, add_rows: AddRows, pages: Iterable[Any], urls: Iterable[Any] | None) -> pa.Table:
+def extract_table(
+    schema: Schema, add_rows: AddRows, pages: Iterable[Any], urls: Iterable[Any] | None, content_type: str | None
+) -> pa.Table:
     row = row_column(schema, [PAGE_NUMBER])
     rows = RowBuffers(schema, Encoding.AS_ARROW, row.flattened())
     errors: dict[int, str] = {}  # by row
@@ -54,11 +56,13 @@ def extract_table(schema: Schema, add_rows: AddRows, pages: Iterable[Any], urls:
     pairs = zip(_values(pages), repeat(None) if urls is None else _values(urls), strict=urls is not None)
     written = 0
     for number, (page, url) in enumerate(pairs):
-        body, address, content_type = (page, url, None) if type(page) is bytes else for_kernels(page, url)
-        if page is not None and not isinstance(body, _PAGE):
-            raise TypeError(f"a page is bytes or str, not {type(page).__name__}")
+        body, address, own_type = page, url, content_type
+        if type(page) is not bytes:
+            body, address, own_type = for_kernels(page, url, content_type)
+            if page is not None and not isinstance(body, _PAGE):
+                raise TypeError(f"a page is bytes or str, not {type(page).__name__}")
         try:
-            count = 0 if page is None else add_rows(body, address, content_type, number, rows)
+            count = 0 if page is None else add_rows(body, address, own_type, number, rows)
         except BaseException as failure:
             count, errors[written] = 0, str(as_refusal(failure))
         if not count and (written in errors or not schema.levels):

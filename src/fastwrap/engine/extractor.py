@@ -19,6 +19,8 @@ from fastwrap.sources.selection import Selection
 
 
 class WrapperExtractor(Extractor):
+    runs_only_kernels = True
+
     def __init__(self, compiled: CompiledText, rows: str | None = None):
         self._compiled, self._rows = compiled, rows
 
@@ -49,6 +51,8 @@ def _outline(schema: Schema) -> object:
 
 class RoutedExtractor(Extractor):
     """For wrappers with @match. One that has no name is the only one, and its rows do not say so."""
+
+    runs_only_kernels = True
 
     def __init__(self, wrappers: Mapping[str, CompiledText], rows: str | None, limits: Limits):
         self._wrappers, self._limits, self._router = wrappers, limits, Router(wrappers)

@@ -93,6 +93,7 @@ class Measurement:
                 "inflating": self._uninflated_records / self._records,
                 "parsing": self._pages["unparsed"] / pages,
                 "scanning": self._pages["stopped early"] / pages,
+                "text": float(self._plan.tables.text_tags is not None),
             },
             "obstacles": {
                 stage: reason if rule == NONE else f"{reason} ({labels[rule]})"

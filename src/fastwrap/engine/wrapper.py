@@ -112,13 +112,18 @@ class Wrapper:
         return self._planned(rows).engine.rows(*for_kernels(page, url, content_type))
 
     def extract_arrow(
-        self, pages: Iterable[Any], urls: Iterable[Any] | None = None, *, rows: str | None = None
+        self,
+        pages: Iterable[Any],
+        urls: Iterable[Any] | None = None,
+        *,
+        rows: str | None = None,
+        content_type: str | None = None,
     ) -> "pa.Table":
         """A table for a list or a column of pages. A refused page gives a row of nulls with the reason in `_error`."""
         from fastwrap.engine.arrow_tables import extract_table
 
         planned = self._planned(rows)
-        return extract_table(planned.plan.schema, planned.engine.add_numbered, pages, urls)
+        return extract_table(planned.plan.schema, planned.engine.add_numbered, pages, urls, content_type)
 
     def arrow_schema(self, rows: str | None = None) -> "pa.Schema":
         """The schema of `extract_arrow`."""

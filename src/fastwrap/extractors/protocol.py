@@ -57,6 +57,7 @@ class Extractor(ABC):
     """It is pickled for the workers."""
 
     least_shard_bytes = 4 << 20
+    runs_only_kernels = False  # it uses no library that may have threads, so it is safe in a fork of any process
     # For a folder of wrappers, the schema of each. Unless they agree, its own has no keys.
     branches: Mapping[str, Schema] = MappingProxyType({})
     branches_agree = True

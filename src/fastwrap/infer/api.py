@@ -131,14 +131,15 @@ class Inferrer:
         *,
         rows: str | None = None,
         site: Site | None = None,
+        content_type: str | None = None,
     ) -> "pa.Table":
         """Return what `extract` gives for a list or a column of pages, as a table like a wrapper's `extract_arrow`."""
         from fastwrap.engine.arrow_tables import extract_table
 
-        def add_rows(page: Any, url: str | None, content_type: str | None, number: int, buffers: RowBuffers) -> int:
-            return buffers.add_numbered(self.extract(page, url, content_type, site=site), number)
+        def add_rows(page: Any, url: str | None, own_type: str | None, number: int, buffers: RowBuffers) -> int:
+            return buffers.add_numbered(self.extract(page, url, own_type, site=site), number)
 
-        return extract_table(PageExtractor(self, rows, {}).schema(), add_rows, pages, urls)
+        return extract_table(PageExtractor(self, rows, {}).schema(), add_rows, pages, urls, content_type)
 
     def arrow_schema(self, rows: str | None = None) -> "pa.Schema":
         """Return the schema of the tables that `extract_arrow` gives."""

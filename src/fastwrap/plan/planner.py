@@ -15,6 +15,7 @@ from fastwrap.plan.paths import plan_bound, plan_path
 from fastwrap.plan.prefilter import plan_prefilter
 from fastwrap.plan.regexes import plan_regex
 from fastwrap.plan.tables import NONE, UNBOUNDED, Edge, Field, Obstacle, Pattern, Rule, Tables, Test, add
+from fastwrap.plan.text_tags import plan_text_tags
 from fastwrap.plan.watches import plan_watches
 
 _FIELD_KINDS = {"instances": FieldKind.INSTANCES, "text": FieldKind.OWN_VALUE, "attribute": FieldKind.OWN_ATTRIBUTE}
@@ -60,7 +61,9 @@ class Plan:
         watches, prefilter = plan_watches(self.tables, singles), plan_prefilter(self.tables)
         self.tables.watches = [] if isinstance(watches, Obstacle) else watches
         self.tables.prefilter = None if isinstance(prefilter, Obstacle) else prefilter
-        shortcuts = {"parsing": prefilter, "scanning": watches}
+        text_tags = plan_text_tags(self.tables)
+        self.tables.text_tags = None if isinstance(text_tags, Obstacle) else text_tags
+        shortcuts = {"parsing": prefilter, "scanning": watches, "text": text_tags}
         self.obstacles = {stage: found for stage, found in shortcuts.items() if isinstance(found, Obstacle)}
 
     def _add_edge(self, edge: PatternEdge, ends_stratum: bool) -> None:

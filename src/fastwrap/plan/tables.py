@@ -333,6 +333,7 @@ class Tables:
         self.index_names: list[bytes] = []
         self.watches: list[Watch] = []
         self.prefilter: Prefilter | None = None
+        self.text_tags: list[int] | None = None  # in `tags`; only the text inside these is needed. None for all text
         self.queries: list[Query] = []
         self.query_nodes: list[QueryNode] = []
         self.library_queries: list[object] = []  # one for each query

@@ -12,6 +12,7 @@ from fastwrap.plan.tables import NONE, THE_SOURCE, Obstacle, Rule, Step, Tables,
 DOCUMENT = 0  # the number of that pattern
 
 _INWARD = (Axis.SELF_AXIS, Axis.CHILD_AXIS, *DOWNWARD)
+_LEAVING = (Operator.STEP, Operator.TOP, Operator.WITH_ID)
 _NEIGHBOURLY = (TestKind.NEIGHBOUR, TestKind.SOME_NEIGHBOUR)
 # The standard makes these with no start tag of their name. A name of one letter is too common to be worth a search.
 _IMPLIED = frozenset(
@@ -33,18 +34,18 @@ def steps_of(tables: Tables, path: int) -> Iterator[Step]:
             return
 
 
-def _tags(tables: Tables, step: Step) -> list[int]:
+def tags_of(tables: Tables, step: Step) -> list[int]:
     return [step.tag] if step.tag >= 0 else tables.numbers[step.first_tag : step.first_tag + step.tag_count]
 
 
 def _names(tables: Tables, step: Step) -> list[bytes]:
-    return [tables.strings[tables.tags[tag]] for tag in _tags(tables, step)]
+    return [tables.strings[tables.tags[tag]] for tag in tags_of(tables, step)]
 
 
 def written_tags(tables: Tables, step: Step) -> list[int]:
     """Return the tags that a step's elements may have, if each is worth seeking as a start tag in the page."""
     is_findable = all(len(name) > 1 and name not in _IMPLIED for name in _names(tables, step))
-    return _tags(tables, step) if is_findable else []
+    return tags_of(tables, step) if is_findable else []
 
 
 def _watch(tables: Tables, rule: Rule, *, is_single: bool) -> Watch | None:
@@ -77,7 +78,8 @@ def _sees_roots(tables: Tables) -> bool:
     )
 
 
-def _obstacle_in(tables: Tables) -> Obstacle | None:
+def obstacle_to_locality(tables: Tables) -> Obstacle | None:
+    """Return what, if anything, lets a rule see more than the subtree of its parent and the tags before it."""
     own_rules = {
         tables.rules[index].path
         for edge in tables.edges
@@ -94,7 +96,7 @@ def _obstacle_in(tables: Tables) -> Obstacle | None:
         step.axis in _INWARD or (step.axis == Axis.ROOT_AXIS and index in own_rules)
         for index, step in enumerate(tables.steps)
     )
-    if not stays_inside or any(each.operator in (Operator.STEP, Operator.TOP) for each in tables.expressions):
+    if not stays_inside or any(each.operator in _LEAVING for each in tables.expressions):
         return Obstacle("a selector can leave its parent")
     if any(goal.pattern != NONE for goal in tables.goals):
         return Obstacle("a condition refers to another pattern")
@@ -105,7 +107,7 @@ def _obstacle_in(tables: Tables) -> Obstacle | None:
 
 def plan_watches(tables: Tables, singles: Container[int]) -> list[Watch] | Obstacle:
     """`singles` are the patterns of one rule whose first instance alone is used."""
-    if obstacle := _obstacle_in(tables):
+    if obstacle := obstacle_to_locality(tables):
         return obstacle
     watches = []
     for edge in (edge for edge in tables.edges if edge.parent == DOCUMENT):

@@ -1,6 +1,7 @@
 """Files that appear under their name only when they are whole."""
 
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -35,6 +36,13 @@ def refuse_existing(path: Path, overwrite: bool) -> None:
         raise FastwrapError(f"{path} is not a regular file")
     if not path.parent.is_dir():
         raise FastwrapError(f"cannot write {path}: there is no folder {path.parent}")
+
+
+def start_flushing(file: IO[bytes], start: int, end: int) -> None:
+    """Have the system begin to write these bytes to the disk, which leaves little for a later `fsync` to do."""
+    file.flush()
+    if sys.platform == "linux":
+        os.posix_fadvise(file.fileno(), start, end - start, os.POSIX_FADV_DONTNEED)
 
 
 @contextmanager

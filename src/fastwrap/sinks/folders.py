@@ -2,13 +2,13 @@
 
 import fcntl
 import os
-from collections.abc import Iterable
-from contextlib import AbstractContextManager
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import IO, Protocol
 
 from fastwrap.base.errors import FastwrapError
-from fastwrap.sinks.files import whole_file
+from fastwrap.sinks.files import start_flushing, whole_file
 
 
 class Folder(Protocol):
@@ -43,6 +43,14 @@ def taken_by_another(name: object) -> FastwrapError:
     return FastwrapError(f"another run is writing to {name}")
 
 
+@contextmanager
+def staged_file(folder: str) -> Iterator[IO[bytes]]:
+    """Open a new hidden file, for a worker to write a shard to. The run gives it its name with `DiskFolder.move`."""
+    with open(os.path.join(folder, f".{os.urandom(8).hex()}.partial"), "xb") as file:
+        yield file
+        start_flushing(file, 0, file.tell())
+
+
 class DiskFolder:
     def __init__(self, path: Path):
         self._path, self.name = path, str(path)
@@ -62,13 +70,18 @@ class DiskFolder:
     def read(self, name: str) -> bytes:
         return (self._path / name).read_bytes()
 
-    def whole_file(self, name: str) -> AbstractContextManager[IO[bytes]]:
+    def _new_path(self, name: str) -> Path:
         if "/" in name:
             (self._path / name).parent.mkdir(exist_ok=True)
-        return whole_file(self._path / name)
+        return self._path / name
+
+    def whole_file(self, name: str) -> AbstractContextManager[IO[bytes]]:
+        return whole_file(self._new_path(name))
 
     def move(self, name: str, new_name: str) -> None:
-        os.replace(self._path / name, self._path / new_name)
+        with open(self._path / name, "rb") as file:
+            os.fsync(file.fileno())  # a staged file may not be on the disk yet
+        os.replace(self._path / name, self._new_path(new_name))
 
     def remove(self, names: Iterable[str]) -> None:
         for name in names:

@@ -9,6 +9,7 @@ from fastwrap.base.errors import FastwrapError, did_you_mean
 from fastwrap.base.schema import Schema
 from fastwrap.sinks.columns import row_column
 from fastwrap.sinks.parquet import ParquetEncoder, ParquetWriter
+from fastwrap.sinks.staging import Piece, PieceWriter, staged
 from fastwrap.sinks.xml_names import xml_keys
 from fastwrap.sources.compression import zstd
 
@@ -62,14 +63,14 @@ class Format(NamedTuple):
             return bytes(igzip.compress(text, mtime=0))
         return zstd.compress(text) if self.name.endswith(".zst") else text
 
-    def encoder(self, schema: Schema) -> Encoder:
+    def encoder(self, schema: Schema, staging_folder: str | None = None) -> Encoder:
         if self.base == "parquet":
-            return ParquetEncoder(schema)
+            return ParquetEncoder(schema, staging_folder)
         columns = row_column(schema, schema.leading).flattened() if self.base == "csv" else []
         rows = RowBuffers(schema, _ENCODINGS[self.base], columns, xml_keys(schema) if self.base == "xml" else [])
-        return _TextEncoder(rows, self._compressed)
+        return _TextEncoder(rows, lambda text: staged(staging_folder, self._compressed(text)))
 
-    def writer(self, file: IO[bytes], schema: Schema) -> Writer:
+    def writer(self, file: PieceWriter, schema: Schema) -> Writer:
         if self.base == "parquet":
             return ParquetWriter(file, schema)
         if self.base == "xml":
@@ -79,7 +80,7 @@ class Format(NamedTuple):
 
     def write_whole(self, file: IO[bytes], schema: Schema, chunks: Iterable[Any]) -> int:
         """Returns the file's size."""
-        writer = self.writer(file, schema)
+        writer = self.writer(PieceWriter(file), schema)
         for chunk in chunks:
             writer.write(chunk)
         writer.close()
@@ -89,23 +90,23 @@ class Format(NamedTuple):
 class _TextEncoder:
     step_bytes = 1 << 20
 
-    def __init__(self, rows: RowBuffers, compress: Callable[[bytes], bytes]):
-        self.rows, self._compress = rows, compress
+    def __init__(self, rows: RowBuffers, as_piece: Callable[[bytes], Piece]):
+        self.rows, self._as_piece = rows, as_piece
 
-    def pack(self) -> list[bytes]:
-        return [self._compress(self.rows.take())]
+    def pack(self) -> list[Piece]:
+        return [self._as_piece(self.rows.take())]
 
-    def finish(self) -> list[bytes]:
+    def finish(self) -> list[Piece]:
         return []
 
 
 class _TextWriter:
-    def __init__(self, file: IO[bytes], header: bytes, footer: bytes):
+    def __init__(self, file: PieceWriter, header: bytes, footer: bytes):
         self._file = file
         self._footer = footer
         file.write(header)
 
-    def write(self, chunk: bytes) -> None:
+    def write(self, chunk: Piece) -> None:
         self._file.write(chunk)
         self._file.flush()
 

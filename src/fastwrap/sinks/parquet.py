@@ -9,13 +9,14 @@ from base64 import b64encode
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from struct import pack
-from typing import IO, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from fastwrap._core import ColumnKind, Encoding, RowBuffers
 from fastwrap.base.schema import Schema
 from fastwrap.base.version import VERSION
 from fastwrap.sinks import thrift
 from fastwrap.sinks.columns import Column, row_column
+from fastwrap.sinks.staging import Piece, PieceWriter, staged
 from fastwrap.sinks.thrift import Long, Value
 from fastwrap.sources.compression import zstd
 
@@ -23,7 +24,7 @@ _MAGIC = b"PAR1"
 _REQUIRED, _OPTIONAL, _REPEATED = range(3)
 _PLAIN, _RUN_LENGTHS = 0, 3
 _DATA_PAGE, _ZSTD = 0, 6
-_PAGE_BYTES = 64 << 10  # for each column, on average
+_PAGE_BYTES = 128 << 10  # for each column, on average
 _LEAST_STEP_BYTES, _MOST_STEP_BYTES = 512 << 10, 8 << 20
 _ROW_GROUP_BYTES = 128 << 20  # before compression
 _LONGEST_BOUND = 128  # characters of a text in the statistics
@@ -82,19 +83,46 @@ def _text_statistics(least: str, most: str) -> dict[int, Value]:
     return {5: upper, 6: least, 7: is_most_exact, 8: is_least_exact}
 
 
+def _statistics(kind: _Type, null_count: int, bounds: list[Any]) -> Value:
+    statistics: dict[int, Value] = {3: Long(null_count)}
+    if bounds and kind is _TEXT:
+        statistics |= _text_statistics(min(bounds), max(bounds))
+    elif bounds:  # a bound of zero must hold for both of its signs
+        least, most = min(bounds), max(bounds)
+        statistics |= {5: pack(kind.packing, most or abs(most)), 6: pack(kind.packing, least or -abs(least))}
+    return thrift.struct(statistics)
+
+
+class _ColumnChunk(NamedTuple):
+    """One column of a row group."""
+
+    data: Piece
+    description: dict[int, Value]  # its ColumnMetaData, but for the offset in the file
+
+
+class RowGroup(NamedTuple):
+    columns: list[_ColumnChunk]
+    row_count: int
+    plain_size: int
+
+
+_ENCODINGS_OF_A_PAGE: dict[int, Value] = {2: _PLAIN, 3: _RUN_LENGTHS, 4: _RUN_LENGTHS}
+
+
 @dataclass
-class _ColumnChunk:
+class _GrowingColumn:
+    path: tuple[str, ...]
+    kind: _Type
     data: bytearray = field(default_factory=bytearray)
     plain_size: int = 0
     level_count: int = 0
     null_count: int = 0
     bounds: list[Any] = field(default_factory=list)
 
-    def add_page(
-        self, page: bytes, level_count: int, value_count: int, bounds: tuple[Any, ...], packed: bytes
-    ) -> None:
-        described = {1: level_count, 2: _PLAIN, 3: _RUN_LENGTHS, 4: _RUN_LENGTHS}
-        header = thrift.struct({1: _DATA_PAGE, 2: len(page), 3: len(packed), 5: described})
+    def add_page(self, page: bytes, level_count: int, value_count: int, bounds: tuple[Any, ...], packed: bytes) -> None:
+        header = thrift.struct(
+            {1: _DATA_PAGE, 2: len(page), 3: len(packed), 5: {1: level_count} | _ENCODINGS_OF_A_PAGE}
+        )
         self.data += header
         self.data += packed
         self.plain_size += len(header) + len(page)
@@ -102,71 +130,65 @@ class _ColumnChunk:
         self.null_count += level_count - value_count
         self.bounds += [bound[: _LONGEST_BOUND + 1] if isinstance(bound, str) else bound for bound in bounds]
 
-    def described(self, path: tuple[str, ...], kind: _Type, offset: int) -> Value:
-        statistics: dict[int, Value] = {3: Long(self.null_count)}
-        if self.bounds and kind is _TEXT:
-            statistics |= _text_statistics(min(self.bounds), max(self.bounds))
-        elif self.bounds:  # a bound of zero must hold for both of its signs
-            least, most = min(self.bounds), max(self.bounds)
-            statistics |= {5: pack(kind.packing, most or abs(most)), 6: pack(kind.packing, least or -abs(least))}
-        sizes = {5: Long(self.level_count), 6: Long(self.plain_size), 7: Long(len(self.data)), 9: Long(offset)}
-        return {
-            2: Long(0),
-            3: {1: kind.physical, 2: [_PLAIN, _RUN_LENGTHS], 3: path, 4: _ZSTD, **sizes, 12: statistics},
+    def finished(self, staging_folder: str | None) -> _ColumnChunk:
+        description: dict[int, Value] = {
+            1: self.kind.physical,
+            2: [_PLAIN, _RUN_LENGTHS],
+            3: self.path,
+            4: _ZSTD,
+            5: Long(self.level_count),
+            6: Long(self.plain_size),
+            7: Long(len(self.data)),
+            12: _statistics(self.kind, self.null_count, self.bounds),
         }
-
-
-class RowGroup(NamedTuple):
-    columns: list[_ColumnChunk]
-
-    @property
-    def row_count(self) -> int:
-        return self.columns[0].level_count  # the first is in no list
-
-    @property
-    def plain_size(self) -> int:
-        return sum(column.plain_size for column in self.columns)
+        return _ColumnChunk(staged(staging_folder, self.data), description)
 
 
 class ParquetEncoder:
-    def __init__(self, schema: Schema):
-        columns = row_column(schema, schema.leading).flattened()
+    def __init__(self, schema: Schema, staging_folder: str | None):
+        row = row_column(schema, schema.leading)
+        columns = row.flattened()
         self.rows = RowBuffers(schema, Encoding.AS_PARQUET, columns)
         self.step_bytes = min(max(_PAGE_BYTES * len(columns), _LEAST_STEP_BYTES), _MOST_STEP_BYTES)
-        self._group: RowGroup | None = None
+        self._leaves, self._staging_folder = [*_leaves(row)], staging_folder
+        self._columns: list[_GrowingColumn] = []
         self._compressor = zstd.ZstdCompressor(1)
 
+    def _plain_size(self) -> int:
+        return sum(column.plain_size for column in self._columns)
+
     def pack(self) -> list[RowGroup]:
-        pages = self.rows.take()
-        group = self._group = self._group or RowGroup([_ColumnChunk() for _ in pages])
-        for column, (page, level_count, value_count, bounds) in zip(group.columns, pages, strict=True):
+        self._columns = self._columns or [_GrowingColumn(path, kind) for path, kind in self._leaves]
+        for column, (page, level_count, value_count, bounds) in zip(self._columns, self.rows.take(), strict=True):
             if level_count:
                 packed = self._compressor.compress(page, zstd.ZstdCompressor.FLUSH_FRAME)
                 column.add_page(page, level_count, value_count, bounds, packed)
-        return self.finish() if group.plain_size >= _ROW_GROUP_BYTES else []
+        return self.finish() if self._plain_size() >= _ROW_GROUP_BYTES else []
 
     def finish(self) -> list[RowGroup]:
-        group, self._group = self._group, None
-        return [group] if group else []
+        plain_size, columns, self._columns = self._plain_size(), self._columns, []
+        row_count = columns[0].level_count if columns else 0  # the first column is in no list
+        if not row_count:
+            return []
+        return [RowGroup([column.finished(self._staging_folder) for column in columns], row_count, plain_size)]
 
 
 class ParquetWriter:
     """Until it is closed, the file lacks the footer that would make it look whole."""
 
-    def __init__(self, file: IO[bytes], schema: Schema):
+    def __init__(self, file: PieceWriter, schema: Schema):
         self._file, self._row = file, row_column(schema, schema.leading)
-        self._leaves = [*_leaves(self._row)]
         self._groups: list[Value] = []
         self._row_count = 0
-        self._offset = file.write(_MAGIC)
+        file.write(_MAGIC)
+        self._offset = len(_MAGIC)
 
     def write(self, group: RowGroup) -> None:
-        if not group.row_count:
-            return
-        described = []
-        for column, (path, kind) in zip(group.columns, self._leaves, strict=True):
-            described.append(column.described(path, kind, self._offset))
-            self._offset += self._file.write(column.data)
+        described: list[Value] = []
+        for column in group.columns:
+            described.append({2: Long(0), 3: column.description | {9: Long(self._offset)}})
+            self._file.write(column.data)
+            self._offset += len(column.data)
         self._groups.append(thrift.struct({1: described, 2: Long(group.plain_size), 3: Long(group.row_count)}))
         self._row_count += group.row_count
 
@@ -181,7 +203,7 @@ class ParquetWriter:
     def close(self) -> None:
         root: Value = {4: "schema", 5: len(self._row.children)}
         elements = [root, *(element for child in self._row.children for element in _elements(child))]
-        orders: list[Value] = [{1: {}}] * len(self._leaves)
+        orders: list[Value] = [{1: {}}] * len([*_leaves(self._row)])
         author = f"fastwrap version {VERSION} (build native)"
         head: dict[int, Value] = {1: 1, 2: elements, 3: Long(self._row_count), 4: self._groups}
         footer = thrift.struct(head | self._arrow_schema() | {6: author, 7: orders})

@@ -1,6 +1,6 @@
 """Writes Thrift's compact protocol, as far as Parquet's headers and footer use it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 
 class Long(int):
@@ -11,20 +11,29 @@ class Spelled(bytes):
     """A struct that has been written already."""
 
 
-Value = bool | int | bytes | str | Sequence["Value"] | Mapping[int, "Value"]
+Value = bool | int | bytes | str | Sequence["Value"] | dict[int, "Value"]
 
 
 def _unsigned(number: int) -> bytes:
-    return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + _unsigned(number >> 7)
+    """Return a varint: seven bits in each byte, the lowest first."""
+    written = bytearray()
+    while number >= 128:
+        written.append(number & 127 | 128)
+        number >>= 7
+    written.append(number)
+    return bytes(written)
 
 
 def _typed(value: Value) -> tuple[int, bytes]:
-    if isinstance(value, bool):
-        return 1 if value else 2, b""
+    """Return the number of the value's type, and its bytes."""
     if isinstance(value, int):
+        if isinstance(value, bool):
+            return 1 if value else 2, b""
         return 6 if isinstance(value, Long) else 5, _unsigned((value << 1) ^ (value >> 63))
-    if isinstance(value, Spelled | Mapping):
-        return 12, value if isinstance(value, Spelled) else struct(value)
+    if isinstance(value, dict):
+        return 12, struct(value)
+    if isinstance(value, Spelled):
+        return 12, value
     if isinstance(value, bytes | str):
         data = value.encode() if isinstance(value, str) else value
         return 8, _unsigned(len(data)) + data
@@ -34,7 +43,7 @@ def _typed(value: Value) -> tuple[int, bytes]:
     return 9, header + b"".join(data for _, data in items)
 
 
-def struct(fields: Mapping[int, Value]) -> Spelled:
+def struct(fields: dict[int, Value]) -> Spelled:
     """By the numbers of its fields, which are below 16."""
     parts, previous = [], 0
     for number in sorted(fields):

@@ -79,6 +79,7 @@ class Feed:
     def __init__(self, stream: Readable, offset: int = 0, read_bytes: int = _READ_BYTES):
         self._read: Callable[[int], bytes] = getattr(stream, "read_some", stream.read)
         self._read_bytes = read_bytes
+        self._is_remote = hasattr(stream, "read_some")
         self._window = b""
         self._window_start = offset
         self.offset = offset
@@ -111,6 +112,10 @@ class Feed:
         """How many bytes there are without asking the stream, which for a remote file may be another request."""
         return self._window_start + len(self._window) - self.offset
 
+    def horizon(self, stop: int) -> int:
+        """Return how far a reader that ends at `stop` may look ahead. In a remote file that could take a request."""
+        return stop if self._is_remote else sys.maxsize
+
     def kept(self) -> memoryview | None:
         if self.keep_from is None:
             return None
@@ -121,7 +126,7 @@ class Feed:
         self.keep_from, least = None, 0
         while True:
             self._members = self._members or GzipWindow(self._window, self._window_start, self._has_ended)
-            blocks, needed = self._members.take(self.offset, stop, _BLOCK_BYTES, sieve)
+            blocks, needed = self._members.take(self.offset, stop, self.horizon(stop), _BLOCK_BYTES, sieve)
             # With no sieve it may be a file that is gzipped as a whole, whose end is not worth waiting for.
             if not 0 < needed <= (_BLOCK_BYTES if sieve else _READ_BYTES // 2):
                 break
@@ -254,7 +259,8 @@ def _unwanted_frame(feed: Feed, codec: Codec, stop: int, sieve: RecordSieve) -> 
     try:
         size = zstd.get_frame_info(feed.peek(_ZSTD_HEADER_BYTES)).decompressed_size or 0
         reach = size + size // 64 + _ZSTD_HEADER_BYTES
-        if not (2 * _STEP_BYTES < size <= _BLOCK_BYTES and sieve.may_skip(size) and feed.offset + reach <= stop):
+        is_in_reach = feed.offset + reach <= feed.horizon(stop)
+        if not (2 * _STEP_BYTES < size <= _BLOCK_BYTES and sieve.may_skip(size) and is_in_reach):
             return None
         if not sieve.passes_over(opening := member_opening(feed, codec, _OPENING_BYTES), size):
             return None

@@ -127,11 +127,12 @@ cdef class GzipWindow:
                 return True
         return False
 
-    def take(self, int64_t offset, int64_t stop, Py_ssize_t largest, RecordSieve sieve):
+    def take(self, int64_t offset, int64_t stop, int64_t horizon, Py_ssize_t largest, RecordSieve sieve):
         """Take whole members from `offset` on, until they would fill a batch. `sieve` may be None.
 
         Return their blocks, and if there are none because the window is too short, how many bytes from `offset` on it
-        should have. A member that starts at or after the offset `stop` is the last to be taken.
+        should have. A member that starts at or after the offset `stop` is the last to be taken. No member is
+        passed over if that takes a look beyond `horizon`.
         """
         import deflate
 
@@ -149,8 +150,7 @@ cdef class GzipWindow:
                 return blocks, 0 if blocks else end - member.start + 1
             size = size_before(member.end)
             reach = most_stored_bytes(size)
-            # To look beyond `stop` could take another request.
-            may_skip = sieve is not None and sieve.may_skip(size) and size <= largest and offset + reach <= stop
+            may_skip = sieve is not None and sieve.may_skip(size) and size <= largest and offset + reach <= horizon
             tries_first = may_skip and sieve.credit > 0
             data = None if tries_first else inflated(deflate, member, largest)
             block = Block.__new__(Block)

@@ -24,19 +24,23 @@ cdef int append_escaped_character(Bytes* out, const Character* character, bint i
     return 0
 
 
+cdef inline uint32_t bytes_that_may_change(Chunk chunk) noexcept nogil:
+    cdef Chunk signs = either(
+        either(equal(chunk, c'<'), equal(chunk, c'>')), either(equal(chunk, c'&'), equal(chunk, c'"')))
+    return mask_of(either(signs, either(signed_below(chunk, 1), equal(chunk, c'\r'))))
+
+
 cdef inline int append_escaped(Bytes* out, Slice source, const uint8_t* limit, int reading) except -1 nogil:
     """Decode a stretch of the source and append it escaped, in one pass.
 
     Memory is readable up to `limit`. `reading` has the flags that say how to decode it, such as REFERENCES.
     """
     cdef Character character
-    cdef Chunk chunk, signs
+    cdef Chunk chunk
     reserve_bytes(out, source.end - source.start + 16)
     while source.start < source.end:
         chunk = load(source.start, limit)
-        signs = either(either(equal(chunk, c'<'), equal(chunk, c'>')), either(equal(chunk, c'&'), equal(chunk, c'"')))
-        signs = either(signs, either(signed_below(chunk, 1), equal(chunk, c'\r')))
-        if keep_plain_bytes(out, &source, chunk, mask_of(signs)):
+        if keep_plain_bytes(out, &source, chunk, bytes_that_may_change(chunk)):
             source.start = read_character(source.start, source.end, reading, &character)
             append_escaped_character(out, &character, reading & IN_ATTRIBUTE)
             reserve_bytes(out, source.end - source.start + 16)
@@ -87,14 +91,56 @@ cdef inline int is_repeated(
     return intern_name(&run.seen_names, name) < count - FEW_ATTRIBUTES
 
 
-cdef inline int append_start_tag(Run* run, Bytes* out, int32_t node) except -1 nogil:
-    cdef AttributeCursor cursor = attributes_at(run.tree, run.nodes.attributes[node])
+cdef inline const uint8_t* after_plain_name(const uint8_t* p, const uint8_t* limit) noexcept nogil:
+    """Return the first place of a byte that is neither a small letter nor a hyphen."""
+    cdef Chunk chunk
+    cdef uint32_t others
+    while True:
+        chunk = load(p, limit)
+        others = mask_of(signed_below(chunk, c'a')) & ~mask_of(equal(chunk, c'-'))
+        if others:
+            return p + lowest_bit(others)
+        p += 16
+
+
+cdef inline const uint8_t* after_plain_value(const uint8_t* p, const uint8_t* limit) noexcept nogil:
+    """Return the first place of a byte that serialising may change. `&amp;` stays as it is."""
+    cdef uint32_t changing
+    while True:
+        changing = bytes_that_may_change(load(p, limit))
+        p += lowest_bit(changing | 0x10000)
+        if changing:
+            if likely(limit - p < 5 or p[0] != c'&' or memcmp(p, b"&amp;", 5) != 0):
+                return p
+            p += 5
+
+
+cdef inline const uint8_t* end_of_serialised_attributes(AttributeCursor cursor) noexcept nogil:
+    """Return the end of a tag's attributes if the page has written them just as they are serialised, or else NULL."""
+    cdef const uint8_t* p = cursor.at
+    cdef const uint8_t* name_end
+    cdef uint64_t seen_names = 0, name_bit  # a bit for each name, by a hash of it
+    while cursor.limit - p > 2:
+        if p[0] != c' ' or p[1] == c'/':
+            return p if p[0] == c'>' or p[0] == c'/' and p[1] == c'>' or p[0] == c' ' and p[2] == c'>' else NULL
+        name_end = after_plain_name(p + 1, cursor.limit)
+        name_bit = 1ULL << (5 * (name_end - p) + 3 * p[1] + name_end[-1] & 63)
+        if name_end == p + 1 or cursor.limit - name_end < 3 or memcmp(name_end, b'="', 2) != 0 or seen_names & name_bit:
+            return NULL
+        seen_names |= name_bit
+        p = after_plain_value(name_end + 2, cursor.limit)
+        if p == cursor.limit or p[0] != c'"':
+            return NULL
+        p += 1
+    return NULL
+
+
+cdef int append_attributes(Run* run, Bytes* out, AttributeCursor cursor) except -1 nogil:
+    """Append a tag's attributes one by one."""
     cdef const uint8_t* first = cursor.at
     cdef Attribute attribute
     cdef int32_t bounds[2 * FEW_ATTRIBUTES]
     cdef Py_ssize_t count = 0, start
-    append_byte(out, c'<')
-    append_tag_name(run, out, run.nodes.tag[node])
     while next_attribute(&cursor, &attribute):
         append_byte(out, c' ')
         start = out.size
@@ -106,8 +152,21 @@ cdef inline int append_start_tag(Run* run, Bytes* out, int32_t node) except -1 n
         append_text(out, '="')
         append_escaped(out, attribute.value, cursor.limit, REFERENCES | IN_ATTRIBUTE)
         write_byte(out, c'"')
-    write_byte(out, c'>')
-    return spend(run.budget, 8 + cursor.at - first)
+    return spend(run.budget, cursor.at - first)
+
+
+cdef inline int append_start_tag(Run* run, Bytes* out, int32_t node) except -1 nogil:
+    cdef AttributeCursor cursor = attributes_at(run.tree, run.nodes.attributes[node])
+    cdef const uint8_t* end = end_of_serialised_attributes(cursor)
+    append_byte(out, c'<')
+    append_tag_name(run, out, run.nodes.tag[node])
+    if end == NULL:
+        append_attributes(run, out, cursor)
+    elif end != cursor.at:
+        append_slice(out, slice_of(cursor.at, end))
+        spend(run.budget, end - cursor.at)
+    append_byte(out, c'>')
+    return spend(run.budget, 8)
 
 
 cdef inline int32_t append_end_tags(Run* run, Bytes* out, int32_t node, int32_t ancestor) except -2 nogil:

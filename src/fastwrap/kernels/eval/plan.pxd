@@ -354,6 +354,8 @@ cdef struct Program:
     IndexEntry* index_table
     Watch* watches  # none if the whole page can matter
     Prefilter* prefilter  # NULL if any page may give an instance
+    uint32_t* inherited  # for the scanner, if only the text inside some tags is needed; see `inherited_for_text_in`
+    int32_t* known_tags  # for each of `tags`, its number if that is the same on every page, or else -1
     Query* queries
     QueryNode* query_nodes
     Slice* wide_classes  # by code point: 0 not yet known, 1 outside the class, 2 inside

@@ -68,11 +68,22 @@ cdef int load_prefilter(Program* program, prefilter) except -1:
     return 0
 
 
+cdef int load_tags(Program* program, tables) except -1:
+    cdef Py_ssize_t index
+    program.known_tags = <int32_t*>resized(NULL, len(tables.tags) + 1, sizeof(int32_t))
+    for index in range(len(tables.tags)):
+        program.known_tags[index] = find_name(&known_names, program.strings[program.tags[index]])
+    if tables.text_tags is not None:
+        program.inherited = inherited_for_text_in([program.known_tags[tag] for tag in tables.text_tags])
+    return 0
+
+
 cdef int load_program(Program* program, tables) except -1:
     """Fill a Program from Python's tables. The program points into `tables`, which must outlive it."""
     load_slices(&program.strings, tables.strings)
     load_table(&program.numbers, tables.numbers)
     load_table(&program.tags, tables.tags)
+    load_tags(program, tables)
     load_table(&program.steps, tables.steps)
     load_table(&program.tests, tables.tests)
     load_table(&program.attributes, tables.attributes)
@@ -118,6 +129,8 @@ cdef void free_program(Program* program) noexcept:
         free(program.prefilter.literals)
         free(program.prefilter.item_types)
     free(program.prefilter)
+    free(program.inherited)
+    free(program.known_tags)
     free(program.lexicons)
     free(program.concepts)
     free(program.locales)

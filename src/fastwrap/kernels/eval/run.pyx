@@ -139,7 +139,10 @@ cdef int begin_run(
         memset(&slot.state, 0, sizeof(slot.state))
         memset(&slot.counts, 0, sizeof(slot.counts))
     for index in range(program.tag_count):
-        append_int(&run.tags, find_tag(tree, program.strings[program.tags[index]]))
+        if program.known_tags[index] >= 0:
+            append_int(&run.tags, program.known_tags[index])
+        else:
+            append_int(&run.tags, find_tag(tree, program.strings[program.tags[index]]))
     for index in range(KEPT_DOCUMENTS):
         run.documents[index].start = run.documents[index].end = 0
     reserve_spans(&run.variables, program.variable_count)

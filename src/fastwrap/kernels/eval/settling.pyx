@@ -146,12 +146,15 @@ cdef int scan_as_needed(
     """Scan a page into `tree`, as far as the program needs."""
     cdef Settling settling
     cdef Py_ssize_t pause = PAUSE_BYTES
-    if not MAY_SKIP or not program.watch_count or program.keeps_all or source.end - source.start < LEAST_PAGE_BYTES:
+    cdef const uint32_t* inherited = program.inherited if program.inherited != NULL else INHERITED
+    if not MAY_SKIP or program.keeps_all:
         return scan(scanner, tree, source, syntax, budget, False)
+    if not program.watch_count or source.end - source.start < LEAST_PAGE_BYTES:
+        return scan_to(scanner, tree, source, syntax, budget, False, INT32_MAX, inherited)
     settling.scanner, settling.run, settling.program, settling.budget = scanner, run, program, budget[0]
     settling.budget.work = settling.budget.work_left = INT64_MAX
     settling.watch, settling.last_tag, settling.bare_roots[0], settling.bare_roots[1] = 0, NULL, -1, -1
-    scan_to(scanner, tree, source, syntax, budget, False, pause)
+    scan_to(scanner, tree, source, syntax, budget, False, pause, inherited)
     while scanner.resume != NULL:
         pause = next_pause(&settling)
         if not pause:

@@ -79,7 +79,11 @@ cdef int insert_raw(Scanner* s, Token token) except -1 nogil:
     insert(s, token)
     insert_text(s, start, stop, reading, SOLID if s.current.traits & HIDDEN else ink_of(start, stop, reading))
     pop(s)
-    s.at = end if stop == end else min(walk_attributes(s, stop + 2 + (name.end - name.start)) + 1, end)
+    if stop != end:
+        stop += 2 + (name.end - name.start)
+        if stop[0] != c'>':
+            stop = walk_attributes(s, stop)
+    s.at = end if stop == end else stop + 1
     return 0
 
 

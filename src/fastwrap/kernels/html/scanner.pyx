@@ -39,7 +39,7 @@ cdef int merge_late_attributes(Scanner* s, int32_t node) except -1 nogil:
 
 
 cdef int build_html_tree(Scanner* s) except -1 nogil:
-    push(s, add_node(&s.nodes, T_HTML, -1, 0), T_HTML, TRAITS[<int>T_HTML])
+    push(s, add_node(&s.nodes, T_HTML, -1, 0), T_HTML, TRAITS[<int>T_HTML] | (s.inherited[<int>T_HTML] & SKIPS_TEXT))
     push_marker(s)
     s.resume = s.tree.source.start
     return continue_html(s)
@@ -78,11 +78,13 @@ cdef int build_tree(Scanner* s, Syntax syntax) except -1 nogil:
 
 
 cdef int scan_to(
-    Scanner* s, Tree* tree, Slice source, Syntax syntax, Budget* budget, bint auditing, Py_ssize_t pause
+    Scanner* s, Tree* tree, Slice source, Syntax syntax, Budget* budget, bint auditing, Py_ssize_t pause,
+    const uint32_t* inherited,
 ) except -1 nogil:
     """Begin to fill the tree. A scan of HTML pauses at the first tag from the offset `pause` on."""
     reset_tree(tree, source)
     s.tree, s.nodes, s.budget, s.auditing = tree, tree.nodes, budget, auditing
+    s.inherited = inherited
     s.pause = source.start + min(pause, source.end - source.start)
     try:
         build_tree(s, syntax)
@@ -93,7 +95,7 @@ cdef int scan_to(
 
 cdef int scan(Scanner* s, Tree* tree, Slice source, Syntax syntax, Budget* budget, bint auditing) except -1 nogil:
     """Fill the tree. If `s.declined` is set afterward, the tree is of no use, but the limits have been enforced."""
-    return scan_to(s, tree, source, syntax, budget, auditing, INT32_MAX)
+    return scan_to(s, tree, source, syntax, budget, auditing, INT32_MAX, INHERITED)
 
 
 cdef int resume_scan(Scanner* s, Py_ssize_t pause) except -1 nogil:

@@ -62,6 +62,7 @@ cdef struct Scanner:
     const uint8_t* pause  # the scan stops at the first tag from here on
     const uint8_t* resume  # where it has stopped; NULL if it has reached the end
     const uint8_t* value_end  # the end of the last attribute that `walk_attributes` read
+    const uint32_t* inherited  # INHERITED, or a table from `inherited_for_text_in`
     Mode mode
     Open* stack
     Open* current  # the top of the stack
@@ -200,7 +201,7 @@ cdef inline int32_t insert_void(Scanner* s, Token token) except -1 nogil:
 cdef inline int32_t insert(Scanner* s, Token token) except -1 nogil:
     """Add an element, open it, and return its node."""
     cdef int32_t node = insert_void(s, token), known = min(token.tag, <int32_t>KNOWN_TAGS)
-    push(s, node, token.tag, TRAITS[known] | (s.current.traits & INHERITED[known]))
+    push(s, node, token.tag, TRAITS[known] | (s.current.traits & s.inherited[known]))
     return node
 
 

@@ -51,6 +51,7 @@ cdef enum:  # traits
     TEXT_POINT = 1 << 23  # a MathML element whose text and most start tags are HTML
     VISIBLE = 1 << 24  # a start tag that rules out a frameset
     SHADOW_ROOT = 1 << 25  # marks an open `template` that declares a shadow root
+    SKIPS_TEXT = 1 << 26  # no rule can read the text here, so it need not be stored
     FOREIGN = SVG | MATHML
 
 
@@ -81,6 +82,17 @@ cdef inline uint64_t lower_word(uint64_t word) noexcept nogil:
 
 cdef inline uint32_t traits_of(int32_t tag) noexcept nogil:
     return TRAITS[min(tag, <int32_t>KNOWN_TAGS)]
+
+
+cdef uint32_t* inherited_for_text_in(list tags) except NULL:
+    """Return a new table like INHERITED, in which all but `tags` inherit SKIPS_TEXT. -1 stands for any unknown name."""
+    cdef uint32_t* inherited = <uint32_t*>resized(NULL, KNOWN_TAGS + 1, sizeof(uint32_t))
+    cdef int tag
+    for tag in range(KNOWN_TAGS + 1):
+        inherited[tag] = INHERITED[tag] | SKIPS_TEXT
+    for tag in tags:
+        inherited[tag if tag >= 0 else <int>KNOWN_TAGS] &= ~SKIPS_TEXT
+    return inherited
 
 
 cdef int32_t text_traits(int32_t tag, int32_t outer) noexcept nogil:

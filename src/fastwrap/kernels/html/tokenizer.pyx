@@ -28,20 +28,28 @@ cdef int32_t read_rare_name(Scanner* s, const uint8_t* p) except -1 nogil:
     return intern_tag(s.tree, contents(&s.scratch))
 
 
+cdef uint64_t last_word(const uint8_t* p, const uint8_t* end) noexcept nogil:
+    """Return the last few bytes of the page as `load_word` would, with zeros after them."""
+    cdef uint64_t word = 0
+    while end > p:
+        end -= 1
+        word = word << 8 | end[0]
+    return word
+
+
 cdef inline const uint8_t* read_name(Scanner* s, const uint8_t* p, const uint8_t* end, int32_t* tag) except NULL nogil:
     """Set `tag` from the tag name at `p`, and return the position after the name."""
     cdef uint64_t word, stops, key
     cdef int size
-    if likely(end - p > 8):
-        # A known name has only letters and the digits 1 to 6. `stops` marks bytes that cannot be either, and `key` is
-        # the bytes before the first of them. Whether the name really ends there is checked below.
-        word = load_word(p)
-        stops = ~(word >> 6 | word >> 4 & ~word >> 3) & 0x0101010101010101ULL
-        key = word & (stops - 1) & ~stops
-        size = lowest_bit(stops) >> 3 if stops else 8
-        tag[0] = short_tag(lower_word(key))
-        if likely(tag[0] and ends_name(p[size])):
-            return p + size
+    # A known name has only letters and the digits 1 to 6. `stops` marks bytes that cannot be either, and `key` is the
+    # bytes before the first of them. Whether the name really ends there is checked below.
+    word = load_word(p) if likely(end - p >= 8) else last_word(p, end)
+    stops = ~(word >> 6 | word >> 4 & ~word >> 3) & 0x0101010101010101ULL
+    key = word & (stops - 1) & ~stops
+    size = lowest_bit(stops) >> 3 if stops else 8
+    tag[0] = short_tag(lower_word(key))
+    if likely(tag[0] and size < end - p and ends_name(p[size])):
+        return p + size
     tag[0] = read_rare_name(s, p)
     return s.at
 
@@ -68,8 +76,10 @@ cdef inline const uint8_t* scan_start_tag(
     cdef Token token
     cdef const uint8_t* name_end = read_name(s, p + 1, end, &token.tag)
     cdef const uint8_t* closer = NULL
-    # Searching from the `<` need not wait for the name. A known name holds no quote or equals sign to mislead it.
-    if likely(token.tag < KNOWN_TAGS):
+    if name_end != end and name_end[0] == c'>':
+        closer = name_end
+    elif likely(token.tag < KNOWN_TAGS):
+        # Searching from the `<` need not wait for the name. A known name holds no quote or equals sign to mislead it.
         closer = find_simple_tag_end(p, end, wide)
     else:
         closer = find_simple_tag_end(name_end, end, wide)
@@ -152,17 +162,28 @@ cdef const uint8_t* take_declaration(Scanner* s, const uint8_t* p) except NULL n
     return min(closer + 1, end)
 
 
+cdef inline const uint8_t* find_markup(const uint8_t* p, const uint8_t* end) noexcept nogil:
+    p = find_byte(p, end, c'<')
+    while unlikely(p != end and not opens_markup(p, end)):
+        p = find_byte(p + 1, end, c'<')
+    return p
+
+
+cdef inline bint may_skip_text(Scanner* s) noexcept nogil:
+    """Return whether no rule can read the text that comes next, and it has no effect on the rest of the tree."""
+    return (s.current.traits & SKIPS_TEXT and s.mode & (BODY_MODES | TABLE_MODES) and not s.frameset_ok
+            and is_open(s, &s.formatting[s.formatting_count - 1]))
+
+
 cdef inline const uint8_t* scan_text(Scanner* s, const uint8_t* start, const uint8_t* end) except NULL nogil:
     """Take the text up to the next markup. Often there is no text, or only whitespace."""
     cdef const uint8_t* first = skip_spaces(start, end)
-    cdef const uint8_t* stop = first
+    cdef const uint8_t* stop
     cdef Ink ink = SOLID
     if first == end or first[0] == c'<' and likely(opens_markup(first, end)):
         take_spaces(s, start, first)
         return first
-    stop = find_byte(first + 1, end, c'<')
-    while unlikely(stop != end and not opens_markup(stop, end)):
-        stop = find_byte(stop + 1, end, c'<')
+    stop = find_markup(first + 1, end)
     # A reference, a no-break space (which starts with 0xC2) or a NUL may turn out not to be visible.
     if unlikely((first[0] == c'&') | (first[0] == 0xC2) | (first[0] == 0)):
         ink = max(ink_of(first, stop, REFERENCES | DROPS_NUL), ONLY_SPACES if first != start else NOTHING)
@@ -177,7 +198,7 @@ cdef inline int scan_tokens(Scanner* s, bint wide) except -1 nogil:
     cdef const uint8_t* end = s.tree.source.end
     while True:
         if end - p < 3 or p[0] != c'<' or unlikely(not AFTER_OPENER[p[1]]):
-            p = scan_text(s, p, end)
+            p = find_markup(p, end) if may_skip_text(s) else scan_text(s, p, end)
         if unlikely(p >= pause):
             s.resume = p if p != end else NULL
             return take_end_of_page(s) if p == end else 0
