@@ -149,6 +149,8 @@ def records(data):
     middle = rng.randrange(200)
     archive = skipping.record("http://a.example/", page[:middle] + data + page[middle:])
     skipping.assert_same_without_skipping(skipping.random_picky_wrapper(rng), archive)
+    archive = skipping.record("http://a.example/", b"<hr>" + data)
+    skipping.assert_same_without_skipping(skipping.random_wrapper_of_tags(rng), archive)
     with suppress(OSError):
         whole = _read(data, 1 << 20)
         assert all(len(page.body) <= LIMITS.page_bytes for page in whole)

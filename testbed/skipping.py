@@ -48,31 +48,35 @@ def _with_false_end(url, inner_member, filler):
     return record(url, filler + struct.pack("<II", 0, size) + inner_member + filler, content_type="image/png")
 
 
+def _random_records(rng, number, pack, content):
+    """Return what one member holds."""
+    size = 300_000 if pack is zstd.compress else 20_000
+    url, noise = f"http://{rng.choice('abc')}.example/{number}", rng.randbytes(rng.randrange(size, size + 3))
+    page = b"<title>%d</title>%b%b" % (number, content, noise.hex().encode())
+    inner = pack(record(url + "/inner", b"<title>inner</title>"))
+    return rng.choice(
+        [
+            lambda: record(url, page),
+            lambda: record(url, page, status=404),
+            lambda: record(url, page, kind="metadata"),
+            lambda: record(url, page, content_type="application/octet-stream"),
+            lambda: record(url, gzip.compress(page), head="Content-Encoding: gzip\r\n"),
+            lambda: record(url, page, head=f"Link: {'x' * rng.choice([900, 9000])}\r\n"),
+            lambda: record(url, b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n\r\n" + page, status=100),
+            lambda: record(url, content + noise, content_type="image/png"),
+            lambda: record(url, noise + inner * 3, content_type="application/warc"),
+            lambda: record(url, noise, content_type="image/png") + record(url, b"<title>second</title>"),
+            lambda: record(url, noise, content_type="image/png", length_error=rng.randrange(-9, 9)),
+            lambda: _with_false_end(url, inner, noise),
+        ]
+    )()
+
+
 def random_archive(rng, pack=gzip.compress, content=b""):
     """Return members of all kinds, some of them cut short or misdeclared. `content` goes into their bodies."""
-    size = 300_000 if pack is zstd.compress else 20_000
     members = []
     for number in range(rng.randrange(40, 60) if pack is gzip.compress else 12):
-        url, noise = f"http://{rng.choice('abc')}.example/{number}", rng.randbytes(rng.randrange(size, size + 3))
-        page = b"<title>%d</title>%b%b" % (number, content, noise.hex().encode())
-        inner = pack(record(url + "/inner", b"<title>inner</title>"))
-        plain = rng.choice(
-            [
-                lambda: record(url, page),
-                lambda: record(url, page, status=404),
-                lambda: record(url, page, kind="metadata"),
-                lambda: record(url, page, content_type="application/octet-stream"),
-                lambda: record(url, gzip.compress(page), head="Content-Encoding: gzip\r\n"),
-                lambda: record(url, page, head=f"Link: {'x' * rng.choice([900, 9000])}\r\n"),
-                lambda: record(url, b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n\r\n" + page, status=100),
-                lambda: record(url, content + noise, content_type="image/png"),
-                lambda: record(url, noise + inner * 3, content_type="application/warc"),
-                lambda: record(url, noise, content_type="image/png") + record(url, b"<title>second</title>"),
-                lambda: record(url, noise, content_type="image/png", length_error=rng.randrange(-9, 9)),
-                lambda: _with_false_end(url, inner, noise),
-            ]
-        )()
-        member = pack(plain)
+        member = pack(_random_records(rng, number, pack, content))
         members.append(member[: rng.randrange(len(member))] if rng.random() < 0.03 else member)
     return b"".join(members)
 
@@ -92,7 +96,8 @@ _FIELDS = [
     fastwrap.items("Recipe").json("name"),
 ]
 _PIECES = [
-    *"<p>x <div> </div> <svg> </svg> <!-- --> <table> <template> <select> <pre> <VIDEO> <textarea> <script> </script>".split(),
+    *"<p>x <div> </div> <svg> </svg> <!-- --> <table> <template> <select>".split(),
+    *"<pre> <VIDEO> <textarea> <script> </script>".split(),
     "<!doctype html>",
     "<!--" + "x" * 3000 + "-->",
 ]

@@ -5,6 +5,7 @@ import json
 import random
 import xml.etree.ElementTree as ET
 from datetime import UTC, date, datetime, timedelta
+from itertools import pairwise
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -237,3 +238,21 @@ def test_parquet_has_types_and_statistics():
         (-9007199254740993, 7, 2),
         (date(1960, 1, 2), date(2021, 3, 4), 1),
     ]
+
+
+@pytest.mark.parametrize("longest", [5, 127, 129, 400])
+def test_the_statistics_of_a_text_bound_all_its_values(longest):
+    rng, wrapper = random.Random(longest), fastwrap.build({"text": many("p")})
+    for _ in range(20):
+        texts = ["".join(rng.choices("azé\uffee😀", k=rng.randint(longest - 2, longest))) for _ in range(6)]
+        file = pq.ParquetFile(as_parquet(wrapper, [f"<p>{first}<p>{second}" for first, second in pairwise(texts)]))
+        statistics = file.metadata.row_group(0).column(5).statistics
+        if longest == 5:
+            assert (statistics.min, statistics.max) == (min(texts), max(texts))
+        elif statistics.has_min_max:
+            assert statistics.min <= min(texts) <= max(texts) <= statistics.max
+
+
+def test_a_batch_can_be_told_its_charset():
+    pages = ["<h1>Лампы".encode("koi8-r"), "<h1>Лампы"]
+    assert SHOP.extract_arrow(pages, content_type="text/html; charset=koi8-r")["shop"].to_pylist() == ["Лампы"] * 2

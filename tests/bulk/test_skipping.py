@@ -76,18 +76,25 @@ def test_a_damaged_page_is_still_a_fault():
     assert (len(rows), len(report["faults"])) == (39, 1)
 
 
+@pytest.mark.parametrize("level", ["<div>", "<table><tr><td>", "<div class=a>x<b>y</b>"])
+@pytest.mark.parametrize("count", [4100, 100_000])
+def test_a_page_that_is_too_deep_is_refused_though_it_cannot_match(level, count):
+    with pytest.raises(fastwrap.PageError, match="nested deeper"):
+        fastwrap.build({"card": fastwrap.many(".card")}).extract(f"<body>{level * count}</body>")
+
+
 def test_a_page_over_a_limit_gives_the_same_whatever_came_before():
-    wrapper = fastwrap.build({"card": fastwrap.many(".card")}, limits=fastwrap.Limits(depth=20))
-    deep = "<div>" * 50
-    first = wrapper.extract(deep)
+    wrapper = fastwrap.build({"card": fastwrap.many(".card")}, limits=fastwrap.Limits(attributes=20))
+    crowded = f"<p {'a ' * 50}>"
+    first = wrapper.extract(crowded)
     for _ in range(50):
         wrapper.extract("<p class=card>")
-    assert wrapper.extract(deep) == first == {"card": []}
+    assert wrapper.extract(crowded) == first == {"card": []}
 
 
 @pytest.mark.parametrize(("suffix", "pack"), [("gz", gzip.compress), ("zst", zstd.compress)])
 def test_bench_says_what_was_skipped(tmp_path, suffix, pack):
-    page = b"<title>T</title>" + b"<p>x" * 100_000
+    page = b"<title>T</title>" + b"<p>x</p>" * 50_000
     path = tmp_path / f"a.warc.{suffix}"
     path.write_bytes(b"".join(pack(record(f"{URL}{number}", page + b" " * number)) for number in range(20)))
 

@@ -29,10 +29,9 @@ from fastwrap.sources.locations import is_remote
 from fastwrap.sources.selection import Selection
 
 _FOLDER_SHARD_BYTES = 16 << 20
-_USUAL_SHARDS = 64  # beyond that they grow, since each one costs a millisecond
-_USUAL_SHARD_FACTOR = 4
-_SHARDS_OF_A_LARGE_FILE = 512  # beyond that they grow further, for the sake of Parquet's row groups
-_LARGEST_SHARD_FACTOR = 16
+_SHARDS_OF_LEAST_SIZE = 16  # the shards of a larger run grow
+_LARGEST_TEXT_FACTOR = 4
+_LARGEST_PARQUET_FACTOR = 16  # a shard is a row group, and readers prefer large ones
 _SMALL_RUN_BYTES = 256 << 20
 _PATIENCE_SECONDS = 0.5
 
@@ -123,10 +122,10 @@ class Run:
         if self._target.is_folder:
             return _FOLDER_SHARD_BYTES
         least, total = self._setup.extractor.least_shard_bytes, total_bytes(self.preparation.inputs)
-        size = min(max(least, total // _USUAL_SHARDS), least * _USUAL_SHARD_FACTOR)
-        if self._target.format.base != "parquet":
-            return size
-        return min(max(size, total // _SHARDS_OF_A_LARGE_FILE), least * _LARGEST_SHARD_FACTOR)
+        # Each shard costs a millisecond or two, and the last ones leave workers idle. The square root balances the two.
+        size = math.isqrt(total * least // _SHARDS_OF_LEAST_SIZE)
+        factor = _LARGEST_PARQUET_FACTOR if self._target.format.base == "parquet" else _LARGEST_TEXT_FACTOR
+        return min(max(least, size), least * factor)
 
     def _is_small_and_plain(self) -> bool:
         """Return whether starting new interpreters would take much of the run's time, and forks are safe for it.

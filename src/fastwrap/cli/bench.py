@@ -9,12 +9,11 @@ import click
 from fastwrap.base.limits import Limits
 from fastwrap.cli.options import filter_options, wrapper_and_inputs, wrapper_options
 
-
 _SKIPPED = {
     "inflating": "of the records were not inflated",
     "parsing": "of the pages were not parsed",
     "scanning": "of the pages were scanned only in part",
-    "text": "of the pages were stored without their other text",
+    "text": "of the pages had only the text of the wanted tags stored",
 }
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sized
 from itertools import repeat
-from typing import Any
+from typing import Any, cast
 
 import pyarrow as pa
 
@@ -34,7 +34,7 @@ def _values(column: Any) -> Iterable[Any]:
         return (scalar.as_py() for scalar in column)
     if hasattr(column, "notna"):
         return (value if present else None for value, present in zip(column, column.notna(), strict=True))
-    return iter(column)
+    return cast("Iterable[Any]", column)
 
 
 def extract_table(

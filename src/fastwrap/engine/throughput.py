@@ -79,6 +79,7 @@ class Measurement:
         pages, seconds = self._pages["pages"], self._seconds
         if not pages:
             raise FastwrapError("there are no pages to measure")
+        scanned_pages = self._pages["parsed"] + self._pages["stopped early"]
         total = sum(seconds.values())
         # The clocks inside slow the run, so they only divide the time of the plain one.
         decoding, flattening, text, _, output = self._stage_nanoseconds
@@ -93,7 +94,7 @@ class Measurement:
                 "inflating": self._uninflated_records / self._records,
                 "parsing": self._pages["unparsed"] / pages,
                 "scanning": self._pages["stopped early"] / pages,
-                "text": float(self._plan.tables.text_tags is not None),
+                "text": 0.0 if "text" in self._plan.obstacles else scanned_pages / pages,
             },
             "obstacles": {
                 stage: reason if rule == NONE else f"{reason} ({labels[rule]})"

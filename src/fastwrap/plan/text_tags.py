@@ -55,7 +55,7 @@ def _patterns_with_text(tables: Tables) -> set[int]:
 def plan_text_tags(tables: Tables) -> list[int] | Obstacle:
     if obstacle := obstacle_to_locality(tables):
         return obstacle
-    if any(row.leaves for row in (*tables.steps, *tables.tests)):
+    if any(step.leaves for step in tables.steps) or any(test.leaves for test in tables.tests):
         return Obstacle("a selector takes text nodes")
     if any(rule.extraction == Extraction.SUBCELL for rule in tables.rules) or any(
         key.kind in _JUDGED_BY_SURROUNDINGS for key in tables.attributes

@@ -106,9 +106,6 @@ class RowGroup(NamedTuple):
     plain_size: int
 
 
-_ENCODINGS_OF_A_PAGE: dict[int, Value] = {2: _PLAIN, 3: _RUN_LENGTHS, 4: _RUN_LENGTHS}
-
-
 @dataclass
 class _GrowingColumn:
     path: tuple[str, ...]
@@ -120,9 +117,8 @@ class _GrowingColumn:
     bounds: list[Any] = field(default_factory=list)
 
     def add_page(self, page: bytes, level_count: int, value_count: int, bounds: tuple[Any, ...], packed: bytes) -> None:
-        header = thrift.struct(
-            {1: _DATA_PAGE, 2: len(page), 3: len(packed), 5: {1: level_count} | _ENCODINGS_OF_A_PAGE}
-        )
+        described: Value = {1: level_count, 2: _PLAIN, 3: _RUN_LENGTHS, 4: _RUN_LENGTHS}
+        header = thrift.struct({1: _DATA_PAGE, 2: len(page), 3: len(packed), 5: described})
         self.data += header
         self.data += packed
         self.plain_size += len(header) + len(page)

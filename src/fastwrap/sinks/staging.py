@@ -1,7 +1,7 @@
 """Lets the workers write the bulk of a local output file, so that its bytes never pass through the main process.
 
-Where a shard's rows belong is known only when the shards before it are done. So a worker first *stages* each large piece
-of output in a file of its own. The main process leaves a gap for the piece, and a worker then *places* it there.
+Where a shard's rows belong is known only when the shards before it are done. So a worker first *stages* each large
+piece of output in a file of its own. The main process leaves a gap for the piece, and a worker then *places* it there.
 """
 
 import os

@@ -81,10 +81,11 @@ cdef int parse_and_run(Workspace workspace, const Program* program, Depth depth,
 
 cdef int may_give_instances(Workspace workspace, const Program* program, Slice page, Budget budget) except -1 nogil:
     """Return False if the program's prefilter rules the page out."""
-    if may_have_literal(program.prefilter, page):
+    if may_have_literal(program.prefilter, page) or seems_too_deep(page, budget.depth):
         return True
     workspace.excerpt.size = 0
-    if program.prefilter.item_type_count and read_type_attributes(program, page, &workspace.scanner.scratch, &workspace.excerpt):
+    if program.prefilter.item_type_count and read_type_attributes(
+            program, page, &workspace.scanner.scratch, &workspace.excerpt):
         return True
     if not workspace.excerpt.size:
         return False

@@ -85,7 +85,7 @@ cdef bytes unwanted_opening(Slice member, RecordSieve sieve):
 
 @cython.final
 cdef class GzipWindow:
-    """A stretch of a gzip file in memory. `data[0]` lies at `offset` in the file, and `ends_file` says that it is the last."""
+    """A stretch of a gzip file in memory. `data[0]` lies at `offset` in the file; `ends_file` marks the last."""
 
     cdef bytes owner
     cdef Slice data
@@ -144,7 +144,8 @@ cdef class GzipWindow:
         cdef Block block
         if self.current and self.boundary(self.current - 1) >= member.start + SMALLEST_GZIP_MEMBER:
             self.current = 0  # the reader has gone back, after damage
-        while total < BATCH_BYTES and end - member.start >= SMALLEST_GZIP_MEMBER and opens_gzip_member(member.start, end):
+        while (total < BATCH_BYTES and end - member.start >= SMALLEST_GZIP_MEMBER
+               and opens_gzip_member(member.start, end)):
             member.end = self.guess_end(member.start)
             if member.end == end and not self.ends_file:
                 return blocks, 0 if blocks else end - member.start + 1
@@ -165,8 +166,8 @@ cdef class GzipWindow:
                     data = inflated(deflate, member, largest) if tries_first else None
             if data is None:
                 break
-            block.data, block.offset, block.opens_member, block.stored_size = data, offset, True, member.end - member.start
-            block.size = size
+            block.data, block.offset, block.opens_member = data, offset, True
+            block.stored_size, block.size = member.end - member.start, size
             blocks.append(block)
             if offset >= stop:
                 break

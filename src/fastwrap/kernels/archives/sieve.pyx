@@ -267,12 +267,16 @@ cdef class RecordSieve:
             return UNDECIDED
         if not 0 <= size - (record.header.end - record.header.start) - record.fields.length <= 4:  # two line ends
             return READ_ON
-        if reason_for_type(record.fields.type) is not None or not self.selection.with_assets and self.has_other_url(&record):
+        if reason_for_type(record.fields.type) is not None:
+            return PASS_OVER
+        if not self.selection.with_assets and self.has_other_url(&record):
             return PASS_OVER
         interest = self.read_head(&record, &head)[1]
         if head.end == record.content.end or is_word(record.fields.type, "response") and head.status < 200:
             return UNDECIDED  # the final HTTP head has not ended
-        if interest == UNWANTED or self.has_other_status(&head) or interest != WANTED_ASSET and self.has_other_url(&record):
+        if interest == UNWANTED or self.has_other_status(&head):
+            return PASS_OVER
+        if interest != WANTED_ASSET and self.has_other_url(&record):
             return PASS_OVER
         # A page of another host is still added, so that the run can report it. Nothing reads its body.
         if interest == WANTED and is_stored_plainly(&head, slice_of(head.end, record.content.end)):

@@ -63,7 +63,8 @@ cdef int load_prefilter(Program* program, prefilter) except -1:
     memset(program.prefilter, 0, sizeof(Prefilter))
     load_slices(&program.prefilter.literals, prefilter.literals)
     load_table(&program.prefilter.item_types, prefilter.item_types)
-    program.prefilter.literal_count, program.prefilter.item_type_count = len(prefilter.literals), len(prefilter.item_types)
+    program.prefilter.literal_count = len(prefilter.literals)
+    program.prefilter.item_type_count = len(prefilter.item_types)
     program.prefilter.characters, program.prefilter.credit = slice_of_bytes(prefilter.characters), 1
     return 0
 

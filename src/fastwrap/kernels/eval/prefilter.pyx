@@ -5,6 +5,23 @@
 
 cdef enum:
     LONGEST_TYPE_VALUE = 2048  # bytes of an attribute's value; a longer one is an alarm
+    MOST_COUNTED_BYTES = 64 << 10  # in a larger page, the tags are counted in a sample:
+    SAMPLE_STRIDE = 16  # one chunk in so many
+
+
+cdef bint seems_too_deep(Slice page, int64_t depth) noexcept nogil:
+    """Return whether the page's start tags outnumber its end tags by half of the limit on depth, or more.
+
+    Such a page is parsed, so that it is refused whatever the wrapper looks for.
+    """
+    cdef Py_ssize_t stride = 1 if page.end - page.start <= MOST_COUNTED_BYTES else SAMPLE_STRIDE
+    cdef int64_t unclosed = 0
+    cdef uint32_t openers
+    while page.end - page.start > 16 * stride:
+        openers = mask_of(equal(load_whole(page.start), c'<'))
+        unclosed += count_bits(openers) - 2 * count_bits(openers & mask_of(equal(load_whole(page.start + 1), c'/')))
+        page.start += 16 * stride
+    return unclosed * stride >= depth // 2
 
 
 cdef bint has_reference_to(Slice page, Slice characters) noexcept nogil:
@@ -73,7 +90,7 @@ cdef bint may_be_in_foreign_content(Slice page, Slice script) noexcept nogil:
 
 
 cdef const uint8_t* copy_script(const uint8_t* attributes, Slice page, Bytes* excerpt) except NULL nogil:
-    """Append a script to `excerpt` from one of its attributes on. Return where its text ends, or else the page's end."""
+    """Append a script to `excerpt` from one of its attributes on. Return where its text ends, or the page's end."""
     cdef AttributeCursor cursor
     cdef Attribute attribute
     cursor.at, cursor.limit = attributes, page.end
@@ -122,7 +139,7 @@ cdef int read_type_attributes(const Program* program, Slice page, Bytes* value, 
 
 
 cdef int has_sought_item(Run* run) except -1 nogil:
-    """Return whether the run's tree has an item of a sought type, or JSON-LD that the report must count as unreadable."""
+    """Return whether the run's tree has an item of a sought type, or unreadable JSON-LD, which a report counts."""
     cdef const Prefilter* prefilter = run.program.prefilter
     cdef Py_ssize_t item, index
     read_page_items(run)

@@ -127,7 +127,9 @@ cdef bint is_quiet(Scanner* s) noexcept nogil:
     return True
 
 
-cdef const uint8_t* last_start_tag(const uint8_t* start, const uint8_t* stop, const uint8_t* end, Slice name) noexcept nogil:
+cdef const uint8_t* last_start_tag(
+    const uint8_t* start, const uint8_t* stop, const uint8_t* end, Slice name
+) noexcept nogil:
     """Return the `<` of the last thing before `stop` that looks like a start tag called `name`, or NULL."""
     cdef uint8_t opening[8]
     cdef Py_ssize_t size = min(name.end - name.start, 7)
