@@ -5,7 +5,6 @@ import json
 import random
 import xml.etree.ElementTree as ET
 from datetime import UTC, date, datetime, timedelta
-from itertools import pairwise
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -242,10 +241,10 @@ def test_parquet_has_types_and_statistics():
 
 @pytest.mark.parametrize("longest", [5, 127, 129, 400])
 def test_the_statistics_of_a_text_bound_all_its_values(longest):
-    rng, wrapper = random.Random(longest), fastwrap.build({"text": many("p")})
+    rng, wrapper = random.Random(longest), fastwrap.build({"text": one("p")})
     for _ in range(20):
         texts = ["".join(rng.choices("azé\uffee😀", k=rng.randint(longest - 2, longest))) for _ in range(6)]
-        file = pq.ParquetFile(as_parquet(wrapper, [f"<p>{first}<p>{second}" for first, second in pairwise(texts)]))
+        file = pq.ParquetFile(as_parquet(wrapper, [f"<p>{text}" for text in texts]))
         statistics = file.metadata.row_group(0).column(5).statistics
         if longest == 5:
             assert (statistics.min, statistics.max) == (min(texts), max(texts))

@@ -1,6 +1,7 @@
 """A schema as a tree of columns, which is how Arrow, Parquet and CSV see a row."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from fastwrap._core import ColumnKind
@@ -47,6 +48,7 @@ class Column(NamedTuple):
             else:
                 yield child.name
 
+    @lru_cache(1024)  # noqa: B019 (a column is a small value, and equal ones share an entry)
     def arrow_type(self) -> "pa.DataType":
         import pyarrow as pa
 

@@ -13,9 +13,14 @@ cdef inline bint keep_plain_bytes(Bytes* out, Slice* text, Chunk chunk, uint32_t
 
     Return whether the text now starts with a special byte. The caller has reserved room in `out`.
     """
-    # Bit 16 ends the run at the end of the chunk if no byte is special.
-    cdef Py_ssize_t plain = min(<Py_ssize_t>lowest_bit(special | 0x10000), text.end - text.start)
+    cdef Py_ssize_t plain
     store(out.data + out.size, chunk)
+    if not special and text.end - text.start > 16:  # a branch, so that the next load need not wait for this one
+        out.size += 16
+        text.start += 16
+        return False
+    # Bit 16 ends the run at the end of the chunk if no byte is special.
+    plain = min(<Py_ssize_t>lowest_bit(special | 0x10000), text.end - text.start)
     out.size += plain
     text.start += plain
     return plain < 16 and text.start < text.end

@@ -108,11 +108,13 @@ cdef inline const uint8_t* after_plain_value(const uint8_t* p, const uint8_t* li
     cdef uint32_t changing
     while True:
         changing = bytes_that_may_change(load(p, limit))
-        p += lowest_bit(changing | 0x10000)
-        if changing:
-            if likely(limit - p < 5 or p[0] != c'&' or memcmp(p, b"&amp;", 5) != 0):
-                return p
-            p += 5
+        if not changing:  # a branch, so that the next load need not wait for this one
+            p += 16
+            continue
+        p += lowest_bit(changing)
+        if likely(limit - p < 5 or p[0] != c'&' or memcmp(p, b"&amp;", 5) != 0):
+            return p
+        p += 5
 
 
 cdef inline const uint8_t* end_of_serialised_attributes(AttributeCursor cursor) noexcept nogil:

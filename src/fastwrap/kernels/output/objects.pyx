@@ -17,8 +17,10 @@ cdef inline str read_str(Slice text):
     cdef Py_ssize_t size = text.end - text.start, index
     cdef uint32_t non_ascii = 0
     cdef str result
-    for index in range(0, size, 16):
-        non_ascii |= mask_of(signed_below(load_whole(text.start + index), 0)) & ((1U << min(size - index, 16)) - 1)
+    cdef Py_ssize_t rest = size & 15
+    for index in range(0, size - rest, 16):
+        non_ascii |= mask_of(signed_below(load_whole(text.start + index), 0))
+    non_ascii |= mask_of(signed_below(load_whole(text.end - rest), 0)) & ((1U << rest) - 1)
     if non_ascii or size < 2:
         return slice_to_str(text)
     result = PyUnicode_New(size, 127)  # 127 is the largest character that it may hold
