@@ -1,14 +1,16 @@
 """Passing over records and pages changes neither the rows nor the report."""
 
 import gzip
+import io
 import json
 import random
+import weakref
 from contextlib import suppress
 
 import pytest
 
 import fastwrap
-from fastwrap.sources.compression import zstd
+from fastwrap.sources.compression import GZIP, Blocks, Feed, zstd
 from testbed import random_programs, skipping, tag_soup
 from testbed.skipping import assert_same_without_skipping, record
 
@@ -67,6 +69,14 @@ def test_real_pages(corpus, field):
     assert_same_without_skipping(
         fastwrap.build({"field": field}), [corpus / "products/pages", corpus / "articles/pages"]
     )
+
+
+def test_a_reader_that_stops_early_frees_its_window_at_once():
+    blocks = Blocks(Feed(io.BytesIO(gzip.compress(b"a") * 3)), GZIP, 1)
+    assert blocks.take().data == b"a"
+    reference = weakref.ref(blocks)
+    del blocks
+    assert reference() is None
 
 
 def test_a_damaged_page_is_still_a_fault():

@@ -276,6 +276,15 @@ def _unwanted_frame(feed: Feed, codec: Codec, stop: int, sieve: RecordSieve) -> 
     return Block(opening, feed.offset - stored_size, True, stored_size, size)
 
 
+def _streamed_member(feed: Feed, codec: Codec) -> Iterator[Block | Damage]:
+    """Yield the blocks of one member, and leave the feed at the next member even if this one is damaged."""
+    start = feed.offset
+    if (yield from _member_blocks(feed, codec)):
+        if feed.keep_from is not None:
+            feed.offset, feed.keep_from = start + 1, None
+        seek_member(feed, codec, bool)
+
+
 class Blocks:
     """After a damaged member, reading goes on at the next one. From `stop` on, none is inflated ahead."""
 
@@ -283,28 +292,36 @@ class Blocks:
         self.ready = deque[Block | Damage]()  # those that have been inflated ahead
         self.is_plain = codec is None
         self.sieve: RecordSieve | None = None  # once it is set, the members that it does not want come as openings
-        self._unread = self._read(feed, codec, stop)
+        self._feed, self._codec, self._stop = feed, codec, stop
+        # It must not refer to this object: a cycle would keep megabytes alive until the next garbage collection.
+        self._rest_of_member: Iterator[Block | Damage] = iter(())
 
-    def _read(self, feed: Feed, codec: Codec | None, stop: int) -> Iterator[Block | Damage]:
-        while first := feed.peek(1):
-            start = feed.offset
-            if codec is None:
-                yield Block(feed.read(feed.at_hand()), start)
-            elif first[0] == 0:
-                padding = bytes(feed.peek(_FEED_BYTES))
-                feed.offset += len(padding) - len(padding.lstrip(b"\0"))
-            elif codec is GZIP and (members := feed.whole_gzip_members(stop, self.sieve)):
-                self.ready += members[1:]
-                yield members[0]
-            elif codec.name == ZSTD.name and self.sieve and (frame := _unwanted_frame(feed, codec, stop, self.sieve)):
-                yield frame
-            elif (yield from _member_blocks(feed, codec)):
-                if feed.keep_from is not None:
-                    feed.offset, feed.keep_from = start + 1, None
-                seek_member(feed, codec, bool)
+    def _read_on(self) -> bool:
+        """Read what comes next in the file. Return False at its end."""
+        feed, codec, stop = self._feed, self._codec, self._stop
+        if not (first := feed.peek(1)):
+            return False
+        start = feed.offset
+        if codec is None:
+            self.ready.append(Block(feed.read(feed.at_hand()), start))
+        elif first[0] == 0:
+            padding = bytes(feed.peek(_FEED_BYTES))
+            feed.offset += len(padding) - len(padding.lstrip(b"\0"))
+        elif codec is GZIP and (members := feed.whole_gzip_members(stop, self.sieve)):
+            self.ready += members
+        elif codec.name == ZSTD.name and self.sieve and (frame := _unwanted_frame(feed, codec, stop, self.sieve)):
+            self.ready.append(frame)
+        else:
+            self._rest_of_member = _streamed_member(feed, codec)
+        return True
 
     def take(self) -> Block | Damage | None:
-        return self.ready.popleft() if self.ready else next(self._unread, None)
+        while not self.ready:
+            if (block := next(self._rest_of_member, None)) is not None:
+                return block
+            if not self._read_on():
+                return None
+        return self.ready.popleft()
 
     def put_back(self, *blocks: Block | Damage) -> None:
         self.ready.extendleft(reversed(blocks))
