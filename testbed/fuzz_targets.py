@@ -7,6 +7,7 @@ import random
 import sys
 import zlib
 from contextlib import suppress
+from functools import cache
 
 import brotli
 import jmespath
@@ -140,17 +141,27 @@ def _read(data, read_bytes):
     return [page._replace(stored_size=0) for batch in in_batches(events, pages) for page in batch]
 
 
+@cache
+def _skipping_wrappers(seed):
+    rng = random.Random(seed)
+    return skipping.random_picky_wrapper(rng), skipping.random_wrapper_of_tags(rng), fastwrap.compile(skipping.TITLE)
+
+
+def _compare_skipping(data):
+    """Put the data into a page, into an image that is stored as it is, and between members."""
+    rng, url = random.Random(data), "http://a.example/"
+    picky, of_tags, title = _skipping_wrappers(rng.randrange(40))
+    page, middle = skipping.random_page(rng).encode(), rng.randrange(200)
+    skipping.assert_same_without_skipping(picky, skipping.record(url, page[:middle] + data + page[middle:]))
+    skipping.assert_same_without_skipping(of_tags, skipping.record(url, b"<hr>" + data))
+    image = gzip.compress(skipping.record(url, bytes(13_000) + data + bytes(50), content_type="image/png"), 0)
+    last = gzip.compress(skipping.record(url, b"<title>last</title>"))
+    skipping.assert_same_without_skipping(title, last + image + rng.choice([b"", data]) + last)
+
+
 def records(data):
     """The same bytes at once, in small pieces, and in members; and with and without skipping."""
-    rng = random.Random(data)
-    if rng.random() < 0.02:  # these archives are large
-        skipping.compare_on_random_archive(rng, content=data)
-    page = skipping.random_page(rng).encode()
-    middle = rng.randrange(200)
-    archive = skipping.record("http://a.example/", page[:middle] + data + page[middle:])
-    skipping.assert_same_without_skipping(skipping.random_picky_wrapper(rng), archive)
-    archive = skipping.record("http://a.example/", b"<hr>" + data)
-    skipping.assert_same_without_skipping(skipping.random_wrapper_of_tags(rng), archive)
+    _compare_skipping(data)
     with suppress(OSError):
         whole = _read(data, 1 << 20)
         assert all(len(page.body) <= LIMITS.page_bytes for page in whole)

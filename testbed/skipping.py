@@ -48,11 +48,11 @@ def _with_false_end(url, inner_member, filler):
     return record(url, filler + struct.pack("<II", 0, size) + inner_member + filler, content_type="image/png")
 
 
-def _random_records(rng, number, pack, content):
+def _random_records(rng, number, pack):
     """Return what one member holds."""
     size = 300_000 if pack is zstd.compress else 20_000
     url, noise = f"http://{rng.choice('abc')}.example/{number}", rng.randbytes(rng.randrange(size, size + 3))
-    page = b"<title>%d</title>%b%b" % (number, content, noise.hex().encode())
+    page = b"<title>%d</title>%b" % (number, noise.hex().encode())
     inner = pack(record(url + "/inner", b"<title>inner</title>"))
     return rng.choice(
         [
@@ -63,7 +63,7 @@ def _random_records(rng, number, pack, content):
             lambda: record(url, gzip.compress(page), head="Content-Encoding: gzip\r\n"),
             lambda: record(url, page, head=f"Link: {'x' * rng.choice([900, 9000])}\r\n"),
             lambda: record(url, b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n\r\n" + page, status=100),
-            lambda: record(url, content + noise, content_type="image/png"),
+            lambda: record(url, noise, content_type="image/png"),
             lambda: record(url, noise + inner * 3, content_type="application/warc"),
             lambda: record(url, noise, content_type="image/png") + record(url, b"<title>second</title>"),
             lambda: record(url, noise, content_type="image/png", length_error=rng.randrange(-9, 9)),
@@ -72,19 +72,19 @@ def _random_records(rng, number, pack, content):
     )()
 
 
-def random_archive(rng, pack=gzip.compress, content=b""):
-    """Return members of all kinds, some of them cut short or misdeclared. `content` goes into their bodies."""
+def random_archive(rng, pack):
+    """Return members of all kinds, some of them cut short or misdeclared."""
     members = []
     for number in range(rng.randrange(40, 60) if pack is gzip.compress else 12):
-        member = pack(_random_records(rng, number, pack, content))
+        member = pack(_random_records(rng, number, pack))
         members.append(member[: rng.randrange(len(member))] if rng.random() < 0.03 else member)
     return b"".join(members)
 
 
-def compare_on_random_archive(rng, pack=gzip.compress, content=b""):
+def compare_on_random_archive(rng, pack):
     wrapper = fastwrap.compile(rng.choice(["", '@match host "a.example"\n']) + TITLE)
     options = rng.choice([{}, {"url": "//b"}, {"status": "404"}])
-    return assert_same_without_skipping(wrapper, random_archive(rng, pack, content), **options)
+    return assert_same_without_skipping(wrapper, random_archive(rng, pack), **options)
 
 
 _FIELDS = [
