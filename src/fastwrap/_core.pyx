@@ -23,6 +23,7 @@ from collections import Counter
 from datetime import date, datetime, timedelta, timezone
 from itertools import chain
 from numbers import Integral, Real
+from os import environ
 
 from fastwrap.base import charsets, media, python_values, urls
 from fastwrap.base.errors import PageError, as_refusal

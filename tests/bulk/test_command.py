@@ -178,15 +178,16 @@ def test_a_closed_pipe_ends_the_run_quietly(long_run):
         assert (process.stderr.read(), process.wait()) == (b"", 141)
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_an_interrupt_leaves_nothing_behind(long_run, tmp_path, number):
     def default_signals():
         signal.signal(signal.SIGINT, signal.default_int_handler)
+        signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
     with subprocess.Popen(
         [*long_run, "-o", tmp_path / "o.csv"], stderr=subprocess.PIPE, preexec_fn=default_signals
     ) as process:
-        while not any(path.stat().st_size for path in tmp_path.glob(".*.partial")):
+        while not any(path.is_file() and path.stat().st_size for path in tmp_path.glob(".*.partial")):
             time.sleep(0.005)
         process.send_signal(number)
         # The workers share this pipe, so it closes only when all of them have ended.

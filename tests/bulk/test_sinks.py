@@ -255,3 +255,5 @@ def test_the_statistics_of_a_text_bound_all_its_values(longest):
 def test_a_batch_can_be_told_its_charset():
     pages = ["<h1>Лампы".encode("koi8-r"), "<h1>Лампы"]
     assert SHOP.extract_arrow(pages, content_type="text/html; charset=koi8-r")["shop"].to_pylist() == ["Лампы"] * 2
+    with pytest.raises(TypeError, match="one str"):
+        SHOP.extract_arrow(pages, content_type=["text/html"] * 2)

@@ -7,6 +7,7 @@ import random
 import weakref
 from contextlib import suppress
 
+import lz4.frame
 import pytest
 
 import fastwrap
@@ -116,3 +117,26 @@ def test_bench_says_what_was_skipped(tmp_path, suffix, pack):
     assert rare["skipped_shares"]["inflating"] >= 0.8
     assert (rare["skipped_shares"]["parsing"], common["skipped_shares"]["parsing"]) == (1, 0)
     assert 'css("p")' in common["obstacles"]["parsing"]
+
+
+def test_bench_skips_the_hosts_that_a_run_would(tmp_path):
+    page, path = b"<title>T</title>" + b"x" * 100_000, tmp_path / "a.warc.gz"
+    hosts = ["a"] * 49 + ["b"]
+    path.write_bytes(
+        b"".join(gzip.compress(record(f"http://{host}.example/", page + b" " * at)) for at, host in enumerate(hosts))
+    )
+    figures = json.loads(cli("bench", "-e", f'@match host "b.example"\n{skipping.TITLE}', path, "--json").out)
+    assert figures["pages"] == 1
+    assert figures["skipped_shares"]["inflating"] >= 0.8
+
+
+@pytest.mark.parametrize("pack", [zstd.compress, lz4.frame.compress])
+@pytest.mark.parametrize("missing", [1, 2, 5, 30])
+@pytest.mark.parametrize("size", [300, 400_000])
+def test_a_cut_frame_with_no_checksum_does_not_swallow_the_next_page(pack, missing, size):
+    first, second, third = (pack(record(URL, b"<title>%d</title>" % number)) for number in range(3))
+    image = pack(record(URL, random.Random(1).randbytes(size), content_type="image/png"))
+    archive = first + image[:-missing] + second + third
+    rows, report = assert_same_without_skipping(fastwrap.compile(skipping.TITLE), archive)
+    assert [row["title"] for row in rows] == ["0", "1", "2"]
+    assert [fault["offset"] for fault in report["faults"]] == [len(first)]

@@ -126,3 +126,8 @@ def test_every_cut_of_a_real_pages_head_gives_a_row(corpus):
 def test_a_file_may_end_inside_meta(tmp_path, ending):
     (tmp_path / "w.elog").write_bytes(b"v(S, X) <- document(_, S), subelem(S, *.h1, X). % " + ending)
     assert fastwrap.load(tmp_path / "w.elog").extract(b"<h1>Hi</h1>" + ending) == {"v": ["Hi"]}
+
+
+def test_every_element_of_xml_is_a_block():
+    item = '<?xml version="1.0"?><item><name>Arc <![CDATA[lamp]]></name><price>12</price><b>5</b></item>'
+    assert build({"v": one("/item")}).extract(item) == {"v": "Arc lamp\n12\n5"}

@@ -106,10 +106,10 @@ def read_events(inputs: Inputs, selection: Selection, on_notice: OnFault = _igno
 
 
 def read_batches(
-    inputs: Inputs, limits: Limits, on_fault: OnFault, inputs_from: Location | Iterable[Location] = (), **options: Any
+    inputs: Inputs, selection: Selection, on_fault: OnFault, inputs_from: Location | Iterable[Location] = ()
 ) -> Iterator[PageBatch]:
     """Yield the pages of the inputs in batches, and report each batch's faults after it."""
-    selection, on_notice = select(limits, **options), _on_notice(on_fault)
+    on_notice = _on_notice(on_fault)
     listed, selection = find_inputs(with_listed(inputs, inputs_from, selection.base, on_notice), selection)
     sources = with_web_pages(listed, selection, ConnectionBudget(selection.connections))
     for pages in batches_of(sources, selection, on_notice):
@@ -128,7 +128,7 @@ def read(
     **options: Any,
 ) -> Iterator[Capture]:
     """The pages of the inputs, one by one."""
-    for pages in read_batches(inputs, limits, on_fault, inputs_from, **options):
+    for pages in read_batches(inputs, select(limits, **options), on_fault, inputs_from):
         yield from pages
 
 

@@ -43,14 +43,16 @@ commands.add_command(explain)
 commands.add_command(bench)
 
 
-def _terminate(_signal: int, _frame: object) -> None:
-    sys.exit(128 + signal.SIGTERM)
+def _terminate(number: int, _frame: object) -> None:
+    sys.exit(128 + number)
 
 
 def main() -> None:
     gc.set_threshold(50_000)  # loading pyarrow would set off a dozen collections
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # pyarrow loads NumPy, whose idle threads would spin
     signal.signal(signal.SIGTERM, _terminate)  # so that workers and partial files are cleared away
+    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as it is under nohup
+        signal.signal(signal.SIGHUP, _terminate)
     try:
         with commands.make_context("fastwrap", sys.argv[1:]) as context:
             commands.invoke(context)

@@ -6,14 +6,16 @@ from typing import Any
 
 import click
 
+from fastwrap._core import is_skipping_allowed
 from fastwrap.base.limits import Limits
 from fastwrap.cli.options import filter_options, wrapper_and_inputs, wrapper_options
 
-_SKIPPED = {
-    "inflating": "of the records were not inflated",
-    "parsing": "of the pages were not parsed",
-    "scanning": "of the pages were scanned only in part",
-    "text": "of the pages had only the text of the wanted tags stored",
+# For each shortcut: what its share counts, and what happens if the wrapper rules it out.
+_SHORTCUTS = {
+    "inflating": ("of the records were skipped before inflating", ""),
+    "parsing": ("of the pages were skipped before parsing", "every page is parsed"),
+    "scanning": ("of the pages were scanned only in part", "every scan goes to the end"),
+    "text": ("of the pages had only the text of the wanted tags stored", "all text is stored"),
 }
 
 
@@ -21,15 +23,19 @@ def _lines(figures: dict[str, Any]) -> Iterator[str]:
     total = sum(figures["seconds"].values())
     yield f"{figures['pages']:,} pages, {figures['bytes'] / 1e6:,.1f} MB of HTML, on one core"
     yield f"{figures['pages_per_second']:,.0f} pages/s, {figures['megabytes_per_second']:,.0f} MB/s"
-    yield f"{figures['repaired_share']:.1%} of the pages needed repair; {figures['refused']:,} were refused\n"
+    yield f"{figures['repaired_share']:.1%} of the pages needed repair; {figures['refused']:,} refused\n"
     for stage, seconds in figures["seconds"].items():
         yield f"{seconds / total:6.1%}  {stage}"
         if stage == "rules":
             yield from (f"  {rule['seconds'] / total:6.1%}  {rule['rule']}" for rule in figures["rules"])
     yield ""
+    if not is_skipping_allowed():
+        yield "Nothing is skipped, since FASTWRAP_NO_SKIPPING is set."
+        return
     for stage, share in figures["skipped_shares"].items():
+        counted, otherwise = _SHORTCUTS[stage]
         obstacle = figures["obstacles"].get(stage)
-        yield f"{share:6.1%}  {_SKIPPED[stage]}" + (f", since {obstacle}" if obstacle else "")
+        yield f"{'':6}  {otherwise}, since {obstacle}" if obstacle else f"{share:6.1%}  {counted}"
 
 
 @click.command(short_help="Measure a wrapper's throughput, by stage and by rule.")
@@ -51,12 +57,14 @@ def bench(
 
     The output stage makes Python objects. No link is followed.
     """
-    from fastwrap.bulk.api import read_batches
+    from fastwrap.bulk.api import prepare, read_batches
     from fastwrap.engine.throughput import Measurement
 
     wrapper, inputs = wrapper_and_inputs(arguments, inline, limits)
-    measurement = Measurement(wrapper.compiled)
-    batches = read_batches(inputs, limits, lambda fault: click.echo(f"fastwrap: {fault}", err=True), **filters)
+    inputs_from = filters.pop("inputs_from", ())
+    _, selection = prepare(wrapper, None, filters)
+    measurement = Measurement(wrapper.compiled, selection.wants_host)
+    batches = read_batches(inputs, selection, lambda fault: click.echo(f"fastwrap: {fault}", err=True), inputs_from)
     measurement.measure(batches, seconds)
     figures = measurement.figures()
     click.echo(json.dumps(figures, indent=2) if as_json else "\n".join(_lines(figures)))

@@ -40,6 +40,8 @@ def _values(column: Any) -> Iterable[Any]:
 def extract_table(
     schema: Schema, add_rows: AddRows, pages: Iterable[Any], urls: Iterable[Any] | None, content_type: str | None
 ) -> pa.Table:
+    if not isinstance(content_type, str | None):
+        raise TypeError(f"content_type is one str for all the pages, not {type(content_type).__name__}")
     row = row_column(schema, [PAGE_NUMBER])
     rows = RowBuffers(schema, Encoding.AS_ARROW, row.flattened())
     errors: dict[int, str] = {}  # by row

@@ -2,13 +2,14 @@
 
 import time
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from fastwrap._core import PageBatch
+from fastwrap._core import PageBatch, is_skipping_allowed
 from fastwrap.base.errors import FastwrapError, PageError
 from fastwrap.base.events import Capture
 from fastwrap.elog.printer import serialise_extraction
+from fastwrap.engine.routing import host_of
 from fastwrap.plan.compiled import Compiled
 from fastwrap.plan.tables import NONE
 
@@ -19,7 +20,8 @@ _WINDOW_PAGES = 10_000
 class Measurement:
     """Pages are taken a window at a time. Each window runs once plainly, for the rate, and once with clocks inside."""
 
-    def __init__(self, compiled: Compiled):
+    def __init__(self, compiled: Compiled, wants_host: Callable[[str], bool] | None):
+        self._wants_host = wants_host
         self._plan, self._engine = compiled.first_page().planned()
         self._seconds: dict[str, float] = dict.fromkeys(["reading", "extracting"], 0.0)
         self._stage_nanoseconds = [0, 0, 0, 0, 0]
@@ -53,7 +55,7 @@ class Measurement:
         for batch in batches:
             self._records += len(batch) + sum(batch.skipped.values())
             self._uninflated_records += batch.uninflated_records
-            yield from batch
+            yield from (page for page in batch if not self._wants_host or self._wants_host(host_of(page.url)))
 
     def measure(self, batches: Iterable[PageBatch], seconds: float) -> None:
         pages, deadline = self._pages_in(batches), time.perf_counter() + seconds
@@ -80,6 +82,7 @@ class Measurement:
         if not pages:
             raise FastwrapError("there are no pages to measure")
         scanned_pages = self._pages["parsed"] + self._pages["stopped early"]
+        leaves_out_text = is_skipping_allowed() and "text" not in self._plan.obstacles
         total = sum(seconds.values())
         # The clocks inside slow the run, so they only divide the time of the plain one.
         decoding, flattening, text, _, output = self._stage_nanoseconds
@@ -94,7 +97,7 @@ class Measurement:
                 "inflating": self._uninflated_records / self._records,
                 "parsing": self._pages["unparsed"] / pages,
                 "scanning": self._pages["stopped early"] / pages,
-                "text": 0.0 if "text" in self._plan.obstacles else scanned_pages / pages,
+                "text": scanned_pages / pages if leaves_out_text else 0.0,
             },
             "obstacles": {
                 stage: reason if rule == NONE else f"{reason} ({labels[rule]})"

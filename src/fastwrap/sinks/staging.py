@@ -45,7 +45,8 @@ def staged(folder: str | None, data: bytes | bytearray) -> Piece:
 def staging_folder_for(path: str) -> Iterator[str]:
     """Make a hidden folder beside an output file, and remove it in the end."""
     with writing(path):
-        folder = tempfile.mkdtemp(".partial", ".", os.path.dirname(os.path.abspath(path)))
+        parent, name = os.path.split(os.path.abspath(path))
+        folder = tempfile.mkdtemp(".partial", f".{name[:200]}.", parent)
     try:
         yield folder
     finally:

@@ -1,5 +1,6 @@
 """A file as blocks of plain bytes, whether it is compressed whole, record by record, or not at all."""
 
+import io
 import re
 import sys
 from collections import deque
@@ -30,6 +31,7 @@ _READ_BYTES = 1 << 20
 _FEED_BYTES = 32 << 10
 _LONG_MEMBER_FEED_BYTES = 4 << 10  # an error takes along all that its call has decoded
 _SALVAGE_FEED_BYTES = 16
+_MEMBER_OPENING_FEED_BYTES = 256 << 10  # zstd gives nothing before it has a whole block
 _STEP_BYTES = 128 << 10
 # A member up to this size is passed on only after its checksum has held.
 _BLOCK_BYTES = 16 << 20
@@ -214,6 +216,9 @@ def _member_blocks(feed: Feed, codec: Codec) -> Generator[Block | Damage, None, 
     rest = Block(b"".join(parts), offset, offset == start)
     if decompressor.eof:
         feed.offset -= len(decompressor.unused_data or b"")
+        if offset == start and codec is not GZIP and _has_run_into_next_member(feed, codec):
+            yield damaged._replace(salvage=rest)
+            return True
         if offset == start:
             rest = Block(rest.data, start, True, feed.offset - start)
     elif offset == start and _holds_another_member(feed, codec):
@@ -226,19 +231,26 @@ def _member_blocks(feed: Feed, codec: Codec) -> Generator[Block | Damage, None, 
 
 
 def _holds_another_member(feed: Feed, codec: Codec) -> bool:
-    """Whether a member that never ended was in fact cut short, and ran on into the ones after it."""
-    if feed.keep_from is None:
+    """Whether the member that has just been read was in fact cut short, and ran on into the ones after it."""
+    if (kept := feed.kept()) is None:
         return False
-    end, feed.offset = feed.offset, feed.keep_from + 1
-    found = seek_member(feed, codec, lambda opening: opening.startswith((b"WARC/", b"http")))
-    feed.offset = end
-    return found
+    search = Feed(io.BytesIO(b"".join([kept[1:], feed.peek(_MEMBER_OPENING_FEED_BYTES)])), 1)
+    is_found = seek_member(search, codec, lambda opening: opening.startswith((b"WARC/", b"http")))
+    return is_found and search.offset < len(kept)
+
+
+def _has_run_into_next_member(feed: Feed, codec: Codec) -> bool:
+    """Return whether a frame that has ended was cut short. With no checksum, it takes any bytes for its last ones."""
+    following = bytes(feed.peek(len(codec.magic)))
+    if not following or following == codec.magic or _SKIPPABLE_FRAME.match(following):
+        return False
+    return _holds_another_member(feed, codec)
 
 
 def member_opening(feed: Feed, codec: Codec, size: int = 4096) -> bytes:
     """The first plain bytes of the member at the feed's offset; nothing if there is no member."""
     try:
-        return codec.begin().decompress(feed.peek(256 << 10), size)
+        return codec.begin().decompress(feed.peek(_MEMBER_OPENING_FEED_BYTES), size)
     except codec.errors:
         return b""
 

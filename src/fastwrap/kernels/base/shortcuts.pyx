@@ -7,7 +7,7 @@ cdef enum:
     MOST_CREDIT = 32  # failed tries
 
 
-cdef bint MAY_SKIP = getenv("FASTWRAP_NO_SKIPPING") == NULL
+cdef bint MAY_SKIP = environ.get("FASTWRAP_NO_SKIPPING", "") in ("", "0")
 
 
 cdef inline void add_credit(int64_t* credit, int64_t tries) noexcept nogil:
@@ -18,3 +18,7 @@ def allow_skipping(bint is_allowed):
     """Switch the shortcuts on or off in this process, in order to compare the results."""
     global MAY_SKIP
     MAY_SKIP = is_allowed
+
+
+def is_skipping_allowed():
+    return MAY_SKIP

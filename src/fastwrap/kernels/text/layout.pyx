@@ -14,6 +14,7 @@ cdef enum Gap:  # what must be written before the next character
 cdef struct Typesetter:  # the state of one call of `lay_out_nodes`
     Text* text
     const Nodes* nodes
+    bint is_xml  # then every element is a block
     int32_t root  # the first node that is laid out
     int32_t unplaced  # the first node that has no start yet
     Py_ssize_t origin  # the offset in the text at which this call began
@@ -125,15 +126,17 @@ cdef int write_piece(Typesetter* writer, const Tree* tree, const Piece* piece) e
     return 0
 
 
-cdef inline int gap_at_edge(const Nodes* nodes, int32_t node) noexcept nogil:
-    return LINE_GAP if is_block(nodes, node) else NO_GAP
+cdef inline int gap_at_edge(const Typesetter* writer, int32_t node) noexcept nogil:
+    if unlikely(writer.is_xml):
+        return NO_GAP if writer.nodes.tag[node] == T_LEAF else LINE_GAP
+    return LINE_GAP if is_block(writer.nodes, node) else NO_GAP
 
 
 cdef inline int32_t close_up_to(Typesetter* writer, int32_t node, int32_t ancestor) noexcept nogil:
     """End `node` and the nodes around it that lie inside `ancestor`, and return `ancestor`."""
     while node != ancestor:
         writer.text.end.data[node] = writer.ink_end
-        writer.gap |= gap_at_edge(writer.nodes, node)
+        writer.gap |= gap_at_edge(writer, node)
         node = writer.nodes.parent[node]
     return node
 
@@ -152,11 +155,11 @@ cdef inline int lay_out_nodes(
     cdef Typesetter writer
     writer.text, writer.nodes, writer.root, writer.unplaced = text, nodes, first, first
     writer.origin = writer.ink_end = text.utf8.size
-    writer.gap = NO_GAP
+    writer.gap, writer.is_xml = NO_GAP, tree.syntax == XML_SYNTAX
     while node <= last:
         close_up_to(&writer, innermost, nodes.parent[node])
         innermost = node
-        writer.gap |= gap_at_edge(nodes, node)
+        writer.gap |= gap_at_edge(&writer, node)
         if left_out != NULL and left_out[node]:
             piece = nodes.pieces + first_piece_from(nodes, nodes.last[node], &text.piece_hint)
             while piece != pieces_end and node <= piece.owner <= nodes.last[node]:
