@@ -85,3 +85,11 @@ def test_a_forked_worker_leaves_the_callers_files_and_exit_handlers_alone(tmp_pa
     )
     done = subprocess.run([sys.executable, "-c", program], cwd=tmp_path, capture_output=True, text=True, check=True)
     assert (done.stdout, done.stderr, (tmp_path / "log").read_text()) == ("start\n150\nend\n", "", "once")
+
+
+@pytest.mark.parametrize("name", ["out.jsonl", "out"])
+def test_a_path_through_a_link_and_up_again(tmp_path, archive, name):
+    (tmp_path / "far/inner").mkdir(parents=True)
+    (tmp_path / "link").symlink_to(tmp_path / "far/inner")
+    assert fastwrap.run(WRAPPER, archive, f"{tmp_path}/link/../{name}").rows == 150
+    assert sorted(os.listdir(tmp_path / "far")) == ["inner", name]

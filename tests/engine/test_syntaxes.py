@@ -131,3 +131,9 @@ def test_a_file_may_end_inside_meta(tmp_path, ending):
 def test_every_element_of_xml_is_a_block():
     item = '<?xml version="1.0"?><item><name>Arc <![CDATA[lamp]]></name><price>12</price><b>5</b></item>'
     assert build({"v": one("/item")}).extract(item) == {"v": "Arc lamp\n12\n5"}
+
+
+def test_html_inside_xml_keeps_its_inline_elements():
+    item = '<?xml version="1.0"?><item><n>1</n><d><![CDATA[<p>a <b>b</b>c</p>]]></d></item>'
+    found = build({"html": one("d").html(), "all": one("/item")}).extract(item)
+    assert found == {"html": "a bc", "all": "1\n<p>a <b>b</b>c</p>"}

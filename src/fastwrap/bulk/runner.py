@@ -148,7 +148,7 @@ class Run:
         if target.location is None or target.is_device or is_cluster != target.is_on_store:
             yield setup
         elif target.is_folder:
-            yield setup._replace(shared_folder=target.location if is_cluster else os.path.abspath(target.location))
+            yield setup._replace(shared_folder=target.location if is_cluster else os.path.realpath(target.location))
         elif is_cluster or setup.is_split:
             yield setup
         else:

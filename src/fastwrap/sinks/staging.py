@@ -45,8 +45,8 @@ def staged(folder: str | None, data: bytes | bytearray) -> Piece:
 def staging_folder_for(path: str) -> Iterator[str]:
     """Make a hidden folder beside an output file, and remove it in the end."""
     with writing(path):
-        parent, name = os.path.split(os.path.abspath(path))
-        folder = tempfile.mkdtemp(".partial", f".{name[:200]}.", parent)
+        parent, name = os.path.split(path)
+        folder = tempfile.mkdtemp(".partial", f".{name[:200]}.", os.path.realpath(parent))
     try:
         yield folder
     finally:
@@ -93,4 +93,4 @@ class PieceWriter:
     def take_placement(self, name: str) -> Placement | None:
         """Return the job that fills the gaps left since the last call, or None if there are none."""
         gaps, self._gaps = self._gaps, {}
-        return Placement(name, os.path.abspath(self._file.name), gaps) if gaps else None
+        return Placement(name, os.path.realpath(self._file.name), gaps) if gaps else None

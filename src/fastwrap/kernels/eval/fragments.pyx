@@ -64,6 +64,7 @@ cdef int parse_new_fragments(Run* run, Scanner* scanner) except -1 nogil:
         return False
     if not fragments.roots.size:
         reset_tree(&fragments.forest, run.tree.source)
+        fragments.forest.first_fragment = run.tree.nodes.count
         fragments.source.size, fragments.forest.quirks = 0, run.tree.quirks
         fragments.forest.syntax, fragments.forest.repaired = run.tree.syntax, run.tree.repaired
         graft(fragments, run.tree)

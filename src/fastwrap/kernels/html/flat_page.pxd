@@ -34,5 +34,6 @@ cdef struct Tree:
     Bytes merged  # the attributes of an `html` or `body` that had several start tags
     Names names  # of the tags from KNOWN_TAGS on
     Syntax syntax
+    int32_t first_fragment  # the nodes from here on are HTML that `subhtml` has parsed; INT32_MAX if there are none
     bint repaired  # selectolax built it, and `source` was written to match
     bint quirks  # the page is in the HTML standard's quirks mode

@@ -91,6 +91,7 @@ cdef void reset_tree(Tree* tree, Slice source) noexcept nogil:
     tree.source = source
     tree.nodes.count = tree.nodes.piece_count = tree.merged.size = 0
     tree.syntax, tree.repaired, tree.quirks = HTML_SYNTAX, False, False
+    tree.first_fragment = INT32_MAX
     clear_names(&tree.names)
 
 

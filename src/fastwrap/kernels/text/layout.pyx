@@ -14,7 +14,7 @@ cdef enum Gap:  # what must be written before the next character
 cdef struct Typesetter:  # the state of one call of `lay_out_nodes`
     Text* text
     const Nodes* nodes
-    bint is_xml  # then every element is a block
+    int32_t xml_end  # the nodes before this one are XML, in which every element is a block
     int32_t root  # the first node that is laid out
     int32_t unplaced  # the first node that has no start yet
     Py_ssize_t origin  # the offset in the text at which this call began
@@ -127,7 +127,7 @@ cdef int write_piece(Typesetter* writer, const Tree* tree, const Piece* piece) e
 
 
 cdef inline int gap_at_edge(const Typesetter* writer, int32_t node) noexcept nogil:
-    if unlikely(writer.is_xml):
+    if unlikely(node < writer.xml_end):
         return NO_GAP if writer.nodes.tag[node] == T_LEAF else LINE_GAP
     return LINE_GAP if is_block(writer.nodes, node) else NO_GAP
 
@@ -155,7 +155,7 @@ cdef inline int lay_out_nodes(
     cdef Typesetter writer
     writer.text, writer.nodes, writer.root, writer.unplaced = text, nodes, first, first
     writer.origin = writer.ink_end = text.utf8.size
-    writer.gap, writer.is_xml = NO_GAP, tree.syntax == XML_SYNTAX
+    writer.gap, writer.xml_end = NO_GAP, tree.first_fragment if tree.syntax == XML_SYNTAX else 0
     while node <= last:
         close_up_to(&writer, innermost, nodes.parent[node])
         innermost = node
