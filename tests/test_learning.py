@@ -8,6 +8,7 @@ import fastwrap
 from fastwrap import Node, Page, Span, learn
 from fastwrap.elog.parser import parse
 from fastwrap.learning.induction import Induced
+from testbed.corpus import read_page
 from testbed.redesign import redesigned, with_generated_classes
 
 from .bulk.making import cli
@@ -348,3 +349,15 @@ def test_one_bad_field_does_not_sink_the_rest():
     learned = learn([(page, {"lamp": [lamp | {"currency": "USD"} for lamp in lamps[:3]]})])
     assert learned.wrapper.extract(page) == {"lamp": lamps}
     assert {problem.field for problem in learned.problems} == {"lamp.currency"}
+
+
+def test_a_record_does_not_borrow_a_value_from_the_next(corpus):
+    """In this thread, authors and dates recur, and only the first post has its date before its author."""
+    site = corpus / "forums/community.kaspersky.com"
+    if not site.is_dir():
+        pytest.skip("the corpus lacks this forum")
+    shown = json.loads((site / "truth.jsonl").read_text().splitlines()[0])
+    page = read_page(site / "pages" / shown["page"])
+    posts = [{field: values[0] for field, values in post.items()} for post in shown["records"][:3]]
+    found = learn([(page, {"post": posts})]).wrapper.extract(page)["post"]
+    assert all(post in found for post in posts)

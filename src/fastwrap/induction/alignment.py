@@ -27,7 +27,7 @@ window_cost = Scorer(
         # Of a window, beside that of the record before it.
         "paths_that_differ": MEDIUM,
         "order_differs": LARGE,
-        "log_gap_to_previous_record": MEDIUM,
+        "log_distance_to_previous_record": MEDIUM,
     },
     is_cost=True,
 )
@@ -101,11 +101,12 @@ def succession_cost(sample: SamplePage, previous: Window, window: Window) -> Sco
 
     paths_before, paths_now = paths(previous), paths(window)
     has_same_values = len(previous.locations) == len(window.locations)
-    (start, _), (previous_end, _) = window.opening, previous.closing
+    # From start to start: a gap from the end would favour windows that reach into the next record.
+    (start, _), (previous_start, _) = window.opening, previous.opening
     return window_cost(
         paths_that_differ=min(len(paths_before - paths_now), len(paths_now - paths_before)),
         order_differs=has_same_values and page_order(previous) != page_order(window),
-        log_gap_to_previous_record=log1p(start - previous_end),
+        log_distance_to_previous_record=log1p(start - previous_start),
     )
 
 
