@@ -140,3 +140,12 @@ def test_a_cut_frame_with_no_checksum_does_not_swallow_the_next_page(pack, missi
     rows, report = assert_same_without_skipping(fastwrap.compile(skipping.TITLE), archive)
     assert [row["title"] for row in rows] == ["0", "1", "2"]
     assert [fault["offset"] for fault in report["faults"]] == [len(first)]
+
+
+def test_read_reports_a_fault_between_the_pages_around_it():
+    members = [gzip.compress(record(f"{URL}{number}", b"<title>T</title>")) for number in range(3)]
+    members[1] = members[1][:-8] + bytes(4) + members[1][-4:]
+    seen = []
+    for page in fastwrap.read(b"".join(members), on_fault=lambda _: seen.append("fault")):
+        seen.append(page.url)
+    assert seen == [f"{URL}0", "fault", f"{URL}2"]

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any
+from typing import Any, cast
 
 from fastwrap._core import PageBatch
 from fastwrap.base.charsets import known_charset
@@ -100,23 +100,14 @@ def events_of(sources: Iterable[Source], selection: Selection, on_notice: OnFaul
         yield from pages.events()
 
 
-def read_events(inputs: Inputs, selection: Selection, on_notice: OnFault = _ignore) -> Iterator[Event]:
+def read_batches(inputs: Inputs, selection: Selection, on_notice: OnFault = _ignore) -> Iterator[PageBatch]:
     listed, selection = find_inputs(inputs, selection)
-    return events_of(with_web_pages(listed, selection, ConnectionBudget(selection.connections)), selection, on_notice)
-
-
-def read_batches(
-    inputs: Inputs, selection: Selection, on_fault: OnFault, inputs_from: Location | Iterable[Location] = ()
-) -> Iterator[PageBatch]:
-    """Yield the pages of the inputs in batches, and report each batch's faults after it."""
-    on_notice = _on_notice(on_fault)
-    listed, selection = find_inputs(with_listed(inputs, inputs_from, selection.base, on_notice), selection)
     sources = with_web_pages(listed, selection, ConnectionBudget(selection.connections))
-    for pages in batches_of(sources, selection, on_notice):
-        assert isinstance(pages, PageBatch)
-        yield pages
-        for fault in pages.faults:
-            (on_notice if isinstance(fault, Notice) else on_fault)(fault)
+    return cast("Iterator[PageBatch]", batches_of(sources, selection, on_notice))  # there are no tasks among them
+
+
+def read_events(inputs: Inputs, selection: Selection, on_notice: OnFault = _ignore) -> Iterator[Event]:
+    return (event for pages in read_batches(inputs, selection, on_notice) for event in pages.events())
 
 
 def read(
@@ -128,8 +119,12 @@ def read(
     **options: Any,
 ) -> Iterator[Capture]:
     """The pages of the inputs, one by one."""
-    for pages in read_batches(inputs, select(limits, **options), on_fault, inputs_from):
-        yield from pages
+    selection, on_notice = select(limits, **options), _on_notice(on_fault)
+    for event in read_events(with_listed(inputs, inputs_from, selection.base, on_notice), selection, on_notice):
+        if isinstance(event, Capture):
+            yield event
+        elif isinstance(event, Fault):
+            (on_notice if isinstance(event, Notice) else on_fault)(event)
 
 
 def stream(

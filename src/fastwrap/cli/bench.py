@@ -6,7 +6,8 @@ from typing import Any
 
 import click
 
-from fastwrap._core import is_skipping_allowed
+from fastwrap._core import PageBatch, is_skipping_allowed
+from fastwrap.base.events import Notice
 from fastwrap.base.limits import Limits
 from fastwrap.cli.options import filter_options, wrapper_and_inputs, wrapper_options
 
@@ -38,6 +39,13 @@ def _lines(figures: dict[str, Any]) -> Iterator[str]:
         yield f"{'':6}  {otherwise}, since {obstacle}" if obstacle else f"{share:6.1%}  {counted}"
 
 
+def _with_faults_told(pages: PageBatch) -> PageBatch:
+    for fault in pages.faults:
+        if not isinstance(fault, Notice):
+            click.echo(f"fastwrap: {fault}", err=True)
+    return pages
+
+
 @click.command(short_help="Measure a wrapper's throughput, by stage and by rule.")
 @click.argument("arguments", nargs=-1, metavar="WRAPPER INPUT...")
 @wrapper_options
@@ -59,12 +67,13 @@ def bench(
     """
     from fastwrap.bulk.api import prepare, read_batches
     from fastwrap.engine.throughput import Measurement
+    from fastwrap.sources.listing import with_listed
 
     wrapper, inputs = wrapper_and_inputs(arguments, inline, limits)
     inputs_from = filters.pop("inputs_from", ())
     _, selection = prepare(wrapper, None, filters)
     measurement = Measurement(wrapper.compiled, selection.wants_host)
-    batches = read_batches(inputs, selection, lambda fault: click.echo(f"fastwrap: {fault}", err=True), inputs_from)
-    measurement.measure(batches, seconds)
+    batches = read_batches(with_listed(inputs, inputs_from, selection.base, lambda _notice: None), selection)
+    measurement.measure(map(_with_faults_told, batches), seconds)
     figures = measurement.figures()
     click.echo(json.dumps(figures, indent=2) if as_json else "\n".join(_lines(figures)))
