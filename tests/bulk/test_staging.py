@@ -13,7 +13,7 @@ from fastwrap.bulk.workers import LocalWorkers
 from fastwrap.sinks.files import OutputError
 from fastwrap.sinks.staging import Placement
 
-from .making import cli, records, write_archive
+from .making import cli, command, records, write_archive
 
 WRAPPER = fastwrap.build({"title": "title", "text": "p"})
 
@@ -39,21 +39,9 @@ def before_placing(monkeypatch, action):
 
 @pytest.mark.parametrize("name", ["jsonl", "csv", "xml", "jsonl.zst", "parquet"])
 def test_a_file_is_the_same_as_standard_output(tmp_path, archive, name):
-    command = [
-        sys.executable,
-        "-m",
-        "fastwrap",
-        "run",
-        "-e",
-        WRAPPER.text,
-        archive,
-        "--shard-size",
-        "300000",
-        "-j",
-        "2",
-    ]
-    piped = subprocess.run([*command, "--format", name], capture_output=True, check=True).stdout
-    cli(*command[3:], "-o", tmp_path / f"out.{name}")
+    arguments = ["run", "-e", WRAPPER.text, archive, "--shard-size", "300000", "-j", "2"]
+    piped = subprocess.run(command(*arguments, "--format", name), capture_output=True, check=True).stdout
+    cli(*arguments, "-o", tmp_path / f"out.{name}")
     assert (tmp_path / f"out.{name}").read_bytes() == piped
     assert sorted(os.listdir(tmp_path)) == ["a.warc.gz", f"out.{name}"]
 

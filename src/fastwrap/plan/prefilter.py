@@ -10,10 +10,10 @@ from functools import cache
 from html.entities import html5
 from typing import NamedTuple
 
-from fastwrap._core import Extraction, FieldKind, GoalKind
+from fastwrap._core import Extraction, GoalKind
 from fastwrap.plan.index_keys import IndexKeys, holder_keys, own_keys
 from fastwrap.plan.tables import NONE, Obstacle, Prefilter, Rule, Step, Tables
-from fastwrap.plan.watches import DOCUMENT, steps_of, written_tags
+from fastwrap.plan.watches import DOCUMENT, branches_of, obstacle_in_fields, rules_of, steps_of, written_tags
 
 _MOST_LITERALS = 8  # each takes a pass over the page
 _SHORTEST_WORD, _LONGEST_WORD = 3, 32
@@ -60,12 +60,11 @@ def _of_step(tables: Tables, step: Step) -> Iterator[_Choice]:
 def _of_path(tables: Tables, path: int) -> Iterator[_Choice]:
     """Yield the best choice, if there is one. A union needs one for each of its branches."""
     branches = []
-    while path != NONE:
-        choices = [choice for step in steps_of(tables, path) for choice in _of_step(tables, step)]
+    for first_step in branches_of(tables, path):
+        choices = [choice for step in steps_of(tables, first_step) for choice in _of_step(tables, step)]
         if not choices:
             return
         branches.append(max(choices, key=lambda choice: choice.rarity))
-        path = tables.steps[path].alternative
     literals = frozenset(literal for branch in branches for literal in branch.literals)
     yield _Choice(min(branch.kind for branch in branches), literals)
 
@@ -96,19 +95,18 @@ def _references_in(literal: bytes) -> Iterator[bytes]:
 
 def plan_prefilter(tables: Tables) -> Prefilter | Obstacle:
     """Every instance descends from one that a rule of `document` finds, so only those rules count."""
-    if any(field.kind != FieldKind.INSTANCES and field.pattern == DOCUMENT for field in tables.fields):
-        return Obstacle("the record holds a value of the whole page")
+    if obstacle := obstacle_in_fields(tables):
+        return obstacle
     literals, in_values, item_types = set[bytes](), set[bytes](), set[int]()
-    for edge in (edge for edge in tables.edges if edge.parent == DOCUMENT):
-        for number in range(edge.first_rule, edge.first_rule + edge.rule_count):
-            rule = tables.rules[number]
-            if rule.extraction == Extraction.SUBITEM and rule.item_types >= 0:
-                item_types.add(rule.item_types)
-            elif choice := max(_of_rule(tables, rule), key=lambda choice: choice.rarity, default=None):
-                literals |= choice.literals
-                in_values |= {literal for literal in choice.literals if not literal.startswith(b"<")}
-            elif rule.extraction != Extraction.SPECIALISE:
-                return Obstacle("a rule asks for no class, id, attribute, rare tag or type of item", number)
+    for number, _ in rules_of(tables, DOCUMENT):
+        rule = tables.rules[number]
+        if rule.extraction == Extraction.SUBITEM and rule.item_types >= 0:
+            item_types.add(rule.item_types)
+        elif choice := max(_of_rule(tables, rule), key=lambda choice: choice.rarity, default=None):
+            literals |= choice.literals
+            in_values |= {literal for literal in choice.literals if not literal.startswith(b"<")}
+        elif rule.extraction != Extraction.SPECIALISE:
+            return Obstacle("a rule asks for no class, id, attribute, rare tag or type of item", number)
     if len(literals) > _MOST_LITERALS:
         return Obstacle(f"the rules of document ask for over {_MOST_LITERALS} different things")
     references = {reference for literal in in_values for reference in _references_in(literal)}

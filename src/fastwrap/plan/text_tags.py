@@ -3,27 +3,12 @@
 The wrapper must then give the same result as on a copy of the page from which that other text has been deleted.
 """
 
-from collections.abc import Iterator
-
 from fastwrap._core import AttributeKind, Extraction, FieldKind
 from fastwrap.plan.index_keys import written_name
 from fastwrap.plan.tables import NONE, Obstacle, Rule, Tables
-from fastwrap.plan.watches import DOCUMENT, obstacle_to_locality, steps_of, tags_of
+from fastwrap.plan.watches import DOCUMENT, branches_of, obstacle_to_locality, rules_of, steps_of, tags_of
 
 _JUDGED_BY_SURROUNDINGS = (AttributeKind.MAIN_TEXT, AttributeKind.MAIN_MARKDOWN, AttributeKind.TABLE_DATA)
-
-
-def _rules(tables: Tables) -> Iterator[tuple[int, int, int]]:
-    """Yield the number of each rule, with those of its parent pattern and its own."""
-    for edge in tables.edges:
-        for number in range(edge.first_rule, edge.first_rule + edge.rule_count):
-            yield number, edge.parent, edge.pattern
-
-
-def _branches(tables: Tables, path: int) -> Iterator[int]:
-    while path != NONE:
-        yield path
-        path = tables.steps[path].alternative
 
 
 def _is_written(tables: Tables, attribute: int) -> bool:
@@ -45,10 +30,7 @@ def _patterns_with_text(tables: Tables) -> set[int]:
     for field in tables.fields[1:]:  # the first is the record itself
         if field.kind != FieldKind.INSTANCES or not field.member_count:
             patterns.add(field.pattern)
-    for number, parent, _ in _rules(tables):
-        rule = tables.rules[number]
-        if _reads_parents_text(tables, rule):
-            patterns.add(parent)
+    patterns |= {edge.parent for number, edge in rules_of(tables) if _reads_parents_text(tables, tables.rules[number])}
     return patterns
 
 
@@ -62,13 +44,13 @@ def plan_text_tags(tables: Tables) -> list[int] | Obstacle:
     ):
         return Obstacle("cells and main text depend on the text around them")
     with_text, tags = _patterns_with_text(tables), set[int]()
-    for number, parent, pattern in _rules(tables):
-        rule = tables.rules[number]
+    for number, edge in rules_of(tables):
+        rule, parent, pattern = tables.rules[number], edge.parent, edge.pattern
         if parent == DOCUMENT and _reads_parents_text(tables, rule):
             return Obstacle("a rule reads the text of the whole page", number)
         if rule.extraction != Extraction.SUBELEM or (parent in with_text and parent != DOCUMENT):
             continue
-        for path in _branches(tables, rule.path):
+        for path in branches_of(tables, rule.path):
             attribute = tables.steps[path].attribute
             if _is_written(tables, attribute) or (attribute == NONE and pattern not in with_text):
                 continue

@@ -7,7 +7,7 @@ from collections.abc import Container, Iterator
 
 from fastwrap._core import AttributeKind, Axis, Extraction, FieldKind, Operator, TestKind, ValueType
 from fastwrap.plan.index_keys import DOWNWARD, own_keys, written_name
-from fastwrap.plan.tables import NONE, THE_SOURCE, Obstacle, Rule, Step, Tables, Test, Watch
+from fastwrap.plan.tables import NONE, THE_SOURCE, Edge, Obstacle, Rule, Step, Tables, Test, Watch
 
 DOCUMENT = 0  # the number of that pattern
 
@@ -32,6 +32,27 @@ def steps_of(tables: Tables, path: int) -> Iterator[Step]:
         yield tables.steps[number]
         if tables.steps[number].is_last:
             return
+
+
+def branches_of(tables: Tables, path: int) -> Iterator[int]:
+    """Yield the path itself, and the other paths of its union."""
+    while path != NONE:
+        yield path
+        path = tables.steps[path].alternative
+
+
+def rules_of(tables: Tables, parent: int | None = None) -> Iterator[tuple[int, Edge]]:
+    """Yield the number and the edge of each rule, or of each rule of one parent pattern."""
+    for edge in tables.edges:
+        if parent in (None, edge.parent):
+            for number in range(edge.first_rule, edge.first_rule + edge.rule_count):
+                yield number, edge
+
+
+def obstacle_in_fields(tables: Tables) -> Obstacle | None:
+    if any(field.kind != FieldKind.INSTANCES and field.pattern == DOCUMENT for field in tables.fields):
+        return Obstacle("the record holds a value of the whole page")
+    return None
 
 
 def tags_of(tables: Tables, step: Step) -> list[int]:
@@ -80,12 +101,7 @@ def _sees_roots(tables: Tables) -> bool:
 
 def obstacle_to_locality(tables: Tables) -> Obstacle | None:
     """Return what, if anything, lets a rule see more than the subtree of its parent and the tags before it."""
-    own_rules = {
-        tables.rules[index].path
-        for edge in tables.edges
-        if edge.parent == DOCUMENT
-        for index in range(edge.first_rule, edge.first_rule + edge.rule_count)
-    }
+    own_rules = {tables.rules[number].path for number, _ in rules_of(tables, DOCUMENT)}
     if tables.dropped:
         return Obstacle("@drop looks at the whole page")
     if any(rule.extraction in (Extraction.SUBHTML, Extraction.SUBITEM) for rule in tables.rules):
@@ -100,9 +116,7 @@ def obstacle_to_locality(tables: Tables) -> Obstacle | None:
         return Obstacle("a selector can leave its parent")
     if any(goal.pattern != NONE for goal in tables.goals):
         return Obstacle("a condition refers to another pattern")
-    if any(field.kind != FieldKind.INSTANCES and field.pattern == DOCUMENT for field in tables.fields):
-        return Obstacle("the record holds a value of the whole page")
-    return None
+    return obstacle_in_fields(tables)
 
 
 def plan_watches(tables: Tables, singles: Container[int]) -> list[Watch] | Obstacle:
@@ -110,11 +124,10 @@ def plan_watches(tables: Tables, singles: Container[int]) -> list[Watch] | Obsta
     if obstacle := obstacle_to_locality(tables):
         return obstacle
     watches = []
-    for edge in (edge for edge in tables.edges if edge.parent == DOCUMENT):
-        for number in range(edge.first_rule, edge.first_rule + edge.rule_count):
-            if not (watch := _watch(tables, tables.rules[number], is_single=edge.pattern in singles)):
-                return Obstacle("a rule may match anywhere in the page", number)
-            watches.append(watch)
+    for number, edge in rules_of(tables, DOCUMENT):
+        if not (watch := _watch(tables, tables.rules[number], is_single=edge.pattern in singles)):
+            return Obstacle("a rule may match anywhere in the page", number)
+        watches.append(watch)
     # A search for a tag covers only what is left, so those come last.
     watches.sort(key=lambda watch: watch.path == NONE)
     has_links = any(reader.type == ValueType.URL_VALUE for reader in tables.readers)
