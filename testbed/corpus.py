@@ -39,6 +39,7 @@ class LabelledPage(NamedTuple):
     fields: dict  # each value is a list of strings
     records: list  # each is like `fields`
     spans: dict  # the offsets of each field's mentions
+    url: str | None
 
     def html(self):
         return read_page(self.path)
@@ -62,7 +63,7 @@ def _rows(folder):
 
 
 def _page(folder, row, site, is_for_tuning):
-    labels = row.get("fields", {}), row.get("records", []), row.get("spans", {})
+    labels = row.get("fields", {}), row.get("records", []), row.get("spans", {}), row.get("url")
     return LabelledPage(folder / "pages" / row["page"], site, is_for_tuning, row.get("kind", ""), *labels)
 
 

@@ -23,6 +23,7 @@ USUAL_CURRENCY: int
 HOME_CURRENCY: int
 HAS_NO_FRACTIONS: int
 HAS_THOUSANDTHS: int
+WEIGHT_SCALE: int
 ZONE_BIAS: int
 
 class _Counts(TypedDict):
@@ -47,6 +48,7 @@ class AttributeKind(IntEnum):
     MARKDOWN = 10
     MAIN_MARKDOWN = 11
     TABLE_DATA = 12
+    PAGE_DATA = 13
 
 class Axis(IntEnum):
     SELF_AXIS = 0
@@ -421,35 +423,51 @@ class GzipWindow:
         self, offset: int, stop: int, horizon: int, largest: int, sieve: RecordSieve | None
     ) -> tuple[list[Block], int]: ...
 
-class Measure(IntEnum):
-    LOG_SIZE = 0
-    LINKED_SHARE = 1
-    STOP_DENSITY = 2
-    LOG_LINKS = 3
-    LOG_BLOCKS = 4
-    LOG_BLOCK_SIZE = 5
-    REPEATED_SHARE = 6
-    HEADING_SHARE = 7
-    PROSE_DENSITY = 8
-    SHARE_OF_TEXT = 9
-    SHARE_OF_PROSE = 10
-    TEXT_BEFORE_IT = 11
-    PROSE_BEFORE_IT = 12
-    PROSE_AFTER_IT = 13
-    SHARE_OF_PARENT_TEXT = 14
-    SHARE_OF_PARENT_PROSE = 15
-    PARENT_LINKED_SHARE = 16
-    DIRECT_PROSE = 17
-    PARENT_DIRECT_PROSE = 18
-    LOG_TWINS = 19
-    HAS_TITLE = 20
-    IS_BEFORE_TITLE = 21
-    IS_INNERMOST = 22
-    LOG_ALL_PROSE = 23
+class NetworkName(IntEnum):
+    REGION_NETWORK = 0
+    CONTEXT_NETWORK = 1
+    KIND_NETWORK = 2
+    TITLE_NETWORK = 3
+    AUTHOR_NETWORK = 4
+    DATE_NETWORK = 5
 
+class WordGroup(IntEnum):
+    FLAG_WORD = 0
+    HINT_WORD = 1
+    INNER_HINT_WORD = 2
+    OUTER_HINT_WORD = 3
+    CLASS_WORD = 4
+    INNER_CLASS_WORD = 5
+    INNER_TAG_WORD = 6
+    LINK_WORD = 7
+    TEXT_WORD = 8
+    FIRST_SIGN_WORD = 9
+    LAST_SIGN_WORD = 10
+    PRECEDING_WORD = 11
+    FOLLOWING_WORD = 12
+    TYPE_WORD = 13
+    NAME_WORD = 14
+    AGREEING_WORD = 15
+
+class ModelLexicon(IntEnum):
+    MONTH_LEXICON = 0
+    DATE_WORD_LEXICON = 1
+    BYLINE_LEXICON = 2
+
+class BylineWord(IntEnum):
+    NAME_PART = 0
+    JOINING_WORD = 1
+    DIVIDING_WORD = 2
+    LEADING_WORD = 3
+    SUFFIX_WORD = 4
+    TITLE_WORD = 5
+
+def page_kinds() -> list[str]: ...
 @final
-class Judge:
-    def __new__(cls, hints: list[list[str]], weights: list[list[float]]) -> Judge: ...
+class PageModel:
+    def __new__(cls, hints: dict[str, list[str]], lexicons: list[dict[str, int]], given_names: bytes) -> PageModel: ...
+    def load(self, name: NetworkName, words: list[tuple[int, bytes]], packed: bytes) -> None: ...
+    def record(self, name: NetworkName, examples: list[Any] | None) -> None: ...
 
 @disjoint_base
 class PageTree: ...
@@ -478,8 +496,7 @@ class FlatPage(PageTree):
     def column(self, name: str) -> memoryview: ...
     def attributes(self, node: int) -> dict[str, str]: ...
     def raw_content(self, node: int) -> str | None: ...
-    def hints_of_left_out(self, judge: Judge) -> list[int]: ...
-    def regions(self, judge: Judge, root: int) -> list[tuple[int, int, list[float], int, list[int]]]: ...
+    def hints_of_left_out(self, model: PageModel) -> list[int]: ...
 
 _Page = Html | Capture | FlatPage
 

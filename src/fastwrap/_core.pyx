@@ -12,7 +12,7 @@ from cpython.list cimport PyList_New, PyList_SET_ITEM
 from cpython.memoryview cimport PyMemoryView_FromMemory
 from cpython.ref cimport Py_INCREF
 from cpython.unicode cimport PyUnicode_DATA, PyUnicode_DecodeUTF8, PyUnicode_GET_LENGTH, PyUnicode_KIND, PyUnicode_New
-from libc.math cimport INFINITY, NAN, ceil, expf, fabs, floor, fmod, isfinite, pow
+from libc.math cimport INFINITY, NAN, ceil, expf, fabs, floor, fmod, isfinite, logf, pow
 from libc.stdint cimport INT32_MAX, INT64_MAX, int8_t, uint16_t
 from libc.stdio cimport snprintf
 from libc.stdlib cimport free, getenv, qsort, realloc, strtod
@@ -28,6 +28,7 @@ from os import environ
 from fastwrap.base import charsets, media, python_values, urls
 from fastwrap.base.errors import PageError, as_refusal
 from fastwrap.base.events import Capture, Fault, Skipped
+from fastwrap.base.headers import NO_HEADERS, Headers
 from fastwrap.base.limits import over_limit
 
 include "kernels/base/simd.pyx"
@@ -67,9 +68,9 @@ include "kernels/html/dispatch.pyx"
 include "kernels/html/xml.pyx"
 include "kernels/html/scanner.pyx"
 include "kernels/html/repair.pyx"
+include "kernels/html/visibility.pyx"
 include "kernels/html/grid.pyx"
 include "kernels/html/table_rows.pyx"
-include "kernels/html/visibility.pyx"
 
 # What a body is, its charset and its links.
 include "kernels/pages/sniffing.pyx"
@@ -105,15 +106,35 @@ include "kernels/json/queries.pyx"
 include "kernels/items/graph.pyx"
 include "kernels/items/spelling.pyx"
 
-# A page's main content, and any part of it as Markdown.
+# A page's main content.
 include "kernels/content/view.pyx"
 include "kernels/content/tables.pyx"
-include "kernels/content/hints.pyx"
+include "kernels/content/network.pyx"
+include "kernels/content/words.pyx"
+include "kernels/content/page_clues.pyx"
 include "kernels/content/regions.pyx"
-include "kernels/content/votes.pyx"
+include "kernels/content/region_scores.pyx"
+include "kernels/content/context_scores.pyx"
+include "kernels/content/selection.pyx"
+
+# Any part of a page as text that keeps its meaning, and as Markdown.
+include "kernels/content/formulas.pyx"
+include "kernels/content/marks.pyx"
+include "kernels/content/view_text.pyx"
 include "kernels/content/markdown_lines.pyx"
 include "kernels/content/markdown_inline.pyx"
+include "kernels/content/markdown_formulas.pyx"
+include "kernels/content/markdown_media.pyx"
 include "kernels/content/markdown.pyx"
+
+# A page's title, authors, date and kind.
+include "kernels/metadata/mentions.pyx"
+include "kernels/metadata/stated.pyx"
+include "kernels/metadata/titles.pyx"
+include "kernels/metadata/bylines.pyx"
+include "kernels/metadata/authors.pyx"
+include "kernels/metadata/dates.pyx"
+include "kernels/metadata/page_data.pyx"
 
 # A tree to instances.
 include "kernels/eval/plan.pyx"

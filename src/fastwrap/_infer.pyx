@@ -28,6 +28,7 @@ include "kernels/html/tags.pyx"
 include "kernels/html/characters.pyx"
 include "kernels/html/attributes.pyx"
 include "kernels/html/tree.pyx"
+include "kernels/html/visibility.pyx"
 include "kernels/html/grid.pyx"
 include "kernels/html/table_rows.pyx"
 

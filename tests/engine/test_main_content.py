@@ -1,6 +1,7 @@
 """`maintext` and `mainmarkdown`, and the ready wrappers."""
 
 import json
+from unittest.mock import ANY
 
 import pytest
 
@@ -101,7 +102,8 @@ def test_pictures_stay_with_the_content():
 PAGE = """<html lang=de><svg><title>Icon</title></svg><title>Tee</title><link rel="Canonical x" href=/tee>
     <meta property=og:title content=T><meta name=viewport content=x>
     <p itemscope itemtype=https://schema.org/Thing>Sehr <a href=h rel=next itemprop=url>heiß</a>."""
-HEAD = {"title": "Tee", "language": "de", "canonical": "https://a.example/tee"}
+HEAD = {"title": "Tee", "authors": [], "language": "de", "robots": [], "canonical": "https://a.example/tee"}
+HEAD |= dict.fromkeys(("date", "site_name", "description", "license")) | {"kind": ANY}
 
 
 @pytest.mark.parametrize(

@@ -62,7 +62,8 @@ def check_round_trip(html):
         cells = {"".join(node.text().split()) for node in tree.css("td, th")}
         cells |= {"".join(description.split()) for description in found["description"]}
         for table in map(json.loads, found["table"]):
-            assert {"".join(cell.split()) for row in table["rows"] for cell in row} - {""} <= cells
+            for text in {"".join(cell.split()) for row in table["rows"] for cell in row} - cells - {""}:
+                assert any(text in cell for cell in cells)  # of a table inside a cell
 
 
 @pytest.mark.parametrize(

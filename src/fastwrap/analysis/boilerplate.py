@@ -1,8 +1,8 @@
-"""Tells which nodes lie in a page's menus, sidebars, footers and adverts, as the main-content model sees them."""
+"""Tells which nodes lie in a page's menus, sidebars, footers and adverts, as the page model sees them."""
 
 from functools import cache
 
-from fastwrap.concepts import main_content
+from fastwrap.concepts.page_model import hints, page_model
 from fastwrap.engine.page import Page
 
 _BOILERPLATE_HINTS = ("<nav>", "<footer>", "<aside>", "menu", "trail", "footer", "side", "related", "advert", "consent")
@@ -11,7 +11,7 @@ _CONTROLS = ("head", "select", "button", "noscript")
 
 @cache
 def _boilerplate_bits() -> int:
-    names = list(main_content.hints())
+    names = list(hints())
     return sum(1 << names.index(name) for name in _BOILERPLATE_HINTS)
 
 
@@ -22,8 +22,8 @@ def boilerplate_nodes(page: Page) -> bytes:
     """
     tag, last, start, end = (memoryview(page.flat.column(name)).cast("i") for name in ("tag", "last", "start", "end"))
     flags, wanted_bits, covered_to = bytearray(len(tag)), _boilerplate_bits(), 0
-    for node, hints in enumerate(page.flat.hints_of_left_out(main_content.judge())):
-        is_hinted = hints & wanted_bits or page.tag_names[tag[node]] in _CONTROLS
+    for node, bits in enumerate(page.flat.hints_of_left_out(page_model())):
+        is_hinted = bits & wanted_bits or page.tag_names[tag[node]] in _CONTROLS
         if is_hinted and node >= covered_to and 2 * (end[node] - start[node]) < len(page.text):
             covered_to = last[node] + 1
             flags[node:covered_to] = b"\1" * (covered_to - node)

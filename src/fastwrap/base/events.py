@@ -5,6 +5,8 @@ from collections import Counter
 from datetime import datetime
 from typing import Any, NamedTuple
 
+from fastwrap.base.headers import NO_HEADERS, Headers
+
 Html = bytes | bytearray | memoryview | str
 
 
@@ -22,6 +24,7 @@ class Capture(NamedTuple):
     keys: tuple[str, ...] = ()  # its record's id and digest, by which a revisit may refer to it
     language: str | None = None  # its Content-Language
     kept: dict[str, Any] | None = None  # the values that `keep` asks for, of its row in a table or an index
+    headers: Headers = NO_HEADERS  # of its WARC record and its HTTP response
 
     def __repr__(self) -> str:
         return f"<Capture of {len(self.body):,} bytes from {printed((self.url or self.source)[:200])}>"

@@ -9,6 +9,7 @@ from fastwrap._core import PageBatch
 from fastwrap.base.charsets import known_charset
 from fastwrap.base.errors import FastwrapError
 from fastwrap.base.events import Capture, Event, Fault, Notice, warn
+from fastwrap.base.headers import is_header_name
 from fastwrap.base.limits import DEFAULT_LIMITS, Limits
 from fastwrap.base.media import PAGE_TYPES
 from fastwrap.base.schema import RECORD_LENGTH, Member
@@ -110,6 +111,10 @@ def read_events(inputs: Inputs, selection: Selection, on_notice: OnFault = _igno
     return (event for pages in read_batches(inputs, selection, on_notice) for event in pages.events())
 
 
+def _with_kept_headers(page: Capture, names: list[str]) -> Capture:
+    return page._replace(kept={name: page.headers.get(name) for name in names} | (page.kept or {}))
+
+
 def read(
     inputs: Inputs = (),
     *,
@@ -120,9 +125,10 @@ def read(
 ) -> Iterator[Capture]:
     """The pages of the inputs, one by one."""
     selection, on_notice = select(limits, **options), _on_notice(on_fault)
+    header_names = [member.name for member in selection.kept if is_header_name(member.name)]
     for event in read_events(with_listed(inputs, inputs_from, selection.base, on_notice), selection, on_notice):
         if isinstance(event, Capture):
-            yield event
+            yield _with_kept_headers(event, header_names) if header_names else event
         elif isinstance(event, Fault):
             (on_notice if isinstance(event, Notice) else on_fault)(event)
 

@@ -4,6 +4,6 @@ from pathlib import Path
 
 
 def read_lists(name: str) -> dict[str, list[str]]:
-    text = Path(__file__).with_name(name).read_text("ascii").replace("\n    ", " ")
+    text = Path(__file__).with_name(name).read_text("utf-8").replace("\n    ", " ")
     lines = (line.partition(":") for line in text.splitlines() if not line.startswith("#"))
     return {key: words.split() for key, _, words in lines}

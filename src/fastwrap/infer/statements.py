@@ -37,6 +37,7 @@ class Statements(NamedTuple):
     signs: list[tuple[int, float]]  # the number and strength of each sign that the page has
     own_items: list[dict[str, Any]]  # the items of what the page is about
     listed: list[Stated]  # what each item states, if the items are all of other things, as on a listing
+    of_page_model: dict[str, Any]  # the values of the evidence `page`
 
 
 class _Source(NamedTuple):
@@ -95,27 +96,35 @@ def _classify_items(record: dict[str, Any]) -> tuple[str | None, list[dict[str, 
 
 
 class StatementReader:
-    """Has one wrapper for the signs and items of any page, and one for the other statements of a subject's page."""
+    """Has a wrapper for the page model, one for a page's signs and items, and one for a subject's other statements."""
 
     def __init__(self, entity: Entity, subject: Subject, limits: Limits):
         self._entity, self._signs = entity, subject.signs
         self._sources: dict[str, _Source] = {}  # by their key in a wrapper's record
         item_fields: dict[str, Field | str] = {"name": one().json("name || headline")}
         subject_fields: dict[str, Field | str] = {}
+        model_fields: dict[str, Field | str] = {}
         for index, attribute in enumerate(entity.attributes):
             for number, evidence in enumerate(attribute.evidence):
                 if evidence.kind in STATED:
                     key = f"v{index}_{number}"
                     self._sources[key] = _Source(index, number)
-                    fields = item_fields if evidence.kind == "schema" else subject_fields
+                    fields = {"schema": item_fields, "page": model_fields}.get(evidence.kind, subject_fields)
                     fields[key] = source_field(evidence.kind, evidence.match)
         page_fields: dict[str, Field | str] = {
             "headline": many("title, h1"),
             "shared_as": source_field("meta", ("og:title",)),
-            **{f"s{number}": sign_field(*sign.match) for number, sign in enumerate(subject.signs) if sign.match},
+            **{f"s{number}": sign_field(*sign.match) for number, sign in enumerate(subject.signs) if sign.kind == "sign"},
             "error": sign_field(*built_in.ERROR_SIGN),
             "item": items(subject.item_type).range(1, _MOST_ITEMS).fields(item_fields),
         }
+        self._model_wrapper = None
+        if model_fields or any(sign.kind == "page" for sign in subject.signs):
+            model_fields |= {"kind": source_field("page", ("kind",)), "error": page_fields["error"]}
+            self._model_wrapper = build(model_fields, limits=limits)
+        self._needs_only_page_model = all(
+            any(evidence.kind == "page" for evidence in attribute.evidence) for attribute in entity.attributes
+        ) and not any(sign.kind == "sign" for sign in subject.signs)
         self._page_wrapper = build(page_fields, limits=limits)
         self._subject_wrapper = build(subject_fields, limits=limits) if subject_fields else None
 
@@ -135,18 +144,25 @@ class StatementReader:
         return stated
 
     def read(self, page: Page) -> Statements:
-        """Return the page's signs and items."""
+        """Return the page's signs and items. The items are not read if the page model has said all that is needed."""
+        found = self._model_wrapper.extract(page) if self._model_wrapper else {}
+        signs = [
+            (number, 1.0)
+            for number, sign in enumerate(self._signs)
+            if sign.kind == "page" and found["kind"][0] in sign.match
+        ]
+        if signs and self._needs_only_page_model and not found["error"]:
+            return Statements(signs, [], [], found)
         record = self._page_wrapper.extract(page)
         item_sign, own_items = _classify_items(record)
         built_in_signs = {item_sign, built_in.ERROR_PAGE if record["error"] else None}
-        signs = []
         for number, sign in enumerate(self._signs):
             if record.get(f"s{number}") or sign.kind in built_in_signs:
                 signs.append((number, 1.0))
         listed = [self._stated([item]) for item in record["item"]] if item_sign == built_in.OTHERS_ITEMS else []
-        return Statements(signs, own_items, listed)
+        return Statements(signs, own_items, listed, found)
 
     def of_subject(self, page: Page, statements: Statements) -> Stated:
         """Return all that the page states about its subject, outside its items and in its own items."""
         outside_items = self._subject_wrapper.extract(page) if self._subject_wrapper else {}
-        return self._stated([outside_items, *statements.own_items])
+        return self._stated([statements.of_page_model, outside_items, *statements.own_items])

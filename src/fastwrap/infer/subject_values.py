@@ -105,6 +105,8 @@ def pooled(
     A value loses odds if it is stated but the text lacks it. It loses none if `in_text` is None, which means that the
     text is not searched.
     """
+    if len(stated) == 1 and in_text is None:  # there is nothing to pool, and the key of a long text takes time
+        return [_weighed(reader, stated[0], stated[0].hits, {})]
     weakest_first = sorted(in_text or (), key=lambda candidate: (candidate.log_odds, -candidate.start))
     best = {key_of(candidate.value): candidate for candidate in weakest_first}
     stated_by_key: dict[Hashable, list[Candidate]] = defaultdict(list)

@@ -183,8 +183,25 @@ static inline FW_WIDE const uint8_t *fw_search_wide(const uint8_t *p, long count
 #define fw_search_blocks(wide, ...) ((wide) ? fw_search_wide(__VA_ARGS__) : fw_search_narrow(__VA_ARGS__))
 
 static FW_WIDE int fw_scan_wide_tokens(void *scanner);
+static FW_WIDE void fw_measure_wide_leaves(void *view);
+static FW_WIDE void fw_compute_wide_outputs(const void *begun, const void *inputs, float *outputs);
 #define fw_classify_tag(p, out, wide) ((wide) ? fw_classify_wide(p, out) : fw_classify_narrow(p, out))
 #define fw_prefix_parity(bits, wide) ((wide) ? fw_parity_wide(bits) : fw_parity_narrow(bits))
+
+/* Eight floats, which the compiler keeps in one register or two. A network's sums are a few of these side by side. */
+typedef float fw_floats __attribute__((vector_size(32), aligned(4), may_alias));
+
+/* Adds `count` rows of `width` floats to `sums`. `rows` is NULL for the first ones, and `factors` for ones. */
+FW_INLINE void fw_add_rows(float *sums, int width, const float *table, const int32_t *rows, const float *factors, int count) {
+    fw_floats totals[4];
+    for (int part = 0; part < width / 8; part++) totals[part] = ((fw_floats *)sums)[part];
+    for (int index = 0; index < count; index++) {
+        const fw_floats *row = (const fw_floats *)(table + width * (rows ? rows[index] : index));
+        float factor = factors ? factors[index] : 1;
+        for (int part = 0; part < width / 8; part++) totals[part] += row[part] * factor;
+    }
+    for (int part = 0; part < width / 8; part++) ((fw_floats *)sums)[part] = totals[part];
+}
 
 /* Which of 32 integers equal `value`. */
 FW_INLINE uint32_t fw_equal_ints(const int32_t *items, int32_t value) {

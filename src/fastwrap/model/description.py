@@ -41,8 +41,10 @@ KINDS = {
     "at": Kind(0.5, 0.0, "at"),
     "state": Kind(0.1, 0.0, "state"),
     "url": Kind(0.3, 0.0, "url"),
+    "page": Kind(0.9, 0.0, "page"),
 }
-STATED = ("schema", "meta", "at", "state", "url")  # the kinds that give whole values, which need not be in the text
+# The kinds that give whole values, which need not be in the text.
+STATED = ("schema", "meta", "at", "state", "url", "page")
 
 
 class Evidence(NamedTuple):

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 
+from fastwrap._core import page_kinds
 from fastwrap.base.errors import FastwrapError, did_you_mean
 from fastwrap.concepts.locales import find_locale
 from fastwrap.concepts.names import countries, currencies
@@ -128,14 +129,19 @@ def _precision(entry: Entry) -> float:
 
 def read_signs(entry: Entry) -> Iterator[Evidence]:
     for table in entry.items():
-        members = table.table(("in", "regex", "precision", "group"))
-        if "in" not in members:
+        members = table.table(("in", "regex", "page", "precision", "group"))
+        if "page" in members:
+            kind, match = "page", members["page"].strings()
+            if members.keys() & {"in", "regex"} or not set(match) <= set(page_kinds()):
+                raise table.error(f"a sign with page has no selector, and takes one of {', '.join(page_kinds())}")
+        elif "in" in members:
+            kind, match = "sign", tuple(members[key].string() for key in ("in", "regex") if key in members)
+            with table.blamed():
+                check_field(sign_field(*match))
+        else:
             raise table.error('a sign needs a selector, as in { in = "button", regex = "Add to cart" }')
-        match = tuple(members[key].string() for key in ("in", "regex") if key in members)
-        with table.blamed():
-            check_field(sign_field(*match))
         precision = _precision(members["precision"]) if "precision" in members else _SIGN_PRECISION
-        yield Evidence("sign", match, precision, 0, members["group"].string() if "group" in members else str(match))
+        yield Evidence(kind, match, precision, 0, members["group"].string() if "group" in members else str(match))
 
 
 def _of_kind(kind: str, entry: Entry, concepts: Concepts, *, has_recall: bool) -> Iterator[Evidence]:

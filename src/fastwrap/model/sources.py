@@ -12,12 +12,19 @@ from fastwrap.engine.wrapper import build
 _COMPUTED = re.compile(r"(?s)(.*)::attr\((maintext|markdown|mainmarkdown|owntext)\)")
 _PLAIN_VALUE = r"""(?:["']|\b)([^"',{}\[\]\\\s]{1,80})(?:["']|\s*[,}])"""
 _OWN_ADDRESS = 'link[rel=canonical]::attr(href), meta[property="og:url"]::attr(content)'
+PAGE_KEYS = ("title", "authors", "date", "site_name", "description", "kind", "license", "language", "text")
 
 
 def _at(selector: str) -> Field:
     if computed := _COMPUTED.fullmatch(selector):
         return many(css(computed[1])).attribute(computed[2])
     return many(css(selector))
+
+
+def _of_page_model(key: str) -> Field:
+    if key not in PAGE_KEYS:
+        raise FastwrapError(f"page takes one of {', '.join(PAGE_KEYS)}, and not {key}")
+    return many().attribute("maintext") if key == "text" else many().attribute("pagedata").json(key)
 
 
 def source_field(kind: str, match: tuple[str, ...]) -> Field:
@@ -28,6 +35,8 @@ def source_field(kind: str, match: tuple[str, ...]) -> Field:
     if kind == "state":
         keys = "|".join(map(re.escape, match))
         return many("script:not([type*=ld])").matching(rf"""["'](?:{keys})["']\s*:\s*{_PLAIN_VALUE}""")
+    if kind == "page":
+        return reduce(or_, map(_of_page_model, match))
     if kind == "url":
         return reduce(or_, ((page_url() | one(_OWN_ADDRESS)).matching(each) for each in match))
     return reduce(or_, (many().json(each) if kind == "schema" else _at(each) for each in match))

@@ -9,7 +9,7 @@ from fastwrap.elog import program as elog
 from fastwrap.elog.printer import serialise_rule
 from fastwrap.elog.regex import read_regex
 from fastwrap.engine.passages import FIRST_NUMBER, WHOLE_TEXT, Passage, read_passage
-from fastwrap.model.description import Attribute
+from fastwrap.model.description import MANY, Attribute
 from fastwrap.plan.matchers import compile_re2
 
 _PLAIN_NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
@@ -65,7 +65,8 @@ class ValueReader:
     def value_in(self, whole: Passage, start: int, end: int, language: str = "") -> Any:
         """None if that part cannot be this attribute. `language` is the page's, for a model with no locale."""
         attribute, text = self._attribute, whole.text[start:end]
-        if not attribute.length.hold(len(text.split())):
+        enough_splits = attribute.length.most if attribute.length.most < MANY else attribute.length.least
+        if not attribute.length.hold(len(text.split(maxsplit=int(enough_splits)))):
             return None
         if attribute.map and (mapped := attribute.map.get(" ".join(text.casefold().split()))):
             whole, start, end, text = Passage(mapped), 0, len(mapped), mapped

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple, Protocol, TypeVar
 
-from fastwrap._core import AttributeKind, FieldKind, Judge
+from fastwrap._core import AttributeKind, FieldKind, PageModel
 
 NONE = -1
 ANY_ELEMENT = -1
@@ -304,6 +304,7 @@ _COMPUTED = {
     "markdown": AttributeKind.MARKDOWN,
     "mainmarkdown": AttributeKind.MAIN_MARKDOWN,
     "tabledata": AttributeKind.TABLE_DATA,
+    "pagedata": AttributeKind.PAGE_DATA,
 }
 
 Row = TypeVar("Row")
@@ -343,7 +344,7 @@ class Tables:
         self.zones: list[object] = []  # functions from a local time to its offset, in seconds
         # It takes a page's language, a ValueType and the page's top-level domain.
         self.notations_for: Callable[[bytes, int, bytes], object] | None = None
-        self.judge: Judge | None = None  # of main content
+        self.page_model: PageModel | None = None
         self.goals: list[Goal] = []
         self.conditions: list[Condition] = []
         self.rules: list[Rule] = []
@@ -366,10 +367,10 @@ class Tables:
 
     def attribute(self, name: str, *, may_be_computed: bool = True) -> int:
         kind = _COMPUTED.get(name, AttributeKind.INHERITED_OR_WRITTEN) if may_be_computed else AttributeKind.WRITTEN
-        if kind in (AttributeKind.MAIN_TEXT, AttributeKind.MAIN_MARKDOWN):
-            from fastwrap.concepts.main_content import judge
+        if kind in (AttributeKind.MAIN_TEXT, AttributeKind.MAIN_MARKDOWN, AttributeKind.PAGE_DATA):
+            from fastwrap.concepts.page_model import page_model
 
-            self.judge = judge()
+            self.page_model = page_model()
         return self.derived_attribute(kind, self.string(name.encode()))
 
     def derived_attribute(self, kind: AttributeKind, base: int) -> int:

@@ -8,7 +8,13 @@ from fastwrap.plan.index_keys import written_name
 from fastwrap.plan.tables import NONE, Obstacle, Rule, Tables
 from fastwrap.plan.watches import DOCUMENT, branches_of, obstacle_to_locality, rules_of, steps_of, tags_of
 
-_JUDGED_BY_SURROUNDINGS = (AttributeKind.MAIN_TEXT, AttributeKind.MAIN_MARKDOWN, AttributeKind.TABLE_DATA)
+_JUDGED_BY_SURROUNDINGS = (
+    AttributeKind.MAIN_TEXT,
+    AttributeKind.MARKDOWN,
+    AttributeKind.MAIN_MARKDOWN,
+    AttributeKind.TABLE_DATA,
+    AttributeKind.PAGE_DATA,
+)
 
 
 def _is_written(tables: Tables, attribute: int) -> bool:
@@ -42,7 +48,7 @@ def plan_text_tags(tables: Tables) -> list[int] | Obstacle:
     if any(rule.extraction == Extraction.SUBCELL for rule in tables.rules) or any(
         key.kind in _JUDGED_BY_SURROUNDINGS for key in tables.attributes
     ):
-        return Obstacle("cells and main text depend on the text around them")
+        return Obstacle("cells, main text and Markdown depend on the text around them")
     with_text, tags = _patterns_with_text(tables), set[int]()
     for number, edge in rules_of(tables):
         rule, parent, pattern = tables.rules[number], edge.parent, edge.pattern

@@ -1,4 +1,7 @@
-"""Finds the types of the columns that rows carry along, from the first rows that have them."""
+"""Finds the types of the columns that rows carry along, from the first rows that have them.
+
+A name that no table has is taken for a header of the archive or of HTTP, if it looks like one.
+"""
 
 import sys
 from collections import defaultdict
@@ -9,6 +12,7 @@ from typing import IO, Any
 
 from fastwrap.base.errors import FastwrapError
 from fastwrap.base.events import Capture, Fault
+from fastwrap.base.headers import Headers, is_header_name
 from fastwrap.base.schema import RECORD_LENGTH, Member
 from fastwrap.sources.inputs import STDIN, Input, is_web_page
 from fastwrap.sources.kinds import may_be_table
@@ -21,6 +25,7 @@ _USUAL_BYTES = 4 << 20  # that are looked at; more while a column has shown no v
 _MOST_BYTES = 64 << 20
 _PER_ROW = 2000
 _MOST_ROWS = 100_000
+_NOTHING_TO_KEEP = "--keep needs a table or an index that has rows, or a header such as WARC-Record-ID, and not {}"
 
 
 class _Rewindable:
@@ -79,9 +84,12 @@ def with_kept_types(inputs: Sequence[Input | Fault], selection: Selection) -> tu
         and not (source.is_unlisted or is_web_page(source.location))
     )
 
+    def is_absent_header(name: str) -> bool:
+        return is_header_name(name) and column_named(name, types) is None
+
     def has_seen_enough() -> bool:
         return size > _MOST_BYTES or (
-            size > _USUAL_BYTES and all(types.get(column_named(name, types) or "") for name in wanted)
+            size > _USUAL_BYTES and all(types.get(column_named(name, types) or "") or is_absent_header(name) for name in wanted)
         )
 
     problems = []
@@ -100,11 +108,14 @@ def with_kept_types(inputs: Sequence[Input | Fault], selection: Selection) -> tu
             source.stream.rewind()
         if has_seen_enough():
             break
-    if not types:
-        raise FastwrapError(problems[0] if problems else "--keep needs a table or an index that has rows")
     found = {}
     for name in wanted:
-        if (column := column_named(name, types)) is None:
+        if (column := column_named(name, types)) is not None:
+            found[name] = Member(name, _common_type(types[column]), role="attribute")
+        elif is_header_name(name):
+            found[name] = Member(name, role="attribute", origin=Headers)
+        elif types:
             raise FastwrapError(f"cannot keep it: {no_column(name, types)}")
-        found[name] = Member(name, _common_type(types[column]), role="attribute")
+        else:
+            raise FastwrapError(problems[0] if problems else _NOTHING_TO_KEEP.format(name))
     return listed, selection._replace(kept=tuple(found.get(member.name, member) for member in selection.kept))

@@ -14,6 +14,7 @@ from protego import Protego
 
 from fastwrap.base.errors import PageError
 from fastwrap.base.events import NOT_HTML, Capture, Event, Fault, Skipped
+from fastwrap.base.headers import Headers
 from fastwrap.base.limits import over_limit
 from fastwrap.base.media import PAGE_TYPES, combined_type
 from fastwrap.base.retrying import LONGEST_WAIT, RetryableError, may_pass, retried, retry_after
@@ -212,7 +213,8 @@ class Web:
             return NOT_HTML
         language = response.headers.get("content-language")
         content_type = selection.retyped(content_type)
-        return Capture(body, address, address, now, None, not is_complete, content_type, language=language)
+        headers = Headers(http_head=b"".join(b"%s: %s\r\n" % field for field in response.headers.raw))
+        return Capture(body, address, address, now, None, not is_complete, content_type, language=language, headers=headers)
 
     def get(self, link: str, *, is_input: bool = False) -> Event:
         """The user's own URLs are always fetched, and anything but a page there is a fault."""

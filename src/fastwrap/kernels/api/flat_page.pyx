@@ -103,48 +103,24 @@ cdef class FlatPage(PageTree):
         finally:
             free(content.data)
 
-    def hints_of_left_out(self, Judge judge not None):
+    def hints_of_left_out(self, PageModel model not None):
         """Return for each node the hints that its markup gives, as bits, or 0 if it holds some of the main content."""
         cdef Budget budget = Budget(0, 0, 0, 0, INT64_MAX, INT64_MAX, 0)
         cdef Workspace workspace = borrow_workspace(&budget)
         cdef View* view = &workspace.run.view
         cdef const Nodes* nodes = &self.tree.nodes
         cdef int32_t node, left_out_to = -1
-        cdef uint64_t _class_start
+        cdef Inputs unused
         hints = [0] * nodes.count
         begin_view(view, &self.tree, 0, nodes.last[0], &budget)
-        leave_out_boilerplate(view, &workspace.run.regions, &judge.judgement)
+        workspace.run.analysis.last = -1
+        analyse_view(view, &workspace.run.analysis, &model.weights)
+        mark_boilerplate(view, &workspace.run.analysis.regions, False)
         for node in range(nodes.count):
-            if node > left_out_to and view.left_out.data[node]:
+            if node > left_out_to and is_left_out(view, node):
                 left_out_to = nodes.last[node]
             if node <= left_out_to and nodes.tag[node] != T_LEAF:
-                hints[node] = hints_of(&judge.judgement, &self.tree, node, &_class_start)
+                unused.word_count = MOST_WORDS
+                hints[node] = add_markup_words(&model.weights, &self.tree, node, CLASS_WORD, &unused)
         give_back(workspace)
         return hints
-
-    def regions(self, Judge judge not None, int32_t root):
-        """Return the regions that `maintext` divides `root` into, for fitting its weights.
-
-        Each is a tuple of its element, its parent region, its measures, its hints and a list of its own text nodes.
-        """
-        cdef Budget budget = Budget(0, 0, 0, 0, INT64_MAX, INT64_MAX, 0)
-        cdef Workspace workspace = borrow_workspace(&budget)
-        cdef View* view = &workspace.run.view
-        cdef Regions* regions = &workspace.run.regions
-        cdef Passed passed = Passed(0, 0)
-        cdef float measures[<int>MEASURES]
-        cdef int32_t index, node = root
-        self.check(root)
-        begin_view(view, &self.tree, root, self.tree.nodes.last[root], &budget)
-        find_regions(view, regions, &judge.judgement)
-        found = []
-        for index in range(regions.size):
-            take_measures(regions, index, &passed, measures)
-            found.append(
-                (regions.data[index].node, regions.data[index].parent, measures, regions.data[index].hints, []))
-        while node <= view.last:
-            if view.left_out.data[node] == IS_INLINE_TEXT and self.tree.nodes.tag[node] == T_LEAF:
-                found[regions.of_node.data[node - root]][4].append(node)
-            node = node + 1 if size_of_node(view, regions, node) else self.tree.nodes.last[node] + 1
-        give_back(workspace)
-        return found

@@ -201,6 +201,7 @@ cdef class RowBuffers:
         """Give the tape the cells that each row of this page starts with."""
         cdef const StoredPage* page = pages.page(number)
         cdef int32_t key
+        headers = None
         add_provenance(tape, pages, page)
         self.form.tallies.begin_page(pages.url_of(page))
         for key in self.form.kept_keys:
@@ -210,7 +211,12 @@ cdef class RowBuffers:
             elif self.form.names[key] == "_length":
                 add_integer(&tape.inherited, INTEGER_CELL if page.stored_size else NULL_CELL, key, page.stored_size)
             else:
-                add_python_value(tape, self.form.schema.keys, key, pages.kept.get(number, {}).get(self.form.names[key]))
+                name, columns = self.form.names[key], pages.kept.get(number, ())
+                if name not in columns and headers is None:
+                    headers = pages.headers_of(number)
+                is_header = name not in columns and self.form.schema.keys[key].member.origin is Headers
+                value = headers.get(name) if is_header else columns[name] if name in columns else None
+                add_python_value(tape, self.form.schema.keys, key, value)
                 tape.record.size -= 1
                 add_cells(&tape.inherited, tape.record.data + tape.record.size, tape.record.data + tape.record.size + 1)
         return 0

@@ -24,6 +24,7 @@ cdef class PageBatch:
     cdef list sources
     cdef list content_types
     cdef dict languages  # by page, its Content-Language if it has one
+    cdef dict heads  # by page, the bytes of its WARC header and of its HTTP head
     cdef dict kept  # by page, the values that it carries along from a table or an index
     cdef dict keys  # by page, the id and digest by which a WARC revisit record may refer to it; only for a crawl
     cdef Py_ssize_t body_bytes
@@ -36,4 +37,5 @@ cdef class PageBatch:
     cdef StoredPage* page(self, Py_ssize_t number) noexcept nogil
     cdef Slice url_of(self, const StoredPage* page) noexcept nogil
     cdef StoredPage* begin_page(self, owner, Slice body, str source, content_type) except NULL
+    cdef object headers_of(self, Py_ssize_t number)
     cdef int count_skipped(self, str reason) except -1

@@ -28,7 +28,7 @@ cdef int64_t microseconds_of(moment) except? -1:
 cdef class PageBatch:
     def __cinit__(self):
         self.owners, self.sources, self.content_types, self.signposts, self.faults = [], [], [], [], []
-        self.keys, self.languages, self.kept, self.skipped = {}, {}, {}, {}
+        self.keys, self.languages, self.heads, self.kept, self.skipped = {}, {}, {}, {}, {}
 
     def __dealloc__(self):
         free(self.stored.data)
@@ -60,6 +60,9 @@ cdef class PageBatch:
         self.content_types.append(content_type)
         return self.page(count)
 
+    cdef object headers_of(self, Py_ssize_t number):
+        return Headers(*self.heads[number]) if number in self.heads else NO_HEADERS
+
     cdef int count_skipped(self, str reason) except -1:
         self.skipped[reason] = self.skipped.get(reason, 0) + 1
         return 0
@@ -74,7 +77,9 @@ cdef class PageBatch:
             if event.url:
                 self.signposts.append(event)
         else:
-            body, source, url, date, offset, truncated, content_type, stored_size, keys, language, kept = event
+            body, source, url, date, offset, truncated, content_type, stored_size, keys, language, kept, headers = event
+            if headers is not NO_HEADERS:
+                self.heads[len(self)] = headers.warc_header, headers.http_head
             if kept:
                 self.kept[len(self)] = kept
             if language:
@@ -96,6 +101,7 @@ cdef class PageBatch:
     def drop_last(self):
         self.keys.pop(len(self) - 1, None)
         self.languages.pop(len(self) - 1, None)
+        self.heads.pop(len(self) - 1, None)
         self.stored.size -= sizeof(StoredPage)
         del self.owners[-1], self.sources[-1], self.content_types[-1]
 
@@ -118,6 +124,7 @@ cdef class PageBatch:
             self.keys.get(number, ()),
             self.languages[number].decode(errors="replace") if number in self.languages else None,
             self.kept.get(number),
+            self.headers_of(number),
         )
 
     def __iter__(self):
@@ -142,6 +149,7 @@ cdef class PageBatch:
         taken.content_types, self.content_types = self.content_types, taken.content_types
         taken.keys, self.keys = self.keys, taken.keys
         taken.languages, self.languages = self.languages, taken.languages
+        taken.heads, self.heads = self.heads, taken.heads
         taken.kept, self.kept = self.kept, taken.kept
         taken.skipped, self.skipped = self.skipped, taken.skipped
         taken.signposts, self.signposts = self.signposts, taken.signposts

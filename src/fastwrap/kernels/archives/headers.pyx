@@ -152,13 +152,6 @@ cdef int status_at(const uint8_t* p, const uint8_t* end) noexcept nogil:
     return length_in(slice_of(p, p + 3)) if end - p >= 3 else -1
 
 
-cdef bint mentions(Slice value, const char* word) noexcept nogil:
-    """Return whether `value` contains the lower-case `word`, in any ASCII case."""
-    while value.start < value.end and not has_prefix(value.start, value.end, word):
-        value.start += 1
-    return value.start < value.end
-
-
 cdef int note_http_field(HttpHead* head, const HeaderField* field, Bytes* content_type) except -1 nogil:
     if is_word(field.name, "content-type"):
         if head.has_content_type:
@@ -172,9 +165,9 @@ cdef int note_http_field(HttpHead* head, const HeaderField* field, Bytes* conten
     elif is_word(field.name, "content-language"):
         head.language = field.value
     elif is_word(field.name, "content-encoding") or is_word(field.name, "transfer-encoding"):
-        head.says_chunked |= lowered(field.name.start[0]) == c't' and mentions(field.value, "chunked")
-        head.says_gzip_or_brotli |= mentions(field.value, "gzip") or mentions(field.value, "br")
-        head.says_deflate_or_brotli |= mentions(field.value, "deflate") or mentions(field.value, "br")
+        head.says_chunked |= lowered(field.name.start[0]) == c't' and has_text(field.value, "chunked")
+        head.says_gzip_or_brotli |= has_text(field.value, "gzip") or has_text(field.value, "br")
+        head.says_deflate_or_brotli |= has_text(field.value, "deflate") or has_text(field.value, "br")
     return 0
 
 

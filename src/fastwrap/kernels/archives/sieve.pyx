@@ -203,6 +203,8 @@ cdef class RecordSieve:
             owner, is_complete = decoded
             body = slice_of_bytes(owner)
         self.add_page(record, owner, body, content_type, is_complete)
+        http_head = slice_to_bytes(slice_of(record.content.start, min(head.end, record.content.start + LONGEST_HEADER)))
+        self.pages.heads[len(self.pages) - 1] = slice_to_bytes(record.header), http_head
         if head.language.start != head.language.end:
             self.pages.languages[len(self.pages) - 1] = slice_to_bytes(head.language)
         return 0

@@ -65,6 +65,13 @@ cdef inline int append_byte(Bytes* buffer, uint8_t byte) except -1 nogil:
     return append_bytes(buffer, &byte, 1)
 
 
+cdef int append_repeated(Bytes* out, uint8_t byte, Py_ssize_t count) except -1 nogil:
+    reserve_bytes(out, count)
+    memset(out.data + out.size, byte, count)
+    out.size += count
+    return 0
+
+
 cdef inline void write_slice(Bytes* out, Slice text) noexcept nogil:
     """Append `text` into room that has been reserved."""
     memcpy(out.data + out.size, text.start, text.end - text.start)

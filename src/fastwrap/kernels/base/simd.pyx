@@ -32,6 +32,8 @@ cdef extern from "simd.h" nogil:
     bint has_wide "fw_has_wide"()
     void hold_on_to_memory "fw_hold_on_to_memory"()  # tells glibc to keep freed memory for reuse
     uint32_t equal_ints "fw_equal_ints"(const int32_t* items, int32_t value)  # a mask over 32 items
+    void add_rows "fw_add_rows"(  # `width` is 8, 16, 24 or 32
+        float* sums, int width, const float* table, const int32_t* rows, const float* factors, int count)
     int lowest_bit "__builtin_ctzll"(uint64_t bits)
     int leading_zeros "__builtin_clzll"(uint64_t bits)
     int count_bits "__builtin_popcountll"(uint64_t bits)
@@ -112,6 +114,13 @@ cdef inline bint has_prefix(const uint8_t* p, const uint8_t* end, const char* wo
 cdef inline bint is_word(Slice text, const char* word) noexcept nogil:
     """Return whether `text` equals the lower-case `word`, in any ASCII case."""
     return <size_t>(text.end - text.start) == strlen(word) and has_prefix(text.start, text.end, word)
+
+
+cdef inline bint has_text(Slice whole, const char* part) noexcept nogil:
+    """Return whether a short text holds the lower-case `part`, in any ASCII case."""
+    while whole.start < whole.end and not has_prefix(whole.start, whole.end, part):
+        whole.start += 1
+    return whole.start < whole.end
 
 
 cdef inline const uint8_t* find_byte(const uint8_t* p, const uint8_t* end, uint8_t byte) noexcept nogil:

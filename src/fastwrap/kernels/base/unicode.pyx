@@ -4,6 +4,7 @@ cdef extern from "Python.h" nogil:  # these only read tables
     bint is_unicode_letter "Py_UNICODE_ISALPHA"(uint32_t code)
     bint is_unicode_lower "Py_UNICODE_ISLOWER"(uint32_t code)
     bint is_unicode_space "Py_UNICODE_ISSPACE"(uint32_t code)
+    uint32_t unicode_lower "Py_UNICODE_TOLOWER"(uint32_t code)
     int digit_value "Py_UNICODE_TODECIMAL"(uint32_t code)
 
 

@@ -8,21 +8,39 @@ cdef enum:
     LONGEST_LANGUAGE = 30
 
 
-cdef Slice language_of_code(const Tree* tree, int32_t node) noexcept nogil:
-    """Return the x of a class `language-x` or `lang-x` on the element or its first child, or an empty slice."""
+cdef Slice language_named_by(const Tree* tree, int32_t element) noexcept nogil:
+    """Return the language that an element names, as in `data-lang="c"` or a class `language-c`, or an empty slice."""
     cdef Slice rest, name
-    cdef int32_t element
-    for element in range(node, min(node + 1, tree.nodes.last[node]) + 1):
-        if not find_written(tree, element, "class", &rest):
-            continue
+    if find_written(tree, element, "data-language", &name) or find_written(tree, element, "data-lang", &name):
+        return name
+    if find_written(tree, element, "class", &rest):
         while next_word(&rest, &name):
             if has_prefix(name.start, name.end, "language-") or has_prefix(name.start, name.end, "lang-"):
-                rest.start = name.start = find_byte(name.start, name.end, c'-') + 1
-                while rest.start < name.end and (
-                        is_letter(rest.start[0]) or is_digit(rest.start[0]) or rest.start[0] in b"+#-"):
-                    rest.start += 1
-                return slice_of(name.start, min(rest.start, name.start + LONGEST_LANGUAGE))
+                return slice_of(find_byte(name.start, name.end, c'-') + 1, name.end)
+            if has_prefix(name.start, name.end, "highlight-source-"):
+                return slice_of(name.start + 17, name.end)
+            if has_prefix(name.start, name.end, "highlight-") and not is_word(name, "highlight-default") and (
+                    is_word(without_spaces(rest), "notranslate")):  # Sphinx
+                return slice_of(name.start + 10, name.end)
+            if (is_word(name, "brush:") or is_word(name, "sourcecode")) and next_word(&rest, &name):
+                return name
     return slice_of(NULL, NULL)
+
+
+cdef Slice language_of_code(const Tree* tree, int32_t node) noexcept nogil:
+    """Return the language that a code block, its first child or one of the two elements around it names."""
+    cdef Slice name = language_named_by(tree, min(node + 1, tree.nodes.last[node]))
+    cdef const uint8_t* end
+    cdef int _level
+    for _level in range(3):
+        if name.start != name.end or node < 0:
+            break
+        name, node = language_named_by(tree, node), tree.nodes.parent[node]
+    end = name.start
+    while end < name.end and end - name.start < LONGEST_LANGUAGE and (
+            is_letter(end[0]) or is_digit(end[0]) or end[0] in b"+#-"):
+        end += 1
+    return slice_of(name.start, end)
 
 
 cdef int write_fenced(Markdown* writer, int32_t node) except -1 nogil:
@@ -54,12 +72,14 @@ cdef int holds_markup(Markdown* writer, int32_t node) except -1 nogil:
     cdef int32_t inner = node
     spend(writer.view.budget, nodes.last[node] - node)
     while inner <= nodes.last[node]:
-        if nodes.tag[inner] == T_A and shows_text(writer.view, inner) and read_address(writer, inner, "href"):
+        if nodes.tag[inner] == T_A and shows_text(writer.view, inner) and read_address(writer, inner):
             return True
         if nodes.tag[inner] == T_TABLE and shows_text(writer.view, inner) and (
                 kind_of_table(writer.view.tree, inner) == DATA_TABLE):
             return True
-        inner = nodes.last[inner] + 1 if is_left_out(writer.view, inner) else inner + 1
+        if is_left_out(writer.view, inner) or writer.view.marks.data[inner] == FORMULA:
+            inner = nodes.last[inner]
+        inner += 1
     return False
 
 
@@ -73,7 +93,7 @@ cdef int write_row(Markdown* writer, const RowCursor* rows, int32_t width) excep
         cell = occupant(&rows.grid, column)
         append_byte(writer.out, c' ')
         writer.pending, writer.line = NO_BREAK, MORE_SO_FAR
-        if cell > previous:
+        if cell > previous and not is_left_out(writer.view, rows.row):
             write_nodes(writer, cell, nodes.last[cell])
             close_inline(writer)
             previous = cell
@@ -120,12 +140,6 @@ cdef int write_table(Markdown* writer, int32_t table) except -1 nogil:
     return 0
 
 
-cdef inline bint is_code_element(const Tree* tree, int32_t tag) noexcept nogil:
-    if tag >= KNOWN_TAGS:
-        return is_word(tag_name(tree, tag), "kbd") or is_word(tag_name(tree, tag), "samp")
-    return tag in (T_CODE, T_TT) or traits_of(tag) & VERBATIM
-
-
 cdef inline void count_styles(Markdown* writer, int32_t tag, int step) noexcept nogil:
     """Update the counts of open styles. `step` is 1 on entering an element and -1 on leaving it."""
     writer.bold += step * (tag in (T_B, T_STRONG))
@@ -137,8 +151,8 @@ cdef inline void count_styles(Markdown* writer, int32_t tag, int step) noexcept 
 
 
 cdef int end_link(Markdown* writer) except -1 nogil:
-    """Finish the current link. If nothing of the view is left out, even a link with no text is written."""
-    if writer.link >= 0 and not writer.is_link_open and writer.view.is_whole:  # it has only an icon
+    """Finish the current link. Except in main content, even a link with no text is written."""
+    if writer.link >= 0 and not writer.is_link_open and not writer.view.is_main_content:  # it has only an icon
         begin_inline(writer, c']', False, True)
     close_link(writer)
     writer.link = -1
@@ -166,7 +180,9 @@ cdef int enter_element(Markdown* writer, int32_t node) except -1 nogil:
         writer.has_pending_rule |= tag == T_HR and not (writer.depth or writer.is_in_cell)
     elif tag == T_IMG:
         write_image(writer, node)
-    elif tag == T_A and read_address(writer, node, "href"):
+    elif is_player_element(tree, node) and write_player(writer, node):
+        return False
+    elif tag == T_A and read_address(writer, node):
         end_link(writer)
         writer.link, writer.is_link_styled = node, writer.bold or writer.italic
     count_styles(writer, tag, 1)
@@ -196,6 +212,48 @@ cdef int write_leaf(Markdown* writer, int32_t leaf) except -1 nogil:
     return write_text(writer, text)
 
 
+cdef int write_struck(Markdown* writer, Slice text) except -1 nogil:
+    """Write text that the view has put between tildes. A parser sees those as marks only beside spaces or signs."""
+    cdef Py_ssize_t start = writer.out.size
+    if start and (is_surely_word(last_written(writer)) or last_written(writer) > 126 or last_written(writer) in b"~*"):
+        ask_break(writer, SPACE_BREAK)
+    begin_inline(writer, c'~', False, True)
+    append_text(writer.out, "~~")
+    writer.line = MORE_SO_FAR
+    write_with_formulas(writer, slice_of(text.start + 2, text.end - 2))
+    append_text(writer.out, "~~")
+    if text.end == contents(&writer.view.text.utf8).end or text.end[0] not in b".,;:!?)":
+        ask_break(writer, SPACE_BREAK)
+    return 0
+
+
+cdef int write_marked(Markdown* writer, int32_t node) except -1 nogil:
+    """Write a node that has a NodeMark as one piece, from the notation that the view's text has for it."""
+    cdef View* view = writer.view
+    cdef uint8_t mark = view.marks.data[node]
+    cdef Slice text = text_in_view(view, node)
+    cdef int32_t link = link_in(&view.tree.nodes, node) if mark in (RAISED_TEXT, STRUCK_TEXT) else -1
+    if mark == CODE_BLOCK and not writer.is_in_cell:
+        ask_break(writer, BLOCK_BREAK)
+        return write_fenced(writer, node)
+    if text.start > view.text.utf8.data and is_space(text.start[-1]):
+        ask_break(writer, SPACE_BREAK)
+    if link >= 0 and read_address(writer, link):
+        end_link(writer)
+        writer.link, writer.is_link_styled = link, writer.bold or writer.italic
+    if mark == CHECKBOX and writer.link < 0:
+        write_break(writer)
+        append_slice(writer.out, text)
+        writer.line = MORE_SO_FAR
+    elif mark == STRUCK_TEXT:
+        write_struck(writer, text)
+    else:
+        writer.code += mark == CODE_BLOCK
+        write_text(writer, text)
+        writer.code -= mark == CODE_BLOCK
+    return end_link(writer) if link >= 0 and link == writer.link else 0
+
+
 cdef int write_nodes(Markdown* writer, int32_t first, int32_t last) except -1 nogil:
     """Write the nodes `first` to `last` in document order, entering and leaving each element."""
     cdef const Nodes* nodes = &writer.view.tree.nodes
@@ -207,7 +265,12 @@ cdef int write_nodes(Markdown* writer, int32_t first, int32_t last) except -1 no
         if node > last:
             return 0
         if is_left_out(writer.view, node):
-            ask_break(writer, BLOCK_BREAK if is_block(nodes, node) else NO_BREAK)
+            if writer.view.marks.data[node] == LEFT_OUT and is_block(nodes, node):
+                ask_break(writer, BLOCK_BREAK)
+        elif writer.view.marks.data[node] == FORMULA and not shows_text(writer.view, node):
+            pass
+        elif writer.view.marks.data[node] != SHOWN and shows_text(writer.view, node):
+            write_marked(writer, node)
         elif nodes.tag[node] == T_LEAF:
             write_leaf(writer, node)
         elif enter_element(writer, node):

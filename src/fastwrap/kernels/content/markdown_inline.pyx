@@ -1,4 +1,4 @@
-# Writes text, emphasis, code spans, links and images as Markdown.
+# Writes text, emphasis, code spans and links as Markdown.
 #
 # A mark is opened only when visible text comes, so an empty <b></b> writes nothing. Marks that a Markdown parser might
 # not recognise are left out, and any of the page's text that it might take for a mark is escaped. "Stars" are the
@@ -88,17 +88,19 @@ cdef inline bint is_unsafe(const uint8_t* address, const uint8_t* end) noexcept 
             or has_prefix(address, end, "data:") or has_prefix(address, end, "file:"))
 
 
-cdef int read_address(Markdown* writer, int32_t node, const char* name) except -1 nogil:
-    """Put the URL in the attribute `name` into `writer.scratch`, resolved against the base URL if there is one.
-
-    Return False if there is no URL, or if a Markdown parser would refuse it.
-    """
+cdef int read_address(Markdown* writer, int32_t link) except -1 nogil:
     cdef Slice address
+    return find_written(writer.view.tree, link, "href", &address) and resolve_address(writer, address)
+
+
+cdef int resolve_address(Markdown* writer, Slice address) except -1 nogil:
+    """Put an undecoded URL into `writer.scratch`, resolved against the base URL if there is one.
+
+    Return False if it is no URL, or if a Markdown parser would refuse it.
+    """
     cdef Py_ssize_t size, index
     cdef uint8_t byte
     writer.scratch.size = 0
-    if not find_written(writer.view.tree, node, name, &address):
-        return False
     append_value(writer.scratch, address, address.end)
     size = writer.scratch.size
     reserve_bytes(writer.scratch, room_for_link(writer.base, size))
@@ -148,7 +150,7 @@ cdef int close_link(Markdown* writer) except -1 nogil:
         close_code(writer)
         if writer.are_stars_in_link:
             close_stars(writer, c']')
-        read_address(writer, writer.link, "href")
+        read_address(writer, writer.link)
         write_address(writer)
         writer.link, writer.is_link_open = -1, False
     return 0
@@ -275,7 +277,7 @@ cdef int write_words(Markdown* writer, Slice text) except -1 nogil:
     cdef bint is_code = writer.code and not (writer.link >= 0 and find_byte(text.start, text.end, c']') != text.end)
     begin_inline(writer, code_at(text.start, text.end), is_code, True)
     if not is_code:
-        return write_escaped(writer, text)
+        return write_with_formulas(writer, text)
     while text.start < text.end:
         if text.start[0] == c'|' and writer.is_in_cell:
             append_byte(writer.out, c'\\')
@@ -309,30 +311,3 @@ cdef int write_text(Markdown* writer, Slice text) except -1 nogil:
         write_words(writer, slice_of(text.start, end))
         text.start = end
     return 0
-
-
-cdef inline bint stands_between_words(const View* view, int32_t node) noexcept nogil:
-    cdef const uint8_t* utf8 = view.text.utf8.data
-    cdef int32_t offset = view.text.start.data[node]
-    return offset in (0, view.text.utf8.size) or is_space(utf8[offset - 1]) or is_space(utf8[offset])
-
-
-cdef int write_image(Markdown* writer, int32_t node) except -1 nogil:
-    """Write an `img` as ![alt](url). `data-src` is preferred to `src`, since lazy loading puts the real URL there."""
-    cdef const char* name = "data-src" if read_address(writer, node, "data-src") and writer.scratch.size else "src"
-    cdef Slice description
-    cdef Py_ssize_t index
-    if not read_address(writer, node, name) or not writer.scratch.size:
-        return 0
-    if stands_between_words(writer.view, node):
-        ask_break(writer, SPACE_BREAK)
-    begin_inline(writer, c'!', False, writer.link >= 0 and not shows_text(writer.view, writer.link))
-    append_text(writer.out, "![")
-    writer.line, writer.scratch.size = MORE_SO_FAR, 0
-    if find_written(writer.view.tree, node, "alt", &description):
-        append_value(writer.scratch, description, description.end)
-        for index in range(writer.scratch.size):
-            writer.scratch.data[index] = max(writer.scratch.data[index], 32)  # controls become spaces
-        write_escaped(writer, without_spaces(contents(writer.scratch)))
-    read_address(writer, node, name)
-    return write_address(writer)

@@ -49,6 +49,7 @@ cdef struct Markdown:
     bint are_stars_in_link
     Py_ssize_t code_start  # the offset in `out` of the open code span, or -1
     bint has_code_ended  # the element of that span has ended, though the span is not closed yet
+    bint has_open_underscore  # a formula in this block has an underscore that a parser may take to open emphasis
     int32_t link  # the `a` that is still to be written, or -1
     bint is_link_open  # its [ has been written
     bint is_link_styled  # an element around it makes it bold or italic
@@ -59,13 +60,6 @@ cdef inline void ask_break(Markdown* writer, Break wanted) noexcept nogil:
     if writer.is_in_cell or wanted == HARD_BREAK and (writer.is_in_heading or writer.is_link_open):
         wanted = SPACE_BREAK
     writer.pending = max(writer.pending, wanted)
-
-
-cdef int append_repeated(Bytes* out, uint8_t byte, Py_ssize_t count) except -1 nogil:
-    reserve_bytes(out, count)
-    memset(out.data + out.size, byte, count)
-    out.size += count
-    return 0
 
 
 cdef int new_line(Markdown* writer, bint is_blank) except -1 nogil:
@@ -120,7 +114,7 @@ cdef int begin_block(Markdown* writer) except -1 nogil:
     writer.pending = NO_BREAK
     writer.line = NOTHING_SO_FAR
     writer.ended_list = -1
-    writer.has_pending_rule = writer.is_in_heading = False
+    writer.has_pending_rule = writer.is_in_heading = writer.has_open_underscore = False
     return 0
 
 

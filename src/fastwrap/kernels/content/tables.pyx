@@ -25,10 +25,8 @@ cdef struct CellContent:
 cdef CellContent look_into_cell(const Nodes* nodes, int32_t cell) noexcept nogil:
     cdef CellContent found = CellContent(False, nodes.last[cell] - cell > MOST_PLAIN_NODES, False)
     cdef int32_t node, blocks = 0
-    for node in range(cell + 1, nodes.last[cell] + 1):
-        if nodes.tag[node] == T_TABLE:
-            found.has_table = True
-            break
+    for node in range(cell + 1, min(nodes.last[cell], cell + MOST_HEADED_NODES) + 1):
+        found.has_table |= nodes.tag[node] == T_TABLE
         found.has_text |= nodes.tag[node] == T_LEAF
         found.is_page_like |= nodes.tag[node] in (T_H1, T_H2, T_H3, T_PRE, T_FORM, T_BLOCKQUOTE)
         blocks += is_block(nodes, node)
@@ -37,11 +35,14 @@ cdef CellContent look_into_cell(const Nodes* nodes, int32_t cell) noexcept nogil
 
 
 cdef TableKind kind_of_table(const Tree* tree, int32_t table) noexcept nogil:
-    """Return what kind of table this is, judging by its role, its headers, and the size and content of its cells."""
+    """Return what kind of table this is, judging by its role, its headers, and the size and content of its cells.
+
+    A table with another inside it has data only if its first row is all headers.
+    """
     cdef const Nodes* nodes = &tree.nodes
-    # `filled` counts the current row's cells that have text, and `largest` is the most nodes in any cell.
-    cdef int32_t node = table + 1, rows = 0, columns = 0, filled = 0, largest = 0
-    cdef bint has_header = False, is_page_like = False
+    # `filled` counts the current row's cells that have text.
+    cdef int32_t node = table + 1, rows = 0, columns = 0, filled = 0
+    cdef bint has_header = False, is_page_like = False, has_table = False, starts_with_headers = True, is_header
     cdef CellContent content
     cdef Slice role
     if find_written(tree, table, "role", &role) and (is_word(role, "presentation") or is_word(role, "none")):
@@ -51,27 +52,29 @@ cdef TableKind kind_of_table(const Tree* tree, int32_t table) noexcept nogil:
             filled, node = 0, node + 1
             continue
         content = look_into_cell(nodes, node)
-        if content.has_table or nodes.tag[node] in (T_LEAF, T_TABLE):
+        if nodes.tag[node] in (T_LEAF, T_TABLE) or nodes.last[node] - node > MOST_HEADED_NODES:
             return LAYOUT_TABLE
         if is_cell(nodes, node) and nodes.tag[nodes.parent[node]] == T_TR:
             if content.has_text:
                 if not filled:
                     rows += 1
                 filled += 1
-            columns, largest = max(columns, filled), max(largest, nodes.last[node] - node)
-            has_header |= content.has_text and (
-                nodes.tag[node] == T_TH or nodes.tag[nodes.parent[nodes.parent[node]]] == T_THEAD)
+            columns = max(columns, filled)
+            is_header = nodes.tag[node] == T_TH or nodes.tag[nodes.parent[nodes.parent[node]]] == T_THEAD
+            has_header |= content.has_text and is_header
+            starts_with_headers &= rows > 1 or not content.has_text or is_header and not content.has_table
             is_page_like |= content.is_page_like
+            has_table |= content.has_table
         elif content.has_text and (nodes.tag[node] != T_CAPTION or nodes.parent[node] != table):
             return LAYOUT_TABLE
         node = nodes.last[node] + 1
-    if largest > MOST_HEADED_NODES or not has_header and (is_page_like or columns < 2):
+    if has_table and not (starts_with_headers and columns > 1) or not has_header and (is_page_like or columns < 2):
         return LAYOUT_TABLE
     return DATA_TABLE if rows > 1 or has_header and columns > 1 else ONE_ROW_TABLE
 
 
 cdef inline RowCursor rows_in_view(View* view, int32_t table) noexcept nogil:
-    return rows_of(view.tree, table, &view.occupants, NULL if view.is_whole else view.left_out.data, view.budget)
+    return rows_of(view.tree, table, &view.occupants, view.marks.data, view.budget)
 
 
 cdef int32_t find_header(View* view, int32_t width, Ints* cells) except -2 nogil:
@@ -107,6 +110,8 @@ cdef int append_cell(View* view, int32_t cell, Bytes* scratch) except -1 nogil:
     cdef Slice description
     if shows_text(view, cell):
         return append_json_string(&view.out, text_in_view(view, cell))
+    if is_left_out(view, cell):
+        return append_text(&view.out, '""')
     scratch.size = 0
     reserve_bytes(scratch, 0)
     spend(view.budget, 4 * (nodes.last[cell] - cell))

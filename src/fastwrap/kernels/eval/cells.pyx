@@ -153,8 +153,11 @@ cdef bint is_same_name(Slice header, Slice wanted) noexcept nogil:
     return True
 
 
-cdef int lay_out_by_column_names(Run* run, const Rule* rule, int32_t table) except -1 nogil:
-    """Like `lay_out_table`, but look for the header among the names that `tabledata` gives the columns."""
+cdef int lay_out_by_column_names(Run* run, const Rule* rule, int32_t table, bint as_read) except -1 nogil:
+    """Like `lay_out_table`, but look for the header among the names of whole columns, which join their header rows.
+
+    With `as_read`, the names are those of `tabledata`, which has no hidden text and writes km^2.
+    """
     cdef Slice wanted = run.program.strings[run.program.tests[rule.header].value]
     cdef View* view = &run.view
     cdef ColumnSearch columns
@@ -164,7 +167,9 @@ cdef int lay_out_by_column_names(Run* run, const Rule* rule, int32_t table) exce
     if not is_data_table(run, table):
         return False
     begin_view(view, run.tree, table, run.nodes.last[table], run.budget)
-    lay_out_view(view)
+    if as_read:
+        mark_view(view)
+    lay_out_view(view, table + 1 if as_read else INT32_MAX, &run.scratch)
     rows = rows_in_view(view, table)
     width = width_of_table(rows)
     header_end = find_header(view, width, &run.grid)
@@ -184,7 +189,8 @@ cdef int find_columns(Run* run, const Rule* rule, int32_t table) except -1 nogil
     """Lay out a table by the surest kind of header that it has, and return whether the columns were found."""
     return (lay_out_table(run, rule, table, any_cells=False, decorated=False)
             or lay_out_table(run, rule, table, any_cells=False, decorated=True)
-            or lay_out_by_column_names(run, rule, table)
+            or lay_out_by_column_names(run, rule, table, as_read=False)
+            or lay_out_by_column_names(run, rule, table, as_read=True)
             or lay_out_table(run, rule, table, any_cells=True, decorated=False)
             or lay_out_table(run, rule, table, any_cells=True, decorated=True))
 

@@ -41,7 +41,7 @@ cpdef enum:
 
 cpdef enum AttributeKind:  # WRITTEN is an attribute in the markup; those from ELEMENT_TEXT on are computed
     WRITTEN, INHERITED_OR_WRITTEN, ELEMENT_TEXT, OWN_TEXT, TAG_NAME, INNER_HTML, OUTER_HTML, NORMALISED, LOWER_CASED
-    MAIN_TEXT, MARKDOWN, MAIN_MARKDOWN, TABLE_DATA
+    MAIN_TEXT, MARKDOWN, MAIN_MARKDOWN, TABLE_DATA, PAGE_DATA
 
 
 cpdef enum InstructionKind:  # see regex_instructions.pyx
@@ -362,7 +362,7 @@ cdef struct Program:
     Concept* concepts
     Locale* locales
     Lexicon* lexicons
-    const Judgement* judgement  # if it asks for main content
+    const ModelWeights* page_model  # if it asks for main content or `pagedata`
     Py_ssize_t lexicon_count, tag_count, edge_count, pattern_count, slot_count, variable_count
     Py_ssize_t index_name_count, part_key_count, index_mask, watch_count, locale_count
     Py_ssize_t first_dropped, dropped_count  # in `numbers`: the paths of @drop

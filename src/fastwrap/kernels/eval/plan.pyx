@@ -117,7 +117,7 @@ cdef int load_program(Program* program, tables) except -1:
     program.pattern_count = len(tables.patterns)
     program.slot_count, program.variable_count = tables.slot_count, tables.variable_count
     program.whole_text, program.has_locales = tables.whole_text, bool(tables.locales or tables.notations_for)
-    program.judgement = NULL if tables.judge is None else &(<Judge?>tables.judge).judgement
+    program.page_model = NULL if tables.page_model is None else &(<PageModel?>tables.page_model).weights
     program.locale_count = len(tables.locales)
     return 0
 

@@ -91,8 +91,9 @@ cdef struct Run:
     Graph text_graph  # the items of the text in hand
     Marking marking
     LdContexts contexts
-    View view  # with `regions`, for main content, Markdown and tables
-    Regions regions
+    View view  # for main content, Markdown and tables
+    PageAnalysis analysis  # of the nodes whose main content was last asked for
+    PageFacts facts
 
 
 cdef inline int32_t root_of_node(const Nodes* nodes, int32_t node) noexcept nogil:
@@ -129,7 +130,8 @@ cdef int begin_run(
     run.has_index_keys = run.tested_count = 0
     run.is_probing, run.items.size, run.graph.is_read = probes, 0, False
     run.context_position = run.context_size = 1
-    run.shown_date_orders = -1
+    run.shown_date_orders = run.analysis.last = -1
+    run.facts.graph.is_read = False
     if program.slot_count > index:
         run.slots = <Slot*>grown(run.slots, &run.slot_capacity, program.slot_count, sizeof(Slot))
         memset(run.slots + index, 0, (run.slot_capacity - index) * sizeof(Slot))
@@ -278,7 +280,7 @@ cdef Py_ssize_t run_footprint(const Run* run) noexcept nogil:
     cdef Py_ssize_t total = run.text.utf8.capacity + run.scratch.capacity + run.marked.capacity, index
     total += sizeof(Span) * run.items.capacity + 4 * run.fragments.source.capacity
     total += graph_footprint(&run.graph) + graph_footprint(&run.text_graph)
-    total += view_footprint(&run.view) + regions_footprint(&run.regions)
+    total += view_footprint(&run.view) + analysis_footprint(&run.analysis) + graph_footprint(&run.facts.graph)
     total += sizeof(Span) * run.spare.capacity + run.json.values.capacity + run.json.spelled.capacity
     for index in range(KEPT_DOCUMENTS + 1):
         total += 4 * run.documents[index].containers.capacity
@@ -297,7 +299,8 @@ cdef void free_run(Run* run) noexcept nogil:
     free_marking(&run.marking)
     free_contexts(&run.contexts)
     free_view(&run.view)
-    free_regions(&run.regions)
+    free_analysis(&run.analysis)
+    free_facts(&run.facts)
     for index in range(run.slot_capacity):
         free(run.slots[index].ints.data)
         free(run.slots[index].more.data)

@@ -45,7 +45,7 @@ cdef int append_computed(Run* run, const AttributeKey* key, Span span) except -1
     elif key.kind in (INNER_HTML, OUTER_HTML):
         append_markup(run, span, key.kind == INNER_HTML)
     elif is_content_attribute(key):
-        append_content(run, key.kind, span)
+        return append_content(run, key.kind, span)
     else:
         unknown_kind("attribute", key.kind)
     return start
@@ -82,6 +82,8 @@ cdef int look_up(Run* run, const AttributeKey* key, int32_t node) except -1 nogi
         present = any_attribute_of(run, key.name, node_span(run, node), &base)
     elif key.kind == TABLE_DATA:
         present = is_data_table(run, node)
+    elif key.kind == PAGE_DATA:
+        present = is_whole_page(run.nodes, node, run.nodes.last[node])
     if not present:
         slot.ints.data[node] = ABSENT
         return spend(run.budget, (cursor.at - first) >> 3)

@@ -27,7 +27,7 @@ cdef int visible_part(Run* run, Span text, Span* visible) except -1 nogil:
     while node <= placed.last and run.text.start.data[node] < placed.end:
         start, end = run.text.start.data[node], run.text.end.data[node]
         spend(run.budget, 8)
-        if run.nodes.attributes[node] and copied_to <= start < end <= placed.end and shows_no_text(run.tree, node):
+        if run.nodes.attributes[node] and copied_to <= start < end <= placed.end and is_hidden(run.tree, node):
             copy_text(run, placed, copied_to, start)
             copied_to, node = end, run.nodes.last[node]
         node += 1

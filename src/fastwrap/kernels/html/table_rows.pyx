@@ -6,7 +6,7 @@
 
 cdef struct RowCursor:
     const Tree* tree
-    const uint8_t* left_out  # a flag for each node whose subtree counts as having no text, or NULL
+    const uint8_t* marks  # a NodeMark (visibility.pyx) for each node, or NULL
     Budget* budget
     Grid grid  # holds the cells of the present row
     int32_t table
@@ -24,10 +24,10 @@ cdef struct RowHeadings:
 
 
 cdef inline RowCursor rows_of(
-    const Tree* tree, int32_t table, Ints* occupants, const uint8_t* left_out, Budget* budget
+    const Tree* tree, int32_t table, Ints* occupants, const uint8_t* marks, Budget* budget
 ) noexcept nogil:
     """Return a cursor before a table's first row. `occupants` is room for the grid."""
-    return RowCursor(tree, left_out, budget, Grid(occupants, 0, 0, 0), table, table, 0, False, False, False)
+    return RowCursor(tree, marks, budget, Grid(occupants, 0, 0, 0), table, table, 0, False, False, False)
 
 
 cdef inline int32_t next_row(const Nodes* nodes, int32_t table, int32_t after) noexcept nogil:
@@ -47,13 +47,27 @@ cdef int32_t next_row_shown(const Nodes* nodes, RowCursor* rows) noexcept nogil:
     return row
 
 
+cdef bint is_removed(const RowCursor* rows, int32_t node) noexcept nogil:
+    """Return whether a row or a cell has no place in the grid. Marks inside an unread element are not valid."""
+    cdef int32_t parent = rows.tree.nodes.parent[node]
+    if rows.marks == NULL:
+        return False
+    if parent != rows.table and (is_unread(rows.marks[parent]) or is_removed(rows, parent)):
+        return rows.tree.nodes.tag[node] == T_TR or rows.marks[parent] == REMOVED
+    return rows.marks[node] == REMOVED
+
+
 cdef int begin_next_row(RowCursor* rows) except -1 nogil:
     """Return whether there is another row. Its cells are not yet in the grid."""
     cdef const Nodes* nodes = &rows.tree.nodes
     cdef int32_t row = next_row_shown(nodes, rows)
+    cdef int32_t previous = rows.row
+    while row >= 0 and is_removed(rows, row):
+        rows.row = row
+        row = next_row_shown(nodes, rows)
     if row < 0:
         return False
-    if rows.row == rows.table or nodes.parent[row] != nodes.parent[rows.row]:
+    if previous == rows.table or nodes.parent[row] != nodes.parent[previous]:
         begin_section(&rows.grid)
     else:
         end_row(&rows.grid)
@@ -69,7 +83,7 @@ cdef int go_to_next_row(RowCursor* rows) except -1 nogil:
         return False
     cell = rows.row + 1
     while cell <= nodes.last[rows.row]:
-        if is_cell(nodes, cell):
+        if is_cell(nodes, cell) and not is_removed(rows, cell):
             rows.has_span |= place_cell(&rows.grid, rows.tree, cell) > rows.grid.row or rows.grid.width > 1
             rows.width = max(rows.width, rows.grid.column + 1)
             spend(rows.budget, 10 + 16 * rows.grid.width)
@@ -84,21 +98,21 @@ cdef int32_t width_of_table(RowCursor rows) except -1 nogil:
     return rows.width
 
 
-cdef int holds_text(const Nodes* nodes, int32_t root, const uint8_t* left_out, Budget* budget) except -1 nogil:
-    """Return whether a subtree has a text node outside the subtrees that are flagged in `left_out`."""
+cdef int holds_text(const Nodes* nodes, int32_t root, const uint8_t* marks, Budget* budget) except -1 nogil:
+    """Return whether a subtree has a text node or a formula that `marks` does not leave unread."""
     cdef int32_t node = root
     while node <= nodes.last[root]:
         spend(budget, 1)
-        if left_out != NULL and left_out[node]:
+        if marks != NULL and is_unread(marks[node]):
             node = nodes.last[node]
-        elif nodes.tag[node] == T_LEAF:
+        elif nodes.tag[node] == T_LEAF or marks != NULL and marks[node] == FORMULA:
             return True
         node += 1
     return False
 
 
 cdef int count_headings(
-    const Nodes* nodes, int32_t row, const uint8_t* left_out, Budget* budget, RowHeadings* headings
+    const Nodes* nodes, int32_t row, const uint8_t* marks, Budget* budget, RowHeadings* headings
 ) except -1 nogil:
     cdef int32_t cell = row + 1
     cdef bint has_data = False
@@ -109,7 +123,7 @@ cdef int count_headings(
             headings.count += headings.ends_with_heading
             headings.cells += 1
         if nodes.tag[cell] != T_TH and not has_data:
-            has_data = holds_text(nodes, cell, left_out, budget)
+            has_data = holds_text(nodes, cell, marks, budget)
         cell = nodes.last[cell] + 1
     if has_data:
         headings.count = 0
@@ -119,7 +133,7 @@ cdef int count_headings(
 cdef int has_only_headings(const RowCursor* rows) except -1 nogil:
     """Return whether only `th` cells of the present row have text. One `th` before empty cells is a row's label."""
     cdef RowHeadings headings
-    count_headings(&rows.tree.nodes, rows.row, rows.left_out, rows.budget, &headings)
+    count_headings(&rows.tree.nodes, rows.row, rows.marks, rows.budget, &headings)
     return headings.count > 1 or headings.count == 1 and headings.ends_with_heading
 
 
@@ -159,7 +173,7 @@ cdef int32_t last_header_row(RowCursor rows, int32_t width) except -2 nogil:
     """Return the last row of a table's header, or -1 if the table has no header. Rows with no text do not count."""
     cdef int32_t last_row = -1
     while go_to_next_row(&rows):
-        if not holds_text(&rows.tree.nodes, rows.row, rows.left_out, rows.budget):
+        if not holds_text(&rows.tree.nodes, rows.row, rows.marks, rows.budget):
             continue
         if not (continues_header(&rows, width) if last_row >= 0 else begins_header(&rows)):
             break

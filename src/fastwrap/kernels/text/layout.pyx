@@ -11,13 +11,16 @@ cdef enum Gap:  # what must be written before the next character
     LINE_GAP = 3  # includes the bit of SPACE_GAP, so that `|` keeps the larger gap
 
 
-cdef struct Typesetter:  # the state of one call of `lay_out_nodes`
+cdef struct Typesetter:  # the state of laying out one range of nodes
     Text* text
+    const Tree* tree
     const Nodes* nodes
+    const Piece* piece  # the next to be written
     int32_t xml_end  # the nodes before this one are XML, in which every element is a block
     int32_t root  # the first node that is laid out
+    int32_t innermost  # the innermost node that is open
     int32_t unplaced  # the first node that has no start yet
-    Py_ssize_t origin  # the offset in the text at which this call began
+    Py_ssize_t origin  # the offset in the text at which the range began; no gap is written there
     Py_ssize_t ink_end  # just after the last character that is not whitespace
     int gap  # the Gap that is held back
 
@@ -94,7 +97,8 @@ cdef inline int write_character(Typesetter* writer, const Character* character, 
     return 0
 
 
-cdef int write_piece(Typesetter* writer, const Tree* tree, const Piece* piece) except -1 nogil:
+cdef int write_piece(Typesetter* writer, const Piece* piece) except -1 nogil:
+    cdef const Tree* tree = writer.tree
     cdef Bytes* out = &writer.text.utf8
     cdef const uint8_t* p = tree.source.start + piece.start
     cdef const uint8_t* end = tree.source.start + piece.end
@@ -132,58 +136,77 @@ cdef inline int gap_at_edge(const Typesetter* writer, int32_t node) noexcept nog
     return LINE_GAP if is_block(writer.nodes, node) else NO_GAP
 
 
-cdef inline int32_t close_up_to(Typesetter* writer, int32_t node, int32_t ancestor) noexcept nogil:
-    """End `node` and the nodes around it that lie inside `ancestor`, and return `ancestor`."""
+cdef inline void close_up_to(Typesetter* writer, int32_t ancestor) noexcept nogil:
+    """End the open nodes that lie inside `ancestor`."""
+    cdef int32_t node = writer.innermost
     while node != ancestor:
         writer.text.end.data[node] = writer.ink_end
         writer.gap |= gap_at_edge(writer, node)
         node = writer.nodes.parent[node]
-    return node
+    writer.innermost = node
 
 
-cdef inline int lay_out_nodes(
-    const Tree* tree, Text* text, int32_t first, int32_t last, const uint8_t* left_out
-) except -1 nogil:
-    """Append the text of the nodes `first` to `last`, and note each node's start and end.
-
-    The nodes are a subtree, or several that are siblings. `left_out` is NULL, or flags the subtrees to skip.
-    """
-    cdef const Nodes* nodes = &tree.nodes
-    cdef const Piece* piece = nodes.pieces + first_piece_from(nodes, first, &text.piece_hint)
-    cdef const Piece* pieces_end = nodes.pieces + nodes.piece_count
-    cdef int32_t innermost = nodes.parent[first], node = first
-    cdef Typesetter writer
-    writer.text, writer.nodes, writer.root, writer.unplaced = text, nodes, first, first
+cdef inline void begin_typesetting(Typesetter* writer, const Tree* tree, Text* text, int32_t first) noexcept nogil:
+    """Prepare to append the text of the nodes from `first` on, which are a subtree or several that are siblings."""
+    writer.text, writer.tree, writer.nodes = text, tree, &tree.nodes
+    writer.piece = tree.nodes.pieces + first_piece_from(&tree.nodes, first, &text.piece_hint)
+    writer.root, writer.unplaced, writer.innermost = first, first, tree.nodes.parent[first]
     writer.origin = writer.ink_end = text.utf8.size
     writer.gap, writer.xml_end = NO_GAP, tree.first_fragment if tree.syntax == XML_SYNTAX else 0
-    while node <= last:
-        close_up_to(&writer, innermost, nodes.parent[node])
-        innermost = node
-        writer.gap |= gap_at_edge(&writer, node)
-        if left_out != NULL and left_out[node]:
-            piece = nodes.pieces + first_piece_from(nodes, nodes.last[node], &text.piece_hint)
-            while piece != pieces_end and node <= piece.owner <= nodes.last[node]:
-                piece += 1
-            writer.gap |= SPACE_GAP if nodes.tag[node] == T_LEAF or node < nodes.last[node] else NO_GAP
-            node = nodes.last[node]
-        while piece != pieces_end and piece.position == node + 1 and (piece.owner >= first or node < last):
-            innermost = close_up_to(&writer, innermost, piece.owner)
-            # A piece with no ink is only a gap. One that starts with NUL may be nothing at all, so it is read in full.
-            if not piece.kind & (HAS_INK | VERBATIM | HIDDEN) and tree.source.start[piece.start]:
-                writer.gap |= SPACE_GAP
-            elif not piece.kind & HIDDEN:
-                write_piece(&writer, tree, piece)
-            elif piece.kind & DROPPED_BLOCK:
-                writer.gap |= LINE_GAP
-            piece += 1
-        node += 1
-    close_up_to(&writer, innermost, nodes.parent[first])
-    place_nodes(&writer, last + 1, INT32_MAX, 0)
+
+
+cdef inline void open_node(Typesetter* writer, int32_t node) noexcept nogil:
+    close_up_to(writer, writer.nodes.parent[node])
+    writer.innermost = node
+    writer.gap |= gap_at_edge(writer, node)
+
+
+cdef inline void skip_pieces_of(Typesetter* writer, int32_t root) noexcept nogil:
+    cdef const Nodes* nodes = writer.nodes
+    writer.piece = nodes.pieces + first_piece_from(nodes, nodes.last[root], &writer.text.piece_hint)
+    while writer.piece != nodes.pieces + nodes.piece_count and root <= writer.piece.owner <= nodes.last[root]:
+        writer.piece += 1
+
+
+cdef inline int write_pieces_after(
+    Typesetter* writer, int32_t node, int32_t outermost, int32_t more_kind
+) except -1 nogil:
+    """Write the pieces between the start of `node` and that of the next node, as far as they lie inside `outermost`.
+
+    `more_kind` is added to the flags of each piece.
+    """
+    cdef const Piece* pieces_end = writer.nodes.pieces + writer.nodes.piece_count
+    cdef Piece piece
+    while writer.piece != pieces_end and writer.piece.position == node + 1 and writer.piece.owner >= outermost:
+        piece = writer.piece[0]
+        piece.kind |= more_kind
+        close_up_to(writer, piece.owner)
+        # A piece with no ink is only a gap. One that starts with NUL may be nothing at all, so it is read in full.
+        if not piece.kind & (HAS_INK | VERBATIM | HIDDEN) and writer.tree.source.start[piece.start]:
+            writer.gap |= SPACE_GAP
+        elif not piece.kind & HIDDEN:
+            write_piece(writer, &piece)
+        elif piece.kind & DROPPED_BLOCK:
+            writer.gap |= LINE_GAP
+        writer.piece += 1
     return 0
 
 
+cdef inline void end_typesetting(Typesetter* writer, int32_t last) noexcept nogil:
+    close_up_to(writer, writer.nodes.parent[writer.root])
+    place_nodes(writer, last + 1, INT32_MAX, 0)
+
+
 cdef int lay_out(const Tree* tree, Text* text, int32_t root) except -1 nogil:
-    return lay_out_nodes(tree, text, root, tree.nodes.last[root], NULL)
+    """Append the text of a subtree, and note each node's start and end."""
+    cdef int32_t node, last = tree.nodes.last[root]
+    cdef Typesetter writer
+    begin_typesetting(&writer, tree, text, root)
+    for node in range(root, last + 1):
+        open_node(&writer, node)
+        write_pieces_after(&writer, node, root if node == last else -1, 0)
+    end_typesetting(&writer, last)
+    return 0
 
 
 cdef inline int32_t skip_blank(const uint8_t* utf8, int32_t offset, int32_t stop) noexcept nogil:

@@ -1,0 +1,124 @@
+# Decides from their scores which regions are the main content, and marks the rest of a `View` (view.pyx) as left out.
+#
+# Regions and blocks are explained in regions.pyx, and their chances come from context_scores.pyx.
+
+# The threshold is this share of the mean chance of the likely content, so a page of doubtful texts keeps its best.
+cdef float KEPT_FROM = 0.55
+cdef float DOUBTFUL_MEAN = 0.3  # below this mean the chances say little, and the share falls with the mean
+
+cdef enum:
+    LONGEST_BUTTON = 20  # characters; a longer one may be the question of a folded answer
+
+
+cdef void equalise_tables(const View* view, Regions* regions) noexcept nogil:
+    """Give all regions of a table of data their mean chance, weighted by size.
+
+    The table is then kept whole or not at all. A missing cell would pass for an empty one.
+    """
+    cdef Py_ssize_t index = 0, inner
+    cdef Region* table
+    while index < regions.size:
+        table = &regions.data[index]
+        if view.tree.nodes.tag[table.node] != T_TABLE or not table.expected or (
+                kind_of_table(view.tree, table.node) != DATA_TABLE):
+            index += 1
+            continue
+        for inner in range(index, table.stop):
+            regions.data[inner].chance = table.expected / table.size
+        index = table.stop
+
+
+cdef float least_kept_chance(const Regions* regions) noexcept nogil:
+    """Return the threshold: KEPT_FROM times the mean chance, with each text weighted by its size and its chance."""
+    cdef double expected = 1e-30, squared = 1e-60
+    cdef Py_ssize_t index
+    for index in range(regions.size):
+        expected += <double>regions.data[index].chance * regions.data[index].own_size
+        squared += <double>regions.data[index].chance * regions.data[index].chance * regions.data[index].own_size
+    return KEPT_FROM * squared / expected * min(1, squared / expected / DOUBTFUL_MEAN)
+
+
+cdef inline bint is_code_or_table(const View* view, const Region* region) noexcept nogil:
+    cdef int32_t tag = view.tree.nodes.tag[region.node]
+    return tag == T_PRE or tag == T_TABLE and 2 * region.linked < region.size and not region.repeated and (
+        kind_of_table(view.tree, region.node) == DATA_TABLE)
+
+
+cdef void keep_code_and_tables(const View* view, Regions* regions) noexcept nogil:
+    """Keep the code or the table that directly follows content nearby. The model knows little of either."""
+    cdef Py_ssize_t index, inner, previous = -1  # the last block so far
+    cdef Region* region
+    for index in range(1, regions.size):
+        region = &regions.data[index]
+        if not region.is_kept and previous >= regions.data[region.parent].parent and regions.data[previous].is_kept:
+            if is_code_or_table(view, region):
+                for inner in range(index, region.stop):
+                    regions.data[inner].is_kept = True
+        previous = index if region.own_size else previous
+
+
+cdef void choose_content(const View* view, PageAnalysis* analysis) noexcept nogil:
+    """Set `is_kept` and `holds_kept` of each region. An `h1` headline is kept, and a button among content is not."""
+    cdef Regions* regions = &analysis.regions
+    cdef Py_ssize_t index
+    cdef Region* region
+    cdef float threshold
+    equalise_tables(view, regions)
+    threshold = least_kept_chance(regions)
+    for index in range(regions.size):
+        region = &regions.data[index]
+        region.is_kept = region.chance >= threshold
+        if region.titles and region.block >= 0 and region.block == analysis.headline:
+            region.is_kept = True
+        if index and view.tree.nodes.tag[region.node] == T_BUTTON and region.size < LONGEST_BUTTON:
+            region.is_kept &= region.headings > 0 or 4 * region.chance * region.size > regions.data[0].expected
+    keep_code_and_tables(view, regions)
+    for index in range(regions.size - 1, -1, -1):
+        region = &regions.data[index]
+        region.holds_kept |= region.is_kept and region.own_size > 0
+        regions.data[region.parent].holds_kept |= region.holds_kept
+
+
+cdef inline bint is_figure(const Nodes* nodes, const Region* region) noexcept nogil:
+    return nodes.tag[region.first] == T_FIGURE or nodes.tag[region.node] in (T_FIGURE, T_FIGCAPTION)
+
+
+cdef bint is_among_content(const Regions* regions, const Region* region) noexcept nogil:
+    """Return whether the rest of the region around this one is mostly content."""
+    cdef const Region* outer = &regions.data[region.parent]
+    return outer.holds_kept and (outer.is_kept or 2 * outer.expected > outer.size - region.size)
+
+
+cdef void keep_pictures_in(View* view, int32_t holder) noexcept nogil:
+    """Show an element that has no text, but for the buttons and the `noscript` elements in it."""
+    cdef int32_t node
+    for node in range(holder, view.tree.nodes.last[holder] + 1):
+        view.marks.data[node] = LEFT_OUT if view.tree.nodes.tag[node] in (T_LEAF, T_NOSCRIPT, T_BUTTON) else SHOWN
+
+
+cdef void mark_boilerplate(View* view, const Regions* regions, bint keeps_figures) noexcept nogil:
+    """Mark all of the view but its main content as left out.
+
+    With `keeps_figures`, a figure among the content keeps its picture and its caption, whatever the caption's score.
+    """
+    cdef const Nodes* nodes = &view.tree.nodes
+    cdef int32_t node = view.first, figure_to = -1  # the last node of the figure that is being kept
+    cdef const Region* region
+    cdef NodePlace place
+    cdef bint is_shown
+    while node <= view.last:
+        region, place = &regions.data[region_of(regions, node)], place_of(regions, node)
+        if place == BOUNDS_REGION:
+            if keeps_figures and node > figure_to and is_figure(nodes, region) and is_among_content(regions, region):
+                figure_to = nodes.last[node] if region.size < 4 * LONG_BLOCK else figure_to
+            is_shown = region.holds_kept or node <= figure_to and nodes.tag[node] not in (T_BUTTON, T_NOSCRIPT)
+        elif place == HAS_NO_TEXT:
+            is_shown = node <= figure_to or region.holds_kept and (region.is_kept or 2 * region.expected > region.size)
+        else:
+            is_shown = place == IS_INLINE_TEXT and (region.is_kept or node <= figure_to)
+        if not is_shown:
+            view.marks.data[node] = REMOVED if nodes.tag[node] == T_RP else LEFT_OUT
+        elif place == HAS_NO_TEXT:
+            keep_pictures_in(view, node)
+        node = node + 1 if is_shown and place != HAS_NO_TEXT else nodes.last[node] + 1
+    view.is_main_content = True

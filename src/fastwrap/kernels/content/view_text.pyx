@@ -1,0 +1,259 @@
+# Lays out the text of a `View` (view.pyx), following the marks of its nodes (marks.pyx).
+#
+# This is the page's usual layout (text/layout.pyx) with some notation added: 10^6, ~~struck~~, $TeX$ and [x]. In plain
+# text, a table of data has a line for each row and a tab between its cells. `lay_out_view` is the entry point.
+
+cdef enum:
+    DEEPEST_NOTATION = 4  # raised or struck elements inside one another; deeper ones are plain text
+
+
+cdef struct PlainTable:  # the table of data that is being written with tabs
+    int32_t last  # its last node, or -1 if there is no such table
+    int32_t node
+    int32_t row  # the present row, or the table before the first row
+    int32_t tabs  # how many the row has so far, or -1 if the row has no text
+    Grid grid
+
+
+cdef struct ViewWriter:
+    View* view
+    Typesetter typesetter
+    Bytes* scratch
+    PlainTable table
+    int32_t code  # the open element that keeps its lines
+    int32_t code_to  # its last node, or -1 if there is none
+    int32_t noted[<int>DEEPEST_NOTATION]  # the open raised and struck elements
+    int depth  # how many of those there are
+
+
+cdef int write_as_text_of(ViewWriter* writer, int32_t node, Slice text) except -1 nogil:
+    cdef Bytes* out = &writer.view.text.utf8
+    reserve_bytes(out, 1)
+    begin_ink(&writer.typesetter, node)
+    append_slice(out, text)
+    writer.typesetter.ink_end = out.size
+    return 0
+
+
+cdef int write_formula_text(ViewWriter* writer, int32_t node) except -1 nogil:
+    cdef Slice tex
+    cdef Slice dollars = slice_of_word("$$" if read_formula(writer.view, node, writer.scratch, &tex) else "$")
+    if tex.start != tex.end:
+        write_as_text_of(writer, node, dollars)
+        write_as_text_of(writer, node, tex)
+        write_as_text_of(writer, node, dollars)
+    return 0
+
+
+cdef int enclose(ViewWriter* writer, int32_t node, const char* opening, const char* closing) except -1 nogil:
+    """Put signs around the text of a node that has just ended. The offsets of the nodes inside it become invalid."""
+    cdef Text* text = &writer.view.text
+    cdef Py_ssize_t start = text.start.data[node], end = text.end.data[node]
+    cdef Py_ssize_t opening_size = strlen(opening), closing_size = strlen(closing)
+    cdef uint8_t* utf8
+    reserve_bytes(&text.utf8, opening_size + closing_size)
+    utf8 = text.utf8.data
+    memmove(utf8 + end + opening_size + closing_size, utf8 + end, text.utf8.size - end)
+    memmove(utf8 + start + opening_size, utf8 + start, end - start)
+    memcpy(utf8 + start, opening, opening_size)
+    memcpy(utf8 + end + opening_size, closing, closing_size)
+    text.utf8.size += opening_size + closing_size
+    text.end.data[node] = writer.typesetter.ink_end = end + opening_size + closing_size
+    return 0
+
+
+cdef int32_t link_in(const Nodes* nodes, int32_t root) noexcept nogil:
+    """Return the first `a` in a small subtree, or -1."""
+    cdef int32_t node
+    for node in range(root, nodes.last[root] + 1):
+        if nodes.tag[node] == T_A:
+            return node
+    return -1
+
+
+cdef bint is_ordinal_ending(Slice text, uint32_t before) noexcept nogil:
+    """Return whether raised text only ends a word, as in 1st, 2e or Mme."""
+    cdef const uint8_t* p = text.start
+    cdef int letters = 0
+    while p < text.end:
+        if not is_unicode_letter(read_code_point(&p)):
+            return False
+        letters += 1
+    return letters > 1 or text.start[0] in b"eo\xc2" or text.start[0] == c'a' and digit_of(before) >= 0
+
+
+cdef int note_raised_text(ViewWriter* writer, int32_t node) except -1 nogil:
+    """Set raised or lowered text apart from the text before it: 10^6, 2^(n+1), 101_2, and [1] for a footnote's link."""
+    cdef const Nodes* nodes = &writer.view.tree.nodes
+    cdef Slice text = text_in_view(writer.view, node)
+    cdef uint32_t first = code_at(text.start, text.end), before = code_before(writer.view.text.utf8.data, text.start)
+    cdef const uint8_t* p = text.start + (utf8_size(text.start[0]) if first in (c'-', c'+', 0x2212, 0x2013) else 0)
+    if nodes.tag[node] == T_SUB:  # H2O is read rightly as it is
+        return enclose(writer, node, "_", "") if digit_of(before) >= 0 and digit_of(first) >= 0 else 0
+    if not is_alphanumeric(code_at(p, text.end)) or is_ordinal_ending(text, before):
+        return 0
+    if link_in(nodes, node) >= 0 or node and nodes.parent[node] == node - 1 and nodes.tag[node - 1] == T_A:
+        return enclose(writer, node, "[", "]")
+    while p < text.end and (is_alphanumeric(code_at(p, text.end)) or p[0] in b".,"):
+        read_code_point(&p)
+    return enclose(writer, node, "^", "") if p == text.end else enclose(writer, node, "^(", ")")
+
+
+cdef int end_notation(ViewWriter* writer) except -1 nogil:
+    """End the innermost raised or struck element, and write its signs."""
+    cdef View* view = writer.view
+    cdef int32_t node
+    writer.depth -= 1
+    node = writer.noted[writer.depth]
+    close_up_to(&writer.typesetter, view.tree.nodes.parent[node])
+    if node >= writer.typesetter.unplaced or not shows_text(view, node):
+        return 0
+    if view.marks.data[node] == RAISED_TEXT:
+        return note_raised_text(writer, node)
+    return enclose(writer, node, "~~", "~~")
+
+
+cdef inline bint is_in_struck_piece(const ViewWriter* writer) noexcept nogil:
+    cdef int level
+    for level in range(writer.depth):
+        if writer.view.marks.data[writer.noted[level]] == STRUCK_TEXT:
+            return True
+    return False
+
+
+cdef int is_in_code_element(const View* view, int32_t node) except -1 nogil:
+    while node >= 0 and not traits_of(view.tree.nodes.tag[node]) & BLOCK:
+        spend(view.budget, 1)
+        if is_code_element(view.tree, view.tree.nodes.tag[node]):
+            return True
+        node = view.tree.nodes.parent[node]
+    return False
+
+
+cdef inline bint is_code_element(const Tree* tree, int32_t tag) noexcept nogil:
+    if tag >= KNOWN_TAGS:
+        return is_word(tag_name(tree, tag), "kbd") or is_word(tag_name(tree, tag), "samp")
+    return tag in (T_CODE, T_TT) or traits_of(tag) & VERBATIM
+
+
+cdef inline int rewrite_tex_in_leaf(ViewWriter* writer, int32_t leaf) except -1 nogil:
+    """Give dollars to the TeX in a text node that has just been written, unless it is code."""
+    cdef Text* text = &writer.view.text
+    cdef const uint8_t* end = text.utf8.data + text.utf8.size
+    if leaf >= writer.typesetter.unplaced or find_byte(text.utf8.data + text.start.data[leaf], end, c'\\') == end:
+        return 0
+    if writer.typesetter.ink_end == text.utf8.size and not is_in_code_element(writer.view, leaf):
+        rewrite_tex_brackets(&text.utf8, text.start.data[leaf])
+        writer.typesetter.ink_end = text.utf8.size
+    return 0
+
+
+cdef int follow_plain_table(ViewWriter* writer, int32_t node) except -1 nogil:
+    """Start a line at each row of the plain table, write the tabs before each cell, and keep a cell on one line."""
+    cdef const Nodes* nodes = &writer.view.tree.nodes
+    cdef Typesetter* typesetter = &writer.typesetter
+    cdef PlainTable* table = &writer.table
+    cdef Bytes* out = &writer.view.text.utf8
+    cdef int32_t parent = nodes.parent[node]
+    if nodes.tag[node] == T_TR and table.node in (parent, nodes.parent[parent]):
+        if table.row == table.node or parent != nodes.parent[table.row]:
+            begin_section(&table.grid)
+        else:
+            end_row(&table.grid)
+        table.row, table.tabs = node, -1
+        if holds_text(nodes, node, writer.view.marks.data, writer.view.budget):
+            reserve_bytes(out, 1)
+            table.tabs, typesetter.origin, typesetter.gap = 0, 0, LINE_GAP
+            write_gap(typesetter)
+    elif parent == table.row != table.node and is_cell(nodes, node):
+        place_cell(&table.grid, writer.view.tree, node)
+        spend(writer.view.budget, 10 + 16 * table.grid.width + table.grid.column)
+        if table.tabs >= 0:
+            append_repeated(out, c'\t', table.grid.column - table.tabs)
+            table.tabs, typesetter.origin = table.grid.column, out.size  # no gap is written at the origin
+    elif table.row != table.node and node <= nodes.last[table.row]:
+        typesetter.gap &= SPACE_GAP
+    return 0
+
+
+cdef inline int begin_marked_node(ViewWriter* writer, int32_t node) except -1 nogil:
+    """Write what a node's mark puts in its place or before it, and return whether its content is to be skipped."""
+    cdef View* view = writer.view
+    cdef uint8_t mark = view.marks.data[node]
+    cdef Slice _value
+    if mark == LEFT_OUT:
+        if view.tree.nodes.tag[node] == T_LEAF or node < view.tree.nodes.last[node]:
+            writer.typesetter.gap |= SPACE_GAP
+    elif mark == FORMULA:
+        write_formula_text(writer, node)
+    elif mark == CHECKBOX:
+        write_as_text_of(writer, node, slice_of_word(
+            "[x]" if find_written(view.tree, node, "checked", &_value) else "[ ]"))
+        writer.typesetter.gap |= SPACE_GAP
+    elif mark == CODE_BLOCK:
+        writer.code, writer.code_to = node, view.tree.nodes.last[node]
+        writer.typesetter.gap |= LINE_GAP
+    elif writer.depth < DEEPEST_NOTATION and not (mark == STRUCK_TEXT and is_in_struck_piece(writer)):
+        writer.noted[writer.depth] = node
+        writer.depth += 1
+    return mark == LEFT_OUT or mark == FORMULA
+
+
+cdef inline int write_pieces_in_view(ViewWriter* writer, int32_t node) except -1 nogil:
+    """Write the source text that follows the start of `node`, and end each raised or struck element that ends there."""
+    cdef const Nodes* nodes = &writer.view.tree.nodes
+    if node <= writer.code_to:
+        write_pieces_after(&writer.typesetter, node, writer.code, VERBATIM)
+    elif nodes.tag[node] == T_LEAF:
+        write_pieces_after(&writer.typesetter, node, node, 0)
+        rewrite_tex_in_leaf(writer, node)
+    while unlikely(writer.depth) and nodes.last[writer.noted[writer.depth - 1]] == node:
+        write_pieces_after(&writer.typesetter, node, writer.noted[writer.depth - 1], 0)
+        end_notation(writer)
+    return write_pieces_after(&writer.typesetter, node, writer.view.first if node == writer.view.last else -1, 0)
+
+
+cdef int lay_out_view(View* view, int32_t first_plain_table, Bytes* scratch) except -1 nogil:
+    """Fill in `view.text`. The tables of data from the node `first_plain_table` on are written with tabs."""
+    cdef const Nodes* nodes = &view.tree.nodes
+    cdef int32_t node = view.first, tag
+    cdef bint is_skipped
+    cdef ViewWriter writer
+    writer.view, writer.scratch, writer.code_to, writer.depth, writer.table.last = view, scratch, -1, 0, -1
+    begin_typesetting(&writer.typesetter, view.tree, &view.text, view.first)
+    while node <= view.last:
+        tag, is_skipped = nodes.tag[node], view.marks.data[node] == REMOVED
+        if unlikely(0 <= writer.table.last < node):
+            writer.table.last, writer.typesetter.origin = -1, 0
+        if is_skipped:
+            close_up_to(&writer.typesetter, nodes.parent[node])
+        else:
+            open_node(&writer.typesetter, node)
+            if unlikely(node <= writer.table.last):
+                follow_plain_table(&writer, node)
+            if view.marks.data[node] != SHOWN:
+                is_skipped = begin_marked_node(&writer, node)
+            elif tag == T_TABLE and node >= first_plain_table and node > writer.table.last:
+                if kind_of_table(view.tree, node) != LAYOUT_TABLE:
+                    writer.table = PlainTable(nodes.last[node], node, node, -1, Grid(&view.occupants, 0, 0, 0))
+            elif traits_of(tag) & VERBATIM and node > writer.code_to:
+                writer.code, writer.code_to = node, nodes.last[node]
+            elif tag == T_BR and node <= writer.code_to and view.text.utf8.size:
+                append_byte(&view.text.utf8, c'\n')  # so that two make an empty line
+        if is_skipped:
+            skip_pieces_of(&writer.typesetter, node)
+            node = nodes.last[node]
+        write_pieces_in_view(&writer, node)
+        node += 1
+    end_typesetting(&writer.typesetter, view.last)
+    return spend(view.budget, view.text.utf8.size)
+
+
+cdef Slice plain_text_of_view(const View* view) noexcept nogil:
+    """Return the view's text without the whitespace around it. Tabs stay, since they stand for empty cells."""
+    cdef Slice text = contents(&view.text.utf8)
+    while text.start < text.end and text.start[0] != c'\t' and is_space(text.start[0]):
+        text.start += 1
+    while text.start < text.end and text.end[-1] != c'\t' and is_space(text.end[-1]):
+        text.end -= 1
+    return text

@@ -1,0 +1,1 @@
+"""Fits the page model. See __main__.py."""
