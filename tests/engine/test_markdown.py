@@ -130,9 +130,25 @@ def test_no_text_becomes_markup():
             raise
 
 
+def without_notation(page):
+    """Take out all that Markdown does not give as the page's plain text; test_text_meaning.py tests that."""
+    tree = LexborHTMLParser(fastwrap.Page(page).flat.utf8().decode(errors="replace").replace("$", "").replace("\\", ""))
+    tree.strip_tags(["math", "script", "rt", "rp", "dialog", "iframe", "video", "audio", "input", "figcaption"])
+    tree.unwrap_tags(["sup", "sub", "s", "strike", "del", "figure"], delete_empty=True)
+    for node in tree.css("td > pre, td > * > pre"):
+        node.unwrap()
+    for node in tree.css("[class], [style], [hidden], [role]"):
+        for name in node.attributes.keys() & {"class", "style", "hidden", "role"}:
+            del node.attrs[name]
+    return tree.html
+
+
 def test_real_pages_give_back_their_words_links_and_cells(corpus):
     for page in pages_in(corpus, "articles", "pages", "products", "recipes", "forums", "swde", "listings"):
-        check_round_trip(page)
+        for render in READERS:
+            tags = {node.tag for node in LexborHTMLParser(render(markdown_of(page))).css("*")}
+            assert tags <= OWN_TAGS | {"del", "s"}
+        check_round_trip(without_notation(page))
 
 
 def tables_in(html):

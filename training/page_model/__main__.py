@@ -33,7 +33,7 @@ REGIONS, CONTEXT, KINDS = NetworkName.REGION_NETWORK, NetworkName.CONTEXT_NETWOR
 MENTIONS = dict(zip((NetworkName.TITLE_NETWORK, NetworkName.AUTHOR_NETWORK, NetworkName.DATE_NETWORK), FIELDS, strict=True))
 RECIPES = {
     REGIONS: Recipe(losses.of_regions, 8192, steps=1200, least_sites=25, noise=0.25, withheld=0.2, decay=1.5),
-    CONTEXT: Recipe(losses.of_context, 4096, steps=1000, least_sites=15, noise=0.3, withheld=0.3, decay=0.5, rate=0.005),
+    CONTEXT: Recipe(losses.of_context, 4096, steps=800, least_sites=15, noise=0.15, withheld=0.3, decay=1.5, rate=0.005),
     **dict.fromkeys(MENTIONS, Recipe(losses.of_mentions, 1024, steps=500, least_sites=4, noise=0.2, withheld=0.15, decay=0.5)),
     KINDS: Recipe(losses.of_kinds, 64, steps=600, least_sites=4, noise=0.15, withheld=0.2, decay=0.5),
 }

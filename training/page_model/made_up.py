@@ -176,8 +176,9 @@ class PageMaker:
         body = [Part(self.paragraph(), True)]
         for _ in range(self.rng.choice((0, 0, 1, 2, 3, 3, 4, 6))):
             body += [self.inside_body()] * self.chance(0.5) + [Part(self.paragraph(), True)]
-        if self.chance(0.1):
-            body.append(Part(f"<p>{self.text()} That was on {self.day():%B %d, %Y}.</p>", True))
+        if self.chance(0.15):
+            event = self.day() - timedelta(self.rng.choice((0, 5000, 20000)))
+            body.insert(1, Part(f"<p>{self.phrase(5)} {event:%b %d, %Y} {self.phrase(9).lower()}.</p>", True))
         if len(body) > 3 and self.chance(0.2):
             body.append(self.inside_body())
         if is_listing := self.chance(0.08):
