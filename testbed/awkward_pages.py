@@ -58,6 +58,7 @@ CONTENT = fastwrap.build(
         "name": fastwrap.items("Thing").json("name"),
         "text": fastwrap.one().attribute("maintext"),
         "markdown": fastwrap.one().attribute("markdown"),
+        "data": fastwrap.one().attribute("pagedata"),
         "table": fastwrap.many("table").attribute("tabledata"),
     }
 )
@@ -110,5 +111,12 @@ AWKWARD_CONTENT = {
     "one long code span": _joined("<code>", _times(300_000, "<i>`</i>")),
     "nested code with links": _joined(_times(2000, "<pre>"), _times(100_000, "<a href=a>x</a>\n")),
     "a long block of carriage returns": _joined("<pre>", _times(500_000, "x&#13;")),
+    "nested raised and struck text": _joined(_times(2000, "<sup><s>1"), _times(100_000, "<sup>2</sup><s>x</s>")),
+    "nested hidden elements": _joined("<p>a", _times(3000, "<span hidden><i class=sr-only>"), _times(100_000, "<b>x</b>")),
+    "a deep formula": _joined("<math>", _times(3000, "<mfrac><mi>a</mi>"), _times(100_000, "<mi>x</mi>")),
+    "dollars and brackets": _joined("<p>", _times(300_000, "$a \\( ")),
+    "a long code span with tex": _joined("<p>", _times(2000, "<span>"), _times(100_000, "<b>\\(a\\)</b>")),
+    "many bylines": _times(50_000, "<meta name=author content='A B, C D'><p class=byline>By A B and C D, 1.2.2020"),
+    "many copies": _times(3000, "<div><p>" + "The same words, again. " * 30 + "<p>And more.</div>"),
     "many small blocks": _times(500_000, "<p class=post>a, b."),
 }

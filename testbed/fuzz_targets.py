@@ -109,7 +109,7 @@ def scanner(html):
 def content(html):
     with suppress(fastwrap.PageError):
         found = CONTENT.extract(html, "https://x.example/a/b", UTF8)
-        assert all(isinstance(json.loads(each), dict) for each in found["item"] + found["table"])
+        assert all(isinstance(json.loads(each), dict) for each in [*found["item"], *found["table"], found["data"]])
 
 
 def elog(data):

@@ -4,6 +4,7 @@ import gzip
 import io
 import struct
 from contextlib import contextmanager
+from itertools import pairwise
 
 import fastwrap
 from fastwrap._core import allow_skipping
@@ -92,6 +93,9 @@ _FIELDS = [
     *map(fastwrap.many, ["#deal-1 p", "video, .fjord_card", "//p[@id='deal-1']/..", "p:not(.fjord_card)"]),
     fastwrap.one("meta[title=fjord]::attr(id)"),
     fastwrap.many("link[class~=fjord_card]::attr(class)"),
+    fastwrap.many("p").containing("fjord3"),
+    fastwrap.many("i").after("Big fjord3", within=None),
+    fastwrap.many().matching(r"fjord3\w*"),
     fastwrap.items("Event"),
     fastwrap.items("Recipe").json("name"),
 ]
@@ -101,6 +105,7 @@ _PIECES = [
     "<!doctype html>",
     "<!--" + "x" * 3000 + "-->",
 ]
+_JOINTS = "<b> </b> <!--a--> &shy; &shy &#173 &#xad; \xad \0 <b>&shy <svg><![CDATA[ ]]> <wbr> <script>a</script> -".split(" ")
 
 
 def _disguised(rng, word, escapes):
@@ -125,7 +130,14 @@ def random_page(rng):
         opening = f"<script type{rng.choice(['=', ' = '])}'{value('application/ld+json')}' id='>'>"
         return f'{opening}{{"@context": {{"s": "https://schema.org/"}}, "@type": "{kind}", "name": "n"{tail}</script>'
 
+    def divided(word):
+        cuts = sorted(rng.sample(range(len(word) + 1), rng.randrange(3)))
+        pieces = [word[start:end] for start, end in pairwise([0, *cuts, len(word)])]
+        return "".join((value(piece) if piece and rng.random() < 0.3 else piece) + rng.choice(_JOINTS) for piece in pieces)
+
     makers = [
+        lambda: f"<p>Big {divided('fjord3')}<i>i</i>",
+        lambda: f"<p>Big <table>{divided('fjord3').replace('<b>', '<tr><td>x</td></tr>')}</table>",
         lambda: f"<{rng.choice(['p', 'link'])} class='a {value('fjord_card')}'>",
         lambda: f"<p ID={value('deal-1')}>",
         lambda: f"<meta title='{value('fjord')}' id=m>",

@@ -12,7 +12,9 @@ _HEADLINE_LINES = 4
 def without_headline(text, headlines):
     """The collections disagree about whether the headline is part of the text."""
     lines = (text or "").split("\n")
-    return "\n".join(line for number, line in enumerate(lines) if number >= _HEADLINE_LINES or words_of(line) not in headlines)
+    return "\n".join(
+        line for number, line in enumerate(lines) if number >= _HEADLINE_LINES or words_of(line) not in headlines
+    )
 
 
 def text_f1(text, wanted, html):
@@ -48,4 +50,8 @@ def scores_of(pages):
             scores["kind"].append(record["kind"] == kind)
     if hits := snippets["with", True]:
         scores["blogs"] = [f1(hits / (hits + snippets["without", True]), hits / (hits + snippets["with", False]))]
-    return {name: mean(scores[name]) for name in ("articles", "news", "blogs", "title", "authors", "date", "kind") if scores[name]}
+    return {
+        name: mean(scores[name])
+        for name in ("articles", "news", "blogs", "title", "authors", "date", "kind")
+        if scores[name]
+    }

@@ -77,7 +77,7 @@ def test_recipes(path, number):
     (_, beginning), (note, code) = blocks(path, "python")[0], blocks(path, "python")[number]
     if note and not (importlib.util.find_spec(note.removeprefix("needs=")) and shutil.which("java")):
         pytest.skip(f"this recipe {note}, and Java")
-    done = subprocess.run([sys.executable, "-c", beginning + code], capture_output=True, text=True)
+    done = subprocess.run([sys.executable, "-c", beginning + code if number else code], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
 
 

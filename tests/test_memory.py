@@ -25,6 +25,7 @@ WRAPPER = {
     "item": items("Product").fields(price=one().json("offers.price")),
     "earlier": many(xpath("//td/preceding::*[1]")),
     "markdown": one("html").attribute("mainmarkdown"),
+    "page": one("html").attribute("pagedata"),
     "table": one("table").attribute("tabledata"),
 }
 

@@ -463,6 +463,7 @@ class BylineWord(IntEnum):
     TITLE_WORD = 5
 
 def page_kinds() -> list[str]: ...
+
 @final
 class PageModel:
     def __new__(cls, hints: dict[str, list[str]], lexicons: list[dict[str, int]], given_names: bytes) -> PageModel: ...

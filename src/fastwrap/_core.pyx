@@ -109,6 +109,7 @@ include "kernels/items/spelling.pyx"
 # A page's main content.
 include "kernels/content/view.pyx"
 include "kernels/content/tables.pyx"
+include "kernels/content/word_table.pyx"
 include "kernels/content/network.pyx"
 include "kernels/content/words.pyx"
 include "kernels/content/page_clues.pyx"

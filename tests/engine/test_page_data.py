@@ -86,12 +86,15 @@ def test_authors(head, byline, authors):
     ],
 )
 def test_the_date_is_that_of_the_first_publication(head, byline, url):
-    related = "<ul class=related><li><a href=/a>Another story about lamps</a> <time datetime=2025-08-20>Aug 20</time></ul>"
+    related = (
+        "<ul class=related><li><a href=/a>Another story about lamps</a> <time datetime=2025-08-20>Aug 20</time></ul>"
+    )
     assert record_of(head, byline, related, url=url)["date"] == date(2024, 3, 5)
 
 
 @pytest.mark.parametrize(
-    ("written", "tag"), [("zh_hant_tw", "zh-Hant-TW"), ("DE", "de"), ("es-419", "es-419"), ("und", None), ("{{x}}", None)]
+    ("written", "tag"),
+    [("zh_hant_tw", "zh-Hant-TW"), ("DE", "de"), ("es-419", "es-419"), ("und", None), ("{{x}}", None)],
 )
 def test_the_language_is_a_normalised_tag(written, tag):
     assert record_of(language=written)["language"] == tag

@@ -36,7 +36,10 @@ def in_an_article(html):
         (FRACTION, r"$\frac{1}{x^{2}}$"),
         (f"<span class=katex><span>{ANNOTATED}</span><span aria-hidden=true>a1</span></span>", "$a_1$"),
         (f"<span class=mwe-math-element><span hidden>{ANNOTATED}</span><img src=a alt=a></span>", "$a_1$"),
-        ("<span class=MathJax_Preview>x2</span><span class=MathJax>x2</span><script type=math/tex>x^2</script>", "$x^2$"),
+        (
+            "<span class=MathJax_Preview>x2</span><span class=MathJax>x2</span><script type=math/tex>x^2</script>",
+            "$x^2$",
+        ),
         ("<img class=latex src=a alt='e^x'>", "$e^x$"),
         (r"\( x_1 \) or \[y\] or $z_{i} \le 2$", r"$x_1$ or $$y$$ or $z_{i} \le 2$"),
     ],
@@ -115,7 +118,8 @@ def test_a_figure_keeps_its_caption_in_markdown():
 @pytest.mark.parametrize("body", ["{0} 1 < 2\\n{0}", "<p>{0} 1 &lt; 2</p><p>{0}</p>"])
 def test_a_body_that_is_only_in_json_ld(body):
     sentence = "The *lamp* was made in a small workshop, and it has lit our kitchen for years. " * 2
-    script = f'<script type="application/ld+json">{{"@type": "NewsArticle", "articleBody": "{body.format(sentence)}"}}</script>'
+    item = f'{{"@type": "NewsArticle", "articleBody": "{body.format(sentence)}"}}'
+    script = f'<script type="application/ld+json">{item}</script>'
     found = MAIN.extract(f"{script}<h1>Lamps</h1><div id=root></div>")
     assert found["text"] == f"{sentence}1 < 2\n{sentence.strip()}"
     assert found["markdown"].startswith("The \\*lamp\\* was")
@@ -127,8 +131,13 @@ def test_no_formula_becomes_markup():
     parts = [*"$$*_`[]()!<>&|~\\{}a1 #", "](/x)", "&lt;b>", "&amp;lt;", "}_", "\\(", "\\)", "<b>", "</b>", "<sup>"]
     frames = ["{}", "$a{}a$", "<script type=math/tex>{}</script>", "<math><mi>{}</mi></math>", "<p>", "<td>", " "]
     for _ in range(2000 * EFFORT):
-        texts = ("".join(rng.choices(parts, k=rng.randint(1, 6))).replace("<", "<" if rng.random() < 0.1 else "&lt;") for _ in range(5))
-        html = rng.choice(["", "<h2>", "<table><tr><th>h<th>i<tr><td>"]) + "".join(rng.choice(frames).format(text) for text in texts)
+        texts = (
+            "".join(rng.choices(parts, k=rng.randint(1, 6))).replace("<", "<" if rng.random() < 0.1 else "&lt;")
+            for _ in range(5)
+        )
+        html = rng.choice(["", "<h2>", "<table><tr><th>h<th>i<tr><td>"]) + "".join(
+            rng.choice(frames).format(text) for text in texts
+        )
         allowed = {"html", "head", "body", "p", "h2", "table", "thead", "tbody", "tr", "th", "td"}
         if any(tag in html for tag in ("<b", "<a")):
             allowed = OWN_TAGS - {"a", "img", "code", "del"}

@@ -30,11 +30,17 @@ from .network import Recipe, fit
 from .pages import FIELDS, FOLDS, LABELLED_SETS, tuning_pages
 
 REGIONS, CONTEXT, KINDS = NetworkName.REGION_NETWORK, NetworkName.CONTEXT_NETWORK, NetworkName.KIND_NETWORK
-MENTIONS = dict(zip((NetworkName.TITLE_NETWORK, NetworkName.AUTHOR_NETWORK, NetworkName.DATE_NETWORK), FIELDS, strict=True))
+MENTIONS = dict(
+    zip((NetworkName.TITLE_NETWORK, NetworkName.AUTHOR_NETWORK, NetworkName.DATE_NETWORK), FIELDS, strict=True)
+)
 RECIPES = {
     REGIONS: Recipe(losses.of_regions, 8192, steps=1200, least_sites=25, noise=0.25, withheld=0.2, decay=1.5),
-    CONTEXT: Recipe(losses.of_context, 4096, steps=800, least_sites=15, noise=0.15, withheld=0.3, decay=1.5, rate=0.005),
-    **dict.fromkeys(MENTIONS, Recipe(losses.of_mentions, 1024, steps=500, least_sites=4, noise=0.2, withheld=0.15, decay=0.5)),
+    CONTEXT: Recipe(
+        losses.of_context, 4096, steps=800, least_sites=15, noise=0.15, withheld=0.3, decay=1.5, rate=0.005
+    ),
+    **dict.fromkeys(
+        MENTIONS, Recipe(losses.of_mentions, 1024, steps=500, least_sites=4, noise=0.1, withheld=0.15, decay=4)
+    ),
     KINDS: Recipe(losses.of_kinds, 64, steps=600, least_sites=4, noise=0.15, withheld=0.2, decay=0.5),
 }
 CREDIT = "Fitted by training/page_model on pages of WCXB (Murrough Foley, CC BY 4.0), Zyte, Fundus and trafilatura."
@@ -68,7 +74,9 @@ def region_examples(pages):
             count = np.argmax(np.append(found.nodes[1:], 0) == 0) + 1  # a page with no text is scored twice
             if count == len(found.nodes):
                 examples.append((page, found._replace(targets=region_targets(page, found.nodes))))
-    return [(page, found) for page, found in examples if found.targets["weight"].any() or found.targets["role weight"].any()]
+    return [
+        (page, found) for page, found in examples if found.targets["weight"].any() or found.targets["role weight"].any()
+    ]
 
 
 def context_examples(fitting, of_regions):
@@ -78,7 +86,9 @@ def context_examples(fitting, of_regions):
         if found := record(page, [CONTEXT]).get(CONTEXT):
             regions = by_page[id(page)]
             rows = np.searchsorted(regions.nodes, found.nodes)
-            examples.append((page, found._replace(targets={name: values[rows] for name, values in regions.targets.items()})))
+            examples.append(
+                (page, found._replace(targets={name: values[rows] for name, values in regions.targets.items()}))
+            )
     return examples
 
 
@@ -93,9 +103,15 @@ def mention_examples(fitting):
 
 
 def kind_examples(fitting):
-    pages = [page for number, page in enumerate(fitting.pages) if page.kind and (page.collection != "made up" or number % 5 == 0)]
+    pages = [
+        page
+        for number, page in enumerate(fitting.pages)
+        if page.kind and (page.collection != "made up" or number % 5 == 0)
+    ]
     pages += [page._replace(url=None) for page in pages[::3]]
-    return [(page, record(page, [KINDS])[KINDS]._replace(targets=kind_targets(page))) for page in fitting.in_folds(pages)]
+    return [
+        (page, record(page, [KINDS])[KINDS]._replace(targets=kind_targets(page))) for page in fitting.in_folds(pages)
+    ]
 
 
 def write_model(pages, networks, path):
@@ -128,7 +144,9 @@ def main():
     fitting.fit(KINDS, kind_examples(fitting))
     write_model(pages, fitting.networks[None], arguments.output)
     labelled = fitting.in_folds([page for page in fitting.pages if page.collection in LABELLED_SETS])
-    for name, score in scores_of((page.collection, page.html, page.url, page.kind, page.labels) for page in labelled).items():
+    for name, score in scores_of(
+        (page.collection, page.html, page.url, page.kind, page.labels) for page in labelled
+    ).items():
         print(f"{name:12}{score:.3f}")
 
 

@@ -68,7 +68,9 @@ def record(page, network_names):
         if examples:
             nodes, values, measures, words, page_words = zip(*examples, strict=True)
             matrix = np.frombuffer(b"".join(measures), np.float32).reshape(len(nodes), -1)
-            found[name] = Examples(page.site, np.array(nodes), values, matrix, _words(words), _words(page_words[:1]), {})
+            found[name] = Examples(
+                page.site, np.array(nodes), values, matrix, _words(words), _words(page_words[:1]), {}
+            )
     return found
 
 
@@ -82,7 +84,9 @@ def vocabulary_of(pages, least_sites):
             pairs = zip(words.groups[firsts].tolist(), words.spellings[firsts].tolist(), strict=True)
             spelled.update(zip(keys.tolist(), pairs, strict=True))
     counts = Counter(key for keys in by_site.values() for key in keys)
-    keys = sorted(key for key, count in counts.items() if count >= least_sites and b"\n" not in _bytes_of(spelled[key][1]))
+    keys = sorted(
+        key for key, count in counts.items() if count >= least_sites and b"\n" not in _bytes_of(spelled[key][1])
+    )
     return Vocabulary(np.array(keys, np.uint64), [(spelled[key][0], _bytes_of(spelled[key][1])) for key in keys])
 
 

@@ -1,7 +1,7 @@
 """Works out from a page's labels what each network should say about each region or mention."""
 
 import re
-from collections import defaultdict
+from collections import Counter
 from functools import cache
 
 import numpy as np
@@ -14,6 +14,7 @@ from .months import month_names
 from .pages import FIELDS
 
 _RUN = 4  # words in a row that show a text to be in the known one
+_MOST_MISSES = 5  # blocks in a row that are not in the known text, within one series
 _NEVER_CONTENT = ("head", "svg", "select", "textarea", "title", "rp")  # as in view.pyx
 _LONGEST_ROLE = 300  # characters of a headline, a byline or a date's block
 _OF_CONTAINERS = 0.3  # the weight of telling whether a region with no text of its own is mostly content
@@ -21,32 +22,57 @@ _OF_A_SNIPPET = 0.12
 _OF_A_BLOCK = 2  # words that each block counts for besides its own, so that short ones are learned too
 _OF_A_MADE_UP_BLOCK = 10  # short blocks are the point of those pages
 _OF_NO_VALUE = 0.3  # the weight of a page whose labels say that it has no value; they are often wrong
-_OF_SETS = {"news": 2, "made up": 0.4}
+_OF_SETS = {"news": 2, "made up": 0.4, "forums": 0.7}
+
+
+def _covered_words(runs, words):
+    """Return for each word whether it is in a run of words that `runs` counts."""
+    covered = np.zeros(len(words) + _RUN)
+    for index in range(len(words)):
+        if runs[words[index : index + _RUN]] > 0:
+            covered[index : index + _RUN] = 1
+    return covered[: len(words)]
+
+
+def _runs_in(words):
+    return Counter(words[index : index + _RUN] for index in range(len(words)))
+
+
+def _streaks(shares, texts):
+    """Return the series of neighbouring blocks that are in the known text, the one most like the article first."""
+    streaks, misses = [], _MOST_MISSES + 1
+    for number, text in enumerate(texts):
+        if text and shares[number] > 0.3:
+            if misses > _MOST_MISSES:
+                streaks.append([])
+            streaks[-1].append(number)
+            misses = 0
+        elif text:
+            misses += 1
+    return sorted(streaks, key=lambda streak: -sum(len(texts[number]) ** 0.9 for number in streak))
 
 
 def _shares_in(known, texts):
-    """Return how much of each region is in the known main text. `texts` are the words of each region."""
-    wanted, page = words_of(known), tuple(word for text in texts for word in text)
-    runs = {wanted[index : index + _RUN] for index in range(len(wanted))}
-    lines = {*map(words_of, known.splitlines())}
-    covered = np.zeros(len(page) + _RUN)
-    for index in range(len(page)):
-        if page[index : index + _RUN] in runs:
-            covered[index : index + _RUN] = 1
-    shares, copies, start = np.zeros(len(texts)), defaultdict(list), 0
+    """Return how much of each region is in the known main text. `texts` are the words of each region.
+
+    Where the page has a text more often than the known text does, only the copy in the longest series counts.
+    """
+    runs, lines = _runs_in(words_of(known)), Counter(map(words_of, known.splitlines()))
+    covered = _covered_words(runs, tuple(word for text in texts for word in text))
+    shares, start = np.zeros(len(texts)), 0
     for number, text in enumerate(texts):
         if text:
             shares[number] = covered[start : start + len(text)].mean() or 0.5 * (text in lines)
-            copies[text].append(number)
             start += len(text)
-    spelled = f" {' '.join(wanted)} "
-    for text, numbers in copies.items():  # what the known text has once is shared among its copies
-        if len(numbers) > 1 and (total := shares[numbers].sum()):
-            count = max(1, spelled.count(f" {' '.join(text)} "))
-            if count == 1 and len(text) > 2 * _RUN:  # or, if it is long, given to the first
-                shares[numbers[1:]] = 0
-            else:
-                shares[numbers] *= min(1, count / total)
+    for streak in _streaks(shares, texts):
+        for number in streak:
+            text = texts[number]
+            if len(text) > _RUN:
+                shares[number] = min(shares[number], 1.5 * _covered_words(runs, text).mean())
+                runs.subtract(_runs_in(text))
+            elif text in lines:
+                shares[number] *= lines[text] > 0
+                lines[text] -= 1
     return shares
 
 
@@ -98,7 +124,9 @@ def _from_snippets(labels, texts, sizes):
             content[holders], weights[holders] = name == "with", _OF_A_SNIPPET / max(len(holders), 1) ** 0.5
     wanted = np.flatnonzero(content)
     if len(wanted) > 1:
-        between = [number for number in range(wanted[0], wanted[-1]) if len(texts[number]) > 120 and not weights[number]]
+        between = [
+            number for number in range(wanted[0], wanted[-1]) if len(texts[number]) > 120 and not weights[number]
+        ]
         content[between], weights[between] = 0.95, _OF_A_SNIPPET / max(len(between), 4)
     return content, weights, np.zeros(len(sizes))
 
@@ -119,7 +147,7 @@ def _has_role(field, values, text, time):
     if not 0 < len(text) <= _LONGEST_ROLE:
         return False
     if field == "date":
-        return values[0][:10] in time or values[0][2:4] in text and bool(_shows_date(text, values[0]))
+        return values[0][:10] in time or (values[0][2:4] in text and bool(_shows_date(text, values[0])))
     spelled = f" {' '.join(words_of(text))} "
     wanted = [f" {' '.join(words_of(value))} " for value in values]
     if field == "title":
@@ -141,7 +169,9 @@ def region_targets(page, nodes):
     has_role, role_weights = np.zeros((len(texts), len(FIELDS))), np.zeros(len(FIELDS))
     for column, field in enumerate(FIELDS):
         if values := page.labels.get(field) or page.stated.get(field):
-            has_role[:, column] = [_has_role(field, values, text, time) for text, time in zip(texts, times, strict=True)]
+            has_role[:, column] = [
+                _has_role(field, values, text, time) for text, time in zip(texts, times, strict=True)
+            ]
             role_weights[column] = 1 if has_role[:, column].any() else _OF_NO_VALUE
         elif field == "title" and (is_h1 & is_block).sum() == 1:
             has_role[:, column], role_weights[column] = is_h1 & is_block, _OF_NO_VALUE
@@ -171,11 +201,22 @@ def mention_targets(page, field, values):
     if field not in page.labels:
         return None
     is_right = np.array([is_same_value(field, value.split("\n"), page.labels[field]) for value in values], "f")
-    if not is_right.any() and page.collection == "as seen" or not is_right.any() and page.labels[field] and field != "authors":
+    if (
+        (not is_right.any()
+        and page.collection == "as seen")
+        or (not is_right.any()
+        and page.labels[field]
+        and field != "authors")
+    ):
         return None
-    weight = (1 if is_right.any() or page.collection == "made up" else _OF_NO_VALUE) * min(1, _OF_SETS.get(page.collection, 1))
+    weight = (1 if is_right.any() or page.collection == "made up" else _OF_NO_VALUE) * min(
+        1, _OF_SETS.get(page.collection, 1)
+    )
     return {"is right": is_right, "weight": np.full(len(values), weight, "f")}
 
 
 def kind_targets(page):
-    return {"kind": np.array([[page.kind == kind for kind in page_kinds()]], "f"), "weight": np.ones(1, "f")}
+    return {
+        "kind": np.array([[page.kind == kind for kind in page_kinds()]], "f"),
+        "weight": np.full(1, 1 if page.kind == "article" else 1.5, "f"),
+    }

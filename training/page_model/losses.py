@@ -49,7 +49,12 @@ def of_regions(outputs, batch):
     # A region is worth a look if it holds a block that has a role, or that the network itself takes seriously.
     odds = jnp.exp(jnp.clip(scores[:, 1:ROLES], -30, 30)) * batch["is block"][:, None]
     best_chance = (odds / (1 + _by_page(odds, batch))[batch["page"]]).max(1)
-    is_wanted = (scores[:, 0] > -2) | (best_chance > 0.04) | (batch["content"] > 0.5) | (batch["has role"].max(1) > 0) & (best_chance > 0.005)
+    is_wanted = (
+        (scores[:, 0] > -2)
+        | (best_chance > 0.04)
+        | (batch["content"] > 0.5)
+        | (batch["has role"].max(1) > 0) & (best_chance > 0.005)
+    )
     running = jnp.concatenate([jnp.zeros(1), jnp.cumsum(is_wanted * batch["is block"])])
     is_worth = running[jnp.arange(len(scores)) + batch["size"]] > running[:-1]
     weights = _WORTH_WEIGHT * jnp.where(is_worth, _MISSED_WORTH_WEIGHT, 1) * (batch["size"] > 0)

@@ -1,4 +1,4 @@
-"""Collects people's names in many languages from the package Faker (MIT), for telling a byline from other short text."""
+"""Collects people's names in many languages from the package Faker (MIT), to help in finding bylines."""
 
 import pkgutil
 from collections import Counter

@@ -58,14 +58,18 @@ def _batch_of(pages, recipe, word_room, unknown, rng):
     return {
         "measures": _padded([page.measures for page in pages], size),
         "words": words,
-        "word_rows": _padded([page.word_rows + start for page, start in zip(pages, starts, strict=False)], word_room, size - 1),
+        "word_rows": _padded(
+            [page.word_rows + start for page, start in zip(pages, starts, strict=False)], word_room, size - 1
+        ),
         "page_words": page_words,
         "page": _padded([np.repeat(np.arange(len(pages), dtype=np.int32), sizes)], size, PAGES_OF_A_STEP - 1),
     } | {name: _padded([page.targets[name] for page in pages], size) for name in pages[0].targets}
 
 
 def _batches(pages, recipe, unknown, rng):
-    word_room = int(1.2 * recipe.rows_of_a_step * sum(len(p.words) for p in pages) / sum(len(p.measures) for p in pages))
+    word_room = int(
+        1.2 * recipe.rows_of_a_step * sum(len(p.words) for p in pages) / sum(len(p.measures) for p in pages)
+    )
     chosen, rows, words = [], 0, 0
     while True:
         for number in rng.permutation(len(pages)):
@@ -97,7 +101,10 @@ def _stored(weights, vocabulary):
         words.setdefault(WordGroup(group).name, []).append(spelling.decode("latin-1"))
     scaled = np.round(np.concatenate([part.ravel() for part in parts]) * WEIGHT_SCALE)
     packed = scaled.clip(-32767, 32767).astype("<i2")
-    return {"words": {group: "\n".join(listed) for group, listed in words.items()}, "weights": b64encode(packed).decode()}
+    return {
+        "words": {group: "\n".join(listed) for group, listed in words.items()},
+        "weights": b64encode(packed).decode(),
+    }
 
 
 def fit(pages, recipe, seed=0):
@@ -105,7 +112,9 @@ def fit(pages, recipe, seed=0):
     rng = np.random.default_rng(seed)
     vocabulary = vocabulary_of(pages, recipe.least_sites)
     numbered = [
-        _NumberedPage(page.measures, *vocabulary.numbered(page.words), vocabulary.numbered(page.page_words)[0], page.targets)
+        _NumberedPage(
+            page.measures, *vocabulary.numbered(page.words), vocabulary.numbered(page.page_words)[0], page.targets
+        )
         for page in pages
         if len(page.measures) <= recipe.rows_of_a_step
     ]

@@ -53,6 +53,8 @@ def _kind_and_labels(page, collection):
         if page.kind == "article" or page.kind in _UNSIGNED_KINDS:
             labels = {"authors": [], "date": []} | labels
         return page.kind, labels
+    if posts := [text for record in page.records for text in record.get("text", ())]:
+        labels = {"text": ["\n".join(posts)]}
     if collection == "blogs":
         return "article" if "authors" in labels and "date" in labels else "", labels
     return {"news": "article", "products": "product", "forums": "forum"}.get(collection, ""), labels

@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 
-_ONE_WORD_HEADERS = frozenset("age allow connection date etag expires link location pragma refresh server vary via".split())
+_ONE_WORD_HEADERS = frozenset(
+    "age allow connection date etag expires link location pragma refresh server vary via".split()
+)
 _FIELD = re.compile(rb"(?m)^([!-9;-~]+)[ \t]*:(.*(?:\n[ \t].*)*)")  # a line that starts with a space continues it
 _LAST_RESPONSE = re.compile(rb"(?s).*\n\r?\n(?=\s*HTTP/)")  # what comes before it is a `100 Continue`
 

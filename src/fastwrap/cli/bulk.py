@@ -52,7 +52,12 @@ output_options = all_of(
     click.option("--format", "format_name", metavar="NAME", help="The format, where -o does not say it."),
     click.option("--overwrite", is_flag=True, help="Replace an existing output."),
     click.option("--inputs-from", metavar="FILE", multiple=True, help="A file that lists inputs, one per line."),
-    click.option("--keep", metavar="NAME", multiple=True, help="Carry a column of a table or index, or a WARC or HTTP header, into the rows."),
+    click.option(
+        "--keep",
+        metavar="NAME",
+        multiple=True,
+        help="Carry a column of a table or index, or a WARC or HTTP header, into the rows.",
+    ),
     click.option("--skip-empty", is_flag=True, help="Leave out the rows that have no value."),
 )
 work_options = all_of(

@@ -114,7 +114,11 @@ class StatementReader:
         page_fields: dict[str, Field | str] = {
             "headline": many("title, h1"),
             "shared_as": source_field("meta", ("og:title",)),
-            **{f"s{number}": sign_field(*sign.match) for number, sign in enumerate(subject.signs) if sign.kind == "sign"},
+            **{
+                f"s{number}": sign_field(*sign.match)
+                for number, sign in enumerate(subject.signs)
+                if sign.kind == "sign"
+            },
             "error": sign_field(*built_in.ERROR_SIGN),
             "item": items(subject.item_type).range(1, _MOST_ITEMS).fields(item_fields),
         }

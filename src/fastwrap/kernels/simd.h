@@ -191,16 +191,22 @@ static FW_WIDE void fw_compute_wide_outputs(const void *begun, const void *input
 /* Eight floats, which the compiler keeps in one register or two. A network's sums are a few of these side by side. */
 typedef float fw_floats __attribute__((vector_size(32), aligned(4), may_alias));
 
-/* Adds `count` rows of `width` floats to `sums`. `rows` is NULL for the first ones, and `factors` for ones. */
-FW_INLINE void fw_add_rows(float *sums, int width, const float *table, const int32_t *rows, const float *factors, int count) {
+/* Adds `count` rows of `width` floats to `start`, and stores the sums. `rows` is NULL for the first rows, and `factors`
+   for factors of one. With `rectifies`, a negative sum becomes 0. */
+FW_INLINE void fw_add_rows(float *sums, const float *start, int width, const float *table, const int32_t *rows,
+                           const float *factors, int count, int rectifies) {
+    typedef int32_t fw_float_bits __attribute__((vector_size(32)));
     fw_floats totals[4];
-    for (int part = 0; part < width / 8; part++) totals[part] = ((fw_floats *)sums)[part];
+    for (int part = 0; part < width / 8; part++) totals[part] = ((const fw_floats *)start)[part];
     for (int index = 0; index < count; index++) {
         const fw_floats *row = (const fw_floats *)(table + width * (rows ? rows[index] : index));
         float factor = factors ? factors[index] : 1;
         for (int part = 0; part < width / 8; part++) totals[part] += row[part] * factor;
     }
-    for (int part = 0; part < width / 8; part++) ((fw_floats *)sums)[part] = totals[part];
+    for (int part = 0; part < width / 8; part++) {
+        fw_float_bits bits = (fw_float_bits)totals[part];
+        ((fw_floats *)sums)[part] = (fw_floats)(rectifies ? bits & ~(bits >> 31) : bits);
+    }
 }
 
 /* Which of 32 integers equal `value`. */

@@ -1,7 +1,7 @@
 """Derives what a page must contain for a wrapper to find anything on it, so that other pages need not be parsed.
 
-Only markup counts: the words of attributes, the names of attributes and tags, and the types of items. A text cannot be
-sought in the raw bytes, since tags and comments may stand between its letters.
+What counts are the words of attributes, the names of attributes and tags, the types of items, and a word that a landmark
+needs in the text.
 """
 
 import re
@@ -10,16 +10,16 @@ from functools import cache
 from html.entities import html5
 from typing import NamedTuple
 
-from fastwrap._core import Extraction, GoalKind
+from fastwrap._core import Axis, Extraction, GoalKind
 from fastwrap.plan.index_keys import IndexKeys, holder_keys, own_keys
-from fastwrap.plan.tables import NONE, Obstacle, Prefilter, Rule, Step, Tables
+from fastwrap.plan.tables import NONE, SOURCE, TARGET, Goal, Obstacle, Prefilter, Rule, Step, Tables
 from fastwrap.plan.watches import DOCUMENT, branches_of, obstacle_in_fields, rules_of, steps_of, written_tags
 
 _MOST_LITERALS = 8  # each takes a pass over the page
 _SHORTEST_WORD, _LONGEST_WORD = 3, 32
 _WITH_PATH = (Extraction.SUBELEM, Extraction.SUBSQ, Extraction.SUBSPLIT)
 _WITH_LANDMARK = (GoalKind.BEFORE, GoalKind.AFTER, GoalKind.CONTAINS)
-_OF_A_TAG, _OF_A_NAME, _OF_A_VALUE = range(3)  # from the commonest kind of literal to the rarest
+_OF_A_TAG, _OF_A_NAME, _OF_THE_TEXT, _OF_A_VALUE = range(4)  # from the commonest kind of literal to the rarest
 
 
 class _Choice(NamedTuple):
@@ -69,15 +69,36 @@ def _of_path(tables: Tables, path: int) -> Iterator[_Choice]:
     yield _Choice(min(branch.kind for branch in branches), literals)
 
 
+def _of_regex(tables: Tables, regex: int) -> Iterator[_Choice]:
+    """Yield a word that each match has. It has no K, since a page's text also has that for the Kelvin sign."""
+    words = re.findall(rb"[0-9A-JL-Za-z]{%d,}" % _SHORTEST_WORD, tables.strings[tables.regexes[regex].literal])
+    if words:
+        yield _Choice(_OF_THE_TEXT, frozenset({max(words, key=len)[:_LONGEST_WORD]}))
+
+
+def _searches_page_text(tables: Tables, rule: Rule, goal: Goal) -> bool:
+    """Return whether a landmark is sought in the text of nodes, and not in a value that the wrapper has computed."""
+    if goal.attribute != NONE or goal.subject not in (SOURCE, TARGET):
+        return False
+    if rule.extraction == Extraction.SUBTEXT:
+        return True
+    steps = [step for first in branches_of(tables, rule.path) for step in steps_of(tables, first)]
+    return all(step.attribute == NONE and step.axis != Axis.COMPUTED_AXIS for step in steps)
+
+
 def _of_rule(tables: Tables, rule: Rule) -> Iterator[_Choice]:
     if rule.extraction in _WITH_PATH:
         yield from _of_path(tables, rule.path)
-    elif rule.extraction != Extraction.SUBTEXT:
+    elif rule.extraction == Extraction.SUBTEXT:
+        yield from _of_regex(tables, rule.regex)
+    else:
         return
     for condition in tables.conditions[rule.first_condition : rule.first_condition + rule.condition_count]:
         goal = tables.goals[condition.goal]
         if goal.kind in _WITH_LANDMARK and goal.path != NONE:
             yield from _of_path(tables, goal.path)
+        elif goal.kind in _WITH_LANDMARK and goal.regex != NONE and _searches_page_text(tables, rule, goal):
+            yield from _of_regex(tables, goal.regex)
 
 
 @cache
@@ -97,19 +118,19 @@ def plan_prefilter(tables: Tables) -> Prefilter | Obstacle:
     """Every instance descends from one that a rule of `document` finds, so only those rules count."""
     if obstacle := obstacle_in_fields(tables):
         return obstacle
-    literals, in_values, item_types = set[bytes](), set[bytes](), set[int]()
+    literals, words, in_values, item_types = set[bytes](), set[bytes](), set[bytes](), set[int]()
     for number, _ in rules_of(tables, DOCUMENT):
         rule = tables.rules[number]
         if rule.extraction == Extraction.SUBITEM and rule.item_types >= 0:
             item_types.add(rule.item_types)
         elif choice := max(_of_rule(tables, rule), key=lambda choice: choice.rarity, default=None):
-            literals |= choice.literals
-            in_values |= {literal for literal in choice.literals if not literal.startswith(b"<")}
+            (words if choice.kind == _OF_THE_TEXT else literals).update(choice.literals)
+            in_values |= {literal.lower() for literal in choice.literals if not literal.startswith(b"<")}
         elif rule.extraction != Extraction.SPECIALISE:
-            return Obstacle("a rule asks for no class, id, attribute, rare tag or type of item", number)
-    if len(literals) > _MOST_LITERALS:
+            return Obstacle("a rule asks for no class, id, attribute, rare tag, landmark or type of item", number)
+    if len(literals) + len(words) > _MOST_LITERALS:
         return Obstacle(f"the rules of document ask for over {_MOST_LITERALS} different things")
     references = {reference for literal in in_values for reference in _references_in(literal)}
     # A short literal is the likeliest to be there, which ends the search.
     ordered = (*sorted(literals, key=lambda literal: (len(literal), literal)), *sorted(references))
-    return Prefilter(ordered, tuple(sorted(item_types)), bytes(sorted(set(b"".join(in_values)))))
+    return Prefilter(ordered, tuple(sorted(words)), tuple(sorted(item_types)), bytes(sorted(set(b"".join(in_values)))))

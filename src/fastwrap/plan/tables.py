@@ -56,9 +56,10 @@ class Watch(NamedTuple):
 
 
 class Prefilter(NamedTuple):
-    """A page can give an instance only if it has one of `literals`, in any case, or an item of one of the types."""
+    """A page can give an instance only if it has one of `literals` or `words`, or an item of one of the types."""
 
-    literals: tuple[bytes, ...]
+    literals: tuple[bytes, ...]  # in its markup, in any case
+    words: tuple[bytes, ...]  # in its text, where markup may divide them
     item_types: tuple[int, ...]  # lexicons
     characters: bytes  # those of the literals that a page may write as numeric references
 

@@ -89,7 +89,8 @@ def with_kept_types(inputs: Sequence[Input | Fault], selection: Selection) -> tu
 
     def has_seen_enough() -> bool:
         return size > _MOST_BYTES or (
-            size > _USUAL_BYTES and all(types.get(column_named(name, types) or "") or is_absent_header(name) for name in wanted)
+            size > _USUAL_BYTES
+            and all(types.get(column_named(name, types) or "") or is_absent_header(name) for name in wanted)
         )
 
     problems = []

@@ -214,7 +214,9 @@ class Web:
         language = response.headers.get("content-language")
         content_type = selection.retyped(content_type)
         headers = Headers(http_head=b"".join(b"%s: %s\r\n" % field for field in response.headers.raw))
-        return Capture(body, address, address, now, None, not is_complete, content_type, language=language, headers=headers)
+        return Capture(
+            body, address, address, now, None, not is_complete, content_type, language=language, headers=headers
+        )
 
     def get(self, link: str, *, is_input: bool = False) -> Event:
         """The user's own URLs are always fetched, and anything but a page there is a fault."""

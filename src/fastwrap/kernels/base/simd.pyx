@@ -33,7 +33,8 @@ cdef extern from "simd.h" nogil:
     void hold_on_to_memory "fw_hold_on_to_memory"()  # tells glibc to keep freed memory for reuse
     uint32_t equal_ints "fw_equal_ints"(const int32_t* items, int32_t value)  # a mask over 32 items
     void add_rows "fw_add_rows"(  # `width` is 8, 16, 24 or 32
-        float* sums, int width, const float* table, const int32_t* rows, const float* factors, int count)
+        float* sums, const float* start, int width, const float* table, const int32_t* rows, const float* factors,
+        int count, bint rectifies)
     int lowest_bit "__builtin_ctzll"(uint64_t bits)
     int leading_zeros "__builtin_clzll"(uint64_t bits)
     int count_bits "__builtin_popcountll"(uint64_t bits)

@@ -25,7 +25,7 @@ cdef enum:
 
 cdef float SCORE_SCALE = 4  # a score is divided by this to be a measure
 cdef float HOPELESS_SCORE = -5  # a block with a lower score does not have that role
-cdef float SURE_SCORE = 4  # a content score beyond this, either way, needs no correction
+cdef float SURE_SCORE = 3.5  # a content score beyond this, either way, needs no correction
 cdef float CORE_SHARE = 0.6
 
 
@@ -152,7 +152,7 @@ cdef inline void measure_place(const PageAnalysis* analysis, Py_ssize_t index, f
         headline = region_of_block(analysis, analysis.headline)
         shared = climb_to_hold(regions, block.region, block_at(analysis, analysis.headline).region, &levels)
         out[<int>IS_BEFORE_HEADLINE] = index < analysis.headline
-        out[<int>DISTANCE_FROM_HEADLINE] = 2 - rough_log(fabs(region.size_before - headline.size_before) / <float>50) / 3
+        out[<int>DISTANCE_FROM_HEADLINE] = 2 - rough_log(fabs(region.size_before - headline.size_before) / 50) / 3
         out[<int>BLOCKS_FROM_HEADLINE] = 2 - rough_log(fabs(index - analysis.headline)) / 2
         out[<int>TEXT_SHARED_WITH_HEADLINE] = regions.data[shared].size / <float>(regions.data[0].size + 1)
 
@@ -194,7 +194,8 @@ cdef inline void measure_context(
 
 
 cdef inline bint is_settled(const ScoredBlock* block) noexcept nogil:
-    cdef float best = max(block.scores[<int>HEADLINE_ROLE], block.scores[<int>BYLINE_ROLE], block.scores[<int>DATE_ROLE])
+    cdef const float* scores = block.scores
+    cdef float best = max(scores[<int>HEADLINE_ROLE], scores[<int>BYLINE_ROLE], scores[<int>DATE_ROLE])
     return best < HOPELESS_SCORE and fabs(block.scores[<int>CONTENT_ROLE]) > SURE_SCORE and (
         block.scores[<int>CONTENT_ROLE] < 0 or not is_in_hidden(block))
 

@@ -1,7 +1,7 @@
 # Writes TeX into Markdown so that it stays valid TeX, and yet none of it becomes markup.
 #
-# A Markdown parser that knows no formulas reads `$a*b*c$` as emphasis, and backslashes before the stars would change the
-# TeX. But spaces mean nothing in a formula, and they keep a parser from taking most signs as marks: `$a * b * c$`.
+# A Markdown parser that knows no formulas reads `$a*b*c$` as emphasis, and backslashes before the stars would change
+# the TeX. But spaces mean nothing in TeX, and they keep a parser from taking most signs as marks: `$a * b * c$`.
 
 cdef Slice find_formula(Slice text) noexcept nogil:
     """Return the first `$...$` or `$$...$$` in a line, with its dollars, or else an empty slice at the line's end.

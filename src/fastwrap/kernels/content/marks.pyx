@@ -67,7 +67,7 @@ cdef int holds_tag(View* view, int32_t root, int32_t tag) except -1 nogil:
 
 
 cdef int is_numbering_cell(View* view, int32_t cell) except -1 nogil:
-    """Return whether a cell holds the line numbers of code: it is one of two, both have a `pre`, and it has no words."""
+    """Return whether a cell holds the line numbers of code: it has only digits, and both cells have a `pre`."""
     cdef const Nodes* nodes = &view.tree.nodes
     cdef int32_t row = nodes.parent[cell], other = nodes.last[cell] + 1
     if cell != row + 1 or nodes.last[cell] < cell + 2 or other > nodes.last[row] or nodes.last[other] < nodes.last[row]:
@@ -94,7 +94,7 @@ cdef int is_code_block(View* view, int32_t code, const Appearance* appearance) e
     cdef int32_t parent = nodes.parent[code]
     cdef bint fills_div = parent == code - 1 and nodes.tag[parent] == T_DIV and nodes.last[parent] == nodes.last[code]
     cdef Slice text
-    if not (fills_div or has_declaration(appearance.style, "white-space", "pre")):
+    if not (fills_div or has_declaration(appearance.style, "white-space", "pre")) or holds_tag(view, code, T_A):
         return False
     view.out.size = 0
     append_text_inside(&view.out, view.tree, code)

@@ -67,64 +67,37 @@ cdef inline float logistic(float score) noexcept nogil:
     return 1 / (1 + expf(min(-score, 30)))
 
 
-cdef inline uint64_t key_of_word(int group, uint64_t word) noexcept nogil:
-    """Return a hash that is never 0. Two words of one group never have the same."""
-    return (word * 0x9E3779B97F4A7C15ULL ^ (group + 1) * 0xC2B2AE3D27D4EB4FULL) * 0x9E3779B97F4A7C15ULL or 1
-
-
-cdef inline WordSlot* slot_of_word(const WordTable* table, uint64_t key) noexcept nogil:
-    """Return the slot that holds `key`, or else the empty slot where it belongs."""
-    cdef uint32_t index = key >> 44 & table.mask
-    while table.slots[index].key and table.slots[index].key != key:
-        index = (index + 1) & table.mask
-    return &table.slots[index]
-
-
-cdef int reset_word_table(WordTable* table, Py_ssize_t count) except -1:
-    cdef uint32_t mask = 15
-    while mask < 2 * count:
-        mask = 2 * mask + 1
-    table.slots = <WordSlot*>resized(table.slots, mask + 1, sizeof(WordSlot))
-    table.mask = mask
-    memset(table.slots, 0, (mask + 1) * sizeof(WordSlot))
-    return 0
-
-
-cdef void number_word(WordTable* table, int group, Slice name, int32_t number) noexcept:
-    cdef uint64_t key = key_of_word(group, word_of(name))
-    slot_of_word(table, key)[0] = WordSlot(key, number)
-
-
-cdef inline void add_word_rows(const Network* network, const Inputs* inputs, float* neurons) noexcept nogil:
-    cdef int32_t rows[<int>MOST_WORDS]
+cdef inline int find_word_rows(const Network* network, const Inputs* inputs, int32_t* rows) noexcept nogil:
+    """List the rows of the words that the network knows, and return how many there are."""
     cdef int index, count = 0
     for index in range(inputs.word_count):
-        rows[count] = slot_of_word(&network.words, key_of_word(inputs.groups[index], inputs.words[index])).number
+        rows[count] = number_of_word(&network.words, inputs.groups[index], inputs.words[index])
         count += rows[count] != 0
-    add_rows(neurons, NEURONS, network.rows, rows, NULL, count)
+    return count
 
 
 cdef void begin_network(NetworkOnPage* begun, const Network* network, const Inputs* page) noexcept nogil:
+    cdef int32_t rows[<int>MOST_WORDS]
+    cdef int count
     begun.network, begun.page = network, page
     if network.rows != NULL:
-        memcpy(begun.neurons, network.rows, sizeof(begun.neurons))
-        add_word_rows(network, page, begun.neurons)
+        count = find_word_rows(network, page, rows)
+        add_rows(begun.neurons, network.rows, NEURONS, network.rows, rows, NULL, count, False)
 
 
 cdef inline void compute_outputs(const NetworkOnPage* begun, const Inputs* inputs, float* outputs) noexcept nogil:
     cdef const Network* network = begun.network
     cdef float neurons[<int>NEURONS]
-    cdef int neuron
-    memcpy(neurons, begun.neurons, sizeof(neurons))
-    add_rows(neurons, NEURONS, network.rows + NEURONS, NULL, inputs.measures, network.measure_count)
-    add_word_rows(network, inputs, neurons)
-    for neuron in range(NEURONS):
-        neurons[neuron] = neurons[neuron] if neurons[neuron] > 0 else 0
-    memcpy(outputs, network.output_bias, sizeof(network.output_bias))
-    add_rows(outputs, OUTPUTS, network.output_rows[0], NULL, neurons, NEURONS)
+    cdef int32_t rows[<int>MOST_WORDS]
+    cdef int count = find_word_rows(network, inputs, rows), count_of_measures = network.measure_count
+    add_rows(neurons, begun.neurons, NEURONS, network.rows + NEURONS, NULL, inputs.measures, count_of_measures, False)
+    add_rows(neurons, neurons, NEURONS, network.rows, rows, NULL, count, True)
+    add_rows(outputs, network.output_bias, OUTPUTS, network.output_rows[0], NULL, neurons, NEURONS, False)
 
 
-cdef void compute_wide_outputs "fw_compute_wide_outputs"(const void* begun, const void* inputs, float* outputs) noexcept nogil:
+cdef void compute_wide_outputs "fw_compute_wide_outputs"(
+    const void* begun, const void* inputs, float* outputs
+) noexcept nogil:
     """The same code, compiled for AVX2 (see simd.h). It does the same arithmetic in the same order."""
     compute_outputs(<const NetworkOnPage*>begun, <const Inputs*>inputs, outputs)
 
@@ -176,11 +149,10 @@ cdef class PageModel:
         """
         cdef ModelWeights* weights = &self.weights
         cdef Py_ssize_t number, tag
-        cdef Slice names = slice_of_bytes(given_names), given_name
-        if len(hints) > MOST_HINTS or len(lexicons) != MODEL_LEXICONS:
+        if len(hints) >= MOST_HINTS or len(lexicons) != MODEL_LEXICONS:
             raise ValueError("these are not the word lists of a page model")
         self.examples = {}
-        reset_word_table(&weights.hint_words, sum(map(len, hints.values())))
+        hint_words = []
         for number, name in enumerate(map(str.encode, hints)):
             weights.hint_names[number] = word_of(slice_of_bytes(name))
             for word in map(str.encode, hints[name.decode()]):
@@ -189,10 +161,9 @@ cdef class PageModel:
                     tag = find_name(&known_names, slice_of_bytes(word))
                     weights.tag_hints[tag if tag > 0 else KNOWN_TAGS] |= 1ULL << number
                 else:
-                    number_word(&weights.hint_words, 0, slice_of_bytes(word), number)
-        reset_word_table(&weights.given_names, given_names.count(b" ") + 1)
-        while next_word(&names, &given_name):
-            number_word(&weights.given_names, 0, given_name, 1)
+                    hint_words.append((0, word, number + 1))
+        fill_word_table(&weights.hint_words, hint_words)
+        fill_word_table(&weights.given_names, [(0, word, 1) for word in given_names.split()])
         weights.lexicons = <Lexicon*>resized(NULL, MODEL_LEXICONS, sizeof(Lexicon))
         memset(weights.lexicons, 0, MODEL_LEXICONS * sizeof(Lexicon))
         for number in range(MODEL_LEXICONS):
@@ -218,19 +189,18 @@ cdef class PageModel:
         """
         cdef Network* network = &self.weights.networks[<int>name]
         cdef const uint8_t* weights = packed
-        cdef Py_ssize_t size = len(packed) // 2, first_row = (1 + NEURONS) * OUTPUTS, index
+        cdef Py_ssize_t size = len(packed) // 2, first_row = (1 + NEURONS) * OUTPUTS
         cdef Py_ssize_t row_count = (size - first_row) // NEURONS
         cdef Py_ssize_t measure_count = row_count - 1 - len(words)
-        if not 0 <= measure_count <= MOST_MEASURES or first_row + row_count * NEURONS != size:
+        if not 0 <= measure_count <= MOST_MEASURES or row_count > NUMBER_BITS or (
+                first_row + row_count * NEURONS != size):
             raise ValueError("the weights are not for these words")
         network.measure_count = -1  # unusable, should an allocation fail
-        reset_word_table(&network.words, len(words))
+        fill_word_table(&network.words, [(*word, 1 + measure_count + number) for number, word in enumerate(words)])
         network.rows = <float*>resized(network.rows, row_count * NEURONS, sizeof(float))
         read_weights(network.output_bias, weights, OUTPUTS)
         read_weights(<float*>network.output_rows, weights + 2 * OUTPUTS, NEURONS * OUTPUTS)
         read_weights(network.rows, weights + 2 * first_row, row_count * NEURONS)
-        for index, (group, word) in enumerate(words):
-            number_word(&network.words, group, slice_of_bytes(word), 1 + measure_count + index)
         network.measure_count = measure_count
 
     def record(self, NetworkName name, list examples):

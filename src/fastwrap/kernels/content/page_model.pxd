@@ -39,13 +39,8 @@ cdef enum:
     MOST_HINTS = 64
 
 
-cdef struct WordSlot:
-    uint64_t key  # 0 in an empty slot
-    int32_t number
-
-
-cdef struct WordTable:  # a hash table that numbers words
-    WordSlot* slots
+cdef struct WordTable:  # a cuckoo hash table that gives words a number from 1 to 65535; see word_table.pyx
+    uint64_t* slots  # the high 48 bits of a word's key and its number, or 0
     uint32_t mask  # the number of slots, less one
 
 
@@ -60,7 +55,7 @@ cdef struct Network:
 
 cdef struct ModelWeights:
     Network networks[<int>NETWORKS]
-    WordTable hint_words  # gives the number of each word's hint
+    WordTable hint_words  # gives the number of each word's hint, plus one
     WordTable given_names
     uint64_t hint_names[<int>MOST_HINTS]  # as words
     uint64_t tag_hints[256]  # for each tag, a bit for each hint that it gives

@@ -3,10 +3,13 @@
 # A region is a block that has text, or an element around one; elements that only wrap one another are one region. A
 # region's own text is the text that is in no region inside it, and a region with own text is called a block. Its prose
 # is its own text outside links, less SHORT_LINE, plus the prose of the regions inside it. A leaf is a text node.
+#
+# A `pre`, a plain list and a plain table of data are each one block, so they are kept whole or not at all.
 
 cdef enum:
     SHORT_LINE = 40  # characters
     ROLES = 4
+    LEAST_PLAIN_ITEMS = 4  # of a list or a table that is one block
 
 
 cdef enum BlockRole:  # what a block may be. One that is none of these is boilerplate
@@ -35,6 +38,7 @@ cdef struct Region:
     int32_t headings
     int32_t titles  # `h1` elements
     int32_t children  # regions directly in it
+    int32_t items  # of a plain list or table, or else 0
     int32_t own_size  # of its own text
     int32_t own_prose
     int32_t direct_prose  # the own prose of its children
@@ -43,6 +47,7 @@ cdef struct Region:
     uint32_t fingerprint  # a hash of its first leaf
     uint32_t look  # a hash of its tag and of the start of its attributes
     uint32_t path  # a hash of its look and of the looks of the regions around it
+    int32_t earlier_copy  # the last block before it that seems to have the same text, or 0
     int32_t block  # its index among the scored blocks, or -1
     float expected  # the size of the text in it, with each block weighted by its chance
     float chance  # that its own text is content; for a region with none, that most of its text is
@@ -56,7 +61,7 @@ cdef struct Regions:
     Py_ssize_t capacity
     Ints of_node  # for each node of the view, the index of its region
     Bytes places  # for each node of the view, its NodePlace
-    Ints seen  # fingerprints of regions, in a hash table where a collision only blurs a measure
+    Ints seen  # the last block with each fingerprint, in a hash table where a collision only blurs a measure
     Ints twins  # how many regions have each pair of a parent and a look, in a similar table
     int32_t most_direct_prose
     int32_t title  # the first region that is an `h1`, or -1
@@ -95,7 +100,9 @@ cdef inline uint32_t look_of(const Tree* tree, int32_t node) noexcept nogil:
     return mixed_hash(load_word(copy) + tree.nodes.tag[node], load_word(copy + 8))
 
 
-cdef inline int32_t add_region(Regions* regions, const View* view, int32_t parent, int32_t first, int32_t last) except -1 nogil:
+cdef inline int32_t add_region(
+    Regions* regions, const View* view, int32_t parent, int32_t first, int32_t last
+) except -1 nogil:
     """Append a region for the nodes `first` to `last` inside the region `parent`, and return its index."""
     cdef Region* region
     if unlikely(regions.size == regions.capacity):
@@ -125,10 +132,25 @@ cdef inline int32_t enter_region(const View* view, Regions* regions, int32_t nod
     return number
 
 
+cdef int32_t count_plain_items(const View* view, int32_t root) noexcept nogil:
+    """Return how many items or cells a list or a table has, or 0 if it has few, or has other blocks in them."""
+    cdef const Nodes* nodes = &view.tree.nodes
+    cdef int32_t node, tag, count = 0
+    for node in range(root + 1, nodes.last[root] + 1):
+        tag = nodes.tag[node]
+        if tag in (T_LI, T_TD, T_TH):
+            count += 1
+        elif traits_of(tag) & (BLOCK | TABLE_PART) == BLOCK and tag != T_BR:
+            return 0
+    if count < LEAST_PLAIN_ITEMS or nodes.tag[root] == T_TABLE and kind_of_table(view.tree, root) != DATA_TABLE:
+        return 0
+    return count
+
+
 cdef int divide_view(const View* view, Regions* regions) except -1 nogil:
     """Create the regions, and note each node's region and its NodePlace."""
     cdef const Nodes* nodes = &view.tree.nodes
-    # `linked_to` and `verbatim_to` are the last nodes of the current link and the current `pre`.
+    # `linked_to` and `verbatim_to` are the last nodes of the current link and of the current `pre`, list or table.
     cdef int32_t node = view.first, next_block = -1, linked_to = -1, verbatim_to = -1, number, size, tag
     cdef int32_t last_leaf_region = -1
     cdef bint is_own_line  # an inline element among blocks, such as a link that skips the menu
@@ -155,7 +177,10 @@ cdef int divide_view(const View* view, Regions* regions) except -1 nogil:
                 and not is_leaf_beside(nodes, nodes.last[node] + 1, node))
             if next_block <= nodes.last[node] or is_own_line:
                 number, place = enter_region(view, regions, node, number), BOUNDS_REGION
-            verbatim_to = nodes.last[node] if tag == T_PRE else verbatim_to
+            if tag in (T_UL, T_OL, T_TABLE) and place == BOUNDS_REGION:
+                regions.data[number].items = count_plain_items(view, node)
+            if tag == T_PRE or place == BOUNDS_REGION and regions.data[number].items:
+                verbatim_to = nodes.last[node]
         if tag == T_A:
             linked_to = max(linked_to, nodes.last[node])
             regions.data[number].links += 1
@@ -175,6 +200,7 @@ cdef int add_up_regions(Regions* regions) except -1 nogil:
     cdef int32_t size_before = 0, prose_before = 0
     cdef Region* region
     cdef Region* outer
+    cdef const Region* earlier
     cdef uint32_t fingerprint
     while mask < 4 * regions.size:
         mask = 2 * mask + 1
@@ -188,10 +214,12 @@ cdef int add_up_regions(Regions* regions) except -1 nogil:
         regions.title = index if regions.title < 0 and region.titles else regions.title
         if region.own_size:
             fingerprint = mixed_hash(region.fingerprint, region.own_size)
-            region.repeated = region.own_size * (<uint32_t>regions.seen.data[fingerprint >> 1 & mask] == fingerprint)
-            regions.seen.data[fingerprint >> 1 & mask] = fingerprint
-            region.prose = region.own_prose = max(0, region.own_size - region.linked - SHORT_LINE)
-            region.blocks = 1
+            earlier = &regions.data[regions.seen.data[fingerprint >> 1 & mask]]
+            if earlier != region and earlier.fingerprint == region.fingerprint and earlier.own_size == region.own_size:
+                region.repeated, region.earlier_copy = region.own_size, earlier - regions.data
+            regions.seen.data[fingerprint >> 1 & mask] = index
+            region.blocks = max(region.items, 1)
+            region.prose = region.own_prose = max(0, region.own_size - region.linked - SHORT_LINE * region.blocks)
             size_before, prose_before = size_before + region.own_size, prose_before + region.own_prose
     for index in range(regions.size - 1, 0, -1):
         region = &regions.data[index]

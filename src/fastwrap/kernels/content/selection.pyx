@@ -8,6 +8,7 @@ cdef float DOUBTFUL_MEAN = 0.3  # below this mean the chances say little, and th
 
 cdef enum:
     LONGEST_BUTTON = 20  # characters; a longer one may be the question of a folded answer
+    LEAST_COPIED_SIZE = 500  # characters; a shorter text may be repeated on purpose, as a refrain is
 
 
 cdef void equalise_tables(const View* view, Regions* regions) noexcept nogil:
@@ -57,6 +58,46 @@ cdef void keep_code_and_tables(const View* view, Regions* regions) noexcept nogi
         previous = index if region.own_size else previous
 
 
+cdef bint has_same_text(const View* view, const Region* one, const Region* other) noexcept nogil:
+    cdef const Nodes* nodes = &view.tree.nodes
+    cdef int32_t leaf = one.first, other_leaf = other.first
+    cdef Py_ssize_t hint = view.text.piece_hint, other_hint = hint
+    if one.children or other.children:
+        return False
+    while True:
+        while leaf <= nodes.last[one.first] and nodes.tag[leaf] != T_LEAF:
+            leaf += 1
+        while other_leaf <= nodes.last[other.first] and nodes.tag[other_leaf] != T_LEAF:
+            other_leaf += 1
+        if leaf > nodes.last[one.first] or other_leaf > nodes.last[other.first]:
+            return leaf > nodes.last[one.first] and other_leaf > nodes.last[other.first]
+        if not slices_equal(source_of_leaf(view.tree, leaf, &hint), source_of_leaf(view.tree, other_leaf, &other_hint)):
+            return False
+        leaf, other_leaf = leaf + 1, other_leaf + 1
+
+
+cdef void drop_second_copies(const View* view, Regions* regions) noexcept nogil:
+    """Drop each large region that only repeats kept blocks. Pages may have their text once for each screen size."""
+    cdef Py_ssize_t index, inner
+    cdef const Region* block
+    cdef Region* region
+    cdef bint is_copy
+    for index in range(regions.size - 1, 0, -1):  # backwards, so that the earlier copy is not yet dropped
+        region = &regions.data[index]
+        if not (region.children and region.size >= LEAST_COPIED_SIZE and region.repeated == region.size):
+            continue
+        if regions.data[region.parent].repeated == regions.data[region.parent].size:
+            continue
+        is_copy = view.tree.nodes.tag[region.node] not in (T_TR, T_TD, T_TBODY)
+        for inner in range(index, region.stop):
+            block = &regions.data[inner]
+            if is_copy and block.own_size and block.is_kept:
+                is_copy = regions.data[block.earlier_copy].is_kept and block.earlier_copy < index and (
+                    has_same_text(view, block, &regions.data[block.earlier_copy]))
+        for inner in range(index, region.stop if is_copy else index):
+            regions.data[inner].is_kept = False
+
+
 cdef void choose_content(const View* view, PageAnalysis* analysis) noexcept nogil:
     """Set `is_kept` and `holds_kept` of each region. An `h1` headline is kept, and a button among content is not."""
     cdef Regions* regions = &analysis.regions
@@ -73,6 +114,7 @@ cdef void choose_content(const View* view, PageAnalysis* analysis) noexcept nogi
         if index and view.tree.nodes.tag[region.node] == T_BUTTON and region.size < LONGEST_BUTTON:
             region.is_kept &= region.headings > 0 or 4 * region.chance * region.size > regions.data[0].expected
     keep_code_and_tables(view, regions)
+    drop_second_copies(view, regions)
     for index in range(regions.size - 1, -1, -1):
         region = &regions.data[index]
         region.holds_kept |= region.is_kept and region.own_size > 0

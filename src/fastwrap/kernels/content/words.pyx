@@ -1,7 +1,7 @@
 # Turns markup and text into the words that the page model's networks take as inputs (page_model.pxd).
 #
-# A word is the first eight bytes of a run of letters, in lower case, as one integer. A hint is a named group of tags and
-# words: "menu" is given by "nav" or "dropdown" in a class. Hints let a rare word count like the common ones of its
+# A word is the first eight bytes of a run of letters, in lower case, as one integer. A hint is a named group of tags
+# and words: "menu" is given by "nav" or "dropdown" in a class. Hints let a rare word count like the common ones of its
 # group. concepts/page_hints.txt lists them, and an element's hints are one bit each in a 64-bit set.
 
 cdef enum:  # the first hints have no words
@@ -99,16 +99,15 @@ cdef inline uint64_t add_class_words(
     const ModelWeights* model, Inputs* inputs, int group, Slice value, const uint8_t* limit
 ) noexcept nogil:
     """Add the words of an attribute such as `class`, and return the hints that they give."""
-    cdef const WordSlot* slot
     cdef SplitText split
     cdef uint64_t hints = 0
     cdef int index
     split_words(value, limit, False, &split)
     for index in range(split.count):
-        slot = slot_of_word(&model.hint_words, key_of_word(0, split.words[index]))
-        hints |= <uint64_t>(slot.key != 0) << slot.number
-        if split.words[index] >> 16 and inputs.word_count < MOST_WORDS // 2:  # shorter words are mostly for styling
-            add_word(inputs, group, split.words[index])
+        hints |= 1ULL << number_of_word(&model.hint_words, 0, split.words[index]) >> 1
+        if inputs.word_count < MOST_WORDS // 2:
+            inputs.words[inputs.word_count], inputs.groups[inputs.word_count] = split.words[index], group
+            inputs.word_count += split.words[index] > 0xFFFF  # words of one or two letters are mostly for styling
     return hints
 
 
@@ -181,4 +180,4 @@ cdef inline float share_in(const WordSet* words, const SplitText* split) noexcep
 
 
 cdef inline bint is_given_name(const ModelWeights* model, uint64_t word) noexcept nogil:
-    return slot_of_word(&model.given_names, key_of_word(0, word)).number
+    return number_of_word(&model.given_names, 0, word)

@@ -1,7 +1,7 @@
 # Computes the attributes `maintext`, `markdown`, `mainmarkdown`, `tabledata` and `pagedata`.
 #
-# The work is done in kernels/content/ and kernels/metadata/, on a View: a range of nodes, some of which may be marked as
-# left out. The "main" attributes leave out boilerplate, such as menus and footers.
+# The work is done in kernels/content/ and kernels/metadata/, on a View: a range of nodes, some of which may be marked
+# as left out. The "main" attributes leave out boilerplate, such as menus and footers.
 
 cdef enum:
     SHORTEST_STATED_BODY = 200  # bytes
@@ -67,7 +67,7 @@ cdef int32_t find_stated_body(Run* run) except -2 nogil:
     cdef Slice text
     while node <= run.nodes.last[0] and not graph.is_read:
         text = source_of_json_ld(run.tree, node)
-        if text.end - text.start > least_size and find_first(text.start, text.end, slice_of_word("articlebody")) != NULL:
+        if text.end - text.start > least_size and find_first(text.start, text.end, slice_of_word("articlebody")):
             read_page_json_ld(run)
         node = next_with_tag(run.nodes, node + 1, T_SCRIPT)
     if not graph.is_read:

@@ -151,8 +151,9 @@ cdef struct Watch:  # what must hold before the rest of a page can be passed ove
 
 cdef struct Prefilter:  # what a page must have to give any instance; see plan/prefilter.py
     Slice* literals
+    Slice* words
     int32_t* item_types
-    Py_ssize_t literal_count, item_type_count
+    Py_ssize_t literal_count, word_count, item_type_count
     Slice characters
     int64_t credit  # see base/shortcuts.pyx
 

@@ -62,6 +62,8 @@ cdef int load_prefilter(Program* program, prefilter) except -1:
     program.prefilter = <Prefilter*>resized(NULL, 1, sizeof(Prefilter))
     memset(program.prefilter, 0, sizeof(Prefilter))
     load_slices(&program.prefilter.literals, prefilter.literals)
+    load_slices(&program.prefilter.words, prefilter.words)
+    program.prefilter.word_count = len(prefilter.words)
     load_table(&program.prefilter.item_types, prefilter.item_types)
     program.prefilter.literal_count = len(prefilter.literals)
     program.prefilter.item_type_count = len(prefilter.item_types)
@@ -128,6 +130,7 @@ cdef void free_program(Program* program) noexcept:
         free_lexicon(&program.lexicons[index])
     if program.prefilter != NULL:
         free(program.prefilter.literals)
+        free(program.prefilter.words)
         free(program.prefilter.item_types)
     free(program.prefilter)
     free(program.inherited)

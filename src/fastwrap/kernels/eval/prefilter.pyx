@@ -1,7 +1,7 @@
 # Tells from the bytes of an HTML page, without parsing it, that a program can find nothing on it.
 #
-# plan/prefilter.py says what the page must have: one of some literals, or an item of some type. Every test here may
-# give a false alarm, for markup inside a comment for instance. The page is then parsed, so only time is lost.
+# plan/prefilter.py says what the page must have: one of some literals or words, or an item of some type. Every test
+# here may give a false alarm, for markup inside a comment for instance. The page is then parsed, so only time is lost.
 
 cdef enum:
     LONGEST_TYPE_VALUE = 2048  # bytes of an attribute's value; a longer one is an alarm
@@ -36,10 +36,61 @@ cdef bint has_reference_to(Slice page, Slice characters) noexcept nogil:
     return False
 
 
+cdef inline uint32_t may_end_piece(Chunk chunk) noexcept nogil:
+    """Return a bit for each byte that may begin something with no text: markup, a NUL or a soft hyphen."""
+    return mask_of(either(either(either(equal(chunk, c'<'), equal(chunk, c']')), equal(chunk, c'&')),
+                          either(equal(chunk, 0), equal(chunk, 0xC2))))
+
+
+cdef uint64_t find_pieces(Slice page, Slice word, int known) noexcept nogil:
+    """Look for the word's letters from index `known` on. Return a bit for each index that a piece of them reaches.
+
+    A piece after the first must follow something that may have no text: markup, a NUL or a soft hyphen, which may be
+    written as `&shy`, `&#173` or `&#xad`, with or without a semicolon.
+    """
+    cdef Py_ssize_t size = word.end - word.start, stop
+    cdef const uint8_t* chunk_start = page.start
+    cdef const uint8_t* p
+    cdef uint64_t reached = 0
+    cdef uint32_t hits
+    cdef Chunk following
+    while chunk_start < page.end and not reached >> size:
+        hits = mask_of(equal(load(chunk_start, page.end), word.start[known]))
+        if known + 1 < size:
+            following = load(chunk_start + 1, page.end)
+            hits &= mask_of(equal(following, word.start[known + 1])) | may_end_piece(following)
+        while hits:
+            p, hits, stop = chunk_start + lowest_bit(hits), hits & (hits - 1), known
+            if known and not (p > page.start and p[-1] in b">[;\x00\xady3dD"):
+                continue
+            while stop < size and p < page.end and p[0] == word.start[stop]:
+                stop, p = stop + 1, p + 1
+            if stop == size or may_end_piece(load(p, page.end)) & 1:
+                reached |= 1ULL << stop
+        chunk_start += min(page.end - chunk_start, 16)
+    return reached
+
+
+cdef bint may_have_word(Slice page, Slice word) noexcept nogil:
+    """Return whether the page's text may hold a word, perhaps put together from pieces, as in `<b>P</b>rice`.
+
+    The pieces may be in any order, since the parser moves some text, such as that in a table outside its cells.
+    """
+    cdef uint64_t reached = 1
+    cdef int known
+    for known in range(word.end - word.start):
+        if reached >> known & 1 and not reached >> (word.end - word.start):
+            reached |= find_pieces(page, word, known)
+    return reached >> (word.end - word.start)
+
+
 cdef bint may_have_literal(const Prefilter* prefilter, Slice page) noexcept nogil:
     cdef Py_ssize_t index
     for index in range(prefilter.literal_count):
         if find_first(page.start, page.end, prefilter.literals[index]) != NULL:
+            return True
+    for index in range(prefilter.word_count):
+        if may_have_word(page, prefilter.words[index]):
             return True
     return prefilter.characters.start != prefilter.characters.end and has_reference_to(page, prefilter.characters)
 

@@ -55,7 +55,8 @@ cdef int add_authors(PageFacts* facts, const int32_t* members, int count, const 
     mention.inputs.measures[<int>LAST_IS_PERSON] = count > 1 and is_like_a_person(facts, name)
     other = members[count - 1] + 1
     if other < byline_name_count(facts) and byline_name_at(facts, other).is_joined:
-        add_flag(&mention.inputs, "person next" if is_like_a_person(facts, byline_name_at(facts, other).value) else "other next")
+        name = byline_name_at(facts, other).value
+        add_flag(&mention.inputs, "person next" if is_like_a_person(facts, name) else "other next")
     if first.fills_element:
         add_flag(&mention.inputs, "fills")
     for index in range(min(words.count, 4)):

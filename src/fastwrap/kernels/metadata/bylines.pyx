@@ -48,7 +48,8 @@ cdef inline Py_ssize_t byline_name_count(const PageFacts* facts) noexcept nogil:
 cdef inline bint is_byline_sign(uint32_t code) noexcept nogil:
     if code < 128:
         return code in b",;&/+|():[]*>"
-    return code in (0xB7, 0xBB, 0x2013, 0x2014, 0x2022, 0x3001, 0xFF0C, 0xFF0F, 0xFF1A, 0xFF5C)  # dots, dashes, CJK signs
+    # Dots, dashes, and the signs of Chinese and Japanese.
+    return code in (0xB7, 0xBB, 0x2013, 0x2014, 0x2022, 0x3001, 0xFF0C, 0xFF0F, 0xFF1A, 0xFF5C)
 
 
 cdef bint next_byline_token(Slice* rest, Slice* token) noexcept nogil:
@@ -115,7 +116,8 @@ cdef int split_byline(PageFacts* facts, BylineSplitter* splitter, Value byline) 
             splitter.is_joined = False
         elif kind in (NAME_PART, SUFFIX_WORD) or kind == LEADING_WORD and word_count:
             if not word_count:
-                name.value.start, name.element, name.block = token.start - facts.values.data, splitter.element, splitter.block
+                name.value.start = token.start - facts.values.data
+                name.element, name.block = splitter.element, splitter.block
                 name.look, name.is_joined, name.word_after = splitter.look, splitter.is_joined, 0
                 name.words_before = splitter.words_before
             name.value.end, word_count = token.end - facts.values.data, word_count + 1

@@ -88,7 +88,8 @@ cdef int add_dates_in(PageFacts* facts, Slice text, int most, Slice context) exc
     """
     cdef Locale locale
     cdef Py_ssize_t hint = 0
-    cdef Passage passage = Passage(text.start, text.end, &locale, facts.analysis.model.lexicons, &facts.text, &hint, False)
+    cdef const Lexicon* lexicons = facts.analysis.model.lexicons
+    cdef Passage passage = Passage(text.start, text.end, &locale, lexicons, &facts.text, &hint, False)
     cdef const uint8_t* p = text.start
     cdef Reading readings[2]
     cdef Mention* mention
@@ -221,6 +222,7 @@ cdef void compare_dates(const PageFacts* facts) noexcept nogil:
     cdef Mention* mention
     cdef const Mention* other
     cdef float* measures
+    cdef float distance
     cdef bint is_shown
     for index in range(mention_count(facts)):
         mention = mention_at(facts, index)
@@ -229,12 +231,13 @@ cdef void compare_dates(const PageFacts* facts) noexcept nogil:
         for other_index in range(mention_count(facts)):
             other = mention_at(facts, other_index)
             is_shown = other.kind in (BLOCK_SOURCE, ATTRIBUTE_SOURCE)
-            if is_shown and other.inputs.measures[<int>ROLE_CHANCE] < 0.2:
+            if is_shown and other.inputs.measures[<int>ROLE_CHANCE] < LEAST_COMPARED_CHANCE:
                 continue
+            distance = 0.5 + rough_log(fabs(other.days - mention.days)) / 8
             if other.days < mention.days:
-                measures[<int>AFTER_EARLIEST] = max(measures[<int>AFTER_EARLIEST], 0.5 + rough_log(mention.days - other.days) / 8)
+                measures[<int>AFTER_EARLIEST] = max(measures[<int>AFTER_EARLIEST], distance)
             elif other.days > mention.days:
-                measures[<int>BEFORE_LATEST] = max(measures[<int>BEFORE_LATEST], 0.5 + rough_log(other.days - mention.days) / 8)
+                measures[<int>BEFORE_LATEST] = max(measures[<int>BEFORE_LATEST], distance)
             if fabs(other.days - mention.days) == 1:
                 measures[<int>IS_DAY_BESIDE_SHOWN if is_shown else <int>IS_DAY_BESIDE_STATED] = 1
 

@@ -10,6 +10,8 @@ cdef enum:
     LARGEST_MENTIONING_BLOCK = 300  # characters
     LONGEST_VALUE = 2000  # bytes
 
+cdef float LEAST_COMPARED_CHANCE = 0.2  # of ROLE_CHANCE; the mentions in a less likely block say nothing of others
+
 
 cdef enum SourceKind:
     TITLE_ELEMENT_SOURCE, META_SOURCE, JSON_LD_SOURCE, BLOCK_SOURCE, ATTRIBUTE_SOURCE, URL_SOURCE, SCRIPT_SOURCE
@@ -200,7 +202,8 @@ cdef int find_best_blocks(const PageAnalysis* analysis, BlockRole role, int32_t*
 
 cdef inline Slice text_of_node(const PageFacts* facts, int32_t node) noexcept nogil:
     """Return the text of a node in the block that `lay_out_block` has laid out last."""
-    return slice_of(facts.text.utf8.data + facts.text.start.data[node], facts.text.utf8.data + facts.text.end.data[node])
+    cdef const Text* text = &facts.text
+    return slice_of(text.utf8.data + text.start.data[node], text.utf8.data + text.end.data[node])
 
 
 cdef int32_t lay_out_block(PageFacts* facts, Py_ssize_t index) except -1 nogil:
@@ -249,7 +252,7 @@ cdef void compare_texts(const PageFacts* facts) noexcept nogil:
     cdef Mention* mention
     cdef const Mention* other
     cdef float* measures
-    cdef float weight
+    cdef float weight, inside, around
     for index in range(mention_count(facts)):
         mention = mention_at(facts, index)
         measures = mention.inputs.measures
@@ -257,16 +260,16 @@ cdef void compare_texts(const PageFacts* facts) noexcept nogil:
             other = mention_at(facts, other_index)
             if other.source == mention.source or size_of_value(other.key) == size_of_value(mention.key):
                 continue
+            weight = other.inputs.measures[<int>ROLE_CHANCE]
+            if (weight <= LEAST_COMPARED_CHANCE) if other.kind == BLOCK_SOURCE else mention.kind != BLOCK_SOURCE:
+                continue
+            inside, around = share_held(facts, other.key, mention.key), share_held(facts, mention.key, other.key)
             if other.kind == BLOCK_SOURCE:
-                weight = other.inputs.measures[<int>ROLE_CHANCE]
-                if weight > 0.2:
-                    measures[<int>INSIDE_BEST_BLOCK] = max(
-                        measures[<int>INSIDE_BEST_BLOCK], weight * share_held(facts, other.key, mention.key))
-                    measures[<int>AROUND_BEST_BLOCK] = max(
-                        measures[<int>AROUND_BEST_BLOCK], weight * share_held(facts, mention.key, other.key))
-            elif mention.kind == BLOCK_SOURCE:
-                measures[<int>INSIDE_STATED] = max(measures[<int>INSIDE_STATED], share_held(facts, other.key, mention.key))
-                measures[<int>AROUND_STATED] = max(measures[<int>AROUND_STATED], share_held(facts, mention.key, other.key))
+                measures[<int>INSIDE_BEST_BLOCK] = max(measures[<int>INSIDE_BEST_BLOCK], weight * inside)
+                measures[<int>AROUND_BEST_BLOCK] = max(measures[<int>AROUND_BEST_BLOCK], weight * around)
+            else:
+                measures[<int>INSIDE_STATED] = max(measures[<int>INSIDE_STATED], inside)
+                measures[<int>AROUND_STATED] = max(measures[<int>AROUND_STATED], around)
 
 
 cdef int note_agreement(const PageFacts* facts, int32_t* first_alike) noexcept nogil:
@@ -310,7 +313,7 @@ cdef int choose_value(PageFacts* facts, NetworkName name, float least_chance, Va
 
     The mentions are then cleared.
     """
-    cdef Py_ssize_t count = mention_count(facts), index, best = -1
+    cdef Py_ssize_t count = mention_count(facts), index, best = 0
     cdef int32_t first_alike[<int>MOST_SCORED_MENTIONS]
     cdef float value_chances[<int>MOST_SCORED_MENTIONS]
     cdef float outputs[<int>OUTPUTS]
@@ -325,12 +328,13 @@ cdef int choose_value(PageFacts* facts, NetworkName name, float least_chance, Va
         mention.chance, value_chances[index] = expf(max(-40, min(outputs[0], 40))), 0
         value_chances[first_alike[index]] += mention.chance
         total += mention.chance
-    for index in range(count):
-        if best < 0 or value_chances[first_alike[index]] > value_chances[first_alike[best]] or (
-                first_alike[index] == first_alike[best] and mention_at(facts, index).chance > mention_at(facts, best).chance):
+    for index in range(1, count):
+        if first_alike[index] == first_alike[best]:
+            best = index if mention_at(facts, index).chance > mention_at(facts, best).chance else best
+        elif value_chances[first_alike[index]] > value_chances[first_alike[best]]:
             best = index
     chosen[0] = Value(0, 0)
-    if best >= 0 and value_chances[first_alike[best]] >= least_chance * total:
+    if count and value_chances[first_alike[best]] >= least_chance * total:
         chosen[0] = mention_at(facts, best).value
     facts.mentions.size = 0
     return spend(facts.budget, 100 * count + 4 * count * count)

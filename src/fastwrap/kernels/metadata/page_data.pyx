@@ -57,7 +57,8 @@ cdef int find_kind(PageFacts* facts, Value title, Value authors, Value date) exc
     cdef int index, best = 0
     clear_inputs(&inputs, KIND_MEASURES)
     measure_content(analysis, inputs.measures)
-    inputs.measures[<int>HAS_AUTHORS], inputs.measures[<int>HAS_DATE] = size_of_value(authors) > 0, size_of_value(date) > 0
+    inputs.measures[<int>HAS_AUTHORS] = size_of_value(authors) > 0
+    inputs.measures[<int>HAS_DATE] = size_of_value(date) > 0
     inputs.measures[<int>LOG_TITLE_SIZE] = rough_log(size_of_value(title)) - 3.5
     if body < facts.tree.nodes.count:
         add_markup_words(analysis.model, facts.tree, body, CLASS_WORD, &inputs)
@@ -114,7 +115,7 @@ cdef int write_page_data(
     reserve_bytes(&facts.text.utf8, 0)
     reserve_ints(&facts.text.start, facts.tree.nodes.count)
     reserve_ints(&facts.text.end, facts.tree.nodes.count)
-    if not has_prefix(url.start, url.end, "http") and not find_link_with_rel(facts, T_LINK, "canonical", &facts.url):
+    if not has_prefix(url.start, url.end, "http") and not find_link_with_rel(facts, T_LINK, "canonical", 0, &facts.url):
         facts.url = meta_content(facts, "og:url")
     read_site_name(facts)
     read_language(facts, header_language)

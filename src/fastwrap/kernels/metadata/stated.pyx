@@ -125,6 +125,7 @@ cdef int store_language_tag(PageFacts* facts, Slice written, Value* tag) except 
     cdef const uint8_t* p
     cdef Py_ssize_t size, index
     cdef bint is_capital
+    cdef uint8_t letter
     written = without_spaces(written)
     reserve_bytes(out, 64)
     tag.start = tag.end = out.size
@@ -138,8 +139,9 @@ cdef int store_language_tag(PageFacts* facts, Slice written, Value* tag) except 
         if out.size > tag.start:
             write_byte(out, c'-')
         for index in range(size):
-            is_capital = tag.end > tag.start and (size == 2 or size == 4 and index == 0) and is_letter(written.start[index])
-            write_byte(out, written.start[index] & ~32 if is_capital else lowered(written.start[index]))
+            is_capital = tag.end > tag.start and (size == 2 or size == 4 and index == 0)  # a region, or a script
+            letter = lowered(written.start[index])
+            write_byte(out, letter & ~32 if is_capital and is_letter(letter) else letter)
         tag.end = out.size
         if p == written.end or p[0] not in b"-_":
             break
@@ -162,13 +164,15 @@ cdef int read_language(PageFacts* facts, Slice from_header) except -1 nogil:
     return 0
 
 
-cdef int find_link_with_rel(PageFacts* facts, int32_t tag, const char* rel, Slice* address) except -1 nogil:
-    """Set `address` to the `href` of the last element with a tag and a `rel`, and return whether there is one.
+cdef int find_link_with_rel(
+    PageFacts* facts, int32_t tag, const char* rel, int32_t first, Slice* address
+) except -1 nogil:
+    """Set `address` to the `href` of the last element from `first` on with a tag and a `rel`, if there is one.
 
     A link in a figure is about the picture, and so does not count.
     """
     cdef const Nodes* nodes = &facts.tree.nodes
-    cdef int32_t node = next_with_tag(nodes, 0, tag), outer
+    cdef int32_t node = next_with_tag(nodes, first, tag), outer
     cdef bint is_found = False
     cdef Slice words, word
     while node <= nodes.last[0]:
@@ -185,13 +189,16 @@ cdef int find_link_with_rel(PageFacts* facts, int32_t tag, const char* rel, Slic
 
 
 cdef int read_license(PageFacts* facts, Value* license) except -1 nogil:
-    """Find the licence's URL or name. It is not yet resolved against the page's URL."""
-    cdef Slice source = facts.tree.source, text = stated_by_item(facts, "license", ADDRESS_KEY)
+    """Find the licence's URL or name. A link counts only from the end of the main content on."""
+    cdef const Regions* regions = &facts.analysis.regions
+    cdef Slice text = stated_by_item(facts, "license", ADDRESS_KEY)
+    cdef Py_ssize_t last_kept = regions.size - 1
     if text.start == text.end:
         text = first_of(meta_content(facts, "license"), meta_content(facts, "dcterms.license"))
-    if text.start == text.end and find_first(source.start, source.end, slice_of_word("license")) != NULL:
-        if not find_link_with_rel(facts, T_LINK, "license", &text):
-            find_link_with_rel(facts, T_A, "license", &text)
+    if text.start == text.end and not find_link_with_rel(facts, T_LINK, "license", 0, &text):
+        while last_kept and not regions.data[last_kept].holds_kept:
+            last_kept -= 1
+        find_link_with_rel(facts, T_A, "license", regions.data[last_kept].first, &text)
     return store_source(facts, text, license)
 
 

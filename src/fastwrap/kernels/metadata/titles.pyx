@@ -80,10 +80,11 @@ cdef int add_titles_of_block(PageFacts* facts, Py_ssize_t block) except -1 nogil
         return 0
     store_value(facts, text_of_node(facts, longest), &part)
     if 0 < size_of_value(part) < size_of_value(whole):
-        start = find_text(text_of_value(facts, whole).start, text_of_value(facts, whole).end, text_of_value(facts, part))
+        start = find_text(facts.values.data + whole.start, facts.values.data + whole.end, text_of_value(facts, part))
         if start != NULL:
             add_flag(&facts.source, "one node")
-            add_title(facts, whole, Value(start - facts.values.data, start - facts.values.data + size_of_value(part)), 1)
+            part = Value(start - facts.values.data, start - facts.values.data + size_of_value(part))
+            add_title(facts, whole, part, 1)
     return 0
 
 
