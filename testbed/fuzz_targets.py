@@ -58,7 +58,9 @@ CONTENT = fastwrap.build(
         "name": fastwrap.items("Thing").items("Thing").json("a[0].name"),
         "markdown": fastwrap.many("html, li, td").attribute("markdown"),
         "main": fastwrap.many("html, li, td").attribute("mainmarkdown"),
+        "text": fastwrap.many("html, li, td").attribute("maintext"),
         "table": fastwrap.many("table").attribute("tabledata"),
+        "data": fastwrap.many().attribute("pagedata"),
     },
     drop="del",
     limits=LIMITS,
@@ -109,7 +111,7 @@ def scanner(html):
 def content(html):
     with suppress(fastwrap.PageError):
         found = CONTENT.extract(html, "https://x.example/a/b", UTF8)
-        assert all(isinstance(json.loads(each), dict) for each in [*found["item"], *found["table"], found["data"]])
+        assert all(isinstance(json.loads(each), dict) for each in found["item"] + found["table"] + found["data"])
 
 
 def elog(data):

@@ -1,4 +1,4 @@
-"""Scores the ready wrapper `text` against the labels of the collections `articles`, `news` and `blogs`."""
+"""Scores records like those of the ready wrapper `text` against the labels of the collections `articles`, `news` and `blogs`."""
 
 from collections import Counter, defaultdict
 from statistics import mean
@@ -30,14 +30,13 @@ def is_exact(field, found, wanted):
 
 
 def scores_of(pages):
-    """Return the figures of some pages. Each page is its collection, its HTML, its URL, its kind and its labels.
+    """Return the figures of some pages. Each is its collection, its HTML, its kind, its labels and the record found.
 
     Main text is scored by the F1 of its words, or in `blogs` of snippets that it must and must not hold. The other
     figures are the shares of the labelled pages whose value is exactly right.
     """
-    wrapper, scores, snippets = fastwrap.load("text"), defaultdict(list), Counter()
-    for collection, html, url, kind, labels in pages:
-        record = wrapper.extract(html, url=url)
+    scores, snippets = defaultdict(list), Counter()
+    for collection, html, kind, labels, record in pages:
         if "text" in labels:
             scores[collection].append(text_f1(record["text"], labels["text"][0], html))
         one_line = " ".join((record["text"] or "").split())
@@ -45,9 +44,9 @@ def scores_of(pages):
             snippets.update((name, " ".join(snippet.split()) in one_line) for snippet in labels.get(name, ()))
         for field in ("title", "authors", "date"):
             if labels.get(field):
-                scores[field].append(is_exact(field, as_list(record[field]), labels[field]))
+                scores[field].append(is_exact(field, as_list(record.get(field)), labels[field]))
         if collection == "articles":
-            scores["kind"].append(record["kind"] == kind)
+            scores["kind"].append(record.get("kind") == kind)
     if hits := snippets["with", True]:
         scores["blogs"] = [f1(hits / (hits + snippets["without", True]), hits / (hits + snippets["with", False]))]
     return {

@@ -49,4 +49,4 @@ def test_an_index_keeps_its_columns_and_the_headers_of_its_records(archive, tmp_
 
 
 def test_a_name_that_is_no_header_is_refused(archive):
-    assert "a header such as WARC-Record-ID, and not rank" in cli("run", "text", archive, "--keep", "rank").err
+    assert "cannot keep rank: it is not the name of a header" in cli("run", "text", archive, "--keep", "rank").err

@@ -34,6 +34,13 @@ def test_random_pages_with_disguised_words_and_items():
         assert_same_without_skipping(skipping.random_picky_wrapper(rng), archive)
 
 
+def test_a_page_without_the_word_of_a_landmark_is_not_parsed():
+    wrapper = fastwrap.build({"price": fastwrap.one("td").after("Price")}, limits=fastwrap.Limits(attributes=20))
+    crowded = f"<p {'a ' * 50}>"  # which is refused if it is parsed
+    assert wrapper.extract(f"{crowded}<b>P</b>rize, rice and <b>Pri</b>ze") == {"price": None}
+    assert wrapper.extract("<table><tr><th><b>P</b>ri&shy;c<!-- -->e<td>5") == {"price": "5"}
+
+
 def test_random_wrappers():
     rng = random.Random(3)
     for _ in range(200 * EFFORT):

@@ -102,7 +102,7 @@ def test_limits_are_exact(limit, fits, too_much):
 def test_a_search_over_all_pairs_meets_the_work_budget():
     wrapper = 'v(S, X) <- document(_, S), subsq(S, .body, .p, .p, X), contains(X, "never")'
     with pytest.raises(fastwrap.PageError, match="steps of work"):
-        fastwrap.compile(wrapper, limits=fastwrap.Limits(work=10**6)).extract("<p>x" * 1000)
+        fastwrap.compile(wrapper, limits=fastwrap.Limits(work=10**6)).extract("<p>x" * 1000 + "<h1>never")
 
 
 @pytest.mark.parametrize(

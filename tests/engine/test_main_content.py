@@ -145,3 +145,14 @@ def test_the_headline_and_whole_sentences_stay_and_a_link_that_skips_the_menu_go
     text = MAIN.extract(html)["text"]
     assert text.startswith("Lamps\n")
     assert text.endswith("Press Save to go on.")
+
+
+def test_a_short_post_among_long_ones_is_kept():
+    post = "<div class=message><a class=user href=/u>ann</a><div class=message-body><div class=text>{}</div></div></div>"
+    texts = [f"First. {SENTENCES['en'] * 3}", "Try 2.", f"Third. {SENTENCES['en'] * 2}"]
+    assert "\nTry 2.\n" in MAIN.extract(page_around("".join(map(post.format, texts)), SENTENCES["en"]))["text"]
+
+
+def test_a_second_copy_of_the_article_is_dropped():
+    article = "".join(f"<p>{index} IN {SENTENCES['en'] * 3}" for index in range(4))
+    assert MAIN.extract(f"<div class=wide>{article}</div><div class=narrow>{article}</div>")["text"].count("IN") == 4

@@ -59,6 +59,7 @@ def test_what_a_page_does_not_say_is_empty():
         ("", "<p class=byline>By Anna Berg, Tom Hale and Maria Ruiz</p>", ["Anna Berg", "Tom Hale", "Maria Ruiz"]),
         ("", "<p class=author>Von Ursula von Berg und Jan Koch, 5. März 2024</p>", ["Ursula von Berg", "Jan Koch"]),
         ("", "<p class=byline>By Tom Hale, Jr. | Updated May 3, 2021</p>", ["Tom Hale, Jr."]),
+        ("", "<p class=byline>By Anna Berg, Hamburg</p>", ["Anna Berg"]),
         ("<meta name=author content='Anna Berg &amp; Tom Hale'>", "", ["Anna Berg", "Tom Hale"]),
         ("<meta property=article:author content=https://social.example/anna>", "", []),
         (
@@ -98,6 +99,16 @@ def test_the_date_is_that_of_the_first_publication(head, byline, url):
 )
 def test_the_language_is_a_normalised_tag(written, tag):
     assert record_of(language=written)["language"] == tag
+
+
+def test_robots_directives():
+    head = "<meta name=robots content='noindex nofollow,max-snippet: 5, unavailable_after: Sunday, 01-Sep-24, noai'>"
+    wanted = ["noindex", "nofollow", "max-snippet: 5", "unavailable_after: sunday, 01-sep-24", "noai"]
+    assert record_of(head)["robots"] == wanted
+
+
+def test_an_empty_page_is_of_no_kind():
+    assert TEXT.extract("")["kind"] is None
 
 
 def test_the_licence_of_a_picture_is_not_the_pages():

@@ -30,6 +30,11 @@ def in_an_article(html):
         ("2<sup>2<sup>n</sup></sup>, 101<sub>2</sub>", "2^(2^n), 101_2"),
         ("1<sup>st</sup>, M<sup>me</sup>, H<sub>2</sub>O, A<sup>®</sup>, b<sup>[4]</sup>", "1st, Mme, H2O, A®, b[4]"),
         ("<del>$8</del> $5, <span style='text-decoration: line-through'>9</span> 7", "~~$8~~ $5, ~~9~~ 7"),
+        ("1<sup>1</sup>/<sub>2</sub>, 3<span class=sr-only>/</span>4", "1 1/2, 3/4"),
+        ("log<sub>2</sub>8, a<sub>n+1</sub>, x<sub>i</sub>, 10<sup>6</sup>5", "log_(2)8, a_(n+1), x_i, 10^(6)5"),
+        ("<b class='a line-through'>9</b> <b class=hover:line-through>4</b>", "~~9~~ 4"),
+        ("a<i class=material-icons>done</i> <video>No video here</video>b", "a b"),
+        ("<math><mover><mi>v</mi><mo>^</mo></mover><mtext> if </mtext></math>", r"$\hat{v}\text{ if }$"),
         ("<ruby>漢<rp>(</rp><rt>kan</rt><rp>)</rp></ruby>字", "漢字"),
         ("a<span hidden>b</span><span role=tooltip>c</span><i class=sr-only>d</i> e", "a e"),
         ("a <span class='hidden md:inline'>b</span> <span class='d-none d-lg-block'>c</span>", "a b c"),
@@ -47,7 +52,7 @@ def in_an_article(html):
 def test_inline_notation_is_the_same_in_text_markdown_and_tables(html, text):
     found = in_an_article(f"<p>In the end it came to {html} for each of the lamps that we made that year.</p>")
     assert f"came to {text} for each" in found["text"]
-    assert f"came to {text} for each" in re.sub(r"\\([][_])", r"\1", found["markdown"])
+    assert f"came to {text} for each" in re.sub(r"\\([][_])|\*\*", r"\1", found["markdown"])
     assert tables_in(f"<table><tr><th>a<th>b<tr><td>{html}<td>1</table>")[0]["row"] == [{"cell": [text, "1"]}]
 
 
@@ -65,6 +70,19 @@ def test_inline_notation_is_the_same_in_text_markdown_and_tables(html, text):
         ("<div class=language-sh><div><pre>ls</pre></div></div>", "```sh\nls\n```"),
         ("<table><tr><td><pre>1\n2</pre><td><pre>a\nb</pre></table>", "```\na\nb\n```"),
         ("<pre><span class=hljs-number>1</span></pre>", "```\n1\n```"),
+        ("<pre><span style='user-select: none'>1</span>a</pre>", "```\na\n```"),
+        (
+            "<table><tr><th colspan=2>a.py<tr><td class=linenos><pre>1\n2</pre><td class=code><pre>a\n  b</pre></table>",
+            "a.py\n\n```\na\n  b\n```",
+        ),
+        (
+            "<table>\n<tr>\n<td class=blob-num></td>\n<td class=blob-code>a</td>\n</tr>\n<tr><td class=blob-num>2<td>  b",
+            "```\na\n  b\n```",
+        ),
+        ("a<a class=footnote-anchor href=/n>1</a>", "a[\\[1\\]](https://a.example/n)"),
+        (r"s/\(foo\)/\(\d+\)/", r"s/\\(foo\\)/\\(\\d+\\)/"),
+        (r"<p>\begin{align} a &= b \\ c \end{align}", r"$$\begin{align} a &= b \\ c \end{align}$$"),
+        ("<img data-src=/a.png><noscript><img src=/a.png></noscript>", "![](https://a.example/a.png)"),
         ("<div><code>a\n  b</code></div>", "```\na\n  b\n```"),
         ("<img src='data:,' data-lazy-src=/a.png>", "![](https://a.example/a.png)"),
         ("<img src=/a.png data-src=false>", "![](https://a.example/a.png)"),
@@ -83,9 +101,9 @@ def test_markdown(html, markdown):
 
 
 def test_a_table_in_plain_text_keeps_its_rows_and_empty_cells():
-    table = """<table><tr><th><th>Width<th>Height<tr><td rowspan=2>Arc<td><td>4<br>cm<tr><td>2<td>
+    table = """<table><tr><th><th>Width<th>Height<tr><td rowspan=2>Arc<td><td>4<br>cm<tr><td>2<td><img alt=No>
         <tr hidden><td>x<td>x<td>x</table>"""
-    assert "\n\tWidth\tHeight\nArc\t\t4 cm\n\t2\t\nIts shade" in in_an_article(table)["text"]
+    assert "\n\tWidth\tHeight\nArc\t\t4 cm\n\t2\tNo\nIts shade" in in_an_article(table)["text"]
 
 
 @pytest.mark.parametrize(

@@ -15,6 +15,7 @@ from pathlib import Path
 
 import numpy as np
 
+import fastwrap
 from fastwrap._core import NetworkName
 from fastwrap.concepts import page_model
 from testbed.corpus import CORPUS
@@ -64,6 +65,13 @@ class Fitting:
         """`examples` are pairs of a page and its Examples."""
         for fold, networks in self.networks.items():
             networks[name] = fit([found for page, found in examples if page.fold != fold], RECIPES[name])
+
+    def scores(self):
+        text = fastwrap.load("text")
+        return scores_of(
+            (page.collection, page.html, page.kind, page.labels, text.extract(page.html, url=page.url))
+            for page in self.in_folds([page for page in self.pages if page.collection in LABELLED_SETS])
+        )
 
 
 def region_examples(pages):
@@ -143,10 +151,7 @@ def main():
         fitting.fit(name, examples)
     fitting.fit(KINDS, kind_examples(fitting))
     write_model(pages, fitting.networks[None], arguments.output)
-    labelled = fitting.in_folds([page for page in fitting.pages if page.collection in LABELLED_SETS])
-    for name, score in scores_of(
-        (page.collection, page.html, page.url, page.kind, page.labels) for page in labelled
-    ).items():
+    for name, score in fitting.scores().items():
         print(f"{name:12}{score:.3f}")
 
 

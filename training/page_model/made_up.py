@@ -19,7 +19,7 @@ _PLACEHOLDER = re.compile(r"\{(\w+)(\+?)\}")
 _CYRILLIC = "абцдефгхийклмнопщрстувшжыз"
 _TO_CYRILLIC = str.maketrans(ascii_lowercase + ascii_uppercase, _CYRILLIC + _CYRILLIC.upper())
 _DATE_FORMATS = ("%B %d, %Y", "%d %B %Y", "%b %d, %Y", "%Y-%m-%d", "%d.%m.%Y")
-_KINDS = {"article": 11, "listing": 1, "forum": 1}  # and their weights
+_KINDS = {"article": 11, "listing": 1, "product": 1, "forum": 1}  # and their weights
 _SITES = 60
 
 
@@ -95,7 +95,7 @@ class PageMaker:
         if self.rng.random() < 0.4:
             names = [f'<a href="/author/{self.number()}">{name}</a>' for name in names]
         listed = " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
-        pieces = [self.expand("{by} ") + listed] if authors else []
+        pieces = [self.expand("{by} ") + listed + self.expand("{affiliation}")] if authors else []
         if day:
             self.values |= {"date": self._shown(day), "later_date": self._shown(day + timedelta(self.rng.randint(1, 900)))}
             pieces.append(self.expand("{dateline}"))
@@ -126,6 +126,6 @@ class PageMaker:
         return KnownPage(html.encode(), None, f"made up {number % _SITES}", "made up", kind, labels, {})
 
 
-def made_up_pages(pages, count=700):
+def made_up_pages(pages, count=800):
     maker = PageMaker(pages)
     return [maker.page(number) for number in range(count)]

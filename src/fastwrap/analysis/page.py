@@ -49,6 +49,24 @@ class AnalysedPage(Tree):
         return boilerplate_nodes(self.page)
 
     @cached_property
+    def _hidden_and_struck(self) -> tuple[list[int], list[int]]:
+        return self.page.flat.hidden_and_struck()
+
+    def hidden_elements(self) -> list[int]:
+        return self._hidden_and_struck[0]
+
+    def struck_elements(self) -> list[int]:
+        return self._hidden_and_struck[1]
+
+    def boilerplate_elements(self) -> list[int]:
+        """Return the outermost elements of menus, sidebars, footers and adverts."""
+        elements, node = [], self.is_boilerplate.find(1)
+        while node >= 0:
+            elements.append(node)
+            node = self.is_boilerplate.find(1, self.last[node] + 1)
+        return elements
+
+    @cached_property
     def cells(self) -> TableCells:
         return TableCells(self.page.flat)
 

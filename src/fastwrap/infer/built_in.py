@@ -88,10 +88,11 @@ ERROR_SIGN = (
 )
 
 HEADLINE = "h1"
-_NAVIGATION = "nav, footer, select, button, [role=navigation]"
+# The page's analysis finds these three (findings.py). The selectors are only the names that trained models store.
+BOILERPLATE = "nav, footer, select, button, [role=navigation]"
 STRUCK = "del, s, strike, [style*=line-through]"
 HIDDEN = '[hidden], [style*="display:none"], [style*="display: none"]'
-_ASIDE_PRECISIONS = {_NAVIGATION: 0.003, STRUCK: 0.001, HIDDEN: 0.008}  # a closed tab is hidden too
+_ASIDE_PRECISIONS = {BOILERPLATE: 0.003, STRUCK: 0.001, HIDDEN: 0.008}  # a closed tab is hidden too
 
 _UNITS_PRECISION, _UNITS_RECALL = 0.6, 0.5  # of a number with one of the attribute's units
 _ANY_DATE_PRECISION, _ANY_NUMBER_PRECISION = 0.3, 0.05  # for a typed attribute that nothing else describes

@@ -20,7 +20,7 @@ from fastwrap.engine.wrapper import Wrapper
 from fastwrap.infer import built_in
 from fastwrap.infer.combination import Combiner, Hits, logit
 from fastwrap.infer.document import Document
-from fastwrap.infer.findings import Elements, Finder, elements_of
+from fastwrap.infer.findings import ANALYSED_ELEMENTS, Elements, Finder, elements_of
 from fastwrap.infer.related_items import error_finder, related_item_words
 from fastwrap.model.description import CONTENT, PRIOR, STATED, Attribute, Evidence, Field, Model
 from fastwrap.model.spotting import Spotter
@@ -277,7 +277,7 @@ class ModelReader:
         self.related_item_words = related_item_words(model)
         all_evidence = [evidence for attribute in model.attributes() for evidence in attribute.evidence]
         selectors = [", ".join(evidence.match) for evidence in all_evidence if evidence.kind in _SELECTING]
-        selectors.append(built_in.HEADLINE)
+        selectors = [selector for selector in selectors if selector not in ANALYSED_ELEMENTS] + [built_in.HEADLINE]
         self._spotter = Spotter(filter(None, map(_pattern_of, all_evidence)), selectors, model.locale, limits)
         self.readers = {
             entity.name: [AttributeReader(attribute, model, self._spotter.patterns) for attribute in entity.attributes]

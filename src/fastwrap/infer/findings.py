@@ -24,7 +24,8 @@ from fastwrap._infer import (
     RightReach,
     Spotted,
 )
-from fastwrap.infer.built_in import HIDDEN, STRUCK
+from fastwrap.analysis.page import AnalysedPage
+from fastwrap.infer.built_in import BOILERPLATE, HIDDEN, STRUCK
 from fastwrap.infer.document import Document
 from fastwrap.infer.sections import sections_of
 from fastwrap.model.description import Attribute, Evidence
@@ -34,6 +35,11 @@ from fastwrap.model.tokens import Span
 _MOST_MENTIONING = 10  # elements that `mentioned_in` evidence looks into
 _ELEMENT_LENGTH_FACTOR = 3  # an element proposes no values if it is this many times as long as a long value
 _REACHES: dict[str, type[PatternReach]] = {"left": LeftReach, "right": RightReach, "like": NeighbourReach}
+ANALYSED_ELEMENTS = {
+    BOILERPLATE: AnalysedPage.boilerplate_elements,
+    HIDDEN: AnalysedPage.hidden_elements,
+    STRUCK: AnalysedPage.struck_elements,
+}
 
 Elements = str | frozenset[str]  # a CSS selector, or words to look for in classes, ids and the like
 
@@ -72,10 +78,17 @@ class Finder:
     def names(self) -> ElementNames:
         return ElementNames(self.document.page.flat)
 
+    def _characters_of(self, elements: Elements) -> list[Span]:
+        if not isinstance(elements, str):
+            return self.names.holding(elements)
+        if elements not in ANALYSED_ELEMENTS:
+            return self._selected[elements]
+        page = self.document.analysis
+        return [(page.start[node], page.end[node]) for node in ANALYSED_ELEMENTS[elements](page)]
+
     def spans_of(self, elements: Elements) -> list[Span]:
         if elements not in self._elements:
-            found = self._selected[elements] if isinstance(elements, str) else self.names.holding(elements)
-            self._elements[elements] = self._phrasing.trimmed_spans(found)
+            self._elements[elements] = self._phrasing.trimmed_spans(self._characters_of(elements))
         return self._elements[elements]
 
     @cached_property

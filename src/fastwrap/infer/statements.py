@@ -153,7 +153,7 @@ class StatementReader:
         signs = [
             (number, 1.0)
             for number, sign in enumerate(self._signs)
-            if sign.kind == "page" and found["kind"][0] in sign.match
+            if sign.kind == "page" and set(found["kind"]) & set(sign.match)
         ]
         if signs and self._needs_only_page_model and not found["error"]:
             return Statements(signs, [], [], found)

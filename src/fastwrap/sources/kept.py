@@ -25,7 +25,10 @@ _USUAL_BYTES = 4 << 20  # that are looked at; more while a column has shown no v
 _MOST_BYTES = 64 << 20
 _PER_ROW = 2000
 _MOST_ROWS = 100_000
-_NOTHING_TO_KEEP = "--keep needs a table or an index that has rows, or a header such as WARC-Record-ID, and not {}"
+_NOTHING_TO_KEEP = (
+    "cannot keep {}: it is not the name of a header, such as WARC-Record-ID, and no input is a table or an index that"
+    " has rows. --keep takes one name, and can be given several times"
+)
 
 
 class _Rewindable:

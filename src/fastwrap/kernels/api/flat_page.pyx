@@ -103,6 +103,21 @@ cdef class FlatPage(PageTree):
         finally:
             free(content.data)
 
+    def hidden_and_struck(self):
+        """Return a list of the elements that their own markup hides, and a list of those that it strikes out."""
+        cdef const Nodes* nodes = &self.tree.nodes
+        cdef Appearance appearance
+        cdef int32_t node
+        hidden, struck = [], []
+        for node in range(nodes.count):
+            if nodes.tag[node] != T_LEAF and nodes.last[node] > node:
+                read_appearance(&self.tree, node, &appearance)
+                if visibility_from(&appearance, nodes.tag[node]) >= INVISIBLE:
+                    hidden.append(node)
+                if is_struck(&self.tree, node, &appearance):
+                    struck.append(node)
+        return hidden, struck
+
     def hints_of_left_out(self, PageModel model not None):
         """Return for each node the hints that its markup gives, as bits, or 0 if it holds some of the main content."""
         cdef Budget budget = Budget(0, 0, 0, 0, INT64_MAX, INT64_MAX, 0)

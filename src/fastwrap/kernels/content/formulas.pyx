@@ -56,7 +56,7 @@ cdef int append_token(Bytes* out, const Tree* tree, int32_t node, Bytes* scratch
     scratch.size = 0
     reserve_bytes(scratch, 0)
     append_text_inside(scratch, tree, node)
-    text = without_spaces(contents(scratch))
+    text = contents(scratch) if tree.nodes.tag[node] == T_MTEXT else without_spaces(contents(scratch))
     is_words = tree.nodes.tag[node] == T_MTEXT or (
         tree.nodes.tag[node] == T_MI and text.end - text.start > 1 and is_letter(text.start[0]))
     if is_words:
@@ -75,10 +75,38 @@ cdef int append_token(Bytes* out, const Tree* tree, int32_t node, Bytes* scratch
     return append_text(out, "}" if is_words else "")
 
 
+cdef const char* template_of_accent(const Tree* tree, int32_t mover) noexcept nogil:
+    """Return the TeX of an `mover` whose last child is an accent, such as a hat, or else NULL."""
+    cdef Py_ssize_t hint = 0
+    cdef int32_t leaf = tree.nodes.last[mover]
+    cdef Character sign
+    cdef Slice text
+    cdef uint32_t code
+    if tree.nodes.tag[leaf] != T_LEAF or tree.nodes.tag[leaf - 1] != T_MO or tree.nodes.parent[leaf - 1] != mover:
+        return NULL
+    text = source_of_leaf(tree, leaf, &hint)
+    if text.start == text.end or read_character(text.start, text.end, REFERENCES, &sign) != text.end:
+        return NULL
+    code = code_at(sign.utf8, sign.utf8 + sign.size)
+    if code in (c'^', 0x2C6, 0x302):
+        return "\\hat{1}"
+    if code in (c'_', 0xAF, 0x2015, 0x203E):
+        return "\\bar{1}"
+    if code in (c'~', 0x2DC):
+        return "\\tilde{1}"
+    if code in (0x2192, 0x20D7):
+        return "\\vec{1}"
+    if code == 0x2D9:
+        return "\\dot{1}"
+    return NULL
+
+
 cdef const char* tex_template(const Tree* tree, int32_t node) noexcept nogil:
     """Return the TeX of a MathML element, in which a digit stands for that child and `@` for all the children."""
     if has_name(tree, node, "mfrac"):
         return "\\frac{1}{2}"
+    if has_name(tree, node, "mover") and template_of_accent(tree, node) != NULL:
+        return template_of_accent(tree, node)
     if has_name(tree, node, "msup") or has_name(tree, node, "mover"):
         return "1^{2}"
     if has_name(tree, node, "msub") or has_name(tree, node, "munder"):
@@ -184,6 +212,22 @@ cdef int read_formula(View* view, int32_t node, Bytes* scratch, Slice* tex) exce
     return is_display
 
 
+cdef bint looks_like_tex(Slice text) noexcept nogil:
+    r"""Return whether a text is one letter, or has an operator or a command. A regex such as \d+ is not taken."""
+    cdef const uint8_t* p = text.start
+    cdef bint has_sign = text.end - text.start == 1
+    while p < text.end:
+        if p[0] == c'\\' and text.end - p > 1 and p[1] in b"dwsb." and not (text.end - p > 2 and is_letter(p[2])):
+            return False
+        has_sign |= p[0] in b"\\^_=<>+-/(,"
+        p += 1
+    return has_sign
+
+
+cdef inline bint is_tex_environment(Slice text) noexcept nogil:
+    return has_prefix(text.start, text.end, "\\begin{") and text.end[-1] == c'}' and has_text(text, "\\end{")
+
+
 cdef int rewrite_tex_brackets(Bytes* text, Py_ssize_t start) except -1 nogil:
     r"""Rewrite \(x\) as $x$, and \[x\] as $$x$$, in the text from `start` on. The text gets no longer."""
     cdef uint8_t* end = text.data + text.size
@@ -199,13 +243,17 @@ cdef int rewrite_tex_brackets(Bytes* text, Py_ssize_t start) except -1 nogil:
             if closing == end:
                 break
             tex = without_spaces(slice_of(read + 2, closing))
-            if tex.start != tex.end:
+            if looks_like_tex(tex):
                 memmove(write + dollars, tex.start, tex.end - tex.start)
                 memset(write, c'$', dollars)
                 write += dollars + (tex.end - tex.start)
                 memset(write, c'$', dollars)
-                write, read = write + dollars, closing + 2
-                continue
+                write += dollars
+            else:
+                memmove(write, read, closing + 2 - read)
+                write += closing + 2 - read
+            read = closing + 2
+            continue
         write[0] = read[0]
         write, read = write + 1, read + 1
     memmove(write, read, end - read)

@@ -57,15 +57,10 @@ cdef int read_first_source(Markdown* writer, int32_t holder, Slice* source) exce
 cdef int write_description(Markdown* writer, int32_t node, const char* name, const char* default) except -1 nogil:
     """Write the attribute `name` as the text of a link or an image."""
     cdef Slice description
-    cdef Py_ssize_t index
-    writer.line, writer.scratch.size = MORE_SO_FAR, 0
-    if find_written(writer.view.tree, node, name, &description):
-        append_value(writer.scratch, description, description.end)
-    for index in range(writer.scratch.size):
-        writer.scratch.data[index] = max(writer.scratch.data[index], 32)  # controls become spaces
-    description = without_spaces(contents(writer.scratch))
-    return write_escaped(writer, description) if description.start != description.end else append_text(
-        writer.out, default)
+    writer.line = MORE_SO_FAR
+    if find_written(writer.view.tree, node, name, &description) and decode_on_one_line(writer.scratch, &description):
+        return write_escaped(writer, description)
+    return append_text(writer.out, default)
 
 
 cdef int write_image(Markdown* writer, int32_t node) except -1 nogil:

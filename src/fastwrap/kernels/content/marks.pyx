@@ -6,6 +6,7 @@
 cdef enum:
     MOST_WRAPPED_NODES = 60  # of a raised or struck element that is written as one piece
     MOST_NUMBERING_NODES = 20_000
+    MOST_NODES_BEFORE_CODE = 12  # in a table, which may start with the name of the file
 
 
 cdef enum ClassMeaning:
@@ -16,16 +17,18 @@ cdef enum ClassMeaning:
     LINE_NUMBERS
     LINE_NUMBERS_IN_CODE  # a name that means line numbers only in a `pre` or a table cell
     PAGE_CONTROL
+    FOOTNOTE_LINK
 
 
 cdef inline ClassMeaning meaning_of_class(Slice name) noexcept nogil:
-    if name.end - name.start < 2 or lowered(name.start[0]) not in b"bghklmpt":
+    if name.end - name.start < 2 or lowered(name.start[0]) not in b"bfghklmpqt":
         return NO_MEANING
     if is_word(name, "katex") or is_word(name, "mwe-math-element"):
         return AROUND_FORMULA
     if has_prefix(name.start, name.end, "mathjax"):
         return MATHJAX_OUTPUT
-    if is_word(name, "latex") or is_word(name, "tex"):
+    if is_word(name, "latex") or is_word(name, "tex") or is_word(name, "math") or (
+            is_word(name, "ql-img-inline-formula")):
         return TEX_PICTURE
     if (has_prefix(name.start, name.end, "lineno") or has_prefix(name.start, name.end, "linenum")
             or has_prefix(name.start, name.end, "line-num") or has_prefix(name.start, name.end, "line_num")
@@ -35,7 +38,28 @@ cdef inline ClassMeaning meaning_of_class(Slice name) noexcept nogil:
         return LINE_NUMBERS_IN_CODE
     if is_word(name, "mw-editsection") or is_word(name, "headerlink") or is_word(name, "hash-link"):
         return PAGE_CONTROL
-    return NO_MEANING
+    if has_prefix(name.start, name.end, "material-icons") or has_prefix(name.start, name.end, "material-symbols"):
+        return PAGE_CONTROL  # a font draws its text as an icon
+    return FOOTNOTE_LINK if has_prefix(name.start, name.end, "footnote") else NO_MEANING
+
+
+cdef bint is_code_table(const Tree* tree, int32_t table) noexcept nogil:
+    """Return whether a table lays out code beside its line numbers, going by the class of its first `td`."""
+    cdef int32_t cell = table + 1
+    cdef Slice classes, name
+    while cell < min(tree.nodes.last[table], table + MOST_NODES_BEFORE_CODE) and tree.nodes.tag[cell] != T_TD:
+        cell += 1
+    if cell <= tree.nodes.last[table] and tree.nodes.tag[cell] == T_TD and find_written(tree, cell, "class", &classes):
+        while next_class(&classes, &name):
+            if meaning_of_class(name) in (LINE_NUMBERS, LINE_NUMBERS_IN_CODE):
+                return holds_code_cell(tree, tree.nodes.last[cell] + 1)
+    return False
+
+
+cdef bint holds_code_cell(const Tree* tree, int32_t cell) noexcept nogil:
+    cdef Slice classes
+    return cell < tree.nodes.count and tree.nodes.tag[cell] == T_TD and (
+        find_written(tree, cell, "class", &classes) and has_text(classes, "code"))
 
 
 cdef int has_only_digits(View* view, int32_t root) except -1 nogil:
@@ -104,14 +128,14 @@ cdef int is_code_block(View* view, int32_t code, const Appearance* appearance) e
     return find_byte(text.start, text.end, c'\n') != text.end
 
 
-cdef bint opens_list_item(const Nodes* nodes, int32_t node) noexcept nogil:
-    """Return whether a node is the first thing in an `li`, perhaps inside a paragraph or a label."""
+cdef bint opens_item_or_cell(const Nodes* nodes, int32_t node) noexcept nogil:
+    """Return whether a node is the first thing in an `li` or a `td`, perhaps inside a paragraph or a label."""
     cdef int _level
     for _level in range(3):
         if not node or nodes.parent[node] != node - 1:
             return False
         node -= 1
-        if nodes.tag[node] == T_LI:
+        if nodes.tag[node] in (T_LI, T_TD):
             return True
     return False
 
@@ -121,6 +145,14 @@ cdef int32_t block_around(const View* view, int32_t node) except -1 nogil:
         spend(view.budget, 1)
         node = max(view.tree.nodes.parent[node], view.first)
     return node
+
+
+cdef bint is_lone_sign(View* view, int32_t node) noexcept nogil:
+    cdef Slice text
+    if size_of_node(view, node) != 1 or view.tree.nodes.tag[node + 1] != T_LEAF:
+        return False
+    text = source_of_leaf(view.tree, node + 1, &view.text.piece_hint)
+    return text.start != text.end and not is_letter(text.start[0]) and not is_digit(text.start[0])
 
 
 cdef int mark_for_hidden(View* view, int32_t node, Visibility visibility) except -1 nogil:
@@ -136,8 +168,10 @@ cdef int mark_for_hidden(View* view, int32_t node, Visibility visibility) except
     measure_view(view)
     if size_of_node(view, node) == size_of_view(view):
         return SHOWN
-    if visibility == FOR_SCREEN_READERS:  # it stays where it is all that a cell or a paragraph says
-        return SHOWN if size_of_node(view, node) == size_of_node(view, block_around(view, node)) else REMOVED
+    if visibility == FOR_SCREEN_READERS:  # it stays as a sign, such as the / of a fraction, or as all that a cell says
+        if is_lone_sign(view, node) or size_of_node(view, node) == size_of_node(view, block_around(view, node)):
+            return SHOWN
+        return REMOVED
     if visibility == POPUP:
         return SHOWN if holds_tag(view, node, T_H1) and 2 * size_of_node(view, node) > size_of_view(view) else REMOVED
     if (tag == T_TBODY or not is_table_part) and has_block_inside(view, node):
@@ -161,6 +195,9 @@ cdef int mark_by_class(View* view, int32_t node, Slice classes, bint is_in_code)
             return FORMULA
         if meaning == TEX_PICTURE and tag == T_IMG:
             return FORMULA
+        if meaning == FOOTNOTE_LINK and tag == T_A and view.tree.nodes.tag[view.tree.nodes.parent[node]] != T_SUP:
+            if view.tree.nodes.last[node] == node + 1 and has_only_digits(view, node) and not is_in_code:
+                return RAISED_TEXT
         if meaning == LINE_NUMBERS and tag not in (T_PRE, T_CODE) or (
                 meaning == LINE_NUMBERS_IN_CODE and (is_in_code or tag == T_TD)):
             if has_only_digits(view, node):
@@ -172,6 +209,7 @@ cdef inline int mark_for_element(View* view, int32_t node, bint is_in_code, bint
     cdef const Tree* tree = view.tree
     cdef int32_t tag = tree.nodes.tag[node]
     cdef int mark = SHOWN
+    cdef bint is_unselectable
     cdef Visibility visibility
     cdef Appearance appearance
     cdef Slice kind
@@ -190,14 +228,20 @@ cdef inline int mark_for_element(View* view, int32_t node, bint is_in_code, bint
     if tag == T_TD and node > view.first and is_numbering_cell(view, node):
         return REMOVED
     if is_in_code:
-        return SHOWN
+        is_unselectable = tag == T_SPAN and has_declaration(appearance.style, "user-select", "none")
+        return REMOVED if is_unselectable and has_only_digits(view, node) else SHOWN
+    if tag == T_TABLE and is_code_table(tree, node) and not holds_tag(view, node, T_PRE):
+        return CODE_BLOCK
+    if tag == T_NOSCRIPT and tree.nodes.last[node] == node + 1 and node > view.first:
+        if tree.nodes.tag[node - 1] == tree.nodes.tag[node + 1] == T_IMG:  # a copy of the lazy image before it
+            return REMOVED
     if is_in_struck or is_struck(tree, node, &appearance):
         return STRUCK_TEXT
     if tag in (T_SUP, T_SUB) and is_one_piece(view, node):
         return RAISED_TEXT
     if tag == T_CODE and is_code_block(view, node, &appearance):
         return CODE_BLOCK
-    if tag == T_INPUT and opens_list_item(&tree.nodes, node) and find_written(tree, node, "type", &kind):
+    if tag == T_INPUT and opens_item_or_cell(&tree.nodes, node) and find_written(tree, node, "type", &kind):
         return CHECKBOX if is_word(kind, "checkbox") else SHOWN
     return SHOWN
 
@@ -209,7 +253,10 @@ cdef int mark_view(View* view) except -1 nogil:
     cdef int32_t node = view.first, code_to = -1, struck_to = -1  # the last nodes of the code and the struck blocks
     while node <= view.last:
         if marks[node] == SHOWN and nodes.tag[node] == T_LEAF:
-            marks[node] = STRUCK_TEXT if code_to < node <= struck_to else SHOWN
+            if node > view.first and is_player_element(view.tree, nodes.parent[node]):
+                marks[node] = REMOVED  # "Your browser cannot play this"
+            elif code_to < node <= struck_to:
+                marks[node] = STRUCK_TEXT
         elif marks[node] == SHOWN:
             marks[node] = mark_for_element(view, node, node <= code_to, node <= struck_to)
             if marks[node] == STRUCK_TEXT and not is_one_piece(view, node):

@@ -217,7 +217,7 @@ cdef int score_regions(View* view, PageAnalysis* analysis, bint may_pass_over) e
         describe_region(view, analysis, index, &block, &last_word, &inputs)
         run_network(&network, &inputs, region.first, slice_of_word(""), outputs)
         spend(view.budget, 100)
-        inner.stop, inner.hints = region.stop, outer.hints | block.hints
+        region.hints, inner.stop, inner.hints = block.hints, region.stop, outer.hints | block.hints
         for score in range(SCORES):
             inner.handed_down[score] = outer.handed_down[score] + outputs[SCORES + score]
             outputs[score] += inner.handed_down[score]

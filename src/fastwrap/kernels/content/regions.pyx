@@ -48,6 +48,7 @@ cdef struct Region:
     uint32_t look  # a hash of its tag and of the start of its attributes
     uint32_t path  # a hash of its look and of the looks of the regions around it
     int32_t earlier_copy  # the last block before it that seems to have the same text, or 0
+    uint64_t hints  # of its elements, once it has been scored; see words.pyx
     int32_t block  # its index among the scored blocks, or -1
     float expected  # the size of the text in it, with each block weighted by its chance
     float chance  # that its own text is content; for a region with none, that most of its text is
@@ -147,6 +148,10 @@ cdef int32_t count_plain_items(const View* view, int32_t root) noexcept nogil:
     return count
 
 
+cdef inline bint is_code_element_or_table(const Tree* tree, int32_t node) noexcept nogil:
+    return tree.nodes.tag[node] == T_PRE or tree.nodes.tag[node] == T_TABLE and is_code_table(tree, node)
+
+
 cdef int divide_view(const View* view, Regions* regions) except -1 nogil:
     """Create the regions, and note each node's region and its NodePlace."""
     cdef const Nodes* nodes = &view.tree.nodes
@@ -179,7 +184,7 @@ cdef int divide_view(const View* view, Regions* regions) except -1 nogil:
                 number, place = enter_region(view, regions, node, number), BOUNDS_REGION
             if tag in (T_UL, T_OL, T_TABLE) and place == BOUNDS_REGION:
                 regions.data[number].items = count_plain_items(view, node)
-            if tag == T_PRE or place == BOUNDS_REGION and regions.data[number].items:
+            if is_code_element_or_table(view.tree, node) or place == BOUNDS_REGION and regions.data[number].items:
                 verbatim_to = nodes.last[node]
         if tag == T_A:
             linked_to = max(linked_to, nodes.last[node])

@@ -8,6 +8,7 @@ cdef float DOUBTFUL_MEAN = 0.3  # below this mean the chances say little, and th
 
 cdef enum:
     LONGEST_BUTTON = 20  # characters; a longer one may be the question of a folded answer
+    LONGEST_NOTICE = 1500  # characters; a longer hidden text is left to the model, since it may be the article
     LEAST_COPIED_SIZE = 500  # characters; a shorter text may be repeated on purpose, as a refrain is
 
 
@@ -41,7 +42,9 @@ cdef float least_kept_chance(const Regions* regions) noexcept nogil:
 
 cdef inline bint is_code_or_table(const View* view, const Region* region) noexcept nogil:
     cdef int32_t tag = view.tree.nodes.tag[region.node]
-    return tag == T_PRE or tag == T_TABLE and 2 * region.linked < region.size and not region.repeated and (
+    if is_code_element_or_table(view.tree, region.node):
+        return True
+    return tag == T_TABLE and 2 * region.linked < region.size and not region.repeated and (
         kind_of_table(view.tree, region.node) == DATA_TABLE)
 
 
@@ -56,6 +59,51 @@ cdef void keep_code_and_tables(const View* view, Regions* regions) noexcept nogi
                 for inner in range(index, region.stop):
                     regions.data[inner].is_kept = True
         previous = index if region.own_size else previous
+
+
+cdef void keep_all_posts(Regions* regions) noexcept nogil:
+    """Keep a short post among long ones. It has the same path as most of the kept text, in a record of its own."""
+    cdef Py_ssize_t index
+    cdef Region* region
+    cdef uint32_t main_path = 0
+    cdef int64_t lead = 0, all_kept = 0, kept = 0, count = 0, kept_count = 0
+    for index in range(regions.size):  # a weighted majority vote, after Boyer and Moore
+        region = &regions.data[index]
+        if region.is_kept and region.own_size:
+            all_kept += region.own_size
+            lead += region.own_size if region.path == main_path else -region.own_size
+            if lead < 0:
+                main_path, lead = region.path, -lead
+    for index in range(regions.size):
+        region = &regions.data[index]
+        if region.path == main_path and region.own_size:
+            if twins_of(regions, region)[0] > 1:  # these are the paragraphs of one text
+                return
+            count, kept_count, kept = count + 1, kept_count + region.is_kept, kept + region.own_size * region.is_kept
+    for index in range(regions.size if kept_count >= 2 and 2 * kept_count >= count and 2 * kept > all_kept else 0):
+        regions.data[index].is_kept |= regions.data[index].path == main_path and not regions.data[index].linked
+
+
+cdef void drop_hidden_notices(const PageAnalysis* analysis) noexcept nogil:
+    """Drop each small hidden region that no class calls content or a tab, if the page also shows some prose."""
+    cdef const Regions* regions = &analysis.regions
+    cdef Slice names = slice_of_word("content article text message product more tab")
+    cdef Py_ssize_t index = 0, inner
+    cdef int64_t visible_prose = 0
+    cdef const Region* region
+    cdef Inputs unused
+    cdef uint64_t content_hints
+    unused.word_count = MOST_WORDS
+    content_hints = add_class_words(analysis.model, &unused, CLASS_WORD, names, names.end)
+    while index < regions.size:
+        region = &regions.data[index]
+        visible_prose += region.own_prose * (region.is_kept and not region.hints & HIDDEN_HINT)
+        index = region.stop if region.hints & HIDDEN_HINT else index + 1
+    for index in range(regions.size if visible_prose else 0):
+        region = &regions.data[index]
+        if region.hints & HIDDEN_HINT and not (region.hints & content_hints or region.titles):
+            for inner in range(index, region.stop if region.size < LONGEST_NOTICE else index):
+                regions.data[inner].is_kept = False
 
 
 cdef bint has_same_text(const View* view, const Region* one, const Region* other) noexcept nogil:
@@ -114,6 +162,8 @@ cdef void choose_content(const View* view, PageAnalysis* analysis) noexcept nogi
         if index and view.tree.nodes.tag[region.node] == T_BUTTON and region.size < LONGEST_BUTTON:
             region.is_kept &= region.headings > 0 or 4 * region.chance * region.size > regions.data[0].expected
     keep_code_and_tables(view, regions)
+    keep_all_posts(regions)
+    drop_hidden_notices(analysis)
     drop_second_copies(view, regions)
     for index in range(regions.size - 1, -1, -1):
         region = &regions.data[index]

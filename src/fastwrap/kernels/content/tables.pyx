@@ -47,6 +47,8 @@ cdef TableKind kind_of_table(const Tree* tree, int32_t table) noexcept nogil:
     cdef Slice role
     if find_written(tree, table, "role", &role) and (is_word(role, "presentation") or is_word(role, "none")):
         return LAYOUT_TABLE
+    if is_code_table(tree, table):
+        return LAYOUT_TABLE
     while node <= nodes.last[table]:
         if nodes.tag[node] in (T_THEAD, T_TBODY, T_TFOOT, T_TR):
             filled, node = 0, node + 1

@@ -79,24 +79,53 @@ cdef bint is_ordinal_ending(Slice text, uint32_t before) noexcept nogil:
         if not is_unicode_letter(read_code_point(&p)):
             return False
         letters += 1
-    return letters > 1 or text.start[0] in b"eo\xc2" or text.start[0] == c'a' and digit_of(before) >= 0
+    if letters > 1 or text.start[0] in (c'e', c'o', 0xC2):  # º and ª start with that byte
+        return True
+    return text.start[0] == c'a' and digit_of(before) >= 0
+
+
+cdef Slice source_just_after(const ViewWriter* writer, int32_t node) noexcept nogil:
+    """Return the source of the text that directly follows an element that has just ended, or an empty slice."""
+    cdef const Nodes* nodes = &writer.view.tree.nodes
+    cdef const Piece* piece = writer.typesetter.piece
+    if piece != nodes.pieces + nodes.piece_count and piece.owner == nodes.last[node] + 1:
+        return piece_source(writer.view.tree, piece)
+    return slice_of(NULL, NULL)
+
+
+cdef bint is_numerator(const Nodes* nodes, int32_t node, Slice after) noexcept nogil:
+    """Return whether a `sup` starts a fraction such as <sup>1</sup>/<sub>2</sub>."""
+    cdef int32_t denominator = nodes.last[node] + 2
+    return denominator < nodes.count and nodes.tag[denominator] == T_SUB and (
+        is_word(after, "/") or is_word(after, "&frasl;") or is_word(after, "\xe2\x81\x84"))
 
 
 cdef int note_raised_text(ViewWriter* writer, int32_t node) except -1 nogil:
-    """Set raised or lowered text apart from the text before it: 10^6, 2^(n+1), 101_2, and [1] for a footnote's link."""
+    """Set raised or lowered text apart from its neighbours: 10^6, 2^(n+1), x_i, and [1] for a footnote's link."""
     cdef const Nodes* nodes = &writer.view.tree.nodes
-    cdef Slice text = text_in_view(writer.view, node)
+    cdef Slice text = text_in_view(writer.view, node), after = source_just_after(writer, node)
     cdef uint32_t first = code_at(text.start, text.end), before = code_before(writer.view.text.utf8.data, text.start)
     cdef const uint8_t* p = text.start + (utf8_size(text.start[0]) if first in (c'-', c'+', 0x2212, 0x2013) else 0)
-    if nodes.tag[node] == T_SUB:  # H2O is read rightly as it is
-        return enclose(writer, node, "_", "") if digit_of(before) >= 0 and digit_of(first) >= 0 else 0
-    if not is_alphanumeric(code_at(p, text.end)) or is_ordinal_ending(text, before):
+    cdef bint is_lowered = nodes.tag[node] == T_SUB
+    cdef bint runs_on = after.start != after.end and (
+        is_digit(after.start[0]) or is_letter(after.start[0]) and is_letter(text.end[-1]))
+    if not is_alphanumeric(code_at(p, text.end)):
         return 0
-    if link_in(nodes, node) >= 0 or node and nodes.parent[node] == node - 1 and nodes.tag[node - 1] == T_A:
+    if is_lowered:  # H2O is read rightly as it is
+        if not is_alphanumeric(before) and before != c')' or (
+                digit_of(before) < 0 and count_digits(text.start, text.end) == text.end - text.start and not runs_on):
+            return 0
+    elif is_numerator(nodes, node, after):
+        return enclose(writer, node, " ", "") if digit_of(before) >= 0 else 0
+    elif is_ordinal_ending(text, before):
+        return 0
+    elif link_in(nodes, node) >= 0 or node and nodes.parent[node] == node - 1 and nodes.tag[node - 1] == T_A:
         return enclose(writer, node, "[", "]")
     while p < text.end and (is_alphanumeric(code_at(p, text.end)) or p[0] in b".,"):
         read_code_point(&p)
-    return enclose(writer, node, "^", "") if p == text.end else enclose(writer, node, "^(", ")")
+    if p == text.end and not runs_on:
+        return enclose(writer, node, "_" if is_lowered else "^", "")
+    return enclose(writer, node, "_(" if is_lowered else "^(", ")")
 
 
 cdef int end_notation(ViewWriter* writer) except -1 nogil:
@@ -144,7 +173,9 @@ cdef inline int rewrite_tex_in_leaf(ViewWriter* writer, int32_t leaf) except -1 
         return 0
     if writer.typesetter.ink_end == text.utf8.size and not is_in_code_element(writer.view, leaf):
         rewrite_tex_brackets(&text.utf8, text.start.data[leaf])
-        writer.typesetter.ink_end = text.utf8.size
+        writer.typesetter.ink_end = text.end.data[leaf] = text.utf8.size
+        if is_tex_environment(text_in_view(writer.view, leaf)):
+            enclose(writer, leaf, "$$", "$$")
     return 0
 
 
@@ -176,6 +207,30 @@ cdef int follow_plain_table(ViewWriter* writer, int32_t node) except -1 nogil:
     return 0
 
 
+cdef int write_picture_of_cell(ViewWriter* writer, int32_t image) except -1 nogil:
+    """Write an image's `alt` if the image is all that a cell of the plain table has, as a tick may be."""
+    cdef View* view = writer.view
+    cdef Slice description
+    if writer.table.tabs < 0 or view.text.utf8.size != writer.typesetter.origin:
+        return 0
+    if find_written(view.tree, image, "alt", &description) and not holds_text(
+            &view.tree.nodes, block_around(view, image), view.marks.data, view.budget):
+        if decode_on_one_line(writer.scratch, &description):
+            write_as_text_of(writer, image, description)
+    return 0
+
+
+cdef int decode_on_one_line(Bytes* scratch, Slice* value) except -1 nogil:
+    """Decode and trim an attribute's value into `scratch`, with spaces for controls. Return whether any is left."""
+    cdef Py_ssize_t index
+    scratch.size = 0
+    append_value(scratch, value[0], value.end)
+    for index in range(scratch.size):
+        scratch.data[index] = max(scratch.data[index], 32)
+    value[0] = without_spaces(contents(scratch))
+    return value.start != value.end
+
+
 cdef inline int begin_marked_node(ViewWriter* writer, int32_t node) except -1 nogil:
     """Write what a node's mark puts in its place or before it, and return whether its content is to be skipped."""
     cdef View* view = writer.view
@@ -191,7 +246,9 @@ cdef inline int begin_marked_node(ViewWriter* writer, int32_t node) except -1 no
             "[x]" if find_written(view.tree, node, "checked", &_value) else "[ ]"))
         writer.typesetter.gap |= SPACE_GAP
     elif mark == CODE_BLOCK:
-        writer.code, writer.code_to = node, view.tree.nodes.last[node]
+        # In a table of code, only the text inside the cells keeps its whitespace.
+        writer.code = INT32_MAX if view.tree.nodes.tag[node] == T_TABLE else node
+        writer.code_to = view.tree.nodes.last[node]
         writer.typesetter.gap |= LINE_GAP
     elif writer.depth < DEEPEST_NOTATION and not (mark == STRUCK_TEXT and is_in_struck_piece(writer)):
         writer.noted[writer.depth] = node
@@ -238,6 +295,11 @@ cdef int lay_out_view(View* view, int32_t first_plain_table, Bytes* scratch) exc
                     writer.table = PlainTable(nodes.last[node], node, node, -1, Grid(&view.occupants, 0, 0, 0))
             elif traits_of(tag) & VERBATIM and node > writer.code_to:
                 writer.code, writer.code_to = node, nodes.last[node]
+            elif tag == T_TD and node <= writer.code_to and (
+                    writer.code == INT32_MAX or nodes.tag[writer.code] == T_TD and nodes.last[writer.code] < node):
+                writer.code = node
+            elif tag == T_IMG and node <= writer.table.last:
+                write_picture_of_cell(&writer, node)
             elif tag == T_BR and node <= writer.code_to and view.text.utf8.size:
                 append_byte(&view.text.utf8, c'\n')  # so that two make an empty line
         if is_skipped:

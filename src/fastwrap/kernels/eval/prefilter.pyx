@@ -61,7 +61,7 @@ cdef uint64_t find_pieces(Slice page, Slice word, int known) noexcept nogil:
             hits &= mask_of(equal(following, word.start[known + 1])) | may_end_piece(following)
         while hits:
             p, hits, stop = chunk_start + lowest_bit(hits), hits & (hits - 1), known
-            if known and not (p > page.start and p[-1] in b">[;\x00\xady3dD"):
+            if known and not (p > page.start and (p[-1] in b">[;y3dD" or p[-1] in (0, 0xAD))):
                 continue
             while stop < size and p < page.end and p[0] == word.start[stop]:
                 stop, p = stop + 1, p + 1

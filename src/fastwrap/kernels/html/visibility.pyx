@@ -135,6 +135,10 @@ cdef inline bint is_hidden(const Tree* tree, int32_t node) noexcept nogil:
 
 cdef inline bint is_struck(const Tree* tree, int32_t node, const Appearance* appearance) noexcept nogil:
     cdef int32_t tag = tree.nodes.tag[node]
+    cdef Slice classes = appearance.classes
+    cdef const uint8_t* name = find_text(classes.start, classes.end, slice_of_word("line-through"))
+    if name != NULL and (name == classes.start or is_space(name[-1])):
+        return True
     if tag in (T_S, T_STRIKE) or tag >= KNOWN_TAGS and is_word(tag_name(tree, tag), "del"):
         return True
     return has_declaration(appearance.style, "text-decoration", "line-through") or (

@@ -7,6 +7,7 @@ cdef enum:
     FIRST_WEB_YEAR = 1900
     LAST_WEB_YEAR = 2100
     MOST_DATES_IN_TEXT = 4
+    LONGEST_DATELINE = 50  # bytes
 
 cdef float LEAST_DATE_CHANCE = 0.15
 
@@ -71,9 +72,18 @@ cdef bint prefers_month_first(const PageFacts* facts, Slice date) noexcept nogil
         language.start == language.end or is_word(language, "en") or is_word(language, "en-us"))
 
 
+cdef bint is_told_in_content(const PageFacts* facts, Slice text, Slice date) noexcept nogil:
+    """Return whether a date stands inside a sentence of the main content. It is then that of some event."""
+    text = without_spaces(text)
+    return (facts.source_kind == BLOCK_SOURCE and facts.source.measures[<int>BLOCK_CONTENT_CHANCE] > 0.7
+            and text.end[-1] == c'.' and date.start > text.start and text.end - text.start > LONGEST_DATELINE)
+
+
 cdef void describe_words_around(Slice text, Slice date, Inputs* inputs) noexcept nogil:
     cdef SplitText words
     cdef int index
+    if date.start != date.end:
+        inputs.measures[<int>SHARE_OF_BLOCK] = 2 * (date.end - date.start) / <float>(text.end - text.start)
     split_prose(slice_of(max(text.start, date.start - 28), date.start), text.end, &words)
     for index in range(max(words.count - 3, 0), words.count):
         add_word(inputs, PRECEDING_WORD, words.words[index])
@@ -96,6 +106,7 @@ cdef int add_dates_in(PageFacts* facts, Slice text, int most, Slice context) exc
     cdef bint is_found, is_ambiguous
     cdef int order
     memset(&locale, 0, sizeof(Locale))
+    locale.first_foreign_year, locale.last_foreign_year, locale.calendar_offset = 2400, 2700, -543  # as in Thailand
     locale.months, locale.date_words = MONTH_LEXICON, DATE_WORD_LEXICON
     spend(facts.budget, 10 * (text.end - text.start))
     while p < text.end and most:
@@ -113,7 +124,8 @@ cdef int add_dates_in(PageFacts* facts, Slice text, int most, Slice context) exc
                 continue
             if is_ambiguous and order and find_byte(p, readings[0].text.end, c'.') != readings[0].text.end:
                 continue  # with points, the day comes first
-            if add_date(facts, readings[order].integer, &mention):
+            if not is_told_in_content(facts, text, readings[0].text) and add_date(
+                    facts, readings[order].integer, &mention):
                 if is_ambiguous and order != prefers_month_first(facts, readings[0].text):
                     add_flag(&mention.inputs, "unusual")
                 if not is_found:

@@ -107,7 +107,8 @@ cdef int write_page_data(
     PageFacts* facts, const BaseUrl* base, PyObject* charset, Slice header_language, Bytes* json
 ) except -1 nogil:
     """Append the JSON of `pagedata`. `facts` must have its tree, analysis, budget, URL and graph."""
-    cdef Value title, authors, date, description, license
+    cdef Value title, authors, date, description, license, kind_name = Value(0, 0)
+    cdef int kind
     cdef Slice url = facts.url
     facts.values.size = facts.mentions.size = facts.source_count = facts.text.piece_hint = 0
     reserve_bytes(&facts.values, 0)
@@ -122,6 +123,9 @@ cdef int write_page_data(
     find_title(facts, &title)
     find_authors(facts, &authors)
     find_date(facts, &date)
+    kind = find_kind(facts, title, authors, date)
+    if is_word(slice_of_word(PAGE_KIND_NAMES[kind]), "product"):  # it shows only the names and dates of its reviews
+        authors = date = Value(0, 0)
     read_description(facts, &description)
     read_license(facts, &license)
     resolve_license(facts, base, charset, &license)
@@ -131,9 +135,10 @@ cdef int write_page_data(
     append_member(facts, json, ', "date": ', date)
     append_member(facts, json, ', "site_name": ', facts.site_name)
     append_member(facts, json, ', "description": ', description)
-    append_text(json, ', "kind": "')
-    append_text(json, PAGE_KIND_NAMES[find_kind(facts, title, authors, date)])
-    append_member(facts, json, '", "license": ', license)
+    if block_count(facts.analysis):
+        store_value(facts, slice_of_word(PAGE_KIND_NAMES[kind]), &kind_name)
+    append_member(facts, json, ', "kind": ', kind_name)
+    append_member(facts, json, ', "license": ', license)
     append_member(facts, json, ', "language": ', facts.language)
     append_text(json, ', "robots": ')
     append_robots(facts, json)

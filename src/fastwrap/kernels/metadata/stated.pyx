@@ -202,13 +202,26 @@ cdef int read_license(PageFacts* facts, Value* license) except -1 nogil:
     return store_source(facts, text, license)
 
 
+cdef const uint8_t* end_of_directive(Slice text) noexcept nogil:
+    """Return where the first directive ends: at a comma or a space, unless that is part of its value."""
+    cdef const uint8_t* p = without_spaces(text).start
+    cdef bint is_weekday
+    if has_prefix(p, text.end, "unavailable_after"):  # its date may have a comma after the weekday
+        p = find_byte(p, text.end, c',')
+        is_weekday = p < text.end and is_letter(p[-1]) and text.end - p > 2 and is_digit(p[2])
+        return find_byte(p + 1, text.end, c',') if is_weekday else p
+    while p < text.end and p[0] not in b",;" and not (is_space(p[0]) and p[-1] != c':'):
+        p += 1
+    return p
+
+
 cdef int append_directives(PageFacts* facts, Slice written, Bytes* json) except -1 nogil:
     """Append each directive of a list such as "NOINDEX, max-snippet:50" to a JSON array, in lower case."""
     cdef Value directive
     cdef const uint8_t* comma
     cdef int32_t offset
     while written.start < written.end:
-        comma = find_byte(written.start, written.end, c',')
+        comma = end_of_directive(written)
         store_source(facts, slice_of(written.start, comma), &directive)
         for offset in range(directive.start, directive.end):
             facts.values.data[offset] = lowered(facts.values.data[offset])

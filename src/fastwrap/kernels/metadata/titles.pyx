@@ -75,6 +75,8 @@ cdef int add_titles_of_block(PageFacts* facts, Py_ssize_t block) except -1 nogil
             longest, longest_size = node, size
     begin_block_source(facts, BLOCK_SOURCE, block, HEADLINE_ROLE)
     store_value(facts, text_of_node(facts, root), &whole)
+    if size_of_value(whole) > 2 and is_word(text_of_value(facts, Value(whole.end - 2, whole.end)), "\xc2\xb6"):
+        whole.end -= 2 + (facts.values.data[whole.end - 3] == c' ')  # the ¶ that links to a heading
     add_title(facts, whole, whole, 1)
     if longest < 0:
         return 0
