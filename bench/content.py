@@ -65,13 +65,19 @@ def main():
     with_urls, text = [(html, page.url) for html, (_, page) in zip(pages, labelled, strict=True)], load("text")
     print(f"the ready wrapper text, on {len(pages)} pages of the sites that it was not fitted on")
     for line, records in side_by_side(lambda page: text.extract(*page), _MAIN_TEXT, with_urls):
-        cases = [(name, page.html(), page.kind, page.fields, record) for (name, page), record in zip(labelled, records, strict=True)]
+        cases = [
+            (name, page.html(), page.kind, page.fields, record)
+            for (name, page), record in zip(labelled, records, strict=True)
+        ]
         print(line, *(f"{name} {score:.3f}" for name, score in scores_of(cases).items()), sep="  ")
         for kind in sorted({page.kind for _, page in labelled} - {""}):
             print(f"    {kind} {scores_of(case for case in cases if case[2] == kind)['articles']:.2f}", end="")
         print()
     print("Markdown of the whole page")
-    print(*(line for line, _ in side_by_side(build({"page": one().attribute("markdown")}).extract, _MARKDOWN, pages)), sep="\n")
+    print(
+        *(line for line, _ in side_by_side(build({"page": one().attribute("markdown")}).extract, _MARKDOWN, pages)),
+        sep="\n",
+    )
     files = [path for folder in arguments.folders for path in sorted(folder.rglob("*.html.gz"))]
     pages = [html_to_unicode(None, read_page(path))[1] for path in files] or pages
     print("items")

@@ -112,7 +112,9 @@ AWKWARD_CONTENT = {
     "nested code with links": _joined(_times(2000, "<pre>"), _times(100_000, "<a href=a>x</a>\n")),
     "a long block of carriage returns": _joined("<pre>", _times(500_000, "x&#13;")),
     "nested raised and struck text": _joined(_times(2000, "<sup><s>1"), _times(100_000, "<sup>2</sup><s>x</s>")),
-    "nested hidden elements": _joined("<p>a", _times(3000, "<span hidden><i class=sr-only>"), _times(100_000, "<b>x</b>")),
+    "nested hidden elements": _joined(
+        "<p>a", _times(3000, "<span hidden><i class=sr-only>"), _times(100_000, "<b>x</b>")
+    ),
     "a deep formula": _joined("<math>", _times(3000, "<mfrac><mi>a</mi>"), _times(100_000, "<mi>x</mi>")),
     "dollars and brackets": _joined("<p>", _times(300_000, "$a \\( ")),
     "a long code span with tex": _joined("<p>", _times(2000, "<span>"), _times(100_000, "<b>\\(a\\)</b>")),

@@ -105,7 +105,9 @@ _PIECES = [
     "<!doctype html>",
     "<!--" + "x" * 3000 + "-->",
 ]
-_JOINTS = "<b> </b> <!--a--> &shy; &shy &#173 &#xad; \xad \0 <b>&shy <svg><![CDATA[ ]]> <wbr> <script>a</script> -".split(" ")
+_JOINTS = (
+    "<b> </b> <!--a--> &shy; &shy &#173 &#xad; \xad \0 <b>&shy <svg><![CDATA[ ]]> <wbr> <script>a</script> -".split(" ")
+)
 
 
 def _disguised(rng, word, escapes):
@@ -133,7 +135,9 @@ def random_page(rng):
     def divided(word):
         cuts = sorted(rng.sample(range(len(word) + 1), rng.randrange(3)))
         pieces = [word[start:end] for start, end in pairwise([0, *cuts, len(word)])]
-        return "".join((value(piece) if piece and rng.random() < 0.3 else piece) + rng.choice(_JOINTS) for piece in pieces)
+        return "".join(
+            (value(piece) if piece and rng.random() < 0.3 else piece) + rng.choice(_JOINTS) for piece in pieces
+        )
 
     makers = [
         lambda: f"<p>Big {divided('fjord3')}<i>i</i>",

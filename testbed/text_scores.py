@@ -1,4 +1,4 @@
-"""Scores records like those of the ready wrapper `text` against the labels of the collections `articles`, `news` and `blogs`."""
+"""Scores records like those of the ready wrapper `text` against the labels of `articles`, `news` and `blogs`."""
 
 from collections import Counter, defaultdict
 from statistics import mean

@@ -252,7 +252,11 @@ def test_a_value_that_its_column_cannot_hold_is_reported(tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "column", "message"),
-    [("i.jsonl", "titel", "did you mean"), ("i.jsonl", "title", "their own"), ("a.warc.gz", "n", "no input is a table")],
+    [
+        ("i.jsonl", "titel", "did you mean"),
+        ("i.jsonl", "title", "their own"),
+        ("a.warc.gz", "n", "no input is a table"),
+    ],
 )
 def test_a_column_that_cannot_be_kept_is_refused_at_once(tmp_path, name, column, message):
     (tmp_path / "i.jsonl").write_bytes(as_json_lines([ROWS[0] | {"title": "t"}]))

@@ -148,7 +148,9 @@ def test_the_headline_and_whole_sentences_stay_and_a_link_that_skips_the_menu_go
 
 
 def test_a_short_post_among_long_ones_is_kept():
-    post = "<div class=message><a class=user href=/u>ann</a><div class=message-body><div class=text>{}</div></div></div>"
+    post = (
+        "<div class=message><a class=user href=/u>ann</a><div class=message-body><div class=text>{}</div></div></div>"
+    )
     texts = [f"First. {SENTENCES['en'] * 3}", "Try 2.", f"Third. {SENTENCES['en'] * 2}"]
     assert "\nTry 2.\n" in MAIN.extract(page_around("".join(map(post.format, texts)), SENTENCES["en"]))["text"]
 

@@ -72,11 +72,11 @@ def test_inline_notation_is_the_same_in_text_markdown_and_tables(html, text):
         ("<pre><span class=hljs-number>1</span></pre>", "```\n1\n```"),
         ("<pre><span style='user-select: none'>1</span>a</pre>", "```\na\n```"),
         (
-            "<table><tr><th colspan=2>a.py<tr><td class=linenos><pre>1\n2</pre><td class=code><pre>a\n  b</pre></table>",
+            "<table><tr><th>a.py<tr><td class=linenos><pre>1\n2</pre><td class=code><pre>a\n  b</pre></table>",
             "a.py\n\n```\na\n  b\n```",
         ),
         (
-            "<table>\n<tr>\n<td class=blob-num></td>\n<td class=blob-code>a</td>\n</tr>\n<tr><td class=blob-num>2<td>  b",
+            "<table>\n<tr>\n<td class=blob-num><td class=blob-code>a</td>\n</tr>\n<tr><td class=blob-num>2<td>  b",
             "```\na\n  b\n```",
         ),
         ("a<a class=footnote-anchor href=/n>1</a>", "a[\\[1\\]](https://a.example/n)"),

@@ -201,12 +201,8 @@ def mention_targets(page, field, values):
     if field not in page.labels:
         return None
     is_right = np.array([is_same_value(field, value.split("\n"), page.labels[field]) for value in values], "f")
-    if (
-        (not is_right.any()
-        and page.collection == "as seen")
-        or (not is_right.any()
-        and page.labels[field]
-        and field != "authors")
+    if (not is_right.any() and page.collection == "as seen") or (
+        not is_right.any() and page.labels[field] and field != "authors"
     ):
         return None
     weight = (1 if is_right.any() or page.collection == "made up" else _OF_NO_VALUE) * min(

@@ -97,7 +97,10 @@ class PageMaker:
         listed = " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
         pieces = [self.expand("{by} ") + listed + self.expand("{affiliation}")] if authors else []
         if day:
-            self.values |= {"date": self._shown(day), "later_date": self._shown(day + timedelta(self.rng.randint(1, 900)))}
+            self.values |= {
+                "date": self._shown(day),
+                "later_date": self._shown(day + timedelta(self.rng.randint(1, 900))),
+            }
             pieces.append(self.expand("{dateline}"))
         self.values["credits"] = self.rng.choice((" · ", " | ", " ")).join(pieces)
         return self.expand("{byline_block}") if pieces else ""

@@ -20,7 +20,7 @@ def hints() -> dict[str, list[str]]:
 
 
 def _byline_words() -> dict[str, int]:
-    lexicon = {}
+    lexicon: dict[str, int] = {}
     for kind, words in read_lists("byline_words.txt").items():
         for word in words:
             is_any_case = word.istitle()

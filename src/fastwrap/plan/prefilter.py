@@ -1,7 +1,7 @@
 """Derives what a page must contain for a wrapper to find anything on it, so that other pages need not be parsed.
 
-What counts are the words of attributes, the names of attributes and tags, the types of items, and a word that a landmark
-needs in the text.
+What counts are the words of attributes, the names of attributes and tags, the types of items, and a word that a
+landmark needs in the text.
 """
 
 import re

@@ -65,7 +65,7 @@ cdef void keep_all_posts(Regions* regions) noexcept nogil:
     """Keep a short post among long ones. It has the same path as most of the kept text, in a record of its own."""
     cdef Py_ssize_t index
     cdef Region* region
-    cdef uint32_t main_path = 0
+    cdef uint32_t main_path = 0, previous_path = 0
     cdef int64_t lead = 0, all_kept = 0, kept = 0, count = 0, kept_count = 0
     for index in range(regions.size):  # a weighted majority vote, after Boyer and Moore
         region = &regions.data[index]
@@ -76,9 +76,12 @@ cdef void keep_all_posts(Regions* regions) noexcept nogil:
                 main_path, lead = region.path, -lead
     for index in range(regions.size):
         region = &regions.data[index]
-        if region.path == main_path and region.own_size:
-            if twins_of(regions, region)[0] > 1:  # these are the paragraphs of one text
-                return
+        if not region.own_size:
+            continue
+        if region.path == main_path == previous_path:  # these are the paragraphs of one text
+            return
+        previous_path = region.path
+        if region.path == main_path:
             count, kept_count, kept = count + 1, kept_count + region.is_kept, kept + region.own_size * region.is_kept
     for index in range(regions.size if kept_count >= 2 and 2 * kept_count >= count and 2 * kept > all_kept else 0):
         regions.data[index].is_kept |= regions.data[index].path == main_path and not regions.data[index].linked

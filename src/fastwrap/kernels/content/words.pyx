@@ -85,14 +85,18 @@ cdef void add_words_of_name(Inputs* inputs, int group, Slice name, int most) noe
         add_word(inputs, group, split.words[index])
 
 
-cdef void add_words_of_link(Inputs* inputs, Slice url, int most) noexcept nogil:
-    """Add the first words of a URL's path."""
+cdef void add_words_of_link(Inputs* inputs, Slice url, const uint8_t* limit, int most) noexcept nogil:
+    """Add the first words of a URL's path. Memory must be readable up to `limit`."""
+    cdef SplitText split
+    cdef int index
     cdef const uint8_t* slashes = find_pair(url.start, min(url.start + 8, url.end), c'/', c'/')
     if slashes < min(url.start + 8, url.end):
         url.start = find_byte(slashes + 2, url.end, c'/')
     if has_prefix(url.start, url.end, "#"):
         add_flag(inputs, "anchor")
-    add_words_of_name(inputs, LINK_WORD, url, most)
+    split_words(slice_of(url.start, min(url.end, url.start + 32 * most)), limit, False, &split)
+    for index in range(min(split.count, most)):
+        add_word(inputs, LINK_WORD, split.words[index])
 
 
 cdef inline uint64_t add_class_words(
@@ -129,7 +133,7 @@ cdef uint64_t add_markup_words(
                 or is_word(name, "rel") or is_word(name, "data-testid")):
             hints |= add_class_words(model, inputs, group, attribute.value, cursor.limit)
         elif is_word(name, "href"):
-            add_words_of_link(inputs, attribute.value, 1)
+            add_words_of_link(inputs, attribute.value, cursor.limit, 1)
         elif is_word(name, "aria-hidden") and is_word(attribute.value, "true"):
             hints |= UNSPOKEN_HINT
         note_appearance(&appearance, &attribute)

@@ -63,7 +63,7 @@ cdef int find_kind(PageFacts* facts, Value title, Value authors, Value date) exc
     if body < facts.tree.nodes.count:
         add_markup_words(analysis.model, facts.tree, body, CLASS_WORD, &inputs)
     if facts.url.start != facts.url.end:
-        add_words_of_link(&inputs, facts.url, 3)
+        add_words_of_link(&inputs, facts.url, facts.url.end, 3)
     split_prose(text_of_value(facts, title), text_of_value(facts, title).end, &words)
     for index in range(words.count):
         add_word(&inputs, TEXT_WORD, words.words[index])
