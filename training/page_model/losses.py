@@ -50,8 +50,8 @@ def of_regions(outputs, batch):
     odds = jnp.exp(jnp.clip(scores[:, 1:ROLES], -30, 30)) * batch["is block"][:, None]
     best_chance = (odds / (1 + _by_page(odds, batch))[batch["page"]]).max(1)
     is_wanted = (
-        (scores[:, 0] > -2)
-        | (best_chance > 0.04)
+        (scores[:, 0] > -1.5)
+        | (best_chance > 0.06)
         | (batch["content"] > 0.5)
         | (batch["has role"].max(1) > 0) & (best_chance > 0.005)
     )

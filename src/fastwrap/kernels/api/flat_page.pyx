@@ -130,7 +130,7 @@ cdef class FlatPage(PageTree):
         begin_view(view, &self.tree, 0, nodes.last[0], &budget)
         workspace.run.analysis.last = -1
         analyse_view(view, &workspace.run.analysis, &model.weights)
-        mark_boilerplate(view, &workspace.run.analysis.regions, False)
+        mark_boilerplate(view, &workspace.run.analysis, False)
         for node in range(nodes.count):
             if node > left_out_to and is_left_out(view, node):
                 left_out_to = nodes.last[node]

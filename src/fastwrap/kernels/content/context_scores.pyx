@@ -25,7 +25,7 @@ cdef enum:
 
 cdef float SCORE_SCALE = 4  # a score is divided by this to be a measure
 cdef float HOPELESS_SCORE = -5  # a block with a lower score does not have that role
-cdef float SURE_SCORE = 3.5  # a content score beyond this, either way, needs no correction
+cdef float SURE_SCORE = 3  # a content score beyond this, either way, needs no correction
 cdef float CORE_SHARE = 0.6
 
 

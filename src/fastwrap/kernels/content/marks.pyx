@@ -217,6 +217,8 @@ cdef inline int mark_for_element(View* view, int32_t node, bint is_in_code, bint
         return FORMULA
     if tag in (T_RT, T_RP) and node > view.first:
         return REMOVED
+    if tree.nodes.last[node] == node and tag in (T_PATH, T_SPAN, T_DIV, T_I, T_SOURCE, T_USE):
+        return SHOWN  # it gives nothing anyway
     read_appearance(tree, node, &appearance)
     if tree.nodes.attributes[node] or tag == T_DIALOG:
         mark = mark_by_class(view, node, appearance.classes, is_in_code)
@@ -257,7 +259,9 @@ cdef int mark_view(View* view) except -1 nogil:
                 marks[node] = REMOVED  # "Your browser cannot play this"
             elif code_to < node <= struck_to:
                 marks[node] = STRUCK_TEXT
-        elif marks[node] == SHOWN:
+        elif marks[node] == KNOWN_PLAIN and node > struck_to:
+            marks[node] = SHOWN
+        elif marks[node] in (SHOWN, KNOWN_PLAIN):
             marks[node] = mark_for_element(view, node, node <= code_to, node <= struck_to)
             if marks[node] == STRUCK_TEXT and not is_one_piece(view, node):
                 marks[node], struck_to = SHOWN, max(struck_to, nodes.last[node])

@@ -21,7 +21,7 @@ cdef enum:
     MOST_DESCRIBED_LEAVES = 5
     LONG_BLOCK = 160  # characters; the words of a longer block say little about its role
 
-cdef float LEAST_WORTH = -2.5  # a region with a lower score is passed over
+cdef float LEAST_WORTH = -1.5  # a region with a lower score is passed over
 
 
 cdef struct ScoredBlock:

@@ -91,13 +91,10 @@ cdef void drop_hidden_notices(const PageAnalysis* analysis) noexcept nogil:
     """Drop each small hidden region that no class calls content or a tab, if the page also shows some prose."""
     cdef const Regions* regions = &analysis.regions
     cdef Slice names = slice_of_word("content article text message product more tab")
+    cdef uint64_t content_hints = hints_in_name(analysis.model, names)
     cdef Py_ssize_t index = 0, inner
     cdef int64_t visible_prose = 0
     cdef const Region* region
-    cdef Inputs unused
-    cdef uint64_t content_hints
-    unused.word_count = MOST_WORDS
-    content_hints = add_class_words(analysis.model, &unused, CLASS_WORD, names, names.end)
     while index < regions.size:
         region = &regions.data[index]
         visible_prose += region.own_prose * (region.is_kept and not region.hints & HIDDEN_HINT)
@@ -185,18 +182,24 @@ cdef bint is_among_content(const Regions* regions, const Region* region) noexcep
 
 
 cdef void keep_pictures_in(View* view, int32_t holder) noexcept nogil:
-    """Show an element that has no text, but for the buttons and the `noscript` elements in it."""
-    cdef int32_t node
-    for node in range(holder, view.tree.nodes.last[holder] + 1):
-        view.marks.data[node] = LEFT_OUT if view.tree.nodes.tag[node] in (T_LEAF, T_NOSCRIPT, T_BUTTON) else SHOWN
+    """Show an element that has no text, but for the buttons, icons and `noscript` elements in it."""
+    cdef const Nodes* nodes = &view.tree.nodes
+    cdef int32_t node = holder
+    while node <= nodes.last[holder]:
+        if nodes.tag[node] in (T_LEAF, T_NOSCRIPT, T_BUTTON, T_SVG):
+            view.marks.data[node] = LEFT_OUT
+            node = nodes.last[node]
+        node += 1
 
 
-cdef void mark_boilerplate(View* view, const Regions* regions, bint keeps_figures) noexcept nogil:
+cdef void mark_boilerplate(View* view, const PageAnalysis* analysis, bint keeps_figures) noexcept nogil:
     """Mark all of the view but its main content as left out.
 
     With `keeps_figures`, a figure among the content keeps its picture and its caption, whatever the caption's score.
     """
     cdef const Nodes* nodes = &view.tree.nodes
+    cdef const Regions* regions = &analysis.regions
+    cdef uint64_t unusual_hints = POPUP_HINT | NOTATION_HINT | hints_in_name(analysis.model, slice_of_word("tooltip"))
     cdef int32_t node = view.first, figure_to = -1  # the last node of the figure that is being kept
     cdef const Region* region
     cdef NodePlace place
@@ -215,5 +218,8 @@ cdef void mark_boilerplate(View* view, const Regions* regions, bint keeps_figure
             view.marks.data[node] = REMOVED if nodes.tag[node] == T_RP else LEFT_OUT
         elif place == HAS_NO_TEXT:
             keep_pictures_in(view, node)
+        elif place == BOUNDS_REGION and region.first > view.first and not region.hints & unusual_hints:
+            if region.chance and (nodes.tag[node] in (T_DIV, T_P, T_LI) or traits_of(nodes.tag[node]) & HEADING):
+                view.marks.data[node] = KNOWN_PLAIN
         node = node + 1 if is_shown and place != HAS_NO_TEXT else nodes.last[node] + 1
     view.is_main_content = True

@@ -89,27 +89,38 @@ cdef inline bint is_never_content(int32_t tag) noexcept nogil:
     return tag in (T_HEAD, T_SVG, T_SELECT, T_TEXTAREA, T_TITLE, T_RP)
 
 
+cdef inline void forget_text_in(const View* view, int32_t tag, TextBefore* sizes) noexcept nogil:
+    """Set to zero the sizes of the nodes inside the elements with a tag. The view's own root is exempt."""
+    cdef const Nodes* nodes = &view.tree.nodes
+    cdef int32_t node = view.first + 1
+    cdef uint32_t hits
+    while node <= view.last:
+        hits = equal_ints(nodes.tag + node, tag)
+        node += lowest_bit(hits) if hits else 32
+        if hits and node <= view.last:
+            memset(sizes + (node - view.first), 0, (nodes.last[node] + 1 - node) * sizeof(TextBefore))
+            node = nodes.last[node] + 1
+
+
 cdef inline void measure_leaves(View* view) noexcept nogil:
     cdef const Nodes* nodes = &view.tree.nodes
-    cdef Py_ssize_t count = view.last + 1 - view.first, hint = view.text.piece_hint
-    cdef const Piece* piece
-    cdef const Piece* pieces_end = nodes.pieces + nodes.piece_count
-    cdef TextBefore total = TextBefore(0, 0)
+    cdef Py_ssize_t count = view.last + 1 - view.first, hint = view.text.piece_hint, index
+    cdef const Piece* piece = nodes.pieces + first_piece_from(nodes, view.first, &hint)
+    cdef const Piece* pieces_end = nodes.pieces + first_piece_from(nodes, view.last + 1, &hint)
     cdef TextBefore* before = <TextBefore*>view.before.data
-    cdef int32_t node, last_ignored = -1
-    piece = nodes.pieces + first_piece_from(nodes, view.first, &hint)
-    for node in range(view.first, view.last + 1):
-        before[node - view.first] = total
-        if nodes.tag[node] != T_LEAF:
-            if unlikely(is_never_content(nodes.tag[node])) and node > view.first:
-                last_ignored = max(last_ignored, nodes.last[node])
-            continue
-        while piece != pieces_end and piece.position <= node + 1:
-            if piece.owner == node and piece.kind & (HAS_INK | HIDDEN) == HAS_INK and node > last_ignored:
-                measure_text(piece_source(view.tree, piece), view.tree.source.end, &total)
-                view.fingerprints.data[node - view.first] = fingerprint_of_text(piece_source(view.tree, piece))
-            piece += 1
-    before[count] = total
+    cdef TextBefore* sizes = before + 1  # of each node by itself, until they are added up
+    memset(before, 0, (count + 1) * sizeof(TextBefore))
+    while piece != pieces_end:
+        if piece.kind & (HAS_INK | HIDDEN) == HAS_INK and piece.owner >= view.first:
+            measure_text(piece_source(view.tree, piece), view.tree.source.end, &sizes[piece.owner - view.first])
+            view.fingerprints.data[piece.owner - view.first] = fingerprint_of_text(piece_source(view.tree, piece))
+        piece += 1
+    for index in range(KNOWN_TAGS):
+        if is_never_content(index):
+            forget_text_in(view, index, sizes)
+    for index in range(count):
+        before[index + 1].size += before[index].size
+        before[index + 1].stops += before[index].stops
 
 
 cdef void measure_wide_leaves "fw_measure_wide_leaves"(void* view) noexcept nogil:

@@ -4,10 +4,11 @@
 # and words: "menu" is given by "nav" or "dropdown" in a class. Hints let a rare word count like the common ones of its
 # group. concepts/page_hints.txt lists them, and an element's hints are one bit each in a 64-bit set.
 
-cdef enum:  # the first hints have no words
+cdef enum:  # the first four hints
     HIDDEN_HINT = 1
     UNSPOKEN_HINT = 2  # hidden from screen readers
     POPUP_HINT = 4
+    NOTATION_HINT = 8  # it may need a NodeMark (marks.pyx)
 
 
 cdef enum:
@@ -76,6 +77,11 @@ cdef void split_prose(Slice text, const uint8_t* limit, SplitText* split) noexce
     split_words(text, limit, True, split)
 
 
+cdef inline void split_stored_prose(Slice text, SplitText* split) noexcept nogil:
+    """Like `split_prose`, for a text in a Bytes, whose spare room allows loading past its end."""
+    split_prose(text, text.end + 16, split)
+
+
 cdef void add_words_of_name(Inputs* inputs, int group, Slice name, int most) noexcept nogil:
     """Add the words of an identifier or a path, such as `article:published_time` or `NewsArticle`."""
     cdef SplitText split
@@ -115,6 +121,12 @@ cdef inline uint64_t add_class_words(
     return hints
 
 
+cdef uint64_t hints_in_name(const ModelWeights* model, Slice name) noexcept nogil:
+    cdef Inputs unused
+    unused.word_count = MOST_WORDS
+    return add_class_words(model, &unused, CLASS_WORD, name, name.end)
+
+
 cdef uint64_t add_markup_words(
     const ModelWeights* model, const Tree* tree, int32_t node, int group, Inputs* inputs
 ) noexcept nogil:
@@ -137,6 +149,8 @@ cdef uint64_t add_markup_words(
         elif is_word(name, "aria-hidden") and is_word(attribute.value, "true"):
             hints |= UNSPOKEN_HINT
         note_appearance(&appearance, &attribute)
+    if appearance.style.start or appearance.classes.end - appearance.classes.start > SPLIT_BYTES:
+        hints |= NOTATION_HINT
     if tag != T_DIALOG and not (appearance.has_hidden or appearance.style.start or appearance.role.start):
         return hints
     appearance.classes.end = appearance.classes.start  # their words have been added
@@ -145,6 +159,7 @@ cdef uint64_t add_markup_words(
 
 
 cdef inline void add_hint_words(const ModelWeights* model, Inputs* inputs, int group, uint64_t hints) noexcept nogil:
+    hints &= ~<uint64_t>NOTATION_HINT
     while hints:
         add_word(inputs, group, model.hint_names[lowest_bit(hints)])
         hints &= hints - 1

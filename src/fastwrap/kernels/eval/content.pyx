@@ -15,6 +15,18 @@ cdef int is_data_table(Run* run, int32_t node) except -1 nogil:
     return run.nodes.tag[node] == T_TABLE and kind_of_table(run.tree, node) == DATA_TABLE
 
 
+cdef bint may_describe_page(Slice json) noexcept nogil:
+    """Return False for JSON-LD that is surely only a list or a trail. Such scripts are often the largest."""
+    cdef const uint8_t* end = min(json.end, json.start + 200)
+    cdef const uint8_t* key = find_text(json.start, end, slice_of_word('"@type"'))
+    cdef Slice kind
+    if key == NULL or find_text(json.start, key, slice_of_word("[")) != NULL:
+        return json.start != json.end
+    kind.start = min(find_byte(key + 7, end, c'"') + 1, end)
+    kind.end = find_byte(kind.start, end, c'"')
+    return not (is_word(kind, "breadcrumblist") or is_word(kind, "itemlist") or is_word(kind, "faqpage"))
+
+
 cdef int read_page_json_ld(Run* run) except -1 nogil:
     """Read the page's JSON-LD into `run.facts.graph`, unless that has been done."""
     cdef Graph* graph = &run.facts.graph
@@ -25,7 +37,7 @@ cdef int read_page_json_ld(Run* run) except -1 nogil:
     begin_graph(graph)
     while node <= run.nodes.last[0]:
         source = source_of_json_ld(run.tree, node)
-        if source.start != source.end:
+        if may_describe_page(source):
             read_json_ld(run, graph, node_span(run, node))
         node = next_with_tag(run.nodes, node + 1, T_SCRIPT)
     return resolve_references(graph)
@@ -102,7 +114,7 @@ cdef int leave_out_boilerplate(Run* run, bint keeps_figures) except -1 nogil:
     if body >= 0:
         begin_view(view, run.tree, body, run.nodes.last[body], run.budget)
     else:
-        mark_boilerplate(view, &run.analysis.regions, keeps_figures)
+        mark_boilerplate(view, &run.analysis, keeps_figures)
     return 0
 
 

@@ -19,6 +19,7 @@ cdef enum NodeMark:  # how a node is treated in a View (content/view.pyx). An od
     STRUCK_TEXT = 6
     CODE_BLOCK = 8  # a `code` element that keeps its lines, although it is in no `pre`
     CHECKBOX = 10
+    KNOWN_PLAIN = 12  # it is shown, and its attributes need not be read again; `mark_view` makes it SHOWN
 
 
 cdef struct Appearance:  # the undecoded attributes that say how an element looks; each is empty if it is absent
@@ -32,7 +33,7 @@ cdef inline bint is_unread(uint8_t mark) noexcept nogil:
     return mark & 1
 
 
-cdef bint has_declaration(Slice style, const char* name, const char* value) noexcept nogil:
+cdef inline bint has_declaration(Slice style, const char* name, const char* value) noexcept nogil:
     """Return whether a style gives that property a value that starts with `value`, in any case of letters."""
     cdef const uint8_t* p = style.start
     while p < style.end:

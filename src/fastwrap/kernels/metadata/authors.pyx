@@ -10,15 +10,15 @@ cdef float LEAST_AUTHOR_CHANCE = 0.2
 
 
 cdef inline bint is_author_name(Slice name) noexcept nogil:
-    return (has_text(name, "author") or has_text(name, "creator") or is_word(name, "byl") or has_text(name, "byline")
-            ) and not (has_text(name, "twitter") or has_text(name, "author_") and not has_text(name, "name"))
+    """Return whether a name with the hint "author" is that of the names, and not of an account or an institution."""
+    return not (has_text(name, "twitter") or has_text(name, "author_") and not has_text(name, "name"))
 
 
 cdef bint is_like_a_person(const PageFacts* facts, Value name) noexcept nogil:
     """Return whether a text is a few capitalised words, and one of the first two is a given name but not the last."""
     cdef Slice text = text_of_value(facts, name)
     cdef SplitText words
-    split_prose(text, text.end, &words)
+    split_stored_prose(text, &words)
     if not 2 <= words.count <= 5 or words.capitalised < 2:
         return False
     return is_given_name(facts.analysis.model, words.words[0]) or (
@@ -146,9 +146,10 @@ cdef int add_authors_in_meta_tags(PageFacts* facts) except -1 nogil:
     """All the elements with one name are one source."""
     cdef const PageClues* clues = &facts.analysis.clues
     cdef Value texts[<int>MOST_AUTHORS]
+    cdef uint64_t author_hint = hints_in_name(facts.analysis.model, slice_of_word("author"))
     cdef int index, other, count
     for index in range(clues.meta_count):
-        if not is_author_name(clues.meta_tags[index].name):
+        if not facts.meta_hints[index] & author_hint or not is_author_name(clues.meta_tags[index].name):
             continue
         count = 0
         for other in range(clues.meta_count):

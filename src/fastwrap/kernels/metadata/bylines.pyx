@@ -85,7 +85,7 @@ cdef BylineWord kind_of_token(const ModelWeights* model, Slice token, Slice rest
 
 cdef inline uint64_t word_of_token(Slice token) noexcept nogil:
     cdef SplitText split
-    split_prose(token, token.end, &split)
+    split_stored_prose(token, &split)
     return split.words[0] if split.count else word_of(token)
 
 

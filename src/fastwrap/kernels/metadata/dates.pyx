@@ -171,11 +171,6 @@ cdef int add_dates_of_block(PageFacts* facts, Py_ssize_t block) except -1 nogil:
     return 0
 
 
-cdef inline bint is_date_name(Slice name) noexcept nogil:
-    return (has_text(name, "date") or has_text(name, "time") or has_text(name, "publi") or has_text(name, "creat")
-            or has_text(name, "issued") or has_text(name, "modif"))
-
-
 cdef int add_dates_of_items(PageFacts* facts) except -1 nogil:
     cdef const Graph* graph = &facts.graph
     cdef int32_t item, member
@@ -257,10 +252,11 @@ cdef void compare_dates(const PageFacts* facts) noexcept nogil:
 cdef int find_date(PageFacts* facts, Value* date) except -1 nogil:
     cdef const PageClues* clues = &facts.analysis.clues
     cdef int32_t blocks[<int>MOST_MENTIONING_BLOCKS]
+    cdef uint64_t date_hints = hints_in_name(facts.analysis.model, slice_of_word("date updated"))
     cdef Slice path = slice_of(host_of(facts.url).end, facts.url.end)
     cdef int index
     for index in range(clues.meta_count):
-        if is_date_name(clues.meta_tags[index].name) and mention_count(facts) < MOST_SCORED_MENTIONS // 4:
+        if facts.meta_hints[index] & date_hints and mention_count(facts) < MOST_SCORED_MENTIONS // 4:
             begin_meta_source(facts, &clues.meta_tags[index])
             add_stated_date(facts, clues.meta_tags[index].content, slice_of(NULL, NULL))
     add_dates_of_items(facts)

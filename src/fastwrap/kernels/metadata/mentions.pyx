@@ -50,6 +50,7 @@ cdef struct PageFacts:  # the state of reading one page's metadata
     const PageAnalysis* analysis
     Budget* budget
     Slice url
+    uint64_t meta_hints[<int>MOST_META_TAGS]  # that the name of each `meta` element gives; see content/words.pyx
     Graph graph  # the items of the page's JSON-LD
     Text text  # of the blocks that have been laid out
     Bytes values
@@ -238,7 +239,7 @@ cdef void describe_value(const PageFacts* facts, Mention* mention, SplitText* wo
     """Store the measures of a title's or a name's own text, and put its first words into `words`."""
     cdef float* measures = mention.inputs.measures
     cdef Slice text = text_of_value(facts, mention.value)
-    split_prose(text, text.end, words)
+    split_stored_prose(text, words)
     measures[<int>VALUE_LOG_SIZE] = rough_log(size_of_value(mention.key)) - 3
     measures[<int>VALUE_WORDS] = rough_log(words.count) - 1
     measures[<int>VALUE_CAPITALISED] = words.capitalised / <float>max(words.count, 1)

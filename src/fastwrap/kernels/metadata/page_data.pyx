@@ -64,7 +64,7 @@ cdef int find_kind(PageFacts* facts, Value title, Value authors, Value date) exc
         add_markup_words(analysis.model, facts.tree, body, CLASS_WORD, &inputs)
     if facts.url.start != facts.url.end:
         add_words_of_link(&inputs, facts.url, facts.url.end, 3)
-    split_prose(text_of_value(facts, title), text_of_value(facts, title).end, &words)
+    split_stored_prose(text_of_value(facts, title), &words)
     for index in range(words.count):
         add_word(&inputs, TEXT_WORD, words.words[index])
     begin_network(&network, &analysis.model.networks[<int>KIND_NETWORK], &analysis.clues.inputs)
@@ -118,6 +118,7 @@ cdef int write_page_data(
     reserve_ints(&facts.text.end, facts.tree.nodes.count)
     if not has_prefix(url.start, url.end, "http") and not find_link_with_rel(facts, T_LINK, "canonical", 0, &facts.url):
         facts.url = meta_content(facts, "og:url")
+    note_meta_hints(facts)
     read_site_name(facts)
     read_language(facts, header_language)
     find_title(facts, &title)

@@ -63,8 +63,19 @@ cdef void begin_item_source(PageFacts* facts, int32_t item, int32_t member) noex
     add_words_of_name(&facts.source, CLASS_WORD, type_of_item(graph, item), 3)
     if holder >= 0:
         add_flag(&facts.source, "nested")
-    split_prose(name, name.end, &words)
+    split_stored_prose(name, &words)
     facts.source.measures[<int>ITEM_NAME_IN_TITLE] = 2 * share_in(&facts.analysis.clues.title_words, &words)
+
+
+cdef void note_meta_hints(PageFacts* facts) noexcept nogil:
+    cdef const PageClues* clues = &facts.analysis.clues
+    cdef Inputs unused
+    cdef Slice name
+    cdef int index
+    unused.word_count = MOST_WORDS
+    for index in range(clues.meta_count):
+        name = clues.meta_tags[index].name
+        facts.meta_hints[index] = add_class_words(facts.analysis.model, &unused, NAME_WORD, name, facts.tree.source.end)
 
 
 cdef Slice meta_content(const PageFacts* facts, const char* name) noexcept nogil:
