@@ -78,6 +78,11 @@ def test_authors(head, byline, authors):
     [
         ("<meta property=article:published_time content=2024-03-05T23:30:00-05:00>", "", None),
         (script({"@type": "Article", "dateModified": "2025-01-02", "datePublished": "2024-03-05"}), "", None),
+        (
+            "<meta property=article:published_time content=2024-03-05><meta name=updated content=2025-01-02>",
+            "<p class=date><time datetime=2025-01-02>January 2, 2025</time></p>",
+            None,
+        ),
         ("", "<p class=date>5. März 2024</p>", None),
         ("", "<p class=date>5 de marzo de 2024</p>", None),
         ("", "<p class=date>05.03.24</p>", None),

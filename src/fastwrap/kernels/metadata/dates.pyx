@@ -171,6 +171,26 @@ cdef int add_dates_of_block(PageFacts* facts, Py_ssize_t block) except -1 nogil:
     return 0
 
 
+cdef int add_named_date(PageFacts* facts, Slice name, Slice source, bint is_of_page) except -1 nogil:
+    """Add the date of a `meta` element or a JSON-LD key, and note it if it is the page's day of publication."""
+    cdef Py_ssize_t first = mention_count(facts)
+    add_stated_date(facts, source, slice_of(NULL, NULL))
+    if is_of_page and mention_count(facts) == first + 1 and has_text(name, "publi"):
+        facts.published = max(facts.published, mention_at(facts, first).days)
+    return 0
+
+
+cdef void drop_dates_after_publication(PageFacts* facts) noexcept nogil:
+    """Drop the days of updates and of other stories. The next day stays, since it may be the same in another zone."""
+    cdef Py_ssize_t index, kept = 0
+    for index in range(mention_count(facts)):
+        if mention_at(facts, index).days <= facts.published + 1:
+            if kept != index:
+                mention_at(facts, kept)[0] = mention_at(facts, index)[0]
+            kept += 1
+    facts.mentions.size = kept * sizeof(Mention)
+
+
 cdef int add_dates_of_items(PageFacts* facts) except -1 nogil:
     cdef const Graph* graph = &facts.graph
     cdef int32_t item, member
@@ -181,7 +201,7 @@ cdef int add_dates_of_items(PageFacts* facts) except -1 nogil:
             key = name_at(&graph.keys, datum_at(graph, member).key)
             if has_prefix(key.start, key.end, "date") or is_word(key, "uploaddate"):
                 begin_item_source(facts, item, member)
-                add_stated_date(facts, text_of_datum(graph, member, NAME_KEY), slice_of(NULL, NULL))
+                add_named_date(facts, key, text_of_datum(graph, member, NAME_KEY), describes_page(graph, item))
             member = datum_at(graph, member).next
     return 0
 
@@ -254,11 +274,15 @@ cdef int find_date(PageFacts* facts, Value* date) except -1 nogil:
     cdef int32_t blocks[<int>MOST_MENTIONING_BLOCKS]
     cdef uint64_t date_hints = hints_in_name(facts.analysis.model, slice_of_word("date updated"))
     cdef Slice path = slice_of(host_of(facts.url).end, facts.url.end)
+    cdef const MetaTag* tag
     cdef int index
+    facts.published = 0
     for index in range(clues.meta_count):
         if facts.meta_hints[index] & date_hints and mention_count(facts) < MOST_SCORED_MENTIONS // 4:
-            begin_meta_source(facts, &clues.meta_tags[index])
-            add_stated_date(facts, clues.meta_tags[index].content, slice_of(NULL, NULL))
+            tag = &clues.meta_tags[index]
+            begin_meta_source(facts, tag)
+            # Microdata may be about a comment or another story.
+            add_named_date(facts, tag.name, tag.content, not is_word(tag.name, "datepublished"))
     add_dates_of_items(facts)
     if not mention_count(facts):
         add_dates_in_source(facts)
@@ -269,5 +293,7 @@ cdef int find_date(PageFacts* facts, Value* date) except -1 nogil:
         add_dates_in(facts, contents(&facts.decoded), 1, slice_of(NULL, NULL))
     for index in range(find_best_blocks(facts.analysis, DATE_ROLE, blocks)):
         add_dates_of_block(facts, blocks[index])
+    if facts.published:
+        drop_dates_after_publication(facts)
     compare_dates(facts)
     return choose_value(facts, DATE_NETWORK, LEAST_DATE_CHANCE, date)

@@ -64,6 +64,7 @@ cdef struct PageFacts:  # the state of reading one page's metadata
     Value site_key
     Value host_key  # the name in the URL's host, such as "example" for news.example.co.uk
     Value language
+    int32_t published  # the latest day that the page states for machines as that of its publication, or 0
 
 
 cdef inline Slice text_of_value(const PageFacts* facts, Value value) noexcept nogil:

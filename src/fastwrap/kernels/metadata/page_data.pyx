@@ -125,8 +125,8 @@ cdef int write_page_data(
     find_authors(facts, &authors)
     find_date(facts, &date)
     kind = find_kind(facts, title, authors, date)
-    if is_word(slice_of_word(PAGE_KIND_NAMES[kind]), "product"):  # it shows only the names and dates of its reviews
-        authors = date = Value(0, 0)
+    if is_word(slice_of_word(PAGE_KIND_NAMES[kind]), "product") and not facts.published:
+        authors = date = Value(0, 0)  # those that it shows belong to its reviews
     read_description(facts, &description)
     read_license(facts, &license)
     resolve_license(facts, base, charset, &license)
