@@ -22,6 +22,7 @@ _OF_A_SNIPPET = 0.12
 _OF_A_BLOCK = 2  # words that each block counts for besides its own, so that short ones are learned too
 _OF_A_MADE_UP_BLOCK = 10  # short blocks are the point of those pages
 _OF_NO_VALUE = 0.3  # the weight of a page whose labels say that it has no value; they are often wrong
+_OF_OTHER_CONTENT = 2  # cards and short lines are content on a page that is no article, and boilerplate on all others
 _OF_SETS = {"news": 2, "made up": 0.4, "forums": 0.7}
 
 
@@ -166,6 +167,8 @@ def region_targets(page, nodes):
         content, weights, shares = _from_snippets(page.labels, texts, sizes)
     else:
         content = weights = shares = np.zeros(len(texts))
+    if page.collection == "articles" and page.kind != "article":
+        weights = weights * np.where(content > 0.5, _OF_OTHER_CONTENT, 1)
     has_role, role_weights = np.zeros((len(texts), len(FIELDS))), np.zeros(len(FIELDS))
     for column, field in enumerate(FIELDS):
         if values := page.labels.get(field) or page.stated.get(field):
