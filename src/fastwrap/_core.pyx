@@ -117,6 +117,7 @@ include "kernels/content/regions.pyx"
 include "kernels/content/region_scores.pyx"
 include "kernels/content/context_scores.pyx"
 include "kernels/content/selection.pyx"
+include "kernels/content/boilerplate.pyx"
 
 # Any part of a page as text that keeps its meaning, and as Markdown.
 include "kernels/content/formulas.pyx"

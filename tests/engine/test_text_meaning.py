@@ -121,6 +121,12 @@ def test_hidden_parts_of_a_table(rows, expected):
     assert [table["header"], *(row["cell"] for row in table["row"])] == expected
 
 
+@pytest.mark.parametrize("key", ["<div hidden>007</div>", "<div class=hidden>007</div>", "<div role=tooltip>007</div>"])
+def test_a_hidden_block_in_a_cell_is_not_in_the_main_text(key):
+    table = f"<table><tr><th>Name<th>Count<tr><td>Arc<td>{key}7</table>"
+    assert "\nName\tCount\nArc\t7\n" in in_an_article(table)["text"]
+
+
 def test_a_column_is_found_by_its_name_in_tables_and_by_its_plain_text():
     html = "<table><tr><th colspan=2>Area<tr><th>km<sup>2</sup><th>ha<tr><td>1<td>100</table>"
     assert tables_in(html)[0]["header"][0] == "Area km^2"

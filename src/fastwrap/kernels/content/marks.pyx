@@ -155,6 +155,12 @@ cdef bint is_lone_sign(View* view, int32_t node) noexcept nogil:
     return text.start != text.end and not is_letter(text.start[0]) and not is_digit(text.start[0])
 
 
+cdef int is_in_data_cell(View* view, int32_t node) except -1 nogil:
+    """Return whether a small element is directly in a table cell, as a sort key is."""
+    return node > view.first and is_cell(&view.tree.nodes, view.tree.nodes.parent[node]) and (
+        size_of_node(view, node) < SHORT_LINE)
+
+
 cdef int mark_for_hidden(View* view, int32_t node, Visibility visibility) except -1 nogil:
     """Return the NodeMark of an element that is not visible.
 
@@ -175,7 +181,9 @@ cdef int mark_for_hidden(View* view, int32_t node, Visibility visibility) except
     if visibility == POPUP:
         return SHOWN if holds_tag(view, node, T_H1) and 2 * size_of_node(view, node) > size_of_view(view) else REMOVED
     if (tag == T_TBODY or not is_table_part) and has_block_inside(view, node):
-        if 2 * size_of_node(view, node) > size_of_view(view) or view.is_main_content and not is_table_part:
+        if 2 * size_of_node(view, node) > size_of_view(view):
+            return SHOWN
+        if view.is_main_content and not is_table_part and not is_in_data_cell(view, node):
             return SHOWN
     return LEFT_OUT if visibility == INVISIBLE else REMOVED
 

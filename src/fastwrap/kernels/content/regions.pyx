@@ -111,6 +111,7 @@ cdef inline int32_t add_region(
     region = &regions.data[regions.size]
     memset(region, 0, sizeof(Region))
     region.parent, region.first, region.block, region.look = parent, first, -1, look_of(view.tree, first)
+    region.hints = NOTATION_HINT  # until its markup has been read
     region.path = mixed_hash(regions.data[parent].path, region.look)
     region.size = text_before(view, last + 1).size - text_before(view, first).size
     region.stops = text_before(view, last + 1).stops - text_before(view, first).stops

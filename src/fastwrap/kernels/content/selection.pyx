@@ -1,6 +1,7 @@
-# Decides from their scores which regions are the main content, and marks the rest of a `View` (view.pyx) as left out.
+# Decides from their scores which regions of a `View` (view.pyx) are its main content.
 #
-# Regions and blocks are explained in regions.pyx, and their chances come from context_scores.pyx.
+# Regions and blocks are explained in regions.pyx, and their chances come from context_scores.pyx. A
+# threshold decides, and a few rules then correct what the corpus has too few examples of.
 
 # The threshold is this share of the mean chance of the likely content, so a page of doubtful texts keeps its best.
 cdef float KEPT_FROM = 0.55
@@ -169,57 +170,3 @@ cdef void choose_content(const View* view, PageAnalysis* analysis) noexcept nogi
         region = &regions.data[index]
         region.holds_kept |= region.is_kept and region.own_size > 0
         regions.data[region.parent].holds_kept |= region.holds_kept
-
-
-cdef inline bint is_figure(const Nodes* nodes, const Region* region) noexcept nogil:
-    return nodes.tag[region.first] == T_FIGURE or nodes.tag[region.node] in (T_FIGURE, T_FIGCAPTION)
-
-
-cdef bint is_among_content(const Regions* regions, const Region* region) noexcept nogil:
-    """Return whether the rest of the region around this one is mostly content."""
-    cdef const Region* outer = &regions.data[region.parent]
-    return outer.holds_kept and (outer.is_kept or 2 * outer.expected > outer.size - region.size)
-
-
-cdef void keep_pictures_in(View* view, int32_t holder) noexcept nogil:
-    """Show an element that has no text, but for the buttons, icons and `noscript` elements in it."""
-    cdef const Nodes* nodes = &view.tree.nodes
-    cdef int32_t node = holder
-    while node <= nodes.last[holder]:
-        if nodes.tag[node] in (T_LEAF, T_NOSCRIPT, T_BUTTON, T_SVG):
-            view.marks.data[node] = LEFT_OUT
-            node = nodes.last[node]
-        node += 1
-
-
-cdef void mark_boilerplate(View* view, const PageAnalysis* analysis, bint keeps_figures) noexcept nogil:
-    """Mark all of the view but its main content as left out.
-
-    With `keeps_figures`, a figure among the content keeps its picture and its caption, whatever the caption's score.
-    """
-    cdef const Nodes* nodes = &view.tree.nodes
-    cdef const Regions* regions = &analysis.regions
-    cdef uint64_t unusual_hints = POPUP_HINT | NOTATION_HINT | hints_in_name(analysis.model, slice_of_word("tooltip"))
-    cdef int32_t node = view.first, figure_to = -1  # the last node of the figure that is being kept
-    cdef const Region* region
-    cdef NodePlace place
-    cdef bint is_shown
-    while node <= view.last:
-        region, place = &regions.data[region_of(regions, node)], place_of(regions, node)
-        if place == BOUNDS_REGION:
-            if keeps_figures and node > figure_to and is_figure(nodes, region) and is_among_content(regions, region):
-                figure_to = nodes.last[node] if region.size < 4 * LONG_BLOCK else figure_to
-            is_shown = region.holds_kept or node <= figure_to and nodes.tag[node] not in (T_BUTTON, T_NOSCRIPT)
-        elif place == HAS_NO_TEXT:
-            is_shown = node <= figure_to or region.holds_kept and (region.is_kept or 2 * region.expected > region.size)
-        else:
-            is_shown = place == IS_INLINE_TEXT and (region.is_kept or node <= figure_to)
-        if not is_shown:
-            view.marks.data[node] = REMOVED if nodes.tag[node] == T_RP else LEFT_OUT
-        elif place == HAS_NO_TEXT:
-            keep_pictures_in(view, node)
-        elif place == BOUNDS_REGION and region.first > view.first and not region.hints & unusual_hints:
-            if region.chance and (nodes.tag[node] in (T_DIV, T_P, T_LI) or traits_of(nodes.tag[node]) & HEADING):
-                view.marks.data[node] = KNOWN_PLAIN
-        node = node + 1 if is_shown and place != HAS_NO_TEXT else nodes.last[node] + 1
-    view.is_main_content = True

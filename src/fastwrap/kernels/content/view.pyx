@@ -1,8 +1,8 @@
 # Declares the `View`, the part of a page from which `maintext`, `markdown`, `mainmarkdown` and `tabledata` are made.
 #
-# A view is a range of nodes in document order, with a NodeMark (html/visibility.pyx) for each. selection.pyx marks the
-# boilerplate as left out, and marks.pyx marks what is hidden or needs a notation of its own. view_text.pyx then lays
-# out a text from the nodes that remain, which are said to be shown.
+# A view is a range of nodes in document order, with a NodeMark (html/visibility.pyx) for each. boilerplate.pyx marks
+# the menus and the like as left out, and marks.pyx marks what is hidden or needs a notation of its own.
+# view_text.pyx then lays out a text from the nodes that remain, which are said to be shown.
 
 cdef struct TextBefore:  # running totals of the view's text before a node
     int32_t size  # characters other than spaces; a Chinese, Japanese or Korean character counts as three
