@@ -158,3 +158,5 @@ def test_a_short_post_among_long_ones_is_kept():
 def test_a_second_copy_of_the_article_is_dropped():
     article = "".join(f"<p>{index} IN {SENTENCES['en'] * 3}" for index in range(4))
     assert MAIN.extract(f"<div class=wide>{article}</div><div class=narrow>{article}</div>")["text"].count("IN") == 4
+    priced = f"<div>{article}<p>{SENTENCES['en']} Price: <!-- -->{{}}</div>"
+    assert MAIN.extract(priced.format(10) + priced.format(20))["text"].count("IN") == 8

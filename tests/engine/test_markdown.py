@@ -137,8 +137,8 @@ def without_notation(page):
     tree.unwrap_tags(["sup", "sub", "s", "strike", "del", "figure"], delete_empty=True)
     for node in tree.css("td > pre, td > * > pre"):
         node.unwrap()
-    for node in tree.css("[class], [style], [hidden], [role]"):
-        for name in node.attributes.keys() & {"class", "style", "hidden", "role"}:
+    for node in tree.css("[class], [style], [hidden], [role], [alt]"):
+        for name in node.attributes.keys() & {"class", "style", "hidden", "role", "alt"}:
             del node.attrs[name]
     return tree.html
 

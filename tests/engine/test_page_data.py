@@ -109,7 +109,7 @@ def test_the_language_is_a_normalised_tag(written, tag):
 def test_robots_directives():
     head = "<meta name=robots content='noindex nofollow,max-snippet: 5, unavailable_after: Sunday, 01-Sep-24, noai'>"
     wanted = ["noindex", "nofollow", "max-snippet: 5", "unavailable_after: sunday, 01-sep-24", "noai"]
-    assert record_of(head)["robots"] == wanted
+    assert record_of("<meta name=citation content=x>" * 300 + head)["robots"] == wanted
 
 
 def test_an_empty_page_is_of_no_kind():

@@ -114,17 +114,17 @@ class PageMaker:
         authors = self.rng.sample(self.names, self.rng.choice((0, 0, 1, 1, 2, 3)) if kind == "article" else 0)
         if len(authors) == 1:
             authors = [authors[0] + self.expand("{name_suffix}")]
-        day = self._any_day() if kind == "article" and self.rng.random() < 0.5 else None
-        self.values = {"title": escape(title)}
+        day = self._any_day() if kind in ("article", "forum") and self.rng.random() < 0.5 else None
+        self.values = {"title": escape(title), "date": "", "later_date": ""}
         for name in ("site", "post_class", "post_text_class"):  # the same all over the page
             self.values[name] = self.expand(f"{{{name}}}")
         self.values["byline"] = self._byline(authors, day)
         self.values["login_item"] = self.expand("{item_with_login}") if authors else ""
         self.values["main"] = self.expand(f"{{{kind}}}")
         html = self.expand("{page}")
-        labels = {"text": [_content_of(html)], "title": [title]}
-        if kind != "forum":  # the first post of a forum has an author and a date
-            labels |= {"authors": authors, "date": [str(day)] if day else []}
+        labels = {"text": [_content_of(html)], "title": [title], "date": [str(day)] if day else []}
+        if kind != "forum":  # its first poster may count as its author
+            labels["authors"] = authors
         html = html.replace("«", "").replace("»", "")
         return KnownPage(html.encode(), None, f"made up {number % _SITES}", "made up", kind, labels, {})
 

@@ -113,7 +113,7 @@ cdef void survey_page(const PageAnalysis* analysis, PageContext* context, Neighb
 
 
 cdef inline int32_t climb_to_hold(const Regions* regions, int32_t start, int32_t other, int* levels) noexcept nogil:
-    """Return the innermost region around `start` that holds `other` too, and count the levels; give up at the first."""
+    """Return the innermost region around `start` that holds `other` too, or 0 if that is over MOST_LEVELS up."""
     levels[0] = 0
     while not start <= other < regions.data[start].stop:
         if levels[0] == MOST_LEVELS:

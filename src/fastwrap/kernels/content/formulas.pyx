@@ -103,7 +103,11 @@ cdef const char* template_of_accent(const Tree* tree, int32_t mover) noexcept no
 
 cdef const char* tex_template(const Tree* tree, int32_t node) noexcept nogil:
     """Return the TeX of a MathML element, in which a digit stands for that child and `@` for all the children."""
+    cdef Slice thickness
     if has_name(tree, node, "mfrac"):
+        if find_written(tree, node, "linethickness", &thickness) and (
+                has_prefix(thickness.start, thickness.end, "0") and not has_text(thickness, ".")):
+            return "{1 \\atop 2}"
         return "\\frac{1}{2}"
     if has_name(tree, node, "mover") and template_of_accent(tree, node) != NULL:
         return template_of_accent(tree, node)
@@ -117,8 +121,6 @@ cdef const char* tex_template(const Tree* tree, int32_t node) noexcept nogil:
         return "\\sqrt{@}"
     if has_name(tree, node, "mroot"):
         return "\\sqrt[2]{1}"
-    if has_name(tree, node, "mfenced"):
-        return "(@)"
     if has_name(tree, node, "mtable"):
         return "\\begin{matrix}@\\end{matrix}"
     if has_name(tree, node, "semantics"):
@@ -135,6 +137,16 @@ cdef const char* tex_separator(const Tree* tree, int32_t node) noexcept nogil:
     return "," if has_name(tree, node, "mfenced") else ""
 
 
+cdef int append_fence(Bytes* out, const Tree* tree, int32_t node, const char* name, const char* usual) except -1 nogil:
+    """Append the bracket that an `mfenced` has in its attribute `open` or `close`."""
+    cdef Slice written
+    if not find_written(tree, node, name, &written):
+        return append_text(out, usual)
+    if is_word(written, "{") or is_word(written, "}"):
+        append_byte(out, c'\\')
+    return append_value(out, written, written.end)
+
+
 cdef int append_mathml(Bytes* out, const Tree* tree, int32_t node, int depth, Bytes* scratch) except -1 nogil:
     """Append the TeX of a MathML element."""
     cdef const char* template
@@ -143,6 +155,8 @@ cdef int append_mathml(Bytes* out, const Tree* tree, int32_t node, int depth, By
     if depth == DEEPEST_FORMULA or tree.nodes.tag[node] in (T_LEAF, T_MI, T_MN, T_MO, T_MS, T_MTEXT):
         return append_token(out, tree, node, scratch)
     template = tex_template(tree, node)
+    if has_name(tree, node, "mfenced"):
+        append_fence(out, tree, node, "open", "(")
     while template[0]:
         if template[0] == c'@' or is_digit(template[0]):
             child, number = node + 1, 1
@@ -155,7 +169,7 @@ cdef int append_mathml(Bytes* out, const Tree* tree, int32_t node, int depth, By
         else:
             append_byte(out, template[0])
         template += 1
-    return 0
+    return append_fence(out, tree, node, "close", ")") if has_name(tree, node, "mfenced") else 0
 
 
 cdef int append_tex_of_math(Bytes* out, const Tree* tree, int32_t math, Bytes* scratch) except -1 nogil:
@@ -188,7 +202,8 @@ cdef int read_formula(View* view, int32_t node, Bytes* scratch, Slice* tex) exce
     cdef Bytes* out = &view.out
     cdef int32_t math = math_inside(tree, node, view.budget)
     cdef Py_ssize_t index, size = 0
-    cdef bint is_display = False
+    cdef bint is_display = False, is_comment = False, has_lines
+    cdef uint8_t previous = 0
     cdef Slice written
     out.size = 0
     if math >= 0:
@@ -200,14 +215,20 @@ cdef int read_formula(View* view, int32_t node, Bytes* scratch, Slice* tex) exce
             find_text(written.start, written.end, slice_of_word("display")) != NULL)
     elif find_written(tree, node, "alt", &written):
         append_value(out, written, written.end)
+    has_lines = memchr(out.data, c'\n', out.size) != NULL  # on one line, a bare % is more likely meant as a sign
     for index in range(out.size):
+        if out.data[index] in b"%\n":  # a comment goes to the end of its line
+            is_comment = out.data[index] == c'%' and (is_comment or has_lines and previous != c'\\')
+        previous = out.data[index]
+        if is_comment:
+            continue
         if out.data[index] > 32 or size and out.data[size - 1] != c' ':
             out.data[size] = max(out.data[index], 32)
             size += 1
     spend(view.budget, 20 * (tree.nodes.last[node] - node) + 2 * out.size)
     out.size = 0
     tex[0] = without_spaces(slice_of(out.data, out.data + size))
-    tex[0] = without_frame(without_frame(tex[0], "{\\displaystyle", "}"), "% <![cdata[", "%]]>")
+    tex[0] = without_frame(tex[0], "{\\displaystyle", "}")
     tex[0] = without_frame(tex[0], "$", "$")
     return is_display
 
@@ -215,7 +236,7 @@ cdef int read_formula(View* view, int32_t node, Bytes* scratch, Slice* tex) exce
 cdef bint looks_like_tex(Slice text) noexcept nogil:
     r"""Return whether a text is one letter, or has an operator or a command. A regex such as \d+ is not taken."""
     cdef const uint8_t* p = text.start
-    cdef bint has_sign = text.end - text.start == 1
+    cdef bint has_sign = text.end - text.start == 1 and is_letter(text.start[0])
     while p < text.end:
         if p[0] == c'\\' and text.end - p > 1 and p[1] in b"dwsb." and not (text.end - p > 2 and is_letter(p[2])):
             return False

@@ -3,10 +3,15 @@
 # A Markdown parser that knows no formulas reads `$a*b*c$` as emphasis, and backslashes before the stars would change
 # the TeX. But spaces mean nothing in TeX, and they keep a parser from taking most signs as marks: `$a * b * c$`.
 
+cdef inline bint is_ascii_word(uint32_t code) noexcept nogil:
+    return code < 128 and (is_letter(code) or is_digit(code))
+
+
 cdef Slice find_formula(Slice text) noexcept nogil:
     """Return the first `$...$` or `$$...$$` in a line, with its dollars, or else an empty slice at the line's end.
 
-    So that prices are not taken, a formula has no space next to a lone dollar inside it, and no digit after it.
+    To leave prices and variables alone, a lone dollar must have no space on its inner side, and no letter or digit on
+    its outer side.
     """
     cdef const uint8_t* start = find_byte(text.start, text.end, c'$')
     cdef const uint8_t* end
@@ -17,7 +22,8 @@ cdef Slice find_formula(Slice text) noexcept nogil:
                 return slice_of(start, end + 2)
         else:
             end = find_byte(start + 1, text.end, c'$')
-            if end != text.end and start[1] != c' ' and end[-1] != c' ' and not is_digit(code_at(end + 1, text.end)):
+            if end != text.end and start[1] != c' ' and end[-1] != c' ' and not (
+                    is_ascii_word(code_before(text.start, start)) or is_ascii_word(code_at(end + 1, text.end))):
                 return slice_of(start, end + 1)
         start = end
     return slice_of(text.end, text.end)

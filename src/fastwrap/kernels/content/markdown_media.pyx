@@ -7,7 +7,7 @@ cdef inline bint stands_between_words(const View* view, int32_t node) noexcept n
 
 
 cdef Slice largest_in_srcset(Slice srcset) noexcept nogil:
-    """Return the URL with the greatest width or density in a list such as "a.jpg 400w, b.jpg 800w"."""
+    """Return the URL with the greatest whole number after it in a list such as "a.jpg 400w, b.jpg 800w"."""
     cdef Slice address, descriptor, largest = slice_of(srcset.start, srcset.start)
     cdef int64_t size, largest_size = -1
     while next_word(&srcset, &address):
@@ -37,10 +37,11 @@ cdef int read_source(Markdown* writer, int32_t node, Slice* source) except -1 no
         name, address = attribute.name, without_spaces(attribute.value)
         if is_word(name, "data-src") or is_word(name, "data-original") or is_word(name, "data-lazy-src") or (
                 is_word(name, "data-lazy")):
-            rank = 3 if find_byte(address.start, address.end, c'.') != address.end or (
+            rank = 4 if find_byte(address.start, address.end, c'.') != address.end or (
                 find_byte(address.start, address.end, c'/') != address.end) else 0  # it may be only "true"
         elif is_word(name, "srcset") or is_word(name, "data-srcset") or is_word(name, "data-lazy-srcset"):
-            rank, address = 1, largest_in_srcset(address)
+            spend(writer.view.budget, address.end - address.start)
+            rank, address = 1 if is_word(name, "srcset") else 3, largest_in_srcset(address)
         else:
             rank = 2 if is_word(name, "src") else 0
         if rank > best_rank and address.start != address.end and not is_unsafe(address.start, address.end):

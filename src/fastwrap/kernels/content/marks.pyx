@@ -15,8 +15,8 @@ cdef enum ClassMeaning:
     MATHJAX_OUTPUT
     TEX_PICTURE
     LINE_NUMBERS
-    LINE_NUMBERS_IN_CODE  # a name that means line numbers only in a `pre` or a table cell
     PAGE_CONTROL
+    HEADING_LINK
     FOOTNOTE_LINK
 
 
@@ -25,7 +25,7 @@ cdef inline ClassMeaning meaning_of_class(Slice name) noexcept nogil:
         return NO_MEANING
     if is_word(name, "katex") or is_word(name, "mwe-math-element"):
         return AROUND_FORMULA
-    if has_prefix(name.start, name.end, "mathjax"):
+    if has_prefix(name.start, name.end, "mathjax") and name.start[0] == c'M':  # in lower case, it marks prose with TeX
         return MATHJAX_OUTPUT
     if is_word(name, "latex") or is_word(name, "tex") or is_word(name, "math") or (
             is_word(name, "ql-img-inline-formula")):
@@ -35,8 +35,10 @@ cdef inline ClassMeaning meaning_of_class(Slice name) noexcept nogil:
             or is_word(name, "pre-numbering") or is_word(name, "hljs-ln-numbers") or is_word(name, "blob-num")):
         return LINE_NUMBERS
     if is_word(name, "ln") or is_word(name, "lnt") or is_word(name, "gutter"):
-        return LINE_NUMBERS_IN_CODE
-    if is_word(name, "mw-editsection") or is_word(name, "headerlink") or is_word(name, "hash-link"):
+        return LINE_NUMBERS
+    if is_word(name, "headerlink") or is_word(name, "hash-link"):
+        return HEADING_LINK
+    if is_word(name, "mw-editsection"):
         return PAGE_CONTROL
     if has_prefix(name.start, name.end, "material-icons") or has_prefix(name.start, name.end, "material-symbols"):
         return PAGE_CONTROL  # a font draws its text as an icon
@@ -51,7 +53,7 @@ cdef bint is_code_table(const Tree* tree, int32_t table) noexcept nogil:
         cell += 1
     if cell <= tree.nodes.last[table] and tree.nodes.tag[cell] == T_TD and find_written(tree, cell, "class", &classes):
         while next_class(&classes, &name):
-            if meaning_of_class(name) in (LINE_NUMBERS, LINE_NUMBERS_IN_CODE):
+            if meaning_of_class(name) == LINE_NUMBERS:
                 return holds_code_cell(tree, tree.nodes.last[cell] + 1)
     return False
 
@@ -188,28 +190,43 @@ cdef int mark_for_hidden(View* view, int32_t node, Visibility visibility) except
     return LEFT_OUT if visibility == INVISIBLE else REMOVED
 
 
-cdef int mark_by_class(View* view, int32_t node, Slice classes, bint is_in_code) except -1 nogil:
-    cdef int32_t tag = view.tree.nodes.tag[node]
-    cdef ClassMeaning meaning
+cdef int has_own_text(View* view, int32_t element) except -1 nogil:
+    cdef int32_t child = element + 1
+    while child <= view.tree.nodes.last[element] and view.tree.nodes.tag[child] != T_LEAF:
+        child = view.tree.nodes.last[child] + 1
+        spend(view.budget, 1)
+    return child <= view.tree.nodes.last[element]
+
+
+cdef int mark_by_meaning(View* view, int32_t node, ClassMeaning meaning, bint is_in_code) except -1 nogil:
+    """Return the NodeMark that a class gives, if the element's content bears it out."""
+    cdef const Nodes* nodes = &view.tree.nodes
+    cdef int32_t tag = nodes.tag[node]
+    cdef bint has_one_text = nodes.last[node] == node + 1 and nodes.tag[node + 1] == T_LEAF
+    cdef Slice text
+    if meaning == PAGE_CONTROL or meaning == MATHJAX_OUTPUT and precedes_tex_script(view.tree, node):
+        return REMOVED
+    if meaning in (AROUND_FORMULA, MATHJAX_OUTPUT):
+        return FORMULA if not has_own_text(view, node) and math_inside(view.tree, node, view.budget) >= 0 else SHOWN
+    if meaning == TEX_PICTURE:
+        return FORMULA if tag == T_IMG else SHOWN
+    if meaning == HEADING_LINK and has_one_text:  # a pilcrow or a space of no width, and not the heading itself
+        text = source_of_leaf(view.tree, node + 1, &view.text.piece_hint)
+        return REMOVED if is_word(text, "&para;") or is_word(text, "\xc2\xb6") or is_word(text, "#") or (
+            is_word(text, "\xe2\x80\x8b")) else SHOWN
+    if meaning == FOOTNOTE_LINK and tag == T_A and has_one_text and nodes.tag[nodes.parent[node]] != T_SUP:
+        return RAISED_TEXT if not is_in_code and has_only_digits(view, node) else SHOWN
+    if meaning == LINE_NUMBERS and tag not in (T_PRE, T_CODE) and has_only_digits(view, node):
+        return REMOVED if is_in_code or tag == T_TD and holds_tag(view, node, T_PRE) else SHOWN
+    return SHOWN
+
+
+cdef inline int mark_by_class(View* view, int32_t node, Slice classes, bint is_in_code) except -1 nogil:
+    """Return the NodeMark that the first class with a meaning gives."""
     cdef Slice name
     while next_class(&classes, &name):
-        meaning = meaning_of_class(name)
-        if likely(meaning == NO_MEANING):
-            continue
-        if meaning == PAGE_CONTROL or meaning == MATHJAX_OUTPUT and precedes_tex_script(view.tree, node):
-            return REMOVED
-        if meaning in (AROUND_FORMULA, MATHJAX_OUTPUT) and math_inside(view.tree, node, view.budget) >= 0 and (
-                meaning == AROUND_FORMULA or is_word(name, "mathjax") or tag == T_SPAN):
-            return FORMULA
-        if meaning == TEX_PICTURE and tag == T_IMG:
-            return FORMULA
-        if meaning == FOOTNOTE_LINK and tag == T_A and view.tree.nodes.tag[view.tree.nodes.parent[node]] != T_SUP:
-            if view.tree.nodes.last[node] == node + 1 and has_only_digits(view, node) and not is_in_code:
-                return RAISED_TEXT
-        if meaning == LINE_NUMBERS and tag not in (T_PRE, T_CODE) or (
-                meaning == LINE_NUMBERS_IN_CODE and (is_in_code or tag == T_TD)):
-            if has_only_digits(view, node):
-                return REMOVED
+        if unlikely(meaning_of_class(name) != NO_MEANING):
+            return mark_by_meaning(view, node, meaning_of_class(name), is_in_code)
     return SHOWN
 
 
@@ -245,10 +262,12 @@ cdef inline int mark_for_element(View* view, int32_t node, bint is_in_code, bint
     if tag == T_NOSCRIPT and tree.nodes.last[node] == node + 1 and node > view.first:
         if tree.nodes.tag[node - 1] == tree.nodes.tag[node + 1] == T_IMG:  # a copy of the lazy image before it
             return REMOVED
-    if is_in_struck or is_struck(tree, node, &appearance):
+    if is_struck(tree, node, &appearance):
         return STRUCK_TEXT
     if tag in (T_SUP, T_SUB) and is_one_piece(view, node):
         return RAISED_TEXT
+    if is_in_struck:
+        return STRUCK_TEXT
     if tag == T_CODE and is_code_block(view, node, &appearance):
         return CODE_BLOCK
     if tag == T_INPUT and opens_item_or_cell(&tree.nodes, node) and find_written(tree, node, "type", &kind):
@@ -260,12 +279,13 @@ cdef int mark_view(View* view) except -1 nogil:
     """Mark the nodes that are not left out already. Struck blocks hand their mark down to the pieces of their text."""
     cdef const Nodes* nodes = &view.tree.nodes
     cdef uint8_t* marks = view.marks.data
-    cdef int32_t node = view.first, code_to = -1, struck_to = -1  # the last nodes of the code and the struck blocks
+    cdef int32_t node = view.first
+    cdef int32_t code_to = -1, struck_to = -1, raised_to = -1  # the last nodes of the open elements of those kinds
     while node <= view.last:
         if marks[node] == SHOWN and nodes.tag[node] == T_LEAF:
             if node > view.first and is_player_element(view.tree, nodes.parent[node]):
                 marks[node] = REMOVED  # "Your browser cannot play this"
-            elif code_to < node <= struck_to:
+            elif max(code_to, raised_to) < node <= struck_to:
                 marks[node] = STRUCK_TEXT
         elif marks[node] == KNOWN_PLAIN and node > struck_to:
             marks[node] = SHOWN
@@ -273,6 +293,8 @@ cdef int mark_view(View* view) except -1 nogil:
             marks[node] = mark_for_element(view, node, node <= code_to, node <= struck_to)
             if marks[node] == STRUCK_TEXT and not is_one_piece(view, node):
                 marks[node], struck_to = SHOWN, max(struck_to, nodes.last[node])
+            if marks[node] == RAISED_TEXT:
+                raised_to = max(raised_to, nodes.last[node])
             if marks[node] == CODE_BLOCK or traits_of(nodes.tag[node]) & VERBATIM:
                 code_to = max(code_to, nodes.last[node])
         node = nodes.last[node] + 1 if is_unread(marks[node]) or marks[node] == FORMULA else node + 1

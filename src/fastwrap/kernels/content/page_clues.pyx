@@ -5,6 +5,7 @@
 
 cdef enum:
     MOST_META_TAGS = 200
+    ROOM_FOR_ROBOTS = 10  # of those, so that a directive is not lost behind a long list of citations
     MOST_TYPE_WORDS = 24
     SEARCHED_JSON_BYTES = 16 << 10  # of each script
 
@@ -91,7 +92,8 @@ cdef void read_meta_tags(const Tree* tree, PageClues* clues) noexcept nogil:
     cdef MetaTag* tag
     while node <= tree.nodes.last[0] and clues.meta_count < MOST_META_TAGS:
         tag = &clues.meta_tags[clues.meta_count]
-        if read_meta_tag(tree, node, tag):
+        if read_meta_tag(tree, node, tag) and (
+                clues.meta_count < MOST_META_TAGS - ROOM_FOR_ROBOTS or is_word(tag.name, "robots")):
             clues.meta_count += 1
             if is_word(tag.name, "og:title"):
                 add_to_word_set(&clues.title_words, tag.content)

@@ -1,7 +1,7 @@
 # Decides from their scores which regions of a `View` (view.pyx) are its main content.
 #
-# Regions and blocks are explained in regions.pyx, and their chances come from context_scores.pyx. A
-# threshold decides, and a few rules then correct what the corpus has too few examples of.
+# Regions and blocks are explained in regions.pyx, and their chances come from context_scores.pyx. A threshold decides,
+# and a few rules then correct what the corpus has too few examples of.
 
 # The threshold is this share of the mean chance of the likely content, so a page of doubtful texts keeps its best.
 cdef float KEPT_FROM = 0.55
@@ -52,10 +52,12 @@ cdef inline bint is_code_or_table(const View* view, const Region* region) noexce
 cdef void keep_code_and_tables(const View* view, Regions* regions) noexcept nogil:
     """Keep the code or the table that directly follows content nearby. The model knows little of either."""
     cdef Py_ssize_t index, inner, previous = -1  # the last block so far
+    cdef bint is_nearby
     cdef Region* region
     for index in range(1, regions.size):
         region = &regions.data[index]
-        if not region.is_kept and previous >= regions.data[region.parent].parent and regions.data[previous].is_kept:
+        is_nearby = previous >= regions.data[region.parent].parent  # inside the region's grandparent
+        if not region.is_kept and is_nearby and regions.data[previous].is_kept:
             if is_code_or_table(view, region):
                 for inner in range(index, region.stop):
                     regions.data[inner].is_kept = True
@@ -107,22 +109,29 @@ cdef void drop_hidden_notices(const PageAnalysis* analysis) noexcept nogil:
                 regions.data[inner].is_kept = False
 
 
-cdef bint has_same_text(const View* view, const Region* one, const Region* other) noexcept nogil:
-    cdef const Nodes* nodes = &view.tree.nodes
-    cdef int32_t leaf = one.first, other_leaf = other.first
-    cdef Py_ssize_t hint = view.text.piece_hint, other_hint = hint
+cdef const Piece* next_piece_with_ink(const Nodes* nodes, const Piece* piece, int32_t root) noexcept nogil:
+    """Return the first piece of visible text from `piece` on, or NULL if the subtree `root` has no more."""
+    while piece != nodes.pieces + nodes.piece_count and piece.position <= nodes.last[root] + 1:
+        if piece.kind & (HAS_INK | HIDDEN) == HAS_INK and piece.owner >= root:
+            return piece
+        piece += 1
+    return NULL
+
+
+cdef bint has_same_text(const Tree* tree, const Region* one, const Region* other) noexcept nogil:
+    cdef Py_ssize_t hint = 0
+    cdef const Piece* piece = tree.nodes.pieces + first_piece_from(&tree.nodes, one.first, &hint)
+    cdef const Piece* other_piece = tree.nodes.pieces + first_piece_from(&tree.nodes, other.first, &hint)
     if one.children or other.children:
         return False
     while True:
-        while leaf <= nodes.last[one.first] and nodes.tag[leaf] != T_LEAF:
-            leaf += 1
-        while other_leaf <= nodes.last[other.first] and nodes.tag[other_leaf] != T_LEAF:
-            other_leaf += 1
-        if leaf > nodes.last[one.first] or other_leaf > nodes.last[other.first]:
-            return leaf > nodes.last[one.first] and other_leaf > nodes.last[other.first]
-        if not slices_equal(source_of_leaf(view.tree, leaf, &hint), source_of_leaf(view.tree, other_leaf, &other_hint)):
+        piece = next_piece_with_ink(&tree.nodes, piece, one.first)
+        other_piece = next_piece_with_ink(&tree.nodes, other_piece, other.first)
+        if piece == NULL or other_piece == NULL:
+            return piece == other_piece
+        if not slices_equal(without_spaces(piece_source(tree, piece)), without_spaces(piece_source(tree, other_piece))):
             return False
-        leaf, other_leaf = leaf + 1, other_leaf + 1
+        piece, other_piece = piece + 1, other_piece + 1
 
 
 cdef void drop_second_copies(const View* view, Regions* regions) noexcept nogil:
@@ -137,12 +146,12 @@ cdef void drop_second_copies(const View* view, Regions* regions) noexcept nogil:
             continue
         if regions.data[region.parent].repeated == regions.data[region.parent].size:
             continue
-        is_copy = view.tree.nodes.tag[region.node] not in (T_TR, T_TD, T_TBODY)
+        is_copy = not traits_of(view.tree.nodes.tag[region.first]) & TABLE_PART
         for inner in range(index, region.stop):
             block = &regions.data[inner]
             if is_copy and block.own_size and block.is_kept:
                 is_copy = regions.data[block.earlier_copy].is_kept and block.earlier_copy < index and (
-                    has_same_text(view, block, &regions.data[block.earlier_copy]))
+                    has_same_text(view.tree, block, &regions.data[block.earlier_copy]))
         for inner in range(index, region.stop if is_copy else index):
             regions.data[inner].is_kept = False
 

@@ -5,6 +5,7 @@
 
 cdef enum:
     DEEPEST_NOTATION = 4  # raised or struck elements inside one another; deeper ones are plain text
+    BEFORE_FIRST_CELL = 0x7FFFFFFF  # no text lies inside this node
 
 
 cdef struct PlainTable:  # the table of data that is being written with tabs
@@ -20,7 +21,7 @@ cdef struct ViewWriter:
     Typesetter typesetter
     Bytes* scratch
     PlainTable table
-    int32_t code  # the open element that keeps its lines
+    int32_t code  # the open element that keeps its lines; in a table of code, the present cell or BEFORE_FIRST_CELL
     int32_t code_to  # its last node, or -1 if there is none
     int32_t noted[<int>DEEPEST_NOTATION]  # the open raised and struck elements
     int depth  # how many of those there are
@@ -71,17 +72,14 @@ cdef int32_t link_in(const Nodes* nodes, int32_t root) noexcept nogil:
     return -1
 
 
-cdef bint is_ordinal_ending(Slice text, uint32_t before) noexcept nogil:
-    """Return whether raised text only ends a word, as in 1st, 2e or Mme."""
-    cdef const uint8_t* p = text.start
-    cdef int letters = 0
-    while p < text.end:
-        if not is_unicode_letter(read_code_point(&p)):
-            return False
-        letters += 1
-    if letters > 1 or text.start[0] in (c'e', c'o', 0xC2):  # º and ª start with that byte
-        return True
-    return text.start[0] == c'a' and digit_of(before) >= 0
+cdef bint is_word_ending(Slice text) noexcept nogil:
+    """Return whether raised text only ends a word, as in 1st, 2ème or Mme."""
+    cdef Slice endings = slice_of_word("st nd rd th er re e o me lle tm sm \xc2\xba \xc2\xaa \xc3\xa8me \xc3\xa8re")
+    cdef Slice ending
+    while next_word(&endings, &ending):
+        if same_name(text, ending):
+            return True
+    return False
 
 
 cdef Slice source_just_after(const ViewWriter* writer, int32_t node) noexcept nogil:
@@ -109,18 +107,20 @@ cdef int note_raised_text(ViewWriter* writer, int32_t node) except -1 nogil:
     cdef bint is_lowered = nodes.tag[node] == T_SUB
     cdef bint runs_on = after.start != after.end and (
         is_digit(after.start[0]) or is_letter(after.start[0]) and is_letter(text.end[-1]))
-    if not is_alphanumeric(code_at(p, text.end)):
+    if first == c'(' and text.end[-1] == c')' and before:
+        return enclose(writer, node, "_" if is_lowered else "^", "")
+    if not is_alphanumeric(code_at(p + has_prefix(p, text.end, "."), text.end)):  # such as ® or [1]
         return 0
     if is_lowered:  # H2O is read rightly as it is
         if not is_alphanumeric(before) and before != c')' or (
                 digit_of(before) < 0 and count_digits(text.start, text.end) == text.end - text.start and not runs_on):
             return 0
-    elif is_numerator(nodes, node, after):
+    elif count_digits(text.start, text.end) == text.end - text.start and is_numerator(nodes, node, after):
         return enclose(writer, node, " ", "") if digit_of(before) >= 0 else 0
-    elif is_ordinal_ending(text, before):
-        return 0
     elif link_in(nodes, node) >= 0 or node and nodes.parent[node] == node - 1 and nodes.tag[node - 1] == T_A:
         return enclose(writer, node, "[", "]")
+    elif is_word_ending(text):
+        return 0
     while p < text.end and (is_alphanumeric(code_at(p, text.end)) or p[0] in b".,"):
         read_code_point(&p)
     if p == text.end and not runs_on:
@@ -247,7 +247,7 @@ cdef inline int begin_marked_node(ViewWriter* writer, int32_t node) except -1 no
         writer.typesetter.gap |= SPACE_GAP
     elif mark == CODE_BLOCK:
         # In a table of code, only the text inside the cells keeps its whitespace.
-        writer.code = INT32_MAX if view.tree.nodes.tag[node] == T_TABLE else node
+        writer.code = BEFORE_FIRST_CELL if view.tree.nodes.tag[node] == T_TABLE else node
         writer.code_to = view.tree.nodes.last[node]
         writer.typesetter.gap |= LINE_GAP
     elif writer.depth < DEEPEST_NOTATION and not (mark == STRUCK_TEXT and is_in_struck_piece(writer)):
@@ -296,8 +296,8 @@ cdef int lay_out_view(View* view, int32_t first_plain_table, Bytes* scratch) exc
             elif traits_of(tag) & VERBATIM and node > writer.code_to:
                 writer.code, writer.code_to = node, nodes.last[node]
             elif tag == T_TD and node <= writer.code_to and (
-                    writer.code == INT32_MAX or nodes.tag[writer.code] == T_TD and nodes.last[writer.code] < node):
-                writer.code = node
+                    writer.code == BEFORE_FIRST_CELL or nodes.tag[writer.code] == T_TD):
+                writer.code = node  # the next cell of a table of code
             elif tag == T_IMG and node <= writer.table.last:
                 write_picture_of_cell(&writer, node)
             elif tag == T_BR and node <= writer.code_to and view.text.utf8.size:

@@ -33,17 +33,24 @@ cdef inline bint is_unread(uint8_t mark) noexcept nogil:
     return mark & 1
 
 
-cdef inline bint has_declaration(Slice style, const char* name, const char* value) noexcept nogil:
-    """Return whether a style gives that property a value that starts with `value`, in any case of letters."""
+cdef Slice declared_value(Slice style, const char* name) noexcept nogil:
+    """Return the last value that a style gives a property, or an empty slice."""
     cdef const uint8_t* p = style.start
+    cdef const uint8_t* end
+    cdef Slice value = slice_of(NULL, NULL)
     while p < style.end:
-        p = skip_spaces(p, style.end)
-        if has_prefix(p, style.end, name):
-            p = skip_spaces(p + strlen(name), style.end)
-            if has_prefix(p, style.end, ":") and has_prefix(skip_spaces(p + 1, style.end), style.end, value):
-                return True
-        p = min(find_byte(p, style.end, c';') + 1, style.end)
-    return False
+        p, end = skip_spaces(p, style.end), find_byte(p, style.end, c';')
+        if has_prefix(p, end, name):
+            p = skip_spaces(p + strlen(name), end)
+            if has_prefix(p, end, ":"):
+                value = without_spaces(slice_of(p + 1, end))
+        p = min(end + 1, style.end)
+    return value
+
+
+cdef inline bint has_declaration(Slice style, const char* name, const char* value) noexcept nogil:
+    """Return whether a style's value for a property holds `value`, in any case of letters."""
+    return style.start != style.end and has_text(declared_value(style, name), value)
 
 
 cdef inline void note_appearance(Appearance* appearance, const Attribute* attribute) noexcept nogil:

@@ -197,7 +197,7 @@ cdef int add_authors_of_block(PageFacts* facts, Py_ssize_t block) except -1 nogi
         stop, splitter = byline_name_count(facts), BylineSplitter(-1, -1, 0, False, False, [0, 0])
         store_value(facts, text_of_node(facts, root), &text)
         split_byline(facts, &splitter, text)
-        if byline_name_count(facts) < 2 * stop - first:  # it has fewer names, so it has put some together
+        if byline_name_count(facts) - stop < stop - first:  # this way gives fewer names, so it has put some together
             add_flag(&facts.source, "merged")
             add_lists_of_names(facts, stop, True)
         facts.names.size = stop * sizeof(BylineName)

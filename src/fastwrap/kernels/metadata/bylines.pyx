@@ -89,11 +89,18 @@ cdef inline uint64_t word_of_token(Slice token) noexcept nogil:
     return split.words[0] if split.count else word_of(token)
 
 
+cdef bint ends_with_word(Slice name) noexcept nogil:
+    """Return whether a whole word is before the last byte, a full stop. One after "Jr" or an initial is the name's."""
+    cdef const uint8_t* p = name.end - 1
+    cdef int letters = 0
+    while letters < 3 and is_unicode_letter(code_before(name.start, p)):
+        p, letters = step_back(p), letters + 1
+    return letters == 3
+
+
 cdef int end_name(PageFacts* facts, BylineSplitter* splitter, BylineName* name, int word_count) except -1 nogil:
     if 0 < word_count <= MOST_NAME_WORDS and byline_name_count(facts) < MOST_BYLINE_NAMES:
-        # A full stop after a whole word ends the sentence, and one after an initial or "Jr" belongs to the name.
-        if size_of_value(name.value) > 4 and facts.values.data[name.value.end - 1] == c'.' and (
-                is_letter(facts.values.data[name.value.end - 3]) and is_letter(facts.values.data[name.value.end - 4])):
+        if facts.values.data[name.value.end - 1] == c'.' and ends_with_word(text_of_value(facts, name.value)):
             name.value.end -= 1
         append_bytes(&facts.names, name, sizeof(BylineName))
         splitter.is_after_name, splitter.is_joined = True, False

@@ -4,9 +4,11 @@
 # pages often state the wrong language. A date such as 02/03/2024 is a mention of both days that it may mean.
 
 cdef enum:
-    FIRST_WEB_YEAR = 1900
-    LAST_WEB_YEAR = 2100
+    FIRST_YEAR = 1900
+    FIRST_WEB_YEAR = 1991  # an earlier date in the text is nearly always that of some event
+    LAST_YEAR = 2100
     MOST_DATES_IN_TEXT = 4
+    MOST_DATE_ATTRIBUTES = 16  # that are read in one block
     LONGEST_DATELINE = 50  # bytes
 
 cdef float LEAST_DATE_CHANCE = 0.15
@@ -17,7 +19,9 @@ cdef int add_date(PageFacts* facts, int64_t days, Mention** mention) except -1 n
     cdef int year, month, day
     cdef Value value = Value(facts.values.size, facts.values.size + 10)
     civil_date(days, &year, &month, &day)
-    if not FIRST_WEB_YEAR <= year <= LAST_WEB_YEAR or not days:  # 1 January 1970 is what a missing date turns into
+    if not FIRST_YEAR <= year <= LAST_YEAR or not days:  # 1 January 1970 is what a missing date turns into
+        return False
+    if year < FIRST_WEB_YEAR and facts.source_kind == BLOCK_SOURCE:
         return False
     append_digits(&facts.values, year, 4)
     append_byte(&facts.values, c'-')
@@ -149,7 +153,7 @@ cdef int add_dates_of_block(PageFacts* facts, Py_ssize_t block) except -1 nogil:
     """Add the dates in a block's text, and those in attributes such as `datetime`."""
     cdef const Tree* tree = facts.tree
     cdef int32_t root = lay_out_block(facts, block), node
-    cdef Py_ssize_t index, first = mention_count(facts)
+    cdef Py_ssize_t index, first = mention_count(facts), attribute_count = 0
     cdef Slice text = text_of_node(facts, root), written
     begin_block_source(facts, BLOCK_SOURCE, block, DATE_ROLE)
     add_hint_words(facts.analysis.model, &facts.source, INNER_HINT_WORD, block_at(facts.analysis, block).inner_hints)
@@ -164,7 +168,9 @@ cdef int add_dates_of_block(PageFacts* facts, Py_ssize_t block) except -1 nogil:
     for node in range(root, tree.nodes.last[root] + 1):
         if tree.nodes.attributes[node] and (
                 find_written(tree, node, "datetime", &written) or find_written(tree, node, "content", &written)
-                or find_written(tree, node, "title", &written) and tree.nodes.tag[node] != T_A):
+                or find_written(tree, node, "title", &written) and tree.nodes.tag[node] != T_A) and (
+                attribute_count < MOST_DATE_ATTRIBUTES):
+            attribute_count += 1
             begin_block_source(facts, ATTRIBUTE_SOURCE, block, DATE_ROLE)
             describe_inline_element(facts, node, &facts.source)
             add_stated_date(facts, written, slice_of(text.start, max(text.start, text_of_node(facts, node).start)))
@@ -200,6 +206,7 @@ cdef int add_dates_of_items(PageFacts* facts) except -1 nogil:
         while member >= 0 and mention_count(facts) < MOST_SCORED_MENTIONS // 2:
             key = name_at(&graph.keys, datum_at(graph, member).key)
             if has_prefix(key.start, key.end, "date") or is_word(key, "uploaddate"):
+                spend(facts.budget, item_at(graph, item).size)
                 begin_item_source(facts, item, member)
                 add_named_date(facts, key, text_of_datum(graph, member, NAME_KEY), describes_page(graph, item))
             member = datum_at(graph, member).next
@@ -207,7 +214,7 @@ cdef int add_dates_of_items(PageFacts* facts) except -1 nogil:
 
 
 cdef int add_dates_in_source(PageFacts* facts) except -1 nogil:
-    """Add the first few dates that follow a key with "publi" in it, anywhere in the page's scripts and attributes."""
+    """Add the first few dates that follow a key with "publi" in it, anywhere in the page's source."""
     cdef Slice source = facts.tree.source, key
     cdef const uint8_t* p = find_first(source.start, source.end, slice_of_word("publi"))
     cdef Py_ssize_t stop = mention_count(facts) + 3

@@ -263,7 +263,9 @@ cdef void compare_texts(const PageFacts* facts) noexcept nogil:
             if other.source == mention.source or size_of_value(other.key) == size_of_value(mention.key):
                 continue
             weight = other.inputs.measures[<int>ROLE_CHANCE]
-            if (weight <= LEAST_COMPARED_CHANCE) if other.kind == BLOCK_SOURCE else mention.kind != BLOCK_SOURCE:
+            if other.kind == BLOCK_SOURCE and weight <= LEAST_COMPARED_CHANCE:
+                continue
+            if other.kind != BLOCK_SOURCE and mention.kind != BLOCK_SOURCE:
                 continue
             inside, around = share_held(facts, other.key, mention.key), share_held(facts, mention.key, other.key)
             if other.kind == BLOCK_SOURCE:

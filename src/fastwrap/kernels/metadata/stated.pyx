@@ -193,14 +193,15 @@ cdef int find_link_with_rel(
                 while outer >= 0 and nodes.tag[outer] != T_FIGURE:
                     outer = nodes.parent[outer]
                     spend(facts.budget, 1)
-                if outer == -1 and find_written(facts.tree, node, "href", &word):
-                    address[0], is_found = word, True
+                if outer != -2:
+                    is_found |= outer == -1 and find_written(facts.tree, node, "href", address)
+                    break
         node = next_with_tag(nodes, node + 1, tag)
     return is_found
 
 
 cdef int read_license(PageFacts* facts, Value* license) except -1 nogil:
-    """Find the licence's URL or name. A link counts only from the end of the main content on."""
+    """Find the licence's URL or name. An `a` counts only from the last block of the main content on."""
     cdef const Regions* regions = &facts.analysis.regions
     cdef Slice text = stated_by_item(facts, "license", ADDRESS_KEY)
     cdef Py_ssize_t last_kept = regions.size - 1
