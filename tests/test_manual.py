@@ -20,8 +20,8 @@ from testbed.file_server import FileServer
 
 from .conftest import ROOT
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-COMMON_CRAWL = ROOT / "docs/common-crawl.md"
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+COMMON_CRAWL = ROOT / "docs/guides/common-crawl.md"
 
 
 def blocks(path, language):

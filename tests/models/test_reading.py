@@ -17,7 +17,7 @@ def test_example_models_compile_and_find_nothing_on_an_empty_page(path):
 
 
 def test_the_manuals_model():
-    [text] = re.findall(r"(?s)```toml\n(.*?)```", (ROOT / "docs/models.md").read_text())
+    [text] = re.findall(r"(?s)```toml\n(.*?)```", (ROOT / "docs/reference/models.md").read_text())
     page = "<h2>Acme VP201 IPS</h2><p>Size: 50 cm<p>Was: $200<p>Now: $150"
     [monitor] = fastwrap.Inferrer(fastwrap.parse_model(text)).extract(page)["monitor"]
     assert (monitor["name"], monitor["size"]) == ("Acme VP201 IPS", 19.685)

@@ -6,7 +6,7 @@ value are pooled, so that what speaks for them adds up. The candidate for a list
 
 A `reader` finds and weighs the candidates of one attribute. To weigh a candidate is to work out its log odds from its
 hits. The arguments of `Candidate` are its first token, the token after its last, its log odds, text, value and hits.
-docs/models.md and docs/subjects.md list the kinds of evidence, such as `under`, `in` and `at`.
+docs/reference/models.md and docs/guides/subjects.md list the kinds of evidence, such as `under`, `in` and `at`.
 """
 
 from collections import defaultdict

@@ -6,7 +6,7 @@ A candidate is a phrase that may be a value, and its hits are the evidence that 
 strength. A sample's unit is its site, if it has one. Precision is how often a match is the attribute, and recall is how
 often the attribute has a match.
 
-A piece of evidence is one `Evidence`, and its number is its index among those of its attribute. docs/models.md lists
+A piece of evidence is one `Evidence`, and its number is its index among those of its attribute. docs/reference/models.md lists
 the kinds. The samples add three that hold values: "examples" matches a known value, "like" a text whose distance from
 the known values lies in its `band`, and "near" a number by its distance from their mean. Here any other new piece is
 called a pattern. `PRIOR` is the chance that a phrase is the attribute before any evidence. A span is a phrase's first

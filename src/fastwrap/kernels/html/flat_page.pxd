@@ -2,7 +2,7 @@
 #
 # A node is an index into the arrays of `Nodes`. It is an element, or a leaf (a text node). Text and attributes are not
 # copied: they stay in the source, and the arrays hold their offsets. "Ink" is any character but whitespace.
-# docs/internals.md shows the arrays of a small page.
+# docs/internals/design.md shows the arrays of a small page.
 
 cpdef enum Syntax:
     HTML_SYNTAX, XHTML_SYNTAX, XML_SYNTAX, JSON_SYNTAX
