@@ -83,7 +83,7 @@ def select(
 def prepare(wrapper: Method, rows: str | None, options: dict[str, Any]) -> tuple[Extractor, Selection]:
     if not isinstance(wrapper, Method):
         raise TypeError(f"expected a Wrapper, not {type(wrapper).__name__}; fastwrap.load reads one from a file")
-    return wrapper.for_run(rows, select(wrapper.limits, **options))
+    return wrapper.__fastwrap_extractor__(rows, select(wrapper.limits, **options))
 
 
 def _ignore(_notice: Fault) -> None:

@@ -52,7 +52,7 @@ class WrapperFolder:
         name = self._router.choose_for(page)
         return None if name is None else {WRAPPER.name: name} | self.wrappers[name].extract(page)
 
-    def for_run(self, rows: str | None, selection: "Selection") -> tuple["Extractor", "Selection"]:
+    def __fastwrap_extractor__(self, rows: str | None, selection: "Selection") -> tuple["Extractor", "Selection"]:
         """For fastwrap's own bulk runs."""
         from fastwrap.engine.extractor import RoutedExtractor
 

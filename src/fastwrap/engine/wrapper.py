@@ -65,7 +65,7 @@ class Wrapper:
         """The program and its plans, for fastwrap's own commands."""
         return self._compiled
 
-    def for_run(self, rows: str | None, selection: "Selection") -> tuple["Extractor", "Selection"]:
+    def __fastwrap_extractor__(self, rows: str | None, selection: "Selection") -> tuple["Extractor", "Selection"]:
         """For fastwrap's own bulk runs."""
         if self._compiled.follows_links or selection.starts:
             from fastwrap.crawl.extractor import CrawlExtractor

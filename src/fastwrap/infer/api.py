@@ -179,7 +179,7 @@ class Inferrer:
         site = learner.study(documents, saved, are_all=are_all)
         return learner.with_wrapper(site, documents) if with_wrapper else site
 
-    def for_run(self, rows: str | None, selection: Selection) -> tuple[PageExtractor, Selection]:
+    def __fastwrap_extractor__(self, rows: str | None, selection: Selection) -> tuple[PageExtractor, Selection]:
         """Return the extractor for fastwrap's own bulk runs, and `selection` widened to plain text."""
         extractor = SiteExtractor(self, rows) if self.joint or self.wrappers else PageExtractor(self, rows, {})
         return extractor, also_reading(PLAIN_TEXT, selection)

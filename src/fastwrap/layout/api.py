@@ -203,7 +203,7 @@ class LayoutReader:
         """Return the document's records. Raises PageError if it cannot be read, or if no mapping is good."""
         return self.analyse(document, with_runners_up=False).record()
 
-    def for_run(self, rows: str | None, selection: Selection) -> tuple["LayoutExtractor", Selection]:
+    def __fastwrap_extractor__(self, rows: str | None, selection: Selection) -> tuple["LayoutExtractor", Selection]:
         """Return the extractor for fastwrap's own bulk runs, and the selection widened to PDFs."""
         return LayoutExtractor(self, rows), also_reading(PDF, selection)
 
