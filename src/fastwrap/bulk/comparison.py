@@ -31,7 +31,18 @@ def _differ(first: Rate, second: Rate, least: float) -> bool:
 
 
 def outliers(report: Report) -> list[str]:
-    """A sentence for each host that gives far less than the others do, the largest first."""
+    """Find the hosts of a run that give far less data than the other hosts.
+
+    A host is reported if it fills a field less than half as often as the other hosts together, and the gap is at least
+    40 percentage points and three standard deviations. A host is also reported if it gives no row from three or more
+    pages, while the other hosts give at least one row for every two pages.
+
+    Args:
+        report: The report of a run.
+
+    Returns:
+        A sentence for each finding, starting with the host that has the most pages.
+    """
     found = []
     for host, share in sorted(report.hosts.items(), key=lambda pair: -pair[1].pages):
         if not share.rows and share.pages >= _LEAST_PAGES and 2 * report.rows >= report.pages - share.pages > 0:
@@ -111,7 +122,28 @@ def _shifts_of_skipped(before: Report, now: Report) -> Iterator[str]:
 
 
 def shifts(baseline: Report | str | os.PathLike[str], now: Report) -> list[str]:
-    """A sentence for each rate or kind of value that has moved since an earlier report, or its file."""
+    """Compare a run's report with an earlier one, and describe what has changed, as `--baseline` does.
+
+    The comparison covers missing fields, fill rates, rows per page, values that fail their type, the kinds of values
+    in each field, wrappers and hosts that no longer give rows, and skipped pages.
+
+    Args:
+        baseline: The earlier report, or the path of a file that `--report` wrote.
+        now: The report of the current run.
+
+    Returns:
+        A sentence for each change. The list is empty if nothing has changed enough to count.
+
+    Raises:
+        FastwrapError: The baseline's file cannot be read, or is not a report.
+
+    Examples:
+        >>> archive = "examples/shop/shop.warc.gz"
+        >>> before = fastwrap.run(fastwrap.build({"name": "h1"}), archive, "before.jsonl", jobs=1)
+        >>> now = fastwrap.run(fastwrap.build({"name": "h6"}), archive, "now.jsonl", jobs=1)
+        >>> fastwrap.shifts(before, now)
+        ['name is filled in 0%, and was in 100%']
+    """
     before = baseline if isinstance(baseline, Report) else read_report(baseline)
     found = [
         f"the baseline has the field {name}, and this run does not" for name in before.fields if name not in now.fields

@@ -20,7 +20,34 @@ MOST_WRAPPERS = 50_000
 
 
 class WrapperFolder:
-    """Wrappers by name. A page goes to the most exact one that matches. It can be pickled, and shared by threads."""
+    r"""A set of named wrappers that sends each page to one wrapper, chosen by the `@match` lines.
+
+    `run`, `stream` and `check` take a `WrapperFolder` in place of a wrapper. It can be pickled, and shared by threads.
+
+    If several wrappers match a page, a wrapper that names the host is preferred, then the wrapper with more
+    `@match url` lines, then the wrapper with more tests of the page, then the first by name. One wrapper may have no
+    `@match` line, and gets the pages that no other wrapper matches.
+
+    Args:
+        wrappers: The wrappers by name. A name cannot be empty, contain `/`, or start with `.` or `_`.
+        limits: The page limits.
+
+    Attributes:
+        wrappers: The wrappers by name, sorted by name.
+        limits: The page limits.
+
+    Raises:
+        FastwrapError: There is no wrapper, a name is not allowed, a wrapper follows links, or two wrappers have no
+            `@match` line.
+
+    Examples:
+        >>> shop = fastwrap.compile('@match host "shop.example"\n' + fastwrap.build({"name": "h1"}).text)
+        >>> folder = fastwrap.WrapperFolder({"shop": shop})
+        >>> folder.extract("<h1>Arc</h1>", "https://shop.example/arc")
+        {'_wrapper': 'shop', 'name': 'Arc'}
+        >>> print(folder.choose("<h1>Arc</h1>", "https://other.example/"))
+        None
+    """
 
     def __init__(self, wrappers: Mapping[str, Wrapper], limits: Limits = DEFAULT_LIMITS):
         self.wrappers, self.limits = dict(sorted(wrappers.items())), limits.checked()
@@ -43,11 +70,32 @@ class WrapperFolder:
         return f"<WrapperFolder of {len(self.wrappers):,}>"
 
     def choose(self, page: Given, url: str | None = None, content_type: str | None = None) -> str | None:
-        """The name of the wrapper that the page is for."""
+        """Return the name of the wrapper that matches a page, or `None` if no wrapper matches.
+
+        Args:
+            page: The page, in any form that `Wrapper.extract` takes.
+            url: The page's URL, which the `@match host` and `@match url` lines test.
+            content_type: The page's `Content-Type` header.
+
+        Raises:
+            PageError: The page is binary or exceeds a limit.
+        """
         return self._router.choose_for(as_page(page, url, content_type, self.limits))
 
     def extract(self, page: Given, url: str | None = None, content_type: str | None = None) -> Record | None:
-        """That wrapper's record with its name as `_wrapper`, or None if there is none."""
+        """Extract a page's record with the wrapper that matches the page.
+
+        Args:
+            page: The page, in any form that `Wrapper.extract` takes.
+            url: The page's URL, which the `@match host` and `@match url` lines test.
+            content_type: The page's `Content-Type` header.
+
+        Returns:
+            The record, with the wrapper's name under the key `_wrapper`, or `None` if no wrapper matches.
+
+        Raises:
+            PageError: The page is binary or exceeds a limit.
+        """
         page = as_page(page, url, content_type, self.limits)
         name = self._router.choose_for(page)
         return None if name is None else {WRAPPER.name: name} | self.wrappers[name].extract(page)
@@ -72,7 +120,18 @@ def wrapper_files(folder: str | os.PathLike[str]) -> list[Path]:
 
 
 def load_folder(path: str | os.PathLike[str], *, limits: Limits = DEFAULT_LIMITS) -> WrapperFolder:
-    """Compile each .elog file of a folder. It is named after its file."""
+    """Compile every `.elog` file in a folder, and return the wrappers as a `WrapperFolder`.
+
+    Each wrapper is named after its file, without the extension. Subfolders and hidden files are not read.
+
+    Args:
+        path: The folder, which may hold at most 50,000 wrappers.
+        limits: The page limits for all the wrappers.
+
+    Raises:
+        WrapperError: One of the files does not compile.
+        FastwrapError: The folder cannot be read, has no wrapper or too many, or breaks a rule of `WrapperFolder`.
+    """
     if not (files := wrapper_files(path)):
         raise FastwrapError(
             f"{os.fspath(path)} has no .elog file; the wrapper or their folder comes first, then the pages"

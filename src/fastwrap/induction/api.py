@@ -27,6 +27,18 @@ class Suggestion(NamedTuple):
 
 
 class Learned(NamedTuple):
+    """The result of `learn`: a wrapper, and how well it fits the examples.
+
+    Attributes:
+        wrapper: The learned wrapper. `wrapper.text` is its Elog source.
+        problems: The example values that the wrapper does not reproduce, each with a `field`, a `page` and a
+            `message`. The list is empty if the wrapper reproduces every example.
+        preview: The wrapper's record for each labelled and unlabelled page, by the name of the page.
+        label_next: The unlabelled page that would be the most useful next example, or `None` if no page is in doubt.
+            Its `page` is the name of the page. Its `fields` are the fields that are empty on that page, or on which
+            equally good rules disagree.
+    """
+
     wrapper: Wrapper
     problems: list[Problem]  # empty if the wrapper gives every example
     preview: dict[str, Record]  # the wrapper's record for each page, by name
@@ -58,7 +70,31 @@ def learn(
     method: Method = generalise,
     limits: Limits = DEFAULT_LIMITS,
 ) -> Learned:
-    """Learn a wrapper from a file of examples, or from pairs of a page and the values that are wanted from it."""
+    """Learn a wrapper from pages and the values that you want from them.
+
+    Args:
+        examples: The path of a file of examples, or an iterable of `(page, values)` pairs or `Example` objects.
+            There must be from 1 to 100 examples.
+        unlabelled: More pages of the same site, which help to tell its template from its data. Pass an iterable of
+            pages, or a mapping from names to pages. Only the first 30 are read.
+        method: A function that replaces the search for rules. It takes a `Task` and returns an `Induced`, both from
+            `fastwrap.learning.induction`.
+        limits: The page limits, which also apply to the learned wrapper.
+
+    Returns:
+        The wrapper with its problems and a preview. A field that cannot be learned raises no error, so look at
+        `problems`.
+
+    Raises:
+        FastwrapError: The examples are malformed or cannot be read, or no field at all could be learned.
+
+    Examples:
+        >>> learned = fastwrap.learn([("<h1>Arc</h1><p>In stock", {"name": "Arc"})])
+        >>> learned.problems
+        []
+        >>> learned.wrapper.extract("<h1>Bell</h1><p>Sold out")
+        {'name': 'Bell'}
+    """
     given = examples_of(examples, limits)
     if not 0 < len(given) <= MOST_EXAMPLES:
         raise FastwrapError(f"learning takes from 1 to {MOST_EXAMPLES} example pages, and there are {len(given)}")

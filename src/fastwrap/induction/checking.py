@@ -140,7 +140,28 @@ def printed_record(wrapper: Wrapper | WrapperFolder, page: Page) -> Record:
 
 
 def check(wrapper: Wrapper | WrapperFolder, examples: GivenExamples) -> list[Problem]:
-    """Return each difference between the examples and what the wrapper gives on their pages."""
+    """Run a wrapper on the pages of some examples, and return every difference from the expected values.
+
+    Only the fields that an example names are compared. A page may have more records than its example lists, unless
+    the example has `"_whole": True`.
+
+    Args:
+        wrapper: The wrapper, or the folder of wrappers, to test.
+        examples: The path of a file of examples, or an iterable of `(page, values)` pairs or `Example` objects.
+
+    Returns:
+        The differences, each with a `field`, a `page` and a `message`. The list is empty if the check passes. A page
+        that fails the wrapper's `@match` lines is reported with the field `the page`.
+
+    Raises:
+        FastwrapError: There are no examples, or the examples or their pages cannot be read.
+
+    Examples:
+        >>> wrapper = fastwrap.build({"name": "h1"})
+        >>> for problem in fastwrap.check(wrapper, [("<h1>Arc</h1>", {"name": "Bell"})]):
+        ...     print(problem)
+        name, on example 1: expected "Bell", got "Arc"
+    """
     problems = []
     if not (given := examples_of(examples, wrapper.limits)):
         raise FastwrapError("there is no example to check")

@@ -16,13 +16,35 @@ Values = Mapping[str, Any]  # by field: a value, a list of values, or records
 
 
 class Node(NamedTuple):
-    """In place of a value's text: this node of the page."""
+    """A node of the page, given in an example in place of a value's text.
+
+    Use a `Node` when the same text occurs in several places and you mean one of them.
+
+    Attributes:
+        number: The node's number in the `Page`. Nodes are numbered in document order, from 0.
+
+    Examples:
+        >>> page = fastwrap.Page("<h1>Arc</h1><p class=series>Arc</p>")
+        >>> page.name(5)
+        'p'
+        >>> learned = fastwrap.learn([(page, {"series": fastwrap.Node(5)})])
+        >>> learned.wrapper.extract("<h1>Bell</h1><p class=series>Classic</p>")
+        {'series': 'Classic'}
+    """
 
     number: int
 
 
 class Span(NamedTuple):
-    """In place of a value's text: this part of the page's text."""
+    """A part of the page's text, given in an example in place of a value's text.
+
+    Use a `Span` when the same text occurs in several places and you mean one of them.
+    `Span(start, end)` stands for `page.text[start:end]`.
+
+    Attributes:
+        start: The offset in `Page.text` of the first character.
+        end: The offset just after the last character.
+    """
 
     start: int
     end: int
@@ -33,6 +55,22 @@ class Number(str):
 
 
 class Example(NamedTuple):
+    """A page and the values that you want from it, for `learn` and `check`.
+
+    A plain `(page, values)` pair works too. Use an `Example` to give the page a name.
+
+    Attributes:
+        page: The page, as HTML or as a `Page`.
+        values: The wanted values by field name, in the shape of the wrapper's output.
+        name: The name of the page in problems and in the preview. Unnamed examples are called `example 1`,
+            `example 2` and so on.
+
+    Examples:
+        >>> example = fastwrap.Example("<h1>Arc</h1>", {"name": "Arc"}, name="arc.html")
+        >>> fastwrap.learn([example]).preview
+        {'arc.html': {'name': 'Arc'}}
+    """
+
     page: Page | Html
     values: Mapping[str, Any]
     name: str = ""  # how messages refer to it

@@ -22,6 +22,16 @@ _LEAST_SIMILARITY = 0.4  # of a text that is suggested in place of a typing mist
 
 
 class Problem(NamedTuple):
+    """A difference between an example and the wrapper's output, as `learn` and `check` report it.
+
+    `str(problem)` gives all three attributes in one line.
+
+    Attributes:
+        field: The name of the field. For a field inside a record, the name includes the path to that record.
+        page: The name of the example's page.
+        message: A description of the difference.
+    """
+
     field: str
     page: str
     message: str

@@ -19,12 +19,25 @@ MOST_PAGES = 20  # old ones, and new ones
 
 
 class Repaired(NamedTuple):
+    """The result of `repair`: the new wrapper, and what happened to each field.
+
+    Attributes:
+        wrapper: The wrapper with the added rules.
+        fields: An entry for each field, with a `name`, a `state`, a `confidence` and a `remark`. The state is
+            `"works"`, `"repaired"` or `"broken"`. The confidence is the share of the field's values on the new pages
+            that is expected to be right, or `None` if there is no estimate. The remark is a value from a new page, a
+            count of records, or the reason why the field is broken. If a new page fails the wrapper's `@match` lines,
+            there can also be an entry named `@match`.
+        change: A unified diff from the old wrapper to the new one. It is empty if nothing changed.
+    """
+
     wrapper: Wrapper
     fields: list[FieldRepair]
     change: str  # as a unified diff
 
     @property
     def broken(self) -> list[str]:
+        """The names of the fields that could not be repaired."""
         return [field.name for field in self.fields if field.state == "broken"]
 
 
@@ -64,7 +77,29 @@ def _matching(wrapper: Wrapper, old: list[SamplePage], new: list[SamplePage]) ->
 
 
 def repair(wrapper: Wrapper, old: Iterable[Given], new: Iterable[Given]) -> Repaired:
-    """Repair a wrapper that works on the `old` pages of a site, so that it also works on the `new` ones."""
+    """Add rules to a wrapper so that it also works on a site's pages after a redesign.
+
+    The pages need no labels, and the new pages need not show the same things as the old ones. The repaired wrapper
+    gives the same records on the old pages as before.
+
+    Args:
+        wrapper: The wrapper to repair. This object is not changed.
+        old: Pages on which the wrapper works. Only the first 20 are read.
+        new: Pages from after the redesign. Only the first 20 are read.
+
+    Returns:
+        The new wrapper and the state of each field. A field that cannot be repaired raises no error, so look at
+        `broken`.
+
+    Raises:
+        FastwrapError: The wrapper follows links or finds nothing on the old pages, or `old` or `new` is empty.
+
+    Examples:
+        >>> wrapper = fastwrap.learn("examples/redesign/lumen.jsonl").wrapper
+        >>> old, new = fastwrap.read("examples/sites/lumen"), fastwrap.read("examples/redesign/pages")
+        >>> fastwrap.repair(wrapper, old, new).broken
+        []
+    """
     if not isinstance(wrapper, Wrapper):
         raise TypeError(f"expected a Wrapper, not {type(wrapper).__name__}; fastwrap.load reads one from a file")
     if wrapper.compiled.follows_links:

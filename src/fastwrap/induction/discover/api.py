@@ -34,6 +34,17 @@ _MOST_RIVALS = 1000  # of one host, the largest
 
 
 class Template(NamedTuple):
+    """A group of pages that are built alike, with the wrapper that `discover` drafted for them.
+
+    Attributes:
+        name: The host and a number, such as `shop.example-1`. Pages with no URL get names such as `template-1`.
+        pages: The number of pages in the group.
+        host: The host of the pages, or an empty string if they have no URL.
+        sample: The URL of one of the pages, or its file if it has no URL.
+        wrapper: The drafted wrapper. It is `None` if no field was found, or if the template is not among the `most`
+            largest.
+    """
+
     name: str
     pages: int
     host: str  # empty for pages with no URL
@@ -42,16 +53,36 @@ class Template(NamedTuple):
 
 
 class Discovered(NamedTuple):
+    """The result of `discover`: the templates of a crawl, with their wrappers.
+
+    Attributes:
+        templates: The templates, starting with the one that has the most pages. Each has a `name`, a number of
+            `pages`, a `host`, a `sample` and a `wrapper`.
+        failed: The number of pages and inputs that could not be read.
+    """
+
     templates: list[Template]  # the largest first
     failed: int  # pages and inputs
 
     def folder(self) -> WrapperFolder:
-        """Return the wrappers in the form that `run` and `stream` take."""
+        """Return the wrappers as a `WrapperFolder` for `run`, `stream` or `check`, without writing any file.
+
+        Raises:
+            FastwrapError: No template has a wrapper.
+        """
         wrappers = {template.name: template.wrapper for template in self.templates if template.wrapper}
         return WrapperFolder(wrappers, next(iter(wrappers.values())).limits if wrappers else DEFAULT_LIMITS)
 
     def save(self, folder: str | os.PathLike[str], *, overwrite: bool = False) -> None:
-        """Write a file for each wrapper. With `overwrite`, the folder's other wrappers are removed."""
+        """Write each wrapper to a file `NAME.elog` in a folder, where `NAME` is the name of its template.
+
+        Args:
+            folder: The folder, which is created if it does not exist.
+            overwrite: Whether to replace the folder's wrappers. If true, every other wrapper in the folder is deleted.
+
+        Raises:
+            FastwrapError: The folder already has wrappers and `overwrite` is false, or the folder cannot be written.
+        """
         earlier = refuse_taken(folder, overwrite=overwrite)
         files = {
             Path(folder, f"{template.name}.elog"): template.wrapper for template in self.templates if template.wrapper
@@ -176,7 +207,29 @@ def discover(
     on_progress: Callable[[str], object] = lambda _: None,
     **options: Any,
 ) -> Discovered:
-    """Sort the pages into templates, and write a wrapper for each of the `most` largest."""
+    """Group the pages of a crawl by template, and draft a wrapper for each of the largest templates.
+
+    The function also takes the input options of `read`, such as `url` and `status`.
+
+    Args:
+        inputs: The files, folders, globs or URLs to read, as for `read`.
+        most: The number of templates that get a wrapper, starting with the largest. With 0, pages are only grouped.
+        jobs: The number of worker processes, or `None` for one per core. With 1, the work is done in this process.
+        limits: The page limits, which also apply to the drafted wrappers.
+        on_fault: A function that is called with each `Fault`. The default issues a `FaultWarning`.
+        on_progress: A function that is called with a line of text that describes the progress so far.
+
+    Returns:
+        The templates and their wrappers. No wrapper is written to a file until you call `save`.
+
+    Raises:
+        FastwrapError: The inputs contain no page, or `most` is negative.
+
+    Examples:
+        >>> found = fastwrap.discover("examples/shop/shop.warc.gz")
+        >>> [(template.name, template.pages) for template in found.templates]
+        [('shop.example-1', 5), ('shop.example-2', 2)]
+    """
     if most < 0:
         raise FastwrapError("the number of wrappers cannot be below 0")
     run = RunPreparation(*find_inputs(inputs, select(limits, **options)))
