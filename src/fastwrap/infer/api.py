@@ -23,10 +23,10 @@ from fastwrap.infer.explanation import Explained, explain, explain_subject
 from fastwrap.infer.extractor import PageExtractor, SiteExtractor
 from fastwrap.infer.pages import Parse
 from fastwrap.infer.samples import Samples, read_samples
-from fastwrap.infer.sites import Site, SiteLearner
+from fastwrap.infer.sites import Site, SiteLearner, site_evidence_on
 from fastwrap.infer.subjects import SubjectParse, SubjectReader
 from fastwrap.infer.taught_sites import SiteSample, site_samples_of
-from fastwrap.model.description import Model
+from fastwrap.model.description import Model, entities_of
 from fastwrap.model.extractor import also_reading
 from fastwrap.model.reading import model_of
 from fastwrap.model.records import Record
@@ -45,10 +45,35 @@ NOT_FOR_A_SUBJECT = "a model with a schema type reads more than the text, so it 
 
 
 class Inferrer:
-    """Finds a domain model's instances on pages of any site. It can be pickled, and shared by threads.
+    """Extracts the instances of a domain model from pages of any site, with no wrapper.
 
-    `mentions` adds `_mentions` to each instance. `joint` and `wrappers` are for `fastwrap.run` and `fastwrap.stream`:
-    whether to study each site first, and a saved wrapper, or a folder with one for each site, to use for that.
+    An inferrer can be pickled and shared by threads. `fastwrap.run` and `fastwrap.stream` accept it in place of a
+    wrapper.
+
+    Args:
+        model: A `Model`, the path of a TOML file or of a trained model, or one of the built-in names "product",
+            "article" and "recipe".
+        samples: Known values to train the model on: the path of a CSV, TSV or JSON Lines file, or an iterable of dicts.
+        mentions: Whether to add `_mentions` to each instance, with the start and end of every mention of its values.
+        joint: Whether `fastwrap.run` and `fastwrap.stream` study the first pages of each site before they extract.
+        wrappers: A saved wrapper, or a folder with one for each site. `fastwrap.run` and `fastwrap.stream` use its
+            matches as evidence, and learn no new wrapper for that site.
+        limits: The limits that apply to each page.
+
+    Attributes:
+        model: The model, including the built-in evidence and whatever the samples taught it.
+        notes: Warnings about the samples, such as a value that is not on its page.
+
+    Raises:
+        ModelError: The model cannot be read.
+        FastwrapError: A sample is invalid, a trained model with no schema.org type is given further samples, or a model
+            with a schema.org type is given `mentions` or `wrappers`.
+
+    Examples:
+        >>> lamps = fastwrap.Inferrer("examples/sites/lamp-full.toml")
+        >>> [lamp] = lamps.extract("<h1>Arc lamp</h1><p>$249.00")["lamp"]
+        >>> lamp["name"], lamp["price"]
+        ('Arc lamp', 249.0)
     """
 
     def __init__(
@@ -88,7 +113,17 @@ class Inferrer:
         self._subject = SubjectReader(self.model, self._reader, self.limits) if has_subject else None
 
     def save(self, path: str | os.PathLike[str], *, overwrite: bool = True) -> None:
-        """Write the model with all that samples taught it. The file can be given in place of a model."""
+        """Write the model to a JSON file, together with everything that the samples taught it.
+
+        The file can be given in place of a model. It includes the model's word lists, but no site's wrapper.
+
+        Args:
+            path: The file to write.
+            overwrite: Whether to replace an existing file.
+
+        Raises:
+            FastwrapError: The file cannot be written, or it exists and `overwrite` is false.
+        """
         with whole_file(Path(path), overwrite=overwrite) as file:
             file.write(trained_text(self.model).encode())
 
@@ -118,11 +153,26 @@ class Inferrer:
     def extract(
         self, page: AnyPage, url: str | None = None, content_type: str | None = None, *, site: Site | None = None
     ) -> Record:
-        """Return the page's instances. The page is HTML unless `content_type` is text/plain."""
+        """Extract the model's instances from one page.
+
+        Args:
+            page: The page, as a string, bytes, a `Page` or a `Capture`.
+            url: The URL of a page that is given as a string or bytes.
+            content_type: The `Content-Type` of a page that is given as a string or bytes. Pass "text/plain" for plain
+                text.
+            site: The result of `study` for the page's site, to use as further evidence.
+
+        Returns:
+            A dict with a list of instances for each outermost entity. An instance is a dict with its attributes, its
+            nested entities and a `_score`.
+
+        Raises:
+            PageError: The page is binary or exceeds a limit.
+        """
         if self._subject:
             return SubjectParse(self._subject, self._page(page, url, content_type)).record()
         document = self._document(page, url, content_type)
-        return self._parse(document, (site or Site()).evidence_on(document)).record(with_mentions=self.mentions)
+        return self._parse(document, site_evidence_on(site or Site(), document)).record(with_mentions=self.mentions)
 
     def extract_arrow(
         self,
@@ -133,7 +183,28 @@ class Inferrer:
         site: Site | None = None,
         content_type: str | None = None,
     ) -> "pa.Table":
-        """Return what `extract` gives for a list or a column of pages, as a table like a wrapper's `extract_arrow`."""
+        """Extract the model's instances from many pages into an Arrow table.
+
+        Args:
+            pages: A list or a column of pages.
+            urls: The URL of each page, in the same order.
+            rows: The name of the entity whose instances are the rows. By default there is a row for each page.
+            site: The result of `study`, to use as further evidence on all the pages.
+            content_type: The `Content-Type` of all the pages.
+
+        Returns:
+            A table whose `_page` column is the index of each row's page. A page that is refused gives a row of nulls
+            with the reason in `_error`.
+
+        Raises:
+            FastwrapError: `rows` is not an entity of the model.
+            ValueError: `pages` and `urls` differ in length.
+
+        Examples:
+            >>> lamps = fastwrap.Inferrer("examples/sites/lamp-full.toml")
+            >>> lamps.extract_arrow(["<h1>Arc lamp</h1><p>$249.00"], rows="lamp")["price"].to_pylist()
+            [249.0]
+        """
         from fastwrap.engine.arrow_tables import extract_table
 
         def add_rows(page: Any, url: str | None, own_type: str | None, number: int, buffers: RowBuffers) -> int:
@@ -142,7 +213,14 @@ class Inferrer:
         return extract_table(PageExtractor(self, rows, {}).schema(), add_rows, pages, urls, content_type)
 
     def arrow_schema(self, rows: str | None = None) -> "pa.Schema":
-        """Return the schema of the tables that `extract_arrow` gives."""
+        """Return the schema of the tables that `extract_arrow` returns.
+
+        Args:
+            rows: The name of the entity whose instances are the rows. By default there is a row for each page.
+
+        Raises:
+            FastwrapError: `rows` is not an entity of the model.
+        """
         from fastwrap.engine.arrow_tables import arrow_schema
 
         return arrow_schema(PageExtractor(self, rows, {}).schema())
@@ -150,12 +228,29 @@ class Inferrer:
     def explain(
         self, page: AnyPage, url: str | None = None, content_type: str | None = None, *, site: Site | None = None
     ) -> list[Explained]:
-        """Return the evidence for each value, and for the best candidates that were not taken."""
+        """Return the evidence for each value on a page, and for the best candidates that were not taken.
+
+        The arguments are the same as for `extract`.
+
+        Returns:
+            A named tuple for each value or candidate, with the fields `entity`, `instance`, `attribute`, `text`,
+            `span`, `probability` and `reasons`. `instance` counts from 1, and is None for a candidate that was not
+            taken. Each reason has the fields `evidence`, `origin`, `matched`, `precision`, `weight` and `effect`, which
+            is the amount that it adds to the log odds.
+
+        Raises:
+            PageError: The page is binary or exceeds a limit.
+
+        Examples:
+            >>> [name] = fastwrap.Inferrer("examples/sites/lamp.toml").explain("<h1>Arc</h1>")
+            >>> name.text, name.reasons[0].evidence
+            ('Arc', 'in h1')
+        """
         if self._subject:
             return [*explain_subject(SubjectParse(self._subject, self._page(page, url, content_type)), self._subject)]
         document = self._document(page, url, content_type)
-        parse = self._parse(document, (site or Site()).evidence_on(document), is_explained=True)
-        return [*explain(parse, self.model.entities(), self._reader)]
+        parse = self._parse(document, site_evidence_on(site or Site(), document), is_explained=True)
+        return [*explain(parse, entities_of(self.model), self._reader)]
 
     def study(
         self,
@@ -165,10 +260,28 @@ class Inferrer:
         with_wrapper: bool = True,
         are_all: bool = False,
     ) -> Site:
-        """Parse some pages of one site together. The result improves `extract`, and has a wrapper for the site.
+        """Parse several pages of one site together, to learn the site's template and a wrapper for it.
 
-        A `saved` wrapper is used as evidence in place of a learned one. The study is quicker with `with_wrapper=False`,
-        and with `are_all=True`, which says that the result will be used only on these pages.
+        Args:
+            pages: The pages to study.
+            saved: An existing wrapper to use as evidence, in place of a learned one.
+            with_wrapper: Whether to fill in `Site.wrapper`. The study is faster without it.
+            are_all: Whether the result will be used only on these pages, which also makes the study faster.
+
+        Returns:
+            A `Site`. Pass it to `extract` to improve the results on the site's pages.
+
+        Raises:
+            TypeError: `pages` is a single page.
+            PageError: A page is binary or exceeds a limit.
+            FastwrapError: The model names a schema.org type.
+
+        Examples:
+            >>> from pathlib import Path
+            >>> pages = [path.read_bytes() for path in sorted(Path("examples/sites/lumen").iterdir())]
+            >>> site = fastwrap.Inferrer("examples/sites/lamp-full.toml").study(pages)
+            >>> site.reproduced, site.values
+            (12, 12)
         """
         if isinstance(pages, Html | Page | Capture):
             raise TypeError("expected a list of pages, not one page")

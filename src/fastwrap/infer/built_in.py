@@ -9,7 +9,7 @@ Trained models store these strings and numbers in this order, so none of them ma
 import re
 from collections.abc import Iterator
 
-from fastwrap.model.description import CONTENT, KINDS, NEVER, Attribute, Entity, Evidence, Model
+from fastwrap.model.description import CONTENT, KINDS, NEVER, Attribute, Entity, Evidence, Model, attributes_of
 from fastwrap.model.token_patterns import Marks, Phrases, measure
 
 BUILT_IN = "built in"  # an origin of evidence
@@ -182,7 +182,7 @@ def _with_built_in(attribute: Attribute, entity: Entity) -> list[Evidence]:
 
 
 def has_built_in(model: Model) -> bool:
-    return any(evidence.origin == BUILT_IN for attribute in model.attributes() for evidence in attribute.evidence)
+    return any(evidence.origin == BUILT_IN for attribute in attributes_of(model) for evidence in attribute.evidence)
 
 
 def with_built_in(model: Model) -> Model:

@@ -22,7 +22,17 @@ from fastwrap.infer.combination import Combiner, Hits, logit
 from fastwrap.infer.document import Document
 from fastwrap.infer.findings import ANALYSED_ELEMENTS, Elements, Finder, elements_of
 from fastwrap.infer.related_items import error_finder, related_item_words
-from fastwrap.model.description import CONTENT, PRIOR, STATED, Attribute, Evidence, Field, Model
+from fastwrap.model.description import (
+    CONTENT,
+    PRIOR,
+    STATED,
+    Attribute,
+    Evidence,
+    Field,
+    Model,
+    attributes_of,
+    entities_of,
+)
 from fastwrap.model.spotting import Spotter
 from fastwrap.model.token_patterns import Pattern, Phrases
 from fastwrap.model.tokens import MOST_TOKENS, Span
@@ -275,13 +285,13 @@ class ModelReader:
     def __init__(self, model: Model, limits: Limits):
         self._model, self._limits = model, limits
         self.related_item_words = related_item_words(model)
-        all_evidence = [evidence for attribute in model.attributes() for evidence in attribute.evidence]
+        all_evidence = [evidence for attribute in attributes_of(model) for evidence in attribute.evidence]
         selectors = [", ".join(evidence.match) for evidence in all_evidence if evidence.kind in _SELECTING]
         selectors = [selector for selector in selectors if selector not in ANALYSED_ELEMENTS] + [built_in.HEADLINE]
         self._spotter = Spotter(filter(None, map(_pattern_of, all_evidence)), selectors, model.locale, limits)
         self.readers = {
             entity.name: [AttributeReader(attribute, model, self._spotter.patterns) for attribute in entity.attributes]
-            for entity in model.entities()
+            for entity in entities_of(model)
         }
         self._label_numbers = self._pattern_numbers_of("label")
         self._heading_numbers = self._pattern_numbers_of("under")

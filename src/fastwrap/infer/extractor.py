@@ -21,7 +21,7 @@ from fastwrap.extractors.protocol import Extractor, Preparation, Source
 from fastwrap.infer.sites import Site, file_name_of, site_of
 from fastwrap.infer.survey import SAMPLE_PAGES, site_samples
 from fastwrap.infer.taught_sites import SiteSample, site_key, taught_wrapper
-from fastwrap.model.description import Entity, Model
+from fastwrap.model.description import Entity, Model, attributes_of, entities_of
 from fastwrap.model.extractor import ModelExtractor
 from fastwrap.model.records import Record, schema_of
 from fastwrap.model.trained import digest_of
@@ -50,7 +50,7 @@ def _saved_wrappers(inferrer: _Inferrer) -> dict[str, Wrapper]:
     path = Path(inferrer.wrappers)
     files = {file.name: file for file in sorted(path.glob("*.elog"))} if path.is_dir() else {_EVERY_SITE: path}
     wrappers = {name: load(file, limits=inferrer.limits) for name, file in files.items()}
-    entity_names = {attribute.owner for attribute in inferrer.model.attributes()}
+    entity_names = {attribute.owner for attribute in attributes_of(inferrer.model)}
     for name, wrapper in wrappers.items():
         if not any(key.name in entity_names for key in wrapper.compiled.shape.keys["document"]):
             raise FastwrapError(
@@ -131,7 +131,7 @@ class SiteExtractor(PageExtractor):
         super().__init__(inferrer, rows, {})
         self._study_job = _StudyJob(inferrer, keeps_wrappers=on_studied is not None)
         self._on_studied = on_studied
-        has_lists = any(entity.per_page > 1 for entity in inferrer.model.entities())
+        has_lists = any(entity.per_page > 1 for entity in entities_of(inferrer.model))
         is_one_page_useful = has_lists or self._study_job.saved or inferrer.lessons or on_studied
         self._least_pages = 1 if is_one_page_useful else 2  # that a site must have to be studied
 

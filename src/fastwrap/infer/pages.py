@@ -19,7 +19,7 @@ from fastwrap.infer.lattice import best_of
 from fastwrap.infer.mentions import is_same, normalised_words
 from fastwrap.infer.parsing import Parser
 from fastwrap.infer.related_items import side_boxes
-from fastwrap.model.description import Attribute, Entity, Model
+from fastwrap.model.description import Attribute, Entity, Model, entities_of
 from fastwrap.model.records import Record, record_of
 from fastwrap.model.tokens import IN_WORD, Span
 
@@ -216,7 +216,7 @@ class Parse:
     def _mentions(self) -> dict[tuple[int, str], list[Span]]:
         """Return the start and end of all mentions in characters, by the `id` of their node and their attribute."""
         mentions: dict[tuple[int, str], list[Span]] = {}
-        for entity in self._model.entities():
+        for entity in entities_of(self._model):
             nodes = [node for node in self.nodes() if node.entity is entity]
             for number, attribute in enumerate(entity.attributes):
                 all_taken = []

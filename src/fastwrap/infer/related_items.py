@@ -6,7 +6,7 @@ from fastwrap.base.limits import Limits
 from fastwrap.engine.wrapper import Wrapper, build
 from fastwrap.infer.built_in import ERROR_SIGN, HEADLINE
 from fastwrap.infer.findings import Finder, spellings_of
-from fastwrap.model.description import Model
+from fastwrap.model.description import Model, attributes_of
 from fastwrap.model.sources import sign_field
 
 _BOX_NAMES = (
@@ -32,7 +32,7 @@ def related_item_words(model: Model) -> list[str]:
     A word that occurs in the model's names or evidence is left out, since that model wants what is in such a box.
     """
     texts: list[str] = []
-    for attribute in model.attributes():
+    for attribute in attributes_of(model):
         texts += attribute.field
         for evidence in attribute.evidence:
             texts += evidence.match

@@ -16,7 +16,7 @@ from fastwrap.induction.example_files import page_of, read_rows
 from fastwrap.induction.examples import as_list
 from fastwrap.infer.document import Document, document_of
 from fastwrap.infer.sites import site_of
-from fastwrap.model.description import Attribute, Field, Model
+from fastwrap.model.description import Attribute, Field, Model, attributes_of
 from fastwrap.model.tokens import IN_WORD, Span
 
 MOST_PAGES = 2000
@@ -43,7 +43,7 @@ def _texts_of(key: str, items: list[Any], attribute: Attribute) -> list[str]:
 
 def _fields(row: Mapping[str, Any], model: Model, within: str | None) -> Iterator[tuple[Field, list[str]]]:
     """Yield each field of a row and of the records in it, with its texts. `within` is the entity that the row is of."""
-    attributes = model.attributes()
+    attributes = attributes_of(model)
     entities = {attribute.owner.lower(): attribute.owner for attribute in attributes}
     for key, value in row.items():
         if str(key).startswith("_"):
@@ -89,7 +89,7 @@ def read_samples(samples: Samples, model: Model, limits: Limits) -> list[Sample]
     """Return the samples of a file or a list, with their pages loaded. An error says which sample is at fault."""
     if isinstance(samples, str | os.PathLike):
         file = os.fspath(samples)
-        keys = [attribute.name for attribute in model.attributes()]
+        keys = [attribute.name for attribute in attributes_of(model)]
         rows = [(f"{file}:{line}", row) for line, row in read_rows(file, keys)]
     else:
         file = ""

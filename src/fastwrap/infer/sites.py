@@ -26,7 +26,7 @@ from fastwrap.infer.document import Document
 from fastwrap.infer.local_wrappers import Teaching, learn_wrapper, wrapped_spans
 from fastwrap.infer.pages import Parse
 from fastwrap.infer.typed_wrappers import with_types
-from fastwrap.model.description import Field, Model
+from fastwrap.model.description import Field, Model, attributes_of
 from fastwrap.model.tokens import EDGE, SEPARATED
 from fastwrap.sources.kinds import media_type
 
@@ -39,24 +39,36 @@ _LONGEST_FILE_NAME = 200  # characters, without the suffix
 
 
 class Site(NamedTuple):
-    """What was learned of a site."""
+    """The result of `Inferrer.study`, which holds what the pages of one site have in common.
 
-    wrapper: Wrapper | None = None  # the one that users can save, with types
-    reproduced: int = 0  # how many of the `values` it gives too
-    values: int = 0  # how many `infer` finds on the sample pages
+    Pass it as `site` to `Inferrer.extract`, `Inferrer.extract_arrow` or `Inferrer.explain`. Fields that are not listed
+    here are internal.
+
+    Attributes:
+        wrapper: A wrapper for the site that applies the model's types. It is None if no wrapper could be learned, or if
+            the study had `with_wrapper=False`.
+        values: How many values the inferrer found on the studied pages. It is 0 if there is no `wrapper`.
+        reproduced: How many of these values `wrapper` also extracts.
+        host: The site's host name without "www.". It is empty if the first page has no URL or there is no `wrapper`.
+    """
+
+    wrapper: Wrapper | None = None
+    reproduced: int = 0
+    values: int = 0
     template: frozenset[int] = frozenset()  # the hashes of the texts that are on most pages
     evidence_wrapper: Wrapper | None = None  # learned from the first pass; its matches are evidence in the second
     trusted: frozenset[Field] = frozenset()  # the attributes on which that wrapper agrees with the first pass
     host: str = ""
     signs: Signs | None = None  # what a folder of wrappers can know its pages by, if it has a wrapper and no host
 
-    def evidence_on(self, document: Document) -> SiteEvidence:
-        """Return the site's template, and the phrases that its wrapper finds on this page for the trusted fields."""
-        spans = wrapped_spans(self.evidence_wrapper, document) if self.evidence_wrapper and self.trusted else {}
-        wrapped = {field: found for field, found in spans.items() if field in self.trusted}
-        # On another kind of page, such as "About us", the few matches are accidents.
-        has_most_fields = 2 * len(wrapped) > len(self.trusted)
-        return SiteEvidence(self.template, wrapped if has_most_fields else {})
+
+def site_evidence_on(site: Site, document: Document) -> SiteEvidence:
+    """Return the site's template, and the phrases that its wrapper finds on this page for the trusted fields."""
+    spans = wrapped_spans(site.evidence_wrapper, document) if site.evidence_wrapper and site.trusted else {}
+    wrapped = {field: found for field, found in spans.items() if field in site.trusted}
+    # On another kind of page, such as "About us", the few matches are accidents.
+    has_most_fields = 2 * len(wrapped) > len(site.trusted)
+    return SiteEvidence(site.template, wrapped if has_most_fields else {})
 
 
 def site_of(page: Capture) -> str | None:
@@ -146,7 +158,7 @@ class SiteLearner(NamedTuple):
         template = _template(documents)
         if saved:
             names = {key.name for keys in saved.compiled.shape.keys.values() for key in keys}
-            fields = frozenset(attribute.field for attribute in self.model.attributes() if attribute.name in names)
+            fields = frozenset(attribute.field for attribute in attributes_of(self.model) if attribute.name in names)
             return Site(template=template, evidence_wrapper=saved, trusted=fields)
         parses = [self.parse(document, SiteEvidence(template)) for document in documents]
         examples_are: Teaching = "unsettled" if are_all else "usual"
@@ -164,7 +176,7 @@ class SiteLearner(NamedTuple):
 
     def with_wrapper(self, site: Site, pages: Sequence[Document]) -> Site:
         """Add the wrapper to save. If it misses values of the second pass, learn a better one from those values."""
-        parses = [self.parse(document, site.evidence_on(document)) for document in pages]
+        parses = [self.parse(document, site_evidence_on(site, document)) for document in pages]
         if site.evidence_wrapper:
             site = _with_scored_wrapper(site, with_types(site.evidence_wrapper, self.model), parses)
         attempts: tuple[Teaching, ...] = ("usual", "all values")

@@ -6,11 +6,11 @@ A candidate is a phrase that may be a value, and its hits are the evidence that 
 strength. A sample's unit is its site, if it has one. Precision is how often a match is the attribute, and recall is how
 often the attribute has a match.
 
-A piece of evidence is one `Evidence`, and its number is its index among those of its attribute. docs/reference/models.md lists
-the kinds. The samples add three that hold values: "examples" matches a known value, "like" a text whose distance from
-the known values lies in its `band`, and "near" a number by its distance from their mean. Here any other new piece is
-called a pattern. `PRIOR` is the chance that a phrase is the attribute before any evidence. A span is a phrase's first
-token and the token after its last.
+A piece of evidence is one `Evidence`, and its number is its index among those of its attribute.
+docs/reference/models.md lists the kinds. The samples add three that hold values: "examples" matches a known value,
+"like" a text whose distance from the known values lies in its `band`, and "near" a number by its distance from their
+mean. Here any other new piece is called a pattern. `PRIOR` is the chance that a phrase is the attribute before any
+evidence. A span is a phrase's first token and the token after its last.
 """
 
 from collections import Counter, defaultdict
@@ -29,7 +29,7 @@ from fastwrap.infer.document import Document
 from fastwrap.infer.lattice import best_of
 from fastwrap.infer.pattern_proposals import SAMPLES, Mention, bare, from_mentions, from_values
 from fastwrap.infer.samples import Sample, mentions_of
-from fastwrap.model.description import CONTENT, PRIOR, Attribute, Evidence, Field, Model
+from fastwrap.model.description import CONTENT, PRIOR, Attribute, Evidence, Field, Model, attributes_of, entities_of
 from fastwrap.model.tokens import EDGE, Span
 from fastwrap.model.values import ValueReader
 
@@ -215,7 +215,7 @@ class _Trainer:
         # For each field, the units in which each value occurs.
         self._units_of: dict[Field, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
         self._one_per_page = {
-            attribute.owner for entity in model.entities() if entity.per_page == 1 for attribute in entity.attributes
+            attribute.owner for entity in entities_of(model) if entity.per_page == 1 for attribute in entity.attributes
         }
         self.notes: list[str] = []
 
@@ -224,7 +224,7 @@ class _Trainer:
         reader = ModelReader(model, self._limits)
         for page, sample, document in self._pages:
             found = reader.candidates(reader.finder(document), SiteEvidence(), keeps_hopeless=True)
-            for entity in model.entities():
+            for entity in entities_of(model):
                 for attribute, candidates in zip(entity.attributes, found[entity.name], strict=True):
                     if attribute.field in sample.values:
                         yield page, sample, document, attribute, candidates
@@ -232,7 +232,7 @@ class _Trainer:
     def _drop_misfits(self) -> None:
         """Drop and note the values that the model rules out, in the samples that have no page."""
         locale = self._model.locale
-        readers = {attribute.field: ValueReader(attribute, locale) for attribute in self._model.attributes()}
+        readers = {attribute.field: ValueReader(attribute, locale) for attribute in attributes_of(self._model)}
         for sample in self._samples:
             if sample.document:
                 continue

@@ -5,7 +5,7 @@ from fastwrap.elog.assembly import with_conversion
 from fastwrap.elog.directives import type_directive
 from fastwrap.elog.printer import serialise_program
 from fastwrap.engine.wrapper import Wrapper
-from fastwrap.model.description import Attribute, Model
+from fastwrap.model.description import Attribute, Model, attributes_of
 from fastwrap.model.values import measured
 
 
@@ -24,7 +24,7 @@ def with_types(wrapper: Wrapper, model: Model) -> Wrapper:
     program, keys_by_owner = wrapper.compiled.program, wrapper.compiled.shape.keys
     all_keys = [key for keys in keys_by_owner.values() for key in keys]
     names = {key.pattern: key.name for key in all_keys}
-    attributes = {attribute.field: attribute for attribute in model.attributes()}  # by entity and attribute name
+    attributes = {attribute.field: attribute for attribute in attributes_of(model)}  # by entity and attribute name
     computed = {rule.pattern for rule in program.rules if isinstance(rule.extraction, elog.SubValue)}
     finished = {*program.types(), *computed}
     for key in all_keys:

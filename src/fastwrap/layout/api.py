@@ -22,7 +22,7 @@ from fastwrap.layout.boxes import RenderedPage
 from fastwrap.layout.chunker import Chunker
 from fastwrap.layout.contents import Document
 from fastwrap.layout.mappings import Mapping, as_json, from_json, full_name
-from fastwrap.model.description import Entity, Model
+from fastwrap.model.description import Entity, Model, attributes_of
 from fastwrap.model.extractor import ModelExtractor, also_reading
 from fastwrap.model.reading import model_of
 from fastwrap.model.records import Record, schema_of
@@ -79,14 +79,32 @@ def _saved_mappings(path: str | os.PathLike[str], model: Model) -> list[Mapping]
 
 
 class Layout:
-    """Holds what was found in one document: `mappings` gave its records, and `candidates` are the best tried."""
+    """The result of `LayoutReader.analyse`, which holds the mappings and the records of one document.
+
+    A mapping describes the style and position of each attribute. It has a `score`, a `coverage`, a `consistency` and a
+    number of `records`, and `str(mapping)` describes it in words.
+
+    Attributes:
+        mappings: The mappings that produced the records. The list is empty if no mapping is good enough.
+        candidates: The best mappings that were tried, whether or not they were used.
+
+    Examples:
+        >>> from pathlib import Path
+        >>> layout = fastwrap.LayoutReader("examples/models/prices.toml").analyse(Path("examples/prices/nursery.pdf"))
+        >>> layout.mappings[0].records, layout.record()["section"][0]["name"]
+        (7, 'Fruit trees')
+    """
 
     def __init__(self, analysis: Analysis, model: Model):
         self._analysis, self._model = analysis, model
         self.mappings, self.candidates = analysis.used, analysis.candidates
 
     def record(self) -> Record:
-        """Return the document's records. Raises PageError, with the reason, if no mapping is good."""
+        """Return the document's records, in the same form as `LayoutReader.extract`.
+
+        Raises:
+            PageError: No mapping is good enough. The message gives the reason.
+        """
         if self.mappings:
             return self._analysis.record()
         if unread := self._analysis.unread:
@@ -96,7 +114,7 @@ class Layout:
         contents = self._analysis.contents
         if missing := [
             attribute
-            for attribute in self._model.attributes()
+            for attribute in attributes_of(self._model)
             if attribute.is_required and not contents.chunks(attribute).each
         ]:
             raise PageError(f"no good mapping: no text here looks like {' or '.join(map(full_name, missing))}")
@@ -115,11 +133,22 @@ class Layout:
         raise PageError(f"no good mapping: the best {lack}; --explain shows it, and --mapping 1 takes it anyway")
 
     def saved(self) -> str:
-        """Return the mappings as JSON, for `LayoutReader(mapping=...)` to read from a file."""
+        """Return the mappings that were used, as JSON text.
+
+        Write the text to a file and pass its path as `LayoutReader(mapping=...)` to read similar documents without a
+        search.
+        """
         return as_json(self.mappings)
 
     def pictures(self) -> dict[int, "Image"]:
-        """Return a picture of each page with its records outlined, by page number."""
+        """Draw each page with its records outlined.
+
+        Returns:
+            A Pillow image for each page, by page number.
+
+        Raises:
+            FastwrapError: The document was analysed without `with_pictures=True`.
+        """
         from fastwrap.layout.picture import draw
 
         nodes = [node for root in self._analysis.roots.values() for node in in_order(root)]
@@ -130,10 +159,32 @@ class Layout:
 
 
 class LayoutReader:
-    """Finds a domain model's records in PDFs and HTML pages by how they look. It can be pickled.
+    """Extracts the records of a domain model from PDFs and rendered HTML, by the style and position of their text.
 
-    `pages` selects pages of a PDF. `mapping` is a candidate's number, from 1, or a file of saved mappings. `scripts`
-    and `network` let an HTML page run its scripts, and load what it links to.
+    A reader can be pickled. `fastwrap.run` and `fastwrap.stream` accept it in place of a wrapper.
+
+    Args:
+        model: A `Model`, or the path of a model's file.
+        pages: The pages to read of each PDF, counted from 1: a number, an iterable of numbers, or a string such as
+            "1,3-5,9-". By default all pages are read.
+        mapping: The number of the candidate mapping to use whatever its score, counted from 1, or the path of a file of
+            saved mappings. By default the best mapping is used.
+        scripts: Whether an HTML page may run its scripts.
+        network: Whether an HTML page may load resources, such as styles, fonts and images, from the network.
+        limits: The limits that apply to each document.
+
+    Attributes:
+        model: The domain model.
+
+    Raises:
+        ModelError: The model cannot be read.
+        FastwrapError: The `layout` extra is not installed, or `pages` or `mapping` is invalid.
+
+    Examples:
+        >>> from pathlib import Path
+        >>> prices = fastwrap.LayoutReader("examples/models/prices.toml")
+        >>> prices.extract(Path("examples/prices/nursery.pdf"))["section"][1]["item"][0]
+        {'name': 'Rosemary', 'price': 4.25, 'code': 'HB-20'}
     """
 
     def __init__(
@@ -195,12 +246,36 @@ class LayoutReader:
             yield html_page(document, Permissions(*self.permissions), self.limits, with_image=with_images)
 
     def analyse(self, document: AnyDocument, *, with_pictures: bool = False, with_runners_up: bool = True) -> Layout:
-        """Find the mappings of a document, which is a path, the bytes of a PDF or of HTML, or HTML as a string."""
+        """Find the mappings of one document, so that they can be inspected, drawn or saved.
+
+        Args:
+            document: A `Path`, the bytes of a PDF or of HTML, HTML as a string, or a `Capture`. A string is never taken
+                as a file name.
+            with_pictures: Whether to render the pages as images, which `Layout.pictures` needs.
+            with_runners_up: Whether to keep the next best mappings in `Layout.candidates`.
+
+        Returns:
+            A `Layout`, even if no mapping is good enough.
+
+        Raises:
+            PageError: The document cannot be read, exceeds a limit, or has no mapping with the requested number.
+        """
         pages = Document(self._pages(self._capture(document), with_pictures), self._chunker)
         return Layout(Analysis(pages, self.model, self.choice, explains=with_runners_up), self.model)
 
     def extract(self, document: AnyDocument) -> Record:
-        """Return the document's records. Raises PageError if it cannot be read, or if no mapping is good."""
+        """Extract the model's records from one document.
+
+        Args:
+            document: A `Path`, the bytes of a PDF or of HTML, HTML as a string, or a `Capture`. A string is never taken
+                as a file name.
+
+        Returns:
+            A dict with a list of records for each outermost entity. Each of these records has a `_score`.
+
+        Raises:
+            PageError: The document cannot be read or exceeds a limit, or no mapping is good enough.
+        """
         return self.analyse(document, with_runners_up=False).record()
 
     def __fastwrap_extractor__(self, rows: str | None, selection: Selection) -> tuple["LayoutExtractor", Selection]:

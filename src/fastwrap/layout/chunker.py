@@ -22,7 +22,7 @@ from fastwrap.layout.chunks import Chunks, Cutter, Text
 from fastwrap.layout.looks import labelled
 from fastwrap.layout.measures import Indices, are_among
 from fastwrap.layout.relations import NOBODY, heads_over
-from fastwrap.model.description import CONTENT, MANY, NEVER, Attribute, Bounds, Evidence, Field, Model
+from fastwrap.model.description import CONTENT, MANY, NEVER, Attribute, Bounds, Evidence, Field, Model, attributes_of
 from fastwrap.model.spotting import Spotter, stops
 from fastwrap.model.token_patterns import Marks, Phrases, marks_in, measure
 from fastwrap.model.tokens import Span, TokenText
@@ -147,7 +147,7 @@ class Chunker:
     """Finds the chunks of a model's attributes. In its methods, `number` is an attribute's index in the model."""
 
     def __init__(self, model: Model, limits: Limits):
-        self._model, self._limits, self._attributes = model, limits, model.attributes()
+        self._model, self._limits, self._attributes = model, limits, attributes_of(model)
         self._content = [_content_of(attribute) for attribute in self._attributes]
         self._labels = [_labels_of(attribute) for attribute in self._attributes]
         self._is_described = [any(not evidence.is_against for evidence in group) for group in self._content]

@@ -13,7 +13,7 @@ from fastwrap.layout.analysis import Placement, in_order
 from fastwrap.layout.boxes import Box, RenderedPage
 from fastwrap.layout.chunks import Chunk
 from fastwrap.layout.mappings import full_name
-from fastwrap.model.description import Model
+from fastwrap.model.description import Model, attributes_of
 
 # Okabe and Ito's colours, which stay apart for most kinds of colour vision.
 _COLOURS = ("#d55e00", "#0072b2", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
@@ -56,7 +56,7 @@ def _ends(box: Box, other: Box) -> tuple[tuple[float, float], tuple[float, float
 def draw(page: RenderedPage, index: int, nodes: Sequence[Placement], model: Model) -> Image.Image:
     """Return the picture of one page. `index` counts pages from 0, and `nodes` are the document's top instances."""
     assert page.image
-    colours = dict(zip(map(full_name, model.attributes()), cycle(_COLOURS), strict=False))
+    colours = dict(zip(map(full_name, attributes_of(model)), cycle(_COLOURS), strict=False))
     picture = Image.new("RGB", (page.image.width, page.image.height + _LEGEND_HEIGHT), "white")
     picture.paste(page.image)
     pen, scale = ImageDraw.Draw(picture, "RGBA"), page.image.width / page.width

@@ -153,18 +153,29 @@ class Entity(NamedTuple):
 
 
 class Model(NamedTuple):
+    """A domain model, which describes the entities and attributes that `Inferrer` and `LayoutReader` look for.
+
+    Get a model from `load_model` or `parse_model`. A model is immutable.
+
+    Attributes:
+        roots: The outermost entities. Each has a `name`, its `attributes`, and its `has_many` entities as `children`.
+        locale: How numbers and dates are written, such as "en" or "de", or None if the model does not say.
+        combine: How evidence is combined: "odds", "matched mean" or "full mean".
+        beam: How many partial instances `Inferrer` keeps while it builds an instance.
+    """
+
     roots: tuple[Entity, ...]
     locale: str | None = None
     combine: str = "odds"
     beam: int = 6
 
-    def entities(self) -> list[Entity]:
-        return [entity for root in self.roots for entity in root.family()]
-
-    def attributes(self) -> list[Attribute]:
-        return [attribute for entity in self.entities() for attribute in entity.attributes]
-
     def with_evidence(self, evidence_for: Callable[[Attribute, Entity], Iterable[Evidence]]) -> "Model":
+        """Return a copy of the model in which the evidence of every attribute is replaced.
+
+        Args:
+            evidence_for: A function that is given an attribute and its entity, and returns the new evidence.
+        """
+
         def changed(entity: Entity) -> Entity:
             attributes = tuple(
                 attribute._replace(evidence=tuple(evidence_for(attribute, entity))) for attribute in entity.attributes
@@ -172,3 +183,13 @@ class Model(NamedTuple):
             return entity._replace(attributes=attributes, children=tuple(map(changed, entity.children)))
 
         return self._replace(roots=tuple(map(changed, self.roots)))
+
+
+def entities_of(model: Model) -> list[Entity]:
+    """Return the model's entities at every depth, each before its children."""
+    return [entity for root in model.roots for entity in root.family()]
+
+
+def attributes_of(model: Model) -> list[Attribute]:
+    """Return the attributes of all the model's entities."""
+    return [attribute for entity in entities_of(model) for attribute in entity.attributes]

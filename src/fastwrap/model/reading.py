@@ -249,7 +249,24 @@ class _ModelReader:
 
 
 def parse_model(text: str, file: str = "<model>") -> Model:
-    """Read the text of a domain model. The files that it names are looked for beside `file`."""
+    """Parse a domain model from TOML text.
+
+    Args:
+        text: The text of the model.
+        file: The file name to show in error messages. Word lists and databases that the model names are looked for in
+            the folder of this file.
+
+    Returns:
+        The model, for use with `Inferrer` or `LayoutReader`.
+
+    Raises:
+        ModelError: The model has a mistake, or is too long.
+
+    Examples:
+        >>> model = fastwrap.parse_model("lamp.name.in = 'h1'")
+        >>> fastwrap.Inferrer(model).extract("<h1>Arc lamp</h1>")["lamp"][0]["name"]
+        'Arc lamp'
+    """
     if len(text) > _LONGEST_MODEL:
         raise ModelError(f"{file}: a model has at most {_LONGEST_MODEL:,} characters; put long lists in files", file)
     return _ModelReader(parse_toml(re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff")), file)).model()
@@ -265,7 +282,22 @@ def _text_in(file: str) -> str:
 
 
 def load_model(path: str | os.PathLike[str]) -> Model:
-    """Read a domain model's file, which may be a trained one. A built-in model can be given by its name."""
+    """Load a domain model from a file, or a built-in model by its name.
+
+    Args:
+        path: A TOML file, a trained model that `Inferrer.save` wrote, or one of the names "product", "article" and
+            "recipe".
+
+    Returns:
+        The model, for use with `Inferrer` or `LayoutReader`.
+
+    Raises:
+        ModelError: The file cannot be read, is not a domain model, or has a mistake.
+
+    Examples:
+        >>> fastwrap.load_model("examples/sites/lamp.toml").locale
+        'en'
+    """
     file = os.fspath(ready_file(os.fspath(path), ".trained.json"))
     text = _text_in(file)
     if text.lstrip("\ufeff \r\n").startswith("{"):

@@ -5,7 +5,7 @@ from typing import Any
 
 from fastwrap.base.errors import FastwrapError, did_you_mean
 from fastwrap.base.schema import Member, Schema
-from fastwrap.model.description import Attribute, Entity, Model
+from fastwrap.model.description import Attribute, Entity, Model, entities_of
 
 Record = dict[str, Any]
 
@@ -33,7 +33,7 @@ def schema_of(model: Model, rows: str | None, extras: Callable[[Entity], dict[st
     `extras` gives further members of an entity's object, and the objects that they need.
     """
     objects = {_DOCUMENT: tuple(map(_list_of, model.roots))}
-    entities = model.entities()
+    entities = entities_of(model)
     for entity in entities:
         for name in (entity.name, *(part for _, part in entity.parts)):
             attributes = (attribute for attribute in entity.attributes if attribute.owner == name)

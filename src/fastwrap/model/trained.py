@@ -8,7 +8,17 @@ from typing import Any
 from fastwrap._infer import LONGEST_MATCH, StepKind
 from fastwrap.base.errors import FastwrapError, ModelError
 from fastwrap.model.axioms import check_axiom
-from fastwrap.model.description import Attribute, Axiom, Bounds, Distribution, Entity, Evidence, Model, Subject
+from fastwrap.model.description import (
+    Attribute,
+    Axiom,
+    Bounds,
+    Distribution,
+    Entity,
+    Evidence,
+    Model,
+    Subject,
+    entities_of,
+)
 from fastwrap.model.token_patterns import Marks, Phrases, Step
 
 FORMAT, VERSION = "fastwrap trained model", 1
@@ -88,7 +98,7 @@ def parse_trained(text: str, file: str) -> Model:
         if stored["sha256"] != _checksum(stored["model"]):
             raise ValueError("it has been changed")
         model: Model = _restored(stored["model"])
-        for entity in model.entities():
+        for entity in entities_of(model):
             for axiom in entity.axioms:
                 check_axiom(axiom.rule, [*entity.attributes])
         return model
