@@ -14,7 +14,7 @@ import orjson
 import turbohtml
 
 from fastwrap import css, many, xpath
-from fastwrap.elog.builder import Field
+from fastwrap.elog.builder.field import Field
 
 URL = "https://shop.example/lamps/"
 

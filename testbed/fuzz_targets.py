@@ -16,9 +16,9 @@ import turbohtml
 import fastwrap
 from fastwrap._core import FlatPage, PageBatch, join_url
 from fastwrap.base.urls import joined_by_library
+from fastwrap.diagnostics.explanation import Explanation
 from fastwrap.elog.parser import parse
 from fastwrap.elog.printer import serialise_program
-from fastwrap.engine.explanation import Explanation
 from fastwrap.sources.archives import read_archive
 from fastwrap.sources.compression import GZIP_MAGIC, ZSTD_MAGIC, Blocks, Feed, detect_codec, zstd
 from fastwrap.sources.framing import WARC, RecordReader

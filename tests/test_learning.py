@@ -361,3 +361,9 @@ def test_a_record_does_not_borrow_a_value_from_the_next(corpus):
     posts = [{field: values[0] for field, values in post.items()} for post in shown["records"][:3]]
     found = learn([(page, {"post": posts})]).wrapper.extract(page)["post"]
     assert all(post in found for post in posts)
+
+
+def test_pages_that_are_ignored_are_named():
+    pages = [f"<h1>Lamp {number}</h1>" for number in range(40)]
+    with pytest.warns(fastwrap.FaultWarning, match="page 31: only the first 30 unlabelled pages"):
+        fastwrap.learn([("<h1>Arc</h1>", {"name": "Arc"})], pages)

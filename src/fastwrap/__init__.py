@@ -9,15 +9,18 @@ from fastwrap.base.limits import Limits
 from fastwrap.base.version import VERSION
 from fastwrap.engine.instances import InstanceBase
 from fastwrap.engine.page import Page
-from fastwrap.engine.wrapper import Wrapper, build, compile, load  # noqa: A004
+from fastwrap.engine.wrapper import Wrapper, compile, load  # noqa: A004
 
 if TYPE_CHECKING:
     from fastwrap.base.events import Capture, Fault, FaultWarning
     from fastwrap.bulk.api import read, run, stream
     from fastwrap.bulk.comparison import outliers, shifts
     from fastwrap.bulk.report import Report
-    from fastwrap.elog.builder import Field, combine, constant, items, many, one, page_url
-    from fastwrap.elog.builder_selectors import css, regex, xpath
+    from fastwrap.bulk.streaming import RowStream
+    from fastwrap.diagnostics.api import Benchmark, bench, explain
+    from fastwrap.elog.builder.field import Field, combine, constant, items, many, one, page_url
+    from fastwrap.elog.builder.selectors import css, label, regex, xpath
+    from fastwrap.engine.building import build
     from fastwrap.engine.folder import WrapperFolder, load_folder
     from fastwrap.induction.api import Learned, learn
     from fastwrap.induction.checking import check
@@ -33,6 +36,7 @@ if TYPE_CHECKING:
 __version__ = VERSION
 
 __all__ = [
+    "Benchmark",
     "Capture",
     "Discovered",
     "Example",
@@ -54,11 +58,13 @@ __all__ = [
     "PageError",
     "Repaired",
     "Report",
+    "RowStream",
     "Site",
     "Span",
     "Wrapper",
     "WrapperError",
     "WrapperFolder",
+    "bench",
     "build",
     "check",
     "combine",
@@ -66,7 +72,9 @@ __all__ = [
     "constant",
     "css",
     "discover",
+    "explain",
     "items",
+    "label",
     "learn",
     "load",
     "load_folder",
@@ -87,9 +95,12 @@ __all__ = [
 
 # These load on first use, which keeps `import fastwrap` quick.
 _LAZY = {
-    "fastwrap.elog.builder_selectors": ("css", "regex", "xpath"),
-    "fastwrap.elog.builder": ("Field", "combine", "constant", "items", "many", "one", "page_url"),
+    "fastwrap.elog.builder.selectors": ("css", "label", "regex", "xpath"),
+    "fastwrap.elog.builder.field": ("Field", "combine", "constant", "items", "many", "one", "page_url"),
     "fastwrap.bulk.api": ("read", "run", "stream"),
+    "fastwrap.engine.building": ("build",),
+    "fastwrap.diagnostics.api": ("Benchmark", "bench", "explain"),
+    "fastwrap.bulk.streaming": ("RowStream",),
     "fastwrap.bulk.report": ("Report",),
     "fastwrap.bulk.comparison": ("outliers", "shifts"),
     "fastwrap.engine.folder": ("WrapperFolder", "load_folder"),
@@ -107,11 +118,14 @@ _LAZY = {
 }
 
 
-def __getattr__(name: str) -> object:
-    for module, names in _LAZY.items():
-        if name in names:
-            return getattr(import_module(module), name)
-    raise AttributeError(f"module 'fastwrap' has no attribute {name!r}")
+if not TYPE_CHECKING:  # a type checker would take any misspelled name for a lazy one
+
+    def __getattr__(name: str) -> object:
+        for module, names in _LAZY.items():
+            if name in names:
+                globals()[name] = value = getattr(import_module(module), name)
+                return value
+        raise AttributeError(f"module 'fastwrap' has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:

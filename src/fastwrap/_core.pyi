@@ -236,6 +236,9 @@ class ValueType(IntEnum):
     DURATION_VALUE = 5
     BOOLEAN_VALUE = 6
     URL_VALUE = 7
+    DECIMAL_VALUE = 8
+    LOCAL_DATETIME_VALUE = 9
+    JSON_VALUE = 10
 
 class ClockWord(IntEnum):
     BEFORE_NOON = 0
@@ -328,6 +331,8 @@ class ColumnKind(IntEnum):
     TIME_COLUMN = 8
     DURATION_COLUMN = 9
     BOOLEAN_COLUMN = 10
+    DECIMAL_COLUMN = 11
+    LOCAL_TIME_COLUMN = 12
 
 class Encoding(IntEnum):
     AS_OBJECTS = 0
@@ -552,6 +557,14 @@ class Instance:
 @final
 class Notations:
     def __new__(cls, tables: object) -> Notations: ...
+
+@final
+class RecordMaker:
+    def __new__(cls, constructor: Callable[..., Any], takes_in_order: bool) -> RecordMaker: ...
+    def add(
+        self, key: str, full_name: str, convert: Callable[[Any], Any] | None, has_default: bool, allows_none: bool
+    ) -> None: ...
+    def make(self, record: dict[str, Any]) -> Any: ...
 
 @final
 class Engine:

@@ -22,7 +22,7 @@ from posix.time cimport CLOCK_MONOTONIC, CLOCK_THREAD_CPUTIME_ID, clock_gettime,
 from collections import Counter
 from datetime import date, datetime, timedelta, timezone
 from itertools import chain
-from numbers import Integral, Real
+from numbers import Integral, Number
 from os import environ
 
 from fastwrap.base import charsets, media, python_values, urls
@@ -184,6 +184,8 @@ include "kernels/output/tape.pyx"
 include "kernels/output/records.pyx"
 include "kernels/output/typed.pyx"
 include "kernels/output/objects.pyx"
+include "kernels/output/functions.pyx"
+include "kernels/output/record_maker.pyx"
 include "kernels/output/spelling.pyx"
 include "kernels/output/json.pyx"
 include "kernels/output/columns.pyx"

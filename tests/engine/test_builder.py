@@ -1,10 +1,11 @@
 import random
 from datetime import datetime, timedelta
+from decimal import Decimal
 
 import pytest
 
 import fastwrap
-from fastwrap import build, constant, css, many, one, regex
+from fastwrap import build, constant, css, label, many, one, regex
 from fastwrap.elog.parser import parse
 from fastwrap.elog.printer import serialise_program
 from testbed.random_programs import random_wrapper
@@ -58,14 +59,24 @@ def test_a_named_group_can_hold_pairs():
     assert wrapper.extract("<p>Arc: a=1")["v"] == {"name": "Arc", "specs": {"a": "1"}}
 
 
-@pytest.mark.parametrize("value", [2**63 - 1, 2.0**70, -timedelta(hours=1), timedelta(days=9999, microseconds=1)])
+@pytest.mark.parametrize(
+    "value",
+    [
+        2**63 - 1,
+        2.0**70,
+        -timedelta(hours=1),
+        timedelta(days=9999, microseconds=1),
+        datetime(2024, 1, 2),
+        Decimal("-0.125"),
+    ],
+)
 def test_a_constant_comes_back_as_it_is(value):
     assert build({"v": constant(value)}).extract("<p>")["v"] == value
 
 
-@pytest.mark.parametrize("value", [2**70, float("nan"), float("inf"), datetime(2024, 1, 2)])
+@pytest.mark.parametrize("value", [2**70, float("nan"), float("inf")])
 def test_a_constant_that_no_type_holds_is_refused(value):
-    with pytest.raises(fastwrap.FastwrapError, match=r"64 bits|no zone"):
+    with pytest.raises(fastwrap.FastwrapError, match="64 bits"):
         constant(value)
 
 
@@ -80,3 +91,87 @@ def test_a_line_feed_in_an_xpath_literal():
 def test_a_directive_is_printed_as_it_was_read(line):
     program = parse(f"{line}\nv(S, X) <- document(_, S), subelem(S, *.p, X).")
     assert parse(serialise_program(program)) == program
+
+
+ARTICLE = """<article><p>lead<div><h2>A</h2><p>1<aside><h2>Note</h2><p>x</aside><p>2<h2>B</h2><p>3</div>
+<section><h2>C</h2><p>4</section></article>"""
+
+
+def test_sections_are_found_at_any_depth_and_a_nested_one_costs_none():
+    sections = many("article").sections("h2").fields(heading="h2", text=many("p"))
+    found = [(part["heading"], part["text"]) for part in build({"part": sections}).extract(ARTICLE)["part"]]
+    assert found == [("A", ["1", "x", "2"]), ("Note", ["x"]), ("B", ["3"]), ("C", ["4"])]
+
+
+@pytest.mark.parametrize(
+    ("field", "expected"),
+    [
+        (many("a") + many("b") + one("h1"), ["Lamps", "1", "2", "Arc", "Bell", "Cone"]),
+        ((many("b") + many("li").matching(r"\d+")).integer(), [1, 2, 17, 4]),
+        ((many("a") + many("h1")).without("Bell").range(1, 3).upper(), ["LAMPS", "ARC", "CONE"]),
+        (many("b").not_after("Gross"), ["1"]),
+        (many("a").not_before("sold", within=None), []),
+        (many("li").where(r'contains(X, "\var[Y]"), isNumber(Y, N), N > 5').attribute("id"), ["a"]),
+        (many("a").where("isShape(X)"), ["Bell", "Cone"]),
+        (many("a").where("not first(_, X)"), ["Bell", "Cone"]),
+        (many("li").containing(label(".NET")), []),
+    ],
+)
+def test_the_rest_of_elog(field, expected):
+    wrapper = build({"v": field, "first": one("#a a")}, locale="en", concepts={"isShape": ["Bell", "Cone"]})
+    assert wrapper.extract(HTML)["v"] == expected
+    assert fastwrap.compile(wrapper.text).extract(HTML)["v"] == expected
+
+
+def test_a_built_wrapper_can_choose_its_pages():
+    wrapper = build({"v": "h1"}, match_host="a.example", match_url=r"/p/\d", match_selector="li.ad")
+    assert wrapper.matches(HTML, "https://a.example/p/1")
+    assert not wrapper.matches(HTML, "https://b.example/p/1")
+    assert not wrapper.matches(HTML, "https://a.example/q/1")
+    assert not wrapper.matches("<h1>Lamps", "https://a.example/p/1")
+
+
+@pytest.mark.parametrize(
+    ("fields", "options", "start"),
+    [
+        ({"a": "h1", "b c": many("li").fields(x="a", y=one("b:"))}, {}, 'field b c.y: the CSS selector "b:"'),
+        ({"a": many("li:").fields(x="a")}, {}, "field a: the CSS selector"),
+        ({"a": many("li").pairs("a", one("b").number("zz"))}, {}, "field a.value: there is no locale zz"),
+        ({"a": many("li").pairs(many("a"), "b")}, {}, "field a: "),
+        ({"a": many("li").where("isNumbr(X)")}, {}, "field a: there is no pattern or predicate named isNumbr"),
+        ({"a": many("li").where("contains(X, ")}, {}, "field a: "),
+        ({"a": one("p").duration(format="%S:%M")}, {}, "field a: the format of a duration"),
+        ({"a": "h1"}, {"drop": "p:"}, "drop: the CSS selector"),
+        ({"a": "h1"}, {"next_page": "p:"}, "next_page: the CSS selector"),
+    ],
+)
+def test_an_error_names_the_field(fields, options, start):
+    with pytest.raises(fastwrap.WrapperError) as caught:
+        build(fields, **options)
+    assert str(caught.value).startswith(start)
+    assert "(S, X)" not in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    "text", [".price", "#top", "h2", "div > a", "span.label", "a[rel=next]", "//dt", "li:first-child"]
+)
+def test_a_selector_is_not_taken_for_words(text):
+    with pytest.raises(fastwrap.FastwrapError, match=r"looks like a selector.*(css|xpath)\("):
+        one("p").after(text)
+
+
+@pytest.mark.parametrize(
+    "text", ["time", "a", "No.", "p.m.", "#1", ".5", "[sic]", "shop.example", "a table", "Price:", "in > out"]
+)
+def test_words_are_not_taken_for_a_selector(text):
+    page = f"<p>{text.replace('>', '&gt;')}</p><p>x</p>"
+    assert build({"v": one("p").after(text)}).extract(page) == {"v": "x"}
+
+
+def test_saving_replaces_no_file_unless_asked(tmp_path):
+    build({"a": "h1"}).save(tmp_path / "a.elog")
+    with pytest.raises(fastwrap.FastwrapError, match="overwrite=True"):
+        build({"b": "h1"}).save(tmp_path / "a.elog")
+    assert fastwrap.load(tmp_path / "a.elog").extract(HTML) == {"a": "Lamps"}
+    build({"b": "h1"}).save(tmp_path / "a.elog", overwrite=True)
+    assert fastwrap.load(tmp_path / "a.elog").extract(HTML) == {"b": "Lamps"}

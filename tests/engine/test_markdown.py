@@ -26,7 +26,9 @@ PARTS = build(
         "text": one(),
         "link": many("a[href]").fields(url=one().attribute("href").url(), is_in_code=one("ancestor::pre")),
         "description": many("img").attribute("alt"),
-        "table": many("table").attribute("tabledata"),
+        "table": many("table").fields(
+            data=one().attribute("tabledata"), outer=one("ancestor::table").attribute("tagname")
+        ),
     }
 )
 READERS = [
@@ -61,9 +63,11 @@ def check_round_trip(html):
         assert links <= Counter(bare(each["url"]) for each in wanted)
         cells = {"".join(node.text().split()) for node in tree.css("td, th")}
         cells |= {"".join(description.split()) for description in found["description"]}
-        for table in map(json.loads, found["table"]):
-            for text in {"".join(cell.split()) for row in table["rows"] for cell in row} - cells - {""}:
-                assert any(text in cell for cell in cells)  # of a table inside a cell
+        for table in found["table"]:
+            rows = json.loads(table["data"])["rows"] if table["data"] else []
+            for text in {"".join(cell.split()) for row in rows for cell in row} - cells - {""}:
+                assert table["outer"], text  # only a table inside a cell is flattened into that cell
+                assert any(text in cell for cell in cells)
 
 
 @pytest.mark.parametrize(

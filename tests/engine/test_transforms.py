@@ -9,7 +9,7 @@ import pytest
 
 import fastwrap
 from fastwrap import build, combine, constant, css, many, one, page_url, regex
-from fastwrap.engine.explanation import Explanation
+from fastwrap.diagnostics.explanation import Explanation
 
 from ..conftest import EFFORT
 
@@ -68,7 +68,7 @@ def test_transforms_agree_with_python():
             on_field, on_list = random_transform(rng)
             field, values = on_field(field), on_list(values)
         wrapper = build({"v": field})
-        assert wrapper.extract(html)["v"] == (next(iter(values), None) if field.is_one else values), (
+        assert wrapper.extract(html)["v"] == (next(iter(values), None) if field._definition.is_one else values), (
             wrapper.text,
             html,
         )

@@ -1,4 +1,4 @@
-"""The page as docs/reference/language.md describes it, built plainly from selectolax's tree. It shares no code with fastwrap."""
+"""The page as docs/reference/language.md describes it, from selectolax's tree and with no code of fastwrap."""
 
 import re
 import unicodedata

@@ -4,21 +4,45 @@ from collections.abc import Iterable
 
 
 class FastwrapError(Exception):
-    """Something the user can mend. Its text is complete without a traceback."""
+    """The base of fastwrap's own errors. Each is about something that the user can fix, and its text says what."""
 
 
 class WrapperError(FastwrapError):
-    """A wrapper that cannot be compiled. `line` and `column` count from 1, and are None if no place is at fault."""
+    """A wrapper that cannot be compiled.
 
-    def __init__(self, message: str, file: str | None = None, line: int | None = None, column: int | None = None):
+    Attributes:
+        file: The name of the wrapper's file, or `None` for a wrapper from `build`.
+        line: The line of the mistake, from 1, or `None` if no single place is at fault.
+        column: The column of the mistake, from 1, or `None`.
+        reason: The message without the place.
+        field: For a wrapper from `build`, the dotted name of the field at fault, such as `"product.price"`.
+    """
+
+    def __init__(
+        self,
+        message: str,
+        file: str | None = None,
+        line: int | None = None,
+        column: int | None = None,
+        reason: str | None = None,
+        field: str | None = None,
+    ):
         super().__init__(message)
         self.file = file
         self.line = line
         self.column = column
+        self.reason = reason or message
+        self.field = field
 
 
 class ModelError(FastwrapError):
-    """A domain model that cannot be read. `key` is dotted, and it and `line` are None if no place is at fault."""
+    """A domain model that cannot be read.
+
+    Attributes:
+        file: The name of the model's file.
+        line: The line of the mistake, or `None` if no single place is at fault.
+        key: The dotted key that is at fault, or `None`.
+    """
 
     def __init__(self, message: str, file: str | None = None, line: int | None = None, key: str | None = None):
         super().__init__(message)
@@ -28,7 +52,7 @@ class ModelError(FastwrapError):
 
 
 class PageError(FastwrapError):
-    """A page that is refused. The wrapper stays usable."""
+    """A page that is refused, for example because it is binary or over a limit. The wrapper stays usable."""
 
 
 def did_you_mean(wrong: str, choices: Iterable[str]) -> str:

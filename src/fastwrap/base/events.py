@@ -11,7 +11,20 @@ Html = bytes | bytearray | memoryview | str
 
 
 class Capture(NamedTuple):
-    """One page, and where it came from."""
+    """One page and where it came from, as `read` gives it. `extract`, `stream` and `run` take it as it is.
+
+    Attributes:
+        body: The page's bytes, after decompression.
+        source: The input that it was read from.
+        url: Its URL, if known.
+        date: When it was captured, if known.
+        offset: The byte offset of its record in the input, or the number of its row in a table.
+        truncated: Whether it is known to be incomplete.
+        content_type: Its `Content-Type` header.
+        language: Its `Content-Language` header.
+        kept: The values that `keep` asked for, by name.
+        headers: Its WARC and HTTP headers, as a mapping in which the case of a name does not matter.
+    """
 
     body: bytes
     source: str
@@ -22,9 +35,9 @@ class Capture(NamedTuple):
     content_type: str | None = None
     stored_size: int = 0  # so many bytes at its offset can be read again by themselves; 0 if none can
     keys: tuple[str, ...] = ()  # its record's id and digest, by which a revisit may refer to it
-    language: str | None = None  # its Content-Language
-    kept: dict[str, Any] | None = None  # the values that `keep` asks for, of its row in a table or an index
-    headers: Headers = NO_HEADERS  # of its WARC record and its HTTP response
+    language: str | None = None
+    kept: dict[str, Any] | None = None
+    headers: Headers = NO_HEADERS
 
     def __repr__(self) -> str:
         return f"<Capture of {len(self.body):,} bytes from {printed((self.url or self.source)[:200])}>"
@@ -61,7 +74,14 @@ class Missed(NamedTuple):
 
 
 class Fault(NamedTuple):
-    """Something that was lost or damaged. A `transient` one may be gone on another try."""
+    """A page or a part of an input that was damaged, refused or lost. `str(fault)` is a line to show.
+
+    Attributes:
+        source: The input.
+        offset: The place in the input, if the fault has one.
+        message: What went wrong.
+        transient: Whether another try may succeed, as after a network error.
+    """
 
     source: str
     offset: int | None
@@ -81,7 +101,7 @@ class Blocked(Fault):
 
 
 class FaultWarning(UserWarning):
-    """An input was damaged or a page refused, and reading went on."""
+    """The warning that tells of a `Fault`, unless you pass `on_fault`."""
 
 
 def warn(fault: Fault) -> None:

@@ -6,7 +6,15 @@ from fastwrap.base.errors import FastwrapError, PageError
 
 
 class Limits(NamedTuple):
-    """A page that passes one of these is refused with a `PageError`."""
+    """What one page may cost. A page that goes over a limit is refused with a `PageError`.
+
+    Attributes:
+        page_bytes: The size of the page after decompression. It can be raised to 512 MiB.
+        depth: The nesting of elements in the page, and of objects in the output.
+        attributes: The number of attributes on one tag.
+        instances: The number of matches of all patterns on the page.
+        work: Steps of work, each of a few nanoseconds.
+    """
 
     page_bytes: int = 64 << 20
     depth: int = 4096
@@ -15,6 +23,7 @@ class Limits(NamedTuple):
     work: int = 500_000_000
 
     def checked(self) -> "Limits":
+        """Return the limits, or raise a `FastwrapError` if one of them is out of range."""
         for name, value, ceiling in zip(self._fields, self, _CEILINGS, strict=True):
             if not isinstance(value, int) or not 2 <= value <= ceiling:
                 raise FastwrapError(f"the limit {name} must be a whole number from 2 to {ceiling:,}, not {value!r}")

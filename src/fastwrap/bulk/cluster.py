@@ -10,6 +10,7 @@ from typing import Any
 
 from fastwrap.base.errors import FastwrapError
 from fastwrap.base.events import Fault
+from fastwrap.bulk import accounting
 from fastwrap.bulk.job import Item, Job
 from fastwrap.bulk.recovery import WorkerDiedError
 from fastwrap.bulk.report import Report
@@ -51,7 +52,7 @@ def _note_changes(job: Job, report: Report) -> None:
             source.check_unchanged()
         except OSError as error:
             if (fault := read_fault(source.name, error)) not in report.faults:
-                report.add_fault(fault)
+                accounting.add_fault(report, fault)
 
 
 class DaskWorkers:

@@ -8,6 +8,7 @@ from itertools import starmap
 from typing import Any, NamedTuple, TypeVar
 
 from fastwrap.base.threads import Threads, fulfil, result_of
+from fastwrap.bulk import accounting
 from fastwrap.bulk.job import Item, Job, Outcome
 from fastwrap.bulk.lanes import Lane, LaneStep, in_lanes
 from fastwrap.bulk.recovery import WorkerDiedError, run_with_recovery
@@ -141,7 +142,7 @@ def work_through(
                 if (
                     stretch
                     and not stretch.is_exact
-                    and not outcome.report.is_blocked
+                    and not accounting.is_blocked(outcome.report)
                     and next_offset not in (None, outcome.first_offset)
                 ):
                     exact = (stretch._replace(start=next_offset or 0, is_exact=True),)
@@ -149,7 +150,7 @@ def work_through(
                     outcome, is_earlier = keeper.save(number, shard, outcome), False
                 next_offset = outcome.next_offset
                 yield Done(shard, outcome, is_earlier)
-                if outcome.report.is_blocked:
+                if accounting.is_blocked(outcome.report):
                     return
 
     with ExitStack() as stack:

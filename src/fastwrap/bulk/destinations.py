@@ -95,8 +95,8 @@ def _refuse_what_cannot_resume(setup: Setup, inputs: Sequence[Input | Fault]) ->
     is_live = setup.selection.may_fetch or not inputs
     if is_live or any(isinstance(each, Input) and each.size is None and not each.is_unseen for each in inputs):
         raise FastwrapError(
-            "a run cannot be resumed on a stream, a live page, or a file whose server states no size or gzips it; "
-            "write to a single file"
+            "a run cannot be resumed on a stream, a table in memory, a live page, or a file whose server states no "
+            "size or gzips it; write to a single file"
         )
 
 

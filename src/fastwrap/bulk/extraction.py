@@ -5,6 +5,7 @@ from hashlib import sha256
 
 from fastwrap._core import PageBatch, RowBuffers
 from fastwrap.base.events import Fault, Notice, Skipped
+from fastwrap.bulk import accounting
 from fastwrap.bulk.report import Report
 from fastwrap.extractors.protocol import Extractor, Task
 
@@ -34,20 +35,20 @@ class Extraction:
 
     def _settle_account(self) -> list[tuple[int, Fault]]:
         *counts, empty_rows, notes = self.rows.take_account()
-        self.report.add_counts(*counts)
+        accounting.add_counts(self.report, *counts)
         if empty_rows:
             self.report.skipped["empty row"] += empty_rows
         for _, event, once in notes:
             if once is None:
-                self.report.add_event(event)
+                accounting.add_event(self.report, event)
             else:
                 self.repeatable.setdefault(sha256(once.encode(errors="replace")).hexdigest()[:16], event)
         faults = [(position, event) for position, event, once in notes if once is None and isinstance(event, Fault)]
         return [(position, fault) for position, fault in faults if not isinstance(fault, Notice)]
 
     def report_so_far(self) -> Report:
-        report = self.report.copy()
-        report.add_tallies(self.rows)
+        report = accounting.copy_of(self.report)
+        accounting.add_tallies(report, self.rows)
         return report
 
 
@@ -60,5 +61,5 @@ def settle(repeatable: Repeatable, told: set[str], report: Report) -> list[Fault
     told.update(repeatable)
     repeatable.clear()
     for event in new:
-        report.add_event(event)
+        accounting.add_event(report, event)
     return [event for event in new if isinstance(event, Fault)]

@@ -11,8 +11,9 @@ from fastwrap._core import PageBatch
 from fastwrap.base.errors import FastwrapError
 from fastwrap.base.events import Event, Fault, Skipped
 from fastwrap.base.schema import WRAPPER, Schema
+from fastwrap.base.user_functions import UserFunction
+from fastwrap.bulk import accounting
 from fastwrap.bulk.extraction import Extraction, Repeatable
-from fastwrap.bulk.post import Post
 from fastwrap.bulk.report import FieldReport, Report, Share
 from fastwrap.bulk.spool import Spool
 from fastwrap.extractors.protocol import Extractor, Task
@@ -115,7 +116,7 @@ class Setup(NamedTuple):
     extractor: Extractor
     selection: Selection
     encoding: Format | InMemory
-    post: Post | None = None
+    post: UserFunction | None = None
     skips_empty: bool = False
     shared_folder: str | None = None  # the run's folder, if the workers are to write their shards there themselves
     staging_folder: str | None = None  # for the pieces of a single output file; see sinks/staging.py
@@ -213,5 +214,5 @@ class Scan(NamedTuple):
             assert isinstance(pages, PageBatch)
             chunks.append(self.digest(pages))
             for fault in pages.faults:
-                report.add_event(fault)
+                accounting.add_event(report, fault)
         return reading.outcome(chunks, report, {})

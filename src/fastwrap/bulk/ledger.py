@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 
 from fastwrap.base.events import Fault
+from fastwrap.bulk import accounting
 from fastwrap.bulk.coordinator import Done
 from fastwrap.bulk.extraction import settle
 from fastwrap.bulk.report import Report
@@ -35,7 +36,7 @@ class Ledger:
         )
 
     def tell(self, notice: Fault) -> None:
-        self.report.add(told := Report(notices=[notice]))
+        accounting.add_report(self.report, told := Report(notices=[notice]))
         self._listener(0, told, False)
 
     def _watch(self, source: Input | None, report: Report) -> None:
@@ -54,10 +55,10 @@ class Ledger:
         if done.is_earlier:
             self.report.resumed_pages += report.pages
         self._watch(done.shard.piece_of, report)
-        self.report.add(report)
+        accounting.add_report(self.report, report)
         self._listener(done.shard.input_bytes, report, done.is_earlier)
 
     def finish(self) -> None:
         self._watch(None, Report())
-        if notice := self.report.why_empty():
+        if notice := accounting.why_empty(self.report):
             self.tell(notice)

@@ -10,10 +10,10 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 from fastwrap.base.events import Fault
+from fastwrap.base.user_functions import UserFunction
 from fastwrap.bulk.job import Setup
 from fastwrap.bulk.journal import Entry
 from fastwrap.bulk.manifest import FORMAT_VERSION, Manifest
-from fastwrap.bulk.post import Post
 from fastwrap.sources.inputs import Input, version_by_opening
 from fastwrap.sources.locations import is_http, is_remote, without_secrets
 
@@ -21,7 +21,7 @@ _SHA256_DIGITS = 64
 _MODEL_SETTINGS = ("the model", "the model, or a sample")
 
 
-def _old_identity(post: Post) -> str:
+def _old_identity(post: UserFunction) -> str:
     """Format 1 knew a function by its own source and the plain values that it names."""
     try:
         used = inspect.getclosurevars(post.function)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from fastwrap.base.events import Fault, Skipped
+from fastwrap.bulk import accounting
 from fastwrap.bulk.job import SET_ASIDE, Item, Job, Outcome
 from fastwrap.bulk.report import Report
 from fastwrap.bulk.spool import Spool
@@ -30,7 +31,7 @@ def _survives(attempt: Attempt, job: Job, tries: int) -> Outcome | None:
 def _joined(outcomes: list[Outcome]) -> Outcome:
     report = Report()
     for outcome in outcomes:
-        report.add(outcome.report)
+        accounting.add_report(report, outcome.report)
     chunks = Spool(chunk for outcome in outcomes for chunk in outcome.chunks)
     repeatable = {key: event for outcome in outcomes for key, event in outcome.repeatable.items()}
     return outcomes[0]._replace(chunks=chunks, report=report, repeatable=repeatable)
@@ -39,11 +40,13 @@ def _joined(outcomes: list[Outcome]) -> Outcome:
 def _unreadable(item: Item) -> Outcome:
     report = Report()
     if isinstance(item, Part):
-        report.add_fault(Fault(item.input.name, item.start or None, "reading from here crashed a worker", True))
+        accounting.add_fault(
+            report, Fault(item.input.name, item.start or None, "reading from here crashed a worker", True)
+        )
     elif isinstance(item, Pointer):
-        report.add_fault(Fault(item.name, item.offset, SET_ASIDE))
+        accounting.add_fault(report, Fault(item.name, item.offset, SET_ASIDE))
     elif not isinstance(item, Skipped):
-        report.add_fault(Fault(item.source, None if isinstance(item, Task) else item.offset, SET_ASIDE))
+        accounting.add_fault(report, Fault(item.source, None if isinstance(item, Task) else item.offset, SET_ASIDE))
     return Outcome([], report, {})
 
 

@@ -1,16 +1,13 @@
 """What a run read, skipped and lost, and how well each field was filled."""
 
-import math
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from operator import add, attrgetter
 from typing import Any, NamedTuple
 
-from fastwrap._core import MOST_HOSTS, RowBuffers
+from fastwrap._core import MOST_HOSTS
 from fastwrap.base.errors import FastwrapError, did_you_mean
-from fastwrap.base.events import Blocked, Fault, Missed, Notice, NoWrapper, Skipped
-from fastwrap.sources.empty_inputs import ALL_INPUTS, no_page_in
+from fastwrap.base.events import Fault
 
 MOST_LISTED_FAULTS = 10_000
 MOST_UNMATCHED_GROUPS = 10_000
@@ -27,9 +24,6 @@ class FieldReport(NamedTuple):
     @property
     def rate(self) -> float:
         return self.filled / self.seen if self.seen else 0.0
-
-
-_NOT_SEEN = FieldReport()
 
 
 class Share(NamedTuple):
@@ -66,33 +60,45 @@ class Unmatched(NamedTuple):
     sample: str
 
 
-def _add_shares(shares: dict[str, Share], more: Iterable[tuple[str, Share]], most: float = math.inf) -> None:
-    for name, share in more:
-        if earlier := shares.get(name):
-            shares[name] = earlier.plus(share)
-        elif len(shares) < most:
-            shares[name] = share
-
-
 @dataclass
 class Report:
+    """What a run read, skipped and lost, and how often each field was filled.
+
+    Attributes:
+        pages: The number of pages that were read.
+        page_bytes: Their size after decompression.
+        rows: The number of rows that were written.
+        truncated: The number of pages that are known to be incomplete.
+        failed: The number of faults.
+        skipped: The number of records that gave no page or no row, by the reason.
+        faults: The first 10,000 faults.
+        notices: Remarks that are no fault, such as an input that has no page.
+        fields: For each field, how often it was `seen` and `filled`, and their `rate`. `mistyped` counts the values
+            that failed their type, and `extras` the further matches of a field that takes one.
+        hosts: The `pages`, the `rows` and the `rate(field)` of each host.
+        wrappers: The same for each wrapper of a folder.
+        unmatched: The pages that no wrapper of a folder took, in groups by the start of their URL.
+        resumed_pages: The number of `pages` that an earlier run into the same folder has done.
+        seconds: How long the run took.
+    """
+
     pages: int = 0
     page_bytes: int = 0
     rows: int = 0
     truncated: int = 0
     failed: int = 0
     skipped: Counter[str] = field(default_factory=Counter)
-    faults: list[Fault] = field(default_factory=list)  # the first MOST_LISTED_FAULTS of `failed`
-    notices: list[Fault] = field(default_factory=list)  # what is no fault, such as an input with no page
+    faults: list[Fault] = field(default_factory=list)
+    notices: list[Fault] = field(default_factory=list)
     fields: dict[str, FieldReport] = field(default_factory=dict)
     kinds: dict[str, tuple[int, ...]] = field(default_factory=dict)  # of a sample of each field's texts, by KINDS
     hosts: dict[str, Share] = field(default_factory=dict)  # the first MOST_HOSTS, and one more if there are more
     wrappers: dict[str, Share] = field(default_factory=dict)
-    unmatched: dict[str, Unmatched] = field(default_factory=dict)  # by the start of their URLs, or their folder
+    unmatched: dict[str, Unmatched] = field(default_factory=dict)
     # Pages that a wrapper could be for by their address, and that no @match took.
     missed_by_wrapper: Counter[str] = field(default_factory=Counter)
     missed_by_host: Counter[str] = field(default_factory=Counter)  # the first MOST_HOSTS, as in `hosts`
-    resumed_pages: int = 0  # those of `pages` that an earlier run did
+    resumed_pages: int = 0
     seconds: float = 0.0
 
     def __repr__(self) -> str:
@@ -100,92 +106,15 @@ class Report:
 
     @property
     def whole(self) -> Share:
+        """The counts of the whole run, in the same form as those of one host."""
         return Share(
             self.pages,
             self.rows,
             {name: (field_report.seen, field_report.filled) for name, field_report in self.fields.items()},
         )
 
-    @property
-    def is_blocked(self) -> bool:
-        """Whether the run has stopped because a server refuses every request."""
-        return any(isinstance(fault, Blocked) for fault in self.faults)
-
-    def add_counts(self, pages: int, page_bytes: int, rows: int, truncated: int) -> None:
-        self.pages += pages
-        self.page_bytes += page_bytes
-        self.rows += rows
-        self.truncated += truncated
-
-    def add_event(self, event: Skipped | Fault | NoWrapper | Missed) -> None:
-        if isinstance(event, Notice):
-            self.notices.append(event)
-        elif isinstance(event, Fault):
-            self.add_fault(event)
-        elif isinstance(event, NoWrapper):
-            self.skipped[NO_WRAPPER] += 1
-            self.add_unmatched(event.group, Unmatched(1, event.sample))
-        elif isinstance(event, Missed):
-            self._add_missed(event)
-        else:
-            self.skipped[event.reason] += 1
-
-    def _add_missed(self, missed: Missed) -> None:
-        self.missed_by_wrapper.update(missed.by_wrapper)
-        for host, pages in missed.by_host.items():
-            if host in self.missed_by_host or len(self.missed_by_host) <= MOST_HOSTS:
-                self.missed_by_host[host] += pages
-
-    def add_fault(self, fault: Fault) -> None:
-        self.failed += 1
-        if len(self.faults) < MOST_LISTED_FAULTS:
-            self.faults.append(fault)
-        elif fault.transient:  # it decides whether its shard is done again
-            self.faults[-1] = fault
-
-    def why_empty(self) -> Fault | None:
-        """Once everything has been read: a notice, if there was no page and nothing else has said why."""
-        return None if self.pages or self.failed or self.notices else no_page_in(ALL_INPUTS, self.skipped)
-
-    def add_unmatched(self, group: str, more: Unmatched) -> None:
-        if earlier := self.unmatched.get(group):
-            self.unmatched[group] = earlier._replace(pages=earlier.pages + more.pages)
-        elif len(self.unmatched) < MOST_UNMATCHED_GROUPS:
-            self.unmatched[group] = more
-
-    def _add_field(self, name: str, counts: Sequence[int], kinds: Sequence[int]) -> None:
-        self.fields[name] = FieldReport._make(map(add, self.fields.get(name, _NOT_SEEN), counts))
-        if any(kinds):
-            self.kinds[name] = tuple(map(add, self.kinds.get(name, (0,) * len(KINDS)), kinds))
-
-    def add_tallies(self, rows: RowBuffers) -> None:
-        for wrapper, (pages, row_count, fields, hosts) in rows.tally(attrgetter("tallied")).items():
-            for name, counts in fields.items():
-                self._add_field(name, counts, counts[len(_NOT_SEEN) :])
-            _add_shares(self.hosts, zip(hosts, map(Share._make, hosts.values()), strict=True), MOST_HOSTS + 1)
-            if wrapper:
-                self.wrappers[wrapper] = Share(pages, row_count, {name: (it[0], it[1]) for name, it in fields.items()})
-
-    def add(self, other: "Report") -> None:
-        self.add_counts(other.pages, other.page_bytes, other.rows, other.truncated)
-        self.failed += other.failed
-        self.skipped += other.skipped
-        self.faults += other.faults[: MOST_LISTED_FAULTS - len(self.faults)]
-        self.notices += other.notices[: MOST_LISTED_FAULTS - len(self.notices)]
-        for name, counts in other.fields.items():
-            self._add_field(name, counts, other.kinds.get(name, ()))
-        _add_shares(self.hosts, other.hosts.items(), MOST_HOSTS + 1)
-        _add_shares(self.wrappers, other.wrappers.items())
-        for group, unmatched in other.unmatched.items():
-            self.add_unmatched(group, unmatched)
-        self._add_missed(Missed(other.missed_by_wrapper, other.missed_by_host))
-
-    def copy(self) -> "Report":
-        copied = Report()
-        copied.add(self)
-        return copied
-
     def as_json(self) -> dict[str, Any]:
+        """Return the report as the dict that `--report` writes, ready for `json.dump`."""
         return vars(self) | {
             "skipped": dict(self.skipped),
             "missed_by_wrapper": dict(self.missed_by_wrapper),
@@ -201,6 +130,11 @@ class Report:
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Report":
+        """Return the report that `as_json` gave or that `--report` wrote.
+
+        Args:
+            stored: The parsed JSON.
+        """
         report = cls(**{key: value for key, value in stored.items() if key in cls.__dataclass_fields__})
         report.skipped = Counter(stored["skipped"])
         report.missed_by_wrapper = Counter(stored.get("missed_by_wrapper", {}))
@@ -253,7 +187,12 @@ class Report:
                 yield f"{name} is required on {host}, and no wrapper took any of its {pages:,} pages"
 
     def shortfalls(self, required: Mapping[str, float], *, per_host: bool = False) -> list[str]:
-        """Return a sentence for each field that is filled less often than required, overall or on some host."""
+        """Return a sentence for each field that is filled less often than required, overall or on some host.
+
+        Args:
+            required: The lowest allowed rate of each field, from 0 to 1.
+            per_host: Whether each host must reach the rates by itself.
+        """
         found: list[str] = []
         for name, rate in required.items():
             if name not in self.fields:

@@ -10,12 +10,12 @@ from typing import Any, NamedTuple
 
 from fastwrap.base.errors import FastwrapError
 from fastwrap.base.events import Fault
+from fastwrap.base.user_functions import UserFunction
 from fastwrap.bulk.coordinator import Keeper, work_through
 from fastwrap.bulk.destinations import choose_target, open_destination
 from fastwrap.bulk.job import Outcome, Setup
 from fastwrap.bulk.lanes import lane_bytes_for
 from fastwrap.bulk.ledger import Ledger, Listener
-from fastwrap.bulk.post import Post
 from fastwrap.bulk.preparation import RunPreparation
 from fastwrap.bulk.report import Report
 from fastwrap.bulk.shards import plan_shards
@@ -104,7 +104,7 @@ class Run:
         output: Location | None,
         selection: Selection,
         format_name: str | None = None,
-        post: Post | None = None,
+        post: UserFunction | None = None,
         *,
         skip_empty: bool = False,
     ):

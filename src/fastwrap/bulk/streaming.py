@@ -3,16 +3,18 @@
 import atexit
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing, suppress
+from functools import partial
 from typing import TYPE_CHECKING, Any, Self
 from weakref import WeakSet
 
 from fastwrap._core import PageBatch
 from fastwrap.base.errors import FastwrapError
 from fastwrap.base.events import Fault
+from fastwrap.base.user_functions import Row
+from fastwrap.bulk import accounting
 from fastwrap.bulk.extraction import Extraction, settle
 from fastwrap.bulk.job import Outcome, Setup
 from fastwrap.bulk.ledger import Ledger, telling
-from fastwrap.bulk.post import Row
 from fastwrap.bulk.preparation import RunPreparation
 from fastwrap.bulk.report import Report
 from fastwrap.bulk.runner import WorkerOptions, outcomes_of
@@ -103,7 +105,7 @@ class _Passes:
 
     def _by_workers(self, setup: Setup, worker_options: WorkerOptions) -> Iterator[Any]:
         ledger = Ledger(setup.empty_report(), telling(self._on_fault, self._on_notice))
-        self.report = ledger.report.copy
+        self.report = partial(accounting.copy_of, ledger.report)
         shard_bytes = setup.extractor.least_shard_bytes
         with closing(
             outcomes_of(setup, self._begin(), ledger, worker_options, shard_bytes, is_watched=True)
@@ -132,7 +134,7 @@ class _Passes:
                 while count < len(notices):
                     self._on_notice(notices[count])
                     count += 1
-        notices += filter(None, [extraction.report.why_empty()])
+        notices += filter(None, [accounting.why_empty(extraction.report)])
         for notice in notices[count:]:
             self._on_notice(notice)
 
@@ -167,9 +169,10 @@ class _Passes:
 
 
 class RowStream:
-    """An iterator over rows, and an Arrow stream of them. Its `report` covers what has been read so far.
+    """The result of `stream`: an iterator over the rows as dicts, which is also an Arrow stream of them.
 
-    Each Arrow reader reads the inputs from their start, since DuckDB asks for several.
+    `pyarrow.table(rows)`, `polars.DataFrame(rows)` and a DuckDB query read it in batches. Each of those readers reads
+    the inputs from their start, since DuckDB asks for several. As a context manager, it calls `close`.
     """
 
     def __init__(
@@ -190,7 +193,7 @@ class RowStream:
         return next(self._rows)
 
     def close(self) -> None:
-        """End the iteration, and any workers with it, also those of Arrow readers."""
+        """Stop reading, and end any worker processes, also those of Arrow readers."""
         self._rows.close()
         self._passes.end_workers()
 
@@ -202,6 +205,7 @@ class RowStream:
 
     @property
     def schema(self) -> "pa.Schema":
+        """The Arrow schema of the rows."""
         import pyarrow as pa
 
         if not self._has_one_schema:
@@ -225,4 +229,5 @@ class RowStream:
 
     @property
     def report(self) -> Report:
+        """The `Report` on what has been read so far."""
         return self._passes.report()

@@ -11,7 +11,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
 import click
 
 from fastwrap.base.errors import PageError
-from fastwrap.cli.options import all_of, filter_options, limit_option, size
+from fastwrap.base.user_functions import Change, UserFunction
+from fastwrap.cli.help import all_of, group
+from fastwrap.cli.options import filter_options, limit_option, size
 
 if TYPE_CHECKING:
     from fastwrap.base.events import Capture, Event
@@ -43,41 +45,70 @@ def _baseline(_context: click.Context, _parameter: click.Parameter, path: str | 
 
 
 output_options = all_of(
-    click.option(
-        "-o",
-        "--output",
-        metavar="PATH",
-        help="A .jsonl, .parquet, .csv or .xml file, or a folder of shards, also on a store.",
+    group(
+        "Output",
+        click.option(
+            "-o",
+            "--output",
+            metavar="PATH",
+            help="A .jsonl, .parquet, .csv or .xml file, or a folder of shards, also on a store.",
+        ),
+        click.option(
+            "--format", "format_name", metavar="NAME", help="The format, if the name after -o does not say it."
+        ),
+        click.option("--overwrite", is_flag=True, help="Replace an existing output."),
+        click.option(
+            "--keep",
+            metavar="NAME",
+            multiple=True,
+            help="Carry a column of a table or index, or a WARC or HTTP header, into the rows.",
+        ),
+        click.option("--skip-empty", is_flag=True, help="Leave out the rows that have no value."),
     ),
-    click.option("--format", "format_name", metavar="NAME", help="The format, where -o does not say it."),
-    click.option("--overwrite", is_flag=True, help="Replace an existing output."),
-    click.option("--inputs-from", metavar="FILE", multiple=True, help="A file that lists inputs, one per line."),
-    click.option(
-        "--keep",
-        metavar="NAME",
-        multiple=True,
-        help="Carry a column of a table or index, or a WARC or HTTP header, into the rows.",
+    group(
+        "Reading",
+        click.option("--inputs-from", metavar="FILE", multiple=True, help="A file that lists inputs, one per line."),
     ),
-    click.option("--skip-empty", is_flag=True, help="Leave out the rows that have no value."),
 )
 work_options = all_of(
-    click.option("-j", "--jobs", type=click.IntRange(1, 4096), metavar="N", help="Worker processes [one per core]."),
-    click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster."),
-    click.option("--shard-size", type=size, metavar="SIZE", help="Bytes of input in a shard [16M for a folder]."),
-    click.option("--report", "report_path", type=Path, metavar="FILE", help="Also write the report as JSON."),
-    click.option(
-        "--require", metavar="FIELD=RATE", multiple=True, callback=_requirements, help="Fail if filled less often."
+    group(
+        "Workers",
+        click.option(
+            "-j", "--jobs", type=click.IntRange(1, 4096), metavar="N", help="Worker processes [one per core]."
+        ),
+        click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster."),
+        click.option("--shard-size", type=size, metavar="SIZE", help="Bytes of input in a shard [16M for a folder]."),
     ),
-    click.option(
-        "--require-per-host", metavar="FIELD=RATE", multiple=True, callback=_requirements, help="The same on each host."
+    group(
+        "Reports and checks",
+        click.option("--report", "report_path", type=Path, metavar="FILE", help="Also write the report as JSON."),
+        click.option(
+            "--require",
+            metavar="FIELD=RATE",
+            multiple=True,
+            callback=_requirements,
+            help="Fail if the field is filled less often, as in price=95%.",
+        ),
+        click.option(
+            "--require-per-host",
+            metavar="FIELD=RATE",
+            multiple=True,
+            callback=_requirements,
+            help="Fail if the field is filled less often on any host.",
+        ),
+        click.option(
+            "--baseline",
+            metavar="REPORT",
+            callback=_baseline,
+            help="Fail if the results differ much from those in an earlier --report.",
+        ),
+        click.option("-q", "--quiet", is_flag=True, help="Show faults only: no progress and no report."),
     ),
-    click.option("--baseline", metavar="REPORT", callback=_baseline, help="Fail if rates or values differ from it."),
-    click.option("-q", "--quiet", is_flag=True, help="Show faults only: no progress and no report."),
 )
 model_run_options = all_of(
     limit_option,
     output_options,
-    click.option("--rows", metavar="ENTITY", help="Write a row for each instance of this entity."),
+    group("Output", click.option("--rows", metavar="ENTITY", help="Write a row for each instance of this entity.")),
     filter_options,
     work_options,
 )
@@ -135,11 +166,14 @@ class Bulk(NamedTuple):
 
         return with_listed(inputs, self.inputs_from, selection.base, lambda notice: tell(f"fastwrap: {notice}"))
 
-    def prepare(self, extractor: "Extractor", inputs: Sequence[str], selection: "Selection") -> "Run":
+    def prepare(
+        self, extractor: "Extractor", inputs: Sequence[str], selection: "Selection", post: Change | None = None
+    ) -> "Run":
         from fastwrap.bulk.runner import Run
 
         listed = self.with_listed(inputs, selection)
-        prepared = Run(extractor, listed, self.output, selection, self.format_name, skip_empty=self.skip_empty)
+        change = None if post is None else UserFunction(post)
+        prepared = Run(extractor, listed, self.output, selection, self.format_name, change, skip_empty=self.skip_empty)
         prepared.report.shortfalls(self.require | self.require_per_host)  # refuses an unknown field before the run
         if self.report_path:
             _make_way_for_report(self.report_path, prepared, self.output, self.overwrite)

@@ -12,7 +12,9 @@ import click
 
 from fastwrap.base.errors import FastwrapError, PageError
 from fastwrap.base.limits import Limits
+from fastwrap.base.user_functions import Change
 from fastwrap.cli.bulk import SOME_FAILED, tell
+from fastwrap.cli.help import GroupedCommand
 from fastwrap.cli.options import filter_options, limit_option, load_any
 
 if TYPE_CHECKING:
@@ -37,7 +39,9 @@ def _pages_to_record(examples: Path, inputs: tuple[str, ...], limits: Limits, fi
     return (page_of(row, os.fspath(examples.parent), limits) for row in rows)
 
 
-def _record(wrapper: "Wrapper | WrapperFolder", examples: Path, pages: Iterator["Capture"]) -> None:
+def _record(
+    wrapper: "Wrapper | WrapperFolder", post: Change | None, examples: Path, pages: Iterator["Capture"]
+) -> None:
     from fastwrap.engine.page import parsed
     from fastwrap.induction.checking import printed_record
     from fastwrap.induction.example_files import LARGEST_FILE
@@ -52,7 +56,7 @@ def _record(wrapper: "Wrapper | WrapperFolder", examples: Path, pages: Iterator[
             raise FastwrapError(f"{page.source} is not a file of this machine, so it could not be checked again")
         place = {"_source": os.path.relpath(page.source, examples.parent)} | ({"_url": page.url} if page.url else {})
         try:
-            record = printed_record(wrapper, parsed(page, wrapper.limits))
+            record = printed_record(wrapper, parsed(page, wrapper.limits), page.source, post)
         except PageError as error:
             raise FastwrapError(f"{page.url or page.source}: {error}") from None
         lines.setdefault((page.source, page.url), json.dumps(place | {WHOLE: True} | record, ensure_ascii=False) + "\n")
@@ -63,7 +67,7 @@ def _record(wrapper: "Wrapper | WrapperFolder", examples: Path, pages: Iterator[
     tell(f"{examples} now expects what the wrapper gives on {len(lines):,} page{'s' * (len(lines) != 1)}")
 
 
-@click.command(short_help="Test a wrapper against a file of examples.")
+@click.command(cls=GroupedCommand, short_help="Test a wrapper against a file of examples.")
 @click.argument("wrapper")
 @click.argument("examples", type=Path)
 @click.argument("inputs", nargs=-1, metavar="[INPUT]...")
@@ -89,16 +93,16 @@ def check(
     from fastwrap.induction import checking
     from fastwrap.sinks.files import refuse_existing
 
-    loaded = load_any(wrapper, limits)
+    loaded, post = load_any(wrapper, limits)
     if record:
         if examples.suffix.lower() in (".csv", ".tsv", ".elog"):
             raise click.UsageError("--record writes JSON Lines; name a .jsonl file")
         refuse_existing(examples, overwrite or not inputs)
-        _record(loaded, examples, _pages_to_record(examples, inputs, limits, filters))
+        _record(loaded, post, examples, _pages_to_record(examples, inputs, limits, filters))
         return
     if inputs:
         raise click.UsageError("the file of examples names its pages; inputs go only with --record")
-    problems = checking.check(loaded, examples)
+    problems = checking.check(loaded, examples, post=post)
     for page, group in groupby(problems, lambda problem: problem.page):
         lines = [f"  {problem.field}: {problem.message}" for problem in group]
         more = [f"  and {len(lines) - _MOST_SHOWN:,} more"] if len(lines) > _MOST_SHOWN else []

@@ -8,6 +8,7 @@ import click
 
 from fastwrap.base.limits import Limits
 from fastwrap.cli.bulk import SOME_FAILED, tell
+from fastwrap.cli.help import GroupedCommand
 from fastwrap.cli.options import filter_options, limit_option
 
 if TYPE_CHECKING:
@@ -36,7 +37,7 @@ def _table(templates: Sequence["Template"]) -> Iterator[str]:
         yield f"{name:{widths[0]}}  {pages:>{widths[1]}}  {host:{widths[2]}}  {sample:{widths[3]}}  {fields}"
 
 
-@click.command(short_help="Sort pages into templates, and write a wrapper for each.")
+@click.command(cls=GroupedCommand, short_help="Sort pages into templates, and write a wrapper for each.")
 @click.argument("inputs", nargs=-1, required=True, metavar="INPUT...")
 @click.option(
     "-o", "--output", metavar="FOLDER", help="Where to write the wrappers; without it, pages are only sorted."

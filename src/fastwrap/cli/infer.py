@@ -10,6 +10,7 @@ import click
 from fastwrap.base.errors import FastwrapError
 from fastwrap.base.limits import Limits
 from fastwrap.cli.bulk import Bulk, explain_each, model_run_options, tell
+from fastwrap.cli.help import GroupedCommand
 
 if TYPE_CHECKING:
     from fastwrap.extractors.protocol import Extractor
@@ -68,7 +69,7 @@ def _explain(inferrer: "Inferrer", extractor: "Extractor", inputs: "Inputs", sel
         explain_each(events, lambda page: explanation_lines(inferrer.explain(page, site=ready.site(page))))
 
 
-@click.command(short_help="Extract from sites never seen, by a domain model.")
+@click.command(cls=GroupedCommand, short_help="Extract from sites never seen, by a domain model.")
 @click.argument("model")
 @click.argument("inputs", nargs=-1, metavar="INPUT...")
 @click.option("--samples", metavar="FILE", help="Known values to learn from: JSON Lines, CSV or TSV.")
@@ -100,7 +101,7 @@ def infer(
     outputs and exit status are those of run.
     Pages with one host, or files in one folder, are a site, and are parsed together.
     """
-    from fastwrap.bulk.api import prepare
+    from fastwrap.bulk.api import select
     from fastwrap.infer.api import NOT_FOR_A_SUBJECT, Inferrer
     from fastwrap.infer.extractor import SiteExtractor
     from fastwrap.sinks.files import refuse_existing
@@ -126,7 +127,7 @@ def infer(
         inferrer.save(save_model, overwrite=bulk.overwrite)
         if not inputs and not bulk.inputs_from:
             return
-    extractor, selection = prepare(inferrer, rows, options)
+    extractor, selection = inferrer.__fastwrap_extractor__(rows, select(inferrer.limits, **options))
     if explain:
         _explain(inferrer, extractor, bulk.with_listed(inputs, selection), selection)
     if save_wrapper:

@@ -10,6 +10,7 @@ import click
 from fastwrap.base.errors import FastwrapError, PageError
 from fastwrap.base.limits import Limits
 from fastwrap.cli.bulk import SOME_FAILED, Bulk, explain_each, model_run_options, tell
+from fastwrap.cli.help import GroupedCommand
 
 if TYPE_CHECKING:
     from fastwrap.base.events import Capture, Event
@@ -55,11 +56,10 @@ def _keep(found: "Layout", picture: Path | None, mapping: Path | None, overwrite
             with whole_file(path, overwrite=overwrite) as file:
                 image.save(file, "PNG")
     if mapping and found.mappings:
-        with whole_file(mapping, overwrite=overwrite) as file:
-            file.write(found.saved().encode())
+        found.save(mapping, overwrite=overwrite)
 
 
-@click.command(short_help="Extract from PDFs and pages by how they look.")
+@click.command(cls=GroupedCommand, short_help="Extract from PDFs and pages by how they look.")
 @click.argument("model")
 @click.argument("inputs", nargs=-1, metavar="INPUT...")
 @click.option("--pages", metavar="LIST", help="The pages of each PDF, as in 1,3-5 [all].")
@@ -90,7 +90,7 @@ def layout(
     MODEL is a TOML file that describes the entities and their attributes. The inputs, outputs and exit status are
     those of run. A document with no good mapping is reported, and gives no row.
     """
-    from fastwrap.bulk.api import prepare, read_events
+    from fastwrap.bulk.api import read_events, select
     from fastwrap.layout.api import LayoutExtractor, LayoutReader
     from fastwrap.sinks.files import refuse_existing
 
@@ -104,7 +104,7 @@ def layout(
         refuse_existing(path, bulk.overwrite)
     choice = int(mapping) if mapping and mapping.isascii() and mapping.isdigit() else mapping
     reader = LayoutReader(model, pages=pages, mapping=choice, scripts=scripts, network=network, limits=limits)
-    extractor, selection = prepare(reader, rows, options)
+    extractor, selection = reader.__fastwrap_extractor__(rows, select(reader.limits, **options))
     assert isinstance(extractor, LayoutExtractor)
     if explain:
         explain_each(

@@ -12,6 +12,7 @@ import click
 from fastwrap.base.errors import PageError
 from fastwrap.base.limits import Limits
 from fastwrap.cli.bulk import tell
+from fastwrap.cli.help import GroupedCommand
 from fastwrap.cli.options import filter_options, limit_option
 from fastwrap.engine.page import Page, parsed
 from fastwrap.engine.wrapper import Wrapper
@@ -43,16 +44,13 @@ def readable_pages(inputs: Sequence[str], limits: Limits, filters: dict[str, Any
 
 
 def write_wrapper(wrapper: Wrapper, output: Path | None, *, overwrite: bool) -> None:
-    from fastwrap.sinks.files import whole_file
-
     if output:
-        with whole_file(output, overwrite=overwrite) as file:
-            file.write(wrapper.text.encode())
+        wrapper.save(output, overwrite=overwrite)
     else:
         sys.stdout.buffer.write(wrapper.text.encode())
 
 
-@click.command(short_help="Learn a wrapper from a few examples.")
+@click.command(cls=GroupedCommand, short_help="Learn a wrapper from a few examples.")
 @click.argument("examples", type=Path)
 @click.argument("inputs", nargs=-1, metavar="[UNLABELLED]...")
 @click.option("-o", "--output", type=Path, metavar="FILE", help="Where to write the wrapper [standard output].")
@@ -82,8 +80,8 @@ def learn(
 
     if output:
         refuse_existing(output, overwrite)
-    unlabelled = dict(islice(readable_pages(inputs, limits, filters), api.MOST_UNLABELLED)) if inputs else {}
-    learned = api.learn(examples, unlabelled, limits=limits)
+    unlabelled = dict(islice(readable_pages(inputs, limits, filters), api.MOST_UNLABELLED + 1)) if inputs else {}
+    learned = api.learn(examples, unlabelled, limits=limits, on_fault=lambda notice: tell(f"fastwrap: {notice}"))
     for name, record in islice(learned.preview.items(), 0 if quiet else _PAGES_SHOWN):
         for line in (name, *_preview(record)):
             tell(line if len(line) <= _LINE_WIDTH or line is name else f"{line[: _LINE_WIDTH - 3]}...")

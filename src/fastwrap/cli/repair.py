@@ -10,6 +10,7 @@ import click
 
 from fastwrap.base.limits import Limits
 from fastwrap.cli.bulk import SOME_FAILED, tell
+from fastwrap.cli.help import GroupedCommand
 from fastwrap.cli.learn import readable_pages, write_wrapper
 from fastwrap.cli.options import filter_options, limit_option
 from fastwrap.engine.wrapper import load
@@ -17,7 +18,7 @@ from fastwrap.engine.wrapper import load
 _LONGEST_SHOWN = 60
 
 
-class _TakingMany(click.Command):
+class _TakingMany(GroupedCommand):
     """So that a shell's glob can follow --old and --new."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
@@ -31,7 +32,7 @@ class _TakingMany(click.Command):
         return super().parse_args(ctx, spelled)
 
 
-@click.command(cls=_TakingMany, short_help="Mend a wrapper after its site was redesigned.")
+@click.command(cls=_TakingMany, short_help="Repair a wrapper after its site was redesigned.")
 @click.argument("wrapper")
 @click.option("--old", metavar="PAGES...", multiple=True, required=True, help="Inputs on which it works.")
 @click.option("--new", metavar="PAGES...", multiple=True, required=True, help="Inputs from after the redesign.")

@@ -9,10 +9,11 @@ import click
 
 from fastwrap.base.errors import FastwrapError
 from fastwrap.base.limits import Limits
+from fastwrap.cli.help import GroupedCommand
 from fastwrap.cli.options import filter_options, limit_option
 
 
-@click.command(short_help="Build a wrapper by pointing at pages.")
+@click.command(cls=GroupedCommand, short_help="Build a wrapper by pointing at pages.")
 @click.argument("arguments", nargs=-1, required=True, metavar="[WRAPPER.elog] INPUT...")
 @click.option("--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="Where to listen [a free port].")
 @click.option("--no-browser", is_flag=True, help="Only print the address.")

@@ -111,7 +111,7 @@ class Crawler:
     def _own_onward_links(self, place: Place) -> list[tuple[Visit, str]]:
         """A page that is refused has none. Whoever assembles it reports that."""
         if self._compiled.follows_onward and isinstance(found := self._visit_place_anew(place, DOCUMENT), Visit):
-            return [(found, link) for link in onward_links(found.found)]
+            return [(found, link) for link in onward_links(found.found, self._assembler.parents)]
         return []
 
     def _next_place(self, pending: deque[tuple[Visit, str]], walked: set[str | None]) -> Place | None:

@@ -1,6 +1,6 @@
 """Puts the records of linked pages together, in the shape that the wrapper gives its output."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from datetime import datetime
 from itertools import chain, islice
 from typing import Any, NamedTuple
@@ -50,12 +50,14 @@ def visit(
     return Visit(address, found if root == DOCUMENT else found[root][0], base, charset, unreadable)
 
 
-def onward_links(found: Any) -> list[str]:
-    """Those of `document` rules."""
-    if isinstance(found, dict):
-        return [*found.get(link_key(DOCUMENT), ()), *onward_links(list(found.values()))]
-    members = found if isinstance(found, list) else ()
-    return [link for member in members if isinstance(member, dict | list) for link in onward_links(member)]
+def onward_links(found: Any, parents: Container[str]) -> list[str]:
+    """Return the links of `document` rules. Only the patterns in `parents` are searched, so no JSON of the page is."""
+    if isinstance(found, list):
+        return [link for member in found for link in onward_links(member, parents)]
+    if not isinstance(found, dict):
+        return []
+    members = [member for pattern, member in found.items() if pattern in parents]
+    return [*found.get(link_key(DOCUMENT), ()), *onward_links(members, parents)]
 
 
 class _Nest(NamedTuple):
@@ -72,10 +74,12 @@ def _first_fruitful(ways: Iterable[Iterator[tuple[Any, _Nest]]]) -> list[tuple[A
     return empty_texts
 
 
-def _as_map(pairs: Iterable[Record]) -> Record:
+def _as_map(pairs: Iterable[Record], *, has_lists: bool) -> Record:
     entries: Record = {}
     for name, value in map(dict.values, pairs):
-        if name:
+        if name and has_lists:
+            entries.setdefault(name, []).extend(value)
+        elif name:
             entries.setdefault(name, value)
     return entries
 
@@ -83,6 +87,7 @@ def _as_map(pairs: Iterable[Record]) -> Record:
 class Assembler:
     def __init__(self, compiled: Compiled, follow: Follow):
         self._shape, self._follow = compiled.shape, follow
+        self.parents = {rule.parent for rule in compiled.program.rules}
         self._linked = compiled.patterns.linked
         self._patterns, self._fallbacks = compiled.patterns, compiled.program.marked("first")
         self._passes: dict[PatternKey, list[str | None]] = {}
@@ -138,7 +143,7 @@ class Assembler:
     def _note(self, page: Visit) -> None:
         self.remarks += [(self._key_of[name], 0, 1) for name in page.unreadable if name in self._key_of]
         if self._follows_onward:
-            self.onward += [(page, link) for link in onward_links(page.found)]
+            self.onward += [(page, link) for link in onward_links(page.found, self.parents)]
 
     def _member(self, key: PatternKey, found: Any, place: _Nest) -> Any:
         if key.holds == "instances":
@@ -149,7 +154,7 @@ class Assembler:
         else:
             values, extras = [found[key.name]], 0
         if key.holds == "instances" and key.pattern in self._shape.maps:
-            return _as_map(values)
+            return _as_map(values, has_lists=not self._shape.keys[key.pattern][1].one)
         mistyped = values.count(None) if key.holds != "attribute" else 0
         if extras or mistyped:
             self.remarks.append((key, extras, mistyped))
@@ -157,7 +162,8 @@ class Assembler:
 
     def _value(self, pattern: str, found: Any, place: _Nest) -> Any:
         if not (keys := self._shape.keys[pattern]):
-            return found.get(OWN_TEXT, found) if isinstance(found, dict) else found
+            has_links_below = pattern in self.parents and isinstance(found, dict)
+            return found.get(OWN_TEXT, found) if has_links_below else found
         return {str(key.name): self._member(key, found, place) for key in keys}
 
     def record(self, page: Visit) -> Record:

@@ -12,6 +12,7 @@ _USAGE = dict.fromkeys(MARKS, "pattern, pattern, ...") | {
     "attr": "pattern attribute, attribute, ...",
     "rename": 'pattern "Key"',
     "type": 'pattern number "locale", with the locale optional',
+    "apply": 'pattern "name of the function" type',
     "locale": '"de"',
     "drop": 'css("selector")',
     "match": 'host "shop.example", or url "regex", or css("selector"), or not css("selector")',
@@ -72,6 +73,8 @@ def read_directive(line: DirectiveLine) -> Directive:
         return Directive(name, words)
     if name == "attr" and len(words) > 1:
         return Directive(name, words[:1], tuple(map(terms.attribute_name, words[1:])))
+    if name == "apply" and len(words) == 3 and words[2] in ("text", *TYPES) and words[2] != "price":
+        return Directive(name, words[:1], words[1:])
     if name == "rename" and len(words) == 2 and words[1]:
         return Directive(name, words[:1], words[1:])
     raise Mistake(f"this directive is written @{name} {_USAGE[name]}", name)

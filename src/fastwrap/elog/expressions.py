@@ -9,7 +9,7 @@ from fastwrap.elog.program import Call, Expression, Instances, Path, Source, Tex
 from fastwrap.elog.source import Mistake, Word
 from fastwrap.elog.syntax import Group, Quoted, Term
 
-TYPES = ("integer", "number", "date", "url", "datetime", "duration", "boolean", "price")
+TYPES = tuple("integer number decimal price date datetime local_datetime duration boolean url json".split())
 
 # For each function, a regex over the kinds of its arguments (a value, a text, a regex, nothing), and its usage.
 _FUNCTIONS = {
@@ -29,7 +29,7 @@ _FUNCTIONS = {
     "nothing": ("", ""),
 }
 _KEEP_TYPES = ("first", "either")
-_OPTIONS = {"date": ("format",), "datetime": ("format", "zone")}
+_OPTIONS = {"date": ("format",), "datetime": ("format", "zone"), "local_datetime": ("format",), "duration": ("format",)}
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\\": "\\", '"': '"'}
 
 

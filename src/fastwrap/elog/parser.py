@@ -1,7 +1,7 @@
 """Reads a wrapper's text as a program."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from fastwrap.base.errors import did_you_mean
@@ -18,6 +18,7 @@ from fastwrap.elog.program import (
     Constant,
     Contains,
     Context,
+    Directive,
     Distance,
     Extraction,
     GetDocument,
@@ -269,16 +270,29 @@ def means_the_input(clause: Clause) -> bool:
     return False
 
 
+def _vocabulary(patterns: Collection[str], directives: Iterable[Directive]) -> _Vocabulary:
+    known = _Vocabulary({DOCUMENT, *patterns}, concepts := dict(CONCEPTS))
+    for name in (directive.values[0] for directive in directives if directive.name == "concept"):
+        if name in concepts or name in known.patterns:
+            raise Mistake(f"the name {name} is taken", name)
+        concepts[name] = "Y"
+    return known
+
+
 def parse(text: str) -> Program:
     statements = [statement for statement, _ in placed_statements(text)]
     clauses = [
         statement for statement in statements if isinstance(statement, Clause) and not means_the_input(statement)
     ]
     directives = tuple(read_directive(line) for line in statements if isinstance(line, DirectiveLine))
-    patterns = {DOCUMENT} | {clause.head.name for clause in clauses}
-    concepts = dict(CONCEPTS)
-    for name in (directive.values[0] for directive in directives if directive.name == "concept"):
-        if name in concepts or name in patterns:
-            raise Mistake(f"the name {name} is taken", name)
-        concepts[name] = "Y"
-    return Program(tuple(_rule(clause, _Vocabulary(patterns, concepts)) for clause in clauses), directives)
+    known = _vocabulary({clause.head.name for clause in clauses}, directives)
+    return Program(tuple(_rule(clause, known) for clause in clauses), directives)
+
+
+def parse_conditions(text: str, patterns: Collection[str], directives: Iterable[Directive]) -> list[Condition]:
+    """Read the conditions of one rule, whose parent is S and whose target is X."""
+    (clause, _), *others = placed_statements(f"rule(S, X) <- {text}")
+    assert isinstance(clause, Clause)
+    if others or clause.range or any(literal.atom.name in EXTRACTIONS.keys() - patterns for literal in clause.body):
+        raise Mistake(f"expected only conditions, with commas between them, and not {text}")
+    return [_literal(literal, "S", _vocabulary(patterns, directives)) for literal in clause.body]

@@ -177,6 +177,8 @@ def serialise_directive(directive: elog.Directive) -> str:
             rest = [", ".join(map(_word, values))]
         case "type":
             rest = [values[0], *_type_arguments(elog.Type(*values))]
+        case "apply":
+            rest = [quoted(values[0]), values[1]]
         case "match":
             quote = _quoted_code if values[:1] == ("url",) else quoted
             rest = [*values[:1], serialise_landmark(path) if path is not None else ", ".join(map(quote, values[1:]))]

@@ -30,12 +30,16 @@ class Shape:
             name: children if name in self._auxiliary else [] for name, children in patterns.children.items()
         }
         self.types = {pattern: kind.kind for pattern, kind in program.types().items() if pattern not in self._auxiliary}
+        self._result_types = {line.patterns[0]: line.values[1] for line in program.each("apply")}
         self.maps = program.marked("pairs")
         # An instance with no keys is written as its text.
         self.keys = {name: self._keys_of(name) for name in patterns.rules if name not in self._auxiliary}
         for name in self.types:
             if self.keys[name] and self.keys[name][0].holds != "text":
                 raise Mistake(f"{name} is written as an object, so it has no value to type; add @text {name}", name)
+        for name in self._result_types:
+            if self.keys[name] or self.types.get(name) == "price":
+                raise Mistake(f"a function takes a single value, and {name} is an object; use post for that", name)
         for name in self.maps:
             self._check_pair(name)
         if not self.keys[DOCUMENT]:
@@ -43,11 +47,13 @@ class Shape:
 
     def _check_pair(self, name: str) -> None:
         keys = self.keys[name]
-        are_plain = all(key.holds == "instances" and key.one and not self.keys[key.pattern] for key in keys)
+        are_plain = all(key.holds == "instances" and not self.keys[key.pattern] for key in keys)
         kinds = [self.types.get(key.pattern, "text") for key in keys]
         if len(keys) != 2 or not are_plain or kinds[0] != "text" or kinds[1] == "price" or name in self._single:
-            message = "must be a list of records with two @one patterns: a key that is a text, and a single value"
+            message = "must be a list of records with two patterns: a key that is a text, and a value that is no object"
             raise Mistake(f"{name} is @pairs, and so {message}", name)
+        if not keys[0].one or keys[0].pattern in self._result_types:
+            raise Mistake(f"{name} is @pairs, and so its key must be @one, and can have no function", name)
 
     def _keys_of(self, owner: str) -> tuple[PatternKey, ...]:
         joined = reachable(self._patterns.children[owner], self._through_auxiliary) - self._auxiliary
@@ -64,6 +70,10 @@ class Shape:
                 raise Mistake(f"the key {key.name} is taken in {owner}; give this one another with @rename", key.name)
             taken.add(key.name)
         return (PatternKey(OWN_TEXT, "text", owner, owner),) * has_text + tuple(keys)
+
+    def written_type(self, pattern: str) -> str:
+        """Return the type of a pattern's values in the output, which is after any function."""
+        return str(self._result_types.get(pattern) or self.types.get(pattern, "text"))
 
     def names(self) -> set[str]:
         """Of the written patterns, and of their keys."""
@@ -99,7 +109,7 @@ class Shape:
         if key.holds == "instances" and self.keys[key.pattern]:
             kind = "object"
         else:
-            kind = "text" if key.holds == "attribute" else str(self.types.get(key.pattern, "text"))
+            kind = "text" if key.holds == "attribute" else self.written_type(key.pattern)
         name = str(key.pattern) if key.holds == "instances" else ""
         return Member(str(key.name), kind, not key.one, name, key.holds, is_inherited=key.one, origin=key)
 

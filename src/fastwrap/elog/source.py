@@ -40,11 +40,11 @@ class Mistake(Exception):  # noqa: N818
 
     def located(self, text: str, file: str) -> WrapperError:
         if self.at < 0:
-            return WrapperError(f"{file}: {self}", file)
+            return WrapperError(f"{file}: {self}", file, reason=str(self))
         line_start = text.rfind("\n", 0, self.at) + 1
         line, column = text.count("\n", 0, self.at) + 1, self.at - line_start + 1
         skipped = max(0, column - _EXCERPT_WIDTH)
         shown = text[line_start + skipped :].partition("\n")[0][: _EXCERPT_WIDTH + 20]
         excerpt = "".join(c if c.isprintable() else " " for c in shown).rstrip()
         caret = " " * (column - 1 - skipped) + "^"
-        return WrapperError(f"{file}:{line}:{column}: {self}\n  {excerpt}\n  {caret}", file, line, column)
+        return WrapperError(f"{file}:{line}:{column}: {self}\n  {excerpt}\n  {caret}", file, line, column, str(self))

@@ -19,10 +19,9 @@ from fastwrap.sources.selection import Selection
 
 
 class WrapperExtractor(Extractor):
-    runs_only_kernels = True
-
     def __init__(self, compiled: CompiledText, rows: str | None = None):
         self._compiled, self._rows = compiled, rows
+        self.runs_only_kernels = not compiled.functions
 
     def schema(self) -> Schema:
         return self._compiled.planned(self._rows).plan.schema
@@ -52,10 +51,9 @@ def _outline(schema: Schema) -> object:
 class RoutedExtractor(Extractor):
     """For wrappers with @match. One that has no name is the only one, and its rows do not say so."""
 
-    runs_only_kernels = True
-
     def __init__(self, wrappers: Mapping[str, CompiledText], rows: str | None, limits: Limits):
         self._wrappers, self._limits, self._router = wrappers, limits, Router(wrappers)
+        self.runs_only_kernels = not any(compiled.functions for compiled in wrappers.values())
         having = {name for name, compiled_text in wrappers.items() if rows in compiled_text.shape.names()} or {
             *wrappers
         }

@@ -6,7 +6,7 @@ from fastwrap.plan.planner import Plan
 
 
 class InstanceBase(dict[str, list[Instance]]):
-    """The instances of each pattern by its name, `document` first."""
+    """The result of `Wrapper.instances`: a dict with the list of `Instance` objects for each pattern's name."""
 
     def __init__(
         self,

@@ -29,10 +29,22 @@ def _with_headers(
 
 
 class Page:
-    """A page as arrays over its nodes, which are numbered in document order from the `html` element, 0.
+    """A parsed page, which several wrappers can share and which answers quick questions. It can be pickled.
 
-    The subtree of node n is the nodes n to `last[n]`, and its text is `text[start[n]:end[n]]`.
-    `repair=True` has selectolax build the tree even if the scanner could; the result is the same.
+    Its nodes are numbered in document order, and the `html` element is 0. The subtree of node `n` is the nodes from `n`
+    to `last[n]`, and its text is `text[start[n]:end[n]]`. The arrays are read-only NumPy arrays.
+
+    Args:
+        html: The page, as for `Wrapper.extract`.
+        url: The page's URL.
+        content_type: The page's `Content-Type` header.
+        limits: The limits for the page.
+        repair: Whether to use the slower parser even if the page does not need it. The result is the same.
+
+    Examples:
+        >>> page = fastwrap.Page("<p>One <a href=/two>two</a>")
+        >>> page.css("a::attr(href)"), page.text
+        (['/two'], 'One two')
     """
 
     def __init__(
@@ -74,7 +86,7 @@ class Page:
 
     @cached_property
     def tag(self) -> "NDArray[np.int32]":
-        """Each node's index in `tag_names`. A leaf's is 0."""
+        """Each node's index in `tag_names`. For a text node it is 0."""
         return self._column("tag")
 
     @cached_property
@@ -94,38 +106,64 @@ class Page:
 
     @cached_property
     def end(self) -> "NDArray[np.int32]":
+        """Where each node ends in `text`, in characters."""
         return self._column("end")
 
     @cached_property
     def tag_names(self) -> tuple[str, ...]:
+        """The names that the numbers in `tag` stand for."""
         return tuple(self.flat.tag_names())
 
     @property
     def text(self) -> str:
+        """The text of the whole page, without scripts and styles."""
         return self.flat.text()
 
     @property
     def repaired(self) -> bool:
-        """Whether selectolax built the tree."""
+        """Whether the slower parser, selectolax, built the tree."""
         return self.flat.repaired
 
     def name(self, node: int) -> str:
+        """Return a node's tag name, or `"content"` for a text node.
+
+        Args:
+            node: The node's number.
+        """
         return self.tag_names[int(self.tag[node])]
 
     def attributes(self, node: int) -> dict[str, str]:
-        """The attributes written on an element, with lower-case names."""
+        """Return the attributes that are written on an element, with lower-case names.
+
+        Args:
+            node: The node's number.
+        """
         return self.flat.attributes(node)
 
     def elementtext(self, node: int) -> str:
+        """Return a node's text. For a script or a style, this is its content.
+
+        Args:
+            node: The node's number.
+        """
         if (content := self.flat.raw_content(node)) is not None:
             return content.strip(" \t\n\r\f\xa0")
         return self.text[self.start[node] : self.end[node]]
 
     def css(self, selector: str) -> list[str]:
-        """The text of each match of a CSS selector, or what its ::text or ::attr(name) gives."""
+        """Return the text of each match of a CSS selector.
+
+        Args:
+            selector: The selector, which may end in `::text` or `::attr(name)`.
+        """
         return self._answer(selector, is_css=True)
 
     def xpath(self, expression: str) -> list[str]:
+        """Return the text of each match of an XPath.
+
+        Args:
+            expression: The XPath.
+        """
         return self._answer(expression, is_css=False)
 
     def _answer(self, selector: str, *, is_css: bool) -> list[str]:

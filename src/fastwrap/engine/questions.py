@@ -1,14 +1,14 @@
 """Wrappers for a quick question: a selector or a few, and no rules."""
 
-import re
 from collections.abc import Mapping
 from functools import lru_cache
 
 from fastwrap._core import Engine
 from fastwrap.base.errors import WrapperError
 from fastwrap.base.limits import Limits
-from fastwrap.elog.builder import many, wrapper_text
-from fastwrap.elog.builder_selectors import css, xpath
+from fastwrap.elog.builder.field import definition_of, many
+from fastwrap.elog.builder.selectors import css, xpath
+from fastwrap.elog.builder.translation import Design, translate
 from fastwrap.elog.program import Selector
 from fastwrap.plan.compiled import CompiledText
 
@@ -16,11 +16,12 @@ KEY = "value"
 
 
 def asking(selectors: Mapping[str, str | Selector], limits: Limits) -> CompiledText:
+    fields = {key: definition_of(many(selector), key) for key, selector in selectors.items()}
     try:
-        return CompiledText(wrapper_text({key: many(each) for key, each in selectors.items()}), "<wrapper>", limits)
+        return CompiledText(translate(Design(fields)).text, "<wrapper>", limits)
     except WrapperError as error:
         # The place is in Elog that the user has never seen.
-        raise WrapperError(re.sub(r"^<wrapper>[0-9:]* ", "", str(error).partition("\n")[0])) from None
+        raise WrapperError(error.reason) from None
 
 
 @lru_cache(256)

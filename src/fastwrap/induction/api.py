@@ -1,11 +1,11 @@
 """Holds `fastwrap.learn`, which checks the examples, runs the search, and tests the wrapper against the examples."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import count, islice
 from typing import NamedTuple
 
 from fastwrap.base.errors import FastwrapError
-from fastwrap.base.events import Html
+from fastwrap.base.events import Fault, Html, Notice, warn
 from fastwrap.base.limits import DEFAULT_LIMITS, Limits
 from fastwrap.base.schema import WRAPPER
 from fastwrap.elog.printer import serialise_program
@@ -40,9 +40,9 @@ class Learned(NamedTuple):
     """
 
     wrapper: Wrapper
-    problems: list[Problem]  # empty if the wrapper gives every example
-    preview: dict[str, Record]  # the wrapper's record for each page, by name
-    label_next: Suggestion | None  # the unlabelled page that would teach it most
+    problems: list[Problem]
+    preview: dict[str, Record]
+    label_next: Suggestion | None
 
 
 def _without_run_keys(values: Values) -> Values:
@@ -52,10 +52,17 @@ def _without_run_keys(values: Values) -> Values:
     return {key: value for key, value in values.items() if key not in (WHOLE, WRAPPER.name)}
 
 
-def _unlabelled_samples(pages: Iterable[Page | Html] | Mapping[str, Page | Html], limits: Limits) -> list[SamplePage]:
+def _unlabelled_samples(
+    pages: Iterable[Page | Html] | Mapping[str, Page | Html], limits: Limits, on_fault: Callable[[Fault], object]
+) -> list[SamplePage]:
     names = (f"page {number}" for number in count(1))
     named = pages.items() if isinstance(pages, Mapping) else zip(names, pages, strict=False)
-    return [SamplePage(as_page(page, None, None, limits), name) for name, page in islice(named, MOST_UNLABELLED)]
+    taken = list(islice(named, MOST_UNLABELLED + 1))
+    if len(taken) > MOST_UNLABELLED:
+        first_ignored, _ = taken.pop()
+        why = f"only the first {MOST_UNLABELLED} unlabelled pages are used, so this one and any later ones are ignored"
+        on_fault(Notice(first_ignored, None, why))
+    return [SamplePage(as_page(page, None, None, limits), name) for name, page in taken]
 
 
 def _most_doubtful(samples: Sequence[SamplePage], doubts: Mapping[SamplePage, Sequence[str]]) -> Suggestion | None:
@@ -69,6 +76,7 @@ def learn(
     *,
     method: Method = generalise,
     limits: Limits = DEFAULT_LIMITS,
+    on_fault: Callable[[Fault], object] = warn,
 ) -> Learned:
     """Learn a wrapper from pages and the values that you want from them.
 
@@ -76,10 +84,11 @@ def learn(
         examples: The path of a file of examples, or an iterable of `(page, values)` pairs or `Example` objects.
             There must be from 1 to 100 examples.
         unlabelled: More pages of the same site, which help to tell its template from its data. Pass an iterable of
-            pages, or a mapping from names to pages. Only the first 30 are read.
+            pages, or a mapping from names to pages. Only the first 30 are used.
         method: A function that replaces the search for rules. It takes a `Task` and returns an `Induced`, both from
             `fastwrap.learning.induction`.
         limits: The page limits, which also apply to the learned wrapper.
+        on_fault: A function that is told if pages are ignored. The default issues a `FaultWarning`.
 
     Returns:
         The wrapper with its problems and a preview. A field that cannot be learned raises no error, so look at
@@ -105,7 +114,9 @@ def learn(
     for sample, values in labelled:
         check_values(values, sample, holds_records)
     labelled_texts = {sample.text for sample, _ in labelled}
-    others = [sample for sample in _unlabelled_samples(unlabelled, limits) if sample.text not in labelled_texts]
+    others = [
+        sample for sample in _unlabelled_samples(unlabelled, limits, on_fault) if sample.text not in labelled_texts
+    ]
 
     program, doubts = method(Task(labelled, others))
     if not program.rules:

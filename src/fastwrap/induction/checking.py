@@ -11,9 +11,10 @@ from typing import Any
 from fastwrap.analysis.text import without_spaces
 from fastwrap.base.errors import FastwrapError, PageError
 from fastwrap.base.schema import WRAPPER
+from fastwrap.base.user_functions import Change, after_post
 from fastwrap.engine.folder import WrapperFolder
 from fastwrap.engine.page import Page
-from fastwrap.engine.wrapper import Record, Wrapper
+from fastwrap.engine.wrapper import Record, Wrapper, wrapper_of
 from fastwrap.induction.example_files import GivenExamples, examples_of
 from fastwrap.induction.examples import (
     COUNTER_EXAMPLES,
@@ -130,16 +131,24 @@ class _Comparison:
                     yield path + key, message
 
 
-def printed_record(wrapper: Wrapper | WrapperFolder, page: Page) -> Record:
+def printed_record(wrapper: Wrapper[Any] | WrapperFolder, page: Page, source: str, post: Change | None) -> Record:
     """Return the page's record as a run would print it. Raises PageError if a run would give no record."""
-    record = wrapper.extract(page) if isinstance(wrapper, WrapperFolder) or wrapper.matches(page) else None
+    record: Record | None
+    if isinstance(wrapper, WrapperFolder):
+        record = wrapper.extract(page)
+    else:
+        record = wrapper_of(wrapper.compiled).extract(page) if wrapper.matches(page) else None
     if record is None:
         raise PageError("no @match takes this page")
+    if post and (record := after_post(post, record, source, page.url)) is None:
+        raise PageError("post drops this page")
     printed: Record = as_printed(record)
     return printed
 
 
-def check(wrapper: Wrapper | WrapperFolder, examples: GivenExamples) -> list[Problem]:
+def check(
+    wrapper: Wrapper[Any] | WrapperFolder, examples: GivenExamples, *, post: Change | None = None
+) -> list[Problem]:
     """Run a wrapper on the pages of some examples, and return every difference from the expected values.
 
     Only the fields that an example names are compared. A page may have more records than its example lists, unless
@@ -148,6 +157,7 @@ def check(wrapper: Wrapper | WrapperFolder, examples: GivenExamples) -> list[Pro
     Args:
         wrapper: The wrapper, or the folder of wrappers, to test.
         examples: The path of a file of examples, or an iterable of `(page, values)` pairs or `Example` objects.
+        post: A function that changes each page's record before it is compared, as in `run`.
 
     Returns:
         The differences, each with a `field`, a `page` and a `message`. The list is empty if the check passes. A page
@@ -169,7 +179,7 @@ def check(wrapper: Wrapper | WrapperFolder, examples: GivenExamples) -> list[Pro
         assert isinstance(page, Page)
         try:
             comparison = _Comparison(SamplePage(page, name), is_whole=values.get(WHOLE) is True)
-            differences = comparison.differences("", as_printed(values), printed_record(wrapper, page))
+            differences = comparison.differences("", as_printed(values), printed_record(wrapper, page, name, post))
             problems += [Problem(field, name, message) for field, message in differences]
         except PageError as error:
             problems.append(Problem("the page", name, str(error)))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from datetime import date, timedelta
+from decimal import Decimal
 from typing import Any, NamedTuple
 
 from fastwrap._core import spelled_for_json
@@ -99,9 +100,9 @@ def texts_of(value: Any) -> Iterator[Any]:
 
 
 def as_printed(value: Any) -> Any:
-    """Return a record with its dates, times and durations as a run's JSON spells them."""
+    """Return a record with its dates, times, durations and decimals as a run's JSON spells them."""
     if isinstance(value, Mapping):
         return {key: as_printed(member) for key, member in value.items()}
     if isinstance(value, list):
         return [*map(as_printed, value)]
-    return spelled_for_json(value) if isinstance(value, date | timedelta) else value
+    return spelled_for_json(value) if isinstance(value, date | timedelta | Decimal) else value

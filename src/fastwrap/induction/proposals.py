@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from fastwrap.analysis.scorer import ZERO, Score
 from fastwrap.elog import program as elog
-from fastwrap.elog.assembly import Stage
+from fastwrap.elog.assembly import Merged, Stage
 
 ITSELF = elog.Path(())  # Elog's `.`, which selects the parent instance
 
@@ -35,7 +35,7 @@ class Proposal(NamedTuple):
     def rules(self, patterns: Sequence[str], parent: str) -> list[elog.Rule]:
         """Return a rule for each stage. `patterns` are the names for their results."""
         parents = [parent, *patterns]
-        return [elog.Rule(patterns[index], parents[index], *stage) for index, stage in enumerate(self.stages)]
+        return [stage.as_rule(patterns[index], parents[index]) for index, stage in enumerate(self.stages)]
 
     @property
     def plain_css(self) -> str | None:
@@ -48,7 +48,7 @@ class Proposal(NamedTuple):
     @property
     def gives_nodes(self) -> bool:
         extraction = self.stages[-1].extraction
-        return not isinstance(extraction, elog.SubText) and not elog.gives_values(extraction)
+        return not isinstance(extraction, elog.SubText | Merged) and not elog.gives_values(extraction)
 
     def as_strings(self) -> "Proposal":
         """Return a proposal that gives the same texts as strings. All rules of a pattern must give one kind."""

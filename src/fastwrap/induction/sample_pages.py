@@ -10,10 +10,11 @@ from fastwrap.analysis.class_names import meaningful_class
 from fastwrap.analysis.page import AnalysedPage
 from fastwrap.analysis.structure import Signatures
 from fastwrap.analysis.text import without_spaces
-from fastwrap.elog.builder import items, many, one
+from fastwrap.elog.builder.field import items, many, one
+from fastwrap.engine.building import build
 from fastwrap.engine.page import Page
 from fastwrap.engine.passages import Passage
-from fastwrap.engine.wrapper import Wrapper, build
+from fastwrap.engine.wrapper import Wrapper
 from fastwrap.induction.text_index import TextIndex
 
 _MOST_ITEMS = 200

@@ -6,7 +6,6 @@ that names a schema.org type has a subject, the one thing that a page is about, 
 
 import os
 from collections.abc import Iterable
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from fastwrap._core import RowBuffers
@@ -32,7 +31,7 @@ from fastwrap.model.reading import model_of
 from fastwrap.model.records import Record
 from fastwrap.model.tokens import plain_page
 from fastwrap.model.trained import trained_text
-from fastwrap.sinks.files import whole_file
+from fastwrap.sinks.files import save_text
 from fastwrap.sources.kinds import media_type
 from fastwrap.sources.selection import Selection
 
@@ -112,7 +111,7 @@ class Inferrer:
         self._reader = ModelReader(self.model, self.limits)
         self._subject = SubjectReader(self.model, self._reader, self.limits) if has_subject else None
 
-    def save(self, path: str | os.PathLike[str], *, overwrite: bool = True) -> None:
+    def save(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
         """Write the model to a JSON file, together with everything that the samples taught it.
 
         The file can be given in place of a model. It includes the model's word lists, but no site's wrapper.
@@ -124,8 +123,7 @@ class Inferrer:
         Raises:
             FastwrapError: The file cannot be written, or it exists and `overwrite` is false.
         """
-        with whole_file(Path(path), overwrite=overwrite) as file:
-            file.write(trained_text(self.model).encode())
+        save_text(path, trained_text(self.model), overwrite=overwrite)
 
     def _page(self, page: AnyPage, url: str | None, content_type: str | None) -> Page:
         """Return the parsed page. HTML is not yet cut into tokens, which a subject may not need."""

@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 
 from fastwrap.base.limits import Limits
-from fastwrap.engine.wrapper import Wrapper, build
+from fastwrap.engine.building import build
+from fastwrap.engine.wrapper import Wrapper
 from fastwrap.infer.built_in import ERROR_SIGN, HEADLINE
 from fastwrap.infer.findings import Finder, spellings_of
 from fastwrap.model.description import Model, attributes_of

@@ -13,9 +13,9 @@ from typing import Any, NamedTuple
 
 from fastwrap.analysis.text import words_in
 from fastwrap.base.limits import Limits
-from fastwrap.elog.builder import Field, items, many, one
+from fastwrap.elog.builder.field import Field, items, many, one
+from fastwrap.engine.building import build
 from fastwrap.engine.page import Page
-from fastwrap.engine.wrapper import build
 from fastwrap.induction.examples import as_list
 from fastwrap.infer import built_in
 from fastwrap.model.description import STATED, Attribute, Entity, Evidence, Subject

@@ -19,9 +19,10 @@ from typing import Any
 from fastwrap._infer import Candidate
 from fastwrap.analysis.page import language_of
 from fastwrap.analysis.text import letters_and_digits
-from fastwrap.elog.builder import one
+from fastwrap.elog.builder.field import one
+from fastwrap.engine.building import build
 from fastwrap.engine.page import Page
-from fastwrap.engine.wrapper import Wrapper, build
+from fastwrap.engine.wrapper import Wrapper
 from fastwrap.infer import built_in
 from fastwrap.infer.blocks import blocks_in, joined
 from fastwrap.infer.candidates import AttributeReader, ModelReader, SiteEvidence

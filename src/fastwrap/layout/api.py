@@ -27,6 +27,7 @@ from fastwrap.model.extractor import ModelExtractor, also_reading
 from fastwrap.model.reading import model_of
 from fastwrap.model.records import Record, schema_of
 from fastwrap.model.trained import digest_of
+from fastwrap.sinks.files import save_text
 from fastwrap.sources.kinds import media_type
 from fastwrap.sources.selection import Selection
 
@@ -132,13 +133,16 @@ class Layout:
         )
         raise PageError(f"no good mapping: the best {lack}; --explain shows it, and --mapping 1 takes it anyway")
 
-    def saved(self) -> str:
-        """Return the mappings that were used, as JSON text.
+    def save(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
+        """Write the mappings that were used to a JSON file.
 
-        Write the text to a file and pass its path as `LayoutReader(mapping=...)` to read similar documents without a
-        search.
+        Give the file to `LayoutReader(mapping=...)` to read similar documents without a search.
+
+        Args:
+            path: The file to write.
+            overwrite: Whether to replace an existing file.
         """
-        return as_json(self.mappings)
+        save_text(path, as_json(self.mappings), overwrite=overwrite)
 
     def pictures(self) -> dict[int, "Image"]:
         """Draw each page with its records outlined.

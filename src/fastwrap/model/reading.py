@@ -10,7 +10,7 @@ from fastwrap._core import looks_binary
 from fastwrap.base.charsets import text_of
 from fastwrap.base.errors import ModelError, did_you_mean
 from fastwrap.concepts.locales import find_locale
-from fastwrap.elog.builder import items
+from fastwrap.elog.builder.field import items
 from fastwrap.engine.ready import ready_file, ready_files
 from fastwrap.model.axioms import check_axiom
 from fastwrap.model.clock import CLOCK_TYPES

@@ -4,10 +4,10 @@ import re
 from functools import reduce
 from operator import or_
 
-from fastwrap.base.errors import FastwrapError
-from fastwrap.elog.builder import Field, many, one, page_url
-from fastwrap.elog.builder_selectors import css
-from fastwrap.engine.wrapper import build
+from fastwrap.base.errors import FastwrapError, WrapperError
+from fastwrap.elog.builder.field import Field, many, one, page_url
+from fastwrap.elog.builder.selectors import css
+from fastwrap.engine.building import build
 
 _COMPUTED = re.compile(r"(?s)(.*)::attr\((maintext|markdown|mainmarkdown|owntext)\)")
 _PLAIN_VALUE = r"""(?:["']|\b)([^"',{}\[\]\\\s]{1,80})(?:["']|\s*[,}])"""
@@ -51,5 +51,5 @@ def check_field(field: Field) -> None:
     """The user wrote no wrapper, so the mistake is told without its place in one."""
     try:
         build({"value": field})
-    except FastwrapError as error:
-        raise FastwrapError(re.sub(r"\A<wrapper>[:0-9]* ", "", str(error).partition("\n")[0])) from None
+    except WrapperError as error:
+        raise FastwrapError(error.reason) from None

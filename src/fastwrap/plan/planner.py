@@ -1,6 +1,6 @@
 """Plans a whole program."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from fastwrap._core import AttributeKind, Extraction, FieldKind, GoalKind, TestKind, as_page_text
 from fastwrap.base.schema import Key, Schema
@@ -65,6 +65,13 @@ class Plan:
         self.tables.text_tags = None if isinstance(text_tags, Obstacle) else text_tags
         shortcuts = {"parsing": prefilter, "scanning": watches, "text": text_tags}
         self.obstacles = {stage: found for stage, found in shortcuts.items() if isinstance(found, Obstacle)}
+
+    def add_functions(self, by_pattern: Mapping[str, Callable[[object], object]]) -> None:
+        """Give each key that holds the values of one of those patterns the pattern's function."""
+        self.tables.keys = self.schema.keys
+        for number, key in enumerate(self.schema.keys):
+            if key.member.origin and key.member.origin.pattern in by_pattern:
+                self.tables.functions[number] = by_pattern[key.member.origin.pattern]
 
     def _add_edge(self, edge: PatternEdge, ends_stratum: bool) -> None:
         rules = [self._plan_rule(rule, edge.parent) for rule in edge.rules]

@@ -19,6 +19,7 @@ _ANY_LOCALE = ("en", "en-IN", "de", "de-CH", "fr")
 # Country domains that are sold to all the world, and so say nothing of how a site writes its dates.
 _GENERIC_DOMAINS = frozenset(b"ai cc co fm gg io la ly me nu sh so to tv ws".split())
 _DIRECTIVES = "YymdbBaAjHIMSfpzs%"
+_TYPES_WITH_TIME = (ValueType.DATETIME_VALUE, ValueType.LOCAL_DATETIME_VALUE)
 
 
 def locale_named(name: str) -> "babel.Locale":
@@ -39,10 +40,10 @@ def _type_words(locale: "babel.Locale", kind: int, *, is_known: bool) -> Lexicon
         from fastwrap.concepts.money import currency_codes
 
         return currency_codes(locale, is_known=is_known)
-    if kind in (ValueType.DATETIME_VALUE, ValueType.DURATION_VALUE):
+    if kind in (*_TYPES_WITH_TIME, ValueType.DURATION_VALUE):
         from fastwrap.concepts.times import clock_words, duration_units
 
-        return clock_words(locale) if kind == ValueType.DATETIME_VALUE else duration_units(locale)
+        return clock_words(locale) if kind in _TYPES_WITH_TIME else duration_units(locale)
     return None
 
 
@@ -111,7 +112,7 @@ def _notations_for(language: bytes, kind: int, domain: bytes) -> Notations:
     tag = re.fullmatch(r"([a-z]{2,3})(?:[-_][a-z0-9]{1,8}){0,4}", language.decode("latin-1").strip().lower())
     if not tag or tag[1] in ("und", "mul", "zxx") or not (locale := find_locale(tag[0]) or find_locale(tag[1])):
         return _notations(None, kind, None)
-    has_dates = kind in (ValueType.DATE_VALUE, ValueType.DATETIME_VALUE)
+    has_dates = kind in (ValueType.DATE_VALUE, *_TYPES_WITH_TIME)
     return _notations(locale, kind, _order_of_dates(locale, domain.lower()) if has_dates else None)
 
 
@@ -127,6 +128,15 @@ def _check_format(written: str, has_time: bool) -> None:
         raise Mistake(
             f"the format must have a year, a month and a day{', an hour, and %p with %I' * has_time}", written
         )
+
+
+def _check_duration_format(written: str) -> None:
+    letters = "".join(letter or "?" for letter in re.findall("%(.?)", written))
+    if not letters or letters == "f" or letters not in "HMSf":
+        message = (
+            'the format of a duration has one or more of %H %M %S %f, in that order and with no gap, as in "%M:%S"'
+        )
+        raise Mistake(message, written)
 
 
 def _with_zone(tables: Tables, row: Reader, name: str) -> Reader:
@@ -145,13 +155,16 @@ def _with_zone(tables: Tables, row: Reader, name: str) -> Reader:
 def plan_reader(tables: Tables, kind: Type, usual_locale: "babel.Locale | None") -> int:
     row = Reader(ValueType[f"{kind.kind.upper()}_VALUE"], slot=tables.new_slot())
     locale = locale_named(kind.locale) if kind.locale else usual_locale
-    if row.type in (ValueType.URL_VALUE, ValueType.BOOLEAN_VALUE):
+    if row.type in (ValueType.URL_VALUE, ValueType.BOOLEAN_VALUE, ValueType.JSON_VALUE):
         return add(tables.readers, row)
     if locale:
         row = row._replace(locale=plan_locale(tables, locale, row.type))
     else:
         tables.notations_for = _notations_for
     if kind.format:
-        _check_format(kind.format, row.type == ValueType.DATETIME_VALUE)
+        if row.type == ValueType.DURATION_VALUE:
+            _check_duration_format(kind.format)
+        else:
+            _check_format(kind.format, row.type in _TYPES_WITH_TIME)
         row = row._replace(format=tables.string(" ".join(kind.format.split()).encode()))
-    return add(tables.readers, _with_zone(tables, row, kind.zone) if row.type == ValueType.DATETIME_VALUE else row)
+    return add(tables.readers, _with_zone(tables, row, kind.zone) if row.type in _TYPES_WITH_TIME else row)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 from fastwrap._core import AttributeKind, FieldKind, PageModel
+from fastwrap.base.schema import Key
 
 NONE = -1
 ANY_ELEMENT = -1
@@ -352,6 +353,10 @@ class Tables:
         self.edges: list[Edge] = []
         self.patterns: list[Pattern] = []  # the first is `document`
         self.fields: list[Field] = []
+        self.functions: dict[
+            int, Callable[[object], object]
+        ] = {}  # by the number of the field whose values they change
+        self.keys: list[Key] = []  # the schema's, which say what types those functions must give
         self.slot_count = 0
         self.variable_count = UNUSED + 1
         self.whole_text = False  # otherwise a node's text is laid out only when it is asked for

@@ -12,8 +12,9 @@ from typing import NamedTuple
 from fastwrap.analysis.labels import label_of
 from fastwrap.analysis.text import letters_and_digits, without_spaces, words_in
 from fastwrap.base.errors import PageError
-from fastwrap.elog.builder import one
-from fastwrap.engine.wrapper import Wrapper, build
+from fastwrap.elog.builder.field import one
+from fastwrap.engine.building import build
+from fastwrap.engine.wrapper import Wrapper
 from fastwrap.induction.sample_pages import Match, SamplePage
 from fastwrap.repairing.metadata import MetadataSource, metadata_of
 

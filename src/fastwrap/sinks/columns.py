@@ -23,6 +23,8 @@ _FIXED_WIDTH = {
     "datetime": ColumnKind.TIME_COLUMN,
     "duration": ColumnKind.DURATION_COLUMN,
     "boolean": ColumnKind.BOOLEAN_COLUMN,
+    "decimal": ColumnKind.DECIMAL_COLUMN,
+    "local_datetime": ColumnKind.LOCAL_TIME_COLUMN,
 }
 
 
@@ -59,8 +61,16 @@ class Column(NamedTuple):
             return pa.list_(fields[0])
         if self.kind == ColumnKind.MAP_COLUMN:
             return pa.map_(fields[0].type, fields[1].type)
-        types = (pa.int64(), pa.float64(), pa.date32(), pa.timestamp("us", "UTC"), pa.duration("us"), pa.bool_())
-        return dict(zip(_FIXED_WIDTH.values(), types, strict=True)).get(self.kind, pa.string())
+        return {
+            ColumnKind.INTEGER_COLUMN: pa.int64(),
+            ColumnKind.NUMBER_COLUMN: pa.float64(),
+            ColumnKind.DECIMAL_COLUMN: pa.decimal128(18, 6),
+            ColumnKind.DATE_COLUMN: pa.date32(),
+            ColumnKind.TIME_COLUMN: pa.timestamp("us", "UTC"),
+            ColumnKind.LOCAL_TIME_COLUMN: pa.timestamp("us"),
+            ColumnKind.DURATION_COLUMN: pa.duration("us"),
+            ColumnKind.BOOLEAN_COLUMN: pa.bool_(),
+        }.get(self.kind, pa.string())
 
     def arrow_array(self, buffers: Iterator[tuple[int, bytes, bytes, bytes]]) -> "pa.Array":
         """Takes its own buffers, and then its children's."""

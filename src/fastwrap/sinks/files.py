@@ -9,6 +9,8 @@ from typing import IO
 
 from fastwrap.base.errors import FastwrapError
 
+OVERWRITE = "--overwrite, which is overwrite=True in Python"
+
 
 class OutputError(FastwrapError):
     """Writing failed after the run had begun."""
@@ -31,7 +33,7 @@ def writing(name: object) -> Iterator[None]:
 
 def refuse_existing(path: Path, overwrite: bool) -> None:
     if os.path.lexists(path) and not overwrite:
-        raise FastwrapError(f"{path} exists; choose another name, or replace it with --overwrite")
+        raise FastwrapError(f"{path} exists; choose another name, or replace it with {OVERWRITE}")
     if path.exists() and not path.is_file():
         raise FastwrapError(f"{path} is not a regular file")
     if not path.parent.is_dir():
@@ -60,3 +62,10 @@ def whole_file(path: Path, *, overwrite: bool = True) -> Iterator[IO[bytes]]:
     finally:
         with suppress(OSError):
             partial.unlink()
+
+
+def save_text(path: str | os.PathLike[str], text: str, *, overwrite: bool) -> None:
+    """Write a file that a user has asked to save. Every `save` and every command does it here."""
+    refuse_existing(Path(path), overwrite)
+    with whole_file(Path(path), overwrite=overwrite) as file:
+        file.write(text.encode())

@@ -33,6 +33,7 @@ class Input(NamedTuple):
     has_ranges: bool = True
     is_unseen: bool = False  # it is remote, and a request has yet to tell its version, and its size if that is None
     stream: Any = None  # bytes, or a file that the caller has opened
+    objects: Any = None  # in place of a file: an InMemory (memory.py)
 
     @property
     def name(self) -> str:
@@ -45,6 +46,8 @@ class Input(NamedTuple):
 
     @property
     def can_be_read_again(self) -> bool:
+        if self.objects:
+            return bool(self.objects.is_repeatable)
         return self.size is not None or is_remote(self.location) or isinstance(self.stream, bytes)
 
     def _open(self) -> AbstractContextManager[IO[bytes]]:

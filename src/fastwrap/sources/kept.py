@@ -49,7 +49,7 @@ class _Rewindable:
 
 
 def _readable_twice(source: Input) -> Input:
-    if source.can_be_read_again:
+    if source.can_be_read_again or source.objects:
         return source
     stream = source.stream or (sys.stdin.buffer if source.location == STDIN else open(source.location, "rb"))  # noqa: SIM115
     return source._replace(stream=_Rewindable(stream))
@@ -83,7 +83,7 @@ def with_kept_types(inputs: Sequence[Input | Fault], selection: Selection) -> tu
         (index, source)
         for index, source in enumerate(inputs)
         if isinstance(source, Input)
-        and may_be_table(source.name)
+        and (source.objects or may_be_table(source.name))
         and not (source.is_unlisted or is_web_page(source.location))
     )
 

@@ -4,23 +4,29 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from itertools import chain, groupby
-from typing import IO, Any
+from itertools import chain, groupby, islice
+from typing import IO, Any, Protocol
 
 from fastwrap.base.charsets import text_of
 from fastwrap.base.errors import FastwrapError
-from fastwrap.base.events import Fault
+from fastwrap.base.events import Capture, Fault
 from fastwrap.base.threads import side_by_side
 from fastwrap.sources.compression import Blocks, Feed, PlainStream, detect_codec
 from fastwrap.sources.connections import ConnectionBudget
 from fastwrap.sources.file_trees import files_for
 from fastwrap.sources.inputs import STDIN, Input, doubt_about, is_web_page, read_fault, version_by_opening
 from fastwrap.sources.locations import is_http, is_remote, printable, under, without_secrets
+from fastwrap.sources.memory import ArrowInput, CaptureInput
 from fastwrap.sources.remote import look_at
 from fastwrap.sources.throttle import forget_servers
 
+
+class ArrowStream(Protocol):
+    def __arrow_c_stream__(self, requested_schema: Any = None) -> Any: ...
+
+
 Location = str | os.PathLike[str]
-Given = Location | bytes | bytearray | memoryview | IO[bytes]
+Given = Location | bytes | bytearray | memoryview | IO[bytes] | ArrowStream | Capture
 Inputs = Given | Iterable[Given]
 
 _FIRST_LOOKS = 64  # a whole crawl has 100,000 files, and its first row should not wait for a look at each
@@ -49,8 +55,14 @@ def _look(source: Input, output_folder: str | None, budget: ConnectionBudget) ->
 def _in_memory(given: Any) -> Input:
     if isinstance(given, bytes | bytearray | memoryview):
         return Input("<bytes>", None, stream=bytes(given))
+    if isinstance(given, CaptureInput):
+        return Input("<captures>", None, objects=given)
+    if _is_table(given):
+        return Input("<table>", None, objects=ArrowInput(given))
     if not hasattr(given, "read"):
-        raise TypeError(f"an input is a path, a URL, bytes or a binary file, not {type(given).__name__}")
+        advice = "; call its collect() first" if hasattr(given, "collect") else ""
+        kinds = "a path, a URL, bytes, a binary file, a table or a Capture"
+        raise TypeError(f"an input is {kinds}, not {type(given).__name__}{advice}")
     if isinstance(given.read(0), str):
         raise TypeError('a file must be opened in binary mode, as in open(path, "rb")')
     name = getattr(given, "name", None)
@@ -99,9 +111,24 @@ def list_inputs(inputs: Inputs, connections: int, output_folder: str | None = No
     return [*_with_looks(listed[:later], lambda source: source.is_unlisted, output_folder, budget), *listed[later:]]
 
 
-def _each(inputs: Any) -> Iterable[Any]:
-    is_one = isinstance(inputs, str | os.PathLike | bytes | bytearray | memoryview) or hasattr(inputs, "read")
-    return [inputs] if is_one else inputs
+def _is_table(given: object) -> bool:
+    return hasattr(type(given), "__arrow_c_stream__")
+
+
+def _each(inputs: Any) -> Iterator[Any]:
+    """Yield the single inputs. Captures that follow each other are one input, and an iterator of them stays unread."""
+    is_one = isinstance(inputs, str | os.PathLike | bytes | bytearray | memoryview | Capture) or _is_table(inputs)
+    if is_one or hasattr(inputs, "read") or not isinstance(inputs, Iterable):
+        inputs = [inputs]
+    if isinstance(inputs, Iterator):
+        first = list(islice(inputs, 1))
+        inputs = chain(first, inputs)
+        if first and isinstance(first[0], Capture):
+            yield CaptureInput(inputs)
+            return
+    for are_captures, run in groupby(inputs, lambda given: isinstance(given, Capture)):
+        members = list(run)
+        yield from [CaptureInput(members)] if are_captures else members
 
 
 def total_bytes(inputs: Sequence[Input | Fault]) -> int:

@@ -121,6 +121,9 @@ class PartReader:
     def _read(self) -> Iterator[Found]:
         source = self._part.input
         try:
+            if source.objects:
+                yield from source.objects.read(Table(source.name, self._selection))
+                return
             with source.opened() as file:
                 yield from self._read_file(file, source.name)
                 yield doubt_about(file, source.name)

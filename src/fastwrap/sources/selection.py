@@ -1,7 +1,7 @@
 """Which pages of the inputs a run wants."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from fastwrap.base.errors import FastwrapError
@@ -10,6 +10,11 @@ from fastwrap.base.media import bare_type, opens_as_html, page_type
 from fastwrap.base.schema import Member
 
 DEFAULT_CONNECTIONS = 10  # as in Common Crawl's own downloader
+DEFAULT_MAX_PAGES = 1000
+DEFAULT_DELAY = 0.5
+
+Statuses = int | str | Iterable[int]
+Texts = str | Iterable[str]  # one or several
 
 _ANY_TYPE = "application/octet-stream"
 
@@ -23,9 +28,9 @@ def statuses_in(text: str) -> frozenset[int]:
 
 
 class WebRules(NamedTuple):
-    max_pages: int = 1000
+    max_pages: int = DEFAULT_MAX_PAGES
     hosts: Sequence[str] = ()  # besides the starting ones; * is any public host
-    delay: float = 0.5  # seconds between two requests to one site
+    delay: float = DEFAULT_DELAY  # seconds between two requests to one site
 
     def checked(self) -> "WebRules":
         hosts = (self.hosts,) if isinstance(self.hosts, str) else tuple(self.hosts)

@@ -172,14 +172,14 @@ class Table:
         self._location_of = lru_cache(4096)(self._locate)
         self.columns = lru_cache(16)(self._columns)
 
-    def _kept_columns(self, names: Collection[str]) -> dict[str, str]:
+    def kept_columns(self, names: Collection[str]) -> dict[str, str]:
         found = {name: column_named(name, names) for name in self._types if name != RECORD_LENGTH.name}
         if self.selection.is_sampling and None in found.values():
             return {name: name for name in names}  # for the message
         return {name: column for name, column in found.items() if column}
 
     def _columns(self, names: tuple[str, ...]) -> Columns:
-        selection, kept = self.selection, self._kept_columns(names)
+        selection, kept = self.selection, self.kept_columns(names)
         html, url = selection.html_column or "html", selection.url_column or "url"
         html_column, place = column_named(html, names), place_columns(names)
         is_own_output = RECORD_LENGTH.name in place and not selection.html_column  # its `html` is just a field
@@ -267,6 +267,12 @@ class Table:
             found = self._page(row[columns.html], row.get(columns.url or ""), at, stored_size)
         else:
             found = self._pointer(row, columns, at)
+        return self.with_kept(found, row, columns, at)
+
+    def with_kept(
+        self, found: Event | Pointer, row: Mapping[str, Any], columns: Columns, at: int
+    ) -> list[Event | Pointer]:
+        """Give a page or a pointer the values that it carries along from its row, with a fault for each that fails."""
         if not columns.kept or isinstance(found, Fault | Skipped):
             return [found]
         kept, faults = {name: row.get(column) for name, column in columns.kept.items()}, []

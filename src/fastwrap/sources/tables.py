@@ -1,8 +1,8 @@
-"""JSON Lines and Parquet files, which hold pages or list records."""
+"""JSON Lines files, Parquet files and Arrow tables, which hold pages or list records."""
 
 import json
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import IO, TYPE_CHECKING, Any
 
 from fastwrap.base.errors import FastwrapError
@@ -86,6 +86,18 @@ def _rows_of(batch: "pa.RecordBatch") -> list[dict[str, Any]]:
         columns = dict(zip(batch.schema.names, batch.columns, strict=True))
         rows = [{name: _value_of(column[index]) for name, column in columns.items()} for index in range(len(batch))]
     return rows
+
+
+def read_batches(batches: Iterable["pa.RecordBatch"], table: Table) -> Iterator[Event | Pointer]:
+    """Read a table that is in memory. A row's offset is its number."""
+    number = 0
+    for batch in batches:
+        columns = table.columns(tuple(batch.schema.names))
+        wanted = batch.select(columns.names())
+        for start in range(0, len(wanted), _PAGES_AT_ONCE):
+            for row in _rows_of(wanted.slice(start, _PAGES_AT_ONCE)):
+                yield from table.read(row, columns, number)
+                number += 1
 
 
 def read_parquet(file: IO[bytes], table: Table, groups: slice) -> Iterator[Event | Pointer]:

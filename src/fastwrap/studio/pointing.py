@@ -50,7 +50,7 @@ class Pointer:
         first = numbers[0] if numbers else len(program.rules)
         others = [rule for index, rule in enumerate(program.rules) if index not in numbers]
         program = program._replace(
-            rules=(*others[:first], *(Rule(place, parent, *stage) for stage in taught), *others[first:])
+            rules=(*others[:first], *(stage.as_rule(place, parent) for stage in taught), *others[first:])
         )
         if is_one:
             program = edits.with_directive(program, "first", place, () if len(taught) > 1 else None)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from fastwrap.base.errors import FastwrapError, PageError
 from fastwrap.base.events import Capture, Fault, Notice, printed, warn
@@ -24,9 +24,10 @@ from fastwrap.induction.discover.drafting import program_of
 from fastwrap.induction.discover.matches import Rivals, Signs, signs_of
 from fastwrap.induction.discover.sorting import MOST_TEMPLATES, Cluster, Fingerprinter, Sorter
 from fastwrap.induction.sample_pages import SamplePage
-from fastwrap.sinks.files import whole_file, writing
-from fastwrap.sources.listing import Inputs
+from fastwrap.sinks.files import OVERWRITE, writing
+from fastwrap.sources.listing import Inputs, Location
 from fastwrap.sources.locations import without_secrets
+from fastwrap.sources.selection import DEFAULT_CONNECTIONS, Statuses, Texts
 
 MOST_WRAPPERS = 200
 
@@ -90,8 +91,7 @@ class Discovered(NamedTuple):
         with writing(os.fspath(folder)):
             Path(folder).mkdir(parents=True, exist_ok=True)
             for path, wrapper in files.items():
-                with whole_file(path) as file:
-                    file.write(wrapper.text.encode())
+                wrapper.save(path, overwrite=overwrite)
             for path in {*earlier} - files.keys():
                 path.unlink()
 
@@ -101,7 +101,7 @@ def refuse_taken(folder: str | os.PathLike[str], *, overwrite: bool) -> list[Pat
     earlier = wrapper_files(folder) if os.path.lexists(folder) else []
     if earlier and not overwrite:
         raise FastwrapError(
-            f"{os.fspath(folder)} has wrappers; choose another folder, or replace them all with --overwrite"
+            f"{os.fspath(folder)} has wrappers; choose another folder, or replace them all with {OVERWRITE}"
         )
     return earlier
 
@@ -202,17 +202,23 @@ def discover(
     *,
     most: int = MOST_WRAPPERS,
     jobs: int | None = 1,
+    url: str | None = None,
+    status: Statuses = 200,
+    types: Texts = "html",
+    column: str | None = None,
+    url_column: str | None = None,
+    base: Location | None = None,
+    connections: int = DEFAULT_CONNECTIONS,
+    encoding: str | None = None,
     limits: Limits = DEFAULT_LIMITS,
     on_fault: OnFault = warn,
-    on_progress: Callable[[str], object] = lambda _: None,
-    **options: Any,
+    on_progress: Callable[[str], object] | None = None,
 ) -> Discovered:
     """Group the pages of a crawl by template, and draft a wrapper for each of the largest templates.
 
-    The function also takes the input options of `read`, such as `url` and `status`.
-
     Args:
-        inputs: The files, folders, globs or URLs to read, as for `read`.
+        inputs: The files, folders, globs or URLs to read, as for `read`. The options from `url` to `encoding` are
+            those of `read` too.
         most: The number of templates that get a wrapper, starting with the largest. With 0, pages are only grouped.
         jobs: The number of worker processes, or `None` for one per core. With 1, the work is done in this process.
         limits: The page limits, which also apply to the drafted wrappers.
@@ -232,8 +238,20 @@ def discover(
     """
     if most < 0:
         raise FastwrapError("the number of wrappers cannot be below 0")
-    run = RunPreparation(*find_inputs(inputs, select(limits, **options)))
-    run.on_progress = on_progress
+    selection = select(
+        limits,
+        url=url,
+        status=status,
+        types=types,
+        column=column,
+        url_column=url_column,
+        base=base,
+        connections=connections,
+        encoding=encoding,
+    )
+    run = RunPreparation(*find_inputs(inputs, selection))
+    if on_progress:
+        run.on_progress = on_progress
     if jobs != 1:
         run.start_workers = partial(WorkerOptions(jobs).checked().start, on_fault)
     with closing(Sorter()) as sorter:

@@ -61,6 +61,9 @@ cdef int run_program(
     end_stage(workspace, program, EVALUATING, &started)
     if depth == TO_TAPE:
         make_record(&workspace.run, &workspace.recorder)
+        if unlikely(program.has_functions):
+            with gil:
+                apply_functions(&workspace.recorder.tape, <object>program.tables)
     end_stage(workspace, program, WRITING, &started)
     return 0
 

@@ -8,11 +8,21 @@ cdef dict KIND_NAMES = {NODE: "node", RUN: "run", TEXT: "text", STRING: "string"
 
 @cython.final
 cdef class Instance:
-    """One instance of a pattern.
+    """One match of a pattern, with its place on the page.
 
-    `kind` is "node", "run" (of siblings), "text" (part of the page's text) or "string" (part of an attribute or a
-    script). `nodes` are the nodes that a node or a run covers, or the one node that a string came from. `start` and
-    `end` are offsets in the page's text, and None for a string.
+    With `@drop`, nodes and offsets are those of the page after the drop. A match inside markup that the wrapper has
+    parsed from a text is a string, which has no place.
+
+    Attributes:
+        pattern: The name of its pattern.
+        text: Its text.
+        parent: The instance that it was found in.
+        children: The instances that were found in it.
+        kind: `"node"`, `"run"` of siblings, `"text"` for a part of the page's text, or `"string"` for a part of an
+            attribute or a script.
+        nodes: The numbers of the nodes that a node or a run covers, or of the node that a string came from.
+        start: Where it starts in `Page.text`, or `None` for a string.
+        end: Where it ends.
     """
 
     cdef readonly str pattern

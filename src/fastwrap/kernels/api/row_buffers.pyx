@@ -50,33 +50,9 @@ cdef Py_ssize_t size_as_objects(const Cells* cells) noexcept nogil:
     """Return about how many bytes the cells take as Python objects."""
     cdef Py_ssize_t size = 64 * cells.size, index
     for index in range(cells.size):
-        if cells.data[index].kind == TEXT_CELL:
+        if cell_has_text(&cells.data[index]):
             size += cells.data[index].size
     return size
-
-
-def spelled_for_json(value):
-    """Return the text that stands for a duration, a time or a date in JSON. This is json.dumps's `default`."""
-    cdef Bytes out = Bytes(NULL, 0, 0)
-    try:
-        if isinstance(value, timedelta):
-            append_duration(&out, value // MICROSECOND)
-        elif isinstance(value, datetime) and value.tzinfo:
-            append_time(&out, microseconds_of(value))
-        elif isinstance(value, date):
-            return value.isoformat()
-        else:
-            raise TypeError(f"JSON has no {type(value).__name__}")
-        return slice_to_str(contents(&out))
-    finally:
-        free(out.data)
-
-
-cdef bytes json_line(row):
-    """Return a row with any keys and values as one line of JSON."""
-    import json
-
-    return json.dumps(row, ensure_ascii=False, allow_nan=False, default=spelled_for_json).encode() + b"\n"
 
 
 cdef bytes json_key(str name):

@@ -20,8 +20,12 @@ cdef object moment_at(int64_t microseconds):
 
 
 cdef int64_t microseconds_of(moment) except? -1:
-    """Return a datetime as microseconds since 1970, or UNKNOWN for None."""
-    return UNKNOWN if moment is None else (moment.astimezone(timezone.utc) - EPOCH) // MICROSECOND
+    """Return a datetime as microseconds since 1970, or UNKNOWN for None. One with no zone is taken as UTC."""
+    if moment is None:
+        return UNKNOWN
+    if moment.utcoffset() is None:
+        moment = moment.replace(tzinfo=timezone.utc)
+    return (moment - EPOCH) // MICROSECOND
 
 
 @cython.final

@@ -262,12 +262,10 @@ cdef inline int mark_for_element(View* view, int32_t node, bint is_in_code, bint
     if tag == T_NOSCRIPT and tree.nodes.last[node] == node + 1 and node > view.first:
         if tree.nodes.tag[node - 1] == tree.nodes.tag[node + 1] == T_IMG:  # a copy of the lazy image before it
             return REMOVED
-    if is_struck(tree, node, &appearance):
+    if is_in_struck or is_struck(tree, node, &appearance):
         return STRUCK_TEXT
     if tag in (T_SUP, T_SUB) and is_one_piece(view, node):
         return RAISED_TEXT
-    if is_in_struck:
-        return STRUCK_TEXT
     if tag == T_CODE and is_code_block(view, node, &appearance):
         return CODE_BLOCK
     if tag == T_INPUT and opens_item_or_cell(&tree.nodes, node) and find_written(tree, node, "type", &kind):
@@ -280,21 +278,22 @@ cdef int mark_view(View* view) except -1 nogil:
     cdef const Nodes* nodes = &view.tree.nodes
     cdef uint8_t* marks = view.marks.data
     cdef int32_t node = view.first
-    cdef int32_t code_to = -1, struck_to = -1, raised_to = -1  # the last nodes of the open elements of those kinds
+    cdef int32_t code_to = -1, struck_to = -1  # the last nodes of the open code block and the open struck block
+    cdef int32_t piece_to = -1  # the same for a raised or struck element that is written as one piece
     while node <= view.last:
         if marks[node] == SHOWN and nodes.tag[node] == T_LEAF:
             if node > view.first and is_player_element(view.tree, nodes.parent[node]):
                 marks[node] = REMOVED  # "Your browser cannot play this"
-            elif max(code_to, raised_to) < node <= struck_to:
+            elif max(code_to, piece_to) < node <= struck_to:
                 marks[node] = STRUCK_TEXT
         elif marks[node] == KNOWN_PLAIN and node > struck_to:
             marks[node] = SHOWN
         elif marks[node] in (SHOWN, KNOWN_PLAIN):
-            marks[node] = mark_for_element(view, node, node <= code_to, node <= struck_to)
+            marks[node] = mark_for_element(view, node, node <= code_to, piece_to < node <= struck_to)
             if marks[node] == STRUCK_TEXT and not is_one_piece(view, node):
                 marks[node], struck_to = SHOWN, max(struck_to, nodes.last[node])
-            if marks[node] == RAISED_TEXT:
-                raised_to = max(raised_to, nodes.last[node])
+            if marks[node] in (RAISED_TEXT, STRUCK_TEXT):
+                piece_to = max(piece_to, nodes.last[node])
             if marks[node] == CODE_BLOCK or traits_of(nodes.tag[node]) & VERBATIM:
                 code_to = max(code_to, nodes.last[node])
         node = nodes.last[node] + 1 if is_unread(marks[node]) or marks[node] == FORMULA else node + 1

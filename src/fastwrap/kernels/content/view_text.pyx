@@ -72,6 +72,11 @@ cdef int32_t link_in(const Nodes* nodes, int32_t root) noexcept nogil:
     return -1
 
 
+cdef inline bint is_footnote_link(const Nodes* nodes, int32_t raised) noexcept nogil:
+    """Return whether a raised element holds a link, or is the first thing in one."""
+    return link_in(nodes, raised) >= 0 or raised and nodes.parent[raised] == raised - 1 and nodes.tag[raised - 1] == T_A
+
+
 cdef bint is_word_ending(Slice text) noexcept nogil:
     """Return whether raised text only ends a word, as in 1st, 2ème or Mme."""
     cdef Slice endings = slice_of_word("st nd rd th er re e o me lle tm sm \xc2\xba \xc2\xaa \xc3\xa8me \xc3\xa8re")
@@ -98,17 +103,64 @@ cdef bint is_numerator(const Nodes* nodes, int32_t node, Slice after) noexcept n
         is_word(after, "/") or is_word(after, "&frasl;") or is_word(after, "\xe2\x81\x84"))
 
 
+cdef inline bint is_currency_sign(uint32_t code) noexcept nogil:
+    return code in (c'$', 0xA3, 0xA5) or 0x20A0 <= code <= 0x20CF  # £, ¥, and Unicode's block of currency signs
+
+
+cdef const char* mark_before_cents(const uint8_t* text_start, Slice raised, Slice after) noexcept nogil:
+    """Return the decimal mark to write before raised cents, as in $19<sup>99</sup>, or NULL if they are no cents.
+
+    The result is empty if the page has written the mark itself.
+    """
+    cdef bint mark_is_raised = raised.start[0] in b".,"
+    cdef bint mark_is_before = raised.start > text_start and raised.start[-1] in b".,"
+    cdef const uint8_t* cents = raised.start + mark_is_raised
+    cdef const uint8_t* amount_end = raised.start - mark_is_before
+    cdef const uint8_t* p = amount_end
+    cdef uint8_t group_mark = 0
+    if raised.end - cents != 2 or not is_digit(cents[0]) or not is_digit(cents[1]):
+        return NULL
+    while p > text_start and is_digit(p[-1]):
+        p -= 1
+    if p == amount_end:
+        return NULL
+    if p - text_start > 1 and p[-1] in b".," and is_digit(p[-2]):
+        if amount_end - p != 3:  # the amount has its decimals already
+            return NULL
+        group_mark = p[-1]
+    while p > text_start and (is_digit(p[-1]) or p[-1] in b"., "):
+        p -= 1
+    if not (is_currency_sign(code_before(text_start, p))
+            or is_currency_sign(code_at(skip_spaces(after.start, after.end), after.end))
+            or cents[0] == cents[1] == c'0' or cents[0] == cents[1] == c'9' and not is_usual_base(p, amount_end)):
+        return NULL
+    if mark_is_raised or mark_is_before:
+        return ""
+    return "," if group_mark == c'.' else "."
+
+
+cdef inline bint is_usual_base(const uint8_t* start, const uint8_t* end) noexcept nogil:
+    """Return whether the digits before `end` are 2 or 10, which are often raised to a power."""
+    cdef const uint8_t* p = end
+    while p > start and is_digit(p[-1]):
+        p -= 1
+    return is_word(slice_of(p, end), "2") or is_word(slice_of(p, end), "10")
+
+
 cdef int note_raised_text(ViewWriter* writer, int32_t node) except -1 nogil:
     """Set raised or lowered text apart from its neighbours: 10^6, 2^(n+1), x_i, and [1] for a footnote's link."""
     cdef const Nodes* nodes = &writer.view.tree.nodes
     cdef Slice text = text_in_view(writer.view, node), after = source_just_after(writer, node)
     cdef uint32_t first = code_at(text.start, text.end), before = code_before(writer.view.text.utf8.data, text.start)
     cdef const uint8_t* p = text.start + (utf8_size(text.start[0]) if first in (c'-', c'+', 0x2212, 0x2013) else 0)
+    cdef const char* decimal_mark = mark_before_cents(writer.view.text.utf8.data, text, after)
     cdef bint is_lowered = nodes.tag[node] == T_SUB
     cdef bint runs_on = after.start != after.end and (
         is_digit(after.start[0]) or is_letter(after.start[0]) and is_letter(text.end[-1]))
     if first == c'(' and text.end[-1] == c')' and before:
         return enclose(writer, node, "_" if is_lowered else "^", "")
+    if decimal_mark != NULL and not is_lowered and not is_footnote_link(nodes, node):
+        return enclose(writer, node, decimal_mark, "")
     if not is_alphanumeric(code_at(p + has_prefix(p, text.end, "."), text.end)):  # such as ® or [1]
         return 0
     if is_lowered:  # H2O is read rightly as it is
@@ -117,7 +169,7 @@ cdef int note_raised_text(ViewWriter* writer, int32_t node) except -1 nogil:
             return 0
     elif count_digits(text.start, text.end) == text.end - text.start and is_numerator(nodes, node, after):
         return enclose(writer, node, " ", "") if digit_of(before) >= 0 else 0
-    elif link_in(nodes, node) >= 0 or node and nodes.parent[node] == node - 1 and nodes.tag[node - 1] == T_A:
+    elif is_footnote_link(nodes, node):
         return enclose(writer, node, "[", "]")
     elif is_word_ending(text):
         return 0
@@ -137,9 +189,9 @@ cdef int end_notation(ViewWriter* writer) except -1 nogil:
     close_up_to(&writer.typesetter, view.tree.nodes.parent[node])
     if node >= writer.typesetter.unplaced or not shows_text(view, node):
         return 0
-    if view.marks.data[node] == RAISED_TEXT:
-        return note_raised_text(writer, node)
-    return enclose(writer, node, "~~", "~~")
+    if view.marks.data[node] == RAISED_TEXT or view.tree.nodes.tag[node] in (T_SUP, T_SUB):
+        note_raised_text(writer, node)
+    return enclose(writer, node, "~~", "~~") if view.marks.data[node] == STRUCK_TEXT else 0
 
 
 cdef inline bint is_in_struck_piece(const ViewWriter* writer) noexcept nogil:

@@ -33,6 +33,7 @@ cpdef enum ConceptKind:  # a concept is a class of texts, such as dates or the w
 
 cpdef enum ValueType:
     INTEGER_VALUE, NUMBER_VALUE, PRICE_VALUE, DATE_VALUE, DATETIME_VALUE, DURATION_VALUE, BOOLEAN_VALUE, URL_VALUE
+    DECIMAL_VALUE, LOCAL_DATETIME_VALUE, JSON_VALUE
 
 
 cpdef enum:
@@ -369,6 +370,7 @@ cdef struct Program:
     Py_ssize_t first_dropped, dropped_count  # in `numbers`: the paths of @drop
     bint whole_text  # otherwise a node's text is laid out only when it is asked for
     bint has_locales
+    bint has_functions  # some fields have a Python function, in `tables.functions`
     bint keeps_all  # find also the instances that @one leaves out
     bint counts_extras  # the instances that @one leaves out must at least be counted
     bint explaining  # no step may stop early, since all that it would give is counted

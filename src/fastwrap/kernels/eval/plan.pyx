@@ -120,7 +120,7 @@ cdef int load_program(Program* program, tables) except -1:
     program.slot_count, program.variable_count = tables.slot_count, tables.variable_count
     program.whole_text, program.has_locales = tables.whole_text, bool(tables.locales or tables.notations_for)
     program.page_model = NULL if tables.page_model is None else &(<PageModel?>tables.page_model).weights
-    program.locale_count = len(tables.locales)
+    program.locale_count, program.has_functions = len(tables.locales), bool(tables.functions)
     return 0
 
 

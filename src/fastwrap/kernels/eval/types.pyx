@@ -5,6 +5,9 @@
 # that could mean two values gives none. A text's origin (spans.pyx) says whether it was written for people or for
 # machines.
 
+cdef enum:
+    MILLION = 1_000_000  # a decimal is held as a count of millionths
+
 cdef enum:  # what `find_language` gives in place of an element
     NO_LANG_ELEMENT = -1
     NOT_IN_PAGE_NOTATION = -2  # a script, or a text that the wrapper has put a point or a comma into
@@ -166,7 +169,10 @@ cdef int offset_in_zone(Run* run, const Reader* reader, Clock* clock, int64_t lo
 
 
 cdef int read_instant(Run* run, const Reader* reader, const Passage* passage, Reading* out) except -1 nogil:
-    """Read a date as days since 1970, or a date with a time as microseconds since 1970 in UTC."""
+    """Read a date as days since 1970, or a date with a time as microseconds since 1970.
+
+    A `datetime` is in UTC. A `local_datetime` is what the clock shows, whatever zone the text names.
+    """
     cdef const Lexicon* zones = &run.program.lexicons[reader.zone_names] if reader.zone_names >= 0 else NULL
     cdef Clock clock
     cdef int64_t local
@@ -178,10 +184,16 @@ cdef int read_instant(Run* run, const Reader* reader, const Passage* passage, Re
     if zones == NULL:
         return True
     local = out.integer * DAY + clock.microseconds
-    if not clock.has_offset and not (reader.zone >= 0 and offset_in_zone(run, reader, &clock, local // 1_000_000)):
+    if reader.type == LOCAL_DATETIME_VALUE:
+        clock.offset = 0
+    elif not clock.has_offset and not (reader.zone >= 0 and offset_in_zone(run, reader, &clock, local // 1_000_000)):
         return False
     out.integer = local - clock.offset * 1_000_000LL
     return days_since_1970(1, 1, 1) * DAY <= out.integer < days_since_1970(10_000, 1, 1) * DAY
+
+
+cdef inline bint has_date(const Reader* reader) noexcept nogil:
+    return reader.type in (DATE_VALUE, DATETIME_VALUE, LOCAL_DATETIME_VALUE)
 
 
 cdef int read_in_locale(Run* run, const Reader* reader, const Passage* passage, Reading* out) except -1 nogil:
@@ -189,9 +201,11 @@ cdef int read_in_locale(Run* run, const Reader* reader, const Passage* passage, 
     cdef Reading other
     out.number = out.currency = 0
     spend(run.budget, 16 + 2 * (passage.end - passage.start))
+    if reader.type == DURATION_VALUE and reader.format >= 0:
+        return read_formatted_duration(passage, run.program.strings[reader.format], out)
     if reader.type == DURATION_VALUE:
         return read_duration(passage, out)
-    if reader.type == DATE_VALUE or reader.type == DATETIME_VALUE:
+    if has_date(reader):
         return read_instant(run, reader, passage, out)
     if not next_number(passage, passage.start, out) or not out.is_valid or next_number(passage, out.text.end, &other):
         return False
@@ -247,7 +261,7 @@ cdef int read_as_written(Run* run, const Reader* reader, Span text, Reading* out
     visible_part(run, text, &text)
     passage.start, passage.end = text_slice(run, text).start, text_slice(run, text).end
     passage.is_price = reader.type == PRICE_VALUE
-    if reader.type in (DATE_VALUE, DATETIME_VALUE) and reader.locale < 0 and reader.format < 0:
+    if has_date(reader) and reader.locale < 0 and reader.format < 0:
         date_order = shown_date_order(run, text_slice(run, text), notations.locales[0].date_order)
     for index in range(first, first + 1 if reader.locale >= 0 else notations.locale_count):
         passage.locale = &notations.locales[index]
@@ -265,6 +279,37 @@ cdef inline Slice bare_slice(const Run* run, Span text) noexcept nogil:
     return without_spaces(text_slice(run, text))
 
 
+cdef bint count_millionths(Reading* reading) noexcept nogil:
+    """Set the reading's integer to its number in millionths, and return whether that is exact and below 10^18.
+
+    A double tells apart all decimals of up to 15 digits, so the shortest one that gives the number is what was read.
+    """
+    cdef int64_t scale = 1
+    cdef double digits
+    while scale <= MILLION and fabs(reading.number) < 1e12:
+        digits = floor(reading.number * scale + 0.5)
+        if fabs(digits) < 1e15 and digits / scale == reading.number:
+            reading.integer = <int64_t>digits * (MILLION // scale)
+            return True
+        scale *= 10
+    return False
+
+
+cdef int read_json_container(Run* run, Span text) except -1 nogil:
+    """Return whether the text is one JSON object or array, and leave it as strict JSON in `run.json.spelled`."""
+    cdef Json* reader = begin_json(run)
+    cdef JsonValue root
+    text = trimmed(run, text)
+    if text.start == text.end or text_slice(run, text).start[0] not in b"[{":
+        return False
+    reader.document = document_in(run, text)
+    if reader.document.root_start < 0 or 0 <= reader.document.rest < text.end:
+        return False
+    root, reader.is_broken, reader.spelled.size = root_of(reader), False, 0
+    serialise_json(reader, root, 0)
+    return not reader.is_broken
+
+
 cdef int read_typed(Run* run, const Reader* reader, Span text, Reading* out) except -1 nogil:
     """Read a text as the reader's type into `out`, and return whether it has a value."""
     cdef bint takes_plain = reader.locale < 0 and origin_of(text) != PAGE_TEXT, is_read
@@ -272,7 +317,9 @@ cdef int read_typed(Run* run, const Reader* reader, Span text, Reading* out) exc
     if reader.type == BOOLEAN_VALUE:
         visible_part(run, text, &text)
         return read_boolean(bare_slice(run, text), out)
-    if reader.type not in (INTEGER_VALUE, NUMBER_VALUE, PRICE_VALUE):
+    if reader.type == JSON_VALUE:
+        return read_json_container(run, text)
+    if reader.type not in (INTEGER_VALUE, NUMBER_VALUE, DECIMAL_VALUE, PRICE_VALUE):
         return read_as_written(run, reader, text, out)
     if origin_of(text) == A_JSON_NUMBER:
         is_read = read_json_number(bare_slice(run, text), out)
@@ -281,6 +328,8 @@ cdef int read_typed(Run* run, const Reader* reader, Span text, Reading* out) exc
                    or read_as_written(run, reader, text, out)
                    or takes_plain and not has_three_decimals(bare_slice(run, text))
                    and read_plain_decimal(bare_slice(run, text), out))
+    if reader.type == DECIMAL_VALUE:
+        return is_read and count_millionths(out)
     return is_read and (reader.type != INTEGER_VALUE or out.is_integer)
 
 

@@ -3,6 +3,13 @@
 # Columns (columns.pyx) lie in preorder, so a column's first child is `column + 1`, and a child's next sibling is `child
 # + child.size`.
 
+cdef inline int append_arrow_value(OutputColumn* column, int64_t value) except -1 nogil:
+    """Append a value of fixed width. Arrow's decimals have 128 bits, so their upper half repeats the sign."""
+    cdef int64_t upper_half = -1 if value < 0 else 0
+    append_fixed(column, column.length - 1, value)
+    return append_bytes(&column.values, &upper_half, 8) if column.kind == DECIMAL_COLUMN else 0
+
+
 cdef int append_null(OutputColumn* column) except -1 nogil:
     cdef OutputColumn* child = column + 1
     append_bit(&column.validity, column.length, False)
@@ -16,7 +23,7 @@ cdef int append_null(OutputColumn* column) except -1 nogil:
         return append_int(&column.offsets, child.length)
     if column.kind in (STRING_COLUMN, JSON_COLUMN):
         return append_int(&column.offsets, column.values.size)
-    return append_fixed(column, column.length - 1, 0)
+    return append_arrow_value(column, 0)
 
 
 cdef const Cell* append_arrow(
@@ -47,7 +54,7 @@ cdef const Cell* append_arrow(
             after = append_arrow(child, tape, keys, after)
             child += child.size
     else:
-        append_fixed(column, column.length - 1, cell_integer(cell))
+        append_arrow_value(column, cell_integer(cell))
     return after
 
 

@@ -7,6 +7,7 @@ cpdef enum ColumnKind:
     STRING_COLUMN, LIST_COLUMN, STRUCT_COLUMN, JSON_COLUMN
     MAP_COLUMN  # its two children hold the keys and the values
     INTEGER_COLUMN, NUMBER_COLUMN, DATE_COLUMN, TIME_COLUMN, DURATION_COLUMN, BOOLEAN_COLUMN
+    DECIMAL_COLUMN, LOCAL_TIME_COLUMN
 
 
 cdef struct Levels:  # Parquet's repetition or definition levels, run-length encoded
@@ -45,7 +46,7 @@ cdef inline int append_fixed(OutputColumn* column, Py_ssize_t count, int64_t val
         return append_bytes(&column.values, &days, 4)
     if column.kind == BOOLEAN_COLUMN:
         return append_bit(&column.values, count, value != 0)
-    if column.kind in (INTEGER_COLUMN, NUMBER_COLUMN, TIME_COLUMN, DURATION_COLUMN):
+    if column.kind in (INTEGER_COLUMN, NUMBER_COLUMN, DECIMAL_COLUMN, TIME_COLUMN, LOCAL_TIME_COLUMN, DURATION_COLUMN):
         return append_bytes(&column.values, &value, 8)
     return unknown_kind("column", column.kind)
 

@@ -91,7 +91,7 @@ cdef const Cell* append_csv_fields(
         after = append_json(&column.values, tape, keys, cell)
         append_csv_text(out, contents(&column.values))
         column.values.size = 0
-    elif cell.kind == TEXT_CELL:
+    elif cell_has_text(cell):
         append_csv_text(out, cell_text(tape, cell))
     else:
         append_typed(out, cell)

@@ -12,7 +12,9 @@ cdef inline int append_json_scalar(Bytes* out, const Tape* tape, const Cell* cel
         return append_json_string(out, cell_text(tape, cell))
     if cell.kind == NULL_CELL:
         return append_text(out, "null")
-    if cell.kind not in (DATE_CELL, TIME_CELL, DURATION_CELL):
+    if cell.kind == JSON_CELL:
+        return append_slice(out, cell_text(tape, cell))
+    if cell.kind not in (DATE_CELL, TIME_CELL, LOCAL_TIME_CELL, DURATION_CELL):
         return append_typed(out, cell)
     append_byte(out, c'"')
     append_typed(out, cell)

@@ -45,7 +45,22 @@ cdef inline object read_scalar(const Tape* tape, const Cell* cell):
         return moment_at(cell_integer(cell))
     if cell.kind == DURATION_CELL:
         return cell_integer(cell) * MICROSECOND
+    if cell.kind == LOCAL_TIME_CELL:
+        return moment_at(cell_integer(cell)).replace(tzinfo=None)
+    if cell.kind == DECIMAL_CELL:
+        return read_decimal(cell_integer(cell))
+    if cell.kind == JSON_CELL:
+        return python_values.from_json(read_str(cell_text(tape, cell)))
     return unknown_kind("cell", cell.kind)
+
+
+cdef object read_decimal(int64_t millionths):
+    cdef Bytes text = Bytes(NULL, 0, 0)
+    try:
+        append_decimal(&text, millionths)
+        return python_values.decimal_type()(slice_to_str(contents(&text)))
+    finally:
+        free(text.data)
 
 
 cdef struct Container:
@@ -104,6 +119,33 @@ cdef object plain_value(value):
         Py_LeaveRecursiveCall()
 
 
+def spelled_for_json(value):
+    """Return what stands for a duration, a time, a date or a decimal in JSON. This is json.dumps's `default`."""
+    cdef Bytes out = Bytes(NULL, 0, 0)
+    try:
+        if isinstance(value, timedelta):
+            append_duration(&out, value // MICROSECOND)
+        elif isinstance(value, datetime) and value.tzinfo:
+            append_time(&out, microseconds_of(value))
+            append_byte(&out, c'Z')
+        elif isinstance(value, date):
+            return value.isoformat()
+        elif isinstance(value, python_values.decimal_type()):
+            return float(value)
+        else:
+            raise TypeError(f"JSON has no {type(value).__name__}")
+        return slice_to_str(contents(&out))
+    finally:
+        free(out.data)
+
+
+cdef bytes json_line(row):
+    """Return a row with any keys and values as one line of JSON."""
+    import json
+
+    return json.dumps(row, ensure_ascii=False, allow_nan=False, default=spelled_for_json).encode() + b"\n"
+
+
 cdef int fit_keys(list keys, int32_t number, value) except -1:
     """Refuse the keys of a value from `post` that the schema lacks, and fill in the missing ones as empty."""
     key = keys[number]
@@ -121,8 +163,9 @@ cdef int fit_keys(list keys, int32_t number, value) except -1:
 
 
 cdef dict PYTHON_TYPES = {
-    "text": str, "url": str, "object": dict, "price": dict, "map": dict, "span": (list, tuple), "number": Real,
-    "integer": Integral, "boolean": bool, "date": date, "datetime": datetime, "duration": timedelta,
+    "text": str, "url": str, "object": dict, "price": dict, "map": dict, "span": (list, tuple), "number": Number,
+    "integer": Integral, "boolean": bool, "date": date, "datetime": datetime, "duration": timedelta, "decimal": Number,
+    "local_datetime": datetime, "json": (dict, list),
 }
 
 
@@ -145,7 +188,7 @@ cdef int add_python_value(Tape* tape, list keys, int32_t number, value) except -
         add_cell(&tape.record, MAP_CELL, number, 0, 2 * len(value))
         for name, item in value.items():
             add_python_value(tape, keys, key.members.start, str(name))
-            add_python_value(tape, keys, key.members.start + 1, item)
+            add_python_member(tape, keys, key.members.start + 1, item)
     elif kind in ("object", "price"):
         add_cell(&tape.record, OBJECT_CELL, number, 0, len(key.members))
         for member in key.members:
@@ -162,6 +205,13 @@ cdef int add_python_value(Tape* tape, list keys, int32_t number, value) except -
         add_integer(&tape.record, DATE_CELL, number, value.toordinal() - ORDINAL_OF_1970)
     elif kind == "datetime":
         add_integer(&tape.record, TIME_CELL, number, microseconds_of(value))
+    elif kind == "local_datetime":
+        add_integer(&tape.record, LOCAL_TIME_CELL, number, microseconds_of(value.replace(tzinfo=None)))
+    elif kind == "decimal":
+        add_integer(&tape.record, DECIMAL_CELL, number, python_values.millionths_in(value))
+    elif kind == "json":
+        append_slice(tape.text, slice_of_bytes(json_line(plain_value(value))))
+        add_cell(&tape.record, JSON_CELL, number, start, tape.text.size - start - 1)  # without the line's end
     elif kind == "duration":
         add_integer(&tape.record, DURATION_CELL, number, value // MICROSECOND)
     elif kind == "boolean":

@@ -126,7 +126,7 @@ cdef tuple parquet_page(OutputColumn* leaf):
     bounds = ()
     if leaf.value_count and leaf.kind == NUMBER_COLUMN:
         bounds = cell_number(&leaf.least), cell_number(&leaf.most)
-    elif leaf.value_count and leaf.kind in (INTEGER_COLUMN, DATE_COLUMN, TIME_COLUMN, DURATION_COLUMN):
+    elif leaf.value_count and leaf.kind not in (STRING_COLUMN, JSON_COLUMN, BOOLEAN_COLUMN):
         bounds = cell_integer(&leaf.least), cell_integer(&leaf.most)
     elif leaf.value_count and leaf.kind == STRING_COLUMN and not leaf.list_depth:
         bounds = text_bounds(leaf)

@@ -21,6 +21,8 @@ cdef struct Recorder:
     Ints pending  # a Task for each thing that is still to be written, the next one last
     Spans found  # the result of `follow_routes`
     Names keys  # of the map that is being written
+    Spans groups  # for each of those keys, its text, and the numbers of the `first` and the `last` pair that have it
+    Ints next_pair  # for each pair of that map, the next one with the same key, or -1
 
 
 cdef inline int add_task(Recorder* out, Task task) except -1 nogil:
@@ -145,10 +147,17 @@ cdef inline int open_object(Run* run, Recorder* out, Task task) except -1 nogil:
 
 
 cdef inline int add_instances(Run* run, Recorder* out, const Field* field, Task task) except -1 nogil:
-    """Write a field's instances as a list, or for a field with one value only the first instance or a null."""
-    cdef Py_ssize_t base = run.stack.size, count, index
+    cdef Py_ssize_t base = run.stack.size
     gather_instances(run, out, field, task.pattern, task.instance)
-    count = run.stack.size - base
+    return add_gathered(run, out, field, task, base)
+
+
+cdef inline int add_gathered(Run* run, Recorder* out, const Field* field, Task task, Py_ssize_t base) except -1 nogil:
+    """Take a field's instances off `run.stack`, down to `base`, and write them as a list.
+
+    For a field with one value, write only the first instance or a null.
+    """
+    cdef Py_ssize_t count = run.stack.size - base, index
     if not field.one:
         add_cell(&out.tape.record, LIST_CELL, task.field, 0, count)
     elif count > 1:
@@ -166,34 +175,54 @@ cdef inline int add_instances(Run* run, Recorder* out, const Field* field, Task 
     return 0
 
 
-cdef int add_pairs(Run* run, Recorder* out, const Field* field, Task task) except -1 nogil:
-    """Write a field's instances as a map.
-
-    A pair with no key is left out, and of pairs with one key the first counts.
-    """
+cdef int link_pairs(Run* run, Recorder* out, const Field* field, Py_ssize_t base) except -1 nogil:
+    """Group the pairs on `run.stack`, from `base` on, by their keys. A pair with no key is left out."""
     cdef const Field* key = &run.program.fields[field.first_member]
-    cdef Py_ssize_t base = run.stack.size, map_cell = out.tape.record.size, stop, index
-    cdef int32_t pair
+    cdef Py_ssize_t stop = run.stack.size, index
+    cdef int32_t number
     cdef Span name
-    gather_instances(run, out, field, task.pattern, task.instance)
-    stop = run.stack.size
-    add_cell(&out.tape.record, MAP_CELL, task.field, 0, 0)
     clear_names(&out.keys)
-    for index in range(base, stop):
-        pair, name.start, name.end = run.stack.data[index], 0, 0
-        gather_instances(run, out, key, field.pattern, pair)
+    out.groups.size = 0
+    fill_ints(&out.next_pair, stop - base, -1)
+    for index in range(stop - base):
+        name.start = name.end = 0
+        gather_instances(run, out, key, field.pattern, run.stack.data[base + index])
         if run.stack.size > stop:
             text_of(run, instances_of(run, key.pattern).data[run.stack.data[stop]], &name)
         run.stack.size = stop
         if name.start == name.end:
             continue
-        # Keys are numbered in order, so a number below the count of pairs means that the key has come before.
-        if 2 * intern_name(&out.keys, text_slice(run, name)) < out.tape.record.data[map_cell].size:
-            remark(&out.tape, task.field, EXTRAS, 1)
-            continue
-        out.tape.record.data[map_cell].size += 2
-        add_text_cell(run, &out.tape, field.first_member, name)
-        add_instances(run, out, key + 1, Task(field.first_member + 1, field.pattern, pair, task.depth))
+        number = intern_name(&out.keys, text_slice(run, name))
+        if number == out.groups.size:
+            append_span(&out.groups, span_of(STRING, index, index, name.start, name.end))
+        else:
+            out.next_pair.data[out.groups.data[number].last] = index
+            out.groups.data[number].last = index
+    return 0
+
+
+cdef int add_pairs(Run* run, Recorder* out, const Field* field, Task task) except -1 nogil:
+    """Write a field's instances as a map.
+
+    If its values are lists, the pairs with one key share a list. Otherwise the first of those pairs counts.
+    """
+    cdef const Field* value = &run.program.fields[field.first_member + 1]
+    cdef Py_ssize_t base = run.stack.size, stop, number
+    cdef int32_t pair
+    gather_instances(run, out, field, task.pattern, task.instance)
+    stop = run.stack.size
+    link_pairs(run, out, field, base)
+    add_cell(&out.tape.record, MAP_CELL, task.field, 0, 2 * out.groups.size)
+    for number in range(out.groups.size):
+        add_text_cell(run, &out.tape, field.first_member, out.groups.data[number])
+        pair = out.groups.data[number].first
+        while pair >= 0:
+            if value.one and pair != out.groups.data[number].first:
+                remark(&out.tape, task.field, EXTRAS, 1)
+            else:
+                gather_instances(run, out, value, field.pattern, run.stack.data[base + pair])
+            pair = out.next_pair.data[pair]
+        add_gathered(run, out, value, Task(field.first_member + 1, field.pattern, -1, task.depth), stop)
     run.stack.size = base
     return 0
 
@@ -234,4 +263,6 @@ cdef void free_recorder(Recorder* recorder) noexcept nogil:
     free_tape(&recorder.tape)
     free(recorder.found.data)
     free_names(&recorder.keys)
+    free(recorder.groups.data)
+    free(recorder.next_pair.data)
     free(recorder.pending.data)

@@ -57,7 +57,7 @@ cdef int append_day(Bytes* out, int64_t days) except -1 nogil:
 
 
 cdef int append_time(Bytes* out, int64_t microseconds) except -1 nogil:
-    """Append microseconds since 1970 as a time such as 2020-01-02T03:04:05Z."""
+    """Append microseconds since 1970 as a time such as 2020-01-02T03:04:05."""
     cdef int64_t microseconds_per_day = 86_400_000_000LL
     cdef int64_t time_of_day = (microseconds % microseconds_per_day + microseconds_per_day) % microseconds_per_day
     cdef int64_t seconds = time_of_day // 1_000_000
@@ -67,7 +67,19 @@ cdef int append_time(Bytes* out, int64_t microseconds) except -1 nogil:
     append_part(out, c':', seconds % 60, 2)
     if time_of_day % 1_000_000:
         append_part(out, c'.', time_of_day % 1_000_000, 6)
-    return append_byte(out, c'Z')
+    return 0
+
+
+cdef int append_decimal(Bytes* out, int64_t millionths) except -1 nogil:
+    """Append a decimal with two places, as money has, or with more if it needs them."""
+    cdef int64_t size = -millionths if millionths < 0 else millionths, fraction = size % MILLION
+    cdef int places = 6
+    while places > 2 and not fraction % 10:
+        fraction, places = fraction // 10, places - 1
+    if millionths < 0:
+        append_byte(out, c'-')
+    append_digits(out, size // MILLION, 1)
+    return append_part(out, c'.', fraction, places)
 
 
 cdef int append_duration(Bytes* out, int64_t microseconds) except -1 nogil:
@@ -99,7 +111,12 @@ cdef int append_typed(Bytes* out, const Cell* cell) except -1 nogil:
     if cell.kind == DATE_CELL:
         return append_day(out, cell_integer(cell))
     if cell.kind == TIME_CELL:
+        append_time(out, cell_integer(cell))
+        return append_byte(out, c'Z')
+    if cell.kind == LOCAL_TIME_CELL:
         return append_time(out, cell_integer(cell))
+    if cell.kind == DECIMAL_CELL:
+        return append_decimal(out, cell_integer(cell))
     if cell.kind == DURATION_CELL:
         return append_duration(out, cell_integer(cell))
     return unknown_kind("cell", cell.kind)

@@ -7,7 +7,9 @@
 
 cdef enum CellKind:
     NULL_CELL, TEXT_CELL, LIST_CELL, OBJECT_CELL, INTEGER_CELL, NUMBER_CELL, DATE_CELL, TIME_CELL, BOOLEAN_CELL
-    DURATION_CELL
+    DURATION_CELL, LOCAL_TIME_CELL
+    DECIMAL_CELL  # a count of millionths
+    JSON_CELL  # a text that is a JSON object or array
     MAP_CELL  # its members are a key, a value, a key, and so on
 
 

@@ -49,6 +49,10 @@ cdef inline Slice cell_text(const Tape* tape, const Cell* cell) noexcept nogil:
     return slice_of(tape.text.data + cell.start, tape.text.data + cell.start + cell.size)
 
 
+cdef inline bint cell_has_text(const Cell* cell) noexcept nogil:
+    return cell.kind in (TEXT_CELL, JSON_CELL)
+
+
 cdef inline bint is_container(const Cell* cell) noexcept nogil:
     return cell.kind in (LIST_CELL, OBJECT_CELL, MAP_CELL)
 
@@ -95,7 +99,7 @@ cdef const Cell* flatten(
     add_cells(&tape.inherited, holder + 1, descent)
     cell = holder + 1
     while cell != descent:
-        row_cost += 16 + (2 * cell.size if cell.kind == TEXT_CELL else 0)
+        row_cost += 16 + (2 * cell.size if cell_has_text(cell) else 0)
         cell += 1
     count = descent.size if descent.kind == LIST_CELL else descent.kind == OBJECT_CELL  # a null has none
     remark(tape, descent.key, SEEN, 1)

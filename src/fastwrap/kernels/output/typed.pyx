@@ -26,6 +26,10 @@ cdef int add_typed_cell(Run* run, Tape* tape, int32_t key, const Reader* reader,
         return add_number(&tape.record, key, reading.number)
     if reader.type == PRICE_VALUE:
         return add_price(run, tape, key, &reading)
+    if reader.type == JSON_VALUE:
+        store_json_output(run, &text)
+        add_cell(&tape.record, JSON_CELL, key, text.start, text.end - text.start)
+        return 0
     return add_integer(&tape.record, cell_kind_of(reader.type), key, reading.integer)
 
 
@@ -36,6 +40,10 @@ cdef inline int cell_kind_of(int32_t kind) except -1 nogil:
         return BOOLEAN_CELL
     if kind == DURATION_VALUE:
         return DURATION_CELL
+    if kind == DECIMAL_VALUE:
+        return DECIMAL_CELL
+    if kind == LOCAL_DATETIME_VALUE:
+        return LOCAL_TIME_CELL
     if kind == DATE_VALUE or kind == DATETIME_VALUE:
         return DATE_CELL if kind == DATE_VALUE else TIME_CELL
     return unknown_kind("type", kind)

@@ -39,7 +39,7 @@ cdef int append_xml_escape(Bytes* out, Slice* text, bint in_attribute) except -1
 cdef int append_xml_value(Bytes* out, const Tape* tape, const Cell* cell, bint in_attribute) except -1 nogil:
     cdef Slice text
     cdef Chunk chunk, signs
-    if cell.kind != TEXT_CELL:
+    if not cell_has_text(cell):
         return append_typed(out, cell)
     text = cell_text(tape, cell)
     while text.start < text.end:
@@ -107,12 +107,28 @@ cdef int close_xml_object(Bytes* out, const OutputKey* keys, const XmlContainer*
     return append_xml_closing(out, keys[container.key].name)
 
 
+cdef const Cell* append_xml_entries(Bytes* out, const Tape* tape, const Cell* key) except NULL nogil:
+    """Append an `entry` element for each value of a map's key, and return the cell after the values."""
+    cdef const Cell* after = after_values(key + 1, 1)
+    cdef const Cell* value = key + 2 if key[1].kind == LIST_CELL and key[1].size else key + 1
+    while value != after:
+        append_text(out, '<entry key="')
+        append_xml_value(out, tape, key, True)
+        append_text(out, '">')
+        if value.kind not in (NULL_CELL, LIST_CELL):
+            append_xml_value(out, tape, value, False)
+        append_text(out, "</entry>")
+        value += 1
+    return after
+
+
 cdef const Cell* append_xml_leaf(Bytes* out, Tape* tape, const OutputKey* keys, const Cell* cell) except NULL nogil:
     """Finish an element that has only a value, after its name, and return the cell after the value.
 
     A list inside a list, such as a span, is written as JSON text.
     """
     cdef const Cell* after = cell + 1
+    cdef int32_t _pair
     if is_blank_cell(cell):
         append_text(out, "/>\n")
         return after
@@ -120,14 +136,8 @@ cdef const Cell* append_xml_leaf(Bytes* out, Tape* tape, const OutputKey* keys, 
     if cell.kind == LIST_CELL:
         after = append_json(out, tape, keys, cell)
     elif cell.kind == MAP_CELL:
-        while after <= cell + cell.size:
-            append_text(out, '<entry key="')
-            append_xml_value(out, tape, after, True)
-            append_text(out, '">')
-            if after[1].kind != NULL_CELL:
-                append_xml_value(out, tape, after + 1, False)
-            append_text(out, "</entry>")
-            after += 2
+        for _pair in range(cell.size // 2):
+            after = append_xml_entries(out, tape, after)
     else:
         append_xml_value(out, tape, cell, False)
     append_xml_closing(out, keys[cell.key].name)

@@ -2,11 +2,15 @@
 
 import math
 from datetime import date, datetime, timedelta
+from typing import TYPE_CHECKING, TypeAlias
 
 from fastwrap.base.errors import FastwrapError
 from fastwrap.elog import program as elog
 
-Scalar = str | bool | int | float | date | timedelta
+if TYPE_CHECKING:
+    from decimal import Decimal
+
+Scalar: TypeAlias = "str | bool | int | float | Decimal | date | timedelta"
 
 
 def _iso_duration(duration: timedelta) -> str:
@@ -16,14 +20,14 @@ def _iso_duration(duration: timedelta) -> str:
 
 def constant_text(value: Scalar) -> tuple[elog.Text, str]:
     """Return the value as a machine writes it, and the type that reads it back."""
+    from decimal import Decimal
+
     match value:
         case str():
             return elog.Text(value), ""
         case bool():
             return elog.Text(str(value).lower()), "boolean"
         case int() | float():
-            from decimal import Decimal
-
             if abs(value) >= 1 << 63 if isinstance(value, int) else not math.isfinite(value):
                 raise FastwrapError(
                     f"{value} is no integer of 64 bits and no finite number; give it as a float or a text"
@@ -31,7 +35,9 @@ def constant_text(value: Scalar) -> tuple[elog.Text, str]:
             plain = int(value) if isinstance(value, int) else float(value)
             return elog.Text(f"{Decimal(repr(plain)):f}"), "integer" if isinstance(value, int) else "number"
         case datetime() if value.utcoffset() is None:
-            raise FastwrapError(f"the time {value} has no zone; give it one, as with tzinfo=datetime.UTC")
+            return elog.Text(value.isoformat()), "local_datetime"
+        case Decimal() if value.is_finite():
+            return elog.Text(f"{value:f}"), "decimal"
         case date():
             return elog.Text(value.isoformat()), "datetime" if isinstance(value, datetime) else "date"
         case timedelta():

@@ -8,6 +8,7 @@ from typing import Any
 from fastwrap._core import PageBatch, is_skipping_allowed
 from fastwrap.base.errors import FastwrapError, PageError
 from fastwrap.base.events import Capture
+from fastwrap.base.user_functions import Change, after_post
 from fastwrap.elog.printer import serialise_extraction
 from fastwrap.engine.routing import host_of
 from fastwrap.plan.compiled import Compiled
@@ -20,10 +21,12 @@ _WINDOW_PAGES = 10_000
 class Measurement:
     """Pages are taken a window at a time. Each window runs once plainly, for the rate, and once with clocks inside."""
 
-    def __init__(self, compiled: Compiled, wants_host: Callable[[str], bool] | None):
-        self._wants_host = wants_host
-        self._plan, self._engine = compiled.first_page().planned()
-        self._seconds: dict[str, float] = dict.fromkeys(["reading", "extracting"], 0.0)
+    def __init__(
+        self, compiled: Compiled, wants_host: Callable[[str], bool] | None, rows: str | None, post: Change | None
+    ):
+        self._wants_host, self._post = wants_host, post
+        self._plan, self._engine = compiled.first_page().planned(None if compiled.follows_links else rows)
+        self._seconds: dict[str, float] = dict.fromkeys(["reading", "extracting", "post"], 0.0)
         self._stage_nanoseconds = [0, 0, 0, 0, 0]
         self._rule_nanoseconds = [0] * len(self._plan.tables.rules)
         self._pages = Counter[str]()
@@ -37,11 +40,16 @@ class Measurement:
             if started > halfway and self._page_count():
                 break
             try:
-                self._engine.record(page, page.url, page.content_type)
+                rows = self._engine.rows(page, page.url, page.content_type)
             except PageError:
                 self._pages["refused"] += 1
                 continue
             self._seconds["extracting"] += time.perf_counter() - started
+            if self._post:
+                started = time.perf_counter()
+                for row in rows:
+                    after_post(self._post, row, page.source, page.url)
+                self._seconds["post"] += time.perf_counter() - started
             self._pages.update(pages=1, bytes=len(page.body))
             done.append(page)
         for page in done:
@@ -111,6 +119,7 @@ class Measurement:
                 "flattening": (flattening + text) * scale,
                 "rules": sum(self._rule_nanoseconds) * scale,
                 "output": output * scale,
+                **({"post": seconds["post"]} if self._post else {}),
             },
             "rules": [
                 {"rule": label, "seconds": spent * scale}

@@ -1,0 +1,1 @@
+"""`explain` and `bench`, which show what a wrapper does and where its time goes."""

@@ -1,0 +1,1 @@
+"""The builder: a wrapper written in Python, and its translation into Elog."""
