@@ -34,6 +34,7 @@ bench: .venv/developing
 	$(BIN)/python -m bench.compare
 	$(BIN)/python -m bench.products
 	$(BIN)/python -m bench.interfaces
+	$(BIN)/python -m bench.pipelines
 
 test-scalar test-sanitized test-package: test-%: .venv/developing
 	bash .ci/$*.sh

@@ -8,6 +8,7 @@ import duckdb
 import pandas as pd
 import polars as pl
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 import fastwrap
@@ -59,6 +60,26 @@ def test_a_duckdb_function_takes_text_or_bytes_and_a_url(page):
     assert connection.sql(f"select lamp({page}).link from pages limit 1").fetchall() == [("/a",)]
     many_rows = "select sum(lamp('<b>' || range).price) from range(5000)"
     assert connection.sql(many_rows).fetchall() == [(sum(range(5000)),)]
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "select lamp(html).name from pages",
+        "select name from (select unnest(lamp(html)) from pages)",
+        "select lamp('<h1>' || lamp(html).name).name from pages",
+        "select case when id % 3 = 0 then lamp(html).name else lamp(html || ' ').name end from pages",
+        "select case when lamp('<h1>x').name = 'x' then lamp(html).name end from pages where lamp(html).name <> 'x'",
+    ],
+)
+def test_each_row_gets_its_own_record_however_duckdb_plans_the_query(tmp_path, query):
+    names = [str(number % 7) for number in range(30_000)]  # so few that Parquet stores a dictionary
+    table = pa.table({"id": range(len(names)), "html": [f"<h1>{name}" for name in names]})
+    pq.write_table(table, tmp_path / "pages.parquet", row_group_size=5000)
+    connection = duckdb.connect(config={"threads": 4})
+    connection.execute(f"create view pages as from '{tmp_path}/pages.parquet'")
+    WRAPPER.register_duckdb(connection, "lamp")
+    assert [name for (name,) in connection.sql(query).fetchall()] == names
 
 
 def test_maps_pass_through_both():

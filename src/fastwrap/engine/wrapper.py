@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     import pyarrow as pa
     from typing_extensions import TypeVar
 
+    from fastwrap.engine.arrow_tables import TableBuilder
     from fastwrap.extractors.protocol import Extractor
     from fastwrap.sources.selection import Selection
 
@@ -97,6 +98,12 @@ class Wrapper(Generic[Result]):
             )
         return self._compiled.planned(rows)
 
+    def _table_builder(self, rows: str | None, content_type: str | None) -> "TableBuilder":
+        from fastwrap.engine.arrow_tables import TableBuilder
+
+        planned = self._planned(rows)
+        return TableBuilder(planned.plan.schema, planned.engine.add_numbered, content_type)
+
     def extract(self, page: Given, url: str | None = None, content_type: str | None = None) -> Result:
         """Return the record of one page: a dict, or an object of the class that `build` was given.
 
@@ -162,10 +169,7 @@ class Wrapper(Generic[Result]):
             >>> build({"name": "h1"}).extract_arrow(["<h1>Arc", "<h1>Bell"]).to_pydict()
             {'_page': [0, 1], 'name': ['Arc', 'Bell'], '_error': [None, None]}
         """
-        from fastwrap.engine.arrow_tables import extract_table
-
-        planned = self._planned(rows)
-        return extract_table(planned.plan.schema, planned.engine.add_numbered, pages, urls, content_type)
+        return self._table_builder(rows, content_type).add_all(pages, urls).table()
 
     def arrow_schema(self, rows: str | None = None) -> "pa.Schema":
         """Return the schema of the tables that `extract_arrow` gives.
@@ -195,17 +199,16 @@ class Wrapper(Generic[Result]):
             >>> frame.select(build({"name": "h1"}).polars("html").struct.field("name")).collect().rows()
             [('Arc',), ('Bell',)]
         """
-        from fastwrap.engine.frames import polars_expression
+        from fastwrap.engine.polars_expression import expression_for
 
-        return polars_expression(partial(self.extract_arrow, content_type=content_type), pages, urls)
+        return expression_for(partial(self._table_builder, None, content_type), pages, urls)
 
     def register_duckdb(
         self, connection: "duckdb.DuckDBPyConnection", name: str, *, content_type: str | None = None
     ) -> None:
         """Add the SQL function `name(page)` or `name(page, url := ...)` to a DuckDB connection.
 
-        The function takes a `VARCHAR` or a `BLOB`, works on a batch of rows at a time, and gives the same struct as
-        `polars`.
+        The function takes a `VARCHAR` or a `BLOB`, and gives the same struct as `polars`.
 
         Args:
             connection: The connection.
@@ -219,9 +222,9 @@ class Wrapper(Generic[Result]):
             >>> connection.sql("select lamp('<h1>Arc').name").fetchall()
             [('Arc',)]
         """
-        from fastwrap.engine.frames import register_duckdb
+        from fastwrap.engine.duckdb_function import register
 
-        register_duckdb(partial(self.extract_arrow, content_type=content_type), connection, name)
+        register(partial(self._table_builder, None, content_type), connection, name)
 
     def crawl(
         self,

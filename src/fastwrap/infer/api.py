@@ -203,12 +203,13 @@ class Inferrer:
             >>> lamps.extract_arrow(["<h1>Arc lamp</h1><p>$249.00"], rows="lamp")["price"].to_pylist()
             [249.0]
         """
-        from fastwrap.engine.arrow_tables import extract_table
+        from fastwrap.engine.arrow_tables import TableBuilder
 
         def add_rows(page: Any, url: str | None, own_type: str | None, number: int, buffers: RowBuffers) -> int:
             return buffers.add_numbered(self.extract(page, url, own_type, site=site), number)
 
-        return extract_table(PageExtractor(self, rows, {}).schema(), add_rows, pages, urls, content_type)
+        builder = TableBuilder(PageExtractor(self, rows, {}).schema(), add_rows, content_type)
+        return builder.add_all(pages, urls).table()
 
     def arrow_schema(self, rows: str | None = None) -> "pa.Schema":
         """Return the schema of the tables that `extract_arrow` returns.
