@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 NATIVE := setup.py $(wildcard src/fastwrap/*.pyx src/fastwrap/*.pxd) $(shell find src/fastwrap/kernels -type f)
 
-.PHONY: demo test test-quick accuracy lint lint-js bench test-scalar test-sanitized test-package
+.PHONY: demo test test-quick accuracy docs lint lint-js bench test-scalar test-sanitized test-package
 
 demo: .venv/installed
 	$(BIN)/fastwrap run examples/shop/products.elog examples/shop/shop.warc.gz --rows product
@@ -17,6 +17,11 @@ test-quick: .venv/developing
 
 accuracy: .venv/developing
 	$(BIN)/python -m bench.accuracy
+
+# Writes the two generated references, and builds the site in build/site.
+docs: .venv/developing
+	$(BIN)/python docs/reference/generate.py
+	$(BIN)/mkdocs build
 
 lint: .venv/developing
 	$(BIN)/ruff check .

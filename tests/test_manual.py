@@ -5,6 +5,7 @@ import gzip
 import importlib.util
 import os
 import re
+import runpy
 import shutil
 import subprocess
 import sys
@@ -43,10 +44,19 @@ def in_a_copy(tmp_path, monkeypatch):
     monkeypatch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
 
 
+def save_files(path):
+    """Write the blocks that a page tells its reader to save."""
+    for note, code in blocks(path, "elog") + blocks(path, "python"):
+        if note.startswith("file="):
+            Path(note.removeprefix("file=")).write_text(code)
+
+
 @pages_with("pycon")
-def test_sessions(path):
+def test_sessions(path, monkeypatch):
+    save_files(path)
+    monkeypatch.syspath_prepend(Path.cwd())
     session = doctest.DocTestParser().get_doctest("".join(code for _, code in blocks(path, "pycon")), {}, "", None, 0)
-    failed, tried = doctest.DocTestRunner().run(session)
+    failed, tried = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE).run(session)
     assert tried > failed == 0
 
 
@@ -57,9 +67,7 @@ def test_wrappers(path):
 
 @pages_with("console")
 def test_commands(path):
-    for note, code in blocks(path, "elog"):
-        if note:
-            Path(note.removeprefix("file=")).write_text(code)
+    save_files(path)
     for _, session in blocks(path, "console"):
         for command, expected in re.findall(r"(?m)^\$ (.*)\n((?:(?!\$ ).*\n)*)", session):
             done = subprocess.run(command, shell=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
@@ -75,7 +83,9 @@ def test_commands(path):
 def test_recipes(path, number):
     """Each runs after the first block of its page, and checks its own result."""
     (_, beginning), (note, code) = blocks(path, "python")[0], blocks(path, "python")[number]
-    if note and not (importlib.util.find_spec(note.removeprefix("needs=")) and shutil.which("java")):
+    if note.startswith("needs=") and not (
+        importlib.util.find_spec(note.removeprefix("needs=")) and shutil.which("java")
+    ):
         pytest.skip(f"this recipe {note}, and Java")
     done = subprocess.run([sys.executable, "-c", beginning + code if number else code], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
@@ -113,6 +123,12 @@ def test_the_way_through_common_crawl():
             else:
                 exec(code, names)
     assert (len(names["lamps"]), pq.read_table("titles").num_rows) == (5, 7)
+
+
+def test_the_generated_references_are_current():
+    folder = ROOT / "docs/reference"
+    for name, text in runpy.run_path(str(folder / "generate.py"))["pages"]().items():
+        assert (folder / name).read_text() == text, "run `make docs`"
 
 
 def test_links_between_pages():
