@@ -23,10 +23,10 @@ def text_f1(text, wanted, html):
 
 
 def is_exact(field, found, wanted):
-    """Compare two lists of values, whatever their order, case and signs."""
+    """Compare two lists of values, whatever their order, case, signs and soft hyphens."""
     if field == "date":
         return {str(value)[:10] for value in found} == {value[:10] for value in wanted}
-    return {*map(words_of, found)} == {*map(words_of, wanted)}
+    return {*map(words_of, found)} == {words_of(value.replace("\xad", "")) for value in wanted}
 
 
 def scores_of(pages):

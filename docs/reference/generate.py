@@ -21,7 +21,7 @@ CHAPTERS = {
 }
 # Users construct these classes. They get the others from functions.
 CONSTRUCTED = "Page Limits Example Node Span Inferrer LayoutReader".split()
-LONGEST_LINE = 100
+LONGEST_LINE = 76
 
 
 class Spelled(str):

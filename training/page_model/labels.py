@@ -9,6 +9,7 @@ import numpy as np
 import fastwrap
 from fastwrap._core import page_kinds
 from testbed.metrics import words_of
+from testbed.text_scores import is_exact
 
 from .months import month_names
 from .pages import FIELDS
@@ -192,18 +193,11 @@ def region_targets(page, nodes):
     return {name: values.astype("f") for name, values in targets.items()} | {"size": sizes.astype(np.int32)}
 
 
-def is_same_value(field, found, wanted):
-    """Compare as lists, whatever their order, case and signs."""
-    if field == "date":
-        return {value[:10] for value in found} == {value[:10] for value in wanted}
-    return {*map(words_of, found)} == {words_of(value.replace("\xad", "")) for value in wanted}
-
-
 def mention_targets(page, field, values):
     """Return the targets of the mentions with these values, or None if the field's value is not known."""
     if field not in page.labels:
         return None
-    is_right = np.array([is_same_value(field, value.split("\n"), page.labels[field]) for value in values], "f")
+    is_right = np.array([is_exact(field, value.split("\n"), page.labels[field]) for value in values], "f")
     if (not is_right.any() and page.collection == "as seen") or (
         not is_right.any() and page.labels[field] and field != "authors"
     ):

@@ -81,7 +81,7 @@ def _percent(seen: int, filled: int) -> float:
 def _field_lines(report: Report) -> Iterator[str]:
     width = max(map(len, report.fields), default=0)
     for name, field in report.fields.items():
-        notes = [f"{field.mistyped:,} failed their type or were no JSON"] if field.mistyped else []
+        notes = [f"{field.mistyped:,} could not be converted"] if field.mistyped else []
         if field.extras:
             notes.append(f"{field.extras:,} more left out by @one")
         rate = f"{_percent(field.seen, field.filled):5.1f}% filled ({field.filled:,} of {field.seen:,})"

@@ -69,8 +69,9 @@ def explain(
         result: {'stock': None}
         <BLANKLINE>
         stock(S, X): 0 under 1 of document
-        ...  0  before(S, X, label("In Stock"), 0, 0)  -- dropped 1, first '4'
-        ...
+                1    descendant dd
+                1  subelem(S, css("dd"), X)
+                0  before(S, X, label("In Stock"), 0, 0)  -- dropped 1, first '4'
     """
     compiled, root = wrapper.compiled, linked_by or DOCUMENT
     if root not in (roots := {DOCUMENT, *compiled.patterns.linked}):

@@ -27,15 +27,19 @@ class _Functions:
         self._first_tickets = count(0, _TICKETS_PER_BATCH)
         self._batches: dict[int, tuple[int, TableBuilder]] = {}  # by thread, each with its first ticket
 
+    def _open_batch(self) -> tuple[int, TableBuilder]:
+        thread = get_ident()
+        if thread not in self._batches:
+            self._batches[thread] = next(self._first_tickets), self._new_builder()
+        return self._batches[thread]
+
     def add(self, page: Any, url: Any) -> int:
-        batch = self._batches.get(get_ident())
-        if batch is None:
-            batch = self._batches[get_ident()] = next(self._first_tickets), self._new_builder()
-        first_ticket, builder = batch
+        first_ticket, builder = self._open_batch()
         return first_ticket + builder.add(page, url)
 
     def collect(self, tickets: Any) -> Any:
-        first_ticket, builder = self._batches.pop(get_ident(), None) or (0, self._new_builder())
+        first_ticket, builder = self._open_batch()
+        del self._batches[get_ident()]
         records, row_numbers = builder.structs(), [ticket - first_ticket for ticket in tickets.to_pylist()]
         if row_numbers == list(range(len(records))):
             return records

@@ -176,8 +176,9 @@ cdef class PageModel:
         for index in range(NETWORKS):
             free(self.weights.networks[index].rows)
             free(self.weights.networks[index].words.slots)
-        for index in range(MODEL_LEXICONS if self.weights.lexicons != NULL else 0):
-            free_lexicon(&self.weights.lexicons[index])
+        if self.weights.lexicons != NULL:
+            for index in range(MODEL_LEXICONS):
+                free_lexicon(&self.weights.lexicons[index])
         free(self.weights.lexicons)
         free(self.weights.hint_words.slots)
         free(self.weights.given_names.slots)

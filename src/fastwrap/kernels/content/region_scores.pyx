@@ -130,9 +130,10 @@ cdef inline void describe_text(
     inputs.measures[<int>NUMBER_SHARE] = 2 * words.numbers * per_word
     for index in range(words.count if region.own_size < LONG_BLOCK else min(words.count, 3)):
         add_word(inputs, TEXT_WORD, words.words[index])
-    for index in range(min(words.count - 1, 5) if words.capitalised > 1 and region.own_size < LONG_BLOCK else 0):
-        if is_given_name(analysis.model, words.words[index]):
-            inputs.measures[<int>HAS_GIVEN_NAME] = 1
+    if words.capitalised > 1 and region.own_size < LONG_BLOCK:
+        for index in range(min(words.count - 1, 5)):
+            if is_given_name(analysis.model, words.words[index]):
+                inputs.measures[<int>HAS_GIVEN_NAME] = 1
 
 
 cdef inline void join_words(SplitText* words, const SplitText* more) noexcept nogil:

@@ -149,7 +149,7 @@ cdef int32_t count_plain_items(const View* view, int32_t root) noexcept nogil:
     return count
 
 
-cdef inline bint is_code_element_or_table(const Tree* tree, int32_t node) noexcept nogil:
+cdef inline bint is_code_listing(const Tree* tree, int32_t node) noexcept nogil:
     return tree.nodes.tag[node] == T_PRE or tree.nodes.tag[node] == T_TABLE and is_code_table(tree, node)
 
 
@@ -185,7 +185,7 @@ cdef int divide_view(const View* view, Regions* regions) except -1 nogil:
                 number, place = enter_region(view, regions, node, number), BOUNDS_REGION
             if tag in (T_UL, T_OL, T_TABLE) and place == BOUNDS_REGION:
                 regions.data[number].items = count_plain_items(view, node)
-            if is_code_element_or_table(view.tree, node) or place == BOUNDS_REGION and regions.data[number].items:
+            if is_code_listing(view.tree, node) or place == BOUNDS_REGION and regions.data[number].items:
                 verbatim_to = nodes.last[node]
         if tag == T_A:
             linked_to = max(linked_to, nodes.last[node])

@@ -41,9 +41,9 @@ cdef float least_kept_chance(const Regions* regions) noexcept nogil:
     return KEPT_FROM * squared / expected * min(1, squared / expected / DOUBTFUL_MEAN)
 
 
-cdef inline bint is_code_or_table(const View* view, const Region* region) noexcept nogil:
+cdef inline bint is_listing_or_data(const View* view, const Region* region) noexcept nogil:
     cdef int32_t tag = view.tree.nodes.tag[region.node]
-    if is_code_element_or_table(view.tree, region.node):
+    if is_code_listing(view.tree, region.node):
         return True
     return tag == T_TABLE and 2 * region.linked < region.size and not region.repeated and (
         kind_of_table(view.tree, region.node) == DATA_TABLE)
@@ -58,7 +58,7 @@ cdef void keep_code_and_tables(const View* view, Regions* regions) noexcept nogi
         region = &regions.data[index]
         is_nearby = previous >= regions.data[region.parent].parent  # inside the region's grandparent
         if not region.is_kept and is_nearby and regions.data[previous].is_kept:
-            if is_code_or_table(view, region):
+            if is_listing_or_data(view, region):
                 for inner in range(index, region.stop):
                     regions.data[inner].is_kept = True
         previous = index if region.own_size else previous
@@ -86,8 +86,9 @@ cdef void keep_all_posts(Regions* regions) noexcept nogil:
         previous_path = region.path
         if region.path == main_path:
             count, kept_count, kept = count + 1, kept_count + region.is_kept, kept + region.own_size * region.is_kept
-    for index in range(regions.size if kept_count >= 2 and 2 * kept_count >= count and 2 * kept > all_kept else 0):
-        regions.data[index].is_kept |= regions.data[index].path == main_path and not regions.data[index].linked
+    if kept_count >= 2 and 2 * kept_count >= count and 2 * kept > all_kept:
+        for index in range(regions.size):
+            regions.data[index].is_kept |= regions.data[index].path == main_path and not regions.data[index].linked
 
 
 cdef void drop_hidden_notices(const PageAnalysis* analysis) noexcept nogil:
@@ -102,11 +103,12 @@ cdef void drop_hidden_notices(const PageAnalysis* analysis) noexcept nogil:
         region = &regions.data[index]
         visible_prose += region.own_prose * (region.is_kept and not region.hints & HIDDEN_HINT)
         index = region.stop if region.hints & HIDDEN_HINT else index + 1
-    for index in range(regions.size if visible_prose else 0):
-        region = &regions.data[index]
-        if region.hints & HIDDEN_HINT and not (region.hints & content_hints or region.titles):
-            for inner in range(index, region.stop if region.size < LONGEST_NOTICE else index):
-                regions.data[inner].is_kept = False
+    if visible_prose:
+        for index in range(regions.size):
+            region = &regions.data[index]
+            if region.hints & HIDDEN_HINT and not (region.hints & content_hints or region.titles):
+                for inner in range(index, region.stop if region.size < LONGEST_NOTICE else index):
+                    regions.data[inner].is_kept = False
 
 
 cdef const Piece* next_piece_with_ink(const Nodes* nodes, const Piece* piece, int32_t root) noexcept nogil:

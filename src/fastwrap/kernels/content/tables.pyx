@@ -85,8 +85,9 @@ cdef int32_t find_header(View* view, int32_t width, Ints* cells) except -2 nogil
     cdef int32_t last_row = last_header_row(rows, width), column
     cells.size = 0
     while last_row >= 0 and rows.row != last_row and go_to_next_row(&rows):
-        for column in range(width if shows_text(view, rows.row) else 0):
-            append_int(cells, occupant(&rows.grid, column))
+        if shows_text(view, rows.row):
+            for column in range(width):
+                append_int(cells, occupant(&rows.grid, column))
     return last_row
 
 
@@ -164,8 +165,9 @@ cdef int write_table_data(View* view, Ints* header_cells, Bytes* scratch) except
         elif shows_text(view, rows.row):
             append_data_row(view, &rows.grid, width, scratch)
     append_text(&view.out, '], "header": [')
-    for column in range(width if header_cells.size else 0):
-        append_text(&view.out, ", " if column else "")
-        join_header(view, header_cells, width, column, scratch)
-        append_json_string(&view.out, contents(scratch))
+    if header_cells.size:
+        for column in range(width):
+            append_text(&view.out, ", " if column else "")
+            join_header(view, header_cells, width, column, scratch)
+            append_json_string(&view.out, contents(scratch))
     return append_text(&view.out, "]}")

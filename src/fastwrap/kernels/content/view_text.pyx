@@ -239,10 +239,7 @@ cdef int follow_plain_table(ViewWriter* writer, int32_t node) except -1 nogil:
     cdef Bytes* out = &writer.view.text.utf8
     cdef int32_t parent = nodes.parent[node]
     if nodes.tag[node] == T_TR and table.node in (parent, nodes.parent[parent]):
-        if table.row == table.node or parent != nodes.parent[table.row]:
-            begin_section(&table.grid)
-        else:
-            end_row(&table.grid)
+        move_to_row(&table.grid, nodes, table.node, table.row, node)
         table.row, table.tabs = node, -1
         if holds_text(nodes, node, writer.view.marks.data, writer.view.budget):
             reserve_bytes(out, 1)

@@ -109,11 +109,12 @@ cdef int note_row(Run* run, Slot* slot, const ColumnSearch* columns, int32_t row
     cdef int32_t cell, previous = -1
     cdef Py_ssize_t index
     slot.ints.data[row] = slot.more.size + 1
-    for index in range(columns.wanted.size if has_cells else 0):
-        cell = occupant(&columns.grid, columns.wanted.data[index])
-        if cell >= 0 and cell != previous:
-            append_int(&slot.more, cell)
-            previous = cell
+    if has_cells:
+        for index in range(columns.wanted.size):
+            cell = occupant(&columns.grid, columns.wanted.data[index])
+            if cell >= 0 and cell != previous:
+                append_int(&slot.more, cell)
+                previous = cell
     spend(run.budget, columns.wanted.size)
     return append_int(&slot.more, -1)
 
@@ -174,10 +175,11 @@ cdef int lay_out_by_column_names(Run* run, const Rule* rule, int32_t table, bint
     width = width_of_table(rows)
     header_end = find_header(view, width, &run.grid)
     columns.wanted, run.wanted_columns.size = &run.wanted_columns, 0
-    for column in range(width if header_end >= 0 else 0):
-        join_header(view, &run.grid, width, column, &run.scratch)
-        if is_same_name(contents(&run.scratch), wanted):
-            append_int(columns.wanted, column)
+    if header_end >= 0:
+        for column in range(width):
+            join_header(view, &run.grid, width, column, &run.scratch)
+            if is_same_name(contents(&run.scratch), wanted):
+                append_int(columns.wanted, column)
     while columns.wanted.size and go_to_next_row(&rows):
         columns.grid = rows.grid
         note_row(run, &run.slots[rule.slot], &columns, rows.row, not is_in_header)

@@ -50,9 +50,10 @@ cdef bint opens_inside_table(Slice markup) noexcept nogil:
     """Return whether markup starts with a tag such as `tr`, which the parser keeps only inside a table."""
     cdef int32_t tag
     cdef const uint8_t* p = skip_spaces(markup.start, markup.end)
-    for tag in range(1, KNOWN_TAGS if has_prefix(p, markup.end, "<") else 0):
-        if traits_of(tag) & TABLE_PART and names_tag(p + 1, markup.end, name_at(&known_names, tag)):
-            return True
+    if has_prefix(p, markup.end, "<"):
+        for tag in range(1, KNOWN_TAGS):
+            if traits_of(tag) & TABLE_PART and names_tag(p + 1, markup.end, name_at(&known_names, tag)):
+                return True
     return False
 
 

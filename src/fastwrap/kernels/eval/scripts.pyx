@@ -109,12 +109,13 @@ cdef const JsonDocument* document_in(Run* run, Span text) except NULL nogil:
     cdef JsonDocument* document = &run.documents[<int>KEPT_DOCUMENTS]
     cdef JsonDocument* kept
     cdef Py_ssize_t size = text.end - text.start, index
-    for index in range(KEPT_DOCUMENTS if size >= WORTH_KEEPING else 0):
-        kept = &run.documents[index]
-        if kept.start == text.start and kept.end == text.end:
-            return kept
-        if kept.end - kept.start < size:
-            document, size = kept, kept.end - kept.start
+    if size >= WORTH_KEEPING:
+        for index in range(KEPT_DOCUMENTS):
+            kept = &run.documents[index]
+            if kept.start == text.start and kept.end == text.end:
+                return kept
+            if kept.end - kept.start < size:
+                document, size = kept, kept.end - kept.start
     document.start, document.end, document.has_references = text.start, text.end, is_json_ld(run, text)
     document.is_item, run.json.document = text.kind == STRING and text.origin == ITEM_JSON, document
     spend(run.budget, 20 + ((text.end - text.start) >> 2))

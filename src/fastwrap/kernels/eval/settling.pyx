@@ -76,10 +76,11 @@ cdef int find_last_tag(Settling* settling, const Watch* watch, Slice name) excep
     cdef const uint8_t* end = settling.scanner.tree.source.end
     cdef const uint8_t* found = last_start_tag(settling.last_tag + 1, end, end, name)
     cdef int _count
-    for _count in range(MOST_TAGS_READ if watch.attribute >= 0 else 0):
-        if found == NULL or may_be_watched_tag(settling, watch, found + 1 + (name.end - name.start)):
-            break
-        found = last_start_tag(settling.last_tag + 1, found, end, name)
+    if watch.attribute >= 0:
+        for _count in range(MOST_TAGS_READ):
+            if found == NULL or may_be_watched_tag(settling, watch, found + 1 + (name.end - name.start)):
+                break
+            found = last_start_tag(settling.last_tag + 1, found, end, name)
     if found != NULL:
         settling.last_tag = found
     return 0

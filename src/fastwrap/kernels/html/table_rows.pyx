@@ -57,6 +57,15 @@ cdef bint is_removed(const RowCursor* rows, int32_t node) noexcept nogil:
     return rows.marks[node] == REMOVED
 
 
+cdef int move_to_row(Grid* grid, const Nodes* nodes, int32_t table, int32_t previous, int32_t row) except -1 nogil:
+    """Move a grid on to a row. `previous` is the row before it, or the table. No span reaches into a new section."""
+    if previous == table or nodes.parent[row] != nodes.parent[previous]:
+        begin_section(grid)
+    else:
+        end_row(grid)
+    return 0
+
+
 cdef int begin_next_row(RowCursor* rows) except -1 nogil:
     """Return whether there is another row. Its cells are not yet in the grid."""
     cdef const Nodes* nodes = &rows.tree.nodes
@@ -67,10 +76,7 @@ cdef int begin_next_row(RowCursor* rows) except -1 nogil:
         row = next_row_shown(nodes, rows)
     if row < 0:
         return False
-    if previous == rows.table or nodes.parent[row] != nodes.parent[previous]:
-        begin_section(&rows.grid)
-    else:
-        end_row(&rows.grid)
+    move_to_row(&rows.grid, nodes, rows.table, previous, row)
     rows.row, rows.had_span, rows.has_span = row, rows.has_span, False
     return True
 

@@ -213,16 +213,17 @@ cdef int add_authors_with_one_look(PageFacts* facts) except -1 nogil:
     cdef int count, place, unjoined
     for index in range(byline_name_count(facts)):
         name, count, unjoined = byline_name_at(facts, index), 0, 0
-        for other_index in range(byline_name_count(facts) if name.fills_element else 0):
-            other = byline_name_at(facts, other_index)
-            if other.look != name.look or not other.fills_element or count == MOST_AUTHORS:
-                continue
-            if other_index < index:
-                break
-            place, count, unjoined = count, count + 1, unjoined + (not other.is_joined)
-            while place and byline_name_at(facts, members[place - 1]).element > other.element:
-                members[place], place = members[place - 1], place - 1
-            members[place] = other_index
+        if name.fills_element:
+            for other_index in range(byline_name_count(facts)):
+                other = byline_name_at(facts, other_index)
+                if other.look != name.look or not other.fills_element or count == MOST_AUTHORS:
+                    continue
+                if other_index < index:
+                    break
+                place, count, unjoined = count, count + 1, unjoined + (not other.is_joined)
+                while place and byline_name_at(facts, members[place - 1]).element > other.element:
+                    members[place], place = members[place - 1], place - 1
+                members[place] = other_index
         if unjoined > 1:
             begin_block_source(facts, BLOCK_SOURCE, name.block, BYLINE_ROLE)
             add_authors(facts, members, count, "alike")

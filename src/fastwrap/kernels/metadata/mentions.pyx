@@ -276,8 +276,8 @@ cdef void compare_texts(const PageFacts* facts) noexcept nogil:
                 measures[<int>AROUND_STATED] = max(measures[<int>AROUND_STATED], around)
 
 
-cdef int note_agreement(const PageFacts* facts, int32_t* first_alike) noexcept nogil:
-    """Tell each mention which other sources have its value, and return how many values there are.
+cdef void note_agreement(const PageFacts* facts, int32_t* first_alike) noexcept nogil:
+    """Tell each mention which other sources have its value.
 
     `first_alike` gets, for each mention, the first one that has the same value.
     """
@@ -290,7 +290,8 @@ cdef int note_agreement(const PageFacts* facts, int32_t* first_alike) noexcept n
         other_index = 0
         while not is_same_key(facts, mention_at(facts, other_index).key, mention_at(facts, index).key):
             other_index += 1
-        first_alike[index], value_count = other_index, value_count + (other_index == index)
+        first_alike[index] = other_index
+        value_count += other_index == index
     for index in range(count):
         mention, kinds, agreeing, earlier = mention_at(facts, index), 0, 0, 0
         for other_index in range(count):
@@ -309,7 +310,6 @@ cdef int note_agreement(const PageFacts* facts, int32_t* first_alike) noexcept n
         while kinds:
             add_word(&mention.inputs, AGREEING_WORD, word_for_source(<SourceKind>lowest_bit(kinds)))
             kinds &= kinds - 1
-    return value_count
 
 
 cdef int choose_value(PageFacts* facts, NetworkName name, float least_chance, Value* chosen) except -1 nogil:

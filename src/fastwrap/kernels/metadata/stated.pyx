@@ -69,13 +69,9 @@ cdef void begin_item_source(PageFacts* facts, int32_t item, int32_t member) noex
 
 cdef void note_meta_hints(PageFacts* facts) noexcept nogil:
     cdef const PageClues* clues = &facts.analysis.clues
-    cdef Inputs unused
-    cdef Slice name
     cdef int index
-    unused.word_count = MOST_WORDS
     for index in range(clues.meta_count):
-        name = clues.meta_tags[index].name
-        facts.meta_hints[index] = add_class_words(facts.analysis.model, &unused, NAME_WORD, name, facts.tree.source.end)
+        facts.meta_hints[index] = hints_in_name(facts.analysis.model, clues.meta_tags[index].name)
 
 
 cdef Slice meta_content(const PageFacts* facts, const char* name) noexcept nogil:

@@ -42,7 +42,9 @@ cdef class Drawings:
         cdef void* clip = self.library.clip_of(handle)
         cdef Frame outline
         cdef int path, index, count
-        for path in range(self.library.count_clips(clip) if clip else 0):
+        if not clip:
+            return box
+        for path in range(self.library.count_clips(clip)):
             count, outline = self.library.count_clip_segments(clip, path), no_frame()
             if 0 < count <= MOST_SEGMENTS:
                 for index in range(count):
