@@ -239,6 +239,7 @@ class ValueType(IntEnum):
     DECIMAL_VALUE = 8
     LOCAL_DATETIME_VALUE = 9
     JSON_VALUE = 10
+    FRACTION_VALUE = 11
 
 class ClockWord(IntEnum):
     BEFORE_NOON = 0
@@ -313,6 +314,7 @@ class Operator(IntEnum):
     HAS_TEXT = 55
     HAS_START = 56
     HAS_END = 57
+    TEXT_WITHOUT = 58
 
 class Wide(IntEnum):
     NO_WIDE = 0
@@ -561,9 +563,7 @@ class Notations:
 @final
 class RecordMaker:
     def __new__(cls, constructor: Callable[..., Any], takes_in_order: bool) -> RecordMaker: ...
-    def add(
-        self, key: str, full_name: str, convert: Callable[[Any], Any] | None, has_default: bool, allows_none: bool
-    ) -> None: ...
+    def add(self, key: str, convert: Callable[[Any], Any] | None, has_default: bool, complaint: str | None) -> None: ...
     def make(self, record: dict[str, Any]) -> Any: ...
 
 @final

@@ -95,6 +95,7 @@ include "kernels/concepts/prices.pyx"
 include "kernels/concepts/clocks.pyx"
 include "kernels/concepts/formats.pyx"
 include "kernels/concepts/durations.pyx"
+include "kernels/concepts/fractions.pyx"
 
 # JSON as scripts hold it, and JMESPath over that.
 include "kernels/json/structure.pyx"

@@ -115,10 +115,27 @@ def test_a_table_can_be_read_again_and_a_reader_cannot():
 def test_a_wrong_table_says_why():
     with pytest.raises(TypeError, match="collect"):
         fastwrap.stream(WRAPPER, pl.LazyFrame(COLUMNS))
-    for table, reason in [(pa.table({"htlm": ["a"]}), "did you mean htlm"), (pl.Series(["a"]), "no table")]:
-        faults = []
-        assert list(fastwrap.stream(WRAPPER, table, on_fault=faults.append)) == []
-        assert reason in faults[0].message
+    with pytest.raises(TypeError, match="extract_arrow"):
+        fastwrap.stream(WRAPPER, pl.Series(["a"]))
+    with pytest.raises(fastwrap.FastwrapError, match="month has a type of pandas"):
+        fastwrap.stream(
+            WRAPPER, pd.DataFrame({"html": "a", "month": pd.period_range("2026-01", periods=2, freq="M")}), keep="month"
+        )
+    faults = []
+    assert list(fastwrap.stream(WRAPPER, pa.table({"htlm": ["a"]}), on_fault=faults.append)) == []
+    assert "did you mean htlm" in faults[0].message
+
+
+def test_a_frame_may_have_an_index_and_columns_that_arrow_refuses():
+    frame = pd.DataFrame({"id": [1, 2], "html": ["<h1>a", "<h1>b"], "note": [1, "x"], 0: 0}).set_index("id")
+    assert [(row["id"], row["name"]) for row in fastwrap.stream(WRAPPER, frame, keep="id")] == [(1, "a"), (2, "b")]
+
+
+def test_a_duckdb_function_can_be_registered_again_and_on_a_cursor():
+    connection = duckdb.connect()
+    for target, selector in ((connection, "h1"), (connection, "h2"), (connection.cursor(), "h1")):
+        build({"name": selector}).register_duckdb(target, "lamp")
+        assert target.sql("select lamp('<h1>h1</h1><h2>h2').name").fetchall() == [(selector,)]
 
 
 def test_captures_give_the_rows_of_their_archive(tmp_path):

@@ -4,6 +4,7 @@ import csv
 import json
 import random
 import time
+import unicodedata
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from xml.etree import ElementTree
@@ -129,6 +130,27 @@ def test_a_duration_by_its_format(text, pattern, seconds):
 )
 def test_a_local_time_is_what_the_page_shows(text, expected):
     assert value(one("p").local_datetime("en"), f"<p>{text}") == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        *[(text, 1.5) for text in ("1 1/2 cups", "1½", "1 ½ tsp", "1-1/2", "1 1⁄2", "1.5")],
+        *[(sign, unicodedata.numeric(sign)) for sign in "¼½¾⅐⅑⅒⅓⅔⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"],
+        ("3/16 in", 0.1875),
+        *[
+            (text, None)
+            for text in ("2-3", "1/2 to 3/4", "11/2", "1/2/2026", "1/0", "-1/2", "2 x ½", "½ or 1", "1.1/2")
+        ],
+    ],
+)
+def test_a_fraction(text, expected):
+    assert value(one("p").fraction("en"), f"<p>{text}") == expected
+
+
+def test_a_decimal_from_a_function_loses_no_digit():
+    with pytest.raises(fastwrap.PageError, match="at most 6 places"):
+        value(one("p").apply(Decimal), "<p>0.00000012")
 
 
 JSON_VALUES = st.recursive(

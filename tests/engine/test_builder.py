@@ -123,6 +123,35 @@ def test_the_rest_of_elog(field, expected):
     assert fastwrap.compile(wrapper.text).extract(HTML)["v"] == expected
 
 
+def test_sections_can_be_divided_and_filtered_further():
+    html = "<article><h2>A</h2><h3>a</h3><p>1<h3>b</h3><p>2<h2>B</h2><h3>c</h3><p>3</article>"
+    outline = many("article").sections("h2").fields(sub=many().sections("h3").select("p"), runs=many().runs("h3", "p"))
+    assert build({"v": outline}).extract(html)["v"] == [
+        {"sub": ["1", "2"], "runs": ["a\n1", "b\n2"]},
+        {"sub": ["3"], "runs": ["c\n3"]},
+    ]
+    later = many("article").sections("h2").without("4").range(1, 2).select("h2")
+    assert build({"v": later}).extract(ARTICLE)["v"] == ["A", "Note", "Note"]
+
+
+@pytest.mark.parametrize("field", [one("p").default(None), one("p") | constant(None)])
+def test_an_empty_text_can_be_none(field):
+    assert [build({"v": field}).extract(html)["v"] for html in ("<p>&nbsp;", "<p>a<br>b")] == [None, "a\nb"]
+
+
+def test_dropping_in_one_field_gives_the_words_of_dropping_in_the_page():
+    rng, parts = random.Random(0), ["<b>", "</b>", "<i>", "</i>", "<p>", "<br>", " ", " é ", " two words ", "<b></b>"]
+    in_field = build({"v": many("div").drop("b"), "all": many("div")})
+    in_page, plain = build({"v": many("div")}, drop="div b"), build({"v": many("div")})
+    for _ in range(500):
+        html = f"<div>{''.join(rng.choices(parts, k=12))}</div>"
+        found = in_field.extract(html)
+        assert found["v"][0].split() == in_page.extract(html)["v"][0].split(), html
+        assert found["all"] == plain.extract(html)["v"]
+    assert in_field.extract("<div>re<b>x</b>ply<p><b>y</b></p>next</div>")["v"] == ["reply\nnext"]
+    assert build({"v": one("p").drop("b").integer("en")}).extract("<p>1<b>x</b>2")["v"] is None
+
+
 def test_a_built_wrapper_can_choose_its_pages():
     wrapper = build({"v": "h1"}, match_host="a.example", match_url=r"/p/\d", match_selector="li.ad")
     assert wrapper.matches(HTML, "https://a.example/p/1")
@@ -153,7 +182,23 @@ def test_an_error_names_the_field(fields, options, start):
 
 
 @pytest.mark.parametrize(
-    "text", [".price", "#top", "h2", "div > a", "span.label", "a[rel=next]", "//dt", "li:first-child"]
+    "text",
+    [
+        ".price",
+        ".Price",
+        "[hidden]",
+        "a[href]",
+        "./a",
+        "span.x",
+        "table td",
+        "#top",
+        "h2",
+        "div > a",
+        "span.label",
+        "a[rel=next]",
+        "//dt",
+        "li:first-child",
+    ],
 )
 def test_a_selector_is_not_taken_for_words(text):
     with pytest.raises(fastwrap.FastwrapError, match=r"looks like a selector.*(css|xpath)\("):

@@ -5,9 +5,9 @@ import pickle
 import subprocess
 import sys
 from dataclasses import dataclass, field, make_dataclass
-from datetime import date
+from datetime import date, datetime
 from decimal import Decimal
-from typing import Annotated, Any, NotRequired, Optional, TypedDict
+from typing import Annotated, Any, Literal, NewType, NotRequired, Optional, TypedDict
 
 import pydantic
 import pytest
@@ -105,9 +105,13 @@ def test_a_crawl_gives_objects_too():
     ("annotation", "message"),
     [
         (Annotated[str, ".none"], r"Row\.value is missing"),
-        (Annotated[int, "h1"], r"Row\.value is missing .* or does not have its type"),
-        (Annotated[list[int], "dt"], r"a value of Row\.value"),
-        (Annotated[Stock, "h1"], "'Arc', which is no Stock"),
+        (Annotated[int, "h1"], r"Row\.value is missing, or does not have its type"),
+        (Annotated[list[int], "dt"], r"Row\.value\[0\]: the value is missing"),
+        (Annotated[list[Part], "ul, dl"], r"Row\.value\[1\]: Part\.name is missing"),
+        (Annotated[datetime, "time"], r"use \.local_datetime\(\) or zone="),
+        (Annotated[Literal["Bell"], "h1"], "'Arc', which is none of 'Bell'"),
+        (Annotated[list, one("h1").replace("Arc", "{}").json_value()], "missing"),
+        (Annotated[Stock, "h1"], "'Arc', which is none of 'sold'"),
     ],
 )
 def test_no_object_breaks_its_annotations(annotation, message):
@@ -118,6 +122,7 @@ def test_no_object_breaks_its_annotations(annotation, message):
 @pytest.mark.parametrize(
     ("annotation", "message"),
     [
+        (list[Annotated[str, one("i")]], "does not say where its value is"),
         (str, "does not say where its value is"),
         (Annotated[str, many("i")], "gives a list"),
         (Annotated[list[str], one("i")], "gives one value"),
@@ -143,6 +148,48 @@ def test_dicts_and_any_take_what_the_field_gives():
         "parts": [{"name": "shade"}, {"name": "cord"}],
         "anything": [40, 160],
     }
+
+
+@dataclass
+class Money:
+    currency: str | None
+    amount: Decimal
+
+
+@pytest.mark.parametrize(
+    ("annotation", "expected"),
+    [
+        (Annotated[Stock | None, "h1"], None),
+        (Annotated[Literal[40, 50], "dd"], 40),
+        (Annotated[enum.IntEnum("Size", {"SMALL": 40}), "dd"], 40),
+        (Annotated[NewType("Id", int), "dd"], 40),
+        (Annotated[int | float, "b"], 12.5),
+        (Annotated[int, one("h1") | one("dd")], 40),
+        (Annotated[Money, one("b").price("en-US")], Money("USD", Decimal("12.5"))),
+    ],
+)
+def test_what_an_annotation_makes_of_a_field(annotation, expected):
+    assert build(make_dataclass("Row", [("value", annotation)])).extract(HTML).value == expected
+
+
+def test_no_declared_field_is_ignored():
+    class Undecorated(Part):
+        size: Annotated[int, "dd"]
+
+    with pytest.raises(fastwrap.FastwrapError, match="its own @dataclass"):
+        build(Undecorated)
+    for declared in (("a", str, one("h1")), ("a", Annotated[str, one("h1")], field(init=False, default=""))):
+        with pytest.raises(fastwrap.FastwrapError, match="does not say where"):
+            build(make_dataclass("Row", [declared]))
+
+
+def test_a_dataclass_of_pydantic_keeps_its_aliased_values():
+    @pydantic.dataclasses.dataclass
+    class Row:
+        width: Annotated[int, one("dd")] = pydantic.Field(alias="Width", default=0)
+        depth: Annotated[int, one(".none")] = 4
+
+    assert vars(build(Row).extract(HTML)) == {"width": 40, "depth": 4}
 
 
 def test_a_type_checker_knows_the_result_and_sees_mistakes(tmp_path):

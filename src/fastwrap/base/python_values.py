@@ -37,10 +37,13 @@ def decimal_type() -> "type[Decimal]":
 
 
 def millionths_in(number: "Decimal | float") -> int:
-    """Return a number as the kernels hold a decimal, rounded to six places."""
+    """Return a number as the kernels hold a decimal. A float is rounded to six places, and a Decimal must fit."""
     from fractions import Fraction
 
-    millionths = round(Fraction(str(number)) * 1_000_000)
+    exact = Fraction(str(number)) * 1_000_000
+    millionths = round(exact)
+    if millionths != exact and not isinstance(number, float):
+        raise ValueError(f"a decimal has at most 6 places, so round {number} first")
     if abs(millionths) >= 10**18:
         raise ValueError(f"a decimal has at most 12 digits before the point, and {number} has more")
     return millionths

@@ -83,7 +83,7 @@ def _field_lines(report: Report) -> Iterator[str]:
     for name, field in report.fields.items():
         notes = [f"{field.mistyped:,} could not be converted"] if field.mistyped else []
         if field.extras:
-            notes.append(f"{field.extras:,} more left out by @one")
+            notes.append(f"{field.extras:,} further matches were not used")
         rate = f"{_percent(field.seen, field.filled):5.1f}% filled ({field.filled:,} of {field.seen:,})"
         yield "; ".join([f"  {name:{width}}  {rate}", *notes])
 

@@ -24,7 +24,8 @@ def run(
     """Extract records from pages.
 
     WRAPPER is an Elog file, a Python file (job.py or job.py:name), or a ready wrapper: text, markdown, links, items or
-    tables. With a folder of Elog files, each page goes to the wrapper whose @match fits.
+    tables. A Python file's function `post` is applied to each row. With a folder of Elog files, each page goes to the
+    wrapper whose @match fits.
 
     An input is a page, an archive (WARC, ARC, WACZ, zip, tar), a table (Parquet, JSON Lines), an index of records
     (Parquet, JSON Lines, CSV, CDX, CDXJ), a folder, a glob, a URL, or - for standard input. Without -o, JSON Lines go

@@ -127,7 +127,8 @@ class Assembly:
             if isinstance(condition, WrittenConditions):
                 self._written_conditions.append((len(self.rules), condition.text))
         self.rules.append(stage.as_rule(pattern, parent))
-        if stage.is_nested and pattern not in self.marks["nested"]:
+        keeps_nested = isinstance(stage.extraction, elog.Specialise) and parent in self.marks["nested"]
+        if (stage.is_nested or keeps_nested) and pattern not in self.marks["nested"]:
             self.marks["nested"].append(pattern)
 
     def program(self) -> elog.Program:

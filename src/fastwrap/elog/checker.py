@@ -137,7 +137,10 @@ def _check_selectors(rule: Rule) -> None:
                 if any(
                     len(move) > 1 or move[0].filters or move[0].axis not in ("query", "child", "self") for move in moves
                 ):
-                    raise Mistake("the bound of a run is a test of one child, such as dt.term", bound.text)
+                    raise Mistake(
+                        "the bound of a run or a section is a test of one element, such as the CSS selector h2.title",
+                        bound.text,
+                    )
 
 
 def _check_links(rule: Rule, patterns: Patterns) -> None:

@@ -5,11 +5,11 @@ from collections.abc import Collection, Sequence
 
 from fastwrap.base.errors import did_you_mean
 from fastwrap.elog import terms
-from fastwrap.elog.program import Call, Expression, Instances, Path, Source, Text, Type, Typed, type_of
+from fastwrap.elog.program import Call, Expression, Instances, Path, Selector, Source, Text, Type, Typed, type_of
 from fastwrap.elog.source import Mistake, Word
 from fastwrap.elog.syntax import Group, Quoted, Term
 
-TYPES = tuple("integer number decimal price date datetime local_datetime duration boolean url json".split())
+TYPES = tuple("integer number decimal fraction price date datetime local_datetime duration boolean url json".split())
 
 # For each function, a regex over the kinds of its arguments (a value, a text, a regex, nothing), and its usage.
 _FUNCTIONS = {
@@ -25,6 +25,7 @@ _FUNCTIONS = {
     "first": ("[vt]", "value"),
     "either": ("[vt]{2,}", "value, fallback, ..."),
     "combine": ("[vt]+", "value, value, ..."),
+    "text_without": ("v", 'css("selector")'),
     "page_url": ("", ""),
     "nothing": ("", ""),
 }
@@ -62,6 +63,10 @@ def _kind(term: Term) -> str:
     return "t" if isinstance(term, Quoted) else "v"
 
 
+def _selects_nodes(expression: Expression) -> bool:
+    return isinstance(expression, Selector) and not expression.gives_strings()
+
+
 def _check_types(call: Call) -> None:
     kinds = {type_of(argument) for argument in call.arguments}
     if call.function not in _KEEP_TYPES and kinds - {None}:
@@ -96,5 +101,7 @@ def read_expression(term: Term, source: str, patterns: Collection[str], *, is_ar
     if not re.fullmatch(kinds, "".join(map(_kind, term.items))):
         raise Mistake(f"{term.name} is written {term.name}({usage})", term.name)
     call = Call(term.name, tuple(read_expression(each, source, patterns, is_argument=True) for each in term.items))
+    if call.function == "text_without" and not _selects_nodes(call.arguments[0]):
+        raise Mistake("text_without takes a selector that gives elements", term.name)
     _check_types(call)
     return call

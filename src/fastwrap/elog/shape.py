@@ -51,9 +51,9 @@ class Shape:
         kinds = [self.types.get(key.pattern, "text") for key in keys]
         if len(keys) != 2 or not are_plain or kinds[0] != "text" or kinds[1] == "price" or name in self._single:
             message = "must be a list of records with two patterns: a key that is a text, and a value that is no object"
-            raise Mistake(f"{name} is @pairs, and so {message}", name)
+            raise Mistake(f"{name} is made of pairs, and so {message}", name)
         if not keys[0].one or keys[0].pattern in self._result_types:
-            raise Mistake(f"{name} is @pairs, and so its key must be @one, and can have no function", name)
+            raise Mistake(f"{name} is made of pairs, and so its key must be one value, with no function", name)
 
     def _keys_of(self, owner: str) -> tuple[PatternKey, ...]:
         joined = reachable(self._patterns.children[owner], self._through_auxiliary) - self._auxiliary
@@ -73,7 +73,8 @@ class Shape:
 
     def written_type(self, pattern: str) -> str:
         """Return the type of a pattern's values in the output, which is after any function."""
-        return str(self._result_types.get(pattern) or self.types.get(pattern, "text"))
+        kind = str(self._result_types.get(pattern) or self.types.get(pattern, "text"))
+        return "number" if kind == "fraction" else kind
 
     def names(self) -> set[str]:
         """Of the written patterns, and of their keys."""

@@ -80,6 +80,8 @@ class TableBuilder:
         return number
 
     def add_all(self, pages: Iterable[Any], urls: Iterable[Any] | None) -> Self:
+        if isinstance(urls, str):
+            raise TypeError("urls is a list or a column with a URL for each page, not one URL")
         if isinstance(pages, Sized) and isinstance(urls, Sized) and len(pages) != len(urls):
             raise ValueError(f"there are {len(pages)} pages and {len(urls)} URLs")
         for page, url in zip(_values(pages), repeat(None) if urls is None else _values(urls), strict=urls is not None):

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 _TICKETS_PER_BATCH = 1 << 24  # DuckDB's batches have 2,048 rows
+_registrations = count()  # all connections to a database share the names of its functions
 
 
 class _Functions:
@@ -54,13 +55,13 @@ def _quoted(identifier: str) -> str:
 
 
 def register(new_builder: Callable[[], TableBuilder], connection: "DuckDBPyConnection", name: str) -> None:
-    functions = _Functions(new_builder)
+    functions, number = _Functions(new_builder), next(_registrations)
     record_type = connection.from_arrow(pa.table({"record": functions.extract([None], None)})).types[0]
-    add, collect, extract = (f"fastwrap_{step}_{name}" for step in ("add", "collect", "extract"))
+    add, collect, extract = (f"fastwrap_{step}_{number}" for step in ("add", "collect", "extract"))
     create_function: Callable[..., object] = connection.create_function
     create_function(add, functions.add, None, "bigint", null_handling="special")
     create_function(collect, functions.collect, None, record_type, type="arrow", null_handling="special")
     create_function(extract, functions.extract, None, record_type, type="arrow", null_handling="special")
     arguments = "(page, url::varchar)"
     body = f"coalesce({_quoted(collect)}({_quoted(add)}{arguments}), {_quoted(extract)}{arguments})"
-    connection.execute(f"create temporary macro {_quoted(name)}(page, url := null) as {body}")
+    connection.execute(f"create or replace temporary macro {_quoted(name)}(page, url := null) as {body}")

@@ -3,14 +3,14 @@
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from fastwrap.base.errors import FastwrapError
 from fastwrap.base.limits import DEFAULT_LIMITS, Limits
 from fastwrap.base.schema import WRAPPER
 from fastwrap.engine.page import Given, as_page
 from fastwrap.engine.routing import Router
-from fastwrap.engine.wrapper import Record, Wrapper, load
+from fastwrap.engine.wrapper import Record, Wrapper, load, wrapper_of
 
 if TYPE_CHECKING:
     from fastwrap.extractors.protocol import Extractor
@@ -49,8 +49,9 @@ class WrapperFolder:
         None
     """
 
-    def __init__(self, wrappers: Mapping[str, Wrapper], limits: Limits = DEFAULT_LIMITS):
-        self.wrappers, self.limits = dict(sorted(wrappers.items())), limits.checked()
+    def __init__(self, wrappers: Mapping[str, Wrapper[Any]], limits: Limits = DEFAULT_LIMITS):
+        self.wrappers: dict[str, Wrapper] = {name: wrapper_of(wrappers[name].compiled) for name in sorted(wrappers)}
+        self.limits = limits.checked()
         if not wrappers:
             raise FastwrapError("there is no wrapper")
         for name, wrapper in self.wrappers.items():

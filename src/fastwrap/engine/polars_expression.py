@@ -16,6 +16,8 @@ def expression_for(
     def records_with_urls(pairs: pl.Series) -> pl.Series:
         return records_of(pairs.struct.field("page"), pairs.struct.field("url"))
 
+    if not isinstance(pages, str | pl.Expr) or not isinstance(urls, str | pl.Expr | None):
+        raise TypeError('give the name of a column, or an expression, as in frame.select(wrapper.polars("html"))')
     record_type = records_of(pl.Series([None])).dtype
     page_column = pl.col(pages) if isinstance(pages, str) else pages
     if urls is None:

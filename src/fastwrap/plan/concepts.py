@@ -33,7 +33,9 @@ class ConceptPlanner:
     def _reader(self, kind: ConceptKind, locale: "babel.Locale | None", user: str) -> int:
         if locale is None:
             raise Mistake(
-                f'{user} needs a locale, since 1.234 and 01/02/2024 differ by country; add @locale "en"', user
+                f'{user} needs a locale, since 1.234 and 01/02/2024 differ by country; add @locale "en", '
+                'which is locale="en" in build',
+                user,
             )
         return add(self._tables.concepts, Concept(kind, locale=plan_locale(self._tables, locale)))
 

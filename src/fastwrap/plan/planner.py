@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 
-from fastwrap._core import AttributeKind, Extraction, FieldKind, GoalKind, TestKind, as_page_text
+from fastwrap._core import AttributeKind, Extraction, FieldKind, GoalKind, Operator, TestKind, as_page_text
 from fastwrap.base.schema import Key, Schema
 from fastwrap.elog import program as elog
 from fastwrap.elog.patterns import Edge as PatternEdge
@@ -265,6 +265,7 @@ class Plan:
         )
         return (
             not goals_on_nodes
+            or any(expression.operator == Operator.TEXT_WITHOUT for expression in tables.expressions)
             or not strings_are_plain
             or any(kinds[edge.parent] == "text" for edge in self.edges)
             or any(

@@ -21,6 +21,7 @@ _PLAIN = {
     "combine": Operator.COMBINE,
     "page_url": Operator.PAGE_URL,
     "nothing": Operator.FALLBACK,
+    "text_without": Operator.TEXT_WITHOUT,
 }
 _WITH_TEXT = {"strip": Operator.STRIP, "join": Operator.JOIN}
 _REFERENCE = re.compile(r"\\(?:([0-9]{1,2})|g<(\w+)>|([\\nrt]))")

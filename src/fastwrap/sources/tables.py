@@ -94,6 +94,9 @@ def read_batches(batches: Iterable["pa.RecordBatch"], table: Table) -> Iterator[
     for batch in batches:
         columns = table.columns(tuple(batch.schema.names))
         wanted = batch.select(columns.names())
+        for field in wanted.schema:
+            if getattr(field.type, "extension_name", "").startswith("pandas."):  # Arrow would give its bare integers
+                raise FastwrapError(f"the column {field.name} has a type of pandas' own; convert it to text first")
         for start in range(0, len(wanted), _PAGES_AT_ONCE):
             for row in _rows_of(wanted.slice(start, _PAGES_AT_ONCE)):
                 yield from table.read(row, columns, number)

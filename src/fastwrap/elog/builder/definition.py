@@ -66,11 +66,13 @@ class Definition(NamedTuple):
     def open_stages(self) -> tuple[Stage, ...]:
         """Return the stages, for more to follow. An absolute link is still a text."""
         if self.function:
-            raise FastwrapError(".apply() comes last")
+            raise FastwrapError(
+                ".apply() comes last: no method can follow it, and combine() and + cannot take its result"
+            )
         if self.type and self.type.kind == "url":
             return Definition(self.is_one, self.stages).transformed(partial(elog.Typed, type=self.type)).stages
         if self.type_name():
-            raise FastwrapError("a type, or .fields(), comes last")
+            raise FastwrapError(f"this field already has the type {self.type_name()}; a type, or .fields(), comes last")
         return self.stages
 
     def then(self, stage: Stage) -> "Definition":
@@ -113,6 +115,8 @@ class Definition(NamedTuple):
         return elog.Typed(found, self.type) if self.type else found
 
     def or_else(self, other: "Definition") -> "Definition":
+        if other.stages == computing(elog.Call("nothing")):
+            return self if self.type_name() else self.then(Stage(elog.SubText(elog.Regex(r"(?s)\S.*"))))
         alternatives = (*_alternatives(self._values()), *_alternatives(other._values()))
         if self.type_name().replace("url", "") != other.type_name().replace("url", ""):
             raise FastwrapError(
@@ -120,9 +124,17 @@ class Definition(NamedTuple):
             )
         return Definition(self.is_one and other.is_one, computing(elog.Call("either", alternatives)))
 
+    def with_type(self, kind: elog.Type) -> "Definition":
+        """Give a type to a field that has none. Each of its fallbacks gets it, so one that fails gives way."""
+        match as_expression(self.stages):
+            case elog.Call("either", alternatives):
+                typed = tuple(elog.Typed(alternative, kind) for alternative in alternatives)
+                return self._replace(stages=computing(elog.Call("either", typed)))
+        return self._replace(type=kind)
+
     def merged_with(self, other: "Definition") -> "Definition":
         if any(part.type_name() not in ("", "url") or part.function for part in (self, other)):
-            raise FastwrapError("add fields before they get a type or fields, as in (a + b).number()")
+            raise FastwrapError("+ comes before a type, .fields() or .apply(), as in (a + b).number()")
         parts = (part.in_range(1, 1) if part.is_one and part.stages else part for part in (self, other))
         return Definition(False, (Stage(Merged(tuple(part.open_stages() or OWN_ELEMENT for part in parts))),))
 

@@ -8,16 +8,16 @@ from typing import Any, Literal
 
 from fastwrap.base.errors import FastwrapError
 from fastwrap.elog import program as elog
-from fastwrap.elog.assembly import Stage, WrittenConditions
+from fastwrap.elog.assembly import Merged, Stage, WrittenConditions
 from fastwrap.elog.builder.constants import Scalar, constant_text
 from fastwrap.elog.builder.definition import Definition, as_expression, computing
-from fastwrap.elog.builder.selectors import Landmark, as_landmark, as_selector, regex, xpath
+from fastwrap.elog.builder.selectors import Landmark, as_landmark, as_selector, regex
 from fastwrap.elog.regex import with_named_groups
 
 Fields = Mapping[str, "Field | str"]
 
 _MILLION = 1_000_000  # a distance is held in millionths
-_ANY_ELEMENT_INSIDE = xpath("descendant-or-self::*")
+_ITSELF_AND_ALL_INSIDE = (elog.Path(()), elog.Path(("*",)))
 
 
 def _text(text: str, role: str) -> elog.Text:
@@ -45,8 +45,11 @@ class Field:
     Start a field with `one` or `many`, and give it to `build`. Each method returns a new field, and works on what the
     calls before it have found. First select and filter, then clean the text, and give the type or the fields last.
 
-    `a | b` is the first of the two fields that finds a value. An empty text, or a value that fails its type, counts
-    last. `a + b` is a list of what both fields find, in the order of the page.
+    `a | b` uses `b` if `a` finds nothing, finds only an empty text, or finds a value that fails its type. For that last
+    case, give each side its type.
+
+    `a + b` is a list of the elements that either field finds, each once and in the order of the page. Clean the texts
+    and give the type afterwards, as in `(a + b).lower()`. If the sides clean their own texts, the order may differ.
 
     Examples:
         >>> html = "<dl><dt>Weight<dd>1,200 g<dt>Colour<dd>Red</dl>"
@@ -67,9 +70,11 @@ class Field:
         return Field(definition_of(other, "before |").or_else(self._definition))
 
     def __add__(self, other: "Field") -> "Field":
+        if not isinstance(other, Field):
+            raise TypeError("+ takes two fields; to add a text to a value, use combine()")
         return Field(self._definition.merged_with(definition_of(other, "after +")))
 
-    def _then(self, extraction: elog.Extraction) -> "Field":
+    def _then(self, extraction: elog.Extraction | Merged) -> "Field":
         return Field(self._definition.then(Stage(extraction)))
 
     def _where(self, condition: elog.Condition | WrittenConditions) -> "Field":
@@ -82,6 +87,8 @@ class Field:
         return Field(Definition(self._definition.is_one, self._definition.open_stages())._replace(**ending))
 
     def _typed(self, kind: str, *options: str | None) -> "Field":
+        if options and "%" in (options[0] or ""):
+            raise FastwrapError(f"the first argument is a locale; give a format as format={options[0]!r}")
         return self._ended(type=elog.Type(kind, *(option or "" for option in options)))
 
     # Selecting
@@ -109,15 +116,16 @@ class Field:
         section.
 
         Args:
-            heading: A selector that tests one element, such as `h2`, `h2, h3` or `tr.group`.
+            heading: A selector that tests one element, such as `h2`, `h2, h3` or `tr.group`. If each heading is
+                wrapped in an element of its own, select that element, as in `div:has(> h2)`.
 
         Examples:
             >>> parts = many("article").sections("h2").fields(heading="h2", text=many("p"))
             >>> build({"part": parts}).extract("<article><h2>A</h2><p>1<p>2<h2>B</h2><p>3</article>")
             {'part': [{'heading': 'A', 'text': ['1', '2']}, {'heading': 'B', 'text': ['3']}]}
         """
-        sections = elog.SubSplit(_ANY_ELEMENT_INSIDE, as_selector(heading))
-        return Field(self._definition.then(Stage(sections, is_nested=True)))
+        stages = (Stage(elog.SubSplit(path, as_selector(heading)), is_nested=True) for path in _ITSELF_AND_ALL_INSIDE)
+        return self._then(Merged(tuple((stage,) for stage in stages)))
 
     def runs(self, first: str | elog.Selector, last: str | elog.Selector) -> "Field":
         """Take each shortest run of siblings inside a match that starts and ends with certain elements.
@@ -130,7 +138,8 @@ class Field:
             >>> build({"entry": many("div").runs("b", "i")}).extract("<div><b>A</b> to <i>1</i> ad <b>B</b> <i>2</i>")
             {'entry': ['A to 1', 'B 2']}
         """
-        return self._then(elog.SubSq(_ANY_ELEMENT_INSIDE, as_selector(first), as_selector(last)))
+        stages = (Stage(elog.SubSq(path, as_selector(first), as_selector(last))) for path in _ITSELF_AND_ALL_INSIDE)
+        return self._then(Merged(tuple((stage,) for stage in stages)))
 
     def cell(self, column: str | int) -> "Field":
         """Take a cell of each table row. `rowspan` and `colspan` are counted.
@@ -299,6 +308,18 @@ class Field:
 
     # Cleaning
 
+    def drop(self, selector: str | elog.Selector) -> "Field":
+        """Take the text of each element without some of the elements inside it. Other fields still see those.
+
+        Args:
+            selector: A selector for the elements to leave out.
+
+        Examples:
+            >>> build({"reply": one("div").drop("blockquote")}).extract("<div><blockquote>Why?</blockquote>Because.")
+            {'reply': 'Because.'}
+        """
+        return self._then(elog.SubValue(elog.Call("text_without", (as_selector(selector),))))
+
     def replace(self, old: str | elog.Regex, new: str) -> "Field":
         r"""Replace every occurrence of something in each text.
 
@@ -371,6 +392,8 @@ class Field:
     def measure(self, factors: Mapping[str, float]) -> "Field":
         """Add up the numbers in each text, each multiplied by the factor of its unit. Give the result a numeric type.
 
+        A text gives nothing if it has any other word.
+
         Args:
             factors: The factor for each unit.
 
@@ -380,16 +403,19 @@ class Field:
         """
         return self._call("measure", *(elog.Text(str(part)) for unit in factors.items() for part in unit))
 
-    def default(self, value: Scalar) -> "Field":
+    def default(self, value: "Scalar | None") -> "Field":
         """Give a fixed value if nothing is found.
 
         Args:
-            value: The value. Unless it is a text, give the field its type first.
+            value: The value, which also replaces an empty text. Unless it is a text or `None`, give the field its type
+                first.
         """
+        if value is None:
+            return self | constant(None)
         kind = self._definition.type_name().replace("url", "")
         if not kind and not isinstance(value, str):
             raise FastwrapError(f"the default {value!r} is no text; give the field its type first")
-        if isinstance(value, str) and kind in ("number", "integer", "decimal", "boolean", "price"):
+        if isinstance(value, str) and kind in ("number", "integer", "decimal", "fraction", "boolean", "price"):
             raise FastwrapError(f"the default {value!r} is a text, and the field has the type {kind}")
         if kind == "integer" and isinstance(value, float) and not value.is_integer():
             raise FastwrapError(f"the default {value!r} is no integer")
@@ -419,6 +445,7 @@ class Field:
     def decimal(self, locale: str | None = None) -> "Field":
         """Read each text as an exact `Decimal`, for money.
 
+        The result has at least two places, so `3` gives `Decimal('3.00')`.
         A number is `None` if it has more than 12 digits before the point, 6 after it, or 15 in all.
 
         Args:
@@ -429,6 +456,18 @@ class Field:
             {'price': Decimal('1249.90')}
         """
         return self._typed("decimal", locale)
+
+    def fraction(self, locale: str | None = None) -> "Field":
+        """Read each text as a `float`, like `number`, but also read fractions such as `1/2`, `1 1/2` and `1½`.
+
+        Args:
+            locale: As for `number`.
+
+        Examples:
+            >>> build({"cups": many("li").fraction("en")}).extract("<li>1 1/2 cups<li>¾ cup<li>2 cups<li>2-3 cups")
+            {'cups': [1.5, 0.75, 2.0, None]}
+        """
+        return self._typed("fraction", locale)
 
     def price(self, locale: str | None = None) -> "Field":
         """Read each text as a dict with a float `amount` and the ISO code of its `currency`.
@@ -518,7 +557,7 @@ class Field:
         """Pass each value through a Python function. This comes last, after any type.
 
         The function is not called for `None`, and may return `None`. If it raises an exception, the page is refused
-        with a `PageError`.
+        with a `PageError`. A `Decimal` result can have at most 6 places, and a `dict` or a `list` is stored as JSON.
 
         Args:
             function: A function from a value to its replacement. In `run` it is pickled and called in the workers.
@@ -553,6 +592,8 @@ class Field:
             >>> build({"lamp": many("li").fields(name="b", price="i")}).extract("<li><b>Arc</b> <i>12</i><li><b>Bell")
             {'lamp': [{'name': 'Arc', 'price': '12'}, {'name': 'Bell', 'price': None}]}
         """
+        if not isinstance(fields, Mapping | None):
+            raise TypeError("fields takes a dict or keywords; to use a class, annotate an attribute with it")
         given = {**(fields or {}), **more}
         return self._ended(members={name: definition_of(field, name) for name, field in given.items()})
 

@@ -1,12 +1,13 @@
 """Reads Python's type annotations, and relates them to the types of Elog."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 from types import NoneType, UnionType
 from typing import (
     Annotated,
     Any,
+    Final,
     Literal,
     NamedTuple,
     NotRequired,
@@ -23,7 +24,7 @@ from fastwrap.base.errors import FastwrapError
 ELOG_TYPES: dict[object, tuple[str, ...]] = {
     str: ("text", "url"),
     int: ("integer",),
-    float: ("number", "integer"),
+    float: ("number", "integer", "fraction"),
     Decimal: ("decimal",),
     bool: ("boolean",),
     date: ("date",),
@@ -32,6 +33,7 @@ ELOG_TYPES: dict[object, tuple[str, ...]] = {
     dict: ("json", "price"),
     list: ("json",),
 }
+_CONCRETE: dict[object, type] = {Sequence: list, Mapping: dict}
 
 
 class Annotation(NamedTuple):
@@ -44,20 +46,24 @@ class Annotation(NamedTuple):
 
 
 def read_annotation(annotation: Any) -> Annotation:
-    """Take an annotation apart. A union of several types, besides None, is read as `Any`."""
+    """Take an annotation apart. `int | float` is read as `float`, and any other union of several types as `Any`."""
     origin, arguments = get_origin(annotation), get_args(annotation)
     if origin is Annotated:
         inner = read_annotation(arguments[0])
         return inner._replace(metadata=(*inner.metadata, *arguments[1:]))
-    if origin in (Required, NotRequired):
+    if origin in (Required, NotRequired, Final):
         return read_annotation(arguments[0])
+    for wrapped in ("__supertype__", "__value__"):  # a NewType, or an alias from a `type` statement
+        if not isinstance(annotation, type) and origin is None and hasattr(annotation, wrapped):
+            return read_annotation(getattr(annotation, wrapped))
     if origin in (Union, UnionType):
-        first, *others = (argument for argument in arguments if argument is not NoneType)
+        kinds = [argument for argument in arguments if argument is not NoneType]
+        first, *others = [float] if kinds in ([int, float], [float, int]) else kinds
         inner = Annotation(Any) if others else read_annotation(first)
         return inner._replace(allows_none=inner.allows_none or NoneType in arguments)
     if annotation in (Any, object):
         return Annotation(Any, allows_none=True)
-    return Annotation(origin or annotation, arguments)
+    return Annotation(_CONCRETE.get(origin, origin) or annotation, arguments)
 
 
 def type_of_result(function: Callable[[Any], Any], returns: type | Literal["local_datetime"] | None, given: str) -> str:

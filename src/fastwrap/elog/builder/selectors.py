@@ -16,11 +16,12 @@ _XPATH_OPENING = (
 # with a class, an id or the like after them.
 _PLAIN_TAG = r"(?:h[1-6]|img|div|span|svg|dl|dt|dd|ul|li|tr|td|th|thead|tbody)"
 _WORD_TAG = r"(?:[abip]|em|ol|hr|br|nav|main|time|table|label|input|button|strong|header|footer|section|article|aside)"
-_CSS_TEST = r"(?:[.#][a-z_][\w-]+|\[(?:data-[\w-]+|[a-z-]+[~|^$*]?=[^\]]+)\]|:[a-z-]+(?:-child|-of-type|\(.*\)))"
-_COMPOUND = rf"(?:{_PLAIN_TAG}{_CSS_TEST}*|{_WORD_TAG}?{_CSS_TEST}+)"
+_ATTRIBUTE = r"(?:(?:data|aria)-[\w-]+|href|src|alt|class|id|title|hidden|disabled|checked|itemprop)"
+_CSS_TEST = rf"(?:[.#][A-Za-z_][\w-]+|\[(?:{_ATTRIBUTE}|[a-z-]+[~|^$*]?=[^\]]+)\]|:[a-z-]+(?:-child|-of-type|\(.*\)))"
+_COMPOUND = rf"(?:{_PLAIN_TAG}(?:{_CSS_TEST}|\.[a-z])*|{_WORD_TAG}?{_CSS_TEST}+)"
 _STEP = rf"(?:{_COMPOUND}|{_WORD_TAG})"
-_LIKE_CSS = rf"(?:{_WORD_TAG} ?[>+~] ?)?{_COMPOUND}(?:(?: ?[>+~,] ?| ){_STEP})*"
-_LIKE_XPATH = r"\.?//[a-z*][\w*:-]*(?:[/\[].*)?"
+_LIKE_CSS = rf"(?:{_WORD_TAG}(?: ?[>+~] ?| (?={_PLAIN_TAG})))?{_COMPOUND}(?:(?: ?[>+~,] ?| ){_STEP})*"
+_LIKE_XPATH = r"(?:\./|\.?//)[a-z*][\w*:-]*(?:[/\[].*)?"
 
 
 def css(selector: str) -> elog.Selector:

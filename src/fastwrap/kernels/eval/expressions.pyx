@@ -139,6 +139,8 @@ cdef int apply_operator(Run* run, const Expression* expr, Span context, Py_ssize
         return push_fallback(run, expr, context)
     if expr.operator == COMBINE:
         return push_combined(run, expr, context)
+    if expr.operator == TEXT_WITHOUT:
+        return push_text_without(run, expr, context)
     if expr.operator in (JOIN, UNIQUE):
         return push_gathered(run, expr, context)
     if expr.operator in (STRIP, LOWER, UPPER, REPLACE, TYPED):

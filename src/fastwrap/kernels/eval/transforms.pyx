@@ -218,6 +218,44 @@ cdef int push_gathered(Run* run, const Expression* expr, Span context) except -1
     return join_strings(run, base, run.program.strings[expr.name]) if expr.operator == JOIN and size > base else 0
 
 
+cdef uint8_t stronger_gap(const Run* run, int32_t start, int32_t end, uint8_t gap) noexcept nogil:
+    """Return a line feed if `gap` is one or the whitespace has one, or else a space if there is any, or else 0."""
+    cdef const uint8_t* text = run.text.utf8.data
+    if gap == c'\n' or find_byte(text + start, text + end, c'\n') != text + end:
+        return c'\n'
+    return c' ' if start < end else gap
+
+
+cdef int push_text_without(Run* run, const Expression* expr, Span context) except -1 nogil:
+    """Push the context's text without that of the argument's nodes. What was on their two sides is joined."""
+    cdef Py_ssize_t base = run.items.size, index
+    cdef Span whole, dropped, part, kept
+    cdef int32_t start, reached
+    cdef uint8_t gap = 0
+    push_items(run, argument(run, expr, 0), context, INT32_MAX)
+    as_string(run, context, &whole)
+    start, reached = run.text.utf8.size, whole.start
+    for index in range(base, run.items.size + 1):  # the last round takes the text after all the nodes
+        dropped.start = dropped.end = whole.end
+        if index < run.items.size:
+            place(run, run.items.data[index], &dropped)
+            if not reached <= dropped.start <= dropped.end <= whole.end:  # it is nested in another, or outside
+                continue
+        part = derived(whole, reached, dropped.start)
+        kept = trimmed(run, part)
+        gap = stronger_gap(run, part.start, kept.start, gap)
+        if kept.start != kept.end:
+            if gap and run.text.utf8.size > start:
+                append_byte(&run.text.utf8, gap)
+            note_joined_digits(run, start, kept)
+            copy_text(run, whole, kept.start, kept.end)
+            gap = stronger_gap(run, kept.end, part.end, 0)
+        reached = dropped.end
+    run.items.size = base
+    end_text(run, whole, start, &whole)
+    return append_span(&run.items, whole)
+
+
 cdef int is_usable(Run* run, Span text) except -1 nogil:
     """Return whether a text can be read as its type, or if it has no type, whether it is not blank."""
     cdef Reading reading

@@ -207,6 +207,9 @@ cdef int read_in_locale(Run* run, const Reader* reader, const Passage* passage, 
         return read_duration(passage, out)
     if has_date(reader):
         return read_instant(run, reader, passage, out)
+    if reader.type == FRACTION_VALUE and read_mixed_fraction(passage, out):
+        out.integer = 0
+        return True
     if not next_number(passage, passage.start, out) or not out.is_valid or next_number(passage, out.text.end, &other):
         return False
     if reader.type == PRICE_VALUE:
@@ -319,7 +322,7 @@ cdef int read_typed(Run* run, const Reader* reader, Span text, Reading* out) exc
         return read_boolean(bare_slice(run, text), out)
     if reader.type == JSON_VALUE:
         return read_json_container(run, text)
-    if reader.type not in (INTEGER_VALUE, NUMBER_VALUE, DECIMAL_VALUE, PRICE_VALUE):
+    if reader.type not in (INTEGER_VALUE, NUMBER_VALUE, DECIMAL_VALUE, FRACTION_VALUE, PRICE_VALUE):
         return read_as_written(run, reader, text, out)
     if origin_of(text) == A_JSON_NUMBER:
         is_read = read_json_number(bare_slice(run, text), out)

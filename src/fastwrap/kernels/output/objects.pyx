@@ -131,7 +131,8 @@ def spelled_for_json(value):
         elif isinstance(value, date):
             return value.isoformat()
         elif isinstance(value, python_values.decimal_type()):
-            return float(value)
+            is_exact = python_values.decimal_type()(repr(float(value))) == value
+            return float(value) if is_exact else str(value)
         else:
             raise TypeError(f"JSON has no {type(value).__name__}")
         return slice_to_str(contents(&out))

@@ -6,10 +6,9 @@
 @cython.internal
 cdef class RecordAttribute:
     cdef str key
-    cdef str full_name  # with that of its class, for messages
-    cdef object convert  # a function for its value, or None
+    cdef object convert  # a function for its value, or None; it may give None for a value that does not fit
     cdef bint has_default
-    cdef bint allows_none
+    cdef str complaint  # the message for a missing value, or None if the attribute allows None
 
 
 @cython.final
@@ -21,11 +20,11 @@ cdef class RecordMaker:
     def __cinit__(self, constructor, bint takes_in_order):
         self.constructor, self.takes_in_order, self.attributes = constructor, takes_in_order, []
 
-    def add(self, str key, str full_name, convert, bint has_default, bint allows_none):
+    def add(self, str key, convert, bint has_default, str complaint):
         """Add the next key of the record."""
         cdef RecordAttribute attribute = RecordAttribute()
-        attribute.key, attribute.full_name, attribute.convert = key, full_name, convert
-        attribute.has_default, attribute.allows_none = has_default, allows_none
+        attribute.key, attribute.convert = key, convert
+        attribute.has_default, attribute.complaint = has_default, complaint
         self.attributes.append(attribute)
 
     def make(self, dict record not None):
@@ -33,14 +32,12 @@ cdef class RecordMaker:
         cdef RecordAttribute attribute
         for attribute in self.attributes:
             value = record[attribute.key]
-            if value is not None:
-                if attribute.convert is not None:
-                    record[attribute.key] = attribute.convert(value)
-            elif attribute.has_default:
+            if value is not None and attribute.convert is not None:
+                value = record[attribute.key] = attribute.convert(value)
+            if value is None and attribute.has_default:
                 del record[attribute.key]
-            elif not attribute.allows_none:
-                raise PageError(f"{attribute.full_name} is missing on this page, or does not have its type; "
-                                f"to allow that, add | None to the type or give it a default")
+            elif value is None and attribute.complaint is not None:
+                raise PageError(attribute.complaint)
         if self.takes_in_order and len(record) == len(self.attributes):
             return self.constructor(*[record[attribute.key] for attribute in self.attributes])
         return self.constructor(**record)

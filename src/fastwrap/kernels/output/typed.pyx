@@ -22,7 +22,7 @@ cdef int add_typed_cell(Run* run, Tape* tape, int32_t key, const Reader* reader,
         return remark(tape, key, MISTYPED, text.start != text.end)
     if reader.type == URL_VALUE:
         return add_text_cell(run, tape, key, text)
-    if reader.type == NUMBER_VALUE:
+    if reader.type in (NUMBER_VALUE, FRACTION_VALUE):
         return add_number(&tape.record, key, reading.number)
     if reader.type == PRICE_VALUE:
         return add_price(run, tape, key, &reading)
