@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fastwrap.analysis.scorer import MEDIUM
+from fastwrap.base.scorer import MEDIUM
 
 _SHARPNESS = 30  # an option whose merit is lower by 1/30 is less right by a factor of e
 _ROUNDS = 40

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from math import log1p
 from typing import NamedTuple
 
-from fastwrap.analysis.scorer import LARGE, MEDIUM, SMALL, ZERO, Score, Scorer
+from fastwrap.base.scorer import LARGE, MEDIUM, SMALL, ZERO, Score, Scorer
 from fastwrap.induction.locations import locations_of
 from fastwrap.induction.sample_pages import ParentInstance, SamplePage
 from fastwrap.induction.text_index import Location

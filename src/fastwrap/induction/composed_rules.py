@@ -9,8 +9,8 @@ from difflib import SequenceMatcher
 from itertools import product
 from typing import Literal, NamedTuple
 
-from fastwrap.analysis.scorer import ZERO, Score
 from fastwrap.analysis.text import letters_and_digits, without_spaces
+from fastwrap.base.scorer import ZERO, Score
 from fastwrap.elog import program as elog
 from fastwrap.elog.assembly import Stage
 from fastwrap.induction.costs import rule_cost

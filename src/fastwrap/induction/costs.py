@@ -1,6 +1,6 @@
 """Lists the features that make up a rule's cost. The dearer a rule, the likelier it is to be wrong on another page."""
 
-from fastwrap.analysis.scorer import LARGE, MEDIUM, SMALL, TINY, Scorer
+from fastwrap.base.scorer import LARGE, MEDIUM, SMALL, TINY, Scorer
 
 # A selector that only narrows or anchors another counts with this share of its cost.
 SUPPORTING_SHARE = 0.4

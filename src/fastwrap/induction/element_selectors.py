@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from fastwrap.analysis.class_names import is_for_layout, is_generated, is_short
-from fastwrap.analysis.scorer import Score
+from fastwrap.base.scorer import Score
 from fastwrap.elog import program as elog
 from fastwrap.induction.costs import SUPPORTING_SHARE, rule_cost
 from fastwrap.induction.proposals import css

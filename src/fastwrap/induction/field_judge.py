@@ -7,8 +7,8 @@ from math import sqrt
 from typing import NamedTuple
 
 from fastwrap._core import SpanKind
-from fastwrap.analysis.scorer import ZERO, Score
 from fastwrap.analysis.text import without_spaces
+from fastwrap.base.scorer import ZERO, Score
 from fastwrap.induction.costs import rule_cost
 from fastwrap.induction.evaluator import Evaluator, Results
 from fastwrap.induction.proposals import Proposal

@@ -9,7 +9,7 @@ from itertools import islice
 from math import inf
 from typing import NamedTuple
 
-from fastwrap.analysis.scorer import Score
+from fastwrap.base.scorer import Score
 from fastwrap.induction.costs import rule_cost
 from fastwrap.induction.evaluator import Results
 from fastwrap.induction.field_examples import FieldExamples

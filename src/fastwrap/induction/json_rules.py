@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import Any
 
-from fastwrap.analysis.scorer import ZERO, Score
+from fastwrap.base.scorer import ZERO, Score
 from fastwrap.concepts.item_types import direct_subtypes
 from fastwrap.elog import program as elog
 from fastwrap.elog.assembly import Stage

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from fastwrap.analysis.labels import LONGEST_LABEL, Label, possible_labels
-from fastwrap.analysis.scorer import ZERO, Score
+from fastwrap.base.scorer import ZERO, Score
 from fastwrap.elog import program as elog
 from fastwrap.elog.assembly import Stage
 from fastwrap.induction.costs import rule_cost

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from fastwrap.analysis.scorer import Score
+from fastwrap.base.scorer import Score
 from fastwrap.elog import program as elog
 from fastwrap.induction.costs import rule_cost
 from fastwrap.induction.label_rules import by_column, by_label, paths_by_label

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from fastwrap.analysis.scorer import ZERO, Score
+from fastwrap.base.scorer import ZERO, Score
 from fastwrap.elog import program as elog
 from fastwrap.elog.assembly import Merged, Stage
 

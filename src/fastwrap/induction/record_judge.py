@@ -10,8 +10,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from fastwrap._core import SpanKind
-from fastwrap.analysis.scorer import Score
 from fastwrap.analysis.text import without_spaces
+from fastwrap.base.scorer import Score
 from fastwrap.induction.alignment import Window
 from fastwrap.induction.costs import rule_cost
 from fastwrap.induction.evaluator import Evaluator, Results

@@ -12,7 +12,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from fastwrap.analysis.scorer import Score
+from fastwrap.base.scorer import Score
 from fastwrap.induction.alignment import Window, align
 from fastwrap.induction.costs import rule_cost
 from fastwrap.induction.evaluator import Evaluator

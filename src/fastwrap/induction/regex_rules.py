@@ -10,7 +10,7 @@ import unicodedata
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from fastwrap.analysis.scorer import ZERO, Score
+from fastwrap.base.scorer import ZERO, Score
 from fastwrap.induction.costs import SUPPORTING_SHARE, rule_cost
 
 _TOKEN = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d]+|\s+|.")

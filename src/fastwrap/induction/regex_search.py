@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from functools import cache, partial
 
 from fastwrap.analysis.labels import label_in_line
-from fastwrap.analysis.scorer import ZERO
 from fastwrap.analysis.text import without_spaces
+from fastwrap.base.scorer import ZERO
 from fastwrap.elog import program as elog
 from fastwrap.induction.costs import rule_cost
 from fastwrap.induction.field_examples import FieldExamples

@@ -6,7 +6,7 @@ The rule for a list of records is chosen first. Its fields are then learned insi
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from fastwrap.analysis.scorer import Score
+from fastwrap.base.scorer import Score
 from fastwrap.elog import program as elog
 from fastwrap.elog.assembly import Assembly
 from fastwrap.elog.directives import type_directive

@@ -7,7 +7,7 @@ A selector may name the element alone (`span.price`), or place it after a headin
 from collections.abc import Iterator, Sequence
 
 from fastwrap.analysis.page import HEADING_RANKS
-from fastwrap.analysis.scorer import ZERO, Score
+from fastwrap.base.scorer import ZERO, Score
 from fastwrap.elog import program as elog
 from fastwrap.induction.costs import SUPPORTING_SHARE, rule_cost
 from fastwrap.induction.element_selectors import CssSelector, by_attributes, by_cost, by_tag, has_common_tag, tag_of

@@ -6,8 +6,8 @@ from math import exp, log
 from statistics import fmean
 from typing import NamedTuple
 
-from fastwrap.analysis.scorer import EITHER_WAY, LARGE, MEDIUM, SMALL, Score, Scorer
 from fastwrap.analysis.text import label_key, without_spaces
+from fastwrap.base.scorer import EITHER_WAY, LARGE, MEDIUM, SMALL, Score, Scorer
 from fastwrap.repairing.field_profiles import FieldProfile
 from fastwrap.repairing.page_views import Bag, FieldValues, PageView, is_url, log_length, overlap, stems_in
 

@@ -7,8 +7,8 @@ from statistics import fmean
 
 from fastwrap.analysis.page import HEADING_RANKS
 from fastwrap.analysis.prices import mentions_price
-from fastwrap.analysis.scorer import LARGE, MEDIUM, SMALL, TINY, Score, Scorer
 from fastwrap.analysis.text import letters_and_digits
+from fastwrap.base.scorer import LARGE, MEDIUM, SMALL, TINY, Score, Scorer
 from fastwrap.induction.discover.columns import Column
 from fastwrap.induction.discover.naming import name_from_class
 from fastwrap.induction.sample_pages import ParentInstance, SamplePage

@@ -12,8 +12,8 @@ from math import log
 from typing import NamedTuple
 
 from fastwrap._core import SpanKind
-from fastwrap.analysis.scorer import LARGE, MEDIUM, Score, Scorer
 from fastwrap.analysis.structure import template_texts
+from fastwrap.base.scorer import LARGE, MEDIUM, Score, Scorer
 from fastwrap.induction.discover.column_finder import ColumnFinder
 from fastwrap.induction.discover.field_drafts import DraftField, draft_fields, spread_out
 from fastwrap.induction.discover.list_finder import ListFinder, Suggestion

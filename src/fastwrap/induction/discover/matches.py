@@ -11,7 +11,7 @@ from math import log
 from typing import NamedTuple
 
 from fastwrap.analysis.class_names import is_for_layout, is_generated, is_short
-from fastwrap.analysis.scorer import LARGE, MEDIUM, SMALL, Score, Scorer
+from fastwrap.base.scorer import LARGE, MEDIUM, SMALL, Score, Scorer
 from fastwrap.elog.program import Directive
 from fastwrap.induction.element_selectors import PLAIN_NAME, tag_of
 from fastwrap.induction.proposals import css
