@@ -137,6 +137,21 @@ def test_sections_can_be_divided_and_filtered_further():
 @pytest.mark.parametrize("field", [one("p").default(None), one("p") | constant(None)])
 def test_an_empty_text_can_be_none(field):
     assert [build({"v": field}).extract(html)["v"] for html in ("<p>&nbsp;", "<p>a<br>b")] == [None, "a\nb"]
+    assert build({"v": field}).extract("<p><p>the next")["v"] is None
+
+
+def test_a_default_of_none_keeps_the_places_in_a_list():
+    assert build({"v": many("p").default(None)}).extract("<p>a<p><p>b")["v"] == ["a", "", "b"]
+
+
+@pytest.mark.parametrize(
+    ("cell", "number"),
+    [("<s>x</s><span hidden>7</span> n/a", None), ("<s>x</s><span hidden>7</span> 3", 3), ("(5)<sup>a</sup>", -5)],
+)
+def test_a_number_is_read_alike_after_dropping_in_the_field_or_in_the_page(cell, number):
+    html = f"<table><tr><td>{cell}</table>"
+    assert build({"v": one("td").drop("s, sup").number("en")}).extract(html)["v"] == number
+    assert build({"v": one("td").number("en")}, drop="s, sup").extract(html)["v"] == number
 
 
 def test_dropping_in_one_field_gives_the_words_of_dropping_in_the_page():

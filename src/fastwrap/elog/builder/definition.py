@@ -114,9 +114,15 @@ class Definition(NamedTuple):
             found = elog.Call("first", (found,))
         return elog.Typed(found, self.type) if self.type else found
 
+    def _unless_blank(self) -> "Definition":
+        """Take the one value before testing it, so that the next match does not move up in place of a blank one."""
+        if self.type_name() or not self.is_one:
+            return self
+        return Definition(True, computing(self._values())).then(Stage(elog.SubText(elog.Regex(r"(?s)\S.*"))))
+
     def or_else(self, other: "Definition") -> "Definition":
         if other.stages == computing(elog.Call("nothing")):
-            return self if self.type_name() else self.then(Stage(elog.SubText(elog.Regex(r"(?s)\S.*"))))
+            return self._unless_blank()
         alternatives = (*_alternatives(self._values()), *_alternatives(other._values()))
         if self.type_name().replace("url", "") != other.type_name().replace("url", ""):
             raise FastwrapError(

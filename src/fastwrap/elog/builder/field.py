@@ -311,6 +311,8 @@ class Field:
     def drop(self, selector: str | elog.Selector) -> "Field":
         """Take the text of each element without some of the elements inside it. Other fields still see those.
 
+        Hidden elements are left out too. Only text remains, so name all the elements in one selector, as in `"b, i"`.
+
         Args:
             selector: A selector for the elements to leave out.
 
@@ -407,8 +409,8 @@ class Field:
         """Give a fixed value if nothing is found.
 
         Args:
-            value: The value, which also replaces an empty text. Unless it is a text or `None`, give the field its type
-                first.
+            value: The value. It also replaces an empty text, unless that is one of a list. If it is neither a text nor
+                `None`, give the field its type first.
         """
         if value is None:
             return self | constant(None)

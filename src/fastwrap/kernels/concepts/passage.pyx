@@ -130,9 +130,18 @@ cdef inline Seam seam_at(const Passage* passage, const uint8_t* p) noexcept nogi
     return <Seam>seams.data[index + 1]
 
 
+cdef bint ends_with_raised_text(const Nodes* nodes, int32_t node) noexcept nogil:
+    cdef int32_t inner
+    for inner in range(max(node + 1, nodes.last[node] - 3), nodes.last[node]):
+        if nodes.tag[inner] == T_SUP and nodes.last[inner] == nodes.last[node]:
+            return True
+    return False
+
+
 cdef Seam seam_of_node(const Nodes* nodes, int32_t node, Slice text, const uint8_t* origin) noexcept nogil:
     """Return the seam at the start of a node with this `text`. `origin` is the start of the text around it."""
     cdef int32_t inner
+    cdef const uint8_t* closing
     cdef Py_ssize_t size = text.end - text.start
     if nodes.tag[node] == T_LEAF:
         if digit_of(code_at(text.start, text.end)) >= 0 and digit_of(code_before(origin, text.start)) >= 0:
@@ -144,7 +153,8 @@ cdef Seam seam_of_node(const Nodes* nodes, int32_t node, Slice text, const uint8
         return NOTE if node and nodes.tag[nodes.parent[node]] == T_A and nodes.parent[node] == node - 1 else RAISED
     elif nodes.tag[node] in (T_TD, T_TH) and size <= MOST_CELL_BYTES and text.start[0] == c'(':
         # Financial reports often give the closing bracket a cell of its own.
-        if memchr(text.start, c')', size - 1) == NULL:
+        closing = <const uint8_t*>memchr(text.start, c')', size - 1)
+        if closing == NULL or text.end - closing <= 4 and ends_with_raised_text(nodes, node):  # a footnote's mark
             return CELL
     return NO_SEAM
 

@@ -226,13 +226,30 @@ cdef uint8_t stronger_gap(const Run* run, int32_t start, int32_t end, uint8_t ga
     return c' ' if start < end else gap
 
 
+cdef int push_hidden_nodes(Run* run, Span context) except -1 nogil:
+    """Push the outermost hidden elements inside an element or a run of siblings."""
+    cdef int32_t node = context.first + (context.kind == NODE)
+    while is_nodes(context.kind) and node <= context.last:
+        spend(run.budget, 2)
+        if run.nodes.attributes[node] and is_hidden(run.tree, node):
+            append_span(&run.items, node_span(run, node))
+            node = run.nodes.last[node]
+        node += 1
+    return 0
+
+
 cdef int push_text_without(Run* run, const Expression* expr, Span context) except -1 nogil:
-    """Push the context's text without that of the argument's nodes. What was on their two sides is joined."""
+    """Push the context's text without that of the argument's nodes. What was on their two sides is joined.
+
+    Hidden elements go too, since a type can no longer tell their text from the rest once it is copied.
+    """
     cdef Py_ssize_t base = run.items.size, index
     cdef Span whole, dropped, part, kept
     cdef int32_t start, reached
     cdef uint8_t gap = 0
     push_items(run, argument(run, expr, 0), context, INT32_MAX)
+    push_hidden_nodes(run, context)
+    sort_once_each(&run.items, base, &run.spare)
     as_string(run, context, &whole)
     start, reached = run.text.utf8.size, whole.start
     for index in range(base, run.items.size + 1):  # the last round takes the text after all the nodes
