@@ -33,6 +33,7 @@ nav:
       - guides/python.md
       - guides/cookbook.md
       - guides/content.md
+      - guides/pdf.md
       - guides/bulk.md
       - guides/pipelines.md
       - guides/common-crawl.md

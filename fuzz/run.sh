@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# bash fuzz/run.sh scanner|elog|records|links|scripts|content SECONDS. Findings are saved under build/fuzz-findings.
+# bash fuzz/run.sh scanner|elog|records|links|scripts|content|pdf SECONDS. Findings are saved under build/fuzz-findings.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source .ci/variant.sh

@@ -30,6 +30,7 @@ from testbed.random_json import random_document
 from testbed.random_markup import random_markup
 from testbed.random_programs import random_page, random_wrapper
 from testbed.random_selectors import Vocabulary
+from testbed.raw_pdfs import line, raw_pdf, rows_at, text_at
 from testbed.tag_soup import random_soup
 
 LIMITS = fastwrap.Limits(page_bytes=1 << 16, work=2_000_000)
@@ -196,6 +197,28 @@ def scripts(data):
                     assert record["script"][0][name] == found
 
 
+_MARKS = [letter for letter in map(chr, range(0xC0, 0x100)) if letter.isalpha()]  # one for each word
+_PDF_PARTS = fastwrap.build({"text": fastwrap.one("body"), "cell": fastwrap.many("table").attribute("tabledata")})
+
+
+def pdf(data):
+    """Any drawing code is read or refused. As places of words and rules, the bytes give each word exactly once."""
+    with suppress(fastwrap.PageError):
+        _PDF_PARTS.extract(raw_pdf(data.decode("latin-1")))
+    content, words = [], []
+    for kind, x, y, size in zip(*[iter(data)] * 4, strict=False):
+        left, top = 30 + (x % 6 * 80 if kind & 8 else 2 * x), 110 + (y % 24 * 13 if kind & 16 else 2 * y)
+        if kind % 8 < 2:
+            content.append(line(left - 4, top + 3, left - 4 + kind % 2 * 2 * size, top + 3 + (1 - kind % 2) * size))
+        elif len(words) < len(_MARKS):
+            words.append(_MARKS[len(words)])
+            text = ("{}", "{} 100.5", "12{}345", "a {} and some more words,", "• {}", "A {}")[kind % 8 - 2]
+            content.append(text_at(min(left, 400), top, text.format(words[-1]), 10 if size < 200 else size % 9 + 5))
+    if words:
+        text = _PDF_PARTS.extract(raw_pdf("".join(content)))["text"]
+        assert sorted(letter for letter in text if letter in _MARKS) == words
+
+
 def _http_seeds():
     page = b"<title>a page</title>" * 3
     for coding, pack in [
@@ -220,6 +243,9 @@ def seeds(target):
     rng = random.Random(0)
     if target == "records":
         return [*_http_seeds(), *(2 * record for record in _http_seeds()), *map(gzip.compress, _http_seeds())]
+    if target == "pdf":
+        table = rows_at(100, (60, 200), [("Item", "Price"), ("Lamp", "9.25"), ("Rug", "40")]) + line(50, 104, 300, 104)
+        return [table.encode(), *(rng.randbytes(size) for size in range(8, 800, 16))]
     if target == "links":
         return [b"https://x.example/a/b?c#d\n" + link for link in (b"../e f?g#h", b"//Y.example:8/%2e", b"mailto:i")]
     if target == "scripts":

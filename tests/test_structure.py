@@ -25,8 +25,15 @@ MAY_USE = {
     "evidence": "base html text words",
     "instances": "base html words evidence",
     "pdf": "base",
+    "pdf_structure": "base pdf",
 }
 DEFINITION = re.compile(r"(?m)^c?p?def (?:struct |enum |class )?(?:[\w*]+ )*?\**(\w+)(?: \"\w+\")?(?:\(|:)")
+
+
+def compiled_with(folder):
+    """Return the folders that share an extension module with a folder."""
+    modules = [set(re.findall(r'include "kernels/(\w+)/', path.read_text())) for path in KERNELS.parent.glob("*.pyx")]
+    return set().union(*(folders for folders in modules if folder in folders))
 
 
 def code_of(folder):
@@ -42,5 +49,5 @@ def test_a_folder_uses_only_what_it_may(folder):
     code = code_of(folder)
     used = {*re.findall(r"(?<![.\w])(\w+)\((?!self)", code), *re.findall(r"\b[A-Z][a-z]\w+", code)}
     assert DEFINITION.findall(code)
-    for other in MAY_USE.keys() - {folder, *MAY_USE[folder].split()}:
+    for other in compiled_with(folder) - {folder, *MAY_USE[folder].split()}:
         assert (used - {*DEFINITION.findall(code)}) & {*DEFINITION.findall(code_of(other))} == set(), other

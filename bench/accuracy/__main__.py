@@ -11,9 +11,17 @@ from pathlib import Path
 
 from testbed.corpus import CORPUS, NO_CORPUS
 
-from . import discover, infer, layout, learn, main_text, repair
+from . import discover, infer, layout, learn, main_text, pdf, repair
 
-FEATURES = {"discover": discover, "layout": layout, "learn": learn, "repair": repair, "infer": infer, "text": main_text}
+FEATURES = {
+    "discover": discover,
+    "layout": layout,
+    "learn": learn,
+    "repair": repair,
+    "infer": infer,
+    "text": main_text,
+    "pdf": pdf,
+}
 RECORDED = Path(__file__).with_name("recorded.json")
 TOLERANCE = 0.001  # for rounding, and for another machine's floating point
 

@@ -347,7 +347,7 @@ class Encoding(IntEnum):
 class Interest(IntEnum):
     UNWANTED = 0
     WANTED = 1
-    WANTED_IF_HTML = 2
+    WANTED_IF_PAGE = 2
     WANTED_ASSET = 3
 
 class XmlRole(IntEnum):

@@ -51,6 +51,6 @@ def test_recursion_as_deep_as_a_page_may_be():
     assert depth == 4094
 
 
-@pytest.mark.parametrize("name", ["scanner", "elog", "records", "links", "content"])
+@pytest.mark.parametrize("name", ["scanner", "elog", "records", "links", "content", "pdf"])
 def test_the_fuzzers_seeds_pass(name):
     assert [getattr(targets, name)(seed) for seed in targets.seeds(name)]

@@ -4,16 +4,18 @@ import os
 import re
 from collections.abc import Iterable
 from functools import lru_cache
+from importlib import import_module
+from importlib.util import find_spec
 
 from fastwrap.base.errors import PageError
 
 PLAIN_TEXT, PDF = "text/plain", "application/pdf"
-PAGE_TYPES = ("html", "xml", "json")
+PAGE_TYPES = ("html", "xml", "json", "pdf")
 
 _ASSET_TYPE = re.compile(r"""(?ai)[ "]*(?:text/css|(?:image|font)/[\w.+-]+) *(?:;|"?$)""")
 _NEVER_HTML = re.compile(
     r"(?:image|audio|video|font|model|multipart|message)/.+|text/(?:plain|css|csv|dns|calendar|markdown|vtt)"
-    r"|.*/(?:x-)?(?:javascript|ecmascript|pdf|zip|gzip|msword|wasm|font-.*|vnd\..*)"
+    r"|.*/(?:x-)?(?:javascript|ecmascript|zip|gzip|msword|wasm|font-.*|vnd\..*)"
 )
 _ONE_TYPE = re.compile(r'(?:[^,"]|"[^"]*"?)+')
 _CHARSET = re.compile(r"(?i);\s*charset=[^;]+")
@@ -22,6 +24,7 @@ _BEFORE_MARKUP = re.compile(rb"(?s)(?:\xef\xbb\xbf)?(?:\s++|<!--.*?-->|<\?xml[^>
 _FIRST_TAG = re.compile(
     rb"(?i)<(?:!doctype\s+html|html|head|script|iframe|h1|div|font|table|a|style|title|b|body|br|p|meta|link)[\s/>]"
 )
+_PDF_OPENING = re.compile(rb"(?:\xef\xbb\xbf)?\s{0,64}%PDF-")
 _URL = re.compile(r"(?i)[a-z][a-z0-9+.-]+://\S+|www\.\S+\.\S+")
 _PAGE_FILE = re.compile(r"(?i)[^\n]*\.(?:[sxm]?html?|mht|xml|json|pdf|txt|w?arc|wacz|php|aspx?)(?:\.(?:gz|zst|lz4))?")
 
@@ -36,6 +39,14 @@ def refuse_location(text: str) -> None:
         raise PageError("this is a file's name, not a page; read the file first, or give the name to fastwrap.stream")
 
 
+def pdf_as_html(data: bytes, most_bytes: int) -> bytes:
+    """Convert a PDF for the kernels. The converter is loaded only now, since it needs an optional package."""
+    if not find_spec("pypdfium2"):
+        raise PageError("this is a PDF, and reading one needs a further package: pip install 'fastwrap[pdf]'")
+    html: bytes = import_module("fastwrap.pdf.markup").as_html(data, most_bytes)
+    return html
+
+
 def identified_type(declared: str | None, identified: str) -> str:
     """Return the type that a crawler found a body to be, with the charset that its server declared."""
     charset = _CHARSET.search(declared or "")
@@ -47,7 +58,7 @@ def bare_type(content_type: str | None) -> str:
 
 
 def claim_of(content_type: str | None) -> str | None:
-    """The syntax that it names, as one of PAGE_TYPES."""
+    """The syntax that it names: html, xml or json."""
     kind = bare_type(content_type)
     if kind.startswith("text/html"):
         return "html"
@@ -62,6 +73,8 @@ def page_type(content_type: str | None) -> str | None:
     kind, claim = bare_type(content_type), claim_of(content_type)
     if kind.startswith("application/xhtml+xml"):
         return "html"
+    if kind.endswith(("/pdf", "/x-pdf")):
+        return "pdf"
     if _NEVER_HTML.fullmatch(kind) and (claim is None or kind.startswith("image/")):
         return kind
     return claim
@@ -84,6 +97,10 @@ def combined_type(headers: Iterable[str]) -> str | None:
 def after_comments(data: bytes) -> int:
     skipped = _BEFORE_MARKUP.match(data)
     return skipped.end() if skipped else 0
+
+
+def opens_as_pdf(body: bytes) -> bool:
+    return _PDF_OPENING.match(body) is not None
 
 
 def opens_as_html(body: bytes) -> bool:

@@ -148,7 +148,7 @@ def read(
         inputs_from: Files that list further inputs, one on each line.
         url: Read only the pages whose URL has a match of this regular expression.
         status: The HTTP statuses to read, such as `200`, `[200, 404]`, `"2xx"` or `"any"`.
-        types: Which of `"html"`, `"xml"` and `"json"` to read from archives and folders.
+        types: Which of `"html"`, `"xml"`, `"json"` and `"pdf"` to read from archives and folders.
         column: The column of a table that holds the pages. The default is `html`.
         url_column: The column of a table that holds their URLs. The default is `url`.
         keep: Columns of a table or an index, or WARC and HTTP headers, to carry along with each page.

@@ -63,7 +63,7 @@ filter_options = group(
     "Reading",
     click.option("--url", metavar="REGEX", help="Read only the pages whose URL holds a match."),
     click.option("--status", metavar="CODES", default="200", callback=_statuses, help="HTTP statuses to read [200]."),
-    click.option("--type", "types", metavar="KINDS", default="html", help="Which of html,xml,json to read [html]."),
+    click.option("--type", "types", metavar="KINDS", default="html", help="Which of html,xml,json,pdf to read [html]."),
     click.option("--column", metavar="NAME", help="The HTML column of Parquet or JSON Lines input [html]."),
     click.option("--url-column", metavar="NAME", help="The URL column of such a table [url]."),
     click.option(

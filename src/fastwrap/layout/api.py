@@ -15,7 +15,7 @@ from fastwrap.base.charsets import text_of
 from fastwrap.base.errors import FastwrapError, PageError
 from fastwrap.base.events import Capture, Html
 from fastwrap.base.limits import DEFAULT_LIMITS, Limits, over_limit
-from fastwrap.base.media import PDF, PLAIN_TEXT
+from fastwrap.base.media import PDF, PLAIN_TEXT, opens_as_pdf
 from fastwrap.base.schema import Member, Schema
 from fastwrap.layout.analysis import LEAST_SCORE, Analysis, in_order
 from fastwrap.layout.boxes import RenderedPage
@@ -234,7 +234,7 @@ class LayoutReader:
         return document
 
     def _pages(self, document: Capture, with_images: bool) -> Iterator[RenderedPage]:
-        kind = PDF if document.body.startswith(b"%PDF-") else media_type(document)
+        kind = PDF if opens_as_pdf(document.body) else media_type(document)
         if kind == PDF:
             from fastwrap.layout.pdf import pdf_pages
 

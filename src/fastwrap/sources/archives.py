@@ -8,7 +8,7 @@ from fastwrap._core import Interest, PageBatch, RecordSieve
 from fastwrap.base.errors import PageError
 from fastwrap.base.events import Fault, Original, Skipped
 from fastwrap.base.limits import over_limit
-from fastwrap.base.media import combined_type, identified_type, is_asset_type, opens_as_html, page_type
+from fastwrap.base.media import combined_type, identified_type, is_asset_type, page_type
 from fastwrap.sources.bodies import Body, decode_body
 from fastwrap.sources.compression import Damage
 from fastwrap.sources.digests import Vouching
@@ -36,8 +36,8 @@ class RecordRules:
         if selection.with_assets and is_asset_type(content_type):
             return content_type, Interest.WANTED_ASSET
         content_type = selection.retyped(content_type)
-        if page_type(content_type) is None and "html" in selection.types:
-            return content_type, Interest.WANTED_IF_HTML
+        if page_type(content_type) is None and selection.types & {"html", "pdf"}:
+            return content_type, Interest.WANTED_IF_PAGE
         return content_type, Interest.WANTED if selection.wants(content_type, b"") else Interest.UNWANTED
 
     def uri(self, written: bytes) -> str | None:
@@ -59,8 +59,8 @@ class RecordRules:
         is_oversized: bool,
         interest: Interest,
     ) -> Body | None:
-        """None if it turns out to be no HTML. `packing` is what its HTTP head says, as `decode_body` takes it."""
-        needs_look = interest == Interest.WANTED_IF_HTML
+        """None if it turns out to be no page. `packing` is what its HTTP head says, as `decode_body` takes it."""
+        needs_look = interest == Interest.WANTED_IF_PAGE
         body = Body(stored, is_complete)
         try:
             if is_oversized:
@@ -68,10 +68,10 @@ class RecordRules:
             if packing:
                 body = decode_body(body, *packing, self.selection.page_bytes)
         except PageError:
-            if needs_look and not opens_as_html(stored[:_SNIFFED_BYTES]):
+            if needs_look and not self.selection.wants_untyped(stored[:_SNIFFED_BYTES]):
                 return None  # a download of no stated type is no lost page
             raise
-        return None if needs_look and not opens_as_html(body.data) else body
+        return None if needs_look and not self.selection.wants_untyped(body.data) else body
 
     def keys(self, fields: Fields, id_name: bytes = b"warc-record-id") -> tuple[str, ...]:
         return tuple(key for name in (id_name, b"warc-payload-digest") if (key := self.uri(fields.get(name, b""))))

@@ -8,7 +8,7 @@ from typing import Literal
 from fastwrap._core import looks_like_xml
 from fastwrap.base.errors import FastwrapError
 from fastwrap.base.events import Capture
-from fastwrap.base.media import PDF, PLAIN_TEXT, after_comments, bare_type, page_type
+from fastwrap.base.media import PDF, PLAIN_TEXT, after_comments, bare_type, opens_as_pdf, page_type
 from fastwrap.sources.selection import Selection
 from fastwrap.sources.table_rows import place_columns
 
@@ -91,7 +91,7 @@ def type_by_name(name: str) -> str | None:
 
 def other_type_of(name: str, opening: bytes) -> str | None:
     """The media type of a file that only some commands read."""
-    if opening.startswith(b"%PDF-") or (_PDF_NAME.search(name) and not _MARKUP.match(opening)):
+    if opens_as_pdf(opening) or (_PDF_NAME.search(name) and not _MARKUP.match(opening)):
         return PDF
     return PLAIN_TEXT if _TEXT_NAME.search(name) else None
 
@@ -126,14 +126,17 @@ def kind_of(name: str, data: bytes, selection: Selection, *, is_named: bool) -> 
     `data` is as much of its start as is at hand.
     """
     opening, reads_tables = data[:OPENING_BYTES], bool(selection.html_column)
-    if selection.other_type and selection.other_type == other_type_of(name, opening):
+    other_type, takes_html = other_type_of(name, opening), is_named or "html" in selection.types
+    if other_type and other_type == selection.other_type:
+        return "page"
+    if other_type == PDF and (is_named or "pdf" in selection.types):
         return "page"
     if kind := _by_signature(opening):
         return kind
     if len(data) < OPENING_BYTES and b"aptures found" in opening and _NO_CAPTURES.match(opening):
         return "no captures"
     if _PAGE_NAME.search(name):
-        return "page"
+        return "page" if takes_html else "other"
     extension = found[1].lower() if (found := _EXTENSION.search(name)) else ""
     if extension in ("warc", "arc") and opening:
         return "warc" if extension == "warc" else "arc"  # its start is damaged, but there may be records further on
@@ -157,4 +160,4 @@ def kind_of(name: str, data: bytes, selection: Selection, *, is_named: bool) -> 
         )
     if is_named and _LISTING.match(opening):
         raise FastwrapError("this looks like a list of inputs; give it with --inputs-from")
-    return "page" if is_named or _is_markup(data) else "other"
+    return "page" if is_named or (takes_html and _is_markup(data)) else "other"

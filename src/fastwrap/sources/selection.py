@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from fastwrap.base.errors import FastwrapError
 from fastwrap.base.limits import DEFAULT_LIMITS
-from fastwrap.base.media import bare_type, opens_as_html, page_type
+from fastwrap.base.media import bare_type, opens_as_html, opens_as_pdf, page_type
 from fastwrap.base.schema import Member
 
 DEFAULT_CONNECTIONS = 10  # as in Common Crawl's own downloader
@@ -68,11 +68,15 @@ class Selection(NamedTuple):
 
     def may_want(self, content_type: str | None) -> bool:
         kind = page_type(content_type)
-        return kind is None or kind in self.types or kind == self.other_type
+        return kind is None or kind in self.types or bare_type(content_type) == self.other_type
+
+    def wants_untyped(self, body: bytes) -> bool:
+        """Decide by the body's first bytes, for a response whose type tells nothing."""
+        return ("html" in self.types and opens_as_html(body)) or ("pdf" in self.types and opens_as_pdf(body))
 
     def wants(self, content_type: str | None, body: bytes) -> bool:
         if page_type(content_type) is None:
-            return "html" in self.types and opens_as_html(body)
+            return self.wants_untyped(body)
         return self.may_want(content_type)
 
     def wants_url(self, url: str | None) -> bool:

@@ -7,7 +7,7 @@
 cpdef enum Interest:  # whether a record is wanted, by its Content-Type
     UNWANTED
     WANTED
-    WANTED_IF_HTML  # the type tells nothing, so the body decides
+    WANTED_IF_PAGE  # the type tells nothing, so the body decides
     WANTED_ASSET  # wanted even if the URL filter would reject it
 
 
@@ -195,7 +195,7 @@ cdef class RecordSieve:
         cdef bint is_complete = head.length <= body.end - body.start or head.says_gzip_or_brotli
         cdef bint is_plain = is_stored_plainly(head, body)
         content_type, interest = known_type
-        if not is_plain or record.is_oversized or interest == WANTED_IF_HTML:
+        if not is_plain or record.is_oversized or interest == WANTED_IF_PAGE:
             packing = None if head.status < 0 else (head.says_chunked, head.says_deflate_or_brotli)
             decoded = self.rules.body(slice_to_bytes(body), is_complete, packing, record.is_oversized, interest)
             if decoded is None:
@@ -218,7 +218,7 @@ cdef class RecordSieve:
             self.written_type.size = 0
             append_slice(&self.written_type, record.fields.content_type)
         known_type = self.look_up_type()
-        if record.fields.identified_type.start != NULL and known_type[1] in (UNWANTED, WANTED_IF_HTML):
+        if record.fields.identified_type.start != NULL and known_type[1] in (UNWANTED, WANTED_IF_PAGE):
             append_byte(&self.written_type, 0)
             append_slice(&self.written_type, record.fields.identified_type)
             known_type = self.look_up_type()

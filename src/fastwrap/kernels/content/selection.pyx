@@ -158,8 +158,8 @@ cdef void drop_second_copies(const View* view, Regions* regions) noexcept nogil:
             regions.data[inner].is_kept = False
 
 
-cdef void choose_content(const View* view, PageAnalysis* analysis) noexcept nogil:
-    """Set `is_kept` and `holds_kept` of each region. An `h1` headline is kept, and a button among content is not."""
+cdef void choose_by_chances(const View* view, PageAnalysis* analysis) noexcept nogil:
+    """An `h1` headline is kept, and a button among content is not."""
     cdef Regions* regions = &analysis.regions
     cdef Py_ssize_t index
     cdef Region* region
@@ -177,6 +177,31 @@ cdef void choose_content(const View* view, PageAnalysis* analysis) noexcept nogi
     keep_all_posts(regions)
     drop_hidden_notices(analysis)
     drop_second_copies(view, regions)
+
+
+cdef bint is_converted_pdf(const Tree* tree) noexcept nogil:
+    """Return whether the page's root has the attribute that pdf/markup.py gives it."""
+    cdef AttributeCursor cursor
+    cdef Slice value
+    cdef int32_t node
+    for node in range(min(2, tree.nodes.last[0] + 1)):
+        if tree.nodes.tag[node] == T_HTML and tree.nodes.attributes[node]:
+            cursor = attributes_at(tree, tree.nodes.attributes[node])
+            return find_attribute(&cursor, slice_of_word("data-from-pdf"), &value)
+    return False
+
+
+cdef void choose_content(const View* view, PageAnalysis* analysis) noexcept nogil:
+    """Set `is_kept` and `holds_kept` of each region. A PDF has no boilerplate but its running headers and footers."""
+    cdef Regions* regions = &analysis.regions
+    cdef Py_ssize_t index
+    cdef Region* region
+    if is_converted_pdf(view.tree):
+        for index in range(regions.size):
+            region = &regions.data[index]
+            region.is_kept = not index or view.tree.nodes.tag[region.node] not in (T_HEADER, T_FOOTER)
+    else:
+        choose_by_chances(view, analysis)
     for index in range(regions.size - 1, -1, -1):
         region = &regions.data[index]
         region.holds_kept |= region.is_kept and region.own_size > 0

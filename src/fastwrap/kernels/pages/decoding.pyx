@@ -1,7 +1,7 @@
 # Turns the body of a page into UTF-8, as a browser does, and finds whether it is HTML, XHTML, XML or JSON.
 #
-# A byte order mark decides the charset, and after that the Content-Type. Every case but a plainly stated charset goes
-# to "the library", which is the Python code in fastwrap/base/charsets.py.
+# A PDF is first converted to HTML. A byte order mark decides the charset, and after that the Content-Type.
+# Every case but a plainly stated charset goes to "the library", which is the Python code in fastwrap/base/charsets.py.
 
 cdef enum:
     LONGEST_LOCATION = 4096  # characters of a path or a URL that is given in place of its page
@@ -81,6 +81,9 @@ cdef class Decoder:
         cdef ContentType stated = content_type_named(content_type)
         if body.end - body.start > most_bytes:
             exceed("page_bytes", most_bytes)
+        if charset is None and is_pdf(body):
+            owner = media.pdf_as_html(whole_bytes(body, owner), most_bytes)
+            body, charset, stated = slice_of_bytes(owner), UTF8, content_type_named(None)
         self.owner, self.utf8, self.syntax = owner, body, sniff_syntax(body, stated.claim)
         if charset is None and not may_have_byte_order_mark(body):
             charset = stated.charset

@@ -4,11 +4,17 @@ cdef enum Claim:  # the syntax that a Content-Type names
     CLAIMS_NOTHING, CLAIMS_HTML, CLAIMS_XML, CLAIMS_JSON
 
 
+cdef inline bint is_pdf(Slice body) noexcept nogil:
+    """Return whether a body starts as a PDF does. Servers sometimes send a byte order mark or empty lines first."""
+    body.start += 3 * has_prefix(body.start, body.end, "\xef\xbb\xbf")
+    return has_prefix(skip_spaces(body.start, min(body.end, body.start + 64)), body.end, "%pdf-")
+
+
 cdef bint is_binary(Slice opening) noexcept nogil:
     """Return whether the first bytes are those of a PDF, or hold many control codes and do not start with a tag."""
     cdef Py_ssize_t controls = 0, index
     opening.end = min(opening.end, opening.start + 512)
-    if has_prefix(opening.start, opening.end, "%pdf-"):
+    if is_pdf(opening):
         return True
     if has_prefix(skip_spaces(opening.start, opening.end), opening.end, "<"):
         return False

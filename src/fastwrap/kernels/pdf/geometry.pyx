@@ -48,3 +48,20 @@ cdef inline double thickness_of(Frame box) noexcept:
 
 cdef inline tuple sides_of(Frame box):
     return box.left, box.top, box.right, box.bottom
+
+
+cdef inline double middle_x(Frame box) noexcept:
+    return (box.left + box.right) / 2
+
+
+cdef inline double middle_y(Frame box) noexcept:
+    return (box.top + box.bottom) / 2
+
+
+cdef inline double overlap_x(Frame a, Frame b) noexcept:
+    """Return how far two boxes overlap from left to right. A gap between them is negative."""
+    return min(a.right, b.right) - max(a.left, b.left)
+
+
+cdef inline double overlap_y(Frame a, Frame b) noexcept:
+    return min(a.bottom, b.bottom) - max(a.top, b.top)

@@ -9,6 +9,7 @@ cdef str JOINING_ACCENTS = "\u0301\u0300\u0308\u0302\u0302\u0303\u0303\u030c\u03
 
 
 @cython.final
+@cython.no_gc
 cdef class Pen:
     """Holds what the glyphs of one text object share."""
 
@@ -16,10 +17,20 @@ cdef class Pen:
     cdef double size, cos, sin  # the font size in points, and the direction of writing
     cdef int angle, order  # degrees counterclockwise, and the text object's number in painting order
     cdef Frame clip
+    cdef size_t font  # its address
+    cdef int mode  # of rendering text, or PDF_INVISIBLE if the text is wholly transparent
     cdef bint is_slanted, is_painted, is_unseen_layer  # an unseen layer is invisible text, such as OCR adds
+
+    cdef int set_size(self, double size) except -1:
+        self.is_unseen_layer = size >= 1 and self.mode == PDF_INVISIBLE
+        self.is_painted = size >= 1 and self.mode not in (PDF_INVISIBLE, PDF_CLIPPING)
+        self.size = rint(size * 2) / 2  # to half points
+        self.style = (self.size, *self.style[1:])
+        return 0
 
 
 @cython.final
+@cython.no_gc
 cdef class Glyph:
     cdef str text
     cdef Pen pen
@@ -58,9 +69,9 @@ cdef class PdfText:
         return pen
 
     def angles(self):
-        """Return the direction of writing, in degrees, of a sample of at most 200 characters."""
+        """Return the direction of writing, in degrees, of a sample of at most 50 characters."""
         cdef int count = self.library.count_characters(self.handle)
-        sampled = range(0, count, count // 200 + 1)
+        sampled = range(0, count, count // 50 + 1)
         return [self.bare_pen_at(index).angle for index in sampled if not self.library.is_generated(self.handle, index)]
 
     cdef Pen pen_at(self, int index, void* text_object, Drawings drawings, weight_and_slant):
@@ -74,15 +85,14 @@ cdef class PdfText:
         self.library.font_at(self.handle, index, name, sizeof(name) - 1, &flags)
         colour_at(self.handle, index, &red, &green, &blue, &alpha)
         is_bold, is_italic = weight_and_slant(<bytes>name)
-        pen.is_unseen_layer = pen.size >= 1 and (mode == PDF_INVISIBLE or not alpha)
-        pen.is_painted = pen.size >= 1 and not pen.is_unseen_layer and mode != PDF_CLIPPING
-        pen.size = round(pen.size * 2) / 2  # to half points
+        pen.font, pen.mode = <size_t>self.library.font_of(text_object), mode if alpha else PDF_INVISIBLE
         pen.style = (
             pen.size,
             bool(is_bold or flags & PDF_BOLD_FLAG or mode == PDF_FILLED_AND_STROKED),
             bool(is_italic or flags & PDF_ITALIC_FLAG or pen.is_slanted),
             red << 16 | green << 8 | blue,
         )
+        pen.set_size(pen.size)
         pen.order, (pen.clip.left, pen.clip.top, pen.clip.right, pen.clip.bottom) = drawings.texts.get(
             <size_t>text_object, (0, sides_of(everywhere()))
         )
@@ -110,6 +120,8 @@ cdef class PdfText:
         cdef Glyph glyph
         cdef Py_UCS4 character
         cdef void* text_object
+        cdef void* last_object = NULL
+        cdef Pen pen = None
         cdef bint follows_space = True
         cdef int index
         for index in range(self.library.count_characters(self.handle)):
@@ -118,7 +130,8 @@ cdef class PdfText:
             if character.isspace() or not text_object:
                 follows_space |= not self.library.is_generated(self.handle, index)  # a guessed space is ignored
                 continue
-            pen = pens.get(<size_t>text_object)
+            if text_object != last_object:
+                pen, last_object = pens.get(<size_t>text_object), text_object
             if pen is None:
                 pen = pens[<size_t>text_object] = self.pen_at(index, text_object, drawings, weight_and_slant)
             glyph = self.glyph_at(index, pen)
@@ -126,14 +139,36 @@ cdef class PdfText:
             glyph.text = "-" if character in "\x02\ufffe\xad" else character
             glyph.follows_space, follows_space = follows_space, False
             glyphs.append(glyph)
+        correct_sizes(glyphs)
         return glyphs
+
+
+cdef int correct_sizes(list glyphs) except -1:
+    """Estimate the size of each font whose glyphs are far too wide for the size that it states.
+
+    PDFium's size leaves out a Type 3 font's own matrix. A glyph is half an em wide on average.
+    """
+    cdef dict widths = {}  # by font
+    cdef Glyph glyph
+    cdef list misfits = [
+        glyph for glyph in glyphs if glyph.pen.size < 2 and glyph.end - glyph.start > 1 + glyph.pen.size]
+    for glyph in misfits:
+        widths.setdefault(glyph.pen.font, []).append(glyph.end - glyph.start)
+    sizes = {font: 2 * sum(own) / len(own) for font, own in widths.items()}
+    if sizes:
+        for glyph in glyphs:
+            if glyph.pen.size < 2 and glyph.pen.font in sizes:
+                glyph.pen.set_size(sizes[glyph.pen.font])
+    return 0
 
 
 cdef bint takes_accent(Glyph letter, Glyph accent) except -1:
     """Add the accent to the letter's text if it is drawn over or under the letter, and return whether it was."""
-    cdef Py_ssize_t kind = SPACING_ACCENTS.find(accent.text)
     cdef double middle = (accent.start + accent.end) / 2, margin = (letter.end - letter.start) / 10
-    if kind < 0 or not letter.text[0].isalpha() or not letter.start + margin < middle < letter.end - margin:
+    if not letter.start + margin < middle < letter.end - margin:
+        return False
+    cdef Py_ssize_t kind = SPACING_ACCENTS.find(accent.text)
+    if kind < 0 or not letter.text[0].isalpha():
         return False
     if fabs(letter.baseline - accent.baseline) > 0.6 * letter.pen.size:  # the accent is in another line
         return False

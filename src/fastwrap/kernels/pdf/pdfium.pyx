@@ -1,6 +1,6 @@
 # Declares the functions of PDFium, the PDF library, that are called for each glyph or object.
 #
-# The module is not linked against PDFium. pypdfium2 loads it, and layout/pdf.py passes in each function's address, so
+# The module is not linked against PDFium. pypdfium2 loads it, and pdf/reading.py passes in each function's address, so
 # that the kernels call it through a C pointer. A void* is one of PDFium's handles: a page, an object or a segment.
 
 cdef struct PdfAffine:  # PDFium's FS_MATRIX
@@ -24,6 +24,10 @@ ctypedef int (*PdfOrigin)(void*, int, double*, double*) noexcept
 ctypedef int (*PdfCharBox)(void*, int, PdfRect*) noexcept
 ctypedef int (*PdfCharMatrix)(void*, int, PdfAffine*) noexcept
 ctypedef double (*PdfFontSize)(void*, int) noexcept
+ctypedef int (*PdfObjectColour)(void*, unsigned*, unsigned*, unsigned*, unsigned*) noexcept
+ctypedef int (*PdfBounds)(void*, float*, float*, float*, float*) noexcept
+ctypedef int (*PdfMarkName)(void*, void*, unsigned long, unsigned long*) noexcept
+ctypedef int (*PdfMarkText)(void*, const char*, void*, unsigned long, unsigned long*) noexcept
 ctypedef unsigned long (*PdfFontInfo)(void*, int, void*, unsigned long, int*) noexcept
 
 cdef enum:
@@ -54,6 +58,13 @@ cdef class Pdfium:
     cdef PdfCharMatrix matrix_at
     cdef PdfFontSize font_size_at
     cdef PdfFontInfo font_at
+    cdef PdfObjectColour fill_of_object
+    cdef PdfBounds bounds_of
+    cdef PdfClip font_of
+    cdef PdfCount count_marks
+    cdef PdfFormMember mark_at
+    cdef PdfMarkName name_of_mark
+    cdef PdfMarkText text_of_mark
 
     def __cinit__(self, address_of):
         self.count_objects = <PdfCount><size_t>address_of("FPDFPage_CountObjects")
@@ -83,4 +94,11 @@ cdef class Pdfium:
         self.font_size_at = <PdfFontSize><size_t>address_of("FPDFText_GetFontSize")
         self.font_at = <PdfFontInfo><size_t>address_of("FPDFText_GetFontInfo")
         self.fill_colour = <PdfColour><size_t>address_of("FPDFText_GetFillColor")
+        self.fill_of_object = <PdfObjectColour><size_t>address_of("FPDFPageObj_GetFillColor")
+        self.bounds_of = <PdfBounds><size_t>address_of("FPDFPageObj_GetBounds")
+        self.font_of = <PdfClip><size_t>address_of("FPDFTextObj_GetFont")
+        self.count_marks = <PdfCount><size_t>address_of("FPDFPageObj_CountMarks")
+        self.mark_at = <PdfFormMember><size_t>address_of("FPDFPageObj_GetMark")
+        self.name_of_mark = <PdfMarkName><size_t>address_of("FPDFPageObjMark_GetName")
+        self.text_of_mark = <PdfMarkText><size_t>address_of("FPDFPageObjMark_GetParamStringValue")
         self.stroke_colour = <PdfColour><size_t>address_of("FPDFText_GetStrokeColor")

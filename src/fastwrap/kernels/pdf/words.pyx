@@ -1,13 +1,25 @@
 # Joins the glyphs of a PDF page into words, and keeps the words that can be seen.
 #
-# A PDF need not contain spaces, so a word ends slot a gap that is wider than the tracking: the even spacing between its
+# A PDF need not contain spaces, so a word ends at a gap that is wider than the tracking: the even spacing between its
 # letters. A word is unseen if it is clipped away, covered, or in the colour of its background. An em is the font size.
 # Glyph and Pen (the style that glyphs share) are declared in glyphs.pyx, and Frame (a box) in geometry.pyx.
 
 cdef double ASCENT = 0.8, DESCENT = 0.2  # em of a word's box above and below the baseline
 cdef double WORD_GAP = 0.17, NUMBER_GAP = 0.07  # em beyond the tracking that end a word, or part two digits
 cdef double WIDEST_TRACKING = 0.22  # em
-cdef int WHITE = 0xFFFFFF, UNSEEN = -1
+cdef int UNSEEN = -1
+cdef int SHORTEST_LEADER = 5  # dots or dashes in a row that lead the eye or draw a line, and are no text
+
+
+@cython.final
+@cython.no_gc
+cdef class Word:
+    cdef str text
+    cdef Pen pen
+    cdef Frame box
+    cdef double start, end, baseline  # along and across the direction of writing
+    cdef int background
+    cdef bint is_spaced  # from the word before it
 
 
 cpdef bint are_alike(int first, int second) noexcept:
@@ -39,6 +51,11 @@ cdef int take_out_tracking(list stretch) except -1:
     """Subtract the median gap, which is the tracking, from the glyphs' gaps. The first glyph's gap is left alone."""
     cdef Glyph glyph
     cdef double tracking
+    cdef Py_ssize_t spaced = 0
+    for glyph in stretch:
+        spaced += glyph.gap > 0.01
+    if 2 * spaced <= len(stretch):  # the median is about 0, as it is for most words
+        return 0
     if len(stretch) > 2 or (len(stretch) == 2 and (<Glyph>stretch[0]).pen is (<Glyph>stretch[1]).pen):
         tracking = max(sorted([glyph.gap for glyph in stretch[1:]])[(len(stretch) - 2) // 2], 0)
         for glyph in stretch[1:]:
@@ -114,42 +131,147 @@ cdef class PdfWords:
         self.is_scan = drawings.picture_area > width * height / 3 and 5 * len(painted) < len(every)
         shown = [glyph for glyph in every if glyph.pen.is_painted or (self.is_scan and glyph.pen.is_unseen_layer)]
         self.drawings, self.page, self.glyphs = drawings, Frame(0, 0, width, height), with_accents_joined(shown)
-        measure_gaps(self.glyphs, Rules(drawings.rules))
+        measure_gaps(self.glyphs, drawings.indexed_rules())
 
-    cdef int background(self, Frame box, Pen pen, const uint32_t[:, :] pixels, double scale) except -2:
-        """Return the colour behind a word, or UNSEEN. `pen.style[3]` is the word's own colour."""
-        cdef Frame clip = common_frame(pen.clip, self.page)
-        cdef double x = (box.left + box.right) / 2, y = (box.top + box.bottom) / 2
+    cdef bint is_hidden(self, Word word) except -1:
+        """Return whether a word is clipped away or covered."""
+        cdef Frame clip = common_frame(word.pen.clip, self.page)
+        cdef double x = middle_x(word.box), y = middle_y(word.box)
         if not (clip.left <= x <= clip.right and clip.top <= y <= clip.bottom):
-            return UNSEEN
-        if self.drawings.hides(box, 0.25 * pen.size, pen.order):
-            return UNSEEN
-        if pixels is None or self.is_scan:
-            return UNSEEN if pen.is_painted and are_alike(pen.style[3], WHITE) else WHITE
-        return colour_behind(pixels, scale, box, pen.style[3])
+            return True
+        return self.drawings.hides(word.box, 0.25 * word.pen.size, word.pen.order)
 
-    def seen(self, const uint32_t[:, :] pixels, double scale):
-        """Return each visible word's text, box, style, angle, and whether it is spaced from the word before.
-
-        A change of style ends a word, too. `pixels` are the rendered page, with `scale` pixels to a point, or None if
-        the page is white.
-        """
+    cdef list words_of(self, list glyphs, normalised):
+        """Return the words that are not hidden. A change of style ends a word, too."""
         cdef list words = [], texts = []
         cdef Glyph glyph, first = None, last = None
         cdef bint is_spaced = True, is_apart
-        cdef Frame box
-        for glyph in [*self.glyphs, None]:  # None ends the last word
+        cdef Word word
+        for glyph in [*glyphs, None]:  # None ends the last word
             if last is not None:
-                is_apart = glyph is None or glyph.gap > (
-                    NUMBER_GAP if glyph.text.isdigit() and last.text.isdigit() else WORD_GAP
-                )
+                # Kerning often sets the first digit of a number apart.
+                is_apart = glyph is None or glyph.gap > WORD_GAP or (
+                    glyph.gap > NUMBER_GAP and len(texts) > 1 and glyph.text.isdigit() and last.text.isdigit())
                 if is_apart or (glyph.pen is not last.pen and glyph.pen.style != last.pen.style):
-                    box = frame_of_word(first, last)
-                    if (behind := self.background(box, first.pen, pixels, scale)) != UNSEEN:
-                        style = *first.pen.style, behind
-                        words.append(("".join(texts), sides_of(box), style, first.pen.angle, is_spaced))
+                    word = word_from(first, last, "".join(texts), is_spaced, normalised)
+                    if word.text and not self.is_hidden(word):
+                        words.append(word)
                     texts, first, is_spaced = [], None, is_apart
             if glyph is not None:
                 texts.append(glyph.text)
                 first, last = glyph if first is None else first, glyph
+        return with_numbers_joined(words)
+
+    def seen(self, normalised, const uint32_t[:, :] pixels, double scale):
+        """Return each visible word's text, box, style, angle, and whether it is spaced from the word before.
+
+        `pixels` are the rendered page, with `scale` pixels to a point, or None if the page is white. `normalised`
+        cleans a text that is not plain ASCII.
+        """
+        cdef list seen = []
+        cdef Word word
+        cdef int behind
+        for word in self.words_of(self.glyphs, normalised):
+            if pixels is None or self.is_scan:
+                behind = UNSEEN if word.pen.is_painted and are_alike(word.pen.style[3], WHITE) else WHITE
+            else:
+                behind = colour_behind(pixels, scale, word.box, word.pen.style[3])
+            if behind != UNSEEN:
+                seen.append((word.text, sides_of(word.box), (*word.pen.style, behind), word.pen.angle, word.is_spaced))
+        return seen
+
+    def visible(self, normalised, render):
+        """Return the visible words, without leaders, for `structure_of`.
+
+        The page is rendered only if a word has the colour of the fill behind it. `render` returns the pixels, and how
+        many of them make a point.
+        """
+        cdef list visible = []
+        cdef const uint32_t[:, :] pixels = None
+        cdef double scale = 1
+        cdef Word word
+        for word in self.words_of(without_leaders(self.glyphs, self.drawings.rules), normalised):
+            word.background = self.drawings.colour_at(middle_x(word.box), middle_y(word.box))
+            if word.pen.is_painted and are_alike(word.pen.style[3], word.background):
+                if not self.drawings.has_colour:
+                    continue
+                if pixels is None:
+                    pixels, scale = render()
+                word.background = colour_behind(pixels, scale, word.box, word.pen.style[3])
+            if word.background != UNSEEN:
+                visible.append(word)
+        return visible
+
+
+cdef Word word_from(Glyph first, Glyph last, str text, bint is_spaced, normalised):
+    cdef Word word = Word()
+    cdef Py_UCS4 character
+    word.text, word.pen, word.box, word.is_spaced = text, first.pen, frame_of_word(first, last), is_spaced
+    word.start, word.end, word.baseline = first.start, last.end, first.baseline
+    for character in text:
+        if not " " <= character <= "~":
+            word.text = normalised(text)
+            break
+    return word
+
+
+cdef bint is_part_of_number(Word word) except -1:
+    cdef Py_UCS4 character
+    for character in word.text:
+        if not ("0" <= character <= "9" or character in ".,:"):
+            return False
+    return not word.pen.angle
+
+
+def place_of_word(Word word not None):
+    return rint(word.baseline) * 1e5 + word.start
+
+
+cdef list with_numbers_joined(list words):
+    """Join the parts of each number that touch at a separator. Some timetables draw all hours, and then all minutes."""
+    cdef Word word, before = None
+    cdef list parts = [word for word in words if is_part_of_number(word)]
+    cdef set absorbed = set()
+    if not [word for word in parts if word.text[0] in ".,:" or word.text[-1] in ".,:"]:
         return words
+    for word in sorted(parts, key=place_of_word):
+        if (before is not None and fabs(word.baseline - before.baseline) < 0.5 and word.pen.size == before.pen.size
+                and fabs(word.start - before.end) < WORD_GAP * word.pen.size
+                and (word.text[0] in ".,:") != (before.text[-1] in ".,:")):
+            before.text, before.end, before.box = before.text + word.text, word.end, frame_around(before.box, word.box)
+            absorbed.add(word)
+        else:
+            before = word
+    if not absorbed:
+        return words
+    for before, word in zip(words, words[1:]):
+        word.is_spaced |= before in absorbed and before.is_spaced
+    return [word for word in words if word not in absorbed]
+
+
+cdef list without_leaders(list glyphs, list rules):
+    """Return the glyphs without long rows of dots or dashes. A row of dashes is added to the rules."""
+    cdef list kept = []
+    cdef Py_ssize_t first = 0, stop
+    cdef Glyph glyph, last, following
+    cdef Py_UCS4 sign
+    while first < len(glyphs):
+        glyph, stop = glyphs[first], first + 1
+        sign, last = glyph.text[0], glyph
+        while sign in ".·…-_=" and stop < len(glyphs):
+            following = glyphs[stop]
+            if following.text != glyph.text or following.baseline != glyph.baseline or not (
+                    -1 < following.start - last.end < (0.7 if sign in ".·" else 0.2) * glyph.pen.size):
+                break
+            last, stop = following, stop + 1
+        if stop - first < SHORTEST_LEADER:
+            kept.append(glyph)
+            first += 1
+            continue
+        if sign in "-_=" and not glyph.pen.angle:
+            height = glyph.baseline - 0.3 * glyph.pen.size
+            rules.append((glyph.start, height, last.end, height))
+        if stop < len(glyphs):
+            (<Glyph>glyphs[stop]).gap = INFINITY
+        first = stop
+    return kept
