@@ -9,6 +9,8 @@ from fastwrap.induction.costs import rule_cost
 from fastwrap.induction.discover.column_worth import column_worth
 from fastwrap.induction.discover.main_list import list_worth
 from fastwrap.induction.discover.matches import sign_cost
+from fastwrap.layout.acceptance import is_of_its_kind
+from fastwrap.pdf.scorers import is_prose, is_table, row_continues
 from fastwrap.repairing.likeness import likeness
 
 from .conftest import ROOT
@@ -20,12 +22,21 @@ def calls():
     return [node for tree in trees for node in ast.walk(tree) if isinstance(node, ast.Call)]
 
 
-@pytest.mark.parametrize("scorer", [window_cost, rule_cost, column_worth, list_worth, sign_cost, likeness])
+@pytest.mark.parametrize(
+    "scorer", [window_cost, rule_cost, column_worth, list_worth, sign_cost, likeness, is_of_its_kind]
+)
 def test_every_feature_is_listed_used_and_fitted(scorer, calls):
     own_calls = (call for call in calls if getattr(call.func, "id", None) == scorer.file.stem)
     assert {keyword.arg for call in own_calls for keyword in call.keywords} == scorer.priors.keys()
     assert scorer.weights.keys() == scorer.priors.keys()
     assert all(scorer.weights[name] * prior >= 0 for name, prior in scorer.priors.items())
+
+
+@pytest.mark.parametrize("scorer", [is_prose, row_continues, is_table])
+def test_every_feature_of_the_table_finder_is_computed_and_fitted(scorer):
+    kernels = "".join(path.read_text() for path in (ROOT / "src/fastwrap/kernels/pdf_structure").iterdir())
+    assert scorer.weights.keys() == scorer.priors.keys()
+    assert all(f'"{name}":' in kernels and scorer.weights[name] * prior >= 0 for name, prior in scorer.priors.items())
 
 
 def test_a_score_knows_its_features():

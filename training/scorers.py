@@ -1,4 +1,4 @@
-"""Fits the scorers of `learn`, `discover`, `repair`, the studio and the table finder on the corpus's tuning half.
+"""Fits the scorers of `learn`, `discover`, `repair`, `layout`, the studio and the table finder on the tuning half.
 
 Run it after a change to their features, and then `python -m bench.accuracy --record`, which scores the other half.
 """
@@ -14,11 +14,12 @@ from fastwrap.induction.costs import rule_cost
 from fastwrap.induction.discover.column_worth import column_worth
 from fastwrap.induction.discover.main_list import list_worth
 from fastwrap.induction.discover.matches import sign_cost
+from fastwrap.layout.acceptance import is_of_its_kind
 from fastwrap.pdf.scorers import is_prose, is_table, row_continues
 from fastwrap.repairing.likeness import likeness
 from testbed.corpus import CORPUS, sites_in
 
-from . import discovery_choices, learning_choices, pdf_choices, repair_choices
+from . import discovery_choices, layout_choices, learning_choices, pdf_choices, repair_choices
 from .fitting import fit, mean_merit
 
 
@@ -38,6 +39,7 @@ SCORERS = {
     "lists": (list_worth, partial(on_sites, discovery_choices.of_lists), 0.15),
     "signs": (sign_cost, partial(on_sites, discovery_choices.of_signs), 0.3),
     "repair": (likeness, partial(on_sites, repair_choices.of_values), 0.3),
+    "layout": (is_of_its_kind, layout_choices.of_documents, 1.0),
     "pdf_rows": (row_continues, pdf_choices.of_rows, 1.0),
     "pdf_prose": (is_prose, pdf_choices.of_prose, 1.0),
     "pdf_tables": (is_table, pdf_choices.of_tables, 1.0),

@@ -65,11 +65,23 @@ def table_f1(document, truth):
     return bag_f1(_cells(rows), _cells(truth["rows"]))
 
 
+def invoice_verdicts(document, truth):
+    """Yield whether the number, the total and the list of amounts are right, or None for each that is absent."""
+    [invoice, *_] = _extracted(EXAMPLE_MODELS / "invoice.toml", document).get("invoice") or [{}]
+    amounts = sorted(abs(line["amount"]) for line in invoice.get("line", ()))
+    yield _letters(invoice["number"]) == _letters(truth["number"]) if invoice.get("number") else None
+    yield abs(invoice["total"]) == truth["total"] if invoice.get("total") else None
+    yield amounts == sorted(truth["amounts"]) if amounts else None
+
+
 def figures(corpus, is_tuning):
     tables = [case for case in _labelled_pdfs(corpus / "pdf_tables") if is_tuning_name(case[0].stem) == is_tuning]
     yield "tables", mean(table_f1(*case) for case in tables)
     yield "timetables (tuned on them)", mean(timetable_f1(*case) for case in _labelled_pdfs(corpus / "timetables"))
     invoices = [path for path in sorted(corpus.glob("invoices/*.pdf")) if is_tuning_name(path.stem) == is_tuning]
+    verdicts = [verdict for case in _labelled_pdfs(corpus / "invoices") for verdict in invoice_verdicts(*case)]
+    yield "invoices: values that are right (tuned on them)", mean(verdict is True for verdict in verdicts)
+    yield "invoices: values that are not wrong", mean(verdict is not False for verdict in verdicts)
     for model in ("timetable", "proceedings"):
         records = [_extracted(EXAMPLE_MODELS / f"{model}.toml", path) for path in invoices]
         yield f"invoices that the model {model} refuses", mean(not any(record.values()) for record in records)

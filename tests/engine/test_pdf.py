@@ -106,6 +106,44 @@ def test_main_text_has_all_but_the_running_headers_and_footers():
     assert len(texts(data, "p")) == 4
 
 
+def test_values_and_headings_in_the_margin_are_content():
+    def page(number):
+        margins = text_at(50, 60, f"Chapter {number}", 18, "B") + text_at(50, 90, f"Employee no: {4710 + number}")
+        return margins + column_of_prose(50, 140, "Start") + text_at(50, 800, f"Due {100 + number}.50")
+
+    assert texts(raw_pdf(page(1), page(2)), "header, footer") == []
+
+
+def test_an_invoice_with_an_address_above_its_table_and_totals_below():
+    address = rows_at(100, (60, 320), [("Bill to", "No: 17"), ("Acme Ltd", "Date: 3 March"), ("Leeds", "")], step=12)
+    rules = "".join(line(55, 154 + 16 * row, 370, 154 + 16 * row) for row in range(4))
+    totals = [["", "Subtotal", "51.75"], ["", "Tax", "10.35"], ["", "Total", "62.10"]]
+    assert tables(raw_pdf(address + rules + rows_at(150, PLACES, STOCK + totals))) == [STOCK + totals]
+
+
+def test_a_section_label_a_footnote_mark_and_a_watermark():
+    rows = [["", "2024", "2023"], ["Revenue", "", ""], ["Products", "12,345", "11,002"], ["Services", "4,210", "3,900"]]
+    mark = text_at(245.1, 144.5, "1", 8.5)
+    watermark = "0.8 g BT /F 60 Tf 0.9 0.4 -0.4 0.9 100 660 Tm (DRAFT) Tj ET 0 g"
+    grid = "".join(line(x, 88, x, 153) for x in (55, 215, 315, 370)) + line(55, 88, 370, 88) + line(55, 153, 370, 153)
+    for drawing in ("", grid):
+        data = raw_pdf(watermark + " " + rows_at(100, PLACES, rows) + mark + drawing)
+        [table] = fastwrap.load("tables").extract(data)["table"]
+        assert [row["cell"][:2] for row in table["row"]] == [
+            ["Revenue", ""],
+            ["Products", "12,345"],
+            ["Services", "4,210^1"],
+        ]
+
+
+def test_a_pdf_has_its_first_heading_as_title_and_no_guessed_author():
+    data = raw_pdf(
+        text_at(50, 110, "Harbour news", 18, "B") + text_at(50, 130, "By Oslo") + column_of_prose(50, 160, "A")
+    )
+    record = fastwrap.load("text").extract(data)
+    assert (record["title"], record["authors"], record["kind"]) == ("Harbour news", [], None)
+
+
 def test_lists_and_places():
     items = ["• Rope", "• Sails & masts <new>", "1. Cast off", "2. Steer"]
     data = raw_pdf("".join(text_at(60, 200 + 14 * at, item) for at, item in enumerate(items)))

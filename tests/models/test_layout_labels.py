@@ -7,7 +7,8 @@ from PIL import Image
 from reportlab.lib.utils import ImageReader
 
 import fastwrap
-from testbed.documents import KINDS, flat, outcome
+from testbed.documents import KINDS, PROSE, flat, outcome
+from testbed.raw_pdfs import raw_pdf, rows_at, text_at
 from testbed.timetables import clock, in_rows, pdf, schedule
 
 from ..bulk.making import cli
@@ -238,3 +239,86 @@ def test_forms_with_no_colons_and_a_rate_in_a_label():
     model = 'locale = "en"\n[policy]\nholder.count = 1\ncover = {}\nvat.type = "number"'
     form = [("Holder", "Jo Marsh"), ("Cover", "Buildings and"), ("", "contents"), ("VAT 20%", "8.50"), ()]
     assert read(model, pdf(lines(form * 2))) == [("Jo Marsh", "Buildings and contents", 8.5)] * 2
+
+
+def price_list(*rows):
+    """A name in capitals makes its row bold."""
+    lines = (
+        text_at(x, 116 + 16 * number, cell, font="B" if row[0].isupper() else "F")
+        for number, row in enumerate(rows)
+        for x, cell in zip((60, 300), row, strict=True)
+    )
+    return raw_pdf(rows_at(100, (60, 300), [("Item", "Price")]) + "".join(lines))
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [*ROWS[:2], ("MELLOMSUM", "49.50"), *ROWS[2:], ("I ALT", "66.65")],
+        [*ROWS, ("Yhteensä", "66.65")],
+        [*ROWS, ("NETTO", "66.65"), ("MWST", "13.33"), ("BRUTTO", "79.98")],
+    ],
+)
+def test_a_row_that_sums_those_above_is_no_item(rows):
+    assert read(PRICES, price_list(*rows)) == GOODS
+
+
+def test_prices_that_add_up_by_chance_are_items():
+    sizes = [("Small", 10), ("Medium", 20), ("Large", 30)]
+    assert read(PRICES, price_list(*((name, f"{price}.00") for name, price in sizes))) == sizes
+
+
+def test_a_heading_over_two_columns_is_a_part_of_both_labels():
+    labels = ("import tons", "import value", "export tons", "export value")
+    model = 'locale = "en"\n[row.port]\ncount = 1\n'
+    model += "".join(f'[row.c{at}]\ntype = "integer"\nlabel = "{label}"\n' for at, label in enumerate(labels))
+    rows = [("Hull", 11, 52, 33, 74), ("Leith", 25, 16, 87, 48), ("Cork", 9, 30, 61, 12)]
+    table = [("Port", "Tons", "Value", "Tons", "Value"), *([*map(str, row)] for row in rows)]
+    groups = text_at(226, 100, "Import", font="B") + text_at(386, 100, "Export", font="B")
+    assert read(model, raw_pdf(groups + rows_at(116, (60, 200, 262, 360, 422), table))) == rows
+
+
+@pytest.mark.parametrize("marks", [",.", ".,"])
+def test_an_invoices_own_numbers_settle_their_notation(marks):
+    def written(number):
+        return f"{number:,.2f}".translate(str.maketrans(",.", marks))
+
+    rows = [("Description", "Qty", "Amount"), ("Nails", f"1{marks[0]}500", written(1234.5)), ("Glue", "2", written(8))]
+    totals = rows_at(300, (220, 400), [("Total:", written(1242.5)), ("Grand total:", written(1491))], has_header=False)
+    document = raw_pdf(text_at(60, 100, "Invoice # A-2041 of 3 May 2024") + rows_at(160, (60, 300, 400), rows) + totals)
+    assert flat(fastwrap.LayoutReader(MODELS / "invoice.toml").extract(document)) == [
+        ("A-2041", 1491, "Nails", 1500, 1234.5),
+        ("A-2041", 1491, "Glue", 2, 8),
+    ]
+
+
+def test_a_total_without_its_label_is_null():
+    rows = rows_at(160, (60, 400), [("Description", "Amount"), *ROWS])
+    record = fastwrap.LayoutReader(MODELS / "invoice.toml").extract(raw_pdf(text_at(60, 140, "Quay 321", 14) + rows))
+    assert [(each["number"], each["total"], len(each["line"])) for each in record["invoice"]] == [(None, None, 4)]
+
+
+def test_infer_still_needs_a_locale_for_numbers():
+    with pytest.raises(fastwrap.FastwrapError, match="needs a locale"):
+        fastwrap.Inferrer(MODELS / "invoice.toml")
+
+
+def test_a_few_names_in_a_report_are_no_proceedings():
+    pairs = [("Costs of the harbour", "Annual Review"), ("Ships and their cargo", "Working Paper")] * 2
+    content = "".join(
+        text_at(50, 100 + 170 * at, f"{title} in part {at}", font="B")
+        + text_at(50, 112 + 170 * at, name)
+        + "".join(text_at(50, 134 + 170 * at + 12 * line, PROSE, 9) for line in range(10))
+        for at, (title, name) in enumerate(pairs)
+    )
+    with pytest.raises(fastwrap.PageError, match="only by chance"):
+        fastwrap.LayoutReader(MODELS / "proceedings.toml").extract(raw_pdf(content))
+
+
+def test_a_stop_that_starts_inside_a_word_keeps_its_times():
+    names = ["-Mill Lane", "-Old Bridge", 'Zoo "West Gate"', "-High Street"]
+    rows = [(name, *(f"{hour}:0{at}" for hour in (7, 8, 9))) for at, name in enumerate(names)]
+    record = fastwrap.LayoutReader(TIMETABLE).extract(
+        raw_pdf(rows_at(100, (60, 200, 250, 300), rows, has_header=False))
+    )
+    assert [(stop["name"], len(stop["time"])) for stop in record["stop"]] == [(name.lstrip("-"), 3) for name in names]

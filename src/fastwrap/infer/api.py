@@ -25,7 +25,8 @@ from fastwrap.infer.samples import Samples, read_samples
 from fastwrap.infer.sites import Site, SiteLearner, site_evidence_on
 from fastwrap.infer.subjects import SubjectParse, SubjectReader
 from fastwrap.infer.taught_sites import SiteSample, site_samples_of
-from fastwrap.model.description import Model, entities_of
+from fastwrap.model.description import Model, attributes_of, entities_of
+from fastwrap.model.evidence import needs_locale
 from fastwrap.model.extractor import also_reading
 from fastwrap.model.reading import model_of
 from fastwrap.model.records import Record
@@ -91,6 +92,8 @@ class Inferrer:
         has_subject = bool(model.roots[0].subject)
         if has_subject and (mentions or wrappers):
             raise FastwrapError(NOT_FOR_A_SUBJECT)
+        if not (has_subject or model.locale) and any(attribute.type != "text" for attribute in attributes_of(model)):
+            raise FastwrapError(needs_locale("for infer, a model with numbers"))
         self.joint = joint and not has_subject
         self.notes: list[str] = []  # about samples that could be used only in part
         self.lessons: dict[str, list[SiteSample]] = {}  # by site: the samples from which its wrapper is learned

@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fastwrap.base.errors import PageError
+from fastwrap.layout.acceptance import acceptance, share_of_text
 from fastwrap.layout.chunks import Chunk
 from fastwrap.layout.contents import Contents, Document
 from fastwrap.layout.direct import Labelled
@@ -126,6 +127,7 @@ class Analysis:
         self.is_saved = isinstance(choice, Sequence)
         self.used: list[Mapping] = []
         self.unread: list[str] = []  # why a table was refused
+        self.stray_share: float | None = None  # of the text, that is in records which were refused as mere chance
         self.candidates: list[Mapping] = []
         self.roots: dict[str, dict[object, Placement]] = {entity.name: {} for entity in model.roots}
         for chain in chains_of(model.roots):
@@ -253,6 +255,9 @@ class Analysis:
         if found:
             together = found[0].mapping._replace(coverage=1 - prod(1 - scored.mapping.coverage for scored in found))
             found = [found[0]._replace(mapping=together), *found[1:]] if _is_good(together, _LEAST_RECORDS) else []
+        if found and acceptance(reader.contents.document, found).total < 0:
+            self.stray_share = share_of_text(reader.contents.document, found)
+            return []
         return found
 
     def _add(self, chain: Chain, labelled: Labelled, reader: MappingReader, found: Scored) -> Mapping:

@@ -22,6 +22,7 @@ from fastwrap.layout.boxes import RenderedPage
 from fastwrap.layout.chunker import Chunker
 from fastwrap.layout.contents import Document
 from fastwrap.layout.mappings import Mapping, as_json, from_json, full_name
+from fastwrap.layout.notation import locale_shown_by
 from fastwrap.model.description import Entity, Model, attributes_of
 from fastwrap.model.extractor import ModelExtractor, also_reading
 from fastwrap.model.reading import model_of
@@ -126,11 +127,12 @@ class Layout:
         if not self.candidates:
             raise PageError("no good mapping: none that was tried gives a record")
         best = max(self.candidates, key=lambda mapping: mapping.score)
-        lack = (
-            f"scores {int(100 * best.score) / 100:.2f}, below {LEAST_SCORE}"
-            if best.score < LEAST_SCORE
-            else "gives only one record"
-        )
+        if (share := self._analysis.stray_share) is not None:
+            lack = f"reads {share:.0%} of its pages' text, and seems to fit only by chance"
+        elif best.score < LEAST_SCORE:
+            lack = f"scores {int(100 * best.score) / 100:.2f}, below {LEAST_SCORE}"
+        else:
+            lack = "gives only one record"
         raise PageError(f"no good mapping: the best {lack}; --explain shows it, and --mapping 1 takes it anyway")
 
     def save(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
@@ -210,7 +212,7 @@ class LayoutReader:
         self.permissions = (scripts, network)
         self.pages = None if pages is None else _parse_pages(pages)
         self.choice = mapping if mapping is None or isinstance(mapping, int) else _saved_mappings(mapping, self.model)
-        self._chunker = Chunker(self.model, self.limits)
+        self._chunkers = {self.model.locale: Chunker(self.model, self.limits)}  # by locale
 
     def _capture(self, document: AnyDocument) -> Capture:
         """Return the document as a Capture, whichever way it was given, and check its size."""
@@ -264,7 +266,11 @@ class LayoutReader:
         Raises:
             PageError: The document cannot be read, exceeds a limit, or has no mapping with the requested number.
         """
-        pages = Document(self._pages(self._capture(document), with_pictures), self._chunker)
+        pages = Document(self._pages(self._capture(document), with_pictures), self._chunkers[self.model.locale])
+        if not self.model.locale and (locale := locale_shown_by(pages.pages)):
+            if locale not in self._chunkers:
+                self._chunkers[locale] = Chunker(self.model._replace(locale=locale), self.limits)
+            pages.chunker = self._chunkers[locale]
         return Layout(Analysis(pages, self.model, self.choice, explains=with_runners_up), self.model)
 
     def extract(self, document: AnyDocument) -> Record:

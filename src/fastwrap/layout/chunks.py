@@ -200,7 +200,8 @@ class Cutter:
             left, top, right, bottom = _footprint(words)
             tail, outline = boxes[-1], around(boxes)
             style = main_style(words)
-            length = sum(min(len(word.text), end - start) for word in words)
+            cut_off = start - starts[first] + starts[last] + len(words[-1].text) - end
+            length = sum(len(word.text) for word in words) - cut_off
         else:
             left, top, right, bottom = words[0].box
             style = words[0].style

@@ -18,7 +18,7 @@ from fastwrap.layout.measures import Mask, are_among
 from fastwrap.layout.readings import MappingReader, Reading
 from fastwrap.layout.relations import NOBODY, RELATIONS
 from fastwrap.layout.scoring import Scored, Scorer, owner_worth, rescaled
-from fastwrap.model.description import CONTENT
+from fastwrap.model.description import CONTENT, Attribute
 
 _BEAM = 6  # mappings that are kept at each step
 _LEAST_OF_BEST = 0.6  # the share of the best score with which a mapping is extended further
@@ -232,11 +232,18 @@ class Search:
         ]
 
 
+def _may_be_heading(attribute: Attribute) -> bool:
+    """An amount or a labelled code that lacks its label is null, since any figure above a table would fit it."""
+    kinds = {evidence.kind for evidence in attribute.evidence if not evidence.is_against}
+    return attribute.type != "number" and not {"label", "regex"} <= kinds
+
+
 def with_owners(reader: MappingReader, found: Scored, required: Collection[str]) -> Scored:
     """Add the owners' attributes to the rows of a labelled table, and drop the rows that lack a `required` one."""
     search, of_table = Search(reader), found.mapping
-    for name in (name for name in search_order(reader) if reader.slots[name].level):
-        found = search.with_optional(found, name)
+    for name in search_order(reader):
+        if reader.slots[name].level and (name in required or _may_be_heading(reader.slots[name].attribute)):
+            found = search.with_optional(found, name)
     placed = dict(zip((link.attribute for link in found.reading.links), found.reading.chunks, strict=True))
     is_whole = np.ones(len(found.reading), bool)
     for name in required:

@@ -141,7 +141,8 @@ class _ModelReader:
         }
         settings = {key: readers[key](member) for key, member in members.items() if key in readers}
         for key in ("type", "range", "distribution", "units"):
-            if settings.get(key, "text") != "text" and not self._locale and not (key == "type" and is_of_subject):
+            may_lack_locale = key == "type" and (is_of_subject or settings.get(key) in ("number", "integer"))
+            if settings.get(key, "text") != "text" and not self._locale and not may_lack_locale:
                 raise members[key].error(needs_locale("this"))
             if key != "type" and key in settings and settings.get("type") == "date":
                 raise members[key].error('this is for numbers; an axiom such as sent >= "2020-01-01" bounds a date')

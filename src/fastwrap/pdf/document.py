@@ -17,14 +17,18 @@ from fastwrap.pdf.reading import OpenPage, no_text, read_pages
 from fastwrap.pdf.scorers import Judge
 
 Box = tuple[float, float, float, float]  # left, top, right, bottom
+Role = Literal["paragraph", "turned", "item", "heading", "header", "footer"]  # a watermark is often turned
 
 _MARGIN = 0.12  # the share of a page's height, at its top and its bottom, in which running texts stand
 _LONGEST_HEADING = 200  # characters
 _LARGER = 1.12  # times the body's font size makes a heading
 _SAME_COLUMN = 25  # points between the middles of a column on two pages
 _BYTES_PER_PART = 60  # of markup around a text
-# A 0 stands for any number.
-_PAGE_NUMBER = re.compile(r"(?i)[-– ]*(?:0|[ivx]{1,5})[-– ]*|(?:page|seite|página|pagina|p\.) 0(?:\D{1,5}0)?")
+_LARGEST_RUNNING = 1.25  # times the body's font size; a larger text in the margin is a heading
+_NUMBER = re.compile(r"(?<![0-9.,])[0-9]{1,4}(?![0-9]|[.,][0-9])")
+_PAGE_NUMBER = re.compile(
+    r"(?i)[-– ]*(?:[0-9]{1,3}|[ivx]{1,5})[-– ]*|(?:page|seite|p[aá]gina) [0-9]+(?:\D{1,5}[0-9]+)?"
+)
 
 
 @dataclass(slots=True)
@@ -35,7 +39,7 @@ class Text:
     size: float
     is_bold: bool
     is_italic: bool
-    role: Literal["paragraph", "item", "heading", "header", "footer"]
+    role: Role
     level: int = 0  # of a heading
 
 
@@ -72,7 +76,7 @@ Part = Text | Grid
 
 def _part_for(content: Paragraph | Table, page: int) -> Part:
     if isinstance(content, Paragraph):
-        role: Literal["item", "paragraph"] = "item" if content.has_marker else "paragraph"
+        role: Role = "item" if content.has_marker else "paragraph" if content.is_upright else "turned"
         return Text(content.text, page, content.box, content.size, content.is_bold, content.is_italic, role)
     rows = [Row(page, []) for _ in range(content.row_count)]
     for cell in content.cells:
@@ -89,33 +93,47 @@ def _size_of(part: Part) -> int:
     return sum(_BYTES_PER_PART + len(cell.text) for row in part.header + part.body for cell in row.cells)
 
 
-def _mark_running_texts(parts: list[Part], heights: dict[int, float]) -> None:
-    """Mark the page numbers, and the texts that stand at one place in the margin of several pages."""
-    by_place = defaultdict[tuple[str, bool], list[Text]](list)
+def _body_font(parts: list[Part]) -> tuple[float, bool]:
+    """Return the size of the font that most text has, and whether it is bold."""
+    amounts = Counter[tuple[float, bool]]()
     for part in parts:
-        if isinstance(part, Text) and len(part.text) < _LONGEST_HEADING:
-            is_at_top = part.box[3] < _MARGIN * heights[part.page]
-            if is_at_top or part.box[1] > (1 - _MARGIN) * heights[part.page]:
-                by_place[re.sub("[0-9]+", "0", part.text), is_at_top].append(part)
-    for (text, is_at_top), texts in by_place.items():
-        pages_by_height = defaultdict[int, set[int]](set)
-        for part in texts:
-            pages_by_height[round(part.box[1] / part.size)].add(part.page)
-        for part in texts:
-            if len(pages_by_height[round(part.box[1] / part.size)]) > 1 or _PAGE_NUMBER.fullmatch(text):
-                part.role = "header" if is_at_top else "footer"
+        if isinstance(part, Text):
+            amounts[part.size, part.is_bold] += len(part.text)
+        else:
+            amounts[part.size, False] += sum(len(cell.text) for row in part.body for cell in row.cells)
+    return max(amounts, key=amounts.__getitem__)
 
 
-def _mark_headings(parts: list[Part]) -> None:
+def _wordings(part: Text) -> Iterator[tuple[str, int]]:
+    """Yield what a running text has in common on all pages: its text, or its text around the page's number.
+
+    The printed number may differ from the page's place in the file, so each wording comes with that difference.
+    """
+    yield part.text, 0
+    for number in _NUMBER.finditer(part.text):
+        offset = int(number[0]) - part.page
+        if not offset or ":" not in part.text:  # a labelled number, such as an invoice's, may also count up
+            yield f"{part.text[: number.start()]}#{part.text[number.end() :]}", offset
+
+
+def _mark_running_texts(parts: list[Part], heights: dict[int, float], body_size: float) -> None:
+    """Mark the page numbers, and the small texts that stand at one place in the margin of several pages."""
+    by_wording = defaultdict[object, list[Text]](list)
+    for part in parts:
+        if isinstance(part, Text) and len(part.text) < _LONGEST_HEADING and part.size <= _LARGEST_RUNNING * body_size:
+            height = heights[part.page]
+            if part.box[3] < _MARGIN * height or part.box[1] > (1 - _MARGIN) * height:
+                for wording in _wordings(part):
+                    by_wording[wording, round(part.box[1] / part.size)].append(part)
+    for texts in by_wording.values():
+        for part in texts:
+            if texts[0].page != texts[-1].page or _PAGE_NUMBER.fullmatch(part.text):
+                part.role = "header" if part.box[1] < heights[part.page] / 2 else "footer"
+
+
+def _mark_headings(parts: list[Part], body_size: float, body_is_bold: bool) -> None:
     """A heading is short, and is larger than the body's text or bold. Each larger size is a higher level."""
     texts = [part for part in parts if isinstance(part, Text) and part.role in ("paragraph", "item")]
-    amounts = Counter[tuple[float, bool]]()
-    for part in texts:
-        amounts[part.size, part.is_bold] += len(part.text)
-    for table in parts:
-        if isinstance(table, Grid):
-            amounts[table.size, False] += sum(len(cell.text) for row in table.body for cell in row.cells)
-    body_size, body_is_bold = max(amounts, key=amounts.__getitem__, default=(0, False))
     headings = []
     for part in texts:
         is_emphasised = part.is_bold and not body_is_bold and part.size >= body_size and not part.text.endswith(".")
@@ -173,9 +191,10 @@ def parts_of(data: bytes, most_bytes: int, judge: Judge) -> list[Part]:
         parts += on_page
         heights[page.number], has_picture = page.height, has_picture or page.drawings.picture_area > 0
         if (size := size + sum(map(_size_of, on_page))) > most_bytes:
-            raise over_limit("page_bytes", most_bytes)
+            raise PageError(f"once the PDF is converted, {over_limit('page_bytes', most_bytes)}")
     if not parts:
         raise PageError(f"the PDF {no_text(has_picture)}")
-    _mark_running_texts(parts, heights)
-    _mark_headings(parts)
+    body_size, body_is_bold = _body_font(parts)
+    _mark_running_texts(parts, heights, body_size)
+    _mark_headings(parts, body_size, body_is_bold)
     return list(_with_tables_joined(parts, heights))

@@ -86,7 +86,7 @@ def _elements(parts: list[Part]) -> Iterator[str]:
             elif part.role == "item":
                 yield _item(part)
             else:
-                tag = {"heading": f"h{part.level}", "paragraph": "p"}.get(part.role, part.role)
+                tag = {"heading": f"h{part.level}", "header": "header", "footer": "footer"}.get(part.role, "p")
                 yield _element(tag, part, part.text)
         if kind_of_list:
             yield f"</{kind_of_list}>"

@@ -184,4 +184,4 @@ def no_text(has_picture: bool) -> str:
     """Return the end of a sentence that says why a PDF gave no words."""
     if has_picture:
         return "is scanned: it has pictures and no text; OCR, as by ocrmypdf, adds it"
-    return "has no visible text; it may be drawn as outlines"
+    return "has no visible text; it is blank, or its text is drawn as outlines"

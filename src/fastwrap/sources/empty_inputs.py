@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 
 from fastwrap._core import PageBatch
-from fastwrap.base.events import OTHER_URL, Fault
+from fastwrap.base.events import NOT_HTML, OTHER_URL, Fault
 from fastwrap.sources.inputs import Input
 
 ALL_INPUTS = "the inputs"
@@ -13,6 +13,8 @@ ALL_INPUTS = "the inputs"
 def no_page_in(name: str, skipped: Counter[str]) -> Fault:
     commonest = sorted(skipped, key=lambda reason: (-skipped[reason], reason))[:5]
     reasons = ", ".join(f"{skipped[reason]:,} {reason}" for reason in commonest)
+    if NOT_HTML.reason in skipped:
+        reasons += " (--type chooses among html, xml, json and pdf)"
     return Fault(name, None, f"no page was found; skipped: {reasons}" if reasons else "no page was found")
 
 

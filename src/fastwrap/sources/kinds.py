@@ -130,6 +130,8 @@ def kind_of(name: str, data: bytes, selection: Selection, *, is_named: bool) -> 
     if other_type and other_type == selection.other_type:
         return "page"
     if other_type == PDF and (is_named or "pdf" in selection.types):
+        if not opens_as_pdf(opening):
+            raise FastwrapError("this is no PDF" if opening else "the file is empty")
         return "page"
     if kind := _by_signature(opening):
         return kind

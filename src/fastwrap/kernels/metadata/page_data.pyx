@@ -109,6 +109,7 @@ cdef int write_page_data(
     """Append the JSON of `pagedata`. `facts` must have its tree, analysis, budget, URL and graph."""
     cdef Value title, authors, date, description, license, kind_name = Value(0, 0)
     cdef int kind
+    cdef bint is_web_page = not is_converted_pdf(facts.tree)  # the networks know only web pages
     cdef Slice url = facts.url
     facts.values.size = facts.mentions.size = facts.source_count = facts.text.piece_hint = 0
     reserve_bytes(&facts.values, 0)
@@ -121,9 +122,13 @@ cdef int write_page_data(
     note_meta_hints(facts)
     read_site_name(facts)
     read_language(facts, header_language)
-    find_title(facts, &title)
-    find_authors(facts, &authors)
-    find_date(facts, &date)
+    if is_web_page:
+        find_title(facts, &title)
+        find_authors(facts, &authors)
+        find_date(facts, &date)
+    else:
+        authors = date = Value(0, 0)
+        read_first_heading(facts, &title)
     kind = find_kind(facts, title, authors, date)
     if is_word(slice_of_word(PAGE_KIND_NAMES[kind]), "product") and not facts.published:
         authors = date = Value(0, 0)  # those that it shows belong to its reviews
@@ -136,7 +141,7 @@ cdef int write_page_data(
     append_member(facts, json, ', "date": ', date)
     append_member(facts, json, ', "site_name": ', facts.site_name)
     append_member(facts, json, ', "description": ', description)
-    if block_count(facts.analysis):
+    if is_web_page and block_count(facts.analysis):
         store_value(facts, slice_of_word(PAGE_KIND_NAMES[kind]), &kind_name)
     append_member(facts, json, ', "kind": ', kind_name)
     append_member(facts, json, ', "license": ', license)

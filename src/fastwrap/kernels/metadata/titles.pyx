@@ -120,6 +120,16 @@ cdef int find_title(PageFacts* facts, Value* title) except -1 nogil:
     return choose_value(facts, TITLE_NETWORK, 0, title)
 
 
+cdef int read_first_heading(PageFacts* facts, Value* title) except -1 nogil:
+    cdef int32_t heading = next_with_tag(&facts.tree.nodes, 0, T_H1)
+    title[0] = Value(0, 0)
+    if heading < facts.tree.nodes.count:
+        facts.text.utf8.size = 0
+        lay_out(facts.tree, &facts.text, heading)
+        store_value(facts, text_of_node(facts, heading), title)
+    return 0
+
+
 cdef inline bint is_title_name(Slice name) noexcept nogil:
     return is_word(name, "headline") or name.end - name.start >= 5 and has_prefix(name.end - 5, name.end, "title") and (
         not has_text(name, "app") and not has_text(name, "journal"))

@@ -87,6 +87,19 @@ cdef class Drawings:
             count += thickness_of(common) > 0 and memcmp(&common, &box, sizeof(Frame)) != 0
         return count
 
+    cdef bint has_bullet_before(self, Frame line) noexcept:
+        """Return whether a small round picture stands just left of a line of text, as a browser draws a bullet."""
+        cdef const Frame* pictures = <const Frame*>self.pictures.data
+        cdef double size = line.bottom - line.top, width
+        cdef Py_ssize_t index
+        for index in range(self.pictures.size // sizeof(Frame)):
+            width = pictures[index].right - pictures[index].left
+            if (line.top < pictures[index].top and pictures[index].bottom < line.bottom
+                    and 0 < line.left - pictures[index].right < 1.5 * size and 0.2 * size < width < 0.6 * size
+                    and fabs(pictures[index].bottom - pictures[index].top - width) < 0.1 * size):
+                return True
+        return False
+
     cdef int add_fill(self, void* handle, Frame box) except -1:
         cdef unsigned red = 0, green = 0, blue = 0, alpha = 0
         cdef Fill fill

@@ -90,7 +90,8 @@ cdef class TableFinder:
     cdef int try_lattice(self, Lattice lattice, list page_lines) except -1:
         cdef Phrase phrase
         cdef Frame box = lattice.box
-        cdef list inside = [phrase for phrase in self.phrases if not phrase.is_taken and is_inside(phrase, box)]
+        cdef list inside = free_phrases(
+            [phrase for phrase in self.phrases if is_inside(phrase, box) and not is_watermark(phrase)])
         cdef list columns = ruled_columns(lattice, inside) if len(inside) > 1 else []
         if not columns:
             return 0
@@ -103,7 +104,7 @@ cdef class TableFinder:
 
     cdef int try_region(self, Region region, list page_lines) except -1:
         cdef list lines = region.lines, columns = unruled_columns(lines)
-        cdef list kept = without_captions(lines, len(columns))
+        cdef list kept = without_captions(without_preamble(lines, len(columns)), len(columns))
         cdef Frame box = no_frame()
         cdef Line line
         cdef Phrase phrase
@@ -161,11 +162,15 @@ def structure_of(list words not None, Drawings drawings not None, judge):
         for lattice in lattices:
             finder.try_lattice(lattice, lines)
     cdef list prose = mark_prose(phrases, finder.level, judge)
-    lines = lines_of([phrase for phrase in phrases if phrase.is_upright and not (phrase.is_taken or phrase.is_prose)])
+    lines = lines_of([phrase for phrase in free_phrases(phrases)
+                      if phrase.is_upright and not (phrase.is_prose or is_watermark(phrase))])
     lines = divided_by_prose(lines, prose)
     for region in regions_of(lines, prose):
         finder.try_region(region, lines)
     cdef list free = free_phrases(phrases)
+    for phrase in free:
+        if not phrase.has_marker and drawings.has_bullet_before(phrase.box):
+            phrase.text, phrase.has_marker = "• " + phrase.text, True
     paragraphs = paragraphs_of([phrase for phrase in free if phrase.is_upright], True)
     paragraphs += [paragraph_from(line_of([phrase])) for phrase in free if not phrase.is_upright]
     return finder.tables, paragraphs

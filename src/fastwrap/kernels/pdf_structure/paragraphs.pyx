@@ -14,7 +14,7 @@ cdef class Paragraph:
     cdef Frame frame
     cdef double leading  # the gap between its first two lines
     cdef readonly double size
-    cdef readonly bint is_bold, is_italic, has_marker
+    cdef readonly bint is_bold, is_italic, has_marker, is_upright
 
     @property
     def box(self):
@@ -75,6 +75,11 @@ cdef bint has_wide_gap(Line line) except -1:
     return False
 
 
+cdef bint starts_with_label(Line line) except -1:
+    cdef Phrase first = line.phrases[0]
+    return first.text.find(": ", 0, 25) > 0 and not starts_in_lower_case(first)
+
+
 cdef bint continues_paragraph(Paragraph paragraph, Line line) except -1:
     cdef Line last = paragraph.lines[-1]
     cdef Phrase first = line.phrases[0]
@@ -83,7 +88,7 @@ cdef bint continues_paragraph(Paragraph paragraph, Line line) except -1:
     cdef bint is_centred = fabs(middle_x(line.box) - middle_x(last.box)) < 0.5 * size
     if first.has_marker or fabs(line.size - size) > 0.12 * size or not -0.4 * size < gap < WIDEST_LEADING * size:
         return False
-    if has_wide_gap(last) or has_wide_gap(line):
+    if has_wide_gap(last) or has_wide_gap(line) or starts_with_label(last) and starts_with_label(line):
         return False
     if len(paragraph.lines) > 1 and gap > paragraph.leading + 0.3 * size:
         return False
@@ -103,6 +108,7 @@ cdef Paragraph paragraph_from(Line line):
     cdef Paragraph paragraph = Paragraph()
     cdef Phrase first = line.phrases[0]
     paragraph.lines, paragraph.frame, paragraph.size = [line], line.box, line.size
+    paragraph.is_upright = first.is_upright
     paragraph.is_bold, paragraph.is_italic, paragraph.has_marker = is_all_bold(line), first.is_italic, first.has_marker
     return paragraph
 

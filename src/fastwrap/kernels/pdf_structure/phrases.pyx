@@ -25,7 +25,7 @@ cdef class Phrase:
     cdef bint is_bold, is_italic, is_upright
     cdef bint is_figure
     cdef bint has_marker  # it starts with a bullet, or with the number of a list item
-    cdef bint is_taken  # by a table
+    cdef bint is_taken  # by a table, or as the mark of another phrase
     cdef bint is_prose
     cdef int first, last  # the columns that it covers in the table in hand
 
@@ -56,7 +56,15 @@ cdef bint is_item_number(str text) except -1:
     if not 1 < len(text) <= 4 or text[-1] not in ".)":
         return False
     cdef str inner = text[:-1].removeprefix("(")
-    return inner.isdecimal() and len(inner) < 3 or text[-1] == ")" and inner.islower() and len(inner) < 3
+    return len(inner) < 3 and (inner.isdecimal() or inner.islower() and (text[-1] == ")" or inner in "abcdefgh"))
+
+
+cdef bint ends_with_cents(Phrase phrase) except -1:
+    return phrase.is_figure and len(phrase.text) > 3 and phrase.text[-3] in ".," and phrase.text[-2:].isdigit()
+
+
+cdef inline bint is_watermark(Phrase phrase) noexcept:
+    return phrase.size > (36 if phrase.is_upright else 18)  # points
 
 
 cdef inline bint starts_in_lower_case(Phrase phrase) except -1:
@@ -107,8 +115,12 @@ cdef Phrase phrase_from(Word word, int order):
     return phrase
 
 
+cdef inline bint is_raised_after(Phrase phrase, double size, double baseline) noexcept:
+    return size < 0.92 * phrase.size and baseline < phrase.baseline - 0.15 * phrase.size
+
+
 cdef int extend_phrase(Phrase phrase, Word word, list texts) except -1:
-    cdef bint is_raised = word.pen.size < 0.85 * phrase.size and word.baseline < phrase.baseline - 0.15 * phrase.size
+    cdef bint is_raised = is_raised_after(phrase, word.pen.size, word.baseline)
     if word.is_spaced:
         texts.append(" ")
         phrase.word_count += 1
@@ -142,7 +154,35 @@ cdef list phrases_of(list words, Rules rules):
             if word is not None:
                 phrase, texts = phrase_from(word, len(phrases)), [word.text]
         before = word
-    return phrases
+    return with_marks_attached(phrases)
+
+
+cdef Phrase phrase_before_mark(Phrase mark, dict by_right_edge):
+    cdef Phrase phrase
+    cdef long edge
+    for edge in range(lround(mark.box.left) - 1, lround(mark.box.left) + 2):
+        for phrase in by_right_edge.get(edge, ()):
+            if overlap_y(phrase.box, mark.box) > 0.3 * mark.size and is_raised_after(phrase, mark.size, mark.baseline):
+                return phrase
+    return None
+
+
+cdef list with_marks_attached(list phrases):
+    """Add each short raised text to the phrase that it touches. Some PDFs draw a footnote's mark out of order."""
+    cdef dict by_right_edge = {}
+    cdef list kept = []
+    cdef Phrase phrase, marked
+    for phrase in phrases:
+        by_right_edge.setdefault(lround(phrase.box.right), []).append(phrase)
+    for phrase in phrases:
+        marked = phrase_before_mark(phrase, by_right_edge) if len(phrase.text) <= 3 and phrase.is_upright else None
+        if marked is not None and not marked.is_taken:
+            marked.text += START_OF_RAISED + phrase.text + END_OF_RAISED
+            marked.box.right, phrase.is_taken = phrase.box.right, True
+        else:
+            phrase.order = len(kept)
+            kept.append(phrase)
+    return kept
 
 
 def height_of_phrase(Phrase phrase not None):

@@ -30,6 +30,27 @@ cdef list without_captions(list lines, int column_count):
     return lines[first:stop]
 
 
+cdef list without_preamble(list lines, int column_count):
+    """Return the lines from the first full one on, if a gap sets it apart from a block of sparse lines above.
+
+    An address and a date often stand so above a table, and happen to line up with its columns.
+    """
+    cdef Line line, before, first = lines[0]
+    cdef int index
+    cdef double gap, widest_gap = 0
+    for index in range(1, min(len(lines) - 1, 2 * MOST_HEADER_LINES)):
+        before, line = lines[index - 1], lines[index]
+        gap = (line.box.top - before.box.bottom) / line.size
+        if len(before.phrases) > max(2, column_count // 2):
+            break
+        if len(line.phrases) > max(2, column_count // 2):
+            if (index > 1 or ":" in text_of_line(first)) and gap > widest_gap + 0.5 and not is_data_line(line):
+                return lines[index:]
+            break
+        widest_gap = max(widest_gap, gap)
+    return lines
+
+
 cdef bint has_prose_in(Frame box, list prose) except -1:
     cdef Paragraph paragraph
     for paragraph in prose:
@@ -88,6 +109,10 @@ cdef list regions_of(list lines, list prose):
         found = None
         for region in open_regions:
             if found is None and overlap_x(region.box, line.box) > 0:
+                found = region
+        if found is None and open_regions and len(line.phrases) == 1:
+            region = open_regions[-1]
+            if len(region.lines) <= 3 and line.box.right < region.box.left:  # a label under an empty corner
                 found = region
         if found is not None and not takes_line(found, line, prose):
             open_regions.remove(found)

@@ -101,16 +101,17 @@ cdef dict row_features(list row, Line before, Line line, list columns, Spacing s
 
 
 cdef bint is_surely_new_row(list row, Line line) except -1:
-    """Return whether a line has two figures under figures, or cannot be a part of the row's cells."""
+    """Return whether a line has two figures under figures, or an amount under an amount."""
     cdef Phrase phrase
     cdef Cell cell
     cdef int stacked_figures = 0
     for phrase in line.phrases:
         if phrase.is_figure:
             cell = cell_above(row, phrase)
-            stacked_figures += cell is not None and (<Phrase>cell.phrases[-1]).is_figure
-            if stacked_figures == 2:
-                return True
+            if cell is not None:
+                stacked_figures += (<Phrase>cell.phrases[-1]).is_figure
+                if stacked_figures == 2 or ends_with_cents(phrase) and ends_with_cents(cell.phrases[-1]):
+                    return True
     return False
 
 

@@ -29,6 +29,7 @@ _RULE_STEP = 90  # points; Rules.divide_across looks at no more than about 100 a
 
 # Numbers of lines.
 _MOST_BETWEEN = 3  # that are no rows, such as a heading
+_MOST_IN_A_NOTE = 14  # of text between two full rows, as under an item of an invoice
 _MOST_ABOVE = 8  # on a later page, before the table goes on
 _MOST_BELOW = 4  # after a table that may go on
 _MOST_COMPARED = 12  # with a line after a break
@@ -147,7 +148,13 @@ class _Follower:
         is_in_doubt = bool(self._earlier) if is_starting else is_apart or bool(self._waiting)
         if cells is None or (is_in_doubt and len(cells) == 1 and not is_ruled):
             self._waiting.append(cells)
-            return len(self._waiting) <= (_MOST_ABOVE if is_starting and self._earlier else _MOST_BETWEEN)
+            return len(self._waiting) <= (
+                _MOST_IN_A_NOTE if self.lines else _MOST_ABOVE if self._earlier else _MOST_BETWEEN
+            )
+        if self.lines and len(self._waiting) > _MOST_BETWEEN:
+            if len(cells) < max(3, len(self.header.heads) - 1):
+                return False
+            self._waiting = [None]
         if is_in_doubt and len(cells) > 1:
             earlier = self._earlier.lines if is_starting and self._earlier else self.lines
             if not _resumes(cells, earlier, with_first=is_starting):

@@ -64,12 +64,16 @@ def _is_a_head(label: Label, typeset: Typeset, band: Sequence[Label]) -> bool:
 def _named(labels: Sequence[Label], others: Sequence[Piece]) -> list[Head]:
     """Return a head for each label.
 
-    If a label stands in two places, its attribute goes to the place that has no more words over or under it.
+    If a label stands in two places, its attribute goes to the place that has no more words over or under it. Of two
+    labels of one attribute, the more precise counts.
     """
     heads, named = [], set[str]()
-    for label in sorted(
-        labels, key=lambda label: any(label.place.overlap(piece.left, piece.right) > 0 for piece in others)
-    ):
+
+    def rank(label: Label) -> tuple[bool, float]:
+        has_more_words = any(label.place.overlap(piece.left, piece.right) > 0 for piece in others)
+        return has_more_words, -label.precision_for(label.attributes[0])
+
+    for label in sorted(labels, key=rank):
         attribute = next((attribute for attribute in label.attributes if attribute.name not in named), None)
         if attribute:
             named.add(attribute.name)

@@ -6,7 +6,7 @@ words between two wide gaps (see pieces.py). A box is (left, top, right, bottom)
 """
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -19,6 +19,7 @@ from fastwrap.model.description import Attribute
 _NOTE = re.compile(r"\W*|[(\[].*|[A-Z]{3}|\d|(?:@ ?|at )?\d[\d.,]* ?%:?")
 # In em: the gap between two words of a label, which is wide in a justified line, and the gap between two of its lines.
 _WIDEST_SPACE, _WIDEST_LEADING = 3.0, 1.0
+_REACH_OF_A_GROUP = 6  # em from a heading over several columns to the heading of one of them
 _MOST_LINES = 8  # of one label
 _NEIGHBOURS = 8  # labels before and after a label that may be in a form with it
 _WIDEST_FORM_GAP = 3  # em between two labels of a form
@@ -32,11 +33,17 @@ class Label(NamedTuple):
     row: int  # the index of the page's row in which it ends
     rest: Sequence[Word]  # the words after it in its last piece
     is_alone: bool  # only another label or a note follows it in that piece
+    key: str
     is_in_a_form: bool = False  # another label of its entity stands just over or under it
 
     @property
     def has_colon(self) -> bool:
         return self.place.words[-1].text.endswith(":")
+
+    def precision_for(self, attribute: Attribute) -> float:
+        """Return the precision that the model gives this label, or 0 if it is only the attribute's name."""
+        given = (evidence for evidence in attribute.evidence if evidence.kind == "label")
+        return max((each.precision for each in given if self.key in map(label_key, each.match)), default=0)
 
 
 def _are_stacked(label: Label, other: Label) -> bool:
@@ -98,16 +105,32 @@ class _Finder:
 
     def _below(self, span: _Span, key: str) -> Iterator[tuple[_Span, str]]:
         """Yield the spans just under this span that match the start of the key, each with the key's rest."""
-        first, last = self.words[span.row][span.start], self.words[span.row][span.stop - 1]
+        first = self.words[span.row][span.start]
         for row in range(span.row + 1, min(span.row + _MOST_LINES, len(self.words))):
             words = self.words[row]
             if words[0].box[1] - first.box[3] > _WIDEST_LEADING * first.style.size:
                 break
             for index, word_key in enumerate(self.keys[row]):
-                if word_key and key.startswith(word_key) and words[index].box[0] < last.box[2]:
-                    for lower, rest in self._starts(row, index, key):
-                        if words[lower.stop - 1].box[2] > first.box[0]:
-                            yield lower, rest
+                if word_key and key.startswith(word_key):
+                    starts = self._starts(row, index, key)
+                    yield from ((lower, rest) for lower, rest in starts if self._is_under(lower, span))
+
+    def _gap_between(self, span: _Span, other: _Span) -> float:
+        """Return the horizontal gap between two spans, which is negative if one is over the other."""
+        lefts = [self.words[row][start].box[0] for row, start, _ in (span, other)]
+        rights = [self.words[row][stop - 1].box[2] for row, _, stop in (span, other)]
+        return max(lefts) - min(rights)
+
+    def _is_under(self, lower: _Span, upper: _Span) -> bool:
+        """Return whether a span is under another, or is close to it and nearer than to anything else in its row.
+
+        A heading that is centred over several columns may not reach any of them.
+        """
+        gap, words = self._gap_between(lower, upper), self.words[upper.row]
+        if not 0 <= gap < _REACH_OF_A_GROUP * words[upper.start].style.size:
+            return gap < 0
+        beside = (index for index in (upper.start - 1, upper.stop) if 0 <= index < len(words))
+        return all(self._gap_between(lower, _Span(upper.row, index, index + 1)) > gap for index in beside)
 
     def _completed(self, options: Iterable[tuple[_Span, str]], lines: int) -> list[_Span] | None:
         """Return the spans of the first option whose key can be completed within so many lines, or None."""
@@ -161,7 +184,11 @@ class Labels:
                 for key in self._by_start.get(word_key, ()):
                     if spans := finder.match(row, index, key):
                         matches.append((key, spans))
-        return sorted(matches, key=lambda match: (-len(match[0]), len(match[1])))
+        # A heading that starts several labels names a group of columns, and is a part of none of them.
+        pairs = {(spans[0], spans[1].row, spans[1].start) for _, spans in matches if len(spans) > 1}
+        uses = Counter(upper for upper, _, _ in pairs)
+        matches.sort(key=lambda match: (-len(match[0]), len(match[1])))
+        return [(key, spans[1:] if len(spans) > 1 and uses[spans[0]] > 1 else spans) for key, spans in matches]
 
     def on(self, typeset: Typeset) -> list[Label]:
         """Return the page's labels from the top down.
@@ -182,7 +209,7 @@ class Labels:
                 last = spans[-1]
                 rest = finder.in_its_piece(last.row, last.stop - 1, 1)
                 is_alone = taken.issuperset(rest[:1]) or bool(_NOTE.fullmatch(" ".join(word.text for word in rest)))
-                labels.append(Label(self._owners[key], piece_of(words), last.row, rest, is_alone))
+                labels.append(Label(self._owners[key], piece_of(words), last.row, rest, is_alone, key))
         labels.sort(key=lambda label: (label.place.top, label.place.left))
         marked = []
         for index, label in enumerate(labels):

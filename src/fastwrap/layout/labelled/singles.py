@@ -22,6 +22,7 @@ from fastwrap.model.description import Entity
 
 _WIDEST_LEADING = 1.3  # em between a piece and the piece under it
 _WRAPPED_LEADING, _ALIGNED = 0.6, 0.2  # em between two lines of one value, and between their left edges
+_SHORTEST_CODE = 5  # characters of a value that a sentence goes on after, as in "Invoice 47110 of 5 March"
 _MOST_ROWS_DOWN = 5  # in which to look for the piece under another
 
 
@@ -29,6 +30,7 @@ class Single(NamedTuple):
     name: str  # of its attribute
     chunk: Chunk
     boxes: set[Box]  # of its words and its label's
+    precision: float  # of its label
 
 
 def _under(typeset: Typeset, row: int, piece: Piece) -> Iterator[tuple[int, Piece]]:
@@ -57,6 +59,8 @@ def _with_its_wrapped_lines(typeset: Typeset, label: Label, piece: Piece) -> Lin
 def _after(label: Label, starts: Container[Word]) -> Line:
     """Return the words after the label in its own piece, up to the next label."""
     words = [*takewhile(lambda word: word not in starts, label.rest)]
+    if words and words[0].text in ("#", "№"):
+        words.pop(0)
     while words and words[-1].text in "|•·;,/-–":
         words.pop()
     return tuple(words)
@@ -75,6 +79,9 @@ def _place(label: Label, typeset: Typeset, starts: Container[Word], *, in_titles
     leads = label.has_colon or in_titles or label.is_in_a_form  # any text may follow, and not only a figure
     rest = _after(label, starts)
     if rest and (label.has_colon or in_titles or not label.is_alone or (rest[0].text.isdigit() and len(rest) == 1)):
+        is_code = len(rest[0].text) >= _SHORTEST_CODE and has_digit(rest[0].text)
+        if is_code and not leads and label.attributes[0].type == "text":
+            return rest[:1]
         return rest if leads or is_figure(piece_of(rest).text) else ()
     beside = [piece for piece in typeset.rows[label.row] if piece.left > label.place.right]
     if len(beside) > 1 and len(beside[0].text) == 1 and is_figure(beside[1].text):  # a currency's sign
@@ -89,6 +96,13 @@ def _place(label: Label, typeset: Typeset, starts: Container[Word], *, in_titles
         if is_value(lower) and stands_out and (label.has_colon or not is_in_a_column):
             return lower.words
     return ()
+
+
+def _agreed_chunk(singles: Sequence[Single]) -> Chunk | None:
+    """Return the value that the most precise labels give, or None if they differ."""
+    highest = max(single.precision for single in singles)
+    chunks = [single.chunk for single in singles if single.precision == highest]
+    return chunks[0] if all(chunk.values == chunks[0].values for chunk in chunks) else None
 
 
 def singles_of(entity: Entity, labels: dict[int, list[Label]], document: Document, *, in_titles: bool) -> list[Single]:
@@ -110,9 +124,8 @@ def singles_of(entity: Entity, labels: dict[int, list[Label]], document: Documen
         )
         for (_, label, words), index in zip(places, indices.tolist(), strict=True):
             if index != NOBODY:
-                found.append(
-                    Single(attribute.name, chunks.each[index], {word.box for word in (*label.place.words, *words)})
-                )
+                boxes = {word.box for word in (*label.place.words, *words)}
+                found.append(Single(attribute.name, chunks.each[index], boxes, label.precision_for(attribute)))
     return sorted(found, key=lambda single: single.chunk.start)
 
 
@@ -130,14 +143,8 @@ def instances_of(singles: Sequence[Single], *, merges: bool = True) -> list[dict
     ]
     instances, waiting = [], [*reversed(singles)]
     for end in [*starts[1:], inf]:
-        chunks: dict[str, list[Chunk]] = defaultdict(list)
+        by_name: dict[str, list[Single]] = defaultdict(list)
         while waiting and waiting[-1].chunk.start < end:
-            chunks[waiting[-1].name].append(waiting.pop().chunk)
-        instances.append(
-            {
-                name: found[0]
-                for name, found in chunks.items()
-                if all(chunk.values == found[0].values for chunk in found)
-            }
-        )
+            by_name[waiting[-1].name].append(waiting.pop())
+        instances.append({name: chunk for name, found in by_name.items() if (chunk := _agreed_chunk(found))})
     return instances

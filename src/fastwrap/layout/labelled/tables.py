@@ -20,8 +20,9 @@ from fastwrap.layout.labelled.bodies import Body, body_under
 from fastwrap.layout.labelled.columns import Column, columns_of
 from fastwrap.layout.labelled.headers import Header
 from fastwrap.layout.labelled.rows import rows_of
+from fastwrap.layout.labelled.sums import sum_rows
 from fastwrap.layout.lines import Line, joined
-from fastwrap.layout.measures import Indices
+from fastwrap.layout.measures import Indices, Mask
 from fastwrap.layout.pieces import Typeset, piece_of
 from fastwrap.layout.relations import NOBODY
 from fastwrap.model.description import Attribute, Entity
@@ -145,6 +146,22 @@ def _repeat_down(found: Indices, attribute: Attribute, rows: Sequence[_Row]) -> 
             found[index] = found[index - 1]
 
 
+def _sums_among(rows: Sequence[_Row], is_record: Mask, chunks: Chunks, found: Indices) -> list[int]:
+    """Return the indices of the records whose number in one column is the sum of those above.
+
+    A row is set apart if the font of its last word differs from that of the first record, or if it has fewer cells.
+    """
+    indices = np.flatnonzero(is_record).tolist()
+    first = rows[indices[0]]
+    fewest_cells = min(len(rows[index].cells) for index in indices[:2])
+    values = [None if found[index] == NOBODY else chunks.each[found[index]].value for index in indices]
+    are_set_apart = [
+        rows[index].words[-1].style[:3] != first.words[-1].style[:3] or len(rows[index].cells) < fewest_cells
+        for index in indices
+    ]
+    return [indices[position] for position in sum_rows(values, are_set_apart)]
+
+
 def cells_under(
     headers: dict[int, list[Header]], document: Document, entity: Entity, *, has_owner: bool
 ) -> Cells | None:
@@ -177,9 +194,13 @@ def cells_under(
     is_record &= np.any([found != NOBODY for _, found in columns.values()], 0)
     if not is_record.any() and len(unread) < _LEAST_UNREAD:
         return None
+    could_be = is_record | np.array([len(row.cells) > 1 for row in rows])
+    for attribute in entity.attributes:
+        if attribute.type in ("number", "integer") and attribute.name in columns and is_record.any():
+            sums = _sums_among(rows, is_record, *columns[attribute.name])
+            is_record[sums] = could_be[sums] = False
     for row in (row for row, is_kept in zip(rows, is_record, strict=True) if is_kept):
         taken[row.page].update(word.box for word in row.words)
-    could_be = is_record | np.array([len(row.cells) > 1 for row in rows])
     return Cells(
         {name: (chunks, found[is_record]) for name, (chunks, found) in columns.items()},
         float(is_record.sum() / max(could_be.sum(), 1)),

@@ -1,0 +1,51 @@
+"""Decides whether the records that a search has found are what the document is about.
+
+Almost any document has a few lines that fit a loose model by chance. Such records are few, are laid out unevenly, and
+are a small part of their pages' text. A mapping and its reading are explained in mappings.py and readings.py.
+"""
+
+from collections.abc import Sequence
+from math import log
+
+import numpy as np
+
+from fastwrap.base.scorer import EITHER_WAY, LARGE, MEDIUM, SMALL, Score, Scorer
+from fastwrap.layout.contents import Document
+from fastwrap.layout.scoring import Scored
+
+_MANY_RECORDS = 200  # more are no further evidence
+
+# The log odds that a document is of the model's kind.
+is_of_its_kind = Scorer(
+    "is_of_its_kind",
+    {
+        "bias": EITHER_WAY,
+        "share_of_text": 2 * MEDIUM,
+        "inconsistency": -2 * LARGE,
+        "uncovered": -LARGE,
+        "records": SMALL,
+        "has_typed_value": MEDIUM,
+    },
+)
+
+
+def share_of_text(document: Document, found: Sequence[Scored]) -> float:
+    """Return the share of the characters that are in records, on the pages that have records."""
+    tables = [reading.rows(index) for _, reading, _ in found for index in range(len(reading.links))]
+    spans = np.unique(np.concatenate([np.c_[table["start"], table["end"]] for table in tables]), axis=0)
+    pages = np.unique(np.concatenate([table["page"] for table in tables])).tolist()
+    characters = sum(len(word.text) for page in pages for word in document.pages[page].words)
+    return min(1, float((spans[:, 1] - spans[:, 0]).sum()) / max(characters, 1))
+
+
+def acceptance(document: Document, found: Sequence[Scored]) -> Score:
+    """Score the mappings of one kind of record. The first is the best, and has the coverage of all of them."""
+    mapping, reading, _ = found[0]
+    return is_of_its_kind(
+        bias=1,
+        share_of_text=log(max(share_of_text(document, found), 0.01) / 0.25),
+        inconsistency=0.8 - mapping.consistency,
+        uncovered=1 - mapping.coverage,
+        records=log(min(sum(scored.mapping.records for scored in found), _MANY_RECORDS) / 8),
+        has_typed_value=any(slot.attribute.is_required and slot.attribute.type != "text" for slot in reading.slots),
+    )

@@ -1,0 +1,60 @@
+"""Whether to accept what the search of `layout` finds, on documents of the model's kind and of other kinds."""
+
+import json
+import random
+from contextlib import suppress
+from unittest import mock
+
+import fastwrap
+from fastwrap.base.scorer import Score
+from fastwrap.layout import analysis
+from fastwrap.layout.acceptance import acceptance
+from testbed import EXAMPLE_MODELS, documents
+from testbed.corpus import CORPUS, is_tuning_name
+from testbed.raw_pdfs import raw_pdf, rows_at, text_at
+
+from .fitting import Choice, Option
+
+_GENERATED = 40  # documents of each kind
+
+
+def _price_list_amid_prose(chance):
+    things = chance.choices(documents.THINGS, k=chance.randint(3, 16))
+    rows = [(thing, f"{chance.uniform(1, 300):.2f}") for thing in things]
+    prose = (text_at(50, 400 + 12 * line, documents.PROSE) for line in range(chance.randint(0, 25)))
+    return raw_pdf(rows_at(100, (50, 300), rows, has_header=False) + "".join(prose))
+
+
+def _cases():
+    """Yield a model's name, a document, the pages to read, and whether the document is of the model's kind."""
+    for path in sorted(CORPUS.glob("ceur/*.html")):
+        yield "proceedings", path, None, True
+    for path in sorted(CORPUS.glob("timetables/*.truth.json")):
+        truth = json.loads(path.read_bytes())
+        document = path.with_name(truth.get("document", path.name.replace(".truth.json", ".pdf")))
+        yield "timetable", document, truth["page"], True
+    for chance in map(random.Random, range(_GENERATED)):
+        yield "timetable", documents.timetable(chance).document, None, True
+        yield "prices", _price_list_amid_prose(chance), None, True
+    for folder in ("pdf_tables", "invoices", "timetables"):
+        for path in sorted(CORPUS.glob(f"{folder}/*.pdf")):
+            if is_tuning_name(path.stem):
+                yield "proceedings", path, None, False
+                if folder != "timetables":
+                    yield "timetable", path, None, False
+
+
+def of_documents():
+    choices, scores = [], []
+
+    def noted(document, found):
+        scores.append(acceptance(document, found))
+        return Score(1.0)
+
+    for model, document, pages, is_right in _cases():
+        with mock.patch.object(analysis, "acceptance", noted), suppress(fastwrap.PageError):
+            fastwrap.LayoutReader(EXAMPLE_MODELS / f"{model}.toml", pages=pages).extract(document)
+        while scores:
+            options = [Option(scores.pop().features(), float(is_right), True), Option({}, float(not is_right), False)]
+            choices.append(Choice(model, options))
+    return choices
