@@ -18,11 +18,20 @@ from .fitting import Choice, Option
 _GENERATED = 40  # documents of each kind
 
 
-def _price_list_amid_prose(chance):
+def _amid_prose(rows, chance):
+    prose = (text_at(50, 380 + 12 * line, documents.PROSE) for line in range(chance.randint(0, 36)))
+    return raw_pdf(rows_at(100, (50, 250, 320, 390)[: len(rows[0])], rows, has_header=False) + "".join(prose))
+
+
+def _price_list(chance):
     things = chance.choices(documents.THINGS, k=chance.randint(3, 16))
-    rows = [(thing, f"{chance.uniform(1, 300):.2f}") for thing in things]
-    prose = (text_at(50, 400 + 12 * line, documents.PROSE) for line in range(chance.randint(0, 25)))
-    return raw_pdf(rows_at(100, (50, 300), rows, has_header=False) + "".join(prose))
+    return [(thing, f"{chance.uniform(1, 300):.2f}") for thing in things]
+
+
+def _small_timetable(chance):
+    starts, step = sorted(chance.sample(range(400, 600, 10), 3)), chance.randint(2, 9)
+    stops = enumerate(chance.sample(documents.STOPS, chance.randint(4, 7)))
+    return [(stop, *("{}:{:02}".format(*divmod(start + step * at, 60)) for start in starts)) for at, stop in stops]
 
 
 def _cases():
@@ -35,7 +44,8 @@ def _cases():
         yield "timetable", document, truth["page"], True
     for chance in map(random.Random, range(_GENERATED)):
         yield "timetable", documents.timetable(chance).document, None, True
-        yield "prices", _price_list_amid_prose(chance), None, True
+        yield "timetable", _amid_prose(_small_timetable(chance), chance), None, True
+        yield "prices", _amid_prose(_price_list(chance), chance), None, True
     for folder in ("pdf_tables", "invoices", "timetables"):
         for path in sorted(CORPUS.glob(f"{folder}/*.pdf")):
             if is_tuning_name(path.stem):

@@ -220,6 +220,19 @@ def test_the_type_option_takes_pdfs_from_archives_and_folders(tmp_path, types, f
     assert "".join(sorted(row["v"] for row in fastwrap.stream(build({"v": one("p")}), tmp_path, types=types))) == found
 
 
+@pytest.mark.parametrize("field", [one("title"), one("[data-page='1']"), one("p").containing("boats")])
+def test_a_run_skips_nothing_of_a_pdf_by_its_raw_bytes(tmp_path, field):
+    file = io.BytesIO()
+    canvas = Canvas(file, pageCompression=1)
+    canvas.drawString(60, 600, "boats")
+    canvas.setSubject(random.Random(0).randbytes(50_000).hex())
+    canvas.save()
+    (tmp_path / "a.warc.gz").write_bytes(3 * warc_record(b"https://a.example/", b"application/pdf", file.getvalue()))
+    wrapper = build({"v": field})
+    rows = fastwrap.stream(wrapper, tmp_path, types="pdf")
+    assert [row["v"] for row in rows] == 3 * [wrapper.extract(file.getvalue())["v"]]
+
+
 @pytest.mark.filterwarnings("ignore::fastwrap.FaultWarning")
 def test_each_bad_pdf_is_one_fault(tmp_path):
     good, encrypted = raw_pdf(text_at(60, 200, "fine")), io.BytesIO()

@@ -263,9 +263,28 @@ def test_a_row_that_sums_those_above_is_no_item(rows):
     assert read(PRICES, price_list(*rows)) == GOODS
 
 
-def test_prices_that_add_up_by_chance_are_items():
-    sizes = [("Small", 10), ("Medium", 20), ("Large", 30)]
-    assert read(PRICES, price_list(*((name, f"{price}.00") for name, price in sizes))) == sizes
+@pytest.mark.parametrize(
+    "items",
+    [
+        [("Small", 10), ("Medium", 20), ("Large", 30)],
+        [("Tea", 2), ("Coffee", 3), ("COCOA", 5), ("Juice", 4)],
+        [("Tea", 2), ("Coffee", 3), ("Cake", 5), ("Juice", 4), ("Wine", 14)],
+    ],
+)
+def test_prices_that_add_up_by_chance_are_items(items):
+    assert read(PRICES, price_list(*((name, f"{price}.00") for name, price in items))) == items
+
+
+def test_an_invoice_with_one_item_and_spaces_in_its_numbers():
+    rows = [("Désignation", "Qté", "Montant"), ("Conseil", "2", "9 653,00"), ("Sous-total", "", "9 653,00")]
+    document = raw_pdf(text_at(60, 100, "Facture n° 7") + rows_at(160, (60, 300, 400), [*rows, ("TVA", "", "675,71")]))
+    assert flat(fastwrap.LayoutReader(MODELS / "invoice.toml").extract(document)) == [("7", None, "Conseil", 2, 9653)]
+
+
+def test_a_row_is_an_item_if_only_its_quantity_is_a_sum():
+    rows = [*((name, "1", price) for name, price in ROWS), ("Cups", "4", "9.60")]
+    model = PRICES + '[item.quantity]\ntype = "integer"\n'
+    assert len(read(model, raw_pdf(rows_at(100, (60, 200, 300), [("Item", "Quantity", "Price"), *rows])))) == 5
 
 
 def test_a_heading_over_two_columns_is_a_part_of_both_labels():

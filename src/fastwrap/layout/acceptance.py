@@ -1,7 +1,8 @@
 """Decides whether the records that a search has found are what the document is about.
 
 Almost any document has a few lines that fit a loose model by chance. Such records are few, are laid out unevenly, and
-are a small part of their pages' text. A mapping and its reading are explained in mappings.py and readings.py.
+are a small part of their pages' text, or of their figures if the model asks for figures. A mapping and its reading
+are explained in mappings.py and readings.py.
 """
 
 from collections.abc import Sequence
@@ -25,6 +26,7 @@ is_of_its_kind = Scorer(
         "uncovered": -LARGE,
         "records": SMALL,
         "has_typed_value": MEDIUM,
+        "share_of_figures": MEDIUM,
     },
 )
 
@@ -38,14 +40,26 @@ def share_of_text(document: Document, found: Sequence[Scored]) -> float:
     return min(1, float((spans[:, 1] - spans[:, 0]).sum()) / max(characters, 1))
 
 
+def _share_of_figures(document: Document, found: Sequence[Scored]) -> float:
+    """Return how many records there are for each word that starts with a digit, on the pages that have records."""
+    pages = np.unique(np.concatenate([reading.rows(0)["page"] for _, reading, _ in found])).tolist()
+    figures = sum(word.text[0].isdigit() for page in pages for word in document.pages[page].words)
+    return min(1, sum(len(reading) for _, reading, _ in found) / max(figures, 1))
+
+
 def acceptance(document: Document, found: Sequence[Scored]) -> Score:
-    """Score the mappings of one kind of record. The first is the best, and has the coverage of all of them."""
+    """Score the mappings of one kind of record. The first is the best, and has the coverage of all of them.
+
+    Each feature is about 0 for a doubtful document, so that a weight's prior says only how much the feature matters.
+    """
     mapping, reading, _ = found[0]
+    has_typed_value = any(slot.attribute.is_required and slot.attribute.type != "text" for slot in reading.slots)
     return is_of_its_kind(
         bias=1,
-        share_of_text=log(max(share_of_text(document, found), 0.01) / 0.25),
+        share_of_text=0 if has_typed_value else log(max(share_of_text(document, found), 0.01) / 0.25),
         inconsistency=0.8 - mapping.consistency,
         uncovered=1 - mapping.coverage,
         records=log(min(sum(scored.mapping.records for scored in found), _MANY_RECORDS) / 8),
-        has_typed_value=any(slot.attribute.is_required and slot.attribute.type != "text" for slot in reading.slots),
+        has_typed_value=has_typed_value,
+        share_of_figures=log(_share_of_figures(document, found) / 0.3) if has_typed_value else 0,
     )

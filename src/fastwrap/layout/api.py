@@ -110,9 +110,8 @@ class Layout:
         if self.mappings:
             return self._analysis.record()
         if unread := self._analysis.unread:
-            raise PageError(
-                f"no good mapping: {unread[0]}, nor are {len(unread) - 1:,} more; check the locale and the types"
-            )
+            advice = "check the locale and the types" if self._model.locale else "give the model a locale"
+            raise PageError(f"no good mapping: {unread[0]}, and {len(unread):,} figures in all are not read; {advice}")
         contents = self._analysis.contents
         if missing := [
             attribute
@@ -128,7 +127,7 @@ class Layout:
             raise PageError("no good mapping: none that was tried gives a record")
         best = max(self.candidates, key=lambda mapping: mapping.score)
         if (share := self._analysis.stray_share) is not None:
-            lack = f"reads {share:.0%} of its pages' text, and seems to fit only by chance"
+            lack = f"takes {share:.0%} of the text, and seems to fit only by chance"
         elif best.score < LEAST_SCORE:
             lack = f"scores {int(100 * best.score) / 100:.2f}, below {LEAST_SCORE}"
         else:

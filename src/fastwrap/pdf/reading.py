@@ -5,6 +5,7 @@ pypdfium2 opens and renders the pages. The work for each glyph is done in kernel
 
 import ctypes
 import math
+import os
 import re
 import threading
 import unicodedata
@@ -35,6 +36,10 @@ _PRIVATE_BULLETS = frozenset("\uf0b7\uf0a7\uf0d8\uf076\uf0fc\uf06e\uf0a8")  # as
 # PDFium is not safe for threads, even on different documents. The garbage collector may close an abandoned document
 # in a thread that holds the lock, so the lock is reentrant.
 _pdfium_lock = threading.RLock()
+if hasattr(os, "register_at_fork"):  # a forked worker must not start while another thread is inside PDFium
+    os.register_at_fork(
+        before=_pdfium_lock.acquire, after_in_parent=_pdfium_lock.release, after_in_child=_pdfium_lock.release
+    )
 
 
 def _address_of(handle: Any) -> int:

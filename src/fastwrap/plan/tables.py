@@ -353,9 +353,7 @@ class Tables:
         self.edges: list[Edge] = []
         self.patterns: list[Pattern] = []  # the first is `document`
         self.fields: list[Field] = []
-        self.functions: dict[
-            int, Callable[[object], object]
-        ] = {}  # by the number of the field whose values they change
+        self.functions: dict[int, Callable[[object], object]] = {}  # by the key whose values they change
         self.keys: list[Key] = []  # the schema's, which say what types those functions must give
         self.slot_count = 0
         self.variable_count = UNUSED + 1

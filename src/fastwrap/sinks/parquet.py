@@ -46,9 +46,7 @@ _TYPES = {
     ColumnKind.DATE_COLUMN: _Type(1, {6: 6, 10: {6: {}}}, "<i"),
     ColumnKind.TIME_COLUMN: _Type(2, {6: 10, 10: {8: {1: True, 2: {2: {}}}}}, "<q"),  # microseconds in UTC
     ColumnKind.LOCAL_TIME_COLUMN: _Type(2, {10: {8: {1: False, 2: {2: {}}}}}, "<q"),
-    ColumnKind.DECIMAL_COLUMN: _Type(
-        2, {6: 5, 7: 6, 8: 18, 10: {5: {1: 6, 2: 18}}}, "<q"
-    ),  # 18 digits, 6 of them places
+    ColumnKind.DECIMAL_COLUMN: _Type(2, {6: 5, 7: 6, 8: 18, 10: {5: {1: 6, 2: 18}}}, "<q"),  # 18 digits, 6 places
     ColumnKind.DURATION_COLUMN: _Type(2, {}, "<q"),  # Parquet has none, so only Arrow's schema tells it
 }
 _LIST: dict[int, Value] = {6: 3, 10: {3: {}}}

@@ -1,33 +1,74 @@
-"""Finds the rows of a table that add up the rows above them, such as subtotals. No word is needed to tell them."""
+"""Finds the rows of a table that add up the rows above them, such as subtotals. No word is needed to tell them.
 
-from collections.abc import Sequence
+Prices such as 10, 20 and 30 add up by chance, and an item must not be lost for that. So a sum needs further signs.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Sequence
 from math import isclose
+from typing import NamedTuple
 
-_LEAST_ADDED = 2  # rows
-_LEAST_ADDED_IF_PLAIN = 4  # rows, for a total that looks like any other row
-
-
-def _is_sum(value: float | None, total: float, count: int, least_count: int) -> bool:
-    return bool(value) and count >= least_count and isclose(value or 0, total, abs_tol=0.005)
+# The points for each sign that a sum is no chance. Each row that it adds up gives one more.
+_LACKS_A_NUMBER, _OTHER_FONT, _ODD_CENTS, _FEWER_CELLS = 5, 4, 2, 1
+_LEAST_POINTS = 6
 
 
-def sum_rows(values: Sequence[float | None], are_set_apart: Sequence[bool]) -> set[int]:
-    """Return the indices of the values that are the sum of all items above, or of those since the last sum.
+class Figures(NamedTuple):
+    """Describes one row."""
 
-    Prices such as 10, 20 and 30 add up by chance. So a sum must look unlike the items, or be the last of many rows.
-    The rows of that look which directly follow a sum, such as a tax, are no items either.
+    numbers: dict[str, float]  # by attribute
+    fonts: Hashable
+    cell_count: int
+
+    def is_unlike(self, item: "Figures") -> bool:
+        return self.fonts != item.fonts or self.cell_count < item.cell_count
+
+
+class _Sums:
+    """Adds up the numbers of some rows, by attribute."""
+
+    def __init__(self) -> None:
+        self._totals, self._counts, self._row_count = defaultdict[str, float](float), Counter[str](), 0
+
+    def add(self, row: Figures) -> None:
+        self._row_count += 1
+        self._counts.update(row.numbers.keys())
+        for name, number in row.numbers.items():
+            self._totals[name] += number
+
+    def are_in(self, row: Figures, item: Figures) -> bool:
+        """Return whether each number of a row is its column's sum, and that is no chance. `item` is an ordinary row."""
+        are_equal = (isclose(number, self._totals[name], abs_tol=0.005) for name, number in row.numbers.items())
+        if not (any(row.numbers.values()) and all(are_equal)):
+            return False
+        always_given = {name for name, count in self._counts.items() if count == self._row_count}
+        points = max(self._counts[name] for name in row.numbers)
+        points += _LACKS_A_NUMBER * bool(always_given - row.numbers.keys())
+        points += _OTHER_FONT * (row.fonts != item.fonts)
+        points += _ODD_CENTS * any(round(100 * number) % 50 for number in row.numbers.values())
+        points += _FEWER_CELLS * (row.cell_count < item.cell_count)
+        return points >= _LEAST_POINTS
+
+
+def sum_rows(rows: Sequence[Figures]) -> set[int]:
+    """Return the indices of the rows that sum all items above or those since the last sum, and of a tax after them.
+
+    A table that has sums also ends with one. In any other, only a sum that is carried to the next row counts.
     """
-    sums = set[int]()
-    total = subtotal = 0.0
-    count = subcount = 0
-    for index, value in enumerate(values):
-        is_last = index == len(values) - 1
-        least = _LEAST_ADDED if are_set_apart[index] else _LEAST_ADDED_IF_PLAIN if is_last else len(values)
-        follows_sum = index - 1 in sums and are_set_apart[index]
-        if follows_sum or _is_sum(value, total, count, least) or _is_sum(value, subtotal, subcount, least):
-            sums.add(index)
-            subtotal, subcount = 0.0, 0
-        elif value is not None:
-            total, count = total + value, count + 1
-            subtotal, subcount = subtotal + value, subcount + 1
-    return sums
+    found: list[int] = []
+    total, subtotal = _Sums(), _Sums()
+    for index, row in enumerate(rows):
+        if total.are_in(row, rows[0]) or subtotal.are_in(row, rows[0]):
+            found.append(index)
+            subtotal = _Sums()
+        else:
+            total.add(row)
+            subtotal.add(row)
+    if found and all(row.is_unlike(rows[0]) for row in rows[found[-1] + 1 :]):
+        items_end = len(rows)
+        while rows[items_end - 1].is_unlike(rows[0]):
+            items_end -= 1
+        first_at_end = next((index for index in found if index >= items_end), found[-1])
+        return {*found, *range(first_at_end, len(rows))}
+    sums = set(found)
+    return {index for index in sums if {index - 1, index + 1} & sums}

@@ -20,7 +20,7 @@ from fastwrap.layout.labelled.bodies import Body, body_under
 from fastwrap.layout.labelled.columns import Column, columns_of
 from fastwrap.layout.labelled.headers import Header
 from fastwrap.layout.labelled.rows import rows_of
-from fastwrap.layout.labelled.sums import sum_rows
+from fastwrap.layout.labelled.sums import Figures, sum_rows
 from fastwrap.layout.lines import Line, joined
 from fastwrap.layout.measures import Indices, Mask
 from fastwrap.layout.pieces import Typeset, piece_of
@@ -146,20 +146,15 @@ def _repeat_down(found: Indices, attribute: Attribute, rows: Sequence[_Row]) -> 
             found[index] = found[index - 1]
 
 
-def _sums_among(rows: Sequence[_Row], is_record: Mask, chunks: Chunks, found: Indices) -> list[int]:
-    """Return the indices of the records whose number in one column is the sum of those above.
-
-    A row is set apart if the font of its last word differs from that of the first record, or if it has fewer cells.
-    """
-    indices = np.flatnonzero(is_record).tolist()
-    first = rows[indices[0]]
-    fewest_cells = min(len(rows[index].cells) for index in indices[:2])
-    values = [None if found[index] == NOBODY else chunks.each[found[index]].value for index in indices]
-    are_set_apart = [
-        rows[index].words[-1].style[:3] != first.words[-1].style[:3] or len(rows[index].cells) < fewest_cells
-        for index in indices
-    ]
-    return [indices[position] for position in sum_rows(values, are_set_apart)]
+def _sums_among(rows: Sequence[_Row], is_record: Mask, numeric: dict[str, tuple[Chunks, Indices]]) -> list[int]:
+    """Return the indices of the records that sum those above. `numeric` has the columns of numbers."""
+    indices, figures = np.flatnonzero(is_record).tolist(), []
+    for index in indices:
+        row = rows[index]
+        filled = ((name, chunks, found[index]) for name, (chunks, found) in numeric.items())
+        numbers = {name: chunks.each[chunk].value for name, chunks, chunk in filled if chunk != NOBODY}
+        figures.append(Figures(numbers, (row.words[0].style[:3], row.words[-1].style[:3]), len(row.cells)))
+    return [indices[position] for position in sum_rows(figures)]
 
 
 def cells_under(
@@ -195,10 +190,9 @@ def cells_under(
     if not is_record.any() and len(unread) < _LEAST_UNREAD:
         return None
     could_be = is_record | np.array([len(row.cells) > 1 for row in rows])
-    for attribute in entity.attributes:
-        if attribute.type in ("number", "integer") and attribute.name in columns and is_record.any():
-            sums = _sums_among(rows, is_record, *columns[attribute.name])
-            is_record[sums] = could_be[sums] = False
+    numeric = [attribute.name for attribute in entity.attributes if attribute.type in ("number", "integer")]
+    sums = _sums_among(rows, is_record, {name: columns[name] for name in numeric if name in columns})
+    is_record[sums] = could_be[sums] = False
     for row in (row for row, is_kept in zip(rows, is_record, strict=True) if is_kept):
         taken[row.page].update(word.box for word in row.words)
     return Cells(
