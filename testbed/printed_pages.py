@@ -8,8 +8,8 @@ import json
 import random
 import re
 import unicodedata
-from collections import Counter
-from itertools import pairwise
+from collections import Counter, defaultdict
+from itertools import count, groupby, pairwise, product
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser
@@ -37,37 +37,49 @@ def letters(text):
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", text or "")).lower()
 
 
+def _span(element, name):
+    written = element.attributes.get(name) or ""
+    return max(1, int(written)) if written.isdecimal() else 1
+
+
 def cells_of(table):
-    cells, taken = [], set()
-    for top, row in enumerate(table.css("tr")):
-        left = 0
-        for cell in row.css("td, th"):
-            while (top, left) in taken:
-                left += 1
-            spans = (cell.attributes.get(name) or "" for name in ("rowspan", "colspan"))
-            height, width = (max(1, int(span)) if span.isdecimal() else 1 for span in spans)
-            cells.append((top, top + height - 1, left, left + width - 1, " ".join(cell.text(separator=" ").split())))
-            taken |= {(top + down, left + across) for down in range(height) for across in range(width)}
+    """Place the cells of a selectolax table on its grid."""
+    cells, first_free_row = [], Counter()  # by column
+    for row, row_element in enumerate(table.css("tr")):
+        column = 0
+        for element in row_element.css("td, th"):
+            column = next(free for free in count(column) if first_free_row[free] <= row)
+            last_row, last_column = row + _span(element, "rowspan") - 1, column + _span(element, "colspan") - 1
+            cells.append((row, last_row, column, last_column, " ".join(element.text(separator=" ").split())))
+            for covered in range(column, last_column + 1):
+                first_free_row[covered] = max(first_free_row[covered], last_row + 1)
     return cells
 
 
+def _comparable(text):
+    """A cell of signs alone, such as a dash, still counts as filled."""
+    if not text or text.isspace():
+        return ""
+    return letters(text) or "(signs)"
+
+
+def _neighbours_in(cells):
+    rows, columns = defaultdict(dict), defaultdict(dict)  # the numbers of the filled cells, by their place along each
+    texts = [_comparable(cell[4]) for cell in cells]
+    for number, (first_row, last_row, first_column, last_column, _) in enumerate(cells):
+        if texts[number]:
+            for row, column in product(range(first_row, last_row + 1), range(first_column, last_column + 1)):
+                rows[row][column] = columns[column][row] = number
+    for direction, strips in (("right", rows), ("down", columns)):
+        steps = set()  # two merged cells are neighbours once, however many rows or columns they share
+        for strip in strips.values():
+            steps.update(pairwise(number for number, _ in groupby(strip[place] for place in sorted(strip))))
+        yield from ((texts[number], direction, texts[following]) for number, following in steps)
+
+
 def neighbours(tables):
-    """Count the pairs of neighbouring cells that have text, by which the ICDAR 2013 competition scores tables."""
-    pairs = Counter()
-    for cells in tables:
-        texts = [letters(text) or "_" * bool((text or "").strip()) for *_, text in cells]
-        owners = {
-            (row, column): number
-            for number, (top, bottom, left, right, _) in enumerate(cells)
-            if texts[number]
-            for row in range(top, bottom + 1)
-            for column in range(left, right + 1)
-        }
-        for axis in (0, 1):
-            places = sorted(owners, key=lambda place, axis=axis: (place[axis], place[1 - axis]))
-            adjacent = {(owners[a], owners[b]) for a, b in pairwise(places) if a[axis] == b[axis]}
-            pairs.update((texts[a], texts[b], axis) for a, b in adjacent if a != b)
-    return pairs
+    """Count each filled cell with the next one to its right and below it. ICDAR 2013 scores tables by these pairs."""
+    return Counter(relation for cells in tables for relation in _neighbours_in(cells))
 
 
 def competition_pdfs(corpus, is_tuning):
@@ -81,7 +93,7 @@ def _is_data_table(cells):
     filled = [cell for cell in cells if letters(cell[4])]
     rows, columns = Counter(cell[0] for cell in filled), {cell[2] for cell in filled}
     is_short = all(len(cell[4]) < 250 and cell[4].isascii() for cell in cells)
-    is_full = len(filled) >= 0.6 * len(rows) * len(columns) and sum(count > 1 for count in rows.values()) > 1
+    is_full = len(filled) >= 0.6 * len(rows) * len(columns) and sum(size > 1 for size in rows.values()) > 1
     return is_short and is_full and len(rows) <= 25 and 2 <= len(columns) <= 9
 
 

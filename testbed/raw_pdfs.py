@@ -1,5 +1,7 @@
 """Writes small PDFs from drawing code, for the cases that a PDF library will not write."""
 
+from itertools import accumulate
+
 _FONTS = "/F <</Type/Font/Subtype/Type1/BaseFont/Helvetica/Encoding/WinAnsiEncoding>>"
 _FONTS += "/B <</Type/Font/Subtype/Type1/BaseFont/Helvetica-Bold/Encoding/WinAnsiEncoding>>"
 HEIGHT = 842
@@ -28,18 +30,22 @@ def stream(content, entries=""):
     return f"<<{entries}/Length {len(content)}>>\nstream\n{content}\nendstream"
 
 
-def raw_pdf(*pages, objects=(), catalog="", fonts="", resources="", page_entries=""):
+def _file_of(objects):
+    """Number the objects from 1, and add the table of their offsets. Each character becomes one byte."""
+    parts = ["%PDF-1.5\n", *(f"{number} 0 obj\n{text}\nendobj\n" for number, text in enumerate(objects, 1))]
+    *offsets, table_offset = accumulate(map(len, parts))
+    entries = ["0000000000 65535 f ", *(f"{offset:010} 00000 n " for offset in offsets)]
+    table = ["xref", f"0 {len(entries)}", *entries]
+    trailer = [f"trailer<</Size {len(entries)}/Root 1 0 R>>", "startxref", str(table_offset), "%%EOF\n"]
+    return ("".join(parts) + "\n".join(table + trailer)).encode("cp1252", "replace")
+
+
+def raw_pdf(*pages, objects=(), catalog="", fonts="", resources=""):
     """Each page is its drawing code. `objects` are numbered from 3, and the other arguments are dictionary entries."""
     first = 3 + len(objects)
     kids = " ".join(f"{first + 2 * index} 0 R" for index in range(len(pages)))
     bodies = [f"<</Type/Catalog/Pages 2 0 R{catalog}>>", f"<</Type/Pages/Kids[{kids}]/Count {len(pages)}>>", *objects]
     for content in pages:
-        entries = f"/Contents {len(bodies) + 2} 0 R/Resources<</Font<<{_FONTS}{fonts}>>{resources}>>{page_entries}"
+        entries = f"/Contents {len(bodies) + 2} 0 R/Resources<</Font<<{_FONTS}{fonts}>>{resources}>>"
         bodies += [f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 595 {HEIGHT}]{entries}>>", stream(content)]
-    data, index = bytearray(b"%PDF-1.5\n"), bytearray(b"0000000000 65535 f \n")
-    for number, body in enumerate(bodies, 1):
-        index += b"%010d 00000 n \n" % len(data)
-        data += b"%d 0 obj\n%b\nendobj\n" % (number, body.encode("cp1252", "replace"))
-    size = len(bodies) + 1
-    trailer = b"trailer<</Size %d/Root 1 0 R>>\nstartxref\n%d\n%%%%EOF\n" % (size, len(data))
-    return bytes(data + b"xref\n0 %d\n" % size + index + trailer)
+    return _file_of(bodies)
