@@ -27,6 +27,11 @@ class Choice(NamedTuple):
     weight: float = 1.0
 
 
+def yes_or_no(site, features, answer, weight=1.0):
+    """Return the choice of a scorer whose total is the log odds of yes. So no has no features."""
+    return Choice(site, [Option(features, float(answer), True), Option({}, float(not answer), False)], weight)
+
+
 def _softmax(scores):
     odds = np.exp(scores - scores.max())
     return odds / odds.sum()

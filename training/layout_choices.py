@@ -13,7 +13,7 @@ from testbed import EXAMPLE_MODELS, documents
 from testbed.corpus import CORPUS, is_tuning_name
 from testbed.raw_pdfs import raw_pdf, rows_at, text_at
 
-from .fitting import Choice, Option
+from .fitting import yes_or_no
 
 _GENERATED = 40  # documents of each kind
 
@@ -65,6 +65,5 @@ def of_documents():
         with mock.patch.object(analysis, "acceptance", noted), suppress(fastwrap.PageError):
             fastwrap.LayoutReader(EXAMPLE_MODELS / f"{model}.toml", pages=pages).extract(document)
         while scores:
-            options = [Option(scores.pop().features(), float(is_right), True), Option({}, float(not is_right), False)]
-            choices.append(Choice(model, options))
+            choices.append(yes_or_no(model, scores.pop().features(), is_right))
     return choices

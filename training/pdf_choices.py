@@ -1,4 +1,4 @@
-"""The table finder's decisions on labelled PDFs. Each has two options: yes, with its features, and no, with none."""
+"""The table finder's decisions on labelled PDFs."""
 
 from functools import cache
 
@@ -8,7 +8,7 @@ from fastwrap.pdf.scorers import Judge
 from testbed.corpus import CORPUS
 from testbed.printed_pages import competition_pdfs, letters, printed_pdfs
 
-from .fitting import Choice, Option
+from .fitting import yes_or_no
 
 _MOST_QUESTIONS = 30  # of one document that count in full, so that a long table does not outweigh many short ones
 
@@ -63,10 +63,8 @@ def _choices(questions_of, weight_of_no=1):
         parts_of(document.data, DEFAULT_LIMITS.page_bytes, teacher := _Teacher(document))
         questions = questions_of(teacher)
         for features, answer in questions:
-            options = [Option(features, float(answer), True), Option({}, float(not answer), False)]
-            yield Choice(
-                document.name, options, min(1, _MOST_QUESTIONS / len(questions)) * (1 if answer else weight_of_no)
-            )
+            weight = min(1, _MOST_QUESTIONS / len(questions)) * (1 if answer else weight_of_no)
+            yield yes_or_no(document.name, features, answer, weight)
 
 
 def of_prose():

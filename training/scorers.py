@@ -30,8 +30,8 @@ def on_sites(choices_on):
         return [choice for choices in pool.map(partial(choices_on, sites=sites), sites) for choice in choices]
 
 
-# Each scorer, what gives its choices, and the fit's freedom, which cross-validation on the tuning half
-# has chosen. A later scorer's choices depend on the earlier scorers.
+# Each scorer, what gives its choices, and the fit's freedom. Cross-validation on the tuning half has chosen the
+# freedoms below 1; the others were not tuned. A later scorer's choices depend on the earlier scorers.
 SCORERS = {
     "windows": (window_cost, partial(on_sites, learning_choices.of_windows), 0.15),
     "rules": (rule_cost, partial(on_sites, learning_choices.of_rules), 0.15),

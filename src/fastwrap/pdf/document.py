@@ -147,6 +147,11 @@ def _mark_headings(parts: list[Part], body_size: float, body_is_bold: bool) -> N
         part.role, part.level = "heading", min(sizes.index(part.size) + 1, 6)
 
 
+def _start_alike(table: Grid, other: Grid) -> bool:
+    """Return whether two tables have the same first row of headings."""
+    return bool(table.header and other.header) and table.header[0].texts() == other.header[0].texts()
+
+
 def _continues(table: Grid, earlier: Grid, heights: dict[int, float]) -> bool:
     """Return whether a table at the top of a page is the rest of one at the bottom of the page before."""
     last_row = (earlier.body or earlier.header)[-1]
@@ -154,7 +159,7 @@ def _continues(table: Grid, earlier: Grid, heights: dict[int, float]) -> bool:
         return False
     if max(cell.box[3] for cell in last_row.cells) < 0.7 * heights[last_row.page]:
         return False
-    if table.header and earlier.header and table.header[0].texts() == earlier.header[0].texts():
+    if _start_alike(table, earlier):
         return [row.texts() for row in table.header] == [row.texts() for row in earlier.header]
     are_aligned = all(abs(a - b) < _SAME_COLUMN for a, b in zip(table.middles, earlier.middles, strict=True))
     return are_aligned and len(table.header) <= 1 and not (table.header and table.has_bold_start)
@@ -167,8 +172,7 @@ def _with_tables_joined(parts: list[Part], heights: dict[int, float]) -> Iterato
             if part.role not in ("header", "footer"):
                 earlier = None
         elif earlier and _continues(part, earlier, heights):
-            is_repeated = part.header and earlier.header and part.header[0].texts() == earlier.header[0].texts()
-            earlier.body.extend(part.body if is_repeated else part.header + part.body)
+            earlier.body.extend(part.body if _start_alike(part, earlier) else part.header + part.body)
             continue
         else:
             earlier = part
