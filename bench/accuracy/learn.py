@@ -11,7 +11,7 @@ _LEAST_TEXT_F1 = 0.8  # at which a post's text counts as right
 
 
 def scores_of_details(site):
-    """Yield the F1 of each field. A page may have several right values for a field, of which one is enough."""
+    """Yield the share of pages on which each field is right. If a page has several right values, one is enough."""
     wrapper = fastwrap.learn([(page.html(), page.fields) for page in site.pages[:SHOWN]]).wrapper
     others = [(page, wrapper.extract(page.html())) for page in site.pages[SHOWN:]]
     for name in {name: None for page in site.pages[:SHOWN] for name in page.columns()}:
