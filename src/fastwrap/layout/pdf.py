@@ -5,7 +5,7 @@ from functools import lru_cache, partial
 
 from fastwrap.base.errors import PageError
 from fastwrap.layout.boxes import RenderedPage, Style, Word
-from fastwrap.pdf.reading import OpenPage, no_text, normalised, read_pages
+from fastwrap.pdf.reading import OpenPage, no_text, read_pages
 
 _PIXELS_PER_POINT_OF_A_PICTURE = 2.0
 
@@ -15,11 +15,9 @@ _style_of = lru_cache(1024)(Style._make)
 def _rendered_page(page: OpenPage, *, with_image: bool) -> tuple[RenderedPage, bool]:
     """Return the page, and whether it has an image."""
     words = []
-    if page.words:
-        # Only the rendered page shows the exact colour behind each word, which is a part of its style.
-        pixels, scale = page.pixels() if page.drawings.has_colour and not page.words.is_scan else (None, 1)
-        for text, box, style, angle, is_spaced in page.words.seen(normalised, pixels, scale):
-            words.append(Word(text, box, _style_of(style), angle, is_spaced))
+    for word in page.visible_words(needs_exact_colours=True):  # the colour behind a word is a part of its style
+        text, box, style, angle, is_spaced = word.described()
+        words.append(Word(text, box, _style_of(style), angle, is_spaced))
     image = None
     if with_image and min(page.width, page.height) >= 1:
         image = page.rendered(_PIXELS_PER_POINT_OF_A_PICTURE)[0].to_pil().convert("RGB")

@@ -67,7 +67,7 @@ def _upright(page: Any, turns: int) -> tuple[PdfMatrix, float, float]:
 
 
 @lru_cache(4096)
-def normalised(text: str) -> str:
+def _normalised(text: str) -> str:
     """Return the text in NFC, with ligatures as letters, and without control, private or unassigned characters."""
     if text in _PRIVATE_BULLETS:
         return "•"
@@ -90,12 +90,13 @@ class OpenPage:
             )
             if self._turns:
                 matrix, self.width, self.height = _upright(page, self._turns)
-            self.drawings = Drawings(_LIBRARY, _address_of(page.raw), matrix.get())
-            self.words: PdfWords | None = None
+            self.drawings = Drawings()
+            self.drawings.read(_LIBRARY, _address_of(page.raw), matrix.get())
+            self._words: PdfWords | None = None
             if angles and min(self.width, self.height) >= 1:
                 self._hide_layers_that_are_off()
                 glyphs = PdfText(_LIBRARY, _address_of(text.raw), matrix.get())
-                self.words = PdfWords(glyphs, self.drawings, self.width, self.height, _weight_and_slant)
+                self._words = PdfWords(glyphs, self.drawings, self.width, self.height, _weight_and_slant)
 
     def rendered(self, scale: float, **options: Any) -> tuple[Any, float]:
         """Return the page's bitmap, and its pixels to a point. That is `scale`, or less for a huge page."""
@@ -103,7 +104,7 @@ class OpenPage:
         scale = min(scale, math.sqrt(_MOST_PIXELS / (width * height)), _LONGEST_SIDE / max(width, height))
         return self._page.render(scale=scale, rotation=90 * self._turns, **options), scale
 
-    def pixels(self) -> tuple[memoryview, float]:
+    def _pixels(self) -> tuple[memoryview, float]:
         """Return the page as an array of 0xRRGGBB values, and its pixels to a point."""
         bitmap, scale = self.rendered(_PIXELS_PER_POINT, force_bitmap_format=pdfium.FPDFBitmap_BGRx)
         return memoryview(bitmap.buffer).cast("B").cast("I", (bitmap.height, bitmap.width)), scale
@@ -111,18 +112,18 @@ class OpenPage:
     def _hide_layers_that_are_off(self) -> None:
         """PDFium does not say whether a layer is on. It is off if the page looks the same without its text."""
         layers = list(self.drawings.layers.values())[:_MOST_LAYERS]
-        whole = self.pixels()[0].tobytes() if layers else b""
+        whole = self._pixels()[0].tobytes() if layers else b""
         for addresses in layers:
             objects = [ctypes.cast(address, pdfium.FPDF_PAGEOBJECT) for address in addresses]
             for text_object in objects:
                 pdfium.FPDFPageObj_SetIsActive(text_object, False)
-            if self.pixels()[0].tobytes() == whole and not all(map(_is_invisible, objects)):
+            if self._pixels()[0].tobytes() == whole and not all(map(_is_invisible, objects)):
                 self.drawings.hide(addresses)
             for text_object in objects:
                 pdfium.FPDFPageObj_SetIsActive(text_object, True)
 
-    def visible_words(self) -> list[Word]:
-        return self.words.visible(normalised, self.pixels) if self.words else []
+    def visible_words(self, *, needs_exact_colours: bool = False) -> list[Word]:
+        return self._words.visible(_normalised, self._pixels, needs_exact_colours) if self._words else []
 
 
 def _is_invisible(text_object: Any) -> bool:

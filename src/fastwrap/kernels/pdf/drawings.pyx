@@ -18,7 +18,7 @@ cdef struct Fill:
 
 @cython.final
 cdef class Drawings:
-    """Holds a page's clips, covers and rules, in the coordinates that `matrix` maps the page's own to."""
+    """Holds a page's clips, covers and rules."""
 
     cdef Pdfium library
     cdef dict texts  # for a text object's address, its number in painting order and its clip
@@ -28,12 +28,16 @@ cdef class Drawings:
     cdef readonly list rules
     cdef readonly dict layers  # for each layer's name, the addresses of its text objects
     cdef readonly double picture_area  # of all images together
-    cdef readonly bint has_colour  # whether something that may lie behind text is drawn
+    cdef bint has_colour  # whether something that may lie behind text is drawn
 
-    def __cinit__(self, Pdfium library not None, size_t page, matrix):
+    def __cinit__(self, rules=()):
+        self.texts, self.covers, self.rules, self.layers = {}, [], list(rules), {}
+
+    def read(self, Pdfium library not None, size_t page, matrix):
+        """Add what a PDF page draws, in the coordinates that `matrix` maps the page's own to."""
         cdef Affine placed = Affine(matrix[0], matrix[1], matrix[2], matrix[3], matrix[4], matrix[5])
         cdef int index
-        self.library, self.texts, self.covers, self.rules, self.layers = library, {}, [], [], {}
+        self.library = library
         for index in range(library.count_objects(<void*>page)):
             self.visit(library.object_at(<void*>page, index), placed, everywhere(), 0, True, None)
 

@@ -20,6 +20,23 @@ cdef class Word:
     cdef double start, end, baseline  # along and across the direction of writing
     cdef int background
     cdef bint is_spaced  # from the word before it
+    cdef bint starts_cell  # it is known to be in another cell than the word before it
+
+    def described(self):
+        """Return its text, box, style and angle, and whether it is spaced from the word before it."""
+        return self.text, sides_of(self.box), (*self.pen.style, self.background), self.pen.angle, self.is_spaced
+
+
+def upright_word(str text not None, box, style, bint is_spaced, bint starts_cell):
+    """Return a horizontal word. The arguments are like the results of `Word.described`."""
+    cdef Word word = Word()
+    if not text:
+        raise ValueError("a word has no text")
+    word.text, word.is_spaced, word.starts_cell, word.pen = text, is_spaced, starts_cell, Pen()
+    word.box.left, word.box.top, word.box.right, word.box.bottom = box
+    word.pen.style, word.pen.size, word.background = tuple(style[:4]), style[0], style[4]
+    word.start, word.end, word.baseline = word.box.left, word.box.right, word.box.bottom - DESCENT * word.pen.size
+    return word
 
 
 cpdef bint are_alike(int first, int second) noexcept:
@@ -119,7 +136,7 @@ cdef class PdfWords:
     cdef Drawings drawings
     cdef Frame page
     cdef list glyphs
-    cdef readonly bint is_scan
+    cdef bint is_scan
 
     def __cinit__(
         self, PdfText text not None, Drawings drawings not None, double width, double height, weight_and_slant
@@ -162,42 +179,26 @@ cdef class PdfWords:
                 first, last = glyph if first is None else first, glyph
         return with_numbers_joined(words)
 
-    def seen(self, normalised, const uint32_t[:, :] pixels, double scale):
-        """Return each visible word's text, box, style, angle, and whether it is spaced from the word before.
+    def visible(self, normalised, render, bint needs_exact_colours):
+        """Return the visible words, without leaders. `normalised` cleans a text that is not plain ASCII.
 
-        `pixels` are the rendered page, with `scale` pixels to a point, or None if the page is white. `normalised`
-        cleans a text that is not plain ASCII.
-        """
-        cdef list seen = []
-        cdef Word word
-        cdef int behind
-        for word in self.words_of(self.glyphs, normalised):
-            if pixels is None or self.is_scan:
-                behind = UNSEEN if word.pen.is_painted and are_alike(word.pen.style[3], WHITE) else WHITE
-            else:
-                behind = colour_behind(pixels, scale, word.box, word.pen.style[3])
-            if behind != UNSEEN:
-                seen.append((word.text, sides_of(word.box), (*word.pen.style, behind), word.pen.angle, word.is_spaced))
-        return seen
-
-    def visible(self, normalised, render):
-        """Return the visible words, without leaders, for `structure_of`.
-
-        The page is rendered only if a word has the colour of the fill behind it. `render` returns the pixels, and how
-        many of them make a point.
+        A word's background is the fill behind it. The page is rendered if a word has that fill's colour, or for
+        exact colours. `render` returns the pixels, and how many of them make a point.
         """
         cdef list visible = []
         cdef const uint32_t[:, :] pixels = None
         cdef double scale = 1
         cdef Word word
+        cdef bint is_in_doubt
         for word in self.words_of(without_leaders(self.glyphs, self.drawings.rules), normalised):
             word.background = self.drawings.colour_at(middle_x(word.box), middle_y(word.box))
-            if word.pen.is_painted and are_alike(word.pen.style[3], word.background):
-                if not self.drawings.has_colour:
-                    continue
+            is_in_doubt = word.pen.is_painted and are_alike(word.pen.style[3], word.background)
+            if self.drawings.has_colour and (is_in_doubt or needs_exact_colours and not self.is_scan):
                 if pixels is None:
                     pixels, scale = render()
                 word.background = colour_behind(pixels, scale, word.box, word.pen.style[3])
+            elif is_in_doubt:
+                word.background = UNSEEN
             if word.background != UNSEEN:
                 visible.append(word)
         return visible

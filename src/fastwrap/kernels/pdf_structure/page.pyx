@@ -70,15 +70,16 @@ cdef class TableFinder:
     cdef list phrases, level, tables
     cdef Drawings drawings
     cdef object judge
+    cdef int fewest_rows
 
     cdef int try_table(self, list lines, list columns, list upright) except -1:
         """Build a table from some lines, and keep it if the judge takes it for one."""
         cdef Line line
         cdef Phrase phrase
-        if len(lines) < 2 or len(columns) < 2:
+        if len(lines) < self.fewest_rows or len(columns) < 2:
             return 0
         cdef Table table = table_of(lines, columns, self.level, upright, self.judge)
-        if table.row_count < 2 or table.column_count < 2:
+        if table.row_count < self.fewest_rows or table.column_count < 2:
             return 0
         if self.judge.is_table(table_features(table, bool(upright), self.level, self.drawings), table):
             self.tables.append(table)
@@ -99,31 +100,41 @@ cdef class TableFinder:
         if beyond:
             inside = free_phrases(inside + beyond)
             columns = ruled_columns(lattice, inside)
-        cdef list lines = without_ruled_captions(lines_of(inside), columns, lattice.upright)
-        return self.try_table(lines, columns, lattice.upright)
+        for lines in split_at_headers(lines_of(inside)):
+            self.try_table(without_ruled_captions(lines, columns, lattice.upright), columns, lattice.upright)
+        return 0
 
     cdef int try_region(self, Region region, list page_lines) except -1:
+        if len(region.lines) < self.fewest_rows:
+            return 0
         cdef list lines = region.lines, columns = unruled_columns(lines)
-        cdef list kept = without_captions(without_preamble(lines, len(columns)), len(columns))
+        cdef list kept = without_loose_lines(lines, len(columns))
         cdef Frame box = no_frame()
         cdef Line line
         cdef Phrase phrase
-        while kept and len((<Line>kept[-1]).phrases) == 1:
-            kept.pop()
-        while kept and len((<Line>kept[0]).phrases) == 1:
-            kept.pop(0)
-        if len(kept) < 2:
+        if len(kept) < self.fewest_rows:
             return 0
         if len(kept) < len(lines):
             columns = unruled_columns(kept)
         for line in kept:
             box = frame_around(box, line.box)
-        lines = loose_ends(box, columns, page_lines, self.level, kept, -1) + kept
-        lines += loose_ends(box, columns, page_lines, self.level, kept, 1)
+        lines = kept if header_of(kept[0]) else loose_ends(box, columns, page_lines, self.level, kept, -1) + kept
+        lines = lines + loose_ends(box, columns, page_lines, self.level, kept, 1)
         cdef list members = [phrase for line in lines for phrase in line.phrases]
         members += [phrase for phrase in self.phrases if phrase.is_prose and is_inside(phrase, box)]  # long cells
         lines = lines_of(free_phrases(members))
         return self.try_table(lines, unruled_columns(lines), []) if lines else 0
+
+
+cdef list split_at_headers(list lines):
+    """Divide some lines into runs, with a new run at each known header."""
+    cdef list runs = []
+    cdef Line line
+    for line in lines:
+        if not runs or header_of(line) and header_of(line) != header_of(runs[-1][-1]):
+            runs.append([])
+        runs[-1].append(line)
+    return runs
 
 
 cdef list without_ruled_captions(list lines, list columns, list upright):
@@ -141,21 +152,27 @@ cdef list without_ruled_captions(list lines, list columns, list upright):
 
 cdef bint fills_lattice(Line line, list columns, list upright) except -1:
     cdef Column column
+    if header_of(line):
+        return False
     for column in columns[1:]:
         if column.is_ruled and not is_open_edge(column, upright, middle_y(line.box)):
             return False
     return len(line.phrases) == 1 or is_caption(line, len(columns))
 
 
-def structure_of(list words not None, Drawings drawings not None, judge):
-    """Return the page's tables and its paragraphs."""
+def structure_of(list words not None, Drawings drawings not None, judge, headers=(), int fewest_rows=2):
+    """Return the page's tables and its paragraphs. `headers` has the top and the bottom of each known header."""
     cdef TableFinder finder = TableFinder()
     cdef list phrases = phrases_of(words, drawings.indexed_rules())
     cdef Phrase phrase
     cdef Lattice lattice
     cdef Region region
     finder.phrases, finder.drawings, finder.judge, finder.tables = phrases, drawings, judge, []
-    finder.level = rulings_of(drawings.rules, True)
+    finder.level, finder.fewest_rows = rulings_of(drawings.rules, True), max(fewest_rows, 1)
+    for number, (top, bottom) in enumerate(headers, 1):
+        for phrase in phrases:
+            if top < middle_y(phrase.box) < bottom:
+                phrase.header = number
     cdef list lattices = lattices_of(finder.level, rulings_of(drawings.rules, False)), lines
     if lattices:
         lines = lines_of(phrases)

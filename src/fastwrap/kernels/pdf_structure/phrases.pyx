@@ -19,7 +19,9 @@ cdef class Phrase:
     cdef readonly double size
     cdef double baseline
     cdef double first_word_width
-    cdef int word_count
+    cdef int word_count  # of those with a space before them
+    cdef int first_word, last_word  # their indices among the page's words
+    cdef Phrase mark  # raised text at its end that was drawn out of order, or None
     cdef int order  # its number in the order of the page's content
     cdef int shade  # the colour behind it
     cdef bint is_bold, is_italic, is_upright
@@ -27,7 +29,12 @@ cdef class Phrase:
     cdef bint has_marker  # it starts with a bullet, or with the number of a list item
     cdef bint is_taken  # by a table, or as the mark of another phrase
     cdef bint is_prose
+    cdef int header  # the number, from 1, of the known header that it is in, or 0
     cdef int first, last  # the columns that it covers in the table in hand
+
+    @property
+    def word_indices(self):
+        return [*range(self.first_word, self.last_word + 1), *(self.mark.word_indices if self.mark else ())]
 
 
 @cython.final
@@ -94,6 +101,8 @@ cdef bint continues_phrase(Phrase phrase, Word before, Word word, Rules rules) e
     cdef double size = max(phrase.size, word.pen.size), gap = (word.start - before.end) / size
     if word.pen.angle != before.pen.angle or fabs(word.baseline - phrase.baseline) > 0.55 * size or gap < -0.5:
         return False
+    if word.starts_cell:
+        return False
     if not word.is_spaced:
         return True
     if phrase.is_upright and rules.divide_across(before.end - 1, word.start + 1, word.baseline - size / 3, size):
@@ -143,16 +152,18 @@ cdef list phrases_of(list words, Rules rules):
     cdef list phrases = [], texts = []
     cdef Phrase phrase = None
     cdef Word word, before = None
-    for word in [*words, None]:  # None ends the last phrase
+    cdef int index
+    for index, word in enumerate([*words, None]):  # None ends the last phrase
         if word is not None and phrase is not None and continues_phrase(phrase, before, word, rules):
             extend_phrase(phrase, word, texts)
         else:
             if phrase is not None:
-                phrase.text = "".join(texts)
+                phrase.text, phrase.last_word = "".join(texts), index - 1
                 phrase.is_figure = is_figure_text(phrase.text)
                 phrases.append(phrase)
             if word is not None:
                 phrase, texts = phrase_from(word, len(phrases)), [word.text]
+                phrase.first_word = index
         before = word
     return with_marks_attached(phrases)
 
@@ -176,9 +187,9 @@ cdef list with_marks_attached(list phrases):
         by_right_edge.setdefault(lround(phrase.box.right), []).append(phrase)
     for phrase in phrases:
         marked = phrase_before_mark(phrase, by_right_edge) if len(phrase.text) <= 3 and phrase.is_upright else None
-        if marked is not None and not marked.is_taken:
+        if marked is not None and not marked.is_taken and marked.mark is None:
             marked.text += START_OF_RAISED + phrase.text + END_OF_RAISED
-            marked.box.right, phrase.is_taken = phrase.box.right, True
+            marked.mark, marked.box.right, phrase.is_taken = phrase, phrase.box.right, True
         else:
             phrase.order = len(kept)
             kept.append(phrase)
@@ -216,6 +227,10 @@ cdef list lines_of(list phrases):
     if members:
         lines.append(line_of(members))
     return lines
+
+
+cdef inline int header_of(Line line) except -1:
+    return (<Phrase>line.phrases[0]).header
 
 
 cdef str text_of_line(Line line):

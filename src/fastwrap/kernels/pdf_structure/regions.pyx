@@ -21,11 +21,18 @@ cdef bint is_caption(Line line, int column_count) except -1:
         phrase.word_count >= LEAST_CAPTION_WORDS or phrase.first == 0 and len(line.phrases) == 1 and column_count > 2)
 
 
-cdef list without_captions(list lines, int column_count):
+cdef bint is_loose(Line line, int column_count) except -1:
+    return not header_of(line) and (len(line.phrases) == 1 or is_caption(line, column_count))
+
+
+cdef list without_loose_lines(list lines, int column_count):
+    """Return the lines of a region without a preamble, and without captions and lone phrases at both ends."""
+    if not header_of(lines[0]):
+        lines = without_preamble(lines, column_count)
     cdef int first = 0, stop = len(lines)
-    while first < stop and is_caption(lines[first], column_count):
+    while first < stop and is_loose(lines[first], column_count):
         first += 1
-    while first < stop and is_caption(lines[stop - 1], column_count):
+    while first < stop and is_loose(lines[stop - 1], column_count):
         stop -= 1
     return lines[first:stop]
 
@@ -89,6 +96,8 @@ cdef bint takes_line(Region region, Line line, list prose) except -1:
     """Return whether a line that lies below a region can be a part of it."""
     cdef Line last = (region.waiting or region.lines)[-1], waiting
     cdef double gap = line.box.top - last.box.bottom
+    if header_of(line):
+        return header_of(line) == header_of(last)
     if gap > WIDEST_ROW_GAP * min(line.size, last.size) or len(region.waiting) > MOST_LINES_WITHOUT_GAP:
         return False
     if has_prose_in(Frame(region.box.left, last.box.bottom, region.box.right, line.box.top), prose):
@@ -100,15 +109,19 @@ cdef bint takes_line(Region region, Line line, list prose) except -1:
     return len(crossing) < 2 or len(region.lines) < 3 and not is_long((<Line>crossing[0]).phrases[0])
 
 
+cdef bint is_in_header_of(Region region, Line line) except -1:
+    return header_of(line) and header_of(line) == header_of(region.lines[-1])
+
+
 cdef list regions_of(list lines, list prose):
-    """Return the runs of lines that start and end with a line that has a gap."""
+    """Return the runs of lines that start and end with a line that has a gap. A known header starts a run."""
     cdef list regions = [], open_regions = []
     cdef Region region, found
     cdef Line line, added
     for line in lines:
         found = None
         for region in open_regions:
-            if found is None and overlap_x(region.box, line.box) > 0:
+            if found is None and (overlap_x(region.box, line.box) > 0 or is_in_header_of(region, line)):
                 found = region
         if found is None and open_regions and len(line.phrases) == 1:
             region = open_regions[-1]
@@ -117,7 +130,7 @@ cdef list regions_of(list lines, list prose):
         if found is not None and not takes_line(found, line, prose):
             open_regions.remove(found)
             found = None
-        if len(line.phrases) == 1:
+        if len(line.phrases) == 1 and not header_of(line):
             if found is not None:
                 found.waiting.append(line)
             continue
@@ -130,7 +143,7 @@ cdef list regions_of(list lines, list prose):
             found.lines.append(added)
             found.box = frame_around(found.box, added.box)
         found.waiting = []
-    return [region for region in regions if len(region.lines) > 1]
+    return regions
 
 
 cdef double nearest_border(list level, Frame box, double start, double reach) except? -1:
@@ -169,7 +182,7 @@ cdef list loose_ends(Frame box, list columns, list lines, list level, list table
             continue
         phrase, distance = line.phrases[0], fabs(middle_y(line.box) - origin)
         is_inside_border, fits_column = distance < border < INFINITY, find_covered(columns, phrase) <= 1
-        if len(line.phrases) > 1 or distance > border or line.size > 1.25 * last.size or (
+        if len(line.phrases) > 1 or phrase.header or distance > border or line.size > 1.25 * last.size or (
                 -overlap_y(line.box, last.box) > (1.2 if is_inside_border or direction < 0 else 0.5) * last.size):
             break
         is_wrapped = direction > 0 and starts_in_lower_case(phrase)

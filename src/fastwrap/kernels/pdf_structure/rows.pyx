@@ -92,7 +92,7 @@ cdef dict row_features(list row, Line before, Line line, list columns, Spacing s
         "text_above_is_unfinished": share * unfinished,
         "word_would_have_fitted": share * fitting,
         "weight_changes": share * restyled,
-        "shade_changes": first.shade != (<Phrase>before.phrases[0]).shade,
+        "shade_changes": not are_alike(first.shade, (<Phrase>before.phrases[0]).shade),
         "label_alone_after_figures": is_label_alone and row_figures > 0,
         "figures_after_label_alone": follows_label_alone and figures > 0,
         "label_ends_in_colon": follows_label_alone and (<Phrase>before.phrases[-1]).text[-1] == ":",

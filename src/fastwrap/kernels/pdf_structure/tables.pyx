@@ -60,7 +60,8 @@ cdef int count_lines_above(list lines, double height) except -1:
 cdef bint is_set_alike(Line line, Line other) except -1:
     """Return whether two lines start in one column, and have the same weight and shade."""
     cdef Phrase first = line.phrases[0], other_first = other.phrases[0]
-    return (first.first, first.shade, is_all_bold(line)) == (other_first.first, other_first.shade, is_all_bold(other))
+    is_shaded_alike = are_alike(first.shade, other_first.shade)
+    return first.first == other_first.first and is_shaded_alike and is_all_bold(line) == is_all_bold(other)
 
 
 cdef int count_ruled_header_lines(list lines, list heights, list rulings, Frame box) except -1:
@@ -85,6 +86,26 @@ cdef int count_ruled_header_lines(list lines, list heights, list rulings, Frame 
         if not ends_with_spanner or is_data_line(lines[count]) or count + 1 == len(lines):
             return count
     return 0
+
+
+cdef int count_known_header_lines(list lines) except -1:
+    """Return how many lines are in a known header. That takes in a line of units under it, such as (kg)."""
+    cdef int count = 0
+    while count < len(lines) and (header_of(lines[count]) or count and has_only_units(lines[count])):
+        count += 1
+    return count
+
+
+cdef bint has_only_units(Line line) except -1:
+    cdef Phrase phrase
+    for phrase in line.phrases:
+        if phrase.text not in "$€£¥%" and (phrase.text[0] not in "([" or phrase.is_figure and len(phrase.text) > 3):
+            return False
+    return True
+
+
+cdef bint any_data_line(list lines) except -1:
+    return any([is_data_line(line) for line in lines])
 
 
 cdef int count_unruled_header_lines(list lines) except -1:
@@ -256,9 +277,12 @@ cdef Table table_of(list lines, list columns, list level, list upright, judge):
         for band in bands_of(lines, heights):
             span_unruled_edges(lines_of(band), columns, upright)
     cdef int header_lines = count_ruled_header_lines(lines, heights, rulings, table.frame)
-    if header_lines:
+    cdef int known_lines = count_known_header_lines(lines)
+    if header_lines >= max(known_lines, 1) and not (known_lines and any_data_line(lines[known_lines:header_lines])):
         header_end = heights[bisect_right(heights, middle_y((<Line>lines[header_lines - 1]).box))]
-    elif header_lines := count_unruled_header_lines(lines):
+    elif known_lines == len(lines):
+        return table
+    elif header_lines := known_lines or count_unruled_header_lines(lines):
         header_end = (middle_y((<Line>lines[header_lines - 1]).box) + middle_y((<Line>lines[header_lines]).box)) / 2
         rulings = with_ruling_at(rulings, header_end)
     if header_lines:
