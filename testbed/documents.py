@@ -37,6 +37,7 @@ class Case(NamedTuple):
     document: bytes
     model: object
     records: list[tuple]
+    columns: list[Column]
 
 
 class Setter:
@@ -166,8 +167,9 @@ def table(chance):
         "price": 'count = 1\ntype = "number"\nlabel = "unit price"',
         "stock": 'type = "integer"\nlabel = "in stock"',
     }
-    document = Setter(chance).document([Column("Article", names, False), *others], "Furniture")
-    return Case(document, _model(locale, "row", attributes), [*zip(names, prices, stock, strict=True)])
+    columns = [Column("Article", names, False), *others]
+    document = Setter(chance).document(columns, "Furniture")
+    return Case(document, _model(locale, "row", attributes), [*zip(names, prices, stock, strict=True)], columns)
 
 
 def statement(chance):
@@ -188,7 +190,8 @@ def statement(chance):
     ]
     attributes = {"date": 'count = 1\ntype = "date"', "description": "count = 1"}
     attributes |= dict.fromkeys(("debit", "credit", "balance"), 'type = "number"')
-    return Case(Setter(chance).document(columns, "Current account", 15), _model(locale, "row", attributes), records)
+    document = Setter(chance).document(columns, "Current account", 15)
+    return Case(document, _model(locale, "row", attributes), records, columns)
 
 
 def timetable(chance):
@@ -212,7 +215,7 @@ def timetable(chance):
     else:
         columns = [Column(stop, [trip[index] for trip in cells], True) for index, stop in enumerate(stops)]
     records = [(stop, *trip[index], None) for index, stop in enumerate(stops) for trip in trips if trip[index]]
-    return Case(setter.document(columns, "Line 7"), EXAMPLE_MODELS / "timetable.toml", records)
+    return Case(setter.document(columns, "Line 7"), EXAMPLE_MODELS / "timetable.toml", records, columns)
 
 
 KINDS = (table, statement, timetable)

@@ -1,15 +1,19 @@
 """The table finder's decisions on labelled PDFs."""
 
+import random
 from functools import cache
+from itertools import product
 
 from fastwrap.base.limits import DEFAULT_LIMITS
 from fastwrap.pdf.document import parts_of
 from fastwrap.pdf.scorers import Judge
+from testbed import documents
 from testbed.corpus import CORPUS
-from testbed.printed_pages import competition_pdfs, letters, printed_pdfs
+from testbed.printed_pages import LabelledPdf, competition_pdfs, letters, printed_pdfs
 
 from .fitting import yes_or_no
 
+_SEEDS = range(1000, 1060)  # apart from those of the tests and of bench.documents
 _MOST_QUESTIONS = 30  # of one document that count in full, so that a long table does not outweigh many short ones
 
 
@@ -53,9 +57,21 @@ class _Teacher(Judge):
         return self.about_tables[-1][1]
 
 
+def _generated_pdfs():
+    """Yield price lists and statements, whose wrapped cells are aligned at the top, in the middle or at the bottom."""
+    for seed, kind in product(_SEEDS, (documents.table, documents.statement)):
+        case = kind(random.Random(seed))
+        cells = [
+            (row, row, number, number, text)
+            for number, column in enumerate(case.columns)
+            for row, text in enumerate([column.head, *column.cells])
+        ]
+        yield LabelledPdf(f"{kind.__name__}-{seed}", case.document, [[cells]])
+
+
 @cache
 def _documents():
-    return [*competition_pdfs(CORPUS, True), *printed_pdfs(CORPUS, True, copies=2)]
+    return [*competition_pdfs(CORPUS, True), *printed_pdfs(CORPUS, True, copies=2), *_generated_pdfs()]
 
 
 def _choices(questions_of, weight_of_no=1):

@@ -16,7 +16,7 @@ from fastwrap.base.errors import PageError
 from fastwrap.layout.acceptance import acceptance, share_of_text
 from fastwrap.layout.chunks import Chunk
 from fastwrap.layout.contents import Contents, Document
-from fastwrap.layout.direct import Labelled
+from fastwrap.layout.labelled import Labelled
 from fastwrap.layout.looks import BESIDE
 from fastwrap.layout.mappings import Chain, Mapping, chains_of, full_name
 from fastwrap.layout.measures import Mask, are_among, median
@@ -171,7 +171,7 @@ class Analysis:
             for mapping in saved
         ]
         sought = [mapping for mapping in sought if mapping.links and not mapping.is_by_labels]
-        labelled = Labelled(self.document, chain, {link.attribute for mapping in sought for link in mapping.links})
+        labelled = Labelled(self.contents, chain, {link.attribute for mapping in sought for link in mapping.links})
         if len(sought) < len(saved):
             self._by_labels(chain, labelled)
         elif sought:
@@ -180,13 +180,13 @@ class Analysis:
 
     def _seek(self, chain: Chain, number: int | None, explains: bool) -> None:
         """Add the chain's records by labels, or else by a search. `number` forces that candidate, from 1."""
-        labelled = Labelled(self.document, chain, ())
+        labelled = Labelled(self.contents, chain, ())
         if self._by_labels(chain, labelled, is_forced=bool(number)):
             if number and number > 1:
                 raise PageError(f"there is no mapping {number} for this document; its labels give the only one")
             return
         if labelled.has_required_owner:  # "From: Zoo" above a table does not own it if its rows name their own stops
-            plain = Labelled(self.document, chain, {link.attribute for link in labelled.links})
+            plain = Labelled(self.contents, chain, {link.attribute for link in labelled.links})
             count = len(self.candidates)
             if self._search(chain, plain, number, explains):
                 return
@@ -281,10 +281,12 @@ class Analysis:
         """
         firsts = [next(iter(levels[0].values())) for levels in instances]
         earliest = min(firsts, key=lambda chunk: chunk.start)
+        if summed := labelled.owners.summed:
+            labelled.owners.take_totals([levels[0][summed] for levels in instances if summed in levels[0]])
         for chunk, levels in zip(firsts, instances, strict=True):
             nodes = self.roots[chain[-1].name]
             for level, entity in reversed([*enumerate(chain)]):
-                chunks = levels[level] | labelled.owner_of(level, chunk, earliest)
+                chunks = levels[level] | labelled.owners.chunks_for(level, chunk, earliest)
                 first = next(iter(chunks.values()), None)
                 key = (first.page, first.outline) if first else None
                 if key not in nodes:

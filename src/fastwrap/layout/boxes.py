@@ -22,6 +22,11 @@ class Style(NamedTuple):
     colour: int  # 0xRRGGBB
     background: int
 
+    @property
+    def font(self) -> tuple[float, bool, bool, int]:
+        """The style without its background, which changes from row to row of a striped table."""
+        return self.size, self.is_bold, self.is_italic, self.colour
+
 
 class Word(NamedTuple):
     text: str

@@ -89,6 +89,10 @@ class Chunk(NamedTuple):
         """Return a number that sorts chunks in reading order: by page, then bottom edge, then left edge."""
         return round(self.page * 1e9 + self.outline[3]) * 10_000 + round(self.outline[0])
 
+    def is_below(self, other: "Chunk") -> bool:
+        _, top, _, bottom = self.outline
+        return (self.page, (top + bottom) / 2) > (other.page, other.outline[3])
+
 
 _COLUMNS = np.dtype(
     [

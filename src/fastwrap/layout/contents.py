@@ -57,10 +57,16 @@ class Document:
         """Return a copy without the words whose boxes are in `taken`, by page."""
         return self.with_pages({index: without(self.pages[index], boxes) for index, boxes in taken.items()})
 
-    def text_of(self, page: int, cell: Line) -> Text:
+    def _text_of(self, page: int, cell: Line) -> Text:
         """Return a table's cell as a Text, with new numbers for its characters."""
         *offsets, self._cell_characters = accumulate((len(word.text) for word in cell), initial=self._cell_characters)
         return text_of(cell, 1, page, self._shifts[page], offsets)
+
+    def values_in(self, attribute: Attribute, cells: Sequence[tuple[int, Line]]) -> tuple[Chunks, Indices]:
+        """Return the attribute's chunks in these cells, given as (page, words), and each cell's chunk index."""
+        numbers = {cell: number for number, cell in enumerate(dict.fromkeys(cells))}  # a tall cell is read once
+        chunks, found = self.chunker.in_cells(attribute, [self._text_of(*cell) for cell in numbers])
+        return chunks, found[[numbers[cell] for cell in cells]]
 
     @cached_property
     def texts(self) -> list[Text]:

@@ -2,8 +2,7 @@
 
 A level is the words at one height, and a connected line is a part of a level with no wide gap or ruling line in it.
 Each of the four VIEWS regroups the connected lines. Lengths are in em, the font size, unless a comment says otherwise.
-A box is (left, top, right, bottom), and a style is (size, is_bold, is_italic, colour, background), so `style[:4]`
-ignores the background. Both are declared in boxes.py.
+A box is (left, top, right, bottom).
 """
 
 import math
@@ -231,7 +230,7 @@ class _Stacker:
         left, _, right, bottom = upper.box
         other_left, top, other_right, _ = lower.box
         first, second = upper.line[0], lower.line[0]
-        if upper.style[:4] != lower.style[:4] or (first.angle, first.block) != (second.angle, second.block):
+        if upper.style.font != lower.style.font or (first.angle, first.block) != (second.angle, second.block):
             return False
         offsets = (other_left - left, other_right - right, (other_left + other_right - left - right) / 2)
         is_aligned = min(map(abs, offsets)) < _ALIGNED * size or (
@@ -341,5 +340,5 @@ def views_of(page: RenderedPage) -> list[list[Line]]:
     for stack in stacker.stacks(lambda *_: True, with_numbers=True):
         stacks += [joined(stack)] if len(stack) <= _TALLEST_STACK else stack
     phrases = [part for line in lines for part in _split(line, lambda style: (style.size, style.colour))]
-    runs = [part for line in lines for part in _split(line, lambda style: style[:4])]
+    runs = [part for line in lines for part in _split(line, lambda style: style.font)]
     return [phrases, lines, runs, stacks]

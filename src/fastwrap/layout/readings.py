@@ -36,6 +36,11 @@ class Reading(NamedTuple):
     def __len__(self) -> int:
         return len(self.chunks[0])
 
+    @property
+    def core(self) -> list[int]:
+        """The indices of the links without which there is no record."""
+        return [index for index, slot in enumerate(self.slots) if not index or slot.attribute.is_required]
+
     def only(self, kept: Mask) -> "Reading":
         chunks = tuple(column[kept] for column in self.chunks)
         gaps = tuple(column[kept] for column in self.gaps)

@@ -111,10 +111,6 @@ class Scorer:
         )
         self._least_supply = min(self._supply_allowed, *(self._supply[name] for name in required or innermost[:1]))
 
-    def _core(self, reading: Reading) -> list[int]:
-        """Return the indices of the links without which there is no record."""
-        return [index for index, slot in enumerate(reading.slots) if not index or slot.attribute.is_required]
-
     def _keeps_numbers_whole(self, reading: Reading, core: list[int]) -> Mask:
         """Return for each record whether it has the start of every number that it uses a later part of."""
         tables = [reading.rows(index) for index in core if not reading.slots[index].level]
@@ -170,7 +166,7 @@ class Scorer:
         It is lower if the record's chunks are only parts of their lines, stand in running text, have rare styles or
         break an axiom. Of two records that claim one chunk, the weaker gets 0.
         """
-        worth, core = np.ones(len(reading)), self._core(reading)
+        worth, core = np.ones(len(reading)), reading.core
         for index in core:
             purity = reading.rows(index)["purity"]
             worth *= (purity >= _LEAST_PURITY) * (owner_worth(purity) if reading.slots[index].level else purity)
@@ -219,7 +215,7 @@ class Scorer:
         reading, total = reading.only(worth > 0), float(worth.sum())
         if not len(reading):
             return Scored(Mapping(reading.links), reading, 0)
-        core = self._core(reading)
+        core = reading.core
         innermost = [index for index in core if not reading.slots[index].level]
         everything = min(self._supply_allowed, *(self._supply[reading.links[index].attribute] for index in innermost))
         look_alikes = {index: self._look_alikes(reading, index) for index in innermost}

@@ -97,6 +97,7 @@ class Attribute(NamedTuple):
     map: Mapping[str, str] = {}  # from a spelling in lower case
     only: str | None = None  # a regex that a value must fit
     clock: str | None = None  # the part of a time of day that it is
+    sum_of: Field | None = None  # the attribute of a child entity whose values it adds up, with any tax or discount
 
     @property
     def field(self) -> Field:

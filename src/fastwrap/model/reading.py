@@ -54,6 +54,7 @@ _ATTRIBUTE_KEYS = (
     "filled",
     "map",
     "only",
+    "sum_of",
     *KINDS,
 )
 
@@ -98,6 +99,21 @@ def _checked_name(entry: Entry) -> str:
     if not re.fullmatch(r"[^\W_][\w -]*", name := entry.path[-1]):
         raise entry.error("a name starts with a letter, and has only letters, digits, spaces, _ and -")
     return name
+
+
+def _with_sum(attribute: Attribute, entry: Entry, children: list[Entity]) -> Attribute:
+    """Return the attribute with the field that its key `sum_of` names, if it has that key."""
+    if (named := entry.table().get("sum_of")) is None:
+        return attribute
+    numbers = {
+        f"{other.owner}.{other.name}": other.field
+        for child in children
+        for other in child.attributes
+        if other.type == "number" and not child.children
+    }
+    if attribute.type != "number" or not numbers:
+        raise named.error('this is for a number that adds up a number of an entity in has_many, such as "line.amount"')
+    return attribute._replace(sum_of=numbers[named.string(numbers)])
 
 
 class _ModelReader:
@@ -204,6 +220,7 @@ class _ModelReader:
         _checked_name(self._entities[name])
         parts, children = self._relatives(keys, "has_one"), self._relatives(keys, "has_many")
         attributes = [self._attribute(entry, name, is_of_subject="schema" in keys) for entry in own.values()]
+        attributes = [_with_sum(attribute, own[attribute.name], children) for attribute in attributes]
         attributes += [attribute for part in parts for attribute in part.attributes]
         names = [attribute.name for attribute in attributes] + [entity.name for entity in parts + children]
         if repeated := next((name for name in names if names.count(name) > 1), None):

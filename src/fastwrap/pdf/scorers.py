@@ -48,6 +48,7 @@ row_continues = Scorer(
         "shade_changes": -LARGE,
         "label_alone_after_figures": EITHER_WAY,
         "figures_after_label_alone": SMALL,
+        "finishes_label": MEDIUM,
         "label_ends_in_colon": -MEDIUM,
         "is_outdented": -MEDIUM,
     },

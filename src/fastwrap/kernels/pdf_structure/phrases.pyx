@@ -66,8 +66,15 @@ cdef bint is_item_number(str text) except -1:
     return len(inner) < 3 and (inner.isdecimal() or inner.islower() and (text[-1] == ")" or inner in "abcdefgh"))
 
 
-cdef bint ends_with_cents(Phrase phrase) except -1:
-    return phrase.is_figure and len(phrase.text) > 3 and phrase.text[-3] in ".," and phrase.text[-2:].isdigit()
+cdef bint is_amount(Phrase phrase) except -1:
+    """Return whether a phrase is a figure whose last digits are cents, as in (1,200.50 €). A date such as 1.2.24 is not."""
+    if not phrase.is_figure:
+        return False
+    cdef str text = phrase.text.partition(START_OF_RAISED)[0]
+    cdef Py_ssize_t stop = len(text)
+    while stop and not text[stop - 1].isdigit():
+        stop -= 1
+    return stop > 3 and text[stop - 3] in ".," and text[stop - 2].isdigit() and text.count(text[stop - 3]) == 1
 
 
 cdef inline bint is_watermark(Phrase phrase) noexcept:
@@ -79,13 +86,17 @@ cdef inline bint starts_in_lower_case(Phrase phrase) except -1:
     return character.islower()
 
 
-cdef bint are_separate_figures(Word before, Word word, double gap) except -1:
-    """Return whether two words that are `gap` em apart are two figures, and not one such as 1 200 or 12 (5%)."""
+cdef bint are_separate_figures(Word before, Word word, double gap, bint has_unit) except -1:
+    """Return whether two words that are `gap` em apart are two figures, and not one such as 1 200 or 12 (5%).
+
+    `has_unit` says that the first word is a sign after a number, as in 12 €.
+    """
     if before.text[-1] in ",:;" or word.text[0] == "(":
         return False
     if not (is_figure_text(before.text) and is_figure_text(word.text)):
         return False
-    if gap > WIDEST_SPACE_BETWEEN_FIGURES and before.text[-1].isdigit() and word.text[0].isdigit():
+    if gap > WIDEST_SPACE_BETWEEN_FIGURES and (
+            before.text[-1].isdigit() and word.text[0].isdigit() or has_unit and len(word.text) > 3):
         return True
     # Times, or amounts with cents, may be only a space apart.
     return len(before.text) > 3 and len(word.text) > 3 and before.text[-3] == word.text[-3] and word.text[-3] in ".:,"
@@ -112,7 +123,8 @@ cdef bint continues_phrase(Phrase phrase, Word before, Word word, Rules rules) e
         return True
     if phrase.word_count == 1 and before.text in "$£" and gap < REACH_OF_CURRENCY:
         return is_figure_text(word.text) or gap <= WIDEST_SPACE
-    return gap <= WIDEST_SPACE and not are_separate_figures(before, word, gap)
+    cdef bint has_unit = phrase.word_count == 2 and before.text in "€%"
+    return gap <= WIDEST_SPACE and not are_separate_figures(before, word, gap, has_unit)
 
 
 cdef Phrase phrase_from(Word word, int order):

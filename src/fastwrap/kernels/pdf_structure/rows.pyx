@@ -86,7 +86,7 @@ cdef dict row_features(list row, Line before, Line line, list columns, Spacing s
         "gap": min(max(gap - 0.35, 0), 1),
         "figure_under_figure": min(stacked_figures, 2),
         "first_column_is_empty": first.first > 0,
-        "fills_row": len(line.phrases) >= max(len(row), 2) and first.first == 0,
+        "fills_row": len(line.phrases) >= len(row) > 1 and first.first == 0,
         "nothing_above": not stacked,
         "starts_in_lower_case": share * lower_case,
         "text_above_is_unfinished": share * unfinished,
@@ -95,6 +95,7 @@ cdef dict row_features(list row, Line before, Line line, list columns, Spacing s
         "shade_changes": not are_alike(first.shade, (<Phrase>before.phrases[0]).shade),
         "label_alone_after_figures": is_label_alone and row_figures > 0,
         "figures_after_label_alone": follows_label_alone and figures > 0,
+        "finishes_label": follows_label_alone and first.first == 0 and starts_in_lower_case(first),
         "label_ends_in_colon": follows_label_alone and (<Phrase>before.phrases[-1]).text[-1] == ":",
         "is_outdented": first.first == 0 == (<Cell>row[0]).first and first.box.left < (<Cell>row[0]).frame.left - 1,
     }
@@ -110,7 +111,7 @@ cdef bint is_surely_new_row(list row, Line line) except -1:
             cell = cell_above(row, phrase)
             if cell is not None:
                 stacked_figures += (<Phrase>cell.phrases[-1]).is_figure
-                if stacked_figures == 2 or ends_with_cents(phrase) and ends_with_cents(cell.phrases[-1]):
+                if stacked_figures == 2 or is_amount(phrase) and is_amount(cell.phrases[-1]):
                     return True
     return False
 

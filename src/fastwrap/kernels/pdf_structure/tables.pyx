@@ -23,11 +23,13 @@ cdef bint is_year(str text) except -1:
 
 
 cdef bint is_data_line(Line line) except -1:
-    """Return whether at least half of a line's values are figures, but no years. Its first column is a label."""
+    """Return whether a line's values have an amount, or half are figures but no years. Its first column is a label."""
     cdef Phrase phrase
     cdef int figures = 0, values = 0
     for phrase in line.phrases:
         if phrase.first > 0:
+            if is_amount(phrase) and not phrase.text.endswith("%"):
+                return True
             values += 1
             figures += phrase.is_figure and not is_year(phrase.text) and phrase.text[0] not in "(%€$£#"
             figures += phrase.is_figure and phrase.text[0] in "€$£" and len(phrase.text) > 1
@@ -280,8 +282,8 @@ cdef Table table_of(list lines, list columns, list level, list upright, judge):
     cdef int known_lines = count_known_header_lines(lines)
     if header_lines >= max(known_lines, 1) and not (known_lines and any_data_line(lines[known_lines:header_lines])):
         header_end = heights[bisect_right(heights, middle_y((<Line>lines[header_lines - 1]).box))]
-    elif known_lines == len(lines):
-        return table
+    elif known_lines == len(lines):  # a note may stand between a header and its rows
+        header_lines, header_end = known_lines, table.frame.bottom
     elif header_lines := known_lines or count_unruled_header_lines(lines):
         header_end = (middle_y((<Line>lines[header_lines - 1]).box) + middle_y((<Line>lines[header_lines]).box)) / 2
         rulings = with_ruling_at(rulings, header_end)
@@ -299,7 +301,7 @@ cdef Table table_of(list lines, list columns, list level, list upright, judge):
         elif number < header_bands:
             table.row_count = add_header_rows(cells, table.row_count, lines_of(band), columns, rulings)
         else:
-            table.row_count = add_body_rows(cells, table.row_count, lines_of(band), columns, spacing, judge)
+            table.row_count = add_band(cells, table.row_count, lines_of(band), columns, spacing, judge)
     first_rows.append(table.row_count)
     for cell in tall_cells:
         cell.top, cell.bottom = first_rows[cell.top], first_rows[cell.bottom + 1] - 1

@@ -2,44 +2,37 @@
 
 A label is a text that names an attribute, such as "Total". It may head a column of a table, or stand beside one value,
 which is then called a single. A chain is an entity and then its owners, such as (item, invoice): the items may be a
-table's rows, and the invoice's number a single. A chunk is a value with its place. The folder `labelled` does the
-geometry, and this file makes mappings and records of the result.
+table's rows, and the invoice's number a single. A chunk is a value with its place.
 """
 
-from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Container
+from collections.abc import Container, Iterator
+from itertools import islice
 
 import numpy as np
 
-from fastwrap.layout.boxes import Box, RenderedPage
+from fastwrap.layout.boxes import Box
 from fastwrap.layout.chunks import Chunk
-from fastwrap.layout.contents import Contents, Document
-from fastwrap.layout.hour_rows import may_have_hour_rows, with_whole_times
-from fastwrap.layout.labelled.headers import Header, headers_of
-from fastwrap.layout.labelled.labels import Label, Labels
-from fastwrap.layout.labelled.singles import Single, instances_of, singles_of
-from fastwrap.layout.labelled.tables import cells_under
+from fastwrap.layout.contents import Contents
+from fastwrap.layout.headers import Header, headers_of
+from fastwrap.layout.labels import Label, Labels
 from fastwrap.layout.looks import BESIDE, CELLS, Look
 from fastwrap.layout.mappings import Chain, Link, Mapping, full_name
+from fastwrap.layout.owners import Owners
 from fastwrap.layout.readings import MappingReader, Reading
 from fastwrap.layout.relations import NOBODY
 from fastwrap.layout.scoring import Scored, by_axioms
 from fastwrap.layout.search import with_owners
+from fastwrap.layout.singles import Single, instances_of, singles_of
+from fastwrap.layout.table_records import Cells, cells_in, figure_columns
+from fastwrap.layout.tables import Table, tables_in
+from fastwrap.layout.timetables import pages_by_the_hour
 from fastwrap.model.description import Entity
 
+_MOST_COLUMNS_TRIED = 30  # for the amounts that a total adds up
 # The power of the share of sound rows. If a tenth of the rows have a figure that was not read, the table is doubtful.
 _PER_UNSOUND = 6
 _RULED_OUT = 0.01  # a row to which the model's axioms give no greater factor is dropped
-
-
-def _by_the_hour(document: Document) -> dict[int, RenderedPage]:
-    """Return the pages that have a row of minutes for each hour, rewritten with whole times, by their index."""
-    rewritten = {}
-    for index, page in enumerate(document.pages):
-        if may_have_hour_rows(page) and (with_times := with_whole_times(document.typeset(index))):
-            rewritten[index] = with_times
-    return rewritten
 
 
 def _required(chain: Chain) -> set[str]:
@@ -61,17 +54,15 @@ class Labelled:
     named in `linked` are not read here, but left to a mapping.
     """
 
-    def __init__(self, document: Document, chain: Chain, linked: Container[str]):
-        self._entity = chain[0]
-        has_hours = any(attribute.clock == "hour" for attribute in self._entity.attributes)
-        by_the_hour = _by_the_hour(document) if has_hours else {}
+    def __init__(self, contents: Contents, chain: Chain, linked: Container[str]):
+        self._entity, document = chain[0], contents.document
+        by_the_hour = pages_by_the_hour(document, self._entity)
         self.document = document.with_pages(by_the_hour) if by_the_hour else document
         self._in_titles = bool(by_the_hour)  # such a table is of one stop, which a title names
         kinds = ("label", "left") if self._in_titles else ("label",)
         self._finder = Labels([attribute for entity in chain for attribute in entity.attributes], kinds)
         self._find_labels()
-        self._owners: dict[int, list[dict[str, Chunk]]] = {}  # the instances at each level of the chain
-        self._starts: dict[int, list[int]] = {}  # where each of those starts in reading order
+        self.owners = Owners(contents, chain)
         self.links: list[Link] = []
         self.unread: list[str] = []  # a sentence for each figure of the table that gave no value
         taken = defaultdict[int, set[Box]](set)
@@ -87,8 +78,7 @@ class Labelled:
         free = tuple(attribute for attribute in entity.attributes if full_name(attribute) not in linked)
         singles = self._singles(entity._replace(attributes=free))
         if singles:
-            self._owners[level] = instances_of(singles)
-            self._starts[level] = [min(chunk.start for chunk in owner.values()) for owner in self._owners[level]]
+            self.owners.add(level, singles)
         for single in singles:
             taken[single.chunk.page] |= single.boxes
         names = {single.name for single in singles}
@@ -120,19 +110,6 @@ class Labelled:
         }
         return singles_of(entity, labels, self.document, in_titles=self._in_titles)
 
-    def owner_of(self, level: int, chunk: Chunk, first: Chunk) -> dict[str, Chunk]:
-        """Return the chunks of the labelled owner, at this level, of the record that starts with `chunk`.
-
-        That is the last owner before the record. If the `first` record precedes every owner, it is the next one after.
-        """
-        if level not in self._owners:
-            return {}
-        starts = self._starts[level]
-        index = bisect_right(starts, chunk.start)
-        if first.start > starts[0]:
-            index -= 1
-        return self._owners[level][min(max(index, 0), len(starts) - 1)]
-
     def forms(self) -> tuple[Mapping, list[dict[str, Chunk]]] | None:
         """Return the mapping and the records of a form, in which each required attribute is beside its label.
 
@@ -153,13 +130,36 @@ class Labelled:
                 return Mapping(links, len(records), 1.0, 1.0), records
         return None
 
+    def _with_other_amounts(self, summed: str, labelled: list[Table]) -> Iterator[Cells]:
+        """Yield the records with each column of figures as their amounts, first in the tables that have labels.
+
+        Other tables are tried only if the document has some label of the owner, since many reports have sums too.
+        """
+        for tables in (labelled, tables_in(self.document, None) if self.links else []):
+            for alike, column in figure_columns(tables):
+                if cells := cells_in(alike, self.document, self._entity, {summed: column}, has_owner=True):
+                    yield cells
+
+    def _cells(self, *, has_owner: bool) -> Cells | None:
+        """Return the records under the labels, or else those whose amounts the document's own sums confirm."""
+        tables = tables_in(self.document, self._headers)
+        cells = cells_in(tables, self.document, self._entity, {}, has_owner=has_owner)
+        summed = self.owners.summed
+        if not summed or (cells and self.owners.confirm(cells.chunks_of(summed))):
+            return cells
+        tried = islice(self._with_other_amounts(summed, tables), _MOST_COLUMNS_TRIED)
+        confirmed = [other for other in tried if self.owners.confirm(other.chunks_of(summed))]
+        # Of a net and a gross column, only the net one is followed by a surcharge.
+        net = (other for other in confirmed if all(total for _, total in self.owners.additions(other.chunks_of(summed)).values()))
+        return next(net, confirmed[0] if confirmed else cells)
+
     def table(self) -> tuple[MappingReader, Scored] | None:
-        """Return the scored rows of the tables that the entity's labels head, with their reader, or None.
+        """Return the scored rows of the entity's tables, with their reader, or None.
 
         An owner that has no label is sought in the text around the table.
         """
         has_owner = any(entity.attributes for entity in self.chain[1:])
-        cells = cells_under(self._headers, self.document, self._entity, has_owner=has_owner)
+        cells = self._cells(has_owner=has_owner or bool(self.owners.total))
         if not cells:
             return None
         self.unread = cells.unread

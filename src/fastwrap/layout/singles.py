@@ -14,7 +14,7 @@ from fastwrap.analysis.text import has_digit
 from fastwrap.layout.boxes import Box, Word
 from fastwrap.layout.chunks import Chunk
 from fastwrap.layout.contents import Document
-from fastwrap.layout.labelled.labels import Label
+from fastwrap.layout.labels import Label
 from fastwrap.layout.lines import Line, joined
 from fastwrap.layout.pieces import Piece, Typeset, is_figure, piece_of
 from fastwrap.layout.relations import NOBODY
@@ -119,9 +119,7 @@ def singles_of(entity: Entity, labels: dict[int, list[Label]], document: Documen
                     places.append((page, label, words))
         if not places:
             continue
-        chunks, indices = document.chunker.in_cells(
-            attribute, [document.text_of(page, words) for page, _, words in places]
-        )
+        chunks, indices = document.values_in(attribute, [(page, words) for page, _, words in places])
         for (_, label, words), index in zip(places, indices.tolist(), strict=True):
             if index != NOBODY:
                 boxes = {word.box for word in (*label.place.words, *words)}

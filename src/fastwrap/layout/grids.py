@@ -1,0 +1,81 @@
+"""Runs the table finder of `fastwrap.pdf` on a page's words, and returns each table as a grid of cells.
+
+The finder is the one that turns a PDF into a page. Here it also reads rendered HTML, and it is told where the model's
+labels form a header (see headers.py).
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from fastwrap import _pdf
+from fastwrap.base.scorer import Features
+from fastwrap.layout.boxes import NO_BLOCK, Box, RenderedPage, Word
+from fastwrap.layout.headers import Header
+from fastwrap.layout.lines import Line, joined, rows_by_place
+from fastwrap.pdf.scorers import Judge
+
+_NO_RULES = _pdf.Rules(())
+
+
+class Cell(NamedTuple):
+    words: Line
+    box: Box  # around its words
+    rows: range
+    columns: range
+
+
+class Grid(NamedTuple):
+    box: Box
+    header: list[Cell]
+    body: list[Cell]  # by rows, and from the left
+
+
+class _InformedJudge(Judge):
+    """Answers the finder's questions from the headers and the HTML source where they settle them."""
+
+    def __init__(self, words: Sequence[Word], headers: Sequence[Header], *, takes_any: bool):
+        self._words, self._headers, self._takes_any = words, headers, takes_any
+
+    def is_prose(self, features: Features, paragraph: _pdf.Paragraph, /) -> bool:
+        is_in_a_column = any(header.has_column_for(paragraph.box) for header in self._headers)
+        return not is_in_a_column and super().is_prose(features, paragraph)
+
+    def continues_row(self, features: Features, row: list[_pdf.Cell], line: _pdf.Line, /) -> bool:
+        source_lines = {self._words[phrase.word_indices[0]].line for phrase in line.phrases}
+        if NO_BLOCK not in source_lines:
+            above = {self._words[cell.phrases[-1].word_indices[0]].line for cell in row}
+            if source_lines & above:  # the browser has wrapped the text
+                return True
+        return super().continues_row(features, row, line)
+
+    def is_table(self, features: Features, table: _pdf.Table, /) -> bool:
+        return self._takes_any or super().is_table(features, table)
+
+
+def _cell(found: _pdf.Cell, words: Sequence[Word]) -> Cell:
+    members = tuple(words[index] for phrase in found.phrases for index in phrase.word_indices)
+    if len(found.phrases) > 1:
+        members = joined([part for row in rows_by_place(members, _NO_RULES) for part in row])
+    return Cell(members, found.box, range(found.top, found.bottom + 1), range(found.first, found.last + 1))
+
+
+def grids_on(page: RenderedPage, headers: Sequence[Header] | None = None) -> list[Grid]:
+    """Return the page's tables from the top down.
+
+    With `headers`, any lines with gaps are returned, even a single one, since they may continue a labelled table.
+    """
+    words = [word for word in page.words if not word.angle]
+    label_starts = {label.place.words[0].box for header in headers or () for label in header.labels}
+    given = []
+    for index, word in enumerate(words):
+        starts_cell = word.box in label_starts or word.line != words[index - 1].line
+        given.append(_pdf.upright_word(word.text, word.box, word.style, word.is_spaced, starts_cell))
+    judge = _InformedJudge(words, headers or (), takes_any=headers is not None)
+    heights = [(header.place.top, header.place.bottom) for header in headers or ()]
+    tables, _ = _pdf.structure_of(given, _pdf.Drawings(page.rules), judge, heights, 2 if headers is None else 1)
+    grids = []
+    for table in tables:
+        cells = [_cell(cell, words) for cell in table.cells]
+        header = [cell for cell in cells if cell.rows.start < table.header_row_count]
+        grids.append(Grid(table.box, header, cells[len(header) :]))
+    return sorted(grids, key=lambda grid: grid.box[1])

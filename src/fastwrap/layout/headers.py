@@ -1,0 +1,68 @@
+"""Finds the headers of tables: the places where an entity's labels stand side by side.
+
+A label is a text that names an attribute (see labels.py). A piece is a part of a line between wide gaps (see
+pieces.py), and an em is the font size.
+"""
+
+from collections.abc import Iterator, Sequence
+from math import inf
+from typing import NamedTuple
+
+from fastwrap.layout.boxes import Box
+from fastwrap.layout.labels import Label
+from fastwrap.layout.pieces import Piece, Typeset, piece_of
+from fastwrap.model.description import Entity
+
+_BAND_GAP = 0.4  # em; labels with more room between them are in different headers
+
+
+class Header(NamedTuple):
+    labels: list[Label]  # from the left
+    place: Piece  # the words of all the labels
+
+    def has_column_for(self, box: Box) -> bool:
+        """Return whether a box meets a label, or lies below the header in the column of just one label."""
+        left, top, right, bottom = box
+        labels_met = sum(label.place.overlap(left, right) > 0 for label in self.labels)
+        return bottom > self.place.top and (labels_met > 0 if top < self.place.bottom else labels_met == 1)
+
+
+def _bands(labels: Sequence[Label]) -> list[list[Label]]:
+    """Group the labels, which come from the top down, into those at about one height."""
+    bands, reached = list[list[Label]](), -inf
+    for label in labels:
+        if label.place.top > reached + _BAND_GAP * label.place.style.size:
+            bands.append([])
+        bands[-1].append(label)
+        reached = max(reached, label.place.bottom)
+    return bands
+
+
+def _side_by_side(band: list[Label]) -> Iterator[list[Label]]:
+    """Yield the labels of each table in a band, since the same labels may be repeated over several tables."""
+    band = sorted(band, key=lambda label: label.place.left)
+    starts = [index for index, label in enumerate(band) if label.attributes == band[0].attributes]
+    parts = [band[start:stop] for start, stop in zip(starts, [*starts[1:], None], strict=True)]
+    are_alike = len(parts[0]) > 1 and len({len(part) for part in parts}) == 1 and len(band[0].attributes) == 1
+    yield from parts if are_alike else [band]
+
+
+def _is_a_head(label: Label, typeset: Typeset, band: Sequence[Label]) -> bool:
+    """Return whether the label can head a column. It cannot if it has a colon and a value beside it."""
+    following = [piece for piece in typeset.rows[label.row] if piece.left > label.place.right][:1]
+    return not label.has_colon or all(any(piece.words[0] in label.place.words for label in band) for piece in following)
+
+
+def headers_of(typeset: Typeset, labels: Sequence[Label], entity: Entity) -> Iterator[Header]:
+    """Yield the entity's headers on a page. Each needs two labels, or one for an entity of up to two attributes."""
+    candidates = [
+        label
+        for label in labels
+        if label.is_alone and not label.is_in_a_form and label.attributes[0] in entity.attributes
+    ]
+    for band in _bands(candidates):
+        heads = [label for label in band if _is_a_head(label, typeset, band)]
+        for part in _side_by_side(heads) if heads else ():
+            attribute_count = min(len(part), len({attribute.name for label in part for attribute in label.attributes}))
+            if attribute_count >= (2 if len(entity.attributes) > 2 else 1):
+                yield Header(part, piece_of(word for label in part for word in label.place.words))

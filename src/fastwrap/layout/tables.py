@@ -1,0 +1,187 @@
+"""Gathers the rows under each header of the model's labels, on all pages of a document.
+
+The table finder gives grids (see grids.py). A table here is a grid that starts with such a header, together with the
+later grids that continue it, after a heading, a note or a page break. A figure is a number, date or code, and an em is
+the font size.
+"""
+
+from collections.abc import Sequence
+from itertools import groupby
+from math import inf
+from statistics import fmean, median
+from typing import NamedTuple
+
+from fastwrap.analysis.text import has_digit, label_key
+from fastwrap.layout.boxes import Word
+from fastwrap.layout.contents import Document
+from fastwrap.layout.grids import Cell, Grid, grids_on
+from fastwrap.layout.headers import Header
+from fastwrap.layout.lines import Line, joined
+from fastwrap.layout.pieces import Piece, Typeset, is_figure, piece_of
+
+_MOSTLY = 0.7  # the share of figures that makes a column one of figures
+_LONGEST_MARK = 4  # characters, as in "n.a.", that may stand in a column of figures
+_ALIGNED, _SAME_SIZE = 0.5, 0.2  # em
+_WIDEST_BREAK = 7.0  # em of blank space inside a table
+_MOST_LINES_BETWEEN = 14  # two parts of a table on one page, as in a note under an item of an invoice
+_MOST_LINES_ABOVE, _MOST_LINES_BELOW = 8, 4  # a table on the page where it goes on, and on the page that it leaves
+_MOST_COMPARED = 12  # cells of a column with which a later cell is compared
+
+
+class Row(NamedTuple):
+    page: int
+    cells: dict[int, Line]  # by column, from the left. A cell over several rows is in each of them.
+
+
+class Column:
+    def __init__(self) -> None:
+        self.head: list[Piece] = []
+        self.cells: list[Piece] = []
+
+    @property
+    def name(self) -> str:
+        return "".join(label_key(piece.text) for piece in self.head)
+
+    def overlap(self, cell: Cell) -> float:
+        """Return the width that a cell shares with this column; a gap is negative."""
+        pieces = self.cells[-_MOST_COMPARED:] + self.head
+        return max((piece.overlap(cell.box[0], cell.box[2]) for piece in pieces), default=-inf)
+
+    def holds_figures(self) -> bool:
+        """Return whether most cells are figures, or marks such as "x"; an empty column holds none."""
+        texts = [piece.text for piece in self.cells[:_MOST_COMPARED]]
+        return bool(texts) and fmean(is_figure(text) or len(text) <= 2 for text in texts) >= _MOSTLY
+
+    def is_in_line_with(self, piece: Piece) -> bool:
+        """Return whether a piece is aligned with a cell of its size, or with the head of a column that is empty."""
+        return any(
+            piece.is_aligned_with(other.left, other.right, _ALIGNED)
+            and abs(other.style.size - piece.style.size) < _SAME_SIZE * piece.style.size
+            for other in self.cells[-_MOST_COMPARED:] or self.head
+        )
+
+
+def _are_words(piece: Piece) -> bool:
+    return len(piece.text) > _LONGEST_MARK and not has_digit(piece.text)
+
+
+class Table:
+    """Holds the columns and the rows under one header, or under several that stand side by side."""
+
+    def __init__(self, grid: Grid, page: int, headers: Sequence[Header]):
+        self.headers, self.rows = headers, list[Row]()
+        self.columns = [Column() for _ in range(max(cell.columns.stop for cell in grid.header + grid.body))]
+        self._head_cells = grid.header
+        for cell in grid.header:
+            if len(cell.columns) == 1:
+                self.columns[cell.columns.start].head.append(piece_of(cell.words))
+        self.first_page = page
+        self.page, self.box = page, grid.box  # of its last part
+        self.has_ended = False
+        self._add_rows(page, [(self._column_of(cell), cell) for cell in grid.body])
+
+    @property
+    def head_words(self) -> list[Word]:
+        return [word for cell in self._head_cells for word in cell.words]
+
+    def columns_under(self, label: Piece) -> range:
+        """Return the columns of the lowest cell of the header that has a word of this label."""
+        boxes = {word.box for word in label.words}
+        holders = [cell for cell in self._head_cells if any(word.box in boxes for word in cell.words)]
+        return holders[-1].columns if holders else range(0)
+
+    def _column_of(self, cell: Cell) -> int:
+        """A text that reaches over several columns belongs to the first, and a figure to the one that it fills most."""
+        if len(cell.columns) == 1 or not is_figure(piece_of(cell.words).text):
+            return cell.columns.start
+        return max(cell.columns, key=lambda index: self.columns[index].overlap(cell))
+
+    def _is_another_header(self, pieces: dict[int, Piece]) -> bool:
+        """Return whether a row has words where the table has figures, and no figures of its own."""
+        over_figures = [piece for index, piece in pieces.items() if self.columns[index].holds_figures()]
+        has_figures = any(is_figure(piece.text) for piece in pieces.values())
+        return sum(map(_are_words, over_figures)) >= 2 and not has_figures
+
+    def _add_rows(self, page: int, placed: Sequence[tuple[int, Cell]]) -> None:
+        """Add the rows of some cells, each of which is given with its column."""
+        tall: list[tuple[int, Cell]] = []  # the cells that reach down into this row
+        for number, group in groupby(placed, key=lambda pair: pair[1].rows.start):
+            starting = list(group)
+            tall = [(column, cell) for column, cell in tall if number in cell.rows]
+            cells: dict[int, Line] = {}
+            for column, cell in sorted(tall + starting, key=lambda pair: pair[0]):
+                cells[column] = joined([cells[column], cell.words]) if column in cells else cell.words
+            pieces = {column: piece_of(cell.words) for column, cell in starting}
+            if self._is_another_header(pieces):
+                self.has_ended = True
+                return
+            self.rows.append(Row(page, cells))
+            for column, piece in pieces.items() if len(cells) > 1 else ():
+                self.columns[column].cells.append(piece)
+            # An amount beside several rows is not repeated, since it would then count several times.
+            tall += [(column, cell) for column, cell in starting if not (column and is_figure(pieces[column].text))]
+
+    def _is_continued_by(self, placed: Sequence[tuple[int, Cell]]) -> bool:
+        """Return whether most cells of a first row are in line with their columns, and no words are under figures."""
+        first_row = [(self.columns[index], piece_of(cell.words)) for index, cell in placed if cell.rows.start == 0]
+        if len(first_row) < len({column for column, _ in first_row}) or len(first_row) < 2:
+            return False
+        if any(column.holds_figures() and _are_words(piece) for column, piece in first_row):
+            return False
+        return fmean(column.is_in_line_with(piece) for column, piece in first_row) > 0.5
+
+    def take(self, grid: Grid, page: int) -> bool:
+        """Add a later grid's rows if they continue this table, and return whether they do."""
+        indices = range(len(self.columns))
+        placed = []
+        for cell in grid.header + grid.body:
+            met = [index for index in indices if self.columns[index].overlap(cell) > 0]
+            if met and not is_figure(piece_of(cell.words).text):
+                placed.append((met[0], cell))
+            else:
+                placed.append((max(indices, key=lambda index: self.columns[index].overlap(cell)), cell))
+        if not self._is_continued_by(placed):
+            return False
+        self._add_rows(page, placed)
+        self.page, self.box = page, grid.box
+        return True
+
+
+def _lines_between(typeset: Typeset, top: float, bottom: float) -> list[Piece]:
+    """Return the first piece of each line between two heights."""
+    return [row[0] for row in typeset.rows if top < row[0].middle < bottom]
+
+
+def _is_near(table: Table, grid: Grid, typeset: Typeset) -> bool:
+    """Return whether a grid is close enough after a table to be a part of it."""
+    if table.page != typeset.index:
+        return len(_lines_between(typeset, 0, grid.box[1])) <= _MOST_LINES_ABOVE
+    between = _lines_between(typeset, table.box[3], grid.box[1])
+    bottoms, tops = [table.box[3], *(line.bottom for line in between)], [*(line.top for line in between), grid.box[1]]
+    size = median(cell.words[0].style.size for cell in grid.header + grid.body)
+    widest_gap = max(top - bottom for bottom, top in zip(bottoms, tops, strict=True))
+    return len(between) <= _MOST_LINES_BETWEEN and widest_gap < _WIDEST_BREAK * size
+
+
+def tables_in(document: Document, headers: dict[int, list[Header]] | None) -> list[Table]:
+    """Return the table under each of the headers, which are given by page. With None, return every table with heads."""
+    tables: list[Table] = []
+    for index, page in enumerate(document.pages):
+        on_page = headers.get(index, []) if headers else []
+        last = tables[-1] if tables else None
+        if last and not last.has_ended:
+            below = _lines_between(document.typeset(last.page), last.box[3], inf)
+            last.has_ended = last.page < index - 1 or len(below) > _MOST_LINES_BELOW
+        if headers is not None and not on_page and (last is None or last.has_ended):
+            continue
+        for grid in grids_on(page, on_page):
+            head_words = {word.box for cell in grid.header for word in cell.words}
+            own = [header for header in on_page if header.labels[0].place.words[-1].box in head_words]
+            if last and not (own or last.has_ended) and grid.box[0] < last.box[2] and last.box[0] < grid.box[2]:
+                if _is_near(last, grid, document.typeset(index)) and last.take(grid, index):
+                    continue
+                last.has_ended = last.page == index  # on a new page, a running head may come before the table
+            if own or (headers is None and grid.header):
+                last = Table(grid, index, own)
+                tables.append(last)
+    return tables
