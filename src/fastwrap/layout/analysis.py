@@ -127,7 +127,7 @@ class Analysis:
         self.is_saved = isinstance(choice, Sequence)
         self.used: list[Mapping] = []
         self.unread: list[str] = []  # why a table was refused
-        self.stray_share: float | None = None  # of the text, that is in records which were refused as mere chance
+        self.refusal: str | None = None  # what is wrong with the best mapping, apart from its score
         self.candidates: list[Mapping] = []
         self.roots: dict[str, dict[object, Placement]] = {entity.name: {} for entity in model.roots}
         for chain in chains_of(model.roots):
@@ -196,6 +196,11 @@ class Analysis:
     def _search(self, chain: Chain, labelled: Labelled, number: int | None, explains: bool) -> bool:
         """Search for mappings, add their records, and return whether there were any."""
         found = self._sought(reader := self._reader(labelled), number, explains)
+        if (summed := labelled.owners.summed) and found and not number:
+            amounts = [chunk for scored in found for chunk in reader.chunks_of(scored.reading, summed)]
+            if not labelled.owners.confirm(amounts):
+                self.refusal = f"has values for {summed} that add up to no figure in the document"
+                return False
         for scored in found:
             self._add(chain, labelled, reader, scored)
         return bool(found)
@@ -256,7 +261,8 @@ class Analysis:
             together = found[0].mapping._replace(coverage=1 - prod(1 - scored.mapping.coverage for scored in found))
             found = [found[0]._replace(mapping=together), *found[1:]] if _is_good(together, _LEAST_RECORDS) else []
         if found and acceptance(reader.contents.document, found).total < 0:
-            self.stray_share = share_of_text(reader.contents.document, found)
+            share = share_of_text(reader.contents.document, found)
+            self.refusal = f"takes {share:.0%} of the text, and seems to fit only by chance"
             return []
         return found
 

@@ -126,8 +126,8 @@ class Layout:
         if not self.candidates:
             raise PageError("no good mapping: none that was tried gives a record")
         best = max(self.candidates, key=lambda mapping: mapping.score)
-        if (share := self._analysis.stray_share) is not None:
-            lack = f"takes {share:.0%} of the text, and seems to fit only by chance"
+        if self._analysis.refusal:
+            lack = self._analysis.refusal
         elif best.score < LEAST_SCORE:
             lack = f"scores {int(100 * best.score) / 100:.2f}, below {LEAST_SCORE}"
         else:

@@ -47,7 +47,7 @@ def _labelled_columns(table: Table, labels: Sequence[Label]) -> dict[str, range]
 
 def _side_by_side(table: Table) -> Iterator[tuple[Sequence[Label], range]]:
     """Yield the labels of each header over a table, with the columns that belong to that header."""
-    labels = [header.labels for header in table.headers] or [[]]
+    labels = [header.labels for header in table.headers if header.labels] or [()]
     starts = [0, *(table.columns_under(later[0].place).start for later in labels[1:])]
     stops = [*starts[1:], len(table.columns)]
     return zip(labels, map(range, starts, stops), strict=True)

@@ -65,10 +65,10 @@ def grids_on(page: RenderedPage, headers: Sequence[Header] | None = None) -> lis
     With `headers`, any lines with gaps are returned, even a single one, since they may continue a labelled table.
     """
     words = [word for word in page.words if not word.angle]
-    label_starts = {label.place.words[0].box for header in headers or () for label in header.labels}
+    head_starts = {head.words[0].box for header in headers or () for head in header.heads}
     given = []
     for index, word in enumerate(words):
-        starts_cell = word.box in label_starts or word.line != words[index - 1].line
+        starts_cell = word.box in head_starts or word.line != words[index - 1].line
         given.append(_pdf.upright_word(word.text, word.box, word.style, word.is_spaced, starts_cell))
     judge = _InformedJudge(words, headers or (), takes_any=headers is not None)
     heights = [(header.place.top, header.place.bottom) for header in headers or ()]

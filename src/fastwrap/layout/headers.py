@@ -10,21 +10,27 @@ from typing import NamedTuple
 
 from fastwrap.layout.boxes import Box
 from fastwrap.layout.labels import Label
-from fastwrap.layout.pieces import Piece, Typeset, piece_of
+from fastwrap.layout.pieces import Piece, Typeset, is_figure, piece_of
 from fastwrap.model.description import Entity
 
+_FEWEST_GUESSED_HEADS = 3
 _BAND_GAP = 0.4  # em; labels with more room between them are in different headers
 
 
 class Header(NamedTuple):
-    labels: list[Label]  # from the left
-    place: Piece  # the words of all the labels
+    heads: list[Piece]  # of the columns that it is known to have
+    place: Piece  # the words of all those heads
+    labels: Sequence[Label] = ()  # a label for each head, from the left, or none if the header is only a guess
 
     def has_column_for(self, box: Box) -> bool:
-        """Return whether a box meets a label, or lies below the header in the column of just one label."""
+        """Return whether a box meets a head, or lies below the header in the column of just one head."""
         left, top, right, bottom = box
-        labels_met = sum(label.place.overlap(left, right) > 0 for label in self.labels)
-        return bottom > self.place.top and (labels_met > 0 if top < self.place.bottom else labels_met == 1)
+        heads_met = sum(head.overlap(left, right) > 0 for head in self.heads)
+        return bottom > self.place.top and (heads_met > 0 if top < self.place.bottom else heads_met == 1)
+
+
+def _header_of(heads: list[Piece], labels: Sequence[Label] = ()) -> Header:
+    return Header(heads, piece_of(word for head in heads for word in head.words), labels)
 
 
 def _bands(labels: Sequence[Label]) -> list[list[Label]]:
@@ -65,4 +71,17 @@ def headers_of(typeset: Typeset, labels: Sequence[Label], entity: Entity) -> Ite
         for part in _side_by_side(heads) if heads else ():
             attribute_count = min(len(part), len({attribute.name for label in part for attribute in label.attributes}))
             if attribute_count >= (2 if len(entity.attributes) > 2 else 1):
-                yield Header(part, piece_of(word for label in part for word in label.place.words))
+                yield _header_of([label.place for label in part], part)
+
+
+def guessed_headers(typeset: Typeset) -> list[Header]:
+    """Return the lines that could be a header in any language: several pieces, and no figure among them."""
+    bands: list[list[Piece]] = []
+    for row in typeset.rows:
+        if len(row) < _FEWEST_GUESSED_HEADS or any(is_figure(piece.text) for piece in row):
+            continue
+        if bands and row[0].top - bands[-1][-1].bottom < _BAND_GAP * row[0].style.size:
+            bands[-1] += row
+        else:
+            bands.append(list(row))
+    return [_header_of(heads) for heads in bands]

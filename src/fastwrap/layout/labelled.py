@@ -7,14 +7,14 @@ table's rows, and the invoice's number a single. A chunk is a value with its pla
 
 from collections import defaultdict
 from collections.abc import Container, Iterator
-from itertools import islice
+from operator import itemgetter
 
 import numpy as np
 
 from fastwrap.layout.boxes import Box
 from fastwrap.layout.chunks import Chunk
 from fastwrap.layout.contents import Contents
-from fastwrap.layout.headers import Header, headers_of
+from fastwrap.layout.headers import Header, guessed_headers, headers_of
 from fastwrap.layout.labels import Label, Labels
 from fastwrap.layout.looks import BESIDE, CELLS, Look
 from fastwrap.layout.mappings import Chain, Link, Mapping, full_name
@@ -101,7 +101,7 @@ class Labelled:
 
     def _singles(self, entity: Entity) -> list[Single]:
         def is_in_a_header(page: int, label: Label) -> bool:
-            return any(label.place.words[0] in header.place.words for header in self._headers[page])
+            return any(header.place.top < label.place.middle < header.place.bottom for header in self._headers[page])
 
         is_owner = entity is not self._entity
         labels = {
@@ -135,23 +135,23 @@ class Labelled:
 
         Other tables are tried only if the document has some label of the owner, since many reports have sums too.
         """
-        for tables in (labelled, tables_in(self.document, None) if self.links else []):
-            for alike, column in figure_columns(tables):
-                if cells := cells_in(alike, self.document, self._entity, {summed: column}, has_owner=True):
-                    yield cells
+        document = self.document
+        pages = range(len(document.pages)) if self.links else ()
+        guessed = tables_in(document, {index: guessed_headers(document.typeset(index)) for index in pages})
+        for alike, column in (*figure_columns(labelled), *figure_columns(guessed))[:_MOST_COLUMNS_TRIED]:
+            cells = cells_in(alike, document, self._entity, {summed: column}, has_owner=True)
+            if cells and not cells.unread:
+                yield cells
 
     def _cells(self, *, has_owner: bool) -> Cells | None:
-        """Return the records under the labels, or else those whose amounts the document's own sums confirm."""
+        """Return the records under the labels, or else those whose amounts the document's own sums confirm best."""
         tables = tables_in(self.document, self._headers)
         cells = cells_in(tables, self.document, self._entity, {}, has_owner=has_owner)
         summed = self.owners.summed
         if not summed or (cells and self.owners.confirm(cells.chunks_of(summed))):
             return cells
-        tried = islice(self._with_other_amounts(summed, tables), _MOST_COLUMNS_TRIED)
-        confirmed = [other for other in tried if self.owners.confirm(other.chunks_of(summed))]
-        # Of a net and a gross column, only the net one is followed by a surcharge.
-        net = (other for other in confirmed if all(total for _, total in self.owners.additions(other.chunks_of(summed)).values()))
-        return next(net, confirmed[0] if confirmed else cells)
+        rated = [(self.owners.rating(other.chunks_of(summed)), other) for other in self._with_other_amounts(summed, tables)]
+        return max((pair for pair in rated if pair[0]), key=itemgetter(0), default=(None, cells))[1]
 
     def table(self) -> tuple[MappingReader, Scored] | None:
         """Return the scored rows of the entity's tables, with their reader, or None.

@@ -15,9 +15,7 @@ from fastwrap.layout.contents import Contents
 from fastwrap.layout.lines import VIEWS
 from fastwrap.layout.mappings import Chain
 from fastwrap.layout.singles import Single, instances_of
-from fastwrap.layout.totals import Addition, addition_of, may_be_an_amount
-
-_HIGHEST_TAX = 1.3  # a total is at most this many times a labelled subtotal
+from fastwrap.layout.totals import Addition, addition_of, has_decimals
 
 
 class Owners:
@@ -60,7 +58,7 @@ class Owners:
         assert self.total
         chunks = self._contents.chunks(self.total)
         in_whole_lines = chunks.only(chunks.table["views"] >> VIEWS.index("lines") & 1 == 1)
-        return sorted(filter(may_be_an_amount, in_whole_lines.each), key=lambda chunk: chunk.start)
+        return sorted(in_whole_lines.each, key=lambda chunk: chunk.start)
 
     def additions(self, amounts: Sequence[Chunk]) -> dict[int, Addition]:
         """Check each owner's amounts against the figures that follow them. The result is by the owner's index."""
@@ -80,15 +78,26 @@ class Owners:
         """Return whether the document's own figures confirm every owner's amounts."""
         return bool(amounts) and all(addition.is_confirmed for addition in self.additions(amounts).values())
 
+    def rating(self, amounts: Sequence[Chunk]) -> tuple[bool, float] | None:
+        """Return how good a column with no label is for the amounts, or None if nothing confirms it.
+
+        Net, tax and gross columns may all be confirmed. The net one is the largest that a surcharge is added to. One
+        amount that is merely printed again is no evidence, since it may be a customer's number.
+        """
+        if not self.confirm(amounts):
+            return None
+        has_surcharge = all(addition.has_surcharge for addition in self.additions(amounts).values())
+        if len(amounts) == 1 and not has_surcharge and not has_decimals(amounts[0]):
+            return None
+        return has_surcharge, abs(sum(amount.value for amount in amounts))
+
     def take_totals(self, amounts: Sequence[Chunk]) -> None:
         """Give each owner the total that its amounts lead to, unless a label gives a surer one."""
         assert self.total
-        for index, (_, total) in self.additions(amounts).items():
-            if total is None:
+        for index, addition in self.additions(amounts).items():
+            if addition.total is None:
                 continue
             owner = self._instances.setdefault(1, [{}])[index]
             labelled = owner.get(self.total.name)
-            if labelled is None or (
-                labelled not in self._surest and abs(labelled.value) < abs(total.value) <= _HIGHEST_TAX * abs(labelled.value)
-            ):
-                owner[self.total.name] = total
+            if labelled is None or (labelled not in self._surest and addition.overrules(labelled)):
+                owner[self.total.name] = addition.total

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fastwrap.layout.chunks import Chunk
 from fastwrap.layout.contents import Contents
 from fastwrap.layout.looks import Look, members
 from fastwrap.layout.mappings import Chain, Link, full_name
@@ -121,6 +122,14 @@ class MappingReader:
                 found = Partners(np.where(found.chunk == NOBODY, NOBODY, candidates[found.chunk]), found.gap)
             self._partners[key] = found
         return self._partners[key]
+
+    def chunks_of(self, reading: Reading, name: str) -> list[Chunk]:
+        """Return the chunks that a reading has for the innermost entity's attribute of this name."""
+        for slot, indices in zip(reading.slots, reading.chunks, strict=True):
+            if not slot.level and slot.attribute.name == name:
+                chunks = self.contents.chunks(slot.attribute).each
+                return [chunks[index] for index in indices.tolist() if index != NOBODY]
+        return []
 
     def forget(self) -> None:
         """Drop the cached partners, to save memory."""

@@ -131,9 +131,11 @@ def instances_of(singles: Sequence[Single], *, merges: bool = True) -> list[dict
     """Group the values into records. Each value of the first attribute starts a record.
 
     With `merges`, a value that repeats the one before it starts none. An attribute that has two different values in one
-    record is left out of that record.
+    record is left out of that record. Only the most precise of the first attribute's labels start records.
     """
-    leaders = [single.chunk for single in singles if single.name == singles[0].name]
+    firsts = [single for single in singles if single.name == singles[0].name]
+    highest = max(single.precision for single in firsts)
+    leaders = [single.chunk for single in firsts if single.precision == highest]
     starts = [
         chunk.start
         for before, chunk in pairwise([None, *leaders])

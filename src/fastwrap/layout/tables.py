@@ -163,25 +163,25 @@ def _is_near(table: Table, grid: Grid, typeset: Typeset) -> bool:
     return len(between) <= _MOST_LINES_BETWEEN and widest_gap < _WIDEST_BREAK * size
 
 
-def tables_in(document: Document, headers: dict[int, list[Header]] | None) -> list[Table]:
-    """Return the table under each of the headers, which are given by page. With None, return every table with heads."""
+def tables_in(document: Document, headers: dict[int, list[Header]]) -> list[Table]:
+    """Return the table under each of the headers, which are given by page."""
     tables: list[Table] = []
     for index, page in enumerate(document.pages):
-        on_page = headers.get(index, []) if headers else []
+        on_page = headers.get(index, [])
         last = tables[-1] if tables else None
         if last and not last.has_ended:
             below = _lines_between(document.typeset(last.page), last.box[3], inf)
             last.has_ended = last.page < index - 1 or len(below) > _MOST_LINES_BELOW
-        if headers is not None and not on_page and (last is None or last.has_ended):
+        if not on_page and (last is None or last.has_ended):
             continue
         for grid in grids_on(page, on_page):
             head_words = {word.box for cell in grid.header for word in cell.words}
-            own = [header for header in on_page if header.labels[0].place.words[-1].box in head_words]
+            own = [header for header in on_page if header.heads[0].words[-1].box in head_words]
             if last and not (own or last.has_ended) and grid.box[0] < last.box[2] and last.box[0] < grid.box[2]:
                 if _is_near(last, grid, document.typeset(index)) and last.take(grid, index):
                     continue
                 last.has_ended = last.page == index  # on a new page, a running head may come before the table
-            if own or (headers is None and grid.header):
+            if own:
                 last = Table(grid, index, own)
                 tables.append(last)
     return tables

@@ -5,57 +5,83 @@ the amounts, and the last is their total with a surcharge. Signs are ignored, si
 credit either way. All arithmetic is in cents.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
 from fastwrap.layout.chunks import Chunk
 
-_NEARBY = 5  # figures before a total, among which its surcharges and discounts are sought
+_BEFORE, _AFTER = 5, 2  # figures around a total, among which its surcharges and discounts are sought
 _MOST_TERMS = 3  # of one addition; more would often add up by chance
 _MOST_FIGURES = 80  # that are tried after the amounts
+_DECIMALS = re.compile(r"\d[.,]\d\d?\D*$")
 _LEAST_WHOLE_AMOUNT = 100
+_HIGHEST_TAX = 1.3  # a total is at most this many times a subtotal that is labelled like a total
 _ROUNDING = 1  # cent by which a printed sum may differ from the sum of the printed amounts
 
 
 class Addition(NamedTuple):
+    amount_sum: float
     is_confirmed: bool  # the sum of the amounts is printed, or is a term of a printed sum
-    total: Chunk | None  # the largest figure that adds a surcharge to that sum
+    total: Chunk | None
+    has_surcharge: bool  # the total adds something to that sum
+
+    def overrules(self, labelled: Chunk) -> bool:
+        """Return whether a figure beside a label such as "Total" is only a part of the total, or lacks the tax."""
+        if self.total is None or not self.has_surcharge:
+            return False
+        given, total = abs(labelled.value), abs(self.total.value)
+        return bool(given < total and (given < self.amount_sum or total <= _HIGHEST_TAX * given))
 
 
-def may_be_an_amount(chunk: Chunk) -> bool:
-    """A small whole number, such as a page's or a quantity, would often fit by chance."""
-    return abs(chunk.value) >= _LEAST_WHOLE_AMOUNT or not chunk.text.lstrip("-").isdigit()
+def has_decimals(chunk: Chunk) -> bool:
+    return _DECIMALS.search(chunk.text) is not None
 
 
 def _cents(chunk: Chunk) -> int:
     return round(100 * float(chunk.value))
 
 
-def _changes(terms: Sequence[int]) -> Iterator[tuple[int, bool]]:
-    """Yield the sum of each few terms, at most one of which is a discount, and whether any is a surcharge."""
+def _ways_between(subtotal: int, figure: int, nearby: Sequence[int]) -> Iterator[bool]:
+    """Find each few nearby terms that lead from a subtotal to a figure, and yield whether any of them is a surcharge.
+
+    At most one term is a discount.
+    """
+    terms = [term for term in nearby if term not in (0, figure, subtotal)]
     for count in range(1, _MOST_TERMS + 1):
         for chosen in combinations(terms, count):
-            yield sum(chosen), True
-            for discount in chosen:
-                yield sum(chosen) - 2 * discount, count > 1
+            excess = subtotal + sum(chosen) - figure
+            if not excess:
+                yield True
+            elif excess / 2 in chosen:  # that term is taken off, and not added
+                yield count > 1
 
 
 def addition_of(amounts: Sequence[Chunk], later: Sequence[Chunk]) -> Addition:
-    """Follow the sum of the amounts through the figures after them, which are in reading order."""
+    """Follow the sum of the amounts through the figures after them, which are in reading order.
+
+    The total is the largest figure that adds a surcharge. If there is none, it is the printed sum itself, unless a
+    larger figure follows that is not explained.
+    """
     amount_sum = abs(sum(map(_cents, amounts)))
+    # Other numbers, such as those of pages and accounts, would often fit by chance.
+    if all(map(has_decimals, amounts)):
+        later = [chunk for chunk in later if has_decimals(chunk)]
+    else:
+        later = [chunk for chunk in later if has_decimals(chunk) or abs(chunk.value) >= _LEAST_WHOLE_AMOUNT]
     figures = [abs(_cents(chunk)) for chunk in later[:_MOST_FIGURES]]
-    subtotals, is_confirmed, totals = {amount_sum}, False, []
+    subtotals, totals, is_confirmed = {amount_sum}, list[int](), False
     for index, figure in enumerate(figures):
-        if abs(figure - amount_sum) <= _ROUNDING:
-            is_confirmed = True
+        nearby = figures[max(index - _BEFORE, 0) : index + 1 + _AFTER]
+        ways = [adds for subtotal in subtotals - {figure} for adds in _ways_between(subtotal, figure, nearby)]
+        is_the_sum = abs(figure - amount_sum) <= _ROUNDING
+        if ways or is_the_sum:
+            is_confirmed = amount_sum > 0
             subtotals.add(figure)
-        for subtotal in sorted(subtotals - {figure}):
-            terms = [term for term in figures[max(index - _NEARBY, 0) : index] if term not in (0, figure, subtotal)]
-            ways = [has_surcharge for change, has_surcharge in _changes(terms) if subtotal + change == figure]
-            if ways:
-                is_confirmed = True
-                subtotals.add(figure)
-            if any(ways):
-                totals.append(later[index])
-    return Addition(is_confirmed and amount_sum > 0, max(totals, key=lambda chunk: abs(chunk.value), default=None))
+        if any(ways) or (is_the_sum and figure == max(figures)):
+            totals.append(index)
+    if not (totals and is_confirmed):
+        return Addition(amount_sum / 100, is_confirmed, None, False)
+    largest = max(totals, key=figures.__getitem__)
+    return Addition(amount_sum / 100, True, later[largest], abs(figures[largest] - amount_sum) > _ROUNDING)

@@ -25,6 +25,7 @@ cdef list labels_in(list lines):
     for line in lines:
         phrase = line.phrases[0]
         if phrase.last != 0:
+            has_values = True
             continue
         if label is not None and phrase.box.top - label.frame.bottom < 0.35 * phrase.size and (
                 not has_values or starts_in_lower_case(phrase) and len(line.phrases) == 1):

@@ -101,7 +101,8 @@ cdef class TableFinder:
             inside = free_phrases(inside + beyond)
             columns = ruled_columns(lattice, inside)
         for lines in split_at_headers(lines_of(inside)):
-            self.try_table(without_ruled_captions(lines, columns, lattice.upright), columns, lattice.upright)
+            if not header_of(lines[-1]):  # the rows under a header in a box of its own are not ruled
+                self.try_table(without_ruled_captions(lines, columns, lattice.upright), columns, lattice.upright)
         return 0
 
     cdef int try_region(self, Region region, list page_lines) except -1:
@@ -162,6 +163,13 @@ cdef bint fills_lattice(Line line, list columns, list upright) except -1:
 
 def structure_of(list words not None, Drawings drawings not None, judge, headers=(), int fewest_rows=2):
     """Return the page's tables and its paragraphs. `headers` has the top and the bottom of each known header."""
+    tables, paragraphs = find_structure(words, drawings, judge, headers, fewest_rows)
+    if any([mark_close_cells(table, words) for table in tables]):
+        return find_structure(words, drawings, judge, headers, fewest_rows)
+    return tables, paragraphs
+
+
+cdef tuple find_structure(list words, Drawings drawings, judge, headers, int fewest_rows):
     cdef TableFinder finder = TableFinder()
     cdef list phrases = phrases_of(words, drawings.indexed_rules())
     cdef Phrase phrase

@@ -98,6 +98,8 @@ cdef bint takes_line(Region region, Line line, list prose) except -1:
     cdef double gap = line.box.top - last.box.bottom
     if header_of(line):
         return header_of(line) == header_of(last)
+    if header_of(region.lines[-1]):  # a note may stand between a header and its rows
+        return gap < 2 * WIDEST_ROW_GAP * line.size and len(region.waiting) < MOST_HEADER_LINES
     if gap > WIDEST_ROW_GAP * min(line.size, last.size) or len(region.waiting) > MOST_LINES_WITHOUT_GAP:
         return False
     if has_prose_in(Frame(region.box.left, last.box.bottom, region.box.right, line.box.top), prose):

@@ -282,7 +282,7 @@ cdef Table table_of(list lines, list columns, list level, list upright, judge):
     cdef int known_lines = count_known_header_lines(lines)
     if header_lines >= max(known_lines, 1) and not (known_lines and any_data_line(lines[known_lines:header_lines])):
         header_end = heights[bisect_right(heights, middle_y((<Line>lines[header_lines - 1]).box))]
-    elif known_lines == len(lines):  # a note may stand between a header and its rows
+    elif known_lines == len(lines):  # its rows may be on the next page
         header_lines, header_end = known_lines, table.frame.bottom
     elif header_lines := known_lines or count_unruled_header_lines(lines):
         header_end = (middle_y((<Line>lines[header_lines - 1]).box) + middle_y((<Line>lines[header_lines]).box)) / 2
