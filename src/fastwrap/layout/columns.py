@@ -23,6 +23,7 @@ class NamedRow(NamedTuple):
     page: int
     cells: dict[str, Line]  # by attribute
     words: Line  # of all columns
+    cell_count: int  # in all columns
 
 
 def _labelled_columns(table: Table, labels: Sequence[Label]) -> dict[str, range]:
@@ -101,7 +102,7 @@ class ColumnChooser:
             parts = {name: [row.cells[index] for index in named[name] if index in row.cells] for name in named}
             cells = {name: joined(lines) for name, lines in parts.items() if lines}
             if cells and (len(row_cells) > 1 or (is_alike and not self._has_owner)):
-                yield NamedRow(row.page, cells, tuple(word for cell in row_cells for word in cell))
+                yield NamedRow(row.page, cells, tuple(word for cell in row_cells for word in cell), len(row_cells))
 
     def rows_of(self, table: Table, chosen: Mapping[str, int]) -> list[NamedRow]:
         """Return the table's rows. `chosen` gives some attributes a column whatever the labels say."""

@@ -17,6 +17,7 @@ from fastwrap.model.description import Attribute
 
 # What may follow a label in its cell: punctuation, a remark in brackets, a code such as EUR, one digit, or "at 20%".
 _NOTE = re.compile(r"\W*|[(\[].*|[A-Z]{3}|\d|(?:@ ?|at )?\d[\d.,]* ?%:?")
+_IN_BRACKETS = re.compile(r"\(.*\)")
 # In em: the gap between two words of a label, which is wide in a justified line, and the gap between two of its lines.
 _WIDEST_SPACE, _WIDEST_LEADING = 3.0, 1.0
 _REACH_OF_A_GROUP = 6  # em from a heading over several columns to the heading of one of them
@@ -97,8 +98,11 @@ class _Finder:
         found: list[tuple[_Span, str]] = []
         for index in range(start, len(keys)):
             is_cut = index > start and pieces[index] != pieces[index - 1] and not (key and self._goes_on(row, index))
-            if is_cut or not key.startswith(keys[index]):
+            is_a_note = bool(found) and key and _IN_BRACKETS.fullmatch(self.words[row][index].text)
+            if is_cut or not (key.startswith(keys[index]) or is_a_note):
                 break
+            if not key.startswith(keys[index]):  # as in "Invoice (copy) no."
+                continue
             key = key[len(keys[index]) :]
             found.append((_Span(row, start, index + 1), key))
         return found[::-1]
@@ -143,7 +147,12 @@ class _Finder:
 
     def match(self, row: int, index: int, key: str) -> list[_Span] | None:
         """Return a span for each line of the label with this key, if it starts at this word."""
-        return self._completed(self._starts(row, index, key), _MOST_LINES)
+        spans = self._completed(self._starts(row, index, key), _MOST_LINES)
+        if spans and len(spans) > 1:  # "Invoice #" over "Total payable" is not the label "Invoice total"
+            following = self.in_its_piece(spans[-1].row, spans[-1].stop - 1, 1)
+            if following and following[0].text.islower() and self.in_its_piece(row, spans[0].stop - 1, 1):
+                return None
+        return spans
 
 
 class Labels:

@@ -81,15 +81,16 @@ class Owners:
     def rating(self, amounts: Sequence[Chunk]) -> tuple[bool, float] | None:
         """Return how good a column with no label is for the amounts, or None if nothing confirms it.
 
-        Net, tax and gross columns may all be confirmed. The net one is the largest that a surcharge is added to. One
-        amount that is merely printed again is no evidence, since it may be a customer's number.
+        Net, tax and gross columns may all be confirmed. The net one is the largest that a surcharge is added to.
+        Whole numbers need that surcharge, since quantities and customers' numbers are often printed again.
         """
         if not self.confirm(amounts):
             return None
-        has_surcharge = all(addition.has_surcharge for addition in self.additions(amounts).values())
-        if len(amounts) == 1 and not has_surcharge and not has_decimals(amounts[0]):
+        additions = self.additions(amounts).values()
+        has_surcharge = all(addition.has_surcharge for addition in additions)
+        if not has_surcharge and not any(map(has_decimals, amounts)):
             return None
-        return has_surcharge, abs(sum(amount.value for amount in amounts))
+        return has_surcharge, sum(addition.amount_sum for addition in additions)
 
     def take_totals(self, amounts: Sequence[Chunk]) -> None:
         """Give each owner the total that its amounts lead to, unless a label gives a surer one."""

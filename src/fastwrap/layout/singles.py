@@ -20,9 +20,9 @@ from fastwrap.layout.pieces import Piece, Typeset, is_figure, piece_of
 from fastwrap.layout.relations import NOBODY
 from fastwrap.model.description import Entity
 
-_WIDEST_LEADING = 1.3  # em between a piece and the piece under it
+_WIDEST_LEADING = 2.0  # em between a piece and the piece under it
 _WRAPPED_LEADING, _ALIGNED = 0.6, 0.2  # em between two lines of one value, and between their left edges
-_SHORTEST_CODE = 5  # characters of a value that a sentence goes on after, as in "Invoice 47110 of 5 March"
+_SHORTEST_CODE = 5  # characters of a value between a one-word label and more text, as in "Invoice 47110 of 5 March"
 _MOST_ROWS_DOWN = 5  # in which to look for the piece under another
 
 
@@ -79,7 +79,7 @@ def _place(label: Label, typeset: Typeset, starts: Container[Word], *, in_titles
     leads = label.has_colon or in_titles or label.is_in_a_form  # any text may follow, and not only a figure
     rest = _after(label, starts)
     if rest and (label.has_colon or in_titles or not label.is_alone or (rest[0].text.isdigit() and len(rest) == 1)):
-        is_code = len(rest[0].text) >= _SHORTEST_CODE and has_digit(rest[0].text)
+        is_code = has_digit(rest[0].text) and (len(rest[0].text) >= _SHORTEST_CODE or len(label.place.words) > 1)
         if is_code and not leads and label.attributes[0].type == "text":
             return rest[:1]
         return rest if leads or is_figure(piece_of(rest).text) else ()
@@ -91,7 +91,10 @@ def _place(label: Label, typeset: Typeset, starts: Container[Word], *, in_titles
         return _with_its_wrapped_lines(typeset, label, beside[0])
     if under := next(_under(typeset, label.row, label.place), None):
         row, lower = under
-        is_in_a_column = any(piece.style == lower.style and is_value(piece) for _, piece in _under(typeset, row, lower))
+        is_in_a_column = any(
+            piece.style == lower.style and is_value(piece) and is_figure(piece.text) == is_figure(lower.text)
+            for _, piece in _under(typeset, row, lower)
+        )
         stands_out = label.has_colon or has_digit(lower.text) or label.place.style != lower.style
         if is_value(lower) and stands_out and (label.has_colon or not is_in_a_column):
             return lower.words

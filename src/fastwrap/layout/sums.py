@@ -9,8 +9,9 @@ from math import isclose
 from typing import NamedTuple
 
 # The points for each sign that a sum is no chance. Each row that it adds up gives one more.
-_LACKS_A_NUMBER, _OTHER_FONT, _ODD_CENTS, _FEWER_CELLS = 5, 4, 2, 1
+_LACKS_A_NUMBER, _OTHER_FONT, _HALF_THE_CELLS, _ODD_CENTS, _FEWER_CELLS = 5, 4, 3, 2, 1
 _LEAST_POINTS = 6
+_SURE_POINTS = 12  # with these, a row is a sum wherever it stands
 
 
 class Figures(NamedTuple):
@@ -36,29 +37,37 @@ class _Sums:
         for name, number in row.numbers.items():
             self._totals[name] += number
 
-    def are_in(self, row: Figures, item: Figures) -> bool:
-        """Return whether each number of a row is its column's sum, and that is no chance. `item` is an ordinary row."""
+    def points_for(self, row: Figures, item: Figures) -> int:
+        """Return 0 unless each number of a row is its column's sum, and else more points the less that can be chance.
+
+        `item` is an ordinary row.
+        """
         are_equal = (isclose(number, self._totals[name], abs_tol=0.005) for name, number in row.numbers.items())
         if not (any(row.numbers.values()) and all(are_equal)):
-            return False
+            return 0
         always_given = {name for name, count in self._counts.items() if count == self._row_count}
         points = max(self._counts[name] for name in row.numbers)
         points += _LACKS_A_NUMBER * bool(always_given - row.numbers.keys())
         points += _OTHER_FONT * (row.fonts != item.fonts)
         points += _ODD_CENTS * any(round(100 * number) % 50 for number in row.numbers.values())
         points += _FEWER_CELLS * (row.cell_count < item.cell_count)
-        return points >= _LEAST_POINTS
+        points += _HALF_THE_CELLS * (2 * row.cell_count <= item.cell_count)
+        return points
 
 
 def sum_rows(rows: Sequence[Figures]) -> set[int]:
     """Return the indices of the rows that sum all items above or those since the last sum, and of a tax after them.
 
-    A table that has sums also ends with one. In any other, only a sum that is carried to the next row counts.
+    A table that has sums also ends with one. In any other, a sum must be sure, or be carried to the next row.
     """
     found: list[int] = []
+    sure: set[int] = set()
     total, subtotal = _Sums(), _Sums()
     for index, row in enumerate(rows):
-        if total.are_in(row, rows[0]) or subtotal.are_in(row, rows[0]):
+        points = max(total.points_for(row, rows[0]), subtotal.points_for(row, rows[0]))
+        if points >= _SURE_POINTS:
+            sure.add(index)
+        if points >= _LEAST_POINTS:
             found.append(index)
             subtotal = _Sums()
         else:
@@ -71,4 +80,4 @@ def sum_rows(rows: Sequence[Figures]) -> set[int]:
         first_at_end = next((index for index in found if index >= items_end), found[-1])
         return {*found, *range(first_at_end, len(rows))}
     sums = set(found)
-    return {index for index in sums if {index - 1, index + 1} & sums}
+    return sure | {index for index in sums if {index - 1, index + 1} & sums}

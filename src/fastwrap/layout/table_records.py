@@ -58,7 +58,7 @@ def _sums_among(rows: Sequence[NamedRow], is_record: Mask, numeric: dict[str, tu
         row = rows[index]
         filled = ((name, chunks, found[index]) for name, (chunks, found) in numeric.items())
         numbers = {name: chunks.each[chunk].value for name, chunks, chunk in filled if chunk != NOBODY}
-        figures.append(Figures(numbers, (row.words[0].style[:3], row.words[-1].style[:3]), len(row.cells)))
+        figures.append(Figures(numbers, (row.words[0].style[:3], row.words[-1].style[:3]), row.cell_count))
     return [indices[position] for position in sum_rows(figures)]
 
 

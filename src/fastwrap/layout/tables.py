@@ -11,7 +11,7 @@ from math import inf
 from statistics import fmean, median
 from typing import NamedTuple
 
-from fastwrap.analysis.text import has_digit, label_key
+from fastwrap.analysis.text import label_key
 from fastwrap.layout.boxes import Word
 from fastwrap.layout.contents import Document
 from fastwrap.layout.grids import Cell, Grid, grids_on
@@ -62,7 +62,7 @@ class Column:
 
 
 def _are_words(piece: Piece) -> bool:
-    return len(piece.text) > _LONGEST_MARK and not has_digit(piece.text)
+    return len(piece.text) > _LONGEST_MARK and not is_figure(piece.text)
 
 
 class Table:
@@ -122,11 +122,12 @@ class Table:
             tall += [(column, cell) for column, cell in starting if not (column and is_figure(pieces[column].text))]
 
     def _is_continued_by(self, placed: Sequence[tuple[int, Cell]]) -> bool:
-        """Return whether most cells of a first row are in line with their columns, and no words are under figures."""
+        """Return whether a first row is nearly as full as the others, is in line with them, and has their figures."""
         first_row = [(self.columns[index], piece_of(cell.words)) for index, cell in placed if cell.rows.start == 0]
-        if len(first_row) < len({column for column, _ in first_row}) or len(first_row) < 2:
+        usual_count = median(len(row.cells) for row in self.rows[-_MOST_COMPARED:]) if self.rows else 0
+        if len({column for column, _ in first_row}) < max(2, len(first_row), usual_count / 2):
             return False
-        if any(column.holds_figures() and _are_words(piece) for column, piece in first_row):
+        if any(column.holds_figures() and _are_words(piece) for column, piece in first_row[1:]):
             return False
         return fmean(column.is_in_line_with(piece) for column, piece in first_row) > 0.5
 

@@ -35,6 +35,7 @@ row_continues = Scorer(
         "follows_text_above": MEDIUM,
         "comes_amid_row": MEDIUM,
         "overlaps_line_before": LARGE,
+        "overlaps_only_line_after": -MEDIUM,
         "is_closer_than_rows": 2 * MEDIUM,
         "gap": -MEDIUM,
         "figure_under_figure": -LARGE,

@@ -61,22 +61,24 @@ cdef list with_doubtful_gaps_closed(list columns, list lines, double least_suppo
     """Join two columns unless some lines have text in both, and more lines do so than cross the gap between them."""
     cdef Line line
     cdef Phrase phrase
-    cdef int before, index
-    cdef list support = [0] * len(columns), crossings = [0] * len(columns)  # of the gap before each column
-    cdef list kept = columns[:1]
-    for line in lines:
-        before = -2
+    cdef int number, index
+    cdef list crossings = [0] * len(columns)  # of the gap before each column
+    cdef list starting = [set() for _ in columns], ending = [set() for _ in columns]  # the numbers of lines, by column
+    for number, line in enumerate(lines):
         for phrase in line.phrases:
             if find_covered(columns, phrase) > 0:
-                if phrase.first == before + 1:
-                    support[phrase.first] += 1
+                starting[phrase.first].add(number)
+                ending[phrase.last].add(number)
                 for index in range(phrase.first + 1, phrase.last + 1):
                     crossings[index] += 1
-                before = phrase.last
+    cdef list kept = columns[:1]
+    cdef set filled = set()  # the lines that have text in the last column that is kept
     for index in range(1, len(columns)):
-        if support[index] >= max(least_support, crossings[index] / 2.0) or (
+        filled |= ending[index - 1]
+        if len(filled & starting[index]) >= max(least_support, crossings[index] / 2.0) or (
                 least_support <= 1 and are_far_apart(kept[-1], columns[index], lines) and not crossings[index]):
             kept.append(columns[index])
+            filled = set()
         else:
             (<Column>kept[-1]).right = (<Column>columns[index]).right
     return kept

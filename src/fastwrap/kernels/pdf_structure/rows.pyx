@@ -45,10 +45,11 @@ cdef struct Spacing:  # of a table
     double widest_gap  # em between two lines of its body; the upper quartile, which is mostly one between rows
     bint has_ruled_rows  # it has several bands, and about as many as lines of figures
     int band_count
+    bint is_drawn_by_rows  # and not column by column, in the order of the page's content
 
 
-cdef dict row_features(list row, Line before, Line line, list columns, Spacing spacing):
-    """Return the evidence that a line continues a row. `row` holds its cells so far, and `before` is its last line."""
+cdef dict row_features(list row, Line before, Line line, Line after, list columns, Spacing spacing):
+    """Return the evidence that a line continues a row, which holds these cells so far. `after` may be None."""
     cdef Phrase phrase, upper, first = line.phrases[0]
     cdef Cell cell
     cdef double gap = (line.box.top - before.box.bottom) / line.size, room
@@ -79,9 +80,11 @@ cdef dict row_features(list row, Line before, Line line, list columns, Spacing s
         "bias": 1,
         "rows_are_ruled": spacing.has_ruled_rows,
         "has_one_ruling": spacing.has_ruled_rows and spacing.band_count == 2,
-        "follows_text_above": share * following,  # in the order of the page's content, as is the next
-        "comes_amid_row": amid / <double>len(line.phrases),
+        "follows_text_above": share * following if spacing.is_drawn_by_rows else 0,
+        "comes_amid_row": amid / <double>len(line.phrases) if spacing.is_drawn_by_rows else 0,
         "overlaps_line_before": gap < -0.2,
+        "overlaps_only_line_after": gap >= -0.2 and after is not None and (
+            overlap_y(line.box, after.box) > 0.2 * line.size),
         "is_closer_than_rows": min(max(spacing.widest_gap - gap, 0), 0.5) * 2,
         "gap": min(max(gap - 0.35, 0), 1),
         "figure_under_figure": min(stacked_figures, 2),
@@ -119,12 +122,12 @@ cdef bint is_surely_new_row(list row, Line line) except -1:
 cdef int add_body_rows(list cells, int row_count, list lines, list columns, Spacing spacing, judge) except -1:
     """Add the cells of one band of the body, and return the number of the table's rows so far."""
     cdef list row = []
-    cdef Line line, before = None
+    cdef Line line, after, before = None
     cdef Phrase phrase
     cdef Cell cell
-    for line in lines:
+    for line, after in zip(lines, [*lines[1:], None]):
         if before is None or is_surely_new_row(row, line) or not judge.continues_row(
-                row_features(row, before, line, columns, spacing), row, line):
+                row_features(row, before, line, after, columns, spacing), row, line):
             row, row_count = [], row_count + 1
         for phrase in line.phrases:
             cell = cell_above(row, phrase)

@@ -198,13 +198,22 @@ cdef list take_tall_cells(list bands, list heights, list columns, list rulings):
     return cells
 
 
+cdef bint is_drawn_by_rows(list lines) except -1:
+    """Return whether most full lines start, in the page's content, after the full line above them has ended."""
+    cdef Line line
+    cdef list full = [line.phrases for line in lines if len(line.phrases) > 1 and (<Phrase>line.phrases[0]).first == 0]
+    cdef list backward = [lower for upper, lower in zip(full, full[1:])
+                          if (<Phrase>lower[0]).order < (<Phrase>upper[-1]).order and (<Phrase>upper[-1]).is_figure]
+    return 2 * len(backward) <= len(full)
+
+
 cdef Spacing spacing_of(list lines, int band_count) except *:
     """`lines` are those of the body, and `band_count` is the number of its bands that have text."""
     cdef Line before, line
     cdef list gaps = sorted([(line.box.top - before.box.bottom) / line.size for before, line in zip(lines, lines[1:])])
     cdef int data_lines = len([line for line in lines if is_data_line(line)])
     cdef bint has_ruled_rows = band_count > 1 and band_count >= 0.7 * data_lines
-    return Spacing(gaps[3 * len(gaps) // 4] if gaps else 0, has_ruled_rows, band_count)
+    return Spacing(gaps[3 * len(gaps) // 4] if gaps else 0, has_ruled_rows, band_count, is_drawn_by_rows(lines))
 
 
 def place_of_cell(Cell cell not None):
