@@ -8,6 +8,7 @@ the font size.
 from collections.abc import Sequence
 from itertools import groupby
 from math import inf
+from operator import itemgetter
 from statistics import fmean, median
 from typing import NamedTuple
 
@@ -31,6 +32,13 @@ _MOST_COMPARED = 12  # cells of a column with which a later cell is compared
 class Row(NamedTuple):
     page: int
     cells: dict[int, Line]  # by column, from the left. A cell over several rows is in each of them.
+
+
+Placed = tuple[int, Cell]  # a cell of a grid, after its column in the table
+
+
+def _by_rows(placed: Sequence[Placed]) -> dict[int, list[Placed]]:
+    return {number: list(row) for number, row in groupby(placed, key=lambda pair: pair[1].rows.start)}
 
 
 class Column:
@@ -102,34 +110,40 @@ class Table:
         has_figures = any(is_figure(piece.text) for piece in pieces.values())
         return sum(map(_are_words, over_figures)) >= 2 and not has_figures
 
-    def _add_rows(self, page: int, placed: Sequence[tuple[int, Cell]]) -> None:
-        """Add the rows of some cells, each of which is given with its column."""
-        tall: list[tuple[int, Cell]] = []  # the cells that reach down into this row
-        for number, group in groupby(placed, key=lambda pair: pair[1].rows.start):
-            starting = list(group)
-            tall = [(column, cell) for column, cell in tall if number in cell.rows]
-            cells: dict[int, Line] = {}
-            for column, cell in sorted(tall + starting, key=lambda pair: pair[0]):
-                cells[column] = joined([cells[column], cell.words]) if column in cells else cell.words
+    def _add_rows(self, page: int, placed: Sequence[Placed]) -> None:
+        tall: list[Placed] = []  # the cells that reach down into this row
+        for number, starting in _by_rows(placed).items():
             pieces = {column: piece_of(cell.words) for column, cell in starting}
             if self._is_another_header(pieces):
                 self.has_ended = True
                 return
+            tall = [(column, cell) for column, cell in tall if number in cell.rows]
+            cells: dict[int, Line] = {}
+            for column, cell in sorted(tall + starting, key=itemgetter(0)):
+                cells[column] = joined([cells[column], cell.words]) if column in cells else cell.words
             self.rows.append(Row(page, cells))
-            for column, piece in pieces.items() if len(cells) > 1 else ():
-                self.columns[column].cells.append(piece)
-            # An amount beside several rows is not repeated, since it would then count several times.
-            tall += [(column, cell) for column, cell in starting if not (column and is_figure(pieces[column].text))]
+            for column, cell in starting:
+                if len(cells) > 1 and len(cell.columns) == 1:
+                    self.columns[column].cells.append(pieces[column])
+                # An amount beside several rows is not repeated, since it would then count several times.
+                if not (column and is_figure(pieces[column].text)):
+                    tall.append((column, cell))
 
-    def _is_continued_by(self, placed: Sequence[tuple[int, Cell]]) -> bool:
-        """Return whether a first row is nearly as full as the others, is in line with them, and has their figures."""
-        first_row = [(self.columns[index], piece_of(cell.words)) for index, cell in placed if cell.rows.start == 0]
-        usual_count = median(len(row.cells) for row in self.rows[-_MOST_COMPARED:]) if self.rows else 0
-        if len({column for column, _ in first_row}) < max(2, len(first_row), usual_count / 2):
+    def _fits(self, row: Sequence[Placed]) -> bool:
+        """Return whether a row is at least half as full as the others, is in line with them, and has their figures."""
+        pieces = {self.columns[index]: piece_of(cell.words) for index, cell in row}
+        usual_count = median(len(other.cells) for other in self.rows[-_MOST_COMPARED:]) if self.rows else 0
+        if len(pieces) < max(len(row), usual_count / 2):
             return False
-        if any(column.holds_figures() and _are_words(piece) for column, piece in first_row[1:]):
+        values = (pair for pair in pieces.items() if pair[0] is not self.columns[0])
+        if any(column.holds_figures() and _are_words(piece) for column, piece in values):
             return False
-        return fmean(column.is_in_line_with(piece) for column, piece in first_row) > 0.5
+        return fmean(column.is_in_line_with(piece) for column, piece in pieces.items()) > 0.5
+
+    def _is_continued_by(self, placed: Sequence[Placed]) -> bool:
+        """Return whether the first of some rows fits the table, or else most of the next do."""
+        fitting = [self._fits(row) for row in _by_rows(placed).values() if len(row) > 1][:_MOST_COMPARED]
+        return bool(fitting) and (fitting[0] or fmean(fitting) > _MOSTLY)
 
     def take(self, grid: Grid, page: int) -> bool:
         """Add a later grid's rows if they continue this table, and return whether they do."""

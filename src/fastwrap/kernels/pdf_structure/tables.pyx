@@ -117,6 +117,8 @@ cdef int count_unruled_header_lines(list lines) except -1:
     while count < len(lines) and not is_data_line(lines[count]):
         count += 1
     if count < len(lines) and count <= MOST_HEADER_LINES:
+        if len(lines[count].phrases) > 2 and all([len(line.phrases) == 1 for line in lines[:count]]):
+            return 0  # a lone text heads a group of rows, or starts a wrapped cell
         while count > 1 and len((<Line>lines[count - 1]).phrases) == 1 and (
                 (<Phrase>(<Line>lines[count - 1]).phrases[0]).first == 0):
             count -= 1
