@@ -28,6 +28,18 @@ class Style(NamedTuple):
         return self.size, self.is_bold, self.is_italic, self.colour
 
 
+class GridPlace(NamedTuple):
+    """Says where a table's cell is. Rows and columns are numbered through the whole document."""
+
+    first_row: int
+    last_row: int
+    first_column: int
+    last_column: int
+
+
+OUTSIDE_TABLES = GridPlace(-1, -1, -1, -1)
+
+
 class Word(NamedTuple):
     text: str
     box: Box  # one em high; for turned text, the upright box around it
@@ -37,6 +49,7 @@ class Word(NamedTuple):
     block: int = NO_BLOCK  # the number of the HTML block element that holds the word
     line: int = NO_BLOCK  # its line in the source, which the renderer may have wrapped
     is_in_cell: bool = True  # whether the word is in a table's cell; always true in a PDF, which cannot tell
+    cell: GridPlace = OUTSIDE_TABLES  # as the table finder sees it; set only for the search
 
 
 class RenderedPage(NamedTuple):

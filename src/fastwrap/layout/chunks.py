@@ -17,7 +17,7 @@ import numpy as np
 from fastwrap._core import Seam
 from fastwrap.analysis.text import letters
 from fastwrap.engine.passages import Passage
-from fastwrap.layout.boxes import NO_BLOCK, Box, Style, Word, around
+from fastwrap.layout.boxes import NO_BLOCK, Box, GridPlace, Style, Word, around
 from fastwrap.layout.lines import SMALLER, VIEWS, Line, main_style
 from fastwrap.layout.measures import Mask, Table
 from fastwrap.model.description import Attribute
@@ -101,6 +101,7 @@ _COLUMNS = np.dtype(
         *zip(Style._fields, (float, bool, bool, int, int), strict=True),
         ("page", int),
         ("block", int),  # the HTML element of its first word
+        *((name, int) for name in GridPlace._fields),  # the table cell of its first word
         ("start", int),  # its range among all the document's characters
         ("end", int),
         ("views", int),  # as in Text
@@ -222,7 +223,7 @@ class Cutter:
             left, top + shift, right, bottom + shift,
             head[0], (head[1] + head[3]) / 2 + shift, tail[2], (tail[1] + tail[3]) / 2 + shift,
             *style,
-            page, words[0].block, place, place + length, views, notation, len(name), identity,
+            page, words[0].block, *words[0].cell, place, place + length, views, notation, len(name), identity,
             place - len(lead[0]) if lead else place,
             before + after >= _PROSE, before >= _PROSE <= after,
             is_doubtful, purity * (_DOUBTFUL if is_doubtful else 1),

@@ -137,7 +137,7 @@ def _placement(reading: Reading, index: int, rows: Table) -> float:
         kind = "row"  # the chunks are no heads, so they are aligned by their sides
     floor = _UNALIGNED_HEADS if kind == "column" else _UNALIGNED
     quality = relation.closeness * (floor + (1 - floor) * _alignment(reading, index, kind))
-    if relation.kind == "row":
+    if relation.kind == "row" and not relation.is_in_table:
         quality *= _levelness(partners, rows, seekers) ** _LEVELNESS_EXPONENT
         if link.look.view == "stacks":
             quality *= 1 - _spans_rows(reading, index)

@@ -16,6 +16,7 @@ from fastwrap.base.errors import PageError
 from fastwrap.layout.boxes import MOST_WORDS, Box, RenderedPage, around
 from fastwrap.layout.chunker import Chunker, Match
 from fastwrap.layout.chunks import Chunks, Text, text_of
+from fastwrap.layout.grids import with_cells_marked
 from fastwrap.layout.lines import Line, main_style, views_of, without_marks
 from fastwrap.layout.measures import Indices, Table, are_among
 from fastwrap.layout.pieces import Typeset, without
@@ -72,7 +73,7 @@ class Document:
     def texts(self) -> list[Text]:
         """Return each distinct line of any view, with a bit set for every view that has it."""
         texts, characters = [], 0
-        for index, page in enumerate(self.pages):
+        for index, page in enumerate(with_cells_marked(self.pages)):
             views = views_of(page)
             offsets, masks = dict[Box, int](), dict[Line, int]()
             for word in (word for line in views[1] for word in line):  # the view of whole lines

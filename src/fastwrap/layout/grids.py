@@ -4,12 +4,12 @@ The finder is the one that turns a PDF into a page. Here it also reads rendered 
 labels form a header (see headers.py).
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from fastwrap import _pdf
 from fastwrap.base.scorer import Features
-from fastwrap.layout.boxes import NO_BLOCK, Box, RenderedPage, Word
+from fastwrap.layout.boxes import NO_BLOCK, Box, GridPlace, RenderedPage, Word
 from fastwrap.layout.headers import Header
 from fastwrap.layout.lines import Line, joined, rows_by_place
 from fastwrap.pdf.scorers import Judge
@@ -79,3 +79,21 @@ def grids_on(page: RenderedPage, headers: Sequence[Header] | None = None) -> lis
         header = [cell for cell in cells if cell.rows.start < table.header_row_count]
         grids.append(Grid(table.box, header, cells[len(header) :]))
     return sorted(grids, key=lambda grid: grid.box[1])
+
+
+def with_cells_marked(pages: Iterable[RenderedPage]) -> Iterator[RenderedPage]:
+    """Yield the pages with each word's `cell` set."""
+    row_count = column_count = 0  # of the earlier tables
+    for page in pages:
+        places: dict[Box, GridPlace] = {}
+        for grid in grids_on(page):
+            cells = grid.header + grid.body
+            for words, _, rows, columns in cells:
+                place = GridPlace(
+                    row_count + rows[0], row_count + rows[-1], column_count + columns[0], column_count + columns[-1]
+                )
+                places |= {word.box: place for word in words}
+            row_count += max(cell.rows.stop for cell in cells)
+            column_count += max(cell.columns.stop for cell in cells)
+        marked = [word._replace(cell=places[word.box]) if word.box in places else word for word in page.words]
+        yield page._replace(words=marked)

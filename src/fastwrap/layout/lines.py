@@ -1,7 +1,7 @@
 """Groups a page's words into lines, in each of the ways in which a reader might group them.
 
-A level is the words at one height, and a connected line is a part of a level with no wide gap or ruling line in it.
-Each of the four VIEWS regroups the connected lines. Lengths are in em, the font size, unless a comment says otherwise.
+A level is the words at one height, and a connected line is a part of a level with no wide gap, ruling line or edge
+of a table cell in it. Each of the four VIEWS regroups the connected lines. Lengths are in em, the font size, unless a comment says otherwise.
 A box is (left, top, right, bottom).
 """
 
@@ -15,7 +15,7 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from fastwrap._pdf import Rules, are_alike
-from fastwrap.layout.boxes import NO_BLOCK, Box, RenderedPage, Style, Word, around
+from fastwrap.layout.boxes import NO_BLOCK, OUTSIDE_TABLES, Box, RenderedPage, Style, Word, around
 
 # lines: connected lines, with wrapped text joined again. phrases: those lines, split where size or colour changes.
 # runs: split at bold and italic too. stacks: a few connected lines under each other in one style, wrapped or not.
@@ -163,6 +163,12 @@ def _is_wide(gap: float, before: Word, word: Word) -> bool:
     return gap > _WIDEST_TYPED_SPACE * letter_width
 
 
+def _is_edge_between(before: Word, word: Word) -> bool:
+    """Return whether two words are in different blocks or cells. The finder may part one number, such as 7 45."""
+    may_be_one_number = before.text.isdigit() and len(before.text) <= 3 and word.text[0].isdigit()
+    return word.block != before.block or (word.cell != before.cell and not may_be_one_number)
+
+
 def rows_by_place(words: Sequence[Word], rules: Rules) -> Iterator[list[Line]]:
     """Yield the connected lines of each level. Only positions count, since a PDF may write its words in any order."""
     for level in _levels(words):
@@ -172,7 +178,7 @@ def rows_by_place(words: Sequence[Word], rules: Rules) -> Iterator[list[Line]]:
             before = lines[-1][-1] if lines else word
             if lines and word.text == before.text and end - reached < _SPACE * size:
                 continue  # printed twice, to look bold
-            is_apart = _is_wide(gap, before, word) or word.block != before.block
+            is_apart = _is_wide(gap, before, word) or _is_edge_between(before, word)
             middle = (word.box[1] + word.box[3]) / 2
             if is_apart or (
                 not word.angle
@@ -203,6 +209,10 @@ def _frame(line: Line) -> Box:
     _, end, _ = _along(line[-1])
     half = line[0].style.size / 2
     return start, across - half, end, across + half
+
+
+def _share_a_cell(line: Line, other: Line) -> bool:
+    return line[0].cell == other[0].cell != OUTSIDE_TABLES
 
 
 class _Stacker:
@@ -248,6 +258,8 @@ class _Stacker:
     def is_wrapped(self, upper: _Placed, lower: _Placed) -> bool:
         """Return whether the lower line's first word would not have fitted above, and the two are no table rows."""
         size, word = upper.style.size, lower.line[0]
+        if word.block == NO_BLOCK and word.cell != OUTSIDE_TABLES:
+            return _share_a_cell(upper.line, lower.line)
         are_rows = (
             upper.box[2] - upper.box[0] < _PROSE * size
             and self._count_beside(upper) > 1
@@ -297,8 +309,8 @@ class _Stacker:
             if lower is not None and joins(upper, self.placed[lower]):
                 below[index] = lower
                 taken.add(lower)
-        for index, lower in self._last_numbers() if with_numbers else ():
-            if index not in below:
+        for index, lower in self._last_numbers():
+            if index not in below and (with_numbers or _share_a_cell(self.placed[index].line, self.placed[lower].line)):
                 below[index] = lower
                 taken.add(lower)
         for top in range(len(self.placed)):

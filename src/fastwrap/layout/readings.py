@@ -117,7 +117,7 @@ class MappingReader:
             if len(candidates) and len(seekers.table):
                 relation, is_shared = RELATIONS[str(link.relation)], slot.level > seekers.level
                 found = relation.find(seekers.table, slot.table.take(candidates), is_shared)
-                if is_shared and relation.kind == "row":
+                if is_shared and relation.kind == "row" and not relation.is_in_table:
                     found.chunk[self._is_anothers(found.chunk, slot.table.take(candidates), seekers.table)] = NOBODY
                 found = Partners(np.where(found.chunk == NOBODY, NOBODY, candidates[found.chunk]), found.gap)
             self._partners[key] = found

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fastwrap._pdf import Strips
+from fastwrap.layout.boxes import OUTSIDE_TABLES
 from fastwrap.layout.measures import Indices, Lengths, Mask, Table, median
 
 NOBODY = -1  # in place of a chunk's index
@@ -118,6 +119,23 @@ def _in_order(sign: int, *, reach: float = np.inf) -> Callable[[Table, Table, bo
     return find
 
 
+def _in_table(sign: int, *, along_row: bool) -> Callable[[Table, Table, bool], Partners]:
+    """Return a `find` that looks along a table's row or column: right or down for the sign 1, and back for -1.
+
+    A merged cell is in each of its rows and columns, wherever its text stands.
+    """
+    first, last = ("first_row", "last_row") if along_row else ("first_column", "last_column")
+    sides = ("right", "left") if along_row else ("bottom", "top")
+    edge, partner_edge = sides[::sign]
+
+    def find(chunks: Table, others: Table, _is_shared: bool) -> Partners:
+        strips = Strips(others[first] + 0.1, others[last] + 0.9, sign * others[partner_edge], 1)
+        found = _sought(strips, [(chunks[first] + 0.5, 0)], sign * chunks[edge], chunks["size"], (0, np.inf))
+        return _partners(*found, chunks[first] != OUTSIDE_TABLES.first_row)
+
+    return find
+
+
 def _same_line(chunks: Table, others: Table, is_shared: bool) -> Partners:
     left, right = (_in_line(sign)(chunks, others, is_shared) for sign in (-1, 1))
     return Partners(np.where(left.gap <= right.gap, left.chunk, right.chunk), np.minimum(left.gap, right.gap))
@@ -152,6 +170,7 @@ class Relation(NamedTuple):
     kind: str  # adjacent, row, column or section
     comes_first: bool  # whether the partner is before the chunk in reading order
     closeness: float  # how strongly it suggests that two things belong together
+    is_in_table: bool = False  # it follows a table's cells, so the two chunks need not be level
 
 
 RELATIONS = {
@@ -167,6 +186,9 @@ RELATIONS = {
     "lineBelow": Relation("in the line below", _in_order(1, reach=_MOST_GAP_TO_A_LINE), "adjacent", False, 0.75),
     "lineAbove": Relation("in the line above", _in_order(-1, reach=_MOST_GAP_TO_A_LINE), "adjacent", True, 0.75),
     "sameColumn": Relation("the nearest above in the column of", _in_column(-1), "column", True, 0.8),
+    "rowLeft": Relation("on the left in the table row of", _in_table(-1, along_row=True), "row", True, 0.83, True),
+    "rowRight": Relation("on the right in the table row of", _in_table(1, along_row=True), "row", False, 0.82, True),
+    "columnAbove": Relation("above in the table column of", _in_table(-1, along_row=False), "column", True, 0.78, True),
     "heading": Relation("the last heading before", _in_order(-1), "section", True, 0.45),
     "columnHeading": Relation("the last heading in the column of", _column_heading, "section", True, 0.44),
 }

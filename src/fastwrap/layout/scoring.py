@@ -33,7 +33,7 @@ _OWNER_FLOOR = 0.5  # an owner is often only a part of its line, so its purity c
 _UNDER_ITS_LINE = 0.75  # the worth of a record whose row has no head of its own
 _LINE_OVERLAP = 0.3  # em by which a chunk may overlap the line above it
 _MANY_MID_SENTENCE = 0.3  # from this share of the records, standing in mid-sentence is no fault
-_VERTICAL = ("above", "below", "lineAbove", "lineBelow", "sameColumn")
+_VERTICAL = ("above", "below", "lineAbove", "lineBelow", "sameColumn", "columnAbove")
 
 # The preference between mappings.
 _FEWEST_LETTERS = 1.5  # on average, for an attribute to count as a text
@@ -130,7 +130,7 @@ class Scorer:
         link = reading.links[index]
         relation = str(link.relation)
         owners, seekers = reading.rows(index), reading.rows(link.to)
-        if RELATIONS[relation].kind == "row":
+        if RELATIONS[relation].kind == "row" and not RELATIONS[relation].is_in_table:
             is_under = seekers["top"] > owners["bottom"] - _LINE_OVERLAP * owners["size"]
             worth *= np.where(is_under, _UNDER_ITS_LINE, 1)
         elif RELATIONS[relation].kind == "column":

@@ -61,8 +61,8 @@ def _ways_between(subtotal: int, figure: int, nearby: Sequence[int]) -> Iterator
 def addition_of(amounts: Sequence[Chunk], later: Sequence[Chunk]) -> Addition:
     """Follow the sum of the amounts through the figures after them, which are in reading order.
 
-    The total is the largest figure that adds a surcharge. If there is none, it is the printed sum itself, unless a
-    larger figure follows that is not explained.
+    The total is the largest figure that adds a surcharge. If there is none, it is the printed sum itself, provided
+    that no other figure follows.
     """
     amount_sum = abs(sum(map(_cents, amounts)))
     # Other numbers, such as those of pages and accounts, would often fit by chance.
@@ -79,7 +79,7 @@ def addition_of(amounts: Sequence[Chunk], later: Sequence[Chunk]) -> Addition:
         if ways or is_the_sum:
             is_confirmed = amount_sum > 0
             subtotals.add(figure)
-        if any(ways) or (is_the_sum and figure == max(figures)):
+        if any(ways) or (is_the_sum and set(figures[index:]) <= {figure, 0}):
             totals.append(index)
     if not (totals and is_confirmed):
         return Addition(amount_sum / 100, is_confirmed, None, False)

@@ -86,6 +86,13 @@ cdef inline bint starts_in_lower_case(Phrase phrase) except -1:
     return character.islower()
 
 
+cdef bint is_typed_thousands_gap(Word before, Word word) except -1:
+    """Return whether two words are an amount such as 1 234,50 in a font whose space is as wide as its digits."""
+    if len(before.text) > 3 or len(word.text) != 6 or word.text[3] not in ".," or not before.text[-1].isdigit():
+        return False
+    return fabs(word.start - before.end - (word.end - word.start) / 6) < 0.02 * word.pen.size
+
+
 cdef bint are_separate_figures(Word before, Word word, double gap, bint has_unit) except -1:
     """Return whether two words that are `gap` em apart are two figures, and not one such as 1 200 or 12 (5%).
 
@@ -94,6 +101,8 @@ cdef bint are_separate_figures(Word before, Word word, double gap, bint has_unit
     if before.text[-1] in ",:;" or word.text[0] == "(":
         return False
     if not (is_figure_text(before.text) and is_figure_text(word.text)):
+        return False
+    if is_typed_thousands_gap(before, word):
         return False
     if gap > WIDEST_SPACE_BETWEEN_FIGURES and (
             before.text[-1].isdigit() and word.text[0].isdigit() or has_unit and len(word.text) > 3):

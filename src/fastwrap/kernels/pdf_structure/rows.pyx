@@ -184,6 +184,16 @@ cdef int widen_by_centre(Phrase heading, Line line, list columns) except -1:
     return 0
 
 
+cdef bint wraps_into(Phrase heading, Line below) except -1:
+    """Return whether a heading of one column goes on in the next line: just one phrase is under it, and centred."""
+    cdef Phrase phrase
+    cdef list under = [phrase for phrase in below.phrases if overlap_x(phrase.box, heading.box) > 0]
+    if len(under) != 1 or heading.first != heading.last:
+        return False
+    phrase = under[0]
+    return fabs(middle_x(phrase.box) - middle_x(heading.box)) < 0.1 * heading.size
+
+
 cdef bint continues_heading(Cell cell, Phrase phrase, Line line, list rulings) except -1:
     cdef Phrase other
     if cell.frame.bottom > middle_y(phrase.box):
@@ -202,16 +212,17 @@ cdef bint continues_heading(Cell cell, Phrase phrase, Line line, list rulings) e
 cdef int add_header_rows(list cells, int row_count, list lines, list columns, list rulings) except -1:
     """Add the cells of one band of the header, with a row for each level, and return the number of rows so far."""
     cdef list headings = []
-    cdef Line line
+    cdef Line line, below
     cdef Phrase phrase
     cdef Cell cell, other
     cdef int level, stop = row_count
     cdef list inner = level_rulings_in(rulings, Frame(
         -INFINITY, middle_y((<Line>lines[0]).box), INFINITY, middle_y((<Line>lines[-1]).box)))
-    for line in lines:
+    for line, below in zip(lines, [*lines[1:], None]):
         for phrase in line.phrases:
-            if line is not lines[-1] and not widen_by_underline(phrase, line, columns, inner):
-                widen_by_centre(phrase, line, columns)
+            if below is not None and not widen_by_underline(phrase, line, columns, inner):
+                if not wraps_into(phrase, below):
+                    widen_by_centre(phrase, line, columns)
             cell = cell_above(headings, phrase)
             if cell is not None and continues_heading(cell, phrase, line, inner):
                 add_to_cell(cell, phrase)
