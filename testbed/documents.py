@@ -83,7 +83,7 @@ class Setter:
             page.rect(xs[0], top - height, xs[-1] - xs[0], height, stroke=0, fill=1)
             page.setFillGray(0)
 
-    def document(self, columns, title, rows_on_a_page=99):
+    def document(self, columns, title, rows_on_a_page=99, ending=(PROSE,)):
         widest = [max(self.width(cell, self.font) for cell in column.cells) for column in columns]
         limit = self.size * self.chance.choice([16, 22, 40])
         cells = [[self._lines(cell, self.font, limit) for cell in column.cells] for column in columns]
@@ -116,7 +116,8 @@ class Setter:
                 self._draw_row(page, row, *look, edges, top, vertical=1 if number < 0 else self.vertical)
                 top -= height
             page.setFont(self.font, self.size)
-            page.drawString(50, top - 2.5 * self.size, PROSE * (first + rows_on_a_page >= len(rows)))
+            for number, text in enumerate(ending if first + rows_on_a_page >= len(rows) else ()):
+                page.drawString(50, top - (2.5 + 1.5 * number) * self.size, text)
             page.drawString(300, 30, f"Page {first // rows_on_a_page + 1}")
 
         pages = (lambda page, first=first: draw(page, first) for first in range(0, len(rows), rows_on_a_page))
@@ -218,7 +219,26 @@ def timetable(chance):
     return Case(setter.document(columns, "Line 7"), EXAMPLE_MODELS / "timetable.toml", records, columns)
 
 
-KINDS = (table, statement, timetable)
+def invoice(chance):
+    """Its heads and its totals are in English, or in a language that the model has no labels for."""
+    count, (_, spelled) = chance.randint(1, 20), _notation(chance)
+    names, quantities = _names(chance, count), [chance.randint(1, 12) for _ in range(count)]
+    prices = [_amount(chance) for _ in range(count)]
+    amounts = [round(quantity * price, 2) for quantity, price in zip(quantities, prices, strict=True)]
+    net, tax = round(sum(amounts), 2), round(sum(amounts) * chance.choice([0.07, 0.19, 0.24]), 2)
+    english = ["Description", "Qty", "Unit price", "Amount", "Subtotal", "VAT", "Total"]
+    words = chance.choice([english, ["Tuote", "Määrä", "Hinta", "Yhteensä", "Veroton", "ALV", "Maksettava"]])
+    cells = [names, [*map(str, quantities)], [*map(spelled, prices)], [*map(spelled, amounts)]]
+    columns = [Column(head, own, own is not names) for head, own in zip(words, cells, strict=False)]
+    ending = [f"{word}: {spelled(number)}" for word, number in zip(words[4:], (net, tax, net + tax), strict=True)]
+    number = f"A-{chance.randint(1000, 9999)}"
+    document = Setter(chance).document(columns, f"Invoice {number}", 12, ending)
+    read_quantities = quantities if words is english else [None] * count
+    records = [(number, round(net + tax, 2), *line) for line in zip(names, read_quantities, amounts, strict=True)]
+    return Case(document, EXAMPLE_MODELS / "invoice.toml", records, columns)
+
+
+KINDS = (table, statement, timetable, invoice)
 
 
 def flat(record):

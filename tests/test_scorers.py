@@ -9,7 +9,7 @@ from fastwrap.induction.costs import rule_cost
 from fastwrap.induction.discover.column_worth import column_worth
 from fastwrap.induction.discover.main_list import list_worth
 from fastwrap.induction.discover.matches import sign_cost
-from fastwrap.layout.acceptance import is_of_its_kind
+from fastwrap.layout.acceptance import is_labelled_right, is_search_right
 from fastwrap.pdf.scorers import is_prose, is_table, row_continues
 from fastwrap.repairing.likeness import likeness
 
@@ -23,7 +23,7 @@ def calls():
 
 
 @pytest.mark.parametrize(
-    "scorer", [window_cost, rule_cost, column_worth, list_worth, sign_cost, likeness, is_of_its_kind]
+    "scorer", [window_cost, rule_cost, column_worth, list_worth, sign_cost, likeness, is_search_right, is_labelled_right]
 )
 def test_every_feature_is_listed_used_and_fitted(scorer, calls):
     own_calls = (call for call in calls if getattr(call.func, "id", None) == scorer.file.stem)

@@ -14,7 +14,7 @@ from fastwrap.induction.costs import rule_cost
 from fastwrap.induction.discover.column_worth import column_worth
 from fastwrap.induction.discover.main_list import list_worth
 from fastwrap.induction.discover.matches import sign_cost
-from fastwrap.layout.acceptance import is_of_its_kind
+from fastwrap.layout.acceptance import is_labelled_right, is_search_right
 from fastwrap.pdf.scorers import is_prose, is_table, row_continues
 from fastwrap.repairing.likeness import likeness
 from testbed.corpus import CORPUS, sites_in
@@ -39,10 +39,11 @@ SCORERS = {
     "lists": (list_worth, partial(on_sites, discovery_choices.of_lists), 0.15),
     "signs": (sign_cost, partial(on_sites, discovery_choices.of_signs), 0.3),
     "repair": (likeness, partial(on_sites, repair_choices.of_values), 0.3),
-    "layout": (is_of_its_kind, layout_choices.of_documents, 1.0),
     "pdf_rows": (row_continues, pdf_choices.of_rows, 1.0),
     "pdf_prose": (is_prose, pdf_choices.of_prose, 1.0),
     "pdf_tables": (is_table, pdf_choices.of_tables, 1.0),
+    "layout_labels": (is_labelled_right, layout_choices.of_labelled_readings, 1.0),
+    "layout_search": (is_search_right, layout_choices.of_searches, 1.0),
 }
 
 

@@ -1,24 +1,26 @@
-"""Decides whether the records that a search has found are what the document is about.
+"""Estimates the chance that a reading is right, which becomes a record's `_score`. Below one half it is refused.
 
 Almost any document has a few lines that fit a loose model by chance. Such records are few, are laid out unevenly, and
-are a small part of their pages' text, or of their figures if the model asks for figures. A mapping and its reading
-are explained in mappings.py and readings.py.
+are a small part of their pages' text, or of their figures if the model asks for figures. Records that labels point out
+are in doubt if many rows or figures are left over, or if the document's own sums contradict them. A mapping and its
+reading are explained in mappings.py and readings.py.
 """
 
 from collections.abc import Sequence
-from math import log
+from math import exp, log
 
 import numpy as np
 
 from fastwrap.base.scorer import EITHER_WAY, LARGE, MEDIUM, SMALL, Score, Scorer
 from fastwrap.layout.contents import Document
+from fastwrap.layout.mappings import Mapping
 from fastwrap.layout.scoring import Scored
 
 _MANY_RECORDS = 200  # more are no further evidence
 
-# The log odds that a document is of the model's kind.
-is_of_its_kind = Scorer(
-    "is_of_its_kind",
+# The log odds that the records which a search has found are right.
+is_search_right = Scorer(
+    "is_search_right",
     {
         "bias": EITHER_WAY,
         "share_of_text": 2 * MEDIUM,
@@ -29,6 +31,38 @@ is_of_its_kind = Scorer(
         "share_of_figures": MEDIUM,
     },
 )
+
+
+# The log odds that the records of a table or a form, which were found by labels or by sums, are right.
+is_labelled_right = Scorer(
+    "is_labelled_right",
+    {
+        "bias": 2 * MEDIUM,
+        "uncovered": -LARGE,
+        "inconsistency": -LARGE,
+        "records": SMALL,
+        "unlabelled_share": -MEDIUM,
+        "sums_agree": 2 * MEDIUM,
+        "sums_disagree": -LARGE,
+    },
+)
+
+
+def chance(log_odds: Score) -> float:
+    return 1 / (1 + exp(min(-log_odds.total, 700)))
+
+
+def labelled_odds(mapping: Mapping, unlabelled_share: float, sums_agree: bool | None) -> Score:
+    """`unlabelled_share` is that of the attributes that were read. `sums_agree` is None if there is nothing to add."""
+    return is_labelled_right(
+        bias=1,
+        uncovered=1 - mapping.coverage,
+        inconsistency=1 - mapping.consistency,
+        records=log(min(max(mapping.records, 1), _MANY_RECORDS) / 8),
+        unlabelled_share=unlabelled_share,
+        sums_agree=sums_agree is True,
+        sums_disagree=sums_agree is False,
+    )
 
 
 def share_of_text(document: Document, found: Sequence[Scored]) -> float:
@@ -47,14 +81,14 @@ def _share_of_figures(document: Document, found: Sequence[Scored]) -> float:
     return min(1, sum(len(reading) for _, reading, _ in found) / max(figures, 1))
 
 
-def acceptance(document: Document, found: Sequence[Scored]) -> Score:
+def search_odds(document: Document, found: Sequence[Scored]) -> Score:
     """Score the mappings of one kind of record. The first is the best, and has the coverage of all of them.
 
     Each feature is about 0 for a doubtful document, so that a weight's prior says only how much the feature matters.
     """
     mapping, reading, _ = found[0]
     has_typed_value = any(slot.attribute.is_required and slot.attribute.type != "text" for slot in reading.slots)
-    return is_of_its_kind(
+    return is_search_right(
         bias=1,
         share_of_text=0 if has_typed_value else log(max(share_of_text(document, found), 0.01) / 0.25),
         inconsistency=0.8 - mapping.consistency,

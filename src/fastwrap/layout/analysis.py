@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fastwrap.base.errors import PageError
-from fastwrap.layout.acceptance import acceptance, share_of_text
+from fastwrap.layout.acceptance import chance, labelled_odds, search_odds, share_of_text
 from fastwrap.layout.chunks import Chunk
 from fastwrap.layout.contents import Contents, Document
 from fastwrap.layout.labelled import Labelled
@@ -49,7 +49,7 @@ class Placement(NamedTuple):
     entity: Entity
     chunks: dict[str, Chunk]  # by attribute
     children: dict[str, dict[object, "Placement"]]  # by entity, and then by the place of the child's first chunk
-    score: float
+    score: float  # the chance that it is right
 
     def first_chunk(self) -> Chunk:
         below = (child.first_chunk() for siblings in self.children.values() for child in siblings.values())
@@ -146,21 +146,23 @@ class Analysis:
     def _by_labels(self, chain: Chain, labelled: Labelled, *, is_forced: bool = False) -> bool:
         """Read the chain from a labelled table or a form, and return whether that makes a search needless.
 
-        A table whose figures cannot be read is refused and also gives True, as a search would only guess.
+        A table whose figures cannot be read or do not add up is refused and also gives True, as a search would only guess.
         """
         if table := labelled.table():
-            reader, scored = table
-            if scored.mapping.records and (is_forced or _is_good(scored.mapping, 1)):
-                self.candidates.append(self._add(chain, labelled, reader, scored))
+            reader, scored, log_odds = table
+            if scored.mapping.records and (is_forced or log_odds.total > 0):
+                self.candidates.append(self._add(chain, labelled, reader, scored, chance(log_odds)))
                 return True
-            if len(labelled.unread) > 1:
+            if len(labelled.unread) > 1 or (scored.mapping.records and labelled.owners.summed):
                 self.candidates.append(scored.mapping)
                 self.unread += labelled.unread
+                self.refusal = "leaves rows of its table unread, or has amounts that add up to no figure in the document"
                 return True
         if forms := labelled.forms():
             mapping, records = forms
             instances = [[record, *({} for _ in chain[1:])] for record in records]
-            self.candidates.append(self._place(chain, labelled, mapping, instances))
+            score = chance(labelled_odds(mapping, 0, None))
+            self.candidates.append(self._place(chain, labelled, mapping, instances, score))
             return True
         return False
 
@@ -175,8 +177,8 @@ class Analysis:
         if len(sought) < len(saved):
             self._by_labels(chain, labelled)
         elif sought:
-            for scored in self._applied(reader := self._reader(labelled), sought):
-                self._add(chain, labelled, reader, scored)
+            reader = self._reader(labelled)
+            self._add_all(chain, labelled, reader, self._applied(reader, sought))
 
     def _seek(self, chain: Chain, number: int | None, explains: bool) -> None:
         """Add the chain's records by labels, or else by a search. `number` forces that candidate, from 1."""
@@ -201,8 +203,7 @@ class Analysis:
             if not labelled.owners.confirm(amounts):
                 self.refusal = f"has values for {summed} that add up to no figure in the document"
                 return False
-        for scored in found:
-            self._add(chain, labelled, reader, scored)
+        self._add_all(chain, labelled, reader, found)
         return bool(found)
 
     @staticmethod
@@ -260,13 +261,19 @@ class Analysis:
         if found:
             together = found[0].mapping._replace(coverage=1 - prod(1 - scored.mapping.coverage for scored in found))
             found = [found[0]._replace(mapping=together), *found[1:]] if _is_good(together, _LEAST_RECORDS) else []
-        if found and acceptance(reader.contents.document, found).total < 0:
+        if found and search_odds(reader.contents.document, found).total < 0:
             share = share_of_text(reader.contents.document, found)
             self.refusal = f"takes {share:.0%} of the text, and seems to fit only by chance"
             return []
         return found
 
-    def _add(self, chain: Chain, labelled: Labelled, reader: MappingReader, found: Scored) -> Mapping:
+    def _add_all(self, chain: Chain, labelled: Labelled, reader: MappingReader, found: Sequence[Scored]) -> None:
+        if found:
+            score = chance(search_odds(reader.contents.document, found))
+            for scored in found:
+                self._add(chain, labelled, reader, scored, score)
+
+    def _add(self, chain: Chain, labelled: Labelled, reader: MappingReader, found: Scored, score: float) -> Mapping:
         """Add the records that a mapping has read, and return the mapping as it is reported."""
         chunks = [reader.contents.chunks(slot.attribute).each for slot in found.reading.slots]
         instances = []
@@ -276,10 +283,10 @@ class Analysis:
             for slot, chunk, index in zip(found.reading.slots, chunks, indices, strict=True):
                 if index != NOBODY:
                     levels[slot.level][slot.attribute.name] = chunk[index]
-        return self._place(chain, labelled, found.mapping, instances)
+        return self._place(chain, labelled, found.mapping, instances, score)
 
     def _place(
-        self, chain: Chain, labelled: Labelled, mapping: Mapping, instances: list[list[dict[str, Chunk]]]
+        self, chain: Chain, labelled: Labelled, mapping: Mapping, instances: list[list[dict[str, Chunk]]], score: float
     ) -> Mapping:
         """Put the instances into the tree under `roots`, and return the mapping with its labelled owners' links.
 
@@ -296,7 +303,7 @@ class Analysis:
                 first = next(iter(chunks.values()), None)
                 key = (first.page, first.outline) if first else None
                 if key not in nodes:
-                    nodes[key] = Placement(entity, chunks, {child.name: {} for child in entity.children}, mapping.score)
+                    nodes[key] = Placement(entity, chunks, {child.name: {} for child in entity.children}, score)
                 nodes = nodes[key].children[chain[level - 1].name] if level else {}
         self.used.append(mapping._replace(links=(*mapping.links, *labelled.links)))
         return self.used[-1]

@@ -67,3 +67,8 @@ def around(boxes: Sequence[Box]) -> Box:
         return boxes[0]
     lefts, tops, rights, bottoms = zip(*boxes, strict=True)
     return min(lefts), min(tops), max(rights), max(bottoms)
+
+
+def moved_down(box: Box, distance: float) -> Box:
+    left, top, right, bottom = box
+    return left, top + distance, right, bottom + distance

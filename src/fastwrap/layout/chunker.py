@@ -147,7 +147,7 @@ class Chunker:
     """Finds the chunks of a model's attributes. In its methods, `number` is an attribute's index in the model."""
 
     def __init__(self, model: Model, limits: Limits):
-        self._model, self._limits, self._attributes = model, limits, attributes_of(model)
+        self.model, self._limits, self._attributes = model, limits, attributes_of(model)
         self._content = [_content_of(attribute) for attribute in self._attributes]
         self._labels = [_labels_of(attribute) for attribute in self._attributes]
         self._is_described = [any(not evidence.is_against for evidence in group) for group in self._content]
@@ -155,7 +155,7 @@ class Chunker:
         self._spotter = Spotter(filter(None, patterns), (), model.locale, limits)
 
     def __reduce__(self) -> tuple[type["Chunker"], tuple[Model, Limits]]:
-        return Chunker, (self._model, self._limits)
+        return Chunker, (self.model, self._limits)
 
     def _described_beside(self, number: int) -> list[int]:
         """Return the numbers of the described attributes in this attribute's entity."""
@@ -187,7 +187,7 @@ class Chunker:
 
     def _chunks(self, spotted: _Spotted, texts: Sequence[Text], number: int, label_lines: set[int]) -> Chunks:
         """Return one attribute's chunks. Evidence against a match drops it if certain, and else makes it doubtful."""
-        content, cutter = self._content[number], Cutter(self._attributes[number], self._model.locale)
+        content, cutter = self._content[number], Cutter(self._attributes[number], self.model.locale)
         refused = spotted.places(evidence for evidence in content if evidence.precision <= NEVER)
         suspect = spotted.places(evidence for evidence in content if evidence.precision > NEVER and evidence.is_against)
         has_weak = any(not evidence.is_against and evidence.precision < _LEAST_SURE for evidence in content)
@@ -271,7 +271,7 @@ class Chunker:
         """
         places = self._spans_in_cells([attribute.field for attribute in self._attributes].index(attribute.field), texts)
         is_unbounded = attribute.length == Attribute._field_defaults["length"]
-        cutter = Cutter(attribute._replace(length=Bounds(1, MANY)) if is_unbounded else attribute, self._model.locale)
+        cutter = Cutter(attribute._replace(length=Bounds(1, MANY)) if is_unbounded else attribute, self.model.locale)
         found = np.full(len(texts), NOBODY)
         for index, text in enumerate(texts):
             count = len(cutter)

@@ -24,6 +24,7 @@ class NamedRow(NamedTuple):
     cells: dict[str, Line]  # by attribute
     words: Line  # of all columns
     cell_count: int  # in all columns
+    labelled_count: int = 0  # of the attributes, whose columns have their label
 
 
 def _labelled_columns(table: Table, labels: Sequence[Label]) -> dict[str, range]:
@@ -111,8 +112,9 @@ class ColumnChooser:
             named = _labelled_columns(table, labels)
             if any(index in named[name] for index in chosen.values() for name in named.keys() - chosen.keys()):
                 continue
+            labelled_count = len(named.keys() - chosen.keys())
             named |= {name: range(index, index + 1) for name, index in chosen.items()}
             found = list(self._rows(table, share, named)) if self._complete(named, table, share) else []
             if len(labels) != 1 or len(found) >= _LEAST_UNDER_ONE_LABEL:
-                rows += found
+                rows += [row._replace(labelled_count=labelled_count) for row in found]
         return rows

@@ -73,7 +73,8 @@ class Document:
     def texts(self) -> list[Text]:
         """Return each distinct line of any view, with a bit set for every view that has it."""
         texts, characters = [], 0
-        for index, page in enumerate(with_cells_marked(self.pages)):
+        has_owners = any(entity.children for entity in self.chunker.model.roots)  # which several records can share
+        for index, page in enumerate(with_cells_marked(self.pages, repeats_merged=not has_owners)):
             views = views_of(page)
             offsets, masks = dict[Box, int](), dict[Line, int]()
             for word in (word for line in views[1] for word in line):  # the view of whole lines

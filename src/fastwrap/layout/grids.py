@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from fastwrap import _pdf
 from fastwrap.base.scorer import Features
-from fastwrap.layout.boxes import NO_BLOCK, Box, GridPlace, RenderedPage, Word
+from fastwrap.layout.boxes import NO_BLOCK, Box, GridPlace, RenderedPage, Word, moved_down
 from fastwrap.layout.headers import Header
 from fastwrap.layout.lines import Line, joined, rows_by_place
 from fastwrap.pdf.scorers import Judge
@@ -81,19 +81,32 @@ def grids_on(page: RenderedPage, headers: Sequence[Header] | None = None) -> lis
     return sorted(grids, key=lambda grid: grid.box[1])
 
 
-def with_cells_marked(pages: Iterable[RenderedPage]) -> Iterator[RenderedPage]:
-    """Yield the pages with each word's `cell` set."""
+def _in_each_row(cell: Cell, grid: Grid) -> Iterator[Cell]:
+    """Yield a copy of a merged cell for each of its rows, moved to the height of that row."""
+    middles = {other.rows.start: (other.box[1] + other.box[3]) / 2 for other in grid.body if len(other.rows) == 1}
+    for row in (row for row in cell.rows if row in middles):
+        shift = middles[row] - (cell.box[1] + cell.box[3]) / 2
+        moved = (word._replace(box=moved_down(word.box, shift)) for word in cell.words)
+        yield Cell(tuple(moved), moved_down(cell.box, shift), range(row, row + 1), cell.columns)
+
+
+def with_cells_marked(pages: Iterable[RenderedPage], *, repeats_merged: bool) -> Iterator[RenderedPage]:
+    """Yield the pages with each word's `cell` set.
+
+    With `repeats_merged`, a first column's cell that spans several rows is written in each, for each to use its text.
+    """
     row_count = column_count = 0  # of the earlier tables
     for page in pages:
-        places: dict[Box, GridPlace] = {}
+        marked: dict[Box, list[Word]] = {}  # what takes the place of the word in each box
         for grid in grids_on(page):
-            cells = grid.header + grid.body
-            for words, _, rows, columns in cells:
-                place = GridPlace(
-                    row_count + rows[0], row_count + rows[-1], column_count + columns[0], column_count + columns[-1]
-                )
-                places |= {word.box: place for word in words}
-            row_count += max(cell.rows.stop for cell in cells)
-            column_count += max(cell.columns.stop for cell in cells)
-        marked = [word._replace(cell=places[word.box]) if word.box in places else word for word in page.words]
-        yield page._replace(words=marked)
+            for cell in grid.header + grid.body:
+                is_repeated = repeats_merged and len(cell.rows) > 1 and cell.columns.start == 0 and cell in grid.body
+                for words, _, rows, columns in _in_each_row(cell, grid) if is_repeated else [cell]:
+                    place = GridPlace(
+                        row_count + rows[0], row_count + rows[-1], column_count + columns[0], column_count + columns[-1]
+                    )
+                    for original, word in zip(cell.words, words, strict=True):
+                        marked.setdefault(original.box, []).append(word._replace(cell=place))
+            row_count += max(cell.rows.stop for cell in grid.header + grid.body)
+            column_count += max(cell.columns.stop for cell in grid.header + grid.body)
+        yield page._replace(words=[new for word in page.words for new in marked.get(word.box, [word])])

@@ -8,9 +8,12 @@ table's rows, and the invoice's number a single. A chunk is a value with its pla
 from collections import defaultdict
 from collections.abc import Container, Iterator
 from operator import itemgetter
+from typing import NamedTuple
 
 import numpy as np
 
+from fastwrap.base.scorer import Score
+from fastwrap.layout.acceptance import labelled_odds
 from fastwrap.layout.boxes import Box
 from fastwrap.layout.chunks import Chunk
 from fastwrap.layout.contents import Contents
@@ -45,6 +48,12 @@ def _all_optional(entity: Entity) -> Entity:
         attribute._replace(cardinality=attribute.cardinality._replace(least=0)) for attribute in entity.attributes
     )
     return entity._replace(attributes=tuple(optional))
+
+
+class LabelledTable(NamedTuple):
+    reader: MappingReader
+    scored: Scored
+    log_odds: Score  # that its records are right
 
 
 class Labelled:
@@ -153,8 +162,8 @@ class Labelled:
         rated = [(self.owners.rating(other.chunks_of(summed)), other) for other in self._with_other_amounts(summed, tables)]
         return max((pair for pair in rated if pair[0]), key=itemgetter(0), default=(None, cells))[1]
 
-    def table(self) -> tuple[MappingReader, Scored] | None:
-        """Return the scored rows of the entity's tables, with their reader, or None.
+    def table(self) -> LabelledTable | None:
+        """Return the rows of the entity's tables, or None.
 
         An owner that has no label is sought in the text around the table.
         """
@@ -178,4 +187,6 @@ class Labelled:
         scored = Scored(Mapping(links, len(reading), cells.coverage, cells.soundness**_PER_UNSOUND), reading, 1)
         if has_owner and len(reading):
             scored = with_owners(reader, scored, _required(self.chain[1:]))
-        return reader, scored
+        summed = self.owners.summed
+        sums_agree = self.owners.confirm(cells.chunks_of(summed)) if summed else None
+        return LabelledTable(reader, scored, labelled_odds(scored.mapping, cells.unlabelled_share, sums_agree))

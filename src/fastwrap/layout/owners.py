@@ -74,9 +74,10 @@ class Owners:
             additions[index] = addition_of(group, [chunk for chunk in self._figures[first:stop] if chunk.is_below(group[-1])])
         return additions
 
-    def confirm(self, amounts: Sequence[Chunk]) -> bool:
-        """Return whether the document's own figures confirm every owner's amounts."""
-        return bool(amounts) and all(addition.is_confirmed for addition in self.additions(amounts).values())
+    def confirm(self, amounts: Sequence[Chunk]) -> bool | None:
+        """Return whether the document's own figures confirm every owner's amounts, or None if it has no such figures."""
+        verdicts = {addition.is_confirmed for addition in self.additions(amounts).values()} - {None}
+        return all(verdicts) if verdicts else None
 
     def rating(self, amounts: Sequence[Chunk]) -> tuple[bool, float] | None:
         """Return how good a column with no label is for the amounts, or None if nothing confirms it.

@@ -33,6 +33,7 @@ class Cells(NamedTuple):
     columns: dict[str, tuple[Chunks, Indices]]
     coverage: float  # the share of the rows that are records
     soundness: float  # the share of the records in which every figure gave a value
+    unlabelled_share: float  # of the attributes that have a column
     taken: dict[int, set[Box]]  # the words of the records and the headers, by page
     unread: list[str]  # a sentence for each figure that gave no value
 
@@ -104,6 +105,7 @@ def cells_in(
         {name: (chunks, found[is_record]) for name, (chunks, found) in columns.items()},
         float(is_record.sum() / max(could_be.sum(), 1)),
         float(is_sound[could_be].sum() / max(could_be.sum(), 1)),
+        max(0.0, 1 - rows[0].labelled_count / len(columns)),
         taken,
         unread,
     )

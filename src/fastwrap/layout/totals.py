@@ -23,7 +23,7 @@ _ROUNDING = 1  # cent by which a printed sum may differ from the sum of the prin
 
 class Addition(NamedTuple):
     amount_sum: float
-    is_confirmed: bool  # the sum of the amounts is printed, or is a term of a printed sum
+    is_confirmed: bool | None  # their sum is printed, or is a term of a printed sum; None if no figure follows
     total: Chunk | None
     has_surcharge: bool  # the total adds something to that sum
 
@@ -82,6 +82,6 @@ def addition_of(amounts: Sequence[Chunk], later: Sequence[Chunk]) -> Addition:
         if any(ways) or (is_the_sum and set(figures[index:]) <= {figure, 0}):
             totals.append(index)
     if not (totals and is_confirmed):
-        return Addition(amount_sum / 100, is_confirmed, None, False)
+        return Addition(amount_sum / 100, is_confirmed if any(figures) else None, None, False)
     largest = max(totals, key=figures.__getitem__)
     return Addition(amount_sum / 100, True, later[largest], abs(figures[largest] - amount_sum) > _ROUNDING)
