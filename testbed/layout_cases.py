@@ -33,7 +33,10 @@ def _never(_record):
 
 
 def _gives(wanted, record):
-    return bag_f1(documents.flat(record), wanted) >= _LEAST_F1
+    """A column that is null throughout is left out, since it is missing and not wrong."""
+    found = documents.flat(record)
+    kept = [index for index, column in enumerate(zip(*found, strict=True)) if set(column) != {None}]
+    return bag_f1(*([tuple(row[index] for index in kept) for row in rows] for rows in (found, wanted))) >= _LEAST_F1
 
 
 def _has_amounts(wanted, record):
@@ -60,7 +63,9 @@ def _with_a_label_lost(model, chance):
     """Return the model as if one attribute's label were not the one that the document has."""
     [entity] = model.roots
     lost = chance.choice(entity.attributes)
-    attributes = (other._replace(name="unknown", evidence=()) if other is lost else other for other in entity.attributes)
+    attributes = (
+        other._replace(name="unknown", evidence=()) if other is lost else other for other in entity.attributes
+    )
     return model._replace(roots=(entity._replace(attributes=tuple(attributes)),))
 
 

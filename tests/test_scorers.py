@@ -23,7 +23,8 @@ def calls():
 
 
 @pytest.mark.parametrize(
-    "scorer", [window_cost, rule_cost, column_worth, list_worth, sign_cost, likeness, is_search_right, is_labelled_right]
+    "scorer",
+    [window_cost, rule_cost, column_worth, list_worth, sign_cost, likeness, is_search_right, is_labelled_right],
 )
 def test_every_feature_is_listed_used_and_fitted(scorer, calls):
     own_calls = (call for call in calls if getattr(call.func, "id", None) == scorer.file.stem)

@@ -14,6 +14,7 @@ import numpy as np
 from fastwrap.base.scorer import EITHER_WAY, LARGE, MEDIUM, SMALL, Score, Scorer
 from fastwrap.layout.contents import Document
 from fastwrap.layout.mappings import Mapping
+from fastwrap.layout.penalties import rival_numbers
 from fastwrap.layout.scoring import Scored
 
 _MANY_RECORDS = 200  # more are no further evidence
@@ -29,6 +30,7 @@ is_search_right = Scorer(
         "records": SMALL,
         "has_typed_value": MEDIUM,
         "share_of_figures": MEDIUM,
+        "has_rival_numbers": -MEDIUM,
     },
 )
 
@@ -96,4 +98,5 @@ def search_odds(document: Document, found: Sequence[Scored]) -> Score:
         records=log(min(sum(scored.mapping.records for scored in found), _MANY_RECORDS) / 8),
         has_typed_value=has_typed_value,
         share_of_figures=log(_share_of_figures(document, found) / 0.3) if has_typed_value else 0,
+        has_rival_numbers=rival_numbers(reading) > 0,
     )

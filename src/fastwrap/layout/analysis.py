@@ -8,7 +8,6 @@ are left, since a document may have several tables.
 
 from collections.abc import Sequence
 from math import prod
-from typing import NamedTuple
 
 import numpy as np
 
@@ -21,12 +20,13 @@ from fastwrap.layout.looks import BESIDE
 from fastwrap.layout.mappings import Chain, Mapping, chains_of, full_name
 from fastwrap.layout.measures import Mask, are_among, median
 from fastwrap.layout.penalties import plausibility
+from fastwrap.layout.placements import Placement, in_order
 from fastwrap.layout.readings import MappingReader, overlapping
 from fastwrap.layout.relations import NOBODY
 from fastwrap.layout.scoring import Scored, rescaled
 from fastwrap.layout.search import applied, best_mappings
-from fastwrap.model.description import Entity, Model
-from fastwrap.model.records import Record, record_of
+from fastwrap.model.description import Model
+from fastwrap.model.records import Record
 
 LEAST_SCORE = 0.62  # of a good mapping
 
@@ -37,45 +37,6 @@ _LEAST_LEFT = 0.25  # the share of a page's values that must be unused, for it t
 _LEAST_FURTHER_RECORDS = 4
 _OF_THE_FIRST = 0.7  # the share of the first mapping's consistency that a further one needs
 _OF_THE_SAVED = 0.8  # the share of its saved score with which a mapping fits, even below LEAST_SCORE
-_TALLEST_LINE = 10  # points; a taller chunk counts as this high when records are put in order
-
-
-class Placement(NamedTuple):
-    """Holds one instance of an entity, and its children.
-
-    An instance with no chunks only holds children whose parent the document does not show.
-    """
-
-    entity: Entity
-    chunks: dict[str, Chunk]  # by attribute
-    children: dict[str, dict[object, "Placement"]]  # by entity, and then by the place of the child's first chunk
-    score: float  # the chance that it is right
-
-    def first_chunk(self) -> Chunk:
-        below = (child.first_chunk() for siblings in self.children.values() for child in siblings.values())
-        return next(iter(self.chunks.values()), None) or min(below, key=lambda chunk: chunk.start)
-
-    def record(self) -> Record:
-        record = record_of(self.entity, {name: chunk.values for name, chunk in self.chunks.items()})
-        return record | {
-            name: [placement.record() for placement in in_order(siblings)] for name, siblings in self.children.items()
-        }
-
-
-def in_order(nodes: dict[object, Placement]) -> list[Placement]:
-    """Return the instances in reading order: line by line, and from the left within a line."""
-    firsts = [(node.first_chunk(), node) for node in nodes.values()]
-    firsts.sort(key=lambda pair: (pair[0].page, pair[0].outline[3]))
-    placed = []
-    line, page, line_bottom = 0, -1, 0.0
-    for chunk, node in firsts:
-        left, top, _, bottom = chunk.outline
-        # A chunk is in the current line if its upper third is.
-        if chunk.page != page or top + min(bottom - top, _TALLEST_LINE) / 3 > line_bottom:
-            line, page, line_bottom = line + 1, chunk.page, bottom
-        placed.append((line, left, node))
-    placed.sort(key=lambda entry: entry[:2])
-    return [node for _, _, node in placed]
 
 
 def _is_good(mapping: Mapping, least_records: int) -> bool:
@@ -128,6 +89,7 @@ class Analysis:
         self.used: list[Mapping] = []
         self.unread: list[str] = []  # why a table was refused
         self.refusal: str | None = None  # what is wrong with the best mapping, apart from its score
+        self.unsought: str | None = None  # why no search was made
         self.candidates: list[Mapping] = []
         self.roots: dict[str, dict[object, Placement]] = {entity.name: {} for entity in model.roots}
         for chain in chains_of(model.roots):
@@ -146,7 +108,7 @@ class Analysis:
     def _by_labels(self, chain: Chain, labelled: Labelled, *, is_forced: bool = False) -> bool:
         """Read the chain from a labelled table or a form, and return whether that makes a search needless.
 
-        A table whose figures cannot be read or do not add up is refused and also gives True, as a search would only guess.
+        A table whose figures cannot be read or do not add up is refused. It gives True too, since a search would guess.
         """
         if table := labelled.table():
             reader, scored, log_odds = table
@@ -156,7 +118,7 @@ class Analysis:
             if len(labelled.unread) > 1 or (scored.mapping.records and labelled.owners.summed):
                 self.candidates.append(scored.mapping)
                 self.unread += labelled.unread
-                self.refusal = "leaves rows of its table unread, or has amounts that add up to no figure in the document"
+                self.refusal = "leaves rows unread, or has amounts that add up to no figure in the document"
                 return True
         if forms := labelled.forms():
             mapping, records = forms
@@ -187,6 +149,9 @@ class Analysis:
             if number and number > 1:
                 raise PageError(f"there is no mapping {number} for this document; its labels give the only one")
             return
+        if labelled.owners.total and not (labelled.links or number):
+            self.unsought = f"the document has no label of {chain[1].name}"
+            return
         if labelled.has_required_owner:  # "From: Zoo" above a table does not own it if its rows name their own stops
             plain = Labelled(self.contents, chain, {link.attribute for link in labelled.links})
             count = len(self.candidates)
@@ -200,7 +165,7 @@ class Analysis:
         found = self._sought(reader := self._reader(labelled), number, explains)
         if (summed := labelled.owners.summed) and found and not number:
             amounts = [chunk for scored in found for chunk in reader.chunks_of(scored.reading, summed)]
-            if not labelled.owners.confirm(amounts):
+            if not labelled.owners.rating(amounts, needs_surcharge=not labelled.names_its_owner):
                 self.refusal = f"has values for {summed} that add up to no figure in the document"
                 return False
         self._add_all(chain, labelled, reader, found)

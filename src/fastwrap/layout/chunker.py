@@ -41,6 +41,7 @@ _FILLER = " \t,;:|•·*#+=–—-"
 _LEADERS = re.compile(r"(?:\s?\.){2,}")
 _AFTER_A_CELL = re.compile(r"(?:\s?\.){3,}\s*$")  # dot leaders
 _NOTE_ON_A_FIGURE = re.compile(r"(?<=\d) ?\(\w\)$")  # the (a) of "12.50 (a)"
+_TAX_CODE = re.compile(r"(?<=[.,]\d\d) ?[A-Z*]$")  # the T of "12.50T", in a column that a total adds up
 _MINUS_AFTER = re.compile(r"(?<=[.,]\d\d) ?(?:[-\u2212]|DR|Dr|OD)\.?$")  # a minus, or a bank's mark for a debit
 _ENUMERATOR = re.compile(r"([0-9]{1,4})[.)] ")  # the "12. " of a numbered list
 
@@ -273,10 +274,12 @@ class Chunker:
         is_unbounded = attribute.length == Attribute._field_defaults["length"]
         cutter = Cutter(attribute._replace(length=Bounds(1, MANY)) if is_unbounded else attribute, self.model.locale)
         found = np.full(len(texts), NOBODY)
+        is_summed = any(other.sum_of == attribute.field for other in self._attributes)
         for index, text in enumerate(texts):
             count = len(cutter)
             sign = attribute.type in ("number", "integer") and _MINUS_AFTER.search(text.written)
-            cutter.cut(text, [(0, sign.start())] if sign else places.get(index, ()), 0)
+            suffix = sign or (is_summed and _TAX_CODE.search(text.written))
+            cutter.cut(text, [(0, suffix.start())] if suffix else places.get(index, ()), 0)
             if sign and len(cutter) == count + 1:
                 cutter.make_last_negative()
             found[index] = count if len(cutter) == count + 1 else NOBODY

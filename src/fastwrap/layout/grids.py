@@ -5,6 +5,7 @@ labels form a header (see headers.py).
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from fastwrap import _pdf
@@ -65,10 +66,9 @@ def grids_on(page: RenderedPage, headers: Sequence[Header] | None = None) -> lis
     With `headers`, any lines with gaps are returned, even a single one, since they may continue a labelled table.
     """
     words = [word for word in page.words if not word.angle]
-    head_starts = {head.words[0].box for header in headers or () for head in header.heads}
     given = []
-    for index, word in enumerate(words):
-        starts_cell = word.box in head_starts or word.line != words[index - 1].line
+    for before, word in pairwise([*words[:1], *words]):
+        starts_cell = word.line != before.line or any(header.starts_column(word, before) for header in headers or ())
         given.append(_pdf.upright_word(word.text, word.box, word.style, word.is_spaced, starts_cell))
     judge = _InformedJudge(words, headers or (), takes_any=headers is not None)
     heights = [(header.place.top, header.place.bottom) for header in headers or ()]

@@ -8,12 +8,15 @@ from collections.abc import Iterator, Sequence
 from math import inf
 from typing import NamedTuple
 
-from fastwrap.layout.boxes import Box
+from fastwrap.analysis.text import letters
+from fastwrap.layout.boxes import Box, Word
 from fastwrap.layout.labels import Label
 from fastwrap.layout.pieces import Piece, Typeset, is_figure, piece_of
 from fastwrap.model.description import Entity
 
 _FEWEST_GUESSED_HEADS = 3
+_LONGEST_UNIT = 3  # letters, as in "12 EUR"
+_IN_LINE = 0.2  # points
 _BAND_GAP = 0.4  # em; labels with more room between them are in different headers
 
 
@@ -21,6 +24,13 @@ class Header(NamedTuple):
     heads: list[Piece]  # of the columns that it is known to have
     place: Piece  # the words of all those heads
     labels: Sequence[Label] = ()  # a label for each head, from the left, or none if the header is only a guess
+
+    def starts_column(self, word: Word, before: Word) -> bool:
+        """Return whether a word starts a head, or follows a number and starts a text exactly under a head."""
+        left, _, _, bottom = word.box
+        if bottom < self.place.top or all(abs(left - head.left) > _IN_LINE for head in self.heads):
+            return False
+        return word in self.place.words or (before.text[-1].isdigit() and len(letters(word.text)) > _LONGEST_UNIT)
 
     def has_column_for(self, box: Box) -> bool:
         """Return whether a box meets a head, or lies below the header in the column of just one head."""

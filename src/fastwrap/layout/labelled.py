@@ -21,7 +21,7 @@ from fastwrap.layout.headers import Header, guessed_headers, headers_of
 from fastwrap.layout.labels import Label, Labels
 from fastwrap.layout.looks import BESIDE, CELLS, Look
 from fastwrap.layout.mappings import Chain, Link, Mapping, full_name
-from fastwrap.layout.owners import Owners
+from fastwrap.layout.owners import Owners, Rating
 from fastwrap.layout.readings import MappingReader, Reading
 from fastwrap.layout.relations import NOBODY
 from fastwrap.layout.scoring import Scored, by_axioms
@@ -99,6 +99,11 @@ class Labelled:
                 remaining.append(attribute)
         return entity._replace(attributes=tuple(remaining))
 
+    @property
+    def names_its_owner(self) -> bool:
+        """Whether a label other than the total's was found for an owner. Reports have a "Total" too."""
+        return any(link.attribute != self.owners.total_name for link in self.links)
+
     def _find_labels(self) -> None:
         self._labels: dict[int, list[Label]] = {}  # by page, as the headers are
         self._headers: dict[int, list[Header]] = {}
@@ -139,18 +144,22 @@ class Labelled:
                 return Mapping(links, len(records), 1.0, 1.0), records
         return None
 
-    def _with_other_amounts(self, summed: str, labelled: list[Table]) -> Iterator[Cells]:
-        """Yield the records with each column of figures as their amounts, first in the tables that have labels.
+    def _rated_amounts(self, summed: str, labelled: list[Table]) -> Iterator[tuple[Rating, Cells]]:
+        """Try each column of figures as the amounts, and yield the records that the document's own sums confirm.
 
-        Other tables are tried only if the document has some label of the owner, since many reports have sums too.
+        Tables with no label are tried only if the document has some label of the owner. If that is just the total's,
+        they need a surcharge on top of their sum.
         """
         document = self.document
         pages = range(len(document.pages)) if self.links else ()
         guessed = tables_in(document, {index: guessed_headers(document.typeset(index)) for index in pages})
         for alike, column in (*figure_columns(labelled), *figure_columns(guessed))[:_MOST_COLUMNS_TRIED]:
             cells = cells_in(alike, document, self._entity, {summed: column}, has_owner=True)
-            if cells and not cells.unread:
-                yield cells
+            if not cells or cells.unread:
+                continue
+            needs_surcharge = alike[0] in guessed and not self.names_its_owner
+            if rating := self.owners.rating(cells.chunks_of(summed), needs_surcharge=needs_surcharge):
+                yield rating, cells
 
     def _cells(self, *, has_owner: bool) -> Cells | None:
         """Return the records under the labels, or else those whose amounts the document's own sums confirm best."""
@@ -159,8 +168,7 @@ class Labelled:
         summed = self.owners.summed
         if not summed or (cells and self.owners.confirm(cells.chunks_of(summed))):
             return cells
-        rated = [(self.owners.rating(other.chunks_of(summed)), other) for other in self._with_other_amounts(summed, tables)]
-        return max((pair for pair in rated if pair[0]), key=itemgetter(0), default=(None, cells))[1]
+        return max(self._rated_amounts(summed, tables), key=itemgetter(0), default=(None, cells))[1]
 
     def table(self) -> LabelledTable | None:
         """Return the rows of the entity's tables, or None.

@@ -1,8 +1,8 @@
 """Groups a page's words into lines, in each of the ways in which a reader might group them.
 
-A level is the words at one height, and a connected line is a part of a level with no wide gap, ruling line or edge
-of a table cell in it. Each of the four VIEWS regroups the connected lines. Lengths are in em, the font size, unless a comment says otherwise.
-A box is (left, top, right, bottom).
+A level is the words at one height. A connected line is a part of a level with no wide gap, ruling line or edge of a
+table cell in it. Each of the four VIEWS regroups the connected lines. A box is (left, top, right, bottom). Lengths are
+in em, the font size, unless a comment says otherwise.
 """
 
 import math

@@ -13,9 +13,12 @@ from math import inf
 from fastwrap.layout.chunks import Chunk
 from fastwrap.layout.contents import Contents
 from fastwrap.layout.lines import VIEWS
-from fastwrap.layout.mappings import Chain
+from fastwrap.layout.mappings import Chain, full_name
 from fastwrap.layout.singles import Single, instances_of
-from fastwrap.layout.totals import Addition, addition_of, has_decimals
+from fastwrap.layout.totals import Addition, addition_of, has_cents
+
+# Whether a surcharge is added to some amounts, their sum, and how many they are. The greatest rating is the best.
+Rating = tuple[bool, float, int]
 
 
 class Owners:
@@ -29,6 +32,7 @@ class Owners:
         fields = {attribute.field for attribute in chain[0].attributes}
         totals = (attribute for owner in chain[1:2] for attribute in owner.attributes if attribute.sum_of in fields)
         self.total = next(totals, None)
+        self.total_name = full_name(self.total) if self.total else None
 
     @property
     def summed(self) -> str | None:
@@ -71,27 +75,31 @@ class Owners:
         for (index, group), end in zip(by_owner.items(), ends, strict=True):
             first = bisect_right(self._figures, group[-1].start, key=lambda chunk: chunk.start)
             stop = bisect_right(self._figures, end, key=lambda chunk: chunk.start)
-            additions[index] = addition_of(group, [chunk for chunk in self._figures[first:stop] if chunk.is_below(group[-1])])
+            figures = [chunk for chunk in self._figures[first:stop] if chunk.is_below(group[-1])]
+            if len(by_owner) == 1 and not any(map(has_cents, figures)):  # the totals may come first
+                figures = figures + [chunk for chunk in self._figures if group[0].is_below(chunk)]
+            additions[index] = addition_of(group, figures)
         return additions
 
     def confirm(self, amounts: Sequence[Chunk]) -> bool | None:
-        """Return whether the document's own figures confirm every owner's amounts, or None if it has no such figures."""
+        """Return whether the document's own figures confirm every owner's amounts, or None if there are none."""
         verdicts = {addition.is_confirmed for addition in self.additions(amounts).values()} - {None}
         return all(verdicts) if verdicts else None
 
-    def rating(self, amounts: Sequence[Chunk]) -> tuple[bool, float] | None:
+    def rating(self, amounts: Sequence[Chunk], *, needs_surcharge: bool) -> Rating | None:
         """Return how good a column with no label is for the amounts, or None if nothing confirms it.
 
         Net, tax and gross columns may all be confirmed. The net one is the largest that a surcharge is added to.
-        Whole numbers need that surcharge, since quantities and customers' numbers are often printed again.
+        One amount, or whole numbers, always need that surcharge, since such figures are often just printed again.
         """
         if not self.confirm(amounts):
             return None
         additions = self.additions(amounts).values()
         has_surcharge = all(addition.has_surcharge for addition in additions)
-        if not has_surcharge and not any(map(has_decimals, amounts)):
+        are_telling = len(amounts) > 1 and any(map(has_cents, amounts))
+        if not has_surcharge and (needs_surcharge or not are_telling):
             return None
-        return has_surcharge, sum(addition.amount_sum for addition in additions)
+        return has_surcharge, sum(addition.amount_sum for addition in additions), len(amounts)
 
     def take_totals(self, amounts: Sequence[Chunk]) -> None:
         """Give each owner the total that its amounts lead to, unless a label gives a surer one."""

@@ -20,18 +20,25 @@ _FEW = 3  # records
 _LEAST_DENSITY = 0.3  # chunks in use for each line of the records' region
 
 
-def _is_one_of_many(reading: Reading, index: int) -> bool:
-    """Return whether the lines of this link's numbers have several more, and no label says which is meant."""
+def _rivals_of(reading: Reading, index: int) -> float:
+    """Return how many more numbers the lines of this link's numbers have, or 0 if a label says which is meant."""
     slot, rows = reading.slots[index], reading.rows(index)
     if slot.attribute.type == "text" or reading.links[index].look.is_labelled:
-        return False
+        return 0
     every = slot.table.take((slot.table["views"] & 1 == 1) & are_among(slot.table["notation"], rows["notation"]))
     counts = []
     for table in (every, rows):
         levels, reach = np.sort(table["bottom"]), _SAME_LINE * rows["size"]
         counts.append(levels.searchsorted(rows["bottom"] + reach) - levels.searchsorted(rows["bottom"] - reach))
     numbers = sum(slot.attribute.type != "text" for slot in reading.slots)
-    return median(counts[0] - numbers * counts[1]) > _MOST_RIVALS
+    return max(median(counts[0] - numbers * counts[1]), 0)
+
+
+def rival_numbers(reading: Reading) -> float:
+    """Return how many other numbers in a record's line could as well be one of its required values."""
+    slots = reading.slots
+    numbers = [index for index in reading.core if not slots[index].level and not slots[index].attribute.clock]
+    return max((_rivals_of(reading, index) for index in numbers), default=0)
 
 
 def _density(reader: MappingReader, reading: Reading) -> float:
@@ -54,8 +61,7 @@ def _of_its_kind(reader: MappingReader, reading: Reading) -> float:
     """Return a factor for whether times look like a timetable's, or else whether numbers are more than a guess."""
     if (likeness := likeness_to_a_timetable(reader, reading)) is not None:
         return likeness**_STEEPNESS
-    innermost = (index for index in reading.core if not reading.slots[index].level)
-    return _A_GUESS if any(_is_one_of_many(reading, index) for index in innermost) else 1.0
+    return _A_GUESS if rival_numbers(reading) > _MOST_RIVALS else 1.0
 
 
 def plausibility(reader: MappingReader, reading: Reading) -> float:

@@ -9,10 +9,10 @@ from itertools import cycle
 
 from PIL import Image, ImageDraw, ImageFont
 
-from fastwrap.layout.analysis import Placement, in_order
 from fastwrap.layout.boxes import Box, RenderedPage
 from fastwrap.layout.chunks import Chunk
 from fastwrap.layout.mappings import full_name
+from fastwrap.layout.placements import Placement, in_order
 from fastwrap.model.description import Model, attributes_of
 
 # Okabe and Ito's colours, which stay apart for most kinds of colour vision.

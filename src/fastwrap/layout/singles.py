@@ -81,7 +81,7 @@ def _place(label: Label, typeset: Typeset, starts: Container[Word], *, in_titles
     if rest and (label.has_colon or in_titles or not label.is_alone or (rest[0].text.isdigit() and len(rest) == 1)):
         is_code = has_digit(rest[0].text) and (len(rest[0].text) >= _SHORTEST_CODE or len(label.place.words) > 1)
         if is_code and not leads and label.attributes[0].type == "text":
-            return rest[:1]
+            return tuple(takewhile(lambda word: word is rest[0] or word.text.isdigit(), rest))
         return rest if leads or is_figure(piece_of(rest).text) else ()
     beside = [piece for piece in typeset.rows[label.row] if piece.left > label.place.right]
     if len(beside) > 1 and len(beside[0].text) == 1 and is_figure(beside[1].text):  # a currency's sign
@@ -127,18 +127,23 @@ def singles_of(entity: Entity, labels: dict[int, list[Label]], document: Documen
             if index != NOBODY:
                 boxes = {word.box for word in (*label.place.words, *words)}
                 found.append(Single(attribute.name, chunks.each[index], boxes, label.precision_for(attribute)))
-    return sorted(found, key=lambda single: single.chunk.start)
+    return _without_weaker_starts(sorted(found, key=lambda single: single.chunk.start))
+
+
+def _without_weaker_starts(singles: list[Single]) -> list[Single]:
+    """Keep only the most precise labels of the first attribute, since each of its values starts a record."""
+    firsts = [single for single in singles if single.name == singles[0].name]
+    highest = max((single.precision for single in firsts), default=0)
+    return [single for single in singles if single.name != singles[0].name or single.precision == highest]
 
 
 def instances_of(singles: Sequence[Single], *, merges: bool = True) -> list[dict[str, Chunk]]:
     """Group the values into records. Each value of the first attribute starts a record.
 
     With `merges`, a value that repeats the one before it starts none. An attribute that has two different values in one
-    record is left out of that record. Only the most precise of the first attribute's labels start records.
+    record is left out of that record.
     """
-    firsts = [single for single in singles if single.name == singles[0].name]
-    highest = max(single.precision for single in firsts)
-    leaders = [single.chunk for single in firsts if single.precision == highest]
+    leaders = [single.chunk for single in singles if single.name == singles[0].name]
     starts = [
         chunk.start
         for before, chunk in pairwise([None, *leaders])

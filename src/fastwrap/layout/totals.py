@@ -15,9 +15,10 @@ from fastwrap.layout.chunks import Chunk
 _BEFORE, _AFTER = 5, 2  # figures around a total, among which its surcharges and discounts are sought
 _MOST_TERMS = 3  # of one addition; more would often add up by chance
 _MOST_FIGURES = 80  # that are tried after the amounts
-_DECIMALS = re.compile(r"\d[.,]\d\d?\D*$")
+_CENTS = re.compile(r"\d[.,]\d\d\D*$")
 _LEAST_WHOLE_AMOUNT = 100
 _HIGHEST_TAX = 1.3  # a total is at most this many times a subtotal that is labelled like a total
+_LARGEST_TOTAL = 3  # times the sum of the amounts
 _ROUNDING = 1  # cent by which a printed sum may differ from the sum of the printed amounts
 
 
@@ -35,8 +36,8 @@ class Addition(NamedTuple):
         return bool(given < total and (given < self.amount_sum or total <= _HIGHEST_TAX * given))
 
 
-def has_decimals(chunk: Chunk) -> bool:
-    return _DECIMALS.search(chunk.text) is not None
+def has_cents(chunk: Chunk) -> bool:
+    return _CENTS.search(chunk.text) is not None
 
 
 def _cents(chunk: Chunk) -> int:
@@ -66,13 +67,15 @@ def addition_of(amounts: Sequence[Chunk], later: Sequence[Chunk]) -> Addition:
     """
     amount_sum = abs(sum(map(_cents, amounts)))
     # Other numbers, such as those of pages and accounts, would often fit by chance.
-    if all(map(has_decimals, amounts)):
-        later = [chunk for chunk in later if has_decimals(chunk)]
+    if all(map(has_cents, amounts)):
+        later = [chunk for chunk in later if has_cents(chunk)]
     else:
-        later = [chunk for chunk in later if has_decimals(chunk) or abs(chunk.value) >= _LEAST_WHOLE_AMOUNT]
+        later = [chunk for chunk in later if has_cents(chunk) or abs(chunk.value) >= _LEAST_WHOLE_AMOUNT]
     figures = [abs(_cents(chunk)) for chunk in later[:_MOST_FIGURES]]
     subtotals, totals, is_confirmed = {amount_sum}, list[int](), False
     for index, figure in enumerate(figures):
+        if figure > _LARGEST_TOTAL * amount_sum:
+            continue
         nearby = figures[max(index - _BEFORE, 0) : index + 1 + _AFTER]
         ways = [adds for subtotal in subtotals - {figure} for adds in _ways_between(subtotal, figure, nearby)]
         is_the_sum = abs(figure - amount_sum) <= _ROUNDING

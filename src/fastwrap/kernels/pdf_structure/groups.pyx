@@ -41,7 +41,6 @@ cdef list centred_groups(list lines):
     """Return each label with the lines of its values, or nothing unless the labels are centred on several rows."""
     cdef list labels = labels_in(lines), value_lines = [], groups = [], values
     cdef Line line, first
-    cdef Phrase phrase
     cdef Cell label
     cdef int start = 0, stop
     cdef double reach, offset = 0

@@ -123,6 +123,9 @@ cdef class TableFinder:
         lines = lines + loose_ends(box, columns, page_lines, self.level, kept, 1)
         cdef list members = [phrase for line in lines for phrase in line.phrases]
         members += [phrase for phrase in self.phrases if phrase.is_prose and is_inside(phrase, box)]  # long cells
+        if len(kept) == 1:  # a cell that wraps may have no line at the height of a lone row
+            members += [phrase for phrase in self.phrases if phrase.is_upright and not phrase.is_prose
+                        and overlap_y(phrase.box, box) > 0.2 * phrase.size]
         lines = lines_of(free_phrases(members))
         return self.try_table(lines, unruled_columns(lines), []) if lines else 0
 

@@ -67,7 +67,7 @@ cdef bint is_item_number(str text) except -1:
 
 
 cdef bint is_amount(Phrase phrase) except -1:
-    """Return whether a phrase is a figure whose last digits are cents, as in (1,200.50 €). A date such as 1.2.24 is not."""
+    """Return whether a phrase is a figure whose last digits are cents, as in (1,200.50 €) but not in 1.2.24."""
     if not phrase.is_figure:
         return False
     cdef str text = phrase.text.partition(START_OF_RAISED)[0]

@@ -171,6 +171,13 @@ cdef list lines_next_to(Frame box, list lines, int direction):
     return found[::direction]
 
 
+cdef bint goes_on_in(Line line, Line below) except -1:
+    """Return whether the first phrase of the line below continues a line: it is close, flush, and in lower case."""
+    cdef Phrase phrase = below.phrases[0]
+    return starts_in_lower_case(phrase) and fabs(phrase.box.left - line.box.left) < 1 and (
+        below.box.top - line.box.bottom < 0.35 * line.size) and is_data_line(below)
+
+
 cdef list loose_ends(Frame box, list columns, list lines, list level, list table_lines, int direction):
     """Return the lines with one phrase that belong to a table's header (-1), or that wrap from its last row (1)."""
     cdef list taken = []
@@ -187,7 +194,8 @@ cdef list loose_ends(Frame box, list columns, list lines, list level, list table
         if len(line.phrases) > 1 or phrase.header or distance > border or line.size > 1.25 * last.size or (
                 -overlap_y(line.box, last.box) > (1.2 if is_inside_border or direction < 0 else 0.5) * last.size):
             break
-        is_wrapped = direction > 0 and starts_in_lower_case(phrase)
+        is_wrapped = overlap_y(line.box, last.box) > 0.2 * line.size or (
+            starts_in_lower_case(phrase) if direction > 0 else goes_on_in(line, last))
         if phrase.first == 0 and not (fits_column and (is_inside_border or is_wrapped)):
             break
         if not is_inside_border and not fits_column and (
