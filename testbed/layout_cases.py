@@ -33,7 +33,11 @@ def _never(_record):
 
 
 def _gives(wanted, record):
-    """A column that is null throughout is left out, since it is missing and not wrong."""
+    return bag_f1(documents.flat(record), wanted) >= _LEAST_F1
+
+
+def _gives_the_rest(wanted, record):
+    """The attribute whose label is lost may be null throughout, but it must not have wrong values."""
     found = documents.flat(record)
     kept = [index for index, column in enumerate(zip(*found, strict=True)) if set(column) != {None}]
     return bag_f1(*([tuple(row[index] for index in kept) for row in rows] for rows in (found, wanted))) >= _LEAST_F1
@@ -73,8 +77,9 @@ def _generated(chance):
     for kind in (documents.table, documents.statement):
         case = kind(chance)
         other_locale = case.model._replace(locale="de" if case.model.locale == "en" else "en")
-        for model in (case.model, _with_a_label_lost(case.model, chance), other_locale):
+        for model in (case.model, other_locale):
             yield Case(model, case.document, None, partial(_gives, case.records))
+        yield Case(_with_a_label_lost(case.model, chance), case.document, None, partial(_gives_the_rest, case.records))
         yield Case(EXAMPLE_MODELS / "invoice.toml", case.document, None, _never)
     case = documents.invoice(chance)
     for pages in (None, 2):  # the second page alone lacks some of the lines

@@ -76,3 +76,26 @@ def test_a_word_in_another_script_is_no_part_of_a_currency_sign():
     assert [wrapper.extract(f"<html lang=en-US><p>{word}$5")["price"]["currency"] for word in ("料金", "価格")] == [
         "USD"
     ] * 2
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "<table><tr><th>{label}<td>{value}</table>",
+        "<dl><dt>{label}<dd>{value}</dl>",
+        "<p><b>{label}</b>: {value}",
+        "<p>{label}: {value}",
+        "<div><span>{label}:</span> <span>{value}</span></div>",
+    ],
+)
+def test_infer_and_the_learner_find_one_value_by_its_label(markup):
+    def page(pairs):
+        return "<h1>Lamp</h1>" + "".join(markup.format(label=label, value=value) for label, value in pairs)
+
+    example = page([("Maker", "Lumen"), ("Finish", "Brass"), ("Shade", "Linen")])
+    other = page([("Shade", "Glass"), ("Maker", "Nordlys"), ("Cable", "Cotton"), ("Finish", "Copper")])
+    third = page([("Finish", "Steel"), ("Maker", "Arc")])
+    learned = fastwrap.learn([(example, {"finish": "Brass"}), (third, {"finish": "Steel"})]).wrapper
+    model = fastwrap.parse_model('[lamp.finish]\ncount = 1\nlabel = "finish"')
+    assert learned.extract(other) == {"finish": "Copper"}
+    assert [lamp["finish"] for lamp in fastwrap.Inferrer(model).extract(other)["lamp"]] == ["Copper"]

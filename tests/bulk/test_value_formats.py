@@ -138,6 +138,9 @@ def test_a_local_time_is_what_the_page_shows(text, expected):
         *[(text, 1.5) for text in ("1 1/2 cups", "1½", "1 ½ tsp", "1-1/2", "1 1⁄2", "1.5")],
         *[(sign, unicodedata.numeric(sign)) for sign in "¼½¾⅐⅑⅒⅓⅔⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"],
         ("3/16 in", 0.1875),
+        ("1 and a half cups", None),
+        ("2 and three quarters", None),
+        ("2 and more", 2),
         *[
             (text, None)
             for text in ("2-3", "1/2 to 3/4", "11/2", "1/2/2026", "1/0", "-1/2", "2 x ½", "½ or 1", "1.1/2")

@@ -8,7 +8,7 @@ from reportlab.lib.utils import ImageReader
 
 import fastwrap
 from testbed.documents import KINDS, PROSE, flat, outcome
-from testbed.raw_pdfs import raw_pdf, rows_at, text_at
+from testbed.raw_pdfs import line, raw_pdf, rows_at, text_at
 from testbed.timetables import clock, in_rows, pdf, schedule
 
 from ..bulk.making import cli
@@ -113,6 +113,36 @@ def test_a_headed_table_in_html():
     rows = "".join(f"<tr><td>{name} with a handle of oiled beech<td>7<td>{price}" for name, price in ROWS)
     html = f"<table width=260><tr><th>Item<th>Stock<th>Price{rows}</table>"
     assert read(PRICES, html) == [(f"{name} with a handle of oiled beech", price) for name, price in GOODS]
+
+
+@needs_browser
+def test_merged_cells_and_cells_of_several_blocks_in_html():
+    model = 'locale = "en"\n[row]\nroom.count = 1\nitem.count = 1\nprice = { count = 1, type = "number" }'
+    html = """<table cellspacing=9><tr><th>Room<th>Item<th>Price
+        <tr><td rowspan=2 valign=bottom>Kitchen<td><p>Kettle<p>Steel<td>31.50<tr><td>Whisk<td>4.25
+        <tr><td>Hall<td>Mirror<br>Oval<td valign=top>18.00</table>"""
+    assert read(model, html) == [
+        ("Kitchen", "Kettle Steel", 31.5),
+        ("Kitchen", "Whisk", 4.25),
+        ("Hall", "Mirror Oval", 18),
+    ]
+
+
+REGIONS = {"North": ROWS[:3], "South": ROWS[2:], "East": ROWS[:1], "West": ROWS}
+
+
+@pytest.mark.parametrize("heads", [("Region", "Item", "Price"), ("Zone", "Ware", "Cost")], ids=["labels", "none"])
+@pytest.mark.parametrize("owner", ["[row.region]", '[group]\nhas_many = "row"\n[group.region]'], ids=["flat", "nested"])
+@pytest.mark.parametrize("is_ruled", [False, True])
+def test_a_centred_merged_cell_belongs_to_each_of_its_rows(heads, owner, is_ruled):
+    content, top = rows_at(100, (60, 200, 300), [heads]), 116
+    for region, rows in REGIONS.items():
+        content += text_at(60, top + 8 * (len(rows) - 1), region) + rows_at(top, (200, 300), rows, has_header=False)
+        content += line(55, top - 12, 360, top - 12) if is_ruled else ""
+        top += 16 * len(rows)
+    model = f'{owner}\ncount = 1\n[row.item]\ncount = 1\n[row.price]\ncount = 1\ntype = "number"'
+    wanted = [(region, name, float(price)) for region, rows in REGIONS.items() for name, price in rows]
+    assert read(model, raw_pdf(content)) == wanted
 
 
 def test_a_mapping_by_labels_is_saved_and_applied(tmp_path):

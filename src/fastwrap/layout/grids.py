@@ -8,14 +8,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from fastwrap import _pdf
+from fastwrap._pdf import Cell as FoundCell
+from fastwrap._pdf import Drawings, Paragraph, Rules, Table, structure_of, upright_word
+from fastwrap._pdf import Line as FoundLine
 from fastwrap.base.scorer import Features
 from fastwrap.layout.boxes import NO_BLOCK, Box, GridPlace, RenderedPage, Word, moved_down
 from fastwrap.layout.headers import Header
 from fastwrap.layout.lines import Line, joined, rows_by_place
 from fastwrap.pdf.scorers import Judge
 
-_NO_RULES = _pdf.Rules(())
+_NO_RULES = Rules(())
 
 
 class Cell(NamedTuple):
@@ -37,11 +39,11 @@ class _InformedJudge(Judge):
     def __init__(self, words: Sequence[Word], headers: Sequence[Header], *, takes_any: bool):
         self._words, self._headers, self._takes_any = words, headers, takes_any
 
-    def is_prose(self, features: Features, paragraph: _pdf.Paragraph, /) -> bool:
+    def is_prose(self, features: Features, paragraph: Paragraph, /) -> bool:
         is_in_a_column = any(header.has_column_for(paragraph.box) for header in self._headers)
         return not is_in_a_column and super().is_prose(features, paragraph)
 
-    def continues_row(self, features: Features, row: list[_pdf.Cell], line: _pdf.Line, /) -> bool:
+    def continues_row(self, features: Features, row: list[FoundCell], line: FoundLine, /) -> bool:
         source_lines = {self._words[phrase.word_indices[0]].line for phrase in line.phrases}
         if NO_BLOCK not in source_lines:
             above = {self._words[cell.phrases[-1].word_indices[0]].line for cell in row}
@@ -49,11 +51,11 @@ class _InformedJudge(Judge):
                 return True
         return super().continues_row(features, row, line)
 
-    def is_table(self, features: Features, table: _pdf.Table, /) -> bool:
+    def is_table(self, features: Features, table: Table, /) -> bool:
         return self._takes_any or super().is_table(features, table)
 
 
-def _cell(found: _pdf.Cell, words: Sequence[Word]) -> Cell:
+def _cell(found: FoundCell, words: Sequence[Word]) -> Cell:
     members = tuple(words[index] for phrase in found.phrases for index in phrase.word_indices)
     if len(found.phrases) > 1:
         members = joined([part for row in rows_by_place(members, _NO_RULES) for part in row])
@@ -69,10 +71,10 @@ def grids_on(page: RenderedPage, headers: Sequence[Header] | None = None) -> lis
     given = []
     for before, word in pairwise([*words[:1], *words]):
         starts_cell = word.line != before.line or any(header.starts_column(word, before) for header in headers or ())
-        given.append(_pdf.upright_word(word.text, word.box, word.style, word.is_spaced, starts_cell))
+        given.append(upright_word(word.text, word.box, word.style, word.is_spaced, starts_cell))
     judge = _InformedJudge(words, headers or (), takes_any=headers is not None)
     heights = [(header.place.top, header.place.bottom) for header in headers or ()]
-    tables, _ = _pdf.structure_of(given, _pdf.Drawings(page.rules), judge, heights, 2 if headers is None else 1)
+    tables, _ = structure_of(given, Drawings(page.rules), judge, heights, 2 if headers is None else 1)
     grids = []
     for table in tables:
         cells = [_cell(cell, words) for cell in table.cells]

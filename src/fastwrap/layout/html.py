@@ -27,7 +27,7 @@ from fastwrap.base.events import Capture
 from fastwrap.base.limits import Limits
 from fastwrap.crawl.library import address_of
 from fastwrap.layout.archived_styles import StyleSheets, style_sheets_beside
-from fastwrap.layout.boxes import MOST_WORDS, RenderedPage, Style, Word
+from fastwrap.layout.boxes import MOST_WORDS, Box, RenderedPage, Style, Word
 from fastwrap.sources.assets import saved_asset
 
 WINDOW = {"width": 1280, "height": 1000}
@@ -170,6 +170,12 @@ def _word(found: list[Any], styles: list[tuple[Style, int]]) -> Word:
     return Word(written or "-", (left * _POINTS_PER_PIXEL, top, right * _POINTS_PER_PIXEL, bottom), style, angle, *rest)
 
 
+def _sides_of(cell: list[float]) -> list[Box]:
+    """Return a table cell's edges as ruling lines, whether or not they are drawn."""
+    left, top, right, bottom = (edge * _POINTS_PER_PIXEL for edge in cell)
+    return [(left, y, right, y) for y in (top, bottom)] + [(x, top, x, bottom) for x in (left, right)]
+
+
 def html_page(page: Capture, permissions: Permissions, limits: Limits, *, with_image: bool = False) -> RenderedPage:
     flat = FlatPage(page.body, page.url, page.content_type, limits)  # the engine's limits protect the browser too
     media_type = "application/xhtml+xml" if flat.syntax == Syntax.XHTML_SYNTAX else "text/html"
@@ -186,7 +192,7 @@ def html_page(page: Capture, permissions: Permissions, limits: Limits, *, with_i
         permissions,
         with_image,
     )
-    (width, height, found_styles, words), picture = _chromium(os.getpid()).render(job)
+    (width, height, found_styles, words, cells), picture = _chromium(os.getpid()).render(job)
     # Sizes are rounded to half points, and angles to whole degrees from -180 to 179.
     styles = [
         (Style(round(size * _POINTS_PER_PIXEL * 2) / 2, *rest), (round(angle) + 180) % 360 - 180)
@@ -194,6 +200,6 @@ def html_page(page: Capture, permissions: Permissions, limits: Limits, *, with_i
     ]
     image = Image.open(io.BytesIO(picture)).convert("RGB") if picture else None
     width = image.width if image else width
-    return RenderedPage(
-        1, width * _POINTS_PER_PIXEL, height * _POINTS_PER_PIXEL, [_word(word, styles) for word in words], (), image
-    )
+    width, height = width * _POINTS_PER_PIXEL, height * _POINTS_PER_PIXEL
+    rules = [side for cell in cells for side in _sides_of(cell)]
+    return RenderedPage(1, width, height, [_word(word, styles) for word in words], rules, image)

@@ -1,11 +1,13 @@
 // Collects the visible words of a rendered page. html.py runs this in the browser, and reads the JSON that it returns:
-// [width, height, styles, words], in pixels. A style is [size, isBold, isItalic, colour, background, angle], and a word
-// is [text, left, top, right, bottom, index of its style, isSpaced, block, line, isInCell].
+// [width, height, styles, words, cells], in pixels. A style is [size, isBold, isItalic, colour, background, angle], and
+// a word is [text, left, top, right, bottom, index of its style, isSpaced, block, line, isInCell]. A cell is the
+// [left, top, right, bottom] of a table's cell.
 // The DOM is walked in order. A frame holds what an element passes on to its content, such as its background and clip.
 export default (mostWords) => {
   const range = document.createRange();
   const styles = [];
   const words = [];
+  const cells = [];
   const paint = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
   const colours = new Map();
   let blocks = 0;
@@ -95,6 +97,17 @@ export default (mostWords) => {
     }
   }
 
+  // A table that holds another table only lays out the page. A cell's box takes in half of the spacing around it.
+  function readCells(table, css) {
+    if (table.querySelector("table")) return;
+    const [across, down = across] = css.borderSpacing.split(" ").map((length) => parseFloat(length) / 2);
+    const [x, y] = css.borderCollapse === "collapse" ? [0, 0] : [across, down];
+    for (const cell of table.querySelectorAll("td, th")) {
+      const box = cell.getBoundingClientRect();
+      if (box.width) cells.push([box.left - x, box.top - y, box.right + x, box.bottom + y]);
+    }
+  }
+
   // Return the children that are rendered, through slots and shadow roots.
   function childrenOf(element) {
     const assigned = element.assignedNodes?.() ?? [];
@@ -113,6 +126,7 @@ export default (mostWords) => {
       const css = getComputedStyle(node);
       if (css.display === "none" || css.opacity === "0") continue;
       const frame = inside(outer, node, css);
+      if (node.localName === "table") readCells(node, css);
       if (!frame.isInline || node.localName === "br") {
         line++;
         stack.push([null]); // ends the line again after the element's content
@@ -121,5 +135,5 @@ export default (mostWords) => {
     }
   }
   const { scrollWidth, scrollHeight } = document.scrollingElement ?? document.documentElement;
-  return JSON.stringify([scrollWidth, scrollHeight, styles, words]);
+  return JSON.stringify([scrollWidth, scrollHeight, styles, words, cells]);
 };

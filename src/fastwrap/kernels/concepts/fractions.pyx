@@ -56,3 +56,13 @@ cdef bint read_mixed_fraction(const Passage* passage, Reading* out) noexcept nog
         return False
     out.number += whole
     return True
+
+
+cdef bint has_fraction_in_words(const Passage* passage, const uint8_t* end) noexcept nogil:
+    """Return whether words such as "and a half" follow the number that ends here. It is then not the quantity."""
+    cdef const uint8_t* p = skip_gap(passage, end)
+    if not has_prefix(p, passage.end, "and "):
+        return False
+    p += 4
+    return (has_prefix(p, passage.end, "a ") or has_prefix(p, passage.end, "half") or has_prefix(p, passage.end, "one")
+            or has_prefix(p, passage.end, "two") or has_prefix(p, passage.end, "three"))

@@ -215,7 +215,7 @@ cdef int read_in_locale(Run* run, const Reader* reader, const Passage* passage, 
     if reader.type == PRICE_VALUE:
         out.currency = currency_of(passage, out.text)
         return not has_other_unit(passage, out.text.end)
-    return True
+    return reader.type != FRACTION_VALUE or not has_fraction_in_words(passage, out.text.end)
 
 
 cdef inline bint has_other_unit(const Passage* passage, const uint8_t* amount_end) noexcept nogil:
