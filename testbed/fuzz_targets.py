@@ -6,6 +6,7 @@ import json
 import random
 import sys
 import zlib
+from collections import Counter
 from contextlib import suppress
 from functools import cache
 
@@ -19,6 +20,10 @@ from fastwrap.base.urls import joined_by_library
 from fastwrap.diagnostics.explanation import Explanation
 from fastwrap.elog.parser import parse
 from fastwrap.elog.printer import serialise_program
+from fastwrap.layout.grids import grids_on
+from fastwrap.layout.headers import guessed_headers
+from fastwrap.layout.pdf import pdf_pages
+from fastwrap.layout.pieces import Typeset
 from fastwrap.sources.archives import read_archive
 from fastwrap.sources.compression import GZIP_MAGIC, ZSTD_MAGIC, Blocks, Feed, detect_codec, zstd
 from fastwrap.sources.framing import WARC, RecordReader
@@ -215,8 +220,17 @@ def pdf(data):
             text = ("{}", "{} 100.5", "12{}345", "a {} and some more words,", "• {}", "A {}")[kind % 8 - 2]
             content.append(text_at(min(left, 400), top, text.format(words[-1]), 10 if size < 200 else size % 9 + 5))
     if words:
-        text = _PDF_PARTS.extract(raw_pdf("".join(content)))["text"]
-        assert sorted(letter for letter in text if letter in _MARKS) == words
+        document = raw_pdf("".join(content))
+        assert sorted(letter for letter in _PDF_PARTS.extract(document)["text"] if letter in _MARKS) == words
+        _tables_under_guessed_headers(document)
+
+
+def _tables_under_guessed_headers(document):
+    """`layout` tells the table finder of headers. No word may then be in two cells."""
+    [page] = pdf_pages(document, None)
+    grids = grids_on(page, guessed_headers(Typeset(page, 0)))
+    in_cells = Counter(word.text for grid in grids for cell in grid.header + grid.body for word in cell.words)
+    assert in_cells <= Counter(word.text for word in page.words)
 
 
 def _http_seeds():

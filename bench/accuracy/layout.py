@@ -7,6 +7,7 @@ from statistics import mean
 import fastwrap
 from testbed import EXAMPLE_MODELS
 from testbed.corpus import is_tuning_name
+from testbed.layout_cases import cases, record_of
 from testbed.metrics import as_list, bag_f1
 
 _LEAST_NAME_SIMILARITY = 0.8
@@ -74,6 +75,14 @@ def invoice_verdicts(document, truth):
     yield amounts == sorted(truth["amounts"]) if amounts else None
 
 
+def score_figures(corpus, is_tuning):
+    """Yield how often an accepted reading is right, and how close its score is to being right or wrong."""
+    records = [(case, record) for case in cases(corpus, is_tuning) if (record := record_of(case))]
+    outcomes = [(case.is_right(record), next(iter(record.values()))[0]["_score"]) for case, record in records]
+    yield "accepted readings that are right", mean(is_right for is_right, _ in outcomes)
+    yield "score: 1 minus its mean squared error", 1 - mean((score - is_right) ** 2 for is_right, score in outcomes)
+
+
 def figures(corpus, is_tuning):
     tables = [case for case in _labelled_pdfs(corpus / "pdf_tables") if is_tuning_name(case[0].stem) == is_tuning]
     yield "tables", mean(table_f1(*case) for case in tables)
@@ -85,3 +94,4 @@ def figures(corpus, is_tuning):
     for model in ("timetable", "proceedings"):
         records = [_extracted(EXAMPLE_MODELS / f"{model}.toml", path) for path in invoices]
         yield f"invoices that the model {model} refuses", mean(not any(record.values()) for record in records)
+    yield from score_figures(corpus, is_tuning)
