@@ -223,7 +223,7 @@ class Weigher:
         wrapped: set[_Span],
         given: set[_Span] | None,
         headline: int,
-        keeps_hopeless: bool,
+        keeps_unlikely: bool,
     ) -> list[Candidate]: ...
 
 @final

@@ -107,8 +107,11 @@ def test_one_model_reads_each_layout(layout):
     ],
     ids=["stacked", "side by side", "stacked columns", "both ways", "pages"],
 )
-def test_several_tables(pages):
-    assert sorted(stops(pdf(*pages))) == sorted(TABLE + LATER)
+def test_several_tables(pages, tmp_path):
+    document = pdf(*pages)
+    assert sorted(stops(document)) == sorted(TABLE + LATER)
+    fastwrap.LayoutReader(TIMETABLE).analyse(document).save(tmp_path / "m.json")
+    assert sorted(stops(document, mapping=tmp_path / "m.json")) == sorted(TABLE + LATER)
 
 
 def cells(rows, step=60):

@@ -20,6 +20,7 @@ from fastwrap.induction.examples import (
     COUNTER_EXAMPLES,
     WHOLE,
     Node,
+    Number,
     Span,
     Values,
     as_list,
@@ -36,7 +37,7 @@ _MOST_SHOWN = 3  # values
 
 
 def _shown(value: Any) -> str:
-    text = json.dumps(value, ensure_ascii=False) if type(value) is str or not isinstance(value, str) else value
+    text = value if isinstance(value, Number) else json.dumps(value, ensure_ascii=False)  # a Number is its own spelling
     return text if len(text) <= _LONGEST_SHOWN else f"{text[: _LONGEST_SHOWN - 3]}..."
 
 

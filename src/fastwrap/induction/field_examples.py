@@ -19,6 +19,8 @@ _WORD = re.compile(r"[^\W\d_]{2}")
 
 
 class FieldExamples:
+    """An expectation lists the values that are wanted in one page or record. A field that `is_one` is no list."""
+
     def __init__(self, evaluator: Evaluator, name: str, expectations: Sequence[Expectation], *, is_one: bool):
         self.evaluator, self.name, self.expectations, self.is_one = evaluator, name, expectations, is_one
         # Rules are proposed from these few, and then checked against all.
@@ -45,7 +47,10 @@ class FieldExamples:
         return found
 
     def adds_words(self, expectation: Expectation, location: Location) -> bool:
-        """Return whether a smaller node inside the location is a value too, and the rest of the location has a word."""
+        """Return whether a smaller node inside the location is a value too, and the rest of the location has a word.
+
+        The smaller node is then the better one to write a rule for.
+        """
         text = self.parent_of(expectation).sample.text
         for _, inner in self.locations(expectation, whole=True):
             is_inside = inner.attribute is None and location.start <= inner.start < inner.end <= location.end
@@ -59,5 +64,6 @@ class FieldExamples:
             some = dict.fromkeys([*expectation.wanted[: _MOST_SPELLINGS - 1], *expectation.wanted[-1:]])
             return [wanted.key for wanted in some]
         text = self.parent_of(expectation).sample.text
+        # A location that is not a whole node covers just the value, such as the "1,200" of "from 1,200 euros".
         parts = (text[location.start : location.end] for _, location in self.locations(expectation, whole=False))
         return list(dict.fromkeys(without_spaces(part) for part in parts if part))[:_MOST_SPELLINGS]

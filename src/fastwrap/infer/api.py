@@ -101,7 +101,7 @@ class Inferrer:
             from fastwrap.infer.subject_training import train_subject
             from fastwrap.infer.training import train
 
-            if has_built_in(model) and not has_subject:
+            if has_built_in(model) and not has_subject:  # only training stores the built-in evidence in a model
                 raise FastwrapError("this model is trained already; train its TOML file on all the samples")
             loaded = read_samples(samples, model, limits)
             if has_subject:
@@ -149,7 +149,7 @@ class Inferrer:
         return document_of(Capture(bytes(page), "", content_type=content_type), self.limits)
 
     def _parse(self, document: Document, site_evidence: SiteEvidence, *, is_explained: bool = False) -> Parse:
-        return Parse(self.model, self._reader, document, site_evidence, keeps_hopeless=is_explained or self.mentions)
+        return Parse(self.model, self._reader, document, site_evidence, keeps_unlikely=is_explained or self.mentions)
 
     def extract(
         self, page: AnyPage, url: str | None = None, content_type: str | None = None, *, site: Site | None = None

@@ -255,13 +255,13 @@ class AttributeReader:
         finder: Finder,
         site_evidence: SiteEvidence,
         *,
-        keeps_hopeless: bool,
+        keeps_unlikely: bool,
         given: set[Span] | None = None,
         headline: int = -1,
     ) -> list[Candidate]:
         """Return the candidates among the `given` phrases, or else among the phrases that some evidence proposes.
 
-        `keeps_hopeless` keeps even those with very low odds. `headline` is the token where the headline starts, or -1.
+        `keeps_unlikely` keeps even those with very low odds. `headline` is the token where the headline starts, or -1.
         """
         attribute = self.attribute
         reaches = []
@@ -275,7 +275,7 @@ class AttributeReader:
         value_of = None if self.values.takes_any_text else partial(self._value_of, finder.document)
         wrapped = site_evidence.wrapped.get(attribute.field, set())
         return self._weigher.candidates(
-            finder.labels, reaches, value_of, site_evidence.template, wrapped, given, headline, keeps_hopeless
+            finder.labels, reaches, value_of, site_evidence.template, wrapped, given, headline, keeps_unlikely
         )
 
 
@@ -315,10 +315,10 @@ class ModelReader:
         return Finder(document, *self._spotter.spot(document), self._label_numbers, self._heading_numbers)
 
     def candidates(
-        self, finder: Finder, site_evidence: SiteEvidence, *, keeps_hopeless: bool
+        self, finder: Finder, site_evidence: SiteEvidence, *, keeps_unlikely: bool
     ) -> dict[str, list[list[Candidate]]]:
         """Return a page's candidates by the entity's name, with one list for each of its attributes."""
         return {
-            name: [reader.candidates(finder, site_evidence, keeps_hopeless=keeps_hopeless) for reader in readers]
+            name: [reader.candidates(finder, site_evidence, keeps_unlikely=keeps_unlikely) for reader in readers]
             for name, readers in self.readers.items()
         }

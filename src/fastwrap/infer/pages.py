@@ -136,11 +136,11 @@ class Parse:
         document: Document,
         site_evidence: SiteEvidence,
         *,
-        keeps_hopeless: bool,
+        keeps_unlikely: bool,
     ):
         self._model, self.document = model, document
         finder = reader.finder(document)
-        self.candidates = reader.candidates(finder, site_evidence, keeps_hopeless=keeps_hopeless)
+        self.candidates = reader.candidates(finder, site_evidence, keeps_unlikely=keeps_unlikely)
         self.roots = {
             entity.name: self._without_related_items(self._nodes_of(entity), reader, finder) for entity in model.roots
         }

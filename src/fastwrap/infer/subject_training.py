@@ -18,7 +18,7 @@ from fastwrap.infer.pattern_proposals import SAMPLES
 from fastwrap.infer.samples import Sample
 from fastwrap.infer.subject_values import key_of
 from fastwrap.infer.subjects import SubjectParse, SubjectReader
-from fastwrap.infer.weights import Contest, for_odds
+from fastwrap.infer.weights import Contest, fit_log_odds
 from fastwrap.model.description import PRIOR, Evidence, Model, Subject
 
 _ROUNDS = 2  # the candidates depend on the weights
@@ -26,9 +26,11 @@ _MOST_RIVALS = 10  # wrong candidates that the right one is set against
 _PAGES_OF_A_UNIT = 2.0  # the most that a site's pages count for, since they repeat each other
 _LEAST_RIGHT_MERIT = 0.6  # from which the best list counts as right
 _WRONG_MARGIN = 0.1  # by how much a list's merit must trail the right one's to count as wrong
-_MOST_FREEDOM, _PAGES_FOR_FREEDOM = 3.0, 30  # a few pages should not overrule the model
+# Freedom is the inverse of the regularisation. It grows with the pages, since a few should not overrule the model.
+_MOST_FREEDOM, _PAGES_FOR_FREEDOM = 3.0, 30
 _FOLDS, _UNITS_TO_CALIBRATE = 4, 12  # for the cross-validation, and the least units that it needs
-# The values that are tried for the `doubt` and the `ceiling` of a `Subject`.
+# The values that are tried for a `Subject`. Its `doubt` is a temperature that divides the log odds, and its `ceiling`
+# is the highest probability.
 _DOUBTS = (1, 1.25, 1.5, 2, 2.5, 3, 4)
 _CEILINGS = (1, 0.98, 0.96, 0.94, 0.92, 0.9, 0.85)
 
@@ -107,8 +109,9 @@ def _fitted(
     ]
     pages = sum(contest.weight for contest in contests if contest.loser is None)
     freedom = min(max(pages / _PAGES_FOR_FREEDOM, 1), _MOST_FREEDOM)
-    weights, shift = for_odds(start, trimmed, freedom)
-    base = Evidence(BASE_RATE, (), round(probability_of(logit(PRIOR) + shift), 6), 0, BASE_RATE, origin=SAMPLES)
+    weights, shift = fit_log_odds(start, trimmed, freedom)
+    base_rate = round(probability_of(logit(PRIOR) + shift), 6)
+    base = Evidence(BASE_RATE, match=(), precision=base_rate, recall=0, group=BASE_RATE, origin=SAMPLES)
     return *(piece._replace(weight=round(weight, 3)) for piece, weight in zip(start, weights, strict=True)), base
 
 

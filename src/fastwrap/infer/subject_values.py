@@ -196,7 +196,7 @@ class SubjectValues:
             sections += joined(finder.spans_of(selector))
         lists = [*blocks_in(self.document, sections)]
         spans = {span for blocks in lists for span in blocks.spans}
-        candidates = reader.candidates(finder, SiteEvidence(), keeps_hopeless=True, given=spans)
+        candidates = reader.candidates(finder, SiteEvidence(), keeps_unlikely=True, given=spans)
         by_span = {candidate.span: candidate for candidate in candidates}
         for blocks in lists:
             if items := [by_span[span] for span in blocks.spans if span in by_span]:
@@ -209,7 +209,7 @@ class SubjectValues:
             yield from self._block_lists(reader)
             return
         headline = self._headline
-        phrases = reader.candidates(self._finder, SiteEvidence(), keeps_hopeless=False, headline=headline)
+        phrases = reader.candidates(self._finder, SiteEvidence(), keeps_unlikely=False, headline=headline)
         found = [*_runs(reader, phrases)] if reader.attribute.is_list else phrases
         likely = (candidate for candidate in found if candidate.log_odds > _LIKELY)
         first_start = next((candidate.start for candidate in likely if candidate.start >= headline), -1)

@@ -223,7 +223,7 @@ class _Trainer:
         """Yield each sample's index, the sample and its page, with each attribute that it gives and its candidates."""
         reader = ModelReader(model, self._limits)
         for page, sample, document in self._pages:
-            found = reader.candidates(reader.finder(document), SiteEvidence(), keeps_hopeless=True)
+            found = reader.candidates(reader.finder(document), SiteEvidence(), keeps_unlikely=True)
             for entity in entities_of(model):
                 for attribute, candidates in zip(entity.attributes, found[entity.name], strict=True):
                     if attribute.field in sample.values:
@@ -359,7 +359,7 @@ class _Trainer:
         are_many = attribute.is_list or attribute.owner not in self._one_per_page
         contests = [*_contests(all_seen, fair_hits, are_many=are_many)]
         if self._model.combine == "odds":
-            new_weights, shift = weights.for_odds(evidence, contests)
+            new_weights, shift = weights.fit_log_odds(evidence, contests)
         else:
             new_weights, shift = weights.for_mean(evidence, contests, self._model.combine), 0
         fitted = [evidence[number]._replace(weight=round(new_weights[number], 4)) for number in kept]

@@ -2,7 +2,7 @@
 
 A candidate is a possible value, and its hits are the evidence that matches it. Training makes a `Contest` for each
 thing that should hold, such as that the right price beats a wrong one. There is one fit for each way of combining
-evidence (combination.py): `for_odds` and `for_mean`. The base rate is a shift of every candidate's log odds.
+evidence (combination.py): `fit_log_odds` and `for_mean`. The base rate is a shift of every candidate's log odds.
 """
 
 from collections.abc import Sequence
@@ -47,7 +47,7 @@ def _matrix(rows: Sequence[Sequence[tuple[int, float]]], width: int) -> NDArray[
     return matrix
 
 
-def for_odds(
+def fit_log_odds(
     evidence: Sequence[Evidence], contests: Sequence[Contest], freedom: float = 1
 ) -> tuple[list[float], float]:
     """Return the weights, and a shift of the base rate. With more `freedom`, they follow the contests further.

@@ -16,6 +16,7 @@ from fastwrap.layout.contents import Document
 from fastwrap.layout.mappings import Mapping
 from fastwrap.layout.penalties import rival_numbers
 from fastwrap.layout.scoring import Scored
+from fastwrap.layout.several_mappings import joint_mapping
 
 _MANY_RECORDS = 200  # more are no further evidence
 
@@ -84,11 +85,11 @@ def _share_of_figures(document: Document, found: Sequence[Scored]) -> float:
 
 
 def search_odds(document: Document, found: Sequence[Scored]) -> Score:
-    """Score the mappings of one kind of record. The first is the best, and has the coverage of all of them.
+    """Score the mappings of one kind of record. The first is the best.
 
     Each feature is about 0 for a doubtful document, so that a weight's prior says only how much the feature matters.
     """
-    mapping, reading, _ = found[0]
+    mapping, reading = joint_mapping(found), found[0].reading
     has_typed_value = any(slot.attribute.is_required and slot.attribute.type != "text" for slot in reading.slots)
     return is_search_right(
         bias=1,

@@ -3,77 +3,36 @@
 A mapping says where each attribute stands (see mappings.py), and a chunk is a bit of text that could be a value. The
 model is handled one chain at a time: an entity with no children, and then its owners, such as (time, stop). Labels are
 tried first. If they give no records, the best mapping is searched for, and then further mappings for the chunks that
-are left, since a document may have several tables.
+are left, since a document may have several tables. A mapping's score ranks it among the mappings. The `_score` of a
+record is another figure: the chance that the record is right (see acceptance.py).
 """
 
 from collections.abc import Sequence
-from math import prod
-
-import numpy as np
 
 from fastwrap.base.errors import PageError
+from fastwrap.base.scorer import Score
 from fastwrap.layout.acceptance import chance, labelled_odds, search_odds, share_of_text
 from fastwrap.layout.chunks import Chunk
 from fastwrap.layout.contents import Contents, Document
 from fastwrap.layout.labelled import Labelled
 from fastwrap.layout.looks import BESIDE
 from fastwrap.layout.mappings import Chain, Mapping, chains_of, full_name
-from fastwrap.layout.measures import Mask, are_among, median
-from fastwrap.layout.penalties import plausibility
 from fastwrap.layout.placements import Placement, in_order
-from fastwrap.layout.readings import MappingReader, overlapping
+from fastwrap.layout.readings import MappingReader
 from fastwrap.layout.relations import NOBODY
 from fastwrap.layout.scoring import Scored, rescaled
 from fastwrap.layout.search import applied, best_mappings
+from fastwrap.layout.several_mappings import LEAST_SCORE, unused_chunks, with_further_mappings, with_penalties
 from fastwrap.model.description import Model
 from fastwrap.model.records import Record
 
-LEAST_SCORE = 0.62  # of a good mapping
-
-_LEAST_RECORDS = 2
 _SHOWN = 4  # candidates that are kept to explain the choice
-_MOST_MAPPINGS = 4  # for one chain in one document
-_LEAST_LEFT = 0.25  # the share of a page's values that must be unused, for it to be searched for another table
-_LEAST_FURTHER_RECORDS = 4
-_OF_THE_FIRST = 0.7  # the share of the first mapping's consistency that a further one needs
 _OF_THE_SAVED = 0.8  # the share of its saved score with which a mapping fits, even below LEAST_SCORE
 
 
-def _is_good(mapping: Mapping, least_records: int) -> bool:
-    return mapping.score >= LEAST_SCORE and mapping.records >= least_records
-
-
-def _with_penalties(reader: MappingReader, found: Scored) -> Scored:
-    consistency = found.mapping.consistency * plausibility(reader, found.reading)
-    return found._replace(mapping=found.mapping._replace(consistency=consistency))
-
-
-def _may_join(further: Scored, earlier: Sequence[Scored]) -> bool:
-    """Return whether a further mapping is good, and shares no text with the earlier mappings.
-
-    On a page that they read, it must also be set like one of them. A second table is, and a list of editors is not.
-    """
-
-    def typeface(found: Scored) -> dict[str, list[float]]:
-        reading = found.reading
-        return {
-            slot.attribute.name: [median(reading.rows(index)[name]) for name in ("size", "is_italic", "colour")]
-            for index, slot in enumerate(reading.slots)
-            if not slot.level and (slot.attribute.is_required or not index)
-        }
-
-    if not _is_good(further.mapping, _LEAST_FURTHER_RECORDS):
-        return False
-    if further.mapping.consistency < _OF_THE_FIRST * earlier[0].mapping.consistency:
-        return False
-    taken = [scored.reading.rows(index) for scored in earlier for index in range(len(scored.reading.links))]
-    wanted = [further.reading.rows(index) for index, slot in enumerate(further.reading.slots) if not slot.level]
-    if any((overlapping(rows, others) != NOBODY).any() for rows in wanted for others in taken):
-        return False
-    pages_read = np.concatenate([scored.reading.rows(0)["page"] for scored in earlier])
-    return not are_among(further.reading.rows(0)["page"], pages_read).any() or typeface(further) in map(
-        typeface, earlier
-    )
+def _amounts(labelled: Labelled, reader: MappingReader, found: Sequence[Scored]) -> list[Chunk]:
+    """Return the records' values of the attribute that their owner's total adds up."""
+    return [chunk for scored in found for chunk in reader.chunks_of(scored.reading, str(labelled.owners.summed))]
 
 
 class Analysis:
@@ -113,7 +72,8 @@ class Analysis:
         if table := labelled.table():
             reader, scored, log_odds = table
             if scored.mapping.records and (is_forced or log_odds.total > 0):
-                self.candidates.append(self._add(chain, labelled, reader, scored, chance(log_odds)))
+                self._add_all(chain, labelled, reader, [scored], log_odds)
+                self.candidates.append(self.used[-1])
                 return True
             if len(labelled.unread) > 1 or (scored.mapping.records and labelled.owners.summed):
                 self.candidates.append(scored.mapping)
@@ -123,8 +83,8 @@ class Analysis:
         if forms := labelled.forms():
             mapping, records = forms
             instances = [[record, *({} for _ in chain[1:])] for record in records]
-            score = chance(labelled_odds(mapping, 0, None))
-            self.candidates.append(self._place(chain, labelled, mapping, instances, score))
+            self._place(chain, labelled, mapping, instances, chance(labelled_odds(mapping, 0, None)))
+            self.candidates.append(self.used[-1])
             return True
         return False
 
@@ -140,7 +100,8 @@ class Analysis:
             self._by_labels(chain, labelled)
         elif sought:
             reader = self._reader(labelled)
-            self._add_all(chain, labelled, reader, self._applied(reader, sought))
+            if found := self._applied(reader, sought):
+                self._add_all(chain, labelled, reader, found, search_odds(reader.contents.document, found))
 
     def _seek(self, chain: Chain, number: int | None, explains: bool) -> None:
         """Add the chain's records by labels, or else by a search. `number` forces that candidate, from 1."""
@@ -152,8 +113,10 @@ class Analysis:
         if labelled.owners.total and not (labelled.links or number):
             self.unsought = f"the document has no label of {chain[1].name}"
             return
-        if labelled.has_required_owner:  # "From: Zoo" above a table does not own it if its rows name their own stops
-            plain = Labelled(self.contents, chain, {link.attribute for link in labelled.links})
+        if labelled.has_required_owner:
+            # A labelled value above a table does not own it if each row names its own owner. So the first search
+            # leaves the owners' labels unread.
+            plain = Labelled(self.contents, chain, linked={link.attribute for link in labelled.links})
             count = len(self.candidates)
             if self._search(chain, plain, number, explains):
                 return
@@ -163,30 +126,22 @@ class Analysis:
     def _search(self, chain: Chain, labelled: Labelled, number: int | None, explains: bool) -> bool:
         """Search for mappings, add their records, and return whether there were any."""
         found = self._sought(reader := self._reader(labelled), number, explains)
-        if (summed := labelled.owners.summed) and found and not number:
-            amounts = [chunk for scored in found for chunk in reader.chunks_of(scored.reading, summed)]
+        if not found:
+            return False
+        if labelled.owners.summed and not number:
+            amounts = _amounts(labelled, reader, found)
             if not labelled.owners.rating(amounts, needs_surcharge=not labelled.names_its_owner):
-                self.refusal = f"has values for {summed} that add up to no figure in the document"
+                self.refusal = "has amounts that add up to no figure in the document"
                 return False
-        self._add_all(chain, labelled, reader, found)
-        return bool(found)
-
-    @staticmethod
-    def _unused(reader: MappingReader, name: str, earlier: Sequence[Scored]) -> Mask:
-        """Return which of the attribute's chunks share no text with the records of the earlier mappings."""
-        table = reader.slots[name].table
-        unused = np.ones(len(table), bool)
-        for _, reading, _ in earlier:
-            for index in range(len(reading.links)):
-                unused &= overlapping(table, reading.rows(index)) == NOBODY
-        return unused
+        self._add_all(chain, labelled, reader, found, search_odds(reader.contents.document, found))
+        return True
 
     def _applied(self, reader: MappingReader, saved: Sequence[Mapping]) -> list[Scored]:
         """Apply the saved mappings in turn, and return the ones that fit this document."""
         found: list[Scored] = []
         for mapping in saved:
             scored = applied(
-                reader, mapping, self._unused(reader, mapping.links[0].attribute, found) if found else None
+                reader, mapping, unused_chunks(reader, mapping.links[0].attribute, found) if found else None
             )
             [scored] = rescaled([scored])
             self.candidates.append(scored.mapping)
@@ -195,51 +150,32 @@ class Analysis:
                 found.append(scored)
         return found
 
-    def _left_over(self, reader: MappingReader, found: Sequence[Scored]) -> Mask:
-        """Return which unused chunks could start a record, on the pages that have many of them."""
-        name, pages = found[0].mapping.links[0].attribute, len(self.document.pages)
-        table, unused = reader.slots[name].table, self._unused(reader, name, found)
-        done = sum(np.bincount(scored.reading.rows(0)["page"], minlength=pages) for scored in found)
-        is_alike = table["notation"] == found[0].reading.rows(0)["notation"][0]
-        unused &= is_alike | (np.asarray(done) == 0)[table["page"]]
-        left = np.bincount(table["page"], table["purity"] * (table["views"] & 1) * unused, pages)  # bit 0: phrases
-        are_many: Mask = left >= np.maximum(_LEAST_LEFT * (left + done), _LEAST_FURTHER_RECORDS)
-        unused &= are_many[table["page"]]
-        return unused
-
     def _sought(self, reader: MappingReader, number: int | None, explains: bool) -> list[Scored]:
         """Return the candidate with that number, or else the best mapping and those of further tables, if good."""
         ranked = best_mappings(reader, count=max(number or 1, _SHOWN if explains else 0))
-        ranked = [_with_penalties(reader, scored) for scored in ranked]
+        ranked = [with_penalties(reader, scored) for scored in ranked]
         self.candidates += [scored.mapping for scored in ranked]
         if number:
             if 0 < len(ranked) < number:
                 raise PageError(f"there is no mapping {number} for this document; the last is {len(ranked)}")
             return ranked[number - 1 : number]
-        # With several tables the first covers only a part, so it is judged on what they cover together.
-        found = [scored for scored in ranked[:1] if _is_good(scored.mapping._replace(coverage=1), _LEAST_RECORDS)]
-        while found and len(found) < _MOST_MAPPINGS and (allowed := self._left_over(reader, found)).any():
-            further = [_with_penalties(reader, scored) for scored in best_mappings(reader, allowed)]
-            if not further or not _may_join(further[0], found):
-                break
-            found += further
-        if found:
-            together = found[0].mapping._replace(coverage=1 - prod(1 - scored.mapping.coverage for scored in found))
-            found = [found[0]._replace(mapping=together), *found[1:]] if _is_good(together, _LEAST_RECORDS) else []
+        found = with_further_mappings(reader, ranked[0]) if ranked else []
         if found and search_odds(reader.contents.document, found).total < 0:
             share = share_of_text(reader.contents.document, found)
             self.refusal = f"takes {share:.0%} of the text, and seems to fit only by chance"
             return []
         return found
 
-    def _add_all(self, chain: Chain, labelled: Labelled, reader: MappingReader, found: Sequence[Scored]) -> None:
-        if found:
-            score = chance(search_odds(reader.contents.document, found))
-            for scored in found:
-                self._add(chain, labelled, reader, scored, score)
+    def _add_all(
+        self, chain: Chain, labelled: Labelled, reader: MappingReader, found: Sequence[Scored], log_odds: Score
+    ) -> None:
+        """Add the records that some mappings have read, with the total that their amounts lead to."""
+        if labelled.owners.summed:
+            labelled.owners.take_totals(_amounts(labelled, reader, found))
+        for scored in found:
+            self._add(chain, labelled, reader, scored, chance(log_odds))
 
-    def _add(self, chain: Chain, labelled: Labelled, reader: MappingReader, found: Scored, score: float) -> Mapping:
-        """Add the records that a mapping has read, and return the mapping as it is reported."""
+    def _add(self, chain: Chain, labelled: Labelled, reader: MappingReader, found: Scored, score: float) -> None:
         chunks = [reader.contents.chunks(slot.attribute).each for slot in found.reading.slots]
         instances = []
         for indices in zip(*(chunk.tolist() for chunk in found.reading.chunks), strict=True):
@@ -248,19 +184,17 @@ class Analysis:
             for slot, chunk, index in zip(found.reading.slots, chunks, indices, strict=True):
                 if index != NOBODY:
                     levels[slot.level][slot.attribute.name] = chunk[index]
-        return self._place(chain, labelled, found.mapping, instances, score)
+        self._place(chain, labelled, found.mapping, instances, score)
 
     def _place(
         self, chain: Chain, labelled: Labelled, mapping: Mapping, instances: list[list[dict[str, Chunk]]], score: float
-    ) -> Mapping:
-        """Put the instances into the tree under `roots`, and return the mapping with its labelled owners' links.
+    ) -> None:
+        """Put the instances into the tree under `roots`, and the mapping, with its labelled owners' links, into `used`.
 
         An instance has a dict of chunks for each entity of the chain. Owners with the same first chunk are merged.
         """
         firsts = [next(iter(levels[0].values())) for levels in instances]
         earliest = min(firsts, key=lambda chunk: chunk.start)
-        if summed := labelled.owners.summed:
-            labelled.owners.take_totals([levels[0][summed] for levels in instances if summed in levels[0]])
         for chunk, levels in zip(firsts, instances, strict=True):
             nodes = self.roots[chain[-1].name]
             for level, entity in reversed([*enumerate(chain)]):
@@ -271,7 +205,6 @@ class Analysis:
                     nodes[key] = Placement(entity, chunks, {child.name: {} for child in entity.children}, score)
                 nodes = nodes[key].children[chain[level - 1].name] if level else {}
         self.used.append(mapping._replace(links=(*mapping.links, *labelled.links)))
-        return self.used[-1]
 
     def record(self) -> Record:
         return {

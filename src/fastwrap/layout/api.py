@@ -17,13 +17,14 @@ from fastwrap.base.events import Capture, Html
 from fastwrap.base.limits import DEFAULT_LIMITS, Limits, over_limit
 from fastwrap.base.media import PDF, PLAIN_TEXT, opens_as_pdf
 from fastwrap.base.schema import Member, Schema
-from fastwrap.layout.analysis import LEAST_SCORE, Analysis
+from fastwrap.layout.analysis import Analysis
 from fastwrap.layout.boxes import RenderedPage
 from fastwrap.layout.chunker import Chunker
 from fastwrap.layout.contents import Document
 from fastwrap.layout.mappings import Mapping, as_json, from_json, full_name
 from fastwrap.layout.notation import locale_shown_by
 from fastwrap.layout.placements import in_order
+from fastwrap.layout.several_mappings import LEAST_SCORE
 from fastwrap.model.description import Entity, Model, attributes_of
 from fastwrap.model.extractor import ModelExtractor, also_reading
 from fastwrap.model.reading import model_of

@@ -30,8 +30,8 @@ class NamedRow(NamedTuple):
 def _labelled_columns(table: Table, labels: Sequence[Label]) -> dict[str, range]:
     """Return the columns under each attribute's label.
 
-    If a label stands in two places, its attribute goes to the place that has no more words in its heading. Of two
-    labels of one attribute, the more precise counts.
+    If a label stands in two places, its attribute goes to the one where the label is the whole heading. Of
+    two labels of one attribute, the more precise counts.
     """
 
     def rank(label: Label) -> tuple[bool, float]:
@@ -72,16 +72,16 @@ class ColumnChooser:
         cells = [(row.page, row.cells[index]) for row in table.rows if index in row.cells]
         return bool((self._document.values_in(attribute, cells)[1] != NOBODY).mean() >= _LEAST_FITTING)
 
-    def _complete(self, named: dict[str, range], table: Table, share: range) -> bool:
+    def _complete(self, named: dict[str, range], table: Table, own_columns: range) -> bool:
         """Add columns for the attributes that have none, and return whether every required attribute then has one.
 
         An attribute takes the only free column that fits. A text takes the first that does, or the one with the most
         letters if it has a label that the table does not show.
         """
-        for attribute in self._entity.attributes:
+        for attribute in sorted(self._entity.attributes, key=lambda attribute: not attribute.is_required):
             if attribute.name in named:
                 continue
-            free = [index for index in share if not any(index in columns for columns in named.values())]
+            free = [index for index in own_columns if not any(index in columns for columns in named.values())]
             fitting = [index for index in free if self._fits(attribute, table, index)]
             if any(evidence.kind == "label" for evidence in attribute.evidence):
                 fitting.sort(key=lambda index: -sum(len(letters(cell.text)) for cell in table.columns[index].cells))
@@ -91,9 +91,9 @@ class ColumnChooser:
                 return False
         return True
 
-    def _rows(self, table: Table, share: range, named: Mapping[str, range]) -> Iterator[NamedRow]:
+    def _rows(self, table: Table, own_columns: range, named: Mapping[str, range]) -> Iterator[NamedRow]:
         """A row of one cell is a heading or a note, unless it looks like the other rows and can be no owner."""
-        filled = [[cell for index, cell in row.cells.items() if index in share] for row in table.rows]
+        filled = [[cell for index, cell in row.cells.items() if index in own_columns] for row in table.rows]
         full = [row_cells for row_cells in filled if len(row_cells) > 1]
         if not full:
             return
@@ -108,13 +108,14 @@ class ColumnChooser:
     def rows_of(self, table: Table, chosen: Mapping[str, int]) -> list[NamedRow]:
         """Return the table's rows. `chosen` gives some attributes a column whatever the labels say."""
         rows = []
-        for labels, share in _side_by_side(table):
+        for labels, own_columns in _side_by_side(table):
             named = _labelled_columns(table, labels)
-            if any(index in named[name] for index in chosen.values() for name in named.keys() - chosen.keys()):
+            taken = {index for name in named.keys() - chosen.keys() for index in named[name]}
+            if any(index in taken or index not in own_columns for index in chosen.values()):
                 continue
             labelled_count = len(named.keys() - chosen.keys())
             named |= {name: range(index, index + 1) for name, index in chosen.items()}
-            found = list(self._rows(table, share, named)) if self._complete(named, table, share) else []
+            found = list(self._rows(table, own_columns, named)) if self._complete(named, table, own_columns) else []
             if len(labels) != 1 or len(found) >= _LEAST_UNDER_ONE_LABEL:
                 rows += [row._replace(labelled_count=labelled_count) for row in found]
         return rows

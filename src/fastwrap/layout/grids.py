@@ -45,7 +45,7 @@ class _InformedJudge(Judge):
 
     def continues_row(self, features: Features, row: list[FoundCell], line: FoundLine, /) -> bool:
         source_lines = {self._words[phrase.word_indices[0]].line for phrase in line.phrases}
-        if NO_BLOCK not in source_lines:
+        if NO_BLOCK not in source_lines:  # only a word of HTML knows its line in the source
             above = {self._words[cell.phrases[-1].word_indices[0]].line for cell in row}
             if source_lines & above:  # the browser has wrapped the text
                 return True
@@ -74,7 +74,7 @@ def grids_on(page: RenderedPage, headers: Sequence[Header] | None = None) -> lis
         given.append(upright_word(word.text, word.box, word.style, word.is_spaced, starts_cell))
     judge = _InformedJudge(words, headers or (), takes_any=headers is not None)
     heights = [(header.place.top, header.place.bottom) for header in headers or ()]
-    tables, _ = structure_of(given, Drawings(page.rules), judge, heights, 2 if headers is None else 1)
+    tables, _ = structure_of(given, Drawings(page.rules), judge, heights, fewest_rows=2 if headers is None else 1)
     grids = []
     for table in tables:
         cells = [_cell(cell, words) for cell in table.cells]

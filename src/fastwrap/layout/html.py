@@ -137,7 +137,11 @@ class _Chromium:
                 page = context.new_page()
                 page.goto(job.url)
                 found = json.loads(page.wait_for_function(_SCRIPT, arg=MOST_WORDS).json_value())
-                size = {side: min(length, _LARGEST_PICTURE[side]) for side, length in zip(WINDOW, found, strict=False)}
+                width, height, *_ = found
+                size = {
+                    "width": min(width, _LARGEST_PICTURE["width"]),
+                    "height": min(height, _LARGEST_PICTURE["height"]),
+                }
                 return found, page.screenshot(full_page=True, clip={"x": 0, "y": 0, **size}) if job.with_image else None
         except TimeoutError:
             raise PageError(f"the browser did not finish the page in {_MILLISECONDS // 1000} seconds") from None
@@ -166,7 +170,7 @@ def _word(found: list[Any], styles: list[tuple[Style, int]]) -> Word:
     else:
         middle = (top + bottom) / 2 * _POINTS_PER_PIXEL
         top, bottom = middle - style.size / 2, middle + style.size / 2
-    written = as_page_text(text)
+    written = as_page_text(text)  # empty for a soft hyphen, which shows as a dash where it has a box
     return Word(written or "-", (left * _POINTS_PER_PIXEL, top, right * _POINTS_PER_PIXEL, bottom), style, angle, *rest)
 
 

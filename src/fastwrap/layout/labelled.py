@@ -65,9 +65,11 @@ class Labelled:
 
     def __init__(self, contents: Contents, chain: Chain, linked: Container[str]):
         self._entity, document = chain[0], contents.document
+        # A timetable with a row of minutes for each hour is of one stop. A title such as "Departures from Mill Lane"
+        # names that stop, so the words that the model expects to the `left` of a value count as labels too.
         by_the_hour = pages_by_the_hour(document, self._entity)
         self.document = document.with_pages(by_the_hour) if by_the_hour else document
-        self._in_titles = bool(by_the_hour)  # such a table is of one stop, which a title names
+        self._in_titles = bool(by_the_hour)
         kinds = ("label", "left") if self._in_titles else ("label",)
         self._finder = Labels([attribute for entity in chain for attribute in entity.attributes], kinds)
         self._find_labels()
@@ -95,7 +97,7 @@ class Labelled:
         for attribute in entity.attributes:
             if attribute.name in names:
                 self.links.append(Link(full_name(attribute), Look(view=BESIDE)))
-            else:
+            elif attribute != self.owners.total:  # which only a label or the arithmetic can give
                 remaining.append(attribute)
         return entity._replace(attributes=tuple(remaining))
 
@@ -134,7 +136,7 @@ class Labelled:
             return None
         names = {single.name for single in singles}
         required = {attribute.name for attribute in attributes if attribute.is_required}
-        for merges in (False, True):
+        for merges in (False, True):  # whether a first value that is repeated belongs to the same form
             records = instances_of(singles, merges=merges)
             are_whole = all(required <= record.keys() and len(record) >= min(2, len(attributes)) for record in records)
             if are_whole and (len(records) == 1 or len(names) == len(attributes) > 1):
@@ -153,11 +155,11 @@ class Labelled:
         document = self.document
         pages = range(len(document.pages)) if self.links else ()
         guessed = tables_in(document, {index: guessed_headers(document.typeset(index)) for index in pages})
-        for alike, column in (*figure_columns(labelled), *figure_columns(guessed))[:_MOST_COLUMNS_TRIED]:
-            cells = cells_in(alike, document, self._entity, {summed: column}, has_owner=True)
+        for same_heads, column in (*figure_columns(labelled), *figure_columns(guessed))[:_MOST_COLUMNS_TRIED]:
+            cells = cells_in(same_heads, document, self._entity, {summed: column}, has_owner=True)
             if not cells or cells.unread:
                 continue
-            needs_surcharge = alike[0] in guessed and not self.names_its_owner
+            needs_surcharge = same_heads[0] in guessed and not self.names_its_owner
             if rating := self.owners.rating(cells.chunks_of(summed), needs_surcharge=needs_surcharge):
                 yield rating, cells
 
@@ -170,6 +172,21 @@ class Labelled:
             return cells
         return max(self._rated_amounts(summed, tables), key=itemgetter(0), default=(None, cells))[1]
 
+    def _reading_of(self, cells: Cells) -> tuple[MappingReader, Reading]:
+        """Return a table's records in the form that the search gives, without those that break the model's axioms."""
+        columns = cells.columns
+        placed = [attribute for attribute in self._entity.attributes if attribute.name in columns]
+        # The first attribute tells the records apart, so it is the one with the most different cells.
+        placed.sort(key=lambda attribute: -len(set(columns[attribute.name].of_rows.tolist()) - {NOBODY}))
+        chain = (self._entity._replace(attributes=tuple(placed)), *map(_all_optional, self.chain[1:]))
+        given = {attribute.field: columns[attribute.name].chunks for attribute in placed}
+        reader = MappingReader(Contents(self.document.without(cells.taken), given), chain)
+        links = tuple(Link(full_name(attribute), Look(view=CELLS)) for attribute in placed)
+        chunks = tuple(columns[attribute.name].of_rows for attribute in placed)
+        slots = tuple(reader.slots[link.attribute] for link in links)
+        reading = Reading(links, slots, chunks, gaps=tuple(np.zeros(len(column)) for column in chunks))
+        return reader, reading.only(by_axioms(reader, reading) > _RULED_OUT)
+
     def table(self) -> LabelledTable | None:
         """Return the rows of the entity's tables, or None.
 
@@ -180,19 +197,9 @@ class Labelled:
         if not cells:
             return None
         self.unread = cells.unread
-        placed = [attribute for attribute in self._entity.attributes if attribute.name in cells.columns]
-        # The attribute with the most chunks in use starts a record.
-        placed.sort(key=lambda attribute: -len({*cells.columns[attribute.name][1].tolist()} - {NOBODY}))
-        chain = (self._entity._replace(attributes=tuple(placed)), *map(_all_optional, self.chain[1:]))
-        given = {attribute.field: cells.columns[attribute.name][0] for attribute in placed}
-        reader = MappingReader(Contents(self.document.without(cells.taken), given), chain)
-        links = tuple(Link(full_name(attribute), Look(view=CELLS)) for attribute in placed)
-        found = tuple(cells.columns[attribute.name][1] for attribute in placed)
-        reading = Reading(
-            links, tuple(reader.slots[link.attribute] for link in links), found, (np.zeros(len(found[0])),) * len(found)
-        )
-        reading = reading.only(by_axioms(reader, reading) > _RULED_OUT)
-        scored = Scored(Mapping(links, len(reading), cells.coverage, cells.soundness**_PER_UNSOUND), reading, 1)
+        reader, reading = self._reading_of(cells)
+        mapping = Mapping(reading.links, len(reading), cells.coverage, cells.soundness**_PER_UNSOUND)
+        scored = Scored(mapping, reading, of_its_kind=1)
         if has_owner and len(reading):
             scored = with_owners(reader, scored, _required(self.chain[1:]))
         summed = self.owners.summed

@@ -47,7 +47,11 @@ class Owners:
             self._surest = [single.chunk for single in singles if single.precision >= highest]
 
     def _index_of(self, level: int, chunk: Chunk, first: Chunk) -> int:
-        """Return the index of the last owner before a chunk, or of the next if the `first` record precedes them all."""
+        """Return the index of the owner of the record that starts with `chunk`.
+
+        That is the last owner before it. If the document's `first` record precedes every owner, the labels stand under
+        their records, as totals do, and it is the next owner after it.
+        """
         starts = self._starts.get(level, [0])
         index = bisect_right(starts, chunk.start) - (first.start > starts[0])
         return min(max(index, 0), len(starts) - 1)
@@ -61,6 +65,7 @@ class Owners:
         """Return everything in the document that could be the total, in reading order."""
         assert self.total
         chunks = self._contents.chunks(self.total)
+        # A chunk is found once for each way of grouping words into lines (see lines.py), so one way is chosen.
         in_whole_lines = chunks.only(chunks.table["views"] >> VIEWS.index("lines") & 1 == 1)
         return sorted(in_whole_lines.each, key=lambda chunk: chunk.start)
 

@@ -27,10 +27,15 @@ _LEAST_UNREAD = 3  # figures that gave no value, for a table with no records to 
 _LONGEST_QUOTE = 40  # characters of a cell in a message
 
 
-class Cells(NamedTuple):
-    """Holds the records of all tables. `columns` has each attribute's chunks, and each record's index into them."""
+class ColumnValues(NamedTuple):
+    chunks: Chunks
+    of_rows: Indices  # for each row, the index of its chunk, or NOBODY
 
-    columns: dict[str, tuple[Chunks, Indices]]
+
+class Cells(NamedTuple):
+    """Holds the records of all tables."""
+
+    columns: dict[str, ColumnValues]  # by attribute
     coverage: float  # the share of the rows that are records
     soundness: float  # the share of the records in which every figure gave a value
     unlabelled_share: float  # of the attributes that have a column
@@ -52,7 +57,7 @@ def _repeat_down(found: Indices, attribute: Attribute, rows: Sequence[NamedRow])
             found[index] = found[index - 1]
 
 
-def _sums_among(rows: Sequence[NamedRow], is_record: Mask, numeric: dict[str, tuple[Chunks, Indices]]) -> list[int]:
+def _sums_among(rows: Sequence[NamedRow], is_record: Mask, numeric: dict[str, ColumnValues]) -> list[int]:
     """Return the indices of the records that sum those above. `numeric` has the columns of numbers."""
     indices, figures = np.flatnonzero(is_record).tolist(), []
     for index in indices:
@@ -84,7 +89,7 @@ def cells_in(
             chunks, found[having] = document.values_in(
                 attribute, [(rows[index].page, rows[index].cells[attribute.name]) for index in having]
             )
-            columns[attribute.name] = chunks, found
+            columns[attribute.name] = ColumnValues(chunks, found)
         for index in having:
             if found[index] == NOBODY and has_digit(text := piece_of(rows[index].cells[attribute.name]).text):
                 is_sound[index] = False
@@ -102,7 +107,7 @@ def cells_in(
     for row in (row for row, is_kept in zip(rows, is_record, strict=True) if is_kept):
         taken[row.page].update(word.box for word in row.words)
     return Cells(
-        {name: (chunks, found[is_record]) for name, (chunks, found) in columns.items()},
+        {name: ColumnValues(chunks, found[is_record]) for name, (chunks, found) in columns.items()},
         float(is_record.sum() / max(could_be.sum(), 1)),
         float(is_sound[could_be].sum() / max(could_be.sum(), 1)),
         max(0.0, 1 - rows[0].labelled_count / len(columns)),

@@ -2,7 +2,7 @@
 
 The table finder gives grids (see grids.py). A table here is a grid that starts with such a header, together with the
 later grids that continue it, after a heading, a note or a page break. A figure is a number, date or code, and an em is
-the font size.
+the font size. A `Line` is some words in reading order, and a `Piece` is such words with their box and style.
 """
 
 from collections.abc import Sequence
@@ -123,10 +123,11 @@ class Table:
                 cells[column] = joined([cells[column], cell.words]) if column in cells else cell.words
             self.rows.append(Row(page, cells))
             for column, cell in starting:
+                piece = piece_of(cell.words)
                 if len(cells) > 1 and len(cell.columns) == 1:
-                    self.columns[column].cells.append(pieces[column])
-                # An amount beside several rows is not repeated, since it would then count several times.
-                if not (column and is_figure(pieces[column].text)):
+                    self.columns[column].cells.append(piece)
+                # A figure in the first column names its rows, as a year does. Any other must count only once.
+                if column == 0 or not is_figure(piece.text):
                     tall.append((column, cell))
 
     def _fits(self, row: Sequence[Placed]) -> bool:

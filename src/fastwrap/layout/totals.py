@@ -45,9 +45,9 @@ def _cents(chunk: Chunk) -> int:
 
 
 def _ways_between(subtotal: int, figure: int, nearby: Sequence[int]) -> Iterator[bool]:
-    """Find each few nearby terms that lead from a subtotal to a figure, and yield whether any of them is a surcharge.
+    """Try each combination of up to three nearby figures, of which at most one is a discount.
 
-    At most one term is a discount.
+    For each that leads from the subtotal to the figure, yield whether it has a surcharge.
     """
     terms = [term for term in nearby if term not in (0, figure, subtotal)]
     for count in range(1, _MOST_TERMS + 1):

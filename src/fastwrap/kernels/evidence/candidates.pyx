@@ -169,7 +169,7 @@ cdef class Weigher:
         return 0
 
     def candidates(self, Labels labels not None, list found not None, typed, template, set wrapped not None,
-                   set given, int32_t headline, bint keeps_hopeless):
+                   set given, int32_t headline, bint keeps_unlikely):
         """Return the Candidates among the `given` phrases, or else among those that are proposed or `wrapped`.
 
         `found` has the evidence, as pairs of a number and a Reach.
@@ -200,7 +200,7 @@ cdef class Weigher:
             roles = self.add_matches(hits, proposals, phrase)
             self.add_shapes(hits, shapes_of(labels, phrase, roles & SHAPES, self.is_list, roles & MARKS_ITEM))
             is_wrapped = has_wrapper and (phrase.first, phrase.stop) in wrapped
-            if not (keeps_hopeless or is_wrapped) and self.odds.of_hits(hits) < self.hopeless:
+            if not (keeps_unlikely or is_wrapped) and self.odds.of_hits(hits) < self.hopeless:
                 continue
             words = page.count_words(phrase)
             if not self.least_words <= words <= self.most_words or self.is_text and joins_digits(page, phrase):
@@ -217,7 +217,7 @@ cdef class Weigher:
             if self.approximate is not None:
                 hits.add_pairs(self.approximate(text, hits.pairs()))
             log_odds = self.odds.of_hits(hits)
-            if log_odds > self.floor or keeps_hopeless:
+            if log_odds > self.floor or keeps_unlikely:
                 value = text if page.is_plain else written
                 if typed is not None:
                     value = typed(phrase.first, phrase.stop, text)

@@ -6,7 +6,7 @@
 cdef int insert_foreign(Scanner* s, Token token, uint32_t namespace) except -1 nogil:
     cdef int32_t tag = token.tag
     cdef uint32_t traits = namespace | (traits_of(tag) & (VERBATIM | HIDDEN | IMPLIED_END))
-    cdef int32_t node = insert_void(s, token)
+    cdef int32_t node = insert_void(s, token)  # adds the node, and does not yet open it
     if is_self_closing(s):
         return 0
     if namespace == SVG and tag in (T_FOREIGNOBJECT, T_DESC, T_TITLE):

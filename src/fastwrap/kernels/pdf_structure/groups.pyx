@@ -1,6 +1,7 @@
 # Finds the groups of rows that share one merged cell in a table's first column, where no ruling shows its extent.
 #
-# Such a label is centred on its rows, so the labels' heights divide the rows. An em is the font size.
+# Such a label is centred on its rows, so the labels' heights divide the rows. A band is the space between
+# two level rulings, a phrase's `last` is the last column that it covers, and an em is the font size.
 
 cdef double OFF_CENTRE = 0.3  # em by which a label may miss the middle of its rows
 
