@@ -268,3 +268,19 @@ def test_no_word_is_lost_or_repeated_whatever_the_layout():
     chance = random.Random(0)
     for _ in range(300):
         fuzz_targets.pdf(chance.randbytes(chance.randint(4, 400)))
+
+
+def test_rows_of_close_figures_are_no_prose():
+    stops = ["Quay", "Mill Lane", "Zoo", "St Mary's Hospital", "Airport Terminal 1"]
+    rows = [[stop, *(f"{hour:02}{10 + 7 * at}" for hour in range(6, 14))] for at, stop in enumerate(stops)]
+    assert tables(raw_pdf(rows_at(100, (60, *range(153, 430, 36)), rows, has_header=False))) == [rows]
+
+
+def test_a_small_footer_under_a_table_is_no_row():
+    footer = text_at(60, 172, "shop.example/stock", 7) + text_at(320, 172, "1/3", 7)
+    assert tables(raw_pdf(rows_at(100, PLACES, STOCK) + footer)) == [STOCK]
+
+
+def test_cells_that_stand_a_space_apart_are_parted_by_the_cells_above():
+    rows = [*STOCK, ["Bookcase with two drawers of teak", "3", "80.00"]]
+    assert tables(raw_pdf(rows_at(100, PLACES, rows))) == [rows]

@@ -286,6 +286,7 @@ def price_list(*rows):
     [
         [*ROWS[:2], ("MELLOMSUM", "49.50"), *ROWS[2:], ("I ALT", "66.65")],
         [*ROWS, ("Yhteensä", "66.65")],
+        [*ROWS[:3], ("DELSUM", "53.75"), ROWS[3], ("DELSUM", "12.90"), ("I ALT", "66.65")],
         [*ROWS, ("NETTO", "66.65"), ("MWST", "13.33"), ("BRUTTO", "79.98")],
     ],
 )
@@ -371,3 +372,36 @@ def test_a_stop_that_starts_inside_a_word_keeps_its_times():
         raw_pdf(rows_at(100, (60, 200, 250, 300), rows, has_header=False))
     )
     assert [(stop["name"], len(stop["time"])) for stop in record["stop"]] == [(name.lstrip("-"), 3) for name in names]
+
+
+@pytest.mark.parametrize("header", [[("Item", "Price")], []], ids=["labels", "none"])
+def test_a_pattern_that_matches_a_part_of_a_number_gives_all_of_it(header):
+    document = pdf(lines([*header, *ROWS, ("Range cooker", "1,249.00"), ("Kitchen", "1,012,130.50")]))
+    prices = [row[2] for row in flat(fastwrap.LayoutReader(MODELS / "prices.toml").extract(document))]
+    assert prices == [*(price for _, price in GOODS), 1249, 1012130.5]
+
+
+def test_a_table_goes_on_past_a_running_footer_and_header():
+    def page(rows):
+        margins = rows_at(30, (30, 280), [("3 May, 11:16", "list")], has_header=False)
+        margins += rows_at(825, (30, 540), [("shop.example/list", "1/2")], has_header=False)
+        return margins + rows_at(70, (60, 300), rows, has_header=False, step=16)
+
+    assert read(PRICES, raw_pdf(page([("Item", "Price"), *ROWS * 11]), page(ROWS))) == GOODS * 12
+
+
+def test_a_form_with_its_labels_over_its_boxes():
+    model = "[member]\nname.count = 1\ntown.count = 1\nclub = {}\nemail = {}"
+    rows = [("Name", "Town"), ("Jo Marsh", "Ely"), ("Club", "Email"), ("Rovers", "jo@example.org")]
+    content = "".join(rows_at(100 + 40 * at, (60, 300), rows[2 * at : 2 * at + 2]) for at in range(2))
+    assert read(model, raw_pdf(content)) == [("Jo Marsh", "Ely", "Rovers", "jo@example.org")]
+
+
+def test_cards_with_a_line_between_the_name_and_the_price():
+    goods = [*GOODS, ("Teapot", 22.4), ("Colander", 9.95)]
+    content = ""
+    for at, (name, price) in enumerate(goods):
+        x, y = 60 + 170 * (at % 3), 100 + 110 * (at // 3)
+        content += text_at(x, y, name, 13, "B") + text_at(x, y + 24, "In stock") + text_at(x, y + 48, f"${price:.2f}")
+    found = flat(fastwrap.LayoutReader(MODELS / "prices.toml").extract(raw_pdf(content)))
+    assert [row[1:3] for row in found] == goods

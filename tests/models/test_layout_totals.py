@@ -41,6 +41,18 @@ def test_the_amounts_and_the_total_need_no_labels(heads, totals, total):
     assert read(invoice_page(heads, totals)) == [("A-17", total, AMOUNTS)]
 
 
+def test_cash_is_no_total():
+    page = invoice_page(ENGLISH, [("Total", "93.95"), ("Cash", "100.00"), ("Change", "6.05")])
+    assert read(page) == [("A-17", 93.95, AMOUNTS)]
+
+
+def test_an_owner_keeps_its_name_as_a_label_if_a_column_has_the_same():
+    model = fastwrap.parse_model("""order = { has_many = "line", total = { type = "number", sum_of = "line.amount" } }
+        line = { description.count = 1, amount = { count = 1, type = "number", label = "total" } }""")
+    page = invoice_page((*ENGLISH[:3], "Total"), [("Subtotal", "93.95"), ("Discount", "-9.00"), ("Total", "84.95")])
+    assert [order["total"] for order in fastwrap.LayoutReader(model).extract(raw_pdf(page))["order"]] == [84.95]
+
+
 def test_the_most_precise_label_gives_the_total():
     totals = [("Grand total", "93.95"), ("Earlier bill", "12.10"), ("Please pay", "106.05")]
     assert read(invoice_page(ENGLISH, totals)) == [("A-17", 93.95, AMOUNTS)]

@@ -69,7 +69,9 @@ class Analysis:
 
         A table whose figures cannot be read or do not add up is refused. It gives True too, since a search would guess.
         """
-        if table := labelled.table():
+        table, forms = labelled.table(), labelled.forms()
+        # Two labels side by side, over their boxes in a form, look like the header of a table with fewer attributes.
+        if table and not (forms and len(forms[0].links) > len(table.scored.mapping.links)):
             reader, scored, log_odds = table
             if scored.mapping.records and (is_forced or log_odds.total > 0):
                 self._add_all(chain, labelled, reader, [scored], log_odds)
@@ -80,7 +82,7 @@ class Analysis:
                 self.unread += labelled.unread
                 self.refusal = "leaves rows unread, or has amounts that add up to no figure in the document"
                 return True
-        if forms := labelled.forms():
+        if forms:
             mapping, records = forms
             instances = [[record, *({} for _ in chain[1:])] for record in records]
             self._place(chain, labelled, mapping, instances, chance(labelled_odds(mapping, 0, None)))

@@ -27,6 +27,7 @@ from fastwrap.model.values import ValueReader
 # Between two items of a list, brackets aside: signs, a word for "and", or an item that the pattern does not know.
 _JOINT = re.compile(r"[\W\d]*(?:(?:and|und|et|y|e|with)\b\W*)?|[^,;]{0,20}[,;].{0,40}")
 _LEADING_DIGITS = re.compile(r"\d[\d.,:]*\Z")
+_GROUP, _EARLIER_GROUPS = re.compile(r"\d{3}(?!\d)"), re.compile(r"\b\d{1,3}([.,'’])(?:\d{2,3}\1)*\Z")
 _ONLY_A_RUN = 0.92  # the factor on the purity of a text that only bold or italic sets off from its line
 _DOUBTFUL = 0.4  # the factor on the purity of a match that the model doubts
 _PROSE = 12  # letters around a number, from which it stands in a sentence
@@ -150,6 +151,12 @@ def _footprint(words: Line) -> Box:
     )
 
 
+def _with_its_thousands(line: str, start: int, end: int) -> Span:
+    """Widen a match such as "249.00" in "1,249.00" to the whole number."""
+    earlier = _GROUP.match(line, start) and _EARLIER_GROUPS.search(line, max(start - _CONTEXT, 0), start)
+    return (earlier.start() if earlier else start), end
+
+
 class Cutter:
     """Makes one attribute's chunks from spans of lines."""
 
@@ -243,6 +250,8 @@ class Cutter:
 
     def cut(self, text: Text, spans: Sequence[Span], notation: int, doubtful: Container[Span] = ()) -> None:
         """Add a chunk for each span that has a value, or for each list of such spans."""
+        if self._attribute.type == "number":
+            spans = [_with_its_thousands(text.written, *span) for span in spans]
         values = {span: value for span in spans if (value := self._value(text, *span)) is not None}
         groups = self._lists(text.written, [*values]) if self._attribute.is_list else ([span] for span in values)
         for items in groups:

@@ -64,8 +64,14 @@ def _side_by_side(band: list[Label]) -> Iterator[list[Label]]:
 
 
 def _is_a_head(label: Label, typeset: Typeset, band: Sequence[Label]) -> bool:
-    """Return whether the label can head a column. It cannot if it has a colon and a value beside it."""
+    """Return whether the label can head a column.
+
+    It cannot if it has a colon and a value beside it. Nor can a label that an owner has too, such as "Total", if a
+    figure stands beside it.
+    """
     following = [piece for piece in typeset.rows[label.row] if piece.left > label.place.right][:1]
+    if label.attributes[-1].owner != label.attributes[0].owner and any(is_figure(piece.text) for piece in following):
+        return False
     return not label.has_colon or all(any(piece.words[0] in label.place.words for label in band) for piece in following)
 
 

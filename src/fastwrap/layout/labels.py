@@ -158,7 +158,7 @@ class _Finder:
 class Labels:
     """Finds the labels of some attributes. `kinds` are the kinds of the model's evidence that count as labels.
 
-    An attribute's name is a label too, unless another attribute has that label.
+    An attribute's name is a label too, unless another attribute of its entity has that label.
     """
 
     def __init__(self, attributes: Sequence[Attribute], kinds: Container[str]):
@@ -173,7 +173,9 @@ class Labels:
             for key in dict.fromkeys(filter(None, map(label_key, given))):
                 self._owners[key].append(attribute)
         for attribute in attributes:
-            self._owners.setdefault(label_key(attribute.name), [attribute])
+            sharing = self._owners[label_key(attribute.name)]
+            if all(other.owner != attribute.owner for other in sharing):
+                sharing.append(attribute)
         self._by_start: dict[str, list[str]] = defaultdict(list)
         for key in self._owners:
             for length in range(1, len(key) + 1):

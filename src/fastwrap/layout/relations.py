@@ -186,6 +186,7 @@ RELATIONS = {
     "lineBelow": Relation("in the line below", _in_order(1, reach=_MOST_GAP_TO_A_LINE), "adjacent", False, 0.75),
     "lineAbove": Relation("in the line above", _in_order(-1, reach=_MOST_GAP_TO_A_LINE), "adjacent", True, 0.75),
     "sameColumn": Relation("the nearest above in the column of", _in_column(-1), "column", True, 0.8),
+    "furtherDown": Relation("the nearest below in the column of", _in_column(1), "column", False, 0.8),
     "rowLeft": Relation("on the left in the table row of", _in_table(-1, along_row=True), "row", True, 0.83, True),
     "rowRight": Relation("on the right in the table row of", _in_table(1, along_row=True), "row", False, 0.82, True),
     "columnAbove": Relation("above in the table column of", _in_table(-1, along_row=False), "column", True, 0.78, True),

@@ -33,7 +33,7 @@ _OWNER_FLOOR = 0.5  # an owner is often only a part of its line, so its purity c
 _UNDER_ITS_LINE = 0.75  # the worth of a record whose row has no head of its own
 _LINE_OVERLAP = 0.3  # em by which a chunk may overlap the line above it
 _MANY_MID_SENTENCE = 0.3  # from this share of the records, standing in mid-sentence is no fault
-_VERTICAL = ("above", "below", "lineAbove", "lineBelow", "sameColumn", "columnAbove")
+_VERTICAL = ("above", "below", "lineAbove", "lineBelow", "sameColumn", "furtherDown", "columnAbove")
 
 # The preference between mappings.
 _FEWEST_LETTERS = 1.5  # on average, for an attribute to count as a text

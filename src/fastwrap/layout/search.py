@@ -99,7 +99,8 @@ class Search:
         sources = placed or [index for index, slot in enumerate(reading.slots) if slot.level == nearest][:1]
         for to in dict.fromkeys([*sources[:1], *sources[-2:]]):
             for relation, described in RELATIONS.items():
-                if described.kind != "section" or not placed:
+                is_owner_below = relation == "furtherDown" and not placed
+                if (described.kind != "section" or not placed) and not is_owner_below:
                     yield from (Link(name, look, relation, to) for look in self._looks[name])
 
     def _promise(self, reading: Reading, link: Link) -> float:

@@ -9,7 +9,7 @@ from math import isclose
 from typing import NamedTuple
 
 # The points for each sign that a sum is no chance. Each row that it adds up gives one more.
-_LACKS_A_NUMBER, _OTHER_FONT, _HALF_THE_CELLS, _ODD_CENTS, _FEWER_CELLS = 5, 4, 3, 2, 1
+_LACKS_A_NUMBER, _OTHER_FONT, _HALF_THE_CELLS, _ODD_CENTS, _FEWER_CELLS = 5, 5, 3, 2, 1
 _LEAST_POINTS = 6
 _SURE_POINTS = 12  # with these, a row is a sum wherever it stands
 

@@ -196,7 +196,8 @@ def tables_in(document: Document, headers: dict[int, list[Header]]) -> list[Tabl
             if last and not (own or last.has_ended) and grid.box[0] < last.box[2] and last.box[0] < grid.box[2]:
                 if _is_near(last, grid, document.typeset(index)) and last.take(grid, index):
                     continue
-                last.has_ended = last.page == index  # on a new page, a running head may come before the table
+                # What does not fit ends the table, unless it may be a running footer or header.
+                last.has_ended = last.page == index and bool(_lines_between(document.typeset(index), grid.box[3], inf))
             if own:
                 last = Table(grid, index, own)
                 tables.append(last)

@@ -76,7 +76,8 @@ def addition_of(amounts: Sequence[Chunk], later: Sequence[Chunk]) -> Addition:
     for index, figure in enumerate(figures):
         if figure > _LARGEST_TOTAL * amount_sum:
             continue
-        nearby = figures[max(index - _BEFORE, 0) : index + 1 + _AFTER]
+        # A table of taxes may follow the total. But once the sum is printed, "Cash" before "Change" is no total.
+        nearby = figures[max(index - _BEFORE, 0) : index if is_confirmed else index + 1 + _AFTER]
         ways = [adds for subtotal in subtotals - {figure} for adds in _ways_between(subtotal, figure, nearby)]
         is_the_sum = abs(figure - amount_sum) <= _ROUNDING
         if ways or is_the_sum:

@@ -71,6 +71,16 @@ cdef dict prose_features(Paragraph paragraph, list phrases, list level, double t
     }
 
 
+cdef bint may_be_prose(Paragraph paragraph) except -1:
+    """Prose has several wide lines. It has no line with several figures that stand apart, as a table's row does."""
+    cdef Line line
+    cdef Phrase phrase
+    for line in paragraph.lines:
+        if len([phrase for phrase in line.phrases if phrase.is_figure]) > 2:
+            return False
+    return len(paragraph.lines) > 1 and paragraph.frame.right - paragraph.frame.left > NARROWEST_PROSE * paragraph.size
+
+
 cdef list mark_prose(list phrases, list level, judge):
     """Mark the phrases that are in prose and in no table, and return the paragraphs of prose."""
     cdef Phrase phrase
@@ -81,7 +91,7 @@ cdef list mark_prose(list phrases, list level, judge):
     for phrase in phrases:
         text = frame_around(text, phrase.box)
     for paragraph in paragraphs_of(free, False):
-        if len(paragraph.lines) > 1 and paragraph.frame.right - paragraph.frame.left > NARROWEST_PROSE * paragraph.size:
+        if may_be_prose(paragraph):
             if judge.is_prose(prose_features(paragraph, phrases, level, text.right - text.left), paragraph):
                 prose.append(paragraph)
     for paragraph in prose:

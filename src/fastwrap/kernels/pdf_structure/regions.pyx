@@ -25,11 +25,19 @@ cdef bint is_loose(Line line, int column_count) except -1:
     return not header_of(line) and (len(line.phrases) == 1 or is_caption(line, column_count))
 
 
+cdef bint is_page_footer(Line line, Line above, int column_count) except -1:
+    """Return whether a table's last line is sparse, smaller and set apart, as an address and a page number are."""
+    return (len(line.phrases) < column_count and line.size < 0.92 * above.size
+            and line.box.top - above.box.bottom > above.size)
+
+
 cdef list without_loose_lines(list lines, int column_count):
     """Return the lines of a region without a preamble, and without captions and lone phrases at both ends."""
     if not header_of(lines[0]):
         lines = without_preamble(lines, column_count)
     cdef int first = 0, stop = len(lines)
+    if stop > 2 and is_page_footer(lines[-1], lines[-2], column_count):
+        stop -= 1
     while first < stop and is_loose(lines[first], column_count):
         first += 1
     while first < stop and is_loose(lines[stop - 1], column_count):
