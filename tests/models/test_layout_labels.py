@@ -405,3 +405,12 @@ def test_cards_with_a_line_between_the_name_and_the_price():
         content += text_at(x, y, name, 13, "B") + text_at(x, y + 24, "In stock") + text_at(x, y + 48, f"${price:.2f}")
     found = flat(fastwrap.LayoutReader(MODELS / "prices.toml").extract(raw_pdf(content)))
     assert [row[1:3] for row in found] == goods
+
+
+@pytest.mark.parametrize("is_header", [False, True])
+def test_a_row_of_words_ends_a_table_only_if_it_stands_out(is_header):
+    rows = [(name, "3", price) for name, price in ROWS]
+    words = rows_at(180, (60, 200, 300), [("Teapot", "sold out", "on request")], has_header=is_header)
+    above = rows_at(100, (60, 200, 300), [("Item", "Stock", "Price"), *rows])
+    below = rows_at(196, (60, 200, 300), rows, has_header=False)
+    assert read(PRICES, raw_pdf(above + words + below)) == (GOODS if is_header else GOODS * 2)

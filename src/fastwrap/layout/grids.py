@@ -83,13 +83,14 @@ def grids_on(page: RenderedPage, headers: Sequence[Header] | None = None) -> lis
     return sorted(grids, key=lambda grid: grid.box[1])
 
 
-def _in_each_row(cell: Cell, grid: Grid) -> Iterator[Cell]:
-    """Yield a copy of a merged cell for each of its rows, moved to the height of that row."""
-    middles = {other.rows.start: (other.box[1] + other.box[3]) / 2 for other in grid.body if len(other.rows) == 1}
+def _in_each_row(cell: Cell, middles: dict[int, float]) -> list[Cell]:
+    """Return a copy of a merged cell for each of its rows, moved to the height that `middles` gives for that row."""
+    copies = []
     for row in (row for row in cell.rows if row in middles):
         shift = middles[row] - (cell.box[1] + cell.box[3]) / 2
         moved = (word._replace(box=moved_down(word.box, shift)) for word in cell.words)
-        yield Cell(tuple(moved), moved_down(cell.box, shift), range(row, row + 1), cell.columns)
+        copies.append(Cell(tuple(moved), moved_down(cell.box, shift), range(row, row + 1), cell.columns))
+    return copies or [cell]
 
 
 def with_cells_marked(pages: Iterable[RenderedPage], *, repeats_merged: bool) -> Iterator[RenderedPage]:
@@ -101,9 +102,10 @@ def with_cells_marked(pages: Iterable[RenderedPage], *, repeats_merged: bool) ->
     for page in pages:
         marked: dict[Box, list[Word]] = {}  # what takes the place of the word in each box
         for grid in grids_on(page):
+            middles = {cell.rows.start: (cell.box[1] + cell.box[3]) / 2 for cell in grid.body if len(cell.rows) == 1}
             for cell in grid.header + grid.body:
-                is_repeated = repeats_merged and len(cell.rows) > 1 and cell.columns.start == 0 and cell in grid.body
-                for words, _, rows, columns in _in_each_row(cell, grid) if is_repeated else [cell]:
+                is_repeated = repeats_merged and len(cell.rows) > 1 and cell.columns.start == 0
+                for words, _, rows, columns in _in_each_row(cell, middles) if is_repeated else [cell]:
                     place = GridPlace(
                         row_count + rows[0], row_count + rows[-1], column_count + columns[0], column_count + columns[-1]
                     )

@@ -34,7 +34,18 @@ class Row(NamedTuple):
     cells: dict[int, Line]  # by column, from the left. A cell over several rows is in each of them.
 
 
+Extent = tuple[float, float]  # left and right
 Placed = tuple[int, Cell]  # a cell of a grid, after its column in the table
+
+
+def _column_of(cell: Cell, candidates: Sequence[int], extents: Sequence[Extent]) -> int:
+    """A text that reaches over several columns belongs to the first, and a figure to the one that it fills most."""
+    left, _, right, _ = cell.box
+    overlaps = {index: min(right, extents[index][1]) - max(left, extents[index][0]) for index in candidates}
+    met = [index for index, overlap in overlaps.items() if overlap > 0]
+    if len(met) == 1 or (met and not is_figure(piece_of(cell.words).text)):
+        return met[0]
+    return max(overlaps, key=overlaps.__getitem__)
 
 
 def _by_rows(placed: Sequence[Placed]) -> dict[int, list[Placed]]:
@@ -50,10 +61,10 @@ class Column:
     def name(self) -> str:
         return "".join(label_key(piece.text) for piece in self.head)
 
-    def overlap(self, cell: Cell) -> float:
-        """Return the width that a cell shares with this column; a gap is negative."""
+    def extent(self) -> Extent:
+        """Return the left and the right edge of its head and its last cells. An empty column lies nowhere."""
         pieces = self.cells[-_MOST_COMPARED:] + self.head
-        return max((piece.overlap(cell.box[0], cell.box[2]) for piece in pieces), default=-inf)
+        return min((piece.left for piece in pieces), default=inf), max((piece.right for piece in pieces), default=-inf)
 
     def holds_figures(self) -> bool:
         """Return whether most cells are figures, or marks such as "x"; an empty column holds none."""
@@ -86,7 +97,11 @@ class Table:
         self.first_page = page
         self.page, self.box = page, grid.box  # of its last part
         self.has_ended = False
-        self._add_rows(page, [(self._column_of(cell), cell) for cell in grid.body])
+        extents = [(inf, -inf)] * len(self.columns)
+        for cell in (cell for cell in grid.header + grid.body if len(cell.columns) == 1):
+            left, right = extents[cell.columns.start]
+            extents[cell.columns.start] = min(left, cell.box[0]), max(right, cell.box[2])
+        self._add_rows(page, [(_column_of(cell, cell.columns, extents), cell) for cell in grid.body])
 
     @property
     def head_words(self) -> list[Word]:
@@ -98,17 +113,20 @@ class Table:
         holders = [cell for cell in self._head_cells if any(word.box in boxes for word in cell.words)]
         return holders[-1].columns if holders else range(0)
 
-    def _column_of(self, cell: Cell) -> int:
-        """A text that reaches over several columns belongs to the first, and a figure to the one that it fills most."""
-        if len(cell.columns) == 1 or not is_figure(piece_of(cell.words).text):
-            return cell.columns.start
-        return max(cell.columns, key=lambda index: self.columns[index].overlap(cell))
-
     def _is_another_header(self, pieces: dict[int, Piece]) -> bool:
-        """Return whether a row has words where the table has figures, and no figures of its own."""
-        over_figures = [piece for index, piece in pieces.items() if self.columns[index].holds_figures()]
-        has_figures = any(is_figure(piece.text) for piece in pieces.values())
-        return sum(map(_are_words, over_figures)) >= 2 and not has_figures
+        """Return whether a row has words where the table has figures, no figures of its own, and stands out.
+
+        An item that is "sold out" in several columns has the font and the spacing of the other items.
+        """
+        if any(is_figure(piece.text) for piece in pieces.values()):
+            return False
+        if sum(_are_words(piece) and self.columns[index].holds_figures() for index, piece in pieces.items()) < 2:
+            return False
+        index, first = next(iter(pieces.items()))
+        above = self.columns[index].cells[-2:]
+        if len(above) < 2 or first.style.font != above[1].style.font:
+            return True
+        return first.top - above[1].bottom > above[1].top - above[0].bottom + _ALIGNED * first.style.size
 
     def _add_rows(self, page: int, placed: Sequence[Placed]) -> None:
         tall: list[Placed] = []  # the cells that reach down into this row
@@ -143,19 +161,13 @@ class Table:
 
     def _is_continued_by(self, placed: Sequence[Placed]) -> bool:
         """Return whether the first of some rows fits the table, or else most of the next do."""
-        fitting = [self._fits(row) for row in _by_rows(placed).values() if len(row) > 1][:_MOST_COMPARED]
-        return bool(fitting) and (fitting[0] or fmean(fitting) > _MOSTLY)
+        rows = [row for row in _by_rows(placed).values() if len(row) > 1][:_MOST_COMPARED]
+        return bool(rows) and (self._fits(rows[0]) or fmean(map(self._fits, rows)) > _MOSTLY)
 
     def take(self, grid: Grid, page: int) -> bool:
         """Add a later grid's rows if they continue this table, and return whether they do."""
-        indices = range(len(self.columns))
-        placed = []
-        for cell in grid.header + grid.body:
-            met = [index for index in indices if self.columns[index].overlap(cell) > 0]
-            if met and not is_figure(piece_of(cell.words).text):
-                placed.append((met[0], cell))
-            else:
-                placed.append((max(indices, key=lambda index: self.columns[index].overlap(cell)), cell))
+        extents = [column.extent() for column in self.columns]
+        placed = [(_column_of(cell, range(len(extents)), extents), cell) for cell in grid.header + grid.body]
         if not self._is_continued_by(placed):
             return False
         self._add_rows(page, placed)
