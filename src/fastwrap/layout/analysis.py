@@ -132,7 +132,7 @@ class Analysis:
             return False
         if labelled.owners.summed and not number:
             amounts = _amounts(labelled, reader, found)
-            if not labelled.owners.rating(amounts, needs_surcharge=not labelled.names_its_owner):
+            if not labelled.owners.rating(amounts, may_be_a_report=not labelled.names_its_owner):
                 self.refusal = "has amounts that add up to no figure in the document"
                 return False
         self._add_all(chain, labelled, reader, found, search_odds(reader.contents.document, found))

@@ -150,7 +150,7 @@ class Labelled:
         """Try each column of figures as the amounts, and yield the records that the document's own sums confirm.
 
         Tables with no label are tried only if the document has some label of the owner. If that is just the total's,
-        they need a surcharge on top of their sum.
+        the document may as well be a report.
         """
         document = self.document
         pages = range(len(document.pages)) if self.links else ()
@@ -159,8 +159,8 @@ class Labelled:
             cells = cells_in(same_heads, document, self._entity, {summed: column}, has_owner=True)
             if not cells or cells.unread:
                 continue
-            needs_surcharge = same_heads[0] in guessed and not self.names_its_owner
-            if rating := self.owners.rating(cells.chunks_of(summed), needs_surcharge=needs_surcharge):
+            may_be_a_report = same_heads[0] in guessed and not self.names_its_owner
+            if rating := self.owners.rating(cells.chunks_of(summed), may_be_a_report=may_be_a_report):
                 yield rating, cells
 
     def _cells(self, *, has_owner: bool) -> Cells | None:

@@ -91,18 +91,21 @@ class Owners:
         verdicts = {addition.is_confirmed for addition in self.additions(amounts).values()} - {None}
         return all(verdicts) if verdicts else None
 
-    def rating(self, amounts: Sequence[Chunk], *, needs_surcharge: bool) -> Rating | None:
+    def rating(self, amounts: Sequence[Chunk], *, may_be_a_report: bool) -> Rating | None:
         """Return how good a column with no label is for the amounts, or None if nothing confirms it.
 
         Net, tax and gross columns may all be confirmed. The net one is the largest that a surcharge is added to.
-        One amount, or whole numbers, always need that surcharge, since such figures are often just printed again.
+        One amount, or whole numbers, need that surcharge, since such figures are often just printed again. A report has
+        many figures that may add up by chance, so there the amounts need both cents and a surcharge.
         """
         if not self.confirm(amounts):
             return None
         additions = self.additions(amounts).values()
         has_surcharge = all(addition.has_surcharge for addition in additions)
-        are_telling = len(amounts) > 1 and any(map(has_cents, amounts))
-        if not has_surcharge and (needs_surcharge or not are_telling):
+        have_cents = any(map(has_cents, amounts))
+        if may_be_a_report and not (have_cents and has_surcharge):
+            return None
+        if not has_surcharge and not (have_cents and len(amounts) > 1):
             return None
         return has_surcharge, sum(addition.amount_sum for addition in additions), len(amounts)
 
