@@ -66,7 +66,7 @@ def main():
         if name in (arguments.names or [name]):
             with tempfile.TemporaryDirectory() as scratch:
                 samples = [*samples_for(name, pages, Path(scratch))]
-                fastwrap.Inferrer(path, samples).save(path.with_suffix(".trained.json"))
+                fastwrap.Inferrer(path, samples).save(path.with_suffix(".trained.json"), overwrite=True)
 
 
 if __name__ == "__main__":

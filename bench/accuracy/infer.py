@@ -31,7 +31,9 @@ def product_scores(pages):
     """As in Zyte's benchmark, any labelled value is right, and a product is in stock unless it says otherwise."""
     products = first_instances("product", [page.html() for page in pages])
     for field, read in {"price": float, "sku": str, "availability": str}.items():
-        values = [product.get(field) or ("InStock" if field == "availability" else None) for product in products]
+        values = [product.get(field) or None for product in products]
+        if field == "availability":
+            values = ["OutOfStock" if value == "OutOfStock" else "InStock" for value in values]
         pairs = [(value, page.fields[field]) for value, page in zip(values, pages, strict=True)]
         hits = sum(value is not None and read(value) in map(read, wanted) for value, wanted in pairs)
         yield field, 2 * hits / sum((value is not None) + bool(wanted) for value, wanted in pairs)

@@ -39,8 +39,10 @@ def test_the_item_that_agrees_with_the_headline_gives_the_product():
         {
             "name": "Arc lamp",
             "price": 1299.5,
+            "regular_price": None,
             "currency": "EUR",
             "sku": "A-17",
+            "gtin": None,
             "brand": "Lumen",
             "availability": "OutOfStock",
             "image": "https://shop.example/a.png",
@@ -295,3 +297,65 @@ def test_an_item_may_leave_its_name_to_the_page():
         ("Arc floor lamp", 1249, "ARC"),
         ("Bell pendant", 89.5, "BELL"),
     ]
+
+
+def offer(number, price, stock):
+    return {"url": f"/p/arc?size={number}", "sku": f"A-{number}", "price": price, "availability": stock}
+
+
+OFFERS = [offer(1, "40", "InStock"), offer(2, "55", "OutOfStock"), offer(3, "70", "https://schema.org/BackOrder")]
+VARIANTS = [{"sku": each["sku"], "offers": {key: each[key] for key in each.keys() - {"sku"}}} for each in OFFERS]
+
+
+@pytest.mark.parametrize("variants", [{"offers": OFFERS, "sku": "A-0"}, {"hasVariant": VARIANTS}])
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [("size=2", (55, "A-2", "OutOfStock")), ("from=mail&size=3", (70, "A-3", "BackOrder"))],
+)
+def test_all_values_are_those_of_the_variant_that_the_url_names(variants, query, expected):
+    first_price = "<meta property=product:price:amount content=40>"
+    html = first_price + script({"@type": "Product", "name": "Arc", **variants}) + "<h1>Arc</h1>"
+    inferrer = fastwrap.Inferrer("product")
+    [product] = inferrer.extract(html, url=f"{URL}?{query}")["product"]
+    assert (product["price"], product["sku"], product["availability"]) == expected
+    assert inferrer.extract(html, url=f"{URL}?size=9") == inferrer.extract(html, url=URL)
+
+
+def test_a_sale_price_with_the_regular_price_and_a_gtin():
+    prices = [{"priceType": f"https://schema.org/{kind}Price", "price": n} for kind, n in (("List", 80), ("Sale", 64))]
+    own = item("Arc", 0, gtin13="4006381333931") | {
+        "offers": {"priceSpecification": prices, "availability": "PreOrder"}
+    }
+    [product] = found("product", f"{script(own)}<h1>Arc</h1>")
+    values = [product[key] for key in ("price", "regular_price", "gtin", "availability")]
+    assert values == [64, 80, "4006381333931", "PreOrder"]
+
+
+@pytest.mark.parametrize(("prices", "expected"), [("<del>€80.00</del> €64.00", 64), ("<del>€95.00</del> €80.00", 80)])
+def test_a_stated_price_that_is_struck_out_gives_way(prices, expected):
+    html = f"<html lang=en>{script(item('Arc', 80))}<h1>Arc</h1><p class=price>{prices}</p>{BUY}"
+    assert found("product", html)[0]["price"] == expected
+
+
+METHOD = [
+    "Heat the oven to 200. Grease a tin with butter.",
+    "Mix the flour with 2.5 dl of the milk.",
+    "Pour it into the tin, and bake it until it is brown.",
+    "Let it cool for ten minutes before you cut it.",
+]
+
+
+@pytest.mark.parametrize(
+    ("stated", "is_shown"),
+    [
+        (" ".join(f"{number}. {step}" for number, step in enumerate(METHOD, 1)), False),
+        ([{"name": f"Step {number}", "description": step} for number, step in enumerate(METHOD, 1)], False),
+        (METHOD[:2], True),
+        (" ".join(METHOD), True),
+    ],
+    ids=["numbered text", "descriptions", "the first two", "one text"],
+)
+def test_steps_come_whole_and_separate(stated, is_shown):
+    shown = "<h2>Method</h2><ol>" + "".join(f"<li>{step}" for step in METHOD) + "</ol>" if is_shown else ""
+    html = script({"@type": "Recipe", "name": "Pancake", "recipeInstructions": stated}) + f"<h1>Pancake</h1>{shown}"
+    assert found("recipe", html)[0]["instructions"] == METHOD

@@ -40,7 +40,7 @@ def _old_identity(post: UserFunction) -> str:
 def _old_digest(model: object) -> str:
     """Format 1 knew a model by its `repr`, without the keys that were added after release 0.1.0 and are not set."""
     text = repr(model)
-    for unset in (", sum_of=None)", ", clock=None)", ", map={}, only=None)", ", subject=None)"):
+    for unset in (", sum_of=None, usual_count=0)", ", clock=None)", ", map={}, only=None)", ", subject=None)"):
         text = text.replace(unset, ")")
     return hashlib.sha256(text.encode()).hexdigest()
 

@@ -18,6 +18,7 @@ from fastwrap.engine.building import build
 from fastwrap.engine.page import Page
 from fastwrap.induction.examples import as_list
 from fastwrap.infer import built_in
+from fastwrap.infer.variants import variant_named_by
 from fastwrap.model.description import STATED, Attribute, Entity, Evidence, Subject
 from fastwrap.model.sources import sign_field, source_field
 
@@ -30,6 +31,7 @@ _AGREEMENT_MARGIN = 0.01  # an item whose share is this near the best one's is t
 _DEEPEST = 8  # levels of JSON that are searched for texts
 
 _VOCABULARY = re.compile(r"(?i)\A(?:(?:https?:)?//(?:www\.)?schema\.org/|schema:)")
+_ITEM_NUMBER = re.compile(r"(?:\A|(?<=[.!?。])\s*)([0-9]{1,2})[.)]\s+")  # after the end of a sentence
 _MARKUP = re.compile(r"(?i)</?(?:p|br|li|a|b|i|em|strong|span|div|ol|ul)\b[^<>]*>|&(?:#[0-9]+|[a-z]+);")
 
 
@@ -73,6 +75,16 @@ def _texts_of(stated: str | None, attribute: Attribute, evidence: Evidence) -> I
         is_markup = attribute.type != "url" and _MARKUP.search(text)
         text = _VOCABULARY.sub("", Page(text).text if is_markup else text).strip()
         yield text.partition("\n")[0] if attribute.type == "number" else text  # the former price may follow
+
+
+def _numbered_parts(text: str) -> list[str]:
+    """Split a text such as "1. Chop. 2. Fry." at its numbers, which must start it and count up from 1."""
+    parts, start, expected = [], 0, 1
+    for number in _ITEM_NUMBER.finditer(text):
+        if int(number[1]) == expected and (expected > 1 or not number.start()):
+            parts.append(text[start : number.start()].strip())
+            start, expected = number.end(), expected + 1
+    return [*parts[1:], text[start:].strip()] if len(parts) > 1 else [text]
 
 
 def _classify_items(record: dict[str, Any]) -> tuple[str | None, list[dict[str, Any]]]:
@@ -130,6 +142,9 @@ class StatementReader:
             any(evidence.kind == "page" for evidence in attribute.evidence) for attribute in entity.attributes
         ) and not any(sign.kind == "sign" for sign in subject.signs)
         self._page_wrapper = build(page_fields, limits=limits)
+        self._variant_keys = subject.variants
+        if subject.variants:
+            self._json_wrapper = build({"item": items(subject.item_type).range(1, _MOST_ITEMS)}, limits=limits)
         self._subject_wrapper = build(subject_fields, limits=limits) if subject_fields else None
 
     def _stated(self, records: Sequence[dict[str, Any]]) -> Stated:
@@ -143,6 +158,8 @@ class StatementReader:
                     texts += filter(None, _texts_of(value, attribute, attribute.evidence[number]))
                 if attribute.is_list and len(texts) == 1:  # a list that is written as one text
                     texts = [line for line in map(str.strip, texts[0].splitlines()) if line]
+                if attribute.usual_count and len(texts) == 1:
+                    texts = _numbered_parts(texts[0])
                 if texts and not (attribute.is_list and number in stated[index]):
                     stated[index].setdefault(number, []).extend(texts)
         return stated
@@ -166,7 +183,25 @@ class StatementReader:
         listed = [self._stated([item]) for item in record["item"]] if item_sign == built_in.OTHERS_ITEMS else []
         return Statements(signs, own_items, listed, found)
 
+    def _variant_records(self, page: Page) -> list[dict[str, Any]]:
+        """Return the records of the item narrowed to the variant that the URL names, and of that variant alone."""
+        if not (self._variant_keys and page.url and "?" in page.url):
+            return []
+        page_items = [json.loads(item) for item in self._json_wrapper.extract(page)["item"]]
+        variant = variant_named_by(page.url, page_items, self._variant_keys)
+        # The model's paths are read by the engine, so each item becomes a page again.
+        scripts = (json.dumps(item).replace("<", "\\u003c") for item in variant or ())
+        pages = (f'<script type="application/ld+json">{script}</script>' for script in scripts)
+        return [record for html in pages for record in self._page_wrapper.extract(html)["item"][:1]]
+
     def of_subject(self, page: Page, statements: Statements) -> Stated:
-        """Return all that the page states about its subject, outside its items and in its own items."""
+        """Return all that the page states about its subject, outside its items and in its own items.
+
+        What the variant that the URL names states replaces all other sources, which may describe another variant.
+        """
         outside_items = self._subject_wrapper.extract(page) if self._subject_wrapper else {}
+        match self._variant_records(page):
+            case [narrowed, alone]:
+                of_item = self._stated([statements.of_page_model, outside_items, narrowed])
+                return [own or general for own, general in zip(self._stated([alone]), of_item, strict=True)]
         return self._stated([statements.of_page_model, outside_items, *statements.own_items])

@@ -36,6 +36,7 @@ _SETTLED = 2.0  # the log odds from which a stated value needs no look at the te
 _MOST_OF_A_SOURCE = 5  # different texts that are taken from one piece of evidence, unless they are a list
 _LATER_IN_SOURCE = 0.5  # the strength of the hit for each but the first of these
 _LIKELY = -2.0  # the log odds above which a phrase may be a list's item, or the first value after the headline
+_SURE_LIST = 1.0  # the log odds above which a list in the page may replace a shorter one that is stated
 _LIST_GAP = 6  # the most tokens between two items of a list
 _MOST_HEADLINES = 10
 
@@ -133,6 +134,12 @@ def _is_settled(best: Candidate) -> bool:
     return best.log_odds >= _SETTLED and not lacks_currency
 
 
+def _completes(shown: Candidate, stated: Candidate) -> bool:
+    """Return whether a list in the page starts with the text of a stated list, and has more items."""
+    shown_text, stated_text = (letters_and_digits("".join(map(str, found.value))) for found in (shown, stated))
+    return len(shown.value) > len(stated.value) and shown.log_odds > _SURE_LIST and shown_text.startswith(stated_text)
+
+
 class SubjectValues:
     """Finds the candidates on one page. Its text is read only if some attribute needs it."""
 
@@ -225,6 +232,11 @@ class SubjectValues:
         """Return an attribute's candidates, the best first: those stated, and if need be those in the page's text."""
         stated = [*self.stated(reader, texts_by_evidence)]
         ranked = pooled(reader, stated)
+        if ranked and reader.attribute.is_list and len(ranked[0].value) < reader.attribute.usual_count:
+            longer = [found for found in self._in_text(reader) if _completes(found, ranked[0])]
+            if longer:
+                best = max(longer, key=lambda found: found.log_odds)
+                return [_weighed(reader, best, [*ranked[0].hits, *best.hits], {}), *ranked]
         if (ranked and _is_settled(ranked[0])) or not is_sought_in_text(reader.attribute):
             return ranked
         return pooled(reader, stated, [*self._in_text(reader)])

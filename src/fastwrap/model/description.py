@@ -98,6 +98,7 @@ class Attribute(NamedTuple):
     only: str | None = None  # a regex that a value must fit
     clock: str | None = None  # the part of a time of day that it is
     sum_of: Field | None = None  # the attribute of a child entity whose values it adds up, with any tax or discount
+    usual_count: int = 0  # of a list; metadata with fewer items may be cut short or run together
 
     @property
     def field(self) -> Field:
@@ -131,6 +132,7 @@ class Subject(NamedTuple):
     signs: tuple[Evidence, ...] = ()  # that a page is about one; each matches a selector, and perhaps a regex in it
     doubt: float = 1.0  # what a value's log odds are divided by, for its probability on a site that was not trained on
     ceiling: float = 1.0  # the most that this can be
+    variants: tuple[str, ...] = ()  # the keys of an item's lists, of which a page's URL may name one member
 
     def chance(self, log_odds: float) -> float:
         return self.ceiling / (1 + math.exp(-max(log_odds / self.doubt, -700)))

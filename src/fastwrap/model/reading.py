@@ -40,7 +40,7 @@ _SUBJECT_TYPES = ("datetime", "duration", "boolean", "url", "price")
 _TYPES = ("text", "integer", "number", "date", *_SUBJECT_TYPES)
 _SETTINGS = ("locale", "combine", "beam", "concepts")
 _RESERVED = ("has_many", "has_one", "axioms", "per_page")  # no attribute has such a name
-_ENTITY_KEYS = (*_RESERVED, "schema", "signs")
+_ENTITY_KEYS = (*_RESERVED, "schema", "signs", "variants")
 _ATTRIBUTE_KEYS = (
     "type",
     "count",
@@ -55,6 +55,7 @@ _ATTRIBUTE_KEYS = (
     "map",
     "only",
     "sum_of",
+    "usual_count",
     *KINDS,
 )
 
@@ -135,7 +136,9 @@ class _ModelReader:
             entry = entry._replace(value=CLOCK_TYPES[clock] | entry.value | {"type": CLOCK_TYPES[clock]["type"]})
         members = entry.table()
         for key, member in members.items():
-            if not is_of_subject and (key in STATED or (key == "type" and member.value in _SUBJECT_TYPES)):
+            if not is_of_subject and (
+                key in (*STATED, "usual_count") or (key == "type" and member.value in _SUBJECT_TYPES)
+            ):
                 raise member.error(
                     f'this is for what a whole page is about; put a line such as schema = "Product" under [{owner}]'
                 )
@@ -152,6 +155,7 @@ class _ModelReader:
             "inside": Entry.string,
             "map": _map,
             "only": _only,
+            "usual_count": lambda each: int(each.number(2, 100)),
             "filled": lambda each: each.number(0.01, 0.99),
             "alone": lambda each: each.number(0, 0.99),
         }
@@ -206,14 +210,16 @@ class _ModelReader:
 
     def _subject(self, keys: dict[str, Entry]) -> Subject | None:
         if "schema" not in keys:
-            if "signs" in keys:
-                raise keys["signs"].error('signs need the type of the entity, as in schema = "Product"')
+            for key in sorted(keys.keys() & {"signs", "variants"}):
+                raise keys[key].error(f'{key} need the type of the entity, as in schema = "Product"')
             return None
-        if len(self._entities) > 1 or keys.keys() - {"schema", "signs"}:
+        if len(self._entities) > 1 or keys.keys() - {"schema", "signs", "variants"}:
             raise keys["schema"].error("such an entity is the model's only one, and has no axioms and no per_page")
         with keys["schema"].blamed():
             check_field(items(keys["schema"].string()))
-        return Subject(keys["schema"].string(), tuple(read_signs(keys["signs"])) if "signs" in keys else ())
+        signs = tuple(read_signs(keys["signs"])) if "signs" in keys else ()
+        variants = tuple(keys["variants"].strings()) if "variants" in keys else ()
+        return Subject(keys["schema"].string(), signs, variants=variants)
 
     def _entity(self, name: str) -> Entity:
         own, keys = self._members(name)
