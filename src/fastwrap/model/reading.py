@@ -210,8 +210,9 @@ class _ModelReader:
 
     def _subject(self, keys: dict[str, Entry]) -> Subject | None:
         if "schema" not in keys:
-            for key in sorted(keys.keys() & {"signs", "variants"}):
-                raise keys[key].error(f'{key} need the type of the entity, as in schema = "Product"')
+            for key in ("signs", "variants"):
+                if key in keys:
+                    raise keys[key].error(f'{key} need the type of the entity, as in schema = "Product"')
             return None
         if len(self._entities) > 1 or keys.keys() - {"schema", "signs", "variants"}:
             raise keys["schema"].error("such an entity is the model's only one, and has no axioms and no per_page")
