@@ -278,7 +278,7 @@ def test_mentions_are_offsets_in_the_file(tmp_path, encoding, newline):
 
 
 def test_an_explanation_adds_up():
-    from fastwrap.infer.combination import probability_of
+    from fastwrap.base.scorer import probability_of
 
     values = fastwrap.Inferrer(fastwrap.parse_model(PRODUCT)).explain("<p>Arc lamp, $5<nav>$9</nav>")
     assert [(each.text, each.instance) for each in values] == [("Arc lamp", 1), ("$5", 1), ("$9", None)]

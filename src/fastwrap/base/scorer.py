@@ -8,12 +8,24 @@ import json
 from collections import defaultdict
 from collections.abc import Mapping
 from functools import cached_property
+from math import exp, log
 from pathlib import Path
 
 # The sizes of a prior, in log odds. A feature whose prior is EITHER_WAY may get either sign.
 EITHER_WAY, TINY, SMALL, MEDIUM, LARGE = 0.0, 0.15, 0.5, 1.5, 4.5
 
+_LEAST_LOG_ODDS = -700  # a little below this, `exp` overflows
+
 Features = Mapping[str, float]
+
+
+def logit(probability: float) -> float:
+    """Return the log odds of a probability."""
+    return log(probability / (1 - probability))
+
+
+def probability_of(log_odds: float) -> float:
+    return 1 / (1 + exp(-max(log_odds, _LEAST_LOG_ODDS)))
 
 
 class Score:

@@ -16,9 +16,10 @@ from rapidfuzz import fuzz, process
 
 from fastwrap._infer import Candidate, Role, Shape, Weigher
 from fastwrap.base.limits import Limits
+from fastwrap.base.scorer import logit
 from fastwrap.engine.wrapper import Wrapper
 from fastwrap.infer import built_in
-from fastwrap.infer.combination import Combiner, Hits, logit
+from fastwrap.infer.combination import Combiner, Hits
 from fastwrap.infer.document import Document
 from fastwrap.infer.findings import ANALYSED_ELEMENTS, Elements, Finder, elements_of
 from fastwrap.infer.related_items import error_finder, related_item_words

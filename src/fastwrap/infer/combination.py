@@ -7,9 +7,9 @@ strongest counts. The two other methods take a weighted mean of the precisions.
 
 from collections.abc import Sequence
 from functools import lru_cache
-from math import exp, log
 
 from fastwrap._infer import Odds
+from fastwrap.base.scorer import logit
 from fastwrap.model.description import PRIOR, Evidence
 
 Hits = Sequence[tuple[int, float]]  # the index of each piece of evidence that matched, and how fully, up to 1
@@ -17,16 +17,7 @@ Hits = Sequence[tuple[int, float]]  # the index of each piece of evidence that m
 # A mean of precisions never comes near certainty, so the point that counts as even odds lies lower.
 _EVEN_MEAN = {"matched mean": 0.1, "full mean": 0.04}
 _MEAN_SCALE = 4  # stretches a mean's log odds around that point
-_LEAST_LOG_ODDS = -700  # a little below this, `exp` overflows
 _CACHED_MEANS = 4096  # many phrases have the same hits
-
-
-def logit(probability: float) -> float:
-    return log(probability / (1 - probability))
-
-
-def probability_of(log_odds: float) -> float:
-    return 1 / (1 + exp(-max(log_odds, _LEAST_LOG_ODDS)))
 
 
 def precision_if_absent(evidence: Evidence) -> float:

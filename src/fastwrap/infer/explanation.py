@@ -8,8 +8,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from fastwrap._infer import Candidate
+from fastwrap.base.scorer import probability_of
 from fastwrap.infer.candidates import AttributeReader, ModelReader
-from fastwrap.infer.combination import Combiner, Hits, probability_of
+from fastwrap.infer.combination import Combiner, Hits
 from fastwrap.infer.pages import Parse
 from fastwrap.infer.subject_values import SubjectValues
 from fastwrap.infer.subjects import SubjectParse, SubjectReader

@@ -14,7 +14,7 @@ from math import log, prod
 from typing import NamedTuple
 
 from fastwrap._infer import Beam, Candidate, Choice, Lattice, Vacancy
-from fastwrap.infer.combination import logit, probability_of
+from fastwrap.base.scorer import logit, probability_of
 from fastwrap.infer.document import Document
 from fastwrap.infer.mentions import is_same, normalised_words
 from fastwrap.model.axioms import holds

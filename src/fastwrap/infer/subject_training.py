@@ -11,9 +11,10 @@ from typing import NamedTuple
 
 from fastwrap._infer import Candidate
 from fastwrap.base.limits import Limits
+from fastwrap.base.scorer import logit, probability_of
 from fastwrap.infer.built_in import BASE_RATE
 from fastwrap.infer.candidates import AttributeReader, ModelReader
-from fastwrap.infer.combination import Combiner, Hits, logit, probability_of
+from fastwrap.infer.combination import Combiner, Hits
 from fastwrap.infer.pattern_proposals import SAMPLES
 from fastwrap.infer.samples import Sample
 from fastwrap.infer.subject_values import key_of

@@ -19,6 +19,7 @@ from typing import Any
 from fastwrap._infer import Candidate
 from fastwrap.analysis.page import language_of
 from fastwrap.analysis.text import letters_and_digits
+from fastwrap.base.scorer import logit
 from fastwrap.elog.builder.field import one
 from fastwrap.engine.building import build
 from fastwrap.engine.page import Page
@@ -26,7 +27,7 @@ from fastwrap.engine.wrapper import Wrapper
 from fastwrap.infer import built_in
 from fastwrap.infer.blocks import blocks_in, joined
 from fastwrap.infer.candidates import AttributeReader, ModelReader, SiteEvidence
-from fastwrap.infer.combination import Hits, logit
+from fastwrap.infer.combination import Hits
 from fastwrap.infer.document import Document
 from fastwrap.infer.findings import Finder
 from fastwrap.infer.lattice import best_of

@@ -12,10 +12,11 @@ from typing import Any, NamedTuple
 
 from fastwrap._infer import Candidate
 from fastwrap.base.limits import Limits
+from fastwrap.base.scorer import logit, probability_of
 from fastwrap.engine.page import Page
 from fastwrap.infer.built_in import BASE_RATE
 from fastwrap.infer.candidates import ModelReader
-from fastwrap.infer.combination import Combiner, logit, probability_of
+from fastwrap.infer.combination import Combiner
 from fastwrap.infer.statements import Stated, StatementReader
 from fastwrap.infer.subject_values import SubjectValues, is_sought_in_text, key_of, pooled
 from fastwrap.model.description import Model

@@ -21,10 +21,11 @@ from typing import NamedTuple
 
 from fastwrap._infer import Candidate
 from fastwrap.base.limits import Limits
+from fastwrap.base.scorer import logit, probability_of
 from fastwrap.infer import weights
 from fastwrap.infer.built_in import BASE_RATE
 from fastwrap.infer.candidates import MOST_COMPARED, ModelReader, SiteEvidence, comparable, distance
-from fastwrap.infer.combination import Hits, logit, probability_of
+from fastwrap.infer.combination import Hits
 from fastwrap.infer.document import Document
 from fastwrap.infer.lattice import best_of
 from fastwrap.infer.pattern_proposals import SAMPLES, Mention, bare, from_mentions, from_values

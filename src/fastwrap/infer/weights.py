@@ -11,7 +11,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fastwrap.infer.combination import Combiner, Hits, logit
+from fastwrap.base.scorer import logit
+from fastwrap.infer.combination import Combiner, Hits
 from fastwrap.infer.pattern_proposals import SAMPLES
 from fastwrap.model.description import PRIOR, Evidence
 

@@ -7,7 +7,7 @@ reading are explained in mappings.py and readings.py.
 """
 
 from collections.abc import Sequence
-from math import exp, log
+from math import log
 
 import numpy as np
 
@@ -49,10 +49,6 @@ is_labelled_right = Scorer(
         "sums_disagree": -LARGE,
     },
 )
-
-
-def chance(log_odds: Score) -> float:
-    return 1 / (1 + exp(min(-log_odds.total, 700)))
 
 
 def labelled_odds(mapping: Mapping, unlabelled_share: float, sums_agree: bool | None) -> Score:

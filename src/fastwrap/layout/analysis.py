@@ -10,8 +10,8 @@ record is another figure: the chance that the record is right (see acceptance.py
 from collections.abc import Sequence
 
 from fastwrap.base.errors import PageError
-from fastwrap.base.scorer import Score
-from fastwrap.layout.acceptance import chance, labelled_odds, search_odds, share_of_text
+from fastwrap.base.scorer import Score, probability_of
+from fastwrap.layout.acceptance import labelled_odds, search_odds, share_of_text
 from fastwrap.layout.chunks import Chunk
 from fastwrap.layout.contents import Contents, Document
 from fastwrap.layout.labelled import Labelled
@@ -85,7 +85,7 @@ class Analysis:
         if forms:
             mapping, records = forms
             instances = [[record, *({} for _ in chain[1:])] for record in records]
-            self._place(chain, labelled, mapping, instances, chance(labelled_odds(mapping, 0, None)))
+            self._place(chain, labelled, mapping, instances, probability_of(labelled_odds(mapping, 0, None).total))
             self.candidates.append(self.used[-1])
             return True
         return False
@@ -130,12 +130,17 @@ class Analysis:
         found = self._sought(reader := self._reader(labelled), number, explains)
         if not found:
             return False
+        log_odds = search_odds(reader.contents.document, found)
+        if log_odds.total < 0 and not number:
+            share = share_of_text(reader.contents.document, found)
+            self.refusal = f"takes {share:.0%} of the text, and seems to fit only by chance"
+            return False
         if labelled.owners.summed and not number:
             amounts = _amounts(labelled, reader, found)
             if not labelled.owners.rating(amounts, may_be_a_report=not labelled.names_its_owner):
                 self.refusal = "has amounts that add up to no figure in the document"
                 return False
-        self._add_all(chain, labelled, reader, found, search_odds(reader.contents.document, found))
+        self._add_all(chain, labelled, reader, found, log_odds)
         return True
 
     def _applied(self, reader: MappingReader, saved: Sequence[Mapping]) -> list[Scored]:
@@ -153,7 +158,7 @@ class Analysis:
         return found
 
     def _sought(self, reader: MappingReader, number: int | None, explains: bool) -> list[Scored]:
-        """Return the candidate with that number, or else the best mapping and those of further tables, if good."""
+        """Return the candidate with that number, or else the best mapping and those of further tables."""
         ranked = best_mappings(reader, count=max(number or 1, _SHOWN if explains else 0))
         ranked = [with_penalties(reader, scored) for scored in ranked]
         self.candidates += [scored.mapping for scored in ranked]
@@ -161,12 +166,7 @@ class Analysis:
             if 0 < len(ranked) < number:
                 raise PageError(f"there is no mapping {number} for this document; the last is {len(ranked)}")
             return ranked[number - 1 : number]
-        found = with_further_mappings(reader, ranked[0]) if ranked else []
-        if found and search_odds(reader.contents.document, found).total < 0:
-            share = share_of_text(reader.contents.document, found)
-            self.refusal = f"takes {share:.0%} of the text, and seems to fit only by chance"
-            return []
-        return found
+        return with_further_mappings(reader, ranked[0]) if ranked else []
 
     def _add_all(
         self, chain: Chain, labelled: Labelled, reader: MappingReader, found: Sequence[Scored], log_odds: Score
@@ -175,7 +175,7 @@ class Analysis:
         if labelled.owners.summed:
             labelled.owners.take_totals(_amounts(labelled, reader, found))
         for scored in found:
-            self._add(chain, labelled, reader, scored, chance(log_odds))
+            self._add(chain, labelled, reader, scored, probability_of(log_odds.total))
 
     def _add(self, chain: Chain, labelled: Labelled, reader: MappingReader, found: Scored, score: float) -> None:
         chunks = [reader.contents.chunks(slot.attribute).each for slot in found.reading.slots]

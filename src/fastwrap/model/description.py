@@ -1,10 +1,10 @@
 """A domain model as frozen data."""
 
-import math
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
+from fastwrap.base.scorer import probability_of
 from fastwrap.model.token_patterns import Pattern
 
 MANY = sys.maxsize
@@ -135,7 +135,7 @@ class Subject(NamedTuple):
     variants: tuple[str, ...] = ()  # the keys of an item's lists, of which a page's URL may name one member
 
     def chance(self, log_odds: float) -> float:
-        return self.ceiling / (1 + math.exp(-max(log_odds / self.doubt, -700)))
+        return self.ceiling * probability_of(log_odds / self.doubt)
 
 
 class Entity(NamedTuple):
