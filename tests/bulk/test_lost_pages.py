@@ -214,3 +214,22 @@ def test_files_of_pzstd_and_of_a_long_window():
 
     packer = zstd.ZstdCompressor(options={zstd.CompressionParameter.window_log: 31})
     assert read(packer.compress(content) + packer.flush())[:2] == (numbered(20), [])
+
+
+@pytest.mark.parametrize("missing", range(1, 7))
+def test_a_file_that_lacks_only_the_last_few_bytes_of_a_page(missing):
+    _, faults, rows = read(b"".join(records(2))[: -len(b"\r\n\r\n") - missing])
+    assert (len(faults), [row["_truncated"] for row in rows]) == (1, [False, True])
+
+
+def test_a_file_that_is_cut_inside_a_stored_archive_adds_no_page():
+    stored = warc_record(
+        "http://y.example/a.warc", response(b"".join(records(3)), headers="Content-Type: application/warc")
+    )
+    titles, faults, _ = read(records(1)[0] + stored[:-20])
+    assert (titles, len(faults)) == (["0"], 1)
+
+
+def test_a_second_url_filter_is_not_ignored():
+    ran = run_titles("-", "--url", "/0", "--url", "/1", input=b"".join(records(2)))
+    assert (ran.rows, "/0|/1" in ran.err) == ([], True)

@@ -181,3 +181,25 @@ def test_no_formula_becomes_markup():
             allowed = OWN_TAGS - {"a", "img", "code", "del"}
         for render in READERS:
             assert {node.tag for node in LexborHTMLParser(render(markdown_of(html))).css("*")} <= allowed, html
+
+
+def test_an_emoji_picture_is_its_emoji_once():
+    found = in_an_article("<p>I <img alt=❤️ src=/e.png> this <img alt=lamp src=/l.png> town, and will go back again.")
+    assert "I ❤️ this town" in found["text"]
+    assert found["markdown"].count("❤️") == 1
+
+
+def test_a_folded_answer_keeps_its_question():
+    answers = {
+        "Can I return a lamp?": "Yes, within thirty days of delivery, as long as you still have the box.",
+        "Do you ship abroad?": "No, we do not do that at present, but we hope to start next year.",
+    }
+    folded = "".join(f"<details><summary>{asked}</summary><p>{answer}</details>" for asked, answer in answers.items())
+    lines = MAIN.extract(f"<main><h1>FAQ</h1>{folded}</main>")["text"].splitlines()
+    assert lines == ["FAQ", *(line for pair in answers.items() for line in pair)]
+
+
+def test_code_with_a_column_of_line_numbers_keeps_its_language():
+    cells = "<td class=linenos><div class=linenodiv><pre>1</pre></div><td class=code><div class=highlight><pre>x = 1"
+    html = f'<div class="highlight-python notranslate"><table class=highlighttable><tr>{cells}</table></div>'
+    assert "```python\nx = 1\n```" in in_an_article(html)["markdown"]

@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from functools import cached_property
 
 from fastwrap._infer import TableCells
-from fastwrap.analysis.boilerplate import boilerplate_nodes
+from fastwrap.analysis.boilerplate import boilerplate_elements
 from fastwrap.engine.page import Page
 from fastwrap.engine.tree import Tree
 
@@ -46,7 +46,14 @@ class AnalysedPage(Tree):
     @cached_property
     def is_boilerplate(self) -> bytes:
         """A flag for each node, which is set in menus, sidebars, footers and adverts."""
-        return boilerplate_nodes(self.page)
+        flags = bytearray(len(self._tags))
+        for node in self._boilerplate:
+            flags[node : self.last[node] + 1] = b"\1" * (self.last[node] + 1 - node)
+        return bytes(flags)
+
+    @cached_property
+    def _boilerplate(self) -> list[int]:
+        return boilerplate_elements(self.page)
 
     @cached_property
     def _hidden_and_struck(self) -> tuple[list[int], list[int]]:
@@ -60,11 +67,7 @@ class AnalysedPage(Tree):
 
     def boilerplate_elements(self) -> list[int]:
         """Return the outermost elements of menus, sidebars, footers and adverts."""
-        elements, node = [], self.is_boilerplate.find(1)
-        while node >= 0:
-            elements.append(node)
-            node = self.is_boilerplate.find(1, self.last[node] + 1)
-        return elements
+        return self._boilerplate
 
     @cached_property
     def cells(self) -> TableCells:

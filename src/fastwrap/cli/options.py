@@ -44,6 +44,12 @@ def _statuses(_context: click.Context, _parameter: click.Parameter, text: str) -
         raise click.BadParameter(str(error)) from None
 
 
+def _only_url(_context: click.Context, _parameter: click.Parameter, regexes: Sequence[str]) -> str | None:
+    if len(regexes) > 1:
+        raise click.BadParameter(f"give it once, with | between the alternatives: {'|'.join(regexes)}")
+    return regexes[0] if regexes else None
+
+
 limit_option = click.option(
     "--limit",
     "limits",
@@ -61,7 +67,9 @@ wrapper_options = all_of(
 )
 filter_options = group(
     "Reading",
-    click.option("--url", metavar="REGEX", help="Read only the pages whose URL holds a match."),
+    click.option(
+        "--url", metavar="REGEX", multiple=True, callback=_only_url, help="Read only the pages whose URL holds a match."
+    ),
     click.option("--status", metavar="CODES", default="200", callback=_statuses, help="HTTP statuses to read [200]."),
     click.option("--type", "types", metavar="KINDS", default="html", help="Which of html,xml,json,pdf to read [html]."),
     click.option("--column", metavar="NAME", help="The HTML column of Parquet or JSON Lines input [html]."),

@@ -20,7 +20,10 @@ _MOST_RESULTS = 3  # rows that `explain` shows
 _LONGEST_RESULT = 500  # characters
 # For each shortcut: what its share counts, and what happens if the wrapper rules it out.
 _SHORTCUTS = {
-    "inflating": ("of the records were skipped before inflating", ""),
+    "inflating": (
+        "of the records were skipped before inflating, which takes a large record that is compressed by itself",
+        "",
+    ),
     "parsing": ("of the pages were skipped before parsing", "every page is parsed"),
     "scanning": ("of the pages were scanned only in part", "every scan goes to the end"),
     "text": ("of the pages had only the text of the wanted tags stored", "all text is stored"),

@@ -88,7 +88,9 @@ class Measurement:
     def figures(self) -> dict[str, Any]:
         pages, seconds = self._pages["pages"], self._seconds
         if not pages:
-            raise FastwrapError("there are no pages to measure")
+            raise FastwrapError(
+                "there are no pages to measure; the inputs have none, or a filter or @match excludes them"
+            )
         scanned_pages = self._pages["parsed"] + self._pages["stopped early"]
         leaves_out_text = is_skipping_allowed() and "text" not in self._plan.obstacles
         total = sum(seconds.values())

@@ -16,6 +16,17 @@
 #define fw_hold_on_to_memory()
 #endif
 
+/* Plain x86-64 has no instruction for this, and there the compiler's own version is a call into its library. */
+FW_INLINE int fw_count_bits(uint64_t bits) {
+#if defined(__x86_64__) && !defined(__POPCNT__)
+    bits -= bits >> 1 & 0x5555555555555555ULL;
+    bits = (bits & 0x3333333333333333ULL) + (bits >> 2 & 0x3333333333333333ULL);
+    return ((bits + (bits >> 4)) & 0x0F0F0F0F0F0F0F0FULL) * 0x0101010101010101ULL >> 56;
+#else
+    return __builtin_popcountll(bits);
+#endif
+}
+
 #ifndef FASTWRAP_EXACT_BUFFERS
 #define FASTWRAP_EXACT_BUFFERS 0
 #endif

@@ -35,7 +35,9 @@ def hosts_above(host: str) -> list[str]:
 def _checked_hosts(names: Sequence[str]) -> frozenset[str]:
     for name in names:
         if not _HOST.fullmatch(name):
-            raise Mistake('expected a host, as in "shop.example" or "*.shop.example"; a path goes in @match url', name)
+            raise Mistake(
+                'expected a host, as in "shop.example" or "*.shop.example"; a port or a path goes in @match url', name
+            )
     return frozenset(map(bare_host, names))
 
 

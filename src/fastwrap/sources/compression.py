@@ -12,7 +12,7 @@ from typing import NamedTuple, Protocol, cast
 
 from isal import igzip_lib
 
-from fastwrap._core import Block, GzipWindow, RecordSieve
+from fastwrap._core import Block, GzipWindow, RecordSieve, read_after
 
 if sys.version_info >= (3, 14):
     from compression import zstd as zstd
@@ -80,7 +80,7 @@ class Feed:
 
     def __init__(self, stream: Readable, offset: int = 0, read_bytes: int = _READ_BYTES):
         self._read: Callable[[int], bytes] = getattr(stream, "read_some", stream.read)
-        self._read_bytes = read_bytes
+        self._stream, self._read_bytes = stream, read_bytes
         self._is_remote = hasattr(stream, "read_some")
         self._window = b""
         self._window_start = offset
@@ -89,18 +89,26 @@ class Feed:
         self._has_ended = False
         self._members: GzipWindow | None = None  # of the present window
 
+    def _followed_by_more(self, kept: bytes, size: int) -> bytes:
+        if type(self._stream) is io.BufferedReader and size <= _BLOCK_BYTES:
+            return read_after(kept, self._stream, size)
+        return kept + self._read(size)
+
     def peek(self, size: int) -> memoryview:
         """The next `size` bytes; fewer only at the end."""
         while (missing := self.offset + size - self._window_start - len(self._window)) > 0:
-            if not (more := self._read(max(missing, self._read_bytes))):
-                self._has_ended, self._members = True, None
+            start = self.offset
+            if self.keep_from is not None and self.offset - self.keep_from <= _BLOCK_BYTES:
+                start = self.keep_from
+            kept = self._window[start - self._window_start :]
+            window = self._followed_by_more(kept, max(missing, self._read_bytes))
+            self._members = None
+            if len(window) == len(kept):
+                self._has_ended = True
                 break
-            if self.keep_from is not None and self.offset - self.keep_from > _BLOCK_BYTES:
+            if start != self.keep_from:
                 self.keep_from = None
-            start = self.offset if self.keep_from is None else self.keep_from
-            kept = memoryview(self._window)[start - self._window_start :]
-            self._window = b"".join([kept, more]) if kept else more
-            self._window_start, self._members = start, None
+            self._window, self._window_start = window, start
         at = self.offset - self._window_start
         return memoryview(self._window)[at : at + size]
 

@@ -12,6 +12,8 @@ from fastwrap._core import LONGEST_HEADER, Block, RecordSieve, find_warc_record,
 from fastwrap.sources.compression import Blocks, Bytes, Damage
 
 _HOLE = bytes(64)
+_CLOSING = b"\r\n\r\n"
+_HOLDS_ARCHIVE = re.compile(rb"(?i)\nContent-Type: *application/(?:x-)?warc *\r?\n")
 _BLANK_LINES = re.compile(rb"[\r\n]*")
 _ARC_LINE = re.compile(
     rb"(?P<url>[a-zA-Z][a-zA-Z0-9+.-]{1,15}:[^\n]{0,8192}?) \S{1,45} (?P<day>[0-9]{8})(?P<time>[0-9]{4,6}) "
@@ -150,17 +152,19 @@ class RecordReader:
             if after == len(data) or dialect.opens(data, after):
                 return declared
             # What follows a proper closing is the next record's damage, not more of this one.
-            is_closed = dialect is WARC and data.startswith(b"\r\n\r\n", declared_end)
+            is_closed = dialect is WARC and data.startswith(_CLOSING, declared_end)
             if is_closed and dialect.find(data, start, declared_end) < 0:
                 return declared
         following = dialect.find(data, start, len(data))
+        if declared_end > len(data) and _HOLDS_ARCHIVE.search(data, self._at, max(following, 0)):
+            following = -1  # the file is cut inside a stored archive, whose records are not the file's own
         end = following if following >= 0 else len(data)
         # A hole of zeros, or the body of a record that has lost its header, is no part of this one.
         if (hole := data.find(_HOLE, start, end)) >= 0:
             return hole - self._at
         if data.find(b"\r\n\r\nHTTP/1", declared_end, end) >= 0:
             return declared
-        return end - self._at - (4 if data.endswith(b"\r\n\r\n", start, end) else 0)
+        return end - self._at - (len(_CLOSING) if data.endswith(_CLOSING, start, end) else 0)
 
     def _skip_oversized(self, offset: int, header: bytes, header_size: int, length: int) -> Record:
         data = self._data[self._at : self._at + header_size + LONGEST_HEADER]
@@ -185,8 +189,11 @@ class RecordReader:
         else:
             size = self._true_end(header_size, length)
             start, self._at = self._at + header_size, self._at + size
-            excess = size - header_size - length  # some writers count the line ends that close a record
-            record = Record(offset, header, self._data, start, self._at, is_cut=excess < -4, is_overlong=excess > 4)
+            excess = size - header_size - length
+            # Some writers count the line ends that close a record.
+            tolerance = len(_CLOSING) if self._data.startswith(_CLOSING, self._at) else 0
+            is_cut, is_overlong = excess < -tolerance, excess > len(_CLOSING)
+            record = Record(offset, header, self._data, start, self._at, is_cut, is_overlong)
             if self._blocks.is_plain and not excess:
                 record = record._replace(stored_size=size + self._after_blank_lines(self._at) - self._at)
             elif offset == self._member_offset and not excess and self._after_blank_lines(self._at) == len(self._data):

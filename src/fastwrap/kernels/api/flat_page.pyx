@@ -118,24 +118,34 @@ cdef class FlatPage(PageTree):
                     struck.append(node)
         return hidden, struck
 
-    def hints_of_left_out(self, PageModel model not None):
-        """Return for each node the hints that its markup gives, as bits, or 0 if it holds some of the main content."""
+    def boilerplate_elements(self, PageModel model not None, uint64_t hints):
+        """Return the outermost controls, and the outermost elements that are no main content and have one of `hints`.
+
+        An element with half of the page's text or more is never returned.
+        """
         cdef Budget budget = Budget(0, 0, 0, 0, INT64_MAX, INT64_MAX, 0)
+        cdef Py_ssize_t text_size = len(self.text())
         cdef Workspace workspace = borrow_workspace(&budget)
         cdef View* view = &workspace.run.view
         cdef const Nodes* nodes = &self.tree.nodes
-        cdef int32_t node, left_out_to = -1
+        cdef int32_t node = 0, left_out_to = -1
+        cdef bint is_hinted
         cdef Inputs unused
-        hints = [0] * nodes.count
+        elements = []
         begin_view(view, &self.tree, 0, nodes.last[0], &budget)
         workspace.run.analysis.last = -1
         analyse_view(view, &workspace.run.analysis, &model.weights)
         mark_boilerplate(view, &workspace.run.analysis, False)
-        for node in range(nodes.count):
+        while node < nodes.count:
             if node > left_out_to and is_left_out(view, node):
                 left_out_to = nodes.last[node]
-            if node <= left_out_to and nodes.tag[node] != T_LEAF:
+            is_hinted = nodes.tag[node] in (T_HEAD, T_SELECT, T_BUTTON, T_NOSCRIPT)
+            if not is_hinted and node <= left_out_to and nodes.tag[node] != T_LEAF:
                 unused.word_count = MOST_WORDS
-                hints[node] = add_markup_words(&model.weights, &self.tree, node, CLASS_WORD, &unused)
+                is_hinted = add_markup_words(&model.weights, &self.tree, node, CLASS_WORD, &unused) & hints != 0
+            if is_hinted and 2 * (self.layout.end.data[node] - self.layout.start.data[node]) < text_size:
+                elements.append(node)
+                node = nodes.last[node]
+            node += 1
         give_back(workspace)
-        return hints
+        return elements

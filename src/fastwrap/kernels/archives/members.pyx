@@ -83,6 +83,14 @@ cdef bytes unwanted_opening(Slice member, RecordSieve sieve):
     return None
 
 
+def read_after(bytes kept not None, file, Py_ssize_t size):
+    """Return `kept` and then up to `size` more bytes of a file. They are read into place, which saves a copy."""
+    cdef bytes window = PyBytes_FromStringAndSize(NULL, len(kept) + size)
+    cdef char* start = window
+    memcpy(start, <char*>kept, len(kept))
+    return window[:len(kept) + file.readinto(PyMemoryView_FromMemory(start + len(kept), size, PyBUF_WRITE))]
+
+
 @cython.final
 cdef class GzipWindow:
     """A stretch of a gzip file in memory. `data[0]` lies at `offset` in the file; `ends_file` marks the last."""

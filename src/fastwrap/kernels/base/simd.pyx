@@ -37,7 +37,7 @@ cdef extern from "simd.h" nogil:
         int count, bint rectifies)
     int lowest_bit "__builtin_ctzll"(uint64_t bits)
     int leading_zeros "__builtin_clzll"(uint64_t bits)
-    int count_bits "__builtin_popcountll"(uint64_t bits)
+    int count_bits "fw_count_bits"(uint64_t bits)
 
 
 cdef extern from "<string.h>" nogil:

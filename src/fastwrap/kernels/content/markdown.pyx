@@ -28,13 +28,15 @@ cdef Slice language_named_by(const Tree* tree, int32_t element) noexcept nogil:
 
 
 cdef Slice language_of_code(const Tree* tree, int32_t node) noexcept nogil:
-    """Return the language that a code block, its first child or one of the two elements around it names."""
+    """Return the language that a code block, its first child or one of the two elements around it names.
+
+    The parts of a table, which may hold the line numbers, do not count as such elements.
+    """
     cdef Slice name = language_named_by(tree, min(node + 1, tree.nodes.last[node]))
     cdef const uint8_t* end
-    cdef int _level
-    for _level in range(3):
-        if name.start != name.end or node < 0:
-            break
+    cdef int levels = 0
+    while name.start == name.end and node >= 0 and levels < 3:
+        levels += tree.nodes.tag[node] not in (T_TD, T_TR, T_TBODY, T_TABLE)
         name, node = language_named_by(tree, node), tree.nodes.parent[node]
     end = name.start
     while end < name.end and end - name.start < LONGEST_LANGUAGE and (

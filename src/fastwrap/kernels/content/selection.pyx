@@ -64,6 +64,18 @@ cdef void keep_code_and_tables(const View* view, Regions* regions) noexcept nogi
         previous = index if region.own_size else previous
 
 
+cdef void keep_summaries(const View* view, Regions* regions) noexcept nogil:
+    """Keep the `summary` of a folded text that is kept. Without its question, an answer would seem to be another's."""
+    cdef Py_ssize_t index, inner
+    cdef const Region* summary
+    for index in range(1, regions.size):
+        summary = &regions.data[index]
+        if view.tree.nodes.tag[summary.first] == T_SUMMARY and summary.stop < regions.data[summary.parent].stop:
+            if regions.data[summary.stop].is_kept:
+                for inner in range(index, summary.stop):
+                    regions.data[inner].is_kept = True
+
+
 cdef void keep_all_posts(Regions* regions) noexcept nogil:
     """Keep a short post among long ones. It has the same path as most of the kept text, in a record of its own."""
     cdef Py_ssize_t index
@@ -174,6 +186,7 @@ cdef void choose_by_chances(const View* view, PageAnalysis* analysis) noexcept n
         if index and view.tree.nodes.tag[region.node] == T_BUTTON and region.size < LONGEST_BUTTON:
             region.is_kept &= region.headings > 0 or 4 * region.chance * region.size > regions.data[0].expected
     keep_code_and_tables(view, regions)
+    keep_summaries(view, regions)
     keep_all_posts(regions)
     drop_hidden_notices(analysis)
     drop_second_copies(view, regions)

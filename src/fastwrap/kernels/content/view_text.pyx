@@ -269,6 +269,25 @@ cdef int write_picture_of_cell(ViewWriter* writer, int32_t image) except -1 nogi
     return 0
 
 
+cdef bint is_emoji_picture(const Tree* tree, int32_t image) noexcept nogil:
+    """Return whether an image's `alt` is only pictographs, with the marks that join or vary them."""
+    cdef Slice description
+    cdef uint32_t code
+    if not find_written(tree, image, "alt", &description) or description.start == description.end:
+        return False
+    while description.start < description.end:
+        code = read_code_point(&description.start)
+        if not (0x1F000 <= code <= 0x1FAFF or 0x2600 <= code <= 0x27BF or code in (0x200D, 0x2B50, 0xFE0F)):
+            return False
+    return True
+
+
+cdef int write_emoji(ViewWriter* writer, int32_t image) except -1 nogil:
+    cdef Slice description
+    find_written(writer.view.tree, image, "alt", &description)
+    return write_as_text_of(writer, image, description)
+
+
 cdef int decode_on_one_line(Bytes* scratch, Slice* value) except -1 nogil:
     """Decode and trim an attribute's value into `scratch`, with spaces for controls. Return whether any is left."""
     cdef Py_ssize_t index
@@ -347,6 +366,8 @@ cdef int lay_out_view(View* view, int32_t first_plain_table, Bytes* scratch) exc
             elif tag == T_TD and node <= writer.code_to and (
                     writer.code == BEFORE_FIRST_CELL or nodes.tag[writer.code] == T_TD):
                 writer.code = node  # the next cell of a table of code
+            elif tag == T_IMG and is_emoji_picture(view.tree, node):
+                write_emoji(&writer, node)
             elif tag == T_IMG and node <= writer.table.last:
                 write_picture_of_cell(&writer, node)
             elif tag == T_BR and node <= writer.code_to and view.text.utf8.size:
