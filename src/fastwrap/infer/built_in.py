@@ -41,6 +41,11 @@ _PHRASE_PRECISIONS = {
     SEVERAL: 0.005,
 }
 
+# For a value with a fixed form, such as a date. It carries a site whose labels the model does not know.
+IN_A_FIELD = "has some label"
+_FIELD_PRECISION = 0.1  # well below that of any known label
+_FIXED_FORM_RECALL = 0.95  # from which a pattern says that every value has its form
+
 # Evidence for the values of a subject.
 FIRST = "is the first likely one after the headline"
 NEAR = "is near the headline"
@@ -152,6 +157,14 @@ def _from_content(attribute: Attribute) -> Iterator[Evidence]:
         yield from likeness(examples, "")
 
 
+def _from_form(attribute: Attribute, entity: Entity) -> Iterator[Evidence]:
+    """Yield the evidence for a page's one value of a fixed form. It is in the labels' group, as the weakest of them."""
+    recalls = [evidence.recall for evidence in attribute.evidence if evidence.group == CONTENT]
+    has_fixed_form = attribute.type == "date" or max(recalls, default=0) >= _FIXED_FORM_RECALL
+    if has_fixed_form and entity.per_page == 1 and not attribute.is_list:
+        yield Evidence(IN_A_FIELD, (), _FIELD_PRECISION, 0, KINDS["label"].group)
+
+
 def _from_elements(attribute: Attribute, entity: Entity) -> Iterator[Evidence]:
     """Yield the elements in which an entity's name is likely, and those in which any value is unlikely."""
     is_name = attribute is entity.attributes[0] or attribute.name in ("name", "title")
@@ -172,6 +185,7 @@ def _features(precisions: dict[str, float]) -> Iterator[Evidence]:
 
 def _with_built_in(attribute: Attribute, entity: Entity) -> list[Evidence]:
     added = [*_from_name(attribute), *_from_content(attribute), *_from_elements(attribute, entity)]
+    added += _from_form(attribute, entity)
     added = [evidence._replace(origin=BUILT_IN) for evidence in added]
     added += _features(_PHRASE_PRECISIONS)
     if entity.subject:

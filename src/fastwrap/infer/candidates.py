@@ -66,6 +66,7 @@ _SHAPES = {
     Shape.HAS_LINES: (built_in.LINES, 1.0),
     Shape.IS_IN_TITLE: (built_in.IN_TITLE, 1.0),
     Shape.IS_A_LABEL: (built_in.IS_LABEL, 1.0),
+    Shape.IS_IN_A_FIELD: (built_in.IN_A_FIELD, 1.0),
     Shape.AT_BASE_RATE: (built_in.BASE_RATE, 1.0),
     Shape.IS_NEAR_HEADLINE: (built_in.NEAR, 1.0),
     Shape.IS_BEFORE_HEADLINE: (built_in.BEFORE, 1.0),

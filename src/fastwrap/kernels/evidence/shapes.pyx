@@ -7,6 +7,7 @@
 cpdef enum Shape:
     FILLS_ELEMENT, SPLITS_WORD, SPLITS_AT_SIGN, OPENS_MID_PHRASE, CLOSES_MID_PHRASE, HAS_LINES, IS_IN_TITLE, IS_A_LABEL
     HOLDS_SEVERAL  # items of a list
+    IS_IN_A_FIELD  # it has the form of a value, and its line has a label, whatever the label says
     AT_BASE_RATE  # true of every phrase
     # candidates.pyx finds the rest, which need more than the phrase's neighbours.
     IS_NEAR_HEADLINE, IS_BEFORE_HEADLINE
@@ -16,7 +17,8 @@ cpdef enum Shape:
 
 
 cdef enum:
-    SHAPE_COUNT = 17  # the number of members of Shape
+    SHAPE_COUNT = 18  # the number of members of Shape
+    LONGEST_FIELD = 16  # tokens from a label's colon to a value in its line
     LONGEST_GARBLED = 5  # tokens of a phrase that `joins_digits` still checks
 
 
@@ -26,6 +28,20 @@ cdef bint holds_several(Phrasing page, Phrase phrase) except -1:
     for index in range(phrase.first + 1, phrase.stop - 1):
         if page.sign_at(index) in (c',', c';', c'|') or page.is_joiner(index):
             return True
+    return False
+
+
+cdef bint is_in_a_field(Phrasing page, int32_t first) noexcept:
+    """Return whether a token follows a short label with a colon, which opens its line or is the whole line above."""
+    cdef int32_t token = first - 1
+    if token > 0 and page.flags[token] & LINE_BREAK:
+        token -= 1
+        if not page.is_colon(token):
+            return False
+    while token > 0 and first - token <= LONGEST_FIELD and not page.flags[token] & LINE_BREAK:
+        if page.is_colon(token) and not page.flags[token - 1] & DIGITS:
+            return token - page.cut_before(token - 1, LINE_CUT) <= LONGEST_LABEL // 2
+        token -= 1
     return False
 
 
@@ -53,7 +69,9 @@ cdef int shapes_of(Labels labels, Phrase phrase, bint is_shaped, bint is_list, b
     elif start_cut == TOUCHING and cut[first - 1] == TOUCHING or (
             end_cut == TOUCHING and page.flags[stop] & SIGN and next_cut == TOUCHING):
         shapes |= 1 << SPLITS_AT_SIGN
-    if not is_shaped:
+    if is_shaped:
+        shapes |= (first >= page.title_stop and is_in_a_field(page, first)) << IS_IN_A_FIELD
+    else:
         shapes |= (start_cut <= SPACE_CUT) << OPENS_MID_PHRASE | (end_cut <= SPACE_CUT) << CLOSES_MID_PHRASE
         shapes |= (page.cut_after(first, LINE_CUT) < stop) << HAS_LINES
     if first < page.title_stop:
