@@ -9,9 +9,18 @@ from statistics import mean
 import extruct
 
 import fastwrap
-from testbed.corpus import CORPUS, subject_pages
+from testbed.corpus import CORPUS, subject_pages, without_scripts
+from testbed.subject_scores import RECIPE_FIELDS, UNSOLD, field_scores, first_instance, labelled
 
-from .accuracy.infer import UNSOLD, estimates, first_instances
+from .accuracy.infer import estimates
+
+BARE_RECIPE = """[recipe]
+schema = "Recipe"
+title.schema = "name"
+author.schema = "author"
+ingredients = { count = "0..", schema = "recipeIngredient" }
+instructions = { count = "0..", length = "1..600", schema = "recipeInstructions" }
+"""
 
 
 def calibration(pages):
@@ -25,10 +34,30 @@ def calibration(pages):
 def shares_by_kind(pages):
     totals = Counter(page.kind for page in pages)
     for model in ("product", "article", "recipe"):
-        instances = first_instances(model, [page.html() for page in pages])
+        inferrer = fastwrap.Inferrer(model)
+        instances = [first_instance(inferrer.extract(page.html())) for page in pages]
         found = Counter(page.kind for page, instance in zip(pages, instances, strict=True) if instance)
         print(
             f"{model} is found on:", *(f"{kind} {found[kind] / totals[kind]:.2f}" for kind in sorted(totals)), sep="  "
+        )
+
+
+def self_training(tuning_pages, pages):
+    """Train a recipe model that has only schema paths on the tuning half, with no labels, and score it on `pages`."""
+    model = fastwrap.parse_model(BARE_RECIPE)
+    crawl = [fastwrap.Capture(page.html(), "crawl", f"https://{page.site}/") for page in tuning_pages]
+    for label, inferrer in {
+        "untrained": fastwrap.Inferrer(model),
+        "trained": fastwrap.Inferrer(model, learn_from=crawl),
+    }.items():
+        scores = field_scores(
+            lambda _, html, inferrer=inferrer: inferrer.extract(html),
+            labelled(pages, "recipe"),
+            RECIPE_FIELDS,
+            without_scripts,
+        )
+        print(
+            f"a bare model, {label}, without scripts:", *(f"{field} {score:.2f}" for field, score in scores), sep="  "
         )
 
 
@@ -57,6 +86,7 @@ def main():
     shares_by_kind(pages)
     calibration(pages)
     if not arguments.tuning:
+        self_training([page for page in subject_pages(CORPUS) if page.is_for_tuning], pages)
         speed(pages)
 
 

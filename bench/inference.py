@@ -82,6 +82,19 @@ def swde(corpus, with_samples, joint, is_blind=False, **variant):
     return statistics.mean(scores)
 
 
+def swde_without_labels(corpus, is_tuning):
+    """Score half of the sites, each with a model that has lost every label and class word that the site has."""
+    scores = []
+    for site in sites_in(corpus, "swde"):
+        name, pages = site.name.partition("-")[0], site.pages[:PAGES_SCORED]
+        if site.is_for_tuning == is_tuning:
+            inferrer = fastwrap.Inferrer(without_words_of(model_for(name), pages, other_pages=()))
+            instances_by_page = [row[name] for row in fastwrap.stream(inferrer, [page.path for page in pages])]
+            fields = sorted({field for page in pages for field in page.columns()})
+            scores += [_field_f1(field, pages, instances_by_page) for field in fields]
+    return statistics.mean(scores)
+
+
 def _placed(page, mentions):
     return {(page.path, field, *span) for field, spans in mentions.items() for span in spans}
 

@@ -413,3 +413,16 @@ def test_a_refused_page_does_not_end_the_run(tmp_path):
     (tmp_path / "b.html").write_text("<h1>Arc lamp</h1> $5")
     ran = cli("infer", ROOT / "examples/sites/lamp.toml", tmp_path)
     assert (ran.status, len(ran.rows), "over 1,000,000 words" in ran.err) == (1, 1, True)
+
+
+def test_a_date_is_found_under_a_label_that_the_model_does_not_know():
+    model = fastwrap.parse_model(
+        'locale = "en"\n[book]\nper_page = 1\n[book.title]\nin = "h1"\n'
+        '[book.published]\ntype = "date"\nfilled = 0.7\npattern = { match = "<date>", precision = 0.1 }'
+    )
+    html = "<h1>Lamps</h1><p>{}<h2>Reviews</h2><p>Ann liked it on June 2, 2021 and said so."
+    dates = [
+        fastwrap.Inferrer(model).extract(html.format(line))["book"][0]["published"]
+        for line in ("First printed: March 5, 2020", "A fine book")
+    ]
+    assert [found and found.isoformat() for found in dates] == ["2020-03-05", None]

@@ -153,6 +153,11 @@ def test_a_model_of_ones_own_with_every_type_to_parquet(tmp_path):
         ('[a]\nschema = "Product"\n[a.b]\nat = "p:"', "a.b.at: the CSS selector"),
         ('[a]\nschema = "Product"\nper_page = 1\n[a.b]', "no per_page"),
         ('[a]\nschema = "Product"\nsigns = [{ regex = "x" }]\n[a.b]', "needs a selector"),
+        ('[a]\nschema = "Product"\nsigns = [{ in = "p", markup = "x" }]\n[a.b]', "only one of"),
+        ('[a]\nschema = "Product"\ncards = "cost"\n[a.b]', "cost is not known"),
+        ('[a]\nschema = "Product"\njoint = "no"\n[a.b]', "true or false"),
+        ('[a]\nschema = "Product"\n[a.b]\ndiffers_from = "b"', "an earlier attribute"),
+        ('[a]\ncards = "b"\n[a.b]', "needs the type"),
     ],
 )
 def test_mistakes(text, message):
@@ -293,7 +298,7 @@ def test_samples_of_a_subject_are_its_own_output_and_a_lost_value_is_told(tmp_pa
 
 def test_an_item_may_leave_its_name_to_the_page():
     rows = cli("infer", "product", ROOT / "examples/shop/shop.warc.gz", "--rows", "product").rows
-    assert [(row["name"], row["price"], row["sku"]) for row in rows[:2]] == [
+    assert [(row["name"], row["price"], row["sku"]) for row in rows if row["sku"]][:2] == [
         ("Arc floor lamp", 1249, "ARC"),
         ("Bell pendant", 89.5, "BELL"),
     ]
@@ -359,3 +364,70 @@ def test_steps_come_whole_and_separate(stated, is_shown):
     shown = "<h2>Method</h2><ol>" + "".join(f"<li>{step}" for step in METHOD) + "</ol>" if is_shown else ""
     html = script({"@type": "Recipe", "name": "Pancake", "recipeInstructions": stated}) + f"<h1>Pancake</h1>{shown}"
     assert found("recipe", html)[0]["instructions"] == METHOD
+
+
+LAMPS = {"Arc lamp": 249, "Bell pendant": 89.5, "Cone lamp": 42, "Dome light": 1064, "Ember lantern": 27}
+CARDS = [
+    "<li><a href=/p/{n}><img src=/{n}.png></a><h3>{name}</h3><p class=price>£{price:,.2f}</p>{buy}</li>",
+    "<a href=/p/{n}><img src=/{n}.png alt='{name}'><div><s>£2,000.00</s> <b>£{price:,.2f}</b></div></a>",
+    "<div><a href=/v/{n}>Quick view</a><img src='data:,' data-src=/{n}.png><a href=/p/{n}>{name}</a><p>£{price}</div>",
+]
+
+
+def cards(card):
+    return "".join(card.format(n=n, name=name, price=price, buy=BUY) for n, (name, price) in enumerate(LAMPS.items()))
+
+
+@pytest.mark.parametrize("card", CARDS)
+def test_a_collection_with_no_items_gives_its_cards(card):
+    html = (
+        f"<html lang=en><title>Lamps</title><h1>Lamps</h1><label>Sort by</label><ul class=products>{cards(card)}</ul>"
+    )
+    assert [(each["name"], each["price"], each["currency"], each["image"]) for each in found("product", html)] == [
+        (name, price, "GBP", f"https://shop.example/{n}.png") for n, (name, price) in enumerate(LAMPS.items())
+    ]
+
+
+@pytest.mark.parametrize("card", CARDS)
+def test_the_cards_under_a_product_do_not_make_it_a_collection(card):
+    html = f"<html lang=en><title>Reed</title><h1>Reed</h1><p class=price>£15.00</p>{BUY}<ul>{cards(card)}</ul>"
+    assert [(each["name"], each["price"]) for each in found("product", html)] == [("Reed", 15)]
+
+
+def test_headlines_that_mention_money_are_no_cards():
+    teaser = "<li><a href=/{0}><h3>The council will spend £{0}0 on each of its new street lamps</h3></a>"
+    assert found("product", "<h1>News</h1><p>Subscribe<p>£5<ul>" + "".join(map(teaser.format, range(1, 7)))) == []
+
+
+def test_a_size_in_a_box_of_prices_is_no_price():
+    assert product_with('<div class=price><p>Screen size: up to 43"<p>Starting at $434</div>')["price"] == 434
+
+
+@pytest.mark.parametrize(
+    ("stated", "body", "expected"),
+    [
+        ("InStock", "<p class=price>€80</p><p class=stock>Out of stock</p>", (80, "OutOfStock")),
+        ("OutOfStock", "<p class=price>€80</p><p class=stock>In stock</p>", (80, "InStock")),
+        ("InStock", f"<p class=price>€64</p>{BUY}", (64, "InStock")),
+        ("OutOfStock", f"<p class=price>€80</p>{BUY}", (80, "OutOfStock")),
+        ("InStock", f"<p class=price>€80</p><p class=stock>Sold out</p>{BUY}", (80, "InStock")),
+        ("InStock", f"{BUY}{RELATED}", (80, "InStock")),
+    ],
+)
+def test_the_page_wins_only_where_it_plainly_contradicts_its_item(stated, body, expected):
+    own = {"@type": "Product", "name": "Arc", "offers": {"price": 80, "availability": stated}}
+    html = f"<html lang=en>{script(own)}<meta property=product:price:amount content=80><h1>Arc</h1>{body}"
+    assert [(each["price"], each["availability"]) for each in found("product", html)] == [expected]
+
+
+def test_a_recipe_with_no_author_has_none():
+    body = "<h2>Ingredients</h2><ul><li>{}<li>{}<li>{}<li>{}</ul><h2>Method</h2><ol><li>{}<li>{}</ol>"
+    html = f"<title>Pear Tart recipe</title><h1>Pear Tart</h1>{body.format(*INGREDIENTS, *STEPS)}"
+    assert [(each["title"], each["author"]) for each in found("recipe", html)] == [("Pear Tart", None)]
+
+
+def test_a_page_that_lacks_what_a_model_needs_has_no_instance():
+    text = '[a]\nschema = "Event"\nneeds = [{ in = "time" }]\nsigns = [{ markup = "gig box" }]\n[a.b]\nat = "h1"'
+    inferrer = fastwrap.Inferrer(fastwrap.parse_model(text))
+    pages = ("", "<time>Today</time>", script({"@type": "Event"}))
+    assert [len(inferrer.extract(f"<h1 class=gig-box>Gig</h1>{more}")["a"]) for more in pages] == [0, 1, 1]

@@ -73,6 +73,7 @@ def _explain(inferrer: "Inferrer", extractor: "Extractor", inputs: "Inputs", sel
 @click.argument("model")
 @click.argument("inputs", nargs=-1, metavar="INPUT...")
 @click.option("--samples", metavar="FILE", help="Known values to learn from: JSON Lines, CSV or TSV.")
+@click.option("--learn-from", metavar="INPUT", multiple=True, help="Train on pages that have schema.org items.")
 @click.option("--save-model", metavar="FILE", help="Keep the model with what the samples taught it; needs no input.")
 @click.option("--mentions", is_flag=True, help="Add every place where each value is mentioned.")
 @click.option("--save-wrapper", metavar="PATH", help="Keep the site's wrapper; with a folder, one for each site.")
@@ -85,6 +86,7 @@ def infer(
     model: str,
     inputs: tuple[str, ...],
     samples: str | None,
+    learn_from: tuple[str, ...],
     save_model: str | None,
     mentions: bool,
     save_wrapper: str | None,
@@ -102,7 +104,7 @@ def infer(
     Pages with one host, or files in one folder, are a site, and are parsed together.
     """
     from fastwrap.bulk.api import select
-    from fastwrap.infer.api import NOT_FOR_A_SUBJECT, Inferrer
+    from fastwrap.infer.api import Inferrer
     from fastwrap.infer.extractor import SiteExtractor
     from fastwrap.sinks.files import refuse_existing
 
@@ -117,12 +119,18 @@ def infer(
         raise click.UsageError("--explain only prints, so it does not go with -o or --save-wrapper")
     if save_wrapper and not _is_folder(save_wrapper):
         refuse_existing(Path(save_wrapper), bulk.overwrite)
-    inferrer = Inferrer(model, samples, mentions=mentions, joint=not no_joint, wrappers=wrapper, limits=limits)
+    inferrer = Inferrer(
+        model,
+        samples,
+        learn_from=learn_from or None,
+        mentions=mentions,
+        joint=not no_joint,
+        wrappers=wrapper,
+        limits=limits,
+    )
     more = [f"and so on for {len(inferrer.notes) - _MOST_NOTES:,} more"] if len(inferrer.notes) > _MOST_NOTES else []
     for note in inferrer.notes[:_MOST_NOTES] + more:
         tell(f"fastwrap: {note}")
-    if save_wrapper and inferrer.model.roots[0].subject:
-        raise FastwrapError(NOT_FOR_A_SUBJECT)
     if save_model:
         inferrer.save(save_model, overwrite=bulk.overwrite)
         if not inputs and not bulk.inputs_from:

@@ -5,6 +5,8 @@ A page becomes a `document`. Its `candidates` are phrases with the evidence for 
 odds. `parsing` groups them into instances, and `pages` makes the record. `training` adds what samples show, and `sites`
 what a site's pages share.
 
-A subject is an entity that a whole page is about, such as a recipe. `subjects` decides whether a page has one, and
-`subject_values` pools the candidates with the page's `statements` (its metadata) and its `blocks` (its lists).
+A subject is an entity that a whole page is about, such as a recipe. `subjects` decides by a page's `signs` whether it
+has one, and `subject_values` pools the candidates with the page's `statements` (its metadata) and its `blocks` (its
+lists). `cards` finds the instances of a listing. `self_labelling` makes samples from the pages' own metadata.
+From these, `subject_proposals` and `subject_training` learn.
 """

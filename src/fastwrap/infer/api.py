@@ -6,11 +6,12 @@ that names a schema.org type has a subject, the one thing that a page is about, 
 
 import os
 from collections.abc import Iterable
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from fastwrap._core import RowBuffers
 from fastwrap.base.errors import FastwrapError
-from fastwrap.base.events import Capture, Html
+from fastwrap.base.events import Capture, Fault, Html
 from fastwrap.base.limits import DEFAULT_LIMITS, Limits
 from fastwrap.base.media import PLAIN_TEXT, bare_type
 from fastwrap.engine.page import Page
@@ -21,8 +22,9 @@ from fastwrap.infer.document import Document, document_of
 from fastwrap.infer.explanation import Explained, explain, explain_subject
 from fastwrap.infer.extractor import PageExtractor, SiteExtractor
 from fastwrap.infer.pages import Parse
-from fastwrap.infer.samples import Samples, read_samples
+from fastwrap.infer.samples import Sample, Samples, read_samples
 from fastwrap.infer.sites import Site, SiteLearner, site_evidence_on
+from fastwrap.infer.subject_sites import subject_instances
 from fastwrap.infer.subjects import SubjectParse, SubjectReader
 from fastwrap.infer.taught_sites import SiteSample, site_samples_of
 from fastwrap.model.description import Model, attributes_of, entities_of
@@ -34,14 +36,13 @@ from fastwrap.model.tokens import plain_page
 from fastwrap.model.trained import trained_text
 from fastwrap.sinks.files import save_text
 from fastwrap.sources.kinds import media_type
+from fastwrap.sources.listing import Inputs
 from fastwrap.sources.selection import Selection
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
 AnyPage = Html | Page | Capture
-
-NOT_FOR_A_SUBJECT = "a model with a schema type reads more than the text, so it has no mentions and no site's wrapper"
 
 
 class Inferrer:
@@ -54,6 +55,8 @@ class Inferrer:
         model: A `Model`, the path of a TOML file or of a trained model, or one of the built-in names "product",
             "article" and "recipe".
         samples: Known values to train the model on: the path of a CSV, TSV or JSON Lines file, or an iterable of dicts.
+        learn_from: Pages to train a model with a schema.org type on, given as the inputs of `fastwrap.run` are. Their
+            own schema.org items say which values are right, so they need no samples.
         mentions: Whether to add `_mentions` to each instance, with the start and end of every mention of its values.
         joint: Whether `fastwrap.run` and `fastwrap.stream` study the first pages of each site before they extract.
         wrappers: A saved wrapper, or a folder with one for each site. `fastwrap.run` and `fastwrap.stream` use its
@@ -66,8 +69,8 @@ class Inferrer:
 
     Raises:
         ModelError: The model cannot be read.
-        FastwrapError: A sample is invalid, a trained model with no schema.org type is given further samples, or a model
-            with a schema.org type is given `mentions` or `wrappers`.
+        FastwrapError: A sample is invalid, a trained model with no schema.org type is given further samples, a model
+            with a schema.org type is given `mentions`, or `learn_from` has no page to learn from.
 
     Examples:
         >>> lamps = fastwrap.Inferrer("examples/sites/lamp-full.toml")
@@ -81,6 +84,7 @@ class Inferrer:
         model: Model | str | os.PathLike[str],
         samples: Samples | None = None,
         *,
+        learn_from: Inputs | None = None,
         mentions: bool = False,
         joint: bool = True,
         wrappers: str | os.PathLike[str] | None = None,
@@ -89,30 +93,49 @@ class Inferrer:
         self.mentions, self.wrappers, self.limits = mentions, wrappers, limits.checked()
         model = model_of(model)
         self.model = with_built_in(model)
-        has_subject = bool(model.roots[0].subject)
-        if has_subject and (mentions or wrappers):
-            raise FastwrapError(NOT_FOR_A_SUBJECT)
-        if not (has_subject or model.locale) and any(attribute.type != "text" for attribute in attributes_of(model)):
+        subject = model.roots[0].subject
+        if subject and mentions:
+            raise FastwrapError("a model with a schema type reads more than the text, so it has no mentions")
+        if not subject and learn_from is not None:
+            raise FastwrapError('only a model with a type, such as schema = "Product", can learn without samples')
+        if not (subject or model.locale) and any(attribute.type != "text" for attribute in attributes_of(model)):
             raise FastwrapError(needs_locale("for infer, a model with numbers"))
-        self.joint = joint and not has_subject
+        self.joint = joint and (not subject or subject.is_joint)
         self.notes: list[str] = []  # about samples that could be used only in part
         self.lessons: dict[str, list[SiteSample]] = {}  # by site: the samples from which its wrapper is learned
-        if samples is not None:
-            from fastwrap.infer.subject_training import train_subject
-            from fastwrap.infer.training import train
-
-            if has_built_in(model) and not has_subject:  # only training stores the built-in evidence in a model
+        self._compile()
+        if samples is not None or learn_from is not None:
+            if has_built_in(model) and not subject:  # only training stores the built-in evidence in a model
                 raise FastwrapError("this model is trained already; train its TOML file on all the samples")
-            loaded = read_samples(samples, model, limits)
-            if has_subject:
-                self.model, self.notes = train_subject(self.model, loaded, limits)
-            else:
-                self.lessons = site_samples_of(loaded, model)
-                self.model, self.notes = train(self.model, loaded, limits)
-            if not loaded:
-                self.notes.append("there are no samples in what was given, so nothing is learned")
+            self._train([] if samples is None else read_samples(samples, model, limits), learn_from)
+            self._compile()
+
+    def _compile(self) -> None:
         self._reader = ModelReader(self.model, self.limits)
-        self._subject = SubjectReader(self.model, self._reader, self.limits) if has_subject else None
+        self._subject = SubjectReader(self.model, self._reader, self.limits) if self.model.roots[0].subject else None
+
+    def _train(self, samples: list[Sample], learn_from: Inputs | None) -> None:
+        from fastwrap.bulk.api import read
+        from fastwrap.infer.self_labelling import self_labelled
+        from fastwrap.infer.subject_training import train_subject
+        from fastwrap.infer.training import train
+
+        faults: list[Fault] = []
+        if self._subject and learn_from is not None:
+            pages = read(learn_from, limits=self.limits, on_fault=faults.append)
+            found = [*self_labelled(pages, self._subject, self.limits)]
+            if not any(sample.has_values for sample in found):
+                why = f"no page has an item of the type {self._subject.subject.item_type} and shows its values"
+                raise FastwrapError(f"there is nothing to learn from: {faults[0] if faults and not found else why}")
+            samples = samples + found
+        if self._subject:
+            self.model, self.notes = train_subject(self.model, samples, self.limits)
+        else:
+            self.lessons = site_samples_of(samples, self.model)
+            self.model, self.notes = train(self.model, samples, self.limits)
+        self.notes += map(str, faults)
+        if not samples:
+            self.notes.append("there are no samples in what was given, so nothing is learned")
 
     def save(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
         """Write the model to a JSON file, together with everything that the samples taught it.
@@ -151,6 +174,12 @@ class Inferrer:
     def _parse(self, document: Document, site_evidence: SiteEvidence, *, is_explained: bool = False) -> Parse:
         return Parse(self.model, self._reader, document, site_evidence, keeps_unlikely=is_explained or self.mentions)
 
+    def _subject_parse(self, reader: SubjectReader, page: Page, site: Site | None) -> SubjectParse:
+        if not site or not site.evidence_wrapper:
+            return SubjectParse(reader, page, SiteEvidence(site.template) if site else SiteEvidence())
+        document = Document(page)
+        return SubjectParse(reader, page, site_evidence_on(site, document), document)
+
     def extract(
         self, page: AnyPage, url: str | None = None, content_type: str | None = None, *, site: Site | None = None
     ) -> Record:
@@ -171,7 +200,7 @@ class Inferrer:
             PageError: The page is binary or exceeds a limit.
         """
         if self._subject:
-            return SubjectParse(self._subject, self._page(page, url, content_type)).record()
+            return self._subject_parse(self._subject, self._page(page, url, content_type), site).record()
         document = self._document(page, url, content_type)
         return self._parse(document, site_evidence_on(site or Site(), document)).record(with_mentions=self.mentions)
 
@@ -249,7 +278,8 @@ class Inferrer:
             ('Arc', 'in h1')
         """
         if self._subject:
-            return [*explain_subject(SubjectParse(self._subject, self._page(page, url, content_type)), self._subject)]
+            subject_parse = self._subject_parse(self._subject, self._page(page, url, content_type), site)
+            return [*explain_subject(subject_parse, self._subject)]
         document = self._document(page, url, content_type)
         parse = self._parse(document, site_evidence_on(site or Site(), document), is_explained=True)
         return [*explain(parse, entities_of(self.model), self._reader)]
@@ -276,7 +306,6 @@ class Inferrer:
         Raises:
             TypeError: `pages` is a single page.
             PageError: A page is binary or exceeds a limit.
-            FastwrapError: The model names a schema.org type.
 
         Examples:
             >>> from pathlib import Path
@@ -287,9 +316,8 @@ class Inferrer:
         """
         if isinstance(pages, Html | Page | Capture):
             raise TypeError("expected a list of pages, not one page")
-        if self._subject:
-            raise FastwrapError(NOT_FOR_A_SUBJECT)
-        learner = SiteLearner(self.model, self.limits, self._parse)
+        parse = partial(subject_instances, self._subject) if self._subject else self._parse
+        learner = SiteLearner(self.model, self.limits, parse)
         documents = [self._document(page) for page in pages]
         site = learner.study(documents, saved, are_all=are_all)
         return learner.with_wrapper(site, documents) if with_wrapper else site

@@ -105,7 +105,7 @@ def _features_of(document: Document, nodes: Sequence[int], spans: Sequence[Span]
     """Return how fully each kind of built-in evidence for lists applies to these items."""
 
     def share_holding(*names: str) -> float:
-        tags = {tag for tag, name in enumerate(document.page.tag_names) if name in names}
+        tags = {document.tag_numbers[name] for name in names}
         return sum(not tags.isdisjoint(document.tag[node + 1 : document.last[node] + 1]) for node in nodes) / len(nodes)
 
     name = document.name(nodes[0]) if nodes else ""

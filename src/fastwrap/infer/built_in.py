@@ -47,11 +47,14 @@ _FIELD_PRECISION = 0.1  # well below that of any known label
 _FIXED_FORM_RECALL = 0.95  # from which a pattern says that every value has its form
 
 # Evidence for the values of a subject.
-FIRST = "is the first likely one after the headline"
+FIRST = "is the first one after the headline that nothing speaks against"
+FIRST_LIKELY = "is the first likely one after the headline"  # in its place, in models from an earlier release
 NEAR = "is near the headline"
 BEFORE = "is before the headline"
 ONLY_STATED = "is not in the text"
 _SUBJECT_PRECISIONS = {FIRST: 0.05, NEAR: 0.05, BEFORE: 0.01, ONLY_STATED: 0.012}
+IN_A_CARD = "is in the card of another instance"  # for a subject with `cards`
+_CARD_PRECISIONS = {IN_A_CARD: 0.002}
 
 # Evidence for the items of a subject's list, taken together.
 ITEMS = "are list items"
@@ -83,6 +86,11 @@ LONE_ITEM = "has one item of the type"
 OTHERS_ITEMS = "has only items of other things"
 ERROR_PAGE = "is an error page"
 _SIGN_PRECISIONS = {OWN_ITEM: 0.95, LONE_ITEM: 0.5, OTHERS_ITEMS: 0.005, ERROR_PAGE: NEVER}
+# For a subject with `cards`. The value is that of the attribute which every card has, such as the price.
+VALUE_FIRST = "shows a value of its own first after the headline"
+CARD_FIRST = "shows a card first after the headline"
+MANY_CARDS = "has many cards"
+_CARD_SIGN_PRECISIONS = {VALUE_FIRST: 0.06, CARD_FIRST: 0.001, MANY_CARDS: 0.006}
 # A selector, and a regex that its text fits on an error page.
 ERROR_SIGN = (
     "title, h1",
@@ -190,6 +198,8 @@ def _with_built_in(attribute: Attribute, entity: Entity) -> list[Evidence]:
     added += _features(_PHRASE_PRECISIONS)
     if entity.subject:
         added += _features(_SUBJECT_PRECISIONS)
+        if attribute.name in entity.subject.cards:
+            added += _features(_CARD_PRECISIONS)
         if attribute.is_list:
             added += _features(_LIST_PRECISIONS)
     return [*attribute.evidence, *added]
@@ -207,5 +217,6 @@ def with_built_in(model: Model) -> Model:
     entity = model.roots[0]
     if not entity.subject:
         return model
-    subject = entity.subject._replace(signs=(*entity.subject.signs, *_features(_SIGN_PRECISIONS)))
+    precisions = _SIGN_PRECISIONS | (_CARD_SIGN_PRECISIONS if entity.subject.cards else {})
+    subject = entity.subject._replace(signs=(*entity.subject.signs, *_features(precisions)))
     return model._replace(roots=(entity._replace(subject=subject),))

@@ -84,6 +84,7 @@ class SiteEvidence(NamedTuple):
 
     template: Container[int] = frozenset()  # the hashes of the texts that are on most of the site's pages
     wrapped: Mapping[Field, set[Span]] = {}  # the phrases that the site's wrapper finds on this page
+    fits_wrapper: bool = False  # the wrapper has several fields, and finds all of them on this page
 
 
 class _Search(NamedTuple):
@@ -243,7 +244,7 @@ class AttributeReader:
                 if low <= measured < high:
                     yield number, 1
 
-    def _value_of(self, document: Document, first: int, stop: int, text: str) -> Any:
+    def value_of(self, document: Document, first: int, stop: int, text: str) -> Any:
         """Return a phrase's typed value, or None if the phrase cannot be the attribute."""
         start, end = document.characters(first, stop)
         if self.attribute.type != "text" and document.splits_a_number(start, end):
@@ -274,7 +275,7 @@ class AttributeReader:
                 reach = finder.reach_of_elements(sought, evidence, attribute)
             if reach:
                 reaches.append((number, reach))
-        value_of = None if self.values.takes_any_text else partial(self._value_of, finder.document)
+        value_of = None if self.values.takes_any_text else partial(self.value_of, finder.document)
         wrapped = site_evidence.wrapped.get(attribute.field, set())
         return self._weigher.candidates(
             finder.labels, reaches, value_of, site_evidence.template, wrapped, given, headline, keeps_unlikely

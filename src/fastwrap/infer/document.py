@@ -7,6 +7,7 @@ before a token, from `IN_WORD` up to `LINE`, and `leaf[token]` is its node. The 
 """
 
 import re
+from collections.abc import Iterator
 from functools import cached_property
 
 from fastwrap._core import looks_binary
@@ -21,7 +22,7 @@ from fastwrap.base.limits import Limits
 from fastwrap.base.media import PLAIN_TEXT
 from fastwrap.engine.page import Page, parsed
 from fastwrap.engine.tree import Tree
-from fastwrap.model.tokens import TokenText, plain_page
+from fastwrap.model.tokens import IN_WORD, Span, TokenText, plain_page
 from fastwrap.sources.kinds import media_type
 
 _FRACTION = re.compile(r"\d[/\u2044]\d")  # with a slash or a fraction slash
@@ -59,6 +60,11 @@ class Document(TokenText, Tree):
     def cell_around(self, node: int) -> Cell | None:
         return cell_around(self.cells, node)
 
+    @cached_property
+    def tag_numbers(self) -> dict[str, int]:
+        """The number that `tag` has for each name. Every name of HTML is in it."""
+        return {name: tag for tag, name in enumerate(self.page.tag_names)}
+
     def name(self, node: int) -> str:
         return self.page.tag_names[self.tag[node]]
 
@@ -66,6 +72,17 @@ class Document(TokenText, Tree):
         """Return whether these characters take only a part of a number, such as 1/2 or $12<sup>99</sup>."""
         in_fraction = _FRACTION.search(self.text, max(start - 2, 0), start + 1) or _FRACTION.match(self.text, end - 1)
         return bool(in_fraction) or self.passage.cuts_a_number(start, end)
+
+    def mentions_of(self, text: str) -> Iterator[Span]:
+        """Yield each span where the text stands as whole words, whatever its spaces, without separators at its ends."""
+        if not (words := text.split()):
+            return
+        for match in re.finditer(r"\s*".join(map(re.escape, words)), self.text):
+            if span := self.exact_span(*match.span()):
+                first, stop = span
+                splits_a_word = IN_WORD in (self.cut[first], self.cut[stop])
+                if not splits_a_word and (trimmed := self.trimmed(first, stop)):
+                    yield trimmed
 
     def slot(self, first: int, stop: int) -> int:
         """Return the signature of the element around some tokens, which is their place in the page's template."""

@@ -65,10 +65,10 @@ def explain_subject(parse: SubjectParse, reader: SubjectReader) -> Iterator[Expl
         entity=entity.name,
         instance=1 if parse.is_about_one else None,
         attribute="the page",
-        text=f"is about one {entity.name}",
+        text=f"has nothing that a {entity.name} needs" if parse.is_ruled_out else f"is about one {entity.name}",
         span=(0, 0),
         probability=round(parse.chance, 3),
-        reasons=_reasons(reader.signs, reader.sign_combiner, parse.signs),
+        reasons=_reasons(reader.signs.signs, reader.signs.combiner, parse.signs),
     )
     for number, instance in enumerate(instances, 1):
         for attribute_reader, value in zip(reader.readers, instance.values, strict=True):

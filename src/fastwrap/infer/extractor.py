@@ -131,7 +131,7 @@ class SiteExtractor(PageExtractor):
         super().__init__(inferrer, rows, {})
         self._study_job = _StudyJob(inferrer, keeps_wrappers=on_studied is not None)
         self._on_studied = on_studied
-        has_lists = any(entity.per_page > 1 for entity in entities_of(inferrer.model))
+        has_lists = any(entity.per_page > 1 and not entity.subject for entity in entities_of(inferrer.model))
         is_one_page_useful = has_lists or self._study_job.saved or inferrer.lessons or on_studied
         self._least_pages = 1 if is_one_page_useful else 2  # that a site must have to be studied
 

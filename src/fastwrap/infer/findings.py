@@ -7,6 +7,7 @@ A span is a first token and a stop, which is the token after the last.
 
 from collections.abc import Iterable
 from functools import cached_property
+from weakref import WeakKeyDictionary
 
 from fastwrap._infer import (
     LONGEST_MARKED,
@@ -25,6 +26,7 @@ from fastwrap._infer import (
     Spotted,
 )
 from fastwrap.analysis.page import AnalysedPage
+from fastwrap.engine.page import Page
 from fastwrap.infer.built_in import BOILERPLATE, HIDDEN, STRUCK
 from fastwrap.infer.document import Document
 from fastwrap.infer.sections import sections_of
@@ -40,6 +42,7 @@ ANALYSED_ELEMENTS = {
     HIDDEN: AnalysedPage.hidden_elements,
     STRUCK: AnalysedPage.struck_elements,
 }
+_NAMES_BY_PAGE: WeakKeyDictionary[Page, ElementNames] = WeakKeyDictionary()
 
 Elements = str | frozenset[str]  # a CSS selector, or words to look for in classes, ids and the like
 
@@ -53,6 +56,13 @@ def elements_of(evidence: Evidence) -> Elements:
     if evidence.kind != "markup":
         return ", ".join(evidence.match)
     return frozenset().union(*map(spellings_of, evidence.match))
+
+
+def element_names(page: Page) -> ElementNames:
+    """Return the index of a page's classes and ids. It is kept as long as the page is."""
+    if page not in _NAMES_BY_PAGE:
+        _NAMES_BY_PAGE[page] = ElementNames(page.flat)
+    return _NAMES_BY_PAGE[page]
 
 
 class Finder:
@@ -76,7 +86,7 @@ class Finder:
 
     @cached_property
     def names(self) -> ElementNames:
-        return ElementNames(self.document.page.flat)
+        return element_names(self.document.page)
 
     def _characters_of(self, elements: Elements) -> list[Span]:
         if not isinstance(elements, str):

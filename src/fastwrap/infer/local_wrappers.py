@@ -1,6 +1,6 @@
 """Learns a site's wrapper from the values that `infer` found there, and finds where a wrapper's values stand on a page.
 
-A parse is what `infer` found on one page (pages.py), and a field is an attribute's entity and name. A value's slot is
+A parse is what `infer` found on one page (nesting.py), and a field is an attribute's entity and name. A value's slot is
 its place in the site's template. The values that stand in their field's usual slot are most likely right, so they
 become the examples for the learner in induction/.
 """
@@ -20,7 +20,7 @@ from fastwrap.induction.examples import Span as Pointed
 from fastwrap.induction.sample_pages import SamplePage
 from fastwrap.induction.search import Itself, Task, generalise
 from fastwrap.infer.document import Document
-from fastwrap.infer.pages import Nested, Parse
+from fastwrap.infer.nesting import Nested, PageInstances
 from fastwrap.infer.typed_wrappers import with_types
 from fastwrap.model.description import Attribute, Field, Model
 from fastwrap.model.records import path_of
@@ -44,11 +44,13 @@ _MOST_COUNTED_VALUES, _VALUES_PER_FIELD = 4, 10
 
 
 def _slot(document: Document, value: Candidate, attribute: Attribute) -> _Slot:
+    if not value.stop:  # only the page's metadata states it
+        return ()
     edges = () if attribute.is_list else (document.cut[value.start] >= EDGE, document.cut[value.stop] >= EDGE)
     return document.slot(value.start, value.stop), *edges
 
 
-def _is_settled(field: Field, parses: Sequence[Parse]) -> bool:
+def _is_settled(field: Field, parses: Sequence[PageInstances]) -> bool:
     """Return whether every instance on every page has the attribute, in one and the same slot."""
     slots = set()
     for parse in parses:
@@ -68,7 +70,7 @@ def _votes(document: Document, attribute: Attribute, values: Sequence[Candidate]
     return votes
 
 
-def _usual_slots(parses: Sequence[Parse]) -> Slots:
+def _usual_slots(parses: Sequence[PageInstances]) -> Slots:
     """Return the slot with the most votes for each field that has enough of its values in one slot."""
     votes_by_field: dict[Field, dict[_Slot, float]] = defaultdict(lambda: defaultdict(float))
     instance_counts: Counter[Field] = Counter()
@@ -90,7 +92,7 @@ def _usual_slots(parses: Sequence[Parse]) -> Slots:
 class _Examples:
     """Turns the instances that `infer` found into examples for the learner."""
 
-    def __init__(self, parses: Sequence[Parse], slots: Slots | None):
+    def __init__(self, parses: Sequence[PageInstances], slots: Slots | None):
         """Take the values in these `slots` as examples, or every value if that is None."""
         self._slots = slots
         self._one_per_page = {name for name in parses[0].roots if all(len(parse.roots[name]) < 2 for parse in parses)}
@@ -117,7 +119,7 @@ class _Examples:
             owner = example
             for part in path_of(node.entity, attribute)[:-1]:
                 owner = owner.setdefault(part, Itself())
-            pointed = [Pointed(*document.characters(*value.span)) for value in values]
+            pointed = [Pointed(*document.characters(*value.span)) if value.stop else value.text for value in values]
             owner[attribute.name] = pointed if attribute.is_list else pointed[0]
         return example | self.of_nodes(document, node.children)
 
@@ -131,20 +133,20 @@ class _Examples:
         return examples
 
 
-def _example_pages(parses: Sequence[Parse], examples: _Examples) -> list[Parse]:
+def _example_pages(parses: Sequence[PageInstances], examples: _Examples) -> list[PageInstances]:
     """Return a few pages that together show every attribute in its usual slot."""
-    value_counts: dict[Parse, dict[Field, int]] = {parse: {} for parse in parses}
+    value_counts: dict[PageInstances, dict[Field, int]] = {parse: {} for parse in parses}
     for parse in parses:
         for node in parse.nodes():
             for attribute, values in examples.values_of(parse.document, node):
                 value_counts[parse][attribute.field] = len(values)
     page_counts: Counter[Field] = Counter()  # how many of the chosen pages show each field
 
-    def worth(parse: Parse) -> float:
+    def worth(parse: PageInstances) -> float:
         needed = (count for field, count in value_counts[parse].items() if page_counts[field] < _EXAMPLE_PAGES)
         return sum(1 + min(count, _MOST_COUNTED_VALUES) / _VALUES_PER_FIELD for count in needed)
 
-    chosen: list[Parse] = []
+    chosen: list[PageInstances] = []
     while others := [parse for parse in parses if parse not in chosen]:
         best = max(others, key=worth)
         if not worth(best):
@@ -154,7 +156,9 @@ def _example_pages(parses: Sequence[Parse], examples: _Examples) -> list[Parse]:
     return chosen
 
 
-def learn_wrapper(model: Model, parses: Sequence[Parse], limits: Limits, examples_are: Teaching) -> Wrapper | None:
+def learn_wrapper(
+    model: Model, parses: Sequence[PageInstances], limits: Limits, examples_are: Teaching
+) -> Wrapper | None:
     """Return a typed wrapper for the values of these pages, or None if there are no examples or no rules for them."""
     slots = None if examples_are == "all values" else _usual_slots(parses)
     if slots and examples_are == "unsettled" and all(parse.instance_count() < 2 for parse in parses):

@@ -14,9 +14,9 @@ from fastwrap._infer import Candidate
 from fastwrap.infer.candidates import ModelReader, SiteEvidence
 from fastwrap.infer.document import Document
 from fastwrap.infer.findings import Finder
-from fastwrap.infer.instances import Interpretation
 from fastwrap.infer.lattice import best_of
 from fastwrap.infer.mentions import is_same, normalised_words
+from fastwrap.infer.nesting import Nested, PageInstances
 from fastwrap.infer.parsing import Parser
 from fastwrap.infer.related_items import side_boxes
 from fastwrap.model.description import Attribute, Entity, Model, entities_of
@@ -26,31 +26,6 @@ from fastwrap.model.tokens import IN_WORD, Span
 _LEAST_MENTION = -2.0  # log odds; a phrase needs less of its own if it repeats a value
 _MOST_COMPARED = 20  # values that a phrase is compared with, for each word that it shares with them
 _TOO_MANY_TO_SEARCH = 100  # with so many different values of an attribute, the text is not searched for each
-
-
-class Nested(NamedTuple):
-    """A node in the tree of a page's instances: an instance with the instances that belong to it."""
-
-    entity: Entity
-    instance: Interpretation | None  # None if the node only holds children that had no parent
-    children: dict[str, list["Nested"]]  # by the name of their entity
-
-    def family(self) -> Iterator["Nested"]:
-        """Yield this node and all its descendants."""
-        yield self
-        for nodes in self.children.values():
-            for node in nodes:
-                yield from node.family()
-
-    def values(self) -> Iterator[tuple[Attribute, list[Candidate]]]:
-        """Yield each attribute of the instance with its values, which may be none."""
-        if self.instance:
-            for attribute, choices in zip(self.entity.attributes, self.instance.values, strict=False):
-                yield attribute, [choice.candidate for choice in choices]
-
-    @property
-    def start(self) -> int:
-        return self.instance.start if self.instance else 0
 
 
 class _Taken(NamedTuple):
@@ -126,8 +101,8 @@ def _tokens_of(nodes_by_entity: dict[str, list[Nested]]) -> set[int]:
     return tokens
 
 
-class Parse:
-    """The instances of one page. `roots` has the outermost ones, by the name of their entity."""
+class Parse(PageInstances):
+    """Finds the instances of one page."""
 
     def __init__(
         self,
@@ -141,9 +116,10 @@ class Parse:
         self._model, self.document = model, document
         finder = reader.finder(document)
         self.candidates = reader.candidates(finder, site_evidence, keeps_unlikely=keeps_unlikely)
-        self.roots = {
+        roots = {
             entity.name: self._without_related_items(self._nodes_of(entity), reader, finder) for entity in model.roots
         }
+        super().__init__(document, roots)
 
     def _without_related_items(self, nodes: list[Nested], reader: ModelReader, finder: Finder) -> list[Nested]:
         """Return the instances that are not wholly in boxes of related items, and none on an error page.
@@ -162,23 +138,6 @@ class Parse:
                 kept.append(node)
         return kept or nodes
 
-    def nodes(self) -> Iterator[Nested]:
-        """Yield the nodes at every depth."""
-        return (nested for nodes in self.roots.values() for node in nodes for nested in node.family())
-
-    def instance_count(self) -> int:
-        return sum(1 for _ in self.nodes())
-
-    def values(self) -> Iterator[tuple[Attribute, list[Candidate]]]:
-        """Yield each attribute of each instance with its values, which may be none."""
-        for node in self.nodes():
-            yield from node.values()
-
-    def shares_values(self) -> bool:
-        """Return whether two instances have a value in common, as the rows beside a cell that spans them do."""
-        places = [(attribute.field, value.start) for attribute, values in self.values() for value in values]
-        return len(set(places)) < len(places)
-
     def _nodes_of(self, entity: Entity) -> list[Nested]:
         """Return the entity's instances with their children.
 
@@ -193,7 +152,10 @@ class Parse:
             ]
         instances = Parser(entity, self.document, candidates_by_attribute, self._model.beam).instances()
         # The first node takes the children that have no parent.
-        nodes = [Nested(entity, instance, {name: [] for name in children}) for instance in (None, *instances)]
+        nodes = [Nested(entity, (), {name: [] for name in children})]
+        for instance in instances:
+            taken = [[choice.candidate for choice in choices] for choices in instance.values]
+            nodes.append(Nested(entity, taken, {name: [] for name in children}, instance))
         starts = [node.start for node in nodes]
         for name, child_nodes in children.items():
             for child in child_nodes:

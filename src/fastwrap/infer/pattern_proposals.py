@@ -41,7 +41,7 @@ _LONGEST_LABEL = 5  # tokens
 _ELEMENTS_AROUND = 2  # the element around a value, and its parent
 _LEAST_REPEATS = 2  # a context must be on so many pages, with so many different values, unless there is only one page
 _TELLING_TAGS = ("h1", "h2", "h3", "h4", "h5", "h6", "address", "caption", "cite", "time")
-_NAME_WORD = re.compile("[A-Z]?[a-z]{4,}")  # in a class or an id, such as "Price" in "ourPrice"
+NAME_WORD = re.compile("[A-Z]?[a-z]{4,}")  # in a class or an id, such as "Price" in "ourPrice"
 
 
 class Mention(NamedTuple):
@@ -154,7 +154,7 @@ def _contexts(document: Document, first: int, stop: int) -> Iterator[_Context]:
             yield _Context("in", document.name(node))
         attributes = document.page.attributes(node)
         names = " ".join(attributes.get(name, "") for name in ("class", "id", "itemprop"))
-        for word in _NAME_WORD.findall(names):
+        for word in NAME_WORD.findall(names):
             yield _Context("markup", word.lower())
         node = max(document.parent[node], 0)
 

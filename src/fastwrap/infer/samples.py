@@ -5,7 +5,6 @@ under their entity's name, as `infer` prints them. A field is an attribute's ent
 """
 
 import os
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
@@ -17,7 +16,6 @@ from fastwrap.induction.examples import as_list
 from fastwrap.infer.document import Document, document_of
 from fastwrap.infer.sites import site_of
 from fastwrap.model.description import Attribute, Field, Model, attributes_of
-from fastwrap.model.tokens import IN_WORD, Span
 
 MOST_PAGES = 2000
 
@@ -31,6 +29,11 @@ class Sample(NamedTuple):
     place: str  # where it was given, for messages, such as "samples.tsv:3"
     row: Mapping[str, Any]  # as it was given
     page: Capture | None
+    is_circular: bool = False  # its values were read from the metadata that its page still has
+
+    @property
+    def has_values(self) -> bool:
+        return any(self.values.values())
 
 
 def _texts_of(key: str, items: list[Any], attribute: Attribute) -> list[str]:
@@ -103,15 +106,3 @@ def read_samples(samples: Samples, model: Model, limits: Limits) -> list[Sample]
         except FastwrapError as error:
             raise FastwrapError(f"{place}: {error}") from None
     return loaded
-
-
-def mentions_of(text: str, document: Document) -> Iterator[Span]:
-    """Yield each span where the text stands as whole words, whatever its spaces, without separators at its ends."""
-    if not (words := text.split()):
-        return
-    for match in re.finditer(r"\s*".join(map(re.escape, words)), document.text):
-        if span := document.exact_span(*match.span()):
-            first, stop = span
-            splits_a_word = IN_WORD in (document.cut[first], document.cut[stop])
-            if not splits_a_word and (trimmed := document.trimmed(first, stop)):
-                yield trimmed

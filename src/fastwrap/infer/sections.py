@@ -54,7 +54,7 @@ def _section_stop(document: Document, heading: _Heading, limit: int) -> int:
         _, holder_stop = document.span_of_node(holder)
     stop = min(holder_stop, limit, first + _LONGEST_SECTION)
     stopping_names = ("h1",) if document.name(heading.node) == "h1" else ("h1", "h2")
-    stopping_tags = {tag for tag, name in enumerate(document.page.tag_names) if name in stopping_names}
+    stopping_tags = {document.tag_numbers[name] for name in stopping_names}
     earliest = document.leaf[min(first + _LEAST_SECTION // 2, stop - 1)]
     for node in range(earliest, document.leaf[stop - 1]):
         if document.tag[node] in stopping_tags:

@@ -20,11 +20,12 @@ from fastwrap.elog.program import Directive
 from fastwrap.engine.routing import host_of
 from fastwrap.engine.wrapper import Wrapper
 from fastwrap.induction.discover.matches import Rivals, Signs, signs_of
+from fastwrap.induction.examples import as_list
 from fastwrap.induction.sample_pages import SamplePage
 from fastwrap.infer.candidates import SiteEvidence
 from fastwrap.infer.document import Document
 from fastwrap.infer.local_wrappers import Teaching, learn_wrapper, wrapped_spans
-from fastwrap.infer.pages import Parse
+from fastwrap.infer.nesting import PageInstances
 from fastwrap.infer.typed_wrappers import with_types
 from fastwrap.model.description import Field, Model, attributes_of
 from fastwrap.model.tokens import EDGE, SEPARATED
@@ -68,7 +69,8 @@ def site_evidence_on(site: Site, document: Document) -> SiteEvidence:
     wrapped = {field: found for field, found in spans.items() if field in site.trusted}
     # On another kind of page, such as "About us", the few matches are accidents.
     has_most_fields = 2 * len(wrapped) > len(site.trusted)
-    return SiteEvidence(site.template, wrapped if has_most_fields else {})
+    fits_wrapper = len(wrapped) == len(site.trusted) > 1
+    return SiteEvidence(site.template, wrapped if has_most_fields else {}, fits_wrapper)
 
 
 def site_of(page: Capture) -> str | None:
@@ -112,20 +114,20 @@ def _template(documents: Sequence[Document]) -> frozenset[int]:
     return frozenset(sorted(frequent)[:_MOST_TEMPLATE])
 
 
-def _compared(wrapper: Wrapper, parses: Sequence[Parse]) -> Iterator[tuple[Field, set[str], set[str]]]:
+def _compared(wrapper: Wrapper, parses: Sequence[PageInstances]) -> Iterator[tuple[Field, set[str], set[str]]]:
     """Yield for each page each field with values: the field, the texts that `infer` found, and the wrapper's texts."""
     for parse in parses:
         document = parse.document
         found: dict[Field, set[str]] = {}
         for attribute, values in parse.values():
-            found.setdefault(attribute.field, set()).update(value.text for value in values)
+            found.setdefault(attribute.field, set()).update(value.text for value in values if value.stop)
         spans = wrapped_spans(wrapper, document)
         for field, texts in found.items():
             if texts:
                 yield field, texts, {" ".join(document.text_of(*span).split()) for span in spans.get(field, ())}
 
 
-def _trusted(wrapper: Wrapper, parses: Sequence[Parse]) -> frozenset[Field]:
+def _trusted(wrapper: Wrapper, parses: Sequence[PageInstances]) -> frozenset[Field]:
     """Return the fields on which the wrapper mostly agrees with what `infer` found."""
     agreed, sizes = Counter[Field](), Counter[Field]()
     for field, found, wrapped in _compared(wrapper, parses):
@@ -134,9 +136,20 @@ def _trusted(wrapper: Wrapper, parses: Sequence[Parse]) -> frozenset[Field]:
     return frozenset(field for field, size in sizes.items() if agreed[field] >= _LEAST_AGREEMENT * size)
 
 
-def _with_scored_wrapper(site: Site, wrapper: Wrapper, parses: Sequence[Parse]) -> Site:
+def _stated_reproduced(wrapper: Wrapper, parses: Sequence[PageInstances]) -> Iterator[bool]:
+    """Yield for each value that only a page's metadata states whether the wrapper gives it too."""
+    for parse in parses:
+        stated = [(attribute, value) for attribute, values in parse.values() for value in values if not value.stop]
+        record = wrapper.extract(parse.document.page) if stated else {}
+        for attribute, value in stated:
+            instances = as_list(record.get(attribute.owner))
+            yield any(value.value in as_list(instance.get(attribute.name)) for instance in instances)
+
+
+def _with_scored_wrapper(site: Site, wrapper: Wrapper, parses: Sequence[PageInstances]) -> Site:
     """Return the site with this wrapper to save, and with the count of the values that the wrapper gives too."""
-    reproduced = values = 0
+    of_stated = [*_stated_reproduced(wrapper, parses)]
+    reproduced, values = sum(of_stated), len(of_stated)
     for _, found, wrapped in _compared(wrapper, parses):
         reproduced += len(found & wrapped)
         values += len(found)
@@ -146,7 +159,7 @@ def _with_scored_wrapper(site: Site, wrapper: Wrapper, parses: Sequence[Parse]) 
 class SiteLearner(NamedTuple):
     model: Model
     limits: Limits
-    parse: Callable[[Document, SiteEvidence], Parse]
+    parse: Callable[[Document, SiteEvidence], PageInstances]
 
     def study(self, pages: Sequence[Document], saved: Wrapper | None, *, are_all: bool) -> Site:
         """Make the first pass over a site. A `saved` wrapper is trusted, and a learned one must agree with that pass.

@@ -1,8 +1,8 @@
 """Reads what a page states about its subject outside its running text: in schema.org items, meta tags and the like.
 
 A subject is an entity that a whole page may be about, such as a product. An item is a schema.org object of its type, in
-JSON-LD, microdata or RDFa. The page's own items are those whose name agrees with its headline. A sign is evidence that
-a page is about one subject. All of this is read by wrappers that are built here from the model's evidence.
+JSON-LD, microdata or RDFa. The page's own items are those whose name agrees with its headline. A sign (signs.py) is
+evidence that a page is about one subject. All of this is read by wrappers that are built from the model's evidence.
 """
 
 import json
@@ -18,6 +18,7 @@ from fastwrap.engine.building import build
 from fastwrap.engine.page import Page
 from fastwrap.induction.examples import as_list
 from fastwrap.infer import built_in
+from fastwrap.infer.signs import SignReader
 from fastwrap.infer.variants import variant_named_by
 from fastwrap.model.description import STATED, Attribute, Entity, Evidence, Subject
 from fastwrap.model.sources import sign_field, source_field
@@ -39,7 +40,11 @@ class Statements(NamedTuple):
     signs: list[tuple[int, float]]  # the number and strength of each sign that the page has
     own_items: list[dict[str, Any]]  # the items of what the page is about
     listed: list[Stated]  # what each item states, if the items are all of other things, as on a listing
-    of_page_model: dict[str, Any]  # the values of the evidence `page`
+    of_page_model: dict[str, Any]  # the values of the evidence `page`, if it has been read
+    page_kind: str | None = None  # if a sign or a search for cards needs it
+
+
+NO_STATEMENTS = Statements([], [], [], {})
 
 
 class _Source(NamedTuple):
@@ -110,15 +115,15 @@ def _classify_items(record: dict[str, Any]) -> tuple[str | None, list[dict[str, 
 class StatementReader:
     """Has a wrapper for the page model, one for a page's signs and items, and one for a subject's other statements."""
 
-    def __init__(self, entity: Entity, subject: Subject, limits: Limits):
-        self._entity, self._signs = entity, subject.signs
+    def __init__(self, entity: Entity, subject: Subject, signs: SignReader, limits: Limits):
+        self._entity, self._signs = entity, signs
         self._sources: dict[str, _Source] = {}  # by their key in a wrapper's record
         item_fields: dict[str, Field | str] = {"name": one().json("name || headline")}
         subject_fields: dict[str, Field | str] = {}
         model_fields: dict[str, Field | str] = {}
         for index, attribute in enumerate(entity.attributes):
             for number, evidence in enumerate(attribute.evidence):
-                if evidence.kind in STATED:
+                if evidence.kind in STATED and evidence.kind != "card":
                     key = f"v{index}_{number}"
                     self._sources[key] = _Source(index, number)
                     fields = {"schema": item_fields, "page": model_fields}.get(evidence.kind, subject_fields)
@@ -126,21 +131,19 @@ class StatementReader:
         page_fields: dict[str, Field | str] = {
             "headline": many("title, h1"),
             "shared_as": source_field("meta", ("og:title",)),
-            **{
-                f"s{number}": sign_field(*sign.match)
-                for number, sign in enumerate(subject.signs)
-                if sign.kind == "sign"
-            },
+            **signs.fields,
             "error": sign_field(*built_in.ERROR_SIGN),
             "item": items(subject.item_type).range(1, _MOST_ITEMS).fields(item_fields),
         }
-        self._model_wrapper = None
-        if model_fields or any(sign.kind == "page" for sign in subject.signs):
-            model_fields |= {"kind": source_field("page", ("kind",)), "error": page_fields["error"]}
+        self._model_wrapper = None  # it reads the page's kind. The page model's values come with that at no cost.
+        if subject.cards or any(sign.kind == "page" for sign in subject.signs):
+            model_fields |= {"kind": source_field("page", ("kind",)).first(), "error": page_fields["error"]}
             self._model_wrapper = build(model_fields, limits=limits)
+        else:
+            subject_fields |= model_fields
         self._needs_only_page_model = all(
             any(evidence.kind == "page" for evidence in attribute.evidence) for attribute in entity.attributes
-        ) and not any(sign.kind == "sign" for sign in subject.signs)
+        ) and not any(sign.kind in ("sign", "markup") for sign in subject.signs)
         self._page_wrapper = build(page_fields, limits=limits)
         self._variant_keys = subject.variants
         if subject.variants:
@@ -167,21 +170,16 @@ class StatementReader:
     def read(self, page: Page) -> Statements:
         """Return the page's signs and items. The items are not read if the page model has said all that is needed."""
         found = self._model_wrapper.extract(page) if self._model_wrapper else {}
-        signs = [
-            (number, 1.0)
-            for number, sign in enumerate(self._signs)
-            if sign.kind == "page" and set(found["kind"]) & set(sign.match)
-        ]
+        page_kind = found.get("kind")
+        signs = self._signs.of_page_kind(page_kind)
         if signs and self._needs_only_page_model and not found["error"]:
-            return Statements(signs, [], [], found)
+            return Statements(signs, [], [], found, page_kind)
         record = self._page_wrapper.extract(page)
         item_sign, own_items = _classify_items(record)
-        built_in_signs = {item_sign, built_in.ERROR_PAGE if record["error"] else None}
-        for number, sign in enumerate(self._signs):
-            if record.get(f"s{number}") or sign.kind in built_in_signs:
-                signs.append((number, 1.0))
+        signs += self._signs.in_markup(page, record)
+        signs += self._signs.built_in((item_sign, built_in.ERROR_PAGE if record["error"] else None))
         listed = [self._stated([item]) for item in record["item"]] if item_sign == built_in.OTHERS_ITEMS else []
-        return Statements(signs, own_items, listed, found)
+        return Statements(signs, own_items, listed, found, page_kind)
 
     def _variant_records(self, page: Page) -> list[dict[str, Any]]:
         """Return the records of the item narrowed to the variant that the URL names, and of that variant alone."""

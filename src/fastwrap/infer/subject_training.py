@@ -17,6 +17,7 @@ from fastwrap.infer.candidates import AttributeReader, ModelReader
 from fastwrap.infer.combination import Combiner, Hits
 from fastwrap.infer.pattern_proposals import SAMPLES
 from fastwrap.infer.samples import Sample
+from fastwrap.infer.subject_proposals import with_proposals
 from fastwrap.infer.subject_values import key_of
 from fastwrap.infer.subjects import SubjectParse, SubjectReader
 from fastwrap.infer.weights import Contest, fit_log_odds
@@ -43,6 +44,7 @@ class _Case(NamedTuple):
     weight: float  # how much the page counts
     ranked: Sequence[Candidate]  # the best first
     merits: Sequence[float]  # one for each candidate
+    is_circular: bool  # as a `Sample` may be; it then says nothing of how often the model is right
 
 
 class _Outcome(NamedTuple):
@@ -129,7 +131,7 @@ def _held_out(evidence: Sequence[Evidence], cases: Sequence[_Case]) -> Iterator[
         combiner = Combiner(fitted, "odds")
         base_rate = [(count, 1.0)] if len(fitted) > count else []
         for case in cases:
-            if fold_of[case.unit] == fold and case.ranked:
+            if fold_of[case.unit] == fold and case.ranked and not case.is_circular:
                 odds = [combiner.log_odds([*_hits_among(value.hits, count), *base_rate]) for value in case.ranked]
                 yield _Outcome(max(odds), case.merits[odds.index(max(odds))], case.weight)
 
@@ -143,33 +145,44 @@ def _calibrated(subject: Subject, outcomes: Sequence[_Outcome]) -> Subject:
     return min((subject._replace(doubt=doubt, ceiling=ceiling) for doubt in _DOUBTS for ceiling in _CEILINGS), key=loss)
 
 
-def _known_keys(reader: AttributeReader, texts: Sequence[str]) -> list[object]:
+def _known_keys(reader: AttributeReader, texts: Sequence[str], language: str) -> list[object]:
     """Return the keys by which a sample's values are compared with candidates."""
-    values = (text if reader.attribute.type == "url" else reader.values.stated(text, "") for text in texts)
+    values = (text if reader.attribute.type == "url" else reader.values.stated(text, language) for text in texts)
     return [key_of(text if value is None else value) for text, value in zip(texts, values, strict=True)]
 
 
 def _observe(reader: SubjectReader, samples: Sequence[Sample]) -> _Observations:
     """Parse each sample's page, and rate the candidates by the sample's values."""
     unit_sizes = Counter(sample.unit for sample in samples)
+    field_counts = Counter((sample.unit, field) for sample in samples if sample.has_values for field in sample.values)
     observed = _Observations(sign_contests=[], cases=[[] for _ in reader.readers], notes=[])
     for sample in samples:
         assert sample.document
-        parse = SubjectParse(reader, sample.document.page)
+        parse = SubjectParse(reader, sample.document.page, document=sample.document)
+        has_no_subject = len(sample.values) == len(reader.readers) and not sample.has_values
+        if parse.is_ruled_out:
+            if sample.page and not has_no_subject:
+                observed.notes.append(f"{sample.place}: the page has none of the model's needs")
+            continue
         weight = min(1, _PAGES_OF_A_UNIT / unit_sizes[sample.unit])
-        has_no_subject = len(sample.values) == len(reader.readers) and not any(sample.values.values())
         if has_no_subject:
             observed.sign_contests.append(Contest(None, parse.signs, weight))
             continue
         observed.sign_contests.append(Contest(parse.signs, None, weight))
+        # A user's sample is written with a decimal point, and one that a page gave is in the page's language.
+        language = "" if sample.page else sample.document.language
         for index, attribute_reader in enumerate(reader.readers):
             attribute = attribute_reader.attribute
             if (texts := sample.values.get(attribute.field)) is None:
                 continue
-            ranked, known = parse.ranked(index), _known_keys(attribute_reader, texts)
+            ranked, known = parse.ranked(index), _known_keys(attribute_reader, texts, language)
             merits = [_merit(candidate, known) for candidate in ranked]
-            observed.cases[index].append(_Case(sample.unit, weight, ranked, merits))
-            if texts and not any(merits):
+            weight = min(1, _PAGES_OF_A_UNIT / max(field_counts[sample.unit, attribute.field], 1))
+            observed.cases[index].append(_Case(sample.unit, weight, ranked, merits, sample.is_circular))
+            if sample.is_circular and (stated := parse.stated_by_item(index)):
+                # Such a sample shows its value, but an item must still be believed on a page that does not.
+                observed.cases[index].append(_Case(sample.unit, weight, [stated], [1], is_circular=True))
+            if sample.page and texts and not any(merits):
                 observed.notes.append(
                     f"{sample.place}: no evidence finds the {attribute.name} {texts[0]!r} on its page"
                 )
@@ -189,7 +202,7 @@ def _round(model: Model, start: Model, samples: Sequence[Sample], limits: Limits
         contests = [contest for case in cases for contest in _contests(case)]
         attributes.append(original._replace(evidence=_fitted(current.evidence, contests, evidence)))
         outcomes += _held_out(evidence, cases)
-    signs = reader.signs
+    signs = reader.subject.signs
     if any(contest.winner is None for contest in observed.sign_contests):  # some page has no subject
         signs = _fitted(signs, observed.sign_contests, _without_base_rate(entity.subject.signs))
     subject = _calibrated(entity.subject._replace(signs=signs), outcomes)
@@ -197,10 +210,17 @@ def _round(model: Model, start: Model, samples: Sequence[Sample], limits: Limits
     return start._replace(roots=(trained,)), observed.notes
 
 
-def train_subject(start: Model, samples: Sequence[Sample], limits: Limits) -> tuple[Model, list[str]]:
-    """Return the trained model, and a note for each sample or value that could not be used."""
+def with_fitted_weights(start: Model, samples: Sequence[Sample], limits: Limits) -> tuple[Model, list[str]]:
+    """Return the model with its weights fitted to samples that have pages, and a note for each value that was lost."""
     model, notes = start, list[str]()
     for _ in range(_ROUNDS):
-        model, notes = _round(model, start, [sample for sample in samples if sample.document], limits)
+        model, notes = _round(model, start, samples, limits)
+    return model, notes
+
+
+def train_subject(start: Model, samples: Sequence[Sample], limits: Limits) -> tuple[Model, list[str]]:
+    """Return the model with new evidence and fitted weights, and a note for each sample or value that was not used."""
+    with_pages = [sample for sample in samples if sample.document]
+    model, notes = with_fitted_weights(with_proposals(start, with_pages, limits), with_pages, limits)
     unused = (sample.place for sample in samples if not sample.document)
     return model, [*(f"{place}: this model learns only from samples that have a _source" for place in unused), *notes]

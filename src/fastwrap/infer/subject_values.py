@@ -9,6 +9,7 @@ hits. The arguments of `Candidate` are its first token, the token after its last
 docs/reference/models.md and docs/guides/subjects.md list the kinds of evidence, such as `under`, `in` and `at`.
 """
 
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from functools import cache, cached_property
@@ -32,6 +33,7 @@ from fastwrap.infer.document import Document
 from fastwrap.infer.findings import Finder
 from fastwrap.infer.lattice import best_of
 from fastwrap.model.description import MANY, PRIOR, STATED, Attribute
+from fastwrap.model.tokens import Span
 
 _SETTLED = 2.0  # the log odds from which a stated value needs no look at the text
 _MOST_OF_A_SOURCE = 5  # different texts that are taken from one piece of evidence, unless they are a list
@@ -40,6 +42,8 @@ _LIKELY = -2.0  # the log odds above which a phrase may be a list's item, or the
 _SURE_LIST = 1.0  # the log odds above which a list in the page may replace a shorter one that is stated
 _LIST_GAP = 6  # the most tokens between two items of a list
 _MOST_HEADLINES = 10
+_PLAIN = 2.5  # the log odds from which a value in the text may overrule a stated one
+_LEAST_IN_A_CARD = -3.0  # log odds
 
 
 @cache
@@ -141,23 +145,46 @@ def _completes(shown: Candidate, stated: Candidate) -> bool:
     return len(shown.value) > len(stated.value) and shown.log_odds > _SURE_LIST and shown_text.startswith(stated_text)
 
 
+def _is_opposed(reader: AttributeReader, candidate: Candidate) -> bool:
+    """Return whether a label or an element speaks against a candidate, as one that strikes it out does."""
+    evidence = (reader.evidence[number] for number, _ in candidate.hits)
+    return any(piece.is_against and piece.kind in ("label", "markup", "in") for piece in evidence)
+
+
+def _overruling(reader: AttributeReader, stated: Candidate, in_text: Sequence[Candidate]) -> Candidate | None:
+    """Return the value that the text plainly shows first after the headline, if it never shows the stated one."""
+    shown = max(in_text, key=lambda candidate: candidate.log_odds, default=None)
+    if not shown or shown.log_odds < _PLAIN:
+        return None
+    evidence = [reader.evidence[number] for number, _ in shown.hits]
+    if not any(piece.kind == built_in.FIRST for piece in evidence) or not any(piece.overrules for piece in evidence):
+        return None
+    stated_key = key_of(stated.value)
+    return None if any(key_of(candidate.value) == stated_key for candidate in in_text) else shown
+
+
 class SubjectValues:
     """Finds the candidates on one page. Its text is read only if some attribute needs it."""
 
-    def __init__(self, model_reader: ModelReader, page: Page):
-        self._model_reader, self._page = model_reader, page
-        self._language = language_of(page)
+    def __init__(self, model_reader: ModelReader, page: Page, site: SiteEvidence, document: Document | None):
+        self._model_reader, self._page, self._site, self._document = model_reader, page, site, document
+        self.cards: list[Span] = []  # of the other instances that the page lists, in the page's order
+        self._in_text_by_name: dict[str, list[Candidate]] = {}
+
+    @cached_property
+    def _language(self) -> str:
+        return language_of(self._page)
 
     @cached_property
     def document(self) -> Document:
-        return Document(self._page)
+        return self._document or Document(self._page)
 
     @cached_property
     def _finder(self) -> Finder:
         return self._model_reader.finder(self.document)
 
     @cached_property
-    def _headline(self) -> int:
+    def headline(self) -> int:
         """Return the first token of the `h1` that has most words of the title, or else the token after the title."""
         document = self.document
         _, title_stop = document.title
@@ -204,40 +231,79 @@ class SubjectValues:
             sections += joined(finder.spans_of(selector))
         lists = [*blocks_in(self.document, sections)]
         spans = {span for blocks in lists for span in blocks.spans}
-        candidates = reader.candidates(finder, SiteEvidence(), keeps_unlikely=True, given=spans)
+        candidates = reader.candidates(finder, self._site, keeps_unlikely=True, given=spans)
         by_span = {candidate.span: candidate for candidate in candidates}
         for blocks in lists:
             if items := [by_span[span] for span in blocks.spans if span in by_span]:
                 found = _as_list(items)
                 yield _weighed(reader, found, found.hits, blocks.features)
 
-    def _in_text(self, reader: AttributeReader) -> Iterator[Candidate]:
+    def _sought_in_text(self, reader: AttributeReader) -> Iterator[Candidate]:
         """Yield the candidates in the page's text. The first likely one after the headline gets a hit for that."""
         if reader.attribute.is_list and [*reader.pattern_numbers_of("under")]:
             yield from self._block_lists(reader)
             return
-        headline = self._headline
-        phrases = reader.candidates(self._finder, SiteEvidence(), keeps_unlikely=False, headline=headline)
+        headline = self.headline
+        phrases = reader.candidates(self._finder, self._site, keeps_unlikely=False, headline=headline)
         found = [*_runs(reader, phrases)] if reader.attribute.is_list else phrases
-        likely = (candidate for candidate in found if candidate.log_odds > _LIKELY)
-        first_start = next((candidate.start for candidate in likely if candidate.start >= headline), -1)
+        likely = [candidate for candidate in found if candidate.log_odds > _LIKELY and candidate.start >= headline]
+        unopposed = (candidate for candidate in likely if not _is_opposed(reader, candidate))
+        first_starts = {
+            built_in.FIRST: next((candidate.start for candidate in unopposed), -1),
+            built_in.FIRST_LIKELY: likely[0].start if likely else -1,
+        }
         for candidate in found:
             if isinstance(candidate.value, str) and candidate.value != candidate.text:
                 value = _on_one_line(candidate.value)
                 candidate = Candidate(*candidate.span, candidate.log_odds, candidate.text, value, candidate.hits)
-            if candidate.start == first_start:
-                candidate = _weighed(reader, candidate, candidate.hits, {built_in.FIRST: 1})
+            if candidate.start in first_starts.values():
+                features = {kind: float(start == candidate.start) for kind, start in first_starts.items()}
+                candidate = _weighed(reader, candidate, candidate.hits, features)
             yield candidate
+
+    def in_text(self, reader: AttributeReader) -> list[Candidate]:
+        """Return the attribute's candidates in the page's text."""
+        name = reader.attribute.name
+        if name not in self._in_text_by_name:
+            self._in_text_by_name[name] = [*self._sought_in_text(reader)]
+        return self._in_text_by_name[name]
+
+    def _card_of(self, candidate: Candidate) -> int | None:
+        """Return the index of the card that holds a candidate."""
+        position = bisect_right(self.cards, candidate.start, key=itemgetter(0)) - 1
+        return position if position >= 0 and candidate.stop <= self.cards[position][1] else None
+
+    def best_in_cards(self, reader: AttributeReader) -> list[Candidate | None]:
+        """Return the attribute's best candidate in each card."""
+        best: list[Candidate | None] = [None] * len(self.cards)
+        for candidate in reversed(best_of(self.in_text(reader), _LEAST_IN_A_CARD)):
+            if (position := self._card_of(candidate)) is not None:
+                best[position] = candidate
+        return best
+
+    def _own_in_text(self, reader: AttributeReader) -> list[Candidate]:
+        """Return the candidates in the text as values of the page's own subject, which is in no card."""
+        if not self.cards:
+            return self.in_text(reader)
+        return [
+            found if self._card_of(found) is None else _weighed(reader, found, found.hits, {built_in.IN_A_CARD: 1})
+            for found in self.in_text(reader)
+        ]
 
     def ranked(self, reader: AttributeReader, texts_by_evidence: dict[int, list[str]]) -> list[Candidate]:
         """Return an attribute's candidates, the best first: those stated, and if need be those in the page's text."""
+        attribute = reader.attribute
         stated = [*self.stated(reader, texts_by_evidence)]
         ranked = pooled(reader, stated)
-        if ranked and reader.attribute.is_list and len(ranked[0].value) < reader.attribute.usual_count:
-            longer = [found for found in self._in_text(reader) if _completes(found, ranked[0])]
+        if ranked and attribute.is_list and len(ranked[0].value) < attribute.usual_count:
+            longer = [found for found in self.in_text(reader) if _completes(found, ranked[0])]
             if longer:
                 best = max(longer, key=lambda found: found.log_odds)
                 return [_weighed(reader, best, [*ranked[0].hits, *best.hits], {}), *ranked]
-        if (ranked and _is_settled(ranked[0])) or not is_sought_in_text(reader.attribute):
-            return ranked
-        return pooled(reader, stated, [*self._in_text(reader)])
+        if ranked and _is_settled(ranked[0]):
+            may_be_stale = any(piece.overrules for piece in attribute.evidence)
+            shown = _overruling(reader, ranked[0], self._own_in_text(reader)) if may_be_stale else None
+            return [shown, *ranked] if shown else ranked
+        if is_sought_in_text(attribute) or attribute.field in self._site.wrapped:
+            return pooled(reader, stated, self._own_in_text(reader))
+        return ranked

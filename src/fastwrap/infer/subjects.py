@@ -1,28 +1,36 @@
 """Decides whether a page is about one instance of a subject, lists several, or has none, and makes its record.
 
-A subject is an entity that a whole page may be about, such as a product; its model names a schema.org type. Signs are
-the evidence that a page is about one. Such a page's instance takes the best candidate value of each attribute
-(subject_values.py). On any other page, the instances are the schema.org items that it lists (statements.py).
+A subject is an entity that a whole page may be about, such as a product; its model names a schema.org type. Signs
+(signs.py) are the evidence that a page is about one. Such a page's instance takes the best candidate value of each
+attribute (subject_values.py). On any other page, the instances are the schema.org items that it lists (statements.py),
+or else its cards (cards.py).
 """
 
 import statistics
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from fastwrap._infer import Candidate
 from fastwrap.base.limits import Limits
-from fastwrap.base.scorer import logit, probability_of
+from fastwrap.base.scorer import logit
 from fastwrap.engine.page import Page
-from fastwrap.infer.built_in import BASE_RATE
-from fastwrap.infer.candidates import ModelReader
-from fastwrap.infer.combination import Combiner
-from fastwrap.infer.statements import Stated, StatementReader
+from fastwrap.infer import built_in
+from fastwrap.infer.candidates import ModelReader, SiteEvidence
+from fastwrap.infer.cards import Card, CardReader, cards_around
+from fastwrap.infer.document import Document
+from fastwrap.infer.lattice import best_of
+from fastwrap.infer.signs import FITS_WRAPPER, SignReader
+from fastwrap.infer.statements import NO_STATEMENTS, Stated, StatementReader
 from fastwrap.infer.subject_values import SubjectValues, is_sought_in_text, key_of, pooled
 from fastwrap.model.description import Model
 from fastwrap.model.records import Record, record_of
 
 _LEAST_CHANCE = 0.5  # from which a page is taken to be about one instance
+_KINDS_WITH_NO_CARDS = ("article", "forum", "documentation")  # cards on such a page are adverts
+_LEAST_CARD_VALUE = -2.2  # log odds; a card's value is far from the headline and often in a link, so it is never sure
+_MANY_CARDS = 24  # from which a page fully counts as having many
+_NO_SITE = SiteEvidence()
 
 
 class Instance(NamedTuple):
@@ -37,68 +45,134 @@ class SubjectReader:
         [self.entity] = model.roots
         assert self.entity.subject
         self._model, self._limits, self.model_reader = model, limits, reader
-        self.readers = reader.readers[self.entity.name]
-        self.statements = StatementReader(self.entity, self.entity.subject, limits)
-        self.subject, self.signs = self.entity.subject, self.entity.subject.signs
-        self.sign_combiner = Combiner(self.signs, "odds")
+        self.subject, self.readers = self.entity.subject, reader.readers[self.entity.name]
+        self.signs = SignReader(self.subject, limits)
+        self.statements = StatementReader(self.entity, self.subject, self.signs, limits)
+        self.cards = CardReader(self.entity, limits)
+        self.index_of = {attribute.name: index for index, attribute in enumerate(self.entity.attributes)}
 
     def __reduce__(self) -> tuple[Any, ...]:
         return SubjectReader, (self._model, self.model_reader, self._limits)
 
 
 class SubjectParse:
-    """One page, read with a `SubjectReader`."""
+    """One page, read with a `SubjectReader`. Its `document` may be given if that has been made already."""
 
-    def __init__(self, reader: SubjectReader, page: Page):
+    def __init__(
+        self, reader: SubjectReader, page: Page, site: SiteEvidence = _NO_SITE, document: Document | None = None
+    ):
+        self._reader, self._page = reader, page
         self._entity, self._subject, self._readers = reader.entity, reader.subject, reader.readers
-        self._statements = reader.statements.read(page)
-        self.values = SubjectValues(reader.model_reader, page)
-        self._statement_reader, self._page = reader.statements, page
-        base_rate = [(index, 1.0) for index, sign in enumerate(reader.signs) if sign.kind == BASE_RATE]
-        self.signs = self._statements.signs + base_rate  # the number and strength of each sign that the page has
-        self.chance = probability_of(reader.sign_combiner.log_odds(self.signs))  # that the page is about one
+        self._statements, self._cards = NO_STATEMENTS, list[Card]()
+        self.signs: list[tuple[int, float]] = []  # the number and strength of each sign that the page has
+        self.chance = 0.0  # that the page is about one
+        self.values = SubjectValues(reader.model_reader, page, site, document)
+        self.is_ruled_out = not (site.fits_wrapper or reader.signs.has_what_is_needed(page))
+        if not self.is_ruled_out:
+            self._weigh_signs(site)
         self.is_about_one = self.chance >= _LEAST_CHANCE
+        self.has_own_item = bool(self._statements.own_items)
+
+    def _weigh_signs(self, site: SiteEvidence) -> None:
+        sign_reader = self._reader.signs
+        self._statements = self._reader.statements.read(self._page)
+        kinds = (built_in.BASE_RATE, FITS_WRAPPER.kind if site.fits_wrapper else None)
+        self.signs = self._statements.signs + sign_reader.built_in(kinds)
+        self.chance = sign_reader.chance(self.signs)
+        may_be_a_listing = self._statements.page_kind not in _KINDS_WITH_NO_CARDS
+        if self._subject.cards and (may_be_a_listing or self.chance >= _LEAST_CHANCE):
+            self.signs += self._find_cards(self._reader.index_of[self._subject.cards[0]])
+            self.chance = sign_reader.chance(self.signs)
+
+    def _find_cards(self, attribute: int) -> Iterator[tuple[int, float]]:
+        """Find the cards around the values of this attribute, and yield the hits of the signs that they give."""
+        values = best_of(self.values.in_text(self._readers[attribute]), _LEAST_CARD_VALUE)
+        self._cards = cards_around(self.values.document, values)
+        self.values.cards = [card.span for card in self._cards]
+        first = min((value.start for value in values if value.start >= self.values.headline), default=None)
+        is_in_a_card = first is not None and any(first in range(*card.span) for card in self._cards)
+        if first is not None:
+            yield from self._reader.signs.built_in([built_in.CARD_FIRST if is_in_a_card else built_in.VALUE_FIRST])
+        for number, _ in self._reader.signs.built_in([built_in.MANY_CARDS] if self._cards else []):
+            yield number, min(len(self._cards) / _MANY_CARDS, 1)
 
     @cached_property
     def _stated(self) -> Stated:
-        return self._statement_reader.of_subject(self._page, self._statements)
+        return self._reader.statements.of_subject(self._page, self._statements)
+
+    def stated_by_item(self, attribute: int) -> Candidate | None:
+        """Return the best value that the page's own schema.org item gives an attribute, as if its text did not."""
+        reader = self._readers[attribute]
+        stated = self._stated[attribute].items()
+        texts = {number: texts for number, texts in stated if reader.evidence[number].kind == "schema"}
+        return next(iter(pooled(reader, [*self.values.stated(reader, texts)], in_text=())), None)
 
     def ranked(self, attribute: int) -> list[Candidate]:
         """Return the candidates of the attribute with this index, the best first."""
-        return self.values.ranked(self._readers[attribute], self._stated[attribute])
+        reader = self._readers[attribute]
+        ranked = self.values.ranked(reader, self._stated[attribute])
+        if other := reader.attribute.differs_from:
+            ruled_out = {key_of(candidate.value) for candidate in self.ranked(self._reader.index_of[other])[:1]}
+            return [candidate for candidate in ranked if key_of(candidate.value) not in ruled_out]
+        return ranked
 
-    def _instance(self, ranked: Sequence[Sequence[Candidate]], chance: float) -> Instance | None:
-        """Return the instance of each attribute's best candidate, or None if it lacks a required value or has none.
+    def _instance(self, values: list[Candidate | None], chance: float) -> Instance | None:
+        """Return the instance with these values, or None if it lacks a required value or has none.
 
         Its score is the mean probability of its values, times the `chance` that the page has such an instance.
         """
-        values: list[Candidate | None] = []
-        for attribute, candidates in zip(self._entity.attributes, ranked, strict=True):
-            if attribute.is_required and not candidates:
+        for attribute, value in zip(self._entity.attributes, values, strict=True):
+            if attribute.is_required and not value:
                 return None
-            is_expected = attribute.is_required or not is_sought_in_text(attribute)
-            is_taken = candidates and (is_expected or candidates[0].log_odds + logit(attribute.filled) >= 0)
-            values.append(candidates[0] if is_taken else None)
         chances = [self._subject.chance(candidate.log_odds) for candidate in values if candidate]
         return Instance(values, chance * statistics.fmean(chances)) if chances else None
 
-    def _listed(self) -> list[Instance]:
-        """Return the distinct items of a listing. An item with only one value, such as a name, is just a link."""
+    def _best(self, attribute: int, ranked: Sequence[Candidate]) -> Candidate | None:
+        """Return the first of an attribute's candidates, unless it is likelier that the instance has no such value."""
+        described = self._entity.attributes[attribute]
+        is_expected = described.is_required or not is_sought_in_text(described)
+        is_taken = ranked and (is_expected or ranked[0].log_odds + logit(described.filled) >= 0)
+        return ranked[0] if is_taken else None
+
+    def _stated_values(self, stated: Stated) -> list[Candidate | None]:
+        """Return the best value of each attribute in what one item or card of a listing states."""
+        return [
+            self._best(index, pooled(reader, [*self.values.stated(reader, texts)])) if texts else None
+            for index, (reader, texts) in enumerate(zip(self._readers, stated, strict=True))
+        ]
+
+    def _values_of_cards(self) -> Iterator[list[Candidate | None]]:
+        """Yield the values of each card. `card` evidence gives them, or else the best candidate in the card's text."""
+        stated = self._reader.cards.stated_in(self.values.document, self._cards)
+        in_text = {
+            index: self.values.best_in_cards(reader)
+            for index, reader in enumerate(self._readers)
+            if reader.attribute.name in self._subject.cards
+        }
+        for position, of_card in enumerate(stated):
+            values = self._stated_values(of_card)
+            for index, best in in_text.items():
+                values[index] = values[index] or best[position]
+            yield values
+
+    def _distinct(self, listed: Iterable[list[Candidate | None]]) -> list[Instance]:
+        """Return the distinct instances of a listing. One with only one value, such as a name, is just a link."""
         distinct = {}
-        for item in self._statements.listed:
-            ranked = []
-            for reader, texts in zip(self._readers, item, strict=True):
-                ranked.append(pooled(reader, [*self.values.stated(reader, texts)]))
-            instance = self._instance(ranked, chance=1)
-            if instance and sum(map(bool, instance.values)) > 1:
-                distinct[tuple(key_of(candidate and candidate.value) for candidate in instance.values)] = instance
+        for values in listed:
+            instance = self._instance(values, chance=1)
+            if instance and sum(map(bool, values)) > 1:
+                distinct[tuple(key_of(candidate and candidate.value) for candidate in values)] = instance
         return [*distinct.values()]
 
     def instances(self) -> list[Instance]:
-        if not self.is_about_one:
-            return self._listed()
-        instance = self._instance([self.ranked(index) for index in range(len(self._readers))], self.chance)
-        return [instance] if instance else []
+        if self.is_about_one:
+            values = [self._best(index, self.ranked(index)) for index in range(len(self._readers))]
+            instance = self._instance(values, self.chance)
+            return [instance] if instance else []
+        items = self._distinct(map(self._stated_values, self._statements.listed))
+        if not self._cards or self._statements.page_kind in _KINDS_WITH_NO_CARDS or 2 * len(items) > len(self._cards):
+            return items
+        return max(items, self._distinct(self._values_of_cards()), key=len)
 
     def _record_of(self, instance: Instance) -> Record:
         values = {}
@@ -111,4 +185,4 @@ class SubjectParse:
         return record_of(self._entity, values) | {"_score": round(instance.score, 3)}
 
     def record(self) -> Record:
-        return {self._entity.name: [*map(self._record_of, self.instances())]}
+        return {self._entity.name: [] if self.is_ruled_out else [*map(self._record_of, self.instances())]}

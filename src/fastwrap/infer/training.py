@@ -29,7 +29,7 @@ from fastwrap.infer.combination import Hits
 from fastwrap.infer.document import Document
 from fastwrap.infer.lattice import best_of
 from fastwrap.infer.pattern_proposals import SAMPLES, Mention, bare, from_mentions, from_values
-from fastwrap.infer.samples import Sample, mentions_of
+from fastwrap.infer.samples import Sample
 from fastwrap.model.description import CONTENT, PRIOR, Attribute, Evidence, Field, Model, attributes_of, entities_of
 from fastwrap.model.tokens import EDGE, Span
 from fastwrap.model.values import ValueReader
@@ -84,7 +84,7 @@ def _narrowed(
 
     A sample may quote a whole line or list. If the model rejects that and takes a part, the part is meant.
     """
-    spans = [*mentions_of(text, document)]
+    spans = [*document.mentions_of(text)]
     if any(odds.get(span, 0) > 0 for span in spans):
         return [text]
     for first, stop in spans:
@@ -103,7 +103,7 @@ def _narrowed(
 
 def _places(text: str, document: Document, candidates: Sequence[Candidate], odds: _Odds) -> list[Span]:
     """Return where a value stands as the attribute: its likeliest mention, and the others that are likely too."""
-    spans = [*mentions_of(text, document)]
+    spans = [*document.mentions_of(text)]
     spans += [candidate.span for candidate in candidates if _is_printed_as(candidate, text)]
     _, title_stop = document.title
 
@@ -207,8 +207,8 @@ def _base_rate(shift: float) -> Evidence:
 class _Trainer:
     """Trains one model. It changes the samples' values to those that it takes them to mean."""
 
-    def __init__(self, model: Model, samples: Sequence[Sample], limits: Limits):
-        self._model, self._samples, self._limits = model, samples, limits
+    def __init__(self, model: Model, samples: Sequence[Sample], limits: Limits, *, learns_values: bool):
+        self._model, self._samples, self._limits, self._learns_values = model, samples, limits, learns_values
         self._pages = [(index, sample, sample.document) for index, sample in enumerate(samples) if sample.document]
         self._unit_sizes = Counter(sample.unit for _, sample, _ in self._pages)
         # Where each field's values stand, by page. A page on which some value was not found is left out.
@@ -268,7 +268,7 @@ class _Trainer:
         all_values = {text.lower() for units_by_value in self._units_of.values() for text in units_by_value}
         return [
             *attribute.evidence,
-            *from_values(attribute, values, self._model.locale),
+            *from_values(attribute, values if self._learns_values else (), self._model.locale),
             *from_mentions(attribute, mentions, all_values),
         ]
 
@@ -378,7 +378,12 @@ class _Trainer:
         return proposed.with_evidence(lambda attribute, _: self._fitted(attribute, seen.get(attribute.field, ())))
 
 
-def train(model: Model, samples: Sequence[Sample], limits: Limits) -> tuple[Model, list[str]]:
-    """Return the trained model, and a note for each value that could not be used."""
-    trainer = _Trainer(model, samples, limits)
+def train(
+    model: Model, samples: Sequence[Sample], limits: Limits, *, learns_values: bool = True
+) -> tuple[Model, list[str]]:
+    """Return the trained model, and a note for each value that could not be used.
+
+    Unless it `learns_values`, the model learns only from what stands around the values.
+    """
+    trainer = _Trainer(model, samples, limits, learns_values=learns_values)
     return trainer.train(), trainer.notes

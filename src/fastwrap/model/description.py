@@ -42,9 +42,10 @@ KINDS = {
     "state": Kind(0.1, 0.0, "state"),
     "url": Kind(0.3, 0.0, "url"),
     "page": Kind(0.9, 0.0, "page"),
+    "card": Kind(0.8, 0.0, "card"),
 }
 # The kinds that give whole values, which need not be in the text.
-STATED = ("schema", "meta", "at", "state", "url", "page")
+STATED = ("schema", "meta", "at", "state", "url", "page", "card")
 
 
 class Evidence(NamedTuple):
@@ -57,6 +58,7 @@ class Evidence(NamedTuple):
     pattern: Pattern | None = None  # for the kinds that are spotted in tokens
     origin: str = "model"  # or built in, samples, site
     band: tuple[float, float] = (0, 0)  # the distances at which an approximate match counts
+    overrules: bool = False  # a plain match in the text beats a stated value that the text does not show
 
     @property
     def is_against(self) -> bool:
@@ -99,6 +101,7 @@ class Attribute(NamedTuple):
     clock: str | None = None  # the part of a time of day that it is
     sum_of: Field | None = None  # the attribute of a child entity whose values it adds up, with any tax or discount
     usual_count: int = 0  # of a list; metadata with fewer items may be cut short or run together
+    differs_from: str | None = None  # the name of an attribute whose value is never this one's
 
     @property
     def field(self) -> Field:
@@ -133,6 +136,9 @@ class Subject(NamedTuple):
     doubt: float = 1.0  # what a value's log odds are divided by, for its probability on a site that was not trained on
     ceiling: float = 1.0  # the most that this can be
     variants: tuple[str, ...] = ()  # the keys of an item's lists, of which a page's URL may name one member
+    needs: tuple[tuple[str, ...], ...] = ()  # selectors with perhaps a regex; a page needs one of them, or an item
+    cards: tuple[str, ...] = ()  # the attributes that are sought in the text of a listing's cards; each has the first
+    is_joint: bool = False  # a run studies each site first; not with a model that an earlier release trained
 
     def chance(self, log_odds: float) -> float:
         return self.ceiling * probability_of(log_odds / self.doubt)

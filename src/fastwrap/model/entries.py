@@ -76,6 +76,11 @@ class Entry(NamedTuple):
             raise self.error("the list is empty")
         return tuple(entry.string() for entry in self.items())
 
+    def boolean(self) -> bool:
+        if not isinstance(self.value, bool):
+            raise self.error("expected true or false, without quotes")
+        return self.value
+
     def number(self, least: float = -math.inf, most: float = math.inf) -> float:
         if isinstance(self.value, bool) or not isinstance(self.value, int | float) or not least <= self.value <= most:
             raise self.error(f"expected a number{f' from {least:g} to {most:g}' * (most < math.inf)}, without quotes")

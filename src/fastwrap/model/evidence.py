@@ -20,6 +20,7 @@ from fastwrap.plan.matchers import compile_re2
 _BUILT_IN = ("number", "date", "currency", "country")
 _LISTS = ("words", "examples", "label", "under")
 _SIGN_PRECISION = 0.5
+_SETTINGS = ("precision", "recall", "weight", "group", "overrules")
 _SOURCES = ("match", "file", "sqlite", "query")
 
 
@@ -95,6 +96,14 @@ def _check_source(kind: str, match: str) -> None:
     check_field(source_field(kind, (match,)))
 
 
+def _check_markup(words: tuple[str, ...]) -> None:
+    for word in words:
+        if not re.fullmatch(r"[\w:. -]+", word):
+            raise FastwrapError(
+                f"expected a word of a class or an id, and not {word}; a selector goes under the key in"
+            )
+
+
 def pattern_of(kind: str, match: tuple[str, ...], concepts: Concepts) -> Pattern | None:
     if kind == "label" and any("|" in each for each in match):
         raise FastwrapError('a label is plain words; several go in a list, as in ["price", "cost"]')
@@ -111,14 +120,13 @@ def pattern_of(kind: str, match: tuple[str, ...], concepts: Concepts) -> Pattern
         for each in match:
             _check_source(kind, each)
         return None
+    if kind == "markup":
+        _check_markup(match)
+        return None
     for each in match:
-        if kind == "markup" and not re.fullmatch(r"[\w:. -]+", each):
-            raise FastwrapError(
-                f"expected a word of a class or an id, and not {each}; a selector goes under the key in"
-            )
         if each.startswith(("/", "./")):
             raise FastwrapError("a model takes CSS selectors, not XPath")
-        if kind != "markup" and Selector("css", each).gives_strings():
+        if Selector("css", each).gives_strings():
             raise FastwrapError("this selector must give elements, not attributes")
     return None
 
@@ -127,19 +135,34 @@ def _precision(entry: Entry) -> float:
     return min(max(entry.number(0, 1), NEVER), 1 - NEVER)
 
 
+def _selector_and_regex(table: Entry, members: dict[str, Entry]) -> tuple[str, ...]:
+    if "in" not in members:
+        raise table.error('a sign needs a selector, as in { in = "button", regex = "Add to cart" }')
+    match = tuple(members[key].string() for key in ("in", "regex") if key in members)
+    with table.blamed():
+        check_field(sign_field(*match))
+    return match
+
+
+def read_needs(entry: Entry) -> tuple[tuple[str, ...], ...]:
+    return tuple(_selector_and_regex(table, table.table(("in", "regex"))) for table in entry.items())
+
+
 def read_signs(entry: Entry) -> Iterator[Evidence]:
     for table in entry.items():
-        members = table.table(("in", "regex", "page", "precision", "group"))
+        members = table.table(("in", "regex", "markup", "page", "precision", "group"))
+        if len(members.keys() & {"in", "markup", "page"}) > 1 or (
+            "regex" in members and members.keys() & {"markup", "page"}
+        ):
+            raise table.error("a sign has only one of in, markup and page, and regex goes only with in")
         if "page" in members:
-            kind, match = "page", members["page"].strings()
-            if members.keys() & {"in", "regex"} or not set(match) <= set(page_kinds()):
-                raise table.error(f"a sign with page has no selector, and takes one of {', '.join(page_kinds())}")
-        elif "in" in members:
-            kind, match = "sign", tuple(members[key].string() for key in ("in", "regex") if key in members)
+            kind, match = "page", tuple(kind.string(page_kinds()) for kind in members["page"].items())
+        elif "markup" in members:
+            kind, match = "markup", members["markup"].strings()
             with table.blamed():
-                check_field(sign_field(*match))
+                _check_markup(match)
         else:
-            raise table.error('a sign needs a selector, as in { in = "button", regex = "Add to cart" }')
+            kind, match = "sign", _selector_and_regex(table, members)
         precision = _precision(members["precision"]) if "precision" in members else _SIGN_PRECISION
         yield Evidence(kind, match, precision, 0, members["group"].string() if "group" in members else str(match))
 
@@ -154,7 +177,7 @@ def _of_kind(kind: str, entry: Entry, concepts: Concepts, *, has_recall: bool) -
         with entry.blamed():
             yield Evidence(kind, match, *default, pattern=pattern_of(kind, match, concepts))
     for table in tables:
-        members = table.table((*(_SOURCES if kind in _LISTS else ["match"]), "precision", "recall", "weight", "group"))
+        members = table.table((*(_SOURCES if kind in _LISTS else ["match"]), *_SETTINGS))
         match = _listed(table, members)
         with table.blamed():
             found = Evidence(kind, match, *default, pattern=pattern_of(kind, match, concepts))
@@ -165,6 +188,7 @@ def _of_kind(kind: str, entry: Entry, concepts: Concepts, *, has_recall: bool) -
             recall=min(recall, 1 - NEVER),
             weight=members["weight"].number(0, 10) if "weight" in members else 1.0,
             group=members["group"].string() if "group" in members else found.group,
+            overrules="overrules" in members and members["overrules"].boolean(),
         )
 
 

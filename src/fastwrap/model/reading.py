@@ -27,7 +27,7 @@ from fastwrap.model.description import (
     Subject,
 )
 from fastwrap.model.entries import Entry, parse_toml
-from fastwrap.model.evidence import Concepts, checked_regex, needs_locale, read_evidence, read_signs
+from fastwrap.model.evidence import Concepts, checked_regex, needs_locale, read_evidence, read_needs, read_signs
 from fastwrap.model.sources import check_field
 from fastwrap.model.trained import parse_trained
 
@@ -40,7 +40,8 @@ _SUBJECT_TYPES = ("datetime", "duration", "boolean", "url", "price")
 _TYPES = ("text", "integer", "number", "date", *_SUBJECT_TYPES)
 _SETTINGS = ("locale", "combine", "beam", "concepts")
 _RESERVED = ("has_many", "has_one", "axioms", "per_page")  # no attribute has such a name
-_ENTITY_KEYS = (*_RESERVED, "schema", "signs", "variants")
+_SUBJECT_KEYS = ("signs", "needs", "variants", "cards", "joint")
+_ENTITY_KEYS = (*_RESERVED, "schema", *_SUBJECT_KEYS)
 _ATTRIBUTE_KEYS = (
     "type",
     "count",
@@ -56,6 +57,7 @@ _ATTRIBUTE_KEYS = (
     "only",
     "sum_of",
     "usual_count",
+    "differs_from",
     *KINDS,
 )
 
@@ -137,7 +139,7 @@ class _ModelReader:
         members = entry.table()
         for key, member in members.items():
             if not is_of_subject and (
-                key in (*STATED, "usual_count") or (key == "type" and member.value in _SUBJECT_TYPES)
+                key in (*STATED, "usual_count", "differs_from") or (key == "type" and member.value in _SUBJECT_TYPES)
             ):
                 raise member.error(
                     f'this is for what a whole page is about; put a line such as schema = "Product" under [{owner}]'
@@ -153,6 +155,7 @@ class _ModelReader:
                 word.casefold(): same.value and same.string() for word, same in each.table().items()
             },
             "inside": Entry.string,
+            "differs_from": Entry.string,
             "map": _map,
             "only": _only,
             "usual_count": lambda each: int(each.number(2, 100)),
@@ -208,19 +211,24 @@ class _ModelReader:
             axioms.append(Axiom(rule, members["probability"].number(0, 1) if "probability" in members else 1.0))
         return axioms
 
-    def _subject(self, keys: dict[str, Entry]) -> Subject | None:
+    def _subject(self, keys: dict[str, Entry], attribute_names: list[str]) -> Subject | None:
         if "schema" not in keys:
-            for key in ("signs", "variants"):
-                if key in keys:
-                    raise keys[key].error(f'{key} need the type of the entity, as in schema = "Product"')
+            for key in keys.keys() & _SUBJECT_KEYS:
+                raise keys[key].error('this key needs the type of the entity, as in schema = "Product"')
             return None
-        if len(self._entities) > 1 or keys.keys() - {"schema", "signs", "variants"}:
+        if len(self._entities) > 1 or keys.keys() - {"schema", *_SUBJECT_KEYS}:
             raise keys["schema"].error("such an entity is the model's only one, and has no axioms and no per_page")
         with keys["schema"].blamed():
             check_field(items(keys["schema"].string()))
-        signs = tuple(read_signs(keys["signs"])) if "signs" in keys else ()
-        variants = tuple(keys["variants"].strings()) if "variants" in keys else ()
-        return Subject(keys["schema"].string(), signs, variants=variants)
+        card_attributes = [entry.string(attribute_names) for entry in keys["cards"].items()] if "cards" in keys else []
+        return Subject(
+            keys["schema"].string(),
+            signs=tuple(read_signs(keys["signs"])) if "signs" in keys else (),
+            variants=keys["variants"].strings() if "variants" in keys else (),
+            needs=read_needs(keys["needs"]) if "needs" in keys else (),
+            cards=tuple(card_attributes),
+            is_joint=keys["joint"].boolean() if "joint" in keys else True,
+        )
 
     def _entity(self, name: str) -> Entity:
         own, keys = self._members(name)
@@ -237,6 +245,10 @@ class _ModelReader:
                 own[attribute.name].table()["inside"].string(
                     [a.name for a in attributes if a is not attribute] or [" "]
                 )
+            if attribute.differs_from:
+                earlier = [*own][: attributes.index(attribute)]  # so that no two attributes wait for each other
+                if attribute.differs_from not in earlier:
+                    raise own[attribute.name].table()["differs_from"].error("this must name an earlier attribute")
         return Entity(
             name,
             tuple(attributes),
@@ -247,7 +259,7 @@ class _ModelReader:
                 *(axiom for part in parts for axiom in part.axioms),
             ),
             int(min(_bounds(keys["per_page"]).most, MANY)) if "per_page" in keys else MANY,
-            self._subject(keys),
+            self._subject(keys, [*own]),
         )
 
     def _note_relationships(self) -> None:

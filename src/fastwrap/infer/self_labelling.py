@@ -1,0 +1,96 @@
+"""Makes samples from pages that label themselves, so that a model can be trained with no labelling by hand.
+
+A page labels itself if it has a schema.org item about its own subject, and also shows the item's values in its text.
+The sample is that page with all its metadata removed, so the model has to learn to find the values in the text. A page
+with no item and no other sign of a subject is a sample of a page that has none. A sample's unit is its site.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from fastwrap.analysis.text import letters_and_digits
+from fastwrap.base.errors import PageError
+from fastwrap.base.events import Capture
+from fastwrap.base.limits import Limits
+from fastwrap.engine.page import Page, parsed
+from fastwrap.infer.candidates import AttributeReader
+from fastwrap.infer.document import Document
+from fastwrap.infer.locating import places_of
+from fastwrap.infer.samples import Sample
+from fastwrap.infer.sites import site_of
+from fastwrap.infer.subjects import SubjectParse, SubjectReader
+from fastwrap.model.description import Field
+
+MOST_PAGES = 300  # with a subject, and as many without
+MOST_PAGES_OF_A_SITE = 10  # likewise
+
+_LEAST_SHOWN = 0.8  # the share of a list's items that the text must have
+_METADATA = re.compile(
+    rb"(?is)<script\b.*?(?:</script\s*>|\Z)|<meta\b[^<>]*>"
+    rb"""|(?<=[\s"'])(?:item(?:prop|type|scope)|typeof|property)\b(?:\s*=\s*(?:"[^"<]*"|'[^'<]*'|[^\s"'<>]+))?(?=[^<>]*>)"""
+)
+
+
+def without_metadata(page: Page, limits: Limits) -> Page:
+    """Return the page without its scripts, `meta` elements, microdata and RDFa."""
+    return Page(_METADATA.sub(b"", page.flat.utf8()), page.url, "text/html; charset=utf-8", limits=limits)
+
+
+def _is_shown(reader: AttributeReader, value: Any, document: Document) -> bool:
+    if not isinstance(value, list):
+        return bool(places_of(reader, value, document))
+    text = letters_and_digits(document.text)
+    return sum(letters_and_digits(str(item)) in text for item in value) >= _LEAST_SHOWN * len(value)
+
+
+def _shown_values(parse: SubjectParse, reader: SubjectReader, document: Document) -> dict[Field, list[str]]:
+    """Return the texts of the values that the page's own item states and that the document shows."""
+    values = {}
+    for index, attribute_reader in enumerate(reader.readers):
+        stated = parse.stated_by_item(index)
+        if stated and _is_shown(attribute_reader, stated.value, document):
+            texts = [*map(str, stated.value)] if isinstance(stated.value, list) else [stated.text]
+            values[attribute_reader.attribute.field] = texts
+    return values
+
+
+def _samples_of(capture: Capture, reader: SubjectReader, limits: Limits, is_wanted: dict[bool, bool]) -> list[Sample]:
+    """Return a page's samples, if any. `is_wanted` says whether more pages with a subject, and without, are wanted."""
+    page = parsed(capture, limits)
+    parse = SubjectParse(reader, page)
+    has_subject = parse.has_own_item and parse.is_about_one
+    if not is_wanted[has_subject] or parse.is_about_one != has_subject:
+        return []
+    document = Document(without_metadata(page, limits))
+    place = capture.url or capture.source
+    sample = Sample({}, document, unit=site_of(capture) or place, place=place, row={}, page=None)
+    if not has_subject:
+        return [sample._replace(values={attribute.field: [] for attribute in reader.entity.attributes})]
+    if not (values := _shown_values(parse, reader, document)):
+        return []
+    # The page as it is keeps the fit from losing its trust in metadata.
+    whole = sample._replace(values=values, document=Document(page), is_circular=True)
+    return [sample._replace(values=values), whole]
+
+
+def self_labelled(pages: Iterable[Capture], reader: SubjectReader, limits: Limits) -> Iterator[Sample]:
+    """Yield samples from the first pages of each site, until there are enough. Unreadable pages are passed over."""
+    totals, by_site = Counter[bool](), Counter[tuple[str | None, bool]]()  # by whether a page has a subject
+    for capture in pages:
+        site = site_of(capture)
+        is_wanted = {
+            has_subject: totals[has_subject] < MOST_PAGES and by_site[site, has_subject] < MOST_PAGES_OF_A_SITE
+            for has_subject in (True, False)
+        }
+        try:
+            samples = _samples_of(capture, reader, limits, is_wanted) if any(is_wanted.values()) else []
+        except PageError:
+            continue
+        if samples:
+            totals[samples[0].has_values] += 1
+            by_site[site, samples[0].has_values] += 1
+        yield from samples
+        if totals[True] == MOST_PAGES:
+            return
