@@ -6,6 +6,7 @@ no change, the manifest takes today's value.
 
 import hashlib
 import inspect
+import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
@@ -19,6 +20,20 @@ from fastwrap.sources.locations import is_http, is_remote, without_secrets
 
 _SHA256_DIGITS = 64
 _MODEL_SETTINGS = ("the model", "the model, or a sample")
+# Regexes for the last keys of each part of a model. Those that were added last come first.
+_UNSET_KEYS = (
+    "overrules=False",
+    "sum_of=None, usual_count=0, differs_from=None",
+    r"variants=\(\), needs=\(\), cards=\(\), is_joint=\w+",
+    "clock=None",
+    r"map=\{\}, only=None",
+    "subject=None",
+)
+_LATER_EVIDENCE = re.compile(r", Evidence\(kind='has some label'.*?overrules=False\)")
+_RENAMED_EVIDENCE = (
+    "is the first one after the headline that nothing speaks against",
+    "is the first likely one after the headline",
+)
 
 
 def _old_identity(post: UserFunction) -> str:
@@ -38,10 +53,10 @@ def _old_identity(post: UserFunction) -> str:
 
 
 def _old_digest(model: object) -> str:
-    """Format 1 knew a model by its `repr`, without the keys that were added after release 0.1.0 and are not set."""
-    text = repr(model)
-    for unset in (", sum_of=None, usual_count=0)", ", clock=None)", ", map={}, only=None)", ", subject=None)"):
-        text = text.replace(unset, ")")
+    """Format 1 knew a model by its `repr`, without the keys and the built-in evidence that were added later."""
+    text = _LATER_EVIDENCE.sub("", repr(model)).replace(*_RENAMED_EVIDENCE)
+    for unset in _UNSET_KEYS:
+        text = re.sub(rf", {unset}\)", ")", text)
     return hashlib.sha256(text.encode()).hexdigest()
 
 
