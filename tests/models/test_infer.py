@@ -426,3 +426,8 @@ def test_a_date_is_found_under_a_label_that_the_model_does_not_know():
         for line in ("First printed: March 5, 2020", "A fine book")
     ]
     assert [found and found.isoformat() for found in dates] == ["2020-03-05", None]
+
+
+def test_a_list_keeps_numbers_that_differ_only_in_a_repeated_part():
+    model = fastwrap.parse_model('[kit.sizes]\ncount = "1.."\nlabel = "sizes"\nregex = "[0-9]+(?:[.][0-9])?"')
+    assert fastwrap.Inferrer(model).extract("<p>Sizes: 5, 5.5, 6")["kit"][0]["sizes"] == ["5", "5.5", "6"]

@@ -74,6 +74,11 @@ def test_a_model_of_only_schema_paths_learns_to_read_pages_with_no_item(tmp_path
     ]
 
 
+def test_a_path_that_finds_nothing_is_told():
+    notes = fastwrap.Inferrer(fastwrap.parse_model(COURSE.replace("startDate", "startDat")), learn_from=crawl()).notes
+    assert notes == ["no page both states and shows its start, so nothing is learned about it; check its path"]
+
+
 def test_the_command_learns_from_a_folder(tmp_path):
     (tmp_path / "course.toml").write_text(COURSE)
     (tmp_path / "pages").mkdir()
@@ -99,11 +104,13 @@ def test_when_there_is_nothing_to_learn_from(model, pages, message):
 
 
 def test_hiding_the_metadata_leaves_the_text():
-    html = """<meta property=og:title content=A><div itemscope itemtype='https://schema.org/Course' class=c>
+    html = """<meta property=og:title content=A>
+        <div itemscope itemtype='https://schema.org/Course' class='property-price'>
         <p itemprop=name>A fine property = yours, é</p><script>1</script></div>"""
     page = without_metadata(fastwrap.Page(html), DEFAULT_LIMITS)
     assert page.text == "A fine property = yours, é"
-    assert (page.css("meta, script, [itemprop], [itemscope], [itemtype]"), page.css("div::attr(class)")) == ([], ["c"])
+    assert page.css("meta, script, [itemprop], [itemscope], [itemtype]") == []
+    assert page.css("div::attr(class)") == ["property-price"]
 
 
 def site_folder(tmp_path):

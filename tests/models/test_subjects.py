@@ -157,6 +157,7 @@ def test_a_model_of_ones_own_with_every_type_to_parquet(tmp_path):
         ('[a]\nschema = "Product"\ncards = "cost"\n[a.b]', "cost is not known"),
         ('[a]\nschema = "Product"\njoint = "no"\n[a.b]', "true or false"),
         ('[a]\nschema = "Product"\n[a.b]\ndiffers_from = "b"', "an earlier attribute"),
+        ('[a]\nschema = "Product"\n[a.b]\ncard = "h3"', "card needs a line"),
         ('[a]\ncards = "b"\n[a.b]', "needs the type"),
     ],
 )
@@ -319,10 +320,11 @@ VARIANTS = [{"sku": each["sku"], "offers": {key: each[key] for key in each.keys(
 )
 def test_all_values_are_those_of_the_variant_that_the_url_names(variants, query, expected):
     first_price = "<meta property=product:price:amount content=40>"
-    html = first_price + script({"@type": "Product", "name": "Arc", **variants}) + "<h1>Arc</h1>"
+    html = first_price + script({"@type": "Product", "name": "Arc", **variants}) + "<h1>Arc</h1><p class=price>€40"
     inferrer = fastwrap.Inferrer("product")
     [product] = inferrer.extract(html, url=f"{URL}?{query}")["product"]
     assert (product["price"], product["sku"], product["availability"]) == expected
+    assert inferrer.extract(html, url=f"https://shop.example/lamps/p/arc?{query}")["product"] == [product]
     assert inferrer.extract(html, url=f"{URL}?size=9") == inferrer.extract(html, url=URL)
 
 
@@ -371,6 +373,7 @@ CARDS = [
     "<li><a href=/p/{n}><img src=/{n}.png></a><h3>{name}</h3><p class=price>£{price:,.2f}</p>{buy}</li>",
     "<a href=/p/{n}><img src=/{n}.png alt='{name}'><div><s>£2,000.00</s> <b>£{price:,.2f}</b></div></a>",
     "<div><a href=/v/{n}>Quick view</a><img src='data:,' data-src=/{n}.png><a href=/p/{n}>{name}</a><p>£{price}</div>",
+    "<li><a href=/p/{n}><img src=/{n}.png></a><p class=brand-name>Maker {n}<p class=product-name>{name}<p>£{price}",
 ]
 
 
@@ -394,6 +397,12 @@ def test_the_cards_under_a_product_do_not_make_it_a_collection(card):
     assert [(each["name"], each["price"]) for each in found("product", html)] == [("Reed", 15)]
 
 
+def test_the_cards_of_a_basket_or_of_an_error_page_are_no_listing():
+    listed = f"<ul>{cards(CARDS[0])}</ul>"
+    assert found("product", f"{listed}<h1>Contact</h1><p>Write to us.") == []
+    assert found("product", f"<title>404 Not Found</title><h1>404 Not Found</h1>{listed}") == []
+
+
 def test_headlines_that_mention_money_are_no_cards():
     teaser = "<li><a href=/{0}><h3>The council will spend £{0}0 on each of its new street lamps</h3></a>"
     assert found("product", "<h1>News</h1><p>Subscribe<p>£5<ul>" + "".join(map(teaser.format, range(1, 7)))) == []
@@ -411,6 +420,7 @@ def test_a_size_in_a_box_of_prices_is_no_price():
         ("InStock", f"<p class=price>€64</p>{BUY}", (64, "InStock")),
         ("OutOfStock", f"<p class=price>€80</p>{BUY}", (80, "OutOfStock")),
         ("InStock", f"<p class=price>€80</p><p class=stock>Sold out</p>{BUY}", (80, "InStock")),
+        ("InStock", "<p class=price>€80<p class=stock>Sold out</p><button disabled>Add to cart", (80, "OutOfStock")),
         ("InStock", f"{BUY}{RELATED}", (80, "InStock")),
     ],
 )
@@ -427,7 +437,7 @@ def test_a_recipe_with_no_author_has_none():
 
 
 def test_a_page_that_lacks_what_a_model_needs_has_no_instance():
-    text = '[a]\nschema = "Event"\nneeds = [{ in = "time" }]\nsigns = [{ markup = "gig box" }]\n[a.b]\nat = "h1"'
+    text = '[a]\nschema = "Event"\nneeds = { in = "time" }\nsigns = [{ markup = "gig box" }]\n[a.b]\nat = "h1"'
     inferrer = fastwrap.Inferrer(fastwrap.parse_model(text))
     pages = ("", "<time>Today</time>", script({"@type": "Event"}))
     assert [len(inferrer.extract(f"<h1 class=gig-box>Gig</h1>{more}")["a"]) for more in pages] == [0, 1, 1]

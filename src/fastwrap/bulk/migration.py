@@ -24,7 +24,7 @@ _MODEL_SETTINGS = ("the model", "the model, or a sample")
 _UNSET_KEYS = (
     "overrules=False",
     "sum_of=None, usual_count=0, differs_from=None",
-    r"variants=\(\), needs=\(\), cards=\(\), is_joint=\w+",
+    r"variants=\(\), needs=\(\), card_attributes=\(\), is_joint=\w+",
     "clock=None",
     r"map=\{\}, only=None",
     "subject=None",

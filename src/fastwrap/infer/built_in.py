@@ -198,7 +198,7 @@ def _with_built_in(attribute: Attribute, entity: Entity) -> list[Evidence]:
     added += _features(_PHRASE_PRECISIONS)
     if entity.subject:
         added += _features(_SUBJECT_PRECISIONS)
-        if attribute.name in entity.subject.cards:
+        if attribute.name in entity.subject.card_attributes:
             added += _features(_CARD_PRECISIONS)
         if attribute.is_list:
             added += _features(_LIST_PRECISIONS)
@@ -217,6 +217,6 @@ def with_built_in(model: Model) -> Model:
     entity = model.roots[0]
     if not entity.subject:
         return model
-    precisions = _SIGN_PRECISIONS | (_CARD_SIGN_PRECISIONS if entity.subject.cards else {})
+    precisions = _SIGN_PRECISIONS | (_CARD_SIGN_PRECISIONS if entity.subject.card_attributes else {})
     subject = entity.subject._replace(signs=(*entity.subject.signs, *_features(precisions)))
     return model._replace(roots=(entity._replace(subject=subject),))

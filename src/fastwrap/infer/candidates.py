@@ -126,7 +126,12 @@ def _pattern_of(evidence: Evidence) -> Pattern | None:
 
 
 def _roles_of(evidence: Evidence) -> int:
-    """Return the `Role` flags that tell the kernel what a match of this evidence does."""
+    """Return the `Role` flags that tell the kernel what a match of this evidence does.
+
+    PROPOSES: the phrases that it finds become candidates. SHAPES: it says where a value starts and ends. MARKS_ITEM: a
+    full match is one item of a list. VOUCHES: the phrase is data even if most pages of the site have it. Any label says
+    that much, even a label of another value, such as "Was".
+    """
     if evidence.is_against:
         return Role.VOUCHES if evidence.kind == "label" else 0
     is_content = evidence.group == CONTENT
@@ -180,7 +185,7 @@ class AttributeReader:
 
     def _make_weigher(self, model: Model) -> Weigher:
         attribute = self.attribute
-        # A value in a subject's metadata gains from any mention in the text that is likelier than the prior.
+        # With a subject, weaker candidates are kept too, since they can confirm a value in the page's metadata.
         floor = logit(PRIOR) if model.roots[0].subject else FLOOR
         shapes = [_SHAPES[shape] for shape in Shape]
         return Weigher(
@@ -267,7 +272,7 @@ class AttributeReader:
         `keeps_unlikely` keeps even those with very low odds. `headline` is the token where the headline starts, or -1.
         """
         attribute = self.attribute
-        reaches = []
+        reaches = []  # a reach knows the phrases on this page that a piece of evidence applies to
         for number, evidence, sought in self._searches:
             if isinstance(sought, int):
                 reach = finder.reach_of_pattern(sought, evidence.kind, attribute)

@@ -131,13 +131,15 @@ class CardReader:
 
     def __init__(self, entity: Entity, limits: Limits):
         self._attribute_count = len(entity.attributes)
-        self._sources: dict[str, tuple[int, int]] = {}  # by pattern: the attribute's index and the evidence's number
+        self._sources: dict[
+            str, tuple[int, int]
+        ] = {}  # by the wrapper's field: the attribute's index and the evidence's number
         fields: dict[str, Field] = {}
         for index, attribute in enumerate(entity.attributes):
             for number, evidence in enumerate(attribute.evidence):
                 for selector in evidence.match if evidence.kind == "card" else ():
-                    pattern = f"c{len(fields)}"
-                    self._sources[pattern], fields[pattern] = (index, number), source_field("at", (selector,))
+                    field_name = f"c{len(fields)}"
+                    self._sources[field_name], fields[field_name] = (index, number), source_field("at", (selector,))
         self._wrapper = build(fields, limits=limits) if fields else None
 
     def stated_in(self, document: Document, cards: Sequence[Card]) -> list[Stated]:
@@ -146,8 +148,8 @@ class CardReader:
         if not self._wrapper:
             return stated
         instances = self._wrapper.instances(document.page)
-        for pattern, (index, number) in self._sources.items():
+        for field_name, (index, number) in self._sources.items():
             if not all(number in of_card[index] for of_card in stated):
-                for position, text in _texts_by_card(document, cards, instances[pattern]).items():
+                for position, text in _texts_by_card(document, cards, instances[field_name]).items():
                     stated[position][index].setdefault(number, [text])
         return stated

@@ -27,15 +27,22 @@ MOST_PAGES = 300  # with a subject, and as many without
 MOST_PAGES_OF_A_SITE = 10  # likewise
 
 _LEAST_SHOWN = 0.8  # the share of a list's items that the text must have
-_METADATA = re.compile(
-    rb"(?is)<script\b.*?(?:</script\s*>|\Z)|<meta\b[^<>]*>"
-    rb"""|(?<=[\s"'])(?:item(?:prop|type|scope)|typeof|property)\b(?:\s*=\s*(?:"[^"<]*"|'[^'<]*'|[^\s"'<>]+))?(?=[^<>]*>)"""
-)
+_SCRIPT_OR_META = re.compile(rb"(?is)<script\b.*?(?:</script\s*>|\Z)|<meta\b[^<>]*>")
+_START_TAG = re.compile(rb"<[a-zA-Z][^<>]*>")
+_ATTRIBUTE = re.compile(rb"""(?P<name>[^\s"'<>/=]+)(?:\s*=\s*(?:"[^"]*"|'[^']*'|[^\s>]*))?""")
+_OF_MICRODATA_OR_RDFA = re.compile(rb"(?i)itemprop|itemtype|itemscope|typeof|property")
+
+
+def _without_item_attributes(tag: re.Match[bytes]) -> bytes:
+    if not _OF_MICRODATA_OR_RDFA.search(tag[0]):
+        return tag[0]
+    return _ATTRIBUTE.sub(lambda found: b"" if _OF_MICRODATA_OR_RDFA.fullmatch(found["name"]) else found[0], tag[0])
 
 
 def without_metadata(page: Page, limits: Limits) -> Page:
     """Return the page without its scripts, `meta` elements, microdata and RDFa."""
-    return Page(_METADATA.sub(b"", page.flat.utf8()), page.url, "text/html; charset=utf-8", limits=limits)
+    html = _START_TAG.sub(_without_item_attributes, _SCRIPT_OR_META.sub(b"", page.flat.utf8()))
+    return Page(html, page.url, "text/html; charset=utf-8", limits=limits)
 
 
 def _is_shown(reader: AttributeReader, value: Any, document: Document) -> bool:
@@ -60,7 +67,7 @@ def _samples_of(capture: Capture, reader: SubjectReader, limits: Limits, is_want
     """Return a page's samples, if any. `is_wanted` says whether more pages with a subject, and without, are wanted."""
     page = parsed(capture, limits)
     parse = SubjectParse(reader, page)
-    has_subject = parse.has_own_item and parse.is_about_one
+    has_subject = parse.has_own_item
     if not is_wanted[has_subject] or parse.is_about_one != has_subject:
         return []
     document = Document(without_metadata(page, limits))
@@ -70,7 +77,8 @@ def _samples_of(capture: Capture, reader: SubjectReader, limits: Limits, is_want
         return [sample._replace(values={attribute.field: [] for attribute in reader.entity.attributes})]
     if not (values := _shown_values(parse, reader, document)):
         return []
-    # The page as it is keeps the fit from losing its trust in metadata.
+    # The page as it is gives a circular sample, whose metadata holds the answers. It keeps the fit from losing its
+    # trust in metadata.
     whole = sample._replace(values=values, document=Document(page), is_circular=True)
     return [sample._replace(values=values), whole]
 

@@ -42,9 +42,17 @@ class Statements(NamedTuple):
     listed: list[Stated]  # what each item states, if the items are all of other things, as on a listing
     of_page_model: dict[str, Any]  # the values of the evidence `page`, if it has been read
     page_kind: str | None = None  # if a sign or a search for cards needs it
+    is_error_page: bool = False
 
 
 NO_STATEMENTS = Statements([], [], [], {})
+
+
+class OwnStatements(NamedTuple):
+    """What a page states about its own subject."""
+
+    stated: Stated
+    of_variant: frozenset[int] = frozenset()  # the attributes whose values are those of the variant in the URL
 
 
 class _Source(NamedTuple):
@@ -136,7 +144,7 @@ class StatementReader:
             "item": items(subject.item_type).range(1, _MOST_ITEMS).fields(item_fields),
         }
         self._model_wrapper = None  # it reads the page's kind. The page model's values come with that at no cost.
-        if subject.cards or any(sign.kind == "page" for sign in subject.signs):
+        if subject.card_attributes or any(sign.kind == "page" for sign in subject.signs):
             model_fields |= {"kind": source_field("page", ("kind",)).first(), "error": page_fields["error"]}
             self._model_wrapper = build(model_fields, limits=limits)
         else:
@@ -179,7 +187,7 @@ class StatementReader:
         signs += self._signs.in_markup(page, record)
         signs += self._signs.built_in((item_sign, built_in.ERROR_PAGE if record["error"] else None))
         listed = [self._stated([item]) for item in record["item"]] if item_sign == built_in.OTHERS_ITEMS else []
-        return Statements(signs, own_items, listed, found, page_kind)
+        return Statements(signs, own_items, listed, found, page_kind, is_error_page=bool(record["error"]))
 
     def _variant_records(self, page: Page) -> list[dict[str, Any]]:
         """Return the records of the item narrowed to the variant that the URL names, and of that variant alone."""
@@ -192,7 +200,7 @@ class StatementReader:
         pages = (f'<script type="application/ld+json">{script}</script>' for script in scripts)
         return [record for html in pages for record in self._page_wrapper.extract(html)["item"][:1]]
 
-    def of_subject(self, page: Page, statements: Statements) -> Stated:
+    def of_subject(self, page: Page, statements: Statements) -> OwnStatements:
         """Return all that the page states about its subject, outside its items and in its own items.
 
         What the variant that the URL names states replaces all other sources, which may describe another variant.
@@ -201,5 +209,7 @@ class StatementReader:
         match self._variant_records(page):
             case [narrowed, alone]:
                 of_item = self._stated([statements.of_page_model, outside_items, narrowed])
-                return [own or general for own, general in zip(self._stated([alone]), of_item, strict=True)]
-        return self._stated([statements.of_page_model, outside_items, *statements.own_items])
+                of_variant = self._stated([alone])
+                stated = [own or general for own, general in zip(of_variant, of_item, strict=True)]
+                return OwnStatements(stated, frozenset(index for index, own in enumerate(of_variant) if own))
+        return OwnStatements(self._stated([statements.of_page_model, outside_items, *statements.own_items]))

@@ -10,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from math import log
 
+from fastwrap.analysis.text import words_in
 from fastwrap.base.limits import Limits
 from fastwrap.base.scorer import logit, probability_of
 from fastwrap.infer.built_in import BASE_RATE
@@ -59,7 +60,7 @@ def _units_by_word(samples: Sequence[Sample], words_of: Callable[[Sample], Itera
         for sample in unit:
             for word in {"", *words_of(sample)}:  # the empty word counts the units themselves
                 counts[word] += 1 / len(unit)
-    return counts
+    return {word: round(count, 6) for word, count in counts.items()}  # three thirds must make one
 
 
 def _as_caption(text: str) -> str:
@@ -114,15 +115,14 @@ def _telling(samples: Sequence[Sample], words_of: Callable[[Sample], Iterable[st
 
 
 def _new_signs(known: Sequence[Evidence], samples: Sequence[Sample]) -> Iterator[Evidence]:
-    """Yield signs that the model does not mention yet."""
-    known_text = " ".join(text for sign in known for text in sign.match).lower()
-    for word, precision in _telling(samples, _class_words):
-        if word not in known_text:
-            yield Evidence("markup", (word,), precision, 0, word, _SIGN_WEIGHT, origin=SAMPLES)
+    """Yield the signs whose words the model's signs do not have yet."""
+    known_words = set(words_in(" ".join(text for sign in known for text in sign.match)))
+    proposed = [("markup", word, (word,), precision) for word, precision in _telling(samples, _class_words)]
     for caption, precision in _telling(samples, _captions):
-        if caption not in known_text:
-            match = _CAPTIONS, rf"(?i)\A{caption}\s*:?\z"
-            yield Evidence("sign", match, precision, 0, str(match), _SIGN_WEIGHT, origin=SAMPLES)
+        proposed.append(("sign", caption, (_CAPTIONS, rf"(?i)\A{caption}\s*:?\z"), precision))
+    for kind, text, match, precision in proposed:
+        if not known_words.issuperset(words_in(text)):
+            yield Evidence(kind, match, precision, recall=0, group=str(match), weight=_SIGN_WEIGHT, origin=SAMPLES)
 
 
 def with_proposals(model: Model, samples: Sequence[Sample], limits: Limits) -> Model:
@@ -137,10 +137,11 @@ def with_proposals(model: Model, samples: Sequence[Sample], limits: Limits) -> M
     def extended(attribute: Attribute, _entity: Entity) -> Iterator[Evidence]:
         is_shown = any(attribute.field in sample.values for sample in with_values)
         for piece in attribute.evidence:
-            # The attribute's name, as a label or a class, is otherwise not looked for if the model has only sources.
+            # Built-in evidence alone does not start a search of the text, if the model names only metadata. So the
+            # attribute's name, which is built in as a label and as a class, now counts as learned.
             if is_shown and not is_sought_in_text(attribute) and piece.kind in ("label", "markup"):
                 yield piece._replace(origin=SAMPLES)
-            elif piece.kind != BASE_RATE:
+            elif piece.kind != BASE_RATE:  # the fit adds a new base rate
                 yield piece
         if attribute.is_list:
             yield from _headings_for(attribute, samples)

@@ -43,6 +43,7 @@ _SURE_LIST = 1.0  # the log odds above which a list in the page may replace a sh
 _LIST_GAP = 6  # the most tokens between two items of a list
 _MOST_HEADLINES = 10
 _PLAIN = 2.5  # the log odds from which a value in the text may overrule a stated one
+_CONFIRMS = -0.5  # the log odds above which a mention protects a stated value; a disabled button is below that
 _LEAST_IN_A_CARD = -3.0  # log odds
 
 
@@ -160,7 +161,8 @@ def _overruling(reader: AttributeReader, stated: Candidate, in_text: Sequence[Ca
     if not any(piece.kind == built_in.FIRST for piece in evidence) or not any(piece.overrules for piece in evidence):
         return None
     stated_key = key_of(stated.value)
-    return None if any(key_of(candidate.value) == stated_key for candidate in in_text) else shown
+    is_shown = any(key_of(found.value) == stated_key and found.log_odds > _CONFIRMS for found in in_text)
+    return None if is_shown else shown
 
 
 class SubjectValues:
@@ -168,7 +170,7 @@ class SubjectValues:
 
     def __init__(self, model_reader: ModelReader, page: Page, site: SiteEvidence, document: Document | None):
         self._model_reader, self._page, self._site, self._document = model_reader, page, site, document
-        self.cards: list[Span] = []  # of the other instances that the page lists, in the page's order
+        self.card_spans: list[Span] = []  # of the other instances that the page lists, in the page's order
         self._in_text_by_name: dict[str, list[Candidate]] = {}
 
     @cached_property
@@ -270,12 +272,12 @@ class SubjectValues:
 
     def _card_of(self, candidate: Candidate) -> int | None:
         """Return the index of the card that holds a candidate."""
-        position = bisect_right(self.cards, candidate.start, key=itemgetter(0)) - 1
-        return position if position >= 0 and candidate.stop <= self.cards[position][1] else None
+        position = bisect_right(self.card_spans, candidate.start, key=itemgetter(0)) - 1
+        return position if position >= 0 and candidate.stop <= self.card_spans[position][1] else None
 
     def best_in_cards(self, reader: AttributeReader) -> list[Candidate | None]:
         """Return the attribute's best candidate in each card."""
-        best: list[Candidate | None] = [None] * len(self.cards)
+        best: list[Candidate | None] = [None] * len(self.card_spans)
         for candidate in reversed(best_of(self.in_text(reader), _LEAST_IN_A_CARD)):
             if (position := self._card_of(candidate)) is not None:
                 best[position] = candidate
@@ -283,7 +285,7 @@ class SubjectValues:
 
     def _own_in_text(self, reader: AttributeReader) -> list[Candidate]:
         """Return the candidates in the text as values of the page's own subject, which is in no card."""
-        if not self.cards:
+        if not self.card_spans:
             return self.in_text(reader)
         return [
             found if self._card_of(found) is None else _weighed(reader, found, found.hits, {built_in.IN_A_CARD: 1})

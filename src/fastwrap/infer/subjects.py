@@ -21,7 +21,7 @@ from fastwrap.infer.cards import Card, CardReader, cards_around
 from fastwrap.infer.document import Document
 from fastwrap.infer.lattice import best_of
 from fastwrap.infer.signs import FITS_WRAPPER, SignReader
-from fastwrap.infer.statements import NO_STATEMENTS, Stated, StatementReader
+from fastwrap.infer.statements import NO_STATEMENTS, OwnStatements, Stated, StatementReader
 from fastwrap.infer.subject_values import SubjectValues, is_sought_in_text, key_of, pooled
 from fastwrap.model.description import Model
 from fastwrap.model.records import Record, record_of
@@ -48,7 +48,7 @@ class SubjectReader:
         self.subject, self.readers = self.entity.subject, reader.readers[self.entity.name]
         self.signs = SignReader(self.subject, limits)
         self.statements = StatementReader(self.entity, self.subject, self.signs, limits)
-        self.cards = CardReader(self.entity, limits)
+        self.card_reader = CardReader(self.entity, limits)
         self.index_of = {attribute.name: index for index, attribute in enumerate(self.entity.attributes)}
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -80,16 +80,17 @@ class SubjectParse:
         self.signs = self._statements.signs + sign_reader.built_in(kinds)
         self.chance = sign_reader.chance(self.signs)
         may_be_a_listing = self._statements.page_kind not in _KINDS_WITH_NO_CARDS
-        if self._subject.cards and (may_be_a_listing or self.chance >= _LEAST_CHANCE):
-            self.signs += self._find_cards(self._reader.index_of[self._subject.cards[0]])
+        if self._subject.card_attributes and (may_be_a_listing or self.chance >= _LEAST_CHANCE):
+            self.signs += self._find_cards(self._reader.index_of[self._subject.card_attributes[0]])
             self.chance = sign_reader.chance(self.signs)
 
     def _find_cards(self, attribute: int) -> Iterator[tuple[int, float]]:
         """Find the cards around the values of this attribute, and yield the hits of the signs that they give."""
         values = best_of(self.values.in_text(self._readers[attribute]), _LEAST_CARD_VALUE)
+        values = [value for value in values if value.start >= self.values.headline]  # a basket may stand before it
         self._cards = cards_around(self.values.document, values)
-        self.values.cards = [card.span for card in self._cards]
-        first = min((value.start for value in values if value.start >= self.values.headline), default=None)
+        self.values.card_spans = [card.span for card in self._cards]
+        first = min((value.start for value in values), default=None)
         is_in_a_card = first is not None and any(first in range(*card.span) for card in self._cards)
         if first is not None:
             yield from self._reader.signs.built_in([built_in.CARD_FIRST if is_in_a_card else built_in.VALUE_FIRST])
@@ -97,20 +98,25 @@ class SubjectParse:
             yield number, min(len(self._cards) / _MANY_CARDS, 1)
 
     @cached_property
-    def _stated(self) -> Stated:
+    def _own(self) -> OwnStatements:
         return self._reader.statements.of_subject(self._page, self._statements)
 
     def stated_by_item(self, attribute: int) -> Candidate | None:
-        """Return the best value that the page's own schema.org item gives an attribute, as if its text did not."""
+        """Return the best value that the page's own schema.org item gives an attribute.
+
+        It has the odds that it would have if the page's text had been searched in vain.
+        """
         reader = self._readers[attribute]
-        stated = self._stated[attribute].items()
+        stated = self._own.stated[attribute].items()
         texts = {number: texts for number, texts in stated if reader.evidence[number].kind == "schema"}
         return next(iter(pooled(reader, [*self.values.stated(reader, texts)], in_text=())), None)
 
     def ranked(self, attribute: int) -> list[Candidate]:
         """Return the candidates of the attribute with this index, the best first."""
         reader = self._readers[attribute]
-        ranked = self.values.ranked(reader, self._stated[attribute])
+        if attribute in self._own.of_variant:  # the text may show another variant
+            return pooled(reader, [*self.values.stated(reader, self._own.stated[attribute])])
+        ranked = self.values.ranked(reader, self._own.stated[attribute])
         if other := reader.attribute.differs_from:
             ruled_out = {key_of(candidate.value) for candidate in self.ranked(self._reader.index_of[other])[:1]}
             return [candidate for candidate in ranked if key_of(candidate.value) not in ruled_out]
@@ -131,11 +137,12 @@ class SubjectParse:
         """Return the first of an attribute's candidates, unless it is likelier that the instance has no such value."""
         described = self._entity.attributes[attribute]
         is_expected = described.is_required or not is_sought_in_text(described)
+        # `filled` is the share of the instances that have a value.
         is_taken = ranked and (is_expected or ranked[0].log_odds + logit(described.filled) >= 0)
         return ranked[0] if is_taken else None
 
     def _stated_values(self, stated: Stated) -> list[Candidate | None]:
-        """Return the best value of each attribute in what one item or card of a listing states."""
+        """Return the best value of each attribute in one item or card of a listing. `pooled` merges equal values."""
         return [
             self._best(index, pooled(reader, [*self.values.stated(reader, texts)])) if texts else None
             for index, (reader, texts) in enumerate(zip(self._readers, stated, strict=True))
@@ -143,11 +150,11 @@ class SubjectParse:
 
     def _values_of_cards(self) -> Iterator[list[Candidate | None]]:
         """Yield the values of each card. `card` evidence gives them, or else the best candidate in the card's text."""
-        stated = self._reader.cards.stated_in(self.values.document, self._cards)
+        stated = self._reader.card_reader.stated_in(self.values.document, self._cards)
         in_text = {
             index: self.values.best_in_cards(reader)
             for index, reader in enumerate(self._readers)
-            if reader.attribute.name in self._subject.cards
+            if reader.attribute.name in self._subject.card_attributes
         }
         for position, of_card in enumerate(stated):
             values = self._stated_values(of_card)
@@ -169,6 +176,8 @@ class SubjectParse:
             values = [self._best(index, self.ranked(index)) for index in range(len(self._readers))]
             instance = self._instance(values, self.chance)
             return [instance] if instance else []
+        if self._statements.is_error_page and self._subject.card_attributes:
+            return []
         items = self._distinct(map(self._stated_values, self._statements.listed))
         if not self._cards or self._statements.page_kind in _KINDS_WITH_NO_CARDS or 2 * len(items) > len(self._cards):
             return items

@@ -29,11 +29,14 @@ def _urls_of(member: Any, keys: Sequence[str]) -> Iterator[str]:
 
 
 def _selects(page_url: str, variant_url: str) -> bool:
-    """Return whether the page's URL has the variant's path and all of its parameters. It may have others too."""
+    """Return whether the page's URL has the variant's path and all of its parameters.
+
+    It may have other parameters too, and more steps before the path, such as those of a category.
+    """
     with suppress(ValueError):
         page, variant = urlsplit(page_url), urlsplit(urljoin(page_url, variant_url))
         parameters = set(parse_qsl(variant.query))
-        is_same_path = page.path.rstrip("/") == variant.path.rstrip("/")
+        is_same_path = page.path.rstrip("/").endswith(variant.path.rstrip("/"))
         return is_same_path and bool(parameters) and parameters <= set(parse_qsl(page.query))
     return False
 

@@ -17,12 +17,14 @@ from fastwrap.layout.boxes import MOST_WORDS, Box, RenderedPage, around
 from fastwrap.layout.chunker import Chunker, Match
 from fastwrap.layout.chunks import Chunks, Text, text_of
 from fastwrap.layout.grids import with_cells_marked
-from fastwrap.layout.lines import Line, main_style, views_of, without_marks
+from fastwrap.layout.lines import VIEWS, Line, main_style, views_of, without_marks
 from fastwrap.layout.measures import Indices, Table, are_among
 from fastwrap.layout.pieces import Typeset, without
 from fastwrap.model.description import Attribute, Field
 
 _BETWEEN_PAGES = 200.0  # points
+_WHOLE_LINES = VIEWS.index("lines")
+_PHRASE_BIT = 1 << VIEWS.index("phrases")  # in a Text's `views`
 
 
 class Document:
@@ -61,7 +63,7 @@ class Document:
     def _text_of(self, page: int, cell: Line) -> Text:
         """Return a table's cell as a Text, with new numbers for its characters."""
         *offsets, self._cell_characters = accumulate((len(word.text) for word in cell), initial=self._cell_characters)
-        return text_of(cell, 1, page, self._shifts[page], offsets)
+        return text_of(cell, _PHRASE_BIT, page, self._shifts[page], offsets)
 
     def values_in(self, attribute: Attribute, cells: Sequence[tuple[int, Line]]) -> tuple[Chunks, Indices]:
         """Return the attribute's chunks in these cells, given as (page, words), and each cell's chunk index."""
@@ -73,11 +75,12 @@ class Document:
     def texts(self) -> list[Text]:
         """Return each distinct line of any view, with a bit set for every view that has it."""
         texts, characters = [], 0
-        has_owners = any(entity.children for entity in self.chunker.model.roots)  # which several records can share
+        # In a nested model, a merged cell may be the parent of several rows, so it is not repeated in each.
+        has_owners = any(entity.children for entity in self.chunker.model.roots)
         for index, page in enumerate(with_cells_marked(self.pages, repeats_merged=not has_owners)):
             views = views_of(page)
             offsets, masks = dict[Box, int](), dict[Line, int]()
-            for word in (word for line in views[1] for word in line):  # the view of whole lines
+            for word in (word for line in views[_WHOLE_LINES] for word in line):
                 offsets[word.box] = characters
                 characters += len(word.text)
             for number, lines in enumerate(views):
@@ -114,7 +117,7 @@ class Contents:
     @cached_property
     def lines(self) -> Table:
         """Return the box and the font size of every phrase in the document, whatever it says."""
-        return _table_of([text for text in self.document.texts if text.views & 1])
+        return _table_of([text for text in self.document.texts if text.views & _PHRASE_BIT])
 
     def on(self, pages: Indices) -> "Contents":
         """Return a copy that has only the chunks on these pages."""

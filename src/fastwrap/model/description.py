@@ -137,7 +137,7 @@ class Subject(NamedTuple):
     ceiling: float = 1.0  # the most that this can be
     variants: tuple[str, ...] = ()  # the keys of an item's lists, of which a page's URL may name one member
     needs: tuple[tuple[str, ...], ...] = ()  # selectors with perhaps a regex; a page needs one of them, or an item
-    cards: tuple[str, ...] = ()  # the attributes that are sought in the text of a listing's cards; each has the first
+    card_attributes: tuple[str, ...] = ()  # sought in the text of a listing's cards; every card has the first
     is_joint: bool = False  # a run studies each site first; not with a model that an earlier release trained
 
     def chance(self, log_odds: float) -> float:

@@ -145,6 +145,8 @@ def _selector_and_regex(table: Entry, members: dict[str, Entry]) -> tuple[str, .
 
 
 def read_needs(entry: Entry) -> tuple[tuple[str, ...], ...]:
+    if not all(isinstance(table.value, dict) for table in entry.items()):
+        raise entry.error('expected a list of tables, as in needs = [{ in = "button", regex = "Buy" }]')
     return tuple(_selector_and_regex(table, table.table(("in", "regex"))) for table in entry.items())
 
 

@@ -41,6 +41,7 @@ _TYPES = ("text", "integer", "number", "date", *_SUBJECT_TYPES)
 _SETTINGS = ("locale", "combine", "beam", "concepts")
 _RESERVED = ("has_many", "has_one", "axioms", "per_page")  # no attribute has such a name
 _SUBJECT_KEYS = ("signs", "needs", "variants", "cards", "joint")
+_SIGN_KEYS = {"in", "regex", "markup", "page", "precision", "group"}
 _ENTITY_KEYS = (*_RESERVED, "schema", *_SUBJECT_KEYS)
 _ATTRIBUTE_KEYS = (
     "type",
@@ -132,6 +133,8 @@ class _ModelReader:
         self._related: dict[str, Entry] = {}  # each entity that belongs to another, and where that is said
 
     def _attribute(self, entry: Entry, owner: str, *, is_of_subject: bool) -> Attribute:
+        if "overrules" in entry.value:
+            raise entry.error('overrules goes inside evidence, as in words = { match = "sold out", overrules = true }')
         kind = entry.table(_ATTRIBUTE_KEYS).get("type")
         clock = kind.value if kind and kind.string((*_TYPES, *CLOCK_TYPES)) in CLOCK_TYPES else None
         if clock:
@@ -180,10 +183,14 @@ class _ModelReader:
         """An entity's attributes, and its other keys."""
         entry = self._entities[name]
         if not isinstance(entry.value, dict):
-            hint = did_you_mean(name, _SETTINGS)
+            hint = "; it belongs under the line of an entity" if name in _ENTITY_KEYS else did_you_mean(name, _SETTINGS)
             raise entry.error(f"there is no such key{hint or '; an attribute starts with a line such as [book.title]'}")
         members = entry.table()
         attributes = {k: entry for k, entry in members.items() if isinstance(entry.value, dict) and k not in _RESERVED}
+        if "schema" in members and "schema" not in attributes:  # one sign may be written without the brackets of a list
+            for key in ("signs", "needs"):
+                if key in attributes and attributes[key].value.keys() <= _SIGN_KEYS:
+                    del attributes[key]
         for key in (key for key in members if key not in attributes and key not in _ENTITY_KEYS):
             advice = (
                 f"; it belongs to an attribute, under a line such as [{name}.title]" if key in _ATTRIBUTE_KEYS else ""
@@ -226,7 +233,7 @@ class _ModelReader:
             signs=tuple(read_signs(keys["signs"])) if "signs" in keys else (),
             variants=keys["variants"].strings() if "variants" in keys else (),
             needs=read_needs(keys["needs"]) if "needs" in keys else (),
-            cards=tuple(card_attributes),
+            card_attributes=tuple(card_attributes),
             is_joint=keys["joint"].boolean() if "joint" in keys else True,
         )
 
@@ -245,6 +252,8 @@ class _ModelReader:
                 own[attribute.name].table()["inside"].string(
                     [a.name for a in attributes if a is not attribute] or [" "]
                 )
+            if "card" in own[attribute.name].value and "cards" not in keys:
+                raise own[attribute.name].error(f'card needs a line such as cards = "price" under [{name}]')
             if attribute.differs_from:
                 earlier = [*own][: attributes.index(attribute)]  # so that no two attributes wait for each other
                 if attribute.differs_from not in earlier:

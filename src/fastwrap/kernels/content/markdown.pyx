@@ -3,6 +3,9 @@
 # `write_markdown` walks the nodes of a `View` (view.pyx), which is a range of nodes with some perhaps left out. This
 # file handles elements, code blocks and tables. markdown_inline.pyx writes the text, and markdown_lines.pyx the line
 # breaks; it also declares the writer's state, `Markdown`. A leaf is a text node.
+#
+# Each node has a mark (marks.pyx). Most are SHOWN. A node that is LEFT_OUT parts the text around it like a space, and
+# one that is REMOVED leaves no trace; `is_left_out` is true of both. Other marks, such as FORMULA, need a notation.
 
 cdef enum:
     LONGEST_LANGUAGE = 30
@@ -94,7 +97,7 @@ cdef int write_row(Markdown* writer, const RowCursor* rows, int32_t width) excep
     for column in range(width):
         cell = occupant(&rows.grid, column)
         append_byte(writer.out, c' ')
-        writer.pending, writer.line = NO_BREAK, MORE_SO_FAR
+        writer.pending, writer.line = NO_BREAK, LINE_HAS_TEXT
         if cell > previous and not is_left_out(writer.view, rows.row):
             write_nodes(writer, cell, nodes.last[cell])
             close_inline(writer)
@@ -155,7 +158,7 @@ cdef inline void count_styles(Markdown* writer, int32_t tag, int step) noexcept 
 cdef int end_link(Markdown* writer) except -1 nogil:
     """Finish the current link. Except in main content, even a link with no text is written."""
     if writer.link >= 0 and not writer.is_link_open and not writer.view.is_main_content:  # it has only an icon
-        begin_inline(writer, c']', False, True)
+        begin_inline(writer, first=c']', is_code=False, may_open_link=True)
     close_link(writer)
     writer.link = -1
     return 0
@@ -219,9 +222,9 @@ cdef int write_struck(Markdown* writer, Slice text) except -1 nogil:
     cdef Py_ssize_t start = writer.out.size
     if start and (is_surely_word(last_written(writer)) or last_written(writer) > 126 or last_written(writer) in b"~*"):
         ask_break(writer, SPACE_BREAK)
-    begin_inline(writer, c'~', False, True)
+    begin_inline(writer, first=c'~', is_code=False, may_open_link=True)
     append_text(writer.out, "~~")
-    writer.line = MORE_SO_FAR
+    writer.line = LINE_HAS_TEXT
     write_with_formulas(writer, slice_of(text.start + 2, text.end - 2))
     append_text(writer.out, "~~")
     if text.end == contents(&writer.view.text.utf8).end or text.end[0] not in b".,;:!?)":
@@ -246,7 +249,7 @@ cdef int write_marked(Markdown* writer, int32_t node) except -1 nogil:
     if mark == CHECKBOX and writer.link < 0:
         write_break(writer)
         append_slice(writer.out, text)
-        writer.line = MORE_SO_FAR
+        writer.line = LINE_HAS_TEXT
     elif mark == STRUCK_TEXT:
         write_struck(writer, text)
     else:

@@ -51,7 +51,7 @@ cdef int write_tex(Markdown* writer, Slice formula) except -1 nogil:
     cdef const uint8_t* p = formula.start
     cdef bint is_escaped = False  # a backslash before this character makes it plain text in Markdown too
     cdef uint32_t following
-    writer.line = MORE_SO_FAR
+    writer.line = LINE_HAS_TEXT
     while p < formula.end:
         following = code_at(p + 1, formula.end)
         if p[0] == c'|' and writer.is_in_cell:

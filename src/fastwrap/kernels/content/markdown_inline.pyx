@@ -190,10 +190,10 @@ cdef int begin_inline(Markdown* writer, uint32_t first, bint is_code, bint may_o
             append_text(writer.out, "\\!")
         open_stars(writer, stars if writer.is_link_styled else 0, c'[')
         append_byte(writer.out, c'[')
-        writer.is_link_open, writer.line = True, MORE_SO_FAR
+        writer.is_link_open, writer.line = True, LINE_HAS_TEXT
     open_stars(writer, stars, first)
     if is_code:
-        writer.code_start, writer.has_code_ended, writer.line = writer.out.size, False, MORE_SO_FAR
+        writer.code_start, writer.has_code_ended, writer.line = writer.out.size, False, LINE_HAS_TEXT
     return 0
 
 
@@ -211,18 +211,18 @@ cdef inline bint needs_escape(const Markdown* writer, const uint8_t* p, Slice te
 cdef const uint8_t* write_line_start(Markdown* writer, Slice text) except NULL nogil:
     """Write the start of a line, escaping what would begin a block, such as # or "1.". Return where the rest starts."""
     cdef const uint8_t* p = text.start
-    if writer.line == NOTHING_SO_FAR and p[0] in b"#>+-=|:":
+    if writer.line == LINE_IS_EMPTY and p[0] in b"#>+-=|:":
         append_byte(writer.out, c'\\')
         append_byte(writer.out, p[0])
-        writer.line = MORE_SO_FAR
+        writer.line = LINE_HAS_TEXT
         return p + 1
     while p < text.end and is_digit(p[0]):
-        writer.line, p = DIGITS_SO_FAR, p + 1
+        writer.line, p = LINE_HAS_DIGITS, p + 1
     append_slice(writer.out, slice_of(text.start, p))
     if p < text.end:
-        if writer.line == DIGITS_SO_FAR and p[0] in b".)" and (p + 1 == text.end or p[1] == c' '):
+        if writer.line == LINE_HAS_DIGITS and p[0] in b".)" and (p + 1 == text.end or p[1] == c' '):
             append_byte(writer.out, c'\\')
-        writer.line = MORE_SO_FAR
+        writer.line = LINE_HAS_TEXT
     return p
 
 
@@ -248,7 +248,7 @@ cdef int write_escaped(Markdown* writer, Slice text) except -1 nogil:
 
     The text must have no line break, and must lie in a Bytes, whose spare room allows loading 16 bytes at a time.
     """
-    cdef Slice rest = slice_of(text.start if writer.line == MORE_SO_FAR else write_line_start(writer, text), text.end)
+    cdef Slice rest = slice_of(text.start if writer.line == LINE_HAS_TEXT else write_line_start(writer, text), text.end)
     cdef Py_ssize_t start = writer.out.size
     cdef Chunk chunk, signs
     while rest.start < rest.end:

@@ -13,7 +13,7 @@ cdef enum Break:  # what must come before the next visible text; a hard break is
 
 
 cdef enum LineSoFar:  # what the current line holds, which decides whether a sign would start a block
-    NOTHING_SO_FAR, DIGITS_SO_FAR, MORE_SO_FAR
+    LINE_IS_EMPTY, LINE_HAS_DIGITS, LINE_HAS_TEXT
 
 
 cdef struct Indent:  # an item of a list, or a quote
@@ -112,7 +112,7 @@ cdef int begin_block(Markdown* writer) except -1 nogil:
         write_marker(writer, &writer.indents[writer.begun])
         writer.begun += 1
     writer.pending = NO_BREAK
-    writer.line = NOTHING_SO_FAR
+    writer.line = LINE_IS_EMPTY
     writer.ended_list = -1
     writer.has_pending_rule = writer.is_in_heading = writer.has_open_underscore = False
     return 0
@@ -125,14 +125,14 @@ cdef int write_break(Markdown* writer) except -1 nogil:
         if writer.heading:
             append_repeated(writer.out, c'#', writer.heading)
             append_byte(writer.out, c' ')
-            writer.heading, writer.is_in_heading, writer.line = 0, True, MORE_SO_FAR
+            writer.heading, writer.is_in_heading, writer.line = 0, True, LINE_HAS_TEXT
     elif writer.pending == HARD_BREAK:
         append_text(writer.out, "  ")
         new_line(writer, False)
-        writer.line = NOTHING_SO_FAR
+        writer.line = LINE_IS_EMPTY
     elif writer.pending == SPACE_BREAK and writer.out.data[writer.out.size - 1] != c' ':
         append_byte(writer.out, c' ')
-        writer.line = MORE_SO_FAR
+        writer.line = LINE_HAS_TEXT
     while writer.margin and writer.pending >= HARD_BREAK:
         append_text(writer.out, "\xc2\xa0")  # a no-break space, since a parser drops ordinary ones here
         writer.margin -= 1

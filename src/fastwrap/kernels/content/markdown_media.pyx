@@ -58,7 +58,7 @@ cdef int read_first_source(Markdown* writer, int32_t holder, Slice* source) exce
 cdef int write_description(Markdown* writer, int32_t node, const char* name, const char* default) except -1 nogil:
     """Write the attribute `name` as the text of a link or an image."""
     cdef Slice description
-    writer.line = MORE_SO_FAR
+    writer.line = LINE_HAS_TEXT
     if find_written(writer.view.tree, node, name, &description) and decode_on_one_line(writer.scratch, &description):
         return write_escaped(writer, description)
     return append_text(writer.out, default)
