@@ -7,7 +7,7 @@ from fastwrap.induction.discover.column_finder import ColumnFinder
 from fastwrap.induction.discover.column_worth import worth_of
 from fastwrap.induction.discover.main_list import lists_on, some_records
 from fastwrap.induction.discover.matches import signs_on
-from fastwrap.induction.discover.sorting import SAMPLES
+from fastwrap.induction.discover.tasks import DRAFTED_FROM
 from fastwrap.induction.evaluator import Evaluator
 from testbed.metrics import without_spaces
 
@@ -18,7 +18,7 @@ _LEAST_MERIT = 0.6  # from which a column is a labelled field
 
 
 def _samples(site):
-    return {sample_of(page.html()): page for page in site.pages[:SAMPLES]}
+    return {sample_of(page.html()): page for page in site.pages[:DRAFTED_FROM]}
 
 
 def _list_merit(found, pages):

@@ -24,7 +24,8 @@ if TYPE_CHECKING:
     from fastwrap.engine.folder import WrapperFolder, load_folder
     from fastwrap.induction.api import Learned, learn
     from fastwrap.induction.checking import check
-    from fastwrap.induction.discover.api import Discovered, discover
+    from fastwrap.induction.discover.api import discover
+    from fastwrap.induction.discover.results import Discovered
     from fastwrap.induction.examples import Example, Node, Span
     from fastwrap.infer.api import Inferrer
     from fastwrap.infer.sites import Site
@@ -105,7 +106,8 @@ _LAZY = {
     "fastwrap.bulk.comparison": ("outliers", "shifts"),
     "fastwrap.engine.folder": ("WrapperFolder", "load_folder"),
     "fastwrap.induction.checking": ("check",),
-    "fastwrap.induction.discover.api": ("Discovered", "discover"),
+    "fastwrap.induction.discover.api": ("discover",),
+    "fastwrap.induction.discover.results": ("Discovered",),
     "fastwrap.infer.api": ("Inferrer",),
     "fastwrap.infer.sites": ("Site",),
     "fastwrap.layout.api": ("Layout", "LayoutReader"),

@@ -46,9 +46,14 @@ class AnalysedPage(Tree):
     @cached_property
     def is_boilerplate(self) -> bytes:
         """A flag for each node, which is set in menus, sidebars, footers and adverts."""
+        return self._flags_for(self._boilerplate)
+
+    def _flags_for(self, elements: list[int]) -> bytes:
+        """Return a flag for each node, which is set inside these elements. They come in the page's order."""
         flags = bytearray(len(self._tags))
-        for node in self._boilerplate:
-            flags[node : self.last[node] + 1] = b"\1" * (self.last[node] + 1 - node)
+        for node in elements:
+            if not flags[node]:
+                flags[node : self.last[node] + 1] = b"\1" * (self.last[node] + 1 - node)
         return bytes(flags)
 
     @cached_property
@@ -61,6 +66,14 @@ class AnalysedPage(Tree):
 
     def hidden_elements(self) -> list[int]:
         return self._hidden_and_struck[0]
+
+    @cached_property
+    def _hidden_flags(self) -> bytes:
+        return self._flags_for(self.hidden_elements())
+
+    def is_hidden(self, node: int) -> bool:
+        """Return whether the markup hides the node or an element around it."""
+        return bool(self._hidden_flags[node])
 
     def struck_elements(self) -> list[int]:
         return self._hidden_and_struck[1]

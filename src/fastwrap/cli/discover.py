@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -12,8 +13,9 @@ from fastwrap.cli.help import GroupedCommand
 from fastwrap.cli.options import filter_options, limit_option
 
 if TYPE_CHECKING:
-    from fastwrap.induction.discover.api import Template
+    from fastwrap.induction.discover.results import Template
 
+_REPORT = "discover-report.html"
 _MOST_FIELDS_SHOWN = 5
 _MOST_LISTED_BEYOND = 20
 
@@ -40,10 +42,13 @@ def _table(templates: Sequence["Template"]) -> Iterator[str]:
 @click.command(cls=GroupedCommand, short_help="Sort pages into templates, and write a wrapper for each.")
 @click.argument("inputs", nargs=-1, required=True, metavar="INPUT...")
 @click.option(
-    "-o", "--output", metavar="FOLDER", help="Where to write the wrappers; without it, pages are only sorted."
+    "-o", "--output", metavar="FOLDER", help="For the wrappers and a report; without it, pages are only sorted."
 )
 @click.option(
     "--most", type=click.IntRange(0), default=200, metavar="N", help="Wrappers, for the largest templates [200]."
+)
+@click.option(
+    "--min-pages", type=click.IntRange(1), default=1, metavar="N", help="Pages that a template needs for a wrapper [1]."
 )
 @click.option("--overwrite", is_flag=True, help="Replace all the wrappers of that folder.")
 @click.option("-j", "--jobs", type=click.IntRange(1, 4096), metavar="N", help="Worker processes [one per core].")
@@ -54,6 +59,7 @@ def discover(
     inputs: tuple[str, ...],
     output: str | None,
     most: int,
+    min_pages: int,
     overwrite: bool,
     jobs: int | None,
     limits: Limits,
@@ -66,24 +72,28 @@ def discover(
     from fastwrap.base.events import printed
     from fastwrap.cli.progress import Progress, counted
     from fastwrap.induction.discover import api
+    from fastwrap.induction.discover.results import FolderWriter
 
-    if output:
-        api.refuse_taken(output, overwrite=overwrite)
-    progress = Progress((), draws_bar=sys.stderr.isatty())
+    writer = FolderWriter(output, overwrite=overwrite) if output else None
+    progress = Progress((), draws_bar=sys.stderr.isatty(), keeps_log=True)
     try:
         found = api.discover(
             inputs,
-            most=most * bool(output),
+            most=most if writer else 0,
+            min_pages=min_pages,
             jobs=jobs,
             limits=limits,
             on_fault=progress.tell,
             on_progress=progress.show,
+            on_template=writer.write if writer else None,
             **filters,
         )
     finally:
         progress.clear()
-    if output:
-        found.save(output, overwrite=overwrite)
+    report = Path(output or "", _REPORT)
+    if writer:
+        writer.finish()
+        found.save_report(report, overwrite=True)
     shown = most + _MOST_LISTED_BEYOND
     for line in _table(found.templates[:shown]):
         click.echo(printed(line if output else line.rpartition("  ")[0].rstrip()))
@@ -92,4 +102,5 @@ def discover(
         tell(f"and {counted(len(rest), 'smaller template')} with {pages}; --most takes more")
     if output:
         tell(f"{counted(sum(bool(template.wrapper) for template in found.templates), 'wrapper')} written to {output}")
-    sys.exit(SOME_FAILED * bool(found.failed))
+        tell(f"{report} shows what they give")
+    sys.exit(SOME_FAILED if found.failed else 0)

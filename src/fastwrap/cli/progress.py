@@ -12,7 +12,7 @@ from fastwrap.sources.inputs import Input
 from fastwrap.sources.listing import total_bytes
 
 _BAR_WIDTH = 20
-_REDRAW_SECONDS = 0.1
+_REDRAW_SECONDS, _LOG_SECONDS = 0.1, 5
 _MOST_SHOWN_FAULTS = 100
 _MOST_GROUPS = 5
 
@@ -22,8 +22,9 @@ def counted(number: int, noun: str) -> str:
 
 
 class Progress:
-    def __init__(self, inputs: Sequence[Input | Fault], *, draws_bar: bool):
-        self._draws_bar = draws_bar
+    def __init__(self, inputs: Sequence[Input | Fault], *, draws_bar: bool, keeps_log: bool = False):
+        """If it `keeps_log` and draws no bar, `show` writes a plain line every few seconds."""
+        self._draws_bar, self._keeps_log = draws_bar, keeps_log
         self._started = self._drawn = time.monotonic()
         self._pages = self._new_pages = self._bytes = self._new_bytes = self._faults = 0
         has_stream = any(isinstance(each, Input) and each.size is None and not each.is_unseen for each in inputs)
@@ -53,6 +54,9 @@ class Progress:
         self._started = time.monotonic()
         if self._draws_bar:
             print(f"\r{preparation}\x1b[K\r", end="", file=sys.stderr, flush=True)
+        elif self._keeps_log and self._started - self._drawn >= _LOG_SECONDS:
+            self._drawn = self._started
+            print(f"fastwrap: {preparation}", file=sys.stderr, flush=True)
 
     def _line(self, seconds: float) -> str:
         rate = f"{counted(self._pages, 'page')}  {self._new_pages / seconds:,.0f} pages/s"

@@ -4,6 +4,7 @@ The search tries simple rules first, and goes on to conditions, joins and regexe
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from fastwrap._core import SpanKind
@@ -21,6 +22,7 @@ from fastwrap.induction.regex_search import RegexSearch
 MOST_RULES = 4  # for one field
 
 _FIRST_BATCH = 12  # proposals
+_QUICK_BATCH_EDGES = (0, 4, 12, 28)
 _MOST_NARROWED = 3  # rules
 _VALUES_SOUGHT_IN_JSON = 2
 _GOOD_ENOUGH, _POOR = 3.0, 6.0  # costs at which the search stops, and at which it tries everything
@@ -111,6 +113,15 @@ class _FieldSearch:
             rules = cheapest_first(self._simple_rules(expectation._replace(wanted=values), whole=True))
             self._trials.run(cheapest_first(rules[: MOST_TRIED // 2] + rules[-MOST_TRIED // 2 :]))
 
+    def run_quickly(self) -> None:
+        """Try the rules of the first example, a few at a time, and stop at the first batch in which one is not poor."""
+        rules = cheapest_first(self._simple_rules(self._examples.sources[0], whole=True))
+        batches = [rules[start:stop] for start, stop in pairwise(_QUICK_BATCH_EDGES)]
+        for batch in (*batches, rules[-_QUICK_BATCH_EDGES[1] :]):  # the dearest rules are the most exact
+            self._trials.run(batch)
+            if self._trials.cost_to_beat < _POOR:
+                return
+
     def run(self, known: Sequence[Proposal], most_stages: int) -> None:
         examples, trials = self._examples, self._trials
         rules = by_support(self._simple_rules(source, whole=True) for source in examples.sources)
@@ -149,4 +160,11 @@ def learn_field(
     """`known` are rules to try beside those that the examples suggest, such as the rules that the field has now."""
     trials = FieldTrials(examples, most_stages=most_stages, is_thorough=is_thorough)
     _FieldSearch(examples, trials).run(known, most_stages)
+    return LearnedField(_choose(trials.fits, trials.judge.targets), trials.fits)
+
+
+def learn_field_quickly(examples: FieldExamples) -> LearnedField:
+    """Like `learn_field` for values that are whole nodes or attributes, but settle for the first fair rule."""
+    trials = FieldTrials(examples, most_stages=1, is_thorough=False)
+    _FieldSearch(examples, trials).run_quickly()
     return LearnedField(_choose(trials.fits, trials.judge.targets), trials.fits)

@@ -29,6 +29,7 @@ _MOST_VALUES_OF_A_FIELD = 4
 _MOST_LEFT_OUT = 12  # fields, one at a time
 _MOST_SOURCES = 3  # expectations that rules are proposed from
 _FIRST_BATCH, _MOST_TRIED = 60, 240  # proposals
+_QUICK_FIRST_BATCH = 16
 _MOST_REFINED, _MOST_UNITED, _MOST_UNWANTED = 5, 4, 2
 
 
@@ -102,26 +103,34 @@ class _RecordSearch:
         simplest = min(fits, key=lambda fit: (len(fit.missed), fit.proposal.cost.total))
         return [*islice(distinct.values(), _MOST_REFINED), simplest]
 
-    def run(self) -> list[tuple[RecordFit, Score]]:
+    def run(self, *, is_quick: bool) -> list[tuple[RecordFit, Score]]:
         proposals = cheapest_first(
             proposal
             for parent, windows, _ in self._expectations[:_MOST_SOURCES]
             for proposal in record_rules(self._evaluator.parents[parent], windows, self._name)
         )
-        fits = self._fits(proposals[:_FIRST_BATCH])
+        first_batch, most_tried = (_QUICK_FIRST_BATCH, _FIRST_BATCH) if is_quick else (_FIRST_BATCH, _MOST_TRIED)
+        fits = self._fits(proposals[:first_batch])
         if all(fit.missed for fit in fits):
-            fits += self._fits(proposals[_FIRST_BATCH:_MOST_TRIED])
+            fits += self._fits(proposals[first_batch:most_tried])
         if not fits:
             return []
-        fits += self._fits(cheapest_first(self._unions(fits)))
-        fits += self._fits(
-            cheapest_first(rule for fit in self._worth_refining(fits) for rule in self._refinements(fit))
-        )
+        if is_quick and (best := ranked(fits)[0][0]).is_clean and best.good_records >= sum(map(len, best.results)):
+            return ranked(fits)  # all its matches are built like the examples, so no condition could improve it
+        most_refined = first_batch if is_quick else None
+        fits += self._fits(cheapest_first(self._unions(fits))[:most_refined])
+        refinements = cheapest_first(rule for fit in self._worth_refining(fits) for rule in self._refinements(fit))
+        fits += self._fits(refinements[:most_refined])
         return ranked(fits)
 
 
-def learn_records(evaluator: Evaluator, key: str, given: Mapping[int, Values]) -> LearnedRecords | None:
-    """`given` has the example's values for some of the evaluator's parent instances. The records are under `key`."""
+def learn_records(
+    evaluator: Evaluator, key: str, given: Mapping[int, Values], *, is_quick: bool = False
+) -> LearnedRecords | None:
+    """`given` has the example's values for some of the evaluator's parent instances. The records are under `key`.
+
+    If it `is_quick`, the search tries only a few rules.
+    """
     expectations, found_records = [], []
     for number, values in given.items():
         parent, records = evaluator.parents[number], as_list(values.get(key))[:_MOST_ALIGNED]
@@ -131,7 +140,7 @@ def learn_records(evaluator: Evaluator, key: str, given: Mapping[int, Values]) -
             ruled_out = tuple(wanted_as(parent.sample, text) for text in unwanted)
             expectations.append(RecordExpectation(number, tuple(filter(None, windows)), ruled_out))
             found_records.append([record for record, window in zip(records, windows, strict=True) if window])
-    if not any(found_records) or not (options := _RecordSearch(evaluator, key, expectations).run()):
+    if not any(found_records) or not (options := _RecordSearch(evaluator, key, expectations).run(is_quick=is_quick)):
         return None
 
     (best, _), examples = options[0], {}

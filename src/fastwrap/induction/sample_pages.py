@@ -46,6 +46,16 @@ def _metadata_reader() -> Wrapper:
 
 
 @cache
+def _page_data_reader() -> Wrapper:
+    return build({"data": one().attribute("pagedata").json_value()})
+
+
+@cache
+def _main_text_reader() -> Wrapper:
+    return build({"text": one("html").attribute("maintext")})
+
+
+@cache
 def _script_reader() -> Wrapper:
     """The engine reads JSON as sites write it, and `[@]` has it give the whole document as strict JSON."""
     return build({"script": many("script[type*=json i]").fields(json=one().json("[@]"))})
@@ -105,6 +115,16 @@ class SamplePage(AnalysedPage):
     @cached_property
     def _metadata(self) -> dict[str, Any]:
         return _metadata_reader().extract(self.page)
+
+    @cached_property
+    def page_data(self) -> dict[str, Any]:
+        """What the page model finds: the title, the authors, the date, the kind and so on."""
+        found: dict[str, Any] = _page_data_reader().extract(self.page)["data"]
+        return found
+
+    @cached_property
+    def main_text(self) -> str:
+        return _main_text_reader().extract(self.page)["text"] or ""
 
     @cached_property
     def base_url(self) -> str | None:

@@ -117,7 +117,9 @@ def _telling(samples: Sequence[Sample], words_of: Callable[[Sample], Iterable[st
 def _new_signs(known: Sequence[Evidence], samples: Sequence[Sample]) -> Iterator[Evidence]:
     """Yield the signs whose words the model's signs do not have yet."""
     known_words = set(words_in(" ".join(text for sign in known for text in sign.match)))
-    proposed = [("markup", word, (word,), precision) for word, precision in _telling(samples, _class_words)]
+    proposed = list[tuple[str, str, tuple[str, ...], float]]()
+    for word, precision in _telling(samples, _class_words):
+        proposed.append(("markup", word, (word,), precision))
     for caption, precision in _telling(samples, _captions):
         proposed.append(("sign", caption, (_CAPTIONS, rf"(?i)\A{caption}\s*:?\z"), precision))
     for kind, text, match, precision in proposed:

@@ -43,7 +43,7 @@ _SURE_LIST = 1.0  # the log odds above which a list in the page may replace a sh
 _LIST_GAP = 6  # the most tokens between two items of a list
 _MOST_HEADLINES = 10
 _PLAIN = 2.5  # the log odds from which a value in the text may overrule a stated one
-_CONFIRMS = -0.5  # the log odds above which a mention protects a stated value; a disabled button is below that
+_CONFIRMS = 0.0  # the log odds above which a mention protects a stated value; a disabled button is below that
 _LEAST_IN_A_CARD = -3.0  # log odds
 
 

@@ -19,7 +19,7 @@ _ANCHORED = re.compile(
 
 def bare_host(host: str) -> str:
     """As hosts are compared."""
-    host = host.lower().removeprefix("www.").rstrip(".")
+    host = host.lower().removeprefix("www.").rstrip(".").strip("[]")  # brackets enclose an IPv6 address
     try:
         return host if host.isascii() else host.encode("idna").decode()
     except UnicodeError:

@@ -6,9 +6,10 @@ from math import log
 from statistics import fmean
 
 from fastwrap.analysis.text import has_digit, label_key, without_spaces
+from fastwrap.analysis.text_style import style_of
 from fastwrap.induction.sample_pages import Match
 from fastwrap.repairing.metadata import MetadataSource
-from fastwrap.repairing.page_views import FieldValues, MainShare, PageView, overlap, stems_in, style_of
+from fastwrap.repairing.page_views import FieldValues, MainShare, PageView, overlap, stems_in
 
 _LEAST_TO_SHOW_FIGURES = 3  # values
 

@@ -7,9 +7,10 @@ from statistics import fmean
 from typing import NamedTuple
 
 from fastwrap.analysis.text import label_key, without_spaces
+from fastwrap.analysis.text_style import is_url, log_length
 from fastwrap.base.scorer import EITHER_WAY, LARGE, MEDIUM, SMALL, Score, Scorer
 from fastwrap.repairing.field_profiles import FieldProfile
-from fastwrap.repairing.page_views import Bag, FieldValues, PageView, is_url, log_length, overlap, stems_in
+from fastwrap.repairing.page_views import Bag, FieldValues, PageView, overlap, stems_in
 
 likeness = Scorer(
     "likeness",

@@ -5,27 +5,22 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache, cached_property
-from math import log, log2
-from statistics import fmean
+from math import log2
 from typing import NamedTuple
 
 from fastwrap.analysis.labels import label_of
 from fastwrap.analysis.text import letters_and_digits, without_spaces, words_in
+from fastwrap.analysis.text_style import TextStyle, style_of
 from fastwrap.base.errors import PageError
-from fastwrap.elog.builder.field import one
-from fastwrap.engine.building import build
-from fastwrap.engine.wrapper import Wrapper
 from fastwrap.induction.sample_pages import Match, SamplePage
 from fastwrap.repairing.metadata import MetadataSource, metadata_of
 
-_MOST_SAMPLED = 8  # values
 _STEM_LENGTH = 5
 _NAMING_ATTRIBUTES = ("class", "id", "itemprop", "rel", "data-testid", "name", "property")
 _NAME_WORD = re.compile("[A-Z]?[a-z]{3,}")
-_DIGITS_OR_WORDS = re.compile(r"(\d+)|([^\W\d_]+(?: [^\W\d_]+)*)")
 # In characters.
-_LONGEST_LABEL, _LONGEST_OUTLINED, _LONGEST_IN_TITLE = 40, 60, 300
-_COUNTED_START, _COUNTED_NAMES, _COUNTED_FOR_WORDS = 80, 200, 3000
+_LONGEST_LABEL, _LONGEST_IN_TITLE = 40, 300
+_COUNTED_NAMES, _COUNTED_FOR_WORDS = 200, 3000
 _SHORTEST_PART_OF_A_LINE, _COMPARED_START = 30, 40
 _NEAR_HEADLINE = 100
 
@@ -42,61 +37,6 @@ def overlap(first: Bag, second: Bag) -> float:
     if first.keys().isdisjoint(second):
         return 0.0
     return 2 * (first & second).total() / (first.total() + second.total())
-
-
-def log_length(text: str) -> float:
-    return log(len(text) + 3)  # the 3 keeps very short texts from seeming far apart
-
-
-def is_url(text: str) -> bool:
-    return text.startswith(("http", "/"))
-
-
-class TextTraits(NamedTuple):
-    """Each is from 0 to 1."""
-
-    digits: float
-    capitalised_words: float
-    starts_with_digit: float
-    ends_a_sentence: float
-    ends_with_colon: float
-    has_several_lines: float
-    is_url: float
-
-
-class TextStyle(NamedTuple):
-    """What some texts are like on average."""
-
-    log_length: float
-    length_spread: float  # the mean deviation of `log_length`
-    traits: TextTraits
-    outlines: frozenset[str]  # such as "9 a, 9" for "3 May, 2024"
-
-
-def _traits_of(text: str) -> TextTraits:
-    start = text[:_COUNTED_START]
-    words = start.split() or [""]
-    return TextTraits(
-        digits=min(2 * sum(map(str.isdigit, start)) / len(start), 1),
-        capitalised_words=sum(word[:1].isupper() for word in words) / len(words),
-        starts_with_digit=text[0].isdigit(),
-        ends_a_sentence=text[-1] in '.!?"\u201c\u201d\u3002',
-        ends_with_colon=text[-1] == ":",
-        has_several_lines="\n" in text,
-        is_url=is_url(text),
-    )
-
-
-def style_of(texts: Sequence[str]) -> TextStyle:
-    some, lengths = texts[:: len(texts) // _MOST_SAMPLED + 1], list(map(log_length, texts))
-    mean_length = fmean(lengths)
-    short = (text for text in some if len(text) < _LONGEST_OUTLINED)
-    return TextStyle(
-        mean_length,
-        fmean([abs(length - mean_length) for length in lengths]),
-        TextTraits(*map(fmean, zip(*map(_traits_of, some), strict=True))),
-        frozenset(_DIGITS_OR_WORDS.sub(lambda found: "9" if found[1] else "a", text) for text in short),
-    )
 
 
 class Placement(NamedTuple):
@@ -118,11 +58,6 @@ class MainShare(NamedTuple):
     in_title: float
 
 
-@cache
-def _main_text_finder() -> Wrapper:
-    return build({"text": one("html").attribute("maintext")})
-
-
 class PageView:
     """Keeps what `repair` has worked out about one page."""
 
@@ -139,7 +74,7 @@ class PageView:
     def main_lines(self) -> Bag:
         """The lines of the main text, without their whitespace."""
         with suppress(PageError):
-            main_text = _main_text_finder().extract(self.sample.page)["text"] or ""
+            main_text = self.sample.main_text
             return Counter(map(without_spaces, main_text.splitlines()))
         return Counter()
 

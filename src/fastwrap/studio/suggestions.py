@@ -8,8 +8,9 @@ from itertools import islice
 from fastwrap.analysis.structure import Step, step_of
 from fastwrap.elog.assembly import Assembly, Stage
 from fastwrap.elog.program import Program, Selector, SubAtt, SubElem
-from fastwrap.induction.discover.drafting import add_fields, fields_of
-from fastwrap.induction.discover.field_drafts import DraftField
+from fastwrap.induction.discover.draft_text import add_fields
+from fastwrap.induction.discover.drafting import fields_of
+from fastwrap.induction.discover.field_drafts import DraftField, without_runners_up
 from fastwrap.induction.discover.item_fields import item_fields
 from fastwrap.induction.sample_pages import SamplePage
 from fastwrap.studio import edits
@@ -33,7 +34,7 @@ def _alike(samples: Samples, page: int) -> Iterator[SamplePage]:
 @lru_cache(8)
 def suggested(samples: Samples, page: int) -> list[DraftField]:
     sample_pages = [samples.sample(page), *islice(_alike(samples, page), _MOST_OTHERS)]
-    found = fields_of(sample_pages)
+    found = without_runners_up(fields_of(sample_pages))
     rules = {draft_field.rule.stages for draft_field in found}
     return [*found, *(field for field in item_fields(sample_pages[:1]) if field.rule.stages not in rules)]
 

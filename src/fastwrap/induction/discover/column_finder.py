@@ -13,6 +13,7 @@ from fastwrap._core import SpanKind
 from fastwrap.analysis.labels import Label, label_of
 from fastwrap.analysis.structure import Signatures, template_texts
 from fastwrap.induction.discover.columns import Column, parts_of
+from fastwrap.induction.discover.roles import role_of
 from fastwrap.induction.sample_pages import Match, ParentInstance, as_string
 
 _MOST_NODES = 20_000  # of a parent instance
@@ -54,6 +55,7 @@ class ColumnFinder:
             self._elements.append([node for node in nodes if sample.names[node]])
             texts.append(map(sample.text_of, leaves))
         self._template = template_texts(texts)
+        self._is_marked: dict[str, bool] = {}  # for each label, whether its element says that it is one
 
     def _values(self, parent: int, leaves: Sequence[int]) -> list[Match]:
         """Return each leaf as a value. An element that holds only the leaf stands for it."""
@@ -96,6 +98,7 @@ class ColumnFinder:
                 if label and self._is_a_fields_label(parent, label) and not sample.text_of(leaf).endswith(":"):
                     singular = _PLURAL_AND_SIGNS.sub("", label.text)
                     occurrences[singular] += 1
+                    self._is_marked[label.text] = label.is_marked
                     further = self._further_links(parent, label, leaf, leaves[index + 1 : index + _LONGEST_LIST])
                     column = columns.setdefault((singular, occurrences[singular]), Column({}, label.text))
                     column.values[parent] = self._values(parent, [leaf, *further])
@@ -118,7 +121,10 @@ class ColumnFinder:
                 min(usual_size, _MOST_POSITIONS) if frequency >= _USUAL_COUNT_SHARE * len(slot) else 1
             ):
                 having = ((parent, leaves[position]) for parent, leaves in slot.items() if position < len(leaves))
-                yield Column({parent: self._values(parent, [leaf]) for parent, leaf in having}, peers=usual_size)
+                values = {parent: self._values(parent, [leaf]) for parent, leaf in having}
+                yield Column(
+                    values, peers=max(usual_size, round(fmean(sizes.elements())))
+                )  # one of many like values, as in a table, is worth less
             if len(sizes) > 1 and max(sizes) <= _LONGEST_LIST:
                 yield Column({parent: self._values(parent, leaves) for parent, leaves in slot.items()}, is_list=True)
 
@@ -178,12 +184,21 @@ class ColumnFinder:
 
     def _varies(self, column: Column) -> bool:
         least_support = _LEAST_SUPPORT_WITH_A_LABEL if column.label else _LEAST_SUPPORT
-        if not column.values or len(column.values) < least_support * len(self._parents):
+        if len(column.values) < max(least_support * len(self._parents), min(2, len(self._parents))):
             return False
-        if len({tuple(match.text for match in matches) for matches in column.values.values()}) == 1:
+        if column.is_constant:
             return column.has_colon  # a few pages may well agree on a value
         share_of_template = fmean([text in self._template for text in column.texts])
         return share_of_template < (1 if column.label else _MOST_CONSTANT)
+
+    def _described(self, column: Column) -> Column:
+        follows_colon = any(text.startswith(":") for text in column.texts)
+        is_label_sure = (
+            bool(column.label) and len(column.values) == len(self._parents) and self._is_marked.get(column.label, False)
+        )
+        return column._replace(
+            is_label_sure=is_label_sure, role=role_of(column, self._parents), follows_colon=follows_colon
+        )
 
     def columns(self) -> list[Column]:
         """Return all columns that vary. Several of them may have the same values."""
@@ -192,4 +207,4 @@ class ColumnFinder:
         )
         if not self._parents[0].is_whole_page:  # a few pages may share a word by chance, and many records do not
             columns += [part for column in columns for part in parts_of(column) if self._varies(part)]
-        return columns
+        return [self._described(column) for column in columns]

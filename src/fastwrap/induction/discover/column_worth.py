@@ -10,7 +10,8 @@ from fastwrap.analysis.prices import mentions_price
 from fastwrap.analysis.text import letters_and_digits
 from fastwrap.base.scorer import LARGE, MEDIUM, SMALL, TINY, Score, Scorer
 from fastwrap.induction.discover.columns import Column
-from fastwrap.induction.discover.naming import name_from_class
+from fastwrap.induction.discover.naming import as_name, is_usual_name, name_from_class, names_of
+from fastwrap.induction.discover.roles import has_fixed_link_text
 from fastwrap.induction.sample_pages import ParentInstance, SamplePage
 
 column_worth = Scorer(
@@ -28,12 +29,25 @@ column_worth = Scorer(
         "has_meaningful_class": SMALL,
         "is_in_heading": SMALL,
         "is_in_h1": LARGE,
+        "has_a_name": MEDIUM,
+        "label_is_a_usual_name": MEDIUM,
+        "is_constant": -MEDIUM,  # times the log of the number of pages or records
+        "is_made_of_parts": -SMALL,  # a short value in several nodes
+        "is_link_to_author": SMALL,
+        "is_link_with_fixed_text": -MEDIUM,  # such as Reply
+        "is_title": MEDIUM,  # this and the next four are the column's role
+        "is_author": MEDIUM,
+        "is_date": MEDIUM,
+        "is_price": SMALL,
+        "is_text": SMALL,
+        "is_hidden": -MEDIUM,
         # Of a field of the page.
         "is_of_page": -SMALL,
         "share_in_title": MEDIUM,
         "log_distance_from_headline": -SMALL,
         "is_boilerplate": -MEDIUM,
         "log_peers": -SMALL,
+        "is_title_element": -LARGE,
         # Of a field of a record.
         "is_part_of_text": -SMALL,
         "log_length": TINY,
@@ -81,6 +95,7 @@ def _worth_of_place(column: Column, pages: Sequence[ParentInstance]) -> Score:
         log_distance_from_headline=min(distance, _FARTHEST_WITH_COLON if column.has_colon else _FARTHEST),
         is_boilerplate=sample.is_boilerplate[value.first],
         log_peers=log2(column.peers),
+        is_title_element=sample.names[sample.element_of(value.first)] == "title",
     )
 
 
@@ -95,6 +110,18 @@ def worth_of(column: Column, parents: Sequence[ParentInstance]) -> Score:
         is_list_with_no_colon=column.is_list and not column.has_colon,
         values_are_telling=not column.attribute and all(map(_is_telling, texts)),
         is_url=bool(column.attribute),
+        has_a_name=not column.attribute and bool(names_of(column, parents)),
+        label_is_a_usual_name=bool(column.label) and is_usual_name(as_name(column.label)),
+        is_constant=log2(len(column.values)) if column.is_constant else 0,
+        is_made_of_parts=value.last > value.first + 1 and len(value.text) < _LONGEST_TELLING and column.role != "date",
+        is_link_to_author=column.role == "author_url",
+        is_link_with_fixed_text=column.attribute == "href" and has_fixed_link_text(column, parents),
+        is_hidden=parents[parent].sample.is_hidden(value.first),
+        is_title=column.role == "title",
+        is_author=column.role == "author",
+        is_date=column.role == "date",
+        is_price=column.role == "price",
+        is_text=column.role == "text",
     )
     if parents[parent].is_whole_page:
         return worth + _worth_of_place(column, parents)

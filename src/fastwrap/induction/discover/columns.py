@@ -22,6 +22,9 @@ class Column(NamedTuple):
     is_list: bool = False
     is_part: bool = False  # of a longer text
     peers: int = 1  # how many values with the same signature a parent instance has
+    is_label_sure: bool = False  # every parent instance has the label, in an element such as `th`
+    role: str = ""  # its standard name, if it has one (see roles.py)
+    follows_colon: bool = False  # its nodes begin with the colon of their label, which is cut from the values
 
     @property
     def texts(self) -> list[str]:
@@ -32,6 +35,10 @@ class Column(NamedTuple):
         """The first value, with the number of its parent instance."""
         parent, matches = next(iter(self.values.items()))
         return parent, matches[0]
+
+    @property
+    def is_constant(self) -> bool:
+        return len({tuple(match.text for match in matches) for matches in self.values.values()}) == 1
 
     @property
     def has_colon(self) -> bool:

@@ -1,22 +1,24 @@
-"""Puts a template's wrapper together from its schema.org items, its other fields and its main list."""
+"""Chooses a template's fields from its schema.org items, its other fields and its main list."""
 
+from collections import Counter
 from collections.abc import Sequence
 
-from fastwrap.analysis.text import without_spaces
-from fastwrap.elog import program as elog
-from fastwrap.elog.assembly import Assembly, unused_name
-from fastwrap.elog.directives import type_directive
 from fastwrap.induction.discover.column_finder import ColumnFinder
 from fastwrap.induction.discover.columns import Column
 from fastwrap.induction.discover.field_drafts import DraftField, draft_fields
 from fastwrap.induction.discover.item_fields import item_fields
-from fastwrap.induction.discover.main_list import RecordList, lists_on
+from fastwrap.induction.discover.main_list import RecordList, lists_on, some_records
+from fastwrap.induction.discover.naming import UNNAMED
 from fastwrap.induction.evaluator import Evaluator
 from fastwrap.induction.proposals import css, selecting
 from fastwrap.induction.sample_pages import SamplePage
 
-_MOST_FIELDS, _MOST_BESIDE_A_LIST, _MOST_FROM_ITEMS = 30, 16, 12
+# These count columns of the output. A price or a date has two: its text and its value.
+_WIDTH, _WIDTH_OF_MAIN_LIST, _WIDTH_OF_OTHER_LIST, _WIDTH_FROM_ITEMS = 15, 9, 4, 8
+_WIDTH_BESIDE_MAIN_LIST = 5
+_RUNNERS_UP = 3
 _LIST_PAGE_SHARE = 0.5  # of its data that a page of listings has in the list
+_LEAST_LIST_SHARE = 0.15  # of its data; a list with less is a runner-up
 _LEAST_FIELDS_OF_A_TRUE_LIST = 3  # with fewer, the records may be rows of a label and a value
 _MOST_MENTIONS_OF_A_LABEL = 2
 
@@ -24,54 +26,70 @@ _MOST_MENTIONS_OF_A_LABEL = 2
 def _is_field_of_page(column: Column, samples: Sequence[SamplePage], main_list: RecordList) -> bool:
     """Return whether a column stands outside the list. A row of the list that has a label of its own counts too."""
     page, value = column.first
-    has_label_of_its_own = column.label and samples[page].text.count(column.label) <= _MOST_MENTIONS_OF_A_LABEL
+    has_label_of_its_own = (
+        len(column.values) > len(samples) / 2
+        and column.label
+        and samples[page].text.count(column.label) <= _MOST_MENTIONS_OF_A_LABEL
+    )
     return bool(has_label_of_its_own) or value.first not in main_list.record_of_node[samples[page]]
 
 
-def _plain_fields(pages: Evaluator, columns: Sequence[Column], most: int) -> list[DraftField]:
+def _page_fields(
+    pages: Evaluator, from_items: Sequence[DraftField], columns: Sequence[Column], width: int
+) -> list[DraftField]:
+    """Return the fields from the pages' items, and then those from their text."""
     samples = pages.samples
-    visible = list(draft_fields(pages, columns, most))
-    if len(samples) == 1 and "h1" in samples[0].names:  # one page cannot show that its headline varies
-        headline = samples[0].text_of(samples[0].names.index("h1"))
-        visible.insert(0, DraftField("title", selecting(css("h1")), is_one=True, sample=headline))
-    stated = item_fields(samples)[:_MOST_FROM_ITEMS]
-    stated_values = {without_spaces(field.sample) for field in stated}
-    return [*stated, *(field for field in visible if without_spaces(field.sample) not in stated_values)][:most]
+    fields = list(from_items[: min(_WIDTH_FROM_ITEMS, width)])
+    fields += draft_fields(pages, columns, width - len(fields), _RUNNERS_UP, beside=fields)
+    headlines = [sample.text_of(sample.names.index("h1")) for sample in samples if "h1" in sample.names]
+    if len(set(headlines)) == len(samples) and all(
+        field.name != "title" and field.sample != headlines[0] for field in fields
+    ):
+        fields.insert(0, DraftField("title", selecting(css("h1")), is_one=True, sample=headlines[0]))
+    return fields
+
+
+def _list_field(found: RecordList, width: int, runners_up: int) -> DraftField:
+    fields = draft_fields(some_records(found.records), found.columns, width, runners_up)
+    return DraftField(found.name, found.rule, is_one=False, fields=tuple(fields))
+
+
+def _is_worth_keeping(side_list: DraftField, found: RecordList) -> bool:
+    """Comments and reviews are, and so is a table of the page's content. Teasers of other pages are not."""
+    names = {field.name for field in side_list.fields if not field.is_runner_up} - {UNNAMED}
+    is_table = len(names) >= _LEAST_FIELDS_OF_A_TRUE_LIST and "url" not in names and not found.is_boilerplate
+    return is_table or {"author", "text"} <= names
+
+
+def _is_list_page(
+    samples: Sequence[SamplePage], from_items: Sequence[DraftField], found: RecordList, share_in_list: float
+) -> bool:
+    """The comments may be longer than a recipe, but the page's item says what the page is about."""
+    kind = Counter(sample.page_data["kind"] for sample in samples).most_common(1)[0][0]
+    if kind == "forum":
+        return share_in_list > _LEAST_LIST_SHARE
+    is_about_one_thing = any(field.name in ("price", "sku", "ingredients") for field in from_items)
+    is_beside_an_article = kind in ("article", "documentation") and (found.is_boilerplate)
+    return share_in_list > _LIST_PAGE_SHARE and not is_about_one_thing and not is_beside_an_article
 
 
 def fields_of(samples: Sequence[SamplePage]) -> list[DraftField]:
     """Return the fields for some pages of one template, the most telling first."""
     pages = Evaluator(samples)
-    columns = ColumnFinder(pages.parents).columns()
+    from_items, columns = item_fields(samples), ColumnFinder(pages.parents).columns()
     if not (lists := lists_on(pages)):
-        return _plain_fields(pages, columns, _MOST_FIELDS)
-    main_list = lists[0]
-    is_list_page = main_list.share_of_data() > _LIST_PAGE_SHARE
-    if is_list_page or len(main_list.field.fields) >= _LEAST_FIELDS_OF_A_TRUE_LIST:
+        return _page_fields(pages, from_items, columns, _WIDTH)
+    main_list, share = lists[0], lists[0].share_of_data()
+    is_list_page = _is_list_page(samples, from_items, main_list, share)
+    if is_list_page or main_list.field_count >= _LEAST_FIELDS_OF_A_TRUE_LIST:
         columns = [column for column in columns if _is_field_of_page(column, samples, main_list)]
-    if is_list_page:
-        return [main_list.field, *_plain_fields(pages, columns, _MOST_BESIDE_A_LIST)]
-    return [*_plain_fields(pages, columns, _MOST_FIELDS), main_list.field]
-
-
-def add_fields(assembly: Assembly, fields: Sequence[DraftField], parent: str) -> None:
-    """Add the fields' rules below the pattern `parent`. A field that keeps its text gives `price` and `price_text`."""
-    keys: set[str] = set()
-    for field in fields:
-        keys.add(key := unused_name(field.name, keys))
-        name = assembly.name_for(f"{key}_text" if field.keeps_text else key, is_one=field.is_one)
-        assembly.add_stages(field.rule.stages, name, parent)
-        if field.type and field.keeps_text:
-            keys.add(f"{key}_text")
-            typed = elog.SubValue(elog.Typed(elog.Instances(name), field.type))
-            assembly.rules.append(elog.Rule(assembly.name_for(key, is_one=field.is_one), parent, typed))
-        elif field.type:
-            assembly.directives.append(type_directive((name,), field.type))
-        add_fields(assembly, field.fields, name)
-
-
-def program_of(samples: Sequence[SamplePage]) -> elog.Program:
-    """Return the program for some pages of one template. It has no rule if nothing varies among them."""
-    assembly = Assembly()
-    add_fields(assembly, fields_of(samples), elog.DOCUMENT)
-    return assembly.program()
+    if not is_list_page:
+        listed = _list_field(main_list, _WIDTH_OF_OTHER_LIST, runners_up=0)
+        listed = listed._replace(is_runner_up=share < _LEAST_LIST_SHARE or not _is_worth_keeping(listed, main_list))
+        of_page = _page_fields(pages, from_items, columns, _WIDTH - listed.width)
+        if sum(field.width for field in of_page) > 1 or share < _LEAST_LIST_SHARE:  # otherwise the list is all there is
+            return [*of_page, listed] if listed.fields else of_page
+    listed = _list_field(main_list, _WIDTH_OF_MAIN_LIST, _RUNNERS_UP)
+    if not listed.fields:
+        return _page_fields(pages, from_items, columns, _WIDTH)
+    return [listed, *_page_fields(pages, from_items, columns, _WIDTH_BESIDE_MAIN_LIST)]

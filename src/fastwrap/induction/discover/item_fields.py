@@ -5,16 +5,47 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from fastwrap.elog import program as elog
 from fastwrap.induction.discover.field_drafts import DraftField
 from fastwrap.induction.discover.naming import as_name
 from fastwrap.induction.json_rules import SITE_TYPES, rule_for_property, type_of_item, values_in
 from fastwrap.induction.sample_pages import SamplePage
 
-_MAIN_PROPERTIES = """
-    name headline title offers.price offers.priceCurrency sku brand.name offers.availability author.name author
-    datePublished startDate recipeIngredient recipeInstructions.text recipeInstructions address.streetAddress telephone
-    description image image.url""".split()
-_TECHNICAL = re.compile("@|Action|OfPage|PartOf")
+# One site writes a recipe's steps as texts, as items, and as sections of items. This path reads all three.
+_STEPS = "recipeInstructions[].[itemListElement || @][][].[text || @][]"
+_PATHS_OF_STEPS = ("recipeInstructions", "recipeInstructions.text", "recipeInstructions.itemListElement.text")
+_ALWAYS_SINGLE = ("title", "image", "date", "price", "currency", "availability", "yield")
+_TYPES = {"price": "number", "image": "url"}
+_ALWAYS_LISTS = ("recipeIngredient", _STEPS)
+
+# The paths that come first, with the names of their fields.
+_MAIN_PROPERTIES = {
+    "name": "title",
+    "headline": "title",
+    "title": "title",
+    "offers.price": "price",
+    "offers.priceCurrency": "currency",
+    "sku": "sku",
+    "brand.name": "brand",
+    "offers.availability": "availability",
+    "author.name": "author",
+    "author": "author",
+    "datePublished": "date",
+    "startDate": "date",
+    "recipeIngredient": "ingredients",
+    _STEPS: "instructions",
+    "address.streetAddress": "address",
+    "telephone": "phone",
+    "articleBody": "text",
+    "description": "description",
+    "image": "image",
+    "image.url": "image",
+}
+_RANKS = {path: rank for rank, path in enumerate(_MAIN_PROPERTIES)}
+_TECHNICAL = re.compile(
+    "@|Action|OfPage|PartOf|Count|Modified|[uU]rl|interaction|publisher|thumbnail|Instructions|sameAs|"
+    r"^(?:comment|review|video|logo|width|height|(?:image|author|offers)\.)"
+)
 
 
 class _Property(NamedTuple):
@@ -23,15 +54,15 @@ class _Property(NamedTuple):
 
     @property
     def rank(self) -> int:
-        if self.path in _MAIN_PROPERTIES:
-            return _MAIN_PROPERTIES.index(self.path)
-        return len(_MAIN_PROPERTIES) + self.path.count(".")
+        return _RANKS.get(self.path, len(_RANKS) + self.path.count("."))
 
     @property
     def field_name(self) -> str:
-        """`brand` for `brand.name`, and `price` for `offers.price`."""
+        """The standard name of a main property, and for another its last step, as `yield` is for `recipeYield`."""
+        if self.path in _MAIN_PROPERTIES:
+            return _MAIN_PROPERTIES[self.path]
         _, _, last = self.path.removesuffix(".name").removesuffix(".text").removesuffix(".url").rpartition(".")
-        return as_name(last) or "value"
+        return as_name(last.removeprefix(self.item_type.lower())) or "value"
 
 
 def _stated_values(sample: SamplePage) -> Iterator[tuple[_Property, str]]:
@@ -40,8 +71,10 @@ def _stated_values(sample: SamplePage) -> Iterator[tuple[_Property, str]]:
     for item in sample.items:
         item_type = type_of_item(item)
         if item_type and counts[item_type] == 1 and item_type not in SITE_TYPES and not item_type.endswith("Action"):
-            for path, text in values_in(item):
-                if text.strip() and path.count(".") < 2 and not _TECHNICAL.search(path):
+            for written_path, text in values_in(item):
+                path = _STEPS if written_path in _PATHS_OF_STEPS else written_path
+                is_plain = path.count(".") < 2 and not _TECHNICAL.search(path)
+                if text.strip() and (is_plain or path in _MAIN_PROPERTIES):
                     yield _Property(item_type, path), text
 
 
@@ -52,13 +85,21 @@ def item_fields(samples: Sequence[SamplePage]) -> list[DraftField]:
         for stated, text in _stated_values(sample):
             texts_by_page.setdefault(stated, {}).setdefault(page, []).append(text)
     constant = {stated for stated, texts in texts_by_page.items() if len(set(map(tuple, texts.values()))) == 1}
-    fields, taken = [], []
-    for stated in sorted(texts_by_page, key=lambda stated: (stated.rank, stated in constant)):
-        texts = texts_by_page[stated]
-        is_telling = stated not in constant or stated.path in _MAIN_PROPERTIES
-        if is_telling and len(texts) > len(samples) / 2 and texts not in taken:
-            taken.append(texts)
-            rule = rule_for_property(stated.item_type, stated.path, stated.field_name)
-            is_one = all(len(on_page) == 1 for on_page in texts.values())
-            fields.append(DraftField(stated.field_name, rule, is_one, sample=next(iter(texts.values()))[0]))
-    return fields
+    # An item with the same name on every page describes the site.
+    of_site = {stated.item_type for stated in constant if stated.path == "name" and len(texts_by_page[stated]) > 1}
+    # A page about a recipe also has an item for its article, which says less.
+    main_counts = Counter(stated.item_type for stated in texts_by_page if stated.path in _MAIN_PROPERTIES)
+    fields: dict[str, DraftField] = {}
+    for stated in sorted(
+        texts_by_page, key=lambda stated: (stated.rank, stated in constant, -main_counts[stated.item_type])
+    ):
+        texts, name = texts_by_page[stated], stated.field_name
+        is_telling = stated.item_type not in of_site and (stated not in constant or stated.path in _MAIN_PROPERTIES)
+        is_new = name not in fields and all(texts != field.texts for field in fields.values())
+        if is_telling and is_new and len(texts) > len(samples) / 2:
+            rule = rule_for_property(stated.item_type, stated.path, name)
+            has_several = stated.path in _ALWAYS_LISTS or any(len(on_page) > 1 for on_page in texts.values())
+            is_one = name in _ALWAYS_SINGLE or not has_several
+            value_type = elog.Type(_TYPES[name]) if name in _TYPES else None
+            fields[name] = DraftField(name, rule, is_one, value_type, sample=next(iter(texts.values()))[0], texts=texts)
+    return list(fields.values())

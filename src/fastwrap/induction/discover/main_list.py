@@ -1,4 +1,4 @@
-"""Finds the main list of a template's pages. It learns a rule and fields for a few suggested lists, and scores each.
+"""Finds the main list of a template's pages. It learns a rule for a few suggested lists, and scores each.
 
 A template is a group of pages that are built alike. list_finder.py makes the suggestions. A suggestion's anchors are
 one node in each of its first records, such as the titles. Its promise is a rough score that decides whether it is
@@ -15,11 +15,13 @@ from fastwrap._core import SpanKind
 from fastwrap.analysis.structure import template_texts
 from fastwrap.base.scorer import LARGE, MEDIUM, Score, Scorer
 from fastwrap.induction.discover.column_finder import ColumnFinder
-from fastwrap.induction.discover.field_drafts import DraftField, draft_fields, spread_out
+from fastwrap.induction.discover.columns import Column
+from fastwrap.induction.discover.field_drafts import count_fields, spread_out
 from fastwrap.induction.discover.list_finder import ListFinder, Suggestion
-from fastwrap.induction.discover.naming import name_from_class
+from fastwrap.induction.discover.naming import record_name
 from fastwrap.induction.evaluator import Evaluator
 from fastwrap.induction.examples import Span
+from fastwrap.induction.proposals import Proposal
 from fastwrap.induction.record_search import learn_records
 from fastwrap.induction.sample_pages import SamplePage
 
@@ -28,19 +30,28 @@ list_worth = Scorer(
     {"log_amount_of_text": MEDIUM, "log_fields": MEDIUM, "log_variety": MEDIUM, "is_boilerplate": -LARGE},
 )
 
-_MOST_TRIED = 4  # lists
-_LEAST_PROMISE = 0.1  # as a share of the best suggestion's
-_MOST_RECORDS, _MOST_FIELDS = 40, 16  # that are looked at, and that are written
+_MOST_TRIED = 3  # lists
+_LEAST_PROMISE = 0.3  # as a share of the promise of the best list so far
+_MOST_RECORDS = 24  # that are looked at
 _ENOUGH_FIELDS, _ENOUGH_VARIETY = 4, 0.5
 _LONGEST_COUNTED = 1000  # characters of a record
 _LENGTH_EXPONENT = 0.6  # below 1, so that many short records count for more than a few long ones
 
 
 class RecordList(NamedTuple):
-    field: DraftField
+    name: str
+    rule: Proposal
+    columns: list[Column]  # of `some_records`
+    field_count: int  # up to `_ENOUGH_FIELDS`
     records: Evaluator  # its parent instances are the records on all pages
     record_of_node: dict[SamplePage, dict[int, int]]  # for each node inside a record, that record's number
     worth: Score
+
+    @property
+    def is_boilerplate(self) -> bool:
+        """Whether the page model takes most of the records for boilerplate."""
+        records = self.records.parents
+        return 2 * sum(sample.is_boilerplate[scope.first] for sample, scope in records) > len(records)
 
     def has_as_records(self, sample: SamplePage, nodes: Sequence[int]) -> bool:
         """Return whether each of the nodes lies in a different record."""
@@ -64,19 +75,20 @@ def some_records(records: Evaluator) -> Evaluator:
 
 
 def _try_list(pages: Evaluator, suggestion: Suggestion) -> RecordList | None:
-    """Learn a rule with the suggested records as examples, and draft its fields. Return None if it gives no list."""
+    """Learn a rule with the suggested records as examples, and find its columns. Return None if it gives no list."""
     examples = [
         {str(key): Span(value.start or 0, value.end or 0) for key, value in enumerate(record) if value}
         for record in suggestion.records
     ]
-    if not (learned := learn_records(pages, "record", {suggestion.page: {"record": examples}})):
+    if not (learned := learn_records(pages, "record", {suggestion.page: {"record": examples}}, is_quick=True)):
         return None
     records = pages.below(learned.rule)
     if len((some := some_records(records)).parents) < 2:
         return None
-    fields = tuple(draft_fields(some, ColumnFinder(some.parents).columns(), _MOST_FIELDS))
+    columns = ColumnFinder(some.parents).columns()
+    field_count = count_fields(some.parents, columns, _ENOUGH_FIELDS)
     first_page, first_record = records.parents[0]
-    if len(fields) < (2 if first_record.kind == SpanKind.TEXT else 1):  # lines with one field are prose
+    if field_count < (2 if first_record.kind == SpanKind.TEXT else 1):  # lines with one field are prose
         return None
 
     record_of_node: dict[SamplePage, dict[int, int]] = {sample: {} for sample in pages.samples}
@@ -86,22 +98,24 @@ def _try_list(pages: Evaluator, suggestion: Suggestion) -> RecordList | None:
     amount = sum(min(len(scope.text), _LONGEST_COUNTED) ** _LENGTH_EXPONENT for _, scope in records.parents)
     worth = list_worth(
         log_amount_of_text=log(1 + amount),
-        log_fields=log(min(len(fields), _ENOUGH_FIELDS)),
+        log_fields=log(field_count),
         log_variety=log(min(suggestion.variety, _ENOUGH_VARIETY)),
         is_boilerplate=first_page.is_boilerplate[first_record.first],
     )
-    name = name_from_class(first_page, first_record.first) if first_record.kind == SpanKind.NODE else ""
-    return RecordList(DraftField(name or "record", learned.rule, False, fields=fields), records, record_of_node, worth)
+    name = record_name(first_page, first_record.first) if first_record.kind == SpanKind.NODE else "record"
+    return RecordList(name, learned.rule, columns, field_count, records, record_of_node, worth)
 
 
 def lists_on(pages: Evaluator) -> list[RecordList]:
     """Return the lists that were tried and have fields, the best first."""
     suggestions, lists, tries = ListFinder(pages.samples).suggestions(), list[RecordList](), 0
+    least_promise = 0.0
     for suggestion in suggestions:
-        if tries == _MOST_TRIED or suggestion.promise < _LEAST_PROMISE * suggestions[0].promise:
+        if tries == _MOST_TRIED or suggestion.promise < least_promise:
             break
         if not any(known.has_as_records(pages.samples[suggestion.page], suggestion.anchors) for known in lists):
             tries += 1
             if found := _try_list(pages, suggestion):
                 lists.append(found)
+                least_promise = least_promise or _LEAST_PROMISE * suggestion.promise
     return sorted(lists, key=lambda found: found.worth.total, reverse=True)

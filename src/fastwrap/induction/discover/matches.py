@@ -6,14 +6,14 @@ lines ask for signs that all of its sample pages have, and that rule out the oth
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from math import log
 from typing import NamedTuple
 
 from fastwrap.analysis.class_names import is_for_layout, is_generated, is_short
 from fastwrap.base.scorer import LARGE, MEDIUM, SMALL, Score, Scorer
 from fastwrap.elog.program import Directive
-from fastwrap.induction.element_selectors import PLAIN_NAME, tag_of
+from fastwrap.induction.element_selectors import PLAIN_NAME
 from fastwrap.induction.proposals import css
 from fastwrap.induction.sample_pages import SamplePage
 
@@ -39,43 +39,52 @@ _WHOLE_PAGE = 0.94  # of its text
 _PLAIN_VALUE = re.compile(r"""[!#-&(-\[\]-~][ !#-&(-\[\]-~]{0,79}""")  # ASCII, with no quote and no backslash
 _FOR_LOOKS = ("background", "bgcolor", "width", "size", "alt")
 _ATTRIBUTES = ("action", "src", "name", "href", *_FOR_LOOKS)
+_CLASS = re.compile(r"[^ \t\n\f\r]+")  # only ASCII whitespace divides classes
 
 
-def _signs_of_element(sample: SamplePage, node: int) -> Iterator[tuple[str, Score]]:
-    attributes, tag = sample.attributes[node], tag_of(sample, node)
-    share = (sample.end[node] - sample.start[node] + 1) / (len(sample.text) + 1)
+def _signs_with_lengths(sample: SamplePage) -> dict[str, list[int]]:
+    """Return each sign that a page has, with the length of the text of each element that has it."""
+    lengths: dict[str, list[int]] = defaultdict(list)
+    tags = {name: name if PLAIN_NAME.fullmatch(name) else "*" for name in set(sample.names)}
+    names, parents = sample.names, sample.parent
+    for node, (name, attributes) in enumerate(zip(names, sample.attributes, strict=True)):
+        if not name:
+            continue
+        length = sample.end[node] - sample.start[node]
+        for attribute, value in attributes.items():
+            if attribute == "class":
+                for class_name in _CLASS.findall(value)[:_MOST_CLASSES]:
+                    lengths[f".{class_name}"].append(length)
+            elif attribute == "id":
+                lengths[f"#{value}"].append(length)
+            elif attribute in _ATTRIBUTES and _PLAIN_VALUE.fullmatch(value):
+                lengths[f"{tags[name]}[{attribute}='{value}']"].append(length)
+        if node and (parent := parents[node]):
+            lengths[f"{tags[names[parents[parent]]]} > {tags[names[parent]]} > {tags[name]}"].append(length)
+    return {sign: found for sign, found in lengths.items() if sign[0] not in ".#" or PLAIN_NAME.fullmatch(sign, 1)}
+
+
+def _cost_of(sign: str, text_lengths: Sequence[int], page_length: int) -> Score:
+    shares = [(length + 1) / (page_length + 1) for length in text_lengths]
+    share = max((share for share in shares if share <= _WHOLE_PAGE), default=shares[0])
     cost = sign_cost(log_smallness=-log(share), holds_whole_page=share > _WHOLE_PAGE)
-    # An id is one name even if it has spaces, and classes are divided only by ASCII whitespace.
-    names = [("#", attributes["id"])] if "id" in attributes else []
-    names += [(".", name) for name in re.findall(r"[^ \t\n\f\r]+", attributes.get("class", ""))[:_MOST_CLASSES]]
-    for prefix, name in names:
-        if PLAIN_NAME.fullmatch(name):
-            name_cost = sign_cost(
-                name_is_generated=is_generated(name),
-                name_is_for_layout=is_for_layout(name),
-                name_ends_in_digit=name[-1].isdigit(),
-                name_is_short=is_short(name),
-            )
-            yield prefix + name, cost + name_cost
-    for name, value in attributes.items():
-        if name in _ATTRIBUTES and _PLAIN_VALUE.fullmatch(value):
-            yield (
-                f"{tag}[{name}='{value}']",
-                cost + sign_cost(is_not_a_name=1, attribute_is_for_looks=name in _FOR_LOOKS),
-            )
-    if node and (parent := sample.parent[node]):
-        path = f"{tag_of(sample, sample.parent[parent])} > {tag_of(sample, parent)} > {tag}"
-        yield path, cost + sign_cost(is_not_a_name=1, by_tags_alone=1)
+    if sign[0] in ".#":
+        name = sign[1:]
+        return cost + sign_cost(
+            name_is_generated=is_generated(name),
+            name_is_for_layout=is_for_layout(name),
+            name_ends_in_digit=name[-1].isdigit(),
+            name_is_short=is_short(name),
+        )
+    attribute = sign.partition("[")[2].partition("=")[0]
+    return cost + sign_cost(
+        is_not_a_name=1, attribute_is_for_looks=attribute in _FOR_LOOKS, by_tags_alone=not attribute
+    )
 
 
 def signs_on(sample: SamplePage) -> dict[str, Score]:
-    """Return each sign that a page has, at its lowest cost."""
-    signs: dict[str, Score] = {}
-    for node, name in enumerate(sample.names):
-        for sign, cost in _signs_of_element(sample, node) if name else ():
-            if sign not in signs or cost.total < signs[sign].total:
-                signs[sign] = cost
-    return signs
+    """Return each sign that a page has, with its cost."""
+    return {sign: _cost_of(sign, lengths, len(sample.text)) for sign, lengths in _signs_with_lengths(sample).items()}
 
 
 class Signs(NamedTuple):
@@ -86,9 +95,10 @@ class Signs(NamedTuple):
 
 
 def signs_of(samples: Sequence[SamplePage]) -> Signs:
-    first, *others = map(signs_on, samples)
-    shared = [sign for sign in first if all(sign in signs for signs in others)]
-    return Signs(sorted(shared, key=lambda sign: first[sign].total)[:_MOST_SIGNS], frozenset(first).union(*others))
+    first, *others = map(_signs_with_lengths, samples)
+    shared = set(first).intersection(*others)
+    costs = {sign: _cost_of(sign, first[sign], len(samples[0].text)).total for sign in first if sign in shared}
+    return Signs(sorted(costs, key=costs.__getitem__)[:_MOST_SIGNS], frozenset(first).union(*others))
 
 
 class Rivals:

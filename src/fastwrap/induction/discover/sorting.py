@@ -20,25 +20,33 @@ from fastwrap.engine.routing import host_of
 from fastwrap.plan.matching import bare_host
 from fastwrap.sinks.files import writing
 
-SAMPLES = 6  # of each template
+SAMPLES = 12  # of each template: some to draft its wrapper from, and the rest to check it on
 MOST_TEMPLATES = 100_000
 
 # The resemblance of their markup, from 0 to 1, from which two pages have one template.
 _ALIKE = 0.45  # if they have no URL
 _WITH_LIKE_URLS = 0.35
 _WITH_UNLIKE_URLS = 0.7
+# An optional block, such as reviews, may be most of a page's markup. The page without it is then contained in it.
+_WITH_OPTIONAL_BLOCKS, _CONTAINED = 0.2, 0.9
 
 _NEW_FORM = 0.75  # a page that resembles its cluster less adds its fingerprint, as another form of the template
+_MOST_SENT = SAMPLES + 4  # pages of a cluster, from a worker; some may be copies
 _MOST_FORMS = 4
 _MOST_SHAPES = 16
 _MOST_SPOOLED_BYTES = 4 << 30  # beyond that, a template keeps one sample
+_TITLE_IN_A_PATH = re.compile(r"[-_+][^-_+]+[-_+]")
 _PATH = re.compile(r"[^/]*//[^/?#]*/?([^?#]*)")
 
 
 def shape_of(url: str) -> str:
-    """Return the path's first step without digits, and its depth: `/item/12` gives `item/2`, and `/about` `/1`."""
+    """Return the path's first step without digits, and its depth: `/item/12` gives `item/2`, and `/about` `/1`.
+
+    A first step of several words is the page's own title, so `/arc-floor-lamp/12` gives `*/2`.
+    """
     steps = [*filter(None, found[1].split("/"))] if (found := _PATH.match(url)) else []
-    return f"{re.sub('[0-9]+', '', steps[0]) if len(steps) > 1 else ''}/{len(steps)}"
+    first = re.sub("[0-9]+", "", steps[0]) if len(steps) > 1 else ""
+    return f"{'*' if _TITLE_IN_A_PATH.search(first) else first}/{len(steps)}"
 
 
 class PagePrint(NamedTuple):
@@ -66,9 +74,13 @@ class Clusters:
         self._index, self._cluster_of_fingerprint = FingerprintIndex(), list[Cluster]()
 
     def _nearest(self, fingerprint: bytes, host: str, shape: str, group: int) -> tuple[Cluster | None, float]:
-        for resemblance, number in self._index.resembling(fingerprint, group, _WITH_LIKE_URLS if host else _ALIKE):
+        for resemblance, containment, number in self._index.resembling(fingerprint, group, _WITH_OPTIONAL_BLOCKS):
             cluster = self._cluster_of_fingerprint[number]
-            if cluster.host == host and (not host or shape in cluster.shapes or resemblance >= _WITH_UNLIKE_URLS):
+            if not host or shape in cluster.shapes:
+                is_alike = resemblance >= (_WITH_LIKE_URLS if host else _ALIKE) or containment >= _CONTAINED
+            else:
+                is_alike = resemblance >= _WITH_UNLIKE_URLS
+            if is_alike and cluster.host == host:
                 return cluster, resemblance
         return None, 0
 
@@ -109,9 +121,7 @@ class Fingerprinter:
             host = bare_host(host_of(page.url))
             shape = shape_of(page.url or "") if host else ""
             cluster = self._clusters.add(fingerprint, host, shape)
-            found.append(
-                PagePrint(fingerprint, host, shape, page if cluster and cluster.pages <= 2 * SAMPLES else None)
-            )
+            found.append(PagePrint(fingerprint, host, shape, page if cluster and cluster.pages <= _MOST_SENT else None))
         return found
 
 

@@ -78,7 +78,7 @@ cdef int take_fingerprint(const Tree* tree, Ints* kinds, uint16_t* fingerprint) 
                 feature |= <uint64_t>kinds.data[parent] << 16 | <uint64_t>kinds.data[tree.nodes.parent[parent]] << 32
             note_feature(minima, feature)
     for index in range(SLOTS):
-        fingerprint[index] = 0 if minima[index] == 0xFFFFFFFFU else <uint16_t>(minima[index] | 1)
+        fingerprint[index] = 0 if minima[index] == 0xFFFFFFFFU else <uint16_t>(minima[index] >> 16 | 1)
     return 0
 
 
@@ -89,6 +89,22 @@ cdef double resemblance(const uint16_t* one, const uint16_t* other) noexcept nog
         same += one[index] == other[index] and one[index] != 0
         used += (one[index] | other[index]) != 0
     return same / <double>used if used else 1
+
+
+cdef double containment(const uint16_t* one, const uint16_t* other) noexcept nogil:
+    """Return an estimate of the share of the smaller page's features that the larger page has too.
+
+    Where a page has the lower hash in a slot, the other page lacks that feature. Where they agree, both have it.
+    """
+    cdef int index, same = 0, only_one = 0, only_other = 0
+    for index in range(SLOTS):
+        if one[index] == other[index]:
+            same += one[index] != 0
+        elif not other[index] or 0 < one[index] < other[index]:
+            only_one += 1
+        else:
+            only_other += 1
+    return same / <double>(same + min(only_one, only_other)) if same else 0
 
 
 cdef inline const uint16_t* slots_of(bytes fingerprint) except NULL:
@@ -168,9 +184,13 @@ cdef class FingerprintIndex:
         return number
 
     def resembling(self, bytes fingerprint, int32_t group, double least):
-        """Return the resemblance and number of each fingerprint found with at least `least`, the greatest first."""
+        """Return the resemblance, containment and number of each fingerprint that resembles this one by `least`.
+
+        The greatest resemblance comes first.
+        """
         cdef const uint16_t* slots = slots_of(fingerprint)
         cdef int32_t band, entry, number
+        cdef const uint16_t* known
         cdef double share
         cdef list found = []
         cdef int index
@@ -182,8 +202,9 @@ cdef class FingerprintIndex:
                 number, entry = self.entries.data[entry], self.entries.data[entry + 1]
                 if self.asked.data[number] != self.question:
                     self.asked.data[number] = self.question
-                    share = resemblance(slots, <const uint16_t*>self.known.data + <Py_ssize_t>number * SLOTS)
+                    known = <const uint16_t*>self.known.data + <Py_ssize_t>number * SLOTS
+                    share = resemblance(slots, known)
                     if share >= least:
-                        found.append((share, number))
+                        found.append((share, containment(slots, known), number))
         found.sort(reverse=True)
         return found

@@ -1,0 +1,104 @@
+"""Holds what `discover` returns, and saves it."""
+
+import os
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from fastwrap.base.errors import FastwrapError
+from fastwrap.base.limits import DEFAULT_LIMITS
+from fastwrap.engine.folder import WrapperFolder, wrapper_files
+from fastwrap.engine.wrapper import Wrapper
+from fastwrap.induction.discover.report import report_html
+from fastwrap.sinks.files import OVERWRITE, save_text, writing
+
+
+class Template(NamedTuple):
+    """A group of pages that are built alike, with the wrapper that `discover` drafted for them.
+
+    Attributes:
+        name: The host and a number, such as `shop.example-1`. Pages with no URL get names such as `template-1`.
+        pages: The number of pages in the group.
+        host: The host of the pages, or an empty string if they have no URL.
+        sample: The URL of one of the pages, or its file if it has no URL.
+        wrapper: The drafted wrapper. It is `None` if no field was found, or if the template is not among the `most`
+            largest.
+        rows: What the wrapper gives on a few of the pages. Each row names its page in `_url` or `_source`.
+    """
+
+    name: str
+    pages: int
+    host: str  # empty for pages with no URL
+    sample: str  # a page's URL, or else its file
+    wrapper: Wrapper | None  # None if nothing varies on its pages, or it is not among the largest
+    rows: tuple[dict[str, Any], ...] = ()
+
+
+class Discovered(NamedTuple):
+    """The result of `discover`: the templates of a crawl, with their wrappers.
+
+    Attributes:
+        templates: The templates, starting with the one that has the most pages. Each has a `name`, a number of
+            `pages`, a `host`, a `sample` and a `wrapper`.
+        failed: The number of pages and inputs that could not be read.
+    """
+
+    templates: list[Template]  # the largest first
+    failed: int  # pages and inputs
+
+    def folder(self) -> WrapperFolder:
+        """Return the wrappers as a `WrapperFolder` for `run`, `stream` or `check`, without writing any file.
+
+        Raises:
+            FastwrapError: No template has a wrapper.
+        """
+        wrappers = {template.name: template.wrapper for template in self.templates if template.wrapper}
+        return WrapperFolder(wrappers, next(iter(wrappers.values())).limits if wrappers else DEFAULT_LIMITS)
+
+    def save(self, folder: str | os.PathLike[str], *, overwrite: bool = False) -> None:
+        """Write each wrapper to a file `NAME.elog` in a folder, where `NAME` is the name of its template.
+
+        Args:
+            folder: The folder, which is created if it does not exist.
+            overwrite: Whether to replace the folder's wrappers. If true, every other wrapper in the folder is deleted.
+
+        Raises:
+            FastwrapError: The folder already has wrappers and `overwrite` is false, or the folder cannot be written.
+        """
+        writer = FolderWriter(folder, overwrite=overwrite)
+        for template in self.templates:
+            writer.write(template)
+        writer.finish()
+
+    def save_report(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
+        """Write an HTML file with each template's share of the pages, and sample rows of its wrapper.
+
+        Raises:
+            FastwrapError: The file exists and `overwrite` is false, or it cannot be written.
+        """
+        save_text(path, report_html(self.templates), overwrite=overwrite)
+
+
+class FolderWriter:
+    """Writes wrappers to a folder one at a time. The folder's earlier wrappers stay until `finish`."""
+
+    def __init__(self, folder: str | os.PathLike[str], *, overwrite: bool):
+        self._folder, self._overwrite = Path(folder), overwrite
+        self._earlier = set(wrapper_files(folder) if os.path.lexists(folder) else ())
+        if self._earlier and not overwrite:
+            raise FastwrapError(
+                f"{os.fspath(folder)} has wrappers; choose another folder, or replace them all with {OVERWRITE}"
+            )
+
+    def write(self, template: Template) -> None:
+        if template.wrapper:
+            path = self._folder / f"{template.name}.elog"
+            with writing(self._folder):
+                self._folder.mkdir(parents=True, exist_ok=True)
+                template.wrapper.save(path, overwrite=self._overwrite)
+            self._earlier.discard(path)
+
+    def finish(self) -> None:
+        with writing(self._folder):
+            self._folder.mkdir(parents=True, exist_ok=True)
+            for path in self._earlier:
+                path.unlink()
