@@ -33,7 +33,7 @@ def of_lists(site, sites):  # noqa: ARG001
     if site.collection not in ("listings", "forums"):
         return []
     pages = _samples(site)
-    merits = [(found, _list_merit(found, pages)) for found in lists_on(Evaluator(list(pages)))]
+    merits = [(found, _list_merit(found, pages)) for found in lists_on(Evaluator(list(pages)), 5, stops_early=False)]
     options = [Option(found.worth.features(), merit, merit) for found, merit in merits]
     return [Choice(site.name, options)] if len(options) > 1 else []
 

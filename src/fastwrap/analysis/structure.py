@@ -43,6 +43,8 @@ class Signatures:
         self._hashes: dict[int, tuple[int, int, int]] = {}
 
     def __getitem__(self, node: int) -> int:
+        if known := self._hashes.get(node):
+            return known[2]
         unknown, above = [], node
         while above not in self._hashes and above >= 0 and self._is_inside(above):
             unknown.append(above)

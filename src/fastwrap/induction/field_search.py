@@ -4,7 +4,6 @@ The search tries simple rules first, and goes on to conditions, joins and regexe
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 from fastwrap._core import SpanKind
@@ -22,7 +21,7 @@ from fastwrap.induction.regex_search import RegexSearch
 MOST_RULES = 4  # for one field
 
 _FIRST_BATCH = 12  # proposals
-_QUICK_BATCH_EDGES = (0, 4, 12, 28)
+_QUICK_SELECTORS, _QUICK_BATCH, _MOST_TRIED_QUICKLY = 6, 4, 28
 _MOST_NARROWED = 3  # rules
 _VALUES_SOUGHT_IN_JSON = 2
 _GOOD_ENOUGH, _POOR = 3.0, 6.0  # costs at which the search stops, and at which it tries everything
@@ -45,7 +44,9 @@ class _FieldSearch:
     def __init__(self, examples: FieldExamples, trials: FieldTrials):
         self._examples, self._trials = examples, trials
 
-    def _simple_rules(self, expectation: Expectation, *, whole: bool) -> Iterator[Proposal]:
+    def _simple_rules(
+        self, expectation: Expectation, *, whole: bool, most_selectors: int | None = None
+    ) -> Iterator[Proposal]:
         """Yield rules for the nodes that are the values, if `whole`, or else for the nodes that hold them."""
         examples, parent = self._examples, self._examples.parent_of(expectation)
         samples, is_list = examples.evaluator.samples, not examples.is_one
@@ -56,7 +57,13 @@ class _FieldSearch:
                 is_wide = whole and bool(wanted.type) and examples.adds_words(expectation, location)
                 cost = rule_cost(takes_words_around_typed_value=is_wide)
                 rules = rules_for(
-                    parent, location, examples.name, samples, is_list=is_list, is_exact=bool(wanted.nodes)
+                    parent,
+                    location,
+                    examples.name,
+                    samples,
+                    is_list=is_list,
+                    is_exact=bool(wanted.nodes),
+                    most_selectors=most_selectors,
                 )
                 yield from (rule.plus(cost) for rule in rules)
         if whole and parent.is_whole_page:
@@ -115,12 +122,16 @@ class _FieldSearch:
 
     def run_quickly(self) -> None:
         """Try the rules of the first example, a few at a time, and stop at the first batch in which one is not poor."""
-        rules = cheapest_first(self._simple_rules(self._examples.sources[0], whole=True))
-        batches = [rules[start:stop] for start, stop in pairwise(_QUICK_BATCH_EDGES)]
-        for batch in (*batches, rules[-_QUICK_BATCH_EDGES[1] :]):  # the dearest rules are the most exact
-            self._trials.run(batch)
-            if self._trials.cost_to_beat < _POOR:
-                return
+        source, trials = self._examples.sources[0], self._trials
+        plainest = cheapest_first(self._simple_rules(source, whole=True, most_selectors=_QUICK_SELECTORS))
+        trials.run(plainest[:_QUICK_BATCH])
+        if trials.cost_to_beat < _POOR:
+            return
+        rules = cheapest_first(self._simple_rules(source, whole=True))
+        # The dearest rules are the most exact.
+        for batch in (rules[:_FIRST_BATCH], rules[_FIRST_BATCH:_MOST_TRIED_QUICKLY], rules[-_QUICK_BATCH:]):
+            if trials.cost_to_beat >= _POOR:
+                trials.run(batch)
 
     def run(self, known: Sequence[Proposal], most_stages: int) -> None:
         examples, trials = self._examples, self._trials

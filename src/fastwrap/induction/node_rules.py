@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from fastwrap.base.scorer import Score
 from fastwrap.elog import program as elog
@@ -78,6 +79,7 @@ def rules_for(
     *,
     is_list: bool,
     is_exact: bool = False,
+    most_selectors: int | None = None,
 ) -> Iterator[Proposal]:
     """Yield rules for any node that has the location's text. If it `is_exact`, only the location's own node will do."""
     sample = parent.sample
@@ -90,7 +92,8 @@ def rules_for(
         if parent.is_node(node):
             yield selecting(ITSELF, rule_cost(itself=1))
             continue
-        for proposal in (*_rules_by_selector(parent, node, field), *by_label(parent, node, samples, is_list=is_list)):
+        by_selector = islice(_rules_by_selector(parent, node, field), most_selectors)
+        for proposal in (*by_selector, *by_label(parent, node, samples, is_list=is_list)):
             yield proposal.plus(cost)
         yield from by_column(parent, node)
 

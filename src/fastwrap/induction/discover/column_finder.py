@@ -37,7 +37,9 @@ Slot = dict[int, list[int]]  # its nodes in each parent instance
 def signatures_in(parent: ParentInstance) -> dict[int, int]:
     """Return the signature of each node inside a page or a record. Where the record stands does not count."""
     sample, scope = parent
-    signatures = sample.signatures if parent.is_whole_page else Signatures(sample, parent.has_below)
+    if parent.is_whole_page:
+        return {node: sample.signatures[node] for node in range(1, min(scope.last, _MOST_NODES) + 1)}
+    signatures = Signatures(sample, parent.has_below)
     nodes = range(scope.first, min(scope.last, scope.first + _MOST_NODES) + 1)
     return {node: signatures[node] for node in nodes if parent.has_below(node)}
 
@@ -192,13 +194,10 @@ class ColumnFinder:
         return share_of_template < (1 if column.label else _MOST_CONSTANT)
 
     def _described(self, column: Column) -> Column:
-        follows_colon = any(text.startswith(":") for text in column.texts)
         is_label_sure = (
             bool(column.label) and len(column.values) == len(self._parents) and self._is_marked.get(column.label, False)
         )
-        return column._replace(
-            is_label_sure=is_label_sure, role=role_of(column, self._parents), follows_colon=follows_colon
-        )
+        return column._replace(is_label_sure=is_label_sure, role=role_of(column, self._parents))
 
     def columns(self) -> list[Column]:
         """Return all columns that vary. Several of them may have the same values."""

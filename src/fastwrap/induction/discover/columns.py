@@ -12,6 +12,7 @@ _LEAST_VALUES_TO_CUT = 6
 _LONGEST_CUT = 200  # characters
 # The share of a column's values that must be plain text, have a word for it to be fixed, and have a part.
 _PLAIN_SHARE, _FIXED_SHARE, _PART_SHARE = 0.9, 0.95, 0.8
+SEPARATORS = ":,|\u00bb\u2022\u00b7"  # a node may begin with one, as in `<b>Pages</b>: 100`; it is no part of the value
 _TOKEN = re.compile(r"\w+(?:[-.,:/'@]\w+)*|[^\w\s$€£¥₹%.]")
 
 
@@ -24,7 +25,6 @@ class Column(NamedTuple):
     peers: int = 1  # how many values with the same signature a parent instance has
     is_label_sure: bool = False  # every parent instance has the label, in an element such as `th`
     role: str = ""  # its standard name, if it has one (see roles.py)
-    follows_colon: bool = False  # its nodes begin with the colon of their label, which is cut from the values
 
     @property
     def texts(self) -> list[str]:
@@ -35,6 +35,14 @@ class Column(NamedTuple):
         """The first value, with the number of its parent instance."""
         parent, matches = next(iter(self.values.items()))
         return parent, matches[0]
+
+    @property
+    def leading_separators(self) -> str:
+        return "".join(sign for sign in SEPARATORS if any(text.startswith(sign) for text in self.texts))
+
+    @property
+    def bare_texts(self) -> list[str]:
+        return [text.lstrip(f"{SEPARATORS} ") for text in self.texts]
 
     @property
     def is_constant(self) -> bool:

@@ -18,6 +18,7 @@ _WIDTH, _WIDTH_OF_MAIN_LIST, _WIDTH_OF_OTHER_LIST, _WIDTH_FROM_ITEMS = 15, 9, 4,
 _WIDTH_BESIDE_MAIN_LIST = 5
 _RUNNERS_UP = 3
 _LIST_PAGE_SHARE = 0.5  # of its data that a page of listings has in the list
+_LIST_SHARE_ON_A_PRODUCT_PAGE = 0.8  # the page model takes some listings for product pages
 _LEAST_LIST_SHARE = 0.15  # of its data; a list with less is a runner-up
 _LEAST_FIELDS_OF_A_TRUE_LIST = 3  # with fewer, the records may be rows of a label and a value
 _MOST_MENTIONS_OF_A_LABEL = 2
@@ -55,32 +56,37 @@ def _list_field(found: RecordList, width: int, runners_up: int) -> DraftField:
 
 
 def _is_worth_keeping(side_list: DraftField, found: RecordList) -> bool:
-    """Comments and reviews are, and so is a table of the page's content. Teasers of other pages are not."""
+    """Comments and reviews are, and so is a list in the page's content. Teasers of other pages are not."""
     names = {field.name for field in side_list.fields if not field.is_runner_up} - {UNNAMED}
-    is_table = len(names) >= _LEAST_FIELDS_OF_A_TRUE_LIST and "url" not in names and not found.is_boilerplate
-    return is_table or {"author", "text"} <= names
+    return {"author", "text"} <= names or (len(names) >= _LEAST_FIELDS_OF_A_TRUE_LIST and not found.is_boilerplate)
 
 
-def _is_list_page(
-    samples: Sequence[SamplePage], from_items: Sequence[DraftField], found: RecordList, share_in_list: float
-) -> bool:
-    """The comments may be longer than a recipe, but the page's item says what the page is about."""
-    kind = Counter(sample.page_data["kind"] for sample in samples).most_common(1)[0][0]
-    if kind == "forum":
-        return share_in_list > _LEAST_LIST_SHARE
-    is_about_one_thing = any(field.name in ("price", "sku", "ingredients") for field in from_items)
-    is_beside_an_article = kind in ("article", "documentation") and (found.is_boilerplate)
-    return share_in_list > _LIST_PAGE_SHARE and not is_about_one_thing and not is_beside_an_article
+def _is_about_one_thing(from_items: Sequence[DraftField]) -> bool:
+    return any(field.name in ("price", "sku", "ingredients") for field in from_items)
+
+
+def _is_list_page(samples: Sequence[SamplePage], from_items: Sequence[DraftField], found: RecordList) -> bool:
+    """The comments may be longer than a recipe, so the page's items and its kind say what the page is about."""
+    [(kind, count)] = Counter(sample.page_data["kind"] for sample in samples).most_common(1)
+    is_agreed = 2 * count > len(samples)
+    if is_agreed and kind == "forum":
+        return found.field_count >= _LEAST_FIELDS_OF_A_TRUE_LIST or found.share_of_data > _LIST_PAGE_SHARE
+    if _is_about_one_thing(from_items) or (kind in ("article", "documentation") and found.is_boilerplate):
+        return False
+    return found.share_of_data > (
+        _LIST_SHARE_ON_A_PRODUCT_PAGE if is_agreed and kind == "product" else _LIST_PAGE_SHARE
+    )
 
 
 def fields_of(samples: Sequence[SamplePage]) -> list[DraftField]:
     """Return the fields for some pages of one template, the most telling first."""
     pages = Evaluator(samples)
     from_items, columns = item_fields(samples), ColumnFinder(pages.parents).columns()
-    if not (lists := lists_on(pages)):
+    lists = lists_on(pages, most_tried=1) if _is_about_one_thing(from_items) else lists_on(pages)
+    if not lists:
         return _page_fields(pages, from_items, columns, _WIDTH)
-    main_list, share = lists[0], lists[0].share_of_data()
-    is_list_page = _is_list_page(samples, from_items, main_list, share)
+    main_list, share = lists[0], lists[0].share_of_data
+    is_list_page = _is_list_page(samples, from_items, main_list)
     if is_list_page or main_list.field_count >= _LEAST_FIELDS_OF_A_TRUE_LIST:
         columns = [column for column in columns if _is_field_of_page(column, samples, main_list)]
     if not is_list_page:

@@ -8,7 +8,7 @@ from fastwrap._core import SpanKind
 from fastwrap.analysis.text import without_spaces, words_in
 from fastwrap.elog import program as elog
 from fastwrap.induction.discover.column_worth import worth_of
-from fastwrap.induction.discover.columns import Column
+from fastwrap.induction.discover.columns import SEPARATORS, Column
 from fastwrap.induction.discover.naming import UNNAMED, is_usual_name, label_name, names_of, type_of
 from fastwrap.induction.evaluator import Evaluator
 from fastwrap.induction.examples import Span
@@ -25,7 +25,6 @@ _LEAST_WORTH = 3.0  # of a page's column; a page has many values that nobody wan
 _MOST_PEERS = 3  # the first of more like values, such as the first comment, is no field of the page
 _ENOUGH_NAMED = 4  # fields
 _MOST_OF_OUTER = 0.4  # of its text; a value that holds more of a field is that field with some words around it
-_CUT_COLON = elog.SubValue(elog.Call("strip", (elog.Source(), elog.Text(": "))))
 _DEAREST_RULE = 9.0
 _SHORTEST_CUT_LINE = 25  # characters; the parts of a longer line may be fields too
 _LEAST_REPRODUCED = 0.6  # the share of a column's values that its rule must give
@@ -62,7 +61,11 @@ def spread_out(numbers: Sequence[int], most: int) -> Sequence[int]:
 
 
 def _value_set(matches_by_parent: Iterable[tuple[int, Sequence[Match]]]) -> ValueSet:
-    return {(parent, without_spaces(match.text)) for parent, matches in matches_by_parent for match in matches}
+    return {
+        (parent, without_spaces(match.text).lstrip(SEPARATORS))
+        for parent, matches in matches_by_parent
+        for match in matches
+    }
 
 
 def _as_example(sample: SamplePage, match: Match) -> Wanted:
@@ -87,7 +90,9 @@ def _repeats(column: Column, taken: Column) -> bool:
     """Return whether a column is only a piece of a field that has been taken, or that field with a little more."""
     if _nested_values(column, taken):
         is_own_value = column.has_colon or column.role in ("price", "date", "author", "title")
-        is_of_a_long_line = column.is_part and not taken.role and fmean(map(len, taken.texts)) > _SHORTEST_CUT_LINE
+        is_of_a_long_line = (
+            column.is_part and taken.role in ("", "text") and fmean(map(len, taken.texts)) > _SHORTEST_CUT_LINE
+        )
         return taken.role == column.role != "" or not (is_own_value or is_of_a_long_line)
     pairs = _nested_values(taken, column) or ()
     return any(len(value.text) >= _MOST_OF_OUTER * len(around.text) for value, around in pairs[:1])
@@ -110,7 +115,9 @@ def _learn_rule(evaluator: Evaluator, column: Column, name: str) -> tuple[Propos
     if not chosen or chosen[0].cost.total > _DEAREST_RULE or len(chosen[0].covered) < example_count / 2:
         return None
     written = chosen[0].results if column.is_list else [matches[:1] for matches in chosen[0].results]
-    rule = chosen[0].proposal.then(_CUT_COLON) if column.follows_colon else chosen[0].proposal
+    rule = chosen[0].proposal
+    if separators := column.leading_separators:
+        rule = rule.then(elog.SubValue(elog.Call("strip", (elog.Source(), elog.Text(f"{separators} ")))))
     return rule, _value_set(zip(order, written, strict=True))
 
 
@@ -215,7 +222,7 @@ def draft_fields(
         value_type, keeps_text = type_of(column, parents)
         if keeps_text and any(field.keeps_text and field.type == value_type for field in fields):
             value_type, keeps_text = None, False  # only the first price and the first date are worth two columns
-        sample = column.texts[0].lstrip(": ")
+        sample = column.bare_texts[0]
         fields.append(
             DraftField(name, rule, not column.is_list, value_type, keeps_text, sample=sample, is_runner_up=is_runner_up)
         )

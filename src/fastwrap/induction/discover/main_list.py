@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from fastwrap._core import SpanKind
 from fastwrap.analysis.structure import template_texts
-from fastwrap.base.scorer import LARGE, MEDIUM, Score, Scorer
+from fastwrap.base.scorer import LARGE, MEDIUM, SMALL, Score, Scorer
 from fastwrap.induction.discover.column_finder import ColumnFinder
 from fastwrap.induction.discover.columns import Column
 from fastwrap.induction.discover.field_drafts import count_fields, spread_out
@@ -27,13 +27,20 @@ from fastwrap.induction.sample_pages import SamplePage
 
 list_worth = Scorer(
     "list_worth",
-    {"log_amount_of_text": MEDIUM, "log_fields": MEDIUM, "log_variety": MEDIUM, "is_boilerplate": -LARGE},
+    {
+        "log_amount_of_text": MEDIUM,
+        "log_share_of_data": SMALL,
+        "log_fields": MEDIUM,
+        "log_variety": MEDIUM,
+        "is_boilerplate": -LARGE,
+    },
 )
 
 _MOST_TRIED = 3  # lists
 _LEAST_PROMISE = 0.3  # as a share of the promise of the best list so far
 _MOST_RECORDS = 24  # that are looked at
 _ENOUGH_FIELDS, _ENOUGH_VARIETY = 4, 0.5
+_LEAST_COUNTED_SHARE, _MOST_OF_THE_DATA = 0.02, 0.6
 _LONGEST_COUNTED = 1000  # characters of a record
 _LENGTH_EXPONENT = 0.6  # below 1, so that many short records count for more than a few long ones
 
@@ -45,6 +52,7 @@ class RecordList(NamedTuple):
     field_count: int  # up to `_ENOUGH_FIELDS`
     records: Evaluator  # its parent instances are the records on all pages
     record_of_node: dict[SamplePage, dict[int, int]]  # for each node inside a record, that record's number
+    share_of_data: float  # of the pages' text, apart from the template's
     worth: Score
 
     @property
@@ -58,16 +66,17 @@ class RecordList(NamedTuple):
         records = [self.record_of_node[sample].get(node) for node in nodes]
         return None not in records and len(set(records)) == len(records)
 
-    def share_of_data(self) -> float:
-        """Return the share of the pages' text that is in the records, apart from the template's text."""
-        template = template_texts([sample.leaf_texts for sample in self.records.samples])
-        listed = total = 0
-        for sample in self.records.samples:
-            for leaf in sample.leaves:
-                if (text := sample.text_of(leaf)) not in template:
-                    total += len(text)
-                    listed += len(text) if leaf in self.record_of_node[sample] else 0
-        return listed / max(total, 1)
+
+def _share_of_data(record_of_node: dict[SamplePage, dict[int, int]]) -> float:
+    """Return the share of the pages' text that is in the records, apart from the template's text."""
+    template = template_texts([sample.leaf_texts for sample in record_of_node])
+    listed = total = 0
+    for sample, listed_nodes in record_of_node.items():
+        for leaf in sample.leaves:
+            if (text := sample.text_of(leaf)) not in template:
+                total += len(text)
+                listed += len(text) if leaf in listed_nodes else 0
+    return listed / max(total, 1)
 
 
 def some_records(records: Evaluator) -> Evaluator:
@@ -80,11 +89,13 @@ def _try_list(pages: Evaluator, suggestion: Suggestion) -> RecordList | None:
         {str(key): Span(value.start or 0, value.end or 0) for key, value in enumerate(record) if value}
         for record in suggestion.records
     ]
-    if not (learned := learn_records(pages, "record", {suggestion.page: {"record": examples}}, is_quick=True)):
+    given = {suggestion.page: {"record": examples}}
+    if not (learned := learn_records(pages, "record", given, is_quick=True)):
         return None
     records = pages.below(learned.rule)
-    if len((some := some_records(records)).parents) < 2:
+    if len(records.parents) <= len({record.sample for record in records.parents}):  # one on a page is no list
         return None
+    some = some_records(records)
     columns = ColumnFinder(some.parents).columns()
     field_count = count_fields(some.parents, columns, _ENOUGH_FIELDS)
     first_page, first_record = records.parents[0]
@@ -96,26 +107,31 @@ def _try_list(pages: Evaluator, suggestion: Suggestion) -> RecordList | None:
         nodes = filter(record.holds, range(record.scope.first, record.scope.last + 1))
         record_of_node[record.sample].update(dict.fromkeys(nodes, number))
     amount = sum(min(len(scope.text), _LONGEST_COUNTED) ** _LENGTH_EXPONENT for _, scope in records.parents)
+    share_of_data = _share_of_data(record_of_node)
     worth = list_worth(
+        log_share_of_data=log(share_of_data + _LEAST_COUNTED_SHARE),
         log_amount_of_text=log(1 + amount),
         log_fields=log(field_count),
         log_variety=log(min(suggestion.variety, _ENOUGH_VARIETY)),
         is_boilerplate=first_page.is_boilerplate[first_record.first],
     )
     name = record_name(first_page, first_record.first) if first_record.kind == SpanKind.NODE else "record"
-    return RecordList(name, learned.rule, columns, field_count, records, record_of_node, worth)
+    return RecordList(name, learned.rule, columns, field_count, records, record_of_node, share_of_data, worth)
 
 
-def lists_on(pages: Evaluator) -> list[RecordList]:
-    """Return the lists that were tried and have fields, the best first."""
+def lists_on(pages: Evaluator, most_tried: int = _MOST_TRIED, *, stops_early: bool = True) -> list[RecordList]:
+    """Return the lists that were tried and have fields, the best first. Training needs to see poor lists too."""
     suggestions, lists, tries = ListFinder(pages.samples).suggestions(), list[RecordList](), 0
     least_promise = 0.0
     for suggestion in suggestions:
-        if tries == _MOST_TRIED or suggestion.promise < least_promise:
+        if tries == most_tried or suggestion.promise < least_promise:
             break
         if not any(known.has_as_records(pages.samples[suggestion.page], suggestion.anchors) for known in lists):
             tries += 1
             if found := _try_list(pages, suggestion):
                 lists.append(found)
-                least_promise = least_promise or _LEAST_PROMISE * suggestion.promise
+                if stops_early and found.share_of_data > _MOST_OF_THE_DATA and found.field_count == _ENOUGH_FIELDS:
+                    break
+                if stops_early:
+                    least_promise = least_promise or _LEAST_PROMISE * suggestion.promise
     return sorted(lists, key=lambda found: found.worth.total, reverse=True)

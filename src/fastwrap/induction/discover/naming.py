@@ -136,9 +136,7 @@ def is_usual_name(name: str) -> bool:
 
 def type_of(column: Column, parents: Sequence[ParentInstance]) -> ColumnType:
     """Return a type that every value has, if there is one."""
-    texts, language = column.texts, parents[0].sample.language
-    if column.follows_colon:
-        return ColumnType(None, keeps_text=False)
+    texts, language = column.bare_texts, parents[0].sample.language
     if column.attribute:
         return ColumnType(elog.Type("url"), keeps_text=False)
     if all(map(_INTEGER.fullmatch, texts)):
@@ -151,6 +149,7 @@ def type_of(column: Column, parents: Sequence[ParentInstance]) -> ColumnType:
         for parent, matches in column.values.items()
         for match in matches
     )
-    if max(map(len, texts)) <= _LONGEST_TYPED and None not in values:
+    may_be_typed = is_number or column.label or column.role or not parents[0].is_whole_page
+    if may_be_typed and max(map(len, texts)) <= _LONGEST_TYPED and None not in values:
         return ColumnType(value_type, keeps_text=not is_count and not all(map(_PLAIN_NUMBER.fullmatch, texts)))
     return ColumnType(None, keeps_text=False)
