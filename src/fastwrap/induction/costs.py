@@ -106,6 +106,7 @@ _OF_A_REGEX = {
     "by_form": MEDIUM,  # \d+\.\d+
     "form_is_one_number": -SMALL,  # a number keeps its form more surely than its context
     "form_keeps_words": TINY,
+    "form_spells_a_name": LARGE,  # as `anna\d+` and `\d+ March` do
     "form_is_any_word": TINY,
     "form_is_any_plain_word": MEDIUM,
     "form_has_no_context": SMALL,
@@ -154,6 +155,8 @@ _OF_A_FIELDS_RESULTS = {
     "empty_where_unlabelled": LARGE,
     "several_where_unlabelled": MEDIUM,
     "same_on_all_pages": LARGE,
+    "unlike_where_unlabelled": LARGE,  # a place, say, where the examples are dates
+    "gives_unseen_text": LARGE,  # hidden, or in a form's field
 }
 _OF_RECORDS = {
     "record_height": TINY,

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from fastwrap._core import SpanKind
 from fastwrap.analysis.text import without_spaces
+from fastwrap.analysis.text_style import unlikeness
 from fastwrap.base.scorer import ZERO, Score
 from fastwrap.induction.costs import rule_cost
 from fastwrap.induction.evaluator import Evaluator, Results
@@ -70,6 +71,12 @@ def _is_near(wanted: Wanted, match: Match) -> bool:
     if wanted.comparison != "key" or len(short) <= max(_SHORTEST_NEAR_TEXT, _LEAST_LENGTH_RATIO * len(long)):
         return False
     return short[:_SHARED_EDGE] in long or short[-_SHARED_EDGE:] in long
+
+
+def _is_unseen(sample: SamplePage, match: Match) -> bool:
+    """Return whether a match is text that the page does not show as such. A forum keeps a post's source like that."""
+    is_text = match.start is not None
+    return is_text and (sample.is_hidden(match.first) or sample.names[sample.element_of(match.first)] == "textarea")
 
 
 class FieldJudge:
@@ -152,7 +159,10 @@ class FieldJudge:
         share_several = sum(len({match.text for match in matches}) > 1 for matches in others) / len(others)
         first_texts = {matches[0].text for matches in results if matches}
         is_constant = len(first_texts) == 1 and any(first_texts) and len(others) > 1 and any(others)
+        labelled_texts = [match.text for expectation in self._expectations for match in results[expectation.parent][:1]]
+        other_texts = [matches[0].text for matches in others if matches]
         return rule_cost(
+            unlike_where_unlabelled=unlikeness(labelled_texts, other_texts) if self._is_one else 0,
             empty_where_unlabelled=max(0.0, share_empty - expected_empty),
             several_where_unlabelled=share_several if self._is_one else 0,
             same_on_all_pages=is_constant and not self._evaluator.rules,  # the records of a list may well agree
@@ -185,6 +195,8 @@ class FieldJudge:
         labelled_cost = ZERO
         for index, expectation in enumerate(self._expectations):
             labelled_cost += self._labelled_cost(index, counted[index], len(results[expectation.parent]))
+            if counted[index] and _is_unseen(self._parents[index].sample, counted[index][0]):
+                labelled_cost += rule_cost(gives_unseen_text=1)
         cost = proposal.cost + labelled_cost * (1 / len(self._expectations)) + self._unlabelled_cost(results)
         cost += rule_cost(gives_nearly_the_text=near_misses)
         return Fit(proposal, results, frozenset(covered), cost, is_inexact=near_misses > 0)

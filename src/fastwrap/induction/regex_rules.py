@@ -15,6 +15,7 @@ from fastwrap.induction.costs import SUPPORTING_SHARE, rule_cost
 
 _TOKEN = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d]+|\s+|.")
 _NUMBER = r"\d+(?:[.,]\d+)*"
+_OWN_WORD = re.compile(r"\A[^\W\d]{2}|[A-Z][a-z]{2}")  # a unit follows its number, and is in lower case
 _SEPARATORS = ",;|/"
 _LONGEST_CONTEXT = 200  # characters
 _MOST_CONTEXT_TOKENS, _MOST_FORM_TOKENS = 8, 12
@@ -92,7 +93,8 @@ def _forms(value: str) -> Iterator[Regex]:
     if any(token[0].isdigit() for token in tokens) and len(tokens) <= _MOST_FORM_TOKENS:
         for keeps_words in (False, True):
             form = "".join(form_of(token, keeps_words=keeps_words) for token in tokens)
-            yield Regex(form, rule_cost(by_form=1, form_is_one_number=form == _NUMBER, form_keeps_words=keeps_words))
+            cost = rule_cost(by_form=1, form_is_one_number=form == _NUMBER, form_keeps_words=keeps_words)
+            yield Regex(form, cost + rule_cost(form_spells_a_name=keeps_words and bool(_OWN_WORD.search(value))))
     if value.split() == [value] and not re.fullmatch(_NUMBER, value):
         is_plain_word = not re.search(r"[\d@/]", value)  # on another page, it may well be two words
         yield Regex(r"\S+", rule_cost(by_form=1, form_is_any_word=1, form_is_any_plain_word=is_plain_word))
