@@ -5,7 +5,6 @@ the same site shows a wrapper that still works, and a page of another kind a fie
 """
 
 import random
-from collections import Counter
 from typing import NamedTuple
 
 from w3lib.encoding import html_to_unicode
@@ -16,7 +15,7 @@ from fastwrap.repairing.candidates import Candidates
 from fastwrap.repairing.field_profiles import FieldProfile, placed
 from fastwrap.repairing.likeness import Comparison
 from fastwrap.repairing.outputs import output_of
-from fastwrap.repairing.page_views import PageView, overlap
+from fastwrap.repairing.page_views import Bag, PageView, overlap
 from testbed.corpus import as_example
 from testbed.redesign import rebuilt
 
@@ -81,7 +80,7 @@ def _choices(site, old, new_pages):
             comparison = Comparison(
                 FieldProfile(field, [old_values], is_many=is_many), view, _given_by(wrapper, field, view)
             )
-            wanted = Counter(map(without_spaces, new.labels.get(field, [])[: None if is_many else 1]))
+            wanted = Bag(map(without_spaces, new.labels.get(field, [])[: None if is_many else 1]))
             options = [
                 Option(comparison.score(values).features(), overlap(values.bag, wanted), values.keys)
                 for values in comparison.shortlist(candidates.values(is_many=is_many))

@@ -87,6 +87,15 @@ def _joins_of_children(sample: SamplePage, taken: Sequence[int], left_out: Seque
         yield _Transform(_join(elog.Selector("xpath", f"node()[not({excluded})]"), " "), cost)
 
 
+def _join_of_the_rest(sample: SamplePage, children: Sequence[int], first: int) -> Iterator[_Transform]:
+    """Yield a join of all that follows an element, such as a post's own text after its date."""
+    elements_before = [child for child in children if child < first and sample.names[child]]
+    if elements_before and (tag := tag_of(sample, elements_before[-1])) != "*":
+        position = sum(sample.names[child] == tag for child in sample.children(sample.parent[first]) if child < first)
+        rest = elog.Selector("xpath", f"{tag}[{position}]/following-sibling::node()")
+        yield _Transform(_join(rest, " "), rule_cost(by_join=1, join_takes_leaves=1))
+
+
 def _joins_with_separator(sample: SamplePage, node: int, wanted: str) -> Iterator[_Transform]:
     """Yield a join for an example such as `new, sale`, whose separator is not on the page."""
     items = [child for child in sample.children(node) if sample.names[child] and sample.text_of(child)]
@@ -129,6 +138,8 @@ def composed_rules(parent: ParentInstance, location: Location, wanted: str, fiel
         transforms += [*_joins_with_separator(sample, node, wanted), *_respellings(shown, wanted)]
     elif taken and (sample.start[inside[0]], sample.end[inside[-1]]) == (start, end):
         transforms += _joins_of_children(sample, taken, sorted(set(children) - set(taken)))
+        if taken == inside and inside[-1] == children[-1]:
+            transforms += _join_of_the_rest(sample, children, inside[0])
         if taken == inside:
             yield from rules_for_run(parent, inside[0], sample.last[inside[-1]], field)
     for (path, cost), transform in product(holder_paths(parent, node, field)[:_MOST_HOLDERS], transforms):

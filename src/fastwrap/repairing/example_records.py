@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from fastwrap.analysis.text import has_digit
 from fastwrap.induction.sample_pages import Match, SamplePage
 from fastwrap.repairing.likeness import Verdict
-from fastwrap.repairing.outputs import by_scope
+from fastwrap.repairing.outputs import Scopes
 
 _FEWEST_PER_RECORD, _MOST_PER_RECORD = 0.5, 4  # values; a field with more or fewer is of some other list
 
@@ -25,12 +25,12 @@ def records_by_scope(
 ) -> Iterator[list[ExampleRecord]]:
     """Yield the records in each scope. Each value of the surest field anchors one, and takes the nearest others."""
     surest = max(fields, key=lambda name: fields[name].confidence)
-    values = {name: by_scope(verdict.values.matches, scopes) for name, verdict in fields.items()}
+    values = {name: Scopes(scopes).group(verdict.values.matches) for name, verdict in fields.items()}
     for scope in range(len(scopes)):
-        anchors = [match.first for match in values[surest][scope]]
+        anchors = [match.first for match in values[surest].get(scope, ())]
         records: list[ExampleRecord] = [{} for _ in anchors]
         for name in fields:
-            matches = values[name][scope]
+            matches = values[name].get(scope, [])
             if _FEWEST_PER_RECORD * len(anchors) <= len(matches) <= _MOST_PER_RECORD * len(anchors):
                 for position, match in enumerate(matches):
                     index = position if len(matches) == len(anchors) else _nearest_anchor(sample, anchors, match.first)

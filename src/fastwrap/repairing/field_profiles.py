@@ -1,6 +1,6 @@
 """Describes what a field's values were like on the old pages."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from math import log
 from statistics import fmean
@@ -9,7 +9,7 @@ from fastwrap.analysis.text import has_digit, label_key, without_spaces
 from fastwrap.analysis.text_style import style_of
 from fastwrap.induction.sample_pages import Match
 from fastwrap.repairing.metadata import MetadataSource
-from fastwrap.repairing.page_views import FieldValues, MainShare, PageView, overlap, stems_in
+from fastwrap.repairing.page_views import Bag, FieldValues, MainShare, PageView, overlap, stems_in
 
 _LEAST_TO_SHOW_FIGURES = 3  # values
 
@@ -41,5 +41,5 @@ class FieldProfile:
         self.trust: dict[MetadataSource, float] = defaultdict(float)
         for values in pages:
             for source, stated in values.view.metadata.items():
-                if agreement := overlap(Counter(map(without_spaces, stated if is_many else stated[:1])), values.bag):
+                if agreement := overlap(Bag(map(without_spaces, stated if is_many else stated[:1])), values.bag):
                     self.trust[source] += agreement / len(pages)

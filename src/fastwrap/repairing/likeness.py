@@ -1,6 +1,5 @@
 """Ranks the candidates on a new page by their likeness to a field's old values, and gives each a probability."""
 
-from collections import Counter
 from collections.abc import Container, Sequence
 from math import exp, log
 from statistics import fmean
@@ -90,7 +89,7 @@ class Comparison:
         for source, texts in view.metadata.items():
             is_named = not profile.stems.isdisjoint(stems_in(source.property_name))
             if is_named or source in profile.trust:
-                bag = Counter(map(without_spaces, texts if profile.is_many else texts[:1]))
+                bag = Bag(map(without_spaces, texts if profile.is_many else texts[:1]))
                 self._statements.append(_Statement(source.kind, bag, profile.trust.get(source, 0), is_named))
         self._known_texts = {key for statement in self._statements for key in statement.bag}
         self._known_texts.update(*(values.keys for values in profile.pages), present.keys if present else ())

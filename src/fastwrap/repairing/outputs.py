@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from fastwrap._core import Instance, SpanKind
@@ -74,11 +74,18 @@ def output_of(wrapper: Wrapper, sample: SamplePage) -> Output:
     return dict(output)
 
 
-def by_scope(matches: Sequence[Match], scopes: Sequence[Match]) -> list[list[Match]]:
-    """Return the matches inside each scope. The scopes are in document order."""
-    inside, firsts = [list[Match]() for _ in scopes], [scope.first for scope in scopes]
-    for match in matches:
-        index = bisect_right(firsts, match.first) - 1
-        if index >= 0 and match.first and match.first <= scopes[index].last:
-            inside[index].append(match)
-    return inside
+class Scopes:
+    """The parts of a page that its records take up, in document order."""
+
+    def __init__(self, scopes: Iterable[Match]):
+        self._scopes = list(scopes)
+        self._firsts = [scope.first for scope in self._scopes]
+
+    def group(self, matches: Iterable[Match]) -> dict[int, list[Match]]:
+        """Return the matches inside each scope that has any, by the scope's index."""
+        inside: dict[int, list[Match]] = {}
+        for match in matches:
+            index = bisect_right(self._firsts, match.first) - 1
+            if index >= 0 and match.first and match.first <= self._scopes[index].last:
+                inside.setdefault(index, []).append(match)
+        return dict(sorted(inside.items()))

@@ -15,6 +15,7 @@ from fastwrap.base.errors import PageError
 from fastwrap.induction.sample_pages import Match, SamplePage
 from fastwrap.repairing.metadata import MetadataSource, metadata_of
 
+_MOST_SOUGHT = 100  # values, in the main text
 _STEM_LENGTH = 5
 _NAMING_ATTRIBUTES = ("class", "id", "itemprop", "rel", "data-testid", "name", "property")
 _NAME_WORD = re.compile("[A-Z]?[a-z]{3,}")
@@ -24,7 +25,13 @@ _COUNTED_NAMES, _COUNTED_FOR_WORDS = 200, 3000
 _SHORTEST_PART_OF_A_LINE, _COMPARED_START = 30, 40
 _NEAR_HEADLINE = 100
 
-Bag = Counter[str]
+
+class Bag(Counter[str]):
+    """Texts with their counts. It is not changed once it is made."""
+
+    @cached_property
+    def size(self) -> int:
+        return self.total()
 
 
 def stems_in(name: str) -> frozenset[str]:
@@ -34,9 +41,8 @@ def stems_in(name: str) -> frozenset[str]:
 
 def overlap(first: Bag, second: Bag) -> float:
     """Return the F1 of two bags, from 0 if they share nothing to 1 if they are equal."""
-    if first.keys().isdisjoint(second):
-        return 0.0
-    return 2 * (first & second).total() / (first.total() + second.total())
+    shared = sum(min(first[text], second[text]) for text in first.keys() & second.keys())
+    return 2 * shared / (first.size + second.size) if shared else 0.0
 
 
 class Placement(NamedTuple):
@@ -74,9 +80,8 @@ class PageView:
     def main_lines(self) -> Bag:
         """The lines of the main text, without their whitespace."""
         with suppress(PageError):
-            main_text = self.sample.main_text
-            return Counter(map(without_spaces, main_text.splitlines()))
-        return Counter()
+            return Bag(map(without_spaces, self.sample.main_text.splitlines()))
+        return Bag()
 
     @cached_property
     def _main_text(self) -> str:
@@ -110,11 +115,13 @@ class PageView:
         )
 
     def main_share(self, keys: Sequence[str]) -> MainShare:
-        inside = list(filter(self._is_in_main_text, keys))
+        some = keys[:: len(keys) // _MOST_SOUGHT + 1]
+        inside = list(filter(self._is_in_main_text, some))
+        length_inside = sum(map(len, inside)) * len(keys) / len(some)
         letters = letters_and_digits(keys[0]) if len(keys[0]) < _LONGEST_IN_TITLE else ""
         return MainShare(
-            in_main=len(inside) / len(keys),
-            of_main=min(sum(map(len, inside)) / (len(self._main_text) + 1), 1),
+            in_main=len(inside) / len(some),
+            of_main=min(length_inside / (len(self._main_text) + 1), 1),
             in_title=len(letters) > 2 and letters in self._title,
         )
 
@@ -126,7 +133,7 @@ class FieldValues:
         self.view, self.matches = view, matches
         self.texts = [match.text.strip() for match in matches]
         self.keys = tuple(map(without_spaces, self.texts))
-        self.bag = Counter(self.keys)
+        self.bag = Bag(self.keys)
 
     @property
     def first_node(self) -> int:
@@ -135,7 +142,7 @@ class FieldValues:
 
     @cached_property
     def words(self) -> Bag:
-        return Counter(words_in(" ".join(self.texts)[:_COUNTED_FOR_WORDS]))
+        return Bag(words_in(" ".join(self.texts)[:_COUNTED_FOR_WORDS]))
 
     @cached_property
     def style(self) -> TextStyle:

@@ -21,7 +21,7 @@ from fastwrap.repairing.example_records import records_by_scope, without_heading
 from fastwrap.repairing.field_profiles import FieldProfile
 from fastwrap.repairing.grafting import grafted, marker_of
 from fastwrap.repairing.likeness import Comparison, Ranked, Verdict, confidence_in, verdicts
-from fastwrap.repairing.outputs import by_scope
+from fastwrap.repairing.outputs import Scopes
 from fastwrap.repairing.page_views import FieldValues
 from fastwrap.repairing.site_pages import SitePages, WrapperField
 
@@ -76,9 +76,13 @@ class Repairer:
         taken = {values.keys for other, values in self._taken[sample] if other.pages[0].keys != profile.pages[0].keys}
         candidates = [values for values in pages.candidates(field, sample) if values.keys not in taken]
         if in_records:
-            scopes = [written.scope for written in pages.written(self.wrapper, field.key, [sample])]
+            scopes = Scopes(written.scope for written in pages.written(self.wrapper, field.key, [sample]))
             inside = (
-                [match for matches in by_scope(values.matches, scopes) for match in _as_written(field.key, matches)]
+                [
+                    match
+                    for matches in scopes.group(values.matches).values()
+                    for match in _as_written(field.key, matches)
+                ]
                 for values in candidates
             )
             candidates = [FieldValues(view, matches) for matches in inside if matches]
@@ -112,8 +116,11 @@ class Repairer:
         evaluator, examples = self._evaluator(key), dict[int, Sequence[Match]]()
         for sample, values in chosen.items():
             scopes = _parents_on(evaluator, sample)
-            inside = [values.matches] if key.owner == elog.DOCUMENT else by_scope(values.matches, list(scopes.values()))
-            filled = [(number, matches) for number, matches in zip(scopes, inside, strict=True) if matches]
+            inside = (
+                {0: values.matches} if key.owner == elog.DOCUMENT else Scopes(scopes.values()).group(values.matches)
+            )
+            numbers = list(scopes)
+            filled = [(numbers[index], matches) for index, matches in inside.items()]
             examples.update(filled[:_MOST_EXAMPLE_PARENTS])
         evaluator, expectations = evaluator.around(examples), []
         for number, matches in enumerate(examples.values()):
