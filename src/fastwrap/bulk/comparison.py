@@ -4,6 +4,7 @@ import json
 import os
 from collections.abc import Iterator
 from math import sqrt
+from statistics import NormalDist
 
 from fastwrap.base.charsets import text_of
 from fastwrap.base.errors import FastwrapError
@@ -13,21 +14,23 @@ _LEAST_DEVIATIONS = 3.0  # so that chance alone seldom moves a rate that far
 _LEAST_SHIFT = 0.1
 _LEAST_SHIFT_OF_A_KIND = 0.3  # a title may well be long or short
 _LEAST_PAGES = 3
+_FALSE_ALARMS = 0.01  # the share of unchanged runs in which chance may move some fill rate too far
+_MOST_COUNTED_PER_PAGE = 3  # records; those of one page tend to be filled or empty together
 
-Rate = tuple[int, int]  # of how many, and how many
+Rate = tuple[float, float]  # of how many, and how many
 
 
 def _share(rate: Rate) -> float:
     return rate[1] / rate[0] if rate[0] else 0.0
 
 
-def _differ(first: Rate, second: Rate, least: float) -> bool:
-    """By at least that much, and by more than chance explains."""
+def _differ(first: Rate, second: Rate, least: float, deviations: float = _LEAST_DEVIATIONS) -> bool:
+    """Return whether two rates differ by at least that much, and by more than chance explains."""
     if not first[0] or not second[0]:
         return False
     pooled = min(_share((first[0] + second[0], first[1] + second[1])), 1)
     gap = abs(_share(first) - _share(second))
-    return gap >= least and gap >= _LEAST_DEVIATIONS * sqrt(pooled * (1 - pooled) * (1 / first[0] + 1 / second[0]))
+    return gap >= least and gap >= deviations * sqrt(pooled * (1 - pooled) * (1 / first[0] + 1 / second[0]))
 
 
 def outliers(report: Report) -> list[str]:
@@ -70,14 +73,38 @@ def read_report(path: str | os.PathLike[str]) -> Report:
     return report
 
 
-def _shifts_of_share(before: Share, now: Share, where: str) -> Iterator[str]:
+def _deviations_for(comparisons: int) -> float:
+    """Among many comparisons, some reach three standard deviations by chance. This is Bonferroni's correction."""
+    return max(_LEAST_DEVIATIONS, NormalDist().inv_cdf(1 - _FALSE_ALARMS / 2 / max(comparisons, 1)))
+
+
+def _as_independent(rate: Rate, pages: int) -> Rate:
+    counted = min(rate[0], _MOST_COUNTED_PER_PAGE * pages)
+    return counted, counted * _share(rate)
+
+
+def _fill_has_moved(before: Share, now: Share, name: str, deviations: float) -> bool:
+    earlier, later = before.fields.get(name, (0, 0)), now.fields[name]
+    if not later[1] and _share(earlier) > 1 - _LEAST_SHIFT:  # a lost field is worth an alarm even on one page
+        return _differ(earlier, later, _LEAST_SHIFT)
+    return _differ(_as_independent(earlier, before.pages), _as_independent(later, now.pages), _LEAST_SHIFT, deviations)
+
+
+def _shifts_of_share(before: Share, now: Share, where: str, deviations: float) -> Iterator[str]:
     if min(before.pages, now.pages) >= _LEAST_PAGES:
         rates = before.rows / before.pages, now.rows / now.pages
         if max(rates) > 2 * min(rates) and max(rates) * min(before.pages, now.pages) >= _LEAST_PAGES:
             yield f"a page{where} gives {rates[1]:.3g} rows, and gave {rates[0]:.3g}"
     for name, own in now.fields.items():
-        if _differ(earlier := before.fields.get(name, (0, 0)), own, _LEAST_SHIFT):
-            yield f"{name} is filled in {_share(own):.0%}{where}, and was in {_share(earlier):.0%}"
+        if _fill_has_moved(before, now, name, deviations):
+            yield f"{name} is filled in {_share(own):.0%}{where}, and was in {_share(before.fields[name]):.0%}"
+
+
+def _parts_in_both(before: Report, now: Report) -> Iterator[tuple[Share, Share, str]]:
+    """Yield the shares of each host and each wrapper that both runs have, with words that name it."""
+    for word, earlier, later in (("on", before.hosts, now.hosts), ("with", before.wrappers, now.wrappers)):
+        if len(earlier | later) > 1:
+            yield from ((earlier[name], later[name], f" {word} {name}") for name in later if name in earlier)
 
 
 def _shifts_of_values(name: str, before: Report, now: Report) -> Iterator[str]:
@@ -152,9 +179,9 @@ def shifts(baseline: Report | str | os.PathLike[str], now: Report) -> list[str]:
         found.append(f"no page was read, and the baseline has {before.pages:,}")
     found += _silences(before, now)
     found += _shifts_of_skipped(before, now)
-    found += _shifts_of_share(before.whole, now.whole, "")
+    parts = list(_parts_in_both(before, now))
+    deviations = _deviations_for(len(now.fields) + sum(len(later.fields) for _, later, _ in parts))
+    found += _shifts_of_share(before.whole, now.whole, "", deviations)
     found += (shift for name in now.fields if name in before.fields for shift in _shifts_of_values(name, before, now))
-    for word, earlier, own in (("on", before.hosts, now.hosts), ("with", before.wrappers, now.wrappers)):
-        shared = [name for name in own if name in earlier] if len(own | earlier) > 1 else []
-        found += (shift for name in shared for shift in _shifts_of_share(earlier[name], own[name], f" {word} {name}"))
+    found += (shift for earlier, later, where in parts for shift in _shifts_of_share(earlier, later, where, deviations))
     return found

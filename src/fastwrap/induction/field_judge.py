@@ -75,8 +75,10 @@ def _is_near(wanted: Wanted, match: Match) -> bool:
 
 def _is_unseen(sample: SamplePage, match: Match) -> bool:
     """Return whether a match is text that the page does not show as such. A forum keeps a post's source like that."""
-    is_text = match.start is not None
-    return is_text and (sample.is_hidden(match.first) or sample.names[sample.element_of(match.first)] == "textarea")
+    if match.start is None or not match.text:
+        return False
+    leaf = sample.leaf_at(match.start)
+    return sample.is_hidden(leaf) or sample.names[sample.parent[leaf]] == "textarea"
 
 
 class FieldJudge:

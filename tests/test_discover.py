@@ -1,0 +1,171 @@
+"""What `discover` drafts, how it checks a draft, and what it shows of its run."""
+
+import random
+import re
+
+import pytest
+from selectolax.lexbor import LexborHTMLParser
+
+import fastwrap
+from fastwrap.cli.progress import Progress
+from fastwrap.induction.discover import tasks
+
+from .bulk.making import cli, response, warc_record
+
+WORDS = "amber birch cedar delta ember fjord grove heath inlet juniper kestrel larch meadow north opal pine".split()
+
+
+def words(seed, count):
+    return " ".join(random.Random(seed).choices(WORDS, k=count))
+
+
+def book(number, extra="", main='id="main"'):
+    title = f"{words(number, 3).title()} {number}"
+    return f"""<!doctype html><title>{title} - Books</title><header class=top><a href=/>Home</a></header>
+    <div {main}><h1 class=css-1x9k2>{title}</h1><span class=cost>${10 + number}.50</span>
+    <ul class=facts><li><b>Page Count</b>: {100 + number}<li><b>Publisher</b>: {words(number + 50, 2).title()}</ul>
+    {extra}</div><footer class=bottom>Books Ltd</footer>"""
+
+
+def archive(pages):
+    return b"".join(warc_record(url, response(html.encode())) for url, html in pages)
+
+
+def shop(make=book, host="books.example", count=10):
+    return [(f"https://{host}/book/{number}", make(number)) for number in range(count)]
+
+
+def only_wrapper(pages):
+    [template] = fastwrap.discover(archive(pages)).templates
+    return template.wrapper
+
+
+def test_fields_have_standard_names_or_their_labels_and_lose_the_colon():
+    assert only_wrapper(shop()).extract(book(40)) == {
+        "title": f"{words(40, 3).title()} 40",
+        "price_text": "$50.50",
+        "price": 50.5,
+        "page_count": 140,
+        "publisher": words(90, 2).title(),
+    }
+
+
+def test_each_runner_up_can_be_switched_on_alone():
+    def with_many_facts(number):
+        return book(number, "".join(f"<p><b>{word.title()}:</b> {word[0]}{number}x</p>" for word in WORDS))
+
+    wrapper = only_wrapper(shop(with_many_facts))
+    row = wrapper.extract(with_many_facts(20))
+    assert len(row) == 15
+    rules, _, *blocks = wrapper.text.split("\n%% ")
+    assert len(blocks) >= 3
+    for block in blocks:
+        name = re.match(r"\w+", block)[0]
+        wider = fastwrap.compile(rules + re.sub("(?m)^% ", "", block.partition("\n")[2])).extract(with_many_facts(20))
+        assert wider.pop(name)
+        assert wider == row
+
+
+@pytest.mark.parametrize("later", ["", "<p class=note><b>Isbn:</b> {long}</p>"])
+def test_a_field_that_fails_on_further_pages_is_dropped(later):
+    def changing(number):
+        early = f"<p class=note><b>Isbn:</b> 978{number}0311</p>"
+        return book(number, early if number < tasks.DRAFTED_FROM else later.format(long=words(number, 20)))
+
+    assert "isbn" in only_wrapper(shop(changing, count=tasks.DRAFTED_FROM)).text
+    assert "isbn" not in only_wrapper(shop(changing)).text
+
+
+@pytest.mark.parametrize("path", ["book/{number}", "the-book-{word}/dp/{number}"])
+def test_a_large_optional_block_does_not_split_a_template(path):
+    reviews = "".join(f"<div class=review-{word}><span class=by-{word}>ok</span></div>" for word in WORDS)
+    pages = [
+        (f"https://books.example/{path.format(number=number, word=word)}", book(number, reviews * (number % 2)))
+        for number, word in enumerate(WORDS)
+    ]
+    assert len(list(fastwrap.stream(only_wrapper(pages), archive(pages)))) == len(pages)
+
+
+@pytest.mark.parametrize("main", ['id="main content"', 'class="main\xa0content"', 'class="a:b 1st"'])
+@pytest.mark.parametrize("host", ["books.example", "[2001:db8::1]:8080"])
+def test_a_wrapper_takes_its_own_pages(host, main):
+    pages = shop(lambda number: book(number, main=main), host) + shop(host="other.example", count=3)
+    rows = fastwrap.stream(fastwrap.discover(archive(pages)).folder(), archive(pages))
+    assert [row["_url"] for row in rows] == [url for url, _ in pages]
+
+
+def test_a_draft_that_fails_costs_only_itself(monkeypatch):
+    def failing(samples):
+        if "bad.example" in samples[0].page.url:
+            raise ValueError("something unforeseen")
+        return fields_of(samples)
+
+    fields_of, faults = tasks.fields_of, []
+    monkeypatch.setattr(tasks, "fields_of", failing)
+    found = fastwrap.discover(archive(shop(host="bad.example") + shop(count=5)), on_fault=faults.append)
+    assert [bool(template.wrapper) for template in found.templates] == [False, True]
+    assert ["bad.example-1" in str(fault) and "something unforeseen" in str(fault) for fault in faults] == [True]
+
+
+def test_a_template_is_handed_over_before_the_next_is_drafted():
+    events = []
+    fastwrap.discover(
+        archive(shop() + shop(host="other.example", count=3)),
+        on_template=lambda template: events.append(template.name),
+        on_progress=events.append,
+    )
+    assert events[-4:] == ["books.example-1", "1 of 2 templates drafted", "other.example-1", "2 of 2 templates drafted"]
+
+
+def test_progress_is_logged_every_few_seconds(monkeypatch, capsys):
+    monkeypatch.setattr("time.monotonic", iter([0, 1, 6, 7, 12]).__next__)
+    progress = Progress((), draws_bar=False, keeps_log=True)
+    for line in "abcd":
+        progress.show(line)
+    monkeypatch.undo()
+    assert capsys.readouterr().err == "fastwrap: b\nfastwrap: d\n"
+
+
+def test_the_report_has_shares_and_rows_in_which_page_text_stays_text(tmp_path):
+    def hostile(number):
+        return book(number, f"<p><b>Note:</b> &lt;img src=x onerror=alert({number})&gt;</p>")
+
+    pages = shop(hostile, count=6) + shop(host="small.example", count=2)
+    (tmp_path / "in.warc").write_bytes(archive(pages))
+    ran = cli("discover", "in.warc", "-o", "w", "--min-pages", "3", cwd=tmp_path)
+    assert ran.status == 0, ran.err
+    assert sorted(path.name for path in (tmp_path / "w").iterdir()) == ["books.example-1.elog", "discover-report.html"]
+    report = LexborHTMLParser((tmp_path / "w/discover-report.html").read_text())
+    cells = {cell.text().strip() for cell in report.css("td")}
+    assert {"75.0%", "25.0%", "small.example-1 (no wrapper)", "<img src=x onerror=alert(5)>"} <= cells
+    assert not report.css("img, script, link, [src], a:not([href^='#'])")
+
+
+def test_a_recipes_steps_are_a_list_however_the_page_states_them():
+    def recipe(number, steps):
+        item = f'{{"@type": "Recipe", "name": "Soup {number}", "recipeInstructions": {steps}}}'
+        return book(number, f'<script type="application/ld+json">{item}</script>')
+
+    wrapper = only_wrapper(shop(lambda number: recipe(number, f'"Stir {number} times."')))
+    in_sections = '[{"text": "Chop."}, {"name": "Broth", "itemListElement": [{"text": "Boil."}, {"text": "Salt."}]}]'
+    assert wrapper.extract(recipe(1, in_sections))["instructions"] == ["Chop.", "Boil.", "Salt."]
+    assert wrapper.extract(recipe(1, '"Stir."'))["instructions"] == ["Stir."]
+
+
+def test_a_baseline_is_quiet_on_other_pages_of_unchanged_sites_and_sees_a_lost_field():
+    wrapper = fastwrap.build({"item": fastwrap.many("li").fields(name="b", sale="i")})
+
+    def report(seed, broken_host=None):
+        chance, pages = random.Random(seed), []
+        for host in range(150):
+            for page in range(4):
+                share_on_sale = chance.uniform(0.1, 0.9)  # it differs from page to page
+                name = "" if host == broken_host else "<b>Arc</b>"
+                records = (f"<li>{name}{'<i>sale</i>' if chance.random() < share_on_sale else ''}" for _ in range(40))
+                pages.append((f"https://shop{host}.example/{page}", "".join(records)))
+        rows = fastwrap.stream(wrapper, archive(pages))
+        assert len(list(rows)) == len(pages)
+        return rows.report
+
+    assert fastwrap.shifts(report(1), report(2)) == []
+    assert "name is filled in 0% on shop7.example, and was in 100%" in fastwrap.shifts(report(1), report(2, 7))
