@@ -10,6 +10,8 @@ from contextlib import contextmanager
 
 from playwright.sync_api import sync_playwright
 
+PRESS = 100  # milliseconds that a person holds the button down
+
 # Playwright's own locators need scripts to run in the frame, so the studio's window does the measuring.
 _PLACE = """([text, part]) => {
     const frame = document.getElementById("page"), page = frame.contentDocument;
@@ -58,7 +60,7 @@ class User:
         self.tab.wait_for_selector("body[aria-busy=false]")
 
     def press(self, name, nth=0):
-        self.tab.get_by_role("button", name=name, exact=True).nth(nth).click()
+        self.tab.get_by_role("button", name=name, exact=True).nth(nth).click(delay=PRESS)
         self.wait()
 
     def add(self, name, inside="page", how_many=None, kind=None):
@@ -71,6 +73,15 @@ class User:
             self.tab.get_by_label("How many").select_option(how_many)
         self.press("Add")
 
+    def name(self, name):
+        """Name a new field, and leave everything else to the studio."""
+        self.tab.get_by_label("Name of a new field").fill(name)
+        self.tab.keyboard.press("Enter")
+        self.wait()
+
+    def show_rules(self):
+        self.tab.get_by_text("How it is found", exact=True).click()
+
     def _place(self, text, part):
         """The left, right and height of part of a text on the sample page."""
         return self.tab.evaluate(_PLACE, [text, part])
@@ -79,7 +90,7 @@ class User:
         left, right, height = self._place(text, text)
         if shift:
             self.tab.keyboard.down("Shift")
-        self.tab.mouse.click((left + right) / 2, height)
+        self.tab.mouse.click((left + right) / 2, height, delay=PRESS)
         self.tab.keyboard.up("Shift")
         self.wait()
 
@@ -97,7 +108,7 @@ class User:
         self.wait()
 
     def click_element(self, selector, nth=0):
-        self.tab.mouse.click(*self.tab.evaluate(_MIDDLE, [selector, nth]))
+        self.tab.mouse.click(*self.tab.evaluate(_MIDDLE, [selector, nth]), delay=PRESS)
         self.wait()
 
     @property

@@ -40,6 +40,7 @@ def test_a_double_click_removes_one_thing(browser, tmp_path):
     (wrapper := tmp_path / "a.elog").write_text(HEADING + HEADING.replace("h1", "a") + HEADING.replace("h1", "span"))
     with studio(browser, wrapper, SHOP) as user:
         user.press("heading")
+        user.show_rules()
         user.tab.get_by_label("Remove this way").first.dblclick(delay=80)
         user.wait()
         assert user.shown("Elog").count("heading(") == 2
@@ -80,6 +81,7 @@ def test_the_inspector_keeps_typing_and_focus(browser, is_typed_first):
     with studio(browser, SHOP) as user:
         user.add("price")
         user.click("$89.50")
+        user.show_rules()
         user.tab.get_by_label("First match").fill("2")
         user.server.send_signal(signal.SIGSTOP if is_typed_first else signal.SIGCONT)  # holds the answer back
         user.tab.keyboard.press("Tab")
@@ -122,3 +124,43 @@ def test_a_mistake_hides_neither_the_word_file_nor_the_last_preview(browser, tmp
             user.press("page")
             assert json.loads(user.shown("JSON")) == {"ours": ["Bell"]}
         assert ":3:" in user.tab.get_by_role("alert").inner_text()
+
+
+def test_a_tab_that_is_behind_keeps_what_is_typed(browser, tmp_path):
+    (wrapper := tmp_path / "a.elog").write_text(HEADING)
+    with studio(browser, wrapper, SHOP) as first:
+        second = User(first.tab.context.new_page(), first.url)
+        second.press("heading")
+        first.add("price")
+        first.click("$89.50")
+        second.tab.get_by_label("Name in the output").fill("Title")
+        second.press("Save")
+        assert list(json.loads(second.shown("JSON"))) == ["Title", "price"]
+
+
+@pytest.mark.parametrize("is_of_last_release", [False, True])
+def test_restored_work_does_not_silently_replace_newer_edits(browser, tmp_path, is_of_last_release):
+    (wrapper := tmp_path / "a.elog").write_text(HEADING)
+    with studio(browser, wrapper, SHOP, state=tmp_path) as user:
+        user.add("price")
+        user.click("$89.50")
+        text = user.shown("Elog")
+    if is_of_last_release:
+        next((tmp_path / "fastwrap").glob("*.base")).unlink()
+    wrapper.write_text(newer := HEADING + "% newer\n")
+    with studio(browser, wrapper, SHOP, state=tmp_path) as user:
+        user.press("Restore it")
+        user.press("Save")
+        assert (user.status.startswith("Not saved"), wrapper.read_text()) == (True, newer)
+        user.press("Overwrite the file")
+        assert wrapper.read_text() == text
+
+
+def test_a_second_studio_leaves_the_first_ones_live_work_alone(browser, tmp_path):
+    with studio(browser, tmp_path / "a.elog", SHOP, state=tmp_path) as first:
+        first.add("price")
+        first.click("$89.50")
+        with studio(browser, tmp_path / "a.elog", SHOP, state=tmp_path) as second:
+            assert not second.tab.get_by_role("button", name="Discard it").count()
+    with studio(browser, tmp_path / "a.elog", SHOP, state=tmp_path) as third:
+        assert third.tab.get_by_role("button", name="Restore it").count()

@@ -5,7 +5,6 @@ import json
 
 import pytest
 
-from testbed.archives import warc_member
 from testbed.browser import studio
 
 from ..serving import serving
@@ -17,18 +16,6 @@ CARDS = "<html lang=en><h1>All lamps</h1>" + "".join(
     f"<i>{price}</i> <u>since {2000 + index} in shop {index}</u></div>"
     for index, (name, price) in enumerate([("Arc", "$5"), ("Bell", "ask us"), ("Dome", ""), ("=Ember", "$8")])
 )
-
-
-@pytest.fixture
-def opened(browser, tmp_path):
-    def open_page(*pages):
-        members = (
-            warc_member(f"https://a.example/{index}", page.encode(), "text/html") for index, page in enumerate(pages)
-        )
-        (tmp_path / "a.warc.gz").write_bytes(b"".join(members))
-        return studio(browser, tmp_path / "a.elog", tmp_path / "a.warc.gz")
-
-    return open_page
 
 
 def record(user):
@@ -122,7 +109,7 @@ def test_clicks_on_matches(opened):
     with opened(
         "<h1>Lamps</h1><p>Brass<p>Steel<p>Oak<table>" + "".join(f"<tr><td>row {index}" for index in range(5))
     ) as user:
-        user.add("heading")
+        user.add("heading", how_many="many")
         user.click("Lamps")
         user.click("Lamps")
         assert "only match" in user.status
@@ -186,7 +173,7 @@ def test_suggested_fields_can_be_changed_and_stay_on_their_page(browser):
     with studio(browser, SHOP) as user:
         user.press("Suggest fields")
         user.press("Add product")
-        user.press("link")
+        user.press("url")
         user.choose("Value", "text")
         user.press("product")
         user.press("Follow a link")
@@ -195,7 +182,7 @@ def test_suggested_fields_can_be_changed_and_stay_on_their_page(browser):
         user.press("Add sku")
         assert record(user)["product"][0] == {
             "price": 1249,
-            "name": "Arc floor lamp",
-            "link": "Arc floor lamp",
+            "title": "Arc floor lamp",
+            "url": "Arc floor lamp",
             "details": {"sku": "ARC"},
         }

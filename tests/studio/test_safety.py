@@ -33,7 +33,7 @@ def listener():
 def test_a_page_runs_nothing_and_loads_only_if_allowed(browser, tmp_path, listener, options):
     (tmp_path / "a.html").write_text(HOSTILE.replace("THERE", f"http://127.0.0.1:{listener.getsockname()[1]}"))
     with studio(browser, tmp_path / "a.html", *options) as user:
-        user.add("thing")
+        user.add("thing", how_many="many")
         for text in ('<img src=x onerror="top.ran = 1">', "Away", "Run", "Send"):
             user.click(text)
         assert "<img src=x" in user.shown("Table")

@@ -1,8 +1,9 @@
 """The wrapper being built: its text, the steps that led to it, and its file."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
+from typing import NamedTuple
 
 from fastwrap.base.errors import FastwrapError
 from fastwrap.base.limits import Limits
@@ -12,7 +13,8 @@ from fastwrap.elog.rewriting import rewrite
 from fastwrap.elog.source import Mistake
 from fastwrap.engine.wrapper import Wrapper
 from fastwrap.plan.compiled import Compiled
-from fastwrap.studio.fields import place_of
+from fastwrap.studio.anatomy import is_data, place_of, sources_of
+from fastwrap.studio.edits import Setting
 from fastwrap.studio.files import Recovery, WrapperFile
 from fastwrap.studio.teaching import Verdicts
 
@@ -32,11 +34,19 @@ def _word_files_in(text: str) -> set[str]:
     return files
 
 
+class Memory(NamedTuple):
+    """What the studio knows of the work beside its text. Both mappings are by pattern."""
+
+    verdicts: Mapping[str, Verdicts] = {}
+    left_out: Mapping[str, Sequence[Setting]] = {}  # the settings that leaving a field out has cleared
+    replaces_newer_file: bool = False  # the work was restored, and the file has changed since it was left
+
+
 class Draft:
     """One state of the work. Its text may be empty, or not yet valid."""
 
-    def __init__(self, history: "History", text: str, verdicts: Mapping[str, Verdicts]):
-        self._history, self.text, self.verdicts = history, text, verdicts
+    def __init__(self, history: "History", text: str, memory: Memory):
+        self._history, self.text, self.memory = history, text, memory
         self.program, self.error = Program(()), ""
         self.wrapper: Wrapper | None = None
         try:
@@ -66,9 +76,11 @@ class Draft:
     @cached_property
     def places(self) -> dict[str, str]:
         """For each pattern that is shown, the one that holds its place on the page."""
-        places = {name: place_of(self.program, name) for name in self.parents}
-        hidden = {place for name, place in places.items() if place != name}
-        return {name: place for name, place in places.items() if name not in hidden}
+        program = self.program
+        hidden = {source for name in self.parents for source in sources_of(program, name)}
+        return {
+            name: place_of(program, name) for name in self.parents if name not in hidden and not is_data(program, name)
+        }
 
     def shown_parent(self, pattern: str) -> str:
         parent = self.parents[pattern]
@@ -94,10 +106,10 @@ class Draft:
             return Compiled(Program((Rule("no pattern", DOCUMENT, SubAtt("lang")),)), {}, self._history.limits)
         return self.wrapper.compiled.for_page(root) if self.wrapper.compiled.follows_links else self.wrapper.compiled
 
-    def changed(self, program: Program, verdicts: Mapping[str, Verdicts] | None = None) -> "Draft":
+    def changed(self, program: Program, memory: Memory | None = None) -> "Draft":
         if self.error:
             raise FastwrapError("Mend the Elog text first, or undo.")
-        draft = Draft(self._history, rewrite(self.text, program), {**self.verdicts, **(verdicts or {})})
+        draft = Draft(self._history, rewrite(self.text, program), memory or self.memory)
         if draft.error:
             raise FastwrapError(draft.error.partition("\n")[0].split(": ", 1)[-1])
         return draft
@@ -113,8 +125,9 @@ class History:
     def __init__(self, file: WrapperFile | None, recovery: Recovery, limits: Limits):
         self.file, self.recovery, self.limits, self.version = file, recovery, limits, 0
         self.name, self.saved = (str(file.path), file.read()) if file else ("wrapper.elog", "")
+        self._has_replaced_newer_file = False
         self.word_files = _word_files_in(self.saved)
-        self.done, self.undone = [Draft(self, self.saved, {})], list[Draft]()
+        self.done, self.undone = [Draft(self, self.saved, Memory())], list[Draft]()
         while recovery.offered() == self.saved:
             recovery.forget_offered()
 
@@ -147,13 +160,28 @@ class History:
             self.done.append(self.undone.pop())
             self.version += 1
 
-    def save(self) -> None:
+    @property
+    def is_file_newer_than_offered(self) -> bool:
+        """Whether the file has changed since an earlier studio left the work that is offered."""
+        return self.file is not None and self.recovery.is_outdated_by(self.file.path, self.saved)
+
+    @property
+    def would_replace_newer_file(self) -> bool:
+        return self.current.memory.replaces_newer_file and not self._has_replaced_newer_file
+
+    def save(self, *, is_confirmed: bool = False) -> None:
         """Without a file, the browser has downloaded the text."""
+        if self.would_replace_newer_file and not is_confirmed:
+            raise FastwrapError(
+                "Not saved: the file has newer edits than the restored work. Choose above what to keep."
+            )
         if self.current.error:
             raise FastwrapError("The Elog text has a mistake, so it was not saved. Mend it, or undo.")
         if self.file:
             self.file.write(self.current.text, expected=self.saved)
         self.saved = self.current.text
+        self._has_replaced_newer_file |= is_confirmed
 
     def keep_unsaved(self) -> None:
-        self.recovery.keep(None if self.current.text == self.saved else self.current.text)
+        base = None if self.would_replace_newer_file else self.saved
+        self.recovery.keep(None if self.current.text == self.saved else self.current.text, base)

@@ -1,6 +1,8 @@
 """Changes to a program that need no page."""
 
 import re
+from collections.abc import Iterable
+from typing import NamedTuple
 
 from fastwrap.base.errors import FastwrapError
 from fastwrap.base.limits import DEFAULT_LIMITS
@@ -18,10 +20,10 @@ def free_name(program: Program, wanted: str) -> str:
 
 def with_rule(program: Program, number: int, rule: Rule | None) -> Program:
     rules = (*program.rules[:number], *([rule] if rule else []), *program.rules[number + 1 :])
-    return _unless_needed(program, pruned(program._replace(rules=rules)))
+    return unless_needed(program, pruned(program._replace(rules=rules)))
 
 
-def _unless_needed(before: Program, after: Program) -> Program:
+def unless_needed(before: Program, after: Program) -> Program:
     gone = {rule.pattern for rule in before.rules} - {rule.pattern for rule in after.rules}
     for rule in after.rules:
         if used := gone.intersection(consulted(rule)):
@@ -40,12 +42,6 @@ def pruned(program: Program) -> Program:
         if not directive.patterns or alive.intersection(directive.patterns)
     )
     return Program(tuple(rule for rule in program.rules if rule.parent in alive), tuple(directives))
-
-
-def without_pattern(program: Program, pattern: str) -> Program:
-    return _unless_needed(
-        program, pruned(program._replace(rules=tuple(rule for rule in program.rules if rule.pattern != pattern)))
-    )
 
 
 def with_directive(program: Program, name: str, pattern: str, values: tuple[str, ...] | None) -> Program:
@@ -80,6 +76,30 @@ def as_auxiliary(program: Program, pattern: str) -> Program:
     for written in ("one", "text", "attr", "rename", "type", "aux"):
         program = with_directive(program, written, pattern, None)
     return with_directive(program, "aux", pattern, ())
+
+
+class Setting(NamedTuple):
+    directive: str
+    pattern: str
+    values: tuple[str, ...]
+
+
+def lost_settings(before: Program, after: Program) -> list[Setting]:
+    """Return what the directives of the first program say of single patterns, and those of the second do not."""
+    return [
+        Setting(directive.name, pattern, directive.values)
+        for directive in before.directives
+        for pattern in directive.patterns
+        if pattern not in after.marked(directive.name)
+    ]
+
+
+def with_settings(program: Program, settings: Iterable[Setting]) -> Program:
+    """Restore the settings of the patterns that still exist, unless they have been set again since."""
+    for name, pattern, values in settings:
+        if pattern not in program.marked(name) and any(rule.pattern == pattern for rule in program.rules):
+            program = with_directive(program, name, pattern, values)
+    return program
 
 
 def with_locale(program: Program, locale: str) -> Program:

@@ -9,11 +9,13 @@ from fastwrap.elog import program as elog
 from fastwrap.elog.assembly import with_conversion
 from fastwrap.elog.program import Call, Expression, Program, Rule, Selector, Text
 from fastwrap.studio import edits
+from fastwrap.studio.anatomy import place_of
 
 LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy")
 
 _LINK = Selector("xpath", "ancestor-or-self::a[@href][1]/@href"), Selector("xpath", ".//a/@href")
 _IMAGE = "descendant-or-self::img/@"
+_IS_AN_ADDRESS = "[contains(., '/') or contains(., '.')][not(starts-with(., 'data:'))]"  # as in `is_an_address`
 _ATTRIBUTE = re.compile(r"@([a-z][a-z0-9_-]*)")
 _STEPS = {
     "lower": "in lower case",
@@ -22,20 +24,6 @@ _STEPS = {
     "split": "split at “{}”",
     "replace": "with “{}” replaced by “{}”",
 }
-
-
-def place_of(program: Program, pattern: str) -> str:
-    """The auxiliary pattern that only gives this one its value, or else this one."""
-    own = [rule for rule in program.rules if rule.pattern == pattern]
-    if len(own) != 1 or not (elog.gives_values(own[0].extraction) or isinstance(own[0].extraction, elog.SubText)):
-        return pattern
-    has_others = any(rule.parent == own[0].parent and rule.pattern != pattern for rule in program.rules)
-    is_a_page = any(
-        rule.pattern == own[0].parent and isinstance(rule.extraction, elog.GetDocument) for rule in program.rules
-    )
-    return (
-        str(own[0].parent) if own[0].parent in program.marked("aux") and not has_others and not is_a_page else pattern
-    )
 
 
 class Value(NamedTuple):
@@ -93,14 +81,16 @@ def value_of(program: Program, pattern: str) -> Value | None:
 
 
 def is_an_address(value: str) -> bool:
-    """And no flag, as in data-lazy="false"."""
-    return "/" in value or "." in value
+    """Return whether a value is an image's address, and neither a stand-in nor a flag as in data-lazy="false"."""
+    return ("/" in value or "." in value) and not value.startswith("data:")
 
 
 def _image_source(images: Sequence[Mapping[str, str]]) -> Expression:
     """A lazy image's `src` is a stand-in until a script runs."""
     present = {name for image in images for name, value in image.items() if is_an_address(value)}
-    options: list[Expression] = [Selector("xpath", _IMAGE + name) for name in LAZY_SOURCES if name in present]
+    options: list[Expression] = [
+        Selector("xpath", _IMAGE + name + _IS_AN_ADDRESS) for name in LAZY_SOURCES if name in present
+    ]
     plain = Selector("xpath", f"{_IMAGE}src[not(starts-with(., 'data:'))]")
     sets = [
         Call("split", (Selector("xpath", _IMAGE + name), elog.Regex(r",?\s+")))

@@ -1,6 +1,7 @@
 """Changes that come from pointing at a page: examples, landmarks and links."""
 
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from fastwrap._core import SpanKind
 from fastwrap.base.errors import FastwrapError
@@ -12,14 +13,21 @@ from fastwrap.induction.costs import rule_cost
 from fastwrap.induction.evaluator import Evaluator
 from fastwrap.induction.proposals import Proposal, selecting
 from fastwrap.induction.sample_pages import SamplePage
-from fastwrap.studio import edits
+from fastwrap.studio import edits, fields
+from fastwrap.studio.anatomy import Locator, locator_of, with_chains
 from fastwrap.studio.drafts import Draft
 from fastwrap.studio.marks import Mark, node_mark
+from fastwrap.studio.records import whole_price
 from fastwrap.studio.samples import Samples
-from fastwrap.studio.teaching import Teacher
+from fastwrap.studio.teaching import Teacher, Verdicts
 
-_MOST_PAGES = 4
+_MOST_PAGES_WITH_EXAMPLES, _MOST_OTHER_PAGES = 5, 3
 _DISTANCES = (0, 5, 10, 20, 35, 50, 75, 100)
+
+
+class Taught(NamedTuple):
+    draft: Draft
+    mark: Mark  # what the click was taken to mean
 
 
 class Pointer:
@@ -33,30 +41,47 @@ class Pointer:
         compiled = self._draft.on_page(self._draft.root_of(parent))
         return Evaluator([*map(self._samples.sample, pages)], base=compiled, parent=parent)
 
-    def teach(self, name: str, parent: str, *, is_one: bool, is_exact: bool, more: Iterable[Proposal] = ()) -> Draft:
-        """The mark is a new example for that pattern, or a match that is wrong."""
-        program, place = self._draft.program, self._draft.places.get(name, name)
-        numbers = [index for index, rule in enumerate(program.rules) if (rule.pattern, rule.parent) == (place, parent)]
-        rules = [program.rules[at] for at in numbers]
-        if name in self._draft.parents and not (rules and all(map(is_pointable, rules))):
+    def _pages_for(self, verdicts: Verdicts) -> list[int]:
+        """Return this page, the pages of the earlier examples, and a few more on which the rules should work too."""
+        with_examples = list(dict.fromkeys([self._mark.page, *(mark.page for mark in reversed([*verdicts]))]))
+        others = [page for page in self._samples.built_like(self._mark.page) if page not in with_examples]
+        return [*with_examples[:_MOST_PAGES_WITH_EXAMPLES], *others[:_MOST_OTHER_PAGES]]
+
+    def teach(self, name: str, parent: str, *, is_one: bool, is_exact: bool, more: Iterable[Proposal] = ()) -> Taught:
+        """Take the mark as an example for a field, or as a match that is wrong. A new field goes below `parent`."""
+        program, is_new = self._draft.program, name not in self._draft.parents
+        if not (locator := Locator(name, parent, []) if is_new else locator_of(program, name)):
             raise FastwrapError(f"{name} is not found by pointing, so it can only be changed in the Elog tab.")
-        verdicts = self._draft.verdicts.get(name, {}) if rules else {}
-        pages = [*dict.fromkeys([self._mark.page, *(mark.page for mark in reversed([*verdicts]))])][:_MOST_PAGES]
-        stages = [Stage(rule.extraction, rule.conditions, rule.range) for rule in rules]
-        teacher = Teacher(self._evaluator(parent, pages), pages, name, stages, is_one=is_one)
-        mark = self._mark if is_exact else teacher.meant_by(self._mark)
-        is_wrong = teacher.is_written(mark)
-        taught = teacher.without(mark, verdicts) if is_wrong else teacher.with_example(mark, verdicts, more)
-        first = numbers[0] if numbers else len(program.rules)
-        others = [rule for index, rule in enumerate(program.rules) if index not in numbers]
-        program = program._replace(
-            rules=(*others[:first], *(stage.as_rule(place, parent) for stage in taught), *others[first:])
-        )
+        verdicts = {} if is_new else dict(self._draft.memory.verdicts.get(name, {}))
+        pages = self._pages_for(verdicts)
+        teacher = Teacher(self._evaluator(locator.parent, pages), pages, name, locator.chains, is_one=is_one)
+        mark = self._mark if is_exact else self._whole_value(teacher.meant_by(self._mark), teacher)
+        if is_wrong := teacher.is_written(mark):
+            chains = teacher.without(mark, verdicts)
+        else:
+            if is_one:  # the click replaces an earlier example in the same page or record
+                replaced = [
+                    old for old in verdicts if verdicts[old] and teacher.parent_of(old) == teacher.parent_of(mark)
+                ]
+                verdicts = {old: is_right for old, is_right in verdicts.items() if old not in replaced}
+            chains = teacher.with_example(mark, verdicts, more)
+        program = with_chains(program, locator, chains)
         if is_one:
-            program = edits.with_directive(program, "first", place, () if len(taught) > 1 else None)
-        if is_one and not rules:
+            program = edits.with_directive(program, "first", locator.pattern, () if len(chains) > 1 else None)
+        if is_one and is_new:
             program = edits.with_directive(program, "one", name, ())
-        return self._draft.changed(program, {name: {**verdicts, mark: not is_wrong}})
+        if locator.attribute:
+            program = fields.with_kind(program, name, f"@{locator.attribute}", ())
+        verdicts.pop(mark, None)
+        memory = self._draft.memory._replace(
+            verdicts={**self._draft.memory.verdicts, name: {**verdicts, mark: not is_wrong}}
+        )
+        return Taught(self._draft.changed(program, memory), mark)
+
+    def _whole_value(self, mark: Mark, teacher: Teacher) -> Mark:
+        if mark.kind != SpanKind.NODE or teacher.is_written(mark):
+            return mark
+        return node_mark(mark.page, self._sample, whole_price(self._sample, mark.first))
 
     @property
     def is_on_an_image(self) -> bool:
@@ -120,7 +145,7 @@ class Pointer:
         )
         more = _by_link_text(sample, links[0]) if is_next else ()
         pointer = Pointer(self._draft, self._samples, node_mark(self._mark.page, sample, links[0]))
-        draft = pointer.teach(link, parent, is_one=True, is_exact=True, more=more)
+        draft, _ = pointer.teach(link, parent, is_one=True, is_exact=True, more=more)
         onward = Rule(url, link, elog.SubAtt("href")), Rule(page, url, elog.GetDocument())
         program = draft.program._replace(rules=(*draft.program.rules, *onward))
         for mark, pattern in [("aux", link), ("aux", url), *([("one", page)] if not is_next else [])]:
@@ -132,8 +157,3 @@ def _by_link_text(sample: SamplePage, node: int) -> list[Proposal]:
     """A next link moves about among the page numbers, and keeps its words."""
     landmark = None if sample.text_of(node).isdigit() else landmarks.by_text(sample, node)
     return [selecting(landmark._replace(steps=("*", *landmark.steps)), rule_cost(by_link_text=1))] if landmark else []
-
-
-def is_pointable(rule: Rule) -> bool:
-    is_placed = not isinstance(rule.extraction, elog.GetDocument) and not elog.gives_values(rule.extraction)
-    return is_placed and (rule.source, rule.target) == ("S", "X")

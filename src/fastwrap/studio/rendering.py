@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from fastwrap.induction.json_rules import type_of_item
 from fastwrap.induction.sample_pages import SamplePage
 from fastwrap.studio.fields import LAZY_SOURCES, is_an_address
 
@@ -18,7 +17,6 @@ _INERT = frozenset(
 _DROPPED = re.compile(
     r"on.*|data-studio.*|srcset|srcdoc|ping|action|formaction|target|autofocus|integrity|is|disabled|inert|name|loading"
 )
-_SUBJECT = re.compile("(?i)(product|article|recipe|posting)$")
 _NAME = re.compile("[a-z][a-z0-9-]*")
 _CSS_URL = re.compile(r"""(?i)url\(\s*(?:"([^"]*)"|'([^']*)'|([^'"()\s]*))\s*\)|(?<=@import)\s*["']([^"']*)["']""")
 
@@ -66,10 +64,6 @@ def nodes(sample: SamplePage, locate: Locate) -> Iterator[dict[str, Any]]:
         gap = sample.text[shown_to:start] if end > start else ""
         shown_to = max(shown_to, end if not name else start if gap else 0)
         own = _element(sample, node, locate) if name else {"text": sample.text[start:end], "start": start}
+        if name and sample.is_boilerplate[node]:
+            own["isBoilerplate"] = True
         yield own | {"parent": sample.parent[node], "gap": gap}
-
-
-def is_about_one_thing(sample: SamplePage) -> bool:
-    """As far as it says so. Its fields are then likely single values."""
-    subjects = [each for each in map(type_of_item, sample.items) if each and _SUBJECT.search(each)]
-    return len(subjects) == 1 or any(map(_SUBJECT.search, sample.page.css("meta[property='og:type']::attr(content)")))

@@ -3,7 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, cached_property, lru_cache
 from itertools import islice
 from typing import Any
 
@@ -21,10 +21,17 @@ from fastwrap.studio.samples import Samples
 from fastwrap.studio.table import PageRecord
 
 _MOST_PREVIEWED_PAGES = 20
+_PAGES_KEPT = 4
 _MOST_GAPS = 1000
 
 
-def _is_filled(value: object) -> bool:
+Owner = tuple[int, int]  # a page, and the number of a record on it
+ValuesByPattern = dict[str, dict[Owner, Any]]
+
+
+def is_filled(value: object) -> bool:
+    if isinstance(value, list):
+        return any(map(is_filled, value))
     return value is not None and (not isinstance(value, str) or bool(value.strip()))
 
 
@@ -32,11 +39,25 @@ class Results:
     def __init__(self, draft: Draft, samples: Samples):
         self.draft, self._samples = draft, samples
         self.pages_of, self._record_of = cache(self._pages_of), cache(self._record)
+        self.instances = lru_cache(_PAGES_KEPT)(self._instances)
         self._crawled = cache(self._crawl)  # for the preview and the table
 
-    def instances(self, page: int, root: str) -> InstanceBase:
+    def _instances(self, page: int, root: str) -> InstanceBase:
         capture = self._samples.captures[page]
         return InstanceBase(*self.draft.on_page(root).planned(), capture.body, capture.url, capture.content_type)
+
+    def places_of(self, pattern: str, page: int) -> Iterator[tuple[Instance, bool]]:
+        """Yield a field's places on a page, each with whether it is spare: a field with one value writes its first."""
+        draft, previous_owner = self.draft, None
+        if pattern not in draft.places:
+            return
+        parent, is_one = draft.shown_parent(pattern), pattern in draft.program.marked("one")
+        for number, instance in enumerate(self.instances(page, draft.root_of(pattern)).get(draft.places[pattern], ())):
+            owner = instance.parent
+            while owner and owner.pattern != parent:
+                owner = owner.parent
+            yield instance, is_one and number > 0 and owner is previous_owner
+            previous_owner = owner
 
     def _on_pages(self, root: str) -> Iterator[tuple[int, dict[str, list[Instance]]]]:
         """A page that is refused has no instances."""
@@ -56,22 +77,17 @@ class Results:
             numbers += map(self._samples.number_at, addresses)
         return [number for number in dict.fromkeys(numbers) if number is not None]
 
-    def _tally(
-        self, counts: dict[str, Any], shape: Shape, owner: str, record: dict[str, Any], page: int, seen: Counter[str]
+    def _collect(
+        self, values: ValuesByPattern, shape: Shape, pattern: str, record: dict[str, Any], page: int, seen: Counter[str]
     ) -> None:
-        number = seen[owner]
-        seen[owner] += 1
-        for key in (pattern_key for pattern_key in shape.keys[owner] if pattern_key.holds == "instances"):
-            values = value if isinstance(value := record.get(key.name), list) else [value]
-            count = counts.setdefault(key.pattern, {"filled": 0, "parents": 0, "empty": []})
-            count["parents"] += 1
-            if any(map(_is_filled, values)):
-                count["filled"] += 1
-            elif len(count["empty"]) < _MOST_GAPS:
-                count["empty"].append((page, number))
-            for each in values if shape.keys[key.pattern] else ():
-                if isinstance(each, dict):
-                    self._tally(counts, shape, key.pattern, each, page, seen)
+        """Add the values of a record and of the records inside it. `seen` counts the page's records of each pattern."""
+        number = seen[pattern]
+        seen[pattern] += 1
+        for key in (key for key in shape.keys[pattern] if key.holds == "instances"):
+            value = values.setdefault(key.pattern, {})[page, number] = record.get(key.name)
+            for inner in value if isinstance(value, list) else [value]:
+                if shape.keys[key.pattern] and isinstance(inner, dict):
+                    self._collect(values, shape, key.pattern, inner, page, seen)
 
     def _record(self, page: int, root: str) -> dict[str, Any]:
         capture, engine = self._samples.captures[page], self.draft.on_page(root).planned().engine
@@ -80,29 +96,39 @@ class Results:
         except PageError:
             return {}
 
+    @cached_property
+    def values(self) -> ValuesByPattern:
+        """The value of each written pattern, in each page or record that could have one."""
+        values: ValuesByPattern = {}
+        for root in (roots := dict.fromkeys(map(self.draft.root_of, self.draft.parents))):
+            shape = self.draft.on_page(root).shape
+            for page in self.pages_of(root):
+                self._collect(values, shape, DOCUMENT, self._record_of(page, root), page, Counter())
+        return {pattern: by_owner for pattern, by_owner in values.items() if pattern not in roots}
+
     def fill(self) -> dict[str, dict[str, Any]]:
         """For each written pattern, how many of its owners have a value, and where those are that have none."""
-        counts: dict[str, dict[str, Any]] = {}
-        for root in (roots := dict.fromkeys(map(self.draft.root_of, self.draft.parents))):
-            for page in self.pages_of(root):
-                self._tally(
-                    counts, self.draft.on_page(root).shape, DOCUMENT, self._record_of(page, root), page, Counter()
-                )
-        return {name: count for name, count in counts.items() if name not in roots}
+        counts = {}
+        for pattern, by_owner in self.values.items():
+            empty = [owner for owner, value in by_owner.items() if not is_filled(value)]
+            counts[pattern] = {
+                "filled": len(by_owner) - len(empty),
+                "parents": len(by_owner),
+                "empty": empty[:_MOST_GAPS],
+            }
+        return counts
 
-    def _crawl(self, wrapper: Wrapper, page: int) -> list[dict[str, Any]]:
+    def _crawl(self, wrapper: Wrapper, page: int) -> list[PageRecord]:
         crawler = Crawler(wrapper.compiled, self._samples.library, None, lambda *_: None)
-        return [
-            found.record
-            for _, found in islice(crawler.walk(self._samples.places[page]), _MOST_PREVIEWED_PAGES)
-            if found
-        ]
+        numbers = {place.number: number for number, place in enumerate(self._samples.places)}
+        visits = islice(crawler.walk(self._samples.places[page]), _MOST_PREVIEWED_PAGES)
+        return [(numbers.get(place.number, page), found.page, found.record) for place, found in visits if found]
 
     def records(self, start: int) -> list[PageRecord]:
         """Of all pages, or of a crawl from that one."""
         captures, wrapper = self._samples.captures, self.draft.wrapper
         if wrapper and wrapper.compiled.follows_links:
-            return [(start, captures[start], record) for record in self._crawled(wrapper, start)]
+            return self._crawled(wrapper, start)
         return [
             (index, capture, record)
             for index, capture in enumerate(captures)
@@ -115,7 +141,7 @@ class Results:
             return {"json": "", "xml": ""}
         capture = self._samples.captures[page]
         if wrapper.compiled.follows_links:
-            rows = self._crawled(wrapper, page)
+            rows = [record for _, _, record in self._crawled(wrapper, page)]
         else:
             rows = [wrapper.extract(capture.body, capture.url, capture.content_type)]
         xml = Format("xml").encoder(wrapper.compiled.shape.schema()).rows

@@ -2,12 +2,12 @@
 
 import os
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
-from fastwrap._core import base_url
+from fastwrap._core import PageBatch, base_url, fingerprints
 from fastwrap.base.errors import FastwrapError, PageError
 from fastwrap.base.events import Capture, Fault, Skipped, printed
 from fastwrap.base.limits import Limits
@@ -15,6 +15,7 @@ from fastwrap.base.media import is_asset_type
 from fastwrap.bulk.api import read_events
 from fastwrap.crawl.library import Library, Place, address_of, page_address
 from fastwrap.engine.page import parsed
+from fastwrap.induction.discover.sorting import Cluster, Clusters
 from fastwrap.induction.sample_pages import SamplePage
 from fastwrap.sources.assets import saved_asset
 from fastwrap.sources.selection import Selection
@@ -60,6 +61,20 @@ class Samples:
 
     def _sample(self, number: int) -> SamplePage:
         return SamplePage(parsed(self.captures[number], self.limits), self.name(number))
+
+    @cached_property
+    def _templates(self) -> list[Cluster | None]:
+        """The template of each page, as `discover` would group them if they had no URLs."""
+        batch, clusters = PageBatch(), Clusters()
+        for capture in self.captures:
+            batch.add(capture)
+        found = fingerprints(batch, self.limits)
+        return [clusters.add(it, host="", shape="") if isinstance(it, bytes) else None for it in found]
+
+    def built_like(self, page: int) -> list[int]:
+        """Return the other pages of the page's template, the nearest first."""
+        others = (number for number, template in enumerate(self._templates) if template is self._templates[page])
+        return sorted((number for number in others if number != page), key=lambda number: abs(number - page))
 
     def name(self, number: int) -> str:
         return printed(self.captures[number].url or self.captures[number].source)

@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Awaitable, Callable
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from urllib.parse import quote
 
@@ -14,13 +14,15 @@ from starlette.responses import HTMLResponse, JSONResponse, PlainTextResponse, R
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from fastwrap._core import join_url
+from fastwrap._core import SpanKind, join_url
 from fastwrap.base.charsets import text_of
 from fastwrap.base.errors import FastwrapError
 from fastwrap.base.media import bare_type
 from fastwrap.studio import rendering, table
 from fastwrap.studio.actions import perform
+from fastwrap.studio.clicks import offered_record
 from fastwrap.studio.drafts import History, StaleError
+from fastwrap.studio.effects import effect_on
 from fastwrap.studio.results import Results
 from fastwrap.studio.samples import Samples
 from fastwrap.studio.suggestions import suggested
@@ -39,13 +41,14 @@ class Studio:
         self._hosts = (f"127.0.0.1:{port}", f"localhost:{port}")
         # A page's CSS can read the URLs of its images, so those carry a key that opens nothing else.
         self._token, self._asset_key = secrets.token_urlsafe(24), secrets.token_urlsafe(24)
-        self._last_results = Results(history.last_good, samples)
+        self._results_of = lru_cache(3)(lambda draft: Results(draft, samples))
         self.url = f"http://{self._hosts[0]}/{self._token}/"
         own = [
             Route("/act", self._act, methods=["POST"]),
             Route("/page/{page:int}", self._page),
             Route("/preview/{page:int}", self._preview),
             Route("/fill", self._fill),
+            Route("/effect", self._effect),
             Route("/table/{page:int}", self._table),
             Route("/suggestions/{page:int}", self._suggestions),
             Mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True)),
@@ -75,9 +78,7 @@ class Studio:
 
     @property
     def _results(self) -> Results:
-        if self._last_results.draft is not self._history.last_good:
-            self._last_results = Results(self._history.last_good, self._samples)
-        return self._last_results
+        return self._results_of(self._history.last_good)
 
     def _number(self, page: int) -> int:
         if page >= len(self._samples.captures):
@@ -87,8 +88,12 @@ class Studio:
     async def _act(self, request: Request) -> Response:
         action = await request.json()
         page = self._number(action["page"])
-        pattern = perform(self._history, self._samples, action)
-        shown = view(self._history, self._samples, self._results, page, pattern)
+        outcome = perform(self._history, self._samples, action)
+        shown = view(self._history, self._samples, self._results, page, outcome.pattern)
+        if outcome.mark and outcome.mark.kind == SpanKind.NODE:
+            shown["meantNode"] = outcome.mark.first
+        if action.get("new"):
+            shown["record"] = offered_record(outcome, self._samples)
         try:
             self._history.keep_unsaved()
         except FastwrapError as error:
@@ -112,7 +117,7 @@ class Studio:
                 {
                     "name": draft_field.name,
                     "sample": draft_field.sample[:200],
-                    "parts": [field.name for field in draft_field.fields],
+                    "parts": [(field.name, field.sample[:200]) for field in draft_field.fields],
                 }
                 for draft_field in found
             ]
@@ -123,6 +128,13 @@ class Studio:
 
     async def _fill(self, _request: Request) -> Response:
         return JSONResponse(self._results.fill())
+
+    async def _effect(self, request: Request) -> Response:
+        """Say what the last step did to a field."""
+        if len(steps := self._history.done[-2:]) < 2 or any(step.error for step in steps):
+            return JSONResponse("")
+        before, after = map(self._results_of, steps)
+        return JSONResponse(effect_on(request.query_params.get("pattern", ""), before, after))
 
     def _locate(self, page: int, base: str | None, url: str) -> str:
         address = join_url(base, url) or ""
@@ -145,7 +157,6 @@ class Studio:
                 "frame": f"/{self._asset_key}/frame",
                 "nodes": [*rendering.nodes(sample, partial(self._locate, page, base))],
                 "lacksStyles": 2 * len(at_hand) < len(styles),
-                "isAboutOne": rendering.is_about_one_thing(sample),
             }
         )
 

@@ -4,7 +4,7 @@ import io
 import json
 from collections.abc import Iterator, Sequence
 from statistics import median
-from typing import Any
+from typing import Any, NamedTuple
 
 from fastwrap.base.events import Capture
 from fastwrap.base.schema import PROVENANCE_NAMES
@@ -27,16 +27,22 @@ def rows_for(shape: Shape, selected: Sequence[str]) -> str | None:
     return next((record for record in records if record in selected or not is_a_list_of_the_page), None)
 
 
-def _cells(row: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
+Cell = str | list[str]
+
+
+def _cells(row: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Cell]]:
+    def spelled(value: Any) -> str:
+        return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
     for key, value in row.items():
         if isinstance(value, dict):
             yield from _cells(value, f"{prefix}{key}.")
-        elif prefix or key not in PROVENANCE_NAMES:
-            items = value if isinstance(value, list) else [value]
-            texts = (
-                it if isinstance(it, str) else json.dumps(it, ensure_ascii=False) for it in items if it is not None
-            )
-            yield prefix + key, " · ".join(texts)
+        elif not prefix and key in PROVENANCE_NAMES:
+            continue
+        elif isinstance(value, list):
+            yield prefix + key, [spelled(member) for member in value if member is not None]
+        else:
+            yield prefix + key, "" if value is None else spelled(value)
 
 
 def _oddities(texts: Sequence[str]) -> dict[str, str]:
@@ -48,25 +54,51 @@ def _oddities(texts: Sequence[str]) -> dict[str, str]:
     return odd | dict.fromkeys(wordy if len(wordy) <= (1 - _NEARLY_ALL) * len(texts) else (), "The others have digits")
 
 
-def as_table(shape: Shape, rows: str | None, records: Sequence[PageRecord]) -> dict[str, Any]:
-    """A page with no row still has a line. Numbers are spelled as the run spells them."""
-    encoded, lines = Format("jsonl").encoder(shape.schema(rows)).rows, list[tuple[int, int | None, dict[str, str]]]()
+class _Line(NamedTuple):
+    page: int
+    record: int | None  # None if the page has no record of the list
+    cells: dict[str, Cell]
+
+
+def _lines(shape: Shape, rows: str | None, records: Sequence[PageRecord]) -> Iterator[_Line]:
+    """A page whose list is empty gives no row in a run. Here it has a line, with the page's other values."""
+    encoder = Format("jsonl").encoder(shape.schema(rows)).rows
+
+    def encoded(capture: Capture, record: dict[str, Any]) -> list[dict[str, Cell]]:
+        encoder.add_record(capture, record)
+        return [dict(_cells(json.loads(line, parse_int=str, parse_float=str))) for line in encoder.take().splitlines()]
+
     for page, capture, record in records:
-        encoded.add_record(capture, record)
-        own = [dict(_cells(json.loads(line, parse_int=str, parse_float=str))) for line in encoded.take().splitlines()]
-        lines += [(page, index, cells) for index, cells in enumerate(own)] or [(page, None, {})]
-    names = dict.fromkeys(name for *_, cells in lines for name in cells)
-    columns = [name for name in names if not any(it.startswith(f"{name}.") for it in names)]
-    odd = {name: _oddities([cells[name] for *_, cells in lines if cells.get(name)]) for name in columns}
-    shown = [
-        {
-            "page": page,
-            "record": at,
-            "cells": [(text := cells.get(column, ""), odd[column].get(text)) for column in columns],
-        }
-        for page, at, cells in lines[:_MOST_LINES]
-    ]
-    return {"rows": rows, "columns": columns, "lines": shown, "more": len(lines) - len(shown)}
+        if own := encoded(capture, record):
+            yield from (_Line(page, index, cells) for index, cells in enumerate(own))
+            continue
+        key = next(key for key in shape.keys[DOCUMENT] if key.pattern == rows)
+        blank: dict[str, Any] = {inner.name: None if inner.one else [] for inner in shape.keys[key.pattern]}
+        [cells] = encoded(capture, record | {key.name: [blank or None]}) or [{}]
+        yield _Line(page, None, cells)
+
+
+def as_table(shape: Shape, rows: str | None, records: Sequence[PageRecord]) -> dict[str, Any]:
+    """Numbers are spelled as the run spells them."""
+    lines = list(_lines(shape, rows, records))
+    names = dict.fromkeys(name for line in lines for name in line.cells)
+    columns = [name for name in names if not any(other.startswith(f"{name}.") for other in names)]
+    odd = {}
+    for name in columns:
+        odd[name] = _oddities([cell for line in lines if (cell := line.cells.get(name)) and isinstance(cell, str)])
+
+    def shown(line: _Line) -> dict[str, Any]:
+        cells = ((column, line.cells.get(column, "")) for column in columns)
+        with_oddities = [(cell, odd[column].get(cell) if isinstance(cell, str) else None) for column, cell in cells]
+        return {"page": line.page, "record": line.record, "cells": with_oddities}
+
+    first_lines = lines[:_MOST_LINES]
+    return {
+        "rows": rows,
+        "columns": columns,
+        "lines": [*map(shown, first_lines)],
+        "more": len(lines) - len(first_lines),
+    }
 
 
 def as_csv(shape: Shape, rows: str | None, records: Sequence[PageRecord]) -> bytes:

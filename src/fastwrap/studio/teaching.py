@@ -2,30 +2,49 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from itertools import islice
+from math import inf
 
 from fastwrap._core import SpanKind
+from fastwrap.analysis.text_style import unlikeness
 from fastwrap.base.errors import FastwrapError
+from fastwrap.elog import program as elog
 from fastwrap.elog.assembly import Stage
 from fastwrap.induction.costs import rule_cost
 from fastwrap.induction.evaluator import Evaluator
 from fastwrap.induction.field_examples import FieldExamples
-from fastwrap.induction.field_judge import Expectation
-from fastwrap.induction.field_search import learn_field
-from fastwrap.induction.proposals import Proposal
+from fastwrap.induction.field_judge import Expectation, Fit, Target
+from fastwrap.induction.field_search import LearnedField, learn_field
+from fastwrap.induction.proposals import Proposal, Stages
 from fastwrap.induction.repeated_nodes import kind_of
-from fastwrap.induction.wanted_values import wanted_as
+from fastwrap.induction.wanted_values import Wanted, wanted_as
 from fastwrap.studio.marks import Mark, node_mark
 
 Verdicts = Mapping[Mark, bool]  # what the user has said of single matches
 
+_MOST_IMPLIED_EXAMPLES = 6  # values that the field has now, and that the user has not objected to
+_WORTH_TWO_RULES = 3.0  # by how much one rule for all examples must cost more than a rule for the new one alone
+_MOST_UNLIKENESS = 0.3  # between the clicked value and those of an old rule, for that rule to stay as a fallback
+_WHOLE_TEXT = elog.SubText(elog.Regex("(?s).+"))
+
+
+def _of_one_kind(rules: Sequence[Proposal]) -> list[Stages]:
+    """A pattern cannot mix elements and parts of a text, so beside such a part an element gives its whole text."""
+    has_parts = any(not rule.gives_nodes for rule in rules)
+    return list(
+        dict.fromkeys((rule.then(_WHOLE_TEXT) if has_parts and rule.gives_nodes else rule).stages for rule in rules)
+    )
+
 
 class Teacher:
-    def __init__(self, evaluator: Evaluator, pages: Sequence[int], name: str, stages: Sequence[Stage], *, is_one: bool):
-        """`pages` numbers the evaluator's samples, and `stages` are the pattern's rules so far."""
+    def __init__(
+        self, evaluator: Evaluator, pages: Sequence[int], name: str, chains: Sequence[Stages], *, is_one: bool
+    ):
+        """`pages` numbers the evaluator's samples, and `chains` are the field's ways to its places so far."""
         self._evaluator, self._name, self._is_one = evaluator, name, is_one
         self._samples = dict(zip(pages, evaluator.samples, strict=True))
         self._pages = [pages[evaluator.samples.index(parent.sample)] for parent in evaluator.parents]
-        self._known = [Proposal((stage,), rule_cost(is_present_rule=1)) for stage in stages]
+        self._known = [Proposal(stages, rule_cost(is_present_rule=1)) for stages in chains]
         self._parents: dict[Mark, int] = {}  # of each match
         self._written: dict[int, Mark] = {}  # the first under each parent instance
         for parent, mark in self._found_by(self._known):
@@ -36,7 +55,7 @@ class Teacher:
         tried = (pair for results in self._evaluator.try_all(rules) for pair in enumerate(results))
         return [(parent, Mark.of(self._pages[parent], match)) for parent, found in tried for match in found]
 
-    def _parent(self, mark: Mark) -> int | None:
+    def parent_of(self, mark: Mark) -> int | None:
         if mark in self._parents:
             return self._parents[mark]
         sample = self._samples.get(mark.page)
@@ -47,58 +66,93 @@ class Teacher:
         )
         return max(holders, default=None)
 
-    def _learn(
+    def _search(
         self, right: Iterable[Mark], wrong: Iterable[Mark], more: Iterable[Proposal], *, is_complete: bool
-    ) -> list[Stage] | None:
-        """None unless the rules give all that is right."""
-        sides: dict[int, tuple[list[Mark], list[Mark]]] = defaultdict(lambda: ([], []))
-        for side, marks in enumerate((right, wrong)):
+    ) -> tuple[LearnedField, bool]:
+        """Return what the learner finds, and whether its chosen rules give all that is right."""
+        wanted, unwanted = defaultdict[int, list[Wanted]](list), defaultdict[int, list[Wanted]](list)
+        for side, marks in ((wanted, right), (unwanted, wrong)):
             for mark in dict.fromkeys(marks):
-                if (parent := self._parent(mark)) is not None:
-                    sides[parent][side].append(mark)
+                if (parent := self.parent_of(mark)) is not None:
+                    sample = self._samples[mark.page]
+                    side[parent].append(wanted_as(sample, mark.found_on(sample)))
         expectations = []
-        for parent, (wanted, unwanted) in sides.items():
-            sample = self._evaluator.parents[parent].sample
-            own = (tuple(wanted_as(sample, mark.found_on(sample)) for mark in marks) for marks in (wanted, unwanted))
-            expectations.append(Expectation(parent, next(own)[: 1 if self._is_one else None], next(own), is_complete))
-        known = [*self._known, *more]
+        for parent in {**wanted, **unwanted}:
+            values = wanted[parent][:1] if self._is_one else wanted[parent]
+            # Where the user has only said what is wrong, a field with one value may have any other.
+            is_all = is_complete and (bool(values) or not self._is_one)
+            expectations.append(Expectation(parent, tuple(values), tuple(unwanted[parent]), is_all))
+        has_parts = any(not value.nodes for expectation in expectations for value in expectation.wanted)
+        most_stages = max([2 if has_parts else 1, *(len(rule.stages) for rule in self._known)])
         examples = FieldExamples(self._evaluator, self._name, expectations, is_one=self._is_one)
-        chosen, _ = learn_field(examples, known=known, most_stages=1)
-        covered = frozenset().union(*(fit.covered for fit in chosen))
-        if not chosen or len(covered) < sum(len(expectation.wanted) for expectation in expectations):
-            return None
-        stages, before = [fit.proposal.stages[0] for fit in chosen], [proposal.stages[0] for proposal in self._known]
-        return sorted(
-            stages, key=lambda stage: before.index(stage) if stage in before and not self._is_one else len(before)
-        )
+        learned = learn_field(examples, known=[*self._known, *more], most_stages=most_stages)
+        covered = frozenset().union(*(fit.covered for fit in learned.chosen))
+        return learned, bool(covered) and len(covered) == sum(len(expectation.wanted) for expectation in expectations)
+
+    def _in_their_old_order(self, fits: Sequence[Fit]) -> list[Stages]:
+        positions = {rule.stages: position for position, rule in enumerate(self._known)}
+        return _of_one_kind(sorted((fit.proposal for fit in fits), key=lambda rule: positions.get(rule.stages, inf)))
 
     def _held_back(self) -> set[Mark]:
-        """What the rules' conditions leave out. A wider rule must not bring it back."""
+        """Return what the rules' conditions leave out. A wider rule must not bring it back."""
         bare = [
-            Proposal((Stage(proposal.stages[0].extraction),))
-            for proposal in self._known
-            if proposal.stages[0].conditions
+            Proposal((*rule.stages[:-1], Stage(rule.stages[-1].extraction)))
+            for rule in self._known
+            if rule.stages[-1].conditions
         ]
         return {mark for _, mark in self._found_by(bare)} - self._parents.keys()
 
-    def with_example(self, mark: Mark, verdicts: Verdicts, more: Iterable[Proposal] = ()) -> list[Stage]:
-        if (parent := self._parent(mark)) is None:
+    def _fallbacks(self, fits: Sequence[Fit], clicked: Mark, kept: Sequence[Mark], wrong: set[Mark]) -> list[Proposal]:
+        """Return the old rules that are still needed where the new ones find nothing, as a price is without a sale."""
+        needed, clicked_text = [], clicked.found_on(self._samples[clicked.page]).text
+        unfilled = {parent for parent in self._written if not any(fit.results[parent] for fit in fits)}
+        for rule, results in zip(self._known, self._evaluator.try_all(self._known), strict=True):
+            matches = {parent: results[parent][0] for parent in sorted(unfilled) if results[parent]}
+            marks = {Mark.of(self._pages[parent], match) for parent, match in matches.items()}
+            is_alike = unlikeness([clicked_text], [match.text for match in matches.values()]) <= _MOST_UNLIKENESS
+            if marks and (not marks.isdisjoint(kept) or (is_alike and marks.isdisjoint(wrong))):
+                needed.append(rule)
+                unfilled -= matches.keys()
+        return needed
+
+    def _with_one_value(self, mark: Mark, kept: list[Mark], wrong: set[Mark], more: Iterable[Proposal]) -> list[Stages]:
+        """No new rule gives a wrong value where the right one is known, so the new rules can safely come first."""
+        learned, gives_all = self._search([mark, *kept], sorted(wrong), more, is_complete=True)
+        for_the_click = [fit for fit in learned.fits if Target(0, 0) in fit.covered]
+        if not for_the_click:
+            return []
+        cheapest = min(for_the_click, key=lambda fit: fit.proposal.cost.total)
+        dearest = max(fit.proposal.cost.total for fit in learned.chosen)
+        fits = (
+            learned.chosen if gives_all and dearest <= cheapest.proposal.cost.total + _WORTH_TWO_RULES else [cheapest]
+        )
+        return _of_one_kind([*(fit.proposal for fit in fits), *self._fallbacks(fits, mark, kept, wrong)])
+
+    def with_example(self, mark: Mark, verdicts: Verdicts, more: Iterable[Proposal] = ()) -> list[Stages]:
+        """Return the field's ways to its places, which now include the mark."""
+        if (parent := self.parent_of(mark)) is None:
             raise FastwrapError(f"{self._name} lies inside {self._evaluator.parent}, so point inside a match of that.")
-        kept = [mark for mark, is_right in verdicts.items() if is_right and mark in self._parents]
+        kept = [example for example, is_right in verdicts.items() if is_right]
         if not self._is_one:
-            kept += self._parents
+            kept = [*(example for example in kept if example in self._parents), *self._parents]
         elif parent not in self._written:  # otherwise this corrects the value, and the others may be as wrong
-            kept += self._written.values()
-        wrong = {mark for mark, is_right in verdicts.items() if not is_right} | self._held_back()
+            kept += islice(self._written.values(), _MOST_IMPLIED_EXAMPLES)
+        wrong = {example for example, is_right in verdicts.items() if not is_right} | self._held_back()
         wrong -= {mark, *kept}
-        if not (stages := self._learn([mark, *kept], sorted(wrong), more, is_complete=False)):
-            raise FastwrapError("No rule gives exactly this. Try its parent, or a smaller part.")
-        return stages
+        if self._is_one:
+            chains = self._with_one_value(mark, kept, wrong, more)
+        else:
+            learned, gives_all = self._search([mark, *kept], sorted(wrong), more, is_complete=False)
+            chains = self._in_their_old_order(learned.chosen) if gives_all else []
+        if not chains:
+            together = " together with your earlier examples" if kept else ""
+            raise FastwrapError(f"No rule gives exactly this{together}. Try its parent, or a smaller part.")
+        return chains
 
     def _kind(self, mark: Mark) -> Hashable:
         return None if mark.kind == SpanKind.TEXT else kind_of(self._samples[mark.page], mark.first)
 
-    def without(self, wrong: Mark, verdicts: Verdicts) -> list[Stage]:
+    def without(self, wrong: Mark, verdicts: Verdicts) -> list[Stages]:
         """Others go with it only if they are built like it, and unlike most matches and every example."""
         matches = [*self._written.values()] if self._is_one else [*self._parents]
         if not (others := [match for match in matches if match != wrong]):
@@ -108,9 +162,10 @@ class Teacher:
         alike = {mark for mark in others if self._kind(mark) == self._kind(wrong) and self._kind(mark) not in usual}
         for dropped in dict.fromkeys((frozenset(alike), frozenset())):
             kept = sorted((mark for mark in others if mark not in dropped), key=lambda mark: not verdicts.get(mark))
-            if stages := self._learn(kept, [wrong, *dropped], (), is_complete=not self._is_one):
-                return stages
-        raise FastwrapError("No rule tells this one from the others. Add a condition.")
+            learned, gives_all = self._search(kept, [wrong, *dropped], (), is_complete=True)
+            if gives_all:
+                return self._in_their_old_order(learned.chosen)
+        raise FastwrapError("No rule tells this one from the others. Add a condition under “How it is found”.")
 
     def meant_by(self, mark: Mark) -> Mark:
         """A click lands on the innermost element. It means the match around it, or what is built like the matches."""

@@ -13,9 +13,9 @@ from fastwrap.elog.printer import serialise_extraction, serialise_landmark
 from fastwrap.elog.program import DOCUMENT, Rule
 from fastwrap.induction.sample_pages import SamplePage
 from fastwrap.studio import fields, words
+from fastwrap.studio.anatomy import converted_field, locator_of, sources_of
 from fastwrap.studio.drafts import Draft, History
 from fastwrap.studio.edits import can_test_attributes
-from fastwrap.studio.pointing import is_pointable
 from fastwrap.studio.results import Results
 from fastwrap.studio.samples import Samples
 
@@ -56,15 +56,12 @@ def _rule(number: int, rule: Rule) -> dict[str, Any]:
     }
 
 
-def _places(matches: Sequence[Instance], *, is_one: bool) -> Iterator[dict[str, Any]]:
-    """Of one value, the matches after a parent's first are spare."""
-    for index, match in enumerate(matches[:_MOST_HIGHLIGHTS]):
-        place: dict[str, Any] = {"isSpare": is_one and index > 0 and matches[index - 1].parent is match.parent}
-        if match.kind == "text":
-            place |= {"start": match.start, "end": match.end}
-        elif match.nodes:
-            place |= {"node": match.nodes[0], "last": match.nodes[-1]}
-        yield place
+def _place(instance: Instance, *, is_spare: bool) -> dict[str, Any]:
+    if instance.kind == "text":
+        return {"isSpare": is_spare, "start": instance.start, "end": instance.end}
+    if instance.nodes:
+        return {"isSpare": is_spare, "node": instance.nodes[0], "last": instance.nodes[-1]}
+    return {"isSpare": is_spare}
 
 
 def _attributes(sample: SamplePage, matches: Sequence[Instance]) -> dict[str, Any]:
@@ -84,19 +81,36 @@ def _attributes(sample: SamplePage, matches: Sequence[Instance]) -> dict[str, An
     }
 
 
-def _pattern(draft: Draft, name: str, found: Mapping[str, Sequence[Instance]]) -> dict[str, Any]:
+def _label(draft: Draft, name: str) -> str:
+    """A followed link is called after its element, since the pattern for its address is only a step on the way."""
+    if name == DOCUMENT:
+        return "page"
+    is_followed = any(
+        rule.parent == name and isinstance(rule.extraction, elog.GetDocument) for rule in draft.program.rules
+    )
+    if is_followed and name in draft.program.marked("aux"):
+        return draft.places[name]
+    return draft.program.marked("rename").get(name, (name,))[0]
+
+
+def _pattern(results: Results, name: str, page: int, found: Mapping[str, Sequence[Instance]]) -> dict[str, Any]:
+    draft = results.draft
     program, place = draft.program, draft.places.get(name, name)
-    places = [*_places(found.get(place, ()), is_one=name in program.marked("one"))]
+    is_here = place in found and draft.root_of(name) != name
+    places = list(results.places_of(name, page)) if is_here else []
+    highlighted = places[:_MOST_HIGHLIGHTS] if draft.keeps_node_numbers else []
+    finders = {place, *sources_of(program, place)}
     return {
         "name": name,
+        "label": _label(draft, name),
         "parent": None if name == DOCUMENT else draft.shown_parent(name),
         "isPage": draft.root_of(name) == name,
         "isLinked": draft.root_of(name) != DOCUMENT,
         "root": draft.root_of(name),
-        "isPointable": all(is_pointable(rule) for rule in program.rules if rule.pattern == place),
-        "count": len(found[place]) - sum(place["isSpare"] for place in places) if place in found else None,
-        "places": places * draft.keeps_node_numbers,
-        "rules": [_rule(number, rule) for number, rule in enumerate(program.rules) if rule.pattern == place],
+        "isPointable": locator_of(program, converted_field(program, name)) is not None,
+        "count": sum(not is_spare for _, is_spare in places) if is_here else None,
+        "places": [_place(instance, is_spare=is_spare) for instance, is_spare in highlighted],
+        "rules": [_rule(number, rule) for number, rule in enumerate(program.rules) if rule.pattern in finders],
         "value": fields.described(program, name),
         "directives": {kind: program.marked(kind).get(name) for kind in ("one", "aux", "rename", "type", "attr")},
     }
@@ -116,7 +130,7 @@ def view(history: History, samples: Samples, results: Results, page: int, patter
     except PageError as refusal:
         error = error or str(refusal)
     names = dict.fromkeys([DOCUMENT, *(rule.pattern for rule in draft.program.rules if rule.pattern in draft.places)])
-    matches = found.get(draft.places.get(pattern, pattern), []) * draft.keeps_node_numbers
+    matches = found.get(draft.places.get(pattern, pattern), []) if draft.keeps_node_numbers else []
     concepts = [*CONCEPTS, *(directive.values[0] for directive in draft.program.each("concept"))]
     return {
         "version": history.version,
@@ -126,13 +140,15 @@ def view(history: History, samples: Samples, results: Results, page: int, patter
         "error": error or ("" if pages else f"None of the pages that {root} leads to is among the samples."),
         "isSaved": history.current.text == history.saved,
         "hasRecovered": history.recovery.offered() is not None,
+        "isFileNewerThanRecovered": history.is_file_newer_than_offered,
+        "wouldReplaceNewerFile": history.would_replace_newer_file,
         "canUndo": len(history.done) > 1,
         "canRedo": bool(history.undone),
         "page": page,
         "pages": [{"number": each, "name": samples.name(each)} for each in pages or [page]],
         "pattern": pattern,
         "isLinked": root != DOCUMENT,
-        "patterns": [_pattern(draft, name, found) for name in names],
+        "patterns": [_pattern(results, name, page, found) for name in names],
         "attributes": _attributes(samples.sample(page), matches),
         "concepts": {name: words.concept(name) for name in concepts},
         "locale": next((directive.values[0] for directive in draft.program.each("locale")), ""),

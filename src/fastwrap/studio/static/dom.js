@@ -9,6 +9,12 @@ export function element(name, properties = {}, ...children) {
 
 export const button = (text, onclick, properties = {}) => element("button", { type: "button", onclick, ...properties }, text);
 
+/** The second click of a double click would hit whatever has taken the first one's place. */
+export const once = (onclick) => (event) => event.detail < 2 && onclick();
+
+/** Returns a key handler that confirms with Enter. */
+export const onEnter = (confirm) => (event) => event.key === "Enter" && confirm();
+
 export const row = (...children) => element("div", { className: "row" }, ...children);
 
 export const checkbox = (text, checked, change) =>
@@ -39,7 +45,7 @@ export function redraw(holder, subject, children) {
     heir.onblur = () => heir.isTypedIn && heir.isConnected && heir.dispatchEvent(new Event("change"));
     heir.onkeydown = ({ key }) => key === "Enter" && heir.onblur();
   }
-  heir.focus();
+  heir.focus({ preventScroll: true });
   if (heir.type === "text") heir.setSelectionRange(focused.selectionStart, focused.selectionEnd);
   else if (heir.type === "number" && !heir.isTypedIn) heir.select();
 }

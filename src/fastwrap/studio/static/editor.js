@@ -1,9 +1,19 @@
 // The Elog tab. What is typed there is never overwritten, and it survives a reload.
 
-import { byId } from "./dom.js";
+import { byId, element } from "./dom.js";
 
 const PAUSE = 500; // milliseconds without a key, after which the text is sent
 const KEY = `${location.pathname} typed`;
+
+const TOKEN = /(?<comment>%.*)|(?<string>"(?:[^"\\\n]|\\.)*")|(?<directive>^\s*@\w+)|(?<head>^\w+(?=\())|(?<predicate>\w+(?=\())|\w+|[^%"@\w]+?|./gmu;
+
+/** The colours lie under the text area, whose own text is transparent. */
+function coloured(text) {
+  return Array.from(text.matchAll(TOKEN), ({ 0: token, groups }) => {
+    const className = Object.keys(groups).find((kind) => groups[kind]);
+    return className ? element("span", { className }, token) : token;
+  });
+}
 
 export class Editor {
   #area = byId("elog");
@@ -17,10 +27,13 @@ export class Editor {
       this.#remember({ text: this.#area.value, base: this.#base });
       clearTimeout(this.#timer);
       this.#timer = setTimeout(() => this.flush(), PAUSE);
-      this.#number();
+      this.#decorate();
     };
     this.#area.onblur = () => this.flush();
-    this.#area.onscroll = () => (byId("numbers").scrollTop = this.#area.scrollTop);
+    this.#area.onscroll = () => {
+      byId("numbers").scrollTop = this.#area.scrollTop;
+      byId("colours").style.translate = `${-this.#area.scrollLeft}px ${-this.#area.scrollTop}px`;
+    };
     if (this.#typed) this.#area.value = this.#typed.text;
   }
 
@@ -33,7 +46,11 @@ export class Editor {
     sessionStorage.setItem(KEY, JSON.stringify(typed));
   }
 
-  #number() {
+  #decorate() {
+    const colours = document.createDocumentFragment();
+    for (const token of coloured(this.#area.value)) colours.append(token);
+    colours.normalize();
+    byId("colours").replaceChildren(colours);
     byId("numbers").textContent = this.#area.value.split("\n").map((_, at) => `${at + 1}\n`).join("") + "\n";
   }
 
@@ -54,6 +71,6 @@ export class Editor {
       this.#base = text;
       if (this.#area.value !== text) Object.assign(this.#area, { value: text, selectionStart: caret, selectionEnd: caret });
     }
-    this.#number();
+    this.#decorate();
   }
 }

@@ -68,7 +68,8 @@ export class Frame {
   }
 
   #settle() {
-    this.onSettled(markPopUps(this.#nodes.filter((node) => node.matches), this.window) || Boolean(this.page.querySelector("[data-studio-pop-up]")));
+    const isBoilerplate = (node) => this.described[this.#numbers.get(node)].isBoilerplate;
+    this.onSettled(markPopUps(this.#nodes.filter((node) => node.matches), isBoilerplate, this.window) || Boolean(this.page.querySelector("[data-studio-pop-up]")));
   }
 
   showPopUps(areShown) {
@@ -161,11 +162,11 @@ export class Frame {
     const isPastWidth = target.scrollHeight > target.clientHeight && clientX - left - target.clientLeft >= target.clientWidth;
     const isPastHeight = target.scrollWidth > target.clientWidth && clientY - top - target.clientTop >= target.clientHeight;
     this.#isOnAScrollbar = target.clientWidth > 0 && (isPastWidth || isPastHeight);
-    if (event.shiftKey || target.matches("select")) event.preventDefault();
+    if (event.shiftKey || event.detail > 1 || target.matches("select")) event.preventDefault();
   }
 
   #point(event) {
-    if (this.#isOnAScrollbar) return;
+    if (this.#isOnAScrollbar || event.detail > 1) return; // a double click counts as one click
     const [span, node] = [this.#selectedText(), this.#nodeAt(event)];
     this.onPoint(span || (node !== undefined && { node }), event.shiftKey);
   }

@@ -1,7 +1,6 @@
 // The selected pattern's filters and output settings.
 
-import { button, checkbox, element, menu, row } from "./dom.js";
-import { labelOf } from "./messages.js";
+import { button, checkbox, element, menu, once, onEnter, row } from "./dom.js";
 
 // What the user says of the match, and what Elog says of the landmark.
 const CONDITIONS = { after: "before", before: "after", "not after": "notbefore", "not before": "notafter", contains: "contains", lacks: "notcontains" };
@@ -9,14 +8,14 @@ const TYPES = { "": "text", number: "number", integer: "whole number", price: "p
 const STEPS = { "": "choose…", replace: "replace or remove a text", split: "split into a list", lower: "lower case", upper: "upper case" };
 const TEXTS_OF = { replace: 2, split: 1 };
 
+let showsRules = false;
+
 const heading = (text) => element("h2", {}, text);
 const label = (text) => element("label", {}, text);
 const chips = (...children) => element("div", { className: "row wrap" }, ...children);
-/** The second click of a double click would hit whatever has taken the first one's place. */
-const once = (onclick) => (event) => event.detail < 2 && onclick();
 const remove = (what, onclick) => button("✕", once(onclick), { className: "plain", ariaLabel: `Remove ${what}`, title: `Remove ${what}` });
 const field = (ariaLabel, value, placeholder, change) =>
-  element("input", { ariaLabel, value, placeholder, className: "grow", onchange: (event) => change(event.target.value.trim()) });
+  element("input", { ariaLabel, defaultValue: value, placeholder, className: "grow", onchange: (event) => change(event.target.value.trim()) });
 
 function condition({ number, text, distance, unit, isNeeded }, change) {
   const own = row(element("span", { className: "grow" }, text), !isNeeded && remove("this condition", () => change({ do: "remove condition", condition: number })));
@@ -30,8 +29,15 @@ function condition({ number, text, distance, unit, isNeeded }, change) {
 
 function filter(rule, view, { act, ask, mode }) {
   const change = (action) => act({ rule: rule.number, ...(action.do.startsWith("remove") && { version: view.version }), ...action });
-  const ends = ["First match", "Last match"].map((ariaLabel, at) => element("input", { type: "number", ariaLabel, value: rule.range[at] }));
-  for (const end of ends) end.onchange = () => change({ do: "range", first: ends[0].valueAsNumber || 1, last: ends[1].valueAsNumber || -1 });
+  const ends = ["First match", "Last match"].map((ariaLabel, at) => element("input", { type: "number", ariaLabel, defaultValue: rule.range[at] }));
+  for (const end of ends) {
+    end.onchange = () => {
+      let [first, last] = [ends[0].valueAsNumber || 1, ends[1].valueAsNumber || -1];
+      // The end that is typed takes the other along, so 4 to 4 can become 5 to 5 in either order.
+      if (first > last && first * last > 0) first = last = end.valueAsNumber;
+      change({ do: "range", first, last, found: rule.text, isTyped: true });
+    };
+  }
   const pointers = Object.entries(CONDITIONS).map(([text, kind]) =>
     button(text, () => ask({ do: "condition", rule: rule.number, kind, byText: !kind.endsWith("contains") }), {
       ariaPressed: mode?.rule === rule.number && mode.kind === kind,
@@ -45,13 +51,13 @@ function filter(rule, view, { act, ask, mode }) {
     rule.conditions.flatMap((each) => condition(each, change)),
     chips(pointers),
     rule.testsAttributes && telling.length > 0 && chips("Only with", telling),
-    row(menu("Concept", { "": "must contain…", ...view.concepts }, "", (concept) => change({ do: "concept", concept }))),
+    row(menu("Must contain", { "": "must contain…", ...view.concepts }, "", (concept) => change({ do: "concept", concept }))),
     row(label("Matches"), ends[0], "to", ends[1], element("span", { className: "none" }, "-1: last")),
   );
 }
 
 function cleaning({ steps }, view, act) {
-  const texts = ["Text to look for", "Its replacement"].map((ariaLabel) => element("input", { ariaLabel, placeholder: ariaLabel, className: "grow" }));
+  const texts = ["Text to look for", "Its replacement"].map((ariaLabel) => element("input", { ariaLabel, placeholder: ariaLabel, className: "grow", onkeydown: onEnter(() => add(chooser.value)) }));
   const details = row(texts, button("Apply", () => add(chooser.value)));
   const add = (name) => act({ do: "add step", function: name, texts: texts.slice(0, TEXTS_OF[name] ?? 0).map(({ value }) => value) });
   const chooser = menu("Clean up", STEPS, "", (name) => {
@@ -87,8 +93,8 @@ function output(selected, view, act) {
     }),
   );
   return [
-    heading(labelOf(selected)),
-    row(label("Name"), field("Name in the output", directives.rename?.[0] ?? "", pattern, (key) => set("rename", key ? [key] : null))),
+    heading(selected.label),
+    row(label("Name"), field("Name in the output", directives.rename?.[0] ?? "", pattern, (key) => act({ do: "directive", name: "rename", values: key ? [key] : null, isTyped: true }))),
     ...valueControls(selected, view, act),
     chips(
       checkbox("Only the first", Boolean(directives.one), (isOn) => set("one", isOn ? [] : null)),
@@ -99,28 +105,34 @@ function output(selected, view, act) {
 }
 
 export function conceptEditor(act) {
-  const name = element("input", { className: "grow", ariaLabel: "Name of the concept", placeholder: "isColour" });
-  const kind = element("select", { ariaLabel: "Kind of concept" }, ["words", "regex"].map((text) => element("option", {}, text)));
+  const name = element("input", { className: "grow", ariaLabel: "Name of the list", placeholder: "isColour" });
+  const kind = element("select", { ariaLabel: "Kind of list" }, ["words", "regex"].map((text) => element("option", {}, text)));
   const text = element("textarea", { rows: 3, ariaLabel: "Its words", placeholder: "A word on each line, or a regular expression" });
   const define = button("Define", () => act({ do: "define concept", name: name.value, kind: kind.value, text: text.value }));
+  name.onkeydown = onEnter(() => (text.value ? define.click() : text.focus()));
   return element("details", {}, element("summary", {}, "New list of words"), row(name, kind), text, row(define));
 }
 
+function rules(pattern, view, controls) {
+  const areFallbacks = pattern.directives.one && pattern.rules.length > 1;
+  const summary = element("summary", { onclick: () => (showsRules = !showsRules) }, "How it is found");
+  const order = areFallbacks && element("p", { className: "none" }, "The first way that finds something is used.");
+  return element("details", { open: showsRules }, summary, order, pattern.rules.map((rule) => filter(rule, view, controls)));
+}
+
 export function inspector(view, controls) {
-  const { act, ask } = controls;
+  const { act, ask, remove: removeFields, selectedCount } = controls;
+  if (selectedCount > 1) return [heading(`${selectedCount} fields`), chips(button("Delete", once(removeFields)))];
   const pattern = view.patterns.find(({ name }) => name === view.pattern);
   return [
     pattern.parent && output(pattern, view, act),
-    !pattern.isPage && [
-      heading(pattern.directives.one && pattern.rules.length > 1 ? "Found by the first of these that works" : "Found by"),
-      pattern.rules.map((rule) => filter(rule, view, controls)),
-    ],
+    !pattern.isPage && rules(pattern, view, controls),
     heading("Wrapper"),
-    row(label("Language"), field("Language", view.locale, "for numbers and dates: en, de, …", (locale) => act({ do: "locale", locale }))),
+    row(label("Language"), field("Language", view.locale, "for numbers and dates: en, de, …", (locale) => act({ do: "locale", locale, isTyped: true }))),
     chips(
       button("Follow a link", () => ask({ do: "follow" })),
       !view.isLinked && button("Next-page link", () => ask({ do: "next" })),
-      pattern.parent && button("Delete", once(() => act({ do: "remove pattern", pattern: pattern.name, version: view.version }))),
+      pattern.parent && button("Delete", once(removeFields)),
     ),
   ]
     .flat(2)

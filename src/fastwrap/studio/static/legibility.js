@@ -26,14 +26,14 @@ export const PLAIN = `
   button, input, select, textarea { font: inherit; max-width: 260px; margin: 2px; } td, th { padding: 2px 8px; }`;
 
 /** Marks what lies over the page or asks for consent, unless it holds the page itself. Returns whether there is any. */
-export function markPopUps(elements, window) {
+export function markPopUps(elements, isBoilerplate, window) {
   const total = window.document.body?.textContent.length ?? 0;
   let hasAny = false;
   for (const each of elements) {
     if (each.matches("html, body") || each.closest("[data-studio-pop-up]")) continue;
     const { position } = window.getComputedStyle(each);
     const isNamed = POP_UP.test(`${each.id} ${each.getAttribute("class")}`);
-    const isDialog = each.matches("[role=dialog], [role=alertdialog], [aria-modal=true]") || (isNamed && /cookie/i.test(each.textContent));
+    const isDialog = each.matches("[role=dialog], [role=alertdialog], [aria-modal=true]") || (isNamed && isBoilerplate(each) && /cookie/i.test(each.textContent));
     if (position !== "fixed" && !isDialog) continue;
     if (each.querySelector("main") || (each.querySelector("h1") && !isNamed && !isDialog) || each.textContent.length > MOST_OF_THE_TEXT * total + 2000) {
       each.setAttribute("data-studio-shell", "");

@@ -1,14 +1,15 @@
 // What the studio says: what to do next, what a click would do, and what a change did.
 
 export const selectedIn = (view) => view.patterns.find(({ name }) => name === view.pattern);
-export const labelOf = ({ name, directives }) => (name === "document" ? "page" : (directives.rename?.[0] ?? name));
+const labelOf = ({ label }) => label;
 
 export function hint(view, mode, last) {
   const selected = selectedIn(view);
   if (mode?.new) return `Click an example of ${mode.new.name}, or drag over part of a text.`;
   if (mode) return { condition: "Click the landmark, or drag over its words.", follow: "Click the link to follow.", next: "Click the link to the next page." }[mode.do];
   if (selected.isPage) return "Name what you want on the left, such as product or title, then click an example of it.";
-  if (!selected.isPointable) return `${labelOf(selected)} comes from the page's data or from other fields. The Elog tab can change that.`;
+  if (!selected.isPointable) return `${labelOf(selected)} is computed from other fields. The Elog tab can change that.`;
+  if (last?.action.new && view.record) return `It lies in one of ${view.record.count} records.`;
   if (last?.action.new) return "Too small? Go to its parent, or shift-click its end.";
   if (selected.directives.one) return `If ${labelOf(selected)} is wrong or missing, click the right one.`;
   return `Click a missed ${labelOf(selected)} to add it, or a wrong one to drop it.`;
@@ -22,16 +23,25 @@ export function foretold(view, mode, isOnAMatch) {
 }
 
 const matches = (count) => `${count ?? "no"} match${count === 1 ? "" : "es"}`;
+const MOST_NAMED = 6;
 const DONE = { undo: "Undone.", redo: "Redone.", save: "Saved.", recover: "Restored.", discard: "Discarded.", look: "", text: "" };
 
+export const changesAField = (action) => !(action.do in DONE) && action.do !== "remove pattern";
+
 export function report(action, before, view) {
+  const hasNewLocale = view.locale && !before.locale && changesAField(action) && action.do !== "locale";
+  return change(action, before, view) + (hasNewLocale ? ` The language is now ${view.locale}, as this page says.` : "");
+}
+
+function change(action, before, view) {
   if (action.do in DONE) return DONE[action.do];
   const [now, was] = [selectedIn(view), before.patterns.find(({ name }) => name === view.pattern)];
   const gone = before.patterns.filter(({ name }) => view.patterns.every((each) => each.name !== name));
-  if (gone.length) return `Deleted ${gone.map(labelOf).join(", ")}.`;
+  if (gone.length && !action.amends) return `Deleted ${gone.length > MOST_NAMED ? `${gone.length} fields` : gone.map(labelOf).join(", ")}.`;
   if (action.do === "next") return "The next page is followed.";
   if (now.isPage) return was ? "Changed." : `Added ${labelOf(now)}, the linked page.`;
-  if (!was || action.new) return `Added ${labelOf(now)}: ${matches(now.count)} here.`;
+  const parent = view.patterns.find(({ name }) => name === now.parent);
+  if (!was || action.new) return `Added ${labelOf(now)}${parent.isPage ? "" : ` in each ${labelOf(parent)}`}: ${matches(now.count)} here.`;
   if (action.name === "aux" && action.values && !was.directives.one) return `Left out ${labelOf(now)}; its parts are lists now.`;
   if (was.directives.one && !now.directives.one && !now.directives.aux) return `${labelOf(now)} is a list now.`;
   if (action.do === "kind" && `${was.directives.type}` !== `${now.directives.type}`) return `Changed ${labelOf(now)}, and its type with it.`;

@@ -4,13 +4,14 @@ import { button, byId, checkbox, element, menu, redraw } from "./dom.js";
 import { Editor } from "./editor.js";
 import { Frame } from "./frame.js";
 import { conceptEditor, inspector } from "./inspector.js";
-import { foretold, hint, labelOf, report, selectedIn } from "./messages.js";
+import { changesAField, foretold, hint, report, selectedIn } from "./messages.js";
 import { makePanelsResizable } from "./panels.js";
 import { table } from "./preview.js";
 import { suggestions } from "./suggestions.js";
 import { branch } from "./tree.js";
 
 const MOST_CRUMBS = 6;
+const LONGEST_PRESS = 2000; // milliseconds; a release over the sample page is not seen here
 
 let view = JSON.parse(sessionStorage.getItem(location.pathname)) ?? { page: 0, pattern: "document" };
 let [fill, preview, rows, tab] = [{}, {}, { columns: [], lines: [] }, "Table"];
@@ -18,6 +19,11 @@ let mode = null; // what the next click on the page is for, if not to widen or n
 let last = null; // the last pointing, which can still be moved: its action, and the nodes that it came up from
 let [shown, startPage, resultsAreOld, said] = [{}, 0, false, ""];
 let [queue, waiting, released] = [Promise.resolve(), 0, null];
+let needsEffect = false; // the last action changed a field, and what that did on the other pages is not yet said
+let refusedSetting = null; // why the last typed setting was not taken
+let chosenView = null; // whether the user wants the plain view, once they have said
+let chosen = new Set(); // further selected fields
+let isParentChosen = false; // for the new field; if not, the click decides
 
 const editor = new Editor(() => later(sendText));
 const frame = new Frame(byId("page"), {
@@ -40,7 +46,7 @@ function later(task) {
   document.body.ariaBusy = Boolean((waiting += 1));
   queue = queue
     .then(task)
-    .catch((error) => guide(error.message))
+    .catch((error) => Promise.resolve(released).then(() => guide(error.message)))
     .then(() => waiting === 1 && resultsAreOld && fetchResults())
     .catch((error) => guide(error.message))
     .finally(() => (document.body.ariaBusy = Boolean((waiting -= 1))));
@@ -49,15 +55,21 @@ function later(task) {
 async function send(action, pointing = null) {
   const before = view;
   const sent = { page: view.page, pattern: view.pattern, version: view.version, ...action };
-  view = await request("act", sent);
-  [mode, last, said] = [null, pointing && { ...pointing, action: sent }, report(action, before, view)];
+  const answer = await request("act", sent);
+  await released;
+  view = answer;
+  const meant = view.meantNode === undefined ? sent : { ...sent, pointed: { node: view.meantNode } };
+  [mode, last, said] = [null, pointing && { ...pointing, action: meant }, report(action, before, view)];
+  needsEffect = changesAField(action);
+  if (action.do !== "save") refusedSetting = null;
+  if (action.do !== "look") chosen.clear();
   if (action.do === "text") editor.settle(action.text);
   sessionStorage.setItem(location.pathname, JSON.stringify({ page: view.page, pattern: view.pattern }));
   if (!view.isLinked) startPage = view.page;
   const isAnotherPage = shown.number !== view.page;
   if (isAnotherPage) {
     shown = { ...(await request(`page/${view.page}`)), number: view.page };
-    await showPage((byId("plain").checked = shown.lacksStyles));
+    await showPage((byId("plain").checked = chosenView ?? shown.lacksStyles));
   }
   resultsAreOld = true;
   if (view.pattern !== before.pattern || isAnotherPage) offerParents();
@@ -76,6 +88,10 @@ async function fetchResults() {
   resultsAreOld = false;
   const address = `table/${startPage}?pattern=${encodeURIComponent(view.pattern)}`;
   [preview, rows, fill] = await Promise.all([`preview/${startPage}`, address, "fill"].map((path) => request(path)));
+  const effect = needsEffect && (await request(`effect?pattern=${encodeURIComponent(view.pattern)}`));
+  needsEffect = false;
+  await released;
+  if (effect && said && byId("guide").className !== "refused") byId("hint").firstChild.textContent = said += ` ${effect}`;
   Object.assign(byId("csv"), { href: `${address}&csv`, hidden: !rows.columns.length });
   renderOutput();
   renderTree();
@@ -86,7 +102,10 @@ function act(action) {
   editor.flush();
   later(() => {
     if (isInConflict() && action.do !== "look") throw new Error("Choose one of the two texts first.");
-    return send(action);
+    return send(action).catch((error) => {
+      if (action.isTyped) refusedSetting = error.message;
+      throw error;
+    });
   });
 }
 
@@ -94,6 +113,7 @@ const amend = (changes, below = []) => send({ ...last.action, version: view.vers
 
 /** Leaving the fields of a linked page goes back to the page that had the link. `match` is a field's name and a number. */
 function look(where, { isLinked = true, match = null } = {}) {
+  chosen.clear();
   act({ do: "look", ...(isLinked ? {} : { page: startPage }), ...where });
   later(() => {
     const [wanted, number] = match ?? [view.pattern, 0];
@@ -140,15 +160,28 @@ function movableNode() {
   return until === undefined && ["teach", "condition"].includes(last?.action.do) ? node : undefined;
 }
 
+/** The new field is either the repeated record around the click, or one of its parts. */
+function recordTools() {
+  if (!last?.action.new || !view.record) return [];
+  const { node, count } = view.record;
+  const whole = { pointed: { node }, exact: true, new: { ...last.action.new, one: false, kind: "text" } };
+  const inside = { exact: true, new: { ...last.action.new, one: true, inRecord: true } };
+  return [
+    button("Whole record", () => later(() => amend(whole)), { title: `Take all ${count} records like the one around your click` }),
+    button("Put it in a record", () => later(() => amend(inside)), { title: `Add a list of the ${count} records, with this field in each` }),
+  ];
+}
+
 function tools() {
   if (mode) {
-    const concept = mode.new && menu("Concept to find", { "": "or find…", ...view.concepts }, "", (concept) => act({ ...mode, do: "concept", concept }));
+    const concept = mode.new && menu("What to find", { "": "or find…", ...view.concepts }, "", (concept) => act({ ...mode, do: "concept", concept }));
     return [concept, button("Cancel", () => ask(null))];
   }
   const node = movableNode();
-  if (node === undefined) return [];
+  if (node === undefined) return recordTools();
   const [{ parent }, child] = [frame.described[node], last.below.at(-1) ?? node + 1];
   return [
+    ...recordTools(),
     last.action.do === "condition" && checkbox("With this text", last.action.byText, (byText) => later(() => amend({ byText }, last.below))),
     button("↑ Parent", () => move(parent, [...last.below, node]), { disabled: frame.described[parent].name === "body" }),
     button("↓ Child", () => move(child, last.below.slice(0, -1)), { disabled: frame.described[child]?.parent !== node }),
@@ -180,27 +213,47 @@ function question() {
     const takeTheirs = () => (editor.settle(editor.typed.text), render());
     return ["Another tab has changed the wrapper since you began to type here.", button("Use my text", keepMine), button("Use the other tab's", takeTheirs)];
   }
+  if (view.wouldReplaceNewerFile) {
+    const overwrite = button("Overwrite the file", () => act({ do: "save", isConfirmed: true }));
+    return ["The file was edited after this work was left. Saving would lose those edits; Undo goes back to them.", overwrite];
+  }
+  const newer = view.isFileNewerThanRecovered ? " The file has been edited since." : "";
   const choices = [button("Restore it", () => act({ do: "recover" })), button("Discard it", (event) => event.detail < 2 && act({ do: "discard" }))];
-  return view.hasRecovered ? ["The last time, work on this wrapper was left unsaved.", ...choices] : [];
+  return view.hasRecovered ? [`The last time, work on this wrapper was left unsaved.${newer}`, ...choices] : [];
 }
 
-const renderTree = () => byId("tree").replaceChildren(branch(view.patterns[0], view, fill, look));
+const selectedNames = () => [...new Set([view.pattern, ...chosen])].filter((name) => name !== "document");
 
-/** Pressing a control can end the typing in another. Redrawing before the release would lose that click. */
-async function renderInspector() {
-  await released;
-  redraw(byId("inspector"), view.pattern, inspector(view, { act, ask, mode }));
+function remove(patterns = selectedNames()) {
+  if (patterns.length) act({ do: "remove pattern", patterns, version: view.version });
+}
+
+/** Ctrl adds one field to the selection, and Shift adds all up to it. */
+function selectMore(name, isRange) {
+  const names = [...byId("tree").querySelectorAll(".pattern")].map((line) => line.dataset.name);
+  const ends = [names.indexOf(view.pattern), names.indexOf(name)];
+  if (isRange) chosen = new Set(names.slice(Math.min(...ends), Math.max(...ends) + 1));
+  else if (!chosen.delete(name)) chosen.add(name);
+  renderTree();
+  renderInspector();
+}
+
+function renderTree() {
+  redraw(byId("tree"), "tree", [branch(view.patterns[0], view, fill, { look, remove, selectMore, chosen })]);
+}
+
+function renderInspector() {
+  redraw(byId("inspector"), view.pattern, inspector(view, { act, ask, mode, remove, selectedCount: selectedNames().length }));
 }
 
 function renderOutput() {
   for (const each of byId("tabs").children) each.ariaSelected = each.textContent === tab;
   [byId("editor").hidden, byId("preview").hidden] = [tab !== "Elog", tab === "Elog"];
   const goTo = (page, name, number) => look({ page, ...(view.isLinked && { pattern: name ?? "document" }) }, { match: name && [name, number] });
-  byId("preview").replaceChildren(...(tab === "Table" ? table(rows, startPage, goTo) : [element("pre", {}, preview[tab.toLowerCase()])]));
-  byId("preview").querySelector(".here")?.scrollIntoView({ block: "nearest" });
+  const labelOfRows = view.patterns.find(({ name }) => name === rows.rows)?.label;
+  byId("preview").replaceChildren(...(tab === "Table" ? table(rows, view.isLinked ? startPage : view.page, goTo, labelOfRows) : [element("pre", {}, preview[tab.toLowerCase()])]));
+  byId("preview").querySelector(byId("preview").querySelector(".opened.here") ? ".opened" : ".here")?.scrollIntoView({ block: "nearest" });
 }
-
-const suggestHowMany = () => (byId("how-many").value = byId("inside").value === "document" && !shown.isAboutOne ? "many" : "one");
 
 /** After a single value, the next field is more often its sibling than its part. */
 function offerParents() {
@@ -208,8 +261,8 @@ function offerParents() {
   const isComputed = value && (![null, "text"].includes(value.kind) || value.steps.length > 0);
   const names = isPage ? [name] : isComputed ? [parent] : directives.one ? [parent, name] : [name, parent];
   const offered = names.map((each) => view.patterns.find(({ name }) => name === each));
-  byId("inside").replaceChildren(...offered.map((each) => element("option", { value: each.name }, labelOf(each))));
-  suggestHowMany();
+  byId("inside").replaceChildren(...offered.map((each) => element("option", { value: each.name }, each.label)));
+  isParentChosen = false;
 }
 
 const pageAt = (step) => view.pages[view.pages.findIndex(({ number }) => number === view.page) + step];
@@ -226,6 +279,7 @@ function render() {
   editor.show(view.text);
   foretell(null);
   renderTree();
+  byId("tree").querySelector(".current")?.scrollIntoView({ block: "nearest" });
   renderInspector();
   guide();
   frame.highlight(view.patterns, view.pattern);
@@ -236,13 +290,32 @@ function save() {
   focused.blur(); // a field that is being typed in counts
   focused.focus();
   act({ do: "save" });
+  later(() => {
+    if (refusedSetting && view.isSaved) guide(`Saved, but without your last change. ${refusedSetting}`);
+    refusedSetting = null;
+  });
   later(() => view.downloads && said && view.isSaved && element("a", { download: view.file, href: URL.createObjectURL(new Blob([view.text])) }).click());
+}
+
+/** Escape takes back what is being typed. Otherwise it ends what the studio is waiting for. */
+function cancel(control) {
+  const isTypedIn = control.matches("input:not([type=checkbox])") && control.value !== control.defaultValue;
+  if (isTypedIn) {
+    Object.assign(control, { value: control.defaultValue, isTypedIn: false });
+    if (control.id === "search") byId("found").textContent = "";
+    return;
+  }
+  chosen.clear();
+  byId("suggestions").replaceChildren();
+  ask(null);
 }
 
 function shortcut(event) {
   const key = event.ctrlKey || event.metaKey ? event.key.toLowerCase() : "";
   const hasItsOwnUndo = event.target.matches("input, textarea:not(#elog)");
-  if (event.key === "Escape") ask(null);
+  const isTyping = event.target.matches("input:not([type=checkbox]), textarea, select");
+  if (event.key === "Escape") cancel(event.target);
+  else if (["Delete", "Backspace"].includes(event.key) && !isTyping && !event.repeat) remove();
   else if (key === "s") save();
   else if (key === "f" && event.target.id !== "elog") byId("search").focus();
   else if (["z", "y"].includes(key) && !hasItsOwnUndo) act({ do: event.shiftKey || key === "y" ? "redo" : "undo" });
@@ -263,19 +336,22 @@ for (const name of ["Table", "JSON", "XML", "Elog"]) {
 byId("new").onsubmit = (event) => {
   event.preventDefault();
   const name = byId("name").value.trim();
-  if (name) ask({ pattern: byId("inside").value, new: { name, one: byId("how-many").value === "one", kind: byId("kind").value } });
-  [byId("name").value, byId("kind").value] = ["", "text"];
+  const one = { one: true, many: false, either: null }[byId("how-many").value];
+  if (name) ask({ pattern: byId("inside").value, new: { name, one, kind: byId("kind").value, choosesParent: !isParentChosen } });
+  [byId("name").value, byId("kind").value, byId("how-many").value] = ["", "text", "either"];
 };
-byId("inspector").onpointerdown = ({ target }) => {
-  if (target.matches("select, option")) return;
+// Pressing a control can end the typing in another, which is a change. Redrawing before the release would lose the click.
+document.onpointerdown = ({ target }) => {
+  if (target.matches("select, option, textarea, .handle")) return;
   released = new Promise((resolve) => {
+    setTimeout(resolve, LONGEST_PRESS);
     for (const type of ["pointerup", "pointercancel"]) addEventListener(type, () => setTimeout(resolve), { once: true });
   });
 };
 byId("concept").append(conceptEditor(act));
-byId("inside").onchange = suggestHowMany;
+byId("inside").onchange = () => (isParentChosen = true);
 byId("suggest").onclick = () => later(suggest);
-byId("plain").onchange = ({ target }) => later(() => showPage(target.checked).then(render));
+byId("plain").onchange = ({ target }) => later(() => showPage((chosenView = target.checked)).then(render));
 byId("overlays").onchange = ({ target }) => frame.showPopUps(target.checked);
 byId("search").oninput = ({ target }) => (byId("found").textContent = frame.search(target.value, 0));
 byId("search").onkeydown = ({ key, shiftKey, target }) => {

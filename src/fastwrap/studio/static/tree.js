@@ -1,7 +1,6 @@
 // The fields, each with its matches on this page and its fill rate on all.
 
-import { button, colour, element } from "./dom.js";
-import { labelOf } from "./messages.js";
+import { button, colour, element, once } from "./dom.js";
 
 let lastVisited = -1; // the number of the record that lacked a value
 
@@ -14,16 +13,20 @@ function fillRate({ filled, parents, empty }, page, jump) {
   });
 }
 
-export function branch(pattern, view, fill, look) {
-  const { name, count, directives } = pattern;
+export function branch(pattern, view, fill, controls) {
+  const { look, remove, selectMore, chosen } = controls;
+  const { name, label, count, directives } = pattern;
+  const select = ({ ctrlKey, metaKey, shiftKey }) => (ctrlKey || metaKey || shiftKey ? selectMore(name, shiftKey) : look({ pattern: name }, { isLinked: pattern.isLinked }));
   const line = element(
     "div",
-    { className: `pattern ${name === view.pattern ? "selected" : ""} ${directives.aux ? "aux" : ""}` },
-    button(labelOf(pattern), () => look({ pattern: name }, { isLinked: pattern.isLinked }), { className: "name" }),
+    { className: `pattern ${name === view.pattern ? "selected current" : chosen.has(name) ? "selected" : ""} ${directives.aux ? "aux" : ""}` },
+    button(label, select, { className: "name" }),
     element("span", { className: "count", title: "Matches on this page" }, pattern.isPage ? "" : count),
     Object.hasOwn(fill, name) ? fillRate(fill[name], view.page, (page, number) => look({ pattern: name, page }, { match: [pattern.parent, number] })) : element("span", { className: "fill" }),
+    button("✕", once(() => remove([name])), { className: "plain delete", ariaLabel: `Delete ${label}`, title: `Delete ${label}`, disabled: name === "document" }),
   );
+  line.dataset.name = name;
   line.style.setProperty("--colour", pattern.isPage ? "#9aa4b0" : colour(view.patterns.indexOf(pattern)));
-  const children = view.patterns.filter(({ parent }) => parent === name).map((child) => branch(child, view, fill, look));
+  const children = view.patterns.filter(({ parent }) => parent === name).map((child) => branch(child, view, fill, controls));
   return element("li", {}, line, children.length > 0 && element("ul", {}, children));
 }

@@ -1,0 +1,153 @@
+"""A click makes its value the output on its page, keeps the earlier examples, and says what it did elsewhere."""
+
+import json
+
+import pytest
+
+import fastwrap
+from testbed.browser import PRESS
+
+from .test_modern_pages import CARDS, record
+
+
+def values(user, pages, name):
+    wrapper = fastwrap.compile(user.shown("Elog"))
+    return [wrapper.extract(page, "https://a.example/")[name] for page in pages]
+
+
+def product(body):
+    return f"<html lang=en><nav><a href=/>Home</a></nav><main class=item><h1>Lamp</h1>{body}</main>"
+
+
+@pytest.mark.parametrize("is_learned", [True, False])
+def test_the_sale_price_replaces_the_old_price_and_other_pages_keep_theirs(opened, is_learned):
+    plain, sale = "<p><span class=price>{}</span>", "<p><span class=price>{}</span> <b class=now>{}</b><p>Free delivery"
+    pages = [
+        *map(product, [plain.format("$10"), sale.format("$30", "$25"), plain.format("$12"), sale.format("$9", "$7")])
+    ]
+    wrapper = fastwrap.learn([(pages[0], {"price": "$10"})]).wrapper.text if is_learned else None
+    with opened(*pages, wrapper=wrapper) as user:
+        if is_learned:
+            user.press("price")
+        else:
+            user.name("price")
+            user.click("$10")
+        user.press("Next page")
+        user.click("$25")
+        assert "2 of 4 pages are changed." in user.status
+        assert values(user, pages, "price") == ["$10", "$25", "$12", "$7"]
+
+
+def test_a_correction_that_empties_other_pages_says_so(opened):
+    pages = [
+        product("<p class=blurb>A lamp of brass, with a shade of green glass.</p>" + code)
+        for code in ("<tt>L1</tt>", "", "")
+    ]
+    with opened(*pages, wrapper=fastwrap.build({"code": "p.blurb"}).text) as user:
+        user.press("code")
+        user.click("L1")
+        assert "2 of 3 pages are now empty." in user.status
+
+
+def test_a_learned_part_of_a_text_is_corrected_as_a_whole_field(opened):
+    lines = [(f"Was ${10 + number}.50 in spring", f"Now only ${number + 1}.25 today") for number in range(4)]
+    pages = [product(f"<p class=was>{was}</p><p class=now>{now}</p>") for was, now in lines]
+    learned = fastwrap.learn([(page, {"price": f"{10 + number}.50"}) for number, page in enumerate(pages)]).wrapper
+    assert "subtext" in learned.text
+    with opened(*pages, wrapper=learned.text) as user:
+        assert user.tab.locator("#tree .name").all_inner_texts() == ["page", "price"]
+        user.press("price")
+        user.drag_over(lines[0][1], "1.25")
+        assert values(user, pages, "price") == ["1.25", "2.25", "3.25", "4.25"]
+        assert "p.was" not in user.shown("Elog")
+
+
+def test_fields_from_an_item_or_an_attribute_are_corrected_by_a_click(opened):
+    def page(number):
+        item = json.dumps({"@type": "Product", "name": f"Old {number}", "sku": f"L{number}"})
+        links = f"<a class=up href=/up/{number}>Up</a> <a class=maker href=/maker/{number}>Maker</a>"
+        return product(f'<script type="application/ld+json">{item}</script><h2>New {number}</h2>{links}')
+
+    pages = [page(number) for number in range(3)]
+    wrapper = """@one title, sku, link
+@aux item
+item(S, X) <- document(_, S), subitem(S, "Product", X).
+title(S, X) <- item(_, S), subjson(S, "name", X).
+sku(S, X) <- item(_, S), subjson(S, "sku", X).
+link(S, X) <- document(_, S), subelem(S, css("a.up::attr(href)"), X).
+"""
+    with opened(*pages, wrapper=wrapper) as user:
+        assert user.tab.locator("#tree .name").all_inner_texts() == ["page", "title", "sku", "link"]
+        for name, text in (("title", "New 0"), ("link", "Maker")):
+            user.press(name)
+            user.click(text)
+        assert [values(user, pages, name)[2] for name in ("title", "sku", "link")] == ["New 2", "L2", "/maker/2"]
+
+
+def test_dragged_dates_give_one_rule_for_other_dates_too(opened):
+    dates = ["8th March", "23rd April", "24th April", "1st June", "2nd September"]
+    lines = [f"Doors open on {date} at seven" for date in dates]
+    pages = [product(f"<p class=when>{line}</p>") for line in lines]
+    with opened(*pages) as user:
+        user.name("date")
+        user.drag_over(lines[0], dates[0])
+        assert values(user, pages, "date") == dates
+        assert "March" not in user.shown("Elog")
+
+
+def test_a_double_click_counts_as_one_click(opened):
+    with opened(product("<p class=a>Brass and glass</p><p class=b>Steel and oak</p>")) as user:
+        user.name("material")
+        user.click("Brass and glass")
+        left, _, height = user._place("Steel and oak", "oak")
+        user.tab.mouse.dblclick(left + 5, height, delay=PRESS)
+        user.wait()
+        assert record(user) == {"material": "Steel and oak"}
+
+
+def test_a_flag_is_not_an_images_address(opened):
+    images = "<img class=big src=/a.jpg data-src=false width=50 height=50>"
+    images += "<img data-src=/b.jpg><img id=none width=50 height=50>"
+    with opened(product(images)) as user:
+        user.name("image")
+        user.click_element("img.big")
+        assert record(user) == {"image": "https://a.example/a.jpg"}
+        user.click_element("#none")
+        assert "there is no image at that place" in user.status
+        assert record(user) == {"image": "https://a.example/a.jpg"}
+
+
+def test_a_type_says_which_language_it_chose_and_what_it_cannot_read(opened):
+    with opened(CARDS) as user:
+        user.name("price")
+        user.click("$5")
+        user.press("Put it in a record")
+        user.choose("Type", "number")
+        assert "The language is now en, as this page says." in user.status
+        assert "1 of 4 records is now empty. For example, “ask us” cannot be read as a number" in user.status
+
+
+def test_one_click_offers_the_record_and_later_fields_find_their_parent(opened):
+    posts = "".join(
+        f"<div class=post><div class=who><b>user{number}</b> <i>{number} May</i></div>"
+        f"<div class=body><div><p>First line {number}</p><p>Second line {number}</p></div></div></div>"
+        for number in range(4)
+    )
+    with opened(f"<h1>Flicker</h1><div class=thread>{posts}</div>") as user:
+        user.name("post")
+        user.click("Second line 1")
+        user.press("Whole record")
+        for name, text in (("title", "Flicker"), ("user", "user2"), ("date", "0 May")):
+            user.name(name)
+            user.click(text)
+        expected = [{"user": f"user{number}", "date": f"{number} May"} for number in range(4)]
+        assert record(user) == {"post": expected, "title": "Flicker"}
+
+
+def test_a_click_on_a_part_of_a_price_takes_all_of_it(opened):
+    teasers = "<div class=teaser><b class=cost><i>$</i><u>5</u></b></div>" * 3
+    page = product(f"<meta property=og:type content=product><b class=cost><i>$</i><u>19</u><sup>.99</sup></b>{teasers}")
+    with opened(page) as user:
+        user.name("price")
+        user.click("19")
+        assert record(user) == {"price": "$19.99"}
