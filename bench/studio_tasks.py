@@ -37,7 +37,8 @@ _TOOLS = """
 _NAME = f"() => {{ {_TOOLS} return name && [middle(name), name.data] }}"
 _PRICE = f"""(units) => {{ {_TOOLS}
     const isShort = ({{data}}) => data.length < 30;
-    const prices = leaves.filter(isShort).filter(({{data}}) => RegExp(`^${{units}}(..)?$`).test(data.replace(/\\D/g, "")));
+    const isPrice = ({{data}}) => RegExp(`^${{units}}(..)?$`).test(data.replace(/\\D/g, ""));
+    const prices = leaves.filter(isShort).filter(isPrice);
     return middle(prices.find(isLater) ?? prices.at(-1)) }}"""
 _IMAGE = f"""(file) => {{ {_TOOLS}
     const images = [...page.images].filter((image) => image.checkVisibility());

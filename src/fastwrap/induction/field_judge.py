@@ -96,6 +96,7 @@ class FieldJudge:
             self._unwanted.append(_ValueIndex(self._parents[index].sample, expectation.unwanted))
             targets += [Target(index, value) for value in range(len(expectation.wanted))]
         self.targets = frozenset(targets)
+        self._kind_of = cache(kind_of)
         self._list_members = cache(lambda index, examples: list_members(self._parents[index], examples))
 
     def hits(self, index: int, matches: Sequence[Match]) -> list[int]:
@@ -129,9 +130,11 @@ class FieldJudge:
         if not (examples := self._example_nodes(index, matches)):
             return cost
         members, nodes = self._list_members(index, examples), {match.first for match in matches}
-        kinds = {kind_of(sample, example) for example in examples}
+        kinds = {self._kind_of(sample, example) for example in examples}
         compared = matches[:: len(matches) // _MOST_COMPARED + 1]
-        unlike = sum(match.first not in members and kind_of(sample, match.first) not in kinds for match in compared)
+        unlike = sum(
+            match.first not in members and self._kind_of(sample, match.first) not in kinds for match in compared
+        )
         # A node of the right kind under another heading counts half.
         share_unlike = max(unlike / len(compared), len(nodes - members) / len(nodes) / 2)
         return cost + rule_cost(

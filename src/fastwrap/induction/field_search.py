@@ -120,11 +120,12 @@ class _FieldSearch:
             rules = cheapest_first(self._simple_rules(expectation._replace(wanted=values), whole=True))
             self._trials.run(cheapest_first(rules[: MOST_TRIED // 2] + rules[-MOST_TRIED // 2 :]))
 
-    def run_quickly(self) -> None:
-        """Try the rules of the first example, a few at a time, and stop at the first batch in which one is not poor."""
-        source, trials = self._examples.sources[0], self._trials
+    def run_quickly(self, known: Sequence[Proposal]) -> None:
+        """Try the rules of the first value, a few at a time, and stop at the first batch in which one is not poor."""
+        first, trials = self._examples.sources[0], self._trials
+        source = first._replace(wanted=first.wanted[:1])
         plainest = cheapest_first(self._simple_rules(source, whole=True, most_selectors=_QUICK_SELECTORS))
-        trials.run(plainest[:_QUICK_BATCH])
+        trials.run([*known, *plainest[:_QUICK_BATCH]])
         if trials.cost_to_beat < _POOR:
             return
         rules = cheapest_first(self._simple_rules(source, whole=True))
@@ -174,8 +175,8 @@ def learn_field(
     return LearnedField(_choose(trials.fits, trials.judge.targets), trials.fits)
 
 
-def learn_field_quickly(examples: FieldExamples) -> LearnedField:
+def learn_field_quickly(examples: FieldExamples, *, known: Sequence[Proposal] = ()) -> LearnedField:
     """Like `learn_field` for values that are whole nodes or attributes, but settle for the first fair rule."""
     trials = FieldTrials(examples, most_stages=1, is_thorough=False)
-    _FieldSearch(examples, trials).run_quickly()
+    _FieldSearch(examples, trials).run_quickly(known)
     return LearnedField(_choose(trials.fits, trials.judge.targets), trials.fits)

@@ -14,7 +14,7 @@ from fastwrap.induction.costs import rule_cost
 from fastwrap.induction.evaluator import Evaluator
 from fastwrap.induction.field_examples import FieldExamples
 from fastwrap.induction.field_judge import Expectation, Fit, Target
-from fastwrap.induction.field_search import LearnedField, learn_field
+from fastwrap.induction.field_search import LearnedField, learn_field, learn_field_quickly
 from fastwrap.induction.proposals import Proposal, Stages
 from fastwrap.induction.repeated_nodes import kind_of
 from fastwrap.induction.wanted_values import Wanted, wanted_as
@@ -67,7 +67,13 @@ class Teacher:
         return max(holders, default=None)
 
     def _search(
-        self, right: Iterable[Mark], wrong: Iterable[Mark], more: Iterable[Proposal], *, is_complete: bool
+        self,
+        right: Iterable[Mark],
+        wrong: Iterable[Mark],
+        more: Iterable[Proposal],
+        *,
+        is_complete: bool,
+        is_quick: bool = False,
     ) -> tuple[LearnedField, bool]:
         """Return what the learner finds, and whether its chosen rules give all that is right."""
         wanted, unwanted = defaultdict[int, list[Wanted]](list), defaultdict[int, list[Wanted]](list)
@@ -85,7 +91,10 @@ class Teacher:
         has_parts = any(not value.nodes for expectation in expectations for value in expectation.wanted)
         most_stages = max([2 if has_parts else 1, *(len(rule.stages) for rule in self._known)])
         examples = FieldExamples(self._evaluator, self._name, expectations, is_one=self._is_one)
-        learned = learn_field(examples, known=[*self._known, *more], most_stages=most_stages)
+        if is_quick:
+            learned = learn_field_quickly(examples, known=self._known)
+        else:
+            learned = learn_field(examples, known=[*self._known, *more], most_stages=most_stages)
         covered = frozenset().union(*(fit.covered for fit in learned.chosen))
         return learned, bool(covered) and len(covered) == sum(len(expectation.wanted) for expectation in expectations)
 
@@ -128,6 +137,16 @@ class Teacher:
         )
         return _of_one_kind([*(fit.proposal for fit in fits), *self._fallbacks(fits, mark, kept, wrong)])
 
+    def _with_one_more(self, mark: Mark, kept: list[Mark], wrong: set[Mark]) -> list[Stages]:
+        """Widen a list: by rules for all its members if there are fair ones, or else by a rule for the new member."""
+        for is_quick in (True, False) if kept and mark.kind == SpanKind.NODE else (False,):
+            learned, gives_all = self._search([mark, *kept], sorted(wrong), (), is_complete=False, is_quick=is_quick)
+            if gives_all:
+                return self._in_their_old_order(learned.chosen)
+            if for_the_click := [fit for fit in learned.fits if Target(0, 0) in fit.covered]:
+                return _of_one_kind([*self._known, min(for_the_click, key=lambda fit: fit.cost.total).proposal])
+        return []
+
     def with_example(self, mark: Mark, verdicts: Verdicts, more: Iterable[Proposal] = ()) -> list[Stages]:
         """Return the field's ways to its places, which now include the mark."""
         if (parent := self.parent_of(mark)) is None:
@@ -142,8 +161,7 @@ class Teacher:
         if self._is_one:
             chains = self._with_one_value(mark, kept, wrong, more)
         else:
-            learned, gives_all = self._search([mark, *kept], sorted(wrong), more, is_complete=False)
-            chains = self._in_their_old_order(learned.chosen) if gives_all else []
+            chains = self._with_one_more(mark, kept, wrong)
         if not chains:
             together = " together with your earlier examples" if kept else ""
             raise FastwrapError(f"No rule gives exactly this{together}. Try its parent, or a smaller part.")
