@@ -169,3 +169,70 @@ def test_a_baseline_is_quiet_on_other_pages_of_unchanged_sites_and_sees_a_lost_f
 
     assert fastwrap.shifts(report(1), report(2)) == []
     assert "name is filled in 0% on shop7.example, and was in 100%" in fastwrap.shifts(report(1), report(2, 7))
+
+
+def with_price(markup):
+    return lambda number: book(number).replace(f"<span class=cost>${10 + number}.50</span>", markup.format(10 + number))
+
+
+@pytest.mark.parametrize(
+    ("usual", "unseen", "price"),
+    [
+        ("<span class=price>${0}<sup>{0}</sup></span>", "<span class=price>$12<sup>38</sup></span>", 12.38),
+        (
+            "<span class=price>${}.00</span>",
+            "<del><span class=price>$99.00</span></del> <span class=price>$33.00</span>",
+            33,
+        ),
+        (
+            "<span class=price>${}.00</span>",
+            "<span class='price old'>$99.00</span> <span class=price>$33.00</span>",
+            33,
+        ),
+        (
+            "<div class=price><span>${}.00</span></div>",
+            "<div class=price><del>$99.00</del> <span>$33.00</span></div>",
+            33,
+        ),
+    ],
+)
+def test_the_price_is_whole_and_is_not_the_old_one(usual, unseen, price):
+    assert only_wrapper(shop(with_price(usual))).extract(with_price(unseen)(0))["price"] == price
+
+
+def test_a_postcode_keeps_its_zero_and_an_optional_row_is_kept():
+    def page(number, code=None):
+        weight = f"<dt>Weight<dd>{number} kg" if number != 1 else ""
+        return book(number, f"<dl><dt>PLZ<dd>{code or 20000 + number}{weight}</dl>")
+
+    row = only_wrapper(shop(page)).extract(page(20, "01067"))
+    assert (row["plz"], row["weight"]) == ("01067", "20 kg")
+
+
+def test_a_second_author_is_kept():
+    def article(number):
+        names = [f"Ann {WORDS[number].title()}", "Bo Lind"][: 2 if number == 7 else 1]
+        byline = " and ".join(f"<a rel=author href=/people/{name[:2]}>{name}</a>" for name in names)
+        head = f"<title>News {number}</title><article><h1>News {number}</h1>"
+        return f"{head}<p class=byline>By {byline}<p>{words(number, 60)}."
+
+    assert only_wrapper(shop(article)).extract(article(7))["author"] == ["Ann Heath", "Bo Lind"]
+
+
+def test_a_baseline_allows_for_another_mix_of_templates_and_sees_lost_records():
+    links = fastwrap.build({"item": fastwrap.many("li").fields(value="a::attr(href)")})
+    texts = {"a.example": links.text, "b.example": fastwrap.build({"value": "h1"}).text}
+    folder = fastwrap.WrapperFolder(
+        {host: fastwrap.compile(f'@match host "{host}"\n{text}') for host, text in texts.items()}
+    )
+
+    def report(listings, details, records=12):
+        pages = shop(lambda _: "<li><a href=https://a.example/x>x</a>" * records, "a.example", listings)
+        rows = fastwrap.stream(folder, archive(pages + shop(book, "b.example", details)))
+        assert len(list(rows)) == listings + details
+        return rows.report
+
+    assert fastwrap.shifts(report(60, 20), report(10, 200)) == []
+    assert "a page on a.example has 1 records with the field value, and had 12" in fastwrap.shifts(
+        report(60, 20), report(60, 20, 1)
+    )

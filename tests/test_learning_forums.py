@@ -42,3 +42,19 @@ def test_the_visible_post_is_preferred_to_its_source_in_a_textarea():
         return f"<b>{user}</b><textarea class=text style='display:none'>{source}</textarea><div><div>{text}</div></div>"
 
     learned_posts(post, "user", "text")
+
+
+def test_a_rule_that_also_finds_the_one_moderator_wins():
+    def thread(moderators):
+        classes = ["username-coloured" if number in moderators else "username" for number in range(12)]
+        return "".join(
+            f"<div class=post><div class=profile><a class={name}>user{number}</a></div>"
+            f"<p>Text {number} <a>link</a></div>"
+            for number, name in enumerate(classes)
+        )
+
+    examples = [{"author": f"user{number}", "text": f"Text {number} link"} for number in range(3)]
+    wrapper = fastwrap.learn([(thread([4]), {"post": examples})], [thread([]), thread([])]).wrapper
+    assert [post["author"] for post in wrapper.extract(thread([0, 7]))["post"]] == [
+        f"user{number}" for number in range(12)
+    ]

@@ -75,6 +75,14 @@ class AnalysedPage(Tree):
         """Return whether the markup hides the node or an element around it."""
         return bool(self._hidden_flags[node])
 
+    @cached_property
+    def _struck_flags(self) -> bytes:
+        return self._flags_for(self.struck_elements())
+
+    def is_struck(self, node: int) -> bool:
+        """Return whether the node is struck through, as an old price is."""
+        return bool(self._struck_flags[node])
+
     def struck_elements(self) -> list[int]:
         return self._hidden_and_struck[1]
 

@@ -4,11 +4,13 @@ import re
 from functools import cache, lru_cache
 from html import escape
 
+from fastwrap.analysis.page import AnalysedPage
 from fastwrap.analysis.text import has_digit, without_spaces
 from fastwrap.engine.passages import Passage, read_passage
 from fastwrap.engine.wrapper import Wrapper
 
 _LONGEST_PRICE = 40  # characters
+_HIGHEST_PRICE = 3  # levels above one of its parts
 _FIGURES = re.compile(r"-?\d(?:[\d\s.,'’]*\d)?(?:[.,][-–])?")
 
 
@@ -35,3 +37,14 @@ def is_price(text: str, language: str = "") -> bool:
         return False
     is_bare = "".join(currencies) == without_spaces(rest).lstrip("-").rstrip("*")
     return is_bare and read_passage(Passage(text), "price", "", language=language) is not None
+
+
+def whole_price(page: AnalysedPage, node: int) -> int:
+    """Return the element around the node that is one price, as in `$<i>19</i><sup>99</sup>`, or else the node."""
+    whole = node
+    for element in page.elements_around(node, _HIGHEST_PRICE + 1) if page.text_of(node) else ():
+        if page.end[element] - page.start[element] > _LONGEST_PRICE:
+            break
+        if (text := page.text_of(element)) != page.text_of(whole) and has_digit(text) and is_price(text, page.language):
+            whole = element
+    return whole

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from math import sqrt
 from statistics import NormalDist
 
@@ -14,6 +14,7 @@ _LEAST_DEVIATIONS = 3.0  # so that chance alone seldom moves a rate that far
 _LEAST_SHIFT = 0.1
 _LEAST_SHIFT_OF_A_KIND = 0.3  # a title may well be long or short
 _LEAST_PAGES = 3
+_LEAST_PAGES_WITH_LISTS, _SHARE_OF_RECORDS_LEFT = 10, 0.25  # the length of a list varies much from page to page
 _FALSE_ALARMS = 0.01  # the share of unchanged runs in which chance may move some fill rate too far
 _MOST_COUNTED_PER_PAGE = 3  # records; those of one page tend to be filled or empty together
 
@@ -83,20 +84,45 @@ def _as_independent(rate: Rate, pages: int) -> Rate:
     return counted, counted * _share(rate)
 
 
-def _fill_has_moved(before: Share, now: Share, name: str, deviations: float) -> bool:
+def _moved_mix(before: Report, now: Report, name: str) -> float:
+    """Return how far a field's rates can move just because the wrappers that have it got other shares of the pages."""
+    shares = []
+    for report in (before, now):
+        seen = {wrapper: share.fields[name][0] for wrapper, share in report.wrappers.items() if name in share.fields}
+        total = max(sum(seen.values()), 1)
+        shares.append({wrapper: count / total for wrapper, count in seen.items()})
+    earlier, later = shares
+    return sum(abs(earlier.get(wrapper, 0) - later.get(wrapper, 0)) for wrapper in earlier | later) / 2
+
+
+def _lost_records(before: Share, now: Share, where: str) -> Iterator[str]:
+    """Yield a sentence if a page's list of records has become far shorter. A field is counted once in each record."""
+    for name in now.fields if min(before.pages, now.pages) >= _LEAST_PAGES_WITH_LISTS else ():
+        earlier, later = before.fields.get(name, (0, 0))[0] / before.pages, now.fields[name][0] / now.pages
+        if earlier > 1 and later < _SHARE_OF_RECORDS_LEFT * earlier:
+            yield f"a page{where} has {later:.3g} records with the field {name}, and had {earlier:.3g}"
+            return
+
+
+def _fill_has_moved(before: Share, now: Share, name: str, deviations: float, moved_mix: float) -> bool:
     earlier, later = before.fields.get(name, (0, 0)), now.fields[name]
     if not later[1] and _share(earlier) > 1 - _LEAST_SHIFT:  # a lost field is worth an alarm even on one page
         return _differ(earlier, later, _LEAST_SHIFT)
-    return _differ(_as_independent(earlier, before.pages), _as_independent(later, now.pages), _LEAST_SHIFT, deviations)
+    rates = _as_independent(earlier, before.pages), _as_independent(later, now.pages)
+    return _differ(*rates, _LEAST_SHIFT + moved_mix, deviations)
 
 
-def _shifts_of_share(before: Share, now: Share, where: str, deviations: float) -> Iterator[str]:
+def _shifts_of_share(
+    before: Share, now: Share, where: str, deviations: float, moved_mix: Mapping[str, float]
+) -> Iterator[str]:
     if min(before.pages, now.pages) >= _LEAST_PAGES:
         rates = before.rows / before.pages, now.rows / now.pages
         if max(rates) > 2 * min(rates) and max(rates) * min(before.pages, now.pages) >= _LEAST_PAGES:
             yield f"a page{where} gives {rates[1]:.3g} rows, and gave {rates[0]:.3g}"
+        elif not any(moved_mix.values()):
+            yield from _lost_records(before, now, where)
     for name, own in now.fields.items():
-        if _fill_has_moved(before, now, name, deviations):
+        if _fill_has_moved(before, now, name, deviations, moved_mix.get(name, 0)):
             yield f"{name} is filled in {_share(own):.0%}{where}, and was in {_share(before.fields[name]):.0%}"
 
 
@@ -107,17 +133,17 @@ def _parts_in_both(before: Report, now: Report) -> Iterator[tuple[Share, Share, 
             yield from ((earlier[name], later[name], f" {word} {name}") for name in later if name in earlier)
 
 
-def _shifts_of_values(name: str, before: Report, now: Report) -> Iterator[str]:
+def _shifts_of_values(name: str, before: Report, now: Report, moved_mix: float) -> Iterator[str]:
     earlier, own = (
         (field_report.filled + field_report.mistyped, field_report.mistyped)
         for field_report in (before.fields[name], now.fields[name])
     )
-    if _differ(earlier, own, _LEAST_SHIFT) and _share(own) > _share(earlier):
+    if _differ(earlier, own, _LEAST_SHIFT + moved_mix) and _share(own) > _share(earlier):
         yield f"{name} fails its type in {_share(own):.0%}, and did in {_share(earlier):.0%}"
     if name in before.kinds and name in now.kinds:
         rates = [[(sum(report.kinds[name]), count) for count in report.kinds[name]] for report in (before, now)]
         kind, earlier, own = max(zip(KINDS, *rates, strict=True), key=lambda each: _share(each[2]) - _share(each[1]))
-        if _differ(earlier, own, _LEAST_SHIFT_OF_A_KIND):
+        if _differ(earlier, own, _LEAST_SHIFT_OF_A_KIND + moved_mix):
             yield f"{name} holds {kind} in {_share(own):.0%}, and did in {_share(earlier):.0%}"
 
 
@@ -179,9 +205,12 @@ def shifts(baseline: Report | str | os.PathLike[str], now: Report) -> list[str]:
         found.append(f"no page was read, and the baseline has {before.pages:,}")
     found += _silences(before, now)
     found += _shifts_of_skipped(before, now)
+    moved_mix = {name: _moved_mix(before, now, name) for name in now.fields if name in before.fields}
     parts = list(_parts_in_both(before, now))
     deviations = _deviations_for(len(now.fields) + sum(len(later.fields) for _, later, _ in parts))
-    found += _shifts_of_share(before.whole, now.whole, "", deviations)
-    found += (shift for name in now.fields if name in before.fields for shift in _shifts_of_values(name, before, now))
-    found += (shift for earlier, later, where in parts for shift in _shifts_of_share(earlier, later, where, deviations))
+    found += _shifts_of_share(before.whole, now.whole, "", deviations, moved_mix)
+    found += (shift for name, moved in moved_mix.items() for shift in _shifts_of_values(name, before, now, moved))
+    found += (
+        shift for earlier, later, where in parts for shift in _shifts_of_share(earlier, later, where, deviations, {})
+    )
     return found

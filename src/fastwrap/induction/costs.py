@@ -153,6 +153,7 @@ _OF_A_FIELDS_RESULTS = {
     "share_of_unlike_values": LARGE,
     "share_of_like_values_missed": LARGE,
     "empty_where_unlabelled": LARGE,
+    "is_empty_in_some_record": MEDIUM,  # a moderator's name may have a class of its own
     "several_where_unlabelled": MEDIUM,
     "same_on_all_pages": LARGE,
     "unlike_where_unlabelled": LARGE,  # a place, say, where the examples are dates

@@ -164,13 +164,15 @@ class FieldJudge:
         share_several = sum(len({match.text for match in matches}) > 1 for matches in others) / len(others)
         first_texts = {matches[0].text for matches in results if matches}
         is_constant = len(first_texts) == 1 and any(first_texts) and len(others) > 1 and any(others)
+        is_in_records = bool(self._evaluator.rules)
         labelled_texts = [match.text for expectation in self._expectations for match in results[expectation.parent][:1]]
         other_texts = [matches[0].text for matches in others if matches]
         return rule_cost(
             unlike_where_unlabelled=unlikeness(labelled_texts, other_texts) if self._is_one else 0,
             empty_where_unlabelled=max(0.0, share_empty - expected_empty),
+            is_empty_in_some_record=is_in_records and share_empty > 0 and not expected_empty,
             several_where_unlabelled=share_several if self._is_one else 0,
-            same_on_all_pages=is_constant and not self._evaluator.rules,  # the records of a list may well agree
+            same_on_all_pages=is_constant and not is_in_records,  # the records of a list may well agree
         )
 
     def _matches_that_count(self, expectation: Expectation, results: Results) -> list[Match]:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from fastwrap._core import SpanKind
+from fastwrap.analysis.prices import whole_price
 from fastwrap.base.errors import FastwrapError
 from fastwrap.elog import program as elog
 from fastwrap.elog.assembly import Stage
@@ -17,7 +18,6 @@ from fastwrap.studio import edits, fields
 from fastwrap.studio.anatomy import Locator, locator_of, with_chains
 from fastwrap.studio.drafts import Draft
 from fastwrap.studio.marks import Mark, node_mark
-from fastwrap.studio.records import whole_price
 from fastwrap.studio.samples import Samples
 from fastwrap.studio.teaching import Teacher, Verdicts
 

@@ -1,17 +1,14 @@
-"""Guesses what a click is a part of: a whole price, a repeated value, or a repeated record."""
+"""Guesses what a click is a part of: a repeated value or a repeated record."""
 
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from fastwrap.analysis.labels import label_of
-from fastwrap.analysis.prices import is_price
-from fastwrap.analysis.text import has_digit
 from fastwrap.induction.json_rules import type_of_item
 from fastwrap.induction.sample_pages import SamplePage
 
 _SUBJECT = re.compile("(?i)(product|article|recipe|posting)$")
-_HIGHEST_PRICE = 3  # levels above the clicked node
 _LEAST_PARTS = 2  # texts or images of a record
 _NEARLY_ALL = 0.9
 
@@ -19,21 +16,6 @@ _NEARLY_ALL = 0.9
 class Record(NamedTuple):
     node: int
     peers: int  # how many such records there are
-
-
-def whole_price(sample: SamplePage, node: int) -> int:
-    """Return the element around the node that is one price, as in `$<i>19</i><sup>99</sup>`, or else the node."""
-    whole = node
-    for element in sample.elements_around(node, _HIGHEST_PRICE + 1):
-        text = sample.text_of(element)
-        if (
-            sample.text_of(node)
-            and text != sample.text_of(whole)
-            and has_digit(text)
-            and is_price(text, sample.language)
-        ):
-            whole = element
-    return whole
 
 
 def _like_nodes(sample: SamplePage, node: int) -> list[int]:

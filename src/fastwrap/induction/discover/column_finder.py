@@ -11,7 +11,9 @@ from statistics import fmean
 
 from fastwrap._core import SpanKind
 from fastwrap.analysis.labels import Label, label_of
+from fastwrap.analysis.prices import whole_price
 from fastwrap.analysis.structure import Signatures, template_texts
+from fastwrap.analysis.text import has_digit
 from fastwrap.induction.discover.columns import Column, parts_of
 from fastwrap.induction.discover.roles import role_of
 from fastwrap.induction.sample_pages import Match, ParentInstance, as_string
@@ -26,6 +28,7 @@ _DEEPEST_LABEL = 3  # levels below its row
 _LONGEST_COMPOSITE, _SHORTEST_PROSE, _SHORTEST_PROSE_LEAF = 80, 60, 20  # characters; the last two are means
 _FIRST_INNER_NODES = 300
 _URL_ATTRIBUTES = {"a": "href", "img": "src"}
+_LABEL_CELLS = ("th", "dt")
 _INLINE = frozenset("a abbr b bdi br code em font i small span strong sub sup time u".split())
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 _PLURAL_AND_SIGNS = re.compile(r"(?:\(s\)|s)?\W*$")
@@ -57,26 +60,30 @@ class ColumnFinder:
             self._elements.append([node for node in nodes if sample.names[node]])
             texts.append(map(sample.text_of, leaves))
         self._template = template_texts(texts)
-        self._is_marked: dict[str, bool] = {}  # for each label, whether its element says that it is one
+        self._label_tags: dict[str, str] = {}  # for each label whose element says that it is one
 
     def _values(self, parent: int, leaves: Sequence[int]) -> list[Match]:
-        """Return each leaf as a value. An element that holds only the leaf stands for it."""
+        """Return each leaf as a value. An element stands for it if it holds only the leaf, or is one price."""
         sample, values = self._samples[parent], []
         for leaf in leaves:
             element = sample.parent[leaf]
             is_only_child = element in self._signatures[parent] and sample.last[element] == leaf == element + 1
-            values.append(sample.match_at(element if is_only_child else leaf))
+            node = element if is_only_child else leaf
+            price = whole_price(sample, node) if has_digit(sample.text_of(leaf)) else node
+            values.append(sample.match_at(price if price in self._signatures[parent] else node))
         return values
 
     def _is_a_fields_label(self, parent: int, label: Label) -> bool:
-        """A label needs a colon, or else must be the template's and no link."""
+        """A label needs a colon or an element for labels, or else must be the template's and no link."""
         sample = self._samples[parent]
         if len(label.text) > _LONGEST_LABEL or label.leaf not in self._signatures[parent]:
             return False
         if label.row not in sample.elements_around(label.leaf, _DEEPEST_LABEL):
             return False
-        return label.text.endswith(":") or (
-            label.text in self._template and sample.names[sample.parent[label.leaf]] != "a"
+        return (
+            label.text.endswith(":")
+            or sample.names[label.label_side] in _LABEL_CELLS
+            or (label.text in self._template and sample.names[sample.parent[label.leaf]] != "a")
         )
 
     def _further_links(self, parent: int, label: Label, first: int, later_leaves: Sequence[int]) -> Iterator[int]:
@@ -100,7 +107,7 @@ class ColumnFinder:
                 if label and self._is_a_fields_label(parent, label) and not sample.text_of(leaf).endswith(":"):
                     singular = _PLURAL_AND_SIGNS.sub("", label.text)
                     occurrences[singular] += 1
-                    self._is_marked[label.text] = label.is_marked
+                    self._label_tags[label.text] = sample.names[label.label_side] if label.is_marked else ""
                     further = self._further_links(parent, label, leaf, leaves[index + 1 : index + _LONGEST_LIST])
                     column = columns.setdefault((singular, occurrences[singular]), Column({}, label.text))
                     column.values[parent] = self._values(parent, [leaf, *further])
@@ -108,10 +115,10 @@ class ColumnFinder:
             yield column._replace(is_list=any(len(values) > 1 for values in column.values.values()))
 
     def _slots(self, nodes_by_parent: Sequence[Sequence[int]]) -> list[Slot]:
-        slots: dict[int, Slot] = defaultdict(lambda: defaultdict(list))
+        slots: dict[tuple[int, bool], Slot] = defaultdict(lambda: defaultdict(list))
         for parent, nodes in enumerate(nodes_by_parent):
             for node in nodes:
-                slots[self._signatures[parent][node]][parent].append(node)
+                slots[self._signatures[parent][node], self._samples[parent].is_struck(node)][parent].append(node)
         return list(slots.values())
 
     def _of_leaves(self) -> Iterator[Column]:
@@ -139,6 +146,8 @@ class ColumnFinder:
                 return False
             inner = range(element + 1, min(sample.last[element], element + _FIRST_INNER_NODES) + 1)
             texts = [sample.text_of(node) for node in inner if not sample.names[node]]
+            if len(sample.text_of(element)) <= _LONGEST_COMPOSITE and len({*map(sample.is_struck, inner)}) > 1:
+                return False  # an old price beside the new one
             leaf_counts.append(len(texts))
             lengths.append(sample.end[element] - sample.start[element])
             with_template_text += any(len(text) > 2 and text in self._template for text in texts)
@@ -194,9 +203,8 @@ class ColumnFinder:
         return share_of_template < (1 if column.label else _MOST_CONSTANT)
 
     def _described(self, column: Column) -> Column:
-        is_label_sure = (
-            bool(column.label) and len(column.values) == len(self._parents) and self._is_marked.get(column.label, False)
-        )
+        tag = self._label_tags.get(column.label)
+        is_label_sure = tag in _LABEL_CELLS or (bool(tag) and len(column.values) == len(self._parents))
         return column._replace(is_label_sure=is_label_sure, role=role_of(column, self._parents))
 
     def columns(self) -> list[Column]:

@@ -113,7 +113,9 @@ def worth_of(column: Column, parents: Sequence[ParentInstance]) -> Score:
         has_a_name=not column.attribute and bool(names_of(column, parents)),
         label_is_a_usual_name=bool(column.label) and is_usual_name(as_name(column.label)),
         is_constant=log2(len(column.values)) if column.is_constant else 0,
-        is_made_of_parts=value.last > value.first + 1 and len(value.text) < _LONGEST_TELLING and column.role != "date",
+        is_made_of_parts=value.last > value.first + 1
+        and len(value.text) < _LONGEST_TELLING
+        and column.role not in ("date", "price"),
         is_link_to_author=column.role == "author_url",
         is_link_with_fixed_text=column.attribute == "href" and has_fixed_link_text(column, parents),
         is_hidden=parents[parent].sample.is_hidden(value.first),

@@ -23,7 +23,7 @@ class Column(NamedTuple):
     is_list: bool = False
     is_part: bool = False  # of a longer text
     peers: int = 1  # how many values with the same signature a parent instance has
-    is_label_sure: bool = False  # every parent instance has the label, in an element such as `th`
+    is_label_sure: bool = False  # the label is in a `th` or a `dt`, or is set apart in every parent instance
     role: str = ""  # its standard name, if it has one (see roles.py)
 
     @property

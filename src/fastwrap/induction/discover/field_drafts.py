@@ -15,16 +15,18 @@ from fastwrap.induction.examples import Span
 from fastwrap.induction.field_examples import FieldExamples
 from fastwrap.induction.field_judge import Expectation
 from fastwrap.induction.field_search import learn_field, learn_field_quickly
-from fastwrap.induction.proposals import Proposal
+from fastwrap.induction.proposals import Proposal, css, selecting
 from fastwrap.induction.sample_pages import Match, ParentInstance, SamplePage
 from fastwrap.induction.wanted_values import Wanted, wanted_as
 
 _MOST_EXAMPLES = 4  # parent instances
 _TRIES_PER_FIELD = 1.5
 _LEAST_WORTH = 3.0  # of a page's column; a page has many values that nobody wants
+_LEAST_WORTH_AMONG_FEW, _FEW_FIELDS = 2.0, 8
 _MOST_PEERS = 3  # the first of more like values, such as the first comment, is no field of the page
 _ENOUGH_NAMED = 4  # fields
 _MOST_OF_OUTER = 0.4  # of its text; a value that holds more of a field is that field with some words around it
+_NOT_AN_OLD_PRICE = ":not(del, s, del *, s *, .old, .was)"  # the sample pages may happen to have no sale
 _DEAREST_RULE = 9.0
 _SHORTEST_CUT_LINE = 25  # characters; the parts of a longer line may be fields too
 _LEAST_REPRODUCED = 0.6  # the share of a column's values that its rule must give
@@ -68,7 +70,9 @@ def _value_set(matches_by_parent: Iterable[tuple[int, Sequence[Match]]]) -> Valu
     }
 
 
-def _as_example(sample: SamplePage, match: Match) -> Wanted:
+def _as_example(sample: SamplePage, match: Match, role: str) -> Wanted:
+    if role == "price" and match.kind == SpanKind.NODE:  # the box around it may hold an old price too on another page
+        return wanted_as(sample, match)
     return wanted_as(sample, match.text if match.start is None else Span(match.start, match.end or 0))
 
 
@@ -104,7 +108,8 @@ def _learn_rule(evaluator: Evaluator, column: Column, name: str) -> tuple[Propos
     order = evaluator.labelled_first(labelled)
     expectations = [
         Expectation(
-            index, tuple(_as_example(evaluator.parents[parent].sample, match) for match in column.values[parent])
+            index,
+            tuple(_as_example(evaluator.parents[parent].sample, match, column.role) for match in column.values[parent]),
         )
         for index, parent in enumerate(labelled)
     ]
@@ -116,6 +121,8 @@ def _learn_rule(evaluator: Evaluator, column: Column, name: str) -> tuple[Propos
         return None
     written = chosen[0].results if column.is_list else [matches[:1] for matches in chosen[0].results]
     rule = chosen[0].proposal
+    if column.role == "price" and (selector := rule.plain_css) and "::" not in selector and "," not in selector:
+        rule = selecting(css(selector + _NOT_AN_OLD_PRICE), rule.cost)
     if separators := column.leading_separators:
         rule = rule.then(elog.SubValue(elog.Call("strip", (elog.Source(), elog.Text(f"{separators} ")))))
     return rule, _value_set(zip(order, written, strict=True))
@@ -182,7 +189,8 @@ def _is_doubtful(column: Column, parents: Sequence[ParentInstance], worth: float
     is_unneeded = not name and len(taken.names) >= _ENOUGH_NAMED  # a wrapper with hardly a field takes what there is
     if not parents[0].is_whole_page:
         return is_unneeded
-    if is_unneeded or worth < _LEAST_WORTH or column.attribute == "href" or (column.role and not name):
+    least_worth = _LEAST_WORTH_AMONG_FEW if name and len(taken.names) < _FEW_FIELDS else _LEAST_WORTH
+    if is_unneeded or worth < least_worth or column.attribute == "href" or (column.role and not name):
         return True
     if column.role:
         return False

@@ -31,6 +31,8 @@ _INTEGER = re.compile("0|[1-9][0-9]{0,8}")
 _COUNT = re.compile("0|[1-9][0-9]{0,2}(?:,[0-9]{3})*")
 _DECIMAL = re.compile(r"-?\d[\d., ]*[.,]\d+")
 _PLAIN_NUMBER = re.compile(r"[0-9]+(?:\.[0-9][0-9]?)?")
+_LABEL_OF_A_CODE = re.compile(r"(?i)\b(?:zip|code|id|sku|isbn|phone)\b|postcode")
+_SHORTEST_CODE = 4  # digits
 _LONGEST_NAME = 4  # words
 _LONGEST_TYPED = 40  # characters
 
@@ -96,9 +98,11 @@ def _possible_names(column: Column, parents: Sequence[ParentInstance]) -> Iterat
         yield column.role
         return
     # A label says which price or date this is. The page model says what the page's own title, author and date are.
+    label = label_name(column, parents)
+    if column.role == "author" and is_usual_name(label) and label not in _STANDARD_WORDS:  # such as `Seller:`
+        yield label
     if parent.is_whole_page and column.role in ("title", "author", "date"):
         yield column.role
-    label = label_name(column, parents)
     if (
         column.role in ("author", "date", "text")
         and column.has_colon
@@ -134,11 +138,19 @@ def is_usual_name(name: str) -> bool:
     return bool(words) and (words[-1] in _KNOWN_WORDS or words[-1].removesuffix("s") in _KNOWN_WORDS)
 
 
+def _is_a_code(column: Column, texts: Sequence[str]) -> bool:
+    """Return whether digits may be a postcode or the like. As a number, another page's code could lose its first 0."""
+    lengths = set(map(len, texts))
+    return (len(lengths) == 1 and min(lengths) >= _SHORTEST_CODE) or bool(_LABEL_OF_A_CODE.search(column.label))
+
+
 def type_of(column: Column, parents: Sequence[ParentInstance]) -> ColumnType:
     """Return a type that every value has, if there is one."""
     texts, language = column.bare_texts, parents[0].sample.language
     if column.attribute:
         return ColumnType(elog.Type("url"), keeps_text=False)
+    if all(map(str.isdigit, texts)) and _is_a_code(column, texts):
+        return ColumnType(None, keeps_text=False)
     if all(map(_INTEGER.fullmatch, texts)):
         return ColumnType(elog.Type("integer"), keeps_text=False)
     is_number = all(_DECIMAL.fullmatch(text) or _INTEGER.fullmatch(text) or is_price(text, language) for text in texts)

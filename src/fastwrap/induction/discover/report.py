@@ -1,5 +1,6 @@
 """Writes the HTML report of `discover`. It is one file with no script, and every text from a page is escaped."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from html import escape
 from typing import TYPE_CHECKING, Any
@@ -10,6 +11,7 @@ if TYPE_CHECKING:
 _MOST_LISTED_WITHOUT_WRAPPER = 50
 _MOST_RECORDS, _MOST_MEMBERS = 6, 3
 _LONGEST_VALUE = 140  # characters
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _HEAD = """<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
@@ -38,7 +40,7 @@ def _cell(value: Any) -> str:
     if value is None or value in ("", []):
         return "<i>empty</i>"
     if not isinstance(value, list):
-        text = str(value)
+        text = _CONTROLS.sub("\ufffd", str(value))
         return escape(text if len(text) <= _LONGEST_VALUE else f"{text[:_LONGEST_VALUE]}\u2026")
     if isinstance(value[0], dict):
         return f"<i>{len(value):,} in this list</i>"

@@ -59,7 +59,8 @@ class Discovered(NamedTuple):
 
         Args:
             folder: The folder, which is created if it does not exist.
-            overwrite: Whether to replace the folder's wrappers. If true, every other wrapper in the folder is deleted.
+            overwrite: Whether to replace the folder's wrappers. If true, every other wrapper in the folder is deleted,
+                unless there is no new one.
 
         Raises:
             FastwrapError: The folder already has wrappers and `overwrite` is false, or the folder cannot be written.
@@ -83,6 +84,7 @@ class FolderWriter:
 
     def __init__(self, folder: str | os.PathLike[str], *, overwrite: bool):
         self._folder, self._overwrite = Path(folder), overwrite
+        self._has_written = False
         self._earlier = set(wrapper_files(folder) if os.path.lexists(folder) else ())
         if self._earlier and not overwrite:
             raise FastwrapError(
@@ -96,9 +98,11 @@ class FolderWriter:
                 self._folder.mkdir(parents=True, exist_ok=True)
                 template.wrapper.save(path, overwrite=self._overwrite)
             self._earlier.discard(path)
+            self._has_written = True
 
     def finish(self) -> None:
+        """Delete the earlier wrappers, unless nothing has taken their place."""
         with writing(self._folder):
             self._folder.mkdir(parents=True, exist_ok=True)
-            for path in self._earlier:
+            for path in self._earlier if self._has_written else ():
                 path.unlink()

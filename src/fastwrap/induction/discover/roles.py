@@ -83,9 +83,7 @@ def _is_time(_sample: SamplePage, value: Match) -> bool:
 
 
 def _is_old_price(sample: SamplePage, value: Match) -> bool:
-    return _is_price(sample, value) and any(
-        node <= value.first <= sample.last[node] for node in sample.struck_elements()
-    )
+    return sample.is_struck(value.first) and _is_price(sample, value)
 
 
 def _is_price(sample: SamplePage, value: Match) -> bool:

@@ -55,9 +55,17 @@ def _stable(fields: Iterable[DraftField], own: Sequence[Row], further: Sequence[
             yield field._replace(fields=inner)
 
 
+def _with_all_authors(field: DraftField, counts: Sequence[int]) -> DraftField:
+    """If only some pages give several authors, those are co-authors. On every page, they would be of teasers."""
+    return field._replace(is_one=False) if field.name == "author" and 1 in counts and max(counts) > 1 else field
+
+
 def stable_fields(
     fields: Sequence[DraftField], own: Sequence[Page], further: Sequence[Page], limits: Limits
 ) -> list[DraftField]:
     """Return the fields that give values on the pages they were drafted from, and like values on the further pages."""
-    wrapper = Wrapper(text_of_draft(_switched_on(fields)), "a draft", limits)
-    return list(_stable(fields, [*map(wrapper.extract, own)], [*map(wrapper.extract, further)]))
+    probes = [field._replace(is_one=False) if field.name == "author" else field for field in _switched_on(fields)]
+    wrapper = Wrapper(text_of_draft(probes), "a draft", limits)
+    own_rows, further_rows = [*map(wrapper.extract, own)], [*map(wrapper.extract, further)]
+    author_counts = [len(set(row.get("author", ()))) for row in (*own_rows, *further_rows)]
+    return [_with_all_authors(field, author_counts) for field in _stable(fields, own_rows, further_rows)]
