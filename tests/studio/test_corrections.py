@@ -151,3 +151,54 @@ def test_a_click_on_a_part_of_a_price_takes_all_of_it(opened):
         user.name("price")
         user.click("19")
         assert record(user) == {"price": "$19.99"}
+
+
+def test_a_click_on_the_right_value_confirms_it_and_an_alt_click_removes_it(opened):
+    pages = [product(f"<p><{tag} class=code>L{number}</{tag}>") for number, tag in enumerate("bbi")]
+    with opened(*pages, wrapper=fastwrap.build({"code": ".code"}).text) as user:
+        user.press("code")
+        user.click("L0")
+        assert (user.status.startswith("That is code already."), values(user, pages, "code")) == (
+            True,
+            ["L0", "L1", "L2"],
+        )
+        user.choose("Page", "2")
+        user.tab.keyboard.down("Alt")
+        user.click("L2")
+        assert values(user, pages, "code") == ["L0", "L1", None]
+
+
+def test_a_value_with_a_label_is_one_value_and_is_named_on_another_page(opened):
+    def facts(rows):
+        return "<table>" + "".join(f"<tr><td>{label}<td>{value}" for label, value in rows.items()) + "</table>"
+
+    pages = [
+        facts({"Colour": "red", "Brand": "Aurora"}),
+        facts({"Brand": "Lumen", "Colour": "green"}),
+        facts({"Colour": "blue"}),
+    ]
+    with opened(*pages) as user:
+        user.name("brand")
+        user.press("Next page")
+        user.click("Lumen")
+        assert values(user, pages, "brand") == ["Aurora", "Lumen", None]
+
+
+def test_a_run_of_all_paragraphs_and_a_drag_over_a_whole_element(opened):
+    with opened(product("<div class=body><p>One</p><p>Two</p></div><time>May 24, 2023</time>")) as user:
+        user.add("body", how_many="one")
+        user.click("One")
+        user.click("Two", shift=True)
+        user.name("date")
+        user.drag_over("May 24, 2023", "May 24, 2023")
+        assert record(user) == {"body": "One\nTwo", "date": "May 24, 2023"}
+
+
+def test_the_next_page_link_is_known_by_its_words(opened):
+    links = ["<a href=/1>Next</a>", "<a href=/0>Prev</a> <a href=/2>Next</a>", "<a href=/1>Prev</a>"]
+    pages = [f"<h1>Page {number}</h1><div class=pager>{pager}</div>" for number, pager in enumerate(links)]
+    with opened(*pages, wrapper=fastwrap.build({"title": "h1"}).text) as user:
+        user.press("Next-page link")
+        user.click("Next")
+        user.choose("Page", "1")
+        assert user.shown("Table").splitlines()[1:] == ["2\tPage 1", "3\tPage 2"]

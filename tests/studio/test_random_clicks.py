@@ -50,8 +50,6 @@ def test_a_click_makes_its_value_the_output_or_explains_why_not(corpus, tmp_path
             request = {"do": "teach", "page": page, "pointed": pointed, "version": history.version, "exact": True}
             if not examples:
                 request |= {"pattern": "document", "new": {"name": name, "one": True, "kind": "text"}}
-            elif output(page, name) == text:  # a click on the present value says that it is wrong
-                continue
             try:
                 perform(history, samples, {"pattern": name} | request)
             except fastwrap.FastwrapError as refusal:

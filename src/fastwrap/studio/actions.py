@@ -81,7 +81,9 @@ def _pointed(draft: Draft, request: Request, samples: Samples) -> Outcome:
         return Outcome(*Pointer(draft, samples, mark).follow(DOCUMENT if is_next else pattern, is_next=is_next))
     if request.get("new"):
         return clicks.added(draft, samples, request, mark)
-    return clicks.corrected(draft, samples, pattern, mark, is_exact=request.get("exact", False))
+    return clicks.corrected(
+        draft, samples, pattern, mark, is_exact=request.get("exact", False), is_against=request.get("isAgainst", False)
+    )
 
 
 def _from_concept(draft: Draft, request: Request, samples: Samples) -> tuple[Draft, str]:
@@ -133,6 +135,8 @@ def _outcome(history: History, draft: Draft, samples: Samples, request: Request)
             draft = clicks.with_kind(draft, pattern, request["kind"], samples, request["page"])
         case "concept" if request.get("new"):
             draft, pattern = _from_concept(draft, request, samples)
+        case "directive" if request["name"] == "rename":
+            draft = clicks.with_key(draft, pattern, request["values"][0] if request["values"] else pattern)
         case "directive" if request["name"] == "aux":
             draft = _with_leaving_out(draft, pattern, is_left_out=request["values"] is not None)
         case _:

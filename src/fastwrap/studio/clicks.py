@@ -27,7 +27,11 @@ class Outcome(NamedTuple):
 def with_key(draft: Draft, pattern: str, key: str) -> Draft:
     """Return the draft in which the pattern is written under the name that the user has typed."""
     key = key.strip()
-    return draft if key == pattern else draft.changed(edits.with_directive(draft.program, "rename", pattern, (key,)))
+    keys, parent = draft.program.marked("rename"), draft.shown_parent(pattern)
+    siblings = (other for other in draft.places if other != pattern and draft.shown_parent(other) == parent)
+    if any(keys.get(other, (other,))[0] == key for other in siblings):
+        raise FastwrapError(f"There is a field {key} already. Choose another name.")
+    return draft.changed(edits.with_directive(draft.program, "rename", pattern, None if key == pattern else (key,)))
 
 
 def with_kind(draft: Draft, pattern: str, kind: str, samples: Samples, page: int) -> Draft:
@@ -40,7 +44,11 @@ def _instance_at(results: Results, samples: Samples, pattern: str, mark: Mark) -
     """Return the field's place at a mark, if the engine writes it."""
     wanted = mark.found_on(samples.sample(mark.page))
     for instance, is_spare in results.places_of(pattern, mark.page):
-        is_same_node = instance.kind == "text" or (instance.nodes and instance.nodes[0] == mark.first)
+        is_same_node = (
+            instance.kind == "text"
+            or mark.kind == SpanKind.TEXT
+            or (instance.nodes and instance.nodes[0] == mark.first)
+        )
         if not is_spare and (instance.start, instance.end) == (wanted.start, wanted.end) and is_same_node:
             return instance
     return None
@@ -66,11 +74,13 @@ def _checked(outcome: Outcome, before: Draft, samples: Samples) -> Outcome:
     return outcome
 
 
-def corrected(draft: Draft, samples: Samples, pattern: str, mark: Mark, *, is_exact: bool) -> Outcome:
+def corrected(draft: Draft, samples: Samples, pattern: str, mark: Mark, *, is_exact: bool, is_against: bool) -> Outcome:
     """Take a click as a further example of a field, or as a match that is wrong."""
     pattern = converted_field(draft.program, pattern)
     is_one = pattern in draft.program.marked("one")
-    taught = Pointer(draft, samples, mark).teach(pattern, DOCUMENT, is_one=is_one, is_exact=is_exact)
+    taught = Pointer(draft, samples, mark).teach(
+        pattern, DOCUMENT, is_one=is_one, is_exact=is_exact, is_against=is_against
+    )
     return _checked(Outcome(taught.draft, pattern, taught.mark), draft, samples)
 
 
@@ -121,7 +131,8 @@ def added(draft: Draft, samples: Samples, request: Request, mark: Mark) -> Outco
     is_one = new["one"]
     if is_one is None:
         is_at_top = draft.root_of(parent) == parent
-        is_one = not (is_at_top and is_one_of_many(samples.sample(mark.page), _node_of(samples, mark)))
+        like_pages = [samples.sample(page) for page in samples.built_like(mark.page)[:1]]
+        is_one = not (is_at_top and is_one_of_many(samples.sample(mark.page), _node_of(samples, mark), like_pages))
     pattern, pointer = edits.free_name(draft.program, new["name"]), Pointer(draft, samples, mark)
     draft, meant = pointer.teach(pattern, parent, is_one=is_one, is_exact=request.get("exact", False))
     kind = "image" if new["kind"] == "text" and pointer.is_on_an_image else new["kind"]

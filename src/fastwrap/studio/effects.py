@@ -6,7 +6,12 @@ from fastwrap.elog.program import DOCUMENT
 from fastwrap.studio.results import Results, is_filled
 
 _LONGEST_QUOTED = 40  # characters
-_TYPES = {"integer": "a whole number", "datetime": "a date and time", "boolean": "yes or no", "url": "a web address"}
+_TYPES = {
+    "integer": "a whole number",
+    "datetime": "a date and time with a time zone",
+    "boolean": "yes or no",
+    "url": "a web address",
+}
 
 
 def _why_empty(before: Results, after: Results, pattern: str, lost_value: object) -> str:

@@ -1,6 +1,6 @@
 """Changes that come from pointing at a page: examples, landmarks and links."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from fastwrap._core import SpanKind
@@ -47,8 +47,21 @@ class Pointer:
         others = [page for page in self._samples.built_like(self._mark.page) if page not in with_examples]
         return [*with_examples[:_MOST_PAGES_WITH_EXAMPLES], *others[:_MOST_OTHER_PAGES]]
 
-    def teach(self, name: str, parent: str, *, is_one: bool, is_exact: bool, more: Iterable[Proposal] = ()) -> Taught:
-        """Take the mark as an example for a field, or as a match that is wrong. A new field goes below `parent`."""
+    def teach(
+        self,
+        name: str,
+        parent: str,
+        *,
+        is_one: bool,
+        is_exact: bool,
+        is_against: bool = False,
+        more: Sequence[Proposal] = (),
+    ) -> Taught:
+        """Take the mark as an example for a field, or as a match that is wrong. A new field goes below `parent`.
+
+        A click on a list's match drops it. A field with one value loses that value only if the click `is_against` it.
+        `more` are rules to prefer to those of the learner.
+        """
         program, is_new = self._draft.program, name not in self._draft.parents
         if not (locator := Locator(name, parent, []) if is_new else locator_of(program, name)):
             raise FastwrapError(f"{name} is not found by pointing, so it can only be changed in the Elog tab.")
@@ -56,8 +69,13 @@ class Pointer:
         pages = self._pages_for(verdicts)
         teacher = Teacher(self._evaluator(locator.parent, pages), pages, name, locator.chains, is_one=is_one)
         mark = self._mark if is_exact else self._whole_value(teacher.meant_by(self._mark), teacher)
-        if is_wrong := teacher.is_written(mark):
+        is_written = teacher.is_written(mark)
+        if is_against and not is_written and not is_new:
+            raise FastwrapError(f"That is no match of {name}.")
+        if is_wrong := is_written and (is_against or not is_one):
             chains = teacher.without(mark, verdicts)
+        elif is_written:  # it is confirmed, and the rules stay as they are
+            return Taught(self._remembering(program, name, {**verdicts, mark: True}), mark)
         else:
             if is_one:  # the click replaces an earlier example in the same page or record
                 replaced = [
@@ -73,10 +91,11 @@ class Pointer:
         if locator.attribute:
             program = fields.with_kind(program, name, f"@{locator.attribute}", ())
         verdicts.pop(mark, None)
-        memory = self._draft.memory._replace(
-            verdicts={**self._draft.memory.verdicts, name: {**verdicts, mark: not is_wrong}}
-        )
-        return Taught(self._draft.changed(program, memory), mark)
+        return Taught(self._remembering(program, name, {**verdicts, mark: not is_wrong}), mark)
+
+    def _remembering(self, program: elog.Program, name: str, verdicts: Verdicts) -> Draft:
+        memory = self._draft.memory
+        return self._draft.changed(program, memory._replace(verdicts={**memory.verdicts, name: verdicts}))
 
     def _whole_value(self, mark: Mark, teacher: Teacher) -> Mark:
         if mark.kind != SpanKind.NODE or teacher.is_written(mark):

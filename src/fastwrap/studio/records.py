@@ -33,15 +33,20 @@ def _is_about_one_thing(sample: SamplePage) -> bool:
     return is_stated or (sample.page_data["kind"] == "product" and "h1" in sample.names)
 
 
-def is_one_of_many(sample: SamplePage, node: int) -> bool:
-    """Return whether a new field for this node should be a list. On a product's page, the teasers do not count."""
-    label = label_of(sample, node)
-    like_nodes = _like_nodes(sample, sample.element_of(node))
-    if len(like_nodes) < 2 or _is_about_one_thing(sample):
+def _has_label_of_its_own(sample: SamplePage, node: int, like_pages: Sequence[SamplePage]) -> bool:
+    """Return whether the node is a value in a table of facts. Without a colon, other pages must have its label too."""
+    if not (label := label_of(sample, node)) or not label.is_marked:
         return False
-    if label and label.is_marked and label.text.endswith(":"):  # a row of a table of facts, unless the label recurs
-        return sample.text.count(label.text) > 1
-    return True
+    text = sample.text_of(label.leaf)
+    is_label = label.text.endswith(":") or sample.names[label.label_side] in ("th", "dt")
+    is_fixed = sample.names[label.label_side] == "td" and any(text in page.leaf_texts for page in like_pages)
+    return (is_label or is_fixed) and sum(sample.text_of(leaf) == text for leaf in sample.leaves) == 1
+
+
+def is_one_of_many(sample: SamplePage, node: int, like_pages: Sequence[SamplePage]) -> bool:
+    """Return whether a new field for this node should be a list. On a product's page, the teasers do not count."""
+    is_repeated = len(_like_nodes(sample, sample.element_of(node))) > 1
+    return is_repeated and not _is_about_one_thing(sample) and not _has_label_of_its_own(sample, node, like_pages)
 
 
 def _has_parts(sample: SamplePage, element: int) -> bool:

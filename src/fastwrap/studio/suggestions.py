@@ -8,8 +8,9 @@ from fastwrap.induction.discover.draft_text import add_fields, with_distinct_nam
 from fastwrap.induction.discover.drafting import fields_of
 from fastwrap.induction.discover.field_drafts import DraftField, without_runners_up
 from fastwrap.induction.discover.item_fields import item_fields
+from fastwrap.induction.proposals import Proposal
 from fastwrap.studio import edits
-from fastwrap.studio.anatomy import split_off_attribute
+from fastwrap.studio.anatomy import is_data, split_off_attribute
 from fastwrap.studio.samples import Samples
 
 _MOST_OTHER_PAGES = 2
@@ -36,8 +37,13 @@ def _pointable(field: DraftField) -> DraftField:
 def with_field(program: Program, field: DraftField, parent: str) -> tuple[Program, str]:
     """Also returns its pattern."""
     assembly = Assembly(rule.pattern for rule in program.rules)
-    named = _pointable(field)._replace(name=edits.free_name(program, field.name))
-    add_fields(assembly, with_distinct_names([named]), parent)
+    field = _pointable(field)._replace(name=edits.free_name(program, field.name))
+    first, *rest = field.rule.stages
+    for rule in program.rules:
+        if rest and is_data(program, rule.pattern) and first.as_rule(rule.pattern, parent) == rule:  # the same item
+            field, parent = field._replace(rule=Proposal(tuple(rest))), rule.pattern
+            break
+    add_fields(assembly, with_distinct_names([field]), parent)
     added = assembly.program()
     program = program._replace(rules=(*program.rules, *added.rules))
     for directive in added.directives:

@@ -70,7 +70,7 @@ class Teacher:
         self,
         right: Iterable[Mark],
         wrong: Iterable[Mark],
-        more: Iterable[Proposal],
+        more: Sequence[Proposal],
         *,
         is_complete: bool,
         is_quick: bool = False,
@@ -119,17 +119,20 @@ class Teacher:
             matches = {parent: results[parent][0] for parent in sorted(unfilled) if results[parent]}
             marks = {Mark.of(self._pages[parent], match) for parent, match in matches.items()}
             is_alike = unlikeness([clicked_text], [match.text for match in matches.values()]) <= _MOST_UNLIKENESS
-            if marks and (not marks.isdisjoint(kept) or (is_alike and marks.isdisjoint(wrong))):
+            is_exact = all(len({match.text for match in results[parent]}) == 1 for parent in matches)
+            if marks and (not marks.isdisjoint(kept) or (is_alike and is_exact and marks.isdisjoint(wrong))):
                 needed.append(rule)
                 unfilled -= matches.keys()
         return needed
 
-    def _with_one_value(self, mark: Mark, kept: list[Mark], wrong: set[Mark], more: Iterable[Proposal]) -> list[Stages]:
+    def _with_one_value(self, mark: Mark, kept: list[Mark], wrong: set[Mark], more: Sequence[Proposal]) -> list[Stages]:
         """No new rule gives a wrong value where the right one is known, so the new rules can safely come first."""
         learned, gives_all = self._search([mark, *kept], sorted(wrong), more, is_complete=True)
         for_the_click = [fit for fit in learned.fits if Target(0, 0) in fit.covered]
         if not for_the_click:
             return []
+        if preferred := [fit.proposal.stages for fit in for_the_click if fit.proposal in more]:
+            return preferred[:1]
         cheapest = min(for_the_click, key=lambda fit: fit.proposal.cost.total)
         dearest = max(fit.proposal.cost.total for fit in learned.chosen)
         fits = (
@@ -147,7 +150,7 @@ class Teacher:
                 return _of_one_kind([*self._known, min(for_the_click, key=lambda fit: fit.cost.total).proposal])
         return []
 
-    def with_example(self, mark: Mark, verdicts: Verdicts, more: Iterable[Proposal] = ()) -> list[Stages]:
+    def with_example(self, mark: Mark, verdicts: Verdicts, more: Sequence[Proposal] = ()) -> list[Stages]:
         """Return the field's ways to its places, which now include the mark."""
         if (parent := self.parent_of(mark)) is None:
             raise FastwrapError(f"{self._name} lies inside {self._evaluator.parent}, so point inside a match of that.")

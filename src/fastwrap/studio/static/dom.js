@@ -54,4 +54,9 @@ addEventListener("input", ({ target }) => (target.isTypedIn = ["text", "number"]
 addEventListener("change", ({ target }) => (target.isTypedIn = false), true);
 
 const HUES = [215, 25, 145, 290, 350, 180, 50, 255, 100, 320];
-export const colour = (number, opacity = 1) => `hsl(${HUES[(number + HUES.length - 1) % HUES.length]} 80% 45% / ${opacity})`;
+const hues = new Map(); // a field keeps its colour when another is deleted
+
+export function colour(name, opacity = 1) {
+  if (!hues.has(name)) hues.set(name, HUES[hues.size % HUES.length]);
+  return `hsl(${hues.get(name)} 80% 45% / ${opacity})`;
+}

@@ -6,6 +6,7 @@ import { ALWAYS, markPopUps, PLAIN, WITHOUT_POP_UPS } from "./legibility.js";
 const XHTML = "http://www.w3.org/1999/xhtml";
 const NAMESPACES = { svg: "http://www.w3.org/2000/svg", math: "http://www.w3.org/1998/Math/MathML" };
 const HIDING = /display:\s*none/i;
+const SHORTEST_DRAG = 8; // pixels
 const LARGEST_BLANK = 0.3; // of the window, for the padding of a box to count as that box
 
 export class Frame {
@@ -16,6 +17,7 @@ export class Frame {
   #selected = [];
   #isOnAScrollbar = false;
   #found = 0;
+  #pressed = null; // where the button went down
 
   constructor(iframe, handlers) {
     Object.assign(this, { iframe, ...handlers, described: [] });
@@ -119,8 +121,17 @@ export class Frame {
     return [this.#nodes[this.leaves[low]], [...text].slice(0, offset - start).join("").length];
   }
 
-  #selectedText() {
+  /** The browser starts no selection on some links, so a drag there is made into one. */
+  #selectDragged({ clientX: x, clientY: y }) {
+    const start = this.#pressed;
+    if (!start || Math.abs(x - start.x) < SHORTEST_DRAG) return;
+    const [from, to] = [this.page.caretPositionFromPoint?.(start.x, start.y), this.page.caretPositionFromPoint?.(x, y)];
+    if (from?.offsetNode.data && to?.offsetNode.data) this.window.getSelection().setBaseAndExtent(from.offsetNode, from.offset, to.offsetNode, to.offset);
+  }
+
+  #selectedText(event) {
     const selection = this.window.getSelection();
+    if (selection.isCollapsed) this.#selectDragged(event);
     if (selection.isCollapsed) return null;
     const range = selection.getRangeAt(0);
     const leaves = this.leaves.filter((leaf) => range.intersectsNode(this.#nodes[leaf]));
@@ -158,6 +169,7 @@ export class Frame {
 
   #press(event) {
     const { target, clientX, clientY } = event;
+    this.#pressed = { x: clientX, y: clientY };
     const { left, top } = target === this.page.documentElement ? { left: 0, top: 0 } : target.getBoundingClientRect();
     const isPastWidth = target.scrollHeight > target.clientHeight && clientX - left - target.clientLeft >= target.clientWidth;
     const isPastHeight = target.scrollWidth > target.clientWidth && clientY - top - target.clientTop >= target.clientHeight;
@@ -167,8 +179,8 @@ export class Frame {
 
   #point(event) {
     if (this.#isOnAScrollbar || event.detail > 1) return; // a double click counts as one click
-    const [span, node] = [this.#selectedText(), this.#nodeAt(event)];
-    this.onPoint(span || (node !== undefined && { node }), event.shiftKey);
+    const [span, node] = [this.#selectedText(event), this.#nodeAt(event)];
+    this.onPoint(span || (node !== undefined && { node }), { isFarEnd: event.shiftKey, isAgainst: event.altKey });
   }
 
   #hover(event) {
@@ -213,9 +225,9 @@ export class Frame {
       for (const place of places.filter(({ isSpare }) => isSpare && isSelected)) this.#light(place, "spare", new this.window.Highlight());
       this.window.CSS.highlights.set(`studio${number}`, highlight);
       rules.push(
-        `::highlight(studio${number}) { background: ${colour(number, isSelected ? 0.4 : 0.22)}; }`,
-        `[data-studio="${number}"] { outline: ${isSelected ? 2 : 1}px solid ${colour(number)} !important; outline-offset: -1px !important;
-           box-shadow: inset 0 0 0 999px ${colour(number, isSelected ? 0.18 : 0.08)} !important; }`,
+        `::highlight(studio${number}) { background: ${colour(name, isSelected ? 0.4 : 0.22)}; }`,
+        `[data-studio="${number}"] { outline: ${isSelected ? 2 : 1}px solid ${colour(name)} !important; outline-offset: -1px !important;
+           box-shadow: inset 0 0 0 999px ${colour(name, isSelected ? 0.18 : 0.08)} !important; }`,
       );
     }
     rules.push("[data-studio=spare] { outline: 1px dotted #667180 !important; }", "[data-studio-hover]:not(html, body) { outline: 2px dashed #667180 !important; }");

@@ -127,12 +127,12 @@ export function inspector(view, controls) {
   return [
     pattern.parent && output(pattern, view, act),
     !pattern.isPage && rules(pattern, view, controls),
+    pattern.parent && chips(button("Delete", once(removeFields))),
     heading("Wrapper"),
     row(label("Language"), field("Language", view.locale, "for numbers and dates: en, de, …", (locale) => act({ do: "locale", locale, isTyped: true }))),
     chips(
       button("Follow a link", () => ask({ do: "follow" })),
       !view.isLinked && button("Next-page link", () => ask({ do: "next" })),
-      pattern.parent && button("Delete", once(removeFields)),
     ),
   ]
     .flat(2)

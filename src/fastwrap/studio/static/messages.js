@@ -19,7 +19,8 @@ export function foretold(view, mode, isOnAMatch) {
   const selected = selectedIn(view);
   if (mode) return mode.new ? `Use as ${mode.new.name}` : mode.do === "condition" ? "Use as the landmark" : "Follow this link";
   if (selected.isPage || !selected.isPointable) return "";
-  return `${isOnAMatch ? "This is no" : selected.directives.one ? "Use as" : "Add to"} ${labelOf(selected)}`;
+  if (selected.directives.one) return isOnAMatch ? `This is ${labelOf(selected)}; Alt-click if it is wrong` : `Use as ${labelOf(selected)}`;
+  return `${isOnAMatch ? "This is no" : "Add to"} ${labelOf(selected)}`;
 }
 
 const matches = (count) => `${count ?? "no"} match${count === 1 ? "" : "es"}`;
@@ -38,6 +39,8 @@ function change(action, before, view) {
   const [now, was] = [selectedIn(view), before.patterns.find(({ name }) => name === view.pattern)];
   const gone = before.patterns.filter(({ name }) => view.patterns.every((each) => each.name !== name));
   if (gone.length && !action.amends) return `Deleted ${gone.length > MOST_NAMED ? `${gone.length} fields` : gone.map(labelOf).join(", ")}.`;
+  if (action.do === "locale") return view.locale ? `The language is now ${view.locale}.` : "The wrapper has no language now.";
+  if (action.do === "teach" && view.text === before.text) return `That is ${labelOf(now)} already. Alt-click it if it is wrong.`;
   if (action.do === "next") return "The next page is followed.";
   if (now.isPage) return was ? "Changed." : `Added ${labelOf(now)}, the linked page.`;
   const parent = view.patterns.find(({ name }) => name === now.parent);

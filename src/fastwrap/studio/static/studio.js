@@ -27,7 +27,7 @@ let isParentChosen = false; // for the new field; if not, the click decides
 
 const editor = new Editor(() => later(sendText));
 const frame = new Frame(byId("page"), {
-  onPoint: (pointed, isFarEnd) => later(() => point(pointed, isFarEnd)),
+  onPoint: (pointed, keys) => later(() => point(pointed, keys)),
   onHover: foretell,
   onKey: shortcut,
   onSettled: (hasPopUps) => (byId("overlays-label").hidden = !hasPopUps),
@@ -59,7 +59,8 @@ async function send(action, pointing = null) {
   await released;
   view = answer;
   const meant = view.meantNode === undefined ? sent : { ...sent, pointed: { node: view.meantNode } };
-  [mode, last, said] = [null, pointing && { ...pointing, action: meant }, report(action, before, view)];
+  const isStillNaming = mode?.new && action.do === "look" && view.pattern === before.pattern; // on another page
+  [mode, last, said] = [isStillNaming ? mode : null, pointing && { ...pointing, action: meant }, report(action, before, view)];
   needsEffect = changesAField(action);
   if (action.do !== "save") refusedSetting = null;
   if (action.do !== "look") chosen.clear();
@@ -129,14 +130,14 @@ function ask(action) {
   });
 }
 
-function point(pointed, isFarEnd) {
+function point(pointed, { isFarEnd, isAgainst }) {
   if (view.error) return guide(view.error.split("\n")[0]);
   if (!pointed) return guide("There is nothing there. Click a text or a picture.");
   if (isFarEnd && last?.action.do === "teach" && "node" in last.action.pointed && "node" in pointed) {
     return amend({ pointed: { node: last.action.pointed.node, until: pointed.node } });
   }
   if (!mode && selectedIn(view).isPage) return guide("Name a field first, on the left.");
-  return send({ do: "teach", ...mode, pointed }, { below: [] });
+  return send({ do: "teach", ...mode, pointed, isAgainst }, { below: [] });
 }
 
 function foretell(hovered) {
@@ -194,7 +195,7 @@ function trail() {
   const crumbs = nodes.map((node, steps) => {
     const { name, attributes } = frame.described[node];
     const text = name ? [name, attributes.class?.trim().split(/\s/)[0]].filter(Boolean).join(".") : "text";
-    return button(text, () => move(node, [...last.below, ...nodes.slice(0, steps)]), { className: "plain", ariaCurrent: !steps });
+    return button(text, () => move(node, [...last.below, ...nodes.slice(0, steps)]), { className: "plain", title: text, ariaCurrent: !steps });
   });
   return crumbs.reverse();
 }

@@ -26,7 +26,7 @@ export function branch(pattern, view, fill, controls) {
     button("✕", once(() => remove([name])), { className: "plain delete", ariaLabel: `Delete ${label}`, title: `Delete ${label}`, disabled: name === "document" }),
   );
   line.dataset.name = name;
-  line.style.setProperty("--colour", pattern.isPage ? "#9aa4b0" : colour(view.patterns.indexOf(pattern)));
+  line.style.setProperty("--colour", pattern.isPage ? "#9aa4b0" : colour(name));
   const children = view.patterns.filter(({ parent }) => parent === name).map((child) => branch(child, view, fill, controls));
   return element("li", {}, line, children.length > 0 && element("ul", {}, children));
 }
