@@ -236,3 +236,17 @@ def test_a_baseline_allows_for_another_mix_of_templates_and_sees_lost_records():
     assert "a page on a.example has 1 records with the field value, and had 12" in fastwrap.shifts(
         report(60, 20), report(60, 20, 1)
     )
+
+
+def test_colours_that_differ_only_in_case_do_not_tell_templates_apart(tmp_path):
+    bodies = [
+        "<body bgcolor='#ffffff'><p><b>{}</b><p><tt>{}</tt>",
+        "<body bgcolor='#FFFFFF'><dl><dt><i>{}</i><dd><u>{}</u></dl>",
+    ]
+    for site, body in enumerate(bodies):
+        for number in range(3):
+            (tmp_path / f"{site}{number}.html").write_text(
+                body.format(words(number, 2), number) + f"<h1>Page {number}</h1>"
+            )
+    rows = fastwrap.stream(fastwrap.discover(tmp_path).folder(), tmp_path)
+    assert [row["_wrapper"] for row in rows] == ["template-1"] * 3 + ["template-2"] * 3

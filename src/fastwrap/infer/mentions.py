@@ -17,18 +17,18 @@ def _words(text: str) -> tuple[str, ...]:
 def normalised_words(text: str, attribute: Attribute) -> tuple[str, ...]:
     """Return the text's words and numbers in lower case, with the attribute's synonyms put in.
 
-    Signs, a 00 after a number, and a word of letters that repeats the last are dropped. "3:00 P.M." gives
-    ("3", "pm").
+    Signs and a 00 after a number are dropped, so "3:00 P.M." gives ("3", "pm"). So is a word that repeats the last, as
+    the synonym 12 of "noon" does in "12 noon". A number that is written twice, as in "10:10", stays.
     """
-    words = [synonym for word in _words(text) for synonym in _words(attribute.synonyms.get(word, word))]
     kept: list[str] = []
     previous = ""
-    for word in words:
-        is_final_zeros = word == "00" and previous.isdigit()
-        is_repeated = word.isalpha() and kept[-1:] == [word]
-        if not is_final_zeros and not is_repeated:
-            kept.append(word)
-        previous = word
+    for written in _words(text):
+        for word in _words(attribute.synonyms.get(written, written)):
+            is_final_zeros = word == "00" and previous.isdigit()
+            is_repeated = written.isalpha() and kept[-1:] == [word]
+            if not is_final_zeros and not is_repeated:
+                kept.append(word)
+            previous = word
     return tuple(kept) or (text,)
 
 

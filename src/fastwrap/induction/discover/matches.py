@@ -7,6 +7,7 @@ lines ask for signs that all of its sample pages have, and that rule out the oth
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import chain
 from math import log
 from typing import NamedTuple
 
@@ -91,14 +92,14 @@ class Signs(NamedTuple):
     """The signs of one template."""
 
     of_all: list[str]  # those that all of its sample pages have, the cheapest first
-    of_any: frozenset[str]
+    of_any: frozenset[str]  # in lower case, since a selector ignores the case of a colour, and in quirks mode of a name
 
 
 def signs_of(samples: Sequence[SamplePage]) -> Signs:
     first, *others = map(_signs_with_lengths, samples)
     shared = set(first).intersection(*others)
     costs = {sign: _cost_of(sign, first[sign], len(samples[0].text)).total for sign in first if sign in shared}
-    return Signs(sorted(costs, key=costs.__getitem__)[:_MOST_SIGNS], frozenset(first).union(*others))
+    return Signs(sorted(costs, key=costs.__getitem__)[:_MOST_SIGNS], frozenset(map(str.lower, chain(first, *others))))
 
 
 class Rivals:
@@ -106,7 +107,7 @@ class Rivals:
 
     def __init__(self, templates: Sequence[Signs]):
         self._templates, self._templates_with = templates, defaultdict[str, set[int]](set)
-        usable = {sign for template in templates for sign in template.of_all}
+        usable = {sign.lower() for template in templates for sign in template.of_all}
         for number, template in enumerate(templates):
             for sign in template.of_any & usable:
                 self._templates_with[sign].add(number)
@@ -118,12 +119,14 @@ class Rivals:
             return []
         matched = set(range(len(self._templates)))  # the templates that the lines so far would take
         while len(lines) < _MOST_LINES:
-            best = min(template.of_all, key=lambda sign: len(self._templates_with[sign] & matched))
-            if lines and matched <= self._templates_with[best]:
+            best = min(template.of_all, key=lambda sign: len(self._templates_with[sign.lower()] & matched))
+            if lines and matched <= self._templates_with[best.lower()]:
                 break
-            matched &= self._templates_with[best]
+            matched &= self._templates_with[best.lower()]
             lines.append(Directive("match", path=css(best)))
         for rival in sorted(matched - {number})[:_MOST_LINES]:
-            if sign := next((sign for sign in self._templates[rival].of_all if sign not in template.of_any), None):
+            if sign := next(
+                (sign for sign in self._templates[rival].of_all if sign.lower() not in template.of_any), None
+            ):
                 lines.append(Directive("match", values=("not",), path=css(sign)))
         return list(dict.fromkeys(lines))

@@ -8,9 +8,8 @@ from typing import Any, NamedTuple
 
 from fastwrap.base.events import Capture
 from fastwrap.base.limits import Limits
-from fastwrap.elog.printer import serialise_directive
 from fastwrap.elog.program import Directive
-from fastwrap.engine.page import Page, parsed
+from fastwrap.engine.page import parsed
 from fastwrap.engine.wrapper import Wrapper
 from fastwrap.induction.discover.draft_text import text_of_draft, with_distinct_names
 from fastwrap.induction.discover.drafting import fields_of
@@ -22,7 +21,6 @@ from fastwrap.sources.locations import without_secrets
 DRAFTED_FROM = 4  # sample pages; the draft is checked on the others
 
 _SHOWN_ROWS = 5
-_ANY_RULE = "title(S, X) <- document(_, S), subelem(S, *.title, X)."
 
 
 class Draft(NamedTuple):
@@ -35,10 +33,6 @@ def find_signs(limits: Limits, number: int, captures: Sequence[Capture]) -> tupl
     return number, signs_of([SamplePage(parsed(capture, limits)) for capture in captures])
 
 
-def _matches_all(wrapper: Wrapper, pages: Sequence[Page]) -> bool:
-    return all(wrapper.matches(page) for page in pages)
-
-
 def _draft(captures: Sequence[Capture], match_lines: Sequence[Directive], limits: Limits) -> Draft:
     pages = [parsed(capture, limits) for capture in captures]
     own, further = pages[:DRAFTED_FROM], pages[DRAFTED_FROM:]
@@ -47,10 +41,8 @@ def _draft(captures: Sequence[Capture], match_lines: Sequence[Directive], limits
     if all(field.is_runner_up for field in fields):
         return Draft()
     wrapper = Wrapper(text_of_draft(fields, match_lines), "a draft", limits)
-    if not _matches_all(wrapper, pages):  # in quirks mode, `not .sale` also rules out a page with `.Sale`
-        alone = (Wrapper(f"{serialise_directive(line)}\n{_ANY_RULE}", "a draft", limits) for line in match_lines)
-        kept = [line for line, test in zip(match_lines, alone, strict=True) if _matches_all(test, pages)]
-        wrapper = Wrapper(text_of_draft(fields, kept), "a draft", limits)
+    if not all(map(wrapper.matches, pages)):
+        return Draft(failure="its @match lines reject one of its own pages")
     rows = []
     for capture, page in list(zip(captures, pages, strict=True))[-_SHOWN_ROWS:]:
         name = {"_url": without_secrets(capture.url)} if capture.url else {"_source": without_secrets(capture.source)}
