@@ -202,3 +202,45 @@ def test_the_next_page_link_is_known_by_its_words(opened):
         user.click("Next")
         user.choose("Page", "1")
         assert user.shown("Table").splitlines()[1:] == ["2\tPage 1", "3\tPage 2"]
+
+
+def test_a_click_inside_a_value_narrows_it(opened):
+    with opened(
+        product("<p class=box><del>$30</del> <b>$25</b>"), wrapper=fastwrap.build({"price": "p.box"}).text
+    ) as user:
+        user.press("price")
+        user.click("$25")
+        assert record(user) == {"price": "$25"}
+
+
+def test_a_learned_list_is_widened_and_a_meta_tag_gives_way(opened):
+    page = product(
+        "<meta property=og:title content=Arc><div class=box><p>One</p><p>Two</p></div><h3 class=x>Extra</h3>"
+    )
+    learned = fastwrap.learn([(page, {"title": "Arc", "items": ["One", "Two"]})]).wrapper
+    with opened(page, wrapper=learned.text) as user:
+        for name, text in (("items", "Extra"), ("title", "Lamp")):
+            user.press(name)
+            user.click(text)
+        assert record(user) == {"title": "Lamp", "items": ["One", "Two", "Extra"]}
+
+
+def test_a_link_is_followed_from_a_linked_page(opened):
+    with opened("<a href=/1>Lamps</a>", "<p><a href=/2>Arc</a>", "<h1>Brass</h1>") as user:
+        for text in ("Lamps", "Arc"):
+            user.press("Follow a link")
+            user.click(text)
+        user.name("material")
+        user.click("Brass")
+        user.press("page")
+        assert record(user) == {"details": {"details2": {"material": "Brass"}}}
+
+
+def test_a_landmark_is_added_to_a_rule_with_other_variables(opened):
+    wrapper = 'line(S, Y) <- document(_, S), subelem(S, css("p"), Y).\n'
+    with opened("<p>First</p><h2>Middle</h2><p>Last</p>", wrapper=wrapper) as user:
+        user.press("line")
+        user.show_rules()
+        user.press("before")
+        user.click("Middle")
+        assert record(user) == {"line": ["First"]}

@@ -37,3 +37,9 @@ def words_in(text: str) -> list[str]:
 
 def has_digit(text: str) -> bool:
     return any(map(str.isdigit, text))
+
+
+def shortened(text: str, length: int) -> str:
+    """Return the text as one line, cut after `length` characters. It is for showing a value to a user."""
+    line = " ".join(text.split())
+    return line if len(line) <= length else f"{line[:length]}\u2026"

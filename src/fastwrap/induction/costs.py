@@ -1,4 +1,7 @@
-"""Lists the features that make up a rule's cost. The dearer a rule, the likelier it is to be wrong on another page."""
+"""Lists the features that make up a rule's cost. The dearer a rule, the likelier it is to be wrong on another page.
+
+The numbers here are priors. The weights in use are fitted from them (see base/scorer.py).
+"""
 
 from fastwrap.base.scorer import LARGE, MEDIUM, SMALL, TINY, Scorer
 
@@ -116,15 +119,15 @@ _OF_A_REGEX = {
     "separator_kinds": SMALL,
 }
 _OF_A_COMPOSITION = {
-    "by_split": SMALL,
-    "by_run": SMALL,
-    "run_beside_kind": SMALL,
-    "run_beside_text": MEDIUM,
+    "by_split": SMALL,  # an element's children, cut at each child of one kind
+    "by_run": SMALL,  # consecutive siblings, from one of a kind to another
+    "run_beside_kind": SMALL,  # the sibling before or after the run must be of a certain kind
+    "run_beside_text": MEDIUM,  # or have a certain text
     "by_join": SMALL,
     "join_names_its_parts": TINY,  # and not what it leaves out
     "join_takes_leaves": SMALL,
     "join_exclusions": TINY,
-    "by_respelling": SMALL,
+    "by_respelling": SMALL,  # replaces characters, as from 1.299,50 to 1299.50
     "replacements": SMALL,
 }
 _OF_A_CONDITION = {
@@ -160,7 +163,7 @@ _OF_A_FIELDS_RESULTS = {
     "gives_unseen_text": LARGE,  # hidden, or in a form's field
 }
 _OF_RECORDS = {
-    "record_height": TINY,
+    "record_height": TINY,  # levels between the record and the likeliest element around the example
     "record_starts_earlier": SMALL,
     "record_starts_by_content": MEDIUM,  # tr:has(.user)
     "records_are_lines": TINY,
@@ -171,8 +174,8 @@ _OF_RECORDS = {
     "record_must_not_contain_text": MEDIUM,
     "skips_first_records": MEDIUM,
     "skipped_records": TINY,
-    "first_strays": LARGE,  # instances before or between the examples
-    "strays": TINY,
+    "first_strays": LARGE,  # instances before or between the examples; only the first few count
+    "strays": TINY,  # the same instances, with many more counted
     "missed_examples": LARGE,
     "share_of_examples_missed": LARGE,
     "has_fewer_good_records": MEDIUM,  # than the best rival

@@ -26,6 +26,7 @@ def _after_label(document: Document, first: int, stop: int) -> int:
 
 def _typed_places(reader: AttributeReader, value: Any, document: Document) -> Iterator[Span]:
     """Yield the short pieces of text that the attribute reads as this value."""
+    # A piece is the text between two cuts of at least this strength: a separator, an element's edge, or a line break.
     pieces = {*document.pieces(SEPARATED), *document.pieces(EDGE), *document.pieces(LINE)}
     spans = {(_after_label(document, *span), span[1]) for span in pieces if span[1] - span[0] <= _LONGEST_TYPED_VALUE}
     previous_stop = 0
@@ -47,4 +48,5 @@ def places_of(reader: AttributeReader, value: Any, document: Document) -> list[S
     spans = document.mentions_of(value) if is_spelled_alike else _typed_places(reader, value, document)
     _, title_stop = document.title
     after_title = [span for span in spans if span[0] >= title_stop]
+    # `cut` says how clearly the text is divided before a token. False, for an edge at both ends, sorts first.
     return sorted(after_title, key=lambda span: min(document.cut[span[0]], document.cut[span[1]]) < EDGE)

@@ -39,7 +39,7 @@ def pages_by_the_hour(document: Document, entity: Entity) -> dict[int, RenderedP
 def _orderliness(reader: MappingReader, reading: Reading, hour: int, minute: int) -> float:
     """Return a share that is 1 if the times follow each other closely along the lines or down the columns.
 
-    Prices and years do not. `hour` and `minute` are the indices of two links.
+    Prices and years do not. `hour` and `minute` are the positions of those attributes in `reading.slots`.
     """
 
     def values(index: int) -> list[int]:
@@ -48,6 +48,7 @@ def _orderliness(reader: MappingReader, reading: Reading, hour: int, minute: int
 
     times, rows, shares = 60 * np.array(values(hour)) + values(minute), reading.rows(hour), [0.0]
     for relation in ("before", "sameColumn"):
+        # For each time, the index of the nearest time to its left, or above it. No chunk is shared.
         before = RELATIONS[relation].find(rows, rows, False).chunk
         has_neighbour = (before != NOBODY) & (before != np.arange(len(rows)))
         if _ONE_IN * has_neighbour.sum() >= len(rows) >= _LEAST_TIMES:
@@ -66,7 +67,7 @@ def _share_of_times(reader: MappingReader, hours: Table) -> float:
     if not len(boxes):
         return 1.0
     others = Table(dict(zip(("left", "top", "right", "bottom", "size"), boxes.T, strict=True)))
-    return float(len(hours) / (len(hours) + is_aligned(others, hours, 2).sum()))
+    return float(len(hours) / (len(hours) + is_aligned(others, hours, least=2).sum()))
 
 
 def likeness_to_a_timetable(reader: MappingReader, reading: Reading) -> float | None:

@@ -133,7 +133,10 @@ def locator_of(program: Program, pattern: str) -> Locator | None:
     if len(parents := {parent for parent, _ in chains}) != 1:
         return None
     split = [split_off_attribute(stages) for _, stages in chains]
-    on_the_page = [(stages, attribute) for stages, attribute in split if _is_on_the_page(stages)]
+    # The `content` of a meta tag has no place on the page either.
+    on_the_page = [(stages, name) for stages, name in split if _is_on_the_page(stages) and name != "content"]
+    if len({attribute for _, attribute in on_the_page}) > 1:  # one conversion cannot serve them all
+        return None
     if not on_the_page and any(rule.parent == pattern for rule in program.rules):  # its fields read JSON
         return None
     attribute = on_the_page[0][1] if on_the_page and place == pattern else ""

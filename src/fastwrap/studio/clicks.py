@@ -146,5 +146,5 @@ def offered_record(outcome: Outcome, samples: Samples) -> dict[str, int] | None:
     if not mark or mark.kind == SpanKind.RUN or draft.shown_parent(pattern) != draft.root_of(pattern):
         return None
     record = record_around(samples.sample(mark.page), _node_of(samples, mark))
-    is_larger = record and (mark.kind == SpanKind.TEXT or record.node < mark.first)
-    return {"node": record.node, "count": record.peers} if record and is_larger else None
+    is_more_than_the_click = record and (mark.kind == SpanKind.TEXT or record.node < mark.first)
+    return {"node": record.node, "count": record.peers} if record and is_more_than_the_click else None

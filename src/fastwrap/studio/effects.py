@@ -1,7 +1,6 @@
 """Says what a change did to a field on all the sample pages, since the user sees only one of them."""
 
-from textwrap import shorten
-
+from fastwrap.analysis.text import shortened
 from fastwrap.elog.program import DOCUMENT
 from fastwrap.studio.results import Results, is_filled
 
@@ -22,7 +21,7 @@ def _why_empty(before: Results, after: Results, pattern: str, lost_value: object
     if not value_type or (value_type == old.types().get(pattern) and locales[0] == locales[1]):
         return ""
     example = lost_value[0] if isinstance(lost_value, list) else lost_value
-    quoted = shorten(str(example), _LONGEST_QUOTED, placeholder="…")
+    quoted = shortened(str(example), _LONGEST_QUOTED)
     language = f" in the language {locales[1][0]}" if locales[1] and value_type.kind not in ("boolean", "url") else ""
     return (
         f" For example, “{quoted}” cannot be read as {_TYPES.get(value_type.kind, f'a {value_type.kind}')}{language}."

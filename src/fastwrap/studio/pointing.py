@@ -22,7 +22,7 @@ from fastwrap.studio.samples import Samples
 from fastwrap.studio.teaching import Teacher, Verdicts
 
 _MOST_PAGES_WITH_EXAMPLES, _MOST_OTHER_PAGES = 5, 3
-_DISTANCES = (0, 5, 10, 20, 35, 50, 75, 100)
+_DISTANCES = (0, 5, 10, 20, 35, 50, 75, 100)  # in per cent of the parent's text
 
 
 class Taught(NamedTuple):
@@ -68,7 +68,14 @@ class Pointer:
         verdicts = {} if is_new else dict(self._draft.memory.verdicts.get(name, {}))
         pages = self._pages_for(verdicts)
         teacher = Teacher(self._evaluator(locator.parent, pages), pages, name, locator.chains, is_one=is_one)
-        mark = self._mark if is_exact else self._whole_value(teacher.meant_by(self._mark), teacher)
+        has_fields = any(rule.parent == name for rule in program.rules)
+        mark = (
+            self._mark
+            if is_exact
+            else self._whole_value(
+                teacher.meant_by(self._mark, may_narrow=is_one and not is_against and not has_fields), teacher
+            )
+        )
         is_written = teacher.is_written(mark)
         if is_against and not is_written and not is_new:
             raise FastwrapError(f"That is no match of {name}.")
@@ -84,8 +91,8 @@ class Pointer:
                 verdicts = {old: is_right for old, is_right in verdicts.items() if old not in replaced}
             chains = teacher.with_example(mark, verdicts, more)
         program = with_chains(program, locator, chains)
-        if is_one:
-            program = edits.with_directive(program, "first", locator.pattern, () if len(chains) > 1 else None)
+        are_fallbacks = is_one and len(chains) > 1  # each rule of a list adds to it
+        program = edits.with_directive(program, "first", locator.pattern, () if are_fallbacks else None)
         if is_one and is_new:
             program = edits.with_directive(program, "one", name, ())
         if locator.attribute:
@@ -126,7 +133,7 @@ class Pointer:
                     rule.target,
                     landmark,
                     elog.Distance(0),
-                    elog.Distance(distance * 1_000_000),
+                    elog.Distance(millionths=distance * 1_000_000),
                 )
                 for distance in _DISTANCES
             ]
@@ -137,7 +144,9 @@ class Pointer:
 
     def _nearest(self, rule: Rule, options: Sequence[elog.Context]) -> elog.Context:
         """The shortest distance that leaves a match under as many parents as any does."""
-        tried = [Proposal((Stage(rule.extraction, (*rule.conditions, option)),)) for option in options]
+        # A proposal's variables are S and X, so conditions that use other names are left out of the trial.
+        conditions = rule.conditions if (rule.source, rule.target) == ("S", "X") else ()
+        tried = [Proposal((Stage(rule.extraction, (*conditions, option._replace(subject="X"))),)) for option in options]
         filled = [sum(map(bool, each)) for each in self._evaluator(rule.parent, [self._mark.page]).try_all(tried)]
         if not max(filled, default=0):
             raise FastwrapError(
@@ -152,18 +161,19 @@ class Pointer:
         links = [each for each in (node, *sample.ancestors(node)) if "href" in sample.attributes[each]]
         if not links:
             raise FastwrapError("Click a link.")
-        if parent != DOCUMENT and not any(rule.parent == parent for rule in program.rules):  # it must keep its value
-            if parent in program.marked("one") or self._draft.places[parent] != parent:
-                parent = self._draft.shown_parent(parent)
-            elif self._draft.root_of(parent) != parent:
-                self._draft = self._draft.changed(edits.with_directive(program, "text", parent, ()))
+        draft = self._draft
+        is_a_value = draft.root_of(parent) != parent and not any(rule.parent == parent for rule in program.rules)
+        if is_a_value and (parent in program.marked("one") or draft.places[parent] != parent):
+            parent = draft.shown_parent(parent)
+        elif is_a_value:  # it becomes a record, and must keep its text
+            draft = draft.changed(edits.with_directive(program, "text", parent, ()))
         link = edits.free_name(program, "next_link" if is_next else "link")
         url, page = (
             edits.free_name(program, f"{link}_url"),
             DOCUMENT if is_next else edits.free_name(program, "details"),
         )
         more = _by_link_text(sample, links[0]) if is_next else ()
-        pointer = Pointer(self._draft, self._samples, node_mark(self._mark.page, sample, links[0]))
+        pointer = Pointer(draft, self._samples, node_mark(self._mark.page, sample, links[0]))
         draft, _ = pointer.teach(link, parent, is_one=True, is_exact=True, more=more)
         onward = Rule(url, link, elog.SubAtt("href")), Rule(page, url, elog.GetDocument())
         program = draft.program._replace(rules=(*draft.program.rules, *onward))

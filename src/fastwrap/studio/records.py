@@ -60,15 +60,15 @@ def _is_only_a_row_of(sample: SamplePage, outer: int, records: Sequence[int]) ->
     return len(inside) > 1 and length >= _NEARLY_ALL * len(sample.text_of(outer))
 
 
-def record_around(sample: SamplePage, node: int, above: int = 0) -> Record | None:
-    """Return the repeated record that holds a node, and how many there are. It lies below the node `above`.
+def record_around(sample: SamplePage, node: int) -> Record | None:
+    """Return the repeated record that holds a node, and how many there are.
 
     Starting from the nodes that are like this one, go up as long as their ancestors are still several and alike.
     """
     element = sample.element_of(node)
-    peers = [peer for peer in _like_nodes(sample, element) if above < peer <= sample.last[above]]
+    peers = _like_nodes(sample, element)
     best, best_peers = None, list[int]()
-    while element > above and len(peers) > 1:
+    while element > 0 and len(peers) > 1:
         if _has_parts(sample, element):
             if best and _is_only_a_row_of(sample, element, best_peers) and len(peers) < len(best_peers):
                 break

@@ -25,6 +25,7 @@ Verdicts = Mapping[Mark, bool]  # what the user has said of single matches
 _MOST_IMPLIED_EXAMPLES = 6  # values that the field has now, and that the user has not objected to
 _WORTH_TWO_RULES = 3.0  # by how much one rule for all examples must cost more than a rule for the new one alone
 _MOST_UNLIKENESS = 0.3  # between the clicked value and those of an old rule, for that rule to stay as a fallback
+_THE_CLICK = Target(0, 0)  # the clicked mark is always the first value of the first expectation
 _WHOLE_TEXT = elog.SubText(elog.Regex("(?s).+"))
 
 
@@ -43,26 +44,26 @@ class Teacher:
         """`pages` numbers the evaluator's samples, and `chains` are the field's ways to its places so far."""
         self._evaluator, self._name, self._is_one = evaluator, name, is_one
         self._samples = dict(zip(pages, evaluator.samples, strict=True))
-        self._pages = [pages[evaluator.samples.index(parent.sample)] for parent in evaluator.parents]
+        self._page_of_parent = [pages[evaluator.samples.index(parent.sample)] for parent in evaluator.parents]
         self._known = [Proposal(stages, rule_cost(is_present_rule=1)) for stages in chains]
-        self._parents: dict[Mark, int] = {}  # of each match
+        self._parent_of_match: dict[Mark, int] = {}
         self._written: dict[int, Mark] = {}  # the first under each parent instance
         for parent, mark in self._found_by(self._known):
-            self._parents[mark] = parent
+            self._parent_of_match[mark] = parent
             self._written.setdefault(parent, mark)
 
     def _found_by(self, rules: Sequence[Proposal]) -> list[tuple[int, Mark]]:
         tried = (pair for results in self._evaluator.try_all(rules) for pair in enumerate(results))
-        return [(parent, Mark.of(self._pages[parent], match)) for parent, found in tried for match in found]
+        return [(parent, Mark.of(self._page_of_parent[parent], match)) for parent, found in tried for match in found]
 
     def parent_of(self, mark: Mark) -> int | None:
-        if mark in self._parents:
-            return self._parents[mark]
+        if mark in self._parent_of_match:
+            return self._parent_of_match[mark]
         sample = self._samples.get(mark.page)
         holders = (
             index
             for index, parent in enumerate(self._evaluator.parents)
-            if parent.sample is sample and mark.lies_in(*parent[::-1])
+            if parent.sample is sample and mark.lies_in(parent.scope, parent.sample)
         )
         return max(holders, default=None)
 
@@ -109,7 +110,7 @@ class Teacher:
             for rule in self._known
             if rule.stages[-1].conditions
         ]
-        return {mark for _, mark in self._found_by(bare)} - self._parents.keys()
+        return {mark for _, mark in self._found_by(bare)} - self._parent_of_match.keys()
 
     def _fallbacks(self, fits: Sequence[Fit], clicked: Mark, kept: Sequence[Mark], wrong: set[Mark]) -> list[Proposal]:
         """Return the old rules that are still needed where the new ones find nothing, as a price is without a sale."""
@@ -117,7 +118,7 @@ class Teacher:
         unfilled = {parent for parent in self._written if not any(fit.results[parent] for fit in fits)}
         for rule, results in zip(self._known, self._evaluator.try_all(self._known), strict=True):
             matches = {parent: results[parent][0] for parent in sorted(unfilled) if results[parent]}
-            marks = {Mark.of(self._pages[parent], match) for parent, match in matches.items()}
+            marks = {Mark.of(self._page_of_parent[parent], match) for parent, match in matches.items()}
             is_alike = unlikeness([clicked_text], [match.text for match in matches.values()]) <= _MOST_UNLIKENESS
             is_exact = all(len({match.text for match in results[parent]}) == 1 for parent in matches)
             if marks and (not marks.isdisjoint(kept) or (is_alike and is_exact and marks.isdisjoint(wrong))):
@@ -128,7 +129,7 @@ class Teacher:
     def _with_one_value(self, mark: Mark, kept: list[Mark], wrong: set[Mark], more: Sequence[Proposal]) -> list[Stages]:
         """No new rule gives a wrong value where the right one is known, so the new rules can safely come first."""
         learned, gives_all = self._search([mark, *kept], sorted(wrong), more, is_complete=True)
-        for_the_click = [fit for fit in learned.fits if Target(0, 0) in fit.covered]
+        for_the_click = [fit for fit in learned.fits if _THE_CLICK in fit.covered]
         if not for_the_click:
             return []
         if preferred := [fit.proposal.stages for fit in for_the_click if fit.proposal in more]:
@@ -146,7 +147,7 @@ class Teacher:
             learned, gives_all = self._search([mark, *kept], sorted(wrong), (), is_complete=False, is_quick=is_quick)
             if gives_all:
                 return self._in_their_old_order(learned.chosen)
-            if for_the_click := [fit for fit in learned.fits if Target(0, 0) in fit.covered]:
+            if for_the_click := [fit for fit in learned.fits if _THE_CLICK in fit.covered]:
                 return _of_one_kind([*self._known, min(for_the_click, key=lambda fit: fit.cost.total).proposal])
         return []
 
@@ -156,7 +157,7 @@ class Teacher:
             raise FastwrapError(f"{self._name} lies inside {self._evaluator.parent}, so point inside a match of that.")
         kept = [example for example, is_right in verdicts.items() if is_right]
         if not self._is_one:
-            kept = [*(example for example in kept if example in self._parents), *self._parents]
+            kept = [*(example for example in kept if example in self._parent_of_match), *self._parent_of_match]
         elif parent not in self._written:  # otherwise this corrects the value, and the others may be as wrong
             kept += islice(self._written.values(), _MOST_IMPLIED_EXAMPLES)
         wrong = {example for example, is_right in verdicts.items() if not is_right} | self._held_back()
@@ -175,7 +176,7 @@ class Teacher:
 
     def without(self, wrong: Mark, verdicts: Verdicts) -> list[Stages]:
         """Others go with it only if they are built like it, and unlike most matches and every example."""
-        matches = [*self._written.values()] if self._is_one else [*self._parents]
+        matches = [*self._written.values()] if self._is_one else [*self._parent_of_match]
         if not (others := [match for match in matches if match != wrong]):
             raise FastwrapError(f"That is the only match of {self._name}. Click the right one, or press Delete.")
         usual = {self._kind(mark) for mark in others if verdicts.get(mark)}
@@ -188,17 +189,23 @@ class Teacher:
                 return self._in_their_old_order(learned.chosen)
         raise FastwrapError("No rule tells this one from the others. Add a condition under “How it is found”.")
 
-    def meant_by(self, mark: Mark) -> Mark:
-        """A click lands on the innermost element. It means the match around it, or what is built like the matches."""
+    def meant_by(self, mark: Mark, *, may_narrow: bool) -> Mark:
+        """A click lands on the innermost element. It means the match around it, or what is built like the matches.
+
+        If it `may_narrow`, a click on a part of a match means that part, such as the new price in a box with two.
+        """
         if mark.kind != SpanKind.NODE:
             return mark
         sample = self._samples[mark.page]
-        nodes = [parent for parent in self._parents if parent.kind != SpanKind.TEXT]
-        if around := [node for node in nodes if node.page == mark.page and node.first <= mark.first <= node.last]:
-            return max(around, key=lambda mark: mark.first)
-        names = {self._samples[node.page].names[node.first] for node in nodes if node.kind == SpanKind.NODE}
+        matches = [match for match in self._parent_of_match if match.kind != SpanKind.TEXT]
+        on_this_page = [match for match in matches if match.page == mark.page]
+        if around := [match for match in on_this_page if match.first <= mark.first <= match.last]:
+            innermost = max(around, key=lambda match: match.first)
+            is_a_part = mark.found_on(sample).text not in ("", innermost.found_on(sample).text)
+            return mark if may_narrow and is_a_part else innermost
+        names = {self._samples[match.page].names[match.first] for match in matches if match.kind == SpanKind.NODE}
         for node in (mark.first, *sample.ancestors(mark.first)):
-            if any(each.page == mark.page and node < each.first <= sample.last[node] for each in nodes):
+            if any(node < match.first <= sample.last[node] for match in on_this_page):
                 break
             if sample.names[node] in names:
                 return node_mark(mark.page, sample, node)
@@ -206,4 +213,6 @@ class Teacher:
 
     def is_written(self, mark: Mark) -> bool:
         """Of a pattern with one value, only the first match is."""
-        return mark in self._parents and (not self._is_one or self._written[self._parents[mark]] == mark)
+        return mark in self._parent_of_match and (
+            not self._is_one or self._written[self._parent_of_match[mark]] == mark
+        )

@@ -1,8 +1,9 @@
 """Writes drafted fields as Elog. A runner-up becomes a block of comments that a user can switch on by itself."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from textwrap import indent, shorten
+from textwrap import indent
 
+from fastwrap.analysis.text import shortened
 from fastwrap.base.events import printed
 from fastwrap.elog import program as elog
 from fastwrap.elog.assembly import Assembly, Stage, unused_name
@@ -64,7 +65,7 @@ def add_fields(assembly: Assembly, fields: Iterable[DraftField], parent: str) ->
 def _caption(field: DraftField) -> str:
     if field.fields:
         return f"%% {field.name}, a list with {', '.join(inner.name for inner in field.fields)}\n"
-    return f"%% {field.name}, such as: {printed(shorten(field.sample, _LONGEST_SAMPLE, placeholder=' ...'))}\n"
+    return f"%% {field.name}, such as: {printed(shortened(field.sample, _LONGEST_SAMPLE))}\n"
 
 
 def text_of_draft(fields: Sequence[DraftField], match_lines: Sequence[elog.Directive] = ()) -> str:

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from html import escape
 from typing import TYPE_CHECKING, Any
 
+from fastwrap.analysis.text import shortened
+
 if TYPE_CHECKING:
     from fastwrap.induction.discover.results import Template
 
@@ -40,8 +42,7 @@ def _cell(value: Any) -> str:
     if value is None or value in ("", []):
         return "<i>empty</i>"
     if not isinstance(value, list):
-        text = _CONTROLS.sub("\ufffd", str(value))
-        return escape(text if len(text) <= _LONGEST_VALUE else f"{text[:_LONGEST_VALUE]}\u2026")
+        return escape(_CONTROLS.sub("\ufffd", shortened(str(value), _LONGEST_VALUE)))
     if isinstance(value[0], dict):
         return f"<i>{len(value):,} in this list</i>"
     members = "".join(f"<li>{_cell(member)}" for member in value[:_MOST_MEMBERS])

@@ -64,6 +64,7 @@ def stable_fields(
     fields: Sequence[DraftField], own: Sequence[Page], further: Sequence[Page], limits: Limits
 ) -> list[DraftField]:
     """Return the fields that give values on the pages they were drafted from, and like values on the further pages."""
+    # The author is read as a list, to count the authors on each page.
     probes = [field._replace(is_one=False) if field.name == "author" else field for field in _switched_on(fields)]
     wrapper = Wrapper(text_of_draft(probes), "a draft", limits)
     own_rows, further_rows = [*map(wrapper.extract, own)], [*map(wrapper.extract, further)]

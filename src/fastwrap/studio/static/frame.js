@@ -191,7 +191,8 @@ export class Frame {
       (this.#hovered = element).setAttribute?.("data-studio-hover", "");
     }
     const isOnAMatch = this.#selected.some((place) => !place.isSpare && place.node <= node && node <= place.last);
-    this.onHover(element && { x: event.clientX, y: event.clientY, isOnAMatch });
+    const isAllOfIt = isOnAMatch && this.#selected.some((place) => place.node <= node && node <= place.last && this.#nodes[place.node].textContent === this.#nodes[node].textContent);
+    this.onHover(element && { x: event.clientX, y: event.clientY, isOnAMatch, isAllOfIt });
   }
 
   #light({ node, last, start, end }, mark, highlight) {

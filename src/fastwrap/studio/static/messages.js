@@ -15,11 +15,11 @@ export function hint(view, mode, last) {
   return `Click a missed ${labelOf(selected)} to add it, or a wrong one to drop it.`;
 }
 
-export function foretold(view, mode, isOnAMatch) {
+export function foretold(view, mode, { isOnAMatch, isAllOfIt }) {
   const selected = selectedIn(view);
   if (mode) return mode.new ? `Use as ${mode.new.name}` : mode.do === "condition" ? "Use as the landmark" : "Follow this link";
   if (selected.isPage || !selected.isPointable) return "";
-  if (selected.directives.one) return isOnAMatch ? `This is ${labelOf(selected)}; Alt-click if it is wrong` : `Use as ${labelOf(selected)}`;
+  if (selected.directives.one) return isAllOfIt ? `This is ${labelOf(selected)}; Alt-click if it is wrong` : `Use as ${labelOf(selected)}`;
   return `${isOnAMatch ? "This is no" : "Add to"} ${labelOf(selected)}`;
 }
 

@@ -141,7 +141,7 @@ function point(pointed, { isFarEnd, isAgainst }) {
 }
 
 function foretell(hovered) {
-  const text = hovered && view.patterns && !view.error ? foretold(view, mode, hovered.isOnAMatch) : "";
+  const text = hovered && view.patterns && !view.error ? foretold(view, mode, hovered) : "";
   Object.assign(byId("foretold"), { textContent: text, hidden: !text });
   if (text) Object.assign(byId("foretold").style, { left: `${hovered.x + 14}px`, top: `${hovered.y + 16}px` });
 }
