@@ -165,11 +165,18 @@ def _from_content(attribute: Attribute) -> Iterator[Evidence]:
         yield from likeness(examples, "")
 
 
+def _form_of(attribute: Attribute) -> tuple[str, set[tuple[str, ...]]]:
+    fixed = (evidence for evidence in attribute.evidence if evidence.recall >= _FIXED_FORM_RECALL)
+    return attribute.type, {evidence.match for evidence in fixed if evidence.group == CONTENT}
+
+
 def _from_form(attribute: Attribute, entity: Entity) -> Iterator[Evidence]:
     """Yield the evidence for a page's one value of a fixed form. It is in the labels' group, as the weakest of them."""
     recalls = [evidence.recall for evidence in attribute.evidence if evidence.group == CONTENT]
     has_fixed_form = attribute.type == "date" or max(recalls, default=0) >= _FIXED_FORM_RECALL
-    if has_fixed_form and entity.per_page == 1 and not attribute.is_list:
+    # Of two values with one form, such as a start and an end, an unknown label could be either's.
+    is_only_of_its_form = sum(_form_of(other) == _form_of(attribute) for other in entity.attributes) == 1
+    if has_fixed_form and is_only_of_its_form and entity.per_page == 1 and not attribute.is_list:
         yield Evidence(IN_A_FIELD, (), _FIELD_PRECISION, 0, KINDS["label"].group)
 
 
