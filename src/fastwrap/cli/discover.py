@@ -13,7 +13,7 @@ from fastwrap.cli.help import GroupedCommand
 from fastwrap.cli.options import filter_options, limit_option
 
 if TYPE_CHECKING:
-    from fastwrap.induction.discover.results import Template
+    from fastwrap.induction.discover.template import Template
 
 _REPORT = "discover-report.html"
 _MOST_FIELDS_SHOWN = 5

@@ -21,7 +21,7 @@ _LONGEST_RESULT = 500  # characters
 # For each shortcut: what its share counts, and what happens if the wrapper rules it out.
 _SHORTCUTS = {
     "inflating": (
-        "of the records were skipped before inflating, which needs a large, separately compressed record that is ruled out",
+        "of the records were skipped before inflating, which needs a large, separately compressed, unwanted record",
         "",
     ),
     "parsing": ("of the pages were skipped before parsing", "every page is parsed"),

@@ -36,7 +36,8 @@ def _checked_hosts(names: Sequence[str]) -> frozenset[str]:
     for name in names:
         if not _HOST.fullmatch(name):
             raise Mistake(
-                'expected a host, as in "shop.example", "*.shop.example" or "[::1]"; a port or a path goes in @match url',
+                'expected a host, as in "shop.example", "*.shop.example" or "[::1]"; '
+                "a port or a path goes in @match url",
                 name,
             )
     return frozenset(map(bare_host, names))

@@ -15,9 +15,10 @@ from fastwrap.bulk.runner import WorkerOptions, find_inputs
 from fastwrap.elog.program import Directive
 from fastwrap.engine.wrapper import Wrapper
 from fastwrap.induction.discover.matches import Rivals, Signs
-from fastwrap.induction.discover.results import Discovered, Template
+from fastwrap.induction.discover.results import Discovered
 from fastwrap.induction.discover.sorting import MOST_TEMPLATES, Cluster, Fingerprinter, Sorter
 from fastwrap.induction.discover.tasks import Draft, draft_wrapper, find_signs
+from fastwrap.induction.discover.template import Template
 from fastwrap.sources.listing import Inputs, Location
 from fastwrap.sources.locations import without_secrets
 from fastwrap.sources.selection import DEFAULT_CONNECTIONS, Statuses, Texts

@@ -3,12 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from html import escape
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from fastwrap.analysis.text import shortened
-
-if TYPE_CHECKING:
-    from fastwrap.induction.discover.results import Template
+from fastwrap.induction.discover.template import Template
 
 _MOST_LISTED_WITHOUT_WRAPPER = 50
 _MOST_RECORDS, _MOST_MEMBERS = 6, 3
@@ -61,7 +59,7 @@ def _table_of_rows(rows: Sequence[Row]) -> str:
     return _table(rows[0], (map(_cell, row.values()) for row in rows))
 
 
-def _section(template: "Template") -> Iterator[str]:
+def _section(template: Template) -> Iterator[str]:
     yield f'<h2 id="{escape(template.name)}">{escape(template.name)}.elog</h2>\n'
     yield _table_of_rows(template.rows)
     for key in template.rows[0]:
@@ -70,12 +68,12 @@ def _section(template: "Template") -> Iterator[str]:
             yield f"<p>The first records of <b>{escape(key)}</b>:</p>\n{_table_of_rows(records[:_MOST_RECORDS])}"
 
 
-def report_html(templates: Sequence["Template"]) -> str:
+def report_html(templates: Sequence[Template]) -> str:
     total = sum(template.pages for template in templates)
     drafted = [template for template in templates if template.rows]
     covered = sum(template.pages for template in drafted)
 
-    def overview_row(template: "Template") -> list[str]:
+    def overview_row(template: Template) -> list[str]:
         name, share = escape(template.name), template.pages / total
         link = f'<a href="#{name}">{name}</a>' if template.rows else f"{name} <i>(no wrapper)</i>"
         return [link, f"{template.pages:,}", f'<meter value="{share:.4f}"></meter> {share:.1%}', _cell(template.sample)]

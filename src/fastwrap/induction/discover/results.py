@@ -2,35 +2,14 @@
 
 import os
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from fastwrap.base.errors import FastwrapError
 from fastwrap.base.limits import DEFAULT_LIMITS
 from fastwrap.engine.folder import WrapperFolder, wrapper_files
-from fastwrap.engine.wrapper import Wrapper
 from fastwrap.induction.discover.report import report_html
+from fastwrap.induction.discover.template import Template
 from fastwrap.sinks.files import OVERWRITE, save_text, writing
-
-
-class Template(NamedTuple):
-    """A group of pages that are built alike, with the wrapper that `discover` drafted for them.
-
-    Attributes:
-        name: The host and a number, such as `shop.example-1`. Pages with no URL get names such as `template-1`.
-        pages: The number of pages in the group.
-        host: The host of the pages, or an empty string if they have no URL.
-        sample: The URL of one of the pages, or its file if it has no URL.
-        wrapper: The drafted wrapper. It is `None` if no field was found, or if the template is not among the `most`
-            largest.
-        rows: What the wrapper gives on a few of the pages. Each row names its page in `_url` or `_source`.
-    """
-
-    name: str
-    pages: int
-    host: str  # empty for pages with no URL
-    sample: str  # a page's URL, or else its file
-    wrapper: Wrapper | None  # None if nothing varies on its pages, or it is not among the largest
-    rows: tuple[dict[str, Any], ...] = ()
 
 
 class Discovered(NamedTuple):
