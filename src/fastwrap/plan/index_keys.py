@@ -17,7 +17,7 @@ IndexKeys = frozenset[Sought]  # an element has one of them
 
 DOWNWARD = (Axis.DESCENDANT_AXIS, Axis.SUBTREE_AXIS, Axis.QUERY_AXIS)
 
-_MOST_TAGS = 8
+_MOST_TAGS = 16
 _ON_A_PART = (TestKind.INCLUDES, TestKind.STARTS_WITH, TestKind.ENDS_WITH)
 _ON_A_VALUE = (TestKind.HAS_ATTRIBUTE, TestKind.EQUALS, TestKind.HAS_WORD, TestKind.MATCHES, *_ON_A_PART)
 
@@ -83,6 +83,14 @@ def _allowed_tags(tables: Tables, number: int) -> frozenset[int]:
     return frozenset({test.tag} if test.kind == TestKind.IS_NAMED and test.tag >= 0 and not test.leaves else ())
 
 
+def _asks_only_tags(tables: Tables, number: int) -> bool:
+    """Return whether the test is a choice of tag names and no more, as `h1, h2` is."""
+    test = tables.tests[number]
+    if test.kind == TestKind.EITHER:
+        return _asks_only_tags(tables, test.left) and _asks_only_tags(tables, test.right)
+    return test.kind == TestKind.IS_NAMED
+
+
 def add_index_keys(tables: Tables) -> None:
     slots: dict[IndexKeys, int] = {}
 
@@ -103,6 +111,7 @@ def add_index_keys(tables: Tables) -> None:
         return step._replace(
             first_tag=tables.add_numbers(sorted(tags)),
             tag_count=len(tags),
+            asks_only_tags=bool(tags) and _asks_only_tags(tables, step.test),
             candidates=slot_for(own) if is_telling else NONE,
             asks_only_word=test.kind == TestKind.HAS_WORD
             and [sought.word for sought in own] == [tables.strings[test.value]],

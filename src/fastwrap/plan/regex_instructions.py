@@ -1,8 +1,9 @@
 """A regular expression as links, which the kernel matches in the order that RE2 prefers."""
 
-from collections.abc import Sequence
-from functools import cache, cached_property
+from collections.abc import Iterable, Sequence
+from functools import cache, cached_property, reduce
 from itertools import pairwise, takewhile
+from operator import or_
 
 from fastwrap._core import InstructionKind, Wide
 from fastwrap.elog.regex import Token
@@ -12,6 +13,7 @@ from fastwrap.plan.tables import NONE, UNBOUNDED, Instruction, Tables, add
 _LONGEST_CHAIN = 600
 _MOST_MARKED = 16
 _LAST_TABLED = 0x1FFFF
+_ANY_BYTE = bytes([1] * 256)
 _REPEATS = (InstructionKind.REPEAT, InstructionKind.LAZY_REPEAT)
 _BRANCHES = (InstructionKind.FORK, InstructionKind.LAZY_FORK, InstructionKind.JUMP)
 
@@ -45,19 +47,47 @@ def _with_flags(flags: frozenset[str], spelled: str) -> frozenset[str]:
     return (flags | set(added)) - set(removed)
 
 
-def _openings(links: Sequence[Instruction]) -> list[Instruction] | None:
-    """The classes that can match first. None if the links can match nothing at all."""
-    found, seen, pending = [], set(), [0]
+def _next_without_a_character(links: Sequence[Instruction], at: int) -> list[int]:
+    """Return the positions of the links that can follow the one at `at` before any character is taken."""
+    link = links[at]
+    if link.kind == InstructionKind.JUMP:
+        return [at + link.least]
+    if link.kind in _BRANCHES:
+        return [at + 1, at + link.least]
+    return [] if link.kind in _REPEATS and link.least else [at + 1]
+
+
+def _openings(links: Sequence[Instruction], start: int = 0) -> list[int] | None:
+    """Return the positions of the repeats that can take the first character of a match of the links from `start` on.
+
+    Return None if these links can match an empty text.
+    """
+    seen, pending = set(), [start]
     while pending:
         if (at := pending.pop()) == len(links):
             return None
-        link = links[at]
         if at not in seen:
             seen.add(at)
-            found += [link] if link.kind in _REPEATS else []
-            pending += [at + link.least] if link.kind in _BRANCHES else []
-            pending += [] if link.kind == InstructionKind.JUMP or (link.kind in _REPEATS and link.least) else [at + 1]
-    return found
+            pending += _next_without_a_character(links, at)
+    return [at for at in seen if links[at].kind in _REPEATS]
+
+
+def _union(all_flags: Iterable[bytes]) -> bytes:
+    """Return the flags that are set in any of these tables of 256 flags."""
+    return reduce(or_, (int.from_bytes(flags, "big") for flags in all_flags), 0).to_bytes(256, "big")
+
+
+def _with_first_bytes(tables: Tables, links: Sequence[Instruction]) -> list[Instruction]:
+    """Return the links, each with the bytes at which a match from it on can start. The kernel tries no others."""
+    informed = []
+    for at, link in enumerate(links):
+        if link.kind in _REPEATS and link.least:
+            link = link._replace(first_bytes=link.members)
+        elif link.kind != InstructionKind.JUMP and (openings := _openings(links, at)) is not None:
+            flags = _union(tables.strings[links[opening].members] for opening in openings)
+            link = link._replace(first_bytes=tables.string(flags))
+        informed.append(link)
+    return informed
 
 
 def _repeated(body: list[Instruction], least: int, most: int, *, is_lazy: bool) -> list[Instruction]:
@@ -180,11 +210,12 @@ def instructions_for(
     except (_DeclinedError, RecursionError):
         return []
     if whole:
-        return [Instruction(InstructionKind.TEXT_START), *links, Instruction(InstructionKind.TEXT_END)]
+        anchored = [Instruction(InstructionKind.TEXT_START), *links, Instruction(InstructionKind.TEXT_END)]
+        return _with_first_bytes(tables, anchored)
     first = next((index for index, link in enumerate(links) if link.kind in (*_REPEATS, *_BRANCHES)), None)
     if first is not None and links[first].kind == InstructionKind.REPEAT and links[first].most == UNBOUNDED:
         links[first] = links[first]._replace(leads=True)
-    return links
+    return _with_first_bytes(tables, links)
 
 
 def prefix_of(tables: Tables, links: Sequence[Instruction]) -> int:
@@ -201,9 +232,23 @@ def prefix_of(tables: Tables, links: Sequence[Instruction]) -> int:
 
 def openings_of(tables: Tables, links: Sequence[Instruction]) -> int:
     """The bytes that a match can start with. The two ranges leave out the widest gap between those of ASCII."""
-    if not links or (classes := _openings(links)) is None:
+    if not links or links[0].first_bytes == NONE:
         return NONE
-    flags = bytes(any(column) for column in zip(*(tables.strings[link.members] for link in classes), strict=True))
+    flags = tables.strings[links[0].first_bytes]
     members = [byte for byte in range(127) if flags[byte]] or [0]
     before, after = max(pairwise([*members, members[-1]]), key=lambda pair: pair[1] - pair[0])
     return tables.string(flags + bytes([members[0], before + 1, after, members[-1] + 1]))
+
+
+def second_bytes_of(tables: Tables, links: Sequence[Instruction]) -> int:
+    """Return the table of the bytes that can follow the first character of a match."""
+    all_flags = []
+    for at in _openings(links) or ():
+        if links[at].most > 1:
+            all_flags.append(tables.strings[links[at].members])
+        if links[at].least <= 1:
+            following = _openings(links, at + 1)
+            if following is None:  # the match may end after one character
+                return tables.string(_ANY_BYTE)
+            all_flags += [tables.strings[links[later].members] for later in following]
+    return tables.string(_union(all_flags))

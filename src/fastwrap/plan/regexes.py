@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from fastwrap.elog.regex import Token, group_names, read_regex, unusable
 from fastwrap.plan.matchers import Re2Matcher
-from fastwrap.plan.regex_instructions import instructions_for, openings_of, prefix_of
+from fastwrap.plan.regex_instructions import instructions_for, openings_of, prefix_of, second_bytes_of
 from fastwrap.plan.tables import Matcher, Regex, Tables, add
 
 
@@ -67,5 +67,6 @@ def plan_regex(
         is_label=is_label,
         prefix=prefix_of(tables, links),
         openings=openings_of(tables, links),
+        second_bytes=second_bytes_of(tables, links),
     )
     return add(tables.regexes, regex)

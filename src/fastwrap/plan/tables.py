@@ -32,6 +32,7 @@ class Step(NamedTuple):
     is_junction: bool = False
     first_tag: int = 0
     tag_count: int = 0
+    asks_only_tags: bool = False
     candidates: int = NONE
     asks_only_word: bool = False
     holders: int = NONE
@@ -123,6 +124,7 @@ class Instruction(NamedTuple):
     most: int = 0
     wide_class: int = NONE
     leads: bool = False
+    first_bytes: int = NONE
 
 
 class Regex(NamedTuple):
@@ -138,6 +140,7 @@ class Regex(NamedTuple):
     has_boundaries: bool = False
     prefix: int = NONE
     openings: int = NONE
+    second_bytes: int = NONE
     is_label: bool = False
 
 

@@ -59,7 +59,7 @@ cdef int scan_nodes(
             hits &= hits - 1
             run.slots[step.slot].counts.tried += 1
             run.tested_count += step.candidates >= 0 or step.holders >= 0
-            if step.test < 0 or passes(run, step.test, node_span(run, found)):
+            if step.test < 0 or step.asks_only_tags or passes(run, step.test, node_span(run, found)):
                 append_int(out, found)
         node = min(node + 32, stop)
     run.slots[step.slot].state.step.scanned_nodes += node - first

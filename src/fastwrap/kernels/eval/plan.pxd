@@ -122,6 +122,7 @@ cdef struct Step:  # one step of a path; the steps of a path are neighbours
     int32_t is_junction  # many sources may reach the same one node here
     int32_t first_tag  # in `numbers`: if its tag is ANY_ELEMENT, those that its test allows
     int32_t tag_count
+    int32_t asks_only_tags  # the step's test asks for nothing but one of these tags
     int32_t candidates  # the slot that lists the only elements that can pass this step (index_keys.pyx)
     int32_t asks_only_word  # the step's test asks for nothing but the word of its index key
     int32_t holders  # like `candidates`, but the listed elements are ancestors of the step's nodes
@@ -195,6 +196,7 @@ cdef struct Instruction:  # one item of a regular expression, as the kernel matc
     int32_t least  # the fewest repeats; a MARK's number; for a FORK or a JUMP, the distance to its destination
     int32_t most  # the most repeats
     int32_t leads  # every match starts with this repeat, so if one start inside its stretch fails, all do
+    int32_t first_bytes  # in `strings`: 256 flags, for the bytes at which a match from here on can start; or -1 for any
 
 
 cdef struct Regex:
@@ -204,6 +206,7 @@ cdef struct Regex:
     int32_t link_count  # 0 if only RE2 can match it
     int32_t prefix  # in `strings`: bytes that every match starts with
     int32_t openings  # in `strings`: 256 flags for the first byte of a match, then two ranges that hold the ASCII ones
+    int32_t second_bytes  # in `strings`: 256 flags, for the bytes that may follow a first character in ASCII
     int32_t first_variable  # in `numbers`: the variables that its groups bind
     int32_t variable_count
     int32_t first_concept  # in `numbers`: one for each \var

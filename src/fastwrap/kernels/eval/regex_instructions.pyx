@@ -82,7 +82,7 @@ cdef int match_repeat(MatchState* state, const Instruction* instruction, const u
     if instruction.leads:
         state.hopeless_to = p
     while instruction.kind == REPEAT and count >= instruction.least:
-        verdict = match_from(state, instruction + 1, p)
+        verdict = match_from(state, instruction + 1, p) if may_start(state, instruction + 1, p) else <int>FAILS
         if verdict != FAILS or count == instruction.least:
             return verdict
         count -= 1
@@ -109,10 +109,10 @@ cdef inline int is_at(const MatchState* state, int32_t kind, const uint8_t* p) e
 
 
 cdef inline bint may_start(const MatchState* state, const Instruction* instruction, const uint8_t* p) noexcept nogil:
-    """Return False if the byte at `p` already shows that the instruction fails."""
-    if instruction == state.instructions_end or instruction.kind != REPEAT or not instruction.least:
+    """Return False if the byte at `p` already shows that the instructions from this one on fail."""
+    if instruction == state.instructions_end or instruction.first_bytes < 0:
         return True
-    return p != state.text.end and state.program.strings[instruction.members].start[p[0]]
+    return p != state.text.end and state.program.strings[instruction.first_bytes].start[p[0]]
 
 
 cdef inline int run_instructions(MatchState* state, const Instruction* instruction, const uint8_t* p) except -1 nogil:
@@ -128,6 +128,8 @@ cdef inline int run_instructions(MatchState* state, const Instruction* instructi
         elif instruction.kind in (REPEAT, LAZY_REPEAT):
             return match_repeat(state, instruction, p)
         elif instruction.kind in (FORK, LAZY_FORK):
+            if not may_start(state, instruction, p):
+                return FAILS
             preferred = instruction + (1 if instruction.kind == FORK else instruction.least)
             verdict = match_from(state, preferred, p) if may_start(state, preferred, p) else <int>FAILS
             if verdict != FAILS:
@@ -169,6 +171,8 @@ cdef inline uint32_t bytes_in_range(Chunk chunk, const uint8_t* bounds) noexcept
 cdef inline const uint8_t* next_opening(const Program* program, const Regex* regex, Slice rest) noexcept nogil:
     """Return the first position in `rest` at which a match may start, or NULL."""
     cdef const uint8_t* flags
+    cdef const uint8_t* second_flags
+    cdef const uint8_t* first
     cdef const uint8_t* p = rest.start
     cdef Chunk chunk
     cdef uint32_t hits
@@ -176,15 +180,18 @@ cdef inline const uint8_t* next_opening(const Program* program, const Regex* reg
         return find_text(p, rest.end, program.strings[regex.prefix])
     if regex.openings < 0:
         return p
-    flags = program.strings[regex.openings].start
+    flags, second_flags = program.strings[regex.openings].start, program.strings[regex.second_bytes].start
     while p < rest.end:
         chunk = load_whole(p)
         # Two ranges follow the 256 flags. They, and the bytes from 0x7F up, narrow down which flags to look at.
         hits = bytes_in_range(chunk, flags + 256) | bytes_in_range(chunk, flags + 258)
         hits |= mask_of(either(signed_below(chunk, 0), equal(chunk, 0x7F)))
         while hits:
-            if flags[p[lowest_bit(hits)]]:
-                return p + lowest_bit(hits) if p + lowest_bit(hits) < rest.end else NULL
+            first = p + lowest_bit(hits)
+            if first >= rest.end:
+                return NULL
+            if flags[first[0]] and (first[0] >= 0x80 or first + 1 == rest.end or second_flags[first[1]]):
+                return first
             hits &= hits - 1
         p += min(rest.end - p, 16)
     return NULL
