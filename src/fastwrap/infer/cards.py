@@ -5,9 +5,10 @@ same with another link. Of several such elements around a value, the innermost i
 a stop, which is the token after the last.
 """
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from fastwrap._core import Instance
@@ -34,24 +35,16 @@ class Card(NamedTuple):
     value: Candidate  # the likeliest that it holds
 
 
-class _Links:
-    """The links of a page, which lead somewhere else."""
-
-    def __init__(self, document: Document):
-        self._document, self._targets = document, dict[int, str]()
-        link_tag = document.tag_numbers["a"]
-        self._nodes = [node for node, tag in enumerate(document.tag) if tag == link_tag]
-
-    def first_in(self, element: int) -> str:
-        """Return the target of the first link that is or lies in an element, or an empty string."""
-        for index in range(bisect_left(self._nodes, element), len(self._nodes)):
-            if (node := self._nodes[index]) > self._document.last[element]:
-                break
-            if node not in self._targets:
-                self._targets[node] = self._document.page.attributes(node).get("href", "").partition("#")[0]
-            if (target := self._targets[node]) and not target.startswith("javascript:"):
+def _first_link_in(document: Document, tags: list[int], element: int) -> str:
+    """Return the target of the first link that is or lies in an element and leads somewhere else, or an empty string."""
+    link_tag, node = document.tag_numbers["a"], element - 1
+    with suppress(ValueError):  # there is no further link
+        while True:
+            node = tags.index(link_tag, node + 1, document.last[element] + 1)
+            target = document.page.attributes(node).get("href", "").partition("#")[0]
+            if target and not target.startswith("javascript:"):
                 return target
-        return ""
+    return ""
 
 
 def _elements_around(document: Document, value: Candidate) -> Iterator[int]:
@@ -72,10 +65,10 @@ def _stands_alone(document: Document, value: Candidate) -> bool:
 
 def _repeated(document: Document, elements: set[int]) -> set[int]:
     """Return the elements that have a link, and a sibling among the `elements` with the same tag and another link."""
-    links = _Links(document)
+    tags = document.tag.tolist()
     siblings: dict[tuple[int, int], dict[int, str]] = defaultdict(dict)  # by their parent and tag, with their targets
     for node in elements:
-        if target := links.first_in(node):
+        if target := _first_link_in(document, tags, node):
             siblings[document.parent[node], document.tag[node]][node] = target
     return {node for targets in siblings.values() if len(set(targets.values())) > 1 for node in targets}
 
@@ -131,9 +124,8 @@ class CardReader:
 
     def __init__(self, entity: Entity, limits: Limits):
         self._attribute_count = len(entity.attributes)
-        self._sources: dict[
-            str, tuple[int, int]
-        ] = {}  # by the wrapper's field: the attribute's index and the evidence's number
+        # For each field of the wrapper: the attribute's index and the evidence's number.
+        self._sources: dict[str, tuple[int, int]] = {}
         fields: dict[str, Field] = {}
         for index, attribute in enumerate(entity.attributes):
             for number, evidence in enumerate(attribute.evidence):

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from fastwrap.elog import program as elog
@@ -19,6 +19,12 @@ _MAY_BE_GROUPED = re.compile(r"[1-9][0-9]{0,2}\.[0-9]{3}")
 @cache
 def _fitting(regex: str) -> Any:
     return compile_re2(rf"\A(?:{''.join(token.re2 for token in read_regex(regex))})\z", regex)
+
+
+@lru_cache(4096)
+def _fits(regex: str, text: str) -> bool:
+    """Return whether the regex matches all of the text. A page repeats its texts, and a call of RE2 is slow."""
+    return _fitting(regex).match(text.encode(errors="replace")) is not None
 
 
 def measured(text: elog.Expression, units: Mapping[str, float]) -> elog.Call:
@@ -70,7 +76,7 @@ class ValueReader:
             return None
         if attribute.map and (mapped := attribute.map.get(" ".join(text.casefold().split()))):
             whole, start, end, text = Passage(mapped), 0, len(mapped), mapped
-        if attribute.only and not _fitting(attribute.only).match(text.encode(errors="replace")):
+        if attribute.only and not _fits(attribute.only, text):
             return None
         value = text if attribute.type in ("text", "url") else self._typed(whole.with_its_signs(start, end), language)
         if value is None or not attribute.range:

@@ -6,14 +6,13 @@
 @cython.final
 cdef class ElementNames:
     cdef PageTree page
-    cdef Bytes names  # in lower case
+    cdef Bytes names
     cdef Ints owners  # pairs: where an element's names end, and the element
 
     def __cinit__(self, PageTree page not None):
         cdef const Tree* tree = &page.tree
         cdef AttributeCursor cursor
         cdef Attribute attribute
-        cdef Py_ssize_t index
         cdef int32_t node
         self.page = page
         page.text()
@@ -29,8 +28,6 @@ cdef class ElementNames:
                     append_byte(&self.names, c'\n')
             append_int(&self.owners, self.names.size)
             append_int(&self.owners, node)
-        for index in range(self.names.size):
-            self.names.data[index] = lowered(self.names.data[index])
 
     def __dealloc__(self):
         free(self.names.data)
@@ -47,9 +44,9 @@ cdef class ElementNames:
         cdef int32_t node
         cdef set nodes = set()
         for word in words:
-            wanted, found, hint = word.encode().lower(), names.start, 0
+            wanted, found, hint = word.encode(), names.start, 0
             while wanted and found < names.end:
-                found = find_text(found, names.end, slice_of_bytes(wanted))
+                found = find_first(found, names.end, slice_of_bytes(wanted))
                 if found == NULL:
                     break
                 index = seek(self.owners.data, 2, self.owners.size // 2, found - names.start + 1, &hint)
