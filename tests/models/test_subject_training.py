@@ -76,7 +76,9 @@ def test_a_model_of_only_schema_paths_learns_to_read_pages_with_no_item(tmp_path
 
 def test_a_path_that_finds_nothing_is_told():
     notes = fastwrap.Inferrer(fastwrap.parse_model(COURSE.replace("startDate", "startDat")), learn_from=crawl()).notes
-    assert notes == ["no page both states and shows its start, so nothing is learned about it; check its path"]
+    assert notes == [
+        "no page both states and shows its start, so nothing is learned about it; check its path and its type"
+    ]
 
 
 def test_the_command_learns_from_a_folder(tmp_path):

@@ -441,3 +441,83 @@ def test_a_page_that_lacks_what_a_model_needs_has_no_instance():
     inferrer = fastwrap.Inferrer(fastwrap.parse_model(text))
     pages = ("", "<time>Today</time>", script({"@type": "Event"}))
     assert [len(inferrer.extract(f"<h1 class=gig-box>Gig</h1>{more}")["a"]) for more in pages] == [0, 1, 1]
+
+
+def tiles(button=""):
+    lamps = {"Bell lamp": 89, "Cone lamp": 42, "Dome lamp": 64, "Tube lamp": 35}
+    rows = (
+        f"<li><a href=/{price}><h3>{name}</h3></a><p class=price>£{price}</p>{button}" for name, price in lamps.items()
+    )
+    return lamps, f"<ul>{''.join(rows)}</ul>"
+
+
+@pytest.mark.parametrize(
+    ("language", "body", "price"),
+    [
+        ("en", "<div class=price><span>Was £999</span> <span>Now £899</span></div>", 899),
+        ("en", "<p class=price>RRP £999</p><p class=price>£899</p>", 899),
+        ("pt", "<div class=preco><span>De R$ 3.499,00</span> <span>Por R$ 2.999,00</span></div>", 2999),
+        ("pt", "<p class=preco>10x de R$ 299,90</p><p class=preco>R$ 2.999,00</p>", 2999),
+        ("en", "<p class=price>£24.97 per month</p><p class=price>£899</p>", 899),
+        ("de", "<p class=price>89,00 € / 1 kg</p><p class=price>8,90 €</p>", 8.9),
+        ("en", "<p class=price>$4.99/lb</p>", 4.99),
+        ("en", "<p class=price>US $12.50</p>", 12.5),
+    ],
+)
+def test_a_former_price_an_instalment_or_a_unit_price_is_not_the_price(language, body, price):
+    assert product_with(body, language)["price"] == price
+
+
+@pytest.mark.parametrize(
+    ("head", "own", "availability"),
+    [
+        ("", "<p>Price on request", None),
+        (
+            script(item("Arc", 80) | {"offers": {"availability": "InStock"}}),
+            "<p class=stock>Out of stock",
+            "OutOfStock",
+        ),
+        ("", "<form action=/cart><button disabled><span>Sold out</span></button></form>", "OutOfStock"),
+    ],
+)
+def test_the_cart_buttons_of_other_products_say_nothing_of_this_one(head, own, availability):
+    _, related = tiles("<a href=?add class=button>Add to basket</a>")
+    body = f"<div class=single-product><h1>Arc</h1><p class=price>£80</p>{own}<h2>Related products</h2>{related}"
+    [product] = found("product", f"<html lang=en><meta property=og:type content=product>{head}{body}")
+    assert product["availability"] == availability
+
+
+def test_a_group_of_products_is_in_stock_if_one_of_its_sizes_is():
+    sizes = [{"offers": {"availability": f"https://schema.org/{state}"}} for state in ("OutOfStock", "InStock")]
+    group = {"@type": "ProductGroup", "name": "Arc", "hasVariant": sizes}
+    assert product_with(script(group))["availability"] == "InStock"
+
+
+def test_listed_items_with_no_price_take_that_of_their_cards():
+    prices, cards = tiles()
+    items = [{"@type": "Product", "name": name, "sku": f"L-{price}"} for name, price in reversed(prices.items())]
+    products = found("product", f"<html lang=en>{script(*items)}<h1>Lighting</h1><label>Sort by</label>{cards}")
+    assert {(each["name"], each["price"], each["sku"]) for each in products} == {
+        (name, price, f"L-{price}") for name, price in prices.items()
+    }
+
+
+def test_a_label_of_an_sku_needs_no_colon():
+    assert product_with("<p class=price>CHF 90</p><p>Art.-Nr. 7781.02</p>", "de-CH")["sku"] == "7781.02"
+
+
+@pytest.mark.parametrize("sign", ["。", "!", ".", "…"])
+def test_the_last_step_of_a_recipe_keeps_its_closing_sign(sign):
+    steps = [f"{step}{sign}" for step in ("Peel and slice the pears", "Lay them on the pastry", "Bake until golden")]
+    ingredients, method = ("".join(f"<li>{text}</li>" for text in texts) for texts in (INGREDIENTS, steps))
+    body = f"<h2>Ingredients</h2><ul>{ingredients}</ul><h2>Method</h2><ol>{method}</ol>"
+    html = f"<title>Pear recipe</title><h1>Pear</h1>{body}"
+    assert found("recipe", html)[0]["instructions"] == steps
+
+
+def test_a_time_with_no_zone_is_a_local_datetime():
+    text = '[event]\nschema = "Event"\n[event.start]\ntype = "local_datetime"\nschema = "startDate"'
+    inferrer = fastwrap.Inferrer(fastwrap.parse_model(text))
+    pages = [script({"@type": "Event", "startDate": f"2027-03-04T19:30:00{zone}"}) for zone in ("", "+01:00")]
+    table = inferrer.extract_arrow(pages, rows="event")
+    assert [start.isoformat() for start in table["start"].to_pylist()] == ["2027-03-04T19:30:00"] * 2

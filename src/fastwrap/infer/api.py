@@ -44,6 +44,8 @@ if TYPE_CHECKING:
 
 AnyPage = Html | Page | Capture
 
+_FEW_SITES = 5  # a model that is learned from fewer gets a warning
+
 
 class Inferrer:
     """Extracts the instances of a domain model from pages of any site, with no wrapper.
@@ -121,7 +123,7 @@ class Inferrer:
         from fastwrap.infer.training import train
 
         faults: list[Fault] = []
-        unshown: list[str] = []
+        warnings: list[str] = []
         if self._subject and learn_from is not None:
             pages = read(learn_from, limits=self.limits, on_fault=faults.append)
             found = [*self_labelled(pages, self._subject, self.limits)]
@@ -129,17 +131,20 @@ class Inferrer:
                 why = f"no page has an item of the type {self._subject.subject.item_type} and shows its values"
                 raise FastwrapError(f"there is nothing to learn from: {faults[0] if faults and not found else why}")
             samples = samples + found
-            unshown = [
-                f"no page both states and shows its {attribute.name}, so nothing is learned about it; check its path"
+            warnings = [
+                f"no page both states and shows its {attribute.name}, so nothing is learned about it;"
+                " check its path and its type"
                 for attribute in attributes_of(self.model)
                 if attribute.type != "url" and not any(sample.values.get(attribute.field) for sample in found)
             ]
+            if (site_count := len({sample.unit for sample in found if sample.has_values})) < _FEW_SITES:
+                warnings.append(f"too few sites label their pages ({site_count}), so others may be read badly")
         if self._subject:
             self.model, self.notes = train_subject(self.model, samples, self.limits)
         else:
             self.lessons = site_samples_of(samples, self.model)
             self.model, self.notes = train(self.model, samples, self.limits)
-        self.notes += [*unshown, *map(str, faults)]
+        self.notes += [*warnings, *map(str, faults)]
         if not samples:
             self.notes.append("there are no samples in what was given, so nothing is learned")
 

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from fastwrap.infer import built_in
 from fastwrap.infer.document import Document
-from fastwrap.model.tokens import LINE, Span
+from fastwrap.model.tokens import LINE, SEPARATOR, Span
 
 _MOST_SECTIONS = 12
 _LONGEST_SECTION = 4000  # tokens
@@ -125,10 +125,17 @@ def _features_of(document: Document, nodes: Sequence[int], spans: Sequence[Span]
     }
 
 
+def _after_closing_signs(document: Document, stop: int) -> int:
+    """Return a section's stop with the signs that were trimmed from it, or its last item would not fit inside it."""
+    line_end = document.cut_after(stop - 1, LINE)
+    return line_end if all(document.flags[token] & SEPARATOR for token in range(stop, line_end)) else stop
+
+
 def blocks_in(document: Document, sections: Sequence[Span]) -> Iterator[Blocks]:
     """Yield a candidate list for each kind of element in each section, and one for the section's lines."""
     short_sections = [(first, stop) for first, stop in dict.fromkeys(sections) if stop - first <= _LONGEST_SECTION]
-    for section in short_sections[:_MOST_SECTIONS]:
+    for first, stop in short_sections[:_MOST_SECTIONS]:
+        section = first, _after_closing_signs(document, stop)
         lines = _Elements([], document.pieces(LINE, *section, keeps_signs=True))
         for group in (*_elements_by_kind(document, *section), lines):
             if spans := [item for span in group.spans if (item := _without_bullet(document, *span))]:

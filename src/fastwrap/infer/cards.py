@@ -36,7 +36,7 @@ class Card(NamedTuple):
 
 
 def _first_link_in(document: Document, tags: list[int], element: int) -> str:
-    """Return the target of the first link that is or lies in an element and leads somewhere else, or an empty string."""
+    """Return the target of the first link in an element, itself included, that leads to another page, or ""."""
     link_tag, node = document.tag_numbers["a"], element - 1
     with suppress(ValueError):  # there is no further link
         while True:

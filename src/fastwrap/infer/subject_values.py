@@ -147,9 +147,9 @@ def _completes(shown: Candidate, stated: Candidate) -> bool:
 
 
 def _is_opposed(reader: AttributeReader, candidate: Candidate) -> bool:
-    """Return whether a label or an element speaks against a candidate, as one that strikes it out does."""
+    """Return whether an element or the words around a candidate speak against it, as `del` or "was" do."""
     evidence = (reader.evidence[number] for number, _ in candidate.hits)
-    return any(piece.is_against and piece.kind in ("label", "markup", "in") for piece in evidence)
+    return any(piece.is_against and piece.kind in ("label", "left", "right", "markup", "in") for piece in evidence)
 
 
 def _overruling(reader: AttributeReader, stated: Candidate, in_text: Sequence[Candidate]) -> Candidate | None:
@@ -284,9 +284,14 @@ class SubjectValues:
         return best
 
     def _own_in_text(self, reader: AttributeReader) -> list[Candidate]:
-        """Return the candidates in the text as values of the page's own subject, which is in no card."""
+        """Return the candidates in the text as values of the page's own subject, which is in no card.
+
+        A card's price is only unlikely, since the cards may be the subject's sizes. Its other values do not count.
+        """
         if not self.card_spans:
             return self.in_text(reader)
+        if not any(piece.kind == built_in.IN_A_CARD for piece in reader.evidence):
+            return [found for found in self.in_text(reader) if self._card_of(found) is None]
         return [
             found if self._card_of(found) is None else _weighed(reader, found, found.hits, {built_in.IN_A_CARD: 1})
             for found in self.in_text(reader)

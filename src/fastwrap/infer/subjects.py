@@ -7,7 +7,8 @@ or else its cards (cards.py).
 """
 
 import statistics
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -148,19 +149,38 @@ class SubjectParse:
             for index, (reader, texts) in enumerate(zip(self._readers, stated, strict=True))
         ]
 
-    def _values_of_cards(self) -> Iterator[list[Candidate | None]]:
-        """Yield the values of each card. `card` evidence gives them, or else the best candidate in the card's text."""
+    @cached_property
+    def _values_of_cards(self) -> list[list[Candidate | None]]:
+        """The values of each card. `card` evidence gives them, or else the best candidate in the card's text."""
         stated = self._reader.card_reader.stated_in(self.values.document, self._cards)
         in_text = {
             index: self.values.best_in_cards(reader)
             for index, reader in enumerate(self._readers)
             if reader.attribute.name in self._subject.card_attributes
         }
-        for position, of_card in enumerate(stated):
-            values = self._stated_values(of_card)
+        all_values = [*map(self._stated_values, stated)]
+        for position, values in enumerate(all_values):
             for index, best in in_text.items():
                 values[index] = values[index] or best[position]
-            yield values
+        return all_values
+
+    def _completed_from_cards(self, listed: list[list[Candidate | None]]) -> Iterator[list[Candidate | None]]:
+        """Yield the values of each item. One that lacks what every card has, such as a price, is filled from its card.
+
+        An item's card is the only one with the same value of the first attribute, which is usually the name.
+        """
+        in_every_card = self._reader.index_of[self._subject.card_attributes[0]]
+        cards_by_name: dict[Hashable, list[list[Candidate | None]]] = defaultdict(list)
+        if not all(values[in_every_card] for values in listed):
+            for of_card in self._values_of_cards:
+                if name := of_card[0]:
+                    cards_by_name[key_of(name.value)].append(of_card)
+        for values in listed:
+            cards = cards_by_name.get(key_of(values[0].value), []) if values[0] else []
+            if len(cards) == 1 and not values[in_every_card]:
+                yield [stated or shown for stated, shown in zip(values, cards[0], strict=True)]
+            else:
+                yield values
 
     def _distinct(self, listed: Iterable[list[Candidate | None]]) -> list[Instance]:
         """Return the distinct instances of a listing. One with only one value, such as a name, is just a link."""
@@ -178,10 +198,13 @@ class SubjectParse:
             return [instance] if instance else []
         if self._statements.is_error_page and self._subject.card_attributes:
             return []
-        items = self._distinct(map(self._stated_values, self._statements.listed))
-        if not self._cards or self._statements.page_kind in _KINDS_WITH_NO_CARDS or 2 * len(items) > len(self._cards):
+        listed = [*map(self._stated_values, self._statements.listed)]
+        if not self._cards or self._statements.page_kind in _KINDS_WITH_NO_CARDS:
+            return self._distinct(listed)
+        items = self._distinct(self._completed_from_cards(listed))
+        if 2 * len(items) > len(self._cards):
             return items
-        return max(items, self._distinct(self._values_of_cards()), key=len)
+        return max(items, self._distinct(self._values_of_cards), key=len)
 
     def _record_of(self, instance: Instance) -> Record:
         values = {}
