@@ -1,14 +1,16 @@
 """What `discover` drafts, how it checks a draft, and what it shows of its run."""
 
+import os
 import random
 import re
+import signal
 
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
 import fastwrap
 from fastwrap.cli.progress import Progress
-from fastwrap.induction.discover import tasks
+from fastwrap.induction.discover import api, tasks
 
 from .bulk.making import cli, response, warc_record
 
@@ -250,3 +252,36 @@ def test_colours_that_differ_only_in_case_do_not_tell_templates_apart(tmp_path):
             )
     rows = fastwrap.stream(fastwrap.discover(tmp_path).folder(), tmp_path)
     assert [row["_wrapper"] for row in rows] == ["template-1"] * 3 + ["template-2"] * 3
+
+
+def test_a_name_that_is_no_link_is_an_author_too():
+    def name(number):
+        return f"{words(number, 1)}{number}"
+
+    def post(number):
+        is_guest = number % 7 == 3
+        user = f"<span class=username>{name(number)}</span>"
+        user = user if is_guest else f"<a class=username href=/u/{number}>{name(number)}</a>"
+        body = f"<span class=date>Jun {number % 28 + 1}, 2021</span><div class=content>{words(number, 30)}.</div>"
+        return f"<div class=post><div class=profile>{user}<span class=rank>Posts: {number}</span></div>{body}</div>"
+
+    def thread(number):
+        return f"<h1>{words(number, 4)}</h1><div id=posts>{''.join(map(post, range(8 * number, 8 * number + 8)))}</div>"
+
+    posts = only_wrapper(shop(thread)).extract(thread(20))["post"]
+    assert [post["author"] for post in posts] == [name(number) for number in range(160, 168)]
+
+
+def die_on_one_host(limits, number, captures, match_lines):
+    if "deadly" in captures[0].url:
+        os.kill(os.getpid(), signal.SIGKILL)
+    return tasks.draft_wrapper(limits, number, captures, match_lines)
+
+
+def test_a_template_whose_worker_dies_is_reported(monkeypatch):
+    monkeypatch.setattr(api, "draft_wrapper", die_on_one_host)
+    pages = [page for host in ("a.example", "deadly.example", "z.example") for page in shop(host=host)]
+    faults = []
+    found = fastwrap.discover(archive(pages), jobs=2, on_fault=faults.append)
+    assert sorted(template.host for template in found.templates if template.wrapper) == ["a.example", "z.example"]
+    assert [fault.source for fault in faults if "worker died" in fault.message] == ["deadly.example-1"]

@@ -130,3 +130,18 @@ def test_infer_gives_the_same_values():
     assert article.pop("_score") > 0.5
     assert article == {key: record[key] for key in ("title", "authors", "date", "text")}
     assert article["authors"] == ["Anna Berg"]
+
+
+@pytest.mark.parametrize(
+    ("language", "written", "authors"),
+    [("zh-CN", "王小明 李华", ["王小明", "李华"]), ("ja", "山田 太郎", ["山田 太郎"])],
+)
+def test_a_space_divides_chinese_names_and_not_a_japanese_one(language, written, authors):
+    assert record_of(head=f'<meta name=author content="{written}">', language=language)["authors"] == authors
+    assert record_of(byline=f"<div class=author>作者：{written}</div>", language=language)["authors"] == authors
+
+
+@pytest.mark.parametrize("label", ["Join Date:", "Joined", "Member since", "Registered:"])
+def test_the_day_on_which_a_member_joined_is_not_the_pages_date(label):
+    record = record_of(byline=f"<p class=author><b>Anna Berg</b><br>{label} Mar 3, 2011<br>Posts: 3</p>")
+    assert (record["authors"], record["date"]) == (["Anna Berg"], None)

@@ -173,11 +173,15 @@ def discover(
             run.start_workers = None
         lines = _match_lines(run, sorter, clusters, wanted, limits)
         calls = ((number, sorter.samples_of(clusters[number]), lines[number]) for number in sorted(lines))
+        unanswered = {number for number in range(wanted) if clusters[number].samples}
         for number, draft in run.map(partial(draft_wrapper, limits), calls):
+            unanswered.remove(number)
             templates[number] = _with_draft(templates[number], draft, limits)
             if draft.failure:
                 on_fault(Notice(templates[number].name, None, f"no wrapper was drafted: {draft.failure}"))
             if on_template and templates[number].wrapper:
                 on_template(templates[number])
             run.show(f"{number + 1:,} of {wanted:,} templates drafted")
+        for number in sorted(unanswered):
+            on_fault(Notice(templates[number].name, None, "no wrapper was drafted: its worker died"))
         return Discovered(templates, failed)

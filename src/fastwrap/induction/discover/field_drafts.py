@@ -1,5 +1,6 @@
 """Turns the best columns into fields. A column's values serve the learner as examples, and it writes the rule."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from statistics import fmean
 from typing import NamedTuple
@@ -13,7 +14,7 @@ from fastwrap.induction.discover.naming import UNNAMED, is_usual_name, label_nam
 from fastwrap.induction.evaluator import Evaluator
 from fastwrap.induction.examples import Span
 from fastwrap.induction.field_examples import FieldExamples
-from fastwrap.induction.field_judge import Expectation
+from fastwrap.induction.field_judge import Expectation, Fit
 from fastwrap.induction.field_search import learn_field, learn_field_quickly
 from fastwrap.induction.proposals import Proposal, css, selecting
 from fastwrap.induction.sample_pages import Match, ParentInstance, SamplePage
@@ -31,6 +32,7 @@ _DEAREST_RULE = 9.0
 _SHORTEST_CUT_LINE = 25  # characters; the parts of a longer line may be fields too
 _LEAST_REPRODUCED = 0.6  # the share of a column's values that its rule must give
 _SAME_FIELD = 0.75  # two fields that share more of their values are one
+_TAG_AND_CLASS = re.compile(r"(?<![^ >])[a-z]+(\.[\w-]+)$")  # as the last step of a selector
 
 ValueSet = set[tuple[int, str]]  # the number of a parent instance, and a text without its whitespace
 
@@ -102,6 +104,22 @@ def _repeats(column: Column, taken: Column) -> bool:
     return any(len(value.text) >= _MOST_OF_OUTER * len(around.text) for value, around in pairs[:1])
 
 
+def _with_any_tag(examples: FieldExamples, fit: Fit) -> Fit:
+    """Return the rule with `.name` in place of `a.name`, if that only fills gaps. A guest's name is often no link."""
+    selector = fit.proposal.plain_css or ""
+    if all(fit.results) or not _TAG_AND_CLASS.search(selector):
+        return fit
+    wider = selecting(css(_TAG_AND_CLASS.sub(r"\1", selector)), fit.proposal.cost)
+    for tried in learn_field_quickly(examples, known=[wider]).fits:
+        pairs = [*zip(fit.results, tried.results, strict=True)]
+        only_fills_gaps = all(old[:1] == new[:1] for old, new in pairs if old) and any(
+            new for old, new in pairs if not old
+        )
+        if tried.proposal.plain_css == wider.plain_css and only_fills_gaps:
+            return tried
+    return fit
+
+
 def _learn_rule(evaluator: Evaluator, column: Column, name: str) -> tuple[Proposal, ValueSet] | None:
     """Return one rule for the column and what it gives, or None if there is no good rule."""
     labelled = spread_out(list(column.values), _MOST_EXAMPLES)
@@ -119,8 +137,9 @@ def _learn_rule(evaluator: Evaluator, column: Column, name: str) -> tuple[Propos
     example_count = sum(len(expectation.wanted) for expectation in expectations)
     if not chosen or chosen[0].cost.total > _DEAREST_RULE or len(chosen[0].covered) < example_count / 2:
         return None
-    written = chosen[0].results if column.is_list else [matches[:1] for matches in chosen[0].results]
-    rule = chosen[0].proposal
+    fit = _with_any_tag(examples, chosen[0]) if column.role == "author" else chosen[0]
+    written = fit.results if column.is_list else [matches[:1] for matches in fit.results]
+    rule = fit.proposal
     if column.role == "price" and (selector := rule.plain_css) and "::" not in selector and "," not in selector:
         rule = selecting(css(selector + _NOT_AN_OLD_PRICE), rule.cost)
     if separators := column.leading_separators:

@@ -124,7 +124,7 @@ cdef int add_stated_authors(PageFacts* facts, const Value* texts, int count) exc
         differs |= not byline_name_at(facts, first + index).fills_element
     add_lists_of_names(facts, first, not differs)
     facts.names.size = first * sizeof(BylineName)
-    if differs:
+    if differs and not is_in_chinese(facts):  # the network would take two short Chinese names for one
         for index in range(count):
             members[index] = first + index
             add_unsplit_name(facts, texts[index], True)

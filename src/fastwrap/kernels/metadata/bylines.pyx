@@ -75,6 +75,8 @@ cdef BylineWord kind_of_token(const ModelWeights* model, Slice token, Slice rest
         letters += is_unicode_letter(read_code_point(&p))
     if not letters or digit_of(first) >= 0 and letters < 4 or find_byte(token.start, token.end, c'@') != token.end:
         return DIVIDING_WORD
+    if is_word(word, "date") and has_prefix(rest.start, rest.end, ":"):  # with no colon, it may be a surname
+        return DIVIDING_WORD
     if has_phrase(&model.lexicons[<int>BYLINE_LEXICON], word, &kind):
         return <BylineWord>kind
     if has_phrase(&model.lexicons[<int>MONTH_LEXICON], word, &kind) and rest.end - rest.start > 1 and (
@@ -96,6 +98,21 @@ cdef bint ends_with_word(Slice name) noexcept nogil:
     while letters < 3 and is_unicode_letter(code_before(name.start, p)):
         p, letters = step_back(p), letters + 1
     return letters == 3
+
+
+cdef inline bint is_han_word(Slice word) noexcept nogil:
+    """Return whether a word has room for two Chinese characters, of three bytes each, and starts with one."""
+    return word.end - word.start >= 6 and 0x4E00 <= code_at(word.start, word.end) <= 0x9FFF
+
+
+cdef inline bint is_in_chinese(const PageFacts* facts) noexcept nogil:
+    cdef Slice language = text_of_value(facts, facts.language)
+    return has_prefix(language.start, language.end, "zh")
+
+
+cdef bint starts_another_name(const PageFacts* facts, Value name, Slice token) noexcept nogil:
+    """Return whether a space divides two names. It does in Chinese, whose names have none, but not in Japanese."""
+    return is_in_chinese(facts) and is_han_word(text_of_value(facts, name)) and is_han_word(token)
 
 
 cdef int end_name(PageFacts* facts, BylineSplitter* splitter, BylineName* name, int word_count) except -1 nogil:
@@ -122,6 +139,10 @@ cdef int split_byline(PageFacts* facts, BylineSplitter* splitter, Value byline) 
             byline_name_at(facts, byline_name_count(facts) - 1).value.end = token.end - facts.values.data
             splitter.is_joined = False
         elif kind in (NAME_PART, SUFFIX_WORD) or kind == LEADING_WORD and word_count:
+            if word_count and starts_another_name(facts, name.value, token):
+                name.word_after = word_of_token(token)
+                end_name(facts, splitter, &name, word_count)
+                word_count, splitter.is_joined = 0, splitter.is_after_name
             if not word_count:
                 name.value.start = token.start - facts.values.data
                 name.element, name.block = splitter.element, splitter.block

@@ -10,6 +10,7 @@ cdef enum:
     MOST_DATES_IN_TEXT = 4
     MOST_DATE_ATTRIBUTES = 16  # that are read in one block
     LONGEST_DATELINE = 50  # bytes
+    LONGEST_JOINING_LABEL = 18  # bytes
 
 cdef float LEAST_DATE_CHANCE = 0.15
 
@@ -83,6 +84,13 @@ cdef bint is_told_in_content(const PageFacts* facts, Slice text, Slice date) noe
             and text.end[-1] == c'.' and date.start > text.start and text.end - text.start > LONGEST_DATELINE)
 
 
+cdef bint is_day_of_joining(Slice text, Slice date) noexcept nogil:
+    """Return whether the words before a date say that a forum's member joined on that day."""
+    cdef Slice before = slice_of(max(text.start, date.start - LONGEST_JOINING_LABEL), date.start)
+    return (has_text(before, "joined") or has_text(before, "join date") or has_text(before, "member since")
+            or has_text(before, "registered") or has_text(before, "registriert"))
+
+
 cdef void describe_words_around(Slice text, Slice date, Inputs* inputs) noexcept nogil:
     cdef SplitText words
     cdef int index
@@ -128,8 +136,9 @@ cdef int add_dates_in(PageFacts* facts, Slice text, int most, Slice context) exc
                 continue
             if is_ambiguous and order and find_byte(p, readings[0].text.end, c'.') != readings[0].text.end:
                 continue  # with points, the day comes first
-            if not is_told_in_content(facts, text, readings[0].text) and add_date(
-                    facts, readings[order].integer, &mention):
+            if is_told_in_content(facts, text, readings[0].text) or is_day_of_joining(text, readings[0].text):
+                continue
+            if add_date(facts, readings[order].integer, &mention):
                 if is_ambiguous and order != prefers_month_first(facts, readings[0].text):
                     add_flag(&mention.inputs, "unusual")
                 if not is_found:
