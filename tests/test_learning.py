@@ -367,3 +367,11 @@ def test_pages_that_are_ignored_are_named():
     pages = [f"<h1>Lamp {number}</h1>" for number in range(40)]
     with pytest.warns(fastwrap.FaultWarning, match="page 31: only the first 30 unlabelled pages"):
         fastwrap.learn([("<h1>Arc</h1>", {"name": "Arc"})], pages)
+
+
+def test_an_attribute_with_an_underscore_is_learned():
+    def page(number):
+        return f"<h1>Lamp {number}</h1><a class=buy data-product_sku=L-{number}7>Add to basket</a>"
+
+    learned = learn([(page(number), {"sku": f"L-{number}7"}) for number in (1, 2)])
+    assert learned.wrapper.extract(page(3)) == {"sku": "L-37"}

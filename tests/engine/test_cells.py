@@ -28,3 +28,9 @@ def test_a_column_is_found_by_the_name_that_tables_gives_it(header):
     for column, name in enumerate(table["header"]):
         cells = build({"cells": many("tr").cell(" ".join(name.split()))}).extract(html)["cells"]
         assert cells == [row["cell"][column] for row in table["row"]], name
+
+
+def test_a_wide_cell_that_crosses_a_tall_one_does_not_shift_the_rows_below():
+    html = "<table><tr><th>One<th>Two<th>Three<tr><td>A<td rowspan=3>B<td>x<tr><td colspan=2>C<td>y<tr><td>D<td>z"
+    [table] = TABLES.extract(html)["table"]
+    assert table["row"][-1]["cell"] == ["D", "B", "z"]

@@ -104,6 +104,10 @@ def test_a_duration_is_right_or_null():
         "Prep: 1.5 hours": 5400,
         "1h30m": 5400,
         "a 5-minute job": 300,
+        "1 day, 2 hrs. and 5 mins": 93_900,
+        "1 Hour And 5 Minutes": 3900,
+        "1 h & 5 min or so": 3900,
+        "Same day: 2 hours": 7200,
     }
     assert read(P.duration("en"), *good) == [timedelta(seconds=each) for each in good.values()]
     bad = [
@@ -118,8 +122,23 @@ def test_a_duration_is_right_or_null():
         "5 min + 1 hour",
         "5",
         "an hour 5 min",
+        "a day and 2 hours",
+        "1 hour or 45 minutes",
+        "1 hour to 90 min",
+        "1 hour - 90 min",
+        "1 hour (60 min)",
+        "2 and 5 min",
+        "P1D0Y2D",
     ]
     assert read(P.duration("en"), *bad) == [None] * len(bad)
+
+
+@pytest.mark.parametrize(
+    ("locale", "joined", "ranged"),
+    [("de", "1 Std. und 5 Min.", "1 Std. bis 90 Min."), ("es", "1 hora y 5 minutos", "1 hora a 90 minutos")],
+)
+def test_only_the_locales_and_joins_the_parts_of_a_duration(locale, joined, ranged):
+    assert read(P.duration(locale), joined, ranged) == [timedelta(minutes=65), None]
 
 
 def test_booleans():

@@ -41,6 +41,11 @@ def test_the_amounts_and_the_total_need_no_labels(heads, totals, total):
     assert read(invoice_page(heads, totals)) == [("A-17", total, AMOUNTS)]
 
 
+def test_a_balance_of_zero_is_no_total():
+    totals = [("Subtotal", "93.95"), ("Discount", "10.00"), ("Total", "83.95"), ("Kalan", "0.00")]
+    assert read(invoice_page(ENGLISH, totals)) == [("A-17", 83.95, AMOUNTS)]
+
+
 def test_cash_is_no_total():
     page = invoice_page(ENGLISH, [("Total", "93.95"), ("Cash", "100.00"), ("Change", "6.05")])
     assert read(page) == [("A-17", 93.95, AMOUNTS)]

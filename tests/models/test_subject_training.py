@@ -106,7 +106,7 @@ def test_when_there_is_nothing_to_learn_from(model, pages, message):
 
 
 def test_hiding_the_metadata_leaves_the_text():
-    html = """<meta property=og:title content=A>
+    html = """<meta property=og:title content="Home > A">
         <div itemscope itemtype='https://schema.org/Course' class='property-price'>
         <p itemprop=name>A fine property = yours, é</p><script>1</script></div>"""
     page = without_metadata(fastwrap.Page(html), DEFAULT_LIMITS)

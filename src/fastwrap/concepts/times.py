@@ -6,7 +6,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
-from fastwrap._core import OTHER_ZONE, OWN_ZONE, ZONE_BIAS, ClockWord
+from fastwrap._core import JOINS_UNITS, OTHER_ZONE, OWN_ZONE, ZONE_BIAS, ClockWord
 from fastwrap.concepts.locales import Lexicon, find_locale, in_any_case
 
 if TYPE_CHECKING:
@@ -50,9 +50,11 @@ def clock_words(locale: "babel.Locale") -> Lexicon:
 
 @cache
 def duration_units(locale: "babel.Locale") -> Lexicon:
-    """In seconds. A word such as "half" is 0, and spoils the value."""
+    """Return the seconds in each unit. A word such as "half" is 0, and spoils the value. "And" is JOINS_UNITS."""
     units = dict.fromkeys(_UNCOUNTED, 0) | _MORE_UNITS
     for each in filter(None, (find_locale("en"), locale)):
+        if conjunction := each.list_patterns["standard"]["2"].format("", "").strip():
+            units.setdefault(conjunction, JOINS_UNITS)
         for unit, seconds in _UNITS.items():
             for patterns in each._data["unit_patterns"][f"duration-{unit}"].values():
                 names = (re.fullmatch(r"\{0\}\s*(\S.*?)\.?", pattern) for pattern in patterns.values())

@@ -1,6 +1,10 @@
 """Lists the features that make up a rule's cost. The dearer a rule, the likelier it is to be wrong on another page.
 
-The numbers here are priors. The weights in use are fitted from them (see base/scorer.py).
+The numbers here are priors. The weights in use are fitted from them, so a changed prior has no effect until
+`python -m training.scorers` is run (see base/scorer.py). A feature with a plural name, such as `child_steps`, is a
+count, one that starts with `share_of` is from 0 to 1, and most others are true or false. To see where a feature is
+measured, search for its name. The parent instance is the page or the record that a rule looks in, and the studio is the
+point-and-click editor.
 """
 
 from fastwrap.base.scorer import LARGE, MEDIUM, SMALL, TINY, Scorer
@@ -47,16 +51,16 @@ _OF_A_PATH = {
     "path_from_record": MEDIUM,
     "path_from_root": LARGE,
     "by_link_text": MEDIUM,  # the studio's link to the next page
-    "by_column_name": MEDIUM,  # subcell
+    "by_column_name": MEDIUM,  # Elog's `subcell`, which finds a table's cell by its column's header
 }
 _OF_A_TARGET = {
     "takes_leaf": TINY,  # ::text
     "takes_leaf_of_an_element": SMALL,  # that has no other text
-    "takes_any_leaf": MEDIUM,
+    "takes_any_leaf": MEDIUM,  # of the parent instance, with no selector
     "takes_list_for_item": MEDIUM,  # the example's list happens to have one item
     "takes_inside_of_item": SMALL,
-    "takes_box_for_paragraphs": MEDIUM,
-    "takes_paragraph_for_box": MEDIUM,
+    "takes_box_for_paragraphs": MEDIUM,  # a list takes the div around the example's one p
+    "takes_paragraph_for_box": MEDIUM,  # a single value takes the one p in a div
     "takes_words_around_typed_value": LARGE,  # the type reads the first number, which may be another elsewhere
     "takes_attribute": SMALL,
     "attribute_is_a_description": SMALL,  # alt, title
@@ -75,7 +79,7 @@ _OF_A_LABEL = {
     "steps_below_value": TINY,
     # These also apply to the words in a regex.
     "words_lack_colon": SMALL,
-    "words_lack_colon_on_only_page": SMALL,
+    "words_lack_colon_on_only_page": SMALL,  # no second page shows that the words are a label
     "words_are_missing_elsewhere": LARGE,  # times the share of the pages that lack them
     "words_hold_a_number": MEDIUM,
     "words_are_many": TINY,
@@ -100,23 +104,23 @@ _OF_A_REGEX = {
     "regex_ignores_element": MEDIUM,  # it searches all of the parent, though an element holds the value
     "regex_ignores_element_of_record": MEDIUM,
     "by_labelled_line": SMALL,
-    "context_tokens": TINY,
+    "context_tokens": TINY,  # a context is the literal text that the regex wants beside the value
     "context_has_no_words": SMALL,
     "context_is_a_space": MEDIUM,  # which cuts a value of two words
     "context_reaches_line_edge": -TINY,
     "between_contexts": SMALL,
     "after_last_context": MEDIUM,
-    "by_form": MEDIUM,  # \d+\.\d+
+    "by_form": MEDIUM,  # a form is the shape of the value itself, such as \d+\.\d+
     "form_is_one_number": -SMALL,  # a number keeps its form more surely than its context
     "form_keeps_words": TINY,
     "form_spells_a_name": LARGE,  # as `anna\d+` and `\d+ March` do
     "form_is_any_word": TINY,
     "form_is_any_plain_word": MEDIUM,
     "form_has_no_context": SMALL,
-    "form_has_open_sides": SMALL,
+    "form_has_open_sides": SMALL,  # for each side on which there is text that the regex does not mention
     "form_has_right_context": TINY,
     "between_separators": SMALL,
-    "separator_kinds": SMALL,
+    "separator_kinds": SMALL,  # such as a comma and a slash
 }
 _OF_A_COMPOSITION = {
     "by_split": SMALL,  # an element's children, cut at each child of one kind
@@ -131,13 +135,13 @@ _OF_A_COMPOSITION = {
     "replacements": SMALL,
 }
 _OF_A_CONDITION = {
-    "by_range": MEDIUM,
+    "by_range": MEDIUM,  # takes matches by their positions, such as the second to the fourth
     "range_among": TINY,  # times the number of matches
     "range_count_varies": SMALL,
     "range_offset": TINY,
     "range_from_end": SMALL,
     "range_of_fixed_length": MEDIUM,
-    "range_closes_open_list": LARGE,
+    "range_closes_open_list": LARGE,  # it has a fixed end, though the example says that more values may follow
     "must_contain": MEDIUM,
     "must_not_contain": MEDIUM,
     "must_not_contain_text": LARGE,
@@ -146,7 +150,7 @@ _OF_A_CONDITION = {
     "is_present_rule": SMALL,  # the studio's field has it already
 }
 _OF_A_FIELDS_RESULTS = {
-    "gives_nearly_the_text": LARGE,
+    "gives_nearly_the_text": LARGE,  # for each value that resembles the example's, but is not the same
     "is_first_of_equal_values": SMALL,
     "is_first_of_different_values": MEDIUM,
     "further_values": SMALL,
@@ -160,7 +164,7 @@ _OF_A_FIELDS_RESULTS = {
     "several_where_unlabelled": MEDIUM,
     "same_on_all_pages": LARGE,
     "unlike_where_unlabelled": LARGE,  # a place, say, where the examples are dates
-    "gives_unseen_text": LARGE,  # hidden, or in a form's field
+    "gives_unseen_text": LARGE,  # hidden, or in an input or a textarea
 }
 _OF_RECORDS = {
     "record_height": TINY,  # levels between the record and the likeliest element around the example

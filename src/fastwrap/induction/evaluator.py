@@ -68,9 +68,6 @@ class Evaluator:
         others = [number for number in range(len(self.parents)) if number not in labelled]
         return [*labelled, *others[:: len(others) // _MOST_UNLABELLED_PARENTS + 1]]
 
-    def around(self, labelled: Collection[int]) -> "Evaluator":
-        return self.only(self.labelled_first(labelled))
-
     def below(self, proposal: Proposal) -> "Evaluator":
         """Return an evaluator whose parent instances are the results of a proposal."""
         patterns = [f"level{len(self.rules) + index}" for index in range(len(proposal.stages))]

@@ -1,4 +1,8 @@
-"""Proposes the rules that reach one location on a page: an element, a text leaf or an attribute."""
+"""Proposes the rules that reach one location on a page: an element, a text leaf or an attribute.
+
+Nodes are numbered in document order, so an element's number is below those of its descendants. A text leaf is a node
+whose name is empty. `parent` is the page or the record in which the rule is to look.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -47,7 +51,7 @@ def _choice_cost(sample: SamplePage, chosen: int, nodes: Sequence[int], *, is_li
 def _rules_for_attribute(
     parent: ParentInstance, node: int, name: str, field: str, samples: Sequence[SamplePage], *, is_list: bool
 ) -> Iterator[Proposal]:
-    if not name.replace("-", "").replace(":", "").isalnum():
+    if not re.fullmatch(r"[\w:-]+", name):
         return
     is_usual = name in _VALUE_ATTRIBUTES + _DESCRIBING_ATTRIBUTES or "src" in name or field.lower() in name
     cost = rule_cost(
@@ -68,7 +72,7 @@ def _rules_by_selector(parent: ParentInstance, node: int, field: str) -> Iterato
         for selector in selectors_for(parent, sample.parent[node], field):
             yield selecting(css(f"{selector.text}::text"), selector.cost)
     else:
-        yield selecting(elog.Path(("content",)), rule_cost(takes_any_leaf=1))
+        yield selecting(elog.Path(("content",)), rule_cost(takes_any_leaf=1))  # Elog's path for any text leaf
 
 
 def rules_for(

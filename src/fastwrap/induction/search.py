@@ -1,6 +1,11 @@
 """Turns the examples into a program, one key at a time. This is the default `method` of `fastwrap.learn`.
 
 The rule for a list of records is chosen first. Its fields are then learned inside those records, so they stay aligned.
+
+For example, `{"book": [{"title": "Emma"}]}` becomes two patterns, which are named sets of rules. The pattern `book`
+looks in the page, and `title` looks in each `book`. The page or the record that a rule looks in is its parent instance,
+and an `Evaluator` runs proposed rules on all of them. A proposed rule may have several stages, such as a selector and
+then a regex. Of the rules that fit a field's examples, the cheapest are chosen (field_search.py).
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -32,14 +37,17 @@ class Task(NamedTuple):
 
 class Induced(NamedTuple):
     program: elog.Program
-    doubts: Mapping[SamplePage, Sequence[str]] = {}  # for an unlabelled page, the fields that are unsure there
+    doubts: Mapping[SamplePage, Sequence[str]] = {}  # for each page, the fields that are unsure there
 
 
 Method = Callable[[Task], Induced]
 
 
 class Itself(dict[str, Any]):
-    """In an example, values that are written as one object but are no record: they are found anywhere in its parent."""
+    """In an example, an object with no element of its own, such as `{"seller": {"name": ..., "phone": ...}}`.
+
+    Its values are sought anywhere in its parent instance, so its rule is ITSELF, which selects that parent.
+    """
 
 
 class Decision(NamedTuple):
@@ -93,7 +101,7 @@ class Induction:
         for rule in rules:
             self._assembly.add_stages(rule.stages, name, parent)
         if are_fallbacks:
-            self._assembly.marks["first"].append(name)
+            self._assembly.marks["first"].append(name)  # @first: a later rule is tried only if the others find nothing
         return name
 
     def _note_doubts(self, evaluator: Evaluator, key: str, learned: LearnedField) -> None:
@@ -107,12 +115,13 @@ class Induction:
             self._doubts.setdefault(sample, []).append(key)
 
     def _learn_field(self, evaluator: Evaluator, key: str, given: Mapping[int, Values], parent: str) -> None:
-        evaluator = evaluator.around(given)  # the labelled parent instances now come first
-        labelled = list(zip(evaluator.parents, given.values(), strict=False))
+        evaluator = evaluator.only(evaluator.labelled_first(given))
+        labelled = list(zip(evaluator.parents, given.values(), strict=False))  # the unlabelled ones are left over
         value_type = likeliest_type(
             [(scope, value) for scope, values in labelled for value in as_list(values.get(key))]
         )
         expectations = [_expectation(number, *pair, key, value_type) for number, pair in enumerate(labelled)]
+        # An empty list only says that the page has no value.
         is_one = not any(isinstance(values.get(key), list) and values[key] for values in given.values())
         learned = learn_field(FieldExamples(evaluator, key, expectations, is_one=is_one), is_thorough=self._is_thorough)
         if not learned.chosen:

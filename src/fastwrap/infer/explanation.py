@@ -68,7 +68,7 @@ def explain_subject(parse: SubjectParse, reader: SubjectReader) -> Iterator[Expl
         text=f"has nothing that a {entity.name} needs" if parse.is_ruled_out else f"is about one {entity.name}",
         span=(0, 0),
         probability=round(parse.chance, 3),
-        reasons=_reasons(reader.signs.signs, reader.signs.combiner, parse.signs),
+        reasons=_reasons(reader.sign_reader.signs, reader.sign_reader.combiner, parse.signs),
     )
     for number, instance in enumerate(instances, 1):
         for attribute_reader, value in zip(reader.readers, instance.values, strict=True):

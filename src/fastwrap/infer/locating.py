@@ -39,14 +39,17 @@ def _typed_places(reader: AttributeReader, value: Any, document: Document) -> It
                 yield first, stop
 
 
+def _fills_an_element(document: Document, first: int, stop: int) -> bool:
+    return min(document.cut[first], document.cut[stop]) >= EDGE  # `cut` rates how clearly the text is divided there
+
+
 def places_of(reader: AttributeReader, value: Any, document: Document) -> list[Span]:
-    """Return the spans after the page's title that show one value. Those that fill an element come first."""
+    """Return the spans after the `title` element that show one value. Those that fill an element come first."""
     attribute = reader.attribute
     if attribute.type == "url":
         return []
-    is_spelled_alike = attribute.type == "text" and not attribute.map
+    is_spelled_alike = attribute.type == "text" and not attribute.map  # a `map` gives a value other spellings
     spans = document.mentions_of(value) if is_spelled_alike else _typed_places(reader, value, document)
     _, title_stop = document.title
     after_title = [span for span in spans if span[0] >= title_stop]
-    # `cut` says how clearly the text is divided before a token. False, for an edge at both ends, sorts first.
-    return sorted(after_title, key=lambda span: min(document.cut[span[0]], document.cut[span[1]]) < EDGE)
+    return sorted(after_title, key=lambda span: not _fills_an_element(document, *span))

@@ -2,7 +2,8 @@
 
 A page labels itself if it has a schema.org item about its own subject, and also shows the item's values in its text.
 The sample is that page with all its metadata removed, so the model has to learn to find the values in the text. A page
-with no item and no other sign of a subject is a sample of a page that has none. A sample's unit is its site.
+with no item and no other sign of a subject is a sample of a page that has none. Training counts the samples of one
+site together, as one unit.
 """
 
 import re
@@ -23,12 +24,13 @@ from fastwrap.infer.sites import site_of
 from fastwrap.infer.subjects import SubjectParse, SubjectReader
 from fastwrap.model.description import Field
 
-MOST_PAGES = 300  # with a subject, and as many without
+MOST_PAGES = 300  # with a subject, which end the search; and at most as many without
 MOST_PAGES_OF_A_SITE = 10  # likewise
 
 _LEAST_SHOWN = 0.8  # the share of a list's items that the text must have
-_SCRIPT_OR_META = re.compile(rb"(?is)<script\b.*?(?:</script\s*>|\Z)|<meta\b[^<>]*>")
-_START_TAG = re.compile(rb"<[a-zA-Z][^<>]*>")
+_REST_OF_TAG = rb"""(?:[^>=]+|=\s*"[^"]*"|=\s*'[^']*'|=)*>?"""  # a value may hold ">". This never fails or backtracks.
+_SCRIPT_OR_META = re.compile(rb"(?is)<script\b.*?(?:</script\s*>|\Z)|<meta\b" + _REST_OF_TAG)
+_START_TAG = re.compile(rb"<[a-zA-Z]" + _REST_OF_TAG)
 _ATTRIBUTE = re.compile(rb"""(?P<name>[^\s"'<>/=]+)(?:\s*=\s*(?:"[^"]*"|'[^']*'|[^\s>]*))?""")
 _OF_MICRODATA_OR_RDFA = re.compile(rb"(?i)itemprop|itemtype|itemscope|typeof|property")
 

@@ -47,9 +47,9 @@ class Word(NamedTuple):
     angle: int = 0  # degrees counterclockwise
     is_spaced: bool = True  # from the word before it, if that is on its line
     block: int = NO_BLOCK  # the number of the HTML block element that holds the word
-    line: int = NO_BLOCK  # its line in the source, which the renderer may have wrapped
+    line: int = NO_BLOCK  # its line as the markup breaks it, before the renderer wraps it
     is_in_cell: bool = True  # whether the word is in a table's cell; always true in a PDF, which cannot tell
-    cell: GridPlace = OUTSIDE_TABLES  # as the table finder sees it; set only for the search
+    cell: GridPlace = OUTSIDE_TABLES  # as the table finder sees it; set only when a model is mapped onto the page
 
 
 class RenderedPage(NamedTuple):

@@ -1,4 +1,4 @@
-"""Divides a page into rows of pieces, for the code that reads labelled tables and forms.
+"""Holds a page as rows of pieces, for the code that reads labelled tables and forms. lines.py divides the page.
 
 A row is the words at one height. A piece is a part of a row between wide gaps or ruling lines, so it is usually one
 line of one cell: the row "Blue mug      2      9.50" has three pieces.
@@ -49,7 +49,7 @@ def piece_of(words: Iterable[Word]) -> Piece:
 
 
 def is_figure(text: str) -> bool:
-    """Return whether the text is a number, a date or a code, which no one wraps over two lines."""
+    """Return whether the text is a number, a short date or a code, which no one wraps over two lines."""
     return has_digit(text) and (" " not in text or not _WORDY.search(text))
 
 

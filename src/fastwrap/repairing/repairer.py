@@ -122,7 +122,7 @@ class Repairer:
             numbers = list(scopes)
             filled = [(numbers[index], matches) for index, matches in inside.items()]
             examples.update(filled[:_MOST_EXAMPLE_PARENTS])
-        evaluator, expectations = evaluator.around(examples), []
+        evaluator, expectations = evaluator.only(evaluator.labelled_first(examples)), []
         for number, matches in enumerate(examples.values()):
             sample = evaluator.parents[number].sample
             wanted = tuple(wanted_as(sample, match.text) for match in _as_written(key, matches))

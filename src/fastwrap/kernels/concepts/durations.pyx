@@ -1,9 +1,15 @@
 # Reads a duration in one of three forms: ISO 8601's PT1H30M, a stopwatch's 1:30:00, or "1 hour 30 minutes".
 #
 # Months and years have no fixed length, so they are not read. A `Passage` (passage.pyx) is the text with its locale.
-# Here the locale's `type_words` gives the seconds in each unit, and 0 for a word such as "half".
+# Here the locale's `type_words` gives the seconds in each unit, 0 for a word such as "half", and JOINS_UNITS for "and".
+# `phrase_at` and `read_short_integer` return the end of what they read, or NULL. `has_prefix` ignores ASCII case.
+
+cpdef enum:
+    JOINS_UNITS = 2  # no unit has so many seconds
+
 
 cdef double LONGEST_DURATION = 1e12  # seconds
+cdef int LONGEST_ABBREVIATION = 3  # bytes, as in "hrs"
 
 
 cdef inline bint starts_fraction(const Passage* passage, const uint8_t* p) noexcept nogil:
@@ -11,11 +17,14 @@ cdef inline bint starts_fraction(const Passage* passage, const uint8_t* p) noexc
 
 
 cdef const uint8_t* find_iso_duration(const Passage* passage) noexcept nogil:
-    """Return the position of the P that starts an ISO 8601 duration, or NULL."""
+    """Return the position of the P that starts an ISO 8601 duration, or NULL.
+
+    Near misses such as `pt5m` and `PT-5M` are found too, so that they are refused and not read as "5m".
+    """
     cdef const uint8_t* p = passage.start
     cdef const uint8_t* quantity
     while p < passage.end:
-        if p[0] == c'P' or p[0] == c'p' and p == skip_spaces(passage.start, passage.end):
+        if p[0] == c'P' or (p[0] == c'p' and p == skip_spaces(passage.start, passage.end)):
             quantity = p + 1 + has_prefix(p, passage.end, "pt")
             quantity += code_at(quantity, passage.end) in (c'-', c'+')
             if is_digit_at(passage, quantity) or starts_fraction(passage, quantity):
@@ -46,7 +55,7 @@ cdef double read_iso_duration(const Passage* passage, const uint8_t* p) noexcept
         else:
             unit = 604_800 if p[0] == c'W' else 86_400 if p[0] == c'D' else 0
         if not in_time and p[0] in b"YM" and not quantity:  # zero years or months do no harm
-            last_unit = 1e9  # longer than any other unit
+            last_unit = min(last_unit, 1e9)  # longer than any other unit
         elif not 0 < unit < last_unit:
             return -1
         else:
@@ -76,9 +85,23 @@ cdef double read_stopwatch(const Passage* passage, const uint8_t* p) noexcept no
 
 cdef bint is_uncounted(const Passage* passage, const uint8_t* p) noexcept nogil:
     """Return whether a word at `p` adds time without digits, as "half" and the "hour" of "an hour and 5 minutes" do."""
-    cdef int32_t unit
+    cdef int32_t unit, following
     cdef const uint8_t* after = phrase_at(passage, passage.locale.type_words, p, &unit)
-    return after != NULL and (not unit or unit == 3600 and after - p > 3)
+    if after == NULL or unit == JOINS_UNITS:
+        return False
+    if unit == 0 or (unit == 3600 and after - p > LONGEST_ABBREVIATION):
+        return True
+    # "Same day: 2 hours" adds no time, but "a day and 2 hours" does.
+    after = phrase_at(passage, passage.locale.type_words, skip_gap(passage, after), &following)
+    return after != NULL and following == JOINS_UNITS
+
+
+cdef bint may_join_parts(const Passage* passage, const uint8_t* p) noexcept nogil:
+    """Return whether the word or sign at `p` may stand inside one duration, as "and" may. "Or" and a dash may not."""
+    cdef int32_t word
+    if p[0] in b",.&" or (p[0] != c'\n' and skip_gap(passage, p) != p):
+        return True
+    return phrase_at(passage, passage.locale.type_words, p, &word) != NULL and word == JOINS_UNITS
 
 
 cdef double read_with_units(const Passage* passage) noexcept nogil:
@@ -89,23 +112,21 @@ cdef double read_with_units(const Passage* passage) noexcept nogil:
     cdef const uint8_t* p = passage.start
     cdef double total = 0
     cdef int32_t unit, last_unit = INT32_MAX
-    cdef bint has_ended = False
+    cdef bint has_ended = False  # a further number would be that of another duration
     cdef Digits digits
     cdef Reading quantity
     while p < passage.end:
         if not is_digit_at(passage, p):
             if is_fraction(code_at(p, passage.end)) or is_uncounted(passage, p):
                 return -1
-            # "and" may join two parts, but not the label of another duration.
-            has_ended |= last_unit != INT32_MAX and (c'A' <= p[0] <= c'Z' or p[0] in b":;|/+\n"
-                                                     or token_end(p, passage.end) - p > 3)
+            has_ended |= last_unit != INT32_MAX and not may_join_parts(passage, p)
             p = token_end(p, passage.end)
             continue
         if has_ended or has_leading_mark(passage, p) or is_minus(code_before(passage.start, p)):
             return -1
         p = skip_gap(passage, read_digits(passage, p, &digits))
         p = phrase_at(passage, passage.locale.type_words, p + has_prefix(p, passage.end, "-"), &unit)
-        if p == NULL or not digits.is_valid or not 0 < unit < last_unit:
+        if p == NULL or not digits.is_valid or unit == JOINS_UNITS or not 0 < unit < last_unit:
             return -1
         evaluate_digits(&digits, 0, False, &quantity)
         total, last_unit = total + quantity.number * unit, unit

@@ -161,9 +161,9 @@ cdef void open_indent(Markdown* writer, int32_t node) noexcept nogil:
         return
     indent = &writer.indents[writer.depth]
     if list_node >= 0 and list_node != indent.list_node:
-        indent.number = count_written(tree, list_node, "start", 1_000_000) if tree.nodes.tag[list_node] == T_OL else -1
+        indent.number = number_in(tree, list_node, "start", 1_000_000) if tree.nodes.tag[list_node] == T_OL else -1
     if list_node >= 0 and indent.number >= 0 and find_written(tree, node, "value", &_written):
-        indent.number = count_written(tree, node, "value", 1_000_000)
+        indent.number = number_in(tree, node, "value", 1_000_000)
     indent.node, indent.list_node = node, list_node
     writer.depth += 1
 

@@ -15,7 +15,7 @@ cdef struct Grid:
     int32_t width  # how many columns that cell covers
 
 
-cdef int32_t count_written(const Tree* tree, int32_t node, const char* name, int32_t most) noexcept nogil:
+cdef int32_t number_in(const Tree* tree, int32_t node, const char* name, int32_t most) noexcept nogil:
     """Return the number in an attribute such as `colspan`, capped at `most`, or 1 if there is no number."""
     cdef Slice value
     cdef Character character
@@ -57,14 +57,16 @@ cdef inline int32_t occupant(const Grid* grid, int32_t column) noexcept nogil:
 
 cdef int place_cell(Grid* grid, const Tree* tree, int32_t cell) except -1 nogil:
     """Give the row's next cell its columns, and return the last row that it covers."""
-    cdef int32_t height = count_written(tree, cell, "rowspan", MOST_ROWSPAN), column
+    cdef int32_t height = number_in(tree, cell, "rowspan", MOST_ROWSPAN), column
     cdef int32_t last_row = grid.row + height - 1 if height else INT32_MAX  # rowspan=0 covers the rest of the section
     grid.column += grid.width
     while occupant(grid, grid.column) >= 0:
         grid.column += 1
-    grid.width = max(1, count_written(tree, cell, "colspan", MOST_COLSPAN))
+    grid.width = max(1, number_in(tree, cell, "colspan", MOST_COLSPAN))
     while grid.occupants.size < 2 * (grid.column + grid.width):
         append_int(grid.occupants, -1)
     for column in range(grid.column, grid.column + grid.width):
+        if grid.occupants.data[2 * column + 1] > last_row:
+            continue  # the cell crosses a taller one from above, which must go on pushing later cells aside
         grid.occupants.data[2 * column], grid.occupants.data[2 * column + 1] = cell, last_row
     return last_row

@@ -3,6 +3,11 @@
 # The terms are those of the standard's section "Tree construction". An element is open from its start tag until it is
 # closed, and the current element is the innermost open one. Traits are the flags of tags.pyx. To foster a node is to
 # move it before the table that it is misplaced in. In all of html/, `s` is the `Scanner`.
+#
+# _core.pyx includes this file after the ones that it uses. tree.pyx adds to `Nodes`, the arrays of the page's nodes, in
+# which text has the tag T_LEAF. No element has that tag, so it also serves as "none". base/limits.pyx has `spend`,
+# which counts work against the page's `Budget`, and `exceed`, which refuses the page. The scanner declines the few
+# pages whose tree it cannot build, and the library selectolax then parses ("repairs") them; see repair.pyx.
 
 cdef enum Mode:  # the standard's insertion modes; a bit each, so that one test tells a group
     IN_BODY = 1 << 0  # comments are not nodes, so the modes after the body are this one too
@@ -81,7 +86,7 @@ cdef struct Scanner:
     bint unsettled  # an element left the stack before its descendants, so `nodes.last` must be computed again
     bint declined  # the scanner cannot build this page's tree; see repair.pyx and xml.pyx
     bint auditing  # a second pass, to learn what a repair would cost
-    int64_t uncounted_bytes  # the longest tag whose attributes need not be walked
+    int64_t uncounted_bytes  # a tag of at most this size cannot exceed the limit on attributes, so none are counted
     RepairCost cost
     Bytes scratch
     Nodes spare  # this and `links` are working space for reorder.pyx
@@ -110,6 +115,7 @@ cdef int grow_stack(Scanner* s) except -1 nogil:
 
 
 cdef inline int push(Scanner* s, int32_t node, int32_t tag, uint32_t traits) except -1 nogil:
+    """Open an element. The stack may move, so any `Open*` that the caller holds is no longer valid."""
     if unlikely(s.current + 1 == s.stack_end):
         grow_stack(s)
     s.current += 1
@@ -181,7 +187,10 @@ cdef inline void close_implied(Scanner* s, int32_t spared) noexcept nogil:
 
 
 cdef int32_t foster_parent(Scanner* s) except -1 nogil:
-    """Return the parent for a node that is fostered out of the innermost table."""
+    """Return the parent for a node that is fostered out of the innermost table.
+
+    "Before that table" is written as a number below -1, and reorder.pyx moves the node there when the scan has ended.
+    """
     cdef Open* holder = find_open(s, T_TABLE, TABLE_SCOPE)
     s.moved = True
     s.cost.fostered += 1
@@ -206,6 +215,7 @@ cdef inline int32_t insert(Scanner* s, Token token) except -1 nogil:
 
 
 cdef inline int insert_text(Scanner* s, const uint8_t* start, const uint8_t* end, int reading, Ink ink) except -1 nogil:
+    """Add a piece of text. `reading` has the flags for decoding it, and `ink` says whether it is more than spaces."""
     if start == end or s.current == s.stack:  # only whitespace around the head and body lands in the root
         return 0
     return add_text(
