@@ -148,7 +148,7 @@ def test_text_and_clicks_stay_in_step(browser, tmp_path):
         assert user.shown("Elog") == text
         wrapper.write_text("% changed elsewhere")
         user.press("Save")
-        assert "changed by something else" in user.tab.get_by_role("status").inner_text()
+        assert "the file has edits that this work lacks" in user.tab.get_by_role("status").inner_text()
         assert wrapper.read_text() == "% changed elsewhere"
 
 

@@ -244,3 +244,49 @@ def test_a_landmark_is_added_to_a_rule_with_other_variables(opened):
         user.press("before")
         user.click("Middle")
         assert record(user) == {"line": ["First"]}
+
+
+def test_a_correction_keeps_a_rule_for_another_template(opened):
+    rules = (f'price(S, X) <- document(_, S), subelem(S, css("{css}"), X).\n' for css in ("p.box del", "b.outlet"))
+    page = product("<p class=box><del>$30</del> <ins>$25</ins>")
+    with opened(page, wrapper="@one price\n" + "".join(rules)) as user:
+        user.press("price")
+        user.click("$25")
+        assert values(user, [page, "<b class=outlet>$5</b>"], "price") == ["$25", "$5"]
+
+
+def test_a_first_post_with_a_tag_of_its_own_is_added_whole(opened):
+    def post(tag, name, number):
+        head = f"<div class=head><a href=/u>user{number}</a> <span>{number} May</span></div>"
+        return f"<{tag} class={name}>{head}<div class={name}-body><p>Message {number}</p></div></{tag}>"
+
+    page = post("article", "opening", 1) + f"<section>{post('div', 'reply', 2)}{post('div', 'reply', 3)}</section>"
+    with opened(page, wrapper=fastwrap.build({"post": fastwrap.many("div.reply").fields(user="a")}).text) as user:
+        user.press("post")
+        user.click("Message 1")
+        assert record(user) == {"post": [{"user": f"user{number}"} for number in (1, 2, 3)]}
+
+
+def test_a_click_on_an_advert_drops_the_adverts_of_other_pages_too(opened):
+    def listing(page):
+        cards = [f"<li class=card><h3>Lamp {page}{number}</h3><b>${number}</b></li>" for number in range(5)]
+        cards.insert(page + 1, f"<li class='card sponsored'><h3>Insure {page}</h3><b>$1</b></li>")
+        return f"<ul>{''.join(cards)}</ul>"
+
+    pages = [*map(listing, range(3))]
+    with opened(*pages, wrapper=fastwrap.build({"card": fastwrap.many("li.card").fields(name="h3")}).text) as user:
+        user.press("card")
+        user.click("Insure 0")
+        expected = [[{"name": f"Lamp {page}{number}"} for number in range(5)] for page in range(3)]
+        assert values(user, pages, "card") == expected
+
+
+def test_a_click_on_a_value_that_its_type_cannot_read_says_so(opened):
+    page = "<html lang=en><ul><li><h3>Arc</h3><b>12</b><li><h3>Bell</h3><b>7.5</b></ul>"
+    wrapper = fastwrap.build({"lamp": fastwrap.many("li").fields(kg=fastwrap.one("b").integer("en"))})
+    with opened(page, wrapper=wrapper.text) as user:
+        user.press("kg")
+        user.click("7.5")
+        assert user.status == "That gives no value, since “7.5” cannot be read as a whole number."
+        user.click("12")
+        assert user.status.startswith("That is kg already.")

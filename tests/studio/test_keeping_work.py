@@ -164,3 +164,21 @@ def test_a_second_studio_leaves_the_first_ones_live_work_alone(browser, tmp_path
             assert not second.tab.get_by_role("button", name="Discard it").count()
     with studio(browser, tmp_path / "a.elog", SHOP, state=tmp_path) as third:
         assert third.tab.get_by_role("button", name="Restore it").count()
+
+
+def test_after_an_outside_edit_either_version_can_be_kept(browser, tmp_path):
+    (wrapper := tmp_path / "a.elog").write_text(HEADING)
+    with studio(browser, wrapper, SHOP) as user:
+        user.add("price")
+        user.click("$89.50")
+        text = user.shown("Elog")
+        wrapper.write_text(newer := HEADING + "% newer\n")
+        user.press("Save")
+        assert (user.status.startswith("Not saved"), wrapper.read_text()) == (True, newer)
+        user.press("Load the file")
+        assert user.shown("Elog") == newer
+        user.press("Undo")
+        wrapper.write_text(HEADING + "% newest\n")
+        user.press("Next page")
+        user.press("Overwrite the file")
+        assert wrapper.read_text() == text

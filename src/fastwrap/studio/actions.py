@@ -153,6 +153,8 @@ def perform(history: History, samples: Samples, request: Request) -> Outcome:
             pass
         case "discard":
             history.recovery.forget_offered()
+        case "load":
+            history.load_file()
         case "undo":
             history.undo()
         case "redo":

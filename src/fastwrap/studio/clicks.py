@@ -9,6 +9,7 @@ from fastwrap.elog.program import DOCUMENT
 from fastwrap.studio import edits, fields
 from fastwrap.studio.anatomy import converted_field
 from fastwrap.studio.drafts import Draft
+from fastwrap.studio.effects import unreadable
 from fastwrap.studio.marks import Mark, node_mark
 from fastwrap.studio.pointing import Pointer
 from fastwrap.studio.records import is_one_of_many, record_around
@@ -68,6 +69,9 @@ def _checked(outcome: Outcome, before: Draft, samples: Samples) -> Outcome:
             value = fields.value_of(draft.program, pattern)
             kind = value.kind.replace("@", "attribute ") if value and value.kind else "value"
             raise FastwrapError(f"Nothing was changed, since there is no {kind} at that place.")
+        value_type = draft.program.types().get(pattern)
+        if mark == clicked and instance and value_type and now.value_at(pattern, mark.page, instance) is None:
+            raise FastwrapError(f"That gives no value, since {unreadable(instance.text, value_type.kind)}.")
         # An earlier example that a condition or the Elog tab has since undone does not count.
         if bool(instance) != is_right and bool(_instance_at(earlier, samples, pattern, mark)) == is_right:
             raise FastwrapError(f"Nothing was changed, since that would undo your click on page {mark.page + 1}.")

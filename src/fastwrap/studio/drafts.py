@@ -116,7 +116,7 @@ class Draft:
 
 
 class StaleError(FastwrapError):
-    pass
+    """The request was refused because of something that the tab does not show yet, so the tab must look again."""
 
 
 class History:
@@ -167,20 +167,27 @@ class History:
 
     @property
     def would_replace_newer_file(self) -> bool:
+        """Whether the file has edits that the work lacks: another program's, or ones older than a restore."""
+        if self.file and self.file.has_other_text_than(self.saved):
+            return True
         return self.current.memory.replaces_newer_file and not self._has_replaced_newer_file
+
+    def load_file(self) -> None:
+        """Take the file's text as a further step, so that Undo goes back to the work."""
+        if self.file:
+            self.saved = self.file.read()
+            self.add(Draft(self, self.saved, Memory()))
 
     def save(self, *, is_confirmed: bool = False) -> None:
         """Without a file, the browser has downloaded the text."""
         if self.would_replace_newer_file and not is_confirmed:
-            raise FastwrapError(
-                "Not saved: the file has newer edits than the restored work. Choose above what to keep."
-            )
+            raise StaleError("Not saved: the file has edits that this work lacks. Choose above what to keep.")
         if self.current.error:
             raise FastwrapError("The Elog text has a mistake, so it was not saved. Mend it, or undo.")
         if self.file:
-            self.file.write(self.current.text, expected=self.saved)
+            self.file.write(self.current.text)
         self.saved = self.current.text
-        self._has_replaced_newer_file |= is_confirmed
+        self._has_replaced_newer_file |= self.current.memory.replaces_newer_file
 
     def keep_unsaved(self) -> None:
         base = None if self.would_replace_newer_file else self.saved

@@ -13,6 +13,11 @@ _TYPES = {
 }
 
 
+def unreadable(text: str, kind: str) -> str:
+    """Return the clause that says that a text is not of a type."""
+    return f"“{shortened(text, _LONGEST_QUOTED)}” cannot be read as {_TYPES.get(kind, f'a {kind}')}"
+
+
 def _why_empty(before: Results, after: Results, pattern: str, lost_value: object) -> str:
     """Return the reason, if it is that the field's type or the wrapper's language has changed."""
     old, new = before.draft.program, after.draft.program
@@ -21,11 +26,8 @@ def _why_empty(before: Results, after: Results, pattern: str, lost_value: object
     if not value_type or (value_type == old.types().get(pattern) and locales[0] == locales[1]):
         return ""
     example = lost_value[0] if isinstance(lost_value, list) else lost_value
-    quoted = shortened(str(example), _LONGEST_QUOTED)
     language = f" in the language {locales[1][0]}" if locales[1] and value_type.kind not in ("boolean", "url") else ""
-    return (
-        f" For example, “{quoted}” cannot be read as {_TYPES.get(value_type.kind, f'a {value_type.kind}')}{language}."
-    )
+    return f" For example, {unreadable(str(example), value_type.kind)}{language}."
 
 
 def effect_on(pattern: str, before: Results, after: Results) -> str:

@@ -26,10 +26,15 @@ class WrapperFile:
     def read(self) -> str:
         return self._as_written().replace("\r\n", "\n").replace("\r", "\n")
 
-    def write(self, text: str, *, expected: str) -> None:
+    def has_other_text_than(self, expected: str) -> bool:
+        """Return whether a write would lose something. So it would if the file can no longer be read."""
+        try:
+            return self.read() not in (expected, "")
+        except FastwrapError:
+            return True
+
+    def write(self, text: str) -> None:
         """It keeps its mode, its line ends and its byte order mark."""
-        if self.read() not in (expected, ""):
-            raise FastwrapError(f"{self.path} was changed by something else. Copy your text from the Elog tab.")
         line_end = next((each for each in ("\r\n", "\r") if each in self._as_written()), "\n")
         with whole_file(self.path.resolve()) as file:
             if self.path.exists():

@@ -106,6 +106,18 @@ class Results:
                 self._collect(values, shape, DOCUMENT, self._record_of(page, root), page, Counter())
         return {pattern: by_owner for pattern, by_owner in values.items() if pattern not in roots}
 
+    def value_at(self, pattern: str, page: int, place: Instance) -> Any:
+        """Return what is written for a field in the record that holds one of its places."""
+        parent, root = self.draft.shown_parent(pattern), self.draft.root_of(pattern)
+        owner = place.parent
+        while owner and owner.pattern != parent:
+            owner = owner.parent
+        records = [] if parent == root else [found for found, is_spare in self.places_of(parent, page) if not is_spare]
+        number = next((number for number, record in enumerate(records) if record is owner), 0)
+        shape, values = self.draft.on_page(root).shape, ValuesByPattern()
+        self._collect(values, shape, DOCUMENT, self._record_of(page, root), page, Counter())
+        return values.get(pattern, {}).get((page, number), place.text)
+
     def fill(self) -> dict[str, dict[str, Any]]:
         """For each written pattern, how many of its owners have a value, and where those are that have none."""
         counts = {}

@@ -17,6 +17,7 @@ from fastwrap.induction.field_judge import Expectation, Fit, Target
 from fastwrap.induction.field_search import LearnedField, learn_field, learn_field_quickly
 from fastwrap.induction.proposals import Proposal, Stages
 from fastwrap.induction.repeated_nodes import kind_of
+from fastwrap.induction.sample_pages import SamplePage
 from fastwrap.induction.wanted_values import Wanted, wanted_as
 from fastwrap.studio.marks import Mark, node_mark
 
@@ -25,6 +26,9 @@ Verdicts = Mapping[Mark, bool]  # what the user has said of single matches
 _MOST_IMPLIED_EXAMPLES = 6  # values that the field has now, and that the user has not objected to
 _WORTH_TWO_RULES = 3.0  # by how much one rule for all examples must cost more than a rule for the new one alone
 _MOST_UNLIKENESS = 0.3  # between the clicked value and those of an old rule, for that rule to stay as a fallback
+_RARE_SHARE = 0.25  # of a field's matches
+_LEAST_LIKE_PARTS = 0.75  # the share of their tags that two elements must have in common to be records of one list
+_MOST_COMPARED = 5  # matches
 _THE_CLICK = Target(0, 0)  # the clicked mark is always the first value of the first expectation
 _WHOLE_TEXT = elog.SubText(elog.Regex("(?s).+"))
 
@@ -35,6 +39,10 @@ def _of_one_kind(rules: Sequence[Proposal]) -> list[Stages]:
     return list(
         dict.fromkeys((rule.then(_WHOLE_TEXT) if has_parts and rule.gives_nodes else rule).stages for rule in rules)
     )
+
+
+def _tags_in(sample: SamplePage, node: int) -> set[str]:
+    return set(filter(None, sample.names[node + 1 : sample.last[node] + 1]))
 
 
 class Teacher:
@@ -48,6 +56,8 @@ class Teacher:
         self._known = [Proposal(stages, rule_cost(is_present_rule=1)) for stages in chains]
         self._parent_of_match: dict[Mark, int] = {}
         self._written: dict[int, Mark] = {}  # the first under each parent instance
+        # These may be for pages of another kind, so no click on these pages replaces them.
+        self._unused = [rule for rule in self._known if not self._found_by([rule])]
         for parent, mark in self._found_by(self._known):
             self._parent_of_match[mark] = parent
             self._written.setdefault(parent, mark)
@@ -101,7 +111,8 @@ class Teacher:
 
     def _in_their_old_order(self, fits: Sequence[Fit]) -> list[Stages]:
         positions = {rule.stages: position for position, rule in enumerate(self._known)}
-        return _of_one_kind(sorted((fit.proposal for fit in fits), key=lambda rule: positions.get(rule.stages, inf)))
+        rules = [*(fit.proposal for fit in fits), *self._unused]
+        return _of_one_kind(sorted(rules, key=lambda rule: positions.get(rule.stages, inf)))
 
     def _held_back(self) -> set[Mark]:
         """Return what the rules' conditions leave out. A wider rule must not bring it back."""
@@ -132,14 +143,14 @@ class Teacher:
         for_the_click = [fit for fit in learned.fits if _THE_CLICK in fit.covered]
         if not for_the_click:
             return []
-        if preferred := [fit.proposal.stages for fit in for_the_click if fit.proposal in more]:
-            return preferred[:1]
+        if preferred := [fit.proposal for fit in for_the_click if fit.proposal in more]:
+            return _of_one_kind([preferred[0], *self._unused])
         cheapest = min(for_the_click, key=lambda fit: fit.proposal.cost.total)
         dearest = max(fit.proposal.cost.total for fit in learned.chosen)
         fits = (
             learned.chosen if gives_all and dearest <= cheapest.proposal.cost.total + _WORTH_TWO_RULES else [cheapest]
         )
-        return _of_one_kind([*(fit.proposal for fit in fits), *self._fallbacks(fits, mark, kept, wrong)])
+        return _of_one_kind([*(fit.proposal for fit in fits), *self._fallbacks(fits, mark, kept, wrong), *self._unused])
 
     def _with_one_more(self, mark: Mark, kept: list[Mark], wrong: set[Mark]) -> list[Stages]:
         """Widen a list: by rules for all its members if there are fair ones, or else by a rule for the new member."""
@@ -174,6 +185,17 @@ class Teacher:
     def _kind(self, mark: Mark) -> Hashable:
         return None if mark.kind == SpanKind.TEXT else kind_of(self._samples[mark.page], mark.first)
 
+    def _classes(self, mark: Mark) -> frozenset[str]:
+        attributes = {} if mark.kind == SpanKind.TEXT else self._samples[mark.page].attributes[mark.first]
+        return frozenset(attributes.get("class", "").split())
+
+    def _with_rare_class_of(self, wrong: Mark, others: Sequence[Mark], verdicts: Verdicts) -> frozenset[Mark]:
+        """Return the other matches that share a rare class with the wrong one, such as `sponsored` but not `odd`."""
+        counts = Counter(name for mark in others for name in self._classes(mark))
+        rare = {name for name in self._classes(wrong) if counts[name] <= _RARE_SHARE * len(others)}
+        rare.difference_update(*(self._classes(mark) for mark in others if verdicts.get(mark)))
+        return frozenset(mark for mark in others if rare & self._classes(mark))
+
     def without(self, wrong: Mark, verdicts: Verdicts) -> list[Stages]:
         """Others go with it only if they are built like it, and unlike most matches and every example."""
         matches = [*self._written.values()] if self._is_one else [*self._parent_of_match]
@@ -182,7 +204,8 @@ class Teacher:
         usual = {self._kind(mark) for mark in others if verdicts.get(mark)}
         usual |= {Counter(map(self._kind, others)).most_common(1)[0][0]}
         alike = {mark for mark in others if self._kind(mark) == self._kind(wrong) and self._kind(mark) not in usual}
-        for dropped in dict.fromkeys((frozenset(alike), frozenset())):
+        with_rare_class = self._with_rare_class_of(wrong, others, verdicts)
+        for dropped in dict.fromkeys((frozenset(alike) or with_rare_class, frozenset())):
             kept = sorted((mark for mark in others if mark not in dropped), key=lambda mark: not verdicts.get(mark))
             learned, gives_all = self._search(kept, [wrong, *dropped], (), is_complete=True)
             if gives_all:
@@ -204,12 +227,26 @@ class Teacher:
             is_a_part = mark.found_on(sample).text not in ("", innermost.found_on(sample).text)
             return mark if may_narrow and is_a_part else innermost
         names = {self._samples[match.page].names[match.first] for match in matches if match.kind == SpanKind.NODE}
-        for node in (mark.first, *sample.ancestors(mark.first)):
-            if any(node < match.first <= sample.last[node] for match in on_this_page):
-                break
-            if sample.names[node] in names:
-                return node_mark(mark.page, sample, node)
+        free_nodes = [
+            node
+            for node in (mark.first, *sample.ancestors(mark.first))
+            if not any(node < match.first <= sample.last[node] for match in on_this_page)
+        ]
+        with_same_tag = [node for node in free_nodes if sample.names[node] in names]
+        # A thread's first post often has a tag of its own, but the same parts as the replies.
+        with_same_parts = (
+            [] if self._is_one else [node for node in free_nodes if self._has_parts_of(sample, node, matches)]
+        )
+        with_both = [node for node in with_same_tag if node in with_same_parts]
+        if nodes := with_both or with_same_parts or with_same_tag:
+            return node_mark(mark.page, sample, nodes[0])
         return mark
+
+    def _has_parts_of(self, sample: SamplePage, node: int, matches: Sequence[Mark]) -> bool:
+        """Return whether an element holds nearly the same tags as a match that holds several."""
+        own = _tags_in(sample, node)
+        of_matches = (_tags_in(self._samples[match.page], match.first) for match in matches[:_MOST_COMPARED])
+        return any(len(tags) > 2 and len(tags & own) >= _LEAST_LIKE_PARTS * len(tags | own) for tags in of_matches)
 
     def is_written(self, mark: Mark) -> bool:
         """Of a pattern with one value, only the first match is."""

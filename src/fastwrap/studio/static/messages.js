@@ -25,7 +25,7 @@ export function foretold(view, mode, { isOnAMatch, isAllOfIt }) {
 
 const matches = (count) => `${count ?? "no"} match${count === 1 ? "" : "es"}`;
 const MOST_NAMED = 6;
-const DONE = { undo: "Undone.", redo: "Redone.", save: "Saved.", recover: "Restored.", discard: "Discarded.", look: "", text: "" };
+const DONE = { undo: "Undone.", redo: "Redone.", save: "Saved.", recover: "Restored. Undo goes back to what was here.", load: "Loaded. Undo goes back to your work.", discard: "Discarded.", look: "", text: "" };
 
 export const changesAField = (action) => !(action.do in DONE) && action.do !== "remove pattern";
 

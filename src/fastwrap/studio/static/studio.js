@@ -35,7 +35,7 @@ const frame = new Frame(byId("page"), {
 
 async function request(path, action) {
   const response = await fetch(path, action && { method: "POST", body: JSON.stringify(action) }).catch(() => null);
-  if (!response?.ok) throw new Error(response ? `The studio failed (${response.status}); see its terminal.` : "The studio has stopped. Start it again, and it offers your work.");
+  if (!response?.ok) throw new Error(response ? `The studio failed (${response.status}); see its terminal.` : "The studio has stopped. Start it again, and it offers your work up to then. Copy what you have typed since.");
   const answer = await response.json();
   if (typeof answer.refused !== "string") return answer;
   if (answer.isStale) await send({ do: "look" });
@@ -216,7 +216,7 @@ function question() {
   }
   if (view.wouldReplaceNewerFile) {
     const overwrite = button("Overwrite the file", () => act({ do: "save", isConfirmed: true }));
-    return ["The file was edited after this work was left. Saving would lose those edits; Undo goes back to them.", overwrite];
+    return ["The file has edits that this work lacks. Saving would lose them.", button("Load the file", () => act({ do: "load" })), overwrite];
   }
   const newer = view.isFileNewerThanRecovered ? " The file has been edited since." : "";
   const choices = [button("Restore it", () => act({ do: "recover" })), button("Discard it", (event) => event.detail < 2 && act({ do: "discard" }))];
