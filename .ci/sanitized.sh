@@ -9,6 +9,6 @@ use_variant sanitized
 LD_PRELOAD="$(gcc -print-file-name=libasan.so) $(gcc -print-file-name=libstdc++.so.6)" \
     ASAN_OPTIONS=detect_leaks=1:leak_check_at_exit=0:malloc_context_size=4 PYTHONMALLOC=malloc \
     .venv/bin/python -m pytest -q --capture=sys tests/engine tests/bulk/test_{sources,lost_pages,sinks,whole_records}.py \
-    tests/models/test_{subjects,layout_labels}.py tests/test_memory.py \
+    tests/models/test_{subjects,products,layout_labels}.py tests/test_memory.py \
     --deselect tests/models/test_layout_labels.py::test_a_headed_table_in_html \
     --deselect tests/models/test_layout_labels.py::test_merged_cells_and_cells_of_several_blocks_in_html

@@ -11,7 +11,7 @@ from fastwrap.base.limits import DEFAULT_LIMITS
 from fastwrap.infer.self_labelling import without_metadata
 
 from ..bulk.making import cli
-from .test_subjects import script
+from .subject_pages import script
 
 COURSE = """[course]
 schema = "Course"

@@ -115,8 +115,11 @@ class _RecordSearch:
             fits += self._fits(proposals[first_batch:most_tried])
         if not fits:
             return []
-        if is_quick and (best := ranked(fits)[0][0]).is_clean and best.good_records >= sum(map(len, best.results)):
-            return ranked(fits)  # all its matches are built like the examples, so no condition could improve it
+        if is_quick:
+            options = ranked(fits)
+            best, _ = options[0]
+            if best.is_clean and best.good_records >= sum(map(len, best.results)):
+                return options  # all its matches are built like the examples, so no condition could improve it
         most_refined = first_batch if is_quick else None
         fits += self._fits(cheapest_first(self._unions(fits))[:most_refined])
         refinements = cheapest_first(rule for fit in self._worth_refining(fits) for rule in self._refinements(fit))

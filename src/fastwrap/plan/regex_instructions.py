@@ -72,9 +72,10 @@ def _openings(links: Sequence[Instruction], start: int = 0) -> list[int] | None:
     return [at for at in seen if links[at].kind in _REPEATS]
 
 
-def _union(all_flags: Iterable[bytes]) -> bytes:
-    """Return the flags that are set in any of these tables of 256 flags."""
-    return reduce(or_, (int.from_bytes(flags, "big") for flags in all_flags), 0).to_bytes(256, "big")
+def _members_of(tables: Tables, links: Sequence[Instruction], positions: Iterable[int]) -> bytes:
+    """Return a table of 256 flags: the bytes that any of the repeats at these positions can take."""
+    all_flags = (int.from_bytes(tables.strings[links[at].members], "big") for at in positions)
+    return reduce(or_, all_flags, 0).to_bytes(256, "big")
 
 
 def _with_first_bytes(tables: Tables, links: Sequence[Instruction]) -> list[Instruction]:
@@ -84,8 +85,7 @@ def _with_first_bytes(tables: Tables, links: Sequence[Instruction]) -> list[Inst
         if link.kind in _REPEATS and link.least:
             link = link._replace(first_bytes=link.members)
         elif link.kind != InstructionKind.JUMP and (openings := _openings(links, at)) is not None:
-            flags = _union(tables.strings[links[opening].members] for opening in openings)
-            link = link._replace(first_bytes=tables.string(flags))
+            link = link._replace(first_bytes=tables.string(_members_of(tables, links, openings)))
         informed.append(link)
     return informed
 
@@ -242,13 +242,13 @@ def openings_of(tables: Tables, links: Sequence[Instruction]) -> int:
 
 def second_bytes_of(tables: Tables, links: Sequence[Instruction]) -> int:
     """Return the table of the bytes that can follow the first character of a match."""
-    all_flags = []
+    takers = []  # the positions of the repeats that can take the second character
     for at in _openings(links) or ():
         if links[at].most > 1:
-            all_flags.append(tables.strings[links[at].members])
+            takers.append(at)
         if links[at].least <= 1:
             following = _openings(links, at + 1)
             if following is None:  # the match may end after one character
                 return tables.string(_ANY_BYTE)
-            all_flags += [tables.strings[links[later].members] for later in following]
-    return tables.string(_union(all_flags))
+            takers += following
+    return tables.string(_members_of(tables, links, takers))

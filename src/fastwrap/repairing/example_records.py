@@ -25,7 +25,8 @@ def records_by_scope(
 ) -> Iterator[list[ExampleRecord]]:
     """Yield the records in each scope. Each value of the surest field anchors one, and takes the nearest others."""
     surest = max(fields, key=lambda name: fields[name].confidence)
-    values = {name: Scopes(scopes).group(verdict.values.matches) for name, verdict in fields.items()}
+    indexed_scopes = Scopes(scopes)
+    values = {name: indexed_scopes.group(verdict.values.matches) for name, verdict in fields.items()}
     for scope in range(len(scopes)):
         anchors = [match.first for match in values[surest].get(scope, ())]
         records: list[ExampleRecord] = [{} for _ in anchors]

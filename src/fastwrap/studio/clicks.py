@@ -55,6 +55,18 @@ def _instance_at(results: Results, samples: Samples, pattern: str, mark: Mark) -
     return None
 
 
+def _check_value(results: Results, pattern: str, page: int, place: Instance) -> None:
+    """Refuse a clicked place that lacks the field's attribute, or whose text is not of the field's type."""
+    draft = results.draft
+    if draft.places[pattern] != pattern and not place.children:
+        value = fields.value_of(draft.program, pattern)
+        kind = value.kind.replace("@", "attribute ") if value and value.kind else "value"
+        raise FastwrapError(f"Nothing was changed, since there is no {kind} at that place.")
+    value_type = draft.program.types().get(pattern)
+    if value_type and results.value_at(pattern, page, place) is None:
+        raise FastwrapError(f"That gives no value, since {unreadable(place.text, value_type.kind)}.")
+
+
 def _checked(outcome: Outcome, before: Draft, samples: Samples) -> Outcome:
     """Run the changed wrapper. Refuse the change unless it does what the click said, and what earlier clicks said."""
     draft, pattern, clicked = outcome
@@ -65,13 +77,8 @@ def _checked(outcome: Outcome, before: Draft, samples: Samples) -> Outcome:
             raise FastwrapError(
                 "Nothing was changed, since no rule gives that result. Try its parent, or a smaller part."
             )
-        if mark == clicked and instance and draft.places[pattern] != pattern and not instance.children:
-            value = fields.value_of(draft.program, pattern)
-            kind = value.kind.replace("@", "attribute ") if value and value.kind else "value"
-            raise FastwrapError(f"Nothing was changed, since there is no {kind} at that place.")
-        value_type = draft.program.types().get(pattern)
-        if mark == clicked and instance and value_type and now.value_at(pattern, mark.page, instance) is None:
-            raise FastwrapError(f"That gives no value, since {unreadable(instance.text, value_type.kind)}.")
+        if mark == clicked and instance:
+            _check_value(now, pattern, mark.page, instance)
         # An earlier example that a condition or the Elog tab has since undone does not count.
         if bool(instance) != is_right and bool(_instance_at(earlier, samples, pattern, mark)) == is_right:
             raise FastwrapError(f"Nothing was changed, since that would undo your click on page {mark.page + 1}.")
@@ -118,10 +125,8 @@ def _with_record_around(draft: Draft, samples: Samples, mark: Mark, parent: str)
     sample = samples.sample(mark.page)
     if not (record := record_around(sample, _node_of(samples, mark))):
         raise FastwrapError("That is in no repeated record.")
-    pattern, pointer = (
-        edits.free_name(draft.program, "record"),
-        Pointer(draft, samples, node_mark(mark.page, sample, record.node)),
-    )
+    pattern = edits.free_name(draft.program, "record")
+    pointer = Pointer(draft, samples, node_mark(mark.page, sample, record.node))
     return pointer.teach(pattern, parent, is_one=False, is_exact=True).draft, pattern
 
 

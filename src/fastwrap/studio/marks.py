@@ -52,8 +52,7 @@ def read_mark(page: int, sample: SamplePage, pointed: Mapping[str, Any]) -> Mark
             raise FastwrapError("That is the whole page. Click a text or a picture.")
         return node_mark(page, sample, first)
     ends = [max(child for child in sample.children(holder) if child <= node) for node in (first, last)]
-    if (sample.start[ends[0]], sample.end[ends[1]]) == (sample.start[holder], sample.end[holder]) and sample.names[
-        holder
-    ] != "body":
-        return node_mark(page, sample, holder)  # the run is all of its parent
+    fills_its_parent = (sample.start[ends[0]], sample.end[ends[1]]) == (sample.start[holder], sample.end[holder])
+    if fills_its_parent and sample.names[holder] != "body":
+        return node_mark(page, sample, holder)
     return Mark(page, SpanKind.RUN, ends[0], sample.last[ends[1]])

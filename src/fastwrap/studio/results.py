@@ -35,6 +35,14 @@ def is_filled(value: object) -> bool:
     return value is not None and (not isinstance(value, str) or bool(value.strip()))
 
 
+def _ancestor(instance: Instance, pattern: str) -> Instance | None:
+    """Return the nearest instance of `pattern` that holds this one."""
+    holder = instance.parent
+    while holder and holder.pattern != pattern:
+        holder = holder.parent
+    return holder
+
+
 class Results:
     def __init__(self, draft: Draft, samples: Samples):
         self.draft, self._samples = draft, samples
@@ -53,9 +61,7 @@ class Results:
             return
         parent, is_one = draft.shown_parent(pattern), pattern in draft.program.marked("one")
         for number, instance in enumerate(self.instances(page, draft.root_of(pattern)).get(draft.places[pattern], ())):
-            owner = instance.parent
-            while owner and owner.pattern != parent:
-                owner = owner.parent
+            owner = _ancestor(instance, parent)
             yield instance, is_one and number > 0 and owner is previous_owner
             previous_owner = owner
 
@@ -109,9 +115,7 @@ class Results:
     def value_at(self, pattern: str, page: int, place: Instance) -> Any:
         """Return what is written for a field in the record that holds one of its places."""
         parent, root = self.draft.shown_parent(pattern), self.draft.root_of(pattern)
-        owner = place.parent
-        while owner and owner.pattern != parent:
-            owner = owner.parent
+        owner = _ancestor(place, parent)
         records = [] if parent == root else [found for found, is_spare in self.places_of(parent, page) if not is_spare]
         number = next((number for number, record in enumerate(records) if record is owner), 0)
         shape, values = self.draft.on_page(root).shape, ValuesByPattern()

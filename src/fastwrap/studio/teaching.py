@@ -11,7 +11,7 @@ from fastwrap.base.errors import FastwrapError
 from fastwrap.elog import program as elog
 from fastwrap.elog.assembly import Stage
 from fastwrap.induction.costs import rule_cost
-from fastwrap.induction.evaluator import Evaluator
+from fastwrap.induction.evaluator import Evaluator, Results
 from fastwrap.induction.field_examples import FieldExamples
 from fastwrap.induction.field_judge import Expectation, Fit, Target
 from fastwrap.induction.field_search import LearnedField, learn_field, learn_field_quickly
@@ -56,14 +56,16 @@ class Teacher:
         self._known = [Proposal(stages, rule_cost(is_present_rule=1)) for stages in chains]
         self._parent_of_match: dict[Mark, int] = {}
         self._written: dict[int, Mark] = {}  # the first under each parent instance
+        self._known_results = evaluator.try_all(self._known)
         # These may be for pages of another kind, so no click on these pages replaces them.
-        self._unused = [rule for rule in self._known if not self._found_by([rule])]
-        for parent, mark in self._found_by(self._known):
+        self._unused = [rule for rule, found in zip(self._known, self._known_results, strict=True) if not any(found)]
+        for parent, mark in self._marks_in(self._known_results):
             self._parent_of_match[mark] = parent
             self._written.setdefault(parent, mark)
 
-    def _found_by(self, rules: Sequence[Proposal]) -> list[tuple[int, Mark]]:
-        tried = (pair for results in self._evaluator.try_all(rules) for pair in enumerate(results))
+    def _marks_in(self, results_by_rule: Sequence[Results]) -> list[tuple[int, Mark]]:
+        """Return each match as a mark, with the number of its parent instance."""
+        tried = (pair for results in results_by_rule for pair in enumerate(results))
         return [(parent, Mark.of(self._page_of_parent[parent], match)) for parent, found in tried for match in found]
 
     def parent_of(self, mark: Mark) -> int | None:
@@ -121,13 +123,13 @@ class Teacher:
             for rule in self._known
             if rule.stages[-1].conditions
         ]
-        return {mark for _, mark in self._found_by(bare)} - self._parent_of_match.keys()
+        return {mark for _, mark in self._marks_in(self._evaluator.try_all(bare))} - self._parent_of_match.keys()
 
     def _fallbacks(self, fits: Sequence[Fit], clicked: Mark, kept: Sequence[Mark], wrong: set[Mark]) -> list[Proposal]:
         """Return the old rules that are still needed where the new ones find nothing, as a price is without a sale."""
         needed, clicked_text = [], clicked.found_on(self._samples[clicked.page]).text
         unfilled = {parent for parent in self._written if not any(fit.results[parent] for fit in fits)}
-        for rule, results in zip(self._known, self._evaluator.try_all(self._known), strict=True):
+        for rule, results in zip(self._known, self._known_results, strict=True):
             matches = {parent: results[parent][0] for parent in sorted(unfilled) if results[parent]}
             marks = {Mark.of(self._page_of_parent[parent], match) for parent, match in matches.items()}
             is_alike = unlikeness([clicked_text], [match.text for match in matches.values()]) <= _MOST_UNLIKENESS

@@ -131,9 +131,8 @@ class ColumnFinder:
             ):
                 having = ((parent, leaves[position]) for parent, leaves in slot.items() if position < len(leaves))
                 values = {parent: self._values(parent, [leaf]) for parent, leaf in having}
-                yield Column(
-                    values, peers=max(usual_size, round(fmean(sizes.elements())))
-                )  # one of many like values, as in a table, is worth less
+                # One of many like values, as in a table, is worth less.
+                yield Column(values, peers=max(usual_size, round(fmean(sizes.elements()))))
             if len(sizes) > 1 and max(sizes) <= _LONGEST_LIST:
                 yield Column({parent: self._values(parent, leaves) for parent, leaves in slot.items()}, is_list=True)
 

@@ -112,10 +112,9 @@ def _with_any_tag(examples: FieldExamples, fit: Fit) -> Fit:
     wider = selecting(css(_TAG_AND_CLASS.sub(r"\1", selector)), fit.proposal.cost)
     for tried in learn_field_quickly(examples, known=[wider]).fits:
         pairs = [*zip(fit.results, tried.results, strict=True)]
-        only_fills_gaps = all(old[:1] == new[:1] for old, new in pairs if old) and any(
-            new for old, new in pairs if not old
-        )
-        if tried.proposal.plain_css == wider.plain_css and only_fills_gaps:
+        keeps_values = all(old[:1] == new[:1] for old, new in pairs if old)
+        fills_a_gap = any(new for old, new in pairs if not old)
+        if tried.proposal.plain_css == wider.plain_css and keeps_values and fills_a_gap:
             return tried
     return fit
 

@@ -90,13 +90,17 @@ def _is_price(sample: SamplePage, value: Match) -> bool:
     return is_price(value.text, sample.language)
 
 
+# The first role that fits is taken.
+_PRICES: dict[str, Judge] = {"old_price": _is_old_price, "price": _is_price}
 _OF_A_PAGE: dict[str, Judge] = {
+    **_PRICES,
     "title": _is_pages_title,
     "author": _is_pages_author,
     "date": _is_pages_date,
     "text": _is_pages_text,
 }
 _OF_A_RECORD: dict[str, Judge] = {
+    **_PRICES,
     "time": _is_time,
     "date": _is_records_date,
     "author": _is_records_author,
@@ -120,11 +124,8 @@ def role_of(column: Column, parents: Sequence[ParentInstance]) -> str:
     if column.is_list:
         return ""
     values = [(parents[parent].sample, matches[0]) for parent, matches in column.values.items()][:_MOST_JUDGED]
-    for role, judge in {
-        "old_price": _is_old_price,
-        "price": _is_price,
-        **(_OF_A_PAGE if parents[0].is_whole_page else _OF_A_RECORD),
-    }.items():
+    judges = _OF_A_PAGE if parents[0].is_whole_page else _OF_A_RECORD
+    for role, judge in judges.items():
         if 2 * sum(judge(sample, value) for sample, value in values) > len(values):
             return role
     is_long = fmean(map(len, column.texts)) >= _SHORTEST_TEXT

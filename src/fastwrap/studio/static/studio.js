@@ -1,6 +1,6 @@
 // The server holds the work. This sends it what the user does, one thing at a time, and shows what comes back.
 
-import { button, byId, checkbox, element, menu, redraw } from "./dom.js";
+import { button, byId, checkbox, element, menu, once, redraw } from "./dom.js";
 import { Editor } from "./editor.js";
 import { Frame } from "./frame.js";
 import { conceptEditor, inspector } from "./inspector.js";
@@ -219,7 +219,7 @@ function question() {
     return ["The file has edits that this work lacks. Saving would lose them.", button("Load the file", () => act({ do: "load" })), overwrite];
   }
   const newer = view.isFileNewerThanRecovered ? " The file has been edited since." : "";
-  const choices = [button("Restore it", () => act({ do: "recover" })), button("Discard it", (event) => event.detail < 2 && act({ do: "discard" }))];
+  const choices = [button("Restore it", () => act({ do: "recover" })), button("Discard it", once(() => act({ do: "discard" })))];
   return view.hasRecovered ? [`The last time, work on this wrapper was left unsaved.${newer}`, ...choices] : [];
 }
 
